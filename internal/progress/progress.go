@@ -1,0 +1,23 @@
+// Package progress carries "what is happening now" from slow work to whoever
+// waits for it, through the context.
+package progress
+
+import (
+	"context"
+	"fmt"
+)
+
+type key struct{}
+
+// With returns a context whose reports go to listen, which must be quick and
+// safe for concurrent use.
+func With(ctx context.Context, listen func(message string)) context.Context {
+	return context.WithValue(ctx, key{}, listen)
+}
+
+// Report tells the context's listener, if it has one, what is happening.
+func Report(ctx context.Context, format string, args ...any) {
+	if listen, ok := ctx.Value(key{}).(func(string)); ok {
+		listen(fmt.Sprintf(format, args...))
+	}
+}
