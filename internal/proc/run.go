@@ -1,0 +1,130 @@
+package proc
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+)
+
+// ExitError is the failure of a program that ran to its end.
+type ExitError struct {
+	// Program is the executable's file name.
+	Program string
+	// Code is the exit status, or -1 after a signal.
+	Code int
+	// Tail is the last lines of its error output.
+	Tail string
+
+	cause error
+}
+
+func (e *ExitError) Error() string {
+	if e.Tail == "" {
+		return fmt.Sprintf("%s failed (%v)", e.Program, e.cause)
+	}
+	return fmt.Sprintf("%s failed (%v): %s", e.Program, e.cause, e.Tail)
+}
+
+func (e *ExitError) Unwrap() error { return e.cause }
+
+// Output runs the program to its end, with no input, and returns its stdout,
+// also when it fails. A failure is an *ExitError. When ctx ends first, the tree
+// is killed and the error wraps the context's.
+func Output(ctx context.Context, spec Spec) ([]byte, error) {
+	var stdout bytes.Buffer
+	err := run(ctx, spec, &stdout, io.Discard)
+	return stdout.Bytes(), err
+}
+
+// Lines is Output for a program whose progress matters. It passes each
+// non-blank line of stdout and stderr to onLine, one call at a time, and the
+// tail in its error covers both streams.
+func Lines(ctx context.Context, spec Spec, onLine func(line string)) error {
+	var (
+		mu   sync.Mutex // keeps the two streams from calling onLine at once
+		both tail
+	)
+	emit := func(line string) {
+		mu.Lock()
+		defer mu.Unlock()
+		_, _ = both.Write([]byte(line + "\n"))
+		onLine(line)
+	}
+	stdout, stderr := &lineWriter{emit: emit}, &lineWriter{emit: emit}
+	err := run(ctx, spec, stdout, stderr)
+	stdout.flush()
+	stderr.flush()
+	if exit, ok := errors.AsType[*ExitError](err); ok {
+		exit.Tail = both.String()
+	}
+	return err
+}
+
+func run(ctx context.Context, spec Spec, stdout, stderr io.Writer) error {
+	name := filepath.Base(spec.Path)
+	if err := ctx.Err(); err != nil {
+		return fmt.Errorf("%s was not started: %w", name, err)
+	}
+	p, err := start(spec, stderr)
+	if err != nil {
+		return err
+	}
+	_ = p.Stdin.Close()
+	drained := make(chan struct{})
+	go func() {
+		defer close(drained)
+		_, _ = io.Copy(stdout, p.Stdout)
+	}()
+	stop := context.AfterFunc(ctx, p.Kill)
+	<-p.Done()
+	killed := !stop()
+	finishReading(p.stdout, drained)
+
+	switch {
+	case p.Err() == nil:
+		return nil
+	case killed:
+		return fmt.Errorf("%s was stopped: %w", name, ctx.Err())
+	}
+	failure := &ExitError{Program: name, Code: -1, Tail: p.StderrTail(), cause: p.Err()}
+	if exit, ok := errors.AsType[*exec.ExitError](p.Err()); ok {
+		failure.Code = exit.ExitCode()
+	}
+	return failure
+}
+
+// maxLine is where an endless line is broken, so that memory stays flat.
+const maxLine = 64 << 10
+
+// lineWriter cuts a stream into lines. A lone carriage return ends a line too,
+// since that is how progress bars redraw.
+type lineWriter struct {
+	emit    func(line string)
+	pending []byte
+}
+
+func (w *lineWriter) Write(data []byte) (int, error) {
+	for _, b := range data {
+		if b == '\n' || b == '\r' {
+			w.flush()
+			continue
+		}
+		if w.pending = append(w.pending, b); len(w.pending) == maxLine {
+			w.flush()
+		}
+	}
+	return len(data), nil
+}
+
+func (w *lineWriter) flush() {
+	if line := string(w.pending); strings.TrimSpace(line) != "" {
+		w.emit(line)
+	}
+	w.pending = w.pending[:0]
+}
