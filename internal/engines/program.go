@@ -1,0 +1,97 @@
+// Package engines finds and installs the programs that Sextant drives. It knows
+// no program itself: each is described by a Program value.
+package engines
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Program describes an engine, or something that an engine needs.
+type Program struct {
+	// Name is its key in the enginePaths setting.
+	Name string
+	// Title is what people call it.
+	Title string
+	// Language is the argument of `sextant engines install` that provides it.
+	Language string
+	// Version is the one that Sextant installs.
+	Version string
+	// Optional marks a program that only some projects need.
+	Optional bool
+	// PreferExisting marks a toolchain that should be the one the user builds
+	// with. Sextant installs its own only when it finds none.
+	PreferExisting bool
+	// Tested is the versions that are used without the user asking for them.
+	Tested Range
+	// Probe recognises the program and reads its version.
+	Probe Probe
+	// Command is its name on PATH.
+	Command string
+	// Homes are the places where it usually lives, as globs with forward
+	// slashes. Each may begin with ~ or with a variable such as $JAVA_HOME.
+	Homes []string
+	// Recipes are the ways to install it. The first that this machine can
+	// follow is used.
+	Recipes []Recipe
+}
+
+// Source says where a program was found, in words for the user.
+type Source string
+
+// The sources, in the order in which they are searched.
+const (
+	FromSetting Source = "setting"
+	FromInstall Source = "installed by Sextant"
+	FromPath    Source = "PATH"
+	FromHome    Source = "usual location"
+)
+
+// Found is a usable copy of a program.
+type Found struct {
+	// Path is the file of an Executable, or the home of a Folder.
+	Path    string
+	Version string
+	Source  Source
+	// Warning is what the user should know about this copy, if anything.
+	Warning string
+}
+
+// Range is the versions from Min up to, and not including, Below. An empty
+// bound is open.
+type Range struct{ Min, Below string }
+
+// Contains reports whether the version lies in the range.
+func (r Range) Contains(version string) bool {
+	return compareVersions(version, r.Min) >= 0 && (r.Below == "" || compareVersions(version, r.Below) < 0)
+}
+
+func (r Range) String() string {
+	if r.Below == "" {
+		return r.Min + " or later"
+	}
+	return "from " + cmp.Or(r.Min, "0") + " to before " + r.Below
+}
+
+func compareVersions(a, b string) int {
+	return slices.Compare(versionNumbers(a), versionNumbers(b))
+}
+
+// versionNumbers reads the leading dotted numbers, so that "1.26rc1" is 1.26.
+// Trailing zeros are dropped, so that 21 equals 21.0.0.
+func versionNumbers(version string) []int {
+	if end := strings.IndexFunc(version, func(r rune) bool { return r != '.' && (r < '0' || r > '9') }); end >= 0 {
+		version = version[:end]
+	}
+	var numbers []int
+	for part := range strings.SplitSeq(version, ".") {
+		number, _ := strconv.Atoi(part)
+		numbers = append(numbers, number)
+	}
+	for len(numbers) > 0 && numbers[len(numbers)-1] == 0 {
+		numbers = numbers[:len(numbers)-1]
+	}
+	return numbers
+}
