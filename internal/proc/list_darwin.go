@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os/exec"
 	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -15,15 +16,18 @@ const listTaggedScript = `ps -axww -E -o pid=,pgid=,command= |
 
 // listProcesses asks ps, because resident sizes are not to be had without cgo.
 func listProcesses(tag string) []member {
-	output, _ := exec.Command("/bin/ps", "-axww", "-E", "-o", "pid=,ppid=,pgid=,rss=,state=,command=").Output()
+	// -S adds the time of exited children to their parent's.
+	output, _ := exec.Command("/bin/ps", "-axww", "-E", "-S", "-o", "pid=,ppid=,pgid=,rss=,time=,state=,command=").Output()
 	var all []member
 	for line := range strings.Lines(string(output)) {
 		var m member
-		var state string
-		if _, err := fmt.Sscan(line, &m.pid, &m.parent, &m.group, &m.resident, &state); err != nil || state[0] == 'Z' {
+		var cpu, state string
+		if _, err := fmt.Sscan(line, &m.pid, &m.parent, &m.group, &m.resident, &cpu, &state); err != nil || state[0] == 'Z' {
 			continue
 		}
 		m.resident *= 1024
+		// The form is minutes:seconds.hundredths, with the locale's decimal mark.
+		m.cpu, _ = time.ParseDuration(strings.NewReplacer(":", "m", ",", ".").Replace(cpu) + "s")
 		m.tagged = strings.Contains(line, tag)
 		all = append(all, m)
 	}

@@ -6,7 +6,11 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 )
+
+// clockTick is the unit of the times in /proc, whatever the kernel's own rate.
+const clockTick = 10 * time.Millisecond
 
 // listTaggedScript prints the ids of the processes whose environment has $tag.
 const listTaggedScript = `grep -lsF -e "$tag" /proc/[0-9]*/environ | cut -d/ -f3`
@@ -70,6 +74,7 @@ func readStatus(pid int) (status, bool) {
 			parent:   int(field(4)),
 			group:    int(field(5)),
 			resident: field(24) * int64(os.Getpagesize()),
+			cpu:      time.Duration(field(14)+field(15)+field(16)+field(17)) * clockTick,
 		},
 		// The main thread shows as dead while others still hold files and locks.
 		zombie:  (fields[0] == "Z" || fields[0] == "X") && field(20) <= 1,

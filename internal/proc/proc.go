@@ -139,6 +139,18 @@ func (p *Process) Memory() int64 {
 	return p.tree.memory()
 }
 
+// CPUTime is the processor time that the tree has used, with that of members
+// that have exited and were waited for. It is 0 once the tree has ended, and may
+// drop when an orphan exits, so a caller should look for change, not growth.
+func (p *Process) CPUTime() time.Duration {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.tree == nil {
+		return 0
+	}
+	return p.tree.cpuTime()
+}
+
 func (p *Process) endTree() {
 	p.mu.Lock()
 	defer p.mu.Unlock()

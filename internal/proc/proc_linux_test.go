@@ -128,6 +128,25 @@ func TestKillEndsOneTreeWhole(t *testing.T) {
 	}
 }
 
+func TestCPUTimeCountsLiveAndFinishedChildren(t *testing.T) {
+	// The system ends the spinning child when it has used one second.
+	p := mustStart(t, shell(`(ulimit -t 1; while :; do :; done); echo $$; read -r line
+		sh -c 'while :; do :; done' & wait`))
+	readLivePIDs(t, p.Stdout, 1)
+	finished := p.CPUTime()
+	if finished < 500*time.Millisecond || finished > 5*time.Second {
+		t.Errorf("after a child that used one second, CPUTime = %v", finished)
+	}
+	if _, err := io.WriteString(p.Stdin, "go on\n"); err != nil {
+		t.Fatal(err)
+	}
+	await(t, "the running child's time is counted", func() bool { return p.CPUTime() > finished+100*time.Millisecond })
+	p.Kill()
+	if p.CPUTime() != 0 {
+		t.Errorf("after Kill, CPUTime = %v", p.CPUTime())
+	}
+}
+
 func TestKillFollowsParentsWhenGroupAndTagAreGone(t *testing.T) {
 	p := mustStart(t, shell(`setsid env -i /bin/sh -c 'echo $$; exec sleep 300' & wait`))
 	pids := readLivePIDs(t, p.Stdout, 1)

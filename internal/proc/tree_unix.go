@@ -37,6 +37,7 @@ type member struct {
 	pid, parent, group int
 	tagged             bool
 	resident           int64
+	cpu                time.Duration // with that of the children it waited for
 }
 
 func startTree(cmd *exec.Cmd) (*tree, error) {
@@ -82,6 +83,14 @@ func (t *tree) memory() int64 {
 	var total int64
 	for _, m := range t.members() {
 		total += m.resident
+	}
+	return total
+}
+
+func (t *tree) cpuTime() time.Duration {
+	var total time.Duration
+	for _, m := range t.members() {
+		total += m.cpu
 	}
 	return total
 }

@@ -129,6 +129,18 @@ func (t *tree) memory() int64 {
 	return total
 }
 
+func (t *tree) cpuTime() time.Duration {
+	// This is JOBOBJECT_BASIC_ACCOUNTING_INFORMATION, with times in units of 100 ns.
+	accounts := new(struct {
+		user, kernel int64
+		_            [2]int64
+		_            [4]uint32
+	})
+	_ = windows.QueryInformationJobObject(t.job, windows.JobObjectBasicAccountingInformation,
+		uintptr(unsafe.Pointer(accounts)), uint32(unsafe.Sizeof(*accounts)), nil)
+	return time.Duration(accounts.user+accounts.kernel) * 100
+}
+
 // Alive reports whether a process with this id is running.
 func Alive(pid int) bool {
 	if pid <= 0 {
