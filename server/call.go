@@ -1,0 +1,97 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"sextant/internal/fault"
+	"sextant/tools"
+)
+
+// longestReserve caps the end of a call's time that is kept from its handler,
+// so that one which runs out can still say how far it got.
+const longestReserve = time.Second
+
+// client is what the handlers of one session share. A request without a session
+// has one to itself. It travels in the context.
+type client struct {
+	// lifetime ends when no answer can reach the client any more.
+	lifetime context.Context
+	roots    sessionRoots
+}
+
+type clientKey struct{}
+
+func withClient(lifetime context.Context) context.Context {
+	return context.WithValue(lifetime, clientKey{}, &client{lifetime: lifetime})
+}
+
+func clientOf(ctx context.Context) *client {
+	return ctx.Value(clientKey{}).(*client)
+}
+
+func (s *Server) callTool(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	config := s.settings()
+	tool, on := config.tool(request.Params.Name)
+	if !on {
+		// It was switched off after the SDK had looked it up.
+		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fmt.Sprintf("unknown tool %q", request.Params.Name)}
+	}
+	ctx, stopProgress := withProgress(ctx, request)
+	defer stopProgress()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(clientOf(ctx).lifetime, cancel)()
+
+	started := time.Now()
+	roots := &callRoots{request: request, session: &clientOf(ctx).roots, call: ctx, abort: cancel}
+	env := tools.Env{Workspace: s.options.Workspace, Roots: roots.get, Format: config.Format}
+	result := s.run(ctx, tool, config.CallTimeout, func(ctx context.Context) tools.Result {
+		return tool.Run(ctx, env, request.Params.Arguments)
+	})
+	// A call that may have written something is never asked for a second time.
+	if roots.missing.Load() && (tool.Annotations.ReadOnly || result.IsError) {
+		return askForRoots(), nil
+	}
+	s.options.Log.Debug("call", "tool", tool.Name, "failed", result.IsError, "took", time.Since(started))
+	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: result.Text}}, IsError: result.IsError}, nil
+}
+
+// run gives the handler a slot and a deadline, and answers in its place if it
+// outstays the limit.
+func (s *Server) run(ctx context.Context, tool tools.Tool, limit time.Duration, handler func(context.Context) tools.Result) tools.Result {
+	whole, cancelWhole := context.WithTimeout(ctx, limit)
+	defer cancelWhole()
+	work, cancelWork := context.WithTimeout(whole, limit-min(limit/5, longestReserve))
+	defer cancelWork()
+
+	if err := s.slots.take(work, limit); err != nil {
+		return tools.Failure(err)
+	}
+	answer := make(chan tools.Result, 1)
+	go func() {
+		result := handler(work)
+		s.slots.give()
+		answer <- result
+	}()
+	// From a tool that writes, timeout promises that nothing was or will be
+	// written, and only the tool can know that.
+	if !tool.Annotations.ReadOnly {
+		return <-answer
+	}
+	select {
+	case result := <-answer:
+		return result
+	case <-whole.Done():
+	}
+	if ctx.Err() != nil {
+		return tools.Failure(ctx.Err())
+	}
+	s.options.Log.Warn("a tool ignored its deadline", "tool", tool.Name, "limit", limit)
+	return tools.Failure(fault.New(fault.Timeout, "%s did not answer within %v", tool.Name, limit).
+		WithHint("Call again, ask for less, or raise callTimeoutSeconds in the settings."))
+}

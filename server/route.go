@@ -1,0 +1,135 @@
+package server
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+const (
+	// statelessRevision is the first revision of MCP that has no sessions.
+	// Revisions are dates, so they compare as strings.
+	statelessRevision = "2026-07-28"
+	// assumedRevision is that of a client that names none.
+	assumedRevision = "2025-03-26"
+
+	revisionHeader = "Mcp-Protocol-Version"
+	sessionHeader  = "Mcp-Session-Id"
+
+	maxBody = 8 << 20
+)
+
+// envelope is the part of a message that decides where it goes. It is empty for
+// a batch.
+type envelope struct {
+	ID     json.RawMessage
+	Method string
+	Params struct {
+		Capabilities struct{ Roots *struct{} }
+	}
+}
+
+// route sends a request to its session, or else to the SDK's stateless handler,
+// which alone speaks the newer revisions.
+func (g *gate) route(w http.ResponseWriter, r *http.Request) {
+	revision, id := r.Header.Get(revisionHeader), r.Header.Get(sessionHeader)
+	if supported := mcp.SupportedProtocolVersions(); revision != "" && revision < statelessRevision && !slices.Contains(supported, revision) {
+		refuse(w, http.StatusBadRequest, "protocol version %q is not one of %s", revision, strings.Join(supported, ", "))
+		return
+	}
+	switch {
+	case r.Method == http.MethodPost:
+		g.routeMessage(w, r, revision, id)
+	case r.Method != http.MethodGet && r.Method != http.MethodDelete:
+		w.Header().Set("Allow", "GET, POST, DELETE")
+		refuse(w, http.StatusMethodNotAllowed, "%s is not allowed", r.Method)
+	case id == "":
+		w.Header().Set("Allow", "POST")
+		refuse(w, http.StatusMethodNotAllowed, "%s needs the %s that initialize gave", r.Method, sessionHeader)
+	case r.Method == http.MethodDelete:
+		g.sessions.end(w, id)
+	default:
+		g.sessions.resume(w, r, id)
+	}
+}
+
+func (g *gate) routeMessage(w http.ResponseWriter, r *http.Request, revision, id string) {
+	message, ok := peek(w, r)
+	switch {
+	case !ok:
+	case message.Method != "" && !slices.Contains(servedMethods, message.Method):
+		refuseMethod(w, message, revision)
+	case message.Method == "initialize":
+		// The handshake settles the revision, whatever the header says.
+		g.sessions.begin(w, r, message.Params.Capabilities.Roots != nil)
+	case id != "" && revision < statelessRevision:
+		g.sessions.resume(w, r, id)
+	default:
+		g.stateless.ServeHTTP(w, r.WithContext(withClient(r.Context())))
+	}
+}
+
+// peek reads the body and leaves it to be read again, or answers with what is
+// wrong with it.
+func peek(w http.ResponseWriter, r *http.Request) (message envelope, ok bool) {
+	if kind, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); kind != "application/json" {
+		refuse(w, http.StatusUnsupportedMediaType, "the Content-Type must be application/json")
+		return message, false
+	}
+	var body []byte
+	var err error
+	if r.ContentLength <= maxBody {
+		body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
+	}
+	if _, overran := errors.AsType[*http.MaxBytesError](err); overran || r.ContentLength > maxBody {
+		refuse(w, http.StatusRequestEntityTooLarge, "the request body is over the limit of %d MiB", maxBody>>20)
+		return message, false
+	}
+	if err != nil {
+		refuse(w, http.StatusBadRequest, "the request body could not be read: %v", err)
+		return message, false
+	}
+	// JSON of the wrong shape is for the SDK to judge.
+	if syntax, broken := errors.AsType[*json.SyntaxError](json.Unmarshal(body, &message)); broken {
+		writeError(w, http.StatusBadRequest, nil, &jsonrpc.Error{
+			Code:    jsonrpc.CodeParseError,
+			Message: fmt.Sprintf("the request body is not JSON: %v, at byte %d", syntax, syntax.Offset),
+		})
+		return message, false
+	}
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	return message, true
+}
+
+// refuseMethod answers in place of the SDK, which gives a method that it has
+// never heard of a bare 400 that clients take for a broken connection.
+func refuseMethod(w http.ResponseWriter, message envelope, revision string) {
+	switch {
+	case message.ID == nil:
+		w.WriteHeader(http.StatusAccepted)
+	case revision >= statelessRevision:
+		writeError(w, http.StatusNotFound, message.ID, methodNotFound(message.Method))
+	default:
+		writeError(w, http.StatusOK, message.ID, methodNotFound(message.Method))
+	}
+}
+
+func refuse(w http.ResponseWriter, status int, format string, args ...any) {
+	writeError(w, status, nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: fmt.Sprintf(format, args...)})
+}
+
+func writeError(w http.ResponseWriter, status int, id json.RawMessage, failure *jsonrpc.Error) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	// This fails only when the client has gone.
+	_ = json.NewEncoder(w).Encode(map[string]any{"jsonrpc": "2.0", "id": id, "error": failure})
+}

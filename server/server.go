@@ -1,0 +1,159 @@
+// Package server serves the tool catalogue over MCP. It is the only importer of
+// the MCP SDK.
+package server
+
+import (
+	"context"
+	"log/slog"
+	"reflect"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"sextant/internal/workspace"
+	"sextant/tools"
+)
+
+const defaultCallTimeout = 30 * time.Second
+
+// instructions is what a client tells its model about us. Clients cut it at 2 KB.
+const instructions = `Sextant answers questions about code from the compiler's own model, as the files are on disk at the moment of the call. Nothing has to be opened, saved or refreshed first.
+
+Choose it over grep and reading files when the answer depends on what a name means:
+- Who uses this? find_references tells overloads and namesakes apart, and reads from writes.
+- Where is it declared? find_definition, or search_symbols when you know only part of the name.
+- What extends or implements it? get_type_hierarchy.
+- What is in this file, or in this one function? get_outline and get_source cost far fewer tokens than the whole file. get_source also reads libraries, which grep cannot see.
+- Did my edit break anything? get_problems covers the whole project, and is quicker than a build. Pass the last answer's mark as since, to see only what is new.
+Grep is still the better tool for strings, comments and configuration.
+
+Name a target by symbol (Cache.get, com.example.Cache#get(int)) or by path, line and column, which count from 1. Any symbol in a result can be passed back. Pass project, or an absolute path, when several projects are open or you work in a git worktree.
+
+When complete is true, an empty list means that there are none. When it is false, gaps names what was not covered: search those places yourself. not_ready means that a project is still loading, and the work goes on: call again. Every error has a hint that says what to do next.`
+
+// Options are what a Server is made with.
+type Options struct {
+	// Version is Sextant's, as told to clients.
+	Version   string
+	Workspace *workspace.Workspace
+	Log       *slog.Logger
+	// OnActivity is told how many calls are in flight, each time that changes
+	// and in order. It must be quick, and must not call the server.
+	OnActivity func(calls int)
+}
+
+// Config is the part of the user's settings that concerns the server.
+type Config struct {
+	// Tools are those that are on. No other is listed or callable.
+	Tools []tools.Tool
+	// CallTimeout is the time in which a call is answered; zero means 30 s.
+	CallTimeout time.Duration
+	// Format is the response format.
+	Format string
+}
+
+// Server answers MCP requests. It has no goroutines of its own, and outlives
+// its listeners. It is safe for concurrent use.
+type Server struct {
+	options Options
+	mcp     *mcp.Server
+	slots   *slots
+	ended   endedSessions
+
+	mu     sync.Mutex // guards config, and keeps the SDK's tool list in step with it
+	config Config
+}
+
+// New returns a server that has no tools until it is configured.
+func New(options Options) *Server {
+	if options.Log == nil {
+		options.Log = slog.New(slog.DiscardHandler)
+	}
+	if options.OnActivity == nil {
+		options.OnActivity = func(int) {}
+	}
+	s := &Server{options: options, slots: newSlots(options.OnActivity)}
+	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "sextant", Title: "Sextant", Version: options.Version}, &mcp.ServerOptions{
+		Instructions:            instructions,
+		Capabilities:            &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: true}},
+		RootsListChangedHandler: forgetRoots,
+	})
+	s.mcp.AddReceivingMiddleware(toolsOnly)
+	return s
+}
+
+// Configure applies the settings to later calls. Clients are notified if the
+// list of tools has changed, and only then.
+func (s *Server) Configure(config Config) {
+	config.Tools = slices.Clone(config.Tools)
+	if config.CallTimeout <= 0 {
+		config.CallTimeout = defaultCallTimeout
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, old := range s.config.Tools {
+		if _, kept := config.tool(old.Name); !kept {
+			s.mcp.RemoveTools(old.Name)
+		}
+	}
+	for _, tool := range config.Tools {
+		listing := describe(tool)
+		if old, known := s.config.tool(tool.Name); !known || !reflect.DeepEqual(describe(old), listing) {
+			s.mcp.AddTool(listing, s.callTool)
+		}
+	}
+	s.config = config
+}
+
+func (s *Server) settings() Config {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.config
+}
+
+func (c Config) tool(name string) (tools.Tool, bool) {
+	for _, tool := range c.Tools {
+		if tool.Name == name {
+			return tool, true
+		}
+	}
+	return tools.Tool{}, false
+}
+
+func describe(tool tools.Tool) *mcp.Tool {
+	return &mcp.Tool{
+		Name:        tool.Name,
+		Title:       tool.Title,
+		Description: tool.Description,
+		InputSchema: tool.InputSchema(),
+		Annotations: &mcp.ToolAnnotations{
+			ReadOnlyHint:    tool.Annotations.ReadOnly,
+			DestructiveHint: new(tool.Annotations.Destructive),
+			IdempotentHint:  tool.Annotations.Idempotent,
+			OpenWorldHint:   new(false),
+		},
+	}
+}
+
+// servedMethods are all that a client may send. The SDK would answer more, such
+// as resources/list with an empty list.
+var servedMethods = []string{
+	"initialize", "server/discover", "ping", "subscriptions/listen", "tools/list", "tools/call",
+	"notifications/initialized", "notifications/cancelled", "notifications/progress", "notifications/roots/list_changed",
+}
+
+func methodNotFound(method string) *jsonrpc.Error {
+	return &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: "method not found: " + method + " (Sextant serves only tools)"}
+}
+
+func toolsOnly(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		if !slices.Contains(servedMethods, method) {
+			return nil, methodNotFound(method)
+		}
+		return next(ctx, method, request)
+	}
+}
