@@ -124,7 +124,7 @@ func (s *Settings) keys() []key {
 		choiceKey("format", &s.Format, "json", "toon"),
 		numberKey("callTimeoutSeconds", &s.CallTimeoutSeconds, 1, 24*60*60),
 		switchKey("installEngines", &s.InstallEngines),
-		{"enginePaths", &s.EnginePaths, `an object that maps an engine's name to a path`, s.checkEnginePaths},
+		{"enginePaths", &s.EnginePaths, `an object that maps an engine's name to a path`, nil},
 		{"languageServers", &s.LanguageServers, "a list", nil},
 		numberKey("dormantAfterMinutes", &s.DormantAfterMinutes, 0, aYearInMinutes),
 		numberKey("closeAfterMinutes", &s.CloseAfterMinutes, 0, aYearInMinutes),
@@ -171,17 +171,6 @@ func foldersKey(name string, field *[]string) key {
 func (s *Settings) checkVersion() error {
 	if s.Version != currentVersion {
 		return fmt.Errorf("is %d, and this Sextant reads version %d only", s.Version, currentVersion)
-	}
-	return nil
-}
-
-func (s *Settings) checkEnginePaths() error {
-	for _, name := range slices.Sorted(maps.Keys(s.EnginePaths)) {
-		if path := s.EnginePaths[name]; path != "" {
-			if err := checkPath(path); err != nil {
-				return err
-			}
-		}
 	}
 	return nil
 }
