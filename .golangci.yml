@@ -34,6 +34,12 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
+  exclusions:
+    rules:
+      # The newest MCP revision deprecates these, but we serve the older ones too.
+      - path: ^server/
+        linters: [staticcheck]
+        text: the (roots|logging) feature is deprecated
 
 issues:
   max-issues-per-linter: 0

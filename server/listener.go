@@ -24,8 +24,8 @@ const (
 	headerLimit = 10 * time.Second
 	// closeGrace is how long Close waits for a write that is being applied.
 	closeGrace = 10 * time.Second
-	// windowsAddressInUse is WSAEADDRINUSE, which Go does not map to EADDRINUSE.
-	windowsAddressInUse = syscall.Errno(10048)
+	// errWindowsAddressInUse is WSAEADDRINUSE, which Go does not map to EADDRINUSE.
+	errWindowsAddressInUse = syscall.Errno(10048)
 )
 
 // Listener is a server's open port. Its goroutines are one that accepts, those
@@ -75,7 +75,7 @@ func (s *Server) Listen(port int, token string) (*Listener, error) {
 
 func cannotListen(port int, err error) error {
 	const otherPort = "choose another port: in Preferences, as \"port\" in settings.json, or with `sextant serve --port`."
-	if errors.Is(err, syscall.EADDRINUSE) || errors.Is(err, windowsAddressInUse) {
+	if errors.Is(err, syscall.EADDRINUSE) || errors.Is(err, errWindowsAddressInUse) {
 		return fault.New(fault.Busy, "port %d is already in use by another program", port).WithHint("Stop that program, or %s", otherPort)
 	}
 	return fault.New(fault.Unsupported, "cannot listen on port %d: %v", port, errors.Unwrap(err)).WithHint("Mend that, or %s", otherPort)

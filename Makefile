@@ -1,0 +1,68 @@
+# Every target installs what it needs. Tools go in .tools, at these versions.
+LINT_VERSION   := 2.12.2
+CLAUDE_VERSION := 2.1.358
+
+LINT   := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
+CLAUDE := .tools/claude-$(CLAUDE_VERSION)/node_modules/.bin/claude
+
+# Tests keep their engines apart from the user's own, which `make run` uses.
+TEST_ENV = SEXTANT_ENGINES="$${SEXTANT_ENGINES:-$$PWD/.tools/engines}" SEXTANT_TEST_CLAUDE="$$PWD/$(CLAUDE)"
+
+# These are tested without the race detector, which would compile Fyne once more.
+GUI_PACKAGES := ^sextant/(app/ui|assets|cmd|e2e)(/|$$)
+TEST_FLAGS   := -count=1 -timeout=20m
+
+# The steps of a target depend on their order, and each uses every core.
+.NOTPARALLEL:
+.PHONY: run build build-nogui test test-long bench lint cross docs test-setup
+
+# Starts the tray app, or the server alone where there is no display.
+ifeq ($(DISPLAY)$(WAYLAND_DISPLAY)$(filter-out Linux,$(shell uname)),)
+run: build-nogui
+	bin/sextant-nogui serve $(ARGS)
+else
+run: build
+	bin/sextant $(ARGS)
+endif
+
+build:
+	scripts/system-packages build
+	go build -o bin/sextant ./cmd/sextant
+
+build-nogui:
+	CGO_ENABLED=0 go build -tags nogui -o bin/sextant-nogui ./cmd/sextant
+
+test: test-setup lint cross
+	$(TEST_ENV) go test $(TEST_FLAGS) -race $$(go list ./... | grep -Ev '$(GUI_PACKAGES)')
+	$(TEST_ENV) go test $(TEST_FLAGS) $$(go list ./... | grep -E '$(GUI_PACKAGES)')
+
+# The same tests, with their long loops at full length.
+test-long: test-setup
+	$(TEST_ENV) SEXTANT_TEST_LONG=1 go test -count=1 -timeout=3h ./...
+
+bench: test-setup
+	$(TEST_ENV) go test -p=1 -run='^$$' -bench=. -benchmem -timeout=1h ./...
+
+lint: $(LINT)
+	scripts/system-packages build
+	$(LINT) run ./...
+	go vet ./...
+
+cross:
+	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -tags nogui -o /dev/null ./cmd/sextant
+	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build -tags nogui -o /dev/null ./cmd/sextant
+
+docs:
+	go generate ./tools
+
+test-setup: build-nogui
+	scripts/system-packages test
+	$(MAKE) --no-print-directory $(CLAUDE)
+	$(TEST_ENV) SEXTANT_HOME="$$PWD/.tools/home" bin/sextant-nogui engines install java go gradle
+
+$(LINT):
+	CGO_ENABLED=0 GOBIN="$$PWD/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
+
+$(CLAUDE):
+	npm install --prefix .tools/claude-$(CLAUDE_VERSION) --no-audit --no-fund --no-update-notifier \
+		@anthropic-ai/claude-code@$(CLAUDE_VERSION)
