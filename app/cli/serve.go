@@ -1,0 +1,128 @@
+package cli
+
+import (
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"sextant/app"
+	"sextant/internal/workspace"
+	"sextant/prefs"
+	"sextant/server/token"
+	"sextant/tools"
+)
+
+func (l *commandLine) serveCommand() *cobra.Command {
+	var port int
+	var projects, toolsets []string
+	knownToolsets := append(slices.Clone(tools.Toolsets), "all")
+	command := &cobra.Command{
+		Use:   "serve",
+		Short: "Run the server in the foreground, with no GUI",
+		Long:  "Run the server in the foreground, with no GUI. Flags hold for this run only.",
+		Args:  cobra.NoArgs,
+		RunE: l.withOptions(func(command *cobra.Command, _ []string, options app.Options) error {
+			if command.Flags().Changed("port") {
+				if port != 0 && (port < prefs.MinPort || port > prefs.MaxPort) {
+					return misuse("--port must be from %d to %d, or 0 for a free one, not %d", prefs.MinPort, prefs.MaxPort, port)
+				}
+				options.Overrides.Port = &port
+			}
+			for _, name := range toolsets {
+				if name = strings.TrimSpace(name); !slices.Contains(knownToolsets, name) {
+					return misuse("there is no toolset %q; choose from %s", name, strings.Join(knownToolsets, ", "))
+				}
+				options.Overrides.Toolsets = append(options.Overrides.Toolsets, name)
+			}
+			for _, dir := range projects {
+				if dir == "" {
+					return misuse("--project needs a folder")
+				}
+				root, err := workspace.CheckRoot(dir)
+				if err != nil {
+					return err
+				}
+				options.Overrides.Projects = append(options.Overrides.Projects, root)
+			}
+			return serve(command, options)
+		}),
+	}
+	command.Flags().IntVar(&port, "port", 0, "listen on port `N` instead of the one in the settings; 0 picks a free one")
+	command.Flags().StringArrayVar(&projects, "project", nil, "add and trust the project in `DIR`; may be repeated")
+	command.Flags().StringSliceVar(&toolsets, "toolsets", nil, "serve this comma-separated `LIST` of toolsets, or all")
+	_ = command.MarkFlagDirname("project")
+	_ = command.RegisterFlagCompletionFunc("toolsets", cobra.FixedCompletions(knownToolsets, cobra.ShellCompDirectiveNoFileComp))
+	return command
+}
+
+// serve fails if the server cannot start. Once it has been up, a later failure
+// is printed and waited out, as the next edit of the settings may mend it.
+func serve(command *cobra.Command, options app.Options) error {
+	controller, err := app.Start(options, app.Serve)
+	if err != nil {
+		return explainTaken(err)
+	}
+	defer controller.Close()
+	surviveClosedTerminal()
+
+	failed := make(chan error, 1)
+	var up bool
+	var said []string
+	controller.Watch(func(state app.State) {
+		if !up && state.Server.Phase == app.Failed {
+			select {
+			case failed <- state.Server.Problem:
+			default:
+			}
+			return
+		}
+		if !up && state.Server.Phase == app.Listening {
+			up = true
+			for _, root := range options.Overrides.Projects {
+				controller.Warm(root)
+			}
+		}
+		news := serveNews(state)
+		for _, line := range news {
+			if !slices.Contains(said, line) {
+				command.PrintErrln(line)
+			}
+		}
+		said = news
+	})
+	select {
+	case err := <-failed:
+		return err
+	case <-command.Context().Done():
+		return nil
+	}
+}
+
+// serveNews is what a user at the terminal should know of a state.
+func serveNews(state app.State) (lines []string) {
+	switch state.Server.Phase {
+	case app.Waiting:
+		return []string{state.Server.Summary()}
+	case app.Listening:
+		lines = append(lines, state.Server.Summary(), "To connect Claude Code, run what `sextant connect claude --http --print` prints.")
+		if state.Token.Place == token.InFile {
+			lines = append(lines, "Token: "+state.TokenPlace())
+		}
+	}
+	for _, trouble := range state.Troubles() {
+		lines = append(lines, trouble.Subject+": "+trouble.Message)
+	}
+	for _, root := range state.Refused {
+		lines = append(lines, "An agent asked for a folder that is not trusted. To allow it, run: "+workspace.TrustCommand(root))
+	}
+	return lines
+}
+
+// surviveClosedTerminal makes a write to a closed stderr fail instead of ending
+// the process, which would leave endpoint.json behind. Ignoring the signal
+// would do that too, but the engines would inherit it.
+func surviveClosedTerminal() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }

@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"sextant/app"
+	"sextant/internal/workspace"
+)
+
+func (l *commandLine) statusCommand() *cobra.Command {
+	var asJSON bool
+	command := &cobra.Command{
+		Use:   "status",
+		Short: "Show what is running",
+		Args:  cobra.NoArgs,
+		RunE: l.withDriver(func(command *cobra.Command, _ []string, driver app.Driver) error {
+			state, err := driver.Status(command.Context())
+			if err != nil {
+				return err
+			}
+			if !asJSON {
+				return printStatus(command.OutOrStdout(), state)
+			}
+			encoder := json.NewEncoder(command.OutOrStdout())
+			encoder.SetIndent("", "  ")
+			encoder.SetEscapeHTML(false)
+			return encoder.Encode(state)
+		}),
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return command
+}
+
+func printStatus(out io.Writer, state app.State) error {
+	table := newTable(out)
+	if state.Mode == "" {
+		table.row("Sextant", state.Version+", not running. Start it with `sextant` or `sextant serve`.")
+	} else {
+		table.row("Sextant", fmt.Sprintf("%s (%s, process %d)", state.Version, state.Mode, state.PID))
+		table.row("Server", state.Server.Summary())
+	}
+	table.row("URL", state.Server.URL)
+	table.row("Token", state.TokenPlace())
+	table.row("Settings", state.Files.Settings)
+	table.row("Logs", state.Files.Logs)
+	table.row("Trusted", cmp.Or(strings.Join(state.Settings.TrustedFolders, "\n"), "No folders. Add one with `sextant trust DIR`."))
+	for _, project := range state.Projects {
+		lines := []string{project.Root, project.Facts()}
+		for _, engine := range project.Engines {
+			if engine.Progress != "" {
+				lines = append(lines, engine.Progress)
+			}
+		}
+		table.row("Project", strings.Join(lines, "\n"))
+	}
+	for _, root := range state.Refused {
+		table.row("Refused", "An agent asked for a folder that is not trusted. To allow it, run: "+workspace.TrustCommand(root))
+	}
+	for _, trouble := range state.Troubles() {
+		table.row(app.Sentence(string(trouble.Level)), trouble.Subject+": "+trouble.Message)
+	}
+	return table.Flush()
+}
+
+func (l *commandLine) doctorCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "doctor",
+		Short: "Check the set-up, and say how to mend what is wrong",
+		Args:  cobra.NoArgs,
+		RunE: l.withDriver(func(command *cobra.Command, _ []string, driver app.Driver) error {
+			findings, err := app.Diagnose(command.Context(), driver)
+			if err != nil {
+				return err
+			}
+			table := newTable(command.OutOrStdout())
+			for _, finding := range findings {
+				table.row(string(finding.Level), finding.Subject, finding.Message)
+				if finding.Level == app.Broken {
+					err = errReported
+				}
+			}
+			return cmp.Or(table.Flush(), err)
+		}),
+	}
+}
+
+// table lines up columns. The last may hold several lines.
+type table struct{ *tabwriter.Writer }
+
+func newTable(out io.Writer) table { return table{tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)} }
+
+func (t table) row(cells ...string) {
+	last := len(cells) - 1
+	cells[last] = strings.NewReplacer("\t", " ", "\n", "\n"+strings.Repeat("\t", last)).Replace(cells[last])
+	fmt.Fprintln(t, strings.Join(cells, "\t"))
+}

@@ -1,0 +1,129 @@
+package app
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"sextant/internal/engines"
+	"sextant/internal/fault"
+	"sextant/prefs"
+)
+
+// Programs lists what the languages need, each program once.
+func (o Options) Programs() []engines.Program {
+	var programs []engines.Program
+	for _, language := range o.Languages {
+		for _, program := range language.Programs {
+			if !slices.ContainsFunc(programs, func(p engines.Program) bool { return p.Name == program.Name }) {
+				programs = append(programs, program)
+			}
+		}
+	}
+	return programs
+}
+
+// ProgramsFor returns the programs that the names stand for. A name is a language
+// or one program. An optional program is left out unless it is named, or
+// optional is set. With no names, every language is meant.
+func (o Options) ProgramsFor(names []string, optional bool) ([]engines.Program, error) {
+	all := o.Programs()
+	var known []string
+	for _, program := range all {
+		known = append(known, program.Language, program.Name)
+	}
+	slices.Sort(known)
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return nil, fault.New(fault.NotFound, "there is no language or engine %q", name).
+				WithHint("Choose from: %s.", strings.Join(slices.Compact(known), ", "))
+		}
+	}
+	return slices.DeleteFunc(all, func(p engines.Program) bool {
+		ofLanguage := len(names) == 0 || slices.Contains(names, p.Language)
+		return !slices.Contains(names, p.Name) && (!ofLanguage || p.Optional && !optional)
+	}), nil
+}
+
+// Engines looks for every program now. The first time, that asks the login shell.
+func (c *Controller) Engines(ctx context.Context) []Engine {
+	c.mu.Lock()
+	c.programsStale = false
+	overrides := c.settings.EnginePaths
+	c.mu.Unlock()
+
+	programs := c.options.Programs()
+	found := make([]Engine, len(programs))
+	var group sync.WaitGroup
+	for i, program := range programs {
+		group.Go(func() { found[i] = describeEngine(c.engines.Status(ctx, program), overrides[program.Name]) })
+	}
+	group.Wait()
+
+	if ctx.Err() == nil {
+		c.mu.Lock()
+		c.programs = found
+		c.mu.Unlock()
+	}
+	return slices.Clone(found)
+}
+
+// RefreshEngines has the next state look for the programs again.
+func (c *Controller) RefreshEngines() {
+	c.mu.Lock()
+	c.programsStale = true
+	c.mu.Unlock()
+	c.publish()
+}
+
+// Install installs one program, and reports its progress to ctx and in the state.
+// It is no error if [Controller.CancelInstall] stops it.
+func (c *Controller) Install(ctx context.Context, name string) error {
+	programs := c.options.Programs()
+	index := slices.IndexFunc(programs, func(p engines.Program) bool { return p.Name == name })
+	if index < 0 {
+		return fault.New(fault.NotFound, "there is no engine %q", name).WithHint("`sextant engines list` names them.")
+	}
+	installing, cancel := c.bound(ctx)
+	defer cancel()
+	c.mu.Lock()
+	_, already := c.installs[name]
+	if !already {
+		c.installs[name] = cancel
+	}
+	c.mu.Unlock()
+	if already {
+		return nil
+	}
+	_, err := c.engines.Install(installing, programs[index])
+	c.mu.Lock()
+	delete(c.installs, name)
+	c.mu.Unlock()
+	c.RefreshEngines()
+	if installing.Err() != nil {
+		return ctx.Err()
+	}
+	return err
+}
+
+// CancelInstall stops an install that [Controller.Install] began.
+func (c *Controller) CancelInstall(name string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if cancel := c.installs[name]; cancel != nil {
+		cancel()
+	}
+}
+
+// SetEnginePath makes Sextant use the copy of a program at path. An empty path
+// goes back to searching for one.
+func (c *Controller) SetEnginePath(name, path string) error {
+	return c.update(func(s *prefs.Settings) {
+		if path == "" {
+			delete(s.EnginePaths, name)
+		} else {
+			s.EnginePaths[name] = path
+		}
+	})
+}

@@ -1,0 +1,139 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"slices"
+	"time"
+)
+
+const (
+	// redrawPause merges the bursts of progress that an engine sends.
+	redrawPause = 100 * time.Millisecond
+	// quietTime is how long nothing must happen before memory is given back.
+	quietTime = 5 * time.Second
+)
+
+// releaseMemory does at once what the runtime would take many minutes over.
+func releaseMemory() { debug.FreeOSMemory() }
+
+// State describes the app now. It waits for nothing slow, so its Engines are as
+// they were last seen, and nil before that.
+func (c *Controller) State() State {
+	home := c.options.Folders
+	state := State{
+		Version:   Version,
+		Mode:      c.mode,
+		Autostart: c.options.LoginItem().Enabled(),
+		Projects:  []Project{},
+		Token:     TokenState{Place: c.tokens.Place()},
+		Files: Files{
+			Settings: string(home.Settings()), Endpoint: string(home.Endpoint()), Token: c.tokens.FilePath(),
+			Logs: home.Logs(), Engines: c.engines.Dir(),
+		},
+	}
+	if c.mode != "" {
+		state.PID = os.Getpid()
+	}
+	for _, status := range c.workspace.Status() {
+		state.Projects = append(state.Projects, describeProject(status))
+	}
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	state.Server = c.status
+	state.Server.Enabled = c.wanted()
+	state.Server.Port = cmp.Or(c.status.Port, c.settings.Port)
+	state.Server.URL = fmt.Sprintf("http://%s/mcp", state.Server.Address())
+	state.Token.Value = c.token
+	state.Settings, state.SettingsProblem, state.SettingsWarnings = c.settings.Clone(), c.settingsProblem, c.warnings
+	state.Refused = slices.Clone(c.refused)
+	state.Engines = slices.Clone(c.programs)
+	for i, engine := range state.Engines {
+		state.Engines[i].Cancellable = c.installs[engine.Name] != nil
+	}
+	return state
+}
+
+// Status is the state after a fresh look at the settings and the engines.
+func (c *Controller) Status(ctx context.Context) (State, error) {
+	c.reloadEdited()
+	found := c.Engines(ctx)
+	state := c.State()
+	state.Engines = found
+	return state, ctx.Err()
+}
+
+// Watch calls show with the state, now and after every change, one call at a
+// time, until the controller closes. Nothing runs while nothing changes.
+func (c *Controller) Watch(show func(State)) {
+	c.onChange(func() { show(c.State()) })
+}
+
+// TrackEngines keeps the state's Engines current from now on. Only a window
+// needs that, and it costs a run of each program.
+func (c *Controller) TrackEngines() {
+	c.onChange(func() {
+		c.mu.Lock()
+		stale := c.programsStale
+		c.mu.Unlock()
+		if stale {
+			c.Engines(c.life)
+			c.publish()
+		}
+	})
+}
+
+func (c *Controller) onChange(react func()) {
+	changed := make(chan struct{}, 1)
+	c.mu.Lock()
+	c.watchers[changed] = struct{}{}
+	c.mu.Unlock()
+	c.background.Go(func() {
+		for {
+			react()
+			select {
+			case <-c.life.Done():
+				return
+			case <-time.After(redrawPause):
+			}
+			select {
+			case <-c.life.Done():
+				return
+			case <-changed:
+			}
+		}
+	})
+}
+
+// publish tells the watchers that the state may have changed.
+func (c *Controller) publish() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for changed := range c.watchers {
+		signal(changed)
+	}
+	if c.status.Calls == 0 && c.life.Err() == nil {
+		c.tidy.Reset(quietTime)
+	} else {
+		c.tidy.Stop()
+	}
+}
+
+func (c *Controller) noteActivity(inFlight int) {
+	c.mu.Lock()
+	c.status.Calls = inFlight
+	c.mu.Unlock()
+	c.publish()
+}
+
+// signal leaves one wake-up in a channel that has room for one.
+func signal(wake chan<- struct{}) {
+	select {
+	case wake <- struct{}{}:
+	default:
+	}
+}

@@ -1,0 +1,125 @@
+package app
+
+import (
+	"context"
+	"time"
+
+	"sextant/app/control"
+	"sextant/internal/fault"
+	"sextant/server/token"
+)
+
+// Driver is what a command can ask of a controller, in this process or another.
+// Folders must be absolute, as the other process has its own working folder.
+type Driver interface {
+	Status(ctx context.Context) (State, error)
+	Token(ctx context.Context) (string, error)
+	Regenerate(ctx context.Context, place token.Place) error
+	ClaudeCommand(ctx context.Context, name string) (string, error)
+	Trust(ctx context.Context, dir string) error
+	Untrust(ctx context.Context, dir string) error
+	Close()
+}
+
+// Connect returns the running instance's controller, or else one of our own.
+func Connect(options Options) Driver {
+	if _, running := control.Running(options.Folders.State); running {
+		return Remote(options.Folders.State)
+	}
+	return Open(options)
+}
+
+// The operations of the control socket.
+const (
+	opStatus     = "status"
+	opToken      = "token"
+	opRegenerate = "regenerate"
+	opCommand    = "claude-command"
+	opTrust      = "trust"
+	opUntrust    = "untrust"
+	opRefresh    = "refresh"
+	opRaise      = "raise"
+)
+
+// answer is the instance's end of the control socket.
+func (c *Controller) answer(ctx context.Context, operation, argument string) (any, error) {
+	switch operation {
+	case opStatus:
+		return c.Status(ctx)
+	case opToken:
+		return c.Token(ctx)
+	case opRegenerate:
+		return nil, c.Regenerate(ctx, token.Place(argument))
+	case opCommand:
+		return c.ClaudeCommand(ctx, argument)
+	case opTrust:
+		return nil, c.Trust(ctx, argument)
+	case opUntrust:
+		return nil, c.Untrust(ctx, argument)
+	case opRefresh:
+		c.RefreshEngines()
+		return nil, nil
+	case opRaise:
+		signal(c.raise)
+		return nil, nil
+	}
+	return nil, fault.New(fault.Unsupported, "the running Sextant, version %s, does not know the request %q", Version, operation).
+		WithHint("Restart it, so that it is the same version as this command.")
+}
+
+// Remote drives the instance whose state folder it names.
+type Remote string
+
+// remotePatience outlasts the instance's own waits, so that its reason comes through.
+const remotePatience = 3 * keyringPatience
+
+func (r Remote) ask(ctx context.Context, operation, argument string, result any) error {
+	ctx, cancel := context.WithTimeout(ctx, remotePatience)
+	defer cancel()
+	return control.Call(ctx, string(r), operation, argument, result)
+}
+
+// Status is [Controller.Status].
+func (r Remote) Status(ctx context.Context) (state State, err error) {
+	err = r.ask(ctx, opStatus, "", &state)
+	return state, err
+}
+
+// Token is [Controller.Token].
+func (r Remote) Token(ctx context.Context) (token string, err error) {
+	err = r.ask(ctx, opToken, "", &token)
+	return token, err
+}
+
+// Regenerate is [Controller.Regenerate].
+func (r Remote) Regenerate(ctx context.Context, place token.Place) error {
+	return r.ask(ctx, opRegenerate, string(place), nil)
+}
+
+// ClaudeCommand is [Controller.ClaudeCommand].
+func (r Remote) ClaudeCommand(ctx context.Context, name string) (command string, err error) {
+	err = r.ask(ctx, opCommand, name, &command)
+	return command, err
+}
+
+// Trust is [Controller.Trust].
+func (r Remote) Trust(ctx context.Context, dir string) error { return r.ask(ctx, opTrust, dir, nil) }
+
+// Untrust is [Controller.Untrust].
+func (r Remote) Untrust(ctx context.Context, dir string) error {
+	return r.ask(ctx, opUntrust, dir, nil)
+}
+
+// Raise asks the tray app for its window.
+func (r Remote) Raise(ctx context.Context) error { return r.ask(ctx, opRaise, "", nil) }
+
+// Refresh tells the instance, if there is one, that an engine or the login item
+// changed behind its back. It only keeps the window current, so it cannot fail.
+func (r Remote) Refresh(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	_ = r.ask(ctx, opRefresh, "", nil)
+}
+
+// Close has nothing to release: each request has its own connection.
+func (Remote) Close() {}

@@ -1,0 +1,230 @@
+package app
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"sextant/app/autostart"
+	"sextant/internal/engines"
+	"sextant/internal/fault"
+	"sextant/internal/workspace"
+	"sextant/prefs"
+	"sextant/server"
+	"sextant/tools"
+)
+
+// Access is how much the first-run notice lets agents do.
+type Access int
+
+// The levels of access. Each includes those before it.
+const (
+	Read Access = iota
+	Edit
+	Run
+)
+
+func (a Access) toolsets() []string {
+	return [][]string{Read: {"code"}, Edit: {"code", "edit"}, Run: {"code", "edit", "test", "debug"}}[a]
+}
+
+// Consent is the user's answer to the first-run notice.
+type Consent struct {
+	Access         Access
+	TrustedFolders []string
+	InstallEngines bool
+}
+
+// Accept records the answer to the first-run notice and enables the server.
+func (c *Controller) Accept(consent Consent) error {
+	var trusted []string
+	for _, dir := range consent.TrustedFolders {
+		folder, err := existingFolder(dir)
+		if err != nil {
+			return err
+		}
+		trusted = append(trusted, folder)
+	}
+	return c.enable(func(s *prefs.Settings) {
+		// The notice asks about the default toolsets only; others stay as they are.
+		others := slices.DeleteFunc(s.Toolsets, func(name string) bool {
+			return name == "all" || slices.Contains(Run.toolsets(), name)
+		})
+		s.Toolsets = append(consent.Access.toolsets(), others...)
+		s.NoticeAccepted, s.InstallEngines = true, consent.InstallEngines
+		for _, folder := range trusted {
+			s.TrustedFolders = withFolder(s.TrustedFolders, folder)
+		}
+	})
+}
+
+// Enable turns the server on, now and at later launches.
+func (c *Controller) Enable() error { return c.enable(func(*prefs.Settings) {}) }
+
+func (c *Controller) enable(also func(*prefs.Settings)) error {
+	return c.update(func(s *prefs.Settings) {
+		also(s)
+		s.Enabled = true
+		c.holdOff(false)
+	})
+}
+
+// Disable turns the server off and ends the engines. It does so even when the
+// choice cannot be saved, which it then reports.
+func (c *Controller) Disable() error {
+	err := c.update(func(s *prefs.Settings) { s.Enabled = false })
+	if err != nil {
+		c.holdOff(true)
+		c.Reload()
+		problem := fault.From(err)
+		return fault.New(problem.Code, "the server is off until Sextant restarts, but that was not saved: %s", problem.Message).
+			WithHint("%s", problem.Hint)
+	}
+	return nil
+}
+
+func (c *Controller) holdOff(held bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.heldOff = held
+}
+
+// SetPort moves the server to another port.
+func (c *Controller) SetPort(port int) error {
+	return c.update(func(s *prefs.Settings) { s.Port = port })
+}
+
+// SetInstallEngines says whether a missing engine is installed on first need.
+func (c *Controller) SetInstallEngines(allowed bool) error {
+	return c.update(func(s *prefs.Settings) { s.InstallEngines = allowed })
+}
+
+// LoginItem starts this home's tray app at login.
+func (o Options) LoginItem() autostart.Item {
+	item := autostart.Item{Name: o.Folders.Name(), Arguments: []string{"--background"}}
+	if o.Folders.Home != "" {
+		item.Arguments = append(item.Arguments, "--home", o.Folders.Home)
+	}
+	return item
+}
+
+// SetAutostart adds or removes the login item.
+func (c *Controller) SetAutostart(on bool) error {
+	defer c.publish()
+	if on {
+		return c.options.LoginItem().Enable()
+	}
+	return c.options.LoginItem().Disable()
+}
+
+// update saves a change and puts it into effect.
+func (c *Controller) update(change func(*prefs.Settings)) error {
+	if err := c.options.Folders.Settings().Update(change); err != nil {
+		// A control that the user has just flipped must go back.
+		c.publish()
+		return err
+	}
+	c.Reload()
+	return nil
+}
+
+// Reload reads the settings and acts on them. A server that failed is tried again.
+func (c *Controller) Reload() {
+	c.changing.Lock()
+	defer c.changing.Unlock()
+	c.readSettings()
+	c.settle()
+}
+
+// reloadEdited ignores the echo of our own saves, which would otherwise try a
+// failed server a second time.
+func (c *Controller) reloadEdited() {
+	c.changing.Lock()
+	defer c.changing.Unlock()
+	if c.readSettings() {
+		c.settle()
+	}
+}
+
+// readSettings keeps the last good settings when the file has a mistake, so that
+// a slip in an editor does not cut off the agents. The caller holds changing.
+func (c *Controller) readSettings() (changed bool) {
+	defer c.publish()
+	settings, warnings, err := c.options.Folders.Settings().Load()
+	c.mu.Lock()
+	if err != nil {
+		c.settingsProblem = fault.From(err)
+		c.mu.Unlock()
+		c.log.Warn("the settings cannot be used", "error", err)
+		return true
+	}
+	changed = !c.settingsRead || !reflect.DeepEqual(settings, c.settings)
+	c.settings, c.settingsRead, c.settingsProblem = settings, true, nil
+	c.warnings = slices.Concat(warnings, c.unknownNames(settings))
+	c.refused = slices.DeleteFunc(c.refused, func(root string) bool { return coveringFolder(settings, root) != "" })
+	c.mu.Unlock()
+	if changed {
+		c.configure(settings)
+	}
+	return changed
+}
+
+func (c *Controller) configure(settings prefs.Settings) {
+	paths := map[string]string{}
+	for name, path := range settings.EnginePaths {
+		paths[name] = prefs.Expand(path)
+	}
+	c.engines.Configure(engines.Config{Paths: paths, Install: settings.InstallEngines})
+	c.workspace.Configure(workspace.Config{
+		Projects:       slices.Concat(settings.Projects, c.options.Overrides.Projects),
+		TrustedFolders: settings.TrustedFolders,
+	})
+	if c.server != nil {
+		c.server.Configure(server.Config{
+			Tools:       c.toolsOn(settings),
+			CallTimeout: time.Duration(settings.CallTimeoutSeconds) * time.Second,
+			Format:      settings.Format,
+		})
+	}
+}
+
+func (c *Controller) toolsOn(settings prefs.Settings) []tools.Tool {
+	if toolsets := c.options.Overrides.Toolsets; toolsets != nil {
+		settings.Toolsets = toolsets
+	}
+	return tools.Select(c.options.Tools, settings.Toolsets, settings.Tools)
+}
+
+// unknownNames finds the misspelt names that only the catalogue and the table
+// of languages can tell from right ones.
+func (c *Controller) unknownNames(settings prefs.Settings) (warnings []string) {
+	check := func(key string, given, known []string) {
+		for _, name := range given {
+			if !slices.Contains(known, name) {
+				warnings = append(warnings, fmt.Sprintf("%s: %q in %q has no effect; the names are %s",
+					c.options.Folders.Settings(), name, key, strings.Join(known, ", ")))
+			}
+		}
+	}
+	var programs []string
+	for _, program := range c.options.Programs() {
+		programs = append(programs, program.Name)
+	}
+	check("toolsets", settings.Toolsets, append(slices.Clone(tools.Toolsets), "all"))
+	check("tools", slices.Sorted(maps.Keys(settings.Tools)), toolNames(c.options.Tools))
+	check("enginePaths", slices.Sorted(maps.Keys(settings.EnginePaths)), programs)
+	return warnings
+}
+
+// usableSettings fails if the file has never been read without a mistake.
+func (c *Controller) usableSettings() (prefs.Settings, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !c.settingsRead {
+		return c.settings, c.settingsProblem
+	}
+	return c.settings, nil
+}

@@ -1,0 +1,253 @@
+package app
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"sextant/internal/engines"
+	"sextant/internal/fault"
+	"sextant/internal/workspace"
+	"sextant/prefs"
+	"sextant/server/token"
+)
+
+// State is one snapshot of everything that the tray, the window and `status`
+// show. Its JSON form is the output of `status --json`.
+type State struct {
+	Version string `json:"version"`
+	// Mode and PID are unset when no instance is running.
+	Mode      Mode        `json:"mode,omitempty"`
+	PID       int         `json:"pid,omitempty"`
+	Server    ServerState `json:"server"`
+	Token     TokenState  `json:"token"`
+	Autostart bool        `json:"autostart"`
+	Projects  []Project   `json:"projects"`
+	// Refused are the folders that agents asked for and that are not trusted.
+	Refused []string `json:"refused,omitempty"`
+	Engines []Engine `json:"engines"`
+	// Settings are the last that could be read.
+	Settings         prefs.Settings `json:"settings"`
+	SettingsProblem  *fault.Error   `json:"settingsProblem,omitempty"`
+	SettingsWarnings []string       `json:"settingsWarnings,omitempty"`
+	Files            Files          `json:"files"`
+}
+
+// Busy reports whether a call, an import or an install is under way.
+func (s State) Busy() bool {
+	return s.Server.Calls > 0 || s.Server.Phase == Starting ||
+		slices.ContainsFunc(s.Projects, Project.Starting) ||
+		slices.ContainsFunc(s.Engines, func(e Engine) bool { return e.Installing })
+}
+
+// TokenPlace says in a sentence where the token is kept.
+func (s State) TokenPlace() string {
+	switch s.Token.Place {
+	case token.InKeyring:
+		return "Kept in the system keyring."
+	case token.InFile:
+		return fmt.Sprintf("Kept in %s, which only you can read, as no keyring is in use. "+
+			"Once one runs, `sextant token regenerate --store keyring` puts a new token there.", s.Files.Token)
+	}
+	return "Not made yet. It is made on first use."
+}
+
+// Phase is how far the server is.
+type Phase string
+
+// The phases.
+const (
+	Off      Phase = "off"
+	Starting Phase = "starting"
+	// Waiting means that the keyring is locked or not up, and is being tried again.
+	Waiting   Phase = "waiting"
+	Listening Phase = "listening"
+	Failed    Phase = "failed"
+)
+
+// ServerState describes the server.
+type ServerState struct {
+	// Enabled means that the server is meant to be up.
+	Enabled bool  `json:"enabled"`
+	Phase   Phase `json:"phase"`
+	// Port and URL are where it listens, or would.
+	Port int    `json:"port"`
+	URL  string `json:"url"`
+	// Calls counts the tool calls in flight.
+	Calls int `json:"calls"`
+	// Problem is set while the phase is Waiting or Failed.
+	Problem *fault.Error `json:"problem,omitempty"`
+}
+
+// Address is the host and the port.
+func (s ServerState) Address() string { return fmt.Sprintf("127.0.0.1:%d", s.Port) }
+
+// Summary is the status line.
+func (s ServerState) Summary() string {
+	switch s.Phase {
+	case Starting:
+		return "Starting…"
+	case Waiting:
+		return "Waiting: " + s.Problem.Message
+	case Listening:
+		return "Listening on " + s.Address()
+	case Failed:
+		return Sentence(s.Problem.Message)
+	}
+	return "Off"
+}
+
+// Sentence gives an error's message a capital letter.
+func Sentence(message string) string {
+	first, size := utf8.DecodeRuneInString(message)
+	if word, _, _ := strings.Cut(message, " "); size == 0 || strings.ContainsAny(word, `./\`) {
+		return message // It begins with a path or a file's name.
+	}
+	return string(unicode.ToUpper(first)) + message[size:]
+}
+
+// TokenState describes the bearer token.
+type TokenState struct {
+	Place token.Place `json:"place"`
+	// Value is empty until the token has been needed. It is never printed with the state.
+	Value string `json:"-"`
+}
+
+// Files are the paths of Sextant's own files.
+type Files struct {
+	Settings string `json:"settings"`
+	Endpoint string `json:"endpoint"`
+	// Token exists only where the token is not in the keyring.
+	Token   string `json:"token"`
+	Logs    string `json:"logs"`
+	Engines string `json:"engines"`
+}
+
+// Project describes a project.
+type Project struct {
+	Name  string `json:"name"`
+	Root  string `json:"root"`
+	State string `json:"state"`
+	// Added tells a project that the user added from one that opened by itself.
+	Added   bool            `json:"added"`
+	Engines []ProjectEngine `json:"engines"`
+	// Problems is nil until they have been counted.
+	Problems    *ProblemCount `json:"problems,omitempty"`
+	MemoryBytes int64         `json:"memoryBytes"`
+	// Failures say what is wrong with the folder, an engine or the import, and what to do.
+	Failures []string `json:"failures,omitempty"`
+}
+
+// ProjectEngine describes one language's engine in a project.
+type ProjectEngine struct {
+	Language string `json:"language"`
+	Name     string `json:"name"`
+	Version  string `json:"version,omitempty"`
+	State    string `json:"state"`
+	Progress string `json:"progress,omitempty"`
+	PID      int    `json:"pid,omitempty"`
+}
+
+// ProblemCount is what the compiler reported when it was last asked.
+type ProblemCount struct {
+	Errors   int `json:"errors"`
+	Warnings int `json:"warnings"`
+}
+
+// Starting reports whether one of the project's engines is importing it.
+func (p Project) Starting() bool {
+	return slices.ContainsFunc(p.Engines, func(e ProjectEngine) bool { return e.State == workspace.Starting })
+}
+
+// Facts gives the project's state, engines, problems and memory on one line.
+func (p Project) Facts() string {
+	facts := []string{p.State}
+	for _, engine := range p.Engines {
+		facts = append(facts, fmt.Sprintf("%s: %s %s", engine.Language, engine.Name, engine.State))
+	}
+	if p.Problems != nil {
+		facts = append(facts, count(p.Problems.Errors, "error")+", "+count(p.Problems.Warnings, "warning"))
+	}
+	if p.MemoryBytes > 0 {
+		facts = append(facts, fmt.Sprintf("%d MB", p.MemoryBytes>>20))
+	}
+	return strings.Join(facts, " · ")
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// mostImportFailures keeps a build with hundreds of broken modules readable.
+const mostImportFailures = 3
+
+func describeProject(status workspace.ProjectStatus) Project {
+	project := Project{
+		Name: status.Name, Root: status.Root, State: status.State, Added: status.Added,
+		Engines: []ProjectEngine{}, MemoryBytes: status.Memory,
+	}
+	if status.Counted {
+		project.Problems = &ProblemCount{Errors: status.Errors, Warnings: status.Warnings}
+	}
+	if status.Error != "" {
+		project.Failures = append(project.Failures, status.Error)
+	}
+	for _, engine := range status.Engines {
+		project.Engines = append(project.Engines, ProjectEngine{
+			Language: engine.Language, Name: engine.Name, Version: engine.Version,
+			State: engine.State, Progress: engine.Progress, PID: engine.PID,
+		})
+		if engine.Error != "" {
+			project.Failures = append(project.Failures, engine.Error)
+		}
+	}
+	for i, gap := range status.ImportFailures {
+		if i == mostImportFailures {
+			project.Failures = append(project.Failures,
+				fmt.Sprintf("and %s. `sextant call get_problems` lists them.", count(len(status.ImportFailures)-i, "more import failure")))
+			break
+		}
+		project.Failures = append(project.Failures, fmt.Sprintf(
+			"the import failed at %s: %s. Correct the build; the next call imports it again.", gap.Path, strings.TrimRight(gap.Reason, ". \n")))
+	}
+	return project
+}
+
+// Engine describes a program that a language needs.
+type Engine struct {
+	Name     string `json:"name"`
+	Title    string `json:"title"`
+	Language string `json:"language"`
+	// Optional marks a program that only some projects need.
+	Optional bool `json:"optional,omitempty"`
+	// Version, Path and Source describe the copy in use, if there is one.
+	Version string `json:"version,omitempty"`
+	Path    string `json:"path,omitempty"`
+	Source  string `json:"source,omitempty"`
+	// Override is the path that the user set.
+	Override string `json:"override,omitempty"`
+	Warning  string `json:"warning,omitempty"`
+	// Problem says why there is no usable copy.
+	Problem    *fault.Error `json:"problem,omitempty"`
+	Installing bool         `json:"installing,omitempty"`
+	Progress   string       `json:"progress,omitempty"`
+	// Cancellable tells an install that the user began from one that a project waits for.
+	Cancellable bool `json:"-"`
+}
+
+func describeEngine(status engines.Status, override string) Engine {
+	engine := Engine{
+		Name: status.Program.Name, Title: status.Program.Title, Language: status.Program.Language, Optional: status.Program.Optional,
+		Version: status.Found.Version, Path: status.Found.Path, Source: string(status.Found.Source), Warning: status.Found.Warning,
+		Override: override, Installing: status.Installing, Progress: status.Progress,
+	}
+	if status.Err != nil {
+		engine.Problem = fault.From(status.Err)
+	}
+	return engine
+}

@@ -1,0 +1,8 @@
+//go:build nogui
+
+package main
+
+import "sextant/app/cli"
+
+// desktop is nil, which leaves Fyne and cgo out of the binary.
+var desktop cli.Desktop
