@@ -31,6 +31,20 @@ func (a Access) toolsets() []string {
 	return [][]string{Read: {"code"}, Edit: {"code", "edit"}, Run: {"code", "edit", "test", "debug"}}[a]
 }
 
+// AccessOf returns the level that comes nearest to the settings.
+func AccessOf(settings prefs.Settings) Access {
+	on := func(toolset string) bool {
+		return slices.Contains(settings.Toolsets, toolset) || slices.Contains(settings.Toolsets, "all")
+	}
+	switch {
+	case on("test"):
+		return Run
+	case on("edit"):
+		return Edit
+	}
+	return Read
+}
+
 // Consent is the user's answer to the first-run notice.
 type Consent struct {
 	Access         Access

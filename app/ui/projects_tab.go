@@ -1,0 +1,127 @@
+//go:build !nogui
+
+package ui
+
+import (
+	"cmp"
+	"path/filepath"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"sextant/app"
+	"sextant/internal/fault"
+	"sextant/internal/workspace"
+	"sextant/prefs"
+)
+
+func (u *ui) projectsTab(parent fyne.Window) tab {
+	itself := func(dir string) string { return dir }
+	offers := newRows(itself, u.offerRow)
+	projects := newRows(func(p app.Project) string { return p.Root }, u.projectRow)
+	trusted := newRows(itself, u.trustedRow)
+	none := paragraph("No projects yet. Add one, or trust the folder that holds your repositories.", widget.LowImportance)
+	content := page(
+		offers.box,
+		none,
+		projects.box,
+		u.folderAdder(parent, "A project's folder", "Add project", u.controller.AddProject),
+		lines(heading("Trusted folders"), paragraph(
+			"A project in one of these opens when an agent names it. Opening a project runs its build scripts.", widget.LowImportance)),
+		trusted.box,
+		u.folderAdder(parent, "A folder such as ~/code", "Trust folder", func(dir string) error { return u.controller.Trust(u.ctx, dir) }),
+	)
+	return tab{content, func(state app.State) {
+		offers.show(state.Refused)
+		projects.show(state.Projects)
+		trusted.show(state.Settings.TrustedFolders)
+		setVisible(none, len(state.Projects) == 0)
+	}}
+}
+
+func (u *ui) offerRow(root string) (fyne.CanvasObject, func(string)) {
+	text := lines(paragraph("An agent asked for a folder that is not trusted:", widget.WarningImportance), paragraph(root, widget.MediumImportance))
+	trust := &widget.Button{Text: "Trust", Importance: widget.HighImportance, OnTapped: func() { u.trust(root) }}
+	dismiss := widget.NewButton("Dismiss", func() { u.controller.Dismiss(root) })
+	return container.NewVBox(withButtons(text, trust, dismiss), widget.NewSeparator()), nil
+}
+
+func (u *ui) projectRow(first app.Project) (fyne.CanvasObject, func(app.Project)) {
+	name, facts := heading(""), paragraph("", widget.MediumImportance)
+	where := &widget.Label{Text: first.Root, Importance: widget.LowImportance, Truncation: fyne.TextTruncateEllipsis}
+	failures, progress := message(widget.DangerImportance), newWorking()
+	restart := widget.NewButtonWithIcon("Restart", theme.ViewRefreshIcon(), func() {
+		u.change(func() error { return u.controller.RestartProject(first.Root) })
+	})
+	remove := widget.NewButtonWithIcon("Remove", theme.ContentRemoveIcon(), func() {
+		u.change(func() error { return u.controller.RemoveProject(first.Root) })
+	})
+	title := container.NewBorder(nil, nil, name, nil, where)
+	row := container.NewVBox(lines(withButtons(lines(title, facts), restart, remove), progress.box, failures), widget.NewSeparator())
+	return row, func(project app.Project) {
+		setText(name, project.Name)
+		setText(facts, app.Sentence(project.Facts()))
+		var steps, wrong []string
+		for _, engine := range project.Engines {
+			if engine.State == workspace.Starting {
+				steps = append(steps, cmp.Or(engine.Progress, "Starting "+engine.Name))
+			}
+		}
+		for _, failure := range project.Failures {
+			wrong = append(wrong, app.Sentence(failure))
+		}
+		progress.show(strings.Join(steps, " · "))
+		setText(failures, strings.Join(wrong, "\n"))
+		// One that opened by itself goes when its folder is no longer trusted.
+		setVisible(remove, project.Added)
+	}
+}
+
+func (u *ui) trustedRow(dir string) (fyne.CanvasObject, func(string)) {
+	remove := widget.NewButtonWithIcon("Remove", theme.ContentRemoveIcon(), func() {
+		u.change(func() error { return u.controller.RemoveTrustedFolder(dir) })
+	})
+	return withButtons(paragraph(dir, widget.MediumImportance), remove), nil
+}
+
+// folderAdder takes a folder that is typed or picked. One that is refused stays
+// in the entry, to be corrected.
+func (u *ui) folderAdder(parent fyne.Window, placeholder, label string, add func(dir string) error) fyne.CanvasObject {
+	entry := widget.NewEntry()
+	entry.PlaceHolder = placeholder
+	entry.OnSubmitted = func(text string) {
+		dir := typedPath(text)
+		u.changeThen(func() error {
+			if err := checkFullPath(dir); err != nil {
+				return err
+			}
+			return add(dir)
+		}, func(err error) {
+			if err == nil {
+				entry.SetText("")
+			}
+			u.report(err)
+		})
+	}
+	browse := browseButton(parent, func(dir string) {
+		entry.SetText(dir)
+		entry.OnSubmitted(dir)
+	})
+	return withButtons(entry, browse, widget.NewButtonWithIcon(label, theme.ContentAddIcon(), func() { entry.OnSubmitted(entry.Text) }))
+}
+
+// checkFullPath refuses a relative path, since a window has no working folder
+// that its user would know.
+func checkFullPath(dir string) error {
+	const hint = "Enter a folder's full path, or one that starts with ~/, or choose Browse."
+	if dir == "" {
+		return fault.New(fault.InvalidArgument, "no folder was given").WithHint(hint)
+	}
+	if !filepath.IsAbs(prefs.Expand(dir)) {
+		return fault.New(fault.InvalidArgument, "%q is not a full path", dir).WithHint(hint)
+	}
+	return nil
+}

@@ -1,0 +1,150 @@
+//go:build !nogui
+
+package ui
+
+import (
+	"context"
+	"strconv"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/dialog"
+	"fyne.io/fyne/v2/layout"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"sextant/app"
+	"sextant/internal/fault"
+	"sextant/prefs"
+	"sextant/server/token"
+)
+
+func (u *ui) serverTab(parent fyne.Window) tab {
+	enable := widget.NewCheck("Enable server", u.setEnabled)
+	status := paragraph("", widget.MediumImportance)
+	status.TextStyle.Bold = true
+	advice := message(widget.MediumImportance)
+	retry := widget.NewButtonWithIcon("Try again", theme.ViewRefreshIcon(), u.retry)
+	port := newSettingEntry(u.setPort)
+	url, endpoint := value(), value()
+	secret, showSecret := u.tokenRow(parent)
+	autostart := widget.NewCheck("Start at login", u.setAutostart)
+	connect := u.copyButton("Copy claude command", u.claudeCommand)
+	connect.Importance = widget.HighImportance
+	endpointPath := func(context.Context) (string, error) { return u.controller.State().Files.Endpoint, nil }
+
+	content := page(
+		enable,
+		withButtons(lines(status, advice), retry),
+		widget.NewSeparator(),
+		container.NewBorder(nil, nil, container.NewCenter(connect), nil,
+			paragraph("Paste it into a terminal to connect Claude Code. Other agents take the URL and the token.", widget.LowImportance)),
+		widget.NewSeparator(),
+		container.New(layout.NewFormLayout(),
+			heading("Port"), container.NewHBox(container.NewGridWrap(fyne.NewSize(96, port.MinSize().Height), port.Entry), port.apply),
+			heading("URL"), withButtons(url, u.copyButton("Copy", u.url)),
+			heading("Token"), secret,
+			heading("Discovery file"), withButtons(endpoint, u.copyButton("Copy", endpointPath)),
+		),
+		widget.NewSeparator(),
+		// On a desktop with no tray, this is the only way to quit.
+		withButtons(autostart, widget.NewButton("Quit Sextant", u.quit)),
+	)
+	return tab{content, func(state app.State) {
+		setChecked(enable, state.Server.Enabled)
+		setChecked(autostart, state.Autostart)
+		summary, hint := describeServer(state)
+		setText(status, summary)
+		setText(advice, hint)
+		setImportance(status, phaseImportance[state.Server.Phase])
+		setVisible(retry, state.Server.Phase == app.Failed && state.SettingsProblem == nil)
+		port.show(strconv.Itoa(state.Settings.Port))
+		setText(url, state.Server.URL)
+		setText(endpoint, state.Files.Endpoint)
+		showSecret(state)
+	}}
+}
+
+var phaseImportance = map[app.Phase]widget.Importance{
+	app.Listening: widget.SuccessImportance,
+	app.Waiting:   widget.WarningImportance,
+	app.Failed:    widget.DangerImportance,
+}
+
+func describeServer(state app.State) (summary, hint string) {
+	switch {
+	case state.Server.Phase == app.Failed && state.SettingsProblem != nil:
+		return "Down until the settings are corrected", "The mistake is named at the foot of this window."
+	case state.Server.Problem != nil:
+		return state.Server.Summary(), state.Server.Problem.Hint
+	}
+	return state.Server.Summary(), ""
+}
+
+// value shows something that the user may want to select.
+func value() *widget.Label {
+	return &widget.Label{Selectable: true, Wrapping: fyne.TextWrapBreak, TextStyle: fyne.TextStyle{Monospace: true}}
+}
+
+func (u *ui) setPort(text string) {
+	port, err := strconv.Atoi(strings.TrimSpace(text))
+	if err != nil || port < prefs.MinPort || port > prefs.MaxPort {
+		u.report(fault.New(fault.InvalidArgument, "%q cannot be the port", text).
+			WithHint("Enter a whole number from %d to %d.", prefs.MinPort, prefs.MaxPort))
+		return
+	}
+	u.change(func() error { return u.controller.SetPort(port) })
+}
+
+func (u *ui) tokenRow(parent fyne.Window) (fyne.CanvasObject, func(app.State)) {
+	secret, place := value(), message(widget.LowImportance)
+	reveal := widget.NewButtonWithIcon("Show", theme.VisibilityIcon(), nil)
+	revealed := false
+	show := func(state app.State) {
+		// Closing the window, which empties the state, masks the token again.
+		revealed = revealed && state.Version != ""
+		if revealed && state.Token.Value != "" {
+			setText(secret, state.Token.Value)
+			reveal.Text, reveal.Icon = "Hide", theme.VisibilityOffIcon()
+		} else {
+			setText(secret, strings.Repeat("•", 24))
+			reveal.Text, reveal.Icon = "Show", theme.VisibilityIcon()
+		}
+		setText(place, state.TokenPlace())
+	}
+	reveal.OnTapped = func() {
+		if revealed = !revealed; revealed {
+			u.work(func(ctx context.Context) error {
+				_, err := u.controller.Token(ctx)
+				return err
+			}, func(err error) {
+				revealed = revealed && err == nil
+				u.report(err)
+			})
+		}
+		u.show(u.state)
+	}
+	regenerate := widget.NewButton("Regenerate token…", nil)
+	regenerate.OnTapped = func() { u.confirmRegenerate(parent, regenerate) }
+	return container.NewVBox(
+		withButtons(secret, reveal, u.copyButton("Copy", u.controller.Token)),
+		withButtons(place, regenerate),
+	), show
+}
+
+func (u *ui) confirmRegenerate(parent fyne.Window, button *widget.Button) {
+	warning := paragraph("The old token stops working at once. Every agent that has it is cut off until you connect it again.", widget.MediumImportance)
+	question := dialog.NewCustomConfirm("Regenerate the token?", "Regenerate", "Cancel", warning, func(confirmed bool) {
+		if !confirmed {
+			return
+		}
+		button.Disable()
+		u.work(func(ctx context.Context) error { return u.controller.Regenerate(ctx, token.Nowhere) }, func(err error) {
+			button.Enable()
+			u.report(err)
+		})
+	}, parent)
+	question.SetConfirmImportance(widget.DangerImportance)
+	showWide(question)
+}

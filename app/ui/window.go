@@ -1,0 +1,89 @@
+//go:build !nogui
+
+package ui
+
+import (
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"sextant/app"
+)
+
+// tab is one page of the window, and how to bring it up to date.
+type tab struct {
+	content *fyne.Container
+	show    func(app.State)
+}
+
+// window is the preferences window. It is made on first use, and hidden when closed.
+type window struct {
+	fyne.Window
+	tabs *container.AppTabs
+	// pages are in the order of tabs.
+	pages []tab
+	// banner is on every tab, since no change can be saved while the file has a mistake.
+	banner *widget.Label
+	open   bool
+}
+
+func (u *ui) openWindow() {
+	if u.window == nil {
+		u.window = u.newWindow()
+		u.controller.TrackEngines()
+	}
+	u.window.open = true
+	u.window.show(u.state)
+	u.window.Show()
+	u.window.RequestFocus()
+	// Memory, and what other programs install, change without telling us.
+	u.controller.RefreshEngines()
+}
+
+func (u *ui) newWindow() *window {
+	w := &window{Window: u.fyne.NewWindow("Sextant"), tabs: container.NewAppTabs(), banner: message(widget.DangerImportance)}
+	add := func(title string, icon fyne.Resource, page tab) {
+		w.pages = append(w.pages, page)
+		w.tabs.Append(container.NewTabItemWithIcon(title, icon, container.NewVScroll(page.content)))
+	}
+	add("Server", theme.ComputerIcon(), u.serverTab(w.Window))
+	add("Projects", theme.FolderIcon(), u.projectsTab(w.Window))
+	add("Engines", theme.SettingsIcon(), u.enginesTab())
+	w.tabs.OnSelected = func(*container.TabItem) {
+		w.show(u.state)
+		u.controller.RefreshEngines()
+	}
+	w.SetContent(container.NewBorder(nil, w.banner, nil, nil, w.tabs))
+	w.Resize(fyne.NewSize(760, 560))
+	w.CenterOnScreen()
+	w.SetCloseIntercept(func() {
+		// An empty state stops the spinners.
+		for _, page := range w.pages {
+			page.show(app.State{Settings: u.state.Settings})
+		}
+		w.open = false
+		w.Hide()
+	})
+	return w
+}
+
+func (w *window) show(state app.State) {
+	if !w.open {
+		return
+	}
+	if state.SettingsProblem != nil {
+		setImportance(w.banner, widget.DangerImportance)
+		setText(w.banner, explain(state.SettingsProblem))
+	} else {
+		setImportance(w.banner, widget.WarningImportance)
+		setText(w.banner, strings.Join(state.SettingsWarnings[:min(len(state.SettingsWarnings), 3)], "\n"))
+	}
+	for _, page := range w.pages {
+		page.show(state)
+	}
+	// Fyne does not lay out again around what is shown or hidden.
+	w.Content().Refresh()
+}
