@@ -1,0 +1,93 @@
+package text
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"os"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/ianaindex"
+	"golang.org/x/text/encoding/unicode"
+
+	"sextant/internal/fault"
+)
+
+// MaxFileSize is the size of the largest source file that is read.
+const MaxFileSize = 8 << 20
+
+// ReadFile reads and decodes a source file. See Decode for charset.
+func ReadFile(path, charset string) (*Document, error) {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fault.New(fault.NotFound, "%s does not exist", path).WithHint("Check the path; search_symbols finds a file by what it declares.")
+	case err != nil:
+		return nil, unreadable(err)
+	case !info.Mode().IsRegular():
+		return nil, fault.New(fault.InvalidArgument, "%s is not a file", path).WithHint("Name a source file.")
+	case info.Size() > MaxFileSize:
+		return nil, fault.New(fault.Unsupported, "%s is over the limit of 8 MiB for a source file", path).
+			WithHint("Read it with another tool.")
+	}
+	raw, err := os.ReadFile(path)
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	return Decode(raw, charset), nil
+}
+
+func unreadable(err error) error {
+	return fault.New(fault.InvalidArgument, "cannot read the file: %v", err).WithHint("Check its path and permissions.")
+}
+
+// Decode turns a file's bytes into a document. A byte order mark decides the
+// encoding, then charset, which is what the project declares and may be empty.
+// The default is UTF-8, with bytes that are invalid there read as Windows-1252.
+func Decode(raw []byte, charset string) *Document {
+	var declared encoding.Encoding
+	switch {
+	case bytes.HasPrefix(raw, []byte("\xEF\xBB\xBF")):
+	case bytes.HasPrefix(raw, []byte("\xFF\xFE")):
+		declared = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+	case bytes.HasPrefix(raw, []byte("\xFE\xFF")):
+		declared = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+	case charset != "":
+		if declared, _ = ianaindex.IANA.Encoding(charset); declared == nil {
+			declared, _ = htmlindex.Get(charset) // It knows aliases such as Cp1252.
+		}
+	}
+	if declared != nil && declared != unicode.UTF8 {
+		if decoded, err := declared.NewDecoder().Bytes(raw); err == nil {
+			return NewDocument(string(decoded))
+		}
+	}
+	return NewDocument(repair(raw))
+}
+
+// repair makes raw valid UTF-8. Each broken sequence becomes one character, as
+// in other UTF-8 decoders, so that an engine's offsets still hold.
+func repair(raw []byte) string {
+	if utf8.Valid(raw) {
+		return string(raw)
+	}
+	var out strings.Builder
+	for len(raw) > 0 {
+		r, size := utf8.DecodeRune(raw)
+		if r == utf8.RuneError && size == 1 {
+			for size < len(raw) && !utf8.FullRune(raw[:size+1]) {
+				size++
+			}
+			if size == 1 {
+				r = charmap.Windows1252.DecodeByte(raw[0])
+			}
+		}
+		out.WriteRune(r)
+		raw = raw[size:]
+	}
+	return out.String()
+}

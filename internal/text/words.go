@@ -1,0 +1,84 @@
+package text
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+func inWord(r rune) bool {
+	return r == '_' || r == '$' || unicode.IsLetter(r) || unicode.IsDigit(r)
+}
+
+// Words returns the identifiers and numbers in content.
+func Words(content string) []string {
+	return strings.FieldsFunc(content, func(r rune) bool { return !inWord(r) })
+}
+
+// WordOffsets returns the byte offsets at which word stands in content as a
+// whole identifier.
+func WordOffsets(content, word string) []int {
+	var offsets []int
+	for from := 0; word != ""; {
+		found := strings.Index(content[from:], word)
+		if found < 0 {
+			break
+		}
+		start := from + found
+		from = start + len(word)
+		before, _ := utf8.DecodeLastRuneInString(content[:start])
+		after, _ := utf8.DecodeRuneInString(content[from:])
+		if !inWord(before) && !inWord(after) {
+			offsets = append(offsets, start)
+		}
+	}
+	return offsets
+}
+
+// FindWord returns the positions of word on a line.
+func (d *Document) FindWord(line int, word string) []Position {
+	var positions []Position
+	for _, offset := range WordOffsets(d.Line(line), word) {
+		positions = append(positions, d.AtByte(d.lineStarts[line-1]+offset))
+	}
+	return positions
+}
+
+// WordAt returns the identifier that holds p or ends at it, and where it starts.
+// It is "" if there is none.
+func (d *Document) WordAt(p Position) (string, Position) {
+	offset := d.ByteOffset(p)
+	start := len(strings.TrimRightFunc(d.Text[:offset], inWord))
+	end := len(d.Text) - len(strings.TrimLeftFunc(d.Text[offset:], inWord))
+	return d.Text[start:end], d.AtByte(start)
+}
+
+// Excerpt returns the line of p without its indentation. Of a long line it keeps
+// the part around p, so that generated code cannot flood an answer.
+func (d *Document) Excerpt(p Position) string {
+	const width = 200
+	line := d.Line(p.Line)
+	if trimmed := strings.TrimSpace(line); utf8.RuneCountInString(trimmed) <= width {
+		return strings.Clone(trimmed)
+	}
+	characters := []rune(line)
+	start := max(min(p.Column-1-width/2, len(characters)-width), 0)
+	excerpt := strings.TrimSpace(string(characters[start : start+width]))
+	if start > 0 {
+		excerpt = "…" + excerpt
+	}
+	if start+width < len(characters) {
+		excerpt += "…"
+	}
+	return excerpt
+}
+
+// Cut shortens content to a number of characters, and marks the cut.
+func Cut(content string, characters int) string {
+	for offset := range content {
+		if characters--; characters < 0 {
+			return content[:offset] + "…"
+		}
+	}
+	return content
+}
