@@ -1,0 +1,16 @@
+//go:build !linux
+
+package watch
+
+import "errors"
+
+// A notifier exists on Linux only: elsewhere fsnotify needs a descriptor for
+// each file, or does not order events across folders.
+type notifier struct{}
+
+func newNotifier(_, _ string) (*notifier, error) { return nil, errors.ErrUnsupported }
+
+func (*notifier) add(string) error               { return errors.ErrUnsupported }
+func (*notifier) remove(string)                  {}
+func (*notifier) drain() (map[string]bool, bool) { return nil, false }
+func (*notifier) close()                         {}

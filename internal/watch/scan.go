@@ -1,0 +1,275 @@
+package watch
+
+import (
+	"errors"
+	"hash/maphash"
+	"io/fs"
+	"log/slog"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"time"
+
+	"sextant/internal/text"
+)
+
+// Stamp is what the file system says of a file. Tools restore modification
+// times, so the change time and the inode count too.
+type Stamp struct {
+	Size       int64
+	ModTime    int64
+	ChangeTime int64
+	Inode      uint64
+}
+
+// racyWindow covers the coarsest clock of a common file system. A file this
+// young can be written again without getting a new stamp.
+const racyWindow = 2 * time.Second
+
+var digestSeed = maphash.MakeSeed()
+
+type file struct {
+	stamp Stamp
+	class string
+	// digest is the content's hash while the stamp is too young to trust, else 0.
+	digest uint64
+}
+
+type folder struct {
+	files map[string]file
+	// others are the subfolders and the links that are not tracked as files.
+	others map[string]bool
+}
+
+func (t *Tracker) file(path string) (file, bool) {
+	if parent := t.folders[filepath.Dir(path)]; parent != nil {
+		found, ok := parent.files[filepath.Base(path)]
+		return found, ok
+	}
+	return file{}, false
+}
+
+func (t *Tracker) files(yield func(string, file) bool) {
+	for dir, folder := range t.folders {
+		for name, file := range folder.files {
+			if !yield(filepath.Join(dir, name), file) {
+				return
+			}
+		}
+	}
+}
+
+// revisit looks at the touched paths only. Each maps to whether it was written.
+func (t *Tracker) revisit(touched map[string]bool) error {
+	// A parent sorts before its children, so they are judged by its new state.
+	paths := slices.AppendSeq(slices.Collect(maps.Keys(touched)), maps.Keys(t.aliased))
+	slices.Sort(paths)
+	for _, path := range paths {
+		if filepath.Base(path) == ".git" {
+			path = filepath.Dir(path) // The folder may have become a worktree.
+			if path == t.root {
+				continue
+			}
+		}
+		if path == t.root {
+			return t.scan(t.root, touched)
+		}
+		if t.folders[filepath.Dir(path)] == nil {
+			continue
+		}
+		info, err := os.Lstat(path)
+		if err != nil {
+			t.forget(path)
+		} else if err := t.visit(path, info.Mode().Type(), touched); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// scan compares a folder and all below it with what is recorded.
+func (t *Tracker) scan(dir string, touched map[string]bool) error {
+	// The watch comes before the listing, so that nothing falls between the two.
+	if t.notifier != nil {
+		if err := t.notifier.add(dir); err != nil {
+			slog.Warn("falling back to scanning for changes", "root", t.root, "reason", err)
+			t.stopNotifier()
+		}
+	}
+	entries, err := os.ReadDir(dir)
+	switch {
+	case err == nil:
+		t.setBlind(dir, Blind{})
+	case dir == t.root:
+		return err
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
+	case errors.Is(err, fs.ErrPermission):
+		t.setBlind(dir, Blind{Path: dir, Reason: "the folder cannot be read: permission denied"})
+	default:
+		return err // Out of descriptors, say, which does not mean that the files are gone.
+	}
+	current := t.folders[dir]
+	if current == nil {
+		current = &folder{files: map[string]file{}, others: map[string]bool{}}
+		t.folders[dir] = current
+	}
+	present := make(map[string]bool, len(entries))
+	for _, entry := range entries {
+		present[entry.Name()] = true
+		if err := t.visit(filepath.Join(dir, entry.Name()), entry.Type(), touched); err != nil {
+			return err
+		}
+	}
+	for _, name := range current.names() {
+		if !present[name] {
+			t.forget(filepath.Join(dir, name))
+		}
+	}
+	return nil
+}
+
+func (f *folder) names() []string {
+	return slices.AppendSeq(slices.Collect(maps.Keys(f.files)), maps.Keys(f.others))
+}
+
+func (t *Tracker) visit(path string, mode fs.FileMode, touched map[string]bool) error {
+	parent, name := t.folders[filepath.Dir(path)], filepath.Base(path)
+	switch {
+	case mode.IsDir():
+		if t.folders[path] == nil {
+			t.forget(path) // It may have been a file.
+		}
+		if t.rules.SkipDir != nil && t.rules.SkipDir(path) {
+			t.forget(path)
+			return nil
+		}
+		parent.others[name] = true
+		return t.scan(path, touched)
+	case mode&fs.ModeSymlink != 0:
+		return t.visitLink(path, touched)
+	default:
+		return t.visitFile(path, touched[path], false)
+	}
+}
+
+func (t *Tracker) visitLink(path string, touched map[string]bool) error {
+	target, err := filepath.EvalSymlinks(path)
+	info, statErr := os.Stat(target)
+	dangling := err != nil || statErr != nil
+	inside := !dangling && text.Within(t.root, target)
+	if inside && !info.IsDir() {
+		return t.visitFile(path, touched[target], true)
+	}
+	parent, name := t.folders[filepath.Dir(path)], filepath.Base(path)
+	if _, wasFile := parent.files[name]; wasFile || t.folders[path] != nil {
+		t.forget(path)
+	}
+	parent.others[name], t.aliased[path] = true, true
+	delete(t.links, path)
+	spot := Blind{}
+	switch class := t.rules.Class(path); {
+	case dangling:
+	case inside:
+		t.links[path] = target
+	case info.IsDir() && (t.rules.SkipDir == nil || !t.rules.SkipDir(path)), class != "":
+		spot = Blind{Path: path, Class: class, Reason: "a link that leads out of the project, which is not followed"}
+	}
+	t.setBlind(path, spot)
+	return nil
+}
+
+func (t *Tracker) visitFile(path string, written, isLink bool) error {
+	parent, name := t.folders[filepath.Dir(path)], filepath.Base(path)
+	if parent.others[name] {
+		t.forget(path)
+	}
+	class := t.rules.Class(path)
+	if class == "" {
+		return nil
+	}
+	stamp, names, err := stampOf(path)
+	if err != nil {
+		t.forget(path)
+		return nil //nolint:nilerr // The file has gone, or is a device or a pipe.
+	}
+	aliased := isLink || names > 1
+	if aliased {
+		t.aliased[path] = true
+	} else {
+		delete(t.aliased, path)
+	}
+	old, existed := parent.files[name]
+	now := file{stamp: stamp, class: class}
+	young := time.Since(time.Unix(0, stamp.ChangeTime)) < racyWindow
+	if (young || old.digest != 0) && stamp.Size <= text.MaxFileSize {
+		content, _ := os.ReadFile(path) // An unreadable file hashes as an empty one.
+		now.digest = maphash.Bytes(digestSeed, content) | 1
+	}
+	differs := written
+	if old.digest != 0 {
+		differs = old.digest != now.digest
+	}
+	if !young {
+		now.digest = 0
+	}
+	parent.files[name] = now
+	if !existed {
+		t.counts[class]++
+		t.total++
+	}
+	if !existed || differs || old.stamp != stamp {
+		t.record(path, class, existed)
+	}
+	if t.rules.MaxFiles > 0 && t.total > t.rules.MaxFiles {
+		return ErrTooManyFiles
+	}
+	return nil
+}
+
+// forget drops whatever is recorded at path and below it.
+func (t *Tracker) forget(path string) {
+	if gone := t.folders[path]; gone != nil {
+		for _, name := range gone.names() {
+			t.forget(filepath.Join(path, name))
+		}
+		delete(t.folders, path)
+		if t.notifier != nil {
+			t.notifier.remove(path)
+		}
+	}
+	parent, name := t.folders[filepath.Dir(path)], filepath.Base(path)
+	if old, existed := parent.files[name]; existed {
+		delete(parent.files, name)
+		t.counts[old.class]--
+		t.total--
+		t.record(path, old.class, true)
+	}
+	delete(parent.others, name)
+	delete(t.aliased, path)
+	delete(t.links, path)
+	t.setBlind(path, Blind{})
+}
+
+func (t *Tracker) setBlind(path string, spot Blind) {
+	if spot.Path == "" {
+		delete(t.blind, path)
+	} else {
+		t.blind[path] = spot
+	}
+}
+
+func (t *Tracker) record(path, class string, existed bool) {
+	for cursor := range t.cursors {
+		cursor.note(path, class, existed)
+	}
+}
+
+// StampOf returns the stamp of a single file, or zero if there is none.
+func StampOf(path string) Stamp {
+	stamp, _, _ := stampOf(path)
+	return stamp
+}
+
+var errNotRegular = errors.New("not a regular file")

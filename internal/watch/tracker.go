@@ -1,0 +1,167 @@
+// Package watch tells which files of a tree have changed, exactly as of the
+// moment of asking.
+//
+// A scan that compares every file's stamp is right on every system, and is the
+// fallback. On Linux, change notifications narrow it to what was touched.
+package watch
+
+import (
+	"errors"
+	"log/slog"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// ErrTooManyFiles means that the tree holds more files than Rules.MaxFiles.
+var ErrTooManyFiles = errors.New("too many files")
+
+// Rules say what to track.
+type Rules struct {
+	// Class sorts a file into a class, or returns "" for one that is of no interest.
+	Class func(path string) string
+	// SkipDir reports whether a folder below the root is left out.
+	SkipDir func(path string) bool
+	// MaxFiles limits the number of tracked files; 0 means no limit.
+	MaxFiles int
+	// ScratchDir is a folder of ours in which files may be made. Without it the
+	// tracker always scans.
+	ScratchDir string
+}
+
+// Kind is what happened to a file.
+type Kind int
+
+// The kinds, numbered as in LSP.
+const (
+	Created Kind = iota + 1
+	Changed
+	Deleted
+)
+
+// Change is a file that differs from when it was last reported.
+type Change struct {
+	Path string
+	Kind Kind
+	// Stamp is the file's present state, or zero when it was deleted.
+	Stamp Stamp
+}
+
+// Blind is a place in the tree that the tracker cannot see into.
+type Blind struct {
+	Path   string
+	Reason string
+	// Class is that of the file, or "" for a folder.
+	Class string
+}
+
+// Tracker follows one tree. It is safe for concurrent use.
+type Tracker struct {
+	root  string
+	rules Rules
+
+	// mu guards all below, and is held for a whole refresh.
+	mu       sync.Mutex
+	notifier *notifier // Nil while scanning is all there is.
+	scanned  bool
+	folders  map[string]*folder
+	// aliased files have a second name, through which they can change unnoticed.
+	aliased map[string]bool
+	blind   map[string]Blind
+	links   map[string]string // From a link to the folder in the tree that it leads to.
+	counts  map[string]int
+	total   int
+	cursors map[*Cursor]bool
+}
+
+// New returns a tracker for root, which is absolute and free of symbolic links.
+// It reads nothing before the first Refresh.
+func New(root string, rules Rules) *Tracker {
+	t := &Tracker{
+		root: root, rules: rules,
+		folders: map[string]*folder{}, aliased: map[string]bool{}, blind: map[string]Blind{},
+		links: map[string]string{}, counts: map[string]int{}, cursors: map[*Cursor]bool{},
+	}
+	if rules.ScratchDir != "" {
+		var err error
+		if t.notifier, err = newNotifier(root, rules.ScratchDir); err != nil {
+			slog.Debug("scanning for changes", "root", root, "reason", err)
+		}
+	}
+	return t
+}
+
+// Refresh brings the tracker up to the disk as it is now.
+func (t *Tracker) Refresh() (err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	touched, complete := map[string]bool(nil), false
+	if t.notifier != nil {
+		touched, complete = t.notifier.drain()
+	}
+	if complete && t.scanned {
+		err = t.revisit(touched)
+	} else {
+		err = t.scan(t.root, touched)
+	}
+	t.scanned = err == nil
+	return err
+}
+
+// Notified reports whether change notifications are in use.
+func (t *Tracker) Notified() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.notifier != nil
+}
+
+// Counts returns the number of files in each class.
+func (t *Tracker) Counts() map[string]int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return maps.Clone(t.counts)
+}
+
+// Files returns the files of the classes, sorted.
+func (t *Tracker) Files(classes ...string) []string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	var paths []string
+	for path, file := range t.files {
+		if slices.Contains(classes, file.class) {
+			paths = append(paths, path)
+		}
+	}
+	slices.Sort(paths)
+	return paths
+}
+
+// BlindSpots returns the unreadable folders and the links that leave the tree.
+func (t *Tracker) BlindSpots() []Blind {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.SortedFunc(maps.Values(t.blind), func(a, b Blind) int { return strings.Compare(a.Path, b.Path) })
+}
+
+// FolderLinks maps each link to a folder of the tree to that folder. Files are
+// reported under their real folder only.
+func (t *Tracker) FolderLinks() map[string]string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return maps.Clone(t.links)
+}
+
+// Close releases the notifications. The tracker goes on working by scanning.
+func (t *Tracker) Close() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.stopNotifier()
+}
+
+func (t *Tracker) stopNotifier() {
+	if t.notifier != nil {
+		t.notifier.close()
+		t.notifier = nil
+	}
+}
