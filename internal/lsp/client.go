@@ -1,0 +1,227 @@
+// Package lsp talks to a language server that runs as a child process.
+package lsp
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/sourcegraph/jsonrpc2"
+
+	"sextant/internal/fault"
+	"sextant/internal/proc"
+	"sextant/internal/text"
+)
+
+// Options say which server to run and how to answer it.
+type Options struct {
+	// Name stands for the server in errors.
+	Name    string
+	Process proc.Spec
+	// OnNotification gets the server's notifications in order, each before any
+	// later reply is delivered. It must not block.
+	OnNotification func(method string, params json.RawMessage)
+	// Settings answers every workspace/configuration request.
+	Settings any
+	// Patience is how long the server may owe a reply while showing no sign of
+	// life. The default is 20 seconds.
+	Patience time.Duration
+}
+
+// Client is the connection to one server. It is safe for concurrent use.
+//
+// Its goroutines (the reader, the writer and the supervisor) end with the server.
+type Client struct {
+	options Options
+	process *proc.Process
+	stream  *stream
+	conn    *jsonrpc2.Conn
+	lastID  atomic.Uint64
+	waiting atomic.Int64
+	asked   chan struct{}
+	done    chan struct{}
+
+	endOnce sync.Once
+	failure error // Set before done is closed.
+}
+
+// ReplyError is a request that the server refused. The server still works.
+type ReplyError struct {
+	Method  string
+	Message string
+}
+
+func (e *ReplyError) Error() string { return e.Method + ": " + e.Message }
+
+// Start runs the server. Call Initialize next.
+func Start(options Options) (*Client, error) {
+	process, err := proc.Start(options.Process)
+	if err != nil {
+		return nil, fault.New(fault.EngineFailed, "cannot start %s: %v", options.Name, err).
+			WithHint("Run `sextant doctor` to check the installation.")
+	}
+	c := &Client{
+		options: options, process: process, stream: newStream(process.Stdout, process.Stdin),
+		asked: make(chan struct{}, 1), done: make(chan struct{}),
+	}
+	c.conn = jsonrpc2.NewConn(context.Background(), c.stream, handler{options}, jsonrpc2.SetLogger(log.New(io.Discard, "", 0)))
+	go c.supervise()
+	return c, nil
+}
+
+// Initialize performs the handshake for the given folders.
+func (c *Client) Initialize(ctx context.Context, folders []string, capabilities, initializationOptions any) error {
+	named := make([]WorkspaceFolder, len(folders))
+	for i, folder := range folders {
+		named[i] = WorkspaceFolder{URI: text.URI(folder), Name: filepath.Base(folder)}
+	}
+	params := Object{
+		"processId": os.Getpid(), "clientInfo": Object{"name": "sextant"}, "rootUri": nil, "workspaceFolders": named,
+		"capabilities": capabilities, "initializationOptions": initializationOptions,
+	}
+	if err := c.Call(ctx, "initialize", params, nil); err != nil {
+		return err
+	}
+	return c.Notify("initialized", Object{})
+}
+
+// Call sends a request and decodes the reply into result, which may be nil. When
+// ctx ends first, the server is told to drop the request.
+func (c *Client) Call(ctx context.Context, method string, params, result any) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	c.waiting.Add(1)
+	defer c.waiting.Add(-1)
+	select {
+	case c.asked <- struct{}{}:
+	default:
+	}
+	id := jsonrpc2.ID{Num: c.lastID.Add(1)}
+	err := c.conn.Call(ctx, method, params, result, jsonrpc2.PickID(id))
+	var refused *jsonrpc2.Error
+	switch {
+	case err == nil:
+		return nil
+	case errors.As(err, &refused):
+		return &ReplyError{Method: method, Message: refused.Message}
+	case errors.Is(err, jsonrpc2.ErrClosed):
+		<-c.done
+		return c.failure
+	case ctx.Err() != nil:
+		_ = c.conn.Notify(context.WithoutCancel(ctx), "$/cancelRequest", Object{"id": id.Num}) // A closed connection has nothing to cancel.
+		return ctx.Err()
+	default:
+		return &ReplyError{Method: method, Message: "unreadable reply: " + err.Error()}
+	}
+}
+
+// Execute runs one of the server's commands.
+func (c *Client) Execute(ctx context.Context, command string, result any, arguments ...any) error {
+	return c.Call(ctx, "workspace/executeCommand", Object{"command": command, "arguments": append([]any{}, arguments...)}, result)
+}
+
+// Notify sends a notification. It never blocks on the server.
+func (c *Client) Notify(method string, params any) error {
+	err := c.conn.Notify(context.Background(), method, params)
+	if errors.Is(err, jsonrpc2.ErrClosed) {
+		<-c.done
+		return c.failure
+	}
+	return err
+}
+
+// Process is the server's process.
+func (c *Client) Process() *proc.Process { return c.process }
+
+// Done is closed when the server has ended, for whatever reason.
+func (c *Client) Done() <-chan struct{} { return c.done }
+
+// Err says why the server ended, or is nil while it runs.
+func (c *Client) Err() error {
+	select {
+	case <-c.done:
+		return c.failure
+	default:
+		return nil
+	}
+}
+
+// Close kills the server, and returns when it is dead.
+func (c *Client) Close() { c.end("was stopped") }
+
+// Shutdown gives the server the grace period to exit by itself, which lets it
+// save its index, and then kills it. It reports whether the server went in time.
+func (c *Client) Shutdown(grace time.Duration) bool {
+	defer c.Close()
+	ctx, cancel := context.WithTimeout(context.Background(), grace)
+	defer cancel()
+	if c.Call(ctx, "shutdown", nil, nil) != nil || c.Notify("exit", nil) != nil {
+		return false
+	}
+	select {
+	case <-c.process.Done():
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+func (c *Client) end(what string) {
+	c.endOnce.Do(func() {
+		c.process.Kill()
+		message := c.options.Name + " " + what
+		if tail := c.process.StderrTail(); tail != "" {
+			message += "; its last output:\n" + tail
+		}
+		c.failure = fault.New(fault.EngineFailed, "%s", message).
+			WithHint("Call again: the engine restarts by itself. If it keeps failing, run `sextant doctor`.")
+		close(c.done)
+		_ = c.conn.Close() // It may have closed itself.
+	})
+}
+
+// handler answers the requests that every server makes.
+type handler struct{ options Options }
+
+func (h handler) Handle(ctx context.Context, conn *jsonrpc2.Conn, request *jsonrpc2.Request) {
+	var params json.RawMessage
+	if request.Params != nil {
+		params = *request.Params
+	}
+	if request.Notif {
+		if h.options.OnNotification != nil {
+			h.options.OnNotification(request.Method, params)
+		}
+		return
+	}
+	var reply any
+	switch request.Method {
+	case "workspace/configuration":
+		var asked struct{ Items []json.RawMessage }
+		_ = json.Unmarshal(params, &asked) // No items, no settings.
+		settings := make([]any, len(asked.Items))
+		for i := range settings {
+			settings[i] = h.options.Settings
+		}
+		reply = settings
+	case "workspace/applyEdit":
+		reply = Object{"applied": false, "failureReason": "the client applies no edits on a server's behalf"}
+	}
+	_ = conn.Reply(ctx, request.ID, reply) // Fails only once the server is gone.
+}
+
+func describeExit(err error) string {
+	if err == nil {
+		return "exited"
+	}
+	return fmt.Sprintf("crashed (%v)", err)
+}

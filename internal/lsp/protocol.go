@@ -1,0 +1,92 @@
+package lsp
+
+// The types here are the few that Sextant reads. They are deliberately looser
+// than the specification, which real servers bend.
+
+// Position is zero-based, and counts the units agreed at initialization.
+type Position struct {
+	Line      int `json:"line"`
+	Character int `json:"character"`
+}
+
+// Range is a half-open span of a document.
+type Range struct {
+	Start Position `json:"start"`
+	End   Position `json:"end"`
+}
+
+// Location is a range in a document.
+type Location struct {
+	URI   string `json:"uri"`
+	Range Range  `json:"range"`
+}
+
+// DocumentID names a document.
+type DocumentID struct {
+	URI string `json:"uri"`
+}
+
+// At is the parameter of the requests about one place.
+type At struct {
+	TextDocument DocumentID `json:"textDocument"`
+	Position     Position   `json:"position"`
+}
+
+// ReferenceParams asks for the references to what stands at a place.
+type ReferenceParams struct {
+	At
+	Context struct {
+		IncludeDeclaration bool `json:"includeDeclaration"`
+	} `json:"context"`
+}
+
+// Diagnostic is a problem that a server found.
+type Diagnostic struct {
+	Range Range `json:"range"`
+	// Severity runs from 1, an error, to 4, a hint.
+	Severity int `json:"severity"`
+	// Code is a string or a number.
+	Code    any    `json:"code"`
+	Source  string `json:"source"`
+	Message string `json:"message"`
+}
+
+// PublishedDiagnostics replaces the diagnostics of one document.
+type PublishedDiagnostics struct {
+	URI         string       `json:"uri"`
+	Diagnostics []Diagnostic `json:"diagnostics"`
+}
+
+// FileEvent tells a server of a change on disk. Type is 1 for created, 2 for
+// changed and 3 for deleted.
+type FileEvent struct {
+	URI  string `json:"uri"`
+	Type int    `json:"type"`
+}
+
+// WorkspaceFolder is a root that a server serves.
+type WorkspaceFolder struct {
+	URI  string `json:"uri"`
+	Name string `json:"name"`
+}
+
+// Progress is one step of a server's long work.
+type Progress struct {
+	Token any `json:"token"`
+	Value struct {
+		// Kind is begin, report or end.
+		Kind       string `json:"kind"`
+		Title      string `json:"title"`
+		Message    string `json:"message"`
+		Percentage int    `json:"percentage"`
+	} `json:"value"`
+}
+
+// Message is text that a server shows or logs. Type runs from 1, an error, to 4.
+type Message struct {
+	Type    int    `json:"type"`
+	Message string `json:"message"`
+}
+
+// Object is a JSON object written in place.
+type Object = map[string]any

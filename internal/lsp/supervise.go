@@ -1,0 +1,76 @@
+package lsp
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/sourcegraph/jsonrpc2"
+)
+
+const (
+	defaultPatience = 20 * time.Second
+	// checksPerPatience is how often a silent server is looked at before it counts as hung.
+	checksPerPatience = 4
+	// exitGrace lets a server that closed its output finish dying, so that the error can say how.
+	exitGrace = time.Second
+)
+
+// supervise ends the client when the server dies, garbles its output or hangs.
+//
+// A server is hung when it owes a reply, and for the whole of its patience
+// neither sends anything, not even the refusal of an unknown request, nor uses
+// the processor. A slow server is therefore left alone. No timer runs while no
+// reply is owed.
+func (c *Client) supervise() {
+	patience := cmp.Or(c.options.Patience, defaultPatience)
+	var (
+		check    <-chan time.Time
+		silences int
+		received int64
+		used     time.Duration
+	)
+	for {
+		select {
+		case <-c.conn.DisconnectNotify():
+			c.disconnected()
+			return
+		case <-c.asked:
+			if check == nil {
+				check, silences = time.After(patience/checksPerPatience), 0
+			}
+			continue
+		case <-check:
+		}
+		if c.waiting.Load() == 0 {
+			check = nil
+			continue
+		}
+		check = time.After(patience / checksPerPatience)
+		nowReceived, nowUsed := c.stream.received.Load(), c.process.CPUTime()
+		// An idle runtime's housekeeping takes far less than this share of the time.
+		working := (nowUsed - used).Abs() > patience/checksPerPatience/100
+		if nowReceived != received || working {
+			silences = 0
+		} else if silences++; silences >= checksPerPatience {
+			c.end(fmt.Sprintf("hung (no sign of life for %s) and was killed", patience))
+			return
+		}
+		received, used = nowReceived, nowUsed
+		_, _ = c.conn.DispatchCall(context.Background(), "$/sextant/ping", Object{}, jsonrpc2.PickID(jsonrpc2.ID{Num: c.lastID.Add(1)}))
+	}
+}
+
+func (c *Client) disconnected() {
+	if broken := c.stream.broken.Load(); broken != nil {
+		c.end(fmt.Sprintf("sent a garbled message (%v)", *broken))
+		return
+	}
+	select {
+	case <-c.process.Done():
+		c.end(describeExit(c.process.Err()))
+	case <-time.After(exitGrace):
+		c.end("closed its output")
+	}
+}
