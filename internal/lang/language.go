@@ -1,0 +1,130 @@
+// Package lang says what a language must provide, in Sextant's own types. Its
+// subpackages hold every quirk of one engine; no code outside them asks which
+// language it has.
+package lang
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"path/filepath"
+	"slices"
+
+	"sextant/internal/engines"
+	"sextant/internal/proc"
+	"sextant/internal/text"
+	"sextant/internal/watch"
+)
+
+// Language is one entry of the table of languages.
+type Language struct {
+	// Name is how arguments and results spell the language: "go".
+	Name string
+	// Title is how prose spells it: "Go".
+	Title string
+	// Extensions are those of its source files, with the dot.
+	Extensions []string
+	// Markers are the file names that mark the root of a project.
+	Markers []string
+	// Callers names the other languages whose code can refer to this one's symbols.
+	Callers []string
+
+	// The fields below are unset for a language that is only recognised, so that
+	// answers can say that they leave it out.
+
+	// EngineName is the language server's name.
+	EngineName string
+	// Programs are what the engine needs.
+	Programs []engines.Program
+	// IsBuildFile reports whether a file that is not source bears on the answers.
+	IsBuildFile func(path string) bool
+	// IsOutputDir reports whether a folder holds only compiled output.
+	IsOutputDir func(path string) bool
+	// IsLibraryPath reports whether a path has the form of a library file's. It
+	// only routes a call; the engine decides what may be read.
+	IsLibraryPath func(path string) bool
+	// Modules lists the modules that a project's build files declare.
+	Modules func(root string, files []string) []Module
+	// Start runs an engine, and returns when it can give complete answers. The
+	// engine lives until Close, or until ctx ends. Progress is reported to ctx.
+	Start func(ctx context.Context, launch Launch) (Engine, error)
+}
+
+// Holds reports whether a file is a source or build file of the language.
+func (l *Language) Holds(path string) bool {
+	return slices.Contains(l.Extensions, filepath.Ext(path)) || l.IsBuildFile != nil && l.IsBuildFile(path)
+}
+
+// Module is a unit of a project's build.
+type Module struct {
+	Name string
+	// Path is the module's folder.
+	Path string
+	// Nature is the kind of build: "maven", "go", …
+	Nature string
+}
+
+// Launch is what an engine starts from.
+type Launch struct {
+	Root string
+	// DataDir is the engine's alone, and is kept between runs.
+	DataDir string
+	// Files are the language's sources and build files, each as created.
+	Files   []watch.Change
+	Tracker *watch.Tracker
+	Engines *engines.Manager
+	Log     *slog.Logger
+	// OnProcess is told of the language server as soon as it runs.
+	OnProcess func(process *proc.Process, version string)
+}
+
+// ErrRestart is how Sync says that only a new engine can take in the changes.
+var ErrRestart = errors.New("the engine must be restarted")
+
+// Engine answers questions about one language in one project. Paths are absolute.
+//
+// Sync is never called concurrently with itself. The other methods may run at any
+// time, but an answer that overlaps a change is thrown away, so it need only be safe.
+type Engine interface {
+	// Sync returns once every later answer will reflect the changes. It is called
+	// before each question, also with none, since the engine may depend on files
+	// outside the project. It reports whether answers may differ from before.
+	Sync(ctx context.Context, changes []watch.Change) (changed bool, err error)
+	// ImportFailures lists the parts of the build that could not be loaded. It
+	// never waits.
+	ImportFailures() []Gap
+
+	// Problems returns what the compiler reports for the whole project. With lint
+	// it adds the checks that are too slow for every call.
+	Problems(ctx context.Context, lint bool) (Problems, error)
+
+	// Source returns the text of a project or library file.
+	Source(ctx context.Context, path string) (Source, error)
+	// Outline returns a file's declarations in the order of the text.
+	Outline(ctx context.Context, path string) ([]Symbol, []Gap, error)
+	// Names lists the simple names that the project declares, and if asked those
+	// that its libraries do.
+	Names(ctx context.Context, libraries bool) ([]string, error)
+	// Declarations returns what is declared under the simple names. The gaps are
+	// where more might be.
+	Declarations(ctx context.Context, names []string, libraries bool) ([]Symbol, []Gap, error)
+	// LibrarySymbols returns the library declarations that name may stand for. It
+	// may return more than match. With whole, the name is known not to be a tail.
+	LibrarySymbols(ctx context.Context, name Name, whole bool) ([]Symbol, error)
+	// SymbolsAt returns what the identifier that starts at a position refers to.
+	SymbolsAt(ctx context.Context, path string, at text.Position) ([]Symbol, error)
+	// Describe completes symbols: their place and, with documentation, that too.
+	Describe(ctx context.Context, symbols []Symbol, documentation bool) ([]Symbol, error)
+
+	// References returns the uses and the declarations of a symbol, in the project
+	// and if asked in its libraries.
+	References(ctx context.Context, symbol Symbol, libraries bool) ([]Reference, []Gap, error)
+	// Hierarchy returns all the supertypes or all the subtypes of a type, breadth first.
+	Hierarchy(ctx context.Context, symbol Symbol, direction Direction) ([]Relative, []Gap, error)
+
+	// Done is closed when the engine has ended, and Err then says why.
+	Done() <-chan struct{}
+	Err() error
+	// Close stops the engine, and returns when its processes are dead.
+	Close()
+}

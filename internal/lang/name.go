@@ -1,0 +1,107 @@
+package lang
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Name is a qualified name, or a tail of one, taken apart.
+type Name struct {
+	// Segments are the parts between separators. All separators count the same.
+	Segments []string
+	// Parameters are the parameter types without type arguments. They are nil if
+	// the name has no parameter list.
+	Parameters []string
+}
+
+// ParseName takes apart a name such as "com.example.Cache#get(int)". It also
+// reads the spellings that compilers and stack traces use, such as
+// "store.(*Cache).Get", "Cache<K>::get" and "Map$Entry".
+func ParseName(written string) Name {
+	var name Name
+	written = strings.TrimSpace(withoutBrackets(written, '<', '>'))
+	if open := strings.LastIndex(written, "("); open >= 0 && strings.HasSuffix(written, ")") {
+		name.Parameters = []string{}
+		for parameter := range strings.SplitSeq(written[open+1:len(written)-1], ",") {
+			parameter = strings.NewReplacer("...", "[] ", " [", "[", "$", ".").Replace(parameter)
+			words := slices.DeleteFunc(strings.Fields(parameter), func(word string) bool { return word == "final" })
+			if len(words) > 0 {
+				name.Parameters = append(name.Parameters, words[0]) // A second word is the parameter's name.
+			}
+		}
+		written = written[:open]
+	}
+	name.Segments = strings.FieldsFunc(withoutBrackets(written, '[', ']'), func(r rune) bool {
+		return strings.ContainsRune("./#:$()*", r) || unicode.IsSpace(r)
+	})
+	return name
+}
+
+func withoutBrackets(written string, open, closing rune) string {
+	depth := 0
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == open:
+			depth++
+		case r == closing && depth > 0:
+			depth--
+		case depth == 0:
+			return r
+		}
+		return -1
+	}, written)
+}
+
+// Last returns the simple name, or "" if there is none.
+func (n Name) Last() string {
+	if len(n.Segments) == 0 {
+		return ""
+	}
+	return n.Segments[len(n.Segments)-1]
+}
+
+// Fit is how well a name fits a symbol.
+type Fit int
+
+// The degrees of fit, the worst first.
+const (
+	NoFit Fit = iota
+	// TailFit means that the name is the end of the symbol's qualified name.
+	TailFit
+	// WholeFit means that it is all of it.
+	WholeFit
+)
+
+// Fit says how well n names the symbol.
+func (n Name) Fit(symbol Symbol) Fit {
+	// A constructor has its class's name, and that name alone means the class.
+	namesConstructor := n.Parameters != nil || len(n.Segments) > 1 && n.Segments[len(n.Segments)-2] == n.Last()
+	if symbol.ID == "" || symbol.Kind == Constructor && !namesConstructor || n.Parameters != nil && !symbol.Kind.IsCallable() {
+		return NoFit
+	}
+	best := NoFit
+	for _, spelling := range append([]string{symbol.ID}, symbol.Aliases...) {
+		full := ParseName(spelling)
+		if !endsWith(full.Segments, n.Segments) {
+			continue
+		}
+		if n.Parameters != nil && full.Parameters != nil && !slices.EqualFunc(n.Parameters, full.Parameters, sameType) {
+			continue
+		}
+		if len(full.Segments) == len(n.Segments) {
+			return WholeFit
+		}
+		best = TailFit
+	}
+	return best
+}
+
+func endsWith(full, tail []string) bool {
+	return len(tail) > 0 && len(tail) <= len(full) && slices.Equal(full[len(full)-len(tail):], tail)
+}
+
+// sameType lets either side leave out the package.
+func sameType(a, b string) bool {
+	return a == b || strings.HasSuffix(a, "."+b) || strings.HasSuffix(b, "."+a)
+}

@@ -1,0 +1,23 @@
+package lang
+
+// Recognised returns common languages that Sextant can tell by their files. Where
+// one has no engine, an answer names its files as a gap instead of passing over
+// them in silence.
+func Recognised() []Language {
+	return []Language{
+		{Name: "python", Title: "Python", Extensions: []string{".py"}, Markers: []string{"pyproject.toml", "setup.py"}},
+		{
+			Name: "typescript", Title: "TypeScript and JavaScript", Markers: []string{"package.json", "tsconfig.json"},
+			Extensions: []string{".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"},
+		},
+		{Name: "rust", Title: "Rust", Extensions: []string{".rs"}, Markers: []string{"Cargo.toml"}},
+		{Name: "cpp", Title: "C and C++", Extensions: []string{".c", ".cc", ".cpp", ".cxx"}, Markers: []string{"CMakeLists.txt"}},
+		{Name: "kotlin", Title: "Kotlin", Extensions: []string{".kt"}},
+		{Name: "scala", Title: "Scala", Extensions: []string{".scala"}, Markers: []string{"build.sbt"}},
+		{Name: "groovy", Title: "Groovy", Extensions: []string{".groovy"}},
+		{Name: "csharp", Title: "C#", Extensions: []string{".cs"}},
+		{Name: "php", Title: "PHP", Extensions: []string{".php"}, Markers: []string{"composer.json"}},
+		{Name: "ruby", Title: "Ruby", Extensions: []string{".rb"}, Markers: []string{"Gemfile"}},
+		{Name: "swift", Title: "Swift", Extensions: []string{".swift"}},
+	}
+}

@@ -1,0 +1,63 @@
+package workspace
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+)
+
+// A dataDir is an engine's index folder, locked against other processes.
+type dataDir struct {
+	path string
+	lock *flock.Flock
+}
+
+// claimDataDir takes the first of the project's index folders that no process
+// uses, so that a second Sextant gets its own and the usual case stays warm.
+func claimDataDir(project *Project, language *lang.Language, empty bool) (dataDir, error) {
+	digest := sha256.Sum256([]byte(project.Root))
+	parent := filepath.Join(project.workspace.options.CacheDir, "index", fmt.Sprintf("%x", digest[:8]))
+	failed := func(err error) (dataDir, error) {
+		return dataDir{}, fault.New(fault.EngineFailed, "cannot prepare the index folder: %v", err).
+			WithHint("Check that the disk has room and that %s can be written.", parent)
+	}
+	if err := os.MkdirAll(parent, 0o700); err != nil {
+		return failed(err)
+	}
+	// The folder's name is a hash, so this tells a reader whose index it is.
+	if err := os.WriteFile(filepath.Join(parent, "root"), []byte(project.Root), 0o600); err != nil {
+		return failed(err)
+	}
+	for number := 1; ; number++ {
+		path := filepath.Join(parent, fmt.Sprintf("%s-%d", language.Name, number))
+		data := dataDir{path: path, lock: flock.New(path + ".lock")}
+		locked, err := data.lock.TryLock()
+		if err != nil {
+			return failed(err)
+		}
+		if !locked {
+			continue
+		}
+		if empty {
+			err = os.RemoveAll(path)
+		}
+		if err == nil {
+			err = os.MkdirAll(path, 0o700)
+		}
+		if err != nil {
+			data.release()
+			return failed(err)
+		}
+		return data, nil
+	}
+}
+
+func (d dataDir) release() {
+	_ = d.lock.Unlock() // The lock ends with the process in any case.
+}

@@ -1,0 +1,120 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/proc"
+	"sextant/internal/progress"
+)
+
+// A run is the goroutine that owns an engine: it starts it, feeds it changes one
+// batch at a time, restarts it when a change demands that, and closes it. The work
+// belongs to no call, so a call that gives up leaves nothing half applied.
+type run struct {
+	slot   *slot
+	ctx    context.Context
+	cancel context.CancelFunc
+	// requests takes a channel for each call that waits at the barrier.
+	requests chan chan *Session
+	done     chan struct{}
+	err      error // Set before done is closed.
+}
+
+func startRun(slot *slot, discardIndex bool) *run {
+	ctx, cancel := context.WithCancel(context.Background())
+	r := &run{slot: slot, cancel: cancel, requests: make(chan chan *Session), done: make(chan struct{})}
+	r.ctx = progress.With(ctx, func(message string) {
+		if ctx.Err() == nil {
+			slot.update(func(state *engineState) { state.progress = message })
+		}
+	})
+	go func() {
+		err := slot.engineFault(r.live(discardIndex))
+		r.err = err
+		if ctx.Err() != nil {
+			r.err, err = fault.New(fault.EngineFailed, "%s was stopped during the call", slot.language.EngineName).WithHint("Call again."), nil
+		}
+		cancel()
+		slot.ended(err)
+		close(r.done)
+	}()
+	return r
+}
+
+func (r *run) live(discardIndex bool) (err error) {
+	defer recoverAs(&err)
+	data, err := claimDataDir(r.slot.project, r.slot.language, discardIndex)
+	if err != nil {
+		return err
+	}
+	defer data.release()
+	var waiting chan *Session
+	for {
+		if waiting, err = r.serve(data.path, waiting); !errors.Is(err, lang.ErrRestart) {
+			return err
+		}
+	}
+}
+
+// serve runs one engine. It returns the call that is still waiting when the engine
+// asks for a restart.
+func (r *run) serve(dataDir string, waiting chan *Session) (chan *Session, error) {
+	slot, options := r.slot, r.slot.project.workspace.options
+	slot.update(func(state *engineState) { *state = engineState{name: Starting, version: state.version} })
+	cursor := slot.tracker.FollowFromStart(classesOf(slot.language)...)
+	defer cursor.Close()
+	log := options.Log.With("project", slot.project.Root, "language", slot.language.Name)
+	log.Info("engine starting")
+	engine, err := slot.language.Start(r.ctx, lang.Launch{
+		Root: slot.project.Root, DataDir: dataDir, Files: cursor.Take(), Tracker: slot.tracker, Engines: options.Engines, Log: log,
+		OnProcess: func(process *proc.Process, version string) {
+			slot.update(func(state *engineState) { state.process, state.version = process, version })
+		},
+	})
+	if err != nil {
+		return waiting, err
+	}
+	defer func() {
+		slot.update(func(state *engineState) { state.engine = nil })
+		engine.Close()
+	}()
+	log.Info("engine ready")
+	slot.update(func(state *engineState) { state.name, state.progress, state.engine = Ready, "", engine })
+	session := newSession(r, engine)
+	for {
+		if waiting == nil {
+			select {
+			case waiting = <-r.requests:
+			case <-engine.Done():
+				return nil, engine.Err()
+			case <-r.ctx.Done():
+				return nil, r.ctx.Err()
+			}
+		}
+		changes := cursor.Take()
+		changed, err := engine.Sync(r.ctx, changes)
+		if err != nil {
+			return waiting, err
+		}
+		if changed {
+			session.abandon()
+			session = newSession(r, engine)
+			slot.update(func(state *engineState) { state.progress = "" })
+		}
+		waiting <- session
+		waiting = nil
+	}
+}
+
+// recoverAs turns a panic on a goroutine of ours into an error, so that a fault
+// in one engine's adapter does not end the server for every agent.
+func recoverAs(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("internal error: %v\n%s", cause, debug.Stack())
+	}
+}

@@ -1,0 +1,217 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/proc"
+	"sextant/internal/progress"
+	"sextant/internal/watch"
+)
+
+// The states of an engine.
+const (
+	Stopped  = "stopped"
+	Starting = "starting"
+	Ready    = "ready"
+	Failed   = "failed"
+	Missing  = "missing"
+)
+
+const (
+	maxBackoff = time.Minute
+	// A call sits out a backoff up to this long; past it, it gets the last error.
+	maxBackoffWait = 4 * time.Second
+)
+
+// A slot is the place of one language's engine in one project. It starts a run
+// when a call needs one, and spaces out runs that fail.
+type slot struct {
+	project  *Project
+	language *lang.Language
+	tracker  *watch.Tracker
+
+	mu sync.Mutex // Guards the fields below.
+	// run is nil when no engine runs or starts.
+	run     *run
+	retired bool
+	// discardIndex makes the next run start from an empty data folder.
+	discardIndex bool
+	// failures counts the runs that failed since a question was last answered.
+	failures int
+	retryAt  time.Time
+	state    engineState
+	// changed is closed, and replaced, whenever state changes.
+	changed chan struct{}
+}
+
+// engineState is what can be said of an engine without asking it.
+type engineState struct {
+	name             string
+	progress         string
+	version          string
+	err              error
+	process          *proc.Process
+	engine           lang.Engine
+	counted          bool
+	errors, warnings int
+}
+
+func newSlot(project *Project, language *lang.Language, tracker *watch.Tracker) *slot {
+	return &slot{project: project, language: language, tracker: tracker, state: engineState{name: Stopped}, changed: make(chan struct{})}
+}
+
+func (s *slot) update(change func(*engineState)) {
+	s.mu.Lock()
+	change(&s.state)
+	close(s.changed)
+	s.changed = make(chan struct{})
+	s.mu.Unlock()
+	s.project.workspace.options.OnChange()
+}
+
+func (s *slot) snapshot() (engineState, <-chan struct{}) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.state, s.changed
+}
+
+func (s *slot) running() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.run != nil
+}
+
+// session returns the engine once it has taken in all that the tracker knows.
+func (s *slot) session(ctx context.Context) (*Session, error) {
+	run, err := s.ensureRun(ctx)
+	if err != nil {
+		return nil, err
+	}
+	reply := make(chan *Session, 1)
+	requests := run.requests
+	for {
+		state, changed := s.snapshot()
+		if state.progress != "" {
+			progress.Report(ctx, "%s: %s", s.language.EngineName, state.progress)
+		}
+		select {
+		case requests <- reply:
+			requests = nil
+		case session := <-reply:
+			return session, nil
+		case <-run.done:
+			return nil, run.err
+		case <-changed:
+		case <-ctx.Done():
+			return nil, s.notReady(ctx, "is taking in the project's changes")
+		}
+	}
+}
+
+func (s *slot) notReady(ctx context.Context, doing string) error {
+	state, _ := s.snapshot()
+	if state.name == Starting {
+		doing = "is still starting"
+	}
+	if state.progress != "" {
+		doing += " (" + state.progress + ")"
+	}
+	return notReady(ctx, "%s %s", s.language.EngineName, doing)
+}
+
+func (s *slot) ensureRun(ctx context.Context) (*run, error) {
+	for {
+		s.mu.Lock()
+		wait, lastErr, engine := time.Until(s.retryAt), s.state.err, s.state.engine
+		if s.run == nil && !s.retired && wait <= 0 {
+			s.run = startRun(s, s.discardIndex)
+			s.discardIndex = false
+		}
+		run, retired := s.run, s.retired
+		s.mu.Unlock()
+		var next <-chan time.Time
+		var ended <-chan struct{}
+		switch {
+		case retired:
+			return nil, s.project.errStopped()
+		case run != nil && run.ctx.Err() == nil && (engine == nil || engine.Err() == nil):
+			return run, nil
+		case run != nil:
+			ended = run.done // It is on its way out, through no fault of this call.
+		case wait > maxBackoffWait:
+			failure := *fault.From(lastErr)
+			return nil, failure.WithHint("The next start is tried in %s. %s", wait.Round(time.Second), failure.Hint)
+		default:
+			next = time.After(wait)
+		}
+		select {
+		case <-next:
+		case <-ended:
+		case <-ctx.Done():
+			return nil, s.notReady(ctx, "is restarting")
+		}
+	}
+}
+
+// ended records how a run ended: err is nil when it was asked to stop.
+func (s *slot) ended(err error) {
+	s.update(func(state *engineState) {
+		s.run = nil
+		*state = engineState{name: Stopped, version: state.version, err: err}
+		switch {
+		case err == nil:
+			s.failures, s.retryAt = 0, time.Time{}
+		case fault.Is(err, fault.EngineMissing):
+			state.name = Missing // Looking again is cheap, and the user may mend it at any time.
+		default:
+			state.name = Failed
+			if s.failures++; s.failures > 1 {
+				s.retryAt = time.Now().Add(min(time.Second<<min(s.failures-2, 8), maxBackoff))
+			}
+		}
+	})
+	if err != nil {
+		s.project.workspace.options.Log.Warn("engine failed", "project", s.project.Root, "language", s.language.Name, "error", err)
+	}
+}
+
+func (s *slot) answered() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.failures = 0
+}
+
+// stop ends the run, if there is one, and returns when its processes are dead.
+func (s *slot) stop(discardIndex bool) {
+	s.mu.Lock()
+	run := s.run
+	s.failures, s.retryAt, s.discardIndex = 0, time.Time{}, discardIndex
+	s.mu.Unlock()
+	if run != nil {
+		run.cancel()
+		<-run.done
+	}
+}
+
+// retire stops the slot for good.
+func (s *slot) retire() {
+	s.mu.Lock()
+	s.retired = true
+	s.mu.Unlock()
+	s.stop(false)
+}
+
+// engineFault gives a code to an error from an engine that has none yet.
+func (s *slot) engineFault(err error) error {
+	var known *fault.Error
+	if err == nil || errors.As(err, &known) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	return fault.New(fault.EngineFailed, "%s: %v", s.language.EngineName, err).
+		WithHint("Call again. If it keeps failing, have the user restart the project in Sextant's window or run `sextant doctor`.")
+}
