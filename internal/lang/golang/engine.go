@@ -1,0 +1,142 @@
+package golang
+
+import (
+	"context"
+	"encoding/json"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"sextant/internal/lang"
+	"sextant/internal/lsp"
+	"sextant/internal/proc"
+	"sextant/internal/progress"
+	"sextant/internal/text"
+)
+
+// reloadFile names a file that does not exist. gopls is told that it defines the
+// build, so an event for it makes gopls list all packages anew.
+const reloadFile = "sextant.reload"
+
+// An engine is one gopls with our index. No file is ever opened in gopls, since an
+// open file hides the disk.
+type engine struct {
+	*lsp.Client
+	layout    *layout
+	toolchain *toolchain
+	index     atomic.Pointer[index]
+	packages  atomic.Pointer[packages]
+
+	// The fields below belong to Sync.
+	buildFiles map[string]uint64
+	cached     map[identity]version
+	outside    *outside
+
+	mu          sync.Mutex // Guards diagnostics.
+	diagnostics map[string][]lsp.Diagnostic
+	// diagnosing lets one check at a time read what gopls publishes.
+	diagnosing sync.Mutex
+}
+
+func start(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
+	var paths []string
+	for _, change := range launch.Files {
+		paths = append(paths, change.Path)
+	}
+	e := &engine{buildFiles: map[string]uint64{}, cached: map[identity]version{}, diagnostics: map[string][]lsp.Diagnostic{}}
+	e.noteBuildFiles(launch.Files)
+	e.layout = readLayout(launch.Root, paths, proc.Getenv(launch.Engines.Environ(ctx), "GOWORK"))
+	dir := launch.Root
+	if len(e.layout.builds) > 0 {
+		dir = e.layout.builds[0].dir()
+	}
+	var err error
+	if e.toolchain, err = findToolchain(ctx, launch.Engines, dir); err != nil {
+		return nil, err
+	}
+	gopls, err := launch.Engines.Ensure(ctx, Gopls)
+	if err != nil {
+		return nil, err
+	}
+	if e.outside, err = newOutside(e.layout); err != nil {
+		return nil, err
+	}
+	settings := lsp.Object{
+		// Problems asks for diagnostics, so that no other call waits for them.
+		"diagnosticsDelay": "1000h",
+		"workspaceFiles":   []string{"**/" + reloadFile},
+		"directoryFilters": []string{}, "telemetryPrompt": false, "vulncheck": "Off", "staticcheck": false,
+	}
+	e.Client, err = lsp.Start(lsp.Options{
+		Name: "gopls", Settings: settings, OnNotification: e.notified,
+		// gopls runs `go mod tidy` after each change, which takes seconds and
+		// downloads modules. A flag that only tidy reads, and rejects, ends that.
+		Process: proc.Spec{
+			Path: gopls.Path, Args: []string{"serve"}, Dir: launch.DataDir,
+			Env: append(slices.Clone(e.toolchain.env), "GOFLAGS="+e.toolchain.settings.GOFLAGS+" -compat=off"),
+		},
+	})
+	if err != nil {
+		return nil, err
+	}
+	launch.OnProcess(e.Process(), gopls.Version)
+	if err := e.load(ctx, launch, settings); err != nil {
+		e.Close()
+		return nil, err
+	}
+	return e, nil
+}
+
+func (e *engine) load(ctx context.Context, launch lang.Launch, settings lsp.Object) error {
+	progress.Report(ctx, "loading the packages")
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		listed, err := e.listPackages(ctx)
+		e.packages.Store(listed)
+		return err
+	})
+	group.Go(func() error {
+		ix, err := e.updated(ctx, &index{}, launch.Files)
+		if err != nil {
+			return err
+		}
+		e.index.Store(ix)
+		for _, change := range launch.Files {
+			e.isHidden(change, ix)
+		}
+		e.outside.noteAssets(ix)
+		// gopls finds no nested module by itself, so each build is a folder.
+		var folders []string
+		for _, b := range e.layout.builds {
+			if dir := filepath.Dir(b.file); b.isWorkspace() && text.Within(launch.Root, dir) && !slices.ContainsFunc(e.layout.modules, func(m *module) bool { return m.dir == dir && m.build != b }) {
+				folders = append(folders, dir)
+			} else {
+				folders = append(folders, b.dir())
+			}
+		}
+		return e.Initialize(ctx, folders, lsp.Object{"workspace": lsp.Object{"configuration": true}}, settings)
+	})
+	return group.Wait()
+}
+
+func (e *engine) notified(method string, params json.RawMessage) {
+	var published lsp.PublishedDiagnostics
+	if method != "textDocument/publishDiagnostics" || json.Unmarshal(params, &published) != nil {
+		return
+	}
+	path, _ := text.PathOf(published.URI)
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.diagnostics[path] = published.Diagnostics; len(published.Diagnostics) == 0 {
+		delete(e.diagnostics, path)
+	}
+}
+
+// at returns the parameters of a request about a place.
+func at(path string, document *text.Document, position text.Position) lsp.At {
+	line, character := document.ToProtocol(position, text.UTF16)
+	return lsp.At{TextDocument: lsp.DocumentID{URI: text.URI(path)}, Position: lsp.Position{Line: line, Character: character}}
+}

@@ -1,0 +1,104 @@
+package golang
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/lsp"
+	"sextant/internal/text"
+)
+
+// Hierarchy follows the "implements" relation. Go declares no parents, so every
+// interface that a type satisfies is a direct supertype.
+func (e *engine) Hierarchy(ctx context.Context, symbol lang.Symbol, direction lang.Direction) ([]lang.Relative, []lang.Gap, error) {
+	if direction == lang.Subtypes && symbol.Kind != lang.Interface && symbol.Kind != lang.Type {
+		return nil, nil, nil
+	}
+	r := e.newReader()
+	home, err := r.syntax(symbol.Path)
+	if err != nil {
+		return nil, nil, err
+	}
+	gaps := e.ImportFailures()
+	var locations []lsp.Location
+	if reason := e.unanswerable(symbol.Path); reason != "" {
+		gaps = append(gaps, lang.Gap{Path: symbol.Path, Reason: reason})
+	} else if locations, err = e.relatives(ctx, at(symbol.Path, home.document, symbol.At), direction); isRefusal(err) {
+		gaps = append(gaps, lang.Gap{Path: symbol.Path, Reason: "gopls could not search for it: " + err.Error()})
+	} else if err != nil {
+		return nil, nil, err
+	}
+	suspects := e.suspects(symbol, direction)
+	for _, b := range e.otherBuilds(symbol) {
+		if !slices.ContainsFunc(suspects, func(f *file) bool { return f.unbuilt == "" && f.module.build == b }) {
+			continue
+		}
+		anchor, _, err := r.anchor(ctx, b, symbol, e.reach(symbol))
+		if err != nil {
+			return nil, nil, err
+		}
+		// From a use, gopls goes down from an interface and up from any other type.
+		var more []lsp.Location
+		if anchor == nil || (symbol.Kind == lang.Interface) != (direction == lang.Subtypes) {
+			gaps = append(gaps, lang.Gap{Path: b.file, Reason: "this module is built apart from the type's, and was not searched; a go.work file joins them"})
+		} else if err := e.Call(ctx, "textDocument/implementation", anchor, &more); err != nil {
+			return nil, nil, err
+		}
+		locations = append(locations, more...)
+	}
+	var relatives []lang.Relative
+	for _, location := range locations {
+		relative, err := r.symbol(location)
+		if err != nil {
+			path, _ := text.PathOf(location.URI)
+			gaps = append(gaps, lang.Gap{Path: path, Reason: "it holds a related type, but " + fault.From(err).Message})
+			continue
+		}
+		if !slices.ContainsFunc(relatives, func(known lang.Relative) bool {
+			return known.Symbol.Path == relative.Path && known.Symbol.At == relative.At
+		}) {
+			relatives = append(relatives, lang.Relative{Symbol: relative, Depth: 1, Parent: -1})
+		}
+	}
+	return relatives, append(gaps, blind(suspects)...), nil
+}
+
+func (e *engine) relatives(ctx context.Context, place lsp.At, direction lang.Direction) ([]lsp.Location, error) {
+	var items []json.RawMessage
+	if err := e.Call(ctx, "textDocument/prepareTypeHierarchy", place, &items); err != nil || len(items) == 0 {
+		return nil, err
+	}
+	method := "typeHierarchy/supertypes"
+	if direction == lang.Subtypes {
+		method = "typeHierarchy/subtypes"
+	}
+	var locations []lsp.Location // An item has a location's fields.
+	err := e.Call(ctx, method, lsp.Object{"item": items[0]}, &locations)
+	return locations, err
+}
+
+// suspects returns the files that could add to a type's hierarchy, judged by names.
+func (e *engine) suspects(symbol lang.Symbol, direction lang.Direction) []*file {
+	var methods []string
+	if home, err := e.read(symbol.Path); err == nil && symbol.Kind == lang.Interface {
+		for _, member := range home.declarations() {
+			if strings.HasPrefix(member.Handle, symbol.Handle+"#") {
+				methods = append(methods, member.Name)
+			}
+		}
+	}
+	adds := func(declaration lang.Symbol) bool {
+		if direction == lang.Supertypes {
+			return declaration.Kind == lang.Interface || declaration.Handle == symbol.Handle+"#"+declaration.Name
+		}
+		return declaration.Kind == lang.Method && (methods == nil || slices.Contains(methods, declaration.Name))
+	}
+	return slices.DeleteFunc(slices.Clone(e.index.Load().sorted), func(f *file) bool {
+		embeds := direction == lang.Subtypes && f.mentions(symbol.Name)
+		return f.aside || f.flaw == "" && !embeds && !slices.ContainsFunc(f.declarations, adds)
+	})
+}

@@ -1,0 +1,196 @@
+package golang
+
+import (
+	"context"
+	"go/ast"
+	"hash/maphash"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/text"
+	"sextant/internal/watch"
+)
+
+var seed = maphash.MakeSeed()
+
+// A file is what the index knows of one source file. It never changes.
+type file struct {
+	path        string
+	packageName string
+	// module is nil for a file outside every module.
+	module       *module
+	declarations []lang.Symbol
+	imports      []string
+	// words are the sorted hashes of its identifiers.
+	words []uint32
+	// links are the last names of the links in its comments.
+	links []word
+	// embeds are the patterns of its go:embed lines.
+	embeds []string
+	// unbuilt says why the go command leaves the file out, if it does.
+	unbuilt string
+	// aside is set for a file that is no part of any build on any platform.
+	aside bool
+	// flaw says why the file could not be read or parsed in full.
+	flaw   string
+	digest uint64
+}
+
+type word struct {
+	name string
+	at   text.Position
+}
+
+func hashWord(name string) uint32 { return uint32(maphash.String(seed, name)) }
+
+func (f *file) mentions(name string) bool {
+	_, found := slices.BinarySearch(f.words, hashWord(name))
+	return found || f.words == nil
+}
+
+// An index is the project's files at one moment. It never changes.
+type index struct {
+	files map[string]*file
+	// sorted holds the same files, by path.
+	sorted []*file
+	// qualifiers gives the short name of each package folder.
+	qualifiers func() map[string]string
+}
+
+// updated returns the index with the changes to source files taken in.
+func (e *engine) updated(ctx context.Context, old *index, changes []watch.Change) (*index, error) {
+	next := &index{files: map[string]*file{}}
+	maps.Copy(next.files, old.files)
+	var mu sync.Mutex
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, change := range changes {
+		if filepath.Ext(change.Path) != ".go" || e.layout.isLibrary(change.Path) {
+			continue
+		}
+		group.Go(func() error {
+			var scanned *file
+			if change.Kind != watch.Deleted && ctx.Err() == nil {
+				scanned = e.scan(change.Path)
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			if next.files[change.Path] = scanned; scanned == nil {
+				delete(next.files, change.Path)
+			}
+			return ctx.Err()
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	next.sorted = slices.SortedFunc(maps.Values(next.files), func(a, b *file) int { return strings.Compare(a.path, b.path) })
+	next.qualifiers = sync.OnceValue(func() map[string]string { return e.qualify(next) })
+	return next, nil
+}
+
+var (
+	docLink      = regexp.MustCompile(`(?:^|[\s(])\[\*?(?:[\w./]+\.)?([\pL_][\pL\d_]*)\]`)
+	embedPattern = regexp.MustCompile("\"[^\"]*\"|`[^`]*`|\\S+")
+)
+
+func (e *engine) scan(path string) *file {
+	f := &file{path: path, module: e.layout.moduleOf(path)}
+	parsed, err := readSyntax(path)
+	if err != nil {
+		f.flaw = fault.From(err).Message
+		content, _ := os.ReadFile(path) // An oversized file is still compiled.
+		e.classify(f, content)
+		return f
+	}
+	f.digest = maphash.String(seed, parsed.document.Text)
+	f.packageName, f.declarations = parsed.tree.Name.Name, parsed.declarations()
+	for i := range f.declarations {
+		f.declarations[i].Documentation = "" // Describe reads it when it is wanted.
+	}
+	for _, spec := range parsed.tree.Imports {
+		if imported, err := strconv.Unquote(spec.Path.Value); err == nil {
+			f.imports = append(f.imports, imported)
+		}
+	}
+	f.words = []uint32{}
+	if parsed.broken {
+		// The parser skips what it cannot make sense of.
+		f.flaw = lang.SyntaxErrors
+		for _, name := range text.Words(parsed.document.Text) {
+			f.words = append(f.words, hashWord(name))
+		}
+	}
+	for node := range ast.Preorder(parsed.tree) {
+		if name, ok := node.(*ast.Ident); ok {
+			f.words = append(f.words, hashWord(name.Name))
+		}
+	}
+	slices.Sort(f.words)
+	f.words = slices.Clone(slices.Compact(f.words))
+	f.scanComments(parsed)
+	e.classify(f, []byte(parsed.document.Text))
+	return f
+}
+
+func (f *file) scanComments(parsed *syntax) {
+	for _, group := range parsed.tree.Comments {
+		for _, comment := range group.List {
+			if patterns, found := strings.CutPrefix(comment.Text, "//go:embed "); found {
+				for _, pattern := range embedPattern.FindAllString(patterns, -1) {
+					f.embeds = append(f.embeds, strings.TrimPrefix(strings.Trim(pattern, "\"`"), "all:"))
+				}
+			}
+			if !strings.Contains(comment.Text, "[") {
+				continue
+			}
+			for _, link := range docLink.FindAllStringSubmatchIndex(comment.Text, -1) {
+				at := parsed.document.AtByte(int(comment.Pos()-parsed.base) + link[2])
+				f.links = append(f.links, word{name: strings.Clone(comment.Text[link[2]:link[3]]), at: at})
+			}
+		}
+	}
+}
+
+// classify says whether the go command builds the file, and if not, why.
+func (e *engine) classify(f *file, content []byte) {
+	base := e.layout.root
+	if f.module != nil {
+		base = f.module.dir
+	}
+	relative := text.Relative(base, f.path)
+	settings := e.toolchain.settings
+	switch {
+	case isIgnoredName(relative, "testdata", "vendor"):
+		f.aside, f.unbuilt = true, "the go command leaves out hidden, testdata and vendor folders"
+	case strings.Contains("/"+relative, "/_"):
+		f.unbuilt = "the go command leaves out names that begin with an underscore"
+	case f.module == nil:
+		f.unbuilt = "the file is in no Go module; `go mod init` makes one"
+	case !e.toolchain.matches(f.path, content):
+		f.unbuilt = "build constraints leave the file out on " + settings.GOOS + "/" + settings.GOARCH
+	case slices.Contains(f.imports, "C") && !e.toolchain.context.CgoEnabled:
+		f.unbuilt = "the file needs cgo, which is off"
+	}
+}
+
+// enclosing returns the innermost declaration around a position, if there is one.
+func enclosing(declarations []lang.Symbol, at text.Position) (found lang.Symbol, ok bool) {
+	for _, declaration := range declarations {
+		if declaration.Extent.Contains(at) && (!ok || declaration.Depth > found.Depth || declaration.At == at) {
+			found, ok = declaration, true
+		}
+	}
+	return found, ok
+}

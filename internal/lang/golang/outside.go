@@ -1,0 +1,107 @@
+package golang
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sextant/internal/lang"
+	"sextant/internal/text"
+	"sextant/internal/watch"
+)
+
+// outside follows what the build reads and the project's tracker does not see:
+// modules and go.work files beyond its root, embedded files, and C sources.
+type outside struct {
+	dirs      []string
+	trackers  []*watch.Tracker
+	cursors   []*watch.Cursor
+	workFiles map[string]watch.Stamp
+	assets    string
+}
+
+func newOutside(l *layout) (*outside, error) {
+	o := &outside{workFiles: map[string]watch.Stamp{}}
+	for dir := filepath.Dir(l.root); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		o.workFiles[filepath.Join(dir, "go.work")] = watch.StampOf(filepath.Join(dir, "go.work"))
+	}
+	for _, b := range l.builds {
+		if !text.Within(l.root, b.file) {
+			o.workFiles[b.file] = watch.StampOf(b.file)
+		}
+		for _, dir := range b.borrowed {
+			if text.Within(l.root, dir) || slices.Contains(o.dirs, dir) {
+				continue
+			}
+			o.workFiles[filepath.Join(dir, "go.mod")] = watch.StampOf(filepath.Join(dir, "go.mod"))
+			if !exists(filepath.Join(dir, "go.mod")) {
+				continue
+			}
+			tracker := watch.New(dir, watch.Rules{
+				Class: func(path string) string {
+					if filepath.Ext(path) == ".go" {
+						return "go"
+					}
+					return ""
+				},
+				SkipDir: func(path string) bool {
+					return isIgnoredName(filepath.Base(path), "testdata", "node_modules") || exists(filepath.Join(path, "go.mod"))
+				},
+			})
+			if err := tracker.Refresh(); err != nil {
+				return nil, fmt.Errorf("reading the module at %s: %w", dir, err)
+			}
+			o.dirs, o.trackers, o.cursors = append(o.dirs, dir), append(o.trackers, tracker), append(o.cursors, tracker.Follow("go"))
+		}
+	}
+	return o, nil
+}
+
+// changes returns the sources that changed in the modules beyond the root.
+func (o *outside) changes() ([]watch.Change, error) {
+	for path, stamp := range o.workFiles {
+		if watch.StampOf(path) != stamp {
+			return nil, lang.ErrRestart
+		}
+	}
+	var changes []watch.Change
+	for i, tracker := range o.trackers {
+		if tracker.Refresh() != nil {
+			return nil, lang.ErrRestart
+		}
+		changes = append(changes, o.cursors[i].Take()...)
+	}
+	return changes, nil
+}
+
+// noteAssets reports whether a go:embed pattern has begun or ceased to match, or a
+// C file of a cgo package has changed. Only the go command can judge either.
+func (o *outside) noteAssets(ix *index) bool {
+	var state strings.Builder
+	for _, f := range ix.sorted {
+		if f.unbuilt != "" {
+			continue
+		}
+		dir := filepath.Dir(f.path)
+		for _, pattern := range f.embeds {
+			matches, _ := fs.Glob(os.DirFS(dir), pattern) // A malformed pattern matches nothing.
+			filled := slices.ContainsFunc(matches, func(match string) bool {
+				entries, notFolder := os.ReadDir(filepath.Join(dir, match))
+				return notFolder != nil || len(entries) > 0
+			})
+			fmt.Fprintln(&state, dir, pattern, filled)
+		}
+		if slices.Contains(f.imports, "C") {
+			sources, _ := fs.Glob(os.DirFS(dir), "*.[ch]") // The pattern is well formed.
+			for _, source := range sources {
+				fmt.Fprintln(&state, source, watch.StampOf(filepath.Join(dir, source)))
+			}
+		}
+	}
+	changed := state.String() != o.assets
+	o.assets = state.String()
+	return changed
+}

@@ -1,0 +1,224 @@
+package golang
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"go/token"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/proc"
+	"sextant/internal/text"
+)
+
+// A listed is a package as `go list` reports it.
+type listed struct {
+	ImportPath, Name, Dir, ForTest string
+	GoFiles, CgoFiles              []string
+	Module                         *struct{ Dir string }
+	Error                          *struct{ Err string }
+}
+
+func (p *listed) files() []string {
+	var files []string
+	for _, name := range slices.Concat(p.GoFiles, p.CgoFiles) {
+		files = append(files, filepath.Join(p.Dir, name))
+	}
+	return files
+}
+
+// packages is what the go command makes of the project's builds: its libraries,
+// and what could not be loaded. gopls reports the latter for one build at most.
+type packages struct {
+	// libraries are by folder.
+	libraries map[string]*listed
+	// known holds every import path that was looked for.
+	known      map[string]bool
+	moduleDirs map[string]bool
+	failures   []lang.Gap
+	// unloaded are the builds that the go command refused outright.
+	unloaded map[*build]string
+
+	mu    sync.Mutex // Guards names.
+	names map[string][]string
+}
+
+func (e *engine) listPackages(ctx context.Context) (*packages, error) {
+	p := &packages{libraries: map[string]*listed{}, known: map[string]bool{"C": true}, moduleDirs: map[string]bool{}, unloaded: map[*build]string{}}
+	for i, b := range e.layout.builds {
+		args := append([]string{"list", "-e", "-deps", "-test", "-buildvcs=false", "-json=ImportPath,Name,Dir,ForTest,GoFiles,CgoFiles,Module,Error"}, b.patterns()...)
+		if i == 0 {
+			args = append(args, "std", "builtin")
+		}
+		output, err := proc.Output(ctx, e.toolchain.command(b, args...))
+		if exit := new(proc.ExitError); errors.As(err, &exit) {
+			p.unloaded[b] = exit.Tail
+			p.failures = append(p.failures, lang.Gap{Path: b.file, Reason: "the go command cannot load it: " + exit.Tail})
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		for decoder := json.NewDecoder(bytes.NewReader(output)); decoder.More(); {
+			var entry listed
+			if err := decoder.Decode(&entry); err != nil {
+				return nil, fmt.Errorf("reading the output of go list: %w", err)
+			}
+			p.add(e.layout, b, &entry)
+		}
+	}
+	return p, nil
+}
+
+func (p *packages) add(l *layout, b *build, entry *listed) {
+	p.known[entry.ImportPath] = true
+	if entry.Dir == "" && entry.Error != nil && !strings.HasSuffix(entry.ImportPath, "...") {
+		reason := fmt.Sprintf("the package %s cannot be loaded: %s", entry.ImportPath, strings.Join(strings.Fields(entry.Error.Err), " "))
+		p.failures = append(p.failures, lang.Gap{Path: b.file, Reason: reason})
+	}
+	if entry.Dir == "" || entry.ForTest != "" || !l.isLibrary(entry.Dir) {
+		return
+	}
+	p.libraries[entry.Dir] = entry
+	if entry.Module != nil && entry.Module.Dir != "" {
+		p.moduleDirs[entry.Module.Dir] = true
+	}
+}
+
+// exported maps each name that an importable library exports to its files.
+func (p *packages) exported(ctx context.Context) (map[string][]string, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.names != nil {
+		return p.names, nil
+	}
+	var files []string
+	for _, library := range p.libraries {
+		if parts := strings.Split(library.ImportPath, "/"); !slices.Contains(parts, "internal") && parts[0] != "vendor" {
+			files = append(files, library.files()...)
+		}
+	}
+	names := map[string][]string{}
+	err := parseAll(ctx, files, "", func(parsed *syntax) func() {
+		declarations := parsed.declarations()
+		return func() {
+			for _, symbol := range declarations {
+				if holders := names[symbol.Name]; token.IsExported(symbol.Name) && token.IsExported(symbol.Handle) && (holders == nil || holders[len(holders)-1] != symbol.Path) {
+					names[symbol.Name] = append(holders, symbol.Path)
+				}
+			}
+		}
+	})
+	if err == nil {
+		p.names = names
+	}
+	return names, err
+}
+
+// parseAll parses, in parallel, the files that hold the text. What visit returns
+// is run for one file at a time.
+func parseAll(ctx context.Context, files []string, holding string, visit func(*syntax) func()) error {
+	var mu sync.Mutex
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, path := range files {
+		group.Go(func() error {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			content, err := os.ReadFile(path)
+			if err != nil || !bytes.Contains(content, []byte(holding)) {
+				return err
+			}
+			collect := visit(parse(path, text.Decode(content, "")))
+			mu.Lock()
+			defer mu.Unlock()
+			collect()
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+func (e *engine) declaredIn(ctx context.Context, files []string, holding string, keep func(lang.Symbol) bool) ([]lang.Symbol, error) {
+	var symbols []lang.Symbol
+	err := parseAll(ctx, files, holding, func(parsed *syntax) func() {
+		kept := slices.DeleteFunc(e.declared(parsed), func(symbol lang.Symbol) bool { return !keep(symbol) })
+		return func() { symbols = append(symbols, kept...) }
+	})
+	return symbols, err
+}
+
+// LibrarySymbols looks in the packages that the name could be qualified with,
+// or else in those that the project imports.
+func (e *engine) LibrarySymbols(ctx context.Context, name lang.Name, whole bool) ([]lang.Symbol, error) {
+	imported := map[string]bool{"builtin": true}
+	for _, f := range e.index.Load().sorted {
+		for _, path := range f.imports {
+			imported[path] = true
+		}
+	}
+	qualifiers := name.Segments[:len(name.Segments)-1]
+	var qualified, unqualified []string
+	for _, library := range e.packages.Load().libraries {
+		if whole && !strings.HasPrefix(strings.Join(name.Segments, "."), strings.Join(lang.ParseName(library.ImportPath).Segments, ".")+".") {
+			continue
+		}
+		if slices.Contains(qualifiers, library.Name) || slices.Contains(qualifiers, lang.ParseName(library.ImportPath).Last()) {
+			qualified = append(qualified, library.files()...)
+		} else if imported[library.ImportPath] && len(qualifiers) < 2 && !whole {
+			unqualified = append(unqualified, library.files()...)
+		}
+	}
+	symbols, err := e.declaredIn(ctx, qualified, name.Last(), func(symbol lang.Symbol) bool { return name.Fit(symbol) != lang.NoFit })
+	if len(symbols) > 0 || err != nil {
+		return symbols, err
+	}
+	return e.declaredIn(ctx, unqualified, name.Last(), func(symbol lang.Symbol) bool {
+		return symbol.Name == name.Last() && (token.IsExported(symbol.Name) || strings.HasPrefix(symbol.ID, "builtin."))
+	})
+}
+
+func (e *engine) libraryImportPath(dir string) string {
+	if library := e.packages.Load().libraries[dir]; library != nil {
+		return library.ImportPath
+	}
+	if standard := e.toolchain.standardLibrary(); text.Within(standard, dir) {
+		return text.Relative(standard, dir)
+	}
+	return filepath.Base(dir)
+}
+
+// read parses a file of the project or of one of its libraries.
+func (e *engine) read(path string) (*syntax, error) {
+	allowed := text.Within(e.layout.root, path)
+	within := func(dir string) bool { return text.Within(text.Canonical(dir), text.Canonical(path)) }
+	for dir := range e.packages.Load().moduleDirs {
+		allowed = allowed || text.Within(dir, path) && within(dir)
+	}
+	if !allowed && !within(e.toolchain.standardLibrary()) && !slices.ContainsFunc(e.outside.dirs, within) {
+		return nil, fault.New(fault.OutsideProject, "%s is in neither the project nor its libraries", path).
+			WithHint("Name a file inside the project, or a library path from an earlier result.")
+	}
+	return readSyntax(path)
+}
+
+func (e *engine) Source(_ context.Context, path string) (lang.Source, error) {
+	parsed, err := e.read(path)
+	if err != nil {
+		return lang.Source{}, err
+	}
+	return lang.Source{Document: parsed.document, Library: e.layout.isLibrary(path)}, nil
+}
+
+func (e *engine) ImportFailures() []lang.Gap { return slices.Clone(e.packages.Load().failures) }

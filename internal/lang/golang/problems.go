@@ -1,0 +1,160 @@
+package golang
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sextant/internal/lang"
+	"sextant/internal/lsp"
+	"sextant/internal/proc"
+	"sextant/internal/text"
+)
+
+func (e *engine) Problems(ctx context.Context, lint bool) (lang.Problems, error) {
+	listed, ix := e.packages.Load(), e.index.Load()
+	problems := lang.Problems{List: slices.Clone(e.layout.malformed), Gaps: e.ImportFailures()}
+	// One file of a build has gopls check all of it, and publish before it replies.
+	samples := map[*build]string{}
+	for _, f := range ix.sorted {
+		switch {
+		case f.aside:
+		case f.unbuilt != "":
+			problems.Gaps = append(problems.Gaps, lang.Gap{Path: f.path, Reason: f.unbuilt, Local: true})
+		case listed.unloaded[f.module.build] == "":
+			samples[f.module.build] = text.URI(f.path)
+		}
+	}
+	published, err := e.diagnose(ctx, slices.Collect(maps.Values(samples)))
+	if err != nil {
+		return lang.Problems{}, err
+	}
+	for path, diagnostics := range published {
+		if f := ix.files[path]; (f == nil || e.unanswerable(path) != "") && (!isBuildFile(path) || !text.Within(e.layout.root, path)) {
+			continue
+		}
+		if !slices.ContainsFunc(e.layout.malformed, func(problem lang.Problem) bool { return problem.Path == path }) {
+			problems.List = append(problems.List, converted(path, diagnostics)...)
+		}
+	}
+	for b, message := range listed.unloaded {
+		if !slices.ContainsFunc(problems.List, func(problem lang.Problem) bool { return problem.Path == b.file }) {
+			problems.List = append(problems.List, lang.Problem{Path: b.file, At: text.Position{Line: 1, Column: 1}, Message: message, Code: "load"})
+		}
+	}
+	vetted := true
+	problems.Unchecked = func(earlier lang.Problem) bool {
+		f := ix.files[earlier.Path]
+		return f != nil && (f.unbuilt != "" || listed.unloaded[f.module.build] != "" || f.flaw != "" || earlier.Lint && !vetted)
+	}
+	if !lint {
+		problems.Skipped = "go vet"
+		return problems, nil
+	}
+	for b := range samples {
+		findings, err := e.vet(ctx, b)
+		problems.List = append(problems.List, findings...)
+		if exit := new(proc.ExitError); errors.As(err, &exit) {
+			vetted = false
+			problems.Gaps = append(problems.Gaps, lang.Gap{Path: b.file, Reason: "go vet skips the packages that do not compile, so their warnings are missing"})
+		} else if err != nil {
+			return lang.Problems{}, err
+		}
+	}
+	return problems, nil
+}
+
+func (e *engine) diagnose(ctx context.Context, files []string) (map[string][]lsp.Diagnostic, error) {
+	e.diagnosing.Lock()
+	defer e.diagnosing.Unlock()
+	if len(files) > 0 {
+		if err := e.Execute(ctx, "gopls.diagnose_files", nil, lsp.Object{"Files": files}); err != nil {
+			return nil, err
+		}
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return maps.Clone(e.diagnostics), nil
+}
+
+// documentOf returns an empty document for a file that cannot be read, so that a
+// problem in it keeps its line.
+func documentOf(path string) *text.Document {
+	if document, err := text.ReadFile(path, ""); err == nil {
+		return document
+	}
+	return text.NewDocument("")
+}
+
+func converted(path string, diagnostics []lsp.Diagnostic) []lang.Problem {
+	document := documentOf(path)
+	var problems []lang.Problem
+	for _, diagnostic := range diagnostics {
+		// Where the compiler adds a place to an error, such as the other
+		// declaration of a name, gopls repeats it there as a second error.
+		if strings.Contains(diagnostic.Message, "(see details)") && diagnostic.Source == "compiler" {
+			continue
+		}
+		position := document.FromProtocol(diagnostic.Range.Start.Line, diagnostic.Range.Start.Character, text.UTF16)
+		problem := lang.Problem{
+			Path: path, At: position, Severity: lang.Severity(min(max(diagnostic.Severity, 1), 3) - 1),
+			Message: diagnostic.Message, Code: diagnostic.Source, Text: document.Excerpt(position), Test: isTest(path),
+		}
+		if diagnostic.Code != nil {
+			problem.Code = fmt.Sprint(diagnostic.Code)
+		}
+		problems = append(problems, problem)
+	}
+	return problems
+}
+
+var vetPosition = regexp.MustCompile(`^(.*):(\d+):(\d+)$`)
+
+// vet adds the findings of go vet. gopls runs its analyzers on open files only.
+func (e *engine) vet(ctx context.Context, b *build) ([]lang.Problem, error) {
+	// The reports go to stderr before Go 1.26 and to stdout since, among other lines.
+	var report strings.Builder
+	var findings []lang.Problem
+	err := proc.Lines(ctx, e.toolchain.command(b, append([]string{"vet", "-json"}, b.patterns()...)...), func(line string) {
+		if report.Len() == 0 && strings.TrimSpace(line) != "{" {
+			return
+		}
+		report.WriteString(line)
+		if strings.HasSuffix(line, "}") && json.Valid([]byte(report.String())) {
+			findings = append(findings, vetFindings(report.String())...)
+			report.Reset()
+		}
+	})
+	return findings, err
+}
+
+func vetFindings(report string) []lang.Problem {
+	var byPackage map[string]map[string][]struct{ Posn, Message string }
+	_ = json.Unmarshal([]byte(report), &byPackage) // An analyzer that failed has an object in place of its list.
+	var problems []lang.Problem
+	for _, byAnalyzer := range byPackage {
+		for analyzer, findings := range byAnalyzer {
+			for _, finding := range findings {
+				place := vetPosition.FindStringSubmatch(finding.Posn)
+				if place == nil {
+					continue
+				}
+				line, _ := strconv.Atoi(place[2]) // Both are all digits.
+				column, _ := strconv.Atoi(place[3])
+				document := documentOf(place[1])
+				position := document.FromProtocol(line-1, column-1, text.UTF8)
+				problems = append(problems, lang.Problem{
+					Path: place[1], At: position, Severity: lang.Warning, Message: finding.Message, Code: analyzer,
+					Text: document.Excerpt(position), Test: isTest(place[1]), Lint: true,
+				})
+			}
+		}
+	}
+	return problems
+}

@@ -1,0 +1,154 @@
+package golang
+
+import (
+	"context"
+	"errors"
+	"hash/maphash"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"sextant/internal/lang"
+	"sextant/internal/lsp"
+	"sextant/internal/text"
+	"sextant/internal/watch"
+)
+
+// maxSingleLoads is the number of new files above which listing all packages is
+// quicker than listing those of each.
+const maxSingleLoads = 6
+
+// gopls caches a file's content under its identity, until its time changes.
+type (
+	identity struct {
+		inode uint64
+		path  string // Only where there are no inodes.
+	}
+	version struct {
+		modTime int64
+		digest  uint64
+	}
+)
+
+func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error) {
+	borrowed, err := e.outside.changes()
+	if err != nil {
+		return false, err
+	}
+	changes = append(changes, borrowed...)
+	if e.noteBuildFiles(changes) {
+		return false, lang.ErrRestart
+	}
+	old := e.index.Load()
+	next := old
+	if len(changes) > 0 {
+		if next, err = e.updated(ctx, old, changes); err != nil {
+			return false, err
+		}
+		e.index.Store(next)
+	}
+	reload := e.outside.noteAssets(next)
+	if len(changes) == 0 && !reload {
+		return false, nil
+	}
+	var events []lsp.FileEvent
+	var unloaded []string
+	for _, change := range changes {
+		if e.isHidden(change, next) && os.Chtimes(change.Path, time.Time{}, time.Unix(0, change.Stamp.ModTime).Add(time.Millisecond)) != nil {
+			return false, lang.ErrRestart
+		}
+		events = append(events, lsp.FileEvent{URI: text.URI(change.Path), Type: int(change.Kind)})
+		before, after := old.files[change.Path], next.files[change.Path]
+		if after != nil && after.unbuilt == "" && (before == nil || before.unbuilt != "" || before.packageName != after.packageName) {
+			unloaded = append(unloaded, change.Path)
+		}
+		reload = reload || e.layout.isLibrary(change.Path) && change.Kind != watch.Changed
+	}
+	if reload || len(unloaded) > maxSingleLoads {
+		unloaded = nil
+		for _, b := range e.layout.builds {
+			for _, dir := range []string{b.dir(), filepath.Dir(b.file)} {
+				events = append(events, lsp.FileEvent{URI: text.URI(filepath.Join(dir, reloadFile)), Type: int(watch.Created)})
+			}
+		}
+	}
+	if err := e.Notify("workspace/didChangeWatchedFiles", lsp.Object{"changes": events}); err != nil {
+		return false, err
+	}
+	// An event alone does not make gopls load a new package. A question about the
+	// file does, whatever its answer.
+	for _, path := range unloaded {
+		err := e.Call(ctx, "textDocument/hover", lsp.At{TextDocument: lsp.DocumentID{URI: text.URI(path)}}, nil)
+		if refused := new(lsp.ReplyError); err != nil && !errors.As(err, &refused) {
+			return false, err
+		}
+	}
+	return true, e.relist(ctx, changes, next)
+}
+
+// relist asks the go command again when the libraries or the failures may differ.
+func (e *engine) relist(ctx context.Context, changes []watch.Change, ix *index) error {
+	listed := e.packages.Load()
+	importsNew := func(change watch.Change) bool {
+		f := ix.files[change.Path]
+		return f != nil && f.unbuilt == "" && slices.ContainsFunc(f.imports, func(path string) bool { return !listed.known[path] })
+	}
+	inLibrary := func(change watch.Change) bool { return e.layout.isLibrary(change.Path) }
+	deletesPackage := func(change watch.Change) bool {
+		dir := filepath.Dir(change.Path)
+		return change.Kind == watch.Deleted && !slices.ContainsFunc(ix.sorted, func(f *file) bool { return filepath.Dir(f.path) == dir && !isTest(f.path) })
+	}
+	if len(listed.failures) == 0 && !slices.ContainsFunc(changes, func(c watch.Change) bool { return importsNew(c) || inLibrary(c) || deletesPackage(c) }) {
+		return nil
+	}
+	relisted, err := e.listPackages(ctx)
+	if err != nil {
+		return err
+	}
+	e.packages.Store(relisted)
+	if len(relisted.unloaded) < len(listed.unloaded) {
+		return lang.ErrRestart // gopls does not retry a load that failed.
+	}
+	return nil
+}
+
+// noteBuildFiles reports whether any build file has new content.
+func (e *engine) noteBuildFiles(changes []watch.Change) (differ bool) {
+	for _, change := range changes {
+		if !isBuildFile(change.Path) {
+			continue
+		}
+		digest := digestOf(change.Path)
+		differ = differ || e.buildFiles[change.Path] != digest
+		e.buildFiles[change.Path] = digest
+	}
+	return differ
+}
+
+// digestOf returns 0 for a file that cannot be read.
+func digestOf(path string) uint64 {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return 0
+	}
+	return maphash.Bytes(seed, content)
+}
+
+// isHidden records a change, and reports whether gopls would take the file for
+// the one in its cache.
+func (e *engine) isHidden(change watch.Change, ix *index) bool {
+	if change.Kind == watch.Deleted || isBuildFile(change.Path) {
+		return false
+	}
+	id, now := identity{inode: change.Stamp.Inode}, version{modTime: change.Stamp.ModTime}
+	if id.inode == 0 {
+		id.path = change.Path
+	}
+	if f := ix.files[change.Path]; f != nil {
+		now.digest = f.digest
+	}
+	before, known := e.cached[id]
+	e.cached[id] = now
+	return known && before.modTime == now.modTime && (before.digest != now.digest || now.digest == 0 && change.Kind == watch.Changed)
+}
