@@ -1,0 +1,97 @@
+// Package code answers questions about a project's code, whatever its languages.
+// It turns targets into symbols, asks the engines behind the freshness barrier,
+// and merges, filters and orders what they say.
+package code
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/workspace"
+)
+
+// Coverage says what an answer leaves out. Every answer embeds it.
+type Coverage struct {
+	Gaps []lang.Gap
+	// Hint is advice that does not make the answer incomplete.
+	Hint string
+	// unsettled is set when files would not hold still during the call.
+	unsettled bool
+}
+
+func (c *Coverage) coverage() *Coverage { return c }
+
+func (c *Coverage) add(gaps ...lang.Gap) { c.Gaps = append(c.Gaps, gaps...) }
+
+type answer[T any] interface {
+	*T
+	coverage() *Coverage
+}
+
+// read fills in an answer behind the barrier, which may take several attempts.
+func read[T any, A answer[T]](ctx context.Context, project *workspace.Project, fill func(*workspace.View, A) error) (T, error) {
+	var result T
+	moved, err := project.Read(ctx, func(view *workspace.View) error {
+		result = *new(T)
+		return fill(view, &result)
+	})
+	A(&result).coverage().add(moved...)
+	A(&result).coverage().unsettled = len(moved) > 0
+	return result, err
+}
+
+// A reply is what one language's engine said.
+type reply[T any] struct {
+	language *lang.Language
+	session  *workspace.Session
+	value    T
+	err      error
+}
+
+// askAll puts a question to several languages at once. Where there are several,
+// it leaves a third of the call's time for using the replies of the quick ones.
+// It fails only if all do; the others' failures are in their replies.
+func askAll[T any](ctx context.Context, view *workspace.View, languages []*lang.Language, ask func(context.Context, *workspace.Session) (T, error)) ([]reply[T], error) {
+	if deadline, limited := ctx.Deadline(); limited && len(languages) > 1 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline)*2/3)
+		defer cancel()
+	}
+	replies := make([]reply[T], len(languages))
+	var group sync.WaitGroup
+	for i, language := range languages {
+		group.Go(func() {
+			r := &replies[i]
+			r.language = language
+			if r.session, r.err = view.Open(ctx, language); r.err == nil {
+				r.value, r.err = ask(ctx, r.session)
+			}
+		})
+	}
+	group.Wait()
+	if len(replies) > 0 && !slices.ContainsFunc(replies, func(r reply[T]) bool { return r.err == nil }) {
+		return nil, replies[0].err
+	}
+	return replies, nil
+}
+
+// gap is what stands in an answer for a language that gave none.
+func (r reply[T]) gap(view *workspace.View) lang.Gap {
+	return lang.Gap{Path: view.Project.Root, Reason: r.language.Title + " is not covered: " + fault.From(r.err).Error()}
+}
+
+// A finding is an engine's result with its gaps.
+type finding[T any] struct {
+	items []T
+	gaps  []lang.Gap
+}
+
+func found[T any](items []T, gaps []lang.Gap, err error) (finding[T], error) {
+	return finding[T]{items, gaps}, err
+}
+
+func everywhere(string) bool { return true }

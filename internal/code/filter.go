@@ -1,0 +1,100 @@
+package code
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/text"
+	"sextant/internal/workspace"
+)
+
+// The scopes of a search.
+const (
+	ScopeProject    = "project"
+	ScopeProduction = "production"
+	ScopeTests      = "tests"
+	ScopeLibraries  = "libraries"
+)
+
+// Filter narrows a search to some files.
+type Filter struct {
+	// Paths are globs, of which those that begin with ! exclude.
+	Paths []string
+	// Prefix is what a path must begin with.
+	Prefix string
+	Scope  string
+}
+
+// A sieve is a filter made ready for one project.
+type sieve struct {
+	root, prefix, scope string
+	include, exclude    []string
+}
+
+func (f Filter) sieve(project *workspace.Project) (sieve, error) {
+	s := sieve{root: project.Root, scope: f.Scope, prefix: project.Pattern(f.Prefix)}
+	for _, written := range f.Paths {
+		pattern, excludes := strings.CutPrefix(written, "!")
+		pattern = strings.TrimSuffix(project.Pattern(pattern), "/")
+		if !doublestar.ValidatePattern(pattern) {
+			return sieve{}, fault.New(fault.InvalidArgument, "%q is not a valid glob", written).
+				WithHint("Close each [ and {, or escape it with a backslash.")
+		}
+		if excludes {
+			s.exclude = append(s.exclude, pattern)
+		} else {
+			s.include = append(s.include, pattern)
+		}
+	}
+	return s, nil
+}
+
+func (s sieve) libraries() bool { return s.scope == ScopeLibraries }
+
+func (s sieve) keepsPath(path string) bool {
+	relative := filepath.ToSlash(text.Relative(s.root, path))
+	// A pattern also takes in what is below a folder that it names, and one with
+	// no slash applies at any depth.
+	matches := func(pattern string) bool {
+		if !strings.Contains(pattern, "/") && strings.ContainsAny(pattern, "*?.") {
+			pattern = "**/" + pattern
+		}
+		return pattern == "" || relative == pattern || strings.HasPrefix(relative, pattern+"/") ||
+			doublestar.MatchUnvalidated(pattern, relative) || doublestar.MatchUnvalidated(pattern+"/**", relative)
+	}
+	return strings.HasPrefix(relative, s.prefix) && (s.include == nil || slices.ContainsFunc(s.include, matches)) && !slices.ContainsFunc(s.exclude, matches)
+}
+
+func (s sieve) keeps(path string, library, test bool) bool {
+	return (!library || s.libraries()) && (s.scope != ScopeProduction || !test) && (s.scope != ScopeTests || test) && s.keepsPath(path)
+}
+
+// relevant drops the gaps that concern only files outside the filter.
+func (s sieve) relevant(gaps []lang.Gap) []lang.Gap {
+	return slices.DeleteFunc(slices.Clone(gaps), func(gap lang.Gap) bool { return gap.Local && !s.keepsPath(gap.Path) })
+}
+
+// hint warns of a filter that would empty any answer, as a typing error does.
+func (s sieve) hint(view *workspace.View) string {
+	if s.include == nil && s.prefix == "" || s.libraries() || view.HasFile(s.keepsPath) {
+		return ""
+	}
+	return "No source file of the project matches the path filter. Patterns are relative to `root`."
+}
+
+// rank puts production code first, then tests, then libraries.
+func rank(library, test bool) int {
+	switch {
+	case library:
+		return 2
+	case test:
+		return 1
+	default:
+		return 0
+	}
+}

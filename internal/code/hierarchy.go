@@ -1,0 +1,80 @@
+package code
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/workspace"
+)
+
+// Relative is a supertype or a subtype.
+type Relative struct {
+	lang.Symbol
+	Direction lang.Direction
+	Distance  int
+	// Parent is the type through which it was reached.
+	Parent lang.Symbol
+}
+
+// Hierarchy is a type with its supertypes and then its subtypes, each nearest first.
+type Hierarchy struct {
+	Coverage
+	Type      lang.Symbol
+	Relatives []Relative
+}
+
+// TypeHierarchy follows the directions from a type, to a depth if that is not 0.
+func TypeHierarchy(ctx context.Context, project *workspace.Project, target Target, directions []lang.Direction, depth int, window Window) (Hierarchy, error) {
+	return read(ctx, project, func(view *workspace.View, answer *Hierarchy) error {
+		meant, err := resolve(ctx, view, target, &answer.Coverage)
+		if err != nil {
+			return err
+		}
+		if answer.Type = meant.symbols[0]; !answer.Type.Kind.IsType() {
+			return fault.New(fault.InvalidArgument, "%s is a %s, not a type", NameOf(project.Root, answer.Type), answer.Type.Kind).
+				WithHint("Name a class, an interface or another type.")
+		}
+		for _, direction := range directions {
+			var relatives []Relative
+			for _, symbol := range meant.symbols {
+				family, err := workspace.Ask(ctx, meant.session, fmt.Sprint("hierarchy ", direction, keyOf(symbol)), func(ctx context.Context, engine lang.Engine) (finding[lang.Relative], error) {
+					return found(engine.Hierarchy(ctx, symbol, direction))
+				})
+				if err != nil {
+					return err
+				}
+				answer.add(family.gaps...)
+				for _, relative := range family.items {
+					parent := symbol
+					if relative.Parent >= 0 {
+						parent = family.items[relative.Parent].Symbol
+					}
+					if depth == 0 || relative.Depth <= depth {
+						relatives = append(relatives, Relative{relative.Symbol, direction, relative.Depth, parent})
+					}
+				}
+			}
+			compare := func(a, b Relative) int {
+				return cmp.Or(a.Distance-b.Distance, rank(a.Library, a.Test)-rank(b.Library, b.Test), cmp.Compare(a.ID, b.ID), compareSymbols(a.Symbol, b.Symbol))
+			}
+			slices.SortFunc(relatives, compare)
+			answer.Relatives = append(answer.Relatives, slices.CompactFunc(relatives, func(a, b Relative) bool { return compare(a, b) == 0 })...)
+			if direction == lang.Subtypes {
+				answer.add(outOfSight(view, meant.session.Language, sieve{root: project.Root})...)
+			}
+		}
+		hits := make([]hit, len(answer.Relatives))
+		for i, relative := range answer.Relatives {
+			hits[i] = hit{Symbol: relative.Symbol, session: meant.session}
+		}
+		described, err := describeHits(ctx, hits, window)
+		for i, symbol := range described {
+			answer.Relatives[i].Symbol = symbol
+		}
+		return err
+	})
+}

@@ -1,0 +1,115 @@
+package code
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+)
+
+// maxMarks is how many different states of a project's problems are remembered.
+const maxMarks = 64
+
+// marks are a project's recent checks, the latest last.
+type marks struct {
+	mu      sync.Mutex // Guards entries.
+	entries []mark
+}
+
+type mark struct {
+	name  string
+	check *check
+}
+
+// record names a check after its content, so that asking again and again pushes
+// no other agent's mark out.
+func (m *marks) record(c *check) string {
+	digest := sha256.New()
+	fmt.Fprint(digest, c.problems, c.skipped, c.partial)
+	name := fmt.Sprintf("m%x", digest.Sum(nil)[:6])
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.entries = append(slices.DeleteFunc(m.entries, func(entry mark) bool { return entry.name == name }), mark{name, c})
+	m.entries = slices.Delete(m.entries, 0, max(len(m.entries)-maxMarks, 0))
+	return name
+}
+
+func (m *marks) find(name string) (*check, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	at := slices.IndexFunc(m.entries, func(entry mark) bool { return entry.name == name })
+	if at < 0 {
+		return nil, fault.New(fault.NotFound, "the mark %q is unknown: a project keeps its last %d, until Sextant stops", name, maxMarks).
+			WithHint("Call without `since` for all problems and a new mark.")
+	}
+	// A mark in use moves up, but not past the latest check.
+	entry := m.entries[at]
+	if last := len(m.entries) - 1; at < last {
+		m.entries = slices.Insert(slices.Delete(m.entries, at, at+1), last-1, entry)
+	}
+	return entry.check, nil
+}
+
+func (m *marks) latest() *check {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if len(m.entries) == 0 {
+		return nil
+	}
+	return m.entries[len(m.entries)-1].check
+}
+
+// positions are the line numbers that messages quote, which change when code moves.
+var positions = regexp.MustCompile(`(\.\w+):\d+(:\d+)?|\b([Ll]ine) \d+`)
+
+// since returns the problems that are new and those that are gone. One that only
+// moved is neither: it is paired by the text of its line, then within its file,
+// then by its text in a file that has been renamed.
+func (c *check) since(earlier *check) (added, resolved []lang.Problem) {
+	what := func(p lang.Problem) string {
+		return fmt.Sprint(p.Severity, p.Code, positions.ReplaceAllString(p.Message, "$1$3"))
+	}
+	line := func(p lang.Problem) string { return strings.Join(strings.Fields(p.Text), "") }
+	added, resolved = slices.Clone(c.problems), slices.Clone(earlier.problems)
+	always := func(lang.Problem) bool { return true }
+	gone := func(p lang.Problem) bool {
+		_, err := os.Stat(p.Path)
+		return err != nil
+	}
+	added, resolved = cancel(added, resolved, always, func(p lang.Problem) string { return p.Path + what(p) + line(p) })
+	added, resolved = cancel(added, resolved, always, func(p lang.Problem) string { return p.Path + what(p) })
+	added, resolved = cancel(added, resolved, gone, func(p lang.Problem) string { return what(p) + line(p) })
+	return added, slices.DeleteFunc(resolved, func(p lang.Problem) bool {
+		return p.Lint && c.skipped != nil || slices.ContainsFunc(c.unchecked, func(unchecked func(lang.Problem) bool) bool { return unchecked(p) })
+	})
+}
+
+// cancel removes the pairs of an eligible old problem and a new one with equal keys.
+func cancel(current, old []lang.Problem, eligible func(lang.Problem) bool, key func(lang.Problem) string) (added, resolved []lang.Problem) {
+	waiting := map[string][]int{}
+	for i, problem := range old {
+		if eligible(problem) {
+			waiting[key(problem)] = append(waiting[key(problem)], i)
+		}
+	}
+	paired := make([]bool, len(old))
+	for _, problem := range current {
+		if queue := waiting[key(problem)]; len(queue) > 0 {
+			paired[queue[0]], waiting[key(problem)] = true, queue[1:]
+		} else {
+			added = append(added, problem)
+		}
+	}
+	for i, problem := range old {
+		if !paired[i] {
+			resolved = append(resolved, problem)
+		}
+	}
+	return added, resolved
+}

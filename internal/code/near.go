@@ -1,0 +1,60 @@
+package code
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/workspace"
+)
+
+const maxNearNames = 10
+
+// notFound is the error for a name that fits nothing. It offers the project's
+// nearest names, and owns up to the gaps in which the symbol could be.
+func notFound(ctx context.Context, sessions []*workspace.Session, name lang.Name, gaps []lang.Gap, format string, args ...any) error {
+	var near []lang.Symbol
+	for _, session := range sessions {
+		// Without suggestions the error is still right.
+		symbols, _ := workspace.Ask(ctx, session, "near "+name.Last(), func(ctx context.Context, engine lang.Engine) ([]lang.Symbol, error) {
+			names, err := engine.Names(ctx, false)
+			if err != nil {
+				return nil, err
+			}
+			names = slices.DeleteFunc(slices.Clone(names), func(other string) bool { return distance(name.Last(), other) > 1+len(name.Last())/4 })
+			symbols, _, err := engine.Declarations(ctx, names, false)
+			return symbols, err
+		})
+		near = append(near, symbols...)
+		gaps = append(gaps, session.ImportFailures()...)
+	}
+	// The tail is compared as well, so that Cache#gte finds Cache#get before Map#get.
+	remoteness := func(symbol lang.Symbol) int {
+		segments := lang.ParseName(symbol.ID).Segments
+		return distance(strings.Join(name.Segments, "."), strings.Join(segments[max(len(segments)-len(name.Segments), 0):], "."))
+	}
+	slices.SortFunc(near, func(a, b lang.Symbol) int { return cmp.Or(remoteness(a)-remoteness(b), compareSymbols(a, b)) })
+	var candidates []string
+	for _, symbol := range near {
+		if len(candidates) < maxNearNames && symbol.ID != "" && !slices.Contains(candidates, symbol.ID) {
+			candidates = append(candidates, symbol.ID)
+		}
+	}
+	hint := "search_symbols finds names by pattern. A library's symbol may need its qualified name."
+	if len(candidates) > 0 {
+		hint = "The candidates are the nearest names. " + hint
+	}
+	if len(gaps) > 0 {
+		hint += " It may also be in what could not be searched, such as " + gaps[0].Path + ": " + gaps[0].Reason
+	}
+	return fault.New(fault.NotFound, format, args...).WithHint("%s", hint).WithCandidates(candidates)
+}
+
+func distance(a, b string) int {
+	return levenshtein.ComputeDistance(strings.ToLower(a), strings.ToLower(b))
+}

@@ -1,0 +1,150 @@
+package code
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sextant/internal/lang"
+	"sextant/internal/workspace"
+)
+
+// ProblemSearch selects among a project's problems.
+type ProblemSearch struct {
+	Filter
+	// Severity is a severity's name, or "all".
+	Severity string
+	// Since is the mark of an earlier answer, or empty.
+	Since string
+	// Cached accepts the last check's result instead of a new one.
+	Cached bool
+}
+
+// Problems is the state of a project's code.
+type Problems struct {
+	Coverage
+	List []lang.Problem
+	// Resolved are those of the mark that are gone.
+	Resolved []lang.Problem
+	// Errors and Warnings count all that pass the filter, whatever their age or
+	// the severity asked for.
+	Errors, Warnings int
+	UpToDate         bool
+	Mark             string
+}
+
+// A check is what all engines found at one moment.
+type check struct {
+	problems []lang.Problem
+	gaps     []lang.Gap
+	// skipped names the slower checks that did not run.
+	skipped []string
+	// unchecked tells an earlier problem that this check could not have seen.
+	unchecked []func(lang.Problem) bool
+	// partial is set when an engine gave no answer.
+	partial bool
+}
+
+// FindProblems returns the problems of the whole project, errors first.
+func FindProblems(ctx context.Context, project *workspace.Project, search ProblemSearch) (Problems, error) {
+	s, err := search.sieve(project)
+	if err != nil {
+		return Problems{}, err
+	}
+	history := workspace.Memo[marks](project)
+	var earlier *check
+	if search.Since != "" {
+		if earlier, err = history.find(search.Since); err != nil {
+			return Problems{}, err
+		}
+	}
+	lint := search.Severity != lang.Error.String()
+	current := history.latest()
+	cached := search.Cached && current != nil && (!lint || current.skipped == nil)
+	answer, err := read(ctx, project, func(view *workspace.View, answer *Problems) (err error) {
+		if cached {
+			answer.add(lang.Gap{Path: project.Root, Reason: "`refresh` is false, so changes since the last check are not covered"})
+		} else if current, err = checkAll(ctx, view, lint); err != nil {
+			return err
+		}
+		answer.add(slices.Concat(s.relevant(current.gaps), view.Unserved(nil, s.keepsPath))...)
+		answer.Hint = s.hint(view)
+		return nil
+	})
+	if err != nil {
+		return Problems{}, err
+	}
+	answer.UpToDate = !cached && !answer.unsettled && !current.partial
+	answer.Mark = history.record(current)
+	answer.List = current.problems
+	if earlier != nil {
+		answer.List, answer.Resolved = current.since(earlier)
+		if lint && earlier.skipped != nil {
+			answer.add(lang.Gap{Path: project.Root, Reason: "the mark was made without " + strings.Join(earlier.skipped, " and ") + ", so all those findings count as new"})
+		}
+	}
+	answer.narrow(current, search.Severity, s)
+	return answer, nil
+}
+
+func (p *Problems) narrow(current *check, severity string, s sieve) {
+	for _, problem := range current.problems {
+		if kept := s.keeps(problem.Path, false, problem.Test); kept && problem.Severity == lang.Error {
+			p.Errors++
+		} else if kept && problem.Severity == lang.Warning {
+			p.Warnings++
+		}
+	}
+	unwanted := func(problem lang.Problem) bool {
+		return severity != "all" && severity != problem.Severity.String() || !s.keeps(problem.Path, false, problem.Test)
+	}
+	p.List, p.Resolved = slices.DeleteFunc(slices.Clone(p.List), unwanted), slices.DeleteFunc(p.Resolved, unwanted)
+	if p.Hint == "" && current.skipped != nil {
+		p.Hint = fmt.Sprintf("warningCount leaves out %s, which runs when `severity` is not error.", strings.Join(current.skipped, " and "))
+	}
+}
+
+func checkAll(ctx context.Context, view *workspace.View, lint bool) (*check, error) {
+	replies, err := askAll(ctx, view, view.Languages(), func(ctx context.Context, session *workspace.Session) (lang.Problems, error) {
+		return session.Problems(ctx, lint)
+	})
+	if err != nil {
+		return nil, err
+	}
+	c := &check{}
+	for _, r := range replies {
+		if r.err != nil {
+			c.gaps, c.partial = append(c.gaps, r.gap(view)), true
+			c.unchecked = append(c.unchecked, func(problem lang.Problem) bool { return r.language.Holds(problem.Path) })
+			continue
+		}
+		c.problems = append(c.problems, r.value.List...)
+		c.gaps = slices.Concat(c.gaps, r.value.Gaps, view.BlindSpots(r.language))
+		if r.value.Skipped != "" {
+			c.skipped = append(c.skipped, r.value.Skipped)
+		}
+		if r.value.Unchecked != nil {
+			c.unchecked = append(c.unchecked, r.value.Unchecked)
+		}
+	}
+	// A broken build file comes first, as it is often the cause of the rest.
+	weight := func(problem lang.Problem) int {
+		if slices.ContainsFunc(view.Languages(), func(l *lang.Language) bool { return l.IsBuildFile != nil && l.IsBuildFile(problem.Path) }) {
+			return -1
+		}
+		return rank(false, problem.Test)
+	}
+	weights := map[string]int{}
+	for _, problem := range c.problems {
+		if _, known := weights[problem.Path]; !known {
+			weights[problem.Path] = weight(problem)
+		}
+	}
+	slices.SortFunc(c.problems, func(a, b lang.Problem) int {
+		return cmp.Or(int(a.Severity-b.Severity), weights[a.Path]-weights[b.Path], strings.Compare(a.Path, b.Path), a.At.Compare(b.At), strings.Compare(a.Message, b.Message))
+	})
+	c.problems = slices.Compact(c.problems)
+	return c, nil
+}

@@ -1,0 +1,131 @@
+package code
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/text"
+	"sextant/internal/workspace"
+)
+
+// maxContextWidth keeps generated code from flooding an answer.
+const maxContextWidth = 300
+
+// ReferenceSearch is a search for the uses of a symbol.
+type ReferenceSearch struct {
+	Target
+	Filter
+	// Access is lang.Read or lang.Write, or empty for all.
+	Access             lang.Access
+	IncludeDeclaration bool
+	ContextLines       int
+}
+
+// Match is a reference, with the lines around it if they were asked for.
+type Match struct {
+	lang.Reference
+	Context string
+}
+
+// References is the uses of a symbol and its overloads.
+type References struct {
+	Coverage
+	Symbols []lang.Symbol
+	Matches []Match
+	// Reads and Writes count the accesses whatever kind was asked for, with the
+	// initializer. They mean something only for a symbol that holds a value.
+	Reads, Writes int
+}
+
+// FindReferences returns each place that names the target, once.
+func FindReferences(ctx context.Context, project *workspace.Project, search ReferenceSearch, window Window) (References, error) {
+	s, err := search.sieve(project)
+	if err != nil {
+		return References{}, err
+	}
+	return read(ctx, project, func(view *workspace.View, answer *References) error {
+		meant, err := resolve(ctx, view, search.Target, &answer.Coverage)
+		if err != nil {
+			return err
+		}
+		if first := meant.symbols[0]; search.Access != "" && !first.Kind.HoldsValue() {
+			return fault.New(fault.InvalidArgument, "%s is a %s, and only fields and variables are read and written", FamilyOf(project.Root, first), first.Kind).
+				WithHint("Leave `accessKind` out.")
+		}
+		answer.Symbols = meant.symbols
+		var all []lang.Reference
+		for _, symbol := range meant.symbols {
+			uses, err := workspace.Ask(ctx, meant.session, fmt.Sprint("references ", s.libraries(), keyOf(symbol)), func(ctx context.Context, engine lang.Engine) (finding[lang.Reference], error) {
+				return found(engine.References(ctx, symbol, s.libraries()))
+			})
+			if err != nil {
+				return err
+			}
+			all = append(all, uses.items...)
+			answer.add(s.relevant(uses.gaps)...)
+		}
+		if meant.symbols[0].ID != "" {
+			answer.add(outOfSight(view, meant.session.Language, s)...)
+		}
+		answer.collect(all, search, s)
+		answer.Hint = cmp.Or(s.hint(view), answer.Hint)
+		from, to := window(len(answer.Matches))
+		return addContext(ctx, meant.session, answer.Matches[from:to], search.ContextLines)
+	})
+}
+
+// outOfSight returns the gaps of any search for the users of a language's symbol.
+func outOfSight(view *workspace.View, language *lang.Language, s sieve) []lang.Gap {
+	return append(s.relevant(view.BlindSpots(language)), view.Unserved(append([]string{}, language.Callers...), s.keepsPath)...)
+}
+
+func (r *References) collect(all []lang.Reference, search ReferenceSearch, s sieve) {
+	slices.SortStableFunc(all, func(a, b lang.Reference) int {
+		return cmp.Or(rank(a.Library, a.Test)-rank(b.Library, b.Test), strings.Compare(a.Path, b.Path), a.At.Compare(b.At))
+	})
+	for _, reference := range slices.CompactFunc(all, func(a, b lang.Reference) bool { return a.Path == b.Path && a.At == b.At }) {
+		if !s.keeps(reference.Path, reference.Library && !reference.Declares, reference.Test) {
+			continue
+		}
+		is := func(access lang.Access) bool { return reference.Access == access || reference.Access == lang.ReadWrite }
+		if is(lang.Read) {
+			r.Reads++
+		}
+		if is(lang.Write) {
+			r.Writes++
+		}
+		if (search.IncludeDeclaration || !reference.Declares) && (search.Access == "" || is(search.Access)) {
+			r.Matches = append(r.Matches, Match{Reference: reference})
+		}
+	}
+}
+
+func addContext(ctx context.Context, session *workspace.Session, matches []Match, lines int) error {
+	if lines == 0 {
+		return nil
+	}
+	var document *text.Document
+	for i, match := range matches {
+		if i == 0 || match.Path != matches[i-1].Path {
+			source, err := sourceOf(ctx, session, match.Path)
+			if err != nil {
+				return err
+			}
+			document = source.Document
+		}
+		if document == nil {
+			continue
+		}
+		var around []string
+		for line := max(match.At.Line-lines, 1); line <= min(match.At.Line+lines, document.LineCount()); line++ {
+			around = append(around, text.Cut(document.Line(line), maxContextWidth))
+		}
+		matches[i].Context = strings.Join(around, "\n")
+	}
+	return nil
+}

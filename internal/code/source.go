@@ -1,0 +1,124 @@
+package code
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/text"
+	"sextant/internal/workspace"
+)
+
+// Excerpt is the text of a declaration, or of some lines of a file.
+type Excerpt struct {
+	// Element is the declaration's name, or the file's path.
+	Element string
+	Path    string
+	Line    int
+	Text    string
+}
+
+// Source is text from the project or a library.
+type Source struct {
+	Coverage
+	Excerpts []Excerpt
+	Library  bool
+	// Available is false when the text is decompiled, or there is none.
+	Available  bool
+	Decompiled bool
+}
+
+func (s *Source) describe(source lang.Source) {
+	s.Library = s.Library || source.Library
+	s.Decompiled = s.Decompiled || source.Decompiled
+	s.Available = source.Document != nil && !s.Decompiled
+	s.Hint = cmp.Or(source.Hint, s.Hint)
+}
+
+// SourceOf returns the declarations that a target means, with their doc comments.
+func SourceOf(ctx context.Context, project *workspace.Project, target Target) (Source, error) {
+	return read(ctx, project, func(view *workspace.View, answer *Source) error {
+		meant, err := resolve(ctx, view, target, &answer.Coverage)
+		if err != nil {
+			return err
+		}
+		symbols, err := describe(ctx, meant.session, meant.symbols, false)
+		if err != nil {
+			return err
+		}
+		for _, symbol := range symbols {
+			source, err := sourceOf(ctx, meant.session, symbol.Path)
+			if err != nil {
+				return err
+			}
+			answer.describe(source)
+			excerpt := Excerpt{Element: NameOf(project.Root, symbol), Path: symbol.Path, Line: symbol.At.Line, Text: symbol.Signature}
+			if extent := symbol.Extent; source.Document != nil && extent.Start.Line != 0 {
+				lineStart := text.Position{Line: extent.Start.Line, Column: 1}
+				if strings.TrimSpace(source.Document.Slice(text.Range{Start: lineStart, End: extent.Start})) == "" {
+					extent.Start = lineStart
+				}
+				excerpt.Line, excerpt.Text = extent.Start.Line, source.Document.Slice(extent)
+			} else {
+				answer.Available = false
+				answer.Hint = cmp.Or(answer.Hint, "The declaration has no text of its own, so this is its signature.")
+			}
+			answer.Excerpts = append(answer.Excerpts, excerpt)
+		}
+		return nil
+	})
+}
+
+// Lines returns the lines of a file from first to last, either of which may be 0
+// for its start or end.
+func Lines(ctx context.Context, project *workspace.Project, path string, first, last int) (Source, error) {
+	if first = max(first, 1); last != 0 && last < first {
+		return Source{}, fault.New(fault.InvalidArgument, "endLine %d is before startLine %d", last, first).WithHint("Swap them.")
+	}
+	return read(ctx, project, func(view *workspace.View, answer *Source) error {
+		file, err := project.File(path)
+		if err != nil {
+			return err
+		}
+		source, err := textOf(ctx, view, file)
+		if err != nil {
+			return err
+		}
+		if answer.describe(source); source.Document == nil {
+			return nil
+		}
+		count := source.Document.LineCount()
+		if first > count {
+			return fault.New(fault.InvalidArgument, "%s has %d lines, so there is no line %d", path, count, first).WithHint("Pass a smaller startLine.")
+		}
+		answer.Excerpts = []Excerpt{{
+			Element: text.Relative(project.Root, file.Path), Path: file.Path, Line: first,
+			Text: source.Document.Lines(first, min(cmp.Or(last, count), count)),
+		}}
+		return nil
+	})
+}
+
+// textOf goes through the engine where there is one, as it knows the encoding.
+func textOf(ctx context.Context, view *workspace.View, file workspace.File) (lang.Source, error) {
+	if file.Language != nil && file.Language.Start != nil {
+		session, err := open(ctx, view, file)
+		if err != nil {
+			return lang.Source{}, err
+		}
+		return sourceOf(ctx, session, file.Path)
+	}
+	document, err := text.ReadFile(file.Path, "")
+	if err == nil && strings.ContainsRune(document.Text, 0) {
+		err = fault.New(fault.Unsupported, "%s is not a text file", file.Path).WithHint("Name a source file.")
+	}
+	return lang.Source{Document: document}, err
+}
+
+func sourceOf(ctx context.Context, session *workspace.Session, path string) (lang.Source, error) {
+	return workspace.Ask(ctx, session, "source "+path, func(ctx context.Context, engine lang.Engine) (lang.Source, error) {
+		return engine.Source(ctx, path)
+	})
+}

@@ -1,0 +1,181 @@
+package code
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"sextant/internal/lang"
+	"sextant/internal/workspace"
+)
+
+// Symbols is an answer that lists declarations.
+type Symbols struct {
+	Coverage
+	List []lang.Symbol
+}
+
+// Search is a search for declarations by name.
+type Search struct {
+	Query string
+	// Kind is a kind, or "type", "function" or "field" for all of their like.
+	Kind     string
+	Language string
+	Filter
+}
+
+// Window picks the part of a list that the call will show, before the slow work
+// of describing it. It returns the bounds of that part.
+type Window func(total int) (from, to int)
+
+// SearchSymbols returns the declarations that match, the best matches first.
+func SearchSymbols(ctx context.Context, project *workspace.Project, search Search, window Window) (Symbols, error) {
+	p, err := parsePattern(search.Query)
+	if err != nil {
+		return Symbols{}, err
+	}
+	s, err := search.sieve(project)
+	if err != nil {
+		return Symbols{}, err
+	}
+	return read(ctx, project, func(view *workspace.View, answer *Symbols) error {
+		languages := view.Languages()
+		if search.Language == "" {
+			answer.add(view.Unserved(nil, s.keepsPath)...)
+		} else if language, err := view.Language(search.Language); err != nil {
+			return err
+		} else if language.Start == nil || slices.Contains(languages, language) {
+			languages = []*lang.Language{language}
+		} else {
+			languages = nil
+		}
+		replies, err := askAll(ctx, view, languages, func(ctx context.Context, session *workspace.Session) (finding[lang.Symbol], error) {
+			return workspace.Ask(ctx, session, fmt.Sprint("search ", s.libraries(), p.name), func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
+				names, err := engine.Names(ctx, s.libraries())
+				if err != nil {
+					return finding[lang.Symbol]{}, err
+				}
+				names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return p.grade(name) == noMatch })
+				return found(engine.Declarations(ctx, names, s.libraries()))
+			})
+		})
+		if err != nil {
+			return err
+		}
+		var hits []hit
+		for _, r := range replies {
+			if r.err != nil {
+				answer.add(r.gap(view))
+				continue
+			}
+			answer.add(s.relevant(slices.Concat(r.value.gaps, view.BlindSpots(r.language)))...)
+			for _, symbol := range r.value.items {
+				// Each constructor would repeat its class, so they come only when asked for.
+				if isKind(symbol.Kind, search.Kind) && p.qualifies(symbol) && s.keeps(symbol.Path, symbol.Library, symbol.Test) {
+					hits = append(hits, hit{symbol, p.grade(symbol.Name), r.session})
+				}
+			}
+		}
+		slices.SortFunc(hits, compareHits)
+		answer.Hint = s.hint(view)
+		answer.List, err = describeHits(ctx, hits, window)
+		return err
+	})
+}
+
+type hit struct {
+	lang.Symbol
+	grade   int
+	session *workspace.Session
+}
+
+func compareHits(a, b hit) int {
+	typesFirst := func(h hit) int {
+		if h.Kind.IsType() {
+			return 0
+		}
+		return 1
+	}
+	return cmp.Or(a.grade-b.grade, rank(a.Library, a.Test)-rank(b.Library, b.Test), typesFirst(a)-typesFirst(b),
+		len(a.Name)-len(b.Name), cmp.Compare(a.ID, b.ID), compareSymbols(a.Symbol, b.Symbol))
+}
+
+// describeHits returns all the symbols, with those in the window described.
+func describeHits(ctx context.Context, hits []hit, window Window) ([]lang.Symbol, error) {
+	symbols := make([]lang.Symbol, len(hits))
+	pending := map[*workspace.Session][]int{}
+	from, to := window(len(hits))
+	for i, h := range hits {
+		if symbols[i] = h.Symbol; from <= i && i < to && h.At.Line == 0 {
+			pending[h.session] = append(pending[h.session], i)
+		}
+	}
+	for session, indexes := range pending {
+		var batch []lang.Symbol
+		for _, i := range indexes {
+			batch = append(batch, symbols[i])
+		}
+		described, err := describe(ctx, session, batch, false)
+		if err != nil {
+			return nil, err
+		}
+		for n, i := range indexes {
+			symbols[i] = described[n]
+		}
+	}
+	return symbols, nil
+}
+
+func isKind(kind lang.Kind, wanted string) bool {
+	switch lang.Kind(wanted) {
+	case "":
+		return kind != lang.Constructor
+	case lang.Type:
+		return kind.IsType()
+	case lang.Function:
+		return kind == lang.Function || kind == lang.Method
+	case lang.Field:
+		return kind.HoldsValue()
+	default:
+		return kind == lang.Kind(wanted)
+	}
+}
+
+// Outline is a file's declarations.
+type Outline struct {
+	Symbols
+	Path string
+}
+
+// OutlineOf returns the declarations of a file in the order of its text.
+func OutlineOf(ctx context.Context, project *workspace.Project, path string) (Outline, error) {
+	return read(ctx, project, func(view *workspace.View, answer *Outline) error {
+		file, err := project.File(path)
+		if err != nil {
+			return err
+		}
+		session, err := open(ctx, view, file)
+		if err != nil {
+			return err
+		}
+		outline, err := workspace.Ask(ctx, session, "outline "+file.Path, func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
+			return found(engine.Outline(ctx, file.Path))
+		})
+		answer.Path, answer.List = file.Path, outline.items
+		answer.add(outline.gaps...)
+		return err
+	})
+}
+
+// Definitions returns the declarations that a target means, with their documentation.
+func Definitions(ctx context.Context, project *workspace.Project, target Target) (Symbols, error) {
+	return read(ctx, project, func(view *workspace.View, answer *Symbols) error {
+		meant, err := resolve(ctx, view, target, &answer.Coverage)
+		if err != nil {
+			return err
+		}
+		answer.List, err = describe(ctx, meant.session, meant.symbols, true)
+		return err
+	})
+}

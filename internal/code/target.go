@@ -1,0 +1,320 @@
+package code
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/text"
+	"sextant/internal/workspace"
+)
+
+const (
+	maxCandidates = 50
+	// maxUses bounds the uses of a name that are resolved to tell what a file means by it.
+	maxUses = 20
+)
+
+// Target is how a call names a symbol: by name, by position, or by both.
+type Target struct {
+	Symbol, Path string
+	Line, Column int
+}
+
+var positionName = regexp.MustCompile(`^(.+\.\w+):(\d+):(\d+)$`)
+
+// Normalized reads a symbol that is written as a position.
+func (t Target) Normalized() Target {
+	parts := positionName.FindStringSubmatch(t.Symbol)
+	if parts == nil {
+		return t
+	}
+	line, _ := strconv.Atoi(parts[2]) // A number too large is out of range later.
+	column, _ := strconv.Atoi(parts[3])
+	return Target{Path: parts[1], Line: line, Column: column}
+}
+
+// NameOf returns what results call a symbol. One with no qualified name, such as
+// a local variable, goes by its position.
+func NameOf(root string, symbol lang.Symbol) string {
+	if symbol.ID != "" {
+		return symbol.ID
+	}
+	return fmt.Sprintf("%s:%d:%d", text.Relative(root, symbol.Path), symbol.At.Line, symbol.At.Column)
+}
+
+// FamilyOf returns the name that a symbol shares with its overloads.
+func FamilyOf(root string, symbol lang.Symbol) string {
+	if family, _, overloaded := strings.Cut(symbol.ID, "("); overloaded {
+		return family
+	}
+	return NameOf(root, symbol)
+}
+
+// resolved is the symbols that a target means: one, or overloads, or the
+// declarations of one name for several platforms.
+type resolved struct {
+	session *workspace.Session
+	symbols []lang.Symbol
+}
+
+func resolve(ctx context.Context, view *workspace.View, target Target, coverage *Coverage) (resolved, error) {
+	const forms = "Pass `symbol`, or `path` and `line` with `column` or the `symbol` on that line."
+	target = target.Normalized()
+	name := lang.ParseName(target.Symbol)
+	switch {
+	case target.Path == "" && (target.Line != 0 || target.Column != 0):
+		return resolved{}, fault.New(fault.InvalidArgument, "a position needs a `path`").WithHint(forms)
+	case target.Column != 0 && target.Line == 0:
+		return resolved{}, fault.New(fault.InvalidArgument, "`column` needs a `line`").WithHint(forms)
+	case name.Last() == "" && target.Column == 0:
+		return resolved{}, fault.New(fault.InvalidArgument, "the call names no symbol").WithHint(forms)
+	case target.Path == "":
+		return byName(ctx, view, target.Symbol, "", coverage)
+	}
+	file, err := view.Project.File(target.Path)
+	if err != nil {
+		return resolved{}, err
+	}
+	if info, err := os.Stat(file.Path); err == nil && info.IsDir() && target.Line == 0 {
+		return byName(ctx, view, target.Symbol, file.Path, coverage)
+	}
+	session, err := open(ctx, view, file)
+	if err != nil {
+		return resolved{}, err
+	}
+	symbols, err := workspace.Ask(ctx, session, fmt.Sprintf("target %q %#v", file.Path, target), func(ctx context.Context, engine lang.Engine) ([]lang.Symbol, error) {
+		return inFile(ctx, engine, view.Project.Root, file.Path, target)
+	})
+	if err != nil {
+		return resolved{}, err
+	}
+	if len(symbols) == 0 {
+		return resolved{}, notFound(ctx, []*workspace.Session{session}, name, nil, "nothing named %q is declared or used in %s", target.Symbol, target.Path)
+	}
+	return choose(view, target.Symbol, []resolved{{session, symbols}}, coverage)
+}
+
+// open returns the engine for a file that a call names.
+func open(ctx context.Context, view *workspace.View, file workspace.File) (*workspace.Session, error) {
+	if info, err := os.Stat(file.Path); !file.Library && (err != nil || info.IsDir()) {
+		_, err := text.ReadFile(file.Path, "") // It has the words for each cause.
+		return nil, err
+	}
+	if file.Language == nil {
+		return nil, fault.New(fault.Unsupported, "%s is not in a language that Sextant knows", text.Relative(view.Project.Root, file.Path)).
+			WithHint("get_source returns its text.")
+	}
+	return view.Open(ctx, file.Language)
+}
+
+func inFile(ctx context.Context, engine lang.Engine, root, path string, target Target) ([]lang.Symbol, error) {
+	name := lang.ParseName(target.Symbol)
+	if target.Line == 0 {
+		outline, _, err := engine.Outline(ctx, path)
+		if declared := fitting(outline, target.Symbol); len(declared) > 0 || err != nil {
+			return declared, err
+		}
+	}
+	source, err := engine.Source(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	if source.Document == nil {
+		return nil, fault.New(fault.Unsupported, "%s has no text, so it has no positions", path).WithHint("Pass the qualified name as `symbol`.")
+	}
+	places, err := placesOf(source.Document, target)
+	if err != nil {
+		return nil, err
+	}
+	var symbols []lang.Symbol
+	for _, at := range places {
+		meant, err := engine.SymbolsAt(ctx, path, at)
+		if err != nil {
+			return nil, err
+		}
+		symbols = append(symbols, meant...)
+	}
+	// The position decides; the name only chooses among several on a line.
+	if chosen := fitting(symbols, target.Symbol); target.Column == 0 && (len(name.Segments) > 1 || name.Parameters != nil) {
+		symbols = chosen
+	}
+	if len(symbols) == 0 && target.Line != 0 {
+		word, _ := source.Document.WordAt(places[0])
+		return nil, fault.New(fault.NotFound, "%q at %s:%d refers to no symbol", cmp.Or(target.Symbol, word), text.Relative(root, path), target.Line).
+			WithHint("It may be a keyword, a comment, or a name that does not compile (see get_problems). The line is: %s", source.Document.Excerpt(places[0]))
+	}
+	return symbols, nil
+}
+
+// placesOf returns the starts of the identifiers that a target may mean.
+func placesOf(document *text.Document, target Target) ([]text.Position, error) {
+	word := lang.ParseName(target.Symbol).Last()
+	if target.Line == 0 {
+		var places []text.Position
+		for _, offset := range text.WordOffsets(document.Text, word) {
+			places = append(places, document.AtByte(offset))
+		}
+		return places[:min(len(places), maxUses)], nil
+	}
+	if target.Line > document.LineCount() {
+		return nil, fault.New(fault.InvalidArgument, "%s has %d lines, so there is no line %d", target.Path, document.LineCount(), target.Line).
+			WithHint("The file may have changed; get_outline gives its present lines.")
+	}
+	at := text.Position{Line: target.Line, Column: target.Column}
+	places, lacks := document.FindWord(target.Line, word), fmt.Sprintf("%q is not", word)
+	if target.Column != 0 {
+		there, start := document.WordAt(at)
+		if places, lacks = nil, fmt.Sprintf("no name is at column %d", target.Column); there != "" && target.Column <= len([]rune(document.Line(at.Line)))+1 {
+			places = []text.Position{start}
+		}
+	}
+	if len(places) == 0 {
+		return nil, fault.New(fault.NotFound, "%s on line %d of %s", lacks, target.Line, target.Path).
+			WithHint("Lines and columns start at 1. The line is: %s", document.Excerpt(at))
+	}
+	return places, nil
+}
+
+// fitting returns the symbols that a written name fits best.
+func fitting(symbols []lang.Symbol, written string) []lang.Symbol {
+	best, chosen := 1, []lang.Symbol(nil)
+	for _, symbol := range symbols {
+		if score := fitOf(symbol, written); score > best {
+			best, chosen = score, []lang.Symbol{symbol}
+		} else if score == best {
+			chosen = append(chosen, symbol)
+		}
+	}
+	return chosen
+}
+
+// exactFit is the fit of the very spelling that results use.
+const exactFit = int(lang.WholeFit) + 1
+
+func fitOf(symbol lang.Symbol, written string) int {
+	if family, _, _ := strings.Cut(symbol.ID, "("); written != "" && (symbol.ID == written || family == written) {
+		return exactFit
+	}
+	return int(lang.ParseName(written).Fit(symbol))
+}
+
+// byName looks in the project, and then in its libraries. within narrows that to a folder.
+func byName(ctx context.Context, view *workspace.View, written, within string, coverage *Coverage) (resolved, error) {
+	name := lang.ParseName(written)
+	if within == view.Project.Root {
+		within = ""
+	}
+	declared, err := askAll(ctx, view, view.Languages(), func(ctx context.Context, session *workspace.Session) (finding[lang.Symbol], error) {
+		return workspace.Ask(ctx, session, "declared "+name.Last(), func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
+			return found(engine.Declarations(ctx, []string{name.Last()}, false))
+		})
+	})
+	if err != nil {
+		return resolved{}, err
+	}
+	var all []resolved
+	var sessions []*workspace.Session
+	var gaps []lang.Gap
+	var failure error
+	best := 0
+	for _, r := range declared {
+		if r.err != nil {
+			failure = r.err
+			gaps = append(gaps, r.gap(view))
+			continue
+		}
+		symbols := slices.DeleteFunc(slices.Clone(r.value.items), func(symbol lang.Symbol) bool { return within != "" && !text.Within(within, symbol.Path) })
+		for _, symbol := range symbols {
+			best = max(best, fitOf(symbol, written))
+		}
+		all, sessions, gaps = append(all, resolved{r.session, symbols}), append(sessions, r.session), append(gaps, r.value.gaps...)
+	}
+	// A library's name as results spell it beats a mere tail of the project's.
+	if whole := best > 0; within == "" && best != exactFit && (!whole || len(name.Segments) > 1) {
+		for i, r := range all {
+			symbols, err := workspace.Ask(ctx, r.session, fmt.Sprint("library ", whole, written), func(ctx context.Context, engine lang.Engine) ([]lang.Symbol, error) {
+				return engine.LibrarySymbols(ctx, name, whole)
+			})
+			if err != nil {
+				return resolved{}, err
+			}
+			for _, symbol := range symbols {
+				if fit := fitOf(symbol, written); !whole || fit == exactFit {
+					best, all[i].symbols = max(best, fit), append(all[i].symbols, symbol)
+				}
+			}
+		}
+	}
+	if best == 0 {
+		if failure != nil {
+			return resolved{}, failure
+		}
+		return resolved{}, notFound(ctx, sessions, name, append(gaps, view.Unserved(nil, everywhere)...), "no symbol is named %q", written)
+	}
+	for i := range all {
+		all[i].symbols = slices.DeleteFunc(all[i].symbols, func(symbol lang.Symbol) bool { return fitOf(symbol, written) != best })
+	}
+	if best != exactFit {
+		coverage.add(gaps...) // What they hide could have made the name ambiguous.
+	}
+	return choose(view, written, all, coverage)
+}
+
+// choose returns the one family among the candidates.
+func choose(view *workspace.View, written string, candidates []resolved, coverage *Coverage) (resolved, error) {
+	root := view.Project.Root
+	var chosen resolved
+	var names []string
+	families := map[string]bool{}
+	for _, candidate := range candidates {
+		symbols := slices.SortedFunc(slices.Values(candidate.symbols), compareSymbols)
+		symbols = slices.CompactFunc(symbols, func(a, b lang.Symbol) bool { return compareSymbols(a, b) == 0 })
+		for _, symbol := range symbols {
+			families[candidate.session.Language.Name+" "+FamilyOf(root, symbol)] = true
+			chosen = resolved{candidate.session, symbols}
+			if name := NameOf(root, symbol); !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+	}
+	if len(families) > 1 {
+		return resolved{}, fault.New(fault.Ambiguous, "%s could mean any of %d symbols", cmp.Or(written, "the position"), len(names)).
+			WithHint("Pass one of the candidates as `symbol`, or narrow the name with `path`.").WithCandidates(names[:min(len(names), maxCandidates)])
+	}
+	// Only methods can be told apart by a parameter list, so the bare name is the field's.
+	others := slices.DeleteFunc(slices.Clone(chosen.symbols), func(symbol lang.Symbol) bool { return strings.HasSuffix(symbol.ID, ")") })
+	if len(others) > 0 && len(others) < len(chosen.symbols) {
+		chosen.symbols = others
+		methods := slices.DeleteFunc(names, func(name string) bool { return name == others[0].ID })
+		coverage.Hint = fmt.Sprintf("This is about the %s. For a method of that name, pass %s.", others[0].Kind, strings.Join(methods, " or "))
+	}
+	return chosen, nil
+}
+
+func compareSymbols(a, b lang.Symbol) int {
+	return cmp.Or(rank(a.Library, a.Test)-rank(b.Library, b.Test), strings.Compare(a.Path, b.Path), a.At.Compare(b.At), strings.Compare(a.ID, b.ID))
+}
+
+// describe completes the symbols of one engine.
+func describe(ctx context.Context, session *workspace.Session, symbols []lang.Symbol, documentation bool) ([]lang.Symbol, error) {
+	return workspace.Ask(ctx, session, fmt.Sprint("describe ", documentation, keyOf(symbols...)), func(ctx context.Context, engine lang.Engine) ([]lang.Symbol, error) {
+		return engine.Describe(ctx, symbols, documentation)
+	})
+}
+
+// keyOf tells symbols apart in the key of a question.
+func keyOf(symbols ...lang.Symbol) string {
+	var key strings.Builder
+	for _, symbol := range symbols {
+		fmt.Fprintf(&key, " %q %q %v", symbol.Handle, symbol.Path, symbol.At)
+	}
+	return key.String()
+}

@@ -1,0 +1,39 @@
+package tools
+
+import (
+	"context"
+
+	"sextant/internal/code"
+	"sextant/internal/workspace"
+)
+
+// Call is one invocation of a tool.
+type Call struct {
+	env Env
+}
+
+// project returns the project that the call's project and path arguments mean.
+func (c *Call) project(ctx context.Context, project inProject, paths ...string) (*workspace.Project, error) {
+	return c.env.Workspace.Resolve(ctx, workspace.Selector{Project: project.Project, Paths: paths, Roots: c.env.Roots})
+}
+
+// The arguments that several tools share.
+type (
+	inProject struct {
+		Project string `json:"project" doc:"Project name, or any absolute path in it. Usually inferred."`
+	}
+	target struct {
+		Symbol string `json:"symbol" doc:"Qualified name or its tail: Cache#get, com.x.Cache#get(int), store.Cache"`
+		Path   string `json:"path" doc:"File of the position, or one that narrows the symbol"`
+		Line   int    `json:"line" range:"1,10000000" doc:"With path, and column or the symbol on that line"`
+		Column int    `json:"column" range:"1,10000000" doc:"In characters, from 1"`
+	}
+	filter struct {
+		Paths []string `json:"paths" doc:"Globs or folders; a leading ! excludes"`
+		Scope string   `json:"scope" enum:"project,production,tests,libraries" default:"project" doc:"libraries adds them to the project"`
+	}
+)
+
+func (t target) target() code.Target { return code.Target(t).Normalized() }
+
+func (f filter) filter() code.Filter { return code.Filter{Paths: f.Paths, Scope: f.Scope} }

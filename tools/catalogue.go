@@ -1,0 +1,11 @@
+package tools
+
+//go:generate go test -run TestGeneratedFiles -update
+
+// Catalogue returns every tool that Sextant has, in the order in which they are listed.
+func Catalogue() []Tool {
+	return []Tool{listProjects, getProblems, searchSymbols, getOutline, findDefinition, findReferences, getTypeHierarchy, getSource}
+}
+
+// reads are the annotations of a tool that changes nothing.
+var reads = Annotations{ReadOnly: true, Idempotent: true}

@@ -1,0 +1,96 @@
+package tools
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"sextant/internal/code"
+	"sextant/internal/lang"
+	"sextant/internal/text"
+)
+
+const (
+	// maxGaps bounds the gaps of a result, which would otherwise crowd out the answer.
+	maxGaps      = 25
+	maxGapReason = 500
+)
+
+// coverage ends every answer from the code model.
+type coverage struct {
+	Complete bool   `json:"complete"`
+	Gaps     []gap  `json:"gaps,omitempty"`
+	Hint     string `json:"hint,omitempty"`
+}
+
+type gap struct {
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
+}
+
+func coverageOf(root string, covered code.Coverage) coverage {
+	return coverage{Complete: len(covered.Gaps) == 0, Gaps: gapRows(root, covered.Gaps), Hint: covered.Hint}
+}
+
+// gapRows puts the gaps that bear on a whole answer first.
+func gapRows(root string, gaps []lang.Gap) []gap {
+	gaps = slices.Clone(gaps)
+	isLocal := func(g lang.Gap) int {
+		if g.Local {
+			return 1
+		}
+		return 0
+	}
+	slices.SortFunc(gaps, func(a, b lang.Gap) int {
+		return cmp.Or(isLocal(a)-isLocal(b), strings.Compare(a.Path, b.Path), strings.Compare(a.Reason, b.Reason))
+	})
+	var rows []gap
+	for _, g := range slices.Compact(gaps) {
+		rows = append(rows, gap{Path: text.Relative(root, g.Path), Reason: text.Cut(g.Reason, maxGapReason)})
+	}
+	if len(rows) > maxGaps {
+		return fold(rows)
+	}
+	return rows
+}
+
+// fold shortens a long list of gaps. Each reason keeps an entry as far as there is
+// room, and an entry that stands for several names the folder that holds them all.
+func fold(gaps []gap) []gap {
+	var reasons []string
+	byReason := map[string][]gap{}
+	for _, g := range gaps {
+		if byReason[g.Reason] == nil {
+			reasons = append(reasons, g.Reason)
+		}
+		byReason[g.Reason] = append(byReason[g.Reason], g)
+	}
+	var folded, rest []gap
+	share := max(maxGaps/len(reasons), 1)
+	for i, reason := range reasons {
+		switch group := byReason[reason]; {
+		case i >= maxGaps-1 && len(reasons) > maxGaps:
+			rest = append(rest, group...)
+		case len(group) > share:
+			folded = append(append(folded, group[:share-1]...), standIn(group[share-1:], reason))
+		default:
+			folded = append(folded, group...)
+		}
+	}
+	if len(rest) > 0 {
+		folded = append(folded, standIn(rest, "other reasons"))
+	}
+	return folded
+}
+
+func standIn(gaps []gap, reason string) gap {
+	folder := gaps[0].Path
+	for _, g := range gaps {
+		for folder != "." && folder != path.Dir(folder) && g.Path != folder && !strings.HasPrefix(g.Path, folder+"/") {
+			folder = path.Dir(folder)
+		}
+	}
+	return gap{Path: folder, Reason: fmt.Sprintf("%d gaps here, such as %s: %s", len(gaps), gaps[0].Path, reason)}
+}

@@ -1,0 +1,73 @@
+package tools
+
+import (
+	"context"
+
+	"sextant/internal/code"
+	"sextant/internal/lang"
+	"sextant/internal/text"
+)
+
+type getTypeHierarchyArguments struct {
+	target
+	Direction string `json:"direction" enum:"supertypes,subtypes,both" default:"both" doc:"Which way to go"`
+	Depth     int    `json:"depth" range:"1,1000" doc:"1 is direct relatives only; default all"`
+	inProject
+	paging
+}
+
+type typeHierarchy struct {
+	Root       string         `json:"root"`
+	Type       string         `json:"type"`
+	Supertypes *[]relativeRow `json:"supertypes,omitempty"`
+	Subtypes   *[]relativeRow `json:"subtypes,omitempty"`
+	page
+	coverage
+}
+
+type relativeRow struct {
+	Symbol    string `json:"symbol"`
+	Path      string `json:"path"`
+	Line      int    `json:"line,omitempty"`
+	Depth     int    `json:"depth"`
+	Parent    string `json:"parent"`
+	direction lang.Direction
+}
+
+var getTypeHierarchy = New(Spec{
+	Name: "get_type_hierarchy", Title: "Get type hierarchy", Toolset: "code", Annotations: reads,
+	Description: "A type's supertypes and subtypes, library types included. In Go, the interfaces that it satisfies and the types that satisfy it.",
+}, func(ctx context.Context, call *Call, args getTypeHierarchyArguments) (typeHierarchy, error) {
+	project, err := call.project(ctx, args.inProject, args.target.target().Path)
+	if err != nil {
+		return typeHierarchy{}, err
+	}
+	result := typeHierarchy{Root: project.Root}
+	var directions []lang.Direction
+	if args.Direction != "subtypes" {
+		directions, result.Supertypes = append(directions, lang.Supertypes), &[]relativeRow{}
+	}
+	if args.Direction != "supertypes" {
+		directions, result.Subtypes = append(directions, lang.Subtypes), &[]relativeRow{}
+	}
+	found, err := code.TypeHierarchy(ctx, project, args.target.target(), directions, args.Depth, args.window)
+	if err != nil {
+		return typeHierarchy{}, err
+	}
+	root := project.Root
+	result.Type, result.coverage = code.NameOf(root, found.Type), coverageOf(root, found.Coverage)
+	rows, page, err := paginate(args.paging, found.Relatives, result,
+		func(r code.Relative) any { return identify(r.Symbol) },
+		func(r code.Relative) relativeRow {
+			return relativeRow{code.NameOf(root, r.Symbol), text.Relative(root, r.Path), r.At.Line, r.Distance, code.NameOf(root, r.Parent), r.Direction}
+		})
+	result.page = page
+	for _, row := range rows {
+		list := result.Supertypes
+		if row.direction == lang.Subtypes {
+			list = result.Subtypes
+		}
+		*list = append(*list, row)
+	}
+	return result, err
+})

@@ -1,0 +1,78 @@
+package tools
+
+import (
+	"context"
+
+	"sextant/internal/code"
+	"sextant/internal/lang"
+	"sextant/internal/text"
+)
+
+// maxResolved bounds the resolved problems that a page lists by default.
+const maxResolved = 40
+
+type getProblemsArguments struct {
+	Severity string `json:"severity" enum:"error,warning,info,all" default:"error" doc:"Exactly this one, or all"`
+	Since    string `json:"since" doc:"An earlier mark: gives only new problems, and the resolved ones"`
+	filter
+	PathPrefix string `json:"pathPrefix" doc:"Only paths that begin with this"`
+	Refresh    bool   `json:"refresh" default:"true" doc:"false repeats the last check's result"`
+	inProject
+	paging
+}
+
+type problemList struct {
+	Root          string        `json:"root"`
+	Problems      []problemRow  `json:"problems"`
+	Resolved      *[]problemRow `json:"resolved,omitempty"`
+	ResolvedCount *int          `json:"resolvedCount,omitempty"`
+	page
+	ErrorCount   int    `json:"errorCount"`
+	WarningCount int    `json:"warningCount"`
+	UpToDate     bool   `json:"upToDate"`
+	Mark         string `json:"mark"`
+	coverage
+}
+
+type problemRow struct {
+	Path     string `json:"path"`
+	Line     int    `json:"line"`
+	Column   int    `json:"column"`
+	Severity string `json:"severity"`
+	Message  string `json:"message"`
+	Code     string `json:"code"`
+	Text     string `json:"text"`
+}
+
+var getProblems = New(Spec{
+	Name: "get_problems", Title: "Get problems", Toolset: "code", Annotations: reads,
+	Description: "Compile errors and warnings of the whole project, as it is on disk now. Call it after editing: " +
+		"it also finds the callers that you broke. Pass an earlier `mark` as `since` to see only what changed.",
+}, func(ctx context.Context, call *Call, args getProblemsArguments) (problemList, error) {
+	project, err := call.project(ctx, args.inProject, append([]string{args.PathPrefix}, args.Paths...)...)
+	if err != nil {
+		return problemList{}, err
+	}
+	search := code.ProblemSearch{Filter: args.filter.filter(), Severity: args.Severity, Since: args.Since, Cached: !args.Refresh}
+	search.Prefix = args.PathPrefix
+	found, err := code.FindProblems(ctx, project, search)
+	if err != nil {
+		return problemList{}, err
+	}
+	row := func(p lang.Problem) problemRow {
+		return problemRow{text.Relative(project.Root, p.Path), p.At.Line, p.At.Column, p.Severity.String(), p.Message, p.Code, p.Text}
+	}
+	list := problemList{
+		Root: project.Root, ErrorCount: found.Errors, WarningCount: found.Warnings, UpToDate: found.UpToDate, Mark: found.Mark,
+		coverage: coverageOf(project.Root, found.Coverage),
+	}
+	if args.Since != "" {
+		resolved := []problemRow{}
+		for _, problem := range found.Resolved[:min(len(found.Resolved), max(args.MaxResults, maxResolved))] {
+			resolved = append(resolved, row(problem))
+		}
+		list.Resolved, list.ResolvedCount = &resolved, new(len(found.Resolved))
+	}
+	list.Problems, list.page, err = paginate(args.paging, found.List, list, func(p lang.Problem) any { return p }, row)
+	return list, err
+})

@@ -1,0 +1,108 @@
+package tools
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"strconv"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+)
+
+// A parameter is one argument of a tool. Both the schema and the checks derive
+// from it, so they cannot disagree.
+type parameter struct {
+	name         string
+	kind         string // The JSON Schema type.
+	doc          string
+	required     bool
+	choices      []string
+	defaultValue string
+	bounded      bool
+	least, most  int
+}
+
+var schemaTypes = map[reflect.Kind]string{
+	reflect.String: "string", reflect.Int: "integer", reflect.Bool: "boolean", reflect.Slice: "array",
+}
+
+func parametersOf(arguments reflect.Type) []parameter {
+	var parameters []parameter
+	for _, field := range reflect.VisibleFields(arguments) {
+		if field.Anonymous || !field.IsExported() {
+			continue
+		}
+		fieldType := field.Type
+		if fieldType.Kind() == reflect.Pointer {
+			fieldType = fieldType.Elem()
+		}
+		p := parameter{
+			name:         jsonName(field),
+			kind:         schemaTypes[fieldType.Kind()],
+			doc:          field.Tag.Get("doc"),
+			required:     field.Tag.Get("required") == "true",
+			defaultValue: field.Tag.Get("default"),
+		}
+		if p.kind == "" || p.kind == "array" && fieldType.Elem().Kind() != reflect.String {
+			panic(fmt.Sprintf("tools: argument %s has type %s, which a flat schema cannot hold", p.name, field.Type))
+		}
+		if choices := field.Tag.Get("enum"); choices != "" {
+			p.choices = strings.Split(choices, ",")
+		}
+		if bounds := field.Tag.Get("range"); bounds != "" {
+			if _, err := fmt.Sscanf(bounds, "%d,%d", &p.least, &p.most); err != nil {
+				panic(fmt.Sprintf("tools: argument %s has the malformed range %q", p.name, bounds))
+			}
+			p.bounded = true
+		}
+		parameters = append(parameters, p)
+	}
+	return parameters
+}
+
+func jsonName(field reflect.StructField) string {
+	if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
+		return name
+	}
+	return field.Name
+}
+
+// InputSchema returns the tool's JSON Schema. It is flat, with one type for each
+// property, because several models reject unions and references.
+func (t Tool) InputSchema() json.RawMessage {
+	schema := &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}}
+	for _, p := range t.parameters {
+		schema.Properties[p.name] = p.schema()
+		schema.PropertyOrder = append(schema.PropertyOrder, p.name)
+		if p.required {
+			schema.Required = append(schema.Required, p.name)
+		}
+	}
+	encoded, err := json.Marshal(schema)
+	if err != nil {
+		panic(fmt.Sprintf("tools: the schema of %s does not encode: %v", t.Name, err))
+	}
+	return encoded
+}
+
+func (p parameter) schema() *jsonschema.Schema {
+	schema := &jsonschema.Schema{Type: p.kind, Description: p.doc}
+	if p.kind == "array" {
+		schema.Items = &jsonschema.Schema{Type: "string"}
+	}
+	for _, choice := range p.choices {
+		schema.Enum = append(schema.Enum, choice)
+	}
+	if p.bounded {
+		schema.Minimum, schema.Maximum = new(float64(p.least)), new(float64(p.most))
+	}
+	switch {
+	case p.defaultValue == "":
+	case p.kind == "string":
+		schema.Default = json.RawMessage(strconv.Quote(p.defaultValue))
+	default:
+		schema.Default = json.RawMessage(p.defaultValue)
+	}
+	return schema
+}

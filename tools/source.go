@@ -1,0 +1,82 @@
+package tools
+
+import (
+	"context"
+	"strings"
+
+	"sextant/internal/code"
+	"sextant/internal/fault"
+	"sextant/internal/text"
+)
+
+type getSourceArguments struct {
+	target
+	StartLine int `json:"startLine" range:"1,10000000" doc:"With path alone: the first line to return"`
+	EndLine   int `json:"endLine" range:"1,10000000" doc:"The last line to return"`
+	MaxLength int `json:"maxLength" range:"100,200000" default:"40000" doc:"In characters, for all elements together"`
+	inProject
+}
+
+type source struct {
+	Root            string      `json:"root"`
+	Binary          bool        `json:"binary"`
+	SourceAvailable bool        `json:"sourceAvailable"`
+	Decompiled      bool        `json:"decompiled,omitempty"`
+	Elements        []sourceRow `json:"elements"`
+	coverage
+}
+
+type sourceRow struct {
+	Element   string `json:"element"`
+	Path      string `json:"path"`
+	Line      int    `json:"line,omitempty"`
+	Source    string `json:"source"`
+	Truncated bool   `json:"truncated"`
+	NextLine  int    `json:"nextLine,omitempty"`
+}
+
+var getSource = New(Spec{
+	Name: "get_source", Title: "Get source", Toolset: "code", Annotations: reads,
+	Description: "The source of one declaration with its doc comment, or lines of a file. " +
+		"Reads libraries and the standard library too, decompiling where there is no source.",
+}, func(ctx context.Context, call *Call, args getSourceArguments) (source, error) {
+	meant := args.target.target()
+	wantsLines := meant.Path != "" && meant == code.Target{Path: meant.Path}
+	if !wantsLines && (args.StartLine != 0 || args.EndLine != 0) {
+		return source{}, fault.New(fault.InvalidArgument, "startLine and endLine go with `path` alone").
+			WithHint("Pass `path` with them, and no symbol, line or column.")
+	}
+	project, err := call.project(ctx, args.inProject, meant.Path)
+	if err != nil {
+		return source{}, err
+	}
+	var found code.Source
+	if wantsLines {
+		found, err = code.Lines(ctx, project, meant.Path, args.StartLine, args.EndLine)
+	} else {
+		found, err = code.SourceOf(ctx, project, meant)
+	}
+	if err != nil {
+		return source{}, err
+	}
+	result := source{
+		Root: project.Root, Binary: found.Library, SourceAvailable: found.Available, Decompiled: found.Decompiled,
+		Elements: []sourceRow{}, coverage: coverageOf(project.Root, found.Coverage),
+	}
+	room := args.MaxLength
+	for _, excerpt := range found.Excerpts {
+		row := sourceRow{Element: excerpt.Element, Path: text.Relative(project.Root, excerpt.Path), Line: excerpt.Line, Source: excerpt.Text}
+		characters := []rune(excerpt.Text)
+		if row.Truncated = len(characters) > room; row.Truncated {
+			// A cut at a line end lets the caller go on from nextLine.
+			row.Source = string(characters[:room])
+			if end := strings.LastIndexByte(row.Source, '\n'); end >= 0 {
+				row.Source = row.Source[:end+1]
+			}
+			row.NextLine = row.Line + strings.Count(row.Source, "\n")
+		}
+		room = max(room-len(characters), 0)
+		result.Elements = append(result.Elements, row)
+	}
+	return result, nil
+})

@@ -1,0 +1,128 @@
+// Package tools is the catalogue: arguments in, result values out. It knows
+// nothing of MCP or the GUI.
+package tools
+
+import (
+	"context"
+	"encoding/json"
+	"log/slog"
+	"reflect"
+	"runtime/debug"
+	"slices"
+
+	"sextant/internal/fault"
+	"sextant/internal/workspace"
+)
+
+// Annotations tell a client what calling a tool can do.
+type Annotations struct {
+	ReadOnly    bool
+	Destructive bool
+	Idempotent  bool
+}
+
+// Spec describes a tool to agents and users.
+type Spec struct {
+	Name        string
+	Title       string
+	Description string
+	Toolset     string
+	Annotations Annotations
+}
+
+// Tool is a description with a handler. Make one with New.
+type Tool struct {
+	Spec
+	parameters []parameter
+	result     reflect.Type
+	handle     func(ctx context.Context, call *Call, arguments json.RawMessage) (any, error)
+}
+
+// Env is what a call runs against.
+type Env struct {
+	Workspace *workspace.Workspace
+	// Roots gives the client's folders, as file URIs or paths. It may be nil.
+	Roots func(context.Context) []string
+	// Format is the response format. The default is JSON.
+	Format string
+}
+
+// Result is the text that answers a call.
+type Result struct {
+	Text    string
+	IsError bool
+}
+
+// New makes a tool whose arguments are the fields of the struct A.
+//
+// A field is named by its json tag and described by its doc tag. The tags
+// required:"true", enum:"a,b", default:"a" and range:"1,10" constrain it.
+// Fields are strings, ints, bools, pointers to those, string slices, or embedded
+// structs of the same. New panics on anything else, as that is a mistake in the program.
+func New[A, R any](spec Spec, handler func(context.Context, *Call, A) (R, error)) Tool {
+	parameters := parametersOf(reflect.TypeFor[A]())
+	return Tool{
+		Spec:       spec,
+		parameters: parameters,
+		result:     reflect.TypeFor[R](),
+		handle: func(ctx context.Context, call *Call, raw json.RawMessage) (any, error) {
+			var arguments A
+			if err := decodeArguments(parameters, raw, &arguments); err != nil {
+				return nil, err
+			}
+			if list, isList := any(arguments).(interface{ check() error }); isList {
+				if err := list.check(); err != nil {
+					return nil, err
+				}
+			}
+			return handler(ctx, call, arguments)
+		},
+	}
+}
+
+// Run checks the arguments, calls the handler and renders its answer. A panic
+// in the handler fails this call only.
+func (t Tool) Run(ctx context.Context, env Env, arguments json.RawMessage) (result Result) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			slog.Error("tool panicked", "tool", t.Name, "cause", cause, "stack", string(debug.Stack()))
+			result = Failure(fault.New(fault.Internal, "%s failed unexpectedly: %v", t.Name, cause).
+				WithHint("This is a bug in the tool; Sextant's log has the details. Other calls are unaffected."))
+		}
+	}()
+	value, err := t.handle(ctx, &Call{env: env}, arguments)
+	if err != nil {
+		return Failure(err)
+	}
+	rendered, err := render(value)
+	if err != nil {
+		return Failure(err)
+	}
+	return Result{Text: rendered}
+}
+
+// Failure renders an error as a result.
+func Failure(err error) Result {
+	// A fault holds only strings, which always encode.
+	rendered, _ := render(map[string]*fault.Error{"error": fault.From(err)})
+	return Result{Text: rendered, IsError: true}
+}
+
+// Toolsets names every toolset that the settings may switch on.
+var Toolsets = []string{"code", "edit", "test", "debug", "refactor", "files", "editor", "editor-commands", "projects", "bpmn"}
+
+// Select returns the tools that are on: those of the toolsets, which may be
+// "all", unless a switch for the single tool says otherwise.
+func Select(all []Tool, toolsets []string, switches map[string]bool) []Tool {
+	var selected []Tool
+	for _, tool := range all {
+		on, switched := switches[tool.Name]
+		if !switched {
+			on = slices.Contains(toolsets, tool.Toolset) || slices.Contains(toolsets, "all")
+		}
+		if on {
+			selected = append(selected, tool)
+		}
+	}
+	return selected
+}
