@@ -44,7 +44,7 @@ func (m *Manager) findOverride(ctx context.Context, p Program, override string, 
 	if err != nil {
 		return Found{}, fault.New(fault.EngineMissing, "the setting enginePaths.%s names %s, which is not a usable %s: %v",
 			p.Name, override, p.Title, err).
-			WithHint("Correct that setting, or remove it and run `sextant engines install %s`.", p.Language)
+			WithHint("Correct that setting, or remove it and run `sextant engines install %s`.", p.installArgument())
 	}
 	found.Source = FromSetting
 	if !p.Tested.Contains(found.Version) {
@@ -100,7 +100,7 @@ func (m *Manager) search(ctx context.Context, p Program, env []string) (Found, e
 			p.Title, p.Tested, strings.Join(passedOver, ", "))
 	}
 	return Found{}, fault.New(fault.EngineMissing, "%s", message).
-		WithHint("Run `sextant engines install %s`, or set enginePaths.%s in the settings.", p.Language, p.Name)
+		WithHint("Run `sextant engines install %s`, or set enginePaths.%s in the settings.", p.installArgument(), p.Name)
 }
 
 // accept examines a candidate. It returns what it found even when the version

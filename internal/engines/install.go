@@ -104,7 +104,7 @@ func (m *Manager) carryOut(ctx context.Context, p Program, running *install) {
 	default:
 		failure = fault.New(fault.EngineMissing, "%s %s could not be installed: %v", p.Title, p.Version, running.err).
 			WithHint("Mend that and run `sextant engines install %s`, or install it yourself and set enginePaths.%s in the settings.",
-				p.Language, p.Name)
+				p.installArgument(), p.Name)
 		running.err = failure
 		m.options.Log.Error("an install failed", "program", p.Name, "error", failure)
 		m.announce("Could not install %s %s.", p.Title, p.Version)

@@ -38,6 +38,15 @@ type Program struct {
 	Recipes []Recipe
 }
 
+// installArgument is what `sextant engines install` must be given to provide the
+// program. A language alone leaves its optional programs out.
+func (p Program) installArgument() string {
+	if p.Optional {
+		return p.Name
+	}
+	return p.Language
+}
+
 // Source says where a program was found, in words for the user.
 type Source string
 
