@@ -94,7 +94,7 @@ func (c *Controller) Disable() error {
 		c.holdOff(true)
 		c.Reload()
 		problem := fault.From(err)
-		return fault.New(problem.Code, "the server is off until Sextant restarts, but that was not saved: %s", problem.Message).
+		return fault.New(problem.Code, "the server is off for now, but that was not saved: %s", problem.Message).
 			WithHint("%s", problem.Hint)
 	}
 	return nil

@@ -49,7 +49,7 @@ func (s State) TokenPlace() string {
 		return "Kept in the system keyring."
 	case token.InFile:
 		return fmt.Sprintf("Kept in %s, which only you can read, as no keyring is in use. "+
-			"Once one runs, `sextant token regenerate --store keyring` puts a new token there.", s.Files.Token)
+			"Once one runs, `sextant token regenerate --store keyring` puts a new token there.", prefs.Abbreviate(s.Files.Token))
 	}
 	return "Not made yet. It is made on first use."
 }

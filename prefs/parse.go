@@ -128,6 +128,8 @@ func syntaxMistake(text []byte, err error) *mistake {
 	switch {
 	case strings.Contains(cause, "unexpected EOF"):
 		cause = "the file ends before a closing quote, ] or }"
+	case strings.Contains(cause, "(expecting ','"):
+		cause += "; a comma may be missing before it"
 	case strings.Contains(cause, "invalid literal") && strings.Contains(cause, `\`):
 		cause += `; write each backslash as \\`
 	case strings.ContainsAny(cause, "“”‘’") || strings.Contains(cause, `'\''`):

@@ -172,7 +172,7 @@ func (s sequence[Entry]) remove(index int) {
 		following, _ = s.around(&(*s.entries)[index+1])
 	}
 	comments := slices.Concat(*before, *after)
-	if !hujson.Extra(comments).IsStandard() {
+	if !comments.IsStandard() {
 		if lines, _, ok := cutLastLine(comments); ok && bytes.HasPrefix(*following, []byte("\n")) {
 			comments = lines
 		}

@@ -97,6 +97,15 @@ func Expand(path string) string {
 	return filepath.Clean(path)
 }
 
+// Abbreviate is the reverse of [Expand], for showing a path. Windows users do
+// not write ~, so there it changes nothing.
+func Abbreviate(path string) string {
+	if rest, inHome := strings.CutPrefix(path, Expand("~")+"/"); inHome && filepath.Separator == '/' {
+		return "~/" + rest
+	}
+	return path
+}
+
 // key ties a name in the file to its field and its rules.
 type key struct {
 	name string

@@ -101,7 +101,7 @@ func stopSignals() []os.Signal {
 
 func (l *commandLine) rootCommand() *cobra.Command {
 	// On Windows the tray app is started by a double click, which cobra would refuse.
-	cobra.MousetrapHelpText = "" //nolint:reassign // This is how cobra is configured.
+	cobra.MousetrapHelpText = ""
 	root := l.trayCommand()
 	root.Version = app.Version
 	root.SilenceErrors, root.SilenceUsage = true, true

@@ -12,32 +12,29 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"sextant/app"
+	"sextant/prefs"
 )
 
 func (u *ui) enginesTab() tab {
 	list := newRows(func(e app.Engine) string { return e.Name }, u.engineRow)
-	looking := newWorking()
+	looking := paragraph("Looking for engines…", widget.LowImportance)
 	automatic := widget.NewCheck("Install a missing engine when a project first needs it", func(allowed bool) {
 		u.change(func() error { return u.controller.SetInstallEngines(allowed) })
 	})
-	return tab{page(automatic, widget.NewSeparator(), looking.box, list.box), func(state app.State) {
+	return tab{content: page(automatic, widget.NewSeparator(), looking, list.box), show: func(state app.State) {
 		setChecked(automatic, state.Settings.InstallEngines)
 		list.show(state.Engines)
-		if state.Engines == nil && state.Version != "" {
-			looking.show("Looking for engines…")
-		} else {
-			looking.show("")
-		}
+		setVisible(looking, state.Engines == nil)
 	}}
 }
 
 func (u *ui) engineRow(first app.Engine) (fyne.CanvasObject, func(app.Engine)) {
 	name, detail, trouble := heading(""), message(widget.LowImportance), message(widget.DangerImportance)
-	purpose := &widget.Label{Text: "for " + first.Language, Importance: widget.LowImportance}
+	purpose := &widget.Label{Text: "for " + app.Sentence(first.Language), Importance: widget.LowImportance}
 	if first.Optional {
 		purpose.Text += ", in some projects only"
 	}
-	progress := newWorking()
+	progress := progressLine()
 	install := widget.NewButtonWithIcon("Install", theme.DownloadIcon(), func() {
 		u.work(func(ctx context.Context) error { return u.controller.Install(ctx, first.Name) }, u.report)
 	})
@@ -60,7 +57,7 @@ func (u *ui) engineRow(first app.Engine) (fyne.CanvasObject, func(app.Engine)) {
 	}
 
 	title := withButtons(container.NewHBox(name, purpose), install, cancel, choose)
-	row := container.NewVBox(lines(title, detail, trouble, progress.box), overrideRow, widget.NewSeparator())
+	row := container.NewVBox(lines(title, detail, trouble, progress), overrideRow, widget.NewSeparator())
 	return row, func(engine app.Engine) {
 		setText(name, engine.Title+" "+engine.Version)
 		found, wrong, step := "", engine.Warning, ""
@@ -70,12 +67,12 @@ func (u *ui) engineRow(first app.Engine) (fyne.CanvasObject, func(app.Engine)) {
 		case engine.Problem != nil:
 			wrong = explain(engine.Problem)
 		default:
-			found = engine.Path + " (" + engine.Source + ")"
+			found = prefs.Abbreviate(engine.Path) + " (" + engine.Source + ")"
 		}
 		setText(detail, found)
 		setText(trouble, wrong)
 		setImportance(trouble, troubleImportance(engine))
-		progress.show(step)
+		setText(progress, step)
 		setVisible(install, engine.Problem != nil && !engine.Installing && engine.Override == "")
 		setVisible(cancel, engine.Installing && engine.Cancellable)
 		override.show(engine.Override)

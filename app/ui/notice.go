@@ -36,7 +36,7 @@ func (u *ui) newNotice() *notice {
 	access := &widget.RadioGroup{Options: accessLabels, Selected: accessLabels[app.AccessOf(settings)], Required: true, Horizontal: true}
 	folders := widget.NewMultiLineEntry()
 	folders.PlaceHolder = "One folder on each line, such as ~/code"
-	folders.SetMinRowsVisible(2)
+	folders.SetMinRowsVisible(3)
 	browse := browseButton(n.Window, func(dir string) { folders.SetText(strings.TrimSpace(folders.Text + "\n" + dir)) })
 	aboutTrust := "Agents can open any project in these, which runs its build scripts. " +
 		"If one asks for another folder, the tray menu offers to trust it."
@@ -74,7 +74,7 @@ func (u *ui) newNotice() *notice {
 	)
 	buttons := page(container.NewHBox(layout.NewSpacer(), widget.NewButton("Cancel", n.Hide), enable))
 	n.SetContent(container.NewBorder(nil, buttons, nil, nil, container.NewVScroll(questions)))
-	n.Resize(fyne.NewSize(620, 460))
+	n.Resize(fyne.NewSize(620, 470))
 	n.CenterOnScreen()
 	return n
 }

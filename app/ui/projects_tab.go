@@ -29,12 +29,13 @@ func (u *ui) projectsTab(parent fyne.Window) tab {
 		none,
 		projects.box,
 		u.folderAdder(parent, "A project's folder", "Add project", u.controller.AddProject),
+		widget.NewSeparator(),
 		lines(heading("Trusted folders"), paragraph(
 			"A project in one of these opens when an agent names it. Opening a project runs its build scripts.", widget.LowImportance)),
 		trusted.box,
 		u.folderAdder(parent, "A folder such as ~/code", "Trust folder", func(dir string) error { return u.controller.Trust(u.ctx, dir) }),
 	)
-	return tab{content, func(state app.State) {
+	return tab{content: content, show: func(state app.State) {
 		offers.show(state.Refused)
 		projects.show(state.Projects)
 		trusted.show(state.Settings.TrustedFolders)
@@ -43,7 +44,7 @@ func (u *ui) projectsTab(parent fyne.Window) tab {
 }
 
 func (u *ui) offerRow(root string) (fyne.CanvasObject, func(string)) {
-	text := lines(paragraph("An agent asked for a folder that is not trusted:", widget.WarningImportance), paragraph(root, widget.MediumImportance))
+	text := lines(paragraph("An agent asked for a folder that is not trusted:", widget.WarningImportance), paragraph(prefs.Abbreviate(root), widget.MediumImportance))
 	trust := &widget.Button{Text: "Trust", Importance: widget.HighImportance, OnTapped: func() { u.trust(root) }}
 	dismiss := widget.NewButton("Dismiss", func() { u.controller.Dismiss(root) })
 	return container.NewVBox(withButtons(text, trust, dismiss), widget.NewSeparator()), nil
@@ -51,8 +52,8 @@ func (u *ui) offerRow(root string) (fyne.CanvasObject, func(string)) {
 
 func (u *ui) projectRow(first app.Project) (fyne.CanvasObject, func(app.Project)) {
 	name, facts := heading(""), paragraph("", widget.MediumImportance)
-	where := &widget.Label{Text: first.Root, Importance: widget.LowImportance, Truncation: fyne.TextTruncateEllipsis}
-	failures, progress := message(widget.DangerImportance), newWorking()
+	where := &widget.Label{Text: prefs.Abbreviate(first.Root), Importance: widget.LowImportance, Truncation: fyne.TextTruncateEllipsis}
+	failures, progress := message(widget.DangerImportance), progressLine()
 	restart := widget.NewButtonWithIcon("Restart", theme.ViewRefreshIcon(), func() {
 		u.change(func() error { return u.controller.RestartProject(first.Root) })
 	})
@@ -60,7 +61,7 @@ func (u *ui) projectRow(first app.Project) (fyne.CanvasObject, func(app.Project)
 		u.change(func() error { return u.controller.RemoveProject(first.Root) })
 	})
 	title := container.NewBorder(nil, nil, name, nil, where)
-	row := container.NewVBox(lines(withButtons(lines(title, facts), restart, remove), progress.box, failures), widget.NewSeparator())
+	row := container.NewVBox(lines(withButtons(lines(title, facts), restart, remove), progress, failures), widget.NewSeparator())
 	return row, func(project app.Project) {
 		setText(name, project.Name)
 		setText(facts, app.Sentence(project.Facts()))
@@ -73,7 +74,7 @@ func (u *ui) projectRow(first app.Project) (fyne.CanvasObject, func(app.Project)
 		for _, failure := range project.Failures {
 			wrong = append(wrong, app.Sentence(failure))
 		}
-		progress.show(strings.Join(steps, " · "))
+		setText(progress, strings.Join(steps, " · "))
 		setText(failures, strings.Join(wrong, "\n"))
 		// One that opened by itself goes when its folder is no longer trusted.
 		setVisible(remove, project.Added)
@@ -84,7 +85,7 @@ func (u *ui) trustedRow(dir string) (fyne.CanvasObject, func(string)) {
 	remove := widget.NewButtonWithIcon("Remove", theme.ContentRemoveIcon(), func() {
 		u.change(func() error { return u.controller.RemoveTrustedFolder(dir) })
 	})
-	return withButtons(paragraph(dir, widget.MediumImportance), remove), nil
+	return withButtons(paragraph(prefs.Abbreviate(dir), widget.MediumImportance), remove), nil
 }
 
 // folderAdder takes a folder that is typed or picked. One that is refused stays

@@ -20,7 +20,7 @@ import (
 	"sextant/server/token"
 )
 
-func (u *ui) serverTab(parent fyne.Window) tab {
+func (u *ui) serverTab(w *window) tab {
 	enable := widget.NewCheck("Enable server", u.setEnabled)
 	status := paragraph("", widget.MediumImportance)
 	status.TextStyle.Bold = true
@@ -28,7 +28,7 @@ func (u *ui) serverTab(parent fyne.Window) tab {
 	retry := widget.NewButtonWithIcon("Try again", theme.ViewRefreshIcon(), u.retry)
 	port := newSettingEntry(u.setPort)
 	url, endpoint := value(), value()
-	secret, showSecret := u.tokenRow(parent)
+	secret, showSecret := u.tokenRow(w)
 	autostart := widget.NewCheck("Start at login", u.setAutostart)
 	connect := u.copyButton("Copy claude command", u.claudeCommand)
 	connect.Importance = widget.HighImportance
@@ -51,7 +51,7 @@ func (u *ui) serverTab(parent fyne.Window) tab {
 		// On a desktop with no tray, this is the only way to quit.
 		withButtons(autostart, widget.NewButton("Quit Sextant", u.quit)),
 	)
-	return tab{content, func(state app.State) {
+	return tab{content: content, show: func(state app.State) {
 		setChecked(enable, state.Server.Enabled)
 		setChecked(autostart, state.Autostart)
 		summary, hint := describeServer(state)
@@ -61,7 +61,7 @@ func (u *ui) serverTab(parent fyne.Window) tab {
 		setVisible(retry, state.Server.Phase == app.Failed && state.SettingsProblem == nil)
 		port.show(strconv.Itoa(state.Settings.Port))
 		setText(url, state.Server.URL)
-		setText(endpoint, state.Files.Endpoint)
+		setText(endpoint, prefs.Abbreviate(state.Files.Endpoint))
 		showSecret(state)
 	}}
 }
@@ -97,14 +97,11 @@ func (u *ui) setPort(text string) {
 	u.change(func() error { return u.controller.SetPort(port) })
 }
 
-func (u *ui) tokenRow(parent fyne.Window) (fyne.CanvasObject, func(app.State)) {
+func (u *ui) tokenRow(w *window) (fyne.CanvasObject, func(app.State)) {
 	secret, place := value(), message(widget.LowImportance)
 	reveal := widget.NewButtonWithIcon("Show", theme.VisibilityIcon(), nil)
-	revealed := false
 	show := func(state app.State) {
-		// Closing the window, which empties the state, masks the token again.
-		revealed = revealed && state.Version != ""
-		if revealed && state.Token.Value != "" {
+		if w.tokenRevealed && state.Token.Value != "" {
 			setText(secret, state.Token.Value)
 			reveal.Text, reveal.Icon = "Hide", theme.VisibilityOffIcon()
 		} else {
@@ -114,19 +111,19 @@ func (u *ui) tokenRow(parent fyne.Window) (fyne.CanvasObject, func(app.State)) {
 		setText(place, state.TokenPlace())
 	}
 	reveal.OnTapped = func() {
-		if revealed = !revealed; revealed {
+		if w.tokenRevealed = !w.tokenRevealed; w.tokenRevealed {
 			u.work(func(ctx context.Context) error {
 				_, err := u.controller.Token(ctx)
 				return err
 			}, func(err error) {
-				revealed = revealed && err == nil
+				w.tokenRevealed = w.tokenRevealed && err == nil
 				u.report(err)
 			})
 		}
 		u.show(u.state)
 	}
 	regenerate := widget.NewButton("Regenerate token…", nil)
-	regenerate.OnTapped = func() { u.confirmRegenerate(parent, regenerate) }
+	regenerate.OnTapped = func() { u.confirmRegenerate(w.Window, regenerate) }
 	return container.NewVBox(
 		withButtons(secret, reveal, u.copyButton("Copy", u.controller.Token)),
 		withButtons(place, regenerate),

@@ -13,12 +13,16 @@ import (
 	"fyne.io/fyne/v2/driver/desktop"
 
 	"sextant/app"
+	"sextant/app/ui/hush"
 	"sextant/assets"
 	"sextant/discovery/clients"
 )
 
 // appID is the ID in FyneApp.toml.
 const appID = "app.sextant"
+
+// By now Fyne has initialised.
+func init() { hush.End() }
 
 // Desktop is the user's graphical session.
 type Desktop struct{}
@@ -61,11 +65,13 @@ type ui struct {
 	notice *notice
 	// lastChange is closed when the changes that were asked for so far are made.
 	lastChange chan struct{}
-	stopped    atomic.Bool
+	// post queues a function for the UI thread.
+	post    func(func())
+	stopped atomic.Bool
 }
 
 func newUI(ctx context.Context, toolkit fyne.App, controller *app.Controller) *ui {
-	u := &ui{ctx: ctx, fyne: toolkit, controller: controller, lastChange: make(chan struct{})}
+	u := &ui{ctx: ctx, fyne: toolkit, controller: controller, post: fyne.Do, lastChange: make(chan struct{})}
 	close(u.lastChange)
 	toolkit.Settings().SetTheme(newTheme())
 	return u
@@ -79,7 +85,7 @@ func (u *ui) obey(ctx context.Context) {
 			u.do(u.openWindow)
 		case <-ctx.Done():
 			if !u.stopped.Load() {
-				fyne.Do(u.quit)
+				u.post(u.quit)
 			}
 			return
 		}
@@ -95,7 +101,7 @@ func (u *ui) quit() {
 // do runs draw on the UI thread, unless that is ending.
 func (u *ui) do(draw func()) {
 	if !u.stopped.Load() && u.ctx.Err() == nil {
-		fyne.Do(draw)
+		u.post(draw)
 	}
 }
 

@@ -48,7 +48,8 @@ func withButtons(content fyne.CanvasObject, buttons ...fyne.CanvasObject) *fyne.
 // page is the content of a tab.
 func page(objects ...fyne.CanvasObject) *fyne.Container {
 	const margin = 12
-	return container.New(layout.NewCustomPaddedLayout(margin/2, margin, margin, margin), container.NewVBox(objects...))
+	return container.New(layout.NewCustomPaddedLayout(margin/2, margin, margin, margin),
+		container.New(layout.NewCustomPaddedVBoxLayout(2*theme.Padding()), objects...))
 }
 
 // setText hides a label that has nothing to say. It leaves an unchanged one
@@ -218,27 +219,8 @@ func (r *rows[Item]) show(items []Item) {
 	setVisible(r.box, len(objects) > 0)
 }
 
-// working shows that something is under way, and how far it is.
-type working struct {
-	box     *fyne.Container
-	spinner *widget.Activity
-	text    *widget.Label
-}
-
-func newWorking() *working {
-	w := &working{spinner: widget.NewActivity(), text: &widget.Label{Truncation: fyne.TextTruncateEllipsis}}
-	indented := container.New(layout.NewCustomPaddedLayout(0, 0, theme.InnerPadding(), 0), container.NewCenter(w.spinner))
-	w.box = container.NewBorder(nil, nil, indented, nil, w.text)
-	return w
-}
-
-// show stops the spinner when text is empty, as even a hidden one costs redraws.
-func (w *working) show(text string) {
-	setText(w.text, text)
-	setVisible(w.box, text != "")
-	if text == "" {
-		w.spinner.Stop()
-	} else {
-		w.spinner.Start()
-	}
+// progressLine says what is under way. Fyne's spinners would redraw the window
+// sixty times a second, even while it is closed.
+func progressLine() *widget.Label {
+	return &widget.Label{Importance: widget.HighImportance, Truncation: fyne.TextTruncateEllipsis}
 }

@@ -28,6 +28,8 @@ type window struct {
 	// banner is on every tab, since no change can be saved while the file has a mistake.
 	banner *widget.Label
 	open   bool
+	// tokenRevealed lasts until the window is closed.
+	tokenRevealed bool
 }
 
 func (u *ui) openWindow() {
@@ -49,7 +51,7 @@ func (u *ui) newWindow() *window {
 		w.pages = append(w.pages, page)
 		w.tabs.Append(container.NewTabItemWithIcon(title, icon, container.NewVScroll(page.content)))
 	}
-	add("Server", theme.ComputerIcon(), u.serverTab(w.Window))
+	add("Server", theme.ComputerIcon(), u.serverTab(w))
 	add("Projects", theme.FolderIcon(), u.projectsTab(w.Window))
 	add("Engines", theme.SettingsIcon(), u.enginesTab())
 	w.tabs.OnSelected = func(*container.TabItem) {
@@ -60,11 +62,7 @@ func (u *ui) newWindow() *window {
 	w.Resize(fyne.NewSize(760, 560))
 	w.CenterOnScreen()
 	w.SetCloseIntercept(func() {
-		// An empty state stops the spinners.
-		for _, page := range w.pages {
-			page.show(app.State{Settings: u.state.Settings})
-		}
-		w.open = false
+		w.open, w.tokenRevealed = false, false
 		w.Hide()
 	})
 	return w
