@@ -60,12 +60,12 @@ func waiter() (tool tools.Tool, started <-chan struct{}, ended <-chan error) {
 	}), starts, ends
 }
 
-func serve(t *testing.T, catalogue ...tools.Tool) *Listener {
+func serve(t testing.TB, catalogue ...tools.Tool) *Listener {
 	t.Helper()
 	return serveWith(t, Options{Version: "1.2.3"}, Config{Tools: catalogue})
 }
 
-func serveWith(t *testing.T, options Options, config Config) *Listener {
+func serveWith(t testing.TB, options Options, config Config) *Listener {
 	t.Helper()
 	s := New(options)
 	s.Configure(config)
@@ -81,7 +81,7 @@ func newClient(options *mcp.ClientOptions) *mcp.Client {
 	return mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, options)
 }
 
-func connect(t *testing.T, l *Listener, revision string, client *mcp.Client) *mcp.ClientSession {
+func connect(t testing.TB, l *Listener, revision string, client *mcp.Client) *mcp.ClientSession {
 	t.Helper()
 	web := &http.Client{Transport: &bearer{token: testToken, next: &http.Transport{DisableKeepAlives: true}}}
 	transport := &mcp.StreamableClientTransport{Endpoint: l.URL(), HTTPClient: web, MaxRetries: -1}
@@ -97,7 +97,7 @@ func connect(t *testing.T, l *Listener, revision string, client *mcp.Client) *mc
 }
 
 // call may be used from any goroutine.
-func call(t *testing.T, session *mcp.ClientSession, params *mcp.CallToolParams) tools.Result {
+func call(t testing.TB, session *mcp.ClientSession, params *mcp.CallToolParams) tools.Result {
 	t.Helper()
 	answer, err := session.CallTool(t.Context(), params)
 	if err != nil || len(answer.Content) != 1 || answer.StructuredContent != nil {

@@ -9,7 +9,9 @@ import (
 	"mime"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -25,7 +27,8 @@ const (
 	revisionHeader = "Mcp-Protocol-Version"
 	sessionHeader  = "Mcp-Session-Id"
 
-	maxBody = 8 << 20
+	maxBody     = 8 << 20
+	discardTime = 5 * time.Second
 )
 
 // envelope is the part of a message that decides where it goes. It is empty for
@@ -88,10 +91,10 @@ func peek(w http.ResponseWriter, r *http.Request) (message envelope, ok bool) {
 	var body []byte
 	var err error
 	if r.ContentLength <= maxBody {
-		body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
+		body, err = io.ReadAll(io.LimitReader(r.Body, maxBody+1))
 	}
-	if _, overran := errors.AsType[*http.MaxBytesError](err); overran || r.ContentLength > maxBody {
-		refuse(w, http.StatusRequestEntityTooLarge, "the request body is over the limit of %d MiB", maxBody>>20)
+	if len(body) > maxBody || r.ContentLength > maxBody {
+		refuseBody(w, r)
 		return message, false
 	}
 	if err != nil {
@@ -108,6 +111,19 @@ func peek(w http.ResponseWriter, r *http.Request) (message envelope, ok bool) {
 	}
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	return message, true
+}
+
+// refuseBody answers at once, and then discards for a while what still arrives.
+// Closing on a client that is sending would reset the connection, and it would
+// never read why.
+func refuseBody(w http.ResponseWriter, r *http.Request) {
+	control := http.NewResponseController(w)
+	_ = control.EnableFullDuplex()
+	w.Header().Set("Connection", "close")
+	refuse(w, http.StatusRequestEntityTooLarge, "the request body is over the limit of %d MiB", maxBody>>20)
+	if control.Flush() == nil && control.SetReadDeadline(time.Now().Add(discardTime)) == nil {
+		_, _ = io.Copy(io.Discard, r.Body)
+	}
 }
 
 // refuseMethod answers in place of the SDK, which gives a method that it has
@@ -128,8 +144,10 @@ func refuse(w http.ResponseWriter, status int, format string, args ...any) {
 }
 
 func writeError(w http.ResponseWriter, status int, id json.RawMessage, failure *jsonrpc.Error) {
+	// The id came from JSON, and the rest always encodes.
+	body, _ := json.Marshal(map[string]any{"jsonrpc": "2.0", "id": id, "error": failure})
 	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 	w.WriteHeader(status)
-	// This fails only when the client has gone.
-	_ = json.NewEncoder(w).Encode(map[string]any{"jsonrpc": "2.0", "id": id, "error": failure})
+	_, _ = w.Write(body)
 }

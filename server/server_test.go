@@ -123,3 +123,15 @@ func TestCallRemote(t *testing.T) {
 		t.Errorf("with the server off: %v", err)
 	}
 }
+
+// BenchmarkCall measures what the transport adds to a call, client included.
+func BenchmarkCall(b *testing.B) {
+	for _, revision := range []string{sessionRevision, statelessRevision} {
+		b.Run(revision, func(b *testing.B) {
+			session := connect(b, serve(b, echo), revision, newClient(nil))
+			for b.Loop() {
+				call(b, session, &mcp.CallToolParams{Name: "echo", Arguments: map[string]any{"text": "x"}})
+			}
+		})
+	}
+}
