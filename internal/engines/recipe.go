@@ -119,9 +119,9 @@ func (c Conda) follow(ctx context.Context, j *job) (string, error) {
 	if c.NoDeps {
 		args = append(args, "--no-deps")
 	}
-	// The variables keep our folder out of the user's list of environments.
-	return prefix, j.run(ctx, client, append(args, c.Package+"=="+j.program.Version),
-		"CONDA_REGISTER_ENVS=false", "MAMBA_REGISTER_ENVS=false")
+	// The variable keeps our folder out of the user's list of environments.
+	// Only conda has it: mamba lists the folder regardless.
+	return prefix, j.run(ctx, client, append(args, c.Package+"=="+j.program.Version), "CONDA_REGISTER_ENVS=false")
 }
 
 // Homebrew installs a formula, in Homebrew's own folder. Formulas cannot be
