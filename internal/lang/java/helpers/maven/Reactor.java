@@ -1,0 +1,164 @@
+package sextant.maven;
+
+import java.io.File;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.maven.execution.MavenSession;
+import org.apache.maven.model.InputLocation;
+import org.apache.maven.project.DefaultDependencyResolutionRequest;
+import org.apache.maven.project.DependencyResolutionException;
+import org.apache.maven.project.DependencyResolutionResult;
+import org.apache.maven.project.MavenProject;
+import org.apache.maven.project.ProjectDependenciesResolver;
+import org.codehaus.plexus.PlexusContainer;
+import org.eclipse.aether.DefaultRepositorySystemSession;
+import org.eclipse.aether.RepositorySystem;
+import org.eclipse.aether.artifact.Artifact;
+import org.eclipse.aether.artifact.DefaultArtifact;
+import org.eclipse.aether.graph.Dependency;
+import org.eclipse.aether.repository.WorkspaceReader;
+import org.eclipse.aether.repository.WorkspaceRepository;
+import org.eclipse.aether.resolution.ArtifactRequest;
+import org.eclipse.aether.resolution.ArtifactResolutionException;
+import org.eclipse.aether.util.repository.SimpleResolutionErrorPolicy;
+
+/**
+ * Resolves the class path of each project. A dependency on a project of the same repository
+ * resolves to its POM, which stands for its sources, so nothing need have been built.
+ */
+final class Reactor implements WorkspaceReader {
+  private final PlexusContainer container;
+  private final MavenSession maven;
+  private final Main.Request request;
+  private final Report report;
+  private final DefaultRepositorySystemSession session;
+  private final Map<String, File> poms = new HashMap<>();
+  private final WorkspaceRepository repository = new WorkspaceRepository("sextant");
+
+  Reactor(PlexusContainer container, MavenSession maven, Main.Request request, Report report) {
+    this.container = container;
+    this.maven = maven;
+    this.request = request;
+    this.report = report;
+    request.siblings.forEach((name, pom) -> poms.put(name + ":" + pom.version, new File(pom.pom)));
+    for (MavenProject project : maven.getAllProjects()) {
+      poms.put(project.getGroupId() + ":" + project.getArtifactId() + ":" + project.getVersion(), project.getFile());
+    }
+    session = new DefaultRepositorySystemSession(maven.getRepositorySession()).setWorkspaceReader(this);
+    // A failure of ours must not be remembered against the user's next build, nor theirs against us.
+    session.setResolutionErrorPolicy(new SimpleResolutionErrorPolicy(false, false));
+  }
+
+  @Override
+  public WorkspaceRepository getRepository() {
+    return repository;
+  }
+
+  @Override
+  public File findArtifact(Artifact artifact) {
+    return poms.get(artifact.getGroupId() + ":" + artifact.getArtifactId() + ":" + artifact.getBaseVersion());
+  }
+
+  @Override
+  public List<String> findVersions(Artifact artifact) {
+    String prefix = artifact.getGroupId() + ":" + artifact.getArtifactId() + ":";
+    List<String> versions = new ArrayList<>();
+    poms.keySet().stream().filter(key -> key.startsWith(prefix)).forEach(key -> versions.add(key.substring(prefix.length())));
+    return versions;
+  }
+
+  void read() throws Exception {
+    for (MavenProject project : maven.getAllProjects()) {
+      report.covered.add(project.getFile().getPath());
+      for (MavenProject parent = project.getParent(); parent != null; parent = parent.getParent()) {
+        report.inputs.add(parent.getFile() != null ? parent.getFile().getPath() : localPath(new DefaultArtifact(parent.getId())));
+      }
+      if (!project.getPackaging().equals("pom")) {
+        System.out.println("[sextant] resolving the dependencies of " + project.getArtifactId());
+        read(project);
+      }
+    }
+    boolean usesLombok =
+        report.units.stream().flatMap(unit -> unit.classpath.stream()).anyMatch(jar -> new File(jar).getName().startsWith("lombok-1"));
+    if (usesLombok || request.fetchLombok) {
+      fetchLombok();
+    }
+  }
+
+  private void read(MavenProject project) throws Exception {
+    Report.Unit main = new Compilation(project, false).unit();
+    Report.Unit test = new Compilation(project, true).unit();
+    test.classpath.add(main.outputs.get(0));
+    DependencyResolutionResult result;
+    try {
+      result = container.lookup(ProjectDependenciesResolver.class).resolve(new DefaultDependencyResolutionRequest(project, session));
+    } catch (DependencyResolutionException e) {
+      result = e.getResult();
+      reportFailures(project, e);
+    }
+    for (Dependency dependency : result.getResolvedDependencies()) {
+      Artifact artifact = dependency.getArtifact();
+      String entry = artifact.getFile().getPath();
+      if (findArtifact(artifact) != null) {
+        entry = Compilation.output(artifact.getFile(), artifact.getClassifier().equals("tests"));
+      } else if (!artifact.getExtension().equals("jar")) {
+        continue;
+      } else if (artifact.isSnapshot()) {
+        report.inputs.add(entry.replaceAll("\\.jar$", ".pom"));
+      }
+      test.classpath.add(entry);
+      if (!dependency.getScope().equals("test") && !dependency.getScope().equals("runtime")) {
+        main.classpath.add(entry);
+      }
+    }
+    Collections.addAll(report.units, main, test);
+  }
+
+  private void reportFailures(MavenProject project, DependencyResolutionException failure) {
+    List<Dependency> missing = failure.getResult().getUnresolvedDependencies();
+    for (Dependency dependency : missing) {
+      Artifact artifact = dependency.getArtifact();
+      report.inputs.add(localPath(artifact));
+      List<Exception> causes = failure.getResult().getResolutionErrors(dependency);
+      String cause = causes.isEmpty() ? "" : ": " + causes.get(causes.size() - 1).getMessage();
+      report.fail(project.getFile(), lineOf(project, artifact), 0, "The dependency " + artifact + " cannot be resolved" + cause);
+    }
+    if (missing.isEmpty()) {
+      Throwable cause = failure;
+      while (cause.getCause() != null) {
+        cause = cause.getCause();
+      }
+      report.fail(project.getFile(), 0, 0, failure.getMessage() + ": " + cause.getMessage());
+    }
+  }
+
+  private static int lineOf(MavenProject project, Artifact artifact) {
+    for (org.apache.maven.model.Dependency declared : project.getDependencies()) {
+      InputLocation location = declared.getLocation("");
+      if (declared.getArtifactId().equals(artifact.getArtifactId())
+          && location != null
+          && project.getFile().getPath().equals(location.getSource().getLocation())) {
+        return location.getLineNumber();
+      }
+    }
+    return 0;
+  }
+
+  private String localPath(Artifact artifact) {
+    String path = session.getLocalRepositoryManager().getPathForLocalArtifact(artifact);
+    return new File(session.getLocalRepository().getBasedir(), path).getPath();
+  }
+
+  private void fetchLombok() throws Exception {
+    ArtifactRequest wanted =
+        new ArtifactRequest(new DefaultArtifact(request.lombok), maven.getTopLevelProject().getRemoteProjectRepositories(), null);
+    try {
+      report.lombok = container.lookup(RepositorySystem.class).resolveArtifact(session, wanted).getArtifact().getFile().getPath();
+    } catch (ArtifactResolutionException e) {
+      System.out.println(e.getMessage()); // Sextant reports that it has no Lombok.
+    }
+  }
+}

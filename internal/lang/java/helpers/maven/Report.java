@@ -1,0 +1,52 @@
+package sextant.maven;
+
+import java.io.File;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** What Sextant reads. The Go type of the same name says what each field means. */
+final class Report {
+  final List<Unit> units = new ArrayList<>();
+  final List<Failure> failures = new ArrayList<>();
+  final Set<String> inputs = new LinkedHashSet<>();
+  final Set<String> covered = new LinkedHashSet<>();
+  String lombok;
+
+  static final class Unit {
+    String name;
+    String buildFile;
+    final List<Root> roots = new ArrayList<>();
+    final List<String> classpath = new ArrayList<>();
+    final List<String> outputs = new ArrayList<>();
+    final List<String> arguments = new ArrayList<>();
+    final List<String> generators = new ArrayList<>();
+    String level;
+    boolean release;
+    String encoding;
+  }
+
+  static final class Root {
+    String dir;
+    boolean test;
+    List<String> includes;
+    List<String> excludes;
+  }
+
+  static final class Failure {
+    String file;
+    int line;
+    int column;
+    String message;
+  }
+
+  void fail(File file, int line, int column, String message) {
+    Failure failure = new Failure();
+    failure.file = file == null ? null : file.getPath();
+    failure.line = line;
+    failure.column = column;
+    failure.message = message;
+    failures.add(failure);
+  }
+}

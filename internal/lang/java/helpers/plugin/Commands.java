@@ -1,0 +1,59 @@
+package sextant.plugin;
+
+import com.google.gson.Gson;
+import java.util.List;
+import org.eclipse.core.runtime.CoreException;
+import org.eclipse.core.runtime.IProgressMonitor;
+import org.eclipse.jdt.core.JavaCore;
+import org.eclipse.jdt.ls.core.internal.IDelegateCommandHandler;
+
+/**
+ * The one command that Sextant adds to the language server. Its arguments are an operation and a
+ * request in JSON. Unlike the server's file events, it has taken effect when it replies.
+ */
+public final class Commands implements IDelegateCommandHandler {
+  private static final Gson GSON = new Gson();
+
+  /** What an operation takes. Each reads only some of the fields. */
+  static final class Request {
+    List<Projects.Project> projects;
+    List<String> files;
+    List<String> names;
+    List<String> handles;
+    String file;
+    String handle;
+    int offset;
+    boolean libraries;
+    boolean subtypes;
+    boolean whole;
+  }
+
+  @Override
+  public Object executeCommand(String command, List<Object> arguments, IProgressMonitor monitor)
+      throws Exception {
+    Request request = GSON.fromJson((String) arguments.get(1), Request.class);
+    return GSON.toJsonTree(run((String) arguments.get(0), request, monitor));
+  }
+
+  private static Object run(String operation, Request request, IProgressMonitor monitor)
+      throws CoreException {
+    return switch (operation) {
+      case "configure" -> Projects.configure(request.projects, request.files);
+      case "refresh" -> Projects.refresh(request.files);
+      case "indexes" -> Projects.indexes(request.files);
+      case "problems" -> Problems.build();
+      case "outline" -> Declarations.outline(request.files, monitor);
+      case "describe" -> Declarations.describe(request.handles, monitor);
+      case "select" -> Declarations.select(request.file, request.offset, monitor);
+      case "text" -> Libraries.text(request.file, monitor);
+      case "typeNames" -> Libraries.typeNames(monitor);
+      case "types" -> Libraries.types(request.names, monitor);
+      case "lookup" -> Libraries.lookup(request.names, request.whole, monitor);
+      case "references" ->
+          Searches.references(JavaCore.create(request.handle), request.libraries, monitor);
+      case "hierarchy" ->
+          Searches.hierarchy(JavaCore.create(request.handle), request.subtypes, monitor);
+      default -> throw new IllegalArgumentException("unknown operation " + operation);
+    };
+  }
+}
