@@ -5,6 +5,7 @@ package ui
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -65,7 +66,8 @@ func (u *ui) engineRow(first app.Engine) (fyne.CanvasObject, func(app.Engine)) {
 		case engine.Installing:
 			wrong, step = "", cmp.Or(engine.Progress, "Installing…")
 		case engine.Problem != nil:
-			wrong = explain(engine.Problem)
+			// A program's name keeps its spelling at the start of a sentence.
+			wrong = strings.Replace(explain(engine.Problem), app.Sentence(engine.Title), engine.Title, 1)
 		default:
 			found = prefs.Abbreviate(engine.Path) + " (" + engine.Source + ")"
 		}

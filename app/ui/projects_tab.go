@@ -57,14 +57,22 @@ func (u *ui) projectRow(first app.Project) (fyne.CanvasObject, func(app.Project)
 	restart := widget.NewButtonWithIcon("Restart", theme.ViewRefreshIcon(), func() {
 		u.change(func() error { return u.controller.RestartProject(first.Root) })
 	})
+	start := widget.NewButtonWithIcon("Start", theme.MediaPlayIcon(), func() { u.controller.Warm(first.Root) })
 	remove := widget.NewButtonWithIcon("Remove", theme.ContentRemoveIcon(), func() {
 		u.change(func() error { return u.controller.RemoveProject(first.Root) })
 	})
 	title := container.NewBorder(nil, nil, name, nil, where)
-	row := container.NewVBox(lines(withButtons(lines(title, facts), restart, remove), progress, failures), widget.NewSeparator())
+	row := container.NewVBox(lines(withButtons(lines(title, facts), start, restart, remove), progress, failures), widget.NewSeparator())
 	return row, func(project app.Project) {
 		setText(name, project.Name)
-		setText(facts, app.Sentence(project.Facts()))
+		resting := project.State != workspace.Active && len(project.Failures) == 0
+		if resting {
+			setText(facts, app.Sentence(project.Facts())+" · starts when an agent asks")
+		} else {
+			setText(facts, app.Sentence(project.Facts()))
+		}
+		setVisible(start, resting)
+		setVisible(restart, !resting)
 		var steps, wrong []string
 		for _, engine := range project.Engines {
 			if engine.State == workspace.Starting {
