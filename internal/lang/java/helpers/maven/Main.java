@@ -32,8 +32,6 @@ public final class Main extends MavenCli {
   /** The repository's other POMs by "group:artifact", so that their sources stand in for jars. */
   static final class Request {
     Map<String, Sibling> siblings;
-    boolean fetchLombok;
-    String lombok;
   }
 
   static final class Sibling {

@@ -15,14 +15,11 @@ import org.apache.maven.project.MavenProject;
 import org.apache.maven.project.ProjectDependenciesResolver;
 import org.codehaus.plexus.PlexusContainer;
 import org.eclipse.aether.DefaultRepositorySystemSession;
-import org.eclipse.aether.RepositorySystem;
 import org.eclipse.aether.artifact.Artifact;
 import org.eclipse.aether.artifact.DefaultArtifact;
 import org.eclipse.aether.graph.Dependency;
 import org.eclipse.aether.repository.WorkspaceReader;
 import org.eclipse.aether.repository.WorkspaceRepository;
-import org.eclipse.aether.resolution.ArtifactRequest;
-import org.eclipse.aether.resolution.ArtifactResolutionException;
 import org.eclipse.aether.util.repository.SimpleResolutionErrorPolicy;
 
 /**
@@ -80,11 +77,6 @@ final class Reactor implements WorkspaceReader {
         System.out.println("[sextant] resolving the dependencies of " + project.getArtifactId());
         read(project);
       }
-    }
-    boolean usesLombok =
-        report.units.stream().flatMap(unit -> unit.classpath.stream()).anyMatch(jar -> new File(jar).getName().startsWith("lombok-1"));
-    if (usesLombok || request.fetchLombok) {
-      fetchLombok();
     }
   }
 
@@ -150,15 +142,5 @@ final class Reactor implements WorkspaceReader {
   private String localPath(Artifact artifact) {
     String path = session.getLocalRepositoryManager().getPathForLocalArtifact(artifact);
     return new File(session.getLocalRepository().getBasedir(), path).getPath();
-  }
-
-  private void fetchLombok() throws Exception {
-    ArtifactRequest wanted =
-        new ArtifactRequest(new DefaultArtifact(request.lombok), maven.getTopLevelProject().getRemoteProjectRepositories(), null);
-    try {
-      report.lombok = container.lookup(RepositorySystem.class).resolveArtifact(session, wanted).getArtifact().getFile().getPath();
-    } catch (ArtifactResolutionException e) {
-      System.out.println(e.getMessage()); // Sextant reports that it has no Lombok.
-    }
   }
 }

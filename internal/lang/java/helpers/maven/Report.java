@@ -12,7 +12,6 @@ final class Report {
   final List<Failure> failures = new ArrayList<>();
   final Set<String> inputs = new LinkedHashSet<>();
   final Set<String> covered = new LinkedHashSet<>();
-  String lombok;
 
   static final class Unit {
     String name;

@@ -1,0 +1,106 @@
+package build
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sextant/internal/engines"
+	"sextant/internal/proc"
+)
+
+var (
+	gradleCause = regexp.MustCompile(`(?s)\* What went wrong:\n(.*?)\n\* Try:`)
+	gradlePlace = regexp.MustCompile(`\* Where:\n\w[\w ]* '(.*)' line: (\d+)`)
+)
+
+// gradle uses the project's wrapper, unless the user has named a Gradle or the
+// wrapper cannot fetch its own.
+func (i *Importer) gradle(ctx context.Context, file string) Report {
+	dir := filepath.Dir(file)
+	wrapper := filepath.Join(dir, "gradle", "wrapper", "gradle-wrapper.jar")
+	var report Report
+	var err error
+	found, _ := i.Engines.Find(ctx, i.Gradle) // Ensure reports a missing one, if it is needed.
+	wrapped := exists(wrapper) && found.Source != engines.FromSetting
+	if wrapped {
+		report, err = i.runGradle(ctx, dir, wrapper, "org.gradle.wrapper.GradleWrapperMain")
+	}
+	if !wrapped || err != nil {
+		var missing error
+		if found, missing = i.Engines.Ensure(ctx, i.Gradle); missing == nil {
+			report, err = i.runGradle(ctx, dir, filepath.Join(found.Path, "lib", "*"), "org.gradle.launcher.GradleMain")
+		} else {
+			err = errors.Join(err, missing)
+		}
+	}
+	if err != nil {
+		report = failed(file, fmt.Errorf("running Gradle: %w", err))
+	}
+	home := cmp.Or(proc.Getenv(i.Kit.Env, "GRADLE_USER_HOME"), filepath.Join(i.home(), ".gradle"))
+	for _, name := range []string{"gradle.properties", "init.gradle", "init.gradle.kts", "init.d"} {
+		report.Inputs = append(report.Inputs, filepath.Join(home, name))
+	}
+	return report
+}
+
+// runGradle returns an error only if Gradle did not get as far as the build.
+func (i *Importer) runGradle(ctx context.Context, dir, classpath, main string) (Report, error) {
+	script, err := i.Kit.GradleScript()
+	if err != nil {
+		return Report{}, err
+	}
+	reports := filepath.Join(i.DataDir, "gradle-reports")
+	if err := errors.Join(os.RemoveAll(reports), os.MkdirAll(reports, 0o700)); err != nil {
+		return Report{}, err
+	}
+	args := slices.Concat(strings.Fields(proc.Getenv(i.Kit.Env, "GRADLE_OPTS")), []string{
+		"-cp", classpath, main, "--init-script", script, "--no-daemon", "--no-scan", "--console=plain",
+		"--project-cache-dir", filepath.Join(i.DataDir, "gradle-cache"),
+		"-Dorg.gradle.configuration-cache=false", "-Dorg.gradle.problems.report=false",
+		"-Porg.gradle.java.installations.auto-download=false", "sextantModel",
+	})
+	output, err := i.run(ctx, dir, args, "SEXTANT_REPORTS="+reports)
+	if cause := gradleCause.FindStringSubmatch(output); err != nil && cause != nil {
+		failure := Failure{Message: cause[1]}
+		if place := gradlePlace.FindStringSubmatch(output); place != nil {
+			failure.File = place[1]
+			failure.Line, _ = strconv.Atoi(place[2]) // It is all digits.
+		}
+		return Report{Failures: []Failure{failure}}, nil
+	} else if err != nil {
+		return Report{}, err
+	}
+	return mergeReports(reports)
+}
+
+// mergeReports joins the reports of a build's projects, in an order that does not
+// depend on which finished first.
+func mergeReports(dir string) (Report, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return Report{}, err
+	}
+	parts := make([]Report, len(entries))
+	for n, entry := range entries {
+		if err := json.Unmarshal([]byte(readText(filepath.Join(dir, entry.Name()))), &parts[n]); err != nil {
+			return Report{}, err
+		}
+	}
+	slices.SortFunc(parts, func(a, b Report) int { return slices.Compare(a.Covered, b.Covered) })
+	var whole Report
+	for _, part := range parts {
+		whole.Units = append(whole.Units, part.Units...)
+		whole.Failures = append(whole.Failures, part.Failures...)
+		whole.Covered = append(whole.Covered, part.Covered...)
+	}
+	return whole, nil
+}

@@ -1,0 +1,132 @@
+package build
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sextant/internal/proc"
+	"sextant/internal/text"
+)
+
+// LombokVersion is the Lombok that runs inside the server. A project's own may be
+// too old for it.
+const LombokVersion = "1.18.42"
+
+type coordinates struct {
+	Group    string `xml:"groupId"`
+	Artifact string `xml:"artifactId"`
+	Version  string `xml:"version"`
+}
+
+// readPOM returns as much as can be read without Maven.
+func readPOM(file string) coordinates {
+	var pom struct {
+		coordinates
+		Parent coordinates `xml:"parent"`
+	}
+	_ = readXML(file, &pom) // Maven reports what is wrong with it.
+	return coordinates{cmp.Or(pom.Group, pom.Parent.Group), pom.Artifact, cmp.Or(pom.Version, pom.Parent.Version)}
+}
+
+func readXML(file string, into any) error {
+	decoder := xml.NewDecoder(strings.NewReader(readText(file)))
+	decoder.Entity = xml.HTMLEntity
+	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
+	return decoder.Decode(into)
+}
+
+func (i *Importer) maven(ctx context.Context, file string, all []string) Report {
+	siblings := map[string]map[string]string{}
+	for _, other := range all {
+		if toolOf(other) == "maven" {
+			pom := readPOM(other)
+			siblings[pom.Group+":"+pom.Artifact] = map[string]string{"pom": other, "version": pom.Version}
+		}
+	}
+	report, err := i.runMaven(ctx, file, siblings)
+	if err != nil {
+		report = failed(file, fmt.Errorf("running Maven: %w", err))
+	}
+	report.Inputs = append(report.Inputs, filepath.Join(i.home(), ".m2", "settings.xml"), i.globalSettings())
+	return report
+}
+
+func (i *Importer) runMaven(ctx context.Context, file string, siblings map[string]map[string]string) (Report, error) {
+	classpath, err := i.Kit.Maven(ctx)
+	if err != nil {
+		return Report{}, err
+	}
+	requestFile, reportFile := filepath.Join(i.DataDir, "maven-request.json"), filepath.Join(i.DataDir, "maven-report.json")
+	request, _ := json.Marshal(map[string]any{"siblings": siblings}) // It holds only strings.
+	if err := errors.Join(os.WriteFile(requestFile, request, 0o600), os.RemoveAll(reportFile)); err != nil {
+		return Report{}, err
+	}
+	base := mavenBase(filepath.Dir(file))
+	args := slices.Concat(
+		strings.Fields(readText(filepath.Join(base, ".mvn", "jvm.config"))), strings.Fields(proc.Getenv(i.Kit.Env, "MAVEN_OPTS")),
+		[]string{"-Dmaven.multiModuleProjectDirectory=" + base, "-cp", classpath, "sextant.maven.Main", requestFile, reportFile, "-B"},
+		strings.Fields(proc.Getenv(i.Kit.Env, "MAVEN_ARGS")), []string{"-f", file, "validate"},
+	)
+	if settings := i.globalSettings(); exists(settings) {
+		args = append(args, "-gs", settings)
+	}
+	_, runErr := i.run(ctx, filepath.Dir(file), args)
+	var report Report
+	content, err := os.ReadFile(reportFile)
+	if err != nil {
+		return report, cmp.Or(runErr, err)
+	}
+	return report, json.Unmarshal(content, &report)
+}
+
+// mavenBase finds the folder that holds .mvn, as the mvn command does.
+func mavenBase(start string) string {
+	for dir := start; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if exists(filepath.Join(dir, ".mvn")) {
+			return dir
+		}
+	}
+	return start
+}
+
+// globalSettings returns the settings of the user's own Maven, which may name a mirror.
+func (i *Importer) globalSettings() string {
+	command, err := proc.LookPath("mvn", i.Kit.Env)
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(filepath.Dir(filepath.Dir(text.Canonical(command))), "conf", "settings.xml")
+}
+
+// Lombok returns Lombok's jar, which Maven fetches with the user's settings.
+func (i *Importer) Lombok(ctx context.Context) (string, error) {
+	dir, err := i.Kit.Keep("lombok-"+LombokVersion, func(dir string) error {
+		pom := `<project><modelVersion>4.0.0</modelVersion><groupId>sextant</groupId><artifactId>agent</artifactId><version>1</version>
+<dependencies><dependency><groupId>org.projectlombok</groupId><artifactId>lombok</artifactId><version>` + LombokVersion + `</version></dependency></dependencies></project>`
+		if err := os.WriteFile(filepath.Join(dir, "pom.xml"), []byte(pom), 0o600); err != nil {
+			return err
+		}
+		report, err := i.runMaven(ctx, filepath.Join(dir, "pom.xml"), map[string]map[string]string{})
+		if err != nil {
+			return err
+		}
+		if len(report.Failures) > 0 {
+			return errors.New(report.Failures[0].Message)
+		}
+		jar, err := os.ReadFile(report.Units[0].Classpath[0])
+		if err != nil {
+			return err
+		}
+		return os.WriteFile(filepath.Join(dir, "lombok.jar"), jar, 0o600)
+	})
+	return filepath.Join(dir, "lombok.jar"), err
+}
