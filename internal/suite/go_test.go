@@ -1,0 +1,91 @@
+package suite
+
+import (
+	"archive/zip"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"sextant/internal/lang/golang"
+	"sextant/internal/proc"
+	"sextant/internal/text"
+)
+
+var goSubject = &subject{
+	name:   "go",
+	caches: []string{".cache/go-build", ".cache/gopls"},
+	symbol: "store.Lookup", declaration: "store/store.go", uses: 3,
+	sound: "key string", broken: "key uint64", caller: "app/app.go",
+	newCaller: func(n int) (string, string) {
+		const content = "package extra%d\n\nimport \"example.com/shop/store\"\n\nvar Found = store.Lookup(\"extra\")\n"
+		return fmt.Sprintf("extra%d/extra.go", n), fmt.Sprintf(content, n)
+	},
+}
+
+func init() {
+	goSubject.setUp = setUpGo
+	subjects = append(subjects, goSubject)
+}
+
+// setUpGo has the go command take its modules from a folder that holds those of
+// testdata/go/libraries.txt, and from nowhere else.
+func setUpGo(home string) error {
+	proxy, modules := filepath.Join(home, "proxy"), filepath.Join(home, "modules")
+	err := setVariables(
+		"GOPROXY="+text.URI(proxy), "GOMODCACHE="+modules, "GOSUMDB=off", "GOPRIVATE=", "GONOPROXY=", "GOWORK=",
+		"GOTOOLCHAIN=local", "GOFLAGS=-modcacherw -buildvcs=false", "GOCACHE="+filepath.Join(home, ".cache", "go-build"),
+	)
+	if err != nil {
+		return err
+	}
+	found, err := sharedEngines.Find(context.Background(), golang.Go)
+	if err != nil {
+		return err
+	}
+	root, err := proc.Output(context.Background(), proc.Spec{Path: found.Path, Args: []string{"env", "GOROOT"}, Env: sharedEngines.Environ(context.Background())})
+	goSubject.places = map[string]string{"GOROOT": strings.TrimSpace(string(root)), "GOMODCACHE": modules}
+	return errors.Join(err, publishLibraries(proxy))
+}
+
+func publishLibraries(proxy string) error {
+	archive, err := txtar.ParseFile(filepath.Join("testdata", "go", "libraries.txt"))
+	if err != nil {
+		return err
+	}
+	for _, definition := range archive.Files {
+		release, isDefinition := strings.CutSuffix(definition.Name, "/go.mod")
+		if !isDefinition {
+			continue
+		}
+		var packed bytes.Buffer
+		packer := zip.NewWriter(&packed)
+		for _, file := range archive.Files {
+			if strings.HasPrefix(file.Name, release+"/") {
+				entry, err := packer.Create(file.Name)
+				if err != nil {
+					return err
+				}
+				if _, err := entry.Write(file.Data); err != nil {
+					return err
+				}
+			}
+		}
+		module, version, _ := strings.Cut(release, "@")
+		base := filepath.Join(proxy, module, "@v", version)
+		err := errors.Join(
+			packer.Close(), os.MkdirAll(filepath.Dir(base), 0o700),
+			os.WriteFile(base+".zip", packed.Bytes(), 0o600), os.WriteFile(base+".mod", definition.Data, 0o600),
+			os.WriteFile(base+".info", fmt.Appendf(nil, `{"Version":%q}`, version), 0o600),
+		)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

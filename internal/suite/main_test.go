@@ -1,0 +1,109 @@
+package suite
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"sextant/internal/engines"
+	"sextant/internal/text"
+)
+
+var update = flag.Bool("update", false, "rewrite the expected outputs of the scripts")
+
+// A subject is a language under test. Its scripts are testdata/<name>/*.txtar, and
+// the tests in Go work on the project in the archive testdata/<name>/sample.txt.
+type subject struct {
+	name string
+	// caches are folders of the scratch home that are kept between runs, such as ".m2".
+	caches []string
+	// setUp prepares the scratch home and the environment, once. It may be nil.
+	setUp func(home string) error
+	// places names folders of this machine, so that scripts can write $NAME for them.
+	places map[string]string
+
+	// The sample has no errors. It declares the function symbol in the file
+	// declaration, and calls it as often as uses says.
+	symbol, declaration string
+	uses                int
+	// Replacing sound with broken, which is as long, in the declaration's file
+	// gives errors in the file caller and in no other.
+	sound, broken, caller string
+	// newCaller returns a file that calls the function once from the nth new package.
+	newCaller func(n int) (path, content string)
+}
+
+// subjects gets an entry from each language's file.
+var subjects []*subject
+
+// sharedEngines finds the installed engines for all tests, and installs none.
+var sharedEngines *engines.Manager
+
+func TestMain(m *testing.M) {
+	home, err := os.MkdirTemp("", "sextant-home-")
+	if err == nil {
+		if err = moveHome(text.Canonical(home)); err == nil {
+			m.Run()
+		}
+		err = errors.Join(err, os.RemoveAll(home))
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+// moveHome keeps the tests, and all that they start, out of the user's own files.
+func moveHome(home string) error {
+	installed := engines.DefaultDir()
+	sharedEngines = engines.NewManager(engines.Options{Dir: installed})
+	var err error
+	for _, entry := range os.Environ() {
+		if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "XDG_") || strings.HasPrefix(name, "GIT_") {
+			err = errors.Join(err, os.Unsetenv(name))
+		}
+	}
+	err = errors.Join(err, setVariables(
+		"HOME="+home, "USERPROFILE="+home, "SEXTANT_HOME="+filepath.Join(home, "sextant"), "SEXTANT_ENGINES="+installed,
+		"SHELL=/bin/sh", "GIT_CONFIG_NOSYSTEM=1",
+	))
+	const gitConfig = "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n"
+	err = errors.Join(err, os.WriteFile(filepath.Join(home, ".gitconfig"), []byte(gitConfig), 0o600))
+	for _, s := range subjects {
+		for _, cache := range s.caches {
+			kept, link := filepath.Join(installed, "test-home", cache), filepath.Join(home, cache)
+			err = errors.Join(err, os.MkdirAll(kept, 0o700), os.MkdirAll(filepath.Dir(link), 0o700), os.Symlink(kept, link))
+		}
+		if err == nil && s.setUp != nil {
+			err = s.setUp(home)
+		}
+	}
+	return err
+}
+
+func setVariables(entries ...string) (err error) {
+	for _, entry := range entries {
+		name, value, _ := strings.Cut(entry, "=")
+		err = errors.Join(err, os.Setenv(name, value))
+	}
+	return err
+}
+
+func inEachLanguage(t *testing.T, test func(*testing.T, *subject)) {
+	t.Helper()
+	for _, s := range subjects {
+		t.Run(s.name, func(t *testing.T) { test(t, s) })
+	}
+}
+
+// rounds returns how often a loop runs: `make test-long` asks for ten times as many.
+func rounds(usual int) int {
+	if os.Getenv("SEXTANT_TEST_LONG") != "" {
+		return usual * 10
+	}
+	return usual
+}
