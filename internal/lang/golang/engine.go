@@ -27,6 +27,7 @@ type engine struct {
 	*lsp.Client
 	layout    *layout
 	toolchain *toolchain
+	standard  []*listed
 	index     atomic.Pointer[index]
 	packages  atomic.Pointer[packages]
 
@@ -93,7 +94,10 @@ func start(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
 func (e *engine) load(ctx context.Context, launch lang.Launch, settings lsp.Object) error {
 	progress.Report(ctx, "loading the packages")
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error {
+	group.Go(func() (err error) {
+		if e.standard, err = e.toolchain.listStandard(ctx); err != nil {
+			return err
+		}
 		listed, err := e.listPackages(ctx)
 		e.packages.Store(listed)
 		return err

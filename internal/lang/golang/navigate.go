@@ -3,11 +3,12 @@ package golang
 import (
 	"context"
 	"errors"
-	"go/ast"
 	"go/token"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"sextant/internal/fault"
 	"sextant/internal/lang"
@@ -15,8 +16,12 @@ import (
 	"sextant/internal/text"
 )
 
-// maxProbes bounds the search for a use of a symbol in another build.
-const maxProbes = 100
+const (
+	// maxProbes bounds the files in which a use of a symbol is sought in another build.
+	maxProbes = 100
+	// maxOverlap bounds the requests that one question has under way.
+	maxOverlap = 64
+)
 
 // A reader parses each file once for one question.
 type reader struct {
@@ -91,9 +96,46 @@ func (r *reader) resolve(ctx context.Context, parsed *syntax, position text.Posi
 	return symbols, err
 }
 
-func (r *reader) refersTo(ctx context.Context, parsed *syntax, position text.Position, symbol lang.Symbol) (bool, error) {
-	found, err := r.resolve(ctx, parsed, position)
-	return slices.ContainsFunc(found, func(other lang.Symbol) bool { return other.Path == symbol.Path && other.At == symbol.At }), err
+// A place is an identifier in a file.
+type place struct {
+	file *syntax
+	at   text.Position
+}
+
+// meaning returns those of the places that refer to the symbol. It asks about many
+// at once, since gopls checks a package anew for each request unless they overlap.
+func (e *engine) meaning(ctx context.Context, symbol lang.Symbol, places []place) ([]place, error) {
+	if len(places) == 0 {
+		return nil, nil
+	}
+	home, err := e.read(symbol.Path)
+	if err != nil {
+		return nil, err
+	}
+	declaration := at(symbol.Path, home.document, symbol.At).Position
+	declares := func(location lsp.Location) bool {
+		path, _ := text.PathOf(location.URI)
+		return path == symbol.Path && location.Range.Start == declaration
+	}
+	kept := slices.Clone(places)
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(maxOverlap)
+	for i, use := range places {
+		group.Go(func() error {
+			var locations []lsp.Location
+			if err := e.Call(ctx, "textDocument/definition", at(use.file.path, use.file.document, use.at), &locations); err != nil && !isRefusal(err) {
+				return err
+			}
+			if !slices.ContainsFunc(locations, declares) {
+				kept[i].file = nil
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(kept, func(use place) bool { return use.file == nil }), nil
 }
 
 func isRefusal(err error) bool {
@@ -185,21 +227,23 @@ func (r *reader) anchor(ctx context.Context, b *build, symbol lang.Symbol, candi
 		if f.unbuilt != "" || f.module.build != b || f.words == nil {
 			continue
 		}
+		if probes++; probes > maxProbes {
+			return nil, false, nil
+		}
 		parsed, err := r.syntax(f.path)
 		if err != nil {
 			return nil, false, err
 		}
-		for node := range ast.Preorder(parsed.tree) {
-			if name, ok := node.(*ast.Ident); !ok || name.Name != symbol.Name {
-				continue
-			}
-			if probes++; probes > maxProbes {
-				return nil, false, nil
-			}
-			position := parsed.position(node.Pos())
-			if same, err := r.refersTo(ctx, parsed, position, symbol); same || err != nil {
-				return new(at(f.path, parsed.document, position)), false, err
-			}
+		var places []place
+		for _, position := range parsed.identifiers(symbol.Name) {
+			places = append(places, place{parsed, position})
+		}
+		uses, err := r.engine.meaning(ctx, symbol, places)
+		if err != nil {
+			return nil, false, err
+		}
+		if len(uses) > 0 {
+			return new(at(f.path, parsed.document, uses[0].at)), false, nil
 		}
 	}
 	return nil, true, nil

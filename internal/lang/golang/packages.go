@@ -56,28 +56,40 @@ type packages struct {
 
 func (e *engine) listPackages(ctx context.Context) (*packages, error) {
 	p := &packages{libraries: map[string]*listed{}, known: map[string]bool{"C": true}, moduleDirs: map[string]bool{}, unloaded: map[*build]string{}}
-	for i, b := range e.layout.builds {
-		args := append([]string{"list", "-e", "-deps", "-test", "-buildvcs=false", "-json=ImportPath,Name,Dir,ForTest,GoFiles,CgoFiles,Module,Error"}, b.patterns()...)
-		if i == 0 {
-			args = append(args, "std", "builtin")
-		}
-		output, err := proc.Output(ctx, e.toolchain.command(b, args...))
+	for _, entry := range e.standard {
+		p.known[entry.ImportPath], p.libraries[entry.Dir] = true, entry
+	}
+	for _, b := range e.layout.builds {
+		entries, err := list(ctx, e.toolchain.command(b), append([]string{"-deps", "-test"}, b.patterns()...)...)
 		if exit := new(proc.ExitError); errors.As(err, &exit) {
 			p.unloaded[b] = exit.Tail
 			p.failures = append(p.failures, lang.Gap{Path: b.file, Reason: "the go command cannot load it: " + exit.Tail})
-			continue
 		} else if err != nil {
 			return nil, err
 		}
-		for decoder := json.NewDecoder(bytes.NewReader(output)); decoder.More(); {
-			var entry listed
-			if err := decoder.Decode(&entry); err != nil {
-				return nil, fmt.Errorf("reading the output of go list: %w", err)
-			}
-			p.add(e.layout, b, &entry)
+		for _, entry := range entries {
+			p.add(e.layout, b, entry)
 		}
 	}
 	return p, nil
+}
+
+// list runs `go list`.
+func list(ctx context.Context, command proc.Spec, args ...string) ([]*listed, error) {
+	command.Args = append([]string{"list", "-e", "-buildvcs=false", "-json=ImportPath,Name,Dir,ForTest,GoFiles,CgoFiles,Module,Error"}, args...)
+	output, err := proc.Output(ctx, command)
+	if err != nil {
+		return nil, err
+	}
+	var entries []*listed
+	for decoder := json.NewDecoder(bytes.NewReader(output)); decoder.More(); {
+		entry := new(listed)
+		if err := decoder.Decode(entry); err != nil {
+			return nil, fmt.Errorf("reading the output of go list: %w", err)
+		}
+		entries = append(entries, entry)
+	}
+	return entries, nil
 }
 
 func (p *packages) add(l *layout, b *build, entry *listed) {

@@ -2,6 +2,8 @@ package golang
 
 import (
 	"context"
+	"go/ast"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -23,9 +25,9 @@ func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 	}
 	candidates := e.reach(symbol)
 	gaps := append(e.ImportFailures(), blind(candidates)...)
-	var places []lsp.At
+	var anchors []lsp.At
 	if e.unanswerable(symbol.Path) == "" {
-		places = append(places, at(symbol.Path, home.document, symbol.At))
+		anchors = append(anchors, at(symbol.Path, home.document, symbol.At))
 	}
 	for _, b := range e.otherBuilds(symbol) {
 		anchor, exhausted, err := r.anchor(ctx, b, symbol, candidates)
@@ -33,7 +35,7 @@ func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 		case err != nil:
 			return nil, nil, err
 		case anchor != nil:
-			places = append(places, *anchor)
+			anchors = append(anchors, *anchor)
 		case !exhausted:
 			gaps = append(gaps, lang.Gap{Path: b.file, Reason: "this module was not searched: too many other things in it are named " + symbol.Name})
 		}
@@ -42,9 +44,8 @@ func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 		gaps = append(gaps, lang.Gap{Path: symbol.Path, Reason: "of the libraries, gopls searches only the package that declares the symbol"})
 	}
 	references := []lang.Reference{r.reference(home, symbol.At, symbol)}
-	for _, place := range places {
-		params := lsp.ReferenceParams{At: place}
-		params.Context.IncludeDeclaration = false
+	for _, anchor := range anchors {
+		params := lsp.ReferenceParams{At: anchor}
 		var locations []lsp.Location
 		if err := e.Call(ctx, "textDocument/references", params, &locations); isRefusal(err) {
 			gaps = append(gaps, lang.Gap{Path: symbol.Path, Reason: "gopls could not search for it: " + err.Error()})
@@ -64,8 +65,43 @@ func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 			references = append(references, r.reference(parsed, position, symbol))
 		}
 	}
+	instantiated, err := r.instantiated(ctx, home, symbol, candidates)
+	if err != nil {
+		return nil, nil, err
+	}
 	links, err := r.links(ctx, symbol)
-	return append(references, links...), gaps, err
+	return slices.Concat(references, instantiated, links), gaps, err
+}
+
+// instantiated returns the uses that other packages make of a generic type's field.
+// gopls indexes them under the field of each instance, and so never finds them.
+func (r *reader) instantiated(ctx context.Context, home *syntax, symbol lang.Symbol, candidates []*file) ([]lang.Reference, error) {
+	isGeneric := func(node ast.Node) bool {
+		spec, ok := node.(*ast.TypeSpec)
+		return ok && spec.TypeParams != nil
+	}
+	if symbol.Kind != lang.Field || !slices.ContainsFunc(home.around(symbol.At), isGeneric) {
+		return nil, nil
+	}
+	var places []place
+	for _, f := range candidates {
+		if f.words == nil || r.engine.unanswerable(f.path) != "" || filepath.Dir(f.path) == filepath.Dir(home.path) && f.packageName == home.tree.Name.Name {
+			continue
+		}
+		parsed, err := r.syntax(f.path)
+		if err != nil {
+			return nil, err
+		}
+		for _, position := range parsed.identifiers(symbol.Name) {
+			places = append(places, place{parsed, position})
+		}
+	}
+	places, err := r.engine.meaning(ctx, symbol, places)
+	references := make([]lang.Reference, len(places))
+	for i, use := range places {
+		references[i] = r.reference(use.file, use.at, symbol)
+	}
+	return references, err
 }
 
 func (r *reader) reference(parsed *syntax, position text.Position, symbol lang.Symbol) lang.Reference {
@@ -86,29 +122,24 @@ func (r *reader) reference(parsed *syntax, position text.Position, symbol lang.S
 
 // links returns the doc links to the symbol, which gopls resolves but does not list.
 func (r *reader) links(ctx context.Context, symbol lang.Symbol) ([]lang.Reference, error) {
-	var references []lang.Reference
+	var places []place
 	for _, f := range r.engine.index.Load().sorted {
-		if symbol.ID == "" || f.unbuilt != "" || !slices.ContainsFunc(f.links, func(link word) bool { return link.name == symbol.Name }) {
-			continue
-		}
-		parsed, err := r.syntax(f.path)
-		if err != nil {
-			return nil, err
-		}
 		for _, link := range f.links {
-			if link.name != symbol.Name {
+			if symbol.ID == "" || f.unbuilt != "" || link.name != symbol.Name {
 				continue
 			}
-			same, err := r.refersTo(ctx, parsed, link.at, symbol)
+			parsed, err := r.syntax(f.path)
 			if err != nil {
 				return nil, err
 			}
-			if same {
-				reference := r.reference(parsed, link.at, symbol)
-				reference.Access = lang.Doc
-				references = append(references, reference)
-			}
+			places = append(places, place{parsed, link.at})
 		}
 	}
-	return references, nil
+	places, err := r.engine.meaning(ctx, symbol, places)
+	references := make([]lang.Reference, len(places))
+	for i, link := range places {
+		references[i] = r.reference(link.file, link.at, symbol)
+		references[i].Access = lang.Doc
+	}
+	return references, err
 }

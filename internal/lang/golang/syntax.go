@@ -59,6 +59,17 @@ func (s *syntax) around(at text.Position) []ast.Node {
 	return nodes
 }
 
+// identifiers returns the places of a name in the code.
+func (s *syntax) identifiers(name string) []text.Position {
+	var positions []text.Position
+	for node := range ast.Preorder(s.tree) {
+		if identifier, ok := node.(*ast.Ident); ok && identifier.Name == name {
+			positions = append(positions, s.position(identifier.Pos()))
+		}
+	}
+	return positions
+}
+
 // declarations returns what the file declares outside function bodies. A symbol's
 // Handle is its name within the package: "Cache" or "Cache#Get".
 func (s *syntax) declarations() []lang.Symbol {

@@ -88,3 +88,16 @@ func (t *toolchain) matches(file string, content []byte) bool {
 }
 
 func (t *toolchain) standardLibrary() string { return filepath.Join(t.settings.GOROOT, "src") }
+
+// listStandard lists the standard library from within, so that it does not depend
+// on whether the project's modules load.
+func (t *toolchain) listStandard(ctx context.Context) ([]*listed, error) {
+	command := proc.Spec{
+		Path: filepath.Join(t.settings.GOROOT, "bin", "go"), Dir: t.standardLibrary(),
+		Env: append(slices.Clone(t.env), "GOWORK=off", "GOTOOLCHAIN=local", "GOFLAGS="),
+	}
+	if _, err := proc.LookPath(command.Path, t.env); err != nil {
+		command.Path = t.path // Some distributions keep the command elsewhere.
+	}
+	return list(ctx, command, "-find", "std", "builtin")
+}
