@@ -4,9 +4,10 @@ package builtin
 import (
 	"sextant/internal/lang"
 	"sextant/internal/lang/golang"
+	"sextant/internal/lang/java"
 )
 
 // Languages returns the languages that have an engine.
 func Languages() []lang.Language {
-	return []lang.Language{golang.Language()}
+	return []lang.Language{java.Language(), golang.Language()}
 }

@@ -114,3 +114,8 @@ func existing(path, fallback string) string {
 func failed(file string, err error) Report {
 	return Report{Failures: []Failure{{File: file, Message: err.Error()}}}
 }
+
+// Produces reports whether a class path entry is the output of a unit.
+func (r *Report) Produces(entry string) bool {
+	return slices.ContainsFunc(r.Units, func(unit Unit) bool { return slices.Contains(unit.Outputs, entry) })
+}

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.eclipse.core.runtime.CoreException;
 import org.eclipse.core.runtime.IProgressMonitor;
 import org.eclipse.jdt.core.IJavaElement;
@@ -34,6 +35,9 @@ final class Searches {
 
   /** The parent is an index in the same list, or -1. */
   record Relative(Declarations.Symbol symbol, int depth, int parent) {}
+
+  /** The missing are the supertypes that are declared but do not resolve. */
+  record Hierarchy(List<Relative> relatives, List<String> missing) {}
 
   private Searches() {}
 
@@ -88,11 +92,12 @@ final class Searches {
   }
 
   /** Returns all supertypes or all subtypes, breadth first, each once. */
-  static List<Relative> hierarchy(IJavaElement element, boolean subtypes, IProgressMonitor monitor)
+  static Hierarchy hierarchy(IJavaElement element, boolean subtypes, IProgressMonitor monitor)
       throws CoreException {
     List<Relative> relatives = new ArrayList<>();
+    List<String> missing = new ArrayList<>();
     if (!(element instanceof IType type)) {
-      return relatives;
+      return new Hierarchy(relatives, missing);
     }
     ITypeHierarchy hierarchy =
         subtypes ? type.newTypeHierarchy(monitor) : type.newSupertypeHierarchy(monitor);
@@ -102,6 +107,9 @@ final class Searches {
       Declarations.checkCancelled(monitor);
       IType from = parent < 0 ? type : reached.get(parent);
       int depth = parent < 0 ? 1 : relatives.get(parent).depth() + 1;
+      if (!subtypes) {
+        missing.addAll(unresolved(from, hierarchy.getSupertypes(from)));
+      }
       for (IType next : subtypes ? hierarchy.getSubtypes(from) : hierarchy.getSupertypes(from)) {
         // A compiled class with no name could not be asked about, and a lambda is no class.
         boolean listed = !next.isLambda() && !(next.isBinary() && Names.qualified(next) == null);
@@ -112,6 +120,15 @@ final class Searches {
         }
       }
     }
-    return relatives;
+    return new Hierarchy(relatives, missing);
+  }
+
+  private static List<String> unresolved(IType type, IType[] supertypes) throws CoreException {
+    return Stream.concat(
+            Stream.ofNullable(type.getSuperclassName()), Stream.of(type.getSuperInterfaceNames()))
+        .map(name -> name.replaceAll("<.*>", "").replaceAll(".*[.$\\s]", ""))
+        .filter(name -> !name.equals("Object") && !name.isEmpty())
+        .filter(name -> Stream.of(supertypes).noneMatch(s -> s.getElementName().endsWith(name)))
+        .toList();
   }
 }

@@ -1,0 +1,109 @@
+package java
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"sextant/internal/lang"
+	"sextant/internal/lang/java/build"
+	"sextant/internal/lang/java/helpers"
+	"sextant/internal/lsp"
+	"sextant/internal/progress"
+)
+
+// An engine is one jdtls with the mirror of a project.
+type engine struct {
+	*lsp.Client
+	launch   lang.Launch
+	kit      helpers.Kit
+	importer *build.Importer
+	// mirror is the server's workspace.
+	mirror string
+	// wantedLombok is set if the project used Lombok at the start, and lombokErr if it could not be had.
+	wantedLombok bool
+	lombokErr    error
+	current      atomic.Pointer[snapshot]
+
+	// The fields below belong to Sync.
+	report     *build.Report
+	buildFiles map[string]uint64
+	inputs     stamps
+	libraries  *libraries
+	retryAt    time.Time
+	retryAfter time.Duration
+}
+
+// A snapshot is the project as the server has taken it in. It never changes.
+type snapshot struct {
+	*layout
+	files map[string]*file
+	// paths are the keys of files, sorted.
+	paths          []string
+	configurations []configuration
+	// generation counts the configurations, on which the parsing of a file depends.
+	generation int
+	failures   []build.Failure
+	// gaps are those of every answer.
+	gaps []lang.Gap
+}
+
+func start(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
+	kit, version, err := findKit(ctx, launch)
+	if err != nil {
+		return nil, err
+	}
+	e := &engine{
+		launch: launch, kit: kit, mirror: filepath.Join(launch.DataDir, "workspace"),
+		importer:   &build.Importer{Root: launch.Root, DataDir: launch.DataDir, Kit: kit, Engines: launch.Engines, Gradle: Gradle},
+		buildFiles: map[string]uint64{}, libraries: newLibraries(kit.Dir, version),
+	}
+	if err := e.load(ctx, version); err != nil {
+		if e.Client != nil {
+			e.Close()
+		}
+		return nil, err
+	}
+	return e, nil
+}
+
+func (e *engine) load(ctx context.Context, version string) error {
+	// The server is killed rather than shut down, so what it left cannot be trusted.
+	if err := os.RemoveAll(e.mirror); err != nil {
+		return err
+	}
+	e.noteBuildFiles(e.launch.Files)
+	files, err := rescan(ctx, nil, e.launch.Files)
+	if err != nil {
+		return err
+	}
+	next := &snapshot{files: files, paths: slices.Sorted(maps.Keys(files))}
+	lombok := ""
+	if e.wantedLombok = next.usesLombok(); e.wantedLombok {
+		progress.Report(ctx, "fetching Lombok")
+		if lombok, e.lombokErr = e.importer.Lombok(ctx); e.lombokErr != nil {
+			lombok = ""
+		}
+	}
+	group, both := errgroup.WithContext(ctx)
+	group.Go(func() error { return e.startServer(both, version, lombok) })
+	group.Go(func() error { return e.readBuild(both, next) })
+	if err := errors.Join(group.Wait(), ctx.Err()); err != nil {
+		return err
+	}
+	next.layout = arrange(e.launch.Root, e.report, next.files, next.paths)
+	return e.apply(ctx, &snapshot{layout: &layout{}}, next, true)
+}
+
+func (s *snapshot) usesLombok() bool {
+	return slices.ContainsFunc(s.paths, func(path string) bool { return s.files[path] != nil && s.files[path].usesLombok })
+}
+
+func (e *engine) ImportFailures() []lang.Gap { return slices.Clone(e.current.Load().gaps) }

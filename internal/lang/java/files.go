@@ -1,0 +1,103 @@
+package java
+
+import (
+	"context"
+	"hash/maphash"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"sextant/internal/fault"
+	"sextant/internal/text"
+	"sextant/internal/watch"
+)
+
+var seed = maphash.MakeSeed()
+
+// A file is what is known of one version of a source file without the compiler.
+type file struct {
+	path        string
+	packageName string
+	// words are the sorted hashes of its words, or nil if they are not known.
+	words      []uint32
+	usesLombok bool
+	// flaw says why the file could not be read.
+	flaw    string
+	outline atomic.Pointer[outline]
+}
+
+func hashWord(word string) uint32 { return uint32(maphash.String(seed, word)) }
+
+func (f *file) mentions(name string) bool {
+	_, found := slices.BinarySearch(f.words, hashWord(name))
+	return found || f.words == nil
+}
+
+// key is where the file belongs below a source folder. javac does not mind a file
+// in another folder than its package's, but Eclipse's compiler does.
+func (f *file) key() string {
+	return strings.TrimPrefix(strings.ReplaceAll(f.packageName, ".", "/")+"/", "/") + filepath.Base(f.path)
+}
+
+func (f *file) isModuleInfo() bool { return filepath.Base(f.path) == "module-info.java" }
+
+var (
+	lombokName = regexp.MustCompile(`(?m)(^import\s+(static\s+)?|@)lombok\.`)
+	// unknownWord matches what could spell a name in another way than we read it.
+	unknownWord = regexp.MustCompile(`\w\\u00[4-7]|\\u00[4-7][[:xdigit:]]\w`)
+)
+
+func scan(path string) *file {
+	f := &file{path: path}
+	document, err := text.ReadFile(path, "")
+	if err != nil {
+		f.flaw = fault.From(err).Message
+		return f
+	}
+	f.packageName = packageOf(document.Text)
+	f.usesLombok = strings.Contains(document.Text, "lombok.") && lombokName.MatchString(document.Text)
+	if strings.Contains(document.Text, `\u00`) && unknownWord.MatchString(document.Text) {
+		return f
+	}
+	words := []uint32{}
+	for _, word := range text.Words(document.Text) {
+		words = append(words, hashWord(word))
+	}
+	slices.Sort(words)
+	f.words = slices.Clone(slices.Compact(words))
+	return f
+}
+
+// rescan returns the tracked files after the changes. A build file's entry is nil.
+func rescan(ctx context.Context, old map[string]*file, changes []watch.Change) (map[string]*file, error) {
+	scanned := make([]*file, len(changes))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, change := range changes {
+		if change.Kind != watch.Deleted && isSource(change.Path) {
+			group.Go(func() error {
+				if ctx.Err() == nil {
+					scanned[i] = scan(change.Path)
+				}
+				return ctx.Err()
+			})
+		}
+	}
+	err := group.Wait()
+	files := map[string]*file{}
+	maps.Copy(files, old)
+	for i, change := range changes {
+		if files[change.Path] = scanned[i]; change.Kind == watch.Deleted {
+			delete(files, change.Path)
+		}
+	}
+	return files, err
+}
+
+func isSource(path string) bool { return filepath.Ext(path) == ".java" }

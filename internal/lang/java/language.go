@@ -1,0 +1,31 @@
+// Package java serves Java through Eclipse JDT LS.
+//
+// The server never sees the project. Its importers write class files and settings
+// into the folders that the user's build owns, and take in changes at their own
+// pace. Instead, package build asks the build how it compiles, the sources are
+// mirrored into the server's workspace, and a plugin of ours (package helpers)
+// configures the compiler and answers from its model.
+package java
+
+import (
+	"path/filepath"
+	"strings"
+
+	"sextant/internal/engines"
+	"sextant/internal/lang"
+	"sextant/internal/lang/java/build"
+)
+
+// Language returns the table entry for Java.
+func Language() lang.Language {
+	return lang.Language{
+		Name: "java", Title: "Java", Extensions: []string{".java"}, Markers: build.Markers, Callers: []string{"kotlin", "scala", "groovy"},
+		EngineName: "jdtls", Programs: []engines.Program{JDK, JDTLS, Gradle},
+		IsBuildFile: build.IsFile, IsOutputDir: build.IsClassesDir, IsLibraryPath: isLibraryPath, Modules: build.Modules, Start: start,
+	}
+}
+
+// isLibraryPath recognises the form x.jar!/a/Top.class.
+func isLibraryPath(path string) bool {
+	return filepath.Ext(path) == ".class" && strings.Contains(filepath.ToSlash(path), "!/")
+}

@@ -1,0 +1,111 @@
+package java
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sextant/internal/lang"
+	"sextant/internal/lsp"
+	"sextant/internal/text"
+)
+
+// A marker is a problem as Problems.java writes it.
+type marker struct {
+	Project, File, Message string
+	Offset, ID             int
+	Severity               lang.Severity
+	Unresolved, StopsBuild bool
+}
+
+// idMask leaves the part of a problem's id that is not its category.
+const idMask = 0x1FFFFF
+
+func (e *engine) Problems(ctx context.Context, _ bool) (lang.Problems, error) {
+	r := e.newReader()
+	var markers []marker
+	if err := e.ask(ctx, "problems", lsp.Object{}, &markers); err != nil {
+		return lang.Problems{}, err
+	}
+	problems := lang.Problems{List: r.buildProblems(), Gaps: slices.Clone(r.gaps)}
+	stopped := map[string]bool{}
+	for _, m := range markers {
+		index := slices.IndexFunc(r.projects, func(p *project) bool { return p.name == m.Project })
+		if index < 0 || r.projects[index].loose {
+			continue
+		}
+		p := r.projects[index]
+		problem, err := r.problem(ctx, p, m)
+		if err != nil {
+			return lang.Problems{}, err
+		}
+		problems.List = append(problems.List, problem)
+		gap := lang.Gap{Path: r.home(p)}
+		switch {
+		case m.StopsBuild:
+			gap.Reason = p.unit.Name + " was not compiled to the end: " + problem.Message
+			for _, path := range p.files {
+				stopped[path] = true
+			}
+		case m.Unresolved && p.bare:
+			gap.Reason = "no build file names the libraries, so a name that does not resolve may be in one; jars in a lib folder are used"
+		case m.Unresolved && len(p.unit.Generators) > 0:
+			gap.Reason = fmt.Sprintf("the build generates sources (%s) and Sextant does not run it, so a name that does not resolve may only need a build", strings.Join(p.unit.Generators, ", "))
+		}
+		if gap.Reason != "" && !slices.Contains(problems.Gaps, gap) {
+			problems.Gaps = append(problems.Gaps, gap)
+		}
+	}
+	for _, path := range r.paths {
+		if at := r.places[path]; at != nil && at.unbuilt != "" && !at.unread {
+			problems.Gaps = append(problems.Gaps, lang.Gap{Path: path, Reason: at.unbuilt, Local: true})
+		}
+	}
+	problems.Unchecked = func(earlier lang.Problem) bool {
+		at := r.places[earlier.Path]
+		return stopped[earlier.Path] || at != nil && at.unbuilt != ""
+	}
+	return problems, nil
+}
+
+// home returns the path that stands for a whole project.
+func (r *reader) home(p *project) string {
+	if p.unit.BuildFile == "" {
+		return r.engine.launch.Root
+	}
+	return p.unit.BuildFile
+}
+
+func (r *reader) problem(ctx context.Context, p *project, m marker) (lang.Problem, error) {
+	problem := lang.Problem{Path: r.home(p), At: text.Position{Line: 1, Column: 1}, Severity: m.Severity, Message: m.Message, Code: "classpath"}
+	original, inSource := r.originals[m.File]
+	if !inSource {
+		for _, other := range r.projects {
+			problem.Message = strings.ReplaceAll(problem.Message, other.name, other.unit.Name)
+		}
+		return problem, nil
+	}
+	source, err := r.text(ctx, m.File)
+	if err != nil {
+		return problem, err
+	}
+	problem.Path, problem.Test, problem.At = original, r.places[original].test, source.Document.AtUTF16(max(m.Offset, 0))
+	problem.Code, problem.Text = strconv.Itoa(m.ID&idMask), source.Document.Excerpt(problem.At)
+	return problem, nil
+}
+
+func (r *reader) buildProblems() []lang.Problem {
+	var problems []lang.Problem
+	for _, failure := range r.failures {
+		problem := lang.Problem{
+			Path: failure.File, At: text.Position{Line: max(failure.Line, 1), Column: max(failure.Column, 1)}, Message: failure.Message, Code: "build",
+		}
+		if document, err := text.ReadFile(failure.File, ""); err == nil && failure.Line > 0 && text.Within(r.engine.launch.Root, failure.File) {
+			problem.Text = document.Excerpt(problem.At)
+		}
+		problems = append(problems, problem)
+	}
+	return problems
+}

@@ -1,0 +1,209 @@
+package java
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"sextant/internal/lang"
+	"sextant/internal/lsp"
+	"sextant/internal/text"
+)
+
+// outlinesAtOnce keeps a reply small, and lets a cancelled call keep what it has parsed.
+const outlinesAtOnce = 200
+
+// An outline is the declarations of a file. It never changes.
+type outline struct {
+	// key is what it depends on besides the file's content.
+	key     string
+	symbols []lang.Symbol
+	broken  bool
+}
+
+// sources returns the files that keep accepts, in the order of their paths.
+func (s *snapshot) sources(keep func(*file) bool) []*file {
+	var files []*file
+	for _, path := range s.paths {
+		if f := s.files[path]; f != nil && keep(f) {
+			files = append(files, f)
+		}
+	}
+	return files
+}
+
+// outlines returns the outline of each file that the server has.
+func (r *reader) outlines(ctx context.Context, files []*file) (map[*file]*outline, error) {
+	outlines := map[*file]*outline{}
+	keyOf := func(f *file) string {
+		return fmt.Sprint(r.generation, r.places[f.path].copies[0], r.places[f.path].charset)
+	}
+	var missing []*file
+	for _, f := range files {
+		if len(r.places[f.path].copies) == 0 {
+			continue
+		}
+		if outlines[f] = f.outline.Load(); outlines[f] == nil || outlines[f].key != keyOf(f) {
+			missing = append(missing, f)
+		}
+	}
+	for batch := range slices.Chunk(missing, outlinesAtOnce) {
+		var served []string
+		for _, f := range batch {
+			served = append(served, r.places[f.path].copies[0])
+		}
+		parsed, err := r.parse(ctx, served)
+		if err != nil {
+			return nil, err
+		}
+		for i, f := range batch {
+			parsed[i].key, outlines[f] = keyOf(f), parsed[i]
+			f.outline.Store(parsed[i])
+			delete(r.texts, served[i])
+		}
+	}
+	return outlines, nil
+}
+
+func (r *reader) parse(ctx context.Context, served []string) ([]*outline, error) {
+	var replies []struct {
+		Symbols []declaration
+		Broken  bool
+	}
+	if err := r.engine.ask(ctx, "outline", lsp.Object{"files": served}, &replies); err != nil {
+		return nil, err
+	}
+	var outlines []*outline
+	for _, reply := range replies {
+		symbols, err := r.convert(ctx, reply.Symbols)
+		if err != nil {
+			return nil, err
+		}
+		slices.SortStableFunc(symbols, func(a, b lang.Symbol) int { return a.At.Compare(b.At) })
+		outlines = append(outlines, &outline{symbols: symbols, broken: reply.Broken})
+	}
+	return outlines, nil
+}
+
+func (e *engine) Outline(ctx context.Context, path string) ([]lang.Symbol, []lang.Gap, error) {
+	r := e.newReader()
+	if f := r.files[path]; f != nil && f.isModuleInfo() {
+		return nil, nil, nil
+	}
+	served, err := r.served(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	if _, err := r.text(ctx, served); err != nil {
+		return nil, nil, err
+	}
+	parsed, err := r.parse(ctx, []string{served})
+	if err != nil {
+		return nil, nil, err
+	}
+	if parsed[0].broken {
+		return parsed[0].symbols, []lang.Gap{{Path: path, Reason: lang.SyntaxErrors, Local: true}}, nil
+	}
+	return parsed[0].symbols, nil, nil
+}
+
+func (e *engine) Names(ctx context.Context, libraries bool) ([]string, error) {
+	r := e.newReader()
+	outlines, err := r.outlines(ctx, r.sources(func(*file) bool { return true }))
+	if err != nil {
+		return nil, err
+	}
+	names := map[string]bool{}
+	for _, o := range outlines {
+		for _, symbol := range o.symbols {
+			names[symbol.Name] = true
+		}
+	}
+	var types []string
+	if libraries {
+		err = e.ask(ctx, "typeNames", lsp.Object{}, &types)
+	}
+	for _, name := range types {
+		names[name] = true
+	}
+	return slices.Collect(maps.Keys(names)), err
+}
+
+func (e *engine) Declarations(ctx context.Context, names []string, libraries bool) ([]lang.Symbol, []lang.Gap, error) {
+	r := e.newReader()
+	wanted := map[string]bool{}
+	for _, name := range names {
+		wanted[name] = true
+	}
+	// A search passes the names that fit it, and a file that did not parse may hold another.
+	files := r.sources(func(f *file) bool { return len(names) != 1 || f.usesLombok || f.mentions(names[0]) })
+	outlines, err := r.outlines(ctx, files)
+	if err != nil {
+		return nil, nil, err
+	}
+	var symbols []lang.Symbol
+	var gaps []lang.Gap
+	for _, f := range files {
+		if f.flaw != "" {
+			gaps = append(gaps, lang.Gap{Path: f.path, Reason: f.flaw, Local: true})
+		}
+		if outlines[f] == nil {
+			continue
+		}
+		if outlines[f].broken {
+			gaps = append(gaps, lang.Gap{Path: f.path, Reason: lang.SyntaxErrors, Local: true})
+		}
+		for _, symbol := range outlines[f].symbols {
+			if wanted[symbol.Name] {
+				symbols = append(symbols, symbol)
+			}
+		}
+	}
+	if !libraries {
+		return symbols, gaps, nil
+	}
+	types, err := r.symbols(ctx, "types", lsp.Object{"names": append([]string{}, names...)})
+	gaps = append(gaps, lang.Gap{Path: e.launch.Root, Reason: "in Java libraries only types are found by name; get_outline lists the members of one"})
+	return append(symbols, types...), append(gaps, r.gaps...), err
+}
+
+func (e *engine) LibrarySymbols(ctx context.Context, name lang.Name, whole bool) ([]lang.Symbol, error) {
+	return e.newReader().symbols(ctx, "lookup", lsp.Object{"names": name.Segments, "whole": whole})
+}
+
+func (e *engine) SymbolsAt(ctx context.Context, path string, at text.Position) ([]lang.Symbol, error) {
+	r := e.newReader()
+	served, err := r.served(path)
+	if err != nil {
+		return nil, err
+	}
+	return r.symbolsAt(ctx, served, at)
+}
+
+func (r *reader) symbolsAt(ctx context.Context, served string, at text.Position) ([]lang.Symbol, error) {
+	source, err := r.text(ctx, served)
+	if source.Document == nil {
+		return nil, err
+	}
+	return r.symbols(ctx, "select", lsp.Object{"file": served, "offset": source.Document.UTF16Offset(at)})
+}
+
+func (e *engine) Describe(ctx context.Context, symbols []lang.Symbol, documentation bool) ([]lang.Symbol, error) {
+	r := e.newReader()
+	handles := []string{}
+	for _, symbol := range symbols {
+		handles = append(handles, symbol.Handle)
+	}
+	var declarations []declaration
+	if err := e.ask(ctx, "describe", lsp.Object{"handles": handles}, &declarations); err != nil {
+		return nil, err
+	}
+	described, err := r.convert(ctx, declarations)
+	for i, symbol := range described {
+		if document := r.texts[declarations[i].File].Document; documentation && symbol.At.Line != 0 {
+			described[i].Documentation = documentationOf(document.Slice(symbol.Extent))
+		}
+	}
+	return described, err
+}

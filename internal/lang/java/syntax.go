@@ -1,0 +1,55 @@
+package java
+
+import (
+	"regexp"
+	"strings"
+)
+
+const (
+	spacePattern   = `(?:\s|//[^\n\r]*|/\*(?s:.*?)\*/)`
+	namePattern    = `[\pL_$][\pL\pN\pM_$]*`
+	literalPattern = `"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`
+)
+
+var (
+	token       = regexp.MustCompile(`^(?:(` + spacePattern + `)|` + literalPattern + `|` + namePattern + `|(?s:.))`)
+	packageName = regexp.MustCompile(`^` + namePattern + `(\.` + namePattern + `)*$`)
+	initializer = regexp.MustCompile(`^` + namePattern + `(?:` + spacePattern + `|[\[\]])*=[^=]`)
+	docMargin   = regexp.MustCompile(`(?m)^[ \t]*(\*+|///) ?`)
+	lineDoc     = regexp.MustCompile(`^(?:[ \t]*///.*\n)+`)
+)
+
+// packageOf returns the package that a source declares, or "" if there is none.
+func packageOf(source string) string {
+	var name strings.Builder
+	declared := false
+	for source != "" {
+		match := token.FindStringSubmatch(source)
+		source = source[len(match[0]):]
+		switch word := match[0]; {
+		case match[1] != "":
+		case declared && (word == ";" || word == "import" || word == "class" || word == "public"):
+			source = ""
+		case declared:
+			name.WriteString(word)
+		case word == "package":
+			declared = true
+		case word == "import" || word == "module" || word == "public":
+			return ""
+		}
+	}
+	if !packageName.MatchString(name.String()) {
+		return ""
+	}
+	return name.String()
+}
+
+// documentationOf returns the doc comment with which a declaration begins, without its marks.
+func documentationOf(declaration string) string {
+	declaration = strings.ReplaceAll(declaration, "\r\n", "\n")
+	comment := lineDoc.FindString(declaration)
+	if rest, found := strings.CutPrefix(declaration, "/**"); found {
+		comment, _, _ = strings.Cut(rest, "*/")
+	}
+	return strings.TrimSpace(docMargin.ReplaceAllString(comment, ""))
+}
