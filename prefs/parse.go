@@ -70,13 +70,16 @@ func parse(data []byte) (*document, *mistake) {
 	return doc, nil
 }
 
+// zeroFraction matches a whole number as a script that has only floats writes it.
+var zeroFraction = regexp.MustCompile(`^(-?\d+)\.0+$`)
+
 // read stores the value in the key's field. A null leaves the default there.
 func (k key) read(value hujson.Value) error {
 	if value.Value.Kind() == 'n' {
 		return nil
 	}
 	plain := compact(value)
-	if json.Unmarshal(plain, k.field) != nil {
+	if json.Unmarshal(zeroFraction.ReplaceAll(plain, []byte("$1")), k.field) != nil {
 		return fmt.Errorf("must be %s, not %.60s", k.shape, plain)
 	}
 	if k.check == nil {

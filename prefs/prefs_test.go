@@ -200,6 +200,7 @@ func TestMistakeIsNamedAndTheFileLeftAlone(t *testing.T) {
 		"{\n\"port\": 9000,\n":                  "line 2: the file ends before",
 		"{\n\n\"port\": 80}":                    `line 3: "port" must be from 1024 to 65535, not 80`,
 		`{"port": "9000"}`:                      `"port" must be a whole number, without quotes, not "9000"`,
+		`{"port": 9000.5}`:                      `"port" must be a whole number`,
 		`{"enabled": "yes"}`:                    `"enabled" must be true or false`,
 		`{"format": "xml"}`:                     `must be "json" or "toon", not "xml"`,
 		`{"projects": "~/a"}`:                   "must be a list of folders",
@@ -220,6 +221,13 @@ func TestMistakeIsNamedAndTheFileLeftAlone(t *testing.T) {
 		if err := f.Update(func(s *Settings) { s.Enabled = true }); err == nil || contentOf(t, f) != content {
 			t.Errorf("%q was saved over: %v", content, err)
 		}
+	}
+}
+
+func TestWholeNumberMayHaveAPoint(t *testing.T) {
+	got, _, err := fileWith(t, `{"version": 1.0, "port": 9000.00}`).Load()
+	if err != nil || got.Port != 9000 {
+		t.Errorf("port %d, %v", got.Port, err)
 	}
 }
 

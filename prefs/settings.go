@@ -121,7 +121,7 @@ type key struct {
 func (s *Settings) keys() []key {
 	const aYearInMinutes = 365 * 24 * 60
 	return []key{
-		{"version", &s.Version, "a whole number", s.checkVersion},
+		{"version", &s.Version, "a whole number, without quotes", s.checkVersion},
 		switchKey("enabled", &s.Enabled),
 		numberKey("port", &s.Port, MinPort, MaxPort),
 		switchKey("noticeAccepted", &s.NoticeAccepted),
