@@ -19,18 +19,24 @@ var accessLabels = []string{app.Read: "Read", app.Edit: "Read and edit", app.Run
 
 // notice asks for the user's consent before the server is first enabled. It has
 // a window of its own, as the click may have come from the tray.
-type notice struct{ fyne.Window }
+type notice struct {
+	fyne.Window
+	// reach names the port, which may have changed since the notice was cancelled.
+	reach *widget.Label
+}
 
 func (u *ui) openNotice() {
 	if u.notice == nil {
 		u.notice = u.newNotice()
 	}
+	u.notice.reach.SetText("Sextant will listen on " + u.state.Server.Address() + ", which no other machine can reach. " +
+		"A program on this one needs your token, and any program that runs as you can get it.")
 	u.notice.Show()
 	u.notice.RequestFocus()
 }
 
 func (u *ui) newNotice() *notice {
-	n := &notice{u.fyne.NewWindow("Enable Sextant")}
+	n := &notice{Window: u.fyne.NewWindow("Enable Sextant"), reach: paragraph("", widget.MediumImportance)}
 	settings := u.state.Settings
 
 	access := &widget.RadioGroup{Options: accessLabels, Selected: accessLabels[app.AccessOf(settings)], Required: true, Horizontal: true}
@@ -64,9 +70,7 @@ func (u *ui) newNotice() *notice {
 	}}
 
 	questions := page(
-		lines(heading("Who can connect"), paragraph("Sextant will listen on "+u.state.Server.Address()+
-			", which no other machine can reach. A program on this one needs your token, "+
-			"and any program that runs as you can get it.", widget.MediumImportance)),
+		lines(heading("Who can connect"), n.reach),
 		lines(heading("What may agents do in your projects?"), access),
 		lines(heading("Which folders do you trust?"), paragraph(aboutTrust, widget.MediumImportance)),
 		withButtons(folders, browse),

@@ -45,6 +45,18 @@ func TestNoticeRecordsTheAnswers(t *testing.T) {
 	}
 }
 
+func TestNoticeNamesThePortOfTheMoment(t *testing.T) {
+	u := launch(t, `{"port": 9001}`)
+	enable := u.box("Enable server")
+	test.Tap(enable)
+	u.sees("listen on 127.0.0.1:9001")
+	u.press("Cancel")
+	write(t, string(u.home.Settings()), `{"port": 9002}`)
+	u.until("the new port", func() bool { return u.state.Settings.Port == 9002 })
+	test.Tap(enable)
+	u.sees("listen on 127.0.0.1:9002")
+}
+
 func TestBusyPortIsExplainedAndCanBeChanged(t *testing.T) {
 	_, busy := occupyPort(t)
 	u := launch(t, enabledOn(busy))
