@@ -124,6 +124,7 @@ func TestTrustReachesTheRunningServer(t *testing.T) {
 	m := newMachine(t, nogui)
 	m.dir = m.goProject("code/shop")
 	server, _ := m.serve()
+	server.awaitOutput("No folder is trusted")
 	m.fails(1, "call", "get_problems")
 	server.awaitOutput("sextant trust " + m.dir)
 	m.ok("trust", "~/code")
@@ -131,6 +132,16 @@ func TestTrustReachesTheRunningServer(t *testing.T) {
 	mentions(t, m.fails(1, "untrust", "."), "still trusted", filepath.Dir(m.dir))
 	m.ok("untrust", "..")
 	mentions(t, m.fails(1, "call", "get_problems"), `"untrusted"`)
+}
+
+func TestConnectSaysWhenNothingListens(t *testing.T) {
+	m := newMachine(t, nogui)
+	before := m.exec(m.binary, "connect", "claude", "--http", "--print")
+	mentions(t, before.stderr, "not listening", "sextant serve")
+	m.serve()
+	if after := m.exec(m.binary, "connect", "claude", "--http", "--print"); after.stdout != before.stdout || after.stderr != "" {
+		t.Errorf("got %+v, after %+v", after, before)
+	}
 }
 
 func TestMistakesInTheArguments(t *testing.T) {

@@ -95,18 +95,24 @@ func (l *commandLine) connectCommand() *cobra.Command {
 		Long:      "Print the command that connects Claude Code. It holds the token, and can be run any number of times.",
 		Args:      takes(1, "the name of one client: claude"),
 		ValidArgs: []string{"claude"},
-		RunE: l.withDriver(func(command *cobra.Command, arguments []string, driver app.Driver) error {
+		RunE: l.withOptions(func(command *cobra.Command, arguments []string, options app.Options) error {
 			if arguments[0] != "claude" {
 				return misuse("there is no client %q, only claude; give any other the URL from `sextant status` and the token from `sextant token show`", arguments[0])
 			}
 			if !overHTTP || !printOnly {
 				return misuse("run `sextant connect claude --http --print`, and then the command that it prints")
 			}
+			driver := app.Connect(options)
+			defer driver.Close()
 			line, err := driver.ClaudeCommand(command.Context(), name)
-			if err == nil {
-				printf(command, "%s\n", line)
+			if err != nil {
+				return err
 			}
-			return err
+			printf(command, "%s\n", line)
+			if _, err := options.Folders.Endpoint().Read(); err != nil {
+				command.PrintErrln("The server is not listening yet. Choose Enable server in the tray app, or run `sextant serve`.")
+			}
+			return nil
 		}),
 	}
 	command.Flags().BoolVar(&overHTTP, "http", false, "connect over HTTP, with the token")

@@ -109,6 +109,9 @@ func serveNews(state app.State) (lines []string) {
 		return []string{state.Server.Summary()}
 	case app.Listening:
 		lines = append(lines, state.Server.Summary(), "To connect Claude Code, run what `sextant connect claude --http --print` prints.")
+		if len(state.Projects) == 0 && len(state.Settings.TrustedFolders) == 0 {
+			lines = append(lines, "No folder is trusted, so agents can open no project. Allow one with `sextant trust DIR`.")
+		}
 		if state.Token.Place == token.InFile {
 			lines = append(lines, "Token: "+state.TokenPlace())
 		}
