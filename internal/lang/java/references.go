@@ -56,6 +56,20 @@ func (r *reader) blindSpots(ctx context.Context, symbols ...lang.Symbol) ([]lang
 	return gaps, err
 }
 
+// sourceless returns a gap for each library in which no use can be found.
+func (s *snapshot) sourceless() []lang.Gap {
+	var gaps []lang.Gap
+	for _, c := range s.configurations {
+		for _, library := range c.Classpath {
+			gap := lang.Gap{Path: library.Library, Reason: "only libraries that have their sources are searched"}
+			if library.Library != "" && library.Sources == "" && !slices.Contains(gaps, gap) {
+				gaps = append(gaps, gap)
+			}
+		}
+	}
+	return gaps
+}
+
 func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries bool) ([]lang.Reference, []lang.Gap, error) {
 	r := e.newReader()
 	handles, err := r.handles(ctx, symbol)
@@ -65,6 +79,9 @@ func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 	gaps, err := r.blindSpots(ctx, symbol)
 	if err != nil {
 		return nil, nil, err
+	}
+	if libraries && symbol.Library {
+		gaps = append(gaps, r.sourceless()...)
 	}
 	references, err := r.declarationOf(ctx, symbol)
 	if err != nil {
@@ -78,8 +95,7 @@ func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 		for _, m := range matches {
 			path := r.pathOf(m.File)
 			if m.Offset < 0 || m.Length <= 0 && isLibraryPath(path) {
-				gaps = append(gaps, lang.Gap{Path: path, Reason: "it refers to " + symbol.Name + ", but has no source that shows where", Local: true})
-				continue
+				continue // Its library is among the gaps.
 			}
 			reference, err := r.reference(ctx, m, symbol)
 			if err != nil {

@@ -201,8 +201,14 @@ func (e *engine) Describe(ctx context.Context, symbols []lang.Symbol, documentat
 	}
 	described, err := r.convert(ctx, declarations)
 	for i, symbol := range described {
-		if document := r.texts[declarations[i].File].Document; documentation && symbol.At.Line != 0 {
-			described[i].Documentation = documentationOf(document.Slice(symbol.Extent))
+		if symbol.At.Line == 0 {
+			continue
+		}
+		document := r.texts[declarations[i].File].Document
+		whole := document.Slice(symbol.Extent)
+		start := docStart(whole)
+		if described[i].Extent.Start = document.AtByte(document.ByteOffset(symbol.Extent.Start) + start); documentation {
+			described[i].Documentation = documentationOf(whole[start:])
 		}
 	}
 	return described, err

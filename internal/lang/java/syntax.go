@@ -44,6 +44,27 @@ func packageOf(source string) string {
 	return name.String()
 }
 
+// docStart returns the offset of the doc comment among the comments with which a
+// declaration begins, or 0. The compiler counts all of them as part of it.
+func docStart(declaration string) int {
+	start, inLines := 0, false
+	for offset := 0; offset < len(declaration); {
+		space := token.FindStringSubmatch(declaration[offset:])[1]
+		if space == "" {
+			break
+		}
+		if strings.TrimSpace(space) != "" {
+			isLine := strings.HasPrefix(space, "///") && !strings.HasPrefix(space, "////")
+			if strings.HasPrefix(space, "/**") || isLine && !inLines {
+				start = offset
+			}
+			inLines = isLine
+		}
+		offset += len(space)
+	}
+	return start
+}
+
 // documentationOf returns the doc comment with which a declaration begins, without its marks.
 func documentationOf(declaration string) string {
 	declaration = strings.ReplaceAll(declaration, "\r\n", "\n")

@@ -140,10 +140,19 @@ final class Names {
         + " "
         + type.getElementName()
         + typeParameters(type.getTypeParameters())
+        + (type.isRecord() ? components(type) : "")
         + (extendsOne ? " extends " + type(parent) : "")
         + types(
             type.isInterface() ? " extends " : " implements ",
-            type.getSuperInterfaceTypeSignatures());
+            type.isAnnotation() ? new String[0] : type.getSuperInterfaceTypeSignatures());
+  }
+
+  private static String components(IType record) throws JavaModelException {
+    List<String> components = new ArrayList<>();
+    for (IField component : record.getRecordComponents()) {
+      components.add(type(component.getTypeSignature()) + " " + component.getElementName());
+    }
+    return "(" + String.join(", ", components) + ")";
   }
 
   private static String signature(IMethod method) throws JavaModelException {
