@@ -57,8 +57,8 @@ func (u *ui) engineRow(first app.Engine) (fyne.CanvasObject, func(app.Engine)) {
 		u.window.Canvas().Focus(override.Entry)
 	}
 
-	title := withButtons(container.NewHBox(name, purpose), install, cancel, choose)
-	row := container.NewVBox(lines(title, detail, trouble, progress), overrideRow, widget.NewSeparator())
+	text := lines(container.NewHBox(name, purpose), detail, trouble, progress)
+	row := container.NewVBox(withButtons(text, install, cancel, choose), overrideRow, widget.NewSeparator())
 	return row, func(engine app.Engine) {
 		setText(name, engine.Title+" "+engine.Version)
 		found, wrong, step := "", engine.Warning, ""

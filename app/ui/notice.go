@@ -45,7 +45,7 @@ func (u *ui) newNotice() *notice {
 	folders.SetMinRowsVisible(3)
 	browse := browseButton(n.Window, func(dir string) { folders.SetText(strings.TrimSpace(folders.Text + "\n" + dir)) })
 	aboutTrust := "Agents can open any project in these, which runs its build scripts. " +
-		"If one asks for another folder, the tray menu offers to trust it."
+		"If one asks for another folder, Sextant offers to trust it."
 	if len(settings.TrustedFolders) > 0 {
 		aboutTrust += " Already trusted: " + strings.Join(settings.TrustedFolders, ", ") + "."
 	}

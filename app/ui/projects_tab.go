@@ -5,6 +5,7 @@ package ui
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -35,12 +36,16 @@ func (u *ui) projectsTab(parent fyne.Window) tab {
 		trusted.box,
 		u.folderAdder(parent, "A folder such as ~/code", "Trust folder", func(dir string) error { return u.controller.Trust(u.ctx, dir) }),
 	)
-	return tab{content: content, show: func(state app.State) {
+	return tab{content: content, needsUser: projectsNeedUser, show: func(state app.State) {
 		offers.show(state.Refused)
 		projects.show(state.Projects)
 		trusted.show(state.Settings.TrustedFolders)
 		setVisible(none, len(state.Projects) == 0)
 	}}
+}
+
+func projectsNeedUser(state app.State) bool {
+	return len(state.Refused) > 0 || slices.ContainsFunc(state.Projects, func(p app.Project) bool { return len(p.Failures) > 0 })
 }
 
 func (u *ui) offerRow(root string) (fyne.CanvasObject, func(string)) {
@@ -80,7 +85,11 @@ func (u *ui) projectRow(first app.Project) (fyne.CanvasObject, func(app.Project)
 			}
 		}
 		for _, failure := range project.Failures {
-			wrong = append(wrong, app.Sentence(failure))
+			// A program's name keeps its spelling at the start of a sentence.
+			if !slices.ContainsFunc(project.Engines, func(e app.ProjectEngine) bool { return strings.HasPrefix(failure, e.Name+" ") }) {
+				failure = app.Sentence(failure)
+			}
+			wrong = append(wrong, failure)
 		}
 		setText(progress, strings.Join(steps, " · "))
 		setText(failures, strings.Join(wrong, "\n"))

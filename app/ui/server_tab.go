@@ -51,7 +51,8 @@ func (u *ui) serverTab(w *window) tab {
 		// On a desktop with no tray, this is the only way to quit.
 		withButtons(autostart, widget.NewButton("Quit Sextant", u.quit)),
 	)
-	return tab{content: content, show: func(state app.State) {
+	isDown := func(state app.State) bool { return state.Server.Problem != nil }
+	return tab{content: content, needsUser: isDown, show: func(state app.State) {
 		setChecked(enable, state.Server.Enabled)
 		setChecked(autostart, state.Autostart)
 		summary, hint := describeServer(state)

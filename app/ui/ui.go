@@ -109,7 +109,7 @@ func (u *ui) show(state app.State) {
 	if len(state.Refused) > len(u.state.Refused) && u.tray != nil {
 		// The text is fixed, because some systems pass it to a script.
 		go u.fyne.SendNotification(fyne.NewNotification("Sextant",
-			"An agent asked for a folder that is not trusted. You can trust it from the tray menu."))
+			"An agent asked for a folder that is not trusted. You can trust it from the tray menu or the Projects tab."))
 	}
 	u.state = state
 	if u.tray != nil {

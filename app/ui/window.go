@@ -17,7 +17,12 @@ import (
 type tab struct {
 	content *fyne.Container
 	show    func(app.State)
+	// needsUser, which may be nil, puts a warning sign in place of the icon.
+	needsUser func(app.State) bool
+	icon      fyne.Resource
 }
+
+var warningSign = theme.NewWarningThemedResource(theme.WarningIcon())
 
 // window is the preferences window. It is made on first use, and hidden when closed.
 type window struct {
@@ -48,6 +53,7 @@ func (u *ui) openWindow() {
 func (u *ui) newWindow() *window {
 	w := &window{Window: u.fyne.NewWindow("Sextant"), tabs: container.NewAppTabs(), banner: message(widget.DangerImportance)}
 	add := func(title string, icon fyne.Resource, page tab) {
+		page.icon = icon
 		w.pages = append(w.pages, page)
 		w.tabs.Append(container.NewTabItemWithIcon(title, icon, container.NewVScroll(page.content)))
 	}
@@ -79,8 +85,12 @@ func (w *window) show(state app.State) {
 		setImportance(w.banner, widget.WarningImportance)
 		setText(w.banner, strings.Join(state.SettingsWarnings[:min(len(state.SettingsWarnings), 3)], "\n"))
 	}
-	for _, page := range w.pages {
+	for i, page := range w.pages {
 		page.show(state)
+		w.tabs.Items[i].Icon = page.icon
+		if page.needsUser != nil && page.needsUser(state) {
+			w.tabs.Items[i].Icon = warningSign
+		}
 	}
 	// Fyne does not lay out again around what is shown or hidden.
 	w.Content().Refresh()

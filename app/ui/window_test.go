@@ -128,6 +128,9 @@ func TestProjectShowsAFailedImportAndThenItsProblems(t *testing.T) {
 	u.entry("A project").SetText(project)
 	u.press("Add project")
 	u.sees("The import failed at go.mod", "Correct the build")
+	if u.window.tabs.Selected().Icon != warningSign {
+		t.Error("the tab has no warning sign")
+	}
 
 	write(t, filepath.Join(project, "go.mod"), "module shop\n\ngo 1.22\n")
 	u.press("Restart")
@@ -135,6 +138,9 @@ func TestProjectShowsAFailedImportAndThenItsProblems(t *testing.T) {
 	u.sees("gopls ready", "1 error", " MB")
 	u.press("Remove")
 	u.sees("No projects yet")
+	if u.window.tabs.Selected().Icon == warningSign {
+		t.Error("the warning sign outlived the failure")
+	}
 	if _, err := os.Stat(project); err != nil || len(u.saved().Projects) > 0 {
 		t.Errorf("the folder: %v; the saved projects: %q", err, u.saved().Projects)
 	}
