@@ -8,6 +8,7 @@ import (
 
 	"sextant/internal/engines"
 	"sextant/internal/fault"
+	"sextant/internal/workspace"
 	"sextant/prefs"
 )
 
@@ -104,7 +105,43 @@ func (c *Controller) Install(ctx context.Context, name string) error {
 	if installing.Err() != nil {
 		return ctx.Err()
 	}
+	if err == nil {
+		c.retryMissing()
+	}
 	return err
+}
+
+// retryMissing starts the projects that lacked an engine, which would otherwise
+// go on saying so until an agent's next call.
+func (c *Controller) retryMissing() {
+	for _, root := range c.projectsWith(func(e ProjectEngine) bool { return e.State == workspace.Missing }) {
+		c.Warm(root)
+	}
+}
+
+// switchEngines restarts the projects that use, or lack, a program whose path was changed.
+func (c *Controller) switchEngines(before, after map[string]string) {
+	changed := map[string]bool{}
+	for _, program := range c.options.Programs() {
+		if before[program.Name] != after[program.Name] {
+			changed[program.Language] = true
+		}
+	}
+	for _, root := range c.projectsWith(func(e ProjectEngine) bool { return changed[e.Language] && e.State != workspace.Stopped }) {
+		_ = c.workspace.Restart(root) // It fails only for a project that has gone meanwhile.
+	}
+}
+
+// projectsWith gives the roots of the projects that have such an engine, and none
+// while the server is down, when no engine should start unasked.
+func (c *Controller) projectsWith(matches func(ProjectEngine) bool) (roots []string) {
+	state := c.State()
+	for _, project := range state.Projects {
+		if state.Server.Phase == Listening && slices.ContainsFunc(project.Engines, matches) {
+			roots = append(roots, project.Root)
+		}
+	}
+	return roots
 }
 
 // CancelInstall stops an install that [Controller.Install] began.

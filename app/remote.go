@@ -58,6 +58,7 @@ func (c *Controller) answer(ctx context.Context, operation, argument string) (an
 		return nil, c.Untrust(ctx, argument)
 	case opRefresh:
 		c.RefreshEngines()
+		c.retryMissing()
 		return nil, nil
 	case opRaise:
 		signal(c.raise)
@@ -114,7 +115,7 @@ func (r Remote) Untrust(ctx context.Context, dir string) error {
 func (r Remote) Raise(ctx context.Context) error { return r.ask(ctx, opRaise, "", nil) }
 
 // Refresh tells the instance, if there is one, that an engine or the login item
-// changed behind its back. It only keeps the window current, so it cannot fail.
+// changed behind its back. The next call would find out anyway, so it cannot fail.
 func (r Remote) Refresh(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()

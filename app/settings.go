@@ -176,12 +176,14 @@ func (c *Controller) readSettings() (changed bool) {
 		return true
 	}
 	changed = !c.settingsRead || !reflect.DeepEqual(settings, c.settings)
+	oldPaths := c.settings.EnginePaths
 	c.settings, c.settingsRead, c.settingsProblem = settings, true, nil
 	c.warnings = slices.Concat(warnings, c.unknownNames(settings))
 	c.refused = slices.DeleteFunc(c.refused, func(root string) bool { return coveringFolder(settings, root) != "" })
 	c.mu.Unlock()
 	if changed {
 		c.configure(settings)
+		c.switchEngines(oldPaths, settings.EnginePaths)
 	}
 	return changed
 }

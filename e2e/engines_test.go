@@ -17,6 +17,7 @@ import (
 	"testing"
 	"time"
 
+	"sextant/internal/lang/golang"
 	"sextant/internal/proc"
 )
 
@@ -105,11 +106,7 @@ func TestEnginesSetUpOnlyInTheLoginShellAreFound(t *testing.T) {
 	toolchain := strings.TrimSpace(string(must(exec.Command("go", "env", "GOROOT").Output())))
 	bin := m.mkdir("somewhere/unusual")
 	check(os.Symlink(filepath.Join(toolchain, "bin", "go"), filepath.Join(bin, "go")))
-	for _, engine := range m.status().Engines {
-		if engine.Name == "gopls" {
-			check(os.Symlink(engine.Path, filepath.Join(bin, "gopls")))
-		}
-	}
+	check(os.Symlink(m.enginePath("gopls"), filepath.Join(bin, "gopls")))
 	m.env["SEXTANT_ENGINES"], m.env["PATH"] = m.mkdir("no engines"), "/usr/bin:/bin"
 	mentions(t, m.ok("engines", "list", "gopls"), "missing")
 
@@ -117,6 +114,55 @@ func TestEnginesSetUpOnlyInTheLoginShellAreFound(t *testing.T) {
 	m.serve("--project", m.goProject("shop"))
 	mentions(t, m.call("find_references", "symbol=Total"), `"path":"main.go"`, `"complete": true`)
 	mentions(t, m.ok("engines", "list", "gopls"), "(PATH)")
+}
+
+func TestChangedEnginePathRestartsTheEngine(t *testing.T) {
+	m := newMachine(t, nogui)
+	m.serve("--project", m.goProject("shop"))
+	old := m.awaitEngine()
+	wrapper := m.write("own/gopls", fmt.Sprintf("#!/bin/sh\necho \"$$\" >>\"$0.runs\"\nexec '%s' \"$@\"\n", m.enginePath("gopls")))
+	check(os.Chmod(wrapper, 0o700))
+	m.configure(settings{"enginePaths": settings{"gopls": wrapper}})
+	current := m.awaitEngine()
+	if runs := strings.Fields(string(must(os.ReadFile(wrapper + ".runs")))); proc.Alive(old) || !slices.Contains(runs, strconv.Itoa(current)) {
+		t.Errorf("the engine was process %d and is %d; the new copy ran as %v", old, current, runs)
+	}
+}
+
+func TestInstalledEngineStartsTheProjectThatLackedIt(t *testing.T) {
+	m := newMachine(t, nogui)
+	installed := filepath.Join(m.env["SEXTANT_ENGINES"], "gopls-"+golang.Gopls.Version)
+	m.env["SEXTANT_ENGINES"], m.env["PATH"] = m.mkdir("engines"), "/usr/bin:/bin"
+	server, _ := m.serve("--project", m.goProject("shop"))
+	server.awaitOutput("gopls was not found")
+	// A finished install is put in place, as building gopls again would take a minute.
+	m.exec("cp", "-a", installed, m.env["SEXTANT_ENGINES"])
+	m.ok("engines", "install", "gopls")
+	m.awaitEngine()
+	m.ok("doctor")
+}
+
+func (m *machine) enginePath(name string) string {
+	m.t.Helper()
+	for _, engine := range m.status().Engines {
+		if engine.Name == name && engine.Problem == nil {
+			return engine.Path
+		}
+	}
+	m.t.Fatalf("%s is missing; `make test` installs it", name)
+	return ""
+}
+
+// awaitEngine waits until the first project's first engine is ready, and gives its process id.
+func (m *machine) awaitEngine() (pid int) {
+	m.t.Helper()
+	eventually(m.t, "the engine", func() bool {
+		if engines := m.status().Projects[0].Engines; len(engines) > 0 && engines[0].State == "ready" {
+			pid = engines[0].PID
+		}
+		return pid != 0
+	})
+	return pid
 }
 
 func TestLargeTreeStaysFreshWithFewDescriptors(t *testing.T) {

@@ -41,6 +41,7 @@ func TestBrokenSettings(t *testing.T) {
 
 func TestMissingEngine(t *testing.T) {
 	m := newMachine(t, nogui)
+	gopls := m.enginePath("gopls")
 	m.env["SEXTANT_ENGINES"], m.env["PATH"] = m.mkdir("no engines"), "/usr/bin:/bin"
 	server, _ := m.serve("--project", m.goProject("shop"))
 	const cure = "sextant engines install go"
@@ -48,6 +49,11 @@ func TestMissingEngine(t *testing.T) {
 	mentions(t, m.fails(1, "doctor"), "gopls", cure)
 	mentions(t, m.ok("engines", "list", "go"), "missing", cure)
 	server.awaitOutput(cure)
+
+	// Once the engine is there, the project starts with no call from an agent.
+	m.configure(settings{"enginePaths": settings{"gopls": gopls}})
+	m.awaitEngine()
+	m.ok("doctor")
 }
 
 func TestNoKeyringAtAll(t *testing.T) {
