@@ -34,6 +34,8 @@ type (
 	}
 )
 
-func (t target) target() code.Target { return code.Target(t).Normalized() }
+func (t target) target() code.Target {
+	return code.Target{Symbol: t.Symbol, Path: t.Path, Line: t.Line, Column: t.Column}.Normalized()
+}
 
 func (f filter) filter() code.Filter { return code.Filter{Paths: f.Paths, Scope: f.Scope} }

@@ -48,7 +48,8 @@ type matchRow struct {
 var findReferences = New(Spec{
 	Name: "find_references", Title: "Find references", Toolset: "code", Annotations: reads,
 	Description: "Every use of a symbol as the compiler resolves it, unlike grep: no namesakes, and reads told from writes. " +
-		"A method without a parameter list means all its overloads. Works for library symbols too.",
+		"A method without a parameter list means all its overloads. Works for library symbols too. " +
+		"In Go, a method shares its uses with the interface methods that it implements.",
 }, func(ctx context.Context, call *Call, args findReferencesArguments) (referenceList, error) {
 	project, err := call.project(ctx, args.inProject, append([]string{args.target.target().Path}, args.Paths...)...)
 	if err != nil {

@@ -56,9 +56,9 @@ type reply[T any] struct {
 // it leaves a third of the call's time for using the replies of the quick ones.
 // It fails only if all do; the others' failures are in their replies.
 func askAll[T any](ctx context.Context, view *workspace.View, languages []*lang.Language, ask func(context.Context, *workspace.Session) (T, error)) ([]reply[T], error) {
-	if deadline, limited := ctx.Deadline(); limited && len(languages) > 1 {
+	if len(languages) > 1 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline)*2/3)
+		ctx, cancel = leaveAThird(ctx)
 		defer cancel()
 	}
 	replies := make([]reply[T], len(languages))
@@ -77,6 +77,14 @@ func askAll[T any](ctx context.Context, view *workspace.View, languages []*lang.
 		return nil, replies[0].err
 	}
 	return replies, nil
+}
+
+// leaveAThird returns a context that ends when a third of the call's time is left.
+func leaveAThird(ctx context.Context) (context.Context, context.CancelFunc) {
+	if deadline, limited := ctx.Deadline(); limited {
+		return context.WithTimeout(ctx, time.Until(deadline)*2/3)
+	}
+	return context.WithCancel(ctx)
 }
 
 // gap is what stands in an answer for a language that gave none.

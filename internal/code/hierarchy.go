@@ -29,6 +29,7 @@ type Hierarchy struct {
 
 // TypeHierarchy follows the directions from a type, to a depth if that is not 0.
 func TypeHierarchy(ctx context.Context, project *workspace.Project, target Target, directions []lang.Direction, depth int, window Window) (Hierarchy, error) {
+	target.typesFirst = true
 	return read(ctx, project, func(view *workspace.View, answer *Hierarchy) error {
 		meant, err := resolve(ctx, view, target, &answer.Coverage)
 		if err != nil {

@@ -26,7 +26,7 @@ func notFound(ctx context.Context, sessions []*workspace.Session, name lang.Name
 			if err != nil {
 				return nil, err
 			}
-			names = slices.DeleteFunc(slices.Clone(names), func(other string) bool { return distance(name.Last(), other) > 1+len(name.Last())/4 })
+			names = slices.DeleteFunc(slices.Clone(names), func(other string) bool { return distance(name.Last(), other) > 1+(len(name.Last())+1)/4 })
 			symbols, _, err := engine.Declarations(ctx, names, false)
 			return symbols, err
 		})

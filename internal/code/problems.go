@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"sextant/internal/fault"
 	"sextant/internal/lang"
 	"sextant/internal/workspace"
 )
@@ -101,14 +102,33 @@ func (p *Problems) narrow(current *check, severity string, s sieve) {
 		return severity != "all" && severity != problem.Severity.String() || !s.keeps(problem.Path, false, problem.Test)
 	}
 	p.List, p.Resolved = slices.DeleteFunc(slices.Clone(p.List), unwanted), slices.DeleteFunc(p.Resolved, unwanted)
-	if p.Hint == "" && current.skipped != nil {
+	if p.Hint == "" && current.skipped != nil && severity == lang.Error.String() {
 		p.Hint = fmt.Sprintf("warningCount leaves out %s, which runs when `severity` is not error.", strings.Join(current.skipped, " and "))
 	}
 }
 
+// problemsOf does not let the slower checks withhold the compiler's findings. When
+// they take too long they go on, and a later call collects them.
+func problemsOf(ctx context.Context, view *workspace.View, session *workspace.Session, lint bool) (lang.Problems, error) {
+	if !lint {
+		return session.Problems(ctx, false)
+	}
+	shorter, cancel := leaveAThird(ctx)
+	defer cancel()
+	problems, err := session.Problems(shorter, true)
+	if !fault.Is(err, fault.NotReady) {
+		return problems, err
+	}
+	if problems, err = session.Problems(ctx, false); problems.Skipped != "" {
+		late := lang.Gap{Path: view.Project.Root, Reason: problems.Skipped + " is still running; call again for its warnings"}
+		problems.Gaps = append(slices.Clone(problems.Gaps), late)
+	}
+	return problems, err
+}
+
 func checkAll(ctx context.Context, view *workspace.View, lint bool) (*check, error) {
 	replies, err := askAll(ctx, view, view.Languages(), func(ctx context.Context, session *workspace.Session) (lang.Problems, error) {
-		return session.Problems(ctx, lint)
+		return problemsOf(ctx, view, session, lint)
 	})
 	if err != nil {
 		return nil, err

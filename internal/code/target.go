@@ -26,6 +26,8 @@ const (
 type Target struct {
 	Symbol, Path string
 	Line, Column int
+	// typesFirst lets a type win over other symbols of its name.
+	typesFirst bool
 }
 
 var positionName = regexp.MustCompile(`^(.+\.\w+):(\d+):(\d+)$`)
@@ -38,7 +40,7 @@ func (t Target) Normalized() Target {
 	}
 	line, _ := strconv.Atoi(parts[2]) // A number too large is out of range later.
 	column, _ := strconv.Atoi(parts[3])
-	return Target{Path: parts[1], Line: line, Column: column}
+	return Target{Path: parts[1], Line: line, Column: column, typesFirst: t.typesFirst}
 }
 
 // NameOf returns what results call a symbol. One with no qualified name, such as
@@ -77,14 +79,14 @@ func resolve(ctx context.Context, view *workspace.View, target Target, coverage 
 	case name.Last() == "" && target.Column == 0:
 		return resolved{}, fault.New(fault.InvalidArgument, "the call names no symbol").WithHint(forms)
 	case target.Path == "":
-		return byName(ctx, view, target.Symbol, "", coverage)
+		return byName(ctx, view, target, "", coverage)
 	}
 	file, err := view.Project.File(target.Path)
 	if err != nil {
 		return resolved{}, err
 	}
 	if info, err := os.Stat(file.Path); err == nil && info.IsDir() && target.Line == 0 {
-		return byName(ctx, view, target.Symbol, file.Path, coverage)
+		return byName(ctx, view, target, file.Path, coverage)
 	}
 	session, err := open(ctx, view, file)
 	if err != nil {
@@ -99,7 +101,7 @@ func resolve(ctx context.Context, view *workspace.View, target Target, coverage 
 	if len(symbols) == 0 {
 		return resolved{}, notFound(ctx, []*workspace.Session{session}, name, nil, "nothing named %q is declared or used in %s", target.Symbol, target.Path)
 	}
-	return choose(view, target.Symbol, []resolved{{session, symbols}}, coverage)
+	return choose(view, target, []resolved{{session, symbols}}, coverage)
 }
 
 // open returns the engine for a file that a call names.
@@ -207,7 +209,8 @@ func fitOf(symbol lang.Symbol, written string) int {
 }
 
 // byName looks in the project, and then in its libraries. within narrows that to a folder.
-func byName(ctx context.Context, view *workspace.View, written, within string, coverage *Coverage) (resolved, error) {
+func byName(ctx context.Context, view *workspace.View, target Target, within string, coverage *Coverage) (resolved, error) {
+	written := target.Symbol
 	name := lang.ParseName(written)
 	if within == view.Project.Root {
 		within = ""
@@ -265,18 +268,21 @@ func byName(ctx context.Context, view *workspace.View, written, within string, c
 	if best != exactFit {
 		coverage.add(gaps...) // What they hide could have made the name ambiguous.
 	}
-	return choose(view, written, all, coverage)
+	return choose(view, target, all, coverage)
 }
 
 // choose returns the one family among the candidates.
-func choose(view *workspace.View, written string, candidates []resolved, coverage *Coverage) (resolved, error) {
+func choose(view *workspace.View, target Target, candidates []resolved, coverage *Coverage) (resolved, error) {
 	root := view.Project.Root
+	isType := func(symbol lang.Symbol) bool { return symbol.Kind.IsType() }
+	onlyTypes := target.typesFirst && slices.ContainsFunc(candidates, func(r resolved) bool { return slices.ContainsFunc(r.symbols, isType) })
 	var chosen resolved
 	var names []string
 	families := map[string]bool{}
 	for _, candidate := range candidates {
 		symbols := slices.SortedFunc(slices.Values(candidate.symbols), compareSymbols)
 		symbols = slices.CompactFunc(symbols, func(a, b lang.Symbol) bool { return compareSymbols(a, b) == 0 })
+		symbols = slices.DeleteFunc(symbols, func(symbol lang.Symbol) bool { return onlyTypes && !isType(symbol) })
 		for _, symbol := range symbols {
 			families[candidate.session.Language.Name+" "+FamilyOf(root, symbol)] = true
 			chosen = resolved{candidate.session, symbols}
@@ -286,7 +292,7 @@ func choose(view *workspace.View, written string, candidates []resolved, coverag
 		}
 	}
 	if len(families) > 1 {
-		return resolved{}, fault.New(fault.Ambiguous, "%s could mean any of %d symbols", cmp.Or(written, "the position"), len(names)).
+		return resolved{}, fault.New(fault.Ambiguous, "%s could mean any of %d symbols", cmp.Or(target.Symbol, "the position"), len(names)).
 			WithHint("Pass one of the candidates as `symbol`, or narrow the name with `path`.").WithCandidates(names[:min(len(names), maxCandidates)])
 	}
 	// Only methods can be told apart by a parameter list, so the bare name is the field's.

@@ -73,6 +73,8 @@ type Symbol struct {
 	Documentation string
 	Library       bool
 	Test          bool
+	// Embedded is set for a field that goes by the name of its type.
+	Embedded bool
 	// Handle means something to the engine that set it.
 	Handle string
 }

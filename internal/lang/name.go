@@ -80,6 +80,9 @@ func (n Name) Fit(symbol Symbol) Fit {
 	if symbol.ID == "" || symbol.Kind == Constructor && !namesConstructor || n.Parameters != nil && !symbol.Kind.IsCallable() {
 		return NoFit
 	}
+	if symbol.Embedded && len(n.Segments) == 1 {
+		return NoFit // Likewise, that name alone means the type.
+	}
 	best := NoFit
 	for _, spelling := range append([]string{symbol.ID}, symbol.Aliases...) {
 		full := ParseName(spelling)

@@ -25,15 +25,19 @@ func (e *engine) Hierarchy(ctx context.Context, symbol lang.Symbol, direction la
 	}
 	gaps := e.ImportFailures()
 	var locations []lsp.Location
+	builds, isError := e.otherBuilds(symbol), symbol.ID == "builtin.error" && direction == lang.Subtypes
 	if reason := e.unanswerable(symbol.Path); reason != "" {
 		gaps = append(gaps, lang.Gap{Path: symbol.Path, Reason: reason})
+	} else if isError {
+		// gopls takes the declaration in builtin.go for a type like any other.
+		builds = e.layout.builds
 	} else if locations, err = e.relatives(ctx, at(symbol.Path, home.document, symbol.At), direction); isRefusal(err) {
 		gaps = append(gaps, lang.Gap{Path: symbol.Path, Reason: "gopls could not search for it: " + err.Error()})
 	} else if err != nil {
 		return nil, nil, err
 	}
 	suspects := e.suspects(symbol, direction)
-	for _, b := range e.otherBuilds(symbol) {
+	for _, b := range builds {
 		if !slices.ContainsFunc(suspects, func(f *file) bool { return f.unbuilt == "" && f.module.build == b }) {
 			continue
 		}
@@ -43,7 +47,9 @@ func (e *engine) Hierarchy(ctx context.Context, symbol lang.Symbol, direction la
 		}
 		// From a use, gopls goes down from an interface and up from any other type.
 		var more []lsp.Location
-		if anchor == nil || (symbol.Kind == lang.Interface) != (direction == lang.Subtypes) {
+		if anchor == nil && isError {
+			gaps = append(gaps, lang.Gap{Path: b.file, Reason: "this module never names the type, and was not searched"})
+		} else if anchor == nil || (symbol.Kind == lang.Interface) != (direction == lang.Subtypes) {
 			gaps = append(gaps, lang.Gap{Path: b.file, Reason: "this module is built apart from the type's, and was not searched; a go.work file joins them"})
 		} else if err := e.Call(ctx, "textDocument/implementation", anchor, &more); err != nil {
 			return nil, nil, err
@@ -58,7 +64,8 @@ func (e *engine) Hierarchy(ctx context.Context, symbol lang.Symbol, direction la
 			gaps = append(gaps, lang.Gap{Path: path, Reason: "it holds a related type, but " + fault.From(err).Message})
 			continue
 		}
-		if !slices.ContainsFunc(relatives, func(known lang.Relative) bool {
+		// gopls loads the tests of a library that it is asked about, which nobody can import.
+		if (!relative.Library || !relative.Test) && !slices.ContainsFunc(relatives, func(known lang.Relative) bool {
 			return known.Symbol.Path == relative.Path && known.Symbol.At == relative.At
 		}) {
 			relatives = append(relatives, lang.Relative{Symbol: relative, Depth: 1, Parent: -1})

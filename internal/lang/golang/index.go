@@ -66,6 +66,8 @@ type index struct {
 	sorted []*file
 	// qualifiers gives the short name of each package folder.
 	qualifiers func() map[string]string
+	// importers gives the packages that import each path.
+	importers func() map[string][]string
 }
 
 // updated returns the index with the changes to source files taken in.
@@ -97,6 +99,7 @@ func (e *engine) updated(ctx context.Context, old *index, changes []watch.Change
 	}
 	next.sorted = slices.SortedFunc(maps.Values(next.files), func(a, b *file) int { return strings.Compare(a.path, b.path) })
 	next.qualifiers = sync.OnceValue(func() map[string]string { return e.qualify(next) })
+	next.importers = sync.OnceValue(func() map[string][]string { return e.invertImports(next) })
 	return next, nil
 }
 

@@ -6,7 +6,6 @@ import (
 	"go/token"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -93,7 +92,16 @@ func (r *reader) resolve(ctx context.Context, parsed *syntax, position text.Posi
 		}
 		symbols = append(symbols, symbol)
 	}
-	return symbols, err
+	switch {
+	case len(symbols) == 0 || symbols[0].Kind != lang.Package:
+		return symbols, err
+	case symbols[0].Name == "" && symbols[0].At != position:
+		// An import without a name of its own stands for the package.
+		return r.resolve(ctx, parsed, symbols[0].At)
+	default:
+		// Every file declares the package. The one that documents it says most.
+		return []lang.Symbol{slices.MaxFunc(symbols, func(a, b lang.Symbol) int { return len(a.Documentation) - len(b.Documentation) })}, nil
+	}
 }
 
 // A place is an identifier in a file.
@@ -151,9 +159,13 @@ func (e *engine) SymbolsAt(ctx context.Context, path string, position text.Posit
 	}
 	for _, declaration := range r.declared(parsed) {
 		// The name of an embedded field is also a use of its type, which is what a reader means.
-		if declaration.At == position && (declaration.Kind != lang.Field || strings.HasPrefix(declaration.Signature, declaration.Name+" ")) {
+		if declaration.At == position && !declaration.Embedded {
 			return []lang.Symbol{declaration}, nil
 		}
+	}
+	if clause := parsed.clause(); clause.At == position {
+		clause.Library = e.layout.isLibrary(path)
+		return []lang.Symbol{clause}, nil
 	}
 	if reason := e.unanswerable(path); reason != "" {
 		return nil, fault.New(fault.Unsupported, "names in %s cannot be resolved: %s", text.Relative(e.layout.root, path), reason).
@@ -192,6 +204,10 @@ func (e *engine) reach(symbol lang.Symbol) []*file {
 	for _, f := range e.index.Load().sorted {
 		var visible bool
 		switch {
+		case symbol.Kind == lang.Package && slices.Contains(f.imports, importPath):
+			files = append(files, f)
+		case symbol.Library && importPath == "builtin":
+			visible = !f.aside
 		case symbol.ID == "" && !isMember:
 			visible = f.path == symbol.Path
 		case filepath.Dir(f.path) == dir:

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"go/token"
 	"os"
+	"path"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -26,7 +27,7 @@ import (
 type listed struct {
 	ImportPath, Name, Dir, ForTest string
 	GoFiles, CgoFiles              []string
-	Module                         *struct{ Dir string }
+	Module                         *struct{ Path, Dir string }
 	Error                          *struct{ Err string }
 }
 
@@ -44,8 +45,9 @@ type packages struct {
 	// libraries are by folder.
 	libraries map[string]*listed
 	// known holds every import path that was looked for.
-	known      map[string]bool
-	moduleDirs map[string]bool
+	known map[string]bool
+	// moduleDirs maps the folder of each library module to its path.
+	moduleDirs map[string]string
 	failures   []lang.Gap
 	// unloaded are the builds that the go command refused outright.
 	unloaded map[*build]string
@@ -55,7 +57,7 @@ type packages struct {
 }
 
 func (e *engine) listPackages(ctx context.Context) (*packages, error) {
-	p := &packages{libraries: map[string]*listed{}, known: map[string]bool{"C": true}, moduleDirs: map[string]bool{}, unloaded: map[*build]string{}}
+	p := &packages{libraries: map[string]*listed{}, known: map[string]bool{"C": true}, moduleDirs: map[string]string{}, unloaded: map[*build]string{}}
 	for _, entry := range e.standard {
 		p.known[entry.ImportPath], p.libraries[entry.Dir] = true, entry
 	}
@@ -103,7 +105,7 @@ func (p *packages) add(l *layout, b *build, entry *listed) {
 	}
 	p.libraries[entry.Dir] = entry
 	if entry.Module != nil && entry.Module.Dir != "" {
-		p.moduleDirs[entry.Module.Dir] = true
+		p.moduleDirs[entry.Module.Dir] = entry.Module.Path
 	}
 }
 
@@ -192,13 +194,39 @@ func (e *engine) LibrarySymbols(ctx context.Context, name lang.Name, whole bool)
 			unqualified = append(unqualified, library.files()...)
 		}
 	}
-	symbols, err := e.declaredIn(ctx, qualified, name.Last(), func(symbol lang.Symbol) bool { return name.Fit(symbol) != lang.NoFit })
+	symbols, err := e.declaredIn(ctx, append(qualified, e.unimported(name)...), name.Last(), func(symbol lang.Symbol) bool { return name.Fit(symbol) != lang.NoFit })
 	if len(symbols) > 0 || err != nil {
 		return symbols, err
 	}
 	return e.declaredIn(ctx, unqualified, name.Last(), func(symbol lang.Symbol) bool {
 		return symbol.Name == name.Last() && (token.IsExported(symbol.Name) || strings.HasPrefix(symbol.ID, "builtin."))
 	})
+}
+
+// unimported returns the files of the package that a fully qualified name points
+// to, for one in a library module that the project does not import yet.
+func (e *engine) unimported(name lang.Name) []string {
+	var files []string
+	listed := e.packages.Load()
+	for dir, module := range listed.moduleDirs {
+		prefix := lang.ParseName(module).Segments
+		if len(name.Segments) <= len(prefix) || !slices.Equal(name.Segments[:len(prefix)], prefix) {
+			continue
+		}
+		for _, segment := range name.Segments[len(prefix):] {
+			entries, _ := os.ReadDir(dir) // The folders end where the symbol's own name begins.
+			for _, entry := range entries {
+				if listed.libraries[dir] == nil && filepath.Ext(entry.Name()) == ".go" && !isTest(entry.Name()) && entry.Type().IsRegular() {
+					files = append(files, filepath.Join(dir, entry.Name()))
+				}
+			}
+			if !filepath.IsLocal(segment) {
+				break
+			}
+			dir = filepath.Join(dir, segment)
+		}
+	}
+	return files
 }
 
 func (e *engine) libraryImportPath(dir string) string {
@@ -208,13 +236,20 @@ func (e *engine) libraryImportPath(dir string) string {
 	if standard := e.toolchain.standardLibrary(); text.Within(standard, dir) {
 		return text.Relative(standard, dir)
 	}
+	for above := dir; above != filepath.Dir(above); above = filepath.Dir(above) {
+		if module := e.packages.Load().moduleDirs[above]; module != "" {
+			return path.Join(module, text.Relative(above, dir))
+		}
+	}
 	return filepath.Base(dir)
 }
 
 // read parses a file of the project or of one of its libraries.
 func (e *engine) read(path string) (*syntax, error) {
-	allowed := text.Within(e.layout.root, path)
-	within := func(dir string) bool { return text.Within(text.Canonical(dir), text.Canonical(path)) }
+	// The go command follows links wherever they lead, so gopls can name such a file.
+	canonical := text.Canonical(path)
+	allowed := text.Within(e.layout.root, canonical)
+	within := func(dir string) bool { return text.Within(text.Canonical(dir), canonical) }
 	for dir := range e.packages.Load().moduleDirs {
 		allowed = allowed || text.Within(dir, path) && within(dir)
 	}

@@ -40,7 +40,7 @@ func (e *engine) Problems(ctx context.Context, lint bool) (lang.Problems, error)
 			continue
 		}
 		if !slices.ContainsFunc(e.layout.malformed, func(problem lang.Problem) bool { return problem.Path == path }) {
-			problems.List = append(problems.List, converted(path, diagnostics)...)
+			problems.List = append(problems.List, e.converted(path, diagnostics)...)
 		}
 	}
 	for b, message := range listed.unloaded {
@@ -83,22 +83,24 @@ func (e *engine) diagnose(ctx context.Context, files []string) (map[string][]lsp
 	return maps.Clone(e.diagnostics), nil
 }
 
-// documentOf returns an empty document for a file that cannot be read, so that a
-// problem in it keeps its line.
-func documentOf(path string) *text.Document {
-	if document, err := text.ReadFile(path, ""); err == nil {
-		return document
+// documentOf returns an empty document for a file that cannot be read, or that a
+// link or a line directive puts outside the project, so that a problem in it keeps its line.
+func (e *engine) documentOf(path string) *text.Document {
+	if text.Within(e.layout.root, text.Canonical(path)) {
+		if document, err := text.ReadFile(path, ""); err == nil {
+			return document
+		}
 	}
 	return text.NewDocument("")
 }
 
-func converted(path string, diagnostics []lsp.Diagnostic) []lang.Problem {
-	document := documentOf(path)
+func (e *engine) converted(path string, diagnostics []lsp.Diagnostic) []lang.Problem {
+	document := e.documentOf(path)
 	var problems []lang.Problem
 	for _, diagnostic := range diagnostics {
 		// Where the compiler adds a place to an error, such as the other
 		// declaration of a name, gopls repeats it there as a second error.
-		if strings.Contains(diagnostic.Message, "(see details)") && diagnostic.Source == "compiler" {
+		if strings.Contains(diagnostic.Message, " (this error: ") && diagnostic.Source == "compiler" {
 			continue
 		}
 		position := document.FromProtocol(diagnostic.Range.Start.Line, diagnostic.Range.Start.Character, text.UTF16)
@@ -114,7 +116,7 @@ func converted(path string, diagnostics []lsp.Diagnostic) []lang.Problem {
 	return problems
 }
 
-var vetPosition = regexp.MustCompile(`^(.*):(\d+):(\d+)$`)
+var vetPosition = regexp.MustCompile(`^(.*?):(\d+)(?::(\d+))?$`)
 
 // vet adds the findings of go vet. gopls runs its analyzers on open files only.
 func (e *engine) vet(ctx context.Context, b *build) ([]lang.Problem, error) {
@@ -127,14 +129,14 @@ func (e *engine) vet(ctx context.Context, b *build) ([]lang.Problem, error) {
 		}
 		report.WriteString(line)
 		if strings.HasSuffix(line, "}") && json.Valid([]byte(report.String())) {
-			findings = append(findings, vetFindings(report.String())...)
+			findings = append(findings, e.vetFindings(report.String())...)
 			report.Reset()
 		}
 	})
 	return findings, err
 }
 
-func vetFindings(report string) []lang.Problem {
+func (e *engine) vetFindings(report string) []lang.Problem {
 	var byPackage map[string]map[string][]struct{ Posn, Message string }
 	_ = json.Unmarshal([]byte(report), &byPackage) // An analyzer that failed has an object in place of its list.
 	var problems []lang.Problem
@@ -145,9 +147,9 @@ func vetFindings(report string) []lang.Problem {
 				if place == nil {
 					continue
 				}
-				line, _ := strconv.Atoi(place[2]) // Both are all digits.
-				column, _ := strconv.Atoi(place[3])
-				document := documentOf(place[1])
+				line, _ := strconv.Atoi(place[2])   // It is all digits.
+				column, _ := strconv.Atoi(place[3]) // After a line directive there is none.
+				document := e.documentOf(place[1])
 				position := document.FromProtocol(line-1, column-1, text.UTF8)
 				problems = append(problems, lang.Problem{
 					Path: place[1], At: position, Severity: lang.Warning, Message: finding.Message, Code: analyzer,

@@ -24,7 +24,7 @@ func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 		return nil, nil, err
 	}
 	candidates := e.reach(symbol)
-	gaps := append(e.ImportFailures(), blind(candidates)...)
+	gaps := append(e.ImportFailures(), slices.Concat(blind(candidates), e.cyclic(candidates))...)
 	var anchors []lsp.At
 	if e.unanswerable(symbol.Path) == "" {
 		anchors = append(anchors, at(symbol.Path, home.document, symbol.At))

@@ -151,6 +151,7 @@ func (s *syntax) members(literal ast.Expr, owner string, depth int) []lang.Symbo
 		for _, field := range literal.Fields.List {
 			if embedded := typeName(field.Type); len(field.Names) == 0 && embedded != nil {
 				add(embedded, lang.Field, field, types.ExprString(field.Type))
+				all[len(all)-1].Embedded = true
 			}
 			for _, name := range field.Names {
 				add(name, lang.Field, field, name.Name+" "+types.ExprString(field.Type))
@@ -179,8 +180,20 @@ func (s *syntax) symbol(name *ast.Ident, owner string, kind lang.Kind, node ast.
 	}
 }
 
+// clause describes the package, as this file declares it.
+func (s *syntax) clause() lang.Symbol {
+	symbol := s.symbol(s.tree.Name, "", lang.Package, s.tree.Name, s.tree.Doc, "package "+s.tree.Name.Name)
+	if symbol.Handle = ""; s.tree.Doc == nil {
+		symbol.Extent.Start = s.position(s.tree.Package)
+	}
+	return symbol
+}
+
 // local describes a declaration inside a function, or an import.
 func (s *syntax) local(at text.Position) lang.Symbol {
+	if at == s.position(s.tree.Package) || at == s.position(s.tree.Name.Pos()) {
+		return s.clause()
+	}
 	name, _ := s.document.WordAt(at)
 	symbol := lang.Symbol{Name: name, Kind: lang.Variable, Path: s.path, At: at, Signature: s.document.Excerpt(at), Test: isTest(s.path)}
 	nodes := s.around(at)
@@ -191,7 +204,7 @@ func (s *syntax) local(at text.Position) lang.Symbol {
 	declaration := nodes[1]
 	symbol.Extent = text.Range{Start: s.position(declaration.Pos()), End: s.position(declaration.End())}
 	switch declaration := declaration.(type) {
-	case *ast.ImportSpec, *ast.File:
+	case *ast.ImportSpec:
 		symbol.Kind = lang.Package
 	case *ast.TypeSpec, *ast.IndexExpr, *ast.IndexListExpr:
 		symbol.Kind = lang.Type
