@@ -225,3 +225,9 @@ func (f *fixture) commit() {
 	f.run("git", "add", "-A")
 	f.run("git", "commit", "-qm", "A state")
 }
+
+// age gives a file a modification time that is long ago, and always the same.
+func (f *fixture) age(name string) {
+	f.t.Helper()
+	f.check(os.Chtimes(f.path(name), time.Time{}, time.Unix(1_700_000_000, 0)))
+}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/txtar"
@@ -49,7 +50,7 @@ func setUpGo(home string) error {
 		return err
 	}
 	root, err := proc.Output(context.Background(), proc.Spec{Path: found.Path, Args: []string{"env", "GOROOT"}, Env: sharedEngines.Environ(context.Background())})
-	goSubject.places = map[string]string{"GOROOT": strings.TrimSpace(string(root)), "GOMODCACHE": modules}
+	goSubject.places = map[string]string{"GOROOT": strings.TrimSpace(string(root)), "GOMODCACHE": modules, "PLATFORM": runtime.GOOS + "/" + runtime.GOARCH}
 	return errors.Join(err, publishLibraries(proxy))
 }
 
