@@ -42,7 +42,7 @@ func TypeHierarchy(ctx context.Context, project *workspace.Project, target Targe
 		for _, direction := range directions {
 			var relatives []Relative
 			for _, symbol := range meant.symbols {
-				family, err := workspace.Ask(ctx, meant.session, fmt.Sprint("hierarchy ", direction, keyOf(symbol)), func(ctx context.Context, engine lang.Engine) (finding[lang.Relative], error) {
+				family, err := workspace.Recall(ctx, meant.session, fmt.Sprint("hierarchy ", direction, keyOf(symbol)), func(ctx context.Context, engine lang.Engine) (finding[lang.Relative], error) {
 					return found(engine.Hierarchy(ctx, symbol, direction))
 				})
 				if err != nil {

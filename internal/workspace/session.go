@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"sextant/internal/lang"
@@ -17,9 +18,19 @@ type Session struct {
 	engine   lang.Engine
 	run      *run
 
-	mu      sync.Mutex // Guards flights and their fields waiters and outlived.
+	mu      sync.Mutex // Guards the fields below, and the flights' waiters and outlived.
 	flights map[string]*flight
+	// kept are the latest answers of Recall, the oldest first.
+	kept []keptAnswer
 }
+
+type keptAnswer struct {
+	key   string
+	value any
+}
+
+// maxKept is enough for a few agents that each page through a list.
+const maxKept = 8
 
 // A flight is a question that an engine is working on, or has answered after its
 // callers ran out of time.
@@ -63,6 +74,25 @@ func Ask[T any](ctx context.Context, s *Session, key string, question func(conte
 			return zero, s.run.slot.notReady(ctx, "is still working on the answer")
 		}
 	}
+}
+
+// Recall is Ask for a slow question whose answer is read page by page. The answer
+// is kept for as long as the disk stays as it is.
+func Recall[T any](ctx context.Context, s *Session, key string, question func(context.Context, lang.Engine) (T, error)) (T, error) {
+	s.mu.Lock()
+	kept := slices.Clone(s.kept)
+	s.mu.Unlock()
+	if at := slices.IndexFunc(kept, func(answer keptAnswer) bool { return answer.key == key }); at >= 0 {
+		value, _ := kept[at].value.(T)
+		return value, nil
+	}
+	value, err := Ask(ctx, s, key, question)
+	if err == nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.kept = append(slices.Delete(s.kept, 0, max(len(s.kept)+1-maxKept, 0)), keptAnswer{key, value})
+	}
+	return value, err
 }
 
 func (s *Session) join(key string, work func(context.Context) (any, error)) *flight {

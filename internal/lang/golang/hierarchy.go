@@ -57,6 +57,7 @@ func (e *engine) Hierarchy(ctx context.Context, symbol lang.Symbol, direction la
 		locations = append(locations, more...)
 	}
 	var relatives []lang.Relative
+	r.preload(locations)
 	for _, location := range locations {
 		relative, err := r.symbol(location)
 		if err != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"go/token"
 	"path/filepath"
+	"runtime"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -42,6 +43,32 @@ func (r *reader) syntax(path string) (*syntax, error) {
 		r.parsed[path] = parsed
 	}
 	return r.parsed[path], nil
+}
+
+// preload parses the files of the locations in parallel. One that cannot be read
+// fails when it is asked for.
+func (r *reader) preload(locations []lsp.Location) {
+	var paths []string
+	for _, location := range locations {
+		if path, _ := text.PathOf(location.URI); r.parsed[path] == nil {
+			paths = append(paths, path)
+		}
+	}
+	slices.Sort(paths)
+	paths = slices.Compact(paths)
+	parsed := make([]*syntax, len(paths))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, path := range paths {
+		group.Go(func() (err error) {
+			parsed[i], err = r.engine.read(path)
+			return err
+		})
+	}
+	_ = group.Wait()
+	for i, path := range paths {
+		r.parsed[path] = parsed[i]
+	}
 }
 
 func (r *reader) declared(parsed *syntax) []lang.Symbol {

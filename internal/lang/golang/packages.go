@@ -173,9 +173,18 @@ func (e *engine) declaredIn(ctx context.Context, files []string, holding string,
 	return symbols, err
 }
 
-// LibrarySymbols looks in the packages that the name could be qualified with,
-// or else in those that the project imports.
+// LibrarySymbols is the last resort for a name, so it also tries promoted members.
 func (e *engine) LibrarySymbols(ctx context.Context, name lang.Name, whole bool) ([]lang.Symbol, error) {
+	symbols, err := e.inLibraries(ctx, name, whole)
+	if err != nil || whole || slices.ContainsFunc(symbols, func(symbol lang.Symbol) bool { return name.Fit(symbol) != lang.NoFit }) {
+		return symbols, err
+	}
+	return e.promoted(ctx, name)
+}
+
+// inLibraries looks in the packages that the name could be qualified with, or else
+// in those that the project imports.
+func (e *engine) inLibraries(ctx context.Context, name lang.Name, whole bool) ([]lang.Symbol, error) {
 	imported := map[string]bool{"builtin": true}
 	for _, f := range e.index.Load().sorted {
 		for _, path := range f.imports {

@@ -52,13 +52,15 @@ func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 		} else if err != nil {
 			return nil, nil, err
 		}
-		for _, location := range locations {
+		locations = slices.DeleteFunc(locations, func(location lsp.Location) bool {
 			path, _ := text.PathOf(location.URI)
-			if !libraries && e.layout.isLibrary(path) {
-				continue
-			}
+			return !libraries && e.layout.isLibrary(path)
+		})
+		r.preload(locations)
+		for _, location := range locations {
 			parsed, position, err := r.locate(location)
 			if err != nil {
+				path, _ := text.PathOf(location.URI)
 				gaps = append(gaps, lang.Gap{Path: path, Reason: "it holds a reference, but " + fault.From(err).Message})
 				continue
 			}
