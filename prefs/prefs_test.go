@@ -304,7 +304,7 @@ func TestWatchSeesEveryKindOfSave(t *testing.T) {
 	elsewhere := filepath.Join(t.TempDir(), "dotfile.json")
 	write(t, elsewhere, `{"port": 2003}`)
 	if err := os.Symlink(elsewhere, string(f)); err != nil {
-		t.Skip("this account cannot make symbolic links:", err)
+		t.Fatal(err)
 	}
 	await(2003)
 	write(t, elsewhere, `{"port": 2004}`)

@@ -33,7 +33,7 @@ func TestEachHomeHasOneName(t *testing.T) {
 		t.Errorf("two homes are both named %s", first.Name())
 	}
 	if err := os.Symlink(first.Home, filepath.Join(base, "link")); err != nil {
-		t.Skip("this account cannot make symbolic links:", err)
+		t.Fatal(err)
 	}
 	t.Chdir(base)
 	if linked, err := Under("link"); linked != first || err != nil {
