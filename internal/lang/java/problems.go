@@ -20,8 +20,11 @@ type marker struct {
 	Unresolved, StopsBuild bool
 }
 
-// idMask leaves the part of a problem's id that is not its category.
-const idMask = 0x1FFFFF
+// A problem's id is a number, and flags for its category.
+const (
+	idMask     = 0x1FFFFF
+	syntaxFlag = 0x40000000
+)
 
 func (e *engine) Problems(ctx context.Context, _ bool) (lang.Problems, error) {
 	r := e.newReader()
@@ -30,7 +33,8 @@ func (e *engine) Problems(ctx context.Context, _ bool) (lang.Problems, error) {
 		return lang.Problems{}, err
 	}
 	problems := lang.Problems{List: r.buildProblems(), Gaps: slices.Clone(r.gaps)}
-	stopped := map[string]bool{}
+	// The compiler gives up on what follows a syntax error, and omits most warnings beside any error.
+	stopped, failing := map[string]bool{}, map[string]bool{}
 	for _, m := range markers {
 		index := slices.IndexFunc(r.projects, func(p *project) bool { return p.name == m.Project })
 		if index < 0 || r.projects[index].loose {
@@ -42,6 +46,9 @@ func (e *engine) Problems(ctx context.Context, _ bool) (lang.Problems, error) {
 			return lang.Problems{}, err
 		}
 		problems.List = append(problems.List, problem)
+		if m.Severity == lang.Error {
+			failing[problem.Path], stopped[problem.Path] = true, stopped[problem.Path] || m.ID&syntaxFlag != 0
+		}
 		gap := lang.Gap{Path: r.home(p)}
 		switch {
 		case m.StopsBuild:
@@ -65,7 +72,7 @@ func (e *engine) Problems(ctx context.Context, _ bool) (lang.Problems, error) {
 	}
 	problems.Unchecked = func(earlier lang.Problem) bool {
 		at := r.places[earlier.Path]
-		return stopped[earlier.Path] || at != nil && at.unbuilt != ""
+		return stopped[earlier.Path] || failing[earlier.Path] && earlier.Severity != lang.Error || at != nil && at.unbuilt != ""
 	}
 	return problems, nil
 }

@@ -80,7 +80,11 @@ func (r *reader) parse(ctx context.Context, served []string) ([]*outline, error)
 		if err != nil {
 			return nil, err
 		}
-		slices.SortStableFunc(symbols, func(a, b lang.Symbol) int { return a.At.Compare(b.At) })
+		// A class file lists fields before methods, and has members that no text declares.
+		if slices.ContainsFunc(symbols, func(symbol lang.Symbol) bool { return symbol.Library && symbol.At.Line != 0 }) {
+			symbols = slices.DeleteFunc(symbols, func(symbol lang.Symbol) bool { return symbol.At.Line == 0 })
+			slices.SortStableFunc(symbols, func(a, b lang.Symbol) int { return a.At.Compare(b.At) })
+		}
 		outlines = append(outlines, &outline{symbols: symbols, broken: reply.Broken})
 	}
 	return outlines, nil

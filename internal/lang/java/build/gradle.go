@@ -71,7 +71,7 @@ func (i *Importer) runGradle(ctx context.Context, dir, classpath, main string) (
 	output, err := i.run(ctx, dir, args, "SEXTANT_REPORTS="+reports)
 	if cause := gradleCause.FindStringSubmatch(output); err != nil && cause != nil {
 		failure := Failure{Message: cause[1]}
-		if place := gradlePlace.FindStringSubmatch(output); place != nil {
+		if place := gradlePlace.FindStringSubmatch(output); place != nil && place[1] != script {
 			failure.File = place[1]
 			failure.Line, _ = strconv.Atoi(place[2]) // It is all digits.
 		}
