@@ -23,7 +23,9 @@ const maxTouched = 20000
 // Events of one inotify instance arrive in order. So once the event for a cookie
 // file of our own has come, every earlier change has come too.
 type notifier struct {
-	watcher   *fsnotify.Watcher
+	watcher *fsnotify.Watcher
+	// watch is the watcher's Add, which a test makes fail.
+	watch     func(dir string) error
 	root      string
 	rootInfo  fs.FileInfo
 	cookieDir string
@@ -57,7 +59,7 @@ func newNotifier(root, scratchDir string) (*notifier, error) {
 		return nil, errors.Join(err, os.Remove(cookieDir))
 	}
 	n := &notifier{
-		watcher: watcher, root: root, cookieDir: cookieDir,
+		watcher: watcher, watch: watcher.Add, root: root, cookieDir: cookieDir,
 		echo: make(chan string, 16), stopped: make(chan struct{}),
 		watched: map[string]bool{}, touched: map[string]bool{},
 	}
@@ -142,6 +144,13 @@ func (n *notifier) fence() bool {
 	n.cookies++
 	cookie := filepath.Join(n.cookieDir, fmt.Sprint(n.cookies))
 	if os.WriteFile(cookie, nil, 0o600) != nil {
+		// The folder is in a cache, which the user may empty at any time.
+		if os.MkdirAll(n.cookieDir, 0o700) == nil {
+			_ = n.watcher.Remove(n.cookieDir) // The kernel may have dropped it already.
+			if n.watch(n.cookieDir) != nil {
+				_ = os.Remove(n.cookieDir) // Unwatched, it would make each fence wait.
+			}
+		}
 		return false
 	}
 	defer func() { _ = os.Remove(cookie) }()
@@ -171,7 +180,7 @@ func (n *notifier) add(dir string) error {
 	n.mu.Lock()
 	n.watched[dir] = true
 	n.mu.Unlock()
-	err := n.watcher.Add(dir)
+	err := n.watch(dir)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENOTDIR) {
 		return nil // The parent's watch tells when that changes.
 	}

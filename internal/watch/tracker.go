@@ -9,6 +9,7 @@ import (
 	"errors"
 	"log/slog"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -99,6 +100,12 @@ func (t *Tracker) Refresh() (err error) {
 	touched, complete := map[string]bool(nil), false
 	if t.notifier != nil {
 		touched, complete = t.notifier.drain()
+	}
+	if t.rules.MaxFiles > 0 && t.total > t.rules.MaxFiles {
+		// The last scan stopped early, so files that have gone since still count.
+		for _, name := range t.folders[t.root].names() {
+			t.forget(filepath.Join(t.root, name))
+		}
 	}
 	if complete && t.scanned {
 		err = t.revisit(touched)

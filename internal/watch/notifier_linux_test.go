@@ -1,0 +1,57 @@
+package watch
+
+import (
+	"fmt"
+	"os"
+	"syscall"
+	"testing"
+)
+
+func TestRunningOutOfWatchesFallsBackToScanning(t *testing.T) {
+	w := newTree(t, t.TempDir(), true)
+	defer w.Close()
+	if !w.Notified() {
+		t.Fatal("notifications are not in use")
+	}
+	// The real limit is shared with every program of the user, so it is not touched.
+	left, watch := 2, w.notifier.watch
+	w.notifier.watch = func(dir string) error {
+		if left--; left < 0 {
+			return syscall.ENOSPC
+		}
+		return watch(dir)
+	}
+	for _, name := range []string{"a/a.go", "b/b.go", "c/c.go", "d/d.go"} {
+		w.write(name, "1")
+	}
+	w.want("+a/a.go", "+b/b.go", "+c/c.go", "+d/d.go")
+	w.write("a/a.go", "2")
+	w.write("d/d.go", "2")
+	w.want("~a/a.go", "~d/d.go")
+	if w.Notified() {
+		t.Error("notifications are still relied on")
+	}
+}
+
+func TestAFloodOfEventsLosesNoChange(t *testing.T) {
+	w := newTree(t, t.TempDir(), true)
+	defer w.Close()
+	for n := range maxTouched + 1 {
+		w.check(os.WriteFile(w.path(fmt.Sprint(n)), nil, 0o600))
+	}
+	w.write("late/a.go", "1")
+	w.want("+late/a.go")
+	w.write("late/a.go", "2")
+	w.want("~late/a.go")
+}
+
+func TestNotificationsResumeAfterTheScratchFolderIsDeleted(t *testing.T) {
+	w := newTree(t, t.TempDir(), true)
+	defer w.Close()
+	w.check(os.RemoveAll(w.rules.ScratchDir))
+	w.write("a.go", "1")
+	w.want("+a.go")
+	if _, complete := w.notifier.drain(); !complete {
+		t.Error("every later refresh scans the whole tree")
+	}
+}
