@@ -1,0 +1,245 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"go.uber.org/goleak"
+
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/watch"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+// A faulty engine does nothing but fail on request. The feature suite has the real ones.
+type faulty struct {
+	lang.Engine
+	rig  *rig
+	done chan struct{}
+}
+
+func (e *faulty) Sync(_ context.Context, changes []watch.Change) (bool, error) {
+	if len(changes) > 0 && e.rig.syncErr != nil {
+		return false, e.rig.syncErr
+	}
+	return len(changes) > 0, nil
+}
+func (e *faulty) ImportFailures() []lang.Gap { return nil }
+func (e *faulty) Done() <-chan struct{}      { return e.done }
+func (e *faulty) Err() error                 { return nil }
+func (e *faulty) Close()                     { e.rig.running.Add(-1) }
+
+// A rig is one project with a faulty engine.
+type rig struct {
+	*Workspace
+	t                 *testing.T
+	root              string
+	startErr, syncErr error
+	starts, running   atomic.Int32
+	dataDir           string
+}
+
+func newRig(t *testing.T, root, cache string) *rig {
+	r := &rig{t: t, root: root}
+	r.Workspace = newWorkspace(t, cache, Config{Projects: []string{root}}, lang.Language{
+		Name: "fake", EngineName: "faulty", Extensions: []string{".fake"},
+		Start: func(_ context.Context, launch lang.Launch) (lang.Engine, error) {
+			r.starts.Add(1)
+			if r.dataDir = launch.DataDir; r.startErr != nil {
+				return nil, r.startErr
+			}
+			r.running.Add(1)
+			return &faulty{rig: r, done: make(chan struct{})}, nil
+		},
+	})
+	return r
+}
+
+// withRig runs a test on a clock that jumps ahead whenever all goroutines wait.
+func withRig(t *testing.T, test func(*testing.T, *rig)) {
+	home := scratchHome(t, "project/a.fake", "", "cache/watch", "A file here turns notifications off, which would stop the clock.")
+	synctest.Test(t, func(t *testing.T) { test(t, newRig(t, filepath.Join(home, "project"), filepath.Join(home, "cache"))) })
+}
+
+type question = func(context.Context, lang.Engine) (string, error)
+
+func quick(context.Context, lang.Engine) (string, error) { return "quick", nil }
+
+func (r *rig) through(ctx context.Context, how func(context.Context, *Session, string, question) (string, error), q question) (answer string, err error) {
+	_, err = r.Projects()[0].Read(ctx, func(view *View) error {
+		session, err := view.Open(ctx, view.Languages()[0])
+		if err == nil {
+			answer, err = how(ctx, session, "key", q)
+		}
+		return err
+	})
+	return answer, err
+}
+
+func (r *rig) ask(ctx context.Context, q question) (string, error) { return r.through(ctx, Ask, q) }
+
+func (r *rig) wantAnswer() {
+	r.t.Helper()
+	if answer, err := r.ask(r.t.Context(), quick); answer != "quick" || err != nil {
+		r.t.Fatalf("got %q, %v", answer, err)
+	}
+}
+
+func (r *rig) edit() {
+	write(r.t, filepath.Join(r.root, "b.fake"), strings.Repeat("x", int(r.starts.Load())))
+}
+
+func TestAnEngineThatCannotStartIsRetriedWithBackoff(t *testing.T) {
+	withRig(t, func(t *testing.T, r *rig) {
+		r.startErr = errors.New("no luck")
+		var err error
+		for range 20 {
+			if _, err = r.ask(t.Context(), quick); !fault.Is(err, fault.EngineFailed) || !strings.Contains(err.Error(), "faulty: no luck") {
+				t.Fatalf("got %v", err)
+			}
+		}
+		if starts := r.starts.Load(); starts != 5 || !strings.Contains(err.Error(), "The next start is tried in 8s") {
+			t.Errorf("it started %d times, and says %v", starts, err)
+		}
+		if engine := r.Status()[0].Engines[0]; engine.State != Failed || !strings.Contains(engine.Error, "no luck") {
+			t.Errorf("its status is %+v", engine)
+		}
+		r.startErr = nil
+		<-time.After(maxBackoff)
+		r.wantAnswer()
+	})
+}
+
+func TestAMissingEngineIsLookedForAtEveryCall(t *testing.T) {
+	withRig(t, func(t *testing.T, r *rig) {
+		r.startErr = fault.New(fault.EngineMissing, "not installed")
+		for range 10 {
+			if _, err := r.ask(t.Context(), quick); !fault.Is(err, fault.EngineMissing) || r.Status()[0].Engines[0].State != Missing {
+				t.Fatalf("got %v", err)
+			}
+		}
+		r.startErr = nil
+		r.wantAnswer()
+	})
+}
+
+func TestARestartThatAChangeDemandsIsInvisibleToTheCall(t *testing.T) {
+	withRig(t, func(t *testing.T, r *rig) {
+		r.syncErr = lang.ErrRestart
+		r.wantAnswer()
+		r.edit()
+		r.wantAnswer()
+		if starts, running := r.starts.Load(), r.running.Load(); starts != 2 || running != 1 {
+			t.Errorf("%d started and %d run", starts, running)
+		}
+	})
+}
+
+func TestAPanicInAnEngineFailsThatCallOnly(t *testing.T) {
+	withRig(t, func(t *testing.T, r *rig) {
+		_, err := r.ask(t.Context(), func(context.Context, lang.Engine) (string, error) { panic("a bug") })
+		if !fault.Is(err, fault.EngineFailed) || !strings.Contains(err.Error(), "a bug") {
+			t.Errorf("got %v", err)
+		}
+		r.wantAnswer()
+	})
+}
+
+func TestWorkThatOutlastsItsCallGoesOnAndIsCollected(t *testing.T) {
+	withRig(t, func(t *testing.T, r *rig) {
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		_, err := r.ask(ctx, func(ctx context.Context, _ lang.Engine) (string, error) {
+			<-time.After(time.Minute)
+			return "slow", ctx.Err()
+		})
+		if !fault.Is(err, fault.NotReady) {
+			t.Errorf("the first call gave %v", err)
+		}
+		if answer, err := r.ask(t.Context(), quick); answer != "slow" || err != nil {
+			t.Errorf("the second call gave %q, %v", answer, err)
+		}
+		r.wantAnswer()
+	})
+}
+
+func TestTheEngineStopsWorkingWhenTheLastCallerCancels(t *testing.T) {
+	withRig(t, func(t *testing.T, r *rig) {
+		var working atomic.Int32
+		var callers sync.WaitGroup
+		var cancels []func()
+		for range 2 {
+			ctx, cancel := context.WithCancel(t.Context())
+			cancels = append(cancels, cancel)
+			callers.Go(func() {
+				_, err := r.ask(ctx, func(ctx context.Context, _ lang.Engine) (string, error) {
+					working.Add(1)
+					defer working.Add(-1)
+					<-ctx.Done()
+					return "", ctx.Err()
+				})
+				if !errors.Is(err, context.Canceled) {
+					t.Errorf("got %v", err)
+				}
+			})
+		}
+		for _, cancel := range cancels {
+			if synctest.Wait(); working.Load() != 1 {
+				t.Errorf("%d searches run for callers that wait", working.Load())
+			}
+			cancel()
+		}
+		callers.Wait()
+		if synctest.Wait(); working.Load() != 0 {
+			t.Error("the search goes on for nobody")
+		}
+	})
+}
+
+func TestAnAnswerIsRecalledOnlyWhileTheDiskIsTheSame(t *testing.T) {
+	withRig(t, func(t *testing.T, r *rig) {
+		recall := func(fresh, want string) {
+			t.Helper()
+			got, err := r.through(t.Context(), Recall, func(context.Context, lang.Engine) (string, error) { return fresh, nil })
+			if got != want || err != nil {
+				t.Errorf("got %q, %v; want %q", got, err, want)
+			}
+		}
+		recall("first", "first")
+		recall("second", "first")
+		r.edit()
+		recall("third", "third")
+	})
+}
+
+func TestWithdrawingTrustEndsTheEngine(t *testing.T) {
+	withRig(t, func(t *testing.T, r *rig) {
+		r.wantAnswer()
+		r.Configure(Config{})
+		if synctest.Wait(); r.running.Load() != 0 || len(r.Projects()) != 0 {
+			t.Errorf("%d engines run for %v", r.running.Load(), r.Status())
+		}
+	})
+}
+
+func TestInstancesShareNoIndexFolderAndReuseAFreeOne(t *testing.T) {
+	withRig(t, func(t *testing.T, first *rig) {
+		second, third := newRig(t, first.root, first.options.CacheDir), newRig(t, first.root, first.options.CacheDir)
+		first.wantAnswer()
+		second.wantAnswer()
+		first.Close()
+		third.wantAnswer()
+		if second.dataDir == first.dataDir || third.dataDir != first.dataDir {
+			t.Errorf("the folders are %s, %s and %s", first.dataDir, second.dataDir, third.dataDir)
+		}
+	})
+}

@@ -1,0 +1,88 @@
+package workspace
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/text"
+)
+
+// scratchHome makes a home folder with the files, given as names and contents.
+func scratchHome(t *testing.T, files ...string) string {
+	t.Helper()
+	home := text.Canonical(t.TempDir())
+	t.Setenv("HOME", home)
+	t.Setenv("USERPROFILE", home)
+	for i := 0; i < len(files); i += 2 {
+		write(t, filepath.Join(home, files[i]), files[i+1])
+	}
+	return home
+}
+
+func write(t *testing.T, path, content string) {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func newWorkspace(t *testing.T, cache string, config Config, languages ...lang.Language) *Workspace {
+	w := New(Options{Languages: languages, CacheDir: cache})
+	t.Cleanup(w.Close)
+	w.Configure(config)
+	return w
+}
+
+func TestTheRootIsTheNearestRepositoryOrAddedProjectElseTheOutermostMarker(t *testing.T) {
+	home := scratchHome(t,
+		".git/HEAD", "", "package.json", "", "loose/a.py", "",
+		"repo/.git/HEAD", "", "repo/web/package.json", "", "repo/added/a.py", "", "repo/inner/.git/HEAD", "",
+		"plain/Cargo.toml", "", "plain/web/package.json", "",
+	)
+	w := newWorkspace(t, t.TempDir(), Config{Projects: []string{"~/repo/added"}, TrustedFolders: []string{"~"}})
+	for path, root := range map[string]string{
+		"repo/web/new.js": "repo", "repo/added/a.py": "repo/added", "repo/inner/a.py": "repo/inner", "plain/web/package.json": "plain",
+	} {
+		project, err := w.Resolve(t.Context(), Selector{Paths: []string{filepath.Join(home, path)}})
+		if err != nil || project.Root != filepath.Join(home, root) {
+			t.Errorf("%s is in %+v, %v; want %s", path, project, err, root)
+		}
+	}
+	// The home folder is a repository and has a marker, and still is no project.
+	if _, err := w.Resolve(t.Context(), Selector{Project: "~/loose/a.py"}); !fault.Is(err, fault.OutsideProject) {
+		t.Errorf("a loose file gave %v", err)
+	}
+	for _, dir := range []string{home, string(filepath.Separator), "~/package.json"} {
+		if _, err := CheckRoot(dir); !fault.Is(err, fault.InvalidArgument) {
+			t.Errorf("%s as a project gave %v", dir, err)
+		}
+	}
+}
+
+func TestOnlyAWorktreeThatTheRepositoryKnowsSharesItsTrust(t *testing.T) {
+	home := scratchHome(t,
+		"repo/.git/worktrees/x/commondir", "../..\n", "repo/.git/worktrees/x/gitdir", "../../../../tree/.git\n",
+		"tree/.git", "gitdir: ../repo/.git/worktrees/x\n",
+		"copy/.git", "gitdir: ../repo/.git/worktrees/x\n",
+		"repository/.git/HEAD", "",
+	)
+	var refused []string
+	w := New(Options{CacheDir: t.TempDir(), OnUntrusted: func(root string) { refused = append(refused, root) }})
+	defer w.Close()
+	w.Configure(Config{TrustedFolders: []string{"~/repo"}})
+	if _, err := w.Resolve(t.Context(), Selector{Project: "~/tree"}); err != nil {
+		t.Error(err)
+	}
+	for i, name := range []string{"copy", "repository"} {
+		_, err := w.Resolve(t.Context(), Selector{Project: "~/" + name})
+		if !fault.Is(err, fault.Untrusted) || len(refused) != i+1 || refused[i] != filepath.Join(home, name) {
+			t.Errorf("%s gave %v, and the user was asked about %q", name, err, refused)
+		}
+	}
+}
