@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
 
@@ -52,6 +53,17 @@ func setUpGo(home string) error {
 	root, err := proc.Output(context.Background(), proc.Spec{Path: found.Path, Args: []string{"env", "GOROOT"}, Env: sharedEngines.Environ(context.Background())})
 	goSubject.places = map[string]string{"GOROOT": strings.TrimSpace(string(root)), "GOMODCACHE": modules, "PLATFORM": runtime.GOOS + "/" + runtime.GOARCH}
 	return errors.Join(err, publishLibraries(proxy))
+}
+
+func TestGoplsStartsNoTelemetryUploader(t *testing.T) {
+	f := goSubject.sample(t, "shop")
+	f.wantErrors()
+	config, err := os.UserConfigDir()
+	f.check(err)
+	// The uploader takes this token before anything else.
+	if _, err := os.Stat(filepath.Join(config, "go", "telemetry", "local", "upload.token")); !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("the uploader's token exists: %v", err)
+	}
 }
 
 func publishLibraries(proxy string) error {

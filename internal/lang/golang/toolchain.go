@@ -35,9 +35,7 @@ func findToolchain(ctx context.Context, manager *engines.Manager, dir string) (*
 	if err != nil {
 		return nil, err
 	}
-	// GO_TELEMETRY_CHILD=2 keeps the go command and gopls from starting their
-	// telemetry uploader.
-	t := &toolchain{path: found.Path, env: append(engines.PrependPath(manager.Environ(ctx), filepath.Dir(found.Path)), "GO_TELEMETRY_CHILD=2")}
+	t := &toolchain{path: found.Path, env: engines.PrependPath(manager.Environ(ctx), filepath.Dir(found.Path))}
 	// In the module's folder the answer is that of the toolchain that it asks for.
 	// If that cannot be had, loading the packages says so.
 	spec := proc.Spec{Path: t.path, Args: []string{"env", "-json", "GOOS", "GOARCH", "GOROOT", "GOFLAGS", "GOVERSION", "CGO_ENABLED"}, Dir: dir, Env: t.env}
