@@ -92,7 +92,7 @@ func resolve(ctx context.Context, view *workspace.View, target Target, coverage 
 	if err != nil {
 		return resolved{}, err
 	}
-	symbols, err := workspace.Ask(ctx, session, fmt.Sprintf("target %q %#v", file.Path, target), func(ctx context.Context, engine lang.Engine) ([]lang.Symbol, error) {
+	symbols, err := workspace.Recall(ctx, session, fmt.Sprintf("target %q %#v", file.Path, target), func(ctx context.Context, engine lang.Engine) ([]lang.Symbol, error) {
 		return inFile(ctx, engine, view.Project.Root, file.Path, target)
 	})
 	if err != nil {

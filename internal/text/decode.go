@@ -63,7 +63,9 @@ func Decode(raw []byte, charset string) *Document {
 	}
 	if declared != nil && declared != unicode.UTF8 {
 		if decoded, err := declared.NewDecoder().Bytes(raw); err == nil {
-			return NewDocument(string(decoded))
+			document := NewDocument(string(decoded))
+			document.UTF16 = document.BOM && raw[0] >= 0xFE
+			return document
 		}
 	}
 	return NewDocument(repair(raw))

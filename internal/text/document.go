@@ -51,6 +51,8 @@ type Document struct {
 	Text string
 	// BOM tells whether the file began with a byte order mark.
 	BOM bool
+	// UTF16 tells whether that mark was one of UTF-16, which some compilers reject.
+	UTF16 bool
 
 	lineStarts  []int // Byte offsets in Text.
 	utf16Starts []int // The same places in UTF-16 units.

@@ -30,7 +30,7 @@ type keptAnswer struct {
 }
 
 // maxKept is enough for a few agents that each page through a list.
-const maxKept = 8
+const maxKept = 16
 
 // A flight is a question that an engine is working on, or has answered after its
 // callers ran out of time.

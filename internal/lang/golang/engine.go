@@ -35,6 +35,7 @@ type engine struct {
 	buildFiles map[string]uint64
 	cached     map[identity]version
 	outside    *outside
+	linked     linked
 
 	mu          sync.Mutex // Guards diagnostics.
 	diagnostics map[string][]lsp.Diagnostic
@@ -48,6 +49,7 @@ func start(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
 		paths = append(paths, change.Path)
 	}
 	e := &engine{buildFiles: map[string]uint64{}, cached: map[identity]version{}, diagnostics: map[string][]lsp.Diagnostic{}}
+	e.linked.tracker = launch.Tracker
 	e.noteBuildFiles(launch.Files)
 	e.layout = readLayout(launch.Root, paths, proc.Getenv(launch.Engines.Environ(ctx), "GOWORK"))
 	dir := launch.Root
@@ -103,12 +105,12 @@ func (e *engine) load(ctx context.Context, launch lang.Launch, settings lsp.Obje
 		return err
 	})
 	group.Go(func() error {
-		ix, err := e.updated(ctx, &index{}, launch.Files)
+		ix, files, err := e.indexed(ctx, &index{}, launch.Files)
 		if err != nil {
 			return err
 		}
 		e.index.Store(ix)
-		for _, change := range launch.Files {
+		for _, change := range files {
 			e.isHidden(change, ix)
 		}
 		e.outside.noteAssets(ix)

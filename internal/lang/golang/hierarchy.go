@@ -3,6 +3,7 @@ package golang
 import (
 	"context"
 	"encoding/json"
+	"go/ast"
 	"slices"
 	"strings"
 
@@ -24,6 +25,9 @@ func (e *engine) Hierarchy(ctx context.Context, symbol lang.Symbol, direction la
 		return nil, nil, err
 	}
 	gaps := e.ImportFailures()
+	if direction == lang.Subtypes && home.lacksMethods(symbol.At) {
+		return nil, []lang.Gap{{Path: symbol.Path, Reason: "types are matched by their methods, and this interface has none"}}, nil
+	}
 	var locations []lsp.Location
 	builds, isError := e.otherBuilds(symbol), symbol.ID == "builtin.error" && direction == lang.Subtypes
 	if reason := e.unanswerable(symbol.Path); reason != "" {
@@ -73,6 +77,18 @@ func (e *engine) Hierarchy(ctx context.Context, symbol lang.Symbol, direction la
 		}
 	}
 	return relatives, append(gaps, blind(suspects)...), nil
+}
+
+// lacksMethods reports whether the type declared at a position is an interface
+// that is empty, or only a set of types.
+func (s *syntax) lacksMethods(at text.Position) bool {
+	for _, node := range s.around(at) {
+		if spec, ok := node.(*ast.TypeSpec); ok {
+			literal, ok := spec.Type.(*ast.InterfaceType)
+			return ok && !slices.ContainsFunc(literal.Methods.List, func(field *ast.Field) bool { return field.Names != nil || typeName(field.Type) != nil })
+		}
+	}
+	return false
 }
 
 func (e *engine) relatives(ctx context.Context, place lsp.At, direction lang.Direction) ([]lsp.Location, error) {

@@ -128,6 +128,9 @@ func (e *engine) scan(path string) *file {
 		}
 	}
 	f.words = []uint32{}
+	if parsed.document.UTF16 {
+		f.flaw = "the file is in UTF-16, and Go reads only UTF-8"
+	}
 	if parsed.broken {
 		// The parser skips what it cannot make sense of.
 		f.flaw = lang.SyntaxErrors

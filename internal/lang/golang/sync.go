@@ -41,13 +41,11 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 		return false, lang.ErrRestart
 	}
 	old := e.index.Load()
-	next := old
-	if len(changes) > 0 {
-		if next, err = e.updated(ctx, old, changes); err != nil {
-			return false, err
-		}
-		e.index.Store(next)
+	next, changes, err := e.indexed(ctx, old, changes)
+	if err != nil {
+		return false, err
 	}
+	e.index.Store(next)
 	reload := e.outside.noteAssets(next)
 	if len(changes) == 0 && !reload {
 		return false, nil
