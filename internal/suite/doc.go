@@ -23,7 +23,7 @@
 //	write PATH @TEXT         create or overwrite a file
 //	replace PATH OLD NEW     replace the first occurrence
 //	sneak PATH OLD NEW       the same, and restore the modification time
-//	encode PATH FORM…        save again with crlf, bom or latin1
+//	encode PATH FORM…        save again with crlf, bom, latin1 or utf16
 //	remove PATH              delete a file or a folder
 //	rename FROM TO           move a file or a folder
 //	link PATH TARGET         make a symbolic link

@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,7 +27,7 @@ func (f *fixture) wantErrors(files ...string) {
 	for _, problem := range a.Problems {
 		got = append(got, problem.Path)
 	}
-	if !slices.Equal(slices.Compact(got), files) || !a.UpToDate || !a.Complete {
+	if slices.Sort(got); !slices.Equal(slices.Compact(got), files) || !a.UpToDate || !a.Complete {
 		f.t.Fatalf("want current errors in %q; got %s", files, a.text)
 	}
 }
@@ -54,6 +55,36 @@ func TestCallsInNewPackagesCountAtOnce(t *testing.T) {
 			f.check(os.RemoveAll(filepath.Dir(f.path(path))))
 			s.wantUses(f, s.uses+n-1)
 			f.write(path, content)
+		}
+	})
+}
+
+func TestRandomBatchesOfEditsGiveTheRightAnswers(t *testing.T) {
+	inEachLanguage(t, func(t *testing.T, s *subject) {
+		f := s.sample(t, "shop")
+		random := rand.New(rand.NewPCG(1, 2))
+		callers, now, other := []string{s.caller}, s.sound, s.broken
+		for range rounds(12) {
+			for range 1 + random.IntN(5) {
+				path, content := s.newCaller(random.IntN(8))
+				switch at := slices.Index(callers, path); {
+				case random.IntN(4) == 0:
+					f.sneak(s.declaration, now, other)
+					now, other = other, now
+				case at < 0:
+					f.write(path, content)
+					callers = append(callers, path)
+				default:
+					f.check(os.Remove(f.path(path)))
+					callers = slices.Delete(callers, at, at+1)
+				}
+			}
+			if slices.Sort(callers); now == s.broken {
+				f.wantErrors(callers...)
+			} else {
+				s.wantUses(f, s.uses+len(callers)-1)
+				f.wantErrors()
+			}
 		}
 	})
 }

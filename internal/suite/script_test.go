@@ -13,6 +13,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
 
 	"sextant/internal/workspace"
 )
@@ -188,6 +189,10 @@ func (s *script) encode(name string, forms []string) {
 			content = strings.ReplaceAll(content, "\n", "\r\n")
 		case "bom":
 			content = "\uFEFF" + content
+		case "utf16":
+			var err error
+			content, err = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(content)
+			s.check(err)
 		case "latin1":
 			var err error
 			content, err = charmap.ISO8859_1.NewEncoder().String(content)
