@@ -3,7 +3,6 @@ package java
 import (
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -109,7 +108,7 @@ func (e *engine) classpath(l *layout, p *project) []entry {
 		next := entry{Attributes: map[string]string{}}
 		if other := l.producer(path); other != nil {
 			next.Project = other.name
-		} else if isArchive(path) && !e.report.Produces(path) {
+		} else if build.IsArchive(path) && e.report.Producer(path) == nil {
 			next = e.libraries.entry(path, p.unit.Sources[path])
 		} else {
 			continue
@@ -122,11 +121,6 @@ func (e *engine) classpath(l *layout, p *project) []entry {
 		}
 	}
 	return entries
-}
-
-func isArchive(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular() && slices.Contains([]string{".jar", ".zip"}, strings.ToLower(filepath.Ext(path)))
 }
 
 func switched(on bool) string {

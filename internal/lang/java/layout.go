@@ -29,6 +29,8 @@ type project struct {
 	// files are the paths of its sources.
 	files   []string
 	folders int
+	// generators names what only a real build would provide.
+	generators []string
 	// bare is set where no build file says how the sources are compiled.
 	bare bool
 	// loose is set for the project that holds what no build compiles. It is only searched.
@@ -59,7 +61,7 @@ type arranger struct {
 func arrange(root string, report *build.Report, files map[string]*file, paths []string) *layout {
 	a := arranger{layout: layout{places: map[string]*place{}, originals: map[string]string{}}, root: root, report: report, files: files}
 	for _, unit := range report.Units {
-		p := &project{unit: unit}
+		p := &project{unit: unit, generators: report.Generators(unit)}
 		for _, source := range unit.Roots {
 			for _, path := range below(paths, source.Dir) {
 				if files[path] != nil && source.Admits(path) {

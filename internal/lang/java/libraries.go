@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"sextant/internal/atomicfile"
+	"sextant/internal/lang/java/build"
 	"sextant/internal/lsp"
 	"sextant/internal/text"
 	"sextant/internal/watch"
@@ -88,7 +89,7 @@ func (l *libraries) findSources(jar, named string) string {
 		}
 	}
 	for _, candidate := range candidates {
-		if l.folders.note(candidate); isArchive(candidate) {
+		if l.folders.note(candidate); build.IsArchive(candidate) {
 			return candidate
 		}
 	}

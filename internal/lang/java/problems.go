@@ -58,8 +58,8 @@ func (e *engine) Problems(ctx context.Context, _ bool) (lang.Problems, error) {
 			}
 		case m.Unresolved && p.bare:
 			gap.Reason = "no build file names the libraries, so a name that does not resolve may be in one; jars in a lib folder are used"
-		case m.Unresolved && len(p.unit.Generators) > 0:
-			gap.Reason = fmt.Sprintf("the build generates sources (%s) and Sextant does not run it, so a name that does not resolve may only need a build", strings.Join(p.unit.Generators, ", "))
+		case m.Unresolved && len(p.generators) > 0:
+			gap.Reason = fmt.Sprintf("the build generates code (%s) and Sextant does not run it, so a name that does not resolve may only need a build", strings.Join(p.generators, ", "))
 		}
 		if gap.Reason != "" && !slices.Contains(problems.Gaps, gap) {
 			problems.Gaps = append(problems.Gaps, gap)

@@ -38,6 +38,12 @@ func IsLocalJar(path string) bool {
 	})
 }
 
+// IsArchive reports whether a class path entry is a jar that exists.
+func IsArchive(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular() && slices.Contains([]string{".jar", ".zip"}, strings.ToLower(filepath.Ext(path)))
+}
+
 // IsClassesDir reports whether a folder holds nothing but the compiled output of a build.
 func IsClassesDir(dir string) bool {
 	switch filepath.Base(dir) {

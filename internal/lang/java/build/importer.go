@@ -64,6 +64,7 @@ func (i *Importer) Import(ctx context.Context, files []string) (*Report, error) 
 			return nil, err
 		}
 	}
+	report.unbundle()
 	return report, nil
 }
 

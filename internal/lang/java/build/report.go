@@ -40,8 +40,10 @@ type Unit struct {
 	Arguments []string
 	// Options are those for Eclipse's compiler.
 	Options map[string]string
-	// Generators names the steps of the build that may write sources.
+	// Generators names the steps of the build that may write sources or classes.
 	Generators []string
+	// Bundles is set when its jar may hold the classes of its class path too.
+	Bundles bool
 	// Level is the version of the language, and Release says that it limits the API too.
 	Level    string
 	Release  bool
@@ -115,7 +117,44 @@ func failed(file string, err error) Report {
 	return Report{Failures: []Failure{{File: file, Message: err.Error()}}}
 }
 
-// Produces reports whether a class path entry is the output of a unit.
-func (r *Report) Produces(entry string) bool {
-	return slices.ContainsFunc(r.Units, func(unit Unit) bool { return slices.Contains(unit.Outputs, entry) })
+// Producer returns the unit whose output a class path entry is, or nil.
+func (r *Report) Producer(entry string) *Unit {
+	for i := range r.Units {
+		if slices.Contains(r.Units[i].Outputs, entry) {
+			return &r.Units[i]
+		}
+	}
+	return nil
+}
+
+// unbundle puts on each class path what the bundles on it would hold.
+func (r *Report) unbundle() {
+	for i := range r.Units {
+		unit := &r.Units[i]
+		for n := 0; n < len(unit.Classpath); n++ {
+			bundle := r.Producer(unit.Classpath[n])
+			if bundle == nil || !bundle.Bundles {
+				continue
+			}
+			for _, entry := range bundle.Classpath {
+				if !slices.Contains(unit.Classpath, entry) {
+					unit.Classpath = append(unit.Classpath, entry)
+				}
+			}
+		}
+	}
+}
+
+// Generators names what only a real build would add to a unit's sources or its class path.
+func (r *Report) Generators(unit Unit) []string {
+	names := slices.Clone(unit.Generators)
+	for _, entry := range unit.Classpath {
+		if producer := r.Producer(entry); producer != nil {
+			names = append(names, producer.Generators...)
+		} else if !IsArchive(entry) && filepath.Base(filepath.Dir(entry)) != "resources" {
+			names = append(names, filepath.Base(entry))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }

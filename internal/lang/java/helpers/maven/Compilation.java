@@ -57,6 +57,10 @@ final class Compilation {
     }
     for (Plugin plugin : project.getBuildPlugins()) {
       for (PluginExecution execution : plugin.getExecutions()) {
+        if (!test && execution.getGoals().stream().anyMatch(goal -> goal.matches("shade|unpack(-dependencies)?"))) {
+          unit.bundles = true;
+          unit.generators.add(plugin.getArtifactId());
+        }
         if (execution.getGoals().contains(test ? "add-test-source" : "add-source")) {
           dirs.addAll(values((Xpp3Dom) execution.getConfiguration(), "sources"));
         } else if (mayGenerate(plugin, execution) && !unit.generators.contains(plugin.getArtifactId())) {

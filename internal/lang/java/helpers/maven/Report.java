@@ -23,6 +23,7 @@ final class Report {
     final List<String> generators = new ArrayList<>();
     String level;
     boolean release;
+    boolean bundles;
     String encoding;
   }
 
