@@ -21,7 +21,7 @@ import (
 type toolchain struct {
 	path     string
 	env      []string
-	settings struct{ GOOS, GOARCH, GOROOT, GOFLAGS, GOVERSION, CGO_ENABLED string } //nolint:revive,staticcheck // They are the variables' names.
+	settings struct{ GOOS, GOARCH, GOROOT, GOFLAGS, GOVERSION, CGO_ENABLED string } //nolint:revive // They are the variables' names.
 	context  gobuild.Context
 }
 
