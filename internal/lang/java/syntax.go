@@ -16,7 +16,7 @@ var (
 	packageName = regexp.MustCompile(`^` + namePattern + `(\.` + namePattern + `)*$`)
 	initializer = regexp.MustCompile(`^` + namePattern + `(?:` + spacePattern + `|[\[\]])*=[^=]`)
 	docMargin   = regexp.MustCompile(`(?m)^[ \t]*(\*+|///) ?`)
-	lineDoc     = regexp.MustCompile(`^(?:[ \t]*///.*\n)+`)
+	lineDoc     = regexp.MustCompile(`^(?:[ \t]*///(?:[^/\n].*)?\n)+`)
 )
 
 // packageOf returns the package that a source declares, or "" if there is none.
@@ -69,7 +69,7 @@ func docStart(declaration string) int {
 func documentationOf(declaration string) string {
 	declaration = strings.ReplaceAll(declaration, "\r\n", "\n")
 	comment := lineDoc.FindString(declaration)
-	if rest, found := strings.CutPrefix(declaration, "/**"); found {
+	if rest, found := strings.CutPrefix(declaration, "/**"); found && !strings.HasPrefix(rest, "/") {
 		comment, _, _ = strings.Cut(rest, "*/")
 	}
 	return strings.TrimSpace(docMargin.ReplaceAllString(comment, ""))

@@ -1,0 +1,37 @@
+package java
+
+import "testing"
+
+func TestPackageOf(t *testing.T) {
+	for source, want := range map[string]string{
+		"package a.b;": "a.b",
+		"/* package x; */ // package y;\npackage a /* b */ .\n café ;": "a.café",
+		`@Note("package x;") @Mark(';') package a;`:                    "a",
+		"import a.B; class C { String s = \"package x;\"; }":           "",
+		"package a.b\nimport c.D;":                                     "a.b",
+		"package ../../etc;":                                           "",
+		"package a.;":                                                  "",
+		"/* never closed":                                              "",
+		"":                                                             "",
+	} {
+		if got := packageOf(source); got != want {
+			t.Errorf("packageOf(%q) = %q, want %q", source, got, want)
+		}
+	}
+}
+
+func TestDocumentationIsTheLastDocComment(t *testing.T) {
+	for declaration, want := range map[string]string{
+		"/** One. */ int a;": "One.",
+		"// Section\r\n\r\n/**\r\n * One.\r\n *\r\n *   Two.\r\n */\r\nint a;": "One.\n\n  Two.",
+		"/** Old. */ /** New. */ @Deprecated int a;":                           "New.",
+		"// Section\n/// One.\n  /// Two.\nint a;":                             "One.\nTwo.",
+		"/* Plain. */ int a; /** Later. */":                                    "",
+		"/**/ int a; /* Later. */":                                             "",
+		"//////////\nint a;":                                                   "",
+	} {
+		if got := documentationOf(declaration[docStart(declaration):]); got != want {
+			t.Errorf("the documentation of %q is %q, want %q", declaration, got, want)
+		}
+	}
+}
