@@ -67,6 +67,14 @@ func start(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
 	if e.outside, err = newOutside(e.layout); err != nil {
 		return nil, err
 	}
+	// gopls runs `go mod tidy` after each change, which takes seconds and downloads
+	// modules. A flag that only tidy reads, and rejects, ends that.
+	env := append(slices.Clone(e.toolchain.env), "GOFLAGS="+e.toolchain.settings.GOFLAGS+" -compat=off")
+	if shadow, err := e.layout.shadowWorkspace(launch.DataDir); err != nil {
+		return nil, err
+	} else if shadow != "" {
+		env = append(env, "GOWORK="+shadow)
+	}
 	settings := lsp.Object{
 		// Problems asks for diagnostics, so that no other call waits for them.
 		"diagnosticsDelay": "1000h",
@@ -75,12 +83,7 @@ func start(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
 	}
 	e.Client, err = lsp.Start(lsp.Options{
 		Name: "gopls", Settings: settings, OnNotification: e.notified,
-		// gopls runs `go mod tidy` after each change, which takes seconds and
-		// downloads modules. A flag that only tidy reads, and rejects, ends that.
-		Process: proc.Spec{
-			Path: gopls.Path, Args: []string{"serve"}, Dir: launch.DataDir,
-			Env: append(slices.Clone(e.toolchain.env), "GOFLAGS="+e.toolchain.settings.GOFLAGS+" -compat=off"),
-		},
+		Process: proc.Spec{Path: gopls.Path, Args: []string{"serve"}, Dir: launch.DataDir, Env: env},
 	})
 	if err != nil {
 		return nil, err

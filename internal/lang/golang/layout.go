@@ -26,10 +26,14 @@ type module struct {
 // across them.
 type build struct {
 	// file is its go.mod or go.work.
-	file    string
+	file string
+	// shadow is the copy of a go.work file that the go command is given, if any.
+	shadow  string
 	modules []*module
 	// borrowed are the folders of the modules that it replaces or uses by path.
 	borrowed []string
+	// used are those that a go.work file makes members.
+	used []string
 }
 
 func (b *build) isWorkspace() bool { return filepath.Base(b.file) != "go.mod" }
@@ -98,7 +102,7 @@ func (l *layout) workspaceOf(dir, gowork string) *build {
 		return nil
 	}
 	for _, known := range l.builds {
-		if known.file == file && slices.Contains(known.borrowed, dir) {
+		if known.file == file && slices.Contains(known.used, dir) {
 			return known
 		}
 	}
@@ -112,7 +116,7 @@ func (l *layout) workspaceOf(dir, gowork string) *build {
 	for _, use := range parsed.Use {
 		workspace.borrow(filepath.Dir(file), use.Path)
 	}
-	if !slices.Contains(workspace.borrowed, dir) {
+	if workspace.used = slices.Clone(workspace.borrowed); !slices.Contains(workspace.used, dir) {
 		return nil
 	}
 	workspace.borrowReplaced(filepath.Dir(file), parsed.Replace)

@@ -62,7 +62,11 @@ func (e *engine) Problems(ctx context.Context, lint bool) (lang.Problems, error)
 		problems.List = append(problems.List, findings...)
 		if exit := new(proc.ExitError); errors.As(err, &exit) {
 			vetted = false
-			problems.Gaps = append(problems.Gaps, lang.Gap{Path: b.file, Reason: "go vet skips the packages that do not compile, so their warnings are missing"})
+			reason := "go vet skips the packages that do not compile, so their warnings are missing"
+			if !slices.ContainsFunc(problems.List, func(problem lang.Problem) bool { return problem.Severity == lang.Error }) {
+				reason = "go vet failed: " + exit.Tail
+			}
+			problems.Gaps = append(problems.Gaps, lang.Gap{Path: b.file, Reason: reason})
 		} else if err != nil {
 			return lang.Problems{}, err
 		}

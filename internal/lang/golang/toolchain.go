@@ -73,6 +73,8 @@ func (t *toolchain) command(b *build, args ...string) proc.Spec {
 	env := slices.Clone(t.env)
 	if !b.isWorkspace() {
 		env = append(env, "GOWORK=off")
+	} else if b.shadow != "" {
+		env = append(env, "GOWORK="+b.shadow)
 	}
 	return proc.Spec{Path: t.path, Args: args, Dir: b.dir(), Env: env}
 }
