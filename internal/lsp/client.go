@@ -31,6 +31,8 @@ type Options struct {
 	OnNotification func(method string, params json.RawMessage)
 	// Settings answers every workspace/configuration request.
 	Settings any
+	// FolderSettings, if set, answers those that are about a folder.
+	FolderSettings func(dir string) any
 	// Patience is how long the server may owe a reply while showing no sign of
 	// life. The default is 20 seconds.
 	Patience time.Duration
@@ -206,11 +208,14 @@ func (h handler) Handle(ctx context.Context, conn *jsonrpc2.Conn, request *jsonr
 	var reply any
 	switch request.Method {
 	case "workspace/configuration":
-		var asked struct{ Items []json.RawMessage }
+		var asked struct{ Items []struct{ ScopeURI string } }
 		_ = json.Unmarshal(params, &asked) // No items, no settings.
 		settings := make([]any, len(asked.Items))
-		for i := range settings {
+		for i, item := range asked.Items {
 			settings[i] = h.options.Settings
+			if dir, scoped := text.PathOf(item.ScopeURI); scoped && h.options.FolderSettings != nil {
+				settings[i] = h.options.FolderSettings(dir)
+			}
 		}
 		reply = settings
 	case "workspace/applyEdit":

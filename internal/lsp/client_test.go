@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -58,7 +59,7 @@ func serveFaults() {
 			send(Object{"id": message.ID, "result": nil})
 		case "configure":
 			held = message.ID
-			send(Object{"id": "ours", "method": "workspace/configuration", "params": Object{"items": []int{1, 2}}})
+			send(Object{"id": "ours", "method": "workspace/configuration", "params": Object{"items": []Object{{"section": "a"}, {"scopeUri": "file:///shop"}}}})
 		case "":
 			send(Object{"id": held, "result": message.Result})
 		case "slow":
@@ -98,6 +99,7 @@ func start(t *testing.T, patience time.Duration) (*Client, chan string) {
 	notes := make(chan string, 100)
 	client, err := Start(Options{
 		Name: "fake", Settings: "the settings", Patience: patience,
+		FolderSettings: func(dir string) any { return filepath.Base(dir) },
 		Process:        proc.Spec{Path: self, Env: append(os.Environ(), serverVariable+"=1", "GORACE=atexit_sleep_ms=0")},
 		OnNotification: func(method string, params json.RawMessage) { notes <- method + string(params) },
 	})
@@ -134,10 +136,10 @@ func TestNotificationsComeInOrderAndBeforeALaterReply(t *testing.T) {
 	}
 }
 
-func TestEachItemOfAConfigurationRequestGetsTheSettings(t *testing.T) {
+func TestEachItemOfAConfigurationRequestGetsItsSettings(t *testing.T) {
 	client, _ := start(t, time.Hour)
 	var got []string
-	if err := client.Call(t.Context(), "configure", nil, &got); err != nil || !slices.Equal(got, []string{"the settings", "the settings"}) {
+	if err := client.Call(t.Context(), "configure", nil, &got); err != nil || !slices.Equal(got, []string{"the settings", "shop"}) {
 		t.Errorf("the server got %q, %v", got, err)
 	}
 }

@@ -3,7 +3,7 @@ package golang
 import (
 	"context"
 	"encoding/json"
-	"path/filepath"
+	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -70,10 +70,10 @@ func start(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
 	// gopls runs `go mod tidy` after each change, which takes seconds and downloads
 	// modules. A flag that only tidy reads, and rejects, ends that.
 	env := append(slices.Clone(e.toolchain.env), "GOFLAGS="+e.toolchain.settings.GOFLAGS+" -compat=off")
-	if shadow, err := e.layout.shadowWorkspace(launch.DataDir); err != nil {
-		return nil, err
-	} else if shadow != "" {
-		env = append(env, "GOWORK="+shadow)
+	for _, b := range e.layout.builds {
+		if err := b.shadow(launch.DataDir); err != nil {
+			return nil, err
+		}
 	}
 	settings := lsp.Object{
 		// Problems asks for diagnostics, so that no other call waits for them.
@@ -81,8 +81,16 @@ func start(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
 		"workspaceFiles":   []string{"**/" + reloadFile},
 		"directoryFilters": []string{}, "telemetryPrompt": false, "vulncheck": "Off", "staticcheck": false,
 	}
+	// Left to itself, gopls passes over a module that the go.work file above it leaves out.
+	folderSettings := func(dir string) any {
+		own := maps.Clone(settings)
+		if m := e.layout.moduleOf(dir); m != nil {
+			own["env"] = lsp.Object{"GOWORK": m.build.gowork()}
+		}
+		return own
+	}
 	e.Client, err = lsp.Start(lsp.Options{
-		Name: "gopls", Settings: settings, OnNotification: e.notified,
+		Name: "gopls", Settings: settings, FolderSettings: folderSettings, OnNotification: e.notified,
 		Process: proc.Spec{Path: gopls.Path, Args: []string{"serve"}, Dir: launch.DataDir, Env: env},
 	})
 	if err != nil {
@@ -120,11 +128,7 @@ func (e *engine) load(ctx context.Context, launch lang.Launch, settings lsp.Obje
 		// gopls finds no nested module by itself, so each build is a folder.
 		var folders []string
 		for _, b := range e.layout.builds {
-			if dir := filepath.Dir(b.file); b.isWorkspace() && text.Within(launch.Root, dir) && !slices.ContainsFunc(e.layout.modules, func(m *module) bool { return m.dir == dir && m.build != b }) {
-				folders = append(folders, dir)
-			} else {
-				folders = append(folders, b.dir())
-			}
+			folders = append(folders, b.dir())
 		}
 		return e.Initialize(ctx, folders, lsp.Object{"workspace": lsp.Object{"configuration": true}}, settings)
 	})

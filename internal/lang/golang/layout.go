@@ -27,9 +27,9 @@ type module struct {
 type build struct {
 	// file is its go.mod or go.work.
 	file string
-	// shadow is the copy of a go.work file that the go command is given, if any.
-	shadow  string
-	modules []*module
+	// workCopy is the copy of a go.work file that the go command is given, if any.
+	workCopy string
+	modules  []*module
 	// borrowed are the folders of the modules that it replaces or uses by path.
 	borrowed []string
 	// used are those that a go.work file makes members.

@@ -1,29 +1,29 @@
 package golang
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
+	"hash/crc32"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"golang.org/x/mod/modfile"
 )
 
-// shadowWorkspace copies the project's go.work file to dataDir and has its build use
-// the copy. The go command writes go.work.sum beside that file whenever it loads
-// packages, and no flag prevents that. It returns the copy, or "" if it made none.
-func (l *layout) shadowWorkspace(dataDir string) (string, error) {
-	workspaces := slices.DeleteFunc(slices.Clone(l.builds), func(b *build) bool { return !b.isWorkspace() })
-	if len(workspaces) != 1 {
-		return "", nil // gopls takes one GOWORK for all its folders.
+// shadow copies a build's go.work file to dataDir, and has the build use the copy.
+// The go command writes go.work.sum beside that file whenever it loads packages,
+// and no flag prevents that.
+func (b *build) shadow(dataDir string) error {
+	if !b.isWorkspace() {
+		return nil
 	}
-	b := workspaces[0]
 	base := filepath.Dir(b.file)
 	content, _ := os.ReadFile(b.file) // The go command reports a file that cannot be read.
 	parsed, err := modfile.ParseWork(b.file, content, keepVersion)
 	if err != nil || exists(filepath.Join(base, "vendor", "modules.txt")) {
-		return "", nil // Neither a malformed nor a vendored workspace records checksums.
+		return nil // Neither a malformed nor a vendored workspace records checksums.
 	}
 	anchor := func(line *modfile.Line, dir string) {
 		if !filepath.IsAbs(dir) {
@@ -38,13 +38,21 @@ func (l *layout) shadowWorkspace(dataDir string) (string, error) {
 			anchor(replacement.Syntax, replacement.New.Path)
 		}
 	}
-	b.shadow = filepath.Join(dataDir, "go.work")
+	b.workCopy = filepath.Join(dataDir, fmt.Sprintf("%x.work", crc32.ChecksumIEEE([]byte(b.file))))
 	// Without checksums of the user's, those of the last run save looking them up again.
 	sums, err := os.ReadFile(b.file + ".sum")
 	if err == nil {
-		err = os.WriteFile(b.shadow+".sum", sums, 0o600)
+		err = os.WriteFile(b.workCopy+".sum", sums, 0o600)
 	} else if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
-	return b.shadow, errors.Join(err, os.WriteFile(b.shadow, modfile.Format(parsed.Syntax), 0o600))
+	return errors.Join(err, os.WriteFile(b.workCopy, modfile.Format(parsed.Syntax), 0o600))
+}
+
+// gowork is the value of GOWORK under which the go command sees the build.
+func (b *build) gowork() string {
+	if !b.isWorkspace() {
+		return "off"
+	}
+	return cmp.Or(b.workCopy, b.file)
 }

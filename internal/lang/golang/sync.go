@@ -66,9 +66,7 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 	if reload || len(unloaded) > maxSingleLoads {
 		unloaded = nil
 		for _, b := range e.layout.builds {
-			for _, dir := range []string{b.dir(), filepath.Dir(b.file)} {
-				events = append(events, lsp.FileEvent{URI: text.URI(filepath.Join(dir, reloadFile)), Type: int(watch.Created)})
-			}
+			events = append(events, lsp.FileEvent{URI: text.URI(filepath.Join(b.dir(), reloadFile)), Type: int(watch.Created)})
 		}
 	}
 	if err := e.Notify("workspace/didChangeWatchedFiles", lsp.Object{"changes": events}); err != nil {

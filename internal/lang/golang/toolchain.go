@@ -70,13 +70,7 @@ func findToolchain(ctx context.Context, manager *engines.Manager, dir string) (*
 
 // command returns a run of the go command in a build.
 func (t *toolchain) command(b *build, args ...string) proc.Spec {
-	env := slices.Clone(t.env)
-	if !b.isWorkspace() {
-		env = append(env, "GOWORK=off")
-	} else if b.shadow != "" {
-		env = append(env, "GOWORK="+b.shadow)
-	}
-	return proc.Spec{Path: t.path, Args: args, Dir: b.dir(), Env: env}
+	return proc.Spec{Path: t.path, Args: args, Dir: b.dir(), Env: append(slices.Clone(t.env), "GOWORK="+b.gowork())}
 }
 
 // matches reports whether a file's name and build constraints suit this machine.
