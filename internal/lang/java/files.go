@@ -2,6 +2,7 @@ package java
 
 import (
 	"context"
+	"fmt"
 	"hash/maphash"
 	"maps"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"sextant/internal/fault"
+	"sextant/internal/lang"
 	"sextant/internal/text"
 	"sextant/internal/watch"
 )
@@ -40,9 +42,14 @@ func (f *file) mentions(name string) bool {
 }
 
 // key is where the file belongs below a source folder. javac does not mind a file
-// in another folder than its package's, but Eclipse's compiler does.
+// in another folder than its package's, but Eclipse's compiler does. Nor does it
+// mind a name such as 01-hello.java.
 func (f *file) key() string {
-	return strings.TrimPrefix(strings.ReplaceAll(f.packageName, ".", "/")+"/", "/") + filepath.Base(f.path)
+	name := strings.TrimSuffix(filepath.Base(f.path), ".java")
+	if !isName(name) && name != "module-info" && name != "package-info" {
+		name = fmt.Sprintf("_%x", name)
+	}
+	return strings.TrimPrefix(strings.ReplaceAll(f.packageName, ".", "/")+"/", "/") + name + ".java"
 }
 
 func (f *file) isModuleInfo() bool { return filepath.Base(f.path) == "module-info.java" }
@@ -67,7 +74,9 @@ func scan(path string) *file {
 	}
 	words := []uint32{}
 	for _, word := range text.Words(document.Text) {
-		words = append(words, hashWord(word))
+		if words = append(words, hashWord(word)); strings.Contains(word, "$") {
+			words = append(words, hashWord(lang.ParseName(word).Last())) // It is what a search by name asks for.
+		}
 	}
 	slices.Sort(words)
 	f.words = slices.Clone(slices.Compact(words))

@@ -2,6 +2,7 @@ package java
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,49 +12,84 @@ import (
 	"sextant/internal/text"
 )
 
-// A match is a reference as Searches.java writes it.
+// A match is a reference as References.java writes it.
 type match struct {
-	File                        string
-	Offset, Length              int
-	Read, Write, Doc, Uncertain bool
-	Enclosing                   string
+	File             string
+	Offset, Length   int
+	Access           lang.Access
+	Doubt, Enclosing string
 }
 
-// handles returns the symbol's handle in each unit that compiles its file, since a
-// search covers only the units that can see the one it starts from.
-func (r *reader) handles(ctx context.Context, symbol lang.Symbol) ([]string, error) {
-	handles := []string{symbol.Handle}
-	if at := r.places[symbol.Path]; at != nil && len(at.copies) > 1 {
-		for _, copied := range at.copies {
+// A target is a declaration as Commands.java reads it.
+type target struct {
+	Handle string `json:"handle"`
+	File   string `json:"file,omitempty"`
+	Offset int    `json:"offset"`
+}
+
+// targets returns a symbol's declaration in each unit that compiles its file.
+func (r *reader) targets(ctx context.Context, symbol lang.Symbol) ([]target, error) {
+	at := r.places[symbol.Path]
+	if at == nil || len(at.copies) == 0 {
+		return []target{{Handle: symbol.Handle}}, nil
+	}
+	source, err := r.text(ctx, at.copies[0])
+	if err != nil {
+		return nil, err
+	}
+	var targets []target
+	for _, copied := range at.copies {
+		next := target{Handle: symbol.Handle, File: copied, Offset: source.Document.UTF16Offset(symbol.At)}
+		if len(at.copies) > 1 {
 			twins, err := r.symbolsAt(ctx, copied, symbol.At)
 			if err != nil {
 				return nil, err
 			}
-			for _, twin := range twins {
-				if twin.ID == symbol.ID && twin.Handle != symbol.Handle {
-					handles = append(handles, twin.Handle)
-				}
+			if len(twins) == 1 && twins[0].ID == symbol.ID {
+				next.Handle = twins[0].Handle
 			}
 		}
+		targets = append(targets, next)
 	}
-	return handles, nil
+	return targets, nil
 }
 
-// blindSpots returns the gaps of a search for the users of the symbols.
-func (r *reader) blindSpots(ctx context.Context, symbols ...lang.Symbol) ([]lang.Gap, error) {
+// candidates are the files that could use some symbols.
+type candidates struct {
+	// served are the server's copies of them.
+	served   []string
+	outlines map[*file]*outline
+	gaps     []lang.Gap
+}
+
+func couldUse(f *file, symbol lang.Symbol) bool {
+	switch {
+	case symbol.ID == "" && symbol.Kind != lang.Method:
+		return f.path == symbol.Path
+	case symbol.Name == "value" && symbol.Kind == lang.Method && symbol.ID != "":
+		// An annotation's value is set without being named.
+		name := lang.ParseName(symbol.ID)
+		return f.mentions(symbol.Name) || f.mentions(name.Segments[len(name.Segments)-2])
+	default:
+		return f.mentions(symbol.Name)
+	}
+}
+
+func (r *reader) candidates(ctx context.Context, symbols ...lang.Symbol) (c candidates, err error) {
 	files := r.sources(func(f *file) bool {
-		return slices.ContainsFunc(symbols, func(s lang.Symbol) bool { return f.mentions(s.Name) && (s.ID != "" || s.Path == f.path) })
+		return slices.ContainsFunc(symbols, func(symbol lang.Symbol) bool { return couldUse(f, symbol) })
 	})
-	outlines, err := r.outlines(ctx, files)
-	gaps := slices.Clone(r.gaps)
+	c.served, c.gaps = []string{}, slices.Clone(r.gaps)
+	c.outlines, err = r.outlines(ctx, files)
 	for _, f := range files {
-		if at := r.places[f.path]; at.unbuilt != "" && !at.unread {
-			gaps = append(gaps, lang.Gap{Path: f.path, Reason: at.unbuilt, Local: true})
-		} else if outlines[f] != nil && outlines[f].broken {
-			gaps = append(gaps, lang.Gap{Path: f.path, Reason: lang.SyntaxErrors, Local: true})
+		at := r.places[f.path]
+		if c.served = append(c.served, at.copies...); at.unbuilt != "" && !at.unread {
+			c.gaps = append(c.gaps, lang.Gap{Path: f.path, Reason: at.unbuilt, Local: true})
+		} else if c.outlines[f] != nil && c.outlines[f].broken {
+			c.gaps = append(c.gaps, lang.Gap{Path: f.path, Reason: lang.SyntaxErrors, Local: true})
 		}
 	}
-	return gaps, err
+	return c, err
 }
 
 // sourceless returns a gap for each library in which no use can be found.
@@ -72,84 +108,95 @@ func (s *snapshot) sourceless() []lang.Gap {
 
 func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries bool) ([]lang.Reference, []lang.Gap, error) {
 	r := e.newReader()
-	handles, err := r.handles(ctx, symbol)
+	targets, err := r.targets(ctx, symbol)
 	if err != nil {
 		return nil, nil, err
 	}
-	gaps, err := r.blindSpots(ctx, symbol)
+	c, err := r.candidates(ctx, symbol)
 	if err != nil {
 		return nil, nil, err
 	}
-	if libraries && symbol.Library {
-		gaps = append(gaps, r.sourceless()...)
+	var matches, more []match
+	err = e.ask(ctx, "references", lsp.Object{"targets": targets, "files": c.served}, &matches)
+	if refused := new(lsp.ReplyError); errors.As(err, &refused) && strings.Contains(refused.Message, "does not compile") {
+		c.gaps, err = append(c.gaps, lang.Gap{Path: symbol.Path, Reason: "the compiler cannot bind the declaration, so no use of it is found"}), nil
+	}
+	if err == nil && libraries && symbol.Library {
+		c.gaps, err = append(c.gaps, r.sourceless()...), e.ask(ctx, "libraryReferences", lsp.Object{"handle": symbol.Handle}, &more)
+	}
+	if err != nil {
+		return nil, nil, err
 	}
 	references, err := r.declarationOf(ctx, symbol)
 	if err != nil {
 		return nil, nil, err
 	}
-	for _, handle := range handles {
-		var matches []match
-		if err := e.ask(ctx, "references", lsp.Object{"handle": handle, "libraries": libraries}, &matches); err != nil {
+	for _, m := range append(matches, more...) {
+		reference, err := r.reference(ctx, m, symbol)
+		if err != nil {
 			return nil, nil, err
 		}
-		for _, m := range matches {
-			path := r.pathOf(m.File)
-			if m.Offset < 0 || m.Length <= 0 && isLibraryPath(path) {
-				continue // Its library is among the gaps.
-			}
-			reference, err := r.reference(ctx, m, symbol)
-			if err != nil {
-				return nil, nil, err
-			}
-			if references = append(references, reference); m.Uncertain {
-				gaps = append(gaps, lang.Gap{Path: path, Local: true, Reason: fmt.Sprintf("the match on line %d does not compile, so it may mean another %s", reference.At.Line, symbol.Name)})
-			}
+		if m.Access != "" {
+			references = append(references, reference)
+		}
+		if reason := doubtOf(m, reference.At.Line, symbol.Name); reason != "" && !slices.ContainsFunc(c.gaps, func(gap lang.Gap) bool { return gap.Path == reference.Path && gap.Local }) {
+			c.gaps = append(c.gaps, lang.Gap{Path: reference.Path, Reason: reason, Local: true})
 		}
 	}
-	return references, gaps, nil
+	for i, reference := range references {
+		if o := c.outlines[r.files[reference.Path]]; o != nil {
+			references[i].Enclosing = o.enclosing(reference.At)
+		}
+	}
+	return references, c.gaps, nil
+}
+
+func doubtOf(m match, line int, name string) string {
+	switch m.Doubt {
+	case "unbound":
+		return fmt.Sprintf("%s on line %d does not resolve, so it may be a use", name, line)
+	case "failing":
+		return fmt.Sprintf("the match on line %d does not compile, so it may mean another %s", line, name)
+	case "unread":
+		return "the compiler could not read the file"
+	default:
+		return ""
+	}
+}
+
+// enclosing returns the innermost declaration around a position. Fields that are
+// declared together share the start of their extents.
+func (o *outline) enclosing(at text.Position) string {
+	var found lang.Symbol
+	for _, symbol := range o.symbols {
+		if symbol.Extent.Contains(at) && (found.ID == "" || symbol.Depth > found.Depth || symbol.At.Compare(at) <= 0) {
+			found = symbol
+		}
+	}
+	return found.ID
 }
 
 // declarationOf returns the declaration as a reference, if it has a place.
 func (r *reader) declarationOf(ctx context.Context, symbol lang.Symbol) ([]lang.Reference, error) {
-	var err error
-	if symbol.At.Line == 0 {
-		described, err := r.symbols(ctx, "describe", lsp.Object{"handles": []string{symbol.Handle}})
-		if err != nil || described[0].At.Line == 0 {
-			return nil, err
-		}
-		symbol = described[0]
-	}
-	served, err := r.served(symbol.Path)
-	if err != nil {
-		return nil, err
-	}
-	source, err := r.text(ctx, served)
-	if err != nil {
+	symbol, document, err := r.placed(ctx, symbol)
+	if document == nil {
 		return nil, err
 	}
 	reference := lang.Reference{
 		Path: symbol.Path, At: symbol.At, Access: lang.Declaration, Declares: true, Enclosing: symbol.ID,
-		Text: source.Document.Excerpt(symbol.At), Library: symbol.Library, Test: symbol.Test,
+		Text: document.Excerpt(symbol.At), Library: symbol.Library, Test: symbol.Test,
 	}
-	if symbol.Kind.HoldsValue() && initializer.MatchString(source.Document.Text[source.Document.ByteOffset(symbol.At):]) {
+	if symbol.Kind.HoldsValue() && initializer.MatchString(document.Text[document.ByteOffset(symbol.At):]) {
 		reference.Access = lang.Write
-	}
-	if f := r.files[symbol.Path]; f != nil && symbol.ID == "" {
-		outlines, err := r.outlines(ctx, []*file{f})
-		if err != nil {
-			return nil, err
-		}
-		for _, around := range outlines[f].symbols {
-			if around.Extent.Contains(symbol.At) {
-				reference.Enclosing = around.ID
-			}
-		}
 	}
 	return []lang.Reference{reference}, nil
 }
 
 func (r *reader) reference(ctx context.Context, m match, symbol lang.Symbol) (lang.Reference, error) {
-	reference := lang.Reference{Path: r.pathOf(m.File), Access: lang.Use, Enclosing: m.Enclosing, Library: isLibraryPath(m.File)}
+	reference := lang.Reference{Path: r.pathOf(m.File), Access: m.Access, Enclosing: m.Enclosing, Library: isLibraryPath(m.File)}
+	if !symbol.Kind.HoldsValue() && m.Access != lang.Doc {
+		reference.Access = lang.Use
+	}
 	if at := r.places[reference.Path]; at != nil {
 		reference.Test = at.test
 	}
@@ -157,64 +204,11 @@ func (r *reader) reference(ctx context.Context, m match, symbol lang.Symbol) (la
 	if source.Document == nil {
 		return reference, err
 	}
-	// A match spans a qualified name or a whole call, and a constructor's may not hold its name.
 	document := source.Document
 	reference.At = document.AtUTF16(m.Offset)
 	if names := text.WordOffsets(document.Slice(text.Range{Start: reference.At, End: document.AtUTF16(m.Offset + m.Length)}), symbol.Name); names != nil {
 		reference.At = document.AtByte(document.ByteOffset(reference.At) + names[0])
 	}
 	reference.Text = document.Excerpt(reference.At)
-	switch {
-	case m.Doc:
-		reference.Access = lang.Doc
-	case !symbol.Kind.HoldsValue() || strings.HasPrefix(reference.Text, "import static ") && !strings.Contains(strings.TrimSuffix(reference.Text, ";"), ";"):
-	case m.Read && m.Write:
-		reference.Access = lang.ReadWrite
-	case m.Write:
-		reference.Access = lang.Write
-	default:
-		reference.Access = lang.Read
-	}
 	return reference, nil
-}
-
-func (e *engine) Hierarchy(ctx context.Context, symbol lang.Symbol, direction lang.Direction) ([]lang.Relative, []lang.Gap, error) {
-	r := e.newReader()
-	handles, err := r.handles(ctx, symbol)
-	if err != nil {
-		return nil, nil, err
-	}
-	var relatives []lang.Relative
-	family := []lang.Symbol{symbol}
-	var gaps []lang.Gap
-	for _, handle := range handles {
-		var reply struct {
-			Relatives []struct {
-				Symbol        declaration
-				Depth, Parent int
-			}
-			Missing []string
-		}
-		if err := e.ask(ctx, "hierarchy", lsp.Object{"handle": handle, "subtypes": direction == lang.Subtypes}, &reply); err != nil {
-			return nil, nil, err
-		}
-		first := len(relatives)
-		for _, found := range reply.Relatives {
-			relative := lang.Relative{Depth: found.Depth, Parent: found.Parent}
-			if relative.Symbol, err = r.symbol(ctx, found.Symbol); err != nil {
-				return nil, nil, err
-			}
-			if relative.Parent >= 0 {
-				relative.Parent += first
-			}
-			relatives, family = append(relatives, relative), append(family, relative.Symbol)
-		}
-		for _, name := range reply.Missing {
-			gaps = append(gaps, lang.Gap{Path: symbol.Path, Reason: "the supertype " + name + " does not resolve"})
-		}
-	}
-	if direction == lang.Subtypes {
-		gaps, err = r.blindSpots(ctx, family...)
-	}
-	return relatives, gaps, err
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
@@ -159,7 +160,7 @@ func (e *engine) Declarations(ctx context.Context, names []string, libraries boo
 			gaps = append(gaps, lang.Gap{Path: f.path, Reason: lang.SyntaxErrors, Local: true})
 		}
 		for _, symbol := range outlines[f].symbols {
-			if wanted[symbol.Name] {
+			if wanted[symbol.Name] || strings.Contains(symbol.Name, "$") && wanted[lang.ParseName(symbol.Name).Last()] {
 				symbols = append(symbols, symbol)
 			}
 		}
@@ -173,7 +174,35 @@ func (e *engine) Declarations(ctx context.Context, names []string, libraries boo
 }
 
 func (e *engine) LibrarySymbols(ctx context.Context, name lang.Name, whole bool) ([]lang.Symbol, error) {
-	return e.newReader().symbols(ctx, "lookup", lsp.Object{"names": name.Segments, "whole": whole})
+	r := e.newReader()
+	symbols, err := r.symbols(ctx, "lookup", lsp.Object{"names": name.Segments, "whole": whole})
+	if len(symbols) > 0 || err != nil || whole || len(name.Segments) < 2 {
+		return symbols, err
+	}
+	// It may name a member through a type that inherits it.
+	heir := lang.Name{Segments: name.Segments[:len(name.Segments)-1]}
+	heirs, _, err := e.Declarations(ctx, []string{heir.Last()}, false)
+	if len(heirs) == 0 && err == nil {
+		heirs, err = r.symbols(ctx, "lookup", lsp.Object{"names": heir.Segments})
+	}
+	for _, candidate := range heirs {
+		if !candidate.Kind.IsType() || heir.Fit(candidate) == lang.NoFit {
+			continue
+		}
+		members, err := r.symbols(ctx, "inherited", lsp.Object{"handle": candidate.Handle, "names": []string{name.Last()}})
+		if err != nil {
+			return nil, err
+		}
+		for _, member := range members {
+			_, own, isMember := strings.Cut(member.ID, "#")
+			if !isMember {
+				own = member.Name
+			}
+			member.Aliases = append(member.Aliases, candidate.ID+"#"+own)
+			symbols = append(symbols, member)
+		}
+	}
+	return symbols, err
 }
 
 func (e *engine) SymbolsAt(ctx context.Context, path string, at text.Position) ([]lang.Symbol, error) {
@@ -190,30 +219,47 @@ func (r *reader) symbolsAt(ctx context.Context, served string, at text.Position)
 	if source.Document == nil {
 		return nil, err
 	}
-	return r.symbols(ctx, "select", lsp.Object{"file": served, "offset": source.Document.UTF16Offset(at)})
+	word, _ := source.Document.WordAt(at)
+	offset := source.Document.UTF16Offset(at)
+	length := source.Document.UTF16Offset(source.Document.AtByte(source.Document.ByteOffset(at)+len(word))) - offset
+	return r.symbols(ctx, "select", lsp.Object{"file": served, "offset": offset, "length": length})
 }
 
 func (e *engine) Describe(ctx context.Context, symbols []lang.Symbol, documentation bool) ([]lang.Symbol, error) {
 	r := e.newReader()
-	handles := []string{}
-	for _, symbol := range symbols {
-		handles = append(handles, symbol.Handle)
-	}
-	var declarations []declaration
-	if err := e.ask(ctx, "describe", lsp.Object{"handles": handles}, &declarations); err != nil {
-		return nil, err
-	}
-	described, err := r.convert(ctx, declarations)
-	for i, symbol := range described {
-		if symbol.At.Line == 0 {
-			continue
+	described := make([]lang.Symbol, len(symbols))
+	for i, symbol := range symbols {
+		symbol, document, err := r.placed(ctx, symbol)
+		if err != nil {
+			return nil, err
 		}
-		document := r.texts[declarations[i].File].Document
-		whole := document.Slice(symbol.Extent)
-		start := docStart(whole)
-		if described[i].Extent.Start = document.AtByte(document.ByteOffset(symbol.Extent.Start) + start); documentation {
-			described[i].Documentation = documentationOf(whole[start:])
+		if document != nil {
+			whole := document.Slice(symbol.Extent)
+			start := docStart(whole)
+			if symbol.Extent.Start = document.AtByte(document.ByteOffset(symbol.Extent.Start) + start); documentation {
+				symbol.Documentation = documentationOf(whole[start:])
+			}
+		}
+		described[i] = symbol
+	}
+	return described, nil
+}
+
+// placed returns a symbol with its place and the text of its file, which is nil if it has no place.
+func (r *reader) placed(ctx context.Context, symbol lang.Symbol) (lang.Symbol, *text.Document, error) {
+	if symbol.At.Line == 0 {
+		described, err := r.symbols(ctx, "describe", lsp.Object{"handles": []string{symbol.Handle}})
+		if err != nil {
+			return symbol, nil, err
+		}
+		if symbol = described[0]; symbol.At.Line == 0 {
+			return symbol, nil, nil
 		}
 	}
-	return described, err
+	served, err := r.served(symbol.Path)
+	if err != nil {
+		return symbol, nil, err
+	}
+	source, err := r.text(ctx, served)
+	return symbol, source.Document, err
 }

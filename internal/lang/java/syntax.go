@@ -2,6 +2,8 @@ package java
 
 import (
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -13,7 +15,7 @@ const (
 
 var (
 	token       = regexp.MustCompile(`^(?:(` + spacePattern + `)|` + literalPattern + `|` + namePattern + `|(?s:.))`)
-	packageName = regexp.MustCompile(`^` + namePattern + `(\.` + namePattern + `)*$`)
+	identifier  = regexp.MustCompile(`^` + namePattern + `$`)
 	initializer = regexp.MustCompile(`^` + namePattern + `(?:` + spacePattern + `|[\[\]])*=[^=]`)
 	docMargin   = regexp.MustCompile(`(?m)^[ \t]*(\*+|///) ?`)
 	lineDoc     = regexp.MustCompile(`^(?:[ \t]*///(?:[^/\n].*)?\n)+`)
@@ -22,7 +24,7 @@ var (
 // packageOf returns the package that a source declares, or "" if there is none.
 func packageOf(source string) string {
 	var name strings.Builder
-	declared := false
+	declared, previous := false, ""
 	for source != "" {
 		match := token.FindStringSubmatch(source)
 		source = source[len(match[0]):]
@@ -34,14 +36,24 @@ func packageOf(source string) string {
 			name.WriteString(word)
 		case word == "package":
 			declared = true
-		case word == "import" || word == "module" || word == "public":
+		case previous != "." && slices.Contains([]string{"import", "module", "public", "class", "interface", "enum", "record", "void"}, word):
 			return ""
 		}
+		previous = match[0]
 	}
-	if !packageName.MatchString(name.String()) {
+	decoded, err := strconv.Unquote(`"` + name.String() + `"`) // It may have Unicode escapes.
+	if err != nil || slices.ContainsFunc(strings.Split(decoded, "."), func(part string) bool { return !isName(part) }) {
 		return ""
 	}
-	return name.String()
+	return decoded
+}
+
+var keywords = strings.Fields(`_ abstract assert boolean break byte case catch char class const continue default do double else enum extends
+	false final finally float for goto if implements import instanceof int interface long native new null package private protected public
+	return short static strictfp super switch synchronized this throw throws transient true try void volatile while`)
+
+func isName(word string) bool {
+	return identifier.MatchString(word) && !slices.Contains(keywords, word)
 }
 
 // docStart returns the offset of the doc comment among the comments with which a

@@ -14,16 +14,20 @@ import org.eclipse.jdt.ls.core.internal.IDelegateCommandHandler;
 public final class Commands implements IDelegateCommandHandler {
   private static final Gson GSON = new Gson();
 
+  /** A declaration. One in a source has a file and an offset; a local one has an empty handle. */
+  record Target(String handle, String file, int offset) {}
+
   /** What an operation takes. Each reads only some of the fields. */
   static final class Request {
     List<Projects.Project> projects;
+    List<Target> targets;
     List<String> files;
     List<String> names;
     List<String> handles;
     String file;
     String handle;
     int offset;
-    boolean libraries;
+    int length;
     boolean subtypes;
     boolean whole;
   }
@@ -44,15 +48,19 @@ public final class Commands implements IDelegateCommandHandler {
       case "problems" -> Problems.build();
       case "outline" -> Declarations.outline(request.files, monitor);
       case "describe" -> Declarations.describe(request.handles, monitor);
-      case "select" -> Declarations.select(request.file, request.offset, monitor);
+      case "select" ->
+          request.file.endsWith(".class")
+              ? Declarations.select(request.file, request.offset, request.length, monitor)
+              : Trees.select(request.file, request.offset, monitor);
       case "text" -> Libraries.text(request.file, monitor);
       case "typeNames" -> Libraries.typeNames(monitor);
       case "types" -> Libraries.types(request.names, monitor);
       case "lookup" -> Libraries.lookup(request.names, request.whole, monitor);
-      case "references" ->
-          Searches.references(JavaCore.create(request.handle), request.libraries, monitor);
-      case "hierarchy" ->
-          Searches.hierarchy(JavaCore.create(request.handle), request.subtypes, monitor);
+      case "references" -> References.inSources(request.targets, request.files, monitor);
+      case "libraryReferences" -> References.inLibraries(JavaCore.create(request.handle), monitor);
+      case "hierarchy" -> Hierarchies.named(request.targets.getFirst(), request.subtypes, monitor);
+      case "localSubtypes" -> Hierarchies.local(request.targets, request.files, monitor);
+      case "inherited" -> Hierarchies.inherited(request.handle, request.names.getFirst(), monitor);
       default -> throw new IllegalArgumentException("unknown operation " + operation);
     };
   }

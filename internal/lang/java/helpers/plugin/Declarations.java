@@ -63,7 +63,7 @@ final class Declarations {
     return element.getPath().toString();
   }
 
-  private static Symbol placed(IJavaElement element, IProgressMonitor monitor) throws CoreException {
+  static Symbol placed(IJavaElement element, IProgressMonitor monitor) throws CoreException {
     Symbol symbol = symbol(element);
     if (symbol.library) {
       place(symbol, element, monitor);
@@ -85,9 +85,7 @@ final class Declarations {
     }
     symbol.signature = Names.signature(element);
     if (SourceRange.isAvailable(whole)) {
-      // An anonymous class has no name, so it stands at its "new".
-      boolean named = SourceRange.isAvailable(name) && !symbol.name.isEmpty();
-      symbol.offset = (named ? name : whole).getOffset();
+      symbol.offset = (SourceRange.isAvailable(name) ? name : whole).getOffset();
       symbol.start = whole.getOffset();
       symbol.end = whole.getOffset() + whole.getLength();
     }
@@ -108,7 +106,10 @@ final class Declarations {
       checkCancelled(monitor);
       List<Symbol> symbols = new ArrayList<>();
       ITypeRoot root = rootOf(file);
-      if (root instanceof ICompilationUnit unit) {
+      if (!root.exists()) {
+        outlines.add(new Outline(symbols, true));
+        continue;
+      } else if (root instanceof ICompilationUnit unit) {
         for (IType type : unit.getTypes()) {
           collect(type, 0, symbols, monitor);
         }
@@ -147,21 +148,12 @@ final class Declarations {
     return members;
   }
 
-  /** Returns what the identifier at an offset refers to. */
-  static List<Symbol> select(String file, int offset, IProgressMonitor monitor)
+  /** Returns what the identifier at an offset of a library file refers to. */
+  static List<Symbol> select(String file, int offset, int length, IProgressMonitor monitor)
       throws CoreException {
     ITypeRoot root = rootOf(file);
     Decompiled decompiled = Libraries.decompiled(root, monitor);
-    IJavaElement[] elements;
-    if (decompiled != null) {
-      elements = decompiled.select(offset, monitor);
-    } else if (root.getElementAt(offset) instanceof IType type
-        && type.isAnonymous()
-        && type.getSourceRange().getOffset() == offset) {
-      elements = new IJavaElement[] {type};
-    } else {
-      elements = root.codeSelect(offset, 0);
-    }
+    IJavaElement[] elements = decompiled != null ? decompiled.select(offset, monitor) : root.codeSelect(offset, length);
     List<Symbol> symbols = new ArrayList<>();
     for (IJavaElement element : elements) {
       // A package has no one place where it is declared.

@@ -2,10 +2,11 @@ package sextant.plugin;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.eclipse.jdt.core.Flags;
 import org.eclipse.jdt.core.IField;
 import org.eclipse.jdt.core.IJavaElement;
@@ -56,26 +57,42 @@ final class Names {
           && other.getElementName().equals(method.getElementName())
           && !isSynthetic(other)
           && parameters(other, Signature::getSimpleName).equals(simple)) {
-        return name + parameters(method, UnaryOperator.identity());
+        String written = parameters(method, UnaryOperator.identity());
+        // Or f(T) beside an f(T) whose T has another bound.
+        return name + (written.equals(parameters(other, UnaryOperator.identity())) ? erasedParameters(method) : written);
       }
     }
     return name + simple;
   }
 
-  /** Returns the name of a method as a stack trace has it, with Object for type variables. */
+  /** Returns the name of a method as a stack trace has it, with bounds for type variables. */
   static List<String> aliases(IJavaElement element, String qualified) throws JavaModelException {
     if (qualified == null || !(element instanceof IMethod method)) {
       return List.of();
     }
-    List<String> variables =
-        Stream.of(method.getTypeParameters(), method.getDeclaringType().getTypeParameters())
-            .flatMap(Arrays::stream)
-            .map(ITypeParameter::getElementName)
-            .toList();
-    String erased =
-        qualified.substring(0, qualified.indexOf('('))
-            + parameters(method, type -> variables.contains(type) ? "Object" : type);
-    return variables.isEmpty() ? List.of() : List.of(erased);
+    String erased = erasedParameters(method);
+    boolean generic = !erased.equals(parameters(method, Signature::getSimpleName));
+    return generic ? List.of(qualified.substring(0, qualified.indexOf('(')) + erased) : List.of();
+  }
+
+  static String erasedParameters(IMethod method) throws JavaModelException {
+    List<ITypeParameter> variables = new ArrayList<>(List.of(method.getTypeParameters()));
+    for (IType type = method.getDeclaringType(); type != null; type = type.getDeclaringType()) {
+      variables.addAll(List.of(type.getTypeParameters()));
+    }
+    Map<String, String> bounds = new HashMap<>();
+    for (ITypeParameter variable : variables) {
+      String[] written = variable.getBoundsSignatures();
+      bounds.putIfAbsent(variable.getElementName(), written.length == 0 ? "Object" : type(Signature.getTypeErasure(written[0])));
+    }
+    return parameters(
+        method,
+        type -> {
+          for (int i = 0; i < bounds.size(); i++) {
+            type = bounds.getOrDefault(type, type);
+          }
+          return Signature.getSimpleName(type);
+        });
   }
 
   static String parameters(IMethod method, UnaryOperator<String> spell) throws JavaModelException {
@@ -131,9 +148,6 @@ final class Names {
 
   private static String signature(IType type) throws JavaModelException {
     String parent = type.getSuperclassTypeSignature();
-    if (type.isAnonymous()) {
-      return "new " + types("", parent == null ? new String[0] : new String[] {parent}) + "() {…}";
-    }
     boolean extendsOne = parent != null && !type.isEnum() && !type.isRecord() && !type(parent).equals("Object");
     return modifiers(type.getFlags() & ~(type.isInterface() ? Flags.AccAbstract : 0))
         + kind(type).replace("annotation", "@interface")

@@ -75,6 +75,7 @@ final class Projects {
         null);
     JavaCore.create(root()).refreshExternalArchives(null, null);
     Libraries.forget();
+    Trees.forget();
     return true;
   }
 
@@ -162,6 +163,7 @@ final class Projects {
             root(),
             IWorkspace.AVOID_UPDATE,
             null);
+    Trees.forget();
     return true;
   }
 
