@@ -140,7 +140,7 @@ func checkAll(ctx context.Context, view *workspace.View, lint bool) (*check, err
 			c.unchecked = append(c.unchecked, func(problem lang.Problem) bool { return r.language.Holds(problem.Path) })
 			continue
 		}
-		c.problems = append(c.problems, r.value.List...)
+		c.problems, c.partial = append(c.problems, r.value.List...), c.partial || r.value.Stale
 		c.gaps = slices.Concat(c.gaps, r.value.Gaps, view.BlindSpots(r.language))
 		if r.value.Skipped != "" {
 			c.skipped = append(c.skipped, r.value.Skipped)

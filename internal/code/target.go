@@ -54,10 +54,15 @@ func NameOf(root string, symbol lang.Symbol) string {
 
 // FamilyOf returns the name that a symbol shares with its overloads.
 func FamilyOf(root string, symbol lang.Symbol) string {
-	if family, _, overloaded := strings.Cut(symbol.ID, "("); overloaded {
+	return withoutParameters(NameOf(root, symbol))
+}
+
+// withoutParameters leaves alone the parentheses in a qualifier that is a path.
+func withoutParameters(name string) string {
+	if family, _, found := strings.Cut(name, "("); found && strings.HasSuffix(name, ")") {
 		return family
 	}
-	return NameOf(root, symbol)
+	return name
 }
 
 // resolved is the symbols that a target means: one, or overloads, or the
@@ -159,6 +164,10 @@ func inFile(ctx context.Context, engine lang.Engine, root, path string, target T
 // placesOf returns the starts of the identifiers that a target may mean.
 func placesOf(document *text.Document, target Target) ([]text.Position, error) {
 	word := lang.ParseName(target.Symbol).Last()
+	// A dollar sign may be part of the name, or may stand between nested classes.
+	if words := text.Words(withoutParameters(target.Symbol)); len(words) > 0 && strings.Contains(words[len(words)-1], "$") && text.WordOffsets(document.Text, words[len(words)-1]) != nil {
+		word = words[len(words)-1]
+	}
 	if target.Line == 0 {
 		var places []text.Position
 		for _, offset := range text.WordOffsets(document.Text, word) {
@@ -202,7 +211,7 @@ func fitting(symbols []lang.Symbol, written string) []lang.Symbol {
 const exactFit = int(lang.WholeFit) + 1
 
 func fitOf(symbol lang.Symbol, written string) int {
-	if family, _, _ := strings.Cut(symbol.ID, "("); written != "" && (symbol.ID == written || family == written) {
+	if written != "" && (symbol.ID == written || withoutParameters(symbol.ID) == written) {
 		return exactFit
 	}
 	return int(lang.ParseName(written).Fit(symbol))

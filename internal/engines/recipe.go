@@ -16,7 +16,7 @@ import (
 	"sextant/internal/progress"
 )
 
-// Recipe is a way to install a program: Conda, Homebrew, GoInstall or Archive.
+// Recipe is a way to install a program: Conda, Homebrew, GoInstall, NPM or Archive.
 type Recipe interface {
 	// follow installs the program and returns a location for its Probe.
 	follow(ctx context.Context, j *job) (location string, err error)
@@ -174,4 +174,30 @@ func (g GoInstall) follow(ctx context.Context, j *job) (string, error) {
 	return bin, j.run(ctx, toolchain.Path, []string{"install", "-v", g.Package + "@v" + j.program.Version},
 		"GOBIN="+bin, "GOTMPDIR="+j.scratch(), "GOFLAGS=-buildvcs=false", "GO111MODULE=on", "GOWORK=off",
 		"GOOS="+runtime.GOOS, "GOARCH="+runtime.GOARCH)
+}
+
+// NPM installs a package from the npm registry, at the program's version. No install
+// script runs.
+type NPM struct {
+	// Node provides npm, and is installed first if need be.
+	Node    Program
+	Package string
+}
+
+func (n NPM) follow(ctx context.Context, j *job) (string, error) {
+	node, err := j.manager.Install(ctx, n.Node)
+	if err != nil {
+		return "", errors.New(fault.From(err).Message)
+	}
+	j.env = PrependPath(j.env, filepath.Dir(node.Path))
+	npm, ok := j.client([]string{"npm"}, nil)
+	if !ok {
+		return "", unavailableError("there is no npm")
+	}
+	j.begin(ctx, "with npm")
+	prefix := filepath.Join(j.folder, "npm")
+	return filepath.Join(prefix, "node_modules"), j.run(ctx, npm, []string{
+		"install", "--prefix", prefix, "--cache", j.scratch(), "--global=false", "--include=optional",
+		"--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier", n.Package + "@" + j.program.Version,
+	})
 }

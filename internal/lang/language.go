@@ -28,6 +28,8 @@ type Language struct {
 	Markers []string
 	// Callers names the other languages whose code can refer to this one's symbols.
 	Callers []string
+	// Lexis tells its comments and strings from its code.
+	Lexis *Lexis
 
 	// The fields below are unset for a language that is only recognised, so that
 	// answers can say that they leave it out.

@@ -162,6 +162,8 @@ type Problem struct {
 type Problems struct {
 	List []Problem
 	Gaps []Gap
+	// Stale is set when the engine could not vouch that all are current. Gaps say where.
+	Stale bool
 	// Skipped names the slower checks that were left out, if there are any.
 	Skipped string
 	// Unchecked reports whether a problem found earlier could be absent only
@@ -178,4 +180,13 @@ type Source struct {
 	Decompiled bool
 	// Hint says how to get the real source, when this is not it.
 	Hint string
+}
+
+// Completion is something that can be written at a place.
+type Completion struct {
+	Label string
+	// Kind is a Kind where one fits, or else a word such as "keyword".
+	Kind string
+	// Detail is its type or signature, if the engine gives one.
+	Detail string
 }

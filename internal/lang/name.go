@@ -8,6 +8,8 @@ import (
 
 // Name is a qualified name, or a tail of one, taken apart.
 type Name struct {
+	// Written is the name as it was given.
+	Written string
 	// Segments are the parts between separators. All separators count the same.
 	Segments []string
 	// Parameters are the parameter types without type arguments. They are nil if
@@ -19,7 +21,7 @@ type Name struct {
 // reads the spellings that compilers and stack traces use, such as
 // "store.(*Cache).Get", "Cache<K>::get" and "Map$Entry".
 func ParseName(written string) Name {
-	var name Name
+	name := Name{Written: written}
 	written = strings.TrimSpace(withoutBrackets(written, '<', '>'))
 	if open := strings.LastIndex(written, "("); open >= 0 && strings.HasSuffix(written, ")") {
 		name.Parameters = []string{}

@@ -5,11 +5,8 @@ package lang
 // them in silence.
 func Recognised() []Language {
 	return []Language{
-		{Name: "python", Title: "Python", Extensions: []string{".py"}, Markers: []string{"pyproject.toml", "setup.py"}},
-		{
-			Name: "typescript", Title: "TypeScript and JavaScript", Markers: []string{"package.json", "tsconfig.json"},
-			Extensions: []string{".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"},
-		},
+		{Name: "vue", Title: "Vue", Extensions: []string{".vue"}},
+		{Name: "svelte", Title: "Svelte", Extensions: []string{".svelte"}},
 		{Name: "rust", Title: "Rust", Extensions: []string{".rs"}, Markers: []string{"Cargo.toml"}},
 		{Name: "cpp", Title: "C and C++", Extensions: []string{".c", ".cc", ".cpp", ".cxx"}, Markers: []string{"CMakeLists.txt"}},
 		{Name: "kotlin", Title: "Kotlin", Extensions: []string{".kt"}},

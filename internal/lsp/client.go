@@ -29,7 +29,7 @@ type Options struct {
 	// OnNotification gets the server's notifications in order, each before any
 	// later reply is delivered. It must not block.
 	OnNotification func(method string, params json.RawMessage)
-	// Settings answers every workspace/configuration request.
+	// Settings answers every workspace/configuration request, whole unless it is Sections.
 	Settings any
 	// FolderSettings, if set, answers those that are about a folder.
 	FolderSettings func(dir string) any
@@ -50,6 +50,8 @@ type Client struct {
 	waiting atomic.Int64
 	asked   chan struct{}
 	done    chan struct{}
+	// initialized is written only by Initialize.
+	initialized struct{ Capabilities Object }
 
 	endOnce sync.Once
 	failure error // Set before done is closed.
@@ -89,10 +91,19 @@ func (c *Client) Initialize(ctx context.Context, folders []string, capabilities,
 		"processId": os.Getpid(), "clientInfo": Object{"name": "sextant"}, "rootUri": nil, "workspaceFolders": named,
 		"capabilities": capabilities, "initializationOptions": initializationOptions,
 	}
-	if err := c.Call(ctx, "initialize", params, nil); err != nil {
+	if len(named) == 1 {
+		params["rootUri"] = named[0].URI // Some servers read nothing else.
+	}
+	if err := c.Call(ctx, "initialize", params, &c.initialized); err != nil {
 		return err
 	}
 	return c.Notify("initialized", Object{})
+}
+
+// Offers reports whether the server declared a capability in the handshake.
+func (c *Client) Offers(capability string) bool {
+	declared := c.initialized.Capabilities[capability]
+	return declared != nil && declared != false
 }
 
 // Call sends a request and decodes the reply into result, which may be nil. When
@@ -208,11 +219,16 @@ func (h handler) Handle(ctx context.Context, conn *jsonrpc2.Conn, request *jsonr
 	var reply any
 	switch request.Method {
 	case "workspace/configuration":
-		var asked struct{ Items []struct{ ScopeURI string } }
+		var asked struct {
+			Items []struct{ ScopeURI, Section string }
+		}
 		_ = json.Unmarshal(params, &asked) // No items, no settings.
 		settings := make([]any, len(asked.Items))
 		for i, item := range asked.Items {
 			settings[i] = h.options.Settings
+			if sections, nested := h.options.Settings.(Sections); nested {
+				settings[i] = sections.at(item.Section)
+			}
 			if dir, scoped := text.PathOf(item.ScopeURI); scoped && h.options.FolderSettings != nil {
 				settings[i] = h.options.FolderSettings(dir)
 			}

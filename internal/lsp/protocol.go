@@ -1,5 +1,12 @@
 package lsp
 
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+	"strings"
+)
+
 // The types here are the few that Sextant reads. They are deliberately looser
 // than the specification, which real servers bend.
 
@@ -90,3 +97,72 @@ type Message struct {
 
 // Object is a JSON object written in place.
 type Object = map[string]any
+
+// Sections are settings from which a server gets the part that it asks for.
+type Sections Object
+
+// at returns the value at a dotted path, or nil.
+func (s Sections) at(section string) any {
+	var value any = Object(s)
+	for name := range strings.FieldsFuncSeq(section, func(r rune) bool { return r == '.' }) {
+		object, _ := value.(Object)
+		value = object[name]
+	}
+	return value
+}
+
+// Locations is a reply that may be null, one location, a list of them, or a list of links.
+type Locations []Location
+
+// UnmarshalJSON takes a link for the place of its target's name.
+func (l *Locations) UnmarshalJSON(data []byte) error {
+	if bytes.HasPrefix(data, []byte("{")) {
+		data = slices.Concat([]byte("["), data, []byte("]"))
+	}
+	var items []struct {
+		Location
+		TargetURI            string
+		TargetSelectionRange Range
+	}
+	err := json.Unmarshal(data, &items)
+	for _, item := range items {
+		if item.TargetURI != "" {
+			item.Location = Location{URI: item.TargetURI, Range: item.TargetSelectionRange}
+		}
+		*l = append(*l, item.Location)
+	}
+	return err
+}
+
+// DocumentSymbol is a declaration in a document. A server that knows no nesting
+// gives Location and none of the ranges.
+type DocumentSymbol struct {
+	Name           string           `json:"name"`
+	Detail         string           `json:"detail"`
+	Kind           int              `json:"kind"`
+	Range          Range            `json:"range"`
+	SelectionRange Range            `json:"selectionRange"`
+	Children       []DocumentSymbol `json:"children"`
+	Location       *Location        `json:"location"`
+}
+
+// Completions is a reply that may be null, a list of items, or an object that holds one.
+type Completions struct {
+	IsIncomplete bool
+	Items        []CompletionItem
+}
+
+// CompletionItem is something that can be written at a place.
+type CompletionItem struct {
+	Label, Detail, SortText string
+	Kind                    int
+}
+
+// UnmarshalJSON accepts each form.
+func (c *Completions) UnmarshalJSON(data []byte) error {
+	if bytes.HasPrefix(data, []byte("[")) {
+		return json.Unmarshal(data, &c.Items)
+	}
+	type plain Completions
+	return json.Unmarshal(data, (*plain)(c))
+}

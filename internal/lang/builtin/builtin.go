@@ -5,9 +5,11 @@ import (
 	"sextant/internal/lang"
 	"sextant/internal/lang/golang"
 	"sextant/internal/lang/java"
+	"sextant/internal/lang/python"
+	"sextant/internal/lang/typescript"
 )
 
 // Languages returns the languages that have an engine.
 func Languages() []lang.Language {
-	return []lang.Language{java.Language(), golang.Language()}
+	return []lang.Language{java.Language(), golang.Language(), python.Language(), typescript.Language()}
 }

@@ -1,0 +1,98 @@
+package generic
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sextant/internal/lang"
+	"sextant/internal/lsp"
+	"sextant/internal/text"
+)
+
+// writeHighlight is the protocol's DocumentHighlightKind for a write.
+const writeHighlight = 3
+
+// declaring matches what precedes the name in a declaration that the outline lacks, such as an overload.
+var declaring = regexp.MustCompile(`\b(def|class|function|fn|fun)\s+$`)
+
+// classify turns the places that a search found in a file into references.
+func (s *search) classify(ctx context.Context, path string, positions []text.Position) ([]lang.Reference, error) {
+	f, err := s.file(path)
+	if err != nil {
+		return nil, err
+	}
+	o, err := s.outline(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	source, err := s.source(path)
+	if err != nil {
+		return nil, err
+	}
+	slices.SortFunc(positions, text.Position.Compare)
+	written, err := s.writes(ctx, source, path, positions)
+	if err != nil {
+		return nil, err
+	}
+	var references []lang.Reference
+	for _, at := range positions {
+		reference := lang.Reference{
+			Path: path, At: at, Access: lang.Use, Enclosing: s.enclosing(f, o, at), Text: source.Excerpt(at),
+			Declares: path == s.symbol.Path && at == s.symbol.At, Library: f.library, Test: !f.library && s.engine.isTest(path),
+		}
+		before, after := source.around(at)
+		if i, listed := o.byName[at]; listed && identity(s.reader.symbol(f, o.entries[i])) == identity(s.symbol) {
+			reference.Declares = true
+		} else if listed && s.member && o.entries[i].Kind.IsCallable() {
+			continue // It declares an override, which find_implementations lists.
+		}
+		reference.Declares = reference.Declares || declaring.MatchString(before)
+		switch offset := source.ByteOffset(at); {
+		case reference.Declares && s.symbol.Kind.HoldsValue() && initialized.MatchString(after):
+			// Where assigning is what declares, the later assignments must still be listed.
+			reference.Access, reference.Declares = lang.Write, path == s.symbol.Path && at == s.symbol.At
+		case reference.Declares:
+			reference.Access = lang.Declaration
+		case offset < len(source.Text) && source.masked()[offset] == ' ':
+			reference.Access = lang.Doc
+		case s.symbol.Kind.HoldsValue() && !s.imports(source, offset):
+			reference.Access = source.access(at, written[at])
+		}
+		references = append(references, reference)
+	}
+	return references, nil
+}
+
+// writes returns the positions at which the server sees the variable written.
+func (s *search) writes(ctx context.Context, source *source, path string, positions []text.Position) (map[text.Position]bool, error) {
+	written := map[text.Position]bool{}
+	for _, at := range positions {
+		if _, known := written[at]; known || !s.symbol.Kind.HoldsValue() || !s.engine.Offers("documentHighlightProvider") {
+			continue
+		}
+		var highlights []struct {
+			Range lsp.Range
+			Kind  int
+		}
+		if err := s.ask(ctx, place{path, at}, "documentHighlight", nil, &highlights); err != nil {
+			return nil, err
+		}
+		for _, highlight := range highlights {
+			written[fromProtocol(source.Document, highlight.Range.Start)] = highlight.Kind == writeHighlight
+		}
+	}
+	return written, nil
+}
+
+// imports reports whether an offset lies in an import, which may span lines within brackets.
+func (s *search) imports(source *source, offset int) bool {
+	before := source.masked()[:offset]
+	start := len(before)
+	if open := strings.LastIndexAny(before, opening+closing); open >= 0 && strings.IndexByte(opening, before[open]) >= 0 {
+		start = open
+	}
+	pattern := s.engine.server.Import
+	return pattern != nil && pattern.MatchString(before[strings.LastIndexByte(before[:start], '\n')+1:])
+}

@@ -1,0 +1,219 @@
+package generic
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"hash/maphash"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/lsp"
+	"sextant/internal/progress"
+	"sextant/internal/text"
+	"sextant/internal/watch"
+)
+
+// Engine is one running server. Its exported members are for the hooks of a Server.
+type Engine struct {
+	*lsp.Client
+	Launch lang.Launch
+	Setup  Setup
+	server *Server
+
+	current   atomic.Pointer[snapshot]
+	documents documents
+	published published
+	// seen holds the paths of the library files that the server has pointed to.
+	seen sync.Map
+
+	checking sync.Mutex // Guards checked.
+	checked  *[]lang.Problem
+
+	// The fields below belong to Sync.
+	buildFiles  map[string]uint64
+	fingerprint string
+}
+
+var capabilities = lsp.Object{
+	"workspace": lsp.Object{"configuration": true, "workspaceFolders": true, "didChangeWatchedFiles": lsp.Object{"dynamicRegistration": true}},
+	"window":    lsp.Object{"workDoneProgress": true},
+	"textDocument": lsp.Object{
+		"documentSymbol":     lsp.Object{"hierarchicalDocumentSymbolSupport": true},
+		"definition":         lsp.Object{"linkSupport": true},
+		"diagnostic":         lsp.Object{"dynamicRegistration": true},
+		"publishDiagnostics": lsp.Object{"versionSupport": true},
+		"hover":              lsp.Object{"contentFormat": []string{"markdown"}},
+	},
+}
+
+func start(ctx context.Context, server *Server, launch lang.Launch) (lang.Engine, error) {
+	e := &Engine{Launch: launch, server: server, buildFiles: map[string]uint64{}}
+	e.noteBuildFiles(launch.Files)
+	var err error
+	if e.Setup, err = server.Prepare(ctx, launch); err != nil {
+		return nil, err
+	}
+	e.noteFingerprint()
+	e.Client, err = lsp.Start(lsp.Options{Name: server.Language.EngineName, Process: e.Setup.Process, Settings: e.Setup.Settings, OnNotification: e.notified})
+	if err != nil {
+		return nil, err
+	}
+	launch.OnProcess(e.Process(), e.Setup.Version)
+	progress.Report(ctx, "loading the project")
+	offered := lsp.Object{"experimental": e.Setup.Experimental}
+	for name, value := range capabilities {
+		offered[name] = value
+	}
+	if err = e.Initialize(ctx, []string{launch.Root}, offered, e.Setup.Options); err == nil {
+		err = e.takeIn(ctx, &snapshot{}, launch.Files)
+	}
+	if err != nil {
+		e.Close()
+		return nil, err
+	}
+	return e, nil
+}
+
+func (e *Engine) notified(method string, params json.RawMessage) {
+	if method == "textDocument/publishDiagnostics" {
+		e.published.record(params)
+	}
+	if e.Setup.OnNotification != nil {
+		e.Setup.OnNotification(method, params)
+	}
+}
+
+// Sync restarts the server when the build changes, since few servers follow that reliably.
+func (e *Engine) Sync(ctx context.Context, changes []watch.Change) (bool, error) {
+	if e.noteBuildFiles(changes) || e.noteFingerprint() {
+		return false, lang.ErrRestart
+	}
+	var events []lsp.FileEvent
+	for _, change := range changes {
+		if e.isSource(change.Path) {
+			events = append(events, lsp.FileEvent{URI: text.URI(change.Path), Type: int(change.Kind)})
+		}
+	}
+	if len(events) == 0 {
+		return false, nil
+	}
+	if err := e.Notify("workspace/didChangeWatchedFiles", lsp.Object{"changes": events}); err != nil {
+		return false, err
+	}
+	return true, e.takeIn(ctx, e.current.Load(), changes)
+}
+
+// takeIn gives the server the new text of its open files, which hide the disk.
+func (e *Engine) takeIn(ctx context.Context, old *snapshot, changes []watch.Change) error {
+	next := e.newSnapshot(old)
+	// Deletions come first, so that a moved file is never there twice.
+	for _, change := range slices.SortedStableFunc(slices.Values(changes), func(a, b watch.Change) int { return int(b.Kind - a.Kind) }) {
+		if !e.isSource(change.Path) {
+			continue
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		delete(next.files, change.Path)
+		var document *text.Document
+		pinned := false
+		if change.Kind != watch.Deleted {
+			var f *file
+			if f, document = scan(change.Path); e.generatedFrom(change.Path) == "" {
+				next.files[change.Path], pinned = f, e.server.Open == 0
+			}
+		}
+		if err := e.update(change.Path, document, pinned); err != nil {
+			return err
+		}
+	}
+	next.seal(e, old)
+	e.current.Store(next)
+	if e.server.Settle == nil {
+		return nil
+	}
+	return e.server.Settle(ctx, e)
+}
+
+func (e *Engine) isSource(path string) bool {
+	return slices.Contains(e.server.Language.Extensions, filepath.Ext(path))
+}
+
+func (e *Engine) generatedFrom(path string) string {
+	if e.Setup.Generated == nil || !text.Within(e.Launch.Root, path) {
+		return ""
+	}
+	return e.Setup.Generated(path)
+}
+
+var digestSeed = maphash.MakeSeed()
+
+// noteBuildFiles reports whether any build file has new content.
+func (e *Engine) noteBuildFiles(changes []watch.Change) (differ bool) {
+	isBuildFile := e.server.Language.IsBuildFile
+	for _, change := range changes {
+		if isBuildFile == nil || !isBuildFile(change.Path) {
+			continue
+		}
+		content, err := os.ReadFile(change.Path)
+		digest := maphash.Bytes(digestSeed, content)
+		if err != nil {
+			digest = 0
+		}
+		differ, e.buildFiles[change.Path] = differ || e.buildFiles[change.Path] != digest, digest
+	}
+	return differ
+}
+
+func (e *Engine) noteFingerprint() (differs bool) {
+	if e.Setup.Fingerprint == nil {
+		return false
+	}
+	before := e.fingerprint
+	e.fingerprint = e.Setup.Fingerprint()
+	return e.fingerprint != before
+}
+
+// ImportFailures returns the gaps of every answer.
+func (e *Engine) ImportFailures() []lang.Gap {
+	gaps := slices.Clone(e.Setup.Gaps)
+	for _, problem := range e.Setup.Broken {
+		gaps = append(gaps, brokenBuild(problem))
+	}
+	return gaps
+}
+
+func brokenBuild(problem lang.Problem) lang.Gap {
+	return lang.Gap{Path: problem.Path, Reason: "the project's settings do not all hold until this is mended: " + problem.Message}
+}
+
+// modules takes each folder with a marker for a module.
+func (s *Server) modules(_ string, files []string) []lang.Module {
+	var modules []lang.Module
+	for _, path := range files {
+		module := lang.Module{Name: filepath.Base(filepath.Dir(path)), Path: filepath.Dir(path), Nature: s.Language.Name}
+		if slices.Contains(s.Language.Markers, filepath.Base(path)) && !slices.Contains(modules, module) {
+			modules = append(modules, module)
+		}
+	}
+	return modules
+}
+
+// require fails if the server lacks a capability that a question cannot do without.
+func (e *Engine) require(capability, what string) error {
+	if e.Offers(capability) {
+		return nil
+	}
+	return fault.New(fault.Unsupported, "%s cannot %s", e.server.Language.EngineName, what).WithHint("Use search_text or your own file tools for this.")
+}
+
+func isRefusal(err error) bool {
+	refused := new(lsp.ReplyError)
+	return errors.As(err, &refused)
+}

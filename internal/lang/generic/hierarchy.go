@@ -1,0 +1,290 @@
+package generic
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/lsp"
+)
+
+// A heritage is what a type's header says.
+type heritage struct {
+	heir  lang.Symbol
+	bases []lang.Symbol
+	// unknown are the names in it that lead to no type.
+	unknown []string
+}
+
+// A lineage is the heritage of every type of the project and of their supertypes. It never changes.
+type lineage struct {
+	// heirs gives the direct subtypes of a type, by its identity.
+	heirs map[string][]lang.Symbol
+	// doubtful are the heritages with unknown names.
+	doubtful []heritage
+	gaps     []lang.Gap
+}
+
+// maxAliases bounds the way from a name in a header to the type that it stands for.
+const maxAliases = 4
+
+func (r *reader) heritage(ctx context.Context, symbol lang.Symbol) (heritage, error) {
+	h, server := heritage{heir: symbol}, r.engine.server
+	s, err := r.source(symbol.Path)
+	if err != nil || symbol.Kind == lang.Type {
+		return h, err
+	}
+	start := s.ByteOffset(symbol.At) + len(symbol.Name)
+	for _, offset := range headerNames(s.masked()[min(start, s.ByteOffset(symbol.Extent.End)):s.ByteOffset(symbol.Extent.End)], server.BaseDepth) {
+		word, at := s.WordAt(s.AtByte(start + offset))
+		if slices.Contains(server.Keywords, word) {
+			continue
+		}
+		bases, err := r.typesAt(ctx, place{symbol.Path, at}, maxAliases)
+		if err != nil {
+			return h, err
+		}
+		if h.bases = append(h.bases, bases...); len(bases) == 0 {
+			h.unknown = append(h.unknown, word)
+		}
+	}
+	return h, nil
+}
+
+// typesAt returns the types that a name stands for, seeing through `Alias = Type`.
+func (r *reader) typesAt(ctx context.Context, p place, steps int) ([]lang.Symbol, error) {
+	meant, err := r.resolve(ctx, p)
+	types := slices.DeleteFunc(slices.Clone(meant), func(symbol lang.Symbol) bool { return !symbol.Kind.IsType() || symbol.Kind == lang.Type })
+	if len(types) > 0 || len(meant) == 0 {
+		return types, err
+	}
+	s, err := r.source(meant[0].Path)
+	if err != nil {
+		return nil, err
+	}
+	_, after := s.around(meant[0].At)
+	if value := aliasValue.FindStringSubmatchIndex(after); value != nil && steps > 0 {
+		return r.typesAt(ctx, place{meant[0].Path, s.AtByte(s.ByteOffset(meant[0].At) + len(meant[0].Name) + value[2])}, steps-1)
+	}
+	// A library may declare as a variable what its users inherit from, and nothing of the project lies above that.
+	return slices.DeleteFunc(meant, func(symbol lang.Symbol) bool {
+		return symbol.ID == "" || !symbol.Library && symbol.Kind != lang.Type || symbol.Kind.IsCallable()
+	}), nil
+}
+
+// declarationsOf returns all the declarations of a type in its file, as an interface may have several.
+func (r *reader) declarationsOf(ctx context.Context, symbol lang.Symbol) ([]lang.Symbol, error) {
+	f, err := r.file(symbol.Path)
+	if err != nil || symbol.ID == "" {
+		return []lang.Symbol{symbol}, err
+	}
+	all, err := r.named(ctx, f, func(e entry) bool { return e.Name == symbol.Name && e.Kind.IsType() })
+	return slices.DeleteFunc(all, func(other lang.Symbol) bool { return other.ID != symbol.ID }), err
+}
+
+// heritages reads the headers of the types and of all their supertypes, each once.
+func (r *reader) heritages(ctx context.Context, types []lang.Symbol) ([]heritage, error) {
+	var all []heritage
+	seen := map[place]bool{}
+	for len(types) > 0 {
+		types = slices.DeleteFunc(types, func(symbol lang.Symbol) bool {
+			p := place{symbol.Path, symbol.At}
+			known := seen[p]
+			seen[p] = true
+			return known
+		})
+		found, err := each(ctx, types, r.heritage)
+		if err != nil {
+			return nil, err
+		}
+		all, types = append(all, found...), nil
+		for _, h := range found {
+			types = append(types, slices.DeleteFunc(slices.Clone(h.bases), func(base lang.Symbol) bool { return !base.Kind.IsType() })...)
+		}
+	}
+	return all, nil
+}
+
+func (r *reader) wholeLineage(ctx context.Context) (*lineage, error) {
+	if known := r.lineage.Load(); known != nil {
+		return known, nil
+	}
+	l := &lineage{heirs: map[string][]lang.Symbol{}}
+	flaws, err := each(ctx, r.sorted, func(ctx context.Context, f *file) ([]lang.Gap, error) { return r.flaws(ctx, f, false) })
+	if err != nil {
+		return nil, err
+	}
+	l.gaps = slices.Concat(flaws...)
+	var types []lang.Symbol
+	for _, f := range r.sorted {
+		if o := f.outline.Load(); o != nil {
+			for _, e := range o.entries {
+				if e.Kind.IsType() {
+					types = append(types, r.symbol(f, e))
+				}
+			}
+		}
+	}
+	heritages, err := r.heritages(ctx, types)
+	if err != nil {
+		return nil, err
+	}
+	for _, h := range heritages {
+		for _, base := range h.bases {
+			l.heirs[identity(base)] = append(l.heirs[identity(base)], h.heir)
+		}
+		if h.unknown != nil && !h.heir.Library {
+			l.doubtful = append(l.doubtful, h)
+		}
+	}
+	r.lineage.Store(l)
+	return l, nil
+}
+
+func (h heritage) gap() lang.Gap {
+	return lang.Gap{Path: h.heir.Path, Local: true, Reason: fmt.Sprintf("the type on line %d inherits from %s, which leads to no known type", h.heir.At.Line, h.unknown[0])}
+}
+
+// Hierarchy returns all the supertypes or all the subtypes of a type, breadth first.
+func (e *Engine) Hierarchy(ctx context.Context, symbol lang.Symbol, direction lang.Direction) ([]lang.Relative, []lang.Gap, error) {
+	if err := e.require("definitionProvider", "say what a name refers to"); err != nil {
+		return nil, nil, err
+	}
+	relatives, gaps, err := e.newReader().relatives(ctx, symbol, direction)
+	return relatives, append(e.ImportFailures(), gaps...), err
+}
+
+func (r *reader) relatives(ctx context.Context, symbol lang.Symbol, direction lang.Direction) ([]lang.Relative, []lang.Gap, error) {
+	declarations, err := r.declarationsOf(ctx, symbol)
+	if err != nil {
+		return nil, nil, err
+	}
+	above, err := r.heritages(ctx, slices.Clone(declarations))
+	if err != nil {
+		return nil, nil, err
+	}
+	var gaps []lang.Gap
+	next := map[string][]lang.Symbol{}
+	for _, h := range above {
+		if next[identity(h.heir)] = append(next[identity(h.heir)], h.bases...); h.unknown != nil {
+			gaps = append(gaps, h.gap())
+		}
+	}
+	if direction == lang.Supertypes {
+		return walk(symbol, next), gaps, nil
+	}
+	l, err := r.wholeLineage(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	relatives := walk(symbol, l.heirs)
+	gaps = slices.Clone(l.gaps)
+	for _, h := range l.doubtful {
+		// A computed supertype can be one of these only where the file names one.
+		words := r.files[h.heir.Path].words
+		if words.Has(symbol.Name) && identity(h.heir) != identity(symbol) || slices.ContainsFunc(relatives, func(relative lang.Relative) bool { return words.Has(relative.Symbol.Name) }) {
+			gaps = append(gaps, h.gap())
+		}
+	}
+	if slices.ContainsFunc(next[identity(symbol)], func(base lang.Symbol) bool { return base.Name == r.engine.server.Structural }) {
+		gaps = append(gaps, lang.Gap{Path: symbol.Path, Reason: "classes that match " + symbol.Name + " without inheriting from it are not found"})
+	}
+	if symbol.Library {
+		gaps = append(gaps, lang.Gap{Path: symbol.Path, Reason: "of the subtypes in libraries, only those that the project inherits from are found"})
+	}
+	return relatives, gaps, nil
+}
+
+// walk follows the edges from a type, breadth first, and reaches each type once.
+func walk(start lang.Symbol, edges map[string][]lang.Symbol) []lang.Relative {
+	var relatives []lang.Relative
+	seen := map[string]bool{identity(start): true}
+	for parent := -1; parent < len(relatives); parent++ {
+		from := lang.Relative{Symbol: start}
+		if parent >= 0 {
+			from = relatives[parent]
+		}
+		for _, next := range edges[identity(from.Symbol)] {
+			if !seen[identity(next)] {
+				seen[identity(next)], relatives = true, append(relatives, lang.Relative{Symbol: next, Depth: from.Depth + 1, Parent: parent})
+			}
+		}
+	}
+	return relatives
+}
+
+// owner returns the type of which a symbol is a member, or nil.
+func (r *reader) owner(ctx context.Context, symbol lang.Symbol) (*lang.Symbol, error) {
+	f, err := r.file(symbol.Path)
+	if err != nil {
+		return nil, err
+	}
+	o, err := r.outline(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	if i, found := o.byName[symbol.At]; found && o.entries[i].member && o.entries[o.entries[i].parent].Kind.IsType() {
+		return new(r.symbol(f, o.entries[o.entries[i].parent])), nil
+	}
+	return nil, nil
+}
+
+// overrides returns the members of the same name in the supertypes or subtypes of a member's type.
+func (r *reader) overrides(ctx context.Context, symbol lang.Symbol, direction lang.Direction) ([]lang.Symbol, []lang.Gap, error) {
+	owner, err := r.owner(ctx, symbol)
+	if owner == nil {
+		return nil, nil, err
+	}
+	relatives, gaps, err := r.relatives(ctx, *owner, direction)
+	if err != nil {
+		return nil, nil, err
+	}
+	var members []lang.Symbol
+	for _, relative := range relatives {
+		f, err := r.file(relative.Symbol.Path)
+		if err != nil {
+			return nil, nil, err
+		}
+		o, err := r.outline(ctx, f)
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, e := range o.entries {
+			if e.member && e.Name == symbol.Name && identity(r.symbol(f, o.entries[e.parent])) == identity(relative.Symbol) {
+				members = append(members, r.symbol(f, e))
+			}
+		}
+	}
+	return members, gaps, nil
+}
+
+// Implementations returns the members that override a member, or those that it overrides.
+func (e *Engine) Implementations(ctx context.Context, symbol lang.Symbol, direction lang.Direction) ([]lang.Symbol, []lang.Gap, error) {
+	if err := e.require("definitionProvider", "say what a name refers to"); err != nil {
+		return nil, nil, err
+	}
+	r := e.newReader()
+	members, gaps, err := r.overrides(ctx, symbol, direction)
+	if gaps = append(e.ImportFailures(), gaps...); err != nil || direction == lang.Supertypes || !e.Offers("implementationProvider") {
+		return members, gaps, err
+	}
+	// The server also knows those that are in no class, such as an object literal's.
+	var locations lsp.Locations
+	if err := r.ask(ctx, place{symbol.Path, symbol.At}, "implementation", nil, &locations); err != nil {
+		return nil, nil, err
+	}
+	for _, location := range locations {
+		more, err := r.symbolsOf(ctx, lsp.Locations{location})
+		if err != nil && !fault.Is(err, fault.OutsideProject) {
+			return nil, nil, err
+		}
+		for _, member := range more {
+			if identity(member) != identity(symbol) && !slices.ContainsFunc(members, func(known lang.Symbol) bool { return identity(known) == identity(member) }) {
+				members = append(members, member)
+			}
+		}
+	}
+	return members, gaps, nil
+}

@@ -1,0 +1,93 @@
+package generic
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sextant/internal/lang"
+	"sextant/internal/lsp"
+	"sextant/internal/text"
+)
+
+// LibrarySymbols returns the modules and the library declarations that a name may stand for.
+func (e *Engine) LibrarySymbols(ctx context.Context, name lang.Name, whole bool) ([]lang.Symbol, error) {
+	r := e.newReader()
+	for _, f := range r.sorted {
+		if r.qualifiers[f.path][0] == name.Written && f.flaw == "" {
+			return r.module(f.path)
+		}
+	}
+	var paths []string
+	if e.server.Locate != nil {
+		paths = e.server.Locate(e, name)
+	}
+	e.seen.Range(func(path, _ any) bool {
+		if strings.HasPrefix(name.Written, e.qualifiers(path.(string))[0]) {
+			paths = append(paths, path.(string))
+		}
+		return true
+	})
+	slices.Sort(paths)
+	symbols, err := r.declaredIn(ctx, slices.Compact(paths), name)
+	if len(symbols) > 0 || err != nil || e.server.Probes == nil || whole && len(name.Segments) < 2 {
+		return symbols, err
+	}
+	for _, probe := range e.server.Probes(name) {
+		if symbols, err = r.probe(ctx, probe, name); len(symbols) > 0 || err != nil {
+			break
+		}
+	}
+	return symbols, err
+}
+
+func (r *reader) module(path string) ([]lang.Symbol, error) {
+	if _, err := r.source(path); err != nil {
+		return nil, err
+	}
+	return []lang.Symbol{r.unlisted(place{path, text.Position{Line: 1, Column: 1}}, lsp.Range{})}, nil
+}
+
+func (r *reader) declaredIn(ctx context.Context, paths []string, name lang.Name) ([]lang.Symbol, error) {
+	var symbols []lang.Symbol
+	for _, path := range paths {
+		f, err := r.file(path)
+		if info, absent := os.Stat(path); err != nil || absent != nil || info.IsDir() || !f.library {
+			continue
+		}
+		if r.qualifiersOf(path)[0] == name.Written {
+			return r.module(path)
+		}
+		declared, err := r.named(ctx, f, func(e entry) bool { return simple(e.Name) == name.Last() })
+		if err != nil {
+			return nil, err
+		}
+		symbols = append(symbols, slices.DeleteFunc(declared, func(symbol lang.Symbol) bool { return name.Fit(symbol) == lang.NoFit })...)
+	}
+	return symbols, nil
+}
+
+// probe resolves the last use of the name in a source that exists only in the server.
+func (r *reader) probe(ctx context.Context, content string, name lang.Name) ([]lang.Symbol, error) {
+	e := r.engine
+	uses := text.WordOffsets(content, name.Last())
+	if uses == nil {
+		return nil, nil
+	}
+	path, document := filepath.Join(e.Launch.Root, "sextant_probe"+e.server.Language.Extensions[0]), text.NewDocument(content)
+	params := position(document, document.AtByte(uses[len(uses)-1]))
+	params["textDocument"] = lsp.DocumentID{URI: text.URI(path)}
+	var locations lsp.Locations
+	if err := e.withText(path, content, func() error { return e.Call(ctx, "textDocument/definition", params, &locations) }); err != nil && !isRefusal(err) {
+		return nil, err
+	}
+	symbols, err := r.symbolsOf(ctx, locations)
+	symbols = slices.DeleteFunc(symbols, func(symbol lang.Symbol) bool { return symbol.ID == "" })
+	for i := range symbols {
+		// A package may export it under another name than that of its declaration.
+		symbols[i].Aliases = append(slices.Clone(symbols[i].Aliases), name.Written)
+	}
+	return symbols, err
+}

@@ -1,0 +1,206 @@
+package generic
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"sextant/internal/lang"
+	"sextant/internal/lsp"
+	"sextant/internal/text"
+)
+
+// hintSeverity is the protocol's severity for what an editor only greys out.
+const hintSeverity = 4
+
+// Problems checks every source of the project.
+func (e *Engine) Problems(ctx context.Context, _ bool) (lang.Problems, error) {
+	r := e.newReader()
+	more, err := e.checkBuild(ctx)
+	if err != nil {
+		return lang.Problems{}, err
+	}
+	diagnoses, err := e.diagnose(ctx, e.Sources())
+	if err != nil {
+		return lang.Problems{}, err
+	}
+	problems := lang.Problems{List: slices.Concat(e.Setup.Broken, more), Gaps: append(e.ImportFailures(), diagnoses.Unchecked...), Stale: len(diagnoses.Unchecked) > 0}
+	for _, problem := range more {
+		problems.Gaps = append(problems.Gaps, brokenBuild(problem))
+	}
+	unchecked := map[string]bool{}
+	for _, gap := range diagnoses.Unchecked {
+		unchecked[gap.Path] = true
+	}
+	for _, f := range r.sorted {
+		if f.flaw != "" {
+			problems.Gaps, unchecked[f.path] = append(problems.Gaps, lang.Gap{Path: f.path, Reason: f.flaw, Local: true}), true
+		}
+	}
+	for path, diagnostics := range diagnoses.Found {
+		for _, diagnostic := range diagnostics {
+			if diagnostic.Severity >= hintSeverity {
+				continue
+			}
+			problems.List = append(problems.List, r.problem(path, diagnostic))
+			if isSyntaxError := e.server.IsSyntaxError; isSyntaxError != nil && isSyntaxError(diagnostic) {
+				unchecked[path] = true
+			}
+			if e.server.Doubt == nil {
+				continue
+			}
+			if doubt := (lang.Gap{Path: e.Launch.Root, Reason: e.server.Doubt(diagnostic)}); doubt.Reason != "" && !slices.Contains(problems.Gaps, doubt) {
+				problems.Gaps = append(problems.Gaps, doubt)
+			}
+		}
+	}
+	problems.Unchecked = func(earlier lang.Problem) bool { return unchecked[earlier.Path] }
+	return problems, nil
+}
+
+func (r *reader) problem(path string, diagnostic lsp.Diagnostic) lang.Problem {
+	problem := lang.Problem{
+		Path: path, At: text.Position{Line: diagnostic.Range.Start.Line + 1, Column: 1}, Severity: lang.Severity(max(diagnostic.Severity, 1) - 1),
+		Message: diagnostic.Message, Test: r.engine.isTest(path),
+	}
+	if number, numeric := diagnostic.Code.(float64); numeric {
+		problem.Code = fmt.Sprint(int(number))
+	} else if diagnostic.Code != nil {
+		problem.Code = fmt.Sprint(diagnostic.Code)
+	}
+	if s, err := r.source(path); err == nil {
+		problem.At = fromProtocol(s.Document, diagnostic.Range.Start)
+		problem.Text = s.Excerpt(problem.At)
+	}
+	return problem
+}
+
+func (e *Engine) checkBuild(ctx context.Context) ([]lang.Problem, error) {
+	e.checking.Lock()
+	defer e.checking.Unlock()
+	if e.Setup.Check == nil {
+		return nil, nil
+	}
+	if e.checked == nil {
+		problems, err := e.Setup.Check(ctx)
+		if err != nil {
+			return nil, err
+		}
+		e.checked = &problems
+	}
+	return *e.checked, nil
+}
+
+func (e *Engine) diagnose(ctx context.Context, paths []string) (Diagnoses, error) {
+	if e.server.Diagnose != nil {
+		return e.server.Diagnose(ctx, e, paths)
+	}
+	check := e.awaitPublished
+	if e.server.Pulls || e.Offers("diagnosticProvider") {
+		check = e.pull
+	}
+	reports, err := each(ctx, paths, check)
+	diagnoses := Diagnoses{Found: map[string][]lsp.Diagnostic{}}
+	for i, r := range reports {
+		if diagnoses.Found[paths[i]] = r.Items; r.doubt != "" {
+			diagnoses.Unchecked = append(diagnoses.Unchecked, lang.Gap{Path: paths[i], Reason: e.server.Language.EngineName + " " + r.doubt, Local: true})
+		}
+	}
+	return diagnoses, err
+}
+
+// A report is the diagnostics of one file.
+type report struct {
+	Kind  string
+	Items []lsp.Diagnostic
+	// doubt says why they may not be current.
+	doubt string
+}
+
+func (e *Engine) pull(ctx context.Context, path string) (r report, err error) {
+	if err = e.Ask(ctx, path, "textDocument/diagnostic", lsp.Object{}, &r); isRefusal(err) {
+		return report{doubt: "would not check the file: " + err.Error()}, nil
+	}
+	if r.Kind == "unchanged" {
+		r.doubt = "did not check the file"
+	}
+	return r, err
+}
+
+// published holds what a server that cannot be asked has last said of each file.
+type published struct {
+	mu     sync.Mutex // Guards the fields.
+	latest map[string]publication
+	count  int
+	// next is closed when a publication comes.
+	next chan struct{}
+}
+
+type publication struct {
+	lsp.PublishedDiagnostics
+	Version *int
+	number  int
+}
+
+func (p *published) record(params json.RawMessage) {
+	var next publication
+	if json.Unmarshal(params, &next) != nil {
+		return
+	}
+	path, _ := text.PathOf(next.URI)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.latest == nil {
+		p.latest = map[string]publication{}
+	}
+	p.count++
+	next.number = p.count
+	if p.latest[path] = next; p.next != nil {
+		close(p.next)
+		p.next = nil
+	}
+}
+
+func (p *published) of(path string) (publication, <-chan struct{}) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.next == nil {
+		p.next = make(chan struct{})
+	}
+	return p.latest[path], p.next
+}
+
+// publishPatience is how long a server may take to publish. Some never do for a file with no problems.
+const publishPatience = 15 * time.Second
+
+// awaitPublished sends a file again, and waits for the diagnostics of that version.
+func (e *Engine) awaitPublished(ctx context.Context, path string) (report, error) {
+	before, _ := e.published.of(path)
+	version, release, err := e.Hold(path, true)
+	if err != nil {
+		return report{}, err
+	}
+	defer release()
+	limit := time.After(publishPatience)
+	for {
+		latest, next := e.published.of(path)
+		switch {
+		case latest.Version != nil && *latest.Version >= version:
+			return report{Items: latest.Diagnostics}, nil
+		case latest.Version == nil && latest.number > before.number:
+			return report{Items: latest.Diagnostics, doubt: "does not say which version of a file its problems are for, so they may be old"}, nil
+		}
+		select {
+		case <-next:
+		case <-limit:
+			return report{Items: latest.Diagnostics, doubt: "published no problems for the file's present text in time"}, nil
+		case <-e.Done():
+			return report{}, e.Err()
+		case <-ctx.Done():
+			return report{}, ctx.Err()
+		}
+	}
+}

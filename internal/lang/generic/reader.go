@@ -1,0 +1,192 @@
+package generic
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/lsp"
+	"sextant/internal/text"
+)
+
+// A reader answers one question from one snapshot. It is safe for concurrent use.
+type reader struct {
+	*snapshot
+	engine *Engine
+	// sources maps a path to its *source.
+	sources sync.Map
+}
+
+func (e *Engine) newReader() *reader { return &reader{snapshot: e.current.Load(), engine: e} }
+
+// A source is a file's text.
+type source struct {
+	*text.Document
+	// masked is the text without its comments and strings, as lang.Lexis.Mask gives it.
+	masked func() string
+}
+
+func (e *Engine) readSource(path string) (*source, error) {
+	document, err := read(path)
+	if err != nil {
+		return nil, err
+	}
+	return &source{document, sync.OnceValue(func() string { return e.server.Language.Lexis.Mask(document.Text) })}, nil
+}
+
+func (r *reader) source(path string) (*source, error) {
+	if known, found := r.sources.Load(path); found {
+		return known.(*source), nil
+	}
+	s, err := r.engine.readSource(path)
+	if err == nil {
+		r.sources.Store(path, s)
+	}
+	return s, err
+}
+
+// file returns a source of the project, or a library file that may be read.
+func (r *reader) file(path string) (*file, error) {
+	if f := r.files[path]; f != nil {
+		return f, nil
+	}
+	e := r.engine
+	holds := func(dir string) bool { return text.Within(dir, text.Canonical(path)) }
+	if _, seen := e.seen.Load(path); !seen && !holds(e.Launch.Root) && !slices.ContainsFunc(e.Setup.Libraries, holds) {
+		return nil, fault.New(fault.OutsideProject, "%s is not among the project's sources and libraries", path).
+			WithHint("Name a file inside the project, or a library path from an earlier result.")
+	}
+	f, _ := r.libraries.LoadOrStore(path, &file{path: path, library: true})
+	return f.(*file), nil
+}
+
+// Source returns the text of a project or library file.
+func (e *Engine) Source(_ context.Context, path string) (lang.Source, error) {
+	f, err := e.newReader().file(path)
+	if err != nil {
+		return lang.Source{}, err
+	}
+	document, err := text.ReadFile(path, "")
+	return lang.Source{Document: document, Library: f.library}, err
+}
+
+// A place is where a name stands.
+type place struct {
+	path string
+	at   text.Position
+}
+
+// locate converts a location that the server gave. It fails for one that is in no readable file.
+func (r *reader) locate(location lsp.Location) (place, error) {
+	path, isFile := text.PathOf(location.URI)
+	if !isFile {
+		return place{}, fmt.Errorf("%s is no file", location.URI)
+	}
+	if r.files[path] == nil {
+		path = text.Canonical(path)
+		r.engine.seen.Store(path, true)
+	}
+	s, err := r.source(path)
+	if err != nil {
+		return place{path: path}, err
+	}
+	return place{path, fromProtocol(s.Document, location.Range.Start)}, nil
+}
+
+// ask sends a request about a place. A refusal counts as an empty reply.
+func (r *reader) ask(ctx context.Context, p place, method string, more lsp.Object, result any) error {
+	s, err := r.source(p.path)
+	if err != nil {
+		return err
+	}
+	params := position(s.Document, p.at)
+	for name, value := range more {
+		params[name] = value
+	}
+	if err := r.engine.Ask(ctx, p.path, "textDocument/"+method, params, result); !isRefusal(err) {
+		return err
+	}
+	return nil
+}
+
+func (r *reader) definitionsAt(ctx context.Context, p place) (lsp.Locations, error) {
+	if known, found := r.definitions.Load(p); found {
+		return known.(lsp.Locations), nil
+	}
+	var locations lsp.Locations
+	err := r.ask(ctx, p, "definition", nil, &locations)
+	if err == nil {
+		r.definitions.Store(p, locations)
+	}
+	return locations, err
+}
+
+// resolve returns what the name at a place refers to.
+func (r *reader) resolve(ctx context.Context, p place) ([]lang.Symbol, error) {
+	locations, err := r.definitionsAt(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	return r.symbolsOf(ctx, locations)
+}
+
+// symbolsOf returns the declarations at the locations.
+func (r *reader) symbolsOf(ctx context.Context, locations lsp.Locations) ([]lang.Symbol, error) {
+	var listed, others []lang.Symbol
+	for _, location := range locations {
+		p, err := r.locate(location)
+		if err != nil {
+			continue
+		}
+		declared, err := r.declaredAt(ctx, p)
+		if err != nil {
+			return nil, err
+		}
+		if listed = append(listed, declared...); len(declared) == 0 {
+			others = append(others, r.unlisted(p, location.Range))
+		}
+	}
+	// Beside a declaration, the others are assignments to it.
+	if listed == nil {
+		return others, nil
+	}
+	return listed, nil
+}
+
+// declaredAt returns the entry of the outline whose name is at a place, if there is one.
+func (r *reader) declaredAt(ctx context.Context, p place) ([]lang.Symbol, error) {
+	f, err := r.file(p.path)
+	if err != nil {
+		return nil, err
+	}
+	o, err := r.outline(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	if i, found := o.byName[p.at]; found {
+		return []lang.Symbol{r.symbol(f, o.entries[i])}, nil
+	}
+	return nil, nil
+}
+
+// unlisted returns a symbol for a declaration that no outline has, such as a parameter or a module.
+func (r *reader) unlisted(p place, span lsp.Range) lang.Symbol {
+	s, _ := r.source(p.path) // It has just been read.
+	symbol := lang.Symbol{
+		Kind: lang.Variable, Path: p.path, At: p.at, Signature: s.Excerpt(p.at), Library: r.files[p.path] == nil, Test: r.engine.isTest(p.path),
+		Extent: text.Range{Start: text.Position{Line: p.at.Line, Column: 1}, End: s.endOfLine(p.at.Line)},
+	}
+	symbol.Name, _ = s.WordAt(p.at)
+	if span.Start == (lsp.Position{}) && (span.End == span.Start || span.End.Line > 0 || symbol.Name == "") {
+		symbol.Kind, symbol.ID = lang.Package, r.qualifiersOf(p.path)[0]
+		symbol.Name, symbol.Signature, symbol.Extent.End = lang.ParseName(symbol.ID).Last(), symbol.ID, s.AtByte(len(s.Text))
+	}
+	return symbol
+}
+
+func (s *source) endOfLine(line int) text.Position {
+	return text.Position{Line: line, Column: len([]rune(s.Line(line))) + 1}
+}

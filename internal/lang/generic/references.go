@@ -1,0 +1,267 @@
+package generic
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/lsp"
+	"sextant/internal/text"
+)
+
+// A search gathers the places that name a symbol.
+type search struct {
+	*reader
+	symbol lang.Symbol
+	// family holds the identities of the symbol and of the methods that share its uses.
+	family map[string]bool
+	member bool
+
+	mu     sync.Mutex // Guards the fields below.
+	places map[place]bool
+	gaps   []lang.Gap
+}
+
+// identity is equal for the declarations of one symbol, such as overloads, or a stub and its source.
+func identity(symbol lang.Symbol) string {
+	if symbol.ID != "" {
+		return symbol.ID
+	}
+	return fmt.Sprint(symbol.Path, symbol.At)
+}
+
+// References returns the uses and the declarations of a symbol.
+func (e *Engine) References(ctx context.Context, symbol lang.Symbol, libraries bool) ([]lang.Reference, []lang.Gap, error) {
+	if err := e.require("definitionProvider", "say what a name refers to"); err != nil {
+		return nil, nil, err
+	}
+	s, err := e.newReader().search(ctx, symbol)
+	if err != nil {
+		return nil, nil, err
+	}
+	if libraries && symbol.Library {
+		s.gaps = append(s.gaps, lang.Gap{Path: e.Launch.Root, Reason: "uses inside " + e.server.Language.Title + " libraries are not searched"})
+	}
+	byFile := map[string][]text.Position{}
+	for p := range s.places {
+		byFile[p.path] = append(byFile[p.path], p.at)
+	}
+	references, err := each(ctx, slices.Collect(maps.Keys(byFile)), func(ctx context.Context, path string) ([]lang.Reference, error) {
+		return s.classify(ctx, path, byFile[path])
+	})
+	return slices.Concat(references...), append(e.ImportFailures(), s.gaps...), err
+}
+
+func (r *reader) search(ctx context.Context, symbol lang.Symbol) (*search, error) {
+	s := &search{reader: r, symbol: symbol, family: map[string]bool{identity(symbol): true}, places: map[place]bool{}}
+	home, server := place{symbol.Path, symbol.At}, r.engine.server
+	owner, err := r.owner(ctx, symbol)
+	if err != nil {
+		return nil, err
+	}
+	if s.member = owner != nil || symbol.Kind == lang.Field; owner != nil && symbol.Name != server.Constructor {
+		if err := s.addRelatives(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if symbol.Kind != lang.Package {
+		s.places[home] = true
+		if err := s.askServer(ctx, home); err != nil {
+			return nil, err
+		}
+	}
+	if err := s.audit(ctx); err != nil {
+		return nil, err
+	}
+	switch {
+	case owner != nil && symbol.Name == server.Constructor:
+		return s, s.addConstructions(ctx, *owner)
+	case s.member && server.Implicit != nil && server.Implicit.MatchString(symbol.Name):
+		s.gaps = append(s.gaps, lang.Gap{Path: symbol.Path, Reason: "the language also uses " + symbol.Name + " without naming it, and those uses are not found"})
+	case symbol.Kind == lang.Package:
+		s.gaps = append(s.gaps, lang.Gap{Path: symbol.Path, Reason: "of a module, only the uses that spell its name are found"})
+	}
+	return s, nil
+}
+
+// addRelatives counts a call through an overridden or overriding method of the project as a use.
+func (s *search) addRelatives(ctx context.Context) error {
+	for _, direction := range []lang.Direction{lang.Supertypes, lang.Subtypes} {
+		relatives, _, err := s.overrides(ctx, s.symbol, direction)
+		if err != nil {
+			return err
+		}
+		for _, relative := range relatives {
+			s.family[identity(relative)] = s.family[identity(relative)] || !relative.Library
+		}
+	}
+	return nil
+}
+
+func (s *search) askServer(ctx context.Context, home place) error {
+	var locations lsp.Locations
+	if s.engine.Offers("referencesProvider") {
+		if err := s.ask(ctx, home, "references", lsp.Object{"context": lsp.Object{"includeDeclaration": true}}, &locations); err != nil {
+			return err
+		}
+	}
+	for _, location := range locations {
+		// What cannot be read is either a library's, or a gap of the audit.
+		if p, err := s.locate(location); err == nil && s.files[p.path] != nil {
+			s.places[p] = true
+		}
+	}
+	return nil
+}
+
+// audit resolves each occurrence of the symbol's names that is not yet accounted for.
+func (s *search) audit(ctx context.Context) error {
+	for names, done := []string{strings.TrimPrefix(s.symbol.Name, "#")}, 0; done < len(names) && names[done] != ""; done++ {
+		files := s.mentioning(names[done])
+		if s.symbol.ID == "" && !s.member {
+			files = slices.DeleteFunc(files, func(f *file) bool { return f.path != s.symbol.Path })
+		}
+		if _, err := each(ctx, files, func(ctx context.Context, f *file) (any, error) { return nil, s.auditFile(ctx, f, names[done]) }); err != nil {
+			return err
+		}
+		for _, alias := range s.aliases() {
+			if !slices.Contains(names, alias) {
+				names = append(names, alias)
+			}
+		}
+	}
+	return nil
+}
+
+// aliases returns the other names that the places found so far give the symbol.
+func (s *search) aliases() []string {
+	var names []string
+	for p := range s.places {
+		source, err := s.source(p.path)
+		if err != nil || s.engine.server.Alias == nil || s.member {
+			continue
+		}
+		_, after := source.around(p.at)
+		if alias := s.engine.server.Alias.FindStringSubmatch(after); alias != nil {
+			names = append(names, alias[1])
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+func (s *search) auditFile(ctx context.Context, f *file, name string) error {
+	source, err := s.source(f.path)
+	if err != nil {
+		s.note(lang.Gap{Path: f.path, Reason: fault.From(err).Message, Local: true})
+		return nil
+	}
+	var doubtful []int
+	for _, offset := range text.WordOffsets(source.Text, name) {
+		if strings.HasPrefix(s.symbol.Name, "#") && strings.HasSuffix(source.Text[:offset], "#") {
+			offset--
+		}
+		p := place{f.path, source.AtByte(offset)}
+		if s.has(p) {
+			continue
+		}
+		locations, err := s.definitionsAt(ctx, p)
+		if err != nil {
+			return err
+		}
+		meant, err := s.symbolsOf(ctx, locations)
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(meant, s.isMeant) {
+			s.add(p)
+		} else if len(locations) == 0 && s.couldMean(ctx, f, source, p) && !slices.Contains(doubtful, p.at.Line) {
+			doubtful = append(doubtful, p.at.Line)
+		}
+	}
+	if doubtful != nil {
+		lines := strings.ReplaceAll(strings.Trim(text.Cut(fmt.Sprint(doubtful), 60), "[]"), " ", ", ")
+		s.note(lang.Gap{Path: f.path, Local: true, Reason: fmt.Sprintf("%s cannot tell what %s means on line %s", s.engine.server.Language.EngineName, name, lines)})
+	}
+	return nil
+}
+
+// isMeant accepts the symbol's family, and its copy in what was built from its package.
+func (s *search) isMeant(found lang.Symbol) bool {
+	if s.family[identity(found)] {
+		return true
+	}
+	origin := s.engine.generatedFrom(found.Path)
+	_, theirs, _ := strings.Cut(found.ID, "#")
+	_, ours, _ := strings.Cut(s.symbol.ID, "#")
+	return origin != "" && text.Within(origin, s.symbol.Path) && ours != "" && ours == theirs
+}
+
+// couldMean reports whether a name that resolves to nothing stands where a use of the symbol would.
+func (s *search) couldMean(ctx context.Context, f *file, source *source, p place) bool {
+	if c := source.masked()[source.ByteOffset(p.at)]; c == ' ' || c == '"' {
+		return false
+	}
+	if declared, _ := s.declaredAt(ctx, p); len(declared) > 0 { // A failure leaves the doubt.
+		return false
+	}
+	before, after := source.around(p.at)
+	before = strings.TrimSpace(strings.TrimSuffix(before, "#"))
+	selected := strings.HasSuffix(before, ".") && !strings.HasSuffix(before, "...") || strings.HasSuffix(before, "->")
+	switch {
+	case s.member:
+		return selected || strings.HasSuffix(before, "::")
+	case selected:
+		return f.words.Has(simple(s.qualifiersOf(s.symbol.Path)[0])) // It may be reached through its module.
+	default:
+		return !assignment.MatchString(after) // That is the name of an argument.
+	}
+}
+
+// addConstructions adds the calls of a class to the uses of its constructor.
+func (s *search) addConstructions(ctx context.Context, class lang.Symbol) error {
+	uses, err := s.search(ctx, class)
+	if err != nil {
+		return err
+	}
+	maps.DeleteFunc(s.places, func(p place, _ bool) bool { return uses.places[p] })
+	for p := range uses.places {
+		source, err := s.source(p.path)
+		if err != nil {
+			return err
+		}
+		before, after := source.around(p.at)
+		if (strings.HasPrefix(after, "(") || strings.Contains(before, "new ") && strings.HasPrefix(after, "<")) && p != (place{class.Path, class.At}) {
+			s.places[p] = true
+		}
+	}
+	s.gaps = append(s.gaps, uses.gaps...)
+	if heirs, _, err := s.relatives(ctx, class, lang.Subtypes); err != nil || len(heirs) == 0 {
+		return err
+	}
+	s.gaps = append(s.gaps, lang.Gap{Path: class.Path, Reason: "calls of the subclasses that inherit this constructor are not listed; get_type_hierarchy names them"})
+	return nil
+}
+
+func (s *search) has(p place) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.places[p]
+}
+
+func (s *search) add(p place) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.places[p] = true
+}
+
+func (s *search) note(gap lang.Gap) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.gaps = append(s.gaps, gap)
+}

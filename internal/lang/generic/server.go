@@ -1,0 +1,114 @@
+// Package generic serves a language through any language server. A Server value
+// says what is particular to one.
+//
+// It trusts a server with little: to outline a file, to say what a name refers to,
+// and to check a file. Measured servers silently leave aliases, sibling projects
+// and hidden folders out of their searches, so each occurrence of a name that a
+// search did not return is resolved by itself. Hierarchies are derived from the
+// headers of classes in the same way.
+package generic
+
+import (
+	"context"
+	"regexp"
+
+	"sextant/internal/lang"
+	"sextant/internal/lsp"
+	"sextant/internal/proc"
+)
+
+// Server is a language with the server for it. Only Language and Prepare are needed.
+type Server struct {
+	// Language needs no Start.
+	Language lang.Language
+	// Prepare finds the server's program and says how to run it for a project.
+	Prepare func(ctx context.Context, launch lang.Launch) (Setup, error)
+	// LanguageID returns the protocol's name for a file's language. The default is the language's name.
+	LanguageID func(path string) string
+
+	// Open is how many files stay open besides those in use. The default is all of the
+	// project's, which makes answers independent of what was asked before.
+	Open int
+	// Settle returns when the server has taken in what it was told. It runs after the
+	// start and after each change. A server that works in order needs none.
+	Settle func(ctx context.Context, engine *Engine) error
+	// Pulls is set for a server that answers textDocument/diagnostic without declaring so.
+	Pulls bool
+	// Diagnose replaces the checking of each file.
+	Diagnose func(ctx context.Context, engine *Engine, paths []string) (Diagnoses, error)
+	// IsSyntaxError tells the diagnostics after which a file's outline may lack something.
+	IsSyntaxError func(lsp.Diagnostic) bool
+	// Doubt says what a diagnostic shows that the server cannot see, or "" if nothing.
+	Doubt func(lsp.Diagnostic) string
+
+	// Qualifiers returns what may begin the qualified names of a file's declarations,
+	// the best first. The first that no other file wants is used, and the last must
+	// be the file's alone. The default is the path without and with its extension.
+	Qualifiers func(root, path string) []string
+	// Join returns a qualified name. The default is "qualifier#Outer.inner".
+	Join func(qualifier string, names []string, member bool) string
+	// Rename returns the name under which a declaration is known, if the server gives another.
+	Rename func(symbol lsp.DocumentSymbol) string
+	// Locate returns the library files that may declare a name.
+	Locate func(engine *Engine, name lang.Name) []string
+	// Probes returns sources that end by using what a name may stand for, so that
+	// the server finds it in the libraries.
+	Probes func(name lang.Name) []string
+
+	// Alias matches, just after a name, what gives it another: the first group.
+	Alias *regexp.Regexp
+	// Import matches a line that uses names without reading them.
+	Import *regexp.Regexp
+	// Constructor is the name of the method that a call of its class runs.
+	Constructor string
+	// Implicit matches the names of methods that the language calls without naming them.
+	Implicit *regexp.Regexp
+	// BaseDepth is the number of brackets around the supertypes in a type's header, and
+	// Keywords are the other words that can stand there.
+	BaseDepth int
+	Keywords  []string
+	// Structural is the name of a supertype that makes a type match without being inherited.
+	Structural string
+}
+
+// Setup is how a server runs for one project.
+type Setup struct {
+	Process  proc.Spec
+	Version  string
+	Settings lsp.Sections
+	// Options are the initializationOptions, and Experimental the capabilities of that name.
+	Options, Experimental any
+	// OnNotification gets all of the server's, in order. It must not block.
+	OnNotification func(method string, params []byte)
+	// Libraries are the folders outside the project whose files may be read.
+	Libraries []string
+	// Fingerprint sums up what the server reads once and the tracker does not see,
+	// such as installed packages. The engine restarts when it changes.
+	Fingerprint func() string
+	// Generated returns the folder of the sources from which a file of the project
+	// was built, or "" for a source. A generated file counts as a library's.
+	Generated func(path string) string
+	// Broken are the problems of build files. Each is also a gap of every answer.
+	Broken []lang.Problem
+	// Check returns more problems of build files. It runs once, when first needed.
+	Check func(ctx context.Context) ([]lang.Problem, error)
+	// Gaps are those of every answer.
+	Gaps []lang.Gap
+}
+
+// Diagnoses are a server's findings, by path.
+type Diagnoses struct {
+	Found map[string][]lsp.Diagnostic
+	// Unchecked are the files for which there may be more, or those found may be old.
+	Unchecked []lang.Gap
+}
+
+// Entry returns the server's entry for the table of languages.
+func (s *Server) Entry() lang.Language {
+	language := s.Language
+	language.Start = func(ctx context.Context, launch lang.Launch) (lang.Engine, error) { return start(ctx, s, launch) }
+	if language.Modules == nil {
+		language.Modules = s.modules
+	}
+	return language
+}

@@ -1,0 +1,136 @@
+package generic
+
+import (
+	"context"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/text"
+)
+
+// A file is what is known of one version of a source or library file.
+type file struct {
+	path  string
+	words text.WordSet
+	// flaw says why it could not be read.
+	flaw    string
+	library bool
+	outline atomic.Pointer[outline]
+}
+
+func scan(path string) (*file, *text.Document) {
+	document, err := read(path)
+	if err != nil {
+		return &file{path: path, flaw: fault.From(err).Message}, nil
+	}
+	words := text.Words(document.Text)
+	for _, word := range words {
+		if strings.Contains(word, "$") {
+			words = append(words, lang.ParseName(word).Last()) // It is what a search by name asks for.
+		}
+	}
+	return &file{path: path, words: text.NewWordSet(words)}, document
+}
+
+// A snapshot is the project's sources at one moment, with what the server has
+// said about them since.
+type snapshot struct {
+	files map[string]*file
+	// sorted holds the same files, by path.
+	sorted     []*file
+	qualifiers map[string][]string
+
+	// libraries maps a path to its *file, and definitions a place to its lsp.Locations.
+	libraries, definitions sync.Map
+	lineage                atomic.Pointer[lineage]
+}
+
+func (e *Engine) newSnapshot(old *snapshot) *snapshot {
+	next := &snapshot{files: map[string]*file{}}
+	maps.Copy(next.files, old.files)
+	if old.files == nil {
+		return next
+	}
+	old.libraries.Range(func(path, f any) bool {
+		if e.generatedFrom(path.(string)) == "" {
+			next.libraries.Store(path, f)
+		}
+		return true
+	})
+	return next
+}
+
+// seal derives the rest from files.
+func (s *snapshot) seal(e *Engine, old *snapshot) {
+	s.sorted = slices.SortedFunc(maps.Values(s.files), func(a, b *file) int { return strings.Compare(a.path, b.path) })
+	if slices.EqualFunc(s.sorted, old.sorted, func(a, b *file) bool { return a.path == b.path }) {
+		s.qualifiers = old.qualifiers
+		return
+	}
+	s.qualifiers = map[string][]string{}
+	wanted := map[string]int{}
+	for path := range s.files {
+		s.qualifiers[path] = e.qualifiers(path)
+		for _, qualifier := range slices.Compact(slices.Clone(s.qualifiers[path])) {
+			wanted[qualifier]++
+		}
+	}
+	for _, choices := range s.qualifiers {
+		if own := slices.IndexFunc(choices, func(qualifier string) bool { return wanted[qualifier] == 1 }); own > 0 {
+			choices[0], choices[own] = choices[own], choices[0]
+		}
+	}
+}
+
+func (e *Engine) qualifiers(path string) []string {
+	if e.server.Qualifiers != nil {
+		return e.server.Qualifiers(e.Launch.Root, path)
+	}
+	relative := filepath.ToSlash(text.Relative(e.Launch.Root, path))
+	return []string{strings.TrimSuffix(relative, filepath.Ext(relative)), relative}
+}
+
+// Sources returns the paths of the project's sources, sorted.
+func (e *Engine) Sources() []string {
+	var paths []string
+	for _, f := range e.current.Load().sorted {
+		if f.flaw == "" {
+			paths = append(paths, f.path)
+		}
+	}
+	return paths
+}
+
+var testPath = regexp.MustCompile(`(?i:(^|/)(tests?|testing|__tests__|specs?|e2e)/|(^|/)(test_[^/]*|conftest|tests?)\.\w+$|[._-](test|spec)s?(-d)?\.\w+$)|[a-z](Test|Spec)s?\.\w+$`)
+
+func (e *Engine) isTest(path string) bool {
+	return text.Within(e.Launch.Root, path) && testPath.MatchString(text.Relative(e.Launch.Root, path))
+}
+
+// inFlight is how many requests a server is given at once.
+const inFlight = 4
+
+// each maps items through work, several at a time, and keeps their order.
+func each[T, R any](ctx context.Context, items []T, work func(context.Context, T) (R, error)) ([]R, error) {
+	results := make([]R, len(items))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(inFlight)
+	for i, item := range items {
+		group.Go(func() (err error) {
+			if err = ctx.Err(); err == nil {
+				results[i], err = work(ctx, item)
+			}
+			return err
+		})
+	}
+	return results, group.Wait()
+}

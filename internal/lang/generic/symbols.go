@@ -1,0 +1,178 @@
+package generic
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sextant/internal/lang"
+	"sextant/internal/text"
+)
+
+// Outline returns the declarations of a file, without what is local to a body.
+func (e *Engine) Outline(ctx context.Context, path string) ([]lang.Symbol, []lang.Gap, error) {
+	r := e.newReader()
+	f, err := r.file(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	symbols, err := r.named(ctx, f, func(entry) bool { return true })
+	if err != nil {
+		return nil, nil, err
+	}
+	gaps, err := r.flaws(ctx, f, true)
+	return symbols, gaps, err
+}
+
+// flaws returns why a file's outline may lack something. Unless thorough, the slow
+// check for syntax errors is made only if the file's brackets do not pair.
+func (r *reader) flaws(ctx context.Context, f *file, thorough bool) ([]lang.Gap, error) {
+	if f.flaw != "" {
+		return []lang.Gap{{Path: f.path, Reason: f.flaw, Local: true}}, nil
+	}
+	o, err := r.outline(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	if o.refusal != "" {
+		return []lang.Gap{{Path: f.path, Reason: "the server would not list its declarations: " + o.refusal, Local: true}}, nil
+	}
+	broken, isSyntaxError := o.unbalanced, r.engine.server.IsSyntaxError
+	if isSyntaxError != nil && (thorough || broken) && !f.library {
+		diagnoses, err := r.engine.diagnose(ctx, []string{f.path})
+		if err != nil {
+			return nil, err
+		}
+		broken = slices.ContainsFunc(diagnoses.Found[f.path], isSyntaxError)
+	}
+	if broken && !f.library {
+		return []lang.Gap{{Path: f.path, Reason: lang.SyntaxErrors, Local: true}}, nil
+	}
+	return nil, nil
+}
+
+// simple returns a name as a search spells it, which is without the marks that names may begin with.
+func simple(name string) string { return lang.ParseName(name).Last() }
+
+// Names lists the simple names that the project declares.
+func (e *Engine) Names(ctx context.Context, _ bool) ([]string, error) {
+	r := e.newReader()
+	outlines, err := each(ctx, r.sorted, func(ctx context.Context, f *file) (*outline, error) {
+		if f.flaw != "" {
+			return &outline{}, nil
+		}
+		return r.outline(ctx, f)
+	})
+	if err != nil {
+		return nil, err
+	}
+	names := map[string]bool{}
+	for _, o := range outlines {
+		for _, declared := range o.entries {
+			if declared.names != nil {
+				names[declared.Name] = true
+			}
+		}
+	}
+	return slices.Collect(maps.Keys(names)), nil
+}
+
+// Declarations returns what the project declares under the names.
+func (e *Engine) Declarations(ctx context.Context, names []string, libraries bool) ([]lang.Symbol, []lang.Gap, error) {
+	r := e.newReader()
+	wanted := map[string]bool{}
+	for _, name := range names {
+		wanted[name] = true
+	}
+	files := r.sorted
+	if len(names) == 1 {
+		files = r.mentioning(simple(names[0]))
+	}
+	type finding struct {
+		symbols []lang.Symbol
+		gaps    []lang.Gap
+	}
+	findings, err := each(ctx, files, func(ctx context.Context, f *file) (found finding, err error) {
+		if found.gaps, err = r.flaws(ctx, f, false); err == nil && f.flaw == "" {
+			found.symbols, err = r.named(ctx, f, func(e entry) bool {
+				return wanted[e.Name] || strings.ContainsAny(e.Name, "$#") && wanted[simple(e.Name)]
+			})
+		}
+		return found, err
+	})
+	var all finding
+	for _, found := range findings {
+		all.symbols, all.gaps = append(all.symbols, found.symbols...), append(all.gaps, found.gaps...)
+	}
+	if libraries {
+		all.gaps = append(all.gaps, lang.Gap{Path: e.Launch.Root, Reason: e.server.Language.Title + " libraries are not searched by name; find_definition takes a qualified name"})
+	}
+	return all.symbols, all.gaps, err
+}
+
+func (s *snapshot) mentioning(word string) []*file {
+	return slices.DeleteFunc(slices.Clone(s.sorted), func(f *file) bool { return !f.words.Has(word) })
+}
+
+// SymbolsAt returns what the name at a position declares or refers to.
+func (e *Engine) SymbolsAt(ctx context.Context, path string, at text.Position) ([]lang.Symbol, error) {
+	r := e.newReader()
+	s, err := r.source(path)
+	if err != nil {
+		return nil, err
+	}
+	if offset := s.ByteOffset(at); strings.HasSuffix(s.Text[:offset], "#") && s.masked()[offset-1] == '#' {
+		at.Column-- // It is part of a private name.
+	}
+	p := place{path, at}
+	declared, err := r.declaredAt(ctx, p)
+	if err != nil || len(declared) > 0 && (!declared[0].Kind.HoldsValue() || declared[0].Kind == lang.Field) {
+		return declared, err
+	}
+	if err := e.require("definitionProvider", "say what a name refers to"); err != nil {
+		return nil, err
+	}
+	// A variable may be a name that an import binds.
+	meant, err := r.resolve(ctx, p)
+	if len(meant) == 0 {
+		return declared, err
+	}
+	word, _ := s.WordAt(at)
+	return likeliest(meant, word, e.server.Constructor), err
+}
+
+// likeliest drops the constructor that servers give beside the class that is called.
+func likeliest(symbols []lang.Symbol, word, constructor string) []lang.Symbol {
+	if word == constructor || !slices.ContainsFunc(symbols, func(symbol lang.Symbol) bool { return symbol.Name != constructor }) {
+		return symbols
+	}
+	return slices.DeleteFunc(symbols, func(symbol lang.Symbol) bool { return symbol.Name == constructor })
+}
+
+// leadingCode matches the signature with which a hover begins.
+var leadingCode = regexp.MustCompile("(?s)^(?:\\s*(?:```.*?```|---))*")
+
+// Describe adds the comment above each declaration to its extent, and if asked its documentation.
+func (e *Engine) Describe(ctx context.Context, symbols []lang.Symbol, documentation bool) ([]lang.Symbol, error) {
+	r := e.newReader()
+	return each(ctx, symbols, func(ctx context.Context, symbol lang.Symbol) (lang.Symbol, error) {
+		s, err := r.source(symbol.Path)
+		if err != nil {
+			return symbol, err
+		}
+		if symbol.Extent.Start = s.withComment(symbol.Extent.Start); !documentation || !e.Offers("hoverProvider") {
+			return symbol, nil
+		}
+		var hover struct{ Contents json.RawMessage }
+		err = r.ask(ctx, place{symbol.Path, symbol.At}, "hover", nil, &hover)
+		var markup struct{ Value string }
+		if json.Unmarshal(hover.Contents, &markup) != nil {
+			_ = json.Unmarshal(hover.Contents, &markup.Value) // Older forms that are no string hold code.
+		}
+		symbol.Documentation = strings.TrimSpace(leadingCode.ReplaceAllString(markup.Value, ""))
+		return symbol, err
+	})
+}

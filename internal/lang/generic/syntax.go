@@ -1,0 +1,160 @@
+package generic
+
+import (
+	"regexp"
+	"strings"
+
+	"sextant/internal/lang"
+	"sextant/internal/text"
+)
+
+// The functions here read the text that has its comments and strings masked, and
+// rely only on what most languages have in common.
+
+const (
+	opening = "([{"
+	closing = ")]}"
+)
+
+func balanced(masked string) bool {
+	for i := range len(opening) {
+		if strings.Count(masked, opening[i:i+1]) != strings.Count(masked, closing[i:i+1]) {
+			return false
+		}
+	}
+	return true
+}
+
+// until returns the offset of the first of stops that is outside the brackets opened
+// after from, or of a bracket that closes an earlier one.
+func until(masked string, from int, stops string) int {
+	depth := 0
+	for i := from; i < len(masked); i++ {
+		switch c := masked[i]; {
+		case depth == 0 && strings.IndexByte(stops, c) >= 0:
+			return i
+		case strings.IndexByte(opening, c) >= 0:
+			depth++
+		case strings.IndexByte(closing, c) >= 0:
+			if depth--; depth < 0 {
+				return i
+			}
+		}
+	}
+	return len(masked)
+}
+
+var modifiers = regexp.MustCompile(`^[ \t]*(?:\w+(?:[ \t]+|\.))*$`)
+
+// statement widens a declaration to its keywords and its value, which servers
+// leave out of a variable's.
+func (s *source) statement(extent text.Range, name text.Position) text.Range {
+	masked, start, end := s.masked(), s.ByteOffset(extent.Start), s.ByteOffset(extent.End)
+	lineStart := strings.LastIndexByte(masked[:start], '\n') + 1
+	if before := masked[lineStart:start]; len(before) < lang.MaxSignature && modifiers.MatchString(before) {
+		start -= len(strings.TrimLeft(before, " \t"))
+		if word, _ := s.WordAt(name); extent.Start == name && end == s.ByteOffset(name)+len(word) {
+			end = len(strings.TrimRight(masked[:until(masked, end, "\n;,")], " \t\r"))
+		}
+	}
+	if strings.HasPrefix(masked[end:], ";") {
+		end++
+	}
+	return text.Range{Start: s.AtByte(start), End: s.AtByte(max(start, end))}
+}
+
+// signature returns a declaration from the line of its name up to its body.
+func (s *source) signature(extent text.Range, name int) string {
+	masked := s.masked()[:max(name, min(s.ByteOffset(extent.End), name+4*lang.MaxSignature))]
+	start := max(strings.LastIndexByte(masked[:name], '\n')+1, min(s.ByteOffset(extent.Start), name))
+	end := until(masked, name, "{;\n")
+	if colon := until(masked, name, ":"); colon < end && strings.HasPrefix(strings.TrimSpace(strings.TrimPrefix(masked[colon+1:end], ":")), "...") {
+		end = colon
+	}
+	end = len(strings.TrimRight(masked[:end], " \t\r:="))
+	written := strings.ToValidUTF8(s.Text[start:max(start, end)], "")
+	return strings.Clone(text.Cut(strings.NewReplacer("( ", "(", ", )", ")", " )", ")").Replace(strings.Join(strings.Fields(written), " ")), lang.MaxSignature))
+}
+
+// withComment returns the start of the comment on the lines just above a position, or that position.
+func (s *source) withComment(start text.Position) text.Position {
+	if strings.TrimSpace(s.Slice(text.Range{Start: text.Position{Line: start.Line, Column: 1}, End: start})) != "" {
+		return start
+	}
+	for line := start.Line - 1; line >= 1; line-- {
+		written, offset := s.Line(line), s.ByteOffset(text.Position{Line: line, Column: 1})
+		if strings.TrimSpace(written) == "" || strings.TrimSpace(s.masked()[offset:offset+len(written)]) != "" {
+			break
+		}
+		start = s.AtByte(offset + len(written) - len(strings.TrimLeft(written, " \t")))
+	}
+	return start
+}
+
+var (
+	compoundAfter  = regexp.MustCompile(`^[ \t]*(\+\+|--|(?:[-+*/%&|^@]|\*\*|//|<<|>>>?|&&|\|\||\?\?)=)`)
+	compoundBefore = regexp.MustCompile(`(\+\+|--)[ \t]*(?:[\w$#]+(?:\.|->))*#?$`)
+	assignment     = regexp.MustCompile(`^[ \t]*=[^=>]`)
+	initialized    = regexp.MustCompile(`^[ \t!?]*(?::[^=;\n]+)?=[^=>]`)
+	dottedName     = regexp.MustCompile(`[\pL_$][\pL\pN\pM_$]*(?:(?:\.|::|\\)[\pL_$][\pL\pN\pM_$]*)*`)
+	// aliasValue matches, after a name, a value that is one name. Its group is the last part of that.
+	aliasValue = regexp.MustCompile(`^(?:<[^=\n]*>)?[ \t]*(?::[^=\n]+)?=[ \t]*(?:[\w$]+\.)*([\pL_$][\w$]*)(?:[<\[][^\n]*[>\]])?[ \t]*(?:[;\r\n]|$)`)
+)
+
+// around returns the code on a line before and after the name at a position.
+func (s *source) around(at text.Position) (before, after string) {
+	masked, start := s.masked(), s.ByteOffset(at)
+	if strings.HasPrefix(s.Text[start:], "#") {
+		start++
+	}
+	word, _ := s.WordAt(s.AtByte(start))
+	end := min(start+len(word), len(masked))
+	before, after = masked[max(0, start-lang.MaxSignature):start], masked[end:min(len(masked), end+lang.MaxSignature)]
+	return before[strings.LastIndexByte(before, '\n')+1:], after
+}
+
+// access tells how the text uses a variable. written is what the server says of it.
+func (s *source) access(at text.Position, written bool) lang.Access {
+	before, after := s.around(at)
+	switch {
+	case compoundAfter.MatchString(after) || compoundBefore.MatchString(before) && !strings.HasPrefix(after, ".") && !strings.HasPrefix(after, "["):
+		return lang.ReadWrite
+	case written || assignment.MatchString(after):
+		return lang.Write
+	default:
+		return lang.Read
+	}
+}
+
+// headerNames returns the offsets of the last parts of the names that stand within
+// depth brackets in a type's header, which follows its name.
+func headerNames(header string, depth int) []int {
+	levels, level := make([]int, len(header)), 0
+	for i := range len(header) {
+		switch c := header[i]; {
+		case level == 0 && (c == '{' || c == ';' || depth > 0 && c == ':'):
+			header = header[:i]
+		case c == '<' || strings.IndexByte(opening, c) >= 0:
+			// Type parameters come in square brackets where supertypes come in round ones.
+			if level++; c == '[' {
+				level++
+			}
+		case c == '>' && (i == 0 || header[i-1] != '=' && header[i-1] != '-') || strings.IndexByte(closing, c) >= 0:
+			if level--; c == ']' {
+				level--
+			}
+		}
+		if i >= len(header) {
+			break
+		}
+		levels[i] = level
+	}
+	var offsets []int
+	for _, name := range dottedName.FindAllStringIndex(header, -1) {
+		isOption := strings.HasSuffix(strings.TrimSpace(header[:name[0]]), "=") || strings.HasPrefix(strings.TrimSpace(header[name[1]:]), "=")
+		if levels[name[0]] == depth && !isOption {
+			offsets = append(offsets, name[0]+strings.LastIndexAny(header[name[0]:name[1]], `.:\`)+1)
+		}
+	}
+	return offsets
+}

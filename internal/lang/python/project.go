@@ -1,0 +1,164 @@
+package python
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/tailscale/hujson"
+
+	"sextant/internal/lang"
+	"sextant/internal/proc"
+	"sextant/internal/text"
+)
+
+// A project is the folders of a repository that hold Python packages.
+type project struct {
+	root string
+	// dirs begins with root.
+	dirs []string
+}
+
+func readProject(launch lang.Launch) project {
+	p := project{root: launch.Root, dirs: []string{launch.Root}}
+	for _, file := range launch.Files {
+		if dir := filepath.Dir(file.Path); slices.Contains(markers, filepath.Base(file.Path)) && !slices.Contains(p.dirs, dir) && isProject(dir) {
+			p.dirs = append(p.dirs, dir)
+		}
+	}
+	return p
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// isProject does not take a package's module named setup for a project's.
+func isProject(dir string) bool {
+	return slices.ContainsFunc(markers, func(marker string) bool { return exists(filepath.Join(dir, marker)) }) && !exists(filepath.Join(dir, "__init__.py"))
+}
+
+// importRoots returns the folders from which the packages of the repository are imported.
+func (p project) importRoots() []string {
+	roots := []string{}
+	for _, dir := range p.dirs {
+		if src := filepath.Join(dir, "src"); exists(src) && !exists(filepath.Join(src, "__init__.py")) {
+			roots = append(roots, src)
+		} else if dir != p.root {
+			roots = append(roots, dir)
+		}
+	}
+	return roots
+}
+
+// environments returns the interpreters of the virtual environments in the project, the likeliest first.
+func (p project) environments() []string {
+	var interpreters []string
+	for _, dir := range p.dirs {
+		names := []string{".venv", "venv"}
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			if !entry.Type().IsRegular() && !slices.Contains(names, entry.Name()) {
+				names = append(names, entry.Name())
+			}
+		}
+		for _, name := range names {
+			if home := filepath.Join(dir, name); exists(filepath.Join(home, "pyvenv.cfg")) || exists(filepath.Join(home, "conda-meta")) {
+				interpreters = append(interpreters, interpreterIn(home))
+			}
+		}
+	}
+	return interpreters
+}
+
+func interpreterIn(home string) string {
+	for _, name := range []string{"Scripts/python.exe", "python.exe"} {
+		if exists(filepath.Join(home, name)) {
+			return filepath.Join(home, name)
+		}
+	}
+	return filepath.Join(home, "bin", "python")
+}
+
+// An environment is a Python with its packages.
+type environment struct {
+	interpreter string
+	// paths are the folders from which it imports, and outside those of them that the tracker does not see.
+	paths, outside []string
+	gaps           []lang.Gap
+}
+
+// findEnvironment takes the project's own, then the one that Poetry or Pipenv keeps for
+// it, then the one that is active, and then the Python on PATH.
+func (p project) findEnvironment(ctx context.Context, variables []string) environment {
+	var env environment
+	candidates := p.environments()
+	if len(candidates) > 1 {
+		env.gaps = append(env.gaps, lang.Gap{Path: filepath.Dir(filepath.Dir(candidates[1])), Reason: "the project has several Python environments, and only " +
+			text.Relative(p.root, candidates[0]) + " is used"})
+	}
+	for lock, command := range map[string][]string{"poetry.lock": {"poetry", "env", "info", "--path"}, "Pipfile": {"pipenv", "--venv"}} {
+		if len(candidates) == 0 && exists(filepath.Join(p.root, lock)) {
+			if home, err := proc.Output(ctx, proc.Spec{Path: command[0], Args: command[1:], Dir: p.root, Env: variables}); err == nil {
+				candidates = append(candidates, interpreterIn(strings.TrimSpace(string(home))))
+			}
+		}
+	}
+	own := len(candidates)
+	for _, variable := range []string{"VIRTUAL_ENV", "CONDA_PREFIX"} {
+		if home := proc.Getenv(variables, variable); home != "" {
+			candidates = append(candidates, interpreterIn(home))
+		}
+	}
+	candidates = slices.Concat(candidates, proc.LookPathAll("python3", variables), proc.LookPathAll("python", variables))
+	for i, interpreter := range candidates {
+		output, err := proc.Output(ctx, proc.Spec{Path: interpreter, Args: []string{"-B", "-c", "import sys; del sys.path[0]; import json; print(json.dumps(sys.path))"}, Dir: p.root, Env: variables})
+		if err == nil && json.Unmarshal(output, &env.paths) == nil {
+			env.interpreter = interpreter
+			break
+		}
+		if i < own {
+			env.gaps = append(env.gaps, lang.Gap{Path: interpreter, Reason: "the project's Python does not run, so its packages are unknown; make the environment anew"})
+		}
+	}
+	for i, path := range env.paths {
+		if env.paths[i] = text.Canonical(path); !text.Within(p.root, env.paths[i]) || strings.HasSuffix(path, "-packages") {
+			env.outside = append(env.outside, path) // Installing a package changes the folder's own stamp.
+		}
+	}
+	return env
+}
+
+// broken returns what is wrong with the files that pyright takes its settings from. It only logs that.
+func (p project) broken() []lang.Problem {
+	var problems []lang.Problem
+	for _, dir := range p.dirs {
+		for _, name := range []string{"pyproject.toml", "pyrightconfig.json"} {
+			problem := lang.Problem{Path: filepath.Join(dir, name), At: text.Position{Line: 1, Column: 1}, Code: "settings"}
+			document, err := text.ReadFile(problem.Path, "")
+			if err != nil {
+				continue
+			}
+			if name == "pyproject.toml" {
+				err = toml.Unmarshal([]byte(document.Text), new(map[string]any))
+			} else {
+				_, err = hujson.Parse([]byte(document.Text))
+			}
+			if located, ok := errors.AsType[*toml.DecodeError](err); ok {
+				problem.At.Line, problem.At.Column = located.Position()
+				problem.Text = document.Excerpt(problem.At)
+			}
+			if err != nil {
+				problem.Message = err.Error()
+				problems = append(problems, problem)
+			}
+		}
+	}
+	return problems
+}

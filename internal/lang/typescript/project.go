@@ -1,0 +1,128 @@
+package typescript
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/git-pkgs/gitignore"
+	"github.com/tailscale/hujson"
+
+	"sextant/internal/lang"
+	"sextant/internal/proc"
+	"sextant/internal/text"
+)
+
+// A project is the packages and the configurations of a repository.
+type project struct {
+	root     string
+	packages map[string]bool
+	// settings are the JSON files that the compiler reads.
+	settings []string
+	// installed are the files and folders that change when packages are installed.
+	installed []string
+	ignored   *gitignore.Matcher
+}
+
+func readProject(launch lang.Launch) *project {
+	p := &project{root: launch.Root, packages: map[string]bool{launch.Root: true}, ignored: gitignore.New(launch.Root)}
+	for _, file := range launch.Files {
+		if dir := filepath.Dir(file.Path); filepath.Base(file.Path) == "package.json" && !p.packages[dir] {
+			p.packages[dir] = true
+			p.ignored.AddFromFile(filepath.Join(dir, ".gitignore"), text.Relative(p.root, dir))
+		}
+	}
+	for _, file := range launch.Files {
+		if (isConfig(file.Path) || filepath.Base(file.Path) == "package.json") && p.generated(file.Path) == "" {
+			p.settings = append(p.settings, file.Path)
+		}
+	}
+	for dir := range p.packages {
+		for _, name := range []string{"", "@types", ".package-lock.json", ".modules.yaml", ".yarn-state.yml", ".yarn-integrity"} {
+			if name == "" || name == "@types" || dir == p.root {
+				p.installed = append(p.installed, filepath.Join(dir, "node_modules", name))
+			}
+		}
+	}
+	slices.Sort(p.installed)
+	return p
+}
+
+var outputFolders = []string{"dist", "build", "out", "lib", "esm", "cjs", "es", "coverage", "storybook-static", ".output", ".vercel"}
+
+// generated returns the package that a file was built from: it is minified, or is in
+// one of the usual output folders and ignored by git. Either sign alone also fits sources.
+func (p *project) generated(path string) string {
+	child := path
+	for dir := filepath.Dir(path); text.Within(p.root, dir) && dir != child; dir, child = filepath.Dir(dir), dir {
+		if p.packages[dir] && (strings.HasSuffix(path, ".min.js") ||
+			slices.Contains(outputFolders, filepath.Base(child)) && p.ignored.MatchPath(text.Relative(p.root, child), true)) {
+			return dir
+		}
+	}
+	return ""
+}
+
+var jsonPlace = regexp.MustCompile(`line (\d+), column (\d+)`)
+
+// malformed returns the settings that are not JSON. The server goes on with what it could read.
+func (p *project) malformed() []lang.Problem {
+	var problems []lang.Problem
+	for _, path := range p.settings {
+		document, err := text.ReadFile(path, "")
+		if err != nil || strings.TrimSpace(document.Text) == "" {
+			continue
+		}
+		if _, err := hujson.Parse([]byte(document.Text)); err != nil {
+			problem := lang.Problem{Path: path, At: text.Position{Line: 1, Column: 1}, Message: strings.TrimPrefix(err.Error(), "hujson: "), Code: "settings"}
+			if place := jsonPlace.FindStringSubmatch(problem.Message); place != nil {
+				problem.At = position(place[1], place[2])
+			}
+			problems = append(problems, problem)
+		}
+	}
+	return problems
+}
+
+func position(line, column string) (at text.Position) {
+	at.Line, _ = strconv.Atoi(cmp.Or(line, "1")) // Both are all digits.
+	at.Column, _ = strconv.Atoi(cmp.Or(column, "1"))
+	return at
+}
+
+var compilerError = regexp.MustCompile(`(?m)^(?:(.+)\((\d+),(\d+)\): )?error TS(\d+): (.*)`)
+
+// noInputs is an error that depends on the sources, and so would not stay true.
+const noInputs = "18003"
+
+// check has the compiler judge each configuration, as the server reports nothing of them when asked.
+func (p *project) check(ctx context.Context, compiler proc.Spec) ([]lang.Problem, error) {
+	var problems []lang.Problem
+	malformed := p.malformed()
+	for _, config := range p.settings {
+		if name := filepath.Base(config); name != "tsconfig.json" && name != "jsconfig.json" {
+			continue
+		}
+		compiler.Args = []string{"--project", config, "--listFilesOnly", "--pretty", "false"}
+		output, err := proc.Output(ctx, compiler)
+		if failed := new(proc.ExitError); err != nil && !errors.As(err, &failed) {
+			return nil, err
+		}
+		for _, found := range compilerError.FindAllStringSubmatch(string(output), -1) {
+			problem := lang.Problem{Path: config, At: position(found[2], found[3]), Code: found[4], Message: strings.TrimSpace(found[5])}
+			if found[1] != "" {
+				problem.Path = filepath.Join(p.root, found[1])
+			}
+			known := func(other lang.Problem) bool { return other.Path == problem.Path }
+			if filepath.Ext(problem.Path) == ".json" && problem.Code != noInputs && !slices.ContainsFunc(malformed, known) {
+				problems = append(problems, problem)
+			}
+		}
+	}
+	return problems, nil
+}
