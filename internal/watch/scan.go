@@ -266,9 +266,12 @@ func (t *Tracker) record(path, class string, existed bool) {
 	}
 }
 
-// StampOf returns the stamp of a single file, or zero if there is none.
+// StampOf returns the stamp of a single file or folder, or zero if there is none.
 func StampOf(path string) Stamp {
-	stamp, _, _ := stampOf(path)
+	stamp, _, err := stampOf(path)
+	if info, statErr := os.Stat(path); err != nil && statErr == nil && info.IsDir() {
+		return Stamp{Size: info.Size(), ModTime: info.ModTime().UnixNano()} // It changes as entries come and go.
+	}
 	return stamp
 }
 

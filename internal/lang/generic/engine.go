@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"hash/maphash"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -66,9 +67,9 @@ func start(ctx context.Context, server *Server, launch lang.Launch) (lang.Engine
 	}
 	launch.OnProcess(e.Process(), e.Setup.Version)
 	progress.Report(ctx, "loading the project")
-	offered := lsp.Object{"experimental": e.Setup.Experimental}
-	for name, value := range capabilities {
-		offered[name] = value
+	offered := maps.Clone(capabilities)
+	if e.Setup.Experimental != nil {
+		offered["experimental"] = e.Setup.Experimental
 	}
 	if err = e.Initialize(ctx, []string{launch.Root}, offered, e.Setup.Options); err == nil {
 		err = e.takeIn(ctx, &snapshot{}, launch.Files)
