@@ -4,7 +4,6 @@ import (
 	"context"
 	"regexp"
 	"slices"
-	"strings"
 
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
@@ -57,7 +56,7 @@ func (s *search) classify(ctx context.Context, path string, positions []text.Pos
 			reference.Access = lang.Declaration
 		case offset < len(source.Text) && source.masked()[offset] == ' ':
 			reference.Access = lang.Doc
-		case s.symbol.Kind.HoldsValue() && !s.imports(source, offset):
+		case s.symbol.Kind.HoldsValue() && !source.imports(s.engine.server.Import, offset):
 			reference.Access = source.access(at, written[at])
 		}
 		references = append(references, reference)
@@ -84,15 +83,4 @@ func (s *search) writes(ctx context.Context, source *source, path string, positi
 		}
 	}
 	return written, nil
-}
-
-// imports reports whether an offset lies in an import, which may span lines within brackets.
-func (s *search) imports(source *source, offset int) bool {
-	before := source.masked()[:offset]
-	start := len(before)
-	if open := strings.LastIndexAny(before, opening+closing); open >= 0 && strings.IndexByte(opening, before[open]) >= 0 {
-		start = open
-	}
-	pattern := s.engine.server.Import
-	return pattern != nil && pattern.MatchString(before[strings.LastIndexByte(before[:start], '\n')+1:])
 }

@@ -42,7 +42,10 @@ var kinds = map[int]lang.Kind{
 var (
 	identifier = regexp.MustCompile(`^[#~]?[\pL_$][\pL\pN\pM_$]*$`)
 	// typeAlias and functionValue tell, from its line, what servers list as a class or a variable.
-	typeAlias     = regexp.MustCompile(`\b(type|typealias|using)\s+$`)
+	typeAlias  = regexp.MustCompile(`\b(type|typealias|using)\s+$`)
+	classValue = regexp.MustCompile(`^[\pL\pN_$]+\s*[=:]\s*class\b`)
+	// required matches from a name that is bound to a CommonJS module, or to a part of one.
+	required      = regexp.MustCompile(`^[\w$\s,:]*\}?\s*=\s*require\(`)
 	functionValue = regexp.MustCompile(`^[#\pL\pN_$]+\s*(:[^=\n]+)?=\s*(async\s+)?(function\b|lambda\b|(<[^\n]*>)?\((?:[^()]|\([^()]*\))*\)\s*(:[^=\n]+)?=>|[\pL_$][\w$]*\s*=>)`)
 )
 
@@ -104,6 +107,9 @@ func (b *outliner) add(symbols []lsp.DocumentSymbol, parent int) {
 	slices.SortStableFunc(symbols, func(a, b lsp.DocumentSymbol) int { return compare(a.SelectionRange.Start, b.SelectionRange.Start) })
 	for _, symbol := range symbols {
 		next := b.convert(symbol, parent)
+		if name := b.source.ByteOffset(next.At); kinds[symbol.Kind] == "" && (b.source.imports(b.engine.server.Import, name) || required.MatchString(b.source.ahead(name))) {
+			continue // It only passes on what is declared elsewhere.
+		}
 		_, repeated := b.byName[next.At]
 		// What has no name is of interest only as a class, or as a parent.
 		if !repeated && (next.Name != "" || next.Kind.IsType()) {
@@ -139,14 +145,16 @@ func (b *outliner) convert(symbol lsp.DocumentSymbol, parent int) entry {
 	switch lineStart := strings.LastIndexByte(s.Text[:selected], '\n') + 1; {
 	case next.Kind != lang.Field && typeAlias.MatchString(s.masked()[lineStart:selected]):
 		next.Kind = lang.Type
-	case next.Kind.HoldsValue() && functionValue.MatchString(s.masked()[selected:min(selected+2*lang.MaxSignature, len(s.Text))]):
+	case next.Kind.HoldsValue() && classValue.MatchString(s.ahead(selected)):
+		next.Kind = lang.Class
+	case next.Kind.HoldsValue() && functionValue.MatchString(s.ahead(selected)):
 		next.Kind = lang.Function
 	}
 	next.Extent = s.statement(next.Extent, next.At)
 	next.Signature = s.signature(next.Extent, selected)
 	if parent < 0 {
 		next.names = []string{next.Name}
-	} else if around := b.entries[parent]; !around.Kind.IsCallable() {
+	} else if around := b.entries[parent]; !around.Kind.IsCallable() && !s.inHeader(around.Symbol, selected) {
 		next.Depth, next.member = around.Depth+1, around.Kind != lang.Package && !next.Kind.IsType()
 		if around.names != nil {
 			next.names = append(slices.Clone(around.names), next.Name)

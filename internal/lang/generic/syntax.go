@@ -67,7 +67,7 @@ func (s *source) statement(extent text.Range, name text.Position) text.Range {
 func (s *source) signature(extent text.Range, name int) string {
 	masked := s.masked()[:max(name, min(s.ByteOffset(extent.End), name+4*lang.MaxSignature))]
 	start := max(strings.LastIndexByte(masked[:name], '\n')+1, min(s.ByteOffset(extent.Start), name))
-	end := until(masked, name, "{;\n")
+	end := bodyStart(masked, name, "{;\n")
 	if colon := until(masked, name, ":"); colon < end && strings.HasPrefix(strings.TrimSpace(strings.TrimPrefix(masked[colon+1:end], ":")), "...") {
 		end = colon
 	}
@@ -157,4 +157,38 @@ func headerNames(header string, depth int) []int {
 		}
 	}
 	return offsets
+}
+
+// imports reports whether an offset lies in an import, which may span lines within brackets.
+func (s *source) imports(pattern *regexp.Regexp, offset int) bool {
+	before := s.masked()[:offset]
+	start := len(before)
+	if open := strings.LastIndexAny(before, opening+closing); open >= 0 && strings.IndexByte(opening, before[open]) >= 0 {
+		start = open
+	}
+	return pattern != nil && pattern.MatchString(before[strings.LastIndexByte(before[:start], '\n')+1:])
+}
+
+// ahead returns enough of the code from an offset to tell what is declared there.
+func (s *source) ahead(offset int) string {
+	return s.masked()[offset:min(offset+2*lang.MaxSignature, len(s.Text))]
+}
+
+// bodyStart is like until, and also passes over the braces of a type that is written in place.
+func bodyStart(masked string, name int, stops string) int {
+	for from := name; ; {
+		end := until(masked, from, stops)
+		header := strings.TrimSpace(masked[name:end])
+		inType := strings.HasSuffix(header, ":") || strings.Count(header, "<") > strings.Count(header, ">")-strings.Count(header, "=>")-strings.Count(header, "->")
+		if end == len(masked) || masked[end] != '{' || !inType {
+			return end
+		}
+		from = min(until(masked, end+1, "")+1, len(masked))
+	}
+}
+
+// inHeader reports whether an offset lies in angle brackets between a type's name and its body.
+func (s *source) inHeader(symbol lang.Symbol, offset int) bool {
+	name := s.ByteOffset(symbol.At)
+	return symbol.Kind.IsType() && strings.HasPrefix(s.masked()[min(name+len(symbol.Name), len(s.Text)):], "<") && offset < bodyStart(s.masked(), name, "{;")
 }
