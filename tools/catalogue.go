@@ -4,7 +4,11 @@ package tools
 
 // Catalogue returns every tool that Sextant has, in the order in which they are listed.
 func Catalogue() []Tool {
-	return []Tool{listProjects, getProblems, searchSymbols, getOutline, findDefinition, findReferences, getTypeHierarchy, getSource}
+	return []Tool{
+		listProjects, getProblems, searchSymbols, getOutline, findDefinition, findReferences,
+		findImplementations, getTypeHierarchy, getCallHierarchy, getSource,
+		getCompletions,
+	}
 }
 
 // reads are the annotations of a tool that changes nothing.

@@ -10,8 +10,10 @@ import (
 
 type getTypeHierarchyArguments struct {
 	target
-	Direction string `json:"direction" enum:"supertypes,subtypes,both" default:"both" doc:"Which way to go"`
-	Depth     int    `json:"depth" range:"1,1000" doc:"1 is direct relatives only; default all"`
+	Direction string   `json:"direction" enum:"supertypes,subtypes,both" default:"both" doc:"Which way to go"`
+	Depth     int      `json:"depth" range:"1,1000" doc:"1 is direct relatives only; default all"`
+	Paths     []string `json:"paths" doc:"Globs or folders; a leading ! excludes"`
+	Scope     string   `json:"scope" enum:"project,production,tests,libraries" default:"libraries" doc:"project leaves out library types"`
 	inProject
 	paging
 }
@@ -38,7 +40,7 @@ var getTypeHierarchy = New(Spec{
 	Name: "get_type_hierarchy", Title: "Get type hierarchy", Toolset: "code", Annotations: reads,
 	Description: "A type's supertypes and subtypes, library types included. In Go, the interfaces that it satisfies and the types that satisfy it.",
 }, func(ctx context.Context, call *Call, args getTypeHierarchyArguments) (typeHierarchy, error) {
-	project, err := call.project(ctx, args.inProject, args.target.target().Path)
+	project, err := call.project(ctx, args.inProject, append([]string{args.target.target().Path}, args.Paths...)...)
 	if err != nil {
 		return typeHierarchy{}, err
 	}
@@ -50,7 +52,7 @@ var getTypeHierarchy = New(Spec{
 	if args.Direction != "supertypes" {
 		directions, result.Subtypes = append(directions, lang.Subtypes), &[]relativeRow{}
 	}
-	found, err := code.TypeHierarchy(ctx, project, args.target.target(), directions, args.Depth, args.window)
+	found, err := code.TypeHierarchy(ctx, project, args.target.target(), directions, args.Depth, code.Filter{Paths: args.Paths, Scope: args.Scope}, args.window)
 	if err != nil {
 		return typeHierarchy{}, err
 	}

@@ -36,6 +36,12 @@ type symbolRow struct {
 	Binary bool      `json:"binary"`
 }
 
+func symbolRowIn(root string) func(lang.Symbol) symbolRow {
+	return func(s lang.Symbol) symbolRow {
+		return symbolRow{code.NameOf(root, s), s.Name, s.Kind, text.Relative(root, s.Path), s.At.Line, s.Library}
+	}
+}
+
 var searchSymbols = New(Spec{
 	Name: "search_symbols", Title: "Search symbols", Toolset: "code", Annotations: reads,
 	Description: "Finds types, functions and fields by name, exact matches first. Each `symbol` can be passed to the other tools.",
@@ -51,9 +57,7 @@ var searchSymbols = New(Spec{
 	}
 	root := project.Root
 	list := symbolList{Root: root, coverage: coverageOf(root, found.Coverage)}
-	list.Symbols, list.page, err = paginate(args.paging, found.List, list, identify, func(s lang.Symbol) symbolRow {
-		return symbolRow{code.NameOf(root, s), s.Name, s.Kind, text.Relative(root, s.Path), s.At.Line, s.Library}
-	})
+	list.Symbols, list.page, err = paginate(args.paging, found.List, list, identify, symbolRowIn(root))
 	return list, err
 })
 

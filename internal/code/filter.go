@@ -74,6 +74,10 @@ func (s sieve) keeps(path string, library, test bool) bool {
 	return (!library || s.libraries()) && (s.scope != ScopeProduction || !test) && (s.scope != ScopeTests || test) && s.keepsPath(path)
 }
 
+func (s sieve) keepsSymbol(symbol lang.Symbol) bool {
+	return s.keeps(symbol.Path, symbol.Library, symbol.Test)
+}
+
 // relevant drops the gaps that concern only files outside the filter.
 func (s sieve) relevant(gaps []lang.Gap) []lang.Gap {
 	return slices.DeleteFunc(slices.Clone(gaps), func(gap lang.Gap) bool { return gap.Local && !s.keepsPath(gap.Path) })

@@ -28,7 +28,11 @@ type Hierarchy struct {
 }
 
 // TypeHierarchy follows the directions from a type, to a depth if that is not 0.
-func TypeHierarchy(ctx context.Context, project *workspace.Project, target Target, directions []lang.Direction, depth int, window Window) (Hierarchy, error) {
+func TypeHierarchy(ctx context.Context, project *workspace.Project, target Target, directions []lang.Direction, depth int, filter Filter, window Window) (Hierarchy, error) {
+	s, err := filter.sieve(project)
+	if err != nil {
+		return Hierarchy{}, err
+	}
 	target.typesFirst = true
 	return read(ctx, project, func(view *workspace.View, answer *Hierarchy) error {
 		meant, err := resolve(ctx, view, target, &answer.Coverage)
@@ -42,9 +46,7 @@ func TypeHierarchy(ctx context.Context, project *workspace.Project, target Targe
 		for _, direction := range directions {
 			var relatives []Relative
 			for _, symbol := range meant.symbols {
-				family, err := workspace.Recall(ctx, meant.session, fmt.Sprint("hierarchy ", direction, keyOf(symbol)), func(ctx context.Context, engine lang.Engine) (finding[lang.Relative], error) {
-					return found(engine.Hierarchy(ctx, symbol, direction))
-				})
+				family, err := relativesOf(ctx, meant.session, symbol, direction)
 				if err != nil {
 					return err
 				}
@@ -54,7 +56,7 @@ func TypeHierarchy(ctx context.Context, project *workspace.Project, target Targe
 					if relative.Parent >= 0 {
 						parent = family.items[relative.Parent].Symbol
 					}
-					if depth == 0 || relative.Depth <= depth {
+					if (depth == 0 || relative.Depth <= depth) && s.keepsSymbol(relative.Symbol) {
 						relatives = append(relatives, Relative{relative.Symbol, direction, relative.Depth, parent})
 					}
 				}
@@ -68,6 +70,7 @@ func TypeHierarchy(ctx context.Context, project *workspace.Project, target Targe
 				answer.add(outOfSight(view, meant.session.Language, sieve{root: project.Root})...)
 			}
 		}
+		answer.Hint = cmp.Or(s.hint(view), answer.Hint)
 		hits := make([]hit, len(answer.Relatives))
 		for i, relative := range answer.Relatives {
 			hits[i] = hit{Symbol: relative.Symbol, session: meant.session}
@@ -77,5 +80,13 @@ func TypeHierarchy(ctx context.Context, project *workspace.Project, target Targe
 			answer.Relatives[i].Symbol = symbol
 		}
 		return err
+	})
+}
+
+// relativesOf asks for a type's supertypes or subtypes. No filter applies to the
+// gaps, since a type in a file that it leaves out may lead to one that it keeps.
+func relativesOf(ctx context.Context, session *workspace.Session, symbol lang.Symbol, direction lang.Direction) (finding[lang.Relative], error) {
+	return workspace.Recall(ctx, session, fmt.Sprint("hierarchy ", direction, keyOf(symbol)), func(ctx context.Context, engine lang.Engine) (finding[lang.Relative], error) {
+		return found(engine.Hierarchy(ctx, symbol, direction))
 	})
 }

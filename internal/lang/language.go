@@ -123,6 +123,11 @@ type Engine interface {
 	References(ctx context.Context, symbol Symbol, libraries bool) ([]Reference, []Gap, error)
 	// Hierarchy returns all the supertypes or all the subtypes of a type, breadth first.
 	Hierarchy(ctx context.Context, symbol Symbol, direction Direction) ([]Relative, []Gap, error)
+	// Implementations returns the members that override or implement a member, or
+	// with Supertypes those that it overrides or implements.
+	Implementations(ctx context.Context, symbol Symbol, direction Direction) ([]Symbol, []Gap, error)
+	// Completions returns what can be written at a position, the likeliest first.
+	Completions(ctx context.Context, path string, at text.Position) ([]Completion, []Gap, error)
 
 	// Done is closed when the engine has ended, and Err then says why.
 	Done() <-chan struct{}

@@ -80,6 +80,8 @@ func start(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
 		"diagnosticsDelay": "1000h",
 		"workspaceFiles":   []string{"**/" + reloadFile},
 		"directoryFilters": []string{}, "telemetryPrompt": false, "vulncheck": "Off", "staticcheck": false,
+		// With these on, completions depend on how much gopls gets done in 100 ms.
+		"deepCompletion": false, "completeUnimported": false, "completionBudget": "0s",
 	}
 	// Left to itself, gopls passes over a module that the go.work file above it leaves out.
 	folderSettings := func(dir string) any {

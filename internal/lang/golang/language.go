@@ -20,6 +20,7 @@ import (
 func Language() lang.Language {
 	return lang.Language{
 		Name: "go", Title: "Go", Extensions: []string{".go"}, Markers: []string{"go.mod", "go.work"},
+		Lexis:      lang.NewLexis(lang.SlashComments, "`[^`]*`|"+lang.DoubleQuoted+"|"+lang.SingleQuoted),
 		EngineName: "gopls", Programs: []engines.Program{Go, Gopls},
 		IsBuildFile: isBuildFile, IsLibraryPath: isLibraryPath, Modules: listModules, Start: start,
 	}

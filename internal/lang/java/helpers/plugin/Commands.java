@@ -61,6 +61,10 @@ public final class Commands implements IDelegateCommandHandler {
       case "hierarchy" -> Hierarchies.named(request.targets.getFirst(), request.subtypes, monitor);
       case "localSubtypes" -> Hierarchies.local(request.targets, request.files, monitor);
       case "inherited" -> Hierarchies.inherited(request.handle, request.names.getFirst(), monitor);
+      case "owner" -> Overrides.owner(request.targets.getFirst(), monitor);
+      case "overrides" -> Overrides.find(request.targets, request.subtypes, request.handles, request.files, monitor);
+      case "lambdas" -> Overrides.lambdas(request.targets, request.files, monitor);
+      case "complete" -> Completions.at(request.file, request.offset, monitor);
       default -> throw new IllegalArgumentException("unknown operation " + operation);
     };
   }

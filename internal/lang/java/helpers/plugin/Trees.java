@@ -1,5 +1,6 @@
 package sextant.plugin;
 
+import java.lang.ref.SoftReference;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -29,6 +30,15 @@ final class Trees {
   /** Any change can rebind any name, so it replaces the whole map. */
   private static volatile Map<String, Uses> uses = new ConcurrentHashMap<>();
 
+  /** The tree of the latest selection, since a search for callees selects many names of one file. */
+  private static volatile Selected selected = new Selected();
+
+  /** A tree resolves its bindings lazily, so whoever uses it holds this object's lock. */
+  private static final class Selected {
+    String file;
+    SoftReference<CompilationUnit> tree;
+  }
+
   /** A declaration with the tree that it came from, which is null for a library's. */
   record Bound(IBinding binding, CompilationUnit tree) {}
 
@@ -36,9 +46,10 @@ final class Trees {
 
   static void forget() {
     uses = new ConcurrentHashMap<>();
+    selected = new Selected();
   }
 
-  private static ASTParser parser(IJavaProject project) {
+  static ASTParser parser(IJavaProject project) {
     ASTParser parser = ASTParser.newParser(AST.getJLSLatest());
     parser.setProject(project);
     parser.setResolveBindings(true);
@@ -47,11 +58,11 @@ final class Trees {
     return parser;
   }
 
-  private static ICompilationUnit unit(String file) {
+  static ICompilationUnit unit(String file) {
     return JavaCore.createCompilationUnitFrom(Projects.file(file));
   }
 
-  private static CompilationUnit parse(String file, IProgressMonitor monitor) {
+  static CompilationUnit parse(String file, IProgressMonitor monitor) {
     ASTParser parser = parser(unit(file).getJavaProject());
     parser.setSource(unit(file));
     return (CompilationUnit) parser.createAST(monitor);
@@ -154,10 +165,19 @@ final class Trees {
 
   /** Returns what the name at an offset of a source file refers to. */
   static List<Declarations.Symbol> select(String file, int offset, IProgressMonitor monitor) throws CoreException {
-    CompilationUnit tree = parse(file, monitor);
-    IBinding binding = bindingAt(tree, offset);
-    Declarations.Symbol symbol = binding == null ? null : symbol(binding, tree, monitor);
-    return symbol == null ? List.of() : List.of(symbol);
+    Selected latest = selected;
+    synchronized (latest) {
+      CompilationUnit tree = file.equals(latest.file) ? latest.tree.get() : null;
+      if (tree == null) {
+        // A tree keeps its monitor, and would fail later selections once this one is cancelled.
+        tree = parse(file, null);
+        latest.file = file;
+        latest.tree = new SoftReference<>(tree);
+      }
+      IBinding binding = bindingAt(tree, offset);
+      Declarations.Symbol symbol = binding == null ? null : symbol(binding, tree, monitor);
+      return symbol == null ? List.of() : List.of(symbol);
+    }
   }
 
   /** A member that no text declares is shown by its record component, or else by its type. */

@@ -24,6 +24,9 @@ final class Uses extends ASTVisitor {
 
   final List<LocalType> localTypes = new ArrayList<>();
 
+  /** The lambdas and method references. Their keys are those of the methods that they implement. */
+  final List<Use> lambdas = new ArrayList<>();
+
   private CompilationUnit tree;
   private String source;
   private Keys keys;
@@ -141,6 +144,12 @@ final class Uses extends ASTVisitor {
 
   @Override
   public void postVisit(ASTNode node) {
+    if (node instanceof LambdaExpression || node instanceof MethodReference) {
+      ITypeBinding type = ((Expression) node).resolveTypeBinding();
+      if (type != null && type.getFunctionalInterfaceMethod() != null) {
+        lambdas.add(new Use(node.getStartPosition(), family(type.getFunctionalInterfaceMethod()), null, false, null, false));
+      }
+    }
     switch (node) {
       case ClassInstanceCreation creation -> constructs(lastName(creation.getType()), creation.resolveConstructorBinding());
       case CreationReference reference -> constructs(lastName(reference.getType()), reference.resolveMethodBinding());

@@ -1,0 +1,256 @@
+package code
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/text"
+	"sextant/internal/workspace"
+)
+
+// maxFollowed bounds the functions whose callers or callees one answer seeks.
+const maxFollowed = 150
+
+// CallSearch is a search through the calls that lead to a function, or from it.
+type CallSearch struct {
+	Target
+	Filter
+	Callees bool
+	Depth   int
+}
+
+// Call is one place where a function is called.
+type Call struct {
+	// Symbol is the caller or the callee. It is zero for code that is in no declaration.
+	Symbol lang.Symbol
+	// Parent is the other end of the call, one step nearer to the target.
+	Parent lang.Symbol
+	Depth  int
+	// Path, At and Text are those of the call itself.
+	Path string
+	At   text.Position
+	Text string
+	// Indirect is set where the function is named without being called, as when it is passed on.
+	Indirect bool
+	// library and test say where the caller or the callee is declared.
+	library, test bool
+	// leaf is set if the search does not go on from Symbol.
+	leaf bool
+}
+
+// Calls is a call hierarchy, breadth first.
+type Calls struct {
+	Coverage
+	Symbols []lang.Symbol
+	List    []Call
+}
+
+// CallHierarchy follows the calls from the target. The filter chooses what is
+// listed; the search also passes through what it leaves out.
+func CallHierarchy(ctx context.Context, project *workspace.Project, search CallSearch) (Calls, error) {
+	s, err := search.sieve(project)
+	if err != nil {
+		return Calls{}, err
+	}
+	return read(ctx, project, func(view *workspace.View, answer *Calls) error {
+		meant, err := resolve(ctx, view, search.Target, &answer.Coverage)
+		if err != nil {
+			return err
+		}
+		if first := meant.symbols[0]; first.Kind == lang.Package || first.Kind == lang.Label {
+			return fault.New(fault.InvalidArgument, "%s is a %s, which is not called", NameOf(project.Root, first), first.Kind).
+				WithHint("Name a function, a method or a class. find_references lists the uses of anything.")
+		}
+		key := fmt.Sprint("calls ", search.Callees, search.Depth, s.scope, keyOf(meant.symbols...))
+		graph, err := workspace.Recall(ctx, meant.session, key, func(ctx context.Context, engine lang.Engine) (callGraph, error) {
+			w := &callWalk{engine: engine, language: meant.session.Language, root: project.Root, scope: s.scope, files: map[string]*callFile{}}
+			return w.walk(ctx, meant.symbols, search)
+		})
+		if err != nil {
+			return err
+		}
+		answer.Symbols = meant.symbols
+		answer.add(slices.Concat(graph.innerGaps, s.relevant(graph.outerGaps))...)
+		if !search.Callees && meant.symbols[0].ID != "" {
+			answer.add(outOfSight(view, meant.session.Language, sieve{root: project.Root})...)
+		}
+		for _, call := range graph.calls {
+			if s.keeps(call.Path, call.library, call.test) {
+				answer.List = append(answer.List, call)
+			} else if call.library && !s.libraries() {
+				answer.Hint = "Calls of library functions are left out; scope `libraries` lists them."
+			}
+		}
+		answer.Hint = cmp.Or(s.hint(view), answer.Hint)
+		return nil
+	})
+}
+
+type callGraph struct {
+	calls []Call
+	// outerGaps are those of the last step, which hide nothing in other files.
+	innerGaps, outerGaps []lang.Gap
+}
+
+// A callWalk is one search of one engine.
+type callWalk struct {
+	engine      lang.Engine
+	language    *lang.Language
+	root, scope string
+	files       map[string]*callFile
+	// declared holds the names that the project declares. It is filled when callees are first sought.
+	declared map[string]bool
+	// resolved counts the names that were looked up.
+	resolved int
+}
+
+// A callFile is what a search has read of a file.
+type callFile struct {
+	// document and code are nil for a library file with no text.
+	document *text.Document
+	code     *lang.Code
+	outline  finding[lang.Symbol]
+}
+
+func (w *callWalk) file(ctx context.Context, path string) (*callFile, error) {
+	if w.files[path] != nil {
+		return w.files[path], nil
+	}
+	source, err := w.engine.Source(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	f := &callFile{document: source.Document}
+	if f.document != nil {
+		f.code = lang.NewCode(f.document.Text, w.language.Lexis)
+		if f.outline, err = found(w.engine.Outline(ctx, path)); err != nil {
+			return nil, err
+		}
+	}
+	w.files[path] = f
+	return f, nil
+}
+
+// placeOf tells declarations apart, whichever question gave them.
+func placeOf(symbol lang.Symbol) string { return fmt.Sprint(symbol.ID, symbol.Path, symbol.At) }
+
+// walk follows each function once, which cuts the cycles.
+func (w *callWalk) walk(ctx context.Context, targets []lang.Symbol, search CallSearch) (graph callGraph, err error) {
+	step := w.callers
+	if search.Callees {
+		step = w.callees
+	}
+	level, err := w.engine.Describe(ctx, targets, false)
+	if err != nil {
+		return graph, err
+	}
+	seen := map[string]bool{}
+	for _, symbol := range level {
+		seen[placeOf(symbol)] = true
+	}
+	for depth, followed := 1, 0; depth <= search.Depth && len(level) > 0; depth++ {
+		gaps := &graph.innerGaps
+		if depth == search.Depth {
+			gaps = &graph.outerGaps
+		}
+		var calls []Call
+		for i, symbol := range level {
+			if followed++; depth > 1 && (followed > maxFollowed || w.resolved > maxResolved) {
+				graph.innerGaps = append(graph.innerGaps, lang.Gap{Path: w.root, Reason: fmt.Sprintf(
+					"the search was cut at depth %d, with %d functions not followed, such as %s; ask about those, or for less depth", depth, len(level)-i, NameOf(w.root, symbol))})
+				break
+			}
+			more, err := step(ctx, symbol)
+			if fault.Is(err, fault.Unsupported, fault.OutsideProject) && (depth > 1 || len(level) > 1) {
+				more.gaps = []lang.Gap{{Path: symbol.Path, Reason: NameOf(w.root, symbol) + " was not followed: " + fault.From(err).Message}}
+			} else if err != nil {
+				return graph, err
+			}
+			for _, call := range more.items {
+				call.Parent, call.Depth = symbol, depth
+				calls = append(calls, call)
+			}
+			*gaps = append(*gaps, more.gaps...)
+		}
+		calls, level = inOrder(calls), nil
+		for _, call := range calls {
+			if !call.leaf && !call.library && (!call.test || w.scope != ScopeProduction) && !seen[placeOf(call.Symbol)] {
+				seen[placeOf(call.Symbol)], level = true, append(level, call.Symbol)
+			}
+		}
+		graph.calls = append(graph.calls, calls...)
+	}
+	return graph, nil
+}
+
+// inOrder sorts the calls of one depth, and keeps one of those that a result could not tell apart.
+func inOrder(calls []Call) []Call {
+	slices.SortStableFunc(calls, func(a, b Call) int {
+		return cmp.Or(rank(a.library, a.test)-rank(b.library, b.test), cmp.Compare(a.Path, b.Path), a.At.Compare(b.At))
+	})
+	listed := map[string]bool{}
+	return slices.DeleteFunc(calls, func(call Call) bool {
+		key := fmt.Sprint(call.Path, call.At.Line, call.Indirect, placeOf(call.Symbol), placeOf(call.Parent))
+		known := listed[key]
+		listed[key] = true
+		return known
+	})
+}
+
+// isCall reports whether naming a symbol in some form can run it.
+func isCall(symbol lang.Symbol, form lang.Form) bool {
+	switch symbol.Kind {
+	case lang.Function, lang.Method, lang.Constructor:
+		return true
+	case lang.Class, lang.Record, lang.Struct, lang.Enum:
+		return form >= lang.Instantiated
+	default:
+		// Other types are converted to, not called.
+		return symbol.Kind.HoldsValue() && form == lang.Called
+	}
+}
+
+// callers returns the uses of a symbol that are calls, each with the declaration around it.
+func (w *callWalk) callers(ctx context.Context, symbol lang.Symbol) (finding[Call], error) {
+	references, gaps, err := w.engine.References(ctx, symbol, w.scope == ScopeLibraries)
+	if err != nil {
+		return finding[Call]{}, err
+	}
+	var calls []Call
+	for _, reference := range references {
+		if reference.Declares || reference.Access == lang.Doc || reference.Access == lang.Declaration {
+			continue
+		}
+		f, err := w.file(ctx, reference.Path)
+		if err != nil {
+			return finding[Call]{}, err
+		}
+		form := lang.Called
+		if f.code != nil {
+			offset := f.document.ByteOffset(reference.At)
+			form = f.code.FormAt(offset)
+			constructs := symbol.Kind.IsType() && form == lang.Selected && strings.HasPrefix(f.document.Text[offset:], symbol.Name+"::new")
+			if !isCall(symbol, form) && !constructs || form < lang.Instantiated && f.code.Imports(offset) {
+				continue
+			}
+		}
+		call := Call{
+			Symbol: lang.Symbol{ID: reference.Enclosing}, Path: reference.Path, At: reference.At, Text: reference.Text,
+			Indirect: form < lang.Instantiated, library: reference.Library, test: reference.Test, leaf: true,
+		}
+		for _, declaration := range f.outline.items {
+			// Of several with one name, the one that holds the call.
+			if declaration.ID != "" && declaration.ID == reference.Enclosing && (call.Symbol.Path == "" || declaration.Extent.Contains(reference.At)) {
+				// Code in the body of a type runs when that is loaded, which no call does.
+				call.Symbol, call.leaf = declaration, declaration.Kind.IsType()
+			}
+		}
+		calls = append(calls, call)
+	}
+	return found(calls, gaps, nil)
+}

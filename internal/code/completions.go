@@ -1,0 +1,55 @@
+package code
+
+import (
+	"context"
+	"fmt"
+	"unicode/utf8"
+
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/text"
+	"sextant/internal/workspace"
+)
+
+// Completions is what can be written at a place, the likeliest first.
+type Completions struct {
+	Coverage
+	Path string
+	List []lang.Completion
+}
+
+// Complete returns the completions for a cursor that stands before the character at a position.
+func Complete(ctx context.Context, project *workspace.Project, path string, at text.Position) (Completions, error) {
+	return read(ctx, project, func(view *workspace.View, answer *Completions) error {
+		file, err := project.File(path)
+		if err != nil {
+			return err
+		}
+		session, err := open(ctx, view, file)
+		if err != nil {
+			return err
+		}
+		source, err := sourceOf(ctx, session, file.Path)
+		if err != nil {
+			return err
+		}
+		if file.Library || source.Document == nil {
+			return fault.New(fault.Unsupported, "%s is a library's file, in which nothing is written", path).WithHint("Name a file of the project.")
+		}
+		// The cursor can stand after the last line end, and after the last character of a line.
+		if last := source.Document.AtByte(len(source.Document.Text)); at.Line > last.Line {
+			return fault.New(fault.InvalidArgument, "%s has %d lines, so there is no line %d", path, source.Document.LineCount(), at.Line).
+				WithHint("Completions are for the file as it is on disk; write the start of the code first.")
+		}
+		if end := utf8.RuneCountInString(source.Document.Line(at.Line)) + 1; at.Column > end {
+			return fault.New(fault.InvalidArgument, "line %d of %s ends at column %d", at.Line, path, end).
+				WithHint("Completions are for the file as it is on disk. The line is: %s", source.Document.Excerpt(at))
+		}
+		offered, err := workspace.Recall(ctx, session, fmt.Sprintf("completions %q %v", file.Path, at), func(ctx context.Context, engine lang.Engine) (finding[lang.Completion], error) {
+			return found(engine.Completions(ctx, file.Path, at))
+		})
+		answer.Path, answer.List = file.Path, offered.items
+		answer.add(offered.gaps...)
+		return err
+	})
+}

@@ -1,0 +1,77 @@
+package code
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/workspace"
+)
+
+// Implementations returns a type's subtypes or the members that override a member.
+// With lang.Supertypes it goes the other way.
+func Implementations(ctx context.Context, project *workspace.Project, target Target, direction lang.Direction, filter Filter, window Window) (Symbols, error) {
+	s, err := filter.sieve(project)
+	if err != nil {
+		return Symbols{}, err
+	}
+	// What lies above is short, and without the libraries' part it would mislead.
+	if direction == lang.Supertypes && cmp.Or(s.scope, ScopeProject) == ScopeProject {
+		s.scope = ScopeLibraries
+	}
+	target.typesFirst = true
+	return read(ctx, project, func(view *workspace.View, answer *Symbols) error {
+		meant, err := resolve(ctx, view, target, &answer.Coverage)
+		if err != nil {
+			return err
+		}
+		if first := meant.symbols[0]; first.Kind == lang.Package || first.Kind == lang.Label || first.Kind == lang.Variable && first.ID == "" {
+			return fault.New(fault.InvalidArgument, "%s is a %s, which nothing implements", NameOf(project.Root, first), first.Kind).
+				WithHint("Name a type or a method.")
+		}
+		var hits []hit
+		inLibraries := false
+		for _, symbol := range meant.symbols {
+			related, err := implementationsOf(ctx, meant.session, symbol, direction)
+			if err != nil {
+				return err
+			}
+			answer.add(related.gaps...)
+			for _, other := range related.items {
+				if inLibraries = inLibraries || other.Library; s.keepsSymbol(other) {
+					hits = append(hits, hit{Symbol: other, session: meant.session})
+				}
+			}
+		}
+		if direction == lang.Subtypes {
+			answer.add(outOfSight(view, meant.session.Language, sieve{root: project.Root})...)
+		}
+		if inLibraries && !s.libraries() {
+			answer.Hint = "Libraries have more; scope `libraries` lists them."
+		}
+		answer.Hint = cmp.Or(s.hint(view), answer.Hint)
+		compare := func(a, b hit) int {
+			return cmp.Or(rank(a.Library, a.Test)-rank(b.Library, b.Test), cmp.Compare(a.Path, b.Path), cmp.Compare(a.ID, b.ID), a.At.Compare(b.At))
+		}
+		slices.SortFunc(hits, compare)
+		answer.List, err = describeHits(ctx, slices.CompactFunc(hits, func(a, b hit) bool { return compare(a, b) == 0 }), window)
+		return err
+	})
+}
+
+func implementationsOf(ctx context.Context, session *workspace.Session, symbol lang.Symbol, direction lang.Direction) (finding[lang.Symbol], error) {
+	if !symbol.Kind.IsType() {
+		return workspace.Recall(ctx, session, fmt.Sprint("implementations ", direction, keyOf(symbol)), func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
+			return found(engine.Implementations(ctx, symbol, direction))
+		})
+	}
+	family, err := relativesOf(ctx, session, symbol, direction)
+	types := make([]lang.Symbol, len(family.items))
+	for i, relative := range family.items {
+		types[i] = relative.Symbol
+	}
+	return found(types, family.gaps, err)
+}

@@ -1,0 +1,93 @@
+package java
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"sextant/internal/lang"
+	"sextant/internal/lsp"
+)
+
+// maxLambdaFiles bounds the files that are compiled to look for lambdas. Any file can
+// hold one, as a lambda names neither its interface nor its method.
+const maxLambdaFiles = 2000
+
+func (e *engine) Implementations(ctx context.Context, symbol lang.Symbol, direction lang.Direction) ([]lang.Symbol, []lang.Gap, error) {
+	r := e.newReader()
+	targets, err := r.targets(ctx, symbol)
+	if err != nil {
+		return nil, nil, err
+	}
+	var reply struct {
+		Type                    *declaration
+		Overridable, Functional bool
+	}
+	if err := e.ask(ctx, "owner", lsp.Object{"targets": targets}, &reply); err != nil || !reply.Overridable {
+		return nil, nil, err
+	}
+	if reply.Type == nil {
+		return nil, []lang.Gap{{Path: symbol.Path, Reason: "the compiler cannot bind the declaration"}}, nil
+	}
+	owner, err := r.symbol(ctx, *reply.Type)
+	if err != nil {
+		return nil, nil, err
+	}
+	down := direction == lang.Subtypes
+	relatives, gaps, err := e.Hierarchy(ctx, owner, direction)
+	if !down {
+		// A subclass can make the method implement an interface of its own.
+		if relatives = nil; err == nil && !owner.Library {
+			var more []lang.Gap
+			relatives, more, err = e.Hierarchy(ctx, owner, lang.Subtypes)
+			gaps = append(gaps, more...)
+		}
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	handles, files := []string{}, []string{}
+	for _, heir := range relatives {
+		if heir.Symbol.Handle != "" {
+			handles = append(handles, heir.Symbol.Handle)
+		} else if at := r.places[heir.Symbol.Path]; at != nil {
+			files = append(files, at.copies...)
+		}
+	}
+	slices.Sort(files)
+	symbols, err := r.symbols(ctx, "overrides", lsp.Object{"targets": targets, "subtypes": down, "handles": handles, "files": slices.Compact(files)})
+	if err != nil || !down || !reply.Functional {
+		return symbols, gaps, err
+	}
+	lambdas, err := r.lambdas(ctx, symbol, targets)
+	return symbols, append(gaps, lambdas...), err
+}
+
+// lambdas returns a gap for each lambda or method reference that implements a
+// method. They declare nothing that a result could name.
+func (r *reader) lambdas(ctx context.Context, symbol lang.Symbol, targets []target) ([]lang.Gap, error) {
+	files := []string{}
+	for _, f := range r.sources(func(*file) bool { return true }) {
+		files = append(files, r.places[f.path].copies...)
+	}
+	if len(files) > maxLambdaFiles {
+		return []lang.Gap{{Path: symbol.Path, Reason: "lambdas and method references may implement it too, and in a project of this size they are not sought"}}, nil
+	}
+	var matches []match
+	if err := r.engine.ask(ctx, "lambdas", lsp.Object{"targets": targets, "files": files}, &matches); err != nil {
+		return nil, err
+	}
+	var gaps []lang.Gap
+	for _, m := range matches {
+		reason := doubtOf(m, 0, symbol.Name)
+		if reason == "" {
+			source, err := r.text(ctx, m.File)
+			if err != nil {
+				return nil, err
+			}
+			reason = fmt.Sprintf("a lambda or method reference on line %d implements it too", source.Document.AtUTF16(m.Offset).Line)
+		}
+		gaps = append(gaps, lang.Gap{Path: r.pathOf(m.File), Reason: reason, Local: true})
+	}
+	return gaps, nil
+}

@@ -1,0 +1,70 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"sextant/internal/code"
+	"sextant/internal/lang"
+	"sextant/internal/text"
+)
+
+type getCallHierarchyArguments struct {
+	target
+	Direction string `json:"direction" enum:"callers,callees" default:"callers" doc:"Which way to go"`
+	Depth     int    `json:"depth" range:"1,6" default:"2" doc:"1 is direct calls only"`
+	filter
+	inProject
+	paging
+}
+
+type callList struct {
+	Root     string    `json:"root"`
+	Resolved string    `json:"resolved"`
+	Calls    []callRow `json:"calls"`
+	page
+	coverage
+}
+
+type callRow struct {
+	Symbol   string `json:"symbol,omitempty"`
+	Path     string `json:"path"`
+	Line     int    `json:"line"`
+	Depth    int    `json:"depth"`
+	Parent   string `json:"parent"`
+	Text     string `json:"text"`
+	Indirect bool   `json:"indirect,omitempty"`
+}
+
+var getCallHierarchy = New(Spec{
+	Name: "get_call_hierarchy", Title: "Get call hierarchy", Toolset: "code", Annotations: reads,
+	Description: "Who calls a function, or what it calls, breadth first. Each row is a call at `path` and `line`, between `symbol` and `parent`, " +
+		"which is one step nearer the target. A caller with no `symbol` is top-level code. `indirect` marks a function that is passed on, not called there. " +
+		"Callees stop at an abstract method: find_implementations goes on from it.",
+}, func(ctx context.Context, call *Call, args getCallHierarchyArguments) (callList, error) {
+	project, err := call.project(ctx, args.inProject, append([]string{args.target.target().Path}, args.Paths...)...)
+	if err != nil {
+		return callList{}, err
+	}
+	search := code.CallSearch{Target: args.target.target(), Filter: args.filter.filter(), Callees: args.Direction == "callees", Depth: args.Depth}
+	found, err := code.CallHierarchy(ctx, project, search)
+	if err != nil {
+		return callList{}, err
+	}
+	root, first := project.Root, found.Symbols[0]
+	list := callList{Root: root, Resolved: code.NameOf(root, first), coverage: coverageOf(root, found.Coverage)}
+	if slices.ContainsFunc(found.Symbols, func(symbol lang.Symbol) bool { return symbol.ID != first.ID }) {
+		list.Resolved = code.FamilyOf(root, first)
+	}
+	list.Calls, list.page, err = paginate(args.paging, found.List, list,
+		func(c code.Call) any { return fmt.Sprint(c.Path, c.At, c.Depth) },
+		func(c code.Call) callRow {
+			row := callRow{c.Symbol.ID, text.Relative(root, c.Path), c.At.Line, c.Depth, code.NameOf(root, c.Parent), c.Text, c.Indirect}
+			if c.Symbol.Path != "" {
+				row.Symbol = code.NameOf(root, c.Symbol)
+			}
+			return row
+		})
+	return list, err
+})

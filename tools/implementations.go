@@ -1,0 +1,38 @@
+package tools
+
+import (
+	"context"
+
+	"sextant/internal/code"
+	"sextant/internal/lang"
+)
+
+type findImplementationsArguments struct {
+	target
+	Direction string `json:"direction" enum:"down,up" default:"down" doc:"up gives what it overrides or implements, in libraries too"`
+	filter
+	inProject
+	paging
+}
+
+var findImplementations = New(Spec{
+	Name: "find_implementations", Title: "Find implementations", Toolset: "code", Annotations: reads,
+	Description: "The methods that override or implement a method, or the subtypes of a type, at any depth and anonymous classes included.",
+}, func(ctx context.Context, call *Call, args findImplementationsArguments) (symbolList, error) {
+	project, err := call.project(ctx, args.inProject, append([]string{args.target.target().Path}, args.Paths...)...)
+	if err != nil {
+		return symbolList{}, err
+	}
+	direction := lang.Subtypes
+	if args.Direction == "up" {
+		direction = lang.Supertypes
+	}
+	found, err := code.Implementations(ctx, project, args.target.target(), direction, args.filter.filter(), args.window)
+	if err != nil {
+		return symbolList{}, err
+	}
+	root := project.Root
+	list := symbolList{Root: root, coverage: coverageOf(root, found.Coverage)}
+	list.Symbols, list.page, err = paginate(args.paging, found.List, list, identify, symbolRowIn(root))
+	return list, err
+})
