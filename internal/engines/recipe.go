@@ -102,6 +102,8 @@ func (j *job) client(names, homes []string) (string, bool) {
 // Conda installs a conda-forge package, at the program's version.
 type Conda struct {
 	Package string
+	// With are more packages, of the same version.
+	With []string
 	// NoDeps leaves out dependencies that Sextant provides in another way.
 	NoDeps bool
 }
@@ -118,6 +120,9 @@ func (c Conda) follow(ctx context.Context, j *job) (string, error) {
 	args := []string{"create", "--yes", "--prefix", prefix, "--override-channels", "--channel", "conda-forge"}
 	if c.NoDeps {
 		args = append(args, "--no-deps")
+	}
+	for _, name := range c.With {
+		args = append(args, name+"=="+j.program.Version)
 	}
 	// The variable keeps our folder out of the user's list of environments.
 	// Only conda has it: mamba lists the folder regardless.

@@ -61,7 +61,12 @@ type Client struct {
 type ReplyError struct {
 	Method  string
 	Message string
+	// Overtaken is set when the server's state changed under the request, which may be sent again.
+	Overtaken bool
 }
+
+// The protocol's codes for an overtaken request.
+const contentModified, serverCancelled = -32801, -32802
 
 func (e *ReplyError) Error() string { return e.Method + ": " + e.Message }
 
@@ -125,7 +130,7 @@ func (c *Client) Call(ctx context.Context, method string, params, result any) er
 	case err == nil:
 		return nil
 	case errors.As(err, &refused):
-		return &ReplyError{Method: method, Message: refused.Message}
+		return &ReplyError{Method: method, Message: refused.Message, Overtaken: refused.Code == contentModified || refused.Code == serverCancelled}
 	case errors.Is(err, jsonrpc2.ErrClosed):
 		<-c.done
 		return c.failure

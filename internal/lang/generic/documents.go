@@ -2,9 +2,11 @@ package generic
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 
+	"sextant/internal/fault"
 	"sextant/internal/lsp"
 	"sextant/internal/text"
 )
@@ -108,8 +110,20 @@ func (e *Engine) Ask(ctx context.Context, path, method string, params lsp.Object
 	}
 	defer release()
 	params["textDocument"] = lsp.DocumentID{URI: text.URI(path)}
-	return e.Call(ctx, method, params, result)
+	for tries := 1; ; tries++ {
+		err := e.Call(ctx, method, params, result)
+		if refused, ok := errors.AsType[*lsp.ReplyError](err); !ok || !refused.Overtaken {
+			return err
+		}
+		// Passed on as a refusal, it would count as an empty reply.
+		if tries == maxTries {
+			return fault.New(fault.NotReady, "%s keeps dropping requests", e.server.Language.EngineName).WithHint("Call again.")
+		}
+	}
 }
+
+// maxTries bounds the sending of a request that the server drops for a change of its own.
+const maxTries = 50
 
 // withText runs ask while the server believes in a file that does not exist.
 func (e *Engine) withText(path, content string, ask func() error) error {

@@ -130,6 +130,9 @@ func (e *Engine) takeIn(ctx context.Context, old *snapshot, changes []watch.Chan
 				next.files[change.Path], pinned = f, e.server.Open == 0
 			}
 		}
+		if e.server.Reopen && !pinned {
+			document = nil
+		}
 		if err := e.update(change.Path, document, pinned); err != nil {
 			return err
 		}

@@ -76,6 +76,9 @@ func (r *reader) typesAt(ctx context.Context, p place, steps int) ([]lang.Symbol
 
 // declarationsOf returns all the declarations of a type in its file, as an interface may have several.
 func (r *reader) declarationsOf(ctx context.Context, symbol lang.Symbol) ([]lang.Symbol, error) {
+	if symbol.Handle != "" {
+		return r.engine.Redeclarations(ctx, symbol)
+	}
 	f, err := r.file(symbol.Path)
 	if err != nil || symbol.ID == "" {
 		return []lang.Symbol{symbol}, err
@@ -157,6 +160,9 @@ func (e *Engine) Hierarchy(ctx context.Context, symbol lang.Symbol, direction la
 }
 
 func (r *reader) relatives(ctx context.Context, symbol lang.Symbol, direction lang.Direction) ([]lang.Relative, []lang.Gap, error) {
+	if r.engine.server.Related != nil {
+		return r.related(ctx, symbol, direction)
+	}
 	declarations, err := r.declarationsOf(ctx, symbol)
 	if err != nil {
 		return nil, nil, err
@@ -233,6 +239,9 @@ func (r *reader) owner(ctx context.Context, symbol lang.Symbol) (*lang.Symbol, e
 
 // overrides returns the members of the same name in the supertypes or subtypes of a member's type.
 func (r *reader) overrides(ctx context.Context, symbol lang.Symbol, direction lang.Direction) ([]lang.Symbol, []lang.Gap, error) {
+	if overrides := r.engine.server.Overrides; overrides != nil {
+		return overrides(ctx, r.engine, symbol, direction)
+	}
 	owner, err := r.owner(ctx, symbol)
 	if owner == nil {
 		return nil, nil, err
@@ -267,7 +276,7 @@ func (e *Engine) Implementations(ctx context.Context, symbol lang.Symbol, direct
 	}
 	r := e.newReader()
 	members, gaps, err := r.overrides(ctx, symbol, direction)
-	if gaps = append(e.ImportFailures(), gaps...); err != nil || direction == lang.Supertypes || !e.Offers("implementationProvider") {
+	if gaps = append(e.ImportFailures(), gaps...); err != nil || direction == lang.Supertypes || !e.Offers("implementationProvider") || e.server.Overrides != nil {
 		return members, gaps, err
 	}
 	// The server also knows those that are in no class, such as an object literal's.

@@ -70,6 +70,9 @@ func (r *reader) outline(ctx context.Context, f *file) (*outline, error) {
 		return nil, err
 	}
 	b.add(nested(symbols), -1)
+	if err := b.identify(ctx); err != nil {
+		return nil, err
+	}
 	b.unbalanced = !balanced(b.source.masked())
 	f.outline.Store(b.outline)
 	return b.outline, nil
@@ -101,6 +104,8 @@ type outliner struct {
 	engine *Engine
 	file   *file
 	source *source
+	// given holds what each entry was made from.
+	given []lsp.DocumentSymbol
 }
 
 func (b *outliner) add(symbols []lsp.DocumentSymbol, parent int) {
@@ -118,7 +123,7 @@ func (b *outliner) add(symbols []lsp.DocumentSymbol, parent int) {
 		if repeated {
 			next.names = nil
 		}
-		b.entries = append(b.entries, next)
+		b.entries, b.given = append(b.entries, next), append(b.given, symbol)
 		b.add(symbol.Children, len(b.entries)-1)
 	}
 }
@@ -180,7 +185,7 @@ func (r *reader) qualifiersOf(path string) []string {
 
 // symbol gives an entry its qualified names.
 func (r *reader) symbol(f *file, e entry) lang.Symbol {
-	if e.names == nil {
+	if e.names == nil || e.ID != "" {
 		return e.Symbol
 	}
 	var ids []string

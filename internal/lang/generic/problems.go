@@ -19,6 +19,9 @@ const hintSeverity = 4
 // Problems checks every source of the project.
 func (e *Engine) Problems(ctx context.Context, _ bool) (lang.Problems, error) {
 	r := e.newReader()
+	if known := r.problems.Load(); known != nil {
+		return *known, nil
+	}
 	more, err := e.checkBuild(ctx)
 	if err != nil {
 		return lang.Problems{}, err
@@ -28,8 +31,10 @@ func (e *Engine) Problems(ctx context.Context, _ bool) (lang.Problems, error) {
 		return lang.Problems{}, err
 	}
 	problems := lang.Problems{List: slices.Concat(e.Setup.Broken, more), Gaps: append(e.ImportFailures(), diagnoses.Unchecked...), Stale: len(diagnoses.Unchecked) > 0}
-	for _, problem := range more {
-		problems.Gaps = append(problems.Gaps, brokenBuild(problem))
+	for i, problem := range more {
+		if i == 0 || more[i-1].Path != problem.Path {
+			problems.Gaps = append(problems.Gaps, brokenBuild(problem))
+		}
 	}
 	unchecked := map[string]bool{}
 	for _, gap := range diagnoses.Unchecked {
@@ -58,6 +63,9 @@ func (e *Engine) Problems(ctx context.Context, _ bool) (lang.Problems, error) {
 		}
 	}
 	problems.Unchecked = func(earlier lang.Problem) bool { return unchecked[earlier.Path] }
+	if !problems.Stale {
+		r.problems.Store(&problems)
+	}
 	return problems, nil
 }
 
@@ -118,6 +126,12 @@ type report struct {
 	Items []lsp.Diagnostic
 	// doubt says why they may not be current.
 	doubt string
+}
+
+// Published returns what the server publishes for a file's present text, or else why that is not known.
+func (e *Engine) Published(ctx context.Context, path string) (found []lsp.Diagnostic, doubt string, err error) {
+	r, err := e.awaitPublished(ctx, path)
+	return r.Items, r.doubt, err
 }
 
 func (e *Engine) pull(ctx context.Context, path string) (r report, err error) {

@@ -117,7 +117,12 @@ func (r *reader) definitionsAt(ctx context.Context, p place) (lsp.Locations, err
 		return known.(lsp.Locations), nil
 	}
 	var locations lsp.Locations
-	err := r.ask(ctx, p, "definition", nil, &locations)
+	s, err := r.source(p.path)
+	if define := r.engine.server.Define; define != nil && err == nil {
+		locations, err = define(ctx, r.engine, p.path, position(s.Document, p.at))
+	} else if err == nil {
+		err = r.ask(ctx, p, "definition", nil, &locations)
+	}
 	if err == nil {
 		r.definitions.Store(p, locations)
 	}

@@ -29,6 +29,9 @@ type search struct {
 
 // identity is equal for the declarations of one symbol, such as overloads, or a stub and its source.
 func identity(symbol lang.Symbol) string {
+	if symbol.Handle != "" {
+		return symbol.Handle
+	}
 	if symbol.ID != "" {
 		return symbol.ID
 	}
@@ -64,7 +67,7 @@ func (r *reader) search(ctx context.Context, symbol lang.Symbol) (*search, error
 	if err != nil {
 		return nil, err
 	}
-	if s.member = owner != nil || symbol.Kind == lang.Field; owner != nil && symbol.Name != server.Constructor {
+	if s.member = owner != nil || symbol.Kind == lang.Field || symbol.Kind == lang.Method; s.member && symbol.Name != server.Constructor {
 		if err := s.addRelatives(ctx); err != nil {
 			return nil, err
 		}
@@ -105,7 +108,7 @@ func (s *search) addRelatives(ctx context.Context) error {
 
 func (s *search) askServer(ctx context.Context, home place) error {
 	var locations lsp.Locations
-	if s.engine.Offers("referencesProvider") {
+	if s.engine.Offers("referencesProvider") && s.engine.server.Define == nil {
 		if err := s.ask(ctx, home, "references", lsp.Object{"context": lsp.Object{"includeDeclaration": true}}, &locations); err != nil {
 			return err
 		}
@@ -121,7 +124,7 @@ func (s *search) askServer(ctx context.Context, home place) error {
 
 // audit resolves each occurrence of the symbol's names that is not yet accounted for.
 func (s *search) audit(ctx context.Context) error {
-	for names, done := []string{strings.TrimPrefix(s.symbol.Name, "#")}, 0; done < len(names) && names[done] != ""; done++ {
+	for names, done := []string{strings.TrimLeft(s.symbol.Name, "#~")}, 0; done < len(names) && names[done] != ""; done++ {
 		files := s.mentioning(names[done])
 		if s.symbol.ID == "" && !s.member {
 			files = slices.DeleteFunc(files, func(f *file) bool { return f.path != s.symbol.Path })
@@ -180,7 +183,7 @@ func (s *search) auditFile(ctx context.Context, f *file, name string) error {
 		}
 		if slices.ContainsFunc(meant, s.isMeant) {
 			s.add(p)
-		} else if len(locations) == 0 && s.couldMean(ctx, f, source, p) && !slices.Contains(doubtful, p.at.Line) {
+		} else if (len(locations) == 0 || s.endsAtImport(meant)) && s.couldMean(ctx, f, source, p) && !slices.Contains(doubtful, p.at.Line) {
 			doubtful = append(doubtful, p.at.Line)
 		}
 	}
@@ -200,6 +203,15 @@ func (s *search) isMeant(found lang.Symbol) bool {
 	_, theirs, _ := strings.Cut(found.ID, "#")
 	_, ours, _ := strings.Cut(s.symbol.ID, "#")
 	return origin != "" && text.Within(origin, s.symbol.Path) && ours != "" && ours == theirs
+}
+
+// endsAtImport reports whether a name leads no further than to an import, whose module was not found.
+func (s *search) endsAtImport(meant []lang.Symbol) bool {
+	if len(meant) != 1 || meant[0].ID != "" || meant[0].Library {
+		return false
+	}
+	source, err := s.source(meant[0].Path)
+	return err == nil && source.imports(s.engine.server.Import, source.ByteOffset(meant[0].At))
 }
 
 // couldMean reports whether a name that resolves to nothing stands where a use of the symbol would.

@@ -29,6 +29,8 @@ type Server struct {
 	// Open is how many files stay open besides those in use. The default is all of the
 	// project's, which makes answers independent of what was asked before.
 	Open int
+	// Reopen closes a changed file that need not stay open, where its new text would be sent.
+	Reopen bool
 	// Settle returns when the server has taken in what it was told. It runs after the
 	// start and after each change. A server that works in order needs none.
 	Settle func(ctx context.Context, engine *Engine) error
@@ -49,6 +51,14 @@ type Server struct {
 	Join func(qualifier string, names []string, member bool) string
 	// Rename returns the name under which a declaration is known, if the server gives another.
 	Rename func(symbol lsp.DocumentSymbol) string
+	// Identify replaces the three above where names do not follow from files. It gets
+	// each declaration after the one around it.
+	Identify func(ctx context.Context, engine *Engine, declaration *Declaration) error
+	// Define replaces textDocument/definition, and then the server's own searches are not used.
+	Define func(ctx context.Context, engine *Engine, path string, params lsp.Object) (lsp.Locations, error)
+	// Related returns the direct supertypes or subtypes of a type, and Overrides the
+	// same for a member. They replace what is derived from the headers of types.
+	Related, Overrides func(ctx context.Context, engine *Engine, symbol lang.Symbol, direction lang.Direction) ([]lang.Symbol, []lang.Gap, error)
 	// Locate returns the library files that may declare a name.
 	Locate func(engine *Engine, name lang.Name) []string
 	// Probes returns sources that end by using what a name may stand for, so that

@@ -52,6 +52,7 @@ type snapshot struct {
 	// libraries maps a path to its *file, and definitions a place to its lsp.Locations.
 	libraries, definitions sync.Map
 	lineage                atomic.Pointer[lineage]
+	problems               atomic.Pointer[lang.Problems]
 }
 
 func (e *Engine) newSnapshot(old *snapshot) *snapshot {

@@ -89,7 +89,7 @@ func (e *Engine) Declarations(ctx context.Context, names []string, libraries boo
 	}
 	files := r.sorted
 	if len(names) == 1 {
-		files = r.mentioning(simple(names[0]))
+		files = r.mentioning(strings.TrimPrefix(simple(names[0]), "~"))
 	}
 	type finding struct {
 		symbols []lang.Symbol

@@ -1,0 +1,105 @@
+package generic
+
+import (
+	"context"
+	"slices"
+
+	"sextant/internal/lang"
+	"sextant/internal/lsp"
+	"sextant/internal/text"
+)
+
+// A Declaration is an entry of an outline, for Server.Identify to correct. An ID
+// that it sets is final, and a Handle that it sets tells the symbol from all others.
+type Declaration struct {
+	lang.Symbol
+	// Given is what the server said, and Around is the declaration that holds this one, or nil.
+	Given  lsp.DocumentSymbol
+	Around *Declaration
+	// Hidden is set for what has no qualified name.
+	Hidden bool
+	Member bool
+	// Code is the whole file, and Offset is where the name stands in it.
+	Code   Code
+	Offset int
+}
+
+// Code is a file's text, for hooks.
+type Code struct {
+	*text.Document
+	// Masked is the text without its comments and strings, as lang.Lexis.Mask gives it.
+	Masked string
+}
+
+// Code reads a file as the server is given it.
+func (e *Engine) Code(path string) (Code, error) {
+	s, err := e.readSource(path)
+	if err != nil {
+		return Code{}, err
+	}
+	return Code{s.Document, s.masked()}, nil
+}
+
+// Params returns the parameters of a request about a position, for Ask.
+func (c Code) Params(at text.Position) lsp.Object { return position(c.Document, at) }
+
+// Position converts one of the server's.
+func (c Code) Position(at lsp.Position) text.Position { return fromProtocol(c.Document, at) }
+
+// identify lets the Server correct each entry. given holds what each was made from.
+func (b *outliner) identify(ctx context.Context) error {
+	identify := b.engine.server.Identify
+	if identify == nil {
+		return nil
+	}
+	declarations := make([]Declaration, len(b.entries))
+	clear(b.byName)
+	for i := range b.entries {
+		e, d := &b.entries[i], &declarations[i]
+		*d = Declaration{Symbol: e.Symbol, Given: b.given[i], Member: e.member, Code: Code{b.source.Document, b.source.masked()}, Offset: b.source.ByteOffset(e.At)}
+		if e.parent >= 0 {
+			d.Around = &declarations[e.parent]
+		}
+		if err := identify(ctx, b.engine, d); err != nil {
+			return err
+		}
+		if e.Symbol, e.member, e.names = d.Symbol, d.Member, nil; !d.Hidden {
+			e.names = []string{d.Name}
+		}
+		if _, repeated := b.byName[e.At]; !repeated && e.Name != "" {
+			b.byName[e.At] = i
+		}
+	}
+	return nil
+}
+
+// related follows Server.Related from a type, breadth first.
+func (r *reader) related(ctx context.Context, symbol lang.Symbol, direction lang.Direction) ([]lang.Relative, []lang.Gap, error) {
+	edges := map[string][]lang.Symbol{}
+	var gaps []lang.Gap
+	for queue := []lang.Symbol{symbol}; len(queue) > 0; queue = queue[1:] {
+		if _, done := edges[identity(queue[0])]; done {
+			continue
+		}
+		next, more, err := r.engine.server.Related(ctx, r.engine, queue[0], direction)
+		if err != nil {
+			return nil, nil, err
+		}
+		edges[identity(queue[0])], queue, gaps = next, append(queue, next...), append(gaps, more...)
+	}
+	return walk(symbol, edges), gaps, nil
+}
+
+// Redeclarations returns the project's declarations of a symbol that has a Handle, or else the symbol.
+func (e *Engine) Redeclarations(ctx context.Context, symbol lang.Symbol) ([]lang.Symbol, error) {
+	if symbol.Handle == "" || symbol.ID == "" || symbol.Library {
+		return []lang.Symbol{symbol}, nil
+	}
+	all, _, err := e.Declarations(ctx, []string{symbol.Name}, false)
+	return slices.DeleteFunc(all, func(other lang.Symbol) bool { return other.Handle != symbol.Handle }), err
+}
+
+// Owner returns the type in whose body a member is declared, or nil.
+func (e *Engine) Owner(ctx context.Context, symbol lang.Symbol) (*lang.Symbol, error) {
+	return e.newReader().owner(ctx, symbol)
+}
