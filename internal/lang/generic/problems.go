@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
 	"sync"
 	"time"
@@ -128,9 +129,18 @@ type report struct {
 	doubt string
 }
 
-// Published returns what the server publishes for a file's present text, or else why that is not known.
-func (e *Engine) Published(ctx context.Context, path string) (found []lsp.Diagnostic, doubt string, err error) {
-	r, err := e.awaitPublished(ctx, path)
+// PublishedAfter returns what the server publishes for a file as it is open, or else why
+// that is not known. It first waits for the reply to a request that needs the file parsed.
+func (e *Engine) PublishedAfter(ctx context.Context, path, method string) (found []lsp.Diagnostic, doubt string, err error) {
+	version, release, err := e.Hold(path, false)
+	if err != nil {
+		return nil, "", err
+	}
+	defer release()
+	if err := e.Ask(ctx, path, method, lsp.Object{}, nil); err != nil && !isRefusal(err) {
+		return nil, "", err
+	}
+	r, err := e.awaitVersion(ctx, path, version, math.MaxInt)
 	return r.Items, r.doubt, err
 }
 
@@ -198,13 +208,18 @@ func (e *Engine) awaitPublished(ctx context.Context, path string) (report, error
 		return report{}, err
 	}
 	defer release()
+	return e.awaitVersion(ctx, path, version, before.number)
+}
+
+// awaitVersion also accepts, with a doubt, a publication without a version whose number is above after.
+func (e *Engine) awaitVersion(ctx context.Context, path string, version, after int) (report, error) {
 	limit := time.After(publishPatience)
 	for {
 		latest, next := e.published.of(path)
 		switch {
 		case latest.Version != nil && *latest.Version >= version:
 			return report{Items: latest.Diagnostics}, nil
-		case latest.Version == nil && latest.number > before.number:
+		case latest.Version == nil && latest.number > after:
 			return report{Items: latest.Diagnostics, doubt: "does not say which version of a file its problems are for, so they may be old"}, nil
 		}
 		select {

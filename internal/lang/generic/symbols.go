@@ -129,17 +129,13 @@ func (e *Engine) SymbolsAt(ctx context.Context, path string, at text.Position) (
 	}
 	p := place{path, at}
 	declared, err := r.declaredAt(ctx, p)
-	if err != nil || len(declared) > 0 && (!declared[0].Kind.HoldsValue() || declared[0].Kind == lang.Field) {
+	if err != nil || len(declared) > 0 {
 		return declared, err
 	}
 	if err := e.require("definitionProvider", "say what a name refers to"); err != nil {
 		return nil, err
 	}
-	// A variable may be a name that an import binds.
 	meant, err := r.resolve(ctx, p)
-	if len(meant) == 0 {
-		return declared, err
-	}
 	word, _ := s.WordAt(at)
 	return likeliest(meant, word, e.server.Constructor), err
 }

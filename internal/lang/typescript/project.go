@@ -100,6 +100,9 @@ var compilerError = regexp.MustCompile(`(?m)^(?:(.+)\((\d+),(\d+)\): )?error TS(
 // noInputs is an error that depends on the sources, and so would not stay true.
 const noInputs = "18003"
 
+// removedIn7 are the errors for settings that earlier versions of TypeScript accept.
+var removedIn7 = []string{"5011", "5090", "5102", "5108"}
+
 // check has the compiler judge each configuration, as the server reports nothing of them when asked.
 func (p *project) check(ctx context.Context, compiler proc.Spec) ([]lang.Problem, error) {
 	var problems []lang.Problem
@@ -117,6 +120,9 @@ func (p *project) check(ctx context.Context, compiler proc.Spec) ([]lang.Problem
 			problem := lang.Problem{Path: config, At: position(found[2], found[3]), Code: found[4], Message: strings.TrimSpace(found[5])}
 			if found[1] != "" {
 				problem.Path = filepath.Join(p.root, found[1])
+			}
+			if slices.Contains(removedIn7, problem.Code) {
+				problem.Severity, problem.Message = lang.Warning, "In TypeScript 7, which Sextant checks with: "+problem.Message
 			}
 			known := func(other lang.Problem) bool { return other.Path == problem.Path }
 			if filepath.Ext(problem.Path) == ".json" && problem.Code != noInputs && !slices.ContainsFunc(malformed, known) {
