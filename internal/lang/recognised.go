@@ -7,8 +7,6 @@ func Recognised() []Language {
 	return []Language{
 		{Name: "vue", Title: "Vue", Extensions: []string{".vue"}},
 		{Name: "svelte", Title: "Svelte", Extensions: []string{".svelte"}},
-		{Name: "rust", Title: "Rust", Extensions: []string{".rs"}, Markers: []string{"Cargo.toml"}},
-		{Name: "cpp", Title: "C and C++", Extensions: []string{".c", ".cc", ".cpp", ".cxx"}, Markers: []string{"CMakeLists.txt"}},
 		{Name: "kotlin", Title: "Kotlin", Extensions: []string{".kt"}},
 		{Name: "scala", Title: "Scala", Extensions: []string{".scala"}, Markers: []string{"build.sbt"}},
 		{Name: "groovy", Title: "Groovy", Extensions: []string{".groovy"}},

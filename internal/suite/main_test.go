@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -25,6 +26,8 @@ type subject struct {
 	setUp func(home string) error
 	// places names folders of this machine, so that scripts can write $NAME for them.
 	places map[string]string
+	// only names the tests that run for the language, where not all apply or they would take too long.
+	only []string
 
 	// The sample has no errors. It declares the function symbol in the file
 	// declaration, and calls it as often as uses says.
@@ -96,7 +99,9 @@ func setVariables(entries ...string) (err error) {
 func inEachLanguage(t *testing.T, test func(*testing.T, *subject)) {
 	t.Helper()
 	for _, s := range subjects {
-		t.Run(s.name, func(t *testing.T) { test(t, s) })
+		if s.only == nil || slices.Contains(s.only, t.Name()) {
+			t.Run(s.name, func(t *testing.T) { test(t, s) })
+		}
 	}
 }
 

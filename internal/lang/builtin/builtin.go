@@ -3,13 +3,15 @@ package builtin
 
 import (
 	"sextant/internal/lang"
+	"sextant/internal/lang/cpp"
 	"sextant/internal/lang/golang"
 	"sextant/internal/lang/java"
 	"sextant/internal/lang/python"
+	"sextant/internal/lang/rust"
 	"sextant/internal/lang/typescript"
 )
 
 // Languages returns the languages that have an engine.
 func Languages() []lang.Language {
-	return []lang.Language{java.Language(), golang.Language(), python.Language(), typescript.Language()}
+	return []lang.Language{java.Language(), golang.Language(), python.Language(), typescript.Language(), rust.Language(), cpp.Language()}
 }

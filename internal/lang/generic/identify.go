@@ -103,3 +103,14 @@ func (e *Engine) Redeclarations(ctx context.Context, symbol lang.Symbol) ([]lang
 func (e *Engine) Owner(ctx context.Context, symbol lang.Symbol) (*lang.Symbol, error) {
 	return e.newReader().owner(ctx, symbol)
 }
+
+// mayBeShared reports whether other files may use a symbol that no outline names, where
+// no search of the server's would find them.
+func (s *search) mayBeShared(ctx context.Context) bool {
+	f, err := s.file(s.symbol.Path)
+	if s.engine.server.Define == nil || err != nil {
+		return false
+	}
+	o, err := s.outline(ctx, f)
+	return err != nil || !slices.ContainsFunc(o.entries, func(e entry) bool { return e.Kind.IsCallable() && e.Extent.Contains(s.symbol.At) })
+}

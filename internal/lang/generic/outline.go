@@ -69,7 +69,10 @@ func (r *reader) outline(ctx context.Context, f *file) (*outline, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	b.add(nested(symbols), -1)
+	if symbols = nested(symbols); e.server.Unlisted != nil {
+		symbols = append(symbols, e.server.Unlisted(Code{b.source.Document, b.source.masked()})...)
+	}
+	b.add(symbols, -1)
 	if err := b.identify(ctx); err != nil {
 		return nil, err
 	}

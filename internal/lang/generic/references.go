@@ -126,7 +126,7 @@ func (s *search) askServer(ctx context.Context, home place) error {
 func (s *search) audit(ctx context.Context) error {
 	for names, done := []string{strings.TrimLeft(s.symbol.Name, "#~")}, 0; done < len(names) && names[done] != ""; done++ {
 		files := s.mentioning(names[done])
-		if s.symbol.ID == "" && !s.member {
+		if s.symbol.ID == "" && !s.member && !s.mayBeShared(ctx) {
 			files = slices.DeleteFunc(files, func(f *file) bool { return f.path != s.symbol.Path })
 		}
 		if _, err := each(ctx, files, func(ctx context.Context, f *file) (any, error) { return nil, s.auditFile(ctx, f, names[done]) }); err != nil {

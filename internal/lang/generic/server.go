@@ -54,6 +54,8 @@ type Server struct {
 	// Identify replaces the three above where names do not follow from files. It gets
 	// each declaration after the one around it.
 	Identify func(ctx context.Context, engine *Engine, declaration *Declaration) error
+	// Unlisted returns the declarations of a file that the server leaves out of its outline.
+	Unlisted func(code Code) []lsp.DocumentSymbol
 	// Define replaces textDocument/definition, and then the server's own searches are not used.
 	Define func(ctx context.Context, engine *Engine, path string, params lsp.Object) (lsp.Locations, error)
 	// Related returns the direct supertypes or subtypes of a type, and Overrides the

@@ -1,0 +1,217 @@
+package rust
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sextant/internal/engines"
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/proc"
+	"sextant/internal/text"
+)
+
+const (
+	noRustupInstall = "RUSTUP_AUTO_INSTALL=0"
+	// targetName is the folder of cargo's output, among the engine's data.
+	targetName = "cargo-target"
+)
+
+// movesLockFile is the versions of cargo that can keep Cargo.lock outside the project.
+var movesLockFile = engines.Range{Min: "1.95"}
+
+// A toolchain runs cargo so that it writes nothing into the project.
+type toolchain struct {
+	cargo string
+	env   []string
+	// source holds the standard library, home the dependencies, and data all that is ours.
+	source, home, data, target string
+}
+
+// findToolchain takes the one that the project builds with, or else the one beside the server.
+func findToolchain(ctx context.Context, launch lang.Launch, server engines.Found) (toolchain, error) {
+	env := append(slices.Clone(launch.Engines.Environ(ctx)), noRustupInstall)
+	t := toolchain{data: launch.DataDir, target: filepath.Join(launch.DataDir, targetName), home: proc.Getenv(env, "CARGO_HOME")}
+	if home, err := os.UserHomeDir(); t.home == "" && err == nil {
+		t.home = filepath.Join(home, ".cargo")
+	}
+	t.home = text.Canonical(filepath.Join(t.home, "registry", "src"))
+	for _, env := range [][]string{env, engines.PrependPath(env, filepath.Dir(server.Path))} {
+		rustc, _ := proc.LookPath("rustc", env) // Running nothing fails.
+		output, err := proc.Output(ctx, proc.Spec{Path: rustc, Args: []string{"--print", "sysroot"}, Dir: launch.Root, Env: env})
+		if err != nil {
+			continue
+		}
+		sysroot := strings.TrimSpace(string(output))
+		t.env = engines.PrependPath(env, filepath.Join(sysroot, "bin"))
+		t.cargo, _ = proc.LookPath("cargo", t.env)
+		version, err := proc.Output(ctx, proc.Spec{Path: t.cargo, Args: []string{"--version"}, Dir: launch.DataDir, Env: t.env})
+		if err != nil || !movesLockFile.Contains(strings.TrimPrefix(string(version), "cargo ")) {
+			continue
+		}
+		for _, root := range []string{filepath.Dir(filepath.Dir(server.Path)), sysroot} {
+			if source := filepath.Join(root, "lib", "rustlib", "src", "rust", "library"); exists(source) {
+				t.source = text.Canonical(source)
+			}
+		}
+		return t, nil
+	}
+	if ctx.Err() != nil {
+		return t, ctx.Err()
+	}
+	return t, fault.New(fault.EngineMissing, "there is no Rust toolchain with cargo %s", movesLockFile).
+		WithHint("Install one, or remove enginePaths.rust-analyzer and run `sextant engines install rust`.")
+}
+
+func (t toolchain) lockFile(workspace int) string {
+	return filepath.Join(t.data, "locks", strconv.Itoa(workspace), "Cargo.lock")
+}
+
+// variables returns the environment for the workspace with that index.
+func (t toolchain) variables(workspace int) []string {
+	return slices.Concat(t.env, []string{
+		"CARGO_TARGET_DIR=" + t.target, "CARGO_BUILD_BUILD_DIR=" + t.target, "CARGO_TERM_COLOR=never",
+		"CARGO_RESOLVER_LOCKFILE_PATH=" + t.lockFile(workspace), "CARGO_UNSTABLE_LOCKFILE_PATH=true",
+		// The lock file's path is an unstable setting. This allows it in cargo alone, as rust-analyzer
+		// itself does; RUSTC_BOOTSTRAP would also change what the compiler accepts.
+		"__CARGO_TEST_CHANNEL_OVERRIDE_DO_NOT_USE_THIS=nightly",
+	})
+}
+
+// A workspace is what cargo metadata says of one, with only the packages inside the project.
+type workspace struct {
+	Root     string `json:"workspace_root"`
+	Packages []crate
+}
+
+// A crate is a package of cargo's.
+type crate struct {
+	ID, Name string
+	Manifest string `json:"manifest_path"`
+	Targets  []target
+}
+
+type target struct {
+	Kind     []string
+	Path     string   `json:"src_path"`
+	Features []string `json:"required-features"`
+}
+
+func (c *crate) dir() string { return filepath.Dir(c.Manifest) }
+
+func (c *crate) hasRoot(path string) bool {
+	return slices.ContainsFunc(c.Targets, func(t target) bool { return t.Path == path })
+}
+
+// runsInBuild reports whether a file is part of a build script or a procedural macro, which the server runs once.
+func (c *crate) runsInBuild(path string) bool {
+	return slices.ContainsFunc(c.Targets, func(t target) bool {
+		return slices.Contains(t.Kind, "custom-build") && t.Path == path || slices.Contains(t.Kind, "proc-macro") && text.Within(filepath.Dir(t.Path), path)
+	})
+}
+
+// packageOf returns the innermost package around a file, or nil.
+func (e *engine) packageOf(path string) (found *crate) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, w := range e.workspaces {
+		for i, p := range w.Packages {
+			if text.Within(p.dir(), path) && (found == nil || len(p.Manifest) > len(found.Manifest)) {
+				found = &w.Packages[i]
+			}
+		}
+	}
+	return found
+}
+
+// workspaces reads each manifest that no workspace so far holds, and copies the lock files.
+func (t toolchain) workspaces(ctx context.Context, launch lang.Launch) (all []workspace, broken []lang.Problem, _ error) {
+	var manifests []string
+	for _, file := range launch.Files {
+		if filepath.Base(file.Path) == manifestName {
+			manifests = append(manifests, file.Path)
+		}
+	}
+	slices.Sort(manifests)
+	slices.SortStableFunc(manifests, func(a, b string) int { return len(a) - len(b) })
+	held := map[string]bool{}
+	for _, manifest := range manifests {
+		if held[manifest] {
+			continue
+		}
+		output, err := proc.Output(ctx, proc.Spec{
+			Path: t.cargo, Args: []string{"metadata", "--format-version=1", "--no-deps"}, Dir: filepath.Dir(manifest), Env: t.variables(len(all)),
+		})
+		if exit, failed := errors.AsType[*proc.ExitError](err); failed {
+			if problem := manifestProblem(manifest, exit.Tail); !slices.ContainsFunc(broken, func(p lang.Problem) bool { return p.Path == problem.Path }) {
+				broken = append(broken, problem)
+			}
+			continue
+		}
+		var w workspace
+		if err == nil {
+			err = json.Unmarshal(output, &w)
+		}
+		if err == nil {
+			err = t.copyLockFile(w, len(all))
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+		w.Packages = slices.DeleteFunc(w.Packages, func(p crate) bool { return !text.Within(launch.Root, p.Manifest) })
+		for _, p := range w.Packages {
+			held[p.Manifest] = true
+		}
+		all = append(all, w)
+	}
+	return all, broken, nil
+}
+
+func (t toolchain) copyLockFile(w workspace, index int) error {
+	if err := os.MkdirAll(filepath.Dir(t.lockFile(index)), 0o700); err != nil {
+		return err
+	}
+	content, err := os.ReadFile(filepath.Join(w.Root, "Cargo.lock"))
+	if errors.Is(err, os.ErrNotExist) {
+		return nil
+	}
+	return errors.Join(err, os.WriteFile(t.lockFile(index), content, 0o600))
+}
+
+var (
+	manifestPlace = regexp.MustCompile(`--> (.*Cargo\.toml):(\d+):(\d+)`)
+	firstError    = regexp.MustCompile(`(?ms)^error: (.*)`)
+)
+
+// manifestProblem reads what cargo printed when it failed in a manifest's folder.
+func manifestProblem(manifest, output string) lang.Problem {
+	problem := lang.Problem{Path: manifest, At: text.Position{Line: 1, Column: 1}, Code: "cargo"}
+	if match := firstError.FindStringSubmatch(output); match != nil {
+		output = match[1]
+	}
+	if match := manifestPlace.FindStringSubmatch(output); match != nil {
+		problem.Path = absolute(filepath.Dir(manifest), match[1])
+		problem.At.Line, _ = strconv.Atoi(match[2]) // They are digits.
+		problem.At.Column, _ = strconv.Atoi(match[3])
+		output, _, _ = strings.Cut(output, "-->")
+		if document, err := text.ReadFile(problem.Path, ""); err == nil {
+			problem.Text = document.Excerpt(problem.At)
+		}
+	}
+	problem.Message = text.Cut(strings.Join(strings.Fields(output), " "), 600)
+	return problem
+}
+
+func absolute(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}

@@ -1,0 +1,206 @@
+package rust
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sextant/internal/lang"
+	"sextant/internal/lsp"
+	"sextant/internal/proc"
+	"sextant/internal/text"
+)
+
+// A message is one line of cargo's JSON output.
+type message struct {
+	Reason  string
+	Target  target
+	Message struct {
+		Level, Message string
+		Code           *struct{ Code string }
+		Spans          []span
+	}
+}
+
+type span struct {
+	File      string `json:"file_name"`
+	Line      int    `json:"line_start"`
+	Column    int    `json:"column_start"`
+	Primary   bool   `json:"is_primary"`
+	Label     string
+	Expansion *struct{ Span span }
+}
+
+// Problems runs cargo check, since the server's own checks find only some of the compiler's errors.
+func (e *engine) Problems(ctx context.Context, _ bool) (lang.Problems, error) {
+	select {
+	case e.checking <- struct{}{}:
+		defer func() { <-e.checking }()
+	case <-ctx.Done():
+		return lang.Problems{}, ctx.Err()
+	}
+	e.mu.Lock()
+	edited, workspaces := e.edited, e.workspaces
+	e.edited = nil
+	e.mu.Unlock()
+	if err := e.invalidate(edited); err != nil {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		e.edited = append(e.edited, edited...)
+		return lang.Problems{}, err
+	}
+	problems := lang.Problems{List: slices.Clone(e.Setup.Broken), Gaps: e.Engine.ImportFailures()}
+	for i, w := range workspaces {
+		if err := e.check(ctx, w, i, &problems); err != nil {
+			return lang.Problems{}, err
+		}
+	}
+	partial := len(problems.Gaps) > 0
+	problems.Unchecked = func(lang.Problem) bool { return partial }
+	strays, err := e.strays(ctx)
+	problems.Gaps = append(problems.Gaps, strays...)
+	return problems, err
+}
+
+// invalidate makes cargo compile the packages of the files anew. It goes by modification
+// times, and so would miss an edit that keeps an old one.
+func (e *engine) invalidate(paths []string) error {
+	patterns := map[string]bool{}
+	for _, path := range paths {
+		if p := e.packageOf(path); p != nil {
+			records := "debug/.fingerprint/" + p.Name + "-" + strings.Repeat("?", 16) + "/dep-"
+			for _, kinds := range []string{"[^b]*", "b[^u]*"} { // All but dep-build-script.
+				patterns[records+kinds] = true
+			}
+			if p.runsInBuild(path) {
+				patterns[records+"*"] = true
+			}
+		}
+	}
+	var err error
+	for pattern := range patterns {
+		host, _ := fs.Glob(os.DirFS(e.toolchain.target), pattern) // A package's name has no special characters.
+		cross, _ := fs.Glob(os.DirFS(e.toolchain.target), "*/"+pattern)
+		for _, record := range slices.Concat(host, cross) {
+			err = errors.Join(err, os.Remove(filepath.Join(e.toolchain.target, record)))
+		}
+	}
+	return err
+}
+
+func (e *engine) check(ctx context.Context, w workspace, index int, problems *lang.Problems) error {
+	args := []string{"check", "--all-targets", "--keep-going", "--quiet", "--message-format=json"}
+	for _, p := range w.Packages {
+		args = append(args, "--package", p.ID)
+	}
+	if len(w.Packages) == 0 {
+		return nil
+	}
+	output, err := proc.Output(ctx, proc.Spec{Path: e.toolchain.cargo, Args: args, Dir: w.Root, Env: e.toolchain.variables(index)})
+	exit, failed := errors.AsType[*proc.ExitError](err)
+	if err != nil && !failed {
+		return err
+	}
+	checked, explained := map[string]bool{}, false
+	for line := range bytes.Lines(output) {
+		var m message
+		if json.Unmarshal(line, &m) != nil {
+			continue
+		}
+		isError := strings.HasPrefix(m.Message.Level, "error")
+		checked[m.Target.Path] = checked[m.Target.Path] || m.Reason == "compiler-artifact" || isError
+		problem, located := e.problem(w, m)
+		if !located {
+			continue
+		}
+		explained = explained || isError
+		// A library is compiled once more for its tests.
+		if slices.Contains(problems.List, problem) {
+			continue
+		}
+		if problems.List = append(problems.List, problem); isError && stopsEarly(m) {
+			gap := lang.Gap{Path: problem.Path, Reason: "after a syntax error or a name that does not resolve, the compiler may leave out the crate's other errors"}
+			if !slices.Contains(problems.Gaps, gap) {
+				problems.Gaps = append(problems.Gaps, gap)
+			}
+		}
+	}
+	if failed && !explained {
+		problem := manifestProblem(filepath.Join(w.Root, manifestName), exit.Tail)
+		problems.List, problems.Gaps = append(problems.List, problem), append(problems.Gaps, lang.Gap{Path: problem.Path, Reason: "cargo could not check everything until this is mended"})
+	}
+	for _, p := range w.Packages {
+		for _, t := range p.Targets {
+			switch {
+			case checked[t.Path]:
+			case len(t.Features) > 0:
+				problems.Gaps = append(problems.Gaps, lang.Gap{Path: t.Path, Reason: "this crate was not checked; it needs the features " + strings.Join(t.Features, ", ")})
+			default:
+				problems.Gaps = append(problems.Gaps, lang.Gap{Path: t.Path, Reason: "this crate is not checked until those that it depends on compile"})
+			}
+		}
+	}
+	return nil
+}
+
+// stopsEarly tells the errors that can end a compilation before types are checked.
+func stopsEarly(m message) bool {
+	return m.Message.Code == nil || slices.Contains([]string{"E0432", "E0433", "E0463", "E0583", "E0758", "E0761", "E0762", "E0765"}, m.Message.Code.Code)
+}
+
+// problem places a message in the project, at the call if it is about a library's macro.
+func (e *engine) problem(w workspace, m message) (lang.Problem, bool) {
+	primary := slices.IndexFunc(m.Message.Spans, func(s span) bool { return s.Primary })
+	if primary < 0 {
+		return lang.Problem{}, false
+	}
+	s := m.Message.Spans[primary]
+	problem := lang.Problem{Severity: lang.Info, Message: m.Message.Message}
+	if s.Label != "" {
+		problem.Message += ": " + s.Label
+	}
+	for s.Expansion != nil && !text.Within(e.Launch.Root, absolute(w.Root, s.File)) {
+		s = s.Expansion.Span
+	}
+	problem.Path, problem.At = absolute(w.Root, s.File), text.Position{Line: s.Line, Column: s.Column}
+	if strings.HasPrefix(m.Message.Level, "error") {
+		problem.Severity = lang.Error
+	} else if m.Message.Level == "warning" {
+		problem.Severity = lang.Warning
+	}
+	if m.Message.Code != nil {
+		problem.Code = m.Message.Code.Code
+	}
+	if !text.Within(e.Launch.Root, text.Canonical(problem.Path)) {
+		return problem, problem.Severity == lang.Error // Its text is not the project's to show.
+	}
+	if document, err := text.ReadFile(problem.Path, ""); err == nil {
+		problem.Text = document.Excerpt(problem.At)
+	}
+	problem.Test = slices.Contains(strings.Split(filepath.ToSlash(text.Relative(e.Launch.Root, problem.Path)), "/"), "tests")
+	return problem, true
+}
+
+// strays returns the files that no crate includes, which the compiler never sees.
+func (e *engine) strays(ctx context.Context) (gaps []lang.Gap, _ error) {
+	for _, path := range e.Sources() {
+		if p := e.packageOf(path); p != nil && p.hasRoot(path) {
+			continue
+		}
+		var parents lsp.Locations
+		err := e.Ask(ctx, path, "experimental/parentModule", lsp.Object{"position": lsp.Position{}}, &parents)
+		if _, refused := errors.AsType[*lsp.ReplyError](err); err != nil && !refused {
+			return nil, err
+		}
+		if len(parents) == 0 {
+			gaps = append(gaps, lang.Gap{Path: path, Local: true, Reason: "no `mod` includes this file with the default features on this platform, so it is not checked"})
+		}
+	}
+	return gaps, nil
+}
