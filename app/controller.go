@@ -50,6 +50,7 @@ type Overrides struct {
 	// Projects are added to those in the settings.
 	Projects []string
 	Toolsets []string
+	Format   string
 }
 
 // Controller owns the workspace and, in an instance, the server. It is safe for

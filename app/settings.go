@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"reflect"
@@ -202,7 +203,7 @@ func (c *Controller) configure(settings prefs.Settings) {
 		c.server.Configure(server.Config{
 			Tools:       c.toolsOn(settings),
 			CallTimeout: time.Duration(settings.CallTimeoutSeconds) * time.Second,
-			Format:      settings.Format,
+			Format:      cmp.Or(c.options.Overrides.Format, settings.Format),
 		})
 	}
 }

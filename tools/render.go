@@ -4,7 +4,23 @@ import (
 	"bytes"
 	"encoding/json"
 	"strings"
+
+	"sextant/tools/internal/toon"
 )
+
+// Formats names the forms in which a result can be written.
+var Formats = []string{"json", "toon"}
+
+func renderAs(format string, value any) (string, error) {
+	if format != "toon" {
+		return render(value)
+	}
+	compact, err := encode(value)
+	if err != nil {
+		return "", err
+	}
+	return toon.Encode(compact, toon.Options{})
+}
 
 // render writes a value as indented JSON with each list item on one line, which
 // is easy to scan and costs far fewer tokens than full indentation.

@@ -43,7 +43,7 @@ type Env struct {
 	Workspace *workspace.Workspace
 	// Roots gives the client's folders, as file URIs or paths. It may be nil.
 	Roots func(context.Context) []string
-	// Format is the response format. The default is JSON.
+	// Format is one of Formats, by default JSON. An error is JSON whatever it is.
 	Format string
 }
 
@@ -94,7 +94,7 @@ func (t Tool) Run(ctx context.Context, env Env, arguments json.RawMessage) (resu
 	if err != nil {
 		return Failure(err)
 	}
-	rendered, err := render(value)
+	rendered, err := renderAs(env.Format, value)
 	if err != nil {
 		return Failure(err)
 	}

@@ -18,6 +18,7 @@ import (
 
 func (l *commandLine) serveCommand() *cobra.Command {
 	var port int
+	var format string
 	var projects, toolsets []string
 	knownToolsets := append(slices.Clone(tools.Toolsets), "all")
 	command := &cobra.Command{
@@ -38,6 +39,9 @@ func (l *commandLine) serveCommand() *cobra.Command {
 				}
 				options.Overrides.Toolsets = append(options.Overrides.Toolsets, name)
 			}
+			if options.Overrides.Format = format; command.Flags().Changed("format") && !slices.Contains(tools.Formats, format) {
+				return misuse("there is no format %q; choose from %s", format, strings.Join(tools.Formats, ", "))
+			}
 			for _, dir := range projects {
 				if dir == "" {
 					return misuse("--project needs a folder")
@@ -54,6 +58,8 @@ func (l *commandLine) serveCommand() *cobra.Command {
 	command.Flags().IntVar(&port, "port", 0, "listen on port `N` instead of the one in the settings; 0 picks a free one")
 	command.Flags().StringArrayVar(&projects, "project", nil, "add and trust the project in `DIR`; may be repeated")
 	command.Flags().StringSliceVar(&toolsets, "toolsets", nil, "serve this comma-separated `LIST` of toolsets, or all")
+	command.Flags().StringVar(&format, "format", "", "write results in this `FORMAT`, json or toon, instead of the one in the settings")
+	_ = command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(tools.Formats, cobra.ShellCompDirectiveNoFileComp))
 	_ = command.MarkFlagDirname("project")
 	_ = command.RegisterFlagCompletionFunc("toolsets", cobra.FixedCompletions(knownToolsets, cobra.ShellCompDirectiveNoFileComp))
 	return command

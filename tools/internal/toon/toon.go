@@ -1,0 +1,213 @@
+// Package toon writes JSON values in Token-Oriented Object Notation, version 4,
+// which names the fields of a list's items once instead of in each.
+package toon
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Options choose among the forms that the notation allows. The zero value gives the usual one.
+type Options struct {
+	// Delimiter is a comma, a tab or a bar.
+	Delimiter  string
+	IndentSize int
+}
+
+type encoder struct {
+	Options
+	lines []string
+}
+
+// Encode converts a JSON text.
+func Encode(source []byte, options Options) (string, error) {
+	decoder := json.NewDecoder(bytes.NewReader(source))
+	decoder.UseNumber()
+	value, err := decode(decoder)
+	if err != nil {
+		return "", err
+	}
+	e := &encoder{Options: Options{Delimiter: cmp.Or(options.Delimiter, ","), IndentSize: cmp.Or(options.IndentSize, 2)}}
+	switch value := value.(type) {
+	case object:
+		if !e.keyedTable("", value, 0) {
+			e.fields(value, 0)
+		}
+	case []any:
+		if len(value) == 0 {
+			return "[]", nil
+		}
+		e.array("", value, 0, true)
+	default:
+		return e.primitive(value), nil
+	}
+	return strings.Join(e.lines, "\n"), nil
+}
+
+func (e *encoder) margin(depth int) string { return strings.Repeat(" ", depth*e.IndentSize) }
+
+func (e *encoder) line(depth int, content string) {
+	e.lines = append(e.lines, e.margin(depth)+content)
+}
+
+func (e *encoder) fields(fields object, depth int) {
+	for _, f := range fields {
+		key := spellKey(f.key)
+		switch value := f.value.(type) {
+		case object:
+			if !e.keyedTable(key, value, depth) {
+				e.line(depth, key+":")
+				e.fields(value, depth+1)
+			}
+		case []any:
+			if len(value) == 0 {
+				e.line(depth, key+": []")
+			} else {
+				e.array(key, value, depth, true)
+			}
+		default:
+			e.line(depth, key+": "+e.primitive(value))
+		}
+	}
+}
+
+// keyedTable writes an object as a table, if it has several values of one shape.
+func (e *encoder) keyedTable(key string, entries object, depth int) bool {
+	if len(entries) < 2 {
+		return false
+	}
+	columns := columnsOf(entries.values())
+	if columns == nil {
+		return false
+	}
+	e.line(depth, key+e.length(len(entries), ":")+e.header(columns)+":")
+	for _, entry := range entries {
+		e.line(depth+1, spellKey(entry.key)+": "+e.row(cellsOf(entry.value, columns)))
+	}
+	return true
+}
+
+// array writes items on one line, as a table or as a list. An array that is itself an item is never a table.
+func (e *encoder) array(prefix string, items []any, depth int, mayBeTable bool) {
+	prefix += e.length(len(items), "")
+	if !slices.ContainsFunc(items, isCompound) {
+		e.line(depth, strings.TrimSuffix(prefix+": "+e.row(items), " "))
+		return
+	}
+	if columns := columnsOf(items); columns != nil && mayBeTable {
+		e.line(depth, prefix+e.header(columns)+":")
+		for _, item := range items {
+			e.line(depth+1, e.row(cellsOf(item, columns)))
+		}
+		return
+	}
+	e.line(depth, prefix+":")
+	for _, item := range items {
+		e.item(item, depth+1)
+	}
+}
+
+func (e *encoder) item(item any, depth int) {
+	switch item := item.(type) {
+	case object:
+		if len(item) == 0 {
+			e.line(depth, "-")
+			return
+		}
+		// The first field shares the hyphen's line.
+		first := len(e.lines)
+		e.fields(item, depth+1)
+		e.lines[first] = e.margin(depth) + "- " + strings.TrimPrefix(e.lines[first], e.margin(depth+1))
+	case []any:
+		e.array("- ", item, depth, false)
+	default:
+		e.line(depth, "- "+e.primitive(item))
+	}
+}
+
+func (e *encoder) length(count int, mark string) string {
+	return fmt.Sprintf("[%d%s%s]", count, mark, strings.TrimPrefix(e.Delimiter, ","))
+}
+
+func (e *encoder) header(columns []column) string {
+	names := make([]string, len(columns))
+	for i, c := range columns {
+		if names[i] = spellKey(c.key); c.inner != nil {
+			names[i] += e.header(c.inner)
+		}
+	}
+	return "{" + strings.Join(names, e.Delimiter) + "}"
+}
+
+func (e *encoder) row(values []any) string {
+	cells := make([]string, len(values))
+	for i, value := range values {
+		cells[i] = e.primitive(value)
+	}
+	return strings.Join(cells, e.Delimiter)
+}
+
+var (
+	bareKey = regexp.MustCompile(`^[A-Za-z_][\w.]*$`)
+	// mistakable matches a string that would read as another value, or as structure.
+	mistakable = regexp.MustCompile(`^(?:|true|false|null|[+-]?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?)$|^[-#\s\pZ\x{FEFF}]|[\s\pZ\x{FEFF}]$|[:"\\\[\]{}\x00-\x1f]`)
+	escapes    = map[rune]string{'"': `\"`, '\\': `\\`, '\n': `\n`, '\r': `\r`, '\t': `\t`}
+)
+
+func (e *encoder) primitive(value any) string {
+	switch value := value.(type) {
+	case nil:
+		return "null"
+	case json.Number:
+		return spellNumber(value)
+	case string:
+		if mistakable.MatchString(value) || strings.Contains(value, e.Delimiter) {
+			return quote(value)
+		}
+		return value
+	default:
+		return fmt.Sprint(value)
+	}
+}
+
+// spellNumber keeps every digit of an integer, and an exponent only where the digits would be too many.
+func spellNumber(number json.Number) string {
+	value, err := number.Float64()
+	switch size := math.Abs(value); {
+	case size == 0:
+		return "0"
+	case err != nil || !strings.ContainsAny(string(number), ".eE") || size < 1e-6 || size >= 1e21:
+		return string(number)
+	default:
+		return strconv.FormatFloat(value, 'f', -1, 64)
+	}
+}
+
+func spellKey(key string) string {
+	if bareKey.MatchString(key) {
+		return key
+	}
+	return quote(key)
+}
+
+func quote(content string) string {
+	var quoted strings.Builder
+	for _, r := range content {
+		switch {
+		case escapes[r] != "":
+			quoted.WriteString(escapes[r])
+		case r < ' ':
+			fmt.Fprintf(&quoted, `\u%04x`, r)
+		default:
+			quoted.WriteRune(r)
+		}
+	}
+	return `"` + quoted.String() + `"`
+}
