@@ -25,7 +25,8 @@ const instructions = `Sextant answers questions about code from the compiler's o
 Choose it over grep and reading files when the answer depends on what a name means:
 - Who uses this? find_references tells overloads and namesakes apart, and reads from writes.
 - Where is it declared? find_definition, or search_symbols when you know only part of the name.
-- What extends or implements it? get_type_hierarchy.
+- What implements or overrides it? find_implementations. get_type_hierarchy gives a type's whole family.
+- How is this reached, and what does it call? get_call_hierarchy follows calls for several steps.
 - What is in this file, or in this one function? get_outline and get_source cost far fewer tokens than the whole file. get_source also reads libraries, which grep cannot see.
 - Did my edit break anything? get_problems covers the whole project, and is quicker than a build. Pass the last answer's mark as since, to see only what is new.
 Grep is still the better tool for strings, comments and configuration.

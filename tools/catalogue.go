@@ -8,6 +8,7 @@ func Catalogue() []Tool {
 		listProjects, getProblems, searchSymbols, getOutline, findDefinition, findReferences,
 		findImplementations, getTypeHierarchy, getCallHierarchy, getSource,
 		getCompletions,
+		findFile, searchText, gitStatus, scanTodos,
 	}
 }
 

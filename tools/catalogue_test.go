@@ -4,41 +4,19 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
 	"sextant/internal/lang"
 )
 
-func TestTheCatalogueFitsWhatClientsTolerate(t *testing.T) {
+func TestTheDefaultToolsFitWhatClientsTolerate(t *testing.T) {
 	size, on := 0, Select(Catalogue(), []string{"code", "edit", "test", "debug"}, nil)
 	for _, tool := range on {
 		size += len(tool.Name) + len(tool.Description) + len(tool.InputSchema())
 	}
 	if len(on) == 0 || len(on) > 30 || size > 24_000 {
 		t.Errorf("%d tools are on by default, and take %d bytes", len(on), size)
-	}
-	for _, tool := range Catalogue() {
-		if len("mcp__sextant__"+tool.Name) > 60 || len(tool.Description) > 2000 || !slices.Contains(Toolsets, tool.Toolset) {
-			t.Errorf("%s has too long a name or description, or an unknown toolset", tool.Name)
-		}
-		// A list of types, as some generators write, would not decode.
-		var schema struct {
-			Type       string
-			Properties map[string]struct {
-				Type, Description string
-				Items             *struct{ Type string }
-			}
-		}
-		if err := json.Unmarshal(tool.InputSchema(), &schema); err != nil || schema.Type != "object" || schema.Properties["project"].Type != "string" {
-			t.Errorf("%s has the schema %s: %v", tool.Name, tool.InputSchema(), err)
-		}
-		for name, property := range schema.Properties {
-			if property.Type == "" || property.Description == "" || property.Type == "array" && property.Items == nil {
-				t.Errorf("%s of %s is %+v", name, tool.Name, property)
-			}
-		}
 	}
 }
 

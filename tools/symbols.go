@@ -87,7 +87,7 @@ type outlineRow struct {
 
 var getOutline = New(Spec{
 	Name: "get_outline", Title: "Get outline", Toolset: "code", Annotations: reads,
-	Description: "A file's declarations with their signatures and lines. Far shorter than reading the file.",
+	Description: "A file's declarations with their signatures and lines, or a Markdown file's headings. Far shorter than reading the file.",
 }, func(ctx context.Context, call *Call, args getOutlineArguments) (outline, error) {
 	project, err := call.project(ctx, args.inProject, args.Path)
 	if err != nil {

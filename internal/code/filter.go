@@ -70,6 +70,19 @@ func (s sieve) keepsPath(path string) bool {
 	return strings.HasPrefix(relative, s.prefix) && (s.include == nil || slices.ContainsFunc(s.include, matches)) && !slices.ContainsFunc(s.exclude, matches)
 }
 
+// reaches reports whether a folder could hold a file that is kept.
+func (s sieve) reaches(dir string) bool {
+	relative := filepath.ToSlash(text.Relative(s.root, dir)) + "/"
+	leadsThrough := func(pattern string) bool {
+		base, _ := doublestar.SplitPattern(pattern)
+		if !strings.ContainsAny(pattern, `*?.[{\`) {
+			base = pattern
+		}
+		return base == "." || base == "" || strings.HasPrefix(relative, base+"/") || strings.HasPrefix(base+"/", relative) || strings.HasPrefix(pattern, relative)
+	}
+	return sieve{root: s.root, exclude: s.exclude}.keepsPath(dir) && (s.include == nil || slices.ContainsFunc(s.include, leadsThrough))
+}
+
 func (s sieve) keeps(path string, library, test bool) bool {
 	return (!library || s.libraries()) && (s.scope != ScopeProduction || !test) && (s.scope != ScopeTests || test) && s.keepsPath(path)
 }

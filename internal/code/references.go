@@ -121,11 +121,15 @@ func addContext(ctx context.Context, session *workspace.Session, matches []Match
 		if document == nil {
 			continue
 		}
-		var around []string
-		for line := max(match.At.Line-lines, 1); line <= min(match.At.Line+lines, document.LineCount()); line++ {
-			around = append(around, text.Cut(document.Line(line), maxContextWidth))
-		}
-		matches[i].Context = strings.Join(around, "\n")
+		matches[i].Context = linesAround(document, match.At.Line, lines)
 	}
 	return nil
+}
+
+func linesAround(document *text.Document, middle, count int) string {
+	var around []string
+	for line := max(middle-count, 1); line <= min(middle+count, document.LineCount()); line++ {
+		around = append(around, text.Cut(document.Line(line), maxContextWidth))
+	}
+	return strings.Join(around, "\n")
 }

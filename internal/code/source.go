@@ -39,6 +39,13 @@ func (s *Source) describe(source lang.Source) {
 
 // SourceOf returns the declarations that a target means, with their doc comments.
 func SourceOf(ctx context.Context, project *workspace.Project, target Target) (Source, error) {
+	if sections, document, err := sectionsOf(project, target); document != nil || err != nil {
+		answer := Source{Available: true}
+		for _, section := range sections {
+			answer.Excerpts = append(answer.Excerpts, Excerpt{NameOf(project.Root, section), section.Path, section.At.Line, document.Slice(section.Extent)})
+		}
+		return answer, err
+	}
 	return read(ctx, project, func(view *workspace.View, answer *Source) error {
 		meant, err := resolve(ctx, view, target, &answer.Coverage)
 		if err != nil {

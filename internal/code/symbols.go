@@ -155,6 +155,11 @@ func OutlineOf(ctx context.Context, project *workspace.Project, path string) (Ou
 		if err != nil {
 			return err
 		}
+		if isMarkdown(file) {
+			answer.Path = file.Path
+			answer.List, _, err = headings(file.Path)
+			return err
+		}
 		session, err := open(ctx, view, file)
 		if err != nil {
 			return err
@@ -170,6 +175,9 @@ func OutlineOf(ctx context.Context, project *workspace.Project, path string) (Ou
 
 // Definitions returns the declarations that a target means, with their documentation.
 func Definitions(ctx context.Context, project *workspace.Project, target Target) (Symbols, error) {
+	if sections, document, err := sectionsOf(project, target); document != nil || err != nil {
+		return Symbols{List: sections}, err
+	}
 	return read(ctx, project, func(view *workspace.View, answer *Symbols) error {
 		meant, err := resolve(ctx, view, target, &answer.Coverage)
 		if err != nil {

@@ -1,0 +1,61 @@
+package code
+
+import (
+	"context"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"sextant/internal/fault"
+	"sextant/internal/text"
+	"sextant/internal/workspace"
+)
+
+// Files is the answer of a search for files by name.
+type Files struct {
+	FileCoverage
+	Paths []string
+}
+
+// FindFiles returns the files whose name or path fits a query, the closest first.
+func FindFiles(ctx context.Context, project *workspace.Project, query string, filter FileFilter) (answer Files, err error) {
+	wanted := strings.ToLower(project.Pattern(strings.TrimSpace(query)))
+	isGlob := strings.ContainsAny(wanted, "*?[{") && doublestar.ValidatePattern(wanted)
+	if !isGlob {
+		wanted = strings.ReplaceAll(wanted, `\`, "/")
+	}
+	if wanted == "" {
+		return answer, fault.New(fault.InvalidArgument, "%q names no file", query).WithHint("Pass part of a name, or * for all files.")
+	}
+	files, err := listFiles(ctx, project, filter, &answer.FileCoverage)
+	grades := map[string]int{}
+	for _, f := range files {
+		relative := strings.ToLower(filepath.ToSlash(text.Relative(project.Root, f.path)))
+		if grade, fits := gradeFile(relative, wanted, isGlob); fits {
+			grades[f.path], answer.Paths = grade, append(answer.Paths, f.path)
+		}
+	}
+	slices.SortStableFunc(answer.Paths, func(a, b string) int { return grades[a] - grades[b] })
+	return answer, err
+}
+
+// gradeFile says how far a path is from what is wanted. Brackets may be meant as they stand, as in [id].tsx.
+func gradeFile(relative, wanted string, isGlob bool) (grade int, fits bool) {
+	name := path.Base(relative)
+	for grade, fits := range []bool{
+		strings.HasSuffix("/"+relative, "/"+wanted),
+		strings.TrimSuffix(name, path.Ext(name)) == wanted,
+		strings.HasPrefix(name, wanted),
+		strings.Contains(name, wanted),
+		isGlob && doublestar.MatchUnvalidated("**/"+wanted, relative),
+		strings.Contains(relative, wanted),
+	} {
+		if fits {
+			return grade, true
+		}
+	}
+	return 0, false
+}

@@ -1,0 +1,121 @@
+package code
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sextant/internal/fault"
+	"sextant/internal/proc"
+	"sextant/internal/workspace"
+)
+
+// GitState is a project's branch, and what differs from its latest commit.
+type GitState struct {
+	// Branch is empty when HEAD is detached, and Commit before the first one.
+	Branch, Commit, Upstream string
+	// Ahead and Behind count commits. They are nil unless the upstream is known.
+	Ahead, Behind *int
+	Changes       []GitChange
+	// Clean is set if there is no change, whatever the filter keeps.
+	Clean bool
+}
+
+// GitChange is a file that differs. Staged compares the index with HEAD, and Unstaged the disk with the index.
+type GitChange struct {
+	Path, Staged, Unstaged string
+	// From is the old path of a file that was renamed or copied.
+	From string
+}
+
+var gitStates = map[byte]string{'M': "modified", 'T': "typeChanged", 'A': "added", 'D': "deleted", 'R': "renamed", 'C': "copied"}
+
+// GitStatus asks git about the project's folder. It changes nothing, not even the index.
+func GitStatus(ctx context.Context, project *workspace.Project, filter Filter) (GitState, error) {
+	s, err := filter.sieve(project)
+	if err != nil {
+		return GitState{}, err
+	}
+	// The way up, unlike the absolute path, is spelled as the project's root is.
+	up, err := git(ctx, project, "rev-parse", "--show-cdup")
+	if err != nil {
+		return GitState{}, err
+	}
+	report, err := git(ctx, project, "status", "--porcelain=v2", "--branch", "--untracked-files=all", "-z", "--", ".")
+	if err != nil {
+		return GitState{}, err
+	}
+	state := parseGitStatus(report, filepath.Join(project.Root, strings.TrimSpace(up)))
+	state.Clean = len(state.Changes) == 0
+	state.Changes = slices.DeleteFunc(state.Changes, func(change GitChange) bool { return !s.keepsPath(change.Path) })
+	return state, nil
+}
+
+func git(ctx context.Context, project *workspace.Project, args ...string) (string, error) {
+	// Started from a hook, Sextant would inherit variables that name another repository.
+	env := slices.DeleteFunc(slices.Clone(project.Environ(ctx)), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}, name)
+	})
+	program, err := proc.LookPath("git", env)
+	if err != nil {
+		return "", fault.New(fault.EngineMissing, "git is not on the PATH").WithHint("Have the user install git.")
+	}
+	// A file system monitor is a program that the repository names, and that would outlive the call.
+	args = append([]string{"--no-optional-locks", "-c", "core.fsmonitor=false"}, args...)
+	output, err := proc.Output(ctx, proc.Spec{Path: program, Args: args, Dir: project.Root, Env: append(env, "LC_ALL=C")})
+	if exit, failed := errors.AsType[*proc.ExitError](err); failed && strings.Contains(exit.Tail, "not a git repository") {
+		return "", fault.New(fault.Unsupported, "%s is not in a git repository", project.Root).WithHint("find_file lists its files.")
+	} else if failed {
+		return "", fault.New(fault.EngineFailed, "%v", exit).WithHint("Have the user run `git status` in %s.", project.Root)
+	}
+	return string(output), err
+}
+
+// parseGitStatus reads the second porcelain format, whose paths are relative to top. Conflicts come first.
+func parseGitStatus(report, top string) (state GitState) {
+	var conflicts []GitChange
+	records := strings.Split(report, "\x00")
+	for i := 0; i < len(records); i++ {
+		kind, rest, _ := strings.Cut(records[i], " ")
+		// The path follows a number of fields that depends on the kind of record.
+		pathAfter := func(fields int) string {
+			parts := strings.SplitN(rest, " ", fields+1)
+			return filepath.Join(top, parts[len(parts)-1])
+		}
+		switch {
+		case kind == "#":
+			state.readHeader(rest)
+		case kind == "?":
+			state.Changes = append(state.Changes, GitChange{Path: pathAfter(0), Unstaged: "untracked"})
+		case kind == "u":
+			conflicts = append(conflicts, GitChange{Path: pathAfter(9), Unstaged: "conflicted"})
+		case kind == "1":
+			state.Changes = append(state.Changes, GitChange{Path: pathAfter(7), Staged: gitStates[rest[0]], Unstaged: gitStates[rest[1]]})
+		case kind == "2" && i+1 < len(records):
+			i++
+			state.Changes = append(state.Changes, GitChange{pathAfter(8), gitStates[rest[0]], gitStates[rest[1]], filepath.Join(top, records[i])})
+		}
+	}
+	state.Changes = append(conflicts, state.Changes...)
+	return state
+}
+
+func (s *GitState) readHeader(header string) {
+	switch key, value, _ := strings.Cut(header, " "); {
+	case key == "branch.oid" && value != "(initial)":
+		s.Commit = value
+	case key == "branch.head" && value != "(detached)":
+		s.Branch = value
+	case key == "branch.upstream":
+		s.Upstream = value
+	case key == "branch.ab":
+		var ahead, behind int
+		if _, err := fmt.Sscanf(value, "+%d -%d", &ahead, &behind); err == nil {
+			s.Ahead, s.Behind = &ahead, &behind
+		}
+	}
+}

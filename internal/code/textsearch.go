@@ -1,0 +1,250 @@
+package code
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"runtime"
+	"slices"
+	"sort"
+	"strings"
+	"sync"
+
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/text"
+	"sextant/internal/workspace"
+)
+
+// maxTextMatches bounds the memory of a search that matches nearly every line.
+const maxTextMatches = 20_000
+
+// The parts of a source to which a search can be confined.
+const (
+	InCode     = "code"
+	InComments = "comments"
+	InStrings  = "strings"
+)
+
+// TextSearch is a search of the files' text.
+type TextSearch struct {
+	FileFilter
+	Query                string
+	Regex, CaseSensitive bool
+	// Context is where a match must begin: InCode, InComments or InStrings. Anything else means anywhere.
+	Context      string
+	ContextLines int
+	// lenient searches the whole of a file in which the context cannot be told.
+	lenient bool
+}
+
+// TextMatch is the first match on a line.
+type TextMatch struct {
+	Path string
+	At   text.Position
+	// Matched is the match itself, Text its line, and Context the lines around that.
+	Matched, Text, Context string
+}
+
+// TextMatches is the answer of a search of text.
+type TextMatches struct {
+	FileCoverage
+	List []TextMatch
+}
+
+// Todos returns the comments that hold one of the tags. In a file whose comments
+// cannot be told, a tag counts anywhere.
+func Todos(ctx context.Context, project *workspace.Project, tags []string, filter FileFilter) (TextMatches, error) {
+	var choices []string
+	for _, tag := range tags {
+		if tag = strings.TrimSpace(tag); tag == "" {
+			return TextMatches{}, fault.New(fault.InvalidArgument, "a tag is empty").WithHint("Pass words such as TODO, or leave `tags` out.")
+		}
+		choice := regexp.QuoteMeta(tag)
+		if wordEdge.MatchString(tag[:1]) {
+			choice = `\b` + choice
+		}
+		if wordEdge.MatchString(tag[len(tag)-1:]) {
+			choice += `\b`
+		}
+		choices = append(choices, choice)
+	}
+	search := TextSearch{FileFilter: filter, Query: strings.Join(choices, "|"), Regex: true, CaseSensitive: true, Context: InComments, lenient: true}
+	return SearchText(ctx, project, search)
+}
+
+var wordEdge = regexp.MustCompile(`\w`)
+
+// SearchText returns the lines that match, in the order of the files.
+func SearchText(ctx context.Context, project *workspace.Project, search TextSearch) (answer TextMatches, err error) {
+	matcher, err := newTextMatcher(project, search)
+	if err != nil {
+		return answer, err
+	}
+	files, err := listFiles(ctx, project, search.FileFilter, &answer.FileCoverage)
+	if err != nil {
+		return answer, err
+	}
+	limited, cancel := leaveAThird(ctx)
+	defer cancel()
+	for batch := range slices.Chunk(files, 8*runtime.GOMAXPROCS(0)) {
+		if err := ctx.Err(); err != nil {
+			return answer, err
+		}
+		if limited.Err() != nil {
+			answer.add(cutAt(batch[0].path, "ran out of time"))
+			break
+		}
+		scans := make([]textScan, len(batch))
+		var group sync.WaitGroup
+		for i, f := range batch {
+			group.Go(func() { scans[i] = matcher.scan(f) })
+		}
+		group.Wait()
+		for i, scan := range scans {
+			if scan.skipped != "" {
+				answer.skip(scan.skipped, batch[i].path)
+			}
+			if scan.flaw != "" {
+				answer.add(lang.Gap{Path: batch[i].path, Reason: scan.flaw, Local: true})
+			}
+			if answer.List = append(answer.List, scan.matches...); len(answer.List) > maxTextMatches {
+				answer.List = answer.List[:maxTextMatches]
+				answer.add(cutAt(batch[i].path, fmt.Sprintf("reached %d matches", maxTextMatches)))
+				return answer, nil
+			}
+		}
+	}
+	return answer, nil
+}
+
+func cutAt(path, cause string) lang.Gap {
+	return lang.Gap{Path: path, Reason: "the search " + cause + " at this file, and went no further; narrow it with `paths`"}
+}
+
+type textMatcher struct {
+	TextSearch
+	project *workspace.Project
+	pattern *regexp.Regexp
+	// folded is the query in lower case, if a file must hold that to match.
+	folded string
+}
+
+func newTextMatcher(project *workspace.Project, search TextSearch) (*textMatcher, error) {
+	m := &textMatcher{TextSearch: search, project: project}
+	expression, flags := search.Query, "(?m)"
+	if !search.Regex {
+		expression = regexp.QuoteMeta(strings.ReplaceAll(expression, "\r\n", "\n"))
+	}
+	if !search.CaseSensitive {
+		flags = "(?mi)"
+		// A regular expression that ignores case is many times slower than this check.
+		if !search.Regex && !strings.ContainsFunc(search.Query, func(r rune) bool { return r < ' ' || r > '~' }) {
+			m.folded = strings.ToLower(search.Query)
+		}
+	}
+	var err error
+	if m.pattern, err = regexp.Compile(flags + expression); err != nil {
+		return nil, fault.New(fault.InvalidArgument, "%s", strings.Replace(err.Error(), flags, "", 1)).
+			WithHint("The syntax is RE2's, with no look-around or back-references. Leave `regex` out to search for the text as it is.")
+	}
+	return m, nil
+}
+
+// A textScan is what one file gave. At most one field is set.
+type textScan struct {
+	matches       []TextMatch
+	skipped, flaw string
+}
+
+func (m *textMatcher) scan(f treeFile) textScan {
+	if f.link {
+		return textScan{skipped: skippedLink}
+	}
+	if beginsAsBinary(f.path) {
+		return textScan{skipped: skippedBinary}
+	}
+	document, err := text.ReadFile(f.path, "")
+	if fault.Is(err, fault.NotFound) {
+		return textScan{} // It has just been deleted.
+	} else if err != nil {
+		return textScan{flaw: strings.ReplaceAll(fault.From(err).Message, f.path, "it")}
+	}
+	if m.folded != "" && !strings.Contains(strings.ToLower(document.Text), m.folded) {
+		return textScan{}
+	}
+	document = withNewlines(document)
+	found := m.pattern.FindAllStringIndex(document.Text, -1)
+	if found == nil {
+		return textScan{}
+	}
+	if slices.Contains([]string{InCode, InComments, InStrings}, m.Context) {
+		if language := m.project.LanguageOf(f.path); language != nil && language.Lexis != nil {
+			spans := language.Lexis.Spans(document.Text)
+			found = slices.DeleteFunc(found, func(match []int) bool { return contextAt(spans, match[0]) != m.Context })
+		} else if !m.lenient {
+			return textScan{flaw: "it has matches, but Sextant cannot tell comments and strings from code in this kind of file"}
+		}
+	}
+	return textScan{matches: m.lines(f.path, document, found)}
+}
+
+// lines keeps the first match of each line.
+func (m *textMatcher) lines(path string, document *text.Document, found [][]int) []TextMatch {
+	var matches []TextMatch
+	nextLine := 0
+	for _, span := range found {
+		if span[0] < nextLine || span[0] == len(document.Text) && (span[0] == 0 || document.Text[span[0]-1] == '\n') {
+			continue
+		}
+		rest, _, _ := strings.Cut(document.Text[span[0]:], "\n")
+		nextLine = span[0] + len(rest) + 1
+		at := document.AtByte(span[0])
+		// The copies let go of the file's text.
+		match := TextMatch{Path: path, At: at, Matched: strings.Clone(text.Cut(document.Text[span[0]:span[1]], maxContextWidth)), Text: document.Excerpt(at)}
+		if m.ContextLines > 0 {
+			match.Context = strings.Clone(linesAround(document, at.Line, m.ContextLines))
+		}
+		if matches = append(matches, match); len(matches) > maxTextMatches {
+			break
+		}
+	}
+	return matches
+}
+
+// withNewlines gives a document the line ends that patterns know. Positions stay as they are.
+func withNewlines(document *text.Document) *text.Document {
+	switch {
+	case !strings.Contains(document.Text, "\r"):
+		return document
+	case strings.Contains(document.Text, "\n"):
+		return text.NewDocument(strings.ReplaceAll(document.Text, "\r\n", "\n"))
+	default:
+		return text.NewDocument(strings.ReplaceAll(document.Text, "\r", "\n"))
+	}
+}
+
+func contextAt(spans []lang.Span, offset int) string {
+	switch i := sort.Search(len(spans), func(i int) bool { return spans[i].End > offset }); {
+	case i == len(spans) || spans[i].Start > offset:
+		return InCode
+	case spans[i].Comment:
+		return InComments
+	default:
+		return InStrings
+	}
+}
+
+// beginsAsBinary goes by a NUL among the first bytes, as git does, but after decoding them.
+func beginsAsBinary(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false // Reading it in full will say why.
+	}
+	defer func() { _ = file.Close() }()
+	head, _ := io.ReadAll(io.LimitReader(file, 8000))
+	return bytes.IndexByte(head, 0) >= 0 && strings.ContainsRune(text.Decode(head, "").Text, 0)
+}

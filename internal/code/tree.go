@@ -1,0 +1,204 @@
+package code
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/git-pkgs/gitignore"
+
+	"sextant/internal/lang"
+	"sextant/internal/text"
+	"sextant/internal/workspace"
+)
+
+// The reasons for which a search of files passes over one by design.
+const (
+	skippedIgnored      = "ignored by git; includeIgnored searches them"
+	skippedDependencies = "installed dependencies; scope `libraries` searches them"
+	skippedWorktree     = "git worktrees, which are projects of their own"
+	skippedLink         = "symbolic links, which are not followed"
+	skippedSpecial      = "not regular files"
+	skippedBinary       = "binary files"
+)
+
+// FileFilter narrows a search of the project's files, whatever they hold.
+type FileFilter struct {
+	Filter
+	IncludeIgnored bool
+}
+
+// FileCoverage says which files a search did not read.
+type FileCoverage struct {
+	Coverage
+	// Skipped holds the files and folders that were left out by design, for each reason.
+	Skipped map[string][]string
+}
+
+func (c *FileCoverage) skip(reason, path string) {
+	if c.Skipped == nil {
+		c.Skipped = map[string][]string{}
+	}
+	c.Skipped[reason] = append(c.Skipped[reason], path)
+}
+
+// A treeFile is a file that a filter keeps.
+type treeFile struct {
+	path       string
+	link, test bool
+	library    bool
+}
+
+// A treeWalk lists files straight from the disk, so it needs no barrier and no engine.
+type treeWalk struct {
+	project        *workspace.Project
+	sieve          sieve
+	includeIgnored bool
+	coverage       *FileCoverage
+	files          []treeFile
+}
+
+// testLike matches the paths that are tests by the custom of some language.
+var testLike = regexp.MustCompile(`(?i:(^|/)(tests?|testdata|__tests__|specs?|e2e)/|(^|/)(test_[^/]*|conftest|tests?)\.\w+$|[._-](test|spec)s?(-d)?\.\w+$)|[a-z](Test|Spec)s?\.\w+$`)
+
+// listFiles returns the files that a filter keeps: production code, then tests, then dependencies.
+func listFiles(ctx context.Context, project *workspace.Project, filter FileFilter, coverage *FileCoverage) ([]treeFile, error) {
+	s, err := filter.sieve(project)
+	if err != nil {
+		return nil, err
+	}
+	w := &treeWalk{project: project, sieve: s, includeIgnored: filter.IncludeIgnored, coverage: coverage}
+	if err := w.visit(ctx, project.Root, inheritedIgnores(project.Root), false); err != nil {
+		return nil, err
+	}
+	if s.libraries() {
+		coverage.add(lang.Gap{Path: project.Root, Reason: "of the libraries, only those inside the project's folder are searched as files"})
+	}
+	if len(w.files) == 0 && s.include != nil {
+		coverage.Hint = "No file that is searched matches `paths`. Patterns are relative to `root`."
+	}
+	slices.SortFunc(w.files, func(a, b treeFile) int {
+		return cmp.Or(rank(a.library, a.test)-rank(b.library, b.test), strings.Compare(a.path, b.path))
+	})
+	return w.files, nil
+}
+
+func (w *treeWalk) visit(ctx context.Context, dir string, rules ignores, library bool) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		w.coverage.add(lang.Gap{Path: dir, Reason: "the folder cannot be read"})
+	}
+	if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == ".git" }) {
+		rules = repositoryIgnores(dir)
+	}
+	rules.read(filepath.Join(dir, ".gitignore"), dir)
+	for _, entry := range entries {
+		if slices.Contains([]string{".git", ".hg", ".svn", ".jj"}, entry.Name()) {
+			continue
+		}
+		child := filepath.Join(dir, entry.Name())
+		ignored := !w.includeIgnored && !library && rules.match(child, entry.IsDir())
+		if !entry.IsDir() {
+			w.note(child, entry.Type(), ignored, library)
+			continue
+		}
+		switch dependencies := entry.Name() == "node_modules" || isFile(filepath.Join(child, "pyvenv.cfg")); {
+		case !w.sieve.reaches(child):
+		case w.project.IsOtherProject(child):
+			w.coverage.skip(skippedWorktree, child)
+		case dependencies && !w.sieve.libraries():
+			w.coverage.skip(skippedDependencies, child)
+		case ignored && !dependencies:
+			w.coverage.skip(skippedIgnored, child)
+		default:
+			if err := w.visit(ctx, child, rules, library || dependencies); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (w *treeWalk) note(file string, kind fs.FileMode, ignored, library bool) {
+	test, link := testLike.MatchString(text.Relative(w.project.Root, file)), kind == fs.ModeSymlink
+	switch {
+	case link && !isFile(text.Canonical(file)) && w.sieve.reaches(file) && !ignored:
+		w.coverage.skip(skippedLink, file) // It may stand for a folder that the filter names.
+	case !w.sieve.keeps(file, library, test):
+	case ignored:
+		w.coverage.skip(skippedIgnored, file)
+	case link && !text.Within(w.project.Root, text.Canonical(file)):
+		w.coverage.skip(skippedLink, file)
+	case !link && !kind.IsRegular():
+		w.coverage.skip(skippedSpecial, file)
+	default:
+		w.files = append(w.files, treeFile{path: file, link: link, test: test, library: library})
+	}
+}
+
+// isFile reports whether a path is a regular file, and no link to one.
+func isFile(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// ignores are the ignore rules of one repository, as far as they have been read.
+type ignores struct {
+	top     string
+	matcher *gitignore.Matcher
+}
+
+// repositoryIgnores starts the rules at the top of a repository. Given a root, the
+// library would run git, and only package proc starts processes.
+func repositoryIgnores(top string) ignores {
+	rules := ignores{top, gitignore.New("")}
+	rules.read(filepath.Join(top, ".git", "info", "exclude"), top)
+	return rules
+}
+
+// inheritedIgnores returns the rules of the folders above a project, up to the top of
+// its repository. A repository that ignores the whole project has no say in it.
+func inheritedIgnores(root string) ignores {
+	var above []string
+	for dir := root; dir != filepath.Dir(dir); {
+		dir = filepath.Dir(dir)
+		above = append(above, dir)
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err != nil {
+			continue
+		}
+		rules := repositoryIgnores(dir)
+		for _, parent := range slices.Backward(above) {
+			rules.read(filepath.Join(parent, ".gitignore"), parent)
+		}
+		if !rules.match(root, true) {
+			return rules
+		}
+		break
+	}
+	return repositoryIgnores(root)
+}
+
+// read adds the rules of a file for a folder. Like git, it follows no link, and passes over what it cannot read.
+func (i ignores) read(file, dir string) {
+	if !isFile(file) {
+		return
+	}
+	if content, err := os.ReadFile(file); err == nil {
+		content = bytes.ReplaceAll(bytes.TrimPrefix(content, []byte("\uFEFF")), []byte("\r\n"), []byte("\n"))
+		i.matcher.AddPatterns(content, path.Clean("/" + text.Relative(i.top, dir))[1:])
+	}
+}
+
+func (i ignores) match(file string, isDir bool) bool {
+	return i.matcher.MatchPath(text.Relative(i.top, file), isDir)
+}
