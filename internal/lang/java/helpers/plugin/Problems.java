@@ -1,9 +1,17 @@
 package sextant.plugin;
 
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.eclipse.core.resources.IMarker;
 import org.eclipse.core.resources.IResource;
+import org.eclipse.core.resources.IResourceChangeEvent;
+import org.eclipse.core.resources.IResourceChangeListener;
+import org.eclipse.core.resources.IResourceDelta;
+import org.eclipse.core.resources.IWorkspace;
 import org.eclipse.core.resources.IncrementalProjectBuilder;
 import org.eclipse.core.resources.ResourcesPlugin;
 import org.eclipse.core.runtime.CoreException;
@@ -24,11 +32,12 @@ final class Problems {
       boolean unresolved,
       boolean stopsBuild) {}
 
+  static final AtomicBoolean SOURCE_REMOVED = new AtomicBoolean();
+
   private Problems() {}
 
   static synchronized List<Problem> build() throws CoreException {
-    // It is not cancelled with its request, since the next build would start from nothing.
-    ResourcesPlugin.getWorkspace().build(IncrementalProjectBuilder.INCREMENTAL_BUILD, null);
+    compile();
     List<Problem> problems = new ArrayList<>();
     for (IJavaProject project : Projects.all()) {
       for (IMarker marker :
@@ -39,6 +48,40 @@ final class Problems {
       }
     }
     return problems;
+  }
+
+  /** It is not cancelled with its request, since the next build would start from nothing. */
+  private static void compile() throws CoreException {
+    IWorkspace workspace = ResourcesPlugin.getWorkspace();
+    Set<String> replaced = new HashSet<>();
+    IResourceChangeListener listener = event -> findReplacedClasses(event.getDelta(), replaced);
+    if (SOURCE_REMOVED.getAndSet(false)) {
+      workspace.addResourceChangeListener(listener, IResourceChangeEvent.POST_BUILD);
+    }
+    try {
+      workspace.build(IncrementalProjectBuilder.INCREMENTAL_BUILD, null);
+    } finally {
+      workspace.removeResourceChangeListener(listener);
+    }
+    // When a class moves to another file and changes too, the builder does not tell other projects.
+    for (IJavaProject project : replaced.isEmpty() ? new IJavaProject[0] : Projects.all()) {
+      if (!Collections.disjoint(List.of(project.getRequiredProjectNames()), replaced)) {
+        project.getProject().build(IncrementalProjectBuilder.CLEAN_BUILD, null);
+      }
+    }
+    if (!replaced.isEmpty()) {
+      workspace.build(IncrementalProjectBuilder.INCREMENTAL_BUILD, null);
+    }
+  }
+
+  /** Adds the projects in which a class file was deleted and written anew. */
+  private static void findReplacedClasses(IResourceDelta delta, Set<String> projects) {
+    if ((delta.getFlags() & IResourceDelta.REPLACED) != 0 && "class".equals(delta.getResource().getFileExtension())) {
+      projects.add(delta.getResource().getProject().getName());
+    }
+    for (IResourceDelta child : delta.getAffectedChildren()) {
+      findReplacedClasses(child, projects);
+    }
   }
 
   private static Problem problem(IJavaProject project, IMarker marker) {

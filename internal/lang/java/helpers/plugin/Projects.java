@@ -157,6 +157,8 @@ final class Projects {
                 changed.refreshLocal(IResource.DEPTH_INFINITE, null);
                 if (file.exists()) {
                   file.touch(null);
+                } else {
+                  Problems.SOURCE_REMOVED.set(true);
                 }
               }
             },
