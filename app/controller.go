@@ -37,8 +37,10 @@ const (
 type Options struct {
 	Folders   folders.Folders
 	Languages []lang.Language
-	Tools     []tools.Tool
-	Overrides Overrides
+	// AddLanguage makes a language of an entry of the setting languageServers. It may be nil.
+	AddLanguage func(lang.Added) (lang.Language, error)
+	Tools       []tools.Tool
+	Overrides   Overrides
 	// OnInstall is told, in a sentence, when an engine's install begins and ends.
 	OnInstall func(message string)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"strings"
 	"time"
 
 	"sextant/app/logs"
@@ -110,7 +111,7 @@ func checkEngine(engine Engine, installsByItself bool) Finding {
 	case engine.Problem == nil && engine.Warning != "":
 		return Finding{Warning, engine.Name, fmt.Sprintf("%s at %s: %s", engine.Version, engine.Path, engine.Warning)}
 	case engine.Problem == nil:
-		return Finding{Fine, engine.Name, fmt.Sprintf("%s at %s (%s)", engine.Version, engine.Path, engine.Source)}
+		return Finding{Fine, engine.Name, strings.TrimSpace(fmt.Sprintf("%s at %s (%s)", engine.Version, engine.Path, engine.Source))}
 	case engine.Override != "":
 		return Finding{Broken, engine.Name, engine.Problem.Error()}
 	case engine.Optional && installsByItself:

@@ -54,7 +54,7 @@ func (c *Controller) Engines(ctx context.Context) []Engine {
 	overrides := c.settings.EnginePaths
 	c.mu.Unlock()
 
-	programs := c.options.Programs()
+	programs := c.current().Programs()
 	found := make([]Engine, len(programs))
 	var group sync.WaitGroup
 	for i, program := range programs {
@@ -81,7 +81,7 @@ func (c *Controller) RefreshEngines() {
 // Install installs one program, and reports its progress to ctx and in the state.
 // It is no error if [Controller.CancelInstall] stops it.
 func (c *Controller) Install(ctx context.Context, name string) error {
-	programs := c.options.Programs()
+	programs := c.current().Programs()
 	index := slices.IndexFunc(programs, func(p engines.Program) bool { return p.Name == name })
 	if index < 0 {
 		return fault.New(fault.NotFound, "there is no engine %q", name).WithHint("`sextant engines list` names them.")
@@ -122,7 +122,7 @@ func (c *Controller) retryMissing() {
 // switchEngines restarts the projects that use, or lack, a program whose path was changed.
 func (c *Controller) switchEngines(before, after map[string]string) {
 	changed := map[string]bool{}
-	for _, program := range c.options.Programs() {
+	for _, program := range c.current().Programs() {
 		if before[program.Name] != after[program.Name] {
 			changed[program.Language] = true
 		}

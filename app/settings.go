@@ -177,11 +177,16 @@ func (c *Controller) readSettings() (changed bool) {
 		return true
 	}
 	changed = !c.settingsRead || !reflect.DeepEqual(settings, c.settings)
-	oldPaths := c.settings.EnginePaths
+	oldPaths, otherServers := c.settings.EnginePaths, !reflect.DeepEqual(settings.LanguageServers, c.settings.LanguageServers)
+	languages, unserved := c.options.languagesOf(settings)
 	c.settings, c.settingsRead, c.settingsProblem = settings, true, nil
-	c.warnings = slices.Concat(warnings, c.unknownNames(settings))
+	c.warnings = slices.Concat(warnings, unserved, c.unknownNames(settings))
 	c.refused = slices.DeleteFunc(c.refused, func(root string) bool { return coveringFolder(settings, root) != "" })
 	c.mu.Unlock()
+	if otherServers {
+		c.workspace.SetLanguages(languages)
+		c.RefreshEngines()
+	}
 	if changed {
 		c.configure(settings)
 		c.switchEngines(oldPaths, settings.EnginePaths)
@@ -227,7 +232,7 @@ func (c *Controller) unknownNames(settings prefs.Settings) (warnings []string) {
 		}
 	}
 	var programs []string
-	for _, program := range c.options.Programs() {
+	for _, program := range c.options.With(settings).Programs() {
 		programs = append(programs, program.Name)
 	}
 	check("toolsets", settings.Toolsets, append(slices.Clone(tools.Toolsets), "all"))

@@ -134,7 +134,7 @@ func (s *Settings) keys() []key {
 		numberKey("callTimeoutSeconds", &s.CallTimeoutSeconds, 1, 24*60*60),
 		switchKey("installEngines", &s.InstallEngines),
 		{"enginePaths", &s.EnginePaths, `an object that maps an engine's name to a path`, nil},
-		{"languageServers", &s.LanguageServers, "a list", nil},
+		{"languageServers", &s.LanguageServers, `a list, such as [{"name": "kotlin"}]`, s.checkServers},
 		numberKey("dormantAfterMinutes", &s.DormantAfterMinutes, 0, aYearInMinutes),
 		numberKey("closeAfterMinutes", &s.CloseAfterMinutes, 0, aYearInMinutes),
 		numberKey("minimumActive", &s.MinimumActive, 0, 1000),

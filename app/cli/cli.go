@@ -22,7 +22,9 @@ import (
 // Build is what this binary was made with.
 type Build struct {
 	Languages []lang.Language
-	Tools     []tools.Tool
+	// AddLanguage makes a language of an entry of the setting languageServers.
+	AddLanguage func(lang.Added) (lang.Language, error)
+	Tools       []tools.Tool
 	// Desktop is nil in a build with no GUI.
 	Desktop Desktop
 }
@@ -137,7 +139,7 @@ func (l *commandLine) withOptions(run func(*cobra.Command, []string, app.Options
 }
 
 func (l *commandLine) options() app.Options {
-	return app.Options{Languages: l.build.Languages, Tools: l.build.Tools}
+	return app.Options{Languages: l.build.Languages, AddLanguage: l.build.AddLanguage, Tools: l.build.Tools}
 }
 
 // withDriver gives a command the running instance's controller, or one of its own.

@@ -26,7 +26,7 @@ func (l *commandLine) enginesCommand() *cobra.Command {
 			"The name of one engine from `sextant engines list` installs only that.",
 		ValidArgsFunction: complete,
 		RunE: l.withOptions(func(command *cobra.Command, names []string, options app.Options) error {
-			programs, err := options.ProgramsFor(names, optional)
+			programs, err := programsFor(options, names, optional)
 			if err != nil {
 				return err
 			}
@@ -40,7 +40,7 @@ func (l *commandLine) enginesCommand() *cobra.Command {
 		Short:             "Show each engine's version and place, or what is missing",
 		ValidArgsFunction: complete,
 		RunE: l.withOptions(func(command *cobra.Command, names []string, options app.Options) error {
-			programs, err := options.ProgramsFor(names, true)
+			programs, err := programsFor(options, names, true)
 			if err != nil {
 				return err
 			}
@@ -48,6 +48,15 @@ func (l *commandLine) enginesCommand() *cobra.Command {
 		}),
 	}
 	return group("engines", "List or install the language servers", list, install)
+}
+
+// programsFor also knows the languages that the settings add.
+func programsFor(options app.Options, names []string, optional bool) ([]engines.Program, error) {
+	settings, _, err := options.Folders.Settings().Load()
+	if err != nil {
+		return nil, err
+	}
+	return options.With(settings).ProgramsFor(names, optional)
 }
 
 // withEngines does the work, if there is any, and then lists the programs.

@@ -10,6 +10,6 @@ import (
 )
 
 func main() {
-	build := cli.Build{Languages: builtin.Languages(), Tools: tools.Catalogue(), Desktop: desktop}
+	build := cli.Build{Languages: builtin.Languages(), AddLanguage: builtin.Add, Tools: tools.Catalogue(), Desktop: desktop}
 	os.Exit(cli.Main(build, os.Args[1:]))
 }

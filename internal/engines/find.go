@@ -99,6 +99,9 @@ func (m *Manager) search(ctx context.Context, p Program, env []string) (Found, e
 		message = fmt.Sprintf("no usable %s was found: the tested range is %s, and Sextant passed over %s",
 			p.Title, p.Tested, strings.Join(passedOver, ", "))
 	}
+	if p.Advice != "" {
+		return Found{}, fault.New(fault.EngineMissing, "%s was not found, or is not executable", p.Title).WithHint("%s", p.Advice)
+	}
 	return Found{}, fault.New(fault.EngineMissing, "%s", message).
 		WithHint("Run `sextant engines install %s`, or set enginePaths.%s in the settings.", p.installArgument(), p.Name)
 }
@@ -119,6 +122,9 @@ func (m *Manager) accept(ctx context.Context, p Program, c candidate, env []stri
 
 func (m *Manager) candidates(p Program, env []string) []candidate {
 	var all []candidate
+	if p.Path != "" {
+		all = append(all, candidate{p.Path, FromSetting})
+	}
 	if p.Command != "" {
 		for _, path := range proc.LookPathAll(p.Command, env) {
 			all = append(all, candidate{path, FromPath})

@@ -32,6 +32,9 @@ type listener struct{ report func(message string) }
 //
 // Callers share one install, which is cancelled when the last of them leaves.
 func (m *Manager) Install(ctx context.Context, p Program) (Found, error) {
+	if p.Advice != "" {
+		return m.Find(ctx, p)
+	}
 	if p.PreferExisting {
 		if found, err := m.Find(ctx, p); err == nil {
 			return found, nil

@@ -27,7 +27,7 @@ const (
 // errNotThere tells a place that lacks the program from one where it is broken.
 var errNotThere = errors.New("nothing there")
 
-// Probe recognises a program: it is an Executable or a Folder.
+// Probe recognises a program: it is an Executable, a Folder or Unversioned.
 type Probe interface {
 	// examine looks at a file or folder that may be, hold or launch the program.
 	examine(ctx context.Context, path string, env []string, outputs *outputCache) (Found, error)
@@ -68,6 +68,19 @@ func (e Executable) examine(ctx context.Context, path string, env []string, outp
 
 // try has nothing to add: examine ran the file.
 func (Executable) try(context.Context, Found, []string) error { return nil }
+
+// Unversioned is an executable of which nothing is known, and which is therefore not run.
+type Unversioned struct{}
+
+func (Unversioned) examine(_ context.Context, path string, _ []string, _ *outputCache) (Found, error) {
+	file, err := exec.LookPath(path)
+	if err != nil {
+		return Found{}, fmt.Errorf("%w is executable", errNotThere)
+	}
+	return Found{Path: file}, nil
+}
+
+func (Unversioned) try(context.Context, Found, []string) error { return nil }
 
 // Folder is a program that is a tree of files, known by its home. Paths in it
 // are globs with forward slashes.

@@ -30,6 +30,10 @@ type Program struct {
 	Probe Probe
 	// Command is its name on PATH.
 	Command string
+	// Path is the one place where it is, for a program that the user has named.
+	Path string
+	// Advice says how to get a program that Sextant cannot install.
+	Advice string
 	// Homes are the places where it usually lives, as globs with forward
 	// slashes. Each may begin with ~ or with a variable such as $JAVA_HOME.
 	Homes []string

@@ -18,7 +18,7 @@ func (s *subject) grown(b *testing.B) (f *fixture, uses int) {
 
 // BenchmarkFirstAnswer starts the engine each time, with its caches on disk kept.
 func BenchmarkFirstAnswer(b *testing.B) {
-	for _, s := range subjects {
+	for _, s := range fullSubjects() {
 		b.Run(s.name, func(b *testing.B) {
 			f, uses := s.grown(b)
 			for b.Loop() {
@@ -33,7 +33,7 @@ func BenchmarkFirstAnswer(b *testing.B) {
 }
 
 func BenchmarkWarmCall(b *testing.B) {
-	for _, s := range subjects {
+	for _, s := range fullSubjects() {
 		b.Run(s.name, func(b *testing.B) {
 			f, _ := s.grown(b)
 			original, target := f.read(s.declaration), arguments{"symbol": s.symbol}

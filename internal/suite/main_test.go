@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"sextant/internal/engines"
+	"sextant/internal/lang"
 	"sextant/internal/text"
 )
 
@@ -28,6 +29,8 @@ type subject struct {
 	places map[string]string
 	// only names the tests that run for the language, where not all apply or they would take too long.
 	only []string
+	// languages replaces the built-in ones in its scripts.
+	languages []lang.Language
 
 	// The sample has no errors. It declares the function symbol in the file
 	// declaration, and calls it as often as uses says.
@@ -94,6 +97,11 @@ func setVariables(entries ...string) (err error) {
 		err = errors.Join(err, os.Setenv(name, value))
 	}
 	return err
+}
+
+// fullSubjects returns those for which every test runs.
+func fullSubjects() []*subject {
+	return slices.DeleteFunc(slices.Clone(subjects), func(s *subject) bool { return s.only != nil })
 }
 
 func inEachLanguage(t *testing.T, test func(*testing.T, *subject)) {

@@ -40,7 +40,7 @@ type script struct {
 }
 
 func runScript(t *testing.T, language *subject, file string) {
-	s := &script{fixture: newFixture(t, "project"), values: map[string]string{}}
+	s := &script{fixture: newFixture(t, "project", language.languages...), values: map[string]string{}}
 	s.config.Projects = []string{s.root}
 	s.places = map[string]string{"WORK": s.work, "HOME": os.Getenv("HOME"), "ENGINES": sharedEngines.Dir()}
 	maps.Copy(s.places, language.places)

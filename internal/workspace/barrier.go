@@ -123,12 +123,12 @@ func (v *View) Open(ctx context.Context, language *lang.Language) (*Session, err
 
 // Languages returns the languages of the project that have an engine.
 func (v *View) Languages() []*lang.Language {
-	return slices.DeleteFunc(v.Project.workspace.languages.present(v.counts), func(l *lang.Language) bool { return l.Start == nil })
+	return slices.DeleteFunc(v.Project.languages.present(v.counts), func(l *lang.Language) bool { return l.Start == nil })
 }
 
 // Language returns the language of that name, whether or not the project has it.
 func (v *View) Language(name string) (*lang.Language, error) {
-	table := v.Project.workspace.languages
+	table := v.Project.languages
 	if language := table.named(name); language != nil {
 		return language, nil
 	}
@@ -160,7 +160,7 @@ func (v *View) HasFile(keep func(path string) bool) bool {
 // those that keep accepts. If only is not nil, it names the languages that matter.
 func (v *View) Unserved(only []string, keep func(path string) bool) []lang.Gap {
 	var gaps []lang.Gap
-	for _, language := range v.Project.workspace.languages.present(v.counts) {
+	for _, language := range v.Project.languages.present(v.counts) {
 		if language.Start != nil || only != nil && !slices.Contains(only, language.Name) {
 			continue
 		}

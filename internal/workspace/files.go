@@ -9,7 +9,7 @@ import (
 
 // LanguageOf returns the language that a file's name tells, or nil.
 func (p *Project) LanguageOf(path string) *lang.Language {
-	return p.workspace.languages.byExtension[filepath.Ext(path)]
+	return p.languages.byExtension[filepath.Ext(path)]
 }
 
 // IsOtherProject reports whether a folder inside the project is a git worktree,

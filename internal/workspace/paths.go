@@ -33,7 +33,7 @@ func (p *Project) File(written string) (File, error) {
 	} else if rest, found := p.withoutName(path); found && !exists(path) && !text.Within(p.Root, text.Canonical(path)) {
 		path = filepath.Join(p.Root, rest)
 	}
-	languages := p.workspace.languages
+	languages := p.languages
 	if language := languages.ofLibrary(path); language != nil && (!exists(path) || !text.Within(p.Root, text.Canonical(path))) {
 		return File{Path: path, Language: language, Library: true}, nil
 	}

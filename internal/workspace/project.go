@@ -16,6 +16,7 @@ type Project struct {
 	// Root is absolute and free of symbolic links.
 	Root      string
 	workspace *Workspace
+	languages languageTable
 
 	mu sync.Mutex // Guards the fields below.
 	// tracker is nil until the first call, and while the project sleeps.
@@ -29,7 +30,7 @@ type Project struct {
 }
 
 func newProject(workspace *Workspace, root string) *Project {
-	return &Project{Root: root, workspace: workspace, slots: map[*lang.Language]*slot{}, memos: map[any]any{}}
+	return &Project{Root: root, workspace: workspace, languages: *workspace.languages.Load(), slots: map[*lang.Language]*slot{}, memos: map[any]any{}}
 }
 
 // Name is the folder's name, with its parent's when another project has the same.
@@ -62,7 +63,7 @@ func (p *Project) allSlots() []*slot {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	var slots []*slot
-	for _, language := range p.workspace.languages.all {
+	for _, language := range p.languages.all {
 		if slot := p.slots[language]; slot != nil {
 			slots = append(slots, slot)
 		}
@@ -107,7 +108,7 @@ func (p *Project) wake() *watch.Tracker {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.tracker == nil && !p.closed {
-		p.tracker = watch.New(p.Root, p.workspace.languages.rules(filepath.Join(p.workspace.options.CacheDir, "watch")))
+		p.tracker = watch.New(p.Root, p.languages.rules(filepath.Join(p.workspace.options.CacheDir, "watch")))
 	}
 	return p.tracker
 }

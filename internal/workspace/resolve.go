@@ -35,7 +35,7 @@ func (w *Workspace) Resolve(ctx context.Context, selector Selector) (*Project, e
 		return w.named(ctx, selector)
 	}
 	for _, written := range selector.Paths {
-		if path, absolute := absolutePath(written); absolute && (w.languages.ofLibrary(path) == nil || w.holding(path) != nil) {
+		if path, absolute := absolutePath(written); absolute && (w.languages.Load().ofLibrary(path) == nil || w.holding(path) != nil) {
 			return w.forPath(path)
 		}
 	}

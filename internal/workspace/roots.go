@@ -56,7 +56,7 @@ func (w *Workspace) rootOf(path string) string {
 		if slices.Contains(w.config.Projects, dir) || exists(filepath.Join(dir, ".git")) {
 			return dir
 		}
-		if w.languages.hasMarker(dir) {
+		if w.languages.Load().hasMarker(dir) {
 			outermost = dir
 		}
 	}

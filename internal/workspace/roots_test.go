@@ -43,11 +43,11 @@ func TestTheRootIsTheNearestRepositoryOrAddedProjectElseTheOutermostMarker(t *te
 	home := scratchHome(t,
 		".git/HEAD", "", "package.json", "", "loose/a.py", "",
 		"repo/.git/HEAD", "", "repo/web/package.json", "", "repo/added/a.py", "", "repo/inner/.git/HEAD", "",
-		"plain/Cargo.toml", "", "plain/web/package.json", "",
+		"plain/Gemfile", "", "plain/web/composer.json", "",
 	)
 	w := newWorkspace(t, t.TempDir(), Config{Projects: []string{"~/repo/added"}, TrustedFolders: []string{"~"}})
 	for path, root := range map[string]string{
-		"repo/web/new.js": "repo", "repo/added/a.py": "repo/added", "repo/inner/a.py": "repo/inner", "plain/web/package.json": "plain",
+		"repo/web/new.js": "repo", "repo/added/a.py": "repo/added", "repo/inner/a.py": "repo/inner", "plain/web/composer.json": "plain",
 	} {
 		project, err := w.Resolve(t.Context(), Selector{Paths: []string{filepath.Join(home, path)}})
 		if err != nil || project.Root != filepath.Join(home, root) {

@@ -78,7 +78,7 @@ func (p *Project) Status() ProjectStatus {
 	for _, slot := range p.allSlots() {
 		states[slot.language], _ = slot.snapshot()
 	}
-	for _, language := range p.workspace.languages.present(counts) {
+	for _, language := range p.languages.present(counts) {
 		if language.Start == nil {
 			continue
 		}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"sextant/internal/engines"
 	"sextant/internal/fault"
@@ -21,7 +22,7 @@ import (
 // MaxSourceFiles is the size of the largest project that is served.
 const MaxSourceFiles = 500_000
 
-// Options are fixed for the life of a workspace.
+// Options are fixed for the life of a workspace, except the languages.
 type Options struct {
 	Languages []lang.Language
 	Engines   *engines.Manager
@@ -46,7 +47,7 @@ type Config struct {
 // Workspace is the set of projects. It is safe for concurrent use.
 type Workspace struct {
 	options   Options
-	languages languageTable
+	languages atomic.Pointer[languageTable]
 
 	mu       sync.Mutex // Guards the fields below.
 	config   Config     // With canonical paths.
@@ -65,7 +66,9 @@ func New(options Options) *Workspace {
 	if options.OnUntrusted == nil {
 		options.OnUntrusted = func(string) {}
 	}
-	return &Workspace{options: options, languages: newLanguageTable(options.Languages), projects: map[string]*Project{}}
+	w := &Workspace{options: options, projects: map[string]*Project{}}
+	w.languages.Store(new(newLanguageTable(options.Languages)))
+	return w
 }
 
 // Configure sets the added projects and the trusted folders. A project that is no

@@ -8,6 +8,7 @@ import (
 	"sextant/internal/lang/java"
 	"sextant/internal/lang/python"
 	"sextant/internal/lang/rust"
+	"sextant/internal/lang/table"
 	"sextant/internal/lang/typescript"
 )
 
@@ -15,3 +16,6 @@ import (
 func Languages() []lang.Language {
 	return []lang.Language{java.Language(), golang.Language(), python.Language(), typescript.Language(), rust.Language(), cpp.Language()}
 }
+
+// Add returns the language of a server that the user adds.
+func Add(added lang.Added) (lang.Language, error) { return table.Language(added) }

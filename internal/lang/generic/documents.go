@@ -102,6 +102,23 @@ func (e *Engine) Hold(path string, again bool) (version int, release func(), err
 	}, nil
 }
 
+// reopen closes and opens a file that the caller holds, and returns its new version.
+func (e *Engine) reopen(path string) (int, error) {
+	d := &e.documents
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	held := d.open[path]
+	document, err := read(path)
+	if err != nil {
+		return 0, err
+	}
+	if err := errors.Join(e.close(path), e.send(path, document.Text)); err != nil || held == nil {
+		return d.version, err
+	}
+	held.version, d.open[path] = d.version, held
+	return d.version, nil
+}
+
 // Ask sends a request about a file, which is open meanwhile.
 func (e *Engine) Ask(ctx context.Context, path, method string, params lsp.Object, result any) error {
 	_, release, err := e.Hold(path, false)

@@ -110,6 +110,11 @@ func (e *Engine) diagnose(ctx context.Context, paths []string) (Diagnoses, error
 	check := e.awaitPublished
 	if e.server.Pulls || e.Offers("diagnosticProvider") {
 		check = e.pull
+	} else if len(paths) > 0 {
+		// It may have registered for pulls after the handshake.
+		if r, err := e.pull(ctx, paths[0]); err == nil && r.Kind != "" {
+			check = e.pull
+		}
 	}
 	reports, err := each(ctx, paths, check)
 	diagnoses := Diagnoses{Found: map[string][]lsp.Diagnostic{}}
@@ -203,12 +208,23 @@ const publishPatience = 15 * time.Second
 // awaitPublished sends a file again, and waits for the diagnostics of that version.
 func (e *Engine) awaitPublished(ctx context.Context, path string) (report, error) {
 	before, _ := e.published.of(path)
-	version, release, err := e.Hold(path, true)
+	version, release, err := e.Hold(path, before.number > 0 && before.Version == nil)
 	if err != nil {
 		return report{}, err
 	}
 	defer release()
-	return e.awaitVersion(ctx, path, version, before.number)
+	if before.number == 0 {
+		if first, err := e.awaitVersion(ctx, path, version, 0); err != nil || first.doubt != "" {
+			return first, err
+		}
+	} else if before.Version == nil {
+		return e.awaitVersion(ctx, path, version, before.number)
+	}
+	// A server need not publish again for the same text, but must for a file that is opened.
+	if version, err = e.reopen(path); err != nil {
+		return report{}, err
+	}
+	return e.awaitVersion(ctx, path, version, math.MaxInt)
 }
 
 // awaitVersion also accepts, with a doubt, a publication without a version whose number is above after.
