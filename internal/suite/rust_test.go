@@ -4,7 +4,7 @@ import "fmt"
 
 // freshnessTests are those that every language must pass.
 var freshnessTests = []string{
-	"TestScripts", "TestAnErrorInAnUnopenedCallerComesAndGoesWithEachEdit", "TestCallsInNewPackagesCountAtOnce",
+	"TestScripts", "TestTheSupportTableSaysWhatEachLanguageAnswers", "TestAnErrorInAnUnopenedCallerComesAndGoesWithEachEdit", "TestCallsInNewPackagesCountAtOnce",
 	"TestAnEditThatKeepsSizeAndTimeIsSeen", "TestAProjectWithAnAwkwardNameAndLinksIsServedAndLeftAlone",
 }
 
