@@ -41,27 +41,19 @@ func (w *callWalk) callees(ctx context.Context, symbol lang.Symbol) (finding[Cal
 		mentions = mentions[:maxResolved]
 	}
 	w.resolved += len(mentions)
-	meanings := make([][]lang.Symbol, len(mentions))
-	group, lookups := errgroup.WithContext(ctx)
-	group.SetLimit(resolvedAtOnce)
-	for i, mention := range mentions {
-		group.Go(func() (err error) {
-			meanings[i], err = w.engine.SymbolsAt(lookups, symbol.Path, f.document.AtByte(mention.Offset))
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
+	meanings, err := w.resolve(ctx, f, mentions)
+	if err != nil {
 		return finding[Call]{}, err
 	}
 	var calls []Call
 	var unknown []string
 	for i, mention := range mentions {
 		at := f.document.AtByte(mention.Offset)
-		if len(meanings[i]) == 0 && mention.Form == lang.Called && !mention.Doubtful && (w.declared[mention.Name] || w.scope == ScopeLibraries) {
+		if len(meanings[i]) == 0 && mention.Form == lang.Called && !mention.Keyword && !mention.Quoted && (w.declared[mention.Name] || w.scope == ScopeLibraries || f.imports(mention.Name)) {
 			unknown = append(unknown, fmt.Sprintf("%s on line %d", mention.Name, at.Line))
 		}
 		for _, meant := range meanings[i] {
-			if !means(mention, meant) || meant.Path == symbol.Path && meant.At == at {
+			if !means(mention, meant) || meant.Path == symbol.Path && f.declares(mention, meant) {
 				continue
 			}
 			if meant, err = w.constructorOf(ctx, meant); err != nil {
@@ -81,6 +73,27 @@ func (w *callWalk) callees(ctx context.Context, symbol lang.Symbol) (finding[Cal
 	return found(calls, gaps, nil)
 }
 
+// resolve returns what each of the mentions refers to.
+func (w *callWalk) resolve(ctx context.Context, f *callFile, mentions []lang.Mention) ([][]lang.Symbol, error) {
+	positions := make([]text.Position, len(mentions))
+	for i, mention := range mentions {
+		positions[i] = f.document.AtByte(mention.Offset)
+	}
+	if batcher, batches := w.engine.(lang.BatchResolver); batches {
+		return batcher.SymbolsAtEach(ctx, f.path, positions)
+	}
+	meanings := make([][]lang.Symbol, len(mentions))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(resolvedAtOnce)
+	for i, at := range positions {
+		group.Go(func() (err error) {
+			meanings[i], err = w.engine.SymbolsAt(ctx, f.path, at)
+			return err
+		})
+	}
+	return meanings, group.Wait()
+}
+
 // mentions returns the names in a declaration that could be those of callees.
 func (w *callWalk) mentions(ctx context.Context, f *callFile, symbol lang.Symbol) ([]lang.Mention, error) {
 	if w.declared == nil {
@@ -88,20 +101,47 @@ func (w *callWalk) mentions(ctx context.Context, f *callFile, symbol lang.Symbol
 		if err != nil {
 			return nil, err
 		}
-		w.declared = map[string]bool{}
-		for _, name := range names {
-			w.declared[strings.TrimPrefix(name, "#")] = true
+		declarations, _, err := w.engine.Declarations(ctx, names, false)
+		if err != nil {
+			return nil, err
+		}
+		w.declared, w.functions = map[string]bool{}, map[string]bool{}
+		for _, declaration := range declarations {
+			name := strings.TrimPrefix(declaration.Name, "#")
+			w.declared[name] = true
+			w.functions[name] = w.functions[name] || declaration.Kind.IsCallable() && declaration.Kind != lang.Constructor
 		}
 	}
 	mentions := f.code.Mentions(f.document.ByteOffset(symbol.At), f.document.ByteOffset(symbol.Extent.End))
 	return slices.DeleteFunc(mentions, func(mention lang.Mention) bool {
-		if f.document.AtByte(mention.Offset) == symbol.At {
+		if f.declares(mention, symbol) {
 			return true
 		}
 		// A function can be passed on by its bare name, but most such names are variables.
-		return mention.Form < lang.Instantiated && f.code.Imports(mention.Offset) ||
-			mention.Form == lang.Mentioned && !w.declared[mention.Name] && w.scope != ScopeLibraries
+		qualifies := strings.HasPrefix(f.document.Text[mention.Offset+len(mention.Name):], ".")
+		if mention.Form == lang.Mentioned && !w.functions[mention.Name] && (qualifies || w.scope != ScopeLibraries && (w.declared[mention.Name] || !f.imports(mention.Name))) {
+			return true
+		}
+		return mention.Form < lang.Instantiated && f.code.Imports(mention.Offset)
 	}), nil
+}
+
+// declares reports whether a mention is the name in the declaration of a symbol of the file.
+func (f *callFile) declares(mention lang.Mention, symbol lang.Symbol) bool {
+	start := f.document.ByteOffset(symbol.At)
+	return mention.Offset == start || mention.Offset == start+1 && f.document.Text[start] == '#'
+}
+
+// imports reports whether an import gives the file a name, which may be declared under another.
+func (f *callFile) imports(name string) bool {
+	imported, known := f.imported[name]
+	if !known {
+		const tried = 5 // An import comes before the uses, and few comments come before it.
+		offsets := text.WordOffsets(f.document.Text, name)
+		imported = slices.ContainsFunc(offsets[:min(len(offsets), tried)], f.code.Imports)
+		f.imported[name] = imported
+	}
+	return imported
 }
 
 // means reports whether a mention calls what the engine resolved it to.
@@ -111,27 +151,42 @@ func means(mention lang.Mention, meant lang.Symbol) bool {
 	}
 	// Some engines lead from a keyword to the function around it.
 	constructs := mention.Form == lang.Called && (mention.Name == "this" || mention.Name == "super")
-	return isCall(meant, mention.Form) && (!mention.Doubtful || constructs || meant.Name == mention.Name)
+	return isCall(meant, mention.Form) && (!mention.Keyword || constructs || meant.Name == mention.Name)
 }
 
-// constructorOf returns the constructor of a class of the project that declares just one, or else the symbol.
-func (w *callWalk) constructorOf(ctx context.Context, symbol lang.Symbol) (lang.Symbol, error) {
-	if !symbol.Kind.IsType() || symbol.Library || symbol.Kind == lang.Enum {
-		return symbol, nil
+// constructorOf returns the constructor that a class of the project declares or
+// inherits, if there is just one. Anything else is returned as it is.
+func (w *callWalk) constructorOf(ctx context.Context, class lang.Symbol) (lang.Symbol, error) {
+	if class.Kind != lang.Class || class.Library {
+		return class, nil
 	}
-	f, err := w.file(ctx, symbol.Path)
+	constructors, err := w.constructorsIn(ctx, class)
+	if len(constructors) == 0 && err == nil {
+		var above []lang.Relative
+		if above, _, err = w.engine.Hierarchy(ctx, class, lang.Supertypes); fault.Is(err, fault.Unsupported) {
+			return class, nil
+		}
+		for i := 0; i < len(above) && len(constructors) == 0 && err == nil; i++ {
+			if !above[i].Symbol.Library {
+				constructors, err = w.constructorsIn(ctx, above[i].Symbol)
+			}
+		}
+	}
+	// Declarations with one name are signatures of the last, which has the body.
+	if len(constructors) == 0 || slices.ContainsFunc(constructors, func(other lang.Symbol) bool { return other.ID != constructors[0].ID }) {
+		return class, err
+	}
+	return constructors[len(constructors)-1], err
+}
+
+func (w *callWalk) constructorsIn(ctx context.Context, class lang.Symbol) ([]lang.Symbol, error) {
+	f, err := w.file(ctx, class.Path)
 	if err != nil {
-		return symbol, err
+		return nil, err
 	}
-	constructor := symbol
-	for _, member := range f.outline.items {
-		if member.Kind != lang.Constructor || member.Depth != symbol.Depth+1 || !symbol.Extent.Contains(member.At) {
-			continue
-		}
-		if constructor.Kind == lang.Constructor && constructor.ID != member.ID {
-			return symbol, nil
-		}
-		constructor = member
-	}
-	return constructor, nil
+	// Only an outline knows how deep the class lies.
+	at := slices.IndexFunc(f.outline.items, func(declared lang.Symbol) bool { return declared.At == class.At })
+	return slices.DeleteFunc(slices.Clone(f.outline.items), func(member lang.Symbol) bool {
+		return at < 0 || !member.Constructs() || member.Depth != f.outline.items[at].Depth+1 || !f.outline.items[at].Extent.Contains(member.At)
+	}), nil
 }

@@ -103,18 +103,21 @@ type callWalk struct {
 	language    *lang.Language
 	root, scope string
 	files       map[string]*callFile
-	// declared holds the names that the project declares. It is filled when callees are first sought.
-	declared map[string]bool
+	// declared holds the names that the project declares, and functions those of its
+	// functions. They are filled when callees are first sought.
+	declared, functions map[string]bool
 	// resolved counts the names that were looked up.
 	resolved int
 }
 
 // A callFile is what a search has read of a file.
 type callFile struct {
+	path string
 	// document and code are nil for a library file with no text.
 	document *text.Document
 	code     *lang.Code
 	outline  finding[lang.Symbol]
+	imported map[string]bool
 }
 
 func (w *callWalk) file(ctx context.Context, path string) (*callFile, error) {
@@ -125,7 +128,7 @@ func (w *callWalk) file(ctx context.Context, path string) (*callFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &callFile{document: source.Document}
+	f := &callFile{path: path, document: source.Document, imported: map[string]bool{}}
 	if f.document != nil {
 		f.code = lang.NewCode(f.document.Text, w.language.Lexis)
 		if f.outline, err = found(w.engine.Outline(ctx, path)); err != nil {

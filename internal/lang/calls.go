@@ -1,10 +1,13 @@
 package lang
 
 import (
+	"context"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"sextant/internal/text"
 )
 
 // Form is how a name is written, as far as that tells whether it is called. The
@@ -29,30 +32,44 @@ type Mention struct {
 	// Offset counts bytes.
 	Offset int
 	Form   Form
-	// Doubtful is set for what need not be a name at all: a keyword of some
-	// language, or a word between braces in a string.
-	Doubtful bool
+	// Keyword is set for a keyword of some language, and Quoted for a word in a string
+	// that may interpolate. Neither need be a name at all.
+	Keyword, Quoted bool
 }
 
 // Code is a source, made ready for questions about how its names are written.
 type Code struct {
-	// masked is quoting with the text that strings hold between braces.
+	// masked is as Lexis.Mask gives it.
 	masked string
-	// quoting is as Lexis.Mask gives it.
-	quoting string
+	// open is masked, but with the text of the strings that hold a brace. A lexis does not
+	// see how interpolations nest, so any part of such a string may be code.
+	open string
 }
 
 // NewCode reads a source.
 func NewCode(source string, lexis *Lexis) *Code {
-	quoting := lexis.Mask(source)
-	masked := []byte(quoting)
+	masked := lexis.Mask(source)
+	open := []byte(masked)
 	for _, span := range lexis.Spans(source) {
-		literal := source[span.Start:span.End]
-		if from, to := strings.IndexByte(literal, '{'), strings.LastIndexByte(literal, '}'); !span.Comment && 0 <= from && from < to {
-			copy(masked[span.Start+from:], literal[from:to+1])
+		if literal := source[span.Start:span.End]; !span.Comment && strings.ContainsAny(literal, "{}") {
+			copy(open[span.Start:], literal)
 		}
 	}
-	return &Code{masked: string(masked), quoting: quoting}
+	return &Code{masked: masked, open: string(open)}
+}
+
+// BatchResolver is an Engine that resolves many names together much faster than one by one.
+type BatchResolver interface {
+	// SymbolsAtEach is SymbolsAt for each of the positions.
+	SymbolsAtEach(ctx context.Context, path string, positions []text.Position) ([][]Symbol, error)
+}
+
+// constructorNames are what languages call a constructor that their servers list as a method.
+var constructorNames = []string{"__init__", "constructor", "__construct"}
+
+// Constructs reports whether a symbol is what runs when its class is called.
+func (s Symbol) Constructs() bool {
+	return s.Kind == Constructor || s.Kind.IsCallable() && slices.Contains(constructorNames, s.Name)
 }
 
 var (
@@ -60,7 +77,7 @@ var (
 	arguments            = regexp.MustCompile(`^(?:[ \t]*(?:\?\.|!)?|\s*\n\s*\?\.)\(`)
 	constructorReference = regexp.MustCompile(`^::new\s*[^\s(\w]`)
 	// importStart matches a statement that only makes names known, here or to other files.
-	importStart = regexp.MustCompile(`^\s*(?:(?:import|using|(?:pub(?:\(\w+\))?\s+)?use)\s+[^\s=:(]|from\s+\S+\s+import\b|export\s+(?:type\s+)?\{)`)
+	importStart = regexp.MustCompile(`^\s*(?:(?:import|using|(?:pub(?:\(\w+\))?\s+)?use)\s+(?:[^\s=:(]|$)|from\s+\S+\s+import\b|export\s+(?:type\s+)?\{)`)
 	required    = regexp.MustCompile(`^[\w$\s,:]*\}?\s*=\s*(?:require|await\s+import)\(`)
 	exported    = regexp.MustCompile(`^\s*(?:export\s+default|(?:module\.)?exports(?:\.[\w$]+)?\s*=)\s*(?:\{[\w$\s,:]*)?$`)
 )
@@ -74,21 +91,21 @@ var keywords = strings.Fields(`and as assert async await case catch const conste
 // Mentions returns the names from one byte offset up to another, leaving out comments and plain strings.
 func (c *Code) Mentions(from, to int) []Mention {
 	var mentions []Mention
-	for _, span := range namePattern.FindAllStringIndex(c.masked[from:max(from, to)], -1) {
-		offset, name := from+span[0], c.masked[from+span[0]:from+span[1]]
-		if unicode.IsDigit(rune(name[0])) || name == "$" && strings.HasPrefix(c.masked[offset:], "${") {
+	for _, span := range namePattern.FindAllStringIndex(c.open[from:max(from, to)], -1) {
+		offset, name := from+span[0], c.open[from+span[0]:from+span[1]]
+		if unicode.IsDigit(rune(name[0])) || name == "$" && strings.HasPrefix(c.open[offset:], "${") {
 			continue
 		}
-		before := strings.TrimRightFunc(c.masked[:offset], unicode.IsSpace)
-		doubtful := c.quoting[offset] == '"' || slices.Contains(keywords, name) && !strings.HasSuffix(before, ".") && !strings.HasSuffix(before, "::")
-		mentions = append(mentions, Mention{Name: name, Offset: offset, Form: c.FormAt(offset), Doubtful: doubtful})
+		before := strings.TrimRightFunc(c.open[:offset], unicode.IsSpace)
+		keyword := slices.Contains(keywords, name) && !strings.HasSuffix(before, ".") && !strings.HasSuffix(before, "::")
+		mentions = append(mentions, Mention{Name: name, Offset: offset, Form: c.FormAt(offset), Keyword: keyword, Quoted: c.masked[offset] == '"'})
 	}
 	return mentions
 }
 
 // FormAt returns how the name that starts at a byte offset is written.
 func (c *Code) FormAt(offset int) Form {
-	rest := strings.TrimPrefix(c.masked[offset:], "#")
+	rest := strings.TrimPrefix(c.open[offset:], "#")
 	if span := namePattern.FindStringIndex(rest); span != nil && span[0] == 0 {
 		rest = rest[span[1]:]
 	}
@@ -97,7 +114,7 @@ func (c *Code) FormAt(offset int) Form {
 		return Called
 	case arguments.MatchString(afterTypeArguments(rest)):
 		return Instantiated
-	case strings.HasSuffix(strings.TrimRight(c.masked[:offset], " "), "::") || constructorReference.MatchString(rest):
+	case strings.HasSuffix(strings.TrimRight(c.open[:offset], " "), "::") || constructorReference.MatchString(rest):
 		return Selected
 	default:
 		return Mentioned
@@ -130,7 +147,7 @@ func (c *Code) Imports(offset int) bool {
 	before := c.masked[:offset]
 	// The list of names may span lines within its brackets.
 	start := len(before)
-	if open := strings.LastIndexAny(before, "([{}]);"); open >= 0 && strings.Contains("([{", before[open:open+1]) {
+	if open := strings.LastIndexAny(before, "([{}]);"); open >= 0 && strings.IndexByte("([{", before[open]) >= 0 {
 		start = open
 	}
 	line := func(end int) string { return before[strings.LastIndexAny(before[:end], "\n;")+1:] }

@@ -179,7 +179,11 @@ func isRefusal(err error) bool {
 }
 
 func (e *engine) SymbolsAt(ctx context.Context, path string, position text.Position) ([]lang.Symbol, error) {
-	r := e.newReader()
+	return e.newReader().symbolsAt(ctx, path, position)
+}
+
+func (r *reader) symbolsAt(ctx context.Context, path string, position text.Position) ([]lang.Symbol, error) {
+	e := r.engine
 	parsed, err := r.syntax(path)
 	if err != nil {
 		return nil, err

@@ -1,0 +1,164 @@
+package golang
+
+import (
+	"context"
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"path/filepath"
+	"slices"
+
+	"sextant/internal/lang"
+	"sextant/internal/lsp"
+	"sextant/internal/text"
+)
+
+// A batch resolves many names of one file. gopls checks the whole package for each
+// request, so the batch asks as seldom as it can: once for all the calls in a
+// function, never for a local or predeclared name, and once for names that must mean the same.
+type batch struct {
+	*reader
+	file *syntax
+	// scopes is what the file alone tells of its names.
+	scopes *types.Info
+	// callees gives the declaration of each name that is called in the functions asked about.
+	callees map[text.Position]lsp.Location
+	asked   map[ast.Node]bool
+	known   map[string][]lang.Symbol
+}
+
+func (e *engine) SymbolsAtEach(ctx context.Context, path string, positions []text.Position) ([][]lang.Symbol, error) {
+	r := e.newReader()
+	parsed, err := r.syntax(path)
+	if err != nil {
+		return nil, err
+	}
+	b := &batch{reader: r, file: parsed, scopes: parsed.scopes(), callees: map[text.Position]lsp.Location{}, asked: map[ast.Node]bool{}, known: map[string][]lang.Symbol{}}
+	symbols := make([][]lang.Symbol, len(positions))
+	for i, position := range positions {
+		if symbols[i], err = b.at(ctx, position); err != nil {
+			return nil, err
+		}
+	}
+	return symbols, nil
+}
+
+// scopes checks the file by itself. That binds the local names, and fails for most others.
+func (s *syntax) scopes() *types.Info {
+	files := token.NewFileSet()
+	files.AddFile(s.path, int(s.base), len(s.document.Text))
+	info := &types.Info{Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{}}
+	config := types.Config{Error: func(error) {}}
+	_, _ = config.Check("", files, []*ast.File{s.tree}, info)
+	return info
+}
+
+func (b *batch) at(ctx context.Context, position text.Position) ([]lang.Symbol, error) {
+	if b.engine.unanswerable(b.file.path) != "" || b.file.broken {
+		return b.symbolsAt(ctx, b.file.path, position)
+	}
+	nodes := b.file.around(position)
+	innermost := slices.IndexFunc(nodes, func(node ast.Node) bool {
+		_, isName := node.(*ast.Ident)
+		return isName
+	})
+	if innermost < 0 {
+		return nil, nil // It is a keyword, or in a string.
+	}
+	name, _ := nodes[innermost].(*ast.Ident)
+	var expression ast.Expr = name
+	switch parent := nodes[innermost+1].(type) {
+	case *ast.SelectorExpr:
+		if parent.Sel == name {
+			expression = parent
+		}
+	case *ast.KeyValueExpr:
+		if parent.Key == name {
+			expression = nil // Only the type of the literal says whether this is a field.
+		}
+	}
+	if variable, ok := b.scopes.ObjectOf(name).(*types.Var); ok && expression == name && variable.Kind() != types.PackageVar && !variable.IsField() {
+		local := b.file.local(b.file.position(variable.Pos()))
+		local.Library = b.engine.layout.isLibrary(b.file.path)
+		return []lang.Symbol{local}, nil
+	}
+	if object := b.scopes.Uses[name]; object != nil && object.Parent() == types.Universe && expression == name && !b.hides(name.Name) {
+		if builtin, err := b.builtin(ctx, name.Name); len(builtin) > 0 || err != nil {
+			return builtin, err
+		}
+	}
+	if err := b.askForCalls(ctx, nodes); err != nil {
+		return nil, err
+	}
+	if location, called := b.callees[position]; called {
+		if symbol, err := b.symbol(location); err == nil && symbol.Name == name.Name {
+			return []lang.Symbol{symbol}, nil
+		}
+	}
+	key := b.keyOf(expression)
+	if symbols, known := b.known[key]; known && key != "" {
+		return symbols, nil
+	}
+	symbols, err := b.symbolsAt(ctx, b.file.path, position)
+	b.known[key] = symbols
+	return symbols, err
+}
+
+// hides reports whether the package may have a declaration of its own under a predeclared name.
+func (b *batch) hides(name string) bool {
+	ix := b.engine.index.Load()
+	return ix.files[b.file.path] == nil || slices.ContainsFunc(ix.sorted, func(f *file) bool {
+		return filepath.Dir(f.path) == filepath.Dir(b.file.path) &&
+			slices.ContainsFunc(f.declarations, func(declaration lang.Symbol) bool { return declaration.Handle == name })
+	})
+}
+
+func (b *batch) builtin(ctx context.Context, name string) (symbols []lang.Symbol, err error) {
+	id := "builtin." + name
+	if b.known[id] == nil {
+		symbols, err = b.engine.LibrarySymbols(ctx, lang.ParseName(id), true)
+		b.known[id] = slices.DeleteFunc(symbols, func(symbol lang.Symbol) bool { return symbol.ID != id })
+	}
+	return b.known[id], err
+}
+
+// keyOf is equal for names and selectors that must mean the same, and empty if that cannot be told.
+func (b *batch) keyOf(expression ast.Expr) string {
+	switch expression := expression.(type) {
+	case *ast.Ident:
+		if object := b.scopes.ObjectOf(expression); object != nil {
+			return fmt.Sprintf("%p", object)
+		}
+	case *ast.SelectorExpr:
+		if owner := b.keyOf(expression.X); owner != "" {
+			return owner + "." + expression.Sel.Name
+		}
+	}
+	return ""
+}
+
+// askForCalls learns what the function among the nodes calls.
+func (b *batch) askForCalls(ctx context.Context, nodes []ast.Node) error {
+	function, ok := nodes[len(nodes)-2].(*ast.FuncDecl)
+	if !ok || b.asked[function] {
+		return nil
+	}
+	b.asked[function] = true
+	name := at(b.file.path, b.file.document, b.file.position(function.Name.Pos()))
+	span := lsp.Range{Start: name.Position, End: name.Position}
+	var calls []struct {
+		To         lsp.Location // An item has a location's fields.
+		FromRanges []lsp.Range
+	}
+	item := lsp.Object{"name": function.Name.Name, "uri": name.TextDocument.URI, "range": span, "selectionRange": span}
+	if err := b.engine.Call(ctx, "callHierarchy/outgoingCalls", lsp.Object{"item": item}, &calls); err != nil && !isRefusal(err) {
+		return err
+	}
+	for _, call := range calls {
+		for _, from := range call.FromRanges {
+			b.callees[b.file.document.FromProtocol(from.Start.Line, from.Start.Character, text.UTF16)] = call.To
+		}
+	}
+	return nil
+}
