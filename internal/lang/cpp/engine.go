@@ -55,7 +55,7 @@ func start(ctx context.Context, language lang.Language, launch lang.Launch) (lan
 			return "a C or C++ file is checked only in part after an include that is not found; build the project, and bring " + databaseName + " up to date"
 		},
 		Identify: identify, Unlisted: macros, Define: define, Overrides: overrides,
-		Keywords: []string{"public", "protected", "private", "virtual", "final"},
+		Keywords: []string{"public", "protected", "private", "virtual", "final", "struct", "class", "union"}, PlainEnums: true,
 	}
 	started, err := server.Entry().Start(ctx, launch)
 	if err != nil {

@@ -128,14 +128,15 @@ func kindOf(d *generic.Declaration) lang.Kind {
 	}
 }
 
-// parameters returns the last list in parentheses of a function's type, without spaces
+// parameters returns the list in parentheses of a function's type, without spaces
 // around signs. One that holds another list is left out, as no name can spell it.
 func parameters(detail string) string {
 	if strings.Count(detail, "(") != 1 {
 		return ""
 	}
-	list, _, _ := strings.Cut(detail[strings.Index(detail, "("):], ")")
-	return strings.NewReplacer(" &", "&", " *", "*", ", ", ",", "(void)", "()").Replace(list + ")")
+	_, list, _ := strings.Cut(detail, "(")
+	list, _, _ = strings.Cut(list, ")")
+	return strings.NewReplacer(" &", "&", " *", "*", ", ", ",", "(void)", "()").Replace("(" + list + ")")
 }
 
 // SymbolsAt also returns the declarations that the file does not see, such as the one with the body.

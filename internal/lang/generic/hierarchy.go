@@ -33,7 +33,7 @@ const maxAliases = 4
 func (r *reader) heritage(ctx context.Context, symbol lang.Symbol) (heritage, error) {
 	h, server := heritage{heir: symbol}, r.engine.server
 	s, err := r.source(symbol.Path)
-	if err != nil || symbol.Kind == lang.Type {
+	if err != nil || symbol.Kind == lang.Type || symbol.Kind == lang.Enum && server.PlainEnums {
 		return h, err
 	}
 	start := s.ByteOffset(symbol.At) + len(symbol.Name)

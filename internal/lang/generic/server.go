@@ -79,6 +79,8 @@ type Server struct {
 	// Keywords are the other words that can stand there.
 	BaseDepth int
 	Keywords  []string
+	// PlainEnums is set where an enum has no supertypes, whatever its header says.
+	PlainEnums bool
 	// Structural is the name of a supertype that makes a type match without being inherited.
 	Structural string
 }

@@ -19,10 +19,11 @@ import (
 
 // module returns the path of the module that a file is by its place.
 func (e *engine) module(root, path string) string {
-	dir, name := filepath.Dir(path), ""
-	for name = e.crateIn(dir); name == "" && dir != root && dir != filepath.Dir(dir); name = e.crateIn(dir) {
+	dir := filepath.Dir(path)
+	for e.crateIn(dir) == "" && dir != root && dir != filepath.Dir(dir) {
 		dir = filepath.Dir(dir)
 	}
+	name := e.crateIn(dir)
 	relative := strings.TrimSuffix(strings.TrimSuffix(filepath.ToSlash(text.Relative(dir, path)), ".rs"), "/mod")
 	if relative == "src/lib" || relative == "src/main" && !exists(filepath.Join(dir, "src", "lib.rs")) {
 		relative = ""
