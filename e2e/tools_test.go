@@ -17,7 +17,7 @@ func (a *agent) notifications() (await func(method string)) {
 	request.Header.Set("Authorization", "Bearer "+a.token)
 	request.Header.Set("Accept", "text/event-stream")
 	request.Header.Set("Mcp-Session-Id", a.session)
-	response, err := (&http.Client{Timeout: patience}).Do(request) //nolint:bodyclose // The cleanup closes it.
+	response, err := (&http.Client{Timeout: patience}).Do(request)
 	if err != nil {
 		a.t.Fatal(err)
 	}

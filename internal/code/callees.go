@@ -56,15 +56,22 @@ func (w *callWalk) callees(ctx context.Context, symbol lang.Symbol) (finding[Cal
 			if !means(mention, meant) || meant.Path == symbol.Path && f.declares(mention, meant) {
 				continue
 			}
-			if meant, err = w.constructorOf(ctx, meant); err != nil {
+			constructor, err := w.constructorOf(ctx, meant)
+			if err != nil {
 				return finding[Call]{}, err
 			}
-			// What is declared inside has been read with the rest.
-			inside := meant.Path == symbol.Path && symbol.Extent.Contains(meant.At)
-			calls = append(calls, Call{
-				Symbol: meant, Path: symbol.Path, At: at, Text: f.document.Excerpt(at), Indirect: mention.Form < lang.Instantiated,
-				library: meant.Library, test: meant.Test, leaf: inside || meant.Kind.IsType() || meant.ID == "" && !meant.Kind.IsCallable(),
-			})
+			callees := []lang.Symbol{constructor}
+			if constructor.Kind != meant.Kind && (constructor.Path != meant.Path || !meant.Extent.Contains(constructor.At)) {
+				callees = []lang.Symbol{meant, constructor} // An inherited one does not say which class is made.
+			}
+			for _, callee := range callees {
+				// What is declared inside has been read with the rest.
+				inside := callee.Path == symbol.Path && symbol.Extent.Contains(callee.At)
+				calls = append(calls, Call{
+					Symbol: callee, Path: symbol.Path, At: at, Text: f.document.Excerpt(at), Indirect: mention.Form < lang.Instantiated,
+					library: callee.Library, test: callee.Test, leaf: inside || callee.Kind.IsType() || callee.ID == "" && !callee.Kind.IsCallable(),
+				})
+			}
 		}
 	}
 	if unknown != nil {

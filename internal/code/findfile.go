@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/unicode/norm"
 
 	"sextant/internal/fault"
 	"sextant/internal/text"
@@ -22,7 +23,7 @@ type Files struct {
 
 // FindFiles returns the files whose name or path fits a query, the closest first.
 func FindFiles(ctx context.Context, project *workspace.Project, query string, filter FileFilter) (answer Files, err error) {
-	wanted := strings.ToLower(project.Pattern(strings.TrimSpace(query)))
+	wanted := foldName(project.Pattern(strings.TrimSpace(query)))
 	isGlob := strings.ContainsAny(wanted, "*?[{") && doublestar.ValidatePattern(wanted)
 	if !isGlob {
 		wanted = strings.ReplaceAll(wanted, `\`, "/")
@@ -33,7 +34,7 @@ func FindFiles(ctx context.Context, project *workspace.Project, query string, fi
 	files, err := listFiles(ctx, project, filter, &answer.FileCoverage)
 	grades := map[string]int{}
 	for _, f := range files {
-		relative := strings.ToLower(filepath.ToSlash(text.Relative(project.Root, f.path)))
+		relative := foldName(filepath.ToSlash(text.Relative(project.Root, f.path)))
 		if grade, fits := gradeFile(relative, wanted, isGlob); fits {
 			grades[f.path], answer.Paths = grade, append(answer.Paths, f.path)
 		}
@@ -41,6 +42,9 @@ func FindFiles(ctx context.Context, project *workspace.Project, query string, fi
 	slices.SortStableFunc(answer.Paths, func(a, b string) int { return grades[a] - grades[b] })
 	return answer, err
 }
+
+// foldName hides the case of a name, and how its accents are stored, in which file systems differ.
+func foldName(name string) string { return norm.NFC.String(strings.ToLower(name)) }
 
 // gradeFile says how far a path is from what is wanted. Brackets may be meant as they stand, as in [id].tsx.
 func gradeFile(relative, wanted string, isGlob bool) (grade int, fits bool) {

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/text/unicode/norm"
+
 	"sextant/internal/fault"
 	"sextant/internal/lang"
 	"sextant/internal/text"
@@ -137,7 +139,7 @@ func newTextMatcher(project *workspace.Project, search TextSearch) (*textMatcher
 	m := &textMatcher{TextSearch: search, project: project}
 	expression, flags := search.Query, "(?m)"
 	if !search.Regex {
-		expression = regexp.QuoteMeta(strings.ReplaceAll(expression, "\r\n", "\n"))
+		expression = literalPattern(strings.ReplaceAll(expression, "\r\n", "\n"))
 	}
 	if !search.CaseSensitive {
 		flags = "(?mi)"
@@ -152,6 +154,22 @@ func newTextMatcher(project *workspace.Project, search TextSearch) (*textMatcher
 			WithHint("The syntax is RE2's, with no look-around or back-references. Leave `regex` out to search for the text as it is.")
 	}
 	return m, nil
+}
+
+// literalPattern matches a text whether its accents are part of their letters or follow them.
+func literalPattern(literal string) string {
+	var pattern strings.Builder
+	for _, r := range norm.NFC.String(literal) {
+		if composed, apart := string(r), norm.NFD.String(string(r)); composed != apart {
+			pattern.WriteString("(?:" + composed + "|" + regexp.QuoteMeta(apart) + ")")
+		} else {
+			pattern.WriteString(regexp.QuoteMeta(composed))
+		}
+	}
+	if !norm.NFC.IsNormalString(literal) {
+		return pattern.String() + "|" + regexp.QuoteMeta(literal)
+	}
+	return pattern.String()
 }
 
 // A textScan is what one file gave. At most one field is set.
