@@ -3,7 +3,10 @@ package suite
 import "fmt"
 
 var cppSubject = &subject{
-	name: "cpp", only: append([]string{"TestRandomBatchesOfEditsGiveTheRightAnswers", "TestAnswersAfterABranchSwitchEqualThoseOfAColdStart"}, freshnessTests...),
+	name: "cpp", only: append([]string{
+		"TestRandomBatchesOfEditsGiveTheRightAnswers", "TestAnswersAfterABranchSwitchEqualThoseOfAColdStart", "TestEditsWhileTheEngineIsStoppedAreSeen",
+		"TestAnEngineKilledDuringACallFailsItAndServesTheNext", "TestLinksThatLeadOutOfTheProjectAreGapsAndAreNotRead",
+	}, freshnessTests...),
 	symbol: "store::lookup", declaration: "include/store.h", uses: 3,
 	sound: "const char *key", broken: "const long *key", caller: "app/main.cpp",
 	newCaller: func(n int) (string, string) {
