@@ -8,7 +8,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -64,9 +63,6 @@ type treeWalk struct {
 	coverage       *FileCoverage
 	files          []treeFile
 }
-
-// testLike matches the paths that are tests by the custom of some language.
-var testLike = regexp.MustCompile(`(?i:(^|/)(tests?|testdata|__tests__|specs?|e2e)/|(^|/)(test_[^/]*|conftest|tests?)\.\w+$|[._-](test|spec)s?(-d)?\.\w+$)|[a-z](Test|Spec)s?\.\w+$`)
 
 // listFiles returns the files that a filter keeps: production code, then tests, then dependencies.
 func listFiles(ctx context.Context, project *workspace.Project, filter FileFilter, coverage *FileCoverage) ([]treeFile, error) {
@@ -130,7 +126,7 @@ func (w *treeWalk) visit(ctx context.Context, dir string, rules ignores, library
 }
 
 func (w *treeWalk) note(file string, kind fs.FileMode, ignored, library bool) {
-	test, link := testLike.MatchString(text.Relative(w.project.Root, file)), kind == fs.ModeSymlink
+	test, link := lang.LooksLikeTest(text.Relative(w.project.Root, file)), kind == fs.ModeSymlink
 	switch {
 	case link && !isFile(text.Canonical(file)) && w.sieve.reaches(file) && !ignored:
 		w.coverage.skip(skippedLink, file) // It may stand for a folder that the filter names.

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"sextant/internal/text"
 )
 
 // Name is a qualified name, or a tail of one, taken apart.
@@ -109,4 +111,16 @@ func endsWith(full, tail []string) bool {
 // sameType lets either side leave out the package.
 func sameType(a, b string) bool {
 	return a == b || strings.HasSuffix(a, "."+b) || strings.HasSuffix(b, "."+a)
+}
+
+// WordsOf returns the words of a source. Of one with a dollar sign it also holds the
+// last segment, which is what a search by name asks for.
+func WordsOf(source string) text.WordSet {
+	words := text.Words(source)
+	for _, word := range words {
+		if strings.Contains(word, "$") {
+			words = append(words, ParseName(word).Last())
+		}
+	}
+	return text.NewWordSet(words)
 }

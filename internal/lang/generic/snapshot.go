@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -32,13 +31,7 @@ func scan(path string) (*file, *text.Document) {
 	if err != nil {
 		return &file{path: path, flaw: fault.From(err).Message}, nil
 	}
-	words := text.Words(document.Text)
-	for _, word := range words {
-		if strings.Contains(word, "$") {
-			words = append(words, lang.ParseName(word).Last()) // It is what a search by name asks for.
-		}
-	}
-	return &file{path: path, words: text.NewWordSet(words)}, document
+	return &file{path: path, words: lang.WordsOf(document.Text)}, document
 }
 
 // A snapshot is the project's sources at one moment, with what the server has
@@ -111,10 +104,8 @@ func (e *Engine) Sources() []string {
 	return paths
 }
 
-var testPath = regexp.MustCompile(`(?i:(^|/)(tests?|testing|__tests__|specs?|e2e)/|(^|/)(test_[^/]*|conftest|tests?)\.\w+$|[._-](test|spec)s?(-d)?\.\w+$)|[a-z](Test|Spec)s?\.\w+$`)
-
 func (e *Engine) isTest(path string) bool {
-	return text.Within(e.Launch.Root, path) && testPath.MatchString(text.Relative(e.Launch.Root, path))
+	return text.Within(e.Launch.Root, path) && lang.LooksLikeTest(text.Relative(e.Launch.Root, path))
 }
 
 // inFlight is how many requests a server is given at once.

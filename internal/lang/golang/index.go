@@ -32,8 +32,8 @@ type file struct {
 	module       *module
 	declarations []lang.Symbol
 	imports      []string
-	// words are the sorted hashes of its identifiers.
-	words []uint32
+	// words are its identifiers.
+	words text.WordSet
 	// links are the last names of the links in its comments.
 	links []word
 	// embeds are the patterns of its go:embed lines.
@@ -52,12 +52,7 @@ type word struct {
 	at   text.Position
 }
 
-func hashWord(name string) uint32 { return uint32(maphash.String(seed, name)) }
-
-func (f *file) mentions(name string) bool {
-	_, found := slices.BinarySearch(f.words, hashWord(name))
-	return found || f.words == nil
-}
+func (f *file) mentions(name string) bool { return f.words.Has(name) }
 
 // An index is the project's files at one moment. It never changes.
 type index struct {
@@ -127,24 +122,21 @@ func (e *engine) scan(path string) *file {
 			f.imports = append(f.imports, imported)
 		}
 	}
-	f.words = []uint32{}
+	var words []string
 	if parsed.document.UTF16 {
 		f.flaw = "the file is in UTF-16, and Go reads only UTF-8"
 	}
 	if parsed.broken {
 		// The parser skips what it cannot make sense of.
 		f.flaw = lang.SyntaxErrors
-		for _, name := range text.Words(parsed.document.Text) {
-			f.words = append(f.words, hashWord(name))
-		}
+		words = text.Words(parsed.document.Text)
 	}
 	for node := range ast.Preorder(parsed.tree) {
 		if name, ok := node.(*ast.Ident); ok {
-			f.words = append(f.words, hashWord(name.Name))
+			words = append(words, name.Name)
 		}
 	}
-	slices.Sort(f.words)
-	f.words = slices.Clone(slices.Compact(f.words))
+	f.words = text.NewWordSet(words)
 	f.scanComments(parsed)
 	e.classify(f, []byte(parsed.document.Text))
 	return f

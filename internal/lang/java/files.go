@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
-	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -26,20 +25,15 @@ var seed = maphash.MakeSeed()
 type file struct {
 	path        string
 	packageName string
-	// words are the sorted hashes of its words, or nil if they are not known.
-	words      []uint32
+	// words are nil if they are not known.
+	words      text.WordSet
 	usesLombok bool
 	// flaw says why the file could not be read.
 	flaw    string
 	outline atomic.Pointer[outline]
 }
 
-func hashWord(word string) uint32 { return uint32(maphash.String(seed, word)) }
-
-func (f *file) mentions(name string) bool {
-	_, found := slices.BinarySearch(f.words, hashWord(name))
-	return found || f.words == nil
-}
+func (f *file) mentions(name string) bool { return f.words.Has(name) }
 
 // key is where the file belongs below a source folder. javac does not mind a file
 // in another folder than its package's, but Eclipse's compiler does. Nor does it
@@ -72,14 +66,7 @@ func scan(path string) *file {
 	if strings.Contains(document.Text, `\u00`) && unknownWord.MatchString(document.Text) {
 		return f
 	}
-	words := []uint32{}
-	for _, word := range text.Words(document.Text) {
-		if words = append(words, hashWord(word)); strings.Contains(word, "$") {
-			words = append(words, hashWord(lang.ParseName(word).Last())) // It is what a search by name asks for.
-		}
-	}
-	slices.Sort(words)
-	f.words = slices.Clone(slices.Compact(words))
+	f.words = lang.WordsOf(document.Text)
 	return f
 }
 
