@@ -198,7 +198,8 @@ func inOrder(calls []Call) []Call {
 	})
 	listed := map[string]bool{}
 	return slices.DeleteFunc(calls, func(call Call) bool {
-		key := fmt.Sprint(call.Path, call.At.Line, call.Indirect, placeOf(call.Symbol), placeOf(call.Parent))
+		// A function may have several declarations, which results name alike.
+		key := fmt.Sprint(call.Path, call.At.Line, call.Indirect, NameOf("", call.Symbol), " ", NameOf("", call.Parent))
 		known := listed[key]
 		listed[key] = true
 		return known

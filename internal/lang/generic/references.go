@@ -1,6 +1,7 @@
 package generic
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -8,7 +9,6 @@ import (
 	"strings"
 	"sync"
 
-	"sextant/internal/fault"
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
 	"sextant/internal/text"
@@ -160,8 +160,8 @@ func (s *search) aliases() []string {
 
 func (s *search) auditFile(ctx context.Context, f *file, name string) error {
 	source, err := s.source(f.path)
-	if err != nil {
-		s.note(lang.Gap{Path: f.path, Reason: fault.From(err).Message, Local: true})
+	if err != nil || f.flaw != "" {
+		s.note(lang.Gap{Path: f.path, Reason: cmp.Or(f.flaw, "the file could not be read"), Local: true})
 		return nil
 	}
 	var doubtful []int

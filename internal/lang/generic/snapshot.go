@@ -26,12 +26,23 @@ type file struct {
 	outline atomic.Pointer[outline]
 }
 
+// A file over this size, whose lines are this long on average, takes seconds to outline and is nobody's source.
+const (
+	minifiedSize = 20_000
+	minifiedLine = 1000
+)
+
 func scan(path string) (*file, *text.Document) {
 	document, err := read(path)
 	if err != nil {
 		return &file{path: path, flaw: fault.From(err).Message}, nil
 	}
-	return &file{path: path, words: lang.WordsOf(document.Text)}, document
+	f := &file{path: path, words: lang.WordsOf(document.Text)}
+	if len(document.Text) > minifiedSize && len(document.Text)/document.LineCount() > minifiedLine {
+		f.flaw = "the file is minified, and is not analysed"
+		return f, nil
+	}
+	return f, document
 }
 
 // A snapshot is the project's sources at one moment, with what the server has
