@@ -33,6 +33,9 @@ type Engine struct {
 	// seen holds the paths of the library files that the server has pointed to.
 	seen sync.Map
 
+	cataloguing sync.Once // Guards catalogue.
+	catalogue   map[string][]string
+
 	checking sync.Mutex // Guards checked.
 	checked  *[]lang.Problem
 

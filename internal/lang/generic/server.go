@@ -96,6 +96,8 @@ type Setup struct {
 	OnNotification func(method string, params []byte)
 	// Libraries are the folders outside the project whose files may be read.
 	Libraries []string
+	// Catalogue lets libraries be searched by name.
+	Catalogue *Catalogue
 	// Fingerprint sums up what the server reads once and the tracker does not see,
 	// such as installed packages. The engine restarts when it changes.
 	Fingerprint func() string

@@ -57,8 +57,8 @@ func (r *reader) flaws(ctx context.Context, f *file, thorough bool) ([]lang.Gap,
 // simple returns a name as a search spells it, which is without the marks that names may begin with.
 func simple(name string) string { return lang.ParseName(name).Last() }
 
-// Names lists the simple names that the project declares.
-func (e *Engine) Names(ctx context.Context, _ bool) ([]string, error) {
+// Names lists the simple names that the project declares, and if asked those at the top of its libraries.
+func (e *Engine) Names(ctx context.Context, libraries bool) ([]string, error) {
 	r := e.newReader()
 	outlines, err := each(ctx, r.sorted, func(ctx context.Context, f *file) (*outline, error) {
 		if f.flaw != "" {
@@ -75,6 +75,11 @@ func (e *Engine) Names(ctx context.Context, _ bool) ([]string, error) {
 			if declared.names != nil {
 				names[declared.Name] = true
 			}
+		}
+	}
+	if libraries {
+		for name := range e.catalogued() {
+			names[name] = true
 		}
 	}
 	return slices.Collect(maps.Keys(names)), nil
@@ -107,10 +112,11 @@ func (e *Engine) Declarations(ctx context.Context, names []string, libraries boo
 	for _, found := range findings {
 		all.symbols, all.gaps = append(all.symbols, found.symbols...), append(all.gaps, found.gaps...)
 	}
-	if libraries {
-		all.gaps = append(all.gaps, lang.Gap{Path: e.Launch.Root, Reason: e.server.Language.Title + " libraries are not searched by name; find_definition takes a qualified name"})
+	if !libraries || err != nil {
+		return all.symbols, all.gaps, err
 	}
-	return all.symbols, all.gaps, err
+	more, gap, err := r.inLibraries(ctx, wanted)
+	return append(all.symbols, more...), append(all.gaps, gap), err
 }
 
 func (s *snapshot) mentioning(word string) []*file {

@@ -93,6 +93,12 @@ func prepare(ctx context.Context, launch lang.Launch) (generic.Setup, error) {
 			"analysis": lsp.Object{"diagnosticMode": "openFilesOnly", "autoSearchPaths": true, "extraPaths": p.importRoots(), "autoImportCompletions": false},
 		}},
 		Libraries: append([]string{filepath.Join(server.Path, "dist", "typeshed-fallback")}, env.paths...),
+		Catalogue: &generic.Catalogue{
+			Dirs: append([]string{filepath.Join(server.Path, "dist", "typeshed-fallback", "stdlib")},
+				slices.DeleteFunc(slices.Clone(env.paths), func(path string) bool { return !strings.HasSuffix(path, "-packages") })...),
+			Holds:    func(path string) bool { return filepath.Ext(path) == ".py" || filepath.Ext(path) == ".pyi" },
+			TopLevel: regexp.MustCompile(`^(?:class|def|async def) (\w+)`),
+		},
 		Fingerprint: func() string {
 			return generic.Stamps(env.outside) + strings.Join(slices.Concat(p.environments(), p.importRoots()), "\n")
 		},

@@ -3,7 +3,9 @@ package typescript
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -51,6 +53,27 @@ func readProject(launch lang.Launch) *project {
 	}
 	slices.Sort(p.installed)
 	return p
+}
+
+// dependencies returns the folders of the installed packages that a package.json names.
+func (p *project) dependencies() []string {
+	var dirs []string
+	for dir := range p.packages {
+		var manifest struct{ Dependencies, DevDependencies map[string]any }
+		content, _ := os.ReadFile(filepath.Join(dir, "package.json"))
+		_ = json.Unmarshal(content, &manifest) // A malformed one is reported elsewhere.
+		for _, names := range []map[string]any{manifest.Dependencies, manifest.DevDependencies} {
+			for name := range names {
+				for _, base := range []string{dir, p.root} {
+					if installed := text.Canonical(filepath.Join(base, "node_modules", name)); name != "typescript" && text.Within(p.root, installed) && !p.packages[installed] {
+						dirs = append(dirs, installed)
+					}
+				}
+			}
+		}
+	}
+	slices.Sort(dirs)
+	return slices.Compact(dirs)
 }
 
 var outputFolders = []string{"dist", "build", "out", "lib", "esm", "cjs", "es", "coverage", "storybook-static", ".output", ".vercel"}

@@ -101,8 +101,15 @@ func prepare(ctx context.Context, launch lang.Launch) (generic.Setup, error) {
 	}
 	return generic.Setup{
 		Process: server, Version: found.Version, Libraries: libraries,
-		Settings:    lsp.Sections{"js/ts": preferences, "typescript": preferences, "javascript": preferences},
-		Options:     lsp.Object{"userPreferences": preferences},
+		Settings: lsp.Sections{"js/ts": preferences, "typescript": preferences, "javascript": preferences},
+		Options:  lsp.Object{"userPreferences": preferences},
+		Catalogue: &generic.Catalogue{
+			Dirs: append(libraries[:1:1], p.dependencies()...),
+			Holds: func(path string) bool {
+				return strings.Contains(filepath.Base(path), ".d.") && extension.MatchString(path) && !strings.Contains(path, "lib.webworker")
+			},
+			TopLevel: regexp.MustCompile(`^(?:export )?(?:default )?(?:declare )?(?:abstract )?(?:class|interface|enum|type|function) ([\w$]+)`),
+		},
 		Fingerprint: func() string { return generic.Stamps(p.installed) }, Generated: p.generated,
 		Broken: p.malformed(), Check: func(ctx context.Context) ([]lang.Problem, error) { return p.check(ctx, compiler) },
 	}, nil

@@ -1,0 +1,94 @@
+package generic
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sextant/internal/lang"
+	"sextant/internal/text"
+)
+
+const (
+	// maxCatalogued bounds the library files that are read, and maxOutlined those that one search outlines.
+	maxCatalogued = 20_000
+	maxOutlined   = 100
+)
+
+// Catalogue says how to find library declarations by name without the server, which
+// knows only the files that the project imports.
+type Catalogue struct {
+	// Dirs are searched in order, and Holds accepts their files.
+	Dirs  []string
+	Holds func(path string) bool
+	// TopLevel matches a declaration at the top of a file. Its group is the name.
+	TopLevel *regexp.Regexp
+}
+
+// read returns the files that declare each name.
+func (c *Catalogue) read() map[string][]string {
+	declaring, count := map[string][]string{}, 0
+	for _, dir := range c.Dirs {
+		dir = text.Canonical(dir)
+		_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error { // What cannot be read is within the search's gap.
+			switch {
+			case err != nil || count >= maxCatalogued:
+				return fs.SkipAll
+			case entry.IsDir() && path != dir && slices.Contains([]string{"node_modules", "__pycache__", "tests", "_vendor"}, entry.Name()):
+				return fs.SkipDir
+			case !entry.Type().IsRegular() || !c.Holds(path):
+				return nil
+			}
+			count++
+			content, _ := os.ReadFile(path)
+			for line := range strings.Lines(string(content)) {
+				if found := c.TopLevel.FindStringSubmatch(line); found != nil && !slices.Contains(declaring[found[1]], path) {
+					name := strings.Clone(found[1]) // The file itself is not kept.
+					declaring[name] = append(declaring[name], path)
+				}
+			}
+			return nil
+		})
+	}
+	return declaring
+}
+
+// catalogued returns the files that declare each library name. Libraries change only with a restart.
+func (e *Engine) catalogued() map[string][]string {
+	e.cataloguing.Do(func() {
+		if e.Setup.Catalogue != nil {
+			e.catalogue = e.Setup.Catalogue.read()
+		}
+	})
+	return e.catalogue
+}
+
+// inLibraries returns the library declarations of the wanted names, with what the search leaves out.
+func (r *reader) inLibraries(ctx context.Context, wanted map[string]bool) ([]lang.Symbol, lang.Gap, error) {
+	e := r.engine
+	gap := lang.Gap{Path: e.Launch.Root, Reason: e.server.Language.Title + " libraries are not searched by name; find_definition takes a qualified name"}
+	if e.Setup.Catalogue == nil {
+		return nil, gap, nil
+	}
+	gap.Reason = "in " + e.server.Language.Title + " libraries only top-level types and functions are found by name; get_outline lists the members of one"
+	var paths []string
+	for name := range wanted {
+		paths = append(paths, e.catalogued()[name]...)
+	}
+	slices.Sort(paths)
+	if paths = slices.Compact(paths); len(paths) > maxOutlined {
+		paths, gap.Reason = paths[:maxOutlined], "the query fits too many files of "+e.server.Language.Title+" libraries, so only some were searched; narrow it"
+	}
+	found, err := each(ctx, paths, func(ctx context.Context, path string) ([]lang.Symbol, error) {
+		// A package may be a link to the project's own sources, or lead out of it.
+		if f, err := r.file(path); err == nil && f.library {
+			return r.named(ctx, f, func(declared entry) bool { return declared.Depth == 0 && wanted[declared.Name] })
+		}
+		return nil, nil
+	})
+	return slices.Concat(found...), gap, err
+}
