@@ -63,7 +63,7 @@ func (r *run) live(discardIndex bool) (err error) {
 
 // serve runs one engine. It returns the call that is still waiting when the engine
 // asks for a restart.
-func (r *run) serve(dataDir string, waiting chan *Session) (chan *Session, error) {
+func (r *run) serve(dataDir string, waiting chan *Session) (_ chan *Session, ending error) {
 	slot, options := r.slot, r.slot.project.workspace.options
 	slot.update(func(state *engineState) { *state = engineState{name: Starting, version: state.version} })
 	cursor := slot.tracker.FollowFromStart(classesOf(slot.language)...)
@@ -80,7 +80,10 @@ func (r *run) serve(dataDir string, waiting chan *Session) (chan *Session, error
 		return waiting, err
 	}
 	defer func() {
-		slot.update(func(state *engineState) { state.engine = nil })
+		// Otherwise the dead engine stays in the state, which tells a new call to wait for the next run.
+		if errors.Is(ending, lang.ErrRestart) {
+			slot.update(func(state *engineState) { state.engine = nil })
+		}
 		engine.Close()
 	}()
 	log.Info("engine ready")
