@@ -4,9 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"hash/maphash"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -40,7 +38,7 @@ type Engine struct {
 	checked  *[]lang.Problem
 
 	// The fields below belong to Sync.
-	buildFiles  map[string]uint64
+	buildFiles  watch.Digests
 	fingerprint string
 }
 
@@ -57,7 +55,7 @@ var capabilities = lsp.Object{
 }
 
 func start(ctx context.Context, server *Server, launch lang.Launch) (lang.Engine, error) {
-	e := &Engine{Launch: launch, server: server, buildFiles: map[string]uint64{}}
+	e := &Engine{Launch: launch, server: server, buildFiles: watch.Digests{}}
 	e.noteBuildFiles(launch.Files)
 	var err error
 	if e.Setup, err = server.Prepare(ctx, launch); err != nil {
@@ -159,21 +157,13 @@ func (e *Engine) generatedFrom(path string) string {
 	return e.Setup.Generated(path)
 }
 
-var digestSeed = maphash.MakeSeed()
-
 // noteBuildFiles reports whether any build file has new content.
 func (e *Engine) noteBuildFiles(changes []watch.Change) (differ bool) {
 	isBuildFile := e.server.Language.IsBuildFile
 	for _, change := range changes {
-		if isBuildFile == nil || !isBuildFile(change.Path) {
-			continue
+		if isBuildFile != nil && isBuildFile(change.Path) && e.buildFiles.Note(change.Path) {
+			differ = true
 		}
-		content, err := os.ReadFile(change.Path)
-		digest := maphash.Bytes(digestSeed, content)
-		if err != nil {
-			digest = 0
-		}
-		differ, e.buildFiles[change.Path] = differ || e.buildFiles[change.Path] != digest, digest
 	}
 	return differ
 }

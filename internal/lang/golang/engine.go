@@ -15,6 +15,7 @@ import (
 	"sextant/internal/proc"
 	"sextant/internal/progress"
 	"sextant/internal/text"
+	"sextant/internal/watch"
 )
 
 // reloadFile names a file that does not exist. gopls is told that it defines the
@@ -32,7 +33,7 @@ type engine struct {
 	packages  atomic.Pointer[packages]
 
 	// The fields below belong to Sync.
-	buildFiles map[string]uint64
+	buildFiles watch.Digests
 	cached     map[identity]version
 	outside    *outside
 	linked     linked
@@ -48,7 +49,7 @@ func start(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
 	for _, change := range launch.Files {
 		paths = append(paths, change.Path)
 	}
-	e := &engine{buildFiles: map[string]uint64{}, cached: map[identity]version{}, diagnostics: map[string][]lsp.Diagnostic{}}
+	e := &engine{buildFiles: watch.Digests{}, cached: map[identity]version{}, diagnostics: map[string][]lsp.Diagnostic{}}
 	e.linked.tracker = launch.Tracker
 	e.noteBuildFiles(launch.Files)
 	e.layout = readLayout(launch.Root, paths, proc.Getenv(launch.Engines.Environ(ctx), "GOWORK"))

@@ -3,7 +3,6 @@ package golang
 import (
 	"context"
 	"errors"
-	"hash/maphash"
 	"os"
 	"path/filepath"
 	"slices"
@@ -112,23 +111,11 @@ func (e *engine) relist(ctx context.Context, changes []watch.Change, ix *index) 
 // noteBuildFiles reports whether any build file has new content.
 func (e *engine) noteBuildFiles(changes []watch.Change) (differ bool) {
 	for _, change := range changes {
-		if !isBuildFile(change.Path) {
-			continue
+		if isBuildFile(change.Path) && e.buildFiles.Note(change.Path) {
+			differ = true
 		}
-		digest := digestOf(change.Path)
-		differ = differ || e.buildFiles[change.Path] != digest
-		e.buildFiles[change.Path] = digest
 	}
 	return differ
-}
-
-// digestOf returns 0 for a file that cannot be read.
-func digestOf(path string) uint64 {
-	content, err := os.ReadFile(path)
-	if err != nil {
-		return 0
-	}
-	return maphash.Bytes(seed, content)
 }
 
 // isHidden records a change, and reports whether gopls would take the file for

@@ -17,6 +17,7 @@ import (
 	"sextant/internal/lang/java/helpers"
 	"sextant/internal/lsp"
 	"sextant/internal/progress"
+	"sextant/internal/watch"
 )
 
 // An engine is one jdtls with the mirror of a project.
@@ -34,7 +35,7 @@ type engine struct {
 
 	// The fields below belong to Sync.
 	report     *build.Report
-	buildFiles map[string]uint64
+	buildFiles watch.Digests
 	inputs     stamps
 	libraries  *libraries
 	retryAt    time.Time
@@ -63,7 +64,7 @@ func start(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
 	e := &engine{
 		launch: launch, kit: kit, mirror: filepath.Join(launch.DataDir, "workspace"),
 		importer:   &build.Importer{Root: launch.Root, DataDir: launch.DataDir, Kit: kit, Engines: launch.Engines, Gradle: Gradle},
-		buildFiles: map[string]uint64{}, libraries: newLibraries(kit.Dir, version),
+		buildFiles: watch.Digests{}, libraries: newLibraries(kit.Dir, version),
 	}
 	if err := e.load(ctx, version); err != nil {
 		if e.Client != nil {

@@ -3,7 +3,6 @@ package java
 import (
 	"context"
 	"fmt"
-	"hash/maphash"
 	"maps"
 	"path/filepath"
 	"regexp"
@@ -18,8 +17,6 @@ import (
 	"sextant/internal/text"
 	"sextant/internal/watch"
 )
-
-var seed = maphash.MakeSeed()
 
 // A file is what is known of one version of a source file without the compiler.
 type file struct {

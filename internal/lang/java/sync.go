@@ -2,9 +2,7 @@ package java
 
 import (
 	"context"
-	"hash/maphash"
 	"maps"
-	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -72,17 +70,9 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 // noteBuildFiles returns the build files that have new content.
 func (e *engine) noteBuildFiles(changes []watch.Change) (edited []string) {
 	for _, change := range changes {
-		if isSource(change.Path) {
-			continue
-		}
-		var digest uint64
-		if content, err := os.ReadFile(change.Path); err == nil {
-			digest = maphash.Bytes(seed, content)
-		}
-		if e.buildFiles[change.Path] != digest && !e.isByProduct(change.Path) {
+		if !isSource(change.Path) && e.buildFiles.Note(change.Path) && !e.isByProduct(change.Path) {
 			edited = append(edited, change.Path)
 		}
-		e.buildFiles[change.Path] = digest
 	}
 	return edited
 }

@@ -1,0 +1,20 @@
+package watch
+
+import (
+	"hash/maphash"
+	"os"
+)
+
+// Digests tells new content from a mere new stamp. A file that cannot be read counts as absent.
+type Digests map[string]uint64
+
+// Note reads a file, and reports whether it differs from when it was last noted.
+func (d Digests) Note(path string) bool {
+	var digest uint64
+	if content, err := os.ReadFile(path); err == nil {
+		digest = maphash.Bytes(digestSeed, content)
+	}
+	differs := d[path] != digest
+	d[path] = digest
+	return differs
+}
