@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -315,6 +316,10 @@ func choose(view *workspace.View, target Target, candidates []resolved, coverage
 }
 
 func compareSymbols(a, b lang.Symbol) int {
+	// The order of a library's stub and its source must not depend on where each is installed.
+	if order := strings.Compare(filepath.Ext(a.Path), filepath.Ext(b.Path)); order != 0 && a.Library && b.Library {
+		return order
+	}
 	return cmp.Or(rank(a.Library, a.Test)-rank(b.Library, b.Test), strings.Compare(a.Path, b.Path), a.At.Compare(b.At), strings.Compare(a.ID, b.ID))
 }
 
