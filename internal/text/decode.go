@@ -49,6 +49,18 @@ func unreadable(err error) error {
 // encoding, then charset, which is what the project declares and may be empty.
 // The default is UTF-8, with bytes that are invalid there read as Windows-1252.
 func Decode(raw []byte, charset string) *Document {
+	if declared := encodingOf(raw, charset); declared != nil {
+		if decoded, err := declared.NewDecoder().Bytes(raw); err == nil {
+			document := NewDocument(string(decoded))
+			document.UTF16 = document.BOM && raw[0] >= 0xFE
+			return document
+		}
+	}
+	return NewDocument(repair(raw))
+}
+
+// encodingOf returns nil for UTF-8.
+func encodingOf(raw []byte, charset string) encoding.Encoding {
 	var declared encoding.Encoding
 	switch {
 	case bytes.HasPrefix(raw, []byte("\xEF\xBB\xBF")):
@@ -61,14 +73,10 @@ func Decode(raw []byte, charset string) *Document {
 			declared, _ = htmlindex.Get(charset) // It knows aliases such as Cp1252.
 		}
 	}
-	if declared != nil && declared != unicode.UTF8 {
-		if decoded, err := declared.NewDecoder().Bytes(raw); err == nil {
-			document := NewDocument(string(decoded))
-			document.UTF16 = document.BOM && raw[0] >= 0xFE
-			return document
-		}
+	if declared == unicode.UTF8 {
+		return nil
 	}
-	return NewDocument(repair(raw))
+	return declared
 }
 
 // repair makes raw valid UTF-8. Each broken sequence becomes one character, as
@@ -79,17 +87,22 @@ func repair(raw []byte) string {
 	}
 	var out strings.Builder
 	for len(raw) > 0 {
-		r, size := utf8.DecodeRune(raw)
-		if r == utf8.RuneError && size == 1 {
-			for size < len(raw) && !utf8.FullRune(raw[:size+1]) {
-				size++
-			}
-			if size == 1 {
-				r = charmap.Windows1252.DecodeByte(raw[0])
-			}
-		}
+		r, size := firstCharacter(raw)
 		out.WriteRune(r)
 		raw = raw[size:]
 	}
 	return out.String()
+}
+
+func firstCharacter(raw []byte) (rune, int) {
+	r, size := utf8.DecodeRune(raw)
+	if r == utf8.RuneError && size == 1 {
+		for size < len(raw) && !utf8.FullRune(raw[:size+1]) {
+			size++
+		}
+		if size == 1 {
+			r = charmap.Windows1252.DecodeByte(raw[0])
+		}
+	}
+	return r, size
 }

@@ -179,3 +179,6 @@ func (d *Document) unitsBefore(p Position, unit Unit) int {
 	}
 	return units
 }
+
+// Indentation returns the blanks with which a line begins.
+func Indentation(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " \t"))] }
