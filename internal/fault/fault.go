@@ -37,6 +37,18 @@ type Error struct {
 	// Candidates are the choices of an ambiguous request, or the near names of
 	// one that found nothing. Each can be passed back as it is.
 	Candidates []string `json:"candidates,omitempty"`
+	// Problems are the errors that a refused edit would add, and Usages the code that stands in its way.
+	Problems []Place `json:"problems,omitempty"`
+	Usages   []Place `json:"usages,omitempty"`
+}
+
+// Place is a line of the project that an error is about.
+type Place struct {
+	Path    string `json:"path"`
+	Line    int    `json:"line"`
+	Column  int    `json:"column"`
+	Message string `json:"message,omitempty"`
+	Text    string `json:"text"`
 }
 
 // New returns an error with a formatted message.

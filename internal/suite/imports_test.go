@@ -21,9 +21,9 @@ var layers = [][]string{
 	{"server", "discovery", "prefs"},
 	{"tools"},
 	{"internal/code"},
-	{"internal/workspace"},
+	{"internal/workspace", "internal/structure"},
 	{"internal/lang"},
-	{"internal/engines", "internal/lsp", "internal/watch"},
+	{"internal/edit", "internal/engines", "internal/lsp", "internal/watch"},
 	{"internal/proc", "internal/text"},
 	{"internal/atomicfile", "internal/fault", "internal/progress"},
 }

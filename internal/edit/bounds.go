@@ -1,0 +1,85 @@
+package edit
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"sextant/internal/fault"
+	"sextant/internal/text"
+)
+
+// Bounds say where an edit may write: below the root, and never in git's own data.
+type Bounds struct {
+	// Root is absolute and free of symbolic links.
+	Root string
+	// Foreign reports whether a folder below the root belongs to another project. It may be nil.
+	Foreign func(dir string) bool
+}
+
+// gitFolder matches the spellings that some file system takes for .git.
+var gitFolder = regexp.MustCompile(`(?i)^(\.git|git~1)[. ]*(:.*)?$`)
+
+func (b Bounds) name(path string) string { return text.Relative(b.Root, path) }
+
+// follow returns where a path leads.
+func (b Bounds) follow(path string) (string, error) {
+	path, err := b.place(path)
+	if err != nil {
+		return "", err
+	}
+	return text.Canonical(path), nil
+}
+
+// place resolves the links among a path's folders.
+func (b Bounds) place(path string) (string, error) {
+	path = filepath.Clean(path)
+	if text.Within(b.Root, path) && b.namesGit(path) {
+		return "", b.inGit(path)
+	}
+	return filepath.Join(text.Canonical(filepath.Dir(path)), filepath.Base(path)), nil
+}
+
+func (b Bounds) namesGit(path string) bool {
+	return slices.ContainsFunc(strings.Split(b.name(path), "/"), gitFolder.MatchString)
+}
+
+func (b Bounds) inGit(path string) error {
+	return fault.New(fault.OutsideProject, "%s is part of git's own data, which is never written", b.name(path)).WithHint("Nothing was written. Name a source file.")
+}
+
+// admit fails unless the very path may be written.
+func (b Bounds) admit(path string) error {
+	dir := filepath.Dir(path)
+	switch {
+	case !text.Within(b.Root, dir) || text.Canonical(dir) != dir:
+		return fault.New(fault.OutsideProject, "%s is not inside the project at %s", path, b.Root).WithHint("Nothing was written. Only files inside the project can be changed.")
+	case b.namesGit(path) || text.Within(text.Canonical(filepath.Join(b.Root, ".git")), path):
+		return b.inGit(path)
+	case !utf8.ValidString(path) || strings.ContainsRune(path, 0):
+		return fault.New(fault.InvalidArgument, "%q is not a path that can be written", b.name(path)).WithHint("Use a name in UTF-8.")
+	}
+	for ; b.Foreign != nil && len(dir) > len(b.Root); dir = filepath.Dir(dir) {
+		if b.Foreign(dir) {
+			return fault.New(fault.OutsideProject, "%s is in a git worktree, which is a project of its own", b.name(path)).
+				WithHint("Nothing was written. Pass %s as `project` to change it.", dir)
+		}
+	}
+	return nil
+}
+
+func (b Bounds) unreadable(path string, err error) error {
+	return fault.New(fault.InvalidArgument, "cannot read %s: %v", b.name(path), cause(err)).WithHint("Check its path and permissions.")
+}
+
+// cause leaves out the path of a system's error, which may be a temporary file's.
+func cause(err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return failure.Err
+	}
+	return err
+}

@@ -1,0 +1,77 @@
+package edit
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"sextant/internal/text"
+)
+
+// contextLines is how many unchanged lines a diff shows around a change.
+const contextLines = 2
+
+// The statuses of a file.
+const (
+	Modified = "modified"
+	Created  = "created"
+	Deleted  = "deleted"
+	Moved    = "moved"
+)
+
+// FileChange is what an edit does to a file, as a user sees it: a move is one change.
+type FileChange struct {
+	Change
+	Status string
+}
+
+// Files returns the files and links that change.
+func (e Edit) Files() []FileChange {
+	byPath, left := map[string]Change{}, map[string]bool{}
+	for _, change := range e.Changes {
+		byPath[change.Path], left[change.From] = change, true
+	}
+	var files []FileChange
+	for _, change := range e.Changes {
+		was, is := change.Before.isLeaf() && !left[change.Path], change.After.isLeaf()
+		switch {
+		case change.From != "":
+			change.Before = byPath[change.From].Before
+			files = append(files, FileChange{change, Moved})
+		case was && is:
+			files = append(files, FileChange{change, Modified})
+		case is:
+			change.Before = State{}
+			files = append(files, FileChange{change, Created})
+		case was:
+			files = append(files, FileChange{change, Deleted})
+		}
+	}
+	return files
+}
+
+// Diff returns the file's change as a unified diff of the decoded text.
+func (f FileChange) Diff() string {
+	from, to, header := "a/"+f.Path, "b/"+f.Path, ""
+	switch f.Status {
+	case Created:
+		from = "/dev/null"
+	case Deleted:
+		to = "/dev/null"
+	case Moved:
+		from = "a/" + f.From
+		header = fmt.Sprintf("diff --git %s %s\nrename from %s\nrename to %s\n", from, to, f.From, f.Path)
+	}
+	if bytes.Equal(f.Before.Content, f.After.Content) {
+		return header
+	}
+	before, after := text.Decode(f.Before.Content, f.Charset).Text, text.Decode(f.After.Content, f.Charset).Text
+	if !strings.ContainsRune(before+after, 0) {
+		if diff, err := udiff.ToUnified(from, to, before, udiff.Lines(before, after), contextLines); err == nil {
+			return header + diff
+		}
+	}
+	return header + fmt.Sprintf("Binary files %s and %s differ\n", from, to)
+}

@@ -1,0 +1,191 @@
+package edit
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sextant/internal/fault"
+	"sextant/internal/text"
+)
+
+// Edit is a finished plan: what each path is before and after. It is also the journal's record.
+type Edit struct {
+	Root string `json:"root"`
+	// Changes are sorted by path, so a folder comes before what is in it.
+	Changes []Change `json:"changes"`
+}
+
+// Change is what happens at one path.
+type Change struct {
+	// Path is relative to the root, with forward slashes.
+	Path   string `json:"path"`
+	Before State  `json:"before"`
+	After  State  `json:"after"`
+	// From is the path that the file had, if it moves here.
+	From    string `json:"from,omitempty"`
+	Charset string `json:"charset,omitempty"`
+}
+
+// Finish returns the edit, with the folders that it needs made and those that it empties removed.
+func (p *Plan) Finish() (Edit, error) {
+	for _, path := range slices.Backward(slices.Sorted(maps.Keys(p.entries))) {
+		if e := p.entries[path]; e.after.Kind == Absent && e.before.Kind != Absent {
+			p.removeEmptied(filepath.Dir(path))
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(p.entries)) {
+		if p.entries[path].after.Kind != Absent {
+			if err := p.makeFolder(filepath.Dir(path)); err != nil {
+				return Edit{}, err
+			}
+		}
+	}
+	finished := Edit{Root: p.bounds.Root}
+	for _, path := range slices.Sorted(maps.Keys(p.entries)) {
+		e := p.entries[path]
+		if e.before.equal(e.after) {
+			continue
+		}
+		if e.before.Kind != Absent && e.after.Kind != Absent && e.before.isLeaf() != e.after.isLeaf() {
+			return Edit{}, fault.New(fault.Unsupported, "one edit cannot turn %s from a %s into a %s", p.bounds.name(path), e.before.Kind, e.after.Kind).WithHint("Make it in two steps.")
+		}
+		change := Change{Path: p.bounds.name(path), Before: e.before, After: e.after, Charset: e.charset}
+		if e.origin != "" && e.origin != path && e.after.isLeaf() {
+			change.From = p.bounds.name(e.origin)
+		}
+		finished.Changes = append(finished.Changes, change)
+	}
+	return finished, nil
+}
+
+func (p *Plan) removeEmptied(dir string) {
+	for ; len(dir) > len(p.bounds.Root); dir = filepath.Dir(dir) {
+		children, err := os.ReadDir(dir)
+		stays := func(child os.DirEntry) bool {
+			e := p.entries[filepath.Join(dir, child.Name())]
+			return e == nil || e.after.Kind != Absent
+		}
+		if err != nil || slices.ContainsFunc(children, stays) {
+			return
+		}
+		if e, err := p.at(dir); err == nil {
+			e.after = State{}
+		}
+	}
+}
+
+func (p *Plan) makeFolder(dir string) error {
+	for ; len(dir) > len(p.bounds.Root); dir = filepath.Dir(dir) {
+		switch e, err := p.at(dir); {
+		case err != nil:
+			return err
+		case e.after.isLeaf():
+			return fault.New(fault.Conflict, "%s is a %s, and not a folder", p.bounds.name(dir), e.after.Kind).WithHint("Choose another path.")
+		case e.after.Kind == Absent:
+			e.after = State{Kind: Folder, Mode: e.before.Mode}
+		}
+	}
+	return nil
+}
+
+func (e Edit) path(relative string) string {
+	return filepath.Join(e.Root, filepath.FromSlash(relative))
+}
+
+// Inverse returns the edit that takes this one back.
+func (e Edit) Inverse() Edit {
+	movedTo := map[string]string{}
+	for _, change := range e.Changes {
+		movedTo[change.From] = change.Path
+	}
+	inverse := Edit{Root: e.Root}
+	for _, change := range e.Changes {
+		change.Before, change.After, change.From = change.After, change.Before, movedTo[change.Path]
+		inverse.Changes = append(inverse.Changes, change)
+	}
+	return inverse
+}
+
+// Drafts returns the files as they will be. A link counts as no file.
+func (e Edit) Drafts() text.Drafts {
+	drafts := text.Drafts{}
+	for _, change := range e.Changes {
+		if change.After.Kind == File {
+			drafts[e.path(change.Path)] = append([]byte{}, change.After.Content...)
+		} else if change.Before.isLeaf() || change.After.isLeaf() {
+			drafts[e.path(change.Path)] = nil
+		}
+	}
+	return drafts
+}
+
+// Moved returns the absolute path that a file has after the edit.
+func (e Edit) Moved(path string) string {
+	relative := text.Relative(e.Root, path)
+	if at := slices.IndexFunc(e.Changes, func(change Change) bool { return change.From == relative }); at >= 0 {
+		return e.path(e.Changes[at].Path)
+	}
+	return path
+}
+
+// Digest is equal for equal edits.
+func (e Edit) Digest() string {
+	digest := sha256.New()
+	for _, change := range e.Changes {
+		fmt.Fprintf(digest, "%q %s %d\n%s", change.Path, change.After.Kind, len(change.After.Content), change.After.Content)
+	}
+	return fmt.Sprintf("%x", digest.Sum(nil))
+}
+
+// Stale names the files that are not as the edit expects to find them, or returns "".
+func (e Edit) Stale() string {
+	var stale []string
+	for _, change := range e.Changes {
+		if current, err := e.current(change); err == nil && !change.expects(current) {
+			stale = append(stale, change.Path)
+		}
+	}
+	return text.Cut(strings.Join(stale, ", "), 500)
+}
+
+// Verify fails unless each file is as the edit expects to find it, and may be written.
+func (e Edit) Verify() error {
+	for _, change := range e.Changes {
+		switch current, err := e.current(change); {
+		case err != nil:
+			return err
+		case !change.expects(current):
+			return changedSince(change.Path)
+		case current.Kind == File && change.After.Kind == File && current.Mode&0o200 == 0:
+			return fault.New(fault.Conflict, "%s is read-only", change.Path).WithHint("Nothing was written. Make it writable if it is meant to change.")
+		}
+	}
+	return nil
+}
+
+func changedSince(path string) error {
+	return fault.New(fault.Conflict, "%s changed since the edit was computed", path).WithHint("Nothing was written. Call again.")
+}
+
+// current checks the bounds again, as a folder may have become a link since the edit was planned.
+func (e Edit) current(change Change) (State, error) {
+	bounds, path := Bounds{Root: e.Root}, e.path(change.Path)
+	if err := bounds.admit(path); err != nil {
+		return State{}, err
+	}
+	state, err := stateOf(path)
+	if err != nil {
+		return State{}, bounds.unreadable(path, err)
+	}
+	return state, nil
+}
+
+// expects does not mind a folder that has come or gone, since others share it.
+func (c Change) expects(current State) bool {
+	return current.equal(c.Before) || !current.isLeaf() && !c.Before.isLeaf() && !c.After.isLeaf()
+}

@@ -1,0 +1,59 @@
+package edit
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+)
+
+// Kind is what is at a path. The values are those of the journal's format.
+type Kind string
+
+// The kinds.
+const (
+	Absent Kind = ""
+	File   Kind = "file"
+	Link   Kind = "link"
+	Folder Kind = "folder"
+)
+
+// State is all that an edit keeps of a path.
+type State struct {
+	Kind Kind `json:"kind,omitempty"`
+	// Mode is 0 for something new, which gets the system's default.
+	Mode fs.FileMode `json:"mode,omitempty"`
+	// Content is a file's bytes, or a link's target.
+	Content []byte `json:"content,omitempty"`
+}
+
+const keptMode = fs.ModePerm | fs.ModeSetuid | fs.ModeSetgid | fs.ModeSticky
+
+func stateOf(path string) (State, error) {
+	info, err := os.Lstat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return State{}, nil
+	case err != nil:
+		return State{}, err
+	case info.IsDir():
+		return State{Kind: Folder, Mode: info.Mode() & keptMode}, nil
+	case info.Mode().Type() == fs.ModeSymlink:
+		target, err := os.Readlink(path)
+		return State{Kind: Link, Content: []byte(target)}, err
+	case !info.Mode().IsRegular():
+		return State{}, errors.New("it is not a regular file")
+	case info.Size() > maxPlanSize:
+		return State{}, fmt.Errorf("it is over the limit of %d MiB for an edit", maxPlanSize>>20)
+	}
+	content, err := os.ReadFile(path)
+	return State{Kind: File, Mode: info.Mode() & keptMode, Content: content}, err
+}
+
+func (s State) equal(other State) bool {
+	return s.Kind == other.Kind && bytes.Equal(s.Content, other.Content) && (s.Kind != File || s.Mode == other.Mode || s.Mode == 0 || other.Mode == 0)
+}
+
+// isLeaf reports whether it is a file or a link.
+func (s State) isLeaf() bool { return s.Kind == File || s.Kind == Link }
