@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -187,6 +189,8 @@ type NPM struct {
 	// Node provides npm, and is installed first if need be.
 	Node    Program
 	Package string
+	// Within is a glob for the folder of the program in node_modules, for a probe that does not look there.
+	Within string
 }
 
 func (n NPM) follow(ctx context.Context, j *job) (string, error) {
@@ -201,8 +205,13 @@ func (n NPM) follow(ctx context.Context, j *job) (string, error) {
 	}
 	j.begin(ctx, "with npm")
 	prefix := filepath.Join(j.folder, "npm")
-	return filepath.Join(prefix, "node_modules"), j.run(ctx, npm, []string{
+	err = j.run(ctx, npm, []string{
 		"install", "--prefix", prefix, "--cache", j.scratch(), "--global=false", "--include=optional",
 		"--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier", n.Package + "@" + j.program.Version,
 	})
+	location := filepath.Join(prefix, "node_modules")
+	if found, _ := fs.Glob(os.DirFS(location), n.Within); n.Within != "" && found != nil {
+		location = filepath.Join(location, found[0])
+	}
+	return location, err
 }

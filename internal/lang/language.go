@@ -30,6 +30,10 @@ type Language struct {
 	Callers []string
 	// Lexis tells its comments and strings from its code.
 	Lexis *Lexis
+	// Indented is set where indentation marks a body, and not braces.
+	Indented bool
+	// Grammars maps each extension to the name under which ast-grep knows its syntax.
+	Grammars map[string]string
 
 	// The fields below are unset for a language that is only recognised, so that
 	// answers can say that they leave it out.
@@ -74,6 +78,8 @@ type Launch struct {
 	// Files are the language's sources and build files, each as created.
 	Files   []watch.Change
 	Tracker *watch.Tracker
+	// Disk is what a Supposer reads its sources through.
+	Disk    *text.Disk
 	Engines *engines.Manager
 	Log     *slog.Logger
 	// OnProcess is told of the language server as soon as it runs.

@@ -53,6 +53,10 @@ type Client struct {
 	// initialized is written only by Initialize.
 	initialized struct{ Capabilities Object }
 
+	// commanding lets one command at a time propose edits, which go to proposed.
+	commanding sync.Mutex
+	proposed   atomic.Pointer[func(WorkspaceEdit)]
+
 	endOnce sync.Once
 	failure error // Set before done is closed.
 }
@@ -81,7 +85,7 @@ func Start(options Options) (*Client, error) {
 		options: options, process: process, stream: newStream(process.Stdout, process.Stdin),
 		asked: make(chan struct{}, 1), done: make(chan struct{}),
 	}
-	c.conn = jsonrpc2.NewConn(context.Background(), c.stream, handler{options}, jsonrpc2.SetLogger(log.New(io.Discard, "", 0)))
+	c.conn = jsonrpc2.NewConn(context.Background(), c.stream, handler{c}, jsonrpc2.SetLogger(log.New(io.Discard, "", 0)))
 	go c.supervise()
 	return c, nil
 }
@@ -208,7 +212,7 @@ func (c *Client) end(what string) {
 }
 
 // handler answers the requests that every server makes.
-type handler struct{ options Options }
+type handler struct{ *Client }
 
 func (h handler) Handle(ctx context.Context, conn *jsonrpc2.Conn, request *jsonrpc2.Request) {
 	var params json.RawMessage
@@ -240,7 +244,7 @@ func (h handler) Handle(ctx context.Context, conn *jsonrpc2.Conn, request *jsonr
 		}
 		reply = settings
 	case "workspace/applyEdit":
-		reply = Object{"applied": false, "failureReason": "the client applies no edits on a server's behalf"}
+		reply = h.takeProposal(params)
 	}
 	_ = conn.Reply(ctx, request.ID, reply) // Fails only once the server is gone.
 }

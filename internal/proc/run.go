@@ -37,8 +37,13 @@ func (e *ExitError) Unwrap() error { return e.cause }
 // also when it fails. A failure is an *ExitError. When ctx ends first, the tree
 // is killed and the error wraps the context's.
 func Output(ctx context.Context, spec Spec) ([]byte, error) {
+	return Filter(ctx, spec, "")
+}
+
+// Filter is Output for a program that reads input.
+func Filter(ctx context.Context, spec Spec, input string) ([]byte, error) {
 	var stdout bytes.Buffer
-	err := run(ctx, spec, &stdout, io.Discard)
+	err := run(ctx, spec, input, &stdout, io.Discard)
 	return stdout.Bytes(), err
 }
 
@@ -57,7 +62,7 @@ func Lines(ctx context.Context, spec Spec, onLine func(line string)) error {
 		onLine(line)
 	}
 	stdout, stderr := &lineWriter{emit: emit}, &lineWriter{emit: emit}
-	err := run(ctx, spec, stdout, stderr)
+	err := run(ctx, spec, "", stdout, stderr)
 	stdout.flush()
 	stderr.flush()
 	if exit, ok := errors.AsType[*ExitError](err); ok {
@@ -66,7 +71,7 @@ func Lines(ctx context.Context, spec Spec, onLine func(line string)) error {
 	return err
 }
 
-func run(ctx context.Context, spec Spec, stdout, stderr io.Writer) error {
+func run(ctx context.Context, spec Spec, input string, stdout, stderr io.Writer) error {
 	name := filepath.Base(spec.Path)
 	if err := ctx.Err(); err != nil {
 		return fmt.Errorf("%s was not started: %w", name, err)
@@ -75,7 +80,10 @@ func run(ctx context.Context, spec Spec, stdout, stderr io.Writer) error {
 	if err != nil {
 		return err
 	}
-	_ = p.Stdin.Close()
+	go func() {
+		_, _ = io.WriteString(p.Stdin, input) // A program that stops reading says why itself.
+		_ = p.Stdin.Close()
+	}()
 	drained := make(chan struct{})
 	go func() {
 		defer close(drained)

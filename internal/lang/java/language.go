@@ -21,6 +21,7 @@ func Language() lang.Language {
 	return lang.Language{
 		Name: "java", Title: "Java", Extensions: []string{".java"}, Markers: build.Markers, Callers: []string{"kotlin", "scala", "groovy"},
 		Lexis:      lang.NewLexis(lang.SlashComments, lang.TripleQuoted+"|"+lang.DoubleQuoted+"|"+lang.SingleQuoted),
+		Grammars:   map[string]string{".java": "java"},
 		EngineName: "jdtls", Programs: []engines.Program{JDK, JDTLS, Gradle},
 		IsBuildFile: build.IsFile, IsOutputDir: build.IsClassesDir, IsLibraryPath: isLibraryPath, Modules: build.Modules, Start: start,
 	}

@@ -15,7 +15,7 @@ import (
 	"sextant/internal/proc"
 )
 
-var node = generic.Node("python")
+var node = lang.Node("python")
 
 // Pyright is the Python language server. Its path is the folder of its npm package.
 var Pyright = engines.Program{
@@ -36,7 +36,8 @@ func Language() lang.Language {
 	server := generic.Server{
 		Language: lang.Language{
 			Name: "python", Title: "Python", Extensions: []string{".py", ".pyi"}, Markers: markers,
-			Lexis:      lang.NewLexis(`#[^\r\n]*`, lang.TripleQuoted+`|'''(?:[^\\]|\\(?s:.))*?'''|`+lang.DoubleQuoted+`|`+lang.SingleQuoted),
+			Lexis:    lang.NewLexis(`#[^\r\n]*`, lang.TripleQuoted+`|'''(?:[^\\]|\\(?s:.))*?'''|`+lang.DoubleQuoted+`|`+lang.SingleQuoted),
+			Indented: true, Grammars: map[string]string{".py": "python", ".pyi": "python"},
 			EngineName: "pyright", Programs: []engines.Program{node, Pyright},
 			IsBuildFile: func(path string) bool {
 				return filepath.Ext(path) != ".py" && slices.Contains(markers, filepath.Base(path))

@@ -38,6 +38,7 @@ var lexis = lang.NewLexis(
 func Language() lang.Language {
 	language := (&generic.Server{Language: lang.Language{
 		Name: "rust", Title: "Rust", Extensions: []string{".rs"}, Markers: []string{manifestName}, Lexis: lexis,
+		Grammars:   map[string]string{".rs": "rust"},
 		EngineName: Analyzer.Name, Programs: []engines.Program{Analyzer},
 		IsBuildFile: func(path string) bool {
 			name := filepath.Base(path)

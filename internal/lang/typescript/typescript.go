@@ -25,7 +25,7 @@ var Compiler = engines.Program{
 		Needs:  []string{"lib/tsc*", "lib/lib.es5.d.ts"}, VersionFile: "package.json", Version: generic.PackageVersion,
 		Trial: []string{"lib/tsc", "--version"},
 	},
-	Recipes: []engines.Recipe{engines.NPM{Node: generic.Node("typescript"), Package: "typescript"}},
+	Recipes: []engines.Recipe{engines.NPM{Node: lang.Node("typescript"), Package: "typescript"}},
 }
 
 var languageIDs = map[string]string{
@@ -44,6 +44,9 @@ func Language() lang.Language {
 			Name: "typescript", Title: "TypeScript and JavaScript", Extensions: []string{".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"},
 			Markers: []string{"package.json", "tsconfig.json", "jsconfig.json"}, Callers: []string{"vue", "svelte"},
 			Lexis: lang.NewLexis(lang.SlashComments, literals), EngineName: "tsc", Programs: []engines.Program{Compiler},
+			Grammars: map[string]string{
+				".ts": "typescript", ".mts": "typescript", ".cts": "typescript", ".tsx": "tsx", ".js": "javascript", ".jsx": "javascript", ".mjs": "javascript", ".cjs": "javascript",
+			},
 			IsBuildFile: isBuildFile,
 			IsOutputDir: func(dir string) bool {
 				return slices.Contains([]string{".next", ".nuxt", ".turbo", ".yarn", ".pnpm-store", ".parcel-cache", "bower_components"}, filepath.Base(dir))

@@ -1,0 +1,124 @@
+package lang
+
+import (
+	"context"
+
+	"sextant/internal/edit"
+	"sextant/internal/text"
+	"sextant/internal/watch"
+)
+
+// Editor is how an engine plans edits. Each method adds to a plan that is empty
+// at first, and writes nothing. What an engine cannot do fails as unsupported.
+//
+// Its caller resolves the target, has the result compiled, and applies it.
+type Editor interface {
+	// Format lays a file out as the project's own settings say.
+	Format(ctx context.Context, plan *edit.Plan, path string) error
+	// OrganizeImports adds the imports that a file lacks, removes the unused, and
+	// sorts them. It takes the likeliest candidate for an ambiguous name.
+	OrganizeImports(ctx context.Context, plan *edit.Plan, path string) (Imports, error)
+	// Rename renames at once, along with the files that the language names after a symbol.
+	Rename(ctx context.Context, plan *edit.Plan, renamings []Renaming) error
+	// Move mends the package lines and the imports for the move of a file or a folder, which
+	// its caller adds afterwards: it edits files at their old paths. The gaps are where it could not.
+	Move(ctx context.Context, plan *edit.Plan, from, to string) ([]Gap, error)
+	// Delete removes described declarations that nothing uses, and the imports that only they needed.
+	Delete(ctx context.Context, plan *edit.Plan, symbols []Symbol) error
+	// Fixes returns the quick fixes for the problems on a line, the likeliest first.
+	Fixes(ctx context.Context, path string, line int) ([]Fix, error)
+	// ChangeSignature changes the declarations of a function and its calls.
+	ChangeSignature(ctx context.Context, plan *edit.Plan, change SignatureChange) error
+}
+
+// Supposer is an engine that can answer about files that are not on disk.
+type Supposer interface {
+	// Supposes reports whether it can do so for these changes of its sources. If so, they
+	// reach Sync without stamps, while Launch.Disk has their drafts. Then the drafts go,
+	// and Sync gets the opposite changes. No other question is asked in between.
+	Supposes(changes []watch.Change) bool
+}
+
+// Encodings is an engine whose projects declare the encoding of their sources.
+type Encodings interface {
+	// Charset returns that of a file, which need not exist, or "" if none is declared.
+	Charset(path string) string
+}
+
+// Imports is what organizing a file's imports did.
+type Imports struct {
+	// Added and Removed spell each import as the language does.
+	Added, Removed []string
+	Ambiguous      []Ambiguity
+	// Unresolved are the names for which no import was found.
+	Unresolved []string
+}
+
+// Ambiguity is a name that several imports could provide.
+type Ambiguity struct {
+	Name string `json:"name"`
+	// Candidates has the likeliest first.
+	Candidates []string `json:"candidates"`
+}
+
+// Family is a symbol with those that must change along with it.
+type Family struct {
+	// Symbols begins with the target. The rest are its overloads, if they were
+	// meant too, and all that override one of them or are overridden by one.
+	Symbols []Symbol
+	// Uses are the references and the declarations of them all, each once. Some may spell an alias.
+	Uses []Reference
+}
+
+// Renaming gives a family a new name.
+type Renaming struct {
+	Family
+	NewName string
+}
+
+// Spans returns the plain replacement of each use that spells the old name.
+func (r Renaming) Spans(plan *edit.Plan) (edit.Spans, error) {
+	spans, documents := edit.Spans{}, map[string]*text.Document{}
+	for _, use := range r.Uses {
+		if documents[use.Path] == nil {
+			var err error
+			if documents[use.Path], err = plan.Read(use.Path); err != nil {
+				return nil, err
+			}
+		}
+		document := documents[use.Path]
+		if word, start := document.WordAt(use.At); word == r.Symbols[0].Name {
+			offset := document.ByteOffset(start)
+			spans[use.Path] = append(spans[use.Path], edit.Span{Start: offset, End: offset + len(word), Text: r.NewName})
+		}
+	}
+	return spans, nil
+}
+
+// Fix is one way to mend a problem.
+type Fix struct {
+	Title string
+	// Problem is the message of what it mends.
+	Problem string
+	// Plan adds the fix to a plan. It is called during the same question, or not at all.
+	Plan func(ctx context.Context, plan *edit.Plan) error
+}
+
+// SignatureChange is the new signature of a function. What is left empty stays as it is.
+type SignatureChange struct {
+	Renaming
+	// Parameters is the whole new list. It is nil if the list stays, and empty for no parameters.
+	Parameters []Parameter
+	ReturnType string
+}
+
+// Parameter is an entry of a new parameter list.
+type Parameter struct {
+	// From is the name of the present parameter that this one continues. If it is
+	// empty, that is the one with the name that Declaration gives, if there is one.
+	From string
+	// Declaration is in the language's syntax, or a name alone, which keeps the type.
+	Declaration string
+	// Value is what callers pass for a new parameter.
+	Value string
+}
