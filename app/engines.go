@@ -8,6 +8,7 @@ import (
 
 	"sextant/internal/engines"
 	"sextant/internal/fault"
+	"sextant/internal/structure"
 	"sextant/internal/workspace"
 	"sextant/prefs"
 )
@@ -22,7 +23,7 @@ func (o Options) Programs() []engines.Program {
 			}
 		}
 	}
-	return programs
+	return append(programs, structure.Program)
 }
 
 // ProgramsFor returns the programs that the names stand for. A name is a language

@@ -87,6 +87,9 @@ func (f Folders) Endpoint() discovery.File {
 // Tokens is the store of this home's token.
 func (f Folders) Tokens() *token.Store { return token.NewStore(f.State, f.Name()) }
 
+// Journal is the folder of the edit journal.
+func (f Folders) Journal() string { return filepath.Join(f.State, "journal") }
+
 // Logs is the folder of the logs and the crash file.
 func (f Folders) Logs() string { return filepath.Join(f.State, "logs") }
 

@@ -151,10 +151,11 @@ func (v *View) Modules() []lang.Module {
 	return modules
 }
 
+// Files returns the source and build files, sorted.
+func (v *View) Files() []string { return v.tracker.Files(slices.Collect(maps.Keys(v.counts))...) }
+
 // HasFile reports whether keep accepts any source or build file.
-func (v *View) HasFile(keep func(path string) bool) bool {
-	return slices.ContainsFunc(v.tracker.Files(slices.Collect(maps.Keys(v.counts))...), keep)
-}
+func (v *View) HasFile(keep func(path string) bool) bool { return slices.ContainsFunc(v.Files(), keep) }
 
 // Unserved returns a gap for each language that has no engine and has files among
 // those that keep accepts. If only is not nil, it names the languages that matter.

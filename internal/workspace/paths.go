@@ -20,9 +20,8 @@ type File struct {
 	Library bool
 }
 
-// File resolves a path argument: absolute, a file URI, relative to the project,
-// or /<project name>/…. It refuses one that leads outside the project and its libraries.
-func (p *Project) File(written string) (File, error) {
+// Absolute reads a path argument: absolute, a file URI, relative to the project, or /<project name>/….
+func (p *Project) Absolute(written string) string {
 	path, absolute := absolutePath(written)
 	if !absolute {
 		path = filepath.Join(p.Root, written)
@@ -33,7 +32,12 @@ func (p *Project) File(written string) (File, error) {
 	} else if rest, found := p.withoutName(path); found && !exists(path) && !text.Within(p.Root, text.Canonical(path)) {
 		path = filepath.Join(p.Root, rest)
 	}
-	languages := p.languages
+	return path
+}
+
+// File resolves a path argument. It refuses one that leads outside the project and its libraries.
+func (p *Project) File(written string) (File, error) {
+	path, languages := p.Absolute(written), p.languages
 	if language := languages.ofLibrary(path); language != nil && (!exists(path) || !text.Within(p.Root, text.Canonical(path))) {
 		return File{Path: path, Language: language, Library: true}, nil
 	}

@@ -21,6 +21,8 @@ type Selector struct {
 	Paths []string
 	// Roots gives the client's folders, as file URIs or paths.
 	Roots func(context.Context) []string
+	// Writes is set for a call that changes files.
+	Writes bool
 }
 
 // Resolve returns the project that a call means, opening it if it is trusted.
@@ -38,6 +40,9 @@ func (w *Workspace) Resolve(ctx context.Context, selector Selector) (*Project, e
 		if path, absolute := absolutePath(written); absolute && (w.languages.Load().ofLibrary(path) == nil || w.holding(path) != nil) {
 			return w.forPath(path)
 		}
+	}
+	if selector.Writes {
+		return certain(w.byDefault(ctx, selector))
 	}
 	return w.byDefault(ctx, selector)
 }

@@ -10,6 +10,7 @@ import (
 	"sextant/internal/lang"
 	"sextant/internal/proc"
 	"sextant/internal/progress"
+	"sextant/internal/text"
 )
 
 // A run is the goroutine that owns an engine: it starts it, feeds it changes one
@@ -21,13 +22,14 @@ type run struct {
 	cancel context.CancelFunc
 	// requests takes a channel for each call that waits at the barrier.
 	requests chan chan *Session
+	trials   chan trial
 	done     chan struct{}
 	err      error // Set before done is closed.
 }
 
 func startRun(slot *slot, discardIndex bool) *run {
 	ctx, cancel := context.WithCancel(context.Background())
-	r := &run{slot: slot, cancel: cancel, requests: make(chan chan *Session), done: make(chan struct{})}
+	r := &run{slot: slot, cancel: cancel, requests: make(chan chan *Session), trials: make(chan trial), done: make(chan struct{})}
 	r.ctx = progress.With(ctx, func(message string) {
 		if ctx.Err() == nil {
 			slot.update(func(state *engineState) { state.progress = message })
@@ -70,8 +72,9 @@ func (r *run) serve(dataDir string, waiting chan *Session) (_ chan *Session, end
 	defer cursor.Close()
 	log := options.Log.With("project", slot.project.Root, "language", slot.language.Name)
 	log.Info("engine starting")
+	disk := &text.Disk{}
 	engine, err := slot.language.Start(r.ctx, lang.Launch{
-		Root: slot.project.Root, DataDir: dataDir, Files: cursor.Take(), Tracker: slot.tracker, Engines: options.Engines, Log: log,
+		Root: slot.project.Root, DataDir: dataDir, Files: cursor.Take(), Tracker: slot.tracker, Disk: disk, Engines: options.Engines, Log: log,
 		OnProcess: func(process *proc.Process, version string) {
 			slot.update(func(state *engineState) { state.process, state.version = process, version })
 		},
@@ -88,11 +91,16 @@ func (r *run) serve(dataDir string, waiting chan *Session) (_ chan *Session, end
 	}()
 	log.Info("engine ready")
 	slot.update(func(state *engineState) { state.name, state.progress, state.engine = Ready, "", engine })
-	session := newSession(r, engine)
+	session := newSession(r, engine, newGate())
 	for {
 		if waiting == nil {
 			select {
 			case waiting = <-r.requests:
+			case t := <-r.trials:
+				if err := r.try(t, session, disk); err != nil {
+					return nil, err
+				}
+				continue
 			case <-engine.Done():
 				return nil, engine.Err()
 			case <-r.ctx.Done():
@@ -106,7 +114,7 @@ func (r *run) serve(dataDir string, waiting chan *Session) (_ chan *Session, end
 		}
 		if changed {
 			session.abandon()
-			session = newSession(r, engine)
+			session = newSession(r, engine, session.gate)
 			slot.update(func(state *engineState) { state.progress = "" })
 		}
 		waiting <- session

@@ -17,6 +17,7 @@ type Session struct {
 	Language *lang.Language
 	engine   lang.Engine
 	run      *run
+	gate     *gate
 
 	mu      sync.Mutex // Guards the fields below, and the flights' waiters and outlived.
 	flights map[string]*flight
@@ -47,8 +48,8 @@ type flight struct {
 // maxOutlived bounds the answers that wait for a caller who may never return.
 const maxOutlived = 32
 
-func newSession(run *run, engine lang.Engine) *Session {
-	return &Session{Language: run.slot.language, engine: engine, run: run, flights: map[string]*flight{}}
+func newSession(run *run, engine lang.Engine, gate *gate) *Session {
+	return &Session{Language: run.slot.language, engine: engine, run: run, gate: gate, flights: map[string]*flight{}}
 }
 
 // Ask puts a question to the engine. The key must tell it from every other question.
@@ -57,7 +58,17 @@ func newSession(run *run, engine lang.Engine) *Session {
 // the work goes on, and asking again collects it; when the last caller cancels,
 // the engine is told to stop.
 func Ask[T any](ctx context.Context, s *Session, key string, question func(context.Context, lang.Engine) (T, error)) (T, error) {
-	f := s.join(key, func(ctx context.Context) (any, error) { return question(ctx, s.engine) })
+	return await[T](ctx, s, key, func(ctx context.Context) (value any, err error) {
+		err = s.gate.share(ctx, func(ctx context.Context) (err error) {
+			value, err = question(ctx, s.engine)
+			return err
+		})
+		return value, err
+	})
+}
+
+func await[T any](ctx context.Context, s *Session, key string, work func(context.Context) (any, error)) (T, error) {
+	f := s.join(key, work)
 	defer s.leave(ctx, key, f)
 	for {
 		state, changed := s.run.slot.snapshot()
@@ -159,6 +170,14 @@ func (s *Session) abandon() {
 
 // ImportFailures lists the parts of the build that could not be loaded.
 func (s *Session) ImportFailures() []lang.Gap { return s.engine.ImportFailures() }
+
+// Charset returns the encoding that the project declares for a file, or "".
+func (s *Session) Charset(path string) string {
+	if encodings, declared := s.engine.(lang.Encodings); declared {
+		return encodings.Charset(path)
+	}
+	return ""
+}
 
 // Problems asks for the project's problems, and keeps their count for the status.
 func (s *Session) Problems(ctx context.Context, lint bool) (lang.Problems, error) {

@@ -13,6 +13,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"sextant/internal/edit"
 	"sextant/internal/engines"
 	"sextant/internal/fault"
 	"sextant/internal/lang"
@@ -28,7 +29,9 @@ type Options struct {
 	Engines   *engines.Manager
 	// CacheDir holds the indexes. Several processes may share it.
 	CacheDir string
-	Log      *slog.Logger
+	// JournalDir holds the edit journal. Several processes may share it too.
+	JournalDir string
+	Log        *slog.Logger
 	// OnChange is called, from any goroutine, when Status may have changed. It
 	// must not block.
 	OnChange func()
@@ -48,6 +51,7 @@ type Config struct {
 type Workspace struct {
 	options   Options
 	languages atomic.Pointer[languageTable]
+	journal   *edit.Journal
 
 	mu       sync.Mutex // Guards the fields below.
 	config   Config     // With canonical paths.
@@ -57,7 +61,7 @@ type Workspace struct {
 	stopping sync.WaitGroup
 }
 
-// New returns a workspace with no projects.
+// New returns a workspace with no projects. It first takes back any edit that a crash interrupted.
 func New(options Options) *Workspace {
 	options.Log = cmp.Or(options.Log, slog.Default())
 	if options.OnChange == nil {
@@ -66,7 +70,8 @@ func New(options Options) *Workspace {
 	if options.OnUntrusted == nil {
 		options.OnUntrusted = func(string) {}
 	}
-	w := &Workspace{options: options, projects: map[string]*Project{}}
+	w := &Workspace{options: options, projects: map[string]*Project{}, journal: edit.NewJournal(options.JournalDir, options.Log)}
+	w.journal.Recover()
 	w.languages.Store(new(newLanguageTable(options.Languages)))
 	return w
 }
