@@ -30,7 +30,7 @@ func decodeArguments(parameters []parameter, raw json.RawMessage, target any) er
 	checked := map[string]any{}
 	for _, p := range parameters {
 		value := given[p.name]
-		if value == nil || value == "" {
+		if value == nil || value == "" && !p.mayBeEmpty {
 			if p.required {
 				return invalid(parameters, "the argument %q is required", p.name)
 			}

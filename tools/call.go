@@ -17,6 +17,11 @@ func (c *Call) project(ctx context.Context, project inProject, paths ...string) 
 	return c.env.Workspace.Resolve(ctx, workspace.Selector{Project: project.Project, Paths: paths, Roots: c.env.Roots})
 }
 
+// projectToWrite is project for a call that changes files.
+func (c *Call) projectToWrite(ctx context.Context, project inProject, paths ...string) (*workspace.Project, error) {
+	return c.env.Workspace.Resolve(ctx, workspace.Selector{Project: project.Project, Paths: paths, Roots: c.env.Roots, Writes: true})
+}
+
 // The arguments that several tools share.
 type (
 	inProject struct {

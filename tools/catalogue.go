@@ -7,8 +7,9 @@ func Catalogue() []Tool {
 	return []Tool{
 		listProjects, getProblems, searchSymbols, getOutline, findDefinition, findReferences,
 		findImplementations, getTypeHierarchy, getCallHierarchy, getSource,
-		getCompletions,
-		findFile, searchText, gitStatus, scanTodos,
+		format, organizeImports, rename, moveFile, safeDelete, applyFix, undo,
+		changeSignature, editMember, structuralReplace, getCompletions,
+		findFile, searchText, createFile, replaceText, gitStatus, scanTodos,
 	}
 }
 

@@ -44,6 +44,10 @@ type problemRow struct {
 	Text     string `json:"text"`
 }
 
+func problemRowOf(root string, p lang.Problem) problemRow {
+	return problemRow{text.Relative(root, p.Path), p.At.Line, p.At.Column, p.Severity.String(), p.Message, p.Code, p.Text}
+}
+
 var getProblems = New(Spec{
 	Name: "get_problems", Title: "Get problems", Toolset: "code", Annotations: reads,
 	Description: "Compile errors and warnings of the whole project, as it is on disk now. Call it after editing: " +
@@ -59,9 +63,7 @@ var getProblems = New(Spec{
 	if err != nil {
 		return problemList{}, err
 	}
-	row := func(p lang.Problem) problemRow {
-		return problemRow{text.Relative(project.Root, p.Path), p.At.Line, p.At.Column, p.Severity.String(), p.Message, p.Code, p.Text}
-	}
+	row := func(p lang.Problem) problemRow { return problemRowOf(project.Root, p) }
 	list := problemList{
 		Root: project.Root, ErrorCount: found.Errors, WarningCount: found.Warnings, UpToDate: found.UpToDate, Mark: found.Mark,
 		coverage: coverageOf(project.Root, found.Coverage),

@@ -13,10 +13,12 @@ import (
 // A parameter is one argument of a tool. Both the schema and the checks derive
 // from it, so they cannot disagree.
 type parameter struct {
-	name         string
-	kind         string // The JSON Schema type.
-	doc          string
-	required     bool
+	name     string
+	kind     string // The JSON Schema type.
+	doc      string
+	required bool
+	// mayBeEmpty is set for a text whose emptiness means something.
+	mayBeEmpty   bool
 	choices      []string
 	defaultValue string
 	bounded      bool
@@ -42,6 +44,7 @@ func parametersOf(arguments reflect.Type) []parameter {
 			kind:         schemaTypes[fieldType.Kind()],
 			doc:          field.Tag.Get("doc"),
 			required:     field.Tag.Get("required") == "true",
+			mayBeEmpty:   field.Tag.Get("empty") == "true",
 			defaultValue: field.Tag.Get("default"),
 		}
 		if p.kind == "" || p.kind == "array" && fieldType.Elem().Kind() != reflect.String {

@@ -56,7 +56,8 @@ type Result struct {
 // New makes a tool whose arguments are the fields of the struct A.
 //
 // A field is named by its json tag and described by its doc tag. The tags
-// required:"true", enum:"a,b", default:"a" and range:"1,10" constrain it.
+// required:"true", enum:"a,b", default:"a" and range:"1,10" constrain it. With
+// empty:"true", an empty string is a value, where otherwise it means none.
 // Fields are strings, ints, bools, pointers to those, string slices, or embedded
 // structs of the same. New panics on anything else, as that is a mistake in the program.
 func New[A, R any](spec Spec, handler func(context.Context, *Call, A) (R, error)) Tool {

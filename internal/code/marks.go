@@ -71,7 +71,8 @@ var positions = regexp.MustCompile(`(\.\w+):\d+(:\d+)?|\b([Ll]ine) \d+`)
 // since returns the problems that are new and those that are gone. One that only
 // moved is neither: it is paired by the text of its line, then within its file,
 // then by its text in a file that has been renamed.
-func (c *check) since(earlier *check) (added, resolved []lang.Problem) {
+// Each key in more pairs what is left after that.
+func (c *check) since(earlier *check, more ...func(lang.Problem) string) (added, resolved []lang.Problem) {
 	what := func(p lang.Problem) string {
 		return fmt.Sprint(p.Severity, p.Code, positions.ReplaceAllString(p.Message, "$1$3"))
 	}
@@ -85,6 +86,9 @@ func (c *check) since(earlier *check) (added, resolved []lang.Problem) {
 	added, resolved = cancel(added, resolved, always, func(p lang.Problem) string { return p.Path + what(p) + line(p) })
 	added, resolved = cancel(added, resolved, always, func(p lang.Problem) string { return p.Path + what(p) })
 	added, resolved = cancel(added, resolved, gone, func(p lang.Problem) string { return what(p) + line(p) })
+	for _, key := range more {
+		added, resolved = cancel(added, resolved, always, key)
+	}
 	return added, slices.DeleteFunc(resolved, func(p lang.Problem) bool {
 		return p.Lint && c.skipped != nil || slices.ContainsFunc(c.unchecked, func(unchecked func(lang.Problem) bool) bool { return unchecked(p) })
 	})

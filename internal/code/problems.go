@@ -133,6 +133,10 @@ func checkAll(ctx context.Context, view *workspace.View, lint bool) (*check, err
 	if err != nil {
 		return nil, err
 	}
+	return merged(view, replies), nil
+}
+
+func merged(view *workspace.View, replies []reply[lang.Problems]) *check {
 	c := &check{}
 	for _, r := range replies {
 		if r.err != nil {
@@ -166,5 +170,5 @@ func checkAll(ctx context.Context, view *workspace.View, lint bool) (*check, err
 		return cmp.Or(int(a.Severity-b.Severity), weights[a.Path]-weights[b.Path], strings.Compare(a.Path, b.Path), a.At.Compare(b.At), strings.Compare(a.Message, b.Message))
 	})
 	c.problems = slices.Compact(c.problems)
-	return c, nil
+	return c
 }

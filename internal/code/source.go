@@ -63,10 +63,7 @@ func SourceOf(ctx context.Context, project *workspace.Project, target Target) (S
 			answer.describe(source)
 			excerpt := Excerpt{Element: NameOf(project.Root, symbol), Path: symbol.Path, Line: symbol.At.Line, Text: symbol.Signature}
 			if extent := symbol.Extent; source.Document != nil && extent.Start.Line != 0 {
-				lineStart := text.Position{Line: extent.Start.Line, Column: 1}
-				if strings.TrimSpace(source.Document.Slice(text.Range{Start: lineStart, End: extent.Start})) == "" {
-					extent.Start = lineStart
-				}
+				extent = withIndentation(source.Document, extent)
 				excerpt.Line, excerpt.Text = extent.Start.Line, source.Document.Slice(extent)
 			} else {
 				answer.Available = false
@@ -76,6 +73,15 @@ func SourceOf(ctx context.Context, project *workspace.Project, target Target) (S
 		}
 		return nil
 	})
+}
+
+// withIndentation extends a declaration to the start of its line, if only blanks precede it.
+func withIndentation(document *text.Document, extent text.Range) text.Range {
+	lineStart := text.Position{Line: extent.Start.Line, Column: 1}
+	if strings.TrimSpace(document.Slice(text.Range{Start: lineStart, End: extent.Start})) == "" {
+		extent.Start = lineStart
+	}
+	return extent
 }
 
 // Lines returns the lines of a file from first to last, either of which may be 0

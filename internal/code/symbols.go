@@ -164,12 +164,16 @@ func OutlineOf(ctx context.Context, project *workspace.Project, path string) (Ou
 		if err != nil {
 			return err
 		}
-		outline, err := workspace.Ask(ctx, session, "outline "+file.Path, func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
-			return found(engine.Outline(ctx, file.Path))
-		})
+		outline, err := outlineOf(ctx, session, file.Path)
 		answer.Path, answer.List = file.Path, outline.items
 		answer.add(outline.gaps...)
 		return err
+	})
+}
+
+func outlineOf(ctx context.Context, session *workspace.Session, path string) (finding[lang.Symbol], error) {
+	return workspace.Ask(ctx, session, "outline "+path, func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
+		return found(engine.Outline(ctx, path))
 	})
 }
 

@@ -177,8 +177,7 @@ func placesOf(document *text.Document, target Target) ([]text.Position, error) {
 		return places[:min(len(places), maxUses)], nil
 	}
 	if target.Line > document.LineCount() {
-		return nil, fault.New(fault.InvalidArgument, "%s has %d lines, so there is no line %d", target.Path, document.LineCount(), target.Line).
-			WithHint("The file may have changed; get_outline gives its present lines.")
+		return nil, noSuchLine(target.Path, document, target.Line)
 	}
 	at := text.Position{Line: target.Line, Column: target.Column}
 	places, lacks := document.FindWord(target.Line, word), fmt.Sprintf("%q is not", word)
@@ -193,6 +192,11 @@ func placesOf(document *text.Document, target Target) ([]text.Position, error) {
 			WithHint("Lines and columns start at 1. The line is: %s", document.Excerpt(at))
 	}
 	return places, nil
+}
+
+func noSuchLine(path string, document *text.Document, line int) error {
+	return fault.New(fault.InvalidArgument, "%s has %d lines, so there is no line %d", path, document.LineCount(), line).
+		WithHint("The file may have changed; get_outline gives its present lines.")
 }
 
 // fitting returns the symbols that a written name fits best.

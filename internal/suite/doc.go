@@ -15,8 +15,8 @@
 // the outputs that differ; read what it wrote.
 //
 // A step's words may be 'quoted' as they are, or "quoted" as in Go. Paths are
-// relative to the project. $WORK is the test's folder, and $mark, $nextCursor and
-// $path are those of the latest answer that had one.
+// relative to the project. $WORK is the test's folder, and $mark, $nextCursor,
+// $undoId and $path are those of the latest answer that had one.
 //
 //	TOOL key=value…          call a tool; one JSON object may stand for the pairs
 //	TOOL … | a b[c,d]        show only field a, and c and d of each item of b
@@ -26,6 +26,10 @@
 //	encode PATH FORM…        save again with crlf, bom, latin1 or utf16
 //	remove PATH              delete a file or a folder
 //	rename FROM TO           move a file or a folder
+//	chmod PATH MODE          set the permissions, in octal
+//	cat PATH…                show files, with odd bytes escaped
+//	keep                     remember every byte and mode of the work folder
+//	unchanged                check that they are as they were at keep
 //	link PATH TARGET         make a symbolic link
 //	run PROGRAM ARGUMENT…    run a program in the project; it must succeed
 //	git ARGUMENT…            short for run git
@@ -35,7 +39,10 @@
 //	stop                     end the engines; the next call starts them again
 //
 // An answer is shown without its outer braces, with neighbouring plain fields on one
-// line, and without root where that is the project's.
+// line, and without root where that is the project's. A diff is shown line by line.
+//
+// Each call of a writing tool is checked further. A dry run comes first, which must
+// touch nothing and give the same diff. A call that fails must leave every byte as it was.
 //
 // # Tests in Go
 //

@@ -60,7 +60,7 @@ func newFixture(t testing.TB, name string, languages ...lang.Language) *fixture 
 	if _, isTest := t.(*testing.T); isTest {
 		log = slog.New(slog.NewTextHandler(t.Output(), nil))
 	}
-	f.workspace = workspace.New(workspace.Options{Languages: languages, Engines: sharedEngines, CacheDir: filepath.Join(scratch, "cache"), Log: log})
+	f.workspace = workspace.New(workspace.Options{Languages: languages, Engines: sharedEngines, CacheDir: filepath.Join(scratch, "cache"), JournalDir: filepath.Join(scratch, "journal"), Log: log})
 	t.Cleanup(f.workspace.Close)
 	f.workspace.Configure(workspace.Config{Projects: []string{f.root}})
 	f.server = server.New(server.Options{Version: "test", Workspace: f.workspace})
@@ -127,8 +127,10 @@ type answer struct {
 	Complete, UpToDate bool
 	Truncated          bool
 	Mark, NextCursor   string
+	UndoID, Diff       string
+	Changed            bool
 
-	Problems, Matches, Symbols, Definitions, Elements, Gaps []item
+	Problems, Matches, Symbols, Definitions, Elements, Gaps, Files, NewProblems []item
 }
 
 type item struct {

@@ -37,6 +37,7 @@ type script struct {
 	config  workspace.Config
 	// places are masked in outputs. They and the values are expanded in steps.
 	places, values map[string]string
+	kept           tree
 }
 
 func runScript(t *testing.T, language *subject, file string) {
@@ -152,6 +153,16 @@ func (s *script) step(words []string) string {
 	case "rename":
 		s.check(os.MkdirAll(filepath.Dir(s.path(args[1])), 0o750))
 		s.check(os.Rename(s.path(args[0]), s.path(args[1])))
+	case "cat":
+		return s.cat(args)
+	case "chmod":
+		mode, err := strconv.ParseUint(args[1], 8, 32)
+		s.check(err)
+		s.check(os.Chmod(s.path(args[0]), os.FileMode(mode)))
+	case "keep":
+		s.kept = s.tree()
+	case "unchanged":
+		s.expectTree(s.kept, "since the step keep")
 	case "link":
 		s.check(os.Symlink(args[1], s.path(args[0])))
 	case "run":
@@ -220,12 +231,12 @@ func (s *script) callTool(tool string, args []string) string {
 			given[key] = value
 		}
 	}
-	a := s.callAs(s.client, tool, given)
+	a := s.callChecked(tool, given)
 	if path := firstPath.FindStringSubmatch(a.text); path != nil {
 		s.values["path"] = path[1]
 	}
-	// Both are digests of paths, which differ from run to run.
-	for name, value := range map[string]string{"mark": a.Mark, "nextCursor": a.NextCursor} {
+	// These differ from run to run.
+	for name, value := range map[string]string{"mark": a.Mark, "nextCursor": a.NextCursor, "undoId": a.UndoID} {
 		if value != "" {
 			s.values[name], a.text = value, strings.ReplaceAll(a.text, value, "$"+name)
 		}

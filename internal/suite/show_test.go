@@ -44,6 +44,12 @@ func (s *script) show(answer string, shown []string) string {
 			continue
 		}
 		var items []json.RawMessage
+		var diff string
+		if member.name == "diff" && json.Unmarshal(member.value, &diff) == nil && diff != "" {
+			flush()
+			lines = append(lines, barred(diff))
+			continue
+		}
 		if json.Unmarshal(member.value, &items) != nil || len(items) == 0 {
 			plain = append(plain, member.String())
 			continue

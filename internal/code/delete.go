@@ -1,0 +1,184 @@
+package code
+
+import (
+	"context"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"sextant/internal/edit"
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/text"
+	"sextant/internal/workspace"
+)
+
+// Delete removes a declaration, or the file that a target with only a path names, unless something uses it.
+func Delete(ctx context.Context, project *workspace.Project, target Target, manner Manner) (Edited, error) {
+	return write(ctx, project, manner, func(view *workspace.View, answer *Edited) error {
+		answer.refactoring = true
+		d := &deletion{view: view, answer: answer, Manner: manner}
+		if target.Path != "" && target == (Target{Path: target.Path}) {
+			return d.file(ctx, target.Path)
+		}
+		return d.declaration(ctx, target)
+	})
+}
+
+type deletion struct {
+	Manner
+	view    *workspace.View
+	answer  *Edited
+	session *workspace.Session
+	// goes reports whether a use is itself deleted.
+	goes func(lang.Reference) bool
+}
+
+func (d *deletion) file(ctx context.Context, path string) error {
+	project := d.view.Project
+	file, err := writableItself(project, path)
+	if err != nil {
+		return err
+	}
+	if info, err := os.Lstat(file.Path); err == nil && info.IsDir() {
+		return fault.New(fault.InvalidArgument, "%s is a folder", path).WithHint("Delete its files one by one. The folder goes with the last.")
+	}
+	plan := edit.NewPlan(project.Bounds(), nil)
+	if err := plan.Delete(file.Path); err != nil {
+		return err
+	}
+	if d.answer.Edit, err = plan.Finish(); err != nil {
+		return err
+	}
+	var symbols []lang.Symbol
+	if file.Language != nil && file.Language.Start != nil {
+		if d.session, err = d.view.Open(ctx, file.Language); err != nil {
+			return err
+		}
+		outline, err := outlineOf(ctx, d.session, file.Path)
+		if err != nil {
+			return err
+		}
+		d.answer.add(outline.gaps...)
+		symbols = slices.DeleteFunc(slices.Clone(outline.items), func(symbol lang.Symbol) bool {
+			return symbol.Depth > 0 || symbol.Name == "_" || symbol.Kind == lang.Package
+		})
+	}
+	d.goes = func(use lang.Reference) bool { return use.Path == file.Path }
+	o, err := d.refuseIfUsed(ctx, text.Relative(project.Root, file.Path), symbols, stemOf(file.Path))
+	if err == nil {
+		d.answer.Mentions = mentionsOfPath(o, d.answer.Edit, file.Path, "")
+	}
+	return err
+}
+
+func (d *deletion) declaration(ctx context.Context, target Target) error {
+	project := d.view.Project
+	meant, err := resolveOwn(ctx, d.view, target, &d.answer.Coverage)
+	if err != nil {
+		return err
+	}
+	first := meant.symbols[0]
+	if first.Kind == lang.Package {
+		return fault.New(fault.InvalidArgument, "%s is a package or a module", first.Name).WithHint("Pass the `path` of a file, with no symbol.")
+	}
+	d.session = meant.session
+	detached, err := d.detachedMembers(ctx, first)
+	if err != nil {
+		return err
+	}
+	symbols, err := describe(ctx, d.session, slices.Concat(meant.symbols, detached), false)
+	if err != nil {
+		return err
+	}
+	d.goes = func(use lang.Reference) bool {
+		return slices.ContainsFunc(symbols, func(symbol lang.Symbol) bool {
+			// The extent of a local may be its whole line.
+			return symbol.Path == use.Path && (symbol.At == use.At || symbol.ID != "" && symbol.Extent.Contains(use.At))
+		})
+	}
+	o, err := d.refuseIfUsed(ctx, FamilyOf(project.Root, first), meant.symbols)
+	if err != nil {
+		return err
+	}
+	d.answer.Edit, err = planOnly(ctx, project, d.session, "delete"+keyOf(symbols...), func(ctx context.Context, editor lang.Editor, plan *edit.Plan) error {
+		return editor.Delete(ctx, plan, symbols)
+	})
+	d.answer.Mentions = o.left(d.answer.Edit, d.session.Language, bare(first.Name))
+	return err
+}
+
+// detachedMembers returns the members of a type that are declared outside it.
+func (d *deletion) detachedMembers(ctx context.Context, owner lang.Symbol) ([]lang.Symbol, error) {
+	if !owner.Kind.IsType() || owner.ID == "" {
+		return nil, nil
+	}
+	family, err := familyOf(ctx, d.session, []lang.Symbol{owner})
+	if err != nil {
+		return nil, err
+	}
+	files := map[string]bool{}
+	for _, use := range family.Uses {
+		if strings.HasPrefix(use.Enclosing, owner.ID+"#") {
+			files[use.Path] = true
+		}
+	}
+	var members []lang.Symbol
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		outline, err := outlineOf(ctx, d.session, path)
+		if err != nil {
+			return nil, err
+		}
+		for _, symbol := range outline.items {
+			if strings.HasPrefix(symbol.ID, owner.ID+"#") && (path != owner.Path || !owner.Extent.Contains(symbol.At)) {
+				members = append(members, symbol)
+			}
+		}
+	}
+	return members, nil
+}
+
+// refuseIfUsed returns the occurrences of the symbols' names and of more words.
+func (d *deletion) refuseIfUsed(ctx context.Context, what string, symbols []lang.Symbol, words ...string) (*occurrences, error) {
+	for _, symbol := range symbols {
+		words = append(words, bare(symbol.Name))
+	}
+	o, err := occurrencesOf(ctx, d.view, words...)
+	if err != nil {
+		return nil, err
+	}
+	root := d.view.Project.Root
+	var usages []fault.Place
+	var doubt error
+	for _, symbol := range symbols {
+		family, err := familyOf(ctx, d.session, []lang.Symbol{symbol})
+		if err != nil {
+			return nil, err
+		}
+		for _, use := range family.Uses {
+			if place := lineOf(root, use.Path, use.At, "", use.Text); !use.Declares && use.Access != lang.Doc && !d.goes(use) && !slices.Contains(usages, place) {
+				usages = append(usages, place)
+			}
+		}
+		// A member that goes with its type is not missed by the library.
+		if len(symbols) == 1 || !slices.ContainsFunc(symbols, func(other lang.Symbol) bool { return strings.HasPrefix(symbol.ID, other.ID+"#") }) {
+			if err := family.refuseInherited(root); doubt == nil {
+				doubt = err
+			}
+		}
+		family.gaps = slices.DeleteFunc(slices.Clone(family.gaps), func(gap lang.Gap) bool { return gap.Local && d.goes(lang.Reference{Path: gap.Path}) })
+		if err := family.cover(o, d.session.Language, d.answer, d.Manner); doubt == nil {
+			doubt = err
+		}
+	}
+	switch {
+	case d.Force:
+		return o, nil
+	case usages != nil:
+		refusal := refuse("%s has %s", what, counted(len(usages), "usage"))
+		refusal.Usages = usages[:min(len(usages), maxPlaces)]
+		return nil, refusal
+	}
+	return o, doubt
+}

@@ -1,0 +1,96 @@
+package code
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/text"
+	"sextant/internal/workspace"
+)
+
+// kin is a family, with what could not be made part of it.
+type kin struct {
+	lang.Family
+	gaps []lang.Gap
+	// inherited are the library's members that one of the family overrides.
+	inherited []lang.Symbol
+}
+
+func familyOf(ctx context.Context, session *workspace.Session, symbols []lang.Symbol) (kin, error) {
+	return workspace.Recall(ctx, session, "family"+keyOf(symbols...), func(ctx context.Context, engine lang.Engine) (kin, error) {
+		return gather(ctx, engine, symbols)
+	})
+}
+
+// gather follows overriding both ways, since an override of two methods ties them together.
+func gather(ctx context.Context, engine lang.Engine, symbols []lang.Symbol) (kin, error) {
+	k := kin{Family: lang.Family{Symbols: slices.Clone(symbols)}}
+	for next := 0; next < len(k.Symbols); next++ {
+		symbol := k.Symbols[next]
+		for _, direction := range []lang.Direction{lang.Supertypes, lang.Subtypes} {
+			if symbol.Kind != lang.Method && symbol.Kind != lang.Field {
+				break
+			}
+			related, gaps, err := engine.Implementations(ctx, symbol, direction)
+			if err != nil && !fault.Is(err, fault.Unsupported, fault.InvalidArgument) {
+				return kin{}, err
+			}
+			k.gaps = append(k.gaps, gaps...)
+			for _, other := range related {
+				switch {
+				case other.Name != symbol.Name: // A lambda, or a type that only inherits it.
+				case other.Library && direction == lang.Supertypes:
+					k.inherited = append(k.inherited, other)
+				case !other.Library && !slices.ContainsFunc(k.Symbols, func(known lang.Symbol) bool { return known.Path == other.Path && known.At == other.At }):
+					k.Symbols = append(k.Symbols, other)
+				}
+			}
+		}
+		uses, gaps, err := engine.References(ctx, symbol, false)
+		if err != nil {
+			return kin{}, err
+		}
+		k.Uses, k.gaps = append(k.Uses, uses...), append(k.gaps, gaps...)
+	}
+	k.Uses = slices.DeleteFunc(k.Uses, func(use lang.Reference) bool { return use.Library })
+	slices.SortStableFunc(k.Uses, func(a, b lang.Reference) int { return cmp.Or(strings.Compare(a.Path, b.Path), a.At.Compare(b.At)) })
+	k.Uses = slices.CompactFunc(k.Uses, func(a, b lang.Reference) bool { return a.Path == b.Path && a.At == b.At })
+	return k, nil
+}
+
+// refuseInherited fails for a family that a library calls by its present name and signature.
+func (k kin) refuseInherited(root string) error {
+	if len(k.inherited) == 0 {
+		return nil
+	}
+	return refuse("%s overrides or implements %s, which is a library's and would no longer reach it", NameOf(root, k.Symbols[0]), NameOf(root, k.inherited[0]))
+}
+
+// holds reports whether a use stands at a place.
+func (k kin) holds(path string, at text.Position) bool {
+	return slices.ContainsFunc(k.Uses, func(use lang.Reference) bool {
+		return use.Path == path && use.At.Line == at.Line && (use.At.Column == at.Column || strings.HasPrefix(k.Symbols[0].Name, "#") && use.At.Column == at.Column-1)
+	})
+}
+
+// cover adds the family's gaps to an answer, and unless forced refuses if its name occurs in one.
+func (k kin) cover(o *occurrences, language *lang.Language, answer *Edited, manner Manner) error {
+	gaps := slices.Clone(k.gaps)
+	if first := k.Symbols[0]; first.ID == "" && first.Kind != lang.Field && first.Kind != lang.Method {
+		gaps = slices.DeleteFunc(gaps, func(gap lang.Gap) bool { return !gap.Local && gap.Path != first.Path })
+	} else {
+		gaps = append(gaps, outOfSight(o.view, language, sieve{root: o.view.Project.Root})...)
+	}
+	answer.add(gaps...)
+	if manner.Force {
+		return nil
+	}
+	return o.refuseUncovered(language, gaps, bare(k.Symbols[0].Name), func(m occurrence) bool { return m.context == InCode && !k.holds(m.Path, m.At) })
+}
+
+// bare returns a name without the mark of a private one.
+func bare(name string) string { return strings.TrimPrefix(name, "#") }

@@ -1,0 +1,197 @@
+package code
+
+import (
+	"context"
+	"strings"
+
+	"sextant/internal/edit"
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/text"
+	"sextant/internal/workspace"
+)
+
+// The things that can be done to a declaration.
+const (
+	Replace      = "replace"
+	ReplaceBody  = "replaceBody"
+	InsertBefore = "insertBefore"
+	InsertAfter  = "insertAfter"
+	InsertInto   = "insertInto"
+)
+
+// EditMember writes content at a declaration, indented to fit.
+func EditMember(ctx context.Context, project *workspace.Project, target Target, action, content string, manner Manner) (Edited, error) {
+	return write(ctx, project, manner, func(view *workspace.View, answer *Edited) error {
+		meant, err := resolveOwn(ctx, view, target, &answer.Coverage)
+		if err != nil {
+			return err
+		}
+		if meant.symbols, err = describe(ctx, meant.session, meant.symbols, false); err != nil {
+			return err
+		}
+		symbol, err := meant.one(project.Root)
+		if err != nil {
+			return err
+		}
+		answer.Edit, err = planText(ctx, view, func(plan *edit.Plan) error {
+			document, err := plan.Read(symbol.Path)
+			if err != nil {
+				return err
+			}
+			m := member{Document: withNewlines(document), language: meant.session.Language, name: NameOf(project.Root, symbol)}
+			if symbol.Extent.Start.Line == 0 {
+				return fault.New(fault.Unsupported, "%s has no text of its own", m.name).WithHint("Edit what it is made from.")
+			}
+			extent := withIndentation(m.Document, symbol.Extent)
+			m.start, m.at, m.end = m.ByteOffset(extent.Start), m.ByteOffset(symbol.At), m.ByteOffset(extent.End)
+			m.indent = text.Indentation(m.Line(extent.Start.Line))
+			span, err := m.span(action, strings.ReplaceAll(content, "\r\n", "\n"))
+			if err != nil {
+				return err
+			}
+			return plan.Rewrite(symbol.Path, m.Text[:span.Start]+span.Text+m.Text[span.End:])
+		})
+		return err
+	})
+}
+
+// A member is a declaration in a text whose lines end in line feeds.
+type member struct {
+	*text.Document
+	language *lang.Language
+	name     string
+	// start and end bound what get_source gives, and at is where the name stands.
+	start, at, end int
+	indent         string
+}
+
+func (m member) lineStart(offset int) int { return strings.LastIndexByte(m.Text[:offset], '\n') + 1 }
+
+func (m member) lineEnd(offset int) int {
+	line, _, _ := strings.Cut(m.Text[offset:], "\n")
+	return offset + len(line)
+}
+
+func (m member) span(action, content string) (edit.Span, error) {
+	if action == Replace && content == m.Text[m.start:m.end] {
+		return edit.Span{}, nil
+	}
+	startsLine := m.start == m.lineStart(m.start)
+	fitted := m.fit(content, m.indent)
+	switch action {
+	case Replace:
+		if !startsLine {
+			fitted = strings.TrimLeft(fitted, " \t")
+		}
+		return edit.Span{Start: m.start, End: m.end, Text: fitted}, nil
+	case InsertBefore:
+		if !startsLine {
+			return edit.Span{Start: m.start, End: m.start, Text: strings.TrimLeft(fitted, " \t") + "\n" + m.indent}, nil
+		}
+		return edit.Span{Start: m.start, End: m.start, Text: fitted + m.distance(fitted, m.indent)}, nil
+	case InsertAfter:
+		// A comma or a comment that follows on the line stays with the declaration.
+		end := m.lineEnd(m.end)
+		if strings.Trim(m.language.Lexis.Mask(m.Text)[m.end:end], " \t,;") != "" {
+			end = m.end
+		}
+		return edit.Span{Start: end, End: end, Text: m.distance(fitted, m.indent) + fitted}, nil
+	}
+	body, found := m.language.BodyOf(m.Text, m.at, m.end)
+	if !found {
+		return edit.Span{}, fault.New(fault.InvalidArgument, "%s has no body in a block", m.name).WithHint("Use the action `replace`.")
+	}
+	if action == ReplaceBody {
+		return m.replaceBody(body, content), nil
+	}
+	return m.insertInto(body, content), nil
+}
+
+// distance returns the line ends between a declaration and a new neighbour.
+func (m member) distance(neighbour, indent string) string {
+	switch {
+	case !strings.Contains(neighbour+m.Text[m.start:m.end], "\n") && !strings.HasSuffix(neighbour, "}"):
+		return "\n"
+	case m.language.Indented && indent == "":
+		return "\n\n\n"
+	default:
+		return "\n\n"
+	}
+}
+
+// inner returns the indentation of what is in a body.
+func (m member) inner(body lang.Span) string {
+	for _, source := range []struct{ text, outer string }{{m.Text[body.Start:body.End], m.indent}, {m.language.Lexis.Mask(m.Text), ""}} {
+		_, rest, _ := strings.Cut(source.text, "\n")
+		for line := range strings.Lines(rest) {
+			if indent := text.Indentation(line); strings.TrimSpace(line) != "" && len(indent) > len(source.outer) {
+				return m.indent + indent[len(source.outer):]
+			}
+		}
+	}
+	return m.indent + "    "
+}
+
+func (m member) closed(content string) string {
+	if m.language.Indented {
+		return content
+	}
+	return content + "\n" + m.indent
+}
+
+func (m member) replaceBody(body lang.Span, content string) edit.Span {
+	trimmed := strings.TrimSpace(content)
+	if whole, braced := m.language.BodyOf(trimmed, 0, len(trimmed)); braced && !m.language.Indented && whole.Start == 1 {
+		content = trimmed[whole.Start:whole.End]
+	}
+	if strings.TrimSpace(content) == strings.TrimSpace(m.Text[body.Start:body.End]) {
+		return edit.Span{}
+	}
+	return edit.Span{Start: body.Start, End: body.End, Text: m.closed("\n" + m.fit(content, m.inner(body)))}
+}
+
+func (m member) insertInto(body lang.Span, content string) edit.Span {
+	inner, present := m.inner(body), strings.TrimRight(m.Text[body.Start:body.End], " \t\n")
+	fitted := m.fit(content, inner)
+	separator := "\n"
+	if present != "" && strings.Contains(fitted, "\n") {
+		separator = "\n\n"
+	}
+	if present != "" && !strings.Contains(present, "\n") {
+		present = "\n" + inner + strings.TrimSpace(present)
+	}
+	return edit.Span{Start: body.Start, End: body.End, Text: m.closed(present + separator + fitted)}
+}
+
+// fit moves content to an indentation, with no blank lines around it. Lines inside strings stay as they are.
+func (m member) fit(content, indent string) string {
+	content = strings.TrimRight(content, " \t\n")
+	content = content[strings.LastIndexByte(content[:len(content)-len(strings.TrimLeft(content, " \t\n"))], '\n')+1:]
+	own, spans := text.Indentation(content), m.language.Lexis.Spans(content)
+	// Only the first line may have lost its indentation, which the closing one then shows.
+	if last := content[strings.LastIndexByte(content, '\n')+1:]; own == "" && text.Indentation(last) == indent && strings.HasPrefix(last, indent+"}") {
+		return indent + content
+	}
+	var fitted strings.Builder
+	offset := 0
+	for line := range strings.Lines(content) {
+		isText := offset > 0 && contextAt(spans, offset-1) == InStrings && !m.isDocString(content, spans, offset)
+		if offset += len(line); !isText && strings.TrimSpace(line) != "" {
+			line = indent + strings.TrimPrefix(line, own)
+		}
+		fitted.WriteString(line)
+	}
+	return fitted.String()
+}
+
+// isDocString reports whether an offset lies in a string that is a statement by itself.
+func (m member) isDocString(content string, spans []lang.Span, offset int) bool {
+	for _, span := range spans {
+		if span.Start < offset && offset <= span.End {
+			before := strings.TrimRight(content[:span.Start], " \t")
+			return m.language.Indented && (before == "" || strings.HasSuffix(before, ":\n"))
+		}
+	}
+	return false
+}

@@ -1,0 +1,134 @@
+package code
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	"sextant/internal/edit"
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/text"
+	"sextant/internal/workspace"
+)
+
+// A draft is a finished plan, with whatever else its engine said.
+type draft[T any] struct {
+	edit.Edit
+	said T
+}
+
+// planWith has an engine plan an edit. The key must tell it from every other.
+func planWith[T any](ctx context.Context, project *workspace.Project, session *workspace.Session, key string, steps func(context.Context, lang.Editor, *edit.Plan) (T, error)) (edit.Edit, T, error) {
+	d, err := workspace.Ask(ctx, session, "plan "+key, func(ctx context.Context, engine lang.Engine) (d draft[T], err error) {
+		editor, can := engine.(lang.Editor)
+		if !can {
+			return d, fault.New(fault.Unsupported, "%s plans no edits", session.Language.EngineName).WithHint("Use your own file tools for this.")
+		}
+		plan := edit.NewPlan(project.Bounds(), session.Charset)
+		if d.said, err = steps(ctx, editor, plan); err == nil {
+			d.Edit, err = plan.Finish()
+		}
+		return d, err
+	})
+	return d.Edit, d.said, err
+}
+
+// planOnly is planWith for steps that have nothing more to say.
+func planOnly(ctx context.Context, project *workspace.Project, session *workspace.Session, key string, steps func(context.Context, lang.Editor, *edit.Plan) error) (edit.Edit, error) {
+	planned, _, err := planWith(ctx, project, session, key, func(ctx context.Context, editor lang.Editor, plan *edit.Plan) (any, error) {
+		return nil, steps(ctx, editor, plan)
+	})
+	return planned, err
+}
+
+// planText plans an edit of files in any language, or none. It asks their engines only for the encodings.
+func planText(ctx context.Context, view *workspace.View, steps func(*edit.Plan) error) (edit.Edit, error) {
+	sessions := map[*lang.Language]*workspace.Session{}
+	var failure error
+	plan := edit.NewPlan(view.Project.Bounds(), func(path string) string {
+		language := view.Project.LanguageOf(path)
+		if language == nil || language.Start == nil {
+			return ""
+		}
+		if _, tried := sessions[language]; !tried {
+			var err error
+			// Without the engine, what is not UTF-8 keeps its bytes all the same.
+			if sessions[language], err = view.Open(ctx, language); err != nil && !fault.Is(err, fault.EngineMissing, fault.EngineFailed) {
+				failure = err
+			}
+		}
+		if sessions[language] == nil {
+			return ""
+		}
+		return sessions[language].Charset(path)
+	})
+	err := steps(plan)
+	if failure != nil {
+		return edit.Edit{}, failure
+	} else if err != nil {
+		return edit.Edit{}, err
+	}
+	return plan.Finish()
+}
+
+// writable resolves the path of a file that is to be changed.
+func writable(project *workspace.Project, path string) (workspace.File, error) {
+	file, err := project.File(path)
+	if err == nil && file.Library {
+		err = inLibrary(text.Relative(project.Root, file.Path))
+	}
+	return file, err
+}
+
+// writableItself is writable for what is moved or deleted, which for a link is the link.
+func writableItself(project *workspace.Project, path string) (workspace.File, error) {
+	spelled := project.Absolute(path)
+	if info, err := os.Lstat(spelled); err == nil && info.Mode().Type() == os.ModeSymlink && text.Canonical(spelled) != project.Root {
+		folder, err := writable(project, filepath.Dir(spelled))
+		return workspace.File{Path: filepath.Join(folder.Path, filepath.Base(spelled))}, err
+	}
+	return writable(project, path)
+}
+
+func inLibrary(what string) error {
+	return fault.New(fault.OutsideProject, "%s is not among the project's own sources", what).WithHint("Only those can be changed.")
+}
+
+// openWritable returns the engine for a file that is to be changed, and the file's path.
+func openWritable(ctx context.Context, view *workspace.View, path string) (*workspace.Session, string, error) {
+	file, err := writable(view.Project, path)
+	if err != nil {
+		return nil, "", err
+	}
+	session, err := open(ctx, view, file)
+	return session, file.Path, err
+}
+
+// resolveOwn is resolve for symbols that are to be changed.
+func resolveOwn(ctx context.Context, view *workspace.View, target Target, coverage *Coverage) (resolved, error) {
+	meant, err := resolve(ctx, view, target, coverage)
+	for _, symbol := range meant.symbols {
+		if symbol.Library {
+			return resolved{}, inLibrary(NameOf(view.Project.Root, symbol))
+		}
+	}
+	return meant, err
+}
+
+// one fails if a target means several overloads.
+func (r resolved) one(root string) (lang.Symbol, error) {
+	var names []string
+	for _, symbol := range r.symbols {
+		name := NameOf(root, symbol)
+		if r.symbols[0].ID == r.symbols[len(r.symbols)-1].ID {
+			name = NameOf(root, lang.Symbol{Path: symbol.Path, At: symbol.At})
+		}
+		names = append(names, name)
+	}
+	if len(names) > 1 {
+		return lang.Symbol{}, fault.New(fault.Ambiguous, "%s has %d declarations", FamilyOf(root, r.symbols[0]), len(names)).
+			WithHint("Pass one of the candidates as `symbol`.").WithCandidates(names[:min(len(names), maxCandidates)])
+	}
+	return r.symbols[0], nil
+}

@@ -1,0 +1,239 @@
+package code
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"sextant/internal/edit"
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/text"
+	"sextant/internal/workspace"
+)
+
+var identifier = regexp.MustCompile(`^#?[\pL_$][\pL\p{Nd}_$]*$`)
+
+func checkName(name string) error {
+	if identifier.MatchString(name) {
+		return nil
+	}
+	return fault.New(fault.InvalidArgument, "%q is not a name", name).WithHint("Pass the simple name alone, with no package, type or parameters.")
+}
+
+// Rename renames a symbol and what overrides it, and with accessors a field's getters and setters.
+// It also returns the declarations that were renamed, as they were.
+func Rename(ctx context.Context, project *workspace.Project, target Target, newName string, accessors bool, manner Manner) (Edited, []lang.Symbol, error) {
+	if err := checkName(newName); err != nil {
+		return Edited{}, nil, err
+	}
+	var renamed []lang.Symbol
+	edited, err := write(ctx, project, manner, func(view *workspace.View, answer *Edited) error {
+		meant, err := resolveOwn(ctx, view, target, &answer.Coverage)
+		if err != nil {
+			return err
+		}
+		first := meant.symbols[0]
+		switch renamed = nil; {
+		case first.Kind == lang.Package:
+			return fault.New(fault.InvalidArgument, "%s is a package or a module, which goes by its path", first.Name).WithHint("Use move_file.")
+		case first.Kind == lang.Constructor || first.Embedded:
+			return fault.New(fault.InvalidArgument, "the name of %s follows from its type", NameOf(project.Root, first)).WithHint("Rename the type.")
+		case first.Name == newName:
+			return nil
+		}
+		wanted := map[string][]lang.Symbol{newName: meant.symbols}
+		if accessors {
+			if err := addAccessors(ctx, meant, newName, wanted); err != nil {
+				return err
+			}
+		}
+		r, err := prepareRenaming(ctx, view, meant.session, wanted, answer, manner)
+		if err != nil {
+			return err
+		}
+		for _, renaming := range r.list {
+			renamed = append(renamed, renaming.Symbols...)
+		}
+		answer.Edit, err = planOnly(ctx, project, meant.session, fmt.Sprint("rename ", newName, accessors, keyOf(meant.symbols...)), func(ctx context.Context, editor lang.Editor, plan *edit.Plan) error {
+			return editor.Rename(ctx, plan, r.list)
+		})
+		if err == nil && answer.Changes == nil {
+			err = fault.New(fault.Unsupported, "%s found no text to change for %s", meant.session.Language.EngineName, NameOf(project.Root, first)).
+				WithHint("It may be generated or implicit. Rename what it is made from.")
+		}
+		r.finish(answer)
+		if slices.ContainsFunc(r.list, func(renaming lang.Renaming) bool {
+			return r.occurrences.inSources(answer.language, bare(renaming.NewName))
+		}) {
+			answer.probe = sameMeanings(answer.Edit, r.list)
+		}
+		return err
+	})
+	return edited, renamed, err
+}
+
+// renamings are the families that one refactoring changes.
+type renamings struct {
+	list        []lang.Renaming
+	occurrences *occurrences
+}
+
+// prepareRenaming finds the family of the symbols for each new name, and refuses those that cannot be changed as a whole.
+func prepareRenaming(ctx context.Context, view *workspace.View, session *workspace.Session, wanted map[string][]lang.Symbol, answer *Edited, manner Manner) (r renamings, err error) {
+	answer.refactoring, answer.language = true, session.Language
+	var words []string
+	for newName, symbols := range wanted {
+		words = append(words, bare(newName), bare(symbols[0].Name))
+	}
+	if r.occurrences, err = occurrencesOf(ctx, view, words...); err != nil {
+		return r, err
+	}
+	for _, newName := range slices.Sorted(maps.Keys(wanted)) {
+		family, err := familyOf(ctx, session, wanted[newName])
+		if err == nil && !manner.Force {
+			err = family.refuseInherited(view.Project.Root)
+		}
+		if err == nil {
+			err = family.cover(r.occurrences, session.Language, answer, manner)
+		}
+		if err != nil {
+			return r, err
+		}
+		r.list = append(r.list, lang.Renaming{Family: family.Family, NewName: newName})
+	}
+	return r, nil
+}
+
+// finish lists what is left of the old names.
+func (r renamings) finish(answer *Edited) {
+	var words []string
+	for _, renaming := range r.list {
+		if name := renaming.Symbols[0].Name; name != renaming.NewName {
+			words = append(words, bare(name))
+		}
+	}
+	answer.Mentions = r.occurrences.left(answer.Edit, answer.language, words...)
+	if first := r.list[0].Symbols[0]; first.ID == "" && first.Kind == lang.Variable {
+		answer.Mentions = slices.DeleteFunc(answer.Mentions, func(m TextMatch) bool { return m.Path != first.Path })
+	}
+}
+
+// addAccessors adds the methods of a field's type that are named after it.
+func addAccessors(ctx context.Context, field resolved, newName string, wanted map[string][]lang.Symbol) error {
+	first := field.symbols[0]
+	if !first.Kind.HoldsValue() || first.ID == "" {
+		return nil
+	}
+	capital := func(name string) string {
+		r, size := utf8.DecodeRuneInString(name)
+		return string(unicode.ToUpper(r)) + name[size:]
+	}
+	from, to := strings.TrimLeft(first.Name, "#_"), strings.TrimLeft(newName, "#_")
+	names := map[string]string{from: to, capital(from): capital(to)}
+	for _, verb := range []string{"get", "set", "is", "has", "with"} {
+		names[verb+capital(from)], names[capital(verb)+capital(from)], names[verb+"_"+from] = verb+capital(to), capital(verb)+capital(to), verb+"_"+to
+	}
+	declared, err := workspace.Ask(ctx, field.session, "accessors "+from, func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
+		return found(engine.Declarations(ctx, slices.Collect(maps.Keys(names)), false))
+	})
+	owner := strings.TrimSuffix(first.ID, first.Name)
+	for _, method := range declared.items {
+		if name := names[method.Name]; method.Kind == lang.Method && withoutParameters(method.ID) == owner+method.Name && name != method.Name {
+			wanted[name] = append(slices.Clip(wanted[name]), method)
+		}
+	}
+	return err
+}
+
+// sameMeanings returns a probe that fails unless each renamed symbol is used on the same lines
+// as before. A name that hides another, or comes to override one, often compiles.
+func sameMeanings(after edit.Edit, list []lang.Renaming) func(context.Context, lang.Engine) error {
+	return func(ctx context.Context, engine lang.Engine) error {
+		for _, renaming := range list {
+			symbols, err := renamedSymbols(ctx, engine, after, renaming)
+			if err != nil {
+				return err
+			}
+			family, err := gather(ctx, engine, symbols)
+			if err != nil {
+				return err
+			}
+			if len(family.inherited) > 0 {
+				return refuse("%s would come to override or implement %s", renaming.NewName, NameOf(after.Root, family.inherited[0]))
+			}
+			if err := sameLines(after, renaming, family.Uses); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+// renamedSymbols finds a family's declarations again. A rename moves them only within their lines.
+func renamedSymbols(ctx context.Context, engine lang.Engine, after edit.Edit, renaming lang.Renaming) ([]lang.Symbol, error) {
+	var symbols []lang.Symbol
+	for _, old := range renaming.Symbols {
+		path, column := after.Moved(old.Path), old.At.Column
+		for _, use := range renaming.Uses {
+			if use.Path == old.Path && use.At.Line == old.At.Line && use.At.Column < old.At.Column {
+				column += utf8.RuneCountInString(renaming.NewName) - utf8.RuneCountInString(old.Name)
+			}
+		}
+		source, err := engine.Source(ctx, path)
+		if err != nil {
+			return nil, err
+		}
+		places := source.Document.FindWord(old.At.Line, bare(renaming.NewName))
+		if places == nil {
+			continue // It has no text of its own.
+		}
+		distance := func(at text.Position) int { return max(at.Column-column, column-at.Column) }
+		there, err := engine.SymbolsAt(ctx, path, slices.MinFunc(places, func(a, b text.Position) int { return distance(a) - distance(b) }))
+		if err != nil {
+			return nil, err
+		}
+		symbols = append(symbols, there...)
+	}
+	return symbols, nil
+}
+
+func sameLines(after edit.Edit, renaming lang.Renaming, uses []lang.Reference) error {
+	type line struct {
+		path   string
+		number int
+	}
+	surplus := map[line]int{}
+	for _, use := range renaming.Uses {
+		if use.Access != lang.Doc {
+			surplus[line{after.Moved(use.Path), use.At.Line}]--
+		}
+	}
+	for _, use := range uses {
+		if use.Access != lang.Doc {
+			surplus[line{use.Path, use.At.Line}]++
+		}
+	}
+	oldName := renaming.Symbols[0].Name
+	refusal := refuse("the name %s is taken, so the edit would change what some code means", renaming.NewName)
+	note := func(path string, use lang.Reference, sign int, message string) {
+		if key := (line{path, use.At.Line}); surplus[key]*sign > 0 && len(refusal.Usages) < maxPlaces {
+			refusal.Usages, surplus[key] = append(refusal.Usages, lineOf(after.Root, use.Path, use.At, message, use.Text)), 0
+		}
+	}
+	for _, use := range uses {
+		note(use.Path, use, 1, fmt.Sprintf("the %s that is here would come to mean %s", renaming.NewName, oldName))
+	}
+	for _, use := range renaming.Uses {
+		note(after.Moved(use.Path), use, -1, fmt.Sprintf("%s would come to mean another %s here", oldName, renaming.NewName))
+	}
+	if refusal.Usages == nil {
+		return nil
+	}
+	return refusal
+}

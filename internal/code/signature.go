@@ -1,0 +1,109 @@
+package code
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"sextant/internal/edit"
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/workspace"
+)
+
+// Signature is what is to change about a function. What is left empty stays.
+type Signature struct {
+	// Parameters is nil if they stay. Each is "[old ->] declaration [= value]".
+	Parameters          []string
+	ReturnType, NewName string
+}
+
+// ChangeSignature changes a function, what overrides it, and their calls.
+func ChangeSignature(ctx context.Context, project *workspace.Project, target Target, signature Signature, manner Manner) (Edited, error) {
+	if signature.Parameters == nil && signature.ReturnType == "" && signature.NewName == "" {
+		return Edited{}, fault.New(fault.InvalidArgument, "the call changes nothing").WithHint("Pass `parameters`, `returnType` or `newName`.")
+	}
+	if err := checkName(cmp.Or(signature.NewName, "_")); err != nil {
+		return Edited{}, err
+	}
+	return write(ctx, project, manner, func(view *workspace.View, answer *Edited) error {
+		meant, err := resolveOwn(ctx, view, target, &answer.Coverage)
+		if err != nil {
+			return err
+		}
+		function, err := meant.one(project.Root)
+		if err != nil {
+			return err
+		}
+		if !function.Kind.IsCallable() {
+			return fault.New(fault.InvalidArgument, "%s is a %s, which has no signature", NameOf(project.Root, function), function.Kind).WithHint("Name a function, a method or a constructor.")
+		}
+		change := lang.SignatureChange{ReturnType: strings.TrimSpace(signature.ReturnType)}
+		if change.Parameters, err = parseParameters(signature.Parameters, meant.session.Language.Lexis); err != nil {
+			return err
+		}
+		r, err := prepareRenaming(ctx, view, meant.session, map[string][]lang.Symbol{cmp.Or(signature.NewName, function.Name): meant.symbols}, answer, manner)
+		if err != nil {
+			return err
+		}
+		change.Renaming = r.list[0]
+		answer.Edit, err = planOnly(ctx, project, meant.session, fmt.Sprintf("signature %#v%s", signature, keyOf(function)), func(ctx context.Context, editor lang.Editor, plan *edit.Plan) error {
+			return editor.ChangeSignature(ctx, plan, change)
+		})
+		r.finish(answer)
+		return err
+	})
+}
+
+var continues = regexp.MustCompile(`^\s*([\pL_$][\pL\p{Nd}_$]*)\s*->`)
+
+func parseParameters(written []string, lexis *lang.Lexis) ([]lang.Parameter, error) {
+	if written == nil {
+		return nil, nil
+	}
+	parameters := []lang.Parameter{}
+	for _, entry := range written {
+		for _, item := range splitList(entry, lexis) {
+			var parameter lang.Parameter
+			if from := continues.FindStringSubmatch(item); from != nil {
+				parameter.From, item = from[1], item[len(from[0]):]
+			}
+			parameter.Declaration = item
+			if at := indexOutside(lexis.Mask(item), '=', "([{", ")]}"); at >= 0 {
+				parameter.Declaration, parameter.Value = item[:at], strings.TrimSpace(item[at+1:])
+			}
+			if parameter.Declaration = strings.TrimSpace(parameter.Declaration); parameter.Declaration == "" {
+				return nil, fault.New(fault.InvalidArgument, "%q has a parameter with no name", entry).WithHint("Write each as `[old ->] declaration [= value]`.")
+			}
+			parameters = append(parameters, parameter)
+		}
+	}
+	return parameters, nil
+}
+
+// splitList takes apart several parameters that were written as one item.
+func splitList(entry string, lexis *lang.Lexis) []string {
+	at := indexOutside(strings.NewReplacer("->", "  ", "<-", "  ").Replace(lexis.Mask(entry)), ',', "([{<", ")]}>")
+	if at < 0 {
+		return []string{entry}
+	}
+	return append([]string{entry[:at]}, splitList(entry[at+1:], lexis)...)
+}
+
+// indexOutside returns where a character first stands outside all brackets, or -1.
+func indexOutside(masked string, wanted byte, opening, closing string) int {
+	depth := 0
+	for i := range len(masked) {
+		switch c := masked[i]; {
+		case c == wanted && depth == 0:
+			return i
+		case strings.IndexByte(opening, c) >= 0:
+			depth++
+		case strings.IndexByte(closing, c) >= 0:
+			depth = max(depth-1, 0)
+		}
+	}
+	return -1
+}

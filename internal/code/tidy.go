@@ -1,0 +1,102 @@
+package code
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sextant/internal/edit"
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/workspace"
+)
+
+// Format lays a file out as the project's settings say.
+func Format(ctx context.Context, project *workspace.Project, path string, manner Manner) (Edited, error) {
+	return write(ctx, project, manner, func(view *workspace.View, answer *Edited) error {
+		session, path, err := openWritable(ctx, view, path)
+		if err != nil {
+			return err
+		}
+		answer.Edit, err = planOnly(ctx, project, session, "format "+path, func(ctx context.Context, editor lang.Editor, plan *edit.Plan) error {
+			return editor.Format(ctx, plan, path)
+		})
+		return err
+	})
+}
+
+// OrganizeImports mends a file's imports. Unless it may guess, an ambiguous name is an error.
+func OrganizeImports(ctx context.Context, project *workspace.Project, path string, guess bool, manner Manner) (Edited, lang.Imports, error) {
+	var imports lang.Imports
+	edited, err := write(ctx, project, manner, func(view *workspace.View, answer *Edited) error {
+		session, path, err := openWritable(ctx, view, path)
+		if err != nil {
+			return err
+		}
+		answer.Edit, imports, err = planWith(ctx, project, session, "imports "+path, func(ctx context.Context, editor lang.Editor, plan *edit.Plan) (lang.Imports, error) {
+			return editor.OrganizeImports(ctx, plan, path)
+		})
+		if err != nil || guess || imports.Ambiguous == nil {
+			return err
+		}
+		var names, candidates []string
+		for _, ambiguity := range imports.Ambiguous {
+			names, candidates = append(names, ambiguity.Name), append(candidates, ambiguity.Candidates...)
+		}
+		return fault.New(fault.Ambiguous, "more than one import could provide %s", strings.Join(names, ", ")).
+			WithHint("The file is untouched. Import the right candidate yourself, or pass `resolveAmbiguous` to take the first for each name.").WithCandidates(candidates)
+	})
+	return edited, imports, err
+}
+
+// ApplyFix applies the quick fix with a title. With no title, it only returns the fixes for the line.
+func ApplyFix(ctx context.Context, project *workspace.Project, path string, line int, title string, manner Manner) (Edited, []lang.Fix, error) {
+	var offered []lang.Fix
+	manner.DryRun = manner.DryRun || title == ""
+	edited, err := write(ctx, project, manner, func(view *workspace.View, answer *Edited) error {
+		session, file, err := openWritable(ctx, view, path)
+		if err != nil {
+			return err
+		}
+		answer.Edit, offered, err = planWith(ctx, project, session, fmt.Sprintf("fix %q %d %q", file, line, title), func(ctx context.Context, editor lang.Editor, plan *edit.Plan) ([]lang.Fix, error) {
+			if document, err := plan.Read(file); err != nil {
+				return nil, err
+			} else if line > document.LineCount() {
+				return nil, noSuchLine(path, document, line)
+			}
+			fixes, err := editor.Fixes(ctx, file, line)
+			if err != nil || title == "" {
+				return fixes, err
+			}
+			chosen, err := titled(fixes, title)
+			if err != nil {
+				return nil, err
+			}
+			return nil, chosen.Plan(ctx, plan)
+		})
+		if title == "" && len(offered) == 0 {
+			answer.Hint = "No problem on that line has a quick fix. get_problems gives the lines of the problems."
+		}
+		return err
+	})
+	return edited, offered, err
+}
+
+// titled takes the very title, or else the only one that holds it in any case.
+func titled(fixes []lang.Fix, title string) (lang.Fix, error) {
+	if at := slices.IndexFunc(fixes, func(fix lang.Fix) bool { return fix.Title == title }); at >= 0 {
+		return fixes[at], nil
+	}
+	near := slices.DeleteFunc(slices.Clone(fixes), func(fix lang.Fix) bool { return !strings.Contains(strings.ToLower(fix.Title), strings.ToLower(title)) })
+	failure := fault.New(fault.Ambiguous, "%d fixes on that line have %q in their title", len(near), title)
+	if len(near) == 1 {
+		return near[0], nil
+	} else if len(near) == 0 {
+		failure, near = fault.New(fault.NotFound, "no fix on that line has the title %q", title), fixes
+	}
+	for _, fix := range near {
+		failure.Candidates = append(failure.Candidates, fix.Title)
+	}
+	return lang.Fix{}, failure.WithHint("Leave `title` out to list the fixes, or pass one of the candidates.")
+}

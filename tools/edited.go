@@ -1,0 +1,137 @@
+package tools
+
+import (
+	"strings"
+
+	"sextant/internal/code"
+	"sextant/internal/lang"
+	"sextant/internal/text"
+)
+
+// These keep the result of a wide edit within what clients show.
+const (
+	maxDiff         = 16_000
+	maxEditedFiles  = 200
+	maxEditProblems = 30
+	maxMentions     = 30
+)
+
+// The arguments that writing tools share.
+type (
+	writing struct {
+		DryRun bool `json:"dryRun" doc:"Only show the diff"`
+		inProject
+	}
+	refactoring struct {
+		Force bool `json:"force" doc:"Apply despite a conflict"`
+		writing
+	}
+	inFile struct {
+		Path string `json:"path" required:"true" doc:"The file"`
+	}
+)
+
+func (w writing) manner() code.Manner { return code.Manner{DryRun: w.DryRun} }
+
+func (r refactoring) manner() code.Manner { return code.Manner{DryRun: r.DryRun, Force: r.Force} }
+
+// The annotations of the tools that write.
+var (
+	rewrites = Annotations{Destructive: true}
+	tidies   = Annotations{Destructive: true, Idempotent: true}
+)
+
+// edited is the result of every tool that writes source.
+type edited struct {
+	Root    string          `json:"root"`
+	Changed bool            `json:"changed"`
+	Files   []editedFileRow `json:"files"`
+	// The counts are there only when their lists are cut.
+	FileCount            int           `json:"fileCount,omitempty"`
+	Diff                 string        `json:"diff"`
+	DiffTruncated        bool          `json:"diffTruncated,omitempty"`
+	NewProblems          *[]problemRow `json:"newProblems,omitempty"`
+	NewProblemCount      int           `json:"newProblemCount,omitempty"`
+	ResolvedProblems     *[]problemRow `json:"resolvedProblems,omitempty"`
+	ResolvedProblemCount int           `json:"resolvedProblemCount,omitempty"`
+	UndoID               string        `json:"undoId,omitempty"`
+}
+
+type editedFileRow struct {
+	Path   string `json:"path"`
+	Status string `json:"status"`
+	From   string `json:"from,omitempty"`
+}
+
+type editResult struct {
+	edited
+	coverage
+}
+
+type refactoringResult struct {
+	edited
+	mentioned
+	coverage
+}
+
+type mentioned struct {
+	Mentions     []mentionRow `json:"mentions"`
+	MentionCount int          `json:"mentionCount,omitempty"`
+}
+
+type mentionRow struct {
+	Path   string `json:"path"`
+	Line   int    `json:"line"`
+	Column int    `json:"column"`
+	Text   string `json:"text"`
+}
+
+// firstRows returns the rows of the first items, and the number of all if that is more.
+func firstRows[T, R any](items []T, limit int, row func(T) R) (rows []R, count int) {
+	rows = []R{}
+	for _, item := range items[:min(len(items), limit)] {
+		rows = append(rows, row(item))
+	}
+	if len(items) > limit {
+		count = len(items)
+	}
+	return rows, count
+}
+
+func editedOf(root string, done code.Edited) edited {
+	files := done.Files()
+	result := edited{Root: root, Changed: len(files) > 0, Files: []editedFileRow{}, UndoID: done.UndoID}
+	var diff strings.Builder
+	for i, file := range files {
+		if i < maxEditedFiles {
+			result.Files = append(result.Files, editedFileRow{file.Path, file.Status, file.From})
+		} else {
+			result.FileCount = len(files)
+		}
+		if diff.Len() <= maxDiff {
+			diff.WriteString(file.Diff())
+		}
+	}
+	if result.Diff = diff.String(); diff.Len() > maxDiff {
+		result.Diff, result.DiffTruncated = result.Diff[:strings.LastIndexByte(result.Diff[:maxDiff], '\n')+1], true
+	}
+	if done.Checked {
+		row := func(p lang.Problem) problemRow { return problemRowOf(root, p) }
+		result.NewProblems, result.ResolvedProblems = new([]problemRow), new([]problemRow)
+		*result.NewProblems, result.NewProblemCount = firstRows(done.New, maxEditProblems, row)
+		*result.ResolvedProblems, result.ResolvedProblemCount = firstRows(done.Resolved, maxEditProblems, row)
+	}
+	return result
+}
+
+func editResultOf(root string, done code.Edited) editResult {
+	return editResult{editedOf(root, done), coverageOf(root, done.Coverage)}
+}
+
+func refactoringResultOf(root string, done code.Edited) refactoringResult {
+	result := refactoringResult{edited: editedOf(root, done), coverage: coverageOf(root, done.Coverage)}
+	result.Mentions, result.MentionCount = firstRows(done.Mentions, maxMentions, func(m code.TextMatch) mentionRow {
+		return mentionRow{text.Relative(root, m.Path), m.At.Line, m.At.Column, m.Text}
+	})
+	return result
+}

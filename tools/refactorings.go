@@ -1,0 +1,99 @@
+package tools
+
+import (
+	"context"
+
+	"sextant/internal/code"
+	"sextant/internal/lang"
+)
+
+// maxRenamed bounds the declarations that a rename's result names.
+const maxRenamed = 30
+
+type renameArguments struct {
+	target
+	NewName         string `json:"newName" required:"true" doc:"The simple name"`
+	RenameAccessors bool   `json:"renameAccessors" doc:"A field's getters and setters too"`
+	refactoring
+}
+
+type renameResult struct {
+	edited
+	Renamed      []string `json:"renamed"`
+	RenamedCount int      `json:"renamedCount,omitempty"`
+	mentioned
+	coverage
+}
+
+var rename = New(Spec{
+	Name: "rename", Title: "Rename", Toolset: "edit", Annotations: rewrites,
+	Description: "Renames a symbol in all files, with its overrides and a Java type's file. Refused, with nothing written, if that would break " +
+		"the build or change a meaning. `mentions` lists the old name left in comments, strings and other files.",
+}, func(ctx context.Context, call *Call, args renameArguments) (renameResult, error) {
+	project, err := call.projectToWrite(ctx, args.inProject, args.target.target().Path)
+	if err != nil {
+		return renameResult{}, err
+	}
+	done, renamed, err := code.Rename(ctx, project, args.target.target(), args.NewName, args.RenameAccessors, args.manner())
+	common := refactoringResultOf(project.Root, done)
+	result := renameResult{edited: common.edited, mentioned: common.mentioned, coverage: common.coverage}
+	result.Renamed, result.RenamedCount = firstRows(renamed, maxRenamed, func(symbol lang.Symbol) string { return code.NameOf(project.Root, symbol) })
+	return result, err
+})
+
+type moveFileArguments struct {
+	Path        string `json:"path" required:"true" doc:"A file, or a package's folder"`
+	Destination string `json:"destination" required:"true" doc:"The new path, or a folder to move into"`
+	refactoring
+}
+
+var moveFile = New(Spec{
+	Name: "move_file", Title: "Move file", Toolset: "edit", Annotations: rewrites,
+	Description: "Moves or renames a file or a package; package lines and imports follow. Refused if that would break the build.",
+}, func(ctx context.Context, call *Call, args moveFileArguments) (refactoringResult, error) {
+	project, err := call.projectToWrite(ctx, args.inProject, args.Path, args.Destination)
+	if err != nil {
+		return refactoringResult{}, err
+	}
+	done, err := code.Move(ctx, project, args.Path, args.Destination, args.manner())
+	return refactoringResultOf(project.Root, done), err
+})
+
+type safeDeleteArguments struct {
+	target
+	refactoring
+}
+
+var safeDelete = New(Spec{
+	Name: "safe_delete", Title: "Safe delete", Toolset: "edit", Annotations: rewrites,
+	Description: "Deletes a declaration, or with only `path` a file. Refused, with the usages, while any remain.",
+}, func(ctx context.Context, call *Call, args safeDeleteArguments) (refactoringResult, error) {
+	project, err := call.projectToWrite(ctx, args.inProject, args.target.target().Path)
+	if err != nil {
+		return refactoringResult{}, err
+	}
+	done, err := code.Delete(ctx, project, args.target.target(), args.manner())
+	return refactoringResultOf(project.Root, done), err
+})
+
+type changeSignatureArguments struct {
+	target
+	Parameters []string `json:"parameters" doc:"The whole new list, in the language's syntax. A present parameter goes by its name, and the name alone keeps its type. 'int limit = 10' adds one, for which callers pass 10. 'size -> long length' renames one."`
+	ReturnType string   `json:"returnType" doc:"In the language's syntax; void for none"`
+	NewName    string   `json:"newName" doc:"The simple name"`
+	refactoring
+}
+
+var changeSignature = New(Spec{
+	Name: "change_signature", Title: "Change signature", Toolset: "refactor", Annotations: rewrites,
+	Description: "Adds, removes, reorders, renames or retypes the parameters of a Java or Go function, or changes its result or name. " +
+		"Overrides and callers follow. Refused if that would break the build.",
+}, func(ctx context.Context, call *Call, args changeSignatureArguments) (refactoringResult, error) {
+	project, err := call.projectToWrite(ctx, args.inProject, args.target.target().Path)
+	if err != nil {
+		return refactoringResult{}, err
+	}
+	signature := code.Signature{Parameters: args.Parameters, ReturnType: args.ReturnType, NewName: args.NewName}
+	done, err := code.ChangeSignature(ctx, project, args.target.target(), signature, args.manner())
+	return refactoringResultOf(project.Root, done), err
+})

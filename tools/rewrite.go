@@ -1,0 +1,114 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+
+	"sextant/internal/code"
+	"sextant/internal/text"
+)
+
+type editMemberArguments struct {
+	target
+	Action  string `json:"action" required:"true" enum:"replace,replaceBody,insertBefore,insertAfter,insertInto" doc:"replace takes in the doc comment, as get_source does; insertInto adds at the end of the body"`
+	Content string `json:"content" required:"true" doc:"The code. It is indented to fit."`
+	writing
+}
+
+var editMember = New(Spec{
+	Name: "edit_member", Title: "Edit member", Toolset: "refactor", Annotations: rewrites,
+	Description: "Replaces a declaration or its body, or inserts code before, after or into it, by its name and with no line numbers.",
+}, func(ctx context.Context, call *Call, args editMemberArguments) (editResult, error) {
+	project, err := call.projectToWrite(ctx, args.inProject, args.target.target().Path)
+	if err != nil {
+		return editResult{}, err
+	}
+	done, err := code.EditMember(ctx, project, args.target.target(), args.Action, args.Content, args.manner())
+	return editResultOf(project.Root, done), err
+})
+
+type structuralReplaceArguments struct {
+	Pattern     string   `json:"pattern" required:"true" doc:"Code, with $NAME for one node and $$$NAME for several"`
+	Replacement *string  `json:"replacement" doc:"Code, with the pattern's variables. Leave out to search."`
+	Language    string   `json:"language" doc:"Needed if the files are in several"`
+	Paths       []string `json:"paths" doc:"Globs or folders; a leading ! excludes"`
+	writing
+	paging
+}
+
+type structuralResult struct {
+	edited
+	Matches []mentionRow `json:"matches"`
+	page
+	coverage
+}
+
+var structuralReplace = New(Spec{
+	Name: "structural_replace", Title: "Structural search and replace", Toolset: "refactor", Annotations: rewrites,
+	Description: "Finds or rewrites code by its syntax, with ast-grep patterns such as `assertEquals($A, $B)`. It knows no types, and skips what git ignores.",
+}, func(ctx context.Context, call *Call, args structuralReplaceArguments) (structuralResult, error) {
+	resolve := call.projectToWrite
+	if args.Replacement == nil {
+		resolve = call.project
+	}
+	project, err := resolve(ctx, args.inProject, args.Paths...)
+	if err != nil {
+		return structuralResult{}, err
+	}
+	search := code.StructuralSearch{Pattern: args.Pattern, Replacement: args.Replacement, Language: args.Language}
+	if search.Paths = args.Paths; args.Replacement != nil {
+		args.Cursor = "" // Nothing may fail once the edit is made.
+	}
+	done, matches, err := code.ReplaceStructure(ctx, project, search, args.manner())
+	if err != nil {
+		return structuralResult{}, err
+	}
+	result := structuralResult{edited: editedOf(project.Root, done), coverage: coverageOf(project.Root, done.Coverage)}
+	result.Matches, result.page, err = paginate(args.paging, matches, result,
+		func(m code.TextMatch) any { return fmt.Sprint(m.Path, m.At) },
+		func(m code.TextMatch) mentionRow {
+			return mentionRow{text.Relative(project.Root, m.Path), m.At.Line, m.At.Column, m.Matched}
+		})
+	if args.Replacement != nil {
+		result.NextCursor = "" // The next call would replace again.
+	}
+	return result, err
+})
+
+type createFileArguments struct {
+	inFile
+	Content string `json:"content" required:"true" empty:"true" doc:"The whole text"`
+	writing
+}
+
+var createFile = New(Spec{
+	Name: "create_file", Title: "Create file", Toolset: "files",
+	Description: "Creates a file and the folders above it, and reports what that did to the build. It never overwrites.",
+}, func(ctx context.Context, call *Call, args createFileArguments) (editResult, error) {
+	project, err := call.projectToWrite(ctx, args.inProject, args.Path)
+	if err != nil {
+		return editResult{}, err
+	}
+	done, err := code.CreateFile(ctx, project, args.Path, args.Content, args.manner())
+	return editResultOf(project.Root, done), err
+})
+
+type replaceTextArguments struct {
+	inFile
+	OldText    string `json:"oldText" required:"true" doc:"Must occur once. Line ends need not match."`
+	NewText    string `json:"newText" required:"true" empty:"true" doc:"May be empty"`
+	ReplaceAll bool   `json:"replaceAll" doc:"Replace every occurrence"`
+	writing
+}
+
+var replaceText = New(Spec{
+	Name: "replace_text", Title: "Replace text", Toolset: "files", Annotations: rewrites,
+	Description: "Replaces exact text in a file, keeping its encoding and line ends, and reports what that did to the build.",
+}, func(ctx context.Context, call *Call, args replaceTextArguments) (editResult, error) {
+	project, err := call.projectToWrite(ctx, args.inProject, args.Path)
+	if err != nil {
+		return editResult{}, err
+	}
+	done, err := code.ReplaceText(ctx, project, args.Path, args.OldText, args.NewText, args.ReplaceAll, args.manner())
+	return editResultOf(project.Root, done), err
+})
