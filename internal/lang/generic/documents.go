@@ -79,7 +79,7 @@ func (e *Engine) Hold(path string, again bool) (version int, release func(), err
 	defer d.mu.Unlock()
 	if d.open[path] == nil || again {
 		// It is read under the lock, so that Sync cannot pass in between.
-		document, err := read(path)
+		document, err := e.read(path)
 		if err == nil {
 			err = e.send(path, document.Text)
 		}
@@ -108,7 +108,7 @@ func (e *Engine) reopen(path string) (int, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	held := d.open[path]
-	document, err := read(path)
+	document, err := e.read(path)
 	if err != nil {
 		return 0, err
 	}
@@ -154,8 +154,8 @@ func (e *Engine) withText(path, content string, ask func() error) error {
 }
 
 // read returns a file as the server is given it, which is without a byte order mark.
-func read(path string) (*text.Document, error) {
-	document, err := text.ReadFile(path, "")
+func (e *Engine) read(path string) (*text.Document, error) {
+	document, err := e.Launch.Disk.ReadFile(path, "")
 	if err == nil {
 		document.BOM = false
 	}

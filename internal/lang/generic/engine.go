@@ -43,14 +43,18 @@ type Engine struct {
 }
 
 var capabilities = lsp.Object{
-	"workspace": lsp.Object{"configuration": true, "workspaceFolders": true, "didChangeWatchedFiles": lsp.Object{"dynamicRegistration": true}},
-	"window":    lsp.Object{"workDoneProgress": true},
+	"workspace": lsp.Object{
+		"configuration": true, "workspaceFolders": true, "didChangeWatchedFiles": lsp.Object{"dynamicRegistration": true},
+		"applyEdit": true, "workspaceEdit": lsp.Object{"documentChanges": true}, "fileOperations": lsp.Object{"willRename": true},
+	},
+	"window": lsp.Object{"workDoneProgress": true},
 	"textDocument": lsp.Object{
 		"documentSymbol":     lsp.Object{"hierarchicalDocumentSymbolSupport": true},
 		"definition":         lsp.Object{"linkSupport": true},
 		"diagnostic":         lsp.Object{"dynamicRegistration": true},
 		"publishDiagnostics": lsp.Object{"versionSupport": true},
 		"hover":              lsp.Object{"contentFormat": []string{"markdown"}},
+		"codeAction":         lsp.Object{"codeActionLiteralSupport": lsp.Object{"codeActionKind": lsp.Object{"valueSet": []string{"quickfix", "source"}}}},
 	},
 }
 
@@ -127,7 +131,7 @@ func (e *Engine) takeIn(ctx context.Context, old *snapshot, changes []watch.Chan
 		pinned := false
 		if change.Kind != watch.Deleted {
 			var f *file
-			if f, document = scan(change.Path); e.generatedFrom(change.Path) == "" {
+			if f, document = e.scan(change.Path); e.generatedFrom(change.Path) == "" {
 				next.files[change.Path], pinned = f, e.server.Open == 0
 			}
 		}

@@ -30,7 +30,7 @@ type source struct {
 }
 
 func (e *Engine) readSource(path string) (*source, error) {
-	document, err := read(path)
+	document, err := e.read(path)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +69,7 @@ func (e *Engine) Source(_ context.Context, path string) (lang.Source, error) {
 	if err != nil {
 		return lang.Source{}, err
 	}
-	document, err := text.ReadFile(path, "")
+	document, err := e.Launch.Disk.ReadFile(path, "")
 	return lang.Source{Document: document, Library: f.library}, err
 }
 

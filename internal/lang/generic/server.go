@@ -12,6 +12,7 @@ import (
 	"context"
 	"regexp"
 
+	"sextant/internal/edit"
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
 	"sextant/internal/proc"
@@ -83,6 +84,22 @@ type Server struct {
 	PlainEnums bool
 	// Structural is the name of a supertype that makes a type match without being inherited.
 	Structural string
+
+	Editing
+}
+
+// Editing is what is particular to a language's edits. Each function replaces the method of its name.
+type Editing struct {
+	// InMemory is set for a server that checks the text of open files, and never their copies on disk.
+	InMemory bool
+	// PlainNames is set where a name has no shorthand forms, so that a use is renamed by replacing it.
+	PlainNames bool
+
+	Format          func(ctx context.Context, engine *Engine, plan *edit.Plan, path string) error
+	OrganizeImports func(ctx context.Context, engine *Engine, plan *edit.Plan, path string) (lang.Imports, error)
+	Move            func(ctx context.Context, engine *Engine, plan *edit.Plan, from, to string) ([]lang.Gap, error)
+	Delete          func(ctx context.Context, engine *Engine, plan *edit.Plan, symbols []lang.Symbol) error
+	Fixes           func(ctx context.Context, engine *Engine, path string, line int) ([]lang.Fix, error)
 }
 
 // Setup is how a server runs for one project.

@@ -32,8 +32,8 @@ const (
 	minifiedLine = 1000
 )
 
-func scan(path string) (*file, *text.Document) {
-	document, err := read(path)
+func (e *Engine) scan(path string) (*file, *text.Document) {
+	document, err := e.read(path)
 	if err != nil {
 		return &file{path: path, flaw: fault.From(err).Message}, nil
 	}

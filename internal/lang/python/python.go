@@ -59,6 +59,7 @@ func Language() lang.Language {
 		Alias:       regexp.MustCompile(`^\s+as\s+(\w+)`),
 		Import:      regexp.MustCompile(`^\s*(import|from)\s|^__all__`),
 		Constructor: "__init__", Implicit: regexp.MustCompile(`^__\w+__$`), BaseDepth: 1, Structural: "Protocol",
+		Editing: generic.Editing{InMemory: true, PlainNames: true},
 	}
 	return server.Entry()
 }

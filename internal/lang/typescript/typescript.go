@@ -71,6 +71,7 @@ func Language() lang.Language {
 		Alias:       regexp.MustCompile(`^(?:\s+as|:)\s+([\w$]+)\s*[,}]`),
 		Import:      regexp.MustCompile(`^\s*(import\s|export\s+(type\s+)?\{)`),
 		Constructor: "constructor", Keywords: []string{"class", "extends", "implements", "export", "default", "abstract"},
+		Editing: generic.Editing{InMemory: true},
 	}
 	return server.Entry()
 }
