@@ -151,6 +151,9 @@ func (s *script) step(words []string) string {
 		s.check(err)
 		s.check(os.RemoveAll(s.path(args[0])))
 	case "rename":
+		if strings.ContainsAny(args[0], "={") { // The tool of that name is meant.
+			return s.callTool(name, args)
+		}
 		s.check(os.MkdirAll(filepath.Dir(s.path(args[1])), 0o750))
 		s.check(os.Rename(s.path(args[0]), s.path(args[1])))
 	case "cat":
