@@ -56,6 +56,7 @@ func (d *deletion) file(ctx context.Context, path string) error {
 		if d.session, err = d.view.Open(ctx, file.Language); err != nil {
 			return err
 		}
+		d.answer.language = file.Language
 		outline, err := outlineOf(ctx, d.session, file.Path)
 		if err != nil {
 			return err
@@ -68,7 +69,7 @@ func (d *deletion) file(ctx context.Context, path string) error {
 	d.goes = func(use lang.Reference) bool { return use.Path == file.Path }
 	o, err := d.refuseIfUsed(ctx, text.Relative(project.Root, file.Path), symbols, stemOf(file.Path))
 	if err == nil {
-		d.answer.Mentions = mentionsOfPath(o, d.answer.Edit, file.Path, "")
+		d.answer.Mentions = mentionsOfPath(o, d.answer, file.Path, "")
 	}
 	return err
 }

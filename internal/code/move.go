@@ -55,7 +55,7 @@ func Move(ctx context.Context, project *workspace.Project, path, destination str
 		if answer.Edit, err = plan.Finish(); err != nil {
 			return err
 		}
-		answer.Mentions = mentionsOfPath(o, answer.Edit, from, to)
+		answer.Mentions = mentionsOfPath(o, answer, from, to)
 		return nil
 	})
 }
@@ -88,16 +88,16 @@ func mendForMove(ctx context.Context, o *occurrences, plan *edit.Plan, from, to 
 
 // mentionsOfPath returns the lines that still spell the end of a path, with slashes or with dots.
 // to is empty for a path that is deleted.
-func mentionsOfPath(o *occurrences, after edit.Edit, from, to string) []TextMatch {
+func mentionsOfPath(o *occurrences, answer *Edited, from, to string) []TextMatch {
 	parent, name := filepath.Base(filepath.Dir(from)), filepath.Base(from)
 	var words []string
-	if filepath.Dir(from) != after.Root {
+	if filepath.Dir(from) != answer.Root {
 		words = append(words, parent+"/"+stemOf(from), parent+"."+stemOf(from))
 	}
 	if filepath.Ext(name) != "" && name != filepath.Base(to) || words == nil {
 		words = append(words, name)
 	}
-	return slices.DeleteFunc(o.left(after, o.view.Project.LanguageOf(from), words...), func(m TextMatch) bool {
+	return slices.DeleteFunc(o.left(answer.Edit, answer.language, words...), func(m TextMatch) bool {
 		return to != "" && slices.ContainsFunc([]string{"/", "."}, func(separator string) bool {
 			return text.WordOffsets(m.Text, filepath.Base(filepath.Dir(to))+separator+stemOf(to)) != nil
 		})

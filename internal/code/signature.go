@@ -40,7 +40,7 @@ func ChangeSignature(ctx context.Context, project *workspace.Project, target Tar
 		if !function.Kind.IsCallable() {
 			return fault.New(fault.InvalidArgument, "%s is a %s, which has no signature", NameOf(project.Root, function), function.Kind).WithHint("Name a function, a method or a constructor.")
 		}
-		change := lang.SignatureChange{ReturnType: strings.TrimSpace(signature.ReturnType)}
+		change := lang.SignatureChange{ReturnType: strings.TrimSpace(signature.ReturnType), Force: manner.Force}
 		if change.Parameters, err = parseParameters(signature.Parameters, meant.session.Language.Lexis); err != nil {
 			return err
 		}
@@ -49,7 +49,7 @@ func ChangeSignature(ctx context.Context, project *workspace.Project, target Tar
 			return err
 		}
 		change.Renaming = r.list[0]
-		answer.Edit, err = planOnly(ctx, project, meant.session, fmt.Sprintf("signature %#v%s", signature, keyOf(function)), func(ctx context.Context, editor lang.Editor, plan *edit.Plan) error {
+		answer.Edit, err = planOnly(ctx, project, meant.session, fmt.Sprintf("signature %#v %v%s", signature, manner.Force, keyOf(function)), func(ctx context.Context, editor lang.Editor, plan *edit.Plan) error {
 			return editor.ChangeSignature(ctx, plan, change)
 		})
 		r.finish(answer)

@@ -98,7 +98,12 @@ func (s *structuralRun) candidates(ctx context.Context) (map[string][]string, er
 }
 
 func (s *structuralRun) run(ctx context.Context, plan *edit.Plan, grammar string, paths []string) error {
-	words := structure.Words(s.view.Project.LanguageOf(paths[0]).Lexis.Mask(s.Pattern))
+	language := s.view.Project.LanguageOf(paths[0])
+	query := structure.Query{Grammar: grammar, Pattern: s.Pattern, Replacement: s.Replacement}
+	if language.Embed != nil {
+		query.Pattern, query.Kind = language.Embed(s.Pattern)
+	}
+	words := structure.Words(language.Lexis.Mask(s.Pattern))
 	var kept, sources []string
 	var documents []*text.Document
 	for _, path := range paths {
@@ -116,7 +121,7 @@ func (s *structuralRun) run(ctx context.Context, plan *edit.Plan, grammar string
 		document = withNewlines(document)
 		kept, documents, sources = append(kept, path), append(documents, document), append(sources, document.Text)
 	}
-	found, err := structure.Find(ctx, s.view.Project.Engines(), structure.Query{Grammar: grammar, Pattern: s.Pattern, Replacement: s.Replacement}, sources)
+	found, err := structure.Find(ctx, s.view.Project.Engines(), query, sources)
 	if err != nil {
 		return err
 	}

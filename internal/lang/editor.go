@@ -110,6 +110,8 @@ type SignatureChange struct {
 	// Parameters is the whole new list. It is nil if the list stays, and empty for no parameters.
 	Parameters []Parameter
 	ReturnType string
+	// Force makes a change that may alter what a caller does.
+	Force bool
 }
 
 // Parameter is an entry of a new parameter list.

@@ -34,6 +34,9 @@ type Language struct {
 	Indented bool
 	// Grammars maps each extension to the name under which ast-grep knows its syntax.
 	Grammars map[string]string
+	// Embed returns the code around a pattern that ast-grep would misread by itself, and the kind
+	// of the pattern's node in it. For other patterns it returns them and "". It may be nil.
+	Embed func(pattern string) (code, kind string)
 
 	// The fields below are unset for a language that is only recognised, so that
 	// answers can say that they leave it out.

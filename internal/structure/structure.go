@@ -35,6 +35,8 @@ var Program = engines.Program{
 // Query is a pattern in one grammar.
 type Query struct {
 	Grammar, Pattern string
+	// Kind, if set, selects the node of Pattern that is to match.
+	Kind string
 	// Replacement is nil for a search.
 	Replacement *string
 }
@@ -70,13 +72,16 @@ func Find(ctx context.Context, manager *engines.Manager, query Query, sources []
 		}
 	}
 	args := []string{"run", "--lang=" + query.Grammar, "--pattern=" + query.Pattern, "--json=stream", "--no-ignore=parent", "--no-ignore=global", "--no-ignore=vcs"}
+	if query.Kind != "" {
+		args = append(args, "--selector="+query.Kind)
+	}
 	if query.Replacement != nil {
 		args = append(args, "--rewrite="+*query.Replacement)
 	}
 	output, err := proc.Output(ctx, proc.Spec{Path: program.Path, Args: args, Dir: dir, Env: manager.Environ(ctx)})
 	// It exits with 1 when nothing matches.
 	if exit, failed := errors.AsType[*proc.ExitError](err); failed && (exit.Code != 1 || exit.Tail != "") {
-		return nil, fault.New(fault.InvalidArgument, "ast-grep cannot use the pattern as %s: %s", query.Grammar, strings.Join(strings.Fields(exit.Tail), " ")).
+		return nil, fault.New(fault.InvalidArgument, "ast-grep cannot use the pattern as %s: %s", query.Grammar, strings.TrimLeft(exit.Tail[strings.LastIndexByte(exit.Tail, '\n')+1:], "╰▻ ")).
 			WithHint("A pattern is one whole expression, statement or declaration, with $NAME for a node and $$$NAME for several.")
 	} else if err != nil && !failed {
 		return nil, err

@@ -46,11 +46,15 @@ func (e *engine) SymbolsAtEach(ctx context.Context, path string, positions []tex
 
 // scopes checks the file by itself. That binds the local names, and fails for most others.
 func (s *syntax) scopes() *types.Info {
+	if s.bound != nil {
+		return s.bound
+	}
 	files := token.NewFileSet()
 	files.AddFile(s.path, int(s.base), len(s.document.Text))
 	info := &types.Info{Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{}}
 	config := types.Config{Error: func(error) {}}
 	_, _ = config.Check("", files, []*ast.File{s.tree}, info)
+	s.bound = info
 	return info
 }
 

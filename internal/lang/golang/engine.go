@@ -22,10 +22,11 @@ import (
 // build, so an event for it makes gopls list all packages anew.
 const reloadFile = "sextant.reload"
 
-// An engine is one gopls with our index. No file is ever opened in gopls, since an
-// open file hides the disk.
+// An engine is one gopls with our index. An open file hides the disk, so one is
+// opened only for a draft, or while its quick fixes are sought.
 type engine struct {
 	*lsp.Client
+	disk      *text.Disk
 	layout    *layout
 	toolchain *toolchain
 	standard  []*listed
@@ -37,6 +38,11 @@ type engine struct {
 	cached     map[identity]version
 	outside    *outside
 	linked     linked
+	drafted    map[string]bool
+
+	// opening keeps Sync waiting while a question has a file open.
+	opening  sync.Mutex
+	versions atomic.Int64
 
 	mu          sync.Mutex // Guards diagnostics.
 	diagnostics map[string][]lsp.Diagnostic
@@ -49,7 +55,7 @@ func start(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
 	for _, change := range launch.Files {
 		paths = append(paths, change.Path)
 	}
-	e := &engine{buildFiles: watch.Digests{}, cached: map[identity]version{}, diagnostics: map[string][]lsp.Diagnostic{}}
+	e := &engine{disk: launch.Disk, drafted: map[string]bool{}, buildFiles: watch.Digests{}, cached: map[identity]version{}, diagnostics: map[string][]lsp.Diagnostic{}}
 	e.linked.tracker = launch.Tracker
 	e.noteBuildFiles(launch.Files)
 	e.layout = readLayout(launch.Root, paths, proc.Getenv(launch.Engines.Environ(ctx), "GOWORK"))
@@ -100,14 +106,14 @@ func start(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
 		return nil, err
 	}
 	launch.OnProcess(e.Process(), gopls.Version)
-	if err := e.load(ctx, launch, settings); err != nil {
+	if err := e.load(ctx, launch, gopls.Path, settings); err != nil {
 		e.Close()
 		return nil, err
 	}
 	return e, nil
 }
 
-func (e *engine) load(ctx context.Context, launch lang.Launch, settings lsp.Object) error {
+func (e *engine) load(ctx context.Context, launch lang.Launch, gopls string, settings lsp.Object) error {
 	progress.Report(ctx, "loading the packages")
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
@@ -118,6 +124,8 @@ func (e *engine) load(ctx context.Context, launch lang.Launch, settings lsp.Obje
 		e.packages.Store(listed)
 		return err
 	})
+	switches := sync.OnceValues(func() (lsp.Object, error) { return analyzerSwitches(ctx, gopls, e.toolchain.env) })
+	go switches() //nolint:errcheck // It runs beside the indexing, and is called again for its result.
 	group.Go(func() error {
 		ix, files, err := e.indexed(ctx, &index{}, launch.Files)
 		if err != nil {
@@ -128,12 +136,15 @@ func (e *engine) load(ctx context.Context, launch lang.Launch, settings lsp.Obje
 			e.isHidden(change, ix)
 		}
 		e.outside.noteAssets(ix)
+		if settings["analyses"], err = switches(); err != nil {
+			return err
+		}
 		// gopls finds no nested module by itself, so each build is a folder.
 		var folders []string
 		for _, b := range e.layout.builds {
 			folders = append(folders, b.dir())
 		}
-		return e.Initialize(ctx, folders, lsp.Object{"workspace": lsp.Object{"configuration": true}}, settings)
+		return e.Initialize(ctx, folders, lsp.Object{"workspace": lsp.Object{"configuration": true, "workspaceEdit": lsp.EditCapabilities}}, settings)
 	})
 	return group.Wait()
 }

@@ -105,7 +105,7 @@ var (
 
 func (e *engine) scan(path string) *file {
 	f := &file{path: path, module: e.layout.moduleOf(path)}
-	parsed, err := readSyntax(path)
+	parsed, err := e.readSyntax(path)
 	if err != nil {
 		f.flaw = fault.From(err).Message
 		content, _ := os.ReadFile(path) // An oversized file is still compiled.

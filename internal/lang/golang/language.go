@@ -7,6 +7,8 @@
 package golang
 
 import (
+	"go/ast"
+	"go/parser"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,10 +23,19 @@ func Language() lang.Language {
 	return lang.Language{
 		Name: "go", Title: "Go", Extensions: []string{".go"}, Markers: []string{"go.mod", "go.work"},
 		Lexis:      lang.NewLexis(lang.SlashComments, "`[^`]*`|"+lang.DoubleQuoted+"|"+lang.SingleQuoted),
-		Grammars:   map[string]string{".go": "go"},
+		Grammars:   map[string]string{".go": "go"}, Embed: embed,
 		EngineName: "gopls", Programs: []engines.Program{Go, Gopls},
 		IsBuildFile: isBuildFile, IsLibraryPath: isLibraryPath, Modules: listModules, Start: start,
 	}
+}
+
+// embed keeps a call such as fmt.Println($A) from being read as a conversion.
+func embed(pattern string) (code, kind string) {
+	expression, _ := parser.ParseExpr(strings.ReplaceAll(pattern, "$", "_")) // What is no expression is no call.
+	if call, ok := expression.(*ast.CallExpr); ok && typeName(call.Fun) != nil {
+		return "var _ = " + pattern, "call_expression"
+	}
+	return pattern, ""
 }
 
 func isBuildFile(path string) bool {

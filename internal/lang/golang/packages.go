@@ -123,7 +123,7 @@ func (p *packages) exported(ctx context.Context) (map[string][]string, error) {
 		}
 	}
 	names := map[string][]string{}
-	err := parseAll(ctx, files, "", func(parsed *syntax) func() {
+	err := parseAll(ctx, nil, files, "", func(parsed *syntax) func() {
 		declarations := parsed.declarations()
 		return func() {
 			for _, symbol := range declarations {
@@ -141,7 +141,7 @@ func (p *packages) exported(ctx context.Context) (map[string][]string, error) {
 
 // parseAll parses, in parallel, the files that hold the text. What visit returns
 // is run for one file at a time.
-func parseAll(ctx context.Context, files []string, holding string, visit func(*syntax) func()) error {
+func parseAll(ctx context.Context, disk *text.Disk, files []string, holding string, visit func(*syntax) func()) error {
 	var mu sync.Mutex
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -150,7 +150,11 @@ func parseAll(ctx context.Context, files []string, holding string, visit func(*s
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			content, err := os.ReadFile(path)
+			var err error
+			content, drafted := disk.Draft(path)
+			if !drafted {
+				content, err = os.ReadFile(path)
+			}
 			if err != nil || !bytes.Contains(content, []byte(holding)) {
 				return err
 			}
@@ -166,7 +170,7 @@ func parseAll(ctx context.Context, files []string, holding string, visit func(*s
 
 func (e *engine) declaredIn(ctx context.Context, files []string, holding string, keep func(lang.Symbol) bool) ([]lang.Symbol, error) {
 	var symbols []lang.Symbol
-	err := parseAll(ctx, files, holding, func(parsed *syntax) func() {
+	err := parseAll(ctx, e.disk, files, holding, func(parsed *syntax) func() {
 		kept := slices.DeleteFunc(e.declared(parsed), func(symbol lang.Symbol) bool { return !keep(symbol) })
 		return func() { symbols = append(symbols, kept...) }
 	})
@@ -266,7 +270,7 @@ func (e *engine) read(path string) (*syntax, error) {
 		return nil, fault.New(fault.OutsideProject, "%s is in neither the project nor its libraries", path).
 			WithHint("Name a file inside the project, or a library path from an earlier result.")
 	}
-	return readSyntax(path)
+	return e.readSyntax(path)
 }
 
 func (e *engine) Source(_ context.Context, path string) (lang.Source, error) {

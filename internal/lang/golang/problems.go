@@ -91,7 +91,7 @@ func (e *engine) diagnose(ctx context.Context, files []string) (map[string][]lsp
 // link or a line directive puts outside the project, so that a problem in it keeps its line.
 func (e *engine) documentOf(path string) *text.Document {
 	if text.Within(e.layout.root, text.Canonical(path)) {
-		if document, err := text.ReadFile(path, ""); err == nil {
+		if document, err := e.disk.ReadFile(path, ""); err == nil {
 			return document
 		}
 	}
@@ -103,8 +103,9 @@ func (e *engine) converted(path string, diagnostics []lsp.Diagnostic) []lang.Pro
 	var problems []lang.Problem
 	for _, diagnostic := range diagnostics {
 		// Where the compiler adds a place to an error, such as the other
-		// declaration of a name, gopls repeats it there as a second error.
-		if strings.Contains(diagnostic.Message, " (this error: ") && diagnostic.Source == "compiler" {
+		// declaration of a name, gopls repeats it there as a second error. An analyzer
+		// speaks only while a file is open, and its findings are left to go vet.
+		if strings.Contains(diagnostic.Message, " (this error: ") && diagnostic.Source == "compiler" || slices.Contains(analyzers, diagnostic.Source) {
 			continue
 		}
 		position := document.FromProtocol(diagnostic.Range.Start.Line, diagnostic.Range.Start.Character, text.UTF16)

@@ -31,6 +31,8 @@ type (
 )
 
 func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error) {
+	e.opening.Lock()
+	defer e.opening.Unlock()
 	borrowed, err := e.outside.changes()
 	if err != nil {
 		return false, err
@@ -52,6 +54,11 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 	var events []lsp.FileEvent
 	var unloaded []string
 	for _, change := range changes {
+		if drafted, err := e.sendDraft(change.Path); err != nil {
+			return false, err
+		} else if drafted {
+			continue
+		}
 		if e.isHidden(change, next) && os.Chtimes(change.Path, time.Time{}, time.Unix(0, change.Stamp.ModTime).Add(time.Millisecond)) != nil {
 			return false, lang.ErrRestart
 		}

@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"cmp"
 	"go/ast"
 	"go/parser"
 	"go/token"
@@ -8,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"sextant/internal/edit"
 	"sextant/internal/lang"
 	"sextant/internal/text"
 )
@@ -19,6 +21,8 @@ type syntax struct {
 	tree     *ast.File
 	base     token.Pos
 	broken   bool
+	// bound is what scopes has found.
+	bound *types.Info
 }
 
 func parse(path string, document *text.Document) *syntax {
@@ -26,8 +30,8 @@ func parse(path string, document *text.Document) *syntax {
 	return &syntax{path: path, document: document, tree: tree, base: 1, broken: err != nil}
 }
 
-func readSyntax(path string) (*syntax, error) {
-	document, err := text.ReadFile(path, "")
+func (e *engine) readSyntax(path string) (*syntax, error) {
+	document, err := e.disk.ReadFile(path, "")
 	if err != nil {
 		return nil, err
 	}
@@ -35,6 +39,17 @@ func readSyntax(path string) (*syntax, error) {
 }
 
 func (s *syntax) position(pos token.Pos) text.Position { return s.document.AtByte(int(pos - s.base)) }
+
+func (s *syntax) offset(pos token.Pos) int { return int(pos - s.base) }
+
+// span replaces a node.
+func (s *syntax) span(node ast.Node, replacement string) edit.Span {
+	return edit.Span{Start: s.offset(node.Pos()), End: s.offset(node.End()), Text: replacement}
+}
+
+func (s *syntax) source(node ast.Node) string {
+	return s.document.Text[s.offset(node.Pos()):s.offset(node.End())]
+}
 
 // between returns source text with its white space folded.
 func (s *syntax) between(from, to token.Pos) string {
@@ -50,6 +65,10 @@ func (s *syntax) around(at text.Position) []ast.Node {
 	var nodes []ast.Node
 	ast.Inspect(s.tree, func(node ast.Node) bool {
 		inside := node != nil && node.Pos() <= pos && pos < node.End()
+		// The type of a declared function begins at its keyword, and so would hold the receiver and the name.
+		if signature, ok := node.(*ast.FuncType); inside && ok && pos > signature.Pos() && pos < cmp.Or(signature.TypeParams, signature.Params).Pos() {
+			return false
+		}
 		if inside {
 			nodes = append(nodes, node)
 		}

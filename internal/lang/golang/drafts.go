@@ -1,0 +1,71 @@
+package golang
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"sextant/internal/lsp"
+	"sextant/internal/proc"
+	"sextant/internal/text"
+	"sextant/internal/watch"
+)
+
+// analyzers are those of gopls that stay on, for their quick fixes. gopls runs its analyzers
+// on each package with an open file, and the others would have it analyse every dependency.
+var analyzers = []string{
+	"assign", "composites", "fillreturns", "hostport", "nonewvars", "noresultvalues", "sigchanyzer", "stringintconv", "timeformat", "unreachable", "unusedvariable",
+}
+
+// analyzerSwitches names each analyzer, since no setting turns them all off.
+func analyzerSwitches(ctx context.Context, gopls string, env []string) (lsp.Object, error) {
+	output, err := proc.Output(ctx, proc.Spec{Path: gopls, Args: []string{"api-json"}, Env: env})
+	if err != nil {
+		return nil, err
+	}
+	var api struct{ Analyzers []struct{ Name string } }
+	if err := json.Unmarshal(output, &api); err != nil {
+		return nil, fmt.Errorf("reading the output of gopls api-json: %w", err)
+	}
+	switches := lsp.Object{}
+	for _, analyzer := range api.Analyzers {
+		switches[analyzer.Name] = slices.Contains(analyzers, analyzer.Name)
+	}
+	return switches, nil
+}
+
+// Supposes accepts only new text for the files that there are: gopls cannot be told that one on
+// disk is gone. The copy of a package that is imported through a link would not get the draft.
+func (e *engine) Supposes(changes []watch.Change) bool {
+	return len(e.linked.tracker.FolderLinks()) == 0 && !slices.ContainsFunc(changes, func(change watch.Change) bool { return change.Kind != watch.Changed })
+}
+
+// sendDraft opens a file that has a draft, and closes one whose draft has gone.
+func (e *engine) sendDraft(path string) (drafted bool, err error) {
+	if _, drafted = e.disk.Draft(path); drafted {
+		e.drafted[path] = true
+		return true, e.open(path)
+	}
+	if e.drafted[path] {
+		delete(e.drafted, path)
+		err = e.close(path)
+	}
+	return false, err
+}
+
+func (e *engine) open(path string) error {
+	document, err := e.disk.ReadFile(path, "")
+	if err != nil {
+		return err
+	}
+	content := document.Text
+	if document.BOM {
+		content = "\uFEFF" + content // As gopls reads it from the disk.
+	}
+	return e.Notify("textDocument/didOpen", lsp.Object{"textDocument": lsp.Object{"uri": text.URI(path), "languageId": "go", "version": e.versions.Add(1), "text": content}})
+}
+
+func (e *engine) close(path string) error {
+	return e.Notify("textDocument/didClose", lsp.Object{"textDocument": lsp.DocumentID{URI: text.URI(path)}})
+}
