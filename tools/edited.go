@@ -1,9 +1,8 @@
 package tools
 
 import (
-	"strings"
-
 	"sextant/internal/code"
+	"sextant/internal/edit"
 	"sextant/internal/lang"
 	"sextant/internal/text"
 )
@@ -100,21 +99,9 @@ func firstRows[T, R any](items []T, limit int, row func(T) R) (rows []R, count i
 
 func editedOf(root string, done code.Edited) edited {
 	files := done.Files()
-	result := edited{Root: root, Changed: len(files) > 0, Files: []editedFileRow{}, UndoID: done.UndoID}
-	var diff strings.Builder
-	for i, file := range files {
-		if i < maxEditedFiles {
-			result.Files = append(result.Files, editedFileRow{file.Path, file.Status, file.From})
-		} else {
-			result.FileCount = len(files)
-		}
-		if diff.Len() <= maxDiff {
-			diff.WriteString(file.Diff())
-		}
-	}
-	if result.Diff = diff.String(); diff.Len() > maxDiff {
-		result.Diff, result.DiffTruncated = result.Diff[:strings.LastIndexByte(result.Diff[:maxDiff], '\n')+1], true
-	}
+	result := edited{Root: root, Changed: len(files) > 0, UndoID: done.UndoID}
+	result.Files, result.FileCount = firstRows(files, maxEditedFiles, func(f edit.FileChange) editedFileRow { return editedFileRow{f.Path, f.Status, f.From} })
+	result.Diff, result.DiffTruncated = done.Diff(maxDiff)
 	if done.Checked {
 		row := func(p lang.Problem) problemRow { return problemRowOf(root, p) }
 		result.NewProblems, result.ResolvedProblems = new([]problemRow), new([]problemRow)

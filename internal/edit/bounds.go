@@ -56,6 +56,8 @@ func (b Bounds) inGit(path string) error {
 func (b Bounds) admit(path string) error {
 	dir := filepath.Dir(path)
 	switch {
+	case path == b.Root:
+		return fault.New(fault.InvalidArgument, "the project's own folder cannot be moved, deleted or written").WithHint("Name a file or a folder inside it.")
 	case !text.Within(b.Root, dir) || text.Canonical(dir) != dir:
 		return fault.New(fault.OutsideProject, "%s is not inside the project at %s", path, b.Root).WithHint("Nothing was written. Only files inside the project can be changed.")
 	case b.namesGit(path) || text.Within(text.Canonical(filepath.Join(b.Root, ".git")), path):

@@ -52,8 +52,27 @@ func (e Edit) Files() []FileChange {
 	return files
 }
 
-// Diff returns the file's change as a unified diff of the decoded text.
-func (f FileChange) Diff() string {
+// Diff returns a unified diff of the decoded texts, with as many whole lines as fit the limit.
+func (e Edit) Diff(limit int) (diff string, cut bool) {
+	files := e.Files()
+	var all strings.Builder
+	// A mere move comes last: git would take the header of a plain diff after it for a part of it.
+	for _, merely := range []bool{false, true} {
+		for _, file := range files {
+			if file.keepsContent() == merely && all.Len() <= limit {
+				all.WriteString(file.diff())
+			}
+		}
+	}
+	if diff = all.String(); len(diff) <= limit {
+		return diff, false
+	}
+	return diff[:strings.LastIndexByte(diff[:limit], '\n')+1], true
+}
+
+func (f FileChange) keepsContent() bool { return bytes.Equal(f.Before.Content, f.After.Content) }
+
+func (f FileChange) diff() string {
 	from, to, header := "a/"+f.Path, "b/"+f.Path, ""
 	switch f.Status {
 	case Created:
@@ -64,7 +83,7 @@ func (f FileChange) Diff() string {
 		from = "a/" + f.From
 		header = fmt.Sprintf("diff --git %s %s\nrename from %s\nrename to %s\n", from, to, f.From, f.Path)
 	}
-	if bytes.Equal(f.Before.Content, f.After.Content) {
+	if f.keepsContent() {
 		return header
 	}
 	before, after := text.Decode(f.Before.Content, f.Charset).Text, text.Decode(f.After.Content, f.Charset).Text

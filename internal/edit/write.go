@@ -51,6 +51,10 @@ func (w writer) write(persist bool) (failure error) {
 			}
 			err := w.step()
 			if err == nil {
+				// The root's handle would follow a new link into .git.
+				err = Bounds{Root: w.Root}.admit(w.path(change.Path))
+			}
+			if err == nil {
 				err = phase.do(w, i)
 			}
 			if _, known := errors.AsType[*fault.Error](err); err != nil && !known {

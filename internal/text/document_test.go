@@ -31,7 +31,9 @@ func TestColumnsCountCharactersWhateverTheEngineCounts(t *testing.T) {
 
 func TestEveryWayOfCountingLeadsBackToTheSamePosition(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		pieces := rapid.SliceOf(rapid.SampledFrom([]string{"a", "é", "😀", "\t", "\n", "\r\n"})).Draw(t, "pieces")
+		character := rapid.Rune().Filter(func(r rune) bool { return r != '\r' && r != '\uFEFF' })
+		piece := rapid.OneOf(rapid.SampledFrom([]string{"é", "😀", "\n", "\r\n"}), rapid.StringOfN(character, 1, 1, -1))
+		pieces := rapid.SliceOf(piece).Draw(t, "pieces")
 		document := NewDocument(rapid.SampledFrom([]string{"", "\uFEFF"}).Draw(t, "mark") + strings.Join(pieces, ""))
 		offset := len(strings.Join(pieces[:rapid.IntRange(0, len(pieces)).Draw(t, "count")], ""))
 		at := document.AtByte(offset)
