@@ -15,6 +15,7 @@ import (
 
 	"sextant/internal/fault"
 	"sextant/internal/lang"
+	"sextant/internal/text"
 	"sextant/internal/watch"
 )
 
@@ -24,6 +25,7 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 type faulty struct {
 	lang.Engine
 	rig  *rig
+	disk *text.Disk
 	done chan struct{}
 }
 
@@ -58,7 +60,7 @@ func newRig(t *testing.T, root, cache string) *rig {
 				return nil, r.startErr
 			}
 			r.running.Add(1)
-			return &faulty{rig: r, done: make(chan struct{})}, nil
+			return &faulty{rig: r, disk: launch.Disk, done: make(chan struct{})}, nil
 		},
 	})
 	return r

@@ -1,0 +1,88 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"sync"
+	"testing"
+	"testing/synctest"
+
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/text"
+	"sextant/internal/watch"
+)
+
+func (e *faulty) Supposes([]watch.Change) bool { return true }
+
+// believed is the question of what the engine takes a file to hold.
+func (r *rig) believed(_ context.Context, engine lang.Engine) (string, error) {
+	document, err := engine.(*faulty).disk.ReadFile(filepath.Join(r.root, "a.fake"), "")
+	if err != nil {
+		return "", err
+	}
+	return "[" + document.Text + "]", nil
+}
+
+func (r *rig) suppose(ctx context.Context, q question) (string, error) {
+	return r.through(ctx, func(ctx context.Context, s *Session, key string, q question) (string, error) {
+		return Suppose(ctx, s, key, text.Drafts{filepath.Join(r.root, "a.fake"): []byte("draft")}, q)
+	}, q)
+}
+
+func (r *rig) wantTheDisk(q question) {
+	if got, err := r.ask(r.t.Context(), q); got != "[]" || err != nil {
+		r.t.Errorf("another call got %q, %v", got, err)
+	}
+}
+
+func TestACallThatATrialInterruptsIsAskedAgainAndSeesNoDraft(t *testing.T) {
+	withRig(t, func(t *testing.T, r *rig) {
+		var reader sync.WaitGroup
+		attempts := 0
+		reader.Go(func() {
+			r.wantTheDisk(func(ctx context.Context, engine lang.Engine) (string, error) {
+				if attempts++; attempts == 1 {
+					<-ctx.Done()
+					return "half an answer", nil
+				}
+				return r.believed(ctx, engine)
+			})
+		})
+		synctest.Wait()
+		if got, err := r.suppose(t.Context(), r.believed); got != "[draft]" || err != nil {
+			t.Errorf("the trial got %q, %v", got, err)
+		}
+		reader.Wait()
+	})
+}
+
+func TestDraftsGoHoweverATrialEnds(t *testing.T) {
+	withRig(t, func(t *testing.T, r *rig) {
+		ctx, cancel := context.WithCancel(t.Context())
+		_, err := r.suppose(ctx, func(ctx context.Context, _ lang.Engine) (string, error) {
+			cancel()
+			<-ctx.Done()
+			return "", ctx.Err()
+		})
+		if !errors.Is(err, context.Canceled) {
+			t.Errorf("a cancelled trial gave %v", err)
+		}
+		r.wantTheDisk(r.believed)
+
+		if _, err = r.suppose(t.Context(), func(context.Context, lang.Engine) (string, error) { panic("a bug") }); !fault.Is(err, fault.EngineFailed) {
+			t.Errorf("a panic gave %v", err)
+		}
+		r.wantTheDisk(r.believed)
+
+		r.syncErr = lang.ErrRestart
+		if _, err = r.suppose(t.Context(), r.believed); !errors.Is(err, ErrNeedsDisk) {
+			t.Errorf("drafts that need a restart gave %v", err)
+		}
+		r.wantTheDisk(r.believed)
+		if starts := r.starts.Load(); starts != 2 {
+			t.Errorf("the engine started %d times", starts)
+		}
+	})
+}
