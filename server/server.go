@@ -31,6 +31,8 @@ Choose it over grep and reading files when the answer depends on what a name mea
 - Did my edit break anything? get_problems covers the whole project, and is quicker than a build. Pass the last answer's mark as since, to see only what is new.
 Grep is still the better tool for strings, comments and configuration.
 
+Prefer rename, move_file and safe_delete to editing by hand: they change every use, refuse what would break the build, and undo takes them back. Check the mentions that they return.
+
 Name a target by symbol (Cache.get, com.example.Cache#get(int)) or by path, line and column, which count from 1. Any symbol in a result can be passed back. Pass project, or an absolute path, when several projects are open or you work in a git worktree.
 
 When complete is true, an empty list means that there are none. When it is false, gaps names what was not covered: search those places yourself. not_ready means that a project is still loading, and the work goes on: call again. Every error has a hint that says what to do next.`
