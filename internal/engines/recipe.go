@@ -18,7 +18,7 @@ import (
 	"sextant/internal/progress"
 )
 
-// Recipe is a way to install a program: Conda, Homebrew, GoInstall, NPM or Archive.
+// Recipe is a way to install a program: Conda, Homebrew, GoInstall, NPM, Pip or Archive.
 type Recipe interface {
 	// follow installs the program and returns a location for its Probe.
 	follow(ctx context.Context, j *job) (location string, err error)
@@ -214,4 +214,19 @@ func (n NPM) follow(ctx context.Context, j *job) (string, error) {
 		location = filepath.Join(location, found[0])
 	}
 	return location, err
+}
+
+// Pip installs the wheel of a native program, at the program's version. Nothing is built.
+type Pip struct{ Package string }
+
+func (p Pip) follow(ctx context.Context, j *job) (string, error) {
+	pip, ok := j.client([]string{"pip3", "pip"}, nil)
+	if !ok {
+		return "", unavailableError("there is no pip")
+	}
+	j.begin(ctx, "with pip")
+	target := filepath.Join(j.folder, "pip")
+	return target, j.run(ctx, pip, []string{
+		"install", "--target", target, "--only-binary", ":all:", "--no-deps", "--no-input", "--disable-pip-version-check", p.Package + "==" + j.program.Version,
+	}, "PIP_USER=false", "PIP_REQUIRE_VIRTUALENV=false")
 }
