@@ -67,6 +67,9 @@ func (e *Engine) catalogued() map[string][]string {
 	return e.catalogue
 }
 
+// Declaring returns the library files that declare a name at their top level.
+func (e *Engine) Declaring(name string) []string { return e.catalogued()[name] }
+
 // inLibraries returns the library declarations of the wanted names, with what the search leaves out.
 func (r *reader) inLibraries(ctx context.Context, wanted map[string]bool) ([]lang.Symbol, lang.Gap, error) {
 	e := r.engine

@@ -126,6 +126,35 @@ func (e *Engine) Ask(ctx context.Context, path, method string, params lsp.Object
 		return err
 	}
 	defer release()
+	e.drafting.RLock()
+	defer e.drafting.RUnlock()
+	return e.request(ctx, path, method, params, result)
+}
+
+// AskOfDraft is Ask about another text of the file, which no other request sees.
+func (e *Engine) AskOfDraft(ctx context.Context, path, draft, method string, params lsp.Object, result any) error {
+	_, release, err := e.Hold(path, false)
+	if err != nil {
+		return err
+	}
+	defer release()
+	e.drafting.Lock()
+	defer e.drafting.Unlock()
+	e.documents.mu.Lock()
+	err = e.send(path, draft)
+	e.documents.mu.Unlock()
+	if err == nil {
+		err = e.request(ctx, path, method, params, result)
+	}
+	_, restored, unread := e.Hold(path, true)
+	if unread != nil {
+		return errors.Join(unread, e.update(path, nil, false))
+	}
+	restored()
+	return err
+}
+
+func (e *Engine) request(ctx context.Context, path, method string, params lsp.Object, result any) error {
 	params["textDocument"] = lsp.DocumentID{URI: text.URI(path)}
 	for tries := 1; ; tries++ {
 		err := e.Call(ctx, method, params, result)

@@ -1,7 +1,11 @@
 package generic
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -9,6 +13,7 @@ import (
 	"sextant/internal/fault"
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
+	"sextant/internal/proc"
 	"sextant/internal/text"
 	"sextant/internal/watch"
 )
@@ -33,26 +38,53 @@ func (e *Engine) cannot(what string) error {
 
 // Format has the language's formatter, or else the server, lay a file out.
 func (e *Engine) Format(ctx context.Context, plan *edit.Plan, path string) error {
+	if err := e.requireSyntax(ctx, path); err != nil {
+		return err
+	}
 	if e.server.Format != nil {
 		return e.server.Format(ctx, e, plan, path)
 	}
-	return e.FormatByServer(ctx, plan, path)
+	return e.formatByServer(ctx, plan, path)
 }
 
-// FormatByServer offers the file's own indentation, for a server that has no settings of the project's.
-func (e *Engine) FormatByServer(ctx context.Context, plan *edit.Plan, path string) error {
-	if err := e.require("documentFormattingProvider", "format a file"); err != nil {
+// Filter has a program rewrite a file of the plan, from its input to its output.
+func (e *Engine) Filter(ctx context.Context, plan *edit.Plan, path, name string, program proc.Spec) error {
+	document, err := plan.Read(path)
+	if err != nil {
 		return err
 	}
-	if err := e.RequireSyntax(ctx, path); err != nil {
+	output, err := e.Run(ctx, name, program, document.Text)
+	if err != nil {
+		return err
+	}
+	return plan.Rewrite(path, string(output))
+}
+
+// Run gives a program a source, and words its failure for the user.
+func (e *Engine) Run(ctx context.Context, name string, program proc.Spec, source string) ([]byte, error) {
+	output, err := proc.Filter(ctx, program, source)
+	if exit, failed := errors.AsType[*proc.ExitError](err); failed {
+		said := strings.ReplaceAll(strings.Join(strings.Fields(exit.Tail), " "), e.Launch.Root+string(filepath.Separator), "")
+		return nil, fault.New(fault.EngineFailed, "%s failed: %s", name, text.Cut(cmp.Or(said, exit.Error()), 400)).WithHint("Nothing was written. Mend the cause, which may lie in its settings.")
+	}
+	return output, err
+}
+
+// formatByServer offers the file's own indentation, for a server that has no settings of the project's.
+func (e *Engine) formatByServer(ctx context.Context, plan *edit.Plan, path string) error {
+	if err := e.require("documentFormattingProvider", "format a file"); err != nil {
 		return err
 	}
 	code, err := e.Code(path)
 	if err != nil {
 		return err
 	}
+	options := lsp.Object{"tabSize": 4, "insertSpaces": false}
+	if step := code.Step(); !strings.Contains(step, "\t") {
+		options = lsp.Object{"tabSize": len(step), "insertSpaces": true}
+	}
 	var edits []lsp.TextEdit
-	if err := e.Ask(ctx, path, "textDocument/formatting", lsp.Object{"options": code.indentation()}, &edits); err != nil {
+	if err := e.Ask(ctx, path, "textDocument/formatting", lsp.Object{"options": options}, &edits); err != nil {
 		return e.declined(err)
 	}
 	spans, err := lang.SpansOf(plan, path, edits, lang.WithoutMark)
@@ -62,8 +94,8 @@ func (e *Engine) FormatByServer(ctx context.Context, plan *edit.Plan, path strin
 	return plan.Edit(path, spans...)
 }
 
-// indentation returns the protocol's options for the step by which the code is most often indented.
-func (c Code) indentation() lsp.Object {
+// Step returns that by which the code is most often indented.
+func (c Code) Step() string {
 	steps, best, previous := map[string]int{}, "    ", ""
 	for line := range strings.Lines(c.Masked) {
 		if strings.TrimSpace(line) == "" {
@@ -77,14 +109,11 @@ func (c Code) indentation() lsp.Object {
 		}
 		previous = indent
 	}
-	if strings.Contains(best, "\t") {
-		return lsp.Object{"tabSize": 4, "insertSpaces": false}
-	}
-	return lsp.Object{"tabSize": len(best), "insertSpaces": true}
+	return best
 }
 
-// RequireSyntax fails for a file that does not parse, of which tools would make a mess.
-func (e *Engine) RequireSyntax(ctx context.Context, path string) error {
+// requireSyntax fails for a file that does not parse, of which tools would make a mess.
+func (e *Engine) requireSyntax(ctx context.Context, path string) error {
 	r := e.newReader()
 	refusal := fault.New(fault.InvalidArgument, "%s has syntax errors", text.Relative(e.Launch.Root, path)).WithHint("Nothing was written. Mend them first; get_problems lists them.")
 	if e.server.IsSyntaxError == nil {
@@ -127,7 +156,7 @@ func (e *Engine) OrganizeImports(ctx context.Context, plan *edit.Plan, path stri
 	if e.server.OrganizeImports == nil {
 		return lang.Imports{}, e.cannot("organize imports")
 	}
-	if err := e.RequireSyntax(ctx, path); err != nil {
+	if err := e.requireSyntax(ctx, path); err != nil {
 		return lang.Imports{}, err
 	}
 	return e.server.OrganizeImports(ctx, e, plan, path)
@@ -152,7 +181,19 @@ func (e *Engine) Delete(ctx context.Context, plan *edit.Plan, symbols []lang.Sym
 	if e.server.Delete == nil {
 		return e.cannot("delete a declaration")
 	}
-	return e.server.Delete(ctx, e, plan, symbols)
+	byFile := map[string][]lang.Symbol{}
+	for _, symbol := range symbols {
+		byFile[symbol.Path] = append(byFile[symbol.Path], symbol)
+	}
+	for _, path := range slices.Sorted(maps.Keys(byFile)) {
+		if err := e.requireSyntax(ctx, path); err != nil {
+			return err
+		}
+		if err := e.server.Delete(e, plan, path, byFile[path]); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Fixes returns the language's own fixes, or else the server's.
@@ -160,10 +201,16 @@ func (e *Engine) Fixes(ctx context.Context, path string, line int) ([]lang.Fix, 
 	if e.server.Fixes != nil {
 		return e.server.Fixes(ctx, e, path, line)
 	}
-	return nil, e.cannot("offer fixes")
+	found, err := e.Diagnostics(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	return e.FixesByServer(ctx, path, line, found)
 }
 
 // ChangeSignature is offered by none of these servers.
 func (e *Engine) ChangeSignature(context.Context, *edit.Plan, lang.SignatureChange) error {
-	return e.cannot("change a signature")
+	return fault.New(fault.Unsupported, "Sextant cannot change a signature in %s", e.server.Language.Title).
+		WithHint("rename changes the name of a function or a parameter. For the rest, change the declaration with edit_member: its newProblems are the calls to mend, " +
+			"and structural_replace rewrites them all at once.")
 }

@@ -28,6 +28,8 @@ type Engine struct {
 	current   atomic.Pointer[snapshot]
 	documents documents
 	published published
+	// drafting is held for reading by each request, and for writing while the server has a text that is not the disk's.
+	drafting sync.RWMutex
 	// seen holds the paths of the library files that the server has pointed to.
 	seen sync.Map
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"sextant/internal/edit"
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
 	"sextant/internal/text"
@@ -38,6 +39,20 @@ func (e *Engine) Code(path string) (Code, error) {
 		return Code{}, err
 	}
 	return Code{s.Document, s.masked()}, nil
+}
+
+// Planned returns a file as a plan has it, and as the server would be given it.
+func (e *Engine) Planned(plan *edit.Plan, path string) (Code, error) {
+	document, err := plan.Read(path)
+	if err != nil {
+		return Code{}, err
+	}
+	return e.CodeOf(document.Text), nil
+}
+
+// CodeOf takes a text for a source of the language.
+func (e *Engine) CodeOf(content string) Code {
+	return Code{text.NewDocument(content), e.server.Language.Lexis.Mask(content)}
 }
 
 // Params returns the parameters of a request about a position, for Ask.

@@ -98,8 +98,9 @@ type Editing struct {
 	Format          func(ctx context.Context, engine *Engine, plan *edit.Plan, path string) error
 	OrganizeImports func(ctx context.Context, engine *Engine, plan *edit.Plan, path string) (lang.Imports, error)
 	Move            func(ctx context.Context, engine *Engine, plan *edit.Plan, from, to string) ([]lang.Gap, error)
-	Delete          func(ctx context.Context, engine *Engine, plan *edit.Plan, symbols []lang.Symbol) error
 	Fixes           func(ctx context.Context, engine *Engine, path string, line int) ([]lang.Fix, error)
+	// Delete gets the symbols of one file, which parses.
+	Delete func(engine *Engine, plan *edit.Plan, path string, symbols []lang.Symbol) error
 }
 
 // Setup is how a server runs for one project.
@@ -111,6 +112,8 @@ type Setup struct {
 	Options, Experimental any
 	// OnNotification gets all of the server's, in order. It must not block.
 	OnNotification func(method string, params []byte)
+	// Tools is the folder of the programs that are installed for the project, if it has one.
+	Tools string
 	// Libraries are the folders outside the project whose files may be read.
 	Libraries []string
 	// Catalogue lets libraries be searched by name.

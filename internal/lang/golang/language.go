@@ -22,8 +22,8 @@ import (
 func Language() lang.Language {
 	return lang.Language{
 		Name: "go", Title: "Go", Extensions: []string{".go"}, Markers: []string{"go.mod", "go.work"},
-		Lexis:      lang.NewLexis(lang.SlashComments, "`[^`]*`|"+lang.DoubleQuoted+"|"+lang.SingleQuoted),
-		Grammars:   map[string]string{".go": "go"}, Embed: embed,
+		Lexis:    lang.NewLexis(lang.SlashComments, "`[^`]*`|"+lang.DoubleQuoted+"|"+lang.SingleQuoted),
+		Grammars: map[string]string{".go": "go"}, Embed: embed,
 		EngineName: "gopls", Programs: []engines.Program{Go, Gopls},
 		IsBuildFile: isBuildFile, IsLibraryPath: isLibraryPath, Modules: listModules, Start: start,
 	}

@@ -94,6 +94,17 @@ type environment struct {
 	gaps           []lang.Gap
 }
 
+// tools returns the folder of the programs of a virtual or conda environment, or "" for a system's Python.
+func (env environment) tools() string {
+	dir := filepath.Dir(env.interpreter)
+	if exists(filepath.Join(dir, "conda-meta")) {
+		return filepath.Join(dir, "Scripts")
+	} else if home := filepath.Dir(dir); env.interpreter != "" && (exists(filepath.Join(home, "pyvenv.cfg")) || exists(filepath.Join(home, "conda-meta"))) {
+		return dir
+	}
+	return ""
+}
+
 // findEnvironment takes the project's own, then the one that Poetry or Pipenv keeps for
 // it, then the one that is active, and then the Python on PATH.
 func (p project) findEnvironment(ctx context.Context, variables []string) environment {

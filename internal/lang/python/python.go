@@ -38,7 +38,7 @@ func Language() lang.Language {
 			Name: "python", Title: "Python", Extensions: []string{".py", ".pyi"}, Markers: markers,
 			Lexis:    lang.NewLexis(`#[^\r\n]*`, lang.TripleQuoted+`|'''(?:[^\\]|\\(?s:.))*?'''|`+lang.DoubleQuoted+`|`+lang.SingleQuoted),
 			Indented: true, Grammars: map[string]string{".py": "python", ".pyi": "python"},
-			EngineName: "pyright", Programs: []engines.Program{node, Pyright},
+			EngineName: "pyright", Programs: []engines.Program{node, Pyright, Ruff},
 			IsBuildFile: func(path string) bool {
 				return filepath.Ext(path) != ".py" && slices.Contains(markers, filepath.Base(path))
 			},
@@ -59,7 +59,7 @@ func Language() lang.Language {
 		Alias:       regexp.MustCompile(`^\s+as\s+(\w+)`),
 		Import:      regexp.MustCompile(`^\s*(import|from)\s|^__all__`),
 		Constructor: "__init__", Implicit: regexp.MustCompile(`^__\w+__$`), BaseDepth: 1, Structural: "Protocol",
-		Editing: generic.Editing{InMemory: true, PlainNames: true},
+		Editing: generic.Editing{InMemory: true, PlainNames: true, Format: format, OrganizeImports: organizeImports, Move: move, Delete: remove, Fixes: fixes},
 	}
 	return server.Entry()
 }
@@ -88,7 +88,7 @@ func prepare(ctx context.Context, launch lang.Launch) (generic.Setup, error) {
 			Path: runtime.Path, Args: []string{"--max-old-space-size=4096", filepath.Join(server.Path, "langserver.index.js"), "--stdio"}, Dir: launch.DataDir,
 			Env: append(slices.Clone(variables), "PYTHONDONTWRITEBYTECODE=1"),
 		},
-		Version: server.Version,
+		Version: server.Version, Tools: env.tools(),
 		Settings: lsp.Sections{"python": lsp.Object{
 			"pythonPath": env.interpreter,
 			// All sources are open, so this checks them all, and only when asked.
@@ -98,7 +98,7 @@ func prepare(ctx context.Context, launch lang.Launch) (generic.Setup, error) {
 		Catalogue: &generic.Catalogue{
 			Dirs: append([]string{filepath.Join(server.Path, "dist", "typeshed-fallback", "stdlib")},
 				slices.DeleteFunc(slices.Clone(env.paths), func(path string) bool { return !strings.HasSuffix(path, "-packages") })...),
-			Holds:    func(path string) bool { return filepath.Ext(path) == ".py" || filepath.Ext(path) == ".pyi" },
+			Holds:    isSource,
 			TopLevel: regexp.MustCompile(`^(?:class|def|async def) (\w+)`),
 		},
 		Fingerprint: func() string {

@@ -43,7 +43,7 @@ func Language() lang.Language {
 		Language: lang.Language{
 			Name: "typescript", Title: "TypeScript and JavaScript", Extensions: []string{".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"},
 			Markers: []string{"package.json", "tsconfig.json", "jsconfig.json"}, Callers: []string{"vue", "svelte"},
-			Lexis: lang.NewLexis(lang.SlashComments, literals), EngineName: "tsc", Programs: []engines.Program{Compiler},
+			Lexis: lang.NewLexis(lang.SlashComments, literals), EngineName: "tsc", Programs: []engines.Program{Compiler, Prettier},
 			Grammars: map[string]string{
 				".ts": "typescript", ".mts": "typescript", ".cts": "typescript", ".tsx": "tsx", ".js": "javascript", ".jsx": "javascript", ".mjs": "javascript", ".cjs": "javascript",
 			},
@@ -71,7 +71,7 @@ func Language() lang.Language {
 		Alias:       regexp.MustCompile(`^(?:\s+as|:)\s+([\w$]+)\s*[,}]`),
 		Import:      regexp.MustCompile(`^\s*(import\s|export\s+(type\s+)?\{)`),
 		Constructor: "constructor", Keywords: []string{"class", "extends", "implements", "export", "default", "abstract"},
-		Editing: generic.Editing{InMemory: true},
+		Editing: generic.Editing{InMemory: true, Format: format, OrganizeImports: organizeImports, Move: move, Delete: remove, Fixes: fixes},
 	}
 	return server.Entry()
 }

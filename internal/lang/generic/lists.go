@@ -1,0 +1,103 @@
+package generic
+
+import (
+	"slices"
+	"strings"
+
+	"sextant/internal/edit"
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/text"
+)
+
+// The functions here serve the hooks that edit imports and remove declarations.
+
+// Without returns the spans that take some items out of a list with commas, of which at least one stays.
+func (c Code) Without(items []edit.Span, goes func(index int) bool) []edit.Span {
+	var spans []edit.Span
+	last := len(items) - 1
+	for goes(last) {
+		last--
+	}
+	for i, item := range items {
+		lineStart, lineEnd := c.LineStart(item.Start), c.LineEnd(item.End)
+		switch {
+		case !goes(i):
+		case strings.TrimSpace(c.Masked[lineStart:item.Start]) == "" && strings.Trim(c.Masked[item.End:lineEnd], ", \t") == "" && lineEnd < len(c.Text) &&
+			!strings.HasSuffix(strings.TrimSpace(c.Masked[:lineStart]), `\`):
+			spans = append(spans, edit.Span{Start: lineStart, End: lineEnd + strings.IndexByte(c.Text[lineEnd:], '\n') + 1})
+		case i < last:
+			spans = append(spans, edit.Span{Start: item.Start, End: items[i+1].Start})
+		default:
+			spans = append(spans, edit.Span{Start: items[i-1].End, End: item.End})
+		}
+	}
+	for i := 1; i < len(spans); i++ {
+		spans[i].Start = max(spans[i].Start, spans[i-1].End)
+	}
+	return spans
+}
+
+// LineStart returns the offset at which the line of another begins.
+func (c Code) LineStart(offset int) int { return strings.LastIndexByte(c.Text[:offset], '\n') + 1 }
+
+// LineEnd returns the offset of the end of the line of another.
+func (c Code) LineEnd(offset int) int {
+	if length := strings.IndexAny(c.Text[offset:], "\r\n"); length >= 0 {
+		return offset + length
+	}
+	return len(c.Text)
+}
+
+// PastComment returns the end of the line if only a comment follows an offset, and else the offset.
+func (c Code) PastComment(offset int) int {
+	if end := c.LineEnd(offset); strings.TrimSpace(c.Masked[offset:end]) == "" && !strings.Contains(c.Text[offset:end], "/*") {
+		return end
+	}
+	return offset
+}
+
+// Opening returns the offset of the bracket around another, or -1.
+func (c Code) Opening(offset int) int {
+	for depth, i := 0, offset-1; i >= 0; i-- {
+		if strings.IndexByte(closing, c.Masked[i]) >= 0 {
+			depth++
+		} else if strings.IndexByte(opening, c.Masked[i]) >= 0 {
+			if depth--; depth < 0 {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+// Until returns the offset of the first of stops that is outside the brackets opened after from, or of a bracket that closes an earlier one.
+func (c Code) Until(from int, stops string) int { return until(c.Masked, from, stops) }
+
+// Spelled returns the offsets at which a name stands by itself, and not as a member or in a comment. It may be in a string, which can hold code.
+func (c Code) Spelled(name string) []int {
+	return slices.DeleteFunc(text.WordOffsets(c.Text, name), func(offset int) bool {
+		return c.Masked[offset] == ' ' || strings.HasSuffix(c.Text[:offset], ".") && !strings.HasSuffix(c.Text[:offset], "...")
+	})
+}
+
+// Orphaned reports whether an edit has taken all uses of an imported name, and left only the import.
+func Orphaned(before, after Code, name string) bool {
+	return len(after.Spelled(name)) == 1 && len(before.Spelled(name)) > 1
+}
+
+// NotOnItsOwn is the refusal to delete a symbol that has no declaration to itself.
+func NotOnItsOwn(symbol lang.Symbol) error {
+	return fault.New(fault.Unsupported, "%s is not declared on its own", symbol.Name).WithHint("Nothing was written. Remove it with replace_text or your own file tools.")
+}
+
+// Lacking returns the items of a list that another does not have, each once.
+func Lacking(items, other []string) []string {
+	var lacking []string
+	for _, item := range items {
+		if !slices.Contains(other, item) && !slices.Contains(lacking, item) {
+			lacking = append(lacking, item)
+		}
+	}
+	return lacking
+}
