@@ -71,6 +71,9 @@ func TestAServerFromTheSettingsIsServedAndShownByDoctor(t *testing.T) {
 	set(objc, `{"name": "absent", "extensions": [".absent"], "command": ["sextant-absent-server"]}`, `{"name": "ruby"}`)
 	want("find_references", `{"symbol": "shop#price"}`, `"total":2`, `"enclosingElement":"shop#both"`, `"complete":true`)
 	want("get_problems", `{}`, `"errorCount":1`, "missing", `"upToDate":true`)
+	want("rename", `{"symbol": "shop#price", "newName": "cost"}`, "+int both(void) { return cost(1) + cost(2); }", `"newProblems":[]`)
+	f.write("ugly.m", "int  ugly( void ){return 1;}\n")
+	want("format", `{"path": "ugly.m"}`, "+int ugly(void) { return 1; }")
 	f.write("a.absent", "")
 	want("get_outline", `{"path": "a.absent"}`, `"engine_missing"`, "languageServers")
 

@@ -46,7 +46,7 @@ var lexis = lang.NewLexis(lang.SlashComments,
 func Language() lang.Language {
 	language := (&generic.Server{Language: lang.Language{
 		Name: "cpp", Title: "C and C++", Extensions: slices.Concat(units, headers, fragments), Markers: []string{"CMakeLists.txt", flagsName},
-		Lexis: lexis, EngineName: Clangd.Name, Programs: []engines.Program{Clangd},
+		Lexis: lexis, Grammars: grammars(), Embed: embed, EngineName: Clangd.Name, Programs: []engines.Program{Clangd},
 		IsBuildFile: func(path string) bool {
 			return slices.Contains([]string{databaseName, flagsName, ".clangd", "CMakeLists.txt"}, filepath.Base(path)) ||
 				slices.Contains([]string{".inc", ".def"}, filepath.Ext(path))
@@ -62,6 +62,27 @@ func Language() lang.Language {
 		return start(ctx, described, launch)
 	}
 	return language
+}
+
+// grammars reads a .h file as C++, which nearly all of C also is.
+func grammars() map[string]string {
+	byExtension := map[string]string{}
+	for _, extension := range slices.Concat(units, headers, fragments) {
+		byExtension[extension] = "cpp"
+	}
+	byExtension[".c"] = "c"
+	return byExtension
+}
+
+var callHead = regexp.MustCompile(`^(?:[\w$]|::|\.|->)+\(`)
+
+// embed keeps a call such as free($A) from being read as a declaration.
+func embed(pattern string) (code, kind string) {
+	masked := lexis.Mask(strings.TrimSpace(pattern))
+	if head := callHead.FindString(masked); head != "" && !strings.HasPrefix(head, "sizeof(") && (generic.Code{Masked: masked}).Until(len(head), "") == len(masked)-1 {
+		return "int embedded = " + pattern + ";", "call_expression"
+	}
+	return pattern, ""
 }
 
 func exists(path string) bool {

@@ -56,6 +56,7 @@ func start(ctx context.Context, language lang.Language, launch lang.Launch) (lan
 		},
 		Identify: identify, Unlisted: macros, Define: define, Overrides: overrides,
 		Keywords: []string{"public", "protected", "private", "virtual", "final", "struct", "class", "union"}, PlainEnums: true,
+		Editing: generic.Editing{Fixes: fixes},
 	}
 	started, err := server.Entry().Start(ctx, launch)
 	if err != nil {
@@ -215,3 +216,21 @@ func (e *engine) check(ctx context.Context, g *generic.Engine, path string) (fou
 
 // fixNote matches what clangd adds to a message. Its fixes depend on which files it has seen.
 var fixNote = regexp.MustCompile(` \(fix(es)? available\)`)
+
+// fixes passes on the diagnostics as they were published, since clangd knows them by their messages.
+func fixes(ctx context.Context, g *generic.Engine, path string, line int) ([]lang.Fix, error) {
+	_, release, err := g.Hold(path, false)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	found, _, err := g.PublishedAfter(ctx, path, "textDocument/documentLink")
+	if err != nil {
+		return nil, err
+	}
+	offered, err := g.FixesByServer(ctx, path, line, found)
+	for i := range offered {
+		offered[i].Problem = fixNote.ReplaceAllString(offered[i].Problem, "")
+	}
+	return offered, err
+}

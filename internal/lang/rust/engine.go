@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"sextant/internal/fault"
 	"sextant/internal/lang"
 	"sextant/internal/lang/generic"
 	"sextant/internal/lsp"
@@ -53,6 +54,10 @@ func start(ctx context.Context, language lang.Language, launch lang.Launch) (lan
 		Identify:   e.identify, Related: related, Overrides: overrides,
 		Alias:  regexp.MustCompile(`^\s+as\s+(\w+)\s*[;,}]`),
 		Import: regexp.MustCompile(`^\s*(pub(\([^)]*\))?\s+)?use\s`),
+		Editing: generic.Editing{Fixes: func(context.Context, *generic.Engine, string, int) ([]lang.Fix, error) {
+			// The problems are cargo's, of which the server knows nothing.
+			return nil, fault.New(fault.Unsupported, "Sextant offers no fixes in Rust").WithHint("Run `cargo fix`, or mend it by hand.")
+		}},
 	}
 	started, err := server.Entry().Start(ctx, launch)
 	if err != nil {
