@@ -81,7 +81,7 @@ func (e *engine) load(ctx context.Context, version string) error {
 		return err
 	}
 	e.noteBuildFiles(e.launch.Files)
-	files, err := rescan(ctx, nil, e.launch.Files)
+	files, err := rescan(ctx, e.launch.Disk, nil, e.launch.Files)
 	if err != nil {
 		return err
 	}

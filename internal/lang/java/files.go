@@ -51,9 +51,9 @@ var (
 	unknownWord = regexp.MustCompile(`\w\\u00[4-7]|\\u00[4-7][[:xdigit:]]\w`)
 )
 
-func scan(path string) *file {
+func scan(disk *text.Disk, path string) *file {
 	f := &file{path: path}
-	document, err := text.ReadFile(path, "")
+	document, err := disk.ReadFile(path, "")
 	if err != nil {
 		f.flaw = fault.From(err).Message
 		return f
@@ -68,7 +68,7 @@ func scan(path string) *file {
 }
 
 // rescan returns the tracked files after the changes. A build file's entry is nil.
-func rescan(ctx context.Context, old map[string]*file, changes []watch.Change) (map[string]*file, error) {
+func rescan(ctx context.Context, disk *text.Disk, old map[string]*file, changes []watch.Change) (map[string]*file, error) {
 	scanned := make([]*file, len(changes))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -76,7 +76,7 @@ func rescan(ctx context.Context, old map[string]*file, changes []watch.Change) (
 		if change.Kind != watch.Deleted && isSource(change.Path) {
 			group.Go(func() error {
 				if ctx.Err() == nil {
-					scanned[i] = scan(change.Path)
+					scanned[i] = scan(disk, change.Path)
 				}
 				return ctx.Err()
 			})

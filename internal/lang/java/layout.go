@@ -20,6 +20,8 @@ type layout struct {
 	places map[string]*place
 	// originals gives the path of the source that a workspace path is a copy of.
 	originals map[string]string
+	// units are all of the build, also those that have no file yet.
+	units []build.Unit
 }
 
 // A project is a unit of the build as the server has it.
@@ -59,7 +61,7 @@ type arranger struct {
 
 // arrange assigns the files, whose sorted paths are given too, to the units of a build.
 func arrange(root string, report *build.Report, files map[string]*file, paths []string) *layout {
-	a := arranger{layout: layout{places: map[string]*place{}, originals: map[string]string{}}, root: root, report: report, files: files}
+	a := arranger{layout: layout{places: map[string]*place{}, originals: map[string]string{}, units: report.Units}, root: root, report: report, files: files}
 	for _, unit := range report.Units {
 		p := &project{unit: unit, generators: report.Generators(unit)}
 		for _, source := range unit.Roots {
@@ -89,7 +91,7 @@ func below(paths []string, dir string) []string {
 
 func (a *arranger) assign(p *project, path string, test bool) *place {
 	if a.places[path] == nil {
-		a.places[path] = &place{charset: p.unit.Encoding, test: test, unbuilt: a.files[path].flaw}
+		a.places[path] = &place{charset: p.unit.EncodingOf(path), test: test, unbuilt: a.files[path].flaw}
 	}
 	if a.files[path].flaw == "" {
 		p.files = append(p.files, path)
@@ -160,6 +162,26 @@ func (a *arranger) arrangeBare(bare, paths []string) {
 
 func (a *arranger) looksLikeTest(path string) bool {
 	return slices.ContainsFunc(strings.Split(text.Relative(a.root, path), "/"), func(name string) bool { return name == "test" || name == "tests" })
+}
+
+// rootOf returns the innermost source folder around a path, which need not exist, and its unit.
+func (l *layout) rootOf(path string) (dir string, unit build.Unit) {
+	for _, u := range l.units {
+		for _, root := range u.Roots {
+			if text.Within(root.Dir, path) && len(root.Dir) > len(dir) {
+				dir, unit = root.Dir, u
+			}
+		}
+	}
+	return dir, unit
+}
+
+func (l *layout) charset(path string) string {
+	if at := l.places[path]; at != nil {
+		return at.charset
+	}
+	_, unit := l.rootOf(path)
+	return unit.EncodingOf(path)
 }
 
 // producer returns the project that a class path entry stands for, if there is one.

@@ -31,7 +31,7 @@ func (e *engine) writeMirror(old, next *snapshot) ([]string, error) {
 		}
 		content := ""
 		// A file that has just gone is among the next changes.
-		if document, err := text.ReadFile(original, charset); err == nil {
+		if document, err := e.launch.Disk.ReadFile(original, charset); err == nil {
 			content = document.Text
 		}
 		touched = append(touched, copied)

@@ -111,15 +111,14 @@ func (e *engine) Source(ctx context.Context, path string) (lang.Source, error) {
 	if isLibraryPath(path) {
 		return r.text(ctx, path)
 	}
-	charset := ""
-	if at := r.places[path]; at != nil {
-		charset = at.charset
-	} else if !text.Within(e.launch.Root, path) {
+	if r.places[path] == nil && !text.Within(e.launch.Root, path) {
 		return lang.Source{}, r.outside(path)
 	}
-	document, err := text.ReadFile(path, charset)
+	document, err := e.launch.Disk.ReadFile(path, r.charset(path))
 	return lang.Source{Document: document}, err
 }
+
+func (e *engine) Charset(path string) string { return e.current.Load().charset(path) }
 
 func (r *reader) symbol(ctx context.Context, d declaration) (lang.Symbol, error) {
 	symbol := lang.Symbol{

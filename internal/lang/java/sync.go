@@ -37,7 +37,7 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 		return false, nil
 	}
 	old := e.current.Load()
-	files, err := rescan(ctx, old.files, changes)
+	files, err := rescan(ctx, e.launch.Disk, old.files, changes)
 	if err != nil {
 		return false, err
 	}
@@ -66,6 +66,9 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 	}
 	return true, e.apply(ctx, old, next, replaced)
 }
+
+// Supposes accepts any change, as the server sees nothing but the mirror.
+func (e *engine) Supposes([]watch.Change) bool { return true }
 
 // noteBuildFiles returns the build files that have new content.
 func (e *engine) noteBuildFiles(changes []watch.Change) (edited []string) {

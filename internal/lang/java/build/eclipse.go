@@ -60,9 +60,9 @@ func (i *Importer) eclipse(file string, all []string) Report {
 	}
 	r.unit = Unit{
 		Name: eclipseName(dir), BuildFile: file, Outputs: []string{file}, Sources: map[string]string{},
-		Options:  readPreferences(dir, "org.eclipse.jdt.core"),
-		Encoding: readPreferences(dir, "org.eclipse.core.resources")["encoding/<project>"],
+		Options: readPreferences(dir, "org.eclipse.jdt.core"),
 	}
+	r.unit.Encoding, r.unit.Encodings = readEncodings(dir)
 	if err := r.read(dir, true); err != nil {
 		return failed(file, fmt.Errorf("reading %s: %w", filepath.Base(file), err))
 	}
@@ -139,14 +139,4 @@ func (r *eclipseReader) locate(dir, path string) string {
 	default:
 		return filepath.Join(dir, path)
 	}
-}
-
-func readPreferences(dir, plugin string) map[string]string {
-	preferences := map[string]string{}
-	for line := range strings.Lines(readText(filepath.Join(dir, ".settings", plugin+".prefs"))) {
-		if key, value, found := strings.Cut(strings.TrimSpace(line), "="); found && !strings.HasPrefix(key, "#") {
-			preferences[key] = value
-		}
-	}
-	return preferences
 }

@@ -48,6 +48,18 @@ type Unit struct {
 	Level    string
 	Release  bool
 	Encoding string
+	// Encodings are those of single files and folders, by path.
+	Encodings map[string]string
+}
+
+// EncodingOf returns the encoding that is declared for a file, or "".
+func (u Unit) EncodingOf(path string) string {
+	for ; len(u.Encodings) > 0 && path != filepath.Dir(path); path = filepath.Dir(path) {
+		if encoding := u.Encodings[path]; encoding != "" {
+			return encoding
+		}
+	}
+	return u.Encoding
 }
 
 // Root is a source folder. Its patterns are Ant's.
