@@ -39,7 +39,7 @@ func gather(ctx context.Context, engine lang.Engine, symbols []lang.Symbol) (kin
 			if err != nil && !fault.Is(err, fault.Unsupported, fault.InvalidArgument) {
 				return kin{}, err
 			}
-			k.gaps = append(k.gaps, gaps...)
+			k.gaps = append(k.gaps, slices.DeleteFunc(gaps, func(gap lang.Gap) bool { return gap.Nameless })...)
 			for _, other := range related {
 				switch {
 				case other.Name != symbol.Name: // A lambda, or a type that only inherits it.

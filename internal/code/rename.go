@@ -1,9 +1,11 @@
 package code
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -156,6 +158,7 @@ func addAccessors(ctx context.Context, field resolved, newName string, wanted ma
 func sameMeanings(after edit.Edit, list []lang.Renaming) func(context.Context, lang.Engine) error {
 	return func(ctx context.Context, engine lang.Engine) error {
 		for _, renaming := range list {
+			renaming = belowImports(after, renaming)
 			symbols, err := renamedSymbols(ctx, engine, after, renaming)
 			if err != nil {
 				return err
@@ -173,6 +176,23 @@ func sameMeanings(after edit.Edit, list []lang.Renaming) func(context.Context, l
 		}
 		return nil
 	}
+}
+
+// belowImports moves a family's places down by the lines that an edit adds to their files, which are imports.
+func belowImports(after edit.Edit, renaming lang.Renaming) lang.Renaming {
+	added := map[string]int{}
+	for _, change := range after.Changes {
+		path := filepath.Join(after.Root, change.Path)
+		added[after.Moved(path)] += bytes.Count(change.After.Content, []byte("\n")) - bytes.Count(change.Before.Content, []byte("\n"))
+	}
+	renaming.Symbols, renaming.Uses = slices.Clone(renaming.Symbols), slices.Clone(renaming.Uses)
+	for i, symbol := range renaming.Symbols {
+		renaming.Symbols[i].At.Line += added[after.Moved(symbol.Path)]
+	}
+	for i, use := range renaming.Uses {
+		renaming.Uses[i].At.Line += added[after.Moved(use.Path)]
+	}
+	return renaming
 }
 
 // renamedSymbols finds a family's declarations again. A rename moves them only within their lines.
@@ -210,12 +230,12 @@ func sameLines(after edit.Edit, renaming lang.Renaming, uses []lang.Reference) e
 	}
 	surplus := map[line]int{}
 	for _, use := range renaming.Uses {
-		if use.Access != lang.Doc {
+		if use.Access != lang.Doc && !use.Imports {
 			surplus[line{after.Moved(use.Path), use.At.Line}]--
 		}
 	}
 	for _, use := range uses {
-		if use.Access != lang.Doc {
+		if use.Access != lang.Doc && !use.Imports {
 			surplus[line{use.Path, use.At.Line}]++
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"sextant/internal/edit"
@@ -53,8 +54,61 @@ func ChangeSignature(ctx context.Context, project *workspace.Project, target Tar
 			return editor.ChangeSignature(ctx, plan, change)
 		})
 		r.finish(answer)
+		if err == nil && meant.session.Language.Overloads {
+			answer.probe, err = sameCalls(ctx, meant.session, project.Root, change.Family)
+		}
 		return err
 	})
+}
+
+// sameCalls returns a probe that fails unless each file uses a family as often as before.
+// A call that comes to fit another overload compiles, and so does a new override.
+func sameCalls(ctx context.Context, session *workspace.Session, root string, before lang.Family) (func(context.Context, lang.Engine) error, error) {
+	named := slices.IndexFunc(before.Symbols, func(symbol lang.Symbol) bool { return symbol.ID != "" })
+	if named < 0 {
+		return nil, nil
+	}
+	path := before.Symbols[named].Path
+	outline, err := outlineOf(ctx, session, path)
+	// The declaration's line may change, but not its place among the others.
+	index := slices.IndexFunc(outline.items, func(symbol lang.Symbol) bool { return symbol.At == before.Symbols[named].At })
+	return func(ctx context.Context, engine lang.Engine) error {
+		symbols, _, err := engine.Outline(ctx, path)
+		if err != nil || index < 0 || len(symbols) != len(outline.items) {
+			return err
+		}
+		after, err := gather(ctx, engine, symbols[index:index+1])
+		if err != nil {
+			return err
+		}
+		if len(after.inherited) > 0 {
+			return refuse("%s would come to override or implement %s", symbols[index].Name, NameOf(root, after.inherited[0]))
+		}
+		refusal := refuse("with that signature, a call or an override would come to mean another %s than it does", symbols[index].Name)
+		for _, use := range slices.Concat(outnumbering(before.Uses, after.Uses), outnumbering(after.Uses, before.Uses)) {
+			if len(refusal.Usages) < maxPlaces {
+				refusal.Usages = append(refusal.Usages, lineOf(root, use.Path, use.At, "", use.Text))
+			}
+		}
+		if refusal.Usages == nil {
+			return nil
+		}
+		return refusal
+	}, err
+}
+
+// outnumbering returns the uses in the code of the files that have fewer of the others.
+func outnumbering(uses, others []lang.Reference) []lang.Reference {
+	idle := func(use lang.Reference) bool { return use.Access == lang.Doc || use.Imports }
+	uses = slices.DeleteFunc(slices.Clone(uses), idle)
+	surplus := map[string]int{}
+	for _, use := range uses {
+		surplus[use.Path]++
+	}
+	for _, other := range slices.DeleteFunc(slices.Clone(others), idle) {
+		surplus[other.Path]--
+	}
+	return slices.DeleteFunc(uses, func(use lang.Reference) bool { return surplus[use.Path] <= 0 })
 }
 
 var continues = regexp.MustCompile(`^\s*([\pL_$][\pL\p{Nd}_$]*)\s*->`)

@@ -32,6 +32,8 @@ type Language struct {
 	Lexis *Lexis
 	// Indented is set where indentation marks a body, and not braces.
 	Indented bool
+	// Overloads is set where the arguments of a call choose among the functions of one name.
+	Overloads bool
 	// Grammars maps each extension to the name under which ast-grep knows its syntax.
 	Grammars map[string]string
 	// Embed returns the code around a pattern that ast-grep would misread by itself, and the kind

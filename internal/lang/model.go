@@ -9,6 +9,8 @@ type Gap struct {
 	// Local is set when only what stands in that file is missing, so that an
 	// answer about other files is complete without it.
 	Local bool
+	// Nameless is set when what is missing spells no name, as a lambda does not. No edit of a name misses it.
+	Nameless bool
 }
 
 // SyntaxErrors is the reason of the gap for a file that parses only in part.
@@ -105,6 +107,8 @@ type Reference struct {
 	Access Access
 	// Declares is set for the declaration itself. With an initializer, it is a Write.
 	Declares bool
+	// Imports is set for a name in an import that an edit may sort, split or drop.
+	Imports bool
 	// Enclosing is the ID of the declaration around it, if any.
 	Enclosing string
 	// Text is the line, as text.Document.Excerpt gives it.
