@@ -63,15 +63,21 @@ func (e *engine) Implementations(ctx context.Context, symbol lang.Symbol, direct
 	return symbols, append(gaps, lambdas...), err
 }
 
+// copies returns all the server's sources.
+func (s *snapshot) copies() []string {
+	files := []string{}
+	for _, f := range s.sources(func(*file) bool { return true }) {
+		files = append(files, s.places[f.path].copies...)
+	}
+	return files
+}
+
 // lambdas returns a gap for each lambda or method reference that implements a
 // method. They declare nothing that a result could name.
 func (r *reader) lambdas(ctx context.Context, symbol lang.Symbol, targets []target) ([]lang.Gap, error) {
-	files := []string{}
-	for _, f := range r.sources(func(*file) bool { return true }) {
-		files = append(files, r.places[f.path].copies...)
-	}
+	files := r.copies()
 	if len(files) > maxLambdaFiles {
-		return []lang.Gap{{Path: symbol.Path, Reason: "lambdas and method references may implement it too, and in a project of this size they are not sought"}}, nil
+		return []lang.Gap{{Path: symbol.Path, Reason: "lambdas and method references may implement it too, and in a project of this size they are not sought", Nameless: true}}, nil
 	}
 	var matches []match
 	if err := r.engine.ask(ctx, "lambdas", lsp.Object{"targets": targets, "files": files}, &matches); err != nil {
@@ -87,7 +93,7 @@ func (r *reader) lambdas(ctx context.Context, symbol lang.Symbol, targets []targ
 			}
 			reason = fmt.Sprintf("a lambda or method reference on line %d implements it too", source.Document.AtUTF16(m.Offset).Line)
 		}
-		gaps = append(gaps, lang.Gap{Path: r.pathOf(m.File), Reason: reason, Local: true})
+		gaps = append(gaps, lang.Gap{Path: r.pathOf(m.File), Reason: reason, Local: true, Nameless: m.Doubt == ""})
 	}
 	return gaps, nil
 }

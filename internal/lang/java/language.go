@@ -9,6 +9,7 @@ package java
 
 import (
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"sextant/internal/engines"
@@ -16,14 +17,35 @@ import (
 	"sextant/internal/lang/java/build"
 )
 
+var lexis = lang.NewLexis(lang.SlashComments, lang.TripleQuoted+"|"+lang.DoubleQuoted+"|"+lang.SingleQuoted)
+
 // Language returns the table entry for Java.
 func Language() lang.Language {
 	return lang.Language{
 		Name: "java", Title: "Java", Extensions: []string{".java"}, Markers: build.Markers, Callers: []string{"kotlin", "scala", "groovy"},
-		Lexis:      lang.NewLexis(lang.SlashComments, lang.TripleQuoted+"|"+lang.DoubleQuoted+"|"+lang.SingleQuoted),
-		Grammars:   map[string]string{".java": "java"},
+		Lexis:    lexis,
+		Grammars: map[string]string{".java": "java"}, Embed: embed, Overloads: true,
 		EngineName: "jdtls", Programs: []engines.Program{JDK, JDTLS, Gradle},
 		IsBuildFile: build.IsFile, IsOutputDir: build.IsClassesDir, IsLibraryPath: isLibraryPath, Modules: build.Modules, Start: start,
+	}
+}
+
+const memberStart = `^\s*(?:@[\w$.]+(?:\([^)]*\))?\s+)*`
+
+var (
+	fieldPattern       = regexp.MustCompile(memberStart + `(?:public|protected|private|static|volatile|transient)\s[^(={]*(?:=(?s:.*))?;\s*$`)
+	constructorPattern = regexp.MustCompile(memberStart + `(?:(?:public|protected|private)\s+)?[A-Z$][\w$]*\s*\([^)]*\)[^;{]*\{(?s:.*)\}\s*$`)
+)
+
+// embed keeps a field from being read as a local variable, and a constructor as a call.
+func embed(pattern string) (code, kind string) {
+	switch {
+	case fieldPattern.MatchString(pattern):
+		return "class C { " + pattern + " }", "field_declaration"
+	case constructorPattern.MatchString(pattern):
+		return "class C { " + pattern + " }", "constructor_declaration"
+	default:
+		return pattern, ""
 	}
 }
 

@@ -75,10 +75,13 @@ func couldUse(f *file, symbol lang.Symbol) bool {
 	}
 }
 
-func (r *reader) candidates(ctx context.Context, symbols ...lang.Symbol) (c candidates, err error) {
-	files := r.sources(func(f *file) bool {
+func (r *reader) candidates(ctx context.Context, symbols ...lang.Symbol) (candidates, error) {
+	return r.among(ctx, r.sources(func(f *file) bool {
 		return slices.ContainsFunc(symbols, func(symbol lang.Symbol) bool { return couldUse(f, symbol) })
-	})
+	}))
+}
+
+func (r *reader) among(ctx context.Context, files []*file) (c candidates, err error) {
 	c.served, c.gaps = []string{}, slices.Clone(r.gaps)
 	c.outlines, err = r.outlines(ctx, files)
 	for _, f := range files {
@@ -210,5 +213,6 @@ func (r *reader) reference(ctx context.Context, m match, symbol lang.Symbol) (la
 		reference.At = document.AtByte(document.ByteOffset(reference.At) + names[0])
 	}
 	reference.Text = document.Excerpt(reference.At)
+	reference.Imports = strings.HasPrefix(reference.Text, "import ")
 	return reference, nil
 }

@@ -91,7 +91,7 @@ func (e *engine) startServer(ctx context.Context, version, lombok string) error 
 	e.launch.OnProcess(e.Process(), version)
 	progress.Report(ctx, "starting the compiler")
 	options := lsp.Object{"bundles": []string{plugin}, "settings": settings, "workspaceFolders": []string{}}
-	if err := e.Initialize(ctx, nil, lsp.Object{}, options); err != nil {
+	if err := e.Initialize(ctx, nil, lsp.Object{"workspace": lsp.Object{"workspaceEdit": lsp.EditCapabilities}}, options); err != nil {
 		return err
 	}
 	select {

@@ -2,6 +2,7 @@ package sextant.plugin;
 
 import com.google.gson.Gson;
 import java.util.List;
+import java.util.Map;
 import org.eclipse.core.runtime.CoreException;
 import org.eclipse.core.runtime.IProgressMonitor;
 import org.eclipse.jdt.core.JavaCore;
@@ -24,6 +25,11 @@ public final class Commands implements IDelegateCommandHandler {
     List<String> files;
     List<String> names;
     List<String> handles;
+    List<Moves.Move> moves;
+    Map<String, String> packages;
+    Map<String, String> formatSettings;
+    Map<String, String> importSettings;
+    Resigning.Change change;
     String file;
     String handle;
     int offset;
@@ -36,7 +42,11 @@ public final class Commands implements IDelegateCommandHandler {
   public Object executeCommand(String command, List<Object> arguments, IProgressMonitor monitor)
       throws Exception {
     Request request = GSON.fromJson((String) arguments.get(1), Request.class);
-    return GSON.toJsonTree(run((String) arguments.get(0), request, monitor));
+    try {
+      return GSON.toJsonTree(run((String) arguments.get(0), request, monitor));
+    } catch (Refusal refusal) {
+      return GSON.toJsonTree(Map.of("refusal", refusal.reason));
+    }
   }
 
   private static Object run(String operation, Request request, IProgressMonitor monitor)
@@ -65,6 +75,13 @@ public final class Commands implements IDelegateCommandHandler {
       case "overrides" -> Overrides.find(request.targets, request.subtypes, request.handles, request.files, monitor);
       case "lambdas" -> Overrides.lambdas(request.targets, request.files, monitor);
       case "complete" -> Completions.at(request.file, request.offset, monitor);
+      case "namesakes" -> Namesakes.of(request.targets.getFirst(), request.files, monitor);
+      case "move" -> Map.of("changes", Moves.plan(request.moves, request.packages, request.files, monitor));
+      case "delete" -> Deletions.plan(request.targets, monitor);
+      case "signature" -> Map.of("changes", Resigning.plan(request.change, monitor));
+      case "format" -> Tidying.format(request.file, request.formatSettings, monitor);
+      case "imports" -> Tidying.organize(request.file, request.importSettings, request.names, monitor);
+      case "fixes" -> Fixes.in(request, monitor);
       default -> throw new IllegalArgumentException("unknown operation " + operation);
     };
   }

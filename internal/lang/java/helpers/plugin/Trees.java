@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import org.eclipse.core.runtime.CoreException;
 import org.eclipse.core.runtime.IProgressMonitor;
@@ -68,33 +69,45 @@ final class Trees {
     return (CompilationUnit) parser.createAST(monitor);
   }
 
-  /** Returns the uses in each of the files. */
-  static Map<String, Uses> usesIn(List<String> files, IProgressMonitor monitor) {
-    Map<String, Uses> known = uses;
+  /** Hands over the tree and the source of each file. A tree is of use during that call only. */
+  static void parseEach(List<String> files, IProgressMonitor monitor, BiConsumer<CompilationUnit, String> action) {
     // Beside a module descriptor, the names in other files do not resolve.
     Map<List<?>, List<ICompilationUnit>> groups =
         files.stream()
-            .filter(file -> !known.containsKey(file))
             .map(Trees::unit)
             .collect(Collectors.groupingBy(unit -> List.of(unit.getJavaProject(), unit.getElementName().equals("module-info.java"))));
-    ASTRequestor keep =
+    // The compiler would wrap what is thrown through it.
+    List<Refusal> refusals = new ArrayList<>();
+    ASTRequestor hand =
         new ASTRequestor() {
           @Override
           public void acceptAST(ICompilationUnit unit, CompilationUnit tree) {
             try {
-              known.put(unit.getPath().toString(), new Uses(tree, unit.getSource()));
+              action.accept(tree, unit.getSource());
+            } catch (Refusal refusal) {
+              refusals.add(refusal);
             } catch (JavaModelException gone) {
-              // Sextant names a file that has no entry as a gap.
+              // Sextant notices a file that is missing from the reply.
             }
           }
         };
     for (List<ICompilationUnit> units : groups.values()) {
       for (int from = 0; from < units.size(); from += FILES_AT_ONCE) {
         List<ICompilationUnit> batch = units.subList(from, Math.min(from + FILES_AT_ONCE, units.size()));
-        parser(batch.getFirst().getJavaProject()).createASTs(batch.toArray(ICompilationUnit[]::new), new String[0], keep, monitor);
+        parser(batch.getFirst().getJavaProject()).createASTs(batch.toArray(ICompilationUnit[]::new), new String[0], hand, monitor);
         Declarations.checkCancelled(monitor);
       }
     }
+    if (!refusals.isEmpty()) {
+      throw refusals.getFirst();
+    }
+  }
+
+  /** Returns the uses in each of the files. */
+  static Map<String, Uses> usesIn(List<String> files, IProgressMonitor monitor) {
+    Map<String, Uses> known = uses;
+    List<String> missing = files.stream().filter(file -> !known.containsKey(file)).toList();
+    parseEach(missing, monitor, (tree, source) -> known.put(tree.getJavaElement().getPath().toString(), new Uses(tree, source)));
     Map<String, Uses> wanted = new LinkedHashMap<>();
     files.forEach(file -> wanted.put(file, known.get(file)));
     return wanted;
