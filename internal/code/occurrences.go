@@ -115,7 +115,8 @@ func (o *occurrences) refuseUncovered(language *lang.Language, gaps []lang.Gap, 
 			continue
 		}
 		if files++; files <= maxPlaces {
-			refusal.Usages = append(refusal.Usages, lineOf(o.view.Project.Root, path, found[0].At, gaps[at].Reason, found[0].Text))
+			shown := found[max(0, slices.IndexFunc(found, func(m occurrence) bool { return m.At.Line == gaps[at].Line }))]
+			refusal.Usages = append(refusal.Usages, lineOf(o.view.Project.Root, path, shown.At, gaps[at].Reason, shown.Text))
 		}
 	}
 	if files == 0 {

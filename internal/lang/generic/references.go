@@ -189,7 +189,7 @@ func (s *search) auditFile(ctx context.Context, f *file, name string) error {
 	}
 	if doubtful != nil {
 		lines := strings.ReplaceAll(strings.Trim(text.Cut(fmt.Sprint(doubtful), 60), "[]"), " ", ", ")
-		s.note(lang.Gap{Path: f.path, Local: true, Reason: fmt.Sprintf("%s cannot tell what %s means on line %s", s.engine.server.Language.EngineName, name, lines)})
+		s.note(lang.Gap{Path: f.path, Local: true, Line: doubtful[0], Reason: fmt.Sprintf("%s cannot tell what %s means on line %s", s.engine.server.Language.EngineName, name, lines)})
 	}
 	return nil
 }
@@ -226,6 +226,8 @@ func (s *search) couldMean(ctx context.Context, f *file, source *source, p place
 	before = strings.TrimSpace(strings.TrimSuffix(before, "#"))
 	selected := strings.HasSuffix(before, ".") && !strings.HasSuffix(before, "...") || strings.HasSuffix(before, "->")
 	switch {
+	case s.member && s.engine.server.Language.Indented && source.imports(s.engine.server.Import, source.ByteOffset(p.at)):
+		return false // That is part of a module's name.
 	case s.member:
 		return selected || strings.HasSuffix(before, "::")
 	case selected:
