@@ -79,6 +79,11 @@ func (r *renamer) cover(ctx context.Context, p place) error {
 	}
 	if !isCovered() {
 		r.spans[p.path] = append(r.spans[p.path], plain)
+		if echo, rest := r.engine.server.Echo, s.Text[plain.End:]; echo != nil {
+			if found := echo.FindStringSubmatchIndex(rest); found != nil && rest[found[2]:found[3]] == r.from {
+				r.spans[p.path] = append(r.spans[p.path], edit.Span{Start: plain.End + found[2], End: plain.End + found[3], Text: r.to})
+			}
+		}
 	}
 	return nil
 }

@@ -94,6 +94,8 @@ type Editing struct {
 	InMemory bool
 	// PlainNames is set where a name has no shorthand forms, so that a use is renamed by replacing it.
 	PlainNames bool
+	// Echo matches, just after a name, a value that must repeat it in a string: the first group.
+	Echo *regexp.Regexp
 
 	Format          func(ctx context.Context, engine *Engine, plan *edit.Plan, path string) error
 	OrganizeImports func(ctx context.Context, engine *Engine, plan *edit.Plan, path string) (lang.Imports, error)

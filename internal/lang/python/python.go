@@ -59,7 +59,10 @@ func Language() lang.Language {
 		Alias:       regexp.MustCompile(`^\s+as\s+(\w+)`),
 		Import:      regexp.MustCompile(`^\s*(import|from)\s|^__all__`),
 		Constructor: "__init__", Implicit: regexp.MustCompile(`^__\w+__$`), BaseDepth: 1, Structural: "Protocol",
-		Editing: generic.Editing{InMemory: true, PlainNames: true, Format: format, OrganizeImports: organizeImports, Move: move, Delete: remove, Fixes: fixes},
+		Editing: generic.Editing{
+			InMemory: true, PlainNames: true, Format: format, OrganizeImports: organizeImports, Move: move, Delete: remove, Fixes: fixes,
+			Echo: regexp.MustCompile(`^\s*=\s*(?:\w+\.)?(?:TypeVar(?:Tuple)?|ParamSpec|NewType|TypeAliasType|TypedDict|NamedTuple|namedtuple|\w*Enum|\w*Flag)\(\s*["']([^"']+)`),
+		},
 	}
 	return server.Entry()
 }
