@@ -91,7 +91,7 @@ func (p parameter) convert(value any) (any, bool) {
 }
 
 func stringList(value any) ([]string, bool) {
-	var list []string
+	list := []string{} // An empty list is not the same as none.
 	switch value := value.(type) {
 	case string:
 		if json.Unmarshal([]byte(value), &list) != nil {
