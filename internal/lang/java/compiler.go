@@ -47,6 +47,7 @@ var requiredOptions = map[string]string{
 	prefix + "compiler.maxProblemPerUnit":   "1000000",
 	prefix + "compiler.doc.comment.support": "enabled",
 	prefix + "compiler.taskTags":            "",
+	prefix + "compiler.taskPriorities":      "",
 	// javac accepts a library that repeats a package of the JDK.
 	prefix + "compiler.ignoreUnnamedModuleForSplitPackage": "enabled",
 }

@@ -173,7 +173,7 @@ final class Draft {
     Set<SimpleName> names = new HashSet<>();
     ImportReferencesCollector.collect(tree, project(), null, names, names);
     for (ImportDeclaration declaration : importDeclarations()) {
-      List<SimpleName> provided = names.stream().filter(name -> provides(declaration, name)).toList();
+      List<SimpleName> provided = names.stream().filter(name -> isUnqualified(name) && provides(declaration, name)).toList();
       if (!provided.isEmpty() && provided.stream().allMatch(name -> goes.test(name) && !newWords.contains(name.getIdentifier()))) {
         changeImport(spelling(declaration), null);
       }

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.eclipse.core.runtime.CoreException;
 import org.eclipse.core.runtime.IProgressMonitor;
 import org.eclipse.core.runtime.preferences.InstanceScope;
@@ -93,6 +94,9 @@ final class Fixes {
 
   private static boolean namesInternalType(Draft draft, String title) {
     Matcher named = NAMED_TYPE.matcher(title);
-    return named.find() && TypeNames.find(draft.project(), named.group(2) + "." + named.group(1)) instanceof IType type && TypeNames.isInternal(type);
+    // What qualifies a member type is its enclosing one.
+    return named.find()
+        && Stream.of(named.group(2) + "." + named.group(1), named.group(2))
+            .anyMatch(name -> TypeNames.find(draft.project(), name) instanceof IType type && TypeNames.isInternal(type));
   }
 }
