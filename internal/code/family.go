@@ -29,8 +29,22 @@ func familyOf(ctx context.Context, session *workspace.Session, symbols []lang.Sy
 // gather follows overriding both ways, since an override of two methods ties them together.
 func gather(ctx context.Context, engine lang.Engine, symbols []lang.Symbol) (kin, error) {
 	k := kin{Family: lang.Family{Symbols: slices.Clone(symbols)}}
+	var gathered []lang.Symbol
 	for next := 0; next < len(k.Symbols); next++ {
 		symbol := k.Symbols[next]
+		if isAmong(gathered, symbol) {
+			continue
+		}
+		if gatherer, can := engine.(lang.Gatherer); can && symbol.Kind == lang.Method {
+			found, err := gatherer.Gather(ctx, symbol)
+			if err != nil {
+				return kin{}, err
+			}
+			gathered = append(gathered, found.Symbols...)
+			k.Symbols = append(k.Symbols, slices.DeleteFunc(found.Symbols, func(other lang.Symbol) bool { return isAmong(k.Symbols, other) })...)
+			k.Uses, k.gaps, k.inherited = append(k.Uses, found.Uses...), append(k.gaps, found.Gaps...), append(k.inherited, found.Inherited...)
+			continue
+		}
 		for _, direction := range []lang.Direction{lang.Supertypes, lang.Subtypes} {
 			if symbol.Kind != lang.Method && symbol.Kind != lang.Field {
 				break
@@ -45,7 +59,7 @@ func gather(ctx context.Context, engine lang.Engine, symbols []lang.Symbol) (kin
 				case other.Name != symbol.Name: // A lambda, or a type that only inherits it.
 				case other.Library && direction == lang.Supertypes:
 					k.inherited = append(k.inherited, other)
-				case !other.Library && !slices.ContainsFunc(k.Symbols, func(known lang.Symbol) bool { return known.Path == other.Path && known.At == other.At }):
+				case !other.Library && !isAmong(k.Symbols, other):
 					k.Symbols = append(k.Symbols, other)
 				}
 			}
@@ -60,6 +74,10 @@ func gather(ctx context.Context, engine lang.Engine, symbols []lang.Symbol) (kin
 	slices.SortStableFunc(k.Uses, func(a, b lang.Reference) int { return cmp.Or(strings.Compare(a.Path, b.Path), a.At.Compare(b.At)) })
 	k.Uses = slices.CompactFunc(k.Uses, func(a, b lang.Reference) bool { return a.Path == b.Path && a.At == b.At })
 	return k, nil
+}
+
+func isAmong(symbols []lang.Symbol, symbol lang.Symbol) bool {
+	return slices.ContainsFunc(symbols, func(known lang.Symbol) bool { return known.Path == symbol.Path && known.At == symbol.At })
 }
 
 // refuseInherited fails for a family that a library calls by its present name and signature.

@@ -70,6 +70,20 @@ type Family struct {
 	Uses []Reference
 }
 
+// Kin is a family, with what could not be made part of it.
+type Kin struct {
+	Family
+	Gaps []Gap
+	// Inherited are the library's members that one of the family overrides.
+	Inherited []Symbol
+}
+
+// Gatherer is an engine that finds the family of a method faster than by asking about each member.
+type Gatherer interface {
+	// Gather may repeat a use, and give them in any order.
+	Gather(ctx context.Context, method Symbol) (Kin, error)
+}
+
 // Renaming gives a family a new name.
 type Renaming struct {
 	Family
