@@ -46,7 +46,18 @@ func (e *engine) Implementations(ctx context.Context, symbol lang.Symbol, direct
 	if err != nil {
 		return nil, nil, err
 	}
-	handles, files := []string{}, []string{}
+	handles, files := r.whereabouts(relatives)
+	symbols, err := r.symbols(ctx, "overrides", lsp.Object{"targets": targets, "subtypes": down, "handles": handles, "files": files})
+	if err != nil || !down || !reply.Functional {
+		return symbols, gaps, err
+	}
+	lambdas, err := r.lambdas(ctx, symbol, targets)
+	return symbols, append(gaps, lambdas...), err
+}
+
+// whereabouts returns the handles of the named types, and the files that hold the others.
+func (r *reader) whereabouts(relatives []lang.Relative) (handles, files []string) {
+	handles, files = []string{}, []string{}
 	for _, heir := range relatives {
 		if heir.Symbol.Handle != "" {
 			handles = append(handles, heir.Symbol.Handle)
@@ -55,12 +66,7 @@ func (e *engine) Implementations(ctx context.Context, symbol lang.Symbol, direct
 		}
 	}
 	slices.Sort(files)
-	symbols, err := r.symbols(ctx, "overrides", lsp.Object{"targets": targets, "subtypes": down, "handles": handles, "files": slices.Compact(files)})
-	if err != nil || !down || !reply.Functional {
-		return symbols, gaps, err
-	}
-	lambdas, err := r.lambdas(ctx, symbol, targets)
-	return symbols, append(gaps, lambdas...), err
+	return handles, slices.Compact(files)
 }
 
 // copies returns all the server's sources.

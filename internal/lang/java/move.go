@@ -167,7 +167,7 @@ func (v *revision) arrivalGaps(f *file, from, to string) []lang.Gap {
 func (v *revision) emptied(moves map[*file]move) map[string]string {
 	packages, ofCode := map[string]string{}, map[string]bool{}
 	for f, m := range moves {
-		if m.From != m.To && m.From != "" {
+		if m.From != m.To && m.From != "" && m.To != "" {
 			packages[m.From], ofCode[m.From] = m.To, ofCode[m.From] || !v.places[f.path].test
 		}
 	}

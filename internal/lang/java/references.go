@@ -134,7 +134,12 @@ func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 	if err != nil {
 		return nil, nil, err
 	}
-	for _, m := range append(matches, more...) {
+	return r.references(ctx, c, symbol, references, append(matches, more...))
+}
+
+// references adds the matches among some candidates to the references that are known, and finds the gaps.
+func (r *reader) references(ctx context.Context, c candidates, symbol lang.Symbol, references []lang.Reference, matches []match) ([]lang.Reference, []lang.Gap, error) {
+	for _, m := range matches {
 		reference, err := r.reference(ctx, m, symbol)
 		if err != nil {
 			return nil, nil, err

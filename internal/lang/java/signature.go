@@ -3,6 +3,7 @@ package java
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"sextant/internal/edit"
 	"sextant/internal/fault"
@@ -91,7 +92,10 @@ func (v *revision) replacements(ctx context.Context) (map[string][]replacement, 
 func (r *reader) lambdasOf(ctx context.Context, methods []lang.Symbol) ([]target, error) {
 	places := []target{}
 	for _, method := range methods {
-		if !r.files[method.Path].mentions("interface") {
+		// Only a method with no body can be implemented so.
+		if _, document, err := r.placed(ctx, method); err != nil {
+			return nil, err
+		} else if document == nil || !strings.HasSuffix(document.Slice(method.Extent), ";") {
 			continue
 		}
 		targets, err := r.targets(ctx, method)

@@ -32,6 +32,7 @@ public final class Commands implements IDelegateCommandHandler {
     Resigning.Change change;
     String file;
     String handle;
+    String name;
     int offset;
     int length;
     boolean subtypes;
@@ -75,6 +76,8 @@ public final class Commands implements IDelegateCommandHandler {
       case "overrides" -> Overrides.find(request.targets, request.subtypes, request.handles, request.files, monitor);
       case "lambdas" -> Overrides.lambdas(request.targets, request.files, monitor);
       case "complete" -> Completions.at(request.file, request.offset, monitor);
+      case "family" -> Families.of(request.targets, request.handles, request.files, monitor);
+      case "familyUses" -> Families.uses(request.name, request.names, request.files, monitor);
       case "namesakes" -> Namesakes.of(request.targets.getFirst(), request.files, monitor);
       case "move" -> Map.of("changes", Moves.plan(request.moves, request.packages, request.files, monitor));
       case "delete" -> Deletions.plan(request.targets, monitor);

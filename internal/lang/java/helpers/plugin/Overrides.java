@@ -30,7 +30,7 @@ final class Overrides {
   }
 
   /** A record's component stands for its accessor. */
-  private static IMethodBinding methodOf(IBinding binding) {
+  static IMethodBinding methodOf(IBinding binding) {
     if (binding instanceof IVariableBinding field && field.isField() && field.getDeclaringClass().isRecord()) {
       return named(field.getDeclaringClass(), field.getName()).filter(method -> method.getParameterTypes().length == 0).findFirst().orElse(null);
     }
@@ -41,7 +41,7 @@ final class Overrides {
     return !method.isConstructor() && !Keys.isStatic(method) && !Modifier.isPrivate(method.getModifiers());
   }
 
-  private static Stream<IMethodBinding> named(ITypeBinding type, String name) {
+  static Stream<IMethodBinding> named(ITypeBinding type, String name) {
     return Stream.of(type.getDeclaredMethods()).filter(method -> method.getName().equals(name) && isVirtual(method));
   }
 
@@ -91,7 +91,7 @@ final class Overrides {
     return List.copyOf(search.found.values());
   }
 
-  private static List<ITypeBinding> localTypes(CompilationUnit tree) {
+  static List<ITypeBinding> localTypes(CompilationUnit tree) {
     List<ITypeBinding> types = new ArrayList<>();
     tree.accept(
         new ASTVisitor() {
@@ -120,7 +120,7 @@ final class Overrides {
     }
   }
 
-  private static IMethodBinding implementation(ITypeBinding heir, IMethodBinding above) {
+  static IMethodBinding implementation(ITypeBinding heir, IMethodBinding above) {
     for (ITypeBinding type = heir; type != null; type = above.getDeclaringClass().isInterface() ? type.getSuperclass() : null) {
       for (IMethodBinding method : named(type, above.getName()).toList()) {
         if (type == heir ? method.overrides(above) : Modifier.isPublic(method.getModifiers()) && erasures(method).equals(erasures(above))) {
@@ -137,16 +137,16 @@ final class Overrides {
 
   private void add(IMethodBinding method, CompilationUnit tree) throws CoreException {
     String key = new Keys(tree).of(method);
-    if (found.containsKey(key)) {
-      return;
+    if (!found.containsKey(key) && symbol(method, tree, monitor) instanceof Declarations.Symbol symbol) {
+      found.put(key, symbol);
     }
+  }
+
+  static Declarations.Symbol symbol(IMethodBinding method, CompilationUnit tree, IProgressMonitor monitor) throws CoreException {
     // Placing a library's method is slow, and is left for those that an answer shows.
     boolean binary = !method.getDeclaringClass().getTypeDeclaration().isFromSource();
     IJavaElement element = binary ? method.getMethodDeclaration().getJavaElement() : null;
-    Declarations.Symbol symbol = element != null && element.exists() ? Declarations.symbol(element) : Trees.symbol(method, tree, monitor);
-    if (symbol != null) {
-      found.put(key, symbol);
-    }
+    return element != null && element.exists() ? Declarations.symbol(element) : Trees.symbol(method, tree, monitor);
   }
 
   /** Returns the lambdas and method references in the files that implement a method. */

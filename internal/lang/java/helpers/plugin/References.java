@@ -5,6 +5,7 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.eclipse.core.runtime.CoreException;
 import org.eclipse.core.runtime.IProgressMonitor;
 import org.eclipse.core.runtime.Status;
@@ -51,8 +52,13 @@ final class References {
         Keys.lineage(method.getDeclaringClass()).forEach(type -> receivers.add(keys.of(type)));
       }
     }
-    String name = binding.getName();
-    boolean called = binding instanceof IMethodBinding;
+    // A call of an overridden method reaches this one if its receiver can be of this class.
+    Predicate<Uses.Use> reaches = use -> !use.keys().isEmpty() && overridden.contains(use.keys().getFirst()) && receivers.contains(use.receiver());
+    return matching(binding.getName(), binding instanceof IMethodBinding, files, reaches.or(use -> !Collections.disjoint(use.keys(), own)), monitor);
+  }
+
+  /** Returns the wanted uses of a name, and those that do not resolve and could be. */
+  static List<Match> matching(String name, boolean called, List<String> files, Predicate<Uses.Use> wanted, IProgressMonitor monitor) {
     List<Match> matches = new ArrayList<>();
     Trees.usesIn(files, monitor)
         .forEach(
@@ -62,9 +68,7 @@ final class References {
                 return;
               }
               for (Uses.Use use : uses.byName.getOrDefault(name, List.of())) {
-                // A call of an overridden method reaches this one if its receiver can be of this class.
-                boolean reaches = !use.keys().isEmpty() && overridden.contains(use.keys().getFirst()) && receivers.contains(use.receiver());
-                if (reaches || !Collections.disjoint(use.keys(), own)) {
+                if (wanted.test(use)) {
                   matches.add(new Match(file, use.offset(), 0, use.access(), use.uncertain() ? "failing" : null, null));
                 } else if (use.keys().isEmpty() && use.call() == called) {
                   matches.add(new Match(file, use.offset(), 0, null, "unbound", null));

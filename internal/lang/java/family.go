@@ -1,0 +1,116 @@
+package java
+
+import (
+	"context"
+	"slices"
+
+	"sextant/internal/lang"
+	"sextant/internal/lsp"
+)
+
+// A member is one of a family as Families.java writes it.
+type member struct {
+	Key     string
+	Symbol  declaration
+	Outer   bool
+	Missing []string
+}
+
+// A gathering is a family while it is sought.
+type gathering struct {
+	*reader
+	lang.Kin
+	// keys are those of its methods in the project.
+	keys []string
+}
+
+// Gather searches the subtypes once for each topmost method, and the uses once for all.
+func (e *engine) Gather(ctx context.Context, method lang.Symbol) (lang.Kin, error) {
+	g := &gathering{reader: e.newReader()}
+	g.Symbols = []lang.Symbol{method}
+	for waiting := []lang.Symbol{method}; len(waiting) > 0; waiting = waiting[1:] {
+		outer, err := g.addBelow(ctx, waiting[0])
+		if err != nil {
+			return lang.Kin{}, err
+		}
+		waiting = append(waiting, outer...)
+	}
+	for _, symbol := range g.Symbols {
+		var uses []lang.Reference
+		var gaps []lang.Gap
+		var err error
+		// A record's component is a field too, and a method that cannot be overridden has no key.
+		if symbol.Kind != lang.Method || g.keys == nil {
+			uses, gaps, err = e.References(ctx, symbol, false)
+		} else {
+			uses, err = g.declarationOf(ctx, symbol)
+		}
+		if err != nil {
+			return lang.Kin{}, err
+		}
+		g.Uses, g.Gaps = append(g.Uses, uses...), append(g.Gaps, gaps...)
+	}
+	if g.keys == nil {
+		return g.Kin, nil
+	}
+	c, err := g.candidates(ctx, method)
+	if err != nil {
+		return lang.Kin{}, err
+	}
+	var matches []match
+	if err := e.ask(ctx, "familyUses", lsp.Object{"name": method.Name, "names": g.keys, "files": c.served}, &matches); err != nil {
+		return lang.Kin{}, err
+	}
+	uses, gaps, err := g.references(ctx, c, method, nil, matches)
+	g.Uses, g.Gaps = append(g.Uses, uses...), append(g.Gaps, gaps...)
+	return g.Kin, err
+}
+
+// addBelow adds what is tied to a method in its type and all subtypes, and returns the new members that lie outside those.
+func (g *gathering) addBelow(ctx context.Context, method lang.Symbol) (outer []lang.Symbol, err error) {
+	targets, err := g.targets(ctx, method)
+	if err != nil {
+		return nil, err
+	}
+	var reply struct{ Type *declaration }
+	if err := g.engine.ask(ctx, "owner", lsp.Object{"targets": targets}, &reply); err != nil || reply.Type == nil {
+		return nil, err
+	}
+	owner, err := g.symbol(ctx, *reply.Type)
+	if err != nil {
+		return nil, err
+	}
+	heirs, gaps, err := g.engine.Hierarchy(ctx, owner, lang.Subtypes)
+	if err != nil {
+		return nil, err
+	}
+	// The search for uses has the gaps of the single files that hold the name.
+	g.Gaps = append(g.Gaps, slices.DeleteFunc(gaps, func(gap lang.Gap) bool { return gap.Local })...)
+	// A library may be built on a release of this very project.
+	handles, files := g.whereabouts(slices.DeleteFunc(heirs, func(heir lang.Relative) bool { return heir.Symbol.Library }))
+	var members []member
+	if err := g.engine.ask(ctx, "family", lsp.Object{"targets": targets, "handles": handles, "files": files}, &members); err != nil {
+		return nil, err
+	}
+	for _, m := range members {
+		symbol, err := g.symbol(ctx, m.Symbol)
+		if err != nil {
+			return nil, err
+		}
+		if symbol.Library {
+			g.Inherited = append(g.Inherited, symbol)
+			continue
+		}
+		g.keys = append(g.keys, m.Key)
+		for _, name := range m.Missing {
+			g.Gaps = append(g.Gaps, lang.Gap{Path: symbol.Path, Reason: "the supertype " + name + " does not resolve"})
+		}
+		if symbol.Name != method.Name || slices.ContainsFunc(g.Symbols, func(known lang.Symbol) bool { return known.Path == symbol.Path && known.At == symbol.At }) {
+			continue
+		}
+		if g.Symbols = append(g.Symbols, symbol); m.Outer {
+			outer = append(outer, symbol)
+		}
+	}
+	return outer, nil
+}
