@@ -165,7 +165,7 @@ func (e *Engine) Describe(ctx context.Context, symbols []lang.Symbol, documentat
 		if err != nil {
 			return symbol, err
 		}
-		if symbol.Extent.Start = s.withComment(symbol.Extent.Start); !documentation || !e.Offers("hoverProvider") {
+		if symbol.Extent.Start = s.withComment(e.server.Language.Lexis, symbol.Extent.Start); !documentation || !e.Offers("hoverProvider") {
 			return symbol, nil
 		}
 		var hover struct{ Contents json.RawMessage }

@@ -2,6 +2,7 @@ package generic
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"sextant/internal/lang"
@@ -76,20 +77,21 @@ func (s *source) signature(extent text.Range, name int) string {
 	return strings.Clone(text.Cut(strings.NewReplacer("( ", "(", ", )", ")", " )", ")").Replace(strings.Join(strings.Fields(written), " ")), lang.MaxSignature))
 }
 
-// withComment returns the start of the comment on the lines just above a position, or that position.
-func (s *source) withComment(start text.Position) text.Position {
-	if strings.TrimSpace(s.Slice(text.Range{Start: text.Position{Line: start.Line, Column: 1}, End: start})) != "" {
-		return start
-	}
-	for line := start.Line - 1; line >= 1; line-- {
-		written, offset := s.Line(line), s.ByteOffset(text.Position{Line: line, Column: 1})
-		if strings.TrimSpace(written) == "" || strings.TrimSpace(s.masked()[offset:offset+len(written)]) != "" {
+// withComment returns the start of the comments on the lines just above a position, or that position.
+func (s *source) withComment(lexis *lang.Lexis, start text.Position) text.Position {
+	offset := s.ByteOffset(start)
+	for _, span := range slices.Backward(lexis.Spans(s.Text[:offset])) {
+		between, lead := s.Text[span.End:offset], s.Text[strings.LastIndexByte(s.Text[:span.Start], '\n')+1:span.Start]
+		if !span.Comment || strings.TrimSpace(lead+between) != "" || strings.Count(between, "\n") != 1 || fileDirective.MatchString(s.Text[span.Start:span.End]) {
 			break
 		}
-		start = s.AtByte(offset + len(written) - len(strings.TrimLeft(written, " \t")))
+		offset = span.Start
 	}
-	return start
+	return s.AtByte(offset)
 }
+
+// fileDirective matches the comments that are about a whole file.
+var fileDirective = regexp.MustCompile(`^(#!|//!|///\s*<reference\s)`)
 
 var (
 	compoundAfter  = regexp.MustCompile(`^[ \t]*(\+\+|--|(?:[-+*/%&|^@]|\*\*|//|<<|>>>?|&&|\|\||\?\?)=)`)
