@@ -290,6 +290,9 @@ func (e *Engine) Implementations(ctx context.Context, symbol lang.Symbol, direct
 			return nil, nil, err
 		}
 		for _, member := range more {
+			if member.ID == "" && symbol.Kind.HoldsValue() {
+				continue // A literal that gives a field its value only uses it, and there may be hundreds.
+			}
 			if identity(member) != identity(symbol) && !slices.ContainsFunc(members, func(known lang.Symbol) bool { return identity(known) == identity(member) }) {
 				members = append(members, member)
 			}
