@@ -55,6 +55,10 @@ func removal(code generic.Code, symbol lang.Symbol) (span edit.Span, whole bool,
 		symbol.ID == "" && strings.HasSuffix(strings.TrimSpace(code.Masked[:name]), "<") {
 		return span, false, generic.NotOnItsOwn(symbol)
 	}
+	if symbol.ID == "" && span.End == code.LineEnd(name) {
+		// What no outline lists, such as a member of a type literal, comes with its whole line.
+		span.Start, span.End = len(code.Text)-len(strings.TrimLeft(code.Text[span.Start:], " \t")), memberEnd(code, name)
+	}
 	previous, rest := strings.TrimRight(code.Masked[:span.Start], " \t\r\n"), strings.TrimLeft(code.Masked[span.End:], " \t")
 	hasNext := strings.HasPrefix(rest, ",")
 	isMember := open >= 0 && (symbol.Kind == lang.Field || symbol.Kind == lang.Method || !strings.Contains(code.Masked[open:name], "const ") && !strings.Contains(code.Masked[open:name], "let "))
@@ -68,4 +72,18 @@ func removal(code generic.Code, symbol lang.Symbol) (span edit.Span, whole bool,
 	}
 	span.End = code.PastComment(span.End)
 	return span, true, nil
+}
+
+// memberEnd returns the end of what is declared from an offset, with its semicolon.
+func memberEnd(code generic.Code, name int) int {
+	for end := code.Until(name, ";,\n"); ; end = code.Until(end+1, ";,\n") {
+		written, rest := strings.TrimSpace(code.Masked[name:end]), strings.TrimSpace(code.Masked[end:])
+		if strings.HasPrefix(code.Masked[end:], ";") {
+			return end + 1
+		}
+		isOpen := strings.Count(written, "<") > strings.Count(written, ">")-strings.Count(written, "=>") || strings.ContainsAny(written[len(written)-1:], ":=|&")
+		if rest == "" || strings.ContainsAny(rest[:1], ")]}") || !isOpen && !strings.ContainsAny(rest[:1], "|&?:.") {
+			return name + len(written)
+		}
+	}
 }
