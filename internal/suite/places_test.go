@@ -57,6 +57,9 @@ func TestAProjectWithAnAwkwardNameAndLinksIsServedAndLeftAlone(t *testing.T) {
 		if after := f.stamps(); !maps.Equal(before, after) {
 			t.Errorf("the files were\n%v\nand are\n%v", before, after)
 		}
+		whole := f.tree()
+		f.call("undo", arguments{"undoId": s.wantRenamed(f, alias).UndoID})
+		f.expectTree(whole, "after a rename and its undo")
 		f.replace(s.declaration, s.sound, s.broken)
 		f.wantErrors(s.caller)
 	})
@@ -79,6 +82,12 @@ func TestLinksThatLeadOutOfTheProjectAreGapsAndAreNotRead(t *testing.T) {
 		a := f.call("find_references", arguments{"symbol": s.symbol, "contextLines": 2})
 		if a.Total != s.uses || a.Complete || strings.Contains(a.text, "Not for agents") {
 			t.Errorf("want %d references and the links as gaps; got %s", s.uses, a.text)
+		}
+		before := f.read(outside)
+		renaming, _ := s.renaming()
+		renaming["force"] = true
+		if a := f.call("rename", renaming); a.Complete || strings.Contains(a.text, "Not for agents") || f.read(outside) != before {
+			t.Errorf("want the links as gaps, and what they lead to unchanged; got %s", a.text)
 		}
 		f.replace(s.declaration, s.sound, s.broken)
 		if a := f.call("get_problems", nil); a.Complete || strings.Contains(a.text, "Not for agents") {
@@ -107,6 +116,19 @@ func TestAWorktreeInsideTheProjectIsAProjectOfItsOwn(t *testing.T) {
 		worktree := f.path(".worktrees/x")
 		if a := f.call("get_problems", arguments{"project": worktree}); a.Root != worktree || a.Total == 0 || a.Problems[0].Path != s.caller {
 			t.Errorf("want the worktree's own errors; got %s", a.text)
+		}
+
+		f.replace(filepath.Join(worktree, s.declaration), s.broken, s.sound)
+		before := f.tree()
+		renaming, _ := s.renaming()
+		f.wantFault(fault.Ambiguous, "rename", renaming)
+		for project, prefix := range map[string]string{worktree: "shop/.worktrees/x/", f.root: "shop/"} {
+			edited, want := s.wantRenamed(f, project), maps.Clone(before)
+			for _, file := range []string{prefix + s.declaration, prefix + s.caller} {
+				want[file] = f.tree()[file]
+			}
+			f.expectTree(want, "in a rename in "+project)
+			f.call("undo", arguments{"undoId": edited.UndoID})
 		}
 	})
 }
