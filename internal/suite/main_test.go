@@ -104,11 +104,16 @@ func fullSubjects() []*subject {
 	return slices.DeleteFunc(slices.Clone(subjects), func(s *subject) bool { return s.only != nil })
 }
 
+// inEachLanguage runs beside other tests, since much of an engine's life is spent on one core or none.
 func inEachLanguage(t *testing.T, test func(*testing.T, *subject)) {
 	t.Helper()
+	t.Parallel()
 	for _, s := range subjects {
 		if s.only == nil || slices.Contains(s.only, t.Name()) {
-			t.Run(s.name, func(t *testing.T) { test(t, s) })
+			t.Run(s.name, func(t *testing.T) {
+				t.Parallel()
+				test(t, s)
+			})
 		}
 	}
 }

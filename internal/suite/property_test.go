@@ -80,9 +80,11 @@ func (s *subject) survey(f *fixture) string {
 // that comes again is compared with its first cold answer, which keeps a long run affordable.
 // SEXTANT_TEST_SEED picks another run.
 func TestWarmAnswersEqualThoseOfAColdStartAfterRandomSteps(t *testing.T) {
+	t.Parallel()
 	seed, _ := strconv.ParseUint(os.Getenv("SEXTANT_TEST_SEED"), 10, 64)
 	for _, s := range []*subject{javaSubject, goSubject, pythonSubject, typescriptSubject} {
 		t.Run(s.name, func(t *testing.T) {
+			t.Parallel()
 			steps, callers := 12, 2
 			if s == javaSubject {
 				steps, callers = 3, 1 // Each of its cold starts takes seconds.

@@ -25,7 +25,10 @@ func TestScripts(t *testing.T) {
 			t.Fatalf("there are no scripts: %v", err)
 		}
 		for _, file := range files {
-			t.Run(strings.TrimSuffix(filepath.Base(file), ".txtar"), func(t *testing.T) { runScript(t, s, file) })
+			t.Run(strings.TrimSuffix(filepath.Base(file), ".txtar"), func(t *testing.T) {
+				t.Parallel()
+				runScript(t, s, file)
+			})
 		}
 	})
 }

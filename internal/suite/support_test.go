@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
@@ -121,9 +122,14 @@ func TestTheSupportTableSaysWhatEachLanguageAnswers(t *testing.T) {
 	})
 }
 
+// usingSupportPage keeps one language's update from undoing another's.
+var usingSupportPage sync.Mutex
+
 // wantRow checks the row of the support table that begins with the same cell.
 func (f *fixture) wantRow(cells []string) {
 	f.t.Helper()
+	usingSupportPage.Lock()
+	defer usingSupportPage.Unlock()
 	page, err := os.ReadFile(supportPage)
 	f.check(err)
 	want := "| " + strings.Join(cells, " | ") + " |"
