@@ -166,8 +166,10 @@ func (s *search) auditFile(ctx context.Context, f *file, name string) error {
 	}
 	var doubtful []int
 	for _, offset := range text.WordOffsets(source.Text, name) {
-		if strings.HasPrefix(s.symbol.Name, "#") && strings.HasSuffix(source.Text[:offset], "#") {
-			offset--
+		if strings.HasPrefix(s.symbol.Name, "#") {
+			if offset--; offset < 0 || source.Text[offset] != '#' {
+				continue // Without its mark it is another name.
+			}
 		}
 		p := place{f.path, source.AtByte(offset)}
 		if s.has(p) {
