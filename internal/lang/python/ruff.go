@@ -6,9 +6,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -35,12 +35,12 @@ func ownTool(e *generic.Engine, name string) string {
 	if e.Setup.Tools == "" {
 		return ""
 	}
-	path, _ := exec.LookPath(filepath.Join(e.Setup.Tools, name))
+	path, _ := proc.LookPath(name, append(slices.Clone(e.Setup.Process.Env), "PATH="+e.Setup.Tools))
 	return path
 }
 
 func command(ctx context.Context, e *generic.Engine, program string, args ...string) proc.Spec {
-	variables := append([]string{}, e.Launch.Engines.Environ(ctx)...)
+	variables := slices.Clone(e.Launch.Engines.Environ(ctx))
 	return proc.Spec{Path: program, Args: args, Dir: e.Launch.Root, Env: append(variables, "NO_COLOR=1", "PYTHONDONTWRITEBYTECODE=1", "BLACK_CACHE_DIR="+e.Launch.DataDir)}
 }
 
