@@ -32,6 +32,8 @@ func (e *engine) formatSettings(path, source string) map[string]string {
 	cases := firstCase.FindStringSubmatch(code)
 	for key, value := range map[string]string{
 		"tabulation.char": character, "tabulation.size": size, "indentation.size": size, "lineSplit": "120", "join_wrapped_lines": "false",
+		// A line break is kept only where the formatter may make one. 16 allows that where it is needed.
+		"alignment_for_assignment": "16", "insert_new_line_after_label": "insert",
 		"indent_switchstatements_compare_to_switch": strconv.FormatBool(cases == nil || cases[1] != cases[2]),
 		"comment.format_javadoc_comments":           "false", "comment.format_block_comments": "false", "comment.format_line_comments": "false",
 		"insert_space_after_opening_brace_in_array_initializer":  "do not insert",
