@@ -35,10 +35,10 @@ type State struct {
 	Files            Files          `json:"files"`
 }
 
-// Busy reports whether a call, an import or an install is under way.
+// Busy reports whether a call, an import, a run or an install is under way.
 func (s State) Busy() bool {
 	return s.Server.Calls > 0 || s.Server.Phase == Starting ||
-		slices.ContainsFunc(s.Projects, Project.Starting) ||
+		slices.ContainsFunc(s.Projects, func(p Project) bool { return p.Starting() || p.Runs > 0 }) ||
 		slices.ContainsFunc(s.Engines, func(e Engine) bool { return e.Installing })
 }
 
@@ -136,6 +136,8 @@ type Project struct {
 	// Problems is nil until they have been counted.
 	Problems    *ProblemCount `json:"problems,omitempty"`
 	MemoryBytes int64         `json:"memoryBytes"`
+	// Runs counts the tests and builds that are under way.
+	Runs int `json:"runs,omitempty"`
 	// Failures say what is wrong with the folder, an engine or the import, and what to do.
 	Failures []string `json:"failures,omitempty"`
 }
@@ -167,6 +169,9 @@ func (p Project) Facts() string {
 	for _, engine := range p.Engines {
 		facts = append(facts, fmt.Sprintf("%s: %s %s", engine.Language, engine.Name, engine.State))
 	}
+	if p.Runs > 0 {
+		facts = append(facts, count(p.Runs, "run")+" under way")
+	}
 	if p.Problems != nil {
 		facts = append(facts, count(p.Problems.Errors, "error")+", "+count(p.Problems.Warnings, "warning"))
 	}
@@ -189,7 +194,7 @@ const mostImportFailures = 3
 func describeProject(status workspace.ProjectStatus) Project {
 	project := Project{
 		Name: status.Name, Root: status.Root, State: status.State, Added: status.Added,
-		Engines: []ProjectEngine{}, MemoryBytes: status.Memory,
+		Engines: []ProjectEngine{}, MemoryBytes: status.Memory, Runs: status.Runs,
 	}
 	if status.Counted {
 		project.Problems = &ProblemCount{Errors: status.Errors, Warnings: status.Warnings}

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"context"
+	"errors"
 
 	"sextant/internal/code"
 	"sextant/internal/workspace"
@@ -14,12 +15,22 @@ type Call struct {
 
 // project returns the project that the call's project and path arguments mean.
 func (c *Call) project(ctx context.Context, project inProject, paths ...string) (*workspace.Project, error) {
-	return c.env.Workspace.Resolve(ctx, workspace.Selector{Project: project.Project, Paths: paths, Roots: c.env.Roots})
+	return c.resolve(ctx, workspace.Selector{Project: project.Project, Paths: paths})
+}
+
+func (c *Call) resolve(ctx context.Context, selector workspace.Selector) (*workspace.Project, error) {
+	selector.Roots = c.env.Roots
+	project, err := c.env.Workspace.Resolve(ctx, selector)
+	// A call whose client must first be asked for its roots is cancelled, and has only guessed its project.
+	if err == nil && errors.Is(ctx.Err(), context.Canceled) {
+		return nil, ctx.Err()
+	}
+	return project, err
 }
 
 // projectToWrite is project for a call that changes files.
 func (c *Call) projectToWrite(ctx context.Context, project inProject, paths ...string) (*workspace.Project, error) {
-	return c.env.Workspace.Resolve(ctx, workspace.Selector{Project: project.Project, Paths: paths, Roots: c.env.Roots, Writes: true})
+	return c.resolve(ctx, workspace.Selector{Project: project.Project, Paths: paths, Writes: true})
 }
 
 // The arguments that several tools share.

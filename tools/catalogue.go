@@ -8,6 +8,8 @@ func Catalogue() []Tool {
 		listProjects, getProblems, searchSymbols, getOutline, findDefinition, findReferences,
 		findImplementations, getTypeHierarchy, getCallHierarchy, getSource,
 		format, organizeImports, rename, moveFile, safeDelete, applyFix, undo,
+		listTests, runTests, getTestResults, getCoverage, build, listRuns, getConsoleOutput, terminate,
+		breakpoint, getDebugState, evaluateExpression, step,
 		changeSignature, editMember, structuralReplace, getCompletions,
 		findFile, searchText, createFile, replaceText, gitStatus, scanTodos,
 	}

@@ -95,8 +95,8 @@ func inLibrary(what string) error {
 	return fault.New(fault.OutsideProject, "%s is not among the project's own sources", what).WithHint("Only those can be changed.")
 }
 
-// openWritable returns the engine for a file that is to be changed, and the file's path.
-func openWritable(ctx context.Context, view *workspace.View, path string) (*workspace.Session, string, error) {
+// openOwn returns the engine for one of the project's own files, and the file's path.
+func openOwn(ctx context.Context, view *workspace.View, path string) (*workspace.Session, string, error) {
 	file, err := writable(view.Project, path)
 	if err != nil {
 		return nil, "", err
@@ -105,7 +105,7 @@ func openWritable(ctx context.Context, view *workspace.View, path string) (*work
 	return session, file.Path, err
 }
 
-// resolveOwn is resolve for symbols that are to be changed.
+// resolveOwn is resolve for symbols that must be the project's own.
 func resolveOwn(ctx context.Context, view *workspace.View, target Target, coverage *Coverage) (resolved, error) {
 	meant, err := resolve(ctx, view, target, coverage)
 	for _, symbol := range meant.symbols {

@@ -15,7 +15,7 @@ import (
 // Format lays a file out as the project's settings say.
 func Format(ctx context.Context, project *workspace.Project, path string, manner Manner) (Edited, error) {
 	return write(ctx, project, manner, func(view *workspace.View, answer *Edited) error {
-		session, path, err := openWritable(ctx, view, path)
+		session, path, err := openOwn(ctx, view, path)
 		if err != nil {
 			return err
 		}
@@ -30,7 +30,7 @@ func Format(ctx context.Context, project *workspace.Project, path string, manner
 func OrganizeImports(ctx context.Context, project *workspace.Project, path string, guess bool, manner Manner) (Edited, lang.Imports, error) {
 	var imports lang.Imports
 	edited, err := write(ctx, project, manner, func(view *workspace.View, answer *Edited) error {
-		session, path, err := openWritable(ctx, view, path)
+		session, path, err := openOwn(ctx, view, path)
 		if err != nil {
 			return err
 		}
@@ -55,7 +55,7 @@ func ApplyFix(ctx context.Context, project *workspace.Project, path string, line
 	var offered []lang.Fix
 	manner.DryRun = manner.DryRun || title == ""
 	edited, err := write(ctx, project, manner, func(view *workspace.View, answer *Edited) error {
-		session, file, err := openWritable(ctx, view, path)
+		session, file, err := openOwn(ctx, view, path)
 		if err != nil {
 			return err
 		}

@@ -56,6 +56,10 @@ type Language struct {
 	IsLibraryPath func(path string) bool
 	// Modules lists the modules that a project's build files declare.
 	Modules func(root string, files []string) []Module
+	// TestRunner is what people call the way its tests are run. If it is set, the engine is a Tester.
+	TestRunner string
+	// LaunchTypes are the types of its launch configurations, as editors spell them.
+	LaunchTypes []string
 	// Start runs an engine, and returns when it can give complete answers. The
 	// engine lives until Close, or until ctx ends. Progress is reported to ctx.
 	Start func(ctx context.Context, launch Launch) (Engine, error)

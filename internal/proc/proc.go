@@ -54,11 +54,11 @@ type Process struct {
 
 // Start runs the program in a tree of its own.
 func Start(spec Spec) (*Process, error) {
-	return start(spec, io.Discard)
+	return StartCopying(spec, io.Discard)
 }
 
-// start is Start with a second destination for stderr.
-func start(spec Spec, stderrCopy io.Writer) (*Process, error) {
+// StartCopying is Start with a second destination for stderr.
+func StartCopying(spec Spec, stderrCopy io.Writer) (*Process, error) {
 	cmd, err := command(spec)
 	if err != nil {
 		return nil, cannotStart(spec, err)

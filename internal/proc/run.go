@@ -43,7 +43,7 @@ func Output(ctx context.Context, spec Spec) ([]byte, error) {
 // Filter is Output for a program that reads input.
 func Filter(ctx context.Context, spec Spec, input string) ([]byte, error) {
 	var stdout bytes.Buffer
-	err := run(ctx, spec, input, &stdout, io.Discard)
+	err := run(ctx, spec, strings.NewReader(input), &stdout, io.Discard)
 	return stdout.Bytes(), err
 }
 
@@ -62,7 +62,7 @@ func Lines(ctx context.Context, spec Spec, onLine func(line string)) error {
 		onLine(line)
 	}
 	stdout, stderr := &lineWriter{emit: emit}, &lineWriter{emit: emit}
-	err := run(ctx, spec, "", stdout, stderr)
+	err := Stream(ctx, spec, stdout, stderr)
 	stdout.flush()
 	stderr.flush()
 	if exit, ok := errors.AsType[*ExitError](err); ok {
@@ -71,17 +71,33 @@ func Lines(ctx context.Context, spec Spec, onLine func(line string)) error {
 	return err
 }
 
-func run(ctx context.Context, spec Spec, input string, stdout, stderr io.Writer) error {
+// Stream is Output for a program whose output is not to be held. Each writer gets one call at a time.
+func Stream(ctx context.Context, spec Spec, stdout, stderr io.Writer) error {
+	return run(ctx, spec, strings.NewReader(""), stdout, stderr)
+}
+
+// Pipe is Stream for a program that reads input. Its caller ends that, at the latest after Pipe returns.
+func Pipe(ctx context.Context, spec Spec, input io.Reader, stdout, stderr io.Writer) error {
+	return run(ctx, spec, input, stdout, stderr)
+}
+
+// EachLine returns a writer that passes on each line that is not blank, and the function that passes on the rest.
+func EachLine(onLine func(line string)) (writer io.Writer, flush func()) {
+	lines := &lineWriter{emit: onLine}
+	return lines, lines.flush
+}
+
+func run(ctx context.Context, spec Spec, input io.Reader, stdout, stderr io.Writer) error {
 	name := filepath.Base(spec.Path)
 	if err := ctx.Err(); err != nil {
 		return fmt.Errorf("%s was not started: %w", name, err)
 	}
-	p, err := start(spec, stderr)
+	p, err := StartCopying(spec, stderr)
 	if err != nil {
 		return err
 	}
 	go func() {
-		_, _ = io.WriteString(p.Stdin, input) // A program that stops reading says why itself.
+		_, _ = io.Copy(p.Stdin, input) // A program that stops reading says why itself.
 		_ = p.Stdin.Close()
 	}()
 	drained := make(chan struct{})
@@ -118,13 +134,19 @@ type lineWriter struct {
 }
 
 func (w *lineWriter) Write(data []byte) (int, error) {
-	for _, b := range data {
-		if b == '\n' || b == '\r' {
-			w.flush()
-			continue
+	for rest := data; len(rest) > 0; {
+		part := rest[:min(len(rest), maxLine-len(w.pending))]
+		for _, terminator := range []byte("\n\r") {
+			if end := bytes.IndexByte(part, terminator); end >= 0 {
+				part = part[:end]
+			}
 		}
-		if w.pending = append(w.pending, b); len(w.pending) == maxLine {
+		w.pending, rest = append(w.pending, part...), rest[len(part):]
+		if len(w.pending) == maxLine {
 			w.flush()
+		} else if len(rest) > 0 {
+			w.flush()
+			rest = rest[1:]
 		}
 	}
 	return len(data), nil

@@ -9,10 +9,26 @@ import (
 
 type key struct{}
 
+type eventKey struct{}
+
 // With returns a context whose reports go to listen, which must be quick and
 // safe for concurrent use.
 func With(ctx context.Context, listen func(message string)) context.Context {
 	return context.WithValue(ctx, key{}, listen)
+}
+
+// WithEvents is With for announcements.
+func WithEvents(ctx context.Context, listen func(message string)) context.Context {
+	return context.WithValue(ctx, eventKey{}, listen)
+}
+
+// Announce tells of something that has happened. Unlike a report, it is not outdated by the next.
+func Announce(ctx context.Context, format string, args ...any) {
+	if listen, ok := ctx.Value(eventKey{}).(func(string)); ok {
+		listen(fmt.Sprintf(format, args...))
+	} else {
+		Report(ctx, format, args...)
+	}
 }
 
 // Report tells the context's listener, if it has one, what is happening.

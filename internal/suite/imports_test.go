@@ -20,10 +20,12 @@ var layers = [][]string{
 	{"app", "assets"},
 	{"server", "discovery", "prefs"},
 	{"tools"},
+	{"internal/run"},
+	{"internal/debug"},
 	{"internal/code"},
 	{"internal/workspace", "internal/structure"},
 	{"internal/lang"},
-	{"internal/edit", "internal/engines", "internal/lsp", "internal/watch"},
+	{"internal/edit", "internal/engines", "internal/lsp", "internal/dap", "internal/watch"},
 	{"internal/proc", "internal/text"},
 	{"internal/atomicfile", "internal/fault", "internal/progress"},
 }
@@ -35,6 +37,8 @@ var confined = map[string][]string{
 	"github.com/sourcegraph/jsonrpc2": {"internal/lsp"},
 	"os/exec":                         {"internal/proc", "internal/engines"}, // The latter only looks programs up.
 	"unicode/utf16":                   {"internal/text"},
+	"github.com/google/go-dap":        {"internal/dap", "internal/lang"},
+	"sextant/internal/dap":            {"internal/lang"},
 	"sextant/internal/lsp":            {"internal/lang"},
 }
 

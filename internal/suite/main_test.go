@@ -41,6 +41,9 @@ type subject struct {
 	sound, broken, caller string
 	// newCaller returns a file that calls the function once from the nth new package.
 	newCaller func(n int) (path, content string)
+
+	// lab describes the project for runs.
+	lab *lab
 }
 
 // subjects gets an entry from each language's file.

@@ -27,6 +27,7 @@ type Project struct {
 	slots   map[*lang.Language]*slot
 	closed  bool
 	memos   map[any]any
+	tasks   []*task
 }
 
 func newProject(workspace *Workspace, root string) *Project {
@@ -145,8 +146,9 @@ func (p *Project) stopEngines(discardIndex bool) {
 	group.Wait()
 }
 
-// sleep ends the engines and the watching until the next call.
+// sleep ends the background work, the engines and the watching until the next call.
 func (p *Project) sleep() {
+	p.endTasks()
 	p.mu.Lock()
 	tracker, slots := p.tracker, p.slots
 	p.tracker, p.slots = nil, map[*lang.Language]*slot{}

@@ -30,6 +30,8 @@ type ProjectStatus struct {
 	// if Counted.
 	Errors, Warnings int
 	Counted          bool
+	// Runs counts the tests and builds that are under way.
+	Runs int
 	// Memory is the resident size of the engines in bytes.
 	Memory int64
 	// ImportFailures have paths relative to Root.
@@ -61,7 +63,7 @@ func (p *Project) Status() ProjectStatus {
 	status := ProjectStatus{Name: p.Name(), Root: p.Root, State: Closed, Added: p.isAdded()}
 	p.mu.Lock()
 	counts, failure := p.counts, p.failure
-	status.Open = p.tracker != nil
+	status.Open, status.Runs = p.tracker != nil, len(p.tasks)
 	p.mu.Unlock()
 	if _, err := CheckRoot(p.Root); err != nil {
 		failure = err

@@ -188,7 +188,7 @@ func (w *Workspace) Warm(root string) {
 	}()
 }
 
-// StopEngines ends every engine and all watching. Later calls start them again.
+// StopEngines ends every engine, all background work and all watching. Later calls start them again.
 func (w *Workspace) StopEngines() {
 	var group sync.WaitGroup
 	for _, project := range w.Projects() {

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"sextant/internal/engines"
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
 	"sextant/internal/proc"
@@ -27,6 +28,7 @@ const reloadFile = "sextant.reload"
 type engine struct {
 	*lsp.Client
 	disk      *text.Disk
+	engines   *engines.Manager
 	layout    *layout
 	toolchain *toolchain
 	standard  []*listed
@@ -55,7 +57,7 @@ func start(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
 	for _, change := range launch.Files {
 		paths = append(paths, change.Path)
 	}
-	e := &engine{disk: launch.Disk, drafted: map[string]bool{}, buildFiles: watch.Digests{}, cached: map[identity]version{}, diagnostics: map[string][]lsp.Diagnostic{}}
+	e := &engine{disk: launch.Disk, engines: launch.Engines, drafted: map[string]bool{}, buildFiles: watch.Digests{}, cached: map[identity]version{}, diagnostics: map[string][]lsp.Diagnostic{}}
 	e.linked.tracker = launch.Tracker
 	e.noteBuildFiles(launch.Files)
 	e.layout = readLayout(launch.Root, paths, proc.Getenv(launch.Engines.Environ(ctx), "GOWORK"))

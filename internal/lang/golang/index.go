@@ -36,6 +36,8 @@ type file struct {
 	words text.WordSet
 	// links are the last names of the links in its comments.
 	links []word
+	// examples are those that go test runs.
+	examples []string
 	// embeds are the patterns of its go:embed lines.
 	embeds []string
 	// unbuilt says why the go command leaves the file out, if it does.
@@ -138,6 +140,9 @@ func (e *engine) scan(path string) *file {
 	}
 	f.words = text.NewWordSet(words)
 	f.scanComments(parsed)
+	if isTest(path) && !parsed.broken {
+		f.examples = checkedExamples(parsed.tree)
+	}
 	e.classify(f, []byte(parsed.document.Text))
 	return f
 }

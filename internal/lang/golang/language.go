@@ -24,7 +24,8 @@ func Language() lang.Language {
 		Name: "go", Title: "Go", Extensions: []string{".go"}, Markers: []string{"go.mod", "go.work"},
 		Lexis:    lang.NewLexis(lang.SlashComments, "`[^`]*`|"+lang.DoubleQuoted+"|"+lang.SingleQuoted),
 		Grammars: map[string]string{".go": "go"}, Embed: embed,
-		EngineName: "gopls", Programs: []engines.Program{Go, Gopls},
+		EngineName: "gopls", Programs: []engines.Program{Go, Gopls, Delve},
+		TestRunner: "go test", LaunchTypes: []string{"go"},
 		IsBuildFile: isBuildFile, IsLibraryPath: isLibraryPath, Modules: listModules, Start: start,
 	}
 }

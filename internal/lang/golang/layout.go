@@ -49,6 +49,15 @@ func (b *build) patterns() []string {
 	return patterns
 }
 
+// importPatterns returns those of its modules, with commas between them.
+func (b *build) importPatterns() string {
+	var patterns []string
+	for _, m := range b.modules {
+		patterns = append(patterns, m.path+"/...")
+	}
+	return strings.Join(patterns, ",")
+}
+
 // sees reports whether the build's code can import from the module.
 func (b *build) sees(m *module) bool { return m.build == b || slices.Contains(b.borrowed, m.dir) }
 
@@ -185,6 +194,17 @@ func (l *layout) importPath(dir string) string {
 		return path.Join(m.path, text.Relative(m.dir, dir))
 	}
 	return path.Join(filepath.Base(l.root), text.Relative(l.root, dir))
+}
+
+// dirOf is the inverse of importPath. It returns "" for a package of no module of the project.
+func (l *layout) dirOf(importPath string) (dir string) {
+	longest := 0
+	for _, m := range l.modules {
+		if rest, found := strings.CutPrefix(importPath+"/", m.path+"/"); found && len(m.path) > longest {
+			dir, longest = filepath.Join(m.dir, rest), len(m.path)
+		}
+	}
+	return dir
 }
 
 // isLibrary reports whether a file is outside the project, or a vendored copy.

@@ -1,0 +1,61 @@
+package code
+
+import (
+	"context"
+	"slices"
+
+	"sextant/internal/lang"
+	"sextant/internal/workspace"
+)
+
+// Keeper returns the test of whether a filter keeps a path.
+func (f Filter) Keeper(project *workspace.Project) (func(path string) bool, error) {
+	s, err := f.sieve(project)
+	return s.keepsPath, err
+}
+
+// Declared is some declarations in one of the project's files.
+type Declared struct {
+	Coverage
+	Path     string
+	Language *lang.Language
+	// Symbols are those that were asked for, and Outline all of the file's.
+	Symbols, Outline []lang.Symbol
+}
+
+// Locate returns the declarations that a target names, or with only a path that file.
+func Locate(ctx context.Context, project *workspace.Project, target Target) (Declared, error) {
+	return read(ctx, project, func(view *workspace.View, answer *Declared) (err error) {
+		var session *workspace.Session
+		if target.Symbol == "" {
+			session, answer.Path, err = openOwn(ctx, view, target.Path)
+		} else {
+			var meant resolved
+			if meant, err = resolveOwn(ctx, view, target, &answer.Coverage); err != nil {
+				return err
+			}
+			if answer.Symbols, err = describe(ctx, meant.session, meant.symbols, false); err != nil {
+				return err
+			}
+			session, answer.Path = meant.session, answer.Symbols[0].Path
+			answer.Symbols = slices.DeleteFunc(slices.Clone(answer.Symbols), func(other lang.Symbol) bool { return other.Path != answer.Path })
+		}
+		if err != nil {
+			return err
+		}
+		outline, err := outlineOf(ctx, session, answer.Path)
+		answer.Language, answer.Outline = session.Language, outline.items
+		answer.add(outline.gaps...)
+		return err
+	})
+}
+
+// Around returns the innermost declaration that holds a line and has a qualified name, a function if there is one.
+func (d Declared) Around(line int) (found lang.Symbol) {
+	for _, symbol := range d.Outline {
+		if symbol.ID != "" && symbol.Extent.Start.Line <= line && line <= symbol.Extent.End.Line && (symbol.Kind.IsCallable() || !found.Kind.IsCallable()) {
+			found = symbol
+		}
+	}
+	return found
+}

@@ -1,0 +1,66 @@
+package debug
+
+import (
+	"context"
+	"strings"
+
+	"sextant/internal/code"
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/text"
+	"sextant/internal/workspace"
+)
+
+// linesOf returns the lines that a breakpoint's target means.
+func linesOf(ctx context.Context, project *workspace.Project, target code.Target) (path string, document *text.Document, lines []int, err error) {
+	if target.Symbol == "" && (target.Path == "" || target.Line == 0) {
+		return "", nil, nil, fault.New(fault.InvalidArgument, "the call names no line").WithHint("Pass `path` and `line`, or a function as `symbol`.")
+	}
+	var declared code.Declared
+	if target.Symbol != "" {
+		declared, err = code.Locate(ctx, project, code.Target{Symbol: target.Symbol, Path: target.Path})
+	} else {
+		var file workspace.File
+		file, err = project.File(target.Path)
+		if declared.Path, declared.Language = file.Path, file.Language; err == nil && file.Library {
+			err = fault.New(fault.OutsideProject, "%s is not among the project's own sources", target.Path).WithHint("Stop at the call, and step into it.")
+		}
+	}
+	if err == nil {
+		document, err = text.ReadFile(declared.Path, "")
+	}
+	name := text.Relative(project.Root, declared.Path)
+	switch {
+	case err != nil:
+		return "", nil, nil, err
+	case declared.Language == nil || declared.Language.TestRunner == "":
+		return "", nil, nil, fault.New(fault.Unsupported, "Sextant runs no code in the language of %s", name).WithHint("Name a source file that a test runs.")
+	case target.Line > document.LineCount():
+		return "", nil, nil, fault.New(fault.InvalidArgument, "%s has %d lines, so there is no line %d", name, document.LineCount(), target.Line).WithHint("get_outline gives its present lines.")
+	case target.Line > 0:
+		return declared.Path, document, []int{target.Line}, nil
+	}
+	for _, symbol := range declared.Symbols {
+		if line := firstStatement(declared.Language, document, symbol); line > 0 && !symbol.Kind.IsType() {
+			lines = append(lines, line)
+		}
+	}
+	if lines == nil {
+		err = fault.New(fault.InvalidArgument, "%s is not a function with a body", target.Symbol).WithHint("Name one, such as an implementation, or add a `line`.")
+	}
+	return declared.Path, document, lines, err
+}
+
+// firstStatement returns the first line of code in a body, or 0. Where indentation marks a body, a string at its start is documentation.
+func firstStatement(language *lang.Language, document *text.Document, symbol lang.Symbol) int {
+	body, found := language.BodyOf(document.Text, document.ByteOffset(symbol.At), document.ByteOffset(symbol.Extent.End))
+	if !found {
+		return 0
+	}
+	blanks := " \t\r\n"
+	if language.Indented {
+		blanks += `"`
+	}
+	rest := strings.TrimLeft(language.Lexis.Mask(document.Text)[body.Start:body.End], blanks)
+	return document.AtByte(body.End - len(rest)).Line
+}

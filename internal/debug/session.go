@@ -1,0 +1,164 @@
+package debug
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/text"
+	"sextant/internal/workspace"
+)
+
+// Session is one debuggee. It is safe for concurrent use.
+type Session struct {
+	project  *workspace.Project
+	language *lang.Language
+	debugger lang.Debugger
+	onChange func()
+	// turn has one call at a time look into the debuggee or move it.
+	turn chan struct{}
+
+	mu sync.Mutex // Guards stops.
+	// stops are the threads that wait, the one to show first.
+	stops []lang.Stop
+}
+
+// NewSession returns one that calls onChange when it stops, runs on or is used.
+func NewSession(project *workspace.Project, language *lang.Language, debugger lang.Debugger, onChange func()) *Session {
+	return &Session{project: project, language: language, debugger: debugger, onChange: onChange, turn: make(chan struct{}, 1)}
+}
+
+// Serve lets the debuggee run, and returns when it has ended or ctx does.
+func (s *Session) Serve(ctx context.Context) error {
+	points := breakpointsOf(s.project)
+	defer points.detach(s)
+	if err := points.attach(ctx, s); err != nil {
+		return err
+	}
+	if err := s.debugger.Begin(ctx); err != nil {
+		return err
+	}
+	for {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case stop, alive := <-s.debugger.Stops():
+			if !alive {
+				return nil
+			}
+			if stop.Reason == "breakpoint" {
+				if frames, _ := s.frames(ctx, stop.Thread); len(frames) > 0 {
+					points.hit(s, frames[0])
+				}
+			}
+			s.update(func() { s.stops = append(s.without(stop.Thread), stop) })
+		}
+	}
+}
+
+func (s *Session) update(change func()) {
+	s.mu.Lock()
+	change()
+	s.mu.Unlock()
+	s.onChange()
+}
+
+func (s *Session) without(thread int) []lang.Stop {
+	return slices.DeleteFunc(slices.Clone(s.stops), func(stop lang.Stop) bool { return stop.Thread == thread })
+}
+
+// Suspended reports whether a thread waits.
+func (s *Session) Suspended() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.stops) > 0
+}
+
+// at takes the turn, and returns the stop as a thread sees it. The thread 0 is the one that stopped.
+func (s *Session) at(ctx context.Context, thread int) (stop lang.Stop, done func(), err error) {
+	select {
+	case s.turn <- struct{}{}:
+	case <-ctx.Done():
+		return stop, nil, fault.New(fault.Busy, "another call is still using the debuggee").WithHint("Call again.")
+	}
+	done = func() {
+		<-s.turn
+		s.onChange()
+	}
+	s.mu.Lock()
+	stops := s.stops
+	s.mu.Unlock()
+	if len(stops) == 0 {
+		done()
+		return stop, nil, fault.New(fault.Conflict, "the debuggee is running").WithHint("Set a breakpoint where it will pass; get_test_results with `wait` returns the next stop.")
+	}
+	if at := slices.IndexFunc(stops, func(stop lang.Stop) bool { return thread == 0 || stop.Thread == thread }); at >= 0 {
+		return stops[at], done, nil
+	}
+	return lang.Stop{Thread: thread, Reason: "pause"}, done, nil
+}
+
+func (s *Session) frames(ctx context.Context, thread int) ([]lang.Frame, error) {
+	frames, err := s.debugger.Frames(ctx, thread)
+	for i, frame := range frames {
+		if filepath.IsAbs(frame.Path) {
+			frames[i].Path = text.Canonical(frame.Path)
+		}
+		frames[i].Library = frame.Library || !text.Within(s.project.Root, frames[i].Path)
+	}
+	return frames, err
+}
+
+func (s *Session) framesTo(ctx context.Context, thread, index int) ([]lang.Frame, error) {
+	frames, err := s.frames(ctx, thread)
+	if err == nil && index >= len(frames) {
+		err = fault.New(fault.InvalidArgument, "thread %d has %d frames, so there is no frame %d", thread, len(frames), index).WithHint("`frameIndex` counts from 0, the innermost.")
+	}
+	return frames, err
+}
+
+// Evaluate computes an expression in a frame.
+func (s *Session) Evaluate(ctx context.Context, thread, index int, expression string) (lang.Value, error) {
+	stop, done, err := s.at(ctx, thread)
+	if err != nil {
+		return lang.Value{}, err
+	}
+	defer done()
+	frames, err := s.framesTo(ctx, stop.Thread, index)
+	if err != nil {
+		return lang.Value{}, err
+	}
+	value, err := s.debugger.Evaluate(ctx, frames[index], expression)
+	if err != nil && ctx.Err() != nil {
+		err = fault.New(fault.Timeout, "the expression gave no value within the call's time, and may still be running").WithHint("If the debuggee stays stuck, terminate it.")
+	}
+	return value, err
+}
+
+// Step lets a thread run on. It returns at once.
+func (s *Session) Step(ctx context.Context, thread int, step lang.Step) error {
+	stop, done, err := s.at(ctx, thread)
+	if err != nil {
+		return err
+	}
+	defer done()
+	// The next stop can come before the answer does.
+	var before []lang.Stop
+	s.update(func() {
+		if before, s.stops = s.stops, s.without(stop.Thread); len(before) == len(s.stops) {
+			s.stops = s.stops[1:] // A thread that had no stop of its own stood still with the first.
+		}
+	})
+	if err = s.debugger.Step(ctx, stop.Thread, step); err != nil && ctx.Err() == nil {
+		s.update(func() { s.stops = before })
+		return fmt.Errorf("stepping: %w", err)
+	}
+	return nil
+}
+
+// Threads lists the debuggee's threads.
+func (s *Session) Threads(ctx context.Context) ([]lang.Thread, error) { return s.debugger.Threads(ctx) }

@@ -1,0 +1,219 @@
+package golang
+
+import (
+	"cmp"
+	"encoding/json"
+	"io"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sextant/internal/lang"
+	"sextant/internal/text"
+)
+
+// maxTestOutput is what is kept of one test's output.
+const maxTestOutput = 64 << 10
+
+// testEvents reads the output of go test -json.
+type testEvents struct {
+	run            *testRun
+	findings       *findings
+	onBuildFailure func()
+	packages       map[string]*testedPackage
+	// ended is set once a package has, and failed once one has failed.
+	ended, failed bool
+}
+
+type testedPackage struct {
+	dir string
+	// open has the output of each test that has not ended, and under "" that of none.
+	open map[string]*text.Clip
+	// failedInside marks the tests of which a subtest has failed.
+	failedInside map[string]bool
+	// held are the failures whose panic may still follow, with their output.
+	held   []string
+	failed bool
+}
+
+// framing matches the lines with which the testing package itself marks a test's course.
+var framing = regexp.MustCompile(`^\s*(=== (RUN|PAUSE|CONT|NAME|ATTR)|--- (PASS|FAIL|SKIP)):? |^(PASS|FAIL|ok)(\s|$)|^coverage: |^exit status \d+\n`)
+
+func (t *testEvents) line(line string) {
+	var event struct{ Action, Package, Test, Output, FailedBuild string }
+	if json.Unmarshal([]byte(line), &event) != nil {
+		event.Action, event.Output = "output", line+"\n" // Before Go 1.24, a failed build is told in plain text.
+	}
+	switch {
+	case event.Action == "build-output":
+		_, _ = io.WriteString(t.run.monitor.Stderr(), event.Output)
+		t.findings.line(strings.TrimSuffix(event.Output, "\n"))
+	case event.Action == "build-fail" || event.Test == "" && (strings.HasSuffix(event.Output, " [build failed]\n") || strings.HasSuffix(event.Output, " [setup failed]\n")):
+		t.run.broken = true
+		t.onBuildFailure()
+	case t.run.broken:
+	case event.Action == "output":
+		_, _ = io.WriteString(t.run.monitor.Stdout(), event.Output)
+		if p := t.of(event.Package); !framing.MatchString(event.Output[:min(len(event.Output), 200)]) {
+			_, _ = io.WriteString(cmp.Or(p.open[event.Test], p.open[""]), event.Output)
+		}
+	case event.Test != "":
+		t.testEvent(t.of(event.Package), event.Action, event.Test)
+	case event.Action == "pass" || event.Action == "fail" || event.Action == "skip":
+		t.endPackage(event.Package, event.Action == "fail")
+	}
+}
+
+func (t *testEvents) of(importPath string) *testedPackage {
+	if t.packages == nil {
+		t.packages = map[string]*testedPackage{}
+	}
+	if t.packages[importPath] == nil {
+		t.packages[importPath] = &testedPackage{dir: t.run.engine.layout.dirOf(importPath), open: map[string]*text.Clip{"": text.NewClip(maxTestOutput)}, failedInside: map[string]bool{}}
+	}
+	return t.packages[importPath]
+}
+
+func (t *testEvents) testEvent(p *testedPackage, action, test string) {
+	// A panic in a subtest is printed once its parents have failed too, as theirs.
+	if action != "fail" {
+		t.release(p)
+	}
+	switch action {
+	case "run":
+		p.open[test] = text.NewClip(maxTestOutput)
+		t.run.monitor.Started(t.run.index.testID(p.dir, test))
+	case "pass":
+		t.finish(p, test, lang.Passed, "")
+	case "skip":
+		t.finish(p, test, lang.Ignored, "")
+	case "fail":
+		for outer := test; strings.Contains(outer, "/"); {
+			outer = outer[:strings.LastIndexByte(outer, '/')]
+			p.failedInside[outer] = true
+		}
+		if p.held, p.failed = append(p.held, test), true; !strings.Contains(test, "/") {
+			t.release(p)
+		}
+	}
+}
+
+func (t *testEvents) release(p *testedPackage) {
+	if last := len(p.held) - 1; last > 0 && p.open[p.held[last]] != nil {
+		if _, crash := splitCrash(p.open[p.held[last]].String()); crash != "" {
+			innermost := slices.IndexFunc(p.held, func(test string) bool {
+				return !p.failedInside[test] && strings.HasPrefix(test, p.held[last]+"/") && p.isLastOf(test)
+			})
+			if innermost >= 0 && p.open[p.held[innermost]] != nil {
+				_, _ = io.WriteString(p.open[p.held[innermost]], crash)
+				p.open[p.held[last]] = text.NewClip(maxTestOutput)
+			}
+		}
+	}
+	for _, test := range p.held {
+		t.finish(p, test, lang.Failed, "")
+	}
+	p.held = nil
+}
+
+// isLastOf reports whether only a test's parents have failed after it.
+func (p *testedPackage) isLastOf(test string) bool {
+	return !slices.ContainsFunc(p.held[slices.Index(p.held, test)+1:], func(later string) bool { return !strings.HasPrefix(test, later+"/") })
+}
+
+func (t *testEvents) finish(p *testedPackage, test string, outcome lang.Outcome, reason string) {
+	result := lang.TestResult{Test: t.run.index.testID(p.dir, test), Outcome: outcome}
+	if output := p.open[test]; output != nil {
+		result.Output = output.String()
+	}
+	if delete(p.open, test); outcome != lang.Passed {
+		t.explain(p, test, &result)
+	}
+	if result.Derived = p.failedInside[test] && result.Frames == nil; reason != "" && result.Trace == "" {
+		result.Message = strings.TrimSpace(reason + "\n" + result.Message)
+	}
+	if test == "" {
+		result.Test = t.run.index.qualifiers()[p.dir]
+	}
+	t.run.monitor.Finished(result)
+}
+
+// endPackage fails the tests that were running when its process ended, or the package itself if no test is to blame.
+func (t *testEvents) endPackage(importPath string, failed bool) {
+	p := t.of(importPath)
+	t.release(p)
+	open := slices.Sorted(maps.Keys(p.open))[1:]
+	for i, test := range open {
+		p.failedInside[test] = i+1 < len(open) && strings.HasPrefix(open[i+1], test+"/")
+		_, _ = io.WriteString(p.open[test], p.open[""].String())
+		t.finish(p, test, lang.Errored, "the process ended while the test was running")
+	}
+	if failed && !p.failed && len(open) == 0 {
+		t.finish(p, "", lang.Errored, "the package failed outside its tests")
+	}
+	t.ended, t.failed = true, t.failed || failed
+	delete(t.packages, importPath)
+}
+
+var (
+	crashStart = regexp.MustCompile(`(?m)^(panic: |fatal error: |runtime: goroutine stack exceeds)`)
+	stackFrame = regexp.MustCompile(`(?m)^(?:created by )?(\S.*?)(?:\([^()]*\)| in goroutine \d+)?\n\t(.+\.go):(\d+)`)
+	logLine    = regexp.MustCompile(`(?m)^ +(\S.*?\.go):(\d+): ?`)
+	recovered  = regexp.MustCompile(` \[recovered(, repanicked)?\]`)
+)
+
+func splitCrash(output string) (before, crash string) {
+	if at := crashStart.FindStringIndex(output); at != nil {
+		return output[:at[0]], output[at[0]:]
+	}
+	return output, ""
+}
+
+// explain takes the message and the place of a failure from a test's output.
+func (t *testEvents) explain(p *testedPackage, test string, result *lang.TestResult) {
+	logged, crash := splitCrash(result.Output)
+	if crash != "" {
+		message, stacks, _ := strings.Cut(crash, "\ngoroutine ")
+		message, _, _ = strings.Cut(message, "\n\tpanic: ")
+		result.Message, result.Trace, result.Output = recovered.ReplaceAllString(strings.TrimSpace(message), ""), crash, logged
+		first, _, _ := strings.Cut(stacks, "\n\n")
+		for _, parts := range stackFrame.FindAllStringSubmatch(first, -1) {
+			line, _ := strconv.Atoi(parts[3]) // They are digits.
+			result.Frames = append(result.Frames, lang.Frame{Function: parts[1][strings.LastIndexByte(parts[1], '/')+1:], Path: parts[2], Line: line, Library: t.run.engine.layout.isLibrary(parts[2])})
+		}
+		return
+	}
+	// Nothing tells t.Error from t.Log. The last line is the one that ended a test that was cut short.
+	places := logLine.FindAllStringSubmatchIndex(logged, -1)
+	if places == nil {
+		result.Message = strings.TrimSpace(logged)
+		return
+	}
+	last := places[len(places)-1]
+	line, _ := strconv.Atoi(logged[last[4]:last[5]]) // They are digits.
+	result.Frames = []lang.Frame{{Function: test, Path: t.sourceNamed(p.dir, logged[last[2]:last[3]]), Line: line}}
+	if result.Message = logged[places[0][0]:]; len(places) == 1 {
+		result.Message = logged[last[1]:]
+	}
+	result.Message = strings.TrimSpace(strings.ReplaceAll(strings.ReplaceAll(result.Message, "\n        ", "\n"), "\n    ", "\n"))
+}
+
+// sourceNamed finds the file that the testing package names without its folder. It may be a helper's, in another package.
+func (t *testEvents) sourceNamed(dir, name string) string {
+	if t.run.index.files[filepath.Join(dir, name)] != nil {
+		return filepath.Join(dir, name)
+	}
+	var found []string
+	for _, f := range t.run.index.sorted {
+		if filepath.Base(f.path) == name && slices.Contains(f.imports, "testing") && !isTest(f.path) {
+			found = append(found, f.path)
+		}
+	}
+	if len(found) == 1 {
+		return found[0]
+	}
+	return name
+}

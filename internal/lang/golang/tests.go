@@ -1,0 +1,161 @@
+package golang
+
+import (
+	"context"
+	"go/ast"
+	"go/doc"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sextant/internal/lang"
+)
+
+var testName = regexp.MustCompile(`^(Test|Fuzz|Example)($|\P{Ll})`)
+
+// testID names a test after its folder, also in an external test package, since go test tells them apart no further.
+func (ix *index) testID(dir, name string) string { return ix.qualifiers()[dir] + "." + name }
+
+func (e *engine) Tests(context.Context) (tests []lang.Test, gaps []lang.Gap, err error) {
+	ix := e.index.Load()
+	for _, f := range ix.sorted {
+		if !isTest(f.path) || f.aside {
+			continue
+		}
+		if f.unbuilt != "" {
+			gaps = append(gaps, lang.Gap{Path: f.path, Reason: f.unbuilt, Local: true})
+			continue
+		} else if f.flaw != "" {
+			gaps = append(gaps, lang.Gap{Path: f.path, Reason: f.flaw, Local: true})
+		}
+		for _, symbol := range f.declarations {
+			if symbol.Kind != lang.Function || !testName.MatchString(symbol.Name) || strings.Contains(symbol.Signature, "testing.M)") ||
+				strings.HasPrefix(symbol.Name, "Example") && !slices.Contains(f.examples, symbol.Name) {
+				continue
+			}
+			named := e.named(ix, symbol, f.packageName)
+			tests = append(tests, lang.Test{
+				ID: ix.testID(filepath.Dir(f.path), symbol.Name), Aliases: append(named.Aliases, named.ID, e.layout.importPath(filepath.Dir(f.path))+"."+symbol.Name),
+				Path: f.path, Line: symbol.At.Line, Handle: symbol.Name,
+			})
+		}
+	}
+	return tests, append(gaps, e.ImportFailures()...), nil
+}
+
+// checkedExamples returns the examples that go test runs: those that state their output.
+func checkedExamples(tree *ast.File) (names []string) {
+	for _, example := range doc.Examples(tree) {
+		if example.Output != "" || example.EmptyOutput {
+			names = append(names, "Example"+example.Name)
+		}
+	}
+	return names
+}
+
+// Affected goes by packages, since a package's variables and init functions run for all that import it.
+// A test that starts a program may run any of the project's commands.
+func (e *engine) Affected(_ context.Context, changed []string) (chosen lang.Selection, err error) {
+	ix := e.index.Load()
+	var starts []string
+	touched := map[string]bool{}
+	for _, path := range changed {
+		f := ix.files[path]
+		if f == nil || f.aside {
+			return lang.Selection{All: true}, nil // A vendored file, or a test's data.
+		}
+		if touched[filepath.Dir(path)] = true; !isTest(path) {
+			starts = append(starts, e.layout.importPath(filepath.Dir(path)))
+		}
+	}
+	importers, commands := map[string][]string{}, map[string]bool{}
+	for _, f := range ix.sorted {
+		own := e.layout.importPath(filepath.Dir(f.path))
+		for _, imported := range f.imports {
+			if !isTest(f.path) {
+				importers[imported] = append(importers[imported], own)
+			}
+		}
+		commands[own] = commands[own] || f.packageName == "main" && f.unbuilt == ""
+	}
+	users := func(importPath string) []string { return importers[importPath] }
+	reached := lang.Dependents(starts, users)
+	if slices.ContainsFunc(slices.Collect(maps.Keys(reached)), func(importPath string) bool { return commands[importPath] }) {
+		reached = lang.Dependents(append(starts, "os/exec"), users)
+	}
+	for _, f := range ix.sorted {
+		if dir := filepath.Dir(f.path); isTest(f.path) && (reached[e.layout.importPath(dir)] || slices.ContainsFunc(f.imports, func(imported string) bool { return reached[imported] })) {
+			touched[dir] = true
+		}
+	}
+	for _, f := range ix.sorted {
+		if isTest(f.path) && f.unbuilt == "" && touched[filepath.Dir(f.path)] {
+			chosen.Files = append(chosen.Files, f.path)
+		}
+	}
+	return chosen, nil
+}
+
+// An invocation is one run of go test: some packages of a build, and the pattern of their tests, or "" for all.
+type invocation struct {
+	build   *build
+	dirs    []string
+	pattern string
+}
+
+// invocations puts all the packages that run whole together. With all, it leaves finding them to the go command.
+func (e *engine) invocations(ctx context.Context, chosen lang.Selection, all bool) ([]invocation, error) {
+	tests, _, err := e.Tests(ctx)
+	if err != nil {
+		return nil, err
+	}
+	names, partly := map[string][]string{}, map[string]bool{}
+	for _, f := range e.index.Load().sorted {
+		if isTest(f.path) && f.unbuilt == "" && (chosen.All || slices.Contains(chosen.Files, f.path)) {
+			names[filepath.Dir(f.path)] = nil
+		}
+	}
+	for _, test := range tests {
+		dir := filepath.Dir(test.Path)
+		if chosen.All || slices.Contains(chosen.Files, test.Path) {
+			names[dir] = append(names[dir], runPattern(test.Handle))
+		} else {
+			partly[dir] = true
+		}
+	}
+	for _, test := range chosen.Tests {
+		names[filepath.Dir(test.Path)] = append(names[filepath.Dir(test.Path)], runPattern(test.Handle+test.Case))
+	}
+	var list []invocation
+	for _, b := range e.layout.builds {
+		whole := invocation{build: b}
+		for _, dir := range slices.Sorted(maps.Keys(names)) {
+			if e.layout.moduleOf(dir).build != b {
+				continue
+			}
+			if !partly[dir] {
+				whole.dirs = append(whole.dirs, dir)
+			} else if names[dir] != nil {
+				list = append(list, invocation{b, []string{dir}, strings.Join(names[dir], "|")})
+			}
+		}
+		if whole.dirs != nil && all {
+			whole.dirs = b.patterns()
+		}
+		if whole.dirs != nil {
+			list = append(list, whole)
+		}
+	}
+	return list, nil
+}
+
+// runPattern matches one test or subtest, and nothing else. The testing package writes a blank as an underscore.
+func runPattern(name string) string {
+	parts := strings.Split(strings.ReplaceAll(name, " ", "_"), "/")
+	for i, part := range parts {
+		parts[i] = "^" + regexp.QuoteMeta(part) + "$"
+	}
+	return strings.Join(parts, "/")
+}

@@ -1,0 +1,167 @@
+package lang
+
+import (
+	"context"
+	"io"
+)
+
+// Tester is how an engine plans runs of its project's tests and of its build. What
+// it cannot do fails as unsupported.
+type Tester interface {
+	// Tests lists the tests and their groups, each group before what is in it. The gaps
+	// are where more might be.
+	Tests(ctx context.Context) ([]Test, []Gap, error)
+	// Affected selects the tests that can reach some sources of the language, erring towards more.
+	Affected(ctx context.Context, changed []string) (Selection, error)
+	// TestJob plans a run. The selection is not empty.
+	TestJob(ctx context.Context, request TestRequest) (Job, error)
+	// BuildJob plans a run of the project's own build.
+	BuildJob(ctx context.Context, clean bool) (Job, error)
+}
+
+// Job is work that goes on after the question that planned it, until it is done or ctx ends.
+//
+// It returns nil however the tests came out, and after it has reported compile errors. A
+// fault says why nothing could run. Any other error says why the run broke off, and fails the
+// tests that had started and not finished.
+type Job func(ctx context.Context, monitor Monitor) error
+
+// Test is a test, or a group of tests such as a class.
+type Test struct {
+	// ID is what results call it. Its parts go from the outermost to the test itself.
+	ID string
+	// Aliases are other full names that it answers to.
+	Aliases []string
+	Path    string
+	Line    int
+	Group   bool
+	// Case is set only in a selection. It is what follows ID in the name of something
+	// that is not listed: a subtest, one set of parameters, an inherited method.
+	Case string
+	// Handle means something to the engine that set it.
+	Handle string
+}
+
+// Selection is what is to run: everything, or some whole files and some more tests.
+// A whole file or group includes the tests that only running it would find.
+type Selection struct {
+	All   bool
+	Files []string
+	Tests []Test
+}
+
+// IsEmpty reports whether it selects nothing.
+func (s Selection) IsEmpty() bool { return !s.All && len(s.Files) == 0 && len(s.Tests) == 0 }
+
+// Mode is how tests are run.
+type Mode string
+
+// The modes.
+const (
+	RunMode      Mode = "run"
+	CoverageMode Mode = "coverage"
+	DebugMode    Mode = "debug"
+)
+
+// TestRequest is a run that is asked for.
+type TestRequest struct {
+	Selection
+	Mode     Mode
+	Template Template
+}
+
+// Template is what a launch configuration adds to a run.
+type Template struct {
+	// Args go to the test runner, and RuntimeArgs to what runs or builds it: the JVM, Node, the go command.
+	Args, RuntimeArgs []string
+	// Env has entries of the form NAME=value.
+	Env []string
+	// Dir is the working folder, or "" for the usual one.
+	Dir string
+}
+
+// Monitor is what a job tells of its course. It is safe for concurrent use, and bounds what it keeps.
+type Monitor interface {
+	// Scratch is a private folder outside the project, which is removed after the job.
+	Scratch() string
+	// Stdout and Stderr are the run's console.
+	Stdout() io.Writer
+	Stderr() io.Writer
+	Started(test string)
+	Finished(result TestResult)
+	// Found takes the build's findings. An error among them makes the run a failed build.
+	Found(problems ...Problem)
+	// Covered takes the coverage of project files. That of a file which comes again is added up.
+	Covered(files ...FileCoverage)
+	// Missed says what the run leaves out.
+	Missed(gaps ...Gap)
+	// Debug gives a debugger its breakpoints, lets it run, and returns when its debuggee
+	// has ended or ctx does. A job may have several, one after another.
+	Debug(ctx context.Context, debugger Debugger) error
+}
+
+// Outcome is how a test ended.
+type Outcome string
+
+// The outcomes. A test that broke, where its runner tells that from a failed assertion, is Errored.
+const (
+	Passed  Outcome = "passed"
+	Failed  Outcome = "failed"
+	Errored Outcome = "error"
+	Ignored Outcome = "ignored"
+)
+
+// TestResult is the end of one test, counted as the project's own test command counts it.
+type TestResult struct {
+	// Test is a listed ID, or one followed by a Case.
+	Test    string  `json:"test"`
+	Outcome Outcome `json:"outcome"`
+	// Message says why it did not pass.
+	Message string `json:"message"`
+	// Frames are where it failed, the innermost first, and Trace is all that its runner says of that.
+	Frames []Frame `json:"frames"`
+	Trace  string  `json:"trace"`
+	// Output is what it printed.
+	Output string `json:"output"`
+	// Derived is set if it failed only because a test inside it did.
+	Derived bool `json:"derived"`
+}
+
+// Frame is one call on a stack.
+type Frame struct {
+	Function string `json:"function"`
+	// Path is absolute, or else a bare file name or empty where the source is not known.
+	Path string `json:"path"`
+	Line int    `json:"line"`
+	// Library is set for a frame that is not the project's own, though its path may be inside the project.
+	Library bool `json:"library"`
+	// Handle means something to the debugger that set it, until the debuggee runs on.
+	Handle int `json:"-"`
+}
+
+// FileCoverage is what a run reached of one file.
+type FileCoverage struct {
+	Path string
+	// Lines has those that hold code, by number.
+	Lines map[int]LineCoverage
+}
+
+// LineCoverage is what a run reached of one line.
+type LineCoverage struct {
+	// Hit is set if some of its code ran, and Missed if some did not.
+	Hit, Missed bool
+	// Branches counts the ways on from the line, and Taken those that were.
+	Branches, Taken int
+}
+
+// Dependents returns the starts, and all that lead to one of them. users gives those that use something directly.
+func Dependents[T comparable](starts []T, users func(T) []T) map[T]bool {
+	reached := map[T]bool{}
+	for queue := append([]T{}, starts...); len(queue) > 0; queue = queue[1:] {
+		if next := queue[0]; !reached[next] {
+			reached[next] = true
+			queue = append(queue, users(next)...)
+		}
+	}
+	return reached
+}

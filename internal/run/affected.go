@@ -1,0 +1,96 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sextant/internal/code"
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/text"
+	"sextant/internal/workspace"
+)
+
+// prose matches the files that no test depends on, unless a source names them.
+var prose = regexp.MustCompile(`(?i)\.(md|rst|adoc)$|(^|/)(licen[cs]e|notice|authors|\.gitignore|\.editorconfig)[^/]*$|^\.(github|vscode|idea)/`)
+
+// chooseAffected selects what can reach the files that differ from the latest commit.
+func (s *survey) chooseAffected(ctx context.Context, view *workspace.View) error {
+	state, err := code.GitStatus(ctx, view.Project, code.Filter{})
+	if err != nil {
+		return err
+	}
+	var changed []string
+	for _, change := range state.Changes {
+		changed = append(changed, change.Path, cmp.Or(change.From, change.Path))
+	}
+	slices.Sort(changed)
+	changed = slices.Compact(changed)
+	for _, found := range s.suites {
+		sources, everything := bearing(view, found.session.Language, changed)
+		if found.chosen.All = everything && len(found.tests) > 0; everything || sources == nil {
+			continue
+		}
+		found.chosen, err = ask(ctx, found.session, fmt.Sprintf("affected %q", sources), func(ctx context.Context, tester lang.Tester) (lang.Selection, error) {
+			return tester.Affected(ctx, sources)
+		})
+		if err != nil {
+			return err
+		}
+		found.chosen.Files, found.chosen.Tests = slices.Clone(found.chosen.Files), slices.Clone(found.chosen.Tests)
+	}
+	if slices.ContainsFunc(s.suites, func(found *suite) bool { return !found.chosen.IsEmpty() }) {
+		return nil
+	}
+	if len(changed) == 0 {
+		return fault.New(fault.NotFound, "no file differs from git's HEAD, so no test is affected").WithHint("Leave `affected` out to run them all.")
+	}
+	for i, path := range changed {
+		changed[i] = text.Relative(s.root, path)
+	}
+	return cmp.Or(s.failure, error(fault.New(fault.NotFound, "no test can reach what has changed: %s", text.Cut(strings.Join(changed, ", "), 500)).
+		WithHint("Write one, or leave `affected` out to run them all.")))
+}
+
+// bearing returns a language's changed sources, or else that something changed whose reach no code model knows:
+// a build file, a resource, a source that is gone.
+func bearing(view *workspace.View, language *lang.Language, changed []string) (sources []string, everything bool) {
+	project := view.Project
+	own := slices.DeleteFunc(view.Files(), func(path string) bool { return project.LanguageOf(path) != language })
+	for _, path := range changed {
+		relative, other := text.Relative(project.Root, path), project.LanguageOf(path)
+		_, missing := os.Stat(path)
+		switch {
+		case language.IsBuildFile != nil && language.IsBuildFile(path), other == language && (missing != nil || !slices.Contains(own, path)):
+			return nil, true
+		case other == language:
+			sources = append(sources, path)
+		case strings.Contains("/"+relative, "/resources/") || strings.Contains("/"+relative, "/testdata/"):
+			return nil, true
+		case other != nil && other.Start != nil:
+			// Another language's source is a resource or a native part only below this one's.
+			if slices.ContainsFunc(own, func(source string) bool { return text.Within(filepath.Dir(source), path) }) || slices.Contains(other.Callers, language.Name) {
+				return nil, true
+			}
+		case !prose.MatchString(relative) || lang.LooksLikeTest(relative) || isNamedIn(own, path):
+			return nil, true
+		}
+	}
+	return sources, false
+}
+
+// isNamedIn reports whether a source has a file's name, or a pattern for its kind, in a string or in a directive.
+func isNamedIn(sources []string, path string) bool {
+	return slices.ContainsFunc(sources, func(source string) bool {
+		content, _ := os.ReadFile(source) // What cannot be read names nothing.
+		return strings.Contains(string(content), filepath.Base(path)+`"`) || strings.Contains(string(content), filepath.Base(path)+`'`) ||
+			filepath.Ext(path) != "" && strings.Contains(string(content), "*"+filepath.Ext(path)) ||
+			strings.Contains(string(content), "embed") && text.Within(filepath.Dir(source), path)
+	})
+}

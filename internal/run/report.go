@@ -1,0 +1,194 @@
+package run
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"sextant/internal/debug"
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/progress"
+	"sextant/internal/text"
+)
+
+// reportTime is the most that a wait leaves of a call's time, for describing what it found.
+const reportTime = 2 * time.Second
+
+const changedSinceTheRun = "the file has changed since the run began"
+
+// Report is a run at one moment.
+type Report struct {
+	Run    *Run
+	Status Status
+	// Reason says why it was cut short, and Activity what it is doing.
+	Reason, Activity string
+	Counts           map[lang.Outcome]int
+	Elapsed          time.Duration
+	Failures         []Result
+	Problems         []lang.Problem
+	Gaps             []lang.Gap
+	// Stop is set while it is suspended.
+	Stop *debug.State
+}
+
+// Wait returns the report once the run has ended or is suspended, or else when the call's time is nearly up.
+func (r *Run) Wait(ctx context.Context) (Report, error) { return r.await(ctx, r.announced()) }
+
+func (r *Run) announced() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return len(r.results)
+}
+
+// Step lets the debuggee run on, and then is Wait for at most the patience, if that is not 0.
+func (r *Run) Step(ctx context.Context, session *debug.Session, thread int, step lang.Step, patience time.Duration) (Report, error) {
+	from := r.announced()
+	if err := session.Step(ctx, thread, step); err != nil {
+		return Report{}, err
+	}
+	if patience > 0 {
+		waiting, cancel := context.WithTimeout(ctx, patience)
+		defer cancel()
+		r.settle(waiting, &from)
+		if ctx.Err() == nil && r.Status() == Running {
+			return r.Report(ctx)
+		}
+	}
+	return r.await(ctx, from)
+}
+
+func (r *Run) await(ctx context.Context, from int) (Report, error) {
+	waiting := ctx
+	if deadline, limited := ctx.Deadline(); limited {
+		var cancel context.CancelFunc
+		waiting, cancel = context.WithDeadline(ctx, deadline.Add(-min(reportTime, time.Until(deadline)/5)))
+		defer cancel()
+	}
+	r.settle(waiting, &from)
+	return r.Report(ctx)
+}
+
+// settle announces each test that ends meanwhile, from the one at an index on.
+func (r *Run) settle(ctx context.Context, from *int) {
+	for reported := ""; ; {
+		r.mu.Lock()
+		status, changed, activity, results := r.statusNow(), r.changed, r.activity, r.results[*from:]
+		r.mu.Unlock()
+		for _, result := range results {
+			progress.Announce(ctx, "%s: %s", result.Outcome, result.Test)
+		}
+		if *from += len(results); activity != reported && activity != "" {
+			reported = activity
+			progress.Report(ctx, "%s", activity)
+		}
+		if status != Running {
+			return
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// Report describes the run as it is. It fails for one in which nothing could run.
+func (r *Run) Report(ctx context.Context) (Report, error) {
+	r.mu.Lock()
+	report := Report{
+		Run: r, Status: r.statusNow(), Reason: r.reason, Activity: r.activity, Counts: maps.Clone(r.counts), Elapsed: r.clock.elapsed(),
+		Failures: slices.Clip(r.failures), Problems: slices.Clone(r.problems), Gaps: slices.Clone(r.gaps),
+	}
+	if tests := slices.Sorted(maps.Keys(r.running)); len(tests) > 0 && report.Status == Running {
+		report.Activity = text.Cut("running "+strings.Join(tests, ", "), 300)
+	}
+	failure, session := r.failure, r.session
+	r.mu.Unlock()
+	if failure != nil {
+		return Report{}, failure
+	}
+	slices.SortStableFunc(report.Problems, func(a, b lang.Problem) int { return int(a.Severity - b.Severity) })
+	if report.Status == Suspended {
+		state, err := session.State(ctx, 0, 0)
+		if err != nil {
+			state.Gaps = []lang.Gap{{Path: r.Project.Root, Reason: "the stop could not be read; get_debug_state tries again: " + fault.From(err).Message}}
+		} else {
+			report.Stop = &state
+		}
+		report.Gaps = append(report.Gaps, state.Gaps...)
+	}
+	report.Gaps = append(report.Gaps, r.Outdated(ctx)...)
+	return report, nil
+}
+
+// Outdated returns a gap for each file that has changed since the run began.
+func (r *Run) Outdated(ctx context.Context) (gaps []lang.Gap) {
+	r.mu.Lock()
+	drift := r.drift
+	r.mu.Unlock()
+	if drift == nil {
+		return nil
+	}
+	changed, known := drift.Changed(ctx)
+	for _, path := range changed {
+		gaps = append(gaps, lang.Gap{Path: path, Reason: changedSinceTheRun, Local: true})
+	}
+	if !known {
+		gaps = append(gaps, lang.Gap{Path: r.Project.Root, Reason: "it is not known whether files have changed since the run began"})
+	}
+	return gaps
+}
+
+// Result returns the end of the one test that a name means.
+func (r *Run) Result(name string) (Result, error) {
+	r.mu.Lock()
+	results := slices.Concat(r.failures, r.results)
+	r.mu.Unlock()
+	if at := slices.IndexFunc(results, func(result Result) bool { return result.Test == name }); at >= 0 {
+		return results[at], nil
+	}
+	var all, fitting []string
+	var found Result
+	for _, result := range results {
+		if all = append(all, result.Test); endsWith(segments(result.Test), segments(name)) && !slices.Contains(fitting, result.Test) && len(fitting) < maxCandidates {
+			fitting, found = append(fitting, result.Test), result
+		}
+	}
+	switch len(fitting) {
+	case 0:
+		return found, fault.New(fault.NotFound, "no test of the run %s that has ended is named %q", r.ID, name).WithHint("Pass the `test` of a failure.").WithCandidates(nearest(name, all))
+	case 1:
+		return found, nil
+	default:
+		return found, fault.New(fault.Ambiguous, "%q could mean several tests of the run", name).WithHint("Pass one of the candidates.").WithCandidates(fitting)
+	}
+}
+
+// checkMatches keeps a run from passing for want of tests.
+func (r *Run) checkMatches(cases []lang.Test) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.failures) > 0 {
+		return nil // A failure can keep a test from being reached.
+	}
+	var ran []string
+	for _, result := range r.results {
+		ran = append(ran, result.Test)
+	}
+	for _, test := range cases {
+		wanted := letters(test.ID + test.Case)
+		if len(ran) < maxResults && !slices.ContainsFunc(ran, func(id string) bool { return strings.HasPrefix(letters(id), wanted) }) {
+			return noTest(test.ID+test.Case, ran, nil)
+		}
+	}
+	if ran == nil {
+		_, stderr := r.Console()
+		return fault.New(fault.NotFound, "the run found no test%s", text.Cut(strings.TrimRight(fmt.Sprint(": ", strings.TrimSpace(stderr)), ": "), 500)).
+			WithHint("list_tests gives those that the sources have. The build or the `config` may leave them out.")
+	}
+	return nil
+}

@@ -1,0 +1,328 @@
+// Package run runs a project's tests and its build, in any language. A run outlasts the
+// call that starts it, and later calls collect its results.
+package run
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"sextant/internal/debug"
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/progress"
+	"sextant/internal/text"
+	"sextant/internal/workspace"
+)
+
+const (
+	// DefaultLimit is how long a run may take, not counting the time for which it is suspended.
+	DefaultLimit = 30 * time.Minute
+	// suspensionLimit is how long a debuggee may wait for the next call.
+	suspensionLimit = 15 * time.Minute
+	// consoleLimit is for both streams together.
+	consoleLimit = 4 << 20
+)
+
+// Status is the state of a run.
+type Status string
+
+// The statuses.
+const (
+	Running     Status = "running"
+	Suspended   Status = "suspended"
+	Passed      Status = "passed"
+	Failed      Status = "failed"
+	BuildFailed Status = "buildFailed"
+	Terminated  Status = "terminated"
+	TimedOut    Status = "timedOut"
+)
+
+// BuildMode is the mode of a run that only builds.
+const BuildMode lang.Mode = "build"
+
+// An ending is the cause with which a run is cut short.
+type ending struct { //nolint:errname // It is a cause, and is never returned.
+	status Status
+	reason string
+}
+
+func (e ending) Error() string { return e.reason }
+
+// Run is one run of tests, or of a build. It is safe for concurrent use.
+type Run struct {
+	ID, Name       string
+	Mode           lang.Mode
+	Project        *workspace.Project
+	stdout, stderr *text.Clip
+	limit          time.Duration
+	done           chan struct{}
+	// stop is asked for before it can be given, so it is a context of its own.
+	stopping context.Context
+	stop     context.CancelCauseFunc
+
+	mu sync.Mutex // Guards the fields below.
+	// changed is closed and replaced at each change.
+	changed chan struct{}
+	tally
+	// status is empty until the end, and failure is set if nothing could run.
+	status   Status
+	reason   string
+	failure  error
+	activity string
+	// languages are those that it has claimed.
+	languages []*lang.Language
+	drift     *workspace.Drift
+	session   *debug.Session
+	clock     clock
+}
+
+// A step is one language's part of a run.
+type step struct {
+	language *lang.Language
+	job      lang.Job
+	// cases are the selected tests that only running shows to exist.
+	cases []lang.Test
+}
+
+// A planner chooses the steps behind the barrier.
+type planner func(context.Context, *workspace.View, *Run) ([]step, []lang.Gap, error)
+
+func newRun(project *workspace.Project, name string, mode lang.Mode, limit time.Duration) *Run {
+	r := &Run{
+		ID: "r" + strings.ToLower(rand.Text()[:6]), Name: text.Cut(name, 200), Mode: mode, Project: project, limit: limit,
+		stdout: text.NewClip(consoleLimit / 2), stderr: text.NewClip(consoleLimit / 2), done: make(chan struct{}), changed: make(chan struct{}),
+	}
+	r.stopping, r.stop = context.WithCancelCause(context.Background())
+	return r
+}
+
+// start begins a run, and waits for it for as long as the call may.
+func start(ctx context.Context, r *Run, plan planner) (Report, error) {
+	runs := runsOf(r.Project)
+	runs.add(r)
+	r.Project.Background(func(awake context.Context) {
+		defer context.AfterFunc(awake, func() { r.stop(ending{Terminated, context.Cause(awake).Error()}) })()
+		ctx := progress.With(r.stopping, func(message string) { r.update(func() { r.activity = message }) })
+		r.finish(r.execute(ctx, plan))
+	})
+	report, err := r.await(ctx, 0)
+	if errors.Is(ctx.Err(), context.Canceled) {
+		r.stop(ending{Terminated, "the call that started it was cancelled"})
+	} else if err != nil {
+		runs.remove(r)
+	}
+	return report, err
+}
+
+func (r *Run) update(change func()) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	change()
+	close(r.changed)
+	r.changed = make(chan struct{})
+}
+
+func (r *Run) execute(ctx context.Context, plan planner) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fault.New(fault.Internal, "the run failed unexpectedly: %v", cause).WithHint("This is a bug in Sextant.")
+		}
+	}()
+	steps, err := r.prepare(ctx, plan)
+	if err != nil {
+		return err
+	}
+	r.update(func() { r.activity = "" })
+	r.tick()
+	var cases []lang.Test
+	for _, s := range steps {
+		if err := r.take(ctx, s); err != nil || ctx.Err() != nil || r.buildFailed() {
+			return err
+		}
+		cases = append(cases, s.cases...)
+	}
+	if r.Mode == BuildMode {
+		return nil
+	}
+	return r.checkMatches(cases)
+}
+
+func (r *Run) prepare(ctx context.Context, plan planner) (steps []step, err error) {
+	var gaps []lang.Gap
+	var languages []*lang.Language
+	moved, err := r.Project.Read(ctx, func(view *workspace.View) (err error) {
+		if steps, gaps, err = plan(ctx, view, r); err != nil {
+			return err
+		}
+		languages = nil
+		for _, s := range steps {
+			languages = append(languages, s.language)
+		}
+		r.follow(view.Drift(languages...))
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	r.update(func() { r.gaps = append(gaps, moved...) })
+	return steps, runsOf(r.Project).claim(r, languages)
+}
+
+func (r *Run) follow(drift *workspace.Drift) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.drift != nil {
+		r.drift.Close()
+	}
+	r.drift = drift
+}
+
+// take runs one step. It fails only if nothing of the run has any result.
+func (r *Run) take(ctx context.Context, s step) error {
+	scratch, err := os.MkdirTemp("", "sextant-run-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch) //nolint:errcheck // The system clears it in the end.
+	if r.Mode == lang.DebugMode {
+		debug.Forget(r.Project, s.language)
+	}
+	err = s.job(ctx, monitor{r, s.language, text.Canonical(scratch)})
+	if ctx.Err() != nil {
+		return nil
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	known, isFault := errors.AsType[*fault.Error](err)
+	switch {
+	case isFault && r.total() == 0 && len(r.running) == 0:
+		return err
+	case isFault && len(r.running) == 0:
+		r.gaps = append(r.gaps, lang.Gap{Path: r.Project.Root, Reason: s.language.Title + " is not covered: " + known.Error()})
+	case r.hasErrors():
+	case r.Mode == BuildMode && err != nil:
+		r.problems = append(r.problems, lang.Problem{Path: r.Project.Root, Message: err.Error()})
+	case err != nil && len(r.running) == 0:
+		r.add(r.Project.Root, lang.TestResult{Test: s.language.TestRunner, Outcome: lang.Errored, Message: err.Error()})
+	case err != nil:
+		r.abandon(r.Project.Root, "the test did not finish: "+err.Error())
+	default:
+		r.abandon(r.Project.Root, "the test did not finish: its process ended")
+	}
+	return nil
+}
+
+func (r *Run) buildFailed() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.hasErrors()
+}
+
+func (r *Run) finish(err error) {
+	cut, wasCut := errors.AsType[ending](context.Cause(r.stopping))
+	r.update(func() {
+		r.clock.halt()
+		switch r.activity = ""; {
+		case wasCut && cut.status == TimedOut:
+			r.abandon(r.Project.Root, "the test was still running when "+cut.reason)
+			fallthrough
+		case wasCut:
+			r.status, r.reason = cut.status, cut.reason
+		case err != nil:
+			r.status, r.failure = Failed, err
+		case r.hasErrors():
+			r.status = BuildFailed
+		case r.counts[lang.Failed]+r.counts[lang.Errored] > 0:
+			r.status = Failed
+		default:
+			r.status = Passed
+		}
+		r.running = nil
+	})
+	r.stop(nil)
+	close(r.done)
+}
+
+// Terminate ends the run, and returns when its processes are dead. It reports whether it was under way.
+func (r *Run) Terminate() bool {
+	ended := r.Ended()
+	r.stop(ending{Terminated, "terminate was called"})
+	<-r.done
+	return !ended
+}
+
+// Ended reports whether the run is over.
+func (r *Run) Ended() bool {
+	status := r.Status()
+	return status != Running && status != Suspended
+}
+
+// Status never waits.
+func (r *Run) Status() Status {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.statusNow()
+}
+
+func (r *Run) statusNow() Status {
+	switch {
+	case r.status != "":
+		return r.status
+	case r.session != nil && r.session.Suspended():
+		return Suspended
+	default:
+		return Running
+	}
+}
+
+// Session returns the debuggee, or nil.
+func (r *Run) Session() *debug.Session {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.session
+}
+
+// Console returns the head and the tail of what the run has printed.
+func (r *Run) Console() (stdout, stderr string) { return r.stdout.String(), r.stderr.String() }
+
+// tick sets the alarm for the state that the run is in now.
+func (r *Run) tick() {
+	r.update(func() {
+		r.clock.halt()
+		switch r.statusNow() {
+		case Suspended:
+			reason := fmt.Sprintf("it was left suspended for %.0f minutes", suspensionLimit.Minutes())
+			r.clock.alarm = time.AfterFunc(suspensionLimit, func() { r.stop(ending{Terminated, reason}) })
+		case Running:
+			reason := fmt.Sprintf("the run reached its limit of %.0f s", r.limit.Seconds())
+			r.clock.since, r.clock.alarm = time.Now(), time.AfterFunc(r.limit-r.clock.used, func() { r.stop(ending{TimedOut, reason}) })
+		}
+	})
+}
+
+// A clock measures the time for which a run has been running.
+type clock struct {
+	used time.Duration
+	// since is zero while it is halted.
+	since time.Time
+	alarm *time.Timer
+}
+
+func (c *clock) elapsed() time.Duration {
+	if c.since.IsZero() {
+		return c.used
+	}
+	return c.used + time.Since(c.since)
+}
+
+func (c *clock) halt() {
+	if c.used, c.since = c.elapsed(), (time.Time{}); c.alarm != nil {
+		c.alarm.Stop()
+	}
+}

@@ -1,0 +1,212 @@
+package run
+
+import (
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/agnivade/levenshtein"
+
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/text"
+	"sextant/internal/workspace"
+)
+
+const (
+	maxCandidates = 20
+	separators    = "./\\#:$> \t"
+)
+
+// segments takes a test's name apart. All separators count the same.
+func segments(name string) []string {
+	return strings.FieldsFunc(strings.TrimSuffix(name, "()"), func(r rune) bool { return strings.ContainsRune(separators, r) })
+}
+
+func endsWith(full, tail []string) bool {
+	return len(tail) > 0 && len(tail) <= len(full) && slices.Equal(full[len(full)-len(tail):], tail)
+}
+
+// letters leaves out all that runners may spell in another way.
+func letters(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return r
+		}
+		return -1
+	}, name)
+}
+
+// isInside reports whether the id of a test goes on from that of another.
+func isInside(outer, inner string) bool {
+	rest, found := strings.CutPrefix(inner, outer)
+	return found && caseStart.MatchString(rest) && caseStart.FindStringIndex(rest)[0] == 0
+}
+
+var (
+	caseStart = regexp.MustCompile(`/|\[| > |::|#|\.|\$`)
+	atLine    = regexp.MustCompile(`^(.+\.\w+):(\d+)(?::\d+)?$`)
+)
+
+// A catalogue is the tests of one language.
+type catalogue struct {
+	project *workspace.Project
+	tests   []lang.Test
+}
+
+// choose returns what a name that a caller wrote selects, and whether it is the very id or path of that.
+func (c catalogue) choose(written string) (chosen lang.Selection, exact bool) {
+	if tests := c.where(func(test lang.Test) bool { return test.ID == written }); tests != nil {
+		return lang.Selection{Tests: tests}, true
+	}
+	if chosen = c.byPath(written); !chosen.IsEmpty() {
+		return chosen, true
+	}
+	wanted := segments(written)
+	matched := c.where(func(test lang.Test) bool {
+		return hasName(test, func(name []string) bool {
+			for ; len(name) > 0 && !endsWith(name, wanted); name = name[:len(name)-1] { //nolint:revive // The condition does the work.
+			}
+			return len(name) > 0
+		})
+	})
+	if matched == nil {
+		return lang.Selection{Tests: c.byCase(written)}, false
+	}
+	// A name that ends above all that it matches in a file is that of a package or a module.
+	named := map[string]bool{}
+	for _, test := range matched {
+		named[test.Path] = named[test.Path] || hasName(test, func(name []string) bool { return endsWith(name, wanted) })
+	}
+	all, some := countByFile(c.tests), countByFile(matched)
+	for _, test := range matched {
+		if named[test.Path] || some[test.Path] < all[test.Path] {
+			chosen.Tests = append(chosen.Tests, test)
+		} else {
+			chosen.Files = append(chosen.Files, test.Path)
+		}
+	}
+	return chosen, false
+}
+
+func countByFile(tests []lang.Test) map[string]int {
+	counts := map[string]int{}
+	for _, test := range tests {
+		counts[test.Path]++
+	}
+	return counts
+}
+
+func hasName(test lang.Test, fits func(segments []string) bool) bool {
+	return fits(segments(test.ID)) || slices.ContainsFunc(test.Aliases, func(alias string) bool { return fits(segments(alias)) })
+}
+
+func (c catalogue) where(keep func(lang.Test) bool) (tests []lang.Test) {
+	for _, test := range c.tests {
+		if keep(test) {
+			tests = append(tests, test)
+		}
+	}
+	return tests
+}
+
+// byPath reads a file, a folder, or a file and the line of a test.
+func (c catalogue) byPath(written string) (chosen lang.Selection) {
+	line := 0
+	if parts := atLine.FindStringSubmatch(written); parts != nil {
+		written = parts[1]
+		line, _ = strconv.Atoi(parts[2]) // A number too large is the last line.
+	}
+	path := text.Canonical(c.project.Absolute(strings.TrimSuffix(written, "...")))
+	if _, err := os.Stat(path); err != nil || !text.Within(c.project.Root, path) {
+		return chosen
+	}
+	for _, test := range c.where(func(test lang.Test) bool { return text.Within(path, test.Path) }) {
+		switch {
+		case path == c.project.Root:
+			return lang.Selection{All: true}
+		case line == 0:
+			chosen.Files = append(chosen.Files, test.Path)
+		case test.Line <= line && (chosen.Tests == nil || test.Line >= chosen.Tests[0].Line):
+			chosen.Tests = []lang.Test{test}
+		}
+	}
+	return chosen
+}
+
+// byCase reads the name of something inside a listed test or group, the innermost that fits.
+func (c catalogue) byCase(written string) []lang.Test {
+	for _, cut := range slices.Backward(caseStart.FindAllStringIndex(written, -1)) {
+		head := written[:cut[0]]
+		tests := c.where(func(test lang.Test) bool { return test.ID == head })
+		if wanted := segments(head); tests == nil {
+			tests = c.where(func(test lang.Test) bool {
+				return hasName(test, func(name []string) bool { return endsWith(name, wanted) })
+			})
+		}
+		for i := range tests {
+			tests[i].Case = written[cut[0]:]
+		}
+		if tests != nil {
+			return tests
+		}
+	}
+	return nil
+}
+
+// tidied returns a selection in which nothing is there twice.
+func tidied(s lang.Selection) lang.Selection {
+	if s.All {
+		return lang.Selection{All: true}
+	}
+	slices.Sort(s.Files)
+	tidy := lang.Selection{Files: slices.Compact(s.Files)}
+	slices.SortStableFunc(s.Tests, func(a, b lang.Test) int { return len(a.ID+a.Case) - len(b.ID+b.Case) })
+	for _, test := range s.Tests {
+		covers := func(other lang.Test) bool {
+			same := other.ID+other.Case == test.ID+test.Case && other.Handle == test.Handle
+			return same || other.Path == test.Path && other.Case == "" && (other.Group || other.ID == test.ID) && isInside(other.ID, test.ID+test.Case)
+		}
+		if _, whole := slices.BinarySearch(tidy.Files, test.Path); !whole && !slices.ContainsFunc(tidy.Tests, covers) {
+			tidy.Tests = append(tidy.Tests, test)
+		}
+	}
+	slices.SortStableFunc(tidy.Tests, compareTests)
+	return tidy
+}
+
+func compareTests(a, b lang.Test) int {
+	if a.Path != b.Path {
+		return strings.Compare(a.Path, b.Path)
+	}
+	return a.Line - b.Line
+}
+
+func noTest(written string, known []string, gaps []lang.Gap) error {
+	hint := "list_tests gives the tests. A class, a package, a file or a folder can be named too."
+	if len(gaps) > 0 {
+		hint += " It may be in what could not be listed, such as " + gaps[0].Path + ": " + gaps[0].Reason
+	}
+	return fault.New(fault.NotFound, "no test matches %q", written).WithHint("%s", hint).WithCandidates(nearest(written, known))
+}
+
+// nearest returns the ids that end most like a name.
+func nearest(written string, ids []string) []string {
+	const most = 5
+	wanted := segments(strings.ToLower(text.Cut(written, 200)))
+	joined, distances := strings.Join(wanted, "."), map[string]int{}
+	for _, id := range ids {
+		name := segments(strings.ToLower(id))
+		if distance := levenshtein.ComputeDistance(joined, strings.Join(name[max(len(name)-len(wanted), 0):], ".")); distance <= 1+len(joined)/4 {
+			distances[id] = distance
+		}
+	}
+	near := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { _, isNear := distances[id]; return !isNear })
+	slices.Sort(near)
+	near = slices.Compact(near)
+	slices.SortStableFunc(near, func(a, b string) int { return distances[a] - distances[b] })
+	return near[:min(len(near), most)]
+}

@@ -1,0 +1,266 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"sextant/internal/code"
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/text"
+	"sextant/internal/workspace"
+)
+
+// Request is a run of tests that a caller asks for.
+type Request struct {
+	// Tests are names as the caller wrote them. None means all.
+	Tests    []string
+	Affected bool
+	// Language and Config may be empty.
+	Language, Config string
+	Mode             lang.Mode
+	// Limit is DefaultLimit if it is 0.
+	Limit time.Duration
+}
+
+// A suite is one language's tests.
+type suite struct {
+	session *workspace.Session
+	tests   []lang.Test
+	chosen  lang.Selection
+}
+
+// A survey is the suites of a project. The gaps are where more tests might be.
+type survey struct {
+	root   string
+	suites []*suite
+	// unlisted are about single tests, and unrun about whole languages.
+	unlisted, unrun []lang.Gap
+	// failure is that of a language's engine, if one failed.
+	failure error
+}
+
+func ask[T any](ctx context.Context, session *workspace.Session, key string, question func(context.Context, lang.Tester) (T, error)) (T, error) {
+	return workspace.Ask(ctx, session, key, func(ctx context.Context, engine lang.Engine) (value T, err error) {
+		tester, can := engine.(lang.Tester)
+		if !can {
+			return value, fault.New(fault.Unsupported, "%s runs nothing", session.Language.EngineName).WithHint("Use the project's own commands.")
+		}
+		return question(ctx, tester)
+	})
+}
+
+// surveyOf lists the tests in the files that keep accepts.
+func surveyOf(ctx context.Context, view *workspace.View, keep func(path string) bool) (s survey, err error) {
+	root := view.Project.Root
+	looksLikeTest := func(path string) bool { return keep(path) && lang.LooksLikeTest(text.Relative(root, path)) }
+	s.root, s.unrun = root, view.Unserved(nil, looksLikeTest)
+	for _, language := range view.Languages() {
+		holds := func(path string) bool { return view.Project.LanguageOf(path) == language }
+		if language.TestRunner == "" && view.HasFile(func(path string) bool { return holds(path) && looksLikeTest(path) }) {
+			s.unrun = append(s.unrun, lang.Gap{Path: root, Reason: "Sextant runs no tests in " + language.Title})
+		}
+		if language.TestRunner == "" || !view.HasFile(func(path string) bool { return holds(path) && keep(path) }) {
+			continue
+		}
+		found, gaps, err := suiteOf(ctx, view, language)
+		if fault.Is(err, fault.EngineMissing, fault.EngineFailed, fault.Unsupported) {
+			s.unrun, s.failure = append(s.unrun, lang.Gap{Path: root, Reason: language.Title + " is not covered: " + err.Error()}), err
+			continue
+		} else if err != nil {
+			return s, err
+		}
+		s.suites, s.unlisted = append(s.suites, found), slices.Concat(s.unlisted, gaps, view.BlindSpots(language))
+	}
+	if s.suites == nil && s.failure != nil {
+		return s, s.failure
+	}
+	return s, nil
+}
+
+func suiteOf(ctx context.Context, view *workspace.View, language *lang.Language) (*suite, []lang.Gap, error) {
+	type listing struct {
+		tests []lang.Test
+		gaps  []lang.Gap
+	}
+	session, err := view.Open(ctx, language)
+	if err != nil {
+		return nil, nil, err
+	}
+	listed, err := ask(ctx, session, "tests", func(ctx context.Context, tester lang.Tester) (l listing, err error) {
+		l.tests, l.gaps, err = tester.Tests(ctx)
+		return l, err
+	})
+	return &suite{session: session, tests: listed.tests}, listed.gaps, err
+}
+
+// Listing is a project's tests and launch configurations.
+type Listing struct {
+	Tests   []lang.Test
+	Configs []Config
+	Gaps    []lang.Gap
+}
+
+// List returns the tests that a filter keeps. A group stands there only if none of its tests is known.
+func List(ctx context.Context, project *workspace.Project, filter code.Filter) (listing Listing, err error) {
+	keep, err := filter.Keeper(project)
+	if err != nil {
+		return listing, err
+	}
+	moved, err := project.Read(ctx, func(view *workspace.View) error {
+		s, err := surveyOf(ctx, view, keep)
+		listing = Listing{Gaps: append(s.unrun, slices.DeleteFunc(s.unlisted, func(gap lang.Gap) bool { return gap.Local && !keep(gap.Path) })...)}
+		for _, found := range s.suites {
+			for i, test := range found.tests {
+				if keep(test.Path) && (!test.Group || i+1 == len(found.tests) || !isInside(test.ID, found.tests[i+1].ID)) {
+					listing.Tests = append(listing.Tests, test)
+				}
+			}
+		}
+		return err
+	})
+	if err != nil {
+		return listing, err
+	}
+	slices.SortStableFunc(listing.Tests, compareTests)
+	configs, gaps, err := configsOf(ctx, project)
+	listing.Configs, listing.Gaps = configs, slices.Concat(listing.Gaps, gaps, moved)
+	return listing, err
+}
+
+// Tests starts a run, and waits for it for as long as the call may.
+func Tests(ctx context.Context, project *workspace.Project, request Request) (Report, error) {
+	if request.Affected && request.Tests != nil {
+		return Report{}, fault.New(fault.InvalidArgument, "`affected` chooses the tests itself").WithHint("Pass either it or `tests`.")
+	}
+	config, err := configNamed(ctx, project, request.Config)
+	if err != nil {
+		return Report{}, err
+	}
+	if !request.Affected && len(request.Tests) == 0 {
+		request.Tests = config.tests
+	}
+	name := cmp.Or(strings.Join(request.Tests, ", "), "all tests")
+	if request.Affected {
+		name = "affected tests"
+	}
+	return start(ctx, newRun(project, name, request.Mode, cmp.Or(request.Limit, DefaultLimit)), func(ctx context.Context, view *workspace.View, r *Run) ([]step, []lang.Gap, error) {
+		keep, err := request.narrowing(view, config)
+		if err != nil {
+			return nil, nil, err
+		}
+		s, err := surveyOf(ctx, view, keep)
+		if err == nil {
+			err = s.choose(ctx, view, request)
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+		return s.steps(ctx, r.ID, lang.TestRequest{Mode: request.Mode, Template: config.template})
+	})
+}
+
+// narrowing returns the test of whether a file is in a language that the request can mean, so that no other engine starts.
+func (q Request) narrowing(view *workspace.View, config Config) (func(path string) bool, error) {
+	var languages []*lang.Language
+	for _, written := range q.Tests {
+		file, _, _ := strings.Cut(strings.ReplaceAll(written, " > ", ":"), ":")
+		language := view.Project.LanguageOf(file)
+		if language == nil || !view.HasFile(func(path string) bool { return path == view.Project.Absolute(file) }) {
+			languages = nil
+			break
+		}
+		languages = append(languages, language)
+	}
+	if at := slices.IndexFunc(view.Languages(), func(l *lang.Language) bool { return slices.Contains(l.LaunchTypes, config.Type) }); at >= 0 {
+		languages = view.Languages()[at : at+1]
+	}
+	if q.Language != "" {
+		language, err := view.Language(q.Language)
+		if err != nil {
+			return nil, err
+		}
+		languages = []*lang.Language{language}
+	}
+	if len(languages) == 1 && languages[0].TestRunner == "" {
+		return nil, fault.New(fault.Unsupported, "Sextant runs no tests in %s", languages[0].Title).WithHint("Use the project's own test command.")
+	}
+	return func(path string) bool {
+		return languages == nil || slices.Contains(languages, view.Project.LanguageOf(path))
+	}, nil
+}
+
+func (s *survey) choose(ctx context.Context, view *workspace.View, request Request) error {
+	if request.Affected {
+		return s.chooseAffected(ctx, view)
+	}
+	for _, written := range request.Tests {
+		if err := s.chooseNamed(view.Project, written); err != nil {
+			return err
+		}
+	}
+	if len(request.Tests) > 0 {
+		s.unrun = slices.DeleteFunc(s.unrun, func(lang.Gap) bool { return s.failure == nil })
+		return nil
+	}
+	// With one language, its runner may know of tests that the sources do not show.
+	for _, found := range s.suites {
+		found.chosen.All = len(found.tests) > 0 || len(s.suites) == 1
+	}
+	return nil
+}
+
+func (s *survey) chooseNamed(project *workspace.Project, written string) error {
+	choices, exacts := make([]lang.Selection, len(s.suites)), make([]bool, len(s.suites))
+	for i, found := range s.suites {
+		choices[i], exacts[i] = catalogue{project, found.tests}.choose(written)
+	}
+	if !slices.ContainsFunc(choices, func(chosen lang.Selection) bool { return !chosen.IsEmpty() }) {
+		if _, err := project.File(written); fault.Is(err, fault.OutsideProject) {
+			return err
+		}
+		return cmp.Or(s.failure, noTest(written, s.ids(), slices.Concat(s.unrun, s.unlisted)))
+	}
+	for i, found := range s.suites {
+		if chosen := &found.chosen; exacts[i] || !slices.Contains(exacts, true) {
+			chosen.All, chosen.Files, chosen.Tests = chosen.All || choices[i].All, append(chosen.Files, choices[i].Files...), append(chosen.Tests, choices[i].Tests...)
+		}
+	}
+	return nil
+}
+
+func (s *survey) ids() (ids []string) {
+	for _, found := range s.suites {
+		for _, test := range found.tests {
+			ids = append(ids, test.ID)
+		}
+	}
+	return ids
+}
+
+// steps leaves out, as a gap, a language that lacks the mode, unless all do.
+func (s *survey) steps(ctx context.Context, id string, request lang.TestRequest) (steps []step, gaps []lang.Gap, err error) {
+	var refusal error
+	for _, found := range s.suites {
+		if request.Selection = tidied(found.chosen); request.IsEmpty() {
+			continue
+		}
+		job, err := ask(ctx, found.session, "run "+id, func(ctx context.Context, tester lang.Tester) (lang.Job, error) { return tester.TestJob(ctx, request) })
+		if fault.Is(err, fault.Unsupported, fault.EngineMissing) {
+			refusal, gaps = err, append(gaps, lang.Gap{Path: s.root, Reason: found.session.Language.Title + " is not covered: " + err.Error()})
+			continue
+		} else if err != nil {
+			return nil, nil, err
+		}
+		cases := slices.DeleteFunc(slices.Clone(request.Tests), func(test lang.Test) bool { return test.Case == "" })
+		steps = append(steps, step{found.session.Language, job, cases})
+	}
+	if steps == nil {
+		hint := "list_tests says what could not be searched."
+		return nil, nil, cmp.Or(refusal, s.failure, error(fault.New(fault.NotFound, "the project has no test that Sextant can run").WithHint("%s", hint)))
+	}
+	return steps, append(gaps, s.unrun...), nil
+}

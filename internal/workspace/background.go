@@ -1,0 +1,94 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+
+	"sextant/internal/lang"
+	"sextant/internal/watch"
+)
+
+// ErrStopped is the cause with which background work is ended.
+var ErrStopped = errors.New("the server was turned off, or the project closed")
+
+// A task is work that outlasts the call that began it.
+type task struct {
+	cancel context.CancelCauseFunc
+	done   chan struct{}
+}
+
+// Background runs work in a goroutine. The project counts as busy until it returns, and
+// when the project sleeps or closes, it ends the context and waits for that.
+func (p *Project) Background(work func(context.Context)) {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	t := &task{cancel, make(chan struct{})}
+	p.mu.Lock()
+	if p.tasks = append(p.tasks, t); p.closed {
+		cancel(ErrStopped)
+	}
+	p.mu.Unlock()
+	p.workspace.options.OnChange()
+	go func() {
+		defer close(t.done)
+		defer cancel(nil)
+		work(ctx)
+		p.mu.Lock()
+		p.tasks = slices.DeleteFunc(p.tasks, func(other *task) bool { return other == t })
+		p.mu.Unlock()
+		p.workspace.options.OnChange()
+	}()
+}
+
+func (p *Project) endTasks() {
+	p.mu.Lock()
+	tasks := slices.Clone(p.tasks)
+	p.mu.Unlock()
+	for _, t := range tasks {
+		t.cancel(ErrStopped)
+	}
+	for _, t := range tasks {
+		<-t.done
+	}
+}
+
+// Drift tells how the disk has moved on from a view. It is safe for concurrent use.
+type Drift struct {
+	project *Project
+	tracker *watch.Tracker
+	cursor  *watch.Cursor
+
+	mu      sync.Mutex // Guards changed.
+	changed map[string]bool
+}
+
+// Drift follows the sources and build files of some languages, until it is closed.
+func (v *View) Drift(languages ...*lang.Language) *Drift {
+	var classes []string
+	for _, language := range languages {
+		classes = append(classes, classesOf(language)...)
+	}
+	return &Drift{project: v.Project, tracker: v.tracker, cursor: v.tracker.Follow(classes...), changed: map[string]bool{}}
+}
+
+// Changed returns the files that have changed, sorted. That is not known once the project has slept.
+func (d *Drift) Changed(ctx context.Context) (paths []string, known bool) {
+	d.project.mu.Lock()
+	known = d.project.tracker == d.tracker
+	d.project.mu.Unlock()
+	if known {
+		_, err := d.project.refreshWithin(ctx)
+		known = err == nil
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, change := range d.cursor.Take() {
+		d.changed[change.Path] = true
+	}
+	return slices.Sorted(maps.Keys(d.changed)), known
+}
+
+// Close ends the following.
+func (d *Drift) Close() { d.cursor.Close() }

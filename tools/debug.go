@@ -1,0 +1,203 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"sextant/internal/code"
+	"sextant/internal/debug"
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/run"
+	"sextant/internal/text"
+	"sextant/internal/workspace"
+)
+
+// maxThreads bounds the threads that are listed.
+const maxThreads = 50
+
+type breakpointArguments struct {
+	Action    string `json:"action" required:"true" enum:"set,remove,clear,list" doc:"remove takes an id or a place"`
+	Path      string `json:"path" doc:"With line"`
+	Symbol    string `json:"symbol" doc:"A function, or with line a type"`
+	Line      int    `json:"line" range:"1,10000000" doc:"Of the file"`
+	Condition string `json:"condition" doc:"Stop only when this expression is true"`
+	ID        int    `json:"id" range:"1,1000000000" doc:"To remove"`
+	inProject
+}
+
+type breakpointResult struct {
+	Root string `json:"root"`
+	// ID is that of the one that was set.
+	ID          int             `json:"id,omitempty"`
+	Removed     *int            `json:"removed,omitempty"`
+	Breakpoints []breakpointRow `json:"breakpoints"`
+}
+
+type breakpointRow struct {
+	ID        int    `json:"id"`
+	Path      string `json:"path"`
+	Line      int    `json:"line"`
+	Text      string `json:"text"`
+	Condition string `json:"condition,omitempty"`
+	Verified  bool   `json:"verified"`
+	Message   string `json:"message,omitempty"`
+	HitCount  int    `json:"hitCount"`
+}
+
+var breakpoint = New(Spec{
+	Name: "breakpoint", Title: "Breakpoint", Toolset: "debug", Annotations: Annotations{Idempotent: true},
+	Description: "Sets, removes or lists breakpoints, for run_tests in debug mode. They are kept across runs, move with their lines, and can change during a run.",
+}, func(ctx context.Context, call *Call, args breakpointArguments) (breakpointResult, error) {
+	target := code.Target{Symbol: args.Symbol, Path: args.Path, Line: args.Line}
+	project, err := call.project(ctx, args.inProject, args.Path)
+	if err != nil {
+		return breakpointResult{}, err
+	}
+	result := breakpointResult{Root: project.Root}
+	var points []debug.Breakpoint
+	switch named := args.ID != 0 || target != (code.Target{}); {
+	case args.Action == "set":
+		if points, err = debug.Set(ctx, project, target, args.Condition); len(points) > 0 {
+			result.ID = points[0].ID
+		}
+	case args.Action == "remove" && !named:
+		err = fault.New(fault.InvalidArgument, "the call names no breakpoint").WithHint("Pass its `id`, or use the action `clear` for all.")
+	case args.Action != "list":
+		result.Removed = new(int)
+		*result.Removed, err = debug.Remove(ctx, project, args.ID, target)
+		fallthrough
+	default:
+		points = debug.List(project)
+	}
+	result.Breakpoints, _ = firstRows(points, len(points), func(b debug.Breakpoint) breakpointRow {
+		return breakpointRow{b.ID, text.Relative(project.Root, b.Path), b.Line, b.Text, b.Condition, b.Verified, b.Message, b.Hits}
+	})
+	return result, err
+})
+
+// The arguments that say where in a debuggee to look.
+type (
+	inThread struct {
+		ThreadID int `json:"threadId" doc:"By default the one that stopped"`
+		inProject
+	}
+	inFrame struct {
+		FrameIndex int `json:"frameIndex" range:"0,199" doc:"0 is the innermost"`
+		inThread
+	}
+)
+
+// debuggee returns the project's run in debug mode that is under way, a suspended one first, or nil.
+func debuggee(project *workspace.Project) *run.Run {
+	return cmp.Or(
+		run.Latest(project, func(r *run.Run) bool { return r.Status() == run.Suspended }),
+		run.Latest(project, func(r *run.Run) bool { return r.Mode == lang.DebugMode && !r.Ended() }))
+}
+
+func (c *Call) session(ctx context.Context, named inProject) (*run.Run, *debug.Session, error) {
+	project, err := c.project(ctx, named)
+	if err != nil {
+		return nil, nil, err
+	}
+	r := debuggee(project)
+	if r == nil {
+		return nil, nil, fault.New(fault.NotFound, "nothing is being debugged in %s", project.Name()).WithHint("Set a breakpoint, and call run_tests with `mode` debug.")
+	}
+	if session := r.Session(); session != nil {
+		return r, session, nil
+	}
+	return nil, nil, fault.New(fault.NotReady, "the debuggee of the run %s has not started yet", r.ID).WithHint("get_test_results waits for its first stop.")
+}
+
+type debugState struct {
+	Root        string        `json:"root"`
+	Active      bool          `json:"active"`
+	Suspended   bool          `json:"suspended"`
+	RunID       string        `json:"runId,omitempty"`
+	Threads     []lang.Thread `json:"threads,omitempty"`
+	ThreadCount int           `json:"threadCount,omitempty"`
+	*stop
+	coverage
+}
+
+var getDebugState = New(Spec{
+	Name: "get_debug_state", Title: "Get debug state", Toolset: "debug", Annotations: reads,
+	Description: "The debuggee's threads, and its stop as one thread and frame see it: place, stack and variables.",
+}, func(ctx context.Context, call *Call, args inFrame) (debugState, error) {
+	project, err := call.project(ctx, args.inProject)
+	if err != nil {
+		return debugState{}, err
+	}
+	result, r := debugState{Root: project.Root, coverage: coverage{Complete: true}}, debuggee(project)
+	if r == nil {
+		return result, nil
+	}
+	session := r.Session()
+	if result.Active, result.RunID = true, r.ID; session == nil || !session.Suspended() {
+		result.Hint = runHints[run.Running]
+		return result, nil
+	}
+	threads, err := session.Threads(ctx)
+	if err != nil {
+		return result, err
+	}
+	state, err := session.State(ctx, args.ThreadID, args.FrameIndex)
+	if err != nil {
+		return result, err
+	}
+	result.Threads, result.ThreadCount = firstRows(threads, maxThreads, func(thread lang.Thread) lang.Thread { return thread })
+	result.Suspended, result.stop = true, stopOf(project.Root, &state)
+	result.coverage = coverageOf(project.Root, code.Coverage{Gaps: append(state.Gaps, r.Outdated(ctx)...)})
+	return result, nil
+})
+
+type evaluateArguments struct {
+	Expression string `json:"expression" required:"true" doc:"In the debuggee's language"`
+	inFrame
+}
+
+var evaluateExpression = New(Spec{
+	Name: "evaluate_expression", Title: "Evaluate expression", Toolset: "debug", Annotations: runsCode,
+	Description: "Evaluates an expression in a suspended frame. It may call methods and assign.",
+}, func(ctx context.Context, call *Call, args evaluateArguments) (value, error) {
+	_, session, err := call.session(ctx, args.inProject)
+	if err != nil {
+		return value{}, err
+	}
+	result, err := session.Evaluate(ctx, args.ThreadID, args.FrameIndex, args.Expression)
+	return valueOf(result, maxEvaluated), err
+})
+
+type stepArguments struct {
+	Action         string `json:"action" required:"true" enum:"over,into,return,resume" doc:"resume runs to the next breakpoint"`
+	TimeoutSeconds int    `json:"timeoutSeconds" range:"1,86400" doc:"How long to wait for the next stop"`
+	inThread
+}
+
+type stepResult struct {
+	Root       string `json:"root"`
+	RunID      string `json:"runId"`
+	Status     string `json:"status"`
+	Terminated bool   `json:"terminated"`
+	*stop
+	TestResults *runState `json:"testResults,omitempty"`
+	coverage
+}
+
+var step = New(Spec{
+	Name: "step", Title: "Step", Toolset: "debug", Annotations: runsCode,
+	Description: "Lets the debuggee run on, and returns its next stop, or the test results if it ends.",
+}, func(ctx context.Context, call *Call, args stepArguments) (stepResult, error) {
+	r, session, err := call.session(ctx, args.inProject)
+	if err != nil {
+		return stepResult{}, err
+	}
+	whole, err := runResultOf(r.Step(ctx, session, args.ThreadID, lang.Step(args.Action), time.Duration(args.TimeoutSeconds)*time.Second))
+	result := stepResult{Root: whole.Root, RunID: whole.RunID, Status: whole.Status, stop: whole.stop, coverage: whole.coverage}
+	if result.Terminated = whole.Status != string(run.Running) && whole.Status != string(run.Suspended); result.Terminated {
+		result.TestResults = &whole.runState
+	}
+	return result, err
+})

@@ -1,0 +1,151 @@
+package tools
+
+import (
+	"context"
+	"time"
+
+	"sextant/internal/code"
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/run"
+	"sextant/internal/text"
+)
+
+// runsCode are the annotations of a tool that runs the project's code, which can do anything.
+var runsCode = Annotations{Destructive: true}
+
+type listTestsArguments struct {
+	Paths []string `json:"paths" doc:"Globs or folders; a leading ! excludes"`
+	inProject
+	paging
+}
+
+type testList struct {
+	Root    string      `json:"root"`
+	Tests   []testRow   `json:"tests"`
+	Configs []configRow `json:"configs"`
+	page
+	coverage
+}
+
+type testRow struct {
+	Test string `json:"test"`
+	Path string `json:"path"`
+	Line int    `json:"line"`
+}
+
+type configRow struct {
+	Name string `json:"name"`
+	Type string `json:"type"`
+}
+
+var listTests = New(Spec{
+	Name: "list_tests", Title: "List tests", Toolset: "test", Annotations: reads,
+	Description: "The project's tests, and its Eclipse and VS Code launch configurations.",
+}, func(ctx context.Context, call *Call, args listTestsArguments) (testList, error) {
+	project, err := call.project(ctx, args.inProject, args.Paths...)
+	if err != nil {
+		return testList{}, err
+	}
+	found, err := run.List(ctx, project, code.Filter{Paths: args.Paths})
+	if err != nil {
+		return testList{}, err
+	}
+	list := testList{Root: project.Root, coverage: coverageOf(project.Root, code.Coverage{Gaps: found.Gaps})}
+	list.Configs, _ = firstRows(found.Configs, len(found.Configs), func(c run.Config) configRow { return configRow{c.Name, c.Type} })
+	list.Tests, list.page, err = paginate(args.paging, found.Tests, list, func(t lang.Test) any { return t.ID }, func(t lang.Test) testRow {
+		return testRow{t.ID, text.Relative(project.Root, t.Path), t.Line}
+	})
+	return list, err
+})
+
+type runTestsArguments struct {
+	Tests          []string `json:"tests" doc:"Ids from list_tests or a result, classes, packages, files or folders. None means all."`
+	Affected       bool     `json:"affected" doc:"The tests that can reach what differs from git HEAD"`
+	Mode           string   `json:"mode" enum:"run,coverage,debug" default:"run" doc:"debug stops at breakpoints"`
+	Config         string   `json:"config" doc:"A launch configuration, for its arguments and environment"`
+	Language       string   `json:"language" doc:"Only this one"`
+	TimeoutSeconds int      `json:"timeoutSeconds" range:"1,86400" doc:"Ends the run. Default 1800."`
+	inProject
+}
+
+var runTests = New(Spec{
+	Name: "run_tests", Title: "Run tests", Toolset: "test", Annotations: runsCode,
+	Description: "Compiles and runs tests, and gives each failure with its place and a short trace. " +
+		"While `status` is running, call get_test_results. In debug mode it returns the first stop.",
+}, func(ctx context.Context, call *Call, args runTestsArguments) (runResult, error) {
+	project, err := call.project(ctx, args.inProject, args.Tests...)
+	if err != nil {
+		return runResult{}, err
+	}
+	request := run.Request{Affected: args.Affected, Language: args.Language, Config: args.Config, Mode: lang.Mode(args.Mode), Limit: time.Duration(args.TimeoutSeconds) * time.Second}
+	if len(args.Tests) > 0 {
+		request.Tests = args.Tests
+	}
+	return runResultOf(run.Tests(ctx, project, request))
+})
+
+type getTestResultsArguments struct {
+	inRun
+	Wait bool   `json:"wait" default:"true" doc:"Until it ends or stops, within the call's time"`
+	Test string `json:"test" doc:"Also this test's whole trace and output"`
+}
+
+var getTestResults = New(Spec{
+	Name: "get_test_results", Title: "Get test results", Toolset: "test", Annotations: reads,
+	Description: "The state of a test run or a build, with its failures so far.",
+}, func(ctx context.Context, call *Call, args getTestResultsArguments) (runResult, error) {
+	r, err := call.run(ctx, args.inRun, "no test or build has been run", func(*run.Run) bool { return true })
+	if err != nil {
+		return runResult{}, err
+	}
+	look := r.Report
+	if args.Wait {
+		look = r.Wait
+	}
+	result, err := runResultOf(look(ctx))
+	if err != nil || args.Test == "" {
+		return result, err
+	}
+	one, err := r.Result(args.Test)
+	result.Failures, result.OmittedFailures, result.Test = []failureRow{}, result.OmittedFailures+len(result.Failures), testDetailOf(r.Project.Root, one)
+	return result, err
+})
+
+type buildArguments struct {
+	Clean    bool   `json:"clean" doc:"From scratch"`
+	Language string `json:"language" doc:"Only this one"`
+	inProject
+}
+
+var build = New(Spec{
+	Name: "build", Title: "Build", Toolset: "test", Annotations: runsCode,
+	Description: "Runs the project's own build, with its code generators, and gives its problems. get_problems is much quicker.",
+}, func(ctx context.Context, call *Call, args buildArguments) (runResult, error) {
+	project, err := call.project(ctx, args.inProject)
+	if err != nil {
+		return runResult{}, err
+	}
+	return runResultOf(run.Build(ctx, project, args.Language, args.Clean))
+})
+
+// inRun holds the arguments that name a run.
+type inRun struct {
+	RunID string `json:"runId" doc:"By default the latest"`
+	inProject
+}
+
+// run returns the run that a call names, or else the project's latest that keep accepts.
+func (c *Call) run(ctx context.Context, named inRun, none string, keep func(*run.Run) bool, paths ...string) (*run.Run, error) {
+	if named.RunID != "" {
+		return run.Find(c.env.Workspace, named.RunID)
+	}
+	project, err := c.project(ctx, named.inProject, paths...)
+	if err != nil {
+		return nil, err
+	}
+	if r := run.Latest(project, keep); r != nil {
+		return r, nil
+	}
+	return nil, fault.New(fault.NotFound, "%s in %s", none, project.Name()).WithHint("run_tests starts a run, and its `mode` says of what kind.")
+}
