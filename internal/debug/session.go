@@ -116,7 +116,7 @@ func (s *Session) frames(ctx context.Context, thread int) ([]lang.Frame, error) 
 func (s *Session) framesTo(ctx context.Context, thread, index int) ([]lang.Frame, error) {
 	frames, err := s.frames(ctx, thread)
 	if err == nil && index >= len(frames) {
-		err = fault.New(fault.InvalidArgument, "thread %d has %d frames, so there is no frame %d", thread, len(frames), index).WithHint("`frameIndex` counts from 0, the innermost.")
+		err = fault.New(fault.InvalidArgument, "the thread has %d frames, so there is no frame %d", len(frames), index).WithHint("`frameIndex` counts from 0, the innermost.")
 	}
 	return frames, err
 }

@@ -8,8 +8,8 @@ import (
 // Tester is how an engine plans runs of its project's tests and of its build. What
 // it cannot do fails as unsupported.
 type Tester interface {
-	// Tests lists the tests and their groups, each group before what is in it. The gaps
-	// are where more might be.
+	// Tests lists the tests and their groups, each group just before what is in it. The gaps are
+	// where more might be; a file whose gap is SyntaxErrors can be selected, and fails the build.
 	Tests(ctx context.Context) ([]Test, []Gap, error)
 	// Affected selects the tests that can reach some sources of the language, erring towards more.
 	Affected(ctx context.Context, changed []string) (Selection, error)

@@ -23,7 +23,9 @@ var prose = regexp.MustCompile(`(?i)\.(md|rst|adoc)$|(^|/)(licen[cs]e|notice|aut
 // chooseAffected selects what can reach the files that differ from the latest commit.
 func (s *survey) chooseAffected(ctx context.Context, view *workspace.View) error {
 	state, err := code.GitStatus(ctx, view.Project, code.Filter{})
-	if err != nil {
+	if fault.Is(err, fault.Unsupported) {
+		return fault.From(err).WithHint("`affected` compares with git's HEAD. Name the tests instead.")
+	} else if err != nil {
 		return err
 	}
 	var changed []string

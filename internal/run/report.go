@@ -182,7 +182,7 @@ func (r *Run) checkMatches(cases []lang.Test) error {
 	for _, test := range cases {
 		wanted := letters(test.ID + test.Case)
 		if len(ran) < maxResults && !slices.ContainsFunc(ran, func(id string) bool { return strings.HasPrefix(letters(id), wanted) }) {
-			return noTest(test.ID+test.Case, ran, nil)
+			return noTest(test.ID+test.Case, ran)
 		}
 	}
 	if ran == nil {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/agnivade/levenshtein"
 
@@ -30,13 +29,13 @@ func endsWith(full, tail []string) bool {
 	return len(tail) > 0 && len(tail) <= len(full) && slices.Equal(full[len(full)-len(tail):], tail)
 }
 
-// letters leaves out all that runners may spell in another way.
+// letters leaves out the separators and blanks, which runners spell in their own ways.
 func letters(name string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return r
+		if r == '_' || strings.ContainsRune(separators, r) {
+			return -1
 		}
-		return -1
+		return r
 	}, name)
 }
 
@@ -55,6 +54,8 @@ var (
 type catalogue struct {
 	project *workspace.Project
 	tests   []lang.Test
+	// gaps name the files whose tests are not all known.
+	gaps []lang.Gap
 }
 
 // choose returns what a name that a caller wrote selects, and whether it is the very id or path of that.
@@ -134,6 +135,12 @@ func (c catalogue) byPath(written string) (chosen lang.Selection) {
 			chosen.Tests = []lang.Test{test}
 		}
 	}
+	// Running a file with a syntax error reports that error.
+	for _, gap := range c.gaps {
+		if gap.Reason == lang.SyntaxErrors && text.Within(path, gap.Path) {
+			chosen.Files = append(chosen.Files, gap.Path)
+		}
+	}
 	return chosen
 }
 
@@ -141,6 +148,9 @@ func (c catalogue) byPath(written string) (chosen lang.Selection) {
 func (c catalogue) byCase(written string) []lang.Test {
 	for _, cut := range slices.Backward(caseStart.FindAllStringIndex(written, -1)) {
 		head := written[:cut[0]]
+		if strings.TrimRight(head, separators) != head {
+			continue
+		}
 		tests := c.where(func(test lang.Test) bool { return test.ID == head })
 		if wanted := segments(head); tests == nil {
 			tests = c.where(func(test lang.Test) bool {
@@ -185,12 +195,9 @@ func compareTests(a, b lang.Test) int {
 	return a.Line - b.Line
 }
 
-func noTest(written string, known []string, gaps []lang.Gap) error {
-	hint := "list_tests gives the tests. A class, a package, a file or a folder can be named too."
-	if len(gaps) > 0 {
-		hint += " It may be in what could not be listed, such as " + gaps[0].Path + ": " + gaps[0].Reason
-	}
-	return fault.New(fault.NotFound, "no test matches %q", written).WithHint("%s", hint).WithCandidates(nearest(written, known))
+func noTest(written string, known []string) *fault.Error {
+	return fault.New(fault.NotFound, "no test matches %q", written).
+		WithHint("list_tests gives the tests. A class, a package, a file or a folder can be named too.").WithCandidates(nearest(written, known))
 }
 
 // nearest returns the ids that end most like a name.

@@ -30,6 +30,7 @@ type Request struct {
 type suite struct {
 	session *workspace.Session
 	tests   []lang.Test
+	gaps    []lang.Gap
 	chosen  lang.Selection
 }
 
@@ -66,14 +67,14 @@ func surveyOf(ctx context.Context, view *workspace.View, keep func(path string) 
 		if language.TestRunner == "" || !view.HasFile(func(path string) bool { return holds(path) && keep(path) }) {
 			continue
 		}
-		found, gaps, err := suiteOf(ctx, view, language)
+		found, err := suiteOf(ctx, view, language)
 		if fault.Is(err, fault.EngineMissing, fault.EngineFailed, fault.Unsupported) {
 			s.unrun, s.failure = append(s.unrun, lang.Gap{Path: root, Reason: language.Title + " is not covered: " + err.Error()}), err
 			continue
 		} else if err != nil {
 			return s, err
 		}
-		s.suites, s.unlisted = append(s.suites, found), slices.Concat(s.unlisted, gaps, view.BlindSpots(language))
+		s.suites, s.unlisted = append(s.suites, found), slices.Concat(s.unlisted, found.gaps, view.BlindSpots(language))
 	}
 	if s.suites == nil && s.failure != nil {
 		return s, s.failure
@@ -81,20 +82,17 @@ func surveyOf(ctx context.Context, view *workspace.View, keep func(path string) 
 	return s, nil
 }
 
-func suiteOf(ctx context.Context, view *workspace.View, language *lang.Language) (*suite, []lang.Gap, error) {
-	type listing struct {
-		tests []lang.Test
-		gaps  []lang.Gap
-	}
+func suiteOf(ctx context.Context, view *workspace.View, language *lang.Language) (*suite, error) {
 	session, err := view.Open(ctx, language)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	listed, err := ask(ctx, session, "tests", func(ctx context.Context, tester lang.Tester) (l listing, err error) {
-		l.tests, l.gaps, err = tester.Tests(ctx)
-		return l, err
+	found, err := ask(ctx, session, "tests", func(ctx context.Context, tester lang.Tester) (found suite, err error) {
+		found.tests, found.gaps, err = tester.Tests(ctx)
+		return found, err
 	})
-	return &suite{session: session, tests: listed.tests}, listed.gaps, err
+	found.session = session
+	return &found, err
 }
 
 // Listing is a project's tests and launch configurations.
@@ -208,7 +206,7 @@ func (s *survey) choose(ctx context.Context, view *workspace.View, request Reque
 	}
 	// With one language, its runner may know of tests that the sources do not show.
 	for _, found := range s.suites {
-		found.chosen.All = len(found.tests) > 0 || len(s.suites) == 1
+		found.chosen.All = len(found.tests)+len(found.gaps) > 0 || len(s.suites) == 1
 	}
 	return nil
 }
@@ -216,13 +214,17 @@ func (s *survey) choose(ctx context.Context, view *workspace.View, request Reque
 func (s *survey) chooseNamed(project *workspace.Project, written string) error {
 	choices, exacts := make([]lang.Selection, len(s.suites)), make([]bool, len(s.suites))
 	for i, found := range s.suites {
-		choices[i], exacts[i] = catalogue{project, found.tests}.choose(written)
+		choices[i], exacts[i] = catalogue{project, found.tests, found.gaps}.choose(written)
 	}
 	if !slices.ContainsFunc(choices, func(chosen lang.Selection) bool { return !chosen.IsEmpty() }) {
 		if _, err := project.File(written); fault.Is(err, fault.OutsideProject) {
 			return err
 		}
-		return cmp.Or(s.failure, noTest(written, s.ids(), slices.Concat(s.unrun, s.unlisted)))
+		missing := noTest(written, s.ids())
+		if gaps := slices.Concat(s.unrun, s.unlisted); len(gaps) > 0 {
+			missing.Hint += " It may be in what could not be listed, such as " + text.Relative(s.root, gaps[0].Path) + ": " + gaps[0].Reason
+		}
+		return cmp.Or(s.failure, error(missing))
 	}
 	for i, found := range s.suites {
 		if chosen := &found.chosen; exacts[i] || !slices.Contains(exacts, true) {

@@ -16,7 +16,8 @@
 //
 // A step's words may be 'quoted' as they are, or "quoted" as in Go. Paths are
 // relative to the project. $WORK is the test's folder, and $mark, $nextCursor,
-// $undoId and $path are those of the latest answer that had one.
+// $undoId, $runId and $path are those of the latest answer that had one. Times, thread
+// ids and addresses are masked.
 //
 //	TOOL key=value…          call a tool; one JSON object may stand for the pairs
 //	TOOL … | a b[c,d]        show only field a, and c and d of each item of b

@@ -221,7 +221,18 @@ func (s *script) encode(name string, forms []string) {
 	s.write(name, content)
 }
 
-var firstPath = regexp.MustCompile(`"path": ?"([^"]*)"`)
+var (
+	firstPath = regexp.MustCompile(`"path": ?"([^"]*)"`)
+	runID     = regexp.MustCompile(`"runId": ?"(\w+)"`)
+	masks     = []struct {
+		pattern *regexp.Regexp
+		with    string
+	}{
+		{runID, `"runId":"$$runId"`},
+		{regexp.MustCompile(`"(elapsedSeconds|threadId)": ?[\d.]+`), `"$1":0`},
+		{regexp.MustCompile(`0x[0-9a-f]{5,}`), "0x…"},
+	}
+)
 
 func (s *script) callTool(tool string, args []string) string {
 	var shown []string
@@ -246,6 +257,15 @@ func (s *script) callTool(tool string, args []string) string {
 		if value != "" {
 			s.values[name], a.text = value, strings.ReplaceAll(a.text, value, "$"+name)
 		}
+	}
+	if id := runID.FindStringSubmatch(a.text); id != nil {
+		s.values["runId"] = id[1]
+	}
+	for _, mask := range masks {
+		a.text = mask.pattern.ReplaceAllString(a.text, mask.with)
+	}
+	if id := s.values["runId"]; id != "" {
+		a.text = strings.ReplaceAll(a.text, id, "$runId")
 	}
 	if a.Error != nil {
 		shown = nil

@@ -111,10 +111,11 @@ func (e *engine) invocations(ctx context.Context, chosen lang.Selection, all boo
 	if err != nil {
 		return nil, err
 	}
-	names, partly := map[string][]string{}, map[string]bool{}
+	names, partly, flawed := map[string][]string{}, map[string]bool{}, map[string]bool{}
 	for _, f := range e.index.Load().sorted {
 		if isTest(f.path) && f.unbuilt == "" && (chosen.All || slices.Contains(chosen.Files, f.path)) {
-			names[filepath.Dir(f.path)] = nil
+			dir := filepath.Dir(f.path)
+			names[dir], flawed[dir] = nil, flawed[dir] || f.flaw != ""
 		}
 	}
 	for _, test := range tests {
@@ -135,7 +136,7 @@ func (e *engine) invocations(ctx context.Context, chosen lang.Selection, all boo
 			if e.layout.moduleOf(dir).build != b {
 				continue
 			}
-			if !partly[dir] {
+			if !partly[dir] || flawed[dir] {
 				whole.dirs = append(whole.dirs, dir)
 			} else if names[dir] != nil {
 				list = append(list, invocation{b, []string{dir}, strings.Join(names[dir], "|")})
