@@ -33,8 +33,8 @@ type lab struct {
 	size string
 	// branches is set if coverage has them.
 	branches bool
-	// lacksDebugger is set where debugging is unsupported.
-	lacksDebugger bool
+	// These are set where a mode is unsupported.
+	lacksDebugger, lacksCoverage bool
 	// prepare installs what the project needs. It may be nil.
 	prepare func(*fixture)
 }
@@ -269,14 +269,20 @@ func (b *bench) failDebugAndMend() {
 	}
 
 	source := b.marks["inside"].Path
-	b.replace(source, "- 7", "- )")
+	b.replace(source, "- 7", "- 7 7")
 	a = b.do("run_tests", arguments{"tests": both})
 	b.want(a, a.Status == "buildFailed" && a.Passed == 0 && slices.ContainsFunc(a.Problems, func(p item) bool { return b.isAt(p.Path, p.Line, "inside") }), "the syntax error")
 
-	b.replace(source, "- )", "- 5")
-	a = b.do("run_tests", arguments{"tests": both, "mode": "coverage"})
-	b.want(a, a.Status == "passed" && a.Passed == 2 && a.Complete, "two passes")
-	b.wantCoverage(source)
+	b.replace(source, "- 7 7", "- 5")
+	mended := arguments{"tests": both, "mode": "coverage"}
+	if b.lacksCoverage {
+		b.wantFault(fault.Unsupported, "run_tests", mended)
+		delete(mended, "mode")
+	}
+	a = b.do("run_tests", mended)
+	if b.want(a, a.Status == "passed" && a.Passed == 2 && a.Complete, "two passes"); !b.lacksCoverage {
+		b.wantCoverage(source)
+	}
 }
 
 func (b *bench) wantCoverage(source string) {

@@ -9,9 +9,10 @@ var freshnessTests = []string{
 }
 
 var rustSubject = &subject{
-	name: "rust", only: freshnessTests, caches: []string{".cargo/registry"},
+	name: "rust", only: append([]string{"TestRunningAndDebugging"}, freshnessTests...), caches: []string{".cargo/registry"},
 	symbol: "shop::store::lookup", declaration: "src/store.rs", uses: 3,
 	sound: "key: &str", broken: "key: &i32", caller: "src/main.rs",
+	lab: &lab{lacksDebugger: true, lacksCoverage: true},
 	// No other new file joins the build without an edit elsewhere.
 	newCaller: func(n int) (string, string) {
 		return fmt.Sprintf("src/bin/extra%d/main.rs", n), "fn main() {\n    shop::store::lookup(\"extra\");\n}\n"

@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/pelletier/go-toml/v2"
+
 	"sextant/internal/engines"
 	"sextant/internal/fault"
 	"sextant/internal/lang"
@@ -96,18 +98,35 @@ type crate struct {
 	ID, Name string
 	Manifest string `json:"manifest_path"`
 	Targets  []target
+	// Dependencies have a Path if they are taken from a folder.
+	Dependencies []struct{ Path string }
 }
 
 type target struct {
+	Name     string
 	Kind     []string
 	Path     string   `json:"src_path"`
 	Features []string `json:"required-features"`
+	// Test and Doctest say what cargo test runs of it.
+	Test, Doctest bool
 }
 
 func (c *crate) dir() string { return filepath.Dir(c.Manifest) }
 
 func (c *crate) hasRoot(path string) bool {
 	return slices.ContainsFunc(c.Targets, func(t target) bool { return t.Path == path })
+}
+
+// hasOwnHarness reports whether a target's tests are a program that knows none of the usual flags. Only the manifest says.
+func (c *crate) hasOwnHarness(t target) bool {
+	var manifest map[string]any
+	content, _ := os.ReadFile(c.Manifest) // Cargo reports what is wrong with it.
+	_ = toml.Unmarshal(content, &manifest)
+	entries, _ := manifest[t.Kind[0]].([]any)
+	return slices.ContainsFunc(entries, func(entry any) bool {
+		fields, _ := entry.(map[string]any)
+		return fields["name"] == t.Name && fields["harness"] == false
+	})
 }
 
 // runsInBuild reports whether a file is part of a build script or a procedural macro, which the server runs once.

@@ -27,6 +27,8 @@ type engine struct {
 	names sync.Map
 	// checking admits one cargo check at a time.
 	checking chan struct{}
+	// invalidating keeps one run of cargo from starting while another is still preparing for both.
+	invalidating sync.Mutex
 
 	mu         sync.Mutex // Guards the fields below.
 	workspaces []workspace

@@ -45,18 +45,11 @@ func (e *engine) Problems(ctx context.Context, _ bool) (lang.Problems, error) {
 	case <-ctx.Done():
 		return lang.Problems{}, ctx.Err()
 	}
-	e.mu.Lock()
-	edited, workspaces := e.edited, e.workspaces
-	e.edited = nil
-	e.mu.Unlock()
-	if err := e.invalidate(edited); err != nil {
-		e.mu.Lock()
-		defer e.mu.Unlock()
-		e.edited = append(e.edited, edited...)
+	if err := e.invalidateEdited(); err != nil {
 		return lang.Problems{}, err
 	}
 	problems := lang.Problems{List: slices.Clone(e.Setup.Broken), Gaps: e.Engine.ImportFailures()}
-	for i, w := range workspaces {
+	for i, w := range e.loaded() {
 		if err := e.check(ctx, w, i, &problems); err != nil {
 			return lang.Problems{}, err
 		}
@@ -66,6 +59,22 @@ func (e *engine) Problems(ctx context.Context, _ bool) (lang.Problems, error) {
 	strays, err := e.strays(ctx)
 	problems.Gaps = append(problems.Gaps, strays...)
 	return problems, err
+}
+
+func (e *engine) invalidateEdited() error {
+	e.invalidating.Lock()
+	defer e.invalidating.Unlock()
+	e.mu.Lock()
+	edited := e.edited
+	e.edited = nil
+	e.mu.Unlock()
+	err := e.invalidate(edited)
+	if err != nil {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		e.edited = append(e.edited, edited...)
+	}
+	return err
 }
 
 // invalidate makes cargo compile the packages of the files anew. It goes by modification

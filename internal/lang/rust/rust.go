@@ -40,6 +40,7 @@ func Language() lang.Language {
 		Name: "rust", Title: "Rust", Extensions: []string{".rs"}, Markers: []string{manifestName}, Lexis: lexis,
 		Grammars:   map[string]string{".rs": "rust"},
 		EngineName: Analyzer.Name, Programs: []engines.Program{Analyzer},
+		TestRunner: "cargo test",
 		IsBuildFile: func(path string) bool {
 			name := filepath.Base(path)
 			return slices.Contains([]string{manifestName, "Cargo.lock", "rust-toolchain", "rust-toolchain.toml"}, name) ||
