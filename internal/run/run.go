@@ -7,7 +7,9 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
+	runtime "runtime/debug"
 	"strings"
 	"sync"
 	"time"
@@ -131,7 +133,8 @@ func (r *Run) update(change func()) {
 func (r *Run) execute(ctx context.Context, plan planner) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fault.New(fault.Internal, "the run failed unexpectedly: %v", cause).WithHint("This is a bug in Sextant.")
+			slog.Error("a run panicked", "cause", cause, "stack", string(runtime.Stack()))
+			err = fault.New(fault.Internal, "the run failed unexpectedly: %v", cause).WithHint("This is a bug in Sextant, whose log has the details.")
 		}
 	}()
 	steps, err := r.prepare(ctx, plan)

@@ -2,7 +2,11 @@ package suite
 
 import (
 	"crypto/rand"
+	"fmt"
+	"os"
+	"runtime"
 	"testing"
+	"time"
 )
 
 // grown serves the sample with a hundred more packages that call its function.
@@ -68,4 +72,56 @@ func BenchmarkWarmCall(b *testing.B) {
 			}
 		})
 	}
+}
+
+// BenchmarkEditToResult changes the code under test, and runs one test: in turn through Sextant and by the project's own command.
+func BenchmarkEditToResult(b *testing.B) {
+	for _, s := range subjects {
+		if s.lab == nil || s.lab.own == nil {
+			continue
+		}
+		b.Run(s.name, func(b *testing.B) {
+			lab := s.bench(b)
+			source := lab.marks["inside"].Path
+			original := lab.read(source)
+			afterAnEdit := func(run func()) time.Duration {
+				// The number is new each time, so that no cache has the result.
+				lab.write(source, original)
+				lab.replace(source, "- 7", fmt.Sprint("- ", time.Now().UnixMicro()%1e9))
+				start := time.Now()
+				run()
+				return time.Since(start)
+			}
+			viaSextant := func() {
+				a := lab.do("run_tests", arguments{"tests": lab.test("sizes")})
+				lab.want(a, a.Passed == 1, "a pass")
+			}
+			byItself := func() { lab.run(lab.own[0], lab.own[1:]...) }
+			afterAnEdit(viaSextant)
+			afterAnEdit(byItself)
+			var ours, theirs time.Duration
+			for b.Loop() {
+				ours, theirs = ours+afterAnEdit(viaSextant), theirs+afterAnEdit(byItself)
+			}
+			b.ReportMetric(float64(ours.Milliseconds())/float64(b.N), "sextant-ms")
+			b.ReportMetric(float64(theirs.Milliseconds())/float64(b.N), "own-ms")
+			b.ReportMetric(float64(ours)/float64(theirs), "ratio")
+		})
+	}
+}
+
+// BenchmarkFlood reports how much memory Sextant takes from the system while a test prints a gigabyte.
+func BenchmarkFlood(b *testing.B) {
+	lab := goSubject.bench(b)
+	if os.Getenv("SEXTANT_TEST_LONG") == "" {
+		lab.replace(".vscode/launch.json", `"16"`, `"1000"`)
+	}
+	lab.call("run_tests", arguments{"tests": lab.test("sizes")})
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	for b.Loop() {
+		lab.oneFailure(lab.do("run_tests", arguments{"tests": lab.test("floods"), "config": "lab"}), "failed", "floods")
+	}
+	runtime.ReadMemStats(&after)
+	b.ReportMetric(float64((after.Sys-before.Sys)>>20), "more-MB")
 }

@@ -24,7 +24,7 @@ var goSubject = &subject{
 	caches: []string{".cache/go-build", ".cache/gopls"},
 	symbol: "store.Lookup", declaration: "store/store.go", uses: 3,
 	sound: "key string", broken: "key uint64", caller: "app/app.go",
-	lab: &lab{size: "cart.Size()"},
+	lab: &lab{size: "cart.Size()", own: []string{"go", "test", "-run=^TestSizes$", "./cart"}},
 	newCaller: func(n int) (string, string) {
 		const content = "package extra%d\n\nimport \"example.com/shop/store\"\n\nvar Found = store.Lookup(\"extra\")\n"
 		return fmt.Sprintf("extra%d/extra.go", n), fmt.Sprintf(content, n)

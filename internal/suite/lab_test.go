@@ -35,6 +35,8 @@ type lab struct {
 	branches bool
 	// These are set where a mode is unsupported.
 	lacksDebugger, lacksCoverage bool
+	// own is the project's own command for the test "sizes", against which the benchmark measures. It may be nil.
+	own []string
 	// prepare installs what the project needs. It may be nil.
 	prepare func(*fixture)
 }
