@@ -31,7 +31,7 @@ Choose it over grep and reading files when the answer depends on what a name mea
 - Did my edit break anything? get_problems covers the whole project, and is quicker than a build. Pass the last answer's mark as since, to see only what is new.
 Grep is still the better tool for strings, comments and configuration.
 
-Prefer rename, move_file and safe_delete to editing by hand: they change every use, refuse what would break the build, and undo takes them back. Check the mentions that they return.
+Prefer rename, move_file and safe_delete to editing by hand: they change every use, refuse what would break the build, and undo takes them back. Check the mentions that they return. run_tests gives failures with their lines; in debug mode it stops at each breakpoint.
 
 Name a target by symbol (Cache.get, com.example.Cache#get(int)) or by path, line and column, which count from 1. Any symbol in a result can be passed back. Pass project, or an absolute path, when several projects are open or you work in a git worktree.
 
