@@ -48,6 +48,10 @@ var requiredOptions = map[string]string{
 	prefix + "compiler.doc.comment.support": "enabled",
 	prefix + "compiler.taskTags":            "",
 	prefix + "compiler.taskPriorities":      "",
+	// The debugger shows only the variables that the class has.
+	prefix + "compiler.debug.localVariable": "generate",
+	prefix + "compiler.debug.lineNumber":    "generate",
+	prefix + "compiler.codegen.unusedLocal": "preserve",
 	// javac accepts a library that repeats a package of the JDK.
 	prefix + "compiler.ignoreUnnamedModuleForSplitPackage": "enabled",
 }
@@ -85,6 +89,9 @@ func (e *engine) configure(l *layout) (configurations []configuration, gaps []la
 		}
 		maps.Copy(c.Options, requiredOptions)
 		c.Options[prefix+"compiler.release"] = switched(p.unit.Release && level < build.Version(jdk))
+		if slices.Contains(p.unit.Arguments, "-parameters") {
+			c.Options[prefix+"compiler.codegen.methodParameters"] = "generate"
+		}
 		if slices.Contains(p.unit.Arguments, "--enable-preview") {
 			c.Options[prefix+"compiler.problem.enablePreviewFeatures"] = switched(true)
 			if level != newestLevel {

@@ -28,6 +28,7 @@ type file struct {
 	// flaw says why the file could not be read.
 	flaw    string
 	outline atomic.Pointer[outline]
+	tests   atomic.Pointer[listing]
 }
 
 func (f *file) mentions(name string) bool { return f.words.Has(name) }

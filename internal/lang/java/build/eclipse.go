@@ -131,7 +131,7 @@ func (r *eclipseReader) locate(dir, path string) string {
 	first, rest, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/")
 	switch {
 	case first == "M2_REPO":
-		return filepath.Join(r.home(), ".m2", "repository", rest)
+		return filepath.Join(r.Home(), ".m2", "repository", rest)
 	case strings.HasPrefix(path, "/") && r.projects[first] != "":
 		return filepath.Join(r.projects[first], rest)
 	case filepath.IsAbs(path):

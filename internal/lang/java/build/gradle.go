@@ -45,7 +45,7 @@ func (i *Importer) gradle(ctx context.Context, file string) Report {
 	if err != nil {
 		report = failed(file, fmt.Errorf("running Gradle: %w", err))
 	}
-	home := cmp.Or(proc.Getenv(i.Kit.Env, "GRADLE_USER_HOME"), filepath.Join(i.home(), ".gradle"))
+	home := cmp.Or(proc.Getenv(i.Kit.Env, "GRADLE_USER_HOME"), filepath.Join(i.Home(), ".gradle"))
 	for _, name := range []string{"gradle.properties", "init.gradle", "init.gradle.kts", "init.d"} {
 		report.Inputs = append(report.Inputs, filepath.Join(home, name))
 	}

@@ -124,8 +124,8 @@ func (i *Importer) UserJDK() string {
 	return i.Kit.JDK
 }
 
-// home is the user's home folder. Java would take it from the account instead.
-func (i *Importer) home() string {
+// Home is the user's home folder. Java would take it from the account instead.
+func (i *Importer) Home() string {
 	if home := proc.Getenv(i.Kit.Env, "HOME"); filepath.IsAbs(home) {
 		return home
 	}
@@ -140,7 +140,7 @@ func (i *Importer) run(ctx context.Context, dir string, args []string, env ...st
 	jdk := i.UserJDK()
 	spec := proc.Spec{
 		Path: helpers.Java(jdk), Dir: dir, Env: slices.Concat(i.Kit.Env, env, []string{"JAVA_HOME=" + jdk}),
-		Args: append([]string{"-XX:TieredStopAtLevel=1", "-Duser.home=" + i.home()}, args...),
+		Args: append([]string{"-XX:TieredStopAtLevel=1", "-Duser.home=" + i.Home()}, args...),
 	}
 	var output strings.Builder
 	err := proc.Lines(limited, spec, func(line string) {

@@ -17,10 +17,6 @@ import (
 	"sextant/internal/text"
 )
 
-// LombokVersion is the Lombok that runs inside the server. A project's own may be
-// too old for it.
-const LombokVersion = "1.18.42"
-
 type coordinates struct {
 	Group    string `xml:"groupId"`
 	Artifact string `xml:"artifactId"`
@@ -56,7 +52,7 @@ func (i *Importer) maven(ctx context.Context, file string, all []string) Report 
 	if err != nil {
 		report = failed(file, fmt.Errorf("running Maven: %w", err))
 	}
-	report.Inputs = append(report.Inputs, filepath.Join(i.home(), ".m2", "settings.xml"), i.globalSettings())
+	report.Inputs = append(report.Inputs, filepath.Join(i.Home(), ".m2", "settings.xml"), i.globalSettings())
 	return report
 }
 
@@ -105,28 +101,4 @@ func (i *Importer) globalSettings() string {
 		return ""
 	}
 	return filepath.Join(filepath.Dir(filepath.Dir(text.Canonical(command))), "conf", "settings.xml")
-}
-
-// Lombok returns Lombok's jar, which Maven fetches with the user's settings.
-func (i *Importer) Lombok(ctx context.Context) (string, error) {
-	dir, err := i.Kit.Keep("lombok-"+LombokVersion, func(dir string) error {
-		pom := `<project><modelVersion>4.0.0</modelVersion><groupId>sextant</groupId><artifactId>agent</artifactId><version>1</version>
-<dependencies><dependency><groupId>org.projectlombok</groupId><artifactId>lombok</artifactId><version>` + LombokVersion + `</version></dependency></dependencies></project>`
-		if err := os.WriteFile(filepath.Join(dir, "pom.xml"), []byte(pom), 0o600); err != nil {
-			return err
-		}
-		report, err := i.runMaven(ctx, filepath.Join(dir, "pom.xml"), map[string]map[string]string{})
-		if err != nil {
-			return err
-		}
-		if len(report.Failures) > 0 {
-			return errors.New(report.Failures[0].Message)
-		}
-		jar, err := os.ReadFile(report.Units[0].Classpath[0])
-		if err != nil {
-			return err
-		}
-		return os.WriteFile(filepath.Join(dir, "lombok.jar"), jar, 0o600)
-	})
-	return filepath.Join(dir, "lombok.jar"), err
 }

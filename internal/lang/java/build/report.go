@@ -50,6 +50,37 @@ type Unit struct {
 	Encoding string
 	// Encodings are those of single files and folders, by path.
 	Encodings map[string]string
+	// Top is the file of the whole build that it is part of.
+	Top     string
+	Running Running
+}
+
+// Running is what running a unit takes beyond compiling it. From Classpath on, it is set for a unit of tests.
+type Running struct {
+	// Classes is the folder into which the build compiles it.
+	Classes   string
+	Resources []string
+	// Needs names what only the build itself can do for it.
+	Needs []string
+
+	// Classpath is set where it differs from the compiler's.
+	Classpath []string
+	// Arguments and ArgLine are for the JVM.
+	Arguments               []string
+	ArgLine, Dir            string
+	Properties, Environment map[string]string
+	// Includes and Excludes are Ant's patterns for the classes that run, without an extension.
+	Includes, Excludes []string
+	// Reports is Surefire's folder, and Task Gradle's.
+	Reports, Task string
+}
+
+// Takes reports whether the build runs a class, by its binary name. Surefire leaves a nested one to that around it.
+func (r Running) Takes(class string) bool {
+	matches := func(pattern string) bool {
+		return doublestar.MatchUnvalidated(pattern, strings.ReplaceAll(class, ".", "/"))
+	}
+	return len(r.Includes) == 0 || !strings.Contains(class, "$") && slices.ContainsFunc(r.Includes, matches) && !slices.ContainsFunc(r.Excludes, matches)
 }
 
 // EncodingOf returns the encoding that is declared for a file, or "".
@@ -91,7 +122,7 @@ func (r Root) Admits(path string) bool {
 // add takes in the report of one build. A build that failed as a whole is unread.
 func (r *Report) add(file string, other Report) {
 	for _, unit := range other.Units {
-		unit.BuildFile = existing(text.Canonical(unit.BuildFile), file)
+		unit.BuildFile, unit.Top = existing(text.Canonical(unit.BuildFile), file), file
 		for i, root := range unit.Roots {
 			unit.Roots[i].Dir = text.Canonical(root.Dir)
 		}

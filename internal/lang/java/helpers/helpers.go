@@ -19,7 +19,7 @@ import (
 	"sextant/internal/progress"
 )
 
-//go:embed plugin maven gradle
+//go:embed plugin maven gradle junit jacoco
 var sources embed.FS
 
 // Kit is the JDK and the language server, from which the helpers are built.
@@ -51,7 +51,13 @@ func (k Kit) Jars(names ...string) []string {
 func (k Kit) Plugin(ctx context.Context) (string, error) {
 	dir, err := k.Keep("plugin", func(dir string) error {
 		classes := filepath.Join(dir, "classes")
-		if err := k.compile(ctx, dir, classes, []string{filepath.Join(k.Server, "plugins", "*")}); err != nil {
+		// The debugger's classes are in a jar inside its bundle.
+		for _, bundle := range k.Jars("org.eclipse.jdt.debug") {
+			if err := extract(bundle, ".", filepath.Join(dir, "debug")); err != nil {
+				return err
+			}
+		}
+		if err := k.compile(ctx, dir, classes, []string{filepath.Join(k.Server, "plugins", "*"), filepath.Join(dir, "debug", "*")}); err != nil {
 			return err
 		}
 		return proc.Lines(ctx, proc.Spec{

@@ -70,7 +70,16 @@ final class Compilation {
     }
     if (compiler.getChild("annotationProcessorPaths") != null) {
       unit.generators.add("annotation processors");
+      for (Xpp3Dom path : compiler.getChild("annotationProcessorPaths").getChildren()) {
+        if (path.getChild("artifactId") == null || !path.getChild("artifactId").getValue().matches("lombok|error_prone_core|nullaway")) {
+          unit.running.needs.add("annotation processors");
+        }
+      }
     }
+    if ("true".equals(setting("parameters"))) {
+      unit.arguments.add("-parameters");
+    }
+    Testing.describe(project, unit, test);
     // Plugins add their folders only when they run, but by convention they are in here.
     dirs.add(new File(project.getBuild().getDirectory(), test ? "generated-test-sources" : "generated-sources").getPath());
     for (String dir : dirs) {

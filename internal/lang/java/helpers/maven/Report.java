@@ -2,8 +2,10 @@ package sextant.maven;
 
 import java.io.File;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** What Sextant reads. The Go type of the same name says what each field means. */
@@ -25,6 +27,19 @@ final class Report {
     boolean release;
     boolean bundles;
     String encoding;
+    final Running running = new Running();
+  }
+
+  static final class Running {
+    String classes;
+    String argLine;
+    String reports;
+    final List<String> resources = new ArrayList<>();
+    final Set<String> needs = new LinkedHashSet<>();
+    final List<String> includes = new ArrayList<>();
+    final List<String> excludes = new ArrayList<>();
+    final Map<String, String> properties = new HashMap<>();
+    final Map<String, String> environment = new HashMap<>();
   }
 
   static final class Root {

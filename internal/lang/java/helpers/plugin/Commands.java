@@ -3,7 +3,6 @@ package sextant.plugin;
 import com.google.gson.Gson;
 import java.util.List;
 import java.util.Map;
-import org.eclipse.core.runtime.CoreException;
 import org.eclipse.core.runtime.IProgressMonitor;
 import org.eclipse.jdt.core.JavaCore;
 import org.eclipse.jdt.ls.core.internal.IDelegateCommandHandler;
@@ -30,6 +29,7 @@ public final class Commands implements IDelegateCommandHandler {
     Map<String, String> formatSettings;
     Map<String, String> importSettings;
     Resigning.Change change;
+    Debuggee.Request debug;
     String file;
     String handle;
     String name;
@@ -51,7 +51,7 @@ public final class Commands implements IDelegateCommandHandler {
   }
 
   private static Object run(String operation, Request request, IProgressMonitor monitor)
-      throws CoreException {
+      throws Exception {
     return switch (operation) {
       case "configure" -> Projects.configure(request.projects, request.files);
       case "refresh" -> Projects.refresh(request.files);
@@ -85,6 +85,7 @@ public final class Commands implements IDelegateCommandHandler {
       case "format" -> Tidying.format(request.file, request.formatSettings, monitor);
       case "imports" -> Tidying.organize(request.file, request.importSettings, request.names, monitor);
       case "fixes" -> Fixes.in(request, monitor);
+      case "debug" -> Debuggee.serve(request.debug, monitor);
       default -> throw new IllegalArgumentException("unknown operation " + operation);
     };
   }

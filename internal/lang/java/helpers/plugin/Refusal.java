@@ -2,7 +2,7 @@ package sextant.plugin;
 
 import java.util.List;
 
-/** Says why an edit cannot be planned. The codes are those of Sextant's errors. */
+/** Says why a request cannot be met. The codes are those of Sextant's errors. */
 final class Refusal extends RuntimeException {
   private static final long serialVersionUID = 1L;
 

@@ -1,0 +1,76 @@
+package build
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"sextant/internal/progress"
+)
+
+// LombokVersion is the Lombok that runs inside the server. A project's own may be
+// too old for it.
+const LombokVersion = "1.18.42"
+
+// Lombok returns Lombok's jar.
+func (i *Importer) Lombok(ctx context.Context) (string, error) {
+	jars, err := i.Fetch(ctx, "org.projectlombok:lombok:"+LombokVersion)
+	if err != nil {
+		return "", err
+	}
+	return jars[0], nil
+}
+
+var coordinate = regexp.MustCompile(`^([\w.-]+):([\w.-]+):([\w.-]+)(?::(\w+))?$`)
+
+// Fetch returns the jars of artifacts and their dependencies, which Maven fetches once with the user's
+// settings. An artifact is group:name:version, and may have :classifier. It may run beside an import.
+func (i *Importer) Fetch(ctx context.Context, artifacts ...string) ([]string, error) {
+	dir, err := i.Kit.Keep(fmt.Sprintf("jars-%.6x", sha256.Sum256([]byte(strings.Join(artifacts, " ")))), func(dir string) error {
+		progress.Report(ctx, "fetching %s", strings.Join(artifacts, ", "))
+		pom := "<project><modelVersion>4.0.0</modelVersion><groupId>sextant</groupId><artifactId>jars</artifactId><version>1</version><dependencies>"
+		for _, artifact := range artifacts {
+			if !coordinate.MatchString(artifact) {
+				return fmt.Errorf("%q names no artifact", artifact)
+			}
+			pom += coordinate.ReplaceAllString(artifact, "<dependency><groupId>$1</groupId><artifactId>$2</artifactId><version>$3</version><classifier>$4</classifier></dependency>")
+		}
+		if err := os.WriteFile(filepath.Join(dir, "pom.xml"), []byte(pom+"</dependencies></project>"), 0o600); err != nil {
+			return err
+		}
+		apart := *i
+		apart.DataDir = dir
+		report, err := apart.runMaven(ctx, filepath.Join(dir, "pom.xml"), map[string]map[string]string{})
+		if err != nil {
+			return err
+		} else if len(report.Failures) > 0 {
+			return errors.New(report.Failures[0].Message)
+		}
+		for _, jar := range report.Units[0].Classpath {
+			content, err := os.ReadFile(jar)
+			if err = errors.Join(err, os.WriteFile(filepath.Join(dir, filepath.Base(jar)), content, 0o600)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	entries, err := os.ReadDir(dir)
+	var jars []string
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) == ".jar" {
+			jars = append(jars, filepath.Join(dir, entry.Name()))
+		}
+	}
+	if err == nil && jars == nil {
+		err = fmt.Errorf("%s has lost its jars; delete it", dir)
+	}
+	return jars, err
+}

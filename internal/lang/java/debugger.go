@@ -1,0 +1,208 @@
+package java
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net"
+	"sync"
+
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/lsp"
+	"sextant/internal/text"
+)
+
+// debugged has each JVM come to us, so that none listens, and debugs one after another.
+func (r *testRun) debugged(ctx context.Context, tests func(context.Context, *instruments) error) error {
+	arrivals, err := net.Listen("tcp4", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	running, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	var sessions sync.WaitGroup
+	sessions.Go(func() {
+		for {
+			debuggee, err := arrivals.Accept()
+			if err != nil {
+				return
+			}
+			if err := r.debug(running, debuggee); err != nil && running.Err() == nil {
+				stop(fault.New(fault.EngineFailed, "the Java debugger failed: %v", err).WithHint("Run the tests again."))
+			}
+		}
+	})
+	err = tests(running, &instruments{arguments: []string{"-agentlib:jdwp=transport=dt_socket,server=n,suspend=y,address=" + arrivals.Addr().String()}})
+	if failure, failed := errors.AsType[*fault.Error](context.Cause(running)); failed {
+		err = failure
+	}
+	_ = arrivals.Close()
+	stop(nil)
+	sessions.Wait()
+	return err
+}
+
+// debug joins a JVM to the server's debugger, which can only connect to a port.
+func (r *testRun) debug(ctx context.Context, debuggee net.Conn) error {
+	defer debuggee.Close() //nolint:errcheck // It has nothing more to say.
+	door, err := net.Listen("tcp4", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	ctx, end := context.WithCancel(ctx)
+	var pumps sync.WaitGroup
+	pumps.Go(func() {
+		server, err := door.Accept()
+		if _ = door.Close(); err != nil {
+			return
+		}
+		for _, pair := range [][2]net.Conn{{server, debuggee}, {debuggee, server}} {
+			pumps.Go(func() {
+				_, _ = io.Copy(pair[0], pair[1])
+				_, _ = server.Close(), debuggee.Close()
+			})
+		}
+	})
+	address, _ := door.Addr().(*net.TCPAddr)
+	d := &debugger{run: r, port: address.Port, stops: make(chan lang.Stop), life: ctx, pumps: &pumps}
+	err = r.monitor.Debug(ctx, d)
+	_, _ = door.Close(), debuggee.Close()
+	end()
+	pumps.Wait()
+	var closed bool
+	_ = d.ask(context.WithoutCancel(ctx), "close", lsp.Object{}, &closed) // The server may have ended.
+	return err
+}
+
+// A debugger speaks to Debuggee.java.
+type debugger struct {
+	run   *testRun
+	port  int
+	stops chan lang.Stop
+	life  context.Context
+	pumps *sync.WaitGroup
+
+	mu sync.Mutex // Guards installed.
+	// installed says of each file's breakpoints whether the JVM has their lines.
+	installed map[string][]bool
+}
+
+type news struct {
+	Stop      *lang.Stop
+	Ended     bool
+	Installed map[string][]bool
+}
+
+func (d *debugger) ask(ctx context.Context, action string, request lsp.Object, result any) error {
+	request["port"], request["action"] = d.port, action
+	var raw json.RawMessage
+	if err := d.run.engine.ask(ctx, "debug", lsp.Object{"debug": request}, &raw); err != nil {
+		return err
+	}
+	var reply struct{ Refusal *refusal }
+	if json.Unmarshal(raw, &reply) == nil && reply.Refusal != nil {
+		return fault.New(reply.Refusal.Code, "%s", reply.Refusal.Message).WithHint("%s", reply.Refusal.Hint)
+	}
+	return json.Unmarshal(raw, result)
+}
+
+func (d *debugger) hear(ctx context.Context, action string, request lsp.Object) (heard news, err error) {
+	if err = d.ask(ctx, action, request, &heard); err == nil {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		d.installed = heard.Installed
+	}
+	return heard, err
+}
+
+func (d *debugger) SetBreakpoints(ctx context.Context, path string, breakpoints []lang.Breakpoint) error {
+	outline, _, err := d.run.engine.Outline(ctx, path)
+	if err != nil {
+		return err
+	}
+	lines := []lsp.Object{}
+	for _, b := range breakpoints {
+		line := lsp.Object{"type": "none", "line": b.Line, "condition": b.Condition}
+		for _, symbol := range outline {
+			if symbol.Depth == 0 && symbol.Kind.IsType() && symbol.Extent.Start.Compare(text.Position{Line: b.Line + 1}) < 0 {
+				line["type"] = symbol.ID
+			}
+		}
+		lines = append(lines, line)
+	}
+	_, err = d.hear(ctx, "breakpoints", lsp.Object{"file": path, "lines": lines})
+	return err
+}
+
+func (d *debugger) Bindings(path string) (bindings []lang.Binding) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, installed := range d.installed[path] {
+		bindings = append(bindings, lang.Binding{Verified: installed, Message: "its class was not loaded, or the line has no code"})
+	}
+	return bindings
+}
+
+func (d *debugger) Begin(ctx context.Context) error {
+	if err := d.ask(ctx, "begin", lsp.Object{}, new(bool)); err != nil {
+		return err
+	}
+	d.pumps.Go(func() {
+		defer close(d.stops)
+		for {
+			heard, err := d.hear(d.life, "wait", lsp.Object{})
+			if err != nil || heard.Ended {
+				return
+			}
+			if heard.Stop != nil {
+				select {
+				case d.stops <- *heard.Stop:
+				case <-d.life.Done():
+				}
+			}
+		}
+	})
+	return nil
+}
+
+func (d *debugger) Stops() <-chan lang.Stop { return d.stops }
+
+func (d *debugger) Threads(ctx context.Context) (threads []lang.Thread, err error) {
+	err = d.ask(ctx, "threads", lsp.Object{}, &threads)
+	return threads, err
+}
+
+// Frames gives each a handle that holds its thread and its index.
+func (d *debugger) Frames(ctx context.Context, thread int) (frames []lang.Frame, err error) {
+	var given []struct {
+		Function, Source string
+		Line             int
+	}
+	err = d.ask(ctx, "frames", lsp.Object{"thread": thread}, &given)
+	for i, raw := range given[:min(len(given), lang.MaxFrames)] {
+		frame := d.run.frame(raw.Function, raw.Source, raw.Line, nil)
+		frame.Handle = thread*lang.MaxFrames + i
+		frames = append(frames, frame)
+	}
+	return frames, err
+}
+
+func inFrame(frame lang.Frame, expression string) lsp.Object {
+	return lsp.Object{"thread": frame.Handle / lang.MaxFrames, "frame": frame.Handle % lang.MaxFrames, "expression": expression}
+}
+
+func (d *debugger) Variables(ctx context.Context, frame lang.Frame) (values []lang.Value, err error) {
+	err = d.ask(ctx, "variables", inFrame(frame, ""), &values)
+	return values, err
+}
+
+func (d *debugger) Evaluate(ctx context.Context, frame lang.Frame, expression string) (value lang.Value, err error) {
+	err = d.ask(ctx, "evaluate", inFrame(frame, expression), &value)
+	return value, err
+}
+
+func (d *debugger) Step(ctx context.Context, thread int, step lang.Step) error {
+	return d.ask(ctx, string(step), lsp.Object{"thread": thread}, new(bool))
+}
