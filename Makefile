@@ -59,7 +59,7 @@ docs:
 test-setup: build-nogui
 	scripts/system-packages test
 	$(MAKE) --no-print-directory $(CLAUDE)
-	$(TEST_ENV) SEXTANT_HOME="$$PWD/.tools/home" bin/sextant-nogui engines install java go gradle python typescript rust cpp ast-grep dlv
+	$(TEST_ENV) SEXTANT_HOME="$$PWD/.tools/home" bin/sextant-nogui engines install java go gradle python typescript rust cpp ast-grep dlv coverage debugpy
 
 $(LINT):
 	CGO_ENABLED=0 GOBIN="$$PWD/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)

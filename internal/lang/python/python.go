@@ -1,4 +1,4 @@
-// Package python serves Python through pyright.
+// Package python serves Python through pyright, and runs its tests with pytest.
 package python
 
 import (
@@ -38,7 +38,7 @@ func Language() lang.Language {
 			Name: "python", Title: "Python", Extensions: []string{".py", ".pyi"}, Markers: markers,
 			Lexis:    lang.NewLexis(`#[^\r\n]*`, lang.TripleQuoted+`|'''(?:[^\\]|\\(?s:.))*?'''|`+lang.DoubleQuoted+`|`+lang.SingleQuoted),
 			Indented: true, Grammars: map[string]string{".py": "python", ".pyi": "python"},
-			EngineName: "pyright", Programs: []engines.Program{node, Pyright, Ruff},
+			EngineName: "pyright", Programs: []engines.Program{node, Pyright, Ruff, Coverage, Debugpy}, TestRunner: "pytest",
 			IsBuildFile: func(path string) bool {
 				return filepath.Ext(path) != ".py" && slices.Contains(markers, filepath.Base(path))
 			},
@@ -47,7 +47,7 @@ func Language() lang.Language {
 				return strings.HasPrefix(filepath.Ext(path), ".py") && libraryRoot.MatchString(filepath.ToSlash(path))
 			},
 		},
-		Prepare: prepare, Pulls: true,
+		Pulls:         true,
 		IsSyntaxError: func(d lsp.Diagnostic) bool { return d.Severity == 1 && d.Code == nil },
 		Doubt: func(d lsp.Diagnostic) string {
 			if d.Code != "reportMissingImports" {
@@ -64,7 +64,24 @@ func Language() lang.Language {
 			Echo: regexp.MustCompile(`^\s*=\s*(?:\w+\.)?(?:TypeVar(?:Tuple)?|ParamSpec|NewType|TypeAliasType|TypedDict|NamedTuple|namedtuple|\w*Enum|\w*Flag)\(\s*["']([^"']+)`),
 		},
 	}
-	return server.Entry()
+	language := server.Entry()
+	language.Start = func(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
+		e, own := &engine{}, server
+		own.Prepare = e.prepare
+		started, err := own.Entry().Start(ctx, launch)
+		if err != nil {
+			return nil, err
+		}
+		e.Engine, _ = started.(*generic.Engine)
+		return e, nil
+	}
+	return language
+}
+
+// An engine is the generic one, and a lang.Tester.
+type engine struct {
+	*generic.Engine
+	environment environment
 }
 
 // isOutputDir tells the copies that packaging and test tools make, and environments that are not virtual.
@@ -74,7 +91,7 @@ func isOutputDir(dir string) bool {
 		(name == "lib" || strings.HasPrefix(name, "lib.")) && filepath.Base(parent) == "build" && isProject(filepath.Dir(parent))
 }
 
-func prepare(ctx context.Context, launch lang.Launch) (generic.Setup, error) {
+func (e *engine) prepare(ctx context.Context, launch lang.Launch) (generic.Setup, error) {
 	runtime, err := launch.Engines.Ensure(ctx, node)
 	if err != nil {
 		return generic.Setup{}, err
@@ -86,6 +103,7 @@ func prepare(ctx context.Context, launch lang.Launch) (generic.Setup, error) {
 	variables := launch.Engines.Environ(ctx)
 	p := readProject(launch)
 	env := p.findEnvironment(ctx, variables)
+	e.environment = env
 	return generic.Setup{
 		Process: proc.Spec{
 			Path: runtime.Path, Args: []string{"--max-old-space-size=4096", filepath.Join(server.Path, "langserver.index.js"), "--stdio"}, Dir: launch.DataDir,

@@ -1,0 +1,107 @@
+package python
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sextant/internal/lang"
+	"sextant/internal/text"
+)
+
+// An invocation is one run of pytest.
+type invocation struct {
+	dir string
+	// targets are the files and folders that it is given, and ignored the folders that have a run of their own.
+	targets, ignored []string
+	// tests are the ids to keep, and within the only files to collect. Either is nil for all.
+	tests  []string
+	within map[string]bool
+}
+
+func (e *engine) invocations(chosen lang.Selection) (all []*invocation) {
+	homes, byDir := e.homes(), map[string]*invocation{}
+	in := func(dir string) *invocation {
+		if byDir[dir] == nil {
+			byDir[dir] = &invocation{dir: dir}
+		}
+		return byDir[dir]
+	}
+	files := slices.DeleteFunc(e.Sources(), func(path string) bool { return !homes.isTest(path) })
+	if chosen.All {
+		for _, path := range files {
+			in(homes.inFullRun(path))
+		}
+		if len(files) == 0 {
+			in(e.Launch.Root)
+		}
+	}
+	tests := slices.Clone(chosen.Tests)
+	for _, path := range chosen.Files {
+		tests = append(tests, lang.Test{ID: e.fileID(path), Path: path})
+	}
+	for _, test := range tests {
+		if test.Handle == ifCollected {
+			i := in(homes.inFullRun(test.Path))
+			if i.within == nil {
+				i.within = map[string]bool{}
+			}
+			i.within[test.ID], i.tests = true, append(i.tests, test.ID)
+			continue
+		}
+		i := in(homes.of(test.Path).dir)
+		names, parameters, found := strings.Cut(test.Case, "[")
+		if found {
+			parameters = "[" + parameters
+		}
+		i.tests = append(i.tests, test.ID+strings.NewReplacer("#", "::", ".", "::").Replace(names)+parameters)
+		if !slices.Contains(i.targets, test.Path) {
+			i.targets = append(i.targets, test.Path)
+		}
+	}
+	dirs := slices.Sorted(maps.Keys(byDir))
+	for _, dir := range dirs {
+		i := byDir[dir]
+		if i.targets == nil {
+			i.ignored = slices.DeleteFunc(slices.Clone(dirs), func(other string) bool { return other == dir || !text.Within(dir, other) })
+		} else if folder := wholeFolder(i.targets, files); folder != "" && len(chosen.Tests) == 0 {
+			i.targets, i.tests = []string{folder}, nil
+		}
+		all = append(all, i)
+	}
+	return all
+}
+
+// wholeFolder returns the folder of which several files are all the test files, or "". Given
+// the folder, pytest leaves out what the project has told it to.
+func wholeFolder(chosen, files []string) string {
+	dir := filepath.Dir(chosen[0])
+	for _, path := range chosen {
+		for !text.Within(dir, path) {
+			dir = filepath.Dir(dir)
+		}
+	}
+	if len(chosen) == 1 || slices.ContainsFunc(files, func(path string) bool { return text.Within(dir, path) && !slices.Contains(chosen, path) }) {
+		return ""
+	}
+	return dir
+}
+
+// arguments has relative paths, since pytest takes a bracket anywhere in one for the start of parameters.
+func (i *invocation) arguments(workingDir string) (args []string) {
+	for _, dir := range i.ignored {
+		args = append(args, "--ignore="+dir)
+	}
+	targets := i.targets
+	if targets == nil && workingDir != i.dir {
+		targets = []string{i.dir}
+	}
+	for _, target := range targets {
+		if relative, err := filepath.Rel(workingDir, target); err == nil {
+			target = "." + string(filepath.Separator) + relative
+		}
+		args = append(args, target)
+	}
+	return args
+}

@@ -1,0 +1,35 @@
+"""Makes a .venv in the working folder, with the named sets of packages. Each set is installed once, beside the engines."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import venv
+from pathlib import Path
+
+SETS = {
+    "pytest": ["pytest==9.0.2", "pluggy==1.6.0", "iniconfig==2.3.0", "packaging==25.0", "pygments==2.19.2"],
+    "plugins": ["pytest-xdist==3.8.0", "execnet==2.1.2", "pytest-cov==7.0.0", "coverage==7.13.0"],
+}
+
+
+def installed(name: str) -> Path:
+    cache = Path(os.environ["SEXTANT_ENGINES"], "test-home", "python", sys.implementation.cache_tag)
+    target = cache / "+".join(SETS[name]) / "site-packages"
+    if not target.exists():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=cache) as scratch:
+            fresh = Path(scratch, "fresh")
+            subprocess.run(["pip3", "install", "--quiet", "--no-deps", "--only-binary=:all:", "--target", fresh, *SETS[name]], check=True, stdout=sys.stderr)
+            try:
+                fresh.rename(target)
+            except OSError:
+                if not target.exists():  # Or another test was quicker.
+                    raise
+    return target
+
+
+venv.create(".venv", symlinks=True)
+packages = next(Path(".venv").glob("lib/*/site-packages"))
+for wanted in sys.argv[1:]:
+    (packages / f"{wanted}.pth").write_text(f"{installed(wanted)}\n")
