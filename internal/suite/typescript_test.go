@@ -1,6 +1,17 @@
 package suite
 
-import "fmt"
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"sextant/internal/engines"
+	"sextant/internal/lang"
+	"sextant/internal/proc"
+)
 
 var typescriptSubject = &subject{
 	name:   "typescript",
@@ -10,6 +21,36 @@ var typescriptSubject = &subject{
 	newCaller: func(n int) (string, string) {
 		return fmt.Sprintf("app/extra%d/extra.ts", n), "import * as store from \"../../store/store\";\n\nexport const found = store.lookup(\"extra\");\n"
 	},
+	lab: &lab{size: "cart.size()", branches: true, lacksDebugger: true},
 }
 
-func init() { subjects = append(subjects, typescriptSubject) }
+// installPackages returns a node_modules folder with some packages, which is kept between runs.
+func installPackages(packages ...string) (string, error) {
+	dir := filepath.Join(sharedEngines.Dir(), "test-home", fmt.Sprintf("npm-%.6x", sha256.Sum256([]byte(strings.Join(packages, " ")))))
+	modules, ctx := filepath.Join(dir, "node_modules"), context.Background()
+	if _, err := os.Stat(filepath.Join(dir, "package-lock.json")); err == nil {
+		return modules, nil // npm writes that last.
+	}
+	node, err := sharedEngines.Find(ctx, lang.Node("typescript"))
+	if err == nil {
+		_, err = proc.Output(ctx, proc.Spec{
+			Path: "npm", Args: append([]string{"install", "--prefix", dir, "--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier"}, packages...),
+			Env: engines.PrependPath(userEnvironment, filepath.Dir(node.Path)),
+		})
+	}
+	return modules, err
+}
+
+// userEnvironment still has the home folder, where npm's settings may name the registry.
+var userEnvironment = os.Environ()
+
+func init() {
+	s := typescriptSubject
+	s.setUp = func(string) error {
+		modules, err := installPackages("vitest@4.1.12", "vite@7.3.8", "@vitest/coverage-v8@4.1.12", "jest@30.5.2")
+		s.places = map[string]string{"RUNNERS": modules}
+		s.lab.prepare = func(f *fixture) { f.check(os.Symlink(modules, f.path("node_modules"))) }
+		return err
+	}
+	subjects = append(subjects, s)
+}

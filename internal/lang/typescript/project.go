@@ -3,9 +3,7 @@ package typescript
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -59,10 +57,8 @@ func readProject(launch lang.Launch) *project {
 func (p *project) dependencies() []string {
 	var dirs []string
 	for dir := range p.packages {
-		var manifest struct{ Dependencies, DevDependencies map[string]any }
-		content, _ := os.ReadFile(filepath.Join(dir, "package.json"))
-		_ = json.Unmarshal(content, &manifest) // A malformed one is reported elsewhere.
-		for _, names := range []map[string]any{manifest.Dependencies, manifest.DevDependencies} {
+		m := manifestIn(dir)
+		for _, names := range []map[string]any{m.Dependencies, m.DevDependencies} {
 			for name := range names {
 				for _, base := range []string{dir, p.root} {
 					if installed := text.Canonical(filepath.Join(base, "node_modules", name)); name != "typescript" && text.Within(p.root, installed) && !p.packages[installed] {

@@ -47,6 +47,7 @@ func Language() lang.Language {
 			Grammars: map[string]string{
 				".ts": "typescript", ".mts": "typescript", ".cts": "typescript", ".tsx": "tsx", ".js": "javascript", ".jsx": "javascript", ".mjs": "javascript", ".cjs": "javascript",
 			},
+			TestRunner: "Vitest or Jest", LaunchTypes: []string{"node", "pwa-node"},
 			IsBuildFile: isBuildFile,
 			IsOutputDir: func(dir string) bool {
 				return slices.Contains([]string{".next", ".nuxt", ".turbo", ".yarn", ".pnpm-store", ".parcel-cache", "bower_components"}, filepath.Base(dir))
@@ -73,7 +74,16 @@ func Language() lang.Language {
 		Constructor: "constructor", Keywords: []string{"class", "extends", "implements", "export", "default", "abstract"},
 		Editing: generic.Editing{InMemory: true, Format: format, OrganizeImports: organizeImports, Move: move, Delete: remove, Fixes: fixes},
 	}
-	return server.Entry()
+	language := server.Entry()
+	start := language.Start
+	language.Start = func(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
+		started, err := start(ctx, launch)
+		if served, ok := started.(*generic.Engine); ok {
+			return &engine{served}, err
+		}
+		return nil, err
+	}
+	return language
 }
 
 func isBuildFile(path string) bool {
