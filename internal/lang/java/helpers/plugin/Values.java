@@ -138,10 +138,15 @@ final class Values {
       return '"' + object.getValueString() + '"';
     } else if (type.matches(BOXES)) {
       return object.getField("value", false).getValue().getValueString();
-    } else if (object.getJavaType() instanceof IJavaClassType named && (named.isEnum() || named.getSuperclass() != null && named.getSuperclass().isEnum())) {
+    } else if (object.getJavaType() instanceof IJavaClassType named && isEnum(named)) {
       return object.getField("name", "Ljava/lang/Enum;").getValue().getValueString();
     }
     return type.matches(PRINTABLE) ? call(object, "toString", "()Ljava/lang/String;", thread).getValueString() : null;
+  }
+
+  /** The debugger's own isEnum reads a flag that the JVM does not report. */
+  private static boolean isEnum(IJavaClassType type) throws DebugException {
+    return type != null && (type.getName().equals("java.lang.Enum") || isEnum(type.getSuperclass()));
   }
 
   static IJavaValue evaluate(IJavaStackFrame frame, String expression, IProgressMonitor monitor) throws CoreException {
