@@ -71,7 +71,7 @@ func (j *job) attach(ctx context.Context, connection net.Conn, token string) (*a
 	if err == nil && subtle.ConstantTimeCompare([]byte(proof.ClientAccessToken), []byte(token)) != 1 {
 		err = errors.New("another program connected in the debuggee's place")
 	}
-	// Without this each thread reports a stop of its own.
+	// A stop then suspends all threads, and is reported once.
 	if err = cmp.Or(err, session.Call(ctx, "setDebuggerProperty", map[string]any{"multiThreadsSingleNotification": true}, nil)); err != nil {
 		session.Close()
 		return nil, err
@@ -88,6 +88,17 @@ func (d debugpy) Frames(ctx context.Context, thread int) ([]lang.Frame, error) {
 		frames[i].Library = isInstalled(frame.Path)
 	}
 	return frames, err
+}
+
+// Step resumes all threads, as a stop suspends them all. The other steps do that by themselves.
+func (d debugpy) Step(ctx context.Context, thread int, step lang.Step) error {
+	if step != lang.Resume {
+		return d.Debugger.Step(ctx, thread, step)
+	}
+	if err := d.Call(ctx, "continue", map[string]string{"threadId": "*"}, nil); !errors.Is(err, dap.ErrClosed) {
+		return adapter.Explain(err)
+	}
+	return nil
 }
 
 type shownValues struct {

@@ -171,7 +171,7 @@ func (j *job) run(ctx context.Context, dir string, p plan) error {
 			failure = fault.New(fault.EngineMissing, "pytest is not installed in the project's Python, %s", text.Relative(j.Launch.Root, j.environment.interpreter)).
 				WithHint("Install it there with the project's other dependencies, best in a .venv in the project. It runs unittest's tests too.")
 		case "old":
-			failure = fault.New(fault.Unsupported, "the mode %s needs Python 3.9 or later, and the project has %s", p.Mode, event.Message).WithHint("Leave `mode` out, or use a later Python.")
+			failure = fault.New(fault.Unsupported, "Sextant runs tests with %s", event.Message).WithHint("Upgrade it, or use the project's own test command.")
 		case "broken":
 			failure = errors.New(event.Message)
 		case "ended":

@@ -76,6 +76,9 @@ def attach() -> None:
 def test() -> int:
     import pytest
 
+    if not hasattr(pytest, "version_tuple"):
+        relay.send("old", message=f"pytest 7 or later, and the project has {pytest.__version__}")
+        return 1
     sys.argv = [importlib.util.find_spec("pytest.__main__").origin, *relay.plan()["args"]]
     return int(pytest.main())
 
@@ -87,8 +90,8 @@ def main() -> int:
     if importlib.util.find_spec("pytest") is None:
         relay.send("missing")
         return 1
-    if mode != "run" and sys.version_info < (3, 9):
-        relay.send("old", message=sys.version.split()[0])
+    if sys.version_info < (3, 9):
+        relay.send("old", message=f"Python 3.9 or later, and the project has {sys.version.split()[0]}")
         return 1
     if mode == "debug":
         attach()

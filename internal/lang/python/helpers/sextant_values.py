@@ -12,6 +12,7 @@ import time
 import traceback
 from collections import deque
 from json import dumps
+from types import FrameType
 from typing import Any, Iterable
 
 import sextant_relay as relay
@@ -97,16 +98,24 @@ def fields_of(value: Any) -> Iterable[tuple[str, Any]]:
                     continue  # It has not been set.
 
 
+def chosen_frame() -> FrameType:
+    """Finds the frame that the debugger evaluates in. What it passes on has the globals mixed in with the locals."""
+    caller = sys._getframe(1)
+    while caller.f_code.co_name != "evaluate_expression":
+        caller = caller.f_back
+    return caller.f_locals["frame"]
+
+
 def variables() -> str:
-    """Describes the locals of its caller, without those of pytest's assertions."""
+    """Describes the locals, without those of pytest's assertions."""
     display = Display(200)
-    own = [(name, value) for name, value in sys._getframe(1).f_locals.items() if name.isidentifier() and not name.startswith("__")]
+    own = [(name, value) for name, value in chosen_frame().f_locals.items() if name.isidentifier() and not name.startswith("__")]
     return dumps({"values": [(display.expanded if at < MAX_VARIABLES else display.plain)(*pair) for at, pair in enumerate(own)]})
 
 
 def evaluate(encoded: str) -> str:
-    """Computes an expression in its caller's scope. What assigns is left to the debugger, which can write to a frame."""
-    source, caller = bytes.fromhex(encoded).decode().strip(), sys._getframe(1)
+    """Computes an expression. What assigns is left to the debugger, which can write to a frame."""
+    source, caller = bytes.fromhex(encoded).decode().strip(), chosen_frame()
     try:
         tree = ast.parse(source, mode="eval")
     except SyntaxError:
