@@ -21,7 +21,7 @@ var typescriptSubject = &subject{
 	newCaller: func(n int) (string, string) {
 		return fmt.Sprintf("app/extra%d/extra.ts", n), "import * as store from \"../../store/store\";\n\nexport const found = store.lookup(\"extra\");\n"
 	},
-	lab: &lab{size: "cart.size()", branches: true, lacksDebugger: true},
+	lab: &lab{size: "cart.size()", branches: true},
 }
 
 // installPackages returns a node_modules folder with some packages, which is kept between runs.

@@ -150,7 +150,7 @@ func (g graph) resolve(ctx context.Context, path string, code generic.Code, offs
 	}
 	var targets []string
 	for _, location := range locations {
-		if target, _ := text.PathOf(location.URI); target != path && text.Within(g.Launch.Root, target) && !strings.Contains(filepath.ToSlash(target), "/node_modules/") {
+		if target, _ := text.PathOf(location.URI); target != path && text.Within(g.Launch.Root, target) && !isInstalled(target) {
 			targets = append(targets, g.standIn(target))
 		}
 	}

@@ -110,7 +110,7 @@ func framesOf(trace string) (frames []lang.Frame) {
 		}
 		frames = append(frames, lang.Frame{
 			Function: cmp.Or(found[1], "<anonymous>"), Path: filepath.FromSlash(path), Line: position(found[3]+found[5], "").Line,
-			Library: strings.Contains(filepath.ToSlash(path), "/node_modules/"),
+			Library: isInstalled(path),
 		})
 	}
 	return frames

@@ -95,9 +95,6 @@ func (e *engine) node(ctx context.Context) (proc.Spec, error) {
 }
 
 func (e *engine) TestJob(ctx context.Context, request lang.TestRequest) (lang.Job, error) {
-	if request.Mode == lang.DebugMode {
-		return nil, fault.New(fault.Unsupported, "Sextant has no debug mode for TypeScript").WithHint("Leave `mode` out.")
-	}
 	invocations, unlisted, err := e.invocations(ctx, request.Selection)
 	if err != nil {
 		return nil, err
@@ -160,7 +157,11 @@ func (r *testRun) take(ctx context.Context, i invocation, scratch string) error 
 		return err
 	}
 	spec.Env = append(spec.Env, listener.Variable())
-	err = proc.Stream(running, spec, r.monitor.Stdout(), r.monitor.Stderr())
+	if r.Mode == lang.DebugMode {
+		err = r.debug(running, spec, scratch)
+	} else {
+		err = proc.Stream(running, spec, r.monitor.Stdout(), r.monitor.Stderr())
+	}
 	if lost := listener.Close(); r.broken || lost != nil {
 		return lost
 	}
@@ -178,8 +179,8 @@ func (r *testRun) lay(i invocation, scratch string) error {
 	if i.open {
 		i.files = nil
 	}
-	job, _ := json.Marshal(map[string]any{"root": r.root, "files": i.files, "pattern": i.pattern}) // It has only strings.
-	sources, _ := fs.Sub(plugins, "plugins")                                                       // The name is valid.
+	job, _ := json.Marshal(map[string]any{"root": r.root, "files": i.files, "pattern": i.pattern, "forks": i.name == vitest}) // It has only strings.
+	sources, _ := fs.Sub(plugins, "plugins")                                                                                  // The name is valid.
 	if err := os.CopyFS(scratch, sources); err != nil {
 		return err
 	}
@@ -202,16 +203,34 @@ func (r *testRun) command(i invocation, scratch string) (spec proc.Spec, err err
 	if i.pattern != "" {
 		options = append(options, "--testNamePattern="+i.pattern)
 	}
-	// A runner refuses an option that comes twice, so a template's take the place of the script's.
-	if len(r.Template.Args) > 0 {
-		options = append(options, r.Template.Args...)
-	} else {
-		options = append(options, i.args...)
+	if r.Mode == lang.DebugMode {
+		options = append(options, debugOptions[i.name]...)
 	}
+	options = withOptions(withOptions(options, r.Template.Args), i.args)
 	return proc.Spec{
 		Path: r.node.Path, Args: slices.Concat(i.nodeArgs, r.Template.RuntimeArgs, []string{program}, options),
 		Dir: cmp.Or(r.Template.Dir, i.dir), Env: slices.Concat(r.node.Env, i.env, r.Template.Env),
 	}, nil
+}
+
+// withOptions adds the options that are not there yet, as a runner refuses one that comes twice. It
+// leaves out the words before them, which in a launch configuration are the runner's command and its files.
+func withOptions(options, more []string) []string {
+	nameOf := func(word string) string {
+		name, _, _ := strings.Cut(word, "=")
+		return cmp.Or(map[string]string{"-c": "--config", "-i": "--runInBand", "-t": "--testNamePattern"}[name], name)
+	}
+	all, keeping := slices.Clone(options), false
+	for _, word := range more {
+		if name := nameOf(word); strings.HasPrefix(word, "-") {
+			keeping = !strings.HasPrefix(name, "--watch") && !strings.HasPrefix(name, "--inspect") &&
+				!slices.ContainsFunc(options, func(other string) bool { return nameOf(other) == name })
+		}
+		if keeping {
+			all = append(all, word)
+		}
+	}
+	return all
 }
 
 func (r *testRun) vitestOptions(i invocation, home, scratch string) ([]string, error) {

@@ -53,7 +53,7 @@ func Language() lang.Language {
 				return slices.Contains([]string{".next", ".nuxt", ".turbo", ".yarn", ".pnpm-store", ".parcel-cache", "bower_components"}, filepath.Base(dir))
 			},
 			IsLibraryPath: func(path string) bool {
-				return languageIDs[filepath.Ext(path)] != "" && strings.Contains(filepath.ToSlash(path), "/node_modules/")
+				return languageIDs[filepath.Ext(path)] != "" && isInstalled(path)
 			},
 		},
 		Prepare:    prepare,
