@@ -126,7 +126,8 @@ func (r *testRun) takeAll(ctx context.Context, invocations []invocation) error {
 				continue
 			}
 		}
-		err := r.take(ctx, i, filepath.Join(r.monitor.Scratch(), strconv.Itoa(n)))
+		// In such a folder Vite does not transform our plugins, and a step does not enter them.
+		err := r.take(ctx, i, filepath.Join(r.monitor.Scratch(), "node_modules", strconv.Itoa(n)))
 		if known, isFault := errors.AsType[*fault.Error](err); isFault {
 			refusal = cmp.Or(refusal, err)
 			r.monitor.Missed(lang.Gap{Path: i.dir, Reason: "its tests did not run: " + known.Message})

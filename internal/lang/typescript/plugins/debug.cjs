@@ -5,6 +5,7 @@
 // While that thread is stopped, a second one carries the messages.
 "use strict";
 const inspector = require("node:inspector");
+const { syncBuiltinESMExports } = require("node:module");
 const path = require("node:path");
 const { MessageChannel, Worker, isMainThread, receiveMessageOnPort } = require("node:worker_threads");
 const { Script } = require("./scripts.cjs");
@@ -44,7 +45,7 @@ class Adapter {
     this.#session.on("Debugger.scriptParsed", ({ params }) => this.#parsed(params));
     this.#session.on("Debugger.paused", ({ params }) => this.#paused(params));
     this.#post("Debugger.enable");
-    this.#post("Debugger.setBlackboxPatterns", { patterns: [LIBRARY.source, `${path.basename(path.dirname(__dirname))}[\\\\/]`] });
+    this.#post("Debugger.setBlackboxPatterns", { patterns: [LIBRARY.source] });
     this.#hold();
   }
 
@@ -210,5 +211,8 @@ class Adapter {
 const address = process.env.SEXTANT_DEBUG;
 if (address && isMainThread && (process.send || !require("./job.json").forks)) {
   delete process.env.SEXTANT_DEBUG;
+  // Vitest 5 gives V8 its source maps only if this says that a debugger is there.
+  inspector.url = () => "sextant:";
+  syncBuiltinESMExports();
   new Adapter(address);
 }

@@ -8,6 +8,9 @@ const { fileURLToPath } = require("node:url");
 /** @typedef {import("node:inspector").Debugger.Location} Location */
 /** @typedef {(method: string, params?: object) => any} Post */
 
+/** Vite reaches each export through such a getter, which its map gives to whatever is near. */
+const EXPORT_GETTER = /__vite_ssr_exportName__\(.*?catch \{\} \}\);|Object\.defineProperty\(__vite_ssr_exports__, .*?\}\);/g;
+
 /** @param {string} url */
 const fileOf = (url) => (url.startsWith("file:") ? fileURLToPath(url) : url);
 
@@ -16,6 +19,8 @@ class Script {
   #post;
   /** @type {{map: SourceMap, sources: Map<string, string>} | null | undefined} It is null if there is none, and undefined until it is needed. */
   #mapping;
+  /** @type {string[] | undefined} */
+  #lines;
 
   /** @param {import("node:inspector").Debugger.ScriptParsedEventDataType} parsed @param {Post} post */
   constructor(parsed, post) {
@@ -59,7 +64,14 @@ class Script {
     }
     const entry = mapping.map.findEntry(lineNumber, columnNumber);
     const file = entry.generatedLine === lineNumber && mapping.sources.get(entry.originalSource);
-    return file ? { file, line: entry.originalLine + 1 } : undefined;
+    return file && !this.#inGetter(lineNumber, columnNumber) ? { file, line: entry.originalLine + 1 } : undefined;
+  }
+
+  /** @param {number} line @param {number} column */
+  #inGetter(line, column) {
+    this.#lines ??= this.#post("Debugger.getScriptSource", { scriptId: this.#parsed.scriptId }).scriptSource.split("\n");
+    const at = line === 0 ? column - this.#parsed.startColumn : column;
+    return [...(this.#lines[line] ?? "").matchAll(EXPORT_GETTER)].some((found) => found.index <= at && at < found.index + found[0].length);
   }
 
   /** Finds the first place to stop at on a line of a source, or else on the next that has one. @param {string} file @param {number} wanted */

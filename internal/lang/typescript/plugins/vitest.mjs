@@ -1,9 +1,6 @@
 // A reporter for Vitest 3 and later.
-import { createRequire } from "node:module";
 import path from "node:path";
-
-// Vite would take an import for a source of the project, and transform it.
-const { Relay, clip, job } = createRequire(import.meta.url)("./relay.cjs");
+import { Relay, clip, job } from "./relay.cjs";
 
 /** @typedef {import("vitest/node").TestCase} TestCase */
 /** @typedef {import("vitest/node").TestSuite} TestSuite */
