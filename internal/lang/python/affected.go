@@ -168,7 +168,12 @@ func (e *engine) Affected(ctx context.Context, changed []string) (chosen lang.Se
 	if slices.ContainsFunc(changed, func(path string) bool { return reach(path) == nil }) {
 		return lang.Selection{All: len(loaded) > 0}, nil
 	}
-	for _, path := range slices.Sorted(slices.Values(reach(slices.Concat(changed, g.opaque)...))) {
+	if slices.ContainsFunc(changed, func(path string) bool { return !runnable[path] }) {
+		changed = slices.Concat(changed, g.opaque)
+	} else { // Only a test would go looking for another.
+		changed = slices.Concat(changed, slices.DeleteFunc(g.opaque, func(path string) bool { return !lang.LooksLikeTest(e.fileID(path)) }))
+	}
+	for _, path := range slices.Sorted(slices.Values(reach(changed...))) {
 		chosen.Tests = append(chosen.Tests, lang.Test{ID: e.fileID(path), Path: path, Line: 1, Group: true, Handle: ifCollected})
 	}
 	return chosen, nil

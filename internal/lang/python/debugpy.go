@@ -71,8 +71,9 @@ func (j *job) attach(ctx context.Context, connection net.Conn, token string) (*a
 	if err == nil && subtle.ConstantTimeCompare([]byte(proof.ClientAccessToken), []byte(token)) != 1 {
 		err = errors.New("another program connected in the debuggee's place")
 	}
-	// A stop then suspends all threads, and is reported once.
-	if err = cmp.Or(err, session.Call(ctx, "setDebuggerProperty", map[string]any{"multiThreadsSingleNotification": true}, nil)); err != nil {
+	// A stop suspends all threads and is reported once. A condition that fails stops too, and says why on the console.
+	properties := map[string]any{"multiThreadsSingleNotification": true, "skipSuspendOnBreakpointException": []string{}, "skipPrintBreakpointException": []string{}}
+	if err = cmp.Or(err, session.Call(ctx, "setDebuggerProperty", properties, nil)); err != nil {
 		session.Close()
 		return nil, err
 	}

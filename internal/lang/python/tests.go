@@ -50,7 +50,8 @@ var (
 
 func blocksOf(code generic.Code) []*block {
 	open, isFixture := []*block{{indent: -1}}, false
-	for start, end := 0, 0; start < len(code.Masked); start = end + 1 {
+	var end int
+	for start := 0; start < len(code.Masked); start = end + 1 {
 		end = code.Until(start, "\n")
 		line := strings.TrimLeft(code.Masked[start:end], " \t")
 		indent := end - start - len(line)
