@@ -34,6 +34,8 @@ export default class Reporter {
   #relay = new Relay();
   /** @type {Map<string | undefined, string>} What each test has printed. */
   #outputs = new Map();
+  /** @type {Set<string>} The ids of the modules that have ended. */
+  #ended = new Set();
 
   /** Vitest's own filters match parts of paths, and so more files than were chosen. @param {import("vitest/node").Vitest} vitest */
   onInit(vitest) {
@@ -78,6 +80,7 @@ export default class Reporter {
 
   /** @param {TestModule} module */
   onTestModuleEnd(module) {
+    this.#ended.add(module.id);
     for (const group of [module, ...module.children.allSuites()]) {
       const errors = group.errors();
       const unparsed = errors.find((error) => error.loc?.line && /^vite:(esbuild|oxc|import-analysis)/.test(error.plugin));
@@ -91,8 +94,12 @@ export default class Reporter {
     this.#relay.send("left", { path: module.moduleId });
   }
 
-  /** @param {readonly TestModule[]} _ @param {readonly TestError[]} unhandled */
-  onTestRunEnd(_, unhandled) {
+  /** @param {readonly TestModule[]} modules @param {readonly TestError[]} unhandled */
+  onTestRunEnd(modules, unhandled) {
+    // Vitest 3 tells of no end of a file that does not load.
+    for (const module of modules.filter((module) => !this.#ended.has(module.id) && module.errors().length > 0)) {
+      this.onTestModuleEnd(module);
+    }
     for (const error of unhandled) {
       this.#relay.send("unhandled", { path: error.VITEST_TEST_PATH, ...detailOf([error]) });
     }
