@@ -3,6 +3,7 @@ package suite
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -48,9 +49,10 @@ func init() {
 	s := typescriptSubject
 	s.setUp = func(string) error {
 		modules, err := installPackages("vitest@4.1.12", "vite@7.3.8", "@vitest/coverage-v8@4.1.12", "jest@30.5.2")
-		s.places = map[string]string{"RUNNERS": modules}
+		older, other := installPackages("vitest@3.2.7", "vite@6.4.6")
+		s.places = map[string]string{"RUNNERS": modules, "OLDER": older}
 		s.lab.prepare = func(f *fixture) { f.check(os.Symlink(modules, f.path("node_modules"))) }
-		return err
+		return errors.Join(err, other)
 	}
 	subjects = append(subjects, s)
 }

@@ -77,7 +77,7 @@ func testsIn(code generic.Code, file lang.Test) (tests []lang.Test) {
 			continue
 		}
 		title, pattern := titleOf(code, start, tabled)
-		if title == "" {
+		if pattern == "" {
 			continue
 		}
 		test := lang.Test{
@@ -124,7 +124,7 @@ func argumentsOf(code generic.Code, at int) (start int, tabled bool) {
 	return at + 1, tabled
 }
 
-// titleOf returns a call's first argument as a title, and the pattern of what that becomes when it runs.
+// titleOf returns a call's first argument as a title, and the pattern of what that becomes when it runs, or "" if it is none.
 func titleOf(code generic.Code, start int, tabled bool) (title, pattern string) {
 	end := code.Until(start, ",")
 	argument := strings.TrimSpace(code.Masked[start:end])
@@ -151,7 +151,7 @@ func titleOf(code generic.Code, start int, tabled bool) (title, pattern string) 
 	for i, part := range fixed {
 		fixed[i] = literally(part)
 	}
-	return title, strings.Join(fixed, anyText)
+	return title, "(?:" + strings.Join(fixed, anyText) + ")"
 }
 
 // literally returns the pattern of some titles, which means the same in JavaScript.

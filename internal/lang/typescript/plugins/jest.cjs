@@ -43,7 +43,7 @@ module.exports = class Reporter {
 
   /** @param {TestFile} file @param {Result} result */
   onTestCaseResult(file, result) {
-    if (this.#reported.get(keyOf(file))?.push(result.fullName)) {
+    if (this.#reported.get(keyOf(file))?.push(titlesOf(result).join("\n"))) {
       this.#finish(file, result);
     }
   }
@@ -53,7 +53,7 @@ module.exports = class Reporter {
     const reported = this.#reported.get(keyOf(file)) ?? [];
     this.#reported.delete(keyOf(file));
     for (const result of testResults) {
-      const at = reported.indexOf(result.fullName);
+      const at = reported.indexOf(titlesOf(result).join("\n"));
       if (at < 0) {
         this.#finish(file, result);
       } else {
