@@ -43,6 +43,10 @@ type graph struct {
 func (e *engine) Affected(ctx context.Context, changed []string) (chosen lang.Selection, err error) {
 	g := graph{e, map[string][]string{}, map[string]string{}, map[[2]string][]string{}}
 	dirs, runners := readProject(e.Launch).packages, newRunners(e.Launch.Root)
+	tests, _, err := e.Tests(ctx)
+	if err != nil {
+		return chosen, err
+	}
 	var shared []string
 	for dir := range dirs {
 		g.packages[manifestIn(dir).Name] = dir
@@ -55,7 +59,7 @@ func (e *engine) Affected(ctx context.Context, changed []string) (chosen lang.Se
 		}
 	}
 	for _, path := range e.Sources() {
-		if sharedSource.MatchString("/" + filepath.ToSlash(text.Relative(e.Launch.Root, path))) {
+		if isShared(e.Launch.Root, path, tests) {
 			shared = append(shared, path)
 		}
 		for dir := filepath.Dir(path); dir != e.Launch.Root && text.Within(e.Launch.Root, dir); dir = filepath.Dir(dir) {
@@ -71,13 +75,19 @@ func (e *engine) Affected(ctx context.Context, changed []string) (chosen lang.Se
 	if slices.ContainsFunc(shared, func(path string) bool { return reached[path] }) {
 		return lang.Selection{All: true}, nil
 	}
-	tests, _, err := e.Tests(ctx)
 	for _, test := range tests {
 		if reached[test.Path] && test.Handle == "" {
 			chosen.Files = append(chosen.Files, test.Path)
 		}
 	}
-	return chosen, err
+	return chosen, nil
+}
+
+// isShared leaves out Vite's settings where no test lies below them, as in an example.
+func isShared(root, path string, tests []lang.Test) bool {
+	below := func(test lang.Test) bool { return text.Within(filepath.Dir(path), test.Path) }
+	return sharedSource.MatchString("/"+filepath.ToSlash(text.Relative(root, path))) &&
+		(!strings.HasPrefix(filepath.Base(path), "vite.") || slices.ContainsFunc(tests, below))
 }
 
 // namedBy returns the files that some words of a runner's settings may be the paths of.
