@@ -21,13 +21,15 @@ const longestReserve = time.Second
 type client struct {
 	// lifetime ends when no answer can reach the client any more.
 	lifetime context.Context
-	roots    sessionRoots
+	// id is empty without a session.
+	id    string
+	roots sessionRoots
 }
 
 type clientKey struct{}
 
-func withClient(lifetime context.Context) context.Context {
-	return context.WithValue(lifetime, clientKey{}, &client{lifetime: lifetime})
+func withClient(lifetime context.Context, id string) context.Context {
+	return context.WithValue(lifetime, clientKey{}, &client{lifetime: lifetime, id: id})
 }
 
 func clientOf(ctx context.Context) *client {
@@ -49,7 +51,7 @@ func (s *Server) callTool(ctx context.Context, request *mcp.CallToolRequest) (*m
 
 	started := time.Now()
 	roots := &callRoots{request: request, session: &clientOf(ctx).roots, call: ctx, abort: cancel}
-	env := tools.Env{Workspace: s.options.Workspace, Roots: roots.get, Format: config.Format}
+	env := tools.Env{Workspace: s.options.Workspace, Roots: roots.get, Format: config.Format, Client: clientOf(ctx).id}
 	result := s.run(ctx, tool, config.CallTimeout, func(ctx context.Context) tools.Result {
 		return tool.Run(ctx, env, request.Params.Arguments)
 	})

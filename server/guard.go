@@ -61,7 +61,7 @@ func (l *Listener) serveHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	// This precedes the token so that a client that looks for OAuth metadata
 	// learns that there is none.
-	case r.URL.Path != endpointPath:
+	case r.URL.Path != endpointPath && r.URL.Path != editorPath:
 		turnAway(w, http.StatusNotFound, "Sextant serves MCP at "+endpointPath+".")
 		return
 	}
@@ -75,7 +75,11 @@ func (l *Listener) serveHTTP(w http.ResponseWriter, r *http.Request) {
 	// Closing the connection ends even a stream whose client has stopped reading.
 	connection := r.Context().Value(connectionKey{}).(net.Conn)
 	defer context.AfterFunc(g.lifetime, func() { _ = connection.Close() })()
-	g.route(w, r)
+	if r.URL.Path == editorPath {
+		l.server.attachEditor(w, r)
+	} else {
+		g.route(w, r)
+	}
 }
 
 func isLocal(address *url.URL) bool {

@@ -77,7 +77,7 @@ func (g *gate) routeMessage(w http.ResponseWriter, r *http.Request, revision, id
 	case id != "" && revision < statelessRevision:
 		g.sessions.resume(w, r, id)
 	default:
-		g.stateless.ServeHTTP(w, r.WithContext(withClient(r.Context())))
+		g.stateless.ServeHTTP(w, r.WithContext(withClient(r.Context(), "")))
 	}
 }
 

@@ -37,6 +37,8 @@ Name a target by symbol (Cache.get, com.example.Cache#get(int)) or by path, line
 
 When complete is true, an empty list means that there are none. When it is false, gaps names what was not covered: search those places yourself. not_ready means that a project is still loading, and the work goes on: call again. Every error has a hint that says what to do next.`
 
+const eclipseInstructions = `These tools answer questions about Java from the compiler's own model, as the files are on disk at the moment of the call. Prefer them to grep for what a name means, and to a build for compile errors. Each module is a project, and a path is /<project>/<path in it>. eclipse_search_types turns a simple name into the qualified one that the other tools take. When complete is false, gaps names what was not covered. not_ready means that a project is still loading: call again.`
+
 // Options are what a Server is made with.
 type Options struct {
 	// Version is Sextant's, as told to clients.
@@ -54,6 +56,8 @@ type Config struct {
 	Tools []tools.Tool
 	// CallTimeout is the time in which a call is answered; zero means 30 s.
 	CallTimeout time.Duration
+	// Profile is that of the tools. It chooses the instructions.
+	Profile string
 	// Format is the response format.
 	Format string
 }
@@ -84,7 +88,7 @@ func New(options Options) *Server {
 		Capabilities:            &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: true}},
 		RootsListChangedHandler: forgetRoots,
 	})
-	s.mcp.AddReceivingMiddleware(toolsOnly)
+	s.mcp.AddReceivingMiddleware(toolsOnly, s.instructByProfile)
 	return s
 }
 
@@ -150,6 +154,21 @@ var servedMethods = []string{
 
 func methodNotFound(method string) *jsonrpc.Error {
 	return &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: "method not found: " + method + " (Sextant serves only tools)"}
+}
+
+func (s *Server) instructByProfile(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		result, err := next(ctx, method, request)
+		if err == nil && s.settings().Profile == tools.Eclipse {
+			switch greeting := result.(type) {
+			case *mcp.InitializeResult:
+				greeting.Instructions = eclipseInstructions
+			case *mcp.DiscoverResult:
+				greeting.Instructions = eclipseInstructions
+			}
+		}
+		return result, err
+	}
 }
 
 func toolsOnly(next mcp.MethodHandler) mcp.MethodHandler {

@@ -113,7 +113,7 @@ func (t *sessions) acquire(id, method string, state *mcp.ServerSessionState) (*s
 	if s == nil {
 		lifetime, stop := context.WithCancel(t.lifetime)
 		s = &session{transport: &mcp.StreamableServerTransport{SessionID: id}, stop: stop, requests: map[string]int{}}
-		connected, err := t.server.mcp.Connect(withClient(lifetime), s.transport, &mcp.ServerSessionOptions{State: state})
+		connected, err := t.server.mcp.Connect(withClient(lifetime, id), s.transport, &mcp.ServerSessionOptions{State: state})
 		if err != nil {
 			stop()
 			return nil, err

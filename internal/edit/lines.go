@@ -7,9 +7,9 @@ import (
 	"github.com/aymanbagabas/go-udiff/lcs"
 )
 
-// withLineEndsOf gives content the line ends of old. Where those are mixed, a line keeps
+// WithLineEndsOf gives content the line ends of old. Where those are mixed, a line keeps
 // the end of the line that it replaces, and a new one gets the commoner.
-func withLineEndsOf(old, content string) string {
+func WithLineEndsOf(old, content string) string {
 	crlf, all := strings.Count(old, "\r\n"), strings.Count(old, "\n")
 	if all == 0 && !strings.Contains(old, "\r") {
 		return content

@@ -117,7 +117,7 @@ func (p *Plan) Rewrite(path, content string) error {
 		return err
 	}
 	old := text.Decode(e.after.Content, e.charset).Text
-	if content = withLineEndsOf(old, strings.TrimPrefix(content, "\uFEFF")); content == old {
+	if content = WithLineEndsOf(old, strings.TrimPrefix(content, "\uFEFF")); content == old {
 		return nil
 	}
 	raw, err := text.Encode(content, e.after.Content, e.charset)

@@ -17,17 +17,17 @@ import (
 var layers = [][]string{
 	{"cmd"},
 	{"app/cli", "app/ui", "internal/lang/builtin"},
-	{"app", "assets"},
+	{"app"},
 	{"server", "discovery", "prefs"},
 	{"tools"},
 	{"internal/run"},
 	{"internal/debug"},
 	{"internal/code"},
 	{"internal/workspace", "internal/structure"},
-	{"internal/lang"},
+	{"internal/lang", "internal/editor"},
 	{"internal/edit", "internal/engines", "internal/lsp", "internal/dap", "internal/watch"},
 	{"internal/proc", "internal/text"},
-	{"internal/atomicfile", "internal/fault", "internal/progress"},
+	{"internal/atomicfile", "internal/fault", "internal/progress", "assets"},
 }
 
 // confined maps packages to the only ones that may import them.
@@ -39,7 +39,7 @@ var confined = map[string][]string{
 	"unicode/utf16":                   {"internal/text"},
 	"github.com/google/go-dap":        {"internal/dap", "internal/lang"},
 	"sextant/internal/dap":            {"internal/lang"},
-	"sextant/internal/lsp":            {"internal/lang"},
+	"sextant/internal/lsp":            {"internal/lang", "internal/editor"},
 }
 
 func holds(parent, child string) bool { return strings.HasPrefix(child+"/", parent+"/") }

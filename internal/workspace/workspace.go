@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 
 	"sextant/internal/edit"
+	"sextant/internal/editor"
 	"sextant/internal/engines"
 	"sextant/internal/fault"
 	"sextant/internal/lang"
@@ -52,6 +53,7 @@ type Workspace struct {
 	options   Options
 	languages atomic.Pointer[languageTable]
 	journal   *edit.Journal
+	editors   *editor.Hub
 
 	mu       sync.Mutex // Guards the fields below.
 	config   Config     // With canonical paths.
@@ -71,10 +73,14 @@ func New(options Options) *Workspace {
 		options.OnUntrusted = func(string) {}
 	}
 	w := &Workspace{options: options, projects: map[string]*Project{}, journal: edit.NewJournal(options.JournalDir, options.Log)}
+	w.editors = editor.NewHub(options.OnChange)
 	w.journal.Recover()
 	w.languages.Store(new(newLanguageTable(options.Languages)))
 	return w
 }
+
+// Editors are those that are attached.
+func (w *Workspace) Editors() *editor.Hub { return w.editors }
 
 // Configure sets the added projects and the trusted folders. A project that is no
 // longer trusted is closed.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"sextant/internal/edit"
+	"sextant/internal/editor"
 	"sextant/internal/engines"
 	"sextant/internal/fault"
 )
@@ -32,6 +33,9 @@ func (p *Project) BeginEdit(ctx context.Context) (*edit.Turn, error) {
 
 // Bounds says where the project may be written.
 func (p *Project) Bounds() edit.Bounds { return edit.Bounds{Root: p.Root, Foreign: p.IsOtherProject} }
+
+// Editors are those that are attached, whatever they show.
+func (p *Project) Editors() *editor.Hub { return p.workspace.editors }
 
 // Engines finds the programs that no language server stands for.
 func (p *Project) Engines() *engines.Manager { return p.workspace.options.Engines }

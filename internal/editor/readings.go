@@ -1,0 +1,47 @@
+package editor
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"sync"
+)
+
+// maxReadings is how many pairs of a client and a file are remembered.
+const maxReadings = 1024
+
+// readings remembers which text of a buffer each client was last given, the latest last.
+type readings struct {
+	mu      sync.Mutex // Guards entries.
+	entries []reading
+}
+
+type reading struct{ client, path, version string }
+
+// Version names the text.
+func (s Snapshot) Version() string {
+	digest := sha256.Sum256([]byte(s.Text))
+	return fmt.Sprintf("v%x", digest[:6])
+}
+
+// Shown notes that a client knows this text of the buffer.
+func (b Buffer) Shown(client string, s Snapshot) {
+	r := &b.hub.readings
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.entries = slices.DeleteFunc(r.entries, func(old reading) bool { return old.client == client && old.path == b.Path })
+	r.entries = append(slices.Delete(r.entries, 0, max(len(r.entries)+1-maxReadings, 0)), reading{client, b.Path, s.Version()})
+}
+
+// LastShown returns the version that a client knows, or "".
+func (b Buffer) LastShown(client string) string {
+	r := &b.hub.readings
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, entry := range r.entries {
+		if entry.client == client && entry.path == b.Path {
+			return entry.version
+		}
+	}
+	return ""
+}
