@@ -6,12 +6,15 @@ package tools
 func Catalogue() []Tool {
 	return []Tool{
 		listProjects, getProblems, searchSymbols, getOutline, findDefinition, findReferences,
-		findImplementations, getTypeHierarchy, getCallHierarchy, getSource,
+		findImplementations, getTypeHierarchy, getCallHierarchy, getSource, getEditorContext,
 		format, organizeImports, rename, moveFile, safeDelete, applyFix, undo,
 		listTests, runTests, getTestResults, getCoverage, build, listRuns, getConsoleOutput, terminate,
 		breakpoint, getDebugState, evaluateExpression, step,
 		changeSignature, editMember, structuralReplace, getCompletions,
 		findFile, searchText, createFile, replaceText, gitStatus, scanTodos,
+		listOpenFiles, readBuffer, editBuffer, saveBuffer, openFile, listCommands, executeCommand,
+		eclipseListProjects, eclipseGetProblems, eclipseFindReferences, eclipseGetTypeHierarchy, eclipseGetSource,
+		eclipseSearchTypes, eclipseOrganizeImports, eclipseFormat, eclipseGetEditorContext,
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 func TestTheDefaultToolsFitWhatClientsTolerate(t *testing.T) {
-	size, on := 0, Select(Catalogue(), []string{"code", "edit", "test", "debug"}, nil)
+	size, on := 0, Select(Catalogue(), Native, []string{"code", "edit", "test", "debug"}, nil)
 	for _, tool := range on {
 		size += len(tool.Name) + len(tool.Description) + len(tool.InputSchema())
 	}
@@ -22,7 +22,7 @@ func TestTheDefaultToolsFitWhatClientsTolerate(t *testing.T) {
 
 func TestASwitchForOneToolOutranksItsToolset(t *testing.T) {
 	all := []Tool{{Spec: Spec{Name: "a", Toolset: "code"}}, {Spec: Spec{Name: "b", Toolset: "code"}}, {Spec: Spec{Name: "c", Toolset: "files"}}}
-	if on := Select(all, []string{"code"}, map[string]bool{"a": false, "c": true}); len(on) != 2 || on[0].Name != "b" || on[1].Name != "c" {
+	if on := Select(all, "", []string{"code"}, map[string]bool{"a": false, "c": true}); len(on) != 2 || on[0].Name != "b" || on[1].Name != "c" {
 		t.Errorf("these are on: %+v", on)
 	}
 }

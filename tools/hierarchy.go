@@ -36,6 +36,10 @@ type relativeRow struct {
 	direction lang.Direction
 }
 
+func directionsOf(direction string) []lang.Direction {
+	return map[string][]lang.Direction{"supertypes": {lang.Supertypes}, "subtypes": {lang.Subtypes}, "both": {lang.Supertypes, lang.Subtypes}}[direction]
+}
+
 var getTypeHierarchy = New(Spec{
 	Name: "get_type_hierarchy", Title: "Get type hierarchy", Toolset: "code", Annotations: reads,
 	Description: "A type's supertypes and subtypes, library types included. In Go, the interfaces that it satisfies and the types that satisfy it.",
@@ -45,14 +49,13 @@ var getTypeHierarchy = New(Spec{
 		return typeHierarchy{}, err
 	}
 	result := typeHierarchy{Root: project.Root}
-	var directions []lang.Direction
 	if args.Direction != "subtypes" {
-		directions, result.Supertypes = append(directions, lang.Supertypes), &[]relativeRow{}
+		result.Supertypes = &[]relativeRow{}
 	}
 	if args.Direction != "supertypes" {
-		directions, result.Subtypes = append(directions, lang.Subtypes), &[]relativeRow{}
+		result.Subtypes = &[]relativeRow{}
 	}
-	found, err := code.TypeHierarchy(ctx, project, args.target.target(), directions, args.Depth, code.Filter{Paths: args.Paths, Scope: args.Scope}, args.window)
+	found, err := code.TypeHierarchy(ctx, project, args.target.target(), directionsOf(args.Direction), args.Depth, code.Filter{Paths: args.Paths, Scope: args.Scope}, args.window)
 	if err != nil {
 		return typeHierarchy{}, err
 	}

@@ -17,6 +17,7 @@ type getProblemsArguments struct {
 	filter
 	PathPrefix string `json:"pathPrefix" doc:"Only paths that begin with this"`
 	Refresh    bool   `json:"refresh" default:"true" doc:"false repeats the last check's result"`
+	Unsaved    bool   `json:"unsaved" doc:"Check the editor's unsaved buffers too"`
 	inProject
 	paging
 }
@@ -57,7 +58,7 @@ var getProblems = New(Spec{
 	if err != nil {
 		return problemList{}, err
 	}
-	search := code.ProblemSearch{Filter: args.filter.filter(), Severity: args.Severity, Since: args.Since, Cached: !args.Refresh}
+	search := code.ProblemSearch{Filter: args.filter.filter(), Severity: args.Severity, Since: args.Since, Cached: !args.Refresh, Unsaved: args.Unsaved}
 	search.Prefix = args.PathPrefix
 	found, err := code.FindProblems(ctx, project, search)
 	if err != nil {

@@ -48,6 +48,9 @@ func reference(t *testing.T) string {
 		if tool.Annotations.ReadOnly {
 			effect = "Read-only"
 		}
+		if tool.Profile != Native {
+			effect += "; in the [profile `" + tool.Profile + "`](eclipse.md)"
+		}
 		fmt.Fprintf(&page, "| [`%s`](#%[1]s) | `%s` | %s |\n", tool.Name, tool.Toolset, effect)
 	}
 	fmt.Fprint(&page, "\n", strings.ReplaceAll(string(rules), "\r\n", "\n"))

@@ -77,7 +77,7 @@ func TestEverySchemaIsOneThatAllClientsAccept(t *testing.T) {
 		for _, fault := range lint(tool.Name, schema, true) {
 			t.Error(fault)
 		}
-		if properties, _ := schema["properties"].(map[string]any); properties["project"] == nil {
+		if properties, _ := schema["properties"].(map[string]any); properties["project"] == nil && tool.Profile == Native {
 			t.Errorf("%s takes no project", tool.Name)
 		}
 	}

@@ -29,7 +29,7 @@ type coverageResult struct {
 	Methods     []methodCoverage  `json:"methods,omitzero"`
 	MethodCount int               `json:"methodCount,omitempty"`
 	Lines       []lineCoverageRow `json:"lines,omitzero"`
-	Files       []coveredFile    `json:"files,omitzero"`
+	Files       []coveredFile     `json:"files,omitzero"`
 	page
 	coverage
 }

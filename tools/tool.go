@@ -3,6 +3,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"log/slog"
@@ -27,6 +28,8 @@ type Spec struct {
 	Title       string
 	Description string
 	Toolset     string
+	// Profile is the one of Profiles that has the tool, by default the first.
+	Profile     string
 	Annotations Annotations
 }
 
@@ -45,6 +48,8 @@ type Env struct {
 	Roots func(context.Context) []string
 	// Format is one of Formats, by default JSON. An error is JSON whatever it is.
 	Format string
+	// Client tells one session from another. It is empty for a client that has none.
+	Client string
 }
 
 // Result is the text that answers a call.
@@ -62,6 +67,7 @@ type Result struct {
 // structs of the same. New panics on anything else, as that is a mistake in the program.
 func New[A, R any](spec Spec, handler func(context.Context, *Call, A) (R, error)) Tool {
 	parameters := parametersOf(reflect.TypeFor[A]())
+	spec.Profile = cmp.Or(spec.Profile, Native)
 	return Tool{
 		Spec:       spec,
 		parameters: parameters,
@@ -112,16 +118,25 @@ func Failure(err error) Result {
 // Toolsets names every toolset that the settings may switch on.
 var Toolsets = []string{"code", "edit", "test", "debug", "refactor", "files", "editor", "editor-commands", "projects", "bpmn"}
 
-// Select returns the tools that are on: those of the toolsets, which may be
+// The profiles are the forms in which the tools are offered.
+const (
+	Native  = "native"
+	Eclipse = "eclipse"
+)
+
+// Profiles lists them.
+var Profiles = []string{Native, Eclipse}
+
+// Select returns the tools of a profile that are on: those of the toolsets, which may be
 // "all", unless a switch for the single tool says otherwise.
-func Select(all []Tool, toolsets []string, switches map[string]bool) []Tool {
+func Select(all []Tool, profile string, toolsets []string, switches map[string]bool) []Tool {
 	var selected []Tool
 	for _, tool := range all {
 		on, switched := switches[tool.Name]
 		if !switched {
 			on = slices.Contains(toolsets, tool.Toolset) || slices.Contains(toolsets, "all")
 		}
-		if on {
+		if on && tool.Profile == profile {
 			selected = append(selected, tool)
 		}
 	}

@@ -28,16 +28,19 @@ type Filter struct {
 	// Prefix is what a path must begin with.
 	Prefix string
 	Scope  string
+	// Only, if set, must accept a file's absolute path too.
+	Only func(path string) bool
 }
 
 // A sieve is a filter made ready for one project.
 type sieve struct {
 	root, prefix, scope string
 	include, exclude    []string
+	only                func(path string) bool
 }
 
 func (f Filter) sieve(project *workspace.Project) (sieve, error) {
-	s := sieve{root: project.Root, scope: f.Scope, prefix: project.Pattern(f.Prefix)}
+	s := sieve{root: project.Root, scope: f.Scope, prefix: project.Pattern(f.Prefix), only: f.Only}
 	for _, written := range f.Paths {
 		pattern, excludes := strings.CutPrefix(written, "!")
 		pattern = strings.TrimSuffix(project.Pattern(pattern), "/")
@@ -57,6 +60,9 @@ func (f Filter) sieve(project *workspace.Project) (sieve, error) {
 func (s sieve) libraries() bool { return s.scope == ScopeLibraries }
 
 func (s sieve) keepsPath(path string) bool {
+	if s.only != nil && !s.only(path) {
+		return false
+	}
 	relative := filepath.ToSlash(text.Relative(s.root, path))
 	// A pattern also takes in what is below a folder that it names, and one with
 	// no slash applies at any depth.

@@ -21,6 +21,8 @@ type ProblemSearch struct {
 	Since string
 	// Cached accepts the last check's result instead of a new one.
 	Cached bool
+	// Unsaved takes the editors' buffers in place of their files.
+	Unsaved bool
 }
 
 // Problems is the state of a project's code.
@@ -46,6 +48,8 @@ type check struct {
 	unchecked []func(lang.Problem) bool
 	// partial is set when an engine gave no answer.
 	partial bool
+	// unsaved is set when it is about the editors' buffers.
+	unsaved bool
 }
 
 // FindProblems returns the problems of the whole project, errors first.
@@ -63,11 +67,11 @@ func FindProblems(ctx context.Context, project *workspace.Project, search Proble
 	}
 	lint := search.Severity != lang.Error.String()
 	current := history.latest()
-	cached := search.Cached && current != nil && (!lint || current.skipped == nil)
+	cached := search.Cached && !search.Unsaved && current != nil && !current.unsaved && (!lint || current.skipped == nil)
 	answer, err := read(ctx, project, func(view *workspace.View, answer *Problems) (err error) {
 		if cached {
 			answer.add(lang.Gap{Path: project.Root, Reason: "`refresh` is false, so changes since the last check are not covered"})
-		} else if current, err = checkAll(ctx, view, lint); err != nil {
+		} else if current, err = checkAll(ctx, view, lint, search.Unsaved); err != nil {
 			return err
 		}
 		answer.add(slices.Concat(s.relevant(current.gaps), view.Unserved(nil, s.keepsPath))...)
@@ -126,14 +130,23 @@ func problemsOf(ctx context.Context, view *workspace.View, session *workspace.Se
 	return problems, err
 }
 
-func checkAll(ctx context.Context, view *workspace.View, lint bool) (*check, error) {
+func checkAll(ctx context.Context, view *workspace.View, lint, withUnsaved bool) (*check, error) {
+	buffers := &unsaved{}
+	if withUnsaved {
+		buffers = unsavedIn(ctx, view)
+	}
 	replies, err := askAll(ctx, view, view.Languages(), func(ctx context.Context, session *workspace.Session) (lang.Problems, error) {
+		if len(buffers.drafts) > 0 {
+			return buffers.problems(ctx, session, lint)
+		}
 		return problemsOf(ctx, view, session, lint)
 	})
 	if err != nil {
 		return nil, err
 	}
-	return merged(view, replies), nil
+	c := merged(view, replies)
+	c.gaps, c.unsaved = append(c.gaps, buffers.gaps...), withUnsaved
+	return c, nil
 }
 
 func merged(view *workspace.View, replies []reply[lang.Problems]) *check {

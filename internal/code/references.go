@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"sextant/internal/fault"
 	"sextant/internal/lang"
@@ -24,12 +25,16 @@ type ReferenceSearch struct {
 	Access             lang.Access
 	IncludeDeclaration bool
 	ContextLines       int
+	// Offsets asks for those of the matches.
+	Offsets bool
 }
 
 // Match is a reference, with the lines around it if they were asked for.
 type Match struct {
 	lang.Reference
 	Context string
+	// Offset and Length count UTF-16 units.
+	Offset, Length int
 }
 
 // References is the uses of a symbol and its overloads.
@@ -75,7 +80,7 @@ func FindReferences(ctx context.Context, project *workspace.Project, search Refe
 		answer.collect(all, search, s)
 		answer.Hint = cmp.Or(s.hint(view), answer.Hint)
 		from, to := window(len(answer.Matches))
-		return addContext(ctx, meant.session, answer.Matches[from:to], search.ContextLines)
+		return addContext(ctx, meant.session, answer.Matches[from:to], search)
 	})
 }
 
@@ -105,8 +110,8 @@ func (r *References) collect(all []lang.Reference, search ReferenceSearch, s sie
 	}
 }
 
-func addContext(ctx context.Context, session *workspace.Session, matches []Match, lines int) error {
-	if lines == 0 {
+func addContext(ctx context.Context, session *workspace.Session, matches []Match, search ReferenceSearch) error {
+	if search.ContextLines == 0 && !search.Offsets {
 		return nil
 	}
 	var document *text.Document
@@ -121,7 +126,13 @@ func addContext(ctx context.Context, session *workspace.Session, matches []Match
 		if document == nil {
 			continue
 		}
-		matches[i].Context = linesAround(document, match.At.Line, lines)
+		if search.ContextLines > 0 {
+			matches[i].Context = linesAround(document, match.At.Line, search.ContextLines)
+		}
+		word, start := document.WordAt(match.At)
+		matches[i].Offset = document.UTF16Offset(start)
+		start.Column += utf8.RuneCountInString(word)
+		matches[i].Length = document.UTF16Offset(start) - matches[i].Offset
 	}
 	return nil
 }

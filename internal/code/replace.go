@@ -22,7 +22,6 @@ func CreateFile(ctx context.Context, project *workspace.Project, path, content s
 
 // ReplaceText replaces a text that occurs once in a file, or with all wherever it occurs. Line ends need not match.
 func ReplaceText(ctx context.Context, project *workspace.Project, path, oldText, newText string, all bool, manner Manner) (Edited, error) {
-	oldText = strings.ReplaceAll(oldText, "\r\n", "\n")
 	return editText(ctx, project, path, manner, func(plan *edit.Plan, file string) error {
 		document, err := plan.Read(file)
 		if err != nil {
@@ -31,33 +30,42 @@ func ReplaceText(ctx context.Context, project *workspace.Project, path, oldText,
 		if strings.ContainsRune(document.Text, 0) {
 			return fault.New(fault.Unsupported, "%s is not a text file", path).WithHint("Name a source file.")
 		}
-		document = withNewlines(document)
-		var places []string
-		for from := 0; len(places) < maxCandidates; from++ {
-			at := strings.Index(document.Text[from:], oldText)
-			if at < 0 {
-				break
-			}
-			from += at
-			places = append(places, fmt.Sprintf("line %d: %s", document.AtByte(from).Line, document.Excerpt(document.AtByte(from))))
+		content, err := replaced(document, path, "get_source", oldText, newText, all)
+		if err != nil {
+			return err
 		}
-		switch {
-		case places == nil:
-			return fault.New(fault.NotFound, "%s does not hold `oldText`", path).WithHint("%s", nearestText(document, oldText))
-		case len(places) > 1 && !all:
-			return fault.New(fault.Ambiguous, "`oldText` occurs more than once in %s", path).WithHint("Take in more of the text around it, or pass `replaceAll`.").WithCandidates(places)
-		}
-		return plan.Rewrite(file, strings.ReplaceAll(document.Text, oldText, newText))
+		return plan.Rewrite(file, content)
 	})
+}
+
+// replaced returns a document's text after a replacement. Errors call it name, and point to the tool reader.
+func replaced(document *text.Document, name, reader, oldText, newText string, all bool) (string, error) {
+	document, oldText = withNewlines(document), strings.ReplaceAll(oldText, "\r\n", "\n")
+	var places []string
+	for from := 0; len(places) < maxCandidates; from++ {
+		at := strings.Index(document.Text[from:], oldText)
+		if at < 0 {
+			break
+		}
+		from += at
+		places = append(places, fmt.Sprintf("line %d: %s", document.AtByte(from).Line, document.Excerpt(document.AtByte(from))))
+	}
+	switch {
+	case places == nil:
+		return "", fault.New(fault.NotFound, "%s does not hold `oldText`", name).WithHint("%s%s gives the text as it is.", nearestText(document, oldText), reader)
+	case len(places) > 1 && !all:
+		return "", fault.New(fault.Ambiguous, "`oldText` occurs more than once in %s", name).WithHint("Take in more of the text around it, or pass `replaceAll`.").WithCandidates(places)
+	}
+	return strings.ReplaceAll(document.Text, oldText, newText), nil
 }
 
 // nearestText says where a text nearly stands.
 func nearestText(document *text.Document, wanted string) string {
 	first, _, _ := strings.Cut(strings.TrimSpace(wanted), "\n")
 	if at := strings.Index(document.Text, strings.TrimSpace(first)); at >= 0 && first != "" {
-		return fmt.Sprintf("Its first line is on line %d. Blanks must match too; get_source gives the text as it is.", document.AtByte(at).Line)
+		return fmt.Sprintf("Its first line is on line %d. Blanks must match too; ", document.AtByte(at).Line)
 	}
-	return "get_source gives the text as it is."
+	return ""
 }
 
 func editText(ctx context.Context, project *workspace.Project, path string, manner Manner, steps func(plan *edit.Plan, path string) error) (Edited, error) {

@@ -69,7 +69,8 @@ func SearchSymbols(ctx context.Context, project *workspace.Project, search Searc
 				answer.add(r.gap(view))
 				continue
 			}
-			answer.add(s.relevant(slices.Concat(r.value.gaps, view.BlindSpots(r.language)))...)
+			gaps := s.relevant(slices.Concat(r.value.gaps, view.BlindSpots(r.language)))
+			answer.add(slices.DeleteFunc(gaps, func(gap lang.Gap) bool { return gap.Members && lang.Kind(search.Kind).IsType() })...)
 			for _, symbol := range r.value.items {
 				// Each constructor would repeat its class, so they come only when asked for.
 				if isKind(symbol.Kind, search.Kind) && p.qualifies(symbol) && s.keeps(symbol.Path, symbol.Library, symbol.Test) {

@@ -1,6 +1,7 @@
 package code
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -83,7 +84,7 @@ func write(ctx context.Context, project *workspace.Project, manner Manner, propo
 		if err := propose(view, &w.Edited); err != nil || w.Changes == nil {
 			return err
 		}
-		if err := w.Verify(); err != nil {
+		if err := cmp.Or(w.Verify(), spareUnsaved(ctx, project, w.Edit)); err != nil {
 			return err
 		}
 		return w.checkInMemory(ctx)
@@ -100,7 +101,8 @@ func write(ctx context.Context, project *workspace.Project, manner Manner, propo
 	if manner.DryRun {
 		return w.Edited, nil
 	}
-	if err := ctx.Err(); err != nil {
+	// The user may have begun to type while the edit was checked.
+	if err := cmp.Or(spareUnsaved(ctx, project, w.Edit), ctx.Err()); err != nil {
 		return Edited{}, err
 	}
 	if err := w.apply(ctx, turn); err != nil {

@@ -79,6 +79,12 @@ type Module struct {
 	Nature string
 }
 
+// Linker is an engine that knows what each part of a build is compiled against.
+type Linker interface {
+	// Reach returns the test of whether a source or library file can be seen from the sources that owns accepts.
+	Reach(owns func(path string) bool) func(path string) bool
+}
+
 // Launch is what an engine starts from.
 type Launch struct {
 	Root string

@@ -11,6 +11,8 @@ type Gap struct {
 	Local bool
 	// Nameless is set when what is missing spells no name, as a lambda does not. No edit of a name misses it.
 	Nameless bool
+	// Members is set when no type is missing.
+	Members bool
 	// Line is the first that is in doubt, where the rest of the file is covered.
 	Line int
 }

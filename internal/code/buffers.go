@@ -1,0 +1,99 @@
+package code
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"sextant/internal/editor"
+	"sextant/internal/fault"
+	"sextant/internal/text"
+	"sextant/internal/workspace"
+)
+
+// MayShow resolves a path whose buffer is to be read or opened. An editor has files of all kinds, and
+// agents get only those of the project and its libraries.
+func MayShow(ctx context.Context, project *workspace.Project, path string) (workspace.File, error) {
+	file, err := project.File(path)
+	if err == nil && file.Library {
+		_, err = Lines(ctx, project, file.Path, 1, 1) // Its engine decides.
+	}
+	return file, err
+}
+
+// BufferEdit is a change of a buffer: of OldText, or with Whole of all of it.
+type BufferEdit struct {
+	OldText, NewText string
+	All, Whole       bool
+	// Version is the text that the edit was meant for. By default, that is for Whole the one which Client was last shown.
+	Version, Client string
+}
+
+// EditBuffer changes a buffer, and leaves the disk alone. It reports whether the text is another now.
+func EditBuffer(ctx context.Context, project *workspace.Project, buffer editor.Buffer, change BufferEdit) (after editor.Snapshot, changed bool, err error) {
+	if _, err := writable(project, buffer.Path); err != nil {
+		return after, false, err
+	}
+	before, err := buffer.Read(ctx)
+	if err != nil {
+		return after, false, err
+	}
+	name, shown := text.Relative(project.Root, buffer.Path), buffer.LastShown(change.Client)
+	switch meant := cmp.Or(change.Version, shown); {
+	case !change.Whole && change.Version == "":
+	case meant == "":
+		return after, false, fault.New(fault.Conflict, "the buffer of %s has not been read, so replacing it could lose what the user typed", name).WithHint("Call read_buffer first.")
+	case meant != before.Version():
+		return after, false, fault.New(fault.Conflict, "the buffer of %s changed since it was read", name).WithHint("Nothing was changed. Call read_buffer, and make the edit anew.")
+	}
+	content := change.NewText
+	if !change.Whole {
+		if content, err = replaced(before.Document, "the buffer of "+name, "read_buffer", change.OldText, change.NewText, change.All); err != nil {
+			return after, false, err
+		}
+	}
+	if after, err = buffer.Rewrite(ctx, before, content); err != nil {
+		return after, false, err
+	}
+	if change.Whole || shown == before.Version() {
+		buffer.Shown(change.Client, after)
+	}
+	return after, after.Text != before.Text, nil
+}
+
+// SaveBuffer has the editor write one of the project's own files.
+func SaveBuffer(ctx context.Context, project *workspace.Project, buffer editor.Buffer) error {
+	if _, err := writable(project, buffer.Path); err != nil {
+		return err
+	}
+	return buffer.Save(ctx)
+}
+
+// OpenInEditor shows a file in the editor that was focused last, and returns its absolute path.
+func OpenInEditor(ctx context.Context, project *workspace.Project, path string, at text.Position) (*editor.Editor, string, error) {
+	file, err := MayShow(ctx, project, path)
+	if err != nil {
+		return nil, "", err
+	}
+	desk := project.Editors().Survey(ctx)
+	front, err := desk.Front()
+	if err != nil {
+		return nil, "", err
+	}
+	document, err := text.ReadFile(file.Path, "")
+	if buffer, absent := desk.Holding(file.Path); absent == nil && buffer.Editor == front {
+		var held editor.Snapshot
+		held, err = buffer.Read(ctx)
+		document = held.Document
+	}
+	if err != nil && strings.Contains(file.Path, "!") && file.Library {
+		err = fault.New(fault.Unsupported, "%s is inside an archive", path).WithHint("get_source returns its text.")
+	}
+	if err != nil {
+		return nil, "", err
+	}
+	if at.Line > document.LineCount() {
+		return nil, "", noSuchLine(path, document, at.Line)
+	}
+	return front, file.Path, front.Open(ctx, file.Path, document, at)
+}

@@ -1,0 +1,81 @@
+package code
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sextant/internal/lang"
+	"sextant/internal/text"
+	"sextant/internal/workspace"
+)
+
+// Part is a module, or what a project has outside its modules.
+type Part struct {
+	lang.Module
+	// HasSources tells one that holds code from one that only lists others.
+	HasSources bool
+}
+
+// Parts divide a project among the modules of one language. The first is at its root.
+type Parts []Part
+
+// PartsOf starts no engine.
+func PartsOf(ctx context.Context, project *workspace.Project, languageName string) (parts Parts, err error) {
+	_, err = project.Read(ctx, func(view *workspace.View) error {
+		language, err := view.Language(languageName)
+		if err != nil {
+			return err
+		}
+		files := slices.DeleteFunc(view.Files(), func(path string) bool { return !language.Holds(path) })
+		parts = nil
+		for _, module := range language.Modules(project.Root, files) {
+			parts = append(parts, Part{Module: module})
+		}
+		slices.SortFunc(parts, func(a, b Part) int { return strings.Compare(a.Path, b.Path) })
+		if len(parts) == 0 || parts[0].Path != project.Root {
+			parts = slices.Insert(parts, 0, Part{Module: lang.Module{Name: project.Name(), Path: project.Root}})
+		}
+		for _, path := range files {
+			if slices.Contains(language.Extensions, filepath.Ext(path)) {
+				parts[parts.Holding(path)].HasSources = true
+			}
+		}
+		return nil
+	})
+	return parts, err
+}
+
+// Holding returns the index of the innermost part that holds a path, or -1.
+func (parts Parts) Holding(path string) int {
+	for i, part := range slices.Backward(parts) {
+		if text.Within(part.Path, path) {
+			return i
+		}
+	}
+	return -1
+}
+
+// Reach returns the test of whether the code of one part is compiled against a source or library file.
+func (parts Parts) Reach(ctx context.Context, project *workspace.Project, languageName string, index int) (reach func(path string) bool, err error) {
+	owns := func(path string) bool { return parts.Holding(path) == index }
+	_, err = project.Read(ctx, func(view *workspace.View) error {
+		language, err := view.Language(languageName)
+		if err != nil {
+			return err
+		}
+		session, err := view.Open(ctx, language)
+		if err != nil {
+			return err
+		}
+		reach, err = workspace.Recall(ctx, session, "reach "+parts[index].Path, func(_ context.Context, engine lang.Engine) (func(string) bool, error) {
+			if linker, can := engine.(lang.Linker); can {
+				return linker.Reach(owns), nil
+			}
+			return everywhere, nil
+		})
+		return err
+	})
+	return reach, err
+}

@@ -1,0 +1,253 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"sextant/internal/code"
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+)
+
+type ofType struct {
+	TypeName string `json:"typeName" required:"true" doc:"Fully qualified, such as java.util.Map.Entry"`
+}
+
+type ofMember struct {
+	ofType
+	MemberName string `json:"memberName" doc:"A field, or a method with all its overloads; by default the type itself"`
+}
+
+func (m ofMember) target() code.Target {
+	return code.Target{Symbol: strings.TrimSuffix(m.TypeName+"#"+m.MemberName, "#")}
+}
+
+// dotted spells a member as Eclipse does.
+func dotted(name string) string { return strings.Replace(name, "#", ".", 1) }
+
+// noWindow is for a list that shows no lines, so that nothing need be described.
+func noWindow(int) (from, to int) { return 0, 0 }
+
+func (t ofType) notOnClassPath() error {
+	return fault.New(fault.NotFound, "%s is not on the class path of that project", t.TypeName).WithHint("Leave `project` out to search the whole workspace.")
+}
+
+type eclipseReferencesArguments struct {
+	ofMember
+	inWorkspace
+	limited
+	AccessKind string `json:"accessKind" enum:"all,read,write" default:"all" doc:"For a field"`
+}
+
+type eclipseReferences struct {
+	Resolved   string `json:"resolved"`
+	AccessKind string `json:"accessKind"`
+	counted
+	ByKind  *accessCounts  `json:"byKind,omitempty"`
+	Matches []eclipseMatch `json:"matches"`
+	coverage
+}
+
+type eclipseMatch struct {
+	Path             string       `json:"path"`
+	Project          string       `json:"project"`
+	Line             int          `json:"line"`
+	Offset           int          `json:"offset"`
+	Length           int          `json:"length"`
+	Kind             *lang.Access `json:"kind"`
+	EnclosingElement string       `json:"enclosingElement"`
+}
+
+var eclipseFindReferences = New(Spec{
+	Name: "eclipse_find_references", Title: "Find references", Toolset: "code", Profile: Eclipse, Annotations: reads,
+	Description: "Every use of a Java type, method or field, as the compiler resolves it. For a field, reads are told from writes; `byKind` counts its initializer too.",
+}, func(ctx context.Context, call *Call, args eclipseReferencesArguments) (result eclipseReferences, err error) {
+	search := code.ReferenceSearch{Target: args.target(), Offsets: true}
+	if result.AccessKind = args.AccessKind; args.AccessKind != "all" {
+		search.Access = lang.Access(args.AccessKind)
+	}
+	var rows []eclipseMatch
+	result.coverage, err = call.search(ctx, args.inWorkspace, func(r *repository, within func(string) bool) (code.Coverage, error) {
+		search.Filter.Only = within
+		found, err := code.FindReferences(ctx, r.Project, search, func(total int) (int, int) { return 0, min(total, args.MaxResults) })
+		if err != nil {
+			return found.Coverage, err
+		} else if !slices.ContainsFunc(found.Symbols, func(s lang.Symbol) bool { return within(s.Path) }) {
+			return found.Coverage, args.notOnClassPath()
+		}
+		isField := found.Symbols[0].Kind.HoldsValue()
+		if result.Resolved = code.FamilyOf(r.Root, found.Symbols[0]); isField {
+			result.ByKind = cmp.Or(result.ByKind, &accessCounts{})
+			result.ByKind.Read, result.ByKind.Write = result.ByKind.Read+found.Reads, result.ByKind.Write+found.Writes
+		}
+		for _, m := range found.Matches {
+			row := eclipseMatch{Line: m.At.Line, Offset: m.Offset, Length: m.Length, EnclosingElement: dotted(m.Enclosing)}
+			if row.Project, row.Path = r.place(m.Path); isField && m.Access != lang.Doc && m.Access != lang.Use {
+				row.Kind = &m.Access
+			}
+			rows = append(rows, row)
+		}
+		return found.Coverage, nil
+	})
+	result.Matches, result.counted = limit(rows, args.limited)
+	return result, err
+})
+
+type eclipseHierarchyArguments struct {
+	ofType
+	inWorkspace
+	Direction string `json:"direction" enum:"supertypes,subtypes,both" default:"both" doc:"Which way to go"`
+	limited
+}
+
+type eclipseHierarchy struct {
+	Type       string    `json:"type"`
+	Supertypes *[]string `json:"supertypes,omitempty"`
+	Subtypes   *[]string `json:"subtypes,omitempty"`
+	counted
+	coverage
+}
+
+var eclipseGetTypeHierarchy = New(Spec{
+	Name: "eclipse_get_type_hierarchy", Title: "Get type hierarchy", Toolset: "code", Profile: Eclipse, Annotations: reads,
+	Description: "A Java type's supertypes and subtypes, nearest first, with those of libraries.",
+}, func(ctx context.Context, call *Call, args eclipseHierarchyArguments) (result eclipseHierarchy, err error) {
+	directions, names := directionsOf(args.Direction), map[lang.Direction][]string{}
+	result.coverage, err = call.search(ctx, args.inWorkspace, func(r *repository, within func(string) bool) (code.Coverage, error) {
+		found, err := code.TypeHierarchy(ctx, r.Project, code.Target{Symbol: args.TypeName}, directions, 0, code.Filter{Scope: code.ScopeLibraries, Only: within}, noWindow)
+		if err != nil {
+			return found.Coverage, err
+		} else if !within(found.Type.Path) {
+			return found.Coverage, args.notOnClassPath()
+		}
+		result.Type = found.Type.ID
+		for _, relative := range found.Relatives {
+			relative.Path = r.pathOf(relative.Path)
+			if name := code.NameOf(noRoot, relative.Symbol); !slices.Contains(names[relative.Direction], name) {
+				names[relative.Direction] = append(names[relative.Direction], name)
+			}
+		}
+		return found.Coverage, nil
+	})
+	for _, direction := range directions {
+		rows, count := limit(names[direction], args.limited)
+		result.Total, result.Truncated = result.Total+count.Total, result.Truncated || count.Truncated
+		if direction == lang.Supertypes {
+			result.Supertypes = &rows
+		} else {
+			result.Subtypes = &rows
+		}
+	}
+	return result, err
+})
+
+type eclipseSourceArguments struct {
+	ofMember
+	inWorkspace
+	MaxLength int `json:"maxLength" range:"100,200000" default:"40000" doc:"In characters, for each element"`
+}
+
+type eclipseSource struct {
+	Type            string           `json:"type"`
+	Binary          bool             `json:"binary"`
+	Path            string           `json:"path"`
+	SourceAvailable bool             `json:"sourceAvailable"`
+	Decompiled      bool             `json:"decompiled,omitempty"`
+	Elements        []eclipseElement `json:"elements"`
+	coverage
+}
+
+type eclipseElement struct {
+	Element   string `json:"element"`
+	Line      int    `json:"line"`
+	Source    string `json:"source"`
+	Truncated bool   `json:"truncated"`
+}
+
+var eclipseGetSource = New(Spec{
+	Name: "eclipse_get_source", Title: "Get source", Toolset: "code", Profile: Eclipse, Annotations: reads,
+	Description: "The source and Javadoc of a Java type or its members, in the workspace or a library. One without sources is decompiled.",
+}, func(ctx context.Context, call *Call, args eclipseSourceArguments) (result eclipseSource, err error) {
+	result.coverage, err = call.search(ctx, args.inWorkspace, func(r *repository, within func(string) bool) (code.Coverage, error) {
+		if result.Elements != nil {
+			return code.Coverage{}, nil
+		}
+		found, err := code.SourceOf(ctx, r.Project, args.target())
+		if err != nil {
+			return found.Coverage, err
+		}
+		for _, excerpt := range found.Excerpts {
+			if within(excerpt.Path) {
+				result.Type, _, _ = strings.Cut(excerpt.Element, "#")
+				result.Path, result.Binary, result.SourceAvailable, result.Decompiled = r.pathOf(excerpt.Path), found.Library, found.Available, found.Decompiled
+				source := []rune(excerpt.Text)
+				result.Elements = append(result.Elements, eclipseElement{dotted(excerpt.Element), excerpt.Line, string(source[:min(len(source), args.MaxLength)]), len(source) > args.MaxLength})
+			}
+		}
+		if result.Elements == nil {
+			err = args.notOnClassPath()
+		}
+		return found.Coverage, err
+	})
+	return result, err
+})
+
+type eclipseSearchArguments struct {
+	Pattern string `json:"pattern" required:"true" doc:"A simple or qualified name, in any case; takes * and ?"`
+	inWorkspace
+	limited
+}
+
+type eclipseTypes struct {
+	counted
+	Types []eclipseType `json:"types"`
+	coverage
+}
+
+type eclipseType struct {
+	FullyQualifiedName string `json:"fullyQualifiedName"`
+	SimpleName         string `json:"simpleName"`
+	PackageName        string `json:"packageName"`
+	Path               string `json:"path"`
+	Binary             bool   `json:"binary"`
+}
+
+var eclipseSearchTypes = New(Spec{
+	Name: "eclipse_search_types", Title: "Search types", Toolset: "code", Profile: Eclipse, Annotations: reads,
+	Description: "Finds Java types by name, in the workspace and its libraries. It gives the qualified names that the other tools take.",
+}, func(ctx context.Context, call *Call, args eclipseSearchArguments) (result eclipseTypes, err error) {
+	pattern := strings.ToLower(strings.TrimSpace(args.Pattern))
+	simple := pattern[strings.LastIndexByte(pattern, '.')+1:]
+	var rows []eclipseType
+	seen := map[eclipseType]bool{}
+	result.coverage, err = call.search(ctx, args.inWorkspace, func(r *repository, within func(string) bool) (code.Coverage, error) {
+		search := code.Search{Query: simple, Kind: "type", Language: eclipseLanguage, Filter: code.Filter{Scope: code.ScopeLibraries, Only: within}}
+		found, err := code.SearchSymbols(ctx, r.Project, search, noWindow)
+		for _, s := range found.List {
+			whole, name := doublestar.MatchUnvalidated(pattern, strings.ToLower(s.ID)), doublestar.MatchUnvalidated(simple, strings.ToLower(s.Name))
+			if row := (eclipseType{s.ID, s.Name, packageOf(s), r.pathOf(s.Path), s.Library}); name && (whole || simple == pattern) && !seen[row] {
+				rows, seen[row] = append(rows, row), true
+			}
+		}
+		return found.Coverage, err
+	})
+	result.Types, result.counted = limit(rows, args.limited)
+	return result, err
+})
+
+// packageOf cuts a type's name before its outermost type. A library's file is named after that.
+func packageOf(s lang.Symbol) string {
+	segments := strings.Split(s.ID, ".")
+	outermost := len(segments) - 1 - s.Depth
+	if _, entry, packed := strings.Cut(filepath.ToSlash(s.Path), "!/"); packed && s.Library {
+		if at := slices.Index(segments, strings.TrimSuffix(entry[strings.LastIndexByte(entry, '/')+1:], ".class")); at >= 0 {
+			outermost = at
+		}
+	}
+	return strings.Join(segments[:max(outermost, 0)], ".")
+}

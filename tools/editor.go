@@ -1,0 +1,275 @@
+package tools
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"sextant/internal/code"
+	"sextant/internal/editor"
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/text"
+	"sextant/internal/workspace"
+)
+
+const (
+	maxSelection     = 2000
+	maxCommandOutput = 16_000
+)
+
+type editorContext struct {
+	HasActiveEditor bool `json:"hasActiveEditor"`
+	*activeEditor
+	*gapped
+	Hint string `json:"hint,omitempty"`
+}
+
+// gapped is coverage for a result that has a hint of its own.
+type gapped struct {
+	Complete bool  `json:"complete"`
+	Gaps     []gap `json:"gaps,omitempty"`
+}
+
+type activeEditor struct {
+	Root    string `json:"root"`
+	Editor  string `json:"editor"`
+	Title   string `json:"title"`
+	Path    string `json:"path"`
+	Project string `json:"project"`
+	Dirty   bool   `json:"dirty"`
+	*cursor
+	EnclosingElement string `json:"enclosingElement,omitempty"`
+}
+
+type cursor struct {
+	CursorLine            int    `json:"cursorLine"`
+	CursorColumn          int    `json:"cursorColumn"`
+	CursorOffset          int    `json:"cursorOffset"`
+	SelectionLength       int    `json:"selectionLength"`
+	SelectedText          string `json:"selectedText"`
+	SelectedTextTruncated bool   `json:"selectedTextTruncated"`
+}
+
+func cursorOf(held editor.Snapshot) *cursor {
+	if held.Cursor.Line == 0 {
+		return nil
+	}
+	selected := []rune(held.Selection)
+	return &cursor{
+		held.Cursor.Line, held.Cursor.Column, utf8.RuneCountInString(held.Text[:held.ByteOffset(held.Cursor)]),
+		len(selected), string(selected[:min(len(selected), maxSelection)]), len(selected) > maxSelection,
+	}
+}
+
+// A sight is a buffer that an agent may see.
+type sight struct {
+	editor.Buffer
+	project *workspace.Project
+	file    workspace.File
+}
+
+// buffer returns that of a path, or else the active one.
+func (c *Call) buffer(ctx context.Context, in inProject, path string, writes bool) (s sight, err error) {
+	desk := c.env.Workspace.Editors().Survey(ctx)
+	active := path == ""
+	if active {
+		if s.Buffer, err = desk.Active(); err != nil {
+			return s, err
+		}
+		path = s.Path
+	}
+	if s.project, err = c.resolve(ctx, workspace.Selector{Project: in.Project, Paths: []string{path}, Writes: writes}); err != nil {
+		return s, err
+	}
+	if s.file, err = code.MayShow(ctx, s.project, path); err == nil && !active {
+		s.Buffer, err = desk.Holding(s.file.Path)
+	}
+	return s, err
+}
+
+// look returns what the user is looking at. Where there is no file, it gives a hint instead.
+func (c *Call) look(ctx context.Context, in inProject) (s sight, held editor.Snapshot, hint string, err error) {
+	if s, err = c.buffer(ctx, in, "", false); fault.Is(err, fault.NotFound) && s.Editor == nil {
+		return s, held, capitalised(err.Error()), nil
+	} else if err == nil {
+		held, err = s.Read(ctx)
+	}
+	return s, held, "", err
+}
+
+func capitalised(sentence string) string { return strings.ToUpper(sentence[:1]) + sentence[1:] }
+
+var getEditorContext = New(Spec{
+	Name: "get_editor_context", Title: "Get editor context", Toolset: "code", Annotations: reads,
+	Description: `The file, cursor and selection in the user's editor. Call it when they say "this" or "here".`,
+}, func(ctx context.Context, call *Call, args inProject) (editorContext, error) {
+	s, held, hint, err := call.look(ctx, args)
+	if err != nil || hint != "" {
+		return editorContext{Hint: hint}, err
+	}
+	root, around := s.project.Root, code.Enclosing(ctx, s.project, s.file, held)
+	result := editorContext{HasActiveEditor: true, activeEditor: &activeEditor{
+		root, s.Editor.Name(), filepath.Base(s.Path), text.Relative(root, s.Path), s.project.Name(), held.Dirty, cursorOf(held), around.Element,
+	}}
+	if result.cursor == nil {
+		around.Gaps = append(around.Gaps, lang.Gap{Path: s.Path, Reason: "without a plugin the editor tells no cursor, and this is the file that was opened or changed last"})
+	}
+	if result.gapped = (&gapped{len(around.Gaps) == 0, gapRows(root, around.Gaps)}); held.Dirty {
+		result.Hint = "The buffer has unsaved changes, so its lines may differ from the disk's."
+	}
+	return result, nil
+})
+
+type listOpenFilesArguments struct {
+	inProject
+	paging
+}
+
+type openFileList struct {
+	Root  string        `json:"root,omitempty"`
+	Files []openFileRow `json:"files"`
+	page
+	// Hidden counts the files that are in no trusted project.
+	Hidden int `json:"hidden,omitempty"`
+	coverage
+}
+
+type openFileRow struct {
+	Path    string `json:"path"`
+	Dirty   bool   `json:"dirty"`
+	Active  bool   `json:"active"`
+	Visible bool   `json:"visible"`
+	Editor  string `json:"editor"`
+}
+
+var listOpenFiles = New(Spec{
+	Name: "list_open_files", Title: "List open files", Toolset: "editor", Annotations: reads,
+	Description: "The files that are open in the user's editors, and which have unsaved changes. `hidden` counts those outside the trusted projects.",
+}, func(ctx context.Context, call *Call, args listOpenFilesArguments) (list openFileList, err error) {
+	if project, err := call.project(ctx, args.inProject); err == nil {
+		list.Root = project.Root
+	} else if args.Project != "" || !fault.Is(err, fault.Ambiguous) {
+		return list, err
+	}
+	desk := call.env.Workspace.Editors().Survey(ctx)
+	var covered code.Coverage
+	if _, err := desk.Front(); len(desk.Editors) == 0 {
+		covered.Hint = capitalised(err.Error())
+	} else if len(desk.Silent) == len(desk.Editors) {
+		return list, err
+	}
+	for _, silent := range desk.Silent {
+		covered.Gaps = append(covered.Gaps, lang.Gap{Path: list.Root, Reason: silent.Name() + " does not answer, so its files are as it last told them"})
+	}
+	var rows []openFileRow
+	for _, b := range desk.Buffers {
+		trusted, _ := call.env.Workspace.OpenRoots(ctx, func(context.Context) []string { return []string{b.Path} })
+		row := openFileRow{b.Path, b.Dirty, b.Active, b.Visible, b.Editor.Name()}
+		switch {
+		case trusted == nil:
+			list.Hidden++
+		case trusted[0].Root == list.Root:
+			row.Path = text.Relative(list.Root, b.Path)
+			fallthrough
+		case args.Project == "":
+			rows = append(rows, row)
+		}
+	}
+	if at := slices.IndexFunc(rows, func(row openFileRow) bool { return row.Active }); at > 0 {
+		active := rows[at]
+		rows = slices.Insert(slices.Delete(rows, at, at+1), 0, active)
+	}
+	list.coverage = coverageOf(list.Root, covered)
+	list.Files, list.page, err = paginate(args.paging, rows, list, func(row openFileRow) any { return row }, func(row openFileRow) openFileRow { return row })
+	return list, err
+})
+
+type openFileArguments struct {
+	inFile
+	Line   int `json:"line" range:"1,10000000" doc:"Where to put the cursor"`
+	Column int `json:"column" range:"1,10000000" doc:"With line; in characters, from 1"`
+	inProject
+}
+
+type openedFile struct {
+	inEditor
+	Opened bool `json:"opened"`
+}
+
+var openFile = New(Spec{
+	Name: "open_file", Title: "Open file", Toolset: "editor", Annotations: Annotations{Idempotent: true},
+	Description: "Shows a file to the user, in the editor that was focused last.",
+}, func(ctx context.Context, call *Call, args openFileArguments) (openedFile, error) {
+	if args.Column != 0 && args.Line == 0 {
+		return openedFile{}, fault.New(fault.InvalidArgument, "`column` needs a `line`").WithHint("Pass both, or neither.")
+	}
+	project, err := call.project(ctx, args.inProject, args.Path)
+	if err != nil {
+		return openedFile{}, err
+	}
+	front, path, err := code.OpenInEditor(ctx, project, args.Path, text.Position{Line: args.Line, Column: max(args.Column, 1)})
+	if err != nil {
+		return openedFile{}, err
+	}
+	return openedFile{inEditor{project.Root, text.Relative(project.Root, path), front.Name()}, true}, nil
+})
+
+type listCommandsArguments struct {
+	Query string `json:"query" doc:"Part of a command's name or title, in any case"`
+	inProject
+	paging
+}
+
+type commandList struct {
+	Editor   string           `json:"editor"`
+	Commands []editor.Command `json:"commands"`
+	page
+}
+
+var listCommands = New(Spec{
+	Name: "list_commands", Title: "List editor commands", Toolset: "editor", Annotations: reads,
+	Description: "The commands of the editor that was focused last, for execute_command.",
+}, func(ctx context.Context, call *Call, args listCommandsArguments) (list commandList, err error) {
+	front, err := call.env.Workspace.Editors().Survey(ctx).Front()
+	if err != nil {
+		return list, err
+	}
+	commands, err := front.Commands(ctx)
+	if err != nil {
+		return list, err
+	}
+	commands = slices.DeleteFunc(commands, func(c editor.Command) bool {
+		return !strings.Contains(strings.ToLower(c.Command+"\n"+c.Title), strings.ToLower(args.Query))
+	})
+	slices.SortFunc(commands, func(a, b editor.Command) int { return strings.Compare(a.Command, b.Command) })
+	list.Editor = front.Name()
+	list.Commands, list.page, err = paginate(args.paging, commands, list, func(c editor.Command) any { return c }, func(c editor.Command) editor.Command { return c })
+	return list, err
+})
+
+type executeCommandArguments struct {
+	Command   string   `json:"command" required:"true" doc:"From list_commands"`
+	Arguments []string `json:"arguments" doc:"VS Code reads each as JSON if it is that, and a file: URI as one"`
+	inProject
+}
+
+type executedCommand struct {
+	Editor   string `json:"editor"`
+	Executed bool   `json:"executed"`
+	Output   string `json:"output,omitempty"`
+}
+
+var executeCommand = New(Spec{
+	Name: "execute_command", Title: "Execute editor command", Toolset: "editor-commands", Annotations: rewrites,
+	Description: "Runs a command of the editor that was focused last. It says only that the command ran: to save, use save_buffer.",
+}, func(ctx context.Context, call *Call, args executeCommandArguments) (executedCommand, error) {
+	front, err := call.env.Workspace.Editors().Survey(ctx).Front()
+	if err != nil {
+		return executedCommand{}, err
+	}
+	output, err := front.Execute(ctx, args.Command, args.Arguments)
+	return executedCommand{front.Name(), true, text.Clipped(output, maxCommandOutput)}, err
+})
