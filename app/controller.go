@@ -52,6 +52,7 @@ type Overrides struct {
 	// Projects are added to those in the settings.
 	Projects []string
 	Toolsets []string
+	Profile  string
 	Format   string
 }
 
@@ -106,6 +107,7 @@ type Controller struct {
 	status   ServerState
 	refused  []string
 	programs []Engine
+	plugins  []Plugin
 	// programsStale is set when programs must be looked at again.
 	programsStale bool
 	installs      map[string]context.CancelFunc

@@ -61,11 +61,12 @@ func (c *Controller) Engines(ctx context.Context) []Engine {
 	for i, program := range programs {
 		group.Go(func() { found[i] = describeEngine(c.engines.Status(ctx, program), overrides[program.Name]) })
 	}
+	plugins := c.findPlugins(ctx)
 	group.Wait()
 
 	if ctx.Err() == nil {
 		c.mu.Lock()
-		c.programs = found
+		c.programs, c.plugins = found, plugins
 		c.mu.Unlock()
 	}
 	return slices.Clone(found)

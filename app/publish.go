@@ -29,6 +29,7 @@ func (c *Controller) State() State {
 		Mode:      c.mode,
 		Autostart: c.options.LoginItem().Enabled(),
 		Projects:  []Project{},
+		Editors:   c.attachedEditors(),
 		Token:     TokenState{Place: c.tokens.Place()},
 		Files: Files{
 			Settings: string(home.Settings()), Endpoint: string(home.Endpoint()), Token: c.tokens.FilePath(),
@@ -51,7 +52,7 @@ func (c *Controller) State() State {
 	state.Token.Value = c.token
 	state.Settings, state.SettingsProblem, state.SettingsWarnings = c.settings.Clone(), c.settingsProblem, c.warnings
 	state.Refused = slices.Clone(c.refused)
-	state.Engines = slices.Clone(c.programs)
+	state.Engines, state.Plugins = slices.Clone(c.programs), c.plugins
 	for i, engine := range state.Engines {
 		state.Engines[i].Cancellable = c.installs[engine.Name] != nil
 	}

@@ -28,6 +28,9 @@ type State struct {
 	// Refused are the folders that agents asked for and that are not trusted.
 	Refused []string `json:"refused,omitempty"`
 	Engines []Engine `json:"engines"`
+	// Editors are those that are attached.
+	Editors []Editor `json:"editors"`
+	Plugins []Plugin `json:"plugins"`
 	// Settings are the last that could be read.
 	Settings         prefs.Settings `json:"settings"`
 	SettingsProblem  *fault.Error   `json:"settingsProblem,omitempty"`

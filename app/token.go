@@ -1,11 +1,13 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"time"
 
 	"sextant/discovery/clients"
 	"sextant/server/token"
+	"sextant/tools"
 )
 
 // keyringPatience is how long a command or a click waits for the keyring.
@@ -55,13 +57,21 @@ func (c *Controller) Regenerate(ctx context.Context, place token.Place) error {
 	return nil
 }
 
-// ClaudeCommand returns the line that registers the server with Claude Code
-// under a name. It holds the token.
-func (c *Controller) ClaudeCommand(ctx context.Context, name string) (string, error) {
-	if err := clients.CheckName(name); err != nil {
-		return "", err
+// serverName returns what agents are to call the server. Permission lists that were written for the Eclipse MCP Server spell it eclipse.
+func (c *Controller) serverName(chosen string) (string, error) {
+	settings, err := c.usableSettings()
+	if c.profile(settings) == tools.Eclipse {
+		chosen = cmp.Or(chosen, tools.Eclipse)
 	}
-	if _, err := c.usableSettings(); err != nil {
+	chosen = cmp.Or(chosen, clients.DefaultName)
+	return chosen, cmp.Or(clients.CheckName(chosen), err)
+}
+
+// ClaudeCommand returns the line that registers the server with Claude Code
+// under a name, or with none under the profile's. It holds the token.
+func (c *Controller) ClaudeCommand(ctx context.Context, name string) (string, error) {
+	name, err := c.serverName(name)
+	if err != nil {
 		return "", err
 	}
 	token, err := c.Token(ctx)

@@ -1,9 +1,14 @@
-// Package assets holds the embedded icons. They are PNG, which every tray can load.
+// Package assets holds the editor plugins, and the icons. Those are PNG, which every tray can load.
 package assets
 
-import _ "embed" // For the icons.
+import "embed"
 
 //go:generate go run ./draw
+
+// Editors has a folder for each editor's plugin, under editors.
+//
+//go:embed editors
+var Editors embed.FS
 
 // Icon is the app's icon.
 //

@@ -4,13 +4,12 @@ package autostart
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"sextant/internal/fault"
+	"sextant/internal/proc"
 )
 
 // Item is one login item.
@@ -23,7 +22,7 @@ type Item struct {
 
 // Enable makes the running program start at login.
 func (item Item) Enable() error {
-	program, err := stableProgram()
+	program, err := proc.Self()
 	if err != nil {
 		return err
 	}
@@ -57,27 +56,3 @@ func (item Item) Enabled() bool { return installed(item.Name) }
 
 // Location says where the system keeps the item.
 func (item Item) Location() string { return location(item.Name) }
-
-// stableProgram returns a path to this program that will still be there later.
-func stableProgram() (string, error) {
-	program, err := os.Executable()
-	if err != nil {
-		return "", fmt.Errorf("finding this program: %w", err)
-	}
-	if strings.Contains(filepath.ToSlash(program), "/go-build") {
-		return "", fault.New(fault.Unsupported, "this copy of Sextant is a temporary one made by `go run`").
-			WithHint("Build or install Sextant, and turn on start at login from that copy.")
-	}
-	// A package manager's link on PATH survives an upgrade. Its target does not.
-	running, err := os.Stat(program)
-	if err != nil {
-		return "", fmt.Errorf("finding this program: %w", err)
-	}
-	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
-		link := filepath.Join(dir, filepath.Base(program))
-		if info, err := os.Stat(link); err == nil && filepath.IsAbs(link) && os.SameFile(info, running) {
-			return link, nil
-		}
-	}
-	return program, nil
-}

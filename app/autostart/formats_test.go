@@ -20,10 +20,3 @@ func TestLaunchAgentKeepsEachWord(t *testing.T) {
 		t.Errorf("got %q", list)
 	}
 }
-
-func TestTemporaryProgramIsRefused(t *testing.T) {
-	// A test binary lives where `go run` puts its own.
-	if program, err := stableProgram(); err == nil {
-		t.Errorf("%s was taken for an installed program", program)
-	}
-}

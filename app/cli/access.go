@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"sextant/app"
-	"sextant/discovery/clients"
 	"sextant/prefs"
 	"sextant/server/token"
 )
@@ -117,6 +116,6 @@ func (l *commandLine) connectCommand() *cobra.Command {
 	}
 	command.Flags().BoolVar(&overHTTP, "http", false, "connect over HTTP, with the token")
 	command.Flags().BoolVar(&printOnly, "print", false, "print the command, and change nothing")
-	command.Flags().StringVar(&name, "name", clients.DefaultName, "register the server under this `NAME`")
+	command.Flags().StringVar(&name, "name", "", "register the server under this `NAME`, and not as sextant or, under that profile, eclipse")
 	return command
 }

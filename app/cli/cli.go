@@ -112,7 +112,7 @@ func (l *commandLine) rootCommand() *cobra.Command {
 	_ = root.MarkPersistentFlagDirname("home")
 	root.AddCommand(
 		l.serveCommand(), l.callCommand(), l.statusCommand(), l.doctorCommand(), l.tokenCommand(), l.trustCommand(),
-		l.untrustCommand(), l.connectCommand(), l.enginesCommand(), l.autostartCommand(),
+		l.untrustCommand(), l.connectCommand(), l.enginesCommand(), l.autostartCommand(), l.editorCommand(),
 	)
 	return root
 }

@@ -18,7 +18,7 @@ import (
 
 func (l *commandLine) serveCommand() *cobra.Command {
 	var port int
-	var format string
+	var format, profile string
 	var projects, toolsets []string
 	knownToolsets := append(slices.Clone(tools.Toolsets), "all")
 	command := &cobra.Command{
@@ -42,6 +42,9 @@ func (l *commandLine) serveCommand() *cobra.Command {
 			if options.Overrides.Format = format; command.Flags().Changed("format") && !slices.Contains(tools.Formats, format) {
 				return misuse("there is no format %q; choose from %s", format, strings.Join(tools.Formats, ", "))
 			}
+			if options.Overrides.Profile = profile; command.Flags().Changed("profile") && !slices.Contains(tools.Profiles, profile) {
+				return misuse("there is no profile %q; choose from %s", profile, strings.Join(tools.Profiles, ", "))
+			}
 			for _, dir := range projects {
 				if dir == "" {
 					return misuse("--project needs a folder")
@@ -60,6 +63,8 @@ func (l *commandLine) serveCommand() *cobra.Command {
 	command.Flags().StringSliceVar(&toolsets, "toolsets", nil, "serve this comma-separated `LIST` of toolsets, or all")
 	command.Flags().StringVar(&format, "format", "", "write results in this `FORMAT`, json or toon, instead of the one in the settings")
 	_ = command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(tools.Formats, cobra.ShellCompDirectiveNoFileComp))
+	command.Flags().StringVar(&profile, "profile", "", "offer the tools of this `PROFILE`, native or eclipse, instead of the one in the settings")
+	_ = command.RegisterFlagCompletionFunc("profile", cobra.FixedCompletions(tools.Profiles, cobra.ShellCompDirectiveNoFileComp))
 	_ = command.MarkFlagDirname("project")
 	_ = command.RegisterFlagCompletionFunc("toolsets", cobra.FixedCompletions(knownToolsets, cobra.ShellCompDirectiveNoFileComp))
 	return command

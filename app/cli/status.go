@@ -60,6 +60,9 @@ func printStatus(out io.Writer, state app.State) error {
 		}
 		table.row("Project", strings.Join(lines, "\n"))
 	}
+	for _, editor := range state.Editors {
+		table.row("Editor", editor.Name+" · "+editor.Facts())
+	}
 	for _, root := range state.Refused {
 		table.row("Refused", "An agent asked for a folder that is not trusted. To allow it, run: "+workspace.TrustCommand(root))
 	}

@@ -15,7 +15,6 @@ import (
 	"sextant/app"
 	"sextant/app/ui/hush"
 	"sextant/assets"
-	"sextant/discovery/clients"
 )
 
 // appID is the ID in FyneApp.toml.
@@ -180,7 +179,7 @@ func (u *ui) retry() {
 type source func(context.Context) (string, error)
 
 func (u *ui) claudeCommand(ctx context.Context) (string, error) {
-	return u.controller.ClaudeCommand(ctx, clients.DefaultName)
+	return u.controller.ClaudeCommand(ctx, "")
 }
 
 func (u *ui) url(context.Context) (string, error) { return u.controller.State().Server.URL, nil }

@@ -59,6 +59,7 @@ func (u *ui) newWindow() *window {
 	}
 	add("Server", theme.ComputerIcon(), u.serverTab(w))
 	add("Projects", theme.FolderIcon(), u.projectsTab(w.Window))
+	add("Agents", theme.AccountIcon(), u.agentsTab())
 	add("Engines", theme.SettingsIcon(), u.enginesTab())
 	w.tabs.OnSelected = func(*container.TabItem) {
 		w.show(u.state)
