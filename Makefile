@@ -1,12 +1,19 @@
 # Every target installs what it needs. Tools go in .tools, at these versions.
 LINT_VERSION   := 2.12.2
 CLAUDE_VERSION := 2.1.358
+EDITOR_PACKAGES := nvim=0.12.2 helix=25.07.1
+VSCODE_PACKAGES := code-server=4.114.0 nodejs=22.22.3
+TYPE_PACKAGES := typescript@7.1.2 @types/vscode@1.80.0 @types/node@20.19.0
 
 LINT   := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
 CLAUDE := .tools/claude-$(CLAUDE_VERSION)/node_modules/.bin/claude
+# Each of these is made anew when this file changes.
+EDITORS := .tools/editors/bin/nvim
+VSCODE  := .tools/editors/bin/code-server
+TSC     := .tools/types/node_modules/.bin/tsc
 
 # Tests keep their engines apart from the user's own, which `make run` uses.
-TEST_ENV = SEXTANT_ENGINES="$${SEXTANT_ENGINES:-$$PWD/.tools/engines}" SEXTANT_TEST_CLAUDE="$$PWD/$(CLAUDE)"
+TEST_ENV = SEXTANT_ENGINES="$${SEXTANT_ENGINES:-$$PWD/.tools/engines}" SEXTANT_TEST_CLAUDE="$$PWD/$(CLAUDE)" SEXTANT_TEST_EDITORS="$$PWD/$(dir $(EDITORS))"
 
 # These are tested without the race detector, which would compile Fyne once more.
 GUI_PACKAGES := ^sextant/(app/ui|assets|cmd|e2e)(/|$$)
@@ -14,7 +21,7 @@ TEST_FLAGS   := -count=1 -timeout=20m
 
 # The steps of a target depend on their order, and each uses every core.
 .NOTPARALLEL:
-.PHONY: run build build-nogui test test-long bench lint cross docs test-setup
+.PHONY: run build build-nogui test test-long test-browser bench lint cross docs test-setup
 
 # Starts the tray app, or the server alone where there is no display.
 ifeq ($(DISPLAY)$(WAYLAND_DISPLAY)$(filter-out Linux,$(shell uname)),)
@@ -40,14 +47,22 @@ test: test-setup lint cross
 test-long: test-setup
 	$(TEST_ENV) SEXTANT_TEST_LONG=1 go test -count=1 -timeout=3h ./...
 
+# What needs Chromium: the VS Code extension, in code-server. It leaves screenshots in .tools/pictures.
+test-browser: test-setup $(VSCODE)
+	scripts/system-packages browser
+	mkdir -p .tools/pictures
+	$(TEST_ENV) SEXTANT_TEST_PICTURES="$$PWD/.tools/pictures" go test $(TEST_FLAGS) -tags browser -run InABrowser ./e2e
+
 bench: test-setup
 	$(TEST_ENV) go test -p=1 -run='^$$' -bench=. -benchmem -timeout=1h ./...
 
 # A cache that is shared with another checkout gives findings under its paths, which no exclusion fits.
 lint: $(LINT)
 	scripts/system-packages build
-	GOLANGCI_LINT_CACHE="$$PWD/.tools/lint-cache" $(LINT) run ./...
-	go vet ./...
+	GOLANGCI_LINT_CACHE="$$PWD/.tools/lint-cache" $(LINT) run --build-tags browser ./...
+	go vet -tags browser ./...
+	$(MAKE) --no-print-directory $(TSC)
+	$(TSC) --noEmit --allowJs --checkJs --strict --skipLibCheck --module node16 --typeRoots .tools/types/node_modules/@types --types node,vscode assets/editors/vscode/*.js
 
 cross:
 	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -tags nogui -o /dev/null ./cmd/sextant
@@ -58,11 +73,23 @@ docs:
 
 test-setup: build-nogui
 	scripts/system-packages test
-	$(MAKE) --no-print-directory $(CLAUDE)
+	$(MAKE) --no-print-directory $(CLAUDE) $(EDITORS)
 	$(TEST_ENV) SEXTANT_HOME="$$PWD/.tools/home" bin/sextant-nogui engines install java go gradle python typescript rust cpp ast-grep dlv coverage debugpy
 
 $(LINT):
 	CGO_ENABLED=0 GOBIN="$$PWD/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
+
+$(EDITORS): Makefile
+	scripts/conda-packages .tools/editors $(EDITOR_PACKAGES)
+	touch $@
+
+$(VSCODE): Makefile
+	scripts/conda-packages .tools/editors $(VSCODE_PACKAGES)
+	touch $@
+
+$(TSC): Makefile
+	npm install --prefix .tools/types --no-audit --no-fund --no-update-notifier $(TYPE_PACKAGES)
+	touch $@
 
 $(CLAUDE):
 	npm install --prefix .tools/claude-$(CLAUDE_VERSION) --no-audit --no-fund --no-update-notifier \

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -25,7 +26,7 @@ import (
 )
 
 // patience only turns a hang into a failure. No test depends on its length.
-const patience = 4 * time.Minute
+var patience = must(time.ParseDuration(cmp.Or(os.Getenv("SEXTANT_TEST_PATIENCE"), "4m")))
 
 var binaries string
 
