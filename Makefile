@@ -16,7 +16,7 @@ TSC     := .tools/types/node_modules/.bin/tsc
 TEST_ENV = SEXTANT_ENGINES="$${SEXTANT_ENGINES:-$$PWD/.tools/engines}" SEXTANT_TEST_CLAUDE="$$PWD/$(CLAUDE)" SEXTANT_TEST_EDITORS="$$PWD/$(dir $(EDITORS))"
 
 # These are tested without the race detector, which would compile Fyne once more.
-GUI_PACKAGES := ^sextant/(app/ui|assets|cmd|e2e)(/|$$)
+GUI_PACKAGES := ^sextant/(app/ui|app/launch|assets|cmd|e2e)(/|$$)
 TEST_FLAGS   := -count=1 -timeout=20m
 
 # The steps of a target depend on their order, and each uses every core.
@@ -61,6 +61,7 @@ lint: $(LINT)
 	scripts/system-packages build
 	GOLANGCI_LINT_CACHE="$$PWD/.tools/lint-cache" $(LINT) run --build-tags browser ./...
 	go vet -tags browser ./...
+	cd examples/unused && GOLANGCI_LINT_CACHE="$(CURDIR)/.tools/lint-cache" ../../$(LINT) run ./... && go vet ./...
 	$(MAKE) --no-print-directory $(TSC)
 	$(TSC) --noEmit --allowJs --checkJs --strict --skipLibCheck --module node16 --typeRoots .tools/types/node_modules/@types --types node,vscode assets/editors/vscode/*.js
 

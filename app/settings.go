@@ -240,7 +240,7 @@ func (c *Controller) unknownNames(settings prefs.Settings) (warnings []string) {
 	for _, program := range c.options.With(settings).Programs() {
 		programs = append(programs, program.Name)
 	}
-	check("toolsets", settings.Toolsets, append(slices.Clone(tools.Toolsets), "all"))
+	check("toolsets", settings.Toolsets, append(tools.Toolsets(c.options.Tools), "all"))
 	check("tools", slices.Sorted(maps.Keys(settings.Tools)), toolNames(c.options.Tools))
 	check("enginePaths", slices.Sorted(maps.Keys(settings.EnginePaths)), programs)
 	return warnings

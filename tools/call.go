@@ -11,6 +11,9 @@ import (
 // Call is one invocation of a tool.
 type Call struct {
 	env Env
+	// The rest serves a tool of another module. One that writes is given no guessed project.
+	writes bool
+	gaps   gapLog
 }
 
 // project returns the project that the call's project and path arguments mean.

@@ -1,5 +1,9 @@
 // Package tools is the catalogue: arguments in, result values out. It knows
 // nothing of MCP or the GUI.
+//
+// Other modules may rely on New, Spec, Annotations, Call.Project, Project with its
+// result types, NewError and ErrorCode, and may hold a Tool. The rest is exported
+// for Sextant's own packages, and may change. See docs/extending.md.
 package tools
 
 import (
@@ -115,8 +119,18 @@ func Failure(err error) Result {
 	return Result{Text: rendered, IsError: true}
 }
 
-// Toolsets names every toolset that the settings may switch on.
-var Toolsets = []string{"code", "edit", "test", "debug", "refactor", "files", "editor", "editor-commands", "projects", "bpmn"}
+var ownToolsets = []string{"code", "edit", "test", "debug", "refactor", "files", "editor", "editor-commands", "projects", "bpmn"}
+
+// Toolsets names every toolset that the settings may switch on: ours, and those of added tools.
+func Toolsets(all []Tool) []string {
+	names := slices.Clone(ownToolsets)
+	for _, tool := range all {
+		if !slices.Contains(names, tool.Toolset) {
+			names = append(names, tool.Toolset)
+		}
+	}
+	return names
+}
 
 // The profiles are the forms in which the tools are offered.
 const (

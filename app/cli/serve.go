@@ -20,7 +20,7 @@ func (l *commandLine) serveCommand() *cobra.Command {
 	var port int
 	var format, profile string
 	var projects, toolsets []string
-	knownToolsets := append(slices.Clone(tools.Toolsets), "all")
+	knownToolsets := append(tools.Toolsets(l.build.Tools), "all")
 	command := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the server in the foreground, with no GUI",

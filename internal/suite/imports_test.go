@@ -15,7 +15,8 @@ import (
 // layers is the flow of a call, from the top. A package belongs to the longest entry
 // that holds it, and may import only from that entry and from lower lines.
 var layers = [][]string{
-	{"cmd"},
+	{"cmd", "examples"},
+	{"app/launch"},
 	{"app/cli", "app/ui", "internal/lang/builtin"},
 	{"app"},
 	{"server", "discovery", "prefs"},

@@ -1,6 +1,6 @@
 //go:build nogui
 
-package main
+package launch
 
 import "sextant/app/cli"
 
