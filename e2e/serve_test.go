@@ -169,7 +169,6 @@ func TestMistakesInTheArguments(t *testing.T) {
 		"engines install cobol":          {1, "gopls"},
 		"connect claude":                 {2, "--http --print"},
 		"connect claude --http --print --name a;b": {1, "cannot name a server"},
-		"autostart on": {1, "sextant serve"},
 	} {
 		mentions(t, m.fails(want.status, strings.Fields(line)...), want.says)
 	}

@@ -4,6 +4,8 @@ package autostart
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -26,7 +28,18 @@ func (item Item) Enable() error {
 	if err != nil {
 		return err
 	}
-	return item.enable(program)
+	return item.enable(withoutConsole(program))
+}
+
+// withoutConsole prefers the twin that the Windows package puts beside sextant.exe,
+// since a console program that starts at login keeps a window open.
+func withoutConsole(program string) string {
+	extension := filepath.Ext(program)
+	twin := strings.TrimSuffix(program, extension) + "-tray.exe"
+	if _, err := os.Stat(twin); err == nil && strings.EqualFold(extension, ".exe") {
+		return twin
+	}
+	return program
 }
 
 func (item Item) enable(program string) error {

@@ -1,11 +1,12 @@
 package cli
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"sextant/app"
 	"sextant/app/autostart"
-	"sextant/internal/fault"
 )
 
 func (l *commandLine) autostartCommand() *cobra.Command {
@@ -31,14 +32,22 @@ func (l *commandLine) autostartCommand() *cobra.Command {
 	}
 	enable := func(item autostart.Item) error {
 		if l.build.Desktop == nil {
-			return fault.New(fault.Unsupported, "this build has no tray app to start at login").
-				WithHint("Use the full build, or have your service manager run `sextant serve`.")
+			item.Arguments[slices.Index(item.Arguments, "--background")] = "serve"
 		}
 		return item.Enable()
 	}
-	return group("autostart", "Start the tray app at login, or not",
-		action("on", "Start the tray app at login", enable),
-		action("off", "Do not start the tray app at login", autostart.Item.Disable),
-		action("status", "Say whether the tray app starts at login", nil),
+	what := "the tray app"
+	if l.build.Desktop == nil {
+		what = "the server"
+	}
+	on := action("on", "Start "+what+" at login", enable)
+	if l.build.Desktop == nil {
+		on.PostRun = func(command *cobra.Command, _ []string) {
+			command.PrintErrln("`sextant serve` will start when you log in to a desktop. With no desktop, have your service manager run it.")
+		}
+	}
+	return group("autostart", "Start "+what+" at login, or not", on,
+		action("off", "Do not start "+what+" at login", autostart.Item.Disable),
+		action("status", "Say whether "+what+" starts at login", nil),
 	)
 }
