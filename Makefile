@@ -21,7 +21,7 @@ TEST_FLAGS   := -count=1 -timeout=20m
 
 # The steps of a target depend on their order, and each uses every core.
 .NOTPARALLEL:
-.PHONY: run build build-nogui test test-long test-browser bench lint cross docs test-setup
+.PHONY: run build build-nogui dist test test-long test-browser bench lint cross docs test-setup
 
 # Starts the tray app, or the server alone where there is no display.
 ifeq ($(DISPLAY)$(WAYLAND_DISPLAY)$(filter-out Linux,$(shell uname)),)
@@ -38,6 +38,11 @@ build:
 
 build-nogui:
 	CGO_ENABLED=0 go build -tags nogui -o bin/sextant-nogui ./cmd/sextant
+
+# Puts the packages in dist. PARTS chooses among them, and VERSION names them: see packaging/build.
+dist:
+	scripts/system-packages dist
+	packaging/build $(PARTS)
 
 test: test-setup lint cross
 	$(TEST_ENV) go test $(TEST_FLAGS) -race $$(go list ./... | grep -Ev '$(GUI_PACKAGES)')
