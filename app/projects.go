@@ -83,7 +83,10 @@ func (c *Controller) Warm(root string) { c.workspace.Warm(root) }
 
 // RemoveProject takes a project off the list and stops its engines. Its files stay.
 func (c *Controller) RemoveProject(root string) error {
-	return c.update(func(s *prefs.Settings) { s.Projects = withoutFolder(s.Projects, canonical(root)) })
+	root = canonical(root)
+	return c.update(func(s *prefs.Settings) {
+		s.Projects, s.PinnedProjects = withoutFolder(s.Projects, root), withoutFolder(s.PinnedProjects, root)
+	})
 }
 
 // RestartProject starts a project's engines again, with new indexes.

@@ -203,6 +203,8 @@ func (c *Controller) configure(settings prefs.Settings) {
 	c.workspace.Configure(workspace.Config{
 		Projects:       slices.Concat(settings.Projects, c.options.Overrides.Projects),
 		TrustedFolders: settings.TrustedFolders,
+		Pinned:         settings.PinnedProjects,
+		Lifecycle:      lifecycleOf(settings),
 	})
 	if c.server != nil {
 		c.server.Configure(server.Config{

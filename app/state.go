@@ -135,6 +135,7 @@ type Project struct {
 	State string `json:"state"`
 	// Added tells a project that the user added from one that opened by itself.
 	Added   bool            `json:"added"`
+	Pinned  bool            `json:"pinned"`
 	Engines []ProjectEngine `json:"engines"`
 	// Problems is nil until they have been counted.
 	Problems    *ProblemCount `json:"problems,omitempty"`
@@ -169,6 +170,9 @@ func (p Project) Starting() bool {
 // Facts gives the project's state, engines, problems and memory on one line.
 func (p Project) Facts() string {
 	facts := []string{p.State}
+	if p.Pinned {
+		facts = append(facts, "pinned")
+	}
 	for _, engine := range p.Engines {
 		facts = append(facts, fmt.Sprintf("%s: %s %s", engine.Language, engine.Name, engine.State))
 	}
@@ -196,7 +200,7 @@ const mostImportFailures = 3
 
 func describeProject(status workspace.ProjectStatus) Project {
 	project := Project{
-		Name: status.Name, Root: status.Root, State: status.State, Added: status.Added,
+		Name: status.Name, Root: status.Root, State: status.State, Added: status.Added, Pinned: status.Pinned,
 		Engines: []ProjectEngine{}, MemoryBytes: status.Memory, Runs: status.Runs,
 	}
 	if status.Counted {

@@ -36,6 +36,7 @@ type Settings struct {
 	NoticeAccepted      bool              `json:"noticeAccepted"`
 	TrustedFolders      []string          `json:"trustedFolders"`
 	Projects            []string          `json:"projects"`
+	PinnedProjects      []string          `json:"pinnedProjects"`
 	Toolsets            []string          `json:"toolsets"`
 	Tools               map[string]bool   `json:"tools"`
 	Profile             string            `json:"profile"`
@@ -58,6 +59,7 @@ func Defaults() Settings {
 		Port:                8642,
 		TrustedFolders:      []string{},
 		Projects:            []string{},
+		PinnedProjects:      []string{},
 		Toolsets:            []string{"code", "edit", "test", "debug"},
 		Tools:               map[string]bool{},
 		Profile:             "native",
@@ -77,6 +79,7 @@ func Defaults() Settings {
 func (s Settings) Clone() Settings {
 	s.TrustedFolders = slices.Clone(s.TrustedFolders)
 	s.Projects = slices.Clone(s.Projects)
+	s.PinnedProjects = slices.Clone(s.PinnedProjects)
 	s.Toolsets = slices.Clone(s.Toolsets)
 	s.Tools = maps.Clone(s.Tools)
 	s.EnginePaths = maps.Clone(s.EnginePaths)
@@ -127,6 +130,7 @@ func (s *Settings) keys() []key {
 		switchKey("noticeAccepted", &s.NoticeAccepted),
 		foldersKey("trustedFolders", &s.TrustedFolders),
 		foldersKey("projects", &s.Projects),
+		foldersKey("pinnedProjects", &s.PinnedProjects),
 		{"toolsets", &s.Toolsets, `a list of names, such as ["code"]`, nil},
 		{"tools", &s.Tools, `an object that maps a tool's name to true or false`, nil},
 		choiceKey("profile", &s.Profile, "native", "eclipse"),

@@ -13,6 +13,7 @@ func Catalogue() []Tool {
 		changeSignature, editMember, structuralReplace, getCompletions,
 		findFile, searchText, createFile, replaceText, gitStatus, scanTodos,
 		listOpenFiles, readBuffer, editBuffer, saveBuffer, openFile, listCommands, executeCommand,
+		manageProject, getLifecycleLog,
 		eclipseListProjects, eclipseGetProblems, eclipseFindReferences, eclipseGetTypeHierarchy, eclipseGetSource,
 		eclipseSearchTypes, eclipseOrganizeImports, eclipseFormat, eclipseGetEditorContext,
 	}

@@ -30,6 +30,7 @@ type projectRow struct {
 	Location    string      `json:"location"`
 	Open        bool        `json:"open"`
 	State       string      `json:"state"`
+	Pinned      bool        `json:"pinned,omitempty"`
 	Languages   []string    `json:"languages"`
 	Natures     []string    `json:"natures"`
 	Modules     []moduleRow `json:"modules"`
@@ -61,7 +62,7 @@ var listProjects = New(Spec{
 	_, untrusted := call.env.Workspace.OpenRoots(ctx, call.env.Roots)
 	projects := call.env.Workspace.Projects()
 	if args.Project != "" {
-		project, err := call.project(ctx, args.inProject)
+		project, err := call.resolve(ctx, workspace.Selector{Project: args.Project, Passive: true})
 		if err != nil {
 			return list, err
 		}
@@ -79,16 +80,21 @@ var listProjects = New(Spec{
 	return list, err
 })
 
+func engineRows(status workspace.ProjectStatus) []engineRow {
+	rows := []engineRow{}
+	for _, engine := range status.Engines {
+		rows = append(rows, engineRow{engine.Language, engine.Name, engine.Version, engine.State, engine.Progress, engine.Error})
+	}
+	return rows
+}
+
 func describeProject(ctx context.Context, project *workspace.Project) projectRow {
-	var modules []lang.Module
-	_, err := project.Read(ctx, func(view *workspace.View) error {
-		modules = view.Modules()
-		return nil
-	})
+	modules, err := project.Modules(ctx)
 	status := project.Status()
 	row := projectRow{
-		Name: status.Name, Location: status.Root, Open: status.Open, State: status.State, Languages: append([]string{}, status.Languages...),
-		Natures: []string{}, Modules: []moduleRow{}, MoreModules: max(len(modules)-maxModules, 0), Engines: []engineRow{},
+		Name: status.Name, Location: status.Root, Open: status.Open, State: status.State, Pinned: status.Pinned,
+		Languages: append([]string{}, status.Languages...),
+		Natures:   []string{}, Modules: []moduleRow{}, MoreModules: max(len(modules)-maxModules, 0), Engines: engineRows(status),
 	}
 	if err != nil {
 		row.Error = fault.From(err).Error()
@@ -101,9 +107,6 @@ func describeProject(ctx context.Context, project *workspace.Project) projectRow
 		if len(row.Modules) < maxModules {
 			row.Modules = append(row.Modules, moduleRow{Name: module.Name, Path: text.Relative(project.Root, module.Path)})
 		}
-	}
-	for _, engine := range status.Engines {
-		row.Engines = append(row.Engines, engineRow{engine.Language, engine.Name, engine.Version, engine.State, engine.Progress, engine.Error})
 	}
 	row.Gaps = gapRows(project.Root, status.ImportFailures)
 	return row

@@ -6,10 +6,12 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
@@ -25,6 +27,7 @@ func (u *ui) projectsTab(parent fyne.Window) tab {
 	projects := newRows(func(p app.Project) string { return p.Root }, u.projectRow)
 	trusted := newRows(itself, u.trustedRow)
 	none := paragraph("No projects yet. Add one, or trust the folder that holds your repositories.", widget.LowImportance)
+	limits, showLimits := u.limitsForm()
 	content := page(
 		offers.box,
 		none,
@@ -35,11 +38,16 @@ func (u *ui) projectsTab(parent fyne.Window) tab {
 			"A project in one of these opens when an agent names it. Opening a project runs its build scripts.", widget.LowImportance)),
 		trusted.box,
 		u.folderAdder(parent, "A folder such as ~/code", "Trust folder", func(dir string) error { return u.controller.Trust(u.ctx, dir) }),
+		widget.NewSeparator(),
+		lines(heading("Sleep"), paragraph(
+			"An idle project's engines stop, and the next call starts them again. A pin or a running test holds it awake.", widget.LowImportance)),
+		limits,
 	)
 	return tab{content: content, needsUser: projectsNeedUser, show: func(state app.State) {
 		offers.show(state.Refused)
 		projects.show(state.Projects)
 		trusted.show(state.Settings.TrustedFolders)
+		showLimits(state.Settings)
 		setVisible(none, len(state.Projects) == 0)
 	}}
 }
@@ -66,8 +74,13 @@ func (u *ui) projectRow(first app.Project) (fyne.CanvasObject, func(app.Project)
 	remove := widget.NewButtonWithIcon("Remove", theme.ContentRemoveIcon(), func() {
 		u.change(func() error { return u.controller.RemoveProject(first.Root) })
 	})
+	sleep := widget.NewButtonWithIcon("Sleep", theme.MediaPauseIcon(), func() {
+		u.change(func() error { return u.controller.SleepProject(u.ctx, first.Root) })
+	})
+	pin := widget.NewButton("Pin", func() { u.change(func() error { return u.controller.PinProject(first.Root) }) })
+	unpin := widget.NewButton("Unpin", func() { u.change(func() error { return u.controller.UnpinProject(first.Root) }) })
 	title := container.NewBorder(nil, nil, name, nil, where)
-	row := container.NewVBox(lines(withButtons(lines(title, facts), start, restart, remove), progress, failures), widget.NewSeparator())
+	row := container.NewVBox(lines(withButtons(title, start, sleep, restart, pin, unpin, remove), facts, progress, failures), widget.NewSeparator())
 	return row, func(project app.Project) {
 		setText(name, project.Name)
 		resting := project.State != workspace.Active && len(project.Failures) == 0
@@ -78,6 +91,9 @@ func (u *ui) projectRow(first app.Project) (fyne.CanvasObject, func(app.Project)
 		}
 		setVisible(start, resting)
 		setVisible(restart, !resting)
+		setVisible(sleep, project.State == workspace.Active && !project.Pinned)
+		setVisible(pin, !project.Pinned)
+		setVisible(unpin, project.Pinned)
 		var steps, wrong []string
 		for _, engine := range project.Engines {
 			if engine.State == workspace.Starting {
@@ -95,6 +111,41 @@ func (u *ui) projectRow(first app.Project) (fyne.CanvasObject, func(app.Project)
 		setText(failures, strings.Join(wrong, "\n"))
 		// One that opened by itself goes when its folder is no longer trusted.
 		setVisible(remove, project.Added)
+	}
+}
+
+// limitsForm edits when projects sleep and close.
+func (u *ui) limitsForm() (fyne.CanvasObject, func(prefs.Settings)) {
+	fields := []struct {
+		limit       app.Limit
+		label, unit string
+		entry       *settingEntry
+	}{
+		{limit: app.DormantAfter, label: "Sleep after", unit: "idle minutes; 0 is never"},
+		{limit: app.CloseAfter, label: "Close after", unit: "idle minutes; 0 is never"},
+		{limit: app.MinimumActive, label: "Keep active", unit: "projects, however idle"},
+		{limit: app.MemoryBudget, label: "Memory budget", unit: "MB for all engines; 0 is no limit"},
+	}
+	form := container.New(layout.NewFormLayout())
+	for i, field := range fields {
+		entry := newSettingEntry(func(text string) {
+			u.change(func() error {
+				number, err := strconv.Atoi(strings.TrimSpace(text))
+				if err != nil {
+					return fault.New(fault.InvalidArgument, "%q is not a whole number", text).WithHint("%s takes digits only, such as 10.", field.label)
+				}
+				return u.controller.SetLimit(field.limit, number)
+			})
+		})
+		fields[i].entry = entry
+		form.Add(heading(field.label))
+		form.Add(container.NewHBox(container.NewGridWrap(fyne.NewSize(96, entry.MinSize().Height), entry.Entry),
+			&widget.Label{Text: field.unit, Importance: widget.LowImportance}, entry.apply))
+	}
+	return form, func(settings prefs.Settings) {
+		for _, field := range fields {
+			field.entry.show(strconv.Itoa(field.limit.In(settings)))
+		}
 	}
 }
 

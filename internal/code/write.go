@@ -71,6 +71,7 @@ type writing struct {
 // write is the one way in which sources change. It has propose plan the edit behind
 // the barrier, compares the problems before and after, and applies it through the journal.
 func write(ctx context.Context, project *workspace.Project, manner Manner, propose func(*workspace.View, *Edited) error) (Edited, error) {
+	defer project.Hold()()
 	var turn *edit.Turn
 	if !manner.DryRun {
 		var err error

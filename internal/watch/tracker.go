@@ -116,6 +116,13 @@ func (t *Tracker) Refresh() (err error) {
 	return err
 }
 
+// Doubt makes the next Refresh compare every file, whatever the notifications say.
+func (t *Tracker) Doubt() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.scanned = false
+}
+
 // Notified reports whether change notifications are in use.
 func (t *Tracker) Notified() bool {
 	t.mu.Lock()

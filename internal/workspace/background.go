@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"sextant/internal/lang"
 	"sextant/internal/watch"
@@ -21,7 +22,7 @@ type task struct {
 }
 
 // Background runs work in a goroutine. The project counts as busy until it returns, and
-// when the project sleeps or closes, it ends the context and waits for that.
+// when the project is removed or the server is turned off, it ends the context and waits for that.
 func (p *Project) Background(work func(context.Context)) {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	t := &task{cancel, make(chan struct{})}
@@ -37,7 +38,9 @@ func (p *Project) Background(work func(context.Context)) {
 		work(ctx)
 		p.mu.Lock()
 		p.tasks = slices.DeleteFunc(p.tasks, func(other *task) bool { return other == t })
+		p.used = time.Now()
 		p.mu.Unlock()
+		p.workspace.reviewIn(reviewDelay)
 		p.workspace.options.OnChange()
 	}()
 }
@@ -73,7 +76,7 @@ func (v *View) Drift(languages ...*lang.Language) *Drift {
 	return &Drift{project: v.Project, tracker: v.tracker, cursor: v.tracker.Follow(classes...), changed: map[string]bool{}}
 }
 
-// Changed returns the files that have changed, sorted. That is not known once the project has slept.
+// Changed returns the files that have changed, sorted. That is not known once the project has closed.
 func (d *Drift) Changed(ctx context.Context) (paths []string, known bool) {
 	d.project.mu.Lock()
 	known = d.project.tracker == d.tracker

@@ -34,6 +34,7 @@ type View struct {
 // changing may mix two states, so ask is repeated. If the files will not hold
 // still, the last answer stands, and they are returned as its gaps.
 func (p *Project) Read(ctx context.Context, ask func(*View) error) ([]lang.Gap, error) {
+	defer p.Hold()()
 	for attempt := 1; ; attempt++ {
 		view, err := p.view(ctx)
 		if err != nil {
@@ -72,7 +73,7 @@ func (p *Project) refreshWithin(ctx context.Context) (*watch.Tracker, error) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		tracker, err = p.refresh()
+		tracker, err = p.refresh(triggerOf(ctx))
 	}()
 	select {
 	case <-done:
@@ -115,6 +116,7 @@ func (v *View) Open(ctx context.Context, language *lang.Language) (*Session, err
 	if err != nil {
 		return nil, err
 	}
+	defer v.Project.work()()
 	v.mu.Lock()
 	v.cursors = append(v.cursors, v.tracker.Follow(classesOf(language)...))
 	v.mu.Unlock()
@@ -142,8 +144,26 @@ func (v *View) Language(name string) (*lang.Language, error) {
 		WithHint("Pass one of the candidates, or leave `language` out.").WithCandidates(served)
 }
 
-// Modules returns the modules of all languages. It starts no engine.
-func (v *View) Modules() []lang.Module {
+// Modules returns the modules of all languages. It starts no engine and does not count as
+// a use, and it leaves closed a project that has been closed.
+func (p *Project) Modules(ctx context.Context) (modules []lang.Module, err error) {
+	p.mu.Lock()
+	resting := p.tracker == nil && p.counts != nil
+	p.mu.Unlock()
+	if resting {
+		if tracker := p.newTracker(""); tracker.Refresh() == nil {
+			p.noteRefresh(tracker.Counts(), nil)
+			return (&View{Project: p, tracker: tracker, counts: tracker.Counts()}).modules(), nil
+		}
+	}
+	_, err = p.Read(ctx, func(view *View) error {
+		modules = view.modules()
+		return nil
+	})
+	return modules, err
+}
+
+func (v *View) modules() []lang.Module {
 	var modules []lang.Module
 	for _, language := range v.Languages() {
 		modules = append(modules, language.Modules(v.Project.Root, v.tracker.Files(classesOf(language)...))...)

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,6 +12,16 @@ import (
 	"sextant/internal/fault"
 	"sextant/internal/lang"
 )
+
+// rootFile tells whose indexes a folder holds, since its name is a hash.
+const rootFile = "root"
+
+func (w *Workspace) indexDir() string { return filepath.Join(w.options.CacheDir, "index") }
+
+// claimsLock is shared while an index is claimed, and a sweep's alone while it takes one away.
+func (w *Workspace) claimsLock() *flock.Flock {
+	return flock.New(filepath.Join(w.indexDir(), "claims.lock"))
+}
 
 // A dataDir is an engine's index folder, locked against other processes.
 type dataDir struct {
@@ -22,16 +33,20 @@ type dataDir struct {
 // uses, so that a second Sextant gets its own and the usual case stays warm.
 func claimDataDir(project *Project, language *lang.Language, empty bool) (dataDir, error) {
 	digest := sha256.Sum256([]byte(project.Root))
-	parent := filepath.Join(project.workspace.options.CacheDir, "index", fmt.Sprintf("%x", digest[:8]))
+	parent := filepath.Join(project.workspace.indexDir(), fmt.Sprintf("%x", digest[:8]))
 	failed := func(err error) (dataDir, error) {
 		return dataDir{}, fault.New(fault.EngineFailed, "cannot prepare the index folder: %v", err).
 			WithHint("Check that the disk has room and that %s can be written.", parent)
 	}
+	claims := project.workspace.claimsLock()
+	if err := errors.Join(os.MkdirAll(filepath.Dir(parent), 0o700), claims.RLock()); err != nil {
+		return failed(err)
+	}
+	defer claims.Unlock() //nolint:errcheck // The lock ends with the process in any case.
 	if err := os.MkdirAll(parent, 0o700); err != nil {
 		return failed(err)
 	}
-	// The folder's name is a hash, so this tells a reader whose index it is.
-	if err := os.WriteFile(filepath.Join(parent, "root"), []byte(project.Root), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(parent, rootFile), []byte(project.Root), 0o600); err != nil {
 		return failed(err)
 	}
 	for number := 1; ; number++ {

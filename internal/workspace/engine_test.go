@@ -54,6 +54,7 @@ func newRig(t *testing.T, root, cache string) *rig {
 	r := &rig{t: t, root: root}
 	r.Workspace = newWorkspace(t, cache, Config{Projects: []string{root}}, lang.Language{
 		Name: "fake", EngineName: "faulty", Extensions: []string{".fake"},
+		Modules: func(string, []string) []lang.Module { return nil },
 		Start: func(_ context.Context, launch lang.Launch) (lang.Engine, error) {
 			r.starts.Add(1)
 			if r.dataDir = launch.DataDir; r.startErr != nil {

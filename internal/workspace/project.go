@@ -1,10 +1,12 @@
 package workspace
 
 import (
+	"context"
 	"errors"
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 
 	"sextant/internal/fault"
 	"sextant/internal/lang"
@@ -19,7 +21,7 @@ type Project struct {
 	languages languageTable
 
 	mu sync.Mutex // Guards the fields below.
-	// tracker is nil until the first call, and while the project sleeps.
+	// tracker is nil until the first call, and while the project is closed.
 	tracker *watch.Tracker
 	// counts and failure are the outcome of the latest refresh.
 	counts  map[string]int
@@ -28,10 +30,24 @@ type Project struct {
 	closed  bool
 	memos   map[any]any
 	tasks   []*task
+	// staleIndexes are the languages whose next engine starts from an empty data folder.
+	staleIndexes map[*lang.Language]bool
+	// used is when the idle time began.
+	used time.Time
+	// calls counts the holds, and working what engines do for calls.
+	calls, working int
+	// callsEnded, if anyone waits for that, is closed when calls comes to 0.
+	callsEnded chan struct{}
+	// warming is the context of Warm, or nil.
+	warming     context.Context
+	stopWarming context.CancelFunc
 }
 
 func newProject(workspace *Workspace, root string) *Project {
-	return &Project{Root: root, workspace: workspace, languages: *workspace.languages.Load(), slots: map[*lang.Language]*slot{}, memos: map[any]any{}}
+	return &Project{
+		Root: root, workspace: workspace, languages: *workspace.languages.Load(),
+		slots: map[*lang.Language]*slot{}, memos: map[any]any{}, staleIndexes: map[*lang.Language]bool{},
+	}
 }
 
 // Name is the folder's name, with its parent's when another project has the same.
@@ -77,7 +93,7 @@ func (p *Project) errStopped() error {
 }
 
 // refresh compares the project with the disk, opening it if need be.
-func (p *Project) refresh() (*watch.Tracker, error) {
+func (p *Project) refresh(trigger Trigger) (*watch.Tracker, error) {
 	p.mu.Lock()
 	if p.closed {
 		p.mu.Unlock()
@@ -90,7 +106,7 @@ func (p *Project) refresh() (*watch.Tracker, error) {
 			p.noteRefresh(nil, err)
 			return nil, err
 		}
-		if tracker = p.wake(); tracker == nil {
+		if tracker = p.watch(trigger); tracker == nil {
 			return nil, p.errStopped()
 		}
 	}
@@ -105,13 +121,20 @@ func (p *Project) refresh() (*watch.Tracker, error) {
 	return tracker, err
 }
 
-func (p *Project) wake() *watch.Tracker {
+func (p *Project) watch(trigger Trigger) *watch.Tracker {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.tracker == nil && !p.closed {
-		p.tracker = watch.New(p.Root, p.languages.rules(filepath.Join(p.workspace.options.CacheDir, "watch")))
+		p.tracker = p.newTracker(filepath.Join(p.workspace.options.CacheDir, "watch"))
+		p.used = time.Now()
+		p.record("opened", trigger, "its files are watched")
+		p.workspace.reviewIn(reviewDelay)
 	}
 	return p.tracker
+}
+
+func (p *Project) newTracker(scratchDir string) *watch.Tracker {
+	return watch.New(p.Root, p.languages.rules(scratchDir))
 }
 
 func (p *Project) noteRefresh(counts map[string]int, err error) {
@@ -124,7 +147,7 @@ func (p *Project) noteRefresh(counts map[string]int, err error) {
 	}
 }
 
-// slotFor returns the slot of a language, unless the project has slept since
+// slotFor returns the slot of a language, unless the project has closed since
 // tracker was its own.
 func (p *Project) slotFor(language *lang.Language, tracker *watch.Tracker) (*slot, error) {
 	p.mu.Lock()
@@ -138,36 +161,35 @@ func (p *Project) slotFor(language *lang.Language, tracker *watch.Tracker) (*slo
 	return p.slots[language], nil
 }
 
-func (p *Project) stopEngines(discardIndex bool) {
+func (p *Project) stopEngines() {
 	var group sync.WaitGroup
 	for _, slot := range p.allSlots() {
-		group.Go(func() { slot.stop(discardIndex) })
+		group.Go(slot.stop)
 	}
 	group.Wait()
 }
 
-// sleep ends the background work, the engines and the watching until the next call.
-func (p *Project) sleep() {
+// end stops the background work, the engines and the watching until the next call, whatever is in
+// flight. It reports whether the project was open.
+func (p *Project) end() bool {
 	p.endTasks()
 	p.mu.Lock()
-	tracker, slots := p.tracker, p.slots
-	p.tracker, p.slots = nil, map[*lang.Language]*slot{}
+	finish := p.detach()
 	p.mu.Unlock()
-	if tracker == nil {
-		return
-	}
-	var group sync.WaitGroup
-	for _, slot := range slots {
-		group.Go(slot.retire)
-	}
-	group.Wait()
-	tracker.Close()
-	p.workspace.options.OnChange()
+	return finish()
 }
 
+// interrupt is end, with an entry in the lifecycle log.
+func (p *Project) interrupt(trigger Trigger, detail string) {
+	if p.end() {
+		p.record(Closed, trigger, detail)
+	}
+}
+
+// close ends the project for good.
 func (p *Project) close() {
 	p.mu.Lock()
 	p.closed = true
 	p.mu.Unlock()
-	p.sleep()
+	p.end()
 }

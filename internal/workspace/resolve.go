@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -23,10 +22,21 @@ type Selector struct {
 	Roots func(context.Context) []string
 	// Writes is set for a call that changes files.
 	Writes bool
+	// Passive is set for a call that asks about the project's state, and not about its code.
+	Passive bool
 }
 
 // Resolve returns the project that a call means, opening it if it is trusted.
+// That counts as a use of it, unless the call only asks about it.
 func (w *Workspace) Resolve(ctx context.Context, selector Selector) (*Project, error) {
+	project, err := w.resolve(ctx, selector)
+	if err == nil && !selector.Passive {
+		project.touch()
+	}
+	return project, err
+}
+
+func (w *Workspace) resolve(ctx context.Context, selector Selector) (*Project, error) {
 	if selector.Project != "" {
 		if path, absolute := absolutePath(selector.Project); absolute {
 			if !exists(path) && w.byPrefix(path) == nil && w.holding(path) == nil {
@@ -115,6 +125,7 @@ func (w *Workspace) open(path string) (project *Project, untrusted string) {
 	project = w.projectAt(root)
 	w.mu.Unlock()
 	if !known {
+		w.sweepSoon() // A new worktree often follows the removal of an old one.
 		w.options.OnChange()
 	}
 	return project, ""
@@ -191,8 +202,7 @@ func (w *Workspace) byDefault(ctx context.Context, selector Selector) (*Project,
 		return nil, w.refuse(untrusted[0])
 	}
 	projects = slices.DeleteFunc(w.Projects(), func(project *Project) bool {
-		_, err := os.Stat(project.Root)
-		return !project.isAdded() && (err != nil || !project.isActive())
+		return !project.isAdded() && !project.isActive()
 	})
 	if len(projects) == 0 {
 		projects = w.Projects()

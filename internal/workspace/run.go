@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"sync"
 
 	"sextant/internal/fault"
 	"sextant/internal/lang"
@@ -27,7 +28,7 @@ type run struct {
 	err      error // Set before done is closed.
 }
 
-func startRun(slot *slot, discardIndex bool) *run {
+func startRun(slot *slot) *run {
 	ctx, cancel := context.WithCancel(context.Background())
 	r := &run{slot: slot, cancel: cancel, requests: make(chan chan *Session), trials: make(chan trial), done: make(chan struct{})}
 	r.ctx = progress.With(ctx, func(message string) {
@@ -36,7 +37,7 @@ func startRun(slot *slot, discardIndex bool) *run {
 		}
 	})
 	go func() {
-		err := slot.engineFault(r.live(discardIndex))
+		err := slot.engineFault(r.live())
 		r.err = err
 		if ctx.Err() != nil {
 			r.err, err = fault.New(fault.EngineFailed, "%s was stopped during the call", slot.language.EngineName).WithHint("Call again."), nil
@@ -48,9 +49,9 @@ func startRun(slot *slot, discardIndex bool) *run {
 	return r
 }
 
-func (r *run) live(discardIndex bool) (err error) {
+func (r *run) live() (err error) {
 	defer recoverAs(&err)
-	data, err := claimDataDir(r.slot.project, r.slot.language, discardIndex)
+	data, err := claimDataDir(r.slot.project, r.slot.language, r.slot.project.takeStaleIndex(r.slot.language))
 	if err != nil {
 		return err
 	}
@@ -72,14 +73,15 @@ func (r *run) serve(dataDir string, waiting chan *Session) (_ chan *Session, end
 	defer cursor.Close()
 	log := options.Log.With("project", slot.project.Root, "language", slot.language.Name)
 	log.Info("engine starting")
-	disk := &text.Disk{}
+	disk, started := &text.Disk{}, sync.OnceFunc(slot.project.work())
+	defer started()
 	engine, err := slot.language.Start(r.ctx, lang.Launch{
 		Root: slot.project.Root, DataDir: dataDir, Files: cursor.Take(), Tracker: slot.tracker, Disk: disk, Engines: options.Engines, Log: log,
 		OnProcess: func(process *proc.Process, version string) {
 			slot.update(func(state *engineState) { state.process, state.version = process, version })
 		},
 	})
-	if err != nil {
+	if started(); err != nil {
 		return waiting, err
 	}
 	defer func() {

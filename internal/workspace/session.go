@@ -114,8 +114,10 @@ func (s *Session) join(key string, work func(context.Context) (any, error)) *fli
 		ctx, cancel := context.WithCancel(s.run.ctx)
 		f = &flight{cancel: cancel, done: make(chan struct{})}
 		s.flights[key] = f
+		done := s.run.slot.project.work()
 		go func() {
 			defer close(f.done)
+			defer done()
 			defer cancel()
 			defer s.land(f)
 			defer recoverAs(&f.err)

@@ -10,6 +10,7 @@ import (
 	"sextant/internal/lang"
 	"sextant/internal/proc"
 	"sextant/internal/progress"
+	"sextant/internal/text"
 	"sextant/internal/watch"
 )
 
@@ -39,8 +40,6 @@ type slot struct {
 	// run is nil when no engine runs or starts.
 	run     *run
 	retired bool
-	// discardIndex makes the next run start from an empty data folder.
-	discardIndex bool
 	// failures counts the runs that failed since a question was last answered.
 	failures int
 	retryAt  time.Time
@@ -86,6 +85,12 @@ func (s *slot) running() bool {
 	return s.run != nil
 }
 
+func (s *slot) live() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.run != nil && s.run.ctx.Err() == nil
+}
+
 // session returns the engine once it has taken in all that the tracker knows.
 func (s *slot) session(ctx context.Context) (*Session, error) {
 	run, err := s.ensureRun(ctx)
@@ -129,8 +134,8 @@ func (s *slot) ensureRun(ctx context.Context) (*run, error) {
 		s.mu.Lock()
 		wait, lastErr, engine := time.Until(s.retryAt), s.state.err, s.state.engine
 		if s.run == nil && !s.retired && wait <= 0 {
-			s.run = startRun(s, s.discardIndex)
-			s.discardIndex = false
+			s.project.record(Active, triggerOf(ctx), s.language.EngineName+" starts")
+			s.run = startRun(s)
 		}
 		run, retired := s.run, s.retired
 		s.mu.Unlock()
@@ -177,7 +182,9 @@ func (s *slot) ended(err error) {
 	})
 	if err != nil {
 		s.project.workspace.options.Log.Warn("engine failed", "project", s.project.Root, "language", s.language.Name, "error", err)
+		s.project.record("engine_failed", ByEngine, text.Cut(fault.From(err).Message, 300))
 	}
+	s.project.workspace.reviewIn(reviewDelay)
 }
 
 func (s *slot) answered() {
@@ -186,14 +193,19 @@ func (s *slot) answered() {
 	s.failures = 0
 }
 
-// stop ends the run, if there is one, and returns when its processes are dead.
-func (s *slot) stop(discardIndex bool) {
+// cancel tells the run to end, and returns it. There may be none.
+func (s *slot) cancel() *run {
 	s.mu.Lock()
-	run := s.run
-	s.failures, s.retryAt, s.discardIndex = 0, time.Time{}, discardIndex
-	s.mu.Unlock()
-	if run != nil {
-		run.cancel()
+	defer s.mu.Unlock()
+	if s.failures, s.retryAt = 0, (time.Time{}); s.run != nil {
+		s.run.cancel()
+	}
+	return s.run
+}
+
+// stop ends the run, if there is one, and returns when its processes are dead.
+func (s *slot) stop() {
+	if run := s.cancel(); run != nil {
 		<-run.done
 	}
 }
@@ -203,7 +215,7 @@ func (s *slot) retire() {
 	s.mu.Lock()
 	s.retired = true
 	s.mu.Unlock()
-	s.stop(false)
+	s.stop()
 }
 
 // engineFault gives a code to an error from an engine that has none yet.

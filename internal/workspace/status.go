@@ -19,8 +19,9 @@ const (
 type ProjectStatus struct {
 	Name, Root, State string
 	// Added is set for a project that the user added, rather than one that opened by itself.
-	Added bool
-	Open  bool
+	Added  bool
+	Open   bool
+	Pinned bool
 	// Error says why the project cannot be opened.
 	Error string
 	// Languages are those with an engine. They are known once the project has been open.
@@ -60,7 +61,7 @@ func (w *Workspace) Status() []ProjectStatus {
 
 // Status describes the project. It never waits for an engine.
 func (p *Project) Status() ProjectStatus {
-	status := ProjectStatus{Name: p.Name(), Root: p.Root, State: Closed, Added: p.isAdded()}
+	status := ProjectStatus{Name: p.Name(), Root: p.Root, State: Closed, Added: p.isAdded(), Pinned: p.isPinned()}
 	p.mu.Lock()
 	counts, failure := p.counts, p.failure
 	status.Open, status.Runs = p.tracker != nil, len(p.tasks)

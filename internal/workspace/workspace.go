@@ -4,7 +4,6 @@ package workspace
 
 import (
 	"cmp"
-	"context"
 	"log/slog"
 	"maps"
 	"path/filepath"
@@ -46,6 +45,9 @@ type Config struct {
 	// Projects are the added projects. They are trusted.
 	Projects       []string
 	TrustedFolders []string
+	// Pinned are the roots of the projects that are held awake. A pin gives no trust.
+	Pinned []string
+	Lifecycle
 }
 
 // Workspace is the set of projects. It is safe for concurrent use.
@@ -54,12 +56,20 @@ type Workspace struct {
 	languages atomic.Pointer[languageTable]
 	journal   *edit.Journal
 	editors   *editor.Hub
+	log       eventLog
+	alarm     alarm
+	// measure gives the memory of a project's engines.
+	measure func(*Project) int64
+	// reviewing makes one review wait for another. It is taken before mu.
+	reviewing sync.Mutex
 
 	mu       sync.Mutex // Guards the fields below.
 	config   Config     // With canonical paths.
 	projects map[string]*Project
-	closed   bool
-	// stopping counts the projects that are closing in the background.
+	// pins are those that agents have set, by root.
+	pins   map[string]bool
+	closed bool
+	// stopping counts the projects that are closing in the background, and the sweeps.
 	stopping sync.WaitGroup
 }
 
@@ -73,32 +83,39 @@ func New(options Options) *Workspace {
 		options.OnUntrusted = func(string) {}
 	}
 	w := &Workspace{options: options, projects: map[string]*Project{}, journal: edit.NewJournal(options.JournalDir, options.Log)}
+	w.pins, w.measure = map[string]bool{}, (*Project).memory
 	w.editors = editor.NewHub(options.OnChange)
 	w.journal.Recover()
 	w.languages.Store(new(newLanguageTable(options.Languages)))
+	w.sweepSoon()
 	return w
 }
 
 // Editors are those that are attached.
 func (w *Workspace) Editors() *editor.Hub { return w.editors }
 
-// Configure sets the added projects and the trusted folders. A project that is no
-// longer trusted is closed.
+// Configure puts the user's choices into effect. A project that is no longer trusted is closed.
 func (w *Workspace) Configure(config Config) {
-	config = Config{Projects: canonicalAll(config.Projects), TrustedFolders: canonicalAll(config.TrustedFolders)}
+	config.Projects, config.TrustedFolders, config.Pinned = canonicalAll(config.Projects), canonicalAll(config.TrustedFolders), canonicalAll(config.Pinned)
 	w.mu.Lock()
 	removed := w.config.Projects
+	for root := range w.projects {
+		if pinned := slices.Contains(config.Pinned, root); pinned != slices.Contains(w.config.Pinned, root) {
+			delete(w.pins, root)
+			w.recordPin(root, pinned, BySettings)
+		}
+	}
 	w.config = config
 	for _, root := range config.Projects {
 		w.projectAt(root)
 	}
 	for root, project := range w.projects {
 		if !w.trusts(root) || slices.Contains(removed, root) && !slices.Contains(config.Projects, root) {
-			delete(w.projects, root)
-			w.stopping.Go(project.close)
+			w.drop(project, BySettings, "it was removed, or is no longer trusted")
 		}
 	}
 	w.mu.Unlock()
+	w.reviewIn(reviewDelay)
 	w.options.OnChange()
 }
 
@@ -125,11 +142,12 @@ func (w *Workspace) projectAt(root string) *Project {
 	return project
 }
 
-// Projects returns the added projects and those that opened by themselves, by root.
+// Projects returns the added projects and those that opened by themselves and still exist, by root.
 func (w *Workspace) Projects() []*Project {
 	w.mu.Lock()
-	defer w.mu.Unlock()
-	return slices.SortedFunc(maps.Values(w.projects), func(a, b *Project) int { return strings.Compare(a.Root, b.Root) })
+	projects := slices.SortedFunc(maps.Values(w.projects), func(a, b *Project) int { return strings.Compare(a.Root, b.Root) })
+	w.mu.Unlock()
+	return slices.DeleteFunc(projects, w.dropIfGone)
 }
 
 // nameOf returns the folder's name, with as many parents as tell it from the others.
@@ -149,7 +167,8 @@ func (w *Workspace) nameOf(root string) string {
 	return tail(root, length)
 }
 
-func (w *Workspace) known(root string) (*Project, error) {
+// Known returns the listed project with that root.
+func (w *Workspace) Known(root string) (*Project, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if project := w.projects[text.Canonical(root)]; project != nil {
@@ -158,53 +177,18 @@ func (w *Workspace) known(root string) (*Project, error) {
 	return nil, fault.New(fault.NotFound, "%s is not a project", root).WithHint("Add it first.")
 }
 
-// Restart stops a project's engines and starts them again in the background, with
-// their indexes made anew.
-func (w *Workspace) Restart(root string) error {
-	project, err := w.known(root)
-	if err != nil {
-		return err
-	}
-	project.stopEngines(true)
-	w.Warm(root)
-	return nil
-}
-
-// Warm starts a project's engines in the background and has its problems counted,
-// so that the first call finds them ready.
-func (w *Workspace) Warm(root string) {
-	project, err := w.known(root)
-	if err != nil {
-		return
-	}
-	go func() {
-		// Failures show in the project's status.
-		_, _ = project.Read(context.Background(), func(view *View) error {
-			var group sync.WaitGroup
-			for _, language := range view.Languages() {
-				group.Go(func() {
-					if session, err := view.Open(context.Background(), language); err == nil {
-						_, _ = session.Problems(context.Background(), false)
-					}
-				})
-			}
-			group.Wait()
-			return nil
-		})
-	}()
-}
-
 // StopEngines ends every engine, all background work and all watching. Later calls start them again.
 func (w *Workspace) StopEngines() {
 	var group sync.WaitGroup
 	for _, project := range w.Projects() {
-		group.Go(project.sleep)
+		group.Go(func() { project.interrupt(ByServerOff, "the server was turned off") })
 	}
 	group.Wait()
 }
 
 // Close ends every engine for good, and returns when they are dead.
 func (w *Workspace) Close() {
+	w.alarm.stop()
 	w.mu.Lock()
 	w.closed = true
 	for _, project := range w.projects {

@@ -1,0 +1,43 @@
+//go:build unix
+
+package suite
+
+import (
+	"errors"
+	"strings"
+	"syscall"
+	"testing"
+
+	"sextant/internal/workspace"
+)
+
+// rest has the project sleep or close, and checks that its engine's process is gone.
+func (f *fixture) rest(action, state string) {
+	f.t.Helper()
+	pid := f.workspace.Status()[0].Engines[0].PID
+	f.call("manage_project", arguments{"action": action})
+	if err := syscall.Kill(pid, 0); pid == 0 || !errors.Is(err, syscall.ESRCH) {
+		f.t.Errorf("after %s, asking for the process %d gives %v", action, pid, err)
+	}
+	if a := f.call("list_projects", nil); !strings.Contains(a.text, `"state":"`+state) || f.workspace.Status()[0].Memory != 0 {
+		f.t.Errorf("after %s, the project is listed as %s", action, a.text)
+	}
+}
+
+func TestASleepingProjectHoldsNoProcessAndWakesToWhatChanged(t *testing.T) {
+	inEachLanguage(t, func(t *testing.T, s *subject) {
+		f := s.sample(t, "shop")
+		s.wantUses(f, s.uses)
+		f.rest("sleep", workspace.Dormant)
+		f.write(s.newCaller(1))
+		s.wantUses(f, s.uses+1)
+		f.rest("close", workspace.Closed)
+		added, _ := s.newCaller(1)
+		f.check(syscall.Unlink(f.path(added)))
+		f.sneak(s.declaration, s.sound, s.broken)
+		f.wantErrors(s.caller)
+		if a := f.call("get_lifecycle_log", nil); !strings.Contains(a.text, `"event":"closed","trigger":"manage_project"`) {
+			t.Errorf("the log is %s", a.text)
+		}
+	})
+}

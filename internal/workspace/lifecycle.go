@@ -1,0 +1,144 @@
+package workspace
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+)
+
+const (
+	// reviewDelay lets one review follow a burst of calls.
+	reviewDelay = time.Second
+	// memoryInterval is how often memory is measured while the budget could put a project to sleep.
+	memoryInterval = 15 * time.Second
+	// inUseFor is how long after a call the budget spares a project, so that two agents do not stop each other's engines at every turn.
+	inUseFor = 10 * time.Second
+)
+
+// Lifecycle says when projects sleep and close. A zero means never, or no limit.
+type Lifecycle struct {
+	// DormantAfter and CloseAfter both count from a project's last use.
+	DormantAfter, CloseAfter time.Duration
+	MinimumActive            int
+	// MemoryBudget is for the engines of all projects, in bytes.
+	MemoryBudget int64
+}
+
+// sleepAfter allows for a project that is to close before it is to sleep.
+func (l Lifecycle) sleepAfter() time.Duration {
+	if l.CloseAfter > 0 {
+		return min(l.DormantAfter, l.CloseAfter)
+	}
+	return l.DormantAfter
+}
+
+// An alarm is the lifecycle's one timer. It is set only while something is due.
+type alarm struct {
+	mu      sync.Mutex // Guards the fields below. No other lock is taken under it.
+	timer   *time.Timer
+	due     time.Time
+	stopped bool
+}
+
+// reviewIn has the projects reviewed after the delay at the latest.
+func (w *Workspace) reviewIn(delay time.Duration) {
+	a, due := &w.alarm, time.Now().Add(delay)
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.stopped || !a.due.IsZero() && a.due.Before(due) {
+		return
+	}
+	if a.due = due; a.timer != nil {
+		a.timer.Reset(delay)
+		return
+	}
+	a.timer = time.AfterFunc(delay, func() {
+		a.mu.Lock()
+		a.due = time.Time{}
+		a.mu.Unlock()
+		w.review()
+	})
+}
+
+func (a *alarm) stop() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.stopped = true; a.timer != nil {
+		a.timer.Stop()
+	}
+}
+
+// A standing is a project as a review found it.
+type standing struct {
+	*Project
+	used time.Time
+	// held projects need no timer: the end of whatever holds them brings a review.
+	held bool
+}
+
+// review puts to sleep and closes what is due, and sets the alarm for what will be. It waits for no engine.
+func (w *Workspace) review() {
+	w.reviewing.Lock()
+	defer w.reviewing.Unlock()
+	w.mu.Lock()
+	rules := w.config.Lifecycle
+	w.mu.Unlock()
+	var active []standing
+	for _, project := range w.Projects() {
+		pinned := project.isPinned()
+		project.mu.Lock()
+		s, open := standing{project, project.used, pinned || project.busy()}, project.tracker != nil
+		project.mu.Unlock()
+		if project.hasLiveEngine() {
+			active = append(active, s)
+		} else if open && s.idleFor(rules.CloseAfter) {
+			s.closeIfIdle(idleDetail(rules.CloseAfter))
+		}
+	}
+	slices.SortFunc(active, func(a, b standing) int { return a.used.Compare(b.used) })
+	spare := len(active) - rules.MinimumActive
+	active = slices.DeleteFunc(active, func(s standing) bool {
+		slept := spare > 0 && s.idleFor(rules.sleepAfter()) && s.sleepIfIdle(ByIdleTime, idleDetail(rules.sleepAfter()))
+		if slept {
+			spare--
+		}
+		return slept
+	})
+	if rules.MemoryBudget > 0 && len(active) > 1 && spare > 0 {
+		w.keepToBudget(active, spare, rules.MemoryBudget)
+	}
+}
+
+// idleFor reports whether the project has been idle that long, and else has it reviewed when it will have been.
+func (s standing) idleFor(limit time.Duration) bool {
+	if s.held || limit == 0 {
+		return false
+	}
+	left := limit - time.Since(s.used)
+	if left > 0 {
+		s.workspace.reviewIn(left)
+	}
+	return left <= 0
+}
+
+func idleDetail(limit time.Duration) string {
+	return fmt.Sprintf("not used for %g min", limit.Minutes())
+}
+
+// keepToBudget puts to sleep at most spare of the active projects, which come least recently used first.
+func (w *Workspace) keepToBudget(active []standing, spare int, budget int64) {
+	sizes, total := make([]int64, len(active)), int64(0)
+	for i, s := range active {
+		sizes[i] = w.measure(s.Project)
+		total += sizes[i]
+	}
+	for i, s := range active[:len(active)-1] {
+		detail := fmt.Sprintf("the engines held %d MB of a budget of %d MB, and this project's %d MB", total>>20, budget>>20, sizes[i]>>20)
+		if total > budget && spare > 0 && s.idleFor(inUseFor) && s.sleepIfIdle(ByMemoryBudget, detail) {
+			total, spare = total-sizes[i], spare-1
+		} else if !s.held {
+			w.reviewIn(memoryInterval) // Engines also grow between calls.
+		}
+	}
+}

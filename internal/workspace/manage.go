@@ -1,0 +1,196 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+)
+
+// Wake opens the project and starts its engines, which go on starting if ctx ends first.
+func (p *Project) Wake(ctx context.Context, trigger Trigger) error {
+	defer p.Hold()()
+	return p.withEngines(withTrigger(ctx, trigger), (*View).Languages, func(*Session) {})
+}
+
+// Sync compares every file with the disk, whatever the notifications have said, and has the running engines take in what differs.
+func (p *Project) Sync(ctx context.Context, trigger Trigger) error {
+	defer p.Hold()()
+	p.mu.Lock()
+	tracker := p.tracker
+	p.mu.Unlock()
+	if tracker != nil {
+		tracker.Doubt()
+	}
+	running := func(*View) (languages []*lang.Language) {
+		for _, slot := range p.allSlots() {
+			if slot.live() {
+				languages = append(languages, slot.language)
+			}
+		}
+		return languages
+	}
+	err := p.withEngines(withTrigger(ctx, trigger), running, func(*Session) {})
+	if err == nil {
+		p.record("synced", trigger, "every file was compared with the disk")
+	}
+	return err
+}
+
+func (p *Project) withEngines(ctx context.Context, which func(*View) []*lang.Language, use func(*Session)) error {
+	view, err := p.view(ctx)
+	if err != nil {
+		return err
+	}
+	defer view.takeChanges()
+	languages := which(view)
+	failures := make([]error, len(languages))
+	var group sync.WaitGroup
+	for i, language := range languages {
+		group.Go(func() {
+			var session *Session
+			if session, failures[i] = view.Open(ctx, language); failures[i] == nil {
+				use(session)
+			}
+		})
+	}
+	group.Wait()
+	return errors.Join(failures...)
+}
+
+// Warm starts a project's engines in the background and has its problems counted,
+// so that the first call finds them ready.
+func (w *Workspace) Warm(root string) {
+	project, err := w.Known(root)
+	if err != nil {
+		return
+	}
+	project.mu.Lock()
+	if project.warming == nil {
+		project.warming, project.stopWarming = context.WithCancel(withTrigger(context.Background(), ByUser))
+	}
+	ctx := project.warming
+	project.mu.Unlock()
+	go func() {
+		// Failures show in the project's status.
+		_ = project.withEngines(ctx, (*View).Languages, func(session *Session) { _, _ = session.Problems(ctx, false) })
+	}()
+}
+
+// endWarming keeps Warm from starting what has just been stopped. The caller holds mu.
+func (p *Project) endWarming() {
+	if p.warming != nil {
+		p.stopWarming()
+		p.warming = nil
+	}
+}
+
+// Sleep stops the engines once the calls in flight have their answers, and returns when they are dead.
+func (p *Project) Sleep(ctx context.Context, trigger Trigger) error {
+	if p.isPinned() {
+		return fault.New(fault.Conflict, "%s is pinned, which holds it awake", p.Name()).WithHint("Unpin it first.")
+	}
+	stopped, err := p.stopBetweenCalls(ctx)
+	if stopped {
+		p.record(Dormant, trigger, "asked to sleep")
+	}
+	return err
+}
+
+// Shut is Sleep that also ends the watching. Any call opens it again.
+func (p *Project) Shut(ctx context.Context, trigger Trigger) error {
+	if err := p.Sleep(ctx, trigger); err != nil {
+		return err
+	}
+	var finish func() bool
+	if err := p.betweenCalls(ctx, func() { finish = p.detach() }); err != nil {
+		return err
+	}
+	if finish() {
+		p.record(Closed, trigger, "asked to close")
+	}
+	return nil
+}
+
+// Reload stops the engines between two calls and starts them again, so that they read the build anew. With
+// discardIndex they also make their indexes anew.
+func (p *Project) Reload(ctx context.Context, trigger Trigger, discardIndex bool) error {
+	if _, err := p.stopBetweenCalls(ctx); err != nil {
+		return err
+	}
+	p.noteRestart(trigger, discardIndex)
+	return p.Wake(ctx, trigger)
+}
+
+// Restart stops a project's engines at once and starts them again in the background, with
+// their indexes made anew.
+func (w *Workspace) Restart(root string) error {
+	project, err := w.Known(root)
+	if err != nil {
+		return err
+	}
+	project.stopEngines()
+	project.noteRestart(ByUser, true)
+	w.Warm(root)
+	return nil
+}
+
+func (p *Project) noteRestart(trigger Trigger, discardIndex bool) {
+	if !discardIndex {
+		p.record("reloaded", trigger, "the engines read the build again")
+		return
+	}
+	p.mu.Lock()
+	for _, language := range p.languages.all {
+		p.staleIndexes[language] = true
+	}
+	p.mu.Unlock()
+	p.record("restarted", trigger, "the indexes are made anew")
+}
+
+// takeStaleIndex reports, once, that a language's index is to be discarded.
+func (p *Project) takeStaleIndex(language *lang.Language) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	defer delete(p.staleIndexes, language)
+	return p.staleIndexes[language]
+}
+
+// Pin holds the project awake until Sextant ends, or lets it go. The pins of the configuration are the user's, and stay.
+func (p *Project) Pin(pinned bool, trigger Trigger) error {
+	w := p.workspace
+	w.mu.Lock()
+	configured := slices.Contains(w.config.Pinned, p.Root)
+	changed := !configured && w.pins[p.Root] != pinned
+	if changed {
+		w.pins[p.Root] = pinned
+	}
+	w.mu.Unlock()
+	if configured && !pinned {
+		return fault.New(fault.Conflict, "the user has pinned %s", p.Name()).WithHint("Only the user can unpin it, in Sextant's window or in the setting pinnedProjects.")
+	}
+	if changed {
+		w.recordPin(p.Root, pinned, trigger)
+		w.reviewIn(reviewDelay)
+		w.options.OnChange()
+	}
+	return nil
+}
+
+func (w *Workspace) recordPin(root string, pinned bool, trigger Trigger) {
+	if pinned {
+		w.record(root, "pinned", trigger, "it is held awake")
+	} else {
+		w.record(root, "unpinned", trigger, "it may sleep again")
+	}
+}
+
+func (p *Project) isPinned() bool {
+	w := p.workspace
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.pins[p.Root] || slices.Contains(w.config.Pinned, p.Root)
+}

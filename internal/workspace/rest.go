@@ -1,0 +1,160 @@
+package workspace
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+)
+
+// Hold keeps the project's engines from being put to sleep until release is called. A
+// call that comes a moment too late finds them stopping, and waits for new ones.
+func (p *Project) Hold() (release func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.calls++
+	return func() {
+		p.mu.Lock()
+		if p.calls--; p.calls == 0 && p.callsEnded != nil {
+			close(p.callsEnded)
+			p.callsEnded = nil
+		}
+		p.mu.Unlock()
+		p.workspace.reviewIn(reviewDelay)
+	}
+}
+
+// work marks what an engine does for a call that may have left. It keeps off the timers, but not a request to sleep.
+func (p *Project) work() (done func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.working++
+	return func() {
+		p.mu.Lock()
+		p.working, p.used = p.working-1, time.Now()
+		p.mu.Unlock()
+		p.workspace.reviewIn(reviewDelay)
+	}
+}
+
+// touch starts the project's idle time anew.
+func (p *Project) touch() {
+	p.mu.Lock()
+	p.used = time.Now()
+	p.mu.Unlock()
+	p.workspace.reviewIn(reviewDelay)
+}
+
+// busy needs mu held.
+func (p *Project) busy() bool { return p.calls > 0 || p.working > 0 || len(p.tasks) > 0 }
+
+// hasLiveEngine is isActive without the engines that are on their way out.
+func (p *Project) hasLiveEngine() bool { return slices.ContainsFunc(p.allSlots(), (*slot).live) }
+
+func (p *Project) memory() (bytes int64) {
+	for _, slot := range p.allSlots() {
+		if state, _ := slot.snapshot(); state.process != nil {
+			bytes += state.process.Memory()
+		}
+	}
+	return bytes
+}
+
+// halt tells the engines to stop, and returns their runs. The caller holds mu, so no call begins meanwhile.
+func (p *Project) halt() (runs []*run) {
+	p.endWarming()
+	for _, slot := range p.slots {
+		if run := slot.cancel(); run != nil {
+			runs = append(runs, run)
+		}
+	}
+	return runs
+}
+
+// sleepIfIdle stops the engines, unless the project has been used since the review found it.
+func (s standing) sleepIfIdle(trigger Trigger, detail string) bool {
+	s.mu.Lock()
+	idle := !s.busy() && s.Project.used.Equal(s.used)
+	if idle {
+		s.halt()
+	}
+	s.mu.Unlock()
+	if idle {
+		s.record(Dormant, trigger, detail)
+		s.workspace.sweepSoon()
+	}
+	return idle
+}
+
+// closeIfIdle ends the watching, unless the project has been used since the review found it.
+func (s standing) closeIfIdle(detail string) {
+	finish := func() bool { return false }
+	s.mu.Lock()
+	if !s.busy() && s.Project.used.Equal(s.used) {
+		finish = s.detach()
+	}
+	s.mu.Unlock()
+	if finish() {
+		s.record(Closed, ByIdleTime, detail)
+		s.workspace.sweepSoon()
+	}
+}
+
+// detach takes the tracker and the slots from the project, so that the next call makes new ones. The
+// caller holds mu, and calls finish without it, which ends them and reports whether the project was open.
+func (p *Project) detach() (finish func() bool) {
+	p.endWarming()
+	tracker, slots := p.tracker, p.slots
+	p.tracker, p.slots = nil, map[*lang.Language]*slot{}
+	return func() bool {
+		if tracker == nil {
+			return false
+		}
+		var group sync.WaitGroup
+		for _, slot := range slots {
+			group.Go(slot.retire)
+		}
+		group.Wait()
+		tracker.Close()
+		p.workspace.options.OnChange()
+		return true
+	}
+}
+
+// betweenCalls waits until no call is in flight, and then runs act with mu held. It does not cut a run short.
+func (p *Project) betweenCalls(ctx context.Context, act func()) error {
+	for {
+		p.mu.Lock()
+		running, free := len(p.tasks) > 0, p.calls == 0
+		if !running && free {
+			act()
+		} else if p.callsEnded == nil {
+			p.callsEnded = make(chan struct{})
+		}
+		ended := p.callsEnded
+		p.mu.Unlock()
+		if running {
+			return fault.New(fault.Busy, "tests, a build or a debugger are running in %s", p.Name()).WithHint("Wait for them, or end them with terminate.")
+		} else if free {
+			return nil
+		}
+		select {
+		case <-ended:
+		case <-ctx.Done():
+			return fault.New(fault.Busy, "other calls are still using %s", p.Name()).WithHint("Try again when they have ended.")
+		}
+	}
+}
+
+// stopBetweenCalls returns when the engines are dead, and reports whether there were any.
+func (p *Project) stopBetweenCalls(ctx context.Context) (stopped bool, err error) {
+	var runs []*run
+	err = p.betweenCalls(ctx, func() { runs = p.halt() })
+	for _, run := range runs {
+		<-run.done
+	}
+	return len(runs) > 0, err
+}

@@ -1,0 +1,145 @@
+package tools
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"sextant/internal/fault"
+	"sextant/internal/text"
+	"sextant/internal/workspace"
+)
+
+// everyProject is the value of `project` that means all that are listed.
+const everyProject = "*"
+
+type manageArguments struct {
+	Action  string `json:"action" required:"true" enum:"open,close,sleep,pin,unpin,sync,reload,restart" doc:"open starts the engines; sleep stops them; close also stops watching; pin holds awake; sync compares every file with the disk; reload reads the build again; restart also rebuilds the indexes"`
+	Project string `json:"project" doc:"Project name, any absolute path in it, or * for all. Usually inferred."`
+}
+
+type managed struct {
+	Projects []managedRow `json:"projects"`
+	Hint     string       `json:"hint,omitempty"`
+}
+
+type managedRow struct {
+	Name     string      `json:"name"`
+	Location string      `json:"location"`
+	State    string      `json:"state"`
+	Pinned   bool        `json:"pinned"`
+	MemoryMB int64       `json:"memoryMB"`
+	Engines  []engineRow `json:"engines"`
+	Gaps     []gap       `json:"gaps,omitempty"`
+	// Error says why the action failed for this one of several projects.
+	Error string `json:"error,omitempty"`
+}
+
+var manageProject = New(Spec{
+	Name: "manage_project", Title: "Manage a project", Toolset: "projects", Annotations: Annotations{Idempotent: true},
+	Description: "Start, stop, pin or reload the engines of a trusted project. Seldom needed: any call wakes a project and sees the disk as it is. Changes no file and no setting.",
+}, func(ctx context.Context, call *Call, args manageArguments) (managed, error) {
+	projects, err := call.managedProjects(ctx, args)
+	if err != nil {
+		return managed{}, err
+	}
+	failures := make([]error, len(projects))
+	var group sync.WaitGroup
+	for i, project := range projects {
+		group.Go(func() { failures[i] = manage(ctx, project, args.Action) })
+	}
+	group.Wait()
+	result := managed{Projects: []managedRow{}}
+	for i, project := range projects {
+		status := project.Status()
+		row := managedRow{
+			Name: status.Name, Location: status.Root, State: status.State, Pinned: status.Pinned, MemoryMB: status.Memory >> 20,
+			Engines: engineRows(status), Gaps: gapRows(status.Root, status.ImportFailures),
+		}
+		switch err := failures[i]; {
+		case err == nil:
+		case fault.Is(err, fault.NotReady):
+			// Repeating a restart, as that error advises, would begin it anew.
+			result.Hint = "Engines are still starting. The action open waits for them, as does any question."
+		case args.Project != everyProject:
+			return managed{}, err
+		default:
+			row.Error = fault.From(err).Error()
+		}
+		result.Projects = append(result.Projects, row)
+	}
+	return result, nil
+})
+
+func (c *Call) managedProjects(ctx context.Context, args manageArguments) ([]*workspace.Project, error) {
+	if args.Project == everyProject {
+		return c.env.Workspace.Projects(), nil
+	}
+	project, err := c.resolve(ctx, workspace.Selector{Project: args.Project, Passive: true})
+	return []*workspace.Project{project}, err
+}
+
+func manage(ctx context.Context, project *workspace.Project, action string) error {
+	const by = workspace.ByAgent
+	switch action {
+	case "close":
+		return project.Shut(ctx, by)
+	case "sleep":
+		return project.Sleep(ctx, by)
+	case "unpin":
+		return project.Pin(false, by)
+	case "sync":
+		return project.Sync(ctx, by)
+	case "reload", "restart":
+		return project.Reload(ctx, by, action == "restart")
+	case "pin":
+		if err := project.Pin(true, by); err != nil {
+			return err
+		}
+	}
+	return project.Wake(ctx, by)
+}
+
+type lifecycleLogArguments struct {
+	Project string `json:"project" doc:"Project name, or any absolute path in it. By default all."`
+	paging
+}
+
+type lifecycleLog struct {
+	Events []eventRow `json:"events"`
+	page
+}
+
+type eventRow struct {
+	Time    string `json:"time"`
+	Project string `json:"project"`
+	Event   string `json:"event"`
+	Trigger string `json:"trigger"`
+	Detail  string `json:"detail"`
+}
+
+var getLifecycleLog = New(Spec{
+	Name: "get_lifecycle_log", Title: "Get the lifecycle log", Toolset: "projects", Annotations: reads,
+	Description: "When and why projects opened, woke, slept and closed, the latest first. Wakes nothing.",
+}, func(ctx context.Context, call *Call, args lifecycleLogArguments) (log lifecycleLog, err error) {
+	events := call.env.Workspace.Events()
+	if args.Project != "" && args.Project != everyProject {
+		// A project that has left the list is still known to the log by its root.
+		root := text.Canonical(args.Project)
+		if !slices.ContainsFunc(events, func(event workspace.Event) bool { return event.Root == root }) {
+			project, err := call.resolve(ctx, workspace.Selector{Project: args.Project, Passive: true})
+			if err != nil {
+				return log, err
+			}
+			root = project.Root
+		}
+		events = slices.DeleteFunc(events, func(event workspace.Event) bool { return event.Root != root })
+	}
+	log.Events, log.page, err = paginate(args.paging, events, log,
+		func(event workspace.Event) any { return event.Number },
+		func(event workspace.Event) eventRow {
+			return eventRow{event.Time.Format(time.RFC3339), event.Root, event.Kind, string(event.Trigger), event.Detail}
+		})
+	return log, err
+})
