@@ -134,8 +134,10 @@ type Project struct {
 	Root  string `json:"root"`
 	State string `json:"state"`
 	// Added tells a project that the user added from one that opened by itself.
-	Added   bool            `json:"added"`
-	Pinned  bool            `json:"pinned"`
+	Added  bool `json:"added"`
+	Pinned bool `json:"pinned"`
+	// Joined are the folders that are joined to it.
+	Joined  []string        `json:"joined,omitempty"`
 	Engines []ProjectEngine `json:"engines"`
 	// Problems is nil until they have been counted.
 	Problems    *ProblemCount `json:"problems,omitempty"`
@@ -173,6 +175,9 @@ func (p Project) Facts() string {
 	if p.Pinned {
 		facts = append(facts, "pinned")
 	}
+	for _, folder := range p.Joined {
+		facts = append(facts, "joined with "+prefs.Abbreviate(folder))
+	}
 	for _, engine := range p.Engines {
 		facts = append(facts, fmt.Sprintf("%s: %s %s", engine.Language, engine.Name, engine.State))
 	}
@@ -200,7 +205,7 @@ const mostImportFailures = 3
 
 func describeProject(status workspace.ProjectStatus) Project {
 	project := Project{
-		Name: status.Name, Root: status.Root, State: status.State, Added: status.Added, Pinned: status.Pinned,
+		Name: status.Name, Root: status.Root, State: status.State, Added: status.Added, Pinned: status.Pinned, Joined: status.Joined,
 		Engines: []ProjectEngine{}, MemoryBytes: status.Memory, Runs: status.Runs,
 	}
 	if status.Counted {

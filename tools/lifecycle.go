@@ -15,8 +15,9 @@ import (
 const everyProject = "*"
 
 type manageArguments struct {
-	Action  string `json:"action" required:"true" enum:"open,close,sleep,pin,unpin,sync,reload,restart" doc:"open starts the engines; sleep stops them; close also stops watching; pin holds awake; sync compares every file with the disk; reload reads the build again; restart also rebuilds the indexes"`
-	Project string `json:"project" doc:"Project name, any absolute path in it, or * for all. Usually inferred."`
+	Action  string   `json:"action" required:"true" enum:"open,close,sleep,pin,unpin,sync,reload,restart" doc:"open starts the engines; sleep stops them; close also stops watching; pin holds awake; sync compares every file with the disk; reload reads the build again; restart also rebuilds the indexes"`
+	Project string   `json:"project" doc:"Project name, any absolute path in it, or * for all. Usually inferred."`
+	Folders []string `json:"folders" doc:"With open: repositories to join as one project, so that Java and Go references and refactorings cross them. A single one ends its joining."`
 }
 
 type managed struct {
@@ -27,6 +28,7 @@ type managed struct {
 type managedRow struct {
 	Name     string      `json:"name"`
 	Location string      `json:"location"`
+	Folders  []string    `json:"folders,omitempty"`
 	State    string      `json:"state"`
 	Pinned   bool        `json:"pinned"`
 	MemoryMB int64       `json:"memoryMB"`
@@ -38,7 +40,7 @@ type managedRow struct {
 
 var manageProject = New(Spec{
 	Name: "manage_project", Title: "Manage a project", Toolset: "projects", Annotations: Annotations{Idempotent: true},
-	Description: "Start, stop, pin or reload the engines of a trusted project. Seldom needed: any call wakes a project and sees the disk as it is. Changes no file and no setting.",
+	Description: "Start, stop, pin or reload the engines of a trusted project, or join several repositories. Any call wakes a project and sees the disk as it is. Changes no file and no setting.",
 }, func(ctx context.Context, call *Call, args manageArguments) (managed, error) {
 	projects, err := call.managedProjects(ctx, args)
 	if err != nil {
@@ -54,7 +56,7 @@ var manageProject = New(Spec{
 	for i, project := range projects {
 		status := project.Status()
 		row := managedRow{
-			Name: status.Name, Location: status.Root, State: status.State, Pinned: status.Pinned, MemoryMB: status.Memory >> 20,
+			Name: status.Name, Location: status.Root, Folders: foldersOf(status), State: status.State, Pinned: status.Pinned, MemoryMB: status.Memory >> 20,
 			Engines: engineRows(status), Gaps: gapRows(status.Root, status.ImportFailures),
 		}
 		switch err := failures[i]; {
@@ -73,11 +75,38 @@ var manageProject = New(Spec{
 })
 
 func (c *Call) managedProjects(ctx context.Context, args manageArguments) ([]*workspace.Project, error) {
+	if len(args.Folders) > 0 {
+		return c.join(ctx, args)
+	}
 	if args.Project == everyProject {
 		return c.env.Workspace.Projects(), nil
 	}
 	project, err := c.resolve(ctx, workspace.Selector{Project: args.Project, Passive: true})
 	return []*workspace.Project{project}, err
+}
+
+// join returns the project that is to be opened: the one that the call names, or else the first folder's.
+func (c *Call) join(ctx context.Context, args manageArguments) ([]*workspace.Project, error) {
+	if args.Action != "open" || args.Project == everyProject {
+		return nil, fault.New(fault.InvalidArgument, "`folders` goes only with the action open, and not with the project *").WithHint("Pass `action` open and `folders` alone.")
+	}
+	folders := args.Folders
+	if args.Project != "" {
+		named, err := c.project(ctx, inProject{args.Project})
+		if err != nil {
+			return nil, err
+		}
+		others := slices.DeleteFunc(slices.Clone(folders), func(folder string) bool {
+			project, _ := c.project(ctx, inProject{folder}) // Joining reports what is wrong with it.
+			return project == named && folder != ""
+		})
+		folders = append([]string{named.Root}, others...)
+	}
+	members, err := c.env.Workspace.Join(ctx, folders, c.env.Roots, workspace.ByAgent)
+	if err != nil {
+		return nil, err
+	}
+	return members[:1], nil
 }
 
 func manage(ctx context.Context, project *workspace.Project, action string) error {

@@ -28,6 +28,7 @@ type projectList struct {
 type projectRow struct {
 	Name        string      `json:"name"`
 	Location    string      `json:"location"`
+	Folders     []string    `json:"folders,omitempty"`
 	Open        bool        `json:"open"`
 	State       string      `json:"state"`
 	Pinned      bool        `json:"pinned,omitempty"`
@@ -80,6 +81,14 @@ var listProjects = New(Spec{
 	return list, err
 })
 
+// foldersOf returns all the folders of a joined project, and none for any other.
+func foldersOf(status workspace.ProjectStatus) []string {
+	if len(status.Joined) == 0 {
+		return nil
+	}
+	return append([]string{status.Root}, status.Joined...)
+}
+
 func engineRows(status workspace.ProjectStatus) []engineRow {
 	rows := []engineRow{}
 	for _, engine := range status.Engines {
@@ -92,7 +101,7 @@ func describeProject(ctx context.Context, project *workspace.Project) projectRow
 	modules, err := project.Modules(ctx)
 	status := project.Status()
 	row := projectRow{
-		Name: status.Name, Location: status.Root, Open: status.Open, State: status.State, Pinned: status.Pinned,
+		Name: status.Name, Location: status.Root, Open: status.Open, State: status.State, Pinned: status.Pinned, Folders: foldersOf(status),
 		Languages: append([]string{}, status.Languages...),
 		Natures:   []string{}, Modules: []moduleRow{}, MoreModules: max(len(modules)-maxModules, 0), Engines: engineRows(status),
 	}

@@ -39,22 +39,39 @@ func GitStatus(ctx context.Context, project *workspace.Project, filter Filter) (
 	if err != nil {
 		return GitState{}, err
 	}
-	// The way up, unlike the absolute path, is spelled as the project's root is.
-	up, err := git(ctx, project, "rev-parse", "--show-cdup")
-	if err != nil {
-		return GitState{}, err
-	}
-	report, err := git(ctx, project, "status", "--porcelain=v2", "--branch", "--untracked-files=all", "-z", "--", ".")
-	if err != nil {
-		return GitState{}, err
-	}
-	state := parseGitStatus(report, filepath.Join(project.Root, strings.TrimSpace(up)))
-	state.Clean = len(state.Changes) == 0
+	state, err := gitStatusIn(ctx, project, project.Root)
 	state.Changes = slices.DeleteFunc(state.Changes, func(change GitChange) bool { return !s.keepsPath(change.Path) })
+	return state, err
+}
+
+// GitChanges returns what differs from the latest commit in each of the project's folders.
+func GitChanges(ctx context.Context, project *workspace.Project) (changes []GitChange, err error) {
+	for _, folder := range project.Folders() {
+		state, err := gitStatusIn(ctx, project, folder)
+		if err != nil {
+			return nil, err
+		}
+		changes = append(changes, state.Changes...)
+	}
+	return changes, nil
+}
+
+func gitStatusIn(ctx context.Context, project *workspace.Project, dir string) (GitState, error) {
+	// The way up, unlike the absolute path, is spelled as the project's root is.
+	up, err := git(ctx, project, dir, "rev-parse", "--show-cdup")
+	if err != nil {
+		return GitState{}, err
+	}
+	report, err := git(ctx, project, dir, "status", "--porcelain=v2", "--branch", "--untracked-files=all", "-z", "--", ".")
+	if err != nil {
+		return GitState{}, err
+	}
+	state := parseGitStatus(report, filepath.Join(dir, strings.TrimSpace(up)))
+	state.Clean = len(state.Changes) == 0
 	return state, nil
 }
 
-func git(ctx context.Context, project *workspace.Project, args ...string) (string, error) {
+func git(ctx context.Context, project *workspace.Project, dir string, args ...string) (string, error) {
 	// Started from a hook, Sextant would inherit variables that name another repository.
 	env := slices.DeleteFunc(slices.Clone(project.Environ(ctx)), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
@@ -66,11 +83,11 @@ func git(ctx context.Context, project *workspace.Project, args ...string) (strin
 	}
 	// A file system monitor is a program that the repository names, and that would outlive the call.
 	args = append([]string{"--no-optional-locks", "-c", "core.fsmonitor=false"}, args...)
-	output, err := proc.Output(ctx, proc.Spec{Path: program, Args: args, Dir: project.Root, Env: append(env, "LC_ALL=C")})
+	output, err := proc.Output(ctx, proc.Spec{Path: program, Args: args, Dir: dir, Env: append(env, "LC_ALL=C")})
 	if exit, failed := errors.AsType[*proc.ExitError](err); failed && strings.Contains(exit.Tail, "not a git repository") {
-		return "", fault.New(fault.Unsupported, "%s is not in a git repository", project.Root).WithHint("find_file lists its files.")
+		return "", fault.New(fault.Unsupported, "%s is not in a git repository", dir).WithHint("find_file lists its files.")
 	} else if failed {
-		return "", fault.New(fault.EngineFailed, "%v", exit).WithHint("Have the user run `git status` in %s.", project.Root)
+		return "", fault.New(fault.EngineFailed, "%v", exit).WithHint("Have the user run `git status` in %s.", dir)
 	}
 	return string(output), err
 }

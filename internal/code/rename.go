@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -182,7 +181,7 @@ func sameMeanings(after edit.Edit, list []lang.Renaming) func(context.Context, l
 func belowImports(after edit.Edit, renaming lang.Renaming) lang.Renaming {
 	added := map[string]int{}
 	for _, change := range after.Changes {
-		path := filepath.Join(after.Root, change.Path)
+		path := after.Absolute(change.Path)
 		added[after.Moved(path)] += bytes.Count(change.After.Content, []byte("\n")) - bytes.Count(change.Before.Content, []byte("\n"))
 	}
 	renaming.Symbols, renaming.Uses = slices.Clone(renaming.Symbols), slices.Clone(renaming.Uses)

@@ -71,8 +71,10 @@ func listFiles(ctx context.Context, project *workspace.Project, filter FileFilte
 		return nil, err
 	}
 	w := &treeWalk{project: project, sieve: s, includeIgnored: filter.IncludeIgnored, coverage: coverage}
-	if err := w.visit(ctx, project.Root, inheritedIgnores(project.Root), false); err != nil {
-		return nil, err
+	for _, folder := range project.Folders() {
+		if err := w.visit(ctx, folder, inheritedIgnores(folder), false); err != nil {
+			return nil, err
+		}
 	}
 	if s.libraries() {
 		coverage.add(lang.Gap{Path: project.Root, Reason: "of the libraries, only those inside the project's folder are searched as files"})
@@ -126,14 +128,14 @@ func (w *treeWalk) visit(ctx context.Context, dir string, rules ignores, library
 }
 
 func (w *treeWalk) note(file string, kind fs.FileMode, ignored, library bool) {
-	test, link := lang.LooksLikeTest(text.Relative(w.project.Root, file)), kind == fs.ModeSymlink
+	test, link := lang.LooksLikeTest(text.Relative(w.project.Folders().Of(file), file)), kind == fs.ModeSymlink
 	switch {
 	case link && !isFile(text.Canonical(file)) && w.sieve.reaches(file) && !ignored:
 		w.coverage.skip(skippedLink, file) // It may stand for a folder that the filter names.
 	case !w.sieve.keeps(file, library, test):
 	case ignored:
 		w.coverage.skip(skippedIgnored, file)
-	case link && !text.Within(w.project.Root, text.Canonical(file)):
+	case link && !w.project.Holds(text.Canonical(file)):
 		w.coverage.skip(skippedLink, file)
 	case !link && !kind.IsRegular():
 		w.coverage.skip(skippedSpecial, file)

@@ -108,7 +108,7 @@ func (s *Session) frames(ctx context.Context, thread int) ([]lang.Frame, error) 
 		if filepath.IsAbs(frame.Path) {
 			frames[i].Path = text.Canonical(frame.Path)
 		}
-		frames[i].Library = frame.Library || !text.Within(s.project.Root, frames[i].Path)
+		frames[i].Library = frame.Library || !s.project.Holds(frames[i].Path)
 	}
 	return frames, err
 }

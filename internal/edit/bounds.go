@@ -17,6 +17,8 @@ import (
 type Bounds struct {
 	// Root is absolute and free of symbolic links.
 	Root string
+	// Joined are more folders, below which it may write in the same way.
+	Joined []string
 	// Foreign reports whether a folder below the root belongs to another project. It may be nil.
 	Foreign func(dir string) bool
 }
@@ -24,7 +26,15 @@ type Bounds struct {
 // gitFolder matches the spellings that some file system takes for .git.
 var gitFolder = regexp.MustCompile(`(?i)^(\.git|git~1)[. ]*(:.*)?$`)
 
-func (b Bounds) name(path string) string { return text.Relative(b.Root, path) }
+func (b Bounds) name(path string) string { return nameIn(b.Root, path) }
+
+// nameIn returns a path as a change has it.
+func nameIn(root, path string) string { return filepath.ToSlash(text.Relative(root, path)) }
+
+func (b Bounds) folders() text.Folders { return append(text.Folders{b.Root}, b.Joined...) }
+
+// top returns the root, or the joined folder that holds a path.
+func (b Bounds) top(path string) string { return b.folders().Of(path) }
 
 // follow returns where a path leads.
 func (b Bounds) follow(path string) (string, error) {
@@ -38,14 +48,14 @@ func (b Bounds) follow(path string) (string, error) {
 // place resolves the links among a path's folders.
 func (b Bounds) place(path string) (string, error) {
 	path = filepath.Clean(path)
-	if text.Within(b.Root, path) && b.namesGit(path) {
+	if b.folders().Hold(path) && b.namesGit(path) {
 		return "", b.inGit(path)
 	}
 	return filepath.Join(text.Canonical(filepath.Dir(path)), filepath.Base(path)), nil
 }
 
 func (b Bounds) namesGit(path string) bool {
-	return slices.ContainsFunc(strings.Split(b.name(path), "/"), gitFolder.MatchString)
+	return slices.ContainsFunc(strings.Split(nameIn(b.top(path), path), "/"), gitFolder.MatchString)
 }
 
 func (b Bounds) inGit(path string) error {
@@ -54,18 +64,18 @@ func (b Bounds) inGit(path string) error {
 
 // admit fails unless the very path may be written.
 func (b Bounds) admit(path string) error {
-	dir := filepath.Dir(path)
+	dir, top := filepath.Dir(path), b.top(path)
 	switch {
-	case path == b.Root:
+	case path == top:
 		return fault.New(fault.InvalidArgument, "the project's own folder cannot be moved, deleted or written").WithHint("Name a file or a folder inside it.")
-	case !text.Within(b.Root, dir) || text.Canonical(dir) != dir:
+	case !text.Within(top, dir) || text.Canonical(dir) != dir:
 		return fault.New(fault.OutsideProject, "%s is not inside the project at %s", path, b.Root).WithHint("Nothing was written. Only files inside the project can be changed.")
-	case b.namesGit(path) || text.Within(text.Canonical(filepath.Join(b.Root, ".git")), path):
+	case b.namesGit(path) || text.Within(text.Canonical(filepath.Join(top, ".git")), path):
 		return b.inGit(path)
 	case !utf8.ValidString(path) || strings.ContainsRune(path, 0):
 		return fault.New(fault.InvalidArgument, "%q is not a path that can be written", b.name(path)).WithHint("Use a name in UTF-8.")
 	}
-	for ; b.Foreign != nil && len(dir) > len(b.Root); dir = filepath.Dir(dir) {
+	for ; b.Foreign != nil && len(dir) > len(top); dir = filepath.Dir(dir) {
 		if b.Foreign(dir) {
 			return fault.New(fault.OutsideProject, "%s is in a git worktree, which is a project of its own", b.name(path)).
 				WithHint("Nothing was written. Pass %s as `project` to change it.", dir)

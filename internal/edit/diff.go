@@ -3,6 +3,7 @@ package edit
 import (
 	"bytes"
 	"fmt"
+	"path"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -73,14 +74,14 @@ func (e Edit) Diff(limit int) (diff string, cut bool) {
 func (f FileChange) keepsContent() bool { return bytes.Equal(f.Before.Content, f.After.Content) }
 
 func (f FileChange) diff() string {
-	from, to, header := "a/"+f.Path, "b/"+f.Path, ""
+	from, to, header := path.Join("a", f.Path), path.Join("b", f.Path), ""
 	switch f.Status {
 	case Created:
 		from = "/dev/null"
 	case Deleted:
 		to = "/dev/null"
 	case Moved:
-		from = "a/" + f.From
+		from = path.Join("a", f.From)
 		header = fmt.Sprintf("diff --git %s %s\nrename from %s\nrename to %s\n", from, to, f.From, f.Path)
 	}
 	if f.keepsContent() {

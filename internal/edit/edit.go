@@ -16,13 +16,15 @@ import (
 // Edit is a finished plan: what each path is before and after. It is also the journal's record.
 type Edit struct {
 	Root string `json:"root"`
+	// Joined are the other folders in which it writes.
+	Joined []string `json:"joined,omitempty"`
 	// Changes are sorted by path, so a folder comes before what is in it.
 	Changes []Change `json:"changes"`
 }
 
 // Change is what happens at one path.
 type Change struct {
-	// Path is relative to the root, with forward slashes.
+	// Path is relative to the root, or absolute in a joined folder, with forward slashes.
 	Path   string `json:"path"`
 	Before State  `json:"before"`
 	After  State  `json:"after"`
@@ -58,13 +60,16 @@ func (p *Plan) Finish() (Edit, error) {
 		if e.origin != "" && e.origin != path && e.after.isLeaf() {
 			change.From = p.bounds.name(e.origin)
 		}
+		if top := p.bounds.top(path); top != finished.Root && !slices.Contains(finished.Joined, top) {
+			finished.Joined = append(finished.Joined, top)
+		}
 		finished.Changes = append(finished.Changes, change)
 	}
 	return finished, nil
 }
 
 func (p *Plan) removeEmptied(dir string) {
-	for ; len(dir) > len(p.bounds.Root); dir = filepath.Dir(dir) {
+	for ; len(dir) > len(p.bounds.top(dir)); dir = filepath.Dir(dir) {
 		children, err := os.ReadDir(dir)
 		stays := func(child os.DirEntry) bool {
 			e := p.entries[filepath.Join(dir, child.Name())]
@@ -80,7 +85,7 @@ func (p *Plan) removeEmptied(dir string) {
 }
 
 func (p *Plan) makeFolder(dir string) error {
-	for ; len(dir) > len(p.bounds.Root); dir = filepath.Dir(dir) {
+	for ; len(dir) > len(p.bounds.top(dir)); dir = filepath.Dir(dir) {
 		switch e, err := p.at(dir); {
 		case err != nil:
 			return err
@@ -93,8 +98,14 @@ func (p *Plan) makeFolder(dir string) error {
 	return nil
 }
 
-func (e Edit) path(relative string) string {
-	return filepath.Join(e.Root, filepath.FromSlash(relative))
+func (e Edit) bounds() Bounds { return Bounds{Root: e.Root, Joined: e.Joined} }
+
+// Absolute returns the file that a change's path names.
+func (e Edit) Absolute(name string) string {
+	if name = filepath.FromSlash(name); filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(e.Root, name)
 }
 
 // Inverse returns the edit that takes this one back.
@@ -103,7 +114,7 @@ func (e Edit) Inverse() Edit {
 	for _, change := range e.Changes {
 		movedTo[change.From] = change.Path
 	}
-	inverse := Edit{Root: e.Root}
+	inverse := Edit{Root: e.Root, Joined: e.Joined}
 	for _, change := range e.Changes {
 		change.Before, change.After, change.From = change.After, change.Before, movedTo[change.Path]
 		inverse.Changes = append(inverse.Changes, change)
@@ -116,9 +127,9 @@ func (e Edit) Drafts() text.Drafts {
 	drafts := text.Drafts{}
 	for _, change := range e.Changes {
 		if change.After.Kind == File {
-			drafts[e.path(change.Path)] = append([]byte{}, change.After.Content...)
+			drafts[e.Absolute(change.Path)] = append([]byte{}, change.After.Content...)
 		} else if change.Before.isLeaf() || change.After.isLeaf() {
-			drafts[e.path(change.Path)] = nil
+			drafts[e.Absolute(change.Path)] = nil
 		}
 	}
 	return drafts
@@ -126,9 +137,9 @@ func (e Edit) Drafts() text.Drafts {
 
 // Moved returns the absolute path that a file has after the edit.
 func (e Edit) Moved(path string) string {
-	relative := text.Relative(e.Root, path)
+	relative := nameIn(e.Root, path)
 	if at := slices.IndexFunc(e.Changes, func(change Change) bool { return change.From == relative }); at >= 0 {
-		return e.path(e.Changes[at].Path)
+		return e.Absolute(e.Changes[at].Path)
 	}
 	return path
 }
@@ -174,7 +185,7 @@ func changedSince(path string) error {
 
 // current checks the bounds again, as a folder may have become a link since the edit was planned.
 func (e Edit) current(change Change) (State, error) {
-	bounds, path := Bounds{Root: e.Root}, e.path(change.Path)
+	bounds, path := e.bounds(), e.Absolute(change.Path)
 	if err := bounds.admit(path); err != nil {
 		return State{}, err
 	}

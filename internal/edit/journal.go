@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -47,28 +48,36 @@ func (j *Journal) lockOf(root string) *flock.Flock {
 // Turn is the sole right to edit one project.
 type Turn struct {
 	journal *Journal
-	lock    *flock.Flock
+	locks   []*flock.Flock
 	// open is the edit that has been written, and neither kept nor taken back.
 	open *record
 }
 
-// Begin waits until no other edit of the project is under way, in any process. Call End afterwards.
-func (j *Journal) Begin(ctx context.Context, root string) (*Turn, error) {
+// Begin waits until no other edit of the project's folders is under way, in any process. Call End afterwards.
+func (j *Journal) Begin(ctx context.Context, folders ...string) (*Turn, error) {
 	if err := atomicfile.PrivateDir(j.dir); err != nil {
 		return nil, j.unusable(err)
 	}
-	turn := &Turn{journal: j, lock: j.lockOf(root)}
-	switch _, err := turn.lock.TryLockContext(ctx, lockRetry); {
-	case errors.Is(err, context.DeadlineExceeded):
-		return nil, fault.New(fault.Busy, "another edit of the project is still under way").WithHint("Nothing was written. Call again.")
-	case errors.Is(err, context.Canceled):
-		return nil, err
-	case err != nil:
+	turn := &Turn{journal: j}
+	// Everyone takes the locks in one order, so no two wait for each other.
+	for _, folder := range slices.Sorted(slices.Values(folders)) {
+		lock := j.lockOf(folder)
+		_, err := lock.TryLockContext(ctx, lockRetry)
+		if err == nil {
+			turn.locks = append(turn.locks, lock)
+			continue
+		}
+		switch turn.End(); {
+		case errors.Is(err, context.DeadlineExceeded):
+			return nil, fault.New(fault.Busy, "another edit of the project is still under way").WithHint("Nothing was written. Call again.")
+		case errors.Is(err, context.Canceled):
+			return nil, err
+		}
 		return nil, j.unusable(err)
 	}
 	// Another process may have died since this one started.
 	for _, r := range j.unfinished() {
-		if r.Root == root {
+		if slices.Contains(folders, r.Root) {
 			j.recover(r)
 		}
 	}
@@ -127,7 +136,9 @@ func (t *Turn) End() {
 	if t.open != nil {
 		t.journal.recover(t.open)
 	}
-	_ = t.lock.Unlock() // The lock ends with the process in any case.
+	for _, lock := range t.locks {
+		_ = lock.Unlock() // The lock ends with the process in any case.
+	}
 }
 
 // Recover takes back each edit whose process died before it was kept.
@@ -172,10 +183,10 @@ func (j *Journal) revert(r *record) error {
 }
 
 func (j *Journal) withWriter(r *record, use func(writer) error) error {
-	root, err := os.OpenRoot(r.Root)
+	root, err := openHandles(r.bounds().folders())
 	if err != nil {
 		return err
 	}
-	defer root.Close() //nolint:errcheck // It holds no data.
+	defer root.close()
 	return use(writer{Edit: r.Edit, id: r.id, root: root, step: j.step})
 }

@@ -176,7 +176,7 @@ func (p *Plan) Include(other Edit) error {
 		if !change.Before.isLeaf() && !change.After.isLeaf() {
 			continue
 		}
-		e, err := p.at(other.path(change.Path))
+		e, err := p.at(other.Absolute(change.Path))
 		if err != nil {
 			return err
 		}
@@ -184,7 +184,7 @@ func (p *Plan) Include(other Edit) error {
 			return changedSince(change.Path)
 		}
 		if e.after, e.charset = change.After, change.Charset; change.From != "" {
-			e.origin = other.path(change.From)
+			e.origin = other.Absolute(change.From)
 		} else if change.After.Kind == Absent {
 			e.origin = ""
 		}

@@ -12,12 +12,12 @@ import (
 	"sextant/internal/fault"
 )
 
-// A writer carries out one edit. All its writes go through the root's handle, so no
+// A writer carries out one edit. All its writes go through its folders' handles, so no
 // link that appears meanwhile can lead one outside.
 type writer struct {
 	Edit
 	id   string
-	root *os.Root
+	root handles
 	// step is called before each thing that is done to the disk. Its error stands for that thing's.
 	step func() error
 }
@@ -52,7 +52,7 @@ func (w writer) write(persist bool) (failure error) {
 			err := w.step()
 			if err == nil {
 				// The root's handle would follow a new link into .git.
-				err = Bounds{Root: w.Root}.admit(w.path(change.Path))
+				err = w.bounds().admit(w.Absolute(change.Path))
 			}
 			if err == nil {
 				err = phase.do(w, i)
@@ -75,7 +75,7 @@ func (w writer) write(persist bool) (failure error) {
 		touched[path.Dir(change.Path)] = true
 	}
 	for dir := range touched {
-		flushFolder(w.root.Open(dir))
+		flushFolder(w.root.OpenFile(dir, os.O_RDONLY, 0))
 	}
 	return failure
 }
@@ -150,7 +150,7 @@ func (w writer) stillExpected(index int) error {
 // revert takes back as much of the edit as has been made. It returns the files that
 // someone has changed since, which it leaves alone.
 func (w writer) revert() (left []string, err error) {
-	back := writer{Edit: Edit{Root: w.Root}, id: w.id, root: w.root, step: w.step}
+	back := writer{Edit: Edit{Root: w.Root, Joined: w.Joined}, id: w.id, root: w.root, step: w.step}
 	for i, change := range w.Inverse().Changes {
 		current, err := w.current(change)
 		if err == nil {

@@ -56,6 +56,8 @@ type Language struct {
 	IsLibraryPath func(path string) bool
 	// Modules lists the modules that a project's build files declare.
 	Modules func(root string, files []string) []Module
+	// Joins is set if its engine takes in Launch.Joined.
+	Joins bool
 	// TestRunner is what people call the way its tests are run. If it is set, the engine is a Tester.
 	TestRunner string
 	// LaunchTypes are the types of its launch configurations, as editors spell them.
@@ -69,6 +71,9 @@ type Language struct {
 func (l *Language) Holds(path string) bool {
 	return slices.Contains(l.Extensions, filepath.Ext(path)) || l.IsBuildFile != nil && l.IsBuildFile(path)
 }
+
+// StaysHome reports whether its engine sees only the root of a project that has joined folders.
+func (l *Language) StaysHome() bool { return l.Start != nil && !l.Joins }
 
 // Module is a unit of a project's build.
 type Module struct {
@@ -88,6 +93,8 @@ type Linker interface {
 // Launch is what an engine starts from.
 type Launch struct {
 	Root string
+	// Joined are the project's other folders. Files has theirs only for a language that Joins.
+	Joined []string
 	// DataDir is the engine's alone, and is kept between runs.
 	DataDir string
 	// Files are the language's sources and build files, each as created.
@@ -100,6 +107,9 @@ type Launch struct {
 	// OnProcess is told of the language server as soon as it runs.
 	OnProcess func(process *proc.Process, version string)
 }
+
+// Folders returns the root and the joined folders.
+func (l Launch) Folders() text.Folders { return append(text.Folders{l.Root}, l.Joined...) }
 
 // ErrRestart is how Sync says that only a new engine can take in the changes.
 var ErrRestart = errors.New("the engine must be restarted")

@@ -22,14 +22,14 @@ var prose = regexp.MustCompile(`(?i)\.(md|rst|adoc)$|(^|/)(licen[cs]e|notice|aut
 
 // chooseAffected selects what can reach the files that differ from the latest commit.
 func (s *survey) chooseAffected(ctx context.Context, view *workspace.View) error {
-	state, err := code.GitStatus(ctx, view.Project, code.Filter{})
+	changes, err := code.GitChanges(ctx, view.Project)
 	if fault.Is(err, fault.Unsupported) {
 		return fault.From(err).WithHint("`affected` compares with git's HEAD. Name the tests instead.")
 	} else if err != nil {
 		return err
 	}
 	var changed []string
-	for _, change := range state.Changes {
+	for _, change := range changes {
 		changed = append(changed, change.Path, cmp.Or(change.From, change.Path))
 	}
 	slices.Sort(changed)
@@ -66,7 +66,7 @@ func bearing(view *workspace.View, language *lang.Language, changed []string) (s
 	project := view.Project
 	own := slices.DeleteFunc(view.Files(), func(path string) bool { return project.LanguageOf(path) != language })
 	for _, path := range changed {
-		relative, other := text.Relative(project.Root, path), project.LanguageOf(path)
+		relative, other := text.Relative(project.Folders().Of(path), path), project.LanguageOf(path)
 		_, missing := os.Stat(path)
 		switch {
 		case language.IsBuildFile != nil && language.IsBuildFile(path), other == language && (missing != nil || !slices.Contains(own, path)):

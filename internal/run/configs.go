@@ -53,7 +53,7 @@ func configsOf(ctx context.Context, project *workspace.Project) (configs []Confi
 }
 
 func readInside(project *workspace.Project, path string) (*text.Document, error) {
-	if !text.Within(project.Root, text.Canonical(path)) {
+	if !project.Holds(text.Canonical(path)) {
 		return nil, fault.New(fault.OutsideProject, "%s leads outside the project", path).WithHint("Keep the file inside it.")
 	}
 	return text.ReadFile(path, "")

@@ -39,7 +39,7 @@ func (m monitor) Found(problems ...lang.Problem) {
 		if filepath.IsAbs(problem.Path) {
 			problem.Path = text.Canonical(problem.Path)
 		}
-		if problem.Text == "" && text.Within(m.run.Project.Root, problem.Path) {
+		if problem.Text == "" && m.run.Project.Holds(problem.Path) {
 			if document, err := text.ReadFile(problem.Path, ""); err == nil {
 				problem.Text = document.Excerpt(problem.At)
 			}
@@ -56,7 +56,7 @@ func (m monitor) Found(problems ...lang.Problem) {
 func (m monitor) Covered(files ...lang.FileCoverage) {
 	m.run.update(func() {
 		for _, file := range files {
-			if file.Path = text.Canonical(file.Path); text.Within(m.run.Project.Root, file.Path) {
+			if file.Path = text.Canonical(file.Path); m.run.Project.Holds(file.Path) {
 				m.run.cover(file)
 			}
 		}

@@ -122,7 +122,7 @@ func (c catalogue) byPath(written string) (chosen lang.Selection) {
 		line, _ = strconv.Atoi(parts[2]) // A number too large is the last line.
 	}
 	path := text.Canonical(c.project.Absolute(strings.TrimSuffix(written, "...")))
-	if _, err := os.Stat(path); err != nil || !text.Within(c.project.Root, path) {
+	if _, err := os.Stat(path); err != nil || !c.project.Holds(path) {
 		return chosen
 	}
 	for _, test := range c.where(func(test lang.Test) bool { return text.Within(path, test.Path) }) {

@@ -4,6 +4,7 @@ package suite
 
 import (
 	"errors"
+	"os"
 	"strings"
 	"syscall"
 	"testing"
@@ -29,11 +30,15 @@ func TestASleepingProjectHoldsNoProcessAndWakesToWhatChanged(t *testing.T) {
 		f := s.sample(t, "shop")
 		s.wantUses(f, s.uses)
 		f.rest("sleep", workspace.Dormant)
-		f.write(s.newCaller(1))
+		added, content := s.newCaller(1)
+		f.write(added, content)
 		s.wantUses(f, s.uses+1)
+		// To an engine, a start after closing is the same, so the others are left to the long run.
+		if s != goSubject && os.Getenv("SEXTANT_TEST_LONG") == "" {
+			return
+		}
 		f.rest("close", workspace.Closed)
-		added, _ := s.newCaller(1)
-		f.check(syscall.Unlink(f.path(added)))
+		f.check(os.Remove(f.path(added)))
 		f.sneak(s.declaration, s.sound, s.broken)
 		f.wantErrors(s.caller)
 		if a := f.call("get_lifecycle_log", nil); !strings.Contains(a.text, `"event":"closed","trigger":"manage_project"`) {

@@ -25,9 +25,9 @@ const maxTouched = 20000
 type notifier struct {
 	watcher *fsnotify.Watcher
 	// watch is the watcher's Add, which a test makes fail.
-	watch     func(dir string) error
-	root      string
-	rootInfo  fs.FileInfo
+	watch func(dir string) error
+	// roots has what each was at the last drain, or nil.
+	roots     map[string]fs.FileInfo
 	cookieDir string
 	cookies   int
 	echo      chan string
@@ -46,7 +46,7 @@ var remoteFileSystems = map[uint32]string{
 	0x786f4256: "VirtualBox", 0x7c7c6673: "Parallels", 0x0bd00bd0: "Lustre", 0x47504653: "GPFS", 0x6a656a63: "Docker Desktop",
 }
 
-func newNotifier(root, scratchDir string) (*notifier, error) {
+func newNotifier(roots []string, scratchDir string) (*notifier, error) {
 	if err := os.MkdirAll(scratchDir, 0o700); err != nil {
 		return nil, err
 	}
@@ -59,9 +59,12 @@ func newNotifier(root, scratchDir string) (*notifier, error) {
 		return nil, errors.Join(err, os.Remove(cookieDir))
 	}
 	n := &notifier{
-		watcher: watcher, watch: watcher.Add, root: root, cookieDir: cookieDir,
+		watcher: watcher, watch: watcher.Add, roots: map[string]fs.FileInfo{}, cookieDir: cookieDir,
 		echo: make(chan string, 16), stopped: make(chan struct{}),
 		watched: map[string]bool{}, touched: map[string]bool{},
+	}
+	for _, root := range roots {
+		n.roots[root] = nil
 	}
 	go n.collect()
 	if err := watcher.Add(cookieDir); err != nil {
@@ -120,11 +123,13 @@ func (n *notifier) note(event fsnotify.Event) {
 func (n *notifier) drain() (touched map[string]bool, complete bool) {
 	complete = n.fence()
 	// No event tells that a folder above the root was moved or replaced.
-	info, err := os.Stat(n.root)
-	if err != nil || n.rootInfo == nil || !os.SameFile(info, n.rootInfo) {
-		complete = false
+	for root, before := range n.roots {
+		info, err := os.Stat(root)
+		if err != nil || before == nil || !os.SameFile(info, before) {
+			complete = false
+		}
+		n.roots[root] = info
 	}
-	n.rootInfo = info
 	n.mu.Lock()
 	touched, complete = n.touched, complete && !n.lost
 	n.touched, n.lost = map[string]bool{}, false

@@ -8,7 +8,7 @@ import "errors"
 // each file, or does not order events across folders.
 type notifier struct{}
 
-func newNotifier(_, _ string) (*notifier, error) { return nil, errors.ErrUnsupported }
+func newNotifier([]string, string) (*notifier, error) { return nil, errors.ErrUnsupported }
 
 func (*notifier) add(string) error               { return errors.ErrUnsupported }
 func (*notifier) remove(string)                  {}

@@ -69,12 +69,12 @@ func (t *Tracker) revisit(touched map[string]bool) error {
 	for _, path := range paths {
 		if filepath.Base(path) == ".git" {
 			path = filepath.Dir(path) // The folder may have become a worktree.
-			if path == t.root {
+			if t.isRoot(path) {
 				continue
 			}
 		}
-		if path == t.root {
-			return t.scan(t.root, touched)
+		if t.isRoot(path) {
+			return t.scanAll(touched)
 		}
 		if t.folders[filepath.Dir(path)] == nil {
 			continue
@@ -89,12 +89,23 @@ func (t *Tracker) revisit(touched map[string]bool) error {
 	return nil
 }
 
+func (t *Tracker) isRoot(dir string) bool { return slices.Contains(t.roots, dir) }
+
+func (t *Tracker) scanAll(touched map[string]bool) error {
+	for _, root := range t.roots {
+		if err := t.scan(root, touched); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // scan compares a folder and all below it with what is recorded.
 func (t *Tracker) scan(dir string, touched map[string]bool) error {
 	// The watch comes before the listing, so that nothing falls between the two.
 	if t.notifier != nil {
 		if err := t.notifier.add(dir); err != nil {
-			slog.Warn("falling back to scanning for changes", "root", t.root, "reason", err)
+			slog.Warn("falling back to scanning for changes", "root", t.roots[0], "reason", err)
 			t.stopNotifier()
 		}
 	}
@@ -102,7 +113,7 @@ func (t *Tracker) scan(dir string, touched map[string]bool) error {
 	switch {
 	case err == nil:
 		t.setBlind(dir, Blind{})
-	case dir == t.root:
+	case t.isRoot(dir):
 		return err
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
 	case errors.Is(err, fs.ErrPermission):
@@ -158,7 +169,7 @@ func (t *Tracker) visitLink(path string, touched map[string]bool) error {
 	target, err := filepath.EvalSymlinks(path)
 	info, statErr := os.Stat(target)
 	dangling := err != nil || statErr != nil
-	inside := !dangling && text.Within(t.root, target)
+	inside := !dangling && t.roots.Hold(target)
 	if inside && !info.IsDir() {
 		return t.visitFile(path, touched[target], true)
 	}

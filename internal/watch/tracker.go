@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"sextant/internal/text"
 )
 
 // ErrTooManyFiles means that the tree holds more files than Rules.MaxFiles.
@@ -57,9 +59,9 @@ type Blind struct {
 	Class string
 }
 
-// Tracker follows one tree. It is safe for concurrent use.
+// Tracker follows one tree, or several that lie apart. It is safe for concurrent use.
 type Tracker struct {
-	root  string
+	roots text.Folders
 	rules Rules
 
 	// mu guards all below, and is held for a whole refresh.
@@ -76,17 +78,17 @@ type Tracker struct {
 	cursors map[*Cursor]bool
 }
 
-// New returns a tracker for root, which is absolute and free of symbolic links.
+// New returns a tracker for root and the others, which are absolute and free of symbolic links.
 // It reads nothing before the first Refresh.
-func New(root string, rules Rules) *Tracker {
+func New(root string, rules Rules, others ...string) *Tracker {
 	t := &Tracker{
-		root: root, rules: rules,
+		roots: append(text.Folders{root}, others...), rules: rules,
 		folders: map[string]*folder{}, aliased: map[string]bool{}, blind: map[string]Blind{},
 		links: map[string]string{}, counts: map[string]int{}, cursors: map[*Cursor]bool{},
 	}
 	if rules.ScratchDir != "" {
 		var err error
-		if t.notifier, err = newNotifier(root, rules.ScratchDir); err != nil {
+		if t.notifier, err = newNotifier(t.roots, rules.ScratchDir); err != nil {
 			slog.Debug("scanning for changes", "root", root, "reason", err)
 		}
 	}
@@ -103,14 +105,18 @@ func (t *Tracker) Refresh() (err error) {
 	}
 	if t.rules.MaxFiles > 0 && t.total > t.rules.MaxFiles {
 		// The last scan stopped early, so files that have gone since still count.
-		for _, name := range t.folders[t.root].names() {
-			t.forget(filepath.Join(t.root, name))
+		for _, root := range t.roots {
+			if scanned := t.folders[root]; scanned != nil {
+				for _, name := range scanned.names() {
+					t.forget(filepath.Join(root, name))
+				}
+			}
 		}
 	}
 	if complete && t.scanned {
 		err = t.revisit(touched)
 	} else {
-		err = t.scan(t.root, touched)
+		err = t.scanAll(touched)
 	}
 	t.scanned = err == nil
 	return err

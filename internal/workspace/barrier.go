@@ -10,6 +10,7 @@ import (
 
 	"sextant/internal/fault"
 	"sextant/internal/lang"
+	"sextant/internal/text"
 	"sextant/internal/watch"
 )
 
@@ -36,6 +37,7 @@ type View struct {
 func (p *Project) Read(ctx context.Context, ask func(*View) error) ([]lang.Gap, error) {
 	defer p.Hold()()
 	for attempt := 1; ; attempt++ {
+		regroupings := p.regroupings.Load()
 		view, err := p.view(ctx)
 		if err != nil {
 			return nil, err
@@ -47,6 +49,10 @@ func (p *Project) Read(ctx context.Context, ask func(*View) error) ([]lang.Gap, 
 		}
 		_, refreshErr := p.refreshWithin(ctx)
 		moved := view.takeChanges()
+		if p.regroupings.Load() != regroupings && ctx.Err() == nil {
+			attempt-- // The project's folders changed, and its engines with them.
+			continue
+		}
 		if err == nil && refreshErr != nil {
 			return []lang.Gap{{Path: p.Root, Reason: "there was no time to check that no file changed during the call"}}, nil
 		}
@@ -166,7 +172,12 @@ func (p *Project) Modules(ctx context.Context) (modules []lang.Module, err error
 func (v *View) modules() []lang.Module {
 	var modules []lang.Module
 	for _, language := range v.Languages() {
-		modules = append(modules, language.Modules(v.Project.Root, v.tracker.Files(classesOf(language)...))...)
+		for _, folder := range v.Project.Folders() {
+			files := slices.DeleteFunc(v.tracker.Files(classesOf(language)...), func(path string) bool { return !text.Within(folder, path) })
+			if folder == v.Project.Root || language.Joins {
+				modules = append(modules, language.Modules(folder, files)...)
+			}
+		}
 	}
 	return modules
 }
@@ -181,6 +192,12 @@ func (v *View) HasFile(keep func(path string) bool) bool { return slices.Contain
 // those that keep accepts. If only is not nil, it names the languages that matter.
 func (v *View) Unserved(only []string, keep func(path string) bool) []lang.Gap {
 	var gaps []lang.Gap
+	for _, language := range v.Project.languages.all {
+		// Where the root has the language too, its blind spots say this.
+		if v.counts[language.Name] == 0 && (only == nil || slices.Contains(only, language.Name)) {
+			gaps = append(gaps, v.elsewhere(language, keep)...)
+		}
+	}
 	for _, language := range v.Project.languages.present(v.counts) {
 		if language.Start != nil || only != nil && !slices.Contains(only, language.Name) {
 			continue
@@ -200,7 +217,7 @@ func (v *View) Unserved(only []string, keep func(path string) bool) []lang.Gap {
 
 // BlindSpots returns the places that could hold source of the language, but are not read.
 func (v *View) BlindSpots(language *lang.Language) []lang.Gap {
-	var gaps []lang.Gap
+	gaps := v.elsewhere(language, func(string) bool { return true })
 	for _, spot := range v.tracker.BlindSpots() {
 		if spot.Class == "" || slices.Contains(classesOf(language), spot.Class) {
 			gaps = append(gaps, lang.Gap{Path: spot.Path, Reason: spot.Reason, Local: spot.Class == language.Name})

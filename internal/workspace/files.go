@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"path/filepath"
+	"slices"
 
 	"sextant/internal/lang"
 )
@@ -14,7 +15,9 @@ func (p *Project) LanguageOf(path string) *lang.Language {
 
 // IsOtherProject reports whether a folder inside the project is a git worktree,
 // which is a project of its own.
-func (p *Project) IsOtherProject(dir string) bool { return dir != p.Root && isLinkedWorktree(dir) }
+func (p *Project) IsOtherProject(dir string) bool {
+	return !slices.Contains(p.Folders(), dir) && isLinkedWorktree(dir)
+}
 
 // Environ returns the environment in which the user's programs are found and run.
 func (p *Project) Environ(ctx context.Context) []string {

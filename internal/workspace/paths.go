@@ -29,7 +29,7 @@ func (p *Project) Absolute(written string) string {
 		if other := filepath.Join(p.Root, strings.ReplaceAll(written, `\`, "/")); !exists(path) && exists(other) {
 			path = other
 		}
-	} else if rest, found := p.withoutName(path); found && !exists(path) && !text.Within(p.Root, text.Canonical(path)) {
+	} else if rest, found := p.withoutName(path); found && !exists(path) && !p.Holds(text.Canonical(path)) {
 		path = filepath.Join(p.Root, rest)
 	}
 	return path
@@ -38,22 +38,27 @@ func (p *Project) Absolute(written string) string {
 // File resolves a path argument. It refuses one that leads outside the project and its libraries.
 func (p *Project) File(written string) (File, error) {
 	path, languages := p.Absolute(written), p.languages
-	if language := languages.ofLibrary(path); language != nil && (!exists(path) || !text.Within(p.Root, text.Canonical(path))) {
+	if language := languages.ofLibrary(path); language != nil && (!exists(path) || !p.Holds(text.Canonical(path))) {
 		return File{Path: path, Language: language, Library: true}, nil
 	}
 	canonical := text.Canonical(path)
 	language := languages.byExtension[filepath.Ext(canonical)]
-	if !text.Within(p.Root, canonical) {
-		if language == nil || language.Start == nil || text.Within(p.Root, path) {
+	if !p.Holds(canonical) {
+		if language == nil || language.Start == nil || p.Holds(path) {
 			return File{}, p.outside(path)
 		}
 		// It may be in a dependency that the build takes from a folder nearby.
 		return File{Path: canonical, Language: language, Library: true}, nil
 	}
-	if slices.Contains(strings.Split(text.Relative(p.Root, canonical), "/"), ".git") {
+	top := p.Folders().Of(canonical)
+	if top != p.Root && language != nil && language.StaysHome() {
+		return File{}, fault.New(fault.OutsideProject, "%s is in a joined folder, and the engine for %s sees one folder at a time", written, language.Title).
+			WithHint("Pass %s as `project`.", top)
+	}
+	if slices.Contains(strings.Split(text.Relative(top, canonical), "/"), ".git") {
 		return File{}, fault.New(fault.OutsideProject, "%s is part of git's own data", written).WithHint("Name a source file.")
 	}
-	for dir := filepath.Dir(canonical); len(dir) > len(p.Root); dir = filepath.Dir(dir) {
+	for dir := filepath.Dir(canonical); len(dir) > len(top); dir = filepath.Dir(dir) {
 		if isLinkedWorktree(dir) {
 			return File{}, fault.New(fault.OutsideProject, "%s is in a git worktree, which is a project of its own", written).
 				WithHint("Pass its absolute path, %s, and leave out `project`.", canonical)
@@ -80,6 +85,8 @@ func (p *Project) Pattern(written string) string {
 		switch canonical := text.Canonical(path); {
 		case text.Within(p.Root, canonical):
 			rest = text.Relative(p.Root, canonical)
+		case p.Holds(canonical):
+			return filepath.ToSlash(canonical)
 		case !named:
 			return filepath.ToSlash(path)
 		}

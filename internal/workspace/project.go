@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"sextant/internal/fault"
@@ -19,6 +20,9 @@ type Project struct {
 	Root      string
 	workspace *Workspace
 	languages languageTable
+	// group has the roots of the projects that are joined, this one among them, or is nil. It changes under both locks, which regroupings counts.
+	group       atomic.Pointer[[]string]
+	regroupings atomic.Int64
 
 	mu sync.Mutex // Guards the fields below.
 	// tracker is nil until the first call, and while the project is closed.
@@ -131,10 +135,6 @@ func (p *Project) watch(trigger Trigger) *watch.Tracker {
 		p.workspace.reviewIn(reviewDelay)
 	}
 	return p.tracker
-}
-
-func (p *Project) newTracker(scratchDir string) *watch.Tracker {
-	return watch.New(p.Root, p.languages.rules(scratchDir))
 }
 
 func (p *Project) noteRefresh(counts map[string]int, err error) {

@@ -15,7 +15,7 @@ func (w *Workspace) SetLanguages(languages []lang.Language) {
 	old := w.projects
 	w.projects = map[string]*Project{}
 	for root, project := range old {
-		w.projectAt(root)
+		w.projectAt(root).group.Store(project.group.Load())
 		closing.Go(project.close)
 	}
 	w.mu.Unlock()

@@ -189,7 +189,10 @@ func (w *Workspace) named(ctx context.Context, selector Selector) (*Project, err
 	if len(found) == 0 {
 		return nil, w.withProjects(fault.New(fault.NotFound, "no project is named %q", selector.Project))
 	}
-	return only(found)
+	if len(found) > 1 {
+		return nil, ambiguous(found)
+	}
+	return found[0], nil
 }
 
 func (w *Workspace) byDefault(ctx context.Context, selector Selector) (*Project, error) {
@@ -215,10 +218,14 @@ func (w *Workspace) byDefault(ctx context.Context, selector Selector) (*Project,
 }
 
 func only(projects []*Project) (*Project, error) {
-	if len(projects) == 1 {
-		return projects[0], nil
+	if apart := leaders(projects); len(apart) == 1 {
+		return apart[0], nil
 	}
-	return nil, fault.New(fault.Ambiguous, "the call could mean any of %d projects", len(projects)).
+	return nil, ambiguous(projects)
+}
+
+func ambiguous(projects []*Project) error {
+	return fault.New(fault.Ambiguous, "the call could mean any of %d projects", len(projects)).
 		WithHint("Pass `project`: one of the candidates, or an absolute path inside the project.").WithCandidates(namesOf(projects))
 }
 

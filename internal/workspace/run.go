@@ -76,7 +76,7 @@ func (r *run) serve(dataDir string, waiting chan *Session) (_ chan *Session, end
 	disk, started := &text.Disk{}, sync.OnceFunc(slot.project.work())
 	defer started()
 	engine, err := slot.language.Start(r.ctx, lang.Launch{
-		Root: slot.project.Root, DataDir: dataDir, Files: cursor.Take(), Tracker: slot.tracker, Disk: disk, Engines: options.Engines, Log: log,
+		Root: slot.project.Root, Joined: slot.project.Folders()[1:], DataDir: dataDir, Files: cursor.Take(), Tracker: slot.tracker, Disk: disk, Engines: options.Engines, Log: log,
 		OnProcess: func(process *proc.Process, version string) {
 			slot.update(func(state *engineState) { state.process, state.version = process, version })
 		},

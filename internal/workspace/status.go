@@ -22,6 +22,8 @@ type ProjectStatus struct {
 	Added  bool
 	Open   bool
 	Pinned bool
+	// Joined are the other folders of a joined project.
+	Joined []string
 	// Error says why the project cannot be opened.
 	Error string
 	// Languages are those with an engine. They are known once the project has been open.
@@ -61,7 +63,7 @@ func (w *Workspace) Status() []ProjectStatus {
 
 // Status describes the project. It never waits for an engine.
 func (p *Project) Status() ProjectStatus {
-	status := ProjectStatus{Name: p.Name(), Root: p.Root, State: Closed, Added: p.isAdded(), Pinned: p.isPinned()}
+	status := ProjectStatus{Name: p.Name(), Root: p.Root, State: Closed, Added: p.isAdded(), Pinned: p.isPinned(), Joined: p.Folders()[1:]}
 	p.mu.Lock()
 	counts, failure := p.counts, p.failure
 	status.Open, status.Runs = p.tracker != nil, len(p.tasks)

@@ -34,10 +34,14 @@ func (w *Workspace) dropIfGone(project *Project) bool {
 
 // drop takes a project off the list, and closes it in the background. The caller holds mu.
 func (w *Workspace) drop(project *Project, trigger Trigger, detail string) {
+	endings := w.separate(project, trigger, project.Root+" left the list of projects")
 	delete(w.projects, project.Root)
 	delete(w.pins, project.Root)
 	project.record("removed", trigger, detail)
 	w.stopping.Go(func() {
+		for _, finish := range endings {
+			finish()
+		}
 		project.close()
 		w.options.OnChange()
 		w.sweep()

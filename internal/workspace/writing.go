@@ -23,16 +23,23 @@ func (w *Workspace) FindEdit(ctx context.Context, id, named string) (*Project, e
 	if err == nil && project.Root != applied.Root {
 		err = fault.New(fault.InvalidArgument, "that edit was made in %s, and not in %s", applied.Root, project.Root).WithHint("Leave `project` out.")
 	}
+	for _, folder := range applied.Joined {
+		if err == nil && !project.Holds(folder) {
+			err = fault.New(fault.Conflict, "that edit also changed %s, which is no longer joined to the project", folder).WithHint("Join them again with manage_project.")
+		}
+	}
 	return project, applied, err
 }
 
 // BeginEdit waits for the project's turn to be edited.
 func (p *Project) BeginEdit(ctx context.Context) (*edit.Turn, error) {
-	return p.workspace.journal.Begin(ctx, p.Root)
+	return p.workspace.journal.Begin(ctx, p.Folders()...)
 }
 
 // Bounds says where the project may be written.
-func (p *Project) Bounds() edit.Bounds { return edit.Bounds{Root: p.Root, Foreign: p.IsOtherProject} }
+func (p *Project) Bounds() edit.Bounds {
+	return edit.Bounds{Root: p.Root, Joined: p.Folders()[1:], Foreign: p.IsOtherProject}
+}
 
 // Editors are those that are attached, whatever they show.
 func (p *Project) Editors() *editor.Hub { return p.workspace.editors }

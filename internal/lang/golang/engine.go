@@ -60,7 +60,7 @@ func start(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
 	e := &engine{disk: launch.Disk, engines: launch.Engines, drafted: map[string]bool{}, buildFiles: watch.Digests{}, cached: map[identity]version{}, diagnostics: map[string][]lsp.Diagnostic{}}
 	e.linked.tracker = launch.Tracker
 	e.noteBuildFiles(launch.Files)
-	e.layout = readLayout(launch.Root, paths, proc.Getenv(launch.Engines.Environ(ctx), "GOWORK"))
+	e.layout = readLayout(launch.Folders(), paths, proc.Getenv(launch.Engines.Environ(ctx), "GOWORK"))
 	dir := launch.Root
 	if len(e.layout.builds) > 0 {
 		dir = e.layout.builds[0].dir()

@@ -168,7 +168,7 @@ func (f *file) scanComments(parsed *syntax) {
 
 // classify says whether the go command builds the file, and if not, why.
 func (e *engine) classify(f *file, content []byte) {
-	base := e.layout.root
+	base := e.layout.folders.Of(f.path)
 	if f.module != nil {
 		base = f.module.dir
 	}

@@ -16,6 +16,7 @@ import (
 
 	"sextant/internal/engines"
 	"sextant/internal/lang"
+	"sextant/internal/text"
 )
 
 // Language returns the table entry for Go.
@@ -26,7 +27,7 @@ func Language() lang.Language {
 		Grammars: map[string]string{".go": "go"}, Embed: embed,
 		EngineName: "gopls", Programs: []engines.Program{Go, Gopls, Delve},
 		TestRunner: "go test", LaunchTypes: []string{"go"},
-		IsBuildFile: isBuildFile, IsLibraryPath: isLibraryPath, Modules: listModules, Start: start,
+		IsBuildFile: isBuildFile, IsLibraryPath: isLibraryPath, Modules: listModules, Joins: true, Start: start,
 	}
 }
 
@@ -61,7 +62,7 @@ func isLibraryPath(path string) bool {
 
 func listModules(root string, files []string) []lang.Module {
 	var modules []lang.Module
-	for _, m := range readLayout(root, files, "").modules {
+	for _, m := range readLayout(text.Folders{root}, files, "").modules {
 		modules = append(modules, lang.Module{Name: m.path, Path: m.dir, Nature: "go"})
 	}
 	return modules

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"golang.org/x/mod/modfile"
+	gomodule "golang.org/x/mod/module"
 
 	"sextant/internal/lang"
 	"sextant/internal/text"
@@ -17,6 +18,8 @@ import (
 // A module is a go.mod file of the project.
 type module struct {
 	dir, path string
+	goVersion string
+	requires  []gomodule.Version
 	vendored  bool
 	build     *build
 }
@@ -34,9 +37,11 @@ type build struct {
 	borrowed []string
 	// used are those that a go.work file makes members.
 	used []string
+	// parts are the files of the builds in joined folders that it was made of, if it was.
+	parts []string
 }
 
-func (b *build) isWorkspace() bool { return filepath.Base(b.file) != "go.mod" }
+func (b *build) isWorkspace() bool { return b.parts != nil || filepath.Base(b.file) != "go.mod" }
 
 // dir is the folder to run the go command in.
 func (b *build) dir() string { return b.modules[0].dir }
@@ -65,6 +70,7 @@ func (b *build) sees(m *module) bool { return m.build == b || slices.Contains(b.
 // build file restarts the engine.
 type layout struct {
 	root    string
+	folders text.Folders
 	modules []*module
 	builds  []*build
 	// malformed are the syntax errors of the build files.
@@ -72,11 +78,11 @@ type layout struct {
 }
 
 // readLayout reads the go.mod files among files. gowork is the GOWORK variable.
-func readLayout(root string, files []string, gowork string) *layout {
-	l := &layout{root: root}
+func readLayout(folders text.Folders, files []string, gowork string) *layout {
+	l := &layout{root: folders[0], folders: folders}
 	for _, file := range files {
 		dir := filepath.Dir(file)
-		if filepath.Base(file) != "go.mod" || isIgnoredName(text.Relative(root, dir), "testdata", "vendor") {
+		if filepath.Base(file) != "go.mod" || isIgnoredName(text.Relative(folders.Of(dir), dir), "testdata", "vendor") {
 			continue
 		}
 		content, _ := os.ReadFile(file) // The go command reports a file that cannot be read.
@@ -96,7 +102,16 @@ func readLayout(root string, files []string, gowork string) *layout {
 			l.noteMalformed(file, content, err)
 		} else {
 			m.build.borrowReplaced(dir, parsed.Replace)
+			if parsed.Go != nil {
+				m.goVersion = parsed.Go.Version
+			}
+			for _, required := range parsed.Require {
+				m.requires = append(m.requires, required.Mod)
+			}
 		}
+	}
+	if len(folders) > 1 {
+		l.join()
 	}
 	return l
 }
@@ -193,7 +208,8 @@ func (l *layout) importPath(dir string) string {
 	if m := l.moduleOf(dir); m != nil {
 		return path.Join(m.path, text.Relative(m.dir, dir))
 	}
-	return path.Join(filepath.Base(l.root), text.Relative(l.root, dir))
+	top := l.folders.Of(dir)
+	return path.Join(filepath.Base(top), text.Relative(top, dir))
 }
 
 // dirOf is the inverse of importPath. It returns "" for a package of no module of the project.
@@ -211,7 +227,7 @@ func (l *layout) dirOf(importPath string) (dir string) {
 func (l *layout) isLibrary(file string) bool {
 	vendoredBy := func(dir string) bool { return text.Within(filepath.Join(dir, "vendor"), file) }
 	m := l.moduleOf(file)
-	return !text.Within(l.root, file) || m != nil && m.vendored && vendoredBy(m.dir) ||
+	return !l.folders.Hold(file) || m != nil && m.vendored && vendoredBy(m.dir) ||
 		slices.ContainsFunc(l.builds, func(b *build) bool { return b.isWorkspace() && vendoredBy(filepath.Dir(b.file)) })
 }
 

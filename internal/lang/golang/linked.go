@@ -42,7 +42,7 @@ func (l *linked) changes(layout *layout, ix *index) []watch.Change {
 		entries, _ := os.ReadDir(dir) // The compiler reports a package that is missing.
 		for _, entry := range entries {
 			path := filepath.Join(dir, entry.Name())
-			if filepath.Ext(path) != ".go" || isTest(path) || !text.Within(layout.root, text.Canonical(path)) {
+			if filepath.Ext(path) != ".go" || isTest(path) || !layout.folders.Hold(text.Canonical(path)) {
 				continue
 			}
 			stamps[path] = watch.StampOf(path)

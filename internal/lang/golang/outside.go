@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"sextant/internal/lang"
-	"sextant/internal/text"
 	"sextant/internal/watch"
 )
 
@@ -25,15 +24,17 @@ type outside struct {
 
 func newOutside(l *layout) (*outside, error) {
 	o := &outside{workFiles: map[string]watch.Stamp{}}
-	for dir := filepath.Dir(l.root); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		o.workFiles[filepath.Join(dir, "go.work")] = watch.StampOf(filepath.Join(dir, "go.work"))
+	for _, folder := range l.folders {
+		for dir := filepath.Dir(folder); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+			o.workFiles[filepath.Join(dir, "go.work")] = watch.StampOf(filepath.Join(dir, "go.work"))
+		}
 	}
 	for _, b := range l.builds {
-		if !text.Within(l.root, b.file) {
+		if !l.folders.Hold(b.file) {
 			o.workFiles[b.file] = watch.StampOf(b.file)
 		}
 		for _, dir := range b.borrowed {
-			if text.Within(l.root, dir) || slices.Contains(o.dirs, dir) {
+			if l.folders.Hold(dir) || slices.Contains(o.dirs, dir) {
 				continue
 			}
 			o.workFiles[filepath.Join(dir, "go.mod")] = watch.StampOf(filepath.Join(dir, "go.mod"))

@@ -261,7 +261,7 @@ func (e *engine) libraryImportPath(dir string) string {
 func (e *engine) read(path string) (*syntax, error) {
 	// The go command follows links wherever they lead, so gopls can name such a file.
 	canonical := text.Canonical(path)
-	allowed := text.Within(e.layout.root, canonical)
+	allowed := e.layout.folders.Hold(canonical)
 	within := func(dir string) bool { return text.Within(text.Canonical(dir), canonical) }
 	for dir := range e.packages.Load().moduleDirs {
 		allowed = allowed || text.Within(dir, path) && within(dir)

@@ -36,7 +36,7 @@ func (e *engine) Problems(ctx context.Context, lint bool) (lang.Problems, error)
 		return lang.Problems{}, err
 	}
 	for path, diagnostics := range published {
-		if f := ix.files[path]; (f == nil || e.unanswerable(path) != "") && (!isBuildFile(path) || !text.Within(e.layout.root, path)) {
+		if f := ix.files[path]; (f == nil || e.unanswerable(path) != "") && (!isBuildFile(path) || !e.layout.folders.Hold(path)) {
 			continue
 		}
 		if !slices.ContainsFunc(e.layout.malformed, func(problem lang.Problem) bool { return problem.Path == path }) {
@@ -90,7 +90,7 @@ func (e *engine) diagnose(ctx context.Context, files []string) (map[string][]lsp
 // documentOf returns an empty document for a file that cannot be read, or that a
 // link or a line directive puts outside the project, so that a problem in it keeps its line.
 func (e *engine) documentOf(path string) *text.Document {
-	if text.Within(e.layout.root, text.Canonical(path)) {
+	if e.layout.folders.Hold(text.Canonical(path)) {
 		if document, err := e.disk.ReadFile(path, ""); err == nil {
 			return document
 		}

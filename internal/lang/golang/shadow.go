@@ -16,6 +16,9 @@ import (
 // The go command writes go.work.sum beside that file whenever it loads packages,
 // and no flag prevents that.
 func (b *build) shadow(dataDir string) error {
+	if b.parts != nil {
+		return b.writeJoined(dataDir)
+	}
 	if !b.isWorkspace() {
 		return nil
 	}

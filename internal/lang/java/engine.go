@@ -63,7 +63,7 @@ func start(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
 	}
 	e := &engine{
 		launch: launch, kit: kit, mirror: filepath.Join(launch.DataDir, "workspace"),
-		importer:   &build.Importer{Root: launch.Root, DataDir: launch.DataDir, Kit: kit, Engines: launch.Engines, Gradle: Gradle},
+		importer:   &build.Importer{Root: launch.Root, Joined: launch.Joined, DataDir: launch.DataDir, Kit: kit, Engines: launch.Engines, Gradle: Gradle},
 		buildFiles: watch.Digests{}, libraries: newLibraries(kit.Dir, version),
 	}
 	if err := e.load(ctx, version); err != nil {
@@ -99,7 +99,7 @@ func (e *engine) load(ctx context.Context, version string) error {
 	if err := errors.Join(group.Wait(), ctx.Err()); err != nil {
 		return err
 	}
-	next.layout = arrange(e.launch.Root, e.report, next.files, next.paths)
+	next.layout = arrange(e.launch.Folders(), e.report, next.files, next.paths)
 	return e.apply(ctx, &snapshot{layout: &layout{}}, next, true)
 }
 

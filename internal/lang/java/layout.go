@@ -54,14 +54,14 @@ type place struct {
 
 type arranger struct {
 	layout
-	root   string
-	report *build.Report
-	files  map[string]*file
+	folders text.Folders
+	report  *build.Report
+	files   map[string]*file
 }
 
 // arrange assigns the files, whose sorted paths are given too, to the units of a build.
-func arrange(root string, report *build.Report, files map[string]*file, paths []string) *layout {
-	a := arranger{layout: layout{places: map[string]*place{}, originals: map[string]string{}, units: report.Units}, root: root, report: report, files: files}
+func arrange(folders text.Folders, report *build.Report, files map[string]*file, paths []string) *layout {
+	a := arranger{layout: layout{places: map[string]*place{}, originals: map[string]string{}, units: report.Units}, folders: folders, report: report, files: files}
 	for _, unit := range report.Units {
 		p := &project{unit: unit, generators: report.Generators(unit)}
 		for _, source := range unit.Roots {
@@ -109,7 +109,7 @@ func (a *arranger) arrangeStrays(paths []string) {
 		}
 		owns := func(file string) bool { return text.Within(filepath.Dir(file), path) }
 		switch {
-		case build.InOutput(a.root, path):
+		case build.InOutput(a.folders.Of(path), path):
 			a.places[path] = &place{unbuilt: "the file is a by-product of the build", unread: true}
 		case slices.ContainsFunc(a.report.Covered, owns):
 			at := a.assign(loose, path, a.looksLikeTest(path))
@@ -161,7 +161,7 @@ func (a *arranger) arrangeBare(bare, paths []string) {
 }
 
 func (a *arranger) looksLikeTest(path string) bool {
-	return slices.ContainsFunc(strings.Split(text.Relative(a.root, path), "/"), func(name string) bool { return name == "test" || name == "tests" })
+	return slices.ContainsFunc(strings.Split(text.Relative(a.folders.Of(path), path), "/"), func(name string) bool { return name == "test" || name == "tests" })
 }
 
 // rootOf returns the innermost source folder around a path, which need not exist, and its unit.

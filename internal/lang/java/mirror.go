@@ -75,9 +75,10 @@ var stopsBubbling = regexp.MustCompile(`(?mi)^\s*config\.stopBubbling\s*=\s*true
 // lombokSettings joins the settings that Lombok would gather for a folder.
 func (e *engine) lombokSettings(dir string) []byte {
 	settings := []byte("\nconfig.stopBubbling = true\n")
-	for ; text.Within(e.launch.Root, dir); dir = filepath.Dir(dir) {
+	top := e.launch.Folders().Of(dir)
+	for ; text.Within(top, dir); dir = filepath.Dir(dir) {
 		content, _ := os.ReadFile(filepath.Join(dir, lombokConfig))
-		if settings = append(append(content, '\n'), settings...); stopsBubbling.Match(content) || dir == e.launch.Root {
+		if settings = append(append(content, '\n'), settings...); stopsBubbling.Match(content) || dir == top {
 			break
 		}
 	}

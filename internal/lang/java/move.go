@@ -12,7 +12,6 @@ import (
 	"sextant/internal/edit"
 	"sextant/internal/fault"
 	"sextant/internal/lang"
-	"sextant/internal/lang/java/build"
 	"sextant/internal/lsp"
 	"sextant/internal/text"
 )
@@ -91,7 +90,7 @@ func (e *engine) Move(ctx context.Context, plan *edit.Plan, from, to string) ([]
 
 // moveOf returns nil for a file whose package and types stay as they are.
 func (v *revision) moveOf(f *file, o *outline, from, to string) (*move, error) {
-	if from == f.path && build.InOutput(v.engine.launch.Root, from) {
+	if from == f.path && v.engine.isByProduct(from) {
 		return nil, fault.New(fault.Unsupported, "the build generates %s", v.relative(from)).WithHint("Change what it is generated from, and build.")
 	}
 	if o == nil || f.isModuleInfo() {

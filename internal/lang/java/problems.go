@@ -109,7 +109,7 @@ func (r *reader) buildProblems() []lang.Problem {
 		problem := lang.Problem{
 			Path: failure.File, At: text.Position{Line: max(failure.Line, 1), Column: max(failure.Column, 1)}, Message: failure.Message, Code: "build",
 		}
-		if document, err := text.ReadFile(failure.File, ""); err == nil && failure.Line > 0 && text.Within(r.engine.launch.Root, failure.File) {
+		if document, err := text.ReadFile(failure.File, ""); err == nil && failure.Line > 0 && r.engine.launch.Folders().Hold(failure.File) {
 			problem.Text = document.Excerpt(problem.At)
 		}
 		problems = append(problems, problem)

@@ -111,7 +111,7 @@ func (e *engine) Source(ctx context.Context, path string) (lang.Source, error) {
 	if isLibraryPath(path) {
 		return r.text(ctx, path)
 	}
-	if r.places[path] == nil && !text.Within(e.launch.Root, path) {
+	if r.places[path] == nil && !e.launch.Folders().Hold(path) {
 		return lang.Source{}, r.outside(path)
 	}
 	document, err := e.launch.Disk.ReadFile(path, r.charset(path))

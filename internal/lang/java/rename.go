@@ -10,7 +10,6 @@ import (
 	"sextant/internal/edit"
 	"sextant/internal/fault"
 	"sextant/internal/lang"
-	"sextant/internal/lang/java/build"
 	"sextant/internal/lsp"
 	"sextant/internal/text"
 )
@@ -47,7 +46,7 @@ func qualified(packageName, name string) string { return strings.TrimPrefix(pack
 func (v *revision) refuseGenerated(ctx context.Context, symbols []lang.Symbol, allowLombok bool) error {
 	for i, symbol := range symbols {
 		// A generated override is made anew from what it overrides.
-		if i == 0 && build.InOutput(v.engine.launch.Root, symbol.Path) {
+		if i == 0 && v.engine.isByProduct(symbol.Path) {
 			return fault.New(fault.Unsupported, "%s is declared in %s, which the build generates", symbol.Name, v.relative(symbol.Path)).
 				WithHint("Change what it is generated from, and build.")
 		}

@@ -51,7 +51,7 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 	})
 	if moved {
 		next.paths = slices.Sorted(maps.Keys(files))
-		reread = reread || e.report.Lacks(e.launch.Root, next.paths)
+		reread = reread || e.report.Lacks(e.launch.Folders(), next.paths)
 	}
 	if reread {
 		if err := e.readBuild(ctx, next); err != nil {
@@ -62,7 +62,7 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 		e.libraries.forget()
 	}
 	if moved || reread || relink {
-		next.layout = arrange(e.launch.Root, e.report, next.files, next.paths)
+		next.layout = arrange(e.launch.Folders(), e.report, next.files, next.paths)
 	}
 	return true, e.apply(ctx, old, next, replaced)
 }
@@ -83,7 +83,7 @@ func (e *engine) noteBuildFiles(changes []watch.Change) (edited []string) {
 func (e *engine) readBuild(ctx context.Context, next *snapshot) (err error) {
 	inputs := stamps{}
 	for _, path := range e.launch.Tracker.Files("java", "kotlin", "groovy") {
-		if relative := "/" + text.Relative(e.launch.Root, path); (strings.Contains(relative, "/buildSrc/") || strings.Contains(relative, "/build-logic/")) && !e.isByProduct(path) {
+		if relative := "/" + text.Relative(e.launch.Folders().Of(path), path); (strings.Contains(relative, "/buildSrc/") || strings.Contains(relative, "/build-logic/")) && !e.isByProduct(path) {
 			inputs.note(path)
 		}
 	}
@@ -109,7 +109,7 @@ func (e *engine) apply(ctx context.Context, old, next *snapshot, newLibraries bo
 	next.configurations, next.generation, next.failures, next.gaps = old.configurations, old.generation, e.report.Failures, old.gaps
 	if next.layout != old.layout {
 		next.configurations, next.gaps = e.configure(next.layout)
-		next.gaps = append(e.failureGaps(), next.gaps...)
+		next.gaps = slices.Concat(e.failureGaps(), e.joinGaps(next.layout), next.gaps)
 	}
 	touched, err := e.writeMirror(old, next)
 	if err != nil {
@@ -146,4 +146,6 @@ func (e *engine) failureGaps() []lang.Gap {
 	return gaps
 }
 
-func (e *engine) isByProduct(path string) bool { return build.InOutput(e.launch.Root, path) }
+func (e *engine) isByProduct(path string) bool {
+	return build.InOutput(e.launch.Folders().Of(path), path)
+}

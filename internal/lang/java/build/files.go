@@ -83,10 +83,10 @@ func toolOf(file string) string {
 
 // definitions returns the file that defines the build of each folder that has one,
 // the topmost first. Those in a build's own src folder are samples or test data.
-func definitions(root string, files []string) []string {
+func definitions(folders text.Folders, files []string) []string {
 	var candidates []string
 	for _, file := range files {
-		if slices.Contains(Markers, filepath.Base(file)) && !InOutput(root, file) {
+		if slices.Contains(Markers, filepath.Base(file)) && !InOutput(folders.Of(file), file) {
 			candidates = append(candidates, file)
 		}
 	}
@@ -115,7 +115,7 @@ var rootProjectName = regexp.MustCompile(`rootProject\.name\s*=\s*["']([^"']+)["
 // Modules lists the modules that the build files declare, without running a build.
 func Modules(root string, files []string) []lang.Module {
 	var modules []lang.Module
-	for _, file := range definitions(root, files) {
+	for _, file := range definitions(text.Folders{root}, files) {
 		module := lang.Module{Path: filepath.Dir(file), Nature: toolOf(file)}
 		switch module.Nature {
 		case "maven":

@@ -28,6 +28,8 @@ const (
 // Importer reads the builds of one project.
 type Importer struct {
 	Root string
+	// Joined are the project's other folders.
+	Joined []string
 	// DataDir takes the files that the build tools would leave in the project.
 	DataDir string
 	Kit     helpers.Kit
@@ -35,11 +37,13 @@ type Importer struct {
 	Gradle  engines.Program
 }
 
+func (i *Importer) folders() text.Folders { return append(text.Folders{i.Root}, i.Joined...) }
+
 // Import reads every build that has sources among files, which are sorted. What a
 // build tool cannot do is in the report; the only error is the context's.
 func (i *Importer) Import(ctx context.Context, files []string) (*Report, error) {
 	report := &Report{}
-	all := definitions(i.Root, files)
+	all := definitions(i.folders(), files)
 	runs := 0
 	for _, file := range all {
 		if !report.lacks(file, files) {
@@ -69,8 +73,8 @@ func (i *Importer) Import(ctx context.Context, files []string) (*Report, error) 
 }
 
 // Lacks reports whether a build was passed over that now has sources.
-func (r *Report) Lacks(root string, files []string) bool {
-	return slices.ContainsFunc(definitions(root, files), func(file string) bool { return r.lacks(file, files) })
+func (r *Report) Lacks(folders text.Folders, files []string) bool {
+	return slices.ContainsFunc(definitions(folders, files), func(file string) bool { return r.lacks(file, files) })
 }
 
 func (r *Report) lacks(file string, files []string) bool {

@@ -18,10 +18,14 @@ import (
 )
 
 type coordinates struct {
-	Group    string `xml:"groupId"`
-	Artifact string `xml:"artifactId"`
-	Version  string `xml:"version"`
+	Group     string `xml:"groupId"`
+	Artifact  string `xml:"artifactId"`
+	Version   string `xml:"version"`
+	Packaging string `xml:"packaging"`
 }
+
+// anyVersion stands for the version of a module in a joined folder: its sources replace whichever is asked for.
+const anyVersion = "*"
 
 // readPOM returns as much as can be read without Maven.
 func readPOM(file string) coordinates {
@@ -30,7 +34,7 @@ func readPOM(file string) coordinates {
 		Parent coordinates `xml:"parent"`
 	}
 	_ = readXML(file, &pom) // Maven reports what is wrong with it.
-	return coordinates{cmp.Or(pom.Group, pom.Parent.Group), pom.Artifact, cmp.Or(pom.Version, pom.Parent.Version)}
+	return coordinates{cmp.Or(pom.Group, pom.Parent.Group), pom.Artifact, cmp.Or(pom.Version, pom.Parent.Version), pom.Packaging}
 }
 
 func readXML(file string, into any) error {
@@ -43,9 +47,16 @@ func readXML(file string, into any) error {
 func (i *Importer) maven(ctx context.Context, file string, all []string) Report {
 	siblings := map[string]map[string]string{}
 	for _, other := range all {
-		if toolOf(other) == "maven" {
-			pom := readPOM(other)
-			siblings[pom.Group+":"+pom.Artifact] = map[string]string{"pom": other, "version": pom.Version}
+		if toolOf(other) != "maven" {
+			continue
+		}
+		pom := readPOM(other)
+		name, joined := pom.Group+":"+pom.Artifact, i.folders().Of(other) != i.folders().Of(file)
+		if joined && pom.Packaging != "pom" {
+			pom.Version = anyVersion
+		}
+		if !joined || siblings[name] == nil {
+			siblings[name] = map[string]string{"pom": other, "version": pom.Version}
 		}
 	}
 	report, err := i.runMaven(ctx, file, siblings)

@@ -27,6 +27,9 @@ import org.eclipse.aether.util.repository.SimpleResolutionErrorPolicy;
  * resolves to its POM, which stands for its sources, so nothing need have been built.
  */
 final class Reactor implements WorkspaceReader {
+  /** The version of a project in a joined repository, which stands for every version. */
+  private static final String ANY_VERSION = "*";
+
   private final PlexusContainer container;
   private final MavenSession maven;
   private final Main.Request request;
@@ -56,7 +59,8 @@ final class Reactor implements WorkspaceReader {
 
   @Override
   public File findArtifact(Artifact artifact) {
-    return poms.get(artifact.getGroupId() + ":" + artifact.getArtifactId() + ":" + artifact.getBaseVersion());
+    String prefix = artifact.getGroupId() + ":" + artifact.getArtifactId() + ":";
+    return poms.getOrDefault(prefix + artifact.getBaseVersion(), poms.get(prefix + ANY_VERSION));
   }
 
   @Override
@@ -64,6 +68,7 @@ final class Reactor implements WorkspaceReader {
     String prefix = artifact.getGroupId() + ":" + artifact.getArtifactId() + ":";
     List<String> versions = new ArrayList<>();
     poms.keySet().stream().filter(key -> key.startsWith(prefix)).forEach(key -> versions.add(key.substring(prefix.length())));
+    versions.remove(ANY_VERSION);
     return versions;
   }
 

@@ -1,0 +1,79 @@
+package edit
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"sextant/internal/text"
+)
+
+// handles are the open folders of an edit. They take the path of a change, which is
+// relative to the root, or absolute in a joined folder.
+type handles struct {
+	folders text.Folders
+	open    map[string]*os.Root
+}
+
+func openHandles(folders text.Folders) (handles, error) {
+	h := handles{folders, map[string]*os.Root{}}
+	for _, folder := range folders {
+		root, err := os.OpenRoot(folder)
+		if err != nil {
+			h.close()
+			return h, err
+		}
+		h.open[folder] = root
+	}
+	return h, nil
+}
+
+func (h handles) close() {
+	for _, root := range h.open {
+		_ = root.Close() // It holds no data.
+	}
+}
+
+// at returns the handle for a path, and the name that the path has there.
+func (h handles) at(path string) (*os.Root, string) {
+	path = filepath.FromSlash(path)
+	folder := h.folders.Of(path)
+	return h.open[folder], text.Relative(folder, path)
+}
+
+func (h handles) Lstat(path string) (fs.FileInfo, error) {
+	root, name := h.at(path)
+	return root.Lstat(name)
+}
+
+func (h handles) Remove(path string) error {
+	root, name := h.at(path)
+	return root.Remove(name)
+}
+
+func (h handles) OpenFile(path string, flag int, mode fs.FileMode) (*os.File, error) {
+	root, name := h.at(path)
+	return root.OpenFile(name, flag, mode)
+}
+
+func (h handles) MkdirAll(path string, mode fs.FileMode) error {
+	root, name := h.at(path)
+	return root.MkdirAll(name, mode)
+}
+
+func (h handles) Chmod(path string, mode fs.FileMode) error {
+	root, name := h.at(path)
+	return root.Chmod(name, mode)
+}
+
+func (h handles) Symlink(target, path string) error {
+	root, name := h.at(path)
+	return root.Symlink(target, name)
+}
+
+// Rename moves a file within its folder.
+func (h handles) Rename(from, to string) error {
+	root, name := h.at(from)
+	_, newName := h.at(to)
+	return root.Rename(name, newName)
+}
