@@ -60,7 +60,7 @@ func (w tree) check(err error) {
 	}
 }
 
-func (w tree) path(name string) string { return filepath.Join(w.root, name) }
+func (w tree) path(name string) string { return filepath.Join(w.roots[0], name) }
 
 func (w tree) write(name, content string) {
 	w.t.Helper()
@@ -74,7 +74,7 @@ func (w tree) want(changes ...string) {
 	w.check(w.Refresh())
 	var got []string
 	for _, change := range w.cursor.Take() {
-		got = append(got, string(" +~-"[change.Kind])+text.Relative(w.root, change.Path))
+		got = append(got, string(" +~-"[change.Kind])+text.Relative(w.roots[0], change.Path))
 	}
 	if !slices.Equal(got, changes) {
 		w.t.Errorf("the changes are %q; want %q", got, changes)
@@ -142,7 +142,7 @@ func TestAReplacedRootIsReadAnew(t *testing.T) {
 	inBothModes(t, func(t *testing.T, w tree) {
 		w.write("a.go", "1")
 		w.want("+a.go")
-		w.check(os.Rename(w.root, w.root+".old"))
+		w.check(os.Rename(w.roots[0], w.roots[0]+".old"))
 		if err := w.Refresh(); !errors.Is(err, fs.ErrNotExist) {
 			t.Errorf("a missing root gave %v", err)
 		}
@@ -211,7 +211,7 @@ func TestAnySequenceOfOperationsIsFollowed(t *testing.T) {
 
 func (w tree) onDisk() map[string]string {
 	disk := map[string]string{}
-	w.check(filepath.WalkDir(w.root, func(path string, entry fs.DirEntry, err error) error {
+	w.check(filepath.WalkDir(w.roots[0], func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() && strings.HasSuffix(path, ".go") {
 			var content []byte
 			content, err = os.ReadFile(path)
