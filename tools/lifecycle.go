@@ -17,7 +17,7 @@ const everyProject = "*"
 type manageArguments struct {
 	Action  string   `json:"action" required:"true" enum:"open,close,sleep,pin,unpin,sync,reload,restart" doc:"open starts the engines; sleep stops them; close also stops watching; pin holds awake; sync compares every file with the disk; reload reads the build again; restart also rebuilds the indexes"`
 	Project string   `json:"project" doc:"Project name, any absolute path in it, or * for all. Usually inferred."`
-	Folders []string `json:"folders" doc:"With open: repositories to join as one project, so that Java and Go references and refactorings cross them. A single one ends its joining."`
+	Folders []string `json:"folders" doc:"With open: repositories to join as one project, so that Java, Go and Python references and refactorings cross them. A single one ends its joining."`
 }
 
 type managed struct {
@@ -34,7 +34,7 @@ type managedRow struct {
 	MemoryMB int64       `json:"memoryMB"`
 	Engines  []engineRow `json:"engines"`
 	Gaps     []gap       `json:"gaps,omitempty"`
-	// Error says why the action failed for this one of several projects.
+	// Error says why the action failed for one of several projects, or for one of several engines.
 	Error string `json:"error,omitempty"`
 }
 
@@ -64,7 +64,7 @@ var manageProject = New(Spec{
 		case fault.Is(err, fault.NotReady):
 			// Repeating a restart, as that error advises, would begin it anew.
 			result.Hint = "Engines are still starting. The action open waits for them, as does any question."
-		case args.Project != everyProject:
+		case args.Project != everyProject && (status.State != workspace.Active || !fault.Is(err, fault.EngineMissing, fault.EngineFailed)):
 			return managed{}, err
 		default:
 			row.Error = fault.From(err).Error()

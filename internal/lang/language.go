@@ -93,7 +93,7 @@ type Linker interface {
 // Launch is what an engine starts from.
 type Launch struct {
 	Root string
-	// Joined are the project's other folders. Files has theirs only for a language that Joins.
+	// Joined are the project's other folders, for a language that Joins.
 	Joined []string
 	// DataDir is the engine's alone, and is kept between runs.
 	DataDir string

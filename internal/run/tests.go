@@ -74,7 +74,17 @@ func surveyOf(ctx context.Context, view *workspace.View, keep func(path string) 
 		} else if err != nil {
 			return s, err
 		}
-		s.suites, s.unlisted = append(s.suites, found), slices.Concat(s.unlisted, found.gaps, view.BlindSpots(language))
+		// A joined folder that is left out as a whole is missing from a run too.
+		elsewhere := func(gap lang.Gap) bool { return slices.Contains(view.Project.Folders()[1:], gap.Path) }
+		for _, gap := range slices.Concat(found.gaps, view.BlindSpots(language)) {
+			if elsewhere(gap) {
+				s.unrun = append(s.unrun, gap)
+			} else {
+				s.unlisted = append(s.unlisted, gap)
+			}
+		}
+		found.gaps = slices.DeleteFunc(slices.Clone(found.gaps), elsewhere)
+		s.suites = append(s.suites, found)
 	}
 	if s.suites == nil && s.failure != nil {
 		return s, s.failure

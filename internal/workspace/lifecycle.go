@@ -92,7 +92,7 @@ func (w *Workspace) review() {
 		project.mu.Unlock()
 		if project.hasLiveEngine() {
 			active = append(active, s)
-		} else if open && s.idleFor(rules.CloseAfter) {
+		} else if open && !project.isActive() && s.idleFor(rules.CloseAfter) {
 			s.closeIfIdle(idleDetail(rules.CloseAfter))
 		}
 	}

@@ -75,8 +75,12 @@ func (r *run) serve(dataDir string, waiting chan *Session) (_ chan *Session, end
 	log.Info("engine starting")
 	disk, started := &text.Disk{}, sync.OnceFunc(slot.project.work())
 	defer started()
+	var joined []string
+	if slot.language.Joins {
+		joined = slot.project.Folders()[1:]
+	}
 	engine, err := slot.language.Start(r.ctx, lang.Launch{
-		Root: slot.project.Root, Joined: slot.project.Folders()[1:], DataDir: dataDir, Files: cursor.Take(), Tracker: slot.tracker, Disk: disk, Engines: options.Engines, Log: log,
+		Root: slot.project.Root, Joined: joined, DataDir: dataDir, Files: cursor.Take(), Tracker: slot.tracker, Disk: disk, Engines: options.Engines, Log: log,
 		OnProcess: func(process *proc.Process, version string) {
 			slot.update(func(state *engineState) { state.process, state.version = process, version })
 		},

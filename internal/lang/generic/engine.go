@@ -104,6 +104,10 @@ func (e *Engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 	}
 	var events []lsp.FileEvent
 	for _, change := range changes {
+		// A server passes over events beyond its root, and would go on resolving imports as before.
+		if e.Launch.Folders().Of(change.Path) != e.Launch.Root && change.Kind != watch.Changed {
+			return false, lang.ErrRestart
+		}
 		if e.isSource(change.Path) {
 			events = append(events, lsp.FileEvent{URI: text.URI(change.Path), Type: int(change.Kind)})
 		}

@@ -98,7 +98,7 @@ func (s *snapshot) seal(e *Engine, old *snapshot) {
 
 func (e *Engine) qualifiers(path string) []string {
 	if e.server.Qualifiers != nil {
-		return e.server.Qualifiers(e.Launch.Root, path)
+		return e.server.Qualifiers(e.Launch.Folders().Of(path), path)
 	}
 	relative := filepath.ToSlash(text.Relative(e.Launch.Root, path))
 	return []string{strings.TrimSuffix(relative, filepath.Ext(relative)), relative}
@@ -116,7 +116,7 @@ func (e *Engine) Sources() []string {
 }
 
 func (e *Engine) isTest(path string) bool {
-	return text.Within(e.Launch.Root, path) && lang.LooksLikeTest(text.Relative(e.Launch.Root, path))
+	return e.Launch.Folders().Hold(path) && lang.LooksLikeTest(text.Relative(e.Launch.Folders().Of(path), path))
 }
 
 // inFlight is how many requests a server is given at once.

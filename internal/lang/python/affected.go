@@ -39,7 +39,7 @@ func (e *engine) graph(ctx context.Context) (*graph, error) {
 	sources := e.Sources()
 	for _, path := range sources {
 		// Settings and tests put any folder on the import path.
-		for dir := filepath.Dir(stemOf(path)); text.Within(filepath.Dir(e.Launch.Root), dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		for dir := filepath.Dir(stemOf(path)); text.Within(filepath.Dir(e.Launch.Folders().Of(path)), dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 			if name := nameUnder(dir, stemOf(path)); !isPackage(dir) || !g.modules.inLibraries(strings.Split(name, ".")[0]) {
 				g.byName[name] = append(g.byName[name], path)
 				for _, outer := range prefixes(name) {
@@ -140,7 +140,7 @@ func (e *engine) Affected(ctx context.Context, changed []string) (chosen lang.Se
 		return chosen, err
 	}
 	homes, loaded, runnable := e.homes(), map[string][]string{}, map[string]bool{}
-	for _, path := range e.Sources() {
+	for _, path := range e.homeSources() {
 		h := homes.of(path)
 		if h.settings.mention("doctest") {
 			return lang.Selection{All: true}, nil // Examples import in strings, and in files of any kind.

@@ -28,7 +28,7 @@ func (e *engine) invocations(chosen lang.Selection) (all []*invocation) {
 		}
 		return byDir[dir]
 	}
-	files := slices.DeleteFunc(e.Sources(), func(path string) bool { return !homes.isTest(path) })
+	files := slices.DeleteFunc(e.homeSources(), func(path string) bool { return !homes.isTest(path) })
 	if chosen.All {
 		for _, path := range files {
 			in(homes.inFullRun(path))

@@ -65,7 +65,7 @@ func (e *engine) requirePython() error {
 
 // runnable returns the sources that Python can run, which stubs are not.
 func (e *engine) runnable() []string {
-	return append([]string{}, slices.DeleteFunc(e.Sources(), func(path string) bool { return filepath.Ext(path) != ".py" })...)
+	return append([]string{}, slices.DeleteFunc(e.homeSources(), func(path string) bool { return filepath.Ext(path) != ".py" })...)
 }
 
 // BuildJob compiles each source in memory, so there is nothing to clean.

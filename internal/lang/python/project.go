@@ -15,6 +15,7 @@ import (
 	"sextant/internal/lang"
 	"sextant/internal/proc"
 	"sextant/internal/text"
+	"sextant/internal/watch"
 )
 
 // A project is the folders of a repository that hold Python packages.
@@ -29,6 +30,11 @@ func readProject(launch lang.Launch) project {
 	for _, file := range launch.Files {
 		if dir := filepath.Dir(file.Path); slices.Contains(markers, filepath.Base(file.Path)) && !slices.Contains(p.dirs, dir) && isProject(dir) {
 			p.dirs = append(p.dirs, dir)
+		}
+	}
+	for _, folder := range launch.Joined {
+		if !slices.Contains(p.dirs, folder) && slices.ContainsFunc(launch.Files, func(file watch.Change) bool { return text.Within(folder, file.Path) }) {
+			p.dirs = append(p.dirs, folder)
 		}
 	}
 	return p

@@ -47,7 +47,7 @@ func providers(ctx context.Context, e *generic.Engine, path string, code generic
 		return nil, err
 	}
 	for _, symbol := range declared {
-		if symbol.Depth == 0 && symbol.Path != path && (!symbol.Test || lang.LooksLikeTest(text.Relative(q.root, path))) {
+		if symbol.Depth == 0 && symbol.Path != path && (!symbol.Test || lang.LooksLikeTest(text.Relative(q.engine.Launch.Folders().Of(path), path))) {
 			q.addOwn(stemOf(symbol.Path), name, "", stemOf(symbol.Path))
 		}
 	}
@@ -152,7 +152,7 @@ func (q *quest) askLibraries() {
 	used := q.importedPackages()
 	for _, path := range q.engine.Declaring(q.name) {
 		// The outermost package that passes a name on is its public home.
-		parts := strings.Split(qualifiers(q.root, path)[0], ".")
+		parts := strings.Split(qualifiers(q.engine.Launch.Folders().Of(path), path)[0], ".")
 		length := 1
 		for length < len(parts) && !q.libraryHas(strings.Join(parts[:length], "."), q.name) {
 			length++

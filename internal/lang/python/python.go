@@ -37,7 +37,7 @@ func Language() lang.Language {
 		Language: lang.Language{
 			Name: "python", Title: "Python", Extensions: []string{".py", ".pyi"}, Markers: markers,
 			Lexis:    lang.NewLexis(`#[^\r\n]*`, lang.TripleQuoted+`|'''(?:[^\\]|\\(?s:.))*?'''|`+lang.DoubleQuoted+`|`+lang.SingleQuoted),
-			Indented: true, Grammars: map[string]string{".py": "python", ".pyi": "python"},
+			Indented: true, Joins: true, Grammars: map[string]string{".py": "python", ".pyi": "python"},
 			EngineName: "pyright", Programs: []engines.Program{node, Pyright, Ruff, Coverage, Debugpy}, TestRunner: "pytest",
 			IsBuildFile: func(path string) bool {
 				return filepath.Ext(path) != ".py" && slices.Contains(markers, filepath.Base(path))
@@ -125,6 +125,6 @@ func (e *engine) prepare(ctx context.Context, launch lang.Launch) (generic.Setup
 		Fingerprint: func() string {
 			return generic.Stamps(env.outside) + strings.Join(slices.Concat(p.environments(), p.importRoots()), "\n")
 		},
-		Broken: p.broken(), Gaps: env.gaps,
+		Broken: p.broken(), Gaps: append(env.gaps, p.joinGaps(launch.Folders())...),
 	}, nil
 }

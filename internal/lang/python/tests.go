@@ -20,7 +20,7 @@ func (e *engine) fileID(path string) string {
 // Tests reads the sources, since pytest's own listing would run the project's code.
 func (e *engine) Tests(ctx context.Context) (tests []lang.Test, gaps []lang.Gap, err error) {
 	homes := e.homes()
-	for _, path := range e.Sources() {
+	for _, path := range e.homeSources() {
 		if !homes.isTest(path) {
 			continue
 		}
@@ -32,7 +32,7 @@ func (e *engine) Tests(ctx context.Context) (tests []lang.Test, gaps []lang.Gap,
 		file := lang.Test{ID: e.fileID(path), Aliases: qualifiers(e.Launch.Root, path)[:2], Path: path, Line: 1, Group: true}
 		tests = append(append(tests, file), testsIn(file, blocksOf(code), homes.of(path).settings, false)...)
 	}
-	return tests, gaps, ctx.Err()
+	return tests, append(gaps, e.testsElsewhere()...), ctx.Err()
 }
 
 // A block is a class or a function.

@@ -1,0 +1,58 @@
+package python
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sextant/internal/lang"
+	"sextant/internal/text"
+)
+
+// scripts are the modules that many repositories have at their top, and none imports.
+var scripts = []string{"setup", "conftest", "noxfile", "manage"}
+
+// joinGaps says where an import may not lead to the joined folder that it means.
+func (p project) joinGaps(folders text.Folders) (gaps []lang.Gap) {
+	if !slices.ContainsFunc(p.dirs, func(dir string) bool { return !text.Within(p.root, dir) }) {
+		return nil
+	}
+	settings, _ := os.ReadFile(filepath.Join(p.root, "pyproject.toml")) // Without the file there are no settings.
+	if exists(filepath.Join(p.root, "pyrightconfig.json")) || strings.Contains(string(settings), "[tool.pyright") {
+		gaps = append(gaps, lang.Gap{Path: p.root, Reason: "the project's own pyright settings can outrank the joined folders' import paths, so Python references into them may be missing"})
+	}
+	owners := map[string]string{}
+	for _, root := range append([]string{p.root}, p.importRoots()...) {
+		entries, _ := os.ReadDir(root) // What cannot be read is a gap of its own.
+		for _, entry := range entries {
+			path := filepath.Join(root, entry.Name())
+			name := filepath.Base(stemOf(path))
+			if !isSource(path) && !isPackage(path) || slices.Contains(scripts, name) {
+				continue
+			}
+			if owner, taken := owners[name]; !taken {
+				owners[name] = folders.Of(path)
+			} else if owner != folders.Of(path) {
+				gaps = append(gaps, lang.Gap{Path: path, Reason: "another joined folder has a module named " + name + " too, and imports of this one may be taken for that"})
+			}
+		}
+	}
+	return gaps
+}
+
+// homeSources returns those in the project's root. Only they are run, since a joined folder has a Python of its own.
+func (e *engine) homeSources() []string {
+	return slices.DeleteFunc(e.Sources(), func(path string) bool { return !text.Within(e.Launch.Root, path) })
+}
+
+// testsElsewhere returns a gap for each joined folder that has tests.
+func (e *engine) testsElsewhere() (gaps []lang.Gap) {
+	for _, folder := range e.Launch.Joined {
+		homes := homes{folder, map[string]home{}}
+		if slices.ContainsFunc(e.Sources(), func(path string) bool { return text.Within(folder, path) && homes.isTest(path) }) {
+			gaps = append(gaps, lang.Gap{Path: folder, Reason: "a joined folder's Python tests are listed and run with that folder as `project`"})
+		}
+	}
+	return gaps
+}
