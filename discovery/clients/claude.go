@@ -1,60 +1,66 @@
-// Package clients knows how each coding agent is told about the server.
 package clients
 
 import (
+	"context"
 	"fmt"
+	"path/filepath"
 	"regexp"
-	"runtime"
+	"strings"
 
 	"sextant/internal/fault"
+	"sextant/internal/proc"
 )
 
-// DefaultName is what the server is called in an agent's configuration.
-const DefaultName = "sextant"
+// claude is set up through its own command, since it rewrites its file all the time.
+const claude = "claude"
 
-// Connection is what an agent needs to reach the server over HTTP.
-type Connection struct {
-	Name, URL, Token string
-}
+// plainWord matches what is plain text in every shell.
+var plainWord = regexp.MustCompile(`^[A-Za-z0-9_./:=+-]+$`)
 
-// The user pastes the command into a shell that we do not know, and shells
-// disagree on quoting. So every part is held to characters that are plain text
-// in all of them.
-var (
-	plainName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]*$`)
-	plainWord = regexp.MustCompile(`^[A-Za-z0-9_./:=+~-]+$`)
-)
+func claudeRemoval(name string) []string { return []string{"mcp", "remove", "--scope", "user", name} }
 
-// CheckName refuses a name under which an agent could not register the server.
-func CheckName(name string) error {
-	if !plainName.MatchString(name) {
-		return fault.New(fault.InvalidArgument, "%q cannot name a server", name).
-			WithHint("Use letters, digits, - and _, starting with a letter or a digit.")
+func claudeAddition(c Connection) []string {
+	if c.URL == "" {
+		return append([]string{"mcp", "add", "--scope", "user", c.Name, "--"}, c.Command...)
 	}
-	return nil
+	return []string{"mcp", "add", "--transport", "http", "--scope", "user", c.Name, c.URL, "--header", "Authorization: Bearer " + c.Token}
 }
 
-// ClaudeCommand returns one line that registers the server with Claude Code,
-// for PowerShell on Windows and for a Unix shell elsewhere.
-func ClaudeCommand(connection Connection) (string, error) {
-	return claudeCommand(connection, runtime.GOOS)
-}
-
+// claudeCommand returns one line that registers the server, for PowerShell on Windows and for a Unix shell elsewhere.
 func claudeCommand(c Connection, system string) (string, error) {
 	if err := CheckName(c.Name); err != nil {
 		return "", err
 	}
-	if !plainWord.MatchString(c.URL) || !plainWord.MatchString(c.Token) {
+	if c.URL != "" && (!plainWord.MatchString(c.URL) || !plainWord.MatchString(c.Token)) {
 		return "", fault.New(fault.InvalidArgument, "the URL or the token has characters that a shell would act on").
 			WithHint("Run `sextant token regenerate`.")
 	}
-	nowhere := "/dev/null"
+	nowhere, quote := "/dev/null", strings.NewReplacer("'", `'\''`)
 	if system == "windows" {
-		nowhere = "$null"
+		nowhere, quote = "$null", strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’")
+	}
+	words := claudeAddition(c)
+	for i, word := range words {
+		switch {
+		case c.URL != "" && i == len(words)-1:
+			words[i] = `"` + word + `"`
+		case !plainWord.MatchString(word) || word == "--" && system == "windows":
+			words[i] = "'" + quote.Replace(word) + "'"
+		}
 	}
 	// Claude Code refuses a name that it already has, so any old entry goes
 	// first, and its complaint when there is none is hidden.
-	return fmt.Sprintf(`claude mcp remove --scope user %[1]s 2>%[4]s; `+
-		`claude mcp add --transport http --scope user %[1]s %[2]s --header "Authorization: Bearer %[3]s"`,
-		c.Name, c.URL, c.Token, nowhere), nil
+	return fmt.Sprintf("claude %s 2>%s; claude %s", strings.Join(claudeRemoval(c.Name), " "), nowhere, strings.Join(words, " ")), nil
+}
+
+func runClaude(ctx context.Context, places Places, arguments []string) error {
+	for _, name := range []string{claude, filepath.Join(places.home(), ".local/bin/claude"), filepath.Join(places.home(), ".claude/local/claude")} {
+		if path, err := proc.LookPath(name, places); err == nil {
+			if _, err = proc.Output(ctx, proc.Spec{Path: path, Args: arguments, Dir: places.home(), Env: places}); err != nil {
+				return fault.New(fault.Unsupported, "`claude mcp %s` failed: %v", arguments[1], err).WithHint("Check that `claude mcp list` works.")
+			}
+			return nil
+		}
+	}
+	return fault.New(fault.NotFound, "the command claude is not on the PATH").WithHint("Install Claude Code, or run what `sextant connect claude --print` prints where it is.")
 }

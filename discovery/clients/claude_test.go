@@ -8,7 +8,7 @@ func TestClaudeCommand(t *testing.T) {
 		"linux":   "claude mcp remove --scope user sextant 2>/dev/null; " + add,
 		"windows": "claude mcp remove --scope user sextant 2>$null; " + add,
 	} {
-		if got, err := claudeCommand(Connection{DefaultName, "http://127.0.0.1:8642/mcp", "abc"}, system); got != want || err != nil {
+		if got, err := claudeCommand(Connection{Name: DefaultName, URL: "http://127.0.0.1:8642/mcp", Token: "abc"}, system); got != want || err != nil {
 			t.Errorf("%s: got %s, %v", system, got, err)
 		}
 	}
@@ -16,12 +16,12 @@ func TestClaudeCommand(t *testing.T) {
 
 func TestTextThatAShellWouldActOnIsRefused(t *testing.T) {
 	const url = "http://127.0.0.1:8642/mcp"
-	for _, connection := range []Connection{
+	for _, words := range [][3]string{
 		{"my server", url, "abc"}, {"a;b", url, "abc"}, {"--scope", url, "abc"}, {"", url, "abc"},
 		{"a", url + "?x&y", "abc"}, {"a", url, "$HOME"}, {"a", url, `a"b`}, {"a", url, "abc\n"}, {"a", url, ""},
 	} {
-		if got, err := ClaudeCommand(connection); err == nil {
-			t.Errorf("%q gave %s", connection, got)
+		if got, err := claudeCommand(Connection{Name: words[0], URL: words[1], Token: words[2]}, "linux"); err == nil {
+			t.Errorf("%q gave %s", words, got)
 		}
 	}
 }

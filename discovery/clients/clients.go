@@ -1,0 +1,182 @@
+// Package clients knows how each coding agent is told about the server.
+package clients
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+
+	"sextant/internal/fault"
+	"sextant/internal/proc"
+)
+
+// DefaultName is what the server is called in an agent's configuration.
+const DefaultName = "sextant"
+
+// Connection is how an agent reaches the server: over HTTP if there is a URL, and else by running Command.
+type Connection struct {
+	Name, URL, Token string
+	Command          []string
+}
+
+// Client is a coding agent.
+type Client struct {
+	// Name is how commands spell it, and Title how prose does.
+	Name, Title string
+	// program is its command, if it has one.
+	program string
+	file    func(Places) string
+	format  format
+	// local and remote give its entry for a command and for HTTP. remote is nil if it has none.
+	local, remote func(Connection) entry
+}
+
+// An entry is a server's fields, in the order in which they are written.
+type entry []field
+
+type field struct {
+	name  string
+	value any
+}
+
+// All lists them.
+var All = []Client{
+	{Name: "claude", Title: "Claude Code", program: "claude", file: func(p Places) string { return p.under("CLAUDE_CONFIG_DIR", "", ".claude.json") },
+		format: jsonFormat("mcpServers"), local: command(), remote: http("url")},
+	{Name: "codex", Title: "Codex", program: "codex", file: func(p Places) string { return p.under("CODEX_HOME", ".codex", "config.toml") },
+		format: tomlFormat("mcp_servers"), local: command(), remote: func(c Connection) entry { return entry{{"url", c.URL}, {"http_headers", authorization(c)}} }},
+	{Name: "cursor", Title: "Cursor", program: "cursor", file: inHome(".cursor/mcp.json"), format: jsonFormat("mcpServers"), local: command(), remote: http("url")},
+	{Name: "vscode", Title: "VS Code", program: "code", file: func(p Places) string { return p.inApplicationData("Code/User/mcp.json") },
+		format: jsonFormat("servers"), local: command(field{"type", "stdio"}), remote: http("url", field{"type", "http"})},
+	{Name: "windsurf", Title: "Windsurf", program: "windsurf", file: inHome(".codeium/windsurf/mcp_config.json"), format: jsonFormat("mcpServers"), local: command(), remote: http("serverUrl")},
+	{Name: "gemini", Title: "Gemini CLI", program: "gemini", file: inHome(".gemini/settings.json"), format: jsonFormat("mcpServers"), local: command(), remote: http("httpUrl")},
+	{Name: "copilot", Title: "GitHub Copilot CLI", program: "copilot", file: inHome(".copilot/mcp-config.json"), format: jsonFormat("mcpServers"),
+		local: command(field{"type", "local"}, allTools), remote: http("url", field{"type", "http"}, allTools)},
+	{Name: "opencode", Title: "OpenCode", program: "opencode", file: opencodeFile, format: jsonFormat("mcp"),
+		local:  func(c Connection) entry { return entry{{"type", "local"}, {"command", c.Command}} },
+		remote: http("url", field{"type", "remote"}, field{"oauth", false})},
+	{Name: "claude-desktop", Title: "Claude Desktop", file: func(p Places) string { return p.inApplicationData("Claude/claude_desktop_config.json") },
+		format: jsonFormat("mcpServers"), local: command()},
+}
+
+var allTools = field{"tools", []string{"*"}}
+
+func command(first ...field) func(Connection) entry {
+	return func(c Connection) entry {
+		return append(append(entry{}, first...), field{"command", c.Command[0]}, field{"args", c.Command[1:]})
+	}
+}
+
+func http(key string, first ...field) func(Connection) entry {
+	return func(c Connection) entry {
+		return append(append(entry{}, first...), field{key, c.URL}, field{"headers", authorization(c)})
+	}
+}
+
+func authorization(c Connection) entry { return entry{{"Authorization", "Bearer " + c.Token}} }
+
+// Names lists what commands call the clients.
+func Names() (names []string) {
+	for _, client := range All {
+		names = append(names, client.Name)
+	}
+	return names
+}
+
+// Named returns the client that a command names.
+func Named(name string) (Client, error) {
+	for _, client := range All {
+		if client.Name == name {
+			return client, nil
+		}
+	}
+	return Client{}, fault.New(fault.NotFound, "there is no client %q", name).
+		WithHint("Choose from %s. Any other can run `sextant stdio --relay`.", strings.Join(Names(), ", "))
+}
+
+// TakesHTTP reports whether the client can be connected over HTTP.
+func (c Client) TakesHTTP() bool { return c.remote != nil }
+
+func (c Client) entry(connection Connection) (entry, error) {
+	switch err := CheckName(connection.Name); {
+	case err != nil:
+		return nil, err
+	case connection.URL == "":
+		return c.local(connection), nil
+	case !c.TakesHTTP():
+		return nil, fault.New(fault.Unsupported, "%s starts its servers itself, and takes no URL", c.Title).WithHint("Connect it without --http.")
+	}
+	return c.remote(connection), nil
+}
+
+// Configuration returns what to paste into the client's file, or for Claude Code into a shell.
+func (c Client) Configuration(connection Connection) (string, error) {
+	if c.Name == claude {
+		return claudeCommand(connection, runtime.GOOS)
+	}
+	fields, err := c.entry(connection)
+	if err != nil {
+		return "", err
+	}
+	content, _, err := c.format.put("", connection.Name, fields)
+	return strings.TrimSpace(content), err
+}
+
+var plainName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]*$`)
+
+// CheckName refuses a name under which an agent could not register the server.
+func CheckName(name string) error {
+	if !plainName.MatchString(name) {
+		return fault.New(fault.InvalidArgument, "%q cannot name a server", name).
+			WithHint("Use letters, digits, - and _, starting with a letter or a digit.")
+	}
+	return nil
+}
+
+// Places is the user's environment, which says where their files are.
+type Places []string
+
+func (p Places) home() string {
+	home, _ := os.UserHomeDir() // Without one, no file is found and none can be written.
+	return home
+}
+
+// under returns a path in the folder that a variable names, or else in the usual one in the home folder.
+func (p Places) under(variable, usual, path string) string {
+	return filepath.Join(cmp.Or(proc.Getenv(p, variable), filepath.Join(p.home(), usual)), path)
+}
+
+func inHome(path string) func(Places) string {
+	return func(p Places) string { return filepath.Join(p.home(), path) }
+}
+
+func (p Places) inApplicationData(path string) string {
+	switch runtime.GOOS {
+	case "darwin":
+		return filepath.Join(p.home(), "Library/Application Support", path)
+	case "windows":
+		return p.under("APPDATA", "AppData/Roaming", path)
+	}
+	return p.under("XDG_CONFIG_HOME", ".config", path)
+}
+
+func opencodeFile(p Places) string {
+	path := p.under("XDG_CONFIG_HOME", ".config", "opencode/opencode.json")
+	if _, err := os.Stat(path + "c"); err == nil {
+		return path + "c"
+	}
+	return path
+}
+
+// Found reports whether the client is on this machine. It runs nothing.
+func (c Client) Found(places Places) bool {
+	sign := c.file(places)
+	if c.Name != claude {
+		sign = filepath.Dir(sign)
+	}
+	_, err := os.Stat(sign)
+	return err == nil || c.program != "" && proc.LookPathAll(c.program, places) != nil
+}
