@@ -22,8 +22,10 @@ type client struct {
 	// lifetime ends when no answer can reach the client any more.
 	lifetime context.Context
 	// id is empty without a session.
-	id    string
-	roots sessionRoots
+	id string
+	// folder stands in for roots that the client does not have. It may be empty.
+	folder string
+	roots  sessionRoots
 }
 
 type clientKey struct{}
@@ -49,18 +51,26 @@ func (s *Server) callTool(ctx context.Context, request *mcp.CallToolRequest) (*m
 	defer cancel()
 	defer context.AfterFunc(clientOf(ctx).lifetime, cancel)()
 
-	started := time.Now()
-	roots := &callRoots{request: request, session: &clientOf(ctx).roots, call: ctx, abort: cancel}
+	started, entry := time.Now(), s.history.begin(request)
+	s.options.OnHistory()
+	defer s.options.OnHistory()
+	roots := &callRoots{request: request, client: clientOf(ctx), call: ctx, abort: cancel}
 	env := tools.Env{Workspace: s.options.Workspace, Roots: roots.get, Format: config.Format, Client: clientOf(ctx).id}
 	result := s.run(ctx, tool, config.CallTimeout, func(ctx context.Context) tools.Result {
 		return tool.Run(ctx, env, request.Params.Arguments)
 	})
 	// A call that may have written something is never asked for a second time.
 	if roots.missing.Load() && (tool.Annotations.ReadOnly || result.IsError) {
+		s.history.forget(entry)
 		return askForRoots(), nil
 	}
+	s.history.end(entry, result)
 	s.options.Log.Debug("call", "tool", tool.Name, "failed", result.IsError, "took", time.Since(started))
-	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: result.Text}}, IsError: result.IsError}, nil
+	return resultOf(result), nil
+}
+
+func resultOf(result tools.Result) *mcp.CallToolResult {
+	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: result.Text}}, IsError: result.IsError}
 }
 
 // run gives the handler a slot and a deadline, and answers in its place if it

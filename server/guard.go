@@ -21,6 +21,7 @@ type gate struct {
 	lifetime  context.Context
 	shut      context.CancelFunc
 	stateless http.Handler
+	legacy    http.Handler
 	sessions  *sessions
 	// busy counts the requests and sessions that have not ended.
 	busy sync.WaitGroup
@@ -37,6 +38,7 @@ func newGate(s *Server, token string) *gate {
 		// Our own guards have run by then.
 		DisableLocalhostProtection: true,
 	})
+	g.legacy = mcp.NewSSEHandler(func(*http.Request) *mcp.Server { return s.mcp }, &mcp.SSEOptions{MaxRequestBodyBytes: maxBody, DisableLocalhostProtection: true})
 	return g
 }
 
@@ -61,7 +63,7 @@ func (l *Listener) serveHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	// This precedes the token so that a client that looks for OAuth metadata
 	// learns that there is none.
-	case r.URL.Path != endpointPath && r.URL.Path != editorPath:
+	case !slices.Contains([]string{endpointPath, legacyPath, editorPath}, r.URL.Path):
 		turnAway(w, http.StatusNotFound, "Sextant serves MCP at "+endpointPath+".")
 		return
 	}
@@ -75,9 +77,12 @@ func (l *Listener) serveHTTP(w http.ResponseWriter, r *http.Request) {
 	// Closing the connection ends even a stream whose client has stopped reading.
 	connection := r.Context().Value(connectionKey{}).(net.Conn)
 	defer context.AfterFunc(g.lifetime, func() { _ = connection.Close() })()
-	if r.URL.Path == editorPath {
+	switch r.URL.Path {
+	case editorPath:
 		l.server.attachEditor(w, r)
-	} else {
+	case legacyPath:
+		g.routeLegacy(w, r)
+	default:
 		g.route(w, r)
 	}
 }

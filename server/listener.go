@@ -18,6 +18,7 @@ import (
 const (
 	loopback     = "127.0.0.1"
 	endpointPath = "/mcp"
+	legacyPath   = "/sse"
 	// maxIdle bounds both the idle connections and the idle sessions.
 	maxIdle = 256
 	// headerLimit is how long a request's headers may take to arrive.

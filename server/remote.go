@@ -30,10 +30,8 @@ func CallRemote(ctx context.Context, url, token, tool string, arguments json.Raw
 	for _, root := range roots {
 		client.AddRoots(&mcp.Root{URI: text.URI(root)})
 	}
-	// The transport is our own so that no proxy sees the token.
-	credentials := &bearer{token: token, next: &http.Transport{DisableKeepAlives: true}}
-	web := &http.Client{Transport: credentials, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	session, err := client.Connect(ctx, &mcp.StreamableClientTransport{Endpoint: url, HTTPClient: web, MaxRetries: -1}, nil)
+	transport, credentials := transportTo(url, token)
+	session, err := client.Connect(ctx, transport, nil)
 	if err != nil {
 		return tools.Result{}, credentials.explain(ctx, url, err)
 	}
@@ -61,6 +59,13 @@ func CallRemote(ctx context.Context, url, token, tool string, arguments json.Raw
 		}
 	}
 	return result, nil
+}
+
+func transportTo(url, token string) (mcp.Transport, *bearer) {
+	// The transport is our own so that no proxy sees the token.
+	credentials := &bearer{token: token, next: &http.Transport{DisableKeepAlives: true}}
+	web := &http.Client{Transport: credentials, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	return &mcp.StreamableClientTransport{Endpoint: url, HTTPClient: web, MaxRetries: -1}, credentials
 }
 
 func toolNames(ctx context.Context, session *mcp.ClientSession) []string {

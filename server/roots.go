@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"sextant/internal/text"
 )
 
 const (
@@ -22,7 +24,7 @@ const (
 // callRoots gets the client's folders for one call, if its handler wants them.
 type callRoots struct {
 	request *mcp.CallToolRequest
-	session *sessionRoots
+	client  *client
 	// call ties a question to the call's own stream, which every client reads.
 	call  context.Context
 	abort context.CancelFunc
@@ -43,18 +45,21 @@ func (r *callRoots) get(ctx context.Context) []string {
 			asking, cancel := context.WithCancel(r.call)
 			defer cancel()
 			defer context.AfterFunc(ctx, cancel)()
-			r.roots = r.session.get(asking, r.request.Session, capabilities.RootsV2.ListChanged)
+			r.roots = r.client.roots.get(asking, r.request.Session, capabilities.RootsV2.ListChanged)
 			return
 		}
 		// Without a session we cannot ask and wait. We end the call with a
 		// request for input, and the client calls again with the answer.
 		if listed, ok := r.request.Params.InputResponses[rootsInput].(*mcp.ListRootsResult); ok {
 			r.roots = rootURIs(listed)
-		} else if r.request.Params.RequestState == "" {
+		} else if r.request.Params.RequestState == "" && r.client.folder == "" {
 			r.missing.Store(true)
 			r.abort()
 		}
 	})
+	if r.roots == nil && r.client.folder != "" {
+		return []string{text.URI(r.client.folder)}
+	}
 	return r.roots
 }
 

@@ -2,6 +2,7 @@ package server
 
 import (
 	"bytes"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -63,6 +64,16 @@ func (g *gate) route(w http.ResponseWriter, r *http.Request) {
 	default:
 		g.sessions.resume(w, r, id)
 	}
+}
+
+// routeLegacy serves the older transport, in which a session lasts as long as the GET that opens it.
+func (g *gate) routeLegacy(w http.ResponseWriter, r *http.Request) {
+	if r.Method == http.MethodPost {
+		if _, ok := peek(w, r); !ok {
+			return
+		}
+	}
+	g.legacy.ServeHTTP(w, r.WithContext(withClient(r.Context(), rand.Text())))
 }
 
 func (g *gate) routeMessage(w http.ResponseWriter, r *http.Request, revision, id string) {

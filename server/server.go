@@ -48,6 +48,8 @@ type Options struct {
 	// OnActivity is told how many calls are in flight, each time that changes
 	// and in order. It must be quick, and must not call the server.
 	OnActivity func(calls int)
+	// OnHistory is called when a call is added to the history, or ends. It must be quick too.
+	OnHistory func()
 }
 
 // Config is the part of the user's settings that concerns the server.
@@ -60,6 +62,8 @@ type Config struct {
 	Profile string
 	// Format is the response format.
 	Format string
+	// HistorySize is how many calls are remembered.
+	HistorySize int
 }
 
 // Server answers MCP requests. It has no goroutines of its own, and outlives
@@ -69,9 +73,11 @@ type Server struct {
 	mcp     *mcp.Server
 	slots   *slots
 	ended   endedSessions
+	history history
 
-	mu     sync.Mutex // guards config, and keeps the SDK's tool list in step with it
+	mu     sync.Mutex // guards the fields below, and keeps the SDK's tool list in step with them
 	config Config
+	listed listing
 }
 
 // New returns a server that has no tools until it is configured.
@@ -82,13 +88,15 @@ func New(options Options) *Server {
 	if options.OnActivity == nil {
 		options.OnActivity = func(int) {}
 	}
-	s := &Server{options: options, slots: newSlots(options.OnActivity)}
+	if options.OnHistory == nil {
+		options.OnHistory = func() {}
+	}
+	s := &Server{options: options, slots: newSlots(options.OnActivity), listed: listing{instructions: instructions}}
 	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "sextant", Title: "Sextant", Version: options.Version}, &mcp.ServerOptions{
-		Instructions:            instructions,
 		Capabilities:            &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: true}},
 		RootsListChangedHandler: forgetRoots,
 	})
-	s.mcp.AddReceivingMiddleware(toolsOnly, s.instructByProfile)
+	s.mcp.AddReceivingMiddleware(toolsOnly, s.instruct)
 	return s
 }
 
@@ -101,18 +109,41 @@ func (s *Server) Configure(config Config) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, old := range s.config.Tools {
-		if _, kept := config.tool(old.Name); !kept {
+	s.config = config
+	s.history.resize(config.HistorySize)
+	s.offer(config.listing(), s.callTool)
+}
+
+// A listing is what a client is told of the server.
+type listing struct {
+	tools        []*mcp.Tool
+	instructions string
+}
+
+func (c Config) listing() listing {
+	l := listing{instructions: instructions}
+	if c.Profile == tools.Eclipse {
+		l.instructions = eclipseInstructions
+	}
+	for _, tool := range c.Tools {
+		l.tools = append(l.tools, describe(tool))
+	}
+	return l
+}
+
+// offer touches only the tools that differ, since each touch notifies the clients. The caller holds mu.
+func (s *Server) offer(next listing, handler mcp.ToolHandler) {
+	for _, old := range s.listed.tools {
+		if !slices.ContainsFunc(next.tools, func(tool *mcp.Tool) bool { return tool.Name == old.Name }) {
 			s.mcp.RemoveTools(old.Name)
 		}
 	}
-	for _, tool := range config.Tools {
-		listing := describe(tool)
-		if old, known := s.config.tool(tool.Name); !known || !reflect.DeepEqual(describe(old), listing) {
-			s.mcp.AddTool(listing, s.callTool)
+	for _, tool := range next.tools {
+		if !slices.ContainsFunc(s.listed.tools, func(old *mcp.Tool) bool { return old.Name == tool.Name && reflect.DeepEqual(old, tool) }) {
+			s.mcp.AddTool(tool, handler)
 		}
 	}
-	s.config = config
+	s.listed = next
 }
 
 func (s *Server) settings() Config {
@@ -156,18 +187,25 @@ func methodNotFound(method string) *jsonrpc.Error {
 	return &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: "method not found: " + method + " (Sextant serves only tools)"}
 }
 
-func (s *Server) instructByProfile(next mcp.MethodHandler) mcp.MethodHandler {
+// instruct adds the instructions of the moment, which the SDK takes only once.
+func (s *Server) instruct(next mcp.MethodHandler) mcp.MethodHandler {
+	current := func() string {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		return s.listed.instructions
+	}
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 		result, err := next(ctx, method, request)
-		if err == nil && s.settings().Profile == tools.Eclipse {
-			switch greeting := result.(type) {
-			case *mcp.InitializeResult:
-				greeting.Instructions = eclipseInstructions
-			case *mcp.DiscoverResult:
-				greeting.Instructions = eclipseInstructions
-			}
+		if err != nil {
+			return result, err
 		}
-		return result, err
+		switch greeting := result.(type) {
+		case *mcp.InitializeResult:
+			greeting.Instructions = current()
+		case *mcp.DiscoverResult:
+			greeting.Instructions = current()
+		}
+		return result, nil
 	}
 }
 
