@@ -36,11 +36,11 @@ func Call(ctx context.Context, options Options, name string, arguments json.RawM
 		return tools.Result{}, err
 	}
 	tool := options.Tools[index]
-	if tool.Profile != c.profile(settings) {
+	if tool.Profile != c.options.profile(settings) {
 		return tools.Result{}, fault.New(fault.Unsupported, "the tool %s is of another profile", name).
 			WithHint(`Set "profile" to %q in %s.`, tool.Profile, options.Folders.Settings())
 	}
-	if !slices.Contains(toolNames(c.toolsOn(settings)), name) {
+	if !slices.Contains(toolNames(c.options.toolsOn(settings)), name) {
 		return tools.Result{}, fault.New(fault.Unsupported, "the tool %s is off", name).
 			WithHint(`Turn it on under "tools", or add %q to "toolsets", in %s.`, tool.Toolset, options.Folders.Settings())
 	}

@@ -82,7 +82,7 @@ type Controller struct {
 	// tidy gives memory back to the system once things have gone quiet.
 	tidy *time.Timer
 
-	// regenerating keeps the stored token and the served one in the same order.
+	// regenerating keeps the stored token, the served one and the agents' in the same order. It is taken before changing.
 	regenerating sync.Mutex
 
 	// changing makes one change wait for another. It guards the fields below,
@@ -108,6 +108,9 @@ type Controller struct {
 	refused  []string
 	programs []Engine
 	plugins  []Plugin
+	agents   []Agent
+	// agentsProblem says which agents could not be given a new token or port.
+	agentsProblem *fault.Error
 	// programsStale is set when programs must be looked at again.
 	programsStale bool
 	installs      map[string]context.CancelFunc
@@ -137,7 +140,7 @@ func Start(options Options, mode Mode) (*Controller, error) {
 	}
 	// Holding the lock proves that any endpoint file was left by a crash.
 	c.withdrawEndpoint()
-	c.server = server.New(server.Options{Version: Version, Workspace: c.workspace, Log: c.log.Logger, OnActivity: c.noteActivity})
+	c.server = server.New(server.Options{Version: Version, Workspace: c.workspace, Log: c.log.Logger, OnActivity: c.noteActivity, OnHistory: c.publish})
 	c.stopWatching = options.Folders.Settings().Watch(c.reloadEdited)
 	c.Reload()
 	instance.Serve(c.answer)

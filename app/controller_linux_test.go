@@ -77,7 +77,7 @@ func TestChangesAtOnceLeaveServerFileAndStoreInAgreement(t *testing.T) {
 		func() error { return c.Regenerate(t.Context(), token.Nowhere) },
 		func() error { return remote.Regenerate(t.Context(), token.Nowhere) },
 		func() error {
-			_, err := remote.ClaudeCommand(t.Context(), "sextant")
+			_, err := remote.AgentConfiguration(t.Context(), Joining{Client: "claude", Name: "sextant", HTTP: true})
 			return err
 		},
 	} {

@@ -40,6 +40,9 @@ func (s State) Troubles() []Finding {
 	if problem := s.Server.Problem; problem != nil && (s.SettingsProblem == nil || problem.Message != s.SettingsProblem.Message) {
 		found = append(found, Finding{Broken, "server", problem.Error()})
 	}
+	if s.AgentsProblem != nil {
+		found = append(found, Finding{Broken, "agents", s.AgentsProblem.Error()})
+	}
 	for _, project := range s.Projects {
 		for _, failure := range project.Failures {
 			found = append(found, Finding{Broken, project.Name, failure})

@@ -61,12 +61,12 @@ func (c *Controller) Engines(ctx context.Context) []Engine {
 	for i, program := range programs {
 		group.Go(func() { found[i] = describeEngine(c.engines.Status(ctx, program), overrides[program.Name]) })
 	}
-	plugins := c.findPlugins(ctx)
+	plugins, agents := c.findPlugins(ctx), c.findAgents(ctx)
 	group.Wait()
 
 	if ctx.Err() == nil {
 		c.mu.Lock()
-		c.programs, c.plugins = found, plugins
+		c.programs, c.plugins, c.agents = found, plugins, agents
 		c.mu.Unlock()
 	}
 	return slices.Clone(found)

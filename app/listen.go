@@ -11,7 +11,7 @@ import (
 // settle brings the server in line with the settings and the token. Every
 // change ends here. The caller holds changing.
 func (c *Controller) settle() {
-	if c.server == nil || c.life.Err() != nil {
+	if c.instance == nil || c.life.Err() != nil {
 		return
 	}
 	settings, err := c.usableSettings()
@@ -58,6 +58,11 @@ func (c *Controller) listen(port int, token string) {
 	if c.publishEndpoint(token) {
 		c.log.Info("listening", "url", listener.URL())
 		c.setPhase(Listening, listener.Port(), nil)
+		c.background.Go(func() {
+			c.regenerating.Lock()
+			defer c.regenerating.Unlock()
+			_ = c.updateAgents(c.life) // It shows in the state.
+		})
 	}
 }
 

@@ -53,6 +53,7 @@ func (c *Controller) State() State {
 	state.Settings, state.SettingsProblem, state.SettingsWarnings = c.settings.Clone(), c.settingsProblem, c.warnings
 	state.Refused = slices.Clone(c.refused)
 	state.Engines, state.Plugins = slices.Clone(c.programs), c.plugins
+	state.Agents, state.AgentsProblem = c.agents, c.agentsProblem
 	for i, engine := range state.Engines {
 		state.Engines[i].Cancellable = c.installs[engine.Name] != nil
 	}

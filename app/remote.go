@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"encoding/json"
 	"time"
 
 	"sextant/app/control"
@@ -15,7 +16,9 @@ type Driver interface {
 	Status(ctx context.Context) (State, error)
 	Token(ctx context.Context) (string, error)
 	Regenerate(ctx context.Context, place token.Place) error
-	ClaudeCommand(ctx context.Context, name string) (string, error)
+	AgentConfiguration(ctx context.Context, joining Joining) (string, error)
+	ConnectAgent(ctx context.Context, joining Joining) (string, error)
+	DisconnectAgent(ctx context.Context, joining Joining) (string, error)
 	Trust(ctx context.Context, dir string) error
 	Untrust(ctx context.Context, dir string) error
 	Close()
@@ -31,14 +34,16 @@ func Connect(options Options) Driver {
 
 // The operations of the control socket.
 const (
-	opStatus     = "status"
-	opToken      = "token"
-	opRegenerate = "regenerate"
-	opCommand    = "claude-command"
-	opTrust      = "trust"
-	opUntrust    = "untrust"
-	opRefresh    = "refresh"
-	opRaise      = "raise"
+	opStatus        = "status"
+	opToken         = "token"
+	opRegenerate    = "regenerate"
+	opConfiguration = "agent-configuration"
+	opConnect       = "connect"
+	opDisconnect    = "disconnect"
+	opTrust         = "trust"
+	opUntrust       = "untrust"
+	opRefresh       = "refresh"
+	opRaise         = "raise"
 )
 
 // answer is the instance's end of the control socket.
@@ -50,8 +55,12 @@ func (c *Controller) answer(ctx context.Context, operation, argument string) (an
 		return c.Token(ctx)
 	case opRegenerate:
 		return nil, c.Regenerate(ctx, token.Place(argument))
-	case opCommand:
-		return c.ClaudeCommand(ctx, argument)
+	case opConfiguration:
+		return aboutAgent(ctx, argument, c.AgentConfiguration)
+	case opConnect:
+		return aboutAgent(ctx, argument, c.ConnectAgent)
+	case opDisconnect:
+		return aboutAgent(ctx, argument, c.DisconnectAgent)
 	case opTrust:
 		return nil, c.Trust(ctx, argument)
 	case opUntrust:
@@ -66,6 +75,14 @@ func (c *Controller) answer(ctx context.Context, operation, argument string) (an
 	}
 	return nil, fault.New(fault.Unsupported, "the running Sextant, version %s, does not know the request %q", Version, operation).
 		WithHint("Restart it, so that it is the same version as this command.")
+}
+
+func aboutAgent(ctx context.Context, argument string, act func(context.Context, Joining) (string, error)) (string, error) {
+	var joining Joining
+	if err := json.Unmarshal([]byte(argument), &joining); err != nil {
+		return "", err
+	}
+	return act(ctx, joining)
 }
 
 // Remote drives the instance whose state folder it names.
@@ -97,10 +114,25 @@ func (r Remote) Regenerate(ctx context.Context, place token.Place) error {
 	return r.ask(ctx, opRegenerate, string(place), nil)
 }
 
-// ClaudeCommand is [Controller.ClaudeCommand].
-func (r Remote) ClaudeCommand(ctx context.Context, name string) (command string, err error) {
-	err = r.ask(ctx, opCommand, name, &command)
-	return command, err
+func (r Remote) askAboutAgent(ctx context.Context, operation string, joining Joining) (said string, err error) {
+	argument, _ := json.Marshal(joining) // It holds only strings and a flag.
+	err = r.ask(ctx, operation, string(argument), &said)
+	return said, err
+}
+
+// AgentConfiguration is [Controller.AgentConfiguration].
+func (r Remote) AgentConfiguration(ctx context.Context, joining Joining) (string, error) {
+	return r.askAboutAgent(ctx, opConfiguration, joining)
+}
+
+// ConnectAgent is [Controller.ConnectAgent].
+func (r Remote) ConnectAgent(ctx context.Context, joining Joining) (string, error) {
+	return r.askAboutAgent(ctx, opConnect, joining)
+}
+
+// DisconnectAgent is [Controller.DisconnectAgent].
+func (r Remote) DisconnectAgent(ctx context.Context, joining Joining) (string, error) {
+	return r.askAboutAgent(ctx, opDisconnect, joining)
 }
 
 // Trust is [Controller.Trust].

@@ -1,20 +1,17 @@
 package app
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"reflect"
 	"slices"
 	"strings"
-	"time"
 
 	"sextant/app/autostart"
 	"sextant/internal/engines"
 	"sextant/internal/fault"
 	"sextant/internal/workspace"
 	"sextant/prefs"
-	"sextant/server"
 	"sextant/tools"
 )
 
@@ -207,24 +204,8 @@ func (c *Controller) configure(settings prefs.Settings) {
 		Lifecycle:      lifecycleOf(settings),
 	})
 	if c.server != nil {
-		c.server.Configure(server.Config{
-			Tools:       c.toolsOn(settings),
-			Profile:     c.profile(settings),
-			CallTimeout: time.Duration(settings.CallTimeoutSeconds) * time.Second,
-			Format:      cmp.Or(c.options.Overrides.Format, settings.Format),
-		})
+		c.server.Configure(c.options.serverConfig(settings))
 	}
-}
-
-func (c *Controller) profile(settings prefs.Settings) string {
-	return cmp.Or(c.options.Overrides.Profile, settings.Profile)
-}
-
-func (c *Controller) toolsOn(settings prefs.Settings) []tools.Tool {
-	if toolsets := c.options.Overrides.Toolsets; toolsets != nil {
-		settings.Toolsets = toolsets
-	}
-	return tools.Select(c.options.Tools, c.profile(settings), settings.Toolsets, settings.Tools)
 }
 
 // unknownNames finds the misspelt names that only the catalogue and the table

@@ -28,6 +28,9 @@ type State struct {
 	// Refused are the folders that agents asked for and that are not trusted.
 	Refused []string `json:"refused,omitempty"`
 	Engines []Engine `json:"engines"`
+	Agents  []Agent  `json:"agents"`
+	// AgentsProblem says which could not be given a new token or port.
+	AgentsProblem *fault.Error `json:"agentsProblem,omitempty"`
 	// Editors are those that are attached.
 	Editors []Editor `json:"editors"`
 	Plugins []Plugin `json:"plugins"`

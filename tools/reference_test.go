@@ -44,10 +44,7 @@ func reference(t *testing.T) string {
 	fmt.Fprint(&page, "<!-- Made by `go generate ./tools` from the catalogue and tools/testdata/rules.md. -->\n\n# Tools\n\n")
 	fmt.Fprint(&page, "| Tool | Toolset | Effect |\n|---|---|---|\n")
 	for _, tool := range Catalogue() {
-		effect := "Changes things"
-		if tool.Annotations.ReadOnly {
-			effect = "Read-only"
-		}
+		effect := capitalised(tool.Effect())
 		if tool.Profile != Native {
 			effect += "; in the [profile `" + tool.Profile + "`](eclipse.md)"
 		}

@@ -37,6 +37,24 @@ type Spec struct {
 	Annotations Annotations
 }
 
+// The effects of a tool, from the mildest.
+const (
+	ReadOnly = "read-only"
+	Writes   = "writes"
+	RunsCode = "runs code"
+)
+
+// Effect says what calling the tool can do.
+func (s Spec) Effect() string {
+	switch {
+	case s.Annotations.ReadOnly:
+		return ReadOnly
+	case slices.Contains([]string{"test", "debug", "editor-commands"}, s.Toolset):
+		return RunsCode
+	}
+	return Writes
+}
+
 // Tool is a description with a handler. Make one with New.
 type Tool struct {
 	Spec

@@ -26,7 +26,7 @@ func (l *commandLine) tokenCommand() *cobra.Command {
 	var store string
 	regenerate := &cobra.Command{
 		Use:   "regenerate",
-		Short: "Replace the token, which cuts off every connected agent",
+		Short: "Replace the token, which cuts off every agent that was given it by hand",
 		Args:  cobra.NoArgs,
 		RunE: l.withDriver(func(command *cobra.Command, _ []string, driver app.Driver) error {
 			place := token.Place(store)
@@ -36,7 +36,7 @@ func (l *commandLine) tokenCommand() *cobra.Command {
 			if err := driver.Regenerate(command.Context(), place); err != nil {
 				return err
 			}
-			printf(command, "The old token no longer works. Connect your agents again: `sextant connect claude --http --print`.\n")
+			printf(command, "The old token no longer works. Agents that `sextant connect` set up have the new one; give it to any other.\n")
 			return nil
 		}),
 	}
@@ -83,39 +83,4 @@ func (l *commandLine) folderCommand(name, short string, act func(*cobra.Command,
 			return err
 		}),
 	}
-}
-
-func (l *commandLine) connectCommand() *cobra.Command {
-	var overHTTP, printOnly bool
-	var name string
-	command := &cobra.Command{
-		Use:       "connect claude --http --print",
-		Short:     "Print the command that connects Claude Code",
-		Long:      "Print the command that connects Claude Code. It holds the token, and can be run any number of times.",
-		Args:      takes(1, "the name of one client: claude"),
-		ValidArgs: []string{"claude"},
-		RunE: l.withOptions(func(command *cobra.Command, arguments []string, options app.Options) error {
-			if arguments[0] != "claude" {
-				return misuse("there is no client %q, only claude; give any other the URL from `sextant status` and the token from `sextant token show`", arguments[0])
-			}
-			if !overHTTP || !printOnly {
-				return misuse("run `sextant connect claude --http --print`, and then the command that it prints")
-			}
-			driver := app.Connect(options)
-			defer driver.Close()
-			line, err := driver.ClaudeCommand(command.Context(), name)
-			if err != nil {
-				return err
-			}
-			printf(command, "%s\n", line)
-			if _, err := options.Folders.Endpoint().Read(); err != nil {
-				command.PrintErrln("The server is not listening yet. Choose Enable server in the tray app, or run `sextant serve`.")
-			}
-			return nil
-		}),
-	}
-	command.Flags().BoolVar(&overHTTP, "http", false, "connect over HTTP, with the token")
-	command.Flags().BoolVar(&printOnly, "print", false, "print the command, and change nothing")
-	command.Flags().StringVar(&name, "name", "", "register the server under this `NAME`, and not as sextant or, under that profile, eclipse")
-	return command
 }

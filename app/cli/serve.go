@@ -4,7 +4,6 @@ import (
 	"os"
 	"os/signal"
 	"slices"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -13,14 +12,11 @@ import (
 	"sextant/internal/workspace"
 	"sextant/prefs"
 	"sextant/server/token"
-	"sextant/tools"
 )
 
 func (l *commandLine) serveCommand() *cobra.Command {
 	var port int
-	var format, profile string
-	var projects, toolsets []string
-	knownToolsets := append(tools.Toolsets(l.build.Tools), "all")
+	var flags toolFlags
 	command := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the server in the foreground, with no GUI",
@@ -33,40 +29,14 @@ func (l *commandLine) serveCommand() *cobra.Command {
 				}
 				options.Overrides.Port = &port
 			}
-			for _, name := range toolsets {
-				if name = strings.TrimSpace(name); !slices.Contains(knownToolsets, name) {
-					return misuse("there is no toolset %q; choose from %s", name, strings.Join(knownToolsets, ", "))
-				}
-				options.Overrides.Toolsets = append(options.Overrides.Toolsets, name)
-			}
-			if options.Overrides.Format = format; command.Flags().Changed("format") && !slices.Contains(tools.Formats, format) {
-				return misuse("there is no format %q; choose from %s", format, strings.Join(tools.Formats, ", "))
-			}
-			if options.Overrides.Profile = profile; command.Flags().Changed("profile") && !slices.Contains(tools.Profiles, profile) {
-				return misuse("there is no profile %q; choose from %s", profile, strings.Join(tools.Profiles, ", "))
-			}
-			for _, dir := range projects {
-				if dir == "" {
-					return misuse("--project needs a folder")
-				}
-				root, err := workspace.CheckRoot(dir)
-				if err != nil {
-					return err
-				}
-				options.Overrides.Projects = append(options.Overrides.Projects, root)
+			if err := flags.apply(command, &options.Overrides); err != nil {
+				return err
 			}
 			return serve(command, options)
 		}),
 	}
 	command.Flags().IntVar(&port, "port", 0, "listen on port `N` instead of the one in the settings; 0 picks a free one")
-	command.Flags().StringArrayVar(&projects, "project", nil, "add and trust the project in `DIR`; may be repeated")
-	command.Flags().StringSliceVar(&toolsets, "toolsets", nil, "serve this comma-separated `LIST` of toolsets, or all")
-	command.Flags().StringVar(&format, "format", "", "write results in this `FORMAT`, json or toon, instead of the one in the settings")
-	_ = command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(tools.Formats, cobra.ShellCompDirectiveNoFileComp))
-	command.Flags().StringVar(&profile, "profile", "", "offer the tools of this `PROFILE`, native or eclipse, instead of the one in the settings")
-	_ = command.RegisterFlagCompletionFunc("profile", cobra.FixedCompletions(tools.Profiles, cobra.ShellCompDirectiveNoFileComp))
-	_ = command.MarkFlagDirname("project")
-	_ = command.RegisterFlagCompletionFunc("toolsets", cobra.FixedCompletions(knownToolsets, cobra.ShellCompDirectiveNoFileComp))
+	l.addToolFlags(command, &flags)
 	return command
 }
 
@@ -119,7 +89,7 @@ func serveNews(state app.State) (lines []string) {
 	case app.Waiting:
 		return []string{state.Server.Summary()}
 	case app.Listening:
-		lines = append(lines, state.Server.Summary(), "To connect Claude Code, run what `sextant connect claude --http --print` prints.")
+		lines = append(lines, state.Server.Summary(), "To connect an agent, run `sextant connect claude`, or name another of those in `sextant connect --help`.")
 		if len(state.Projects) == 0 && len(state.Settings.TrustedFolders) == 0 {
 			lines = append(lines, "No folder is trusted, so agents can open no project. Allow one with `sextant trust DIR`.")
 		}

@@ -60,6 +60,11 @@ func printStatus(out io.Writer, state app.State) error {
 		}
 		table.row("Project", strings.Join(lines, "\n"))
 	}
+	for _, agent := range state.Agents {
+		if agent.Connected {
+			table.row("Agent", agent.Title+" · "+agent.File)
+		}
+	}
 	for _, editor := range state.Editors {
 		table.row("Editor", editor.Name+" · "+editor.Facts())
 	}

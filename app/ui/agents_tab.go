@@ -4,65 +4,95 @@ package ui
 
 import (
 	"context"
-	"strings"
+	"slices"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
-	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
 	"sextant/app"
+	"sextant/prefs"
 )
 
 func (u *ui) agentsTab() tab {
-	plugins := newRows(func(p app.Plugin) string { return p.Name }, u.pluginRow)
-	attached := paragraph("", widget.MediumImportance)
-	content := page(
-		lines(heading("Editors"), paragraph("An attached editor lets agents see your cursor, your selection and what you have not saved.", widget.LowImportance), attached),
-		plugins.box,
-		paragraph("Any other editor attaches by starting “sextant editor” as a language server.", widget.LowImportance),
-	)
-	return tab{content: content, show: func(state app.State) {
-		plugins.show(state.Plugins)
-		var facts []string
-		for _, editor := range state.Editors {
-			facts = append(facts, "Attached: "+editor.Name+" · "+editor.Facts())
+	overHTTP := widget.NewCheck("Connect over HTTP, which puts the token in the agent's configuration", nil)
+	agents := newRows(func(a app.Agent) string { return a.Name }, func(first app.Agent) (fyne.CanvasObject, func(app.Agent)) {
+		return u.agentRow(first, func() app.Joining { return app.Joining{Client: first.Name, HTTP: overHTTP.Checked && first.TakesHTTP} })
+	})
+	next, problem := paragraph("", widget.LowImportance), message(widget.DangerImportance)
+	showAll := false
+	more := &widget.Button{Text: "Show agents that were not found", Importance: widget.LowImportance, OnTapped: func() {
+		showAll = true
+		u.show(u.state)
+	}}
+	editors, showEditors := u.editorsSection()
+	content := page(lines(heading("Coding agents"), next, problem), agents.box, container.NewBorder(nil, nil, nil, more, overHTTP), widget.NewSeparator(), editors)
+	needsUser := func(state app.State) bool { return state.AgentsProblem != nil }
+	return tab{content: content, needsUser: needsUser, show: func(state app.State) {
+		found := slices.DeleteFunc(slices.Clone(state.Agents), func(a app.Agent) bool { return !a.Found })
+		if showAll || len(found) == 0 {
+			found = append(found, slices.DeleteFunc(slices.Clone(state.Agents), func(a app.Agent) bool { return a.Found })...)
 		}
-		if setImportance(attached, widget.SuccessImportance); facts == nil {
-			facts = []string{"None is attached."}
-			setImportance(attached, widget.MediumImportance)
-		}
-		setText(attached, strings.Join(facts, "\n"))
+		agents.show(found)
+		setVisible(more, len(found) < len(state.Agents))
+		setText(next, nextStep(state))
+		setText(problem, explain(state.AgentsProblem))
+		showEditors(state)
 	}}
 }
 
-func (u *ui) pluginRow(first app.Plugin) (fyne.CanvasObject, func(app.Plugin)) {
-	facts, outcome := paragraph("", widget.LowImportance), message(widget.MediumImportance)
-	outcome.Hide()
-	install := widget.NewButtonWithIcon("Install plugin", theme.DownloadIcon(), nil)
-	install.OnTapped = func() {
-		install.Disable()
-		setText(outcome, "Installing…")
-		var done string
-		u.work(func(ctx context.Context) (err error) {
-			done, err = u.controller.InstallPlugin(ctx, first.Name)
-			return err
-		}, func(err error) {
-			install.Enable()
-			setText(outcome, done)
-			u.show(u.state)
-			u.report(err)
-		})
+func nextStep(state app.State) string {
+	switch {
+	case state.Agents == nil:
+		return "Looking for agents…"
+	case state.Server.Phase == app.Off:
+		return "The server is off, so no agent can use it. Enable it in the Server tab."
+	case connectedAgents(state) == "":
+		return "Choose Connect beside your agent. That adds one entry to its configuration, and changes nothing else."
+	case len(state.Projects) == 0 && len(state.Settings.TrustedFolders) == 0:
+		return "Now trust the folder that holds your code, in the Projects tab."
 	}
-	return container.NewVBox(withButtons(lines(heading(first.Title), facts, outcome), install), widget.NewSeparator()), func(plugin app.Plugin) {
-		switch install.SetText("Install plugin"); {
-		case plugin.Installed:
-			setText(facts, "The plugin is installed")
-			install.SetText("Install again")
-		case plugin.Found:
-			setText(facts, "Found, without the plugin")
-		default:
-			setText(facts, "Not found on this machine")
+	return "Start your agent in a project, and ask it who calls one of your functions. The Activity tab shows its calls."
+}
+
+func (u *ui) agentRow(first app.Agent, joining func() app.Joining) (fyne.CanvasObject, func(app.Agent)) {
+	status, problem := &widget.Label{Truncation: fyne.TextTruncateEllipsis}, message(widget.DangerImportance)
+	action := func(label string, act func(context.Context, app.Joining) (string, error)) *widget.Button {
+		button := widget.NewButton(label, nil)
+		button.OnTapped = func() {
+			button.Disable()
+			chosen := joining()
+			u.work(func(ctx context.Context) error {
+				_, err := act(ctx, chosen)
+				return err
+			}, func(err error) {
+				button.Enable()
+				u.report(err)
+			})
 		}
+		return button
+	}
+	connect, disconnect := action("Connect", u.controller.ConnectAgent), action("Disconnect", u.controller.DisconnectAgent)
+	copying := u.copyButton("Copy configuration", nil)
+	copying.OnTapped = func() {
+		chosen := joining()
+		u.copyVia(copying, func(ctx context.Context) (string, error) { return u.controller.AgentConfiguration(ctx, chosen) })
+	}
+	row := lines(withButtons(container.NewBorder(nil, nil, heading(first.Title), nil, status), connect, disconnect, copying), problem)
+	return container.NewVBox(row, widget.NewSeparator()), func(agent app.Agent) {
+		words, importance := "Not found", widget.LowImportance
+		switch connect.Importance = widget.MediumImportance; {
+		case agent.HTTP:
+			words, importance = "Connected over HTTP · "+prefs.Abbreviate(agent.File), widget.SuccessImportance
+		case agent.Connected:
+			words, importance = "Connected · "+prefs.Abbreviate(agent.File), widget.SuccessImportance
+		case agent.Found:
+			words, connect.Importance = "Found, not connected", widget.HighImportance
+		}
+		setText(status, words)
+		setImportance(status, importance)
+		setText(problem, explain(agent.Problem))
+		setVisible(connect, !agent.Connected)
+		setVisible(disconnect, agent.Connected)
 	}
 }

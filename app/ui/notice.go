@@ -53,6 +53,11 @@ func (u *ui) newNotice() *notice {
 
 	// Fyne quits when its last window closes, so this one is only hidden.
 	n.SetCloseIntercept(n.Hide)
+	n.Canvas().SetOnTypedKey(func(key *fyne.KeyEvent) {
+		if key.Name == fyne.KeyEscape {
+			n.Hide()
+		}
+	})
 	enable := &widget.Button{Text: "Enable server", Importance: widget.HighImportance, OnTapped: func() {
 		consent := app.Consent{Access: app.Access(slices.Index(accessLabels, access.Selected)), InstallEngines: install.Checked}
 		for line := range strings.Lines(folders.Text) {
@@ -65,6 +70,8 @@ func (u *ui) newNotice() *notice {
 				showError(err, n.Window)
 			} else {
 				n.Hide()
+				u.openWindow()
+				u.window.openTab("Agents")
 			}
 		})
 	}}

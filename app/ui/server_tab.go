@@ -3,6 +3,7 @@
 package ui
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 	"strings"
@@ -30,16 +31,16 @@ func (u *ui) serverTab(w *window) tab {
 	url, endpoint := value(), value()
 	secret, showSecret := u.tokenRow(w)
 	autostart := widget.NewCheck("Start at login", u.setAutostart)
-	connect := u.copyButton("Copy claude command", u.claudeCommand)
-	connect.Importance = widget.HighImportance
+	start := &widget.Button{Text: "Get started", Importance: widget.HighImportance, OnTapped: func() { u.setEnabled(true) }}
+	connect := widget.NewButtonWithIcon("Connect an agent…", theme.AccountIcon(), func() { w.openTab("Agents") })
+	connected := paragraph("", widget.LowImportance)
 	endpointPath := func(context.Context) (string, error) { return u.controller.State().Files.Endpoint, nil }
 
 	content := page(
 		enable,
-		withButtons(lines(status, advice), retry),
+		withButtons(lines(status, advice), retry, start),
 		widget.NewSeparator(),
-		container.NewBorder(nil, nil, container.NewCenter(connect), nil,
-			paragraph("Paste it into a terminal to connect Claude Code. Other agents take the URL and the token.", widget.LowImportance)),
+		withButtons(connected, connect, u.copyButton("Copy claude command", u.claudeCommand)),
 		widget.NewSeparator(),
 		container.New(layout.NewFormLayout(),
 			heading("Port"), container.NewHBox(container.NewGridWrap(fyne.NewSize(96, port.MinSize().Height), port.Entry), port.apply),
@@ -60,11 +61,30 @@ func (u *ui) serverTab(w *window) tab {
 		setText(advice, hint)
 		setImportance(status, phaseImportance[state.Server.Phase])
 		setVisible(retry, state.Server.Phase == app.Failed && state.SettingsProblem == nil)
+		setVisible(start, state.Server.Phase == app.Off && !state.Settings.NoticeAccepted)
+		names := connectedAgents(state)
+		setText(connected, cmp.Or(names, "No agent is connected yet."))
+		if connect.Importance = widget.MediumImportance; names == "" && state.Server.Phase == app.Listening {
+			connect.Importance = widget.HighImportance
+		}
 		port.show(strconv.Itoa(state.Settings.Port))
 		setText(url, state.Server.URL)
 		setText(endpoint, prefs.Abbreviate(state.Files.Endpoint))
 		showSecret(state)
 	}}
+}
+
+func connectedAgents(state app.State) string {
+	var titles []string
+	for _, agent := range state.Agents {
+		if agent.Connected {
+			titles = append(titles, agent.Title)
+		}
+	}
+	if titles == nil {
+		return ""
+	}
+	return "Connected: " + strings.Join(titles, ", ")
 }
 
 var phaseImportance = map[app.Phase]widget.Importance{
@@ -79,6 +99,8 @@ func describeServer(state app.State) (summary, hint string) {
 		return "Down until the settings are corrected", "The mistake is named at the foot of this window."
 	case state.Server.Problem != nil:
 		return state.Server.Summary(), state.Server.Problem.Hint
+	case state.Server.Phase == app.Off && !state.Settings.NoticeAccepted:
+		return state.Server.Summary(), "Sextant gives your coding agents what an IDE knows. Turn it on, and then connect an agent."
 	}
 	return state.Server.Summary(), ""
 }
@@ -132,7 +154,7 @@ func (u *ui) tokenRow(w *window) (fyne.CanvasObject, func(app.State)) {
 }
 
 func (u *ui) confirmRegenerate(parent fyne.Window, button *widget.Button) {
-	warning := paragraph("The old token stops working at once. Every agent that has it is cut off until you connect it again.", widget.MediumImportance)
+	warning := paragraph("The old token stops working at once. Agents that Sextant connected get the new one. Any that you gave it by hand is cut off.", widget.MediumImportance)
 	question := dialog.NewCustomConfirm("Regenerate the token?", "Regenerate", "Cancel", warning, func(confirmed bool) {
 		if !confirmed {
 			return

@@ -39,10 +39,11 @@ func (Desktop) Run(ctx context.Context, controller *app.Controller, showWindow b
 	if host, ok := u.fyne.(desktop.App); ok && canOfferTray() {
 		u.tray = &tray{ui: u, host: host}
 	}
-	u.show(controller.State())
 	if showWindow {
+		u.state = controller.State()
 		u.openWindow()
 	}
+	u.show(controller.State())
 	u.fyne.Lifecycle().SetOnStarted(func() {
 		controller.Watch(func(state app.State) { u.do(func() { u.show(state) }) })
 		go u.obey(ctx)
@@ -109,6 +110,11 @@ func (u *ui) show(state app.State) {
 		// The text is fixed, because some systems pass it to a script.
 		go u.fyne.SendNotification(fyne.NewNotification("Sextant",
 			"An agent asked for a folder that is not trusted. You can trust it from the tray menu or the Projects tab."))
+	}
+	// With the window open, the user can see it. The reason may hold any text, so that stays out too.
+	if state.Server.Phase == app.Failed && u.state.Server.Phase != app.Failed && (u.window == nil || !u.window.open) {
+		go u.fyne.SendNotification(fyne.NewNotification("Sextant could not start its server",
+			"Your agents cannot reach it. The tray menu and Preferences say why."))
 	}
 	u.state = state
 	if u.tray != nil {
@@ -179,7 +185,7 @@ func (u *ui) retry() {
 type source func(context.Context) (string, error)
 
 func (u *ui) claudeCommand(ctx context.Context) (string, error) {
-	return u.controller.ClaudeCommand(ctx, "")
+	return u.controller.AgentConfiguration(ctx, app.Joining{Client: "claude", HTTP: true})
 }
 
 func (u *ui) url(context.Context) (string, error) { return u.controller.State().Server.URL, nil }

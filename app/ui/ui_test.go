@@ -116,6 +116,9 @@ func (u *user) visible() (found []fyne.CanvasObject) {
 			walk(object.Selected().Content)
 		case *container.Scroll:
 			walk(object.Content)
+		case *container.Split:
+			walk(object.Leading)
+			walk(object.Trailing)
 		case *widget.PopUp:
 			walk(object.Content)
 		}
@@ -187,8 +190,7 @@ func (u *user) entry(placeholder string) *widget.Entry {
 }
 
 func (u *user) openTab(title string) {
-	tabs := u.window.tabs
-	tabs.SelectIndex(slices.IndexFunc(tabs.Items, func(item *container.TabItem) bool { return item.Text == title }))
+	u.window.openTab(title)
 }
 
 func (u *user) saved() prefs.Settings {

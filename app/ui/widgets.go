@@ -110,19 +110,21 @@ func showWide(box dialog.Dialog) {
 // copyButton shows a tick for a moment when the text is on the clipboard.
 func (u *ui) copyButton(label string, from source) *widget.Button {
 	button := widget.NewButtonWithIcon(label, theme.ContentCopyIcon(), nil)
-	button.OnTapped = func() {
-		button.SetIcon(theme.MoreHorizontalIcon())
-		restore := func() { button.SetIcon(theme.ContentCopyIcon()) }
-		u.copy(from, func(copied bool) {
-			if !copied {
-				restore()
-				return
-			}
-			button.SetIcon(theme.ConfirmIcon())
-			time.AfterFunc(1500*time.Millisecond, func() { u.do(restore) })
-		})
-	}
+	button.OnTapped = func() { u.copyVia(button, from) }
 	return button
+}
+
+func (u *ui) copyVia(button *widget.Button, from source) {
+	button.SetIcon(theme.MoreHorizontalIcon())
+	restore := func() { button.SetIcon(theme.ContentCopyIcon()) }
+	u.copy(from, func(copied bool) {
+		if !copied {
+			restore()
+			return
+		}
+		button.SetIcon(theme.ConfirmIcon())
+		time.AfterFunc(1500*time.Millisecond, func() { u.do(restore) })
+	})
 }
 
 // browseButton lets the user pick a folder.

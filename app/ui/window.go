@@ -3,10 +3,13 @@
 package ui
 
 import (
+	"slices"
+	"strconv"
 	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
@@ -20,6 +23,8 @@ type tab struct {
 	// needsUser, which may be nil, puts a warning sign in place of the icon.
 	needsUser func(app.State) bool
 	icon      fyne.Resource
+	// fills is set for one that scrolls its own parts.
+	fills bool
 }
 
 var warningSign = theme.NewWarningThemedResource(theme.WarningIcon())
@@ -55,24 +60,52 @@ func (u *ui) newWindow() *window {
 	add := func(title string, icon fyne.Resource, page tab) {
 		page.icon = icon
 		w.pages = append(w.pages, page)
-		w.tabs.Append(container.NewTabItemWithIcon(title, icon, container.NewVScroll(page.content)))
+		var content fyne.CanvasObject = page.content
+		if !page.fills {
+			content = container.NewVScroll(content)
+		}
+		w.tabs.Append(container.NewTabItemWithIcon(title, icon, content))
+		w.onKey(fyne.KeyName(strconv.Itoa(len(w.pages))), func() { w.openTab(title) })
 	}
 	add("Server", theme.ComputerIcon(), u.serverTab(w))
 	add("Projects", theme.FolderIcon(), u.projectsTab(w.Window))
 	add("Agents", theme.AccountIcon(), u.agentsTab())
+	add("Tools", theme.GridIcon(), u.toolsTab())
 	add("Engines", theme.SettingsIcon(), u.enginesTab())
+	add("Activity", theme.HistoryIcon(), u.activityTab(w))
 	w.tabs.OnSelected = func(*container.TabItem) {
 		w.show(u.state)
 		u.controller.RefreshEngines()
 	}
 	w.SetContent(container.NewBorder(nil, w.banner, nil, nil, w.tabs))
-	w.Resize(fyne.NewSize(760, 560))
+	w.Resize(fyne.NewSize(800, 600))
 	w.CenterOnScreen()
-	w.SetCloseIntercept(func() {
+	hide := func() {
 		w.open, w.tokenRevealed = false, false
 		w.Hide()
-	})
+	}
+	w.SetCloseIntercept(hide)
+	w.onKey(fyne.KeyW, hide)
+	w.onKey(fyne.KeyQ, u.quit)
+	w.Canvas().SetOnTypedKey(w.closeDialogOnEscape)
 	return w
+}
+
+// onKey gives an action to a key with Control, or Command on macOS.
+func (w *window) onKey(key fyne.KeyName, action func()) {
+	w.Canvas().AddShortcut(&desktop.CustomShortcut{KeyName: key, Modifier: fyne.KeyModifierShortcutDefault}, func(fyne.Shortcut) { action() })
+}
+
+func (w *window) openTab(title string) {
+	w.Canvas().Unfocus()
+	w.tabs.SelectIndex(slices.IndexFunc(w.tabs.Items, func(item *container.TabItem) bool { return item.Text == title }))
+}
+
+// closeDialogOnEscape is for when no widget has the focus. The dialogs do nothing unless they are confirmed.
+func (w *window) closeDialogOnEscape(key *fyne.KeyEvent) {
+	if top := w.Canvas().Overlays().Top(); key.Name == fyne.KeyEscape && top != nil {
+		top.Hide()
+	}
 }
 
 func (w *window) show(state app.State) {
@@ -87,7 +120,9 @@ func (w *window) show(state app.State) {
 		setText(w.banner, strings.Join(state.SettingsWarnings[:min(len(state.SettingsWarnings), 3)], "\n"))
 	}
 	for i, page := range w.pages {
-		page.show(state)
+		if i == w.tabs.SelectedIndex() {
+			page.show(state)
+		}
 		w.tabs.Items[i].Icon = page.icon
 		if page.needsUser != nil && page.needsUser(state) {
 			w.tabs.Items[i].Icon = warningSign

@@ -36,7 +36,7 @@ func TestNoticeRecordsTheAnswers(t *testing.T) {
 	u.press("Close")
 	u.entry("One folder").SetText(` "` + folder + "\" \n\n")
 	u.press("Enable server")
-	u.sees("Listening on")
+	u.sees("Choose Connect")
 
 	saved := u.saved()
 	if !saved.Enabled || !saved.NoticeAccepted || saved.InstallEngines ||

@@ -1,0 +1,144 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"sextant/discovery/clients"
+	"sextant/internal/fault"
+	"sextant/prefs"
+	"sextant/tools"
+)
+
+// Agent describes a coding agent that Sextant can set up.
+type Agent struct {
+	Name  string `json:"name"`
+	Title string `json:"title"`
+	// Found tells whether it is on this machine.
+	Found     bool `json:"found"`
+	Connected bool `json:"connected"`
+	// HTTP is set for one that is connected that way, and TakesHTTP for one that can be.
+	HTTP      bool `json:"http"`
+	TakesHTTP bool `json:"-"`
+	// File holds its configuration, and Problem says why that cannot be used.
+	File    string       `json:"file"`
+	Problem *fault.Error `json:"problem,omitempty"`
+}
+
+// Joining says which agent is to reach the server, and how.
+type Joining struct {
+	Client string
+	// Name is the server's in the agent's configuration. By default it is the profile's.
+	Name string
+	HTTP bool
+}
+
+func (c *Controller) registry(ctx context.Context) clients.Registry {
+	return clients.Registry{Dir: c.options.Folders.State, Places: c.engines.Environ(ctx)}
+}
+
+// serverName returns what agents are to call the server. Permission lists that were written for the Eclipse MCP Server spell it eclipse.
+func (c *Controller) serverName(chosen string) (string, error) {
+	settings, err := c.usableSettings()
+	if c.options.profile(settings) == tools.Eclipse {
+		chosen = cmp.Or(chosen, tools.Eclipse)
+	}
+	chosen = cmp.Or(chosen, clients.DefaultName)
+	return chosen, cmp.Or(clients.CheckName(chosen), err)
+}
+
+func (c *Controller) findAgents(ctx context.Context) (agents []Agent) {
+	registry := c.registry(ctx)
+	name, _ := c.serverName("") // A mistake in the settings is shown elsewhere.
+	for _, client := range clients.All {
+		status := registry.Status(client, name)
+		agent := Agent{client.Name, client.Title, status.Found, status.Connected, status.HTTP, client.TakesHTTP(), status.Path, nil}
+		if status.Err != nil {
+			agent.Problem = fault.From(status.Err)
+		}
+		agents = append(agents, agent)
+	}
+	return agents
+}
+
+func (c *Controller) connection(ctx context.Context, joining Joining) (client clients.Client, connection clients.Connection, err error) {
+	if client, err = clients.Named(joining.Client); err != nil {
+		return client, connection, err
+	}
+	if connection.Name, err = c.serverName(joining.Name); err != nil {
+		return client, connection, err
+	}
+	if joining.HTTP {
+		connection.Token, err = c.Token(ctx)
+		connection.URL = c.State().Server.URL
+	} else {
+		connection.Command, err = c.options.command("stdio", "--relay")
+	}
+	return client, connection, err
+}
+
+// AgentConfiguration returns what to paste to connect an agent. Over HTTP, it holds the token.
+func (c *Controller) AgentConfiguration(ctx context.Context, joining Joining) (string, error) {
+	client, connection, err := c.connection(ctx, joining)
+	if err != nil {
+		return "", err
+	}
+	return client.Configuration(connection)
+}
+
+// ConnectAgent registers the server with an agent, and says in a sentence what it did.
+func (c *Controller) ConnectAgent(ctx context.Context, joining Joining) (string, error) {
+	defer c.RefreshEngines()
+	// A token that is replaced meanwhile would miss this file.
+	c.regenerating.Lock()
+	defer c.regenerating.Unlock()
+	client, connection, err := c.connection(ctx, joining)
+	if err != nil {
+		return "", err
+	}
+	path, err := c.registry(ctx).Connect(ctx, client, connection)
+	if err != nil {
+		return "", err
+	}
+	if joining.HTTP {
+		_ = c.updateAgents(ctx) // This withdraws the complaint about this agent. One about another shows in the state.
+	}
+	c.log.Info("connected an agent", "client", client.Name, "file", path, "http", joining.HTTP)
+	return fmt.Sprintf("%s is connected, in %s. Restart it if it is running.", client.Title, prefs.Abbreviate(path)), nil
+}
+
+// DisconnectAgent undoes ConnectAgent: for one name, or with none for all.
+func (c *Controller) DisconnectAgent(ctx context.Context, joining Joining) (string, error) {
+	defer c.RefreshEngines()
+	client, err := clients.Named(joining.Client)
+	name, nameErr := c.serverName(joining.Name)
+	if err = cmp.Or(err, nameErr); err != nil {
+		return "", err
+	}
+	removed, err := c.registry(ctx).Disconnect(ctx, client, name, joining.Name == "")
+	if !removed {
+		return client.Title + " was not connected.", err
+	}
+	return client.Title + " is no longer connected.", err
+}
+
+// updateAgents gives the token and the port to the agents that were connected over HTTP. A port
+// that holds for one run is never written. The caller holds regenerating.
+func (c *Controller) updateAgents(ctx context.Context) (err error) {
+	state, url := c.State(), ""
+	if c.options.Overrides.Port == nil && state.SettingsProblem == nil {
+		url = state.Server.URL
+	}
+	if (clients.Registry{Dir: c.options.Folders.State}).Stale(url, state.Token.Value) {
+		err = c.registry(ctx).Update(ctx, url, state.Token.Value)
+	}
+	c.mu.Lock()
+	if c.agentsProblem = nil; err != nil {
+		c.agentsProblem = fault.New(fault.Conflict, "%v", err).WithHint("Mend that, and connect the agent again.")
+		err = c.agentsProblem
+	}
+	c.mu.Unlock()
+	c.publish()
+	return err
+}

@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"sextant/app"
+	"sextant/discovery/clients"
+)
+
+// clientCommand is a command about one coding agent. It prints what the action returns.
+func (l *commandLine) clientCommand(name, short string, joining *app.Joining, act func(*cobra.Command, app.Driver) (string, error)) *cobra.Command {
+	known := strings.Join(clients.Names(), ", ")
+	return &cobra.Command{
+		Use:       name + " CLIENT",
+		Short:     short,
+		Long:      short + ". Nothing else in its configuration changes.\n\nClients: " + known,
+		Args:      takes(1, "the name of one client: "+known),
+		ValidArgs: clients.Names(),
+		RunE: l.withOptions(func(command *cobra.Command, arguments []string, options app.Options) error {
+			if _, err := clients.Named(arguments[0]); err != nil {
+				return misuse("%v", strings.TrimSuffix(err.Error(), "."))
+			}
+			joining.Client = arguments[0]
+			driver := app.Connect(options)
+			defer driver.Close()
+			said, err := act(command, driver)
+			if err != nil {
+				return err
+			}
+			printf(command, "%s\n", said)
+			if _, err := options.Folders.Endpoint().Read(); err != nil && name == "connect" {
+				command.PrintErrln("The server is not listening yet. Choose Enable server in the tray app, or run `sextant serve`.")
+			}
+			return nil
+		}),
+	}
+}
+
+func (l *commandLine) connectCommand() *cobra.Command {
+	var joining app.Joining
+	var printOnly bool
+	command := l.clientCommand("connect", "Register Sextant with a coding agent", &joining, func(command *cobra.Command, driver app.Driver) (string, error) {
+		if printOnly {
+			return driver.AgentConfiguration(command.Context(), joining)
+		}
+		return driver.ConnectAgent(command.Context(), joining)
+	})
+	command.Flags().BoolVar(&joining.HTTP, "http", false, "give it the URL and the token, instead of the command sextant stdio --relay")
+	command.Flags().BoolVar(&printOnly, "print", false, "print the configuration, and change nothing")
+	command.Flags().StringVar(&joining.Name, "name", "", "register the server under this `NAME`, and not as sextant or, under that profile, eclipse")
+	return command
+}
+
+func (l *commandLine) disconnectCommand() *cobra.Command {
+	var joining app.Joining
+	command := l.clientCommand("disconnect", "Take Sextant out of a coding agent", &joining, func(command *cobra.Command, driver app.Driver) (string, error) {
+		return driver.DisconnectAgent(command.Context(), joining)
+	})
+	command.Flags().StringVar(&joining.Name, "name", "", "take out only the entry of this `NAME`")
+	return command
+}
