@@ -1,19 +1,22 @@
 # Every target installs what it needs. Tools go in .tools, at these versions.
 LINT_VERSION   := 2.12.2
-CLAUDE_VERSION := 2.1.358
-EDITOR_PACKAGES := nvim=0.12.2 helix=25.07.1
-VSCODE_PACKAGES := code-server=4.114.0 nodejs=22.22.3
+CLIENT_PACKAGES := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 \
+	@modelcontextprotocol/sdk@1.32.3 @modelcontextprotocol/conformance@0.1.16
+EDITOR_PACKAGES := nvim=0.12.2 helix=25.07.1 nodejs=22.22.3
+VSCODE_PACKAGES := code-server=4.114.0
 TYPE_PACKAGES := typescript@7.1.2 @types/vscode@1.80.0 @types/node@20.19.0
 
 LINT   := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
-CLAUDE := .tools/claude-$(CLAUDE_VERSION)/node_modules/.bin/claude
 # Each of these is made anew when this file changes.
+CLIENTS := .tools/clients/package.json
 EDITORS := .tools/editors/bin/nvim
 VSCODE  := .tools/editors/bin/code-server
 TSC     := .tools/types/node_modules/.bin/tsc
 
+NPM := npm install --no-audit --no-fund --no-update-notifier --prefix
+
 # Tests keep their engines apart from the user's own, which `make run` uses.
-TEST_ENV = SEXTANT_ENGINES="$${SEXTANT_ENGINES:-$$PWD/.tools/engines}" SEXTANT_TEST_CLAUDE="$$PWD/$(CLAUDE)" SEXTANT_TEST_EDITORS="$$PWD/$(dir $(EDITORS))"
+TEST_ENV = SEXTANT_ENGINES="$${SEXTANT_ENGINES:-$$PWD/.tools/engines}" SEXTANT_TEST_CLIENTS="$$PWD/$(dir $(CLIENTS))" SEXTANT_TEST_EDITORS="$$PWD/$(dir $(EDITORS))"
 
 # These are tested without the race detector, which would compile Fyne once more.
 GUI_PACKAGES := ^sextant/(app/ui|app/launch|assets|cmd|e2e)(/|$$)
@@ -79,7 +82,7 @@ docs:
 
 test-setup: build-nogui
 	scripts/system-packages test
-	$(MAKE) --no-print-directory $(CLAUDE) $(EDITORS)
+	$(MAKE) --no-print-directory $(CLIENTS) $(EDITORS)
 	$(TEST_ENV) SEXTANT_HOME="$$PWD/.tools/home" bin/sextant-nogui engines install java go gradle python typescript rust cpp ast-grep dlv coverage debugpy
 
 $(LINT):
@@ -94,9 +97,9 @@ $(VSCODE): Makefile
 	touch $@
 
 $(TSC): Makefile
-	npm install --prefix .tools/types --no-audit --no-fund --no-update-notifier $(TYPE_PACKAGES)
+	$(NPM) .tools/types $(TYPE_PACKAGES)
 	touch $@
 
-$(CLAUDE):
-	npm install --prefix .tools/claude-$(CLAUDE_VERSION) --no-audit --no-fund --no-update-notifier \
-		@anthropic-ai/claude-code@$(CLAUDE_VERSION)
+$(CLIENTS): Makefile
+	$(NPM) $(@D) $(CLIENT_PACKAGES)
+	touch $@

@@ -197,3 +197,24 @@ func TestTraySaysWhyTheServerIsDown(t *testing.T) {
 	tray.click("Try again")
 	tray.await(fmt.Sprintf("Listening on 127.0.0.1:%d", port))
 }
+
+// notifications stands in for the desktop's service, and passes on each title.
+type notifications chan string
+
+func (n notifications) Notify(_ string, _ uint32, _, title, _ string, _ []string, _ map[string]dbus.Variant, _ int32) (uint32, *dbus.Error) {
+	n <- title
+	return 1, nil
+}
+
+func TestAFailureAtLoginIsAnnounced(t *testing.T) {
+	m, bus, _ := newDesktop(t)
+	titles := make(notifications, 10)
+	check(bus.Export(titles, "/org/freedesktop/Notifications", "org.freedesktop.Notifications"))
+	must(bus.RequestName("org.freedesktop.Notifications", dbus.NameFlagDoNotQueue))
+	other, port := occupyPort()
+	defer func() { _ = other.Close() }()
+	m.configure(settings{"enabled": true, "noticeAccepted": true, "port": port})
+	m.startTray(bus, "--background")
+	eventually(t, "a notification", func() bool { return len(titles) > 0 })
+	mentions(t, <-titles, "could not start")
+}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"slices"
 	"testing"
 	"time"
 )
@@ -98,6 +99,8 @@ func BenchmarkEditToResult(b *testing.B) {
 			}
 			byItself := func() { lab.run(lab.own[0], lab.own[1:]...) }
 			afterAnEdit(viaSextant)
+			// The first time, the command may have to fetch its plugins.
+			lab.run(lab.own[0], slices.DeleteFunc(slices.Clone(lab.own[1:]), func(word string) bool { return word == "-o" })...)
 			afterAnEdit(byItself)
 			var ours, theirs time.Duration
 			for b.Loop() {
