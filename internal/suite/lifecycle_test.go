@@ -27,16 +27,15 @@ func (f *fixture) rest(action, state string) {
 
 func TestASleepingProjectHoldsNoProcessAndWakesToWhatChanged(t *testing.T) {
 	inEachLanguage(t, func(t *testing.T, s *subject) {
+		if s.name != "go" && s.name != "typescript" && os.Getenv("SEXTANT_TEST_LONG") == "" {
+			t.Skip("three starts of this engine are left to `make test-long`")
+		}
 		f := s.sample(t, "shop")
 		s.wantUses(f, s.uses)
 		f.rest("sleep", workspace.Dormant)
 		added, content := s.newCaller(1)
 		f.write(added, content)
 		s.wantUses(f, s.uses+1)
-		// To an engine, a start after closing is the same, so the others are left to the long run.
-		if s != goSubject && os.Getenv("SEXTANT_TEST_LONG") == "" {
-			return
-		}
 		f.rest("close", workspace.Closed)
 		f.check(os.Remove(f.path(added)))
 		f.sneak(s.declaration, s.sound, s.broken)
