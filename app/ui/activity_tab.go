@@ -73,7 +73,7 @@ func (u *ui) activityTab(w *window) tab {
 func callRow(cells []string, bold bool) *fyne.Container {
 	row := container.New(columns{90, 170, 0, 140, 90})
 	for _, cell := range cells {
-		row.Add(&widget.Label{Text: cell, TextStyle: fyne.TextStyle{Bold: bold}, Truncation: fyne.TextTruncateEllipsis})
+		row.Objects = append(row.Objects, &widget.Label{Text: cell, TextStyle: fyne.TextStyle{Bold: bold}, Truncation: fyne.TextTruncateEllipsis})
 	}
 	row.Objects[len(cells)-1].(*widget.Label).Alignment = fyne.TextAlignTrailing
 	return row
