@@ -63,16 +63,23 @@ func Call(ctx context.Context, dir, operation, argument string, result any) erro
 
 func dial(ctx context.Context, dir string) (Owner, net.Conn, error) {
 	owner, err := readOwner(dir)
-	// A crash can leave a record that points into the shared temporary folder,
-	// where another user could since have made a socket of the same name.
-	if err != nil || atomicfile.CheckOwner(filepath.Dir(owner.Socket)) != nil {
+	if err != nil {
 		return owner, nil, ErrNotRunning
 	}
-	connection, err := new(net.Dialer).DialContext(ctx, "unix", owner.Socket)
+	connection, err := dialAt(ctx, owner.Socket)
 	if ctx.Err() != nil && err != nil {
 		return owner, nil, ctx.Err()
 	} else if err != nil {
 		return owner, nil, ErrNotRunning
 	}
 	return owner, connection, nil
+}
+
+func dialSocket(ctx context.Context, socket string) (net.Conn, error) {
+	// A crash can leave a record that points into the shared temporary folder,
+	// where another user could since have made a socket of the same name.
+	if err := atomicfile.CheckOwner(filepath.Dir(socket)); err != nil {
+		return nil, err
+	}
+	return new(net.Dialer).DialContext(ctx, "unix", socket)
 }

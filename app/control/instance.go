@@ -105,10 +105,7 @@ func (i *Instance) listen(mode string) error {
 	if err := atomicfile.Remove(socket); err != nil {
 		return err
 	}
-	if i.listener, err = new(net.ListenConfig).Listen(context.Background(), "unix", socket); err != nil {
-		return err
-	}
-	if err := os.Chmod(socket, 0o600); err != nil {
+	if i.listener, i.owner.Socket, err = listenAt(socket); err != nil {
 		return err
 	}
 	record, err := json.Marshal(i.owner)
