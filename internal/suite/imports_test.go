@@ -24,7 +24,7 @@ var layers = [][]string{
 	{"internal/run"},
 	{"internal/debug"},
 	{"internal/code"},
-	{"internal/workspace", "internal/structure"},
+	{"internal/workspace", "internal/structure", "internal/bpmn"},
 	{"internal/lang", "internal/editor"},
 	{"internal/edit", "internal/engines", "internal/lsp", "internal/dap", "internal/watch"},
 	{"internal/proc", "internal/text"},
