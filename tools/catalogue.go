@@ -14,6 +14,8 @@ func Catalogue() []Tool {
 		findFile, searchText, createFile, replaceText, gitStatus, scanTodos,
 		listOpenFiles, readBuffer, editBuffer, saveBuffer, openFile, listCommands, executeCommand,
 		manageProject, getLifecycleLog,
+		bpmnCreateProcess, bpmnGetProcess, bpmnServiceTask, bpmnSubflowCall, bpmnScriptTask, bpmnGateway, bpmnNode, bpmnFlow,
+		bpmnVariable, bpmnSignal, bpmnImport, bpmnItemDefinition, bpmnTextAnnotation, bpmnAutoLayout,
 		eclipseListProjects, eclipseGetProblems, eclipseFindReferences, eclipseGetTypeHierarchy, eclipseGetSource,
 		eclipseSearchTypes, eclipseOrganizeImports, eclipseFormat, eclipseGetEditorContext,
 	}

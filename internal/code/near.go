@@ -26,8 +26,7 @@ func notFound(ctx context.Context, sessions []*workspace.Session, name lang.Name
 			if err != nil {
 				return nil, err
 			}
-			names = slices.DeleteFunc(slices.Clone(names), func(other string) bool { return distance(name.Last(), other) > 1+(len(name.Last())+1)/4 })
-			symbols, _, err := engine.Declarations(ctx, names, false)
+			symbols, _, err := engine.Declarations(ctx, similar(names, name.Last()), false)
 			return symbols, err
 		})
 		near = append(near, symbols...)
@@ -53,6 +52,11 @@ func notFound(ctx context.Context, sessions []*workspace.Session, name lang.Name
 		hint += " It may also be in what could not be searched, such as " + gaps[0].Path + ": " + gaps[0].Reason
 	}
 	return fault.New(fault.NotFound, format, args...).WithHint("%s", hint).WithCandidates(candidates)
+}
+
+// similar returns the names that could be what was meant.
+func similar(names []string, written string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(other string) bool { return distance(written, other) > 1+(len(written)+1)/4 })
 }
 
 func distance(a, b string) int {

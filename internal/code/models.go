@@ -1,0 +1,169 @@
+package code
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sextant/internal/bpmn"
+	"sextant/internal/bpmn/xmltree"
+	"sextant/internal/edit"
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/text"
+	"sextant/internal/workspace"
+)
+
+// declaredCharset returns the encoding that an XML file names. UTF-16 shows in its byte order mark.
+func declaredCharset(path string) string {
+	document, err := text.ReadFile(path, "")
+	if err != nil || document.BOM || strings.HasPrefix(strings.ToUpper(xmltree.Encoding(document.Text)), "UTF") {
+		return ""
+	}
+	return xmltree.Encoding(document.Text)
+}
+
+// ReadModel returns a BPMN file of the project, and its absolute path.
+func ReadModel(project *workspace.Project, path string) (*bpmn.Model, string, error) {
+	file, err := writable(project, path)
+	if err != nil {
+		return nil, "", err
+	}
+	document, err := text.ReadFile(file.Path, declaredCharset(file.Path))
+	if err != nil {
+		return nil, "", err
+	}
+	model, err := bpmn.Parse(document.Text)
+	return model, file.Path, err
+}
+
+// ModelEdit is a change of a BPMN file.
+type ModelEdit struct {
+	Path string
+	// TaskName, unless it is empty, must name a method that the project's Java has.
+	TaskName string
+	Change   func(*bpmn.Model) error
+}
+
+// EditModel makes the change through the pipeline of source files.
+func EditModel(ctx context.Context, project *workspace.Project, change ModelEdit, manner Manner) (Edited, error) {
+	return write(ctx, project, manner, func(view *workspace.View, answer *Edited) error {
+		file, err := writable(project, change.Path)
+		if err != nil {
+			return err
+		}
+		plan := edit.NewPlan(project.Bounds(), declaredCharset)
+		document, err := plan.Read(file.Path)
+		if err != nil {
+			return err
+		}
+		model, err := bpmn.Parse(document.Text)
+		if err != nil {
+			return err
+		}
+		if err := change.Change(model); err != nil {
+			return err
+		}
+		if change.TaskName != "" {
+			if err := checkTaskName(ctx, view, change.TaskName, &answer.Coverage); err != nil {
+				return err
+			}
+		}
+		if err := plan.Rewrite(file.Path, model.String()); err != nil {
+			return err
+		}
+		answer.Hint = model.Advice
+		answer.Edit, err = plan.Finish()
+		return err
+	})
+}
+
+// checkTaskName looks for the class and the method of com.example.IService_method, either of which may have an underscore of its own.
+func checkTaskName(ctx context.Context, view *workspace.View, taskName string, coverage *Coverage) error {
+	simple := strings.LastIndexByte(taskName, '.') + 1
+	var cuts []int
+	for at := len(taskName) - 2; at > simple; at-- {
+		if taskName[at] == '_' {
+			cuts = append(cuts, at)
+		}
+	}
+	if cuts == nil {
+		return fault.New(fault.InvalidArgument, "the taskName %q has no method", taskName).WithHint("Write the qualified class, _ and the method: com.example.IService_method.")
+	}
+	language, err := view.Language(bpmn.Language)
+	if err != nil || !slices.Contains(view.Languages(), language) {
+		coverage.add(lang.Gap{Path: view.Project.Root, Reason: "the project has no Java, so the class and the method of " + taskName + " are not checked"})
+		return nil //nolint:nilerr // A repository may hold only processes.
+	}
+	session, err := view.Open(ctx, language)
+	if err != nil {
+		return err
+	}
+	var near []string
+	for _, at := range cuts {
+		class, method := taskName[:at], taskName[at+1:]
+		types, err := typesNear(ctx, session, class)
+		if err != nil {
+			return err
+		}
+		for _, candidate := range types {
+			methods, err := methodsOf(ctx, session, candidate)
+			if err != nil || candidate.ID == class && slices.Contains(methods, method) {
+				return err
+			}
+			for _, name := range methods {
+				near = append(near, candidate.ID+"_"+name)
+			}
+		}
+	}
+	slices.SortFunc(near, func(a, b string) int { return cmp.Or(distance(taskName, a)-distance(taskName, b), strings.Compare(a, b)) })
+	near, hint := slices.Compact(near), "The candidates are the nearest. Nothing was written."
+	if failures := session.ImportFailures(); len(failures) > 0 {
+		hint += " It may also be in what could not be loaded: " + failures[0].Reason
+	}
+	return fault.New(fault.NotFound, "no Java class has the method that %s names", taskName).WithHint("%s", hint).WithCandidates(near[:min(len(near), maxNearNames/2)])
+}
+
+// typesNear returns the type of a qualified name, or else the project's few with the nearest names.
+func typesNear(ctx context.Context, session *workspace.Session, class string) ([]lang.Symbol, error) {
+	name := lang.ParseName(class)
+	return workspace.Ask(ctx, session, "types near "+class, func(ctx context.Context, engine lang.Engine) ([]lang.Symbol, error) {
+		names, err := engine.Names(ctx, false)
+		if err != nil {
+			return nil, err
+		}
+		own, _, err := engine.Declarations(ctx, similar(names, name.Last()), false)
+		if err != nil {
+			return nil, err
+		}
+		library, err := engine.LibrarySymbols(ctx, name, true)
+		types := slices.DeleteFunc(slices.Concat(own, library), func(s lang.Symbol) bool { return !s.Kind.IsType() || s.ID == "" })
+		slices.SortStableFunc(types, func(a, b lang.Symbol) int { return distance(class, a.ID) - distance(class, b.ID) })
+		if at := slices.IndexFunc(types, func(s lang.Symbol) bool { return s.ID == class }); at >= 0 {
+			return types[at : at+1], err
+		}
+		return types[:min(len(types), 3)], err
+	})
+}
+
+// methodsOf names those that a type declares or inherits.
+func methodsOf(ctx context.Context, session *workspace.Session, class lang.Symbol) (names []string, err error) {
+	supertypes, err := relativesOf(ctx, session, class, lang.Supertypes)
+	if err != nil {
+		return nil, err
+	}
+	for _, owner := range append([]lang.Relative{{Symbol: class}}, supertypes.items...) {
+		outline, err := outlineOf(ctx, session, owner.Symbol.Path)
+		if err != nil {
+			return nil, fmt.Errorf("reading %s: %w", owner.Symbol.ID, err)
+		}
+		for _, member := range outline.items {
+			if member.Kind == lang.Method && withoutParameters(member.ID) == owner.Symbol.ID+"#"+member.Name {
+				names = append(names, member.Name)
+			}
+		}
+	}
+	return names, nil
+}
