@@ -1,7 +1,7 @@
 # Every target installs what it needs. Tools go in .tools, at these versions.
 LINT_VERSION   := 2.12.2
 CLIENT_PACKAGES := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 \
-	@modelcontextprotocol/sdk@1.32.3 @modelcontextprotocol/conformance@0.1.16
+	@modelcontextprotocol/sdk@1.32.3 @modelcontextprotocol/conformance@0.1.16 bpmn-moddle@10.3.1 bpmn-js@18.33.1
 EDITOR_PACKAGES := nvim=0.12.2 helix=25.07.1 nodejs=22.22.3
 VSCODE_PACKAGES := code-server=4.114.0
 TYPE_PACKAGES := typescript@7.1.2 @types/vscode@1.80.0 @types/node@20.19.0
@@ -55,10 +55,11 @@ test: test-setup lint cross
 test-long: test-setup
 	$(TEST_ENV) SEXTANT_TEST_LONG=1 go test -count=1 -timeout=3h ./...
 
-# What needs Chromium: the VS Code extension, in code-server. It leaves screenshots in .tools/pictures.
+# What needs Chromium: the VS Code extension in code-server, and diagrams in bpmn-js. It leaves screenshots in .tools/pictures.
 test-browser: test-setup $(VSCODE)
 	scripts/system-packages browser
 	mkdir -p .tools/pictures
+	$(TEST_ENV) SEXTANT_TEST_PICTURES="$$PWD/.tools/pictures" go test $(TEST_FLAGS) -run 'EveryTool|Models' ./internal/suite
 	$(TEST_ENV) SEXTANT_TEST_PICTURES="$$PWD/.tools/pictures" go test $(TEST_FLAGS) -tags browser -run InABrowser ./e2e
 
 bench: test-setup
