@@ -138,7 +138,7 @@ func (a *activity) show(state app.State) {
 	if setVisible(a.copy, at >= 0); at < 0 {
 		a.list.UnselectAll()
 		setImportance(a.detail, widget.LowImportance)
-		setText(a.detail, map[bool]string{true: "Select a call to see its arguments and its result."}[len(a.calls) > 0])
+		setText(a.detail, "Select a call to see its arguments and its result.")
 		return
 	}
 	// Selecting scrolls, and the user may have scrolled elsewhere.

@@ -78,8 +78,8 @@ func (u *ui) agentRow(first app.Agent, joining func() app.Joining) (fyne.CanvasO
 		chosen := joining()
 		u.copyVia(copying, func(ctx context.Context) (string, error) { return u.controller.AgentConfiguration(ctx, chosen) })
 	}
-	row := lines(withButtons(container.NewBorder(nil, nil, heading(first.Title), nil, status), connect, disconnect, copying), problem)
-	return container.NewVBox(row, widget.NewSeparator()), func(agent app.Agent) {
+	row := withButtons(container.NewBorder(nil, nil, column(160, heading(first.Title)), nil, status), connect, disconnect, copying)
+	return container.NewVBox(row, problem, widget.NewSeparator()), func(agent app.Agent) {
 		words, importance := "Not found", widget.LowImportance
 		switch connect.Importance = widget.MediumImportance; {
 		case agent.HTTP:

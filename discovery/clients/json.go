@@ -71,7 +71,7 @@ type object struct {
 
 // parse returns no root for a text with nothing but comments, and no servers if that key is absent.
 func (f jsonFormat) parse(content string) (root, servers object, err error) {
-	source := []byte(content + "\n") // The parser wants a line comment to end in one.
+	source := []byte(strings.TrimSuffix(content, "\n") + "\n") // The parser wants a line comment to end in one.
 	if hujson.Extra(source).IsValid() {
 		return root, servers, nil
 	}
