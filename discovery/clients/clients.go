@@ -62,6 +62,9 @@ var All = []Client{
 		format: jsonFormat("mcpServers"), local: command()},
 }
 
+// transportFields say how a server is reached. Any other field of an entry is the user's.
+var transportFields = []string{"type", "command", "args", "url", "serverUrl", "httpUrl", "headers", "http_headers", "oauth"}
+
 var allTools = field{"tools", []string{"*"}}
 
 func command(first ...field) func(Connection) entry {

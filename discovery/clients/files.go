@@ -36,17 +36,19 @@ func (c configuration) refusal(cause error) error {
 
 var (
 	ourAddress = regexp.MustCompile(`http://(127\.0\.0\.1|localhost):\d+/(mcp|sse)\b`)
+	ourCommand = regexp.MustCompile(`(?is)sextant[\w.-]*["'].*["']stdio["']`)
 	ourToken   = regexp.MustCompile(`Bearer [\w-]+`)
 )
 
-// entryOf returns the text of the entry of a name, and whether that leads to Sextant.
-func (c configuration) entryOf(name string) (written string, ours bool, err error) {
+// entryOf returns the text of the entry of a name, and whether that leads to Sextant. Other servers
+// listen on loopback too, so an address counts only under our own name, or if the entry is on record.
+func (c configuration) entryOf(name string, recorded bool) (written string, ours bool, err error) {
 	start, end, err := c.find(c.content, name)
 	if err != nil {
 		return "", false, c.refusal(err)
 	}
 	written = c.content[start:end]
-	return written, ourAddress.MatchString(written) || strings.Contains(written, "--relay") || strings.Contains(strings.ToLower(written), "sextant\""), nil
+	return written, ourAddress.MatchString(written) && (recorded || name == DefaultName) || ourCommand.MatchString(written) || recorded && strings.Contains(written, "--relay"), nil
 }
 
 // write keeps the encoding, and a link. With secret, nobody else can read the file from then on.

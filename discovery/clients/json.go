@@ -38,6 +38,9 @@ func lineEnd(content string) string {
 	return "\n"
 }
 
+// verbatim is a value that is spelled already.
+type verbatim string
+
 // spell writes a value on one line, as JSON or with " = " as TOML.
 func spell(value any, assign string) string {
 	var parts []string
@@ -47,6 +50,8 @@ func spell(value any, assign string) string {
 			parts = append(parts, spell(f.name, assign)+assign+spell(f.value, assign))
 		}
 		return "{" + strings.Join(parts, ", ") + "}"
+	case verbatim:
+		return string(value)
 	case []string:
 		for _, item := range value {
 			parts = append(parts, spell(item, assign))
@@ -97,14 +102,19 @@ func objectOf(value hujson.Value) object {
 
 // index gives the last member of a name, which is the one that clients read, or -1.
 func (o object) index(name string) int {
-	if o.Object != nil {
-		for i, member := range slices.Backward(o.Members) {
-			if literal, _ := member.Name.Value.(hujson.Literal); literal.String() == name {
-				return i
-			}
+	for i, member := range slices.Backward(o.membersOrNone()) {
+		if literal, _ := member.Name.Value.(hujson.Literal); literal.String() == name {
+			return i
 		}
 	}
 	return -1
+}
+
+func (o object) membersOrNone() []hujson.ObjectMember {
+	if o.Object == nil {
+		return nil
+	}
+	return o.Members
 }
 
 // add puts a member first, where no comma has to be added to another. Its text gets the line break and indentation that precede it.
@@ -156,8 +166,7 @@ func (f jsonFormat) find(content, name string) (start, end int, err error) {
 
 func (f jsonFormat) put(content, name string, fields entry) (string, scaffold, error) {
 	root, servers, err := f.parse(content)
-	value := spell(fields, ": ")
-	member := spell(name, "") + ": " + value
+	member := spell(name, "") + ": " + spell(fields, ": ")
 	enclosed := func(lead string) string {
 		if lead == "" {
 			return spell(string(f), "") + ": {" + member + "}"
@@ -175,7 +184,12 @@ func (f jsonFormat) put(content, name string, fields entry) (string, scaffold, e
 		return servers.add(content, func(string) string { return member }), nothing, nil
 	default:
 		old := servers.Members[at].Value
-		return content[:old.StartOffset] + value + content[old.EndOffset:], nothing, nil
+		for _, own := range objectOf(old).membersOrNone() {
+			if key := own.Name.Value.(hujson.Literal).String(); !slices.Contains(transportFields, key) {
+				fields = append(slices.DeleteFunc(fields, func(f field) bool { return f.name == key }), field{key, verbatim(content[own.Value.StartOffset:own.Value.EndOffset])})
+			}
+		}
+		return content[:old.StartOffset] + spell(fields, ": ") + content[old.EndOffset:], nothing, nil
 	}
 }
 

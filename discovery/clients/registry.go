@@ -36,6 +36,8 @@ type record struct {
 	// URL and the digest of the token are set if the file was given those.
 	URL         string `json:"url,omitempty"`
 	TokenDigest string `json:"tokenDigest,omitempty"`
+	// guessed marks one that is not on record, for an entry that the user may have pasted in.
+	guessed bool
 }
 
 func digestOf(token string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(token))) }
@@ -90,7 +92,7 @@ func (r Registry) Connect(ctx context.Context, client Client, connection Connect
 			return err
 		}
 		earlier := slices.IndexFunc(*records, func(old record) bool { return old.Path == done.Path && old.Name == done.Name })
-		written, ours, err := file.entryOf(done.Name)
+		written, ours, err := file.entryOf(done.Name, earlier >= 0)
 		if err != nil {
 			return err
 		} else if written != "" && !ours {
@@ -133,7 +135,7 @@ func (r Registry) replaceInClaude(ctx context.Context, connection Connection, pr
 // entries returns what may be the client's entries: those on record, and any that was pasted in under a name.
 func (r Registry) entries(records []record, client Client, name string) []record {
 	found := slices.DeleteFunc(slices.Clone(records), func(old record) bool { return old.Client != client.Name })
-	usual := record{Client: client.Name, Name: name, Path: client.file(r.Places)}
+	usual := record{Client: client.Name, Name: name, Path: client.file(r.Places), guessed: true}
 	if !slices.ContainsFunc(found, func(old record) bool { return old.Path == usual.Path && old.Name == name }) {
 		found = append(found, usual)
 	}
@@ -163,16 +165,16 @@ func (r Registry) withdraw(ctx context.Context, client Client, old record) (had 
 	if err != nil {
 		return false, err
 	}
-	if _, ours, err := file.entryOf(old.Name); !ours {
+	if _, ours, err := file.entryOf(old.Name, !old.guessed); !ours {
 		return false, err
 	} else if client.Name == claude {
 		return true, runClaude(ctx, r.Places, claudeRemoval(old.Name))
 	}
 	content, err := file.remove(file.content, old.Name, old.Made)
-	switch {
+	switch _, notLink := os.Readlink(old.Path); {
 	case err != nil:
 		return true, file.refusal(err)
-	case content == "" && old.Made == wholeFile:
+	case content == "" && old.Made == wholeFile && notLink != nil:
 		if err = os.Remove(old.Path); err == nil {
 			_ = os.Remove(filepath.Dir(old.Path)) // An empty folder would pass for the client itself.
 		}
@@ -247,7 +249,7 @@ func (r Registry) Status(client Client, name string) Status {
 		file, err := client.read(old.Path)
 		var written string
 		if err == nil {
-			written, status.Connected, err = file.entryOf(old.Name)
+			written, status.Connected, err = file.entryOf(old.Name, !old.guessed)
 		}
 		if status.Err = err; status.Connected {
 			status.Path, status.HTTP = old.Path, !strings.Contains(written, "--relay") && ourAddress.MatchString(written)

@@ -140,7 +140,7 @@ func TestEachClientGetsItsOwnShape(t *testing.T) {
 
 func TestAnEntryThatTheUserMovedIsRemovedCleanly(t *testing.T) {
 	registry, client := scratch(t), must(Named("cursor"))
-	const ours = `"sextant": {"args": ["--relay"]}`
+	const ours = `"sextant": {"command": "/bin/sextant", "args": ["stdio"]}`
 	for before, want := range map[string]string{
 		`{"mcpServers": {"a": 1,` + ours + `}}`:                      `{"mcpServers": {"a": 1}}`,
 		"{\"mcpServers\": {\"a\": 1, // of a\n  " + ours + "}}":      "{\"mcpServers\": {\"a\": 1 // of a\n  }}",
@@ -198,10 +198,44 @@ func TestANewTokenGoesOnlyWhereTheOldOneWasPut(t *testing.T) {
 	}
 }
 
+func TestAnotherServerOnLoopbackIsNotTakenForOurs(t *testing.T) {
+	registry, client, connection := scratch(t), must(Named("cursor")), overHTTP
+	const theirs = `{"mcpServers": {"eclipse": {"url": "http://127.0.0.1:9000/mcp"}}}`
+	write(client.file(nil), theirs)
+	connection.Name = "eclipse"
+	_, err := registry.Connect(t.Context(), client, connection)
+	if !fault.Is(err, fault.Conflict) || must(registry.Disconnect(t.Context(), client, "eclipse", true)) || read(client.file(nil)) != theirs {
+		t.Errorf("it gave %v, and left %s", err, read(client.file(nil)))
+	}
+}
+
+func TestConnectingAgainKeepsWhatTheUserAdded(t *testing.T) {
+	registry := scratch(t)
+	for name, content := range map[string]string{
+		"codex":  "[mcp_servers.sextant]\nurl = 'http://127.0.0.1:1/mcp'\noff = ['rename']\n[mcp_servers.sextant.env]\nA = 'b'\n",
+		"cursor": `{"mcpServers": {"sextant": {"off": ["rename"], "url": "http://127.0.0.1:1/mcp", "env": {"A": "b"}}}}`,
+	} {
+		client := must(Named(name))
+		write(client.file(nil), content)
+		path := must(registry.Connect(t.Context(), client, Connection{Name: DefaultName, Command: []string{"sextant", "stdio"}}))
+		if got := string(must(json.Marshal(servers(client, path)[DefaultName]))); got != `{"args":["stdio"],"command":"sextant","env":{"A":"b"},"off":["rename"]}` {
+			t.Errorf("%s has %s", name, got)
+		}
+	}
+}
+
 func TestTheTokenStaysOutOfARepositoryOfDotfiles(t *testing.T) {
 	registry, client := scratch(t), must(Named("cursor"))
 	target := filepath.Join(os.Getenv("HOME"), "dotfiles", "mcp.json")
 	write(target, "{}")
+	// A file that we made, and that has become a link since, is emptied and not removed.
+	made := must(registry.Connect(t.Context(), client, overHTTP))
+	must(0, os.Rename(made, made+".moved"))
+	must(0, os.Symlink(made+".moved", made))
+	if must(registry.Disconnect(t.Context(), client, DefaultName, true)); read(made) != "" {
+		t.Errorf("the entry is left: %s", read(made))
+	}
+	must(0, os.Remove(made))
 	write(filepath.Join(target, "../.git/HEAD"), "")
 	must(0, os.MkdirAll(filepath.Dir(client.file(nil)), 0o700))
 	must(0, os.Symlink(target, client.file(nil)))

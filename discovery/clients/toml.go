@@ -3,8 +3,10 @@ package clients
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -70,6 +72,19 @@ func (f tomlFormat) checked(before, after, name string, wanted bool) (string, er
 	return after, nil
 }
 
+// usersFields returns the lines for what an entry has besides its transport.
+func (f tomlFormat) usersFields(table, name string) string {
+	var old map[string]map[string]map[string]any
+	_ = toml.Unmarshal([]byte(table), &old) // It is part of a file that parsed, or empty.
+	own := old[string(f)][name]
+	maps.DeleteFunc(own, func(key string, _ any) bool { return slices.Contains(transportFields, key) })
+	var lines strings.Builder
+	if len(own) > 0 {
+		_ = toml.NewEncoder(&lines).SetTablesInline(true).Encode(own) // It was TOML.
+	}
+	return lines.String()
+}
+
 func (f tomlFormat) put(content, name string, fields entry) (string, scaffold, error) {
 	start, end, err := f.find(content, name)
 	if err != nil {
@@ -80,6 +95,7 @@ func (f tomlFormat) put(content, name string, fields entry) (string, scaffold, e
 	for _, field := range fields {
 		table += field.name + " = " + spell(field.value, " = ") + eol
 	}
+	table += strings.ReplaceAll(f.usersFields(content[start:end], name), "\n", eol)
 	if end == 0 && content != "" {
 		start, end, table = len(content), len(content), eol+table
 	}
