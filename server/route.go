@@ -154,9 +154,14 @@ func refuse(w http.ResponseWriter, status int, format string, args ...any) {
 	writeError(w, status, nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: fmt.Sprintf(format, args...)})
 }
 
-func writeError(w http.ResponseWriter, status int, id json.RawMessage, failure *jsonrpc.Error) {
+func errorMessage(id json.RawMessage, failure *jsonrpc.Error) []byte {
 	// The id came from JSON, and the rest always encodes.
-	body, _ := json.Marshal(map[string]any{"jsonrpc": "2.0", "id": id, "error": failure})
+	message, _ := json.Marshal(map[string]any{"jsonrpc": "2.0", "id": id, "error": failure})
+	return message
+}
+
+func writeError(w http.ResponseWriter, status int, id json.RawMessage, failure *jsonrpc.Error) {
+	body := errorMessage(id, failure)
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 	w.WriteHeader(status)

@@ -1,16 +1,22 @@
 package server
 
 import (
+	"bufio"
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
+	"regexp"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 // Pipes are how a client that started us is reached.
 type Pipes struct {
-	Input  io.ReadCloser
+	Input  io.Reader
 	Output io.WriteCloser
 	// Folder is our working folder, which is the client's root unless it has its own.
 	Folder string
@@ -22,24 +28,60 @@ func (s *Server) ServePipes(ctx context.Context, pipes Pipes) error {
 	defer cancel()
 	serving := withClient(ctx, "")
 	clientOf(serving).folder = pipes.Folder
-	// The SDK waits for the calls in flight, which must not go on for a client that has left.
-	input := endNoticing{pipes.Input, cancel}
-	err := s.mcp.Run(serving, &mcp.IOTransport{Reader: input, Writer: pipes.Output, MaxLineLength: maxBody})
+	messages, checked := io.Pipe()
+	go func() {
+		// The SDK waits for the calls in flight, which must not go on for a client that has left.
+		defer cancel()
+		_ = checked.CloseWithError(screen(pipes.Input, checked, pipes.Output))
+	}()
+	err := s.mcp.Run(serving, &mcp.IOTransport{Reader: messages, Writer: pipes.Output, MaxLineLength: 2 * maxBody})
 	if errors.Is(err, context.Canceled) || errors.Is(err, io.EOF) {
 		return nil
 	}
 	return err
 }
 
-type endNoticing struct {
-	io.ReadCloser
-	ended func()
+// screen passes on the lines that are messages, and answers the others itself: the SDK would end the session.
+// Each answer is one write, as the SDK's are, so the two do not mix.
+func screen(input io.Reader, passed, client io.Writer) error {
+	reader := bufio.NewReader(input)
+	for {
+		var line []byte
+		for more := true; more; {
+			part, isPrefix, err := reader.ReadLine()
+			if err != nil {
+				return err
+			}
+			if more = isPrefix; len(line) <= maxBody {
+				line = append(line, part...)
+			}
+		}
+		if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))); len(line) == 0 {
+			continue
+		}
+		receiver := passed
+		if refusal := objectTo(line); refusal != nil {
+			var id json.RawMessage
+			if found := leadingID.FindSubmatch(line[:min(len(line), 200)]); found != nil {
+				id = found[1]
+			}
+			receiver, line = client, errorMessage(id, refusal)
+		}
+		if _, err := receiver.Write(append(line, '\n')); err != nil {
+			return err
+		}
+	}
 }
 
-func (r endNoticing) Read(data []byte) (int, error) {
-	n, err := r.ReadCloser.Read(data)
-	if err != nil {
-		r.ended()
+// leadingID finds the id of a message that cannot be parsed, if it comes before the parameters.
+var leadingID = regexp.MustCompile(`^\{[^{]*"id"\s*:\s*(\d+|"[\w-]*")`)
+
+func objectTo(line []byte) *jsonrpc.Error {
+	if len(line) > maxBody {
+		return &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: fmt.Sprintf("the message is over the limit of %d MiB", maxBody>>20)}
 	}
-	return n, err
+	if _, err := jsonrpc.DecodeMessage(line); err != nil {
+		return &jsonrpc.Error{Code: jsonrpc.CodeParseError, Message: "the line is not one message of JSON-RPC: " + err.Error()}
+	}
+	return nil
 }
