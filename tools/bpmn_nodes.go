@@ -110,7 +110,7 @@ var bpmnNode = modelTool(Spec{
 	Description: "Adds a start event, an end event or a user task; or updates or removes any node. Removing one takes its flows, associations and shapes too.",
 }, map[string]string{
 	"add":    "type* id name signalRef groupId container",
-	"update": "id* type container name signalRef groupId taskName displayName icon calledElement script scriptFormat direction",
+	"update": "id* name signalRef groupId taskName displayName icon calledElement script scriptFormat direction",
 	"remove": "id* type container",
 }, func(_ context.Context, model *bpmn.Model, args nodeArguments) (string, error) {
 	f := bpmn.Fields{

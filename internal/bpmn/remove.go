@@ -1,6 +1,7 @@
 package bpmn
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,7 +16,7 @@ func isLink(e *element) bool {
 // references returns what an element itself refers to, by its attributes or its text.
 func (m *Model) references(e *element) (targets []*element) {
 	refers := func(name string) bool {
-		return strings.HasSuffix(name, "Ref") && name != "structureRef" || strings.HasSuffix(name, "Refs") ||
+		return strings.HasSuffix(name, "Ref") && !is(e, "itemDefinition") || strings.HasSuffix(name, "Refs") ||
 			slices.Contains([]string{"bpmnElement", "sourceElement", "targetElement", "incoming", "outgoing", "source", "target"}, name)
 	}
 	for name, value := range e.Attributes() {
@@ -94,11 +95,21 @@ func stillUsed(what string, users []*element) error {
 	return fault.New(fault.Conflict, "%s is still referred to by %s", what, text.Cut(strings.Join(names, ", "), 500)).WithHint("Nothing was written. Remove or change those first.")
 }
 
-// codeNaming returns the scripts and expressions in a scope that have a word.
+// placeholder matches an expression in an attribute.
+var placeholder = regexp.MustCompile(`[#$]\{[^}]*}`)
+
+// codeNaming returns the elements in a scope whose scripts or expressions have a word.
 func codeNaming(scope *element, word string) (users []*element) {
 	for e := range scope.All() {
 		isCode := e.Local == "script" || is(e, "from", "to", "transformation", "condition") || endsIn(e, "Expression") || endsIn(e, "Condition")
-		if isCode && text.WordOffsets(e.Text(), word) != nil {
+		code := ""
+		if isCode {
+			code = e.Text()
+		}
+		for _, value := range e.Attributes() {
+			code += " " + strings.Join(placeholder.FindAllString(value, -1), " ")
+		}
+		if text.WordOffsets(code, word) != nil {
 			users = append(users, e)
 		}
 	}

@@ -96,9 +96,10 @@ func ports(box, other *Box, line *Line, leaving bool) (all []port) {
 		natural = east
 	}
 	offsets := []int{0}
-	if box.Kind == Task || box.Kind == Frame {
+	switch box.Kind {
+	case Task, Frame:
 		offsets = []int{0, -2 * step, 2 * step}
-	} else if box.Kind == Pool {
+	case Pool:
 		middle.X = centre(other.Bounds).X
 	}
 	for side, direction := range directions {

@@ -61,9 +61,10 @@ func (b *Box) measure(flows map[*Box][]*Line) {
 	t.annotate(b.Inside)
 
 	corner := image.Pt(header*b.depth(), 0)
-	if b.Kind == Pool {
+	switch b.Kind {
+	case Pool:
 		corner.X += header
-	} else if b.Kind == Frame {
+	case Frame:
 		corner.Y = 2 * step // For its name.
 	}
 	size := t.spread(b.Inside, flows[b], corner)

@@ -124,11 +124,12 @@ func (n *Node) SetIn(space Namespace, name, value string) *Node {
 	return n
 }
 
-// SetText replaces all that is inside, unless it says the same already. It returns n.
+// SetText replaces the text inside, unless it says the same already. Elements and comments stay. It returns n.
 func (n *Node) SetText(text string) *Node {
 	if n.Text() != text {
 		n.unfold()
-		n.children = []*Node{{Parent: n, open: n.escape(text, false), value: text}}
+		kept := slices.DeleteFunc(n.children, func(child *Node) bool { return child.value != "" })
+		n.children = slices.Insert(kept, len(kept), &Node{Parent: n, open: n.escape(text, false), value: text})
 	}
 	return n
 }
