@@ -103,7 +103,7 @@ var eclipseGetProblems = New(Spec{
 	}
 	var rows []eclipseProblem
 	result.UpToDate, result.AutoBuild = true, true
-	result.coverage, err = w.each(func(r *repository) (code.Coverage, error) {
+	result.coverage, err = call.each(ctx, w, func(r *repository) (code.Coverage, error) {
 		only := func(file string) bool {
 			project, path := r.place(file)
 			return project == cmp.Or(args.Project, project) && (strings.HasPrefix(path, args.PathPrefix) || strings.HasPrefix(path[1:], args.PathPrefix))

@@ -73,7 +73,7 @@ var eclipseFindReferences = New(Spec{
 	}
 	var rows []eclipseMatch
 	result.coverage, err = call.search(ctx, args.inWorkspace, func(r *repository, within func(string) bool) (code.Coverage, error) {
-		search.Filter.Only = within
+		search.Only = within
 		found, err := code.FindReferences(ctx, r.Project, search, func(total int) (int, int) { return 0, min(total, args.MaxResults) })
 		if err != nil {
 			return found.Coverage, err

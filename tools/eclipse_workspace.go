@@ -27,8 +27,8 @@ type repository struct {
 }
 
 func (c *Call) eclipse(ctx context.Context) (w eclipseWorkspace, err error) {
-	opened, untrusted := c.env.Workspace.OpenRoots(ctx, c.env.Roots)
-	if opened == nil && untrusted != nil {
+	_, untrusted := c.env.Workspace.OpenRoots(ctx, c.env.Roots)
+	if len(c.env.Workspace.Projects()) == 0 && untrusted != nil {
 		_, err := c.project(ctx, inProject{Project: untrusted[0]}) // It has the words, and tells the user.
 		return nil, err
 	}
@@ -147,13 +147,17 @@ func (c *Call) search(ctx context.Context, in inWorkspace, ask probe) (coverage,
 	if len(w) == 0 {
 		return coverage{}, fault.New(fault.NotFound, "the workspace has no Java project").WithHint("Ask the user to add one in Sextant's window.")
 	}
-	return w.each(func(r *repository) (code.Coverage, error) { return ask(r, within) })
+	return c.each(ctx, w, func(r *repository) (code.Coverage, error) { return ask(r, within) })
 }
 
-// each makes a gap of a repository that fails, unless all do.
-func (w eclipseWorkspace) each(ask func(*repository) (code.Coverage, error)) (coverage, error) {
+// each makes a gap of a repository that fails, unless all do, and of a folder of the client's that is not trusted.
+func (c *Call) each(ctx context.Context, w eclipseWorkspace, ask func(*repository) (code.Coverage, error)) (coverage, error) {
 	var all code.Coverage
 	var failure error
+	_, untrusted := c.env.Workspace.OpenRoots(ctx, c.env.Roots)
+	for _, root := range untrusted {
+		all.Gaps = append(all.Gaps, lang.Gap{Path: root, Reason: "your folder is not trusted, so it is not in the workspace; ask the user to run: " + workspace.TrustCommand(root)})
+	}
 	answered := false
 	for _, r := range w {
 		covered, err := ask(r)
@@ -164,7 +168,11 @@ func (w eclipseWorkspace) each(ask func(*repository) (code.Coverage, error)) (co
 			if unknown := *fault.From(err); failure == nil {
 				failure = unknown.WithHint("%s", strings.ReplaceAll(unknown.Hint, "search_symbols", "eclipse_search_types"))
 			}
-			continue
+			// The type may be unknown there only because a module did not load.
+			covered = code.Coverage{}
+			for _, gap := range r.Status().ImportFailures {
+				covered.Gaps = append(covered.Gaps, lang.Gap{Path: r.Absolute(gap.Path), Reason: gap.Reason})
+			}
 		default:
 			failure, covered.Gaps = err, []lang.Gap{{Path: r.Root, Reason: fault.From(err).Error()}}
 		}
