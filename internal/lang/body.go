@@ -29,9 +29,10 @@ func (l *Language) BodyOf(source string, name, end int) (Span, bool) {
 	}
 	last := len(strings.TrimRight(masked[:end], " \t\r\n;,")) - 1
 	for i := last; i >= name && masked[last] == '}'; i-- {
-		if masked[i] == '}' {
+		switch masked[i] {
+		case '}':
 			depth++
-		} else if masked[i] == '{' {
+		case '{':
 			if depth--; depth == 0 {
 				return Span{Start: i + 1, End: last}, true
 			}

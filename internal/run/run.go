@@ -11,6 +11,7 @@ import (
 	"os"
 	runtime "runtime/debug"
 	"strings"
+	"slices"
 	"sync"
 	"time"
 
@@ -49,7 +50,7 @@ const (
 const BuildMode lang.Mode = "build"
 
 // An ending is the cause with which a run is cut short.
-type ending struct { //nolint:errname // It is a cause, and is never returned.
+type ending struct {
 	status Status
 	reason string
 }
@@ -173,7 +174,7 @@ func (r *Run) prepare(ctx context.Context, plan planner) (steps []step, err erro
 	if err != nil {
 		return nil, err
 	}
-	r.update(func() { r.gaps = append(gaps, moved...) })
+	r.update(func() { r.gaps = slices.Concat(gaps, moved) })
 	return steps, runsOf(r.Project).claim(r, languages)
 }
 
