@@ -164,6 +164,7 @@ func newController(options Options, mode Mode, logName string) *Controller {
 	c.life, c.end = context.WithCancel(context.Background())
 	c.engines = engines.NewManager(engines.Options{Log: c.log.Logger, OnChange: c.RefreshEngines, OnInstall: options.OnInstall})
 	c.workspace = workspace.New(workspace.Options{
+		Editors:     options.Folders.Editors(),
 		JournalDir:  options.Folders.Journal(),
 		Languages:   options.Languages,
 		Engines:     c.engines,

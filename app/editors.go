@@ -12,7 +12,7 @@ import (
 
 // LinkEditor serves the editor on the pipes until it leaves, and keeps it attached to whichever server is up.
 func LinkEditor(ctx context.Context, options Options, input io.Reader, output io.Writer) {
-	relay.Run(ctx, input, output, func(ctx context.Context) (io.ReadWriteCloser, error) {
+	relay.Run(ctx, input, output, options.Folders.Editors(), func(ctx context.Context) (io.ReadWriteCloser, error) {
 		endpoint, err := options.Folders.Endpoint().Read()
 		if err != nil {
 			return nil, err

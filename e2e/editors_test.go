@@ -66,7 +66,7 @@ func (a *agent) ask(tool string, pairs ...any) (answer string) {
 		var response struct {
 			Result struct{ Content []struct{ Text string } }
 		}
-		if err := json.Unmarshal([]byte(body[strings.Index(body, "{"):]), &response); err != nil || len(response.Result.Content) != 1 {
+		if err := json.Unmarshal([]byte(body[max(strings.Index(body, "{"), 0):]), &response); err != nil || len(response.Result.Content) != 1 {
 			a.t.Fatalf("%s gave %s", tool, body)
 		}
 		answer = strings.ReplaceAll(response.Result.Content[0].Text, `": `, `":`)

@@ -70,6 +70,15 @@ func TestNeovimWorksWithAnAgent(t *testing.T) {
 	mentions(t, d.ask("save_buffer"), `"conflict"`, "changed on disk")
 	d.wantDisk(cartSource)
 
+	// Neovim would write ¿ for what the file's encoding lacks.
+	latin := d.write("café #1/latin.txt", "caf\xe9\n")
+	d.ask("open_file", "path", "latin.txt")
+	d.ask("edit_buffer", "oldText", "é", "newText", "日")
+	if mentions(t, d.ask("save_buffer"), "latin1"); string(must(os.ReadFile(latin))) != "caf\xe9\n" {
+		t.Error("the file was written")
+	}
+	d.ask("open_file", "path", "cart.go")
+
 	// The selection outlasts the move to the window in which an agent runs.
 	n.keys(":only<CR>:botright new<CR>:set buftype=nofile<CR><C-w>k4G0fPve<C-w>j")
 	d.await("get_editor_context", `"path":"cart.go"`, `"selectedText":"Price"`, `"enclosingElement":"shop.Price"`)
@@ -118,6 +127,10 @@ func TestAnEditorFollowsTheApp(t *testing.T) {
 	n.keys("Ahere<Esc>")
 	eventually(t, "the plugin", func() bool { return strings.Contains(n.value("&statusline"), "sextant") })
 	n.awaitIndicator(false)
+	eventually(t, "the unsaved file to be guarded", func() bool {
+		return strings.Contains(d.exec(d.binary, "call", "safe_delete", "path="+d.cart, "dryRun=true", "force=true").stdout, "unsaved changes in Neovim")
+	})
+	mentions(t, d.fails(1, "call", "get_editor_context"), "is running, but is not attached")
 
 	d.configure(settings{"projects": []string{d.project}, "toolsets": []string{"all"}})
 	d.restart()

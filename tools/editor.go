@@ -156,13 +156,13 @@ var listOpenFiles = New(Spec{
 	}
 	desk := call.env.Workspace.Editors().Survey(ctx)
 	var covered code.Coverage
-	if _, err := desk.Front(); len(desk.Editors) == 0 {
+	if _, err := desk.Front(); fault.Is(err, fault.NotFound) {
 		covered.Hint = capitalised(err.Error())
 	} else if len(desk.Silent) == len(desk.Editors) {
 		return list, err
 	}
-	for _, silent := range desk.Silent {
-		covered.Gaps = append(covered.Gaps, lang.Gap{Path: list.Root, Reason: silent.Name() + " does not answer, so its files are as it last told them"})
+	for _, reason := range desk.Unheard() {
+		covered.Gaps = append(covered.Gaps, lang.Gap{Path: list.Root, Reason: reason + ", so its files may be others"})
 	}
 	var rows []openFileRow
 	for _, b := range desk.Buffers {

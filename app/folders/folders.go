@@ -11,6 +11,7 @@ import (
 
 	"sextant/discovery"
 	"sextant/internal/atomicfile"
+	"sextant/internal/editor"
 	"sextant/internal/fault"
 	"sextant/prefs"
 	"sextant/server/token"
@@ -89,6 +90,9 @@ func (f Folders) Tokens() *token.Store { return token.NewStore(f.State, f.Name()
 
 // Journal is the folder of the edit journal.
 func (f Folders) Journal() string { return filepath.Join(f.State, "journal") }
+
+// Editors is where running editors note their unsaved files.
+func (f Folders) Editors() editor.Ledger { return editor.Ledger(filepath.Join(f.State, "editors")) }
 
 // Logs is the folder of the logs and the crash file.
 func (f Folders) Logs() string { return filepath.Join(f.State, "logs") }

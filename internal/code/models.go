@@ -118,7 +118,9 @@ func checkTaskName(ctx context.Context, view *workspace.View, taskName string, c
 			}
 		}
 	}
-	slices.SortFunc(near, func(a, b string) int { return cmp.Or(distance(taskName, a)-distance(taskName, b), strings.Compare(a, b)) })
+	slices.SortFunc(near, func(a, b string) int {
+		return cmp.Or(distance(taskName, a)-distance(taskName, b), strings.Compare(a, b))
+	})
 	near, hint := slices.Compact(near), "The candidates are the nearest. Nothing was written."
 	if failures := session.ImportFailures(); len(failures) > 0 {
 		hint += " It may also be in what could not be loaded: " + failures[0].Reason

@@ -18,14 +18,9 @@ import (
 
 // spareUnsaved refuses an edit of a file that has unsaved changes in an editor: whichever were written later would undo the other.
 func spareUnsaved(ctx context.Context, project *workspace.Project, planned edit.Edit) error {
-	desk := project.Editors().Survey(ctx)
-	if len(desk.Buffers) == 0 {
-		return nil
-	}
-	drafts := planned.Drafts()
-	for _, buffer := range desk.Buffers {
-		if _, edited := drafts[buffer.Path]; edited && buffer.Dirty {
-			return fault.New(fault.Conflict, "%s has unsaved changes in %s", text.Relative(project.Root, buffer.Path), buffer.Editor.Name()).
+	for path, name := range project.Editors().Survey(ctx).Unsaved() {
+		if _, edited := planned.Drafts()[path]; edited {
+			return fault.New(fault.Conflict, "%s has unsaved changes in %s", text.Relative(project.Root, path), name).
 				WithHint("Nothing was written. Have the user save or discard them, or call save_buffer.")
 		}
 	}
@@ -59,8 +54,8 @@ func (u *unsaved) add(ctx context.Context, view *workspace.View, path, content s
 func unsavedIn(ctx context.Context, view *workspace.View) *unsaved {
 	u, project := &unsaved{}, view.Project
 	desk := project.Editors().Survey(ctx)
-	for _, silent := range desk.Silent {
-		u.gaps = append(u.gaps, lang.Gap{Path: project.Root, Reason: silent.Name() + " does not answer, so its unsaved changes are not covered"})
+	for _, reason := range desk.Unheard() {
+		u.gaps = append(u.gaps, lang.Gap{Path: project.Root, Reason: reason + ", so its unsaved changes are not covered"})
 	}
 	for _, buffer := range desk.Buffers {
 		if _, err := writable(project, buffer.Path); err != nil || !buffer.Dirty || slices.Contains(desk.Silent, buffer.Editor) {

@@ -16,6 +16,7 @@ import (
 // Hub is the set of attached editors. It is safe for concurrent use.
 type Hub struct {
 	onChange func()
+	ledger   Ledger
 	readings readings
 
 	mu      sync.Mutex // Guards editors.
@@ -23,7 +24,7 @@ type Hub struct {
 }
 
 // NewHub returns a hub that calls onChange when an editor comes or goes, or its tabs change.
-func NewHub(onChange func()) *Hub { return &Hub{onChange: onChange} }
+func NewHub(ledger Ledger, onChange func()) *Hub { return &Hub{ledger: ledger, onChange: onChange} }
 
 // Attach serves a relay's connection until it ends.
 func (h *Hub) Attach(reader io.Reader, writer io.Writer) {
@@ -80,6 +81,8 @@ type Desk struct {
 	Buffers []Buffer
 	// Silent are the editors that did not answer. Their buffers are as they last told them.
 	Silent []*Editor
+	// Absent are the editors that run but are not attached here, with only their unsaved files.
+	Absent []State
 }
 
 // Survey asks every editor what it has open.
@@ -110,7 +113,37 @@ func (h *Hub) Survey(ctx context.Context) (desk Desk) {
 			desk.Buffers = append(desk.Buffers, buffer)
 		}
 	}
+	desk.Absent = slices.DeleteFunc(h.ledger.running(), func(state State) bool {
+		return slices.ContainsFunc(replies, func(r reply) bool { return r.PID == state.PID })
+	})
 	return desk
+}
+
+// Unsaved maps each file that has unsaved changes to the name of an editor with them.
+func (d Desk) Unsaved() map[string]string {
+	unsaved := map[string]string{}
+	for _, state := range d.Absent {
+		for _, tab := range state.Tabs {
+			unsaved[text.Canonical(tab.Path)] = state.Name
+		}
+	}
+	for _, buffer := range d.Buffers {
+		if buffer.Dirty {
+			unsaved[buffer.Path] = buffer.Editor.Name()
+		}
+	}
+	return unsaved
+}
+
+// Unheard says of each editor whose files are not known for sure why that is.
+func (d Desk) Unheard() (reasons []string) {
+	for _, e := range d.Silent {
+		reasons = append(reasons, e.Name()+" does not answer")
+	}
+	for _, state := range d.Absent {
+		reasons = append(reasons, state.Name+" is running, but is not attached")
+	}
+	return reasons
 }
 
 // AttachHint says how to get an editor.
@@ -118,7 +151,10 @@ const AttachHint = "The user can attach one with `sextant editor install neovim`
 
 // Front returns the editor that was focused last.
 func (d Desk) Front() (*Editor, error) {
-	if len(d.Editors) == 0 {
+	if len(d.Editors) == 0 && len(d.Absent) > 0 {
+		return nil, fault.New(fault.NotReady, "%s", d.Unheard()[0]).
+			WithHint("It attaches to Sextant's server within a second of that starting. A `sextant stdio` or `call` that works by itself cannot reach it.")
+	} else if len(d.Editors) == 0 {
 		return nil, fault.New(fault.NotFound, "no editor is attached").WithHint(AttachHint)
 	}
 	return d.Editors[0], d.heard(d.Editors[0])

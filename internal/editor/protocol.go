@@ -27,9 +27,10 @@ const MethodLink = "sextant/link"
 
 // State is what an editor has open.
 type State struct {
-	// Name and Plugin are filled in by the relay.
+	// Name, Plugin and the relay's PID are filled in by the relay.
 	Name   string `json:"name"`
 	Plugin bool   `json:"plugin"`
+	PID    int    `json:"pid"`
 	// FocusedAt is when the user last turned to the editor, in milliseconds since 1970.
 	FocusedAt int64 `json:"focusedAt"`
 	Tabs      []Tab `json:"tabs"`

@@ -31,7 +31,9 @@ type Options struct {
 	CacheDir string
 	// JournalDir holds the edit journal. Several processes may share it too.
 	JournalDir string
-	Log        *slog.Logger
+	// Editors tells of those that are not attached. It may be empty.
+	Editors editor.Ledger
+	Log     *slog.Logger
 	// OnChange is called, from any goroutine, when Status may have changed. It
 	// must not block.
 	OnChange func()
@@ -84,7 +86,7 @@ func New(options Options) *Workspace {
 	}
 	w := &Workspace{options: options, projects: map[string]*Project{}, journal: edit.NewJournal(options.JournalDir, options.Log)}
 	w.pins, w.measure = map[string]bool{}, (*Project).memory
-	w.editors = editor.NewHub(options.OnChange)
+	w.editors = editor.NewHub(options.Editors, options.OnChange)
 	w.journal.Recover()
 	w.languages.Store(new(newLanguageTable(options.Languages)))
 	w.sweepSoon()

@@ -9,6 +9,7 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"os"
 	"strings"
 	"sync"
 	"time"
@@ -33,11 +34,17 @@ type relay struct {
 	mu    sync.Mutex // Guards the fields below, and keeps the states that are sent in order.
 	state editor.State
 	app   *lsp.Peer
+	note  *editor.Note
 }
 
 // Run serves an editor on its pipes until it leaves, or ctx ends.
-func Run(ctx context.Context, input io.Reader, output io.Writer, dial Dial) {
-	r := &relay{started: make(chan struct{}), exited: make(chan struct{})}
+func Run(ctx context.Context, input io.Reader, output io.Writer, ledger editor.Ledger, dial Dial) {
+	r := &relay{note: ledger.Open(), started: make(chan struct{}), exited: make(chan struct{})}
+	defer func() {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.note.Close()
+	}()
 	peer := lsp.NewPeer(input, output, r.fromEditor)
 	ctx, cancel := context.WithCancel(ctx)
 	go func() {
@@ -110,7 +117,7 @@ func (r *relay) publish(state editor.State) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.state.FocusedAt, r.state.Tabs = state.FocusedAt, state.Tabs
-	if r.app != nil {
+	if r.note.Write(r.state); r.app != nil {
 		r.app.Notify(editor.MethodState, r.state)
 	}
 }
@@ -146,6 +153,7 @@ func (r *relay) initialize(params json.RawMessage) lsp.Object {
 	}
 	_ = json.Unmarshal(params, &client) // What is missing has a default.
 	r.state.Name, r.state.Plugin = cmp.Or(client.ClientInfo.Name, "the editor"), client.InitializationOptions.SextantPlugin
+	r.state.PID = os.Getpid()
 	capabilities := lsp.Object{}
 	if !r.state.Plugin {
 		r.documents = newDocuments(r.publish)

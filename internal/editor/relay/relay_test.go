@@ -19,10 +19,10 @@ import (
 // attach links a faulty editor, which has one buffer, to a hub. It answers through reply.
 func attach(t *testing.T, name string, reply func(lsp.Incoming)) (peer lsp.Peer, buffer editor.Buffer, offered lsp.Object) {
 	t.Helper()
-	hub := editor.NewHub(func() {})
+	hub := editor.NewHub("", func() {})
 	editorEnd, relayEnd := net.Pipe()
 	t.Cleanup(func() { _ = editorEnd.Close() })
-	go Run(t.Context(), relayEnd, relayEnd, func(context.Context) (io.ReadWriteCloser, error) {
+	go Run(t.Context(), relayEnd, relayEnd, "", func(context.Context) (io.ReadWriteCloser, error) {
 		near, far := net.Pipe()
 		go hub.Attach(far, far)
 		return near, nil

@@ -75,6 +75,14 @@ M['sextant/save'] = with_buffer(function(buffer, request)
   if view.changed_on_disk(buffer) then
     return M.refuse('conflict', request.path .. ' changed on disk after Neovim read it', 'Ask the user which version is to stay.')
   end
+  -- :write would put a stand-in for a character that the encoding lacks.
+  local encoding = vim.bo[buffer].fileencoding
+  if encoding ~= '' and not encoding:find('^u[tc]') then
+    local text = table.concat(api.nvim_buf_get_lines(buffer, 0, -1, true), '\n')
+    if vim.iconv(vim.iconv(text, 'utf-8', encoding) or '', encoding, 'utf-8') ~= text then
+      return M.refuse('conflict', 'the file is in ' .. encoding .. ', which lacks a character of the buffer', 'Nothing was written. Keep to ASCII there.')
+    end
+  end
   local confirm = vim.o.confirm
   vim.o.confirm = false
   local ok, failure = pcall(api.nvim_buf_call, buffer, function()
@@ -85,7 +93,13 @@ M['sextant/save'] = with_buffer(function(buffer, request)
 end)
 
 M['sextant/open'] = function(request)
+  -- Moving the cursor would stretch a selection.
+  if vim.fn.mode():find('^[vV\22]') then
+    vim.cmd('normal! \27')
+  end
   local buffer = vim.fn.bufadd(request.path)
+  -- It raises an error for a swap file, and loads the buffer all the same.
+  pcall(vim.fn.bufload, buffer)
   vim.bo[buffer].buflisted = true
   -- A terminal, in which the agent may be running, is not covered up.
   local window = vim.fn.bufwinid(buffer)

@@ -64,7 +64,15 @@ local function region(from, to, mode)
   if not kind then
     return ''
   end
-  local lines = vim.fn.getregion(vim.fn.getpos(from), vim.fn.getpos(to), { type = kind })
+  local first, last = vim.fn.getpos(from), vim.fn.getpos(to)
+  local lines = vim.fn.getregion(first, last, { type = kind })
+  -- After $, a block reaches the end of each line.
+  if kind == '\22' and vim.fn.winsaveview().curswant == vim.v.maxcol then
+    local left = math.min(vim.fn.virtcol(from, true)[1], vim.fn.virtcol(to, true)[1])
+    lines = vim.tbl_map(function(line)
+      return vim.fn.matchstr(line, '\\%>' .. (left - 1) .. 'v.*')
+    end, vim.fn.getline(math.min(first[2], last[2]), math.max(first[2], last[2])))
+  end
   return table.concat(lines, '\n') .. (kind == 'V' and '\n' or '')
 end
 
