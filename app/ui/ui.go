@@ -48,6 +48,10 @@ func (Desktop) Run(ctx context.Context, controller *app.Controller, showWindow b
 		controller.Watch(func(state app.State) { u.do(func() { u.show(state) }) })
 		go u.obey(ctx)
 	})
+	// Fyne queues this hook for a loop that has just ended, and now and then waits for it for ever. It saves only Fyne's own preferences, which we do not use.
+	if lifecycle, can := u.fyne.Lifecycle().(interface{ SetOnStoppedHookExecuted(func()) }); can {
+		lifecycle.SetOnStoppedHookExecuted(nil)
+	}
 	u.fyne.Run()
 	u.stopped.Store(true)
 }
