@@ -167,7 +167,7 @@ func TestMistakesInTheArguments(t *testing.T) {
 		"call get_problems {severity}":   {2, "not valid JSON"},
 		"call get_problems level=all":    {1, "severity"},
 		"engines install cobol":          {1, "gopls"},
-		"connect claude":                 {2, "--http --print"},
+		"connect":                        {2, "one client"},
 		"connect claude --http --print --name a;b": {1, "cannot name a server"},
 	} {
 		mentions(t, m.fails(want.status, strings.Fields(line)...), want.says)
