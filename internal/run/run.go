@@ -10,8 +10,8 @@ import (
 	"log/slog"
 	"os"
 	runtime "runtime/debug"
-	"strings"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
