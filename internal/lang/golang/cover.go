@@ -39,7 +39,7 @@ func (r *testRun) lines(covered blocks) (files []lang.FileCoverage) {
 		}
 		byLine := map[int][]cover.ProfileBlock{}
 		for block := range ran {
-			for line := block.StartLine; line <= block.EndLine; line++ {
+			for line := block.StartLine; line <= min(block.EndLine, parsed.document.LineCount()); line++ {
 				byLine[line] = append(byLine[line], block)
 			}
 		}

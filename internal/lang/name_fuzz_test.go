@@ -1,0 +1,19 @@
+package lang
+
+import (
+	"slices"
+	"testing"
+)
+
+func FuzzParseName(f *testing.F) {
+	for _, seed := range []string{"com.example.Cache#get(int, List<String>)", "store.(*Cache).Get", "src/cache#Cache.get", "a<b", ")(", "#", "Outer$Inner::run"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, written string) {
+		name := ParseName(written)
+		if slices.Contains(name.Segments, "") {
+			t.Errorf("%q has an empty part: %q", written, name.Segments)
+		}
+		name.Fit(Symbol{ID: written, Name: name.Last()})
+	})
+}
