@@ -20,9 +20,6 @@ const hintSeverity = 4
 // Problems checks every source of the project.
 func (e *Engine) Problems(ctx context.Context, _ bool) (lang.Problems, error) {
 	r := e.newReader()
-	if known := r.problems.Load(); known != nil {
-		return *known, nil
-	}
 	more, err := e.checkBuild(ctx)
 	if err != nil {
 		return lang.Problems{}, err
@@ -41,7 +38,7 @@ func (e *Engine) Problems(ctx context.Context, _ bool) (lang.Problems, error) {
 	for _, gap := range diagnoses.Unchecked {
 		unchecked[gap.Path] = true
 	}
-	for _, f := range r.sorted {
+	for _, f := range r.Sorted {
 		if f.flaw != "" {
 			problems.Gaps, unchecked[f.path] = append(problems.Gaps, lang.Gap{Path: f.path, Reason: f.flaw, Local: true}), true
 		}
@@ -64,9 +61,6 @@ func (e *Engine) Problems(ctx context.Context, _ bool) (lang.Problems, error) {
 		}
 	}
 	problems.Unchecked = func(earlier lang.Problem) bool { return unchecked[earlier.Path] }
-	if !problems.Stale {
-		r.problems.Store(&problems)
-	}
 	return problems, nil
 }
 

@@ -22,7 +22,7 @@ func (e *engine) Problems(ctx context.Context, lint bool) (lang.Problems, error)
 	problems := lang.Problems{List: slices.Clone(e.layout.malformed), Gaps: e.ImportFailures()}
 	// One file of a build has gopls check all of it, and publish before it replies.
 	samples := map[*build]string{}
-	for _, f := range ix.sorted {
+	for _, f := range ix.Sorted {
 		switch {
 		case f.aside:
 		case f.unbuilt != "":
@@ -64,7 +64,7 @@ func (e *engine) Problems(ctx context.Context, lint bool) (lang.Problems, error)
 			vetted = false
 			reason := "go vet skips the packages that do not compile, so their warnings are missing"
 			if !slices.ContainsFunc(problems.List, func(problem lang.Problem) bool { return problem.Severity == lang.Error }) {
-				reason = "go vet failed: " + exit.Tail
+				reason, problems.Stale = "go vet failed: "+exit.Tail, true
 			}
 			problems.Gaps = append(problems.Gaps, lang.Gap{Path: b.file, Reason: reason})
 		} else if err != nil {
