@@ -3,6 +3,7 @@
 package suite
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -95,7 +96,7 @@ func TestAnEngineKilledDuringACallFailsItAndServesTheNext(t *testing.T) {
 	inEachLanguage(t, func(t *testing.T, s *subject) {
 		f, tap := s.tapped(t)
 		tap.references.set(func() { f.signal(syscall.SIGKILL) })
-		f.wantFault(fault.EngineFailed, "find_references", arguments{"symbol": s.symbol})
+		f.wantFault(fault.EngineFailed, "find_references", arguments{"symbol": cmp.Or(s.member, s.symbol)})
 		s.wantUses(f, s.uses)
 		tap.problems.set(func() { f.signal(syscall.SIGKILL) })
 		f.replace(s.declaration, s.sound, s.broken)

@@ -22,7 +22,7 @@ import (
 var goSubject = &subject{
 	name:   "go",
 	caches: []string{".cache/go-build", ".cache/gopls"},
-	symbol: "store.Lookup", declaration: "store/store.go", uses: 3,
+	symbol: "store.Lookup", declaration: "store/store.go", uses: 3, member: "store.Item#Price",
 	sound: "key string", broken: "key uint64", caller: "app/app.go",
 	lab: &lab{size: "cart.Size()", own: []string{"go", "test", "-run=^TestSizes$", "./cart"}},
 	newCaller: func(n int) (string, string) {

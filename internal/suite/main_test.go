@@ -36,6 +36,8 @@ type subject struct {
 	// declaration, and calls it as often as uses says.
 	symbol, declaration string
 	uses                int
+	// member is a symbol that needs the engine, where the function's uses are found without it.
+	member string
 	// Replacing sound with broken, which is as long, in the declaration's file
 	// gives errors in the file caller and in no other.
 	sound, broken, caller string

@@ -28,3 +28,24 @@ func (s WordSet) Has(word string) bool {
 }
 
 func hashWord(word string) uint32 { return uint32(maphash.String(wordSeed, word)) }
+
+// With returns a set that also holds the words of the others. It changes none of them.
+func (s WordSet) With(others ...WordSet) WordSet {
+	var added WordSet
+	for _, other := range others {
+		if s == nil || other == nil {
+			return nil
+		}
+		for _, hash := range other {
+			if _, found := slices.BinarySearch(s, hash); !found {
+				added = append(added, hash)
+			}
+		}
+	}
+	if added == nil {
+		return s
+	}
+	added = append(added, s...)
+	slices.Sort(added)
+	return slices.Clone(slices.Compact(added))
+}

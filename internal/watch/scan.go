@@ -229,6 +229,7 @@ func (t *Tracker) visitFile(path string, written, isLink bool) error {
 	if !existed {
 		t.counts[class]++
 		t.total++
+		clear(t.listed)
 	}
 	if !existed || differs || old.stamp != stamp {
 		t.record(path, class, existed)
@@ -255,6 +256,7 @@ func (t *Tracker) forget(path string) {
 		delete(parent.files, name)
 		t.counts[old.class]--
 		t.total--
+		clear(t.listed)
 		t.record(path, old.class, true)
 	}
 	delete(parent.others, name)

@@ -74,6 +74,8 @@ type Tracker struct {
 	blind   map[string]Blind
 	links   map[string]string // From a link to the folder in the tree that it leads to.
 	counts  map[string]int
+	// listed holds what Files has returned, until a file comes or goes.
+	listed  map[string][]string
 	total   int
 	cursors map[*Cursor]bool
 }
@@ -84,7 +86,7 @@ func New(root string, rules Rules, others ...string) *Tracker {
 	t := &Tracker{
 		roots: append(text.Folders{root}, others...), rules: rules,
 		folders: map[string]*folder{}, aliased: map[string]bool{}, blind: map[string]Blind{},
-		links: map[string]string{}, counts: map[string]int{}, cursors: map[*Cursor]bool{},
+		links: map[string]string{}, counts: map[string]int{}, listed: map[string][]string{}, cursors: map[*Cursor]bool{},
 	}
 	if rules.ScratchDir != "" {
 		var err error
@@ -147,14 +149,18 @@ func (t *Tracker) Counts() map[string]int {
 func (t *Tracker) Files(classes ...string) []string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	var paths []string
-	for path, file := range t.files {
-		if slices.Contains(classes, file.class) {
-			paths = append(paths, path)
+	key := strings.Join(slices.Sorted(slices.Values(classes)), "\x00")
+	if t.listed[key] == nil {
+		var paths []string
+		for path, file := range t.files {
+			if slices.Contains(classes, file.class) {
+				paths = append(paths, path)
+			}
 		}
+		slices.Sort(paths)
+		t.listed[key] = paths
 	}
-	slices.Sort(paths)
-	return paths
+	return slices.Clone(t.listed[key])
 }
 
 // BlindSpots returns the unreadable folders and the links that leave the tree.

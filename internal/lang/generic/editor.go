@@ -168,7 +168,7 @@ func (e *Engine) Move(ctx context.Context, plan *edit.Plan, from, to string) ([]
 		return nil, e.cannot("mend imports for a move")
 	}
 	gaps, err := e.server.Move(ctx, e, plan, from, to)
-	for _, f := range e.current.Load().sorted {
+	for _, f := range e.current.Load().Sorted {
 		if f.flaw != "" {
 			gaps = append(gaps, lang.Gap{Path: f.path, Reason: f.flaw, Local: true})
 		}

@@ -148,7 +148,7 @@ func (e *Engine) takeIn(ctx context.Context, old *snapshot, changes []watch.Chan
 			return err
 		}
 	}
-	next.seal(e, old)
+	next.seal(e, old, changes)
 	e.current.Store(next)
 	if e.server.Settle == nil {
 		return nil

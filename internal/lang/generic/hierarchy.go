@@ -115,13 +115,13 @@ func (r *reader) wholeLineage(ctx context.Context) (*lineage, error) {
 		return known, nil
 	}
 	l := &lineage{heirs: map[string][]lang.Symbol{}}
-	flaws, err := each(ctx, r.sorted, func(ctx context.Context, f *file) ([]lang.Gap, error) { return r.flaws(ctx, f, false) })
+	flaws, err := each(ctx, r.Sorted, func(ctx context.Context, f *file) ([]lang.Gap, error) { return r.flaws(ctx, f, false) })
 	if err != nil {
 		return nil, err
 	}
 	l.gaps = slices.Concat(flaws...)
 	var types []lang.Symbol
-	for _, f := range r.sorted {
+	for _, f := range r.Sorted {
 		if o := f.outline.Load(); o != nil {
 			for _, e := range o.entries {
 				if e.Kind.IsType() {

@@ -15,7 +15,7 @@ import (
 // LibrarySymbols returns the modules and the library declarations that a name may stand for.
 func (e *Engine) LibrarySymbols(ctx context.Context, name lang.Name, whole bool) ([]lang.Symbol, error) {
 	r := e.newReader()
-	for _, f := range r.sorted {
+	for _, f := range r.Sorted {
 		if r.qualifiers[f.path][0] == name.Written && f.flaw == "" {
 			return r.module(f.path)
 		}

@@ -125,7 +125,7 @@ func (s *search) askServer(ctx context.Context, home place) error {
 // audit resolves each occurrence of the symbol's names that is not yet accounted for.
 func (s *search) audit(ctx context.Context) error {
 	for names, done := []string{strings.TrimLeft(s.symbol.Name, "#~")}, 0; done < len(names) && names[done] != ""; done++ {
-		files := s.mentioning(names[done])
+		files := s.Holding(names[done])
 		if s.symbol.ID == "" && !s.member && !s.mayBeShared(ctx) {
 			files = slices.DeleteFunc(files, func(f *file) bool { return f.path != s.symbol.Path })
 		}

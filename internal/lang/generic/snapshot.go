@@ -14,6 +14,7 @@ import (
 	"sextant/internal/fault"
 	"sextant/internal/lang"
 	"sextant/internal/text"
+	"sextant/internal/watch"
 )
 
 // A file is what is known of one version of a source or library file.
@@ -25,6 +26,8 @@ type file struct {
 	library bool
 	outline atomic.Pointer[outline]
 }
+
+func (f *file) Label() (string, text.WordSet) { return f.path, f.words }
 
 // A file over this size, whose lines are this long on average, takes seconds to outline and is nobody's source.
 const (
@@ -48,15 +51,13 @@ func (e *Engine) scan(path string) (*file, *text.Document) {
 // A snapshot is the project's sources at one moment, with what the server has
 // said about them since.
 type snapshot struct {
-	files map[string]*file
-	// sorted holds the same files, by path.
-	sorted     []*file
+	lang.Shelf[*file]
+	files      map[string]*file
 	qualifiers map[string][]string
 
 	// libraries maps a path to its *file, and definitions a place to its lsp.Locations.
 	libraries, definitions sync.Map
 	lineage                atomic.Pointer[lineage]
-	problems               atomic.Pointer[lang.Problems]
 }
 
 func (e *Engine) newSnapshot(old *snapshot) *snapshot {
@@ -75,9 +76,13 @@ func (e *Engine) newSnapshot(old *snapshot) *snapshot {
 }
 
 // seal derives the rest from files.
-func (s *snapshot) seal(e *Engine, old *snapshot) {
-	s.sorted = slices.SortedFunc(maps.Values(s.files), func(a, b *file) int { return strings.Compare(a.path, b.path) })
-	if slices.EqualFunc(s.sorted, old.sorted, func(a, b *file) bool { return a.path == b.path }) {
+func (s *snapshot) seal(e *Engine, old *snapshot, changes []watch.Change) {
+	changed := map[string]*file{}
+	for _, change := range changes {
+		changed[change.Path] = s.files[change.Path]
+	}
+	s.Shelf = old.With(changed)
+	if slices.EqualFunc(s.Sorted, old.Sorted, func(a, b *file) bool { return a.path == b.path }) {
 		s.qualifiers = old.qualifiers
 		return
 	}
@@ -107,7 +112,7 @@ func (e *Engine) qualifiers(path string) []string {
 // Sources returns the paths of the project's sources, sorted.
 func (e *Engine) Sources() []string {
 	var paths []string
-	for _, f := range e.current.Load().sorted {
+	for _, f := range e.current.Load().Sorted {
 		if f.flaw == "" {
 			paths = append(paths, f.path)
 		}

@@ -60,7 +60,7 @@ func simple(name string) string { return lang.ParseName(name).Last() }
 // Names lists the simple names that the project declares, and if asked those at the top of its libraries.
 func (e *Engine) Names(ctx context.Context, libraries bool) ([]string, error) {
 	r := e.newReader()
-	outlines, err := each(ctx, r.sorted, func(ctx context.Context, f *file) (*outline, error) {
+	outlines, err := each(ctx, r.Sorted, func(ctx context.Context, f *file) (*outline, error) {
 		if f.flaw != "" {
 			return &outline{}, nil
 		}
@@ -92,9 +92,9 @@ func (e *Engine) Declarations(ctx context.Context, names []string, libraries boo
 	for _, name := range names {
 		wanted[name] = true
 	}
-	files := r.sorted
+	files := r.Sorted
 	if len(names) == 1 {
-		files = r.mentioning(strings.TrimPrefix(simple(names[0]), "~"))
+		files = r.Holding(strings.TrimPrefix(simple(names[0]), "~"))
 	}
 	type finding struct {
 		symbols []lang.Symbol
@@ -117,10 +117,6 @@ func (e *Engine) Declarations(ctx context.Context, names []string, libraries boo
 	}
 	more, gap, err := r.inLibraries(ctx, wanted)
 	return append(all.symbols, more...), append(all.gaps, gap), err
-}
-
-func (s *snapshot) mentioning(word string) []*file {
-	return slices.DeleteFunc(slices.Clone(s.sorted), func(f *file) bool { return !f.words.Has(word) })
 }
 
 // SymbolsAt returns what the name at a position declares or refers to.

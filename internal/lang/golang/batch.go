@@ -112,7 +112,7 @@ func (b *batch) at(ctx context.Context, position text.Position) ([]lang.Symbol, 
 // hides reports whether the package may have a declaration of its own under a predeclared name.
 func (b *batch) hides(name string) bool {
 	ix := b.engine.index.Load()
-	return ix.files[b.file.path] == nil || slices.ContainsFunc(ix.sorted, func(f *file) bool {
+	return ix.files[b.file.path] == nil || slices.ContainsFunc(ix.Sorted, func(f *file) bool {
 		return filepath.Dir(f.path) == filepath.Dir(b.file.path) &&
 			slices.ContainsFunc(f.declarations, func(declaration lang.Symbol) bool { return declaration.Handle == name })
 	})

@@ -43,7 +43,7 @@ func markImporters(importers map[string][]string, path string, marked map[string
 // outside their tests.
 func (e *engine) invertImports(ix *index) map[string][]string {
 	importers := map[string][]string{}
-	for _, f := range ix.sorted {
+	for _, f := range ix.Sorted {
 		if f.unbuilt != "" || isTest(f.path) {
 			continue
 		}

@@ -63,9 +63,14 @@ func (e *engine) open(path string) error {
 	if document.BOM {
 		content = "\uFEFF" + content // As gopls reads it from the disk.
 	}
+	return e.openWith(path, content)
+}
+
+func (e *engine) openWith(path, content string) error {
 	return e.Notify("textDocument/didOpen", lsp.Object{"textDocument": lsp.Object{"uri": text.URI(path), "languageId": "go", "version": e.versions.Add(1), "text": content}})
 }
 
 func (e *engine) close(path string) error {
+	e.kept = slices.DeleteFunc(e.kept, func(kept string) bool { return kept == path })
 	return e.Notify("textDocument/didClose", lsp.Object{"textDocument": lsp.DocumentID{URI: text.URI(path)}})
 }

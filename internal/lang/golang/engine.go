@@ -24,7 +24,7 @@ import (
 const reloadFile = "sextant.reload"
 
 // An engine is one gopls with our index. An open file hides the disk, so one is
-// opened only for a draft, or while its quick fixes are sought.
+// opened only for a draft, while its quick fixes are sought, or until it changes.
 type engine struct {
 	*lsp.Client
 	disk      *text.Disk
@@ -42,8 +42,10 @@ type engine struct {
 	linked     linked
 	drafted    map[string]bool
 
-	// opening keeps Sync waiting while a question has a file open.
-	opening  sync.Mutex
+	// opening keeps Sync waiting while a question opens a file, and guards kept.
+	opening sync.Mutex
+	// kept are the files that keepOpen has opened, the latest used last.
+	kept     []string
 	versions atomic.Int64
 
 	mu          sync.Mutex // Guards diagnostics.

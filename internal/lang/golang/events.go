@@ -207,7 +207,7 @@ func (t *testEvents) sourceNamed(dir, name string) string {
 		return filepath.Join(dir, name)
 	}
 	var found []string
-	for _, f := range t.run.index.sorted {
+	for _, f := range t.run.index.Sorted {
 		if filepath.Base(f.path) == name && slices.Contains(f.imports, "testing") && !isTest(f.path) {
 			found = append(found, f.path)
 		}

@@ -121,7 +121,7 @@ func (e *engine) suspects(symbol lang.Symbol, direction lang.Direction) []*file 
 		}
 		return declaration.Kind == lang.Method && (methods == nil || slices.Contains(methods, declaration.Name))
 	}
-	return slices.DeleteFunc(slices.Clone(e.index.Load().sorted), func(f *file) bool {
+	return slices.DeleteFunc(slices.Clone(e.index.Load().Sorted), func(f *file) bool {
 		embeds := direction == lang.Subtypes && f.mentions(symbol.Name)
 		return f.aside || f.flaw == "" && !embeds && !slices.ContainsFunc(f.declarations, adds)
 	})

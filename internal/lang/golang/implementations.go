@@ -120,7 +120,7 @@ func (r *reader) owners(ctx context.Context, method lang.Symbol) ([]lang.Symbol,
 // other methods, they may satisfy interfaces that its own type does not.
 func (r *reader) withEmbedders(ctx context.Context, owners []lang.Symbol, method lang.Symbol) ([]lang.Symbol, error) {
 	for i := 0; i < len(owners); i++ {
-		for _, f := range r.engine.index.Load().sorted {
+		for _, f := range r.engine.index.Load().Sorted {
 			for _, field := range f.declarations {
 				if !field.Embedded || field.Name != owners[i].Name || f.unbuilt != "" {
 					continue

@@ -79,7 +79,7 @@ func (e *engine) packageName(importPath string) string {
 // packageIn returns the name of the package in a folder of the project, or "".
 func (e *engine) packageIn(dir string) string {
 	name := ""
-	for _, f := range e.index.Load().sorted {
+	for _, f := range e.index.Load().Sorted {
 		// A generator beside the package is a program that the build leaves out.
 		if filepath.Dir(f.path) == dir && (name == "" || f.unbuilt == "" && !isTest(f.path)) {
 			name = strings.TrimSuffix(f.packageName, "_test")
@@ -122,7 +122,7 @@ func (e *engine) isSurelyNamed(i importing) bool {
 
 // siblings returns the files of the package that a file is in, that one included.
 func (e *engine) siblings(source, packageName string) []*file {
-	return slices.DeleteFunc(slices.Clone(e.index.Load().sorted), func(f *file) bool {
+	return slices.DeleteFunc(slices.Clone(e.index.Load().Sorted), func(f *file) bool {
 		return filepath.Dir(f.path) != filepath.Dir(source) || f.packageName != packageName
 	})
 }
@@ -158,7 +158,7 @@ func (e *engine) providers(ctx context.Context, parsed *syntax, name string, sel
 		}
 	}
 	home := e.layout.moduleOf(dir)
-	for _, f := range e.index.Load().sorted {
+	for _, f := range e.index.Load().Sorted {
 		if f.packageName == name && f.unbuilt == "" && !isTest(f.path) && home != nil && home.build.sees(f.module) && (filepath.Dir(f.path) != dir || name != parsed.tree.Name.Name) {
 			importPath := e.layout.importPath(filepath.Dir(f.path))
 			files[importPath], rank[importPath] = append(files[importPath], f.path), 1

@@ -34,8 +34,9 @@ type file struct {
 	imports      []string
 	// words are its identifiers.
 	words text.WordSet
-	// links are the last names of the links in its comments.
+	// links are the last names of the links in its comments, and label has those and the words.
 	links []word
+	label text.WordSet
 	// examples are those that go test runs.
 	examples []string
 	// embeds are the patterns of its go:embed lines.
@@ -56,11 +57,14 @@ type word struct {
 
 func (f *file) mentions(name string) bool { return f.words.Has(name) }
 
+func (f *file) Label() (string, text.WordSet) { return f.path, f.label }
+
 // An index is the project's files at one moment. It never changes.
 type index struct {
+	lang.Shelf[*file]
 	files map[string]*file
-	// sorted holds the same files, by path.
-	sorted []*file
+	// withAssets gives the files that embed others or use cgo.
+	withAssets func() []*file
 	// qualifiers gives the short name of each package folder.
 	qualifiers func() map[string]string
 	// importers gives the packages that import each path.
@@ -69,8 +73,7 @@ type index struct {
 
 // updated returns the index with the changes to source files taken in.
 func (e *engine) updated(ctx context.Context, old *index, changes []watch.Change) (*index, error) {
-	next := &index{files: map[string]*file{}}
-	maps.Copy(next.files, old.files)
+	changed := map[string]*file{}
 	var mu sync.Mutex
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -85,18 +88,35 @@ func (e *engine) updated(ctx context.Context, old *index, changes []watch.Change
 			}
 			mu.Lock()
 			defer mu.Unlock()
-			if next.files[change.Path] = scanned; scanned == nil {
-				delete(next.files, change.Path)
-			}
+			changed[change.Path] = scanned
 			return ctx.Err()
 		})
 	}
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	next.sorted = slices.SortedFunc(maps.Values(next.files), func(a, b *file) int { return strings.Compare(a.path, b.path) })
-	next.qualifiers = sync.OnceValue(func() map[string]string { return e.qualify(next) })
-	next.importers = sync.OnceValue(func() map[string][]string { return e.invertImports(next) })
+	next := &index{Shelf: old.With(changed), files: maps.Clone(old.files), qualifiers: old.qualifiers, importers: old.importers}
+	moved, rewired := next.files == nil, false
+	if next.files == nil {
+		next.files = map[string]*file{}
+	}
+	for path, after := range changed {
+		before := old.files[path]
+		moved = moved || before == nil || after == nil
+		rewired = moved || rewired || before.unbuilt != after.unbuilt || !slices.Equal(before.imports, after.imports)
+		if next.files[path] = after; after == nil {
+			delete(next.files, path)
+		}
+	}
+	if moved {
+		next.qualifiers = sync.OnceValue(func() map[string]string { return e.qualify(next) })
+	}
+	if moved || rewired {
+		next.importers = sync.OnceValue(func() map[string][]string { return e.invertImports(next) })
+	}
+	next.withAssets = sync.OnceValue(func() []*file {
+		return slices.DeleteFunc(slices.Clone(next.Sorted), func(f *file) bool { return f.unbuilt != "" || f.embeds == nil && !slices.Contains(f.imports, "C") })
+	})
 	return next, nil
 }
 
@@ -140,6 +160,11 @@ func (e *engine) scan(path string) *file {
 	}
 	f.words = text.NewWordSet(words)
 	f.scanComments(parsed)
+	var linked []string
+	for _, link := range f.links {
+		linked = append(linked, link.name)
+	}
+	f.label = f.words.With(text.NewWordSet(linked))
 	if isTest(path) && !parsed.broken {
 		f.examples = checkedExamples(parsed.tree)
 	}

@@ -68,7 +68,7 @@ func (l *linked) imported(layout *layout, ix *index) []string {
 	var dirs []string
 	for link := range l.tracker.FolderLinks() {
 		prefix := layout.importPath(link) + "/"
-		for _, f := range ix.sorted {
+		for _, f := range ix.Sorted {
 			for _, imported := range f.imports {
 				if rest, below := strings.CutPrefix(imported+"/", prefix); below && f.unbuilt == "" {
 					dirs = append(dirs, filepath.Join(link, rest))

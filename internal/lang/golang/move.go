@@ -46,7 +46,7 @@ func (v *revision) moveFolder(from, to string) (gaps []lang.Gap, err error) {
 		rest, below := strings.CutPrefix(imported+"/", oldPath+"/")
 		return below && !slices.ContainsFunc(e.layout.modules, func(m *module) bool { return text.Within(from, m.dir) && text.Within(m.dir, filepath.Join(from, rest)) })
 	}
-	for _, f := range e.index.Load().sorted {
+	for _, f := range e.index.Load().Sorted {
 		renamed := filepath.Dir(f.path) == from && newName != oldName && strings.TrimSuffix(f.packageName, "_test") == oldName
 		if f.flaw != "" {
 			gaps = append(gaps, lang.Gap{Path: f.path, Reason: f.flaw, Local: true})

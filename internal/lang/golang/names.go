@@ -18,7 +18,7 @@ var majorVersion = regexp.MustCompile(`^v\d+$`)
 func (e *engine) qualify(ix *index) map[string]string {
 	paths := map[string][]string{}
 	holders := map[string]int{}
-	for _, f := range ix.sorted {
+	for _, f := range ix.Sorted {
 		dir := filepath.Dir(f.path)
 		if paths[dir] != nil {
 			continue
@@ -83,7 +83,7 @@ func (e *engine) Outline(_ context.Context, path string) ([]lang.Symbol, []lang.
 
 func (e *engine) Names(ctx context.Context, libraries bool) ([]string, error) {
 	names := map[string]bool{}
-	for _, f := range e.index.Load().sorted {
+	for _, f := range e.index.Load().Sorted {
 		for _, declaration := range f.declarations {
 			if !f.aside {
 				names[declaration.Name] = true
@@ -110,7 +110,11 @@ func (e *engine) Declarations(ctx context.Context, names []string, libraries boo
 	var symbols []lang.Symbol
 	var gaps []lang.Gap
 	ix := e.index.Load()
-	for _, f := range ix.sorted {
+	files := ix.Sorted
+	if len(names) == 1 {
+		files = ix.Holding(names[0])
+	}
+	for _, f := range files {
 		if f.aside {
 			continue
 		}
@@ -131,12 +135,12 @@ func (e *engine) Declarations(ctx context.Context, names []string, libraries boo
 	if err != nil {
 		return nil, nil, err
 	}
-	var files []string
+	var paths []string
 	for _, name := range names {
-		files = append(files, exported[name]...)
+		paths = append(paths, exported[name]...)
 	}
-	slices.Sort(files)
-	found, err := e.declaredIn(ctx, slices.Compact(files), "", func(symbol lang.Symbol) bool { return wanted[symbol.Name] })
+	slices.Sort(paths)
+	found, err := e.declaredIn(ctx, slices.Compact(paths), "", func(symbol lang.Symbol) bool { return wanted[symbol.Name] })
 	return append(symbols, found...), append(gaps, e.ImportFailures()...), err
 }
 

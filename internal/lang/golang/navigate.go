@@ -3,6 +3,7 @@ package golang
 import (
 	"context"
 	"errors"
+	"go/parser"
 	"go/token"
 	"path/filepath"
 	"runtime"
@@ -45,8 +46,6 @@ func (r *reader) syntax(path string) (*syntax, error) {
 	return r.parsed[path], nil
 }
 
-// preload parses the files of the locations in parallel. One that cannot be read
-// fails when it is asked for.
 func (r *reader) preload(locations []lsp.Location) {
 	var paths []string
 	for _, location := range locations {
@@ -55,13 +54,20 @@ func (r *reader) preload(locations []lsp.Location) {
 		}
 	}
 	slices.Sort(paths)
-	paths = slices.Compact(paths)
+	r.load(slices.Compact(paths), plainly)
+}
+
+// load parses files in parallel. One that cannot be read fails when it is asked for.
+func (r *reader) load(paths []string, mode parser.Mode) {
 	parsed := make([]*syntax, len(paths))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, path := range paths {
-		group.Go(func() (err error) {
-			parsed[i], err = r.engine.read(path)
+		group.Go(func() error {
+			document, err := r.engine.readText(path)
+			if err == nil {
+				parsed[i] = parseAs(path, document, mode)
+			}
 			return err
 		})
 	}
@@ -231,8 +237,13 @@ func (e *engine) reach(symbol lang.Symbol) []*file {
 		importPath = e.libraryImportPath(dir)
 	}
 	isMember := symbol.Kind == lang.Field || symbol.Kind == lang.Method
+	ix := e.index.Load()
+	among := ix.Sorted
+	if symbol.Kind != lang.Package {
+		among = ix.Holding(symbol.Name)
+	}
 	var files []*file
-	for _, f := range e.index.Load().sorted {
+	for _, f := range among {
 		var visible bool
 		switch {
 		case symbol.Kind == lang.Package && slices.Contains(f.imports, importPath):

@@ -82,10 +82,7 @@ func (o *outside) changes() ([]watch.Change, error) {
 // C file of a cgo package has changed. Only the go command can judge either.
 func (o *outside) noteAssets(ix *index) bool {
 	var state strings.Builder
-	for _, f := range ix.sorted {
-		if f.unbuilt != "" {
-			continue
-		}
+	for _, f := range ix.withAssets() {
 		dir := filepath.Dir(f.path)
 		for _, pattern := range f.embeds {
 			matches, _ := fs.Glob(os.DirFS(dir), pattern) // A malformed pattern matches nothing.

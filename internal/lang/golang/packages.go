@@ -190,7 +190,7 @@ func (e *engine) LibrarySymbols(ctx context.Context, name lang.Name, whole bool)
 // in those that the project imports.
 func (e *engine) inLibraries(ctx context.Context, name lang.Name, whole bool) ([]lang.Symbol, error) {
 	imported := map[string]bool{"builtin": true}
-	for _, f := range e.index.Load().sorted {
+	for _, f := range e.index.Load().Sorted {
 		for _, path := range f.imports {
 			imported[path] = true
 		}
@@ -259,6 +259,14 @@ func (e *engine) libraryImportPath(dir string) string {
 
 // read parses a file of the project or of one of its libraries.
 func (e *engine) read(path string) (*syntax, error) {
+	document, err := e.readText(path)
+	if err != nil {
+		return nil, err
+	}
+	return parse(path, document), nil
+}
+
+func (e *engine) readText(path string) (*text.Document, error) {
 	// The go command follows links wherever they lead, so gopls can name such a file.
 	canonical := text.Canonical(path)
 	allowed := e.layout.folders.Hold(canonical)
@@ -270,15 +278,12 @@ func (e *engine) read(path string) (*syntax, error) {
 		return nil, fault.New(fault.OutsideProject, "%s is in neither the project nor its libraries", path).
 			WithHint("Name a file inside the project, or a library path from an earlier result.")
 	}
-	return e.readSyntax(path)
+	return e.disk.ReadFile(path, "")
 }
 
 func (e *engine) Source(_ context.Context, path string) (lang.Source, error) {
-	parsed, err := e.read(path)
-	if err != nil {
-		return lang.Source{}, err
-	}
-	return lang.Source{Document: parsed.document, Library: e.layout.isLibrary(path)}, nil
+	document, err := e.readText(path)
+	return lang.Source{Document: document, Library: e.layout.isLibrary(path)}, err
 }
 
 func (e *engine) ImportFailures() []lang.Gap { return slices.Clone(e.packages.Load().failures) }

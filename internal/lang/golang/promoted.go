@@ -118,7 +118,7 @@ func (e *engine) filesOf(dir, name string) []string {
 		return library.files()
 	}
 	var files []string
-	for _, f := range e.index.Load().sorted {
+	for _, f := range e.index.Load().Sorted {
 		if filepath.Dir(f.path) == dir && f.words != nil && f.mentions(name) {
 			files = append(files, f.path)
 		}

@@ -24,9 +24,30 @@ func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 		return nil, nil, err
 	}
 	candidates := e.reach(symbol)
-	gaps := append(e.ImportFailures(), slices.Concat(blind(candidates), e.cyclic(candidates))...)
+	cycles := e.cyclic(candidates)
+	gaps := slices.Concat(e.ImportFailures(), blind(candidates), cycles)
+	references := []lang.Reference{r.reference(home, symbol.At, symbol)}
+	if uses, decided := r.usesByScope(symbol, candidates); decided && cycles == nil {
+		for _, use := range uses {
+			references = append(references, r.reference(use.file, use.at, symbol))
+		}
+	} else {
+		bound, unsearched, err := r.usesByTypes(ctx, home, symbol, candidates, libraries)
+		if err != nil {
+			return nil, nil, err
+		}
+		references, gaps = append(references, bound...), append(gaps, unsearched...)
+	}
+	links, err := r.links(ctx, symbol)
+	return append(references, links...), gaps, err
+}
+
+// usesByTypes asks gopls, in each build that can see the symbol.
+func (r *reader) usesByTypes(ctx context.Context, home *syntax, symbol lang.Symbol, candidates []*file, libraries bool) (references []lang.Reference, gaps []lang.Gap, _ error) {
+	e := r.engine
 	var anchors []lsp.At
 	if e.unanswerable(symbol.Path) == "" {
+		e.keepOpen(symbol.Path)
 		anchors = append(anchors, at(symbol.Path, home.document, symbol.At))
 	}
 	for _, b := range e.otherBuilds(symbol) {
@@ -43,7 +64,6 @@ func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 	if libraries && symbol.Library {
 		gaps = append(gaps, lang.Gap{Path: symbol.Path, Reason: "of the libraries, gopls searches only the package that declares the symbol"})
 	}
-	references := []lang.Reference{r.reference(home, symbol.At, symbol)}
 	for _, anchor := range anchors {
 		params := lsp.ReferenceParams{At: anchor}
 		var locations []lsp.Location
@@ -68,11 +88,7 @@ func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 		}
 	}
 	instantiated, err := r.instantiated(ctx, home, symbol, candidates)
-	if err != nil {
-		return nil, nil, err
-	}
-	links, err := r.links(ctx, symbol)
-	return slices.Concat(references, instantiated, links), gaps, err
+	return append(references, instantiated...), gaps, err
 }
 
 // instantiated returns the uses that other packages make of a generic type's field.
@@ -125,7 +141,7 @@ func (r *reader) reference(parsed *syntax, position text.Position, symbol lang.S
 // links returns the doc links to the symbol, which gopls resolves but does not list.
 func (r *reader) links(ctx context.Context, symbol lang.Symbol) ([]lang.Reference, error) {
 	var places []place
-	for _, f := range r.engine.index.Load().sorted {
+	for _, f := range r.engine.index.Load().Holding(symbol.Name) {
 		for _, link := range f.links {
 			if symbol.ID == "" || f.unbuilt != "" || link.name != symbol.Name {
 				continue

@@ -135,7 +135,7 @@ func (v *revision) renameExamples(symbol lang.Symbol, newName string) error {
 		return nil
 	}
 	old := "Example" + strings.ReplaceAll(symbol.Handle, "#", "_")
-	for _, f := range v.engine.index.Load().sorted {
+	for _, f := range v.engine.index.Load().Sorted {
 		for _, example := range f.declarations {
 			if !isTest(f.path) || filepath.Dir(f.path) != filepath.Dir(symbol.Path) || example.Kind != lang.Function || !strings.HasPrefix(example.Name+"_", old+"_") {
 				continue

@@ -54,6 +54,9 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 	var events []lsp.FileEvent
 	var unloaded []string
 	for _, change := range changes {
+		if err := e.release(change.Path); err != nil {
+			return false, err
+		}
 		if drafted, err := e.sendDraft(change.Path); err != nil {
 			return false, err
 		} else if drafted {
@@ -99,7 +102,7 @@ func (e *engine) relist(ctx context.Context, changes []watch.Change, ix *index) 
 	inLibrary := func(change watch.Change) bool { return e.layout.isLibrary(change.Path) }
 	deletesPackage := func(change watch.Change) bool {
 		dir := filepath.Dir(change.Path)
-		return change.Kind == watch.Deleted && !slices.ContainsFunc(ix.sorted, func(f *file) bool { return filepath.Dir(f.path) == dir && !isTest(f.path) })
+		return change.Kind == watch.Deleted && !slices.ContainsFunc(ix.Sorted, func(f *file) bool { return filepath.Dir(f.path) == dir && !isTest(f.path) })
 	}
 	if len(listed.failures) == 0 && !slices.ContainsFunc(changes, func(c watch.Change) bool { return importsNew(c) || inLibrary(c) || deletesPackage(c) }) {
 		return nil

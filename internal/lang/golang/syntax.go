@@ -25,8 +25,13 @@ type syntax struct {
 	bound *types.Info
 }
 
-func parse(path string, document *text.Document) *syntax {
-	tree, err := parser.ParseFile(token.NewFileSet(), path, document.Text, parser.ParseComments|parser.SkipObjectResolution)
+// plainly parses without resolving names.
+const plainly = parser.ParseComments | parser.SkipObjectResolution
+
+func parse(path string, document *text.Document) *syntax { return parseAs(path, document, plainly) }
+
+func parseAs(path string, document *text.Document, mode parser.Mode) *syntax {
+	tree, err := parser.ParseFile(token.NewFileSet(), path, document.Text, mode)
 	return &syntax{path: path, document: document, tree: tree, base: 1, broken: err != nil}
 }
 
@@ -51,12 +56,14 @@ func (s *syntax) source(node ast.Node) string {
 	return s.document.Text[s.offset(node.Pos()):s.offset(node.End())]
 }
 
+var tightener = strings.NewReplacer("( ", "(", ", )", ")")
+
 // between returns source text with its white space folded.
 func (s *syntax) between(from, to token.Pos) string {
 	end := min(max(int(to-s.base), 0), len(s.document.Text))
 	start := min(max(int(from-s.base), 0), end)
 	folded := strings.Join(strings.Fields(s.document.Text[start:end]), " ")
-	return strings.Clone(strings.NewReplacer("( ", "(", ", )", ")").Replace(folded))
+	return strings.Clone(tightener.Replace(folded))
 }
 
 // around returns the nodes that hold a position, the innermost first.

@@ -20,7 +20,7 @@ func (ix *index) testID(dir, name string) string { return ix.qualifiers()[dir] +
 
 func (e *engine) Tests(context.Context) (tests []lang.Test, gaps []lang.Gap, err error) {
 	ix := e.index.Load()
-	for _, f := range ix.sorted {
+	for _, f := range ix.Sorted {
 		if !isTest(f.path) || f.aside {
 			continue
 		}
@@ -71,7 +71,7 @@ func (e *engine) Affected(_ context.Context, changed []string) (chosen lang.Sele
 		}
 	}
 	importers, commands := map[string][]string{}, map[string]bool{}
-	for _, f := range ix.sorted {
+	for _, f := range ix.Sorted {
 		own := e.layout.importPath(filepath.Dir(f.path))
 		for _, imported := range f.imports {
 			if !isTest(f.path) {
@@ -85,12 +85,12 @@ func (e *engine) Affected(_ context.Context, changed []string) (chosen lang.Sele
 	if slices.ContainsFunc(slices.Collect(maps.Keys(reached)), func(importPath string) bool { return commands[importPath] }) {
 		reached = lang.Dependents(append(starts, "os/exec"), users)
 	}
-	for _, f := range ix.sorted {
+	for _, f := range ix.Sorted {
 		if dir := filepath.Dir(f.path); isTest(f.path) && (reached[e.layout.importPath(dir)] || slices.ContainsFunc(f.imports, func(imported string) bool { return reached[imported] })) {
 			touched[dir] = true
 		}
 	}
-	for _, f := range ix.sorted {
+	for _, f := range ix.Sorted {
 		if isTest(f.path) && f.unbuilt == "" && touched[filepath.Dir(f.path)] {
 			chosen.Files = append(chosen.Files, f.path)
 		}
@@ -112,7 +112,7 @@ func (e *engine) invocations(ctx context.Context, chosen lang.Selection, all boo
 		return nil, err
 	}
 	names, partly, flawed := map[string][]string{}, map[string]bool{}, map[string]bool{}
-	for _, f := range e.index.Load().sorted {
+	for _, f := range e.index.Load().Sorted {
 		if isTest(f.path) && f.unbuilt == "" && (chosen.All || slices.Contains(chosen.Files, f.path)) {
 			dir := filepath.Dir(f.path)
 			names[dir], flawed[dir] = nil, flawed[dir] || f.flaw != ""

@@ -45,6 +45,8 @@ type engine struct {
 // A snapshot is the project as the server has taken it in. It never changes.
 type snapshot struct {
 	*layout
+	// Shelf has the sources, and files also a nil entry for each build file.
+	lang.Shelf[*file]
 	files map[string]*file
 	// paths are the keys of files, sorted.
 	paths          []string
@@ -81,11 +83,11 @@ func (e *engine) load(ctx context.Context, version string) error {
 		return err
 	}
 	e.noteBuildFiles(e.launch.Files)
-	files, err := rescan(ctx, e.launch.Disk, nil, e.launch.Files)
+	next, err := rescan(ctx, e.launch.Disk, &snapshot{files: map[string]*file{}}, e.launch.Files)
 	if err != nil {
 		return err
 	}
-	next := &snapshot{files: files, paths: slices.Sorted(maps.Keys(files))}
+	next.paths = slices.Sorted(maps.Keys(next.files))
 	lombok := ""
 	if e.wantedLombok = next.usesLombok(); e.wantedLombok {
 		progress.Report(ctx, "fetching Lombok")
@@ -104,7 +106,7 @@ func (e *engine) load(ctx context.Context, version string) error {
 }
 
 func (s *snapshot) usesLombok() bool {
-	return slices.ContainsFunc(s.paths, func(path string) bool { return s.files[path] != nil && s.files[path].usesLombok })
+	return slices.ContainsFunc(s.Sorted, func(f *file) bool { return f.usesLombok })
 }
 
 func (e *engine) ImportFailures() []lang.Gap { return slices.Clone(e.current.Load().gaps) }

@@ -33,6 +33,8 @@ type file struct {
 
 func (f *file) mentions(name string) bool { return f.words.Has(name) }
 
+func (f *file) Label() (string, text.WordSet) { return f.path, f.words }
+
 // key is where the file belongs below a source folder. javac does not mind a file
 // in another folder than its package's, but Eclipse's compiler does. Nor does it
 // mind a name such as 01-hello.java.
@@ -68,8 +70,8 @@ func scan(disk *text.Disk, path string) *file {
 	return f
 }
 
-// rescan returns the tracked files after the changes. A build file's entry is nil.
-func rescan(ctx context.Context, disk *text.Disk, old map[string]*file, changes []watch.Change) (map[string]*file, error) {
+// rescan returns a snapshot that has the files after the changes, and otherwise only the old one's layout and paths.
+func rescan(ctx context.Context, disk *text.Disk, old *snapshot, changes []watch.Change) (*snapshot, error) {
 	scanned := make([]*file, len(changes))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -84,14 +86,13 @@ func rescan(ctx context.Context, disk *text.Disk, old map[string]*file, changes 
 		}
 	}
 	err := group.Wait()
-	files := map[string]*file{}
-	maps.Copy(files, old)
+	files, changed := maps.Clone(old.files), map[string]*file{}
 	for i, change := range changes {
-		if files[change.Path] = scanned[i]; change.Kind == watch.Deleted {
+		if files[change.Path], changed[change.Path] = scanned[i], scanned[i]; change.Kind == watch.Deleted {
 			delete(files, change.Path)
 		}
 	}
-	return files, err
+	return &snapshot{Shelf: old.With(changed), files: files, layout: old.layout, paths: old.paths}, err
 }
 
 func isSource(path string) bool { return filepath.Ext(path) == ".java" }

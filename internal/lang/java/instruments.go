@@ -58,7 +58,7 @@ func (r *testRun) measured(ctx context.Context, tests func(context.Context, *ins
 	}
 	// Instrumenting the libraries too would double the time of a short run.
 	var own []string
-	for _, f := range r.sources(func(*file) bool { return true }) {
+	for _, f := range r.Sorted {
 		parts := strings.Split(f.packageName, ".")
 		if pattern := strings.TrimPrefix(strings.Join(parts[:min(len(parts), 2)], ".")+".*", "."); !slices.Contains(own, pattern) {
 			own = append(own, pattern)

@@ -76,6 +76,9 @@ func couldUse(f *file, symbol lang.Symbol) bool {
 }
 
 func (r *reader) candidates(ctx context.Context, symbols ...lang.Symbol) (candidates, error) {
+	if len(symbols) == 1 && symbols[0].ID != "" && symbols[0].Name != "value" {
+		return r.among(ctx, r.Holding(symbols[0].Name))
+	}
 	return r.among(ctx, r.sources(func(f *file) bool {
 		return slices.ContainsFunc(symbols, func(symbol lang.Symbol) bool { return couldUse(f, symbol) })
 	}))

@@ -25,13 +25,7 @@ type outline struct {
 
 // sources returns the files that keep accepts, in the order of their paths.
 func (s *snapshot) sources(keep func(*file) bool) []*file {
-	var files []*file
-	for _, path := range s.paths {
-		if f := s.files[path]; f != nil && keep(f) {
-			files = append(files, f)
-		}
-	}
-	return files
+	return slices.DeleteFunc(slices.Clone(s.Sorted), func(f *file) bool { return !keep(f) })
 }
 
 // outlines returns the outline of each file that the server has.
@@ -115,7 +109,7 @@ func (e *engine) Outline(ctx context.Context, path string) ([]lang.Symbol, []lan
 
 func (e *engine) Names(ctx context.Context, libraries bool) ([]string, error) {
 	r := e.newReader()
-	outlines, err := r.outlines(ctx, r.sources(func(*file) bool { return true }))
+	outlines, err := r.outlines(ctx, r.Sorted)
 	if err != nil {
 		return nil, err
 	}
@@ -142,7 +136,12 @@ func (e *engine) Declarations(ctx context.Context, names []string, libraries boo
 		wanted[name] = true
 	}
 	// A search passes the names that fit it, and a file that did not parse may hold another.
-	files := r.sources(func(f *file) bool { return len(names) != 1 || f.usesLombok || f.mentions(names[0]) })
+	files := r.Sorted
+	if len(names) == 1 && e.wantedLombok {
+		files = r.sources(func(f *file) bool { return f.usesLombok || f.mentions(names[0]) })
+	} else if len(names) == 1 {
+		files = r.Holding(names[0])
+	}
 	outlines, err := r.outlines(ctx, files)
 	if err != nil {
 		return nil, nil, err

@@ -37,11 +37,11 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 		return false, nil
 	}
 	old := e.current.Load()
-	files, err := rescan(ctx, e.launch.Disk, old.files, changes)
+	next, err := rescan(ctx, e.launch.Disk, old, changes)
 	if err != nil {
 		return false, err
 	}
-	next := &snapshot{layout: old.layout, files: files, paths: old.paths}
+	files := next.files
 	if !e.wantedLombok && slices.ContainsFunc(changes, func(change watch.Change) bool { return files[change.Path] != nil && files[change.Path].usesLombok }) {
 		return false, lang.ErrRestart // Lombok can only be loaded with the JVM.
 	}

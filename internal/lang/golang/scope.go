@@ -1,0 +1,138 @@
+package golang
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sextant/internal/lang"
+	"sextant/internal/text"
+)
+
+// usesByScope returns the uses of a name at the top of a package. Go's rules of scope decide those
+// without types, whereas gopls would check the package and all that import it. It reports false
+// where anything else could matter, and the question is then gopls's.
+func (r *reader) usesByScope(symbol lang.Symbol, candidates []*file) (uses []place, decided bool) {
+	e := r.engine
+	home := e.index.Load().files[symbol.Path]
+	if home == nil || symbol.ID == "" || symbol.Handle != symbol.Name || symbol.Name == "init" || e.unanswerable(home.path) != "" || len(e.linked.tracker.FolderLinks()) > 0 {
+		return nil, false
+	}
+	dir := filepath.Dir(home.path)
+	importPath := e.layout.importPath(dir)
+	if !e.packages.Load().known[importPath] {
+		return nil, false // It is new, or the go command has another path for it, as in the standard library.
+	}
+	isOwn := func(f *file) bool { return filepath.Dir(f.path) == dir && f.packageName == home.packageName }
+	var paths []string
+	declarations := 0
+	for _, f := range candidates {
+		beside := filepath.Dir(f.path) == dir
+		switch {
+		case f.unbuilt != "":
+		case f.flaw != "" || f.module.build != home.module.build:
+			return nil, false // Another build may have another version of the package.
+		case isOwn(f):
+			paths = append(paths, f.path)
+			for _, declaration := range f.declarations {
+				if declaration.Handle == symbol.Handle {
+					declarations++
+				}
+			}
+		case beside && strings.TrimSuffix(f.packageName, "_test") != strings.TrimSuffix(home.packageName, "_test"):
+			return nil, false
+		// What a test file declares is imported only by the tests beside it.
+		case token.IsExported(symbol.Name) && (!isTest(home.path) || beside && f.packageName == home.packageName+"_test"):
+			paths = append(paths, f.path)
+		}
+	}
+	if declarations != 1 {
+		return nil, false
+	}
+	r.load(paths, parser.ParseComments)
+	for _, path := range paths {
+		parsed, f := r.parsed[path], e.index.Load().files[path]
+		if parsed == nil || parsed.broken || f == nil {
+			return nil, false
+		}
+		found, certain := parsed.usesOf(symbol, isOwn(f), importPath, home.packageName)
+		if !certain {
+			return nil, false
+		}
+		for _, at := range found {
+			if path != symbol.Path || at != symbol.At {
+				uses = append(uses, place{parsed, at})
+			}
+		}
+	}
+	return uses, true
+}
+
+// usesOf needs a file whose names the parser has resolved.
+//
+//nolint:staticcheck // That resolution is deprecated since it cannot tell the keys of composite literals, which are judged apart here.
+func (s *syntax) usesOf(symbol lang.Symbol, own bool, importPath, packageName string) (uses []text.Position, certain bool) {
+	var qualifiers []string
+	for _, spec := range s.tree.Imports {
+		imported, _ := strconv.Unquote(spec.Path.Value) // The file has parsed.
+		name := path.Base(imported)
+		if spec.Name != nil {
+			name = spec.Name.Name
+		} else if imported == importPath {
+			name = packageName
+		}
+		if imported == importPath {
+			qualifiers = append(qualifiers, name)
+		} else if own && name == symbol.Name {
+			return nil, false
+		}
+	}
+	free := map[*ast.Ident]bool{}
+	for _, name := range s.tree.Unresolved {
+		if name.Name == symbol.Name || slices.Contains(qualifiers, name.Name) {
+			free[name] = true
+		}
+	}
+	visible, top := own || slices.Contains(qualifiers, "."), s.tree.Scope.Lookup(symbol.Name)
+	certain = true
+	ast.PreorderStack(s.tree, nil, func(node ast.Node, outer []ast.Node) bool {
+		name, _ := node.(*ast.Ident)
+		if name == nil || name.Name != symbol.Name {
+			return true
+		}
+		atTop := own && top != nil && name.Obj == top
+		used := visible && (free[name] || atTop)
+		switch parent := outer[len(outer)-1].(type) {
+		case *ast.SelectorExpr:
+			if qualifier, _ := parent.X.(*ast.Ident); parent.Sel == name {
+				used = free[qualifier] && slices.Contains(qualifiers, qualifier.Name)
+			}
+		case *ast.KeyValueExpr:
+			if parent.Key == name {
+				// No type is a key. Any other name may be a field's, unless the literal says that it has none.
+				used = visible && (name.Obj == nil || atTop) && !symbol.Kind.IsType()
+				certain = certain && (!used || hasNoFields(outer[len(outer)-2]))
+			}
+		}
+		if used {
+			uses = append(uses, s.position(name.Pos()))
+		}
+		return true
+	})
+	return uses, certain
+}
+
+func hasNoFields(node ast.Node) bool {
+	if literal, ok := node.(*ast.CompositeLit); ok {
+		switch literal.Type.(type) {
+		case *ast.MapType, *ast.ArrayType:
+			return true
+		}
+	}
+	return false
+}
