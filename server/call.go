@@ -55,7 +55,7 @@ func (s *Server) callTool(ctx context.Context, request *mcp.CallToolRequest) (*m
 	s.options.OnHistory()
 	defer s.options.OnHistory()
 	roots := &callRoots{request: request, client: clientOf(ctx), call: ctx, abort: cancel}
-	env := tools.Env{Workspace: s.options.Workspace, Roots: roots.get, Format: config.Format, Client: clientOf(ctx).id}
+	env := tools.Env{Workspace: s.options.Workspace, Roots: roots.get, Format: config.Format, Client: clientOf(ctx).id, Log: s.options.Log}
 	result := s.run(ctx, tool, config.CallTimeout, func(ctx context.Context) tools.Result {
 		return tool.Run(ctx, env, request.Params.Arguments)
 	})

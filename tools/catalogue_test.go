@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"log/slog"
 	"strings"
 	"testing"
 
@@ -44,6 +45,15 @@ func TestAResultIsIndentedWithEachListItemOnOneLine(t *testing.T) {
 }`
 	if got := tool.Run(t.Context(), Env{}, nil); got.Text != want || got.IsError {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAPanicFailsTheCallAndLeavesItsStackInTheLog(t *testing.T) {
+	tool := New(Spec{Name: "faulty"}, func(context.Context, *Call, struct{}) (struct{}, error) { panic("on purpose") })
+	var logged strings.Builder
+	got := tool.Run(t.Context(), Env{Log: slog.New(slog.NewTextHandler(&logged, nil))}, nil)
+	if !got.IsError || !strings.Contains(got.Text, "on purpose") || !strings.Contains(logged.String(), "catalogue_test.go") {
+		t.Errorf("got %+v, and the log has %q", got, logged.String())
 	}
 }
 

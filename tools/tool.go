@@ -72,6 +72,8 @@ type Env struct {
 	Format string
 	// Client tells one session from another. It is empty for a client that has none.
 	Client string
+	// Log gets the stack of a tool that panics. It may be nil.
+	Log *slog.Logger
 }
 
 // Result is the text that answers a call.
@@ -114,7 +116,7 @@ func New[A, R any](spec Spec, handler func(context.Context, *Call, A) (R, error)
 func (t Tool) Run(ctx context.Context, env Env, arguments json.RawMessage) (result Result) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			slog.Error("tool panicked", "tool", t.Name, "cause", cause, "stack", string(debug.Stack()))
+			cmp.Or(env.Log, slog.Default()).Error("tool panicked", "tool", t.Name, "cause", cause, "stack", string(debug.Stack()))
 			result = Failure(fault.New(fault.Internal, "%s failed unexpectedly: %v", t.Name, cause).
 				WithHint("This is a bug in the tool; Sextant's log has the details. Other calls are unaffected."))
 		}
