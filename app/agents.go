@@ -101,7 +101,7 @@ func (c *Controller) ConnectAgent(ctx context.Context, joining Joining) (string,
 	if err != nil {
 		return "", err
 	}
-	if joining.HTTP {
+	if joining.HTTP || c.State().AgentsProblem != nil {
 		_ = c.updateAgents(ctx) // This withdraws the complaint about this agent. One about another shows in the state.
 	}
 	c.log.Info("connected an agent", "client", client.Name, "file", path, "http", joining.HTTP)
@@ -111,12 +111,17 @@ func (c *Controller) ConnectAgent(ctx context.Context, joining Joining) (string,
 // DisconnectAgent undoes ConnectAgent: for one name, or with none for all.
 func (c *Controller) DisconnectAgent(ctx context.Context, joining Joining) (string, error) {
 	defer c.RefreshEngines()
+	c.regenerating.Lock()
+	defer c.regenerating.Unlock()
 	client, err := clients.Named(joining.Client)
 	name, nameErr := c.serverName(joining.Name)
 	if err = cmp.Or(err, nameErr); err != nil {
 		return "", err
 	}
 	removed, err := c.registry(ctx).Disconnect(ctx, client, name, joining.Name == "")
+	if c.State().AgentsProblem != nil {
+		_ = c.updateAgents(ctx) // As in ConnectAgent.
+	}
 	if !removed {
 		return client.Title + " was not connected.", err
 	}
@@ -124,7 +129,7 @@ func (c *Controller) DisconnectAgent(ctx context.Context, joining Joining) (stri
 }
 
 // updateAgents gives the token and the port to the agents that were connected over HTTP. A port
-// that holds for one run is never written. The caller holds regenerating.
+// that holds for one run is never written. The caller holds regenerating, and the token is known.
 func (c *Controller) updateAgents(ctx context.Context) (err error) {
 	state, url := c.State(), ""
 	if c.options.Overrides.Port == nil && state.SettingsProblem == nil {

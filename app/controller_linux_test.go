@@ -164,3 +164,22 @@ func TestOptionalProgramsAreInstalledOnlyWhenAskedFor(t *testing.T) {
 		}
 	}
 }
+
+func TestDisconnectingAnAgentEndsTheComplaintAboutIt(t *testing.T) {
+	dir := t.TempDir()
+	t.Setenv("CODEX_HOME", dir)
+	t.Setenv("SHELL", "/bin/sh")
+	c, file := start(t), filepath.Join(dir, "config.toml")
+	_, err := c.ConnectAgent(t.Context(), Joining{Client: "codex", HTTP: true})
+	check(t, err)
+	check(t, os.WriteFile(file, []byte("["), 0o600))
+	if err := c.Regenerate(t.Context(), token.Nowhere); err == nil || c.State().AgentsProblem == nil {
+		t.Fatalf("a file that cannot take the new token gave %v", err)
+	}
+	check(t, os.Remove(file))
+	_, err = c.DisconnectAgent(t.Context(), Joining{Client: "codex"})
+	check(t, err)
+	if problem := c.State().AgentsProblem; problem != nil {
+		t.Errorf("the state still says: %v", problem)
+	}
+}
