@@ -180,23 +180,6 @@ func (c *Client) Err() error {
 // Close kills the server, and returns when it is dead.
 func (c *Client) Close() { c.end("was stopped") }
 
-// Shutdown gives the server the grace period to exit by itself, which lets it
-// save its index, and then kills it. It reports whether the server went in time.
-func (c *Client) Shutdown(grace time.Duration) bool {
-	defer c.Close()
-	ctx, cancel := context.WithTimeout(context.Background(), grace)
-	defer cancel()
-	if c.Call(ctx, "shutdown", nil, nil) != nil || c.Notify("exit", nil) != nil {
-		return false
-	}
-	select {
-	case <-c.process.Done():
-		return true
-	case <-ctx.Done():
-		return false
-	}
-}
-
 func (c *Client) end(what string) {
 	c.endOnce.Do(func() {
 		c.process.Kill()

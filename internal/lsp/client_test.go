@@ -50,7 +50,7 @@ func serveFaults() {
 		case "noisy":
 			fmt.Print("Picked up JAVA_TOOL_OPTIONS\n\n", strings.Repeat("x", 10_000), "\nno line end")
 			fallthrough
-		case "echo", "shutdown":
+		case "echo":
 			send(Object{"id": message.ID, "result": message.Params})
 		case "publish":
 			for n := range 100 {
@@ -201,20 +201,13 @@ func TestABrokenServerIsKilledAndEveryCallSaysWhy(t *testing.T) {
 	}
 }
 
-func TestAServerThatStopsReadingBlocksNobodyAndMissesItsShutdown(t *testing.T) {
+func TestAServerThatStopsReadingBlocksNobodyAndIsKilled(t *testing.T) {
 	client, _ := start(t, time.Hour)
 	if err := errors.Join(client.Notify("hang", nil), client.Notify("echo", []string{strings.Repeat("x", 1<<20)})); err != nil {
 		t.Fatal(err)
 	}
-	if client.Shutdown(time.Millisecond) || proc.Alive(client.Process().PID()) {
+	if client.Close(); proc.Alive(client.Process().PID()) {
 		t.Error("the server was not killed")
-	}
-}
-
-func TestShutdownLetsAServerExitByItself(t *testing.T) {
-	client, _ := start(t, time.Hour)
-	if !client.Shutdown(time.Hour) || client.Process().Err() != nil {
-		t.Errorf("the server ended with %v", client.Process().Err())
 	}
 }
 
