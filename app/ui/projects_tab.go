@@ -139,7 +139,7 @@ func (u *ui) limitsForm() (fyne.CanvasObject, func(prefs.Settings)) {
 		})
 		fields[i].entry = entry
 		form.Add(heading(field.label))
-		form.Add(container.NewHBox(container.NewGridWrap(fyne.NewSize(96, entry.MinSize().Height), entry.Entry),
+		form.Add(container.NewHBox(column(96, entry.Entry),
 			&widget.Label{Text: field.unit, Importance: widget.LowImportance}, entry.apply))
 	}
 	return form, func(settings prefs.Settings) {

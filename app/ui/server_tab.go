@@ -43,7 +43,7 @@ func (u *ui) serverTab(w *window) tab {
 		withButtons(connected, connect, u.copyButton("Copy claude command", u.claudeCommand)),
 		widget.NewSeparator(),
 		container.New(layout.NewFormLayout(),
-			heading("Port"), container.NewHBox(container.NewGridWrap(fyne.NewSize(96, port.MinSize().Height), port.Entry), port.apply),
+			heading("Port"), container.NewHBox(column(96, port.Entry), port.apply),
 			heading("URL"), withButtons(url, u.copyButton("Copy", u.url)),
 			heading("Token"), secret,
 			heading("Discovery file"), withButtons(endpoint, u.copyButton("Copy", endpointPath)),
@@ -103,11 +103,6 @@ func describeServer(state app.State) (summary, hint string) {
 		return state.Server.Summary(), "Sextant gives your coding agents what an IDE knows. Turn it on, and then connect an agent."
 	}
 	return state.Server.Summary(), ""
-}
-
-// value shows something that the user may want to select.
-func value() *widget.Label {
-	return &widget.Label{Selectable: true, Wrapping: fyne.TextWrapBreak, TextStyle: fyne.TextStyle{Monospace: true}}
 }
 
 func (u *ui) setPort(text string) {

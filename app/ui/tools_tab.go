@@ -61,7 +61,7 @@ func (u *ui) choice(values []string, save func(string) error) (fyne.CanvasObject
 	group := &widget.RadioGroup{Options: values, Horizontal: true, Required: true, OnChanged: func(value string) {
 		u.change(func() error { return save(value) })
 	}}
-	return container.NewGridWrap(fyne.NewSize(220, group.MinSize().Height), group), func(value string) { group.Selected = value }
+	return column(220, group), func(value string) { group.Selected = value }
 }
 
 func (u *ui) toolsetRow(first app.Toolset) (fyne.CanvasObject, func(app.Toolset)) {
@@ -103,9 +103,4 @@ func (u *ui) toolRow(first app.ToolSwitch) (fyne.CanvasObject, func(app.ToolSwit
 
 func effectLabel(effect string) *widget.Label {
 	return &widget.Label{Text: effect, Importance: effectImportance[effect]}
-}
-
-// column gives an object the width that those above and below it have.
-func column(width float32, object fyne.CanvasObject) fyne.CanvasObject {
-	return container.NewGridWrap(fyne.NewSize(width, object.MinSize().Height), object)
 }

@@ -31,6 +31,11 @@ func message(importance widget.Importance) *widget.Label {
 	return label
 }
 
+// value shows something that the user may want to select.
+func value() *widget.Label {
+	return &widget.Label{Selectable: true, Wrapping: fyne.TextWrapBreak, TextStyle: fyne.TextStyle{Monospace: true}}
+}
+
 func heading(text string) *widget.Label {
 	return &widget.Label{Text: text, TextStyle: fyne.TextStyle{Bold: true}}
 }
@@ -43,6 +48,11 @@ func lines(objects ...fyne.CanvasObject) *fyne.Container {
 // withButtons gives the content the room that the buttons on its right leave.
 func withButtons(content fyne.CanvasObject, buttons ...fyne.CanvasObject) *fyne.Container {
 	return container.NewBorder(nil, nil, nil, container.NewVBox(container.NewHBox(buttons...)), content)
+}
+
+// column gives an object the width that those above and below it have.
+func column(width float32, object fyne.CanvasObject) fyne.CanvasObject {
+	return container.NewGridWrap(fyne.NewSize(width, object.MinSize().Height), object)
 }
 
 // page is the content of a tab.
