@@ -57,4 +57,9 @@ func (t target) target() code.Target {
 	return code.Target{Symbol: t.Symbol, Path: t.Path, Line: t.Line, Column: t.Column}.Normalized()
 }
 
+// pathAnd returns all the paths of a call that has a target, any of which may tell its project.
+func (t target) pathAnd(others []string) []string {
+	return append([]string{t.target().Path}, others...)
+}
+
 func (f filter) filter() code.Filter { return code.Filter{Paths: f.Paths, Scope: f.Scope} }

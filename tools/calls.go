@@ -43,7 +43,7 @@ var getCallHierarchy = New(Spec{
 		"which is one step nearer the target. A caller with no `symbol` is top-level code. `indirect` marks a function that is passed on, not called there. " +
 		"Callees stop at an abstract method: find_implementations goes on from it.",
 }, func(ctx context.Context, call *Call, args getCallHierarchyArguments) (callList, error) {
-	project, err := call.project(ctx, args.inProject, append([]string{args.target.target().Path}, args.Paths...)...)
+	project, err := call.project(ctx, args.inProject, args.pathAnd(args.Paths)...)
 	if err != nil {
 		return callList{}, err
 	}

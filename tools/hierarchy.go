@@ -44,7 +44,7 @@ var getTypeHierarchy = New(Spec{
 	Name: "get_type_hierarchy", Title: "Get type hierarchy", Toolset: "code", Annotations: reads,
 	Description: "A type's supertypes and subtypes, library types included. In Go, the interfaces that it satisfies and the types that satisfy it.",
 }, func(ctx context.Context, call *Call, args getTypeHierarchyArguments) (typeHierarchy, error) {
-	project, err := call.project(ctx, args.inProject, append([]string{args.target.target().Path}, args.Paths...)...)
+	project, err := call.project(ctx, args.inProject, args.pathAnd(args.Paths)...)
 	if err != nil {
 		return typeHierarchy{}, err
 	}

@@ -51,7 +51,7 @@ var findReferences = New(Spec{
 		"A method without a parameter list means all its overloads. Works for library symbols too. " +
 		"In Go, a method shares its uses with the interface methods that it implements.",
 }, func(ctx context.Context, call *Call, args findReferencesArguments) (referenceList, error) {
-	project, err := call.project(ctx, args.inProject, append([]string{args.target.target().Path}, args.Paths...)...)
+	project, err := call.project(ctx, args.inProject, args.pathAnd(args.Paths)...)
 	if err != nil {
 		return referenceList{}, err
 	}

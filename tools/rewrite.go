@@ -2,7 +2,6 @@ package tools
 
 import (
 	"context"
-	"fmt"
 
 	"sextant/internal/code"
 	"sextant/internal/text"
@@ -64,8 +63,7 @@ var structuralReplace = New(Spec{
 		return structuralResult{}, err
 	}
 	result := structuralResult{edited: editedOf(project.Root, done), coverage: coverageOf(project.Root, done.Coverage)}
-	result.Matches, result.page, err = paginate(args.paging, matches, result,
-		func(m code.TextMatch) any { return fmt.Sprint(m.Path, m.At) },
+	result.Matches, result.page, err = paginate(args.paging, matches, result, identifyTextMatch,
 		func(m code.TextMatch) mentionRow {
 			return mentionRow{text.Relative(project.Root, m.Path), m.At.Line, m.At.Column, m.Matched}
 		})

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"sextant/app"
-	"sextant/internal/workspace"
 	"sextant/prefs"
 	"sextant/server/token"
 )
@@ -101,7 +100,7 @@ func serveNews(state app.State) (lines []string) {
 		lines = append(lines, trouble.Subject+": "+trouble.Message)
 	}
 	for _, root := range state.Refused {
-		lines = append(lines, "An agent asked for a folder that is not trusted. To allow it, run: "+workspace.TrustCommand(root))
+		lines = append(lines, refusalNote(root))
 	}
 	return lines
 }

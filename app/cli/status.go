@@ -69,12 +69,16 @@ func printStatus(out io.Writer, state app.State) error {
 		table.row("Editor", editor.Name+" · "+editor.Facts())
 	}
 	for _, root := range state.Refused {
-		table.row("Refused", "An agent asked for a folder that is not trusted. To allow it, run: "+workspace.TrustCommand(root))
+		table.row("Refused", refusalNote(root))
 	}
 	for _, trouble := range state.Troubles() {
 		table.row(app.Sentence(string(trouble.Level)), trouble.Subject+": "+trouble.Message)
 	}
 	return table.Flush()
+}
+
+func refusalNote(root string) string {
+	return "An agent asked for a folder that is not trusted. To allow it, run: " + workspace.TrustCommand(root)
 }
 
 func (l *commandLine) doctorCommand() *cobra.Command {
