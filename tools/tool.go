@@ -101,8 +101,8 @@ func New[A, R any](spec Spec, handler func(context.Context, *Call, A) (R, error)
 			if err := decodeArguments(parameters, raw, &arguments); err != nil {
 				return nil, err
 			}
-			if list, isList := any(arguments).(interface{ check() error }); isList {
-				if err := list.check(); err != nil {
+			if checked, hasRules := any(arguments).(interface{ check() error }); hasRules {
+				if err := checked.check(); err != nil {
 					return nil, err
 				}
 			}

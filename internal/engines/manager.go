@@ -11,7 +11,7 @@ import (
 	"github.com/adrg/xdg"
 )
 
-// Options are what a Manager is made with. Only Dir is needed.
+// Options are what a Manager is made with. Each may be left out.
 type Options struct {
 	// Dir is the folder that Sextant installs into; empty means DefaultDir.
 	Dir string

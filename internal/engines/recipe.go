@@ -216,7 +216,7 @@ func (n NPM) follow(ctx context.Context, j *job) (string, error) {
 	return location, err
 }
 
-// Pip installs the wheel of a native program, at the program's version. Nothing is built.
+// Pip installs a wheel, at the program's version. Nothing is built.
 type Pip struct{ Package string }
 
 func (p Pip) follow(ctx context.Context, j *job) (string, error) {

@@ -1,4 +1,4 @@
-// Package lsp talks to a language server that runs as a child process.
+// Package lsp talks to a language server that runs as a child process, and through a [Peer] to editors.
 package lsp
 
 import (
