@@ -30,7 +30,10 @@ type project struct {
 }
 
 func readProject(launch lang.Launch) *project {
-	p := &project{root: launch.Root, packages: map[string]bool{launch.Root: true}, ignored: gitignore.New(launch.Root)}
+	p := &project{root: launch.Root, packages: map[string]bool{launch.Root: true}, ignored: gitignore.New("")}
+	// Given a root, the library would run git, and only package proc starts processes.
+	p.ignored.AddFromFile(filepath.Join(p.root, ".git", "info", "exclude"), "")
+	p.ignored.AddFromFile(filepath.Join(p.root, ".gitignore"), "")
 	for _, file := range launch.Files {
 		if dir := filepath.Dir(file.Path); filepath.Base(file.Path) == "package.json" && !p.packages[dir] {
 			p.packages[dir] = true
