@@ -126,7 +126,11 @@ func (e *engine) Fixes(ctx context.Context, path string, line int) ([]lang.Fix, 
 	}
 	e.opening.Lock()
 	defer e.opening.Unlock()
-	if err := e.open(path); err != nil {
+	// A file that is opened while problems are gathered could have gopls publish only a part of them.
+	e.diagnosing.Lock()
+	err := e.open(path)
+	e.diagnosing.Unlock()
+	if err != nil {
 		return nil, err
 	}
 	defer e.close(path) //nolint:errcheck // The next request reports a dead server.
