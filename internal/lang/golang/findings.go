@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"unicode/utf8"
 
 	"sextant/internal/lang"
 	"sextant/internal/text"
@@ -42,8 +41,7 @@ func (f *findings) line(line string) {
 		bytes, _ := strconv.Atoi(parts[3])
 		if problem.At.Column = 1; bytes > 1 {
 			if document, err := text.ReadFile(problem.Path, ""); err == nil {
-				written := document.Line(problem.At.Line)
-				problem.At.Column += utf8.RuneCountInString(written[:min(bytes-1, len(written))])
+				problem.At = document.FromProtocol(problem.At.Line-1, bytes-1, text.UTF8)
 			}
 		}
 		f.problems = append(f.problems, problem)
