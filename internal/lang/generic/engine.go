@@ -150,10 +150,7 @@ func (e *Engine) takeIn(ctx context.Context, old *snapshot, changes []watch.Chan
 	}
 	next.seal(e, old, changes)
 	e.current.Store(next)
-	if e.server.Settle == nil {
-		return nil
-	}
-	return e.server.Settle(ctx, e)
+	return nil
 }
 
 func (e *Engine) isSource(path string) bool {

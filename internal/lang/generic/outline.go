@@ -138,9 +138,6 @@ func (b *outliner) convert(symbol lsp.DocumentSymbol, parent int) entry {
 		Extent:  text.Range{Start: fromProtocol(s.Document, symbol.Range.Start), End: fromProtocol(s.Document, symbol.Range.End)},
 		Library: b.file.library, Test: !b.file.library && b.engine.isTest(b.file.path),
 	}}
-	if b.engine.server.Rename != nil {
-		next.Name = b.engine.server.Rename(symbol)
-	}
 	if !identifier.MatchString(next.Name) {
 		next.Name = ""
 	}

@@ -32,9 +32,6 @@ type Server struct {
 	Open int
 	// Reopen closes a changed file that need not stay open, where its new text would be sent.
 	Reopen bool
-	// Settle returns when the server has taken in what it was told. It runs after the
-	// start and after each change. A server that works in order needs none.
-	Settle func(ctx context.Context, engine *Engine) error
 	// Pulls is set for a server that answers textDocument/diagnostic without declaring so.
 	Pulls bool
 	// Diagnose replaces the checking of each file.
@@ -50,9 +47,7 @@ type Server struct {
 	Qualifiers func(root, path string) []string
 	// Join returns a qualified name. The default is "qualifier#Outer.inner".
 	Join func(qualifier string, names []string, member bool) string
-	// Rename returns the name under which a declaration is known, if the server gives another.
-	Rename func(symbol lsp.DocumentSymbol) string
-	// Identify replaces the three above where names do not follow from files. It gets
+	// Identify replaces the two above where names do not follow from files. It gets
 	// each declaration after the one around it.
 	Identify func(ctx context.Context, engine *Engine, declaration *Declaration) error
 	// Unlisted returns the declarations of a file that the server leaves out of its outline.
