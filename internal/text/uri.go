@@ -3,7 +3,6 @@ package text
 import (
 	"net/url"
 	"path"
-	"path/filepath"
 	"runtime"
 	"strings"
 )
@@ -58,39 +57,4 @@ func pathOf(uri string, windows bool) (string, bool) {
 		file = strings.ToUpper(file[1:2]) + file[2:]
 	}
 	return strings.ReplaceAll(file, "/", `\`), true
-}
-
-// Within reports whether file is dir or lies below it. Both are clean and absolute.
-func Within(dir, file string) bool {
-	if runtime.GOOS == "windows" {
-		dir, file = strings.ToLower(dir), strings.ToLower(file)
-	}
-	rest, found := strings.CutPrefix(file, strings.TrimSuffix(dir, string(filepath.Separator)))
-	return found && (rest == "" || rest[0] == filepath.Separator)
-}
-
-// Relative returns file as results show it: relative to root and with forward
-// slashes, or unchanged when it lies outside.
-func Relative(root, file string) string {
-	switch {
-	case !Within(root, file):
-		return file
-	case len(file) == len(root):
-		return "."
-	default:
-		return filepath.ToSlash(file[len(root)+1:])
-	}
-}
-
-// Canonical resolves the symbolic links in an absolute path. The part that does
-// not exist is kept as it is.
-func Canonical(file string) string {
-	if resolved, err := filepath.EvalSymlinks(file); err == nil {
-		return resolved
-	}
-	file = filepath.Clean(file)
-	if parent := filepath.Dir(file); parent != file {
-		return filepath.Join(Canonical(parent), filepath.Base(file))
-	}
-	return file
 }

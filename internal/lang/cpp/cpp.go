@@ -6,7 +6,6 @@ package cpp
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -83,9 +82,4 @@ func embed(pattern string) (code, kind string) {
 		return "int embedded = " + pattern + ";", "call_expression"
 	}
 	return pattern, ""
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

@@ -45,7 +45,7 @@ func readDatabase(launch lang.Launch) database {
 		}
 	}
 	// It is often a link to a build folder outside the project, which the tracker leaves out.
-	if top := filepath.Join(launch.Root, databaseName); exists(top) && !slices.Contains(paths, top) {
+	if top := filepath.Join(launch.Root, databaseName); text.Exists(top) && !slices.Contains(paths, top) {
 		paths = append(paths, top)
 	}
 	slices.Sort(paths)
@@ -89,7 +89,7 @@ func (d *database) write(dir string) error {
 // buildFolder returns the CMake or Meson build folder that holds a file, or "".
 func buildFolder(root, path string) string {
 	for dir := filepath.Dir(path); dir != root && text.Within(root, dir); dir = filepath.Dir(dir) {
-		if exists(filepath.Join(dir, "CMakeCache.txt")) && !exists(filepath.Join(dir, "CMakeLists.txt")) || exists(filepath.Join(dir, "meson-info")) {
+		if text.Exists(filepath.Join(dir, "CMakeCache.txt")) && !text.Exists(filepath.Join(dir, "CMakeLists.txt")) || text.Exists(filepath.Join(dir, "meson-info")) {
 			return dir
 		}
 	}

@@ -163,10 +163,7 @@ func workFileOf(dir, gowork string) string {
 }
 
 func (b *build) borrow(base, dir string) {
-	if !filepath.IsAbs(dir) {
-		dir = filepath.Join(base, dir)
-	}
-	b.borrowed = append(b.borrowed, filepath.Clean(dir))
+	b.borrowed = append(b.borrowed, text.Absolute(base, dir))
 }
 
 func (b *build) borrowReplaced(base string, replacements []*modfile.Replace) {

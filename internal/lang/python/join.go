@@ -19,7 +19,7 @@ func (p project) joinGaps(folders text.Folders) (gaps []lang.Gap) {
 		return nil
 	}
 	settings, _ := os.ReadFile(filepath.Join(p.root, "pyproject.toml")) // Without the file there are no settings.
-	if exists(filepath.Join(p.root, "pyrightconfig.json")) || strings.Contains(string(settings), "[tool.pyright") {
+	if text.Exists(filepath.Join(p.root, "pyrightconfig.json")) || strings.Contains(string(settings), "[tool.pyright") {
 		gaps = append(gaps, lang.Gap{Path: p.root, Reason: "the project's own pyright settings can outrank the joined folders' import paths, so Python references into them may be missing"})
 	}
 	owners := map[string]string{}

@@ -37,7 +37,7 @@ func stemOf(path string) string {
 
 func isSource(path string) bool { return filepath.Ext(path) == ".py" || filepath.Ext(path) == ".pyi" }
 
-func hasFile(stem string) bool { return exists(stem+".py") || exists(stem+".pyi") }
+func hasFile(stem string) bool { return text.Exists(stem+".py") || text.Exists(stem+".pyi") }
 
 func isPackage(dir string) bool { return hasFile(filepath.Join(dir, "__init__")) }
 

@@ -31,9 +31,9 @@ func move(ctx context.Context, e *generic.Engine, plan *edit.Plan, from, to stri
 		r.oldStem, r.newStem = from, to
 	case !isSource(to):
 		return nil, nil // It is as good as deleted, and the check finds what needs it.
-	case filepath.Ext(from) == ".py" || !exists(strings.TrimSuffix(from, "i")):
+	case filepath.Ext(from) == ".py" || !text.Exists(strings.TrimSuffix(from, "i")):
 		r.oldStem, r.newStem = stemOf(from), stemOf(to)
-		if filepath.Ext(to) == ".py" && exists(from+"i") {
+		if filepath.Ext(to) == ".py" && text.Exists(from+"i") {
 			r.files[from+"i"] = to + "i"
 		}
 	}
@@ -69,7 +69,7 @@ func move(ctx context.Context, e *generic.Engine, plan *edit.Plan, from, to stri
 func (r relocation) markPackages(plan *edit.Plan) error {
 	var created []string
 	dir := filepath.Dir(r.to)
-	for ; !exists(dir); dir = filepath.Dir(dir) {
+	for ; !text.Exists(dir); dir = filepath.Dir(dir) {
 		created = append(created, filepath.Join(dir, "__init__.py"))
 	}
 	for _, path := range created {

@@ -25,7 +25,7 @@ func qualifiers(root, path string) []string {
 		return []string{dotted(path[len(prefix):])}
 	}
 	base := filepath.Dir(path)
-	for base != filepath.Dir(base) && (exists(filepath.Join(base, "__init__.py")) || exists(filepath.Join(base, "__init__.pyi"))) {
+	for base != filepath.Dir(base) && (text.Exists(filepath.Join(base, "__init__.py")) || text.Exists(filepath.Join(base, "__init__.pyi"))) {
 		base = filepath.Dir(base)
 	}
 	// A package need not have an __init__, and then only its place tells where it begins.
@@ -56,7 +56,7 @@ func locate(engine *generic.Engine, name lang.Name) []string {
 		for _, root := range roots {
 			module := filepath.Join(root, filepath.Join(name.Segments[:length]...))
 			for _, file := range []string{module + ".pyi", module + ".py", filepath.Join(module, "__init__.pyi"), filepath.Join(module, "__init__.py")} {
-				if exists(file) {
+				if text.Exists(file) {
 					files = append(files, text.Canonical(file))
 				}
 			}

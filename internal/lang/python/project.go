@@ -40,21 +40,16 @@ func readProject(launch lang.Launch) project {
 	return p
 }
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
 // isProject does not take a package's module named setup for a project's.
 func isProject(dir string) bool {
-	return slices.ContainsFunc(markers, func(marker string) bool { return exists(filepath.Join(dir, marker)) }) && !exists(filepath.Join(dir, "__init__.py"))
+	return slices.ContainsFunc(markers, func(marker string) bool { return text.Exists(filepath.Join(dir, marker)) }) && !text.Exists(filepath.Join(dir, "__init__.py"))
 }
 
 // importRoots returns the folders from which the packages of the repository are imported.
 func (p project) importRoots() []string {
 	roots := []string{}
 	for _, dir := range p.dirs {
-		if src := filepath.Join(dir, "src"); exists(src) && !exists(filepath.Join(src, "__init__.py")) {
+		if src := filepath.Join(dir, "src"); text.Exists(src) && !text.Exists(filepath.Join(src, "__init__.py")) {
 			roots = append(roots, src)
 		} else if dir != p.root {
 			roots = append(roots, dir)
@@ -75,7 +70,7 @@ func (p project) environments() []string {
 			}
 		}
 		for _, name := range names {
-			if home := filepath.Join(dir, name); exists(filepath.Join(home, "pyvenv.cfg")) || exists(filepath.Join(home, "conda-meta")) {
+			if home := filepath.Join(dir, name); text.Exists(filepath.Join(home, "pyvenv.cfg")) || text.Exists(filepath.Join(home, "conda-meta")) {
 				interpreters = append(interpreters, interpreterIn(home))
 			}
 		}
@@ -85,7 +80,7 @@ func (p project) environments() []string {
 
 func interpreterIn(home string) string {
 	for _, name := range []string{"Scripts/python.exe", "python.exe"} {
-		if exists(filepath.Join(home, name)) {
+		if text.Exists(filepath.Join(home, name)) {
 			return filepath.Join(home, name)
 		}
 	}
@@ -103,9 +98,9 @@ type environment struct {
 // tools returns the folder of the programs of a virtual or conda environment, or "" for a system's Python.
 func (env environment) tools() string {
 	dir := filepath.Dir(env.interpreter)
-	if exists(filepath.Join(dir, "conda-meta")) {
+	if text.Exists(filepath.Join(dir, "conda-meta")) {
 		return filepath.Join(dir, "Scripts")
-	} else if home := filepath.Dir(dir); env.interpreter != "" && (exists(filepath.Join(home, "pyvenv.cfg")) || exists(filepath.Join(home, "conda-meta"))) {
+	} else if home := filepath.Dir(dir); env.interpreter != "" && (text.Exists(filepath.Join(home, "pyvenv.cfg")) || text.Exists(filepath.Join(home, "conda-meta"))) {
 		return dir
 	}
 	return ""
@@ -121,7 +116,7 @@ func (p project) findEnvironment(ctx context.Context, variables []string) enviro
 			text.Relative(p.root, candidates[0]) + " is used"})
 	}
 	for lock, command := range map[string][]string{"poetry.lock": {"poetry", "env", "info", "--path"}, "Pipfile": {"pipenv", "--venv"}} {
-		if len(candidates) == 0 && exists(filepath.Join(p.root, lock)) {
+		if len(candidates) == 0 && text.Exists(filepath.Join(p.root, lock)) {
 			if home, err := proc.Output(ctx, proc.Spec{Path: command[0], Args: command[1:], Dir: p.root, Env: variables}); err == nil {
 				candidates = append(candidates, interpreterIn(strings.TrimSpace(string(home))))
 			}

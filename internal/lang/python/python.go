@@ -13,6 +13,7 @@ import (
 	"sextant/internal/lang/generic"
 	"sextant/internal/lsp"
 	"sextant/internal/proc"
+	"sextant/internal/text"
 )
 
 var node = lang.Node("python")
@@ -87,7 +88,7 @@ type engine struct {
 // isOutputDir tells the copies that packaging and test tools make, and environments that are not virtual.
 func isOutputDir(dir string) bool {
 	name, parent := filepath.Base(dir), filepath.Dir(dir)
-	return slices.Contains([]string{".tox", ".nox", ".eggs", ".mypy_cache", "site-packages"}, name) || exists(filepath.Join(dir, "conda-meta")) ||
+	return slices.Contains([]string{".tox", ".nox", ".eggs", ".mypy_cache", "site-packages"}, name) || text.Exists(filepath.Join(dir, "conda-meta")) ||
 		(name == "lib" || strings.HasPrefix(name, "lib.")) && filepath.Base(parent) == "build" && isProject(filepath.Dir(parent))
 }
 

@@ -59,7 +59,7 @@ func findToolchain(ctx context.Context, launch lang.Launch, server engines.Found
 			continue
 		}
 		for _, root := range []string{filepath.Dir(filepath.Dir(server.Path)), sysroot} {
-			if source := filepath.Join(root, "lib", "rustlib", "src", "rust", "library"); exists(source) {
+			if source := filepath.Join(root, "lib", "rustlib", "src", "rust", "library"); text.Exists(source) {
 				t.source = text.Canonical(source)
 			}
 		}
@@ -216,7 +216,7 @@ func manifestProblem(manifest, output string) lang.Problem {
 		output = match[1]
 	}
 	if match := manifestPlace.FindStringSubmatch(output); match != nil {
-		problem.Path = absolute(filepath.Dir(manifest), match[1])
+		problem.Path = text.Absolute(filepath.Dir(manifest), match[1])
 		problem.At.Line, _ = strconv.Atoi(match[2]) // They are digits.
 		problem.At.Column, _ = strconv.Atoi(match[3])
 		output, _, _ = strings.Cut(output, "-->")
@@ -226,11 +226,4 @@ func manifestProblem(manifest, output string) lang.Problem {
 	}
 	problem.Message = text.Cut(strings.Join(strings.Fields(output), " "), 600)
 	return problem
-}
-
-func absolute(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
 }

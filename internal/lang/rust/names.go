@@ -25,7 +25,7 @@ func (e *engine) module(root, path string) string {
 	}
 	name := e.crateIn(dir)
 	relative := strings.TrimSuffix(strings.TrimSuffix(filepath.ToSlash(text.Relative(dir, path)), ".rs"), "/mod")
-	if relative == "src/lib" || relative == "src/main" && !exists(filepath.Join(dir, "src", "lib.rs")) {
+	if relative == "src/lib" || relative == "src/main" && !text.Exists(filepath.Join(dir, "src", "lib.rs")) {
 		relative = ""
 	} else if relative != "src/main" {
 		relative = strings.TrimSuffix(relative, "/main")

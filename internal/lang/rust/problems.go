@@ -174,10 +174,10 @@ func (e *engine) problem(w workspace, m message) (lang.Problem, bool) {
 	if s.Label != "" {
 		problem.Message += ": " + s.Label
 	}
-	for s.Expansion != nil && !text.Within(e.Launch.Root, absolute(w.Root, s.File)) {
+	for s.Expansion != nil && !text.Within(e.Launch.Root, text.Absolute(w.Root, s.File)) {
 		s = s.Expansion.Span
 	}
-	problem.Path, problem.At = absolute(w.Root, s.File), text.Position{Line: s.Line, Column: s.Column}
+	problem.Path, problem.At = text.Absolute(w.Root, s.File), text.Position{Line: s.Line, Column: s.Column}
 	if strings.HasPrefix(m.Message.Level, "error") {
 		problem.Severity = lang.Error
 	} else if m.Message.Level == "warning" {

@@ -3,7 +3,6 @@ package rust
 import (
 	"fmt"
 	"maps"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -97,7 +96,7 @@ func (r *report) explain(name, detail string, result *lang.TestResult) {
 	base := r.run.workspaces[r.suite.workspace].Root
 	frame := func(function, dir, path, line string) lang.Frame {
 		number, _ := strconv.Atoi(line) // They are digits.
-		return lang.Frame{Function: function, Path: filepath.Clean(absolute(dir, path)), Line: number}
+		return lang.Frame{Function: function, Path: text.Absolute(dir, path), Line: number}
 	}
 	result.Message = strings.TrimSpace(detail)
 	if parts := docTest.FindStringSubmatch(name); parts != nil {

@@ -3,7 +3,6 @@ package rust
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"sextant/internal/engines"
 	"sextant/internal/lang"
 	"sextant/internal/lang/generic"
+	"sextant/internal/text"
 )
 
 // Analyzer is the Rust language server. Its package also holds a toolchain and the
@@ -47,8 +47,8 @@ func Language() lang.Language {
 				name == "config.toml" && filepath.Base(filepath.Dir(path)) == ".cargo"
 		},
 		IsOutputDir: func(dir string) bool {
-			return exists(filepath.Join(dir, ".rustc_info.json")) || isVendored(dir) ||
-				filepath.Base(dir) == "target" && exists(filepath.Join(filepath.Dir(dir), manifestName)) && !exists(filepath.Join(filepath.Dir(dir), "pom.xml"))
+			return text.Exists(filepath.Join(dir, ".rustc_info.json")) || isVendored(dir) ||
+				filepath.Base(dir) == "target" && text.Exists(filepath.Join(filepath.Dir(dir), manifestName)) && !text.Exists(filepath.Join(filepath.Dir(dir), "pom.xml"))
 		},
 		IsLibraryPath: func(path string) bool {
 			return filepath.Ext(path) == ".rs" && slices.ContainsFunc([]string{"/rustlib/src/", "/registry/src/", "/git/checkouts/", "/" + targetName + "/"},
@@ -62,9 +62,4 @@ func Language() lang.Language {
 	return language
 }
 
-func isVendored(dir string) bool { return exists(filepath.Join(dir, ".cargo-checksum.json")) }
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
+func isVendored(dir string) bool { return text.Exists(filepath.Join(dir, ".cargo-checksum.json")) }

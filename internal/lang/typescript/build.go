@@ -70,8 +70,8 @@ func compile(ctx context.Context, monitor lang.Monitor, origin string, spec proc
 	explained := false
 	lines, flush := proc.EachLine(func(line string) {
 		if found := compilerError.FindStringSubmatch(colour.ReplaceAllString(line, "")); found != nil {
-			problem := lang.Problem{Path: absolute(spec.Dir, found[1]), At: position(found[2], found[3]), Code: found[4], Message: found[5]}
-			if found[1] == "" || !exists(problem.Path) {
+			problem := lang.Problem{Path: text.Absolute(spec.Dir, found[1]), At: position(found[2], found[3]), Code: found[4], Message: found[5]}
+			if found[1] == "" || !text.Exists(problem.Path) {
 				problem.Path, problem.At, problem.Message = origin, position("", ""), found[0]
 			}
 			explained = true

@@ -85,18 +85,11 @@ func (e *events) compileError(event relay.Event) (lang.Problem, bool) {
 			continue
 		}
 		part := func(name string) string { return found[pattern.SubexpIndex(name)] }
-		if path := absolute(e.dir, part("path")); exists(path) {
+		if path := text.Absolute(e.dir, part("path")); text.Exists(path) {
 			return lang.Problem{Path: path, At: position(part("line"), part("column")), Message: part("message")}, true
 		}
 	}
 	return lang.Problem{}, false
-}
-
-func absolute(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
 }
 
 var stackLine = regexp.MustCompile(`(?m)^\s+at (?:async )?(?:([^/\\\n]*?) \((.+):(\d+):\d+\)|(.+):(\d+):\d+)$`)

@@ -56,7 +56,7 @@ func format(ctx context.Context, e *generic.Engine, plan *edit.Plan, path string
 func nearest(root, path string, names ...string) string {
 	for dir := filepath.Dir(path); text.Within(root, dir) && dir != path; dir, path = filepath.Dir(dir), dir {
 		for _, name := range names {
-			if exists(filepath.Join(dir, name)) {
+			if text.Exists(filepath.Join(dir, name)) {
 				return filepath.Join(dir, name)
 			}
 		}

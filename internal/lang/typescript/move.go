@@ -107,13 +107,8 @@ func fileFor(written string) string {
 			return candidate
 		}
 	}
-	if exists(written) {
+	if text.Exists(written) {
 		return written
 	}
 	return ""
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

@@ -36,7 +36,7 @@ func manifestIn(dir string) (m manifest) {
 // installed returns the folder of a package as Node finds it from a folder, or "".
 func installed(dir, name string) string {
 	for child := ""; dir != child; dir, child = filepath.Dir(dir), dir {
-		if found := filepath.Join(dir, "node_modules", name); exists(filepath.Join(found, "package.json")) {
+		if found := filepath.Join(dir, "node_modules", name); text.Exists(filepath.Join(found, "package.json")) {
 			return found
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"sextant/internal/fault"
 	"sextant/internal/lang/java/helpers"
 	"sextant/internal/proc"
+	"sextant/internal/text"
 )
 
 // Tool returns "maven", "gradle", or "" for a unit that no program builds.
@@ -37,7 +38,7 @@ func (i *Importer) Command(ctx context.Context, u Unit) (proc.Spec, error) {
 		return spec, fault.New(fault.EngineMissing, "this needs the project's Maven build, and there is neither mvnw nor mvn").WithHint("Have the user install Maven.")
 	}
 	classpath, main := filepath.Join(spec.Dir, "gradle", "wrapper", "gradle-wrapper.jar"), "org.gradle.wrapper.GradleWrapperMain"
-	if found, _ := i.Engines.Find(ctx, i.Gradle); !exists(classpath) || found.Source == engines.FromSetting {
+	if found, _ := i.Engines.Find(ctx, i.Gradle); !text.Exists(classpath) || found.Source == engines.FromSetting {
 		found, err := i.Engines.Ensure(ctx, i.Gradle)
 		if err != nil {
 			return spec, err

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"sextant/internal/text"
 )
 
 type classpathEntry struct {
@@ -107,7 +109,7 @@ func (r *eclipseReader) take(dir string, entry classpathEntry) bool {
 		})
 	case entry.Kind == "lib" || entry.Kind == "var":
 		library := r.locate(dir, entry.Path)
-		if r.report.Inputs = append(r.report.Inputs, library); !exists(library) {
+		if r.report.Inputs = append(r.report.Inputs, library); !text.Exists(library) {
 			return false
 		}
 		if r.unit.Classpath = append(r.unit.Classpath, library); entry.Sources != "" {

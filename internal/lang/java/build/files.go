@@ -56,8 +56,8 @@ func IsClassesDir(dir string) bool {
 
 func isOutputDir(dir string) bool {
 	name, parent := filepath.Base(dir), filepath.Dir(dir)
-	return name == "target" && exists(filepath.Join(parent, "pom.xml")) ||
-		name == "build" && slices.ContainsFunc(Markers, func(marker string) bool { return toolOf(marker) == "gradle" && exists(filepath.Join(parent, marker)) })
+	return name == "target" && text.Exists(filepath.Join(parent, "pom.xml")) ||
+		name == "build" && slices.ContainsFunc(Markers, func(marker string) bool { return toolOf(marker) == "gradle" && text.Exists(filepath.Join(parent, marker)) })
 }
 
 // InOutput reports whether a file lies in a folder that a build writes.
@@ -131,11 +131,6 @@ func Modules(root string, files []string) []lang.Module {
 		modules = append(modules, module)
 	}
 	return modules
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // readText returns "" for a file that cannot be read.

@@ -15,6 +15,7 @@ import (
 
 	"sextant/internal/engines"
 	"sextant/internal/proc"
+	"sextant/internal/text"
 )
 
 var (
@@ -30,7 +31,7 @@ func (i *Importer) gradle(ctx context.Context, file string) Report {
 	var report Report
 	var err error
 	found, _ := i.Engines.Find(ctx, i.Gradle) // Ensure reports a missing one, if it is needed.
-	wrapped := exists(wrapper) && found.Source != engines.FromSetting
+	wrapped := text.Exists(wrapper) && found.Source != engines.FromSetting
 	if wrapped {
 		report, err = i.runGradle(ctx, dir, wrapper, "org.gradle.wrapper.GradleWrapperMain")
 	}

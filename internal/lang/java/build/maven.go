@@ -83,7 +83,7 @@ func (i *Importer) runMaven(ctx context.Context, file string, siblings map[strin
 		[]string{"-Dmaven.multiModuleProjectDirectory=" + base, "-cp", classpath, "sextant.maven.Main", requestFile, reportFile, "-B"},
 		strings.Fields(proc.Getenv(i.Kit.Env, "MAVEN_ARGS")), []string{"-f", file, "validate"},
 	)
-	if settings := i.globalSettings(); exists(settings) {
+	if settings := i.globalSettings(); text.Exists(settings) {
 		args = append(args, "-gs", settings)
 	}
 	_, runErr := i.run(ctx, filepath.Dir(file), args)
@@ -98,7 +98,7 @@ func (i *Importer) runMaven(ctx context.Context, file string, siblings map[strin
 // mavenBase finds the folder that holds .mvn, as the mvn command does.
 func mavenBase(start string) string {
 	for dir := start; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if exists(filepath.Join(dir, ".mvn")) {
+		if text.Exists(filepath.Join(dir, ".mvn")) {
 			return dir
 		}
 	}

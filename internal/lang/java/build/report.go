@@ -150,7 +150,7 @@ func (r *Report) add(file string, other Report) {
 // existing returns path, or the fallback if there is no such file. A Gradle
 // project need not have the build file that it names.
 func existing(path, fallback string) string {
-	if !exists(path) {
+	if !text.Exists(path) {
 		return fallback
 	}
 	return path
