@@ -57,7 +57,9 @@ func IsClassesDir(dir string) bool {
 func isOutputDir(dir string) bool {
 	name, parent := filepath.Base(dir), filepath.Dir(dir)
 	return name == "target" && text.Exists(filepath.Join(parent, "pom.xml")) ||
-		name == "build" && slices.ContainsFunc(Markers, func(marker string) bool { return toolOf(marker) == "gradle" && text.Exists(filepath.Join(parent, marker)) })
+		name == "build" && slices.ContainsFunc(Markers, func(marker string) bool {
+			return toolOf(marker) == "gradle" && text.Exists(filepath.Join(parent, marker))
+		})
 }
 
 // InOutput reports whether a file lies in a folder that a build writes.

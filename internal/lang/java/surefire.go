@@ -1,0 +1,105 @@
+package java
+
+import (
+	"cmp"
+	"encoding/xml"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"sextant/internal/lang"
+	"sextant/internal/proc"
+	"sextant/internal/watch"
+)
+
+// surefireReports follows the files in which Surefire gives each class's results.
+type surefireReports struct {
+	run      *testRun
+	projects []*project
+	stamps   map[string]watch.Stamp
+	// told counts the results that each file has given, as a later class may write it anew with more.
+	told map[string]int
+}
+
+// each visits the reports that are new, until visit accepts them.
+func (s *surefireReports) each(visit func(p *project, path string) bool) {
+	for _, p := range s.projects {
+		entries, _ := os.ReadDir(p.unit.Running.Reports) // There is none before the first run.
+		for _, entry := range entries {
+			path := filepath.Join(p.unit.Running.Reports, entry.Name())
+			if !strings.HasPrefix(entry.Name(), "TEST-") {
+				continue
+			}
+			if stamp := watch.StampOf(path); stamp != s.stamps[path] && visit(p, path) {
+				s.stamps[path] = stamp
+			}
+		}
+	}
+}
+
+// maxReport is the size of the largest report that is read with what its tests printed.
+const maxReport = 32 << 20
+
+// read reports whether the file was whole.
+func (s *surefireReports) read(p *project, path string) bool {
+	type detail struct {
+		Message string `xml:"message,attr"`
+		Trace   string `xml:",chardata"`
+	}
+	var suite struct {
+		Cases []struct {
+			Name    string  `xml:"name,attr"`
+			Class   string  `xml:"classname,attr"`
+			Failure *detail `xml:"failure"`
+			Error   *detail `xml:"error"`
+			Skipped *detail `xml:"skipped"`
+			Out     string  `xml:"system-out"`
+			Err     string  `xml:"system-err"`
+		} `xml:"testcase"`
+	}
+	content, err := readReport(path)
+	if err != nil || xml.Unmarshal(content, &suite) != nil {
+		return false
+	}
+	seen := map[string]int{}
+	for _, c := range suite.Cases {
+		result := lang.TestResult{Test: idOf(c.Class, c.Name), Outcome: lang.Passed, Output: c.Out + c.Err}
+		if seen[result.Test]++; seen[result.Test] <= s.told[path+result.Test] {
+			continue
+		}
+		switch s.told[path+result.Test]++; {
+		case c.Failure != nil:
+			result.Outcome, result.Trace = lang.Failed, cmp.Or(c.Failure.Trace, c.Failure.Message)
+		case c.Error != nil:
+			result.Outcome, result.Trace = lang.Errored, cmp.Or(c.Error.Trace, c.Error.Message)
+		case c.Skipped != nil:
+			result.Outcome, result.Message = lang.Ignored, c.Skipped.Message
+		}
+		s.run.monitor.Finished(s.run.explained(result, p))
+	}
+	return true
+}
+
+// readReport leaves out what the tests printed where that would take too much memory.
+func readReport(path string) ([]byte, error) {
+	if info, err := os.Stat(path); err != nil || info.Size() <= maxReport {
+		return os.ReadFile(path)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close() //nolint:errcheck // It was only read.
+	var kept []byte
+	printing := false
+	lines, flush := proc.EachLine(func(line string) {
+		trimmed := strings.TrimSpace(line)
+		if printing = printing || strings.HasPrefix(trimmed, "<system-out>") || strings.HasPrefix(trimmed, "<system-err>"); !printing {
+			kept = append(append(kept, line...), '\n')
+		}
+		printing = printing && !strings.HasSuffix(trimmed, "</system-out>") && !strings.HasSuffix(trimmed, "</system-err>")
+	})
+	_, err = file.WriteTo(lines)
+	flush()
+	return kept, err
+}
