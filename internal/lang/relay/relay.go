@@ -36,8 +36,6 @@ type Event struct {
 	Path   string `json:"path"`
 	Line   int    `json:"line"`
 	Column int    `json:"column"`
-	// Data is for the language.
-	Data json.RawMessage `json:"data"`
 }
 
 // Tell passes an event of a common kind on.
