@@ -238,3 +238,9 @@ func describeExit(err error) string {
 	}
 	return fmt.Sprintf("crashed (%v)", err)
 }
+
+// IsRefusal reports whether an error is the server's own reply, which leaves it running.
+func IsRefusal(err error) bool {
+	_, refused := errors.AsType[*ReplyError](err)
+	return refused
+}

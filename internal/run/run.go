@@ -7,7 +7,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"log/slog"
 	"os"
 	runtime "runtime/debug"
 	"slices"
@@ -134,8 +133,7 @@ func (r *Run) update(change func()) {
 func (r *Run) execute(ctx context.Context, plan planner) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			slog.Error("a run panicked", "cause", cause, "stack", string(runtime.Stack()))
-			err = fault.New(fault.Internal, "the run failed unexpectedly: %v", cause).WithHint("This is a bug in Sextant, whose log has the details.")
+			err = fault.New(fault.Internal, "the run failed unexpectedly: %v", cause).WithHint("This is a bug in Sextant, at:\n%s", runtime.Stack())
 		}
 	}()
 	steps, err := r.prepare(ctx, plan)

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"hash/maphash"
 	"io/fs"
-	"log/slog"
 	"maps"
 	"os"
 	"path/filepath"
@@ -105,7 +104,7 @@ func (t *Tracker) scan(dir string, touched map[string]bool) error {
 	// The watch comes before the listing, so that nothing falls between the two.
 	if t.notifier != nil {
 		if err := t.notifier.add(dir); err != nil {
-			slog.Warn("falling back to scanning for changes", "root", t.roots[0], "reason", err)
+			t.rules.Log.Warn("falling back to scanning for changes", "root", t.roots[0], "reason", err)
 			t.stopNotifier()
 		}
 	}

@@ -6,6 +6,7 @@
 package watch
 
 import (
+	"cmp"
 	"errors"
 	"log/slog"
 	"maps"
@@ -31,6 +32,8 @@ type Rules struct {
 	// ScratchDir is a folder of ours in which files may be made. Without it the
 	// tracker always scans.
 	ScratchDir string
+	// Log is told when notifications cannot be had. It may be nil.
+	Log *slog.Logger
 }
 
 // Kind is what happened to a file.
@@ -83,6 +86,7 @@ type Tracker struct {
 // New returns a tracker for root and the others, which are absolute and free of symbolic links.
 // It reads nothing before the first Refresh.
 func New(root string, rules Rules, others ...string) *Tracker {
+	rules.Log = cmp.Or(rules.Log, slog.Default())
 	t := &Tracker{
 		roots: append(text.Folders{root}, others...), rules: rules,
 		folders: map[string]*folder{}, aliased: map[string]bool{}, blind: map[string]Blind{},
@@ -91,7 +95,7 @@ func New(root string, rules Rules, others ...string) *Tracker {
 	if rules.ScratchDir != "" {
 		var err error
 		if t.notifier, err = newNotifier(t.roots, rules.ScratchDir); err != nil {
-			slog.Debug("scanning for changes", "root", root, "reason", err)
+			t.rules.Log.Debug("scanning for changes", "root", root, "reason", err)
 		}
 	}
 	return t

@@ -139,6 +139,7 @@ func leaders(projects []*Project) []*Project {
 
 func (p *Project) newTracker(scratchDir string) *watch.Tracker {
 	rules, folders := p.languages.rules(scratchDir), p.Folders()
+	rules.Log = p.workspace.options.Log
 	if len(folders) > 1 {
 		rules.Class = func(path string) string {
 			if text.Within(p.Root, path) {
