@@ -90,10 +90,6 @@ func await[T any](ctx context.Context, s *Session, key string, work func(context
 // Recall is Ask for a slow question whose answer is read page by page. The answer
 // is kept for as long as the disk stays as it is.
 func Recall[T any](ctx context.Context, s *Session, key string, question func(context.Context, lang.Engine) (T, error)) (T, error) {
-	return recall(ctx, s, key, question, func(T) bool { return true })
-}
-
-func recall[T any](ctx context.Context, s *Session, key string, question func(context.Context, lang.Engine) (T, error), lasts func(T) bool) (T, error) {
 	s.mu.Lock()
 	kept := slices.Clone(s.kept)
 	s.mu.Unlock()
@@ -102,7 +98,7 @@ func recall[T any](ctx context.Context, s *Session, key string, question func(co
 		return value, nil
 	}
 	value, err := Ask(ctx, s, key, question)
-	if err == nil && lasts(value) {
+	if err == nil {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.kept = append(slices.Delete(s.kept, 0, max(len(s.kept)+1-maxKept, 0)), keptAnswer{key, value})
@@ -187,7 +183,7 @@ func (s *Session) Charset(path string) string {
 
 // Problems asks for the project's problems, and keeps their count for the status.
 func (s *Session) Problems(ctx context.Context, lint bool) (lang.Problems, error) {
-	return recall(ctx, s, fmt.Sprint("problems ", lint), func(ctx context.Context, engine lang.Engine) (lang.Problems, error) {
+	return Ask(ctx, s, fmt.Sprint("problems ", lint), func(ctx context.Context, engine lang.Engine) (lang.Problems, error) {
 		problems, err := engine.Problems(ctx, lint)
 		if err != nil {
 			return problems, err
@@ -202,5 +198,5 @@ func (s *Session) Problems(ctx context.Context, lint bool) (lang.Problems, error
 			}
 		})
 		return problems, nil
-	}, func(problems lang.Problems) bool { return !problems.Stale })
+	})
 }

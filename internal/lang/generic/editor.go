@@ -145,7 +145,7 @@ func (e *Engine) Diagnostics(ctx context.Context, path string) ([]lsp.Diagnostic
 
 // declined words a server's refusal of an edit for the user.
 func (e *Engine) declined(err error) error {
-	if !isRefusal(err) {
+	if !lsp.IsRefusal(err) {
 		return err
 	}
 	return fault.New(fault.EngineFailed, "%s refused: %s", e.server.Language.EngineName, text.Cut(err.Error(), 400)).WithHint("Nothing was written. Mend the cause, or make this change by hand.")

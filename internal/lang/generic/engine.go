@@ -3,7 +3,6 @@ package generic
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -215,9 +214,4 @@ func (e *Engine) require(capability, what string) error {
 		return nil
 	}
 	return fault.New(fault.Unsupported, "%s cannot %s", e.server.Language.EngineName, what).WithHint("Use search_text or your own file tools for this.")
-}
-
-func isRefusal(err error) bool {
-	refused := new(lsp.ReplyError)
-	return errors.As(err, &refused)
 }

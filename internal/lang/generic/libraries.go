@@ -80,7 +80,7 @@ func (r *reader) probe(ctx context.Context, content string, name lang.Name) ([]l
 	params := position(document, document.AtByte(uses[len(uses)-1]))
 	params["textDocument"] = lsp.DocumentID{URI: text.URI(path)}
 	var locations lsp.Locations
-	if err := e.withText(path, content, func() error { return e.Call(ctx, "textDocument/definition", params, &locations) }); err != nil && !isRefusal(err) {
+	if err := e.withText(path, content, func() error { return e.Call(ctx, "textDocument/definition", params, &locations) }); err != nil && !lsp.IsRefusal(err) {
 		return nil, err
 	}
 	symbols, err := r.symbolsOf(ctx, locations)

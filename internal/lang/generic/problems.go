@@ -16,6 +16,11 @@ const hintSeverity = 4
 // Problems checks every source of the project.
 func (e *Engine) Problems(ctx context.Context, _ bool) (lang.Problems, error) {
 	r := e.newReader()
+	return r.problems.Or(func() (lang.Problems, error) { return r.check(ctx) })
+}
+
+func (r *reader) check(ctx context.Context) (lang.Problems, error) {
+	e := r.engine
 	more, err := e.checkBuild(ctx)
 	if err != nil {
 		return lang.Problems{}, err
@@ -125,7 +130,7 @@ type report struct {
 }
 
 func (e *Engine) pull(ctx context.Context, path string) (r report, err error) {
-	if err = e.Ask(ctx, path, "textDocument/diagnostic", lsp.Object{}, &r); isRefusal(err) {
+	if err = e.Ask(ctx, path, "textDocument/diagnostic", lsp.Object{}, &r); lsp.IsRefusal(err) {
 		return report{doubt: "would not check the file: " + err.Error()}, nil
 	}
 	if r.Kind == "unchanged" {

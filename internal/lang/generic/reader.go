@@ -106,7 +106,7 @@ func (r *reader) ask(ctx context.Context, p place, method string, more lsp.Objec
 	for name, value := range more {
 		params[name] = value
 	}
-	if err := r.engine.Ask(ctx, p.path, "textDocument/"+method, params, result); !isRefusal(err) {
+	if err := r.engine.Ask(ctx, p.path, "textDocument/"+method, params, result); !lsp.IsRefusal(err) {
 		return err
 	}
 	return nil

@@ -58,6 +58,7 @@ type snapshot struct {
 	// libraries maps a path to its *file, and definitions a place to its lsp.Locations.
 	libraries, definitions sync.Map
 	lineage                atomic.Pointer[lineage]
+	problems               lang.KeptProblems
 }
 
 func (e *Engine) newSnapshot(old *snapshot) *snapshot {

@@ -156,7 +156,7 @@ func (b *batch) askForCalls(ctx context.Context, nodes []ast.Node) error {
 		FromRanges []lsp.Range
 	}
 	item := lsp.Object{"name": function.Name.Name, "uri": name.TextDocument.URI, "range": span, "selectionRange": span}
-	if err := b.engine.Call(ctx, "callHierarchy/outgoingCalls", lsp.Object{"item": item}, &calls); err != nil && !isRefusal(err) {
+	if err := b.engine.Call(ctx, "callHierarchy/outgoingCalls", lsp.Object{"item": item}, &calls); err != nil && !lsp.IsRefusal(err) {
 		return err
 	}
 	for _, call := range calls {

@@ -31,9 +31,12 @@ type engine struct {
 	engines   *engines.Manager
 	layout    *layout
 	toolchain *toolchain
-	standard  []*listed
-	index     atomic.Pointer[index]
-	packages  atomic.Pointer[packages]
+	// standard lists the standard library when it is first needed, as that would hold up the first answer.
+	standard func() ([]*listed, error)
+	index    atomic.Pointer[index]
+	packages atomic.Pointer[packages]
+	// compiled is replaced once gopls has been told of a change.
+	compiled atomic.Pointer[lang.KeptProblems]
 
 	// The fields below belong to Sync.
 	buildFiles watch.Digests
@@ -60,6 +63,7 @@ func start(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
 		paths = append(paths, change.Path)
 	}
 	e := &engine{disk: launch.Disk, engines: launch.Engines, drafted: map[string]bool{}, buildFiles: watch.Digests{}, cached: map[identity]version{}, diagnostics: map[string][]lsp.Diagnostic{}}
+	e.compiled.Store(new(lang.KeptProblems))
 	e.linked.tracker = launch.Tracker
 	e.noteBuildFiles(launch.Files)
 	e.layout = readLayout(launch.Folders(), paths, proc.Getenv(launch.Engines.Environ(ctx), "GOWORK"))
@@ -71,6 +75,7 @@ func start(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
 	if e.toolchain, err = findToolchain(ctx, launch.Engines, dir); err != nil {
 		return nil, err
 	}
+	e.standard = sync.OnceValues(func() ([]*listed, error) { return e.toolchain.listStandard(ctx) })
 	gopls, err := launch.Engines.Ensure(ctx, Gopls)
 	if err != nil {
 		return nil, err
@@ -120,10 +125,7 @@ func start(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
 func (e *engine) load(ctx context.Context, launch lang.Launch, gopls string, settings lsp.Object) error {
 	progress.Report(ctx, "loading the packages")
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() (err error) {
-		if e.standard, err = e.toolchain.listStandard(ctx); err != nil {
-			return err
-		}
+	group.Go(func() error {
 		listed, err := e.listPackages(ctx)
 		e.packages.Store(listed)
 		return err

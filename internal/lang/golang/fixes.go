@@ -76,7 +76,7 @@ func (e *engine) Fixes(ctx context.Context, path string, line int) ([]lang.Fix, 
 			continue
 		}
 		actions, err := e.actions(ctx, path, diagnostic)
-		if err != nil && !isRefusal(err) {
+		if err != nil && !lsp.IsRefusal(err) {
 			return nil, err
 		}
 		for _, a := range actions {

@@ -35,7 +35,7 @@ func (e *engine) Hierarchy(ctx context.Context, symbol lang.Symbol, direction la
 	} else if isError {
 		// gopls takes the declaration in builtin.go for a type like any other.
 		builds = e.layout.builds
-	} else if locations, err = e.relatives(ctx, at(symbol.Path, home.document, symbol.At), direction); isRefusal(err) {
+	} else if locations, err = e.relatives(ctx, at(symbol.Path, home.document, symbol.At), direction); lsp.IsRefusal(err) {
 		gaps = append(gaps, lang.Gap{Path: symbol.Path, Reason: "gopls could not search for it: " + err.Error()})
 	} else if err != nil {
 		return nil, nil, err

@@ -3,7 +3,6 @@ package golang
 import (
 	"context"
 	"go/ast"
-	"path/filepath"
 	"slices"
 
 	"sextant/internal/lang"
@@ -38,7 +37,7 @@ func (e *engine) Implementations(ctx context.Context, symbol lang.Symbol, direct
 	// gopls also knows the methods of local types and of aliases, but goes only one way.
 	var locations []lsp.Location
 	if abstract == (direction == lang.Subtypes) {
-		if err := e.Call(ctx, "textDocument/implementation", at(symbol.Path, home.document, symbol.At), &locations); isRefusal(err) {
+		if err := e.Call(ctx, "textDocument/implementation", at(symbol.Path, home.document, symbol.At), &locations); lsp.IsRefusal(err) {
 			gaps = append(gaps, lang.Gap{Path: symbol.Path, Reason: "gopls could not search for it: " + err.Error()})
 		} else if err != nil {
 			return nil, nil, err
@@ -149,7 +148,7 @@ func (r *reader) withEmbedders(ctx context.Context, owners []lang.Symbol, method
 
 // members returns the method of a name that a type declares, or else has by embedding.
 func (r *reader) members(ctx context.Context, owner lang.Symbol, name string) ([]lang.Symbol, error) {
-	members, err := r.engine.declaredIn(ctx, r.engine.filesOf(filepath.Dir(owner.Path), name), name,
+	members, err := r.engine.declaredBeside(ctx, owner, name,
 		func(symbol lang.Symbol) bool { return symbol.Handle == owner.Handle+"#"+name })
 	if len(members) == 0 && err == nil {
 		members, err = r.nearestMembers(ctx, owner, name)

@@ -68,7 +68,8 @@ func (e *engine) packageName(importPath string) string {
 			}
 		}
 	}
-	for _, library := range e.packages.Load().libraries {
+	libraries, _ := e.packages.Load().libraries() // Without the standard library, fewer are known.
+	for _, library := range libraries {
 		if library.ImportPath == importPath {
 			return library.Name
 		}
@@ -150,7 +151,11 @@ func (e *engine) providers(ctx context.Context, parsed *syntax, name string, sel
 	dir := filepath.Dir(parsed.path)
 	own := e.layout.importPath(dir)
 	files, rank := map[string][]string{}, map[string]int{}
-	for _, library := range e.packages.Load().libraries {
+	libraries, err := e.packages.Load().libraries()
+	if err != nil {
+		return nil, err
+	}
+	for _, library := range libraries {
 		if library.Name == name {
 			if files[library.ImportPath] = library.files(); library.Module != nil {
 				rank[library.ImportPath] = 2
@@ -263,7 +268,7 @@ func (e *engine) standardFirst(head []byte) []byte {
 			if stop = max(stop, last); spec.Doc != nil {
 				first = files.Position(spec.Doc.Pos()).Line
 			}
-			if imported := importPathOf(spec); slices.ContainsFunc(e.standard, func(p *listed) bool { return p.ImportPath == imported }) {
+			if e.toolchain.isStandard(importPathOf(spec)) {
 				standard = slices.Concat(lines[first-1:last], standard)
 			} else {
 				others = slices.Concat(lines[first-1:last], others)

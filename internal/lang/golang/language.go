@@ -9,7 +9,6 @@ package golang
 import (
 	"go/ast"
 	"go/parser"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -53,7 +52,7 @@ func isLibraryPath(path string) bool {
 	}
 	for dir := filepath.Dir(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		name := filepath.Base(dir)
-		if strings.Contains(name, "@v") || name == "src" && exists(filepath.Join(dir, "builtin", "builtin.go")) {
+		if strings.Contains(name, "@v") || name == "src" && text.Exists(filepath.Join(dir, "builtin", "builtin.go")) {
 			return true
 		}
 	}
@@ -66,9 +65,4 @@ func listModules(root string, files []string) []lang.Module {
 		modules = append(modules, lang.Module{Name: m.path, Path: m.dir, Nature: "go"})
 	}
 	return modules
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

@@ -86,7 +86,7 @@ func readLayout(folders text.Folders, files []string, gowork string) *layout {
 			continue
 		}
 		content, _ := os.ReadFile(file) // The go command reports a file that cannot be read.
-		m := &module{dir: dir, path: modfile.ModulePath(content), vendored: exists(filepath.Join(dir, "vendor", "modules.txt"))}
+		m := &module{dir: dir, path: modfile.ModulePath(content), vendored: text.Exists(filepath.Join(dir, "vendor", "modules.txt"))}
 		if m.path == "" {
 			m.path = filepath.Base(dir)
 		}
@@ -155,7 +155,7 @@ func workFileOf(dir, gowork string) string {
 		return gowork
 	}
 	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if file := filepath.Join(dir, "go.work"); exists(file) {
+		if file := filepath.Join(dir, "go.work"); text.Exists(file) {
 			return file
 		}
 	}

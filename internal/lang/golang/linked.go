@@ -55,7 +55,7 @@ func (l *linked) changes(layout *layout, ix *index) []watch.Change {
 	}
 	for path := range l.stamps {
 		// A real folder may have taken the link's place, and is the tracker's to report.
-		if _, kept := stamps[path]; !kept && (!exists(path) || text.Canonical(path) != path) {
+		if _, kept := stamps[path]; !kept && (!text.Exists(path) || text.Canonical(path) != path) {
 			changes = append(changes, watch.Change{Path: path, Kind: watch.Deleted})
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"sextant/internal/lang"
+	"sextant/internal/text"
 )
 
 var majorVersion = regexp.MustCompile(`^v\d+$`)
@@ -34,7 +35,7 @@ func (e *engine) qualify(ix *index) map[string]string {
 		for i := len(parts) - 1; i >= 0; i-- {
 			tail := strings.Join(parts[i:], "/")
 			qualifiers[dir] = tail
-			if holders[tail] == 1 && !majorVersion.MatchString(tail) && !exists(filepath.Join(e.toolchain.standardLibrary(), tail)) {
+			if holders[tail] == 1 && !majorVersion.MatchString(tail) && !text.Exists(filepath.Join(e.toolchain.standardLibrary(), tail)) {
 				break
 			}
 		}

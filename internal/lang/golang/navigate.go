@@ -2,7 +2,6 @@ package golang
 
 import (
 	"context"
-	"errors"
 	"go/parser"
 	"go/token"
 	"path/filepath"
@@ -114,7 +113,7 @@ func (r *reader) symbol(location lsp.Location) (lang.Symbol, error) {
 func (r *reader) resolve(ctx context.Context, parsed *syntax, position text.Position) ([]lang.Symbol, error) {
 	var locations []lsp.Location
 	err := r.engine.Call(ctx, "textDocument/definition", at(parsed.path, parsed.document, position), &locations)
-	if isRefusal(err) {
+	if lsp.IsRefusal(err) {
 		return nil, nil // gopls refuses a position that names nothing.
 	}
 	var symbols []lang.Symbol
@@ -164,7 +163,7 @@ func (e *engine) meaning(ctx context.Context, symbol lang.Symbol, places []place
 	for i, use := range places {
 		group.Go(func() error {
 			var locations []lsp.Location
-			if err := e.Call(ctx, "textDocument/definition", at(use.file.path, use.file.document, use.at), &locations); err != nil && !isRefusal(err) {
+			if err := e.Call(ctx, "textDocument/definition", at(use.file.path, use.file.document, use.at), &locations); err != nil && !lsp.IsRefusal(err) {
 				return err
 			}
 			if !slices.ContainsFunc(locations, declares) {
@@ -177,11 +176,6 @@ func (e *engine) meaning(ctx context.Context, symbol lang.Symbol, places []place
 		return nil, err
 	}
 	return slices.DeleteFunc(kept, func(use place) bool { return use.file == nil }), nil
-}
-
-func isRefusal(err error) bool {
-	refused := new(lsp.ReplyError)
-	return errors.As(err, &refused)
 }
 
 func (e *engine) SymbolsAt(ctx context.Context, path string, position text.Position) ([]lang.Symbol, error) {

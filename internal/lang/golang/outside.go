@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"sextant/internal/lang"
+	"sextant/internal/text"
 	"sextant/internal/watch"
 )
 
@@ -38,7 +39,7 @@ func newOutside(l *layout) (*outside, error) {
 				continue
 			}
 			o.workFiles[filepath.Join(dir, "go.mod")] = watch.StampOf(filepath.Join(dir, "go.mod"))
-			if !exists(filepath.Join(dir, "go.mod")) {
+			if !text.Exists(filepath.Join(dir, "go.mod")) {
 				continue
 			}
 			tracker := watch.New(dir, watch.Rules{
@@ -49,7 +50,7 @@ func newOutside(l *layout) (*outside, error) {
 					return ""
 				},
 				SkipDir: func(path string) bool {
-					return isIgnoredName(filepath.Base(path), "testdata", "node_modules") || exists(filepath.Join(path, "go.mod"))
+					return isIgnoredName(filepath.Base(path), "testdata", "node_modules") || text.Exists(filepath.Join(path, "go.mod"))
 				},
 			})
 			if err := tracker.Refresh(); err != nil {

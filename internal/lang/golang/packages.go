@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"go/token"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -42,8 +43,9 @@ func (p *listed) files() []string {
 // packages is what the go command makes of the project's builds: its libraries,
 // and what could not be loaded. gopls reports the latter for one build at most.
 type packages struct {
-	// libraries are by folder.
-	libraries map[string]*listed
+	// imported are the libraries that the project imports, directly or not, by folder. libraries adds the rest of the standard ones.
+	imported  map[string]*listed
+	libraries func() (map[string]*listed, error)
 	// known holds every import path that was looked for.
 	known map[string]bool
 	// moduleDirs maps the folder of each library module to its path.
@@ -57,10 +59,16 @@ type packages struct {
 }
 
 func (e *engine) listPackages(ctx context.Context) (*packages, error) {
-	p := &packages{libraries: map[string]*listed{}, known: map[string]bool{"C": true}, moduleDirs: map[string]string{}, unloaded: map[*build]string{}}
-	for _, entry := range e.standard {
-		p.known[entry.ImportPath], p.libraries[entry.Dir] = true, entry
-	}
+	p := &packages{imported: map[string]*listed{}, known: map[string]bool{"C": true}, moduleDirs: map[string]string{}, unloaded: map[*build]string{}}
+	p.libraries = sync.OnceValues(func() (map[string]*listed, error) {
+		all := map[string]*listed{}
+		standard, err := e.standard()
+		for _, entry := range standard {
+			all[entry.Dir] = entry
+		}
+		maps.Copy(all, p.imported)
+		return all, err
+	})
 	for _, b := range e.layout.builds {
 		entries, err := list(ctx, e.toolchain.command(b), append([]string{"-deps", "-test"}, b.patterns()...)...)
 		if exit := new(proc.ExitError); errors.As(err, &exit) {
@@ -103,7 +111,7 @@ func (p *packages) add(l *layout, b *build, entry *listed) {
 	if entry.Dir == "" || entry.ForTest != "" || !l.isLibrary(entry.Dir) {
 		return
 	}
-	p.libraries[entry.Dir] = entry
+	p.imported[entry.Dir] = entry
 	if entry.Module != nil && entry.Module.Dir != "" {
 		p.moduleDirs[entry.Module.Dir] = entry.Module.Path
 	}
@@ -116,14 +124,18 @@ func (p *packages) exported(ctx context.Context) (map[string][]string, error) {
 	if p.names != nil {
 		return p.names, nil
 	}
+	libraries, err := p.libraries()
+	if err != nil {
+		return nil, err
+	}
 	var files []string
-	for _, library := range p.libraries {
+	for _, library := range libraries {
 		if parts := strings.Split(library.ImportPath, "/"); !slices.Contains(parts, "internal") && parts[0] != "vendor" {
 			files = append(files, library.files()...)
 		}
 	}
 	names := map[string][]string{}
-	err := parseAll(ctx, nil, files, "", func(parsed *syntax) func() {
+	err = parseAll(ctx, nil, files, "", func(parsed *syntax) func() {
 		declarations := parsed.declarations()
 		return func() {
 			for _, symbol := range declarations {
@@ -196,8 +208,12 @@ func (e *engine) inLibraries(ctx context.Context, name lang.Name, whole bool) ([
 		}
 	}
 	qualifiers := name.Segments[:len(name.Segments)-1]
+	libraries, err := e.packages.Load().libraries()
+	if err != nil {
+		return nil, err
+	}
 	var qualified, unqualified []string
-	for _, library := range e.packages.Load().libraries {
+	for _, library := range libraries {
 		if whole && !strings.HasPrefix(strings.Join(name.Segments, "."), strings.Join(lang.ParseName(library.ImportPath).Segments, ".")+".") {
 			continue
 		}
@@ -227,11 +243,9 @@ func (e *engine) unimported(name lang.Name) []string {
 			continue
 		}
 		for _, segment := range name.Segments[len(prefix):] {
-			entries, _ := os.ReadDir(dir) // The folders end where the symbol's own name begins.
-			for _, entry := range entries {
-				if listed.libraries[dir] == nil && filepath.Ext(entry.Name()) == ".go" && !isTest(entry.Name()) && entry.Type().IsRegular() {
-					files = append(files, filepath.Join(dir, entry.Name()))
-				}
+			// The folders end where the symbol's own name begins.
+			if listed.imported[dir] == nil {
+				files = append(files, slices.DeleteFunc(sourcesIn(dir), isTest)...)
 			}
 			if !filepath.IsLocal(segment) {
 				break
@@ -242,8 +256,19 @@ func (e *engine) unimported(name lang.Name) []string {
 	return files
 }
 
+// sourcesIn returns the Go files of a folder, and none if it cannot be read.
+func sourcesIn(dir string) (files []string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) == ".go" && entry.Type().IsRegular() {
+			files = append(files, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return files
+}
+
 func (e *engine) libraryImportPath(dir string) string {
-	if library := e.packages.Load().libraries[dir]; library != nil {
+	if library := e.packages.Load().imported[dir]; library != nil {
 		return library.ImportPath
 	}
 	if standard := e.toolchain.standardLibrary(); text.Within(standard, dir) {

@@ -18,6 +18,13 @@ import (
 )
 
 func (e *engine) Problems(ctx context.Context, lint bool) (lang.Problems, error) {
+	if lint {
+		return e.check(ctx, true) // go vet also reads files that are not followed, such as assembly.
+	}
+	return e.compiled.Load().Or(func() (lang.Problems, error) { return e.check(ctx, false) })
+}
+
+func (e *engine) check(ctx context.Context, lint bool) (lang.Problems, error) {
 	listed, ix := e.packages.Load(), e.index.Load()
 	problems := lang.Problems{List: slices.Clone(e.layout.malformed), Gaps: e.ImportFailures()}
 	// One file of a build has gopls check all of it, and publish before it replies.
@@ -64,7 +71,7 @@ func (e *engine) Problems(ctx context.Context, lint bool) (lang.Problems, error)
 			vetted = false
 			reason := "go vet skips the packages that do not compile, so their warnings are missing"
 			if !slices.ContainsFunc(problems.List, func(problem lang.Problem) bool { return problem.Severity == lang.Error }) {
-				reason, problems.Stale = "go vet failed: "+exit.Tail, true
+				reason = "go vet failed: " + exit.Tail
 			}
 			problems.Gaps = append(problems.Gaps, lang.Gap{Path: b.file, Reason: reason})
 		} else if err != nil {

@@ -59,7 +59,7 @@ func (r *reader) nearestMembers(ctx context.Context, owner lang.Symbol, name str
 				if seen[inner.ID] || !inner.Kind.IsType() {
 					continue
 				}
-				found, err := r.engine.declaredIn(ctx, r.engine.filesOf(filepath.Dir(inner.Path), name), name,
+				found, err := r.engine.declaredBeside(ctx, inner, name,
 					func(symbol lang.Symbol) bool { return symbol.Handle == inner.Handle+"#"+name })
 				if err != nil {
 					return nil, err
@@ -112,16 +112,21 @@ func (r *reader) embedded(ctx context.Context, outer lang.Symbol) ([]lang.Symbol
 	return types, nil
 }
 
-// filesOf returns the files of a package folder that may hold a name.
-func (e *engine) filesOf(dir, name string) []string {
-	if library := e.packages.Load().libraries[dir]; library != nil {
-		return library.files()
+// declaredBeside is declaredIn for the files of a symbol's package.
+func (e *engine) declaredBeside(ctx context.Context, symbol lang.Symbol, name string, keep func(lang.Symbol) bool) ([]lang.Symbol, error) {
+	dir := filepath.Dir(symbol.Path)
+	if e.layout.isLibrary(dir) {
+		libraries, err := e.packages.Load().libraries()
+		if err != nil || libraries[dir] == nil {
+			return nil, err
+		}
+		return e.declaredIn(ctx, libraries[dir].files(), name, keep)
 	}
 	var files []string
-	for _, f := range e.index.Load().Sorted {
+	for _, f := range e.index.Load().Holding(name) {
 		if filepath.Dir(f.path) == dir && f.words != nil && f.mentions(name) {
 			files = append(files, f.path)
 		}
 	}
-	return files
+	return e.declaredIn(ctx, files, name, keep)
 }

@@ -27,11 +27,15 @@ func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 	cycles := e.cyclic(candidates)
 	gaps := slices.Concat(e.ImportFailures(), blind(candidates), cycles)
 	references := []lang.Reference{r.reference(home, symbol.At, symbol)}
-	if uses, decided := r.usesByScope(symbol, candidates); decided && cycles == nil {
-		for _, use := range uses {
-			references = append(references, r.reference(use.file, use.at, symbol))
-		}
-	} else {
+	var uses []place
+	decided := false
+	if !libraries && cycles == nil {
+		uses, decided = r.usesByScope(symbol, candidates)
+	}
+	for _, use := range uses {
+		references = append(references, r.reference(use.file, use.at, symbol))
+	}
+	if !decided {
 		bound, unsearched, err := r.usesByTypes(ctx, home, symbol, candidates, libraries)
 		if err != nil {
 			return nil, nil, err
@@ -67,7 +71,7 @@ func (r *reader) usesByTypes(ctx context.Context, home *syntax, symbol lang.Symb
 	for _, anchor := range anchors {
 		params := lsp.ReferenceParams{At: anchor}
 		var locations []lsp.Location
-		if err := e.Call(ctx, "textDocument/references", params, &locations); isRefusal(err) {
+		if err := e.Call(ctx, "textDocument/references", params, &locations); lsp.IsRefusal(err) {
 			gaps = append(gaps, lang.Gap{Path: symbol.Path, Reason: "gopls could not search for it: " + err.Error()})
 		} else if err != nil {
 			return nil, nil, err

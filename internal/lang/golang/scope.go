@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"go/types"
 	"path"
 	"path/filepath"
 	"slices"
@@ -73,9 +74,8 @@ func (r *reader) usesByScope(symbol lang.Symbol, candidates []*file) (uses []pla
 	return uses, true
 }
 
-// usesOf needs a file whose names the parser has resolved.
-//
-//nolint:staticcheck // That resolution is deprecated since it cannot tell the keys of composite literals, which are judged apart here.
+// usesOf needs a file whose names the parser has resolved. That resolution is deprecated
+// since it cannot tell the keys of composite literals, which are judged apart here.
 func (s *syntax) usesOf(symbol lang.Symbol, own bool, importPath, packageName string) (uses []text.Position, certain bool) {
 	var qualifiers []string
 	for _, spec := range s.tree.Imports {
@@ -92,15 +92,16 @@ func (s *syntax) usesOf(symbol lang.Symbol, own bool, importPath, packageName st
 			return nil, false
 		}
 	}
-	free := map[*ast.Ident]bool{}
+	sought, free := append([]string{symbol.Name}, qualifiers...), map[*ast.Ident]bool{}
 	for _, name := range s.tree.Unresolved {
-		if name.Name == symbol.Name || slices.Contains(qualifiers, name.Name) {
+		if slices.Contains(sought, name.Name) {
 			free[name] = true
 		}
 	}
 	visible, top := own || slices.Contains(qualifiers, "."), s.tree.Scope.Lookup(symbol.Name)
 	certain = true
 	ast.PreorderStack(s.tree, nil, func(node ast.Node, outer []ast.Node) bool {
+		certain = certain && !misleadsResolver(node, sought)
 		name, _ := node.(*ast.Ident)
 		if name == nil || name.Name != symbol.Name {
 			return true
@@ -125,6 +126,25 @@ func (s *syntax) usesOf(symbol lang.Symbol, own bool, importPath, packageName st
 		return true
 	})
 	return uses, certain
+}
+
+// misleadsResolver reports whether go/parser gives a node other scopes than the language does. It lets the variable
+// of a type switch hide names in the lists of cases, and a generic type's scope take in the rest of its group.
+// It misses the type parameters of a receiver in parentheses.
+func misleadsResolver(node ast.Node, names []string) bool {
+	switch node := node.(type) {
+	case *ast.TypeSwitchStmt:
+		guard, binds := node.Assign.(*ast.AssignStmt)
+		return binds && slices.Contains(names, types.ExprString(guard.Lhs[0]))
+	case *ast.FuncDecl:
+		return node.Recv.NumFields() > 0 && strings.Contains(types.ExprString(node.Recv.List[0].Type), "(")
+	case *ast.GenDecl:
+		return node.Tok == token.TYPE && slices.ContainsFunc(node.Specs[:max(len(node.Specs)-1, 0)], func(spec ast.Spec) bool {
+			return spec.(*ast.TypeSpec).TypeParams != nil
+		})
+	default:
+		return false
+	}
 }
 
 func hasNoFields(node ast.Node) bool {

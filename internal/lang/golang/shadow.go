@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 
 	"golang.org/x/mod/modfile"
+
+	"sextant/internal/text"
 )
 
 // shadow copies a build's go.work file to dataDir, and has the build use the copy.
@@ -25,7 +27,7 @@ func (b *build) shadow(dataDir string) error {
 	base := filepath.Dir(b.file)
 	content, _ := os.ReadFile(b.file) // The go command reports a file that cannot be read.
 	parsed, err := modfile.ParseWork(b.file, content, keepVersion)
-	if err != nil || exists(filepath.Join(base, "vendor", "modules.txt")) {
+	if err != nil || text.Exists(filepath.Join(base, "vendor", "modules.txt")) {
 		return nil // Neither a malformed nor a vendored workspace records checksums.
 	}
 	anchor := func(line *modfile.Line, dir string) {

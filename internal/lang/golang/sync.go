@@ -2,7 +2,6 @@ package golang
 
 import (
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -51,6 +50,7 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 	if len(changes) == 0 && !reload {
 		return false, nil
 	}
+	defer e.compiled.Store(new(lang.KeptProblems))
 	var events []lsp.FileEvent
 	var unloaded []string
 	for _, change := range changes {
@@ -85,7 +85,7 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 	// file does, whatever its answer.
 	for _, path := range unloaded {
 		err := e.Call(ctx, "textDocument/hover", lsp.At{TextDocument: lsp.DocumentID{URI: text.URI(path)}}, nil)
-		if refused := new(lsp.ReplyError); err != nil && !errors.As(err, &refused) {
+		if err != nil && !lsp.IsRefusal(err) {
 			return false, err
 		}
 	}
@@ -97,7 +97,7 @@ func (e *engine) relist(ctx context.Context, changes []watch.Change, ix *index) 
 	listed := e.packages.Load()
 	importsNew := func(change watch.Change) bool {
 		f := ix.files[change.Path]
-		return f != nil && f.unbuilt == "" && slices.ContainsFunc(f.imports, func(path string) bool { return !listed.known[path] })
+		return f != nil && f.unbuilt == "" && slices.ContainsFunc(f.imports, func(path string) bool { return !listed.known[path] && !e.toolchain.isStandard(path) })
 	}
 	inLibrary := func(change watch.Change) bool { return e.layout.isLibrary(change.Path) }
 	deletesPackage := func(change watch.Change) bool {

@@ -83,6 +83,10 @@ func (t *toolchain) matches(file string, content []byte) bool {
 
 func (t *toolchain) standardLibrary() string { return filepath.Join(t.settings.GOROOT, "src") }
 
+func (t *toolchain) isStandard(importPath string) bool {
+	return filepath.IsLocal(importPath) && slices.ContainsFunc(sourcesIn(filepath.Join(t.standardLibrary(), importPath)), func(path string) bool { return !isTest(path) })
+}
+
 // listStandard lists the standard library from within, so that it does not depend
 // on whether the project's modules load.
 func (t *toolchain) listStandard(ctx context.Context) ([]*listed, error) {

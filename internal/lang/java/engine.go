@@ -42,7 +42,7 @@ type engine struct {
 	retryAfter time.Duration
 }
 
-// A snapshot is the project as the server has taken it in. It never changes.
+// A snapshot is the project as the server has taken it in. Only what is learnt of it is added.
 type snapshot struct {
 	*layout
 	// Shelf has the sources, and files also a nil entry for each build file.
@@ -55,7 +55,8 @@ type snapshot struct {
 	generation int
 	failures   []build.Failure
 	// gaps are those of every answer.
-	gaps []lang.Gap
+	gaps     []lang.Gap
+	problems lang.KeptProblems
 }
 
 func start(ctx context.Context, launch lang.Launch) (lang.Engine, error) {

@@ -28,8 +28,12 @@ const (
 
 func (e *engine) Problems(ctx context.Context, _ bool) (lang.Problems, error) {
 	r := e.newReader()
+	return r.problems.Or(func() (lang.Problems, error) { return r.check(ctx) })
+}
+
+func (r *reader) check(ctx context.Context) (lang.Problems, error) {
 	var markers []marker
-	if err := e.ask(ctx, "problems", lsp.Object{}, &markers); err != nil {
+	if err := r.engine.ask(ctx, "problems", lsp.Object{}, &markers); err != nil {
 		return lang.Problems{}, err
 	}
 	problems := lang.Problems{List: r.buildProblems(), Gaps: slices.Clone(r.gaps)}
