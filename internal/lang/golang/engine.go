@@ -150,7 +150,11 @@ func (e *engine) load(ctx context.Context, launch lang.Launch, gopls string, set
 		for _, b := range e.layout.builds {
 			folders = append(folders, b.dir())
 		}
-		return e.Initialize(ctx, folders, lsp.Object{"workspace": lsp.Object{"configuration": true, "workspaceEdit": lsp.EditCapabilities}}, settings)
+		if err := e.Initialize(ctx, folders, lsp.Object{"workspace": lsp.Object{"configuration": true, "workspaceEdit": lsp.EditCapabilities}}, settings); err != nil {
+			return err
+		}
+		// gopls replies once it has loaded the folders. One that is away for a moment before that would be lost for good.
+		return e.Execute(ctx, "gopls.views", nil)
 	})
 	return group.Wait()
 }

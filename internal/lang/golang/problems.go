@@ -42,6 +42,9 @@ func (e *engine) check(ctx context.Context, lint bool) (lang.Problems, error) {
 	if err != nil {
 		return lang.Problems{}, err
 	}
+	for b := range listed.unloaded {
+		delete(published, b.file) // gopls was not asked about this build, and may or may not have spoken yet.
+	}
 	for path, diagnostics := range published {
 		if f := ix.files[path]; (f == nil || e.unanswerable(path) != "") && (!isBuildFile(path) || !e.layout.folders.Hold(path)) {
 			continue
