@@ -45,8 +45,10 @@ type engine struct {
 	linked     linked
 	drafted    map[string]bool
 
-	// opening keeps Sync waiting while a question opens a file, and guards kept.
+	// opening keeps Sync waiting while a question opens a file, and guards asked and kept.
 	opening sync.Mutex
+	// asked holds the folders that keepOpen has been told of.
+	asked map[string]bool
 	// kept are the files that keepOpen has opened, the latest used last.
 	kept     []string
 	versions atomic.Int64
@@ -63,6 +65,7 @@ func start(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
 		paths = append(paths, change.Path)
 	}
 	e := &engine{disk: launch.Disk, engines: launch.Engines, drafted: map[string]bool{}, buildFiles: watch.Digests{}, cached: map[identity]version{}, diagnostics: map[string][]lsp.Diagnostic{}}
+	e.asked = map[string]bool{}
 	e.compiled.Store(new(lang.KeptProblems))
 	e.linked.tracker = launch.Tracker
 	e.noteBuildFiles(launch.Files)

@@ -34,8 +34,8 @@ type file struct {
 	imports      []string
 	// words are its identifiers.
 	words text.WordSet
-	// links are the last names of the links in its comments, and label has those and the words.
-	links []word
+	// links are those in its comments. label has their names and the words.
+	links []link
 	label text.WordSet
 	// examples are those that go test runs.
 	examples []string
@@ -48,11 +48,6 @@ type file struct {
 	// flaw says why the file could not be read or parsed in full.
 	flaw   string
 	digest uint64
-}
-
-type word struct {
-	name string
-	at   text.Position
 }
 
 func (f *file) mentions(name string) bool { return f.words.Has(name) }
@@ -120,10 +115,7 @@ func (e *engine) updated(ctx context.Context, old *index, changes []watch.Change
 	return next, nil
 }
 
-var (
-	docLink      = regexp.MustCompile(`(?:^|[\s(])\[\*?(?:[\w./]+\.)?([\pL_][\pL\d_]*)\]`)
-	embedPattern = regexp.MustCompile("\"[^\"]*\"|`[^`]*`|\\S+")
-)
+var embedPattern = regexp.MustCompile("\"[^\"]*\"|`[^`]*`|\\S+")
 
 func (e *engine) scan(path string) *file {
 	f := &file{path: path, module: e.layout.moduleOf(path)}
@@ -180,13 +172,7 @@ func (f *file) scanComments(parsed *syntax) {
 					f.embeds = append(f.embeds, strings.TrimPrefix(strings.Trim(pattern, "\"`"), "all:"))
 				}
 			}
-			if !strings.Contains(comment.Text, "[") {
-				continue
-			}
-			for _, link := range docLink.FindAllStringSubmatchIndex(comment.Text, -1) {
-				at := parsed.document.AtByte(int(comment.Pos()-parsed.base) + link[2])
-				f.links = append(f.links, word{name: strings.Clone(comment.Text[link[2]:link[3]]), at: at})
-			}
+			f.links = append(f.links, parsed.linksIn(comment)...)
 		}
 	}
 }

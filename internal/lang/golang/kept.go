@@ -11,6 +11,7 @@ import (
 const maxKept = 8
 
 // keepOpen opens a file as the disk has it. gopls checks a package anew for each request, unless one of its files is open.
+// Opening costs as much again, so that is left to the second question about a package.
 // It waits for nothing: a file that is opened while problems are gathered could have gopls publish only a part of them.
 func (e *engine) keepOpen(path string) {
 	if !e.opening.TryLock() {
@@ -22,6 +23,10 @@ func (e *engine) keepOpen(path string) {
 	}); at >= 0 {
 		kept := e.kept[at]
 		e.kept = append(slices.Delete(e.kept, at, at+1), kept)
+		return
+	}
+	if dir := filepath.Dir(path); !e.asked[dir] {
+		e.asked[dir] = true
 		return
 	}
 	f := e.index.Load().files[path]

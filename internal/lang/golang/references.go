@@ -141,27 +141,3 @@ func (r *reader) reference(parsed *syntax, position text.Position, symbol lang.S
 	}
 	return reference
 }
-
-// links returns the doc links to the symbol, which gopls resolves but does not list.
-func (r *reader) links(ctx context.Context, symbol lang.Symbol) ([]lang.Reference, error) {
-	var places []place
-	for _, f := range r.engine.index.Load().Holding(symbol.Name) {
-		for _, link := range f.links {
-			if symbol.ID == "" || f.unbuilt != "" || link.name != symbol.Name {
-				continue
-			}
-			parsed, err := r.syntax(f.path)
-			if err != nil {
-				return nil, err
-			}
-			places = append(places, place{parsed, link.at})
-		}
-	}
-	places, err := r.engine.meaning(ctx, symbol, places)
-	references := make([]lang.Reference, len(places))
-	for i, link := range places {
-		references[i] = r.reference(link.file, link.at, symbol)
-		references[i].Access = lang.Doc
-	}
-	return references, err
-}
