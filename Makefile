@@ -11,6 +11,7 @@ LINT   := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
 CLIENTS := .tools/clients/package.json
 EDITORS := .tools/editors/bin/nvim
 VSCODE  := .tools/editors/bin/code-server
+PEERS   := .tools/peers/package.json
 TSC     := .tools/types/node_modules/.bin/tsc
 
 NPM := npm install --no-audit --no-fund --no-update-notifier --prefix
@@ -24,7 +25,7 @@ TEST_FLAGS   := -count=1 -timeout=20m
 
 # The steps of a target depend on their order, and each uses every core.
 .NOTPARALLEL:
-.PHONY: run build build-nogui dist test test-long test-browser bench lint cross docs test-setup
+.PHONY: run build build-nogui dist test test-long test-browser soak fuzz bench lint cross docs test-setup
 
 # Starts the tray app, or the server alone where there is no display.
 ifeq ($(DISPLAY)$(WAYLAND_DISPLAY)$(filter-out Linux,$(shell uname)),)
@@ -62,14 +63,31 @@ test-browser: test-setup $(VSCODE)
 	$(TEST_ENV) SEXTANT_TEST_PICTURES="$$PWD/.tools/pictures" go test $(TEST_FLAGS) -run 'EveryTool|Models' ./internal/suite
 	$(TEST_ENV) SEXTANT_TEST_PICTURES="$$PWD/.tools/pictures" go test $(TEST_FLAGS) -tags browser -run InABrowser ./e2e
 
+# With REPO, a Go module or a Maven project, Sextant and its peers are measured on a copy of that. Without, Sextant's own benchmarks run.
+ifdef REPO
+bench: test-setup $(PEERS)
+	$(TEST_ENV) SEXTANT_BENCH_REPO="$(abspath $(REPO))" SEXTANT_BENCH_PEERS="$$PWD/$(dir $(PEERS))" SEXTANT_BENCH_PROGRAM="$$PWD/bin/sextant-nogui" \
+		go test -tags peers -count=1 -timeout=3h -v ./internal/bench
+else
 bench: test-setup
-	$(TEST_ENV) go test -p=1 -run='^$$' -bench=. -benchmem -timeout=1h ./...
+	$(TEST_ENV) go test -p=1 -run='^$$' -bench=. -benchmem -timeout=2h ./...
+endif
+
+# 16 clients for 10 minutes, or for SEXTANT_SOAK, while engines are killed and frozen. RACE=-race adds the detector.
+soak: test-setup
+	$(TEST_ENV) go test -tags soak $(RACE) -count=1 -timeout=3h -run Soak -v ./internal/suite
+
+# `make test` runs only the seeds. An input that fails is saved as one more.
+FUZZ_TIME := 30s
+fuzz:
+	git grep -o '^func Fuzz\w*' -- '*_test.go' | while read -r file name; do \
+		go test -run='^$$' -fuzz="^$$name$$" -fuzztime=$(FUZZ_TIME) "./$$(dirname "$$file")" || exit; done
 
 # A cache that is shared with another checkout gives findings under its paths, which no exclusion fits.
 lint: $(LINT)
 	scripts/system-packages build
-	GOLANGCI_LINT_CACHE="$$PWD/.tools/lint-cache" $(LINT) run --build-tags browser ./...
-	go vet -tags browser ./...
+	GOLANGCI_LINT_CACHE="$$PWD/.tools/lint-cache" $(LINT) run --build-tags browser,soak,peers ./...
+	go vet -tags browser,soak,peers ./...
 	cd examples/unused && GOLANGCI_LINT_CACHE="$(CURDIR)/.tools/lint-cache" ../../$(LINT) run ./... && go vet ./...
 	$(MAKE) --no-print-directory $(TSC)
 	$(TSC) --noEmit --allowJs --checkJs --strict --skipLibCheck --module node16 --typeRoots .tools/types/node_modules/@types --types node,vscode assets/editors/vscode/*.js
@@ -95,6 +113,12 @@ $(EDITORS): Makefile
 
 $(VSCODE): Makefile
 	scripts/conda-packages .tools/editors $(VSCODE_PACKAGES)
+	touch $@
+
+$(PEERS): Makefile
+	python3 -m venv $(@D)/serena
+	$(@D)/serena/bin/pip install --quiet --disable-pip-version-check serena-agent==2.1.0
+	$(NPM) $(@D) cclsp@0.7.0
 	touch $@
 
 $(TSC): Makefile

@@ -1,0 +1,3 @@
+// Package bench measures Sextant and its peers side by side on a Go or Maven repository, and checks their
+// answers against the compiler's. It is all in tests with the tag peers, which `make bench REPO=DIR` runs.
+package bench
