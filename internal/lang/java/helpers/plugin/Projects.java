@@ -57,6 +57,7 @@ final class Projects {
 
   /** Makes the workspace hold these projects and no others, with the changes to the files. */
   static boolean configure(List<Project> projects, List<String> files) throws CoreException {
+    Indexer.install();
     JavaCore.run(
         monitor -> {
           for (IJavaProject existing : all()) {
