@@ -56,6 +56,11 @@ func (p *Project) Read(ctx context.Context, ask func(*View) error) ([]lang.Gap, 
 		if err == nil && refreshErr != nil {
 			return []lang.Gap{{Path: p.Root, Reason: "there was no time to check that no file changed during the call"}}, nil
 		}
+		if len(moved) > 0 && attempt == maxAttempts && fault.Is(err, fault.NotFound) {
+			// What was not found may have been there when the call arrived.
+			return nil, fault.New(fault.Busy, "%s kept changing during the call, whose last try failed: %s", moved[0].Path, fault.From(err).Message).
+				WithHint("Call again.")
+		}
 		if len(moved) == 0 || attempt == maxAttempts {
 			return moved, err
 		}

@@ -1,8 +1,10 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -243,6 +245,19 @@ func TestInstancesShareNoIndexFolderAndReuseAFreeOne(t *testing.T) {
 		third.wantAnswer()
 		if second.dataDir == first.dataDir || third.dataDir != first.dataDir {
 			t.Errorf("the folders are %s, %s and %s", first.dataDir, second.dataDir, third.dataDir)
+		}
+	})
+}
+
+func TestNothingIsCalledMissingWhileFilesKeepChanging(t *testing.T) {
+	withRig(t, func(t *testing.T, r *rig) {
+		content := ""
+		_, err := r.ask(t.Context(), func(context.Context, lang.Engine) (string, error) {
+			content += "more"
+			return "", cmp.Or(os.WriteFile(filepath.Join(r.Projects()[0].Root, "a.fake"), []byte(content), 0o600), error(fault.New(fault.NotFound, "it is gone")))
+		})
+		if !fault.Is(err, fault.Busy) || !strings.Contains(err.Error(), "a.fake kept changing") || !strings.Contains(err.Error(), "it is gone") {
+			t.Errorf("got %v", err)
 		}
 	})
 }
