@@ -34,7 +34,7 @@ func (e *engine) check(ctx context.Context, lint bool) (lang.Problems, error) {
 		case f.aside:
 		case f.unbuilt != "":
 			problems.Gaps = append(problems.Gaps, lang.Gap{Path: f.path, Reason: f.unbuilt, Local: true})
-		case listed.unloaded[f.module.build] == "":
+		case samples[f.module.build] == "" && listed.unloaded[f.module.build] == "":
 			samples[f.module.build] = text.URI(f.path)
 		}
 	}

@@ -53,7 +53,9 @@ type snapshot struct {
 	configurations []configuration
 	// generation counts the configurations, on which the parsing of a file depends.
 	generation int
-	failures   []build.Failure
+	// rescanned are the files that changed since the snapshot before.
+	rescanned []string
+	failures  []build.Failure
 	// gaps are those of every answer.
 	gaps     []lang.Gap
 	problems lang.KeptProblems

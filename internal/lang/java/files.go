@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -92,7 +93,7 @@ func rescan(ctx context.Context, disk *text.Disk, old *snapshot, changes []watch
 			delete(files, change.Path)
 		}
 	}
-	return &snapshot{Shelf: old.With(changed), files: files, layout: old.layout, paths: old.paths}, err
+	return &snapshot{Shelf: old.With(changed), files: files, layout: old.layout, paths: old.paths, rescanned: slices.Collect(maps.Keys(changed))}, err
 }
 
 func isSource(path string) bool { return filepath.Ext(path) == ".java" }

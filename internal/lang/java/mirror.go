@@ -15,8 +15,19 @@ import (
 // writeMirror brings the copies from one snapshot to the next, and returns the
 // workspace paths that it wrote or removed. Copies are UTF-8 with no byte order mark.
 func (e *engine) writeMirror(old, next *snapshot) ([]string, error) {
-	touched := []string{}
-	for copied := range old.originals {
+	touched, before, after := []string{}, old.originals, next.originals
+	if next.layout == old.layout {
+		// No copy comes or goes, so the cost can follow the change.
+		before, after = nil, map[string]string{}
+		for _, original := range next.rescanned {
+			if at := next.places[original]; at != nil {
+				for _, copied := range at.copies {
+					after[copied] = original
+				}
+			}
+		}
+	}
+	for copied := range before {
 		if next.originals[copied] == "" {
 			touched = append(touched, copied)
 			if err := e.removeCopy(copied); err != nil {
@@ -24,7 +35,7 @@ func (e *engine) writeMirror(old, next *snapshot) ([]string, error) {
 			}
 		}
 	}
-	for copied, original := range next.originals {
+	for copied, original := range after {
 		charset := next.places[original].charset
 		if old.originals[copied] == original && old.files[original] == next.files[original] && old.places[original].charset == charset {
 			continue
