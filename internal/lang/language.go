@@ -104,6 +104,8 @@ type Launch struct {
 	Disk    *text.Disk
 	Engines *engines.Manager
 	Log     *slog.Logger
+	// Behind looks at the disk, and reports whether there are changes that Sync has yet to be given.
+	Behind func() bool
 	// OnProcess is told of the language server as soon as it runs.
 	OnProcess func(process *proc.Process, version string)
 }

@@ -14,6 +14,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"sextant/internal/engines"
+	"sextant/internal/lang"
 	"sextant/internal/lang/golang"
 	"sextant/internal/proc"
 	"sextant/internal/text"
@@ -64,6 +66,41 @@ func TestGoplsStartsNoTelemetryUploader(t *testing.T) {
 	// The uploader takes this token before anything else.
 	if _, err := os.Stat(filepath.Join(config, "go", "telemetry", "local", "upload.token")); !errors.Is(err, os.ErrNotExist) {
 		t.Errorf("the uploader's token exists: %v", err)
+	}
+}
+
+// halfWriter is a go command that, once, lists a package for gopls while its file is being written anew.
+const halfWriter = `#!/bin/sh
+here=$(dirname "$0")
+case "$*" in list*-compiled=true*) armed=$(cat "$here/armed" 2>/dev/null) ;; esac
+[ -n "$armed" ] || exec "$here/real" "$@"
+rm "$here/armed"
+cp "$armed" "$here/whole"
+head -n 1 "$here/whole" > "$armed"
+"$here/real" "$@"
+cat "$here/whole" > "$armed"
+`
+
+func TestAFileThatTheGoCommandSawHalfWrittenIsListedAgain(t *testing.T) {
+	dir, language := t.TempDir(), golang.Language()
+	start := language.Start
+	language.Start = func(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
+		found, err := launch.Engines.Find(ctx, golang.Go)
+		if err := errors.Join(err, os.Symlink(found.Path, filepath.Join(dir, "real")), os.WriteFile(filepath.Join(dir, "go"), []byte(halfWriter), 0o700)); err != nil {
+			return nil, err
+		}
+		launch.Engines = engines.NewManager(engines.Options{Dir: launch.Engines.Dir()})
+		launch.Engines.Configure(engines.Config{Paths: map[string]string{golang.Go.Name: filepath.Join(dir, "go")}})
+		return start(ctx, launch)
+	}
+	f := goSubject.sample(t, "shop", language)
+	f.wantErrors()
+	path, content := goSubject.newCaller(1)
+	f.write(path, content)
+	f.check(os.WriteFile(filepath.Join(dir, "armed"), []byte(f.path(path)), 0o600))
+	f.wantErrors()
+	if _, err := os.Stat(filepath.Join(dir, "whole")); err != nil {
+		t.Errorf("gopls never ran the go command: %v", err)
 	}
 }
 

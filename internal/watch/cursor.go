@@ -68,6 +68,13 @@ func (c *Cursor) Take() []Change {
 	return changes
 }
 
+// Pending reports whether Take would return anything.
+func (c *Cursor) Pending() bool {
+	c.tracker.mu.Lock()
+	defer c.tracker.mu.Unlock()
+	return len(c.pending) > 0
+}
+
 // Close ends the collecting.
 func (c *Cursor) Close() {
 	c.tracker.mu.Lock()

@@ -81,6 +81,7 @@ func (r *run) serve(dataDir string, waiting chan *Session) (_ chan *Session, end
 	}
 	engine, err := slot.language.Start(r.ctx, lang.Launch{
 		Root: slot.project.Root, Joined: joined, DataDir: dataDir, Files: cursor.Take(), Tracker: slot.tracker, Disk: disk, Engines: options.Engines, Log: log,
+		Behind: func() bool { return slot.tracker.Refresh() != nil || cursor.Pending() },
 		OnProcess: func(process *proc.Process, version string) {
 			slot.update(func(state *engineState) { state.process, state.version = process, version })
 		},

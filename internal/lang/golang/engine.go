@@ -44,6 +44,9 @@ type engine struct {
 	outside    *outside
 	linked     linked
 	drafted    map[string]bool
+	behind     func() bool
+	// overtaken is set if files changed while gopls last listed packages.
+	overtaken bool
 
 	// opening keeps Sync waiting while a question opens a file, and guards asked and kept.
 	opening sync.Mutex
@@ -65,7 +68,7 @@ func start(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
 		paths = append(paths, change.Path)
 	}
 	e := &engine{disk: launch.Disk, engines: launch.Engines, drafted: map[string]bool{}, buildFiles: watch.Digests{}, cached: map[identity]version{}, diagnostics: map[string][]lsp.Diagnostic{}}
-	e.asked = map[string]bool{}
+	e.asked, e.behind = map[string]bool{}, launch.Behind
 	e.compiled.Store(new(lang.KeptProblems))
 	e.linked.tracker = launch.Tracker
 	e.noteBuildFiles(launch.Files)
@@ -156,8 +159,7 @@ func (e *engine) load(ctx context.Context, launch lang.Launch, gopls string, set
 		if err := e.Initialize(ctx, folders, lsp.Object{"workspace": lsp.Object{"configuration": true, "workspaceEdit": lsp.EditCapabilities}}, settings); err != nil {
 			return err
 		}
-		// gopls replies once it has loaded the folders. One that is away for a moment before that would be lost for good.
-		return e.Execute(ctx, "gopls.views", nil)
+		return e.awaitLoad(ctx)
 	})
 	return group.Wait()
 }

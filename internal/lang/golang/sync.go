@@ -46,17 +46,20 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 		return false, err
 	}
 	e.index.Store(next)
-	reload := e.outside.noteAssets(next)
+	reload := e.outside.noteAssets(next) || e.overtaken
 	if len(changes) == 0 && !reload {
 		return false, nil
 	}
 	defer e.compiled.Store(new(lang.KeptProblems))
 	var events []lsp.FileEvent
 	var unloaded []string
+	rewired := false
 	for _, change := range changes {
 		if err := e.release(change.Path); err != nil {
 			return false, err
 		}
+		before, after := old.files[change.Path], next.files[change.Path]
+		rewired = rewired || !listedAlike(before, after)
 		if drafted, err := e.sendDraft(change.Path); err != nil {
 			return false, err
 		} else if drafted {
@@ -66,7 +69,6 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 			return false, lang.ErrRestart
 		}
 		events = append(events, lsp.FileEvent{URI: text.URI(change.Path), Type: int(change.Kind)})
-		before, after := old.files[change.Path], next.files[change.Path]
 		if after != nil && after.unbuilt == "" && (before == nil || before.unbuilt != "" || before.packageName != after.packageName) {
 			unloaded = append(unloaded, change.Path)
 		}
@@ -89,7 +91,27 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 			return false, err
 		}
 	}
+	if reload || rewired {
+		if err := e.awaitLoad(ctx); err != nil {
+			return false, err
+		}
+	}
 	return true, e.relist(ctx, changes, next)
+}
+
+// listedAlike reports whether a change leaves gopls no reason to run the go command.
+func listedAlike(a, b *file) bool {
+	return a != nil && b != nil && a.packageName == b.packageName && a.unbuilt == b.unbuilt && slices.Equal(a.imports, b.imports) && slices.Equal(a.embeds, b.embeds)
+}
+
+// awaitLoad has gopls list the packages now, so that we know whether files held still meanwhile. The go command may have read
+// one half written. gopls would keep that listing, since it compares only the imports of the texts that it has read itself.
+func (e *engine) awaitLoad(ctx context.Context) error {
+	if err := e.Execute(ctx, "gopls.packages", nil, lsp.Object{"Files": []string{}}); err != nil && !lsp.IsRefusal(err) {
+		return err
+	}
+	e.overtaken = e.behind()
+	return nil
 }
 
 // relist asks the go command again when the libraries or the failures may differ.
