@@ -16,6 +16,7 @@ import (
 	"sextant/internal/lang/java/helpers"
 	"sextant/internal/lsp"
 	"sextant/internal/proc"
+	"sextant/internal/text"
 )
 
 func javaCourse(a *arena) course {
@@ -75,9 +76,15 @@ func (a *arena) jdtls(kit helpers.Kit) contender {
 		"-Dosgi.configuration.cascaded=true", "-Xms1G", "--add-modules=ALL-SYSTEM", "--add-opens=java.base/java.util=ALL-UNNAMED", "--add-opens=java.base/java.lang=ALL-UNNAMED",
 		"-Duser.home=" + a.home, "-jar", kit.Jars("org.eclipse.equinox.launcher")[0], "-configuration", a.TempDir(), "-data", a.TempDir(),
 	}
+	// It downloads Maven's plugins itself, and our JDK lacks the certificates that were added to the machine.
+	if store := "/etc/ssl/certs/java/cacerts"; text.Exists(store) {
+		args = append([]string{"-Djavax.net.ssl.trustStore=" + store}, args...)
+	}
 	c := a.bare(lsp.Options{Name: "jdtls", Process: proc.Spec{Path: helpers.Java(kit.JDK), Args: args}, Settings: settings, OnNotification: func(method string, params json.RawMessage) {
 		if method == "language/status" && strings.Contains(string(params), "ServiceReady") {
 			markReady()
+		} else if method == "language/status" && strings.Contains(string(params), `"Error"`) {
+			a.Logf("its figures mean nothing: %s", params)
 		}
 	}}, lsp.Object{"settings": settings})
 	select {
