@@ -3,14 +3,16 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
+	"regexp"
 	"strconv"
 	"testing"
 	"time"
 )
 
 // BenchmarkIdle reports what Sextant itself holds and uses while no agent calls:
-// just after it starts, and with a project open and a client connected.
+// just after it starts, with a project open and a client connected, and as a tray app.
 func BenchmarkIdle(b *testing.B) {
 	for name, binary := range map[string]build{"nogui": nogui, "full": full} {
 		b.Run(name+"/started", func(b *testing.B) {
@@ -26,6 +28,25 @@ func BenchmarkIdle(b *testing.B) {
 				mentions(b, agent.call("get_problems", `{}`), `"errorCount": 0`)
 			}
 			measureIdle(b, server.pid)
+		})
+	}
+	for _, state := range []string{"never-opened", "open", "closed"} {
+		b.Run("tray/window-"+state, func(b *testing.B) {
+			m, bus, _ := newDesktop(b)
+			m.configure(settings{"enabled": true, "noticeAccepted": true})
+			tray := m.startTray(bus, "--background")
+			m.endpoint()
+			if state != "never-opened" {
+				m.ok()
+				m.exec("xdotool", "windowfocus", "--sync", m.awaitWindow("Sextant"))
+			}
+			if state == "closed" {
+				eventually(b, "the window to close", func() bool {
+					m.exec("xdotool", "key", "ctrl+w")
+					return m.window("Sextant") == ""
+				})
+			}
+			measureIdle(b, tray.pid)
 		})
 	}
 }
@@ -45,4 +66,11 @@ func measureIdle(b *testing.B, pid int) {
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric((field(userTicks)+field(systemTicks)-before)*10/b.Elapsed().Minutes(), "cpu-ms/min")
 	b.ReportMetric(field(residentPages)*float64(os.Getpagesize())/1e6, "resident-MB")
+	b.ReportMetric(statusMB(pid, "RssAnon"), "of-which-not-files-MB")
+}
+
+// statusMB reads a size from /proc/PID/status.
+func statusMB(pid int, name string) float64 {
+	size := regexp.MustCompile(name + `:\s+(\d+)`).FindSubmatch(must(os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))))
+	return must(strconv.ParseFloat(string(size[1]), 64)) * 1024 / 1e6
 }

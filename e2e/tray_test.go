@@ -16,7 +16,7 @@ import (
 )
 
 // newDesktop is a machine with a display, a panel and an unlocked keyring.
-func newDesktop(t *testing.T) (m *machine, bus *dbus.Conn, keyring *process) {
+func newDesktop(t testing.TB) (m *machine, bus *dbus.Conn, keyring *process) {
 	m = newMachine(t, full)
 	m.startDisplay()
 	bus = m.startBus()

@@ -6,6 +6,7 @@ package ui
 
 import (
 	"context"
+	"runtime"
 	"sync/atomic"
 
 	"fyne.io/fyne/v2"
@@ -47,6 +48,9 @@ func (Desktop) Run(ctx context.Context, controller *app.Controller, showWindow b
 	u.fyne.Lifecycle().SetOnStarted(func() {
 		controller.Watch(func(state app.State) { u.do(func() { u.show(state) }) })
 		go u.obey(ctx)
+		// Elsewhere the UI thread also draws the tray's menu.
+		u.mayDoze = runtime.GOOS == "linux"
+		u.doze()
 	})
 	// Fyne queues this hook for a loop that has just ended, and now and then waits for it for ever. It saves only Fyne's own preferences, which we do not use.
 	if lifecycle, can := u.fyne.Lifecycle().(interface{ SetOnStoppedHookExecuted(func()) }); can {
@@ -67,6 +71,8 @@ type ui struct {
 	tray   *tray
 	window *window
 	notice *notice
+	// dozing is set while a nap is queued.
+	mayDoze, dozing bool
 	// lastChange is closed when the changes that were asked for so far are made.
 	lastChange chan struct{}
 	// post queues a function for the UI thread.
@@ -127,6 +133,7 @@ func (u *ui) show(state app.State) {
 	if u.window != nil {
 		u.window.show(state)
 	}
+	u.doze()
 }
 
 // change runs a quick action off the UI thread, after those asked for before it,

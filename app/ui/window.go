@@ -83,6 +83,7 @@ func (u *ui) newWindow() *window {
 	hide := func() {
 		w.open, w.tokenRevealed = false, false
 		w.Hide()
+		u.doze()
 	}
 	w.SetCloseIntercept(hide)
 	w.onKey(fyne.KeyW, hide)
