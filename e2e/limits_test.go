@@ -3,12 +3,16 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/sys/unix"
+
+	"sextant/internal/workspace"
 )
 
 // A limit on the size of files makes writes fail part of the way, as a full disk does, and needs no privilege.
@@ -55,4 +59,33 @@ func TestASourceFileIsServedUpToItsLimitAndIsAGapBeyond(t *testing.T) {
 	m.write("shop/large.go", full+"\n")
 	mentions(t, m.call("find_references", "project=shop", "symbol=Total"), `"complete": false`, "large.go", "8 MiB")
 	mentions(t, m.fails(1, "call", "get_outline", "project=shop", "path=large.go"), "8 MiB")
+}
+
+// BenchmarkFileLimit gives the time and memory for a project with as many sources as it may have, and with one more.
+func BenchmarkFileLimit(b *testing.B) {
+	m := newMachine(b, nogui)
+	own := len(must(os.ReadDir(m.goProject("huge"))))
+	// Ruby has no engine, so the cost of these is Sextant's alone.
+	for n := range workspace.MaxSourceFiles - own {
+		m.write(fmt.Sprintf("huge/p%d/f%d.rb", n/200, n), "")
+	}
+	for b.Loop() {
+		server, _ := m.serve("--project", filepath.Join(m.home, "huge"))
+		check(unix.Prlimit(server.pid, unix.RLIMIT_DATA, &unix.Rlimit{Cur: 2 << 30, Max: 2 << 30}, nil))
+		timed := func(unit string, call func()) {
+			begun := time.Now()
+			call()
+			b.ReportMetric(time.Since(begun).Seconds(), unit)
+		}
+		served := func() { mentions(b, m.call("find_references", "project=huge", "symbol=Total"), `"total": 1`) }
+		timed("served-s", served)
+		extra := m.write("huge/extra.rb", "")
+		timed("refused-s", func() {
+			mentions(b, m.fails(1, "call", "find_references", "project=huge", "symbol=Total"), "limit of 500000 source files")
+		})
+		check(os.Remove(extra))
+		timed("served-again-s", served)
+		b.ReportMetric(statusMB(server.pid, "VmHWM"), "peak-MB")
+		server.stop(unix.SIGTERM)
+	}
 }

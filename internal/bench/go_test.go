@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"time"
 
 	"sextant/internal/engines"
 	"sextant/internal/lang/golang"
@@ -32,6 +33,12 @@ func goCourse(a *arena) course {
 			c.references(s)
 		}
 		c.problems(a.path(leafOf(symbols).file))
+		// gopls also indexes the module cache once, unasked and unannounced. That would slow whoever came first.
+		for begun := time.Now(); must(filepath.Glob(filepath.Join(a.home, "goimports", "index-name-*"))) == nil; time.Sleep(100 * time.Millisecond) {
+			if time.Since(begun) > 5*time.Minute {
+				a.Fatal("gopls wrote no index of the module cache")
+			}
+		}
 	})
 	return course{
 		symbols: symbols, baselines: []string{"gopls mcp"},

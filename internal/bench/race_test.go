@@ -61,6 +61,7 @@ func TestAgainstThePeers(t *testing.T) {
 	if len(c.symbols) < 2 || leafOf(c.symbols) == nil {
 		t.Fatal("the repository has too few symbols that are used")
 	}
+	a.apart("eight agents", func(a *arena) { a.share(draw(c.symbols)) })
 	var scores []score
 	for _, e := range c.entrants {
 		a.apart(e.name, func(a *arena) {
@@ -71,7 +72,6 @@ func TestAgainstThePeers(t *testing.T) {
 		})
 	}
 	report(c, scores)
-	a.apart("eight agents", func(a *arena) { a.share(draw(c.symbols)) })
 }
 
 func since(begun time.Time) float64 { return time.Since(begun).Seconds() * 1000 }
