@@ -244,7 +244,7 @@ func (b *bench) surviveTrouble() {
 
 	// The limit must not be reached before the test has begun.
 	a = run("loops", 2)
-	for limit := 4; a.Status == "timedOut" && a.TotalTests == 0 && limit < 200; limit *= 2 {
+	for limit := 4; a.Status == "timedOut" && (a.TotalTests == 0 || !strings.Contains(strings.ToLower(a.text), "loops")) && limit < 200; limit *= 2 {
 		a = run("loops", limit)
 	}
 	b.want(a, strings.Contains(b.oneFailure(a, "timedOut", "loops").Message, "still running"), "the test that was cut short")
