@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	runtime "runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -108,11 +107,11 @@ func newRun(project *workspace.Project, name string, mode lang.Mode, limit time.
 func start(ctx context.Context, r *Run, plan planner) (Report, error) {
 	runs := runsOf(r.Project)
 	runs.add(r)
-	r.Project.Background(func(awake context.Context) {
+	r.Project.Background(func(awake context.Context) error {
 		defer context.AfterFunc(awake, func() { r.stop(ending{Terminated, context.Cause(awake).Error()}) })()
 		ctx := progress.With(r.stopping, func(message string) { r.update(func() { r.activity = message }) })
-		r.finish(r.execute(ctx, plan))
-	})
+		return r.execute(ctx, plan)
+	}, r.finish)
 	report, err := r.await(ctx, 0)
 	if errors.Is(ctx.Err(), context.Canceled) {
 		r.stop(ending{Terminated, "the call that started it was cancelled"})
@@ -130,12 +129,7 @@ func (r *Run) update(change func()) {
 	r.changed = make(chan struct{})
 }
 
-func (r *Run) execute(ctx context.Context, plan planner) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fault.New(fault.Internal, "the run failed unexpectedly: %v", cause).WithHint("This is a bug in Sextant, at:\n%s", runtime.Stack())
-		}
-	}()
+func (r *Run) execute(ctx context.Context, plan planner) error {
 	steps, err := r.prepare(ctx, plan)
 	if err != nil {
 		return err

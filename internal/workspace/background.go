@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
 
+	"sextant/internal/fault"
 	"sextant/internal/lang"
 	"sextant/internal/watch"
 )
@@ -23,7 +25,10 @@ type task struct {
 
 // Background runs work in a goroutine. The project counts as busy until it returns, and
 // when the project is removed or the server is turned off, it ends the context and waits for that.
-func (p *Project) Background(work func(context.Context)) {
+//
+// ended gets the work's error, or its panic, once it no longer counts: whoever hears of
+// the end from there finds the project's status up to date.
+func (p *Project) Background(work func(context.Context) error, ended func(error)) {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	t := &task{cancel, make(chan struct{})}
 	p.mu.Lock()
@@ -35,14 +40,25 @@ func (p *Project) Background(work func(context.Context)) {
 	go func() {
 		defer close(t.done)
 		defer cancel(nil)
-		work(ctx)
+		err := p.attempt(ctx, work)
 		p.mu.Lock()
 		p.tasks = slices.DeleteFunc(p.tasks, func(other *task) bool { return other == t })
 		p.used = time.Now()
 		p.mu.Unlock()
+		ended(err)
 		p.workspace.reviewIn(reviewDelay)
 		p.workspace.options.OnChange()
 	}()
+}
+
+func (p *Project) attempt(ctx context.Context, work func(context.Context) error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			p.workspace.options.Log.Error("run panicked", "project", p.Root, "cause", cause, "stack", string(debug.Stack()))
+			err = fault.New(fault.Internal, "the run failed unexpectedly: %v", cause).WithHint("This is a bug in Sextant; its log has the details.")
+		}
+	}()
+	return work(ctx)
 }
 
 func (p *Project) endTasks() {

@@ -137,7 +137,7 @@ func TestPinsRunsAndCallsHoldAProjectAwake(t *testing.T) {
 		r.use("a", "b", "c")
 		r.check(r.project("a").Pin(true, ByAgent))
 		running, end := context.WithCancel(t.Context())
-		r.project("b").Background(func(context.Context) { <-running.Done() })
+		r.project("b").Background(func(context.Context) error { <-running.Done(); return nil }, func(error) {})
 		release := r.project("c").Hold()
 		r.wantAfter(2*time.Hour, "active active active")
 		for name, code := range map[string]fault.Code{"a": fault.Conflict, "b": fault.Busy, "c": fault.Busy} {
@@ -152,6 +152,23 @@ func TestPinsRunsAndCallsHoldAProjectAwake(t *testing.T) {
 		r.check(r.project("a").Pin(false, ByAgent))
 		r.wantAfter(time.Minute, "closed active closed")
 		r.wantAfter(10*time.Minute, "closed dormant closed")
+	})
+}
+
+func TestARunNoLongerCountsWhenItsEndIsHeardEvenAfterAPanic(t *testing.T) {
+	withThree(t, usual, func(t *testing.T, r *rig) {
+		project, ended := r.project("a"), make(chan error)
+		var during, after int
+		project.Background(func(context.Context) error {
+			during = project.Status().Runs
+			panic("out of tea")
+		}, func(err error) {
+			after = project.Status().Runs
+			ended <- err
+		})
+		if err := <-ended; during != 1 || after != 0 || !fault.Is(err, fault.Internal) || !strings.Contains(err.Error(), "out of tea") {
+			t.Errorf("%d runs counted during it and %d after it, and it ended with %v", during, after, err)
+		}
 	})
 }
 
