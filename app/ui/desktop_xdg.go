@@ -9,7 +9,8 @@ import (
 	"time"
 
 	"github.com/go-gl/glfw/v3.3/glfw"
-	"github.com/godbus/dbus/v5"
+
+	"sextant/internal/sessionbus"
 
 	"sextant/internal/fault"
 )
@@ -61,17 +62,11 @@ func canOfferTray() bool {
 func nameHasOwner(name string) (owned bool, err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
 	defer cancel()
-	bus, err := dbus.SessionBusPrivateNoAutoStartup(dbus.WithContext(ctx))
+	bus, err := sessionbus.Open(ctx)
 	if err != nil {
 		return false, err
 	}
 	defer func() { _ = bus.Close() }()
-	if err := bus.Auth(nil); err != nil {
-		return false, err
-	}
-	if err := bus.Hello(); err != nil {
-		return false, err
-	}
 	err = bus.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.NameHasOwner", 0, name).Store(&owned)
 	return owned, err
 }

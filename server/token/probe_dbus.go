@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/godbus/dbus/v5"
+
+	"sextant/internal/sessionbus"
 )
 
 const (
@@ -35,17 +37,11 @@ func probe(ctx context.Context) error {
 }
 
 func collectionLocked(ctx context.Context) (locked bool, err error) {
-	bus, err := dbus.SessionBusPrivateNoAutoStartup(dbus.WithContext(ctx))
+	bus, err := sessionbus.Open(ctx)
 	if err != nil {
 		return false, err
 	}
 	defer func() { _ = bus.Close() }()
-	if err := bus.Auth(nil); err != nil {
-		return false, err
-	}
-	if err := bus.Hello(); err != nil {
-		return false, err
-	}
 	// These are the collections that the library uses, in its order.
 	var failures error
 	for _, collection := range []dbus.ObjectPath{
