@@ -35,8 +35,9 @@ type build struct {
 	modules  []*module
 	// borrowed are the folders of the modules that it replaces or uses by path.
 	borrowed []string
-	// used are those that a go.work file makes members.
+	// used are those that a go.work file makes members, and uses its lines that do so.
 	used []string
+	uses []*modfile.Use
 	// parts are the files of the builds in joined folders that it was made of, if it was.
 	parts []string
 }
@@ -136,7 +137,7 @@ func (l *layout) workspaceOf(dir, gowork string) *build {
 		l.noteMalformed(file, content, err)
 		return &build{file: file}
 	}
-	workspace := &build{file: file}
+	workspace := &build{file: file, uses: parsed.Use}
 	for _, use := range parsed.Use {
 		workspace.borrow(filepath.Dir(file), use.Path)
 	}

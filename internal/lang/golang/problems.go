@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -55,7 +56,7 @@ func (e *engine) check(ctx context.Context, lint bool) (lang.Problems, error) {
 	}
 	for b, message := range listed.unloaded {
 		if !slices.ContainsFunc(problems.List, func(problem lang.Problem) bool { return problem.Path == b.file }) {
-			problems.List = append(problems.List, lang.Problem{Path: b.file, At: text.Position{Line: 1, Column: 1}, Message: message, Code: "load"})
+			problems.List = append(problems.List, e.refusal(b, message)...)
 		}
 	}
 	vetted := true
@@ -82,6 +83,21 @@ func (e *engine) check(ctx context.Context, lint bool) (lang.Problems, error) {
 		}
 	}
 	return problems, nil
+}
+
+// refusal gives the problems of a build that the go command cannot load. Its own message
+// has no line, and names a go.work file's folders relative to the module that it ran in.
+func (e *engine) refusal(b *build, message string) (problems []lang.Problem) {
+	for _, use := range b.uses {
+		if !text.Exists(filepath.Join(text.Absolute(filepath.Dir(b.file), use.Path), "go.mod")) {
+			at := text.Position{Line: use.Syntax.Start.Line, Column: use.Syntax.Start.LineRune}
+			problems = append(problems, lang.Problem{Path: b.file, At: at, Message: use.Path + " has no go.mod", Code: "load", Text: e.documentOf(b.file).Excerpt(at)})
+		}
+	}
+	if problems == nil {
+		return []lang.Problem{{Path: b.file, At: text.Position{Line: 1, Column: 1}, Message: message, Code: "load"}}
+	}
+	return problems
 }
 
 func (e *engine) diagnose(ctx context.Context, files []string) (map[string][]lsp.Diagnostic, error) {
