@@ -81,7 +81,7 @@ func start(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
 	if e.toolchain, err = findToolchain(ctx, launch.Engines, dir); err != nil {
 		return nil, err
 	}
-	e.standard = sync.OnceValues(func() ([]*listed, error) { return e.toolchain.listStandard(ctx) })
+	e.standard = onceItWorks(func() ([]*listed, error) { return e.toolchain.listStandard(ctx) })
 	gopls, err := launch.Engines.Ensure(ctx, Gopls)
 	if err != nil {
 		return nil, err

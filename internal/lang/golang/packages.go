@@ -60,7 +60,7 @@ type packages struct {
 
 func (e *engine) listPackages(ctx context.Context) (*packages, error) {
 	p := &packages{imported: map[string]*listed{}, known: map[string]bool{"C": true}, moduleDirs: map[string]string{}, unloaded: map[*build]string{}}
-	p.libraries = sync.OnceValues(func() (map[string]*listed, error) {
+	p.libraries = onceItWorks(func() (map[string]*listed, error) {
 		all := map[string]*listed{}
 		standard, err := e.standard()
 		for _, entry := range standard {
@@ -82,6 +82,22 @@ func (e *engine) listPackages(ctx context.Context) (*packages, error) {
 		}
 	}
 	return p, nil
+}
+
+// onceItWorks is like sync.OnceValues, but tries again after a failure.
+func onceItWorks[T any](compute func() (T, error)) func() (T, error) {
+	var mu sync.Mutex
+	var value T
+	var known bool
+	return func() (_ T, err error) {
+		mu.Lock()
+		defer mu.Unlock()
+		if !known {
+			value, err = compute()
+			known = err == nil
+		}
+		return value, err
+	}
 }
 
 // list runs `go list`.
