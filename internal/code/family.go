@@ -46,7 +46,7 @@ func gather(ctx context.Context, engine lang.Engine, symbols []lang.Symbol) (kin
 			continue
 		}
 		for _, direction := range []lang.Direction{lang.Supertypes, lang.Subtypes} {
-			if symbol.Kind != lang.Method && symbol.Kind != lang.Field {
+			if !symbol.Kind.IsMember() {
 				break
 			}
 			related, gaps, err := engine.Implementations(ctx, symbol, direction)
@@ -98,7 +98,7 @@ func (k kin) holds(path string, at text.Position) bool {
 // cover adds the family's gaps to an answer, and unless forced refuses if its name occurs in one.
 func (k kin) cover(o *occurrences, language *lang.Language, answer *Edited, manner Manner) error {
 	gaps := slices.Clone(k.gaps)
-	if first := k.Symbols[0]; first.ID == "" && first.Kind != lang.Field && first.Kind != lang.Method {
+	if first := k.Symbols[0]; first.ID == "" && !first.Kind.IsMember() {
 		gaps = slices.DeleteFunc(gaps, func(gap lang.Gap) bool { return !gap.Local && gap.Path != first.Path })
 	} else {
 		gaps = append(gaps, outOfSight(o.view, language, sieve{root: o.view.Project.Root})...)

@@ -42,6 +42,9 @@ const (
 	Label       Kind = "label"
 )
 
+// IsMember reports whether it is that of a field or a method.
+func (k Kind) IsMember() bool { return k == Field || k == Method }
+
 // IsType reports whether k declares a type.
 func (k Kind) IsType() bool {
 	switch k {

@@ -67,7 +67,7 @@ func (r *reader) search(ctx context.Context, symbol lang.Symbol) (*search, error
 	if err != nil {
 		return nil, err
 	}
-	if s.member = owner != nil || symbol.Kind == lang.Field || symbol.Kind == lang.Method; s.member && symbol.Name != server.Constructor {
+	if s.member = owner != nil || symbol.Kind.IsMember(); s.member && symbol.Name != server.Constructor {
 		if err := s.addRelatives(ctx); err != nil {
 			return nil, err
 		}

@@ -84,7 +84,7 @@ func (s *syntax) removal(symbol lang.Symbol) (span edit.Span, whole bool, err er
 			}
 			return inGroup(node, node.Doc, node.Comment)
 		case *ast.Field:
-			if symbol.Kind != lang.Field && symbol.Kind != lang.Method || i > 1 && !symbol.Embedded {
+			if !symbol.Kind.IsMember() || i > 1 && !symbol.Embedded {
 				break
 			}
 			if len(node.Names) > 1 {

@@ -66,7 +66,7 @@ func (l link) leadsElsewhere(from *file, symbol lang.Symbol, holders []*file) bo
 		return false
 	}
 	if l.qualifier == "" {
-		return symbol.Kind == lang.Field || symbol.Kind == lang.Method
+		return symbol.Kind.IsMember()
 	}
 	return slices.ContainsFunc(holders, func(f *file) bool {
 		return filepath.Dir(f.path) == dir && f.packageName == from.packageName && f.unbuilt == "" &&

@@ -230,7 +230,6 @@ func (e *engine) reach(symbol lang.Symbol) []*file {
 	if symbol.Library {
 		importPath = e.libraryImportPath(dir)
 	}
-	isMember := symbol.Kind == lang.Field || symbol.Kind == lang.Method
 	ix := e.index.Load()
 	among := ix.Sorted
 	if symbol.Kind != lang.Package {
@@ -244,12 +243,12 @@ func (e *engine) reach(symbol lang.Symbol) []*file {
 			files = append(files, f)
 		case symbol.Library && importPath == "builtin":
 			visible = !f.aside
-		case symbol.ID == "" && !isMember:
+		case symbol.ID == "" && !symbol.Kind.IsMember():
 			visible = f.path == symbol.Path
 		case filepath.Dir(f.path) == dir:
 			visible = true
 		case token.IsExported(symbol.Name):
-			visible = slices.Contains(f.imports, importPath) || isMember && !f.aside || f.words == nil
+			visible = slices.Contains(f.imports, importPath) || symbol.Kind.IsMember() && !f.aside || f.words == nil
 		}
 		if visible && f.mentions(symbol.Name) {
 			files = append(files, f)

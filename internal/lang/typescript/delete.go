@@ -61,7 +61,7 @@ func removal(code generic.Code, symbol lang.Symbol) (span edit.Span, whole bool,
 	}
 	previous, rest := strings.TrimRight(code.Masked[:span.Start], " \t\r\n"), strings.TrimLeft(code.Masked[span.End:], " \t")
 	hasNext := strings.HasPrefix(rest, ",")
-	isMember := open >= 0 && (symbol.Kind == lang.Field || symbol.Kind == lang.Method || !strings.Contains(code.Masked[open:name], "const ") && !strings.Contains(code.Masked[open:name], "let "))
+	isMember := open >= 0 && (symbol.Kind.IsMember() || !strings.Contains(code.Masked[open:name], "const ") && !strings.Contains(code.Masked[open:name], "let "))
 	switch {
 	case hasNext && variableKeyword.MatchString(code.Masked[span.Start:name]):
 		return edit.Span{Start: name, End: len(code.Text) - len(strings.TrimLeft(code.Text[len(code.Text)-len(rest)+1:], " \t\r\n"))}, false, nil
