@@ -17,6 +17,8 @@ type Name struct {
 	// Parameters are the parameter types without type arguments. They are nil if
 	// the name has no parameter list.
 	Parameters []string
+	// marked is the last segment with the dollar signs around it, if it has any, as in "$el" and "count$".
+	marked string
 }
 
 // ParseName takes apart a name such as "com.example.Cache#get(int)". It also
@@ -36,9 +38,17 @@ func ParseName(written string) Name {
 		}
 		written = written[:open]
 	}
-	name.Segments = strings.FieldsFunc(withoutBrackets(written, '[', ']'), func(r rune) bool {
-		return strings.ContainsRune("./#:$()*", r) || unicode.IsSpace(r)
-	})
+	separates := func(r rune) bool { return strings.ContainsRune("./#:()*", r) || unicode.IsSpace(r) }
+	for word := range strings.FieldsFuncSeq(withoutBrackets(written, '[', ']'), separates) {
+		nested := strings.FieldsFunc(word, func(r rune) bool { return r == '$' })
+		if len(nested) == 0 {
+			nested = []string{word} // Dollar signs alone are a name.
+		}
+		name.Segments, name.marked = append(name.Segments, nested...), ""
+		if len(nested) == 1 && nested[0] != word {
+			name.marked = word
+		}
+	}
 	return name
 }
 
@@ -86,6 +96,9 @@ func (n Name) Fit(symbol Symbol) Fit {
 	}
 	if symbol.Embedded && len(n.Segments) == 1 {
 		return NoFit // Likewise, that name alone means the type.
+	}
+	if n.marked != "" && n.marked != strings.TrimPrefix(symbol.Name, "#") {
+		return NoFit // The signs may be left out, but "count$" never means count.
 	}
 	best := NoFit
 	for _, spelling := range append([]string{symbol.ID}, symbol.Aliases...) {

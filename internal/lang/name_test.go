@@ -7,6 +7,7 @@ func TestHowANameFitsASymbol(t *testing.T) {
 	function := Symbol{ID: "store.Cache#Get", Aliases: []string{"example.com/shop/store.Cache#Get"}, Kind: Method}
 	constructor := Symbol{ID: "com.x.Cache#Cache(int)", Kind: Constructor}
 	embedded := Symbol{ID: "app.Front#Cache", Kind: Field, Embedded: true}
+	plain, stream := Symbol{ID: "ui#View.count", Name: "count"}, Symbol{ID: "ui#View.count$", Name: "count$"}
 	for _, c := range []struct {
 		written string
 		symbol  Symbol
@@ -28,6 +29,13 @@ func TestHowANameFitsASymbol(t *testing.T) {
 		{"Cache", embedded, NoFit},
 		{"Front#Cache", embedded, TailFit},
 		{"Front#Cache()", embedded, NoFit},
+		{"View$count", plain, TailFit},
+		{"View.count$", plain, NoFit},
+		{"View.count.$", plain, NoFit},
+		{"View.count$", stream, TailFit},
+		{"View.count", stream, TailFit},
+		{"View.$count", stream, NoFit},
+		{"View.$", Symbol{ID: "ui#View.$", Name: "$"}, TailFit},
 	} {
 		if got := ParseName(c.written).Fit(c.symbol); got != c.want {
 			t.Errorf("%q fits %s by %d; want %d", c.written, c.symbol.ID, got, c.want)
