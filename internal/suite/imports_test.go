@@ -28,7 +28,7 @@ var layers = [][]string{
 	{"internal/lang", "internal/editor"},
 	{"internal/edit", "internal/engines", "internal/lsp", "internal/dap", "internal/watch"},
 	{"internal/proc", "internal/text"},
-	{"internal/atomicfile", "internal/fault", "internal/progress", "assets"},
+	{"internal/atomicfile", "internal/fault", "internal/progress", "internal/sessionbus", "assets"},
 }
 
 // confined maps packages to the only ones that may import them.
