@@ -3,7 +3,12 @@ package suite
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
 
+	"sextant/internal/lang"
 	"sextant/internal/lang/java"
 )
 
@@ -26,4 +31,28 @@ func init() {
 		return err
 	}
 	subjects = append(subjects, javaSubject)
+}
+
+func TestAJavaBuildThatMissesAFileIsAGapForItsWholeModule(t *testing.T) {
+	t.Parallel()
+	s, language, data := javaSubject, java.Language(), make(chan string, 1)
+	start := language.Start
+	language.Start = func(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
+		data <- launch.DataDir
+		return start(ctx, launch)
+	}
+	f := s.sample(t, "shop", language)
+	f.replace(s.declaration, s.sound, s.broken)
+	f.call("get_outline", arguments{"path": s.caller})
+	copies, err := filepath.Glob(filepath.Join(<-data, "workspace", "*", "src*", "shop", "app", "App.java"))
+	if err != nil || len(copies) != 1 {
+		t.Fatalf("the copies are %q: %v", copies, err)
+	}
+	f.check(os.Remove(copies[0]))
+	a := f.call("get_problems", nil)
+	if a.Complete || !slices.ContainsFunc(a.Gaps, func(gap item) bool { return gap.Path == "app/pom.xml" }) {
+		t.Errorf("the module is no gap in %s", a.text)
+	}
+	f.write(s.caller, f.read(s.caller)+"\n")
+	f.wantErrors(s.caller)
 }

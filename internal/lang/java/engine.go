@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 
 	"sextant/internal/lang"
 	"sextant/internal/lang/java/build"
@@ -28,6 +29,9 @@ type engine struct {
 	importer *build.Importer
 	// mirror is the server's workspace.
 	mirror string
+	// turn is held to write the mirror, and to build it. A build that misses a file stops and drops
+	// its project's problems, and one of a newer mirror names files that the snapshot lacks.
+	turn *semaphore.Weighted
 	// wantedLombok is set if the project used Lombok at the start, and lombokErr if it could not be had.
 	wantedLombok bool
 	lombokErr    error
@@ -67,7 +71,7 @@ func start(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
 		return nil, err
 	}
 	e := &engine{
-		launch: launch, kit: kit, mirror: filepath.Join(launch.DataDir, "workspace"),
+		launch: launch, kit: kit, mirror: filepath.Join(launch.DataDir, "workspace"), turn: semaphore.NewWeighted(1),
 		importer:   &build.Importer{Root: launch.Root, Joined: launch.Joined, DataDir: launch.DataDir, Kit: kit, Engines: launch.Engines, Gradle: Gradle},
 		buildFiles: watch.Digests{}, libraries: newLibraries(kit.Dir, version),
 	}

@@ -27,6 +27,10 @@ const (
 )
 
 func (e *engine) Problems(ctx context.Context, _ bool) (lang.Problems, error) {
+	if err := e.turn.Acquire(ctx, 1); err != nil {
+		return lang.Problems{}, err
+	}
+	defer e.turn.Release(1)
 	r := e.newReader()
 	return r.problems.Or(func() (lang.Problems, error) { return r.check(ctx) })
 }

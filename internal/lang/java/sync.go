@@ -111,6 +111,10 @@ func (e *engine) apply(ctx context.Context, old, next *snapshot, newLibraries bo
 		next.configurations, next.gaps = e.configure(next.layout)
 		next.gaps = slices.Concat(e.failureGaps(), e.joinGaps(next.layout), next.gaps)
 	}
+	if err := e.turn.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer e.turn.Release(1)
 	touched, err := e.writeMirror(old, next)
 	if err != nil {
 		return err

@@ -97,6 +97,8 @@ final class Problems {
         message,
         marker.getAttribute(IJavaModelMarker.ID, 0),
         message.contains("cannot be resolved"),
-        severity == IMarker.SEVERITY_ERROR && category == CategorizedProblem.CAT_BUILDPATH);
+        // The marker of a build that missed a source file is its project's, and has no category.
+        severity == IMarker.SEVERITY_ERROR
+            && (category == CategorizedProblem.CAT_BUILDPATH || resource.getType() == IResource.PROJECT));
   }
 }
