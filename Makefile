@@ -73,7 +73,8 @@ bench: test-setup
 	$(TEST_ENV) go test -p=1 -run='^$$' -bench=. -benchmem -timeout=2h ./...
 endif
 
-# 16 clients for 10 minutes, or for SEXTANT_SOAK, while engines are killed and frozen. RACE=-race adds the detector.
+# 16 clients for 10 minutes, or for SEXTANT_SOAK, while engines are killed and frozen, and then 4 minutes of files that come and go.
+# RACE=-race adds the detector.
 soak: test-setup
 	$(TEST_ENV) go test -tags soak $(RACE) -count=1 -timeout=3h -run Soak -v ./internal/suite
 

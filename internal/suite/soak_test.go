@@ -61,14 +61,20 @@ func (s *soaker) agrees(a answer, list []item, wanted bool) bool {
 	return excused || slices.ContainsFunc(list, func(i item) bool { return i.Path == s.file }) == wanted
 }
 
+func (s *soaker) broken() string { return strings.Replace(s.sound, `"extra"`, "1", 1) }
+
+func (s *soaker) save(content string) {
+	if s.content = content; content != "" {
+		s.write(s.file, content)
+	} else if err := os.Remove(s.path(s.file)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		s.t.Error(err)
+	}
+}
+
 func (s *soaker) step() {
 	switch s.random.IntN(8) {
 	case 0, 1:
-		if s.content = []string{"", s.sound, s.sound, strings.Replace(s.sound, `"extra"`, "1", 1)}[s.random.IntN(4)]; s.content != "" {
-			s.write(s.file, s.content)
-		} else if err := os.Remove(s.path(s.file)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			s.t.Error(err)
-		}
+		s.save([]string{"", s.sound, s.sound, s.broken()}[s.random.IntN(4)])
 	case 2, 3:
 		a, ok := s.ask("find_references", arguments{"symbol": s.subject.symbol})
 		if ok && (!s.agrees(a, a.Matches, s.content != "") || a.Complete && a.Total < s.subject.uses) {
@@ -93,6 +99,44 @@ func (s *soaker) step() {
 	}
 	if got, _ := os.ReadFile(s.path(s.file)); string(got) != s.content {
 		s.t.Errorf("%s is damaged: %q, want %q", s.file, got, s.content)
+	}
+}
+
+// Here files come and go much faster than in TestSoak, and half of the clients only make the engine take them in.
+func TestSoakOfFilesThatComeAndGo(t *testing.T) {
+	for _, s := range fullSubjects() {
+		t.Run(s.name, func(t *testing.T) {
+			f := s.sample(t, "shop")
+			f.wantErrors()
+			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+			defer cancel()
+			var group sync.WaitGroup
+			var outcomes sync.Map
+			note := func(outcome string) { outcomes.Store(outcome, true) }
+			var files []string
+			var soakers []*soaker
+			for n := range 6 {
+				file, sound := s.newCaller(n)
+				files, soakers = append(files, file), append(soakers, &soaker{f, s, f.connect(), rand.New(rand.NewPCG(uint64(n), 1)), file, sound, "", note})
+			}
+			elsewhere := func(problem item) bool { return !slices.Contains(files, problem.Path) }
+			for n, client := range soakers {
+				group.Go(func() {
+					for ctx.Err() == nil && !t.Failed() {
+						client.save([]string{"", client.broken()}[client.random.IntN(2)])
+						if n%2 == 0 {
+							client.ask("get_outline", arguments{"path": s.declaration})
+						} else if a, ok := client.ask("get_problems", nil); ok && (!client.agrees(a, a.Problems, client.content != "") || slices.ContainsFunc(a.Problems, elsewhere)) {
+							t.Errorf("%s holds %q, and the problems are %s", client.file, client.content, a.text)
+						}
+					}
+				})
+			}
+			group.Wait()
+			if _, answered := outcomes.Load("get_problems"); !answered {
+				t.Error("no call of get_problems was answered")
+			}
+		})
 	}
 }
 
