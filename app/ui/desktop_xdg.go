@@ -10,9 +10,8 @@ import (
 
 	"github.com/go-gl/glfw/v3.3/glfw"
 
-	"sextant/internal/sessionbus"
-
 	"sextant/internal/fault"
+	"sextant/internal/sessionbus"
 )
 
 // mnemonic marks the next letter of a menu's label as its key, unless doubled.
