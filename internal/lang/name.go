@@ -17,8 +17,8 @@ type Name struct {
 	// Parameters are the parameter types without type arguments. They are nil if
 	// the name has no parameter list.
 	Parameters []string
-	// marked is the last segment with the dollar signs around it, if it has any, as in "$el" and "count$".
-	marked string
+	// marked are the segments with the dollar signs that belong to them, as in "$el" and "count$".
+	marked []string
 }
 
 // ParseName takes apart a name such as "com.example.Cache#get(int)". It also
@@ -44,10 +44,11 @@ func ParseName(written string) Name {
 		if len(nested) == 0 {
 			nested = []string{word} // Dollar signs alone are a name.
 		}
-		name.Segments, name.marked = append(name.Segments, nested...), ""
-		if len(nested) == 1 && nested[0] != word {
-			name.marked = word
+		name.Segments = append(name.Segments, nested...)
+		if len(nested) == 1 {
+			nested[0] = word
 		}
+		name.marked = append(name.marked, nested...)
 	}
 	return name
 }
@@ -75,6 +76,15 @@ func (n Name) Last() string {
 	return n.Segments[len(n.Segments)-1]
 }
 
+// Identifier is Last with the dollar signs that belong to it.
+func (n Name) Identifier() string { return Name{Segments: n.marked}.Last() }
+
+// Owner returns the name without its last segment.
+func (n Name) Owner() Name {
+	end := max(len(n.marked)-1, 0)
+	return Name{Segments: n.Segments[:end], marked: n.marked[:end]}
+}
+
 // Fit is how well a name fits a symbol.
 type Fit int
 
@@ -97,13 +107,10 @@ func (n Name) Fit(symbol Symbol) Fit {
 	if symbol.Embedded && len(n.Segments) == 1 {
 		return NoFit // Likewise, that name alone means the type.
 	}
-	if n.marked != "" && n.marked != strings.TrimPrefix(symbol.Name, "#") {
-		return NoFit // The signs may be left out, but "count$" never means count.
-	}
 	best := NoFit
 	for _, spelling := range append([]string{symbol.ID}, symbol.Aliases...) {
 		full := ParseName(spelling)
-		if !endsWith(full.Segments, n.Segments) {
+		if !endsWith(full.marked, n.marked) {
 			continue
 		}
 		if n.Parameters != nil && full.Parameters != nil && !slices.EqualFunc(n.Parameters, full.Parameters, sameType) {

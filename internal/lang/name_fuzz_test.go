@@ -14,6 +14,7 @@ func FuzzParseName(f *testing.F) {
 		if slices.Contains(name.Segments, "") {
 			t.Errorf("%q has an empty part: %q", written, name.Segments)
 		}
-		name.Fit(Symbol{ID: written, Name: name.Last()})
+		name.Fit(Symbol{ID: written, Name: name.Identifier()})
+		name.Owner().Fit(Symbol{ID: written})
 	})
 }

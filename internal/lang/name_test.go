@@ -33,7 +33,8 @@ func TestHowANameFitsASymbol(t *testing.T) {
 		{"View.count$", plain, NoFit},
 		{"View.count.$", plain, NoFit},
 		{"View.count$", stream, TailFit},
-		{"View.count", stream, TailFit},
+		{"View.count", stream, NoFit},
+		{"$View.count", plain, NoFit},
 		{"View.$count", stream, NoFit},
 		{"View.$", Symbol{ID: "ui#View.$", Name: "$"}, TailFit},
 	} {

@@ -15,7 +15,7 @@ const maxOwners = 20
 // promoted returns the members that a name such as ReadCloser#Close reaches through
 // embedding. Each gets that name as an alias.
 func (e *engine) promoted(ctx context.Context, name lang.Name) ([]lang.Symbol, error) {
-	ownerName := lang.Name{Segments: name.Segments[:len(name.Segments)-1]}
+	ownerName := name.Owner()
 	if ownerName.Last() == "" {
 		return nil, nil
 	}

@@ -179,7 +179,7 @@ func (e *engine) LibrarySymbols(ctx context.Context, name lang.Name, whole bool)
 		return symbols, err
 	}
 	// It may name a member through a type that inherits it.
-	heir := lang.Name{Segments: name.Segments[:len(name.Segments)-1]}
+	heir := name.Owner()
 	heirs, _, err := e.Declarations(ctx, []string{heir.Last()}, false)
 	if len(heirs) == 0 && err == nil {
 		heirs, err = r.symbols(ctx, "lookup", lsp.Object{"names": heir.Segments})
@@ -188,7 +188,7 @@ func (e *engine) LibrarySymbols(ctx context.Context, name lang.Name, whole bool)
 		if !candidate.Kind.IsType() || heir.Fit(candidate) == lang.NoFit {
 			continue
 		}
-		members, err := r.symbols(ctx, "inherited", lsp.Object{"handle": candidate.Handle, "names": []string{name.Last()}})
+		members, err := r.symbols(ctx, "inherited", lsp.Object{"handle": candidate.Handle, "names": []string{name.Identifier()}})
 		if err != nil {
 			return nil, err
 		}
