@@ -14,6 +14,7 @@ import (
 	"sextant/internal/engines"
 	"sextant/internal/fault"
 	"sextant/internal/lang"
+	"sextant/internal/safe"
 	"sextant/internal/workspace"
 	"sextant/prefs"
 	"sextant/server"
@@ -75,7 +76,7 @@ type Controller struct {
 	stopWatching func()
 	life         context.Context
 	end          context.CancelFunc
-	background   sync.WaitGroup
+	background   safe.Background
 	closing      sync.Once
 	// raise holds a second launch's request for the window.
 	raise chan struct{}
@@ -134,6 +135,7 @@ func Start(options Options, mode Mode) (*Controller, error) {
 	}
 	c := newController(options, mode, logs.Instance)
 	c.instance = instance
+	safe.SetLogger(c.log.Logger)
 	c.log.Info("started", "version", Version, "mode", mode)
 	if err := logs.RecordCrashes(options.Folders.Logs()); err != nil {
 		c.log.Warn("crashes will not be recorded", "error", err)

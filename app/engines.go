@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"sync"
 
 	"sextant/internal/engines"
 	"sextant/internal/fault"
+	"sextant/internal/safe"
 	"sextant/internal/structure"
 	"sextant/internal/workspace"
 	"sextant/prefs"
@@ -57,7 +57,7 @@ func (c *Controller) Engines(ctx context.Context) []Engine {
 
 	programs := c.current().Programs()
 	found := make([]Engine, len(programs))
-	var group sync.WaitGroup
+	var group safe.WaitGroup
 	for i, program := range programs {
 		group.Go(func() { found[i] = describeEngine(c.engines.Status(ctx, program), overrides[program.Name]) })
 	}

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"sextant/internal/safe"
+
 	"github.com/fsnotify/fsnotify"
 )
 
@@ -25,14 +27,14 @@ func (f File) Watch(changed func()) (stop func()) {
 	done := make(chan struct{})
 	watcher, err := f.newWatcher()
 	content, _ := os.ReadFile(string(f))
-	go func() {
+	safe.Go(func() {
 		defer close(done)
 		if err == nil {
 			f.listen(ctx, watcher, changed)
 			_ = watcher.Close()
 		}
 		f.poll(ctx, content, changed)
-	}()
+	})
 	return func() {
 		cancel()
 		<-done

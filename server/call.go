@@ -9,6 +9,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"sextant/internal/fault"
+	"sextant/internal/safe"
 	"sextant/tools"
 )
 
@@ -85,11 +86,18 @@ func (s *Server) run(ctx context.Context, tool tools.Tool, limit time.Duration, 
 		return tools.Failure(err)
 	}
 	answer := make(chan tools.Result, 1)
-	go func() {
-		result := handler(work)
-		s.slots.give()
+	safe.Go(func() {
+		var result tools.Result
+		err := safe.Call(func() error {
+			defer s.slots.give()
+			result = handler(work)
+			return nil
+		})
+		if err != nil {
+			result = tools.Failure(err)
+		}
 		answer <- result
-	}()
+	})
 	// From a tool that writes, timeout promises that nothing was or will be
 	// written, and only the tool can know that.
 	if !tool.Annotations.ReadOnly {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"sextant/internal/fault"
+	"sextant/internal/safe"
 )
 
 const (
@@ -37,7 +38,7 @@ type Listener struct {
 	http   *http.Server
 	idle   idleConnections
 	// running counts the accepting goroutine and the gates that are closing.
-	running sync.WaitGroup
+	running safe.Background
 
 	mu   sync.Mutex // guards gate
 	gate *gate      // nil once closed
@@ -109,10 +110,10 @@ func (l *Listener) Close() error {
 	l.mu.Unlock()
 
 	ended := make(chan struct{})
-	go func() {
+	safe.Go(func() {
 		defer close(ended)
 		l.running.Wait()
-	}()
+	})
 	select {
 	case <-ended:
 	case <-time.After(closeGrace):

@@ -8,6 +8,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"sextant/internal/progress"
+	"sextant/internal/safe"
 )
 
 const (
@@ -40,10 +41,10 @@ func withProgress(ctx context.Context, request *mcp.CallToolRequest) (_ context.
 	n := &notifier{request: request, wake: make(chan struct{}, 1)}
 	sending, giveUp := context.WithCancel(ctx)
 	stopping, stopped := make(chan struct{}), make(chan struct{})
-	go func() {
+	safe.Go(func() {
 		defer close(stopped)
 		n.serve(sending, stopping)
-	}()
+	})
 	ctx = progress.With(ctx, func(message string) { n.note(func() { n.newest = message }) })
 	ctx = progress.WithEvents(ctx, func(message string) {
 		n.note(func() {

@@ -10,6 +10,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"sextant/internal/fault"
+	"sextant/internal/safe"
 	"sextant/tools"
 )
 
@@ -64,7 +65,7 @@ func Relay(ctx context.Context, pipes Pipes, options RelayOptions) error {
 	})
 	r.offer(options.Offline.listing())
 	up := r.mirror()
-	var following sync.WaitGroup
+	var following safe.Background
 	following.Go(func() { r.follow(up) })
 	defer following.Wait()
 	defer cancel()
@@ -131,7 +132,7 @@ func (r *relay) session() (*mcp.ClientSession, error) {
 		return r.upstream, nil
 	}
 	if old := r.upstream; old != nil {
-		go old.Close() //nolint:errcheck // Its server is gone, or its token is.
+		safe.Go(func() { _ = old.Close() }) // Its server is gone, or its token is.
 	}
 	if r.upstream = nil; address == (Address{}) {
 		return nil, fault.New(fault.NotReady, "Sextant's server is off").WithHint("Ask the user to start Sextant and choose Enable server, or to run `sextant serve`. Then call again.")
@@ -144,7 +145,7 @@ func (r *relay) session() (*mcp.ClientSession, error) {
 		return nil, fault.New(fault.NotReady, "%v", credentials.explain(r.life, address.URL, err)).WithHint("Call again.")
 	}
 	r.address, r.upstream = address, session
-	go func() {
+	safe.Go(func() {
 		_ = session.Wait() // The next call says what is wrong.
 		r.mu.Lock()
 		defer r.mu.Unlock()
@@ -152,7 +153,7 @@ func (r *relay) session() (*mcp.ClientSession, error) {
 			r.upstream = nil
 		}
 		r.rouse()
-	}()
+	})
 	return session, nil
 }
 

@@ -10,6 +10,8 @@ import (
 	"io"
 	"regexp"
 
+	"sextant/internal/safe"
+
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -29,11 +31,11 @@ func (s *Server) ServePipes(ctx context.Context, pipes Pipes) error {
 	serving := withClient(ctx, "")
 	clientOf(serving).folder = pipes.Folder
 	messages, checked := io.Pipe()
-	go func() {
+	safe.Go(func() {
 		// The SDK waits for the calls in flight, which must not go on for a client that has left.
 		defer cancel()
 		_ = checked.CloseWithError(screen(pipes.Input, checked, pipes.Output))
-	}()
+	})
 	err := s.mcp.Run(serving, &mcp.IOTransport{Reader: messages, Writer: pipes.Output, MaxLineLength: 2 * maxBody})
 	if errors.Is(err, context.Canceled) || errors.Is(err, io.EOF) {
 		return nil

@@ -3,10 +3,10 @@ package tools
 import (
 	"context"
 	"slices"
-	"sync"
 	"time"
 
 	"sextant/internal/fault"
+	"sextant/internal/safe"
 	"sextant/internal/text"
 	"sextant/internal/workspace"
 )
@@ -47,7 +47,7 @@ var manageProject = New(Spec{
 		return managed{}, err
 	}
 	failures := make([]error, len(projects))
-	var group sync.WaitGroup
+	var group safe.WaitGroup
 	for i, project := range projects {
 		group.Go(func() { failures[i] = manage(ctx, project, args.Action) })
 	}

@@ -12,13 +12,13 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
 
 	"sextant/internal/atomicfile"
 	"sextant/internal/fault"
+	"sextant/internal/safe"
 )
 
 const (
@@ -57,7 +57,7 @@ type Instance struct {
 	owner    Owner
 	listener net.Listener
 	stop     context.CancelFunc
-	serving  sync.WaitGroup
+	serving  safe.Background
 }
 
 // Claim makes this process the instance of the state folder dir, or returns a
@@ -169,7 +169,11 @@ func answer(ctx context.Context, connection net.Conn, handle Handler) {
 		return
 	}
 	var reply response
-	result, err := handle(ctx, asked.Operation, asked.Argument)
+	var result any
+	err := safe.Call(func() (err error) {
+		result, err = handle(ctx, asked.Operation, asked.Argument)
+		return err
+	})
 	if err == nil {
 		reply.Result, err = json.Marshal(result)
 	}

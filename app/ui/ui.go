@@ -16,6 +16,7 @@ import (
 	"sextant/app"
 	"sextant/app/ui/hush"
 	"sextant/assets"
+	"sextant/internal/safe"
 )
 
 // appID is the ID in FyneApp.toml.
@@ -47,7 +48,7 @@ func (Desktop) Run(ctx context.Context, controller *app.Controller, showWindow b
 	u.show(controller.State())
 	u.fyne.Lifecycle().SetOnStarted(func() {
 		controller.Watch(func(state app.State) { u.do(func() { u.show(state) }) })
-		go u.obey(ctx)
+		safe.Go(func() { u.obey(ctx) })
 		// Elsewhere the UI thread also draws the tray's menu.
 		u.mayDoze = runtime.GOOS == "linux"
 		u.doze()
@@ -118,13 +119,17 @@ func (u *ui) do(draw func()) {
 func (u *ui) show(state app.State) {
 	if len(state.Refused) > len(u.state.Refused) && u.tray != nil {
 		// The text is fixed, because some systems pass it to a script.
-		go u.fyne.SendNotification(fyne.NewNotification("Sextant",
-			"An agent asked for a folder that is not trusted. You can trust it from the tray menu or the Projects tab."))
+		safe.Go(func() {
+			u.fyne.SendNotification(fyne.NewNotification("Sextant",
+				"An agent asked for a folder that is not trusted. You can trust it from the tray menu or the Projects tab."))
+		})
 	}
 	// With the window open, the user can see it. The reason may hold any text, so that stays out too.
 	if state.Server.Phase == app.Failed && u.state.Server.Phase != app.Failed && (u.window == nil || !u.window.open) {
-		go u.fyne.SendNotification(fyne.NewNotification("Sextant could not start its server",
-			"Your agents cannot reach it. The tray menu and Preferences say why."))
+		safe.Go(func() {
+			u.fyne.SendNotification(fyne.NewNotification("Sextant could not start its server",
+				"Your agents cannot reach it. The tray menu and Preferences say why."))
+		})
 	}
 	u.state = state
 	if u.tray != nil {
@@ -144,20 +149,20 @@ func (u *ui) change(action func() error) { u.changeThen(action, u.report) }
 func (u *ui) changeThen(action func() error, done func(error)) {
 	previous, finished := u.lastChange, make(chan struct{})
 	u.lastChange = finished
-	go func() {
+	safe.Go(func() {
 		defer close(finished)
 		<-previous
 		err := action()
 		u.do(func() { done(err) })
-	}()
+	})
 }
 
 // work is changeThen for an action that may take long, which nothing waits for.
 func (u *ui) work(action func(context.Context) error, done func(error)) {
-	go func() {
+	safe.Go(func() {
 		err := action(u.ctx)
 		u.do(func() { done(err) })
-	}()
+	})
 }
 
 // report shows an error, if there is one, opening the window if need be.

@@ -6,10 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"sextant/internal/fault"
 	"sextant/internal/lang"
+	"sextant/internal/safe"
 	"sextant/internal/text"
 )
 
@@ -90,7 +89,7 @@ func (w *callWalk) resolve(ctx context.Context, f *callFile, mentions []lang.Men
 		return batcher.SymbolsAtEach(ctx, f.path, positions)
 	}
 	meanings := make([][]lang.Symbol, len(mentions))
-	group, ctx := errgroup.WithContext(ctx)
+	group, ctx := safe.WithContext(ctx)
 	group.SetLimit(resolvedAtOnce)
 	for i, at := range positions {
 		group.Go(func() (err error) {

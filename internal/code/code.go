@@ -6,11 +6,11 @@ package code
 import (
 	"context"
 	"slices"
-	"sync"
 	"time"
 
 	"sextant/internal/fault"
 	"sextant/internal/lang"
+	"sextant/internal/safe"
 	"sextant/internal/workspace"
 )
 
@@ -62,7 +62,7 @@ func askAll[T any](ctx context.Context, view *workspace.View, languages []*lang.
 		defer cancel()
 	}
 	replies := make([]reply[T], len(languages))
-	var group sync.WaitGroup
+	var group safe.WaitGroup
 	for i, language := range languages {
 		group.Go(func() {
 			r := &replies[i]

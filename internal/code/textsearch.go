@@ -11,12 +11,12 @@ import (
 	"slices"
 	"sort"
 	"strings"
-	"sync"
 
 	"golang.org/x/text/unicode/norm"
 
 	"sextant/internal/fault"
 	"sextant/internal/lang"
+	"sextant/internal/safe"
 	"sextant/internal/text"
 	"sextant/internal/workspace"
 )
@@ -101,7 +101,7 @@ func SearchText(ctx context.Context, project *workspace.Project, search TextSear
 			break
 		}
 		scans := make([]textScan, len(batch))
-		var group sync.WaitGroup
+		var group safe.WaitGroup
 		for i, f := range batch {
 			group.Go(func() { scans[i] = matcher.scan(f) })
 		}

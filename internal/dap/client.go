@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync"
 
+	"sextant/internal/safe"
+
 	protocol "github.com/google/go-dap"
 )
 
@@ -49,7 +51,7 @@ type Client struct {
 // New starts to read. onEvent gets the events in order, and must not wait for a request.
 func New(connection io.ReadWriteCloser, onEvent func(name string, body json.RawMessage)) *Client {
 	c := &Client{connection: connection, done: make(chan struct{}), waiting: map[int]chan message{}}
-	go func() {
+	safe.Go(func() {
 		defer close(c.done)
 		for reader := bufio.NewReader(connection); ; {
 			raw, err := protocol.ReadBaseMessage(reader)
@@ -63,10 +65,12 @@ func New(connection io.ReadWriteCloser, onEvent func(name string, body json.RawM
 			case "response":
 				c.deliver(m)
 			case "request":
-				go c.send(message{Type: "response", Command: m.Command, RequestSeq: m.Seq, Success: new(false), Message: "not supported"})
+				safe.Go(func() {
+					c.send(message{Type: "response", Command: m.Command, RequestSeq: m.Seq, Success: new(false), Message: "not supported"})
+				})
 			}
 		}
-	}()
+	})
 	return c
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"sextant/internal/fault"
 	"sextant/internal/lsp"
+	"sextant/internal/safe"
 	"sextant/internal/text"
 )
 
@@ -51,7 +52,7 @@ func (e *Editor) refresh(ctx context.Context) bool {
 	e.mu.Lock()
 	if e.asking == nil {
 		e.asking = &question{make(chan struct{}), time.Now().Add(patience)}
-		go e.askForState(e.asking)
+		safe.Go(func() { e.askForState(e.asking) })
 	}
 	q := e.asking
 	e.mu.Unlock()

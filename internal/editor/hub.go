@@ -10,6 +10,7 @@ import (
 
 	"sextant/internal/fault"
 	"sextant/internal/lsp"
+	"sextant/internal/safe"
 	"sextant/internal/text"
 )
 
@@ -94,7 +95,7 @@ func (h *Hub) Survey(ctx context.Context) (desk Desk) {
 	}
 	editors := h.all()
 	replies := make([]reply, len(editors))
-	var group sync.WaitGroup
+	var group safe.WaitGroup
 	for i, e := range editors {
 		group.Go(func() {
 			answered := e.refresh(ctx)

@@ -9,6 +9,7 @@ import (
 
 	"sextant/internal/fault"
 	"sextant/internal/progress"
+	"sextant/internal/safe"
 )
 
 // install is one install under way, shared by all who ask for it.
@@ -66,7 +67,7 @@ func (m *Manager) join(p Program, me *listener) *install {
 		ctx, cancel := context.WithCancel(context.Background())
 		running = &install{cancel: cancel, done: make(chan struct{}), listeners: map[*listener]bool{}}
 		m.installs[p.Name] = running
-		go m.carryOut(ctx, p, running)
+		safe.Go(func() { m.carryOut(ctx, p, running) })
 	}
 	running.listeners[me] = true
 	sofar := running.progress
@@ -96,7 +97,10 @@ func (m *Manager) carryOut(ctx context.Context, p Program, running *install) {
 	defer close(running.done)
 	defer running.cancel()
 	ctx = progress.With(ctx, func(message string) { m.publish(running, message) })
-	running.found, running.err = m.installLocked(ctx, p)
+	running.err = safe.Call(func() (err error) {
+		running.found, err = m.installLocked(ctx, p)
+		return err
+	})
 
 	var failure error
 	switch {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"sextant/internal/proc"
+	"sextant/internal/safe"
 )
 
 const (
@@ -38,10 +39,10 @@ func (l *loginEnvironment) get(ctx context.Context, log *slog.Logger) []string {
 	l.once.Do(func() {
 		l.ready = make(chan struct{})
 		// The answer serves every later caller, so it does not end with this one.
-		go func() {
+		safe.Go(func() {
 			defer close(l.ready)
 			l.entries = askShell(loginShell(), shellLimit, log)
-		}()
+		})
 	})
 	select {
 	case <-l.ready:

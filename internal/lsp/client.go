@@ -18,6 +18,7 @@ import (
 
 	"sextant/internal/fault"
 	"sextant/internal/proc"
+	"sextant/internal/safe"
 	"sextant/internal/text"
 )
 
@@ -86,7 +87,7 @@ func Start(options Options) (*Client, error) {
 		asked: make(chan struct{}, 1), done: make(chan struct{}),
 	}
 	c.conn = jsonrpc2.NewConn(context.Background(), c.stream, handler{c}, jsonrpc2.SetLogger(log.New(io.Discard, "", 0)))
-	go c.supervise()
+	safe.Go(c.supervise)
 	return c, nil
 }
 
@@ -197,7 +198,18 @@ func (c *Client) end(what string) {
 // handler answers the requests that every server makes.
 type handler struct{ *Client }
 
+// Handle ends the server if a message cannot be handled, since later answers could be wrong without it.
 func (h handler) Handle(ctx context.Context, conn *jsonrpc2.Conn, request *jsonrpc2.Request) {
+	err := safe.Call(func() error {
+		h.handle(ctx, conn, request)
+		return nil
+	})
+	if err != nil {
+		h.end(fmt.Sprintf("was stopped, because its %s message caused an %v", request.Method, err))
+	}
+}
+
+func (h handler) handle(ctx context.Context, conn *jsonrpc2.Conn, request *jsonrpc2.Request) {
 	var params json.RawMessage
 	if request.Params != nil {
 		params = *request.Params

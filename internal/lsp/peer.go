@@ -7,6 +7,8 @@ import (
 	"io"
 	"log"
 
+	"sextant/internal/safe"
+
 	"github.com/sourcegraph/jsonrpc2"
 )
 
@@ -40,7 +42,7 @@ func (h peerHandler) Handle(_ context.Context, conn *jsonrpc2.Conn, request *jso
 	if request.Params != nil {
 		in.Params = *request.Params
 	}
-	h(in)
+	safe.Do(func() { h(in) })
 }
 
 // Reply answers a request, and ignores a notification.

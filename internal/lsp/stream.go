@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"sync"
 	"sync/atomic"
+
+	"sextant/internal/safe"
 )
 
 // maxMessageSize keeps a garbled length from exhausting memory.
@@ -34,7 +36,7 @@ type stream struct {
 
 func newStream(reader io.Reader, writer io.Writer) *stream {
 	s := &stream{reader: bufio.NewReader(reader), writer: writer, wake: make(chan struct{}, 1), closed: make(chan struct{})}
-	go s.flush()
+	safe.Go(s.flush)
 	return s
 }
 

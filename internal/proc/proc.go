@@ -16,6 +16,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"sextant/internal/safe"
 )
 
 // drainGrace bounds the wait for the rest of a dead tree's output. It only runs
@@ -85,17 +87,17 @@ func StartCopying(spec Spec, stderrCopy io.Writer) (*Process, error) {
 		tree:   started,
 	}
 	drained := make(chan struct{})
-	go func() {
+	safe.Go(func() {
 		defer close(drained)
 		_, _ = io.Copy(io.MultiWriter(&p.stderr, stderrCopy), ours[2])
-	}()
-	go func() {
+	})
+	safe.Go(func() {
 		defer close(p.done)
 		p.err = cmd.Wait()
 		p.endTree()
 		_ = p.Stdin.Close()
 		finishReading(ours[2], drained)
-	}()
+	})
 	return p, nil
 }
 

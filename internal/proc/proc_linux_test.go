@@ -273,3 +273,16 @@ func TestCancellingKillsTheTree(t *testing.T) {
 	}
 	wantDead(t, []int{pid})
 }
+
+func TestAPanicWhileOutputIsParsedStopsTheProgramAndIsReturned(t *testing.T) {
+	for _, script := range []string{"echo a; exec sleep 1000", "echo a >&2; exec sleep 1000"} {
+		err := Stream(t.Context(), Spec{Path: "sh", Args: []string{"-c", script}}, panickingWriter{}, panickingWriter{})
+		if err == nil || !strings.Contains(err.Error(), "a bug") {
+			t.Errorf("%s gave %v", script, err)
+		}
+	}
+}
+
+type panickingWriter struct{}
+
+func (panickingWriter) Write([]byte) (int, error) { panic("a bug") }

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+
+	"sextant/internal/safe"
 )
 
 // ExitError is the failure of a program that ran to its end.
@@ -92,24 +94,30 @@ func run(ctx context.Context, spec Spec, input io.Reader, stdout, stderr io.Writ
 	if err := ctx.Err(); err != nil {
 		return fmt.Errorf("%s was not started: %w", name, err)
 	}
-	p, err := StartCopying(spec, stderr)
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	stdout = &guardedWriter{writer: stdout, fail: cancel}
+	p, err := StartCopying(spec, &guardedWriter{writer: stderr, fail: cancel})
 	if err != nil {
 		return err
 	}
-	go func() {
+	safe.Go(func() {
 		_, _ = io.Copy(p.Stdin, input) // A program that stops reading says why itself.
 		_ = p.Stdin.Close()
-	}()
+	})
 	drained := make(chan struct{})
-	go func() {
+	safe.Go(func() {
 		defer close(drained)
 		_, _ = io.Copy(stdout, p.Stdout)
-	}()
+	})
 	stop := context.AfterFunc(ctx, p.Kill)
 	<-p.Done()
 	killed := !stop()
 	finishReading(p.stdout, drained)
 
+	if panicked, ok := errors.AsType[*safe.PanicError](context.Cause(ctx)); ok {
+		return panicked
+	}
 	switch {
 	case p.Err() == nil:
 		return nil
@@ -121,6 +129,25 @@ func run(ctx context.Context, spec Spec, input io.Reader, stdout, stderr io.Writ
 		failure.Code = exit.ExitCode()
 	}
 	return failure
+}
+
+// A guardedWriter reports the panic of a writer that parses a program's output, and discards the rest of it.
+type guardedWriter struct {
+	writer io.Writer
+	fail   func(error)
+}
+
+func (w *guardedWriter) Write(data []byte) (written int, err error) {
+	panicked := safe.Call(func() error {
+		written, err = w.writer.Write(data)
+		return nil
+	})
+	if panicked != nil {
+		w.writer = io.Discard
+		w.fail(panicked)
+		return len(data), nil
+	}
+	return written, err
 }
 
 // maxLine is where an endless line is broken, so that memory stays flat.

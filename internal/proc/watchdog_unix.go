@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+
+	"sextant/internal/safe"
 )
 
 // watchdogScript reads lines that each list our children's process groups. The
@@ -94,7 +96,7 @@ func (w *watchdog) launch() error {
 		return err
 	}
 	w.shell, w.input = shell, input
-	go w.replaceIfKilled(shell)
+	safe.Go(func() { w.replaceIfKilled(shell) })
 	return nil
 }
 

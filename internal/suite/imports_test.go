@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"go/ast"
 	"go/parser"
 	gotoken "go/token"
 	"io/fs"
@@ -28,7 +29,7 @@ var layers = [][]string{
 	{"internal/lang", "internal/editor"},
 	{"internal/edit", "internal/engines", "internal/lsp", "internal/dap", "internal/watch"},
 	{"internal/proc", "internal/text"},
-	{"internal/atomicfile", "internal/fault", "internal/progress", "internal/sessionbus", "assets"},
+	{"internal/atomicfile", "internal/fault", "internal/progress", "internal/safe", "internal/sessionbus", "assets"},
 }
 
 // confined maps packages to the only ones that may import them.
@@ -37,6 +38,7 @@ var confined = map[string][]string{
 	"github.com/modelcontextprotocol": {"server"},
 	"github.com/sourcegraph/jsonrpc2": {"internal/lsp"},
 	"os/exec":                         {"internal/proc", "internal/engines"}, // The latter only looks programs up.
+	"golang.org/x/sync/errgroup":      {"internal/safe"},
 	"unicode/utf16":                   {"internal/text"},
 	"github.com/google/go-dap":        {"internal/dap", "internal/lang"},
 	"sextant/internal/dap":            {"internal/lang"},
@@ -93,7 +95,7 @@ func TestImportsKeepToTheArchitecture(t *testing.T) {
 		if path.Ext(file) != ".go" || strings.HasSuffix(file, "_test.go") {
 			return nil
 		}
-		tree, err := parser.ParseFile(gotoken.NewFileSet(), path.Join("../..", file), nil, parser.ImportsOnly)
+		tree, err := parser.ParseFile(gotoken.NewFileSet(), path.Join("../..", file), nil, parser.SkipObjectResolution)
 		if err != nil {
 			return err
 		}
@@ -103,6 +105,11 @@ func TestImportsKeepToTheArchitecture(t *testing.T) {
 				t.Errorf("%s imports %s: %s", file, imported, reason)
 			}
 			checked++
+		}
+		for node := range ast.Preorder(tree) {
+			if _, starts := node.(*ast.GoStmt); starts && !holds("internal/safe", file) {
+				t.Errorf("%s has a go statement: only internal/safe starts goroutines", file)
+			}
 		}
 		return nil
 	})

@@ -10,6 +10,8 @@ import (
 	"syscall"
 	"time"
 
+	"sextant/internal/safe"
+
 	"github.com/fsnotify/fsnotify"
 	"golang.org/x/sys/unix"
 )
@@ -66,7 +68,7 @@ func newNotifier(roots []string, scratchDir string) (*notifier, error) {
 	for _, root := range roots {
 		n.roots[root] = nil
 	}
-	go n.collect()
+	safe.Go(n.collect)
 	if err := watcher.Add(cookieDir); err != nil {
 		n.close()
 		return nil, err

@@ -119,7 +119,9 @@ func (t *Tracker) Refresh() (err error) {
 			}
 		}
 	}
-	if complete && t.scanned {
+	narrowed := complete && t.scanned
+	t.scanned = false // It stays so after a panic.
+	if narrowed {
 		err = t.revisit(touched)
 	} else {
 		err = t.scanAll(touched)

@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
 
 	"sextant/internal/fault"
 	"sextant/internal/lang"
+	"sextant/internal/safe"
 	"sextant/internal/watch"
 )
 
@@ -37,10 +37,14 @@ func (p *Project) Background(work func(context.Context) error, ended func(error)
 	}
 	p.mu.Unlock()
 	p.workspace.options.OnChange()
-	go func() {
+	safe.Go(func() {
 		defer close(t.done)
 		defer cancel(nil)
-		err := p.attempt(ctx, work)
+		err := safe.Call(func() error { return work(ctx) })
+		if panicked, ok := errors.AsType[*safe.PanicError](err); ok {
+			err = fault.New(fault.Internal, "the run failed unexpectedly: %v", panicked.Value).
+				WithHint("This is a bug in Sextant; its log has the details.")
+		}
 		p.mu.Lock()
 		p.tasks = slices.DeleteFunc(p.tasks, func(other *task) bool { return other == t })
 		p.used = time.Now()
@@ -48,17 +52,7 @@ func (p *Project) Background(work func(context.Context) error, ended func(error)
 		ended(err)
 		p.workspace.reviewIn(reviewDelay)
 		p.workspace.options.OnChange()
-	}()
-}
-
-func (p *Project) attempt(ctx context.Context, work func(context.Context) error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			p.workspace.options.Log.Error("run panicked", "project", p.Root, "cause", cause, "stack", string(debug.Stack()))
-			err = fault.New(fault.Internal, "the run failed unexpectedly: %v", cause).WithHint("This is a bug in Sextant; its log has the details.")
-		}
-	}()
-	return work(ctx)
+	})
 }
 
 func (p *Project) endTasks() {

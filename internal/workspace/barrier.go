@@ -10,6 +10,7 @@ import (
 
 	"sextant/internal/fault"
 	"sextant/internal/lang"
+	"sextant/internal/safe"
 	"sextant/internal/text"
 	"sextant/internal/watch"
 )
@@ -77,17 +78,13 @@ func (p *Project) view(ctx context.Context) (*View, error) {
 
 // refreshWithin lets the caller leave while a long scan goes on.
 func (p *Project) refreshWithin(ctx context.Context) (*watch.Tracker, error) {
-	var (
-		tracker *watch.Tracker
-		err     error
-	)
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
+	var tracker *watch.Tracker
+	done := safe.Start(func() (err error) {
 		tracker, err = p.refresh(triggerOf(ctx))
-	}()
+		return err
+	})
 	select {
-	case <-done:
+	case err := <-done:
 		return tracker, err
 	case <-ctx.Done():
 		return nil, notReady(ctx, "the project's files are still being listed")

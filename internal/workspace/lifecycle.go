@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"sextant/internal/safe"
 )
 
 const (
@@ -57,7 +59,7 @@ func (w *Workspace) reviewIn(delay time.Duration) {
 		a.mu.Lock()
 		a.due = time.Time{}
 		a.mu.Unlock()
-		w.review()
+		safe.Do(w.review)
 	})
 }
 

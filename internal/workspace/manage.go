@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 
 	"sextant/internal/fault"
 	"sextant/internal/lang"
+	"sextant/internal/safe"
 )
 
 // Wake opens the project and starts its engines, which go on starting if ctx ends first.
@@ -48,7 +48,7 @@ func (p *Project) withEngines(ctx context.Context, which func(*View) []*lang.Lan
 	defer view.takeChanges()
 	languages := which(view)
 	failures := make([]error, len(languages))
-	var group sync.WaitGroup
+	var group safe.WaitGroup
 	for i, language := range languages {
 		group.Go(func() {
 			var session *Session
@@ -74,10 +74,10 @@ func (w *Workspace) Warm(root string) {
 	}
 	ctx := project.warming
 	project.mu.Unlock()
-	go func() {
+	safe.Go(func() {
 		// Failures show in the project's status.
 		_ = project.withEngines(ctx, (*View).Languages, func(session *Session) { _, _ = session.Problems(ctx, false) })
-	}()
+	})
 }
 
 // endWarming keeps Warm from starting what has just been stopped. The caller holds mu.

@@ -11,6 +11,7 @@ import (
 
 	"sextant/internal/fault"
 	"sextant/internal/lang"
+	"sextant/internal/safe"
 	"sextant/internal/watch"
 )
 
@@ -162,7 +163,7 @@ func (p *Project) slotFor(language *lang.Language, tracker *watch.Tracker) (*slo
 }
 
 func (p *Project) stopEngines() {
-	var group sync.WaitGroup
+	var group safe.Background
 	for _, slot := range p.allSlots() {
 		group.Go(slot.stop)
 	}

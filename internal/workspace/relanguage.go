@@ -1,15 +1,14 @@
 package workspace
 
 import (
-	"sync"
-
 	"sextant/internal/lang"
+	"sextant/internal/safe"
 )
 
 // SetLanguages replaces the table of languages. Of two with one name or extension, the
 // earlier counts. Every project begins anew, since the table decides which files it has.
 func (w *Workspace) SetLanguages(languages []lang.Language) {
-	var closing sync.WaitGroup
+	var closing safe.Background
 	w.mu.Lock()
 	w.languages.Store(new(newLanguageTable(languages)))
 	old := w.projects

@@ -3,11 +3,11 @@ package workspace
 import (
 	"context"
 	"slices"
-	"sync"
 	"time"
 
 	"sextant/internal/fault"
 	"sextant/internal/lang"
+	"sextant/internal/safe"
 )
 
 // Hold keeps the project's engines from being put to sleep until release is called. A
@@ -113,7 +113,7 @@ func (p *Project) detach() (finish func() bool) {
 		if tracker == nil {
 			return false
 		}
-		var group sync.WaitGroup
+		var group safe.Background
 		for _, slot := range slots {
 			group.Go(slot.retire)
 		}

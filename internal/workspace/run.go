@@ -3,14 +3,13 @@ package workspace
 import (
 	"context"
 	"errors"
-	"fmt"
-	"runtime/debug"
 	"sync"
 
 	"sextant/internal/fault"
 	"sextant/internal/lang"
 	"sextant/internal/proc"
 	"sextant/internal/progress"
+	"sextant/internal/safe"
 	"sextant/internal/text"
 )
 
@@ -36,8 +35,8 @@ func startRun(slot *slot) *run {
 			slot.update(func(state *engineState) { state.progress = message })
 		}
 	})
-	go func() {
-		err := slot.engineFault(r.live())
+	safe.Go(func() {
+		err := slot.engineFault(safe.Call(r.live))
 		r.err = err
 		if ctx.Err() != nil {
 			r.err, err = fault.New(fault.EngineFailed, "%s was stopped during the call", slot.language.EngineName).WithHint("Call again."), nil
@@ -45,12 +44,11 @@ func startRun(slot *slot) *run {
 		cancel()
 		slot.ended(err)
 		close(r.done)
-	}()
+	})
 	return r
 }
 
-func (r *run) live() (err error) {
-	defer recoverAs(&err)
+func (r *run) live() error {
 	data, err := claimDataDir(r.slot.project, r.slot.language, r.slot.project.takeStaleIndex(r.slot.language))
 	if err != nil {
 		return err
@@ -126,13 +124,5 @@ func (r *run) serve(dataDir string, waiting chan *Session) (_ chan *Session, end
 		}
 		waiting <- session
 		waiting = nil
-	}
-}
-
-// recoverAs turns a panic on a goroutine of ours into an error, so that a fault
-// in one engine's adapter does not end the server for every agent.
-func recoverAs(err *error) {
-	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("internal error: %v\n%s", cause, debug.Stack())
 	}
 }

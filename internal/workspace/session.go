@@ -9,6 +9,7 @@ import (
 
 	"sextant/internal/lang"
 	"sextant/internal/progress"
+	"sextant/internal/safe"
 )
 
 // Session is an engine at one state of the disk.
@@ -115,14 +116,16 @@ func (s *Session) join(key string, work func(context.Context) (any, error)) *fli
 		f = &flight{cancel: cancel, done: make(chan struct{})}
 		s.flights[key] = f
 		done := s.run.slot.project.work()
-		go func() {
+		safe.Go(func() {
 			defer close(f.done)
 			defer done()
 			defer cancel()
 			defer s.land(f)
-			defer recoverAs(&f.err)
-			f.value, f.err = work(ctx)
-		}()
+			f.err = safe.Call(func() (err error) {
+				f.value, err = work(ctx)
+				return err
+			})
+		})
 	}
 	f.waiters++
 	return f

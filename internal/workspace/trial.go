@@ -9,6 +9,7 @@ import (
 
 	"sextant/internal/fault"
 	"sextant/internal/lang"
+	"sextant/internal/safe"
 	"sextant/internal/text"
 	"sextant/internal/watch"
 )
@@ -51,7 +52,6 @@ func Suppose[T any](ctx context.Context, s *Session, key string, drafts text.Dra
 	return await[T](ctx, s, "suppose "+key, func(ctx context.Context) (any, error) {
 		var value T
 		t.ask = func() (err error) {
-			defer recoverAs(&err)
 			value, err = question(ctx, s.engine)
 			return err
 		}
@@ -80,7 +80,7 @@ func (r *run) try(t trial, current *Session, disk *text.Disk) error {
 		} else if err != nil {
 			return err
 		}
-		err = t.ask()
+		err = safe.Call(t.ask)
 		disk.Suppose(nil)
 		_, broken := current.engine.Sync(r.ctx, restoring(t.changes))
 		return broken

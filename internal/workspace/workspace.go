@@ -17,6 +17,7 @@ import (
 	"sextant/internal/engines"
 	"sextant/internal/fault"
 	"sextant/internal/lang"
+	"sextant/internal/safe"
 	"sextant/internal/text"
 )
 
@@ -72,7 +73,7 @@ type Workspace struct {
 	pins   map[string]bool
 	closed bool
 	// stopping counts the projects that are closing in the background, and the sweeps.
-	stopping sync.WaitGroup
+	stopping safe.Background
 }
 
 // New returns a workspace with no projects. It first takes back any edit that a crash interrupted.
@@ -181,7 +182,7 @@ func (w *Workspace) Known(root string) (*Project, error) {
 
 // StopEngines ends every engine, all background work and all watching. Later calls start them again.
 func (w *Workspace) StopEngines() {
-	var group sync.WaitGroup
+	var group safe.Background
 	for _, project := range w.Projects() {
 		group.Go(func() { project.interrupt(ByServerOff, "the server was turned off") })
 	}

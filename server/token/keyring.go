@@ -10,6 +10,7 @@ import (
 	system "github.com/zalando/go-keyring"
 
 	"sextant/internal/fault"
+	"sextant/internal/safe"
 )
 
 // service names Sextant's entries in the keyring.
@@ -64,27 +65,25 @@ func (k *keyring) call(ctx context.Context, operation func() (string, error)) (s
 		if errors.Is(err, errLocked) {
 			// Reading is what brings up the desktop's password prompt. It must
 			// not be a write, which could land after its caller gave up.
-			k.prompt.Do(func() { go func() { _, _ = system.Get(service, k.account) }() })
+			k.prompt.Do(func() {
+				safe.Go(func() { _, _ = system.Get(service, k.account) })
+			})
 		}
 		return "", err
 	}
-	type outcome struct {
-		value string
-		err   error
-	}
-	done := make(chan outcome, 1)
-	go func() {
-		value, err := operation()
-		done <- outcome{value, err}
-	}()
+	var value string
+	done := safe.Start(func() (err error) {
+		value, err = operation()
+		return err
+	})
 	select {
 	case <-ctx.Done():
 		return "", errSilent
-	case result := <-done:
-		if result.err == nil || errors.Is(result.err, errNoEntry) {
-			return result.value, result.err
+	case err := <-done:
+		if err == nil || errors.Is(err, errNoEntry) {
+			return value, err
 		}
 		// On macOS each attempt may show a dialog, so these come seldom.
-		return "", &outageError{fmt.Sprintf("refused (%v)", result.err), "Unlock it and allow access.", time.Minute}
+		return "", &outageError{fmt.Sprintf("refused (%v)", err), "Unlock it and allow access.", time.Minute}
 	}
 }

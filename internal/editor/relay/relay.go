@@ -17,6 +17,7 @@ import (
 	"sextant/internal/editor"
 	"sextant/internal/fault"
 	"sextant/internal/lsp"
+	"sextant/internal/safe"
 )
 
 // retryPause is the time between two looks for the app.
@@ -47,14 +48,14 @@ func Run(ctx context.Context, input io.Reader, output io.Writer, ledger editor.L
 	}()
 	peer := lsp.NewPeer(input, output, r.fromEditor)
 	ctx, cancel := context.WithCancel(ctx)
-	go func() {
+	safe.Go(func() {
 		defer cancel()
 		select {
 		case <-peer.Done():
 		case <-r.exited:
 		case <-ctx.Done():
 		}
-	}()
+	})
 	select {
 	case <-r.started:
 	case <-ctx.Done():
@@ -83,7 +84,7 @@ func (r *relay) link(ctx context.Context, toEditor lsp.Peer, connection io.ReadW
 		if in.Method == editor.MethodLink {
 			indicate(true)
 		} else {
-			go func() { in.Reply(r.answer(ctx, toEditor, in)) }()
+			safe.Go(func() { in.Reply(r.answer(ctx, toEditor, in)) })
 		}
 	})
 	r.mu.Lock()

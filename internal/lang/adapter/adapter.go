@@ -18,6 +18,7 @@ import (
 	"sextant/internal/dap"
 	"sextant/internal/fault"
 	"sextant/internal/lang"
+	"sextant/internal/safe"
 )
 
 // maxPendingStops is more than can wait at once, as each belongs to a thread that stands still.
@@ -59,10 +60,10 @@ func Connect(ctx context.Context, connection io.ReadWriteCloser, options Options
 		bound: map[string][]protocol.Breakpoint{}, revised: map[int]protocol.Breakpoint{},
 	}
 	d.Client = dap.New(connection, d.notified)
-	go func() {
+	safe.Go(func() {
 		<-d.Done()
 		d.notified("terminated", nil)
-	}()
+	})
 	if err := d.launch(ctx); err != nil {
 		d.Close()
 		return nil, err
@@ -78,9 +79,9 @@ func (d *Debugger) launch(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	await, answered := d.Send(d.options.Request, d.options.Arguments), make(chan error, 1)
+	await := d.Send(d.options.Request, d.options.Arguments)
 	d.started = sync.OnceValue(func() error { return await(ctx, nil) })
-	go func() { answered <- d.started() }()
+	answered := safe.Start(d.started)
 	for {
 		select {
 		case <-d.initialized:

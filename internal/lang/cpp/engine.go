@@ -9,12 +9,11 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"sextant/internal/lang"
 	"sextant/internal/lang/generic"
 	"sextant/internal/lsp"
 	"sextant/internal/proc"
+	"sextant/internal/safe"
 	"sextant/internal/text"
 	"sextant/internal/watch"
 )
@@ -168,7 +167,7 @@ func (e *engine) withIncluders(changes []watch.Change) []watch.Change {
 
 func (e *engine) diagnose(ctx context.Context, g *generic.Engine, paths []string) (generic.Diagnoses, error) {
 	diagnoses := generic.Diagnoses{Found: map[string][]lsp.Diagnostic{}}
-	group, ctx := errgroup.WithContext(ctx)
+	group, ctx := safe.WithContext(ctx)
 	group.SetLimit(4)
 	for _, path := range paths {
 		if slices.Contains(fragments, filepath.Ext(path)) {

@@ -9,10 +9,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
 	"sextant/internal/fault"
 	"sextant/internal/lang"
+	"sextant/internal/safe"
 	"sextant/internal/text"
 	"sextant/internal/watch"
 )
@@ -131,7 +130,7 @@ const inFlight = 4
 // each maps items through work, several at a time, and keeps their order.
 func each[T, R any](ctx context.Context, items []T, work func(context.Context, T) (R, error)) ([]R, error) {
 	results := make([]R, len(items))
-	group, ctx := errgroup.WithContext(ctx)
+	group, ctx := safe.WithContext(ctx)
 	group.SetLimit(inFlight)
 	for i, item := range items {
 		group.Go(func() (err error) {

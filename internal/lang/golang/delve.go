@@ -17,6 +17,7 @@ import (
 	"sextant/internal/lang"
 	"sextant/internal/lang/adapter"
 	"sextant/internal/proc"
+	"sextant/internal/safe"
 )
 
 // debug runs each package's tests under a Delve of its own, once all of them have compiled.
@@ -55,14 +56,12 @@ func (r *testRun) debugPackage(ctx context.Context, b *build, dir string, spec p
 	importPath := r.engine.layout.importPath(dir)
 	events := &testEvents{run: r, findings: &findings{}, onBuildFailure: func() {}}
 	printed, printer := io.Pipe()
-	converted := make(chan error, 1)
-	go func() {
+	converted := safe.Start(func() error {
+		defer printed.Close() //nolint:errcheck // So that Delve's output is not held up if this fails.
 		lines, flush := proc.EachLine(events.line)
-		err := proc.Pipe(ctx, r.engine.toolchain.command(b, "tool", "test2json", "-p", importPath), printed, lines, r.monitor.Stderr())
-		flush()
-		_ = printed.Close() // So that Delve's output is not held up if this has failed.
-		converted <- err
-	}()
+		defer flush()
+		return proc.Pipe(ctx, r.engine.toolchain.command(b, "tool", "test2json", "-p", importPath), printed, lines, r.monitor.Stderr())
+	})
 	err := r.underDelve(ctx, spec, printer)
 	_ = printer.Close()
 	if err = cmp.Or(err, <-converted); err == nil && !events.ended {
@@ -80,10 +79,10 @@ func (r *testRun) underDelve(ctx context.Context, spec proc.Spec, output io.Writ
 	running, stop := context.WithCancel(ctx)
 	listening, ended := make(chan struct{}), make(chan struct{})
 	var exit error
-	go func() {
+	safe.Go(func() {
 		defer close(ended)
 		exit = proc.Stream(running, spec, &afterFirstLine{output, listening}, output)
-	}()
+	})
 	defer func() {
 		stop()
 		<-ended

@@ -8,13 +8,12 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
 	"sextant/internal/engines"
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
 	"sextant/internal/proc"
 	"sextant/internal/progress"
+	"sextant/internal/safe"
 	"sextant/internal/text"
 	"sextant/internal/watch"
 )
@@ -130,14 +129,14 @@ func start(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
 
 func (e *engine) load(ctx context.Context, launch lang.Launch, gopls string, settings lsp.Object) error {
 	progress.Report(ctx, "loading the packages")
-	group, ctx := errgroup.WithContext(ctx)
+	group, ctx := safe.WithContext(ctx)
 	group.Go(func() error {
 		listed, err := e.listPackages(ctx)
 		e.packages.Store(listed)
 		return err
 	})
 	switches := sync.OnceValues(func() (lsp.Object, error) { return analyzerSwitches(ctx, gopls, e.toolchain.env) })
-	go switches() //nolint:errcheck // It runs beside the indexing, and is called again for its result.
+	safe.Go(func() { _, _ = switches() }) // It runs beside the indexing, and is called again for its result.
 	group.Go(func() error {
 		ix, files, err := e.indexed(ctx, &index{}, launch.Files)
 		if err != nil {

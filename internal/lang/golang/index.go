@@ -14,10 +14,9 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"sextant/internal/fault"
 	"sextant/internal/lang"
+	"sextant/internal/safe"
 	"sextant/internal/text"
 	"sextant/internal/watch"
 )
@@ -70,7 +69,7 @@ type index struct {
 func (e *engine) updated(ctx context.Context, old *index, changes []watch.Change) (*index, error) {
 	changed := map[string]*file{}
 	var mu sync.Mutex
-	var group errgroup.Group
+	var group safe.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, change := range changes {
 		if filepath.Ext(change.Path) != ".go" || e.layout.isLibrary(change.Path) {

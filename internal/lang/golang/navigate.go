@@ -8,11 +8,10 @@ import (
 	"runtime"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"sextant/internal/fault"
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
+	"sextant/internal/safe"
 	"sextant/internal/text"
 )
 
@@ -59,7 +58,7 @@ func (r *reader) preload(locations []lsp.Location) {
 // load parses files in parallel. One that cannot be read fails when it is asked for.
 func (r *reader) load(paths []string, mode parser.Mode) {
 	parsed := make([]*syntax, len(paths))
-	var group errgroup.Group
+	var group safe.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, path := range paths {
 		group.Go(func() error {
@@ -158,7 +157,7 @@ func (e *engine) meaning(ctx context.Context, symbol lang.Symbol, places []place
 		return path == symbol.Path && location.Range.Start == declaration
 	}
 	kept := slices.Clone(places)
-	group, ctx := errgroup.WithContext(ctx)
+	group, ctx := safe.WithContext(ctx)
 	group.SetLimit(maxOverlap)
 	for i, use := range places {
 		group.Go(func() error {

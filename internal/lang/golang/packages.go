@@ -16,11 +16,10 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"sextant/internal/fault"
 	"sextant/internal/lang"
 	"sextant/internal/proc"
+	"sextant/internal/safe"
 	"sextant/internal/text"
 )
 
@@ -171,7 +170,7 @@ func (p *packages) exported(ctx context.Context) (map[string][]string, error) {
 // is run for one file at a time.
 func parseAll(ctx context.Context, disk *text.Disk, files []string, holding string, visit func(*syntax) func()) error {
 	var mu sync.Mutex
-	var group errgroup.Group
+	var group safe.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, path := range files {
 		group.Go(func() error {

@@ -11,6 +11,7 @@ import (
 	"sextant/internal/fault"
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
+	"sextant/internal/safe"
 	"sextant/internal/text"
 )
 
@@ -22,7 +23,7 @@ func (r *testRun) debugged(ctx context.Context, tests func(context.Context, *ins
 	}
 	running, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	var sessions sync.WaitGroup
+	var sessions safe.Background
 	sessions.Go(func() {
 		for {
 			debuggee, err := arrivals.Accept()
@@ -52,7 +53,7 @@ func (r *testRun) debug(ctx context.Context, debuggee net.Conn) error {
 		return err
 	}
 	ctx, end := context.WithCancel(ctx)
-	var pumps sync.WaitGroup
+	var pumps safe.Background
 	pumps.Go(func() {
 		server, err := door.Accept()
 		if _ = door.Close(); err != nil {
@@ -82,7 +83,7 @@ type debugger struct {
 	port  int
 	stops chan lang.Stop
 	life  context.Context
-	pumps *sync.WaitGroup
+	pumps *safe.Background
 
 	mu sync.Mutex // Guards installed.
 	// installed says of each file's breakpoints whether the JVM has their lines.

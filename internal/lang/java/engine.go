@@ -10,7 +10,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
 	"sextant/internal/lang"
@@ -18,6 +17,7 @@ import (
 	"sextant/internal/lang/java/helpers"
 	"sextant/internal/lsp"
 	"sextant/internal/progress"
+	"sextant/internal/safe"
 	"sextant/internal/watch"
 )
 
@@ -102,7 +102,7 @@ func (e *engine) load(ctx context.Context, version string) error {
 			lombok = ""
 		}
 	}
-	group, both := errgroup.WithContext(ctx)
+	group, both := safe.WithContext(ctx)
 	group.Go(func() error { return e.startServer(both, version, lombok) })
 	group.Go(func() error { return e.readBuild(both, next) })
 	if err := errors.Join(group.Wait(), ctx.Err()); err != nil {

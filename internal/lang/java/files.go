@@ -11,10 +11,9 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
 	"sextant/internal/fault"
 	"sextant/internal/lang"
+	"sextant/internal/safe"
 	"sextant/internal/text"
 	"sextant/internal/watch"
 )
@@ -74,7 +73,7 @@ func scan(disk *text.Disk, path string) *file {
 // rescan returns a snapshot that has the files after the changes, and otherwise only the old one's layout and paths.
 func rescan(ctx context.Context, disk *text.Disk, old *snapshot, changes []watch.Change) (*snapshot, error) {
 	scanned := make([]*file, len(changes))
-	var group errgroup.Group
+	var group safe.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, change := range changes {
 		if change.Kind != watch.Deleted && isSource(change.Path) {

@@ -18,6 +18,7 @@ import (
 	"sextant/internal/fault"
 	"sextant/internal/lang"
 	"sextant/internal/lang/adapter"
+	"sextant/internal/safe"
 )
 
 // debug has the debuggee connect to us, and speaks to it directly: debugpy's adapter would only add a process and ports.
@@ -29,12 +30,11 @@ func (j *job) debug(ctx context.Context, p plan, start func(context.Context, pla
 	p.Port, p.Token, p.Limits = listener.Addr().(*net.TCPAddr).Port, rand.Text(), [3]int{lang.MaxVariables, lang.MaxFields, lang.MaxElements}
 	running, stop := context.WithCancel(ctx)
 	defer stop()
-	exit := make(chan error, 1)
-	go func() {
-		exit <- start(running, p)
-		stop()
-		_ = listener.Close()
-	}()
+	exit := safe.Start(func() error {
+		defer listener.Close() //nolint:errcheck // It only ends the wait for a debuggee that has exited.
+		defer stop()
+		return start(running, p)
+	})
 	connection, err := listener.Accept()
 	if _ = listener.Close(); err != nil {
 		stop()

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"sextant/internal/lang"
+	"sextant/internal/safe"
 	"sextant/internal/text"
 )
 
@@ -56,7 +57,7 @@ func (e Event) Tell(monitor lang.Monitor) {
 type Relay struct {
 	listener net.Listener
 	secret   string
-	readers  sync.WaitGroup
+	readers  safe.Background
 	// caughtUp is closed once the connection that Close makes has been accepted, and so all before it.
 	caughtUp chan struct{}
 

@@ -14,6 +14,7 @@ import (
 	"sextant/internal/lang"
 	"sextant/internal/lang/adapter"
 	"sextant/internal/proc"
+	"sextant/internal/safe"
 )
 
 // greetingPatience only runs out for a stranger.
@@ -36,7 +37,7 @@ func (r *testRun) debug(ctx context.Context, spec proc.Spec, scratch string) err
 	spec.Env = append(spec.Env, "SEXTANT_DEBUG="+port+":"+secret, "NODE_OPTIONS="+proc.Getenv(spec.Env, "NODE_OPTIONS")+" --require "+preload)
 	serving, stop := context.WithCancel(ctx)
 	served := make(chan struct{})
-	go func() {
+	safe.Go(func() {
 		defer close(served)
 		for {
 			connection, err := listener.Accept()
@@ -45,7 +46,7 @@ func (r *testRun) debug(ctx context.Context, spec proc.Spec, scratch string) err
 			}
 			r.serve(serving, connection, secret)
 		}
-	}()
+	})
 	err = proc.Stream(ctx, spec, r.monitor.Stdout(), r.monitor.Stderr())
 	stop()
 	_ = listener.Close()
