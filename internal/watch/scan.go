@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"syscall"
 	"time"
 
 	"sextant/internal/text"
@@ -38,7 +37,7 @@ type file struct {
 
 type folder struct {
 	files map[string]file
-	// others are the subfolders and the links that are not tracked as files.
+	// others are the subfolders, the blind spots, and the links that are not tracked as files.
 	others map[string]bool
 }
 
@@ -79,9 +78,16 @@ func (t *Tracker) revisit(touched map[string]bool) error {
 			continue
 		}
 		info, err := os.Lstat(path)
-		if err != nil {
+		switch {
+		case err == nil:
+			err = t.visit(path, info.Mode().Type(), touched)
+		case isGone(err):
 			t.forget(path)
-		} else if err := t.visit(path, info.Mode().Type(), touched); err != nil {
+			continue
+		default:
+			err = t.scan(filepath.Dir(path), touched) // Only the listing can tell what is there.
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -89,6 +95,8 @@ func (t *Tracker) revisit(touched map[string]bool) error {
 }
 
 func (t *Tracker) isRoot(dir string) bool { return slices.Contains(t.roots, dir) }
+
+func (t *Tracker) skips(dir string) bool { return t.rules.SkipDir != nil && t.rules.SkipDir(dir) }
 
 func (t *Tracker) scanAll(touched map[string]bool) error {
 	for _, root := range t.roots {
@@ -114,9 +122,9 @@ func (t *Tracker) scan(dir string, touched map[string]bool) error {
 		t.setBlind(dir, Blind{})
 	case t.isRoot(dir):
 		return err
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
+	case isGone(err):
 	case errors.Is(err, fs.ErrPermission):
-		t.setBlind(dir, Blind{Path: dir, Reason: "the folder cannot be read: permission denied"})
+		t.setBlind(dir, unreadable("folder", dir, "", fs.ErrPermission))
 	default:
 		return err // Out of descriptors, say, which does not mean that the files are gone.
 	}
@@ -151,7 +159,7 @@ func (t *Tracker) visit(path string, mode fs.FileMode, touched map[string]bool) 
 		if t.folders[path] == nil {
 			t.forget(path) // It may have been a file.
 		}
-		if t.rules.SkipDir != nil && t.rules.SkipDir(path) {
+		if t.skips(path) {
 			t.forget(path)
 			return nil
 		}
@@ -166,9 +174,11 @@ func (t *Tracker) visit(path string, mode fs.FileMode, touched map[string]bool) 
 
 func (t *Tracker) visitLink(path string, touched map[string]bool) error {
 	target, err := filepath.EvalSymlinks(path)
-	info, statErr := os.Stat(target)
-	dangling := err != nil || statErr != nil
-	inside := !dangling && t.roots.Hold(target)
+	var info fs.FileInfo
+	if err == nil {
+		info, err = os.Stat(target)
+	}
+	inside := err == nil && t.roots.Hold(target)
 	if inside && !info.IsDir() {
 		return t.visitFile(path, touched[target], true)
 	}
@@ -179,12 +189,16 @@ func (t *Tracker) visitLink(path string, touched map[string]bool) error {
 	parent.others[name], t.aliased[path] = true, true
 	delete(t.links, path)
 	spot := Blind{}
-	switch class := t.rules.Class(path); {
-	case dangling:
+	class := t.rules.Class(path)
+	switch {
+	case errors.Is(err, fs.ErrPermission) && (class != "" || !t.skips(path)):
+		spot = unreadable("link", path, class, fs.ErrPermission)
+	case err != nil: // The link dangles.
 	case inside:
 		t.links[path] = target
-	case info.IsDir() && (t.rules.SkipDir == nil || !t.rules.SkipDir(path)), class != "":
-		spot = Blind{Path: path, Class: class, Reason: "a link that leads out of the project, which is not followed"}
+	case class != "", info.IsDir() && !t.skips(path):
+		const reason = "a link that leads out of the project, which is not followed"
+		spot = Blind{Path: path, Kind: OutsideLink, Class: class, Reason: reason}
 	}
 	t.setBlind(path, spot)
 	return nil
@@ -202,7 +216,12 @@ func (t *Tracker) visitFile(path string, written, isLink bool) error {
 	stamp, names, err := stampOf(path)
 	if err != nil {
 		t.forget(path)
-		return nil //nolint:nilerr // The file has gone, or is a device or a pipe.
+		parent.others[name] = true
+		t.setBlind(path, unstamped(path, class, err))
+		if isLink {
+			t.aliased[path] = true
+		}
+		return nil
 	}
 	aliased := isLink || names > 1
 	if aliased {

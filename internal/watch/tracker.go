@@ -54,14 +54,6 @@ type Change struct {
 	Stamp Stamp
 }
 
-// Blind is a place in the tree that the tracker cannot see into.
-type Blind struct {
-	Path   string
-	Reason string
-	// Class is that of the file, or "" for a folder.
-	Class string
-}
-
 // Tracker follows one tree, or several that lie apart. It is safe for concurrent use.
 type Tracker struct {
 	roots text.Folders
@@ -169,7 +161,7 @@ func (t *Tracker) Files(classes ...string) []string {
 	return slices.Clone(t.listed[key])
 }
 
-// BlindSpots returns the unreadable folders and the links that leave the tree.
+// BlindSpots returns the places that could hold tracked files but are not read, sorted by path.
 func (t *Tracker) BlindSpots() []Blind {
 	t.mu.Lock()
 	defer t.mu.Unlock()

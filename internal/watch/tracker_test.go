@@ -127,7 +127,8 @@ func TestLinksOutOfTheTreeAreBlindSpots(t *testing.T) {
 			w.check(os.Symlink(target, w.path(name)))
 		}
 		w.want()
-		if spots := w.BlindSpots(); len(spots) != 2 || spots[0].Path != w.path("out") || spots[1].Class != "go" {
+		spots := w.BlindSpots()
+		if len(spots) != 2 || spots[0].Path != w.path("out") || spots[0].Kind != OutsideLink || spots[1].Class != "go" {
 			t.Errorf("the blind spots are %+v", spots)
 		}
 		w.check(errors.Join(os.Remove(w.path("out")), os.Remove(w.path("out.go"))))
