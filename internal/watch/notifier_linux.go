@@ -6,39 +6,31 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"sync"
-	"syscall"
-	"time"
+	"slices"
 
-	"sextant/internal/safe"
-
-	"github.com/fsnotify/fsnotify"
 	"golang.org/x/sys/unix"
 )
 
-// maxTouched bounds what is remembered between two calls. Past it a scan is
-// about as cheap.
-const maxTouched = 20000
+const (
+	// A write through a mapping has no event of its own. IN_CLOSE_WRITE comes once the file is unmapped and closed.
+	writeEvents = unix.IN_MODIFY | unix.IN_CLOSE_WRITE
+	// A folder's watch hears only of what is done through a name in that folder. A file's watch hears of all its names.
+	fileEvents   = writeEvents | unix.IN_ATTRIB | unix.IN_DONT_FOLLOW
+	folderEvents = writeEvents | unix.IN_ATTRIB | unix.IN_CREATE | unix.IN_DELETE | unix.IN_MOVE |
+		unix.IN_ONLYDIR | unix.IN_EXCL_UNLINK
+)
 
-// A notifier collects inotify events. Its one goroutine ends at close.
-//
-// Events of one inotify instance arrive in order. So once the event for a cookie
-// file of our own has come, every earlier change has come too.
+// A notifier tells which paths were touched. It watches every folder, and as
+// many files as the budget allows. The tracker's mutex guards it.
 type notifier struct {
-	watcher *fsnotify.Watcher
-	// watch is the watcher's Add, which a test makes fail.
-	watch func(dir string) error
+	inotify *inotify
+	budget  *budget
+	// watchFolder adds an inotify watch. A test makes it fail.
+	watchFolder func(dir string) (watchID, error)
 	// roots has what each was at the last drain, or nil.
-	roots     map[string]fs.FileInfo
-	cookieDir string
-	cookies   int
-	echo      chan string
-	stopped   chan struct{}
-
-	mu      sync.Mutex // Guards the fields below.
-	watched map[string]bool
-	touched map[string]bool
-	lost    bool
+	roots map[string]fs.FileInfo
+	ids   map[string]watchID
+	paths map[watchID][]string
 }
 
 // remoteFileSystems can change without this kernel hearing of it.
@@ -52,78 +44,36 @@ func newNotifier(roots []string, scratchDir string) (*notifier, error) {
 	if err := os.MkdirAll(scratchDir, 0o700); err != nil {
 		return nil, err
 	}
-	cookieDir, err := os.MkdirTemp(scratchDir, "cookies-")
+	in, err := newInotify()
 	if err != nil {
 		return nil, err
-	}
-	watcher, err := fsnotify.NewWatcher()
-	if err != nil {
-		return nil, errors.Join(err, os.Remove(cookieDir))
 	}
 	n := &notifier{
-		watcher: watcher, watch: watcher.Add, roots: map[string]fs.FileInfo{}, cookieDir: cookieDir,
-		echo: make(chan string, 16), stopped: make(chan struct{}),
-		watched: map[string]bool{}, touched: map[string]bool{},
+		inotify:     in,
+		budget:      fileWatches,
+		watchFolder: func(dir string) (watchID, error) { return in.add(dir, folderEvents) },
+		roots:       map[string]fs.FileInfo{},
+		ids:         map[string]watchID{},
+		paths:       map[watchID][]string{},
 	}
+	n.budget.join(in)
 	for _, root := range roots {
 		n.roots[root] = nil
-	}
-	safe.Go(n.collect)
-	if err := watcher.Add(cookieDir); err != nil {
-		n.close()
-		return nil, err
 	}
 	return n, nil
 }
 
-func (n *notifier) collect() {
-	defer close(n.stopped)
-	for {
-		select {
-		case event, open := <-n.watcher.Events:
-			if !open {
-				return
-			}
-			if filepath.Dir(event.Name) != n.cookieDir {
-				n.note(event)
-			} else if event.Has(fsnotify.Create) {
-				n.wake(event.Name)
-			}
-		case _, open := <-n.watcher.Errors:
-			if !open {
-				return
-			}
-			n.mu.Lock()
-			n.lost = true
-			n.mu.Unlock()
-			n.wake("") // The cookie may be among what was lost.
+// drain returns the paths touched since the last drain, each with whether it was
+// written, and whether that is all of them. If not, a scan must follow, which renews every watch.
+func (n *notifier) drain() (touched map[string]bool, complete bool) {
+	events, complete := n.inotify.take()
+	touched = make(map[string]bool, len(events))
+	for target, mask := range events {
+		for _, watched := range n.paths[target.watch] {
+			path := filepath.Join(watched, target.name)
+			touched[path] = touched[path] || mask&writeEvents != 0
 		}
 	}
-}
-
-func (n *notifier) wake(cookie string) {
-	select {
-	case n.echo <- cookie:
-	default:
-	}
-}
-
-func (n *notifier) note(event fsnotify.Event) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	// The folders below a moved one keep their watches, under names that are now
-	// wrong, so such a move counts as a loss.
-	if len(n.touched) >= maxTouched || event.Has(fsnotify.Rename) && n.watched[event.Name] {
-		n.lost = true
-		return
-	}
-	n.touched[event.Name] = n.touched[event.Name] || event.Has(fsnotify.Write)
-}
-
-// drain returns the paths touched since the last drain, each with whether it was
-// written, and whether that is all of them.
-func (n *notifier) drain() (touched map[string]bool, complete bool) {
-	complete = n.fence()
 	// No event tells that a folder above the root was moved or replaced.
 	for root, before := range n.roots {
 		info, err := os.Stat(root)
@@ -132,77 +82,69 @@ func (n *notifier) drain() (touched map[string]bool, complete bool) {
 		}
 		n.roots[root] = info
 	}
-	n.mu.Lock()
-	touched, complete = n.touched, complete && !n.lost
-	n.touched, n.lost = map[string]bool{}, false
-	n.mu.Unlock()
-	if !complete {
-		// The scan that follows makes every watch anew.
-		for _, dir := range n.watcher.WatchList() {
-			if dir != n.cookieDir {
-				n.remove(dir)
-			}
-		}
-	}
 	return touched, complete
 }
 
-func (n *notifier) fence() bool {
-	n.cookies++
-	cookie := filepath.Join(n.cookieDir, fmt.Sprint(n.cookies))
-	if os.WriteFile(cookie, nil, 0o600) != nil {
-		// The folder is in a cache, which the user may empty at any time.
-		if os.MkdirAll(n.cookieDir, 0o700) == nil {
-			_ = n.watcher.Remove(n.cookieDir) // The kernel may have dropped it already.
-			if n.watch(n.cookieDir) != nil {
-				_ = os.Remove(n.cookieDir) // Unwatched, it would make each fence wait.
-			}
-		}
-		return false
-	}
-	defer func() { _ = os.Remove(cookie) }()
-	// The limit only ends the wait for an event that is lost; a scan follows then.
-	limit := time.NewTimer(2 * time.Second)
-	defer limit.Stop()
-	for {
-		select {
-		case echoed := <-n.echo:
-			if echoed == cookie || echoed == "" {
-				return echoed == cookie
-			}
-		case <-limit.C:
-			return false
-		}
-	}
-}
-
-// add watches a folder. An error means that notifications cannot be relied on.
-func (n *notifier) add(dir string) error {
+// addFolder watches a folder. An error means that notifications cannot be relied on.
+func (n *notifier) addFolder(dir string) error {
 	var system unix.Statfs_t
 	if unix.Statfs(dir, &system) == nil {
 		if name, remote := remoteFileSystems[uint32(system.Type)]; remote {
 			return fmt.Errorf("%s is on a %s file system", dir, name)
 		}
 	}
-	n.mu.Lock()
-	n.watched[dir] = true
-	n.mu.Unlock()
-	err := n.watch(dir)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENOTDIR) {
-		return nil // The parent's watch tells when that changes.
+	id, err := n.watchFolder(dir)
+	if errors.Is(err, unix.ENOSPC) {
+		n.budget.revoke()
+		id, err = n.watchFolder(dir)
 	}
-	return err
+	switch {
+	case err == nil:
+		n.bind(dir, id)
+	case isGone(err), errors.Is(err, fs.ErrPermission):
+		n.remove(dir) // The parent's watch tells when that changes.
+	default:
+		return err
+	}
+	return nil
 }
 
-func (n *notifier) remove(dir string) {
-	n.mu.Lock()
-	delete(n.watched, dir)
-	n.mu.Unlock()
-	_ = n.watcher.Remove(dir) // The kernel drops the watch of a deleted folder by itself.
+// addFile watches the file that is at path now, and reports whether it could.
+func (n *notifier) addFile(path string) bool {
+	id, watched := n.budget.add(n.inotify, path, n.ids[path])
+	if watched {
+		n.bind(path, id)
+	} else {
+		n.remove(path)
+	}
+	return watched
+}
+
+func (n *notifier) bind(path string, id watchID) {
+	if n.ids[path] == id {
+		return
+	}
+	n.remove(path)
+	n.ids[path] = id
+	n.paths[id] = append(n.paths[id], path)
+}
+
+// remove stops watching a path. The watch ends with the last of its paths.
+func (n *notifier) remove(path string) {
+	id, watched := n.ids[path]
+	if !watched {
+		return
+	}
+	delete(n.ids, path)
+	n.paths[id] = slices.DeleteFunc(n.paths[id], func(other string) bool { return other == path })
+	if len(n.paths[id]) == 0 {
+		delete(n.paths, id)
+		n.inotify.remove(id)
+		n.budget.release(n.inotify, id)
+	}
 }
 
 func (n *notifier) close() {
-	_ = n.watcher.Close()
-	<-n.stopped
-	_ = os.RemoveAll(n.cookieDir)
+	n.budget.leave(n.inotify)
+	n.inotify.close()
 }

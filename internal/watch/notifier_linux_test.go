@@ -14,10 +14,11 @@ func TestRunningOutOfWatchesFallsBackToScanning(t *testing.T) {
 		t.Fatal("notifications are not in use")
 	}
 	// The real limit is shared with every program of the user, so it is not touched.
-	left, watch := 2, w.notifier.watch
-	w.notifier.watch = func(dir string) error {
-		if left--; left < 0 {
-			return syscall.ENOSPC
+	left, watch := 2, w.notifier.watchFolder
+	w.notifier.watchFolder = func(dir string) (watchID, error) {
+		left--
+		if left < 0 {
+			return 0, syscall.ENOSPC
 		}
 		return watch(dir)
 	}
@@ -45,7 +46,7 @@ func TestAFloodOfEventsLosesNoChange(t *testing.T) {
 	w.want("~late/a.go")
 }
 
-func TestNotificationsResumeAfterTheScratchFolderIsDeleted(t *testing.T) {
+func TestNotificationsGoOnAfterTheScratchFolderIsDeleted(t *testing.T) {
 	w := newTree(t, t.TempDir(), true)
 	defer w.Close()
 	w.check(os.RemoveAll(w.rules.ScratchDir))

@@ -64,6 +64,15 @@ func (t *Tracker) revisit(touched map[string]bool) error {
 	// A parent sorts before its children, so they are judged by its new state.
 	paths := slices.AppendSeq(slices.Collect(maps.Keys(touched)), maps.Keys(t.aliased))
 	slices.Sort(paths)
+	t.hardLinks = hardLinks{}
+	defer func() { t.hardLinks = nil }()
+	if err := t.visitPaths(slices.Compact(paths), touched); err != nil {
+		return err
+	}
+	return t.visitOtherNames(t.hardLinks)
+}
+
+func (t *Tracker) visitPaths(paths []string, touched map[string]bool) error {
 	for _, path := range paths {
 		if filepath.Base(path) == ".git" {
 			path = filepath.Dir(path) // The folder may have become a worktree.
@@ -111,7 +120,7 @@ func (t *Tracker) scanAll(touched map[string]bool) error {
 func (t *Tracker) scan(dir string, touched map[string]bool) error {
 	// The watch comes before the listing, so that nothing falls between the two.
 	if t.notifier != nil {
-		if err := t.notifier.add(dir); err != nil {
+		if err := t.notifier.addFolder(dir); err != nil {
 			t.rules.Log.Warn("falling back to scanning for changes", "root", t.roots[0], "reason", err)
 			t.stopNotifier()
 		}
@@ -211,8 +220,13 @@ func (t *Tracker) visitFile(path string, written, isLink bool) error {
 	}
 	class := t.rules.Class(path)
 	if class == "" {
+		if !isLink {
+			t.hardLinks.noteUntracked(path, written)
+		}
 		return nil
 	}
+	// The watch comes before the stamp, so that nothing falls between the two.
+	watched := t.watchFile(path, isLink)
 	stamp, names, err := stampOf(path)
 	if err != nil {
 		t.forget(path)
@@ -223,8 +237,10 @@ func (t *Tracker) visitFile(path string, written, isLink bool) error {
 		}
 		return nil
 	}
-	aliased := isLink || names > 1
-	if aliased {
+	if !isLink && (written || !t.aliased[path]) {
+		t.hardLinks.note(stamp, names, written)
+	}
+	if isLink || names > 1 && !watched {
 		t.aliased[path] = true
 	} else {
 		delete(t.aliased, path)
@@ -258,6 +274,18 @@ func (t *Tracker) visitFile(path string, written, isLink bool) error {
 	return nil
 }
 
+// watchFile reports whether the file has a watch of its own, which tells of writes through any of its names.
+func (t *Tracker) watchFile(path string, isLink bool) bool {
+	if t.notifier == nil {
+		return false
+	}
+	if isLink {
+		t.notifier.remove(path) // It may have been a file.
+		return false
+	}
+	return t.notifier.addFile(path)
+}
+
 // forget drops whatever is recorded at path and below it.
 func (t *Tracker) forget(path string) {
 	if gone := t.folders[path]; gone != nil {
@@ -265,9 +293,9 @@ func (t *Tracker) forget(path string) {
 			t.forget(filepath.Join(path, name))
 		}
 		delete(t.folders, path)
-		if t.notifier != nil {
-			t.notifier.remove(path)
-		}
+	}
+	if t.notifier != nil {
+		t.notifier.remove(path)
 	}
 	parent, name := t.folders[filepath.Dir(path)], filepath.Base(path)
 	if old, existed := parent.files[name]; existed {

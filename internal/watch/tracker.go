@@ -29,8 +29,8 @@ type Rules struct {
 	SkipDir func(path string) bool
 	// MaxFiles limits the number of tracked files; 0 means no limit.
 	MaxFiles int
-	// ScratchDir is a folder of ours in which files may be made. Without it the
-	// tracker always scans.
+	// ScratchDir turns notifications on. If it is empty, or no folder can be made
+	// there, the tracker always scans.
 	ScratchDir string
 	// Log is told when notifications cannot be had. It may be nil.
 	Log *slog.Logger
@@ -65,10 +65,11 @@ type Tracker struct {
 	scanned  bool
 	folders  map[string]*folder
 	// aliased files have a second name, through which they can change unnoticed.
-	aliased map[string]bool
-	blind   map[string]Blind
-	links   map[string]string // From a link to the folder in the tree that it leads to.
-	counts  map[string]int
+	aliased   map[string]bool
+	hardLinks hardLinks
+	blind     map[string]Blind
+	links     map[string]string // From a link to the folder in the tree that it leads to.
+	counts    map[string]int
 	// listed holds what Files has returned, until a file comes or goes.
 	listed  map[string][]string
 	total   int
