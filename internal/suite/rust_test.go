@@ -6,6 +6,7 @@ import "fmt"
 var freshnessTests = []string{
 	"TestScripts", "TestTheSupportTableSaysWhatEachLanguageAnswers", "TestAnErrorInAnUnopenedCallerComesAndGoesWithEachEdit", "TestCallsInNewPackagesCountAtOnce",
 	"TestAnEditThatKeepsSizeAndTimeIsSeen", "TestAProjectWithAnAwkwardNameAndLinksIsServedAndLeftAlone",
+	"TestReadsChangeNothingInTheProject",
 }
 
 var rustSubject = &subject{

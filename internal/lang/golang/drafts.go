@@ -8,7 +8,6 @@ import (
 
 	"sextant/internal/lsp"
 	"sextant/internal/proc"
-	"sextant/internal/text"
 	"sextant/internal/watch"
 )
 
@@ -39,38 +38,4 @@ func analyzerSwitches(ctx context.Context, gopls string, env []string) (lsp.Obje
 // disk is gone. The copy of a package that is imported through a link would not get the draft.
 func (e *engine) Supposes(changes []watch.Change) bool {
 	return len(e.linked.tracker.FolderLinks()) == 0 && !slices.ContainsFunc(changes, func(change watch.Change) bool { return change.Kind != watch.Changed })
-}
-
-// sendDraft opens a file that has a draft, and closes one whose draft has gone.
-func (e *engine) sendDraft(path string) (drafted bool, err error) {
-	if _, drafted = e.disk.Draft(path); drafted {
-		e.drafted[path] = true
-		return true, e.open(path)
-	}
-	if e.drafted[path] {
-		delete(e.drafted, path)
-		err = e.close(path)
-	}
-	return false, err
-}
-
-func (e *engine) open(path string) error {
-	document, err := e.disk.ReadFile(path, "")
-	if err != nil {
-		return err
-	}
-	content := document.Text
-	if document.BOM {
-		content = "\uFEFF" + content // As gopls reads it from the disk.
-	}
-	return e.openWith(path, content)
-}
-
-func (e *engine) openWith(path, content string) error {
-	return e.Notify("textDocument/didOpen", lsp.Object{"textDocument": lsp.Object{"uri": text.URI(path), "languageId": "go", "version": e.versions.Add(1), "text": content}})
-}
-
-func (e *engine) close(path string) error {
-	e.kept = slices.DeleteFunc(e.kept, func(kept string) bool { return kept == path })
-	return e.Notify("textDocument/didClose", lsp.Object{"textDocument": lsp.DocumentID{URI: text.URI(path)}})
 }

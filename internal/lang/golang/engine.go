@@ -8,6 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"golang.org/x/sync/semaphore"
+
 	"sextant/internal/engines"
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
@@ -22,8 +24,7 @@ import (
 // build, so an event for it makes gopls list all packages anew.
 const reloadFile = "sextant.reload"
 
-// An engine is one gopls with our index. An open file hides the disk, so one is
-// opened only for a draft, while its quick fixes are sought, or until it changes.
+// An engine is one gopls with our index.
 type engine struct {
 	*lsp.Client
 	disk      *text.Disk
@@ -39,26 +40,23 @@ type engine struct {
 
 	// The fields below belong to Sync.
 	buildFiles watch.Digests
-	cached     map[identity]version
+	cached     *fileCache
+	goIndex    *goIndex
 	outside    *outside
 	linked     linked
-	drafted    map[string]bool
 	behind     func() bool
 	// overtaken is set if files changed while gopls last listed packages.
 	overtaken bool
 
-	// opening keeps Sync waiting while a question opens a file, and guards asked and kept.
-	opening sync.Mutex
-	// asked holds the folders that keepOpen has been told of.
-	asked map[string]bool
-	// kept are the files that keepOpen has opened, the latest used last.
-	kept     []string
-	versions atomic.Int64
+	overlays overlays
+	// syncing keeps a question from opening a file during Sync. Only Sync holds it across a request.
+	syncing *semaphore.Weighted
 
 	mu          sync.Mutex // Guards diagnostics.
 	diagnostics map[string][]lsp.Diagnostic
-	// diagnosing lets one check at a time read what gopls publishes.
-	diagnosing sync.Mutex
+	// diagnosing lets one check at a time read what gopls publishes. A question also needs it to open
+	// a file, which could have gopls publish only a part of the problems.
+	diagnosing *semaphore.Weighted
 }
 
 func start(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
@@ -66,8 +64,17 @@ func start(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
 	for _, change := range launch.Files {
 		paths = append(paths, change.Path)
 	}
-	e := &engine{disk: launch.Disk, engines: launch.Engines, drafted: map[string]bool{}, buildFiles: watch.Digests{}, cached: map[identity]version{}, diagnostics: map[string][]lsp.Diagnostic{}}
-	e.asked, e.behind = map[string]bool{}, launch.Behind
+	e := &engine{
+		disk:        launch.Disk,
+		engines:     launch.Engines,
+		buildFiles:  watch.Digests{},
+		goIndex:     readGoIndex(launch.DataDir),
+		behind:      launch.Behind,
+		overlays:    overlays{purposes: map[string]purpose{}, asked: map[string]bool{}},
+		syncing:     semaphore.NewWeighted(1),
+		diagnostics: map[string][]lsp.Diagnostic{},
+		diagnosing:  semaphore.NewWeighted(1),
+	}
 	e.compiled.Store(new(lang.KeptProblems))
 	e.linked.tracker = launch.Tracker
 	e.noteBuildFiles(launch.Files)
@@ -80,6 +87,7 @@ func start(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
 	if e.toolchain, err = findToolchain(ctx, launch.Engines, dir); err != nil {
 		return nil, err
 	}
+	e.toolchain.env = e.goIndex.environ(e.toolchain.env)
 	e.standard = onceItWorks(func() ([]*listed, error) { return e.toolchain.listStandard(ctx) })
 	gopls, err := launch.Engines.Ensure(ctx, Gopls)
 	if err != nil {
@@ -143,9 +151,7 @@ func (e *engine) load(ctx context.Context, launch lang.Launch, gopls string, set
 			return err
 		}
 		e.index.Store(ix)
-		for _, change := range files {
-			e.isHidden(change, ix)
-		}
+		e.cached = newFileCache(slices.Concat(files, e.outside.take()), ix)
 		e.outside.noteAssets(ix)
 		if settings["analyses"], err = switches(); err != nil {
 			return err

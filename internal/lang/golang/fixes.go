@@ -56,17 +56,15 @@ func (e *engine) Fixes(ctx context.Context, path string, line int) ([]lang.Fix, 
 	if reason := e.unanswerable(path); reason != "" {
 		return nil, fault.New(fault.Unsupported, "%s is not checked: %s", text.Relative(e.layout.root, path), reason).WithHint("Mend it by hand.")
 	}
-	e.opening.Lock()
-	defer e.opening.Unlock()
-	// A file that is opened while problems are gathered could have gopls publish only a part of them.
-	e.diagnosing.Lock()
-	err := e.open(path)
-	e.diagnosing.Unlock()
-	if err != nil {
+	if err := e.diagnosing.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
-	defer e.close(path) //nolint:errcheck // The next request reports a dead server.
-	published, err := e.diagnose(ctx, []string{text.URI(path)})
+	defer e.diagnosing.Release(1)
+	if err := e.openForFixes(ctx, path); err != nil {
+		return nil, err
+	}
+	defer e.closeAfterFixes(path)
+	published, err := e.diagnoseLocked(ctx, []string{text.URI(path)})
 	if err != nil {
 		return nil, err
 	}

@@ -47,6 +47,8 @@ type file struct {
 	// flaw says why the file could not be read or parsed in full.
 	flaw   string
 	digest uint64
+	// size and modTime are zero for a draft.
+	size, modTime int64
 }
 
 func (f *file) mentions(name string) bool { return f.words.Has(name) }
@@ -79,6 +81,8 @@ func (e *engine) updated(ctx context.Context, old *index, changes []watch.Change
 			var scanned *file
 			if change.Kind != watch.Deleted && ctx.Err() == nil {
 				scanned = e.scan(change.Path)
+				scanned.size = change.Stamp.Size
+				scanned.modTime = change.Stamp.ModTime
 			}
 			mu.Lock()
 			defer mu.Unlock()

@@ -56,7 +56,9 @@ func newOutside(l *layout) (*outside, error) {
 			if err := tracker.Refresh(); err != nil {
 				return nil, fmt.Errorf("reading the module at %s: %w", dir, err)
 			}
-			o.dirs, o.trackers, o.cursors = append(o.dirs, dir), append(o.trackers, tracker), append(o.cursors, tracker.Follow("go"))
+			o.dirs = append(o.dirs, dir)
+			o.trackers = append(o.trackers, tracker)
+			o.cursors = append(o.cursors, tracker.FollowFromStart("go"))
 		}
 	}
 	return o, nil
@@ -69,14 +71,21 @@ func (o *outside) changes() ([]watch.Change, error) {
 			return nil, lang.ErrRestart
 		}
 	}
-	var changes []watch.Change
-	for i, tracker := range o.trackers {
+	for _, tracker := range o.trackers {
 		if tracker.Refresh() != nil {
 			return nil, lang.ErrRestart
 		}
-		changes = append(changes, o.cursors[i].Take()...)
 	}
-	return changes, nil
+	return o.take(), nil
+}
+
+// take returns the changes up to the last refresh. The first call gives every source as created.
+func (o *outside) take() []watch.Change {
+	var changes []watch.Change
+	for _, cursor := range o.cursors {
+		changes = append(changes, cursor.Take()...)
+	}
+	return changes
 }
 
 // noteAssets reports whether a go:embed pattern has begun or ceased to match, or a

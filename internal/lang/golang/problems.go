@@ -101,8 +101,14 @@ func (e *engine) refusal(b *build, message string) (problems []lang.Problem) {
 }
 
 func (e *engine) diagnose(ctx context.Context, files []string) (map[string][]lsp.Diagnostic, error) {
-	e.diagnosing.Lock()
-	defer e.diagnosing.Unlock()
+	if err := e.diagnosing.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer e.diagnosing.Release(1)
+	return e.diagnoseLocked(ctx, files)
+}
+
+func (e *engine) diagnoseLocked(ctx context.Context, files []string) (map[string][]lsp.Diagnostic, error) {
 	if len(files) > 0 {
 		if err := e.Execute(ctx, "gopls.diagnose_files", nil, lsp.Object{"Files": files}); err != nil {
 			return nil, err

@@ -2,10 +2,8 @@ package golang
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
@@ -17,32 +15,25 @@ import (
 // quicker than listing those of each.
 const maxSingleLoads = 6
 
-// gopls caches a file's content under its identity, until its time changes.
-type (
-	identity struct {
-		inode uint64
-		path  string // Only where there are no inodes.
-	}
-	version struct {
-		modTime int64
-		digest  uint64
-	}
-)
-
 func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error) {
-	e.opening.Lock()
-	defer e.opening.Unlock()
+	if err := e.syncing.Acquire(ctx, 1); err != nil {
+		return false, err
+	}
+	defer e.syncing.Release(1)
 	borrowed, err := e.outside.changes()
 	if err != nil {
 		return false, err
 	}
 	changes = append(changes, borrowed...)
-	if e.noteBuildFiles(changes) {
+	if e.noteBuildFiles(changes) || e.cached.full() {
 		return false, lang.ErrRestart
 	}
 	old := e.index.Load()
 	next, changes, err := e.indexed(ctx, old, changes)
 	if err != nil {
+		return false, err
+	}
+	if err := e.goIndex.note(changes, old, next); err != nil {
 		return false, err
 	}
 	e.index.Store(next)
@@ -55,18 +46,14 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 	var unloaded []string
 	rewired := false
 	for _, change := range changes {
-		if err := e.release(change.Path); err != nil {
-			return false, err
-		}
 		before, after := old.files[change.Path], next.files[change.Path]
 		rewired = rewired || !listedAlike(before, after)
-		if drafted, err := e.sendDraft(change.Path); err != nil {
+		drafted, err := e.syncOverlay(change, before, after)
+		if err != nil {
 			return false, err
-		} else if drafted {
-			continue
 		}
-		if e.isHidden(change, next) && os.Chtimes(change.Path, time.Time{}, time.Unix(0, change.Stamp.ModTime).Add(time.Millisecond)) != nil {
-			return false, lang.ErrRestart
+		if drafted {
+			continue
 		}
 		events = append(events, lsp.FileEvent{URI: text.URI(change.Path), Type: int(change.Kind)})
 		if after != nil && after.unbuilt == "" && (before == nil || before.unbuilt != "" || before.packageName != after.packageName) {
@@ -148,22 +135,4 @@ func (e *engine) noteBuildFiles(changes []watch.Change) (differ bool) {
 		}
 	}
 	return differ
-}
-
-// isHidden records a change, and reports whether gopls would take the file for
-// the one in its cache.
-func (e *engine) isHidden(change watch.Change, ix *index) bool {
-	if change.Kind == watch.Deleted || isBuildFile(change.Path) {
-		return false
-	}
-	id, now := identity{inode: change.Stamp.Inode}, version{modTime: change.Stamp.ModTime}
-	if id.inode == 0 {
-		id.path = change.Path
-	}
-	if f := ix.files[change.Path]; f != nil {
-		now.digest = f.digest
-	}
-	before, known := e.cached[id]
-	e.cached[id] = now
-	return known && before.modTime == now.modTime && (before.digest != now.digest || now.digest == 0 && change.Kind == watch.Changed)
 }

@@ -1,0 +1,203 @@
+package golang
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"unicode/utf8"
+
+	"sextant/internal/lang"
+	"sextant/internal/lsp"
+	"sextant/internal/text"
+	"sextant/internal/watch"
+)
+
+const (
+	// maxKept bounds the packages whose types gopls holds in memory for speed.
+	maxKept = 8
+	// maxStale bounds the overlays for stale files. Each holds its package's types too.
+	maxStale = 64
+)
+
+// A purpose is why a file is open in gopls.
+type purpose int
+
+const (
+	notOpen  purpose = iota
+	forDraft         // The text is not on disk.
+	forStale         // gopls may have cached an older version, and would use it once the file is closed.
+	forSpeed         // gopls keeps the types of the file's package.
+	forFixes         // gopls analyses only open files.
+)
+
+// overlays are the files that are open in gopls. An overlay hides the disk, so Sync
+// replaces or closes it when its file changes.
+type overlays struct {
+	mu       sync.Mutex // Guards the fields below. It is never held during a request.
+	purposes map[string]purpose
+	// kept are the files that are open for speed, the latest used last.
+	kept []string
+	// asked holds the project's folders that keepOpen has been told of.
+	asked   map[string]bool
+	version int
+}
+
+func (o *overlays) count(wanted purpose) (count int) {
+	for _, p := range o.purposes {
+		if p == wanted {
+			count++
+		}
+	}
+	return count
+}
+
+// syncOverlay opens, updates or closes a file that has changed from before to after.
+// It reports whether the file has a draft.
+func (e *engine) syncOverlay(change watch.Change, before, after *file) (drafted bool, err error) {
+	e.overlays.mu.Lock()
+	defer e.overlays.mu.Unlock()
+	path := change.Path
+	if change.Kind == watch.Deleted {
+		delete(e.overlays.asked, filepath.Dir(path))
+	}
+	if _, drafted = e.disk.Draft(path); drafted {
+		return true, e.openDecoded(path, forDraft)
+	}
+	stale := e.cached.note(change, after)
+	staysUnbuilt := after != nil && after.unbuilt != "" && (before == nil || before.unbuilt != "")
+	if !stale || staysUnbuilt {
+		return false, e.close(path)
+	}
+	// To open a library's file or one for another platform would add to the builds that gopls checks.
+	if after == nil || after.unbuilt != "" {
+		return false, lang.ErrRestart
+	}
+	content, ok := readVerbatim(path)
+	if !ok || e.overlays.purposes[path] != forStale && e.overlays.count(forStale) >= maxStale {
+		return false, lang.ErrRestart
+	}
+	return false, e.open(path, content, forStale)
+}
+
+// keepOpen opens a file as the disk has it. gopls checks a package anew for each request, unless one of its
+// files is open. Opening costs as much again, so that is left to the second question about a package.
+// It waits for no request, since it only saves time.
+func (e *engine) keepOpen(path string) {
+	f := e.index.Load().files[path]
+	if f == nil || !e.syncing.TryAcquire(1) {
+		return
+	}
+	defer e.syncing.Release(1)
+	o := &e.overlays
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	dir := filepath.Dir(path)
+	at := slices.IndexFunc(o.kept, func(kept string) bool {
+		return filepath.Dir(kept) == dir && (isTest(path) || !isTest(kept))
+	})
+	if at >= 0 {
+		kept := o.kept[at]
+		o.kept = append(slices.Delete(o.kept, at, at+1), kept)
+		return
+	}
+	if !o.asked[dir] {
+		o.asked[dir] = true
+		return
+	}
+	if o.purposes[path] != notOpen || f.flaw != "" || e.unanswerable(path) != "" || slices.Contains(f.imports, "C") {
+		return
+	}
+	if !e.diagnosing.TryAcquire(1) {
+		return
+	}
+	defer e.diagnosing.Release(1)
+	content, ok := readVerbatim(path)
+	if !ok {
+		return
+	}
+	_ = e.open(path, content, forSpeed) // The next request reports a dead server.
+	if len(o.kept) > maxKept {
+		_ = e.close(o.kept[0])
+	}
+}
+
+// openForFixes opens a file, unless it is open already. The caller holds diagnosing until closeAfterFixes.
+func (e *engine) openForFixes(ctx context.Context, path string) error {
+	if err := e.syncing.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer e.syncing.Release(1)
+	e.overlays.mu.Lock()
+	defer e.overlays.mu.Unlock()
+	if e.overlays.purposes[path] != notOpen {
+		return nil
+	}
+	return e.openDecoded(path, forFixes)
+}
+
+func (e *engine) closeAfterFixes(path string) {
+	e.overlays.mu.Lock()
+	defer e.overlays.mu.Unlock()
+	if e.overlays.purposes[path] == forFixes {
+		_ = e.close(path) // The next request reports a dead server.
+	}
+}
+
+// readVerbatim returns a file's bytes, if LSP can carry them unchanged.
+func readVerbatim(path string) (content string, ok bool) {
+	raw, err := os.ReadFile(path)
+	return string(raw), err == nil && utf8.Valid(raw)
+}
+
+// openDecoded opens a file with its draft or its text. Like open and close, it needs overlays.mu.
+func (e *engine) openDecoded(path string, why purpose) error {
+	document, err := e.disk.ReadFile(path, "")
+	if err != nil {
+		return err
+	}
+	content := document.Text
+	if document.BOM {
+		content = "\uFEFF" + content // As gopls reads it from the disk.
+	}
+	return e.open(path, content, why)
+}
+
+// open replaces the text of a file that is open already.
+func (e *engine) open(path, content string, why purpose) error {
+	o := &e.overlays
+	wasOpen := o.set(path, why)
+	o.version++
+	document := lsp.Object{"uri": text.URI(path), "version": o.version}
+	if wasOpen {
+		changes := []lsp.Object{{"text": content}}
+		return e.Notify("textDocument/didChange", lsp.Object{"textDocument": document, "contentChanges": changes})
+	}
+	document["languageId"] = "go"
+	document["text"] = content
+	return e.Notify("textDocument/didOpen", lsp.Object{"textDocument": document})
+}
+
+// close does nothing to a file that is not open.
+func (e *engine) close(path string) error {
+	wasOpen := e.overlays.set(path, notOpen)
+	if !wasOpen {
+		return nil
+	}
+	return e.Notify("textDocument/didClose", lsp.Object{"textDocument": lsp.DocumentID{URI: text.URI(path)}})
+}
+
+func (o *overlays) set(path string, why purpose) (wasOpen bool) {
+	wasOpen = o.purposes[path] != notOpen
+	o.kept = slices.DeleteFunc(o.kept, func(kept string) bool { return kept == path })
+	if why == forSpeed {
+		o.kept = append(o.kept, path)
+	}
+	if why == notOpen {
+		delete(o.purposes, path)
+	} else {
+		o.purposes[path] = why
+	}
+	return wasOpen
+}
