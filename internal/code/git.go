@@ -58,11 +58,11 @@ func GitChanges(ctx context.Context, project *workspace.Project) (changes []GitC
 
 func gitStatusIn(ctx context.Context, project *workspace.Project, dir string) (GitState, error) {
 	// The way up, unlike the absolute path, is spelled as the project's root is.
-	up, err := git(ctx, project, dir, "rev-parse", "--show-cdup")
+	up, err := runGit(ctx, project, dir, "rev-parse", "--show-cdup")
 	if err != nil {
 		return GitState{}, err
 	}
-	report, err := git(ctx, project, dir, "status", "--porcelain=v2", "--branch", "--untracked-files=all", "-z", "--", ".")
+	report, err := runGit(ctx, project, dir, "status", "--porcelain=v2", "--branch", "--untracked-files=all", "-z", "--", ".")
 	if err != nil {
 		return GitState{}, err
 	}
@@ -71,7 +71,7 @@ func gitStatusIn(ctx context.Context, project *workspace.Project, dir string) (G
 	return state, nil
 }
 
-func git(ctx context.Context, project *workspace.Project, dir string, args ...string) (string, error) {
+func runGit(ctx context.Context, project *workspace.Project, dir string, args ...string) (string, error) {
 	// Started from a hook, Sextant would inherit variables that name another repository.
 	env := slices.DeleteFunc(slices.Clone(project.Environ(ctx)), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")

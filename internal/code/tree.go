@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"sextant/internal/git"
 	"sextant/internal/lang"
 	"sextant/internal/text"
 	"sextant/internal/workspace"
@@ -56,6 +57,7 @@ type treeWalk struct {
 	project        *workspace.Project
 	sieve          sieve
 	includeIgnored bool
+	ignores        *git.Ignores
 	coverage       *FileCoverage
 	files          []treeFile
 }
@@ -67,8 +69,9 @@ func listFiles(ctx context.Context, project *workspace.Project, filter FileFilte
 		return nil, err
 	}
 	w := &treeWalk{project: project, sieve: s, includeIgnored: filter.IncludeIgnored, coverage: coverage}
+	w.ignores = git.NewIgnores(project.Folders())
 	for _, folder := range project.Folders() {
-		if err := w.visit(ctx, folder, inheritedIgnores(folder), false); err != nil {
+		if err := w.visit(ctx, folder, false); err != nil {
 			return nil, err
 		}
 	}
@@ -84,7 +87,7 @@ func listFiles(ctx context.Context, project *workspace.Project, filter FileFilte
 	return w.files, nil
 }
 
-func (w *treeWalk) visit(ctx context.Context, dir string, rules ignores, library bool) error {
+func (w *treeWalk) visit(ctx context.Context, dir string, library bool) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -92,16 +95,12 @@ func (w *treeWalk) visit(ctx context.Context, dir string, rules ignores, library
 	if err != nil {
 		w.coverage.add(lang.Gap{Path: dir, Reason: "the folder cannot be read"})
 	}
-	if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == ".git" }) {
-		rules = repositoryIgnores(dir)
-	}
-	rules.read(filepath.Join(dir, ".gitignore"), dir)
 	for _, entry := range entries {
 		if slices.Contains([]string{".git", ".hg", ".svn", ".jj"}, entry.Name()) {
 			continue
 		}
 		child := filepath.Join(dir, entry.Name())
-		ignored := !w.includeIgnored && !library && rules.match(child, entry.IsDir())
+		ignored := !w.includeIgnored && !library && w.ignores.Match(child, entry.IsDir())
 		if !entry.IsDir() {
 			w.note(child, entry.Type(), ignored, library)
 			continue
@@ -115,7 +114,7 @@ func (w *treeWalk) visit(ctx context.Context, dir string, rules ignores, library
 		case ignored && !dependencies:
 			w.coverage.skip(skippedIgnored, child)
 		default:
-			if err := w.visit(ctx, child, rules, library || dependencies); err != nil {
+			if err := w.visit(ctx, child, library || dependencies); err != nil {
 				return err
 			}
 		}

@@ -28,6 +28,7 @@ var layers = [][]string{
 	{"internal/workspace", "internal/structure", "internal/bpmn"},
 	{"internal/lang", "internal/editor"},
 	{"internal/edit", "internal/engines", "internal/lsp", "internal/dap", "internal/watch"},
+	{"internal/git"},
 	{"internal/proc", "internal/text"},
 	{"internal/atomicfile", "internal/fault", "internal/progress", "internal/safe", "internal/sessionbus", "assets"},
 }
