@@ -48,6 +48,17 @@ func (s Shelf[F]) Holding(word string) (files []F) {
 	return files
 }
 
+// File returns the record of a path, or the zero value.
+func (s Shelf[F]) File(path string) (file F) {
+	at, found := slices.BinarySearchFunc(s.Sorted, path, func(f F, path string) int {
+		return strings.Compare(pathOf(f), path)
+	})
+	if found {
+		return s.Sorted[at]
+	}
+	return file
+}
+
 // With returns the shelf with other records for some paths.
 func (s Shelf[F]) With(changed map[string]F) Shelf[F] {
 	next := Shelf[F]{Sorted: make([]F, 0, len(s.Sorted)+len(changed))}

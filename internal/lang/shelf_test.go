@@ -53,6 +53,10 @@ func TestAShelfFindsWhatALookAtEachFileFinds(t *testing.T) {
 			t.Fatalf("in round %d, the new shelf or the old one has the wrong files", round)
 		}
 		for range 20 {
+			path := fmt.Sprint(random.IntN(12 * rowSize))
+			if shelf.File(path) != all[path] {
+				t.Fatalf("in round %d, the shelf has the wrong record of %s", round, path)
+			}
 			sought := word()
 			want := slices.DeleteFunc(slices.Clone(sorted), func(b *book) bool { return !b.words.Has(sought) })
 			if got := shelf.Holding(sought); !slices.Equal(got, want) {

@@ -25,9 +25,9 @@ var (
 
 // Supposes accepts new texts for open files. Servers look for the modules that are imported on disk.
 func (e *Engine) Supposes(changes []watch.Change) bool {
-	files := e.current.Load().files
+	current := e.current.Load()
 	return e.server.InMemory && !slices.ContainsFunc(changes, func(change watch.Change) bool {
-		f := files[change.Path]
+		f := current.File(change.Path)
 		return change.Kind != watch.Changed || f == nil || f.flaw != ""
 	})
 }

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"sextant/internal/fault"
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
@@ -30,7 +32,9 @@ type Engine struct {
 	// drafting is held for reading by each request, and for writing while the server has a text that is not the disk's.
 	drafting sync.RWMutex
 	// seen holds the paths of the library files that the server has pointed to.
-	seen sync.Map
+	seen *lru.Cache[string, struct{}]
+	// libraries holds the library files that were last used, with their outlines.
+	libraries *lru.Cache[string, *file]
 
 	cataloguing sync.Once // Guards catalogue.
 	catalogue   map[string][]string
@@ -60,7 +64,10 @@ var capabilities = lsp.Object{
 }
 
 func start(ctx context.Context, server *Server, launch lang.Launch) (lang.Engine, error) {
-	e := &Engine{Launch: launch, server: server, buildFiles: watch.Digests{}}
+	e := &Engine{
+		Launch: launch, server: server, buildFiles: watch.Digests{},
+		seen: newCache[struct{}](maxSeenLibraries), libraries: newCache[*file](maxLibraryOutlines),
+	}
 	e.noteBuildFiles(launch.Files)
 	var err error
 	if e.Setup, err = server.Prepare(ctx, launch); err != nil {
@@ -122,7 +129,7 @@ func (e *Engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 
 // takeIn gives the server the new text of its open files, which hide the disk.
 func (e *Engine) takeIn(ctx context.Context, old *snapshot, changes []watch.Change) error {
-	next := e.newSnapshot(old)
+	changed := map[string]*file{}
 	// Deletions come first, so that a moved file is never there twice.
 	for _, change := range slices.SortedStableFunc(slices.Values(changes), func(a, b watch.Change) int { return int(b.Kind - a.Kind) }) {
 		if !e.isSource(change.Path) {
@@ -131,13 +138,15 @@ func (e *Engine) takeIn(ctx context.Context, old *snapshot, changes []watch.Chan
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		delete(next.files, change.Path)
+		changed[change.Path] = nil
 		var document *text.Document
 		pinned := false
 		if change.Kind != watch.Deleted {
 			var f *file
-			if f, document = e.scan(change.Path); e.generatedFrom(change.Path) == "" {
-				next.files[change.Path], pinned = f, e.server.Open == 0
+			f, document = e.scan(change.Path)
+			if e.generatedFrom(change.Path) == "" {
+				changed[change.Path] = f
+				pinned = e.server.Open == 0
 			}
 		}
 		if e.server.Reopen && !pinned {
@@ -147,8 +156,7 @@ func (e *Engine) takeIn(ctx context.Context, old *snapshot, changes []watch.Chan
 			return err
 		}
 	}
-	next.seal(e, old, changes)
-	e.current.Store(next)
+	e.current.Store(e.nextSnapshot(old, changed))
 	return nil
 }
 

@@ -189,7 +189,7 @@ func (r *reader) relatives(ctx context.Context, symbol lang.Symbol, direction la
 	gaps = slices.Clone(l.gaps)
 	for _, h := range l.doubtful {
 		// A computed supertype can be one of these only where the file names one.
-		words := r.files[h.heir.Path].words
+		words := r.File(h.heir.Path).words
 		if words.Has(symbol.Name) && identity(h.heir) != identity(symbol) || slices.ContainsFunc(relatives, func(relative lang.Relative) bool { return words.Has(relative.Symbol.Name) }) {
 			gaps = append(gaps, h.gap())
 		}

@@ -7,10 +7,25 @@ import (
 	"slices"
 	"strings"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
 	"sextant/internal/text"
 )
+
+const (
+	// maxLibraryOutlines is how many library files keep their outlines. The others are outlined again.
+	maxLibraryOutlines = 1000
+	// maxSeenLibraries is how many library paths from results are remembered. It is far above what one
+	// answer holds, since a forgotten path outside Setup.Libraries cannot be read until a result has it again.
+	maxSeenLibraries = 20_000
+)
+
+func newCache[V any](size int) *lru.Cache[string, V] {
+	cache, _ := lru.New[string, V](size) // It fails only for a size below 1.
+	return cache
+}
 
 // LibrarySymbols returns the modules and the library declarations that a name may stand for.
 func (e *Engine) LibrarySymbols(ctx context.Context, name lang.Name, whole bool) ([]lang.Symbol, error) {
@@ -24,12 +39,11 @@ func (e *Engine) LibrarySymbols(ctx context.Context, name lang.Name, whole bool)
 	if e.server.Locate != nil {
 		paths = e.server.Locate(e, name)
 	}
-	e.seen.Range(func(path, _ any) bool {
-		if strings.HasPrefix(name.Written, e.qualifiers(path.(string))[0]) {
-			paths = append(paths, path.(string))
+	for _, path := range e.seen.Keys() {
+		if strings.HasPrefix(name.Written, e.qualifiers(path)[0]) {
+			paths = append(paths, path)
 		}
-		return true
-	})
+	}
 	slices.Sort(paths)
 	symbols, err := r.declaredIn(ctx, slices.Compact(paths), name)
 	if len(symbols) > 0 || err != nil || e.server.Probes == nil || whole && len(name.Segments) < 2 {

@@ -50,17 +50,27 @@ func (r *reader) source(path string) (*source, error) {
 
 // file returns a source of the project, or a library file that may be read.
 func (r *reader) file(path string) (*file, error) {
-	if f := r.files[path]; f != nil {
+	if f := r.File(path); f != nil {
 		return f, nil
 	}
 	e := r.engine
 	holds := func(dir string) bool { return text.Within(dir, text.Canonical(path)) }
-	if _, seen := e.seen.Load(path); !seen && !holds(e.Launch.Root) && !slices.ContainsFunc(e.Setup.Libraries, holds) {
+	_, seen := e.seen.Get(path)
+	if !seen && !holds(e.Launch.Root) && !slices.ContainsFunc(e.Setup.Libraries, holds) {
 		return nil, fault.New(fault.OutsideProject, "%s is not among the project's sources and libraries", path).
 			WithHint("Name a file inside the project, or a library path from an earlier result.")
 	}
-	f, _ := r.libraries.LoadOrStore(path, &file{path: path, library: true})
-	return f.(*file), nil
+	f := &file{path: path, library: true}
+	// A generated file may change with any source, and a library only with a restart.
+	if e.generatedFrom(path) != "" {
+		kept, _ := r.generated.LoadOrStore(path, f)
+		return kept.(*file), nil
+	}
+	if kept, found := e.libraries.Get(path); found {
+		return kept, nil
+	}
+	e.libraries.Add(path, f)
+	return f, nil
 }
 
 // Source returns the text of a project or library file.
@@ -85,9 +95,9 @@ func (r *reader) locate(location lsp.Location) (place, error) {
 	if !isFile {
 		return place{}, fmt.Errorf("%s is no file", location.URI)
 	}
-	if r.files[path] == nil {
+	if r.File(path) == nil {
 		path = text.Canonical(path)
-		r.engine.seen.Store(path, true)
+		r.engine.seen.Add(path, struct{}{})
 	}
 	s, err := r.source(path)
 	if err != nil {
@@ -181,7 +191,7 @@ func (r *reader) declaredAt(ctx context.Context, p place) ([]lang.Symbol, error)
 func (r *reader) unlisted(p place, span lsp.Range) lang.Symbol {
 	s, _ := r.source(p.path) // It has just been read.
 	symbol := lang.Symbol{
-		Kind: lang.Variable, Path: p.path, At: p.at, Signature: s.Excerpt(p.at), Library: r.files[p.path] == nil, Test: r.engine.isTest(p.path),
+		Kind: lang.Variable, Path: p.path, At: p.at, Signature: s.Excerpt(p.at), Library: r.File(p.path) == nil, Test: r.engine.isTest(p.path),
 		Extent: text.Range{Start: text.Position{Line: p.at.Line, Column: 1}, End: s.endOfLine(p.at.Line)},
 	}
 	symbol.Name, _ = s.WordAt(p.at)

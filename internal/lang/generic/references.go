@@ -115,7 +115,7 @@ func (s *search) askServer(ctx context.Context, home place) error {
 	}
 	for _, location := range locations {
 		// What cannot be read is either a library's, or a gap of the audit.
-		if p, err := s.locate(location); err == nil && s.files[p.path] != nil {
+		if p, err := s.locate(location); err == nil && s.File(p.path) != nil {
 			s.places[p] = true
 		}
 	}

@@ -136,7 +136,7 @@ func (e *Engine) SpansOf(plan *edit.Plan, given lsp.WorkspaceEdit) (edit.Spans, 
 	for uri, edits := range changes {
 		path, isFile := text.PathOf(uri)
 		isLibrary := e.server.Language.IsLibraryPath
-		if e.current.Load().files[path] == nil {
+		if e.current.Load().File(path) == nil {
 			if path = text.Canonical(path); !isFile || !text.Within(e.Launch.Root, path) || e.generatedFrom(path) != "" || isLibrary != nil && isLibrary(path) {
 				continue
 			}

@@ -2,7 +2,6 @@ package generic
 
 import (
 	"context"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,7 +12,6 @@ import (
 	"sextant/internal/lang"
 	"sextant/internal/safe"
 	"sextant/internal/text"
-	"sextant/internal/watch"
 )
 
 // A file is what is known of one version of a source or library file.
@@ -51,54 +49,42 @@ func (e *Engine) scan(path string) (*file, *text.Document) {
 // said about them since.
 type snapshot struct {
 	lang.Shelf[*file]
-	files      map[string]*file
 	qualifiers map[string][]string
 
-	// libraries maps a path to its *file, and definitions a place to its lsp.Locations.
-	libraries, definitions sync.Map
+	// generated maps the path of a generated file to its *file, and definitions a place to its lsp.Locations.
+	generated, definitions sync.Map
 	lineage                atomic.Pointer[lineage]
 	problems               lang.KeptProblems
 }
 
-func (e *Engine) newSnapshot(old *snapshot) *snapshot {
-	next := &snapshot{files: map[string]*file{}}
-	maps.Copy(next.files, old.files)
-	if old.files == nil {
-		return next
-	}
-	old.libraries.Range(func(path, f any) bool {
-		if e.generatedFrom(path.(string)) == "" {
-			next.libraries.Store(path, f)
+// nextSnapshot returns the snapshot after some files have changed. One that is gone is nil.
+func (e *Engine) nextSnapshot(old *snapshot, changed map[string]*file) *snapshot {
+	next := &snapshot{Shelf: old.With(changed), qualifiers: old.qualifiers}
+	for path, f := range changed {
+		if (f == nil) != (old.File(path) == nil) {
+			next.qualifiers = e.qualifiersByPath(next.Sorted)
+			break
 		}
-		return true
-	})
+	}
 	return next
 }
 
-// seal derives the rest from files.
-func (s *snapshot) seal(e *Engine, old *snapshot, changes []watch.Change) {
-	changed := map[string]*file{}
-	for _, change := range changes {
-		changed[change.Path] = s.files[change.Path]
-	}
-	s.Shelf = old.With(changed)
-	if slices.EqualFunc(s.Sorted, old.Sorted, func(a, b *file) bool { return a.path == b.path }) {
-		s.qualifiers = old.qualifiers
-		return
-	}
-	s.qualifiers = map[string][]string{}
+// qualifiersByPath puts first, for each file, a qualifier that no other file wants.
+func (e *Engine) qualifiersByPath(files []*file) map[string][]string {
+	qualifiers := map[string][]string{}
 	wanted := map[string]int{}
-	for path := range s.files {
-		s.qualifiers[path] = e.qualifiers(path)
-		for _, qualifier := range slices.Compact(slices.Clone(s.qualifiers[path])) {
+	for _, f := range files {
+		qualifiers[f.path] = e.qualifiers(f.path)
+		for _, qualifier := range slices.Compact(slices.Clone(qualifiers[f.path])) {
 			wanted[qualifier]++
 		}
 	}
-	for _, choices := range s.qualifiers {
+	for _, choices := range qualifiers {
 		if own := slices.IndexFunc(choices, func(qualifier string) bool { return wanted[qualifier] == 1 }); own > 0 {
 			choices[0], choices[own] = choices[own], choices[0]
 		}
 	}
+	return qualifiers
 }
 
 func (e *Engine) qualifiers(path string) []string {

@@ -3,7 +3,6 @@ package java
 import (
 	"context"
 	"errors"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -49,10 +48,9 @@ type engine struct {
 // A snapshot is the project as the server has taken it in. Only what is learnt of it is added.
 type snapshot struct {
 	*layout
-	// Shelf has the sources, and files also a nil entry for each build file.
+	// Shelf has the sources.
 	lang.Shelf[*file]
-	files map[string]*file
-	// paths are the keys of files, sorted.
+	// paths are those of the sources and the build files, sorted.
 	paths          []string
 	configurations []configuration
 	// generation counts the configurations, on which the parsing of a file depends.
@@ -90,11 +88,10 @@ func (e *engine) load(ctx context.Context, version string) error {
 		return err
 	}
 	e.noteBuildFiles(e.launch.Files)
-	next, err := rescan(ctx, e.launch.Disk, &snapshot{files: map[string]*file{}}, e.launch.Files)
+	next, err := rescan(ctx, e.launch.Disk, &snapshot{}, e.launch.Files)
 	if err != nil {
 		return err
 	}
-	next.paths = slices.Sorted(maps.Keys(next.files))
 	lombok := ""
 	if e.wantedLombok = next.usesLombok(); e.wantedLombok {
 		progress.Report(ctx, "fetching Lombok")
@@ -108,7 +105,7 @@ func (e *engine) load(ctx context.Context, version string) error {
 	if err := errors.Join(group.Wait(), ctx.Err()); err != nil {
 		return err
 	}
-	next.layout = arrange(e.launch.Folders(), e.report, next.files, next.paths)
+	next.layout = arrange(e.launch.Folders(), e.report, next.Shelf, next.paths)
 	return e.apply(ctx, &snapshot{layout: &layout{}}, next, true)
 }
 

@@ -70,7 +70,7 @@ func scan(disk *text.Disk, path string) *file {
 	return f
 }
 
-// rescan returns a snapshot that has the files after the changes, and otherwise only the old one's layout and paths.
+// rescan returns a snapshot that has the files and paths after the changes, and otherwise only the old one's layout.
 func rescan(ctx context.Context, disk *text.Disk, old *snapshot, changes []watch.Change) (*snapshot, error) {
 	scanned := make([]*file, len(changes))
 	var group safe.Group
@@ -86,13 +86,36 @@ func rescan(ctx context.Context, disk *text.Disk, old *snapshot, changes []watch
 		}
 	}
 	err := group.Wait()
-	files, changed := maps.Clone(old.files), map[string]*file{}
+	changed := map[string]*file{}
+	exists := map[string]bool{}
 	for i, change := range changes {
-		if files[change.Path], changed[change.Path] = scanned[i], scanned[i]; change.Kind == watch.Deleted {
-			delete(files, change.Path)
+		changed[change.Path] = scanned[i]
+		exists[change.Path] = change.Kind != watch.Deleted
+	}
+	return &snapshot{
+		Shelf: old.With(changed), layout: old.layout,
+		paths: pathsAfter(old.paths, exists), rescanned: slices.Collect(maps.Keys(changed)),
+	}, err
+}
+
+// pathsAfter returns the sorted paths, given whether some exist now. It copies them only if one came or went.
+func pathsAfter(old []string, exists map[string]bool) []string {
+	var added []string
+	removed := map[string]bool{}
+	for path, present := range exists {
+		_, known := slices.BinarySearch(old, path)
+		if present && !known {
+			added = append(added, path)
+		} else if known && !present {
+			removed[path] = true
 		}
 	}
-	return &snapshot{Shelf: old.With(changed), files: files, layout: old.layout, paths: old.paths, rescanned: slices.Collect(maps.Keys(changed))}, err
+	if len(added) == 0 && len(removed) == 0 {
+		return old
+	}
+	paths := slices.DeleteFunc(slices.Concat(old, added), func(path string) bool { return removed[path] })
+	slices.Sort(paths)
+	return paths
 }
 
 func isSource(path string) bool { return filepath.Ext(path) == ".java" }

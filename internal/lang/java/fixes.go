@@ -73,7 +73,7 @@ func (r *reader) rankImports(ctx context.Context, fixes []fix) {
 				break
 			}
 			providers = append(providers, provider{Name: whole, Own: slices.ContainsFunc(r.paths, func(path string) bool {
-				return r.files[path] != nil && qualified(r.files[path].packageName, stemOf(path)) == whole
+				return r.File(path) != nil && qualified(r.File(path).packageName, stemOf(path)) == whole
 			})})
 		}
 		if len(providers) > 1 {
@@ -104,7 +104,7 @@ func (v *revision) addEdit(ctx context.Context, mended string, given lsp.Workspa
 			checked[original] = true
 			return text.URI(original)
 		}
-		own, root := v.places[mended].copies[0], v.files[mended].impliedRoot()
+		own, root := v.places[mended].copies[0], v.File(mended).impliedRoot()
 		switch parts := strings.SplitN(served, "/", 4); {
 		case path.Dir(served) == path.Dir(own):
 			return text.URI(filepath.Join(filepath.Dir(mended), path.Base(served)))

@@ -179,7 +179,7 @@ func (s *snapshot) needs(p *project) (needs []string) {
 		if needs = append(needs, other.unit.Running.Needs...); other.unit.Tool() == "maven" && slices.ContainsFunc(other.unit.Classpath, isProcessor) {
 			needs = append(needs, "an annotation processor")
 		}
-		if slices.ContainsFunc(other.files, func(path string) bool { return s.files[path].isModuleInfo() && s.files[path].mentions("provides") }) && other.unit.Tool() != "" {
+		if slices.ContainsFunc(other.files, func(path string) bool { return s.File(path).isModuleInfo() && s.File(path).mentions("provides") }) && other.unit.Tool() != "" {
 			needs = append(needs, "the services of a module")
 		}
 	}

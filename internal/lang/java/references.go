@@ -155,7 +155,7 @@ func (r *reader) references(ctx context.Context, c candidates, symbol lang.Symbo
 		}
 	}
 	for i, reference := range references {
-		if o := c.outlines[r.files[reference.Path]]; o != nil {
+		if o := c.outlines[r.File(reference.Path)]; o != nil {
 			references[i].Enclosing = o.enclosing(reference.At)
 		}
 	}

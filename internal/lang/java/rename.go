@@ -31,7 +31,7 @@ func (e *engine) Rename(ctx context.Context, plan *edit.Plan, renamings []lang.R
 		return err
 	}
 	for _, renaming := range renamings {
-		if first := renaming.Symbols[0]; first.Kind.IsType() && first.ID == qualified(v.files[first.Path].packageName, stemOf(first.Path)) {
+		if first := renaming.Symbols[0]; first.Kind.IsType() && first.ID == qualified(v.File(first.Path).packageName, stemOf(first.Path)) {
 			return plan.Move(first.Path, filepath.Join(filepath.Dir(first.Path), renaming.NewName+".java"))
 		}
 	}
@@ -54,7 +54,7 @@ func (v *revision) refuseGenerated(ctx context.Context, symbols []lang.Symbol, a
 		if err != nil {
 			return err
 		}
-		if word, _ := document.WordAt(symbol.At); word != symbol.Name && v.files[symbol.Path].usesLombok && !allowLombok {
+		if word, _ := document.WordAt(symbol.At); word != symbol.Name && v.File(symbol.Path).usesLombok && !allowLombok {
 			return fault.New(fault.Unsupported, "Lombok generates %s in %s", symbol.Name, v.relative(symbol.Path)).
 				WithHint("Change the field or the annotation that it is made from. rename with `renameAccessors` takes a field's accessors along.")
 		}
@@ -72,7 +72,7 @@ func (v *revision) rename(ctx context.Context, renaming lang.Renaming) error {
 	renaming.Uses = slices.Clone(renaming.Uses)
 	imported := 0
 	for i, symbol := range renaming.Symbols {
-		if i > 0 && !v.files[symbol.Path].mentions("record") {
+		if i > 0 && !v.File(symbol.Path).mentions("record") {
 			continue
 		}
 		uses, members, err := v.namesakes(ctx, symbol)

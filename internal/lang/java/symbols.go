@@ -87,7 +87,7 @@ func (r *reader) parse(ctx context.Context, served []string) ([]*outline, error)
 
 func (e *engine) Outline(ctx context.Context, path string) ([]lang.Symbol, []lang.Gap, error) {
 	r := e.newReader()
-	if f := r.files[path]; f != nil && f.isModuleInfo() {
+	if f := r.File(path); f != nil && f.isModuleInfo() {
 		return nil, nil, nil
 	}
 	served, err := r.served(path)

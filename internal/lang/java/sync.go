@@ -2,7 +2,6 @@ package java
 
 import (
 	"context"
-	"maps"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -41,16 +40,18 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 	if err != nil {
 		return false, err
 	}
-	files := next.files
-	if !e.wantedLombok && slices.ContainsFunc(changes, func(change watch.Change) bool { return files[change.Path] != nil && files[change.Path].usesLombok }) {
+	usesLombok := func(change watch.Change) bool {
+		f := next.File(change.Path)
+		return f != nil && f.usesLombok
+	}
+	if !e.wantedLombok && slices.ContainsFunc(changes, usesLombok) {
 		return false, lang.ErrRestart // Lombok can only be loaded with the JVM.
 	}
 	moved := slices.ContainsFunc(changes, func(change watch.Change) bool {
-		before, after := old.files[change.Path], files[change.Path]
+		before, after := old.File(change.Path), next.File(change.Path)
 		return change.Kind != watch.Changed || before != nil && (before.packageName != after.packageName || before.flaw != after.flaw)
 	})
 	if moved {
-		next.paths = slices.Sorted(maps.Keys(files))
 		reread = reread || e.report.Lacks(e.launch.Folders(), next.paths)
 	}
 	if reread {
@@ -62,7 +63,7 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 		e.libraries.forget()
 	}
 	if moved || reread || relink {
-		next.layout = arrange(e.launch.Folders(), e.report, next.files, next.paths)
+		next.layout = arrange(e.launch.Folders(), e.report, next.Shelf, next.paths)
 	}
 	return true, e.apply(ctx, old, next, replaced)
 }
