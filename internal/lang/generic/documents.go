@@ -1,12 +1,10 @@
 package generic
 
 import (
-	"context"
 	"errors"
 	"slices"
 	"sync"
 
-	"sextant/internal/fault"
 	"sextant/internal/lsp"
 	"sextant/internal/text"
 )
@@ -119,67 +117,11 @@ func (e *Engine) reopen(path string) (int, error) {
 	return d.version, nil
 }
 
-// Ask sends a request about a file, which is open meanwhile.
-func (e *Engine) Ask(ctx context.Context, path, method string, params lsp.Object, result any) error {
-	_, release, err := e.Hold(path, false)
-	if err != nil {
-		return err
-	}
-	defer release()
-	e.drafting.RLock()
-	defer e.drafting.RUnlock()
-	return e.request(ctx, path, method, params, result)
-}
-
-// AskOfDraft is Ask about another text of the file, which no other request sees.
-func (e *Engine) AskOfDraft(ctx context.Context, path, draft, method string, params lsp.Object, result any) error {
-	_, release, err := e.Hold(path, false)
-	if err != nil {
-		return err
-	}
-	defer release()
-	e.drafting.Lock()
-	defer e.drafting.Unlock()
+// sendText gives the server a text for a file, whatever the disk has.
+func (e *Engine) sendText(path, content string) error {
 	e.documents.mu.Lock()
-	err = e.send(path, draft)
-	e.documents.mu.Unlock()
-	if err == nil {
-		err = e.request(ctx, path, method, params, result)
-	}
-	_, restored, unread := e.Hold(path, true)
-	if unread != nil {
-		return errors.Join(unread, e.update(path, nil, false))
-	}
-	restored()
-	return err
-}
-
-func (e *Engine) request(ctx context.Context, path, method string, params lsp.Object, result any) error {
-	params["textDocument"] = lsp.DocumentID{URI: text.URI(path)}
-	for tries := 1; ; tries++ {
-		err := e.Call(ctx, method, params, result)
-		if refused, ok := errors.AsType[*lsp.ReplyError](err); !ok || !refused.Overtaken {
-			return err
-		}
-		// Passed on as a refusal, it would count as an empty reply.
-		if tries == maxTries {
-			return fault.New(fault.NotReady, "%s keeps dropping requests", e.server.Language.EngineName).WithHint("Call again.")
-		}
-	}
-}
-
-// maxTries bounds the sending of a request that the server drops for a change of its own.
-const maxTries = 50
-
-// withText runs ask while the server believes in a file that does not exist.
-func (e *Engine) withText(path, content string, ask func() error) error {
-	e.documents.mu.Lock()
-	defer e.documents.mu.Unlock() // No other question starts while the file is there.
-	if err := e.send(path, content); err != nil {
-		return err
-	}
-	defer e.close(path) //nolint:errcheck // The next request reports a dead server.
-	return ask()
+	defer e.documents.mu.Unlock()
+	return e.send(path, content)
 }
 
 // read returns a file as the server is given it, which is without a byte order mark.

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	lru "github.com/hashicorp/golang-lru/v2"
+	"golang.org/x/sync/semaphore"
 
 	"sextant/internal/fault"
 	"sextant/internal/lang"
@@ -29,8 +30,8 @@ type Engine struct {
 	current   atomic.Pointer[snapshot]
 	documents documents
 	published published
-	// drafting is held for reading by each request, and for writing while the server has a text that is not the disk's.
-	drafting sync.RWMutex
+	// requests has one unit held by each request, and all of them while the server has a text that is not the disk's.
+	requests *semaphore.Weighted
 	// seen holds the paths of the library files that the server has pointed to.
 	seen *lru.Cache[string, struct{}]
 	// libraries holds the library files that were last used, with their outlines.
@@ -39,7 +40,7 @@ type Engine struct {
 	cataloguing sync.Once // Guards catalogue.
 	catalogue   map[string][]string
 
-	checking sync.Mutex // Guards checked.
+	checking *semaphore.Weighted // Guards checked.
 	checked  *[]lang.Problem
 
 	// The fields below belong to Sync.
@@ -66,6 +67,7 @@ var capabilities = lsp.Object{
 func start(ctx context.Context, server *Server, launch lang.Launch) (lang.Engine, error) {
 	e := &Engine{
 		Launch: launch, server: server, buildFiles: watch.Digests{},
+		requests: semaphore.NewWeighted(allRequests), checking: semaphore.NewWeighted(1),
 		seen: newCache[struct{}](maxSeenLibraries), libraries: newCache[*file](maxLibraryOutlines),
 	}
 	e.noteBuildFiles(launch.Files)

@@ -92,9 +92,9 @@ func (r *reader) probe(ctx context.Context, content string, name lang.Name) ([]l
 	}
 	path, document := filepath.Join(e.Launch.Root, "sextant_probe"+e.server.Language.Extensions[0]), text.NewDocument(content)
 	params := position(document, document.AtByte(uses[len(uses)-1]))
-	params["textDocument"] = lsp.DocumentID{URI: text.URI(path)}
 	var locations lsp.Locations
-	if err := e.withText(path, content, func() error { return e.Call(ctx, "textDocument/definition", params, &locations) }); err != nil && !lsp.IsRefusal(err) {
+	err := e.askOfProbe(ctx, path, content, "textDocument/definition", params, &locations)
+	if err != nil && !lsp.IsRefusal(err) {
 		return nil, err
 	}
 	symbols, err := r.symbolsOf(ctx, locations)

@@ -83,11 +83,13 @@ func (r *reader) problem(path string, diagnostic lsp.Diagnostic) lang.Problem {
 }
 
 func (e *Engine) checkBuild(ctx context.Context) ([]lang.Problem, error) {
-	e.checking.Lock()
-	defer e.checking.Unlock()
 	if e.Setup.Check == nil {
 		return nil, nil
 	}
+	if err := e.checking.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer e.checking.Release(1)
 	if e.checked == nil {
 		problems, err := e.Setup.Check(ctx)
 		if err != nil {
