@@ -86,6 +86,7 @@ func Start(options Options) (*Client, error) {
 		options: options, process: process, stream: newStream(process.Stdout, process.Stdin),
 		asked: make(chan struct{}, 1), done: make(chan struct{}),
 	}
+	c.stream.onOverflow = c.end
 	c.conn = jsonrpc2.NewConn(context.Background(), c.stream, handler{c}, jsonrpc2.SetLogger(log.New(io.Discard, "", 0)))
 	safe.Go(c.supervise)
 	return c, nil
