@@ -45,6 +45,7 @@ type envelope struct {
 // route sends a request to its session, or else to the SDK's stateless handler,
 // which alone speaks the newer revisions.
 func (g *gate) route(w http.ResponseWriter, r *http.Request) {
+	w = &shortErrorResponse{ResponseWriter: w}
 	revision, id := r.Header.Get(revisionHeader), r.Header.Get(sessionHeader)
 	if supported := mcp.SupportedProtocolVersions(); revision != "" && revision < statelessRevision && !slices.Contains(supported, revision) {
 		refuse(w, http.StatusBadRequest, "protocol version %q is not one of %s", revision, strings.Join(supported, ", "))
@@ -73,7 +74,7 @@ func (g *gate) routeLegacy(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 	}
-	g.legacy.ServeHTTP(w, r.WithContext(withClient(r.Context(), rand.Text())))
+	g.legacy.ServeHTTP(&shortErrorResponse{ResponseWriter: w}, r.WithContext(withClient(r.Context(), rand.Text())))
 }
 
 func (g *gate) routeMessage(w http.ResponseWriter, r *http.Request, revision, id string) {
@@ -152,12 +153,6 @@ func refuseMethod(w http.ResponseWriter, message envelope, revision string) {
 
 func refuse(w http.ResponseWriter, status int, format string, args ...any) {
 	writeError(w, status, nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: fmt.Sprintf(format, args...)})
-}
-
-func errorMessage(id json.RawMessage, failure *jsonrpc.Error) []byte {
-	// The id came from JSON, and the rest always encodes.
-	message, _ := json.Marshal(map[string]any{"jsonrpc": "2.0", "id": id, "error": failure})
-	return message
 }
 
 func writeError(w http.ResponseWriter, status int, id json.RawMessage, failure *jsonrpc.Error) {

@@ -36,7 +36,8 @@ func (s *Server) ServePipes(ctx context.Context, pipes Pipes) error {
 		defer cancel()
 		_ = checked.CloseWithError(screen(pipes.Input, checked, pipes.Output))
 	})
-	err := s.mcp.Run(serving, &mcp.IOTransport{Reader: messages, Writer: pipes.Output, MaxLineLength: 2 * maxBody})
+	transport := &mcp.IOTransport{Reader: messages, Writer: shortErrorPipe{pipes.Output}, MaxLineLength: 2 * maxBody}
+	err := s.mcp.Run(serving, transport)
 	if errors.Is(err, context.Canceled) || errors.Is(err, io.EOF) {
 		return nil
 	}

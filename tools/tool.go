@@ -131,10 +131,3 @@ func (t Tool) Run(ctx context.Context, env Env, arguments json.RawMessage) (resu
 	}
 	return Result{Text: rendered}
 }
-
-// Failure renders an error as a result.
-func Failure(err error) Result {
-	// A fault holds only strings, which always encode.
-	rendered, _ := render(map[string]*fault.Error{"error": fault.From(err)})
-	return Result{Text: rendered, IsError: true}
-}
