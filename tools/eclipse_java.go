@@ -203,6 +203,8 @@ type eclipseSearchArguments struct {
 	limited
 }
 
+func (a eclipseSearchArguments) check() error { return code.CheckGlobs("pattern", a.Pattern) }
+
 type eclipseTypes struct {
 	counted
 	Types []eclipseType `json:"types"`

@@ -35,12 +35,14 @@ type Filter struct {
 // A sieve is a filter made ready for one project.
 type sieve struct {
 	root, prefix, scope string
-	include, exclude    []string
+	include             []string
+	included, excluded  globSet
 	only                func(path string) bool
 }
 
 func (f Filter) sieve(project *workspace.Project) (sieve, error) {
 	s := sieve{root: project.Root, scope: f.Scope, prefix: project.Pattern(f.Prefix), only: f.Only}
+	var exclude, globs []string
 	for _, written := range f.Paths {
 		pattern, excludes := strings.CutPrefix(written, "!")
 		pattern = strings.TrimSuffix(project.Pattern(pattern), "/")
@@ -48,12 +50,20 @@ func (f Filter) sieve(project *workspace.Project) (sieve, error) {
 			return sieve{}, fault.New(fault.InvalidArgument, "%q is not a valid glob", written).
 				WithHint("Close each [ and {, or escape it with a backslash.")
 		}
+		if hasWildcards(pattern) {
+			globs = append(globs, pattern)
+		}
 		if excludes {
-			s.exclude = append(s.exclude, pattern)
+			exclude = append(exclude, pattern)
 		} else {
 			s.include = append(s.include, pattern)
 		}
 	}
+	if err := CheckGlobs("paths", globs...); err != nil {
+		return sieve{}, err
+	}
+	s.included = newGlobSet(s.include)
+	s.excluded = newGlobSet(exclude)
 	return s, nil
 }
 
@@ -64,16 +74,8 @@ func (s sieve) keepsPath(path string) bool {
 		return false
 	}
 	relative := filepath.ToSlash(text.Relative(s.root, path))
-	// A pattern also takes in what is below a folder that it names, and one with
-	// no slash applies at any depth.
-	matches := func(pattern string) bool {
-		if !strings.Contains(pattern, "/") && strings.ContainsAny(pattern, "*?.") {
-			pattern = "**/" + pattern
-		}
-		return pattern == "" || relative == pattern || strings.HasPrefix(relative, pattern+"/") ||
-			doublestar.MatchUnvalidated(pattern, relative) || doublestar.MatchUnvalidated(pattern+"/**", relative)
-	}
-	return strings.HasPrefix(relative, s.prefix) && (s.include == nil || slices.ContainsFunc(s.include, matches)) && !slices.ContainsFunc(s.exclude, matches)
+	included := s.include == nil || s.included.matches(relative)
+	return included && strings.HasPrefix(relative, s.prefix) && !s.excluded.matches(relative)
 }
 
 // reaches reports whether a folder could hold a file that is kept.
@@ -86,7 +88,7 @@ func (s sieve) reaches(dir string) bool {
 		}
 		return base == "." || base == "" || strings.HasPrefix(relative, base+"/") || strings.HasPrefix(base+"/", relative) || strings.HasPrefix(pattern, relative)
 	}
-	return sieve{root: s.root, exclude: s.exclude}.keepsPath(dir) && (s.include == nil || slices.ContainsFunc(s.include, leadsThrough))
+	return sieve{root: s.root, excluded: s.excluded}.keepsPath(dir) && (s.include == nil || slices.ContainsFunc(s.include, leadsThrough))
 }
 
 func (s sieve) keeps(path string, library, test bool) bool {

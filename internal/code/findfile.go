@@ -27,6 +27,8 @@ func FindFiles(ctx context.Context, project *workspace.Project, query string, fi
 	isGlob := strings.ContainsAny(wanted, "*?[{") && doublestar.ValidatePattern(wanted)
 	if !isGlob {
 		wanted = strings.ReplaceAll(wanted, `\`, "/")
+	} else if err := CheckGlobs("query", wanted); err != nil {
+		return answer, err
 	}
 	if wanted == "" {
 		return answer, fault.New(fault.InvalidArgument, "%q names no file", query).WithHint("Pass part of a name, or * for all files.")
@@ -34,6 +36,9 @@ func FindFiles(ctx context.Context, project *workspace.Project, query string, fi
 	files, err := listFiles(ctx, project, filter, &answer.FileCoverage)
 	grades := map[string]int{}
 	for _, f := range files {
+		if err := ctx.Err(); err != nil {
+			return answer, err
+		}
 		relative := foldName(filepath.ToSlash(text.Relative(project.Root, f.path)))
 		if grade, fits := gradeFile(relative, wanted, isGlob); fits {
 			grades[f.path], answer.Paths = grade, append(answer.Paths, f.path)

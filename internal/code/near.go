@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 
@@ -56,9 +57,20 @@ func notFound(ctx context.Context, sessions []*workspace.Session, name lang.Name
 
 // similar returns the names that could be what was meant.
 func similar(names []string, written string) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(other string) bool { return distance(written, other) > 1+(len(written)+1)/4 })
+	limit := 1 + (len(written)+1)/4
+	length := utf8.RuneCountInString(written)
+	return slices.DeleteFunc(slices.Clone(names), func(other string) bool {
+		// Two names are at least as far apart as their lengths.
+		longerBy := utf8.RuneCountInString(other) - length
+		return max(longerBy, -longerBy) > limit || distance(written, other) > limit
+	})
 }
 
+// maxComparedBytes bounds the cost of a distance, which is the product of two lengths.
+const maxComparedBytes = 256
+
+// distance compares the ends of long names, where they differ most.
 func distance(a, b string) int {
-	return levenshtein.ComputeDistance(strings.ToLower(a), strings.ToLower(b))
+	end := func(name string) string { return strings.ToLower(name[max(len(name)-maxComparedBytes, 0):]) }
+	return levenshtein.ComputeDistance(end(a), end(b))
 }

@@ -2,6 +2,7 @@ package code
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -13,6 +14,7 @@ import (
 // before matches the end of their qualifier.
 type pattern struct {
 	name       string
+	lower      string         // The name in lower case.
 	glob       *regexp.Regexp // Nil without wildcards.
 	qualifiers *regexp.Regexp // Nil without any.
 }
@@ -37,6 +39,7 @@ func parsePattern(query string) (pattern, error) {
 		parts = append(parts, "*")
 	}
 	p := pattern{name: parts[len(parts)-1]}
+	p.lower = strings.ToLower(p.name)
 	if strings.ContainsAny(p.name, "*?") {
 		p.glob = globExpression("^", p.name)
 	}
@@ -46,7 +49,11 @@ func parsePattern(query string) (pattern, error) {
 	return p, nil
 }
 
+// repeatedStars match what one star does, at many times the cost.
+var repeatedStars = regexp.MustCompile(`\*{2,}`)
+
 func globExpression(start, glob string) *regexp.Regexp {
+	glob = repeatedStars.ReplaceAllString(glob, "*")
 	quoted := regexp.QuoteMeta(strings.ToValidUTF8(glob, "?"))
 	return regexp.MustCompile("(?i)" + start + strings.NewReplacer(`\*`, ".*", `\?`, ".").Replace(quoted) + "$")
 }
@@ -58,17 +65,19 @@ func (p pattern) grade(name string) int {
 		}
 		return noMatch
 	}
-	lower, wanted := strings.ToLower(name), strings.ToLower(p.name)
+	lower := strings.ToLower(name)
 	switch {
+	case len(p.lower) > len(lower):
+		return noMatch
 	case name == p.name:
 		return exactMatch
-	case lower == wanted:
+	case lower == p.lower:
 		return foldedMatch
-	case strings.HasPrefix(lower, wanted):
+	case strings.HasPrefix(lower, p.lower):
 		return prefixMatch
-	case matchesHumps([]rune(p.name), humps(name)):
+	case matchesHumps([]rune(p.lower), humps(name)):
 		return humpMatch
-	case strings.Contains(lower, wanted):
+	case strings.Contains(lower, p.lower):
 		return innerMatch
 	default:
 		return noMatch
@@ -105,15 +114,23 @@ func humps(name string) [][]rune {
 	return words
 }
 
-// matchesHumps reports whether the query is made of the beginnings of the first words.
+// matchesHumps reports whether a query in lower case is made of the beginnings of the first words.
 func matchesHumps(query []rune, words [][]rune) bool {
-	if len(query) == 0 || len(words) == 0 {
-		return len(query) == 0
-	}
-	for i := 0; i < min(len(query), len(words[0])) && unicode.ToLower(query[i]) == words[0][i]; i++ {
-		if matchesHumps(query[i+1:], words[1:]) {
-			return true
+	// starts are the offsets in the query at which the next word may begin.
+	starts := []int{0}
+	for _, word := range words {
+		var ends []int
+		for _, start := range starts {
+			for i := 0; i < len(word) && query[start+i] == word[i]; i++ {
+				end := start + i + 1
+				if end == len(query) {
+					return true
+				}
+				ends = append(ends, end)
+			}
 		}
+		slices.Sort(ends)
+		starts = slices.Compact(ends)
 	}
 	return false
 }

@@ -21,8 +21,12 @@ import (
 	"sextant/internal/workspace"
 )
 
-// maxTextMatches bounds the memory of a search that matches nearly every line.
-const maxTextMatches = 20_000
+const (
+	// maxTextMatches bounds the memory of a search that matches nearly every line.
+	maxTextMatches = 20_000
+	// maxRegexBytes bounds the time to compile a regular expression, which cannot be cancelled.
+	maxRegexBytes = 32 << 10
+)
 
 // The parts of a source to which a search can be confined.
 const (
@@ -75,13 +79,22 @@ func Todos(ctx context.Context, project *workspace.Project, tags []string, filte
 		choices = append(choices, choice)
 	}
 	search := TextSearch{FileFilter: filter, Query: strings.Join(choices, "|"), Regex: true, CaseSensitive: true, Context: InComments, lenient: true}
-	return SearchText(ctx, project, search)
+	return searchFiles(ctx, project, search)
 }
 
 var wordEdge = regexp.MustCompile(`\w`)
 
 // SearchText returns the lines that match, in the order of the files.
-func SearchText(ctx context.Context, project *workspace.Project, search TextSearch) (answer TextMatches, err error) {
+func SearchText(ctx context.Context, project *workspace.Project, search TextSearch) (TextMatches, error) {
+	if size := len(search.Query); search.Regex && size > maxRegexBytes {
+		return TextMatches{}, fault.New(fault.InvalidArgument,
+			"query has %d bytes, and the limit for a regular expression is %d", size, maxRegexBytes).
+			WithHint("Split it over several calls, or leave `regex` out to search for the text as it is.")
+	}
+	return searchFiles(ctx, project, search)
+}
+
+func searchFiles(ctx context.Context, project *workspace.Project, search TextSearch) (answer TextMatches, err error) {
 	matcher, err := newTextMatcher(project, search)
 	if err != nil {
 		return answer, err
@@ -93,20 +106,17 @@ func SearchText(ctx context.Context, project *workspace.Project, search TextSear
 	limited, cancel := leaveAThird(ctx)
 	defer cancel()
 	for batch := range slices.Chunk(files, 8*runtime.GOMAXPROCS(0)) {
-		if err := ctx.Err(); err != nil {
-			return answer, err
-		}
-		if limited.Err() != nil {
-			answer.add(cutAt(batch[0].path, "ran out of time"))
-			break
-		}
 		scans := make([]textScan, len(batch))
 		var group safe.WaitGroup
 		for i, f := range batch {
-			group.Go(func() { scans[i] = matcher.scan(f) })
+			group.Go(func() { scans[i] = matcher.scan(limited, f) })
 		}
 		group.Wait()
 		for i, scan := range scans {
+			if scan.stopped {
+				answer.add(cutAt(batch[i].path, "ran out of time"))
+				return answer, ctx.Err()
+			}
 			if scan.skipped != "" {
 				answer.skip(scan.skipped, batch[i].path)
 			}
@@ -130,7 +140,7 @@ func cutAt(path, cause string) lang.Gap {
 type textMatcher struct {
 	TextSearch
 	project *workspace.Project
-	pattern *regexp.Regexp
+	pattern *cancellableRegexp
 	// folded is the query in lower case, if a file must hold that to match.
 	folded string
 }
@@ -149,7 +159,8 @@ func newTextMatcher(project *workspace.Project, search TextSearch) (*textMatcher
 		}
 	}
 	var err error
-	if m.pattern, err = regexp.Compile(flags + expression); err != nil {
+	m.pattern, err = compileCancellable(flags + expression)
+	if err != nil {
 		return nil, fault.New(fault.InvalidArgument, "%s", strings.Replace(err.Error(), flags, "", 1)).
 			WithHint("The syntax is RE2's, with no look-around or back-references. Leave `regex` out to search for the text as it is.")
 	}
@@ -176,9 +187,14 @@ func literalPattern(literal string) string {
 type textScan struct {
 	matches       []TextMatch
 	skipped, flaw string
+	// stopped is set if the context ended before the file did.
+	stopped bool
 }
 
-func (m *textMatcher) scan(f treeFile) textScan {
+func (m *textMatcher) scan(ctx context.Context, f treeFile) textScan {
+	if ctx.Err() != nil {
+		return textScan{stopped: true}
+	}
 	if f.link {
 		return textScan{skipped: skippedLink}
 	}
@@ -195,7 +211,10 @@ func (m *textMatcher) scan(f treeFile) textScan {
 		return textScan{}
 	}
 	document = withNewlines(document)
-	found := m.pattern.FindAllStringIndex(document.Text, -1)
+	found, err := m.pattern.findAll(ctx, document.Text)
+	if err != nil {
+		return textScan{stopped: true}
+	}
 	if found == nil {
 		return textScan{}
 	}
