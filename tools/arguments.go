@@ -45,6 +45,9 @@ func decodeArguments(parameters []parameter, raw json.RawMessage, target any) er
 			return fault.New(fault.InvalidArgument, "%s must be %s, not %.80s", p.name, p.expectation(), shown).
 				WithHint("%s: %s", p.name, p.doc)
 		}
+		if err := p.checkSize(converted); err != nil {
+			return err
+		}
 		checked[p.name] = converted
 	}
 	encoded, err := json.Marshal(checked)

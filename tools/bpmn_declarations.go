@@ -82,7 +82,7 @@ var bpmnItemDefinition = modelTool(Spec{
 type annotationArguments struct {
 	declaring
 	ID       string `json:"id" doc:"For add, by default one is made"`
-	Text     string `json:"text" doc:"For add: the comment"`
+	Text     string `json:"text" maxBytes:"none" doc:"For add: the comment"`
 	AttachTo string `json:"attachTo" doc:"For add: the id of the node or flow that it is about"`
 }
 

@@ -27,7 +27,7 @@ type serviceTaskArguments struct {
 	newNode
 	TaskName    string  `json:"taskName" required:"true" doc:"The qualified class, _ and the method: com.example.IService_method"`
 	DisplayName *string `json:"displayName" doc:"Its name in a palette"`
-	Icon        *string `json:"icon" doc:"The path of an image"`
+	Icon        *string `json:"icon" maxBytes:"none" doc:"The path of an image"`
 }
 
 var bpmnServiceTask = modelTool(Spec{
@@ -49,7 +49,7 @@ var bpmnSubflowCall = modelTool(Spec{
 
 type scriptTaskArguments struct {
 	newNode
-	Script       string  `json:"script" required:"true" doc:"Plain code; it needs no escaping"`
+	Script       string  `json:"script" required:"true" maxBytes:"none" doc:"Plain code; it needs no escaping"`
 	ScriptFormat *string `json:"scriptFormat" doc:"The URI of its language; by default Java's"`
 }
 
@@ -95,9 +95,9 @@ type nodeArguments struct {
 	GroupID       *string `json:"groupId" doc:"Who may do a user task"`
 	TaskName      *string `json:"taskName" doc:"For update, as in bpmn2_service_task"`
 	DisplayName   *string `json:"displayName" doc:"For update, as in bpmn2_service_task"`
-	Icon          *string `json:"icon" doc:"For update, as in bpmn2_service_task"`
+	Icon          *string `json:"icon" maxBytes:"none" doc:"For update, as in bpmn2_service_task"`
 	CalledElement *string `json:"calledElement" doc:"For update, as in bpmn2_subflow_call"`
-	Script        *string `json:"script" doc:"For update, as in bpmn2_script_task"`
+	Script        *string `json:"script" maxBytes:"none" doc:"For update, as in bpmn2_script_task"`
 	ScriptFormat  *string `json:"scriptFormat" doc:"For update, as in bpmn2_script_task"`
 	Direction     *string `json:"direction" enum:"diverging,converging" doc:"For update, as in bpmn2_gateway"`
 	clearing
@@ -136,7 +136,7 @@ type flowArguments struct {
 	Source             string  `json:"source" doc:"The id of the node that it leaves"`
 	Target             string  `json:"target" doc:"The id of the node that it enters"`
 	Name               *string `json:"name" doc:"Its label"`
-	Condition          *string `json:"condition" doc:"Java, such as return total > 100;"`
+	Condition          *string `json:"condition" maxBytes:"none" doc:"Java, such as return total > 100;"`
 	Priority           *int    `json:"priority" range:"0,1000000" doc:"A gateway tries the lowest first"`
 	EvaluatesToTypeRef *string `json:"evaluatesToTypeRef" doc:"The id of the item definition for the condition's type"`
 	clearing

@@ -48,8 +48,8 @@ var readBuffer = New(Spec{
 })
 
 type editBufferArguments struct {
-	OldText            string `json:"oldText" doc:"Must occur once, unless replaceAll"`
-	NewText            string `json:"newText" required:"true" empty:"true" doc:"What takes its place"`
+	OldText            string `json:"oldText" maxBytes:"none" doc:"Must occur once, unless replaceAll"`
+	NewText            string `json:"newText" required:"true" empty:"true" maxBytes:"none" doc:"What takes its place"`
 	ReplaceAll         bool   `json:"replaceAll" doc:"Replace every occurrence"`
 	ReplaceWholeBuffer bool   `json:"replaceWholeBuffer" doc:"newText is the whole text. Refused if the buffer changed since read_buffer."`
 	Version            string `json:"version" doc:"From read_buffer: refuses the edit if the buffer has changed since"`

@@ -46,7 +46,7 @@ var listCommands = New(Spec{
 
 type executeCommandArguments struct {
 	Command   string   `json:"command" required:"true" doc:"From list_commands"`
-	Arguments []string `json:"arguments" doc:"VS Code reads each as JSON if it is that, and a file: URI as one"`
+	Arguments []string `json:"arguments" maxBytes:"none" doc:"VS Code reads each as JSON if it is that, and a file: URI as one"`
 	inProject
 }
 

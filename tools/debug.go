@@ -15,14 +15,18 @@ import (
 )
 
 // maxThreads bounds the threads that are listed.
-const maxThreads = 50
+const (
+	maxThreads = 50
+	// maxConditionBytes is how much is shown of a condition, and of a debugger's message that may quote it.
+	maxConditionBytes = 2 << 10
+)
 
 type breakpointArguments struct {
 	Action    string `json:"action" required:"true" enum:"set,remove,clear,list" doc:"remove takes an id or a place"`
 	Path      string `json:"path" doc:"With line"`
 	Symbol    string `json:"symbol" doc:"A function, or with line a type"`
 	Line      int    `json:"line" range:"1,10000000" doc:"Of the file"`
-	Condition string `json:"condition" doc:"Stop only when this expression is true"`
+	Condition string `json:"condition" maxBytes:"none" doc:"Stop only when this expression is true"`
 	ID        int    `json:"id" range:"1,1000000000" doc:"To remove"`
 	inProject
 }
@@ -72,7 +76,11 @@ var breakpoint = New(Spec{
 		points = debug.List(project)
 	}
 	result.Breakpoints, _ = firstRows(points, len(points), func(b debug.Breakpoint) breakpointRow {
-		return breakpointRow{b.ID, text.Relative(project.Root, b.Path), b.Line, b.Text, b.Condition, b.Verified, b.Message, b.Hits}
+		return breakpointRow{
+			ID: b.ID, Path: text.Relative(project.Root, b.Path), Line: b.Line, Text: b.Text,
+			Condition: text.Clipped(b.Condition, maxConditionBytes), Message: text.Clipped(b.Message, maxConditionBytes),
+			Verified: b.Verified, HitCount: b.Hits,
+		}
 	})
 	return result, err
 })
@@ -154,7 +162,7 @@ var getDebugState = New(Spec{
 })
 
 type evaluateArguments struct {
-	Expression string `json:"expression" required:"true" doc:"In the debuggee's language"`
+	Expression string `json:"expression" required:"true" maxBytes:"none" doc:"In the debuggee's language"`
 	inFrame
 }
 

@@ -88,7 +88,7 @@ var findFile = New(Spec{
 })
 
 type searchTextArguments struct {
-	Query         string `json:"query" required:"true" doc:"The text, which may span lines"`
+	Query         string `json:"query" required:"true" maxBytes:"none" doc:"The text, which may span lines"`
 	Regex         bool   `json:"regex" doc:"Read query as an RE2 regular expression"`
 	CaseSensitive bool   `json:"caseSensitive" doc:"Tell upper from lower case"`
 	Context       string `json:"context" enum:"all,code,comments,strings" default:"all" doc:"Where a match must begin"`

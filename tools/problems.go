@@ -45,7 +45,11 @@ type problemRow struct {
 	Text     string `json:"text"`
 }
 
+// maxProblemBytes bounds a compiler's message, which may quote any amount of code.
+const maxProblemBytes = 4 << 10
+
 func problemRowOf(root string, p lang.Problem) problemRow {
+	p.Message = text.Clipped(p.Message, maxProblemBytes)
 	return problemRow{text.Relative(root, p.Path), p.At.Line, p.At.Column, p.Severity.String(), p.Message, p.Code, p.Text}
 }
 

@@ -78,8 +78,8 @@ var safeDelete = New(Spec{
 
 type changeSignatureArguments struct {
 	target
-	Parameters []string `json:"parameters" doc:"The whole new list, in the language's syntax. A present parameter goes by its name, and the name alone keeps its type. 'int limit = 10' adds one, for which callers pass 10. 'size -> long length' renames one."`
-	ReturnType string   `json:"returnType" doc:"In the language's syntax; void for none"`
+	Parameters []string `json:"parameters" maxBytes:"none" doc:"The whole new list, in the language's syntax. A present parameter goes by its name, and the name alone keeps its type. 'int limit = 10' adds one, for which callers pass 10. 'size -> long length' renames one."`
+	ReturnType string   `json:"returnType" maxBytes:"none" doc:"In the language's syntax; void for none"`
 	NewName    string   `json:"newName" doc:"The simple name"`
 	refactoring
 }

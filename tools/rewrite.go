@@ -10,7 +10,7 @@ import (
 type editMemberArguments struct {
 	target
 	Action  string `json:"action" required:"true" enum:"replace,replaceBody,insertBefore,insertAfter,insertInto" doc:"replace takes in the doc comment, as get_source does; insertInto adds at the end of the body"`
-	Content string `json:"content" required:"true" doc:"The code. It is indented to fit."`
+	Content string `json:"content" required:"true" maxBytes:"none" doc:"The code. It is indented to fit."`
 	writing
 }
 
@@ -27,8 +27,8 @@ var editMember = New(Spec{
 })
 
 type structuralReplaceArguments struct {
-	Pattern     string   `json:"pattern" required:"true" doc:"Code, with $NAME for one node and $$$NAME for several"`
-	Replacement *string  `json:"replacement" doc:"Code, with the pattern's variables. Leave out to search."`
+	Pattern     string   `json:"pattern" required:"true" maxBytes:"none" doc:"Code, with $NAME for one node and $$$NAME for several"`
+	Replacement *string  `json:"replacement" maxBytes:"none" doc:"Code, with the pattern's variables. Leave out to search."`
 	Language    string   `json:"language" doc:"Needed if the files are in several"`
 	Paths       []string `json:"paths" doc:"Globs or folders; a leading ! excludes"`
 	writing
@@ -75,7 +75,7 @@ var structuralReplace = New(Spec{
 
 type createFileArguments struct {
 	inFile
-	Content string `json:"content" required:"true" empty:"true" doc:"The whole text"`
+	Content string `json:"content" required:"true" empty:"true" maxBytes:"none" doc:"The whole text"`
 	writing
 }
 
@@ -93,8 +93,8 @@ var createFile = New(Spec{
 
 type replaceTextArguments struct {
 	inFile
-	OldText    string `json:"oldText" required:"true" doc:"Must occur once. Line ends need not match."`
-	NewText    string `json:"newText" required:"true" empty:"true" doc:"May be empty"`
+	OldText    string `json:"oldText" required:"true" maxBytes:"none" doc:"Must occur once. Line ends need not match."`
+	NewText    string `json:"newText" required:"true" empty:"true" maxBytes:"none" doc:"May be empty"`
 	ReplaceAll bool   `json:"replaceAll" doc:"Replace every occurrence"`
 	writing
 }

@@ -23,6 +23,8 @@ type parameter struct {
 	defaultValue string
 	bounded      bool
 	least, most  int
+	// maxBytes limits a string, or each one of a list. Zero means no limit.
+	maxBytes int
 }
 
 var schemaTypes = map[reflect.Kind]string{
@@ -46,6 +48,7 @@ func parametersOf(arguments reflect.Type) []parameter {
 			required:     field.Tag.Get("required") == "true",
 			mayBeEmpty:   field.Tag.Get("empty") == "true",
 			defaultValue: field.Tag.Get("default"),
+			maxBytes:     maxBytesOf(arguments, field),
 		}
 		if p.kind == "" || p.kind == "array" && fieldType.Elem().Kind() != reflect.String {
 			panic(fmt.Sprintf("tools: argument %s has type %s, which a flat schema cannot hold", p.name, field.Type))

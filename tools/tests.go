@@ -60,7 +60,7 @@ var listTests = New(Spec{
 })
 
 type runTestsArguments struct {
-	Tests          []string `json:"tests" doc:"Ids from list_tests or a result, classes, packages, files or folders. None means all."`
+	Tests          []string `json:"tests" maxBytes:"16384" doc:"Ids from list_tests or a result, classes, packages, files or folders. None means all."`
 	Affected       bool     `json:"affected" doc:"The tests that can reach what differs from git HEAD"`
 	Mode           string   `json:"mode" enum:"run,coverage,debug" default:"run" doc:"debug stops at breakpoints"`
 	Config         string   `json:"config" doc:"A launch configuration, for its arguments and environment"`
@@ -88,7 +88,7 @@ var runTests = New(Spec{
 type getTestResultsArguments struct {
 	inRun
 	Wait bool   `json:"wait" default:"true" doc:"Until it ends or stops, within the call's time"`
-	Test string `json:"test" doc:"Also this test's whole trace and output"`
+	Test string `json:"test" maxBytes:"16384" doc:"Also this test's whole trace and output"`
 }
 
 var getTestResults = New(Spec{

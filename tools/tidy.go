@@ -57,7 +57,7 @@ var organizeImports = New(Spec{
 type applyFixArguments struct {
 	inFile
 	Line  int    `json:"line" required:"true" range:"1,10000000" doc:"The problem's line"`
-	Title string `json:"title" doc:"The fix to apply. Leave out to list them."`
+	Title string `json:"title" maxBytes:"none" doc:"The fix to apply. Leave out to list them."`
 	writing
 }
 
