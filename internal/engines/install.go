@@ -25,7 +25,10 @@ type install struct {
 }
 
 // listener is a caller who waits for an install.
-type listener struct{ report func(message string) }
+type listener struct {
+	report func(message string)
+	step   func()
+}
 
 // Install puts the pinned version of the program in Sextant's own folder,
 // unless it is there already, and returns that copy. For a PreferExisting
@@ -44,7 +47,10 @@ func (m *Manager) Install(ctx context.Context, p Program) (Found, error) {
 	if found, ok := m.installed(ctx, p); ok {
 		return found, nil
 	}
-	me := &listener{report: func(message string) { progress.Report(ctx, "%s", message) }}
+	me := &listener{
+		report: func(message string) { progress.Report(ctx, "%s", message) },
+		step:   func() { progress.Step(ctx) },
+	}
 	for ctx.Err() == nil {
 		running := m.join(p, me)
 		select {
@@ -97,6 +103,11 @@ func (m *Manager) carryOut(ctx context.Context, p Program, running *install) {
 	defer close(running.done)
 	defer running.cancel()
 	ctx = progress.With(ctx, func(message string) { m.publish(running, message) })
+	ctx = progress.WithSteps(ctx, func(string) {
+		for _, l := range m.listenersOf(running) {
+			l.step()
+		}
+	})
 	running.err = safe.Call(func() (err error) {
 		running.found, err = m.installLocked(ctx, p)
 		return err
@@ -126,12 +137,17 @@ func (m *Manager) carryOut(ctx context.Context, p Program, running *install) {
 func (m *Manager) publish(running *install, message string) {
 	m.mu.Lock()
 	running.progress = message
-	listeners := slices.Collect(maps.Keys(running.listeners))
 	m.mu.Unlock()
-	for _, l := range listeners {
+	for _, l := range m.listenersOf(running) {
 		l.report(message)
 	}
 	m.options.OnChange()
+}
+
+func (m *Manager) listenersOf(running *install) []*listener {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Collect(maps.Keys(running.listeners))
 }
 
 func (m *Manager) announce(format string, args ...any) {

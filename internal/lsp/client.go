@@ -18,6 +18,7 @@ import (
 
 	"sextant/internal/fault"
 	"sextant/internal/proc"
+	"sextant/internal/progress"
 	"sextant/internal/safe"
 	"sextant/internal/text"
 )
@@ -53,6 +54,8 @@ type Client struct {
 	done    chan struct{}
 	// initialized is written only by Initialize.
 	initialized struct{ Capabilities Object }
+
+	relay atomic.Pointer[func(report string)]
 
 	// commanding lets one command at a time propose edits, which go to proposed.
 	commanding sync.Mutex
@@ -92,8 +95,9 @@ func Start(options Options) (*Client, error) {
 	return c, nil
 }
 
-// Initialize performs the handshake for the given folders.
+// Initialize performs the handshake for the given folders. The server's progress reports go to ctx from then on.
 func (c *Client) Initialize(ctx context.Context, folders []string, capabilities, initializationOptions any) error {
+	c.relay.Store(new(func(report string) { progress.Relay(ctx, report) }))
 	named := make([]WorkspaceFolder, len(folders))
 	for i, folder := range folders {
 		named[i] = WorkspaceFolder{URI: text.URI(folder), Name: filepath.Base(folder)}
@@ -134,8 +138,10 @@ func (c *Client) Call(ctx context.Context, method string, params, result any) er
 	var refused *jsonrpc2.Error
 	switch {
 	case err == nil:
+		progress.Step(ctx)
 		return nil
 	case errors.As(err, &refused):
+		progress.Step(ctx)
 		return &ReplyError{Method: method, Message: refused.Message, Overtaken: refused.Code == contentModified || refused.Code == serverCancelled}
 	case errors.Is(err, jsonrpc2.ErrClosed):
 		<-c.done
@@ -216,6 +222,7 @@ func (h handler) handle(ctx context.Context, conn *jsonrpc2.Conn, request *jsonr
 		params = *request.Params
 	}
 	if request.Notif {
+		h.relayProgress(request.Method, params)
 		if h.options.OnNotification != nil {
 			h.options.OnNotification(request.Method, params)
 		}

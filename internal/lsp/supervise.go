@@ -3,8 +3,12 @@ package lsp
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
+
+	"sextant/internal/text"
 
 	"github.com/sourcegraph/jsonrpc2"
 )
@@ -21,8 +25,8 @@ const (
 //
 // A server is hung when it owes a reply, and for the whole of its patience
 // neither sends anything, not even the refusal of an unknown request, nor uses
-// the processor. A slow server is therefore left alone. No timer runs while no
-// reply is owed.
+// the processor. One that is busy and gets nowhere is for the caller to stop, which
+// hears of its progress through the context. No timer runs while no reply is owed.
 func (c *Client) supervise() {
 	patience := cmp.Or(c.options.Patience, defaultPatience)
 	var (
@@ -72,5 +76,30 @@ func (c *Client) disconnected() {
 		c.end(describeExit(c.process.Err()))
 	case <-time.After(exitGrace):
 		c.end("closed its output")
+	}
+}
+
+// relayProgress passes on a progress notification: the protocol's, or that of jdtls.
+func (c *Client) relayProgress(method string, params json.RawMessage) {
+	relay := c.relay.Load()
+	if relay == nil || method != "$/progress" && method != "language/progressReport" {
+		return
+	}
+	var reported struct {
+		Status string
+		Value  struct {
+			Title, Message string
+			Percentage     float64
+		}
+	}
+	if json.Unmarshal(params, &reported) != nil {
+		return
+	}
+	report := strings.TrimSpace(reported.Status + reported.Value.Title + " " + reported.Value.Message)
+	if reported.Value.Percentage > 0 {
+		report = strings.TrimSpace(fmt.Sprintf("%s %.0f%%", report, reported.Value.Percentage))
+	}
+	if report != "" {
+		(*relay)(text.Cut(report, 200))
 	}
 }

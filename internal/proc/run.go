@@ -10,7 +10,9 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"time"
 
+	"sextant/internal/progress"
 	"sextant/internal/safe"
 )
 
@@ -96,8 +98,8 @@ func run(ctx context.Context, spec Spec, input io.Reader, stdout, stderr io.Writ
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	stdout = &guardedWriter{writer: stdout, fail: cancel}
-	p, err := StartCopying(spec, &guardedWriter{writer: stderr, fail: cancel})
+	stdout = &guardedWriter{ctx: ctx, writer: stdout, fail: cancel}
+	p, err := StartCopying(spec, &guardedWriter{ctx: ctx, writer: stderr, fail: cancel})
 	if err != nil {
 		return err
 	}
@@ -111,7 +113,7 @@ func run(ctx context.Context, spec Spec, input io.Reader, stdout, stderr io.Writ
 		_, _ = io.Copy(stdout, p.Stdout)
 	})
 	stop := context.AfterFunc(ctx, p.Kill)
-	<-p.Done()
+	p.awaitReporting(ctx)
 	killed := !stop()
 	finishReading(p.stdout, drained)
 
@@ -131,13 +133,40 @@ func run(ctx context.Context, spec Spec, input io.Reader, stdout, stderr io.Writ
 	return failure
 }
 
-// A guardedWriter reports the panic of a writer that parses a program's output, and discards the rest of it.
+// A build may compile for minutes and print nothing, so for a time its use of the processor counts as progress.
+const (
+	busyInterval  = 5 * time.Second
+	maxSilentWork = 10 * time.Minute
+)
+
+// awaitReporting waits for the process to end, and reports steps while it works.
+func (p *Process) awaitReporting(ctx context.Context) {
+	defer progress.Step(ctx)
+	var used time.Duration
+	for range maxSilentWork / busyInterval {
+		select {
+		case <-p.Done():
+			return
+		case <-time.After(busyInterval):
+		}
+		now := p.CPUTime()
+		if (now - used).Abs() > busyInterval/20 {
+			progress.Step(ctx)
+		}
+		used = now
+	}
+	<-p.Done()
+}
+
+// A guardedWriter counts a program's output as progress. It reports the panic of a writer that parses it, and discards the rest.
 type guardedWriter struct {
+	ctx    context.Context
 	writer io.Writer
 	fail   func(error)
 }
 
 func (w *guardedWriter) Write(data []byte) (written int, err error) {
+	progress.Step(w.ctx)
 	panicked := safe.Call(func() error {
 		written, err = w.writer.Write(data)
 		return nil

@@ -37,3 +37,20 @@ func Report(ctx context.Context, format string, args ...any) {
 		listen(fmt.Sprintf(format, args...))
 	}
 }
+
+type stepKey struct{}
+
+// WithSteps returns a context whose steps go to listen, which must be quick and safe for concurrent use.
+func WithSteps(ctx context.Context, listen func(report string)) context.Context {
+	return context.WithValue(ctx, stepKey{}, listen)
+}
+
+// Step tells whoever watches for a stall that the work has advanced: a request was answered, or a command printed something.
+func Step(ctx context.Context) { Relay(ctx, "") }
+
+// Relay passes on what a language server says about its own work. Only a report that is new counts as progress.
+func Relay(ctx context.Context, report string) {
+	if listen, ok := ctx.Value(stepKey{}).(func(string)); ok {
+		listen(report)
+	}
+}
