@@ -85,7 +85,8 @@ func write(ctx context.Context, project *workspace.Project, manner Manner, propo
 		if err := propose(view, &w.Edited); err != nil || w.Changes == nil {
 			return err
 		}
-		if err := cmp.Or(w.Verify(), spareUnsaved(ctx, project, w.Edit)); err != nil {
+		_, err := w.Rebased()
+		if err := cmp.Or(err, spareUnsaved(ctx, project, w.Edit)); err != nil {
 			return err
 		}
 		return w.checkInMemory(ctx)
@@ -183,7 +184,7 @@ func (w *writing) question(language *lang.Language) func(context.Context, lang.E
 }
 
 func (w *writing) apply(ctx context.Context, turn *edit.Turn) (err error) {
-	if err := turn.Write(w.Edit); err != nil {
+	if w.Edit, err = turn.Write(w.Edit); err != nil {
 		return err
 	}
 	if w.guarded() {

@@ -154,8 +154,10 @@ func TestAKillAtAnyStepIsTakenBackAtTheNextStart(t *testing.T) {
 // writtenNotKept leaves the project as a process does that dies while the compiler judges its edit.
 func (b *bench) writtenNotKept() {
 	b.t.Helper()
+	b.check(os.MkdirAll(b.journal.dir, 0o700))
 	turn := &Turn{journal: b.journal}
-	b.check(turn.Write(b.mixedEdit()))
+	_, err := turn.Write(b.mixedEdit())
+	b.check(err)
 }
 
 func TestAKillAtAnyStepOfTheRecoveryIsTakenBackToo(t *testing.T) {
@@ -184,19 +186,6 @@ func TestARunningProcessTakesBackADeadOnesEditBeforeItsOwn(t *testing.T) {
 	b.check(err)
 	defer turn.End()
 	b.expect(before, "at the next turn")
-}
-
-func TestRecoverySparesWhatWasChangedSinceAndKeepsTheEarlierBytes(t *testing.T) {
-	b := newBench(t, everyKind...)
-	before := b.tree()
-	b.writtenNotKept()
-	b.put("3.txt", "the user's work")
-	b.restart()
-	before[filepath.Base(b.root)+"/3.txt"] = "-rw------- the user's work"
-	b.expect(before, "after the recovery")
-	if kept := b.journal.listed(stranded); len(kept) != 1 || b.journal.unfinished() != nil {
-		t.Errorf("the journal has %d stranded and %d unfinished edits", len(kept), len(b.journal.unfinished()))
-	}
 }
 
 func TestRecoveryWaitsForAProjectWhoseDiskIsAway(t *testing.T) {

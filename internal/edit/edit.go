@@ -2,6 +2,7 @@ package edit
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -157,39 +158,34 @@ func (e Edit) Digest() string {
 func (e Edit) Stale() string {
 	var stale []string
 	for _, change := range e.Changes {
-		if current, err := e.current(change); err == nil && !change.expects(current) {
+		if current, err := e.current(change.Path); err == nil && !change.expects(current) {
 			stale = append(stale, change.Path)
 		}
 	}
 	return text.Cut(strings.Join(stale, ", "), 500)
 }
 
-// Verify fails unless each file is as the edit expects to find it, and may be written.
-func (e Edit) Verify() error {
-	for _, change := range e.Changes {
-		switch current, err := e.current(change); {
-		case err != nil:
-			return err
-		case !change.expects(current):
-			return changedSince(change.Path)
-		case current.Kind == File && change.After.Kind == File && current.Mode&0o200 == 0:
-			return fault.New(fault.Conflict, "%s is read-only", change.Path).WithHint("Nothing was written. Make it writable if it is meant to change.")
-		}
-	}
-	return nil
-}
-
 func changedSince(path string) error {
-	return fault.New(fault.Conflict, "%s changed since the edit was computed", path).WithHint("Nothing was written. Call again.")
+	return fault.New(fault.Conflict, "%s changed since the edit was computed, in a way that cannot be merged with it", path).
+		WithHint("Nothing was written. Call again.")
 }
 
-// current checks the bounds again, as a folder may have become a link since the edit was planned.
-func (e Edit) current(change Change) (State, error) {
-	bounds, path := e.bounds(), e.Absolute(change.Path)
+func readOnly(path string) error {
+	return fault.New(fault.Conflict, "%s is read-only", path).
+		WithHint("Nothing was written. Make it writable if it is meant to change.")
+}
+
+// current reads a change's path. It checks the bounds again, as a folder may have become a link since the edit was planned.
+func (e Edit) current(name string) (State, error) {
+	bounds, path := e.bounds(), e.Absolute(name)
 	if err := bounds.admit(path); err != nil {
 		return State{}, err
 	}
-	state, err := stateOf(path)
+	state, err := settledState(path)
+	if errors.Is(err, errBeingWritten) {
+		return State{}, fault.New(fault.Conflict, "another program has %s open for writing", name).
+			WithHint("Nothing was written. Call again once it has closed the file.")
+	}
 	if err != nil {
 		return State{}, bounds.unreadable(path, err)
 	}

@@ -93,7 +93,7 @@ func (b *bench) apply(e Edit) (id string, err error) {
 		return "", err
 	}
 	defer turn.End()
-	if err := turn.Write(e); err != nil {
+	if _, err := turn.Write(e); err != nil {
 		return "", err
 	}
 	return turn.Keep()

@@ -1,8 +1,10 @@
 package edit
 
 import (
+	"errors"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 
 	"sextant/internal/text"
@@ -76,4 +78,30 @@ func (h handles) Rename(from, to string) error {
 	root, name := h.at(from)
 	_, newName := h.at(to)
 	return root.Rename(name, newName)
+}
+
+// A renameMode is a system's flag for an atomic rename: exchange or noReplace.
+type renameMode uint
+
+// renameAs is Rename in a mode. It returns errors.ErrUnsupported where the file system lacks that.
+func (h handles) renameAs(mode renameMode, from, to string) error {
+	dir, err := h.openParent(to)
+	if err != nil {
+		return errors.ErrUnsupported // A plain rename needs no right to read the folder.
+	}
+	defer dir.Close() //nolint:errcheck // It holds no data.
+	return renameIn(dir, path.Base(from), path.Base(to), mode)
+}
+
+// renameIfVacant is Rename that fails with fs.ErrExist, and not overwrites, where the file system allows.
+func (h handles) renameIfVacant(from, to string) error {
+	err := h.renameAs(noReplace, from, to)
+	if errors.Is(err, errors.ErrUnsupported) {
+		return h.Rename(from, to)
+	}
+	return err
+}
+
+func (h handles) openParent(name string) (*os.File, error) {
+	return h.OpenFile(path.Dir(name), os.O_RDONLY, 0)
 }

@@ -43,7 +43,7 @@ func TestAnEditOfJoinedFoldersIsWholeOrAbsentAndStaysInThem(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if err = turn.Write(planned); err == nil {
+		if _, err = turn.Write(planned); err == nil {
 			_, err = turn.Keep()
 		}
 		turn.End()

@@ -1,18 +1,16 @@
 package edit
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -30,6 +28,8 @@ type Journal struct {
 	log *slog.Logger
 	// step is the writer's. Tests make it fail, or end the process.
 	step func() error
+	// summaries maps the id of a stranded record to its Interrupted, since status is asked for often.
+	summaries sync.Map
 }
 
 // NewJournal returns the journal in a folder, which is made when first needed.
@@ -41,16 +41,21 @@ func (j *Journal) unusable(err error) error {
 	return fault.New(fault.Conflict, "cannot use the edit journal: %v", err).WithHint("Nothing was written. Check that the disk has room and that %s can be written.", j.dir)
 }
 
+// keyOf names a project in the journal's file names.
+func keyOf(root string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(root))) }
+
 func (j *Journal) lockOf(root string) *flock.Flock {
-	return flock.New(filepath.Join(j.dir, fmt.Sprintf("%.8x.lock", sha256.Sum256([]byte(root)))))
+	return flock.New(filepath.Join(j.dir, keyOf(root)+".lock"))
 }
 
 // Turn is the sole right to edit one project.
 type Turn struct {
 	journal *Journal
 	locks   []*flock.Flock
-	// open is the edit that has been written, and neither kept nor taken back.
+	// open is the edit that has been written, and neither kept nor rolled back.
 	open *record
+	// done marks the changes of open that are in place.
+	done []bool
 }
 
 // Begin waits until no other edit of the project's folders is under way, in any process. Call End afterwards.
@@ -84,23 +89,53 @@ func (j *Journal) Begin(ctx context.Context, folders ...string) (*Turn, error) {
 	return turn, nil
 }
 
-// Write makes the edit, or fails with every file as it was. Until Keep is called,
-// End or the next start takes it back.
-func (t *Turn) Write(e Edit) error {
+// Write makes the edit, merged with what other programs have written to its files, or fails as Abandon does.
+// It returns the edit as it was written.
+// Until Keep is called, End or the next start rolls it back.
+func (t *Turn) Write(planned Edit) (written Edit, err error) {
 	j := t.journal
-	if err := e.Verify(); err != nil {
-		return err
+	planned, err = planned.Rebased()
+	if err != nil {
+		return Edit{}, err
 	}
-	r := &record{Version: formatVersion, Edit: e, id: "u" + strings.ToLower(rand.Text()[:idLength])}
+	r := &record{Version: formatVersion, Edit: planned, id: "u" + strings.ToLower(rand.Text()[:idLength])}
+	w, err := j.newWriter(r.id, planned)
+	if err != nil {
+		return Edit{}, fault.New(fault.NotFound, "cannot open the project: %v", err).
+			WithHint("Nothing was written. Check that its folder exists.")
+	}
+	err = t.write(r, w)
+	w.close()
+	if err != nil {
+		return Edit{}, t.Abandon(err)
+	}
+	return w.Edit, nil
+}
+
+func (t *Turn) write(r *record, w *writer) (err error) {
+	j := t.journal
 	if err := j.step(); err != nil {
 		return j.unusable(err)
 	}
-	if err := j.save(r); err != nil {
+	// The log comes first, since a record without one is taken for an earlier release's.
+	if w.proofs, err = j.createProofLog(r.id); err != nil {
 		return j.unusable(err)
 	}
-	t.open = r
-	if err := j.withWriter(r, func(w writer) error { return w.write(false) }); err != nil {
-		return t.Abandon(err)
+	defer w.proofs.close()
+	if err := j.save(r, pending); err != nil {
+		j.discard(r)
+		return j.unusable(err)
+	}
+	r.Edit = w.Edit // They share their changes from here on.
+	t.open, t.done = r, w.done
+	for index, failure := range w.write(false) {
+		return w.explain(index, failure)
+	}
+	if !w.merged {
+		return nil
+	}
+	if err := j.save(r, pending); err != nil {
+		return j.unusable(err)
 	}
 	return nil
 }
@@ -119,74 +154,75 @@ func (t *Turn) Keep() (id string, err error) {
 	return id, nil
 }
 
-// Abandon takes back the written edit. It returns the reason, unless a file could not be restored.
+// Abandon rolls back the written edit, and keeps what other programs have written.
+// It returns the reason, with the files that still hold the edit if there are any.
 func (t *Turn) Abandon(reason error) error {
 	r := t.open
-	if t.open = nil; r == nil {
+	if r == nil {
 		return reason
 	}
-	if err := t.journal.revert(r); err != nil {
-		return fault.New(fault.Conflict, "%s; the edit was then taken back, but %v", fault.From(reason).Message, err).WithHint("Check those files before you go on.")
+	t.open = nil
+	failure := *fault.From(reason)
+	held, retry := t.journal.rollBack(r, t.done)
+	if held == nil {
+		t.journal.discard(r)
+		if slices.Contains(t.done, true) {
+			failure.Message += "; the edit was rolled back, and no file holds any of it"
+			failure.Hint = strings.TrimPrefix(failure.Hint, "Nothing was written. ")
+		}
+		return &failure
 	}
-	return reason
+	failure.Files = held
+	failure.Message += "; the edit was rolled back, except in " + strings.Join(held, ", ")
+	if retry {
+		return failure.WithHint("Those files could not be written, and still hold the edit, so the next start will try again.")
+	}
+	failure.UndoID = r.id
+	if err := t.journal.mark(r, stranded); err != nil {
+		t.journal.log.Warn("cannot mark an interrupted edit", "project", r.Root, "error", err)
+	}
+	return failure.WithHint("Those files still hold the edit, because another program changed the same lines. " +
+		"Its changes are kept. Correct those files by hand, and check the build.")
+}
+
+// rollBack restores the changes that are done. It returns the files that still hold the edit,
+// and whether the disk is to blame for that and not another program.
+func (j *Journal) rollBack(r *record, done []bool) (held []string, retry bool) {
+	inverse := r.Inverse()
+	for i, change := range inverse.Changes {
+		if !done[i] && (change.Before.isLeaf() || change.After.isLeaf()) {
+			inverse.Changes[i] = Change{Path: change.Path} // It keeps its place, which names its temporary file.
+		}
+	}
+	w, err := j.newWriter(r.id, inverse)
+	if err != nil {
+		for i, change := range r.Changes {
+			if done[i] {
+				held = append(held, change.Path)
+			}
+		}
+		return held, true
+	}
+	defer w.close()
+	for index, failure := range w.write(true) {
+		change := r.Changes[index]
+		current, err := stateOf(r.Absolute(change.Path))
+		if done[index] && (err != nil || change.survivesIn(current)) {
+			held = append(held, change.Path)
+			retry = retry || !fault.Is(failure, fault.Conflict, fault.OutsideProject)
+		}
+	}
+	slices.Sort(held)
+	return held, retry
 }
 
 // End lets the next edit begin.
 func (t *Turn) End() {
 	if t.open != nil {
-		t.journal.recover(t.open)
+		err := t.Abandon(fault.New(fault.Internal, "an edit was left unfinished"))
+		t.journal.log.Warn("rolled back an edit", "outcome", err)
 	}
 	for _, lock := range t.locks {
 		_ = lock.Unlock() // The lock ends with the process in any case.
 	}
-}
-
-// Recover takes back each edit whose process died before it was kept.
-func (j *Journal) Recover() {
-	for _, r := range j.unfinished() {
-		lock := j.lockOf(r.Root)
-		// Whoever has the lock is alive, and has dealt with it.
-		if locked, _ := lock.TryLock(); locked {
-			if _, err := os.Stat(j.file(r.id, pending)); err == nil {
-				j.recover(r)
-			}
-			_ = lock.Unlock()
-		}
-	}
-	j.prune(time.Now())
-}
-
-func (j *Journal) recover(r *record) {
-	if err := j.revert(r); err != nil {
-		j.log.Warn("an interrupted edit was not wholly taken back", "project", r.Root, "error", err)
-	} else {
-		j.log.Info("an interrupted edit was taken back", "project", r.Root)
-	}
-}
-
-// revert keeps the record unless every file is as it was.
-func (j *Journal) revert(r *record) error {
-	var left []string
-	err := j.withWriter(r, func(w writer) (err error) {
-		left, err = w.revert()
-		return err
-	})
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return errors.New("the project's folder is missing, so the next start will try again") // Its disk may not be mounted.
-	case err != nil:
-		return fmt.Errorf("%s, so the next start will try again", fault.From(err).Message)
-	case left != nil:
-		return cmp.Or(j.mark(r, stranded), fmt.Errorf("another program changed %s meanwhile; the earlier bytes are in %s", strings.Join(left, ", "), j.file(r.id, stranded)))
-	}
-	return atomicfile.Remove(j.file(r.id, pending))
-}
-
-func (j *Journal) withWriter(r *record, use func(writer) error) error {
-	root, err := openHandles(r.bounds().folders())
-	if err != nil {
-		return err
-	}
-	defer root.close()
-	return use(writer{Edit: r.Edit, id: r.id, root: root, step: j.step})
 }

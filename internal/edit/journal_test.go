@@ -40,7 +40,8 @@ func TestALiveEditIsWaitedForAndNotRecovered(t *testing.T) {
 	b := newBench(t, "a.txt", "old")
 	turn, err := b.journal.Begin(t.Context(), b.root)
 	b.check(err)
-	b.check(turn.Write(b.rewriting("a.txt", "new")))
+	_, err = turn.Write(b.rewriting("a.txt", "new"))
+	b.check(err)
 
 	b.restart()
 	if got := b.read("a.txt"); got != "new" {

@@ -26,11 +26,13 @@ const formatVersion = 1
 const (
 	pending = ".pending.json.gz"
 	applied = ".applied.json.gz"
-	// stranded marks an edit that could not be wholly taken back. It is never removed.
+	// stranded marks an edit that was neither finished nor wholly rolled back. It stays until it is dismissed.
 	stranded = ".stranded.json.gz"
+	// dismissed marks a stranded edit that the user has dealt with.
+	dismissed = ".dismissed.json.gz"
 )
 
-// An applied edit is forgotten once it is past any of these, counting from the latest.
+// An applied or dismissed edit is forgotten once it is past any of these, counting from the latest.
 const (
 	keptEdits = 500
 	keptBytes = 256 << 20
@@ -45,26 +47,47 @@ type record struct {
 	Version int `json:"version"`
 	Edit
 	id string
+	// savedAt is set by load.
+	savedAt time.Time
 }
 
 func (j *Journal) file(id, ending string) string { return filepath.Join(j.dir, id+ending) }
 
-func (j *Journal) save(r *record) error {
+func (j *Journal) save(r *record, ending string) error {
 	var packed bytes.Buffer
 	packer, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed) // The level is valid.
 	if err := cmp.Or(json.NewEncoder(packer).Encode(r), packer.Close()); err != nil {
 		return err
 	}
 	defer func() { flushFolder(os.Open(j.dir)) }()
-	return atomicfile.WritePrivate(j.file(r.id, pending), packed.Bytes())
+	return atomicfile.WritePrivate(j.file(r.id, ending), packed.Bytes())
 }
 
+// mark gives a pending record its final ending.
 func (j *Journal) mark(r *record, ending string) error {
-	defer func() { flushFolder(os.Open(j.dir)) }()
-	return os.Rename(j.file(r.id, pending), j.file(r.id, ending))
+	if err := os.Rename(j.file(r.id, pending), j.file(r.id, ending)); err != nil {
+		return err
+	}
+	flushFolder(os.Open(j.dir))
+	_ = os.Remove(j.file(r.id, proofsEnding)) // One that is left does no harm.
+	return nil
+}
+
+// discard removes the pending record of an edit that no file holds. The next recovery would find nothing to do for it.
+func (j *Journal) discard(r *record) {
+	if atomicfile.Remove(j.file(r.id, pending)) == nil {
+		_ = os.Remove(j.file(r.id, proofsEnding))
+	}
 }
 
 func (j *Journal) load(id, ending string) (*record, error) {
+	if !wellFormedID.MatchString(id) {
+		return nil, fs.ErrNotExist
+	}
+	info, err := os.Stat(j.file(id, ending))
+	if err != nil {
+		return nil, err
+	}
 	packed, err := os.ReadFile(j.file(id, ending))
 	if err != nil {
 		return nil, err
@@ -73,7 +96,7 @@ func (j *Journal) load(id, ending string) (*record, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &record{id: id}
+	r := &record{id: id, savedAt: info.ModTime()}
 	if err := cmp.Or(json.NewDecoder(unpacker).Decode(r), drain(unpacker)); err != nil {
 		return nil, err
 	}
@@ -89,27 +112,31 @@ func drain(unpacker *gzip.Reader) error {
 	return err
 }
 
-// Find returns an edit that was applied.
+// Find returns an edit that was applied. Of one that was interrupted, it returns the part that the files hold now.
 func (j *Journal) Find(id string) (Edit, error) {
-	r, err := (*record)(nil), fs.ErrNotExist
-	if wellFormedID.MatchString(id) {
-		r, err = j.load(id, applied)
+	for _, ending := range []string{applied, stranded, dismissed} {
+		r, err := j.load(id, ending)
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+		case err != nil:
+			return Edit{}, fault.New(fault.Unsupported, "cannot read %s: %v", j.file(id, ending), err).
+				WithHint("Nothing was written. Use version control to take the edit back.")
+		case ending == applied:
+			return r.Edit, nil
+		default:
+			return r.remainder(j.file(id, ending))
+		}
 	}
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return Edit{}, fault.New(fault.NotFound, "no edit has the undoId %q: the last %d are kept, for %d days", id, keptEdits, keptDays).WithHint("Pass the undoId that a writing tool returned.")
-	case err != nil:
-		return Edit{}, fault.New(fault.Unsupported, "cannot read %s: %v", j.file(id, applied), err).WithHint("Nothing was written. Use version control to take the edit back.")
-	}
-	return r.Edit, nil
+	return Edit{}, fault.New(fault.NotFound, "no edit has the undoId %q: the last %d are kept, for %d days", id, keptEdits, keptDays).
+		WithHint("Pass the undoId that a writing tool returned.")
 }
 
-// listed returns the records with an ending, the latest first.
-func (j *Journal) listed(ending string) []fs.FileInfo {
+// listed returns the records with one of the endings, the latest first.
+func (j *Journal) listed(endings ...string) []fs.FileInfo {
 	entries, _ := os.ReadDir(j.dir) // There may be no folder yet.
 	var infos []fs.FileInfo
 	for _, entry := range entries {
-		if strings.HasSuffix(entry.Name(), ending) {
+		if slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(entry.Name(), ending) }) {
 			if info, err := entry.Info(); err == nil {
 				infos = append(infos, info)
 			}
@@ -133,7 +160,7 @@ func (j *Journal) unfinished() []*record {
 
 func (j *Journal) prune(now time.Time) {
 	size := int64(0)
-	for i, info := range j.listed(applied) {
+	for i, info := range j.listed(applied, dismissed) {
 		if size += info.Size(); i >= keptEdits || i > 0 && size > keptBytes || info.ModTime().AddDate(0, 0, keptDays).Before(now) {
 			_ = os.Remove(filepath.Join(j.dir, info.Name())) // Another process may have been quicker.
 		}

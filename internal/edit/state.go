@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"time"
 )
 
 // Kind is what is at a path. The values are those of the journal's format.
@@ -49,6 +50,47 @@ func stateOf(path string) (State, error) {
 	}
 	content, err := os.ReadFile(path)
 	return State{Kind: File, Mode: info.Mode() & keptMode, Content: content}, err
+}
+
+// A file gives no notice when its last writer closes it, so it is polled.
+const (
+	writerPoll    = 2 * time.Millisecond
+	writerTimeout = 2 * time.Second
+)
+
+var errBeingWritten = errors.New("another program is writing to it")
+
+// settledState is stateOf that waits out a write in progress, so that it never returns half of one.
+func settledState(path string) (State, error) {
+	deadline := time.Now().Add(writerTimeout)
+	for {
+		before, _ := os.Lstat(path) // stateOf reports the error.
+		state, err := stateOf(path)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return state, err
+		}
+		if err == nil && (state.Kind != File || isSettled(path, before)) {
+			return state, nil
+		}
+		if time.Now().After(deadline) {
+			return State{}, errBeingWritten
+		}
+		<-time.After(writerPoll)
+	}
+}
+
+// isSettled reports whether a file has no writers, and is still as before describes it.
+func isSettled(path string, before fs.FileInfo) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close() //nolint:errcheck // It was only read.
+	if before == nil || hasWriters(file) {
+		return false
+	}
+	now, err := file.Stat()
+	return err == nil && os.SameFile(before, now) && now.Size() == before.Size() && now.ModTime().Equal(before.ModTime())
 }
 
 func (s State) equal(other State) bool {

@@ -1,7 +1,6 @@
 package edit
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,56 +14,114 @@ import (
 // A writer carries out one edit. All its writes go through its folders' handles, so no
 // link that appears meanwhile can lead one outside.
 type writer struct {
+	// Edit follows the merges, so that it stays a true account of what is written.
 	Edit
 	id   string
 	root handles
 	// step is called before each thing that is done to the disk. Its error stands for that thing's.
 	step func() error
+	// proofs is nil while an edit is rolled back.
+	proofs *proofLog
+
+	staged map[int]*stagedFile
+	// done marks the changes that are in place.
+	done []bool
+	// merged is set once another program's changes were met in a file.
+	merged bool
 }
 
-// temporary is beside the file, as a rename cannot cross file systems. Recovery finds it by its name.
-func (w writer) temporary(index int) string {
-	return path.Join(path.Dir(w.Changes[index].Path), fmt.Sprintf(".sextant-%s-%d", w.id, index))
+func (j *Journal) newWriter(id string, e Edit) (*writer, error) {
+	root, err := openHandles(e.bounds().folders())
+	if err != nil {
+		return nil, err
+	}
+	e.Changes = slices.Clone(e.Changes)
+	return &writer{Edit: e, id: id, root: root, step: j.step, staged: map[int]*stagedFile{}, done: make([]bool, len(e.Changes))}, nil
+}
+
+func (w *writer) close() {
+	for index := range w.staged {
+		w.unstage(index)
+	}
+	w.root.close()
+}
+
+func (w *writer) setStates(index int, before, after State) {
+	w.Changes[index].Before = before
+	w.Changes[index].After = after
+	w.merged = true
+}
+
+func (w *writer) temporary(index int) string { return temporaryName(w.id, w.Changes[index], index) }
+
+// temporaryName is beside the file, as a rename cannot cross file systems.
+func temporaryName(id string, change Change, index int) string {
+	return path.Join(path.Dir(change.Path), fmt.Sprintf(".sextant-%s-%d", id, index))
 }
 
 // A phase does its part of one change, if it has one.
 type phase struct {
 	concerns func(Change) bool
-	do       func(w writer, index int) error
+	do       func(w *writer, index int) error
 }
+
+func (c Change) writesLeaf() bool { return c.After.isLeaf() }
+
+func (c Change) removesLeaf() bool { return c.Before.isLeaf() && c.After.Kind == Absent }
 
 // phases are in an order that has every new byte on disk before the first file is
 // replaced, and a moved file in its new place before it leaves the old.
 var phases = []phase{
-	{func(c Change) bool { return c.After.Kind == Folder }, writer.makeFolder},
-	{func(c Change) bool { return c.After.isLeaf() }, writer.stage},
-	{func(c Change) bool { return c.After.isLeaf() }, writer.replace},
-	{func(c Change) bool { return c.Before.isLeaf() && c.After.Kind == Absent }, writer.remove},
+	{func(c Change) bool { return c.After.Kind == Folder }, (*writer).makeFolder},
+	{Change.writesLeaf, func(w *writer, index int) error { return w.stage(index, w.Changes[index].After) }},
+	{Change.writesLeaf, (*writer).replace},
+	{Change.removesLeaf, (*writer).remove},
+	{Change.writesLeaf, (*writer).review},
 }
 
-// write stops at the first failure, or with persist does all that it can.
-func (w writer) write(persist bool) (failure error) {
+// write stops at the first failure, or with persist does all that it can. It returns the failures by change.
+func (w *writer) write(persist bool) map[int]error {
+	failures := map[int]error{}
 	for _, phase := range phases {
 		for i, change := range w.Changes {
-			if !phase.concerns(change) {
+			if !phase.concerns(change) || failures[i] != nil {
 				continue
 			}
-			err := w.step()
-			if err == nil {
-				// The root's handle would follow a new link into .git.
-				err = w.bounds().admit(w.Absolute(change.Path))
+			if err := w.run(phase, i); err != nil {
+				failures[i] = err
 			}
-			if err == nil {
-				err = phase.do(w, i)
-			}
-			if _, known := errors.AsType[*fault.Error](err); err != nil && !known {
-				err = fault.New(fault.Conflict, "cannot write %s: %v", change.Path, cause(err)).WithHint("Every file is as it was. Check its permissions and the room on the disk.")
-			}
-			if failure = cmp.Or(failure, err); failure != nil && !persist {
-				return failure
+			if len(failures) > 0 && !persist {
+				return failures
 			}
 		}
+		w.proofs.flush()
 	}
+	w.finishFolders()
+	return failures
+}
+
+func (w *writer) run(phase phase, index int) error {
+	if err := w.step(); err != nil {
+		return err
+	}
+	// The root's handle would follow a new link into .git.
+	if err := w.bounds().admit(w.Absolute(w.Changes[index].Path)); err != nil {
+		return err
+	}
+	return phase.do(w, index)
+}
+
+// explain returns a failure as an error for the user.
+func (w *writer) explain(index int, err error) *fault.Error {
+	if known, ok := errors.AsType[*fault.Error](err); ok {
+		return known
+	}
+	return fault.New(fault.Conflict, "cannot write %s: %v", w.Changes[index].Path, cause(err)).
+		WithHint("Check its permissions and the room on the disk.")
+}
+
+// finishFolders removes those that the edit empties, and flushes those that it touched.
+func (w *writer) finishFolders() {
 	touched := map[string]bool{}
 	for _, change := range slices.Backward(w.Changes) {
 		if change.Before.Kind == Folder && change.After.Kind == Absent {
@@ -77,7 +134,6 @@ func (w writer) write(persist bool) (failure error) {
 	for dir := range touched {
 		flushFolder(w.root.OpenFile(dir, os.O_RDONLY, 0))
 	}
-	return failure
 }
 
 // flushFolder makes renames outlast a power cut, on the systems that can.
@@ -88,7 +144,7 @@ func flushFolder(folder *os.File, err error) {
 	}
 }
 
-func (w writer) makeFolder(index int) error {
+func (w *writer) makeFolder(index int) error {
 	change := w.Changes[index]
 	if info, err := w.root.Lstat(change.Path); err == nil && info.IsDir() {
 		return nil
@@ -97,73 +153,4 @@ func (w writer) makeFolder(index int) error {
 		return err
 	}
 	return w.root.Chmod(change.Path, change.After.Mode)
-}
-
-func (w writer) stage(index int) error {
-	change, name := w.Changes[index], w.temporary(index)
-	if err := w.root.MkdirAll(path.Dir(name), fs.ModePerm); err != nil {
-		return err
-	}
-	if change.After.Kind == Link {
-		return w.root.Symlink(string(change.After.Content), name)
-	}
-	file, err := w.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, cmp.Or(change.After.Mode.Perm(), 0o666))
-	if err != nil {
-		return err
-	}
-	if original, err := w.root.Lstat(cmp.Or(change.From, change.Path)); err == nil {
-		keepOwner(file, original)
-	}
-	if _, err = file.Write(change.After.Content); err == nil && change.After.Mode != 0 {
-		err = file.Chmod(change.After.Mode)
-	}
-	if err = cmp.Or(err, file.Sync(), file.Close()); err != nil {
-		_ = w.root.Remove(name) // A part of it must never replace the file.
-	}
-	return err
-}
-
-func (w writer) replace(index int) error {
-	if err := w.stillExpected(index); err != nil {
-		return err
-	}
-	return w.root.Rename(w.temporary(index), w.Changes[index].Path)
-}
-
-func (w writer) remove(index int) error {
-	if err := w.stillExpected(index); err != nil {
-		return err
-	}
-	return w.root.Remove(w.Changes[index].Path)
-}
-
-// stillExpected looks at the last moment, since other programs take no lock.
-func (w writer) stillExpected(index int) error {
-	change := w.Changes[index]
-	current, err := w.current(change)
-	if err == nil && !change.expects(current) {
-		return changedSince(change.Path)
-	}
-	return err
-}
-
-// revert takes back as much of the edit as has been made. It returns the files that
-// someone has changed since, which it leaves alone.
-func (w writer) revert() (left []string, err error) {
-	back := writer{Edit: Edit{Root: w.Root, Joined: w.Joined}, id: w.id, root: w.root, step: w.step}
-	for i, change := range w.Inverse().Changes {
-		current, err := w.current(change)
-		if err == nil {
-			_ = w.root.Remove(w.temporary(i)) // Most were never made.
-		}
-		switch {
-		case err == nil && current.equal(change.After):
-			change.Before, change.After = State{}, State{} // It keeps its place, which names its temporary file.
-		case err != nil || !change.expects(current):
-			left = append(left, change.Path)
-			change.Before, change.After = State{}, State{}
-		}
-		back.Changes = append(back.Changes, change)
-	}
-	return left, back.write(true)
 }

@@ -40,6 +40,9 @@ type Error struct {
 	// Problems are the errors that a refused edit would add, and Usages the code that stands in its way.
 	Problems []Place `json:"problems,omitempty"`
 	Usages   []Place `json:"usages,omitempty"`
+	// Files still hold a failed edit that could not be wholly rolled back, and UndoID names its record.
+	Files  []string `json:"files,omitempty"`
+	UndoID string   `json:"undoId,omitempty"`
 }
 
 // Place is a line of the project that an error is about.

@@ -1,0 +1,68 @@
+package edit
+
+import (
+	"bytes"
+	"encoding/json"
+	"io/fs"
+	"os"
+)
+
+// proofsEnding is that of the file beside a pending record which tells our files from others with the same bytes.
+const proofsEnding = ".proofs.jsonl"
+
+// A proof identifies the file that was staged for a change. A rename keeps its inode and its time.
+// With neither, it says that the change's file was removed.
+type proof struct {
+	Index   int    `json:"index"`
+	Inode   uint64 `json:"inode,omitempty"`
+	ModTime int64  `json:"modTime,omitempty"`
+}
+
+func proofOf(index int, info fs.FileInfo) proof {
+	return proof{Index: index, Inode: inodeOf(info), ModTime: info.ModTime().UnixNano()}
+}
+
+// A proofLog appends proofs to their file. The nil log drops them.
+type proofLog struct {
+	file    *os.File
+	unsaved bool
+}
+
+func (j *Journal) createProofLog(id string) (*proofLog, error) {
+	file, err := os.OpenFile(j.file(id, proofsEnding), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	return &proofLog{file: file}, err
+}
+
+func (l *proofLog) add(p proof) error {
+	if l == nil {
+		return nil
+	}
+	l.unsaved = true
+	return json.NewEncoder(l.file).Encode(p)
+}
+
+// flush makes the proofs outlast a power cut. Recovery changes nothing if one is lost.
+func (l *proofLog) flush() {
+	if l != nil && l.unsaved {
+		_ = l.file.Sync()
+		l.unsaved = false
+	}
+}
+
+func (l *proofLog) close() { _ = l.file.Close() }
+
+// loadProofs fails with fs.ErrNotExist for a record of a release that kept none.
+func (j *Journal) loadProofs(id string) (map[proof]bool, error) {
+	content, err := os.ReadFile(j.file(id, proofsEnding))
+	if err != nil {
+		return nil, err
+	}
+	proofs := map[proof]bool{}
+	for line := range bytes.Lines(content) {
+		var p proof
+		if json.Unmarshal(line, &p) == nil { // The last may be cut.
+			proofs[p] = true
+		}
+	}
+	return proofs, nil
+}
