@@ -124,7 +124,7 @@ var bpmnCreateProcess = New(Spec{
 	if err != nil {
 		return modelResult{}, err
 	}
-	project, err := call.projectToWrite(ctx, args.inProject, args.File)
+	project, err := call.projectToCreateIn(ctx, args.inProject, args.File)
 	if err != nil {
 		return modelResult{}, err
 	}

@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 
 	"sextant/internal/code"
 	"sextant/internal/workspace"
@@ -14,6 +15,8 @@ type Call struct {
 	// The rest serves a tool of another module. One that writes is given no guessed project.
 	writes bool
 	gaps   gapLog
+	// about is the project that the call was last resolved to, whose notices its answer carries.
+	about atomic.Pointer[workspace.Project]
 }
 
 // project returns the project that the call's project and path arguments mean.
@@ -28,12 +31,25 @@ func (c *Call) resolve(ctx context.Context, selector workspace.Selector) (*works
 	if err == nil && errors.Is(ctx.Err(), context.Canceled) {
 		return nil, ctx.Err()
 	}
+	if err == nil {
+		c.about.Store(project)
+	}
 	return project, err
 }
 
 // projectToWrite is project for a call that changes files.
 func (c *Call) projectToWrite(ctx context.Context, project inProject, paths ...string) (*workspace.Project, error) {
 	return c.resolve(ctx, workspace.Selector{Project: project.Project, Paths: paths, Writes: true})
+}
+
+// projectToCreateIn is projectToWrite for a call that makes the file at newPath.
+func (c *Call) projectToCreateIn(ctx context.Context, project inProject, newPath string, paths ...string) (*workspace.Project, error) {
+	return c.resolve(ctx, workspace.Selector{Project: project.Project, Paths: paths, NewPaths: []string{newPath}, Writes: true})
+}
+
+// projectNear is project for paths that need not exist, such as a prefix or a deleted file.
+func (c *Call) projectNear(ctx context.Context, project inProject, paths ...string) (*workspace.Project, error) {
+	return c.resolve(ctx, workspace.Selector{Project: project.Project, NewPaths: paths})
 }
 
 // The arguments that several tools share.

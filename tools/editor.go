@@ -78,7 +78,7 @@ func (c *Call) buffer(ctx context.Context, in inProject, path string, writes boo
 		}
 		path = s.Path
 	}
-	if s.project, err = c.resolve(ctx, workspace.Selector{Project: in.Project, Paths: []string{path}, Writes: writes}); err != nil {
+	if s.project, err = c.resolve(ctx, workspace.Selector{Project: in.Project, NewPaths: []string{path}, Writes: writes}); err != nil {
 		return s, err
 	}
 	if s.file, err = code.MayShow(ctx, s.project, path); err == nil && !active {

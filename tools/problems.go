@@ -6,6 +6,7 @@ import (
 	"sextant/internal/code"
 	"sextant/internal/lang"
 	"sextant/internal/text"
+	"sextant/internal/workspace"
 )
 
 // maxResolved bounds the resolved problems that a page lists by default.
@@ -58,7 +59,7 @@ var getProblems = New(Spec{
 	Description: "Compile errors and warnings of the whole project, as it is on disk now. Call it after editing: " +
 		"it also finds the callers that you broke. Pass an earlier `mark` as `since` to see only what changed.",
 }, func(ctx context.Context, call *Call, args getProblemsArguments) (problemList, error) {
-	project, err := call.project(ctx, args.inProject, append([]string{args.PathPrefix}, args.Paths...)...)
+	project, err := call.resolve(ctx, workspace.Selector{Project: args.Project, Paths: args.Paths, NewPaths: []string{args.PathPrefix}})
 	if err != nil {
 		return problemList{}, err
 	}

@@ -51,7 +51,7 @@ var moveFile = New(Spec{
 	Name: "move_file", Title: "Move file", Toolset: "edit", Annotations: rewrites,
 	Description: "Moves or renames a file or a package; package lines and imports follow. Refused if that would break the build.",
 }, func(ctx context.Context, call *Call, args moveFileArguments) (refactoringResult, error) {
-	project, err := call.projectToWrite(ctx, args.inProject, args.Path, args.Destination)
+	project, err := call.projectToCreateIn(ctx, args.inProject, args.Destination, args.Path)
 	if err != nil {
 		return refactoringResult{}, err
 	}

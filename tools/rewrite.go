@@ -83,7 +83,7 @@ var createFile = New(Spec{
 	Name: "create_file", Title: "Create file", Toolset: "files",
 	Description: "Creates a file and the folders above it, and reports what that did to the build. It never overwrites.",
 }, func(ctx context.Context, call *Call, args createFileArguments) (editResult, error) {
-	project, err := call.projectToWrite(ctx, args.inProject, args.Path)
+	project, err := call.projectToCreateIn(ctx, args.inProject, args.Path)
 	if err != nil {
 		return editResult{}, err
 	}

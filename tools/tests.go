@@ -74,7 +74,7 @@ var runTests = New(Spec{
 	Description: "Compiles and runs tests, and gives each failure with its place and a short trace. " +
 		"While `status` is running, call get_test_results. In debug mode it returns the first stop.",
 }, func(ctx context.Context, call *Call, args runTestsArguments) (runResult, error) {
-	project, err := call.project(ctx, args.inProject, args.Tests...)
+	project, err := call.projectNear(ctx, args.inProject, args.Tests...)
 	if err != nil {
 		return runResult{}, err
 	}

@@ -102,6 +102,10 @@ var undo = New(Spec{
 	if err != nil {
 		return editResult{}, err
 	}
+	call.about.Store(project)
 	done, err := code.Undo(ctx, project, applied, args.manner())
+	if err == nil && !args.DryRun {
+		_ = call.env.Workspace.DismissEdit(args.UndoID) // Only an edit that was interrupted has a report to end.
+	}
 	return editResultOf(project.Root, done), err
 })

@@ -121,11 +121,12 @@ func (t Tool) Run(ctx context.Context, env Env, arguments json.RawMessage) (resu
 				WithHint("This is a bug in the tool; Sextant's log has the details. Other calls are unaffected."))
 		}
 	}()
-	value, err := t.handle(ctx, &Call{env: env}, arguments)
+	call := &Call{env: env}
+	value, err := t.handle(ctx, call, arguments)
 	if err != nil {
-		return Failure(err)
+		return call.failure(ctx, err)
 	}
-	rendered, err := renderAs(env.Format, value)
+	rendered, err := renderAs(env.Format, call.withNotices(ctx, value))
 	if err != nil {
 		return Failure(err)
 	}

@@ -66,7 +66,7 @@ func CallHierarchy(ctx context.Context, project *workspace.Project, search CallS
 			return fault.New(fault.InvalidArgument, "%s is a %s, which is not called", NameOf(project.Root, first), first.Kind).
 				WithHint("Name a function, a method or a class. find_references lists the uses of anything.")
 		}
-		key := fmt.Sprint("calls ", search.Callees, search.Depth, s.scope, keyOf(meant.symbols...))
+		key := workspace.KeyOf("calls", search.Callees, search.Depth, s.scope, keyOf(meant.symbols...))
 		graph, err := workspace.Recall(ctx, meant.session, key, func(ctx context.Context, engine lang.Engine) (callGraph, error) {
 			w := &callWalk{engine: engine, language: meant.session.Language, root: project.Root, scope: s.scope, files: map[string]*callFile{}}
 			return w.walk(ctx, meant.symbols, search)
@@ -80,6 +80,7 @@ func CallHierarchy(ctx context.Context, project *workspace.Project, search CallS
 			answer.add(outOfSight(view, meant.session.Language, sieve{root: project.Root})...)
 		}
 		for _, call := range graph.calls {
+			dependOn(view, call.Symbol)
 			if s.keeps(call.Path, call.library, call.test) {
 				answer.List = append(answer.List, call)
 			} else if call.library && !s.libraries() {

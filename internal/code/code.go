@@ -5,6 +5,7 @@ package code
 
 import (
 	"context"
+	"reflect"
 	"slices"
 	"time"
 
@@ -32,15 +33,21 @@ type answer[T any] interface {
 	coverage() *Coverage
 }
 
-// read fills in an answer behind the barrier, which may take several attempts.
+// read fills in an answer behind the barrier, which may take several attempts. Those are compared, so
+// fill must put all that it finds in the answer.
 func read[T any, A answer[T]](ctx context.Context, project *workspace.Project, fill func(*workspace.View, A) error) (T, error) {
-	var result T
-	moved, err := project.Read(ctx, func(view *workspace.View) error {
-		result = *new(T)
-		return fill(view, &result)
-	})
-	A(&result).coverage().add(moved...)
-	A(&result).coverage().unsettled = len(moved) > 0
+	return readComparing(ctx, project, fill, func(a, b T) bool { return reflect.DeepEqual(a, b) })
+}
+
+func readComparing[T any, A answer[T]](
+	ctx context.Context, project *workspace.Project, fill func(*workspace.View, A) error, same func(a, b T) bool,
+) (T, error) {
+	result, changing, err := workspace.Read(ctx, project, func(view *workspace.View) (result T, err error) {
+		err = fill(view, &result)
+		return result, err
+	}, same)
+	A(&result).coverage().add(changing...)
+	A(&result).coverage().unsettled = len(changing) > 0
 	return result, err
 }
 
@@ -103,3 +110,11 @@ func found[T any](items []T, gaps []lang.Gap, err error) (finding[T], error) {
 }
 
 func everywhere(string) bool { return true }
+
+// named returns the test for the files that a filter names, or nil if it names none.
+func (s sieve) named() func(path string) bool {
+	if s.include == nil && s.prefix == "" {
+		return nil
+	}
+	return s.keepsPath
+}

@@ -2,7 +2,6 @@ package code
 
 import (
 	"context"
-	"fmt"
 	"unicode/utf8"
 
 	"sextant/internal/fault"
@@ -45,7 +44,7 @@ func Complete(ctx context.Context, project *workspace.Project, path string, at t
 			return fault.New(fault.InvalidArgument, "line %d of %s ends at column %d", at.Line, path, end).
 				WithHint("Completions are for the file as it is on disk. The line is: %s", source.Document.Excerpt(at))
 		}
-		offered, err := workspace.Recall(ctx, session, fmt.Sprintf("completions %q %v", file.Path, at), func(ctx context.Context, engine lang.Engine) (finding[lang.Completion], error) {
+		offered, err := workspace.Recall(ctx, session, workspace.KeyOf("completions", file.Path, at), func(ctx context.Context, engine lang.Engine) (finding[lang.Completion], error) {
 			return found(engine.Completions(ctx, file.Path, at))
 		})
 		answer.Path, answer.List = file.Path, offered.items

@@ -103,7 +103,7 @@ func (d *deletion) declaration(ctx context.Context, target Target) error {
 	if err != nil {
 		return err
 	}
-	d.answer.Edit, err = planOnly(ctx, project, d.session, "delete"+keyOf(symbols...), func(ctx context.Context, editor lang.Editor, plan *edit.Plan) error {
+	d.answer.Edit, err = planOnly(ctx, project, d.session, workspace.KeyOf("delete", keyOf(symbols...)), func(ctx context.Context, editor lang.Editor, plan *edit.Plan) error {
 		return editor.Delete(ctx, plan, symbols)
 	})
 	d.answer.Mentions = o.left(d.answer.Edit, d.session.Language, bare(first.Name))
@@ -149,6 +149,7 @@ func (d *deletion) refuseIfUsed(ctx context.Context, what string, symbols []lang
 	if err != nil {
 		return nil, err
 	}
+	d.answer.occurrences = o
 	root := d.view.Project.Root
 	var usages []fault.Place
 	var doubt error

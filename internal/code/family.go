@@ -21,7 +21,7 @@ type kin struct {
 }
 
 func familyOf(ctx context.Context, session *workspace.Session, symbols []lang.Symbol) (kin, error) {
-	return workspace.Recall(ctx, session, "family"+keyOf(symbols...), func(ctx context.Context, engine lang.Engine) (kin, error) {
+	return workspace.Recall(ctx, session, workspace.KeyOf("family", keyOf(symbols...)), func(ctx context.Context, engine lang.Engine) (kin, error) {
 		return gather(ctx, engine, symbols)
 	})
 }
@@ -98,7 +98,9 @@ func (k kin) holds(path string, at text.Position) bool {
 // cover adds the family's gaps to an answer, and unless forced refuses if its name occurs in one.
 func (k kin) cover(o *occurrences, language *lang.Language, answer *Edited, manner Manner) error {
 	gaps := slices.Clone(k.gaps)
-	if first := k.Symbols[0]; first.ID == "" && !first.Kind.IsMember() {
+	first := k.Symbols[0]
+	isLocal := first.ID == "" && !first.Kind.IsMember()
+	if isLocal {
 		gaps = slices.DeleteFunc(gaps, func(gap lang.Gap) bool { return !gap.Local && gap.Path != first.Path })
 	} else {
 		gaps = append(gaps, outOfSight(o.view, language, sieve{root: o.view.Project.Root})...)
@@ -106,6 +108,11 @@ func (k kin) cover(o *occurrences, language *lang.Language, answer *Edited, mann
 	answer.add(gaps...)
 	if manner.Force {
 		return nil
+	}
+	if !isLocal {
+		if err := o.refuseUnreadable(language); err != nil {
+			return err
+		}
 	}
 	return o.refuseUncovered(language, gaps, bare(k.Symbols[0].Name), func(m occurrence) bool { return m.context == InCode && !k.holds(m.Path, m.At) })
 }

@@ -3,7 +3,6 @@ package code
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"sextant/internal/fault"
@@ -52,6 +51,7 @@ func TypeHierarchy(ctx context.Context, project *workspace.Project, target Targe
 				}
 				answer.add(family.gaps...)
 				for _, relative := range family.items {
+					dependOn(view, relative.Symbol)
 					parent := symbol
 					if relative.Parent >= 0 {
 						parent = family.items[relative.Parent].Symbol
@@ -86,7 +86,7 @@ func TypeHierarchy(ctx context.Context, project *workspace.Project, target Targe
 // relativesOf asks for a type's supertypes or subtypes. No filter applies to the
 // gaps, since a type in a file that it leaves out may lead to one that it keeps.
 func relativesOf(ctx context.Context, session *workspace.Session, symbol lang.Symbol, direction lang.Direction) (finding[lang.Relative], error) {
-	return workspace.Recall(ctx, session, fmt.Sprint("hierarchy ", direction, keyOf(symbol)), func(ctx context.Context, engine lang.Engine) (finding[lang.Relative], error) {
+	return workspace.Recall(ctx, session, workspace.KeyOf("hierarchy", direction, keyOf(symbol)), func(ctx context.Context, engine lang.Engine) (finding[lang.Relative], error) {
 		return found(engine.Hierarchy(ctx, symbol, direction))
 	})
 }

@@ -3,7 +3,6 @@ package code
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"sextant/internal/fault"
@@ -40,6 +39,7 @@ func Implementations(ctx context.Context, project *workspace.Project, target Tar
 				return err
 			}
 			answer.add(related.gaps...)
+			dependOn(view, related.items...)
 			for _, other := range related.items {
 				if inLibraries = inLibraries || other.Library; s.keepsSymbol(other) {
 					hits = append(hits, hit{Symbol: other, session: meant.session})
@@ -64,7 +64,7 @@ func Implementations(ctx context.Context, project *workspace.Project, target Tar
 
 func implementationsOf(ctx context.Context, session *workspace.Session, symbol lang.Symbol, direction lang.Direction) (finding[lang.Symbol], error) {
 	if !symbol.Kind.IsType() {
-		return workspace.Recall(ctx, session, fmt.Sprint("implementations ", direction, keyOf(symbol)), func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
+		return workspace.Recall(ctx, session, workspace.KeyOf("implementations", direction, keyOf(symbol)), func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
 			return found(engine.Implementations(ctx, symbol, direction))
 		})
 	}

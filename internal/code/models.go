@@ -131,7 +131,7 @@ func checkTaskName(ctx context.Context, view *workspace.View, taskName string, c
 // typesNear returns the type of a qualified name, or else the project's few with the nearest names.
 func typesNear(ctx context.Context, session *workspace.Session, class string) ([]lang.Symbol, error) {
 	name := lang.ParseName(class)
-	return workspace.Ask(ctx, session, "types near "+class, func(ctx context.Context, engine lang.Engine) ([]lang.Symbol, error) {
+	return workspace.Ask(ctx, session, workspace.KeyOf("types near", class), func(ctx context.Context, engine lang.Engine) ([]lang.Symbol, error) {
 		names, err := engine.Names(ctx, false)
 		if err != nil {
 			return nil, err

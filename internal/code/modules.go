@@ -69,7 +69,7 @@ func (parts Parts) Reach(ctx context.Context, project *workspace.Project, langua
 		if err != nil {
 			return err
 		}
-		reach, err = workspace.Recall(ctx, session, "reach "+parts[index].Path, func(_ context.Context, engine lang.Engine) (func(string) bool, error) {
+		reach, err = workspace.Recall(ctx, session, workspace.KeyOf("reach", parts[index].Path), func(_ context.Context, engine lang.Engine) (func(string) bool, error) {
 			if linker, can := engine.(lang.Linker); can {
 				return linker.Reach(owns), nil
 			}

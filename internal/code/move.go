@@ -2,20 +2,20 @@ package code
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"sextant/internal/edit"
+	"sextant/internal/fault"
 	"sextant/internal/lang"
 	"sextant/internal/text"
 	"sextant/internal/workspace"
 )
 
 // Move moves a file or a folder, and has the engines mend package lines and imports.
-// A destination that is a folder, or ends in a slash, receives it under its present name.
+// A destination that names a folder receives it under its present name.
 func Move(ctx context.Context, project *workspace.Project, path, destination string, manner Manner) (Edited, error) {
 	return write(ctx, project, manner, func(view *workspace.View, answer *Edited) error {
 		source, err := writableItself(project, path)
@@ -27,8 +27,11 @@ func Move(ctx context.Context, project *workspace.Project, path, destination str
 			return err
 		}
 		from, to := source.Path, target.Path
-		if info, err := os.Stat(to); from != to && (err == nil && info.IsDir() || strings.HasSuffix(filepath.ToSlash(destination), "/")) {
+		if from != to && namesFolder(project, from, to, destination) {
 			to = filepath.Join(to, filepath.Base(from))
+		}
+		if err := refuseNewExtension(project, from, to, manner); err != nil {
+			return err
 		}
 		// This finds a move that cannot be made before any engine works on it.
 		if err := edit.NewPlan(project.Bounds(), nil).Move(from, to); err != nil {
@@ -40,10 +43,8 @@ func Move(ctx context.Context, project *workspace.Project, path, destination str
 			return err
 		}
 		plan := edit.NewPlan(project.Bounds(), nil)
-		for _, language := range view.Languages() {
-			if !view.HasFile(func(path string) bool { return text.Within(from, path) && project.LanguageOf(path) == language }) {
-				continue
-			}
+		answer.occurrences = o
+		for _, language := range view.LanguagesIn(from) {
 			answer.language = language
 			if err := mendForMove(ctx, o, plan, from, to, answer, manner); err != nil {
 				return err
@@ -60,13 +61,45 @@ func Move(ctx context.Context, project *workspace.Project, path, destination str
 	})
 }
 
+// extensionOf takes the name of a hidden file or folder, such as .config, to have none.
+func extensionOf(path string) string {
+	return filepath.Ext(strings.TrimPrefix(filepath.Base(path), "."))
+}
+
+// namesFolder reports whether a destination is a folder to move into: it is one, ends in a slash, or lacks the
+// extension that the file has. Only a file that is no source may drop its extension, as README.md does in README.
+func namesFolder(project *workspace.Project, from, to, written string) bool {
+	if strings.HasSuffix(filepath.ToSlash(written), "/") {
+		return true
+	}
+	if info, err := os.Stat(to); err == nil {
+		return info.IsDir()
+	}
+	if info, err := os.Stat(from); err == nil && info.IsDir() || extensionOf(from) == "" || extensionOf(to) != "" {
+		return false
+	}
+	return project.LanguageOf(from) != nil || !strings.EqualFold(stemOf(from), stemOf(to))
+}
+
+// refuseNewExtension fails if a source would get both another name and an unknown extension.
+// Such a destination is more likely a folder with a dot in its name, like v1.2.
+func refuseNewExtension(project *workspace.Project, from, to string, manner Manner) error {
+	language := project.LanguageOf(from)
+	if manner.Force || language == nil || !isFile(from) || project.LanguageOf(to) != nil || stemOf(from) == stemOf(to) {
+		return nil
+	}
+	destination := text.Relative(project.Root, to)
+	return fault.New(fault.Conflict, "%s would lose its extension, and no longer be a %s source", text.Relative(project.Root, from), language.Title).
+		WithHint("No files were changed. To move it into a folder, pass %s/ as `destination`. To rename it to %s, pass `force`.", destination, destination)
+}
+
 func mendForMove(ctx context.Context, o *occurrences, plan *edit.Plan, from, to string, answer *Edited, manner Manner) error {
 	project, language := o.view.Project, answer.language
 	session, err := o.view.Open(ctx, language)
 	if err != nil {
 		return err
 	}
-	mended, gaps, err := planWith(ctx, project, session, fmt.Sprintf("move %q %q", from, to), func(ctx context.Context, editor lang.Editor, plan *edit.Plan) ([]lang.Gap, error) {
+	mended, gaps, err := planWith(ctx, project, session, workspace.KeyOf("move", from, to), func(ctx context.Context, editor lang.Editor, plan *edit.Plan) ([]lang.Gap, error) {
 		return editor.Move(ctx, plan, from, to)
 	})
 	if err != nil {
@@ -75,6 +108,9 @@ func mendForMove(ctx context.Context, o *occurrences, plan *edit.Plan, from, to 
 	gaps = slices.Concat(gaps, outOfSight(o.view, language, sieve{root: project.Root}))
 	answer.add(gaps...)
 	if drafts := mended.Drafts(); !manner.Force {
+		if err := o.refuseUnreadable(language); err != nil {
+			return err
+		}
 		// Imports are strings in some languages.
 		err := o.refuseUncovered(language, gaps, stemOf(from), func(m occurrence) bool {
 			return m.context != InComments && drafts[m.Path] == nil && !text.Within(from, m.Path)

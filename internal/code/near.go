@@ -22,7 +22,7 @@ func notFound(ctx context.Context, sessions []*workspace.Session, name lang.Name
 	var near []lang.Symbol
 	for _, session := range sessions {
 		// Without suggestions the error is still right.
-		symbols, _ := workspace.Ask(ctx, session, "near "+name.Last(), func(ctx context.Context, engine lang.Engine) ([]lang.Symbol, error) {
+		symbols, _ := workspace.Ask(ctx, session, workspace.KeyOf("near", name.Last()), func(ctx context.Context, engine lang.Engine) ([]lang.Symbol, error) {
 			names, err := engine.Names(ctx, false)
 			if err != nil {
 				return nil, err

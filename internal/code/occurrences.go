@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"sextant/internal/edit"
+	"sextant/internal/fault"
+	"sextant/internal/git"
 	"sextant/internal/lang"
 	"sextant/internal/text"
 	"sextant/internal/workspace"
@@ -17,7 +19,10 @@ import (
 // occurrences holds the text of each file in which one of some words stands, whatever it means there.
 type occurrences struct {
 	view      *workspace.View
+	words     []string
 	documents map[string]*text.Document
+	// unread are the sources that could not be read, each with the reason.
+	unread []lang.Gap
 }
 
 type occurrence struct {
@@ -28,6 +33,7 @@ type occurrence struct {
 
 // occurrencesOf reads the project's sources, and its other files unless git ignores them.
 func occurrencesOf(ctx context.Context, view *workspace.View, words ...string) (*occurrences, error) {
+	view.DependsOn(words...)
 	files, err := listFiles(ctx, view.Project, FileFilter{}, &FileCoverage{})
 	if err != nil {
 		return nil, err
@@ -39,7 +45,7 @@ func occurrencesOf(ctx context.Context, view *workspace.View, words ...string) (
 		}
 	}
 	slices.Sort(paths)
-	o := &occurrences{view: view, documents: map[string]*text.Document{}}
+	o := &occurrences{view: view, words: words, documents: map[string]*text.Document{}}
 	for _, path := range slices.Compact(paths) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -47,12 +53,87 @@ func occurrencesOf(ctx context.Context, view *workspace.View, words ...string) (
 		if view.Project.LanguageOf(path) == nil && beginsAsBinary(path) {
 			continue
 		}
-		// A source that cannot be read is a gap of the engine's.
-		if document, err := text.ReadFile(path, ""); err == nil && slices.ContainsFunc(words, func(word string) bool { return text.WordOffsets(document.Text, word) != nil }) {
+		document, err := text.ReadFile(path, "")
+		switch {
+		case err == nil && slices.ContainsFunc(words, func(word string) bool { return text.WordOffsets(document.Text, word) != nil }):
 			o.documents[path] = document
+		case err != nil && !fault.Is(err, fault.NotFound) && view.Project.LanguageOf(path) != nil && o.mayHideWords(path):
+			o.unread = append(o.unread, lang.Gap{Path: path, Reason: strings.ReplaceAll(fault.From(err).Message, path, "it")})
 		}
 	}
 	return o, nil
+}
+
+// mayHideWords reports whether a file that cannot be loaded as a source could hold one of the words. A large one is searched as bytes.
+func (o *occurrences) mayHideWords(path string) bool {
+	content, err := os.ReadFile(path)
+	return err != nil || slices.ContainsFunc(o.words, func(word string) bool { return text.WordOffsets(string(content), word) != nil })
+}
+
+// refuseUnreadable fails if a file or a folder that could use the language's symbols cannot be read.
+func (o *occurrences) refuseUnreadable(language *lang.Language) error {
+	project := o.view.Project
+	languages := append([]string{language.Name}, language.Callers...)
+	ignores := git.NewIgnores(project.Folders())
+	gaps := o.view.Unreadable(languages...)
+	for _, gap := range o.unread {
+		if slices.Contains(languages, project.LanguageOf(gap.Path).Name) && !ignores.Match(gap.Path, false) {
+			gaps = append(gaps, gap)
+		}
+	}
+	if gaps == nil {
+		return nil
+	}
+	what := text.Relative(project.Root, gaps[0].Path)
+	if len(gaps) > 1 {
+		what += " and " + counted(len(gaps)-1, "other place")
+	}
+	return fault.New(fault.Conflict, "%s could not be searched for uses: %s", what, gaps[0].Reason).
+		WithHint("No files were changed. Make it readable, or pass `force` and then check it by hand.")
+}
+
+// linesIn returns the text of the lines on which one of the words stands. The document may be nil.
+func (o *occurrences) linesIn(document *text.Document) []string {
+	if document == nil {
+		return nil
+	}
+	var lines []string
+	for _, line := range document.LinesWith(o.words...) {
+		lines = append(lines, document.Line(line))
+	}
+	return lines
+}
+
+// differsIn reports whether the words stand on other lines in a version of a file than they did. Only sources that git does not ignore count.
+func (o *occurrences) differsIn(path string, version *text.Document, ignores *git.Ignores) bool {
+	return o.view.Project.LanguageOf(path) != nil &&
+		!slices.Equal(o.linesIn(o.documents[path]), o.linesIn(version)) &&
+		!ignores.Match(path, false)
+}
+
+// matches reports whether a later search found the words on the same lines. Either may be nil, for an edit that is about no name.
+func (o *occurrences) matches(later *occurrences) bool {
+	if o == nil || later == nil {
+		return o == later
+	}
+	ignores := git.NewIgnores(o.view.Project.Folders())
+	paths := slices.AppendSeq(slices.Collect(maps.Keys(o.documents)), maps.Keys(later.documents))
+	return !slices.ContainsFunc(paths, func(path string) bool { return o.differsIn(path, later.documents[path], ignores) })
+}
+
+// outdatedBy returns the first of the changed files in which the words now stand on other lines, or "".
+func (o *occurrences) outdatedBy(changed []string) string {
+	if o == nil {
+		return ""
+	}
+	ignores := git.NewIgnores(o.view.Project.Folders())
+	for _, path := range changed {
+		document, _ := text.ReadFile(path, "") // One that has gone has no lines.
+		if o.differsIn(path, document, ignores) {
+			return path
+		}
+	}
+	return ""
 }
 
 func (o *occurrences) in(path string, document *text.Document, word string) []occurrence {

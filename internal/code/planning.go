@@ -18,9 +18,9 @@ type draft[T any] struct {
 	said T
 }
 
-// planWith has an engine plan an edit. The key must tell it from every other.
-func planWith[T any](ctx context.Context, project *workspace.Project, session *workspace.Session, key string, steps func(context.Context, lang.Editor, *edit.Plan) (T, error)) (edit.Edit, T, error) {
-	d, err := workspace.Ask(ctx, session, "plan "+key, func(ctx context.Context, engine lang.Engine) (d draft[T], err error) {
+// planWith has an engine plan an edit.
+func planWith[T any](ctx context.Context, project *workspace.Project, session *workspace.Session, key workspace.Key, steps func(context.Context, lang.Editor, *edit.Plan) (T, error)) (edit.Edit, T, error) {
+	d, err := workspace.Ask(ctx, session, key, func(ctx context.Context, engine lang.Engine) (d draft[T], err error) {
 		editor, can := engine.(lang.Editor)
 		if !can {
 			return d, fault.New(fault.Unsupported, "%s plans no edits", session.Language.EngineName).WithHint("Use your own file tools for this.")
@@ -35,7 +35,7 @@ func planWith[T any](ctx context.Context, project *workspace.Project, session *w
 }
 
 // planOnly is planWith for steps that have nothing more to say.
-func planOnly(ctx context.Context, project *workspace.Project, session *workspace.Session, key string, steps func(context.Context, lang.Editor, *edit.Plan) error) (edit.Edit, error) {
+func planOnly(ctx context.Context, project *workspace.Project, session *workspace.Session, key workspace.Key, steps func(context.Context, lang.Editor, *edit.Plan) error) (edit.Edit, error) {
 	planned, _, err := planWith(ctx, project, session, key, func(ctx context.Context, editor lang.Editor, plan *edit.Plan) (any, error) {
 		return nil, steps(ctx, editor, plan)
 	})

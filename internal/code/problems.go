@@ -36,6 +36,8 @@ type Problems struct {
 	Errors, Warnings int
 	UpToDate         bool
 	Mark             string
+
+	check *check
 }
 
 // A check is what all engines found at one moment.
@@ -66,21 +68,28 @@ func FindProblems(ctx context.Context, project *workspace.Project, search Proble
 		}
 	}
 	lint := search.Severity != lang.Error.String()
-	current := history.latest()
-	cached := search.Cached && !search.Unsaved && current != nil && !current.unsaved && (!lint || current.skipped == nil)
-	answer, err := read(ctx, project, func(view *workspace.View, answer *Problems) (err error) {
+	latest := history.latest()
+	cached := search.Cached && !search.Unsaved && latest != nil && !latest.unsaved && (!lint || latest.skipped == nil)
+	answer, err := readComparing(ctx, project, func(view *workspace.View, answer *Problems) (err error) {
+		answer.check = latest
 		if cached {
 			answer.add(lang.Gap{Path: project.Root, Reason: "`refresh` is false, so changes since the last check are not covered"})
-		} else if current, err = checkAll(ctx, view, lint, search.Unsaved); err != nil {
+		} else if answer.check, err = checkAll(ctx, view, view.LanguagesWith(s.named()), lint, search.Unsaved); err != nil {
 			return err
 		}
-		answer.add(slices.Concat(s.relevant(current.gaps), view.Unserved(nil, s.keepsPath))...)
+		answer.add(slices.Concat(s.relevant(answer.check.gaps), view.Unserved(nil, s.keepsPath))...)
 		answer.Hint = s.hint(view)
+		if ignored := view.IgnoredLanguages(); len(ignored) > 0 && s.named() == nil {
+			answer.Hint = "Not checked: " + ignored[0].Reason + "."
+		}
 		return nil
+	}, func(a, b Problems) bool {
+		return slices.Equal(a.check.problems, b.check.problems) && slices.Equal(a.Gaps, b.Gaps)
 	})
 	if err != nil {
 		return Problems{}, err
 	}
+	current := answer.check
 	answer.UpToDate = !cached && !answer.unsettled && !current.partial
 	answer.Mark = history.record(current)
 	answer.List = current.problems
@@ -130,12 +139,12 @@ func problemsOf(ctx context.Context, view *workspace.View, session *workspace.Se
 	return problems, err
 }
 
-func checkAll(ctx context.Context, view *workspace.View, lint, withUnsaved bool) (*check, error) {
+func checkAll(ctx context.Context, view *workspace.View, languages []*lang.Language, lint, withUnsaved bool) (*check, error) {
 	buffers := &unsaved{}
 	if withUnsaved {
 		buffers = unsavedIn(ctx, view)
 	}
-	replies, err := askAll(ctx, view, view.Languages(), func(ctx context.Context, session *workspace.Session) (lang.Problems, error) {
+	replies, err := askAll(ctx, view, languages, func(ctx context.Context, session *workspace.Session) (lang.Problems, error) {
 		if len(buffers.drafts) > 0 {
 			return buffers.problems(ctx, session, lint)
 		}

@@ -3,7 +3,6 @@ package code
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -65,7 +64,7 @@ func FindReferences(ctx context.Context, project *workspace.Project, search Refe
 		answer.Symbols = meant.symbols
 		var all []lang.Reference
 		for _, symbol := range meant.symbols {
-			uses, err := workspace.Recall(ctx, meant.session, fmt.Sprint("references ", s.libraries(), keyOf(symbol)), func(ctx context.Context, engine lang.Engine) (finding[lang.Reference], error) {
+			uses, err := workspace.Recall(ctx, meant.session, workspace.KeyOf("references", s.libraries(), keyOf(symbol)), func(ctx context.Context, engine lang.Engine) (finding[lang.Reference], error) {
 				return found(engine.References(ctx, symbol, s.libraries()))
 			})
 			if err != nil {

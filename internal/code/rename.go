@@ -61,7 +61,7 @@ func Rename(ctx context.Context, project *workspace.Project, target Target, newN
 		for _, renaming := range r.list {
 			renamed = append(renamed, renaming.Symbols...)
 		}
-		answer.Edit, err = planOnly(ctx, project, meant.session, fmt.Sprint("rename ", newName, accessors, keyOf(meant.symbols...)), func(ctx context.Context, editor lang.Editor, plan *edit.Plan) error {
+		answer.Edit, err = planOnly(ctx, project, meant.session, workspace.KeyOf("rename", newName, accessors, keyOf(meant.symbols...)), func(ctx context.Context, editor lang.Editor, plan *edit.Plan) error {
 			return editor.Rename(ctx, plan, r.list)
 		})
 		if err == nil && answer.Changes == nil {
@@ -95,6 +95,7 @@ func prepareRenaming(ctx context.Context, view *workspace.View, session *workspa
 	if r.occurrences, err = occurrencesOf(ctx, view, words...); err != nil {
 		return r, err
 	}
+	answer.occurrences = r.occurrences
 	for _, newName := range slices.Sorted(maps.Keys(wanted)) {
 		family, err := familyOf(ctx, session, wanted[newName])
 		if err == nil && !manner.Force {
@@ -140,7 +141,7 @@ func addAccessors(ctx context.Context, field resolved, newName string, wanted ma
 	for _, verb := range []string{"get", "set", "is", "has", "with"} {
 		names[verb+capital(from)], names[capital(verb)+capital(from)], names[verb+"_"+from] = verb+capital(to), capital(verb)+capital(to), verb+"_"+to
 	}
-	declared, err := workspace.Ask(ctx, field.session, "accessors "+from, func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
+	declared, err := workspace.Ask(ctx, field.session, workspace.KeyOf("accessors", from), func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
 		return found(engine.Declarations(ctx, slices.Collect(maps.Keys(names)), false))
 	})
 	owner := strings.TrimSuffix(first.ID, first.Name)

@@ -3,7 +3,6 @@ package code
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -50,7 +49,7 @@ func ChangeSignature(ctx context.Context, project *workspace.Project, target Tar
 			return err
 		}
 		change.Renaming = r.list[0]
-		answer.Edit, err = planOnly(ctx, project, meant.session, fmt.Sprintf("signature %#v %v%s", signature, manner.Force, keyOf(function)), func(ctx context.Context, editor lang.Editor, plan *edit.Plan) error {
+		answer.Edit, err = planOnly(ctx, project, meant.session, workspace.KeyOf("signature", signature, manner.Force, keyOf(function)), func(ctx context.Context, editor lang.Editor, plan *edit.Plan) error {
 			return editor.ChangeSignature(ctx, plan, change)
 		})
 		r.finish(answer)

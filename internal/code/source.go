@@ -56,6 +56,7 @@ func SourceOf(ctx context.Context, project *workspace.Project, target Target) (S
 			return err
 		}
 		for _, symbol := range symbols {
+			view.DependsOnFile(symbol.Path)
 			source, err := sourceOf(ctx, meant.session, symbol.Path)
 			if err != nil {
 				return err
@@ -95,6 +96,7 @@ func Lines(ctx context.Context, project *workspace.Project, path string, first, 
 		if err != nil {
 			return err
 		}
+		view.DependsOnFile(file.Path)
 		source, err := textOf(ctx, view, file)
 		if err != nil {
 			return err
@@ -131,7 +133,7 @@ func textOf(ctx context.Context, view *workspace.View, file workspace.File) (lan
 }
 
 func sourceOf(ctx context.Context, session *workspace.Session, path string) (lang.Source, error) {
-	return workspace.Ask(ctx, session, "source "+path, func(ctx context.Context, engine lang.Engine) (lang.Source, error) {
+	return workspace.Ask(ctx, session, workspace.KeyOf("source", path), func(ctx context.Context, engine lang.Engine) (lang.Source, error) {
 		return engine.Source(ctx, path)
 	})
 }

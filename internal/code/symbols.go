@@ -3,7 +3,6 @@ package code
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"sextant/internal/lang"
@@ -40,18 +39,18 @@ func SearchSymbols(ctx context.Context, project *workspace.Project, search Searc
 		return Symbols{}, err
 	}
 	return read(ctx, project, func(view *workspace.View, answer *Symbols) error {
-		languages := view.Languages()
+		languages := view.LanguagesWith(s.named())
 		if search.Language == "" {
 			answer.add(view.Unserved(nil, s.keepsPath)...)
 		} else if language, err := view.Language(search.Language); err != nil {
 			return err
-		} else if language.Start == nil || slices.Contains(languages, language) {
+		} else if language.Start == nil || slices.Contains(view.LanguagesWith(everywhere), language) {
 			languages = []*lang.Language{language}
 		} else {
 			languages = nil
 		}
 		replies, err := askAll(ctx, view, languages, func(ctx context.Context, session *workspace.Session) (finding[lang.Symbol], error) {
-			return workspace.Ask(ctx, session, fmt.Sprint("search ", s.libraries(), p.name), func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
+			return workspace.Ask(ctx, session, workspace.KeyOf("search", s.libraries(), p.name), func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
 				names, err := engine.Names(ctx, s.libraries())
 				if err != nil {
 					return finding[lang.Symbol]{}, err
@@ -79,6 +78,11 @@ func SearchSymbols(ctx context.Context, project *workspace.Project, search Searc
 			}
 		}
 		slices.SortFunc(hits, compareHits)
+		from, to := window(len(hits))
+		view.DependsOn(p.name)
+		for _, h := range hits[from:to] {
+			dependOn(view, h.Symbol)
+		}
 		answer.Hint = s.hint(view)
 		answer.List, err = describeHits(ctx, hits, window)
 		return err
@@ -156,6 +160,7 @@ func OutlineOf(ctx context.Context, project *workspace.Project, path string) (Ou
 		if err != nil {
 			return err
 		}
+		view.DependsOnFile(file.Path)
 		if isMarkdown(file) {
 			answer.Path = file.Path
 			answer.List, _, err = headings(file.Path)
@@ -173,7 +178,7 @@ func OutlineOf(ctx context.Context, project *workspace.Project, path string) (Ou
 }
 
 func outlineOf(ctx context.Context, session *workspace.Session, path string) (finding[lang.Symbol], error) {
-	return workspace.Ask(ctx, session, "outline "+path, func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
+	return workspace.Ask(ctx, session, workspace.KeyOf("outline", path), func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
 		return found(engine.Outline(ctx, path))
 	})
 }

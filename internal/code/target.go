@@ -73,7 +73,21 @@ type resolved struct {
 	symbols []lang.Symbol
 }
 
+// resolve also narrows what the answer depends on to the symbols' names. A caller that goes on to other names adds those.
 func resolve(ctx context.Context, view *workspace.View, target Target, coverage *Coverage) (resolved, error) {
+	view.DependsOn(bare(lang.ParseName(target.Normalized().Symbol).Last()))
+	meant, err := lookUp(ctx, view, target, coverage)
+	dependOn(view, meant.symbols...)
+	return meant, err
+}
+
+func dependOn(view *workspace.View, symbols ...lang.Symbol) {
+	for _, symbol := range symbols {
+		view.DependsOn(bare(symbol.Name))
+	}
+}
+
+func lookUp(ctx context.Context, view *workspace.View, target Target, coverage *Coverage) (resolved, error) {
 	const forms = "Pass `symbol`, or `path` and `line` with `column` or the `symbol` on that line."
 	target = target.Normalized()
 	name := lang.ParseName(target.Symbol)
@@ -98,7 +112,7 @@ func resolve(ctx context.Context, view *workspace.View, target Target, coverage 
 	if err != nil {
 		return resolved{}, err
 	}
-	symbols, err := workspace.Recall(ctx, session, fmt.Sprintf("target %q %#v", file.Path, target), func(ctx context.Context, engine lang.Engine) ([]lang.Symbol, error) {
+	symbols, err := workspace.Recall(ctx, session, workspace.KeyOf("target", file.Path, target), func(ctx context.Context, engine lang.Engine) ([]lang.Symbol, error) {
 		return inFile(ctx, engine, view.Project.Root, file.Path, target)
 	})
 	if err != nil {
@@ -229,8 +243,12 @@ func byName(ctx context.Context, view *workspace.View, target Target, within str
 	if within == view.Project.Root {
 		within = ""
 	}
-	declared, err := askAll(ctx, view, view.Languages(), func(ctx context.Context, session *workspace.Session) (finding[lang.Symbol], error) {
-		return workspace.Ask(ctx, session, "declared "+name.Last(), func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
+	languages := view.Languages()
+	if within != "" {
+		languages = view.LanguagesWith(func(path string) bool { return text.Within(within, path) })
+	}
+	declared, err := askAll(ctx, view, languages, func(ctx context.Context, session *workspace.Session) (finding[lang.Symbol], error) {
+		return workspace.Ask(ctx, session, workspace.KeyOf("declared", name.Last()), func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
 			return found(engine.Declarations(ctx, []string{name.Last()}, false))
 		})
 	})
@@ -257,7 +275,7 @@ func byName(ctx context.Context, view *workspace.View, target Target, within str
 	// A library's name as results spell it beats a mere tail of the project's.
 	if whole := best > 0; within == "" && best != exactFit && (!whole || len(name.Segments) > 1) {
 		for i, r := range all {
-			symbols, err := workspace.Ask(ctx, r.session, fmt.Sprint("library ", whole, written), func(ctx context.Context, engine lang.Engine) ([]lang.Symbol, error) {
+			symbols, err := workspace.Ask(ctx, r.session, workspace.KeyOf("library", whole, written), func(ctx context.Context, engine lang.Engine) ([]lang.Symbol, error) {
 				return engine.LibrarySymbols(ctx, name, whole)
 			})
 			if err != nil {
@@ -274,7 +292,8 @@ func byName(ctx context.Context, view *workspace.View, target Target, within str
 		if failure != nil {
 			return resolved{}, failure
 		}
-		return resolved{}, notFound(ctx, sessions, name, append(gaps, view.Unserved(nil, everywhere)...), "no symbol is named %q", written)
+		gaps = slices.Concat(gaps, view.Unserved(nil, everywhere), view.IgnoredLanguages())
+		return resolved{}, notFound(ctx, sessions, name, gaps, "no symbol is named %q", written)
 	}
 	for i := range all {
 		all[i].symbols = slices.DeleteFunc(all[i].symbols, func(symbol lang.Symbol) bool { return fitOf(symbol, written) != best })
@@ -329,7 +348,7 @@ func compareSymbols(a, b lang.Symbol) int {
 
 // describe completes the symbols of one engine.
 func describe(ctx context.Context, session *workspace.Session, symbols []lang.Symbol, documentation bool) ([]lang.Symbol, error) {
-	return workspace.Ask(ctx, session, fmt.Sprint("describe ", documentation, keyOf(symbols...)), func(ctx context.Context, engine lang.Engine) ([]lang.Symbol, error) {
+	return workspace.Ask(ctx, session, workspace.KeyOf("describe", documentation, keyOf(symbols...)), func(ctx context.Context, engine lang.Engine) ([]lang.Symbol, error) {
 		return engine.Describe(ctx, symbols, documentation)
 	})
 }

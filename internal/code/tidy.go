@@ -2,7 +2,6 @@ package code
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -19,7 +18,7 @@ func Format(ctx context.Context, project *workspace.Project, path string, manner
 		if err != nil {
 			return err
 		}
-		answer.Edit, err = planOnly(ctx, project, session, "format "+path, func(ctx context.Context, editor lang.Editor, plan *edit.Plan) error {
+		answer.Edit, err = planOnly(ctx, project, session, workspace.KeyOf("format", path), func(ctx context.Context, editor lang.Editor, plan *edit.Plan) error {
 			return editor.Format(ctx, plan, path)
 		})
 		return err
@@ -34,7 +33,7 @@ func OrganizeImports(ctx context.Context, project *workspace.Project, path strin
 		if err != nil {
 			return err
 		}
-		answer.Edit, imports, err = planWith(ctx, project, session, "imports "+path, func(ctx context.Context, editor lang.Editor, plan *edit.Plan) (lang.Imports, error) {
+		answer.Edit, imports, err = planWith(ctx, project, session, workspace.KeyOf("imports", path), func(ctx context.Context, editor lang.Editor, plan *edit.Plan) (lang.Imports, error) {
 			return editor.OrganizeImports(ctx, plan, path)
 		})
 		if err != nil || guess || imports.Ambiguous == nil {
@@ -59,7 +58,7 @@ func ApplyFix(ctx context.Context, project *workspace.Project, path string, line
 		if err != nil {
 			return err
 		}
-		answer.Edit, offered, err = planWith(ctx, project, session, fmt.Sprintf("fix %q %d %q", file, line, title), func(ctx context.Context, editor lang.Editor, plan *edit.Plan) ([]lang.Fix, error) {
+		answer.Edit, offered, err = planWith(ctx, project, session, workspace.KeyOf("fix", file, line, title), func(ctx context.Context, editor lang.Editor, plan *edit.Plan) ([]lang.Fix, error) {
 			if document, err := plan.Read(file); err != nil {
 				return nil, err
 			} else if line > document.LineCount() {

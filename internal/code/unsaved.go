@@ -3,7 +3,6 @@ package code
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -77,7 +76,7 @@ func unsavedIn(ctx context.Context, view *workspace.View) *unsaved {
 }
 
 // supposing puts a question about the project with the unsaved changes. The gaps are those that the engine can take only from the disk.
-func supposing[T any](ctx context.Context, session *workspace.Session, u *unsaved, key string, question func(context.Context, lang.Engine) (T, error)) (T, []lang.Gap, error) {
+func supposing[T any](ctx context.Context, session *workspace.Session, u *unsaved, key workspace.Key, question func(context.Context, lang.Engine) (T, error)) (T, []lang.Gap, error) {
 	var gaps []lang.Gap
 	leave := func(path string) {
 		gaps = append(gaps, lang.Gap{Path: path, Reason: session.Language.EngineName + " reads this file only from the disk, so its unsaved changes are not covered"})
@@ -91,7 +90,7 @@ func supposing[T any](ctx context.Context, session *workspace.Session, u *unsave
 		}
 	}
 	if len(drafts) > 0 {
-		value, err := workspace.Suppose(ctx, session, key+u.key, drafts, question)
+		value, err := workspace.Suppose(ctx, session, workspace.KeyOf("unsaved", key, u.key), drafts, question)
 		if !errors.Is(err, workspace.ErrNeedsDisk) {
 			return value, gaps, err
 		}
@@ -104,7 +103,7 @@ func supposing[T any](ctx context.Context, session *workspace.Session, u *unsave
 }
 
 func (u *unsaved) problems(ctx context.Context, session *workspace.Session, lint bool) (lang.Problems, error) {
-	problems, gaps, err := supposing(ctx, session, u, fmt.Sprint("unsaved problems ", lint), func(ctx context.Context, engine lang.Engine) (lang.Problems, error) {
+	problems, gaps, err := supposing(ctx, session, u, workspace.KeyOf("unsaved problems", lint), func(ctx context.Context, engine lang.Engine) (lang.Problems, error) {
 		return engine.Problems(ctx, lint)
 	})
 	problems.Gaps = slices.Concat(problems.Gaps, gaps)
@@ -135,7 +134,7 @@ func Enclosing(ctx context.Context, project *workspace.Project, file workspace.F
 		if err != nil {
 			return err
 		}
-		outline, gaps, err := supposing(ctx, session, u, "outline "+file.Path, func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
+		outline, gaps, err := supposing(ctx, session, u, workspace.KeyOf("outline", file.Path), func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
 			return found(engine.Outline(ctx, file.Path))
 		})
 		if answer.add(slices.Concat(gaps, outline.gaps)...); gaps == nil {

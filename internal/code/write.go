@@ -1,11 +1,12 @@
 package code
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
+	"os"
 	"slices"
 	"time"
 
@@ -21,6 +22,8 @@ const (
 	maxPlaces = 30
 	// checkPatience is how long a refactoring that is on disk may wait for its verdict, whatever the call's own time.
 	checkPatience = 5 * time.Minute
+	// maxTries bounds how often an edit starts again because other programs wrote meanwhile.
+	maxTries = 3
 )
 
 // Manner says how an edit is made.
@@ -48,13 +51,8 @@ type Edited struct {
 	// probe, if set, fails for what is wrong in its language after the edit and is no compile error.
 	probe    func(context.Context, lang.Engine) error
 	language *lang.Language
-}
-
-// A verdict is what an engine says of the project after an edit.
-type verdict struct {
-	problems lang.Problems
-	// objection is the probe's.
-	objection error
+	// occurrences are those of the names that a refactoring is about, as of its plan.
+	occurrences *occurrences
 }
 
 // A writing is one edit on its way through the pipeline.
@@ -66,10 +64,15 @@ type writing struct {
 	before  []reply[lang.Problems]
 	// after lacks the languages that have not judged the edit yet.
 	after map[*lang.Language]reply[verdict]
+	// written is set once the edit is on disk, and merged if its files hold changes that were not checked with it.
+	written, merged bool
 }
 
 // write is the one way in which sources change. It has propose plan the edit behind
 // the barrier, compares the problems before and after, and applies it through the journal.
+//
+// Other programs go on writing meanwhile. Their changes are merged with the edit, and it starts
+// again only if they touch a name that it is about, or may be why it was refused.
 func write(ctx context.Context, project *workspace.Project, manner Manner, propose func(*workspace.View, *Edited) error) (Edited, error) {
 	defer project.Hold()()
 	var turn *edit.Turn
@@ -80,113 +83,86 @@ func write(ctx context.Context, project *workspace.Project, manner Manner, propo
 		}
 		defer turn.End()
 	}
-	w, err := read(ctx, project, func(view *workspace.View, w *writing) error {
-		w.Manner, w.project, w.view, w.after = manner, project, view, map[*lang.Language]reply[verdict]{}
-		if err := propose(view, &w.Edited); err != nil || w.Changes == nil {
-			return err
+	for try := 1; ; try++ {
+		edited, disturbed, err := tryWrite(ctx, project, manner, turn, propose)
+		mayRetry := disturbed && fault.Is(err, fault.Conflict) && fault.From(err).Files == nil
+		if !mayRetry || try == maxTries || ctx.Err() != nil {
+			return edited, err
 		}
-		_, err := w.Rebased()
-		if err := cmp.Or(err, spareUnsaved(ctx, project, w.Edit)); err != nil {
-			return err
-		}
-		return w.checkInMemory(ctx)
-	})
-	switch {
-	case err != nil || w.Changes == nil:
-		return w.Edited, err
-	case w.unsettled && w.refactoring:
-		return Edited{}, fault.New(fault.Conflict, "the project's files kept changing while the edit was computed").WithHint("Nothing was written. Call again.")
 	}
-	if err := w.judge(); err != nil {
-		return Edited{}, err
-	}
-	if manner.DryRun {
-		return w.Edited, nil
-	}
-	// The user may have begun to type while the edit was checked.
-	if err := cmp.Or(spareUnsaved(ctx, project, w.Edit), ctx.Err()); err != nil {
-		return Edited{}, err
-	}
-	if err := w.apply(ctx, turn); err != nil {
-		return Edited{}, err
-	}
-	return w.Edited, nil
 }
 
-func (w *writing) guarded() bool { return w.refactoring && !w.Force }
-
-// touched returns the languages whose problems the edit can change.
-func (w *writing) touched() []*lang.Language {
-	var languages []*lang.Language
-	present := w.view.Languages()
-	for _, path := range slices.Sorted(maps.Keys(w.Drafts())) {
-		own := w.project.LanguageOf(path)
-		if own != nil && own.Start == nil {
-			w.add(lang.Gap{Path: path, Reason: "Sextant has no engine for " + own.Title, Local: true})
-		}
-		for _, language := range append(slices.Clip(present), own) {
-			if language != nil && language.Start != nil && language.Holds(path) && !slices.Contains(languages, language) {
-				languages = append(languages, language)
-			}
-		}
+// tryWrite also reports whether other programs changed the project during a try that failed.
+func tryWrite(
+	ctx context.Context, project *workspace.Project, manner Manner, turn *edit.Turn, propose func(*workspace.View, *Edited) error,
+) (_ Edited, disturbed bool, _ error) {
+	var drift *workspace.Drift
+	defer func() { drift.Close() }()
+	w, err := readComparing(ctx, project, func(view *workspace.View, w *writing) error {
+		drift.Close()
+		drift = view.Drift(view.LanguagesWith(everywhere)...)
+		view.DependsOn()
+		w.Manner, w.project, w.view = manner, project, view
+		return propose(view, &w.Edited)
+	}, func(a, b writing) bool { return a.Matches(b.Edit) && a.occurrences.matches(b.occurrences) })
+	if err != nil || w.Changes == nil {
+		return w.Edited, false, err
 	}
-	return languages
+	if w.unsettled && w.refactoring {
+		return Edited{}, true, w.overtakenIn(w.Gaps[len(w.Gaps)-1].Path)
+	}
+	err = w.check(ctx)
+	changed, _ := drift.Changed(ctx) // If the project has closed, the journal still compares each file.
+	if path := w.occurrences.outdatedBy(changed); path != "" && err == nil {
+		err = w.overtakenIn(path)
+	}
+	if err == nil && !manner.DryRun {
+		err = w.apply(ctx, turn)
+	}
+	if err == nil {
+		return w.Edited, false, nil
+	}
+	if w.written {
+		changed, _ = drift.Changed(ctx)
+		drafts := w.Drafts()
+		changed = slices.DeleteFunc(changed, func(path string) bool {
+			_, ours := drafts[path]
+			return ours
+		})
+	}
+	return Edited{}, len(changed) > 0 || w.merged, err
 }
 
-// checkInMemory learns the problems before the edit and, where that is needed and the engine allows, after it.
-func (w *writing) checkInMemory(ctx context.Context) error {
-	for _, language := range w.touched() {
-		before := reply[lang.Problems]{language: language}
-		if before.session, before.err = w.view.Open(ctx, language); before.err == nil {
-			before.value, before.err = workspace.Recall(ctx, before.session, "problems before an edit", func(ctx context.Context, engine lang.Engine) (lang.Problems, error) {
-				return engine.Problems(ctx, false)
-			})
-		}
-		if before.err != nil {
-			// A file can be written while its engine is missing or broken, but not while it is merely slow.
-			if w.guarded() || !fault.Is(before.err, fault.EngineMissing, fault.EngineFailed) {
-				return before.err
-			}
-			w.add(before.gap(w.view))
-			continue
-		}
-		if w.before = append(w.before, before); !w.guarded() && !w.DryRun {
-			continue
-		}
-		key := fmt.Sprint(w.guarded(), w.Digest())
-		after, err := workspace.Suppose(ctx, before.session, key, w.Drafts(), w.question(language))
-		switch {
-		case err == nil:
-			w.after[language] = reply[verdict]{language: language, value: after}
-		case !errors.Is(err, workspace.ErrNeedsDisk):
-			return err
-		case w.DryRun:
-			w.add(lang.Gap{Path: w.project.Root, Reason: language.EngineName + " checks such an edit only once it is written, so a dry run does not show its problems"})
-		}
-	}
-	return nil
+func (w *writing) overtakenIn(path string) error {
+	return fault.New(fault.Conflict, "%s kept changing while the edit was computed, in lines that it depends on", text.Relative(w.project.Root, path)).
+		WithHint("Nothing was written. Call again.")
 }
 
-func (w *writing) question(language *lang.Language) func(context.Context, lang.Engine) (verdict, error) {
-	probe := w.probe
-	if !w.guarded() || language != w.language {
-		probe = nil
+// check fails if the edit cannot be written to the files as they are now, or is refused by the engines that can judge it in memory.
+func (w *writing) check(ctx context.Context) (err error) {
+	if w.Edit, err = w.Rebased(); err != nil {
+		return err
 	}
-	return func(ctx context.Context, engine lang.Engine) (v verdict, err error) {
-		if v.problems, err = engine.Problems(ctx, false); err != nil || probe == nil {
-			return v, err
-		}
-		if err = probe(ctx, engine); fault.Is(err, fault.Conflict) {
-			v.objection, err = err, nil
-		}
-		return v, err
+	if err := spareUnsaved(ctx, w.project, w.Edit); err != nil {
+		return err
 	}
+	if err := w.checkInMemory(ctx); err != nil {
+		return err
+	}
+	return w.judge()
 }
 
 func (w *writing) apply(ctx context.Context, turn *edit.Turn) (err error) {
-	if w.Edit, err = turn.Write(w.Edit); err != nil {
+	// The user may have begun to type while the edit was checked.
+	if err := cmp.Or(spareUnsaved(ctx, w.project, w.Edit), ctx.Err()); err != nil {
 		return err
 	}
+	written, err := turn.Write(w.Edit)
+	if err != nil {
+		return err
+	}
+	w.written = true
+	w.noteMerges(written)
 	if w.guarded() {
 		patient, cancel := context.WithTimeout(context.WithoutCancel(ctx), checkPatience)
 		defer cancel()
@@ -203,70 +179,22 @@ func (w *writing) apply(ctx context.Context, turn *edit.Turn) (err error) {
 	return w.judge()
 }
 
-func (w *writing) checkOnDisk(ctx context.Context) error {
-	for _, before := range w.before {
-		if _, judged := w.after[before.language]; judged {
+// noteMerges takes the edit as it was written. If another program's changes to its files touch one of
+// its names, the check in memory no longer holds, and is made again on disk.
+func (w *writing) noteMerges(written edit.Edit) {
+	checked := w.Drafts()
+	w.Edit = written
+	for path, content := range checked {
+		current, _ := os.ReadFile(path) // One that is absent has no content.
+		if bytes.Equal(current, content) {
 			continue
 		}
-		var after verdict
-		moved, err := w.project.Read(ctx, func(view *workspace.View) error {
-			session, err := view.Open(ctx, before.language)
-			if err == nil {
-				after, err = workspace.Ask(ctx, session, fmt.Sprint("verdict ", w.guarded(), w.Digest()), w.question(before.language))
-			}
-			return err
-		})
-		if err != nil {
-			return err
-		}
-		w.add(moved...)
-		w.after[before.language] = reply[verdict]{language: before.language, value: after}
-	}
-	return nil
-}
-
-// judge compares the problems of the languages that have given their verdict, and refuses a refactoring that adds errors.
-func (w *writing) judge() error {
-	var before, after []reply[lang.Problems]
-	var objection error
-	for _, earlier := range w.before {
-		if later, judged := w.after[earlier.language]; judged {
-			before, after = append(before, earlier), append(after, reply[lang.Problems]{language: earlier.language, value: later.value.problems})
-			objection = errors.Join(objection, later.value.objection)
+		w.merged = true
+		if o := w.occurrences; o != nil && !slices.Equal(o.linesIn(text.Decode(content, "")), o.linesIn(text.Decode(current, ""))) {
+			w.add(lang.Gap{Path: path, Reason: "another program changed a line with the name while the edit was written", Local: true})
+			clear(w.after)
 		}
 	}
-	if w.Checked = len(after) > 0 || len(w.before) == 0; len(after) == 0 {
-		return nil
-	}
-	old, current := merged(w.view, before), merged(w.view, after)
-	for i, problem := range old.problems {
-		old.problems[i].Path = w.Moved(problem.Path)
-	}
-	var keys []func(lang.Problem) string
-	if w.refactoring {
-		// The message of a problem that was there before may now spell a new name or path.
-		keys = append(keys,
-			func(p lang.Problem) string { return fmt.Sprint(p.Path, p.Severity, p.Code, p.Text) },
-			func(p lang.Problem) string { return fmt.Sprint(p.Path, p.Severity, p.Code, p.At.Line) })
-	}
-	w.New, w.Resolved = current.since(old, keys...)
-	drafts := w.Drafts()
-	for _, gap := range current.gaps {
-		if _, edited := drafts[gap.Path]; edited || !gap.Local || current.partial {
-			w.add(gap)
-		}
-	}
-	if !w.guarded() {
-		return nil
-	}
-	if broken := slices.DeleteFunc(slices.Clone(w.New), func(p lang.Problem) bool { return p.Severity != lang.Error }); len(broken) > 0 {
-		refusal := refuse("the edit would add %s", counted(len(broken), "compile error"))
-		for _, p := range broken[:min(len(broken), maxPlaces)] {
-			refusal.Problems = append(refusal.Problems, lineOf(w.project.Root, p.Path, p.At, p.Message, p.Text))
-		}
-		return refusal
-	}
-	return objection
 }
 
 func refuse(format string, args ...any) *fault.Error {

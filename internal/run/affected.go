@@ -3,7 +3,6 @@ package run
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -39,7 +38,7 @@ func (s *survey) chooseAffected(ctx context.Context, view *workspace.View) error
 		if found.chosen.All = everything && len(found.tests) > 0; everything || sources == nil {
 			continue
 		}
-		found.chosen, err = ask(ctx, found.session, fmt.Sprintf("affected %q", sources), func(ctx context.Context, tester lang.Tester) (lang.Selection, error) {
+		found.chosen, err = ask(ctx, found.session, workspace.KeyOf("affected", sources), func(ctx context.Context, tester lang.Tester) (lang.Selection, error) {
 			return tester.Affected(ctx, sources)
 		})
 		if err != nil {

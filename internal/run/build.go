@@ -48,5 +48,5 @@ func buildJob(ctx context.Context, view *workspace.View, language *lang.Language
 	if err != nil {
 		return nil, err
 	}
-	return ask(ctx, session, "run "+id, func(ctx context.Context, tester lang.Tester) (lang.Job, error) { return tester.BuildJob(ctx, clean) })
+	return ask(ctx, session, workspace.KeyOf("run", id), func(ctx context.Context, tester lang.Tester) (lang.Job, error) { return tester.BuildJob(ctx, clean) })
 }

@@ -44,7 +44,7 @@ type survey struct {
 	failure error
 }
 
-func ask[T any](ctx context.Context, session *workspace.Session, key string, question func(context.Context, lang.Tester) (T, error)) (T, error) {
+func ask[T any](ctx context.Context, session *workspace.Session, key workspace.Key, question func(context.Context, lang.Tester) (T, error)) (T, error) {
 	return workspace.Ask(ctx, session, key, func(ctx context.Context, engine lang.Engine) (value T, err error) {
 		tester, can := engine.(lang.Tester)
 		if !can {
@@ -97,7 +97,7 @@ func suiteOf(ctx context.Context, view *workspace.View, language *lang.Language)
 	if err != nil {
 		return nil, err
 	}
-	found, err := ask(ctx, session, "tests", func(ctx context.Context, tester lang.Tester) (found suite, err error) {
+	found, err := ask(ctx, session, workspace.KeyOf("tests"), func(ctx context.Context, tester lang.Tester) (found suite, err error) {
 		found.tests, found.gaps, err = tester.Tests(ctx)
 		return found, err
 	})
@@ -260,7 +260,7 @@ func (s *survey) steps(ctx context.Context, id string, request lang.TestRequest)
 		if request.Selection = tidied(found.chosen); request.IsEmpty() {
 			continue
 		}
-		job, err := ask(ctx, found.session, "run "+id, func(ctx context.Context, tester lang.Tester) (lang.Job, error) { return tester.TestJob(ctx, request) })
+		job, err := ask(ctx, found.session, workspace.KeyOf("run", id), func(ctx context.Context, tester lang.Tester) (lang.Job, error) { return tester.TestJob(ctx, request) })
 		if fault.Is(err, fault.Unsupported, fault.EngineMissing) {
 			refusal, gaps = err, append(gaps, lang.Gap{Path: s.root, Reason: found.session.Language.Title + " is not covered: " + err.Error()})
 			continue

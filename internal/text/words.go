@@ -1,6 +1,7 @@
 package text
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -81,4 +82,17 @@ func Cut(content string, characters int) string {
 		}
 	}
 	return content
+}
+
+// LinesWith returns, in order, the lines on which one of the words stands as a whole identifier.
+func (d *Document) LinesWith(words ...string) []int {
+	var lines []int
+	for _, word := range words {
+		for _, offset := range WordOffsets(d.Text, word) {
+			next, _ := slices.BinarySearch(d.lineStarts, offset+1)
+			lines = append(lines, next)
+		}
+	}
+	slices.Sort(lines)
+	return slices.Compact(lines)
 }

@@ -103,5 +103,9 @@ func (d *Drift) Changed(ctx context.Context) (paths []string, known bool) {
 	return slices.Sorted(maps.Keys(d.changed)), known
 }
 
-// Close ends the following.
-func (d *Drift) Close() { d.cursor.Close() }
+// Close ends the following. The drift may be nil.
+func (d *Drift) Close() {
+	if d != nil {
+		d.cursor.Close()
+	}
+}

@@ -3,91 +3,121 @@ package workspace
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
-	"sync"
+	"time"
 
 	"sextant/internal/fault"
 	"sextant/internal/lang"
 	"sextant/internal/safe"
-	"sextant/internal/text"
-	"sextant/internal/watch"
 )
 
 // maxAttempts bounds how often an answer is made anew because files changed under it.
 const maxAttempts = 3
 
-// View is a project as the disk had it when a call passed the barrier.
-type View struct {
-	Project *Project
-	tracker *watch.Tracker
-	counts  map[string]int
-
-	mu sync.Mutex // Guards cursors.
-	// cursors collect the changes that come after the barrier, for each language asked.
-	cursors []*watch.Cursor
+// An attempt is one answer to a question, with the files that changed while it was made.
+type attempt[T any] struct {
+	value T
+	err   error
+	// changed maps each such file to what the answer depends on in it, as of the attempt's end.
+	changed map[string]fingerprint
 }
 
 // Read is the freshness barrier, and the only way to an engine.
 //
-// It compares the project with the disk and calls ask, whose engines have all
-// taken in what changed. Then it compares again: an answer made while files were
-// changing may mix two states, so ask is repeated. If the files will not hold
-// still, the last answer stands, and they are returned as its gaps.
-func (p *Project) Read(ctx context.Context, ask func(*View) error) ([]lang.Gap, error) {
+// It compares the project with the disk and calls ask, whose engines have all taken in what changed.
+// Then it compares again: an answer made while files were changing may mix two states, so ask is repeated.
+// The answer stands when no file changed under it, or when it came out the same twice and the changes were
+// in nothing that it depends on (see View.DependsOn). Otherwise the last answer stands, with the files
+// that would not hold still as its gaps.
+//
+// same compares two answers. If it is nil, no two are the same.
+func Read[T any](ctx context.Context, p *Project, ask func(*View) (T, error), same func(a, b T) bool) (T, []lang.Gap, error) {
 	defer p.Hold()()
-	for attempt := 1; ; attempt++ {
+	var earlier *attempt[T]
+	for number := 1; ; number++ {
 		regroupings := p.regroupings.Load()
-		view, err := p.view(ctx)
-		if err != nil {
-			return nil, err
+		var latest attempt[T]
+		view, err := p.refreshWithin(ctx)
+		if err == nil {
+			latest.value, err = ask(view)
 		}
-		err = ask(view)
-		if ctx.Err() != nil && err != nil {
-			view.takeChanges()
-			return nil, err
+		latest.err = err
+		if err != nil && (view == nil || ctx.Err() != nil) {
+			view.finish()
+			if same != nil && earlier != nil && earlier.err == nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+				return earlier.value, changingGaps(slices.Sorted(maps.Keys(earlier.changed))), nil
+			}
+			return latest.value, nil, err
 		}
 		_, refreshErr := p.refreshWithin(ctx)
-		moved := view.takeChanges()
+		latest.changed = view.fingerprints(view.finish())
 		if p.regroupings.Load() != regroupings && ctx.Err() == nil {
-			attempt-- // The project's folders changed, and its engines with them.
+			number-- // The project's folders changed, and its engines with them.
+			earlier = nil
 			continue
 		}
 		if err == nil && refreshErr != nil {
-			return []lang.Gap{{Path: p.Root, Reason: "there was no time to check that no file changed during the call"}}, nil
+			return latest.value, []lang.Gap{{Path: p.Root, Reason: "there was no time to check that no file changed during the call"}}, nil
 		}
-		if len(moved) > 0 && attempt == maxAttempts && fault.Is(err, fault.NotFound) {
+		doubtful := slices.Sorted(maps.Keys(latest.changed))
+		if latest.repeats(earlier, same) {
+			doubtful = slices.DeleteFunc(doubtful, func(path string) bool { return latest.changed[path].isHarmless(earlier.changed[path]) })
+		}
+		if len(doubtful) > 0 && number < maxAttempts {
+			earlier = &latest
+			continue
+		}
+		if len(doubtful) > 0 && fault.Is(err, fault.NotFound) {
 			// What was not found may have been there when the call arrived.
-			return nil, fault.New(fault.Busy, "%s kept changing during the call, whose last try failed: %s", moved[0].Path, fault.From(err).Message).
+			err = fault.New(fault.Busy, "%s kept changing during the call, whose last try failed: %s", doubtful[0], fault.From(err).Message).
 				WithHint("Call again.")
 		}
-		if len(moved) == 0 || attempt == maxAttempts {
-			return moved, err
-		}
+		return latest.value, changingGaps(doubtful), err
 	}
 }
 
-func (p *Project) view(ctx context.Context) (*View, error) {
-	tracker, err := p.refreshWithin(ctx)
-	if err != nil {
-		return nil, err
+// Read is the function of that name, for an answer that cannot be compared.
+func (p *Project) Read(ctx context.Context, ask func(*View) error) ([]lang.Gap, error) {
+	_, gaps, err := Read(ctx, p, func(view *View) (any, error) { return nil, ask(view) }, nil)
+	return gaps, err
+}
+
+func (a *attempt[T]) repeats(earlier *attempt[T], same func(a, b T) bool) bool {
+	switch {
+	case earlier == nil || same == nil:
+		return false
+	case a.err != nil && earlier.err != nil:
+		return a.err.Error() == earlier.err.Error()
+	default:
+		return a.err == nil && earlier.err == nil && same(earlier.value, a.value)
 	}
-	return &View{Project: p, tracker: tracker, counts: tracker.Counts()}, nil
+}
+
+func changingGaps(paths []string) []lang.Gap {
+	var gaps []lang.Gap
+	for _, path := range paths {
+		gaps = append(gaps, lang.Gap{Path: path, Reason: "the file kept changing during the call"})
+	}
+	return gaps
 }
 
 // refreshWithin lets the caller leave while a long scan goes on.
-func (p *Project) refreshWithin(ctx context.Context) (*watch.Tracker, error) {
-	var tracker *watch.Tracker
+func (p *Project) refreshWithin(ctx context.Context) (*View, error) {
+	var view *View
+	started := time.Now()
 	done := safe.Start(func() (err error) {
-		tracker, err = p.refresh(triggerOf(ctx))
+		view, err = p.refresh(triggerOf(ctx))
 		return err
 	})
 	select {
 	case err := <-done:
-		return tracker, err
+		if err != nil {
+			return nil, err
+		}
+		return view, nil
 	case <-ctx.Done():
-		return nil, notReady(ctx, "the project's files are still being listed")
+		return nil, notReady(ctx, "the project's files are still being listed, after %s", since(started))
 	}
 }
 
@@ -97,133 +127,4 @@ func notReady(ctx context.Context, format string, args ...any) error {
 		return ctx.Err()
 	}
 	return fault.New(fault.NotReady, format, args...).WithHint("The work goes on. Repeat the call to wait for it.")
-}
-
-func (v *View) takeChanges() []lang.Gap {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	var gaps []lang.Gap
-	for _, cursor := range v.cursors {
-		for _, change := range cursor.Take() {
-			gaps = append(gaps, lang.Gap{Path: change.Path, Reason: "the file kept changing during the call"})
-		}
-		cursor.Close()
-	}
-	v.cursors = nil
-	return gaps
-}
-
-// Open returns the language's engine once it has taken in the view's state of the
-// disk, starting it if need be.
-func (v *View) Open(ctx context.Context, language *lang.Language) (*Session, error) {
-	if language.Start == nil {
-		return nil, fault.New(fault.Unsupported, "Sextant has no engine for %s", language.Title).
-			WithHint("Use your own file tools for this language.")
-	}
-	slot, err := v.Project.slotFor(language, v.tracker)
-	if err != nil {
-		return nil, err
-	}
-	defer v.Project.work()()
-	v.mu.Lock()
-	v.cursors = append(v.cursors, v.tracker.Follow(classesOf(language)...))
-	v.mu.Unlock()
-	return slot.session(ctx)
-}
-
-// Languages returns the languages of the project that have an engine.
-func (v *View) Languages() []*lang.Language {
-	return slices.DeleteFunc(v.Project.languages.present(v.counts), func(l *lang.Language) bool { return l.Start == nil })
-}
-
-// Language returns the language of that name, whether or not the project has it.
-func (v *View) Language(name string) (*lang.Language, error) {
-	table := v.Project.languages
-	if language := table.named(name); language != nil {
-		return language, nil
-	}
-	var served []string
-	for _, language := range table.all {
-		if language.Start != nil {
-			served = append(served, language.Name)
-		}
-	}
-	return nil, fault.New(fault.InvalidArgument, "no language is named %q", name).
-		WithHint("Pass one of the candidates, or leave `language` out.").WithCandidates(served)
-}
-
-// Modules returns the modules of all languages. It starts no engine and does not count as
-// a use, and it leaves closed a project that has been closed.
-func (p *Project) Modules(ctx context.Context) (modules []lang.Module, err error) {
-	p.mu.Lock()
-	resting := p.tracker == nil && p.counts != nil
-	p.mu.Unlock()
-	if resting {
-		if tracker := p.newTracker(""); tracker.Refresh() == nil {
-			p.noteRefresh(tracker.Counts(), nil)
-			return (&View{Project: p, tracker: tracker, counts: tracker.Counts()}).modules(), nil
-		}
-	}
-	_, err = p.Read(ctx, func(view *View) error {
-		modules = view.modules()
-		return nil
-	})
-	return modules, err
-}
-
-func (v *View) modules() []lang.Module {
-	var modules []lang.Module
-	for _, language := range v.Languages() {
-		for _, folder := range v.Project.Folders() {
-			files := slices.DeleteFunc(v.tracker.Files(classesOf(language)...), func(path string) bool { return !text.Within(folder, path) })
-			if folder == v.Project.Root || language.Joins {
-				modules = append(modules, language.Modules(folder, files)...)
-			}
-		}
-	}
-	return modules
-}
-
-// Files returns the source and build files, sorted.
-func (v *View) Files() []string { return v.tracker.Files(slices.Collect(maps.Keys(v.counts))...) }
-
-// HasFile reports whether keep accepts any source or build file.
-func (v *View) HasFile(keep func(path string) bool) bool { return slices.ContainsFunc(v.Files(), keep) }
-
-// Unserved returns a gap for each language that has no engine and has files among
-// those that keep accepts. If only is not nil, it names the languages that matter.
-func (v *View) Unserved(only []string, keep func(path string) bool) []lang.Gap {
-	var gaps []lang.Gap
-	for _, language := range v.Project.languages.all {
-		// Where the root has the language too, its blind spots say this.
-		if v.counts[language.Name] == 0 && (only == nil || slices.Contains(only, language.Name)) {
-			gaps = append(gaps, v.elsewhere(language, keep)...)
-		}
-	}
-	for _, language := range v.Project.languages.present(v.counts) {
-		if language.Start != nil || only != nil && !slices.Contains(only, language.Name) {
-			continue
-		}
-		files := slices.DeleteFunc(v.tracker.Files(language.Name), func(path string) bool { return !keep(path) })
-		if len(files) == 0 {
-			continue
-		}
-		reason := "Sextant has no engine for " + language.Title
-		if len(files) > 1 {
-			reason += fmt.Sprintf(" (this file and %d more)", len(files)-1)
-		}
-		gaps = append(gaps, lang.Gap{Path: files[0], Reason: reason})
-	}
-	return gaps
-}
-
-// BlindSpots returns the places that could hold source of the language, but are not read.
-func (v *View) BlindSpots(language *lang.Language) []lang.Gap {
-	gaps := v.elsewhere(language, func(string) bool { return true })
-	for _, spot := range v.tracker.BlindSpots() {
-		if spot.Class == "" || slices.Contains(classesOf(language), spot.Class) {
-			gaps = append(gaps, lang.Gap{Path: spot.Path, Reason: spot.Reason, Local: spot.Class == language.Name})
-		}
-	}
-	return gaps
 }

@@ -31,7 +31,10 @@ type faulty struct {
 	done chan struct{}
 }
 
-func (e *faulty) Sync(_ context.Context, changes []watch.Change) (bool, error) {
+func (e *faulty) Sync(ctx context.Context, changes []watch.Change) (bool, error) {
+	if len(changes) > 0 && e.rig.onSync != nil {
+		return false, e.rig.onSync(ctx)
+	}
 	if len(changes) > 0 && e.rig.syncErr != nil {
 		return false, e.rig.syncErr
 	}
@@ -48,8 +51,10 @@ type rig struct {
 	t                 *testing.T
 	root              string
 	startErr, syncErr error
-	starts, running   atomic.Int32
-	dataDir           string
+	// These, if set, run in each start and in each sync that has changes.
+	onStart, onSync func(context.Context) error
+	starts, running atomic.Int32
+	dataDir         string
 }
 
 func newRig(t *testing.T, root, cache string) *rig {
@@ -57,8 +62,13 @@ func newRig(t *testing.T, root, cache string) *rig {
 	r.Workspace = newWorkspace(t, cache, Config{Projects: []string{root}}, lang.Language{
 		Name: "fake", EngineName: "faulty", Extensions: []string{".fake"},
 		Modules: func(string, []string) []lang.Module { return nil },
-		Start: func(_ context.Context, launch lang.Launch) (lang.Engine, error) {
+		Start: func(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
 			r.starts.Add(1)
+			if r.onStart != nil {
+				if err := r.onStart(ctx); err != nil {
+					return nil, err
+				}
+			}
 			if r.dataDir = launch.DataDir; r.startErr != nil {
 				return nil, r.startErr
 			}
@@ -79,11 +89,11 @@ type question = func(context.Context, lang.Engine) (string, error)
 
 func quick(context.Context, lang.Engine) (string, error) { return "quick", nil }
 
-func (r *rig) through(ctx context.Context, how func(context.Context, *Session, string, question) (string, error), q question) (answer string, err error) {
+func (r *rig) through(ctx context.Context, how func(context.Context, *Session, Key, question) (string, error), q question) (answer string, err error) {
 	_, err = r.Projects()[0].Read(ctx, func(view *View) error {
 		session, err := view.Open(ctx, view.Languages()[0])
 		if err == nil {
-			answer, err = how(ctx, session, "key", q)
+			answer, err = how(ctx, session, KeyOf("key"), q)
 		}
 		return err
 	})
@@ -258,6 +268,23 @@ func TestNothingIsCalledMissingWhileFilesKeepChanging(t *testing.T) {
 		})
 		if !fault.Is(err, fault.Busy) || !strings.Contains(err.Error(), "a.fake kept changing") || !strings.Contains(err.Error(), "it is gone") {
 			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestAnswersOfDifferentTypesNeverShareAKey(t *testing.T) {
+	withRig(t, func(t *testing.T, r *rig) {
+		got, err := r.through(t.Context(), func(ctx context.Context, s *Session, key Key, q question) (string, error) {
+			if _, err := Recall(ctx, s, key, func(context.Context, lang.Engine) (int, error) { return 1, nil }); err != nil {
+				return "", err
+			}
+			return Recall(ctx, s, key, q)
+		}, quick)
+		if got != "quick" || err != nil {
+			t.Errorf("got %q, %v", got, err)
+		}
+		if KeyOf("a", "b c", "d") == KeyOf("a", "b", "c d") {
+			t.Error("two lists of arguments have one key")
 		}
 	})
 }

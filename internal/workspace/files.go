@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"sextant/internal/git"
 	"sextant/internal/lang"
 )
 
@@ -16,7 +17,7 @@ func (p *Project) LanguageOf(path string) *lang.Language {
 // IsOtherProject reports whether a folder inside the project is a git worktree,
 // which is a project of its own.
 func (p *Project) IsOtherProject(dir string) bool {
-	return !slices.Contains(p.Folders(), dir) && isLinkedWorktree(dir)
+	return !slices.Contains(p.Folders(), dir) && git.IsLinkedWorktree(dir)
 }
 
 // Environ returns the environment in which the user's programs are found and run.

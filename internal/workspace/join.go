@@ -123,6 +123,7 @@ func (p *Project) regroup(group *[]string) (finish func() bool) {
 	defer p.mu.Unlock()
 	p.group.Store(group)
 	p.regroupings.Add(1)
+	p.ignores.Store(nil)
 	return p.detach()
 }
 

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"sextant/internal/git"
 	"sextant/internal/lang"
 	"sextant/internal/watch"
 )
@@ -87,7 +88,7 @@ func (t languageTable) skips(dir string) bool {
 			return true
 		}
 	}
-	return exists(filepath.Join(dir, "pyvenv.cfg")) || isLinkedWorktree(dir)
+	return exists(filepath.Join(dir, "pyvenv.cfg")) || git.IsLinkedWorktree(dir)
 }
 
 func (t languageTable) hasMarker(dir string) bool {
@@ -109,4 +110,9 @@ func exists(path string) bool {
 // present returns the languages that have sources, given the tracker's counts.
 func (t languageTable) present(counts map[string]int) []*lang.Language {
 	return slices.DeleteFunc(slices.Clone(t.all), func(language *lang.Language) bool { return counts[language.Name] == 0 })
+}
+
+func isRegular(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.Mode().IsRegular()
 }

@@ -13,6 +13,7 @@ import (
 
 	"sextant/internal/fault"
 	"sextant/internal/lang"
+	"sextant/internal/progress"
 )
 
 var usual = Lifecycle{DormantAfter: 10 * time.Minute, CloseAfter: time.Hour}
@@ -215,7 +216,13 @@ func TestWorkThatOutlastsItsCallHoldsTheProjectAwake(t *testing.T) {
 		r.use("a")
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
-		_, _ = r.ask(ctx, func(context.Context, lang.Engine) (string, error) { return (<-time.After(time.Hour)).String(), nil })
+		_, _ = r.ask(ctx, func(ctx context.Context, _ lang.Engine) (string, error) {
+			for range 60 {
+				<-time.After(time.Minute)
+				progress.Step(ctx)
+			}
+			return "", nil
+		})
 		r.wantAfter(65*time.Minute, "active")
 		r.wantAfter(10*time.Minute, "dormant")
 	})

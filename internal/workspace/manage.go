@@ -41,11 +41,11 @@ func (p *Project) Sync(ctx context.Context, trigger Trigger) error {
 }
 
 func (p *Project) withEngines(ctx context.Context, which func(*View) []*lang.Language, use func(*Session)) error {
-	view, err := p.view(ctx)
+	view, err := p.refreshWithin(ctx)
 	if err != nil {
 		return err
 	}
-	defer view.takeChanges()
+	defer view.finish()
 	languages := which(view)
 	failures := make([]error, len(languages))
 	var group safe.WaitGroup

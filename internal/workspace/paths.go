@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sextant/internal/fault"
+	"sextant/internal/git"
 	"sextant/internal/lang"
 	"sextant/internal/text"
 )
@@ -59,7 +60,7 @@ func (p *Project) File(written string) (File, error) {
 		return File{}, fault.New(fault.OutsideProject, "%s is part of git's own data", written).WithHint("Name a source file.")
 	}
 	for dir := filepath.Dir(canonical); len(dir) > len(top); dir = filepath.Dir(dir) {
-		if isLinkedWorktree(dir) {
+		if git.IsLinkedWorktree(dir) {
 			return File{}, fault.New(fault.OutsideProject, "%s is in a git worktree, which is a project of its own", written).
 				WithHint("Pass its absolute path, %s, and leave out `project`.", canonical)
 		}

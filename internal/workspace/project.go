@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"sextant/internal/fault"
+	"sextant/internal/git"
 	"sextant/internal/lang"
 	"sextant/internal/safe"
 	"sextant/internal/watch"
@@ -24,6 +25,7 @@ type Project struct {
 	// group has the roots of the projects that are joined, this one among them, or is nil. It changes under both locks, which regroupings counts.
 	group       atomic.Pointer[[]string]
 	regroupings atomic.Int64
+	ignores     atomic.Pointer[git.Ignores]
 
 	mu sync.Mutex // Guards the fields below.
 	// tracker is nil until the first call, and while the project is closed.
@@ -35,6 +37,7 @@ type Project struct {
 	closed  bool
 	memos   map[any]any
 	tasks   []*task
+	notices []string
 	// staleIndexes are the languages whose next engine starts from an empty data folder.
 	staleIndexes map[*lang.Language]bool
 	// used is when the idle time began.
@@ -98,7 +101,7 @@ func (p *Project) errStopped() error {
 }
 
 // refresh compares the project with the disk, opening it if need be.
-func (p *Project) refresh(trigger Trigger) (*watch.Tracker, error) {
+func (p *Project) refresh(trigger Trigger) (*View, error) {
 	p.mu.Lock()
 	if p.closed {
 		p.mu.Unlock()
@@ -122,8 +125,9 @@ func (p *Project) refresh(trigger Trigger) (*watch.Tracker, error) {
 	} else if err != nil {
 		err = fault.New(fault.NotFound, "cannot read the project: %v", err).WithHint("Check that the folder exists and can be read.")
 	}
-	p.noteRefresh(tracker.Counts(), err)
-	return tracker, err
+	view := p.newView(tracker)
+	p.noteRefresh(view.counts, err)
+	return view, err
 }
 
 func (p *Project) watch(trigger Trigger) *watch.Tracker {

@@ -18,6 +18,8 @@ type Selector struct {
 	Project string
 	// Paths are the call's path arguments as they were written.
 	Paths []string
+	// NewPaths are those that need not exist, such as that of a file to create.
+	NewPaths []string
 	// Roots gives the client's folders, as file URIs or paths.
 	Roots func(context.Context) []string
 	// Writes is set for a call that changes files.
@@ -39,22 +41,27 @@ func (w *Workspace) Resolve(ctx context.Context, selector Selector) (*Project, e
 func (w *Workspace) resolve(ctx context.Context, selector Selector) (*Project, error) {
 	if selector.Project != "" {
 		if path, absolute := absolutePath(selector.Project); absolute {
-			if !exists(path) && w.byPrefix(path) == nil && w.holding(path) == nil {
-				return nil, w.withProjects(fault.New(fault.NotFound, "%s does not exist", path))
-			}
-			return w.forPath(path)
+			return w.selectedBy(path, path, false)
 		}
 		return w.named(ctx, selector)
 	}
-	for _, written := range selector.Paths {
+	for i, written := range slices.Concat(selector.Paths, selector.NewPaths) {
 		if path, absolute := absolutePath(written); absolute && (w.languages.Load().ofLibrary(path) == nil || w.holding(path) != nil) {
-			return w.forPath(path)
+			return w.selectedBy(path, staticPart(path), i >= len(selector.Paths))
 		}
 	}
 	if selector.Writes {
 		return certain(w.byDefault(ctx, selector))
 	}
 	return w.byDefault(ctx, selector)
+}
+
+// selectedBy returns the project of an absolute path, of which the part required must exist unless mayBeNew.
+func (w *Workspace) selectedBy(path, required string, mayBeNew bool) (*Project, error) {
+	if err := w.checkSelects(required, mayBeNew); err != nil {
+		return nil, err
+	}
+	return w.forPath(path)
 }
 
 // absolutePath reads a file URI or an absolute path. On Windows it also passes
@@ -159,7 +166,7 @@ func (w *Workspace) OpenRoots(ctx context.Context, roots func(context.Context) [
 	}
 	for _, root := range roots(ctx) {
 		path, absolute := absolutePath(root)
-		if !absolute {
+		if !absolute || w.checkSelects(path, false) != nil {
 			continue
 		}
 		switch project, refused := w.open(path); {
@@ -196,7 +203,14 @@ func (w *Workspace) named(ctx context.Context, selector Selector) (*Project, err
 }
 
 func (w *Workspace) byDefault(ctx context.Context, selector Selector) (*Project, error) {
-	projects, untrusted := w.OpenRoots(ctx, selector.Roots)
+	var roots []string
+	if selector.Roots != nil {
+		roots = selector.Roots(ctx)
+	}
+	if err := w.checkRoots(roots); err != nil {
+		return nil, err
+	}
+	projects, untrusted := w.OpenRoots(ctx, func(context.Context) []string { return roots })
 	switch {
 	case len(projects) > 0:
 		return only(projects)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"sextant/internal/fault"
+	"sextant/internal/git"
 	"sextant/internal/text"
 )
 
@@ -53,7 +54,7 @@ func expandHome(path string) string {
 func (w *Workspace) rootOf(path string) string {
 	outermost := ""
 	for dir := path; !tooWide(dir); dir = filepath.Dir(dir) {
-		if slices.Contains(w.config.Projects, dir) || exists(filepath.Join(dir, ".git")) {
+		if slices.Contains(w.config.Projects, dir) || git.IsTop(dir) {
 			return dir
 		}
 		if w.languages.Load().hasMarker(dir) {
@@ -72,51 +73,6 @@ func (w *Workspace) trusts(root string) bool {
 	if directly(root) {
 		return true
 	}
-	repository := repositoryOf(root)
+	repository := git.MainWorktree(root)
 	return repository != "" && directly(repository)
-}
-
-// gitDirOf returns the administrative folder that dir's .git file points to, or "".
-func gitDirOf(dir string) string {
-	return pathInFile(filepath.Join(dir, ".git"), "gitdir:")
-}
-
-// isLinkedWorktree tells a git worktree from a submodule, which has no commondir.
-func isLinkedWorktree(dir string) bool {
-	gitDir := gitDirOf(dir)
-	return gitDir != "" && (exists(filepath.Join(gitDir, "commondir")) || filepath.Base(filepath.Dir(gitDir)) == "worktrees")
-}
-
-// repositoryOf returns the main work tree of which dir is a git worktree, or "".
-// The repository must point back to dir: anyone can write a .git file that
-// claims to belong to a trusted repository.
-func repositoryOf(dir string) string {
-	gitDir := gitDirOf(dir)
-	if gitDir == "" || pathInFile(filepath.Join(gitDir, "gitdir"), "") != filepath.Join(dir, ".git") {
-		return ""
-	}
-	common := pathInFile(filepath.Join(gitDir, "commondir"), "")
-	if common == "" || filepath.Dir(gitDir) != filepath.Join(common, "worktrees") {
-		return ""
-	}
-	if filepath.Base(common) == ".git" {
-		return filepath.Dir(common)
-	}
-	return common // A bare repository.
-}
-
-// pathInFile reads one of git's small files that hold a path after a prefix.
-func pathInFile(file, prefix string) string {
-	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() || info.Size() > 8192 {
-		return ""
-	}
-	content, err := os.ReadFile(file)
-	path, found := strings.CutPrefix(string(content), prefix)
-	if path = filepath.FromSlash(strings.TrimSpace(path)); err != nil || !found || path == "" {
-		return ""
-	}
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(filepath.Dir(file), path)
-	}
-	return text.Canonical(path)
 }

@@ -1,8 +1,11 @@
 package workspace
 
 import (
+	"context"
+	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"sextant/internal/fault"
@@ -42,12 +45,12 @@ func newWorkspace(t *testing.T, cache string, config Config, languages ...lang.L
 func TestTheRootIsTheNearestRepositoryOrAddedProjectElseTheOutermostMarker(t *testing.T) {
 	home := scratchHome(t,
 		".git/HEAD", "", "package.json", "", "loose/a.py", "",
-		"repo/.git/HEAD", "", "repo/web/package.json", "", "repo/added/a.py", "", "repo/inner/.git/HEAD", "",
+		"repo/.git/HEAD", "", "repo/web/package.json", "", "repo/added/a.py", "", "repo/inner/.git/HEAD", "", "repo/inner/a.py", "",
 		"plain/Gemfile", "", "plain/web/composer.json", "",
 	)
 	w := newWorkspace(t, t.TempDir(), Config{Projects: []string{"~/repo/added"}, TrustedFolders: []string{"~"}})
 	for path, root := range map[string]string{
-		"repo/web/new.js": "repo", "repo/added/a.py": "repo/added", "repo/inner/a.py": "repo/inner", "plain/web/composer.json": "plain",
+		"repo/web/*.js": "repo", "repo/added/a.py": "repo/added", "repo/inner/a.py": "repo/inner", "plain/web/composer.json": "plain",
 	} {
 		project, err := w.Resolve(t.Context(), Selector{Paths: []string{filepath.Join(home, path)}})
 		if err != nil || project.Root != filepath.Join(home, root) {
@@ -83,6 +86,50 @@ func TestOnlyAWorktreeThatTheRepositoryKnowsSharesItsTrust(t *testing.T) {
 		_, err := w.Resolve(t.Context(), Selector{Project: "~/" + name})
 		if !fault.Is(err, fault.Untrusted) || len(refused) != i+1 || refused[i] != filepath.Join(home, name) {
 			t.Errorf("%s gave %v, and the user was asked about %q", name, err, refused)
+		}
+	}
+}
+
+func TestAPathThatDoesNotExistSelectsNoEnclosingProject(t *testing.T) {
+	home := scratchHome(t,
+		"repo/.git/HEAD", "", "repo/a.py", "", "repo/.claude/worktrees/emptied/node_modules/a.js", "",
+		"repo/.git/worktrees/listed/gitdir", "../../../listed/.git\n",
+		"repo/seen/.git/HEAD", "", "beside/.git/HEAD", "",
+	)
+	w := newWorkspace(t, t.TempDir(), Config{Projects: []string{"~/repo"}, TrustedFolders: []string{"~"}})
+	for _, dir := range []string{"repo/seen", "beside"} {
+		_, err := w.Resolve(t.Context(), Selector{Project: "~/" + dir})
+		if err = errors.Join(err, os.RemoveAll(filepath.Join(home, dir))); err != nil {
+			t.Fatal(err)
+		}
+	}
+	roots := func(root string) func(context.Context) []string {
+		return func(context.Context) []string { return []string{root} }
+	}
+	removed := []string{"repo/.claude/worktrees/feat", "repo/.claude/worktrees/emptied", "repo/listed", "repo/seen", "beside"}
+	for _, dir := range append(removed, "repo/never") {
+		path := filepath.Join(home, dir)
+		selectors := []Selector{
+			{Project: path}, {Project: text.URI(path)}, {Paths: []string{path + "/a.py"}}, {Paths: []string{path + "/**/*.py"}},
+			{Roots: roots(text.URI(path))},
+		}
+		if slices.Contains(removed, dir) {
+			selectors = append(selectors, Selector{NewPaths: []string{path + "/new.py"}, Writes: true})
+		}
+		for i, selector := range selectors {
+			if project, err := w.Resolve(t.Context(), selector); !fault.Is(err, fault.NotFound) {
+				t.Errorf("selector %d for %s gave %v, %v", i, dir, project != nil, err)
+			}
+		}
+	}
+	if _, err := w.Resolve(t.Context(), Selector{Project: "/repo/never"}); !fault.Is(err, fault.NotFound) {
+		t.Errorf("a path by the project's name gave %v", err)
+	}
+	for i, selector := range []Selector{
+		{Project: "/repo/a.py"}, {NewPaths: []string{filepath.Join(home, "repo/new/new.py")}, Writes: true}, {Roots: roots("/in/a/container")},
+	} {
+		if project, err := w.Resolve(t.Context(), selector); err != nil || project.Root != filepath.Join(home, "repo") {
+			t.Errorf("selector %d gave %v", i, err)
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"sextant/internal/progress"
 	"sextant/internal/safe"
 	"sextant/internal/text"
+	"sextant/internal/watch"
 )
 
 // A run is the goroutine that owns an engine: it starts it, feeds it changes one
@@ -19,7 +20,7 @@ import (
 type run struct {
 	slot   *slot
 	ctx    context.Context
-	cancel context.CancelFunc
+	cancel context.CancelCauseFunc
 	// requests takes a channel for each call that waits at the barrier.
 	requests chan chan *Session
 	trials   chan trial
@@ -28,7 +29,7 @@ type run struct {
 }
 
 func startRun(slot *slot) *run {
-	ctx, cancel := context.WithCancel(context.Background())
+	ctx, cancel := context.WithCancelCause(context.Background())
 	r := &run{slot: slot, cancel: cancel, requests: make(chan chan *Session), trials: make(chan trial), done: make(chan struct{})}
 	r.ctx = progress.With(ctx, func(message string) {
 		if ctx.Err() == nil {
@@ -38,10 +39,16 @@ func startRun(slot *slot) *run {
 	safe.Go(func() {
 		err := slot.engineFault(safe.Call(r.live))
 		r.err = err
-		if ctx.Err() != nil {
-			r.err, err = fault.New(fault.EngineFailed, "%s was stopped during the call", slot.language.EngineName).WithHint("Call again."), nil
+		if stall, stalled := errors.AsType[stallError](context.Cause(ctx)); stalled {
+			err = stall.reason
+			r.err = err
+			slot.stalls.Add(1)
+			slot.project.leaveNotice(stall.reason.Message + ".")
+		} else if ctx.Err() != nil {
+			r.err = fault.New(fault.EngineFailed, "%s was stopped during the call", slot.language.EngineName).WithHint("Call again.")
+			err = nil
 		}
-		cancel()
+		cancel(nil)
 		slot.ended(err)
 		close(r.done)
 	})
@@ -77,14 +84,15 @@ func (r *run) serve(dataDir string, waiting chan *Session) (_ chan *Session, end
 	if slot.language.Joins {
 		joined = slot.project.Folders()[1:]
 	}
-	engine, err := slot.language.Start(r.ctx, lang.Launch{
+	engine, err := r.start(lang.Launch{
 		Root: slot.project.Root, Joined: joined, DataDir: dataDir, Files: cursor.Take(), Tracker: slot.tracker, Disk: disk, Engines: options.Engines, Log: log,
 		Behind: func() bool { return slot.tracker.Refresh() != nil || cursor.Pending() },
 		OnProcess: func(process *proc.Process, version string) {
 			slot.update(func(state *engineState) { state.process, state.version = process, version })
 		},
 	})
-	if started(); err != nil {
+	started()
+	if err != nil {
 		return waiting, err
 	}
 	defer func() {
@@ -112,8 +120,7 @@ func (r *run) serve(dataDir string, waiting chan *Session) (_ chan *Session, end
 				return nil, r.ctx.Err()
 			}
 		}
-		changes := cursor.Take()
-		changed, err := engine.Sync(r.ctx, changes)
+		changed, err := r.sync(engine, cursor.Take())
 		if err != nil {
 			return waiting, err
 		}
@@ -125,4 +132,27 @@ func (r *run) serve(dataDir string, waiting chan *Session) (_ chan *Session, end
 		waiting <- session
 		waiting = nil
 	}
+}
+
+// exclusively runs work that the calls wait behind.
+func exclusively[T any](ctx context.Context, r *run, doing string, work func(context.Context) (T, error)) (T, error) {
+	a := newActivity(doing)
+	r.slot.updateQuietly(func(state *engineState) { state.activity = a })
+	defer r.slot.updateQuietly(func(state *engineState) { state.activity = nil })
+	return supervise(ctx, r, a, work)
+}
+
+func (r *run) start(launch lang.Launch) (lang.Engine, error) {
+	return exclusively(r.ctx, r, starting, func(ctx context.Context) (lang.Engine, error) {
+		engine, err := r.slot.language.Start(ctx, launch)
+		if err == nil && ctx.Err() != nil {
+			engine.Close() // The run may have stopped waiting for it.
+			return nil, ctx.Err()
+		}
+		return engine, err
+	})
+}
+
+func (r *run) sync(engine lang.Engine, changes []watch.Change) (changed bool, err error) {
+	return exclusively(r.ctx, r, syncing, func(ctx context.Context) (bool, error) { return engine.Sync(ctx, changes) })
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"sextant/internal/fault"
@@ -35,6 +36,9 @@ type slot struct {
 	project  *Project
 	language *lang.Language
 	tracker  *watch.Tracker
+	// These set the stall limit: the language's files, the stalls so far, and a pipe that has a source's name.
+	sources, stalls atomic.Int64
+	specialFile     atomic.Pointer[watch.Blind]
 
 	mu sync.Mutex // Guards the fields below.
 	// run is nil when no engine runs or starts.
@@ -50,8 +54,12 @@ type slot struct {
 
 // engineState is what can be said of an engine without asking it.
 type engineState struct {
-	name             string
-	progress         string
+	name     string
+	progress string
+	// report is the language server's latest word on its own work.
+	report string
+	// activity is the start, the sync or the edit's check that calls wait behind, or nil.
+	activity         *activity
 	version          string
 	err              error
 	process          *proc.Process
@@ -65,12 +73,21 @@ func newSlot(project *Project, language *lang.Language, tracker *watch.Tracker) 
 }
 
 func (s *slot) update(change func(*engineState)) {
+	s.updateQuietly(change)
+	s.project.workspace.options.OnChange()
+}
+
+// updateQuietly is update for what the status does not show.
+func (s *slot) updateQuietly(change func(*engineState)) {
 	s.mu.Lock()
+	defer s.mu.Unlock()
 	change(&s.state)
 	close(s.changed)
 	s.changed = make(chan struct{})
-	s.mu.Unlock()
-	s.project.workspace.options.OnChange()
+}
+
+func (s *slot) noteReport(report string) {
+	s.updateQuietly(func(state *engineState) { state.report = report })
 }
 
 func (s *slot) snapshot() (engineState, <-chan struct{}) {
@@ -113,20 +130,9 @@ func (s *slot) session(ctx context.Context) (*Session, error) {
 			return nil, run.err
 		case <-changed:
 		case <-ctx.Done():
-			return nil, s.notReady(ctx, "is taking in the project's changes")
+			return nil, s.notReady(ctx, nil)
 		}
 	}
-}
-
-func (s *slot) notReady(ctx context.Context, doing string) error {
-	state, _ := s.snapshot()
-	if state.name == Starting {
-		doing = "is still starting"
-	}
-	if state.progress != "" {
-		doing += " (" + state.progress + ")"
-	}
-	return notReady(ctx, "%s %s", s.language.EngineName, doing)
 }
 
 func (s *slot) ensureRun(ctx context.Context) (*run, error) {
@@ -158,7 +164,7 @@ func (s *slot) ensureRun(ctx context.Context) (*run, error) {
 		case <-next:
 		case <-ended:
 		case <-ctx.Done():
-			return nil, s.notReady(ctx, "is restarting")
+			return nil, s.notReady(ctx, nil)
 		}
 	}
 }
@@ -197,8 +203,10 @@ func (s *slot) answered() {
 func (s *slot) cancel() *run {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.failures, s.retryAt = 0, (time.Time{}); s.run != nil {
-		s.run.cancel()
+	s.failures = 0
+	s.retryAt = time.Time{}
+	if s.run != nil {
+		s.run.cancel(nil)
 	}
 	return s.run
 }

@@ -27,6 +27,7 @@ func (w *Workspace) dropIfGone(project *Project) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.projects[project.Root] == project && !w.closed {
+		w.rememberRemoved(project.Root)
 		w.drop(project, ByFolderGone, "its folder no longer exists")
 	}
 	return true

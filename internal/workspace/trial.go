@@ -9,7 +9,6 @@ import (
 
 	"sextant/internal/fault"
 	"sextant/internal/lang"
-	"sextant/internal/safe"
 	"sextant/internal/text"
 	"sextant/internal/watch"
 )
@@ -17,19 +16,47 @@ import (
 // ErrNeedsDisk is how Suppose says that the engine can judge the files only once they are written.
 var ErrNeedsDisk = fault.New(fault.Unsupported, "the engine checks such a change only on disk")
 
+// errQueryProtected sends a trial back to wait for a query that may not be interrupted again.
+var errQueryProtected = errors.New("a protected query is running")
+
 // A trial is a question about drafts, for the goroutine that owns the engine.
 type trial struct {
 	session *Session
 	drafts  text.Drafts
 	changes []watch.Change
-	ask     func() error
-	result  chan error
+	// rebaseline, if set, runs before the drafts are applied if the engine has synced since session.
+	rebaseline func() error
+	ask        func() error
+	result     chan error
+}
+
+// Compared is an answer about drafts, with the problems that the engine saw without them.
+type Compared[T any] struct {
+	Baseline lang.Problems
+	Value    T
 }
 
 // Suppose is Ask about the project as it would be with the drafts, which must be part
 // of the key. It writes nothing, and no other question sees them.
-func Suppose[T any](ctx context.Context, s *Session, key string, drafts text.Drafts, question func(context.Context, lang.Engine) (T, error)) (T, error) {
-	var zero T
+func Suppose[T any](ctx context.Context, s *Session, key Key, drafts text.Drafts, question func(context.Context, lang.Engine) (T, error)) (T, error) {
+	compared, err := suppose(ctx, s, key, drafts, nil, question)
+	return compared.Value, err
+}
+
+// Compare is Suppose for an answer that is compared with baseline, the session's problems.
+// If other calls have synced the engine since, the baseline is checked again, so that the two differ only by the drafts.
+func Compare[T any](
+	ctx context.Context, s *Session, key Key, drafts text.Drafts, baseline lang.Problems,
+	question func(context.Context, lang.Engine) (T, error),
+) (Compared[T], error) {
+	return suppose(ctx, s, key, drafts, &baseline, question)
+}
+
+func suppose[T any](
+	ctx context.Context, s *Session, key Key, drafts text.Drafts, baseline *lang.Problems,
+	question func(context.Context, lang.Engine) (T, error),
+) (Compared[T], error) {
+	var zero Compared[T]
 	t := trial{session: s, drafts: text.Drafts{}, result: make(chan error, 1)}
 	for _, path := range slices.Sorted(maps.Keys(drafts)) {
 		if !s.Language.Holds(path) {
@@ -49,40 +76,73 @@ func Suppose[T any](ctx context.Context, s *Session, key string, drafts text.Dra
 	if supposer, can := s.engine.(lang.Supposer); !can || !supposer.Supposes(t.changes) {
 		return zero, ErrNeedsDisk
 	}
-	return await[T](ctx, s, "suppose "+key, func(ctx context.Context) (any, error) {
-		var value T
+	return await(ctx, s, key, func(ctx context.Context, _ *activity) (compared Compared[T], _ error) {
+		if baseline != nil {
+			compared.Baseline = *baseline
+			t.rebaseline = func() (err error) {
+				problems := func(ctx context.Context) (lang.Problems, error) { return s.engine.Problems(ctx, false) }
+				compared.Baseline, err = exclusively(ctx, s.run, checking, problems)
+				return err
+			}
+		}
 		t.ask = func() (err error) {
-			value, err = question(ctx, s.engine)
+			ask := func(ctx context.Context) (T, error) { return question(ctx, s.engine) }
+			compared.Value, err = exclusively(ctx, s.run, checking, ask)
 			return err
+		}
+		err := s.submit(ctx, t)
+		return compared, err
+	})
+}
+
+// submit has the engine's goroutine run a trial. The wait for protected queries is here, where it holds up no other call.
+func (s *Session) submit(ctx context.Context, t trial) error {
+	for {
+		select {
+		case <-s.gate.free():
+		case <-ctx.Done():
+			return ctx.Err()
 		}
 		select {
 		case s.run.trials <- t:
-			err := <-t.result
-			return value, err
 		case <-ctx.Done():
-			return nil, ctx.Err()
+			return ctx.Err()
 		}
-	})
+		if err := <-t.result; !errors.Is(err, errQueryProtected) {
+			return err
+		}
+	}
 }
 
 // try runs a trial on the engine of the current session. It fails if the engine cannot go on.
 func (r *run) try(t trial, current *Session, disk *text.Disk) error {
-	var err error = fault.New(fault.Conflict, "the project changed while the edit was checked").WithHint("Nothing was written. Call again.")
+	err := errQueryProtected
 	defer func() { t.result <- err }()
-	if t.session != current {
+	if t.session.gate != current.gate {
+		err = fault.New(fault.Conflict, "the engine restarted while the edit was checked").WithHint("Nothing was written. Call again.")
+		return nil
+	}
+	if !current.gate.claim() {
 		return nil
 	}
 	return current.gate.alone(func() error {
+		if t.rebaseline != nil && t.session != current {
+			if err = t.rebaseline(); err != nil {
+				return nil //nolint:nilerr // The trial has failed, and the engine can go on.
+			}
+		}
 		disk.Suppose(t.drafts)
-		if _, err = current.engine.Sync(r.ctx, slices.Clone(t.changes)); errors.Is(err, lang.ErrRestart) {
+		_, err = r.sync(current.engine, slices.Clone(t.changes))
+		if errors.Is(err, lang.ErrRestart) {
 			err = ErrNeedsDisk
 			return lang.ErrRestart
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
-		err = safe.Call(t.ask)
+		err = t.ask()
 		disk.Suppose(nil)
-		_, broken := current.engine.Sync(r.ctx, restoring(t.changes))
+		_, broken := r.sync(current.engine, restoring(t.changes))
 		return broken
 	})
 }

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"sextant/internal/fault"
 	"sextant/internal/lang"
@@ -26,8 +28,8 @@ func (r *rig) believed(_ context.Context, engine lang.Engine) (string, error) {
 }
 
 func (r *rig) suppose(ctx context.Context, q question) (string, error) {
-	return r.through(ctx, func(ctx context.Context, s *Session, key string, q question) (string, error) {
-		return Suppose(ctx, s, key, text.Drafts{filepath.Join(r.root, "a.fake"): []byte("draft")}, q)
+	return r.through(ctx, func(ctx context.Context, s *Session, key Key, q question) (string, error) {
+		return Suppose(ctx, s, KeyOf("suppose", key), text.Drafts{filepath.Join(r.root, "a.fake"): []byte("draft")}, q)
 	}, q)
 }
 
@@ -83,6 +85,45 @@ func TestDraftsGoHoweverATrialEnds(t *testing.T) {
 		r.wantTheDisk(r.believed)
 		if starts := r.starts.Load(); starts != 2 {
 			t.Errorf("the engine started %d times", starts)
+		}
+	})
+}
+
+func TestTrialsInterruptASlowQueryOnlyOnceAndHoldUpNoOtherCall(t *testing.T) {
+	withRig(t, func(t *testing.T, r *rig) {
+		var calls sync.WaitGroup
+		var attempts atomic.Int32
+		calls.Go(func() {
+			r.wantTheDisk(func(ctx context.Context, engine lang.Engine) (string, error) {
+				attempts.Add(1)
+				select {
+				case <-ctx.Done():
+					return "", ctx.Err()
+				case <-time.After(16 * time.Second):
+					return r.believed(ctx, engine)
+				}
+			})
+		})
+		calls.Go(func() {
+			for range 10 {
+				<-time.After(10 * time.Second)
+				if got, err := r.suppose(t.Context(), r.believed); got != "[draft]" || err != nil {
+					t.Errorf("the trial got %q, %v", got, err)
+				}
+			}
+		})
+		// By now the second trial waits for the slow query.
+		<-time.After(21 * time.Second)
+		asked := time.Now()
+		got, err := r.through(t.Context(), func(ctx context.Context, s *Session, _ Key, q question) (string, error) {
+			return Ask(ctx, s, KeyOf("another"), q)
+		}, quick)
+		if got != "quick" || err != nil || time.Since(asked) != 0 {
+			t.Errorf("a quick call got %q, %v after %s", got, err, time.Since(asked))
+		}
+		calls.Wait()
+		if attempts.Load() != 2 {
+			t.Errorf("the slow query began %d times", attempts.Load())
 		}
 	})
 }

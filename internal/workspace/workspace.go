@@ -72,11 +72,13 @@ type Workspace struct {
 	// pins are those that agents have set, by root.
 	pins   map[string]bool
 	closed bool
+	// removed are the roots of the projects whose folders have gone, the latest last.
+	removed []string
 	// stopping counts the projects that are closing in the background, and the sweeps.
 	stopping safe.Background
 }
 
-// New returns a workspace with no projects. It first takes back any edit that a crash interrupted.
+// New returns a workspace with no projects. It first deals with any edit that a crash interrupted.
 func New(options Options) *Workspace {
 	options.Log = cmp.Or(options.Log, slog.Default())
 	if options.OnChange == nil {

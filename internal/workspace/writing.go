@@ -3,13 +3,13 @@ package workspace
 import (
 	"cmp"
 	"context"
-	"os"
-	"path/filepath"
+	"slices"
 
 	"sextant/internal/edit"
 	"sextant/internal/editor"
 	"sextant/internal/engines"
 	"sextant/internal/fault"
+	"sextant/internal/git"
 )
 
 // FindEdit returns an edit that was applied, with its project, which must still be trusted.
@@ -31,8 +31,18 @@ func (w *Workspace) FindEdit(ctx context.Context, id, named string) (*Project, e
 	return project, applied, err
 }
 
+// InterruptedEdits returns the edits that were neither finished nor rolled back, in any project.
+func (w *Workspace) InterruptedEdits() []edit.Interrupted { return w.journal.Interrupted() }
+
+// DismissEdit ends the reports of an interrupted edit.
+func (w *Workspace) DismissEdit(id string) error {
+	defer w.options.OnChange()
+	return w.journal.Dismiss(id)
+}
+
 // BeginEdit waits for the project's turn to be edited.
 func (p *Project) BeginEdit(ctx context.Context) (*edit.Turn, error) {
+	defer p.workspace.options.OnChange() // It may have found an interrupted edit.
 	return p.workspace.journal.Begin(ctx, p.Folders()...)
 }
 
@@ -53,29 +63,11 @@ func certain(project *Project, err error) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	top := project.Root
-	for !exists(filepath.Join(top, ".git")) {
-		if tooWide(top) {
-			return project, nil
-		}
-		top = filepath.Dir(top)
+	top := git.Top(project.Root)
+	if top == "" || tooWide(top) {
+		return project, nil
 	}
-	common := filepath.Join(top, ".git")
-	if gitDir := gitDirOf(top); gitDir != "" {
-		if common = gitDir; isLinkedWorktree(top) {
-			common = filepath.Dir(filepath.Dir(gitDir))
-		}
-	}
-	trees := []string{top}
-	if isLinkedWorktree(top) && filepath.Base(common) == ".git" {
-		trees = append(trees, filepath.Dir(common))
-	}
-	entries, _ := os.ReadDir(filepath.Join(common, "worktrees")) // Most repositories have none.
-	for _, entry := range entries {
-		if link := pathInFile(filepath.Join(common, "worktrees", entry.Name(), "gitdir"), ""); link != "" && exists(link) && filepath.Dir(link) != top {
-			trees = append(trees, filepath.Dir(link))
-		}
-	}
+	trees := slices.DeleteFunc(git.Worktrees(top), func(tree string) bool { return !git.IsTop(tree) })
 	if len(trees) == 1 {
 		return project, nil
 	}

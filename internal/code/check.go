@@ -1,0 +1,171 @@
+package code
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/workspace"
+)
+
+// A verdict is what an engine says of the project after an edit.
+type verdict struct {
+	problems lang.Problems
+	// objection is the probe's.
+	objection error
+}
+
+// equal allows for an engine that lists its problems in no fixed order.
+func (v verdict) equal(other verdict) bool {
+	known := map[lang.Problem]bool{}
+	for _, problem := range v.problems.List {
+		known[problem] = true
+	}
+	return len(v.problems.List) == len(other.problems.List) &&
+		!slices.ContainsFunc(other.problems.List, func(problem lang.Problem) bool { return !known[problem] }) &&
+		(v.objection == nil) == (other.objection == nil)
+}
+
+func (w *writing) guarded() bool { return w.refactoring && !w.Force }
+
+// touched returns the languages whose problems the edit can change.
+func (w *writing) touched() []*lang.Language {
+	var languages []*lang.Language
+	present := w.view.Languages()
+	for _, path := range slices.Sorted(maps.Keys(w.Drafts())) {
+		own := w.project.LanguageOf(path)
+		if own != nil && own.Start == nil {
+			w.add(lang.Gap{Path: path, Reason: "Sextant has no engine for " + own.Title, Local: true})
+		}
+		for _, language := range append(slices.Clip(present), own) {
+			if language != nil && language.Start != nil && language.Holds(path) && !slices.Contains(languages, language) {
+				languages = append(languages, language)
+			}
+		}
+	}
+	return languages
+}
+
+// checkInMemory learns the problems before the edit and, where that is needed and the engine allows, after it.
+func (w *writing) checkInMemory(ctx context.Context) error {
+	w.after = map[*lang.Language]reply[verdict]{}
+	for _, language := range w.touched() {
+		before := reply[lang.Problems]{language: language}
+		if before.session, before.err = w.view.Open(ctx, language); before.err == nil {
+			before.value, before.err = workspace.Recall(ctx, before.session, workspace.KeyOf("problems before an edit"), func(ctx context.Context, engine lang.Engine) (lang.Problems, error) {
+				return engine.Problems(ctx, false)
+			})
+		}
+		if before.err != nil {
+			// A file can be written while its engine is missing or broken, but not while it is merely slow.
+			if w.guarded() || !fault.Is(before.err, fault.EngineMissing, fault.EngineFailed) {
+				return before.err
+			}
+			w.add(before.gap(w.view))
+			continue
+		}
+		w.before = append(w.before, before)
+		if !w.guarded() && !w.DryRun {
+			continue
+		}
+		key := workspace.KeyOf("check", w.guarded(), w.Digest())
+		compared, err := workspace.Compare(ctx, before.session, key, w.Drafts(), before.value, w.question(language))
+		switch {
+		case err == nil:
+			w.before[len(w.before)-1].value = compared.Baseline
+			w.after[language] = reply[verdict]{language: language, value: compared.Value}
+		case !errors.Is(err, workspace.ErrNeedsDisk):
+			return err
+		case w.DryRun:
+			w.add(lang.Gap{Path: w.project.Root, Reason: language.EngineName + " checks such an edit only once it is written, so a dry run does not show its problems"})
+		}
+	}
+	return nil
+}
+
+func (w *writing) question(language *lang.Language) func(context.Context, lang.Engine) (verdict, error) {
+	probe := w.probe
+	if !w.guarded() || language != w.language {
+		probe = nil
+	}
+	return func(ctx context.Context, engine lang.Engine) (v verdict, err error) {
+		if v.problems, err = engine.Problems(ctx, false); err != nil || probe == nil {
+			return v, err
+		}
+		if err = probe(ctx, engine); fault.Is(err, fault.Conflict) {
+			v.objection, err = err, nil
+		}
+		return v, err
+	}
+}
+
+func (w *writing) checkOnDisk(ctx context.Context) error {
+	for _, before := range w.before {
+		if _, judged := w.after[before.language]; judged {
+			continue
+		}
+		after, moved, err := workspace.Read(ctx, w.project, func(view *workspace.View) (verdict, error) {
+			view.DependsOn()
+			session, err := view.Open(ctx, before.language)
+			if err != nil {
+				return verdict{}, err
+			}
+			return workspace.Ask(ctx, session, workspace.KeyOf("verdict", w.guarded(), w.Digest()), w.question(before.language))
+		}, verdict.equal)
+		if err != nil {
+			return err
+		}
+		w.add(moved...)
+		w.after[before.language] = reply[verdict]{language: before.language, value: after}
+	}
+	return nil
+}
+
+// judge compares the problems of the languages that have given their verdict, and refuses a refactoring that adds errors.
+func (w *writing) judge() error {
+	var before, after []reply[lang.Problems]
+	var objection error
+	for _, earlier := range w.before {
+		if later, judged := w.after[earlier.language]; judged {
+			before, after = append(before, earlier), append(after, reply[lang.Problems]{language: earlier.language, value: later.value.problems})
+			objection = errors.Join(objection, later.value.objection)
+		}
+	}
+	w.Checked = len(after) > 0 || len(w.before) == 0
+	if len(after) == 0 {
+		return nil
+	}
+	old, current := merged(w.view, before), merged(w.view, after)
+	for i, problem := range old.problems {
+		old.problems[i].Path = w.Moved(problem.Path)
+	}
+	var keys []func(lang.Problem) string
+	if w.refactoring {
+		// The message of a problem that was there before may now spell a new name or path.
+		keys = append(keys,
+			func(p lang.Problem) string { return fmt.Sprint(p.Path, p.Severity, p.Code, p.Text) },
+			func(p lang.Problem) string { return fmt.Sprint(p.Path, p.Severity, p.Code, p.At.Line) })
+	}
+	w.New, w.Resolved = current.since(old, keys...)
+	drafts := w.Drafts()
+	for _, gap := range current.gaps {
+		if _, edited := drafts[gap.Path]; edited || !gap.Local || current.partial {
+			w.add(gap)
+		}
+	}
+	if !w.guarded() {
+		return nil
+	}
+	if broken := slices.DeleteFunc(slices.Clone(w.New), func(p lang.Problem) bool { return p.Severity != lang.Error }); len(broken) > 0 {
+		refusal := refuse("the edit would add %s", counted(len(broken), "compile error"))
+		for _, p := range broken[:min(len(broken), maxPlaces)] {
+			refusal.Problems = append(refusal.Problems, lineOf(w.project.Root, p.Path, p.At, p.Message, p.Text))
+		}
+		return refusal
+	}
+	return objection
+}

@@ -1,0 +1,180 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"sextant/internal/fault"
+	"sextant/internal/git"
+	"sextant/internal/lang"
+	"sextant/internal/text"
+	"sextant/internal/watch"
+)
+
+// View is a project as the disk had it when a call passed the barrier.
+type View struct {
+	Project *Project
+	tracker *watch.Tracker
+	counts  map[string]int
+
+	mu sync.Mutex // Guards the fields below.
+	// cursors collect the changes that come after the barrier, for each language asked.
+	cursors  []*watch.Cursor
+	finished bool
+	// narrowed is set once the answer has said which names and files it depends on.
+	narrowed     bool
+	names, files []string
+}
+
+func (p *Project) newView(tracker *watch.Tracker) *View {
+	return &View{Project: p, tracker: tracker, counts: p.countSources(tracker)}
+}
+
+// finish returns the files that have changed since the barrier, and stops following them. The view may be nil.
+func (v *View) finish() (changed []string) {
+	if v == nil {
+		return nil
+	}
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	for _, cursor := range v.cursors {
+		for _, change := range cursor.Take() {
+			changed = append(changed, change.Path)
+		}
+		cursor.Close()
+	}
+	v.cursors = nil
+	v.finished = true
+	return changed
+}
+
+// Open returns the language's engine once it has taken in the view's state of the
+// disk, starting it if need be. After Read has returned, it is for the caller to notice changes, with a Drift.
+func (v *View) Open(ctx context.Context, language *lang.Language) (*Session, error) {
+	if language.Start == nil {
+		return nil, fault.New(fault.Unsupported, "Sextant has no engine for %s", language.Title).
+			WithHint("Use your own file tools for this language.")
+	}
+	slot, err := v.Project.slotFor(language, v.tracker)
+	if err != nil {
+		return nil, err
+	}
+	defer v.Project.work()()
+	v.mu.Lock()
+	if !v.finished {
+		v.cursors = append(v.cursors, v.tracker.Follow(classesOf(language)...))
+	}
+	v.mu.Unlock()
+	slot.noteSize(v)
+	return slot.session(ctx)
+}
+
+// Language returns the language of that name, whether or not the project has it.
+func (v *View) Language(name string) (*lang.Language, error) {
+	table := v.Project.languages
+	if language := table.named(name); language != nil {
+		return language, nil
+	}
+	var served []string
+	for _, language := range table.all {
+		if language.Start != nil {
+			served = append(served, language.Name)
+		}
+	}
+	return nil, fault.New(fault.InvalidArgument, "no language is named %q", name).
+		WithHint("Pass one of the candidates, or leave `language` out.").WithCandidates(served)
+}
+
+// Modules returns the modules of all languages. It starts no engine and does not count as
+// a use, and it leaves closed a project that has been closed.
+func (p *Project) Modules(ctx context.Context) (modules []lang.Module, err error) {
+	p.mu.Lock()
+	resting := p.tracker == nil && p.counts != nil
+	p.mu.Unlock()
+	if resting {
+		if tracker := p.newTracker(""); tracker.Refresh() == nil {
+			view := p.newView(tracker)
+			p.noteRefresh(view.counts, nil)
+			return view.modules(), nil
+		}
+	}
+	_, err = p.Read(ctx, func(view *View) error {
+		modules = view.modules()
+		return nil
+	})
+	return modules, err
+}
+
+func (v *View) modules() []lang.Module {
+	var modules []lang.Module
+	for _, language := range v.Languages() {
+		for _, folder := range v.Project.Folders() {
+			files := slices.DeleteFunc(v.tracker.Files(classesOf(language)...), func(path string) bool { return !text.Within(folder, path) })
+			if folder == v.Project.Root || language.Joins {
+				modules = append(modules, language.Modules(folder, files)...)
+			}
+		}
+	}
+	return modules
+}
+
+// Files returns the source and build files, sorted.
+func (v *View) Files() []string { return v.tracker.Files(slices.Collect(maps.Keys(v.counts))...) }
+
+// HasFile reports whether keep accepts any source or build file.
+func (v *View) HasFile(keep func(path string) bool) bool { return slices.ContainsFunc(v.Files(), keep) }
+
+// Unserved returns a gap for each language that has no engine and has files among
+// those that keep accepts. If only is not nil, it names the languages that matter.
+func (v *View) Unserved(only []string, keep func(path string) bool) []lang.Gap {
+	var gaps []lang.Gap
+	for _, language := range v.Project.languages.all {
+		// Where the root has the language too, its blind spots say this.
+		if v.counts[language.Name] == 0 && (only == nil || slices.Contains(only, language.Name)) {
+			gaps = append(gaps, v.elsewhere(language, keep)...)
+		}
+	}
+	for _, language := range v.Project.languages.present(v.counts) {
+		if language.Start != nil || only != nil && !slices.Contains(only, language.Name) {
+			continue
+		}
+		files := slices.DeleteFunc(v.tracker.Files(language.Name), func(path string) bool { return !keep(path) })
+		if len(files) == 0 {
+			continue
+		}
+		reason := "Sextant has no engine for " + language.Title
+		if len(files) > 1 {
+			reason += fmt.Sprintf(" (this file and %d more)", len(files)-1)
+		}
+		gaps = append(gaps, lang.Gap{Path: files[0], Reason: reason})
+	}
+	return gaps
+}
+
+// BlindSpots returns the places that could hold source of the language, but are not read.
+func (v *View) BlindSpots(language *lang.Language) []lang.Gap {
+	gaps := v.elsewhere(language, func(string) bool { return true })
+	for _, spot := range v.tracker.BlindSpots() {
+		if spot.Class == "" || slices.Contains(classesOf(language), spot.Class) {
+			gaps = append(gaps, lang.Gap{Path: spot.Path, Reason: spot.Reason, Local: spot.Class == language.Name})
+		}
+	}
+	return gaps
+}
+
+// Unreadable returns the places that could hold source of the languages, and that the user may not read.
+// It leaves out those that git ignores, such as a database's folder.
+func (v *View) Unreadable(languages ...string) []lang.Gap {
+	var gaps []lang.Gap
+	ignores := git.NewIgnores(v.Project.Folders())
+	for _, spot := range v.tracker.BlindSpots() {
+		isFolder := spot.Class == ""
+		if spot.Kind == watch.Unreadable && (isFolder || slices.Contains(languages, spot.Class)) && !ignores.Match(spot.Path, isFolder) {
+			gaps = append(gaps, lang.Gap{Path: spot.Path, Reason: spot.Reason})
+		}
+	}
+	return gaps
+}
