@@ -48,6 +48,9 @@ func (s State) Troubles() []Finding {
 			found = append(found, Finding{Broken, project.Name, failure})
 		}
 	}
+	for _, interrupted := range s.InterruptedEdits {
+		found = append(found, interrupted.finding())
+	}
 	return found
 }
 

@@ -42,6 +42,9 @@ func (c *Controller) State() State {
 	for _, status := range c.workspace.Status() {
 		state.Projects = append(state.Projects, describeProject(status))
 	}
+	for _, interrupted := range c.workspace.InterruptedEdits() {
+		state.InterruptedEdits = append(state.InterruptedEdits, describeInterrupted(interrupted))
+	}
 
 	c.mu.Lock()
 	defer c.mu.Unlock()

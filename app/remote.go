@@ -43,6 +43,7 @@ const (
 	opTrust         = "trust"
 	opUntrust       = "untrust"
 	opRefresh       = "refresh"
+	opDismissEdit   = "dismiss-edit"
 	opRaise         = "raise"
 )
 
@@ -65,6 +66,8 @@ func (c *Controller) answer(ctx context.Context, operation, argument string) (an
 		return nil, c.Trust(ctx, argument)
 	case opUntrust:
 		return nil, c.Untrust(ctx, argument)
+	case opDismissEdit:
+		return nil, c.DismissEdit(ctx, argument)
 	case opRefresh:
 		c.RefreshEngines()
 		c.retryMissing()

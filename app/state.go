@@ -19,12 +19,13 @@ import (
 type State struct {
 	Version string `json:"version"`
 	// Mode and PID are unset when no instance is running.
-	Mode      Mode        `json:"mode,omitempty"`
-	PID       int         `json:"pid,omitempty"`
-	Server    ServerState `json:"server"`
-	Token     TokenState  `json:"token"`
-	Autostart bool        `json:"autostart"`
-	Projects  []Project   `json:"projects"`
+	Mode             Mode              `json:"mode,omitempty"`
+	PID              int               `json:"pid,omitempty"`
+	Server           ServerState       `json:"server"`
+	Token            TokenState        `json:"token"`
+	Autostart        bool              `json:"autostart"`
+	Projects         []Project         `json:"projects"`
+	InterruptedEdits []InterruptedEdit `json:"interruptedEdits,omitempty"`
 	// Refused are the folders that agents asked for and that are not trusted.
 	Refused []string `json:"refused,omitempty"`
 	Engines []Engine `json:"engines"`

@@ -24,11 +24,13 @@ import (
 func (u *ui) projectsTab(parent fyne.Window) tab {
 	itself := func(dir string) string { return dir }
 	offers := newRows(itself, u.offerRow)
+	interrupted := newRows(func(e app.InterruptedEdit) string { return e.UndoID }, u.interruptedRow)
 	projects := newRows(func(p app.Project) string { return p.Root }, u.projectRow)
 	trusted := newRows(itself, u.trustedRow)
 	none := paragraph("No projects yet. Add one, or trust the folder that holds your repositories.", widget.LowImportance)
 	limits, showLimits := u.limitsForm()
 	content := page(
+		interrupted.box,
 		offers.box,
 		none,
 		projects.box,
@@ -44,6 +46,7 @@ func (u *ui) projectsTab(parent fyne.Window) tab {
 		limits,
 	)
 	return tab{content: content, needsUser: projectsNeedUser, show: func(state app.State) {
+		interrupted.show(state.InterruptedEdits)
 		offers.show(state.Refused)
 		projects.show(state.Projects)
 		trusted.show(state.Settings.TrustedFolders)
@@ -53,7 +56,8 @@ func (u *ui) projectsTab(parent fyne.Window) tab {
 }
 
 func projectsNeedUser(state app.State) bool {
-	return len(state.Refused) > 0 || slices.ContainsFunc(state.Projects, func(p app.Project) bool { return len(p.Failures) > 0 })
+	return len(state.Refused) > 0 || len(state.InterruptedEdits) > 0 ||
+		slices.ContainsFunc(state.Projects, func(p app.Project) bool { return len(p.Failures) > 0 })
 }
 
 func (u *ui) offerRow(root string) (fyne.CanvasObject, func(string)) {
@@ -61,6 +65,18 @@ func (u *ui) offerRow(root string) (fyne.CanvasObject, func(string)) {
 	trust := &widget.Button{Text: "Trust", Importance: widget.HighImportance, OnTapped: func() { u.trust(root) }}
 	dismiss := widget.NewButton("Dismiss", func() { u.controller.Dismiss(root) })
 	return container.NewVBox(withButtons(text, trust, dismiss), widget.NewSeparator()), nil
+}
+
+func (u *ui) interruptedRow(edit app.InterruptedEdit) (fyne.CanvasObject, func(app.InterruptedEdit)) {
+	text := lines(
+		paragraph(app.Sentence(edit.Summary()), widget.WarningImportance),
+		paragraph("Check "+prefs.Abbreviate(edit.Root)+". Dismiss keeps its files as they are. To take the edit back, run:", widget.MediumImportance),
+		&widget.Label{Text: "sextant call undo undoId=" + edit.UndoID, TextStyle: fyne.TextStyle{Monospace: true}, Selectable: true},
+	)
+	dismiss := widget.NewButton("Dismiss", func() {
+		u.change(func() error { return u.controller.DismissEdit(u.ctx, edit.UndoID) })
+	})
+	return container.NewVBox(withButtons(text, dismiss), widget.NewSeparator()), nil
 }
 
 func (u *ui) projectRow(first app.Project) (fyne.CanvasObject, func(app.Project)) {

@@ -3,8 +3,12 @@
 package ui
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+
+	"sextant/internal/atomicfile"
 
 	"fyne.io/fyne/v2/widget"
 )
@@ -40,4 +44,21 @@ func TestTheIdleTimeIsCheckedAndSaved(t *testing.T) {
 	entry.SetText(" 25 ")
 	u.press("Apply")
 	u.until("the new time", func() bool { return u.saved().DormantAfterMinutes == 25 })
+}
+
+func TestAnInterruptedEditIsShownUntilItIsDismissed(t *testing.T) {
+	u := launch(t, "")
+	u.openTab("Projects")
+	u.sees("No projects yet")
+	record, err := os.ReadFile("../../internal/edit/testdata/330c0be/journal/uyrtfognl7uvb.stranded.json.gz")
+	if err == nil {
+		err = atomicfile.WritePrivate(filepath.Join(u.home.Journal(), "uyrtfognl7uvb.stranded.json.gz"), record)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	u.controller.Reload()
+	u.sees("An edit of stranded/1.txt and 2 other files was interrupted", "sextant call undo undoId=uyrtfognl7uvb")
+	u.press("Dismiss")
+	u.until("the report to go", func() bool { return !strings.Contains(u.text(), "was interrupted") })
 }
