@@ -74,9 +74,10 @@ bench: test-setup
 endif
 
 # 16 clients for 10 minutes, or for SEXTANT_SOAK, while engines are killed and frozen, and then 4 minutes of files that come and go.
-# RACE=-race adds the detector.
+# Then 30 rounds of renames beside a busy editor, with worktrees and kills. RACE=-race adds the detector to the first two.
 soak: test-setup
 	$(TEST_ENV) go test -tags soak $(RACE) -count=1 -timeout=3h -run Soak -v ./internal/suite
+	$(TEST_ENV) SEXTANT_SOAK_ROUNDS=30 go test -count=1 -timeout=3h -run Soak -v ./e2e
 
 # `make test` runs only the seeds. An input that fails is saved as one more.
 FUZZ_TIME := 30s
