@@ -57,8 +57,7 @@ type rig struct {
 func newRig(t *testing.T, files ...string) *rig {
 	home := text.Canonical(t.TempDir())
 	root := filepath.Join(home, "shop")
-	// The file in the cache turns notifications off, which would stop a test's clock.
-	for pair := range slices.Chunk(append(files, "a.fake", "", "../cache/watch", ""), 2) {
+	for pair := range slices.Chunk(append(files, "a.fake", ""), 2) {
 		if path := filepath.Join(root, pair[0]); errors.Join(os.MkdirAll(filepath.Dir(path), 0o750), os.WriteFile(path, []byte(pair[1]), 0o600)) != nil {
 			t.Fatal("cannot write", path)
 		}
@@ -67,7 +66,7 @@ func newRig(t *testing.T, files ...string) *rig {
 	language := lang.Language{Name: "fake", Title: "Fake", TestRunner: "runner", Extensions: []string{".fake"}, Start: func(context.Context, lang.Launch) (lang.Engine, error) {
 		return scripted{root: root, job: &r.job}, nil
 	}}
-	r.workspace = workspace.New(workspace.Options{
+	r.workspace = workspace.New(workspace.Options{ScanOnly: true,
 		Languages: []lang.Language{language}, CacheDir: filepath.Join(home, "cache"), JournalDir: filepath.Join(home, "journal"), Log: slog.New(slog.DiscardHandler),
 		Engines: engines.NewManager(engines.Options{Dir: filepath.Join(home, "engines")}),
 	})

@@ -40,10 +40,7 @@ var remoteFileSystems = map[uint32]string{
 	0x786f4256: "VirtualBox", 0x7c7c6673: "Parallels", 0x0bd00bd0: "Lustre", 0x47504653: "GPFS", 0x6a656a63: "Docker Desktop",
 }
 
-func newNotifier(roots []string, scratchDir string) (*notifier, error) {
-	if err := os.MkdirAll(scratchDir, 0o700); err != nil {
-		return nil, err
-	}
+func newNotifier(roots []string) (*notifier, error) {
 	in, err := newInotify()
 	if err != nil {
 		return nil, err

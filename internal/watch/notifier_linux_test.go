@@ -45,14 +45,3 @@ func TestAFloodOfEventsLosesNoChange(t *testing.T) {
 	w.write("late/a.go", "2")
 	w.want("~late/a.go")
 }
-
-func TestNotificationsGoOnAfterTheScratchFolderIsDeleted(t *testing.T) {
-	w := newTree(t, t.TempDir(), true)
-	defer w.Close()
-	w.check(os.RemoveAll(w.rules.ScratchDir))
-	w.write("a.go", "1")
-	w.want("+a.go")
-	if _, complete := w.notifier.drain(); !complete {
-		t.Error("every later refresh scans the whole tree")
-	}
-}

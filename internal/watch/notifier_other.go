@@ -8,7 +8,7 @@ import "errors"
 // each file, or do not order events across folders.
 type notifier struct{}
 
-func newNotifier([]string, string) (*notifier, error) { return nil, errors.ErrUnsupported }
+func newNotifier([]string) (*notifier, error) { return nil, errors.ErrUnsupported }
 
 func (*notifier) addFile(string) bool            { return false }
 func (*notifier) addFolder(string) error         { return errors.ErrUnsupported }

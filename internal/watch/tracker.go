@@ -29,9 +29,8 @@ type Rules struct {
 	SkipDir func(path string) bool
 	// MaxFiles limits the number of tracked files; 0 means no limit.
 	MaxFiles int
-	// ScratchDir turns notifications on. If it is empty, or no folder can be made
-	// there, the tracker always scans.
-	ScratchDir string
+	// Notify turns change notifications on. Without it the tracker always scans.
+	Notify bool
 	// Log is told when notifications cannot be had. It may be nil.
 	Log *slog.Logger
 }
@@ -85,9 +84,9 @@ func New(root string, rules Rules, others ...string) *Tracker {
 		folders: map[string]*folder{}, aliased: map[string]bool{}, blind: map[string]Blind{},
 		links: map[string]string{}, counts: map[string]int{}, listed: map[string][]string{}, cursors: map[*Cursor]bool{},
 	}
-	if rules.ScratchDir != "" {
+	if rules.Notify {
 		var err error
-		if t.notifier, err = newNotifier(t.roots, rules.ScratchDir); err != nil {
+		if t.notifier, err = newNotifier(t.roots); err != nil {
 			t.rules.Log.Debug("scanning for changes", "root", root, "reason", err)
 		}
 	}

@@ -32,9 +32,7 @@ func newTree(t rapid.TB, dir string, notified bool) tree {
 	rules := Rules{
 		Class:   func(path string) string { return map[string]string{".go": "go"}[filepath.Ext(path)] },
 		SkipDir: func(path string) bool { return filepath.Base(path) == "skipped" },
-	}
-	if notified {
-		rules.ScratchDir = filepath.Join(dir, "scratch")
+		Notify:  notified,
 	}
 	tracker := New(root, rules)
 	w := tree{tracker, t, tracker.Follow("go")}

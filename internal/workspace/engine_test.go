@@ -81,7 +81,7 @@ func newRig(t *testing.T, root, cache string) *rig {
 
 // withRig runs a test on a clock that jumps ahead whenever all goroutines wait.
 func withRig(t *testing.T, test func(*testing.T, *rig)) {
-	home := scratchHome(t, "project/a.fake", "", "cache/watch", "A file here turns notifications off, which would stop the clock.")
+	home := scratchHome(t, "project/a.fake", "")
 	synctest.Test(t, func(t *testing.T) { test(t, newRig(t, filepath.Join(home, "project"), filepath.Join(home, "cache"))) })
 }
 

@@ -138,8 +138,8 @@ func leaders(projects []*Project) []*Project {
 	})
 }
 
-func (p *Project) newTracker(scratchDir string) *watch.Tracker {
-	rules, folders := p.languages.rules(scratchDir), p.Folders()
+func (p *Project) newTracker(notify bool) *watch.Tracker {
+	rules, folders := p.languages.rules(notify), p.Folders()
 	rules.Log = p.workspace.options.Log
 	if len(folders) > 1 {
 		rules.Class = func(path string) string {

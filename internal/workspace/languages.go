@@ -59,8 +59,8 @@ func classesOf(language *lang.Language) []string {
 	return []string{language.Name, language.Name + buildSuffix}
 }
 
-func (t languageTable) rules(scratchDir string) watch.Rules {
-	return watch.Rules{Class: t.classOf, SkipDir: t.skips, MaxFiles: MaxSourceFiles, ScratchDir: scratchDir}
+func (t languageTable) rules(notify bool) watch.Rules {
+	return watch.Rules{Class: t.classOf, SkipDir: t.skips, MaxFiles: MaxSourceFiles, Notify: notify}
 }
 
 func (t languageTable) classOf(path string) string {

@@ -3,7 +3,6 @@ package workspace
 import (
 	"context"
 	"errors"
-	"path/filepath"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -134,7 +133,7 @@ func (p *Project) watch(trigger Trigger) *watch.Tracker {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.tracker == nil && !p.closed {
-		p.tracker = p.newTracker(filepath.Join(p.workspace.options.CacheDir, "watch"))
+		p.tracker = p.newTracker(!p.workspace.options.ScanOnly)
 		p.used = time.Now()
 		p.record("opened", trigger, "its files are watched")
 		p.workspace.reviewIn(reviewDelay)

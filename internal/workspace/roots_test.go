@@ -36,7 +36,7 @@ func write(t *testing.T, path, content string) {
 }
 
 func newWorkspace(t *testing.T, cache string, config Config, languages ...lang.Language) *Workspace {
-	w := New(Options{Languages: languages, CacheDir: cache})
+	w := New(Options{Languages: languages, CacheDir: cache, ScanOnly: true})
 	t.Cleanup(w.Close)
 	w.Configure(config)
 	return w

@@ -95,7 +95,7 @@ func (p *Project) Modules(ctx context.Context) (modules []lang.Module, err error
 	resting := p.tracker == nil && p.counts != nil
 	p.mu.Unlock()
 	if resting {
-		if tracker := p.newTracker(""); tracker.Refresh() == nil {
+		if tracker := p.newTracker(false); tracker.Refresh() == nil {
 			view := p.newView(tracker)
 			p.noteRefresh(view.counts, nil)
 			return view.modules(), nil

@@ -32,6 +32,8 @@ type Options struct {
 	CacheDir string
 	// JournalDir holds the edit journal. Several processes may share it too.
 	JournalDir string
+	// ScanOnly turns change notifications off. Their reader would stop the clock of a test.
+	ScanOnly bool
 	// Editors tells of those that are not attached. It may be empty.
 	Editors editor.Ledger
 	Log     *slog.Logger
