@@ -17,7 +17,7 @@ import (
 	"testing"
 	"time"
 
-	"sextant/internal/lang/golang"
+	"sextant/internal/backend/golang"
 	"sextant/internal/proc"
 )
 

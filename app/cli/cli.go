@@ -14,6 +14,7 @@ import (
 
 	"sextant/app"
 	"sextant/app/folders"
+	"sextant/internal/config"
 	"sextant/internal/fault"
 	"sextant/internal/lang"
 	"sextant/tools"
@@ -23,7 +24,7 @@ import (
 type Build struct {
 	Languages []lang.Language
 	// AddLanguage makes a language of an entry of the setting languageServers.
-	AddLanguage func(lang.Added) (lang.Language, error)
+	AddLanguage func(config.Added) (lang.Language, error)
 	Tools       []tools.Tool
 	// Desktop is nil in a build with no GUI.
 	Desktop Desktop

@@ -6,7 +6,7 @@ import (
 	"os"
 
 	"sextant/app/cli"
-	"sextant/internal/lang/builtin"
+	"sextant/internal/backend/builtin"
 	"sextant/tools"
 )
 

@@ -19,8 +19,8 @@ import (
 
 	"sextant/app"
 	"sextant/app/folders"
+	"sextant/internal/backend/builtin"
 	"sextant/internal/engines"
-	"sextant/internal/lang/builtin"
 	"sextant/prefs"
 	"sextant/tools"
 )

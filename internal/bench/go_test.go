@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"sextant/internal/backend/golang"
 	"sextant/internal/engines"
-	"sextant/internal/lang/golang"
 	"sextant/internal/lsp"
 	"sextant/internal/proc"
 )

@@ -12,8 +12,8 @@ import (
 	"sync"
 	"time"
 
-	"sextant/internal/lang/java"
-	"sextant/internal/lang/java/helpers"
+	"sextant/internal/backend/java"
+	"sextant/internal/backend/java/helpers"
 	"sextant/internal/lsp"
 	"sextant/internal/proc"
 	"sextant/internal/text"

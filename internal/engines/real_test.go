@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"testing"
 
+	"sextant/internal/backend/golang"
+	"sextant/internal/backend/java"
 	"sextant/internal/engines"
-	"sextant/internal/lang/golang"
-	"sextant/internal/lang/java"
 )
 
 // The real engines come from `sextant engines install`, which `make test` runs.

@@ -16,7 +16,6 @@ import (
 
 	"sextant/internal/engines"
 	"sextant/internal/fault"
-	"sextant/internal/lang"
 	"sextant/internal/proc"
 )
 
@@ -28,7 +27,7 @@ var Program = engines.Program{
 	Homes:   []string{"~/.cargo/bin", "/opt/homebrew/opt/ast-grep", "/usr/local/opt/ast-grep"},
 	Recipes: []engines.Recipe{
 		engines.Conda{Package: "ast-grep"}, engines.Homebrew{Formula: "ast-grep"},
-		engines.NPM{Node: lang.Node("any"), Package: "@ast-grep/cli", Within: "@ast-grep/cli-*"},
+		engines.NPM{Node: engines.Node("any"), Package: "@ast-grep/cli", Within: "@ast-grep/cli-*"},
 	},
 }
 

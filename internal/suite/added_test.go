@@ -10,10 +10,11 @@ import (
 
 	"sextant/app"
 	"sextant/app/folders"
+	"sextant/internal/backend/builtin"
+	"sextant/internal/backend/cpp"
+	"sextant/internal/backend/custom"
+	"sextant/internal/config"
 	"sextant/internal/lang"
-	"sextant/internal/lang/builtin"
-	"sextant/internal/lang/cpp"
-	"sextant/internal/lang/table"
 	"sextant/prefs"
 	"sextant/tools"
 )
@@ -25,9 +26,9 @@ func init() {
 	}
 	kotlin := &subject{name: "kotlin", only: []string{"TestScripts"}}
 	kotlin.setUp = func(string) error {
-		language, err := builtin.Add(lang.Added{Name: "kotlin"})
+		language, err := builtin.Add(config.Added{Name: "kotlin"})
 		if kotlin.languages = []lang.Language{language}; err == nil {
-			_, err = sharedEngines.Install(context.Background(), table.Kotlin)
+			_, err = sharedEngines.Install(context.Background(), custom.Kotlin)
 		}
 		return err
 	}
@@ -101,9 +102,9 @@ func TestALanguageThatIsAddedWhileAProjectIsOpenIsServed(t *testing.T) {
 	cppSubject.wantUses(f, cppSubject.uses)
 	clangd, err := sharedEngines.Find(t.Context(), cpp.Clangd)
 	f.check(err)
-	objc, err := builtin.Add(lang.Added{Name: "objc", Extensions: []string{".m"}, Command: []string{clangd.Path, "--background-index=false"}})
+	objc, err := builtin.Add(config.Added{Name: "objc", Extensions: []string{".m"}, Command: []string{clangd.Path, "--background-index=false"}})
 	f.check(err)
-	kotlin, err := builtin.Add(lang.Added{Name: "kotlin"})
+	kotlin, err := builtin.Add(config.Added{Name: "kotlin"})
 	f.check(err)
 	f.workspace.SetLanguages([]lang.Language{objc, kotlin, cpp.Language()})
 	if a := f.call("search_symbols", arguments{"query": "price"}); a.Total != 1 || !a.Complete {

@@ -13,9 +13,9 @@ import (
 	"syscall"
 	"testing"
 
+	"sextant/internal/backend/builtin"
 	"sextant/internal/fault"
 	"sextant/internal/lang"
-	"sextant/internal/lang/builtin"
 	"sextant/internal/watch"
 )
 

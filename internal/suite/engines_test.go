@@ -17,9 +17,9 @@ import (
 	"testing"
 	"time"
 
+	"sextant/internal/backend/builtin"
 	"sextant/internal/fault"
 	"sextant/internal/lang"
-	"sextant/internal/lang/builtin"
 )
 
 // A tap lets a test act at chosen moments in the life of a real engine.

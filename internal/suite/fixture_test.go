@@ -13,9 +13,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"sextant/internal/backend/builtin"
 	"sextant/internal/fault"
 	"sextant/internal/lang"
-	"sextant/internal/lang/builtin"
 	"sextant/internal/proc"
 	"sextant/internal/text"
 	"sextant/internal/workspace"

@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"sextant/internal/backend/golang"
 	"sextant/internal/lang"
-	"sextant/internal/lang/golang"
 )
 
 // goSampleWithStarts also returns how often an engine has been started.

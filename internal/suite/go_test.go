@@ -14,9 +14,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"sextant/internal/backend/golang"
 	"sextant/internal/engines"
 	"sextant/internal/lang"
-	"sextant/internal/lang/golang"
 	"sextant/internal/proc"
 	"sextant/internal/text"
 )

@@ -14,9 +14,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"sextant/internal/backend/golang"
 	"sextant/internal/engines"
 	"sextant/internal/lang"
-	"sextant/internal/lang/golang"
 )
 
 // relayedGopls is a gopls whose input passes through the test, by two named pipes.

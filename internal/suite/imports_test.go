@@ -18,7 +18,7 @@ import (
 var layers = [][]string{
 	{"cmd", "examples"},
 	{"app/launch"},
-	{"app/cli", "app/ui", "internal/lang/builtin"},
+	{"app/cli", "app/ui", "internal/backend/builtin"},
 	{"app"},
 	{"server", "discovery", "prefs"},
 	{"tools"},
@@ -26,8 +26,10 @@ var layers = [][]string{
 	{"internal/debug"},
 	{"internal/code"},
 	{"internal/workspace", "internal/structure", "internal/bpmn"},
-	{"internal/lang", "internal/editor"},
-	{"internal/edit", "internal/engines", "internal/lsp", "internal/dap", "internal/watch"},
+	{"internal/backend", "internal/editor"},
+	{"internal/lsp", "internal/debug/adapter", "internal/run/reporter"},
+	{"internal/lang"},
+	{"internal/edit", "internal/engines", "internal/dap", "internal/watch", "internal/wordindex", "internal/config"},
 	{"internal/git"},
 	{"internal/proc", "internal/text"},
 	{"internal/atomicfile", "internal/fault", "internal/progress", "internal/safe", "internal/sessionbus", "assets"},
@@ -41,9 +43,9 @@ var confined = map[string][]string{
 	"os/exec":                         {"internal/proc", "internal/engines"}, // The latter only looks programs up.
 	"golang.org/x/sync/errgroup":      {"internal/safe"},
 	"unicode/utf16":                   {"internal/text"},
-	"github.com/google/go-dap":        {"internal/dap", "internal/lang"},
-	"sextant/internal/dap":            {"internal/lang"},
-	"sextant/internal/lsp":            {"internal/lang", "internal/editor"},
+	"github.com/google/go-dap":        {"internal/dap", "internal/debug/adapter", "internal/backend"},
+	"sextant/internal/dap":            {"internal/debug/adapter", "internal/backend"},
+	"sextant/internal/lsp":            {"internal/backend", "internal/editor"},
 }
 
 func holds(parent, child string) bool { return strings.HasPrefix(child+"/", parent+"/") }
@@ -76,8 +78,8 @@ func objection(dir, imported string) string {
 		return "one of them has no place in the layers"
 	case from != to && toDepth <= fromDepth:
 		return "imports must point down the flow of a call"
-	case to == "internal/lang" && target != to && !holds(to, dir):
-		return "outside internal/lang, no code knows a particular language"
+	case to == "internal/backend" && !holds(to, dir):
+		return "outside internal/backend, no code knows a particular language"
 	default:
 		return ""
 	}
@@ -118,8 +120,9 @@ func TestImportsKeepToTheArchitecture(t *testing.T) {
 		t.Errorf("checked %d imports: %v", checked, err)
 	}
 	for dir, imported := range map[string]string{
-		"internal/code": "sextant/prefs", "tools": "sextant/internal/lsp", "internal/workspace": "sextant/internal/lang/golang",
-		"app": "fyne.io/fyne/v2", "server": "sextant/internal/lang/builtin", "internal/new": "sextant/internal/text",
+		"internal/code": "sextant/prefs", "tools": "sextant/internal/lsp", "internal/workspace": "sextant/internal/backend/golang",
+		"app": "fyne.io/fyne/v2", "server": "sextant/internal/backend/builtin", "internal/new": "sextant/internal/text",
+		"internal/lang": "sextant/internal/lsp",
 	} {
 		if objection(dir, imported) == "" {
 			t.Errorf("%s would be allowed to import %s", dir, imported)

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"testing"
 
+	"sextant/internal/backend/java"
 	"sextant/internal/lang"
-	"sextant/internal/lang/java"
 )
 
 var javaSubject = &subject{

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"sextant/internal/backend/golang"
 	"sextant/internal/fault"
 	"sextant/internal/lang"
-	"sextant/internal/lang/golang"
 )
 
 func TestALanguageWhoseEngineIsMissingIsAGapInTheOthersAnswers(t *testing.T) {

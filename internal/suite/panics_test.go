@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"sextant/internal/backend/golang"
 	"sextant/internal/lang"
-	"sextant/internal/lang/golang"
 	"sextant/internal/text"
 )
 

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"sextant/internal/engines"
-	"sextant/internal/lang"
 	"sextant/internal/proc"
 )
 
@@ -32,7 +31,7 @@ func installPackages(packages ...string) (string, error) {
 	if _, err := os.Stat(filepath.Join(dir, "package-lock.json")); err == nil {
 		return modules, nil // npm writes that last.
 	}
-	node, err := sharedEngines.Find(ctx, lang.Node("typescript"))
+	node, err := sharedEngines.Find(ctx, engines.Node("typescript"))
 	if err == nil {
 		_, err = proc.Output(ctx, proc.Spec{
 			Path: "npm", Args: append([]string{"install", "--prefix", dir, "--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier"}, packages...),

@@ -1,0 +1,85 @@
+// Package cpp serves C and C++ through clangd.
+//
+// It never uses clangd's index, which lags behind edits and says nothing of when it has
+// caught up. Each answer comes from a parse of the files that spell the name.
+package cpp
+
+import (
+	"context"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sextant/internal/backend/generic"
+	"sextant/internal/engines"
+	"sextant/internal/lang"
+)
+
+// Clangd is the C and C++ language server. The second package holds the compiler's own headers.
+var Clangd = engines.Program{
+	Name: "clangd", Title: "clangd", Language: "cpp", Version: "22.1.0", Tested: engines.Range{Min: "22", Below: "23"},
+	Probe:   engines.Executable{Name: "clangd", Args: []string{"--version"}, Version: regexp.MustCompile(`clangd version (\d[\d.]*)`)},
+	Command: "clangd",
+	Homes:   []string{"/usr/lib/llvm-*", "/opt/homebrew/opt/llvm", "/usr/local/opt/llvm", "$ProgramFiles/LLVM"},
+	Recipes: []engines.Recipe{engines.Conda{Package: "clang-tools", With: []string{"clang-22"}}},
+}
+
+const (
+	databaseName = "compile_commands.json"
+	flagsName    = "compile_flags.txt"
+)
+
+var (
+	units   = []string{".cpp", ".c", ".cc", ".cxx", ".c++"}
+	headers = []string{".h", ".hh", ".hpp", ".hxx", ".h++"}
+	// fragments compile only where they are included.
+	fragments = []string{".inl", ".ipp", ".tpp", ".tcc"}
+)
+
+// An apostrophe after a digit separates digits.
+var lexis = lang.NewLexis(lang.SlashComments,
+	`\b(?:u8|[uUL])?R"(?s:\(.*?\)"|\w+\(.*?\)\w+")|`+lang.DoubleQuoted+`|(?:\B|\b(?:u8|[uUL]))`+lang.SingleQuoted)
+
+// Language returns the table entry for C and C++.
+func Language() lang.Language {
+	language := (&generic.Server{Language: lang.Language{
+		Name: "cpp", Title: "C and C++", Extensions: slices.Concat(units, headers, fragments), Markers: []string{"CMakeLists.txt", flagsName},
+		Lexis: lexis, Grammars: grammars(), Embed: embed, EngineName: Clangd.Name, Programs: []engines.Program{Clangd},
+		IsBuildFile: func(path string) bool {
+			return slices.Contains([]string{databaseName, flagsName, ".clangd", "CMakeLists.txt"}, filepath.Base(path)) ||
+				slices.Contains([]string{".inc", ".def"}, filepath.Ext(path))
+		},
+		IsOutputDir: func(dir string) bool { return filepath.Base(dir) == "CMakeFiles" },
+		IsLibraryPath: func(path string) bool {
+			extension := filepath.Ext(path)
+			return strings.Contains(filepath.ToSlash(path), "/include/") && (extension == "" || slices.Contains(slices.Concat(headers, fragments), extension))
+		},
+	}}).Entry()
+	described := language
+	language.Start = func(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
+		return start(ctx, described, launch)
+	}
+	return language
+}
+
+// grammars reads a .h file as C++, which nearly all of C also is.
+func grammars() map[string]string {
+	byExtension := map[string]string{}
+	for _, extension := range slices.Concat(units, headers, fragments) {
+		byExtension[extension] = "cpp"
+	}
+	byExtension[".c"] = "c"
+	return byExtension
+}
+
+var callHead = regexp.MustCompile(`^(?:[\w$]|::|\.|->)+\(`)
+
+// embed keeps a call such as free($A) from being read as a declaration.
+func embed(pattern string) (code, kind string) {
+	masked := lexis.Mask(strings.TrimSpace(pattern))
+	if head := callHead.FindString(masked); head != "" && !strings.HasPrefix(head, "sizeof(") && (generic.Code{Masked: masked}).Until(len(head), "") == len(masked)-1 {
+		return "int embedded = " + pattern + ";", "call_expression"
+	}
+	return pattern, ""
+}

@@ -1,0 +1,235 @@
+package cpp
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"sextant/internal/backend/generic"
+	"sextant/internal/lang"
+	"sextant/internal/lsp"
+	"sextant/internal/proc"
+	"sextant/internal/safe"
+	"sextant/internal/text"
+	"sextant/internal/watch"
+)
+
+type engine struct {
+	*generic.Engine
+	database database
+	// includes gives the base names that each file includes. It belongs to Sync.
+	includes map[string][]string
+
+	mu sync.Mutex // Guards the fields below.
+	// checked holds the diagnostics of the files that no change has reached since.
+	checked map[string][]lsp.Diagnostic
+	syncs   int
+}
+
+// openFiles is how many files keep their parsed headers in memory, at tens of megabytes each.
+const openFiles = 16
+
+func start(ctx context.Context, language lang.Language, launch lang.Launch) (lang.Engine, error) {
+	e := &engine{database: readDatabase(launch), includes: map[string][]string{}, checked: map[string][]lsp.Diagnostic{}}
+	e.noteIncludes(launch.Files)
+	server := generic.Server{
+		Language: language, Prepare: e.prepare, Open: openFiles, Reopen: true, Diagnose: e.diagnose,
+		LanguageID: func(path string) string {
+			if filepath.Ext(path) == ".c" {
+				return "c"
+			}
+			return "cpp"
+		},
+		IsSyntaxError: func(d lsp.Diagnostic) bool {
+			return d.Severity == 1 && (strings.HasPrefix(fmt.Sprint(d.Code), "expected") || d.Code == missingInclude)
+		},
+		Doubt: func(d lsp.Diagnostic) string {
+			if d.Code != missingInclude {
+				return ""
+			}
+			return "a C or C++ file is checked only in part after an include that is not found; build the project, and bring " + databaseName + " up to date"
+		},
+		Identify: identify, Unlisted: macros, Define: define, Overrides: overrides,
+		Keywords: []string{"public", "protected", "private", "virtual", "final", "struct", "class", "union"}, PlainEnums: true,
+		Editing: generic.Editing{Fixes: fixes},
+	}
+	started, err := server.Entry().Start(ctx, launch)
+	if err != nil {
+		return nil, err
+	}
+	e.Engine, _ = started.(*generic.Engine)
+	return e, nil
+}
+
+const missingInclude = "pp_file_not_found"
+
+func (e *engine) prepare(ctx context.Context, launch lang.Launch) (generic.Setup, error) {
+	server, err := launch.Engines.Ensure(ctx, Clangd)
+	if err != nil {
+		return generic.Setup{}, err
+	}
+	setup := generic.Setup{
+		Process: proc.Spec{
+			Path: server.Path, Dir: launch.DataDir, Env: launch.Engines.Environ(ctx),
+			Args: []string{"--background-index=false", "--pch-storage=memory", "--clang-tidy=false", "--header-insertion=never", "--log=error"},
+		},
+		Version: server.Version, Broken: e.database.broken,
+		Libraries: []string{"/usr/include", "/usr/local/include", filepath.Join(filepath.Dir(filepath.Dir(text.Canonical(server.Path))), "lib", "clang")},
+		Generated: func(path string) string { return buildFolder(launch.Root, path) },
+		Fingerprint: func() string {
+			return generic.Stamps([]string{text.Canonical(filepath.Join(launch.Root, databaseName))})
+		},
+	}
+	switch {
+	case len(e.database.commands) > 0:
+		setup.Process.Args = append(setup.Process.Args, "--compile-commands-dir="+launch.DataDir)
+		return setup, e.database.write(launch.DataDir)
+	case !e.database.hasFlags && len(setup.Broken) == 0:
+		setup.Gaps = []lang.Gap{{Path: launch.Root, Reason: "there is no " + databaseName + ", so the include paths and macros of C and C++ files are guessed; " +
+			"with CMake, run `cmake -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON`"}}
+	}
+	return setup, nil
+}
+
+// include matches a directive. Its group is the file, or empty where a macro names it.
+var include = regexp.MustCompile(`(?m)(?:^[ \t]*#[ \t]*(?:include(?:_next)?|import)\b|__has_include[ \t]*\()[ \t]*(?:["<]([^">\n]+))?`)
+
+func (e *engine) noteIncludes(changes []watch.Change) {
+	for _, change := range changes {
+		delete(e.includes, change.Path)
+		if document, err := text.ReadFile(change.Path, ""); err == nil && isSource(change.Path) {
+			e.includes[change.Path] = []string{}
+			for _, match := range include.FindAllStringSubmatch(document.Text, -1) {
+				e.includes[change.Path] = append(e.includes[change.Path], baseName(match[1]))
+			}
+		}
+	}
+}
+
+// baseName is in lower case, as some file systems ignore it.
+func baseName(path string) string { return strings.ToLower(path[strings.LastIndexAny(path, `/\`)+1:]) }
+
+func isSource(path string) bool {
+	return slices.Contains(slices.Concat(units, headers, fragments), filepath.Ext(path))
+}
+
+// Sync closes each changed file and all that may include it. An open file would go on
+// answering from its old headers while the server parses the new ones.
+func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error) {
+	if len(changes) > 0 {
+		e.noteIncludes(changes)
+		changes = e.withIncluders(changes)
+		defer func() {
+			e.mu.Lock()
+			defer e.mu.Unlock()
+			e.syncs++
+			for _, change := range changes {
+				delete(e.checked, change.Path)
+			}
+		}()
+	}
+	return e.Engine.Sync(ctx, changes)
+}
+
+// withIncluders goes by base names, and so errs towards more files.
+func (e *engine) withIncluders(changes []watch.Change) []watch.Change {
+	includers, reached := map[string][]string{}, map[string]bool{}
+	for path, names := range e.includes {
+		for _, name := range names {
+			includers[name] = append(includers[name], path)
+		}
+	}
+	changes = slices.Clone(changes)
+	for _, change := range changes {
+		reached[change.Path] = true
+	}
+	for i := 0; i < len(changes); i++ {
+		name := baseName(changes[i].Path)
+		next := includers[name]
+		if isSource(name) && !slices.Contains(units, filepath.Ext(name)) {
+			next = slices.Concat(next, includers[""])
+			if e.database.forces(name) {
+				next = e.Sources()
+			}
+		}
+		for _, path := range next {
+			if !reached[path] {
+				reached[path], changes = true, append(changes, watch.Change{Path: path, Kind: watch.Changed})
+			}
+		}
+	}
+	return changes
+}
+
+func (e *engine) diagnose(ctx context.Context, g *generic.Engine, paths []string) (generic.Diagnoses, error) {
+	diagnoses := generic.Diagnoses{Found: map[string][]lsp.Diagnostic{}}
+	group, ctx := safe.WithContext(ctx)
+	group.SetLimit(4)
+	for _, path := range paths {
+		if slices.Contains(fragments, filepath.Ext(path)) {
+			continue
+		}
+		group.Go(func() error {
+			found, doubt, err := e.check(ctx, g, path)
+			e.mu.Lock()
+			defer e.mu.Unlock()
+			if diagnoses.Found[path] = found; doubt != "" {
+				diagnoses.Unchecked = append(diagnoses.Unchecked, lang.Gap{Path: path, Reason: "clangd " + doubt, Local: true})
+			}
+			return err
+		})
+	}
+	return diagnoses, group.Wait()
+}
+
+func (e *engine) check(ctx context.Context, g *generic.Engine, path string) (found []lsp.Diagnostic, doubt string, err error) {
+	e.mu.Lock()
+	found, known := e.checked[path]
+	syncs := e.syncs
+	e.mu.Unlock()
+	if known {
+		return found, "", nil
+	}
+	if found, doubt, err = g.PublishedAfter(ctx, path, "textDocument/documentLink"); doubt != "" || err != nil {
+		return found, doubt, err
+	}
+	// Advice on includes is clangd's own, and not the compiler's.
+	found = slices.DeleteFunc(slices.Clone(found), func(d lsp.Diagnostic) bool { return d.Source == "clangd" })
+	for i := range found {
+		found[i].Message = fixNote.ReplaceAllString(found[i].Message, "")
+		if found[i].Severity == 1 && len(e.database.commands) > 0 && !e.database.listed[path] && slices.Contains(units, filepath.Ext(path)) {
+			found[i].Message += " (the file is not in " + databaseName + ", so its flags are guessed)"
+		}
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.syncs == syncs {
+		e.checked[path] = found
+	}
+	return found, "", nil
+}
+
+// fixNote matches what clangd adds to a message. Its fixes depend on which files it has seen.
+var fixNote = regexp.MustCompile(` \(fix(es)? available\)`)
+
+// fixes passes on the diagnostics as they were published, since clangd knows them by their messages.
+func fixes(ctx context.Context, g *generic.Engine, path string, line int) ([]lang.Fix, error) {
+	_, release, err := g.Hold(path, false)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	found, _, err := g.PublishedAfter(ctx, path, "textDocument/documentLink")
+	if err != nil {
+		return nil, err
+	}
+	offered, err := g.FixesByServer(ctx, path, line, found)
+	for i := range offered {
+		offered[i].Problem = fixNote.ReplaceAllString(offered[i].Problem, "")
+	}
+	return offered, err
+}

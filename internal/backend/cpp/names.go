@@ -1,0 +1,240 @@
+package cpp
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sextant/internal/backend/generic"
+	"sextant/internal/lang"
+	"sextant/internal/lsp"
+	"sextant/internal/text"
+)
+
+// An info is what the parse of one file says of a name.
+type info struct {
+	Name, ContainerName string
+	// USR is the compiler's own name for the symbol, which is the same in every file.
+	USR              string
+	DeclarationRange *lsp.Location
+}
+
+func infoAt(ctx context.Context, e *generic.Engine, path string, params lsp.Object) ([]info, error) {
+	var infos []info
+	err := e.Ask(ctx, path, "textDocument/symbolInfo", params, &infos)
+	if _, refused := errors.AsType[*lsp.ReplyError](err); refused {
+		return nil, nil
+	}
+	return infos, err
+}
+
+// define avoids textDocument/definition, which mixes in places from files as they once were, and guesses by spelling.
+func define(ctx context.Context, e *generic.Engine, path string, params lsp.Object) (locations lsp.Locations, _ error) {
+	infos, err := infoAt(ctx, e, path, params)
+	for _, i := range infos {
+		if strings.Contains(i.USR, "@macro@") {
+			var macro lsp.Locations
+			err := e.Ask(ctx, path, "textDocument/declaration", params, &macro)
+			return macro, err
+		}
+		if i.DeclarationRange != nil {
+			locations = append(locations, *i.DeclarationRange)
+		}
+	}
+	return locations, err
+}
+
+var (
+	plain        = regexp.MustCompile(`^~?[\pL_$][\pL\pN_$]*`)
+	operatorName = regexp.MustCompile(`\boperator\b\s*(.+)`)
+	// internal matches the compiler's name for what other files cannot link to.
+	internal  = regexp.MustCompile(`^c:[^@]|^c:@F@main\b`)
+	anonymous = regexp.MustCompile(`\((anonymous|unnamed)[^)]*\)(::)?`)
+	usingName = regexp.MustCompile(`^using\s[^=;]*;`)
+	typedef   = regexp.MustCompile(`^(typedef|using|type alias)`)
+)
+
+// identify gives a declaration the name that the compiler has for it.
+func identify(ctx context.Context, e *generic.Engine, d *generic.Declaration) error {
+	if d.Given.Detail == macroDetail {
+		// All the definitions of a macro count as one.
+		d.ID, d.Handle = d.Name, macroDetail+" "+d.Name
+		return nil
+	}
+	spelled := d.Code.Masked[d.Offset:min(d.Offset+lang.MaxSignature, len(d.Code.Masked))]
+	infos, err := infoAt(ctx, e, d.Path, d.Code.Params(d.At))
+	d.Name, d.Hidden = plain.FindString(spelled), true
+	// A macro's call is listed around what it declares.
+	at := slices.IndexFunc(infos, func(i info) bool {
+		return !strings.Contains(i.USR, "@macro@") && plain.FindString(i.Name) == d.Name
+	})
+	if d.Around != nil && d.Around.Hidden {
+		d.Depth = d.Around.Depth
+	} else if d.Around != nil {
+		d.Depth = d.Around.Depth + 1
+	}
+	if d.Member = d.Member && d.Around.Kind.IsType(); at < 0 || d.Name == "" || usingName.MatchString(d.Code.Masked[d.Code.ByteOffset(d.Extent.Start):]) {
+		if d.Name = ""; !d.Kind.IsType() {
+			d.Kind = lang.Package
+		}
+		return err
+	}
+	found, written := infos[at], d.Name
+	d.Kind = kindOf(d)
+	if operator := operatorName.FindStringSubmatch(found.Name); operator != nil {
+		written = "operator[" + operator[1] + "]"
+	}
+	if d.Kind.IsCallable() {
+		written += parameters(d.Given.Detail)
+	}
+	d.ID = written
+	if scope := strings.TrimSuffix(anonymous.ReplaceAllString(found.ContainerName, ""), "::"); scope != "" {
+		d.ID = scope + "::" + written
+	}
+	// The compiler tells files apart by their base names only.
+	if d.Handle = found.USR; internal.MatchString(found.USR) && slices.Contains(units, filepath.Ext(d.Path)) {
+		d.ID, d.Handle = filepath.ToSlash(text.Relative(e.Launch.Root, d.Path))+"#"+d.ID, d.Path+found.USR
+	}
+	if d.Hidden = d.Around != nil && d.Around.Kind.IsCallable(); d.Hidden {
+		d.ID = ""
+	}
+	return nil
+}
+
+// The protocol's kinds that clangd gives more exactly than the generic engine keeps them.
+const methodKind, constructorKind, functionKind, variableKind = 6, 9, 12, 13
+
+func kindOf(d *generic.Declaration) lang.Kind {
+	switch kind := d.Given.Kind; {
+	case typedef.MatchString(d.Given.Detail):
+		return lang.Type
+	case d.Kind == lang.Class && (d.Given.Detail == "struct" || d.Given.Detail == "union"):
+		return lang.Struct
+	case kind == constructorKind && !strings.HasPrefix(d.Name, "~"):
+		return lang.Constructor
+	case kind == methodKind:
+		return lang.Method
+	case kind == functionKind:
+		return lang.Function
+	case kind == variableKind && !d.Member:
+		return lang.Variable
+	case d.Kind == lang.Enum && d.Around != nil && d.Around.Kind == lang.Enum:
+		return lang.Constant
+	default:
+		return d.Kind
+	}
+}
+
+// parameters returns the list in parentheses of a function's type, without spaces
+// around signs. One that holds another list is left out, as no name can spell it.
+func parameters(detail string) string {
+	if strings.Count(detail, "(") != 1 {
+		return ""
+	}
+	_, list, _ := strings.Cut(detail, "(")
+	list, _, _ = strings.Cut(list, ")")
+	return strings.NewReplacer(" &", "&", " *", "*", ", ", ",", "(void)", "()").Replace("(" + list + ")")
+}
+
+// SymbolsAt also returns the declarations that the file does not see, such as the one with the body.
+func (e *engine) SymbolsAt(ctx context.Context, path string, at text.Position) ([]lang.Symbol, error) {
+	meant, err := e.Engine.SymbolsAt(ctx, path, at)
+	var all []lang.Symbol
+	for _, symbol := range meant {
+		more, err := e.Redeclarations(ctx, symbol)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, more...)
+	}
+	return all, err
+}
+
+// References names what the language calls without spelling it.
+func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries bool) ([]lang.Reference, []lang.Gap, error) {
+	references, gaps, err := e.Engine.References(ctx, symbol, libraries)
+	if symbol.Kind == lang.Constructor || symbol.Name == "operator" || strings.HasPrefix(symbol.Name, "~") || symbol.Kind == lang.Method && (symbol.Name == "begin" || symbol.Name == "end") {
+		gaps = append(gaps, lang.Gap{Path: symbol.Path, Reason: "C++ also calls " + symbol.ID + " without naming it, and those calls are not found"})
+	}
+	return references, gaps, err
+}
+
+var (
+	virtual           = regexp.MustCompile(`\b(virtual|override|final)\b`)
+	templateParameter = regexp.MustCompile(`t\d+\.\d+`)
+)
+
+// overrides returns the methods of the same parameters above or below a virtual one.
+func overrides(ctx context.Context, e *generic.Engine, symbol lang.Symbol, direction lang.Direction) ([]lang.Symbol, []lang.Gap, error) {
+	if symbol.Kind != lang.Method {
+		return nil, nil, nil
+	}
+	declarations, err := e.Redeclarations(ctx, symbol)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, declaration := range declarations {
+		owner, err := e.Owner(ctx, declaration)
+		if err != nil {
+			return nil, nil, err
+		}
+		if owner == nil {
+			continue
+		}
+		above, gaps, err := namesakes(ctx, e, *owner, symbol, lang.Supertypes)
+		if err != nil || !slices.ContainsFunc(append(above, declaration), func(method lang.Symbol) bool { return isVirtual(e, method) }) {
+			return nil, gaps, err
+		}
+		if direction == lang.Supertypes {
+			return above, gaps, nil
+		}
+		return namesakes(ctx, e, *owner, symbol, lang.Subtypes)
+	}
+	return nil, []lang.Gap{{Path: symbol.Path, Reason: "the class of " + symbol.Name + " was not found"}}, nil
+}
+
+func isVirtual(e *generic.Engine, method lang.Symbol) bool {
+	code, err := e.Code(method.Path)
+	if err != nil {
+		return false
+	}
+	header, _, _ := strings.Cut(code.Masked[code.ByteOffset(method.Extent.Start):code.ByteOffset(method.Extent.End)], "{")
+	return virtual.MatchString(header)
+}
+
+// shape is the part of the compiler's name for a method that holds its name, parameters and qualifiers.
+func shape(method lang.Symbol) string {
+	if strings.HasPrefix(method.Name, "~") {
+		return "~"
+	}
+	_, rest, _ := strings.Cut(method.Handle, "@F@"+method.Name)
+	return method.Name + rest
+}
+
+func namesakes(ctx context.Context, e *generic.Engine, owner, method lang.Symbol, direction lang.Direction) (found []lang.Symbol, _ []lang.Gap, _ error) {
+	relatives, gaps, err := e.Hierarchy(ctx, owner, direction)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, relative := range relatives {
+		outline, _, err := e.Outline(ctx, relative.Symbol.Path)
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, member := range outline {
+			if member.Kind != lang.Method || member.Depth != relative.Symbol.Depth+1 || !relative.Symbol.Extent.Contains(member.At) {
+				continue
+			}
+			// A template's parameters are spelled differently on the two sides.
+			templated := templateParameter.MatchString(shape(member)+shape(method)) && member.Name == method.Name &&
+				len(lang.ParseName(member.ID).Parameters) == len(lang.ParseName(method.ID).Parameters)
+			if shape(member) == shape(method) || templated {
+				found = append(found, member)
+			}
+		}
+	}
+	return found, gaps, nil
+}

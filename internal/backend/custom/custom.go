@@ -1,0 +1,125 @@
+// Package custom serves the languages that the user adds, through the generic engine.
+// Those that it knows need only be named.
+package custom
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sextant/internal/backend/generic"
+	"sextant/internal/config"
+	"sextant/internal/engines"
+	"sextant/internal/lang"
+	"sextant/internal/lsp"
+	"sextant/internal/proc"
+)
+
+// An entry is an added server, with what the settings cannot say.
+type entry struct {
+	config.Added
+	title string
+	// advice says how to get the program of Command.
+	advice string
+	// programs and run stand in for Command where Sextant can install the server. The server is the last program.
+	programs []engines.Program
+	run      func(launch lang.Launch, found []engines.Found, setup *generic.Setup)
+	// server holds the language's hooks.
+	server generic.Server
+}
+
+// Language returns the table entry for an added server.
+func Language(added config.Added) (lang.Language, error) {
+	e := known()[added.Name].with(added)
+	if e.Command == nil && e.programs == nil {
+		return lang.Language{}, fmt.Errorf(`it needs a "command"; only %s do without`, strings.Join(slices.Sorted(maps.Keys(known())), ", "))
+	}
+	if len(e.Extensions) == 0 {
+		return lang.Language{}, errors.New(`it needs "extensions"`)
+	}
+	if e.Command != nil {
+		program := engines.Program{Name: e.Name + "-server", Title: e.Command[0], Language: e.Name, Probe: engines.Unversioned{}, Advice: e.advice}
+		if filepath.IsAbs(e.Command[0]) {
+			program.Path = e.Command[0]
+		} else {
+			program.Command = e.Command[0]
+		}
+		e.programs, e.run = []engines.Program{program}, func(_ lang.Launch, found []engines.Found, setup *generic.Setup) {
+			setup.Process.Path, setup.Process.Args = found[0].Path, e.Command[1:]
+		}
+	}
+	server, comment := e.server, lang.SlashComments
+	if e.LineComment != "" {
+		comment = regexp.QuoteMeta(e.LineComment) + `[^\r\n]*`
+	}
+	if server.Language.Lexis == nil {
+		server.Language.Lexis = lang.NewLexis(comment, lang.TripleQuoted+"|"+lang.DoubleQuoted)
+	}
+	l := &server.Language
+	l.Name, l.Title, l.Extensions, l.Markers = e.Name, cmp.Or(e.title, e.Name), e.Extensions, e.Markers
+	l.Programs, l.EngineName = e.programs, filepath.Base(e.programs[len(e.programs)-1].Title)
+	l.IsBuildFile = func(path string) bool { return slices.Contains(e.Markers, filepath.Base(path)) }
+	server.Prepare, server.LanguageID = e.prepare, func(string) string { return cmp.Or(e.LanguageID, e.Name) }
+	return server.Entry(), nil
+}
+
+// with lays the user's fields over those that are known.
+func (e entry) with(added config.Added) entry {
+	e.Name, e.LanguageID, e.LineComment = added.Name, cmp.Or(added.LanguageID, e.LanguageID), cmp.Or(added.LineComment, e.LineComment)
+	if added.Command != nil {
+		e.Command, e.advice = added.Command, `Install it, or correct "command" in the setting languageServers.`
+	}
+	if added.Extensions != nil {
+		e.Extensions = added.Extensions
+	}
+	if added.Markers != nil {
+		e.Markers = added.Markers
+	}
+	e.Settings, e.InitializationOptions = merged(e.Settings, added.Settings), merged(e.InitializationOptions, added.InitializationOptions)
+	return e
+}
+
+func merged(base, over lsp.Object) lsp.Object {
+	result := lsp.Object{}
+	maps.Copy(result, base)
+	for key, value := range over {
+		under, _ := result[key].(lsp.Object)
+		if object, nested := value.(lsp.Object); nested {
+			value = merged(under, object)
+		}
+		result[key] = value
+	}
+	return result
+}
+
+func (e entry) prepare(ctx context.Context, launch lang.Launch) (generic.Setup, error) {
+	var found []engines.Found
+	for _, program := range e.programs {
+		one, err := launch.Engines.Ensure(ctx, program)
+		if err != nil {
+			return generic.Setup{}, err
+		}
+		found = append(found, one)
+	}
+	options := maps.Clone(e.InitializationOptions)
+	for key, value := range options {
+		if value == dataFolder {
+			options[key] = launch.DataDir
+		}
+	}
+	setup := generic.Setup{
+		Process: proc.Spec{Dir: launch.Root, Env: launch.Engines.Environ(ctx)},
+		Version: found[len(found)-1].Version, Settings: e.Settings, Options: options,
+	}
+	e.run(launch, found, &setup)
+	return setup, nil
+}
+
+// dataFolder stands, as the value of an initialization option, for a folder that is the engine's alone.
+const dataFolder = "$DATA"

@@ -1,0 +1,67 @@
+package custom
+
+import (
+	"path/filepath"
+	"regexp"
+
+	"sextant/internal/backend/generic"
+	"sextant/internal/backend/java"
+	"sextant/internal/config"
+	"sextant/internal/engines"
+	"sextant/internal/lang"
+	"sextant/internal/lsp"
+)
+
+// Kotlin is the Kotlin language server. Its path is the folder that holds lib.
+var Kotlin = engines.Program{
+	Name: "kotlin-language-server", Title: "kotlin-language-server", Language: "kotlin", Version: "1.3.13", Tested: engines.Range{Min: "1.3.13", Below: "1.4"},
+	Probe: engines.Folder{
+		Within: []string{"libexec/kotlin-language-server", "libexec", "server"}, VersionFile: "lib/server-*.jar", Version: regexp.MustCompile(`server-(\d[\d.]*)\.jar`),
+	},
+	Command: "kotlin-language-server",
+	Homes:   []string{"/opt/homebrew/opt/kotlin-language-server", "~/.local/share/nvim/mason/packages/kotlin-language-server"},
+	Recipes: []engines.Recipe{engines.Conda{Package: "kotlin-language-server", NoDeps: true}},
+}
+
+// known returns the servers that need only be named. None runs unasked: those for Kotlin
+// and Scala run the project's build, which downloads and writes, and PHP's is not free software.
+func known() map[string]entry {
+	off := lsp.Object{"enabled": false}
+	return map[string]entry{
+		"kotlin": {
+			title: "Kotlin", programs: []engines.Program{java.JDK, Kotlin}, run: runKotlin,
+			Added: config.Added{
+				// Scripts are left out, or each Gradle build would be a Kotlin project.
+				Extensions:            []string{".kt"},
+				InitializationOptions: lsp.Object{"storagePath": dataFolder},
+			},
+			server: generic.Server{Alias: regexp.MustCompile(`^\s+as\s+(\w+)\s*(?:\n|$)`), Import: regexp.MustCompile(`^import\s`), Keywords: []string{"constructor", "private", "internal", "protected"}},
+		},
+		"php": {
+			title: "PHP", advice: "Read its licence, and then run `npm install --global intelephense`.",
+			Added: config.Added{
+				Extensions: []string{".php"}, Markers: []string{"composer.json"}, Command: []string{"intelephense", "--stdio"},
+				Settings:              lsp.Object{"intelephense": lsp.Object{"telemetry": off}},
+				InitializationOptions: lsp.Object{"storagePath": dataFolder, "globalStoragePath": dataFolder},
+			},
+			server: generic.Server{
+				Language: lang.Language{Lexis: lang.NewLexis(lang.SlashComments+`|#(?:[^\[\r\n][^\r\n]*)`, lang.DoubleQuoted+"|"+lang.SingleQuoted)},
+				Alias:    regexp.MustCompile(`^\s+as\s+(\w+)`), Import: regexp.MustCompile(`^use\s`),
+				Constructor: "__construct", Implicit: regexp.MustCompile(`^__`), Keywords: []string{"extends", "implements"},
+			},
+		},
+		"scala": {
+			title: "Scala", advice: "Install Metals, for example with `cs install metals`.",
+			Added: config.Added{Extensions: []string{".scala"}, Markers: []string{"build.sbt"}, Command: []string{"metals"}},
+			server: generic.Server{
+				Alias: regexp.MustCompile(`^\s*(?:=>|as\s)\s*(\w+)\s*[,}\n]`), Import: regexp.MustCompile(`^\s*import\s`),
+				Implicit: regexp.MustCompile(`^(apply|unapply|update)$`), Keywords: []string{"extends", "with", "derives"},
+			},
+		},
+	}
+}
+
+func runKotlin(launch lang.Launch, found []engines.Found, setup *generic.Setup) {
+	setup.Process.Path, setup.Process.Dir = filepath.Join(found[0].Path, "bin", "java"), launch.DataDir
+	setup.Process.Args = []string{"-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx2G", "-cp", filepath.Join(found[1].Path, "lib", "*"), "org.javacs.kt.MainKt"}
+}

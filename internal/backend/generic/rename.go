@@ -1,0 +1,151 @@
+package generic
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"sextant/internal/edit"
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/lsp"
+	"sextant/internal/text"
+)
+
+// Rename joins two kinds of knowledge. The uses are more complete than a server's
+// search, but only the server knows which shorthand forms must be spelled out.
+func (e *Engine) Rename(ctx context.Context, plan *edit.Plan, renamings []lang.Renaming) error {
+	if err := e.require("renameProvider", "rename"); err != nil && !e.server.PlainNames {
+		return err
+	}
+	all := edit.Spans{}
+	for _, renaming := range renamings {
+		r := renamer{reader: e.newReader(), plan: plan, from: renaming.Symbols[0].Name, to: renaming.NewName, spans: edit.Spans{}, foreign: edit.Spans{}}
+		if strings.HasPrefix(r.from, "#") && !strings.HasPrefix(r.to, "#") {
+			r.to = "#" + r.to // It stays private.
+		}
+		var places []place
+		for _, symbol := range renaming.Symbols {
+			places = append(places, place{symbol.Path, symbol.At})
+		}
+		for _, use := range renaming.Uses {
+			places = append(places, place{use.Path, use.At})
+		}
+		for _, p := range places {
+			if err := r.cover(ctx, p); err != nil {
+				return err
+			}
+		}
+		for path, spans := range r.spans {
+			all[path] = append(all[path], spans...)
+		}
+	}
+	return plan.EditAll(all)
+}
+
+type renamer struct {
+	*reader
+	plan     *edit.Plan
+	from, to string
+	// foreign are the names of another symbol, which a shorthand form has brought among the uses.
+	spans, foreign edit.Spans
+}
+
+func touches(spans []edit.Span, span edit.Span) bool {
+	return slices.ContainsFunc(spans, func(other edit.Span) bool { return other.Start <= span.End && span.Start <= other.End })
+}
+
+// cover sees to it that the name at a place is renamed, unless it is an alias.
+func (r *renamer) cover(ctx context.Context, p place) error {
+	s, err := r.source(p.path)
+	if err != nil {
+		return err
+	}
+	start := s.ByteOffset(p.at)
+	if rest := s.Text[start:]; strings.HasPrefix(rest, `"`) || strings.HasPrefix(rest, "'") {
+		start++ // A member may be declared in quotation marks.
+	}
+	plain := edit.Span{Start: start, End: start + len(r.from), Text: r.to}
+	bare := strings.TrimPrefix(r.from, "#")
+	if word, _ := s.WordAt(s.AtByte(min(plain.End-len(bare), len(s.Text)))); word != bare || !strings.HasPrefix(s.Text[start:], r.from) {
+		return nil
+	}
+	isCovered := func() bool { return touches(r.spans[p.path], plain) || touches(r.foreign[p.path], plain) }
+	if !isCovered() && !r.engine.server.PlainNames {
+		if err := r.askServer(ctx, place{p.path, s.AtByte(start)}); err != nil {
+			return err
+		}
+	}
+	if !isCovered() {
+		r.spans[p.path] = append(r.spans[p.path], plain)
+		if echo, rest := r.engine.server.Echo, s.Text[plain.End:]; echo != nil {
+			if found := echo.FindStringSubmatchIndex(rest); found != nil && rest[found[2]:found[3]] == r.from {
+				r.spans[p.path] = append(r.spans[p.path], edit.Span{Start: plain.End + found[2], End: plain.End + found[3], Text: r.to})
+			}
+		}
+	}
+	return nil
+}
+
+func (r *renamer) askServer(ctx context.Context, p place) error {
+	var given lsp.WorkspaceEdit
+	if err := r.ask(ctx, p, "rename", lsp.Object{"newName": r.to}, &given); err != nil {
+		return err
+	}
+	found, err := r.engine.SpansOf(r.plan, given)
+	if err != nil {
+		return err
+	}
+	if r.engine.server.Define != nil {
+		// What such a server says of other files comes from an index.
+		maps.DeleteFunc(found, func(path string, _ []edit.Span) bool { return path != p.path })
+	}
+	into := r.spans
+	for path, spans := range found {
+		for i := range spans {
+			// The server would keep the old name alive at an import or an export.
+			if spans[i].Text == r.to+" as "+r.from || spans[i].Text == r.from+" as "+r.to {
+				spans[i].Text = r.to
+			}
+		}
+		found[path] = slices.DeleteFunc(spans, func(span edit.Span) bool { return slices.Contains(r.spans[path], span) })
+		if slices.ContainsFunc(found[path], func(span edit.Span) bool { return touches(r.spans[path], span) }) {
+			into = r.foreign
+		}
+	}
+	for path, spans := range found {
+		into[path] = append(into[path], spans...)
+	}
+	return nil
+}
+
+// SpansOf converts a server's edit, without what it would change in libraries and in built files.
+func (e *Engine) SpansOf(plan *edit.Plan, given lsp.WorkspaceEdit) (edit.Spans, error) {
+	changes := given.Changes
+	if len(given.DocumentChanges) > 0 {
+		changes = map[string][]lsp.TextEdit{}
+	}
+	for _, change := range given.DocumentChanges {
+		if change.Kind != "" {
+			return nil, fault.New(fault.Unsupported, "%s would also %s a file", e.server.Language.EngineName, change.Kind).WithHint("Nothing was written. Make this change by hand.")
+		}
+		changes[change.TextDocument.URI] = append(changes[change.TextDocument.URI], change.Edits...)
+	}
+	spans := edit.Spans{}
+	for uri, edits := range changes {
+		path, isFile := text.PathOf(uri)
+		isLibrary := e.server.Language.IsLibraryPath
+		if e.current.Load().File(path) == nil {
+			if path = text.Canonical(path); !isFile || !text.Within(e.Launch.Root, path) || e.generatedFrom(path) != "" || isLibrary != nil && isLibrary(path) {
+				continue
+			}
+		}
+		converted, err := lsp.SpansOf(plan, path, edits, lsp.WithoutMark)
+		if err != nil {
+			return nil, err
+		}
+		spans[path] = append(spans[path], converted...)
+	}
+	return spans, nil
+}

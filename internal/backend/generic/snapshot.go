@@ -1,0 +1,131 @@
+package generic
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/safe"
+	"sextant/internal/text"
+	"sextant/internal/wordindex"
+)
+
+// A file is what is known of one version of a source or library file.
+type file struct {
+	path  string
+	words text.WordSet
+	// flaw says why it could not be read.
+	flaw    string
+	library bool
+	outline atomic.Pointer[outline]
+}
+
+func (f *file) Label() (string, text.WordSet) { return f.path, f.words }
+
+// A file over this size, whose lines are this long on average, takes seconds to outline and is nobody's source.
+const (
+	minifiedSize = 20_000
+	minifiedLine = 1000
+)
+
+func (e *Engine) scan(path string) (*file, *text.Document) {
+	document, err := e.read(path)
+	if err != nil {
+		return &file{path: path, flaw: fault.From(err).Message}, nil
+	}
+	f := &file{path: path, words: lang.WordsOf(document.Text)}
+	if len(document.Text) > minifiedSize && len(document.Text)/document.LineCount() > minifiedLine {
+		f.flaw = "the file is minified, and is not analysed"
+		return f, nil
+	}
+	return f, document
+}
+
+// A snapshot is the project's sources at one moment, with what the server has
+// said about them since.
+type snapshot struct {
+	wordindex.Shelf[*file]
+	qualifiers map[string][]string
+
+	// generated maps the path of a generated file to its *file, and definitions a place to its lsp.Locations.
+	generated, definitions sync.Map
+	lineage                atomic.Pointer[lineage]
+	problems               lang.KeptProblems
+}
+
+// nextSnapshot returns the snapshot after some files have changed. One that is gone is nil.
+func (e *Engine) nextSnapshot(old *snapshot, changed map[string]*file) *snapshot {
+	next := &snapshot{Shelf: old.With(changed), qualifiers: old.qualifiers}
+	for path, f := range changed {
+		if (f == nil) != (old.File(path) == nil) {
+			next.qualifiers = e.qualifiersByPath(next.Sorted)
+			break
+		}
+	}
+	return next
+}
+
+// qualifiersByPath puts first, for each file, a qualifier that no other file wants.
+func (e *Engine) qualifiersByPath(files []*file) map[string][]string {
+	qualifiers := map[string][]string{}
+	wanted := map[string]int{}
+	for _, f := range files {
+		qualifiers[f.path] = e.qualifiers(f.path)
+		for _, qualifier := range slices.Compact(slices.Clone(qualifiers[f.path])) {
+			wanted[qualifier]++
+		}
+	}
+	for _, choices := range qualifiers {
+		if own := slices.IndexFunc(choices, func(qualifier string) bool { return wanted[qualifier] == 1 }); own > 0 {
+			choices[0], choices[own] = choices[own], choices[0]
+		}
+	}
+	return qualifiers
+}
+
+func (e *Engine) qualifiers(path string) []string {
+	if e.server.Qualifiers != nil {
+		return e.server.Qualifiers(e.Launch.Folders().Of(path), path)
+	}
+	relative := filepath.ToSlash(text.Relative(e.Launch.Root, path))
+	return []string{strings.TrimSuffix(relative, filepath.Ext(relative)), relative}
+}
+
+// Sources returns the paths of the project's sources, sorted.
+func (e *Engine) Sources() []string {
+	var paths []string
+	for _, f := range e.current.Load().Sorted {
+		if f.flaw == "" {
+			paths = append(paths, f.path)
+		}
+	}
+	return paths
+}
+
+func (e *Engine) isTest(path string) bool {
+	return e.Launch.Folders().Hold(path) && lang.LooksLikeTest(text.Relative(e.Launch.Folders().Of(path), path))
+}
+
+// inFlight is how many requests a server is given at once.
+const inFlight = 4
+
+// each maps items through work, several at a time, and keeps their order.
+func each[T, R any](ctx context.Context, items []T, work func(context.Context, T) (R, error)) ([]R, error) {
+	results := make([]R, len(items))
+	group, ctx := safe.WithContext(ctx)
+	group.SetLimit(inFlight)
+	for i, item := range items {
+		group.Go(func() (err error) {
+			if err = ctx.Err(); err == nil {
+				results[i], err = work(ctx, item)
+			}
+			return err
+		})
+	}
+	return results, group.Wait()
+}

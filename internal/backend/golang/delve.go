@@ -1,0 +1,128 @@
+package golang
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sextant/internal/debug/adapter"
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/proc"
+	"sextant/internal/safe"
+)
+
+// debug runs each package's tests under a Delve of its own, once all of them have compiled.
+func (r *testRun) debug(ctx context.Context, i invocation, prefix string) error {
+	dlv, err := r.engine.engines.Ensure(ctx, Delve)
+	if err != nil {
+		return err
+	}
+	for n, dir := range i.dirs {
+		// Only the project is compiled without optimizations: the libraries would take a minute, and stay in the cache as they are.
+		flags := []string{"test", "-c", "-o", fmt.Sprint(prefix, "-", n, ".exe")}
+		for pattern := range strings.SplitSeq(i.build.importPatterns(), ",") {
+			flags = append(flags, "-gcflags="+pattern+"=-N -l")
+		}
+		if built, err := compile(ctx, r.monitor, i.build, r.command(i.build, append(flags, "-trimpath=false"), dir)); !built {
+			r.broken = err == nil
+			return err
+		}
+	}
+	for n, dir := range i.dirs {
+		args := []string{"-test.v=test2json", "-test.paniconexit0"}
+		if i.pattern != "" {
+			args = append(args, "-test.run="+i.pattern)
+		}
+		spec := r.command(i.build, nil)
+		spec.Path, spec.Dir, spec.Args = dlv.Path, cmp.Or(r.Template.Dir, dir), slices.Concat([]string{fmt.Sprint(prefix, "-", n, ".exe"), "--"}, args, r.Template.Args)
+		if err := r.debugPackage(ctx, i.build, dir, spec); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// debugPackage has test2json read what the debuggee prints, which shares Delve's streams.
+func (r *testRun) debugPackage(ctx context.Context, b *build, dir string, spec proc.Spec) error {
+	importPath := r.engine.layout.importPath(dir)
+	events := &testEvents{run: r, findings: &findings{}, onBuildFailure: func() {}}
+	printed, printer := io.Pipe()
+	converted := safe.Start(func() error {
+		defer printed.Close() //nolint:errcheck // So that Delve's output is not held up if this fails.
+		lines, flush := proc.EachLine(events.line)
+		defer flush()
+		return proc.Pipe(ctx, r.engine.toolchain.command(b, "tool", "test2json", "-p", importPath), printed, lines, r.monitor.Stderr())
+	})
+	err := r.underDelve(ctx, spec, printer)
+	_ = printer.Close()
+	if err = cmp.Or(err, <-converted); err == nil && !events.ended {
+		events.endPackage(importPath, true)
+	}
+	return err
+}
+
+// underDelve takes a spec whose arguments are the debuggee's command line.
+func (r *testRun) underDelve(ctx context.Context, spec proc.Spec, output io.Writer) error {
+	// Only the user can reach the socket. Its path must be short.
+	socket := filepath.Join(r.monitor.Scratch(), "dlv")
+	_ = os.Remove(socket) // The last package's may be left.
+	spec.Args = append([]string{"exec", "--headless", "--accept-multiclient", "--check-go-version=false", "--listen=unix:" + socket}, spec.Args...)
+	running, stop := context.WithCancel(ctx)
+	listening, ended := make(chan struct{}), make(chan struct{})
+	var exit error
+	safe.Go(func() {
+		defer close(ended)
+		exit = proc.Stream(running, spec, &afterFirstLine{output, listening}, output)
+	})
+	defer func() {
+		stop()
+		<-ended
+	}()
+	select {
+	case <-listening:
+	case <-ended:
+	}
+	connection, err := net.Dial("unix", socket)
+	var session *adapter.Debugger
+	if err == nil {
+		attach := map[string]any{"mode": "remote", "hideSystemGoroutines": true, "stackTraceDepth": lang.MaxFrames}
+		session, err = adapter.Connect(ctx, connection, adapter.Options{Name: "go", Request: "attach", Arguments: attach, Expand: expand})
+	}
+	if err != nil {
+		stop()
+		if <-ended; exit == nil || errors.Is(exit, context.Canceled) {
+			exit = err
+		}
+		return fault.New(fault.EngineFailed, "Delve cannot debug the tests: %v", exit).WithHint("The system must let it trace its child. `sextant doctor` checks the program.")
+	}
+	defer session.Close()
+	return r.monitor.Debug(ctx, &delve{Debugger: session, socket: socket})
+}
+
+// afterFirstLine drops the line with which Delve says that it listens, and closes a channel in its place.
+type afterFirstLine struct {
+	rest io.Writer
+	seen chan struct{}
+}
+
+func (w *afterFirstLine) Write(data []byte) (int, error) {
+	rest := data
+	if w.seen != nil {
+		var whole bool
+		if _, rest, whole = bytes.Cut(data, []byte("\n")); whole {
+			close(w.seen)
+			w.seen = nil
+		}
+	}
+	_, err := w.rest.Write(rest)
+	return len(data), err
+}

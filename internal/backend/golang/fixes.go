@@ -1,0 +1,89 @@
+package golang
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	"sextant/internal/edit"
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/lsp"
+	"sextant/internal/text"
+)
+
+// An action is one of gopls's code actions.
+type action struct {
+	Title   string
+	Edit    *lsp.WorkspaceEdit
+	Command *struct {
+		Command   string
+		Arguments []json.RawMessage
+	}
+}
+
+func (e *engine) actions(ctx context.Context, path string, diagnostic lsp.Diagnostic) (actions []action, err error) {
+	err = e.Call(ctx, "textDocument/codeAction", lsp.Object{
+		"textDocument": lsp.DocumentID{URI: text.URI(path)}, "range": diagnostic.Range,
+		"context": lsp.Object{"only": []string{"quickfix"}, "diagnostics": []lsp.Diagnostic{diagnostic}},
+	}, &actions)
+	return actions, err
+}
+
+func (e *engine) perform(ctx context.Context, plan *edit.Plan, a action) error {
+	var edits []lsp.WorkspaceEdit
+	if a.Edit != nil {
+		edits = append(edits, *a.Edit)
+	} else if a.Command != nil {
+		var arguments []any
+		for _, argument := range a.Command.Arguments {
+			arguments = append(arguments, argument)
+		}
+		var err error
+		if edits, err = e.Proposals(ctx, a.Command.Command, arguments...); err != nil {
+			return err
+		}
+	}
+	for _, proposed := range edits {
+		if err := lsp.AddEdit(plan, proposed, lsp.WithMark); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *engine) Fixes(ctx context.Context, path string, line int) ([]lang.Fix, error) {
+	if reason := e.unanswerable(path); reason != "" {
+		return nil, fault.New(fault.Unsupported, "%s is not checked: %s", text.Relative(e.layout.root, path), reason).WithHint("Mend it by hand.")
+	}
+	if err := e.diagnosing.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer e.diagnosing.Release(1)
+	if err := e.openForFixes(ctx, path); err != nil {
+		return nil, err
+	}
+	defer e.closeAfterFixes(path)
+	published, err := e.diagnoseLocked(ctx, []string{text.URI(path)})
+	if err != nil {
+		return nil, err
+	}
+	var fixes []lang.Fix
+	for _, diagnostic := range published[path] {
+		if diagnostic.Range.Start.Line != line-1 {
+			continue
+		}
+		actions, err := e.actions(ctx, path, diagnostic)
+		if err != nil && !lsp.IsRefusal(err) {
+			return nil, err
+		}
+		for _, a := range actions {
+			// Other commands, such as go get, write files themselves.
+			if a.Edit == nil && (a.Command == nil || a.Command.Command != "gopls.apply_fix") || slices.ContainsFunc(fixes, func(fix lang.Fix) bool { return fix.Title == a.Title }) {
+				continue
+			}
+			fixes = append(fixes, lang.Fix{Title: a.Title, Problem: diagnostic.Message, Plan: func(ctx context.Context, plan *edit.Plan) error { return e.perform(ctx, plan, a) }})
+		}
+	}
+	return fixes, nil
+}

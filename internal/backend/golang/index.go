@@ -1,0 +1,214 @@
+package golang
+
+import (
+	"context"
+	"go/ast"
+	"hash/maphash"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/safe"
+	"sextant/internal/text"
+	"sextant/internal/watch"
+	"sextant/internal/wordindex"
+)
+
+var seed = maphash.MakeSeed()
+
+// A file is what the index knows of one source file. It never changes.
+type file struct {
+	path        string
+	packageName string
+	// module is nil for a file outside every module.
+	module       *module
+	declarations []lang.Symbol
+	imports      []string
+	// words are its identifiers.
+	words text.WordSet
+	// links are those in its comments. label has their names and the words.
+	links []link
+	label text.WordSet
+	// examples are those that go test runs.
+	examples []string
+	// embeds are the patterns of its go:embed lines.
+	embeds []string
+	// unbuilt says why the go command leaves the file out, if it does.
+	unbuilt string
+	// aside is set for a file that is no part of any build on any platform.
+	aside bool
+	// flaw says why the file could not be read or parsed in full.
+	flaw   string
+	digest uint64
+	// size and modTime are zero for a draft.
+	size, modTime int64
+}
+
+func (f *file) mentions(name string) bool { return f.words.Has(name) }
+
+func (f *file) Label() (string, text.WordSet) { return f.path, f.label }
+
+// An index is the project's files at one moment. It never changes.
+type index struct {
+	wordindex.Shelf[*file]
+	files map[string]*file
+	// withAssets gives the files that embed others or use cgo.
+	withAssets func() []*file
+	// qualifiers gives the short name of each package folder.
+	qualifiers func() map[string]string
+	// importers gives the packages that import each path.
+	importers func() map[string][]string
+}
+
+// updated returns the index with the changes to source files taken in.
+func (e *engine) updated(ctx context.Context, old *index, changes []watch.Change) (*index, error) {
+	changed := map[string]*file{}
+	var mu sync.Mutex
+	var group safe.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, change := range changes {
+		if filepath.Ext(change.Path) != ".go" || e.layout.isLibrary(change.Path) {
+			continue
+		}
+		group.Go(func() error {
+			var scanned *file
+			if change.Kind != watch.Deleted && ctx.Err() == nil {
+				scanned = e.scan(change.Path)
+				scanned.size = change.Stamp.Size
+				scanned.modTime = change.Stamp.ModTime
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			changed[change.Path] = scanned
+			return ctx.Err()
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	next := &index{Shelf: old.With(changed), files: maps.Clone(old.files), qualifiers: old.qualifiers, importers: old.importers}
+	moved, rewired := next.files == nil, false
+	if next.files == nil {
+		next.files = map[string]*file{}
+	}
+	for path, after := range changed {
+		before := old.files[path]
+		moved = moved || before == nil || after == nil
+		rewired = moved || rewired || before.unbuilt != after.unbuilt || !slices.Equal(before.imports, after.imports)
+		if next.files[path] = after; after == nil {
+			delete(next.files, path)
+		}
+	}
+	if moved {
+		next.qualifiers = sync.OnceValue(func() map[string]string { return e.qualify(next) })
+	}
+	if moved || rewired {
+		next.importers = sync.OnceValue(func() map[string][]string { return e.invertImports(next) })
+	}
+	next.withAssets = sync.OnceValue(func() []*file {
+		return slices.DeleteFunc(slices.Clone(next.Sorted), func(f *file) bool { return f.unbuilt != "" || f.embeds == nil && !slices.Contains(f.imports, "C") })
+	})
+	return next, nil
+}
+
+var embedPattern = regexp.MustCompile("\"[^\"]*\"|`[^`]*`|\\S+")
+
+func (e *engine) scan(path string) *file {
+	f := &file{path: path, module: e.layout.moduleOf(path)}
+	parsed, err := e.readSyntax(path)
+	if err != nil {
+		f.flaw = fault.From(err).Message
+		content, _ := os.ReadFile(path) // An oversized file is still compiled.
+		e.classify(f, content)
+		return f
+	}
+	f.digest = maphash.String(seed, parsed.document.Text)
+	f.packageName, f.declarations = parsed.tree.Name.Name, parsed.declarations()
+	for i := range f.declarations {
+		f.declarations[i].Documentation = "" // Describe reads it when it is wanted.
+	}
+	for _, spec := range parsed.tree.Imports {
+		if imported, err := strconv.Unquote(spec.Path.Value); err == nil {
+			f.imports = append(f.imports, imported)
+		}
+	}
+	var words []string
+	if parsed.document.UTF16 {
+		f.flaw = "the file is in UTF-16, and Go reads only UTF-8"
+	}
+	if parsed.broken {
+		// The parser skips what it cannot make sense of.
+		f.flaw = lang.SyntaxErrors
+		words = text.Words(parsed.document.Text)
+	}
+	for node := range ast.Preorder(parsed.tree) {
+		if name, ok := node.(*ast.Ident); ok {
+			words = append(words, name.Name)
+		}
+	}
+	f.words = text.NewWordSet(words)
+	f.scanComments(parsed)
+	var linked []string
+	for _, link := range f.links {
+		linked = append(linked, link.name)
+	}
+	f.label = f.words.With(text.NewWordSet(linked))
+	if isTest(path) && !parsed.broken {
+		f.examples = checkedExamples(parsed.tree)
+	}
+	e.classify(f, []byte(parsed.document.Text))
+	return f
+}
+
+func (f *file) scanComments(parsed *syntax) {
+	for _, group := range parsed.tree.Comments {
+		for _, comment := range group.List {
+			if patterns, found := strings.CutPrefix(comment.Text, "//go:embed "); found {
+				for _, pattern := range embedPattern.FindAllString(patterns, -1) {
+					f.embeds = append(f.embeds, strings.TrimPrefix(strings.Trim(pattern, "\"`"), "all:"))
+				}
+			}
+			f.links = append(f.links, parsed.linksIn(comment)...)
+		}
+	}
+}
+
+// classify says whether the go command builds the file, and if not, why.
+func (e *engine) classify(f *file, content []byte) {
+	base := e.layout.folders.Of(f.path)
+	if f.module != nil {
+		base = f.module.dir
+	}
+	relative := text.Relative(base, f.path)
+	settings := e.toolchain.settings
+	switch {
+	case isIgnoredName(relative, "testdata", "vendor"):
+		f.aside, f.unbuilt = true, "the go command leaves out hidden, testdata and vendor folders"
+	case strings.Contains("/"+relative, "/_"):
+		f.unbuilt = "the go command leaves out names that begin with an underscore"
+	case f.module == nil:
+		f.unbuilt = "the file is in no Go module; `go mod init` makes one"
+	case !e.toolchain.matches(f.path, content):
+		f.unbuilt = "build constraints leave the file out on " + settings.GOOS + "/" + settings.GOARCH
+	case slices.Contains(f.imports, "C") && !e.toolchain.context.CgoEnabled:
+		f.unbuilt = "the file needs cgo, which is off"
+	}
+}
+
+// enclosing returns the innermost declaration around a position, if there is one.
+func enclosing(declarations []lang.Symbol, at text.Position) (found lang.Symbol, ok bool) {
+	for _, declaration := range declarations {
+		if declaration.Extent.Contains(at) && (!ok || declaration.Depth > found.Depth || declaration.At == at) {
+			found, ok = declaration, true
+		}
+	}
+	return found, ok
+}

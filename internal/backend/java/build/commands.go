@@ -1,0 +1,62 @@
+package build
+
+import (
+	"context"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"sextant/internal/backend/java/helpers"
+	"sextant/internal/engines"
+	"sextant/internal/fault"
+	"sextant/internal/proc"
+	"sextant/internal/text"
+)
+
+// Tool returns "maven", "gradle", or "" for a unit that no program builds.
+func (u Unit) Tool() string {
+	if tool := toolOf(u.Top); u.Top != "" && tool != "eclipse" {
+		return tool
+	}
+	return ""
+}
+
+// Command returns how the user runs the build that a unit is part of, for its goals or tasks to be added.
+func (i *Importer) Command(ctx context.Context, u Unit) (proc.Spec, error) {
+	jdk := i.UserJDK()
+	spec := proc.Spec{Dir: filepath.Dir(u.Top), Env: append(slices.Clone(i.Kit.Env), "JAVA_HOME="+jdk)}
+	if u.Tool() == "maven" {
+		wrapper := filepath.Join(mavenBase(spec.Dir), map[bool]string{true: "mvnw.cmd", false: "mvnw"}[runtime.GOOS == "windows"])
+		for _, command := range []string{wrapper, "mvn"} {
+			if path, err := proc.LookPath(command, spec.Env); err == nil {
+				spec.Path, spec.Args = path, []string{"-B", "-Dstyle.color=never", "-f", u.Top}
+				spec.Env = append(spec.Env, "MAVEN_OPTS="+strings.TrimSpace(proc.Getenv(spec.Env, "MAVEN_OPTS")+homeOption(i.Home())))
+				return spec, nil
+			}
+		}
+		return spec, fault.New(fault.EngineMissing, "this needs the project's Maven build, and there is neither mvnw nor mvn").WithHint("Have the user install Maven.")
+	}
+	classpath, main := filepath.Join(spec.Dir, "gradle", "wrapper", "gradle-wrapper.jar"), "org.gradle.wrapper.GradleWrapperMain"
+	if found, _ := i.Engines.Find(ctx, i.Gradle); !text.Exists(classpath) || found.Source == engines.FromSetting {
+		found, err := i.Engines.Ensure(ctx, i.Gradle)
+		if err != nil {
+			return spec, err
+		}
+		classpath, main = filepath.Join(found.Path, "lib", "*"), "org.gradle.launcher.GradleMain"
+	}
+	spec.Path = helpers.Java(jdk)
+	spec.Args = slices.Concat([]string{"-XX:TieredStopAtLevel=1", "-Duser.home=" + i.Home()}, strings.Fields(proc.Getenv(i.Kit.Env, "GRADLE_OPTS")), []string{
+		"-cp", classpath, main, "--no-daemon", "--no-scan", "--console=plain", "--project-cache-dir", filepath.Join(i.DataDir, "gradle-runs"),
+		"-Dorg.gradle.configuration-cache=false", "-Dorg.gradle.problems.report=false",
+	})
+	return spec, nil
+}
+
+// homeOption has Maven find the settings where the import did. Its script would split a path with blanks.
+func homeOption(home string) string {
+	if strings.ContainsAny(home, " \t*?\"'") {
+		return ""
+	}
+	return " -Duser.home=" + home
+}

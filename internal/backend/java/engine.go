@@ -1,0 +1,117 @@
+package java
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"sextant/internal/backend/java/build"
+	"sextant/internal/backend/java/helpers"
+	"sextant/internal/lang"
+	"sextant/internal/lsp"
+	"sextant/internal/progress"
+	"sextant/internal/safe"
+	"sextant/internal/watch"
+	"sextant/internal/wordindex"
+)
+
+// An engine is one jdtls with the mirror of a project.
+type engine struct {
+	*lsp.Client
+	launch   lang.Launch
+	kit      helpers.Kit
+	importer *build.Importer
+	// mirror is the server's workspace.
+	mirror string
+	// turn is held to write the mirror, and to build it. A build that misses a file stops and drops
+	// its project's problems, and one of a newer mirror names files that the snapshot lacks.
+	turn *semaphore.Weighted
+	// wantedLombok is set if the project used Lombok at the start, and lombokErr if it could not be had.
+	wantedLombok bool
+	lombokErr    error
+	current      atomic.Pointer[snapshot]
+
+	// The fields below belong to Sync.
+	report     *build.Report
+	buildFiles watch.Digests
+	inputs     stamps
+	libraries  *libraries
+	retryAt    time.Time
+	retryAfter time.Duration
+}
+
+// A snapshot is the project as the server has taken it in. Only what is learnt of it is added.
+type snapshot struct {
+	*layout
+	// Shelf has the sources.
+	wordindex.Shelf[*file]
+	// paths are those of the sources and the build files, sorted.
+	paths          []string
+	configurations []configuration
+	// generation counts the configurations, on which the parsing of a file depends.
+	generation int
+	// rescanned are the files that changed since the snapshot before.
+	rescanned []string
+	failures  []build.Failure
+	// gaps are those of every answer.
+	gaps     []lang.Gap
+	problems lang.KeptProblems
+}
+
+func start(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
+	kit, version, err := findKit(ctx, launch)
+	if err != nil {
+		return nil, err
+	}
+	e := &engine{
+		launch: launch, kit: kit, mirror: filepath.Join(launch.DataDir, "workspace"), turn: semaphore.NewWeighted(1),
+		importer:   &build.Importer{Root: launch.Root, Joined: launch.Joined, DataDir: launch.DataDir, Kit: kit, Engines: launch.Engines, Gradle: Gradle},
+		buildFiles: watch.Digests{}, libraries: newLibraries(kit.Dir, version),
+	}
+	if err := e.load(ctx, version); err != nil {
+		if e.Client != nil {
+			e.Close()
+		}
+		return nil, err
+	}
+	return e, nil
+}
+
+func (e *engine) load(ctx context.Context, version string) error {
+	// The server is killed rather than shut down, so what it left cannot be trusted.
+	if err := os.RemoveAll(e.mirror); err != nil {
+		return err
+	}
+	e.noteBuildFiles(e.launch.Files)
+	next, err := rescan(ctx, e.launch.Disk, &snapshot{}, e.launch.Files)
+	if err != nil {
+		return err
+	}
+	lombok := ""
+	if e.wantedLombok = next.usesLombok(); e.wantedLombok {
+		progress.Report(ctx, "fetching Lombok")
+		if lombok, e.lombokErr = e.importer.Lombok(ctx); e.lombokErr != nil {
+			lombok = ""
+		}
+	}
+	group, both := safe.WithContext(ctx)
+	group.Go(func() error { return e.startServer(both, version, lombok) })
+	group.Go(func() error { return e.readBuild(both, next) })
+	if err := errors.Join(group.Wait(), ctx.Err()); err != nil {
+		return err
+	}
+	next.layout = arrange(e.launch.Folders(), e.report, next.Shelf, next.paths)
+	return e.apply(ctx, &snapshot{layout: &layout{}}, next, true)
+}
+
+func (s *snapshot) usesLombok() bool {
+	return slices.ContainsFunc(s.Sorted, func(f *file) bool { return f.usesLombok })
+}
+
+func (e *engine) ImportFailures() []lang.Gap { return slices.Clone(e.current.Load().gaps) }

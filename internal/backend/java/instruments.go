@@ -1,0 +1,106 @@
+package java
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sextant/internal/backend/java/build"
+	"sextant/internal/backend/java/helpers"
+	"sextant/internal/lang"
+	"sextant/internal/proc"
+)
+
+const jacocoVersion = "0.8.14"
+
+// instruments are what a mode adds to each JVM of a run.
+type instruments struct {
+	arguments []string
+	// measured are the units whose coverage counts, and classes their folders.
+	measured []*project
+	classes  []string
+}
+
+func (i *instruments) measure(p *project, classes string) {
+	isTests := len(p.unit.Roots) > 0 && !slices.ContainsFunc(p.unit.Roots, func(root build.Root) bool { return !root.Test })
+	if !isTests && classes != "" && !slices.Contains(i.classes, classes) {
+		i.measured, i.classes = append(i.measured, p), append(i.classes, classes)
+	}
+}
+
+// instrumented runs the tests in the run's mode.
+func (r *testRun) instrumented(ctx context.Context, tests func(context.Context, *instruments) error) error {
+	switch r.Mode {
+	case lang.CoverageMode:
+		return r.measured(ctx, tests)
+	case lang.DebugMode:
+		return r.debugged(ctx, tests)
+	default:
+		return tests(ctx, &instruments{})
+	}
+}
+
+func (r *testRun) measured(ctx context.Context, tests func(context.Context, *instruments) error) error {
+	e := r.engine
+	jars, err := e.importer.Fetch(ctx, "org.jacoco:org.jacoco.agent:"+jacocoVersion+":runtime", "org.jacoco:org.jacoco.core:"+jacocoVersion)
+	if err != nil {
+		return cannotFetch("JaCoCo", err)
+	}
+	// The agent's options end at a comma or an equals sign, which the engines' folder may have.
+	agent, data := filepath.Join(r.monitor.Scratch(), "agent.jar"), filepath.Join(r.monitor.Scratch(), "jacoco.exec")
+	content, err := os.ReadFile(filepath.Join(filepath.Dir(jars[0]), "org.jacoco.agent-"+jacocoVersion+"-runtime.jar"))
+	if err = errors.Join(err, os.WriteFile(agent, content, 0o600)); err != nil {
+		return err
+	}
+	// Instrumenting the libraries too would double the time of a short run.
+	var own []string
+	for _, f := range r.Sorted {
+		parts := strings.Split(f.packageName, ".")
+		if pattern := strings.TrimPrefix(strings.Join(parts[:min(len(parts), 2)], ".")+".*", "."); !slices.Contains(own, pattern) {
+			own = append(own, pattern)
+		}
+	}
+	i := &instruments{arguments: []string{"-javaagent:" + agent + "=destfile=" + data + ",includes=" + strings.Join(own, ":")}}
+	failure := tests(ctx, i)
+	if _, err := os.Stat(data); err == nil && ctx.Err() == nil {
+		if err := r.readCoverage(ctx, jars, data, i); err != nil {
+			r.monitor.Missed(lang.Gap{Path: e.launch.Root, Reason: "JaCoCo's data cannot be read: " + err.Error()})
+		}
+	}
+	return failure
+}
+
+func (r *testRun) readCoverage(ctx context.Context, jars []string, data string, i *instruments) error {
+	kit := r.engine.kit
+	classes, err := kit.JaCoCo(ctx, jars)
+	if err != nil {
+		return err
+	}
+	classpath := strings.Join(append(slices.Clip(jars), classes), string(os.PathListSeparator))
+	output, err := proc.Output(ctx, proc.Spec{
+		Path: helpers.Java(kit.JDK), Env: kit.Env, Args: append([]string{"-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-cp", classpath, "sextant.jacoco.Lines", data}, i.classes...),
+	})
+	files := map[string]map[int]lang.LineCoverage{}
+	for row := range strings.Lines(string(output)) {
+		var folder, number, ran, missed int
+		var line lang.LineCoverage
+		if _, err := fmt.Sscan(row, &folder, &number, &ran, &missed, &line.Branches, &line.Taken); err != nil {
+			continue // The JVM may have remarks of its own.
+		}
+		key := strings.TrimPrefix(strings.TrimSpace(strings.SplitN(row, " ", 7)[6]), "/")
+		if path := r.sourceOf(key, i.measured[folder:folder+1]); path != "" && !r.places[path].test {
+			if line.Hit, line.Missed = ran > 0, missed > 0; files[path] == nil {
+				files[path] = map[int]lang.LineCoverage{}
+			}
+			files[path][number] = line
+		}
+	}
+	for path, lines := range files {
+		r.monitor.Covered(lang.FileCoverage{Path: path, Lines: lines})
+	}
+	return err
+}

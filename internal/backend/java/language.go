@@ -1,0 +1,56 @@
+// Package java serves Java through Eclipse JDT LS.
+//
+// The server never sees the project. Its importers write class files and settings
+// into the folders that the user's build owns, and take in changes at their own
+// pace. Instead, package build asks the build how it compiles, the sources are
+// mirrored into the server's workspace, and a plugin of ours (package helpers)
+// configures the compiler and answers from its model.
+package java
+
+import (
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"sextant/internal/backend/java/build"
+	"sextant/internal/engines"
+	"sextant/internal/lang"
+)
+
+var lexis = lang.NewLexis(lang.SlashComments, lang.TripleQuoted+"|"+lang.DoubleQuoted+"|"+lang.SingleQuoted)
+
+// Language returns the table entry for Java.
+func Language() lang.Language {
+	return lang.Language{
+		Name: "java", Title: "Java", Extensions: []string{".java"}, Markers: build.Markers, Callers: []string{"kotlin", "scala", "groovy"},
+		Lexis:    lexis,
+		Grammars: map[string]string{".java": "java"}, Embed: embed, Overloads: true,
+		EngineName: "jdtls", Programs: []engines.Program{JDK, JDTLS, Gradle},
+		TestRunner: "JUnit", LaunchTypes: []string{"java", "org.eclipse.jdt.junit.launchconfig", "org.eclipse.jdt.launching.localJavaApplication"},
+		IsBuildFile: build.IsFile, IsOutputDir: build.IsClassesDir, IsLibraryPath: isLibraryPath, Modules: build.Modules, Joins: true, Start: start,
+	}
+}
+
+const memberStart = `^\s*(?:@[\w$.]+(?:\([^)]*\))?\s+)*`
+
+var (
+	fieldPattern       = regexp.MustCompile(memberStart + `(?:public|protected|private|static|volatile|transient)\s[^(={]*(?:=(?s:.*))?;\s*$`)
+	constructorPattern = regexp.MustCompile(memberStart + `(?:(?:public|protected|private)\s+)?[A-Z$][\w$]*\s*\([^)]*\)[^;{]*\{(?s:.*)\}\s*$`)
+)
+
+// embed keeps a field from being read as a local variable, and a constructor as a call.
+func embed(pattern string) (code, kind string) {
+	switch {
+	case fieldPattern.MatchString(pattern):
+		return "class C { " + pattern + " }", "field_declaration"
+	case constructorPattern.MatchString(pattern):
+		return "class C { " + pattern + " }", "constructor_declaration"
+	default:
+		return pattern, ""
+	}
+}
+
+// isLibraryPath recognises the form x.jar!/a/Top.class.
+func isLibraryPath(path string) bool {
+	return filepath.Ext(path) == ".class" && strings.Contains(filepath.ToSlash(path), "!/")
+}

@@ -1,0 +1,156 @@
+package java
+
+import (
+	"context"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"sextant/internal/backend/java/build"
+	"sextant/internal/lang"
+	"sextant/internal/lsp"
+	"sextant/internal/progress"
+	"sextant/internal/text"
+	"sextant/internal/watch"
+)
+
+// A failed import may be the network's fault, so it is tried again, ever less often.
+const (
+	firstRetry = time.Minute
+	lastRetry  = 30 * time.Minute
+	// maxReasonLength keeps a build tool's verbosity out of every answer.
+	maxReasonLength = 400
+)
+
+func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error) {
+	edited := e.noteBuildFiles(changes)
+	if e.wantedLombok && slices.ContainsFunc(edited, func(path string) bool { return filepath.Base(path) == lombokConfig }) {
+		return false, lang.ErrRestart // Lombok caches its settings.
+	}
+	replaced := e.libraries.archives.changed()
+	reread := len(edited) > 0 || replaced || e.inputs.changed() || !e.retryAt.IsZero() && time.Now().After(e.retryAt)
+	relink := reread || e.libraries.folders.changed()
+	if len(changes) == 0 && !relink {
+		return false, nil
+	}
+	old := e.current.Load()
+	next, err := rescan(ctx, e.launch.Disk, old, changes)
+	if err != nil {
+		return false, err
+	}
+	usesLombok := func(change watch.Change) bool {
+		f := next.File(change.Path)
+		return f != nil && f.usesLombok
+	}
+	if !e.wantedLombok && slices.ContainsFunc(changes, usesLombok) {
+		return false, lang.ErrRestart // Lombok can only be loaded with the JVM.
+	}
+	moved := slices.ContainsFunc(changes, func(change watch.Change) bool {
+		before, after := old.File(change.Path), next.File(change.Path)
+		return change.Kind != watch.Changed || before != nil && (before.packageName != after.packageName || before.flaw != after.flaw)
+	})
+	if moved {
+		reread = reread || e.report.Lacks(e.launch.Folders(), next.paths)
+	}
+	if reread {
+		if err := e.readBuild(ctx, next); err != nil {
+			return false, err
+		}
+	}
+	if relink {
+		e.libraries.forget()
+	}
+	if moved || reread || relink {
+		next.layout = arrange(e.launch.Folders(), e.report, next.Shelf, next.paths)
+	}
+	return true, e.apply(ctx, old, next, replaced)
+}
+
+// Supposes accepts any change, as the server sees nothing but the mirror.
+func (e *engine) Supposes([]watch.Change) bool { return true }
+
+// noteBuildFiles returns the build files that have new content.
+func (e *engine) noteBuildFiles(changes []watch.Change) (edited []string) {
+	for _, change := range changes {
+		if !isSource(change.Path) && e.buildFiles.Note(change.Path) && !e.isByProduct(change.Path) {
+			edited = append(edited, change.Path)
+		}
+	}
+	return edited
+}
+
+func (e *engine) readBuild(ctx context.Context, next *snapshot) (err error) {
+	inputs := stamps{}
+	for _, path := range e.launch.Tracker.Files("java", "kotlin", "groovy") {
+		if relative := "/" + text.Relative(e.launch.Folders().Of(path), path); (strings.Contains(relative, "/buildSrc/") || strings.Contains(relative, "/build-logic/")) && !e.isByProduct(path) {
+			inputs.note(path)
+		}
+	}
+	if e.report, err = e.importer.Import(ctx, next.paths); err != nil {
+		return err
+	}
+	for _, path := range e.report.Inputs {
+		inputs.note(path)
+	}
+	e.inputs = inputs
+	if len(e.report.Failures) == 0 {
+		e.retryAt, e.retryAfter = time.Time{}, 0
+	} else {
+		e.retryAfter = min(max(2*e.retryAfter, firstRetry), lastRetry)
+		e.retryAt = time.Now().Add(e.retryAfter)
+	}
+	return nil
+}
+
+// apply has the server take in the next snapshot, and then makes that the current
+// one. With newLibraries, it reads the jars again even if their names are the same.
+func (e *engine) apply(ctx context.Context, old, next *snapshot, newLibraries bool) error {
+	next.configurations, next.generation, next.failures, next.gaps = old.configurations, old.generation, e.report.Failures, old.gaps
+	if next.layout != old.layout {
+		next.configurations, next.gaps = e.configure(next.layout)
+		next.gaps = slices.Concat(e.failureGaps(), e.joinGaps(next.layout), next.gaps)
+	}
+	if err := e.turn.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer e.turn.Release(1)
+	touched, err := e.writeMirror(old, next)
+	if err != nil {
+		return err
+	}
+	if newLibraries || !reflect.DeepEqual(old.configurations, next.configurations) {
+		next.generation++
+		progress.Report(ctx, "indexing the sources and libraries")
+		if err = e.ask(ctx, "configure", lsp.Object{"projects": next.configurations, "files": touched}, nil); err == nil {
+			err = e.keepIndexes(ctx)
+		}
+	} else if len(touched) > 0 {
+		err = e.ask(ctx, "refresh", lsp.Object{"files": touched}, nil)
+	}
+	e.current.Store(next)
+	return err
+}
+
+func (e *engine) failureGaps() []lang.Gap {
+	var gaps []lang.Gap
+	for _, failure := range e.report.Failures {
+		if slices.ContainsFunc(gaps, func(gap lang.Gap) bool { return gap.Path == failure.File }) {
+			continue
+		}
+		consequence := "the build was imported only in part, so names may not resolve until this is mended: "
+		if len(e.report.Unread) > 0 && !slices.ContainsFunc(e.report.Units, func(unit build.Unit) bool { return unit.BuildFile == failure.File }) {
+			consequence = "the build could not be imported, so its sources are not compiled until this is mended: "
+		}
+		gaps = append(gaps, lang.Gap{Path: failure.File, Reason: consequence + text.Cut(strings.Join(strings.Fields(failure.Message), " "), maxReasonLength)})
+	}
+	if e.lombokErr != nil {
+		gaps = append(gaps, lang.Gap{Path: e.launch.Root, Reason: "what Lombok generates is missing, as it could not be fetched; restart the project to try again: " + text.Cut(e.lombokErr.Error(), maxReasonLength)})
+	}
+	return gaps
+}
+
+func (e *engine) isByProduct(path string) bool {
+	return build.InOutput(e.launch.Folders().Of(path), path)
+}

@@ -1,0 +1,142 @@
+package java
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sextant/internal/lang"
+	"sextant/internal/proc"
+	"sextant/internal/progress"
+	"sextant/internal/run/reporter"
+	"sextant/internal/text"
+	"sextant/internal/watch"
+)
+
+// throughBuild has Maven or Gradle run batches, which are all of one build.
+func (r *testRun) throughBuild(ctx context.Context, i *instruments, batches []*batch) error {
+	var needs []string
+	for _, b := range batches {
+		needs = append(needs, b.needs...)
+		for _, p := range r.closure(b.project) {
+			i.measure(p, p.unit.Running.Classes)
+		}
+	}
+	slices.Sort(needs)
+	unit := batches[0].unit
+	spec, err := r.engine.importer.Command(ctx, unit)
+	if err != nil {
+		return err
+	}
+	reason := fmt.Sprintf("running %s, because of %s", r.relative(unit.Top), strings.Join(slices.Compact(needs), ", "))
+	progress.Report(ctx, "%s", reason)
+	fmt.Fprintf(r.monitor.Stdout(), "[sextant] %s\n", reason)
+	arguments := slices.Concat(r.Template.RuntimeArgs, i.arguments)
+	if unit.Tool() == "gradle" {
+		return r.throughGradle(ctx, spec, arguments, batches)
+	}
+	return r.throughMaven(ctx, spec, arguments, batches)
+}
+
+func (r *testRun) throughGradle(ctx context.Context, spec proc.Spec, arguments []string, batches []*batch) error {
+	script, err := r.engine.kit.GradleTestScript()
+	if err != nil {
+		return err
+	}
+	spec.Args = append(spec.Args, "--init-script", script, "--continue")
+	tasks, environment := map[string][]string{}, map[string]string{}
+	for _, b := range batches {
+		task := b.unit.Running.Task
+		if task == "" {
+			r.monitor.Missed(lang.Gap{Path: b.unit.BuildFile, Reason: "no test task runs " + b.unit.Name})
+		} else if r.All || b.names != nil {
+			spec.Args, tasks[task] = append(spec.Args, task), []string{}
+		}
+		for _, name := range b.names {
+			if !r.All && task != "" {
+				tasks[task] = append(tasks[task], strings.Replace(name, "#", ".", 1))
+			}
+		}
+	}
+	for _, entry := range r.Template.Env {
+		name, value, _ := strings.Cut(entry, "=")
+		environment[name] = value
+	}
+	file := filepath.Join(r.monitor.Scratch(), "request.json")
+	request, _ := json.Marshal(map[string]any{ // It holds only strings.
+		"tasks": tasks, "arguments": append([]string{}, arguments...), "environment": environment, "directory": r.Template.Dir, "measures": r.Mode == lang.CoverageMode,
+	})
+	if err := os.WriteFile(file, request, 0o600); err != nil || len(tasks) == 0 {
+		return err
+	}
+	log := &buildLog{run: r, file: batches[0].unit.Top}
+	events, err := reporter.Open(func(event reporter.Event) {
+		log.tested.Store(true)
+		r.tell(event, batches[0].project)
+	})
+	if err != nil {
+		return err
+	}
+	spec.Env = append(spec.Env, events.Variable(), "SEXTANT_REQUEST="+file)
+	err = log.follow(ctx, spec, func(string) {})
+	lost := events.Close()
+	return errors.Join(log.conclude(err), lost)
+}
+
+var (
+	surefireStart = regexp.MustCompile(`^(?:\[INFO\] )?Running ([\pL_$][\pL\d_$.]*)$`)
+	surefireEnd   = regexp.MustCompile(`^(?:\[\w+\] )?Tests run: \d+`)
+)
+
+func (r *testRun) throughMaven(ctx context.Context, spec proc.Spec, arguments []string, batches []*batch) error {
+	spec.Env = append(spec.Env, r.Template.Env...)
+	spec.Args = append(spec.Args, "test", "-Dmaven.test.failure.ignore=true", "-DtrimStackTrace=false", "-Dsurefire.failIfNoSpecifiedTests=false", "-DfailIfNoTests=false")
+	if !r.All {
+		var modules, names []string
+		for _, b := range batches {
+			modules, names = append(modules, filepath.ToSlash(text.Relative(spec.Dir, filepath.Dir(b.unit.BuildFile)))), append(names, b.names...)
+		}
+		spec.Args = append(spec.Args, "--projects", strings.Join(modules, ","), "--also-make", "-Dtest="+cmp.Or(strings.Join(names, ","), "None"))
+	}
+	if r.Mode == lang.CoverageMode {
+		spec.Args = append(spec.Args, "-Djacoco.skip=true") // A second agent would fail.
+	}
+	if len(arguments) > 0 {
+		// Unlike argLine, this is added whatever the project has set.
+		for n, written := range arguments {
+			quote := map[bool]string{true: `'`, false: `"`}[strings.Contains(written, `"`)]
+			arguments[n] = quote + written + quote
+		}
+		spec.Args = append(spec.Args, "-Dmaven.surefire.debug=-Dsextant=true "+strings.Join(arguments, " "))
+	}
+	reports := &surefireReports{run: r, stamps: map[string]watch.Stamp{}, told: map[string]int{}}
+	for _, p := range r.projects {
+		if p.unit.Top == batches[0].unit.Top && p.unit.Running.Reports != "" {
+			reports.projects = append(reports.projects, p)
+		}
+	}
+	reports.each(func(*project, string) bool { return true })
+	log, running := &buildLog{run: r, file: batches[0].unit.Top}, ""
+	err := log.follow(ctx, spec, func(line string) {
+		if class := surefireStart.FindStringSubmatch(line); class != nil {
+			log.tested.Store(true)
+			running = class[1]
+			progress.Report(ctx, "running %s", running)
+		} else if surefireEnd.MatchString(line) {
+			if reports.each(reports.read); strings.Contains(line, "Time elapsed") {
+				running = ""
+			}
+		}
+	})
+	if reports.each(reports.read); running != "" {
+		r.monitor.Started(idOf(running, "")) // Its JVM ended before it did.
+	}
+	return log.conclude(err)
+}

@@ -1,0 +1,144 @@
+package python
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/subtle"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"strings"
+
+	protocol "github.com/google/go-dap"
+
+	"sextant/internal/dap"
+	"sextant/internal/debug/adapter"
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/safe"
+)
+
+// debug has the debuggee connect to us, and speaks to it directly: debugpy's adapter would only add a process and ports.
+func (j *job) debug(ctx context.Context, p plan, start func(context.Context, plan) error) error {
+	listener, err := net.ListenTCP("tcp4", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	if err != nil {
+		return err
+	}
+	p.Port, p.Token, p.Limits = listener.Addr().(*net.TCPAddr).Port, rand.Text(), [3]int{lang.MaxVariables, lang.MaxFields, lang.MaxElements}
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	exit := safe.Start(func() error {
+		defer listener.Close() //nolint:errcheck // It only ends the wait for a debuggee that has exited.
+		defer stop()
+		return start(running, p)
+	})
+	connection, err := listener.Accept()
+	if _ = listener.Close(); err != nil {
+		stop()
+		return <-exit
+	}
+	session, err := j.attach(running, connection, p.Token)
+	if err != nil {
+		stop()
+		if ended := <-exit; ended != nil && !errors.Is(ended, context.Canceled) {
+			err = ended
+		}
+		return fault.New(fault.EngineFailed, "debugpy cannot debug the tests: %v", err).WithHint("get_console_output may say why. `sextant doctor` checks the program.")
+	}
+	defer session.Close()
+	// The process may end, as it should, before the debugger has said so.
+	if err = j.monitor.Debug(running, debugpy{session}); err != nil && running.Err() == nil && !errors.Is(err, dap.ErrClosed) {
+		stop()
+		<-exit
+		return err
+	}
+	return <-exit
+}
+
+func (j *job) attach(ctx context.Context, connection net.Conn, token string) (*adapter.Debugger, error) {
+	session, err := adapter.Connect(ctx, connection, adapter.Options{
+		Name: "debugpy", Request: "attach", Arguments: map[string]any{"justMyCode": false},
+		Output: func(_, text string) { _, _ = io.WriteString(j.monitor.Stderr(), text) },
+	})
+	if err != nil {
+		return nil, err
+	}
+	var proof struct{ ClientAccessToken string }
+	err = session.Call(ctx, "pydevdAuthorize", struct{}{}, &proof)
+	if err == nil && subtle.ConstantTimeCompare([]byte(proof.ClientAccessToken), []byte(token)) != 1 {
+		err = errors.New("another program connected in the debuggee's place")
+	}
+	// A stop suspends all threads and is reported once. A condition that fails stops too, and says why on the console.
+	properties := map[string]any{"multiThreadsSingleNotification": true, "skipSuspendOnBreakpointException": []string{}, "skipPrintBreakpointException": []string{}}
+	if err = cmp.Or(err, session.Call(ctx, "setDebuggerProperty", properties, nil)); err != nil {
+		session.Close()
+		return nil, err
+	}
+	return session, nil
+}
+
+// debugpy has our helper in the debuggee show the values.
+type debugpy struct{ *adapter.Debugger }
+
+func (d debugpy) Frames(ctx context.Context, thread int) ([]lang.Frame, error) {
+	frames, err := d.Debugger.Frames(ctx, thread)
+	for i, frame := range frames {
+		frames[i].Library = isInstalled(frame.Path)
+	}
+	return frames, err
+}
+
+// Step resumes all threads, as a stop suspends them all. The other steps do that by themselves.
+func (d debugpy) Step(ctx context.Context, thread int, step lang.Step) error {
+	if step != lang.Resume {
+		return d.Debugger.Step(ctx, thread, step)
+	}
+	if err := d.Call(ctx, "continue", map[string]string{"threadId": "*"}, nil); !errors.Is(err, dap.ErrClosed) {
+		return adapter.Explain(err)
+	}
+	return nil
+}
+
+type shownValues struct {
+	Values    []lang.Value
+	Error     string
+	Statement bool
+}
+
+func (d debugpy) show(ctx context.Context, frame lang.Frame, call string) (shown shownValues, err error) {
+	var body protocol.EvaluateResponseBody
+	err = d.Call(ctx, "evaluate", map[string]any{
+		"expression": "__import__('sextant_values')." + call, "frameId": frame.Handle, "context": "clipboard", "format": map[string]bool{"rawString": true},
+	}, &body)
+	if err != nil {
+		return shown, adapter.Explain(err)
+	}
+	return shown, json.Unmarshal([]byte(body.Result), &shown)
+}
+
+func (d debugpy) Variables(ctx context.Context, frame lang.Frame) ([]lang.Value, error) {
+	shown, err := d.show(ctx, frame, "variables()")
+	return shown.Values, err
+}
+
+func (d debugpy) Evaluate(ctx context.Context, frame lang.Frame, expression string) (lang.Value, error) {
+	shown, err := d.show(ctx, frame, fmt.Sprintf("evaluate('%x')", expression))
+	switch {
+	case err != nil:
+		return lang.Value{}, err
+	case len(shown.Values) > 0:
+		return shown.Values[0], nil
+	case !shown.Statement:
+		return lang.Value{}, adapter.Explain(dap.Refusal(shown.Error))
+	}
+	var body protocol.EvaluateResponseBody
+	err = d.Call(ctx, "evaluate", protocol.EvaluateArguments{Expression: expression, FrameId: frame.Handle, Context: "repl"}, &body)
+	if refusal, refused := errors.AsType[dap.Refusal](err); refused {
+		traceback := strings.TrimSpace(string(refusal))
+		err = dap.Refusal(traceback[strings.LastIndexByte(traceback, '\n')+1:])
+	}
+	return lang.Value{Type: body.Type, Text: cmp.Or(body.Result, "None")}, adapter.Explain(err)
+}

@@ -1,0 +1,153 @@
+package python
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"sextant/internal/backend/generic"
+	"sextant/internal/edit"
+	"sextant/internal/engines"
+	"sextant/internal/fault"
+	"sextant/internal/proc"
+	"sextant/internal/text"
+)
+
+// Ruff formats, sorts imports and offers fixes, in the projects that have no copy of their own.
+var Ruff = engines.Program{
+	Name: "ruff", Title: "Ruff", Language: "python", Version: "0.16.9", Tested: engines.Range{Min: "0.16", Below: "0.17"},
+	Probe:   engines.Executable{Name: "ruff", Args: []string{"--version"}, Version: regexp.MustCompile(`^ruff (\d[\d.]*)`)},
+	Command: "ruff",
+	Homes:   []string{"~/.local/bin", "/opt/homebrew/opt/ruff", "/usr/local/opt/ruff"},
+	Recipes: []engines.Recipe{engines.Conda{Package: "ruff", NoDeps: true}, engines.Pip{Package: "ruff"}, engines.Homebrew{Formula: "ruff"}},
+}
+
+// ownTool returns the program of a name in the project's environment, or "".
+func ownTool(e *generic.Engine, name string) string {
+	if e.Setup.Tools == "" {
+		return ""
+	}
+	path, _ := proc.LookPath(name, append(slices.Clone(e.Setup.Process.Env), "PATH="+e.Setup.Tools))
+	return path
+}
+
+func command(ctx context.Context, e *generic.Engine, program string, args ...string) proc.Spec {
+	variables := slices.Clone(e.Launch.Engines.Environ(ctx))
+	return proc.Spec{Path: program, Args: args, Dir: e.Launch.Root, Env: append(variables, "NO_COLOR=1", "PYTHONDONTWRITEBYTECODE=1", "BLACK_CACHE_DIR="+e.Launch.DataDir)}
+}
+
+// ruff returns the command that reads a file's text from its input, and the settings from around its path.
+func ruff(ctx context.Context, e *generic.Engine, path string, args ...string) (proc.Spec, error) {
+	program := ownTool(e, Ruff.Name)
+	if program == "" {
+		found, err := e.Launch.Engines.Ensure(ctx, Ruff)
+		if err != nil {
+			return proc.Spec{}, err
+		}
+		program = found.Path
+	}
+	return command(ctx, e, program, append(args, "--no-cache", "--stdin-filename", path, "-")...), nil
+}
+
+func format(ctx context.Context, e *generic.Engine, plan *edit.Plan, path string) error {
+	args := []string{"format", "--force-exclude"}
+	if settings, config := blackSettings(e.Launch.Root, path); settings != nil {
+		onPath, _ := proc.LookPath("black", e.Launch.Engines.Environ(ctx))
+		if black := cmp.Or(ownTool(e, "black"), onPath); black != "" {
+			return e.Filter(ctx, plan, path, "Black", command(ctx, e, black, "--quiet", "--config", config, "--stdin-filename", path, "-"))
+		}
+		args = append(args, inRuffTerms(settings)...)
+	}
+	program, err := ruff(ctx, e, path, args...)
+	if err != nil {
+		return err
+	}
+	return e.Filter(ctx, plan, path, Ruff.Title, program)
+}
+
+// blackSettings returns Black's settings, and their file, if it is the formatter of a path.
+// Many projects have Ruff's too, only to lint.
+func blackSettings(root, path string) (settings map[string]any, config string) {
+	hooks, _ := os.ReadFile(filepath.Join(root, ".pre-commit-config.yaml"))
+	if strings.Contains(string(hooks), "id: ruff-format") {
+		return nil, ""
+	}
+	for dir := filepath.Dir(path); text.Within(root, dir) && dir != path; dir, path = filepath.Dir(dir), dir {
+		var manifest struct {
+			Tool struct{ Black, Ruff map[string]any }
+		}
+		config = filepath.Join(dir, "pyproject.toml")
+		content, unread := os.ReadFile(config)
+		_ = toml.Unmarshal(content, &manifest) // Ruff reports a malformed one.
+		switch {
+		case manifest.Tool.Ruff["format"] != nil:
+			return nil, ""
+		case manifest.Tool.Black != nil:
+			return manifest.Tool.Black, config
+		case unread == nil && strings.Contains(string(hooks), "id: black"):
+			return map[string]any{}, config
+		}
+	}
+	return nil, ""
+}
+
+// inRuffTerms returns the arguments that make Ruff stand in for a Black that is not installed.
+func inRuffTerms(black map[string]any) []string {
+	setting := func(name string) any { return cmp.Or(black[name], black[strings.ReplaceAll(name, "-", "_")]) }
+	args := []string{fmt.Sprint("--line-length=", cmp.Or(setting("line-length"), 88))}
+	if setting("skip-string-normalization") == true {
+		args = append(args, "--config=format.quote-style='preserve'")
+	}
+	if setting("skip-magic-trailing-comma") == true {
+		args = append(args, "--config=format.skip-magic-trailing-comma=true")
+	}
+	return args
+}
+
+// A finding is what one of Ruff's rules reports.
+type finding struct {
+	Code, Message string
+	Location      location
+	Fix           *struct {
+		Applicability, Message string
+		Edits                  []struct {
+			Content  string
+			Location location
+			End      location `json:"end_location"`
+		}
+	}
+}
+
+type location struct{ Row, Column int }
+
+func (l location) in(code generic.Code) int {
+	if l.Row > code.LineCount() {
+		return len(code.Text)
+	}
+	return code.ByteOffset(text.Position{Line: l.Row, Column: l.Column})
+}
+
+// lint returns the findings in a file's text, by the project's rules unless the arguments select others.
+func lint(ctx context.Context, e *generic.Engine, path string, code generic.Code, args ...string) ([]finding, error) {
+	program, err := ruff(ctx, e, path, append([]string{"check", "--exit-zero", "--no-fix", "--no-fix-only", "--output-format=json", "--config=force-exclude=false"}, args...)...)
+	if err != nil {
+		return nil, err
+	}
+	output, err := e.Run(ctx, Ruff.Title, program, code.Text)
+	if err != nil {
+		return nil, err
+	}
+	var findings []finding
+	if err := json.Unmarshal(output, &findings); err != nil {
+		return nil, fault.New(fault.EngineFailed, "Ruff gave an unreadable answer: %v", err).WithHint("Run `sextant doctor`.")
+	}
+	return findings, nil
+}

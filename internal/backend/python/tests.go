@@ -1,0 +1,96 @@
+package python
+
+import (
+	"context"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sextant/internal/backend/generic"
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/text"
+)
+
+func (e *engine) fileID(path string) string {
+	return filepath.ToSlash(text.Relative(e.Launch.Root, path))
+}
+
+// Tests reads the sources, since pytest's own listing would run the project's code.
+func (e *engine) Tests(ctx context.Context) (tests []lang.Test, gaps []lang.Gap, err error) {
+	homes := e.homes()
+	for _, path := range e.homeSources() {
+		if !homes.isTest(path) {
+			continue
+		}
+		code, err := e.Code(path)
+		if err != nil {
+			gaps = append(gaps, lang.Gap{Path: path, Reason: fault.From(err).Message, Local: true})
+			continue
+		}
+		file := lang.Test{ID: e.fileID(path), Aliases: qualifiers(e.Launch.Root, path)[:2], Path: path, Line: 1, Group: true}
+		tests = append(append(tests, file), testsIn(file, blocksOf(code), homes.of(path).settings, false)...)
+	}
+	return tests, append(gaps, e.testsElsewhere()...), ctx.Err()
+}
+
+// A block is a class or a function.
+type block struct {
+	name, bases        string
+	line, indent       int
+	isClass, isFixture bool
+	inner              []*block
+}
+
+var (
+	blockHead = regexp.MustCompile(`^(?:async\s+)?(def|class)\s+(` + word + `)(?:\[[^\]]*\])?\s*(?:\(([^)]*))?`)
+	fixture   = regexp.MustCompile(`^@[\w.]*\bfixture\b`)
+)
+
+func blocksOf(code generic.Code) []*block {
+	open, isFixture := []*block{{indent: -1}}, false
+	var end int
+	for start := 0; start < len(code.Masked); start = end + 1 {
+		end = code.Until(start, "\n")
+		line := strings.TrimLeft(code.Masked[start:end], " \t")
+		indent := end - start - len(line)
+		if strings.TrimSpace(line) == "" || strings.HasSuffix(strings.TrimRight(code.Masked[:start], "\r\n"), `\`) {
+			continue
+		}
+		for open[len(open)-1].indent >= indent {
+			open = open[:len(open)-1]
+		}
+		if head := blockHead.FindStringSubmatch(line); head != nil {
+			next := &block{name: head[2], bases: head[3], line: code.AtByte(start).Line, indent: indent, isClass: head[1] == "class", isFixture: isFixture}
+			// A later one of the same name replaces the earlier.
+			around := open[len(open)-1]
+			around.inner = append(slices.DeleteFunc(around.inner, func(b *block) bool { return b.name == next.name }), next)
+			open = append(open, next)
+		}
+		isFixture = strings.HasPrefix(line, "@") && (isFixture || fixture.MatchString(line))
+	}
+	return open[0].inner
+}
+
+// testsIn takes a class of any name for one of unittest's if it has a base and tests.
+func testsIn(group lang.Test, blocks []*block, s settings, isUnittest bool) (tests []lang.Test) {
+	for _, b := range blocks {
+		test := lang.Test{ID: group.ID + "::" + b.name, Path: group.Path, Line: b.line, Group: b.isClass}
+		for _, alias := range group.Aliases {
+			test.Aliases = append(test.Aliases, alias+"."+b.name)
+		}
+		if !b.isClass {
+			if !b.isFixture && (isUnittest && strings.HasPrefix(b.name, "test") || !isUnittest && s.names("python_functions", "test", b.name)) {
+				tests = append(tests, test)
+			}
+			continue
+		}
+		named, derived := s.names("python_classes", "Test", b.name), !slices.Contains([]string{"", "object"}, strings.TrimSpace(b.bases))
+		isCase := strings.Contains(b.bases, "TestCase")
+		if inner := testsIn(test, b.inner, s, isCase || !named); isCase || named && (derived || inner != nil) || derived && inner != nil {
+			tests = append(append(tests, test), inner...)
+		}
+	}
+	return tests
+}

@@ -1,0 +1,65 @@
+// Package rust serves Rust through rust-analyzer, and takes its problems from cargo check.
+package rust
+
+import (
+	"context"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sextant/internal/backend/generic"
+	"sextant/internal/engines"
+	"sextant/internal/lang"
+	"sextant/internal/text"
+)
+
+// Analyzer is the Rust language server. Its package also holds a toolchain and the
+// standard library's source, which stand in where the user has none.
+var Analyzer = engines.Program{
+	Name: "rust-analyzer", Title: "rust-analyzer", Language: "rust", Version: "1.95.0", Tested: engines.Range{Min: "1.95", Below: "1.96"},
+	Probe: engines.Executable{
+		Name: "rust-analyzer", Args: []string{"--version"}, Env: []string{noRustupInstall}, Version: regexp.MustCompile(`^rust-analyzer (\d[\d.]*)`),
+	},
+	Command: "rust-analyzer",
+	Homes:   []string{"$RUSTUP_HOME/toolchains/*", "~/.rustup/toolchains/*"},
+	Recipes: []engines.Recipe{engines.Conda{Package: "rust", With: []string{"rust-src"}}},
+}
+
+const manifestName = "Cargo.toml"
+
+// A comment may hold another. A quotation mark that no second one follows at once begins a lifetime.
+var lexis = lang.NewLexis(
+	`//[^\r\n]*|/\*(?s:/\*.*?\*/|.)*?(?:\*/|\z)`,
+	`\b[bc]?r(?s:###".*?"###|##".*?"##|#".*?"#|"[^"]*")|"(?:[^"\\]|\\(?s:.))*"|'(?:[^'\\\n]|\\[^\n][^'\n]{0,8})'`,
+)
+
+// Language returns the table entry for Rust.
+func Language() lang.Language {
+	language := (&generic.Server{Language: lang.Language{
+		Name: "rust", Title: "Rust", Extensions: []string{".rs"}, Markers: []string{manifestName}, Lexis: lexis,
+		Grammars:   map[string]string{".rs": "rust"},
+		EngineName: Analyzer.Name, Programs: []engines.Program{Analyzer},
+		TestRunner: "cargo test",
+		IsBuildFile: func(path string) bool {
+			name := filepath.Base(path)
+			return slices.Contains([]string{manifestName, "Cargo.lock", "rust-toolchain", "rust-toolchain.toml"}, name) ||
+				name == "config.toml" && filepath.Base(filepath.Dir(path)) == ".cargo"
+		},
+		IsOutputDir: func(dir string) bool {
+			return text.Exists(filepath.Join(dir, ".rustc_info.json")) || isVendored(dir) ||
+				filepath.Base(dir) == "target" && text.Exists(filepath.Join(filepath.Dir(dir), manifestName)) && !text.Exists(filepath.Join(filepath.Dir(dir), "pom.xml"))
+		},
+		IsLibraryPath: func(path string) bool {
+			return filepath.Ext(path) == ".rs" && slices.ContainsFunc([]string{"/rustlib/src/", "/registry/src/", "/git/checkouts/", "/" + targetName + "/"},
+				func(part string) bool { return strings.Contains(filepath.ToSlash(path), part) })
+		},
+	}}).Entry()
+	described := language
+	language.Start = func(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
+		return start(ctx, described, launch)
+	}
+	return language
+}
+
+func isVendored(dir string) bool { return text.Exists(filepath.Join(dir, ".cargo-checksum.json")) }

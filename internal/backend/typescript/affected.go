@@ -1,0 +1,183 @@
+package typescript
+
+import (
+	"context"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sextant/internal/backend/generic"
+	"sextant/internal/lang"
+	"sextant/internal/lsp"
+	"sextant/internal/text"
+)
+
+// anything stands in the graph for whatever has changed.
+const anything = "*"
+
+var (
+	stringLiteral = regexp.MustCompile(`"+`)
+	beforeModule  = regexp.MustCompile(`(?:\b(?:from|import)|\b(?:import|require|require\.resolve|(?:jest|vi)\s*\.\w*(?:[mM]ock|Actual|Module))\s*(?:<[^()]*>)?\()\s*$`)
+	// computedImport matches, in masked code, the loading of what no literal names.
+	computedImport = regexp.MustCompile(`\b(?:import|require)\s*\(\s*(?:[^\s"]|"+\s*[^\s",)])|import\.meta\.glob|require\.context`)
+	// sharedSource matches the files that a runner loads for every test, or without an import.
+	sharedSource = regexp.MustCompile(`/__mocks__/|/(?:vite|vitest|jest|babel)[.-][^/]*$|/\.babelrc[^/]*$|/jest[^/]*/[^/]*config[^/]*$`)
+	// launchers can run or read any source, and builtins are the other modules of Node that need no prefix.
+	launchers = []string{"child_process", "worker_threads", "cluster", "vm", "module", "execa", "tinyexec", "cross-spawn", "zx"}
+	builtins  = strings.Fields(`assert async_hooks buffer console constants crypto dgram diagnostics_channel dns events fs http http2 https inspector net os
+		path perf_hooks process querystring readline stream string_decoder timers tls tty url util v8 zlib`)
+)
+
+// A graph says which files use which. A package's folder stands for all the sources in it.
+type graph struct {
+	*engine
+	users map[string][]string
+	// packages maps the names of the project's own to their folders.
+	packages map[string]string
+	// resolved holds what a module's name means in a folder.
+	resolved map[[2]string][]string
+}
+
+// Affected goes by files. One whose imports cannot all be followed is taken to use every source.
+func (e *engine) Affected(ctx context.Context, changed []string) (chosen lang.Selection, err error) {
+	g := graph{e, map[string][]string{}, map[string]string{}, map[[2]string][]string{}}
+	dirs, runners := readProject(e.Launch).packages, newRunners(e.Launch.Root)
+	tests, _, err := e.Tests(ctx)
+	if err != nil {
+		return chosen, err
+	}
+	var shared []string
+	for dir := range dirs {
+		g.packages[manifestIn(dir).Name] = dir
+		// The settings in a manifest, and the options of its script, name files too.
+		if r := runners.in(dir); r != nil {
+			shared = append(shared, namedBy(dir, r.args...)...)
+			if document, err := text.ReadFile(filepath.Join(dir, "package.json"), ""); err == nil && manifestIn(dir).Jest != nil {
+				shared = append(shared, namedBy(dir, strings.Split(document.Text[strings.Index(document.Text, `"jest"`)+1:], `"`)...)...)
+			}
+		}
+	}
+	for _, path := range e.Sources() {
+		if isShared(e.Launch.Root, path, tests) {
+			shared = append(shared, path)
+		}
+		for dir := filepath.Dir(path); dir != e.Launch.Root && text.Within(e.Launch.Root, dir); dir = filepath.Dir(dir) {
+			if dirs[dir] {
+				g.users[path] = append(g.users[path], dir)
+			}
+		}
+		if err := g.read(ctx, path, slices.Contains(shared, path)); err != nil {
+			return chosen, err
+		}
+	}
+	reached := lang.Dependents(append([]string{anything, e.Launch.Root}, changed...), func(path string) []string { return g.users[path] })
+	if slices.ContainsFunc(shared, func(path string) bool { return reached[path] }) {
+		return lang.Selection{All: true}, nil
+	}
+	for _, test := range tests {
+		if reached[test.Path] && test.Handle == "" {
+			chosen.Files = append(chosen.Files, test.Path)
+		}
+	}
+	return chosen, nil
+}
+
+// isShared leaves out Vite's settings where no test lies below them, as in an example.
+func isShared(root, path string, tests []lang.Test) bool {
+	below := func(test lang.Test) bool { return text.Within(filepath.Dir(path), test.Path) }
+	return sharedSource.MatchString("/"+filepath.ToSlash(text.Relative(root, path))) &&
+		(!strings.HasPrefix(filepath.Base(path), "vite.") || slices.ContainsFunc(tests, below))
+}
+
+// namedBy returns the files that some words of a runner's settings may be the paths of.
+func namedBy(dir string, words ...string) (paths []string) {
+	for _, word := range words {
+		word = strings.TrimPrefix(word[strings.IndexByte(word, '=')+1:], "<rootDir>")
+		if path := fileFor(filepath.Join(dir, word)); strings.Trim(word, "./") != "" && extension.MatchString(path) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// read adds what a source uses. Any string in it that leads to a file counts.
+func (g graph) read(ctx context.Context, path string, isSettings bool) error {
+	code, err := g.Code(path)
+	if err != nil {
+		return err
+	}
+	var used []string
+	if computedImport.MatchString(code.Masked) {
+		used = append(used, anything)
+	}
+	for _, at := range stringLiteral.FindAllStringIndex(code.Masked, -1) {
+		written := code.Text[at[0]+1 : max(at[0]+1, at[1]-1)]
+		if beforeModule.MatchString(code.Masked[max(0, at[0]-lang.MaxSignature):at[0]]) {
+			targets, err := g.resolve(ctx, path, code, at[0]+1, written)
+			if used = append(used, targets...); err != nil {
+				return err
+			}
+		} else if isSettings || strings.HasPrefix(written, ".") || extension.MatchString(written) {
+			used = slices.Concat(used, namedBy(filepath.Dir(path), written), namedBy(g.Launch.Root, written))
+		}
+	}
+	for _, target := range used {
+		g.users[target] = append(g.users[target], path)
+	}
+	return nil
+}
+
+// resolve returns what the import of a module stands for, which is nothing for a library.
+func (g graph) resolve(ctx context.Context, path string, code generic.Code, offset int, module string) ([]string, error) {
+	dir := filepath.Dir(path)
+	module, _, _ = strings.Cut(module, "?")
+	parts := strings.Split(strings.TrimPrefix(module, "node:"), "/")
+	name := parts[0]
+	if strings.HasPrefix(name, "@") && len(parts) > 1 {
+		name += "/" + parts[1]
+	}
+	switch {
+	case strings.Contains(module, "${") || slices.Contains(launchers, name):
+		return []string{anything}, nil
+	case strings.HasPrefix(module, "."):
+		// A runner chooses among namesakes by its own order.
+		targets := []string{g.standIn(fileFor(filepath.Join(dir, module)))}
+		for suffix := range languageIDs {
+			targets = append(targets, extension.ReplaceAllString(filepath.Join(dir, module), "")+suffix)
+		}
+		return targets, nil
+	case strings.HasPrefix(module, "node:"):
+		return nil, nil
+	}
+	key := [2]string{dir, module}
+	if targets, known := g.resolved[key]; known {
+		return targets, nil
+	}
+	var locations lsp.Locations
+	if err := g.Ask(ctx, path, "textDocument/definition", code.Params(code.AtByte(offset)), &locations); err != nil {
+		return nil, err
+	}
+	var targets []string
+	for _, location := range locations {
+		if target, _ := text.PathOf(location.URI); target != path && text.Within(g.Launch.Root, target) && !isInstalled(target) {
+			targets = append(targets, g.standIn(target))
+		}
+	}
+	if own := g.packages[name]; own != "" && name != "" && (targets == nil || targets[0] == anything) {
+		targets = []string{own}
+	} else if targets == nil && !slices.Contains(builtins, name) && installed(dir, name) == "" {
+		targets = []string{anything} // It is an alias that only the runner knows.
+	}
+	g.resolved[key] = targets
+	return targets, nil
+}
+
+// standIn returns a file itself, or anything for one whose own imports are not known.
+func (g graph) standIn(path string) string {
+	opaque := []string{"", ".vue", ".svelte", ".astro", ".mdx"}
+	if slices.Contains(opaque, filepath.Ext(path)) || strings.Contains(filepath.Base(path), ".d.") || g.Setup.Generated(path) != "" {
+		return anything
+	}
+	return path
+}

@@ -1,0 +1,60 @@
+package typescript
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+
+	"sextant/internal/backend/generic"
+	"sextant/internal/edit"
+	"sextant/internal/lang"
+)
+
+// fixes adds to the server's the removal of an unused import, and the name that an error suggests.
+func fixes(ctx context.Context, e *generic.Engine, path string, line int) ([]lang.Fix, error) {
+	found, err := e.Diagnostics(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	before, err := e.Code(path)
+	if err != nil {
+		return nil, err
+	}
+	all, err := e.FixesByServer(ctx, path, line, found)
+	for i, fix := range all {
+		all[i].Plan = func(ctx context.Context, plan *edit.Plan) error {
+			if err := fix.Plan(ctx, plan); err != nil {
+				return err
+			}
+			after, err := e.Planned(plan, path)
+			if err != nil {
+				return err
+			}
+			return plan.Edit(path, restyled(before, after)...)
+		}
+	}
+	for _, d := range found {
+		offer := func(title string, spans []edit.Span) {
+			if spans != nil && d.Range.Start.Line == line-1 {
+				all = append(all, lang.Fix{Title: title, Problem: d.Message, Plan: func(_ context.Context, plan *edit.Plan) error { return plan.Edit(path, spans...) }})
+			}
+		}
+		start, end := before.ByteOffset(before.Position(d.Range.Start)), before.ByteOffset(before.Position(d.Range.End))
+		if names := suggestion.FindStringSubmatch(d.Message); names != nil && names[1] == before.Text[start:end] {
+			offer(fmt.Sprintf("Change '%s' to '%s'", names[1], names[2]), []edit.Span{{Start: start, End: end, Text: names[2]}})
+		}
+		if name := unusedName.FindStringSubmatch(d.Message); name != nil {
+			offer(fmt.Sprintf("Remove the import of '%s'", name[1]), withoutImports(before, func(s statement, b binding) bool { return b.local == name[1] && s.Start <= start && start < s.End }))
+		} else if d.Code == allImportsUnused {
+			offer("Remove the import", withoutImports(before, func(s statement, _ binding) bool { return s.Start <= start && start < s.End }))
+		}
+	}
+	return all, err
+}
+
+const allImportsUnused = 6192.0
+
+var (
+	suggestion = regexp.MustCompile(`'([\pL\pN_$]+)'.* Did you mean (?:to write )?'([\pL\pN_$]+)'\?$`)
+	unusedName = regexp.MustCompile(`^'(.+)' is declared but `)
+)

@@ -1,0 +1,269 @@
+package typescript
+
+import (
+	"cmp"
+	"context"
+	"embed"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sextant/internal/backend/generic"
+	"sextant/internal/engines"
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/proc"
+	"sextant/internal/run/reporter"
+	"sextant/internal/text"
+)
+
+//go:embed plugins
+var plugins embed.FS
+
+// An engine adds runs to the generic one.
+type engine struct{ *generic.Engine }
+
+// An invocation is one process of a runner. A pattern holds for all its files, so each pattern has its own.
+type invocation struct {
+	*runner
+	files []string
+	// pattern is "" for all the tests of the files.
+	pattern string
+	// open leaves finding the files to the runner.
+	open bool
+}
+
+// invocations puts an outer folder's before those inside it.
+func (e *engine) invocations(ctx context.Context, chosen lang.Selection) (list []invocation, unlisted []lang.Gap, err error) {
+	patterns := map[string][]string{}
+	if chosen.All {
+		if chosen.Tests, unlisted, err = e.Tests(ctx); err != nil {
+			return nil, nil, err
+		}
+	}
+	for _, test := range chosen.Tests {
+		patterns[test.Path] = append(patterns[test.Path], patternOf(test))
+	}
+	for _, path := range chosen.Files {
+		patterns[path] = []string{""}
+	}
+	runners := newRunners(e.Launch.Root)
+	if r := runners.in(e.Launch.Root); chosen.All && r != nil && r.configured {
+		list = append(list, invocation{runner: r, open: true})
+	}
+	for _, path := range slices.Sorted(maps.Keys(patterns)) {
+		next := invocation{runner: runners.of(path)}
+		if next.runner == nil {
+			continue
+		}
+		if next.open = chosen.All && next.configured; !slices.Contains(patterns[path], "") {
+			next.pattern = "^ ?(?:" + strings.Join(patterns[path], "|") + ")$"
+		}
+		at := slices.IndexFunc(list, func(other invocation) bool { return other.runner == next.runner && other.pattern == next.pattern })
+		if at < 0 {
+			at, list = len(list), append(list, next)
+		}
+		list[at].files = append(list[at].files, path)
+	}
+	slices.SortStableFunc(list, func(a, b invocation) int { return strings.Compare(a.dir, b.dir) })
+	return list, unlisted, nil
+}
+
+// A testRun is one job of Vitest and Jest.
+type testRun struct {
+	lang.TestRequest
+	root    string
+	node    proc.Spec
+	monitor lang.Monitor
+	// ran holds the files that a runner has taken up.
+	ran map[string]bool
+	// broken is set once a source has failed to compile.
+	broken bool
+}
+
+// node returns Node.js, which is also first on its PATH.
+func (e *engine) node(ctx context.Context) (proc.Spec, error) {
+	found, err := e.Launch.Engines.Ensure(ctx, engines.Node("typescript"))
+	env := engines.PrependPath(e.Launch.Engines.Environ(ctx), filepath.Dir(found.Path))
+	return proc.Spec{Path: found.Path, Env: append(env, "NO_COLOR=1", "npm_config_update_notifier=false")}, err
+}
+
+func (e *engine) TestJob(ctx context.Context, request lang.TestRequest) (lang.Job, error) {
+	invocations, unlisted, err := e.invocations(ctx, request.Selection)
+	if err != nil {
+		return nil, err
+	}
+	if invocations == nil {
+		return nil, fault.New(fault.Unsupported, "no package of the project has tests for Vitest or Jest").WithHint("Use the project's own test command.")
+	}
+	return func(ctx context.Context, monitor lang.Monitor) error {
+		node, err := e.node(ctx)
+		if err != nil {
+			return err
+		}
+		r := &testRun{TestRequest: request, root: e.Launch.Root, node: node, monitor: monitor, ran: map[string]bool{}}
+		if err := r.takeAll(ctx, invocations); err != nil {
+			return err
+		}
+		monitor.Missed(slices.DeleteFunc(unlisted, func(gap lang.Gap) bool { return r.ran[gap.Path] })...)
+		return nil
+	}, nil
+}
+
+// takeAll makes a gap of a package whose runner cannot start, unless none can.
+func (r *testRun) takeAll(ctx context.Context, invocations []invocation) error {
+	var refusal error
+	for n, i := range invocations {
+		// An outer runner may have taken the packages inside it for its projects.
+		if left := slices.DeleteFunc(slices.Clone(i.files), func(path string) bool { return r.ran[path] }); len(left) < len(i.files) {
+			if i.files, i.open = left, false; len(left) == 0 {
+				continue
+			}
+		}
+		// In such a folder Vite does not transform our plugins, and a step does not enter them.
+		err := r.take(ctx, i, filepath.Join(r.monitor.Scratch(), "node_modules", strconv.Itoa(n)))
+		if known, isFault := errors.AsType[*fault.Error](err); isFault {
+			refusal = cmp.Or(refusal, err)
+			r.monitor.Missed(lang.Gap{Path: i.dir, Reason: "its tests did not run: " + known.Message})
+		} else if err != nil || r.broken {
+			return err
+		}
+	}
+	if len(r.ran) > 0 {
+		return nil
+	}
+	return cmp.Or(refusal, error(fault.New(fault.NotFound, "the settings of %s leave out all the chosen files", invocations[0].name).
+		WithHint("Look at what they include. A launch configuration can name other settings with --config.")))
+}
+
+func (r *testRun) take(ctx context.Context, i invocation, scratch string) error {
+	spec, err := r.command(i, scratch)
+	if err == nil {
+		err = r.lay(i, scratch)
+	}
+	if err != nil {
+		return err
+	}
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	events := &events{run: r, invocation: i, stop: stop, inside: map[string]int{}, running: map[string]string{}}
+	listener, err := reporter.Open(events.take)
+	if err != nil {
+		return err
+	}
+	spec.Env = append(spec.Env, listener.Variable())
+	if r.Mode == lang.DebugMode {
+		err = r.debug(running, spec, scratch)
+	} else {
+		err = proc.Stream(running, spec, r.monitor.Stdout(), r.monitor.Stderr())
+	}
+	if lost := listener.Close(); r.broken || lost != nil {
+		return lost
+	}
+	if err = events.conclude(ctx, err); err == nil && r.Mode == lang.CoverageMode && len(events.inside) > 0 {
+		files, err := readCoverage(filepath.Join(scratch, "coverage", "coverage-final.json"))
+		if r.monitor.Covered(files...); err != nil {
+			r.monitor.Missed(lang.Gap{Path: i.dir, Reason: i.name + " left no coverage that can be read; get_console_output may say why"})
+		}
+	}
+	return err
+}
+
+// lay writes the plugins into a new folder, with the job that they read.
+func (r *testRun) lay(i invocation, scratch string) error {
+	if i.open {
+		i.files = nil
+	}
+	job, _ := json.Marshal(map[string]any{"root": r.root, "files": i.files, "pattern": i.pattern, "forks": i.name == vitest}) // It has only strings.
+	sources, _ := fs.Sub(plugins, "plugins")                                                                                  // The name is valid.
+	if err := os.CopyFS(scratch, sources); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(scratch, "job.json"), job, 0o600)
+}
+
+func (r *testRun) command(i invocation, scratch string) (spec proc.Spec, err error) {
+	home := installed(i.dir, i.name)
+	if home == "" {
+		return spec, fault.New(fault.NotFound, "%s is not installed for %s", i.name, text.Relative(r.root, filepath.Join(i.dir, "package.json"))).
+			WithHint("Install the project's dependencies into node_modules, as with `npm install`.")
+	}
+	program, options := filepath.Join(home, "bin", "jest.js"), r.jestOptions(i, scratch)
+	if i.name == vitest {
+		program = filepath.Join(home, "vitest.mjs")
+		if options, err = r.vitestOptions(i, home, scratch); err != nil {
+			return spec, err
+		}
+	}
+	if i.pattern != "" {
+		options = append(options, "--testNamePattern="+i.pattern)
+	}
+	if r.Mode == lang.DebugMode {
+		options = append(options, debugOptions[i.name]...)
+	}
+	options = withOptions(withOptions(options, r.Template.Args), i.args)
+	return proc.Spec{
+		Path: r.node.Path, Args: slices.Concat(i.nodeArgs, r.Template.RuntimeArgs, []string{program}, options),
+		Dir: cmp.Or(r.Template.Dir, i.dir), Env: slices.Concat(r.node.Env, i.env, r.Template.Env),
+	}, nil
+}
+
+// withOptions adds the options that are not there yet, as a runner refuses one that comes twice. It
+// leaves out the words before them, which in a launch configuration are the runner's command and its files.
+func withOptions(options, more []string) []string {
+	nameOf := func(word string) string {
+		name, _, _ := strings.Cut(word, "=")
+		return cmp.Or(map[string]string{"-c": "--config", "-i": "--runInBand", "-t": "--testNamePattern"}[name], name)
+	}
+	all, keeping := slices.Clone(options), false
+	for _, word := range more {
+		if name := nameOf(word); strings.HasPrefix(word, "-") {
+			keeping = !strings.HasPrefix(name, "--watch") && !strings.HasPrefix(name, "--inspect") &&
+				!slices.ContainsFunc(options, func(other string) bool { return nameOf(other) == name })
+		}
+		if keeping {
+			all = append(all, word)
+		}
+	}
+	return all
+}
+
+func (r *testRun) vitestOptions(i invocation, home, scratch string) ([]string, error) {
+	if version := manifestIn(home).Version; !(engines.Range{Min: "3"}).Contains(version) {
+		return nil, fault.New(fault.Unsupported, "Sextant runs Vitest 3 and later, and the project has %s", version).WithHint("Use the project's own test command.")
+	}
+	options := []string{"run", "--reporter=default", "--reporter=" + filepath.Join(scratch, "vitest.mjs"), "--passWithNoTests", "--no-cache", "--api=false", "--ui=false"}
+	if r.Mode != lang.CoverageMode {
+		return append(options, "--coverage.enabled=false"), nil
+	}
+	has := func(provider string) bool {
+		return installed(i.dir, "@vitest/coverage-"+provider) != "" || installed(text.Canonical(home), "@vitest/coverage-"+provider) != ""
+	}
+	if !has("v8") && !has("istanbul") {
+		return nil, fault.New(fault.NotFound, "Vitest has no coverage provider in this project").
+			WithHint("Add @vitest/coverage-v8@%s to its development dependencies.", manifestIn(home).Version)
+	} else if !has("v8") {
+		options = append(options, "--coverage.provider=istanbul")
+	}
+	return append(options, "--coverage.enabled", "--coverage.reporter=json", "--coverage.reportOnFailure", "--coverage.thresholds.autoUpdate=false",
+		"--coverage.reportsDirectory="+filepath.Join(scratch, "coverage")), nil
+}
+
+func (r *testRun) jestOptions(i invocation, scratch string) []string {
+	options := []string{"--reporters=default", "--reporters=" + filepath.Join(scratch, "jest.cjs")}
+	if r.Mode == lang.CoverageMode {
+		options = append(options, "--coverageReporters=json", "--coverageThreshold={}", "--coverageDirectory="+filepath.Join(scratch, "coverage"))
+	}
+	// Watchman would start a daemon that outlives the run.
+	options = append(options, "--coverage="+strconv.FormatBool(r.Mode == lang.CoverageMode), "--watchman=false", "--passWithNoTests")
+	if !i.open {
+		options = slices.Concat(options, []string{"--runTestsByPath"}, i.files)
+	}
+	return options
+}

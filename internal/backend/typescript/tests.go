@@ -1,0 +1,174 @@
+package typescript
+
+import (
+	"context"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"sextant/internal/backend/generic"
+	"sextant/internal/lang"
+	"sextant/internal/text"
+)
+
+const (
+	// separator stands between the file, the groups and the title in a test's id.
+	separator = " > "
+	// anySeparator matches it in a full name, which some runners join with a blank.
+	anySeparator = `(?: > | )`
+	anyText      = `[\s\S]*`
+)
+
+var (
+	testFileName = regexp.MustCompile(`[./](test|spec)\.[cm]?[jt]sx?$`)
+	usesRunner   = regexp.MustCompile(`["'](vitest|@jest/globals)["']|import\.meta\.vitest`)
+	otherRunner  = regexp.MustCompile(`(?:from\s*|require\()["'](node:test|bun:test|@playwright/test|ava|tap|uvu)["']`)
+	testCall     = regexp.MustCompile(`(?:^|[^\w$.])([fx]?(?:describe|it)|x?test|suite)\b`)
+	modifier     = regexp.MustCompile(`^\s*\.\s*(only|skip|todo|concurrent|sequential|shuffle|fails|failing|each|for|skipIf|runIf)\b`)
+	// placeholder matches what a row of a table fills in, and interpolation what a template does.
+	placeholder   = regexp.MustCompile(`%[sdifjoOpc#$%]|\$\{[^}]*\}+|\$[\w#][\w.]*`)
+	interpolation = regexp.MustCompile(`\$\{(?s:.*)\}`)
+	escape        = regexp.MustCompile(`\\(?:u[[:xdigit:]]{4}|x[[:xdigit:]]{2}|(?s:.))`)
+)
+
+// Tests reads the sources, as a runner lists tests only by running their files. Each file is a group.
+func (e *engine) Tests(context.Context) (tests []lang.Test, gaps []lang.Gap, err error) {
+	runners := newRunners(e.Launch.Root)
+	for _, path := range e.Sources() {
+		code, err := e.Code(path)
+		if err != nil {
+			continue // It has gone since the barrier, which notices that.
+		}
+		name := filepath.ToSlash(text.Relative(e.Launch.Root, path))
+		if !lang.LooksLikeTest(name) && !usesRunner.MatchString(code.Text) {
+			continue
+		}
+		file := lang.Test{ID: name, Path: path, Line: 1, Group: true}
+		inside := testsIn(code, file)
+		if inside == nil && !testFileName.MatchString("/"+name) {
+			continue
+		}
+		if other := otherRunner.FindStringSubmatch(code.Text); other != nil {
+			gaps = append(gaps, lang.Gap{Path: path, Reason: "its tests are for " + other[1] + ", and Sextant runs only Vitest and Jest", Local: true})
+		} else if runners.of(path) == nil {
+			gaps = append(gaps, lang.Gap{Path: path, Reason: "its package uses neither Vitest nor Jest", Local: true})
+		} else {
+			tests = append(append(tests, file), inside...)
+		}
+	}
+	return tests, gaps, nil
+}
+
+// testsIn finds the calls that declare tests. A test's Handle is the pattern of its full name.
+func testsIn(code generic.Code, file lang.Test) (tests []lang.Test) {
+	type scope struct {
+		lang.Test
+		end int
+	}
+	around := []scope{{file, len(code.Masked) + 1}}
+	for _, found := range testCall.FindAllStringSubmatchIndex(code.Masked, -1) {
+		for around[len(around)-1].end <= found[2] {
+			around = around[:len(around)-1]
+		}
+		outer, callee := around[len(around)-1], code.Masked[found[2]:found[3]]
+		start, tabled := argumentsOf(code, found[3])
+		if start < 0 || !outer.Group {
+			continue
+		}
+		title, pattern := titleOf(code, start, tabled)
+		if pattern == "" {
+			continue
+		}
+		test := lang.Test{
+			ID: outer.ID + separator + title, Path: file.Path, Line: code.AtByte(found[2]).Line,
+			Group: callee == "suite" || strings.HasSuffix(callee, "describe"), Handle: joined(outer.Handle, pattern),
+		}
+		tests, around = append(tests, test), append(around, scope{test, code.Until(start, "")})
+	}
+	return tests
+}
+
+func joined(outer, inner string) string {
+	if outer == "" {
+		return inner
+	}
+	return outer + anySeparator + inner
+}
+
+// argumentsOf passes over modifiers such as .skip and .each(rows), and returns the offset inside the call's bracket, or -1.
+func argumentsOf(code generic.Code, at int) (start int, tabled bool) {
+	masked := code.Masked
+	for {
+		found := modifier.FindStringSubmatch(masked[at:min(at+lang.MaxSignature, len(masked))])
+		if found == nil {
+			break
+		}
+		at += len(found[0])
+		isTable := found[1] == "each" || found[1] == "for"
+		if tabled = tabled || isTable; !isTable && !strings.HasSuffix(found[1], "If") {
+			continue
+		}
+		if strings.HasPrefix(masked[at:], "<") {
+			at += strings.Index(masked[at:], ">(") + 1
+		}
+		if strings.HasPrefix(masked[at:], "(") {
+			at = min(code.Until(at+1, "")+1, len(masked))
+		} else {
+			at = len(masked) - len(strings.TrimLeft(masked[at:], `" `))
+		}
+	}
+	if !strings.HasPrefix(masked[at:], "(") {
+		return -1, false
+	}
+	return at + 1, tabled
+}
+
+// titleOf returns a call's first argument as a title, and the pattern of what that becomes when it runs, or "" if it is none.
+func titleOf(code generic.Code, start int, tabled bool) (title, pattern string) {
+	end := code.Until(start, ",")
+	argument := strings.TrimSpace(code.Masked[start:end])
+	start += strings.Index(code.Masked[start:end], argument)
+	written := code.Text[start : start+len(argument)]
+	if len(argument) < 2 || strings.Trim(argument, `"`) != "" {
+		if !strings.HasPrefix(code.Masked[end:], ",") {
+			return "", ""
+		}
+		return strings.Join(strings.Fields(written), " "), anyText
+	}
+	title = escape.ReplaceAllStringFunc(written[1:len(written)-1], func(escaped string) string {
+		if r, _, _, err := strconv.UnquoteChar(escaped, 0); err == nil {
+			return string(r)
+		}
+		return escaped[1:]
+	})
+	fixed := []string{title}
+	if tabled {
+		fixed = placeholder.Split(title, -1)
+	} else if written[0] == '`' {
+		fixed = interpolation.Split(title, -1)
+	}
+	for i, part := range fixed {
+		fixed[i] = literally(part)
+	}
+	return title, "(?:" + strings.Join(fixed, anyText) + ")"
+}
+
+// literally returns the pattern of some titles, which means the same in JavaScript.
+func literally(titles string) string {
+	return strings.ReplaceAll(regexp.QuoteMeta(titles), separator, anySeparator)
+}
+
+// patternOf matches the full names of what a selected test stands for. It is "" for a whole file.
+func patternOf(test lang.Test) string {
+	pattern := test.Handle
+	if rest, nested := strings.CutPrefix(test.Case, separator); nested {
+		pattern = joined(pattern, literally(rest))
+	} else {
+		pattern += literally(test.Case)
+	}
+	if pattern != "" && test.Group {
+		pattern += "(?:" + anySeparator + anyText + ")?"
+	}
+	return pattern
+}

@@ -1,0 +1,130 @@
+// Package typescript serves TypeScript and JavaScript through the native server of TypeScript 7.
+package typescript
+
+import (
+	"context"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sextant/internal/backend/generic"
+	"sextant/internal/engines"
+	"sextant/internal/lang"
+	"sextant/internal/lsp"
+	"sextant/internal/proc"
+	"sextant/internal/text"
+)
+
+// Compiler is TypeScript. Its path is the folder of the npm package for this platform,
+// whose program needs no Node.js.
+var Compiler = engines.Program{
+	Name: "tsc", Title: "TypeScript", Language: "typescript", Version: "7.1.2", Tested: engines.Range{Min: "7.1", Below: "7.2"},
+	Probe: engines.Folder{
+		Within: []string{"@typescript/typescript-*", "../@typescript/typescript-*"},
+		Needs:  []string{"lib/tsc*", "lib/lib.es5.d.ts"}, VersionFile: "package.json", Version: generic.PackageVersion,
+		Trial: []string{"lib/tsc", "--version"},
+	},
+	Recipes: []engines.Recipe{engines.NPM{Node: engines.Node("typescript"), Package: "typescript"}},
+}
+
+var languageIDs = map[string]string{
+	".ts": "typescript", ".mts": "typescript", ".cts": "typescript", ".tsx": "typescriptreact",
+	".js": "javascript", ".mjs": "javascript", ".cjs": "javascript", ".jsx": "javascriptreact",
+}
+
+// A slash begins a regular expression only where no value precedes it.
+const literals = lang.DoubleQuoted + `|` + lang.SingleQuoted + "|`(?:[^`\\\\]|\\\\(?s:.))*`" +
+	`|(?:[=(,:;!&|?\[]|\breturn)[ \t]*(?P<only>/(?:[^/*\\\n\[>]|\\.|\[(?:[^\]\\\n]|\\.)*\])(?:[^/\\\n\[]|\\.|\[(?:[^\]\\\n]|\\.)*\])*/)`
+
+// Language returns the table entry for TypeScript and JavaScript.
+func Language() lang.Language {
+	server := generic.Server{
+		Language: lang.Language{
+			Name: "typescript", Title: "TypeScript and JavaScript", Extensions: []string{".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"},
+			Markers: []string{"package.json", "tsconfig.json", "jsconfig.json"}, Callers: []string{"vue", "svelte"},
+			Lexis: lang.NewLexis(lang.SlashComments, literals), EngineName: "tsc", Programs: []engines.Program{Compiler, Prettier},
+			Grammars: map[string]string{
+				".ts": "typescript", ".mts": "typescript", ".cts": "typescript", ".tsx": "tsx", ".js": "javascript", ".jsx": "javascript", ".mjs": "javascript", ".cjs": "javascript",
+			},
+			TestRunner: "Vitest or Jest", LaunchTypes: []string{"node", "pwa-node"},
+			IsBuildFile: isBuildFile,
+			IsOutputDir: func(dir string) bool {
+				return slices.Contains([]string{".next", ".nuxt", ".turbo", ".yarn", ".pnpm-store", ".parcel-cache", "bower_components"}, filepath.Base(dir))
+			},
+			IsLibraryPath: func(path string) bool {
+				return languageIDs[filepath.Ext(path)] != "" && isInstalled(path)
+			},
+		},
+		Prepare:    prepare,
+		LanguageID: func(path string) string { return languageIDs[filepath.Ext(path)] },
+		IsSyntaxError: func(d lsp.Diagnostic) bool {
+			code, _ := d.Code.(float64)
+			return 1002 <= code && code <= 1012 || 1109 <= code && code <= 1161 || code == 1434 || code == 17002 || code == 17008
+		},
+		Doubt: func(d lsp.Diagnostic) string {
+			if d.Code != 2307.0 || strings.Contains(d.Message, "'.") {
+				return ""
+			}
+			return "what TypeScript code does with a package that is not found is not checked; install the dependencies, and build the packages that others import"
+		},
+		Qualifiers: qualifiers, Locate: locate, Probes: probes,
+		Alias:       regexp.MustCompile(`^(?:\s+as|:)\s+([\w$]+)\s*[,}]`),
+		Import:      regexp.MustCompile(`^\s*(import\s|export\s+(type\s+)?\{)`),
+		Constructor: "constructor", Keywords: []string{"class", "extends", "implements", "export", "default", "abstract"},
+		Editing: generic.Editing{InMemory: true, Format: format, OrganizeImports: organizeImports, Move: move, Delete: remove, Fixes: fixes},
+	}
+	language := server.Entry()
+	start := language.Start
+	language.Start = func(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
+		started, err := start(ctx, launch)
+		if served, ok := started.(*generic.Engine); ok {
+			return &engine{served}, err
+		}
+		return nil, err
+	}
+	return language
+}
+
+func isBuildFile(path string) bool {
+	return isConfig(path) || slices.Contains([]string{"package.json", "package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock"}, filepath.Base(path))
+}
+
+func isConfig(path string) bool {
+	name := filepath.Base(path)
+	return filepath.Ext(name) == ".json" && (strings.HasPrefix(name, "tsconfig") || strings.HasPrefix(name, "jsconfig"))
+}
+
+func prepare(ctx context.Context, launch lang.Launch) (generic.Setup, error) {
+	found, err := launch.Engines.Ensure(ctx, Compiler)
+	if err != nil {
+		return generic.Setup{}, err
+	}
+	p := readProject(launch)
+	compiler := proc.Spec{Path: filepath.Join(found.Path, "lib", "tsc"), Dir: launch.Root, Env: launch.Engines.Environ(ctx)}
+	server := compiler
+	server.Args = []string{"--lsp", "--stdio"}
+	// By default the server runs npm to fetch types for the packages that JavaScript uses.
+	preferences := lsp.Object{
+		"disableAutomaticTypeAcquisition": true, "tsserver": lsp.Object{"automaticTypeAcquisition": lsp.Object{"enabled": false}},
+		"suggest": lsp.Object{"autoImports": false},
+	}
+	libraries := []string{text.Canonical(filepath.Join(found.Path, "lib"))}
+	for dir := launch.Root; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		libraries = append(libraries, filepath.Join(filepath.Dir(dir), "node_modules"))
+	}
+	return generic.Setup{
+		Process: server, Version: found.Version, Libraries: libraries,
+		Settings: lsp.Sections{"js/ts": preferences, "typescript": preferences, "javascript": preferences},
+		Options:  lsp.Object{"userPreferences": preferences},
+		Catalogue: &generic.Catalogue{
+			Dirs: append(libraries[:1:1], p.dependencies()...),
+			Holds: func(path string) bool {
+				return strings.Contains(filepath.Base(path), ".d.") && extension.MatchString(path) && !strings.Contains(path, "lib.webworker")
+			},
+			TopLevel: regexp.MustCompile(`^(?:export )?(?:default )?(?:declare )?(?:abstract )?(?:class|interface|enum|type|function) ([\w$]+)`),
+		},
+		Fingerprint: func() string { return generic.Stamps(p.installed) }, Generated: p.generated,
+		Broken: p.malformed(), Check: func(ctx context.Context) ([]lang.Problem, error) { return p.check(ctx, compiler) },
+	}, nil
+}
