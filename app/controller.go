@@ -40,7 +40,7 @@ type Options struct {
 	Folders   folders.Folders
 	Languages []lang.Language
 	// AddLanguage makes a language of an entry of the setting languageServers. It may be nil.
-	AddLanguage func(config.Added) (lang.Language, error)
+	AddLanguage func(config.ServerConfig) (lang.Language, error)
 	Tools       []tools.Tool
 	Overrides   Overrides
 	// OnInstall is told, in a sentence, when an engine's install begins and ends.

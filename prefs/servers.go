@@ -14,8 +14,8 @@ import (
 )
 
 // Servers returns the entries of languageServers, with a leading ~ of each program expanded.
-func (s *Settings) Servers() ([]config.Added, error) {
-	var servers []config.Added
+func (s *Settings) Servers() ([]config.ServerConfig, error) {
+	var servers []config.ServerConfig
 	for i, entry := range s.LanguageServers {
 		server, err := readServer(entry)
 		if err == nil {
@@ -42,7 +42,7 @@ var serverShapes = map[string]string{
 	"extensions": `a list, such as [".rb"]`, "markers": `a list, such as ["Gemfile"]`, "command": `a list of the program and its arguments, such as ["solargraph", "stdio"]`,
 }
 
-func readServer(entry json.RawMessage) (server config.Added, _ error) {
+func readServer(entry json.RawMessage) (server config.ServerConfig, _ error) {
 	decoder := json.NewDecoder(bytes.NewReader(entry))
 	decoder.DisallowUnknownFields()
 	err := decoder.Decode(&server)
@@ -65,7 +65,7 @@ var (
 	extension    = regexp.MustCompile(`^\.[^./\\*?\s]+$`)
 )
 
-func checkServer(server config.Added, earlier []config.Added) error {
+func checkServer(server config.ServerConfig, earlier []config.ServerConfig) error {
 	if !languageName.MatchString(server.Name) {
 		return fmt.Errorf(`"name" must be a word in lower case, such as "ruby", not %q`, server.Name)
 	}

@@ -41,7 +41,7 @@ type modelResult struct {
 // modelArguments are those of a tool that changes a model.
 type modelArguments interface {
 	file() string
-	manner() code.Manner
+	options() code.EditOptions
 	project() inProject
 }
 
@@ -99,7 +99,7 @@ func modelTool[A modelArguments](spec Spec, takes map[string]string, change func
 		done, err := code.EditModel(ctx, project, code.ModelEdit{Path: args.file(), TaskName: texts(args)["taskName"], Change: func(model *bpmn.Model) (err error) {
 			result.ID, err = change(ctx, model, args)
 			return err
-		}}, args.manner())
+		}}, args.options())
 		result.editResult = editResultOf(project.Root, done)
 		return result, err
 	})
@@ -128,7 +128,7 @@ var bpmnCreateProcess = New(Spec{
 	if err != nil {
 		return modelResult{}, err
 	}
-	done, err := code.CreateFile(ctx, project, args.File, model.String(), args.manner())
+	done, err := code.CreateFile(ctx, project, args.File, model.String(), args.options())
 	return modelResult{args.ProcessID, editResultOf(project.Root, done)}, err
 })
 

@@ -53,7 +53,7 @@ var getCallHierarchy = New(Spec{
 		return callList{}, err
 	}
 	root, first := project.Root, found.Symbols[0]
-	list := callList{Root: root, Resolved: code.NameOf(root, first), coverage: coverageOf(root, found.Coverage)}
+	list := callList{Root: root, Resolved: code.NameOf(root, first), coverage: coverageOf(root, found.Completeness)}
 	if slices.ContainsFunc(found.Symbols, func(symbol lang.Symbol) bool { return symbol.ID != first.ID }) {
 		list.Resolved = code.FamilyOf(root, first)
 	}

@@ -25,7 +25,7 @@ type completionList struct {
 }
 
 type completionRow struct {
-	Label  string `json:"label"`
+	Key    string `json:"label"`
 	Kind   string `json:"kind"`
 	Detail string `json:"detail,omitempty"`
 }
@@ -43,11 +43,11 @@ var getCompletions = New(Spec{
 		return completionList{}, err
 	}
 	root := project.Root
-	list := completionList{Root: root, Path: text.Relative(root, found.Path), coverage: coverageOf(root, found.Coverage)}
+	list := completionList{Root: root, Path: text.Relative(root, found.Path), coverage: coverageOf(root, found.Completeness)}
 	list.Completions, list.page, err = paginate(args.paging, found.List, list,
 		func(c lang.Completion) any { return c },
 		func(c lang.Completion) completionRow {
-			return completionRow{c.Label, c.Kind, text.Cut(c.Detail, lang.MaxSignature)}
+			return completionRow{c.Key, c.Kind, text.Cut(c.Detail, lang.MaxSignature)}
 		})
 	return list, err
 })

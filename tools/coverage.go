@@ -30,7 +30,7 @@ type gap struct {
 	Reason string `json:"reason"`
 }
 
-func coverageOf(root string, covered code.Coverage) coverage {
+func coverageOf(root string, covered code.Completeness) coverage {
 	return coverage{Complete: len(covered.Gaps) == 0, Gaps: gapRows(root, covered.Gaps), Hint: covered.Hint}
 }
 

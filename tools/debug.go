@@ -157,7 +157,7 @@ var getDebugState = New(Spec{
 	}
 	result.Threads, result.ThreadCount = firstRows(threads, maxThreads, func(thread lang.Thread) lang.Thread { return thread })
 	result.Suspended, result.stop = true, stopOf(project.Root, &state)
-	result.coverage = coverageOf(project.Root, code.Coverage{Gaps: append(state.Gaps, r.Outdated(ctx)...)})
+	result.coverage = coverageOf(project.Root, code.Completeness{Gaps: append(state.Gaps, r.Outdated(ctx)...)})
 	return result, nil
 })
 

@@ -103,7 +103,7 @@ var eclipseGetProblems = New(Spec{
 	}
 	var rows []eclipseProblem
 	result.UpToDate, result.AutoBuild = true, true
-	result.coverage, err = call.each(ctx, w, func(r *repository) (code.Coverage, error) {
+	result.coverage, err = call.each(ctx, w, func(r *repository) (code.Completeness, error) {
 		only := func(file string) bool {
 			project, path := r.place(file)
 			return project == cmp.Or(args.Project, project) && (strings.HasPrefix(path, args.PathPrefix) || strings.HasPrefix(path[1:], args.PathPrefix))
@@ -114,7 +114,7 @@ var eclipseGetProblems = New(Spec{
 			rows = append(rows, eclipseProblem{path, project, p.At.Line, p.Severity.String(), p.Message, markerType(p.Path), p.Severity})
 		}
 		result.UpToDate = result.UpToDate && found.UpToDate
-		return code.Coverage{Gaps: found.Gaps}, err
+		return code.Completeness{Gaps: found.Gaps}, err
 	})
 	slices.SortStableFunc(rows, func(a, b eclipseProblem) int { return cmp.Compare(a.rank, b.rank) })
 	result.Problems, result.counted = limit(rows, args.limited)
@@ -146,7 +146,7 @@ var eclipseFormat = New(Spec{
 	if err != nil {
 		return eclipseEdited{}, err
 	}
-	done, err := code.Format(ctx, r.Project, file, code.Manner{})
+	done, err := code.Format(ctx, r.Project, file, code.EditOptions{})
 	return eclipseEdited{r.pathOf(text.Canonical(file)), done.Changes != nil}, err
 })
 
@@ -170,7 +170,7 @@ var eclipseOrganizeImports = New(Spec{
 	if err != nil {
 		return eclipseImports{}, err
 	}
-	done, imports, err := code.OrganizeImports(ctx, r.Project, file, args.ResolveAmbiguous, code.Manner{})
+	done, imports, err := code.OrganizeImports(ctx, r.Project, file, args.ResolveAmbiguous, code.EditOptions{})
 	return eclipseImports{
 		eclipseEdited{r.pathOf(text.Canonical(file)), done.Changes != nil}, len(imports.Added), len(imports.Removed), append([]lang.Ambiguity{}, imports.Ambiguous...),
 	}, err

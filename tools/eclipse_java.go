@@ -72,13 +72,13 @@ var eclipseFindReferences = New(Spec{
 		search.Access = lang.Access(args.AccessKind)
 	}
 	var rows []eclipseMatch
-	result.coverage, err = call.search(ctx, args.inWorkspace, func(r *repository, within func(string) bool) (code.Coverage, error) {
+	result.coverage, err = call.search(ctx, args.inWorkspace, func(r *repository, within func(string) bool) (code.Completeness, error) {
 		search.Only = within
 		found, err := code.FindReferences(ctx, r.Project, search, func(total int) (int, int) { return 0, min(total, args.MaxResults) })
 		if err != nil {
-			return found.Coverage, err
+			return found.Completeness, err
 		} else if !slices.ContainsFunc(found.Symbols, func(s lang.Symbol) bool { return within(s.Path) }) {
-			return found.Coverage, args.notOnClassPath()
+			return found.Completeness, args.notOnClassPath()
 		}
 		isField := found.Symbols[0].Kind.HoldsValue()
 		if result.Resolved = code.FamilyOf(r.Root, found.Symbols[0]); isField {
@@ -92,7 +92,7 @@ var eclipseFindReferences = New(Spec{
 			}
 			rows = append(rows, row)
 		}
-		return found.Coverage, nil
+		return found.Completeness, nil
 	})
 	result.Matches, result.counted = limit(rows, args.limited)
 	return result, err
@@ -118,12 +118,12 @@ var eclipseGetTypeHierarchy = New(Spec{
 	Description: "A Java type's supertypes and subtypes, nearest first, with those of libraries.",
 }, func(ctx context.Context, call *Call, args eclipseHierarchyArguments) (result eclipseHierarchy, err error) {
 	directions, names := directionsOf(args.Direction), map[lang.Direction][]string{}
-	result.coverage, err = call.search(ctx, args.inWorkspace, func(r *repository, within func(string) bool) (code.Coverage, error) {
+	result.coverage, err = call.search(ctx, args.inWorkspace, func(r *repository, within func(string) bool) (code.Completeness, error) {
 		found, err := code.TypeHierarchy(ctx, r.Project, code.Target{Symbol: args.TypeName}, directions, 0, code.Filter{Scope: code.ScopeLibraries, Only: within}, noWindow)
 		if err != nil {
-			return found.Coverage, err
+			return found.Completeness, err
 		} else if !within(found.Type.Path) {
-			return found.Coverage, args.notOnClassPath()
+			return found.Completeness, args.notOnClassPath()
 		}
 		result.Type = found.Type.ID
 		for _, relative := range found.Relatives {
@@ -132,7 +132,7 @@ var eclipseGetTypeHierarchy = New(Spec{
 				names[relative.Direction] = append(names[relative.Direction], name)
 			}
 		}
-		return found.Coverage, nil
+		return found.Completeness, nil
 	})
 	for _, direction := range directions {
 		rows, count := limit(names[direction], args.limited)
@@ -173,13 +173,13 @@ var eclipseGetSource = New(Spec{
 	Name: "eclipse_get_source", Title: "Get source", Toolset: "code", Profile: Eclipse, Annotations: reads,
 	Description: "The source and Javadoc of a Java type or its members, in the workspace or a library. One without sources is decompiled.",
 }, func(ctx context.Context, call *Call, args eclipseSourceArguments) (result eclipseSource, err error) {
-	result.coverage, err = call.search(ctx, args.inWorkspace, func(r *repository, within func(string) bool) (code.Coverage, error) {
+	result.coverage, err = call.search(ctx, args.inWorkspace, func(r *repository, within func(string) bool) (code.Completeness, error) {
 		if result.Elements != nil {
-			return code.Coverage{}, nil
+			return code.Completeness{}, nil
 		}
 		found, err := code.SourceOf(ctx, r.Project, args.target())
 		if err != nil {
-			return found.Coverage, err
+			return found.Completeness, err
 		}
 		for _, excerpt := range found.Excerpts {
 			if within(excerpt.Path) {
@@ -192,7 +192,7 @@ var eclipseGetSource = New(Spec{
 		if result.Elements == nil {
 			err = args.notOnClassPath()
 		}
-		return found.Coverage, err
+		return found.Completeness, err
 	})
 	return result, err
 })
@@ -227,7 +227,7 @@ var eclipseSearchTypes = New(Spec{
 	simple := pattern[strings.LastIndexByte(pattern, '.')+1:]
 	var rows []eclipseType
 	seen := map[eclipseType]bool{}
-	result.coverage, err = call.search(ctx, args.inWorkspace, func(r *repository, within func(string) bool) (code.Coverage, error) {
+	result.coverage, err = call.search(ctx, args.inWorkspace, func(r *repository, within func(string) bool) (code.Completeness, error) {
 		search := code.Search{Query: simple, Kind: "type", Language: eclipseLanguage, Filter: code.Filter{Scope: code.ScopeLibraries, Only: within}}
 		found, err := code.SearchSymbols(ctx, r.Project, search, noWindow)
 		for _, s := range found.List {
@@ -236,7 +236,7 @@ var eclipseSearchTypes = New(Spec{
 				rows, seen[row] = append(rows, row), true
 			}
 		}
-		return found.Coverage, err
+		return found.Completeness, err
 	})
 	result.Types, result.counted = limit(rows, args.limited)
 	return result, err

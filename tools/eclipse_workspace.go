@@ -119,7 +119,7 @@ func limit[R any](rows []R, most limited) ([]R, counted) {
 }
 
 // A probe asks one repository, and keeps what stands in the files that within accepts.
-type probe func(r *repository, within func(path string) bool) (code.Coverage, error)
+type probe func(r *repository, within func(path string) bool) (code.Completeness, error)
 
 // search asks each repository that has Java, or that of one project for what is on its class path.
 // Since a type need not be known everywhere, it fails for that only where it is known nowhere.
@@ -132,7 +132,7 @@ func (c *Call) search(ctx context.Context, in inWorkspace, ask probe) (coverage,
 	if in.Project != "" {
 		r, at, err := w.named(in.Project)
 		if err == nil && r.parts[at].HasSources {
-			within, err = r.parts.Reach(ctx, r.Project, eclipseLanguage, at)
+			within, err = r.parts.Visible(ctx, r.Project, eclipseLanguage, at)
 		} else if err == nil {
 			err = fault.New(fault.InvalidArgument, "%s is not a Java project", in.Project).WithHint("Name one with the Java nature, or leave `project` out.")
 		}
@@ -147,12 +147,12 @@ func (c *Call) search(ctx context.Context, in inWorkspace, ask probe) (coverage,
 	if len(w) == 0 {
 		return coverage{}, fault.New(fault.NotFound, "the workspace has no Java project").WithHint("Ask the user to add one in Sextant's window.")
 	}
-	return c.each(ctx, w, func(r *repository) (code.Coverage, error) { return ask(r, within) })
+	return c.each(ctx, w, func(r *repository) (code.Completeness, error) { return ask(r, within) })
 }
 
 // each makes a gap of a repository that fails, unless all do, and of a folder of the client's that is not trusted.
-func (c *Call) each(ctx context.Context, w eclipseWorkspace, ask func(*repository) (code.Coverage, error)) (coverage, error) {
-	var all code.Coverage
+func (c *Call) each(ctx context.Context, w eclipseWorkspace, ask func(*repository) (code.Completeness, error)) (coverage, error) {
+	var all code.Completeness
 	var failure error
 	_, untrusted := c.env.Workspace.OpenRoots(ctx, c.env.Roots)
 	for _, root := range untrusted {
@@ -169,7 +169,7 @@ func (c *Call) each(ctx context.Context, w eclipseWorkspace, ask func(*repositor
 				failure = unknown.WithHint("%s", strings.ReplaceAll(unknown.Hint, "search_symbols", "eclipse_search_types"))
 			}
 			// The type may be unknown there only because a module did not load.
-			covered = code.Coverage{}
+			covered = code.Completeness{}
 			for _, gap := range r.Status().ImportFailures {
 				covered.Gaps = append(covered.Gaps, lang.Gap{Path: r.Absolute(gap.Path), Reason: gap.Reason})
 			}

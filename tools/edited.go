@@ -30,9 +30,11 @@ type (
 	}
 )
 
-func (w writing) manner() code.Manner { return code.Manner{DryRun: w.DryRun} }
+func (w writing) options() code.EditOptions { return code.EditOptions{DryRun: w.DryRun} }
 
-func (r refactoring) manner() code.Manner { return code.Manner{DryRun: r.DryRun, Force: r.Force} }
+func (r refactoring) options() code.EditOptions {
+	return code.EditOptions{DryRun: r.DryRun, Force: r.Force}
+}
 
 // The annotations of the tools that write.
 var (
@@ -112,11 +114,11 @@ func editedOf(root string, done code.Edited) edited {
 }
 
 func editResultOf(root string, done code.Edited) editResult {
-	return editResult{editedOf(root, done), coverageOf(root, done.Coverage)}
+	return editResult{editedOf(root, done), coverageOf(root, done.Completeness)}
 }
 
 func refactoringResultOf(root string, done code.Edited) refactoringResult {
-	result := refactoringResult{edited: editedOf(root, done), coverage: coverageOf(root, done.Coverage)}
+	result := refactoringResult{edited: editedOf(root, done), coverage: coverageOf(root, done.Completeness)}
 	result.Mentions, result.MentionCount = firstRows(done.Mentions, maxMentions, func(m code.TextMatch) mentionRow {
 		return mentionRow{text.Relative(root, m.Path), m.At.Line, m.At.Column, m.Text}
 	})

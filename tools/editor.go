@@ -50,7 +50,7 @@ type cursor struct {
 	SelectedTextTruncated bool   `json:"selectedTextTruncated"`
 }
 
-func cursorOf(held editor.Snapshot) *cursor {
+func cursorOf(held editor.BufferState) *cursor {
 	if held.Cursor.Line == 0 {
 		return nil
 	}
@@ -88,7 +88,7 @@ func (c *Call) buffer(ctx context.Context, in inProject, path string, writes boo
 }
 
 // look returns what the user is looking at. Where there is no file, it gives a hint instead.
-func (c *Call) look(ctx context.Context, in inProject) (s sight, held editor.Snapshot, hint string, err error) {
+func (c *Call) look(ctx context.Context, in inProject) (s sight, held editor.BufferState, hint string, err error) {
 	if s, err = c.buffer(ctx, in, "", false); fault.Is(err, fault.NotFound) && s.Editor == nil {
 		return s, held, capitalised(err.Error()), nil
 	} else if err == nil {
@@ -152,7 +152,7 @@ var listOpenFiles = New(Spec{
 		return list, err
 	}
 	desk := call.env.Workspace.Editors().Survey(ctx)
-	var covered code.Coverage
+	var covered code.Completeness
 	if _, err := desk.Front(); fault.Is(err, fault.NotFound) {
 		covered.Hint = capitalised(err.Error())
 	} else if len(desk.Silent) == len(desk.Editors) {

@@ -84,7 +84,7 @@ type gapLog struct {
 	gaps []lang.Gap
 }
 
-func (l *gapLog) add(root string, covered code.Coverage) {
+func (l *gapLog) add(root string, covered code.Completeness) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.root == "" {
@@ -96,7 +96,7 @@ func (l *gapLog) add(root string, covered code.Coverage) {
 func (l *gapLog) coverage() (covered coverage, asked bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return coverageOf(l.root, code.Coverage{Gaps: l.gaps}), l.root != ""
+	return coverageOf(l.root, code.Completeness{Gaps: l.gaps}), l.root != ""
 }
 
 type lentProject struct {
@@ -117,7 +117,7 @@ func (p lentProject) Complete() bool {
 
 func (p lentProject) Symbols(ctx context.Context, query string) ([]Symbol, error) {
 	found, err := code.SearchSymbols(ctx, p.project, code.Search{Query: query, Filter: ownCode}, wholeList)
-	return lend(p, found.List, found.Coverage, err, func(s lang.Symbol) Symbol {
+	return lend(p, found.List, found.Completeness, err, func(s lang.Symbol) Symbol {
 		return Symbol{code.NameOf(p.Root(), s), s.Name, string(s.Kind), text.Relative(p.Root(), s.Path), s.At.Line}
 	})
 }
@@ -125,28 +125,28 @@ func (p lentProject) Symbols(ctx context.Context, query string) ([]Symbol, error
 func (p lentProject) References(ctx context.Context, symbol string) ([]Reference, error) {
 	search := code.ReferenceSearch{Target: target{Symbol: symbol}.target(), Filter: ownCode}
 	found, err := code.FindReferences(ctx, p.project, search, wholeList)
-	return lend(p, found.Matches, found.Coverage, err, func(m code.Match) Reference {
+	return lend(p, found.Matches, found.Completeness, err, func(m code.Match) Reference {
 		return Reference{text.Relative(p.Root(), m.Path), m.At.Line, m.At.Column, string(m.Access), m.Enclosing, m.Text}
 	})
 }
 
 func (p lentProject) Problems(ctx context.Context) ([]Problem, error) {
 	found, err := code.FindProblems(ctx, p.project, code.ProblemSearch{Filter: ownCode, Severity: "all"})
-	return lend(p, found.List, found.Coverage, err, func(problem lang.Problem) Problem {
+	return lend(p, found.List, found.Completeness, err, func(problem lang.Problem) Problem {
 		return Problem{text.Relative(p.Root(), problem.Path), problem.At.Line, problem.At.Column, problem.Severity.String(), problem.Message}
 	})
 }
 
 func (p lentProject) Source(ctx context.Context, symbol string) (string, error) {
 	found, err := code.SourceOf(ctx, p.project, target{Symbol: symbol}.target())
-	texts, err := lend(p, found.Excerpts, found.Coverage, err, func(excerpt code.Excerpt) string { return excerpt.Text })
+	texts, err := lend(p, found.Excerpts, found.Completeness, err, func(excerpt code.Excerpt) string { return excerpt.Text })
 	return strings.Join(texts, "\n\n"), err
 }
 
 var ownCode = code.Filter{Scope: "project"}
 
 // lend notes an answer's gaps, and gives its items in the public types.
-func lend[T, R any](p lentProject, items []T, covered code.Coverage, err error, public func(T) R) ([]R, error) {
+func lend[T, R any](p lentProject, items []T, covered code.Completeness, err error, public func(T) R) ([]R, error) {
 	if err != nil {
 		return nil, err
 	}

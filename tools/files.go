@@ -36,8 +36,8 @@ type skippedRow struct {
 	Examples []string `json:"examples"`
 }
 
-func fileCoverageOf(root string, covered code.FileCoverage) fileCoverage {
-	result := fileCoverage{coverage: coverageOf(root, covered.Coverage)}
+func fileCoverageOf(root string, covered code.FileCompleteness) fileCoverage {
+	result := fileCoverage{coverage: coverageOf(root, covered.Completeness)}
 	for _, reason := range slices.Sorted(maps.Keys(covered.Skipped)) {
 		paths := covered.Skipped[reason]
 		row := skippedRow{Reason: reason, Count: len(paths)}
@@ -80,7 +80,7 @@ var findFile = New(Spec{
 		return fileList{}, err
 	}
 	root := project.Root
-	list := fileList{Root: root, fileCoverage: fileCoverageOf(root, found.FileCoverage)}
+	list := fileList{Root: root, fileCoverage: fileCoverageOf(root, found.FileCompleteness)}
 	list.Files, list.page, err = paginate(args.paging, found.Paths, list,
 		func(path string) any { return path },
 		func(path string) fileRow { return fileRow{text.Relative(root, path)} })
@@ -131,7 +131,7 @@ var searchText = New(Spec{
 		return textMatchList{}, err
 	}
 	root := project.Root
-	list := textMatchList{Root: root, fileCoverage: fileCoverageOf(root, found.FileCoverage)}
+	list := textMatchList{Root: root, fileCoverage: fileCoverageOf(root, found.FileCompleteness)}
 	list.Matches, list.page, err = paginate(args.paging, found.List, list, identifyTextMatch, func(m code.TextMatch) textMatchRow {
 		return textMatchRow{text.Relative(root, m.Path), m.At.Line, m.At.Column, m.Text, m.Context}
 	})
@@ -176,7 +176,7 @@ var scanTodos = New(Spec{
 		return todoList{}, err
 	}
 	root := project.Root
-	list := todoList{Root: root, fileCoverage: fileCoverageOf(root, found.FileCoverage)}
+	list := todoList{Root: root, fileCoverage: fileCoverageOf(root, found.FileCompleteness)}
 	list.Todos, list.page, err = paginate(args.paging, found.List, list, identifyTextMatch, func(m code.TextMatch) todoRow {
 		return todoRow{text.Relative(root, m.Path), m.At.Line, m.At.Column, m.Matched, m.Text}
 	})

@@ -72,7 +72,7 @@ var getProblems = New(Spec{
 	row := func(p lang.Problem) problemRow { return problemRowOf(project.Root, p) }
 	list := problemList{
 		Root: project.Root, ErrorCount: found.Errors, WarningCount: found.Warnings, UpToDate: found.UpToDate, Mark: found.Mark,
-		coverage: coverageOf(project.Root, found.Coverage),
+		coverage: coverageOf(project.Root, found.Completeness),
 	}
 	if args.Since != "" {
 		resolved := []problemRow{}

@@ -34,7 +34,7 @@ var rename = New(Spec{
 	if err != nil {
 		return renameResult{}, err
 	}
-	done, renamed, err := code.Rename(ctx, project, args.target.target(), args.NewName, args.RenameAccessors, args.manner())
+	done, renamed, err := code.Rename(ctx, project, args.target.target(), args.NewName, args.RenameAccessors, args.options())
 	common := refactoringResultOf(project.Root, done)
 	result := renameResult{edited: common.edited, mentioned: common.mentioned, coverage: common.coverage}
 	result.Renamed, result.RenamedCount = firstRows(renamed, maxRenamed, func(symbol lang.Symbol) string { return code.NameOf(project.Root, symbol) })
@@ -55,7 +55,7 @@ var moveFile = New(Spec{
 	if err != nil {
 		return refactoringResult{}, err
 	}
-	done, err := code.Move(ctx, project, args.Path, args.Destination, args.manner())
+	done, err := code.Move(ctx, project, args.Path, args.Destination, args.options())
 	return refactoringResultOf(project.Root, done), err
 })
 
@@ -72,7 +72,7 @@ var safeDelete = New(Spec{
 	if err != nil {
 		return refactoringResult{}, err
 	}
-	done, err := code.Delete(ctx, project, args.target.target(), args.manner())
+	done, err := code.Delete(ctx, project, args.target.target(), args.options())
 	return refactoringResultOf(project.Root, done), err
 })
 
@@ -94,6 +94,6 @@ var changeSignature = New(Spec{
 		return refactoringResult{}, err
 	}
 	signature := code.Signature{Parameters: args.Parameters, ReturnType: args.ReturnType, NewName: args.NewName}
-	done, err := code.ChangeSignature(ctx, project, args.target.target(), signature, args.manner())
+	done, err := code.ChangeSignature(ctx, project, args.target.target(), signature, args.options())
 	return refactoringResultOf(project.Root, done), err
 })

@@ -66,7 +66,7 @@ var findReferences = New(Spec{
 		return referenceList{}, err
 	}
 	root, first := project.Root, found.Symbols[0]
-	list := referenceList{Root: root, Resolved: code.NameOf(root, first), coverage: coverageOf(root, found.Coverage)}
+	list := referenceList{Root: root, Resolved: code.NameOf(root, first), coverage: coverageOf(root, found.Completeness)}
 	if slices.ContainsFunc(found.Symbols, func(symbol lang.Symbol) bool { return symbol.ID != first.ID }) {
 		list.Resolved = code.FamilyOf(root, first)
 		for _, symbol := range found.Symbols {

@@ -22,7 +22,7 @@ var editMember = New(Spec{
 	if err != nil {
 		return editResult{}, err
 	}
-	done, err := code.EditMember(ctx, project, args.target.target(), args.Action, args.Content, args.manner())
+	done, err := code.EditMember(ctx, project, args.target.target(), args.Action, args.Content, args.options())
 	return editResultOf(project.Root, done), err
 })
 
@@ -58,11 +58,11 @@ var structuralReplace = New(Spec{
 	if search.Paths = args.Paths; args.Replacement != nil {
 		args.Cursor = "" // Nothing may fail once the edit is made.
 	}
-	done, matches, err := code.ReplaceStructure(ctx, project, search, args.manner())
+	done, matches, err := code.ReplaceStructure(ctx, project, search, args.options())
 	if err != nil {
 		return structuralResult{}, err
 	}
-	result := structuralResult{edited: editedOf(project.Root, done), coverage: coverageOf(project.Root, done.Coverage)}
+	result := structuralResult{edited: editedOf(project.Root, done), coverage: coverageOf(project.Root, done.Completeness)}
 	result.Matches, result.page, err = paginate(args.paging, matches, result, identifyTextMatch,
 		func(m code.TextMatch) mentionRow {
 			return mentionRow{text.Relative(project.Root, m.Path), m.At.Line, m.At.Column, m.Matched}
@@ -87,7 +87,7 @@ var createFile = New(Spec{
 	if err != nil {
 		return editResult{}, err
 	}
-	done, err := code.CreateFile(ctx, project, args.Path, args.Content, args.manner())
+	done, err := code.CreateFile(ctx, project, args.Path, args.Content, args.options())
 	return editResultOf(project.Root, done), err
 })
 
@@ -107,6 +107,6 @@ var replaceText = New(Spec{
 	if err != nil {
 		return editResult{}, err
 	}
-	done, err := code.ReplaceText(ctx, project, args.Path, args.OldText, args.NewText, args.ReplaceAll, args.manner())
+	done, err := code.ReplaceText(ctx, project, args.Path, args.OldText, args.NewText, args.ReplaceAll, args.options())
 	return editResultOf(project.Root, done), err
 })

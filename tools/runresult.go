@@ -87,7 +87,7 @@ func runResultOf(report run.Report, err error) (runResult, error) {
 		return runResult{}, err
 	}
 	root := report.Run.Project.Root
-	return runResult{root, runStateOf(report), stopOf(root, report.Stop), coverageOf(root, code.Coverage{Gaps: report.Gaps, Hint: runHints[report.Status]})}, nil
+	return runResult{root, runStateOf(report), stopOf(root, report.Stop), coverageOf(root, code.Completeness{Gaps: report.Gaps, Hint: runHints[report.Status]})}, nil
 }
 
 func runStateOf(report run.Report) runState {

@@ -61,7 +61,7 @@ var getSource = New(Spec{
 	}
 	result := source{
 		Root: project.Root, Binary: found.Library, SourceAvailable: found.Available, Decompiled: found.Decompiled,
-		Elements: []sourceRow{}, coverage: coverageOf(project.Root, found.Coverage),
+		Elements: []sourceRow{}, coverage: coverageOf(project.Root, found.Completeness),
 	}
 	room := args.MaxLength
 	for _, excerpt := range found.Excerpts {

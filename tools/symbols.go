@@ -56,7 +56,7 @@ var searchSymbols = New(Spec{
 		return symbolList{}, err
 	}
 	root := project.Root
-	list := symbolList{Root: root, coverage: coverageOf(root, found.Coverage)}
+	list := symbolList{Root: root, coverage: coverageOf(root, found.Completeness)}
 	list.Symbols, list.page, err = paginate(args.paging, found.List, list, identify, symbolRowIn(root))
 	return list, err
 })
@@ -98,7 +98,7 @@ var getOutline = New(Spec{
 		return outline{}, err
 	}
 	root := project.Root
-	list := outline{Root: root, Path: text.Relative(root, found.Path), coverage: coverageOf(root, found.Coverage)}
+	list := outline{Root: root, Path: text.Relative(root, found.Path), coverage: coverageOf(root, found.Completeness)}
 	list.Symbols, list.page, err = paginate(args.paging, found.List, list, identify, func(s lang.Symbol) outlineRow {
 		return outlineRow{code.NameOf(root, s), s.Name, s.Kind, s.Signature, s.At.Line, s.Extent.End.Line, s.Depth}
 	})
@@ -145,7 +145,7 @@ var findDefinition = New(Spec{
 		return definitionList{}, err
 	}
 	root := project.Root
-	list := definitionList{Root: root, coverage: coverageOf(root, found.Coverage)}
+	list := definitionList{Root: root, coverage: coverageOf(root, found.Completeness)}
 	list.Definitions, list.page, err = paginate(args.paging, found.List, list, identify, func(s lang.Symbol) definitionRow {
 		return definitionRow{
 			code.NameOf(root, s), s.Kind, text.Relative(root, s.Path), s.At.Line, s.At.Column, s.Signature, text.Cut(s.Documentation, maxDocumentation),

@@ -101,7 +101,7 @@ var getCoverage = New(Spec{
 	root := r.Project.Root
 	result := coverageResult{
 		Root: root, RunID: r.ID, Path: text.Relative(root, found.Path), Summary: coverageSummary{percentagesOf(found.Summary), percent(found.Called)},
-		coverage: coverageOf(root, code.Coverage{Gaps: found.Gaps}),
+		coverage: coverageOf(root, code.Completeness{Gaps: found.Gaps}),
 	}
 	if found.Path == "" {
 		result.Files, result.page, err = paginate(args.paging, found.Files, result, func(m run.Measure) any { return m.Name }, func(m run.Measure) coveredFile {

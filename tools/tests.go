@@ -51,7 +51,7 @@ var listTests = New(Spec{
 	if err != nil {
 		return testList{}, err
 	}
-	list := testList{Root: project.Root, coverage: coverageOf(project.Root, code.Coverage{Gaps: found.Gaps})}
+	list := testList{Root: project.Root, coverage: coverageOf(project.Root, code.Completeness{Gaps: found.Gaps})}
 	list.Configs, _ = firstRows(found.Configs, len(found.Configs), func(c run.Config) configRow { return configRow{c.Name, c.Type} })
 	list.Tests, list.page, err = paginate(args.paging, found.Tests, list, func(t lang.Test) any { return t.ID }, func(t lang.Test) testRow {
 		return testRow{t.ID, text.Relative(project.Root, t.Path), t.Line}

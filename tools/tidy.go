@@ -20,7 +20,7 @@ var format = New(Spec{
 	if err != nil {
 		return editResult{}, err
 	}
-	done, err := code.Format(ctx, project, args.Path, args.manner())
+	done, err := code.Format(ctx, project, args.Path, args.options())
 	return editResultOf(project.Root, done), err
 })
 
@@ -47,10 +47,10 @@ var organizeImports = New(Spec{
 	if err != nil {
 		return importsResult{}, err
 	}
-	done, imports, err := code.OrganizeImports(ctx, project, args.Path, args.ResolveAmbiguous, args.manner())
+	done, imports, err := code.OrganizeImports(ctx, project, args.Path, args.ResolveAmbiguous, args.options())
 	return importsResult{
 		editedOf(project.Root, done), append([]string{}, imports.Added...), append([]string{}, imports.Removed...),
-		append([]lang.Ambiguity{}, imports.Ambiguous...), imports.Unresolved, coverageOf(project.Root, done.Coverage),
+		append([]lang.Ambiguity{}, imports.Ambiguous...), imports.Unresolved, coverageOf(project.Root, done.Completeness),
 	}, err
 })
 
@@ -80,8 +80,8 @@ var applyFix = New(Spec{
 	if err != nil {
 		return fixResult{}, err
 	}
-	done, fixes, err := code.ApplyFix(ctx, project, args.Path, args.Line, args.Title, args.manner())
-	result := fixResult{edited: editedOf(project.Root, done), coverage: coverageOf(project.Root, done.Coverage)}
+	done, fixes, err := code.ApplyFix(ctx, project, args.Path, args.Line, args.Title, args.options())
+	result := fixResult{edited: editedOf(project.Root, done), coverage: coverageOf(project.Root, done.Completeness)}
 	if args.Title == "" {
 		rows, _ := firstRows(fixes, len(fixes), func(fix lang.Fix) fixRow { return fixRow{fix.Title, fix.Problem} })
 		result.Fixes = &rows
@@ -103,7 +103,7 @@ var undo = New(Spec{
 		return editResult{}, err
 	}
 	call.about.Store(project)
-	done, err := code.Undo(ctx, project, applied, args.manner())
+	done, err := code.Undo(ctx, project, applied, args.options())
 	if err == nil && !args.DryRun {
 		_ = call.env.Workspace.DismissEdit(args.UndoID) // Only an edit that was interrupted has a report to end.
 	}

@@ -24,7 +24,7 @@ import (
 type Build struct {
 	Languages []lang.Language
 	// AddLanguage makes a language of an entry of the setting languageServers.
-	AddLanguage func(config.Added) (lang.Language, error)
+	AddLanguage func(config.ServerConfig) (lang.Language, error)
 	Tools       []tools.Tool
 	// Desktop is nil in a build with no GUI.
 	Desktop Desktop

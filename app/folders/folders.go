@@ -92,7 +92,9 @@ func (f Folders) Tokens() *token.Store { return token.NewStore(f.State, f.Name()
 func (f Folders) Journal() string { return filepath.Join(f.State, "journal") }
 
 // Editors is where running editors note their unsaved files.
-func (f Folders) Editors() editor.Ledger { return editor.Ledger(filepath.Join(f.State, "editors")) }
+func (f Folders) Editors() editor.DirtyFileRegistry {
+	return editor.DirtyFileRegistry(filepath.Join(f.State, "editors"))
+}
 
 // Logs is the folder of the logs and the crash file.
 func (f Folders) Logs() string { return filepath.Join(f.State, "logs") }

@@ -14,7 +14,7 @@ import (
 	"fyne.io/fyne/v2/driver/desktop"
 
 	"sextant/app"
-	"sextant/app/ui/hush"
+	"sextant/app/ui/silencelog"
 	"sextant/assets"
 	"sextant/internal/safe"
 )
@@ -23,7 +23,7 @@ import (
 const appID = "app.sextant"
 
 // By now Fyne has initialised.
-func init() { hush.End() }
+func init() { silencelog.End() }
 
 // Desktop is the user's graphical session.
 type Desktop struct{}
@@ -50,8 +50,8 @@ func (Desktop) Run(ctx context.Context, controller *app.Controller, showWindow b
 		controller.Watch(func(state app.State) { u.do(func() { u.show(state) }) })
 		safe.Go(func() { u.obey(ctx) })
 		// Elsewhere the UI thread also draws the tray's menu.
-		u.mayDoze = runtime.GOOS == "linux"
-		u.doze()
+		u.mayThrottle = runtime.GOOS == "linux"
+		u.throttleIdleLoop()
 	})
 	// Fyne queues this hook for a loop that has just ended, and now and then waits for it for ever. It saves only Fyne's own preferences, which we do not use.
 	if lifecycle, can := u.fyne.Lifecycle().(interface{ SetOnStoppedHookExecuted(func()) }); can {
@@ -72,8 +72,8 @@ type ui struct {
 	tray   *tray
 	window *window
 	notice *notice
-	// dozing is set while a nap is queued.
-	mayDoze, dozing bool
+	// throttling is set while a sleep is queued.
+	mayThrottle, throttling bool
 	// lastChange is closed when the changes that were asked for so far are made.
 	lastChange chan struct{}
 	// post queues a function for the UI thread.
@@ -138,7 +138,7 @@ func (u *ui) show(state app.State) {
 	if u.window != nil {
 		u.window.show(state)
 	}
-	u.doze()
+	u.throttleIdleLoop()
 }
 
 // change runs a quick action off the UI thread, after those asked for before it,

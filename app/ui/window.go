@@ -83,7 +83,7 @@ func (u *ui) newWindow() *window {
 	hide := func() {
 		w.open, w.tokenRevealed = false, false
 		w.Hide()
-		u.doze()
+		u.throttleIdleLoop()
 	}
 	w.SetCloseIntercept(hide)
 	w.onKey(fyne.KeyW, hide)

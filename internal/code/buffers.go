@@ -30,7 +30,7 @@ type BufferEdit struct {
 }
 
 // EditBuffer changes a buffer, and leaves the disk alone. It reports whether the text is another now.
-func EditBuffer(ctx context.Context, project *workspace.Project, buffer editor.Buffer, change BufferEdit) (after editor.Snapshot, changed bool, err error) {
+func EditBuffer(ctx context.Context, project *workspace.Project, buffer editor.Buffer, change BufferEdit) (after editor.BufferState, changed bool, err error) {
 	if _, err := writable(project, buffer.Path); err != nil {
 		return after, false, err
 	}
@@ -39,11 +39,11 @@ func EditBuffer(ctx context.Context, project *workspace.Project, buffer editor.B
 		return after, false, err
 	}
 	name, shown := text.Relative(project.Root, buffer.Path), buffer.LastShown(change.Client)
-	switch meant := cmp.Or(change.Version, shown); {
+	switch resolution := cmp.Or(change.Version, shown); {
 	case !change.Whole && change.Version == "":
-	case meant == "":
+	case resolution == "":
 		return after, false, fault.New(fault.Conflict, "the buffer of %s has not been read, so replacing it could lose what the user typed", name).WithHint("Call read_buffer first.")
-	case meant != before.Version():
+	case resolution != before.Version():
 		return after, false, fault.New(fault.Conflict, "the buffer of %s changed since it was read", name).WithHint("Nothing was changed. Call read_buffer, and make the edit anew.")
 	}
 	content := change.NewText
@@ -82,7 +82,7 @@ func OpenInEditor(ctx context.Context, project *workspace.Project, path string, 
 	}
 	document, err := text.ReadFile(file.Path, "")
 	if buffer, absent := desk.Holding(file.Path); absent == nil && buffer.Editor == front {
-		var held editor.Snapshot
+		var held editor.BufferState
 		held, err = buffer.Read(ctx)
 		document = held.Document
 	}

@@ -51,17 +51,17 @@ func (w *callWalk) callees(ctx context.Context, symbol lang.Symbol) (finding[Cal
 		if len(meanings[i]) == 0 && mention.Form == lang.Called && !mention.Keyword && !mention.Quoted && (w.declared[mention.Name] || w.scope == ScopeLibraries || f.imports(mention.Name)) {
 			unknown = append(unknown, fmt.Sprintf("%s on line %d", mention.Name, at.Line))
 		}
-		for _, meant := range meanings[i] {
-			if !means(mention, meant) || meant.Path == symbol.Path && f.declares(mention, meant) {
+		for _, resolution := range meanings[i] {
+			if !means(mention, resolution) || resolution.Path == symbol.Path && f.declares(mention, resolution) {
 				continue
 			}
-			constructor, err := w.constructorOf(ctx, meant)
+			constructor, err := w.constructorOf(ctx, resolution)
 			if err != nil {
 				return finding[Call]{}, err
 			}
 			callees := []lang.Symbol{constructor}
-			if constructor.Kind != meant.Kind && (constructor.Path != meant.Path || !meant.Extent.Contains(constructor.At)) {
-				callees = []lang.Symbol{meant, constructor} // An inherited one does not say which class is made.
+			if constructor.Kind != resolution.Kind && (constructor.Path != resolution.Path || !resolution.Extent.Contains(constructor.At)) {
+				callees = []lang.Symbol{resolution, constructor} // An inherited one does not say which class is made.
 			}
 			for _, callee := range callees {
 				// What is declared inside has been read with the rest.
@@ -151,13 +151,13 @@ func (f *callFile) imports(name string) bool {
 }
 
 // means reports whether a mention calls what the engine resolved it to.
-func means(mention lang.Mention, meant lang.Symbol) bool {
+func means(mention lang.Mention, resolution lang.Symbol) bool {
 	if mention.Name == "new" && mention.Form == lang.Selected {
-		return isCall(meant, lang.Called)
+		return isCall(resolution, lang.Called)
 	}
 	// Some engines lead from a keyword to the function around it.
 	constructs := mention.Form == lang.Called && (mention.Name == "this" || mention.Name == "super")
-	return isCall(meant, mention.Form) && (!mention.Keyword || constructs || meant.Name == mention.Name)
+	return isCall(resolution, mention.Form) && (!mention.Keyword || constructs || resolution.Name == mention.Name)
 }
 
 // constructorOf returns the constructor that a class of the project declares or

@@ -45,7 +45,7 @@ type Call struct {
 
 // Calls is a call hierarchy, breadth first.
 type Calls struct {
-	Coverage
+	Completeness
 	Symbols []lang.Symbol
 	List    []Call
 }
@@ -53,31 +53,31 @@ type Calls struct {
 // CallHierarchy follows the calls from the target. The filter chooses what is
 // listed; the search also passes through what it leaves out.
 func CallHierarchy(ctx context.Context, project *workspace.Project, search CallSearch) (Calls, error) {
-	s, err := search.sieve(project)
+	s, err := search.compile(project)
 	if err != nil {
 		return Calls{}, err
 	}
 	return read(ctx, project, func(view *workspace.View, answer *Calls) error {
-		meant, err := resolve(ctx, view, search.Target, &answer.Coverage)
+		resolution, err := resolve(ctx, view, search.Target, &answer.Completeness)
 		if err != nil {
 			return err
 		}
-		if first := meant.symbols[0]; first.Kind == lang.Package || first.Kind == lang.Label {
+		if first := resolution.symbols[0]; first.Kind == lang.Package || first.Kind == lang.Label {
 			return fault.New(fault.InvalidArgument, "%s is a %s, which is not called", NameOf(project.Root, first), first.Kind).
 				WithHint("Name a function, a method or a class. find_references lists the uses of anything.")
 		}
-		key := workspace.KeyOf("calls", search.Callees, search.Depth, s.scope, keyOf(meant.symbols...))
-		graph, err := workspace.Recall(ctx, meant.session, key, func(ctx context.Context, engine lang.Engine) (callGraph, error) {
-			w := &callWalk{engine: engine, language: meant.session.Language, root: project.Root, scope: s.scope, files: map[string]*callFile{}}
-			return w.walk(ctx, meant.symbols, search)
+		key := workspace.KeyOf("calls", search.Callees, search.Depth, s.scope, keyOf(resolution.symbols...))
+		graph, err := workspace.CachedQuery(ctx, resolution.snapshot, key, func(ctx context.Context, engine lang.Engine) (callGraph, error) {
+			w := &callWalk{engine: engine, language: resolution.snapshot.Language, root: project.Root, scope: s.scope, files: map[string]*callFile{}}
+			return w.walk(ctx, resolution.symbols, search)
 		})
 		if err != nil {
 			return err
 		}
-		answer.Symbols = meant.symbols
+		answer.Symbols = resolution.symbols
 		answer.add(slices.Concat(graph.innerGaps, s.relevant(graph.outerGaps))...)
-		if !search.Callees && meant.symbols[0].ID != "" {
-			answer.add(outOfSight(view, meant.session.Language, sieve{root: project.Root})...)
+		if !search.Callees && resolution.symbols[0].ID != "" {
+			answer.add(unindexedGaps(view, resolution.snapshot.Language, compiledFilter{root: project.Root})...)
 		}
 		for _, call := range graph.calls {
 			dependOn(view, call.Symbol)

@@ -12,31 +12,31 @@ import (
 	"sextant/internal/workspace"
 )
 
-// A verdict is what an engine says of the project after an edit.
-type verdict struct {
+// A checkResult is what an engine says of the project after an edit.
+type checkResult struct {
 	problems lang.Problems
-	// objection is the probe's.
-	objection error
+	// conflict is the probe's.
+	conflict error
 }
 
 // equal allows for an engine that lists its problems in no fixed order.
-func (v verdict) equal(other verdict) bool {
+func (v checkResult) equal(other checkResult) bool {
 	known := map[lang.Problem]bool{}
 	for _, problem := range v.problems.List {
 		known[problem] = true
 	}
 	return len(v.problems.List) == len(other.problems.List) &&
 		!slices.ContainsFunc(other.problems.List, func(problem lang.Problem) bool { return !known[problem] }) &&
-		(v.objection == nil) == (other.objection == nil)
+		(v.conflict == nil) == (other.conflict == nil)
 }
 
-func (w *writing) guarded() bool { return w.refactoring && !w.Force }
+func (w *editTx) guarded() bool { return w.refactoring && !w.Force }
 
 // touched returns the languages whose problems the edit can change.
-func (w *writing) touched() []*lang.Language {
+func (w *editTx) touched() []*lang.Language {
 	var languages []*lang.Language
 	present := w.view.Languages()
-	for _, path := range slices.Sorted(maps.Keys(w.Drafts())) {
+	for _, path := range slices.Sorted(maps.Keys(w.Overlay())) {
 		own := w.project.LanguageOf(path)
 		if own != nil && own.Start == nil {
 			w.add(lang.Gap{Path: path, Reason: "Sextant has no engine for " + own.Title, Local: true})
@@ -51,12 +51,12 @@ func (w *writing) touched() []*lang.Language {
 }
 
 // checkInMemory learns the problems before the edit and, where that is needed and the engine allows, after it.
-func (w *writing) checkInMemory(ctx context.Context) error {
-	w.after = map[*lang.Language]reply[verdict]{}
+func (w *editTx) checkInMemory(ctx context.Context) error {
+	w.after = map[*lang.Language]reply[checkResult]{}
 	for _, language := range w.touched() {
 		before := reply[lang.Problems]{language: language}
-		if before.session, before.err = w.view.Open(ctx, language); before.err == nil {
-			before.value, before.err = workspace.Recall(ctx, before.session, workspace.KeyOf("problems before an edit"), func(ctx context.Context, engine lang.Engine) (lang.Problems, error) {
+		if before.snapshot, before.err = w.view.Open(ctx, language); before.err == nil {
+			before.value, before.err = workspace.CachedQuery(ctx, before.snapshot, workspace.KeyOf("problems before an edit"), func(ctx context.Context, engine lang.Engine) (lang.Problems, error) {
 				return engine.Problems(ctx, false)
 			})
 		}
@@ -73,11 +73,11 @@ func (w *writing) checkInMemory(ctx context.Context) error {
 			continue
 		}
 		key := workspace.KeyOf("check", w.guarded(), w.Digest())
-		compared, err := workspace.Compare(ctx, before.session, key, w.Drafts(), before.value, w.question(language))
+		compared, err := workspace.CompareOverlay(ctx, before.snapshot, key, w.Overlay(), before.value, w.question(language))
 		switch {
 		case err == nil:
 			w.before[len(w.before)-1].value = compared.Baseline
-			w.after[language] = reply[verdict]{language: language, value: compared.Value}
+			w.after[language] = reply[checkResult]{language: language, value: compared.Value}
 		case !errors.Is(err, workspace.ErrNeedsDisk):
 			return err
 		case w.DryRun:
@@ -87,52 +87,52 @@ func (w *writing) checkInMemory(ctx context.Context) error {
 	return nil
 }
 
-func (w *writing) question(language *lang.Language) func(context.Context, lang.Engine) (verdict, error) {
-	probe := w.probe
+func (w *editTx) question(language *lang.Language) func(context.Context, lang.Engine) (checkResult, error) {
+	probe := w.postCheck
 	if !w.guarded() || language != w.language {
 		probe = nil
 	}
-	return func(ctx context.Context, engine lang.Engine) (v verdict, err error) {
+	return func(ctx context.Context, engine lang.Engine) (v checkResult, err error) {
 		if v.problems, err = engine.Problems(ctx, false); err != nil || probe == nil {
 			return v, err
 		}
 		if err = probe(ctx, engine); fault.Is(err, fault.Conflict) {
-			v.objection, err = err, nil
+			v.conflict, err = err, nil
 		}
 		return v, err
 	}
 }
 
-func (w *writing) checkOnDisk(ctx context.Context) error {
+func (w *editTx) checkOnDisk(ctx context.Context) error {
 	for _, before := range w.before {
 		if _, judged := w.after[before.language]; judged {
 			continue
 		}
-		after, moved, err := workspace.Read(ctx, w.project, func(view *workspace.View) (verdict, error) {
+		after, moved, err := workspace.Read(ctx, w.project, func(view *workspace.View) (checkResult, error) {
 			view.DependsOn()
-			session, err := view.Open(ctx, before.language)
+			snapshot, err := view.Open(ctx, before.language)
 			if err != nil {
-				return verdict{}, err
+				return checkResult{}, err
 			}
-			return workspace.Ask(ctx, session, workspace.KeyOf("verdict", w.guarded(), w.Digest()), w.question(before.language))
-		}, verdict.equal)
+			return workspace.Query(ctx, snapshot, workspace.KeyOf("verdict", w.guarded(), w.Digest()), w.question(before.language))
+		}, checkResult.equal)
 		if err != nil {
 			return err
 		}
 		w.add(moved...)
-		w.after[before.language] = reply[verdict]{language: before.language, value: after}
+		w.after[before.language] = reply[checkResult]{language: before.language, value: after}
 	}
 	return nil
 }
 
-// judge compares the problems of the languages that have given their verdict, and refuses a refactoring that adds errors.
-func (w *writing) judge() error {
+// validate compares the problems of the languages that have given their verdict, and refuses a refactoring that adds errors.
+func (w *editTx) validate() error {
 	var before, after []reply[lang.Problems]
 	var objection error
 	for _, earlier := range w.before {
 		if later, judged := w.after[earlier.language]; judged {
 			before, after = append(before, earlier), append(after, reply[lang.Problems]{language: earlier.language, value: later.value.problems})
-			objection = errors.Join(objection, later.value.objection)
+			objection = errors.Join(objection, later.value.conflict)
 		}
 	}
 	w.Checked = len(after) > 0 || len(w.before) == 0
@@ -151,9 +151,9 @@ func (w *writing) judge() error {
 			func(p lang.Problem) string { return fmt.Sprint(p.Path, p.Severity, p.Code, p.At.Line) })
 	}
 	w.New, w.Resolved = current.since(old, keys...)
-	drafts := w.Drafts()
+	overlay := w.Overlay()
 	for _, gap := range current.gaps {
-		if _, edited := drafts[gap.Path]; edited || !gap.Local || current.partial {
+		if _, edited := overlay[gap.Path]; edited || !gap.Local || current.partial {
 			w.add(gap)
 		}
 	}

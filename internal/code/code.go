@@ -15,8 +15,8 @@ import (
 	"sextant/internal/workspace"
 )
 
-// Coverage says what an answer leaves out. Every answer embeds it.
-type Coverage struct {
+// Completeness says what an answer leaves out. Every answer embeds it.
+type Completeness struct {
 	Gaps []lang.Gap
 	// Hint is advice that does not make the answer incomplete.
 	Hint string
@@ -24,13 +24,13 @@ type Coverage struct {
 	unsettled bool
 }
 
-func (c *Coverage) coverage() *Coverage { return c }
+func (c *Completeness) completeness() *Completeness { return c }
 
-func (c *Coverage) add(gaps ...lang.Gap) { c.Gaps = append(c.Gaps, gaps...) }
+func (c *Completeness) add(gaps ...lang.Gap) { c.Gaps = append(c.Gaps, gaps...) }
 
 type answer[T any] interface {
 	*T
-	coverage() *Coverage
+	completeness() *Completeness
 }
 
 // read fills in an answer behind the barrier, which may take several attempts. Those are compared, so
@@ -46,15 +46,15 @@ func readComparing[T any, A answer[T]](
 		err = fill(view, &result)
 		return result, err
 	}, same)
-	A(&result).coverage().add(changing...)
-	A(&result).coverage().unsettled = len(changing) > 0
+	A(&result).completeness().add(changing...)
+	A(&result).completeness().unsettled = len(changing) > 0
 	return result, err
 }
 
 // A reply is what one language's engine said.
 type reply[T any] struct {
 	language *lang.Language
-	session  *workspace.Session
+	snapshot *workspace.Snapshot
 	value    T
 	err      error
 }
@@ -62,7 +62,7 @@ type reply[T any] struct {
 // askAll puts a question to several languages at once. Where there are several,
 // it leaves a third of the call's time for using the replies of the quick ones.
 // It fails only if all do; the others' failures are in their replies.
-func askAll[T any](ctx context.Context, view *workspace.View, languages []*lang.Language, ask func(context.Context, *workspace.Session) (T, error)) ([]reply[T], error) {
+func askAll[T any](ctx context.Context, view *workspace.View, languages []*lang.Language, ask func(context.Context, *workspace.Snapshot) (T, error)) ([]reply[T], error) {
 	if len(languages) > 1 {
 		var cancel context.CancelFunc
 		ctx, cancel = leaveAThird(ctx)
@@ -74,8 +74,8 @@ func askAll[T any](ctx context.Context, view *workspace.View, languages []*lang.
 		group.Go(func() {
 			r := &replies[i]
 			r.language = language
-			if r.session, r.err = view.Open(ctx, language); r.err == nil {
-				r.value, r.err = ask(ctx, r.session)
+			if r.snapshot, r.err = view.Open(ctx, language); r.err == nil {
+				r.value, r.err = ask(ctx, r.snapshot)
 			}
 		})
 	}
@@ -112,7 +112,7 @@ func found[T any](items []T, gaps []lang.Gap, err error) (finding[T], error) {
 func everywhere(string) bool { return true }
 
 // named returns the test for the files that a filter names, or nil if it names none.
-func (s sieve) named() func(path string) bool {
+func (s compiledFilter) named() func(path string) bool {
 	if s.include == nil && s.prefix == "" {
 		return nil
 	}

@@ -12,7 +12,7 @@ import (
 
 // Completions is what can be written at a place, the likeliest first.
 type Completions struct {
-	Coverage
+	Completeness
 	Path string
 	List []lang.Completion
 }
@@ -24,11 +24,11 @@ func Complete(ctx context.Context, project *workspace.Project, path string, at t
 		if err != nil {
 			return err
 		}
-		session, err := open(ctx, view, file)
+		snapshot, err := open(ctx, view, file)
 		if err != nil {
 			return err
 		}
-		source, err := sourceOf(ctx, session, file.Path)
+		source, err := sourceOf(ctx, snapshot, file.Path)
 		if err != nil {
 			return err
 		}
@@ -44,7 +44,7 @@ func Complete(ctx context.Context, project *workspace.Project, path string, at t
 			return fault.New(fault.InvalidArgument, "line %d of %s ends at column %d", at.Line, path, end).
 				WithHint("Completions are for the file as it is on disk. The line is: %s", source.Document.Excerpt(at))
 		}
-		offered, err := workspace.Recall(ctx, session, workspace.KeyOf("completions", file.Path, at), func(ctx context.Context, engine lang.Engine) (finding[lang.Completion], error) {
+		offered, err := workspace.CachedQuery(ctx, snapshot, workspace.KeyOf("completions", file.Path, at), func(ctx context.Context, engine lang.Engine) (finding[lang.Completion], error) {
 			return found(engine.Completions(ctx, file.Path, at))
 		})
 		answer.Path, answer.List = file.Path, offered.items

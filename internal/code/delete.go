@@ -15,10 +15,10 @@ import (
 )
 
 // Delete removes a declaration, or the file that a target with only a path names, unless something uses it.
-func Delete(ctx context.Context, project *workspace.Project, target Target, manner Manner) (Edited, error) {
-	return write(ctx, project, manner, func(view *workspace.View, answer *Edited) error {
+func Delete(ctx context.Context, project *workspace.Project, target Target, options EditOptions) (Edited, error) {
+	return write(ctx, project, options, func(view *workspace.View, answer *Edited) error {
 		answer.refactoring = true
-		d := &deletion{view: view, answer: answer, Manner: manner}
+		d := &deletion{view: view, answer: answer, EditOptions: options}
 		if target.Path != "" && target == (Target{Path: target.Path}) {
 			return d.file(ctx, target.Path)
 		}
@@ -27,10 +27,10 @@ func Delete(ctx context.Context, project *workspace.Project, target Target, mann
 }
 
 type deletion struct {
-	Manner
-	view    *workspace.View
-	answer  *Edited
-	session *workspace.Session
+	EditOptions
+	view     *workspace.View
+	answer   *Edited
+	snapshot *workspace.Snapshot
 	// goes reports whether a use is itself deleted.
 	goes func(lang.Reference) bool
 }
@@ -53,11 +53,11 @@ func (d *deletion) file(ctx context.Context, path string) error {
 	}
 	var symbols []lang.Symbol
 	if file.Language != nil && file.Language.Start != nil {
-		if d.session, err = d.view.Open(ctx, file.Language); err != nil {
+		if d.snapshot, err = d.view.Open(ctx, file.Language); err != nil {
 			return err
 		}
 		d.answer.language = file.Language
-		outline, err := outlineOf(ctx, d.session, file.Path)
+		outline, err := outlineOf(ctx, d.snapshot, file.Path)
 		if err != nil {
 			return err
 		}
@@ -76,20 +76,20 @@ func (d *deletion) file(ctx context.Context, path string) error {
 
 func (d *deletion) declaration(ctx context.Context, target Target) error {
 	project := d.view.Project
-	meant, err := resolveOwn(ctx, d.view, target, &d.answer.Coverage)
+	resolution, err := resolveOwn(ctx, d.view, target, &d.answer.Completeness)
 	if err != nil {
 		return err
 	}
-	first := meant.symbols[0]
+	first := resolution.symbols[0]
 	if first.Kind == lang.Package {
 		return fault.New(fault.InvalidArgument, "%s is a package or a module", first.Name).WithHint("Pass the `path` of a file, with no symbol.")
 	}
-	d.session = meant.session
+	d.snapshot = resolution.snapshot
 	detached, err := d.detachedMembers(ctx, first)
 	if err != nil {
 		return err
 	}
-	symbols, err := describe(ctx, d.session, slices.Concat(meant.symbols, detached), false)
+	symbols, err := describe(ctx, d.snapshot, slices.Concat(resolution.symbols, detached), false)
 	if err != nil {
 		return err
 	}
@@ -99,14 +99,14 @@ func (d *deletion) declaration(ctx context.Context, target Target) error {
 			return symbol.Path == use.Path && (symbol.At == use.At || symbol.ID != "" && symbol.Extent.Contains(use.At))
 		})
 	}
-	o, err := d.refuseIfUsed(ctx, FamilyOf(project.Root, first), meant.symbols)
+	o, err := d.refuseIfUsed(ctx, FamilyOf(project.Root, first), resolution.symbols)
 	if err != nil {
 		return err
 	}
-	d.answer.Edit, err = planOnly(ctx, project, d.session, workspace.KeyOf("delete", keyOf(symbols...)), func(ctx context.Context, editor lang.Editor, plan *edit.Plan) error {
+	d.answer.Edit, err = planOnly(ctx, project, d.snapshot, workspace.KeyOf("delete", keyOf(symbols...)), func(ctx context.Context, editor lang.Refactorer, plan *edit.Plan) error {
 		return editor.Delete(ctx, plan, symbols)
 	})
-	d.answer.Mentions = o.left(d.answer.Edit, d.session.Language, bare(first.Name))
+	d.answer.Mentions = o.left(d.answer.Edit, d.snapshot.Language, bare(first.Name))
 	return err
 }
 
@@ -115,7 +115,7 @@ func (d *deletion) detachedMembers(ctx context.Context, owner lang.Symbol) ([]la
 	if !owner.Kind.IsType() || owner.ID == "" {
 		return nil, nil
 	}
-	family, err := familyOf(ctx, d.session, []lang.Symbol{owner})
+	family, err := overrideGroupOf(ctx, d.snapshot, []lang.Symbol{owner})
 	if err != nil {
 		return nil, err
 	}
@@ -127,7 +127,7 @@ func (d *deletion) detachedMembers(ctx context.Context, owner lang.Symbol) ([]la
 	}
 	var members []lang.Symbol
 	for _, path := range slices.Sorted(maps.Keys(files)) {
-		outline, err := outlineOf(ctx, d.session, path)
+		outline, err := outlineOf(ctx, d.snapshot, path)
 		if err != nil {
 			return nil, err
 		}
@@ -154,7 +154,7 @@ func (d *deletion) refuseIfUsed(ctx context.Context, what string, symbols []lang
 	var usages []fault.Place
 	var doubt error
 	for _, symbol := range symbols {
-		family, err := familyOf(ctx, d.session, []lang.Symbol{symbol})
+		family, err := overrideGroupOf(ctx, d.snapshot, []lang.Symbol{symbol})
 		if err != nil {
 			return nil, err
 		}
@@ -170,7 +170,7 @@ func (d *deletion) refuseIfUsed(ctx context.Context, what string, symbols []lang
 			}
 		}
 		family.gaps = slices.DeleteFunc(slices.Clone(family.gaps), func(gap lang.Gap) bool { return gap.Local && d.goes(lang.Reference{Path: gap.Path}) })
-		if err := family.cover(o, d.session.Language, d.answer, d.Manner); doubt == nil {
+		if err := family.cover(o, d.snapshot.Language, d.answer, d.EditOptions); doubt == nil {
 			doubt = err
 		}
 	}

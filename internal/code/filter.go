@@ -32,22 +32,22 @@ type Filter struct {
 	Only func(path string) bool
 }
 
-// A sieve is a filter made ready for one project.
-type sieve struct {
+// A compiledFilter is a filter made ready for one project.
+type compiledFilter struct {
 	root, prefix, scope string
 	include             []string
 	included, excluded  globSet
 	only                func(path string) bool
 }
 
-func (f Filter) sieve(project *workspace.Project) (sieve, error) {
-	s := sieve{root: project.Root, scope: f.Scope, prefix: project.Pattern(f.Prefix), only: f.Only}
+func (f Filter) compile(project *workspace.Project) (compiledFilter, error) {
+	s := compiledFilter{root: project.Root, scope: f.Scope, prefix: project.Pattern(f.Prefix), only: f.Only}
 	var exclude, globs []string
 	for _, written := range f.Paths {
 		pattern, excludes := strings.CutPrefix(written, "!")
 		pattern = strings.TrimSuffix(project.Pattern(pattern), "/")
 		if !doublestar.ValidatePattern(pattern) {
-			return sieve{}, fault.New(fault.InvalidArgument, "%q is not a valid glob", written).
+			return compiledFilter{}, fault.New(fault.InvalidArgument, "%q is not a valid glob", written).
 				WithHint("Close each [ and {, or escape it with a backslash.")
 		}
 		if hasWildcards(pattern) {
@@ -60,16 +60,16 @@ func (f Filter) sieve(project *workspace.Project) (sieve, error) {
 		}
 	}
 	if err := CheckGlobs("paths", globs...); err != nil {
-		return sieve{}, err
+		return compiledFilter{}, err
 	}
 	s.included = newGlobSet(s.include)
 	s.excluded = newGlobSet(exclude)
 	return s, nil
 }
 
-func (s sieve) libraries() bool { return s.scope == ScopeLibraries }
+func (s compiledFilter) libraries() bool { return s.scope == ScopeLibraries }
 
-func (s sieve) keepsPath(path string) bool {
+func (s compiledFilter) keepsPath(path string) bool {
 	if s.only != nil && !s.only(path) {
 		return false
 	}
@@ -79,7 +79,7 @@ func (s sieve) keepsPath(path string) bool {
 }
 
 // reaches reports whether a folder could hold a file that is kept.
-func (s sieve) reaches(dir string) bool {
+func (s compiledFilter) reaches(dir string) bool {
 	relative := filepath.ToSlash(text.Relative(s.root, dir)) + "/"
 	leadsThrough := func(pattern string) bool {
 		base, _ := doublestar.SplitPattern(pattern)
@@ -88,24 +88,24 @@ func (s sieve) reaches(dir string) bool {
 		}
 		return base == "." || base == "" || strings.HasPrefix(relative, base+"/") || strings.HasPrefix(base+"/", relative) || strings.HasPrefix(pattern, relative)
 	}
-	return sieve{root: s.root, excluded: s.excluded}.keepsPath(dir) && (s.include == nil || slices.ContainsFunc(s.include, leadsThrough))
+	return compiledFilter{root: s.root, excluded: s.excluded}.keepsPath(dir) && (s.include == nil || slices.ContainsFunc(s.include, leadsThrough))
 }
 
-func (s sieve) keeps(path string, library, test bool) bool {
+func (s compiledFilter) keeps(path string, library, test bool) bool {
 	return (!library || s.libraries()) && (s.scope != ScopeProduction || !test) && (s.scope != ScopeTests || test) && s.keepsPath(path)
 }
 
-func (s sieve) keepsSymbol(symbol lang.Symbol) bool {
+func (s compiledFilter) keepsSymbol(symbol lang.Symbol) bool {
 	return s.keeps(symbol.Path, symbol.Library, symbol.Test)
 }
 
 // relevant drops the gaps that concern only files outside the filter.
-func (s sieve) relevant(gaps []lang.Gap) []lang.Gap {
+func (s compiledFilter) relevant(gaps []lang.Gap) []lang.Gap {
 	return slices.DeleteFunc(slices.Clone(gaps), func(gap lang.Gap) bool { return gap.Local && !s.keepsPath(gap.Path) })
 }
 
 // hint warns of a filter that would empty any answer, as a typing error does.
-func (s sieve) hint(view *workspace.View) string {
+func (s compiledFilter) hint(view *workspace.View) string {
 	if s.include == nil && s.prefix == "" || s.libraries() || view.HasFile(s.keepsPath) {
 		return ""
 	}

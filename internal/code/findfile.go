@@ -17,7 +17,7 @@ import (
 
 // Files is the answer of a search for files by name.
 type Files struct {
-	FileCoverage
+	FileCompleteness
 	Paths []string
 }
 
@@ -33,7 +33,7 @@ func FindFiles(ctx context.Context, project *workspace.Project, query string, fi
 	if wanted == "" {
 		return answer, fault.New(fault.InvalidArgument, "%q names no file", query).WithHint("Pass part of a name, or * for all files.")
 	}
-	files, err := listFiles(ctx, project, filter, &answer.FileCoverage)
+	files, err := listFiles(ctx, project, filter, &answer.FileCompleteness)
 	grades := map[string]int{}
 	for _, f := range files {
 		if err := ctx.Err(); err != nil {

@@ -35,7 +35,7 @@ var gitStates = map[byte]string{'M': "modified", 'T': "typeChanged", 'A': "added
 
 // GitStatus asks git about the project's folder. It changes nothing, not even the index.
 func GitStatus(ctx context.Context, project *workspace.Project, filter Filter) (GitState, error) {
-	s, err := filter.sieve(project)
+	s, err := filter.compile(project)
 	if err != nil {
 		return GitState{}, err
 	}

@@ -21,31 +21,31 @@ type Relative struct {
 
 // Hierarchy is a type with its supertypes and then its subtypes, each nearest first.
 type Hierarchy struct {
-	Coverage
+	Completeness
 	Type      lang.Symbol
 	Relatives []Relative
 }
 
 // TypeHierarchy follows the directions from a type, to a depth if that is not 0.
 func TypeHierarchy(ctx context.Context, project *workspace.Project, target Target, directions []lang.Direction, depth int, filter Filter, window Window) (Hierarchy, error) {
-	s, err := filter.sieve(project)
+	s, err := filter.compile(project)
 	if err != nil {
 		return Hierarchy{}, err
 	}
 	target.typesFirst = true
 	return read(ctx, project, func(view *workspace.View, answer *Hierarchy) error {
-		meant, err := resolve(ctx, view, target, &answer.Coverage)
+		resolution, err := resolve(ctx, view, target, &answer.Completeness)
 		if err != nil {
 			return err
 		}
-		if answer.Type = meant.symbols[0]; !answer.Type.Kind.IsType() {
+		if answer.Type = resolution.symbols[0]; !answer.Type.Kind.IsType() {
 			return fault.New(fault.InvalidArgument, "%s is a %s, not a type", NameOf(project.Root, answer.Type), answer.Type.Kind).
 				WithHint("Name a class, an interface or another type.")
 		}
 		for _, direction := range directions {
 			var relatives []Relative
-			for _, symbol := range meant.symbols {
-				family, err := relativesOf(ctx, meant.session, symbol, direction)
+			for _, symbol := range resolution.symbols {
+				family, err := relativesOf(ctx, resolution.snapshot, symbol, direction)
 				if err != nil {
 					return err
 				}
@@ -67,13 +67,13 @@ func TypeHierarchy(ctx context.Context, project *workspace.Project, target Targe
 			slices.SortFunc(relatives, compare)
 			answer.Relatives = append(answer.Relatives, slices.CompactFunc(relatives, func(a, b Relative) bool { return compare(a, b) == 0 })...)
 			if direction == lang.Subtypes {
-				answer.add(outOfSight(view, meant.session.Language, sieve{root: project.Root})...)
+				answer.add(unindexedGaps(view, resolution.snapshot.Language, compiledFilter{root: project.Root})...)
 			}
 		}
 		answer.Hint = cmp.Or(s.hint(view), answer.Hint)
 		hits := make([]hit, len(answer.Relatives))
 		for i, relative := range answer.Relatives {
-			hits[i] = hit{Symbol: relative.Symbol, session: meant.session}
+			hits[i] = hit{Symbol: relative.Symbol, snapshot: resolution.snapshot}
 		}
 		described, err := describeHits(ctx, hits, window)
 		for i, symbol := range described {
@@ -85,8 +85,8 @@ func TypeHierarchy(ctx context.Context, project *workspace.Project, target Targe
 
 // relativesOf asks for a type's supertypes or subtypes. No filter applies to the
 // gaps, since a type in a file that it leaves out may lead to one that it keeps.
-func relativesOf(ctx context.Context, session *workspace.Session, symbol lang.Symbol, direction lang.Direction) (finding[lang.Relative], error) {
-	return workspace.Recall(ctx, session, workspace.KeyOf("hierarchy", direction, keyOf(symbol)), func(ctx context.Context, engine lang.Engine) (finding[lang.Relative], error) {
+func relativesOf(ctx context.Context, snapshot *workspace.Snapshot, symbol lang.Symbol, direction lang.Direction) (finding[lang.Relative], error) {
+	return workspace.CachedQuery(ctx, snapshot, workspace.KeyOf("hierarchy", direction, keyOf(symbol)), func(ctx context.Context, engine lang.Engine) (finding[lang.Relative], error) {
 		return found(engine.Hierarchy(ctx, symbol, direction))
 	})
 }

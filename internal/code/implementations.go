@@ -13,7 +13,7 @@ import (
 // Implementations returns a type's subtypes or the members that override a member.
 // With lang.Supertypes it goes the other way.
 func Implementations(ctx context.Context, project *workspace.Project, target Target, direction lang.Direction, filter Filter, window Window) (Symbols, error) {
-	s, err := filter.sieve(project)
+	s, err := filter.compile(project)
 	if err != nil {
 		return Symbols{}, err
 	}
@@ -23,18 +23,18 @@ func Implementations(ctx context.Context, project *workspace.Project, target Tar
 	}
 	target.typesFirst = true
 	return read(ctx, project, func(view *workspace.View, answer *Symbols) error {
-		meant, err := resolve(ctx, view, target, &answer.Coverage)
+		resolution, err := resolve(ctx, view, target, &answer.Completeness)
 		if err != nil {
 			return err
 		}
-		if first := meant.symbols[0]; first.Kind == lang.Package || first.Kind == lang.Label || first.Kind == lang.Variable && first.ID == "" {
+		if first := resolution.symbols[0]; first.Kind == lang.Package || first.Kind == lang.Label || first.Kind == lang.Variable && first.ID == "" {
 			return fault.New(fault.InvalidArgument, "%s is a %s, which nothing implements", NameOf(project.Root, first), first.Kind).
 				WithHint("Name a type or a method.")
 		}
 		var hits []hit
 		inLibraries := false
-		for _, symbol := range meant.symbols {
-			related, err := implementationsOf(ctx, meant.session, symbol, direction)
+		for _, symbol := range resolution.symbols {
+			related, err := implementationsOf(ctx, resolution.snapshot, symbol, direction)
 			if err != nil {
 				return err
 			}
@@ -42,12 +42,12 @@ func Implementations(ctx context.Context, project *workspace.Project, target Tar
 			dependOn(view, related.items...)
 			for _, other := range related.items {
 				if inLibraries = inLibraries || other.Library; s.keepsSymbol(other) {
-					hits = append(hits, hit{Symbol: other, session: meant.session})
+					hits = append(hits, hit{Symbol: other, snapshot: resolution.snapshot})
 				}
 			}
 		}
 		if direction == lang.Subtypes {
-			answer.add(outOfSight(view, meant.session.Language, sieve{root: project.Root})...)
+			answer.add(unindexedGaps(view, resolution.snapshot.Language, compiledFilter{root: project.Root})...)
 		}
 		if inLibraries && !s.libraries() {
 			answer.Hint = "Libraries have more; scope `libraries` lists them."
@@ -62,13 +62,13 @@ func Implementations(ctx context.Context, project *workspace.Project, target Tar
 	})
 }
 
-func implementationsOf(ctx context.Context, session *workspace.Session, symbol lang.Symbol, direction lang.Direction) (finding[lang.Symbol], error) {
+func implementationsOf(ctx context.Context, snapshot *workspace.Snapshot, symbol lang.Symbol, direction lang.Direction) (finding[lang.Symbol], error) {
 	if !symbol.Kind.IsType() {
-		return workspace.Recall(ctx, session, workspace.KeyOf("implementations", direction, keyOf(symbol)), func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
+		return workspace.CachedQuery(ctx, snapshot, workspace.KeyOf("implementations", direction, keyOf(symbol)), func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
 			return found(engine.Implementations(ctx, symbol, direction))
 		})
 	}
-	family, err := relativesOf(ctx, session, symbol, direction)
+	family, err := relativesOf(ctx, snapshot, symbol, direction)
 	types := make([]lang.Symbol, len(family.items))
 	for i, relative := range family.items {
 		types[i] = relative.Symbol

@@ -21,16 +21,16 @@ const (
 )
 
 // EditMember writes content at a declaration, indented to fit.
-func EditMember(ctx context.Context, project *workspace.Project, target Target, action, content string, manner Manner) (Edited, error) {
-	return write(ctx, project, manner, func(view *workspace.View, answer *Edited) error {
-		meant, err := resolveOwn(ctx, view, target, &answer.Coverage)
+func EditMember(ctx context.Context, project *workspace.Project, target Target, action, content string, options EditOptions) (Edited, error) {
+	return write(ctx, project, options, func(view *workspace.View, answer *Edited) error {
+		resolution, err := resolveOwn(ctx, view, target, &answer.Completeness)
 		if err != nil {
 			return err
 		}
-		if meant.symbols, err = describe(ctx, meant.session, meant.symbols, false); err != nil {
+		if resolution.symbols, err = describe(ctx, resolution.snapshot, resolution.symbols, false); err != nil {
 			return err
 		}
-		symbol, err := meant.one(project.Root)
+		symbol, err := resolution.one(project.Root)
 		if err != nil {
 			return err
 		}
@@ -39,7 +39,7 @@ func EditMember(ctx context.Context, project *workspace.Project, target Target, 
 			if err != nil {
 				return err
 			}
-			m := member{Document: withNewlines(document), language: meant.session.Language, name: NameOf(project.Root, symbol)}
+			m := member{Document: withNewlines(document), language: resolution.snapshot.Language, name: NameOf(project.Root, symbol)}
 			if symbol.Extent.Start.Line == 0 {
 				return fault.New(fault.Unsupported, "%s has no text of its own", m.name).WithHint("Edit what it is made from.")
 			}

@@ -48,8 +48,8 @@ type ModelEdit struct {
 }
 
 // EditModel makes the change through the pipeline of source files.
-func EditModel(ctx context.Context, project *workspace.Project, change ModelEdit, manner Manner) (Edited, error) {
-	return write(ctx, project, manner, func(view *workspace.View, answer *Edited) error {
+func EditModel(ctx context.Context, project *workspace.Project, change ModelEdit, options EditOptions) (Edited, error) {
+	return write(ctx, project, options, func(view *workspace.View, answer *Edited) error {
 		file, err := writable(project, change.Path)
 		if err != nil {
 			return err
@@ -67,7 +67,7 @@ func EditModel(ctx context.Context, project *workspace.Project, change ModelEdit
 			return err
 		}
 		if change.TaskName != "" {
-			if err := checkTaskName(ctx, view, change.TaskName, &answer.Coverage); err != nil {
+			if err := checkTaskName(ctx, view, change.TaskName, &answer.Completeness); err != nil {
 				return err
 			}
 		}
@@ -81,7 +81,7 @@ func EditModel(ctx context.Context, project *workspace.Project, change ModelEdit
 }
 
 // checkTaskName looks for the class and the method of com.example.IService_method, either of which may have an underscore of its own.
-func checkTaskName(ctx context.Context, view *workspace.View, taskName string, coverage *Coverage) error {
+func checkTaskName(ctx context.Context, view *workspace.View, taskName string, coverage *Completeness) error {
 	simple := strings.LastIndexByte(taskName, '.') + 1
 	var cuts []int
 	for at := len(taskName) - 2; at > simple; at-- {
@@ -97,19 +97,19 @@ func checkTaskName(ctx context.Context, view *workspace.View, taskName string, c
 		coverage.add(lang.Gap{Path: view.Project.Root, Reason: "the project has no Java, so the class and the method of " + taskName + " are not checked"})
 		return nil //nolint:nilerr // A repository may hold only processes.
 	}
-	session, err := view.Open(ctx, language)
+	snapshot, err := view.Open(ctx, language)
 	if err != nil {
 		return err
 	}
 	var near []string
 	for _, at := range cuts {
 		class, method := taskName[:at], taskName[at+1:]
-		types, err := typesNear(ctx, session, class)
+		types, err := typesNear(ctx, snapshot, class)
 		if err != nil {
 			return err
 		}
 		for _, candidate := range types {
-			methods, err := methodsOf(ctx, session, candidate)
+			methods, err := methodsOf(ctx, snapshot, candidate)
 			if err != nil || candidate.ID == class && slices.Contains(methods, method) {
 				return err
 			}
@@ -122,16 +122,16 @@ func checkTaskName(ctx context.Context, view *workspace.View, taskName string, c
 		return cmp.Or(distance(taskName, a)-distance(taskName, b), strings.Compare(a, b))
 	})
 	near, hint := slices.Compact(near), "The candidates are the nearest. Nothing was written."
-	if failures := session.ImportFailures(); len(failures) > 0 {
+	if failures := snapshot.ImportFailures(); len(failures) > 0 {
 		hint += " It may also be in what could not be loaded: " + failures[0].Reason
 	}
 	return fault.New(fault.NotFound, "no Java class has the method that %s names", taskName).WithHint("%s", hint).WithCandidates(near[:min(len(near), maxNearNames/2)])
 }
 
 // typesNear returns the type of a qualified name, or else the project's few with the nearest names.
-func typesNear(ctx context.Context, session *workspace.Session, class string) ([]lang.Symbol, error) {
+func typesNear(ctx context.Context, snapshot *workspace.Snapshot, class string) ([]lang.Symbol, error) {
 	name := lang.ParseName(class)
-	return workspace.Ask(ctx, session, workspace.KeyOf("types near", class), func(ctx context.Context, engine lang.Engine) ([]lang.Symbol, error) {
+	return workspace.Query(ctx, snapshot, workspace.KeyOf("types near", class), func(ctx context.Context, engine lang.Engine) ([]lang.Symbol, error) {
 		names, err := engine.Names(ctx, false)
 		if err != nil {
 			return nil, err
@@ -151,13 +151,13 @@ func typesNear(ctx context.Context, session *workspace.Session, class string) ([
 }
 
 // methodsOf names those that a type declares or inherits.
-func methodsOf(ctx context.Context, session *workspace.Session, class lang.Symbol) (names []string, err error) {
-	supertypes, err := relativesOf(ctx, session, class, lang.Supertypes)
+func methodsOf(ctx context.Context, snapshot *workspace.Snapshot, class lang.Symbol) (names []string, err error) {
+	supertypes, err := relativesOf(ctx, snapshot, class, lang.Supertypes)
 	if err != nil {
 		return nil, err
 	}
 	for _, owner := range append([]lang.Relative{{Symbol: class}}, supertypes.items...) {
-		outline, err := outlineOf(ctx, session, owner.Symbol.Path)
+		outline, err := outlineOf(ctx, snapshot, owner.Symbol.Path)
 		if err != nil {
 			return nil, fmt.Errorf("reading %s: %w", owner.Symbol.ID, err)
 		}

@@ -57,21 +57,21 @@ func (parts Parts) Holding(path string) int {
 	return -1
 }
 
-// Reach returns the test of whether the code of one part is compiled against a source or library file.
-func (parts Parts) Reach(ctx context.Context, project *workspace.Project, languageName string, index int) (reach func(path string) bool, err error) {
+// Visible returns the test of whether the code of one part is compiled against a source or library file.
+func (parts Parts) Visible(ctx context.Context, project *workspace.Project, languageName string, index int) (reach func(path string) bool, err error) {
 	owns := func(path string) bool { return parts.Holding(path) == index }
 	_, err = project.Read(ctx, func(view *workspace.View) error {
 		language, err := view.Language(languageName)
 		if err != nil {
 			return err
 		}
-		session, err := view.Open(ctx, language)
+		snapshot, err := view.Open(ctx, language)
 		if err != nil {
 			return err
 		}
-		reach, err = workspace.Recall(ctx, session, workspace.KeyOf("reach", parts[index].Path), func(_ context.Context, engine lang.Engine) (func(string) bool, error) {
-			if linker, can := engine.(lang.Linker); can {
-				return linker.Reach(owns), nil
+		reach, err = workspace.CachedQuery(ctx, snapshot, workspace.KeyOf("reach", parts[index].Path), func(_ context.Context, engine lang.Engine) (func(string) bool, error) {
+			if linker, can := engine.(lang.Classpath); can {
+				return linker.Visible(owns), nil
 			}
 			return everywhere, nil
 		})

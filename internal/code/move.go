@@ -16,8 +16,8 @@ import (
 
 // Move moves a file or a folder, and has the engines mend package lines and imports.
 // A destination that names a folder receives it under its present name.
-func Move(ctx context.Context, project *workspace.Project, path, destination string, manner Manner) (Edited, error) {
-	return write(ctx, project, manner, func(view *workspace.View, answer *Edited) error {
+func Move(ctx context.Context, project *workspace.Project, path, destination string, options EditOptions) (Edited, error) {
+	return write(ctx, project, options, func(view *workspace.View, answer *Edited) error {
 		source, err := writableItself(project, path)
 		if err != nil {
 			return err
@@ -30,7 +30,7 @@ func Move(ctx context.Context, project *workspace.Project, path, destination str
 		if from != to && namesFolder(project, from, to, destination) {
 			to = filepath.Join(to, filepath.Base(from))
 		}
-		if err := refuseNewExtension(project, from, to, manner); err != nil {
+		if err := refuseNewExtension(project, from, to, options); err != nil {
 			return err
 		}
 		// This finds a move that cannot be made before any engine works on it.
@@ -46,7 +46,7 @@ func Move(ctx context.Context, project *workspace.Project, path, destination str
 		answer.occurrences = o
 		for _, language := range view.LanguagesIn(from) {
 			answer.language = language
-			if err := mendForMove(ctx, o, plan, from, to, answer, manner); err != nil {
+			if err := updateImportsForMove(ctx, o, plan, from, to, answer, options); err != nil {
 				return err
 			}
 		}
@@ -83,9 +83,9 @@ func namesFolder(project *workspace.Project, from, to, written string) bool {
 
 // refuseNewExtension fails if a source would get both another name and an unknown extension.
 // Such a destination is more likely a folder with a dot in its name, like v1.2.
-func refuseNewExtension(project *workspace.Project, from, to string, manner Manner) error {
+func refuseNewExtension(project *workspace.Project, from, to string, options EditOptions) error {
 	language := project.LanguageOf(from)
-	if manner.Force || language == nil || !isFile(from) || project.LanguageOf(to) != nil || stemOf(from) == stemOf(to) {
+	if options.Force || language == nil || !isFile(from) || project.LanguageOf(to) != nil || stemOf(from) == stemOf(to) {
 		return nil
 	}
 	destination := text.Relative(project.Root, to)
@@ -93,27 +93,27 @@ func refuseNewExtension(project *workspace.Project, from, to string, manner Mann
 		WithHint("No files were changed. To move it into a folder, pass %s/ as `destination`. To rename it to %s, pass `force`.", destination, destination)
 }
 
-func mendForMove(ctx context.Context, o *occurrences, plan *edit.Plan, from, to string, answer *Edited, manner Manner) error {
+func updateImportsForMove(ctx context.Context, o *occurrences, plan *edit.Plan, from, to string, answer *Edited, options EditOptions) error {
 	project, language := o.view.Project, answer.language
-	session, err := o.view.Open(ctx, language)
+	snapshot, err := o.view.Open(ctx, language)
 	if err != nil {
 		return err
 	}
-	mended, gaps, err := planWith(ctx, project, session, workspace.KeyOf("move", from, to), func(ctx context.Context, editor lang.Editor, plan *edit.Plan) ([]lang.Gap, error) {
+	mended, gaps, err := planWith(ctx, project, snapshot, workspace.KeyOf("move", from, to), func(ctx context.Context, editor lang.Refactorer, plan *edit.Plan) ([]lang.Gap, error) {
 		return editor.Move(ctx, plan, from, to)
 	})
 	if err != nil {
 		return err
 	}
-	gaps = slices.Concat(gaps, outOfSight(o.view, language, sieve{root: project.Root}))
+	gaps = slices.Concat(gaps, unindexedGaps(o.view, language, compiledFilter{root: project.Root}))
 	answer.add(gaps...)
-	if drafts := mended.Drafts(); !manner.Force {
+	if overlay := mended.Overlay(); !options.Force {
 		if err := o.refuseUnreadable(language); err != nil {
 			return err
 		}
 		// Imports are strings in some languages.
 		err := o.refuseUncovered(language, gaps, stemOf(from), func(m occurrence) bool {
-			return m.context != InComments && drafts[m.Path] == nil && !text.Within(from, m.Path)
+			return m.context != InComments && overlay[m.Path] == nil && !text.Within(from, m.Path)
 		})
 		if err != nil {
 			return err

@@ -18,11 +18,11 @@ const maxNearNames = 10
 
 // notFound is the error for a name that fits nothing. It offers the project's
 // nearest names, and owns up to the gaps in which the symbol could be.
-func notFound(ctx context.Context, sessions []*workspace.Session, name lang.Name, gaps []lang.Gap, format string, args ...any) error {
+func notFound(ctx context.Context, snapshots []*workspace.Snapshot, name lang.Name, gaps []lang.Gap, format string, args ...any) error {
 	var near []lang.Symbol
-	for _, session := range sessions {
+	for _, snapshot := range snapshots {
 		// Without suggestions the error is still right.
-		symbols, _ := workspace.Ask(ctx, session, workspace.KeyOf("near", name.Last()), func(ctx context.Context, engine lang.Engine) ([]lang.Symbol, error) {
+		symbols, _ := workspace.Query(ctx, snapshot, workspace.KeyOf("near", name.Last()), func(ctx context.Context, engine lang.Engine) ([]lang.Symbol, error) {
 			names, err := engine.Names(ctx, false)
 			if err != nil {
 				return nil, err
@@ -31,7 +31,7 @@ func notFound(ctx context.Context, sessions []*workspace.Session, name lang.Name
 			return symbols, err
 		})
 		near = append(near, symbols...)
-		gaps = append(gaps, session.ImportFailures()...)
+		gaps = append(gaps, snapshot.ImportFailures()...)
 	}
 	// The tail is compared as well, so that Cache#gte finds Cache#get before Map#get.
 	remoteness := func(symbol lang.Symbol) int {

@@ -34,7 +34,7 @@ type occurrence struct {
 // occurrencesOf reads the project's sources, and its other files unless git ignores them.
 func occurrencesOf(ctx context.Context, view *workspace.View, words ...string) (*occurrences, error) {
 	view.DependsOn(words...)
-	files, err := listFiles(ctx, view.Project, FileFilter{}, &FileCoverage{})
+	files, err := listFiles(ctx, view.Project, FileFilter{}, &FileCompleteness{})
 	if err != nil {
 		return nil, err
 	}
@@ -164,7 +164,7 @@ func (o *occurrences) inSources(language *lang.Language, word string) bool {
 // code. There the engine has told them from what was changed.
 func (o *occurrences) left(after edit.Edit, language *lang.Language, words ...string) []TextMatch {
 	documents := maps.Clone(o.documents)
-	for path, raw := range after.Drafts() {
+	for path, raw := range after.Overlay() {
 		documents[path] = text.Decode(raw, "")
 	}
 	var mentions []TextMatch

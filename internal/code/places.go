@@ -10,13 +10,13 @@ import (
 
 // Keeper returns the test of whether a filter keeps a path.
 func (f Filter) Keeper(project *workspace.Project) (func(path string) bool, error) {
-	s, err := f.sieve(project)
+	s, err := f.compile(project)
 	return s.keepsPath, err
 }
 
 // Declared is some declarations in one of the project's files.
 type Declared struct {
-	Coverage
+	Completeness
 	Path     string
 	Language *lang.Language
 	// Symbols are those that were asked for, and Outline all of the file's.
@@ -26,25 +26,25 @@ type Declared struct {
 // Locate returns the declarations that a target names, or with only a path that file.
 func Locate(ctx context.Context, project *workspace.Project, target Target) (Declared, error) {
 	return read(ctx, project, func(view *workspace.View, answer *Declared) (err error) {
-		var session *workspace.Session
+		var snapshot *workspace.Snapshot
 		if target.Symbol == "" {
-			session, answer.Path, err = openOwn(ctx, view, target.Path)
+			snapshot, answer.Path, err = openOwn(ctx, view, target.Path)
 		} else {
-			var meant resolved
-			if meant, err = resolveOwn(ctx, view, target, &answer.Coverage); err != nil {
+			var resolution resolved
+			if resolution, err = resolveOwn(ctx, view, target, &answer.Completeness); err != nil {
 				return err
 			}
-			if answer.Symbols, err = describe(ctx, meant.session, meant.symbols, false); err != nil {
+			if answer.Symbols, err = describe(ctx, resolution.snapshot, resolution.symbols, false); err != nil {
 				return err
 			}
-			session, answer.Path = meant.session, answer.Symbols[0].Path
+			snapshot, answer.Path = resolution.snapshot, answer.Symbols[0].Path
 			answer.Symbols = slices.DeleteFunc(slices.Clone(answer.Symbols), func(other lang.Symbol) bool { return other.Path != answer.Path })
 		}
 		if err != nil {
 			return err
 		}
-		outline, err := outlineOf(ctx, session, answer.Path)
-		answer.Language, answer.Outline = session.Language, outline.items
+		outline, err := outlineOf(ctx, snapshot, answer.Path)
+		answer.Language, answer.Outline = snapshot.Language, outline.items
 		answer.add(outline.gaps...)
 		return err
 	})

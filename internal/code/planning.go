@@ -12,20 +12,20 @@ import (
 	"sextant/internal/workspace"
 )
 
-// A draft is a finished plan, with whatever else its engine said.
-type draft[T any] struct {
+// A plannedEdit is a finished plan, with whatever else its engine said.
+type plannedEdit[T any] struct {
 	edit.Edit
 	said T
 }
 
 // planWith has an engine plan an edit.
-func planWith[T any](ctx context.Context, project *workspace.Project, session *workspace.Session, key workspace.Key, steps func(context.Context, lang.Editor, *edit.Plan) (T, error)) (edit.Edit, T, error) {
-	d, err := workspace.Ask(ctx, session, key, func(ctx context.Context, engine lang.Engine) (d draft[T], err error) {
-		editor, can := engine.(lang.Editor)
+func planWith[T any](ctx context.Context, project *workspace.Project, snapshot *workspace.Snapshot, key workspace.Key, steps func(context.Context, lang.Refactorer, *edit.Plan) (T, error)) (edit.Edit, T, error) {
+	d, err := workspace.Query(ctx, snapshot, key, func(ctx context.Context, engine lang.Engine) (d plannedEdit[T], err error) {
+		editor, can := engine.(lang.Refactorer)
 		if !can {
-			return d, fault.New(fault.Unsupported, "%s plans no edits", session.Language.EngineName).WithHint("Use your own file tools for this.")
+			return d, fault.New(fault.Unsupported, "%s plans no edits", snapshot.Language.EngineName).WithHint("Use your own file tools for this.")
 		}
-		plan := edit.NewPlan(project.Bounds(), session.Charset)
+		plan := edit.NewPlan(project.Bounds(), snapshot.Charset)
 		if d.said, err = steps(ctx, editor, plan); err == nil {
 			d.Edit, err = plan.Finish()
 		}
@@ -35,8 +35,8 @@ func planWith[T any](ctx context.Context, project *workspace.Project, session *w
 }
 
 // planOnly is planWith for steps that have nothing more to say.
-func planOnly(ctx context.Context, project *workspace.Project, session *workspace.Session, key workspace.Key, steps func(context.Context, lang.Editor, *edit.Plan) error) (edit.Edit, error) {
-	planned, _, err := planWith(ctx, project, session, key, func(ctx context.Context, editor lang.Editor, plan *edit.Plan) (any, error) {
+func planOnly(ctx context.Context, project *workspace.Project, snapshot *workspace.Snapshot, key workspace.Key, steps func(context.Context, lang.Refactorer, *edit.Plan) error) (edit.Edit, error) {
+	planned, _, err := planWith(ctx, project, snapshot, key, func(ctx context.Context, editor lang.Refactorer, plan *edit.Plan) (any, error) {
 		return nil, steps(ctx, editor, plan)
 	})
 	return planned, err
@@ -44,24 +44,24 @@ func planOnly(ctx context.Context, project *workspace.Project, session *workspac
 
 // planText plans an edit of files in any language, or none. It asks their engines only for the encodings.
 func planText(ctx context.Context, view *workspace.View, steps func(*edit.Plan) error) (edit.Edit, error) {
-	sessions := map[*lang.Language]*workspace.Session{}
+	snapshots := map[*lang.Language]*workspace.Snapshot{}
 	var failure error
 	plan := edit.NewPlan(view.Project.Bounds(), func(path string) string {
 		language := view.Project.LanguageOf(path)
 		if language == nil || language.Start == nil {
 			return ""
 		}
-		if _, tried := sessions[language]; !tried {
+		if _, tried := snapshots[language]; !tried {
 			var err error
 			// Without the engine, what is not UTF-8 keeps its bytes all the same.
-			if sessions[language], err = view.Open(ctx, language); err != nil && !fault.Is(err, fault.EngineMissing, fault.EngineFailed) {
+			if snapshots[language], err = view.Open(ctx, language); err != nil && !fault.Is(err, fault.EngineMissing, fault.EngineFailed) {
 				failure = err
 			}
 		}
-		if sessions[language] == nil {
+		if snapshots[language] == nil {
 			return ""
 		}
-		return sessions[language].Charset(path)
+		return snapshots[language].Charset(path)
 	})
 	err := steps(plan)
 	if failure != nil {
@@ -96,24 +96,24 @@ func inLibrary(what string) error {
 }
 
 // openOwn returns the engine for one of the project's own files, and the file's path.
-func openOwn(ctx context.Context, view *workspace.View, path string) (*workspace.Session, string, error) {
+func openOwn(ctx context.Context, view *workspace.View, path string) (*workspace.Snapshot, string, error) {
 	file, err := writable(view.Project, path)
 	if err != nil {
 		return nil, "", err
 	}
-	session, err := open(ctx, view, file)
-	return session, file.Path, err
+	snapshot, err := open(ctx, view, file)
+	return snapshot, file.Path, err
 }
 
 // resolveOwn is resolve for symbols that must be the project's own.
-func resolveOwn(ctx context.Context, view *workspace.View, target Target, coverage *Coverage) (resolved, error) {
-	meant, err := resolve(ctx, view, target, coverage)
-	for _, symbol := range meant.symbols {
+func resolveOwn(ctx context.Context, view *workspace.View, target Target, coverage *Completeness) (resolved, error) {
+	resolution, err := resolve(ctx, view, target, coverage)
+	for _, symbol := range resolution.symbols {
 		if symbol.Library {
 			return resolved{}, inLibrary(NameOf(view.Project.Root, symbol))
 		}
 	}
-	return meant, err
+	return resolution, err
 }
 
 // one fails if a target means several overloads.

@@ -27,7 +27,7 @@ type ProblemSearch struct {
 
 // Problems is the state of a project's code.
 type Problems struct {
-	Coverage
+	Completeness
 	List []lang.Problem
 	// Resolved are those of the mark that are gone.
 	Resolved []lang.Problem
@@ -56,7 +56,7 @@ type check struct {
 
 // FindProblems returns the problems of the whole project, errors first.
 func FindProblems(ctx context.Context, project *workspace.Project, search ProblemSearch) (Problems, error) {
-	s, err := search.sieve(project)
+	s, err := search.compile(project)
 	if err != nil {
 		return Problems{}, err
 	}
@@ -103,7 +103,7 @@ func FindProblems(ctx context.Context, project *workspace.Project, search Proble
 	return answer, nil
 }
 
-func (p *Problems) narrow(current *check, severity string, s sieve) {
+func (p *Problems) narrow(current *check, severity string, s compiledFilter) {
 	for _, problem := range current.problems {
 		if kept := s.keeps(problem.Path, false, problem.Test); kept && problem.Severity == lang.Error {
 			p.Errors++
@@ -122,17 +122,17 @@ func (p *Problems) narrow(current *check, severity string, s sieve) {
 
 // problemsOf does not let the slower checks withhold the compiler's findings. When
 // they take too long they go on, and a later call collects them.
-func problemsOf(ctx context.Context, view *workspace.View, session *workspace.Session, lint bool) (lang.Problems, error) {
+func problemsOf(ctx context.Context, view *workspace.View, snapshot *workspace.Snapshot, lint bool) (lang.Problems, error) {
 	if !lint {
-		return session.Problems(ctx, false)
+		return snapshot.Problems(ctx, false)
 	}
 	shorter, cancel := leaveAThird(ctx)
 	defer cancel()
-	problems, err := session.Problems(shorter, true)
+	problems, err := snapshot.Problems(shorter, true)
 	if !fault.Is(err, fault.NotReady) {
 		return problems, err
 	}
-	if problems, err = session.Problems(ctx, false); problems.Skipped != "" {
+	if problems, err = snapshot.Problems(ctx, false); problems.Skipped != "" {
 		late := lang.Gap{Path: view.Project.Root, Reason: problems.Skipped + " is still running; call again for its warnings"}
 		problems.Gaps = append(slices.Clone(problems.Gaps), late)
 	}
@@ -144,11 +144,11 @@ func checkAll(ctx context.Context, view *workspace.View, languages []*lang.Langu
 	if withUnsaved {
 		buffers = unsavedIn(ctx, view)
 	}
-	replies, err := askAll(ctx, view, languages, func(ctx context.Context, session *workspace.Session) (lang.Problems, error) {
-		if len(buffers.drafts) > 0 {
-			return buffers.problems(ctx, session, lint)
+	replies, err := askAll(ctx, view, languages, func(ctx context.Context, snapshot *workspace.Snapshot) (lang.Problems, error) {
+		if len(buffers.overlay) > 0 {
+			return buffers.problems(ctx, snapshot, lint)
 		}
-		return problemsOf(ctx, view, session, lint)
+		return problemsOf(ctx, view, snapshot, lint)
 	})
 	if err != nil {
 		return nil, err

@@ -38,7 +38,7 @@ type Match struct {
 
 // References is the uses of a symbol and its overloads.
 type References struct {
-	Coverage
+	Completeness
 	Symbols []lang.Symbol
 	Matches []Match
 	// Reads and Writes count the accesses whatever kind was asked for, with the
@@ -48,23 +48,23 @@ type References struct {
 
 // FindReferences returns each place that names the target, once.
 func FindReferences(ctx context.Context, project *workspace.Project, search ReferenceSearch, window Window) (References, error) {
-	s, err := search.sieve(project)
+	s, err := search.compile(project)
 	if err != nil {
 		return References{}, err
 	}
 	return read(ctx, project, func(view *workspace.View, answer *References) error {
-		meant, err := resolve(ctx, view, search.Target, &answer.Coverage)
+		resolution, err := resolve(ctx, view, search.Target, &answer.Completeness)
 		if err != nil {
 			return err
 		}
-		if first := meant.symbols[0]; search.Access != "" && !first.Kind.HoldsValue() {
+		if first := resolution.symbols[0]; search.Access != "" && !first.Kind.HoldsValue() {
 			return fault.New(fault.InvalidArgument, "%s is a %s, and only fields and variables are read and written", FamilyOf(project.Root, first), first.Kind).
 				WithHint("Leave `accessKind` out.")
 		}
-		answer.Symbols = meant.symbols
+		answer.Symbols = resolution.symbols
 		var all []lang.Reference
-		for _, symbol := range meant.symbols {
-			uses, err := workspace.Recall(ctx, meant.session, workspace.KeyOf("references", s.libraries(), keyOf(symbol)), func(ctx context.Context, engine lang.Engine) (finding[lang.Reference], error) {
+		for _, symbol := range resolution.symbols {
+			uses, err := workspace.CachedQuery(ctx, resolution.snapshot, workspace.KeyOf("references", s.libraries(), keyOf(symbol)), func(ctx context.Context, engine lang.Engine) (finding[lang.Reference], error) {
 				return found(engine.References(ctx, symbol, s.libraries()))
 			})
 			if err != nil {
@@ -73,22 +73,22 @@ func FindReferences(ctx context.Context, project *workspace.Project, search Refe
 			all = append(all, uses.items...)
 			answer.add(s.relevant(uses.gaps)...)
 		}
-		if meant.symbols[0].ID != "" {
-			answer.add(outOfSight(view, meant.session.Language, s)...)
+		if resolution.symbols[0].ID != "" {
+			answer.add(unindexedGaps(view, resolution.snapshot.Language, s)...)
 		}
 		answer.collect(all, search, s)
 		answer.Hint = cmp.Or(s.hint(view), answer.Hint)
 		from, to := window(len(answer.Matches))
-		return addContext(ctx, meant.session, answer.Matches[from:to], search)
+		return addContext(ctx, resolution.snapshot, answer.Matches[from:to], search)
 	})
 }
 
-// outOfSight returns the gaps of any search for the users of a language's symbol.
-func outOfSight(view *workspace.View, language *lang.Language, s sieve) []lang.Gap {
+// unindexedGaps returns the gaps of any search for the users of a language's symbol.
+func unindexedGaps(view *workspace.View, language *lang.Language, s compiledFilter) []lang.Gap {
 	return append(s.relevant(view.BlindSpots(language)), view.Unserved(append([]string{}, language.Callers...), s.keepsPath)...)
 }
 
-func (r *References) collect(all []lang.Reference, search ReferenceSearch, s sieve) {
+func (r *References) collect(all []lang.Reference, search ReferenceSearch, s compiledFilter) {
 	slices.SortStableFunc(all, func(a, b lang.Reference) int {
 		return cmp.Or(rank(a.Library, a.Test)-rank(b.Library, b.Test), strings.Compare(a.Path, b.Path), a.At.Compare(b.At))
 	})
@@ -109,14 +109,14 @@ func (r *References) collect(all []lang.Reference, search ReferenceSearch, s sie
 	}
 }
 
-func addContext(ctx context.Context, session *workspace.Session, matches []Match, search ReferenceSearch) error {
+func addContext(ctx context.Context, snapshot *workspace.Snapshot, matches []Match, search ReferenceSearch) error {
 	if search.ContextLines == 0 && !search.Offsets {
 		return nil
 	}
 	var document *text.Document
 	for i, match := range matches {
 		if i == 0 || match.Path != matches[i-1].Path {
-			source, err := sourceOf(ctx, session, match.Path)
+			source, err := sourceOf(ctx, snapshot, match.Path)
 			if err != nil {
 				return err
 			}

@@ -29,17 +29,17 @@ func checkName(name string) error {
 
 // Rename renames a symbol and what overrides it, and with accessors a field's getters and setters.
 // It also returns the declarations that were renamed, as they were.
-func Rename(ctx context.Context, project *workspace.Project, target Target, newName string, accessors bool, manner Manner) (Edited, []lang.Symbol, error) {
+func Rename(ctx context.Context, project *workspace.Project, target Target, newName string, accessors bool, options EditOptions) (Edited, []lang.Symbol, error) {
 	if err := checkName(newName); err != nil {
 		return Edited{}, nil, err
 	}
 	var renamed []lang.Symbol
-	edited, err := write(ctx, project, manner, func(view *workspace.View, answer *Edited) error {
-		meant, err := resolveOwn(ctx, view, target, &answer.Coverage)
+	edited, err := write(ctx, project, options, func(view *workspace.View, answer *Edited) error {
+		resolution, err := resolveOwn(ctx, view, target, &answer.Completeness)
 		if err != nil {
 			return err
 		}
-		first := meant.symbols[0]
+		first := resolution.symbols[0]
 		switch renamed = nil; {
 		case first.Kind == lang.Package:
 			return fault.New(fault.InvalidArgument, "%s is a package or a module, which goes by its path", first.Name).WithHint("Use move_file.")
@@ -48,31 +48,31 @@ func Rename(ctx context.Context, project *workspace.Project, target Target, newN
 		case first.Name == newName:
 			return nil
 		}
-		wanted := map[string][]lang.Symbol{newName: meant.symbols}
+		wanted := map[string][]lang.Symbol{newName: resolution.symbols}
 		if accessors {
-			if err := addAccessors(ctx, meant, newName, wanted); err != nil {
+			if err := addAccessors(ctx, resolution, newName, wanted); err != nil {
 				return err
 			}
 		}
-		r, err := prepareRenaming(ctx, view, meant.session, wanted, answer, manner)
+		r, err := prepareRenaming(ctx, view, resolution.snapshot, wanted, answer, options)
 		if err != nil {
 			return err
 		}
 		for _, renaming := range r.list {
 			renamed = append(renamed, renaming.Symbols...)
 		}
-		answer.Edit, err = planOnly(ctx, project, meant.session, workspace.KeyOf("rename", newName, accessors, keyOf(meant.symbols...)), func(ctx context.Context, editor lang.Editor, plan *edit.Plan) error {
+		answer.Edit, err = planOnly(ctx, project, resolution.snapshot, workspace.KeyOf("rename", newName, accessors, keyOf(resolution.symbols...)), func(ctx context.Context, editor lang.Refactorer, plan *edit.Plan) error {
 			return editor.Rename(ctx, plan, r.list)
 		})
 		if err == nil && answer.Changes == nil {
-			err = fault.New(fault.Unsupported, "%s found no text to change for %s", meant.session.Language.EngineName, NameOf(project.Root, first)).
+			err = fault.New(fault.Unsupported, "%s found no text to change for %s", resolution.snapshot.Language.EngineName, NameOf(project.Root, first)).
 				WithHint("It may be generated or implicit. Rename what it is made from.")
 		}
 		r.finish(answer)
 		if slices.ContainsFunc(r.list, func(renaming lang.Renaming) bool {
 			return r.occurrences.inSources(answer.language, bare(renaming.NewName))
 		}) {
-			answer.probe = sameMeanings(answer.Edit, r.list)
+			answer.postCheck = sameMeanings(answer.Edit, r.list)
 		}
 		return err
 	})
@@ -86,8 +86,8 @@ type renamings struct {
 }
 
 // prepareRenaming finds the family of the symbols for each new name, and refuses those that cannot be changed as a whole.
-func prepareRenaming(ctx context.Context, view *workspace.View, session *workspace.Session, wanted map[string][]lang.Symbol, answer *Edited, manner Manner) (r renamings, err error) {
-	answer.refactoring, answer.language = true, session.Language
+func prepareRenaming(ctx context.Context, view *workspace.View, snapshot *workspace.Snapshot, wanted map[string][]lang.Symbol, answer *Edited, options EditOptions) (r renamings, err error) {
+	answer.refactoring, answer.language = true, snapshot.Language
 	var words []string
 	for newName, symbols := range wanted {
 		words = append(words, bare(newName), bare(symbols[0].Name))
@@ -97,17 +97,17 @@ func prepareRenaming(ctx context.Context, view *workspace.View, session *workspa
 	}
 	answer.occurrences = r.occurrences
 	for _, newName := range slices.Sorted(maps.Keys(wanted)) {
-		family, err := familyOf(ctx, session, wanted[newName])
-		if err == nil && !manner.Force {
+		family, err := overrideGroupOf(ctx, snapshot, wanted[newName])
+		if err == nil && !options.Force {
 			err = family.refuseInherited(view.Project.Root)
 		}
 		if err == nil {
-			err = family.cover(r.occurrences, session.Language, answer, manner)
+			err = family.cover(r.occurrences, snapshot.Language, answer, options)
 		}
 		if err != nil {
 			return r, err
 		}
-		r.list = append(r.list, lang.Renaming{Family: family.Family, NewName: newName})
+		r.list = append(r.list, lang.Renaming{OverrideGroup: family.OverrideGroup, NewName: newName})
 	}
 	return r, nil
 }
@@ -141,7 +141,7 @@ func addAccessors(ctx context.Context, field resolved, newName string, wanted ma
 	for _, verb := range []string{"get", "set", "is", "has", "with"} {
 		names[verb+capital(from)], names[capital(verb)+capital(from)], names[verb+"_"+from] = verb+capital(to), capital(verb)+capital(to), verb+"_"+to
 	}
-	declared, err := workspace.Ask(ctx, field.session, workspace.KeyOf("accessors", from), func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
+	declared, err := workspace.Query(ctx, field.snapshot, workspace.KeyOf("accessors", from), func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
 		return found(engine.Declarations(ctx, slices.Collect(maps.Keys(names)), false))
 	})
 	owner := strings.TrimSuffix(first.ID, first.Name)
@@ -163,7 +163,7 @@ func sameMeanings(after edit.Edit, list []lang.Renaming) func(context.Context, l
 			if err != nil {
 				return err
 			}
-			family, err := gather(ctx, engine, symbols)
+			family, err := findOverrideGroup(ctx, engine, symbols)
 			if err != nil {
 				return err
 			}

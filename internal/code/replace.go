@@ -13,16 +13,16 @@ import (
 )
 
 // CreateFile makes a file that does not exist yet.
-func CreateFile(ctx context.Context, project *workspace.Project, path, content string, manner Manner) (Edited, error) {
+func CreateFile(ctx context.Context, project *workspace.Project, path, content string, options EditOptions) (Edited, error) {
 	if strings.HasSuffix(filepath.ToSlash(path), "/") {
 		return Edited{}, fault.New(fault.InvalidArgument, "%s names a folder", path).WithHint("Name a file. The folders above it are made for it.")
 	}
-	return editText(ctx, project, path, manner, func(plan *edit.Plan, path string) error { return plan.Create(path, content) })
+	return editText(ctx, project, path, options, func(plan *edit.Plan, path string) error { return plan.Create(path, content) })
 }
 
 // ReplaceText replaces a text that occurs once in a file, or with all wherever it occurs. Line ends need not match.
-func ReplaceText(ctx context.Context, project *workspace.Project, path, oldText, newText string, all bool, manner Manner) (Edited, error) {
-	return editText(ctx, project, path, manner, func(plan *edit.Plan, file string) error {
+func ReplaceText(ctx context.Context, project *workspace.Project, path, oldText, newText string, all bool, options EditOptions) (Edited, error) {
+	return editText(ctx, project, path, options, func(plan *edit.Plan, file string) error {
 		document, err := plan.Read(file)
 		if err != nil {
 			return err
@@ -68,8 +68,8 @@ func nearestText(document *text.Document, wanted string) string {
 	return ""
 }
 
-func editText(ctx context.Context, project *workspace.Project, path string, manner Manner, steps func(plan *edit.Plan, path string) error) (Edited, error) {
-	return write(ctx, project, manner, func(view *workspace.View, answer *Edited) error {
+func editText(ctx context.Context, project *workspace.Project, path string, options EditOptions, steps func(plan *edit.Plan, path string) error) (Edited, error) {
+	return write(ctx, project, options, func(view *workspace.View, answer *Edited) error {
 		file, err := writable(project, path)
 		if err == nil {
 			answer.Edit, err = planText(ctx, view, func(plan *edit.Plan) error { return steps(plan, file.Path) })

@@ -21,40 +21,40 @@ type Signature struct {
 }
 
 // ChangeSignature changes a function, what overrides it, and their calls.
-func ChangeSignature(ctx context.Context, project *workspace.Project, target Target, signature Signature, manner Manner) (Edited, error) {
+func ChangeSignature(ctx context.Context, project *workspace.Project, target Target, signature Signature, options EditOptions) (Edited, error) {
 	if signature.Parameters == nil && signature.ReturnType == "" && signature.NewName == "" {
 		return Edited{}, fault.New(fault.InvalidArgument, "the call changes nothing").WithHint("Pass `parameters`, `returnType` or `newName`.")
 	}
 	if err := checkName(cmp.Or(signature.NewName, "_")); err != nil {
 		return Edited{}, err
 	}
-	return write(ctx, project, manner, func(view *workspace.View, answer *Edited) error {
-		meant, err := resolveOwn(ctx, view, target, &answer.Coverage)
+	return write(ctx, project, options, func(view *workspace.View, answer *Edited) error {
+		resolution, err := resolveOwn(ctx, view, target, &answer.Completeness)
 		if err != nil {
 			return err
 		}
-		function, err := meant.one(project.Root)
+		function, err := resolution.one(project.Root)
 		if err != nil {
 			return err
 		}
 		if !function.Kind.IsCallable() {
 			return fault.New(fault.InvalidArgument, "%s is a %s, which has no signature", NameOf(project.Root, function), function.Kind).WithHint("Name a function, a method or a constructor.")
 		}
-		change := lang.SignatureChange{ReturnType: strings.TrimSpace(signature.ReturnType), Force: manner.Force}
-		if change.Parameters, err = parseParameters(signature.Parameters, meant.session.Language.Lexis); err != nil {
+		change := lang.SignatureChange{ReturnType: strings.TrimSpace(signature.ReturnType), Force: options.Force}
+		if change.Parameters, err = parseParameters(signature.Parameters, resolution.snapshot.Language.Lexis); err != nil {
 			return err
 		}
-		r, err := prepareRenaming(ctx, view, meant.session, map[string][]lang.Symbol{cmp.Or(signature.NewName, function.Name): meant.symbols}, answer, manner)
+		r, err := prepareRenaming(ctx, view, resolution.snapshot, map[string][]lang.Symbol{cmp.Or(signature.NewName, function.Name): resolution.symbols}, answer, options)
 		if err != nil {
 			return err
 		}
 		change.Renaming = r.list[0]
-		answer.Edit, err = planOnly(ctx, project, meant.session, workspace.KeyOf("signature", signature, manner.Force, keyOf(function)), func(ctx context.Context, editor lang.Editor, plan *edit.Plan) error {
+		answer.Edit, err = planOnly(ctx, project, resolution.snapshot, workspace.KeyOf("signature", signature, options.Force, keyOf(function)), func(ctx context.Context, editor lang.Refactorer, plan *edit.Plan) error {
 			return editor.ChangeSignature(ctx, plan, change)
 		})
 		r.finish(answer)
-		if err == nil && meant.session.Language.Overloads {
-			answer.probe, err = sameCalls(ctx, meant.session, project.Root, change.Family)
+		if err == nil && resolution.snapshot.Language.Overloads {
+			answer.postCheck, err = sameCalls(ctx, resolution.snapshot, project.Root, change.OverrideGroup)
 		}
 		return err
 	})
@@ -62,13 +62,13 @@ func ChangeSignature(ctx context.Context, project *workspace.Project, target Tar
 
 // sameCalls returns a probe that fails unless each file uses a family as often as before.
 // A call that comes to fit another overload compiles, and so does a new override.
-func sameCalls(ctx context.Context, session *workspace.Session, root string, before lang.Family) (func(context.Context, lang.Engine) error, error) {
+func sameCalls(ctx context.Context, snapshot *workspace.Snapshot, root string, before lang.OverrideGroup) (func(context.Context, lang.Engine) error, error) {
 	named := slices.IndexFunc(before.Symbols, func(symbol lang.Symbol) bool { return symbol.ID != "" })
 	if named < 0 {
 		return nil, nil
 	}
 	path := before.Symbols[named].Path
-	outline, err := outlineOf(ctx, session, path)
+	outline, err := outlineOf(ctx, snapshot, path)
 	// The declaration's line may change, but not its place among the others.
 	index := slices.IndexFunc(outline.items, func(symbol lang.Symbol) bool { return symbol.At == before.Symbols[named].At })
 	return func(ctx context.Context, engine lang.Engine) error {
@@ -76,7 +76,7 @@ func sameCalls(ctx context.Context, session *workspace.Session, root string, bef
 		if err != nil || index < 0 || len(symbols) != len(outline.items) {
 			return err
 		}
-		after, err := gather(ctx, engine, symbols[index:index+1])
+		after, err := findOverrideGroup(ctx, engine, symbols[index:index+1])
 		if err != nil {
 			return err
 		}
@@ -84,7 +84,7 @@ func sameCalls(ctx context.Context, session *workspace.Session, root string, bef
 			return refuse("%s would come to override or implement %s", symbols[index].Name, NameOf(root, after.inherited[0]))
 		}
 		refusal := refuse("with that signature, a call or an override would come to mean another %s than it does", symbols[index].Name)
-		for _, use := range slices.Concat(outnumbering(before.Uses, after.Uses), outnumbering(after.Uses, before.Uses)) {
+		for _, use := range slices.Concat(extraUses(before.Uses, after.Uses), extraUses(after.Uses, before.Uses)) {
 			if len(refusal.Usages) < maxPlaces {
 				refusal.Usages = append(refusal.Usages, lineOf(root, use.Path, use.At, "", use.Text))
 			}
@@ -96,8 +96,8 @@ func sameCalls(ctx context.Context, session *workspace.Session, root string, bef
 	}, err
 }
 
-// outnumbering returns the uses in the code of the files that have fewer of the others.
-func outnumbering(uses, others []lang.Reference) []lang.Reference {
+// extraUses returns the uses in the code of the files that have fewer of the others.
+func extraUses(uses, others []lang.Reference) []lang.Reference {
 	idle := func(use lang.Reference) bool { return use.Access == lang.Doc || use.Imports }
 	uses = slices.DeleteFunc(slices.Clone(uses), idle)
 	surplus := map[string]int{}

@@ -22,7 +22,7 @@ type Excerpt struct {
 
 // Source is text from the project or a library.
 type Source struct {
-	Coverage
+	Completeness
 	Excerpts []Excerpt
 	Library  bool
 	// Available is false when the text is decompiled, or there is none.
@@ -47,17 +47,17 @@ func SourceOf(ctx context.Context, project *workspace.Project, target Target) (S
 		return answer, err
 	}
 	return read(ctx, project, func(view *workspace.View, answer *Source) error {
-		meant, err := resolve(ctx, view, target, &answer.Coverage)
+		resolution, err := resolve(ctx, view, target, &answer.Completeness)
 		if err != nil {
 			return err
 		}
-		symbols, err := describe(ctx, meant.session, meant.symbols, false)
+		symbols, err := describe(ctx, resolution.snapshot, resolution.symbols, false)
 		if err != nil {
 			return err
 		}
 		for _, symbol := range symbols {
 			view.DependsOnFile(symbol.Path)
-			source, err := sourceOf(ctx, meant.session, symbol.Path)
+			source, err := sourceOf(ctx, resolution.snapshot, symbol.Path)
 			if err != nil {
 				return err
 			}
@@ -119,11 +119,11 @@ func Lines(ctx context.Context, project *workspace.Project, path string, first, 
 // textOf goes through the engine where there is one, as it knows the encoding.
 func textOf(ctx context.Context, view *workspace.View, file workspace.File) (lang.Source, error) {
 	if file.Language != nil && file.Language.Start != nil {
-		session, err := open(ctx, view, file)
+		snapshot, err := open(ctx, view, file)
 		if err != nil {
 			return lang.Source{}, err
 		}
-		return sourceOf(ctx, session, file.Path)
+		return sourceOf(ctx, snapshot, file.Path)
 	}
 	document, err := text.ReadFile(file.Path, "")
 	if err == nil && strings.ContainsRune(document.Text, 0) {
@@ -132,8 +132,8 @@ func textOf(ctx context.Context, view *workspace.View, file workspace.File) (lan
 	return lang.Source{Document: document}, err
 }
 
-func sourceOf(ctx context.Context, session *workspace.Session, path string) (lang.Source, error) {
-	return workspace.Ask(ctx, session, workspace.KeyOf("source", path), func(ctx context.Context, engine lang.Engine) (lang.Source, error) {
+func sourceOf(ctx context.Context, snapshot *workspace.Snapshot, path string) (lang.Source, error) {
+	return workspace.Query(ctx, snapshot, workspace.KeyOf("source", path), func(ctx context.Context, engine lang.Engine) (lang.Source, error) {
 		return engine.Source(ctx, path)
 	})
 }

@@ -24,14 +24,14 @@ type StructuralSearch struct {
 }
 
 // ReplaceStructure returns the matches of a pattern, and rewrites them if there is a replacement.
-func ReplaceStructure(ctx context.Context, project *workspace.Project, search StructuralSearch, manner Manner) (Edited, []TextMatch, error) {
+func ReplaceStructure(ctx context.Context, project *workspace.Project, search StructuralSearch, options EditOptions) (Edited, []TextMatch, error) {
 	if search.Replacement == nil {
-		manner.DryRun = true
+		options.DryRun = true
 	} else if unbound := structure.Unbound(search.Pattern, *search.Replacement); unbound != "" {
 		return Edited{}, nil, fault.New(fault.InvalidArgument, "the replacement has %s, which the pattern does not capture", unbound).WithHint("Use the same named variables in both.")
 	}
 	var s structuralRun
-	edited, err := write(ctx, project, manner, func(view *workspace.View, answer *Edited) error {
+	edited, err := write(ctx, project, options, func(view *workspace.View, answer *Edited) error {
 		s = structuralRun{StructuralSearch: search, view: view, answer: answer}
 		byGrammar, err := s.candidates(ctx)
 		if err != nil {
@@ -63,12 +63,12 @@ type structuralRun struct {
 // candidates returns the files of the one language that is meant, for each grammar.
 func (s *structuralRun) candidates(ctx context.Context) (map[string][]string, error) {
 	project := s.view.Project
-	var coverage FileCoverage
+	var coverage FileCompleteness
 	files, err := listFiles(ctx, project, s.FileFilter, &coverage)
 	if err != nil {
 		return nil, err
 	}
-	s.answer.Coverage = coverage.Coverage
+	s.answer.Completeness = coverage.Completeness
 	byLanguage := map[string]map[string][]string{}
 	for _, f := range files {
 		language := project.LanguageOf(f.path)

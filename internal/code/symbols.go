@@ -11,7 +11,7 @@ import (
 
 // Symbols is an answer that lists declarations.
 type Symbols struct {
-	Coverage
+	Completeness
 	List []lang.Symbol
 }
 
@@ -34,7 +34,7 @@ func SearchSymbols(ctx context.Context, project *workspace.Project, search Searc
 	if err != nil {
 		return Symbols{}, err
 	}
-	s, err := search.sieve(project)
+	s, err := search.compile(project)
 	if err != nil {
 		return Symbols{}, err
 	}
@@ -49,8 +49,8 @@ func SearchSymbols(ctx context.Context, project *workspace.Project, search Searc
 		} else {
 			languages = nil
 		}
-		replies, err := askAll(ctx, view, languages, func(ctx context.Context, session *workspace.Session) (finding[lang.Symbol], error) {
-			return workspace.Ask(ctx, session, workspace.KeyOf("search", s.libraries(), p.name), func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
+		replies, err := askAll(ctx, view, languages, func(ctx context.Context, snapshot *workspace.Snapshot) (finding[lang.Symbol], error) {
+			return workspace.Query(ctx, snapshot, workspace.KeyOf("search", s.libraries(), p.name), func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
 				names, err := engine.Names(ctx, s.libraries())
 				if err != nil {
 					return finding[lang.Symbol]{}, err
@@ -73,7 +73,7 @@ func SearchSymbols(ctx context.Context, project *workspace.Project, search Searc
 			for _, symbol := range r.value.items {
 				// Each constructor would repeat its class, so they come only when asked for.
 				if isKind(symbol.Kind, search.Kind) && p.qualifies(symbol) && s.keeps(symbol.Path, symbol.Library, symbol.Test) {
-					hits = append(hits, hit{symbol, p.grade(symbol.Name), r.session})
+					hits = append(hits, hit{symbol, p.grade(symbol.Name), r.snapshot})
 				}
 			}
 		}
@@ -91,8 +91,8 @@ func SearchSymbols(ctx context.Context, project *workspace.Project, search Searc
 
 type hit struct {
 	lang.Symbol
-	grade   int
-	session *workspace.Session
+	grade    int
+	snapshot *workspace.Snapshot
 }
 
 func compareHits(a, b hit) int {
@@ -109,19 +109,19 @@ func compareHits(a, b hit) int {
 // describeHits returns all the symbols, with those in the window described.
 func describeHits(ctx context.Context, hits []hit, window Window) ([]lang.Symbol, error) {
 	symbols := make([]lang.Symbol, len(hits))
-	pending := map[*workspace.Session][]int{}
+	pending := map[*workspace.Snapshot][]int{}
 	from, to := window(len(hits))
 	for i, h := range hits {
 		if symbols[i] = h.Symbol; from <= i && i < to && h.At.Line == 0 {
-			pending[h.session] = append(pending[h.session], i)
+			pending[h.snapshot] = append(pending[h.snapshot], i)
 		}
 	}
-	for session, indexes := range pending {
+	for snapshot, indexes := range pending {
 		var batch []lang.Symbol
 		for _, i := range indexes {
 			batch = append(batch, symbols[i])
 		}
-		described, err := describe(ctx, session, batch, false)
+		described, err := describe(ctx, snapshot, batch, false)
 		if err != nil {
 			return nil, err
 		}
@@ -166,19 +166,19 @@ func OutlineOf(ctx context.Context, project *workspace.Project, path string) (Ou
 			answer.List, _, err = headings(file.Path)
 			return err
 		}
-		session, err := open(ctx, view, file)
+		snapshot, err := open(ctx, view, file)
 		if err != nil {
 			return err
 		}
-		outline, err := outlineOf(ctx, session, file.Path)
+		outline, err := outlineOf(ctx, snapshot, file.Path)
 		answer.Path, answer.List = file.Path, outline.items
 		answer.add(outline.gaps...)
 		return err
 	})
 }
 
-func outlineOf(ctx context.Context, session *workspace.Session, path string) (finding[lang.Symbol], error) {
-	return workspace.Ask(ctx, session, workspace.KeyOf("outline", path), func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
+func outlineOf(ctx context.Context, snapshot *workspace.Snapshot, path string) (finding[lang.Symbol], error) {
+	return workspace.Query(ctx, snapshot, workspace.KeyOf("outline", path), func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
 		return found(engine.Outline(ctx, path))
 	})
 }
@@ -189,11 +189,11 @@ func Definitions(ctx context.Context, project *workspace.Project, target Target)
 		return Symbols{List: sections}, err
 	}
 	return read(ctx, project, func(view *workspace.View, answer *Symbols) error {
-		meant, err := resolve(ctx, view, target, &answer.Coverage)
+		resolution, err := resolve(ctx, view, target, &answer.Completeness)
 		if err != nil {
 			return err
 		}
-		answer.List, err = describe(ctx, meant.session, meant.symbols, true)
+		answer.List, err = describe(ctx, resolution.snapshot, resolution.symbols, true)
 		return err
 	})
 }

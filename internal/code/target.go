@@ -69,16 +69,16 @@ func withoutParameters(name string) string {
 // resolved is the symbols that a target means: one, or overloads, or the
 // declarations of one name for several platforms.
 type resolved struct {
-	session *workspace.Session
-	symbols []lang.Symbol
+	snapshot *workspace.Snapshot
+	symbols  []lang.Symbol
 }
 
 // resolve also narrows what the answer depends on to the symbols' names. A caller that goes on to other names adds those.
-func resolve(ctx context.Context, view *workspace.View, target Target, coverage *Coverage) (resolved, error) {
+func resolve(ctx context.Context, view *workspace.View, target Target, coverage *Completeness) (resolved, error) {
 	view.DependsOn(bare(lang.ParseName(target.Normalized().Symbol).Last()))
-	meant, err := lookUp(ctx, view, target, coverage)
-	dependOn(view, meant.symbols...)
-	return meant, err
+	resolution, err := lookUp(ctx, view, target, coverage)
+	dependOn(view, resolution.symbols...)
+	return resolution, err
 }
 
 func dependOn(view *workspace.View, symbols ...lang.Symbol) {
@@ -87,7 +87,7 @@ func dependOn(view *workspace.View, symbols ...lang.Symbol) {
 	}
 }
 
-func lookUp(ctx context.Context, view *workspace.View, target Target, coverage *Coverage) (resolved, error) {
+func lookUp(ctx context.Context, view *workspace.View, target Target, coverage *Completeness) (resolved, error) {
 	const forms = "Pass `symbol`, or `path` and `line` with `column` or the `symbol` on that line."
 	target = target.Normalized()
 	name := lang.ParseName(target.Symbol)
@@ -108,24 +108,24 @@ func lookUp(ctx context.Context, view *workspace.View, target Target, coverage *
 	if info, err := os.Stat(file.Path); err == nil && info.IsDir() && target.Line == 0 {
 		return byName(ctx, view, target, file.Path, coverage)
 	}
-	session, err := open(ctx, view, file)
+	snapshot, err := open(ctx, view, file)
 	if err != nil {
 		return resolved{}, err
 	}
-	symbols, err := workspace.Recall(ctx, session, workspace.KeyOf("target", file.Path, target), func(ctx context.Context, engine lang.Engine) ([]lang.Symbol, error) {
+	symbols, err := workspace.CachedQuery(ctx, snapshot, workspace.KeyOf("target", file.Path, target), func(ctx context.Context, engine lang.Engine) ([]lang.Symbol, error) {
 		return inFile(ctx, engine, view.Project.Root, file.Path, target)
 	})
 	if err != nil {
 		return resolved{}, err
 	}
 	if len(symbols) == 0 {
-		return resolved{}, notFound(ctx, []*workspace.Session{session}, name, nil, "nothing named %q is declared or used in %s", target.Symbol, target.Path)
+		return resolved{}, notFound(ctx, []*workspace.Snapshot{snapshot}, name, nil, "nothing named %q is declared or used in %s", target.Symbol, target.Path)
 	}
-	return choose(view, target, []resolved{{session, symbols}}, coverage)
+	return choose(view, target, []resolved{{snapshot, symbols}}, coverage)
 }
 
 // open returns the engine for a file that a call names.
-func open(ctx context.Context, view *workspace.View, file workspace.File) (*workspace.Session, error) {
+func open(ctx context.Context, view *workspace.View, file workspace.File) (*workspace.Snapshot, error) {
 	if info, err := os.Stat(file.Path); !file.Library && (err != nil || info.IsDir()) {
 		_, err := text.ReadFile(file.Path, "") // It has the words for each cause.
 		return nil, err
@@ -158,11 +158,11 @@ func inFile(ctx context.Context, engine lang.Engine, root, path string, target T
 	}
 	var symbols []lang.Symbol
 	for _, at := range places {
-		meant, err := engine.SymbolsAt(ctx, path, at)
+		resolution, err := engine.SymbolsAt(ctx, path, at)
 		if err != nil {
 			return nil, err
 		}
-		symbols = append(symbols, meant...)
+		symbols = append(symbols, resolution...)
 	}
 	// The position decides; the name only chooses among several on a line.
 	if chosen := fitting(symbols, target.Symbol); target.Column == 0 && (len(name.Segments) > 1 || name.Parameters != nil) {
@@ -237,7 +237,7 @@ func fitOf(symbol lang.Symbol, written string) int {
 }
 
 // byName looks in the project, and then in its libraries. within narrows that to a folder.
-func byName(ctx context.Context, view *workspace.View, target Target, within string, coverage *Coverage) (resolved, error) {
+func byName(ctx context.Context, view *workspace.View, target Target, within string, coverage *Completeness) (resolved, error) {
 	written := target.Symbol
 	name := lang.ParseName(written)
 	if within == view.Project.Root {
@@ -247,8 +247,8 @@ func byName(ctx context.Context, view *workspace.View, target Target, within str
 	if within != "" {
 		languages = view.LanguagesWith(func(path string) bool { return text.Within(within, path) })
 	}
-	declared, err := askAll(ctx, view, languages, func(ctx context.Context, session *workspace.Session) (finding[lang.Symbol], error) {
-		return workspace.Ask(ctx, session, workspace.KeyOf("declared", name.Last()), func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
+	declared, err := askAll(ctx, view, languages, func(ctx context.Context, snapshot *workspace.Snapshot) (finding[lang.Symbol], error) {
+		return workspace.Query(ctx, snapshot, workspace.KeyOf("declared", name.Last()), func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
 			return found(engine.Declarations(ctx, []string{name.Last()}, false))
 		})
 	})
@@ -256,7 +256,7 @@ func byName(ctx context.Context, view *workspace.View, target Target, within str
 		return resolved{}, err
 	}
 	var all []resolved
-	var sessions []*workspace.Session
+	var snapshots []*workspace.Snapshot
 	var gaps []lang.Gap
 	var failure error
 	best := 0
@@ -270,12 +270,12 @@ func byName(ctx context.Context, view *workspace.View, target Target, within str
 		for _, symbol := range symbols {
 			best = max(best, fitOf(symbol, written))
 		}
-		all, sessions, gaps = append(all, resolved{r.session, symbols}), append(sessions, r.session), append(gaps, r.value.gaps...)
+		all, snapshots, gaps = append(all, resolved{r.snapshot, symbols}), append(snapshots, r.snapshot), append(gaps, r.value.gaps...)
 	}
 	// A library's name as results spell it beats a mere tail of the project's.
 	if whole := best > 0; within == "" && best != exactFit && (!whole || len(name.Segments) > 1) {
 		for i, r := range all {
-			symbols, err := workspace.Ask(ctx, r.session, workspace.KeyOf("library", whole, written), func(ctx context.Context, engine lang.Engine) ([]lang.Symbol, error) {
+			symbols, err := workspace.Query(ctx, r.snapshot, workspace.KeyOf("library", whole, written), func(ctx context.Context, engine lang.Engine) ([]lang.Symbol, error) {
 				return engine.LibrarySymbols(ctx, name, whole)
 			})
 			if err != nil {
@@ -293,7 +293,7 @@ func byName(ctx context.Context, view *workspace.View, target Target, within str
 			return resolved{}, failure
 		}
 		gaps = slices.Concat(gaps, view.Unserved(nil, everywhere), view.IgnoredLanguages())
-		return resolved{}, notFound(ctx, sessions, name, gaps, "no symbol is named %q", written)
+		return resolved{}, notFound(ctx, snapshots, name, gaps, "no symbol is named %q", written)
 	}
 	for i := range all {
 		all[i].symbols = slices.DeleteFunc(all[i].symbols, func(symbol lang.Symbol) bool { return fitOf(symbol, written) != best })
@@ -305,7 +305,7 @@ func byName(ctx context.Context, view *workspace.View, target Target, within str
 }
 
 // choose returns the one family among the candidates.
-func choose(view *workspace.View, target Target, candidates []resolved, coverage *Coverage) (resolved, error) {
+func choose(view *workspace.View, target Target, candidates []resolved, coverage *Completeness) (resolved, error) {
 	root := view.Project.Root
 	isType := func(symbol lang.Symbol) bool { return symbol.Kind.IsType() }
 	onlyTypes := target.typesFirst && slices.ContainsFunc(candidates, func(r resolved) bool { return slices.ContainsFunc(r.symbols, isType) })
@@ -317,8 +317,8 @@ func choose(view *workspace.View, target Target, candidates []resolved, coverage
 		symbols = slices.CompactFunc(symbols, func(a, b lang.Symbol) bool { return compareSymbols(a, b) == 0 })
 		symbols = slices.DeleteFunc(symbols, func(symbol lang.Symbol) bool { return onlyTypes && !isType(symbol) })
 		for _, symbol := range symbols {
-			families[candidate.session.Language.Name+" "+FamilyOf(root, symbol)] = true
-			chosen = resolved{candidate.session, symbols}
+			families[candidate.snapshot.Language.Name+" "+FamilyOf(root, symbol)] = true
+			chosen = resolved{candidate.snapshot, symbols}
 			if name := NameOf(root, symbol); !slices.Contains(names, name) {
 				names = append(names, name)
 			}
@@ -347,8 +347,8 @@ func compareSymbols(a, b lang.Symbol) int {
 }
 
 // describe completes the symbols of one engine.
-func describe(ctx context.Context, session *workspace.Session, symbols []lang.Symbol, documentation bool) ([]lang.Symbol, error) {
-	return workspace.Ask(ctx, session, workspace.KeyOf("describe", documentation, keyOf(symbols...)), func(ctx context.Context, engine lang.Engine) ([]lang.Symbol, error) {
+func describe(ctx context.Context, snapshot *workspace.Snapshot, symbols []lang.Symbol, documentation bool) ([]lang.Symbol, error) {
+	return workspace.Query(ctx, snapshot, workspace.KeyOf("describe", documentation, keyOf(symbols...)), func(ctx context.Context, engine lang.Engine) ([]lang.Symbol, error) {
 		return engine.Describe(ctx, symbols, documentation)
 	})
 }

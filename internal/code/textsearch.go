@@ -57,7 +57,7 @@ type TextMatch struct {
 
 // TextMatches is the answer of a search of text.
 type TextMatches struct {
-	FileCoverage
+	FileCompleteness
 	List []TextMatch
 }
 
@@ -99,7 +99,7 @@ func searchFiles(ctx context.Context, project *workspace.Project, search TextSea
 	if err != nil {
 		return answer, err
 	}
-	files, err := listFiles(ctx, project, search.FileFilter, &answer.FileCoverage)
+	files, err := listFiles(ctx, project, search.FileFilter, &answer.FileCompleteness)
 	if err != nil {
 		return answer, err
 	}

@@ -12,13 +12,13 @@ import (
 )
 
 // Format lays a file out as the project's settings say.
-func Format(ctx context.Context, project *workspace.Project, path string, manner Manner) (Edited, error) {
-	return write(ctx, project, manner, func(view *workspace.View, answer *Edited) error {
-		session, path, err := openOwn(ctx, view, path)
+func Format(ctx context.Context, project *workspace.Project, path string, options EditOptions) (Edited, error) {
+	return write(ctx, project, options, func(view *workspace.View, answer *Edited) error {
+		snapshot, path, err := openOwn(ctx, view, path)
 		if err != nil {
 			return err
 		}
-		answer.Edit, err = planOnly(ctx, project, session, workspace.KeyOf("format", path), func(ctx context.Context, editor lang.Editor, plan *edit.Plan) error {
+		answer.Edit, err = planOnly(ctx, project, snapshot, workspace.KeyOf("format", path), func(ctx context.Context, editor lang.Refactorer, plan *edit.Plan) error {
 			return editor.Format(ctx, plan, path)
 		})
 		return err
@@ -26,14 +26,14 @@ func Format(ctx context.Context, project *workspace.Project, path string, manner
 }
 
 // OrganizeImports mends a file's imports. Unless it may guess, an ambiguous name is an error.
-func OrganizeImports(ctx context.Context, project *workspace.Project, path string, guess bool, manner Manner) (Edited, lang.Imports, error) {
+func OrganizeImports(ctx context.Context, project *workspace.Project, path string, guess bool, options EditOptions) (Edited, lang.Imports, error) {
 	var imports lang.Imports
-	edited, err := write(ctx, project, manner, func(view *workspace.View, answer *Edited) error {
-		session, path, err := openOwn(ctx, view, path)
+	edited, err := write(ctx, project, options, func(view *workspace.View, answer *Edited) error {
+		snapshot, path, err := openOwn(ctx, view, path)
 		if err != nil {
 			return err
 		}
-		answer.Edit, imports, err = planWith(ctx, project, session, workspace.KeyOf("imports", path), func(ctx context.Context, editor lang.Editor, plan *edit.Plan) (lang.Imports, error) {
+		answer.Edit, imports, err = planWith(ctx, project, snapshot, workspace.KeyOf("imports", path), func(ctx context.Context, editor lang.Refactorer, plan *edit.Plan) (lang.Imports, error) {
 			return editor.OrganizeImports(ctx, plan, path)
 		})
 		if err != nil || guess || imports.Ambiguous == nil {
@@ -50,15 +50,15 @@ func OrganizeImports(ctx context.Context, project *workspace.Project, path strin
 }
 
 // ApplyFix applies the quick fix with a title. With no title, it only returns the fixes for the line.
-func ApplyFix(ctx context.Context, project *workspace.Project, path string, line int, title string, manner Manner) (Edited, []lang.Fix, error) {
+func ApplyFix(ctx context.Context, project *workspace.Project, path string, line int, title string, options EditOptions) (Edited, []lang.Fix, error) {
 	var offered []lang.Fix
-	manner.DryRun = manner.DryRun || title == ""
-	edited, err := write(ctx, project, manner, func(view *workspace.View, answer *Edited) error {
-		session, file, err := openOwn(ctx, view, path)
+	options.DryRun = options.DryRun || title == ""
+	edited, err := write(ctx, project, options, func(view *workspace.View, answer *Edited) error {
+		snapshot, file, err := openOwn(ctx, view, path)
 		if err != nil {
 			return err
 		}
-		answer.Edit, offered, err = planWith(ctx, project, session, workspace.KeyOf("fix", file, line, title), func(ctx context.Context, editor lang.Editor, plan *edit.Plan) ([]lang.Fix, error) {
+		answer.Edit, offered, err = planWith(ctx, project, snapshot, workspace.KeyOf("fix", file, line, title), func(ctx context.Context, editor lang.Refactorer, plan *edit.Plan) ([]lang.Fix, error) {
 			if document, err := plan.Read(file); err != nil {
 				return nil, err
 			} else if line > document.LineCount() {

@@ -31,14 +31,14 @@ type FileFilter struct {
 	IncludeIgnored bool
 }
 
-// FileCoverage says which files a search did not read.
-type FileCoverage struct {
-	Coverage
+// FileCompleteness says which files a search did not read.
+type FileCompleteness struct {
+	Completeness
 	// Skipped holds the files and folders that were left out by design, for each reason.
 	Skipped map[string][]string
 }
 
-func (c *FileCoverage) skip(reason, path string) {
+func (c *FileCompleteness) skip(reason, path string) {
 	if c.Skipped == nil {
 		c.Skipped = map[string][]string{}
 	}
@@ -55,16 +55,16 @@ type treeFile struct {
 // A treeWalk lists files straight from the disk, so it needs no barrier and no engine.
 type treeWalk struct {
 	project        *workspace.Project
-	sieve          sieve
+	sieve          compiledFilter
 	includeIgnored bool
 	ignores        *git.Ignores
-	coverage       *FileCoverage
+	coverage       *FileCompleteness
 	files          []treeFile
 }
 
 // listFiles returns the files that a filter keeps: production code, then tests, then dependencies.
-func listFiles(ctx context.Context, project *workspace.Project, filter FileFilter, coverage *FileCoverage) ([]treeFile, error) {
-	s, err := filter.sieve(project)
+func listFiles(ctx context.Context, project *workspace.Project, filter FileFilter, coverage *FileCompleteness) ([]treeFile, error) {
+	s, err := filter.compile(project)
 	if err != nil {
 		return nil, err
 	}

@@ -15,10 +15,10 @@ import (
 	"sextant/internal/workspace"
 )
 
-// spareUnsaved refuses an edit of a file that has unsaved changes in an editor: whichever were written later would undo the other.
-func spareUnsaved(ctx context.Context, project *workspace.Project, planned edit.Edit) error {
+// refuseUnsaved refuses an edit of a file that has unsaved changes in an editor: whichever were written later would undo the other.
+func refuseUnsaved(ctx context.Context, project *workspace.Project, planned edit.Edit) error {
 	for path, name := range project.Editors().Survey(ctx).Unsaved() {
-		if _, edited := planned.Drafts()[path]; edited {
+		if _, edited := planned.Overlay()[path]; edited {
 			return fault.New(fault.Conflict, "%s has unsaved changes in %s", text.Relative(project.Root, path), name).
 				WithHint("Nothing was written. Have the user save or discard them, or call save_buffer.")
 		}
@@ -28,7 +28,7 @@ func spareUnsaved(ctx context.Context, project *workspace.Project, planned edit.
 
 // unsaved is some buffers as the files that saving them would make.
 type unsaved struct {
-	drafts text.Drafts
+	overlay text.Overlay
 	// key tells them from any others.
 	key  string
 	gaps []lang.Gap
@@ -41,10 +41,10 @@ func (u *unsaved) add(ctx context.Context, view *workspace.View, path, content s
 		}
 		return plan.Rewrite(path, content)
 	})
-	if u.drafts == nil {
-		u.drafts = text.Drafts{}
+	if u.overlay == nil {
+		u.overlay = text.Overlay{}
 	}
-	maps.Copy(u.drafts, saving.Drafts())
+	maps.Copy(u.overlay, saving.Overlay())
 	u.key += saving.Digest()
 	return err
 }
@@ -61,7 +61,7 @@ func unsavedIn(ctx context.Context, view *workspace.View) *unsaved {
 			continue
 		}
 		var err error
-		if _, taken := u.drafts[buffer.Path]; taken {
+		if _, taken := u.overlay[buffer.Path]; taken {
 			err = fault.New(fault.Conflict, "an editor that was focused later has other changes to the file")
 		} else if held, failure := buffer.Read(ctx); failure != nil {
 			err = failure
@@ -75,35 +75,35 @@ func unsavedIn(ctx context.Context, view *workspace.View) *unsaved {
 	return u
 }
 
-// supposing puts a question about the project with the unsaved changes. The gaps are those that the engine can take only from the disk.
-func supposing[T any](ctx context.Context, session *workspace.Session, u *unsaved, key workspace.Key, question func(context.Context, lang.Engine) (T, error)) (T, []lang.Gap, error) {
+// queryUnsaved puts a question about the project with the unsaved changes. The gaps are those that the engine can take only from the disk.
+func queryUnsaved[T any](ctx context.Context, snapshot *workspace.Snapshot, u *unsaved, key workspace.Key, question func(context.Context, lang.Engine) (T, error)) (T, []lang.Gap, error) {
 	var gaps []lang.Gap
 	leave := func(path string) {
-		gaps = append(gaps, lang.Gap{Path: path, Reason: session.Language.EngineName + " reads this file only from the disk, so its unsaved changes are not covered"})
+		gaps = append(gaps, lang.Gap{Path: path, Reason: snapshot.Language.EngineName + " reads this file only from the disk, so its unsaved changes are not covered"})
 	}
-	drafts := text.Drafts{}
-	for path, content := range u.drafts {
-		if slices.Contains(session.Language.Extensions, filepath.Ext(path)) {
-			drafts[path] = content
-		} else if session.Language.Holds(path) {
+	overlay := text.Overlay{}
+	for path, content := range u.overlay {
+		if slices.Contains(snapshot.Language.Extensions, filepath.Ext(path)) {
+			overlay[path] = content
+		} else if snapshot.Language.Holds(path) {
 			leave(path)
 		}
 	}
-	if len(drafts) > 0 {
-		value, err := workspace.Suppose(ctx, session, workspace.KeyOf("unsaved", key, u.key), drafts, question)
+	if len(overlay) > 0 {
+		value, err := workspace.WithOverlay(ctx, snapshot, workspace.KeyOf("unsaved", key, u.key), overlay, question)
 		if !errors.Is(err, workspace.ErrNeedsDisk) {
 			return value, gaps, err
 		}
-		for path := range drafts {
+		for path := range overlay {
 			leave(path)
 		}
 	}
-	value, err := workspace.Ask(ctx, session, key, question)
+	value, err := workspace.Query(ctx, snapshot, key, question)
 	return value, gaps, err
 }
 
-func (u *unsaved) problems(ctx context.Context, session *workspace.Session, lint bool) (lang.Problems, error) {
-	problems, gaps, err := supposing(ctx, session, u, workspace.KeyOf("unsaved problems", lint), func(ctx context.Context, engine lang.Engine) (lang.Problems, error) {
+func (u *unsaved) problems(ctx context.Context, snapshot *workspace.Snapshot, lint bool) (lang.Problems, error) {
+	problems, gaps, err := queryUnsaved(ctx, snapshot, u, workspace.KeyOf("unsaved problems", lint), func(ctx context.Context, engine lang.Engine) (lang.Problems, error) {
 		return engine.Problems(ctx, lint)
 	})
 	problems.Gaps = slices.Concat(problems.Gaps, gaps)
@@ -112,20 +112,20 @@ func (u *unsaved) problems(ctx context.Context, session *workspace.Session, lint
 
 // Surroundings is the declaration that a cursor is in.
 type Surroundings struct {
-	Coverage
+	Completeness
 	// Element is empty if it is in none.
 	Element string
 }
 
 // Enclosing finds the declaration around a buffer's cursor. It does not fail, since the rest of what an editor shows is of use without.
-func Enclosing(ctx context.Context, project *workspace.Project, file workspace.File, held editor.Snapshot) Surroundings {
+func Enclosing(ctx context.Context, project *workspace.Project, file workspace.File, held editor.BufferState) Surroundings {
 	if held.Cursor.Line == 0 || file.Language == nil || file.Language.Start == nil {
 		return Surroundings{}
 	}
 	ctx, cancel := leaveAThird(ctx)
 	defer cancel()
 	answer, err := read(ctx, project, func(view *workspace.View, answer *Surroundings) error {
-		session, err := view.Open(ctx, file.Language)
+		snapshot, err := view.Open(ctx, file.Language)
 		// Even a buffer with no changes differs from the disk, until its editor reloads what an agent wrote.
 		u := &unsaved{}
 		if err == nil && !file.Library {
@@ -134,7 +134,7 @@ func Enclosing(ctx context.Context, project *workspace.Project, file workspace.F
 		if err != nil {
 			return err
 		}
-		outline, gaps, err := supposing(ctx, session, u, workspace.KeyOf("outline", file.Path), func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
+		outline, gaps, err := queryUnsaved(ctx, snapshot, u, workspace.KeyOf("outline", file.Path), func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
 			return found(engine.Outline(ctx, file.Path))
 		})
 		if answer.add(slices.Concat(gaps, outline.gaps)...); gaps == nil {

@@ -20,14 +20,14 @@ import (
 const (
 	// maxPlaces bounds the problems or the usages that a refusal lists.
 	maxPlaces = 30
-	// checkPatience is how long a refactoring that is on disk may wait for its verdict, whatever the call's own time.
-	checkPatience = 5 * time.Minute
+	// checkTimeout is how long a refactoring that is on disk may wait for its verdict, whatever the call's own time.
+	checkTimeout = 5 * time.Minute
 	// maxTries bounds how often an edit starts again because other programs wrote meanwhile.
 	maxTries = 3
 )
 
-// Manner says how an edit is made.
-type Manner struct {
+// EditOptions says how an edit is made.
+type EditOptions struct {
 	// DryRun writes nothing.
 	DryRun bool
 	// Force applies a refactoring that would be refused.
@@ -36,7 +36,7 @@ type Manner struct {
 
 // Edited is an edit, with what it did to the build.
 type Edited struct {
-	Coverage
+	Completeness
 	edit.Edit
 	// UndoID is empty if nothing was written.
 	UndoID string
@@ -48,22 +48,22 @@ type Edited struct {
 
 	// refactoring is set for an edit that must add no errors.
 	refactoring bool
-	// probe, if set, fails for what is wrong in its language after the edit and is no compile error.
-	probe    func(context.Context, lang.Engine) error
-	language *lang.Language
+	// postCheck, if set, fails for what is wrong in its language after the edit and is no compile error.
+	postCheck func(context.Context, lang.Engine) error
+	language  *lang.Language
 	// occurrences are those of the names that a refactoring is about, as of its plan.
 	occurrences *occurrences
 }
 
-// A writing is one edit on its way through the pipeline.
-type writing struct {
+// A editTx is one edit on its way through the pipeline.
+type editTx struct {
 	Edited
-	Manner
+	EditOptions
 	project *workspace.Project
 	view    *workspace.View
 	before  []reply[lang.Problems]
 	// after lacks the languages that have not judged the edit yet.
-	after map[*lang.Language]reply[verdict]
+	after map[*lang.Language]reply[checkResult]
 	// written is set once the edit is on disk, and merged if its files hold changes that were not checked with it.
 	written, merged bool
 }
@@ -73,18 +73,18 @@ type writing struct {
 //
 // Other programs go on writing meanwhile. Their changes are merged with the edit, and it starts
 // again only if they touch a name that it is about, or may be why it was refused.
-func write(ctx context.Context, project *workspace.Project, manner Manner, propose func(*workspace.View, *Edited) error) (Edited, error) {
+func write(ctx context.Context, project *workspace.Project, options EditOptions, propose func(*workspace.View, *Edited) error) (Edited, error) {
 	defer project.Hold()()
-	var turn *edit.Turn
-	if !manner.DryRun {
+	var tx *edit.Tx
+	if !options.DryRun {
 		var err error
-		if turn, err = project.BeginEdit(ctx); err != nil {
+		if tx, err = project.BeginEdit(ctx); err != nil {
 			return Edited{}, err
 		}
-		defer turn.End()
+		defer tx.End()
 	}
 	for try := 1; ; try++ {
-		edited, disturbed, err := tryWrite(ctx, project, manner, turn, propose)
+		edited, disturbed, err := tryWrite(ctx, project, options, tx, propose)
 		mayRetry := disturbed && fault.Is(err, fault.Conflict) && fault.From(err).Files == nil
 		if !mayRetry || try == maxTries || ctx.Err() != nil {
 			return edited, err
@@ -94,17 +94,17 @@ func write(ctx context.Context, project *workspace.Project, manner Manner, propo
 
 // tryWrite also reports whether other programs changed the project during a try that failed.
 func tryWrite(
-	ctx context.Context, project *workspace.Project, manner Manner, turn *edit.Turn, propose func(*workspace.View, *Edited) error,
+	ctx context.Context, project *workspace.Project, options EditOptions, tx *edit.Tx, propose func(*workspace.View, *Edited) error,
 ) (_ Edited, disturbed bool, _ error) {
-	var drift *workspace.Drift
-	defer func() { drift.Close() }()
-	w, err := readComparing(ctx, project, func(view *workspace.View, w *writing) error {
-		drift.Close()
-		drift = view.Drift(view.LanguagesWith(everywhere)...)
+	var changes *workspace.ChangeSet
+	defer func() { changes.Close() }()
+	w, err := readComparing(ctx, project, func(view *workspace.View, w *editTx) error {
+		changes.Close()
+		changes = view.TrackChanges(view.LanguagesWith(everywhere)...)
 		view.DependsOn()
-		w.Manner, w.project, w.view = manner, project, view
+		w.EditOptions, w.project, w.view = options, project, view
 		return propose(view, &w.Edited)
-	}, func(a, b writing) bool { return a.Matches(b.Edit) && a.occurrences.matches(b.occurrences) })
+	}, func(a, b editTx) bool { return a.Matches(b.Edit) && a.occurrences.matches(b.occurrences) })
 	if err != nil || w.Changes == nil {
 		return w.Edited, false, err
 	}
@@ -112,77 +112,77 @@ func tryWrite(
 		return Edited{}, true, w.overtakenIn(w.Gaps[len(w.Gaps)-1].Path)
 	}
 	err = w.check(ctx)
-	changed, _ := drift.Changed(ctx) // If the project has closed, the journal still compares each file.
+	changed, _ := changes.Changed(ctx) // If the project has closed, the journal still compares each file.
 	if path := w.occurrences.outdatedBy(changed); path != "" && err == nil {
 		err = w.overtakenIn(path)
 	}
-	if err == nil && !manner.DryRun {
-		err = w.apply(ctx, turn)
+	if err == nil && !options.DryRun {
+		err = w.apply(ctx, tx)
 	}
 	if err == nil {
 		return w.Edited, false, nil
 	}
 	if w.written {
-		changed, _ = drift.Changed(ctx)
-		drafts := w.Drafts()
+		changed, _ = changes.Changed(ctx)
+		overlay := w.Overlay()
 		changed = slices.DeleteFunc(changed, func(path string) bool {
-			_, ours := drafts[path]
+			_, ours := overlay[path]
 			return ours
 		})
 	}
 	return Edited{}, len(changed) > 0 || w.merged, err
 }
 
-func (w *writing) overtakenIn(path string) error {
+func (w *editTx) overtakenIn(path string) error {
 	return fault.New(fault.Conflict, "%s kept changing while the edit was computed, in lines that it depends on", text.Relative(w.project.Root, path)).
 		WithHint("Nothing was written. Call again.")
 }
 
 // check fails if the edit cannot be written to the files as they are now, or is refused by the engines that can judge it in memory.
-func (w *writing) check(ctx context.Context) (err error) {
+func (w *editTx) check(ctx context.Context) (err error) {
 	if w.Edit, err = w.Rebased(); err != nil {
 		return err
 	}
-	if err := spareUnsaved(ctx, w.project, w.Edit); err != nil {
+	if err := refuseUnsaved(ctx, w.project, w.Edit); err != nil {
 		return err
 	}
 	if err := w.checkInMemory(ctx); err != nil {
 		return err
 	}
-	return w.judge()
+	return w.validate()
 }
 
-func (w *writing) apply(ctx context.Context, turn *edit.Turn) (err error) {
+func (w *editTx) apply(ctx context.Context, tx *edit.Tx) (err error) {
 	// The user may have begun to type while the edit was checked.
-	if err := cmp.Or(spareUnsaved(ctx, w.project, w.Edit), ctx.Err()); err != nil {
+	if err := cmp.Or(refuseUnsaved(ctx, w.project, w.Edit), ctx.Err()); err != nil {
 		return err
 	}
-	written, err := turn.Write(w.Edit)
+	written, err := tx.Write(w.Edit)
 	if err != nil {
 		return err
 	}
 	w.written = true
 	w.noteMerges(written)
 	if w.guarded() {
-		patient, cancel := context.WithTimeout(context.WithoutCancel(ctx), checkPatience)
+		patient, cancel := context.WithTimeout(context.WithoutCancel(ctx), checkTimeout)
 		defer cancel()
-		if err := errors.Join(w.checkOnDisk(patient), w.judge()); err != nil {
-			return turn.Abandon(fault.From(err))
+		if err := errors.Join(w.checkOnDisk(patient), w.validate()); err != nil {
+			return tx.Rollback(fault.From(err))
 		}
 	}
-	if w.UndoID, err = turn.Keep(); err != nil || w.guarded() {
+	if w.UndoID, err = tx.Commit(); err != nil || w.guarded() {
 		return err
 	}
 	if err := w.checkOnDisk(ctx); err != nil {
 		w.add(lang.Gap{Path: w.project.Root, Reason: "the edit is applied, but its problems are unknown until get_problems is called: " + fault.From(err).Message})
 	}
-	return w.judge()
+	return w.validate()
 }
 
 // noteMerges takes the edit as it was written. If another program's changes to its files touch one of
 // its names, the check in memory no longer holds, and is made again on disk.
-func (w *writing) noteMerges(written edit.Edit) {
-	checked := w.Drafts()
+func (w *editTx) noteMerges(written edit.Edit) {
+	checked := w.Overlay()
 	w.Edit = written
 	for path, content := range checked {
 		current, _ := os.ReadFile(path) // One that is absent has no content.
@@ -213,8 +213,8 @@ func counted(count int, noun string) string {
 }
 
 // Undo takes back an edit that the journal has, if no file of it has changed since.
-func Undo(ctx context.Context, project *workspace.Project, applied edit.Edit, manner Manner) (Edited, error) {
-	return write(ctx, project, manner, func(_ *workspace.View, answer *Edited) error {
+func Undo(ctx context.Context, project *workspace.Project, applied edit.Edit, options EditOptions) (Edited, error) {
+	return write(ctx, project, options, func(_ *workspace.View, answer *Edited) error {
 		answer.Edit = applied.Inverse()
 		if stale := answer.Stale(); stale != "" {
 			return fault.New(fault.Conflict, "%s changed after that edit", stale).WithHint("Nothing was written. Undo the later edits first, the latest before the others.")

@@ -1,9 +1,9 @@
 // Package config holds the settings that both the settings file and the back ends read.
 package config
 
-// Added is a language server that the user asks for. With only a name, it is one
+// ServerConfig is a language server that the user asks for. With only a name, it is one
 // that Sextant knows how to run; other fields then replace what it knows.
-type Added struct {
+type ServerConfig struct {
 	// Name is the language's.
 	Name       string   `json:"name"`
 	Extensions []string `json:"extensions"`

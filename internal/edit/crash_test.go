@@ -155,7 +155,7 @@ func TestAKillAtAnyStepIsTakenBackAtTheNextStart(t *testing.T) {
 func (b *bench) writtenNotKept() {
 	b.t.Helper()
 	b.check(os.MkdirAll(b.journal.dir, 0o700))
-	turn := &Turn{journal: b.journal}
+	turn := &Tx{journal: b.journal}
 	_, err := turn.Write(b.mixedEdit())
 	b.check(err)
 }

@@ -123,9 +123,9 @@ func (e Edit) Inverse() Edit {
 	return inverse
 }
 
-// Drafts returns the files as they will be. A link counts as no file.
-func (e Edit) Drafts() text.Drafts {
-	drafts := text.Drafts{}
+// Overlay returns the files as they will be. A link counts as no file.
+func (e Edit) Overlay() text.Overlay {
+	drafts := text.Overlay{}
 	for _, change := range e.Changes {
 		if change.After.Kind == File {
 			drafts[e.Absolute(change.Path)] = append([]byte{}, change.After.Content...)

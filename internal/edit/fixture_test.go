@@ -96,7 +96,7 @@ func (b *bench) apply(e Edit) (id string, err error) {
 	if _, err := turn.Write(e); err != nil {
 		return "", err
 	}
-	return turn.Keep()
+	return turn.Commit()
 }
 
 func (b *bench) mustApply(e Edit) string {

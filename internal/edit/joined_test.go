@@ -44,7 +44,7 @@ func TestAnEditOfJoinedFoldersIsWholeOrAbsentAndStaysInThem(t *testing.T) {
 			t.Fatal(err)
 		}
 		if _, err = turn.Write(planned); err == nil {
-			_, err = turn.Keep()
+			_, err = turn.Commit()
 		}
 		turn.End()
 		holder, empty := from, lib

@@ -48,8 +48,8 @@ func (j *Journal) lockOf(root string) *flock.Flock {
 	return flock.New(filepath.Join(j.dir, keyOf(root)+".lock"))
 }
 
-// Turn is the sole right to edit one project.
-type Turn struct {
+// Tx is the sole right to edit one project.
+type Tx struct {
 	journal *Journal
 	locks   []*flock.Flock
 	// open is the edit that has been written, and neither kept nor rolled back.
@@ -59,11 +59,11 @@ type Turn struct {
 }
 
 // Begin waits until no other edit of the project's folders is under way, in any process. Call End afterwards.
-func (j *Journal) Begin(ctx context.Context, folders ...string) (*Turn, error) {
+func (j *Journal) Begin(ctx context.Context, folders ...string) (*Tx, error) {
 	if err := atomicfile.PrivateDir(j.dir); err != nil {
 		return nil, j.unusable(err)
 	}
-	turn := &Turn{journal: j}
+	turn := &Tx{journal: j}
 	// Everyone takes the locks in one order, so no two wait for each other.
 	for _, folder := range slices.Sorted(slices.Values(folders)) {
 		lock := j.lockOf(folder)
@@ -92,7 +92,7 @@ func (j *Journal) Begin(ctx context.Context, folders ...string) (*Turn, error) {
 // Write makes the edit, merged with what other programs have written to its files, or fails as Abandon does.
 // It returns the edit as it was written.
 // Until Keep is called, End or the next start rolls it back.
-func (t *Turn) Write(planned Edit) (written Edit, err error) {
+func (t *Tx) Write(planned Edit) (written Edit, err error) {
 	j := t.journal
 	planned, err = planned.Rebased()
 	if err != nil {
@@ -107,12 +107,12 @@ func (t *Turn) Write(planned Edit) (written Edit, err error) {
 	err = t.write(r, w)
 	w.close()
 	if err != nil {
-		return Edit{}, t.Abandon(err)
+		return Edit{}, t.Rollback(err)
 	}
 	return w.Edit, nil
 }
 
-func (t *Turn) write(r *record, w *writer) (err error) {
+func (t *Tx) write(r *record, w *writer) (err error) {
 	j := t.journal
 	if err := j.step(); err != nil {
 		return j.unusable(err)
@@ -140,23 +140,23 @@ func (t *Turn) write(r *record, w *writer) (err error) {
 	return nil
 }
 
-// Keep makes the written edit final, and returns the name under which Find has it.
-func (t *Turn) Keep() (id string, err error) {
+// Commit makes the written edit final, and returns the name under which Find has it.
+func (t *Tx) Commit() (id string, err error) {
 	j, id := t.journal, t.open.id
 	if err = j.step(); err == nil {
 		err = j.mark(t.open, applied)
 	}
 	if err != nil {
-		return "", t.Abandon(j.unusable(err))
+		return "", t.Rollback(j.unusable(err))
 	}
 	t.open = nil
 	j.prune(time.Now())
 	return id, nil
 }
 
-// Abandon rolls back the written edit, and keeps what other programs have written.
+// Rollback rolls back the written edit, and keeps what other programs have written.
 // It returns the reason, with the files that still hold the edit if there are any.
-func (t *Turn) Abandon(reason error) error {
+func (t *Tx) Rollback(reason error) error {
 	r := t.open
 	if r == nil {
 		return reason
@@ -217,9 +217,9 @@ func (j *Journal) rollBack(r *record, done []bool) (held []string, retry bool) {
 }
 
 // End lets the next edit begin.
-func (t *Turn) End() {
+func (t *Tx) End() {
 	if t.open != nil {
-		err := t.Abandon(fault.New(fault.Internal, "an edit was left unfinished"))
+		err := t.Rollback(fault.New(fault.Internal, "an edit was left unfinished"))
 		t.journal.log.Warn("rolled back an edit", "outcome", err)
 	}
 	for _, lock := range t.locks {

@@ -90,7 +90,7 @@ func TestAnyEditsAreAppliedAsPlannedAndUndoneToTheByte(t *testing.T) {
 			}
 			id := b.mustApply(*e)
 			ids, trees = append(ids, id), append(trees, before)
-			for path, draft := range e.Drafts() {
+			for path, draft := range e.Overlay() {
 				if got, err := stateOf(path); err != nil || (got.Kind == File) != (draft != nil) || got.Kind == File && string(got.Content) != string(draft) {
 					t.Errorf("%s is %+v, %v; the plan had %q", path, got, err, draft)
 				}

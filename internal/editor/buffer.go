@@ -24,8 +24,8 @@ type Buffer struct {
 	hub     *Hub
 }
 
-// Snapshot is a buffer at one moment.
-type Snapshot struct {
+// BufferState is a buffer at one moment.
+type BufferState struct {
 	*text.Document
 	Dirty bool
 	// Cursor is zero where the editor does not tell.
@@ -34,8 +34,8 @@ type Snapshot struct {
 	version   int
 }
 
-func snapshotOf(content Content) Snapshot {
-	s := Snapshot{Document: text.NewDocument(content.Text), Dirty: content.Dirty, Selection: content.Selection, version: content.Version}
+func snapshotOf(content Content) BufferState {
+	s := BufferState{Document: text.NewDocument(content.Text), Dirty: content.Dirty, Selection: content.Selection, version: content.Version}
 	if at := content.Cursor; at != nil {
 		s.Cursor = s.FromProtocol(at.Line, at.Character, text.UTF16)
 	}
@@ -43,17 +43,17 @@ func snapshotOf(content Content) Snapshot {
 }
 
 // Read returns the buffer as it is now.
-func (b Buffer) Read(ctx context.Context) (Snapshot, error) {
+func (b Buffer) Read(ctx context.Context) (BufferState, error) {
 	var content Content
 	err := b.Editor.ask(ctx, patience, MethodRead, Request{Path: b.spelled}, &content)
 	if len(content.Text) > text.MaxFileSize {
-		return Snapshot{}, fault.New(fault.Unsupported, "%s is over the limit of 8 MiB for a source file", b.Path).WithHint("Read it with another tool.")
+		return BufferState{}, fault.New(fault.Unsupported, "%s is over the limit of 8 MiB for a source file", b.Path).WithHint("Read it with another tool.")
 	}
 	return snapshotOf(content), err
 }
 
 // Rewrite gives the buffer a new text as one step of its undo history, unless it has changed since before. Its line ends are kept.
-func (b Buffer) Rewrite(ctx context.Context, before Snapshot, content string) (Snapshot, error) {
+func (b Buffer) Rewrite(ctx context.Context, before BufferState, content string) (BufferState, error) {
 	content = edit.WithLineEndsOf(before.Text, content)
 	request := Request{Path: b.spelled, Version: before.version, Edits: lineEdits(before.Document, content)}
 	if request.Edits == nil {
@@ -61,10 +61,10 @@ func (b Buffer) Rewrite(ctx context.Context, before Snapshot, content string) (S
 	}
 	var after Content
 	if err := b.Editor.ask(ctx, patience, MethodEdit, request, &after); err != nil {
-		return Snapshot{}, err
+		return BufferState{}, err
 	}
 	if !alike(after.Text, content) {
-		return Snapshot{}, fault.New(fault.Conflict, "%s took the edit, but the buffer is not as intended", b.Editor.Name()).
+		return BufferState{}, fault.New(fault.Conflict, "%s took the edit, but the buffer is not as intended", b.Editor.Name()).
 			WithHint("The user may have typed at the same moment. Look at it with read_buffer.")
 	}
 	return snapshotOf(after), nil

@@ -17,15 +17,17 @@ import (
 // Hub is the set of attached editors. It is safe for concurrent use.
 type Hub struct {
 	onChange func()
-	ledger   Ledger
-	readings readings
+	ledger   DirtyFileRegistry
+	readings lastReadVersions
 
 	mu      sync.Mutex // Guards editors.
 	editors []*Editor
 }
 
 // NewHub returns a hub that calls onChange when an editor comes or goes, or its tabs change.
-func NewHub(ledger Ledger, onChange func()) *Hub { return &Hub{ledger: ledger, onChange: onChange} }
+func NewHub(ledger DirtyFileRegistry, onChange func()) *Hub {
+	return &Hub{ledger: ledger, onChange: onChange}
+}
 
 // Attach serves a relay's connection until it ends.
 func (h *Hub) Attach(reader io.Reader, writer io.Writer) {
@@ -75,8 +77,8 @@ func (h *Hub) all() []*Editor {
 	return slices.Clone(h.editors)
 }
 
-// Desk is what the editors have open at one moment.
-type Desk struct {
+// Snapshot is what the editors have open at one moment.
+type Snapshot struct {
 	// Editors and Buffers begin with the editor that was focused last.
 	Editors []*Editor
 	Buffers []Buffer
@@ -87,7 +89,7 @@ type Desk struct {
 }
 
 // Survey asks every editor what it has open.
-func (h *Hub) Survey(ctx context.Context) (desk Desk) {
+func (h *Hub) Survey(ctx context.Context) (desk Snapshot) {
 	type reply struct {
 		*Editor
 		State
@@ -121,7 +123,7 @@ func (h *Hub) Survey(ctx context.Context) (desk Desk) {
 }
 
 // Unsaved maps each file that has unsaved changes to the name of an editor with them.
-func (d Desk) Unsaved() map[string]string {
+func (d Snapshot) Unsaved() map[string]string {
 	unsaved := map[string]string{}
 	for _, state := range d.Absent {
 		for _, tab := range state.Tabs {
@@ -137,7 +139,7 @@ func (d Desk) Unsaved() map[string]string {
 }
 
 // Unheard says of each editor whose files are not known for sure why that is.
-func (d Desk) Unheard() (reasons []string) {
+func (d Snapshot) Unheard() (reasons []string) {
 	for _, e := range d.Silent {
 		reasons = append(reasons, e.Name()+" does not answer")
 	}
@@ -151,7 +153,7 @@ func (d Desk) Unheard() (reasons []string) {
 const AttachHint = "The user can attach one with `sextant editor install neovim` or `vscode`, or by adding `sextant editor` as a language server."
 
 // Front returns the editor that was focused last.
-func (d Desk) Front() (*Editor, error) {
+func (d Snapshot) Front() (*Editor, error) {
 	if len(d.Editors) == 0 && len(d.Absent) > 0 {
 		return nil, fault.New(fault.NotReady, "%s", d.Unheard()[0]).
 			WithHint("It attaches to Sextant's server within a second of that starting. A `sextant stdio` or `call` that works by itself cannot reach it.")
@@ -161,7 +163,7 @@ func (d Desk) Front() (*Editor, error) {
 	return d.Editors[0], d.heard(d.Editors[0])
 }
 
-func (d Desk) heard(e *Editor) error {
+func (d Snapshot) heard(e *Editor) error {
 	if slices.Contains(d.Silent, e) {
 		return e.silence()
 	}
@@ -169,7 +171,7 @@ func (d Desk) heard(e *Editor) error {
 }
 
 // Active returns the buffer that the user is in.
-func (d Desk) Active() (Buffer, error) {
+func (d Snapshot) Active() (Buffer, error) {
 	front, err := d.Front()
 	if err != nil {
 		return Buffer{}, err
@@ -181,7 +183,7 @@ func (d Desk) Active() (Buffer, error) {
 }
 
 // Holding returns the buffer of a file. Of several, it is one with unsaved changes, and then that of the editor focused last.
-func (d Desk) Holding(path string) (Buffer, error) {
+func (d Snapshot) Holding(path string) (Buffer, error) {
 	at := slices.IndexFunc(d.Buffers, func(b Buffer) bool { return b.Path == path && b.Dirty })
 	if at < 0 {
 		at = slices.IndexFunc(d.Buffers, func(b Buffer) bool { return b.Path == path })

@@ -56,15 +56,15 @@ type Language struct {
 	IsLibraryPath func(path string) bool
 	// Modules lists the modules that a project's build files declare.
 	Modules func(root string, files []string) []Module
-	// Joins is set if its engine takes in Launch.Joined.
-	Joins bool
+	// SupportsMultiRoot is set if its engine takes in Launch.Joined.
+	SupportsMultiRoot bool
 	// TestRunner is what people call the way its tests are run. If it is set, the engine is a Tester.
 	TestRunner string
 	// LaunchTypes are the types of its launch configurations, as editors spell them.
 	LaunchTypes []string
 	// Start runs an engine, and returns when it can give complete answers. The
 	// engine lives until Close, or until ctx ends. Progress is reported to ctx.
-	Start func(ctx context.Context, launch Launch) (Engine, error)
+	Start func(ctx context.Context, launch StartOptions) (Engine, error)
 }
 
 // Holds reports whether a file is a source or build file of the language.
@@ -72,8 +72,8 @@ func (l *Language) Holds(path string) bool {
 	return slices.Contains(l.Extensions, filepath.Ext(path)) || l.IsBuildFile != nil && l.IsBuildFile(path)
 }
 
-// StaysHome reports whether its engine sees only the root of a project that has joined folders.
-func (l *Language) StaysHome() bool { return l.Start != nil && !l.Joins }
+// IsSingleRoot reports whether its engine sees only the root of a project that has joined folders.
+func (l *Language) IsSingleRoot() bool { return l.Start != nil && !l.SupportsMultiRoot }
 
 // Module is a unit of a project's build.
 type Module struct {
@@ -84,14 +84,14 @@ type Module struct {
 	Nature string
 }
 
-// Linker is an engine that knows what each part of a build is compiled against.
-type Linker interface {
-	// Reach returns the test of whether a source or library file can be seen from the sources that owns accepts.
-	Reach(owns func(path string) bool) func(path string) bool
+// Classpath is an engine that knows what each part of a build is compiled against.
+type Classpath interface {
+	// Visible returns the test of whether a source or library file can be seen from the sources that owns accepts.
+	Visible(owns func(path string) bool) func(path string) bool
 }
 
-// Launch is what an engine starts from.
-type Launch struct {
+// StartOptions is what an engine starts from.
+type StartOptions struct {
 	Root string
 	// Joined are the project's other folders, for a language that Joins.
 	Joined []string
@@ -104,14 +104,14 @@ type Launch struct {
 	Disk    *text.Disk
 	Engines *engines.Manager
 	Log     *slog.Logger
-	// Behind looks at the disk, and reports whether there are changes that Sync has yet to be given.
-	Behind func() bool
+	// HasPendingChanges looks at the disk, and reports whether there are changes that Sync has yet to be given.
+	HasPendingChanges func() bool
 	// OnProcess is told of the language server as soon as it runs.
 	OnProcess func(process *proc.Process, version string)
 }
 
 // Folders returns the root and the joined folders.
-func (l Launch) Folders() text.Folders { return append(text.Folders{l.Root}, l.Joined...) }
+func (l StartOptions) Folders() text.Folders { return append(text.Folders{l.Root}, l.Joined...) }
 
 // ErrRestart is how Sync says that only a new engine can take in the changes.
 var ErrRestart = errors.New("the engine must be restarted")

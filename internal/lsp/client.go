@@ -35,9 +35,9 @@ type Options struct {
 	Settings any
 	// FolderSettings, if set, answers those that are about a folder.
 	FolderSettings func(dir string) any
-	// Patience is how long the server may owe a reply while showing no sign of
+	// HangTimeout is how long the server may owe a reply while showing no sign of
 	// life. The default is 20 seconds.
-	Patience time.Duration
+	HangTimeout time.Duration
 }
 
 // Client is the connection to one server. It is safe for concurrent use.
@@ -65,18 +65,18 @@ type Client struct {
 	failure error // Set before done is closed.
 }
 
-// ReplyError is a request that the server refused. The server still works.
-type ReplyError struct {
+// ResponseError is a request that the server refused. The server still works.
+type ResponseError struct {
 	Method  string
 	Message string
-	// Overtaken is set when the server's state changed under the request, which may be sent again.
-	Overtaken bool
+	// ContentModified is set when the server's state changed under the request, which may be sent again.
+	ContentModified bool
 }
 
 // The protocol's codes for an overtaken request.
 const contentModified, serverCancelled = -32801, -32802
 
-func (e *ReplyError) Error() string { return e.Method + ": " + e.Message }
+func (e *ResponseError) Error() string { return e.Method + ": " + e.Message }
 
 // Start runs the server. Call Initialize next.
 func Start(options Options) (*Client, error) {
@@ -142,7 +142,7 @@ func (c *Client) Call(ctx context.Context, method string, params, result any) er
 		return nil
 	case errors.As(err, &refused):
 		progress.Step(ctx)
-		return &ReplyError{Method: method, Message: refused.Message, Overtaken: refused.Code == contentModified || refused.Code == serverCancelled}
+		return &ResponseError{Method: method, Message: refused.Message, ContentModified: refused.Code == contentModified || refused.Code == serverCancelled}
 	case errors.Is(err, jsonrpc2.ErrClosed):
 		<-c.done
 		return c.failure
@@ -150,7 +150,7 @@ func (c *Client) Call(ctx context.Context, method string, params, result any) er
 		_ = c.conn.Notify(context.WithoutCancel(ctx), "$/cancelRequest", Object{"id": id.Num}) // A closed connection has nothing to cancel.
 		return ctx.Err()
 	default:
-		return &ReplyError{Method: method, Message: "unreadable reply: " + err.Error()}
+		return &ResponseError{Method: method, Message: "unreadable reply: " + err.Error()}
 	}
 }
 
@@ -259,8 +259,8 @@ func describeExit(err error) string {
 	return fmt.Sprintf("crashed (%v)", err)
 }
 
-// IsRefusal reports whether an error is the server's own reply, which leaves it running.
-func IsRefusal(err error) bool {
-	_, refused := errors.AsType[*ReplyError](err)
+// IsResponseError reports whether an error is the server's own reply, which leaves it running.
+func IsResponseError(err error) bool {
+	_, refused := errors.AsType[*ResponseError](err)
 	return refused
 }

@@ -67,7 +67,7 @@ func serveFaults() {
 			send(Object{"method": "holding"})
 		case "$/sextant/ping":
 			send(Object{"id": message.ID, "error": Object{"code": -32601, "message": "unknown"}})
-			if pings++; pings == 2*checksPerPatience {
+			if pings++; pings == 2*checksPerTimeout {
 				send(Object{"id": held, "result": "at last"})
 			}
 		case "$/cancelRequest":
@@ -98,7 +98,7 @@ func start(t *testing.T, patience time.Duration) (*Client, chan string) {
 	}
 	notes := make(chan string, 100)
 	client, err := Start(Options{
-		Name: "fake", Settings: "the settings", Patience: patience,
+		Name: "fake", Settings: "the settings", HangTimeout: patience,
 		FolderSettings: func(dir string) any { return filepath.Base(dir) },
 		Process:        proc.Spec{Path: self, Env: append(os.Environ(), serverVariable+"=1", "GORACE=atexit_sleep_ms=0")},
 		OnNotification: func(method string, params json.RawMessage) { notes <- method + string(params) },
@@ -147,7 +147,7 @@ func TestEachItemOfAConfigurationRequestGetsItsSettings(t *testing.T) {
 func TestARefusalOrAnUnreadableReplyFailsOnlyThatCall(t *testing.T) {
 	client, _ := start(t, time.Hour)
 	for _, method := range []string{"refuse", "echo"} {
-		if err, refused := client.Call(t.Context(), method, []int{1}, new(string)), new(ReplyError); !errors.As(err, &refused) {
+		if err, refused := client.Call(t.Context(), method, []int{1}, new(string)), new(ResponseError); !errors.As(err, &refused) {
 			t.Errorf("%s gave %v", method, err)
 		}
 	}

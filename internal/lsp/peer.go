@@ -56,7 +56,7 @@ func (in Incoming) Reply(result any) {
 func (p Peer) Call(ctx context.Context, method string, params, result any) error {
 	err := p.conn.Call(ctx, method, params, result)
 	if refused, is := errors.AsType[*jsonrpc2.Error](err); is {
-		return &ReplyError{Method: method, Message: refused.Message}
+		return &ResponseError{Method: method, Message: refused.Message}
 	}
 	return err
 }

@@ -14,9 +14,9 @@ import (
 )
 
 const (
-	defaultPatience = 20 * time.Second
-	// checksPerPatience is how often a silent server is looked at before it counts as hung.
-	checksPerPatience = 4
+	defaultHangTimeout = 20 * time.Second
+	// checksPerTimeout is how often a silent server is looked at before it counts as hung.
+	checksPerTimeout = 4
 	// exitGrace lets a server that closed its output finish dying, so that the error can say how.
 	exitGrace = time.Second
 )
@@ -28,7 +28,7 @@ const (
 // the processor. One that is busy and gets nowhere is for the caller to stop, which
 // hears of its progress through the context. No timer runs while no reply is owed.
 func (c *Client) supervise() {
-	patience := cmp.Or(c.options.Patience, defaultPatience)
+	patience := cmp.Or(c.options.HangTimeout, defaultHangTimeout)
 	var (
 		check    <-chan time.Time
 		silences int
@@ -42,7 +42,7 @@ func (c *Client) supervise() {
 			return
 		case <-c.asked:
 			if check == nil {
-				check, silences = time.After(patience/checksPerPatience), 0
+				check, silences = time.After(patience/checksPerTimeout), 0
 			}
 			continue
 		case <-check:
@@ -51,13 +51,13 @@ func (c *Client) supervise() {
 			check = nil
 			continue
 		}
-		check = time.After(patience / checksPerPatience)
+		check = time.After(patience / checksPerTimeout)
 		nowReceived, nowUsed := c.stream.received.Load(), c.process.CPUTime()
 		// An idle runtime's housekeeping takes far less than this share of the time.
-		working := (nowUsed - used).Abs() > patience/checksPerPatience/100
+		working := (nowUsed - used).Abs() > patience/checksPerTimeout/100
 		if nowReceived != received || working {
 			silences = 0
-		} else if silences++; silences >= checksPerPatience {
+		} else if silences++; silences >= checksPerTimeout {
 			c.end(fmt.Sprintf("hung (no sign of life for %s) and was killed", patience))
 			return
 		}

@@ -8,19 +8,19 @@ import (
 	"sextant/internal/text"
 )
 
-// Marked says whether a server's text of a file begins with the file's byte order mark.
-type Marked bool
+// HasBOM says whether a server's text of a file begins with the file's byte order mark.
+type HasBOM bool
 
 // A server that reads files itself sees the mark, and one that is sent their text does not.
 const (
-	WithMark    Marked = true
-	WithoutMark Marked = false
+	WithBOM    HasBOM = true
+	WithoutBOM HasBOM = false
 )
 
 var strayReturn = regexp.MustCompile("\r[^\n]")
 
 // SpansOf converts a server's edits of a file in the plan.
-func SpansOf(plan *edit.Plan, path string, edits []TextEdit, marked Marked) ([]edit.Span, error) {
+func SpansOf(plan *edit.Plan, path string, edits []TextEdit, marked HasBOM) ([]edit.Span, error) {
 	document, err := plan.Read(path)
 	if err != nil {
 		return nil, err
@@ -53,7 +53,7 @@ func PathOf(uri string) (string, error) {
 }
 
 // AddEdit adds a server's edit to a plan.
-func AddEdit(plan *edit.Plan, given WorkspaceEdit, marked Marked) error {
+func AddEdit(plan *edit.Plan, given WorkspaceEdit, marked HasBOM) error {
 	// The protocol prefers this form where a server sends both.
 	if len(given.DocumentChanges) > 0 {
 		for _, change := range given.DocumentChanges {
@@ -76,7 +76,7 @@ func AddEdit(plan *edit.Plan, given WorkspaceEdit, marked Marked) error {
 	return plan.EditAll(spans)
 }
 
-func addChange(plan *edit.Plan, change DocumentChange, marked Marked) error {
+func addChange(plan *edit.Plan, change DocumentChange, marked HasBOM) error {
 	if change.Kind == "" {
 		return AddEdit(plan, WorkspaceEdit{Changes: map[string][]TextEdit{change.TextDocument.URI: change.Edits}}, marked)
 	}

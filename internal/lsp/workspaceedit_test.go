@@ -14,7 +14,7 @@ import (
 )
 
 // planned returns what a server's edit would do to a small project. In it, $ stands for the project's URI.
-func planned(t *testing.T, given string, marked Marked) (string, error) {
+func planned(t *testing.T, given string, marked HasBOM) (string, error) {
 	t.Helper()
 	root := filepath.Join(text.Canonical(t.TempDir()), "café #1")
 	for name, content := range map[string]string{
@@ -72,11 +72,11 @@ func TestBothFormsOfAServersEditArePlanned(t *testing.T) {
 
 		steps(`{"kind":"rename","oldUri":"$/sub","newUri":"$/new"}`, editing("$/new/b.txt", newAt(0, 0, 1))): `moved new/b.txt "new\n"`,
 	} {
-		if got, err := planned(t, given, WithMark); got != want || err != nil {
+		if got, err := planned(t, given, WithBOM); got != want || err != nil {
 			t.Errorf("%s\ngave %s, %v\nwant %s", given, got, err, want)
 		}
 	}
-	if got, err := planned(t, changes("$/marked.txt", newAt(0, 0, 3)), WithoutMark); got != `modified marked.txt "\ufeffnew\n"` || err != nil {
+	if got, err := planned(t, changes("$/marked.txt", newAt(0, 0, 3)), WithoutBOM); got != `modified marked.txt "\ufeffnew\n"` || err != nil {
 		t.Errorf("got %s, %v", got, err)
 	}
 }
@@ -91,7 +91,7 @@ func TestAServersEditCannotLeaveTheProjectOrEnterGit(t *testing.T) {
 			steps(fmt.Sprintf(`{"kind":"rename","oldUri":%q,"newUri":"$/taken.txt"}`, uri)),
 			steps(fmt.Sprintf(`{"kind":"rename","oldUri":"$/a.txt","newUri":%q,"options":{"overwrite":true}}`, uri)),
 		} {
-			if got, err := planned(t, given, WithMark); !fault.Is(err, fault.OutsideProject) {
+			if got, err := planned(t, given, WithBOM); !fault.Is(err, fault.OutsideProject) {
 				t.Errorf("%s gave %s, %v", given, got, err)
 			}
 		}
@@ -107,7 +107,7 @@ func TestAServersEditThatWouldDamageAFileIsRefused(t *testing.T) {
 		steps(`{"kind":"create","uri":"$/sub","options":{"overwrite":true}}`): fault.InvalidArgument,
 		steps(`{"kind":"rename","oldUri":"$/a.txt","newUri":"$/marked.txt"}`): fault.Conflict,
 	} {
-		if got, err := planned(t, given, WithMark); !fault.Is(err, want) {
+		if got, err := planned(t, given, WithBOM); !fault.Is(err, want) {
 			t.Errorf("%s gave %s, %v; want %s", given, got, err, want)
 		}
 	}

@@ -20,7 +20,7 @@ import (
 var prose = regexp.MustCompile(`(?i)\.(md|rst|adoc)$|(^|/)(licen[cs]e|notice|authors|\.gitignore|\.editorconfig)[^/]*$|^\.(github|vscode|idea)/`)
 
 // chooseAffected selects what can reach the files that differ from the latest commit.
-func (s *survey) chooseAffected(ctx context.Context, view *workspace.View) error {
+func (s *testInventory) chooseAffected(ctx context.Context, view *workspace.View) error {
 	changes, err := code.GitChanges(ctx, view.Project)
 	if fault.Is(err, fault.Unsupported) {
 		return fault.From(err).WithHint("`affected` compares with git's HEAD. Name the tests instead.")
@@ -34,11 +34,11 @@ func (s *survey) chooseAffected(ctx context.Context, view *workspace.View) error
 	slices.Sort(changed)
 	changed = slices.Compact(changed)
 	for _, found := range s.suites {
-		sources, everything := bearing(view, found.session.Language, changed)
+		sources, everything := bearing(view, found.snapshot.Language, changed)
 		if found.chosen.All = everything && len(found.tests) > 0; everything || sources == nil {
 			continue
 		}
-		found.chosen, err = ask(ctx, found.session, workspace.KeyOf("affected", sources), func(ctx context.Context, tester lang.Tester) (lang.Selection, error) {
+		found.chosen, err = ask(ctx, found.snapshot, workspace.KeyOf("affected", sources), func(ctx context.Context, tester lang.Tester) (lang.Selection, error) {
 			return tester.Affected(ctx, sources)
 		})
 		if err != nil {

@@ -44,9 +44,9 @@ func buildJob(ctx context.Context, view *workspace.View, language *lang.Language
 	if language.TestRunner == "" {
 		return nil, fault.New(fault.Unsupported, "Sextant runs no build in %s", language.Title).WithHint("get_problems checks the sources.")
 	}
-	session, err := view.Open(ctx, language)
+	snapshot, err := view.Open(ctx, language)
 	if err != nil {
 		return nil, err
 	}
-	return ask(ctx, session, workspace.KeyOf("run", id), func(ctx context.Context, tester lang.Tester) (lang.Job, error) { return tester.BuildJob(ctx, clean) })
+	return ask(ctx, snapshot, workspace.KeyOf("run", id), func(ctx context.Context, tester lang.Tester) (lang.Job, error) { return tester.BuildJob(ctx, clean) })
 }

@@ -78,7 +78,7 @@ type Run struct {
 	activity string
 	// languages are those that it has claimed.
 	languages []*lang.Language
-	drift     *workspace.Drift
+	drift     *workspace.ChangeSet
 	session   *debug.Session
 	clock     clock
 }
@@ -160,7 +160,7 @@ func (r *Run) prepare(ctx context.Context, plan planner) (steps []step, err erro
 		for _, s := range steps {
 			languages = append(languages, s.language)
 		}
-		r.follow(view.Drift(languages...))
+		r.follow(view.TrackChanges(languages...))
 		return nil
 	})
 	if err != nil {
@@ -170,7 +170,7 @@ func (r *Run) prepare(ctx context.Context, plan planner) (steps []step, err erro
 	return steps, runsOf(r.Project).claim(r, languages)
 }
 
-func (r *Run) follow(drift *workspace.Drift) {
+func (r *Run) follow(drift *workspace.ChangeSet) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.drift != nil {

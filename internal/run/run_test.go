@@ -63,7 +63,7 @@ func newRig(t *testing.T, files ...string) *rig {
 		}
 	}
 	r := &rig{t: t}
-	language := lang.Language{Name: "fake", Title: "Fake", TestRunner: "runner", Extensions: []string{".fake"}, Start: func(context.Context, lang.Launch) (lang.Engine, error) {
+	language := lang.Language{Name: "fake", Title: "Fake", TestRunner: "runner", Extensions: []string{".fake"}, Start: func(context.Context, lang.StartOptions) (lang.Engine, error) {
 		return scripted{root: root, job: &r.job}, nil
 	}}
 	r.workspace = workspace.New(workspace.Options{ScanOnly: true,

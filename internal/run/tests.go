@@ -28,14 +28,14 @@ type Request struct {
 
 // A suite is one language's tests.
 type suite struct {
-	session *workspace.Session
-	tests   []lang.Test
-	gaps    []lang.Gap
-	chosen  lang.Selection
+	snapshot *workspace.Snapshot
+	tests    []lang.Test
+	gaps     []lang.Gap
+	chosen   lang.Selection
 }
 
-// A survey is the suites of a project. The gaps are where more tests might be.
-type survey struct {
+// A testInventory is the suites of a project. The gaps are where more tests might be.
+type testInventory struct {
 	root   string
 	suites []*suite
 	// unlisted are about single tests, and unrun about whole languages.
@@ -44,18 +44,18 @@ type survey struct {
 	failure error
 }
 
-func ask[T any](ctx context.Context, session *workspace.Session, key workspace.Key, question func(context.Context, lang.Tester) (T, error)) (T, error) {
-	return workspace.Ask(ctx, session, key, func(ctx context.Context, engine lang.Engine) (value T, err error) {
+func ask[T any](ctx context.Context, snapshot *workspace.Snapshot, key workspace.Key, question func(context.Context, lang.Tester) (T, error)) (T, error) {
+	return workspace.Query(ctx, snapshot, key, func(ctx context.Context, engine lang.Engine) (value T, err error) {
 		tester, can := engine.(lang.Tester)
 		if !can {
-			return value, fault.New(fault.Unsupported, "%s runs nothing", session.Language.EngineName).WithHint("Use the project's own commands.")
+			return value, fault.New(fault.Unsupported, "%s runs nothing", snapshot.Language.EngineName).WithHint("Use the project's own commands.")
 		}
 		return question(ctx, tester)
 	})
 }
 
 // surveyOf lists the tests in the files that keep accepts.
-func surveyOf(ctx context.Context, view *workspace.View, keep func(path string) bool) (s survey, err error) {
+func surveyOf(ctx context.Context, view *workspace.View, keep func(path string) bool) (s testInventory, err error) {
 	root := view.Project.Root
 	looksLikeTest := func(path string) bool { return keep(path) && lang.LooksLikeTest(text.Relative(root, path)) }
 	s.root, s.unrun = root, view.Unserved(nil, looksLikeTest)
@@ -93,15 +93,15 @@ func surveyOf(ctx context.Context, view *workspace.View, keep func(path string) 
 }
 
 func suiteOf(ctx context.Context, view *workspace.View, language *lang.Language) (*suite, error) {
-	session, err := view.Open(ctx, language)
+	snapshot, err := view.Open(ctx, language)
 	if err != nil {
 		return nil, err
 	}
-	found, err := ask(ctx, session, workspace.KeyOf("tests"), func(ctx context.Context, tester lang.Tester) (found suite, err error) {
+	found, err := ask(ctx, snapshot, workspace.KeyOf("tests"), func(ctx context.Context, tester lang.Tester) (found suite, err error) {
 		found.tests, found.gaps, err = tester.Tests(ctx)
 		return found, err
 	})
-	found.session = session
+	found.snapshot = snapshot
 	return &found, err
 }
 
@@ -201,7 +201,7 @@ func (q Request) narrowing(view *workspace.View, config Config) (func(path strin
 	}, nil
 }
 
-func (s *survey) choose(ctx context.Context, view *workspace.View, request Request) error {
+func (s *testInventory) choose(ctx context.Context, view *workspace.View, request Request) error {
 	if request.Affected {
 		return s.chooseAffected(ctx, view)
 	}
@@ -221,7 +221,7 @@ func (s *survey) choose(ctx context.Context, view *workspace.View, request Reque
 	return nil
 }
 
-func (s *survey) chooseNamed(project *workspace.Project, written string) error {
+func (s *testInventory) chooseNamed(project *workspace.Project, written string) error {
 	choices, exacts := make([]lang.Selection, len(s.suites)), make([]bool, len(s.suites))
 	for i, found := range s.suites {
 		choices[i], exacts[i] = catalogue{project, found.tests, found.gaps}.choose(written)
@@ -244,7 +244,7 @@ func (s *survey) chooseNamed(project *workspace.Project, written string) error {
 	return nil
 }
 
-func (s *survey) ids() (ids []string) {
+func (s *testInventory) ids() (ids []string) {
 	for _, found := range s.suites {
 		for _, test := range found.tests {
 			ids = append(ids, test.ID)
@@ -254,21 +254,21 @@ func (s *survey) ids() (ids []string) {
 }
 
 // steps leaves out, as a gap, a language that lacks the mode, unless all do.
-func (s *survey) steps(ctx context.Context, id string, request lang.TestRequest) (steps []step, gaps []lang.Gap, err error) {
+func (s *testInventory) steps(ctx context.Context, id string, request lang.TestRequest) (steps []step, gaps []lang.Gap, err error) {
 	var refusal error
 	for _, found := range s.suites {
 		if request.Selection = tidied(found.chosen); request.IsEmpty() {
 			continue
 		}
-		job, err := ask(ctx, found.session, workspace.KeyOf("run", id), func(ctx context.Context, tester lang.Tester) (lang.Job, error) { return tester.TestJob(ctx, request) })
+		job, err := ask(ctx, found.snapshot, workspace.KeyOf("run", id), func(ctx context.Context, tester lang.Tester) (lang.Job, error) { return tester.TestJob(ctx, request) })
 		if fault.Is(err, fault.Unsupported, fault.EngineMissing) {
-			refusal, gaps = err, append(gaps, lang.Gap{Path: s.root, Reason: found.session.Language.Title + " is not covered: " + err.Error()})
+			refusal, gaps = err, append(gaps, lang.Gap{Path: s.root, Reason: found.snapshot.Language.Title + " is not covered: " + err.Error()})
 			continue
 		} else if err != nil {
 			return nil, nil, err
 		}
 		cases := slices.DeleteFunc(slices.Clone(request.Tests), func(test lang.Test) bool { return test.Case == "" })
-		steps = append(steps, step{found.session.Language, job, cases})
+		steps = append(steps, step{found.snapshot.Language, job, cases})
 	}
 	if steps == nil {
 		hint := "list_tests says what could not be searched."

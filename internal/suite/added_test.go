@@ -26,7 +26,7 @@ func init() {
 	}
 	kotlin := &subject{name: "kotlin", only: []string{"TestScripts"}}
 	kotlin.setUp = func(string) error {
-		language, err := builtin.Add(config.Added{Name: "kotlin"})
+		language, err := builtin.Add(config.ServerConfig{Name: "kotlin"})
 		if kotlin.languages = []lang.Language{language}; err == nil {
 			_, err = sharedEngines.Install(context.Background(), custom.Kotlin)
 		}
@@ -102,9 +102,9 @@ func TestALanguageThatIsAddedWhileAProjectIsOpenIsServed(t *testing.T) {
 	cppSubject.wantUses(f, cppSubject.uses)
 	clangd, err := sharedEngines.Find(t.Context(), cpp.Clangd)
 	f.check(err)
-	objc, err := builtin.Add(config.Added{Name: "objc", Extensions: []string{".m"}, Command: []string{clangd.Path, "--background-index=false"}})
+	objc, err := builtin.Add(config.ServerConfig{Name: "objc", Extensions: []string{".m"}, Command: []string{clangd.Path, "--background-index=false"}})
 	f.check(err)
-	kotlin, err := builtin.Add(config.Added{Name: "kotlin"})
+	kotlin, err := builtin.Add(config.ServerConfig{Name: "kotlin"})
 	f.check(err)
 	f.workspace.SetLanguages([]lang.Language{objc, kotlin, cpp.Language()})
 	if a := f.call("search_symbols", arguments{"query": "price"}); a.Total != 1 || !a.Complete {

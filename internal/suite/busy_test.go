@@ -22,8 +22,8 @@ import (
 // An interfering engine has another program write each time it is about to sync, so no attempt at an answer finds the disk still.
 type interferingEngine struct {
 	lang.Engine
-	lang.Editor
-	lang.Supposer
+	lang.Refactorer
+	lang.OverlayEngine
 	interfere func()
 }
 
@@ -41,12 +41,12 @@ func (s *subject) busy(t *testing.T) (f *fixture, write *atomic.Pointer[func(n i
 		if language.Name != s.name {
 			continue
 		}
-		languages[i].Start = func(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
+		languages[i].Start = func(ctx context.Context, launch lang.StartOptions) (lang.Engine, error) {
 			engine, err := language.Start(ctx, launch)
 			if err != nil {
 				return nil, err
 			}
-			return &interferingEngine{engine, engine.(lang.Editor), engine.(lang.Supposer), func() {
+			return &interferingEngine{engine, engine.(lang.Refactorer), engine.(lang.OverlayEngine), func() {
 				if act := write.Load(); act != nil {
 					(*act)(int(writes.Add(1)))
 				}

@@ -67,7 +67,7 @@ func (s *subject) tapped(t *testing.T) (*fixture, *tap) {
 	all, tapped := builtin.Languages(), new(tap)
 	language := all[slices.IndexFunc(all, func(l lang.Language) bool { return l.Name == s.name })]
 	start := language.Start
-	language.Start = func(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
+	language.Start = func(ctx context.Context, launch lang.StartOptions) (lang.Engine, error) {
 		tapped.starts.Add(1)
 		tapped.start.run()
 		engine, err := start(ctx, launch)

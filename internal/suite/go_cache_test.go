@@ -18,7 +18,7 @@ func goSampleWithStarts(t *testing.T) (*fixture, *atomic.Int32) {
 	t.Parallel()
 	starts := new(atomic.Int32)
 	language := golang.Language()
-	language.Start = func(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
+	language.Start = func(ctx context.Context, launch lang.StartOptions) (lang.Engine, error) {
 		starts.Add(1)
 		return golang.Language().Start(ctx, launch)
 	}

@@ -84,7 +84,7 @@ cat "$here/whole" > "$armed"
 func TestAFileThatTheGoCommandSawHalfWrittenIsListedAgain(t *testing.T) {
 	dir, language := t.TempDir(), golang.Language()
 	start := language.Start
-	language.Start = func(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
+	language.Start = func(ctx context.Context, launch lang.StartOptions) (lang.Engine, error) {
 		found, err := launch.Engines.Find(ctx, golang.Go)
 		if err := errors.Join(err, os.Symlink(found.Path, filepath.Join(dir, "real")), os.WriteFile(filepath.Join(dir, "go"), []byte(halfWriter), 0o700)); err != nil {
 			return nil, err

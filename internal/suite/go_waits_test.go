@@ -58,7 +58,7 @@ func TestASlowQuickFixInGoHoldsUpNeitherSyncNorACallThatGivesUp(t *testing.T) {
 	dir := t.TempDir()
 	started := make(chan lang.Engine, 1)
 	language := golang.Language()
-	language.Start = func(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
+	language.Start = func(ctx context.Context, launch lang.StartOptions) (lang.Engine, error) {
 		launch.Engines = engines.NewManager(engines.Options{Dir: launch.Engines.Dir()})
 		launch.Engines.Configure(engines.Config{Paths: map[string]string{golang.Gopls.Name: filepath.Join(dir, "gopls")}})
 		engine, err := golang.Language().Start(ctx, launch)

@@ -37,7 +37,7 @@ func TestAJavaBuildThatMissesAFileIsAGapForItsWholeModule(t *testing.T) {
 	t.Parallel()
 	s, language, data := javaSubject, java.Language(), make(chan string, 1)
 	start := language.Start
-	language.Start = func(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
+	language.Start = func(ctx context.Context, launch lang.StartOptions) (lang.Engine, error) {
 		data <- launch.DataDir
 		return start(ctx, launch)
 	}

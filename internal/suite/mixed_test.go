@@ -13,7 +13,7 @@ import (
 func TestALanguageWhoseEngineIsMissingIsAGapInTheOthersAnswers(t *testing.T) {
 	absent := lang.Language{
 		Name: "absent", Title: "Absent", EngineName: "absentd", Extensions: []string{".absent"},
-		Start: func(context.Context, lang.Launch) (lang.Engine, error) {
+		Start: func(context.Context, lang.StartOptions) (lang.Engine, error) {
 			return nil, fault.New(fault.EngineMissing, "absentd is not installed").WithHint("Install it.")
 		},
 	}

@@ -31,7 +31,7 @@ func TestAPanicInAChildGoroutineFailsOneCall(t *testing.T) {
 		scanning.run()
 		return false
 	}
-	language.Start = func(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
+	language.Start = func(ctx context.Context, launch lang.StartOptions) (lang.Engine, error) {
 		engine, err := golang.Language().Start(ctx, launch)
 		return buggyEngine{engine, &resolving}, err
 	}

@@ -6,21 +6,21 @@ import (
 	"sextant/internal/fault"
 )
 
-// Drafts are the bytes that files are supposed to have, by path. Nil bytes mean no file.
-type Drafts map[string][]byte
+// Overlay are the bytes that files are supposed to have, by path. Nil bytes mean no file.
+type Overlay map[string][]byte
 
 // Disk reads files as they are, or as drafts have them. The nil Disk has no drafts.
-type Disk struct{ drafts atomic.Pointer[Drafts] }
+type Disk struct{ overlay atomic.Pointer[Overlay] }
 
-// Suppose replaces the drafts.
-func (d *Disk) Suppose(drafts Drafts) { d.drafts.Store(&drafts) }
+// SetOverlay replaces the drafts.
+func (d *Disk) SetOverlay(drafts Overlay) { d.overlay.Store(&drafts) }
 
-// Draft returns a file's draft, and whether it has one.
-func (d *Disk) Draft(path string) (raw []byte, drafted bool) {
+// Overlaid returns a file's draft, and whether it has one.
+func (d *Disk) Overlaid(path string) (raw []byte, drafted bool) {
 	if d == nil {
 		return nil, false
 	}
-	if drafts := d.drafts.Load(); drafts != nil {
+	if drafts := d.overlay.Load(); drafts != nil {
 		raw, drafted = (*drafts)[path]
 	}
 	return raw, drafted
@@ -28,7 +28,7 @@ func (d *Disk) Draft(path string) (raw []byte, drafted bool) {
 
 // ReadFile is like the function of that name.
 func (d *Disk) ReadFile(path, charset string) (*Document, error) {
-	switch raw, drafted := d.Draft(path); {
+	switch raw, drafted := d.Overlaid(path); {
 	case !drafted:
 		return ReadFile(path, charset)
 	case raw == nil:

@@ -58,7 +58,7 @@ func TestTreesShareTheBudgetOfFileWatches(t *testing.T) {
 		}
 		w.want("+a.go", "+b.go", "+c.go")
 	}
-	first.Doubt()
+	first.Invalidate()
 	first.want()
 	first.wantWatches(1 + 2)
 	second.wantWatches(1)
@@ -66,12 +66,12 @@ func TestTreesShareTheBudgetOfFileWatches(t *testing.T) {
 	first.check(os.Rename(first.path("a.go"), first.path("a.txt")))
 	first.want("-a.go")
 	first.wantWatches(1 + 1)
-	second.Doubt()
+	second.Invalidate()
 	second.want()
 	second.wantWatches(1 + 1)
 
 	first.Close()
-	second.Doubt()
+	second.Invalidate()
 	second.want()
 	second.wantWatches(1 + 2)
 }

@@ -122,8 +122,8 @@ func (t *Tracker) Refresh() (err error) {
 	return err
 }
 
-// Doubt makes the next Refresh compare every file, whatever the notifications say.
-func (t *Tracker) Doubt() {
+// Invalidate makes the next Refresh compare every file, whatever the notifications say.
+func (t *Tracker) Invalidate() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.scanned = false

@@ -9,37 +9,37 @@ import (
 	"sextant/internal/text"
 )
 
-// rowSize is how many files share a set of words. A row is split at twice that.
-const rowSize = 256
+// blockSize is how many files share a set of words. A row is split at twice that.
+const blockSize = 256
 
-// Shelved is an engine's record of a file. Its zero value stands for a file that is gone.
-type Shelved interface {
+// File is an engine's record of a file. Its zero value stands for a file that is gone.
+type File interface {
 	comparable
-	// Label returns the file's path, and the words by which it is found.
-	Label() (path string, words text.WordSet)
+	// Key returns the file's path, and the words by which it is found.
+	Key() (path string, words text.WordSet)
 }
 
-// A Shelf is a project's files at one moment, and never changes. It finds those that hold a
+// A Index is a project's files at one moment, and never changes. It finds those that hold a
 // word without a look at each, and takes in a change without sorting them all.
-type Shelf[F Shelved] struct {
+type Index[F File] struct {
 	// Sorted holds the files in the order of their paths.
 	Sorted []F
-	rows   []row
+	blocks []block
 }
 
-// A row is the next files of Sorted. Its words are theirs, and may include some that they have lost.
-type row struct {
+// A block is the next files of Sorted. Its words are theirs, and may include some that they have lost.
+type block struct {
 	size  int
 	words text.WordSet
 }
 
-// Holding returns the files that may hold the word, in the order of their paths.
-func (s Shelf[F]) Holding(word string) (files []F) {
+// FilesContaining returns the files that may hold the word, in the order of their paths.
+func (s Index[F]) FilesContaining(word string) (files []F) {
 	rest := s.Sorted
-	for _, r := range s.rows {
+	for _, r := range s.blocks {
 		if r.words.Has(word) {
 			for _, f := range rest[:r.size] {
-				if _, words := f.Label(); words.Has(word) {
+				if _, words := f.Key(); words.Has(word) {
 					files = append(files, f)
 				}
 			}
@@ -49,8 +49,8 @@ func (s Shelf[F]) Holding(word string) (files []F) {
 	return files
 }
 
-// File returns the record of a path, or the zero value.
-func (s Shelf[F]) File(path string) (file F) {
+// Lookup returns the record of a path, or the zero value.
+func (s Index[F]) Lookup(path string) (file F) {
 	at, found := slices.BinarySearchFunc(s.Sorted, path, func(f F, path string) int {
 		return strings.Compare(pathOf(f), path)
 	})
@@ -61,11 +61,11 @@ func (s Shelf[F]) File(path string) (file F) {
 }
 
 // With returns the shelf with other records for some paths.
-func (s Shelf[F]) With(changed map[string]F) Shelf[F] {
-	next := Shelf[F]{Sorted: make([]F, 0, len(s.Sorted)+len(changed))}
-	paths, rest, rows := slices.Sorted(maps.Keys(changed)), s.Sorted, s.rows
+func (s Index[F]) With(changed map[string]F) Index[F] {
+	next := Index[F]{Sorted: make([]F, 0, len(s.Sorted)+len(changed))}
+	paths, rest, rows := slices.Sorted(maps.Keys(changed)), s.Sorted, s.blocks
 	if rows == nil {
-		rows = []row{{}}
+		rows = []block{{}}
 	}
 	for _, r := range rows {
 		files, own := rest[:r.size], len(paths)
@@ -87,26 +87,26 @@ func (s Shelf[F]) With(changed map[string]F) Shelf[F] {
 			slices.SortFunc(files, func(a, b F) int { return strings.Compare(pathOf(a), pathOf(b)) })
 		}
 		next.Sorted = append(next.Sorted, files...)
-		if len(files) > 2*rowSize || own > 0 && r.words == nil {
-			for part := range slices.Chunk(files, rowSize) {
-				next.rows = append(next.rows, row{len(part), withWordsOf(text.WordSet{}, part)})
+		if len(files) > 2*blockSize || own > 0 && r.words == nil {
+			for part := range slices.Chunk(files, blockSize) {
+				next.blocks = append(next.blocks, block{len(part), withWordsOf(text.WordSet{}, part)})
 			}
 		} else if len(files) > 0 {
-			next.rows = append(next.rows, row{len(files), r.words})
+			next.blocks = append(next.blocks, block{len(files), r.words})
 		}
 	}
 	return next
 }
 
-func pathOf[F Shelved](f F) string {
-	path, _ := f.Label()
+func pathOf[F File](f F) string {
+	path, _ := f.Key()
 	return path
 }
 
-func withWordsOf[F Shelved](words text.WordSet, files []F) text.WordSet {
+func withWordsOf[F File](words text.WordSet, files []F) text.WordSet {
 	sets := make([]text.WordSet, len(files))
 	for i, f := range files {
-		_, sets[i] = f.Label()
+		_, sets[i] = f.Key()
 	}
 	return words.With(sets...)
 }

@@ -15,17 +15,17 @@ type book struct {
 	words text.WordSet
 }
 
-func (b *book) Label() (string, text.WordSet) { return b.path, b.words }
+func (b *book) Key() (string, text.WordSet) { return b.path, b.words }
 
 func TestAShelfFindsWhatALookAtEachFileFinds(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	word := func() string { return fmt.Sprint("w", random.IntN(3000)) }
-	var shelf Shelf[*book]
+	var shelf Index[*book]
 	all := map[string]*book{}
 	for round := range 120 {
 		changed := map[string]*book{}
 		for range []int{0, 1, 3, 40, 2000}[random.IntN(5)] {
-			b := &book{path: fmt.Sprint(random.IntN(12 * rowSize))}
+			b := &book{path: fmt.Sprint(random.IntN(12 * blockSize))}
 			// One that could not be read holds every word.
 			if random.IntN(2000) > 0 {
 				b.words = text.NewWordSet([]string{word(), word()})
@@ -53,13 +53,13 @@ func TestAShelfFindsWhatALookAtEachFileFinds(t *testing.T) {
 			t.Fatalf("in round %d, the new shelf or the old one has the wrong files", round)
 		}
 		for range 20 {
-			path := fmt.Sprint(random.IntN(12 * rowSize))
-			if shelf.File(path) != all[path] {
+			path := fmt.Sprint(random.IntN(12 * blockSize))
+			if shelf.Lookup(path) != all[path] {
 				t.Fatalf("in round %d, the shelf has the wrong record of %s", round, path)
 			}
 			sought := word()
 			want := slices.DeleteFunc(slices.Clone(sorted), func(b *book) bool { return !b.words.Has(sought) })
-			if got := shelf.Holding(sought); !slices.Equal(got, want) {
+			if got := shelf.FilesContaining(sought); !slices.Equal(got, want) {
 				t.Fatalf("in round %d, %d files hold %s; want %d", round, len(got), sought, len(want))
 			}
 		}

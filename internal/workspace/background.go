@@ -50,7 +50,7 @@ func (p *Project) Background(work func(context.Context) error, ended func(error)
 		p.used = time.Now()
 		p.mu.Unlock()
 		ended(err)
-		p.workspace.reviewIn(reviewDelay)
+		p.workspace.scheduleEviction(evictionDelay)
 		p.workspace.options.OnChange()
 	})
 }
@@ -67,8 +67,8 @@ func (p *Project) endTasks() {
 	}
 }
 
-// Drift tells how the disk has moved on from a view. It is safe for concurrent use.
-type Drift struct {
+// ChangeSet tells how the disk has moved on from a view. It is safe for concurrent use.
+type ChangeSet struct {
 	project *Project
 	tracker *watch.Tracker
 	cursor  *watch.Cursor
@@ -77,17 +77,17 @@ type Drift struct {
 	changed map[string]bool
 }
 
-// Drift follows the sources and build files of some languages, until it is closed.
-func (v *View) Drift(languages ...*lang.Language) *Drift {
+// TrackChanges follows the sources and build files of some languages, until it is closed.
+func (v *View) TrackChanges(languages ...*lang.Language) *ChangeSet {
 	var classes []string
 	for _, language := range languages {
 		classes = append(classes, classesOf(language)...)
 	}
-	return &Drift{project: v.Project, tracker: v.tracker, cursor: v.tracker.Follow(classes...), changed: map[string]bool{}}
+	return &ChangeSet{project: v.Project, tracker: v.tracker, cursor: v.tracker.Follow(classes...), changed: map[string]bool{}}
 }
 
 // Changed returns the files that have changed, sorted. That is not known once the project has closed.
-func (d *Drift) Changed(ctx context.Context) (paths []string, known bool) {
+func (d *ChangeSet) Changed(ctx context.Context) (paths []string, known bool) {
 	d.project.mu.Lock()
 	known = d.project.tracker == d.tracker
 	d.project.mu.Unlock()
@@ -104,7 +104,7 @@ func (d *Drift) Changed(ctx context.Context) (paths []string, known bool) {
 }
 
 // Close ends the following. The drift may be nil.
-func (d *Drift) Close() {
+func (d *ChangeSet) Close() {
 	if d != nil {
 		d.cursor.Close()
 	}

@@ -62,7 +62,7 @@ func newRig(t *testing.T, root, cache string) *rig {
 	r.Workspace = newWorkspace(t, cache, Config{Projects: []string{root}}, lang.Language{
 		Name: "fake", EngineName: "faulty", Extensions: []string{".fake"},
 		Modules: func(string, []string) []lang.Module { return nil },
-		Start: func(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
+		Start: func(ctx context.Context, launch lang.StartOptions) (lang.Engine, error) {
 			r.starts.Add(1)
 			if r.onStart != nil {
 				if err := r.onStart(ctx); err != nil {
@@ -89,18 +89,18 @@ type question = func(context.Context, lang.Engine) (string, error)
 
 func quick(context.Context, lang.Engine) (string, error) { return "quick", nil }
 
-func (r *rig) through(ctx context.Context, how func(context.Context, *Session, Key, question) (string, error), q question) (answer string, err error) {
+func (r *rig) through(ctx context.Context, how func(context.Context, *Snapshot, Key, question) (string, error), q question) (answer string, err error) {
 	_, err = r.Projects()[0].Read(ctx, func(view *View) error {
-		session, err := view.Open(ctx, view.Languages()[0])
+		snapshot, err := view.Open(ctx, view.Languages()[0])
 		if err == nil {
-			answer, err = how(ctx, session, KeyOf("key"), q)
+			answer, err = how(ctx, snapshot, KeyOf("key"), q)
 		}
 		return err
 	})
 	return answer, err
 }
 
-func (r *rig) ask(ctx context.Context, q question) (string, error) { return r.through(ctx, Ask, q) }
+func (r *rig) ask(ctx context.Context, q question) (string, error) { return r.through(ctx, Query, q) }
 
 func (r *rig) wantAnswer() {
 	r.t.Helper()
@@ -224,7 +224,7 @@ func TestAnAnswerIsRecalledOnlyWhileTheDiskIsTheSame(t *testing.T) {
 	withRig(t, func(t *testing.T, r *rig) {
 		recall := func(fresh, want string) {
 			t.Helper()
-			got, err := r.through(t.Context(), Recall, func(context.Context, lang.Engine) (string, error) { return fresh, nil })
+			got, err := r.through(t.Context(), CachedQuery, func(context.Context, lang.Engine) (string, error) { return fresh, nil })
 			if got != want || err != nil {
 				t.Errorf("got %q, %v; want %q", got, err, want)
 			}
@@ -274,11 +274,11 @@ func TestNothingIsCalledMissingWhileFilesKeepChanging(t *testing.T) {
 
 func TestAnswersOfDifferentTypesNeverShareAKey(t *testing.T) {
 	withRig(t, func(t *testing.T, r *rig) {
-		got, err := r.through(t.Context(), func(ctx context.Context, s *Session, key Key, q question) (string, error) {
-			if _, err := Recall(ctx, s, key, func(context.Context, lang.Engine) (int, error) { return 1, nil }); err != nil {
+		got, err := r.through(t.Context(), func(ctx context.Context, s *Snapshot, key Key, q question) (string, error) {
+			if _, err := CachedQuery(ctx, s, key, func(context.Context, lang.Engine) (int, error) { return 1, nil }); err != nil {
 				return "", err
 			}
-			return Recall(ctx, s, key, q)
+			return CachedQuery(ctx, s, key, q)
 		}, quick)
 		if got != "quick" || err != nil {
 			t.Errorf("got %q, %v", got, err)

@@ -157,7 +157,7 @@ func (t languageTable) classElsewhere(path string) string {
 	class := t.classOf(path)
 	name, isBuildFile := strings.CutSuffix(class, buildSuffix)
 	switch language := t.named(name); {
-	case language == nil || !language.StaysHome():
+	case language == nil || !language.IsSingleRoot():
 		return class
 	case isBuildFile:
 		return ""

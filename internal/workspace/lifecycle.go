@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// reviewDelay lets one review follow a burst of calls.
-	reviewDelay = time.Second
+	// evictionDelay lets one review follow a burst of calls.
+	evictionDelay = time.Second
 	// memoryInterval is how often memory is measured while the budget could put a project to sleep.
 	memoryInterval = 15 * time.Second
 	// inUseFor is how long after a call the budget spares a project, so that two agents do not stop each other's engines at every turn.
@@ -35,17 +35,17 @@ func (l Lifecycle) sleepAfter() time.Duration {
 	return l.DormantAfter
 }
 
-// An alarm is the lifecycle's one timer. It is set only while something is due.
-type alarm struct {
+// An evictionTimer is the lifecycle's one timer. It is set only while something is due.
+type evictionTimer struct {
 	mu      sync.Mutex // Guards the fields below. No other lock is taken under it.
 	timer   *time.Timer
 	due     time.Time
 	stopped bool
 }
 
-// reviewIn has the projects reviewed after the delay at the latest.
-func (w *Workspace) reviewIn(delay time.Duration) {
-	a, due := &w.alarm, time.Now().Add(delay)
+// scheduleEviction has the projects reviewed after the delay at the latest.
+func (w *Workspace) scheduleEviction(delay time.Duration) {
+	a, due := &w.timer, time.Now().Add(delay)
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.stopped || !a.due.IsZero() && a.due.Before(due) {
@@ -59,11 +59,11 @@ func (w *Workspace) reviewIn(delay time.Duration) {
 		a.mu.Lock()
 		a.due = time.Time{}
 		a.mu.Unlock()
-		safe.Do(w.review)
+		safe.Do(w.evictIdle)
 	})
 }
 
-func (a *alarm) stop() {
+func (a *evictionTimer) stop() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.stopped = true; a.timer != nil {
@@ -71,26 +71,26 @@ func (a *alarm) stop() {
 	}
 }
 
-// A standing is a project as a review found it.
-type standing struct {
+// A idleState is a project as a review found it.
+type idleState struct {
 	*Project
 	used time.Time
 	// held projects need no timer: the end of whatever holds them brings a review.
 	held bool
 }
 
-// review puts to sleep and closes what is due, and sets the alarm for what will be. It waits for no engine.
-func (w *Workspace) review() {
-	w.reviewing.Lock()
-	defer w.reviewing.Unlock()
+// evictIdle puts to sleep and closes what is due, and sets the alarm for what will be. It waits for no engine.
+func (w *Workspace) evictIdle() {
+	w.evicting.Lock()
+	defer w.evicting.Unlock()
 	w.mu.Lock()
 	rules := w.config.Lifecycle
 	w.mu.Unlock()
-	var active []standing
+	var active []idleState
 	for _, project := range w.Projects() {
 		pinned := project.isPinned()
 		project.mu.Lock()
-		s, open := standing{project, project.used, pinned || project.busy()}, project.tracker != nil
+		s, open := idleState{project, project.used, pinned || project.busy()}, project.tracker != nil
 		project.mu.Unlock()
 		if project.hasLiveEngine() {
 			active = append(active, s)
@@ -98,9 +98,9 @@ func (w *Workspace) review() {
 			s.closeIfIdle(idleDetail(rules.CloseAfter))
 		}
 	}
-	slices.SortFunc(active, func(a, b standing) int { return a.used.Compare(b.used) })
+	slices.SortFunc(active, func(a, b idleState) int { return a.used.Compare(b.used) })
 	spare := len(active) - rules.MinimumActive
-	active = slices.DeleteFunc(active, func(s standing) bool {
+	active = slices.DeleteFunc(active, func(s idleState) bool {
 		slept := spare > 0 && s.idleFor(rules.sleepAfter()) && s.sleepIfIdle(ByIdleTime, idleDetail(rules.sleepAfter()))
 		if slept {
 			spare--
@@ -113,13 +113,13 @@ func (w *Workspace) review() {
 }
 
 // idleFor reports whether the project has been idle that long, and else has it reviewed when it will have been.
-func (s standing) idleFor(limit time.Duration) bool {
+func (s idleState) idleFor(limit time.Duration) bool {
 	if s.held || limit == 0 {
 		return false
 	}
 	left := limit - time.Since(s.used)
 	if left > 0 {
-		s.workspace.reviewIn(left)
+		s.workspace.scheduleEviction(left)
 	}
 	return left <= 0
 }
@@ -129,7 +129,7 @@ func idleDetail(limit time.Duration) string {
 }
 
 // keepToBudget puts to sleep at most spare of the active projects, which come least recently used first.
-func (w *Workspace) keepToBudget(active []standing, spare int, budget int64) {
+func (w *Workspace) keepToBudget(active []idleState, spare int, budget int64) {
 	sizes, total := make([]int64, len(active)), int64(0)
 	for i, s := range active {
 		sizes[i] = w.measure(s.Project)
@@ -140,7 +140,7 @@ func (w *Workspace) keepToBudget(active []standing, spare int, budget int64) {
 		if total > budget && spare > 0 && s.idleFor(inUseFor) && s.sleepIfIdle(ByMemoryBudget, detail) {
 			total, spare = total-sizes[i], spare-1
 		} else if !s.held {
-			w.reviewIn(memoryInterval) // Engines also grow between calls.
+			w.scheduleEviction(memoryInterval) // Engines also grow between calls.
 		}
 	}
 }

@@ -92,8 +92,8 @@ func TestAnIdleProjectSleepsThenClosesAndLeavesNoTimer(t *testing.T) {
 		r.wantAfter(time.Minute, "closed")
 		_, err = r.project("a").Modules(t.Context())
 		r.check(err)
-		if r.wantAfter(time.Minute, "closed"); !r.alarm.due.IsZero() {
-			t.Errorf("a review is due at %v", r.alarm.due)
+		if r.wantAfter(time.Minute, "closed"); !r.timer.due.IsZero() {
+			t.Errorf("a review is due at %v", r.timer.due)
 		}
 		r.use("a")
 		r.wantEvents("dormant by idle", "closed by idle", "opened by call", "active by call")
@@ -105,7 +105,7 @@ func TestZeroMeansNeverAndANewLimitCountsThePastIdleTime(t *testing.T) {
 		r.use("a")
 		r.wantAfter(24*time.Hour, "active")
 		r.Configure(Config{TrustedFolders: []string{r.root}, Lifecycle: Lifecycle{DormantAfter: time.Hour}})
-		r.wantAfter(reviewDelay, "dormant")
+		r.wantAfter(evictionDelay, "dormant")
 		r.wantAfter(24*time.Hour, "dormant")
 	})
 }
@@ -195,7 +195,7 @@ func TestCallsThatMeetTheFallingAsleepAreAnswered(t *testing.T) {
 		first := r.dataDir
 		for round := range 300 {
 			// The call comes at the very instant of the review that stops the engine, or of the one that closes the project.
-			<-time.After(time.Minute + time.Duration(round%2)*reviewDelay)
+			<-time.After(time.Minute + time.Duration(round%2)*evictionDelay)
 			var others sync.WaitGroup
 			if round%3 == 0 {
 				others.Go(func() { r.check(project.Sleep(t.Context(), ByAgent)) })

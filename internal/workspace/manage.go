@@ -13,7 +13,7 @@ import (
 // Wake opens the project and starts its engines, which go on starting if ctx ends first.
 func (p *Project) Wake(ctx context.Context, trigger Trigger) error {
 	defer p.Hold()()
-	return p.withEngines(withTrigger(ctx, trigger), (*View).Languages, func(*Session) {})
+	return p.withEngines(withTrigger(ctx, trigger), (*View).Languages, func(*Snapshot) {})
 }
 
 // Sync compares every file with the disk, whatever the notifications have said, and has the running engines take in what differs.
@@ -23,24 +23,24 @@ func (p *Project) Sync(ctx context.Context, trigger Trigger) error {
 	tracker := p.tracker
 	p.mu.Unlock()
 	if tracker != nil {
-		tracker.Doubt()
+		tracker.Invalidate()
 	}
 	running := func(*View) (languages []*lang.Language) {
-		for _, slot := range p.allSlots() {
-			if slot.live() {
-				languages = append(languages, slot.language)
+		for _, supervisor := range p.allSupervisors() {
+			if supervisor.live() {
+				languages = append(languages, supervisor.language)
 			}
 		}
 		return languages
 	}
-	err := p.withEngines(withTrigger(ctx, trigger), running, func(*Session) {})
+	err := p.withEngines(withTrigger(ctx, trigger), running, func(*Snapshot) {})
 	if err == nil {
 		p.record("synced", trigger, "every file was compared with the disk")
 	}
 	return err
 }
 
-func (p *Project) withEngines(ctx context.Context, which func(*View) []*lang.Language, use func(*Session)) error {
+func (p *Project) withEngines(ctx context.Context, which func(*View) []*lang.Language, use func(*Snapshot)) error {
 	view, err := p.refreshWithin(ctx)
 	if err != nil {
 		return err
@@ -51,9 +51,9 @@ func (p *Project) withEngines(ctx context.Context, which func(*View) []*lang.Lan
 	var group safe.WaitGroup
 	for i, language := range languages {
 		group.Go(func() {
-			var session *Session
-			if session, failures[i] = view.Open(ctx, language); failures[i] == nil {
-				use(session)
+			var snapshot *Snapshot
+			if snapshot, failures[i] = view.Open(ctx, language); failures[i] == nil {
+				use(snapshot)
 			}
 		})
 	}
@@ -76,7 +76,7 @@ func (w *Workspace) Warm(root string) {
 	project.mu.Unlock()
 	safe.Go(func() {
 		// Failures show in the project's status.
-		_ = project.withEngines(ctx, (*View).Languages, func(session *Session) { _, _ = session.Problems(ctx, false) })
+		_ = project.withEngines(ctx, (*View).Languages, func(snapshot *Snapshot) { _, _ = snapshot.Problems(ctx, false) })
 	})
 }
 
@@ -174,7 +174,7 @@ func (p *Project) Pin(pinned bool, trigger Trigger) error {
 	}
 	if changed {
 		w.recordPin(p.Root, pinned, trigger)
-		w.reviewIn(reviewDelay)
+		w.scheduleEviction(evictionDelay)
 		w.options.OnChange()
 	}
 	return nil

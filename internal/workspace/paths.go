@@ -52,7 +52,7 @@ func (p *Project) File(written string) (File, error) {
 		return File{Path: canonical, Language: language, Library: true}, nil
 	}
 	top := p.Folders().Of(canonical)
-	if top != p.Root && language != nil && language.StaysHome() {
+	if top != p.Root && language != nil && language.IsSingleRoot() {
 		return File{}, fault.New(fault.OutsideProject, "%s is in a joined folder, and the engine for %s sees one folder at a time", written, language.Title).
 			WithHint("Pass %s as `project`.", top)
 	}

@@ -30,13 +30,13 @@ type Project struct {
 	// tracker is nil until the first call, and while the project is closed.
 	tracker *watch.Tracker
 	// counts and failure are the outcome of the latest refresh.
-	counts  map[string]int
-	failure error
-	slots   map[*lang.Language]*slot
-	closed  bool
-	memos   map[any]any
-	tasks   []*task
-	notices []string
+	counts      map[string]int
+	failure     error
+	supervisors map[*lang.Language]*engineSupervisor
+	closed      bool
+	memos       map[any]any
+	tasks       []*task
+	notices     []string
 	// staleIndexes are the languages whose next engine starts from an empty data folder.
 	staleIndexes map[*lang.Language]bool
 	// used is when the idle time began.
@@ -53,7 +53,7 @@ type Project struct {
 func newProject(workspace *Workspace, root string) *Project {
 	return &Project{
 		Root: root, workspace: workspace, languages: *workspace.languages.Load(),
-		slots: map[*lang.Language]*slot{}, memos: map[any]any{}, staleIndexes: map[*lang.Language]bool{},
+		supervisors: map[*lang.Language]*engineSupervisor{}, memos: map[any]any{}, staleIndexes: map[*lang.Language]bool{},
 	}
 }
 
@@ -80,19 +80,19 @@ func (p *Project) isAdded() bool {
 }
 
 func (p *Project) isActive() bool {
-	return slices.ContainsFunc(p.allSlots(), (*slot).running)
+	return slices.ContainsFunc(p.allSupervisors(), (*engineSupervisor).running)
 }
 
-func (p *Project) allSlots() []*slot {
+func (p *Project) allSupervisors() []*engineSupervisor {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	var slots []*slot
+	var supervisors []*engineSupervisor
 	for _, language := range p.languages.all {
-		if slot := p.slots[language]; slot != nil {
-			slots = append(slots, slot)
+		if supervisor := p.supervisors[language]; supervisor != nil {
+			supervisors = append(supervisors, supervisor)
 		}
 	}
-	return slots
+	return supervisors
 }
 
 func (p *Project) errStopped() error {
@@ -136,7 +136,7 @@ func (p *Project) watch(trigger Trigger) *watch.Tracker {
 		p.tracker = p.newTracker(!p.workspace.options.ScanOnly)
 		p.used = time.Now()
 		p.record("opened", trigger, "its files are watched")
-		p.workspace.reviewIn(reviewDelay)
+		p.workspace.scheduleEviction(evictionDelay)
 	}
 	return p.tracker
 }
@@ -151,24 +151,24 @@ func (p *Project) noteRefresh(counts map[string]int, err error) {
 	}
 }
 
-// slotFor returns the slot of a language, unless the project has closed since
+// supervisorFor returns the supervisor of a language, unless the project has closed since
 // tracker was its own.
-func (p *Project) slotFor(language *lang.Language, tracker *watch.Tracker) (*slot, error) {
+func (p *Project) supervisorFor(language *lang.Language, tracker *watch.Tracker) (*engineSupervisor, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.tracker != tracker {
 		return nil, p.errStopped()
 	}
-	if p.slots[language] == nil {
-		p.slots[language] = newSlot(p, language, tracker)
+	if p.supervisors[language] == nil {
+		p.supervisors[language] = newSupervisor(p, language, tracker)
 	}
-	return p.slots[language], nil
+	return p.supervisors[language], nil
 }
 
 func (p *Project) stopEngines() {
 	var group safe.Background
-	for _, slot := range p.allSlots() {
-		group.Go(slot.stop)
+	for _, supervisor := range p.allSupervisors() {
+		group.Go(supervisor.stop)
 	}
 	group.Wait()
 }

@@ -51,7 +51,7 @@ func (w *Workspace) resolve(ctx context.Context, selector Selector) (*Project, e
 		}
 	}
 	if selector.Writes {
-		return certain(w.byDefault(ctx, selector))
+		return requireUnambiguousWorktree(w.byDefault(ctx, selector))
 	}
 	return w.byDefault(ctx, selector)
 }

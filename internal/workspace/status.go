@@ -80,8 +80,8 @@ func (p *Project) Status() ProjectStatus {
 		status.State = Dormant
 	}
 	states := map[*lang.Language]engineState{}
-	for _, slot := range p.allSlots() {
-		states[slot.language], _ = slot.snapshot()
+	for _, supervisor := range p.allSupervisors() {
+		states[supervisor.language], _ = supervisor.currentState()
 	}
 	for _, language := range p.languages.present(counts) {
 		if language.Start == nil {

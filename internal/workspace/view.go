@@ -53,12 +53,12 @@ func (v *View) finish() (changed []string) {
 
 // Open returns the language's engine once it has taken in the view's state of the
 // disk, starting it if need be. After Read has returned, it is for the caller to notice changes, with a Drift.
-func (v *View) Open(ctx context.Context, language *lang.Language) (*Session, error) {
+func (v *View) Open(ctx context.Context, language *lang.Language) (*Snapshot, error) {
 	if language.Start == nil {
 		return nil, fault.New(fault.Unsupported, "Sextant has no engine for %s", language.Title).
 			WithHint("Use your own file tools for this language.")
 	}
-	slot, err := v.Project.slotFor(language, v.tracker)
+	supervisor, err := v.Project.supervisorFor(language, v.tracker)
 	if err != nil {
 		return nil, err
 	}
@@ -68,8 +68,8 @@ func (v *View) Open(ctx context.Context, language *lang.Language) (*Session, err
 		v.cursors = append(v.cursors, v.tracker.Follow(classesOf(language)...))
 	}
 	v.mu.Unlock()
-	slot.noteSize(v)
-	return slot.session(ctx)
+	supervisor.noteSize(v)
+	return supervisor.snapshot(ctx)
 }
 
 // Language returns the language of that name, whether or not the project has it.
@@ -113,7 +113,7 @@ func (v *View) modules() []lang.Module {
 	for _, language := range v.Languages() {
 		for _, folder := range v.Project.Folders() {
 			files := slices.DeleteFunc(v.tracker.Files(classesOf(language)...), func(path string) bool { return !text.Within(folder, path) })
-			if folder == v.Project.Root || language.Joins {
+			if folder == v.Project.Root || language.SupportsMultiRoot {
 				modules = append(modules, language.Modules(folder, files)...)
 			}
 		}

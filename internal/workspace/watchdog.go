@@ -17,7 +17,7 @@ import (
 	"sextant/internal/watch"
 )
 
-// These make up how long an engine may work without progress. See slot.stallLimit.
+// These make up how long an engine may work without progress. See supervisor.stallLimit.
 const (
 	baseStallLimit    = 90 * time.Second
 	stallLimitPerFile = 30 * time.Millisecond
@@ -55,7 +55,7 @@ type stallError struct{ reason *fault.Error }
 func (e stallError) Error() string { return e.reason.Error() }
 
 // stallLimit grows with the project, and doubles with each stall, so that an engine that is merely slow gets through.
-func (s *slot) stallLimit(a *activity) time.Duration {
+func (s *engineSupervisor) stallLimit(a *activity) time.Duration {
 	limit := baseStallLimit + time.Duration(s.sources.Load())*stallLimitPerFile
 	if a.doing == starting {
 		limit *= 2
@@ -67,7 +67,7 @@ func (s *slot) stallLimit(a *activity) time.Duration {
 }
 
 // noteSize records what stallLimit needs from the tracker, whose lock a scan may hold for long.
-func (s *slot) noteSize(view *View) {
+func (s *engineSupervisor) noteSize(view *View) {
 	s.sources.Store(int64(view.counts[s.language.Name]))
 	var special *watch.Blind
 	for _, spot := range view.tracker.BlindSpots() {
@@ -78,16 +78,16 @@ func (s *slot) noteSize(view *View) {
 	s.specialFile.Store(special)
 }
 
-// supervise runs an engine's work, and ends the run if that makes no progress for the stall limit.
+// watchProgress runs an engine's work, and ends the run if that makes no progress for the stall limit.
 //
 // Progress is a reply or a command's output for this very work, or a report of the engine's that is new to it.
 // Use of the processor is not, and neither are the engine's replies to other calls.
-func supervise[T any](ctx context.Context, r *run, a *activity, work func(context.Context) (T, error)) (T, error) {
-	slot := r.slot
+func watchProgress[T any](ctx context.Context, r *engineWorker, a *activity, work func(context.Context) (T, error)) (T, error) {
+	supervisor := r.supervisor
 	advanced := make(chan struct{}, 1)
 	ctx = progress.WithSteps(ctx, func(report string) {
 		if report != "" {
-			slot.noteReport(report)
+			supervisor.noteReport(report)
 			return
 		}
 		a.steps.Add(1)
@@ -101,12 +101,12 @@ func supervise[T any](ctx context.Context, r *run, a *activity, work func(contex
 		value, err = work(ctx)
 		return err
 	})
-	limit := slot.stallLimit(a)
+	limit := supervisor.stallLimit(a)
 	timer := time.NewTimer(limit)
 	defer timer.Stop()
 	seen := map[string]bool{}
 	for {
-		state, changed := slot.snapshot()
+		state, changed := supervisor.currentState()
 		if report := state.progress + "\n" + state.report; !seen[report] {
 			seen[report] = true
 			timer.Reset(limit)
@@ -118,7 +118,7 @@ func supervise[T any](ctx context.Context, r *run, a *activity, work func(contex
 		case <-advanced:
 			timer.Reset(limit)
 		case <-timer.C:
-			r.cancel(stallError{slot.stalled(a, limit)})
+			r.cancel(stallError{supervisor.stalled(a, limit)})
 		case <-r.ctx.Done():
 			select {
 			case err := <-done:
@@ -131,8 +131,8 @@ func supervise[T any](ctx context.Context, r *run, a *activity, work func(contex
 }
 
 // stalled returns the error that says why the engine is stopped.
-func (s *slot) stalled(a *activity, limit time.Duration) *fault.Error {
-	state, _ := s.snapshot()
+func (s *engineSupervisor) stalled(a *activity, limit time.Duration) *fault.Error {
+	state, _ := s.currentState()
 	reason := fault.New(fault.EngineFailed, "%s made no progress for %s while %s%s, and was stopped",
 		s.language.EngineName, limit.Round(time.Second), a.doing, state.describe(a))
 	if special := s.specialFile.Load(); special != nil {
@@ -156,8 +156,8 @@ func (e engineState) describe(a *activity) string {
 }
 
 // notReady is the error for a call that gave up on an activity, or with nil on the one that holds up the engine.
-func (s *slot) notReady(ctx context.Context, a *activity) error {
-	state, _ := s.snapshot()
+func (s *engineSupervisor) notReady(ctx context.Context, a *activity) error {
+	state, _ := s.currentState()
 	a = cmp.Or(a, state.activity)
 	if a == nil {
 		return notReady(ctx, "%s is restarting", s.language.EngineName)

@@ -35,7 +35,7 @@ type Options struct {
 	// ScanOnly turns change notifications off. Their reader would stop the clock of a test.
 	ScanOnly bool
 	// Editors tells of those that are not attached. It may be empty.
-	Editors editor.Ledger
+	Editors editor.DirtyFileRegistry
 	Log     *slog.Logger
 	// OnChange is called, from any goroutine, when Status may have changed. It
 	// must not block.
@@ -62,11 +62,11 @@ type Workspace struct {
 	journal   *edit.Journal
 	editors   *editor.Hub
 	log       eventLog
-	alarm     alarm
+	timer     evictionTimer
 	// measure gives the memory of a project's engines.
 	measure func(*Project) int64
-	// reviewing makes one review wait for another. It is taken before mu.
-	reviewing sync.Mutex
+	// evicting makes one review wait for another. It is taken before mu.
+	evicting sync.Mutex
 
 	mu       sync.Mutex // Guards the fields below.
 	config   Config     // With canonical paths.
@@ -122,7 +122,7 @@ func (w *Workspace) Configure(config Config) {
 		}
 	}
 	w.mu.Unlock()
-	w.reviewIn(reviewDelay)
+	w.scheduleEviction(evictionDelay)
 	w.options.OnChange()
 }
 
@@ -195,7 +195,7 @@ func (w *Workspace) StopEngines() {
 
 // Close ends every engine for good, and returns when they are dead.
 func (w *Workspace) Close() {
-	w.alarm.stop()
+	w.timer.stop()
 	w.mu.Lock()
 	w.closed = true
 	for _, project := range w.projects {

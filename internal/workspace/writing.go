@@ -41,7 +41,7 @@ func (w *Workspace) DismissEdit(id string) error {
 }
 
 // BeginEdit waits for the project's turn to be edited.
-func (p *Project) BeginEdit(ctx context.Context) (*edit.Turn, error) {
+func (p *Project) BeginEdit(ctx context.Context) (*edit.Tx, error) {
 	defer p.workspace.options.OnChange() // It may have found an interrupted edit.
 	return p.workspace.journal.Begin(ctx, p.Folders()...)
 }
@@ -57,9 +57,9 @@ func (p *Project) Editors() *editor.Hub { return p.workspace.editors }
 // Engines finds the programs that no language server stands for.
 func (p *Project) Engines() *engines.Manager { return p.workspace.options.Engines }
 
-// certain refuses to guess the project of a write where a repository has several work
+// requireUnambiguousWorktree refuses to guess the project of a write where a repository has several work
 // trees: a client's roots can lag behind an agent that has moved to another.
-func certain(project *Project, err error) (*Project, error) {
+func requireUnambiguousWorktree(project *Project, err error) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}

@@ -19,4 +19,4 @@ func Languages() []lang.Language {
 }
 
 // Add returns the language of a server that the user adds.
-func Add(added config.Added) (lang.Language, error) { return custom.Language(added) }
+func Add(added config.ServerConfig) (lang.Language, error) { return custom.Language(added) }

@@ -57,7 +57,7 @@ func Language() lang.Language {
 		},
 	}}).Entry()
 	described := language
-	language.Start = func(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
+	language.Start = func(ctx context.Context, launch lang.StartOptions) (lang.Engine, error) {
 		return start(ctx, described, launch)
 	}
 	return language

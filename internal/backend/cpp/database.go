@@ -32,7 +32,7 @@ type database struct {
 
 // readDatabase finds them in any folder, where clangd would look only above a file and
 // in build. For a file that several list, the one nearest the root wins.
-func readDatabase(launch lang.Launch) database {
+func readDatabase(launch lang.StartOptions) database {
 	d := database{listed: map[string]bool{}, forced: map[string]bool{}}
 	var paths []string
 	for _, file := range launch.Files {

@@ -33,7 +33,7 @@ type engine struct {
 // openFiles is how many files keep their parsed headers in memory, at tens of megabytes each.
 const openFiles = 16
 
-func start(ctx context.Context, language lang.Language, launch lang.Launch) (lang.Engine, error) {
+func start(ctx context.Context, language lang.Language, launch lang.StartOptions) (lang.Engine, error) {
 	e := &engine{database: readDatabase(launch), includes: map[string][]string{}, checked: map[string][]lsp.Diagnostic{}}
 	e.noteIncludes(launch.Files)
 	server := generic.Server{
@@ -47,7 +47,7 @@ func start(ctx context.Context, language lang.Language, launch lang.Launch) (lan
 		IsSyntaxError: func(d lsp.Diagnostic) bool {
 			return d.Severity == 1 && (strings.HasPrefix(fmt.Sprint(d.Code), "expected") || d.Code == missingInclude)
 		},
-		Doubt: func(d lsp.Diagnostic) string {
+		GapFor: func(d lsp.Diagnostic) string {
 			if d.Code != missingInclude {
 				return ""
 			}
@@ -67,7 +67,7 @@ func start(ctx context.Context, language lang.Language, launch lang.Launch) (lan
 
 const missingInclude = "pp_file_not_found"
 
-func (e *engine) prepare(ctx context.Context, launch lang.Launch) (generic.Setup, error) {
+func (e *engine) prepare(ctx context.Context, launch lang.StartOptions) (generic.Setup, error) {
 	server, err := launch.Engines.Ensure(ctx, Clangd)
 	if err != nil {
 		return generic.Setup{}, err

@@ -24,8 +24,8 @@ type info struct {
 
 func infoAt(ctx context.Context, e *generic.Engine, path string, params lsp.Object) ([]info, error) {
 	var infos []info
-	err := e.Ask(ctx, path, "textDocument/symbolInfo", params, &infos)
-	if _, refused := errors.AsType[*lsp.ReplyError](err); refused {
+	err := e.CallOnFile(ctx, path, "textDocument/symbolInfo", params, &infos)
+	if _, refused := errors.AsType[*lsp.ResponseError](err); refused {
 		return nil, nil
 	}
 	return infos, err
@@ -37,7 +37,7 @@ func define(ctx context.Context, e *generic.Engine, path string, params lsp.Obje
 	for _, i := range infos {
 		if strings.Contains(i.USR, "@macro@") {
 			var macro lsp.Locations
-			err := e.Ask(ctx, path, "textDocument/declaration", params, &macro)
+			err := e.CallOnFile(ctx, path, "textDocument/declaration", params, &macro)
 			return macro, err
 		}
 		if i.DeclarationRange != nil {
@@ -96,7 +96,7 @@ func identify(ctx context.Context, e *generic.Engine, d *generic.Declaration) er
 	}
 	// The compiler tells files apart by their base names only.
 	if d.Handle = found.USR; internal.MatchString(found.USR) && slices.Contains(units, filepath.Ext(d.Path)) {
-		d.ID, d.Handle = filepath.ToSlash(text.Relative(e.Launch.Root, d.Path))+"#"+d.ID, d.Path+found.USR
+		d.ID, d.Handle = filepath.ToSlash(text.Relative(e.Options.Root, d.Path))+"#"+d.ID, d.Path+found.USR
 	}
 	if d.Hidden = d.Around != nil && d.Around.Kind.IsCallable(); d.Hidden {
 		d.ID = ""

@@ -23,19 +23,19 @@ import (
 
 // An entry is an added server, with what the settings cannot say.
 type entry struct {
-	config.Added
+	config.ServerConfig
 	title string
 	// advice says how to get the program of Command.
 	advice string
 	// programs and run stand in for Command where Sextant can install the server. The server is the last program.
 	programs []engines.Program
-	run      func(launch lang.Launch, found []engines.Found, setup *generic.Setup)
+	run      func(launch lang.StartOptions, found []engines.Found, setup *generic.Setup)
 	// server holds the language's hooks.
 	server generic.Server
 }
 
 // Language returns the table entry for an added server.
-func Language(added config.Added) (lang.Language, error) {
+func Language(added config.ServerConfig) (lang.Language, error) {
 	e := known()[added.Name].with(added)
 	if e.Command == nil && e.programs == nil {
 		return lang.Language{}, fmt.Errorf(`it needs a "command"; only %s do without`, strings.Join(slices.Sorted(maps.Keys(known())), ", "))
@@ -50,7 +50,7 @@ func Language(added config.Added) (lang.Language, error) {
 		} else {
 			program.Command = e.Command[0]
 		}
-		e.programs, e.run = []engines.Program{program}, func(_ lang.Launch, found []engines.Found, setup *generic.Setup) {
+		e.programs, e.run = []engines.Program{program}, func(_ lang.StartOptions, found []engines.Found, setup *generic.Setup) {
 			setup.Process.Path, setup.Process.Args = found[0].Path, e.Command[1:]
 		}
 	}
@@ -70,7 +70,7 @@ func Language(added config.Added) (lang.Language, error) {
 }
 
 // with lays the user's fields over those that are known.
-func (e entry) with(added config.Added) entry {
+func (e entry) with(added config.ServerConfig) entry {
 	e.Name, e.LanguageID, e.LineComment = added.Name, cmp.Or(added.LanguageID, e.LanguageID), cmp.Or(added.LineComment, e.LineComment)
 	if added.Command != nil {
 		e.Command, e.advice = added.Command, `Install it, or correct "command" in the setting languageServers.`
@@ -98,7 +98,7 @@ func merged(base, over lsp.Object) lsp.Object {
 	return result
 }
 
-func (e entry) prepare(ctx context.Context, launch lang.Launch) (generic.Setup, error) {
+func (e entry) prepare(ctx context.Context, launch lang.StartOptions) (generic.Setup, error) {
 	var found []engines.Found
 	for _, program := range e.programs {
 		one, err := launch.Engines.Ensure(ctx, program)

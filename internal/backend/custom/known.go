@@ -30,7 +30,7 @@ func known() map[string]entry {
 	return map[string]entry{
 		"kotlin": {
 			title: "Kotlin", programs: []engines.Program{java.JDK, Kotlin}, run: runKotlin,
-			Added: config.Added{
+			ServerConfig: config.ServerConfig{
 				// Scripts are left out, or each Gradle build would be a Kotlin project.
 				Extensions:            []string{".kt"},
 				InitializationOptions: lsp.Object{"storagePath": dataFolder},
@@ -39,7 +39,7 @@ func known() map[string]entry {
 		},
 		"php": {
 			title: "PHP", advice: "Read its licence, and then run `npm install --global intelephense`.",
-			Added: config.Added{
+			ServerConfig: config.ServerConfig{
 				Extensions: []string{".php"}, Markers: []string{"composer.json"}, Command: []string{"intelephense", "--stdio"},
 				Settings:              lsp.Object{"intelephense": lsp.Object{"telemetry": off}},
 				InitializationOptions: lsp.Object{"storagePath": dataFolder, "globalStoragePath": dataFolder},
@@ -52,7 +52,7 @@ func known() map[string]entry {
 		},
 		"scala": {
 			title: "Scala", advice: "Install Metals, for example with `cs install metals`.",
-			Added: config.Added{Extensions: []string{".scala"}, Markers: []string{"build.sbt"}, Command: []string{"metals"}},
+			ServerConfig: config.ServerConfig{Extensions: []string{".scala"}, Markers: []string{"build.sbt"}, Command: []string{"metals"}},
 			server: generic.Server{
 				Alias: regexp.MustCompile(`^\s*(?:=>|as\s)\s*(\w+)\s*[,}\n]`), Import: regexp.MustCompile(`^\s*import\s`),
 				Implicit: regexp.MustCompile(`^(apply|unapply|update)$`), Keywords: []string{"extends", "with", "derives"},
@@ -61,7 +61,7 @@ func known() map[string]entry {
 	}
 }
 
-func runKotlin(launch lang.Launch, found []engines.Found, setup *generic.Setup) {
+func runKotlin(launch lang.StartOptions, found []engines.Found, setup *generic.Setup) {
 	setup.Process.Path, setup.Process.Dir = filepath.Join(found[0].Path, "bin", "java"), launch.DataDir
 	setup.Process.Args = []string{"-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx2G", "-cp", filepath.Join(found[1].Path, "lib", "*"), "org.javacs.kt.MainKt"}
 }

@@ -35,13 +35,13 @@ func (e *Engine) FixesByServer(ctx context.Context, path string, line int, diagn
 			continue
 		}
 		var actions []Action
-		if err := e.Ask(ctx, path, "textDocument/codeAction", ActionParams("quickfix", diagnostic), &actions); err != nil {
+		if err := e.CallOnFile(ctx, path, "textDocument/codeAction", ActionParams("quickfix", diagnostic), &actions); err != nil {
 			return nil, e.declined(err)
 		}
 		for _, action := range actions {
 			if action.Edit != nil && !slices.ContainsFunc(fixes, func(fix lang.Fix) bool { return fix.Title == action.Title }) {
 				fixes = append(fixes, lang.Fix{Title: action.Title, Problem: diagnostic.Message, Plan: func(_ context.Context, plan *edit.Plan) error {
-					return lsp.AddEdit(plan, *action.Edit, lsp.WithoutMark)
+					return lsp.AddEdit(plan, *action.Edit, lsp.WithoutBOM)
 				}})
 			}
 		}

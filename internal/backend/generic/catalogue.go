@@ -73,7 +73,7 @@ func (e *Engine) Declaring(name string) []string { return e.catalogued()[name] }
 // inLibraries returns the library declarations of the wanted names, with what the search leaves out.
 func (r *reader) inLibraries(ctx context.Context, wanted map[string]bool) ([]lang.Symbol, lang.Gap, error) {
 	e := r.engine
-	gap := lang.Gap{Path: e.Launch.Root, Reason: e.server.Language.Title + " libraries are not searched by name; find_definition takes a qualified name"}
+	gap := lang.Gap{Path: e.Options.Root, Reason: e.server.Language.Title + " libraries are not searched by name; find_definition takes a qualified name"}
 	if e.Setup.Catalogue == nil {
 		return nil, gap, nil
 	}

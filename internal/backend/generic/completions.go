@@ -18,7 +18,7 @@ func (e *Engine) Completions(ctx context.Context, path string, at text.Position)
 		return nil, nil, err
 	}
 	var list lsp.Completions
-	if err := e.Ask(ctx, path, "textDocument/completion", position(s.Document, at), &list); err != nil {
+	if err := e.CallOnFile(ctx, path, "textDocument/completion", position(s.Document, at), &list); err != nil {
 		return nil, nil, err
 	}
 	completions, gaps := lsp.CompletionsOf(list, path)

@@ -126,7 +126,7 @@ func (e *Engine) sendText(path, content string) error {
 
 // read returns a file as the server is given it, which is without a byte order mark.
 func (e *Engine) read(path string) (*text.Document, error) {
-	document, err := e.Launch.Disk.ReadFile(path, "")
+	document, err := e.Options.Disk.ReadFile(path, "")
 	if err == nil {
 		document.BOM = false
 	}

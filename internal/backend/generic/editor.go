@@ -19,16 +19,16 @@ import (
 )
 
 var (
-	_ lang.Editor   = (*Engine)(nil)
-	_ lang.Supposer = (*Engine)(nil)
+	_ lang.Refactorer    = (*Engine)(nil)
+	_ lang.OverlayEngine = (*Engine)(nil)
 )
 
-// Supposes accepts new texts for open files. Servers look for the modules that are imported on disk.
-func (e *Engine) Supposes(changes []watch.Change) bool {
+// SupportsOverlay accepts new texts for open files. Servers look for the modules that are imported on disk.
+func (e *Engine) SupportsOverlay(changes []watch.Change) bool {
 	current := e.current.Load()
 	return e.server.InMemory && !slices.ContainsFunc(changes, func(change watch.Change) bool {
-		f := current.File(change.Path)
-		return change.Kind != watch.Changed || f == nil || f.flaw != ""
+		f := current.Lookup(change.Path)
+		return change.Kind != watch.Changed || f == nil || f.readErr != ""
 	})
 }
 
@@ -64,7 +64,7 @@ func (e *Engine) Filter(ctx context.Context, plan *edit.Plan, path, name string,
 func (e *Engine) Run(ctx context.Context, name string, program proc.Spec, source string) ([]byte, error) {
 	output, err := proc.Filter(ctx, program, source)
 	if exit, failed := errors.AsType[*proc.ExitError](err); failed {
-		said := strings.ReplaceAll(strings.Join(strings.Fields(exit.Tail), " "), e.Launch.Root+string(filepath.Separator), "")
+		said := strings.ReplaceAll(strings.Join(strings.Fields(exit.Tail), " "), e.Options.Root+string(filepath.Separator), "")
 		return nil, fault.New(fault.EngineFailed, "%s failed: %s", name, text.Cut(cmp.Or(said, exit.Error()), 400)).WithHint("Nothing was written. Mend the cause, which may lie in its settings.")
 	}
 	return output, err
@@ -84,10 +84,10 @@ func (e *Engine) formatByServer(ctx context.Context, plan *edit.Plan, path strin
 		options = lsp.Object{"tabSize": len(step), "insertSpaces": true}
 	}
 	var edits []lsp.TextEdit
-	if err := e.Ask(ctx, path, "textDocument/formatting", lsp.Object{"options": options}, &edits); err != nil {
+	if err := e.CallOnFile(ctx, path, "textDocument/formatting", lsp.Object{"options": options}, &edits); err != nil {
 		return e.declined(err)
 	}
-	spans, err := lsp.SpansOf(plan, path, edits, lsp.WithoutMark)
+	spans, err := lsp.SpansOf(plan, path, edits, lsp.WithoutBOM)
 	if err != nil {
 		return err
 	}
@@ -115,7 +115,7 @@ func (c Code) Step() string {
 // requireSyntax fails for a file that does not parse, of which tools would make a mess.
 func (e *Engine) requireSyntax(ctx context.Context, path string) error {
 	r := e.newReader()
-	refusal := fault.New(fault.InvalidArgument, "%s has syntax errors", text.Relative(e.Launch.Root, path)).WithHint("Nothing was written. Mend them first; get_problems lists them.")
+	refusal := fault.New(fault.InvalidArgument, "%s has syntax errors", text.Relative(e.Options.Root, path)).WithHint("Nothing was written. Mend them first; get_problems lists them.")
 	if e.server.IsSyntaxError == nil {
 		s, err := r.source(path)
 		if err == nil && e.server.Language.Lexis != nil && !balanced(s.masked()) {
@@ -126,7 +126,7 @@ func (e *Engine) requireSyntax(ctx context.Context, path string) error {
 	found, err := e.Diagnostics(ctx, path)
 	for _, diagnostic := range found {
 		if p := r.problem(path, diagnostic); e.server.IsSyntaxError(diagnostic) && len(refusal.Problems) < maxSyntaxErrors {
-			refusal.Problems = append(refusal.Problems, fault.Place{Path: text.Relative(e.Launch.Root, path), Line: p.At.Line, Column: p.At.Column, Message: p.Message, Text: p.Text})
+			refusal.Problems = append(refusal.Problems, fault.Place{Path: text.Relative(e.Options.Root, path), Line: p.At.Line, Column: p.At.Column, Message: p.Message, Text: p.Text})
 		}
 	}
 	if refusal.Problems != nil {
@@ -145,7 +145,7 @@ func (e *Engine) Diagnostics(ctx context.Context, path string) ([]lsp.Diagnostic
 
 // declined words a server's refusal of an edit for the user.
 func (e *Engine) declined(err error) error {
-	if !lsp.IsRefusal(err) {
+	if !lsp.IsResponseError(err) {
 		return err
 	}
 	return fault.New(fault.EngineFailed, "%s refused: %s", e.server.Language.EngineName, text.Cut(err.Error(), 400)).WithHint("Nothing was written. Mend the cause, or make this change by hand.")
@@ -169,8 +169,8 @@ func (e *Engine) Move(ctx context.Context, plan *edit.Plan, from, to string) ([]
 	}
 	gaps, err := e.server.Move(ctx, e, plan, from, to)
 	for _, f := range e.current.Load().Sorted {
-		if f.flaw != "" {
-			gaps = append(gaps, lang.Gap{Path: f.path, Reason: f.flaw, Local: true})
+		if f.readErr != "" {
+			gaps = append(gaps, lang.Gap{Path: f.path, Reason: f.readErr, Local: true})
 		}
 	}
 	return append(e.ImportFailures(), gaps...), err

@@ -23,9 +23,9 @@ import (
 // Engine is one running server. Its exported members are for the hooks of a Server.
 type Engine struct {
 	*lsp.Client
-	Launch lang.Launch
-	Setup  Setup
-	server *Server
+	Options lang.StartOptions
+	Setup   Setup
+	server  *Server
 
 	current   atomic.Pointer[snapshot]
 	documents documents
@@ -64,9 +64,9 @@ var capabilities = lsp.Object{
 	},
 }
 
-func start(ctx context.Context, server *Server, launch lang.Launch) (lang.Engine, error) {
+func start(ctx context.Context, server *Server, launch lang.StartOptions) (lang.Engine, error) {
 	e := &Engine{
-		Launch: launch, server: server, buildFiles: watch.Digests{},
+		Options: launch, server: server, buildFiles: watch.Digests{},
 		requests: semaphore.NewWeighted(allRequests), checking: semaphore.NewWeighted(1),
 		seen: newCache[struct{}](maxSeenLibraries), libraries: newCache[*file](maxLibraryOutlines),
 	}
@@ -113,7 +113,7 @@ func (e *Engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 	var events []lsp.FileEvent
 	for _, change := range changes {
 		// A server passes over events beyond its root, and would go on resolving imports as before.
-		if e.Launch.Folders().Of(change.Path) != e.Launch.Root && change.Kind != watch.Changed {
+		if e.Options.Folders().Of(change.Path) != e.Options.Root && change.Kind != watch.Changed {
 			return false, lang.ErrRestart
 		}
 		if e.isSource(change.Path) {
@@ -167,7 +167,7 @@ func (e *Engine) isSource(path string) bool {
 }
 
 func (e *Engine) generatedFrom(path string) string {
-	if e.Setup.Generated == nil || !text.Within(e.Launch.Root, path) {
+	if e.Setup.Generated == nil || !text.Within(e.Options.Root, path) {
 		return ""
 	}
 	return e.Setup.Generated(path)

@@ -108,11 +108,11 @@ func newFixture(t *testing.T) *fixture {
 		OnNotification: func(string, []byte) { f.stuck <- struct{}{} },
 	}
 	server := &Server{
-		Language: lang.Language{Name: "fake", Extensions: []string{".fake"}, Lexis: lang.NewLexis(`#.*`, `".*?"`)},
-		Prepare:  func(context.Context, lang.Launch) (Setup, error) { return setup, nil },
-		Probes:   func(name lang.Name) []string { return []string{"use " + name.Written} },
+		Language:       lang.Language{Name: "fake", Extensions: []string{".fake"}, Lexis: lang.NewLexis(`#.*`, `".*?"`)},
+		Prepare:        func(context.Context, lang.StartOptions) (Setup, error) { return setup, nil },
+		LookupSnippets: func(name lang.Name) []string { return []string{"use " + name.Written} },
 	}
-	engine, err := start(t.Context(), server, lang.Launch{
+	engine, err := start(t.Context(), server, lang.StartOptions{
 		Root: root, Files: []watch.Change{{Path: f.path, Kind: watch.Created}}, OnProcess: func(*proc.Process, string) {},
 	})
 	f.check(err)

@@ -10,28 +10,28 @@ import (
 	"sextant/internal/lsp"
 )
 
-// A heritage is what a type's header says.
-type heritage struct {
+// A supertypes is what a type's header says.
+type supertypes struct {
 	heir  lang.Symbol
 	bases []lang.Symbol
 	// unknown are the names in it that lead to no type.
 	unknown []string
 }
 
-// A lineage is the heritage of every type of the project and of their supertypes. It never changes.
-type lineage struct {
+// A typeHierarchy is the heritage of every type of the project and of their supertypes. It never changes.
+type typeHierarchy struct {
 	// heirs gives the direct subtypes of a type, by its identity.
 	heirs map[string][]lang.Symbol
 	// doubtful are the heritages with unknown names.
-	doubtful []heritage
+	doubtful []supertypes
 	gaps     []lang.Gap
 }
 
 // maxAliases bounds the way from a name in a header to the type that it stands for.
 const maxAliases = 4
 
-func (r *reader) heritage(ctx context.Context, symbol lang.Symbol) (heritage, error) {
-	h, server := heritage{heir: symbol}, r.engine.server
+func (r *reader) heritage(ctx context.Context, symbol lang.Symbol) (supertypes, error) {
+	h, server := supertypes{heir: symbol}, r.engine.server
 	s, err := r.source(symbol.Path)
 	if err != nil || symbol.Kind == lang.Type || symbol.Kind == lang.Enum && server.PlainEnums {
 		return h, err
@@ -88,8 +88,8 @@ func (r *reader) declarationsOf(ctx context.Context, symbol lang.Symbol) ([]lang
 }
 
 // heritages reads the headers of the types and of all their supertypes, each once.
-func (r *reader) heritages(ctx context.Context, types []lang.Symbol) ([]heritage, error) {
-	var all []heritage
+func (r *reader) heritages(ctx context.Context, types []lang.Symbol) ([]supertypes, error) {
+	var all []supertypes
 	seen := map[place]bool{}
 	for len(types) > 0 {
 		types = slices.DeleteFunc(types, func(symbol lang.Symbol) bool {
@@ -110,11 +110,11 @@ func (r *reader) heritages(ctx context.Context, types []lang.Symbol) ([]heritage
 	return all, nil
 }
 
-func (r *reader) wholeLineage(ctx context.Context) (*lineage, error) {
-	if known := r.lineage.Load(); known != nil {
+func (r *reader) wholeLineage(ctx context.Context) (*typeHierarchy, error) {
+	if known := r.hierarchy.Load(); known != nil {
 		return known, nil
 	}
-	l := &lineage{heirs: map[string][]lang.Symbol{}}
+	l := &typeHierarchy{heirs: map[string][]lang.Symbol{}}
 	flaws, err := each(ctx, r.Sorted, func(ctx context.Context, f *file) ([]lang.Gap, error) { return r.flaws(ctx, f, false) })
 	if err != nil {
 		return nil, err
@@ -142,11 +142,11 @@ func (r *reader) wholeLineage(ctx context.Context) (*lineage, error) {
 			l.doubtful = append(l.doubtful, h)
 		}
 	}
-	r.lineage.Store(l)
+	r.hierarchy.Store(l)
 	return l, nil
 }
 
-func (h heritage) gap() lang.Gap {
+func (h supertypes) gap() lang.Gap {
 	return lang.Gap{Path: h.heir.Path, Local: true, Reason: fmt.Sprintf("the type on line %d inherits from %s, which leads to no known type", h.heir.At.Line, h.unknown[0])}
 }
 
@@ -189,7 +189,7 @@ func (r *reader) relatives(ctx context.Context, symbol lang.Symbol, direction la
 	gaps = slices.Clone(l.gaps)
 	for _, h := range l.doubtful {
 		// A computed supertype can be one of these only where the file names one.
-		words := r.File(h.heir.Path).words
+		words := r.Lookup(h.heir.Path).words
 		if words.Has(symbol.Name) && identity(h.heir) != identity(symbol) || slices.ContainsFunc(relatives, func(relative lang.Relative) bool { return words.Has(relative.Symbol.Name) }) {
 			gaps = append(gaps, h.gap())
 		}

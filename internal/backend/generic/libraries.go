@@ -31,7 +31,7 @@ func newCache[V any](size int) *lru.Cache[string, V] {
 func (e *Engine) LibrarySymbols(ctx context.Context, name lang.Name, whole bool) ([]lang.Symbol, error) {
 	r := e.newReader()
 	for _, f := range r.Sorted {
-		if r.qualifiers[f.path][0] == name.Written && f.flaw == "" {
+		if r.qualifiers[f.path][0] == name.Written && f.readErr == "" {
 			return r.module(f.path)
 		}
 	}
@@ -46,10 +46,10 @@ func (e *Engine) LibrarySymbols(ctx context.Context, name lang.Name, whole bool)
 	}
 	slices.Sort(paths)
 	symbols, err := r.declaredIn(ctx, slices.Compact(paths), name)
-	if len(symbols) > 0 || err != nil || e.server.Probes == nil || whole && len(name.Segments) < 2 {
+	if len(symbols) > 0 || err != nil || e.server.LookupSnippets == nil || whole && len(name.Segments) < 2 {
 		return symbols, err
 	}
-	for _, probe := range e.server.Probes(name) {
+	for _, probe := range e.server.LookupSnippets(name) {
 		if symbols, err = r.probe(ctx, probe, name); len(symbols) > 0 || err != nil {
 			break
 		}
@@ -90,11 +90,11 @@ func (r *reader) probe(ctx context.Context, content string, name lang.Name) ([]l
 	if uses == nil {
 		return nil, nil
 	}
-	path, document := filepath.Join(e.Launch.Root, "sextant_probe"+e.server.Language.Extensions[0]), text.NewDocument(content)
+	path, document := filepath.Join(e.Options.Root, "sextant_probe"+e.server.Language.Extensions[0]), text.NewDocument(content)
 	params := position(document, document.AtByte(uses[len(uses)-1]))
 	var locations lsp.Locations
 	err := e.askOfProbe(ctx, path, content, "textDocument/definition", params, &locations)
-	if err != nil && !lsp.IsRefusal(err) {
+	if err != nil && !lsp.IsResponseError(err) {
 		return nil, err
 	}
 	symbols, err := r.symbolsOf(ctx, locations)

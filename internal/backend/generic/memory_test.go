@@ -68,7 +68,7 @@ func TestAnEditCopiesLittleMoreThanAPointerForEachFile(t *testing.T) {
 	var changes []watch.Change
 	for n := range files {
 		// A file that cannot be read has a record too.
-		path := filepath.Join(f.Launch.Root, fmt.Sprint("missing", n, ".fake"))
+		path := filepath.Join(f.Options.Root, fmt.Sprint("missing", n, ".fake"))
 		changes = append(changes, watch.Change{Path: path, Kind: watch.Created})
 	}
 	_, err := f.Sync(t.Context(), changes)

@@ -64,7 +64,7 @@ func (r *reader) outline(ctx context.Context, f *file) (*outline, error) {
 		return nil, err
 	}
 	var symbols []lsp.DocumentSymbol
-	if err := e.Ask(ctx, f.path, "textDocument/documentSymbol", lsp.Object{}, &symbols); lsp.IsRefusal(err) {
+	if err := e.CallOnFile(ctx, f.path, "textDocument/documentSymbol", lsp.Object{}, &symbols); lsp.IsResponseError(err) {
 		return &outline{refusal: err.Error()}, nil
 	} else if err != nil {
 		return nil, err

@@ -16,7 +16,7 @@ const hintSeverity = 4
 // Problems checks every source of the project.
 func (e *Engine) Problems(ctx context.Context, _ bool) (lang.Problems, error) {
 	r := e.newReader()
-	return r.problems.Or(func() (lang.Problems, error) { return r.check(ctx) })
+	return r.problems.GetOrCompute(func() (lang.Problems, error) { return r.check(ctx) })
 }
 
 func (r *reader) check(ctx context.Context) (lang.Problems, error) {
@@ -40,8 +40,8 @@ func (r *reader) check(ctx context.Context) (lang.Problems, error) {
 		unchecked[gap.Path] = true
 	}
 	for _, f := range r.Sorted {
-		if f.flaw != "" {
-			problems.Gaps, unchecked[f.path] = append(problems.Gaps, lang.Gap{Path: f.path, Reason: f.flaw, Local: true}), true
+		if f.readErr != "" {
+			problems.Gaps, unchecked[f.path] = append(problems.Gaps, lang.Gap{Path: f.path, Reason: f.readErr, Local: true}), true
 		}
 	}
 	for path, diagnostics := range diagnoses.Found {
@@ -53,10 +53,10 @@ func (r *reader) check(ctx context.Context) (lang.Problems, error) {
 			if isSyntaxError := e.server.IsSyntaxError; isSyntaxError != nil && isSyntaxError(diagnostic) {
 				unchecked[path] = true
 			}
-			if e.server.Doubt == nil {
+			if e.server.GapFor == nil {
 				continue
 			}
-			if doubt := (lang.Gap{Path: e.Launch.Root, Reason: e.server.Doubt(diagnostic)}); doubt.Reason != "" && !slices.Contains(problems.Gaps, doubt) {
+			if doubt := (lang.Gap{Path: e.Options.Root, Reason: e.server.GapFor(diagnostic)}); doubt.Reason != "" && !slices.Contains(problems.Gaps, doubt) {
 				problems.Gaps = append(problems.Gaps, doubt)
 			}
 		}
@@ -105,7 +105,7 @@ func (e *Engine) diagnose(ctx context.Context, paths []string) (Diagnoses, error
 		return e.server.Diagnose(ctx, e, paths)
 	}
 	check := e.awaitPublished
-	if e.server.Pulls || e.Offers("diagnosticProvider") {
+	if e.server.PullDiagnostics || e.Offers("diagnosticProvider") {
 		check = e.pull
 	} else if len(paths) > 0 {
 		// It may have registered for pulls after the handshake.
@@ -132,7 +132,7 @@ type report struct {
 }
 
 func (e *Engine) pull(ctx context.Context, path string) (r report, err error) {
-	if err = e.Ask(ctx, path, "textDocument/diagnostic", lsp.Object{}, &r); lsp.IsRefusal(err) {
+	if err = e.CallOnFile(ctx, path, "textDocument/diagnostic", lsp.Object{}, &r); lsp.IsResponseError(err) {
 		return report{doubt: "would not check the file: " + err.Error()}, nil
 	}
 	if r.Kind == "unchanged" {

@@ -110,7 +110,7 @@ func (e *Engine) PublishedAfter(ctx context.Context, path, method string) (found
 		return nil, "", err
 	}
 	defer release()
-	if err := e.Ask(ctx, path, method, lsp.Object{}, nil); err != nil && !lsp.IsRefusal(err) {
+	if err := e.CallOnFile(ctx, path, method, lsp.Object{}, nil); err != nil && !lsp.IsResponseError(err) {
 		return nil, "", err
 	}
 	r, err := e.awaitVersion(ctx, path, version, math.MaxInt)

@@ -50,13 +50,13 @@ func (r *reader) source(path string) (*source, error) {
 
 // file returns a source of the project, or a library file that may be read.
 func (r *reader) file(path string) (*file, error) {
-	if f := r.File(path); f != nil {
+	if f := r.Lookup(path); f != nil {
 		return f, nil
 	}
 	e := r.engine
 	holds := func(dir string) bool { return text.Within(dir, text.Canonical(path)) }
 	_, seen := e.seen.Get(path)
-	if !seen && !holds(e.Launch.Root) && !slices.ContainsFunc(e.Setup.Libraries, holds) {
+	if !seen && !holds(e.Options.Root) && !slices.ContainsFunc(e.Setup.Libraries, holds) {
 		return nil, fault.New(fault.OutsideProject, "%s is not among the project's sources and libraries", path).
 			WithHint("Name a file inside the project, or a library path from an earlier result.")
 	}
@@ -79,7 +79,7 @@ func (e *Engine) Source(_ context.Context, path string) (lang.Source, error) {
 	if err != nil {
 		return lang.Source{}, err
 	}
-	document, err := e.Launch.Disk.ReadFile(path, "")
+	document, err := e.Options.Disk.ReadFile(path, "")
 	return lang.Source{Document: document, Library: f.library}, err
 }
 
@@ -95,7 +95,7 @@ func (r *reader) locate(location lsp.Location) (place, error) {
 	if !isFile {
 		return place{}, fmt.Errorf("%s is no file", location.URI)
 	}
-	if r.File(path) == nil {
+	if r.Lookup(path) == nil {
 		path = text.Canonical(path)
 		r.engine.seen.Add(path, struct{}{})
 	}
@@ -116,7 +116,7 @@ func (r *reader) ask(ctx context.Context, p place, method string, more lsp.Objec
 	for name, value := range more {
 		params[name] = value
 	}
-	if err := r.engine.Ask(ctx, p.path, "textDocument/"+method, params, result); !lsp.IsRefusal(err) {
+	if err := r.engine.CallOnFile(ctx, p.path, "textDocument/"+method, params, result); !lsp.IsResponseError(err) {
 		return err
 	}
 	return nil
@@ -191,7 +191,7 @@ func (r *reader) declaredAt(ctx context.Context, p place) ([]lang.Symbol, error)
 func (r *reader) unlisted(p place, span lsp.Range) lang.Symbol {
 	s, _ := r.source(p.path) // It has just been read.
 	symbol := lang.Symbol{
-		Kind: lang.Variable, Path: p.path, At: p.at, Signature: s.Excerpt(p.at), Library: r.File(p.path) == nil, Test: r.engine.isTest(p.path),
+		Kind: lang.Variable, Path: p.path, At: p.at, Signature: s.Excerpt(p.at), Library: r.Lookup(p.path) == nil, Test: r.engine.isTest(p.path),
 		Extent: text.Range{Start: text.Position{Line: p.at.Line, Column: 1}, End: s.endOfLine(p.at.Line)},
 	}
 	symbol.Name, _ = s.WordAt(p.at)

@@ -48,7 +48,7 @@ func (e *Engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 		return nil, nil, err
 	}
 	if libraries && symbol.Library {
-		s.gaps = append(s.gaps, lang.Gap{Path: e.Launch.Root, Reason: "uses inside " + e.server.Language.Title + " libraries are not searched"})
+		s.gaps = append(s.gaps, lang.Gap{Path: e.Options.Root, Reason: "uses inside " + e.server.Language.Title + " libraries are not searched"})
 	}
 	byFile := map[string][]text.Position{}
 	for p := range s.places {
@@ -78,7 +78,7 @@ func (r *reader) search(ctx context.Context, symbol lang.Symbol) (*search, error
 			return nil, err
 		}
 	}
-	if err := s.audit(ctx); err != nil {
+	if err := s.resolveRemaining(ctx); err != nil {
 		return nil, err
 	}
 	switch {
@@ -115,17 +115,17 @@ func (s *search) askServer(ctx context.Context, home place) error {
 	}
 	for _, location := range locations {
 		// What cannot be read is either a library's, or a gap of the audit.
-		if p, err := s.locate(location); err == nil && s.File(p.path) != nil {
+		if p, err := s.locate(location); err == nil && s.Lookup(p.path) != nil {
 			s.places[p] = true
 		}
 	}
 	return nil
 }
 
-// audit resolves each occurrence of the symbol's names that is not yet accounted for.
-func (s *search) audit(ctx context.Context) error {
+// resolveRemaining resolves each occurrence of the symbol's names that is not yet accounted for.
+func (s *search) resolveRemaining(ctx context.Context) error {
 	for names, done := []string{strings.TrimLeft(s.symbol.Name, "#~")}, 0; done < len(names) && names[done] != ""; done++ {
-		files := s.Holding(names[done])
+		files := s.FilesContaining(names[done])
 		if s.symbol.ID == "" && !s.member && !s.mayBeShared(ctx) {
 			files = slices.DeleteFunc(files, func(f *file) bool { return f.path != s.symbol.Path })
 		}
@@ -160,8 +160,8 @@ func (s *search) aliases() []string {
 
 func (s *search) auditFile(ctx context.Context, f *file, name string) error {
 	source, err := s.source(f.path)
-	if err != nil || f.flaw != "" {
-		s.note(lang.Gap{Path: f.path, Reason: cmp.Or(f.flaw, "the file could not be read"), Local: true})
+	if err != nil || f.readErr != "" {
+		s.note(lang.Gap{Path: f.path, Reason: cmp.Or(f.readErr, "the file could not be read"), Local: true})
 		return nil
 	}
 	var doubtful []int

@@ -79,7 +79,7 @@ func (r *renamer) cover(ctx context.Context, p place) error {
 	}
 	if !isCovered() {
 		r.spans[p.path] = append(r.spans[p.path], plain)
-		if echo, rest := r.engine.server.Echo, s.Text[plain.End:]; echo != nil {
+		if echo, rest := r.engine.server.RepeatedName, s.Text[plain.End:]; echo != nil {
 			if found := echo.FindStringSubmatchIndex(rest); found != nil && rest[found[2]:found[3]] == r.from {
 				r.spans[p.path] = append(r.spans[p.path], edit.Span{Start: plain.End + found[2], End: plain.End + found[3], Text: r.to})
 			}
@@ -136,12 +136,12 @@ func (e *Engine) SpansOf(plan *edit.Plan, given lsp.WorkspaceEdit) (edit.Spans, 
 	for uri, edits := range changes {
 		path, isFile := text.PathOf(uri)
 		isLibrary := e.server.Language.IsLibraryPath
-		if e.current.Load().File(path) == nil {
-			if path = text.Canonical(path); !isFile || !text.Within(e.Launch.Root, path) || e.generatedFrom(path) != "" || isLibrary != nil && isLibrary(path) {
+		if e.current.Load().Lookup(path) == nil {
+			if path = text.Canonical(path); !isFile || !text.Within(e.Options.Root, path) || e.generatedFrom(path) != "" || isLibrary != nil && isLibrary(path) {
 				continue
 			}
 		}
-		converted, err := lsp.SpansOf(plan, path, edits, lsp.WithoutMark)
+		converted, err := lsp.SpansOf(plan, path, edits, lsp.WithoutBOM)
 		if err != nil {
 			return nil, err
 		}

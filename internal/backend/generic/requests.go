@@ -26,8 +26,8 @@ func (e *Engine) Call(ctx context.Context, method string, params, result any) er
 	return e.Client.Call(ctx, method, params, result)
 }
 
-// Ask sends a request about a file, which is open meanwhile.
-func (e *Engine) Ask(ctx context.Context, path, method string, params lsp.Object, result any) error {
+// CallOnFile sends a request about a file, which is open meanwhile.
+func (e *Engine) CallOnFile(ctx context.Context, path, method string, params lsp.Object, result any) error {
 	_, release, err := e.Hold(path, false)
 	if err != nil {
 		return err
@@ -40,8 +40,8 @@ func (e *Engine) Ask(ctx context.Context, path, method string, params lsp.Object
 	return e.request(ctx, path, method, params, result)
 }
 
-// AskOfDraft is Ask about another text of the file, which no other request sees.
-func (e *Engine) AskOfDraft(ctx context.Context, path, draft, method string, params lsp.Object, result any) error {
+// CallWithOverlay is Ask about another text of the file, which no other request sees.
+func (e *Engine) CallWithOverlay(ctx context.Context, path, draft, method string, params lsp.Object, result any) error {
 	_, release, err := e.Hold(path, false)
 	if err != nil {
 		return err
@@ -81,7 +81,7 @@ func (e *Engine) request(ctx context.Context, path, method string, params lsp.Ob
 	params["textDocument"] = lsp.DocumentID{URI: text.URI(path)}
 	for tries := 1; ; tries++ {
 		err := e.Client.Call(ctx, method, params, result)
-		if refused, ok := errors.AsType[*lsp.ReplyError](err); !ok || !refused.Overtaken {
+		if refused, ok := errors.AsType[*lsp.ResponseError](err); !ok || !refused.ContentModified {
 			return err
 		}
 		// Passed on as a refusal, it would count as an empty reply.

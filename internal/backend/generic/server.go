@@ -23,7 +23,7 @@ type Server struct {
 	// Language needs no Start.
 	Language lang.Language
 	// Prepare finds the server's program and says how to run it for a project.
-	Prepare func(ctx context.Context, launch lang.Launch) (Setup, error)
+	Prepare func(ctx context.Context, launch lang.StartOptions) (Setup, error)
 	// LanguageID returns the protocol's name for a file's language. The default is the language's name.
 	LanguageID func(path string) string
 
@@ -32,14 +32,14 @@ type Server struct {
 	Open int
 	// Reopen closes a changed file that need not stay open, where its new text would be sent.
 	Reopen bool
-	// Pulls is set for a server that answers textDocument/diagnostic without declaring so.
-	Pulls bool
+	// PullDiagnostics is set for a server that answers textDocument/diagnostic without declaring so.
+	PullDiagnostics bool
 	// Diagnose replaces the checking of each file.
 	Diagnose func(ctx context.Context, engine *Engine, paths []string) (Diagnoses, error)
 	// IsSyntaxError tells the diagnostics after which a file's outline may lack something.
 	IsSyntaxError func(lsp.Diagnostic) bool
-	// Doubt says what a diagnostic shows that the server cannot see, or "" if nothing.
-	Doubt func(lsp.Diagnostic) string
+	// GapFor says what a diagnostic shows that the server cannot see, or "" if nothing.
+	GapFor func(lsp.Diagnostic) string
 
 	// Qualifiers returns what may begin the qualified names of a file's declarations,
 	// the best first. The first that no other file wants is used, and the last must
@@ -59,9 +59,9 @@ type Server struct {
 	Related, Overrides func(ctx context.Context, engine *Engine, symbol lang.Symbol, direction lang.Direction) ([]lang.Symbol, []lang.Gap, error)
 	// Locate returns the library files that may declare a name.
 	Locate func(engine *Engine, name lang.Name) []string
-	// Probes returns sources that end by using what a name may stand for, so that
+	// LookupSnippets returns sources that end by using what a name may stand for, so that
 	// the server finds it in the libraries.
-	Probes func(name lang.Name) []string
+	LookupSnippets func(name lang.Name) []string
 
 	// Alias matches, just after a name, what gives it another: the first group.
 	Alias *regexp.Regexp
@@ -89,8 +89,8 @@ type Editing struct {
 	InMemory bool
 	// PlainNames is set where a name has no shorthand forms, so that a use is renamed by replacing it.
 	PlainNames bool
-	// Echo matches, just after a name, a value that must repeat it in a string: the first group.
-	Echo *regexp.Regexp
+	// RepeatedName matches, just after a name, a value that must repeat it in a string: the first group.
+	RepeatedName *regexp.Regexp
 
 	Format          func(ctx context.Context, engine *Engine, plan *edit.Plan, path string) error
 	OrganizeImports func(ctx context.Context, engine *Engine, plan *edit.Plan, path string) (lang.Imports, error)
@@ -139,7 +139,7 @@ type Diagnoses struct {
 // Entry returns the server's entry for the table of languages.
 func (s *Server) Entry() lang.Language {
 	language := s.Language
-	language.Start = func(ctx context.Context, launch lang.Launch) (lang.Engine, error) { return start(ctx, s, launch) }
+	language.Start = func(ctx context.Context, launch lang.StartOptions) (lang.Engine, error) { return start(ctx, s, launch) }
 	if language.Modules == nil {
 		language.Modules = s.modules
 	}

@@ -19,13 +19,13 @@ import (
 type file struct {
 	path  string
 	words text.WordSet
-	// flaw says why it could not be read.
-	flaw    string
+	// readErr says why it could not be read.
+	readErr string
 	library bool
 	outline atomic.Pointer[outline]
 }
 
-func (f *file) Label() (string, text.WordSet) { return f.path, f.words }
+func (f *file) Key() (string, text.WordSet) { return f.path, f.words }
 
 // A file over this size, whose lines are this long on average, takes seconds to outline and is nobody's source.
 const (
@@ -36,11 +36,11 @@ const (
 func (e *Engine) scan(path string) (*file, *text.Document) {
 	document, err := e.read(path)
 	if err != nil {
-		return &file{path: path, flaw: fault.From(err).Message}, nil
+		return &file{path: path, readErr: fault.From(err).Message}, nil
 	}
 	f := &file{path: path, words: lang.WordsOf(document.Text)}
 	if len(document.Text) > minifiedSize && len(document.Text)/document.LineCount() > minifiedLine {
-		f.flaw = "the file is minified, and is not analysed"
+		f.readErr = "the file is minified, and is not analysed"
 		return f, nil
 	}
 	return f, document
@@ -49,20 +49,20 @@ func (e *Engine) scan(path string) (*file, *text.Document) {
 // A snapshot is the project's sources at one moment, with what the server has
 // said about them since.
 type snapshot struct {
-	wordindex.Shelf[*file]
+	wordindex.Index[*file]
 	qualifiers map[string][]string
 
 	// generated maps the path of a generated file to its *file, and definitions a place to its lsp.Locations.
 	generated, definitions sync.Map
-	lineage                atomic.Pointer[lineage]
-	problems               lang.KeptProblems
+	hierarchy              atomic.Pointer[typeHierarchy]
+	problems               lang.DiagnosticsCache
 }
 
 // nextSnapshot returns the snapshot after some files have changed. One that is gone is nil.
 func (e *Engine) nextSnapshot(old *snapshot, changed map[string]*file) *snapshot {
-	next := &snapshot{Shelf: old.With(changed), qualifiers: old.qualifiers}
+	next := &snapshot{Index: old.With(changed), qualifiers: old.qualifiers}
 	for path, f := range changed {
-		if (f == nil) != (old.File(path) == nil) {
+		if (f == nil) != (old.Lookup(path) == nil) {
 			next.qualifiers = e.qualifiersByPath(next.Sorted)
 			break
 		}
@@ -90,9 +90,9 @@ func (e *Engine) qualifiersByPath(files []*file) map[string][]string {
 
 func (e *Engine) qualifiers(path string) []string {
 	if e.server.Qualifiers != nil {
-		return e.server.Qualifiers(e.Launch.Folders().Of(path), path)
+		return e.server.Qualifiers(e.Options.Folders().Of(path), path)
 	}
-	relative := filepath.ToSlash(text.Relative(e.Launch.Root, path))
+	relative := filepath.ToSlash(text.Relative(e.Options.Root, path))
 	return []string{strings.TrimSuffix(relative, filepath.Ext(relative)), relative}
 }
 
@@ -100,7 +100,7 @@ func (e *Engine) qualifiers(path string) []string {
 func (e *Engine) Sources() []string {
 	var paths []string
 	for _, f := range e.current.Load().Sorted {
-		if f.flaw == "" {
+		if f.readErr == "" {
 			paths = append(paths, f.path)
 		}
 	}
@@ -108,7 +108,7 @@ func (e *Engine) Sources() []string {
 }
 
 func (e *Engine) isTest(path string) bool {
-	return e.Launch.Folders().Hold(path) && lang.LooksLikeTest(text.Relative(e.Launch.Folders().Of(path), path))
+	return e.Options.Folders().Hold(path) && lang.LooksLikeTest(text.Relative(e.Options.Folders().Of(path), path))
 }
 
 // inFlight is how many requests a server is given at once.

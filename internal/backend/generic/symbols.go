@@ -30,8 +30,8 @@ func (e *Engine) Outline(ctx context.Context, path string) ([]lang.Symbol, []lan
 // flaws returns why a file's outline may lack something. Unless thorough, the slow
 // check for syntax errors is made only if the file's brackets do not pair.
 func (r *reader) flaws(ctx context.Context, f *file, thorough bool) ([]lang.Gap, error) {
-	if f.flaw != "" {
-		return []lang.Gap{{Path: f.path, Reason: f.flaw, Local: true}}, nil
+	if f.readErr != "" {
+		return []lang.Gap{{Path: f.path, Reason: f.readErr, Local: true}}, nil
 	}
 	o, err := r.outline(ctx, f)
 	if err != nil {
@@ -61,7 +61,7 @@ func simple(name string) string { return lang.ParseName(name).Last() }
 func (e *Engine) Names(ctx context.Context, libraries bool) ([]string, error) {
 	r := e.newReader()
 	outlines, err := each(ctx, r.Sorted, func(ctx context.Context, f *file) (*outline, error) {
-		if f.flaw != "" {
+		if f.readErr != "" {
 			return &outline{}, nil
 		}
 		return r.outline(ctx, f)
@@ -94,14 +94,14 @@ func (e *Engine) Declarations(ctx context.Context, names []string, libraries boo
 	}
 	files := r.Sorted
 	if len(names) == 1 {
-		files = r.Holding(strings.TrimPrefix(simple(names[0]), "~"))
+		files = r.FilesContaining(strings.TrimPrefix(simple(names[0]), "~"))
 	}
 	type finding struct {
 		symbols []lang.Symbol
 		gaps    []lang.Gap
 	}
 	findings, err := each(ctx, files, func(ctx context.Context, f *file) (found finding, err error) {
-		if found.gaps, err = r.flaws(ctx, f, false); err == nil && f.flaw == "" {
+		if found.gaps, err = r.flaws(ctx, f, false); err == nil && f.readErr == "" {
 			found.symbols, err = r.named(ctx, f, func(e entry) bool {
 				return wanted[e.Name] || strings.ContainsAny(e.Name, "$#") && wanted[simple(e.Name)]
 			})

@@ -11,7 +11,7 @@ import (
 
 // access says how the identifier at a position uses the field or variable that
 // it names. Only a change of the variable itself is a write: m[k] = v reads m.
-func (s *syntax) access(at text.Position, symbol lang.Symbol) lang.Access {
+func (s *parsedFile) access(at text.Position, symbol lang.Symbol) lang.Access {
 	nodes := s.around(at)
 	if len(nodes) < 2 {
 		return lang.Read

@@ -16,7 +16,7 @@ func isVariadic(list []parameter) bool {
 }
 
 // changeCalls goes backwards, so that a call among the arguments of another is done first.
-func (s *resigning) changeCalls(ctx context.Context) error {
+func (s *signatureChange) changeCalls(ctx context.Context) error {
 	inPlace := len(s.new) >= len(s.present)
 	for i, p := range s.new {
 		inPlace = inPlace && (p.from == i || p.from < 0 && p.value == "" && isVariadic(s.new[:i+1]))
@@ -25,7 +25,7 @@ func (s *resigning) changeCalls(ctx context.Context) error {
 		if inPlace || use.Declares || use.Access == lang.Doc || slices.ContainsFunc(s.Symbols, func(symbol lang.Symbol) bool { return symbol.Path == use.Path && symbol.At == use.At }) {
 			continue
 		}
-		file, err := s.syntax(use.Path)
+		file, err := s.parse(use.Path)
 		if err != nil {
 			return err
 		}
@@ -67,7 +67,7 @@ func callOf(nodes []ast.Node) *ast.CallExpr {
 	return nil
 }
 
-func (s *resigning) changeCall(ctx context.Context, file *syntax, call *ast.CallExpr) error {
+func (s *signatureChange) changeCall(ctx context.Context, file *parsedFile, call *ast.CallExpr) error {
 	leading, err := s.receiverArguments(ctx, file, call)
 	if err != nil {
 		return err
@@ -112,7 +112,7 @@ func (s *resigning) changeCall(ctx context.Context, file *syntax, call *ast.Call
 }
 
 // receiverArguments is 1 for a call such as T.Method(t), and else 0.
-func (s *resigning) receiverArguments(ctx context.Context, file *syntax, call *ast.CallExpr) (int, error) {
+func (s *signatureChange) receiverArguments(ctx context.Context, file *parsedFile, call *ast.CallExpr) (int, error) {
 	selector, selected := ast.Unparen(call.Fun).(*ast.SelectorExpr)
 	if !selected || s.Symbols[0].Kind != lang.Method || len(call.Args) == 0 || typeName(selector.X) == nil || !isVariadic(s.present) && len(call.Args) == len(s.present) {
 		return 0, nil
@@ -125,7 +125,7 @@ func (s *resigning) receiverArguments(ctx context.Context, file *syntax, call *a
 }
 
 // checkEffects objects where an argument that calls or receives would be dropped, or run in another order.
-func (s *resigning) checkEffects(file *syntax, groups [][]ast.Expr) error {
+func (s *signatureChange) checkEffects(file *parsedFile, groups [][]ast.Expr) error {
 	latest := -1
 	for from, group := range groups {
 		at := slices.IndexFunc(group, hasEffect)

@@ -19,7 +19,7 @@ import (
 // function, never for a local or predeclared name, and once for names that must mean the same.
 type batch struct {
 	*reader
-	file *syntax
+	file *parsedFile
 	// scopes is what the file alone tells of its names.
 	scopes *types.Info
 	// callees gives the declaration of each name that is called in the functions asked about.
@@ -30,7 +30,7 @@ type batch struct {
 
 func (e *engine) SymbolsAtEach(ctx context.Context, path string, positions []text.Position) ([][]lang.Symbol, error) {
 	r := e.newReader()
-	parsed, err := r.syntax(path)
+	parsed, err := r.parse(path)
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +45,7 @@ func (e *engine) SymbolsAtEach(ctx context.Context, path string, positions []tex
 }
 
 // scopes checks the file by itself. That binds the local names, and fails for most others.
-func (s *syntax) scopes() *types.Info {
+func (s *parsedFile) scopes() *types.Info {
 	if s.bound != nil {
 		return s.bound
 	}
@@ -156,7 +156,7 @@ func (b *batch) askForCalls(ctx context.Context, nodes []ast.Node) error {
 		FromRanges []lsp.Range
 	}
 	item := lsp.Object{"name": function.Name.Name, "uri": name.TextDocument.URI, "range": span, "selectionRange": span}
-	if err := b.engine.Call(ctx, "callHierarchy/outgoingCalls", lsp.Object{"item": item}, &calls); err != nil && !lsp.IsRefusal(err) {
+	if err := b.engine.Call(ctx, "callHierarchy/outgoingCalls", lsp.Object{"item": item}, &calls); err != nil && !lsp.IsResponseError(err) {
 		return err
 	}
 	for _, call := range calls {

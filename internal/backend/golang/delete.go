@@ -12,8 +12,8 @@ import (
 )
 
 func (e *engine) Delete(_ context.Context, plan *edit.Plan, symbols []lang.Symbol) error {
-	v := e.newRevision()
-	parts := map[*syntax][]edit.Span{}
+	v := e.newEditBuilder()
+	parts := map[*parsedFile][]edit.Span{}
 	for _, symbol := range symbols {
 		if err := v.refuseEntryPoint(symbol, symbol.Name); err != nil {
 			return err
@@ -21,7 +21,7 @@ func (e *engine) Delete(_ context.Context, plan *edit.Plan, symbols []lang.Symbo
 		if _, err := e.planned(plan, symbol.Path); err != nil {
 			return err
 		}
-		home, _ := v.syntax(symbol.Path) // It has just been read.
+		home, _ := v.parse(symbol.Path) // It has just been read.
 		span, whole, err := home.removal(symbol)
 		switch {
 		case err != nil:
@@ -40,7 +40,7 @@ func (e *engine) Delete(_ context.Context, plan *edit.Plan, symbols []lang.Symbo
 }
 
 // removal returns the whole declaration of a symbol, or else the replacement that takes the name out of one that stays.
-func (s *syntax) removal(symbol lang.Symbol) (span edit.Span, whole bool, err error) {
+func (s *parsedFile) removal(symbol lang.Symbol) (span edit.Span, whole bool, err error) {
 	nodes := s.around(symbol.At)
 	commented := func(node ast.Node, doc, comment *ast.CommentGroup) (edit.Span, bool, error) {
 		span := s.span(node, "")
@@ -109,7 +109,7 @@ func countsOn(group *ast.GenDecl, spec ast.Spec) bool {
 	})
 }
 
-func (s *syntax) withoutName(names []*ast.Ident, name ast.Node) edit.Span {
+func (s *parsedFile) withoutName(names []*ast.Ident, name ast.Node) edit.Span {
 	at := slices.IndexFunc(names, func(other *ast.Ident) bool { return other == name })
 	if at == 0 {
 		return edit.Span{Start: s.offset(name.Pos()), End: s.offset(names[1].Pos())}

@@ -20,7 +20,7 @@ type link struct {
 	at              text.Position
 }
 
-func (s *syntax) linksIn(comment *ast.Comment) (links []link) {
+func (s *parsedFile) linksIn(comment *ast.Comment) (links []link) {
 	if !strings.Contains(comment.Text, "[") {
 		return nil
 	}
@@ -37,13 +37,13 @@ func (s *syntax) linksIn(comment *ast.Comment) (links []link) {
 // links returns the doc links to the symbol, which gopls resolves but does not list.
 func (r *reader) links(ctx context.Context, symbol lang.Symbol) ([]lang.Reference, error) {
 	var places []place
-	holders := r.engine.index.Load().Holding(symbol.Name)
+	holders := r.engine.index.Load().FilesContaining(symbol.Name)
 	for _, f := range holders {
 		for _, link := range f.links {
 			if symbol.ID == "" || f.unbuilt != "" || link.name != symbol.Name || link.leadsElsewhere(f, symbol, holders) {
 				continue
 			}
-			parsed, err := r.syntax(f.path)
+			parsed, err := r.parse(f.path)
 			if err != nil {
 				return nil, err
 			}

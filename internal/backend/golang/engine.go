@@ -36,7 +36,7 @@ type engine struct {
 	index    atomic.Pointer[index]
 	packages atomic.Pointer[packages]
 	// compiled is replaced once gopls has been told of a change.
-	compiled atomic.Pointer[lang.KeptProblems]
+	compiled atomic.Pointer[lang.DiagnosticsCache]
 
 	// The fields below belong to Sync.
 	buildFiles watch.Digests
@@ -59,7 +59,7 @@ type engine struct {
 	diagnosing *semaphore.Weighted
 }
 
-func start(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
+func start(ctx context.Context, launch lang.StartOptions) (lang.Engine, error) {
 	var paths []string
 	for _, change := range launch.Files {
 		paths = append(paths, change.Path)
@@ -69,13 +69,13 @@ func start(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
 		engines:     launch.Engines,
 		buildFiles:  watch.Digests{},
 		goIndex:     readGoIndex(launch.DataDir),
-		behind:      launch.Behind,
+		behind:      launch.HasPendingChanges,
 		overlays:    overlays{purposes: map[string]purpose{}, asked: map[string]bool{}},
 		syncing:     semaphore.NewWeighted(1),
 		diagnostics: map[string][]lsp.Diagnostic{},
 		diagnosing:  semaphore.NewWeighted(1),
 	}
-	e.compiled.Store(new(lang.KeptProblems))
+	e.compiled.Store(new(lang.DiagnosticsCache))
 	e.linked.tracker = launch.Tracker
 	e.noteBuildFiles(launch.Files)
 	e.layout = readLayout(launch.Folders(), paths, proc.Getenv(launch.Engines.Environ(ctx), "GOWORK"))
@@ -135,7 +135,7 @@ func start(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
 	return e, nil
 }
 
-func (e *engine) load(ctx context.Context, launch lang.Launch, gopls string, settings lsp.Object) error {
+func (e *engine) load(ctx context.Context, launch lang.StartOptions, gopls string, settings lsp.Object) error {
 	progress.Report(ctx, "loading the packages")
 	group, ctx := safe.WithContext(ctx)
 	group.Go(func() error {

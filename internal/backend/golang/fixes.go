@@ -45,7 +45,7 @@ func (e *engine) perform(ctx context.Context, plan *edit.Plan, a action) error {
 		}
 	}
 	for _, proposed := range edits {
-		if err := lsp.AddEdit(plan, proposed, lsp.WithMark); err != nil {
+		if err := lsp.AddEdit(plan, proposed, lsp.WithBOM); err != nil {
 			return err
 		}
 	}
@@ -74,7 +74,7 @@ func (e *engine) Fixes(ctx context.Context, path string, line int) ([]lang.Fix, 
 			continue
 		}
 		actions, err := e.actions(ctx, path, diagnostic)
-		if err != nil && !lsp.IsRefusal(err) {
+		if err != nil && !lsp.IsResponseError(err) {
 			return nil, err
 		}
 		for _, a := range actions {

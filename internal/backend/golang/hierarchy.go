@@ -20,7 +20,7 @@ func (e *engine) Hierarchy(ctx context.Context, symbol lang.Symbol, direction la
 		return nil, nil, nil
 	}
 	r := e.newReader()
-	home, err := r.syntax(symbol.Path)
+	home, err := r.parse(symbol.Path)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -35,7 +35,7 @@ func (e *engine) Hierarchy(ctx context.Context, symbol lang.Symbol, direction la
 	} else if isError {
 		// gopls takes the declaration in builtin.go for a type like any other.
 		builds = e.layout.builds
-	} else if locations, err = e.relatives(ctx, at(symbol.Path, home.document, symbol.At), direction); lsp.IsRefusal(err) {
+	} else if locations, err = e.relatives(ctx, at(symbol.Path, home.document, symbol.At), direction); lsp.IsResponseError(err) {
 		gaps = append(gaps, lang.Gap{Path: symbol.Path, Reason: "gopls could not search for it: " + err.Error()})
 	} else if err != nil {
 		return nil, nil, err
@@ -81,7 +81,7 @@ func (e *engine) Hierarchy(ctx context.Context, symbol lang.Symbol, direction la
 
 // lacksMethods reports whether the type declared at a position is an interface
 // that is empty, or only a set of types.
-func (s *syntax) lacksMethods(at text.Position) bool {
+func (s *parsedFile) lacksMethods(at text.Position) bool {
 	for _, node := range s.around(at) {
 		if spec, ok := node.(*ast.TypeSpec); ok {
 			literal, ok := spec.Type.(*ast.InterfaceType)
@@ -123,6 +123,6 @@ func (e *engine) suspects(symbol lang.Symbol, direction lang.Direction) []*file 
 	}
 	return slices.DeleteFunc(slices.Clone(e.index.Load().Sorted), func(f *file) bool {
 		embeds := direction == lang.Subtypes && f.mentions(symbol.Name)
-		return f.aside || f.flaw == "" && !embeds && !slices.ContainsFunc(f.declarations, adds)
+		return f.aside || f.readErr == "" && !embeds && !slices.ContainsFunc(f.declarations, adds)
 	})
 }

@@ -16,7 +16,7 @@ func (e *engine) Implementations(ctx context.Context, symbol lang.Symbol, direct
 		return nil, nil, nil
 	}
 	r := e.newReader()
-	home, err := r.syntax(symbol.Path)
+	home, err := r.parse(symbol.Path)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -37,7 +37,7 @@ func (e *engine) Implementations(ctx context.Context, symbol lang.Symbol, direct
 	// gopls also knows the methods of local types and of aliases, but goes only one way.
 	var locations []lsp.Location
 	if abstract == (direction == lang.Subtypes) {
-		if err := e.Call(ctx, "textDocument/implementation", at(symbol.Path, home.document, symbol.At), &locations); lsp.IsRefusal(err) {
+		if err := e.Call(ctx, "textDocument/implementation", at(symbol.Path, home.document, symbol.At), &locations); lsp.IsResponseError(err) {
 			gaps = append(gaps, lang.Gap{Path: symbol.Path, Reason: "gopls could not search for it: " + err.Error()})
 		} else if err != nil {
 			return nil, nil, err
@@ -91,7 +91,7 @@ func (r *reader) throughHierarchy(ctx context.Context, method lang.Symbol, direc
 
 // owners returns the type that declares a method, unless that is an interface with no name.
 func (r *reader) owners(ctx context.Context, method lang.Symbol) ([]lang.Symbol, error) {
-	home, err := r.syntax(method.Path)
+	home, err := r.parse(method.Path)
 	if err != nil {
 		return nil, err
 	}
@@ -124,7 +124,7 @@ func (r *reader) withEmbedders(ctx context.Context, owners []lang.Symbol, method
 				if !field.Embedded || field.Name != owners[i].Name || f.unbuilt != "" {
 					continue
 				}
-				parsed, err := r.syntax(f.path)
+				parsed, err := r.parse(f.path)
 				if err != nil {
 					return nil, err
 				}

@@ -31,7 +31,7 @@ type selections map[string][]string
 func (s selections) names() []string { return slices.Sorted(maps.Keys(s)) }
 
 // qualified returns the selectors whose left side is a name that the file itself declares only as an import, or not at all.
-func (s *syntax) qualified() []*ast.SelectorExpr {
+func (s *parsedFile) qualified() []*ast.SelectorExpr {
 	scopes := s.scopes()
 	var selectors []*ast.SelectorExpr
 	for node := range ast.Preorder(s.tree) {
@@ -46,7 +46,7 @@ func (s *syntax) qualified() []*ast.SelectorExpr {
 	return selectors
 }
 
-func (s *syntax) qualifiers() selections {
+func (s *parsedFile) qualifiers() selections {
 	all := selections{}
 	for _, selector := range s.qualified() {
 		all[s.source(selector.X)] = append(all[s.source(selector.X)], selector.Sel.Name)
@@ -108,7 +108,7 @@ func (e *engine) importingOf(spec *ast.ImportSpec) importing {
 	return i
 }
 
-func (e *engine) importsOf(parsed *syntax) []importing {
+func (e *engine) importsOf(parsed *parsedFile) []importing {
 	var all []importing
 	for _, spec := range parsed.tree.Imports {
 		all = append(all, e.importingOf(spec))
@@ -136,7 +136,7 @@ func declares(files []*file, name string) bool {
 }
 
 // unimportedNames returns the qualifiers that mean nothing in a file.
-func (e *engine) unimportedNames(parsed *syntax) selections {
+func (e *engine) unimportedNames(parsed *parsedFile) selections {
 	missing, siblings := parsed.qualifiers(), e.siblings(parsed.path, parsed.tree.Name.Name)
 	for _, i := range e.importsOf(parsed) {
 		delete(missing, i.name)
@@ -147,7 +147,7 @@ func (e *engine) unimportedNames(parsed *syntax) selections {
 
 // providers returns the paths of the packages with a name that export all the selected names and
 // that the file may import, the likeliest first. One that its package imports already stands alone.
-func (e *engine) providers(ctx context.Context, parsed *syntax, name string, selected []string) ([]string, error) {
+func (e *engine) providers(ctx context.Context, parsed *parsedFile, name string, selected []string) ([]string, error) {
 	dir := filepath.Dir(parsed.path)
 	own := e.layout.importPath(dir)
 	files, rank := map[string][]string{}, map[string]int{}

@@ -45,20 +45,20 @@ type file struct {
 	unbuilt string
 	// aside is set for a file that is no part of any build on any platform.
 	aside bool
-	// flaw says why the file could not be read or parsed in full.
-	flaw   string
-	digest uint64
+	// readErr says why the file could not be read or parsed in full.
+	readErr string
+	digest  uint64
 	// size and modTime are zero for a draft.
 	size, modTime int64
 }
 
 func (f *file) mentions(name string) bool { return f.words.Has(name) }
 
-func (f *file) Label() (string, text.WordSet) { return f.path, f.label }
+func (f *file) Key() (string, text.WordSet) { return f.path, f.label }
 
 // An index is the project's files at one moment. It never changes.
 type index struct {
-	wordindex.Shelf[*file]
+	wordindex.Index[*file]
 	files map[string]*file
 	// withAssets gives the files that embed others or use cgo.
 	withAssets func() []*file
@@ -94,7 +94,7 @@ func (e *engine) updated(ctx context.Context, old *index, changes []watch.Change
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	next := &index{Shelf: old.With(changed), files: maps.Clone(old.files), qualifiers: old.qualifiers, importers: old.importers}
+	next := &index{Index: old.With(changed), files: maps.Clone(old.files), qualifiers: old.qualifiers, importers: old.importers}
 	moved, rewired := next.files == nil, false
 	if next.files == nil {
 		next.files = map[string]*file{}
@@ -123,9 +123,9 @@ var embedPattern = regexp.MustCompile("\"[^\"]*\"|`[^`]*`|\\S+")
 
 func (e *engine) scan(path string) *file {
 	f := &file{path: path, module: e.layout.moduleOf(path)}
-	parsed, err := e.readSyntax(path)
+	parsed, err := e.parseFile(path)
 	if err != nil {
-		f.flaw = fault.From(err).Message
+		f.readErr = fault.From(err).Message
 		content, _ := os.ReadFile(path) // An oversized file is still compiled.
 		e.classify(f, content)
 		return f
@@ -142,11 +142,11 @@ func (e *engine) scan(path string) *file {
 	}
 	var words []string
 	if parsed.document.UTF16 {
-		f.flaw = "the file is in UTF-16, and Go reads only UTF-8"
+		f.readErr = "the file is in UTF-16, and Go reads only UTF-8"
 	}
 	if parsed.broken {
 		// The parser skips what it cannot make sense of.
-		f.flaw = lang.SyntaxErrors
+		f.readErr = lang.SyntaxErrors
 		words = text.Words(parsed.document.Text)
 	}
 	for node := range ast.Preorder(parsed.tree) {
@@ -168,7 +168,7 @@ func (e *engine) scan(path string) *file {
 	return f
 }
 
-func (f *file) scanComments(parsed *syntax) {
+func (f *file) scanComments(parsed *parsedFile) {
 	for _, group := range parsed.tree.Comments {
 		for _, comment := range group.List {
 			if patterns, found := strings.CutPrefix(comment.Text, "//go:embed "); found {

@@ -26,7 +26,7 @@ func Language() lang.Language {
 		Grammars: map[string]string{".go": "go"}, Embed: embed,
 		EngineName: "gopls", Programs: []engines.Program{Go, Gopls, Delve},
 		TestRunner: "go test", LaunchTypes: []string{"go"},
-		IsBuildFile: isBuildFile, IsLibraryPath: isLibraryPath, Modules: listModules, Joins: true, Start: start,
+		IsBuildFile: isBuildFile, IsLibraryPath: isLibraryPath, Modules: listModules, SupportsMultiRoot: true, Start: start,
 	}
 }
 

@@ -18,7 +18,7 @@ import (
 )
 
 func (e *engine) Move(ctx context.Context, plan *edit.Plan, from, to string) (gaps []lang.Gap, err error) {
-	v := e.newRevision()
+	v := e.newEditBuilder()
 	if info, statErr := os.Stat(from); statErr == nil && info.IsDir() {
 		gaps, err = v.moveFolder(from, to)
 	} else if filepath.Dir(from) != filepath.Dir(to) && filepath.Ext(to) == ".go" {
@@ -31,7 +31,7 @@ func (e *engine) Move(ctx context.Context, plan *edit.Plan, from, to string) (ga
 }
 
 // moveFolder needs no types, and so covers the files for other platforms too.
-func (v *revision) moveFolder(from, to string) (gaps []lang.Gap, err error) {
+func (v *editBuilder) moveFolder(from, to string) (gaps []lang.Gap, err error) {
 	e := v.engine
 	oldPath, newPath := e.layout.importPath(from), e.layout.importPath(to)
 	if m := e.layout.moduleOf(from); m == nil || m.dir == from {
@@ -48,13 +48,13 @@ func (v *revision) moveFolder(from, to string) (gaps []lang.Gap, err error) {
 	}
 	for _, f := range e.index.Load().Sorted {
 		renamed := filepath.Dir(f.path) == from && newName != oldName && strings.TrimSuffix(f.packageName, "_test") == oldName
-		if f.flaw != "" {
-			gaps = append(gaps, lang.Gap{Path: f.path, Reason: f.flaw, Local: true})
+		if f.readErr != "" {
+			gaps = append(gaps, lang.Gap{Path: f.path, Reason: f.readErr, Local: true})
 		}
-		if f.flaw != "" || !renamed && !slices.ContainsFunc(f.imports, moves) {
+		if f.readErr != "" || !renamed && !slices.ContainsFunc(f.imports, moves) {
 			continue
 		}
-		parsed, err := v.syntax(f.path)
+		parsed, err := v.parse(f.path)
 		if err != nil {
 			return nil, err
 		}
@@ -71,7 +71,7 @@ func (v *revision) moveFolder(from, to string) (gaps []lang.Gap, err error) {
 }
 
 // renamePackage keeps the suffix of an external test, and changes the name in the package's comment.
-func (v *revision) renamePackage(file *syntax, name string) {
+func (v *editBuilder) renamePackage(file *parsedFile, name string) {
 	old, external := strings.CutSuffix(file.tree.Name.Name, "_test")
 	if doc := file.tree.Doc; doc != nil && !external {
 		if at := strings.Index(file.source(doc), "Package "+old+" "); at >= 0 {
@@ -86,7 +86,7 @@ func (v *revision) renamePackage(file *syntax, name string) {
 }
 
 // repoint gives an import a new path. Where the package's new name is taken, the file goes on using the old one.
-func (v *revision) repoint(file *syntax, spec *ast.ImportSpec, path string, renamed bool, newName string) {
+func (v *editBuilder) repoint(file *parsedFile, spec *ast.ImportSpec, path string, renamed bool, newName string) {
 	oldName, written := v.engine.importingOf(spec).name, strconv.Quote(path)
 	if renamed && (v.isTaken(file, newName) || file.qualifiers()[newName] != nil) {
 		written, renamed = oldName+" "+written, false
@@ -101,20 +101,20 @@ func (v *revision) repoint(file *syntax, spec *ast.ImportSpec, path string, rena
 
 // A relocation takes one file's declarations to another package.
 type relocation struct {
-	*revision
-	moved    *syntax
+	*editBuilder
+	moved    *parsedFile
 	from, to importing
 	toDir    string
 }
 
-func (v *revision) moveFile(ctx context.Context, from, to string) ([]lang.Gap, error) {
+func (v *editBuilder) moveFile(ctx context.Context, from, to string) ([]lang.Gap, error) {
 	e := v.engine
-	moved, err := v.syntax(from)
+	moved, err := v.parse(from)
 	if err != nil {
 		return nil, err
 	}
 	oldName, toDir := moved.tree.Name.Name, filepath.Dir(to)
-	m := relocation{revision: v, moved: moved, toDir: toDir, from: importing{oldName, e.layout.importPath(filepath.Dir(from))}, to: importing{e.packageIn(toDir), e.layout.importPath(toDir)}}
+	m := relocation{editBuilder: v, moved: moved, toDir: toDir, from: importing{oldName, e.layout.importPath(filepath.Dir(from))}, to: importing{e.packageIn(toDir), e.layout.importPath(toDir)}}
 	if m.to.name == "" {
 		if m.to.name = conventionalName(m.to.path); !token.IsIdentifier(m.to.name) || oldName == "main" && declares([]*file{e.index.Load().files[from]}, "main") {
 			m.to.name = strings.TrimSuffix(oldName, "_test")
@@ -164,7 +164,7 @@ func (m relocation) followDeclarations(ctx context.Context) (gaps []lang.Gap, er
 			if use.Path == m.moved.path || use.Access == lang.Doc || use.Library {
 				continue
 			}
-			user, err := m.syntax(use.Path)
+			user, err := m.parse(use.Path)
 			if err != nil {
 				return nil, err
 			}

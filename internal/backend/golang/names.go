@@ -62,7 +62,7 @@ func (e *engine) named(ix *index, symbol lang.Symbol, packageName string) lang.S
 }
 
 // declared returns a parsed file's declarations with their qualified names.
-func (e *engine) declared(parsed *syntax) []lang.Symbol {
+func (e *engine) declared(parsed *parsedFile) []lang.Symbol {
 	ix, symbols := e.index.Load(), parsed.declarations()
 	for i := range symbols {
 		symbols[i] = e.named(ix, symbols[i], parsed.tree.Name.Name)
@@ -113,7 +113,7 @@ func (e *engine) Declarations(ctx context.Context, names []string, libraries boo
 	ix := e.index.Load()
 	files := ix.Sorted
 	if len(names) == 1 {
-		files = ix.Holding(names[0])
+		files = ix.FilesContaining(names[0])
 	}
 	for _, f := range files {
 		if f.aside {
@@ -125,8 +125,8 @@ func (e *engine) Declarations(ctx context.Context, names []string, libraries boo
 			}
 		}
 		// With no names the caller matched a pattern against those that parsed.
-		if f.flaw != "" && (len(names) != 1 || f.mentions(names[0])) {
-			gaps = append(gaps, lang.Gap{Path: f.path, Reason: f.flaw, Local: true})
+		if f.readErr != "" && (len(names) != 1 || f.mentions(names[0])) {
+			gaps = append(gaps, lang.Gap{Path: f.path, Reason: f.readErr, Local: true})
 		}
 	}
 	if !libraries {

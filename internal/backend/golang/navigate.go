@@ -25,15 +25,15 @@ const (
 // A reader parses each file once for one question.
 type reader struct {
 	engine       *engine
-	parsed       map[string]*syntax
+	parsed       map[string]*parsedFile
 	declarations map[string][]lang.Symbol
 }
 
 func (e *engine) newReader() *reader {
-	return &reader{engine: e, parsed: map[string]*syntax{}, declarations: map[string][]lang.Symbol{}}
+	return &reader{engine: e, parsed: map[string]*parsedFile{}, declarations: map[string][]lang.Symbol{}}
 }
 
-func (r *reader) syntax(path string) (*syntax, error) {
+func (r *reader) parse(path string) (*parsedFile, error) {
 	if r.parsed[path] == nil {
 		parsed, err := r.engine.read(path)
 		if err != nil {
@@ -57,7 +57,7 @@ func (r *reader) preload(locations []lsp.Location) {
 
 // load parses files in parallel. One that cannot be read fails when it is asked for.
 func (r *reader) load(paths []string, mode parser.Mode) {
-	parsed := make([]*syntax, len(paths))
+	parsed := make([]*parsedFile, len(paths))
 	var group safe.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, path := range paths {
@@ -75,7 +75,7 @@ func (r *reader) load(paths []string, mode parser.Mode) {
 	}
 }
 
-func (r *reader) declared(parsed *syntax) []lang.Symbol {
+func (r *reader) declared(parsed *parsedFile) []lang.Symbol {
 	if r.declarations[parsed.path] == nil {
 		r.declarations[parsed.path] = r.engine.declared(parsed)
 	}
@@ -83,9 +83,9 @@ func (r *reader) declared(parsed *syntax) []lang.Symbol {
 }
 
 // locate returns the file and position of a location that gopls gave.
-func (r *reader) locate(location lsp.Location) (*syntax, text.Position, error) {
+func (r *reader) locate(location lsp.Location) (*parsedFile, text.Position, error) {
 	path, _ := text.PathOf(location.URI)
-	parsed, err := r.syntax(path)
+	parsed, err := r.parse(path)
 	if err != nil {
 		return nil, text.Position{}, err
 	}
@@ -109,10 +109,10 @@ func (r *reader) symbol(location lsp.Location) (lang.Symbol, error) {
 }
 
 // resolve returns the declarations that the identifier at a position refers to.
-func (r *reader) resolve(ctx context.Context, parsed *syntax, position text.Position) ([]lang.Symbol, error) {
+func (r *reader) resolve(ctx context.Context, parsed *parsedFile, position text.Position) ([]lang.Symbol, error) {
 	var locations []lsp.Location
 	err := r.engine.Call(ctx, "textDocument/definition", at(parsed.path, parsed.document, position), &locations)
-	if lsp.IsRefusal(err) {
+	if lsp.IsResponseError(err) {
 		return nil, nil // gopls refuses a position that names nothing.
 	}
 	var symbols []lang.Symbol
@@ -137,7 +137,7 @@ func (r *reader) resolve(ctx context.Context, parsed *syntax, position text.Posi
 
 // A place is an identifier in a file.
 type place struct {
-	file *syntax
+	file *parsedFile
 	at   text.Position
 }
 
@@ -162,7 +162,7 @@ func (e *engine) meaning(ctx context.Context, symbol lang.Symbol, places []place
 	for i, use := range places {
 		group.Go(func() error {
 			var locations []lsp.Location
-			if err := e.Call(ctx, "textDocument/definition", at(use.file.path, use.file.document, use.at), &locations); err != nil && !lsp.IsRefusal(err) {
+			if err := e.Call(ctx, "textDocument/definition", at(use.file.path, use.file.document, use.at), &locations); err != nil && !lsp.IsResponseError(err) {
 				return err
 			}
 			if !slices.ContainsFunc(locations, declares) {
@@ -183,7 +183,7 @@ func (e *engine) SymbolsAt(ctx context.Context, path string, position text.Posit
 
 func (r *reader) symbolsAt(ctx context.Context, path string, position text.Position) ([]lang.Symbol, error) {
 	e := r.engine
-	parsed, err := r.syntax(path)
+	parsed, err := r.parse(path)
 	if err != nil {
 		return nil, err
 	}
@@ -232,7 +232,7 @@ func (e *engine) reach(symbol lang.Symbol) []*file {
 	ix := e.index.Load()
 	among := ix.Sorted
 	if symbol.Kind != lang.Package {
-		among = ix.Holding(symbol.Name)
+		among = ix.FilesContaining(symbol.Name)
 	}
 	var files []*file
 	for _, f := range among {
@@ -280,7 +280,7 @@ func (r *reader) anchor(ctx context.Context, b *build, symbol lang.Symbol, candi
 		if probes++; probes > maxProbes {
 			return nil, false, nil
 		}
-		parsed, err := r.syntax(f.path)
+		parsed, err := r.parse(f.path)
 		if err != nil {
 			return nil, false, err
 		}
@@ -305,8 +305,8 @@ func blind(files []*file) []lang.Gap {
 	for _, f := range files {
 		if f.unbuilt != "" {
 			gaps = append(gaps, lang.Gap{Path: f.path, Reason: f.unbuilt, Local: true})
-		} else if f.flaw != "" {
-			gaps = append(gaps, lang.Gap{Path: f.path, Reason: f.flaw, Local: true})
+		} else if f.readErr != "" {
+			gaps = append(gaps, lang.Gap{Path: f.path, Reason: f.readErr, Local: true})
 		}
 	}
 	return gaps

@@ -62,7 +62,7 @@ func (e *engine) syncOverlay(change watch.Change, before, after *file) (drafted 
 	if change.Kind == watch.Deleted {
 		delete(e.overlays.asked, filepath.Dir(path))
 	}
-	if _, drafted = e.disk.Draft(path); drafted {
+	if _, drafted = e.disk.Overlaid(path); drafted {
 		return true, e.openDecoded(path, forDraft)
 	}
 	stale := e.cached.note(change, after)
@@ -106,7 +106,7 @@ func (e *engine) keepOpen(path string) {
 		o.asked[dir] = true
 		return
 	}
-	if o.purposes[path] != notOpen || f.flaw != "" || e.unanswerable(path) != "" || slices.Contains(f.imports, "C") {
+	if o.purposes[path] != notOpen || f.readErr != "" || e.unanswerable(path) != "" || slices.Contains(f.imports, "C") {
 		return
 	}
 	if !e.diagnosing.TryAcquire(1) {

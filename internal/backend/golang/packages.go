@@ -150,7 +150,7 @@ func (p *packages) exported(ctx context.Context) (map[string][]string, error) {
 		}
 	}
 	names := map[string][]string{}
-	err = parseAll(ctx, nil, files, "", func(parsed *syntax) func() {
+	err = parseAll(ctx, nil, files, "", func(parsed *parsedFile) func() {
 		declarations := parsed.declarations()
 		return func() {
 			for _, symbol := range declarations {
@@ -168,7 +168,7 @@ func (p *packages) exported(ctx context.Context) (map[string][]string, error) {
 
 // parseAll parses, in parallel, the files that hold the text. What visit returns
 // is run for one file at a time.
-func parseAll(ctx context.Context, disk *text.Disk, files []string, holding string, visit func(*syntax) func()) error {
+func parseAll(ctx context.Context, disk *text.Disk, files []string, holding string, visit func(*parsedFile) func()) error {
 	var mu sync.Mutex
 	var group safe.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -178,7 +178,7 @@ func parseAll(ctx context.Context, disk *text.Disk, files []string, holding stri
 				return err
 			}
 			var err error
-			content, drafted := disk.Draft(path)
+			content, drafted := disk.Overlaid(path)
 			if !drafted {
 				content, err = os.ReadFile(path)
 			}
@@ -197,7 +197,7 @@ func parseAll(ctx context.Context, disk *text.Disk, files []string, holding stri
 
 func (e *engine) declaredIn(ctx context.Context, files []string, holding string, keep func(lang.Symbol) bool) ([]lang.Symbol, error) {
 	var symbols []lang.Symbol
-	err := parseAll(ctx, e.disk, files, holding, func(parsed *syntax) func() {
+	err := parseAll(ctx, e.disk, files, holding, func(parsed *parsedFile) func() {
 		kept := slices.DeleteFunc(e.declared(parsed), func(symbol lang.Symbol) bool { return !keep(symbol) })
 		return func() { symbols = append(symbols, kept...) }
 	})
@@ -298,7 +298,7 @@ func (e *engine) libraryImportPath(dir string) string {
 }
 
 // read parses a file of the project or of one of its libraries.
-func (e *engine) read(path string) (*syntax, error) {
+func (e *engine) read(path string) (*parsedFile, error) {
 	document, err := e.readText(path)
 	if err != nil {
 		return nil, err

@@ -22,7 +22,7 @@ func (e *engine) Problems(ctx context.Context, lint bool) (lang.Problems, error)
 	if lint {
 		return e.check(ctx, true) // go vet also reads files that are not followed, such as assembly.
 	}
-	return e.compiled.Load().Or(func() (lang.Problems, error) { return e.check(ctx, false) })
+	return e.compiled.Load().GetOrCompute(func() (lang.Problems, error) { return e.check(ctx, false) })
 }
 
 func (e *engine) check(ctx context.Context, lint bool) (lang.Problems, error) {
@@ -62,7 +62,7 @@ func (e *engine) check(ctx context.Context, lint bool) (lang.Problems, error) {
 	vetted := true
 	problems.Unchecked = func(earlier lang.Problem) bool {
 		f := ix.files[earlier.Path]
-		return f != nil && (f.unbuilt != "" || listed.unloaded[f.module.build] != "" || f.flaw != "" || earlier.Lint && !vetted)
+		return f != nil && (f.unbuilt != "" || listed.unloaded[f.module.build] != "" || f.readErr != "" || earlier.Lint && !vetted)
 	}
 	if !lint {
 		problems.Skipped = "go vet"

@@ -76,7 +76,7 @@ func (r *reader) nearestMembers(ctx context.Context, owner lang.Symbol, name str
 
 // embedded returns the types that a type embeds, or is an alias of.
 func (r *reader) embedded(ctx context.Context, outer lang.Symbol) ([]lang.Symbol, error) {
-	parsed, err := r.syntax(outer.Path)
+	parsed, err := r.parse(outer.Path)
 	if err != nil || r.engine.unanswerable(outer.Path) != "" {
 		return nil, err
 	}
@@ -123,7 +123,7 @@ func (e *engine) declaredBeside(ctx context.Context, symbol lang.Symbol, name st
 		return e.declaredIn(ctx, libraries[dir].files(), name, keep)
 	}
 	var files []string
-	for _, f := range e.index.Load().Holding(name) {
+	for _, f := range e.index.Load().FilesContaining(name) {
 		if filepath.Dir(f.path) == dir && f.words != nil && f.mentions(name) {
 			files = append(files, f.path)
 		}

@@ -19,7 +19,7 @@ func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 			WithHint("Search for it as text.")
 	}
 	r := e.newReader()
-	home, err := r.syntax(symbol.Path)
+	home, err := r.parse(symbol.Path)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -47,7 +47,7 @@ func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 }
 
 // usesByTypes asks gopls, in each build that can see the symbol.
-func (r *reader) usesByTypes(ctx context.Context, home *syntax, symbol lang.Symbol, candidates []*file, libraries bool) (references []lang.Reference, gaps []lang.Gap, _ error) {
+func (r *reader) usesByTypes(ctx context.Context, home *parsedFile, symbol lang.Symbol, candidates []*file, libraries bool) (references []lang.Reference, gaps []lang.Gap, _ error) {
 	e := r.engine
 	var anchors []lsp.At
 	if e.unanswerable(symbol.Path) == "" {
@@ -71,7 +71,7 @@ func (r *reader) usesByTypes(ctx context.Context, home *syntax, symbol lang.Symb
 	for _, anchor := range anchors {
 		params := lsp.ReferenceParams{At: anchor}
 		var locations []lsp.Location
-		if err := e.Call(ctx, "textDocument/references", params, &locations); lsp.IsRefusal(err) {
+		if err := e.Call(ctx, "textDocument/references", params, &locations); lsp.IsResponseError(err) {
 			gaps = append(gaps, lang.Gap{Path: symbol.Path, Reason: "gopls could not search for it: " + err.Error()})
 		} else if err != nil {
 			return nil, nil, err
@@ -97,7 +97,7 @@ func (r *reader) usesByTypes(ctx context.Context, home *syntax, symbol lang.Symb
 
 // instantiated returns the uses that other packages make of a generic type's field.
 // gopls indexes them under the field of each instance, and so never finds them.
-func (r *reader) instantiated(ctx context.Context, home *syntax, symbol lang.Symbol, candidates []*file) ([]lang.Reference, error) {
+func (r *reader) instantiated(ctx context.Context, home *parsedFile, symbol lang.Symbol, candidates []*file) ([]lang.Reference, error) {
 	isGeneric := func(node ast.Node) bool {
 		spec, ok := node.(*ast.TypeSpec)
 		return ok && spec.TypeParams != nil
@@ -110,7 +110,7 @@ func (r *reader) instantiated(ctx context.Context, home *syntax, symbol lang.Sym
 		if f.words == nil || r.engine.unanswerable(f.path) != "" || filepath.Dir(f.path) == filepath.Dir(home.path) && f.packageName == home.tree.Name.Name {
 			continue
 		}
-		parsed, err := r.syntax(f.path)
+		parsed, err := r.parse(f.path)
 		if err != nil {
 			return nil, err
 		}
@@ -126,7 +126,7 @@ func (r *reader) instantiated(ctx context.Context, home *syntax, symbol lang.Sym
 	return references, err
 }
 
-func (r *reader) reference(parsed *syntax, position text.Position, symbol lang.Symbol) lang.Reference {
+func (r *reader) reference(parsed *parsedFile, position text.Position, symbol lang.Symbol) lang.Reference {
 	reference := lang.Reference{
 		Path: parsed.path, At: position, Access: lang.Use, Declares: parsed.path == symbol.Path && position == symbol.At,
 		Text: parsed.document.Excerpt(position), Library: r.engine.layout.isLibrary(parsed.path), Test: isTest(parsed.path),

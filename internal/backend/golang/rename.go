@@ -17,7 +17,7 @@ import (
 // Rename works from the references. gopls's own rename refuses a package with any error
 // and a method that satisfies an interface, and covers one build only.
 func (e *engine) Rename(ctx context.Context, plan *edit.Plan, renamings []lang.Renaming) error {
-	v := e.newRevision()
+	v := e.newEditBuilder()
 	for _, renaming := range renamings {
 		if err := v.rename(ctx, plan, renaming); err != nil {
 			return err
@@ -28,14 +28,14 @@ func (e *engine) Rename(ctx context.Context, plan *edit.Plan, renamings []lang.R
 
 // refuseEntryPoint fails for a function that only the runtime calls.
 func (r *reader) refuseEntryPoint(symbol lang.Symbol, name string) error {
-	home, err := r.syntax(symbol.Path)
+	home, err := r.parse(symbol.Path)
 	if err == nil && symbol.Kind == lang.Function && (name == "init" || name == "main" && home.tree.Name.Name == "main") {
 		err = fault.New(fault.Unsupported, "Go itself calls the function %s, so this would change what the program does", name).WithHint("Make this change by hand.")
 	}
 	return err
 }
 
-func (v *revision) rename(ctx context.Context, plan *edit.Plan, renaming lang.Renaming) error {
+func (v *editBuilder) rename(ctx context.Context, plan *edit.Plan, renaming lang.Renaming) error {
 	first := renaming.Symbols[0]
 	if first.Name == renaming.NewName {
 		return nil
@@ -74,10 +74,10 @@ func (v *revision) rename(ctx context.Context, plan *edit.Plan, renaming lang.Re
 }
 
 // embeddedUses returns the uses of the fields that go by a type's name.
-func (v *revision) embeddedUses(ctx context.Context, renaming lang.Renaming) ([]lang.Reference, error) {
+func (v *editBuilder) embeddedUses(ctx context.Context, renaming lang.Renaming) ([]lang.Reference, error) {
 	var uses []lang.Reference
 	for _, use := range renaming.Uses {
-		parsed, err := v.syntax(use.Path)
+		parsed, err := v.parse(use.Path)
 		if err != nil {
 			return nil, err
 		}
@@ -95,7 +95,7 @@ func (v *revision) embeddedUses(ctx context.Context, renaming lang.Renaming) ([]
 		field := lang.Symbol{Name: renaming.Symbols[0].Name, Kind: lang.Field, Path: use.Path, At: use.At}
 		var places []place
 		for _, f := range v.engine.reach(field) {
-			other, err := v.syntax(f.path)
+			other, err := v.parse(f.path)
 			if err != nil || f.unbuilt != "" {
 				continue // The references have a gap for it.
 			}
@@ -116,8 +116,8 @@ func (v *revision) embeddedUses(ctx context.Context, renaming lang.Renaming) ([]
 }
 
 // renameInDoc changes the name with which a doc comment begins.
-func (v *revision) renameInDoc(symbol lang.Symbol, newName string) error {
-	home, err := v.syntax(symbol.Path)
+func (v *editBuilder) renameInDoc(symbol lang.Symbol, newName string) error {
+	home, err := v.parse(symbol.Path)
 	if err != nil || symbol.ID == "" || symbol.Extent.Start.Line == symbol.At.Line {
 		return err
 	}
@@ -130,7 +130,7 @@ func (v *revision) renameInDoc(symbol lang.Symbol, newName string) error {
 }
 
 // renameExamples keeps go test's vet check from failing on an example of a name that is gone.
-func (v *revision) renameExamples(symbol lang.Symbol, newName string) error {
+func (v *editBuilder) renameExamples(symbol lang.Symbol, newName string) error {
 	if !token.IsExported(newName) || symbol.Handle == "" || symbol.Kind == lang.Field {
 		return nil
 	}
@@ -140,7 +140,7 @@ func (v *revision) renameExamples(symbol lang.Symbol, newName string) error {
 			if !isTest(f.path) || filepath.Dir(f.path) != filepath.Dir(symbol.Path) || example.Kind != lang.Function || !strings.HasPrefix(example.Name+"_", old+"_") {
 				continue
 			}
-			parsed, err := v.syntax(f.path)
+			parsed, err := v.parse(f.path)
 			if err != nil {
 				return err
 			}

@@ -36,7 +36,7 @@ func (r *reader) usesByScope(symbol lang.Symbol, candidates []*file) (uses []pla
 		beside := filepath.Dir(f.path) == dir
 		switch {
 		case f.unbuilt != "":
-		case f.flaw != "" || f.module.build != home.module.build:
+		case f.readErr != "" || f.module.build != home.module.build:
 			return nil, false // Another build may have another version of the package.
 		case isOwn(f):
 			paths = append(paths, f.path)
@@ -76,7 +76,7 @@ func (r *reader) usesByScope(symbol lang.Symbol, candidates []*file) (uses []pla
 
 // usesOf needs a file whose names the parser has resolved. That resolution is deprecated
 // since it cannot tell the keys of composite literals, which are judged apart here.
-func (s *syntax) usesOf(symbol lang.Symbol, own bool, importPath, packageName string) (uses []text.Position, certain bool) {
+func (s *parsedFile) usesOf(symbol lang.Symbol, own bool, importPath, packageName string) (uses []text.Position, certain bool) {
 	var qualifiers []string
 	for _, spec := range s.tree.Imports {
 		imported, _ := strconv.Unquote(spec.Path.Value) // The file has parsed.

@@ -27,18 +27,18 @@ type parameter struct {
 	value string
 }
 
-// A resigning changes the signature of one family of functions.
-type resigning struct {
-	*revision
+// A signatureChange changes the signature of one family of functions.
+type signatureChange struct {
+	*editBuilder
 	lang.SignatureChange
-	home         *syntax
+	home         *parsedFile
 	present, new []parameter
 }
 
 func (e *engine) ChangeSignature(ctx context.Context, plan *edit.Plan, change lang.SignatureChange) error {
-	s := &resigning{revision: e.newRevision(), SignatureChange: change}
+	s := &signatureChange{editBuilder: e.newEditBuilder(), SignatureChange: change}
 	var err error
-	if s.home, err = s.syntax(change.Symbols[0].Path); err != nil {
+	if s.home, err = s.parse(change.Symbols[0].Path); err != nil {
 		return err
 	}
 	if err := s.rename(ctx, plan, change.Renaming); err != nil {
@@ -65,7 +65,7 @@ func (e *engine) ChangeSignature(ctx context.Context, plan *edit.Plan, change la
 }
 
 // functionAt returns the type of the function or the interface method that is named at a position.
-func (s *syntax) functionAt(at text.Position) (*ast.FuncType, *ast.FuncDecl) {
+func (s *parsedFile) functionAt(at text.Position) (*ast.FuncType, *ast.FuncDecl) {
 	for _, node := range s.around(at) {
 		switch node := node.(type) {
 		case *ast.FuncDecl:
@@ -79,7 +79,7 @@ func (s *syntax) functionAt(at text.Position) (*ast.FuncType, *ast.FuncDecl) {
 	return &ast.FuncType{Params: &ast.FieldList{}}, nil
 }
 
-func (s *syntax) parametersOf(signature *ast.FuncType) []parameter {
+func (s *parsedFile) parametersOf(signature *ast.FuncType) []parameter {
 	var all []parameter
 	for _, field := range signature.Params.List {
 		if field.Names == nil {
@@ -92,7 +92,7 @@ func (s *syntax) parametersOf(signature *ast.FuncType) []parameter {
 	return all
 }
 
-func (s *resigning) readParameters() error {
+func (s *signatureChange) readParameters() error {
 	const form = "Write each as `name`, `name type`, `name type = value` or `old -> name type`. One with no name goes by _1, _2, …"
 	var names []string
 	for i, p := range s.present {
@@ -122,8 +122,8 @@ func (s *resigning) readParameters() error {
 }
 
 // declare changes one declaration. An implementation keeps its own names for the parameters.
-func (s *resigning) declare(ctx context.Context, symbol lang.Symbol) error {
-	file, err := s.syntax(symbol.Path)
+func (s *signatureChange) declare(ctx context.Context, symbol lang.Symbol) error {
+	file, err := s.parse(symbol.Path)
 	if err != nil {
 		return err
 	}
@@ -167,7 +167,7 @@ func (s *resigning) declare(ctx context.Context, symbol lang.Symbol) error {
 	return s.relist(file, signature.Params.Opening, signature.Params.Closing, written)
 }
 
-func (s *resigning) declareResults(ctx context.Context, file *syntax, signature *ast.FuncType) error {
+func (s *signatureChange) declareResults(ctx context.Context, file *parsedFile, signature *ast.FuncType) error {
 	results := s.ReturnType
 	if _, err := parser.ParseExpr("func() " + results); err != nil {
 		results = "(" + results + ")"
@@ -184,7 +184,7 @@ func (s *resigning) declareResults(ctx context.Context, file *syntax, signature 
 }
 
 // rebind renames parameters in a function's body. It refuses where a name would come to mean something else.
-func (s *resigning) rebind(file *syntax, function *ast.FuncDecl, own, next []parameter) error {
+func (s *signatureChange) rebind(file *parsedFile, function *ast.FuncDecl, own, next []parameter) error {
 	if function == nil || function.Body == nil {
 		return nil
 	}
@@ -227,7 +227,7 @@ func isKeyedByValue(node ast.Node) bool {
 }
 
 // objection is nil for a change that is forced.
-func (s *resigning) objection(file *syntax, node ast.Node, message string) error {
+func (s *signatureChange) objection(file *parsedFile, node ast.Node, message string) error {
 	if s.Force {
 		return nil
 	}
@@ -238,7 +238,7 @@ func (s *resigning) objection(file *syntax, node ast.Node, message string) error
 }
 
 // relist writes the items between two parentheses, one on each line if they stood so.
-func (s *resigning) relist(file *syntax, opening, closing token.Pos, items []string) error {
+func (s *signatureChange) relist(file *parsedFile, opening, closing token.Pos, items []string) error {
 	inside := edit.Span{Start: file.offset(opening) + 1, End: file.offset(closing)}
 	old := file.document.Text[inside.Start:inside.End]
 	if inside.Text = strings.Join(items, ", "); strings.HasPrefix(strings.TrimLeft(old, " \t\r"), "\n") && len(items) > 0 {
@@ -256,14 +256,14 @@ func (s *resigning) relist(file *syntax, opening, closing token.Pos, items []str
 }
 
 // spelledFor takes a type or a value that is written as in the target's file to another, and imports what it needs.
-func (s *resigning) spelledFor(ctx context.Context, file *syntax, written string) (string, error) {
+func (s *signatureChange) spelledFor(ctx context.Context, file *parsedFile, written string) (string, error) {
 	const before = "package p\nvar _ = "
 	dots := written[:len(written)-len(strings.TrimPrefix(written, "..."))]
 	snippet := parse("", text.NewDocument(before+written[len(dots):]))
 	if snippet.broken {
 		return written, nil
 	}
-	e, scratch := s.engine, s.engine.newRevision()
+	e, scratch := s.engine, s.engine.newEditBuilder()
 	home := importing{s.home.tree.Name.Name, e.layout.importPath(filepath.Dir(s.home.path))}
 	homeFiles, ownPath := e.siblings(s.home.path, home.name), e.layout.importPath(filepath.Dir(file.path))
 	if strings.HasSuffix(file.tree.Name.Name, "_test") {

@@ -41,7 +41,7 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 	if len(changes) == 0 && !reload {
 		return false, nil
 	}
-	defer e.compiled.Store(new(lang.KeptProblems))
+	defer e.compiled.Store(new(lang.DiagnosticsCache))
 	var events []lsp.FileEvent
 	var unloaded []string
 	rewired := false
@@ -74,7 +74,7 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 	// file does, whatever its answer.
 	for _, path := range unloaded {
 		err := e.Call(ctx, "textDocument/hover", lsp.At{TextDocument: lsp.DocumentID{URI: text.URI(path)}}, nil)
-		if err != nil && !lsp.IsRefusal(err) {
+		if err != nil && !lsp.IsResponseError(err) {
 			return false, err
 		}
 	}
@@ -94,7 +94,7 @@ func listedAlike(a, b *file) bool {
 // awaitLoad has gopls list the packages now, so that we know whether files held still meanwhile. The go command may have read
 // one half written. gopls would keep that listing, since it compares only the imports of the texts that it has read itself.
 func (e *engine) awaitLoad(ctx context.Context) error {
-	if err := e.Execute(ctx, "gopls.packages", nil, lsp.Object{"Files": []string{}}); err != nil && !lsp.IsRefusal(err) {
+	if err := e.Execute(ctx, "gopls.packages", nil, lsp.Object{"Files": []string{}}); err != nil && !lsp.IsResponseError(err) {
 		return err
 	}
 	e.overtaken = e.behind()

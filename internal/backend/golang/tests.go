@@ -27,8 +27,8 @@ func (e *engine) Tests(context.Context) (tests []lang.Test, gaps []lang.Gap, err
 		if f.unbuilt != "" {
 			gaps = append(gaps, lang.Gap{Path: f.path, Reason: f.unbuilt, Local: true})
 			continue
-		} else if f.flaw != "" {
-			gaps = append(gaps, lang.Gap{Path: f.path, Reason: f.flaw, Local: true})
+		} else if f.readErr != "" {
+			gaps = append(gaps, lang.Gap{Path: f.path, Reason: f.readErr, Local: true})
 		}
 		for _, symbol := range f.declarations {
 			if symbol.Kind != lang.Function || !testName.MatchString(symbol.Name) || strings.Contains(symbol.Signature, "testing.M)") ||
@@ -115,7 +115,7 @@ func (e *engine) invocations(ctx context.Context, chosen lang.Selection, all boo
 	for _, f := range e.index.Load().Sorted {
 		if isTest(f.path) && f.unbuilt == "" && (chosen.All || slices.Contains(chosen.Files, f.path)) {
 			dir := filepath.Dir(f.path)
-			names[dir], flawed[dir] = nil, flawed[dir] || f.flaw != ""
+			names[dir], flawed[dir] = nil, flawed[dir] || f.readErr != ""
 		}
 	}
 	for _, test := range tests {

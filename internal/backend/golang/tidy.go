@@ -12,7 +12,7 @@ import (
 )
 
 // planned parses a file as a plan has it, and fails unless it is sound.
-func (e *engine) planned(plan *edit.Plan, path string) (*syntax, error) {
+func (e *engine) planned(plan *edit.Plan, path string) (*parsedFile, error) {
 	document, err := plan.Read(path)
 	if err != nil {
 		return nil, err

@@ -16,7 +16,7 @@ import (
 )
 
 // debugged has each JVM come to us, so that none listens, and debugs one after another.
-func (r *testRun) debugged(ctx context.Context, tests func(context.Context, *instruments) error) error {
+func (r *testRun) debugged(ctx context.Context, tests func(context.Context, *jvmAgents) error) error {
 	arrivals, err := net.Listen("tcp4", "127.0.0.1:0")
 	if err != nil {
 		return err
@@ -35,7 +35,7 @@ func (r *testRun) debugged(ctx context.Context, tests func(context.Context, *ins
 			}
 		}
 	})
-	err = tests(running, &instruments{arguments: []string{"-agentlib:jdwp=transport=dt_socket,server=n,suspend=y,address=" + arrivals.Addr().String()}})
+	err = tests(running, &jvmAgents{arguments: []string{"-agentlib:jdwp=transport=dt_socket,server=n,suspend=y,address=" + arrivals.Addr().String()}})
 	if failure, failed := errors.AsType[*fault.Error](context.Cause(running)); failed {
 		err = failure
 	}
@@ -90,7 +90,7 @@ type debugger struct {
 	installed map[string][]bool
 }
 
-type news struct {
+type debugEvent struct {
 	Stop      *lang.Stop
 	Ended     bool
 	Installed map[string][]bool
@@ -109,7 +109,7 @@ func (d *debugger) ask(ctx context.Context, action string, request lsp.Object, r
 	return json.Unmarshal(raw, result)
 }
 
-func (d *debugger) hear(ctx context.Context, action string, request lsp.Object) (heard news, err error) {
+func (d *debugger) hear(ctx context.Context, action string, request lsp.Object) (heard debugEvent, err error) {
 	if err = d.ask(ctx, action, request, &heard); err == nil {
 		d.mu.Lock()
 		defer d.mu.Unlock()

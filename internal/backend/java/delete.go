@@ -10,7 +10,7 @@ import (
 
 // Delete removes a file along with its last type.
 func (e *engine) Delete(ctx context.Context, plan *edit.Plan, symbols []lang.Symbol) error {
-	v := e.newRevision(plan)
+	v := e.newEditBuilder(plan)
 	if err := v.refuseGenerated(ctx, symbols, false); err != nil {
 		return err
 	}

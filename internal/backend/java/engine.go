@@ -24,7 +24,7 @@ import (
 // An engine is one jdtls with the mirror of a project.
 type engine struct {
 	*lsp.Client
-	launch   lang.Launch
+	launch   lang.StartOptions
 	kit      helpers.Kit
 	importer *build.Importer
 	// mirror is the server's workspace.
@@ -50,7 +50,7 @@ type engine struct {
 type snapshot struct {
 	*layout
 	// Shelf has the sources.
-	wordindex.Shelf[*file]
+	wordindex.Index[*file]
 	// paths are those of the sources and the build files, sorted.
 	paths          []string
 	configurations []configuration
@@ -61,10 +61,10 @@ type snapshot struct {
 	failures  []build.Failure
 	// gaps are those of every answer.
 	gaps     []lang.Gap
-	problems lang.KeptProblems
+	problems lang.DiagnosticsCache
 }
 
-func start(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
+func start(ctx context.Context, launch lang.StartOptions) (lang.Engine, error) {
 	kit, version, err := findKit(ctx, launch)
 	if err != nil {
 		return nil, err
@@ -106,7 +106,7 @@ func (e *engine) load(ctx context.Context, version string) error {
 	if err := errors.Join(group.Wait(), ctx.Err()); err != nil {
 		return err
 	}
-	next.layout = arrange(e.launch.Folders(), e.report, next.Shelf, next.paths)
+	next.layout = arrange(e.launch.Folders(), e.report, next.Index, next.paths)
 	return e.apply(ctx, &snapshot{layout: &layout{}}, next, true)
 }
 

@@ -19,19 +19,19 @@ type member struct {
 // A gathering is a family while it is sought.
 type gathering struct {
 	*reader
-	lang.Kin
+	lang.OverrideGroupResult
 	// keys are those of its methods in the project.
 	keys []string
 }
 
-// Gather searches the subtypes once for each topmost method, and the uses once for all.
-func (e *engine) Gather(ctx context.Context, method lang.Symbol) (lang.Kin, error) {
+// FindOverrides searches the subtypes once for each topmost method, and the uses once for all.
+func (e *engine) FindOverrides(ctx context.Context, method lang.Symbol) (lang.OverrideGroupResult, error) {
 	g := &gathering{reader: e.newReader()}
 	g.Symbols = []lang.Symbol{method}
 	for waiting := []lang.Symbol{method}; len(waiting) > 0; waiting = waiting[1:] {
 		outer, err := g.addBelow(ctx, waiting[0])
 		if err != nil {
-			return lang.Kin{}, err
+			return lang.OverrideGroupResult{}, err
 		}
 		waiting = append(waiting, outer...)
 	}
@@ -46,24 +46,24 @@ func (e *engine) Gather(ctx context.Context, method lang.Symbol) (lang.Kin, erro
 			uses, err = g.declarationOf(ctx, symbol)
 		}
 		if err != nil {
-			return lang.Kin{}, err
+			return lang.OverrideGroupResult{}, err
 		}
 		g.Uses, g.Gaps = append(g.Uses, uses...), append(g.Gaps, gaps...)
 	}
 	if g.keys == nil {
-		return g.Kin, nil
+		return g.OverrideGroupResult, nil
 	}
 	c, err := g.candidates(ctx, method)
 	if err != nil {
-		return lang.Kin{}, err
+		return lang.OverrideGroupResult{}, err
 	}
 	var matches []match
 	if err := e.ask(ctx, "familyUses", lsp.Object{"name": method.Name, "names": g.keys, "files": c.served}, &matches); err != nil {
-		return lang.Kin{}, err
+		return lang.OverrideGroupResult{}, err
 	}
 	uses, gaps, err := g.references(ctx, c, method, nil, matches)
 	g.Uses, g.Gaps = append(g.Uses, uses...), append(g.Gaps, gaps...)
-	return g.Kin, err
+	return g.OverrideGroupResult, err
 }
 
 // addBelow adds what is tied to a method in its type and all subtypes, and returns the new members that lie outside those.

@@ -33,7 +33,7 @@ type file struct {
 
 func (f *file) mentions(name string) bool { return f.words.Has(name) }
 
-func (f *file) Label() (string, text.WordSet) { return f.path, f.words }
+func (f *file) Key() (string, text.WordSet) { return f.path, f.words }
 
 // key is where the file belongs below a source folder. javac does not mind a file
 // in another folder than its package's, but Eclipse's compiler does. Nor does it
@@ -93,7 +93,7 @@ func rescan(ctx context.Context, disk *text.Disk, old *snapshot, changes []watch
 		exists[change.Path] = change.Kind != watch.Deleted
 	}
 	return &snapshot{
-		Shelf: old.With(changed), layout: old.layout,
+		Index: old.With(changed), layout: old.layout,
 		paths: pathsAfter(old.paths, exists), rescanned: slices.Collect(maps.Keys(changed)),
 	}, err
 }

@@ -47,7 +47,7 @@ func (e *engine) Fixes(ctx context.Context, file string, line int) ([]lang.Fix, 
 			continue
 		}
 		fixes = append(fixes, lang.Fix{Title: offered.Title, Problem: offered.Problem, Plan: func(ctx context.Context, plan *edit.Plan) error {
-			v := &revision{reader: r, plan: plan}
+			v := &editBuilder{reader: r, plan: plan}
 			return v.addEdit(ctx, file, offered.Edit)
 		}})
 	}
@@ -73,7 +73,7 @@ func (r *reader) rankImports(ctx context.Context, fixes []fix) {
 				break
 			}
 			providers = append(providers, provider{Name: whole, Own: slices.ContainsFunc(r.paths, func(path string) bool {
-				return r.File(path) != nil && qualified(r.File(path).packageName, stemOf(path)) == whole
+				return r.Lookup(path) != nil && qualified(r.Lookup(path).packageName, stemOf(path)) == whole
 			})})
 		}
 		if len(providers) > 1 {
@@ -89,7 +89,7 @@ func (r *reader) rankImports(ctx context.Context, fixes []fix) {
 }
 
 // addEdit takes an edit of the server's copies to the project. New files go into the source folder of the file that is mended.
-func (v *revision) addEdit(ctx context.Context, mended string, given lsp.WorkspaceEdit) (err error) {
+func (v *editBuilder) addEdit(ctx context.Context, mended string, given lsp.WorkspaceEdit) (err error) {
 	checked := map[string]bool{}
 	translate := func(uri string) string {
 		copied, isFile := text.PathOf(uri)
@@ -104,7 +104,7 @@ func (v *revision) addEdit(ctx context.Context, mended string, given lsp.Workspa
 			checked[original] = true
 			return text.URI(original)
 		}
-		own, root := v.places[mended].copies[0], v.File(mended).impliedRoot()
+		own, root := v.places[mended].copies[0], v.Lookup(mended).impliedRoot()
 		switch parts := strings.SplitN(served, "/", 4); {
 		case path.Dir(served) == path.Dir(own):
 			return text.URI(filepath.Join(filepath.Dir(mended), path.Base(served)))
@@ -126,5 +126,5 @@ func (v *revision) addEdit(ctx context.Context, mended string, given lsp.Workspa
 	if err != nil {
 		return err
 	}
-	return lsp.AddEdit(v.plan, translated, lsp.WithoutMark)
+	return lsp.AddEdit(v.plan, translated, lsp.WithoutBOM)
 }

@@ -96,7 +96,7 @@ func (e *engine) TestJob(ctx context.Context, request lang.TestRequest) (lang.Jo
 			return nil
 		}
 		monitor.Missed(r.gaps...)
-		return r.instrumented(ctx, func(ctx context.Context, i *instruments) error {
+		return r.instrumented(ctx, func(ctx context.Context, i *jvmAgents) error {
 			for _, top := range tops {
 				if err := r.throughBuild(ctx, i, slices.DeleteFunc(slices.Clone(batches), func(b *batch) bool { return b.unit.Top != top })); err != nil || r.broken {
 					return err
@@ -179,7 +179,7 @@ func (s *snapshot) needs(p *project) (needs []string) {
 		if needs = append(needs, other.unit.Running.Needs...); other.unit.Tool() == "maven" && slices.ContainsFunc(other.unit.Classpath, isProcessor) {
 			needs = append(needs, "an annotation processor")
 		}
-		if slices.ContainsFunc(other.files, func(path string) bool { return s.File(path).isModuleInfo() && s.File(path).mentions("provides") }) && other.unit.Tool() != "" {
+		if slices.ContainsFunc(other.files, func(path string) bool { return s.Lookup(path).isModuleInfo() && s.Lookup(path).mentions("provides") }) && other.unit.Tool() != "" {
 			needs = append(needs, "the services of a module")
 		}
 	}

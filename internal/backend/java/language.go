@@ -27,7 +27,7 @@ func Language() lang.Language {
 		Grammars: map[string]string{".java": "java"}, Embed: embed, Overloads: true,
 		EngineName: "jdtls", Programs: []engines.Program{JDK, JDTLS, Gradle},
 		TestRunner: "JUnit", LaunchTypes: []string{"java", "org.eclipse.jdt.junit.launchconfig", "org.eclipse.jdt.launching.localJavaApplication"},
-		IsBuildFile: build.IsFile, IsOutputDir: build.IsClassesDir, IsLibraryPath: isLibraryPath, Modules: build.Modules, Joins: true, Start: start,
+		IsBuildFile: build.IsFile, IsOutputDir: build.IsClassesDir, IsLibraryPath: isLibraryPath, Modules: build.Modules, SupportsMultiRoot: true, Start: start,
 	}
 }
 

@@ -140,7 +140,7 @@ func (r *testRun) classpath(c *compiled, b *batch) (entries []string) {
 const fewClasses = 3
 
 // launch runs a batch on the JUnit Platform.
-func (r *testRun) launch(ctx context.Context, i *instruments, c *compiled, b *batch) error {
+func (r *testRun) launch(ctx context.Context, i *jvmAgents, c *compiled, b *batch) error {
 	if b.names == nil {
 		return nil
 	}

@@ -57,17 +57,17 @@ type arranger struct {
 	layout
 	folders text.Folders
 	report  *build.Report
-	files   wordindex.Shelf[*file]
+	files   wordindex.Index[*file]
 }
 
 // arrange assigns the files, whose sorted paths are given too, to the units of a build.
-func arrange(folders text.Folders, report *build.Report, files wordindex.Shelf[*file], paths []string) *layout {
+func arrange(folders text.Folders, report *build.Report, files wordindex.Index[*file], paths []string) *layout {
 	a := arranger{layout: layout{places: map[string]*place{}, originals: map[string]string{}, units: report.Units}, folders: folders, report: report, files: files}
 	for _, unit := range report.Units {
 		p := &project{unit: unit, generators: report.Generators(unit)}
 		for _, source := range unit.Roots {
 			for _, path := range below(paths, source.Dir) {
-				if files.File(path) != nil && source.Admits(path) {
+				if files.Lookup(path) != nil && source.Admits(path) {
 					a.assign(p, path, source.Test)
 				}
 			}
@@ -92,9 +92,9 @@ func below(paths []string, dir string) []string {
 
 func (a *arranger) assign(p *project, path string, test bool) *place {
 	if a.places[path] == nil {
-		a.places[path] = &place{charset: p.unit.EncodingOf(path), test: test, unbuilt: a.files.File(path).flaw}
+		a.places[path] = &place{charset: p.unit.EncodingOf(path), test: test, unbuilt: a.files.Lookup(path).flaw}
 	}
-	if a.files.File(path).flaw == "" {
+	if a.files.Lookup(path).flaw == "" {
 		p.files = append(p.files, path)
 	}
 	return a.places[path]
@@ -105,7 +105,7 @@ func (a *arranger) arrangeStrays(paths []string) {
 	loose := &project{loose: true, unit: build.Unit{Name: "loose files"}}
 	var bare []string
 	for _, path := range paths {
-		if a.files.File(path) == nil || a.places[path] != nil {
+		if a.files.Lookup(path) == nil || a.places[path] != nil {
 			continue
 		}
 		owns := func(file string) bool { return text.Within(filepath.Dir(file), path) }
@@ -134,17 +134,17 @@ func (a *arranger) arrangeStrays(paths []string) {
 func (a *arranger) arrangeBare(bare, paths []string) {
 	jars := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !build.IsLocalJar(path) })
 	rootOf := func(path string) string {
-		if root, matches := strings.CutSuffix(path, filepath.FromSlash("/"+a.files.File(path).key())); matches {
+		if root, matches := strings.CutSuffix(path, filepath.FromSlash("/"+a.files.Lookup(path).key())); matches {
 			return root
 		}
 		return filepath.Dir(path)
 	}
 	rivals, claimed := map[string]bool{}, map[string]string{}
 	for _, path := range bare {
-		if other, taken := claimed[a.files.File(path).key()]; taken {
+		if other, taken := claimed[a.files.Lookup(path).key()]; taken {
 			rivals[other], rivals[rootOf(path)] = true, true
 		}
-		claimed[a.files.File(path).key()] = rootOf(path)
+		claimed[a.files.Lookup(path).key()] = rootOf(path)
 	}
 	const common = "sources"
 	projects := map[string]*project{}
@@ -199,7 +199,7 @@ func (l *layout) producer(entry string) *project {
 // takes a project for a module only if it has a descriptor, and so must its dependents.
 func (a *arranger) findModules() {
 	for _, p := range a.projects {
-		descriptors := slices.DeleteFunc(slices.Clone(p.files), func(path string) bool { return !a.files.File(path).isModuleInfo() })
+		descriptors := slices.DeleteFunc(slices.Clone(p.files), func(path string) bool { return !a.files.Lookup(path).isModuleInfo() })
 		p.modular = len(slices.Compact(descriptors)) == 1 && !p.loose && levelOf(p.unit) > 8
 	}
 	for again := true; again; {
@@ -221,7 +221,7 @@ func (a *arranger) copyInto(p *project) {
 	p.files = slices.Compact(p.files)
 	taken := map[string]int{}
 	for _, path := range p.files {
-		f, at := a.files.File(path), a.places[path]
+		f, at := a.files.Lookup(path), a.places[path]
 		if f.isModuleInfo() && !p.modular {
 			at.unbuilt = cmp.Or(at.unbuilt, "the sources are compiled without this module descriptor, so its rules are not checked")
 			continue

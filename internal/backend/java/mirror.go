@@ -37,7 +37,7 @@ func (e *engine) writeMirror(old, next *snapshot) ([]string, error) {
 	}
 	for copied, original := range after {
 		charset := next.places[original].charset
-		if old.originals[copied] == original && old.File(original) == next.File(original) && old.places[original].charset == charset {
+		if old.originals[copied] == original && old.Lookup(original) == next.Lookup(original) && old.places[original].charset == charset {
 			continue
 		}
 		content := ""
@@ -53,7 +53,7 @@ func (e *engine) writeMirror(old, next *snapshot) ([]string, error) {
 		if err := os.WriteFile(target, []byte(content), 0o600); err != nil {
 			return nil, err
 		}
-		if next.File(original).usesLombok {
+		if next.Lookup(original).usesLombok {
 			if err := os.WriteFile(filepath.Join(filepath.Dir(target), lombokConfig), e.lombokSettings(filepath.Dir(original)), 0o600); err != nil {
 				return nil, err
 			}

@@ -27,7 +27,7 @@ type move struct {
 
 // Move is ours, since the server's would write to its workspace, and moves no folder.
 func (e *engine) Move(ctx context.Context, plan *edit.Plan, from, to string) ([]lang.Gap, error) {
-	v := e.newRevision(plan)
+	v := e.newEditBuilder(plan)
 	moved := v.sources(func(f *file) bool { return text.Within(from, f.path) && isSource(to+f.path[len(from):]) })
 	outlines, err := v.outlines(ctx, moved)
 	if err != nil {
@@ -89,7 +89,7 @@ func (e *engine) Move(ctx context.Context, plan *edit.Plan, from, to string) ([]
 }
 
 // moveOf returns nil for a file whose package and types stay as they are.
-func (v *revision) moveOf(f *file, o *outline, from, to string) (*move, error) {
+func (v *editBuilder) moveOf(f *file, o *outline, from, to string) (*move, error) {
 	if from == f.path && v.engine.isByProduct(from) {
 		return nil, fault.New(fault.Unsupported, "the build generates %s", v.relative(from)).WithHint("Change what it is generated from, and build.")
 	}
@@ -126,7 +126,7 @@ func (f *file) impliedRoot() string {
 }
 
 // packageAt returns the package of a file at a new path. Where no build names the source folders, the sources there do.
-func (v *revision) packageAt(f *file, from, path string) string {
+func (v *editBuilder) packageAt(f *file, from, path string) string {
 	own, _ := v.rootOf(f.path)
 	if own == "" {
 		own = f.impliedRoot()
@@ -149,7 +149,7 @@ func (v *revision) packageAt(f *file, from, path string) string {
 }
 
 // arrivalGaps names what the compiler would not say about a file's new place.
-func (v *revision) arrivalGaps(f *file, from, to string) []lang.Gap {
+func (v *editBuilder) arrivalGaps(f *file, from, to string) []lang.Gap {
 	path, charset := to+f.path[len(from):], v.charset(f.path)
 	if root, _ := v.rootOf(path); root == "" || strings.EqualFold(v.charset(path), charset) {
 		return nil
@@ -163,7 +163,7 @@ func (v *revision) arrivalGaps(f *file, from, to string) []lang.Gap {
 
 // emptied returns the new name of each package that the moves leave with no source. Tests
 // that stay behind do not keep a package of other code.
-func (v *revision) emptied(moves map[*file]move) map[string]string {
+func (v *editBuilder) emptied(moves map[*file]move) map[string]string {
 	packages, ofCode := map[string]string{}, map[string]bool{}
 	for f, m := range moves {
 		if m.From != m.To && m.From != "" && m.To != "" {
@@ -181,7 +181,7 @@ func (v *revision) emptied(moves map[*file]move) map[string]string {
 var qualifiedName = regexp.MustCompile(`(?:\b(exports|opens|module|requires|transitive|to)\s+)?(` + namePattern + `(?:\.` + namePattern + `)*)`)
 
 // mendDescriptors works on the text, as the compiler is not given every module-info.java.
-func (v *revision) mendDescriptors(moves []move, packages map[string]string, words []string) error {
+func (v *editBuilder) mendDescriptors(moves []move, packages map[string]string, words []string) error {
 	for _, f := range v.sources(func(f *file) bool { return f.isModuleInfo() && slices.ContainsFunc(words, f.mentions) }) {
 		document, err := v.plan.Read(f.path)
 		if err != nil {

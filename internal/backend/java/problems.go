@@ -32,7 +32,7 @@ func (e *engine) Problems(ctx context.Context, _ bool) (lang.Problems, error) {
 	}
 	defer e.turn.Release(1)
 	r := e.newReader()
-	return r.problems.Or(func() (lang.Problems, error) { return r.check(ctx) })
+	return r.problems.GetOrCompute(func() (lang.Problems, error) { return r.check(ctx) })
 }
 
 func (r *reader) check(ctx context.Context) (lang.Problems, error) {

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-func (e *engine) Reach(owns func(path string) bool) func(path string) bool {
+func (e *engine) Visible(owns func(path string) bool) func(path string) bool {
 	s := e.current.Load()
 	// A jar that no unit names is the JDK's, which all can see.
 	sources, jars := map[string]bool{}, map[string]bool{}

@@ -86,7 +86,7 @@ func (r *reader) libraryText(ctx context.Context, path string) (lang.Source, err
 		Decompiled bool
 	}
 	if err := r.engine.ask(ctx, "text", lsp.Object{"file": path}, &reply); err != nil {
-		if refused := new(lsp.ReplyError); errors.As(err, &refused) && strings.Contains(refused.Message, "no such class") {
+		if refused := new(lsp.ResponseError); errors.As(err, &refused) && strings.Contains(refused.Message, "no such class") {
 			return lang.Source{}, r.outside(path)
 		}
 		return lang.Source{}, err

@@ -77,7 +77,7 @@ func couldUse(f *file, symbol lang.Symbol) bool {
 
 func (r *reader) candidates(ctx context.Context, symbols ...lang.Symbol) (candidates, error) {
 	if len(symbols) == 1 && symbols[0].ID != "" && symbols[0].Name != "value" {
-		return r.among(ctx, r.Holding(symbols[0].Name))
+		return r.among(ctx, r.FilesContaining(symbols[0].Name))
 	}
 	return r.among(ctx, r.sources(func(f *file) bool {
 		return slices.ContainsFunc(symbols, func(symbol lang.Symbol) bool { return couldUse(f, symbol) })
@@ -124,7 +124,7 @@ func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 	}
 	var matches, more []match
 	err = e.ask(ctx, "references", lsp.Object{"targets": targets, "files": c.served}, &matches)
-	if refused := new(lsp.ReplyError); errors.As(err, &refused) && strings.Contains(refused.Message, "does not compile") {
+	if refused := new(lsp.ResponseError); errors.As(err, &refused) && strings.Contains(refused.Message, "does not compile") {
 		c.gaps, err = append(c.gaps, lang.Gap{Path: symbol.Path, Reason: "the compiler cannot bind the declaration, so no use of it is found"}), nil
 	}
 	if err == nil && libraries && symbol.Library {
@@ -155,7 +155,7 @@ func (r *reader) references(ctx context.Context, c candidates, symbol lang.Symbo
 		}
 	}
 	for i, reference := range references {
-		if o := c.outlines[r.File(reference.Path)]; o != nil {
+		if o := c.outlines[r.Lookup(reference.Path)]; o != nil {
 			references[i].Enclosing = o.enclosing(reference.At)
 		}
 	}

@@ -16,7 +16,7 @@ import (
 
 // Rename works from the references. Eclipse's refactoring finds them with the model's search, which misses some.
 func (e *engine) Rename(ctx context.Context, plan *edit.Plan, renamings []lang.Renaming) error {
-	v := e.newRevision(plan)
+	v := e.newEditBuilder(plan)
 	// What Lombok makes of a field follows that field.
 	withField := slices.ContainsFunc(renamings, func(r lang.Renaming) bool { return r.Symbols[0].Kind.HoldsValue() })
 	for _, renaming := range renamings {
@@ -31,7 +31,7 @@ func (e *engine) Rename(ctx context.Context, plan *edit.Plan, renamings []lang.R
 		return err
 	}
 	for _, renaming := range renamings {
-		if first := renaming.Symbols[0]; first.Kind.IsType() && first.ID == qualified(v.File(first.Path).packageName, stemOf(first.Path)) {
+		if first := renaming.Symbols[0]; first.Kind.IsType() && first.ID == qualified(v.Lookup(first.Path).packageName, stemOf(first.Path)) {
 			return plan.Move(first.Path, filepath.Join(filepath.Dir(first.Path), renaming.NewName+".java"))
 		}
 	}
@@ -43,7 +43,7 @@ func stemOf(path string) string { return strings.TrimSuffix(filepath.Base(path),
 func qualified(packageName, name string) string { return strings.TrimPrefix(packageName+"."+name, ".") }
 
 // refuseGenerated fails for declarations that a build would bring back as they are.
-func (v *revision) refuseGenerated(ctx context.Context, symbols []lang.Symbol, allowLombok bool) error {
+func (v *editBuilder) refuseGenerated(ctx context.Context, symbols []lang.Symbol, allowLombok bool) error {
 	for i, symbol := range symbols {
 		// A generated override is made anew from what it overrides.
 		if i == 0 && v.engine.isByProduct(symbol.Path) {
@@ -54,7 +54,7 @@ func (v *revision) refuseGenerated(ctx context.Context, symbols []lang.Symbol, a
 		if err != nil {
 			return err
 		}
-		if word, _ := document.WordAt(symbol.At); word != symbol.Name && v.File(symbol.Path).usesLombok && !allowLombok {
+		if word, _ := document.WordAt(symbol.At); word != symbol.Name && v.Lookup(symbol.Path).usesLombok && !allowLombok {
 			return fault.New(fault.Unsupported, "Lombok generates %s in %s", symbol.Name, v.relative(symbol.Path)).
 				WithHint("Change the field or the annotation that it is made from. rename with `renameAccessors` takes a field's accessors along.")
 		}
@@ -62,7 +62,7 @@ func (v *revision) refuseGenerated(ctx context.Context, symbols []lang.Symbol, a
 	return nil
 }
 
-func (v *revision) rename(ctx context.Context, renaming lang.Renaming) error {
+func (v *editBuilder) rename(ctx context.Context, renaming lang.Renaming) error {
 	if renaming.Symbols[0].Name == renaming.NewName {
 		return nil
 	}
@@ -72,7 +72,7 @@ func (v *revision) rename(ctx context.Context, renaming lang.Renaming) error {
 	renaming.Uses = slices.Clone(renaming.Uses)
 	imported := 0
 	for i, symbol := range renaming.Symbols {
-		if i > 0 && !v.File(symbol.Path).mentions("record") {
+		if i > 0 && !v.Lookup(symbol.Path).mentions("record") {
 			continue
 		}
 		uses, members, err := v.namesakes(ctx, symbol)
@@ -100,7 +100,7 @@ func (v *revision) rename(ctx context.Context, renaming lang.Renaming) error {
 
 // namesakes returns the places besides its references that have a symbol's name, and
 // how many members a static import of it brings in.
-func (v *revision) namesakes(ctx context.Context, symbol lang.Symbol) ([]lang.Reference, int, error) {
+func (v *editBuilder) namesakes(ctx context.Context, symbol lang.Symbol) ([]lang.Reference, int, error) {
 	place, err := v.targetAt(ctx, symbol.Path, symbol.At)
 	if err != nil {
 		return nil, 0, err
@@ -141,7 +141,7 @@ func (v *revision) namesakes(ctx context.Context, symbol lang.Symbol) ([]lang.Re
 
 // splitImports is for a member that shares its static imports with others of its name. It
 // returns the uses in a file without an import that those others still need.
-func (v *revision) splitImports(document *text.Document, uses []lang.Reference, renaming lang.Renaming) []lang.Reference {
+func (v *editBuilder) splitImports(document *text.Document, uses []lang.Reference, renaming lang.Renaming) []lang.Reference {
 	old, code := renaming.Symbols[0].Name, lexis.Mask(document.Text)
 	for _, line := range importsOf(document.Text) {
 		at := slices.IndexFunc(uses, func(use lang.Reference) bool {

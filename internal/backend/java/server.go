@@ -21,7 +21,7 @@ import (
 )
 
 // findKit finds or installs the JDK and the server, and returns the server's version too.
-func findKit(ctx context.Context, launch lang.Launch) (helpers.Kit, string, error) {
+func findKit(ctx context.Context, launch lang.StartOptions) (helpers.Kit, string, error) {
 	jdk, err := launch.Engines.Ensure(ctx, JDK)
 	if err != nil {
 		return helpers.Kit{}, "", err

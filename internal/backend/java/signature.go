@@ -12,7 +12,7 @@ import (
 )
 
 func (e *engine) ChangeSignature(ctx context.Context, plan *edit.Plan, change lang.SignatureChange) error {
-	v := e.newRevision(plan)
+	v := e.newEditBuilder(plan)
 	if first := change.Symbols[0]; first.Kind == lang.Constructor && change.NewName != first.Name {
 		return fault.New(fault.InvalidArgument, "the name of a constructor follows from its type").WithHint("Rename the type.")
 	}
@@ -71,7 +71,7 @@ func (r *reader) calls(ctx context.Context, uses []lang.Reference) ([]target, er
 }
 
 // replacements returns the spans so far, by the server's files. An argument that moves must take its own along.
-func (v *revision) replacements(ctx context.Context) (map[string][]replacement, error) {
+func (v *editBuilder) replacements(ctx context.Context) (map[string][]replacement, error) {
 	all := map[string][]replacement{}
 	for path, spans := range v.spans {
 		document, served, err := v.read(ctx, path)

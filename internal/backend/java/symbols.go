@@ -87,7 +87,7 @@ func (r *reader) parse(ctx context.Context, served []string) ([]*outline, error)
 
 func (e *engine) Outline(ctx context.Context, path string) ([]lang.Symbol, []lang.Gap, error) {
 	r := e.newReader()
-	if f := r.File(path); f != nil && f.isModuleInfo() {
+	if f := r.Lookup(path); f != nil && f.isModuleInfo() {
 		return nil, nil, nil
 	}
 	served, err := r.served(path)
@@ -140,7 +140,7 @@ func (e *engine) Declarations(ctx context.Context, names []string, libraries boo
 	if len(names) == 1 && e.wantedLombok {
 		files = r.sources(func(f *file) bool { return f.usesLombok || f.mentions(names[0]) })
 	} else if len(names) == 1 {
-		files = r.Holding(names[0])
+		files = r.FilesContaining(names[0])
 	}
 	outlines, err := r.outlines(ctx, files)
 	if err != nil {

@@ -41,14 +41,14 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 		return false, err
 	}
 	usesLombok := func(change watch.Change) bool {
-		f := next.File(change.Path)
+		f := next.Lookup(change.Path)
 		return f != nil && f.usesLombok
 	}
 	if !e.wantedLombok && slices.ContainsFunc(changes, usesLombok) {
 		return false, lang.ErrRestart // Lombok can only be loaded with the JVM.
 	}
 	moved := slices.ContainsFunc(changes, func(change watch.Change) bool {
-		before, after := old.File(change.Path), next.File(change.Path)
+		before, after := old.Lookup(change.Path), next.Lookup(change.Path)
 		return change.Kind != watch.Changed || before != nil && (before.packageName != after.packageName || before.flaw != after.flaw)
 	})
 	if moved {
@@ -63,13 +63,13 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 		e.libraries.forget()
 	}
 	if moved || reread || relink {
-		next.layout = arrange(e.launch.Folders(), e.report, next.Shelf, next.paths)
+		next.layout = arrange(e.launch.Folders(), e.report, next.Index, next.paths)
 	}
 	return true, e.apply(ctx, old, next, replaced)
 }
 
-// Supposes accepts any change, as the server sees nothing but the mirror.
-func (e *engine) Supposes([]watch.Change) bool { return true }
+// SupportsOverlay accepts any change, as the server sees nothing but the mirror.
+func (e *engine) SupportsOverlay([]watch.Change) bool { return true }
 
 // noteBuildFiles returns the build files that have new content.
 func (e *engine) noteBuildFiles(changes []watch.Change) (edited []string) {

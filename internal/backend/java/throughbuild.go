@@ -21,7 +21,7 @@ import (
 )
 
 // throughBuild has Maven or Gradle run batches, which are all of one build.
-func (r *testRun) throughBuild(ctx context.Context, i *instruments, batches []*batch) error {
+func (r *testRun) throughBuild(ctx context.Context, i *jvmAgents, batches []*batch) error {
 	var needs []string
 	for _, b := range batches {
 		needs = append(needs, b.needs...)

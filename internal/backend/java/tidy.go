@@ -13,7 +13,7 @@ import (
 )
 
 func (e *engine) Format(ctx context.Context, plan *edit.Plan, path string) error {
-	v := e.newRevision(plan)
+	v := e.newEditBuilder(plan)
 	document, served, err := v.read(ctx, path)
 	if err != nil {
 		return err
@@ -39,7 +39,7 @@ type organized struct {
 }
 
 func (e *engine) OrganizeImports(ctx context.Context, plan *edit.Plan, path string) (imports lang.Imports, err error) {
-	v := e.newRevision(plan)
+	v := e.newEditBuilder(plan)
 	document, served, err := v.read(ctx, path)
 	if err != nil {
 		return imports, err

@@ -39,7 +39,7 @@ func (e *engine) graph(ctx context.Context) (*graph, error) {
 	sources := e.Sources()
 	for _, path := range sources {
 		// Settings and tests put any folder on the import path.
-		for dir := filepath.Dir(stemOf(path)); text.Within(filepath.Dir(e.Launch.Folders().Of(path)), dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		for dir := filepath.Dir(stemOf(path)); text.Within(filepath.Dir(e.Options.Folders().Of(path)), dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 			if name := nameUnder(dir, stemOf(path)); !isPackage(dir) || !g.modules.inLibraries(strings.Split(name, ".")[0]) {
 				g.byName[name] = append(g.byName[name], path)
 				for _, outer := range prefixes(name) {
@@ -152,7 +152,7 @@ func (e *engine) Affected(ctx context.Context, changed []string) (chosen lang.Se
 			loaded[h.dir] = g.loadedBySettings(h)
 		}
 		g.use(path, loaded[h.dir]...)
-		for dir := filepath.Dir(path); text.Within(e.Launch.Root, dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		for dir := filepath.Dir(path); text.Within(e.Options.Root, dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 			g.use(path, filepath.Join(dir, "conftest.py"))
 		}
 	}

@@ -34,7 +34,7 @@ func (e *engine) invocations(chosen lang.Selection) (all []*invocation) {
 			in(homes.inFullRun(path))
 		}
 		if len(files) == 0 {
-			in(e.Launch.Root)
+			in(e.Options.Root)
 		}
 	}
 	tests := slices.Clone(chosen.Tests)

@@ -72,18 +72,18 @@ func (e *engine) runnable() []string {
 func (e *engine) BuildJob(context.Context, bool) (lang.Job, error) {
 	p := plan{Mode: "build", Sources: e.runnable()}
 	return func(ctx context.Context, monitor lang.Monitor) error {
-		return (&job{engine: e, monitor: monitor}).run(ctx, e.Launch.Root, p)
+		return (&job{engine: e, monitor: monitor}).run(ctx, e.Options.Root, p)
 	}, e.requirePython()
 }
 
 func (e *engine) TestJob(_ context.Context, request lang.TestRequest) (lang.Job, error) {
-	invocations, base := e.invocations(request.Selection), plan{Mode: request.Mode, Root: e.Launch.Root}
+	invocations, base := e.invocations(request.Selection), plan{Mode: request.Mode, Root: e.Options.Root}
 	if homes := e.homes(); request.Mode == lang.CoverageMode {
 		base.Sources = slices.DeleteFunc(e.runnable(), func(path string) bool { return homes.isTest(path) || filepath.Base(path) == "conftest.py" })
 	}
 	return func(ctx context.Context, monitor lang.Monitor) error {
 		if program, needed := map[lang.Mode]engines.Program{lang.CoverageMode: Coverage, lang.DebugMode: Debugpy}[request.Mode]; needed {
-			found, err := e.Launch.Engines.Ensure(ctx, program)
+			found, err := e.Options.Engines.Ensure(ctx, program)
 			if base.Tool = found.Path; err != nil {
 				return err
 			}
@@ -116,11 +116,11 @@ func (j *job) command(ctx context.Context, dir string, p plan) (proc.Spec, error
 	folder = filepath.Join(folder, "helpers")
 	err = errors.Join(err, os.WriteFile(filepath.Join(folder, "plan.json"), written, 0o600))
 
-	env := slices.Clone(j.Launch.Engines.Environ(ctx))
+	env := slices.Clone(j.Options.Engines.Environ(ctx))
 	if tools := j.environment.tools(); tools != "" {
 		env = engines.PrependPath(env, tools)
 	}
-	env = slices.Concat(env, []string{"PYTHONUNBUFFERED=1", "HYPOTHESIS_STORAGE_DIRECTORY=" + filepath.Join(j.Launch.DataDir, "hypothesis")}, j.template.Env)
+	env = slices.Concat(env, []string{"PYTHONUNBUFFERED=1", "HYPOTHESIS_STORAGE_DIRECTORY=" + filepath.Join(j.Options.DataDir, "hypothesis")}, j.template.Env)
 	env = append(env, "PYTHONPYCACHEPREFIX="+j.bytecode(), "PYTHONDONTWRITEBYTECODE=", "PYDEVD_DISABLE_FILE_VALIDATION=1",
 		"PYTHONPATH="+strings.Join(append(filepath.SplitList(proc.Getenv(env, "PYTHONPATH")), folder), string(filepath.ListSeparator)))
 	args := []string{"-m", "sextant_main"}
@@ -130,7 +130,7 @@ func (j *job) command(ctx context.Context, dir string, p plan) (proc.Spec, error
 	return proc.Spec{Path: j.environment.interpreter, Args: slices.Concat(j.template.RuntimeArgs, args), Dir: dir, Env: env}, err
 }
 
-func (j *job) bytecode() string { return filepath.Join(j.Launch.DataDir, "bytecode") }
+func (j *job) bytecode() string { return filepath.Join(j.Options.DataDir, "bytecode") }
 
 // forgetBytecode keeps only that of libraries. Python trusts bytecode whose source has the same size and second.
 func (j *job) forgetBytecode() error {
@@ -144,9 +144,9 @@ func (j *job) forgetBytecode() error {
 			return err
 		case !entry.IsDir():
 			return os.Remove(path)
-		case text.Within(path, mirror(j.Launch.Root)):
-		case strings.HasSuffix(path, "-packages"), !text.Within(mirror(j.Launch.Root), path) &&
-			(path == mirror(j.Launch.Engines.Dir()) || libraryRoot.MatchString(filepath.ToSlash(path[len(j.bytecode()):])+"/")):
+		case text.Within(path, mirror(j.Options.Root)):
+		case strings.HasSuffix(path, "-packages"), !text.Within(mirror(j.Options.Root), path) &&
+			(path == mirror(j.Options.Engines.Dir()) || libraryRoot.MatchString(filepath.ToSlash(path[len(j.bytecode()):])+"/")):
 			return fs.SkipDir
 		}
 		dirs = append(dirs, path)
@@ -168,7 +168,7 @@ func (j *job) run(ctx context.Context, dir string, p plan) error {
 	events, err := reporter.Open(func(event reporter.Event) {
 		switch event.Kind {
 		case "missing":
-			failure = fault.New(fault.EngineMissing, "pytest is not installed in the project's Python, %s", text.Relative(j.Launch.Root, j.environment.interpreter)).
+			failure = fault.New(fault.EngineMissing, "pytest is not installed in the project's Python, %s", text.Relative(j.Options.Root, j.environment.interpreter)).
 				WithHint("Install it there with the project's other dependencies, best in a .venv in the project. It runs unittest's tests too.")
 		case "old":
 			failure = fault.New(fault.Unsupported, "Sextant runs tests with %s", event.Message).WithHint("Upgrade it, or use the project's own test command.")

@@ -43,12 +43,12 @@ func (p project) joinGaps(folders text.Folders) (gaps []lang.Gap) {
 
 // homeSources returns those in the project's root. Only they are run, since a joined folder has a Python of its own.
 func (e *engine) homeSources() []string {
-	return slices.DeleteFunc(e.Sources(), func(path string) bool { return !text.Within(e.Launch.Root, path) })
+	return slices.DeleteFunc(e.Sources(), func(path string) bool { return !text.Within(e.Options.Root, path) })
 }
 
 // testsElsewhere returns a gap for each joined folder that has tests.
 func (e *engine) testsElsewhere() (gaps []lang.Gap) {
-	for _, folder := range e.Launch.Joined {
+	for _, folder := range e.Options.Joined {
 		homes := homes{folder, map[string]home{}}
 		if slices.ContainsFunc(e.Sources(), func(path string) bool { return text.Within(folder, path) && homes.isTest(path) }) {
 			gaps = append(gaps, lang.Gap{Path: folder, Reason: "a joined folder's Python tests are listed and run with that folder as `project`"})

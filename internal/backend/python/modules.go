@@ -22,7 +22,7 @@ type modules struct {
 }
 
 func newModules(e *generic.Engine) modules {
-	p := readProject(e.Launch)
+	p := readProject(e.Options)
 	m := modules{engine: e, root: p.root, roots: append(p.importRoots(), p.root)}
 	if isPackage(p.root) {
 		m.roots[len(m.roots)-1] = filepath.Dir(p.root)
@@ -58,7 +58,7 @@ func nameUnder(root, stem string) string {
 func (m modules) inLibraries(name string) bool {
 	libraries := m.engine.Setup.Libraries
 	return slices.ContainsFunc(append([]string{filepath.Join(libraries[0], "stdlib")}, libraries[1:]...), func(dir string) bool {
-		return (!m.engine.Launch.Folders().Hold(dir) || strings.HasSuffix(dir, "-packages")) && (hasFile(filepath.Join(dir, name)) || isPackage(filepath.Join(dir, name)))
+		return (!m.engine.Options.Folders().Hold(dir) || strings.HasSuffix(dir, "-packages")) && (hasFile(filepath.Join(dir, name)) || isPackage(filepath.Join(dir, name)))
 	})
 }
 
@@ -77,7 +77,7 @@ func (m modules) find(importer, name string) (stem, root string) {
 	slices.SortStableFunc(roots, func(a, b string) int { return m.nearness(b, importer) - m.nearness(a, importer) })
 	// A script, or a test, also imports from the folders around it that are in no package.
 	var around []string
-	for dir := filepath.Dir(importer); m.engine.Launch.Folders().Hold(dir) && !slices.Contains(roots, dir); dir = filepath.Dir(dir) {
+	for dir := filepath.Dir(importer); m.engine.Options.Folders().Hold(dir) && !slices.Contains(roots, dir); dir = filepath.Dir(dir) {
 		if around = append(around, dir); isPackage(dir) {
 			around = nil
 		}

@@ -46,7 +46,7 @@ func move(ctx context.Context, e *generic.Engine, plan *edit.Plan, from, to stri
 		if r.file(path) == path && (r.oldStem == "" || !strings.Contains(code.Text, filepath.Base(r.oldStem)) && !text.Within(r.oldStem, path) && !text.Within(filepath.Dir(r.oldStem), path)) {
 			continue
 		}
-		m := mending{relocation: r, path: path, code: code, statements: statements(code)}
+		m := importRewriter{relocation: r, path: path, code: code, statements: statements(code)}
 		if err := m.mend(ctx); err != nil {
 			return nil, err
 		}

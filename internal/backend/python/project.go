@@ -25,7 +25,7 @@ type project struct {
 	dirs []string
 }
 
-func readProject(launch lang.Launch) project {
+func readProject(launch lang.StartOptions) project {
 	p := project{root: launch.Root, dirs: []string{launch.Root}}
 	for _, file := range launch.Files {
 		if dir := filepath.Dir(file.Path); slices.Contains(markers, filepath.Base(file.Path)) && !slices.Contains(p.dirs, dir) && isProject(dir) {

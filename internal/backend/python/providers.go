@@ -17,8 +17,8 @@ import (
 
 const maxProviders = 10
 
-// A quest looks for the imports that could give a file a name.
-type quest struct {
+// A importSearch looks for the imports that could give a file a name.
+type importSearch struct {
 	modules
 	path, name string
 	// relative is set for a file that imports from its own package with leading dots.
@@ -36,7 +36,7 @@ type provider struct {
 // providers returns the statements that could bind the name at an offset, the likeliest
 // first. Libraries are searched only for a name that the project imports nowhere.
 func providers(ctx context.Context, e *generic.Engine, path string, code generic.Code, name string, offset int) ([]string, error) {
-	q := quest{modules: newModules(e), path: path, name: name}
+	q := importSearch{modules: newModules(e), path: path, name: name}
 	q.relative = slices.ContainsFunc(statements(code), func(s statement) bool { return strings.HasPrefix(s.from.Text, ".") })
 	if err := q.askOtherFiles(ctx); err != nil {
 		return nil, err
@@ -47,7 +47,7 @@ func providers(ctx context.Context, e *generic.Engine, path string, code generic
 		return nil, err
 	}
 	for _, symbol := range declared {
-		if symbol.Depth == 0 && symbol.Path != path && (!symbol.Test || lang.LooksLikeTest(text.Relative(q.engine.Launch.Folders().Of(path), path))) {
+		if symbol.Depth == 0 && symbol.Path != path && (!symbol.Test || lang.LooksLikeTest(text.Relative(q.engine.Options.Folders().Of(path), path))) {
 			q.addOwn(stemOf(symbol.Path), name, "", stemOf(symbol.Path))
 		}
 	}
@@ -75,7 +75,7 @@ func providers(ctx context.Context, e *generic.Engine, path string, code generic
 	return lines, nil
 }
 
-func (q *quest) add(statement, declaring string) {
+func (q *importSearch) add(statement, declaring string) {
 	if at := slices.IndexFunc(q.found, func(p provider) bool { return p.statement == statement }); at >= 0 {
 		q.found[at].votes++
 	} else {
@@ -84,7 +84,7 @@ func (q *quest) add(statement, declaring string) {
 }
 
 // addOwn adds an import from one of the project's modules.
-func (q *quest) addOwn(stem, name, alias, declaring string) {
+func (q *importSearch) addOwn(stem, name, alias, declaring string) {
 	root, from := innermost(q.roots, filepath.Join(stem, name)), ""
 	if q.relative {
 		from = relativeName(root, q.path, stem)
@@ -100,7 +100,7 @@ func (q *quest) addOwn(stem, name, alias, declaring string) {
 }
 
 // askOtherFiles adds the ways in which the project imports the name elsewhere.
-func (q *quest) askOtherFiles(ctx context.Context) error {
+func (q *importSearch) askOtherFiles(ctx context.Context) error {
 	for _, path := range q.engine.Sources() {
 		document, err := text.ReadFile(path, "")
 		if err != nil || path == q.path || text.WordOffsets(document.Text, q.name) == nil {
@@ -114,7 +114,7 @@ func (q *quest) askOtherFiles(ctx context.Context) error {
 			}
 			i := s.items[at]
 			var locations lsp.Locations
-			if err := q.engine.Ask(ctx, path, "textDocument/definition", code.Params(code.AtByte(i.name.Start)), &locations); err != nil {
+			if err := q.engine.CallOnFile(ctx, path, "textDocument/definition", code.Params(code.AtByte(i.name.Start)), &locations); err != nil {
 				return err
 			}
 			line := spell(s.from.Text, i.name.Text, i.alias)
@@ -136,7 +136,7 @@ func (q *quest) askOtherFiles(ctx context.Context) error {
 }
 
 // libraryHas reports whether a library's module declares or imports a name at its top level.
-func (q *quest) libraryHas(module, name string) bool {
+func (q *importSearch) libraryHas(module, name string) bool {
 	name = regexp.QuoteMeta(name)
 	binds := regexp.MustCompile(`(?m)^(?:(?:class|def|async def) ` + name + `\b|` + name + `\s*[:=]|from .* import .*\b` + name + `\b|\s+(?:` + name + ` as )?"?` + name + `"?,$)`)
 	return slices.ContainsFunc(locate(q.engine, lang.Name{Segments: strings.Split(module, ".")}), func(path string) bool {
@@ -147,12 +147,12 @@ func (q *quest) libraryHas(module, name string) bool {
 
 // askLibraries adds the public modules that provide the name, the standard library's first.
 // A package that the project does not use yet counts only if no other has the name.
-func (q *quest) askLibraries() {
+func (q *importSearch) askLibraries() {
 	var names, foreign []string
 	used := q.importedPackages()
 	for _, path := range q.engine.Declaring(q.name) {
 		// The outermost package that passes a name on is its public home.
-		parts := strings.Split(qualifiers(q.engine.Launch.Folders().Of(path), path)[0], ".")
+		parts := strings.Split(qualifiers(q.engine.Options.Folders().Of(path), path)[0], ".")
 		length := 1
 		for length < len(parts) && !q.libraryHas(strings.Join(parts[:length], "."), q.name) {
 			length++
@@ -181,7 +181,7 @@ func (q *quest) askLibraries() {
 }
 
 // importedPackages returns the first parts of the names of all that the project imports.
-func (q *quest) importedPackages() map[string]bool {
+func (q *importSearch) importedPackages() map[string]bool {
 	heads := map[string]bool{}
 	for _, path := range q.engine.Sources() {
 		code, err := q.engine.Code(path)

@@ -125,7 +125,7 @@ type homes struct {
 	known map[string]home
 }
 
-func (e *engine) homes() homes { return homes{e.Launch.Root, map[string]home{}} }
+func (e *engine) homes() homes { return homes{e.Options.Root, map[string]home{}} }
 
 func (h homes) of(path string) home { return h.around(filepath.Dir(path)) }
 

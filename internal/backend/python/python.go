@@ -38,7 +38,7 @@ func Language() lang.Language {
 		Language: lang.Language{
 			Name: "python", Title: "Python", Extensions: []string{".py", ".pyi"}, Markers: markers,
 			Lexis:    lang.NewLexis(`#[^\r\n]*`, lang.TripleQuoted+`|'''(?:[^\\]|\\(?s:.))*?'''|`+lang.DoubleQuoted+`|`+lang.SingleQuoted),
-			Indented: true, Joins: true, Grammars: map[string]string{".py": "python", ".pyi": "python"},
+			Indented: true, SupportsMultiRoot: true, Grammars: map[string]string{".py": "python", ".pyi": "python"},
 			EngineName: "pyright", Programs: []engines.Program{node, Pyright, Ruff, Coverage, Debugpy}, TestRunner: "pytest",
 			IsBuildFile: func(path string) bool {
 				return filepath.Ext(path) != ".py" && slices.Contains(markers, filepath.Base(path))
@@ -48,25 +48,25 @@ func Language() lang.Language {
 				return strings.HasPrefix(filepath.Ext(path), ".py") && libraryRoot.MatchString(filepath.ToSlash(path))
 			},
 		},
-		Pulls:         true,
-		IsSyntaxError: func(d lsp.Diagnostic) bool { return d.Severity == 1 && d.Code == nil },
-		Doubt: func(d lsp.Diagnostic) string {
+		PullDiagnostics: true,
+		IsSyntaxError:   func(d lsp.Diagnostic) bool { return d.Severity == 1 && d.Code == nil },
+		GapFor: func(d lsp.Diagnostic) string {
 			if d.Code != "reportMissingImports" {
 				return ""
 			}
 			return "what Python code does with an import that does not resolve is not checked; install the dependencies, best in a .venv in the project"
 		},
-		Qualifiers: qualifiers, Join: join, Locate: locate, Probes: probes,
+		Qualifiers: qualifiers, Join: join, Locate: locate, LookupSnippets: probes,
 		Alias:       regexp.MustCompile(`^\s+as\s+(\w+)`),
 		Import:      regexp.MustCompile(`^\s*(import|from)\s|^__all__`),
 		Constructor: "__init__", Implicit: regexp.MustCompile(`^__\w+__$`), BaseDepth: 1, Structural: "Protocol",
 		Editing: generic.Editing{
 			InMemory: true, PlainNames: true, Format: format, OrganizeImports: organizeImports, Move: move, Delete: remove, Fixes: fixes,
-			Echo: regexp.MustCompile(`^\s*=\s*(?:\w+\.)?(?:TypeVar(?:Tuple)?|ParamSpec|NewType|TypeAliasType|TypedDict|NamedTuple|namedtuple|\w*Enum|\w*Flag)\(\s*["']([^"']+)`),
+			RepeatedName: regexp.MustCompile(`^\s*=\s*(?:\w+\.)?(?:TypeVar(?:Tuple)?|ParamSpec|NewType|TypeAliasType|TypedDict|NamedTuple|namedtuple|\w*Enum|\w*Flag)\(\s*["']([^"']+)`),
 		},
 	}
 	language := server.Entry()
-	language.Start = func(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
+	language.Start = func(ctx context.Context, launch lang.StartOptions) (lang.Engine, error) {
 		e, own := &engine{}, server
 		own.Prepare = e.prepare
 		started, err := own.Entry().Start(ctx, launch)
@@ -92,7 +92,7 @@ func isOutputDir(dir string) bool {
 		(name == "lib" || strings.HasPrefix(name, "lib.")) && filepath.Base(parent) == "build" && isProject(filepath.Dir(parent))
 }
 
-func (e *engine) prepare(ctx context.Context, launch lang.Launch) (generic.Setup, error) {
+func (e *engine) prepare(ctx context.Context, launch lang.StartOptions) (generic.Setup, error) {
 	runtime, err := launch.Engines.Ensure(ctx, node)
 	if err != nil {
 		return generic.Setup{}, err

@@ -40,15 +40,15 @@ func ownTool(e *generic.Engine, name string) string {
 }
 
 func command(ctx context.Context, e *generic.Engine, program string, args ...string) proc.Spec {
-	variables := slices.Clone(e.Launch.Engines.Environ(ctx))
-	return proc.Spec{Path: program, Args: args, Dir: e.Launch.Root, Env: append(variables, "NO_COLOR=1", "PYTHONDONTWRITEBYTECODE=1", "BLACK_CACHE_DIR="+e.Launch.DataDir)}
+	variables := slices.Clone(e.Options.Engines.Environ(ctx))
+	return proc.Spec{Path: program, Args: args, Dir: e.Options.Root, Env: append(variables, "NO_COLOR=1", "PYTHONDONTWRITEBYTECODE=1", "BLACK_CACHE_DIR="+e.Options.DataDir)}
 }
 
 // ruff returns the command that reads a file's text from its input, and the settings from around its path.
 func ruff(ctx context.Context, e *generic.Engine, path string, args ...string) (proc.Spec, error) {
 	program := ownTool(e, Ruff.Name)
 	if program == "" {
-		found, err := e.Launch.Engines.Ensure(ctx, Ruff)
+		found, err := e.Options.Engines.Ensure(ctx, Ruff)
 		if err != nil {
 			return proc.Spec{}, err
 		}
@@ -59,8 +59,8 @@ func ruff(ctx context.Context, e *generic.Engine, path string, args ...string) (
 
 func format(ctx context.Context, e *generic.Engine, plan *edit.Plan, path string) error {
 	args := []string{"format", "--force-exclude"}
-	if settings, config := blackSettings(e.Launch.Root, path); settings != nil {
-		onPath, _ := proc.LookPath("black", e.Launch.Engines.Environ(ctx))
+	if settings, config := blackSettings(e.Options.Root, path); settings != nil {
+		onPath, _ := proc.LookPath("black", e.Options.Engines.Environ(ctx))
 		if black := cmp.Or(ownTool(e, "black"), onPath); black != "" {
 			return e.Filter(ctx, plan, path, "Black", command(ctx, e, black, "--quiet", "--config", config, "--stdin-filename", path, "-"))
 		}

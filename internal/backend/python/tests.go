@@ -14,7 +14,7 @@ import (
 )
 
 func (e *engine) fileID(path string) string {
-	return filepath.ToSlash(text.Relative(e.Launch.Root, path))
+	return filepath.ToSlash(text.Relative(e.Options.Root, path))
 }
 
 // Tests reads the sources, since pytest's own listing would run the project's code.
@@ -29,7 +29,7 @@ func (e *engine) Tests(ctx context.Context) (tests []lang.Test, gaps []lang.Gap,
 			gaps = append(gaps, lang.Gap{Path: path, Reason: fault.From(err).Message, Local: true})
 			continue
 		}
-		file := lang.Test{ID: e.fileID(path), Aliases: qualifiers(e.Launch.Root, path)[:2], Path: path, Line: 1, Group: true}
+		file := lang.Test{ID: e.fileID(path), Aliases: qualifiers(e.Options.Root, path)[:2], Path: path, Line: 1, Group: true}
 		tests = append(append(tests, file), testsIn(file, blocksOf(code), homes.of(path).settings, false)...)
 	}
 	return tests, append(gaps, e.testsElsewhere()...), ctx.Err()

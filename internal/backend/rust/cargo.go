@@ -38,7 +38,7 @@ type toolchain struct {
 }
 
 // findToolchain takes the one that the project builds with, or else the one beside the server.
-func findToolchain(ctx context.Context, launch lang.Launch, server engines.Found) (toolchain, error) {
+func findToolchain(ctx context.Context, launch lang.StartOptions, server engines.Found) (toolchain, error) {
 	env := append(slices.Clone(launch.Engines.Environ(ctx)), noRustupInstall)
 	t := toolchain{data: launch.DataDir, target: filepath.Join(launch.DataDir, targetName), home: proc.Getenv(env, "CARGO_HOME")}
 	if home, err := os.UserHomeDir(); t.home == "" && err == nil {
@@ -151,7 +151,7 @@ func (e *engine) packageOf(path string) (found *crate) {
 }
 
 // workspaces reads each manifest that no workspace so far holds, and copies the lock files.
-func (t toolchain) workspaces(ctx context.Context, launch lang.Launch) (all []workspace, broken []lang.Problem, _ error) {
+func (t toolchain) workspaces(ctx context.Context, launch lang.StartOptions) (all []workspace, broken []lang.Problem, _ error) {
 	var manifests []string
 	for _, file := range launch.Files {
 		if filepath.Base(file.Path) == manifestName {

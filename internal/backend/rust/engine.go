@@ -45,7 +45,7 @@ type status struct {
 	Quiescent       bool
 }
 
-func start(ctx context.Context, language lang.Language, launch lang.Launch) (lang.Engine, error) {
+func start(ctx context.Context, language lang.Language, launch lang.StartOptions) (lang.Engine, error) {
 	e := &engine{checking: make(chan struct{}, 1), news: make(chan struct{})}
 	for _, file := range launch.Files {
 		e.edited = append(e.edited, file.Path) // They may have changed while no engine ran.
@@ -73,7 +73,7 @@ func start(ctx context.Context, language lang.Language, launch lang.Launch) (lan
 	return e, nil
 }
 
-func (e *engine) prepare(ctx context.Context, launch lang.Launch) (setup generic.Setup, err error) {
+func (e *engine) prepare(ctx context.Context, launch lang.StartOptions) (setup generic.Setup, err error) {
 	server, err := launch.Engines.Ensure(ctx, Analyzer)
 	if err != nil {
 		return setup, err
@@ -126,7 +126,7 @@ func (e *engine) notified(method string, params []byte) {
 func (e *engine) awaitLoaded(ctx context.Context) error {
 	for {
 		// The server tells its status between two messages, so a reply proves that we have the latest.
-		if _, err := e.knows(ctx, filepath.Join(e.Launch.DataDir, "fence.rs")); err != nil {
+		if _, err := e.knows(ctx, filepath.Join(e.Options.DataDir, "fence.rs")); err != nil {
 			return err
 		}
 		e.mu.Lock()
@@ -148,8 +148,8 @@ func (e *engine) awaitLoaded(ctx context.Context) error {
 // knows reports whether the server has a text for a file.
 func (e *engine) knows(ctx context.Context, path string) (bool, error) {
 	err := e.Call(ctx, "rust-analyzer/viewFileText", lsp.DocumentID{URI: text.URI(path)}, nil)
-	if refused, ok := errors.AsType[*lsp.ReplyError](err); ok {
-		return refused.Overtaken, nil
+	if refused, ok := errors.AsType[*lsp.ResponseError](err); ok {
+		return refused.ContentModified, nil
 	}
 	return err == nil, err
 }
@@ -198,7 +198,7 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 }
 
 func (e *engine) reload(ctx context.Context) error {
-	workspaces, broken, err := e.toolchain.workspaces(ctx, e.Launch)
+	workspaces, broken, err := e.toolchain.workspaces(ctx, e.Options)
 	if err != nil {
 		return err
 	}
@@ -243,7 +243,7 @@ func (e *engine) ailments() []lang.Gap {
 	if e.status.Health == "ok" || len(e.Setup.Broken) > 0 {
 		return nil
 	}
-	return []lang.Gap{{Path: e.Launch.Root, Reason: "rust-analyzer says: " + text.Cut(strings.Join(strings.Fields(e.status.Message), " "), 400)}}
+	return []lang.Gap{{Path: e.Options.Root, Reason: "rust-analyzer says: " + text.Cut(strings.Join(strings.Fields(e.status.Message), " "), 400)}}
 }
 
 // References adds the gaps of what was not loaded, and of the methods that syntax calls.

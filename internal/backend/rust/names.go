@@ -63,7 +63,7 @@ var (
 
 // identify names a declaration by its module. An impl block has no name, but qualifies its items.
 func (e *engine) identify(_ context.Context, g *generic.Engine, d *generic.Declaration) error {
-	scope := e.module(g.Launch.Root, d.Path)
+	scope := e.module(g.Options.Root, d.Path)
 	if d.Around != nil {
 		scope, d.Hidden = d.Around.ID, d.Around.Kind.IsCallable() || d.Around.ID == ""
 		d.Test = d.Test || d.Around.Test

@@ -33,7 +33,7 @@ type span struct {
 	Line      int    `json:"line_start"`
 	Column    int    `json:"column_start"`
 	Primary   bool   `json:"is_primary"`
-	Label     string
+	Key       string
 	Expansion *struct{ Span span }
 }
 
@@ -171,10 +171,10 @@ func (e *engine) problem(w workspace, m message) (lang.Problem, bool) {
 	}
 	s := m.Message.Spans[primary]
 	problem := lang.Problem{Severity: lang.Info, Message: m.Message.Message}
-	if s.Label != "" {
-		problem.Message += ": " + s.Label
+	if s.Key != "" {
+		problem.Message += ": " + s.Key
 	}
-	for s.Expansion != nil && !text.Within(e.Launch.Root, text.Absolute(w.Root, s.File)) {
+	for s.Expansion != nil && !text.Within(e.Options.Root, text.Absolute(w.Root, s.File)) {
 		s = s.Expansion.Span
 	}
 	problem.Path, problem.At = text.Absolute(w.Root, s.File), text.Position{Line: s.Line, Column: s.Column}
@@ -186,13 +186,13 @@ func (e *engine) problem(w workspace, m message) (lang.Problem, bool) {
 	if m.Message.Code != nil {
 		problem.Code = m.Message.Code.Code
 	}
-	if !text.Within(e.Launch.Root, text.Canonical(problem.Path)) {
+	if !text.Within(e.Options.Root, text.Canonical(problem.Path)) {
 		return problem, problem.Severity == lang.Error // Its text is not the project's to show.
 	}
 	if document, err := text.ReadFile(problem.Path, ""); err == nil {
 		problem.Text = document.Excerpt(problem.At)
 	}
-	problem.Test = slices.Contains(strings.Split(filepath.ToSlash(text.Relative(e.Launch.Root, problem.Path)), "/"), "tests")
+	problem.Test = slices.Contains(strings.Split(filepath.ToSlash(text.Relative(e.Options.Root, problem.Path)), "/"), "tests")
 	return problem, true
 }
 
@@ -203,8 +203,8 @@ func (e *engine) strays(ctx context.Context) (gaps []lang.Gap, _ error) {
 			continue
 		}
 		var parents lsp.Locations
-		err := e.Ask(ctx, path, "experimental/parentModule", lsp.Object{"position": lsp.Position{}}, &parents)
-		if _, refused := errors.AsType[*lsp.ReplyError](err); err != nil && !refused {
+		err := e.CallOnFile(ctx, path, "experimental/parentModule", lsp.Object{"position": lsp.Position{}}, &parents)
+		if _, refused := errors.AsType[*lsp.ResponseError](err); err != nil && !refused {
 			return nil, err
 		}
 		if len(parents) == 0 {

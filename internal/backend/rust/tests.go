@@ -117,7 +117,7 @@ type namer struct {
 }
 
 func (e *engine) namer() namer {
-	n := namer{root: e.Launch.Root, modules: map[string]string{}, module: e.module}
+	n := namer{root: e.Options.Root, modules: map[string]string{}, module: e.module}
 	for _, path := range e.Sources() {
 		n.modules[e.module(n.root, path)] = path
 	}

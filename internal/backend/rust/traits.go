@@ -35,14 +35,14 @@ func sites(ctx context.Context, e *generic.Engine, symbol lang.Symbol, method st
 		return nil, err
 	}
 	var locations lsp.Locations
-	if err := e.Ask(ctx, symbol.Path, "textDocument/"+method, code.Params(symbol.At), &locations); err != nil {
+	if err := e.CallOnFile(ctx, symbol.Path, "textDocument/"+method, code.Params(symbol.At), &locations); err != nil {
 		return nil, err
 	}
 	var found []site
 	codes := map[string]generic.Code{symbol.Path: code}
 	for _, location := range locations {
 		path, _ := text.PathOf(location.URI)
-		if path = text.Canonical(path); !libraries && !text.Within(e.Launch.Root, path) {
+		if path = text.Canonical(path); !libraries && !text.Within(e.Options.Root, path) {
 			continue
 		}
 		if _, read := codes[path]; !read {

@@ -42,7 +42,7 @@ type graph struct {
 // Affected goes by files. One whose imports cannot all be followed is taken to use every source.
 func (e *engine) Affected(ctx context.Context, changed []string) (chosen lang.Selection, err error) {
 	g := graph{e, map[string][]string{}, map[string]string{}, map[[2]string][]string{}}
-	dirs, runners := readProject(e.Launch).packages, newRunners(e.Launch.Root)
+	dirs, runners := readProject(e.Options).packages, newRunners(e.Options.Root)
 	tests, _, err := e.Tests(ctx)
 	if err != nil {
 		return chosen, err
@@ -59,10 +59,10 @@ func (e *engine) Affected(ctx context.Context, changed []string) (chosen lang.Se
 		}
 	}
 	for _, path := range e.Sources() {
-		if isShared(e.Launch.Root, path, tests) {
+		if isShared(e.Options.Root, path, tests) {
 			shared = append(shared, path)
 		}
-		for dir := filepath.Dir(path); dir != e.Launch.Root && text.Within(e.Launch.Root, dir); dir = filepath.Dir(dir) {
+		for dir := filepath.Dir(path); dir != e.Options.Root && text.Within(e.Options.Root, dir); dir = filepath.Dir(dir) {
 			if dirs[dir] {
 				g.users[path] = append(g.users[path], dir)
 			}
@@ -71,7 +71,7 @@ func (e *engine) Affected(ctx context.Context, changed []string) (chosen lang.Se
 			return chosen, err
 		}
 	}
-	reached := lang.Dependents(append([]string{anything, e.Launch.Root}, changed...), func(path string) []string { return g.users[path] })
+	reached := lang.Dependents(append([]string{anything, e.Options.Root}, changed...), func(path string) []string { return g.users[path] })
 	if slices.ContainsFunc(shared, func(path string) bool { return reached[path] }) {
 		return lang.Selection{All: true}, nil
 	}
@@ -119,7 +119,7 @@ func (g graph) read(ctx context.Context, path string, isSettings bool) error {
 				return err
 			}
 		} else if isSettings || strings.HasPrefix(written, ".") || extension.MatchString(written) {
-			used = slices.Concat(used, namedBy(filepath.Dir(path), written), namedBy(g.Launch.Root, written))
+			used = slices.Concat(used, namedBy(filepath.Dir(path), written), namedBy(g.Options.Root, written))
 		}
 	}
 	for _, target := range used {
@@ -155,12 +155,12 @@ func (g graph) resolve(ctx context.Context, path string, code generic.Code, offs
 		return targets, nil
 	}
 	var locations lsp.Locations
-	if err := g.Ask(ctx, path, "textDocument/definition", code.Params(code.AtByte(offset)), &locations); err != nil {
+	if err := g.CallOnFile(ctx, path, "textDocument/definition", code.Params(code.AtByte(offset)), &locations); err != nil {
 		return nil, err
 	}
 	var targets []string
 	for _, location := range locations {
-		if target, _ := text.PathOf(location.URI); target != path && text.Within(g.Launch.Root, target) && !isInstalled(target) {
+		if target, _ := text.PathOf(location.URI); target != path && text.Within(g.Options.Root, target) && !isInstalled(target) {
 			targets = append(targets, g.standIn(target))
 		}
 	}

@@ -18,7 +18,7 @@ import (
 
 // BuildJob runs the build scripts of the outermost packages that have one. With none, it has the compiler check each configuration.
 func (e *engine) BuildJob(_ context.Context, clean bool) (lang.Job, error) {
-	p := readProject(e.Launch)
+	p := readProject(e.Options)
 	var dirs []string
 	for _, dir := range slices.Sorted(maps.Keys(p.packages)) {
 		if manifestIn(dir).Scripts["build"] != "" && !slices.ContainsFunc(dirs, func(outer string) bool { return text.Within(outer, dir) }) {

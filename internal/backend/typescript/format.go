@@ -26,28 +26,28 @@ var Prettier = engines.Program{
 const prettierScript = "bin/prettier.cjs"
 
 func format(ctx context.Context, e *generic.Engine, plan *edit.Plan, path string) error {
-	script := nearest(e.Launch.Root, path, "node_modules/prettier/"+prettierScript, "node_modules/prettier/bin-prettier.js")
+	script := nearest(e.Options.Root, path, "node_modules/prettier/"+prettierScript, "node_modules/prettier/bin-prettier.js")
 	if script == "" {
-		if rival := nearest(e.Launch.Root, path, "biome.json", "biome.jsonc", "dprint.json", ".dprint.json", "deno.json", "deno.jsonc"); rival != "" {
-			return fault.New(fault.Unsupported, "the project has %s, and Prettier would not follow it", text.Relative(e.Launch.Root, rival)).WithHint("Run the project's own formatter.")
+		if rival := nearest(e.Options.Root, path, "biome.json", "biome.jsonc", "dprint.json", ".dprint.json", "deno.json", "deno.jsonc"); rival != "" {
+			return fault.New(fault.Unsupported, "the project has %s, and Prettier would not follow it", text.Relative(e.Options.Root, rival)).WithHint("Run the project's own formatter.")
 		}
-		found, err := e.Launch.Engines.Ensure(ctx, Prettier)
+		found, err := e.Options.Engines.Ensure(ctx, Prettier)
 		if err != nil {
 			return err
 		}
 		script = filepath.Join(found.Path, prettierScript)
 	}
-	node, err := e.Launch.Engines.Ensure(ctx, engines.Node("typescript"))
+	node, err := e.Options.Engines.Ensure(ctx, engines.Node("typescript"))
 	if err != nil {
 		return err
 	}
 	// It reads ignore files only in the folder where it runs.
-	dir := e.Launch.Root
+	dir := e.Options.Root
 	if ignore := nearest(dir, path, ".prettierignore"); ignore != "" {
 		dir = filepath.Dir(ignore)
 	}
 	return e.Filter(ctx, plan, path, Prettier.Title, proc.Spec{
-		Path: node.Path, Args: []string{script, "--no-color", "--stdin-filepath", path}, Dir: dir, Env: e.Launch.Engines.Environ(ctx),
+		Path: node.Path, Args: []string{script, "--no-color", "--stdin-filepath", path}, Dir: dir, Env: e.Options.Engines.Environ(ctx),
 	})
 }
 

@@ -18,8 +18,8 @@ var unknownName = []any{2304.0, 2503.0, 2552.0, 2580.0, 2582.0, 2591.0, 2593.0, 
 
 var importTitle = regexp.MustCompile(`^(?:Add|Update) import from "(.*)"$`)
 
-// A tidying changes the imports of one file, step by step.
-type tidying struct {
+// A importOrganizer changes the imports of one file, step by step.
+type importOrganizer struct {
 	engine *generic.Engine
 	plan   *edit.Plan
 	path   string
@@ -27,11 +27,11 @@ type tidying struct {
 	code generic.Code
 }
 
-func (t *tidying) ask(ctx context.Context, method string, params lsp.Object, result any) error {
-	return t.engine.AskOfDraft(ctx, t.path, t.code.Text, "textDocument/"+method, params, result)
+func (t *importOrganizer) ask(ctx context.Context, method string, params lsp.Object, result any) error {
+	return t.engine.CallWithOverlay(ctx, t.path, t.code.Text, "textDocument/"+method, params, result)
 }
 
-func (t *tidying) apply(spans []edit.Span) (err error) {
+func (t *importOrganizer) apply(spans []edit.Span) (err error) {
 	if err = t.plan.Edit(t.path, spans...); err == nil {
 		t.code, err = t.engine.Planned(t.plan, t.path)
 	}
@@ -43,7 +43,7 @@ func organizeImports(ctx context.Context, e *generic.Engine, plan *edit.Plan, pa
 	if err != nil {
 		return imports, err
 	}
-	t := &tidying{e, plan, path, before}
+	t := &importOrganizer{e, plan, path, before}
 	if err := t.addMissing(ctx, &imports); err != nil {
 		return imports, err
 	}
@@ -65,7 +65,7 @@ func organizeImports(ctx context.Context, e *generic.Engine, plan *edit.Plan, pa
 }
 
 // addMissing imports one name at a time. The server's action for all of them chooses in silence.
-func (t *tidying) addMissing(ctx context.Context, imports *lang.Imports) error {
+func (t *importOrganizer) addMissing(ctx context.Context, imports *lang.Imports) error {
 	for done := map[string]bool{"": true}; ; {
 		var report struct{ Items []lsp.Diagnostic }
 		if err := t.ask(ctx, "diagnostic", lsp.Object{}, &report); err != nil {
@@ -108,7 +108,7 @@ type provider struct {
 }
 
 // providers returns the best module for each declaration that an unknown name may mean. Several may export the same.
-func (t *tidying) providers(ctx context.Context, unknown lsp.Diagnostic) ([]provider, error) {
+func (t *importOrganizer) providers(ctx context.Context, unknown lsp.Diagnostic) ([]provider, error) {
 	var actions []generic.Action
 	if err := t.ask(ctx, "codeAction", generic.ActionParams("quickfix", unknown), &actions); err != nil {
 		return nil, err
@@ -136,7 +136,7 @@ func (t *tidying) providers(ctx context.Context, unknown lsp.Diagnostic) ([]prov
 }
 
 // meaningAfter says where the name at an offset would be declared after an edit, or "" if that is unknown.
-func (t *tidying) meaningAfter(ctx context.Context, spans []edit.Span, offset int) (string, error) {
+func (t *importOrganizer) meaningAfter(ctx context.Context, spans []edit.Span, offset int) (string, error) {
 	draft, shifted, kept := "", offset, 0
 	for _, span := range slices.SortedStableFunc(slices.Values(spans), func(a, b edit.Span) int { return a.Start - b.Start }) {
 		draft, kept = draft+t.code.Text[kept:max(kept, span.Start)]+span.Text, max(kept, span.End)
@@ -146,7 +146,7 @@ func (t *tidying) meaningAfter(ctx context.Context, spans []edit.Span, offset in
 	}
 	code := t.engine.CodeOf(draft + t.code.Text[kept:])
 	var locations lsp.Locations
-	err := t.engine.AskOfDraft(ctx, t.path, code.Text, "textDocument/definition", code.Params(code.AtByte(shifted)), &locations)
+	err := t.engine.CallWithOverlay(ctx, t.path, code.Text, "textDocument/definition", code.Params(code.AtByte(shifted)), &locations)
 	if err != nil || len(locations) == 0 {
 		return "", err
 	}

@@ -53,8 +53,8 @@ func (e *engine) invocations(ctx context.Context, chosen lang.Selection) (list [
 	for _, path := range chosen.Files {
 		patterns[path] = []string{""}
 	}
-	runners := newRunners(e.Launch.Root)
-	if r := runners.in(e.Launch.Root); chosen.All && r != nil && r.configured {
+	runners := newRunners(e.Options.Root)
+	if r := runners.in(e.Options.Root); chosen.All && r != nil && r.configured {
 		list = append(list, invocation{runner: r, open: true})
 	}
 	for _, path := range slices.Sorted(maps.Keys(patterns)) {
@@ -89,8 +89,8 @@ type testRun struct {
 
 // node returns Node.js, which is also first on its PATH.
 func (e *engine) node(ctx context.Context) (proc.Spec, error) {
-	found, err := e.Launch.Engines.Ensure(ctx, engines.Node("typescript"))
-	env := engines.PrependPath(e.Launch.Engines.Environ(ctx), filepath.Dir(found.Path))
+	found, err := e.Options.Engines.Ensure(ctx, engines.Node("typescript"))
+	env := engines.PrependPath(e.Options.Engines.Environ(ctx), filepath.Dir(found.Path))
 	return proc.Spec{Path: found.Path, Env: append(env, "NO_COLOR=1", "npm_config_update_notifier=false")}, err
 }
 
@@ -107,7 +107,7 @@ func (e *engine) TestJob(ctx context.Context, request lang.TestRequest) (lang.Jo
 		if err != nil {
 			return err
 		}
-		r := &testRun{TestRequest: request, root: e.Launch.Root, node: node, monitor: monitor, ran: map[string]bool{}}
+		r := &testRun{TestRequest: request, root: e.Options.Root, node: node, monitor: monitor, ran: map[string]bool{}}
 		if err := r.takeAll(ctx, invocations); err != nil {
 			return err
 		}

@@ -34,7 +34,7 @@ func locate(engine *generic.Engine, name lang.Name) []string {
 		return standardFiles(engine.Setup.Libraries[0], name.Segments[1])
 	}
 	if !filepath.IsAbs(qualifier) {
-		qualifier = filepath.Join(engine.Launch.Root, qualifier)
+		qualifier = filepath.Join(engine.Options.Root, qualifier)
 	}
 	var files []string
 	for _, suffix := range []string{".d.ts", ".d.mts", ".d.cts", ".ts", ".tsx", ".mts", ".cts", ".js", ".mjs", ".cjs", ".jsx"} {

@@ -29,7 +29,7 @@ type project struct {
 	ignored   *gitignore.Matcher
 }
 
-func readProject(launch lang.Launch) *project {
+func readProject(launch lang.StartOptions) *project {
 	p := &project{root: launch.Root, packages: map[string]bool{launch.Root: true}, ignored: gitignore.New("")}
 	// Given a root, the library would run git, and only package proc starts processes.
 	p.ignored.AddFromFile(filepath.Join(p.root, ".git", "info", "exclude"), "")

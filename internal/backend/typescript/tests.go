@@ -34,13 +34,13 @@ var (
 
 // Tests reads the sources, as a runner lists tests only by running their files. Each file is a group.
 func (e *engine) Tests(context.Context) (tests []lang.Test, gaps []lang.Gap, err error) {
-	runners := newRunners(e.Launch.Root)
+	runners := newRunners(e.Options.Root)
 	for _, path := range e.Sources() {
 		code, err := e.Code(path)
 		if err != nil {
 			continue // It has gone since the barrier, which notices that.
 		}
-		name := filepath.ToSlash(text.Relative(e.Launch.Root, path))
+		name := filepath.ToSlash(text.Relative(e.Options.Root, path))
 		if !lang.LooksLikeTest(name) && !usesRunner.MatchString(code.Text) {
 			continue
 		}

@@ -62,13 +62,13 @@ func Language() lang.Language {
 			code, _ := d.Code.(float64)
 			return 1002 <= code && code <= 1012 || 1109 <= code && code <= 1161 || code == 1434 || code == 17002 || code == 17008
 		},
-		Doubt: func(d lsp.Diagnostic) string {
+		GapFor: func(d lsp.Diagnostic) string {
 			if d.Code != 2307.0 || strings.Contains(d.Message, "'.") {
 				return ""
 			}
 			return "what TypeScript code does with a package that is not found is not checked; install the dependencies, and build the packages that others import"
 		},
-		Qualifiers: qualifiers, Locate: locate, Probes: probes,
+		Qualifiers: qualifiers, Locate: locate, LookupSnippets: probes,
 		Alias:       regexp.MustCompile(`^(?:\s+as|:)\s+([\w$]+)\s*[,}]`),
 		Import:      regexp.MustCompile(`^\s*(import\s|export\s+(type\s+)?\{)`),
 		Constructor: "constructor", Keywords: []string{"class", "extends", "implements", "export", "default", "abstract"},
@@ -76,7 +76,7 @@ func Language() lang.Language {
 	}
 	language := server.Entry()
 	start := language.Start
-	language.Start = func(ctx context.Context, launch lang.Launch) (lang.Engine, error) {
+	language.Start = func(ctx context.Context, launch lang.StartOptions) (lang.Engine, error) {
 		started, err := start(ctx, launch)
 		if served, ok := started.(*generic.Engine); ok {
 			return &engine{served}, err
@@ -95,7 +95,7 @@ func isConfig(path string) bool {
 	return filepath.Ext(name) == ".json" && (strings.HasPrefix(name, "tsconfig") || strings.HasPrefix(name, "jsconfig"))
 }
 
-func prepare(ctx context.Context, launch lang.Launch) (generic.Setup, error) {
+func prepare(ctx context.Context, launch lang.StartOptions) (generic.Setup, error) {
 	found, err := launch.Engines.Ensure(ctx, Compiler)
 	if err != nil {
 		return generic.Setup{}, err

@@ -35,11 +35,11 @@ type relay struct {
 	mu    sync.Mutex // Guards the fields below, and keeps the states that are sent in order.
 	state editor.State
 	app   *lsp.Peer
-	note  *editor.Note
+	note  *editor.Entry
 }
 
 // Run serves an editor on its pipes until it leaves, or ctx ends.
-func Run(ctx context.Context, input io.Reader, output io.Writer, ledger editor.Ledger, dial Dial) {
+func Run(ctx context.Context, input io.Reader, output io.Writer, ledger editor.DirtyFileRegistry, dial Dial) {
 	r := &relay{note: ledger.Open(), started: make(chan struct{}), exited: make(chan struct{})}
 	defer func() {
 		r.mu.Lock()

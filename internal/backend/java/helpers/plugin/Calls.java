@@ -7,11 +7,11 @@ import org.eclipse.jdt.core.dom.*;
 
 /** Gives the calls and the doc links in one file the new parameters of their method. */
 final class Calls {
-  private final Resigning change;
+  private final ChangeSignature change;
   private final NewSignature signature;
   private final Draft draft;
 
-  Calls(Resigning change) {
+  Calls(ChangeSignature change) {
     this.change = change;
     this.signature = change.signature;
     this.draft = change.draft;

@@ -28,7 +28,7 @@ public final class Commands implements IDelegateCommandHandler {
     Map<String, String> packages;
     Map<String, String> formatSettings;
     Map<String, String> importSettings;
-    Resigning.Change change;
+    ChangeSignature.Change change;
     Debuggee.Request debug;
     String file;
     String handle;
@@ -81,7 +81,7 @@ public final class Commands implements IDelegateCommandHandler {
       case "namesakes" -> Namesakes.of(request.targets.getFirst(), request.files, monitor);
       case "move" -> Map.of("changes", Moves.plan(request.moves, request.packages, request.files, monitor));
       case "delete" -> Deletions.plan(request.targets, monitor);
-      case "signature" -> Map.of("changes", Resigning.plan(request.change, monitor));
+      case "signature" -> Map.of("changes", ChangeSignature.plan(request.change, monitor));
       case "format" -> Tidying.format(request.file, request.formatSettings, monitor);
       case "imports" -> Tidying.organize(request.file, request.importSettings, request.names, monitor);
       case "fixes" -> Fixes.in(request, monitor);

@@ -4,7 +4,7 @@ import java.util.List;
 import org.eclipse.jdt.core.dom.ASTNode;
 
 /** A list in parentheses. It is written anew with the line breaks that it has. */
-record Items(Resigning change, List<ASTNode> present, int opening) {
+record Items(ChangeSignature change, List<ASTNode> present, int opening) {
   /** Returns an item as it has been edited, with the comments that go with it. */
   static String text(Draft draft, ASTNode item) {
     return draft.edited(start(draft, item), end(draft, item));

@@ -30,9 +30,9 @@ const (
 	maxBackoffWait = 4 * time.Second
 )
 
-// A slot is the place of one language's engine in one project. It starts a run
+// A engineSupervisor is the place of one language's engine in one project. It starts a run
 // when a call needs one, and spaces out runs that fail.
-type slot struct {
+type engineSupervisor struct {
 	project  *Project
 	language *lang.Language
 	tracker  *watch.Tracker
@@ -41,8 +41,8 @@ type slot struct {
 	specialFile     atomic.Pointer[watch.Blind]
 
 	mu sync.Mutex // Guards the fields below.
-	// run is nil when no engine runs or starts.
-	run     *run
+	// worker is nil when no engine runs or starts.
+	worker  *engineWorker
 	retired bool
 	// failures counts the runs that failed since a question was last answered.
 	failures int
@@ -68,17 +68,17 @@ type engineState struct {
 	errors, warnings int
 }
 
-func newSlot(project *Project, language *lang.Language, tracker *watch.Tracker) *slot {
-	return &slot{project: project, language: language, tracker: tracker, state: engineState{name: Stopped}, changed: make(chan struct{})}
+func newSupervisor(project *Project, language *lang.Language, tracker *watch.Tracker) *engineSupervisor {
+	return &engineSupervisor{project: project, language: language, tracker: tracker, state: engineState{name: Stopped}, changed: make(chan struct{})}
 }
 
-func (s *slot) update(change func(*engineState)) {
+func (s *engineSupervisor) update(change func(*engineState)) {
 	s.updateQuietly(change)
 	s.project.workspace.options.OnChange()
 }
 
 // updateQuietly is update for what the status does not show.
-func (s *slot) updateQuietly(change func(*engineState)) {
+func (s *engineSupervisor) updateQuietly(change func(*engineState)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	change(&s.state)
@@ -86,46 +86,46 @@ func (s *slot) updateQuietly(change func(*engineState)) {
 	s.changed = make(chan struct{})
 }
 
-func (s *slot) noteReport(report string) {
+func (s *engineSupervisor) noteReport(report string) {
 	s.updateQuietly(func(state *engineState) { state.report = report })
 }
 
-func (s *slot) snapshot() (engineState, <-chan struct{}) {
+func (s *engineSupervisor) currentState() (engineState, <-chan struct{}) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.state, s.changed
 }
 
-func (s *slot) running() bool {
+func (s *engineSupervisor) running() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.run != nil
+	return s.worker != nil
 }
 
-func (s *slot) live() bool {
+func (s *engineSupervisor) live() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.run != nil && s.run.ctx.Err() == nil
+	return s.worker != nil && s.worker.ctx.Err() == nil
 }
 
-// session returns the engine once it has taken in all that the tracker knows.
-func (s *slot) session(ctx context.Context) (*Session, error) {
-	run, err := s.ensureRun(ctx)
+// snapshot returns the engine once it has taken in all that the tracker knows.
+func (s *engineSupervisor) snapshot(ctx context.Context) (*Snapshot, error) {
+	run, err := s.ensureWorker(ctx)
 	if err != nil {
 		return nil, err
 	}
-	reply := make(chan *Session, 1)
+	reply := make(chan *Snapshot, 1)
 	requests := run.requests
 	for {
-		state, changed := s.snapshot()
+		state, changed := s.currentState()
 		if state.progress != "" {
 			progress.Report(ctx, "%s: %s", s.language.EngineName, state.progress)
 		}
 		select {
 		case requests <- reply:
 			requests = nil
-		case session := <-reply:
-			return session, nil
+		case snapshot := <-reply:
+			return snapshot, nil
 		case <-run.done:
 			return nil, run.err
 		case <-changed:
@@ -135,15 +135,15 @@ func (s *slot) session(ctx context.Context) (*Session, error) {
 	}
 }
 
-func (s *slot) ensureRun(ctx context.Context) (*run, error) {
+func (s *engineSupervisor) ensureWorker(ctx context.Context) (*engineWorker, error) {
 	for {
 		s.mu.Lock()
 		wait, lastErr, engine := time.Until(s.retryAt), s.state.err, s.state.engine
-		if s.run == nil && !s.retired && wait <= 0 {
+		if s.worker == nil && !s.retired && wait <= 0 {
 			s.project.record(Active, triggerOf(ctx), s.language.EngineName+" starts")
-			s.run = startRun(s)
+			s.worker = startWorker(s)
 		}
-		run, retired := s.run, s.retired
+		run, retired := s.worker, s.retired
 		s.mu.Unlock()
 		var next <-chan time.Time
 		var ended <-chan struct{}
@@ -170,9 +170,9 @@ func (s *slot) ensureRun(ctx context.Context) (*run, error) {
 }
 
 // ended records how a run ended: err is nil when it was asked to stop.
-func (s *slot) ended(err error) {
+func (s *engineSupervisor) ended(err error) {
 	s.update(func(state *engineState) {
-		s.run = nil
+		s.worker = nil
 		*state = engineState{name: Stopped, version: state.version, err: err}
 		switch {
 		case err == nil:
@@ -190,36 +190,36 @@ func (s *slot) ended(err error) {
 		s.project.workspace.options.Log.Warn("engine failed", "project", s.project.Root, "language", s.language.Name, "error", err)
 		s.project.record("engine_failed", ByEngine, text.Cut(fault.From(err).Message, 300))
 	}
-	s.project.workspace.reviewIn(reviewDelay)
+	s.project.workspace.scheduleEviction(evictionDelay)
 }
 
-func (s *slot) answered() {
+func (s *engineSupervisor) answered() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.failures = 0
 }
 
 // cancel tells the run to end, and returns it. There may be none.
-func (s *slot) cancel() *run {
+func (s *engineSupervisor) cancel() *engineWorker {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.failures = 0
 	s.retryAt = time.Time{}
-	if s.run != nil {
-		s.run.cancel(nil)
+	if s.worker != nil {
+		s.worker.cancel(nil)
 	}
-	return s.run
+	return s.worker
 }
 
 // stop ends the run, if there is one, and returns when its processes are dead.
-func (s *slot) stop() {
+func (s *engineSupervisor) stop() {
 	if run := s.cancel(); run != nil {
 		<-run.done
 	}
 }
 
-// retire stops the slot for good.
-func (s *slot) retire() {
+// retire stops the supervisor for good.
+func (s *engineSupervisor) retire() {
 	s.mu.Lock()
 	s.retired = true
 	s.mu.Unlock()
@@ -227,7 +227,7 @@ func (s *slot) retire() {
 }
 
 // engineFault gives a code to an error from an engine that has none yet.
-func (s *slot) engineFault(err error) error {
+func (s *engineSupervisor) engineFault(err error) error {
 	var known *fault.Error
 	if err == nil || errors.As(err, &known) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 		return err

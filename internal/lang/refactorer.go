@@ -8,11 +8,11 @@ import (
 	"sextant/internal/watch"
 )
 
-// Editor is how an engine plans edits. Each method adds to a plan that is empty
+// Refactorer is how an engine plans edits. Each method adds to a plan that is empty
 // at first, and writes nothing. What an engine cannot do fails as unsupported.
 //
 // Its caller resolves the target, has the result compiled, and applies it.
-type Editor interface {
+type Refactorer interface {
 	// Format lays a file out as the project's own settings say.
 	Format(ctx context.Context, plan *edit.Plan, path string) error
 	// OrganizeImports adds the imports that a file lacks, removes the unused, and
@@ -31,12 +31,12 @@ type Editor interface {
 	ChangeSignature(ctx context.Context, plan *edit.Plan, change SignatureChange) error
 }
 
-// Supposer is an engine that can answer about files that are not on disk.
-type Supposer interface {
-	// Supposes reports whether it can do so for these changes of its sources. If so, they
+// OverlayEngine is an engine that can answer about files that are not on disk.
+type OverlayEngine interface {
+	// SupportsOverlay reports whether it can do so for these changes of its sources. If so, they
 	// reach Sync without stamps, while Launch.Disk has their drafts. Then the drafts go,
 	// and Sync gets the opposite changes. No other question is asked in between.
-	Supposes(changes []watch.Change) bool
+	SupportsOverlay(changes []watch.Change) bool
 }
 
 // Encodings is an engine whose projects declare the encoding of their sources.
@@ -61,8 +61,8 @@ type Ambiguity struct {
 	Candidates []string `json:"candidates"`
 }
 
-// Family is a symbol with those that must change along with it.
-type Family struct {
+// OverrideGroup is a symbol with those that must change along with it.
+type OverrideGroup struct {
 	// Symbols begins with the target. The rest are its overloads, if they were
 	// meant too, and all that override one of them or are overridden by one.
 	Symbols []Symbol
@@ -70,23 +70,23 @@ type Family struct {
 	Uses []Reference
 }
 
-// Kin is a family, with what could not be made part of it.
-type Kin struct {
-	Family
+// OverrideGroupResult is a family, with what could not be made part of it.
+type OverrideGroupResult struct {
+	OverrideGroup
 	Gaps []Gap
 	// Inherited are the library's members that one of the family overrides.
 	Inherited []Symbol
 }
 
-// Gatherer is an engine that finds the family of a method faster than by asking about each member.
-type Gatherer interface {
-	// Gather may repeat a use, and give them in any order.
-	Gather(ctx context.Context, method Symbol) (Kin, error)
+// OverrideFinder is an engine that finds the family of a method faster than by asking about each member.
+type OverrideFinder interface {
+	// FindOverrides may repeat a use, and give them in any order.
+	FindOverrides(ctx context.Context, method Symbol) (OverrideGroupResult, error)
 }
 
 // Renaming gives a family a new name.
 type Renaming struct {
-	Family
+	OverrideGroup
 	NewName string
 }
 

@@ -17,7 +17,7 @@ import (
 // maxObjections bounds the places that a refusal lists.
 const maxObjections = 30
 
-var _ lang.Editor = (*engine)(nil)
+var _ lang.Refactorer = (*engine)(nil)
 
 // A replacement is an edit.Span whose offsets count UTF-16 units.
 type replacement struct {
@@ -44,16 +44,16 @@ type refusal struct {
 	}
 }
 
-// A revision gathers the changes of one edit, all against the text that the server has.
-type revision struct {
+// A editBuilder gathers the changes of one edit, all against the text that the server has.
+type editBuilder struct {
 	*reader
 	plan    *edit.Plan
 	spans   edit.Spans
 	imports map[string][]importChange
 }
 
-func (e *engine) newRevision(plan *edit.Plan) *revision {
-	return &revision{reader: e.newReader(), plan: plan, spans: edit.Spans{}, imports: map[string][]importChange{}}
+func (e *engine) newEditBuilder(plan *edit.Plan) *editBuilder {
+	return &editBuilder{reader: e.newReader(), plan: plan, spans: edit.Spans{}, imports: map[string][]importChange{}}
 }
 
 func (r *reader) relative(path string) string { return text.Relative(r.engine.launch.Root, path) }
@@ -87,7 +87,7 @@ func (r *reader) propose(ctx context.Context, operation string, request lsp.Obje
 }
 
 // read returns a file's text and the server's name for it. It fails if the server has another text.
-func (v *revision) read(ctx context.Context, path string) (*text.Document, string, error) {
+func (v *editBuilder) read(ctx context.Context, path string) (*text.Document, string, error) {
 	document, err := v.plan.Read(path)
 	if err != nil {
 		return nil, "", err
@@ -117,7 +117,7 @@ func (r *reader) targetAt(ctx context.Context, path string, at text.Position) (t
 }
 
 // take adds the plugin's changes, in place of the spans that their files had.
-func (v *revision) take(ctx context.Context, drafts []draft) error {
+func (v *editBuilder) take(ctx context.Context, drafts []draft) error {
 	for _, d := range drafts {
 		if len(d.Edits)+len(d.Removals)+len(d.Imports) == 0 {
 			continue
@@ -141,7 +141,7 @@ func (v *revision) take(ctx context.Context, drafts []draft) error {
 }
 
 // commit adds the changes to the plan.
-func (v *revision) commit() error {
+func (v *editBuilder) commit() error {
 	originals := map[string]string{}
 	for _, path := range slices.Concat(slices.Collect(maps.Keys(v.spans)), slices.Collect(maps.Keys(v.imports))) {
 		document, err := v.plan.Read(path)

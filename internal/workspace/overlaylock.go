@@ -7,19 +7,19 @@ import (
 	"sextant/internal/fault"
 )
 
-// A gate keeps queries away from an engine while it has an edit's overlays.
+// A overlayLock keeps queries away from an engine while it has an edit's overlays.
 //
 // An edit's check interrupts the queries in flight, which run again afterwards, so that a slow one holds
 // up neither the check nor the calls behind it. A query is interrupted only once: from then on it is
 // protected, and checks wait for it.
-type gate struct {
-	seats sync.RWMutex
+type overlayLock struct {
+	access sync.RWMutex
 	// broken is set when a trial could not bring the engine back to the disk. It changes only while seats is locked.
 	broken bool
 
 	mu sync.Mutex // Guards the fields below.
 	// interruptible has the queries that a trial may cancel.
-	interruptible map[*gatedQuery]bool
+	interruptible map[*runningQuery]bool
 	protected     int
 	// unprotected is closed while protected is 0.
 	unprotected chan struct{}
@@ -27,25 +27,25 @@ type gate struct {
 	claimed bool
 }
 
-type gatedQuery struct {
+type runningQuery struct {
 	cancel context.CancelFunc
 }
 
-func newGate() *gate {
-	g := &gate{interruptible: map[*gatedQuery]bool{}, unprotected: make(chan struct{})}
+func newOverlayLock() *overlayLock {
+	g := &overlayLock{interruptible: map[*runningQuery]bool{}, unprotected: make(chan struct{})}
 	close(g.unprotected)
 	return g
 }
 
-// share runs a query.
-func (g *gate) share(ctx context.Context, query func(context.Context) error) error {
+// withRead runs a query.
+func (g *overlayLock) withRead(ctx context.Context, query func(context.Context) error) error {
 	interrupted, err := g.runInterruptible(ctx, query)
 	if !interrupted {
 		return err
 	}
 	defer g.unprotect()
-	g.seats.RLock()
-	defer g.seats.RUnlock()
+	g.access.RLock()
+	defer g.access.RUnlock()
 	if g.broken {
 		return errRestarting()
 	}
@@ -53,15 +53,15 @@ func (g *gate) share(ctx context.Context, query func(context.Context) error) err
 }
 
 // runInterruptible leaves an interrupted query counted as protected.
-func (g *gate) runInterruptible(ctx context.Context, query func(context.Context) error) (interrupted bool, err error) {
-	g.seats.RLock()
-	defer g.seats.RUnlock()
+func (g *overlayLock) runInterruptible(ctx context.Context, query func(context.Context) error) (interrupted bool, err error) {
+	g.access.RLock()
+	defer g.access.RUnlock()
 	if g.broken {
 		return false, errRestarting()
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	entry := &gatedQuery{cancel}
+	entry := &runningQuery{cancel}
 	g.mu.Lock()
 	g.interruptible[entry] = true
 	if g.claimed {
@@ -81,7 +81,7 @@ func errRestarting() error {
 }
 
 // interruptAll needs mu held.
-func (g *gate) interruptAll() {
+func (g *overlayLock) interruptAll() {
 	for query := range g.interruptible {
 		if g.protected == 0 {
 			g.unprotected = make(chan struct{})
@@ -92,7 +92,7 @@ func (g *gate) interruptAll() {
 	clear(g.interruptible)
 }
 
-func (g *gate) unprotect() {
+func (g *overlayLock) unprotect() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.protected--
@@ -102,7 +102,7 @@ func (g *gate) unprotect() {
 }
 
 // free returns a channel that is closed once no protected query runs.
-func (g *gate) free() <-chan struct{} {
+func (g *overlayLock) free() <-chan struct{} {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	return g.unprotected
@@ -110,7 +110,7 @@ func (g *gate) free() <-chan struct{} {
 
 // claim interrupts the queries for a trial, unless a protected one runs. Call alone next.
 // Only the engine's own goroutine calls it.
-func (g *gate) claim() bool {
+func (g *overlayLock) claim() bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.protected > 0 {
@@ -121,10 +121,10 @@ func (g *gate) claim() bool {
 	return true
 }
 
-// alone runs the trial for which the gate was claimed.
-func (g *gate) alone(trial func() error) error {
-	g.seats.Lock()
-	defer g.seats.Unlock()
+// withWrite runs the trial for which the gate was claimed.
+func (g *overlayLock) withWrite(trial func() error) error {
+	g.access.Lock()
+	defer g.access.Unlock()
 	g.mu.Lock()
 	g.claimed = false
 	g.mu.Unlock()

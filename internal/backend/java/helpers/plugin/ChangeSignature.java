@@ -16,7 +16,7 @@ import org.eclipse.jdt.core.dom.*;
  * Changes a signature in one file. Eclipse's refactoring finds its calls with the model's search,
  * and passes over lambdas and the order in which arguments run.
  */
-final class Resigning {
+final class ChangeSignature {
   /** The first declaration is the target. The edits are those of a new name. */
   record Change(
       List<Commands.Target> declarations,
@@ -42,7 +42,7 @@ final class Resigning {
   /** The uses of the parameters that go. */
   private final List<SimpleName> orphans = new ArrayList<>();
 
-  private Resigning(NewSignature signature, Draft draft, List<Refusal.Place> objections) {
+  private ChangeSignature(NewSignature signature, Draft draft, List<Refusal.Place> objections) {
     this.signature = signature;
     this.draft = draft;
     this.objections = objections;
@@ -54,7 +54,7 @@ final class Resigning {
     List<String> files = Stream.of(change.declarations(), change.uses(), change.lambdas()).flatMap(List::stream).map(Commands.Target::file).distinct().toList();
     List<Draft.Changes> changes = new ArrayList<>();
     List<Refusal.Place> objections = new ArrayList<>();
-    Trees.parseEach(files, monitor, (tree, source) -> changes.add(new Resigning(signature, new Draft(tree, source), objections).run(change)));
+    Trees.parseEach(files, monitor, (tree, source) -> changes.add(new ChangeSignature(signature, new Draft(tree, source), objections).run(change)));
     if (!objections.isEmpty() && !change.force()) {
       objections.sort(Comparator.comparing(Refusal.Place::file).thenComparingInt(Refusal.Place::offset));
       throw new Refusal(objections);

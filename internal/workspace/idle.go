@@ -23,7 +23,7 @@ func (p *Project) Hold() (release func()) {
 			p.callsEnded = nil
 		}
 		p.mu.Unlock()
-		p.workspace.reviewIn(reviewDelay)
+		p.workspace.scheduleEviction(evictionDelay)
 	}
 }
 
@@ -36,7 +36,7 @@ func (p *Project) work() (done func()) {
 		p.mu.Lock()
 		p.working, p.used = p.working-1, time.Now()
 		p.mu.Unlock()
-		p.workspace.reviewIn(reviewDelay)
+		p.workspace.scheduleEviction(evictionDelay)
 	}
 }
 
@@ -45,18 +45,20 @@ func (p *Project) touch() {
 	p.mu.Lock()
 	p.used = time.Now()
 	p.mu.Unlock()
-	p.workspace.reviewIn(reviewDelay)
+	p.workspace.scheduleEviction(evictionDelay)
 }
 
 // busy needs mu held.
 func (p *Project) busy() bool { return p.calls > 0 || p.working > 0 || len(p.tasks) > 0 }
 
 // hasLiveEngine is isActive without the engines that are on their way out.
-func (p *Project) hasLiveEngine() bool { return slices.ContainsFunc(p.allSlots(), (*slot).live) }
+func (p *Project) hasLiveEngine() bool {
+	return slices.ContainsFunc(p.allSupervisors(), (*engineSupervisor).live)
+}
 
 func (p *Project) memory() (bytes int64) {
-	for _, slot := range p.allSlots() {
-		if state, _ := slot.snapshot(); state.process != nil {
+	for _, supervisor := range p.allSupervisors() {
+		if state, _ := supervisor.currentState(); state.process != nil {
 			bytes += state.process.Memory()
 		}
 	}
@@ -64,10 +66,10 @@ func (p *Project) memory() (bytes int64) {
 }
 
 // halt tells the engines to stop, and returns their runs. The caller holds mu, so no call begins meanwhile.
-func (p *Project) halt() (runs []*run) {
+func (p *Project) halt() (runs []*engineWorker) {
 	p.endWarming()
-	for _, slot := range p.slots {
-		if run := slot.cancel(); run != nil {
+	for _, supervisor := range p.supervisors {
+		if run := supervisor.cancel(); run != nil {
 			runs = append(runs, run)
 		}
 	}
@@ -75,7 +77,7 @@ func (p *Project) halt() (runs []*run) {
 }
 
 // sleepIfIdle stops the engines, unless the project has been used since the review found it.
-func (s standing) sleepIfIdle(trigger Trigger, detail string) bool {
+func (s idleState) sleepIfIdle(trigger Trigger, detail string) bool {
 	s.mu.Lock()
 	idle := !s.busy() && s.Project.used.Equal(s.used)
 	if idle {
@@ -90,7 +92,7 @@ func (s standing) sleepIfIdle(trigger Trigger, detail string) bool {
 }
 
 // closeIfIdle ends the watching, unless the project has been used since the review found it.
-func (s standing) closeIfIdle(detail string) {
+func (s idleState) closeIfIdle(detail string) {
 	finish := func() bool { return false }
 	s.mu.Lock()
 	if !s.busy() && s.Project.used.Equal(s.used) {
@@ -103,19 +105,19 @@ func (s standing) closeIfIdle(detail string) {
 	}
 }
 
-// detach takes the tracker and the slots from the project, so that the next call makes new ones. The
+// detach takes the tracker and the supervisors from the project, so that the next call makes new ones. The
 // caller holds mu, and calls finish without it, which ends them and reports whether the project was open.
 func (p *Project) detach() (finish func() bool) {
 	p.endWarming()
-	tracker, slots := p.tracker, p.slots
-	p.tracker, p.slots = nil, map[*lang.Language]*slot{}
+	tracker, supervisors := p.tracker, p.supervisors
+	p.tracker, p.supervisors = nil, map[*lang.Language]*engineSupervisor{}
 	return func() bool {
 		if tracker == nil {
 			return false
 		}
 		var group safe.Background
-		for _, slot := range slots {
-			group.Go(slot.retire)
+		for _, supervisor := range supervisors {
+			group.Go(supervisor.retire)
 		}
 		group.Wait()
 		tracker.Close()
@@ -151,7 +153,7 @@ func (p *Project) betweenCalls(ctx context.Context, act func()) error {
 
 // stopBetweenCalls returns when the engines are dead, and reports whether there were any.
 func (p *Project) stopBetweenCalls(ctx context.Context) (stopped bool, err error) {
-	var runs []*run
+	var runs []*engineWorker
 	err = p.betweenCalls(ctx, func() { runs = p.halt() })
 	for _, run := range runs {
 		<-run.done

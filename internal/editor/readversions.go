@@ -10,8 +10,8 @@ import (
 // maxReadings is how many pairs of a client and a file are remembered.
 const maxReadings = 1024
 
-// readings remembers which text of a buffer each client was last given, the latest last.
-type readings struct {
+// lastReadVersions remembers which text of a buffer each client was last given, the latest last.
+type lastReadVersions struct {
 	mu      sync.Mutex // Guards entries.
 	entries []reading
 }
@@ -19,13 +19,13 @@ type readings struct {
 type reading struct{ client, path, version string }
 
 // Version names the text.
-func (s Snapshot) Version() string {
+func (s BufferState) Version() string {
 	digest := sha256.Sum256([]byte(s.Text))
 	return fmt.Sprintf("v%x", digest[:6])
 }
 
 // Shown notes that a client knows this text of the buffer.
-func (b Buffer) Shown(client string, s Snapshot) {
+func (b Buffer) Shown(client string, s BufferState) {
 	r := &b.hub.readings
 	r.mu.Lock()
 	defer r.mu.Unlock()

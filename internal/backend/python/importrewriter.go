@@ -16,8 +16,8 @@ import (
 	"sextant/internal/text"
 )
 
-// A mending adapts one file to a relocation.
-type mending struct {
+// A importRewriter adapts one file to a relocation.
+type importRewriter struct {
 	relocation
 	path       string
 	code       generic.Code
@@ -41,20 +41,20 @@ type binding struct {
 	renamed string
 }
 
-func (m *mending) replace(span edit.Span, with string) {
+func (m *importRewriter) replace(span edit.Span, with string) {
 	if span.Text != with {
 		m.spans = append(m.spans, edit.Span{Start: span.Start, End: span.End, Text: with})
 	}
 }
 
 // precede puts a new statement before another.
-func (m *mending) precede(s statement, line string) {
+func (m *importRewriter) precede(s statement, line string) {
 	if span := (edit.Span{Start: s.Start, End: s.Start, Text: line + s.separator(m.code)}); !slices.Contains(m.spans, span) {
 		m.spans = append(m.spans, span)
 	}
 }
 
-func (m *mending) mend(ctx context.Context) error {
+func (m *importRewriter) mend(ctx context.Context) error {
 	for _, s := range m.statements {
 		mend := m.mendFrom
 		if s.from.Text == "" {
@@ -77,7 +77,7 @@ func (m *mending) mend(ctx context.Context) error {
 }
 
 // respelled returns the name of a module after the move. It keeps one that is still right.
-func (m *mending) respelled(name, stem, root string) (string, error) {
+func (m *importRewriter) respelled(name, stem, root string) (string, error) {
 	if m.stem(stem) == stem && m.file(m.path) == m.path {
 		return name, nil
 	}
@@ -87,7 +87,7 @@ func (m *mending) respelled(name, stem, root string) (string, error) {
 	return m.name(m.path, stem, root, false)
 }
 
-func (m *mending) mendPlain(s statement) error {
+func (m *importRewriter) mendPlain(s statement) error {
 	for _, i := range s.items {
 		stem, root := m.find(m.path, i.name.Text)
 		if stem == "" {
@@ -107,7 +107,7 @@ func (m *mending) mendPlain(s statement) error {
 	return nil
 }
 
-func (m *mending) mendFrom(s statement) error {
+func (m *importRewriter) mendFrom(s statement) error {
 	stem, root := m.find(m.path, s.from.Text)
 	if stem == "" {
 		return nil
@@ -161,7 +161,7 @@ func (m *mending) mendFrom(s statement) error {
 
 // renamed returns an item for a module with a new name, and that name if the file is to use it.
 // The old one stays as an alias where the new one is taken, or where other files may use the old one.
-func (m *mending) renamed(i item, name string) (written, local string) {
+func (m *importRewriter) renamed(i item, name string) (written, local string) {
 	switch {
 	case name == i.name.Text:
 		return i.Text, ""
@@ -174,7 +174,7 @@ func (m *mending) renamed(i item, name string) (written, local string) {
 }
 
 // boundOtherwise reports whether another import, such as a fallback, binds the name of an item.
-func (m *mending) boundOtherwise(i item) bool {
+func (m *importRewriter) boundOtherwise(i item) bool {
 	return slices.ContainsFunc(m.statements, func(s statement) bool {
 		return slices.ContainsFunc(s.items, func(other item) bool { return other.local() == i.local() && other.Start != i.Start })
 	})
@@ -183,7 +183,7 @@ func (m *mending) boundOtherwise(i item) bool {
 var chainPattern = regexp.MustCompile(`^` + word + `(?:\.` + word + `)*`)
 
 // mendUses follows each dotted name that begins with a binding, as far as it names modules.
-func (m *mending) mendUses(ctx context.Context, b binding) error {
+func (m *importRewriter) mendUses(ctx context.Context, b binding) error {
 	isStillUsed := false
 	for _, offset := range m.uses(b.local) {
 		parts := strings.Split(chainPattern.FindString(m.code.Text[offset:]), ".")
@@ -223,7 +223,7 @@ func (m *mending) mendUses(ctx context.Context, b binding) error {
 }
 
 // chain returns what replaces the parts of a dotted name that lead to a stem, and whether that must be imported.
-func (m *mending) chain(b binding, parts []string, stem string, departure int) (written string, needed bool, err error) {
+func (m *importRewriter) chain(b binding, parts []string, stem string, departure int) (written string, needed bool, err error) {
 	parts = slices.Clone(parts)
 	parts[0] = cmp.Or(b.renamed, parts[0])
 	isRenamedInPlace := departure > 0 && filepath.Dir(m.oldStem) == filepath.Dir(m.newStem)
@@ -238,23 +238,23 @@ func (m *mending) chain(b binding, parts []string, stem string, departure int) (
 }
 
 // uses returns where a name stands outside the imports.
-func (m *mending) uses(name string) []int {
+func (m *importRewriter) uses(name string) []int {
 	return slices.DeleteFunc(m.code.Spelled(name), func(offset int) bool {
 		return slices.ContainsFunc(m.statements, func(s statement) bool { return s.Start <= offset && offset < s.End })
 	})
 }
 
-func (m *mending) importsPlainly(parts []string) bool {
+func (m *importRewriter) importsPlainly(parts []string) bool {
 	return slices.ContainsFunc(m.bindings, func(b binding) bool { return strings.HasPrefix(b.dotted+".", strings.Join(parts, ".")+".") })
 }
 
 // bindsPlainly reports whether a plain import binds a name after the move.
-func (m *mending) bindsPlainly(local string) bool {
+func (m *importRewriter) bindsPlainly(local string) bool {
 	return slices.ContainsFunc(m.plain, func(name string) bool { return strings.HasPrefix(name+".", local+".") })
 }
 
 // doubtTaken notes a file in which a variable might hide the first part of a new dotted name.
-func (m *mending) doubtTaken(old, written string) {
+func (m *importRewriter) doubtTaken(old, written string) {
 	head, _, _ := strings.Cut(written, ".")
 	gap := lang.Gap{Path: m.path, Local: true, Reason: fmt.Sprintf("the file now reaches a module through %s, a name that it also uses otherwise", head)}
 	isBare := func(offset int) bool {
@@ -269,9 +269,9 @@ var argumentName = regexp.MustCompile(`^` + word + `\s*=[^=]`)
 
 // namesModule tells a module from a variable that hides it, and code in a string from prose.
 // pyright resolves nothing in unreachable code, nor the name of a package without an __init__.
-func (m *mending) namesModule(ctx context.Context, offset int) (bool, error) {
+func (m *importRewriter) namesModule(ctx context.Context, offset int) (bool, error) {
 	var locations lsp.Locations
-	if err := m.engine.Ask(ctx, m.path, "textDocument/definition", m.code.Params(m.code.AtByte(offset)), &locations); err != nil {
+	if err := m.engine.CallOnFile(ctx, m.path, "textDocument/definition", m.code.Params(m.code.AtByte(offset)), &locations); err != nil {
 		return false, err
 	}
 	if len(locations) == 0 {
@@ -283,7 +283,7 @@ func (m *mending) namesModule(ctx context.Context, offset int) (bool, error) {
 // byName matches the calls that import what a string names. The group is the name.
 var byName = regexp.MustCompile(`\b(?:patch|import_module|__import__|importorskip|monkeypatch\.(?:set|del)attr)\(\s*["'](` + word + `(?:\.` + word + `)*)["']`)
 
-func (m *mending) mendStrings() error {
+func (m *importRewriter) mendStrings() error {
 	for _, found := range byName.FindAllStringSubmatchIndex(m.code.Text, -1) {
 		parts := strings.Split(m.code.Text[found[2]:found[3]], ".")
 		for length := len(parts); length > 0 && m.code.Masked[found[0]] == m.code.Text[found[0]]; length-- {

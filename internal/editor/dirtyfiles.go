@@ -13,12 +13,12 @@ import (
 	"sextant/internal/atomicfile"
 )
 
-// Ledger is a folder in which each running relay notes its editor's unsaved files. It guards those
+// DirtyFileRegistry is a folder in which each running relay notes its editor's unsaved files. It guards those
 // while the relay is not attached: for a moment after a restart, and from every process but the server.
-type Ledger string
+type DirtyFileRegistry string
 
-// A Note is one relay's entry. It counts for as long as its lock is held, which the system ends with the process.
-type Note struct {
+// A Entry is one relay's entry. It counts for as long as its lock is held, which the system ends with the process.
+type Entry struct {
 	path    string
 	lock    *flock.Flock
 	unsaved []Tab
@@ -26,8 +26,8 @@ type Note struct {
 }
 
 // Open makes this process's entry. If it cannot, the note writes nothing.
-func (l Ledger) Open() *Note {
-	n := &Note{path: filepath.Join(string(l), fmt.Sprint(os.Getpid()))}
+func (l DirtyFileRegistry) Open() *Entry {
+	n := &Entry{path: filepath.Join(string(l), fmt.Sprint(os.Getpid()))}
 	if lock := flock.New(n.path + ".lock"); l != "" && atomicfile.PrivateDir(string(l)) == nil && lock.Lock() == nil {
 		n.lock = lock
 	}
@@ -35,7 +35,7 @@ func (l Ledger) Open() *Note {
 }
 
 // Write touches the disk only when a file gains or loses its unsaved changes.
-func (n *Note) Write(state State) {
+func (n *Entry) Write(state State) {
 	var unsaved []Tab
 	for _, tab := range state.Tabs {
 		if tab.Dirty {
@@ -51,7 +51,7 @@ func (n *Note) Write(state State) {
 }
 
 // Close takes the entry out.
-func (n *Note) Close() {
+func (n *Entry) Close() {
 	if n.lock != nil {
 		_ = n.lock.Unlock()
 		forget(n.path)
@@ -65,7 +65,7 @@ func forget(entry string) {
 }
 
 // running returns the entries, and clears away those of relays that were killed.
-func (l Ledger) running() (states []State) {
+func (l DirtyFileRegistry) running() (states []State) {
 	files, _ := os.ReadDir(string(l)) // There is none before the first editor.
 	for _, file := range files {
 		entry, isNote := strings.CutSuffix(filepath.Join(string(l), file.Name()), ".json")

@@ -19,46 +19,46 @@ var ErrNeedsDisk = fault.New(fault.Unsupported, "the engine checks such a change
 // errQueryProtected sends a trial back to wait for a query that may not be interrupted again.
 var errQueryProtected = errors.New("a protected query is running")
 
-// A trial is a question about drafts, for the goroutine that owns the engine.
-type trial struct {
-	session *Session
-	drafts  text.Drafts
-	changes []watch.Change
-	// rebaseline, if set, runs before the drafts are applied if the engine has synced since session.
+// A overlayRequest is a question about overlay, for the goroutine that owns the engine.
+type overlayRequest struct {
+	snapshot *Snapshot
+	overlay  text.Overlay
+	changes  []watch.Change
+	// rebaseline, if set, runs before the overlay are applied if the engine has synced since snapshot.
 	rebaseline func() error
 	ask        func() error
 	result     chan error
 }
 
-// Compared is an answer about drafts, with the problems that the engine saw without them.
+// Compared is an answer about overlay, with the problems that the engine saw without them.
 type Compared[T any] struct {
 	Baseline lang.Problems
 	Value    T
 }
 
-// Suppose is Ask about the project as it would be with the drafts, which must be part
+// WithOverlay is Ask about the project as it would be with the overlay, which must be part
 // of the key. It writes nothing, and no other question sees them.
-func Suppose[T any](ctx context.Context, s *Session, key Key, drafts text.Drafts, question func(context.Context, lang.Engine) (T, error)) (T, error) {
-	compared, err := suppose(ctx, s, key, drafts, nil, question)
+func WithOverlay[T any](ctx context.Context, s *Snapshot, key Key, overlay text.Overlay, question func(context.Context, lang.Engine) (T, error)) (T, error) {
+	compared, err := queryOverlay(ctx, s, key, overlay, nil, question)
 	return compared.Value, err
 }
 
-// Compare is Suppose for an answer that is compared with baseline, the session's problems.
-// If other calls have synced the engine since, the baseline is checked again, so that the two differ only by the drafts.
-func Compare[T any](
-	ctx context.Context, s *Session, key Key, drafts text.Drafts, baseline lang.Problems,
+// CompareOverlay is Suppose for an answer that is compared with baseline, the snapshot's problems.
+// If other calls have synced the engine since, the baseline is checked again, so that the two differ only by the overlay.
+func CompareOverlay[T any](
+	ctx context.Context, s *Snapshot, key Key, overlay text.Overlay, baseline lang.Problems,
 	question func(context.Context, lang.Engine) (T, error),
 ) (Compared[T], error) {
-	return suppose(ctx, s, key, drafts, &baseline, question)
+	return queryOverlay(ctx, s, key, overlay, &baseline, question)
 }
 
-func suppose[T any](
-	ctx context.Context, s *Session, key Key, drafts text.Drafts, baseline *lang.Problems,
+func queryOverlay[T any](
+	ctx context.Context, s *Snapshot, key Key, overlay text.Overlay, baseline *lang.Problems,
 	question func(context.Context, lang.Engine) (T, error),
 ) (Compared[T], error) {
 	var zero Compared[T]
-	t := trial{session: s, drafts: text.Drafts{}, result: make(chan error, 1)}
-	for _, path := range slices.Sorted(maps.Keys(drafts)) {
+	t := overlayRequest{snapshot: s, overlay: text.Overlay{}, result: make(chan error, 1)}
+	for _, path := range slices.Sorted(maps.Keys(overlay)) {
 		if !s.Language.Holds(path) {
 			continue
 		}
@@ -66,14 +66,14 @@ func suppose[T any](
 			return zero, ErrNeedsDisk
 		}
 		change := watch.Change{Path: path, Kind: watch.Changed}
-		if drafts[path] == nil {
+		if overlay[path] == nil {
 			change.Kind = watch.Deleted
 		} else if !exists(path) {
 			change.Kind = watch.Created
 		}
-		t.drafts[path], t.changes = drafts[path], append(t.changes, change)
+		t.overlay[path], t.changes = overlay[path], append(t.changes, change)
 	}
-	if supposer, can := s.engine.(lang.Supposer); !can || !supposer.Supposes(t.changes) {
+	if supposer, can := s.engine.(lang.OverlayEngine); !can || !supposer.SupportsOverlay(t.changes) {
 		return zero, ErrNeedsDisk
 	}
 	return await(ctx, s, key, func(ctx context.Context, _ *activity) (compared Compared[T], _ error) {
@@ -81,13 +81,13 @@ func suppose[T any](
 			compared.Baseline = *baseline
 			t.rebaseline = func() (err error) {
 				problems := func(ctx context.Context) (lang.Problems, error) { return s.engine.Problems(ctx, false) }
-				compared.Baseline, err = exclusively(ctx, s.run, checking, problems)
+				compared.Baseline, err = exclusively(ctx, s.worker, checking, problems)
 				return err
 			}
 		}
 		t.ask = func() (err error) {
 			ask := func(ctx context.Context) (T, error) { return question(ctx, s.engine) }
-			compared.Value, err = exclusively(ctx, s.run, checking, ask)
+			compared.Value, err = exclusively(ctx, s.worker, checking, ask)
 			return err
 		}
 		err := s.submit(ctx, t)
@@ -96,15 +96,15 @@ func suppose[T any](
 }
 
 // submit has the engine's goroutine run a trial. The wait for protected queries is here, where it holds up no other call.
-func (s *Session) submit(ctx context.Context, t trial) error {
+func (s *Snapshot) submit(ctx context.Context, t overlayRequest) error {
 	for {
 		select {
-		case <-s.gate.free():
+		case <-s.lock.free():
 		case <-ctx.Done():
 			return ctx.Err()
 		}
 		select {
-		case s.run.trials <- t:
+		case s.worker.overlayRequests <- t:
 		case <-ctx.Done():
 			return ctx.Err()
 		}
@@ -114,24 +114,24 @@ func (s *Session) submit(ctx context.Context, t trial) error {
 	}
 }
 
-// try runs a trial on the engine of the current session. It fails if the engine cannot go on.
-func (r *run) try(t trial, current *Session, disk *text.Disk) error {
+// serveOverlay runs a trial on the engine of the current snapshot. It fails if the engine cannot go on.
+func (r *engineWorker) serveOverlay(t overlayRequest, current *Snapshot, disk *text.Disk) error {
 	err := errQueryProtected
 	defer func() { t.result <- err }()
-	if t.session.gate != current.gate {
+	if t.snapshot.lock != current.lock {
 		err = fault.New(fault.Conflict, "the engine restarted while the edit was checked").WithHint("Nothing was written. Call again.")
 		return nil
 	}
-	if !current.gate.claim() {
+	if !current.lock.claim() {
 		return nil
 	}
-	return current.gate.alone(func() error {
-		if t.rebaseline != nil && t.session != current {
+	return current.lock.withWrite(func() error {
+		if t.rebaseline != nil && t.snapshot != current {
 			if err = t.rebaseline(); err != nil {
 				return nil //nolint:nilerr // The trial has failed, and the engine can go on.
 			}
 		}
-		disk.Suppose(t.drafts)
+		disk.SetOverlay(t.overlay)
 		_, err = r.sync(current.engine, slices.Clone(t.changes))
 		if errors.Is(err, lang.ErrRestart) {
 			err = ErrNeedsDisk
@@ -141,13 +141,13 @@ func (r *run) try(t trial, current *Session, disk *text.Disk) error {
 			return err
 		}
 		err = t.ask()
-		disk.Suppose(nil)
+		disk.SetOverlay(nil)
 		_, broken := r.sync(current.engine, restoring(t.changes))
 		return broken
 	})
 }
 
-// restoring returns the changes that lead from drafts back to the disk.
+// restoring returns the changes that lead from overlay back to the disk.
 func restoring(changes []watch.Change) []watch.Change {
 	opposite := make([]watch.Change, len(changes))
 	for i, change := range changes {

@@ -17,15 +17,15 @@ import (
 
 const jacocoVersion = "0.8.14"
 
-// instruments are what a mode adds to each JVM of a run.
-type instruments struct {
+// jvmAgents are what a mode adds to each JVM of a run.
+type jvmAgents struct {
 	arguments []string
 	// measured are the units whose coverage counts, and classes their folders.
 	measured []*project
 	classes  []string
 }
 
-func (i *instruments) measure(p *project, classes string) {
+func (i *jvmAgents) measure(p *project, classes string) {
 	isTests := len(p.unit.Roots) > 0 && !slices.ContainsFunc(p.unit.Roots, func(root build.Root) bool { return !root.Test })
 	if !isTests && classes != "" && !slices.Contains(i.classes, classes) {
 		i.measured, i.classes = append(i.measured, p), append(i.classes, classes)
@@ -33,18 +33,18 @@ func (i *instruments) measure(p *project, classes string) {
 }
 
 // instrumented runs the tests in the run's mode.
-func (r *testRun) instrumented(ctx context.Context, tests func(context.Context, *instruments) error) error {
+func (r *testRun) instrumented(ctx context.Context, tests func(context.Context, *jvmAgents) error) error {
 	switch r.Mode {
 	case lang.CoverageMode:
 		return r.measured(ctx, tests)
 	case lang.DebugMode:
 		return r.debugged(ctx, tests)
 	default:
-		return tests(ctx, &instruments{})
+		return tests(ctx, &jvmAgents{})
 	}
 }
 
-func (r *testRun) measured(ctx context.Context, tests func(context.Context, *instruments) error) error {
+func (r *testRun) measured(ctx context.Context, tests func(context.Context, *jvmAgents) error) error {
 	e := r.engine
 	jars, err := e.importer.Fetch(ctx, "org.jacoco:org.jacoco.agent:"+jacocoVersion+":runtime", "org.jacoco:org.jacoco.core:"+jacocoVersion)
 	if err != nil {
@@ -64,7 +64,7 @@ func (r *testRun) measured(ctx context.Context, tests func(context.Context, *ins
 			own = append(own, pattern)
 		}
 	}
-	i := &instruments{arguments: []string{"-javaagent:" + agent + "=destfile=" + data + ",includes=" + strings.Join(own, ":")}}
+	i := &jvmAgents{arguments: []string{"-javaagent:" + agent + "=destfile=" + data + ",includes=" + strings.Join(own, ":")}}
 	failure := tests(ctx, i)
 	if _, err := os.Stat(data); err == nil && ctx.Err() == nil {
 		if err := r.readCoverage(ctx, jars, data, i); err != nil {
@@ -74,7 +74,7 @@ func (r *testRun) measured(ctx context.Context, tests func(context.Context, *ins
 	return failure
 }
 
-func (r *testRun) readCoverage(ctx context.Context, jars []string, data string, i *instruments) error {
+func (r *testRun) readCoverage(ctx context.Context, jars []string, data string, i *jvmAgents) error {
 	kit := r.engine.kit
 	classes, err := kit.JaCoCo(ctx, jars)
 	if err != nil {

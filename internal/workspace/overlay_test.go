@@ -16,7 +16,7 @@ import (
 	"sextant/internal/watch"
 )
 
-func (e *faulty) Supposes([]watch.Change) bool { return true }
+func (e *faulty) SupportsOverlay([]watch.Change) bool { return true }
 
 // believed is the question of what the engine takes a file to hold.
 func (r *rig) believed(_ context.Context, engine lang.Engine) (string, error) {
@@ -28,8 +28,8 @@ func (r *rig) believed(_ context.Context, engine lang.Engine) (string, error) {
 }
 
 func (r *rig) suppose(ctx context.Context, q question) (string, error) {
-	return r.through(ctx, func(ctx context.Context, s *Session, key Key, q question) (string, error) {
-		return Suppose(ctx, s, KeyOf("suppose", key), text.Drafts{filepath.Join(r.root, "a.fake"): []byte("draft")}, q)
+	return r.through(ctx, func(ctx context.Context, s *Snapshot, key Key, q question) (string, error) {
+		return WithOverlay(ctx, s, KeyOf("suppose", key), text.Overlay{filepath.Join(r.root, "a.fake"): []byte("draft")}, q)
 	}, q)
 }
 
@@ -80,7 +80,7 @@ func TestDraftsGoHoweverATrialEnds(t *testing.T) {
 
 		r.syncErr = lang.ErrRestart
 		if _, err = r.suppose(t.Context(), r.believed); !errors.Is(err, ErrNeedsDisk) {
-			t.Errorf("drafts that need a restart gave %v", err)
+			t.Errorf("overlay that need a restart gave %v", err)
 		}
 		r.wantTheDisk(r.believed)
 		if starts := r.starts.Load(); starts != 2 {
@@ -115,8 +115,8 @@ func TestTrialsInterruptASlowQueryOnlyOnceAndHoldUpNoOtherCall(t *testing.T) {
 		// By now the second trial waits for the slow query.
 		<-time.After(21 * time.Second)
 		asked := time.Now()
-		got, err := r.through(t.Context(), func(ctx context.Context, s *Session, _ Key, q question) (string, error) {
-			return Ask(ctx, s, KeyOf("another"), q)
+		got, err := r.through(t.Context(), func(ctx context.Context, s *Snapshot, _ Key, q question) (string, error) {
+			return Query(ctx, s, KeyOf("another"), q)
 		}, quick)
 		if got != "quick" || err != nil || time.Since(asked) != 0 {
 			t.Errorf("a quick call got %q, %v after %s", got, err, time.Since(asked))

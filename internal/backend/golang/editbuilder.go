@@ -10,23 +10,23 @@ import (
 	"sextant/internal/edit"
 )
 
-// A revision gathers the replacements of one refactoring, all against the files as they are on disk.
-type revision struct {
+// A editBuilder gathers the replacements of one refactoring, all against the files as they are on disk.
+type editBuilder struct {
 	*reader
 	spans edit.Spans
 	added map[string][]importing
 }
 
-func (e *engine) newRevision() *revision {
-	return &revision{reader: e.newReader(), spans: edit.Spans{}, added: map[string][]importing{}}
+func (e *engine) newEditBuilder() *editBuilder {
+	return &editBuilder{reader: e.newReader(), spans: edit.Spans{}, added: map[string][]importing{}}
 }
 
-func (v *revision) replace(file *syntax, spans ...edit.Span) {
+func (v *editBuilder) replace(file *parsedFile, spans ...edit.Span) {
 	v.spans[file.path] = append(v.spans[file.path], spans...)
 }
 
 // take returns a part of a file with the replacements inside it made, and forgets those.
-func (v *revision) take(file *syntax, part edit.Span) string {
+func (v *editBuilder) take(file *parsedFile, part edit.Span) string {
 	inside := func(span edit.Span) bool { return part.Start <= span.Start && span.End <= part.End }
 	spans := slices.SortedStableFunc(slices.Values(v.spans[file.path]), func(a, b edit.Span) int { return a.Start - b.Start })
 	var out strings.Builder
@@ -42,7 +42,7 @@ func (v *revision) take(file *syntax, part edit.Span) string {
 }
 
 // qualifier returns the name under which a file knows a package, and imports it if need be.
-func (v *revision) qualifier(file *syntax, wanted importing) string {
+func (v *editBuilder) qualifier(file *parsedFile, wanted importing) string {
 	known := slices.Concat(v.engine.importsOf(file), v.added[file.path])
 	for _, i := range known {
 		if i.path == wanted.path && i.name != "_" && i.name != "." {
@@ -60,7 +60,7 @@ func (v *revision) qualifier(file *syntax, wanted importing) string {
 }
 
 // isTaken reports whether an import of a name would clash with a declaration, or be hidden by one.
-func (v *revision) isTaken(file *syntax, name string) bool {
+func (v *editBuilder) isTaken(file *parsedFile, name string) bool {
 	for identifier, object := range file.scopes().Defs {
 		if identifier.Name == name && object != nil && object.Parent() != nil {
 			return true
@@ -70,7 +70,7 @@ func (v *revision) isTaken(file *syntax, name string) bool {
 }
 
 // commit adds the revision to a plan. Imports that it leaves unused go, and a file that was formatted stays so.
-func (v *revision) commit(plan *edit.Plan) error {
+func (v *editBuilder) commit(plan *edit.Plan) error {
 	e := v.engine
 	for _, path := range slices.Sorted(maps.Keys(v.spans)) {
 		before, err := e.planned(plan, path)

@@ -13,18 +13,18 @@ import (
 	"sextant/internal/safe"
 )
 
-// Session is an engine at one state of the disk.
-type Session struct {
+// Snapshot is an engine at one state of the disk.
+type Snapshot struct {
 	// Language is the engine's language.
 	Language *lang.Language
 	engine   lang.Engine
-	run      *run
-	gate     *gate
+	worker   *engineWorker
+	lock     *overlayLock
 
 	mu      sync.Mutex // Guards the fields below, and the flights' waiters and outlived.
 	flights map[typedKey]*flight
-	// kept are the latest answers of Recall, the oldest first.
-	kept []keptAnswer
+	// cache are the latest answers of Recall, the oldest first.
+	cache []cacheEntry
 }
 
 // Key tells one question from every other.
@@ -43,13 +43,13 @@ type typedKey struct {
 
 func typed[T any](key Key) typedKey { return typedKey{key, reflect.TypeFor[T]()} }
 
-type keptAnswer struct {
+type cacheEntry struct {
 	key   typedKey
 	value any
 }
 
-// maxKept is enough for a few agents that each page through a list.
-const maxKept = 16
+// maxCached is enough for a few agents that each page through a list.
+const maxCached = 16
 
 // A flight is a question that an engine is working on, or has answered after its
 // callers ran out of time.
@@ -60,33 +60,33 @@ type flight struct {
 	value    any
 	err      error
 	waiters  int
-	// outlived is set once a caller has been told to come back for the answer.
-	outlived bool
+	// detached is set once a caller has been told to come back for the answer.
+	detached bool
 }
 
-// maxOutlived bounds the answers that wait for a caller who may never return.
-const maxOutlived = 32
+// maxDetached bounds the answers that wait for a caller who may never return.
+const maxDetached = 32
 
-func newSession(run *run, engine lang.Engine, gate *gate) *Session {
-	return &Session{Language: run.slot.language, engine: engine, run: run, gate: gate, flights: map[typedKey]*flight{}}
+func newSnapshot(run *engineWorker, engine lang.Engine, gate *overlayLock) *Snapshot {
+	return &Snapshot{Language: run.supervisor.language, engine: engine, worker: run, lock: gate, flights: map[typedKey]*flight{}}
 }
 
-// Ask puts a question to the engine.
+// Query puts a question to the engine.
 //
 // Callers with the same question share the work. When a caller runs out of time
 // the work goes on, and asking again collects it; when the last caller cancels,
 // the engine is told to stop.
-func Ask[T any](ctx context.Context, s *Session, key Key, question func(context.Context, lang.Engine) (T, error)) (T, error) {
+func Query[T any](ctx context.Context, s *Snapshot, key Key, question func(context.Context, lang.Engine) (T, error)) (T, error) {
 	return await(ctx, s, key, func(ctx context.Context, a *activity) (value T, err error) {
-		err = s.gate.share(ctx, func(ctx context.Context) (err error) {
-			value, err = supervise(ctx, s.run, a, func(ctx context.Context) (T, error) { return question(ctx, s.engine) })
+		err = s.lock.withRead(ctx, func(ctx context.Context) (err error) {
+			value, err = watchProgress(ctx, s.worker, a, func(ctx context.Context) (T, error) { return question(ctx, s.engine) })
 			return err
 		})
 		return value, err
 	})
 }
 
-func await[T any](ctx context.Context, s *Session, key Key, work func(context.Context, *activity) (T, error)) (T, error) {
+func await[T any](ctx context.Context, s *Snapshot, key Key, work func(context.Context, *activity) (T, error)) (T, error) {
 	var zero T
 	f := s.join(typed[T](key), func(ctx context.Context, a *activity) (any, error) {
 		value, err := work(ctx, a)
@@ -94,7 +94,7 @@ func await[T any](ctx context.Context, s *Session, key Key, work func(context.Co
 	})
 	defer s.leave(ctx, typed[T](key), f)
 	for {
-		state, changed := s.run.slot.snapshot()
+		state, changed := s.worker.supervisor.currentState()
 		if state.progress != "" {
 			progress.Report(ctx, "%s: %s", s.Language.EngineName, state.progress)
 		}
@@ -106,43 +106,43 @@ func await[T any](ctx context.Context, s *Session, key Key, work func(context.Co
 			return *f.value.(*T), f.err
 		case <-changed:
 		case <-ctx.Done():
-			return zero, s.run.slot.notReady(ctx, f.activity)
+			return zero, s.worker.supervisor.notReady(ctx, f.activity)
 		}
 	}
 }
 
-// Recall is Ask for a slow question whose answer is read page by page. The answer
+// CachedQuery is Ask for a slow question whose answer is read page by page. The answer
 // is kept for as long as the disk stays as it is.
-func Recall[T any](ctx context.Context, s *Session, key Key, question func(context.Context, lang.Engine) (T, error)) (T, error) {
+func CachedQuery[T any](ctx context.Context, s *Snapshot, key Key, question func(context.Context, lang.Engine) (T, error)) (T, error) {
 	s.mu.Lock()
-	kept := slices.Clone(s.kept)
+	kept := slices.Clone(s.cache)
 	s.mu.Unlock()
-	if at := slices.IndexFunc(kept, func(answer keptAnswer) bool { return answer.key == typed[T](key) }); at >= 0 {
+	if at := slices.IndexFunc(kept, func(answer cacheEntry) bool { return answer.key == typed[T](key) }); at >= 0 {
 		return *kept[at].value.(*T), nil
 	}
-	value, err := Ask(ctx, s, key, question)
+	value, err := Query(ctx, s, key, question)
 	if err == nil {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.kept = append(slices.Delete(s.kept, 0, max(len(s.kept)+1-maxKept, 0)), keptAnswer{typed[T](key), &value})
+		s.cache = append(slices.Delete(s.cache, 0, max(len(s.cache)+1-maxCached, 0)), cacheEntry{typed[T](key), &value})
 	}
 	return value, err
 }
 
-func (s *Session) join(key typedKey, work func(context.Context, *activity) (any, error)) *flight {
+func (s *Snapshot) join(key typedKey, work func(context.Context, *activity) (any, error)) *flight {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	f := s.flights[key]
 	if f == nil {
-		ctx, cancel := context.WithCancel(s.run.ctx)
+		ctx, cancel := context.WithCancel(s.worker.ctx)
 		f = &flight{activity: newActivity(answering), cancel: cancel, done: make(chan struct{})}
 		s.flights[key] = f
-		done := s.run.slot.project.work()
+		done := s.worker.supervisor.project.work()
 		safe.Go(func() {
 			defer close(f.done)
 			defer done()
 			defer cancel()
-			defer s.land(f)
+			defer s.finish(f)
 			f.err = safe.Call(func() (err error) {
 				f.value, err = work(ctx, f.activity)
 				return err
@@ -153,42 +153,42 @@ func (s *Session) join(key typedKey, work func(context.Context, *activity) (any,
 	return f
 }
 
-func (s *Session) land(f *flight) {
-	slot := s.run.slot
+func (s *Snapshot) finish(f *flight) {
+	supervisor := s.worker.supervisor
 	if f.err == nil {
-		slot.answered()
-	} else if errors.Is(f.err, context.Canceled) && s.run.ctx.Err() != nil {
-		<-s.run.done
-		f.err = s.run.err
+		supervisor.answered()
+	} else if errors.Is(f.err, context.Canceled) && s.worker.ctx.Err() != nil {
+		<-s.worker.done
+		f.err = s.worker.err
 	}
-	f.err = slot.engineFault(f.err)
-	if state, _ := slot.snapshot(); state.progress+state.report != "" && state.name == Ready {
-		slot.update(func(state *engineState) { state.progress, state.report = "", "" })
+	f.err = supervisor.engineFault(f.err)
+	if state, _ := supervisor.currentState(); state.progress+state.report != "" && state.name == Ready {
+		supervisor.update(func(state *engineState) { state.progress, state.report = "", "" })
 	}
 }
 
-func (s *Session) leave(ctx context.Context, key typedKey, f *flight) {
+func (s *Snapshot) leave(ctx context.Context, key typedKey, f *flight) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	f.waiters--
 	select {
 	case <-f.done:
-		f.outlived = f.outlived && ctx.Err() != nil
+		f.detached = f.detached && ctx.Err() != nil
 	default:
-		f.outlived = f.outlived || errors.Is(ctx.Err(), context.DeadlineExceeded) && len(s.flights) <= maxOutlived
+		f.detached = f.detached || errors.Is(ctx.Err(), context.DeadlineExceeded) && len(s.flights) <= maxDetached
 	}
-	if f.waiters == 0 && !f.outlived {
+	if f.waiters == 0 && !f.detached {
 		f.cancel()
 		delete(s.flights, key)
 	}
 }
 
 // abandon stops the work that nobody waits for, now that the disk has moved on.
-func (s *Session) abandon() {
+func (s *Snapshot) abandon() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for key, f := range s.flights {
-		if f.outlived = false; f.waiters == 0 {
+		if f.detached = false; f.waiters == 0 {
 			f.cancel()
 			delete(s.flights, key)
 		}
@@ -196,10 +196,10 @@ func (s *Session) abandon() {
 }
 
 // ImportFailures lists the parts of the build that could not be loaded.
-func (s *Session) ImportFailures() []lang.Gap { return s.engine.ImportFailures() }
+func (s *Snapshot) ImportFailures() []lang.Gap { return s.engine.ImportFailures() }
 
 // Charset returns the encoding that the project declares for a file, or "".
-func (s *Session) Charset(path string) string {
+func (s *Snapshot) Charset(path string) string {
 	if encodings, declared := s.engine.(lang.Encodings); declared {
 		return encodings.Charset(path)
 	}
@@ -207,8 +207,8 @@ func (s *Session) Charset(path string) string {
 }
 
 // Problems asks for the project's problems, and keeps their count for the status.
-func (s *Session) Problems(ctx context.Context, lint bool) (lang.Problems, error) {
-	return Ask(ctx, s, KeyOf("problems", lint), func(ctx context.Context, engine lang.Engine) (lang.Problems, error) {
+func (s *Snapshot) Problems(ctx context.Context, lint bool) (lang.Problems, error) {
+	return Query(ctx, s, KeyOf("problems", lint), func(ctx context.Context, engine lang.Engine) (lang.Problems, error) {
 		problems, err := engine.Problems(ctx, lint)
 		if err != nil {
 			return problems, err
@@ -217,7 +217,7 @@ func (s *Session) Problems(ctx context.Context, lint bool) (lang.Problems, error
 		for _, problem := range problems.List {
 			counts[problem.Severity]++
 		}
-		s.run.slot.update(func(state *engineState) {
+		s.worker.supervisor.update(func(state *engineState) {
 			if state.engine == engine {
 				state.counted, state.errors, state.warnings = true, counts[lang.Error], counts[lang.Warning]
 			}

@@ -12,33 +12,33 @@ import (
 	"sextant/internal/workspace"
 )
 
-// kin is a family, with what could not be made part of it.
-type kin struct {
-	lang.Family
+// overrideGroup is a family, with what could not be made part of it.
+type overrideGroup struct {
+	lang.OverrideGroup
 	gaps []lang.Gap
 	// inherited are the library's members that one of the family overrides.
 	inherited []lang.Symbol
 }
 
-func familyOf(ctx context.Context, session *workspace.Session, symbols []lang.Symbol) (kin, error) {
-	return workspace.Recall(ctx, session, workspace.KeyOf("family", keyOf(symbols...)), func(ctx context.Context, engine lang.Engine) (kin, error) {
-		return gather(ctx, engine, symbols)
+func overrideGroupOf(ctx context.Context, snapshot *workspace.Snapshot, symbols []lang.Symbol) (overrideGroup, error) {
+	return workspace.CachedQuery(ctx, snapshot, workspace.KeyOf("family", keyOf(symbols...)), func(ctx context.Context, engine lang.Engine) (overrideGroup, error) {
+		return findOverrideGroup(ctx, engine, symbols)
 	})
 }
 
-// gather follows overriding both ways, since an override of two methods ties them together.
-func gather(ctx context.Context, engine lang.Engine, symbols []lang.Symbol) (kin, error) {
-	k := kin{Family: lang.Family{Symbols: slices.Clone(symbols)}}
+// findOverrideGroup follows overriding both ways, since an override of two methods ties them together.
+func findOverrideGroup(ctx context.Context, engine lang.Engine, symbols []lang.Symbol) (overrideGroup, error) {
+	k := overrideGroup{OverrideGroup: lang.OverrideGroup{Symbols: slices.Clone(symbols)}}
 	var gathered []lang.Symbol
 	for next := 0; next < len(k.Symbols); next++ {
 		symbol := k.Symbols[next]
 		if isAmong(gathered, symbol) {
 			continue
 		}
-		if gatherer, can := engine.(lang.Gatherer); can && symbol.Kind == lang.Method {
-			found, err := gatherer.Gather(ctx, symbol)
+		if gatherer, can := engine.(lang.OverrideFinder); can && symbol.Kind == lang.Method {
+			found, err := gatherer.FindOverrides(ctx, symbol)
 			if err != nil {
-				return kin{}, err
+				return overrideGroup{}, err
 			}
 			gathered = append(gathered, found.Symbols...)
 			k.Symbols = append(k.Symbols, slices.DeleteFunc(found.Symbols, func(other lang.Symbol) bool { return isAmong(k.Symbols, other) })...)
@@ -51,7 +51,7 @@ func gather(ctx context.Context, engine lang.Engine, symbols []lang.Symbol) (kin
 			}
 			related, gaps, err := engine.Implementations(ctx, symbol, direction)
 			if err != nil && !fault.Is(err, fault.Unsupported, fault.InvalidArgument) {
-				return kin{}, err
+				return overrideGroup{}, err
 			}
 			k.gaps = append(k.gaps, slices.DeleteFunc(gaps, func(gap lang.Gap) bool { return gap.Nameless })...)
 			for _, other := range related {
@@ -66,7 +66,7 @@ func gather(ctx context.Context, engine lang.Engine, symbols []lang.Symbol) (kin
 		}
 		uses, gaps, err := engine.References(ctx, symbol, false)
 		if err != nil {
-			return kin{}, err
+			return overrideGroup{}, err
 		}
 		k.Uses, k.gaps = append(k.Uses, uses...), append(k.gaps, gaps...)
 	}
@@ -81,7 +81,7 @@ func isAmong(symbols []lang.Symbol, symbol lang.Symbol) bool {
 }
 
 // refuseInherited fails for a family that a library calls by its present name and signature.
-func (k kin) refuseInherited(root string) error {
+func (k overrideGroup) refuseInherited(root string) error {
 	if len(k.inherited) == 0 {
 		return nil
 	}
@@ -89,24 +89,24 @@ func (k kin) refuseInherited(root string) error {
 }
 
 // holds reports whether a use stands at a place.
-func (k kin) holds(path string, at text.Position) bool {
+func (k overrideGroup) holds(path string, at text.Position) bool {
 	return slices.ContainsFunc(k.Uses, func(use lang.Reference) bool {
 		return use.Path == path && use.At.Line == at.Line && (use.At.Column == at.Column || strings.HasPrefix(k.Symbols[0].Name, "#") && use.At.Column == at.Column-1)
 	})
 }
 
 // cover adds the family's gaps to an answer, and unless forced refuses if its name occurs in one.
-func (k kin) cover(o *occurrences, language *lang.Language, answer *Edited, manner Manner) error {
+func (k overrideGroup) cover(o *occurrences, language *lang.Language, answer *Edited, options EditOptions) error {
 	gaps := slices.Clone(k.gaps)
 	first := k.Symbols[0]
 	isLocal := first.ID == "" && !first.Kind.IsMember()
 	if isLocal {
 		gaps = slices.DeleteFunc(gaps, func(gap lang.Gap) bool { return !gap.Local && gap.Path != first.Path })
 	} else {
-		gaps = append(gaps, outOfSight(o.view, language, sieve{root: o.view.Project.Root})...)
+		gaps = append(gaps, unindexedGaps(o.view, language, compiledFilter{root: o.view.Project.Root})...)
 	}
 	answer.add(gaps...)
-	if manner.Force {
+	if options.Force {
 		return nil
 	}
 	if !isLocal {

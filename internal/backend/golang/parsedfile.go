@@ -14,8 +14,8 @@ import (
 	"sextant/internal/text"
 )
 
-// A syntax is one parsed file.
-type syntax struct {
+// A parsedFile is one parsed file.
+type parsedFile struct {
 	path     string
 	document *text.Document
 	tree     *ast.File
@@ -28,14 +28,14 @@ type syntax struct {
 // plainly parses without resolving names.
 const plainly = parser.ParseComments | parser.SkipObjectResolution
 
-func parse(path string, document *text.Document) *syntax { return parseAs(path, document, plainly) }
+func parse(path string, document *text.Document) *parsedFile { return parseAs(path, document, plainly) }
 
-func parseAs(path string, document *text.Document, mode parser.Mode) *syntax {
+func parseAs(path string, document *text.Document, mode parser.Mode) *parsedFile {
 	tree, err := parser.ParseFile(token.NewFileSet(), path, document.Text, mode)
-	return &syntax{path: path, document: document, tree: tree, base: 1, broken: err != nil}
+	return &parsedFile{path: path, document: document, tree: tree, base: 1, broken: err != nil}
 }
 
-func (e *engine) readSyntax(path string) (*syntax, error) {
+func (e *engine) parseFile(path string) (*parsedFile, error) {
 	document, err := e.disk.ReadFile(path, "")
 	if err != nil {
 		return nil, err
@@ -43,23 +43,25 @@ func (e *engine) readSyntax(path string) (*syntax, error) {
 	return parse(path, document), nil
 }
 
-func (s *syntax) position(pos token.Pos) text.Position { return s.document.AtByte(int(pos - s.base)) }
+func (s *parsedFile) position(pos token.Pos) text.Position {
+	return s.document.AtByte(int(pos - s.base))
+}
 
-func (s *syntax) offset(pos token.Pos) int { return int(pos - s.base) }
+func (s *parsedFile) offset(pos token.Pos) int { return int(pos - s.base) }
 
 // span replaces a node.
-func (s *syntax) span(node ast.Node, replacement string) edit.Span {
+func (s *parsedFile) span(node ast.Node, replacement string) edit.Span {
 	return edit.Span{Start: s.offset(node.Pos()), End: s.offset(node.End()), Text: replacement}
 }
 
-func (s *syntax) source(node ast.Node) string {
+func (s *parsedFile) source(node ast.Node) string {
 	return s.document.Text[s.offset(node.Pos()):s.offset(node.End())]
 }
 
 var tightener = strings.NewReplacer("( ", "(", ", )", ")")
 
 // between returns source text with its white space folded.
-func (s *syntax) between(from, to token.Pos) string {
+func (s *parsedFile) between(from, to token.Pos) string {
 	end := min(max(int(to-s.base), 0), len(s.document.Text))
 	start := min(max(int(from-s.base), 0), end)
 	folded := strings.Join(strings.Fields(s.document.Text[start:end]), " ")
@@ -67,7 +69,7 @@ func (s *syntax) between(from, to token.Pos) string {
 }
 
 // around returns the nodes that hold a position, the innermost first.
-func (s *syntax) around(at text.Position) []ast.Node {
+func (s *parsedFile) around(at text.Position) []ast.Node {
 	pos := s.base + token.Pos(s.document.ByteOffset(at))
 	var nodes []ast.Node
 	ast.Inspect(s.tree, func(node ast.Node) bool {
@@ -86,7 +88,7 @@ func (s *syntax) around(at text.Position) []ast.Node {
 }
 
 // identifiers returns the places of a name in the code.
-func (s *syntax) identifiers(name string) []text.Position {
+func (s *parsedFile) identifiers(name string) []text.Position {
 	var positions []text.Position
 	for node := range ast.Preorder(s.tree) {
 		if identifier, ok := node.(*ast.Ident); ok && identifier.Name == name {
@@ -98,7 +100,7 @@ func (s *syntax) identifiers(name string) []text.Position {
 
 // declarations returns what the file declares outside function bodies. A symbol's
 // Handle is its name within the package: "Cache" or "Cache#Get".
-func (s *syntax) declarations() []lang.Symbol {
+func (s *parsedFile) declarations() []lang.Symbol {
 	var all []lang.Symbol
 	for _, declaration := range s.tree.Decls {
 		switch declaration := declaration.(type) {
@@ -119,7 +121,7 @@ func (s *syntax) declarations() []lang.Symbol {
 	return slices.DeleteFunc(all, func(symbol lang.Symbol) bool { return symbol.Name == "_" })
 }
 
-func (s *syntax) specified(group *ast.GenDecl, spec ast.Spec) []lang.Symbol {
+func (s *parsedFile) specified(group *ast.GenDecl, spec ast.Spec) []lang.Symbol {
 	declare := func(name *ast.Ident, kind lang.Kind, doc *ast.CommentGroup, signature string) lang.Symbol {
 		signature = group.Tok.String() + " " + signature
 		if group.Lparen.IsValid() {
@@ -163,7 +165,7 @@ func (s *syntax) specified(group *ast.GenDecl, spec ast.Spec) []lang.Symbol {
 }
 
 // members returns the fields or methods that a type literal declares.
-func (s *syntax) members(literal ast.Expr, owner string, depth int) []lang.Symbol {
+func (s *parsedFile) members(literal ast.Expr, owner string, depth int) []lang.Symbol {
 	var all []lang.Symbol
 	add := func(name *ast.Ident, kind lang.Kind, field *ast.Field, signature string) {
 		symbol := s.symbol(name, owner, kind, field, field.Doc, signature)
@@ -194,7 +196,7 @@ func (s *syntax) members(literal ast.Expr, owner string, depth int) []lang.Symbo
 	return all
 }
 
-func (s *syntax) symbol(name *ast.Ident, owner string, kind lang.Kind, node ast.Node, doc *ast.CommentGroup, signature string) lang.Symbol {
+func (s *parsedFile) symbol(name *ast.Ident, owner string, kind lang.Kind, node ast.Node, doc *ast.CommentGroup, signature string) lang.Symbol {
 	start := node.Pos()
 	if doc != nil {
 		start = doc.Pos()
@@ -207,7 +209,7 @@ func (s *syntax) symbol(name *ast.Ident, owner string, kind lang.Kind, node ast.
 }
 
 // clause describes the package, as this file declares it.
-func (s *syntax) clause() lang.Symbol {
+func (s *parsedFile) clause() lang.Symbol {
 	symbol := s.symbol(s.tree.Name, "", lang.Package, s.tree.Name, s.tree.Doc, "package "+s.tree.Name.Name)
 	if symbol.Handle = ""; s.tree.Doc == nil {
 		symbol.Extent.Start = s.position(s.tree.Package)
@@ -216,7 +218,7 @@ func (s *syntax) clause() lang.Symbol {
 }
 
 // local describes a declaration inside a function, or an import.
-func (s *syntax) local(at text.Position) lang.Symbol {
+func (s *parsedFile) local(at text.Position) lang.Symbol {
 	if at == s.position(s.tree.Package) || at == s.position(s.tree.Name.Pos()) {
 		return s.clause()
 	}

@@ -1,0 +1,158 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"sextant/internal/fault"
+	"sextant/internal/lang"
+	"sextant/internal/proc"
+	"sextant/internal/progress"
+	"sextant/internal/safe"
+	"sextant/internal/text"
+	"sextant/internal/watch"
+)
+
+// A engineWorker is the goroutine that owns an engine: it starts it, feeds it changes one
+// batch at a time, restarts it when a change demands that, and closes it. The work
+// belongs to no call, so a call that gives up leaves nothing half applied.
+type engineWorker struct {
+	supervisor *engineSupervisor
+	ctx        context.Context
+	cancel     context.CancelCauseFunc
+	// requests takes a channel for each call that waits at the barrier.
+	requests        chan chan *Snapshot
+	overlayRequests chan overlayRequest
+	done            chan struct{}
+	err             error // Set before done is closed.
+}
+
+func startWorker(supervisor *engineSupervisor) *engineWorker {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	r := &engineWorker{supervisor: supervisor, cancel: cancel, requests: make(chan chan *Snapshot), overlayRequests: make(chan overlayRequest), done: make(chan struct{})}
+	r.ctx = progress.With(ctx, func(message string) {
+		if ctx.Err() == nil {
+			supervisor.update(func(state *engineState) { state.progress = message })
+		}
+	})
+	safe.Go(func() {
+		err := supervisor.engineFault(safe.Call(r.loop))
+		r.err = err
+		if stall, stalled := errors.AsType[stallError](context.Cause(ctx)); stalled {
+			err = stall.reason
+			r.err = err
+			supervisor.stalls.Add(1)
+			supervisor.project.leaveNotice(stall.reason.Message + ".")
+		} else if ctx.Err() != nil {
+			r.err = fault.New(fault.EngineFailed, "%s was stopped during the call", supervisor.language.EngineName).WithHint("Call again.")
+			err = nil
+		}
+		cancel(nil)
+		supervisor.ended(err)
+		close(r.done)
+	})
+	return r
+}
+
+func (r *engineWorker) loop() error {
+	data, err := claimDataDir(r.supervisor.project, r.supervisor.language, r.supervisor.project.takeStaleIndex(r.supervisor.language))
+	if err != nil {
+		return err
+	}
+	defer data.release()
+	var waiting chan *Snapshot
+	for {
+		if waiting, err = r.serve(data.path, waiting); !errors.Is(err, lang.ErrRestart) {
+			return err
+		}
+	}
+}
+
+// serve runs one engine. It returns the call that is still waiting when the engine
+// asks for a restart.
+func (r *engineWorker) serve(dataDir string, waiting chan *Snapshot) (_ chan *Snapshot, ending error) {
+	supervisor, options := r.supervisor, r.supervisor.project.workspace.options
+	supervisor.update(func(state *engineState) { *state = engineState{name: Starting, version: state.version} })
+	cursor := supervisor.tracker.FollowFromStart(classesOf(supervisor.language)...)
+	defer cursor.Close()
+	log := options.Log.With("project", supervisor.project.Root, "language", supervisor.language.Name)
+	log.Info("engine starting")
+	disk, started := &text.Disk{}, sync.OnceFunc(supervisor.project.work())
+	defer started()
+	var joined []string
+	if supervisor.language.SupportsMultiRoot {
+		joined = supervisor.project.Folders()[1:]
+	}
+	engine, err := r.start(lang.StartOptions{
+		Root: supervisor.project.Root, Joined: joined, DataDir: dataDir, Files: cursor.Take(), Tracker: supervisor.tracker, Disk: disk, Engines: options.Engines, Log: log,
+		HasPendingChanges: func() bool { return supervisor.tracker.Refresh() != nil || cursor.Pending() },
+		OnProcess: func(process *proc.Process, version string) {
+			supervisor.update(func(state *engineState) { state.process, state.version = process, version })
+		},
+	})
+	started()
+	if err != nil {
+		return waiting, err
+	}
+	defer func() {
+		// Otherwise the dead engine stays in the state, which tells a new call to wait for the next run.
+		if errors.Is(ending, lang.ErrRestart) {
+			supervisor.update(func(state *engineState) { state.engine = nil })
+		}
+		engine.Close()
+	}()
+	log.Info("engine ready")
+	supervisor.update(func(state *engineState) { state.name, state.progress, state.engine = Ready, "", engine })
+	snapshot := newSnapshot(r, engine, newOverlayLock())
+	for {
+		if waiting == nil {
+			select {
+			case waiting = <-r.requests:
+			case t := <-r.overlayRequests:
+				if err := r.serveOverlay(t, snapshot, disk); err != nil {
+					return nil, err
+				}
+				continue
+			case <-engine.Done():
+				return nil, engine.Err()
+			case <-r.ctx.Done():
+				return nil, r.ctx.Err()
+			}
+		}
+		changed, err := r.sync(engine, cursor.Take())
+		if err != nil {
+			return waiting, err
+		}
+		if changed {
+			snapshot.abandon()
+			snapshot = newSnapshot(r, engine, snapshot.lock)
+			supervisor.update(func(state *engineState) { state.progress = "" })
+		}
+		waiting <- snapshot
+		waiting = nil
+	}
+}
+
+// exclusively runs work that the calls wait behind.
+func exclusively[T any](ctx context.Context, r *engineWorker, doing string, work func(context.Context) (T, error)) (T, error) {
+	a := newActivity(doing)
+	r.supervisor.updateQuietly(func(state *engineState) { state.activity = a })
+	defer r.supervisor.updateQuietly(func(state *engineState) { state.activity = nil })
+	return watchProgress(ctx, r, a, work)
+}
+
+func (r *engineWorker) start(launch lang.StartOptions) (lang.Engine, error) {
+	return exclusively(r.ctx, r, starting, func(ctx context.Context) (lang.Engine, error) {
+		engine, err := r.supervisor.language.Start(ctx, launch)
+		if err == nil && ctx.Err() != nil {
+			engine.Close() // The run may have stopped waiting for it.
+			return nil, ctx.Err()
+		}
+		return engine, err
+	})
+}
+
+func (r *engineWorker) sync(engine lang.Engine, changes []watch.Change) (changed bool, err error) {
+	return exclusively(r.ctx, r, syncing, func(ctx context.Context) (bool, error) { return engine.Sync(ctx, changes) })
+}
