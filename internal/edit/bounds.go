@@ -23,6 +23,9 @@ type Bounds struct {
 	Foreign func(dir string) bool
 }
 
+// maxDepth bounds the work for one path, since each of its folders is checked.
+const maxDepth = 100
+
 // gitFolder matches the spellings that some file system takes for .git.
 var gitFolder = regexp.MustCompile(`(?i)^(\.git|git~1)[. ]*(:.*)?$`)
 
@@ -68,6 +71,9 @@ func (b Bounds) admit(path string) error {
 	switch {
 	case path == top:
 		return fault.New(fault.InvalidArgument, "the project's own folder cannot be moved, deleted or written").WithHint("Name a file or a folder inside it.")
+	case strings.Count(text.Relative(top, path), "/") > maxDepth:
+		return fault.New(fault.InvalidArgument, "%s is more than %d folders deep", text.Cut(b.name(path), 100), maxDepth).
+			WithHint("Nothing was written. Choose a shorter path.")
 	case !text.Within(top, dir) || text.Canonical(dir) != dir:
 		return fault.New(fault.OutsideProject, "%s is not inside the project at %s", path, b.Root).WithHint("Nothing was written. Only files inside the project can be changed.")
 	case b.namesGit(path) || text.Within(text.Canonical(filepath.Join(top, ".git")), path):

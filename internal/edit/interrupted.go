@@ -90,12 +90,16 @@ func (r *record) remainder(recordFile string) (Edit, error) {
 	undo := Edit{Root: r.Root, Joined: r.Joined}
 	var overlapping []string
 	for i, change := range inverse.Changes {
-		if !held[i] || change.expects(currents[i]) {
+		if !held[i] {
 			continue
 		}
-		// Later changes to a moved file need its old place to go to.
-		destination := inverse.destinationOf(change.Path)
-		if destination >= 0 && !held[destination] || !inverse.rebase(i, currents[i]) {
+		// A moved file is deleted only if it goes back, or if its old place has the file and nothing was added to this one.
+		old := inverse.destinationOf(change.Path)
+		if old >= 0 && !held[old] {
+			if !change.expects(currents[i]) || !currents[old].isVersionOf(inverse.Changes[old].After) {
+				overlapping = append(overlapping, inverse.Changes[old].Path, change.Path)
+			}
+		} else if !change.expects(currents[i]) && !inverse.rebase(i, currents[i]) {
 			overlapping = append(overlapping, change.Path)
 		}
 	}

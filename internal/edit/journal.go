@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,6 +18,7 @@ import (
 
 	"sextant/internal/atomicfile"
 	"sextant/internal/fault"
+	"sextant/internal/text"
 )
 
 // lockRetry is how often a waiting edit tries a project's lock, which gives no notice of its release.
@@ -89,9 +91,9 @@ func (j *Journal) Begin(ctx context.Context, folders ...string) (*Tx, error) {
 	return turn, nil
 }
 
-// Write makes the edit, merged with what other programs have written to its files, or fails as Abandon does.
+// Write makes the edit, merged with what other programs have written to its files, or fails as Rollback does.
 // It returns the edit as it was written.
-// Until Keep is called, End or the next start rolls it back.
+// Until Commit is called, End or the next start rolls it back.
 func (t *Tx) Write(planned Edit) (written Edit, err error) {
 	j := t.journal
 	planned, err = planned.Rebased()
@@ -143,6 +145,10 @@ func (t *Tx) write(r *record, w *writer) (err error) {
 // Commit makes the written edit final, and returns the name under which Find has it.
 func (t *Tx) Commit() (id string, err error) {
 	j, id := t.journal, t.open.id
+	if path := t.open.recreatedSource(); path != "" {
+		return "", t.Rollback(fault.New(fault.Conflict, "another program wrote to %s while it was moved", path).
+			WithHint("That file has what it wrote. Call again once it has stopped."))
+	}
 	if err = j.step(); err == nil {
 		err = j.mark(t.open, applied)
 	}
@@ -154,6 +160,31 @@ func (t *Tx) Commit() (id string, err error) {
 	return id, nil
 }
 
+// recreatedSource returns a path from which the edit has moved a file, and which exists again, or "".
+func (e Edit) recreatedSource() string {
+	vacated := map[string]bool{}
+	for _, change := range e.Changes {
+		vacated[change.Path] = change.removesLeaf()
+	}
+	for _, change := range e.Changes {
+		if vacated[change.From] && text.Exists(e.Absolute(change.From)) {
+			return change.From
+		}
+	}
+	return ""
+}
+
+// vanished returns the files that the edit has written, and that another program has moved or deleted.
+func (e Edit) vanished(done []bool) []string {
+	var paths []string
+	for i, change := range e.Changes {
+		if _, err := os.Lstat(e.Absolute(change.Path)); done[i] && change.writesLeaf() && err != nil {
+			paths = append(paths, change.Path)
+		}
+	}
+	return paths
+}
+
 // Rollback rolls back the written edit, and keeps what other programs have written.
 // It returns the reason, with the files that still hold the edit if there are any.
 func (t *Tx) Rollback(reason error) error {
@@ -163,12 +194,18 @@ func (t *Tx) Rollback(reason error) error {
 	}
 	t.open = nil
 	failure := *fault.From(reason)
+	vanished := r.vanished(t.done)
 	held, retry := t.journal.rollBack(r, t.done)
 	if held == nil {
 		t.journal.discard(r)
-		if slices.Contains(t.done, true) {
+		if !slices.Contains(t.done, true) {
+			return &failure
+		}
+		failure.Hint = strings.TrimPrefix(failure.Hint, "Nothing was written. ")
+		if vanished == nil {
 			failure.Message += "; the edit was rolled back, and no file holds any of it"
-			failure.Hint = strings.TrimPrefix(failure.Hint, "Nothing was written. ")
+		} else {
+			failure.Message += "; the edit was rolled back, but another program moved or deleted " + strings.Join(vanished, ", ") + " while it held the edit"
 		}
 		return &failure
 	}
@@ -204,6 +241,7 @@ func (j *Journal) rollBack(r *record, done []bool) (held []string, retry bool) {
 		return held, true
 	}
 	defer w.close()
+	w.restoring = true
 	for index, failure := range w.write(true) {
 		change := r.Changes[index]
 		current, err := stateOf(r.Absolute(change.Path))

@@ -154,3 +154,33 @@ func (e Edit) Matches(later Edit) bool {
 	}
 	return slices.EqualFunc(e.Changes, later.Changes, func(a, b Change) bool { return a.After.equal(b.After) })
 }
+
+// isVersionOf reports whether a file has at least half of the lines of another.
+func (s State) isVersionOf(original State) bool {
+	present := map[string]bool{}
+	for line := range strings.Lines(string(s.Content)) {
+		present[strings.TrimSpace(line)] = true
+	}
+	all, kept := 0, 0
+	for line := range strings.Lines(string(original.Content)) {
+		line = strings.TrimSpace(line)
+		if line == "" {
+			continue
+		}
+		all++
+		if present[line] {
+			kept++
+		}
+	}
+	return 2*kept >= all
+}
+
+// reunite returns the file to restore at a path that another program wrote to after the edit had vacated it.
+// That program either saved its own version of the file, or appended and so created the file anew.
+func reunite(original, recreated State) State {
+	if recreated.isVersionOf(original) {
+		return recreated
+	}
+	original.Content = slices.Concat(original.Content, recreated.Content)
+	return original
+}

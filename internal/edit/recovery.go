@@ -56,7 +56,11 @@ func (j *Journal) recover(r *record) {
 	case slices.ContainsFunc(r.bounds().folders(), func(folder string) bool { return git.HeadMoved(folder).After(r.savedAt) }):
 		j.strand(r, "a commit or a checkout was made afterwards")
 	default:
-		j.restore(r, written)
+		if reason := r.builtUpon(written); reason != "" {
+			j.strand(r, reason)
+		} else {
+			j.restore(r, written)
+		}
 	}
 }
 

@@ -5,6 +5,7 @@ package edit
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"regexp"
 	"strings"
 	"testing"
@@ -53,6 +54,16 @@ func TestRecoveryChangesNothingOnceSomeoneHasMovedOn(t *testing.T) {
 		"saved a replaced file as it was": func(b *bench) {
 			b.put("1.txt", "new one\n")
 			b.later("1.txt")
+		},
+		"used the new text in another file": func(b *bench) {
+			b.put("other.txt", "new\n")
+			b.later("other.txt")
+		},
+		"staged a replaced file": func(b *bench) {
+			git := exec.Command("sh", "-c", "git init -q && git add 1.txt")
+			git.Dir, git.Env = b.root, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + b.work}
+			b.check(git.Run())
+			b.later(".git/index")
 		},
 		"committed": func(b *bench) {
 			b.put(".git/logs/HEAD", "a commit\n")
@@ -124,4 +135,13 @@ func TestAKillBeforeAnyFileIsReplacedIsNotReported(t *testing.T) {
 	if said := fmt.Sprint(b.journal.TakeNotices(b.root), b.journal.Interrupted(), b.journal.unfinished()); said != "[] [] []" {
 		t.Errorf("the journal has %s", said)
 	}
+}
+
+func TestUndoNeverDeletesAMovedFileThatItDoesNotRestore(t *testing.T) {
+	b := newBench(t, everyKind...)
+	b.writtenNotKept()
+	b.put("old/deep/moved.txt", "appended\n")
+	b.restart()
+	_, err := b.journal.Find(b.wantNotice("was not rolled back"))
+	wantFault(t, err, fault.Conflict, "old/deep/moved.txt, new/place/deep/moved.txt changed")
 }

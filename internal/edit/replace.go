@@ -25,6 +25,9 @@ func (w *writer) replace(index int) error {
 	}
 	if !change.expects(current) {
 		merged, ok := merge(change.Before, change.After, current, coalesce)
+		if w.restoring && change.Before.Kind == Absent && current.Kind == File && change.After.Kind == File {
+			merged, ok = reunite(change.After, current), true
+		}
 		if !ok {
 			return changedSince(change.Path)
 		}
@@ -210,6 +213,9 @@ func (w *writer) review(index int) error {
 	}
 	if change.survivesIn(current) {
 		return nil
+	}
+	if current.Kind == Absent {
+		return changedSince(change.Path)
 	}
 	// It saved a version that it had read before the edit.
 	w.done[index] = false

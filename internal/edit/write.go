@@ -20,8 +20,9 @@ type writer struct {
 	root handles
 	// step is called before each thing that is done to the disk. Its error stands for that thing's.
 	step func() error
-	// proofs is nil while an edit is rolled back.
-	proofs *proofLog
+	// restoring is set for a rollback, which keeps no proofs.
+	restoring bool
+	proofs    *proofLog
 
 	staged map[int]*stagedFile
 	// done marks the changes that are in place.

@@ -200,3 +200,39 @@ func TestMergesKeepBothSidesOrFail(t *testing.T) {
 		}
 	}
 }
+
+func TestAMoveWhoseSourceIsWrittenAgainIsRolledBackIntoOneFile(t *testing.T) {
+	for written, want := range map[string]string{"appended\n": oldText + "appended\n", oldText + "saved\n": oldText + "saved\n"} {
+		b := newBench(t, threeFiles...)
+		plan := b.plan()
+		b.check(errors.Join(plan.Rewrite(b.path("1.txt"), newText), plan.Move(b.path("3.txt"), b.path("4.txt"))))
+		write := sync.OnceFunc(func() { b.put("3.txt", written) })
+		b.journal.step = func() error {
+			if _, err := os.Stat(b.path("3.txt")); err != nil {
+				write()
+			}
+			return nil
+		}
+		_, err := b.apply(b.finish(plan))
+		wantFault(t, err, fault.Conflict, "wrote to 3.txt while it was moved; the edit was rolled back, and no file")
+		b.wantTexts(".", oldText, oldText, want)
+	}
+}
+
+func TestARollbackNamesAFileThatWasMovedAwayWithTheEditInIt(t *testing.T) {
+	b := newBench(t, threeFiles...)
+	move := sync.OnceFunc(func() { b.check(os.Rename(b.path("1.txt"), b.path("0.txt"))) })
+	b.journal.step = func() error {
+		if b.read("2.txt") == newText {
+			move()
+		}
+		return nil
+	}
+	_, err := b.apply(renameOld(b))
+	wantFault(t, err, fault.Conflict, "another program moved or deleted 1.txt while it held the edit")
+}
+
+func TestAPathOfAbsurdDepthIsRefusedAtOnce(t *testing.T) {
+	b := newBench(t, threeFiles...)
+	wantFault(t, b.plan().Move(b.path("1.txt"), b.path(strings.Repeat("a/", 1000)+"1.txt")), fault.InvalidArgument, "folders deep")
+}
