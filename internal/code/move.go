@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"sextant/internal/edit"
@@ -61,9 +62,13 @@ func Move(ctx context.Context, project *workspace.Project, path, destination str
 	})
 }
 
-// extensionOf takes the name of a hidden file or folder, such as .config, to have none.
+// extensionOf takes names such as .config and v1.2 to have none.
 func extensionOf(path string) string {
-	return filepath.Ext(strings.TrimPrefix(filepath.Base(path), "."))
+	extension := filepath.Ext(strings.TrimPrefix(filepath.Base(path), "."))
+	if _, err := strconv.Atoi(strings.TrimPrefix(extension, ".")); err == nil {
+		return ""
+	}
+	return extension
 }
 
 // namesFolder reports whether a destination is a folder to move into: it is one, ends in a slash, or lacks the
@@ -81,11 +86,17 @@ func namesFolder(project *workspace.Project, from, to, written string) bool {
 	return project.LanguageOf(from) != nil || !strings.EqualFold(stemOf(from), stemOf(to))
 }
 
-// refuseNewExtension fails if a source would get both another name and an unknown extension.
-// Such a destination is more likely a folder with a dot in its name, like v1.2.
+// setAsideExtensions are those that take a source out of the build on purpose.
+var setAsideExtensions = []string{".txt", ".md", ".bak", ".old", ".orig", ".disabled"}
+
+// refuseNewExtension fails if a source would get an unknown extension in place of its own.
+// Such a destination is more likely a folder with a dot in its name, or a slip such as user.service for user.service.ts.
 func refuseNewExtension(project *workspace.Project, from, to string, options EditOptions) error {
 	language := project.LanguageOf(from)
-	if options.Force || language == nil || !isFile(from) || project.LanguageOf(to) != nil || stemOf(from) == stemOf(to) {
+	if options.Force || language == nil || !isFile(from) || project.LanguageOf(to) != nil {
+		return nil
+	}
+	if strings.HasPrefix(filepath.Base(to), filepath.Base(from)+".") || slices.Contains(setAsideExtensions, filepath.Ext(to)) {
 		return nil
 	}
 	destination := text.Relative(project.Root, to)

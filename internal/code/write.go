@@ -108,6 +108,9 @@ func tryWrite(
 	if err != nil || w.Changes == nil {
 		return w.Edited, false, err
 	}
+	if err := ctx.Err(); err != nil {
+		return Edited{}, false, err
+	}
 	if w.unsettled && w.refactoring {
 		return Edited{}, true, w.overtakenIn(w.Gaps[len(w.Gaps)-1].Path)
 	}
@@ -117,20 +120,25 @@ func tryWrite(
 		err = w.overtakenIn(path)
 	}
 	if err == nil && !options.DryRun {
-		err = w.apply(ctx, tx)
+		err = w.apply(ctx, tx, changes)
 	}
 	if err == nil {
 		return w.Edited, false, nil
 	}
 	if w.written {
-		changed, _ = changes.Changed(ctx)
-		overlay := w.Overlay()
-		changed = slices.DeleteFunc(changed, func(path string) bool {
-			_, ours := overlay[path]
-			return ours
-		})
+		changed = w.changedBesides(ctx, changes)
 	}
 	return Edited{}, len(changed) > 0 || w.merged, err
+}
+
+// changedBesides returns the files that have changed since the plan, and are not the edit's.
+func (w *editTx) changedBesides(ctx context.Context, changes *workspace.ChangeSet) []string {
+	changed, _ := changes.Changed(ctx)
+	overlay := w.Overlay()
+	return slices.DeleteFunc(changed, func(path string) bool {
+		_, ours := overlay[path]
+		return ours
+	})
 }
 
 func (w *editTx) overtakenIn(path string) error {
@@ -152,23 +160,29 @@ func (w *editTx) check(ctx context.Context) (err error) {
 	return w.validate()
 }
 
-func (w *editTx) apply(ctx context.Context, tx *edit.Tx) (err error) {
+func (w *editTx) apply(ctx context.Context, tx *edit.Tx, changes *workspace.ChangeSet) (err error) {
 	// The user may have begun to type while the edit was checked.
 	if err := cmp.Or(refuseUnsaved(ctx, w.project, w.Edit), ctx.Err()); err != nil {
 		return err
 	}
+	checked := w.Overlay()
 	written, err := tx.Write(w.Edit)
 	if err != nil {
 		return err
 	}
+	w.Edit = written
 	w.written = true
-	w.noteMerges(written)
+	patient, cancel := context.WithTimeout(context.WithoutCancel(ctx), checkTimeout)
+	defer cancel()
+	if w.occurrences != nil {
+		w.noteLateChanges(checked, w.changedBesides(patient, changes))
+	}
 	if w.guarded() {
-		patient, cancel := context.WithTimeout(context.WithoutCancel(ctx), checkTimeout)
-		defer cancel()
-		if err := errors.Join(w.checkOnDisk(patient), w.validate()); err != nil {
-			return tx.Rollback(fault.From(err))
-		}
+		err = errors.Join(w.checkOnDisk(patient), w.validate())
+	}
+	w.merged = len(differing(checked)) > 0
+	if err != nil {
+		return tx.Rollback(fault.From(err))
 	}
 	if w.UndoID, err = tx.Commit(); err != nil || w.guarded() {
 		return err
@@ -179,21 +193,34 @@ func (w *editTx) apply(ctx context.Context, tx *edit.Tx) (err error) {
 	return w.validate()
 }
 
-// noteMerges takes the edit as it was written. If another program's changes to its files touch one of
-// its names, the check in memory no longer holds, and is made again on disk.
-func (w *editTx) noteMerges(written edit.Edit) {
-	checked := w.Overlay()
-	w.Edit = written
-	for path, content := range checked {
+// differing returns the files that are not as an overlay has them, with what they hold.
+func differing(overlay text.Overlay) map[string][]byte {
+	files := map[string][]byte{}
+	for path, content := range overlay {
 		current, _ := os.ReadFile(path) // One that is absent has no content.
-		if bytes.Equal(current, content) {
-			continue
+		if !bytes.Equal(current, content) {
+			files[path] = current
 		}
-		w.merged = true
-		if o := w.occurrences; o != nil && !slices.Equal(o.linesIn(text.Decode(content, "")), o.linesIn(text.Decode(current, ""))) {
-			w.add(lang.Gap{Path: path, Reason: "another program changed a line with the name while the edit was written", Local: true})
-			clear(w.after)
+	}
+	return files
+}
+
+// noteLateChanges looks at what other programs wrote while the edit was written, in its files and in others.
+// If that touches one of its names, the check in memory no longer holds, and is made again on disk.
+func (w *editTx) noteLateChanges(checked text.Overlay, others []string) {
+	o := w.occurrences
+	var paths []string
+	if path := o.outdatedBy(others); path != "" {
+		paths = append(paths, path)
+	}
+	for path, current := range differing(checked) {
+		if !slices.Equal(o.linesIn(text.Decode(checked[path], "")), o.linesIn(text.Decode(current, ""))) {
+			paths = append(paths, path)
 		}
+	}
+	for _, path := range paths {
+		w.add(lang.Gap{Path: path, Reason: "another program changed a line with the name while the edit was written", Local: true})
+		clear(w.after)
 	}
 }
 

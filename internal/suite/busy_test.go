@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -170,4 +171,26 @@ func TestANamedPipeAmongTheSourcesIsNamedAndLeavesNothingStuck(t *testing.T) {
 	}
 	f.check(os.Remove(pipe))
 	goSubject.wantUses(f, goSubject.uses)
+}
+
+// The callers are many, so that the edit is still being written when the first has been replaced.
+func TestAUseThatAppearsWhileARenameIsWrittenIsNeverPassedOverInSilence(t *testing.T) {
+	t.Parallel()
+	s := goSubject
+	f := s.sample(t, "shop")
+	for n := range 100 {
+		f.write(s.newCaller(n))
+	}
+	given, _ := s.renaming()
+	answered := make(chan answer, 1)
+	go func() { answered <- f.callAs(f.client, "rename", given) }()
+	for !strings.Contains(f.read(s.caller), "Anew") && len(answered) == 0 {
+		runtime.Gosched()
+	}
+	late, content := s.newCaller(100)
+	f.write(late, content)
+	inTime := !strings.Contains(f.read(s.declaration), "Anew") // That file is replaced last.
+	if a := <-answered; a.Error != nil || inTime && !strings.Contains(f.read(late), "Anew") {
+		t.Errorf("the rename gave %s, and left\n%s", a.text, f.read(late))
+	}
 }

@@ -39,6 +39,14 @@ func (w *Workspace) Resolve(ctx context.Context, selector Selector) (*Project, e
 }
 
 func (w *Workspace) resolve(ctx context.Context, selector Selector) (*Project, error) {
+	// Whatever selects the project, nothing is made in a worktree that has been removed.
+	for _, written := range selector.NewPaths {
+		if path, absolute := absolutePath(written); absolute {
+			if err := w.checkSelects(path, true); err != nil {
+				return nil, err
+			}
+		}
+	}
 	if selector.Project != "" {
 		if path, absolute := absolutePath(selector.Project); absolute {
 			return w.selectedBy(path, path, false)

@@ -114,7 +114,9 @@ func TestAPathThatDoesNotExistSelectsNoEnclosingProject(t *testing.T) {
 			{Roots: roots(text.URI(path))},
 		}
 		if slices.Contains(removed, dir) {
-			selectors = append(selectors, Selector{NewPaths: []string{path + "/new.py"}, Writes: true})
+			fresh := []string{path + "/new.py"}
+			selectors = append(selectors, Selector{NewPaths: fresh}, Selector{Project: "repo", NewPaths: fresh},
+				Selector{Paths: []string{filepath.Join(home, "repo/a.py")}, NewPaths: fresh})
 		}
 		for i, selector := range selectors {
 			if project, err := w.Resolve(t.Context(), selector); !fault.Is(err, fault.NotFound) {
