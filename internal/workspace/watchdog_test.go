@@ -139,3 +139,18 @@ func TestAnEngineThatIsOnlySlowGetsMoreTimeAfterAStall(t *testing.T) {
 		}
 	})
 }
+
+func TestAnEngineThatAlwaysAsksForARestartFailsTheCall(t *testing.T) {
+	withRig(t, func(t *testing.T, r *rig) {
+		r.wantAnswer()
+		r.syncErr = lang.ErrRestart
+		r.onStart = func(context.Context) error {
+			r.edit()
+			_, err := r.Projects()[0].refresh(ByCall)
+			return err
+		}
+		r.edit()
+		_, err := r.ask(t.Context(), quick)
+		wantError(t, err, fault.EngineFailed, "had to restart 5 times")
+	})
+}

@@ -62,12 +62,25 @@ func (r *engineWorker) loop() error {
 	}
 	defer data.release()
 	var waiting chan *Snapshot
-	for {
-		if waiting, err = r.serve(data.path, waiting); !errors.Is(err, lang.ErrRestart) {
+	for restarts := 1; ; restarts++ {
+		unserved := waiting
+		waiting, err = r.serve(data.path, waiting)
+		if !errors.Is(err, lang.ErrRestart) {
 			return err
+		}
+		if waiting == nil || waiting != unserved {
+			restarts = 1
+		}
+		if restarts == maxRestarts {
+			return fault.New(fault.EngineFailed, "%s had to restart %d times in a row, because build files or library folders keep changing",
+				r.supervisor.language.EngineName, restarts).
+				WithHint("Wait for the install or the generator that writes them, and call again.")
 		}
 	}
 }
+
+// maxRestarts bounds the restarts that one call waits through. Each is progress, so watchProgress would never end them.
+const maxRestarts = 5
 
 // serve runs one engine. It returns the call that is still waiting when the engine
 // asks for a restart.
