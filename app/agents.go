@@ -63,10 +63,12 @@ func (c *Controller) findAgents(ctx context.Context) (agents []Agent) {
 }
 
 func (c *Controller) connection(ctx context.Context, joining Joining) (client clients.Client, connection clients.Connection, err error) {
-	if client, err = clients.Named(joining.Client); err != nil {
+	client, err = clients.Named(joining.Client)
+	if err != nil {
 		return client, connection, err
 	}
-	if connection.Name, err = c.serverName(joining.Name); err != nil {
+	connection.Name, err = c.serverName(joining.Name)
+	if err != nil {
 		return client, connection, err
 	}
 	if joining.HTTP {
@@ -139,7 +141,8 @@ func (c *Controller) updateAgents(ctx context.Context) (err error) {
 		err = c.registry(ctx).Update(ctx, url, state.Token.Value)
 	}
 	c.mu.Lock()
-	if c.agentsProblem = nil; err != nil {
+	c.agentsProblem = nil
+	if err != nil {
 		c.agentsProblem = fault.New(fault.Conflict, "%v", err).WithHint("Mend that, and connect the agent again.")
 		err = c.agentsProblem
 	}

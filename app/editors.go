@@ -42,7 +42,8 @@ func (c *Controller) InstallPlugin(ctx context.Context, name string) (string, er
 		return "", err
 	}
 	setup := c.editorSetup(ctx)
-	if setup.Command, err = c.options.command("editor"); err != nil {
+	setup.Command, err = c.options.command("editor")
+	if err != nil {
 		return "", err
 	}
 	return editor.Install(ctx, setup)

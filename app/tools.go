@@ -84,7 +84,8 @@ func (c *Controller) SetToolset(name string, on bool) error {
 // SetTool turns one tool on or off. The settings name it only while it differs from its toolset.
 func (c *Controller) SetTool(name string, on bool) error {
 	return c.update(func(s *prefs.Settings) {
-		if delete(s.Tools, name); slices.Contains(toolNames(c.options.toolsOn(*s)), name) != on {
+		delete(s.Tools, name)
+		if slices.Contains(toolNames(c.options.toolsOn(*s)), name) != on {
 			s.Tools[name] = on
 		}
 	})

@@ -96,7 +96,8 @@ func TestOnlyASavedPortReachesTheAgents(t *testing.T) {
 		return strings.Contains(string(must(os.ReadFile(filepath.Join(m.home, ".cursor/mcp.json")))), fmt.Sprint(text))
 	}
 	server, _ := m.serve("--port", "0")
-	if m.ok("token", "regenerate"); !has(first) || !has(m.endpoint().Token) {
+	m.ok("token", "regenerate")
+	if !has(first) || !has(m.endpoint().Token) {
 		t.Error("the file lost its port, or did not get the token")
 	}
 	server.stop(syscall.SIGTERM)

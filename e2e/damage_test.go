@@ -15,7 +15,8 @@ func (s *shop) interruptedRename() (from, to, id string) {
 	from = "First"
 	for try := range 20 {
 		to = fmt.Sprint("Renamed", try)
-		if id = s.killDuringRename(from, to); id != "" {
+		id = s.killDuringRename(from, to)
+		if id != "" {
 			return from, to, id
 		}
 		from = to

@@ -31,7 +31,8 @@ func TestAnEditOutlastsAKillOnlyOnceItIsFinal(t *testing.T) {
 	if got := sources(); got != strings.ReplaceAll(original, "Total", "Sum") {
 		t.Errorf("the next start left\n%s", got)
 	}
-	if m.call("undo", "undoId="+id); sources() != original {
+	m.call("undo", "undoId="+id)
+	if sources() != original {
 		t.Errorf("the undo left\n%s", sources())
 	}
 

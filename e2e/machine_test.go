@@ -32,7 +32,8 @@ var binaries string
 
 func TestMain(m *testing.M) {
 	var err error
-	if binaries, err = os.MkdirTemp("", "sextant-e2e-"); err != nil {
+	binaries, err = os.MkdirTemp("", "sextant-e2e-")
+	if err != nil {
 		panic(err)
 	}
 	defer func() { _ = os.RemoveAll(binaries) }()

@@ -74,7 +74,8 @@ func TestNeovimWorksWithAnAgent(t *testing.T) {
 	latin := d.write("café #1/latin.txt", "caf\xe9\n")
 	d.ask("open_file", "path", "latin.txt")
 	d.ask("edit_buffer", "oldText", "é", "newText", "日")
-	if mentions(t, d.ask("save_buffer"), "latin1"); string(must(os.ReadFile(latin))) != "caf\xe9\n" {
+	mentions(t, d.ask("save_buffer"), "latin1")
+	if string(must(os.ReadFile(latin))) != "caf\xe9\n" {
 		t.Error("the file was written")
 	}
 	d.ask("open_file", "path", "cart.go")

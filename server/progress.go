@@ -97,7 +97,8 @@ func (n *notifier) send(ctx context.Context, withReport bool) {
 	n.announced, n.newest = nil, ""
 	n.mu.Unlock()
 	for _, message := range messages {
-		if n.sent++; ctx.Err() == nil {
+		n.sent++
+		if ctx.Err() == nil {
 			// A client that has gone is no reason to fail the work.
 			_ = n.request.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: n.request.Params.GetProgressToken(), Progress: n.sent, Message: message})
 		}

@@ -134,7 +134,8 @@ func (r *relay) session() (*mcp.ClientSession, error) {
 	if old := r.upstream; old != nil {
 		safe.Go(func() { _ = old.Close() }) // Its server is gone, or its token is.
 	}
-	if r.upstream = nil; address == (Address{}) {
+	r.upstream = nil
+	if address == (Address{}) {
 		return nil, fault.New(fault.NotReady, "Sextant's server is off").WithHint("Ask the user to start Sextant and choose Enable server, or to run `sextant serve`. Then call again.")
 	}
 	ctx, cancel := context.WithTimeout(r.life, relayPatience)

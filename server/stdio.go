@@ -55,11 +55,13 @@ func screen(input io.Reader, passed, client io.Writer) error {
 			if err != nil {
 				return err
 			}
-			if more = isPrefix; len(line) <= maxBody {
+			more = isPrefix
+			if len(line) <= maxBody {
 				line = append(line, part...)
 			}
 		}
-		if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))); len(line) == 0 {
+		line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF")))
+		if len(line) == 0 {
 			continue
 		}
 		receiver := passed

@@ -85,7 +85,8 @@ func checkAction(args any, takes map[string]string) error {
 
 // modelTool makes a tool that changes a model. takes gives the arguments of each action, if it has any.
 func modelTool[A modelArguments](spec Spec, takes map[string]string, change func(context.Context, *bpmn.Model, A) (id string, err error)) Tool {
-	if spec.Toolset = "bpmn"; takes != nil {
+	spec.Toolset = "bpmn"
+	if takes != nil {
 		spec.Annotations = rewrites
 	}
 	return New(spec, func(ctx context.Context, call *Call, args A) (result modelResult, err error) {

@@ -63,7 +63,8 @@ var breakpoint = New(Spec{
 	var points []debug.Breakpoint
 	switch named := args.ID != 0 || target != (code.Target{}); {
 	case args.Action == "set":
-		if points, err = debug.Set(ctx, project, target, args.Condition); len(points) > 0 {
+		points, err = debug.Set(ctx, project, target, args.Condition)
+		if len(points) > 0 {
 			result.ID = points[0].ID
 		}
 	case args.Action == "remove" && !named:
@@ -143,7 +144,8 @@ var getDebugState = New(Spec{
 		return result, nil
 	}
 	session := r.Session()
-	if result.Active, result.RunID = true, r.ID; session == nil || !session.Suspended() {
+	result.Active, result.RunID = true, r.ID
+	if session == nil || !session.Suspended() {
 		result.Hint = runHints[run.Running]
 		return result, nil
 	}
@@ -204,7 +206,8 @@ var step = New(Spec{
 	}
 	whole, err := runResultOf(r.Step(ctx, session, args.ThreadID, lang.Step(args.Action), time.Duration(args.TimeoutSeconds)*time.Second))
 	result := stepResult{Root: whole.Root, RunID: whole.RunID, Status: whole.Status, stop: whole.stop, coverage: whole.coverage}
-	if result.Terminated = whole.Status != string(run.Running) && whole.Status != string(run.Suspended); result.Terminated {
+	result.Terminated = whole.Status != string(run.Running) && whole.Status != string(run.Suspended)
+	if result.Terminated {
 		result.TestResults = &whole.runState
 	}
 	return result, err

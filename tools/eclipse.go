@@ -202,7 +202,8 @@ var eclipseGetEditorContext = New(Spec{
 		return eclipseContext{}, err
 	}
 	shown := &eclipseEditor{Title: filepath.Base(s.Path), Dirty: held.Dirty, cursor: cursorOf(held)}
-	if shown.Project, shown.Path = r.place(s.Path); shown.cursor != nil {
+	shown.Project, shown.Path = r.place(s.Path)
+	if shown.cursor != nil {
 		shown.CursorOffset = held.UTF16Offset(held.Cursor) // As in the matches of a search.
 	}
 	return eclipseContext{true, shown}, nil

@@ -68,7 +68,8 @@ var eclipseFindReferences = New(Spec{
 	Description: "Every use of a Java type, method or field, as the compiler resolves it. For a field, reads are told from writes; `byKind` counts its initializer too.",
 }, func(ctx context.Context, call *Call, args eclipseReferencesArguments) (result eclipseReferences, err error) {
 	search := code.ReferenceSearch{Target: args.target(), Offsets: true}
-	if result.AccessKind = args.AccessKind; args.AccessKind != "all" {
+	result.AccessKind = args.AccessKind
+	if args.AccessKind != "all" {
 		search.Access = lang.Access(args.AccessKind)
 	}
 	var rows []eclipseMatch
@@ -81,13 +82,15 @@ var eclipseFindReferences = New(Spec{
 			return found.Completeness, args.notOnClassPath()
 		}
 		isField := found.Symbols[0].Kind.HoldsValue()
-		if result.Resolved = code.FamilyOf(r.Root, found.Symbols[0]); isField {
+		result.Resolved = code.FamilyOf(r.Root, found.Symbols[0])
+		if isField {
 			result.ByKind = cmp.Or(result.ByKind, &accessCounts{})
 			result.ByKind.Read, result.ByKind.Write = result.ByKind.Read+found.Reads, result.ByKind.Write+found.Writes
 		}
 		for _, m := range found.Matches {
 			row := eclipseMatch{Line: m.At.Line, Offset: m.Offset, Length: m.Length, EnclosingElement: dotted(m.Enclosing)}
-			if row.Project, row.Path = r.place(m.Path); isField && m.Access != lang.Doc && m.Access != lang.Use {
+			row.Project, row.Path = r.place(m.Path)
+			if isField && m.Access != lang.Doc && m.Access != lang.Use {
 				row.Kind = &m.Access
 			}
 			rows = append(rows, row)

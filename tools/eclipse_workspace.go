@@ -77,7 +77,8 @@ func (w eclipseWorkspace) named(name string) (*repository, int, error) {
 	var names []string
 	for _, r := range w {
 		for i, part := range r.parts {
-			if names = append(names, part.Name); part.Name == name {
+			names = append(names, part.Name)
+			if part.Name == name {
 				return r, i, nil
 			}
 		}

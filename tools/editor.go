@@ -73,15 +73,18 @@ func (c *Call) buffer(ctx context.Context, in inProject, path string, writes boo
 	desk := c.env.Workspace.Editors().Survey(ctx)
 	active := path == ""
 	if active {
-		if s.Buffer, err = desk.Active(); err != nil {
+		s.Buffer, err = desk.Active()
+		if err != nil {
 			return s, err
 		}
 		path = s.Path
 	}
-	if s.project, err = c.resolve(ctx, workspace.Selector{Project: in.Project, NewPaths: []string{path}, Writes: writes}); err != nil {
+	s.project, err = c.resolve(ctx, workspace.Selector{Project: in.Project, NewPaths: []string{path}, Writes: writes})
+	if err != nil {
 		return s, err
 	}
-	if s.file, err = code.MayShow(ctx, s.project, path); err == nil && !active {
+	s.file, err = code.MayShow(ctx, s.project, path)
+	if err == nil && !active {
 		s.Buffer, err = desk.Holding(s.file.Path)
 	}
 	return s, err
@@ -89,7 +92,8 @@ func (c *Call) buffer(ctx context.Context, in inProject, path string, writes boo
 
 // look returns what the user is looking at. Where there is no file, it gives a hint instead.
 func (c *Call) look(ctx context.Context, in inProject) (s sight, held editor.BufferState, hint string, err error) {
-	if s, err = c.buffer(ctx, in, "", false); fault.Is(err, fault.NotFound) && s.Editor == nil {
+	s, err = c.buffer(ctx, in, "", false)
+	if fault.Is(err, fault.NotFound) && s.Editor == nil {
 		return s, held, capitalised(err.Error()), nil
 	} else if err == nil {
 		held, err = s.Read(ctx)
@@ -114,7 +118,8 @@ var getEditorContext = New(Spec{
 	if result.cursor == nil {
 		around.Gaps = append(around.Gaps, lang.Gap{Path: s.Path, Reason: "without a plugin the editor tells no cursor, and this is the file that was opened or changed last"})
 	}
-	if result.gapped = (&gapped{len(around.Gaps) == 0, gapRows(root, around.Gaps)}); held.Dirty {
+	result.gapped = (&gapped{len(around.Gaps) == 0, gapRows(root, around.Gaps)})
+	if held.Dirty {
 		result.Hint = "The buffer has unsaved changes, so its lines may differ from the disk's."
 	}
 	return result, nil

@@ -78,7 +78,8 @@ func paginate[T, R any](p paging, items []T, others any, identity func(T) any, r
 		if err != nil {
 			return nil, page{}, err
 		}
-		if size += len(encoded) + margin; p.MaxResults == 0 && size > pageBytes && len(rows) > 0 {
+		size += len(encoded) + margin
+		if p.MaxResults == 0 && size > pageBytes && len(rows) > 0 {
 			break
 		}
 		rows = append(rows, next)

@@ -55,7 +55,8 @@ var structuralReplace = New(Spec{
 		return structuralResult{}, err
 	}
 	search := code.StructuralSearch{Pattern: args.Pattern, Replacement: args.Replacement, Language: args.Language}
-	if search.Paths = args.Paths; args.Replacement != nil {
+	search.Paths = args.Paths
+	if args.Replacement != nil {
 		args.Cursor = "" // Nothing may fail once the edit is made.
 	}
 	done, matches, err := code.ReplaceStructure(ctx, project, search, args.options())

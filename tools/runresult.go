@@ -113,7 +113,8 @@ func runStateOf(report run.Report) runState {
 			row.Message, row.Trace = text.Cut(row.Message, briefMessage), ""
 		}
 		encoded, _ := encode(row) // It holds only strings and numbers.
-		if size += len(encoded); size > failureBytes && i > 0 {
+		size += len(encoded)
+		if size > failureBytes && i > 0 {
 			state.OmittedFailures = len(report.Failures) - i
 			break
 		}

@@ -70,7 +70,8 @@ func TestEverySchemaIsOneThatAllClientsAccept(t *testing.T) {
 		if !plainName.MatchString(tool.Name) || len("mcp__sextant__"+tool.Name) > 60 || named[tool.Name] {
 			t.Errorf("the name %q is malformed, too long or taken", tool.Name)
 		}
-		if named[tool.Name] = true; tool.Description == "" || len(tool.Description) > maxDescription || !slices.Contains(ownToolsets, tool.Toolset) {
+		named[tool.Name] = true
+		if tool.Description == "" || len(tool.Description) > maxDescription || !slices.Contains(ownToolsets, tool.Toolset) {
 			t.Errorf("%s has no description, too long a one, or an unknown toolset", tool.Name)
 		}
 		schema := decoded(t, tool.InputSchema())

@@ -67,7 +67,8 @@ var getSource = New(Spec{
 	for _, excerpt := range found.Excerpts {
 		row := sourceRow{Element: excerpt.Element, Path: text.Relative(project.Root, excerpt.Path), Line: excerpt.Line, Source: excerpt.Text}
 		characters := []rune(excerpt.Text)
-		if row.Truncated = len(characters) > room; row.Truncated {
+		row.Truncated = len(characters) > room
+		if row.Truncated {
 			// A cut at a line end lets the caller go on from nextLine.
 			row.Source = string(characters[:room])
 			if end := strings.LastIndexByte(row.Source, '\n'); end >= 0 {

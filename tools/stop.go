@@ -97,7 +97,8 @@ func stopOf(root string, state *debug.State) *stop {
 			row.Fields, row.Elements = nil, nil
 		}
 		encoded, _ := encode(row) // It holds only strings and numbers.
-		if size += len(encoded); size > variableBytes {
+		size += len(encoded)
+		if size > variableBytes {
 			result.VariableCount = len(state.Variables)
 			break
 		}

@@ -87,7 +87,8 @@ func parseArguments(words []string) (json.RawMessage, error) {
 	}
 	arguments := map[string]any{}
 	for key, list := range values {
-		if arguments[key] = list; len(list) == 1 {
+		arguments[key] = list
+		if len(list) == 1 {
 			arguments[key] = list[0]
 		}
 	}

@@ -35,15 +35,18 @@ func (f *toolFlags) given() bool {
 
 func (f *toolFlags) apply(command *cobra.Command, overrides *app.Overrides) error {
 	for _, name := range f.toolsets {
-		if name = strings.TrimSpace(name); !slices.Contains(f.knownToolsets, name) {
+		name = strings.TrimSpace(name)
+		if !slices.Contains(f.knownToolsets, name) {
 			return misuse("there is no toolset %q; choose from %s", name, strings.Join(f.knownToolsets, ", "))
 		}
 		overrides.Toolsets = append(overrides.Toolsets, name)
 	}
-	if overrides.Format = f.format; command.Flags().Changed("format") && !slices.Contains(tools.Formats, f.format) {
+	overrides.Format = f.format
+	if command.Flags().Changed("format") && !slices.Contains(tools.Formats, f.format) {
 		return misuse("there is no format %q; choose from %s", f.format, strings.Join(tools.Formats, ", "))
 	}
-	if overrides.Profile = f.profile; command.Flags().Changed("profile") && !slices.Contains(tools.Profiles, f.profile) {
+	overrides.Profile = f.profile
+	if command.Flags().Changed("profile") && !slices.Contains(tools.Profiles, f.profile) {
 		return misuse("there is no profile %q; choose from %s", f.profile, strings.Join(tools.Profiles, ", "))
 	}
 	for _, dir := range f.projects {

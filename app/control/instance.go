@@ -105,7 +105,8 @@ func (i *Instance) listen(mode string) error {
 	if err := atomicfile.Remove(socket); err != nil {
 		return err
 	}
-	if i.listener, i.owner.Socket, err = listenAt(socket); err != nil {
+	i.listener, i.owner.Socket, err = listenAt(socket)
+	if err != nil {
 		return err
 	}
 	record, err := json.Marshal(i.owner)

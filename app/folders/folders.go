@@ -57,7 +57,8 @@ func Under(home string) (Folders, error) {
 		return refuse(err)
 	}
 	// Each spelling of the folder must lead to the same keyring entry.
-	if home, err = filepath.EvalSymlinks(home); err != nil {
+	home, err = filepath.EvalSymlinks(home)
+	if err != nil {
 		return refuse(err)
 	}
 	if usersHome, _ := filepath.EvalSymlinks(prefs.Expand("~")); home == usersHome || home == filepath.Dir(home) {

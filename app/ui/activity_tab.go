@@ -135,7 +135,8 @@ func (a *activity) show(state app.State) {
 	}
 	a.list.Refresh()
 	at := slices.IndexFunc(a.calls, func(call server.Call) bool { return call.ID == a.selected })
-	if setVisible(a.copy, at >= 0); at < 0 {
+	setVisible(a.copy, at >= 0)
+	if at < 0 {
 		a.list.UnselectAll()
 		setImportance(a.detail, widget.LowImportance)
 		setText(a.detail, "Select a call to see its arguments and its result.")
@@ -160,7 +161,8 @@ func (a *activity) showDetail(call server.Call) {
 
 func (a *activity) export(w *window, extension string, write func(io.Writer) error) {
 	picker := dialog.NewFileSave(func(file fyne.URIWriteCloser, err error) {
-		if a.report(err); file != nil {
+		a.report(err)
+		if file != nil {
 			a.work(func(context.Context) error { return errors.Join(write(file), file.Close()) }, a.report)
 		}
 	}, w.Window)

@@ -81,7 +81,8 @@ func (u *ui) agentRow(first app.Agent, joining func() app.Joining) (fyne.CanvasO
 	row := withButtons(container.NewBorder(nil, nil, column(160, heading(first.Title)), nil, status), connect, disconnect, copying)
 	return container.NewVBox(row, problem, widget.NewSeparator()), func(agent app.Agent) {
 		words, importance := "Not found", widget.LowImportance
-		switch connect.Importance = widget.MediumImportance; {
+		connect.Importance = widget.MediumImportance
+		switch {
 		case agent.HTTP:
 			words, importance = "Connected over HTTP · "+prefs.Abbreviate(agent.File), widget.SuccessImportance
 		case agent.Connected:

@@ -28,7 +28,8 @@ func (u *ui) editorsSection() (fyne.CanvasObject, func(app.State)) {
 		for _, editor := range state.Editors {
 			facts = append(facts, "Attached: "+editor.Name+" · "+editor.Facts())
 		}
-		if setImportance(attached, widget.SuccessImportance); facts == nil {
+		setImportance(attached, widget.SuccessImportance)
+		if facts == nil {
 			facts = []string{"None is attached."}
 			setImportance(attached, widget.MediumImportance)
 		}
@@ -55,7 +56,8 @@ func (u *ui) pluginRow(first app.Plugin) (fyne.CanvasObject, func(app.Plugin)) {
 		})
 	}
 	return container.NewVBox(withButtons(lines(heading(first.Title), facts, outcome), install), widget.NewSeparator()), func(plugin app.Plugin) {
-		switch install.SetText("Install plugin"); {
+		install.SetText("Install plugin")
+		switch {
 		case plugin.Installed:
 			setText(facts, "The plugin is installed")
 			install.SetText("Install again")

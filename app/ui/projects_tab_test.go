@@ -24,7 +24,8 @@ func TestAProjectIsPutToSleepAndPinned(t *testing.T) {
 	u.press("Sleep")
 	u.sees("Dormant", "gopls stopped")
 	u.press("Pin")
-	if u.sees("Active · pinned"); len(u.saved().PinnedProjects) != 1 {
+	u.sees("Active · pinned")
+	if len(u.saved().PinnedProjects) != 1 {
 		t.Errorf("the saved pins are %q", u.saved().PinnedProjects)
 	}
 	u.press("Unpin")

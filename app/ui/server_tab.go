@@ -64,7 +64,8 @@ func (u *ui) serverTab(w *window) tab {
 		setVisible(start, state.Server.Phase == app.Off && !state.Settings.NoticeAccepted)
 		names := connectedAgents(state)
 		setText(connected, cmp.Or(names, "No agent is connected yet."))
-		if connect.Importance = widget.MediumImportance; names == "" && state.Server.Phase == app.Listening {
+		connect.Importance = widget.MediumImportance
+		if names == "" && state.Server.Phase == app.Listening {
 			connect.Importance = widget.HighImportance
 		}
 		port.show(strconv.Itoa(state.Settings.Port))
@@ -129,7 +130,8 @@ func (u *ui) tokenRow(w *window) (fyne.CanvasObject, func(app.State)) {
 		setText(place, state.TokenPlace())
 	}
 	reveal.OnTapped = func() {
-		if w.tokenRevealed = !w.tokenRevealed; w.tokenRevealed {
+		w.tokenRevealed = !w.tokenRevealed
+		if w.tokenRevealed {
 			u.work(func(ctx context.Context) error {
 				_, err := u.controller.Token(ctx)
 				return err

@@ -41,7 +41,8 @@ func TestAnAgentIsConnectedFollowsThePortAndIsDisconnected(t *testing.T) {
 	write(t, string(u.home.Settings()), enabledOn(port))
 	u.until("the new port in the file", func() bool { return strings.Contains(string(must(os.ReadFile(file))), ":"+port+"/mcp") })
 	u.press("Disconnect")
-	if u.sees("Found, not connected"); string(must(os.ReadFile(file))) != "{}" {
+	u.sees("Found, not connected")
+	if string(must(os.ReadFile(file))) != "{}" {
 		t.Errorf("the file is left as %s", must(os.ReadFile(file)))
 	}
 
@@ -75,7 +76,8 @@ func TestToolsAreSwitchedAtOnce(t *testing.T) {
 	}
 	choose("toon")
 	choose("eclipse")
-	if u.sees("Tools that are on: 9."); u.call("eclipse_get_editor_context", "{}") != "hasActiveEditor: false" {
+	u.sees("Tools that are on: 9.")
+	if u.call("eclipse_get_editor_context", "{}") != "hasActiveEditor: false" {
 		t.Errorf("the answer is %q", u.call("eclipse_get_editor_context", "{}"))
 	}
 }

@@ -77,7 +77,8 @@ func (u *ui) toolsetRow(first app.Toolset) (fyne.CanvasObject, func(app.Toolset)
 	single, open := newRows(func(tool app.ToolSwitch) string { return tool.Name }, u.toolRow), false
 	unfold := &widget.Button{Icon: theme.MenuDropDownIcon(), IconPlacement: widget.ButtonIconTrailingText, Importance: widget.LowImportance}
 	unfold.OnTapped = func() {
-		if unfold.Icon, open = theme.MenuDropDownIcon(), !open; open {
+		unfold.Icon, open = theme.MenuDropDownIcon(), !open
+		if open {
 			unfold.Icon = theme.MenuDropUpIcon()
 		}
 		u.show(u.state)

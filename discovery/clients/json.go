@@ -84,11 +84,13 @@ func (f jsonFormat) parse(content string) (root, servers object, err error) {
 	if err != nil {
 		return root, servers, errors.New(strings.TrimPrefix(err.Error(), "hujson: "))
 	}
-	if root = objectOf(tree); root.Object == nil {
+	root = objectOf(tree)
+	if root.Object == nil {
 		return root, servers, errors.New("it holds no object")
 	}
 	if at := root.index(string(f)); at >= 0 {
-		if servers = objectOf(root.Members[at].Value); servers.Object == nil {
+		servers = objectOf(root.Members[at].Value)
+		if servers.Object == nil {
 			err = fmt.Errorf("its %q is no object", string(f))
 		}
 	}

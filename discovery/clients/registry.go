@@ -150,7 +150,8 @@ func (r Registry) Disconnect(ctx context.Context, client Client, name string, al
 				continue
 			}
 			had, err := r.withdraw(ctx, client, old)
-			if removed = removed || had; err != nil {
+			removed = removed || had
+			if err != nil {
 				return err
 			}
 			*records = slices.DeleteFunc(*records, func(other record) bool { return other == old })
@@ -251,7 +252,8 @@ func (r Registry) Status(client Client, name string) Status {
 		if err == nil {
 			written, status.Connected, err = file.entryOf(old.Name, !old.guessed)
 		}
-		if status.Err = err; status.Connected {
+		status.Err = err
+		if status.Connected {
 			status.Path, status.HTTP = old.Path, !strings.Contains(written, "--relay") && ourAddress.MatchString(written)
 			break
 		}

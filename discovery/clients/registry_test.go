@@ -147,7 +147,8 @@ func TestAnEntryThatTheUserMovedIsRemovedCleanly(t *testing.T) {
 		"{\"mcpServers\": {\"a\": 1,\n  " + ours + ",\n  \"b\": 2}}": "{\"mcpServers\": {\"a\": 1,\n  \"b\": 2}}",
 	} {
 		write(client.file(nil), before)
-		if must(registry.Disconnect(t.Context(), client, DefaultName, true)); read(client.file(nil)) != want {
+		must(registry.Disconnect(t.Context(), client, DefaultName, true))
+		if read(client.file(nil)) != want {
 			t.Errorf("%q became %q", before, read(client.file(nil)))
 		}
 	}
@@ -232,7 +233,8 @@ func TestTheTokenStaysOutOfARepositoryOfDotfiles(t *testing.T) {
 	made := must(registry.Connect(t.Context(), client, overHTTP))
 	must(0, os.Rename(made, made+".moved"))
 	must(0, os.Symlink(made+".moved", made))
-	if must(registry.Disconnect(t.Context(), client, DefaultName, true)); read(made) != "" {
+	must(registry.Disconnect(t.Context(), client, DefaultName, true))
+	if read(made) != "" {
 		t.Errorf("the entry is left: %s", read(made))
 	}
 	must(0, os.Remove(made))
@@ -242,7 +244,8 @@ func TestTheTokenStaysOutOfARepositoryOfDotfiles(t *testing.T) {
 	if _, err := registry.Connect(t.Context(), client, overHTTP); err == nil || read(target) != "{}" {
 		t.Errorf("it gave %v, and wrote %s", err, read(target))
 	}
-	if must(registry.Connect(t.Context(), client, byCommand)); !strings.Contains(read(target), "--relay") {
+	must(registry.Connect(t.Context(), client, byCommand))
+	if !strings.Contains(read(target), "--relay") {
 		t.Error("the link was replaced")
 	}
 }

@@ -30,7 +30,8 @@ func (f tomlFormat) others(content, name string) (values map[string]any, has boo
 	}
 	if servers, isTable := values[string(f)].(map[string]any); isTable {
 		_, has = servers[name]
-		if delete(servers, name); len(servers) == 0 {
+		delete(servers, name)
+		if len(servers) == 0 {
 			delete(values, string(f))
 		}
 	}

@@ -30,7 +30,8 @@ func goSymbols(a *arena) map[string]*symbol {
 		for name, object := range p.TypesInfo.Uses {
 			if home, use := p.Fset.Position(object.Pos()), p.Fset.Position(name.Pos()); text.Within(a.root, use.Filename) {
 				place := fmt.Sprint(text.Relative(a.root, use.Filename), ":", use.Line)
-				if uses[home] = append(uses[home], place); kindOf(object) == "method" {
+				uses[home] = append(uses[home], place)
+				if kindOf(object) == "method" {
 					calls[name.Name] = append(calls[name.Name], place)
 				}
 			}
@@ -48,7 +49,8 @@ func goSymbols(a *arena) map[string]*symbol {
 				owner: owner, name: object.Name(), kind: kindOf(object), file: text.Relative(a.root, home.Filename),
 				line: home.Line, column: home.Column, uses: uses[home], dependents: dependents,
 			}
-			if found[home.String()] = s; s.kind == "method" {
+			found[home.String()] = s
+			if s.kind == "method" {
 				s.related = calls[s.name]
 			} else if s.kind == "function" && object.(*types.Func).Signature().TypeParams() == nil {
 				s.user = fmt.Sprintf("package %s\n\nvar _ = %s\n", p.Name, s.name)

@@ -106,7 +106,8 @@ func javaSymbols(a *arena, jdk string) map[string]*symbol {
 			continue
 		}
 		s := &symbol{kind: fields[0], name: fields[1], file: fields[3], line: must(strconv.Atoi(fields[4])), column: must(strconv.Atoi(fields[5])), uses: fields[6:]}
-		if found[fmt.Sprint(s.file, s.line, s.name)] = s; fields[2] != "" {
+		found[fmt.Sprint(s.file, s.line, s.name)] = s
+		if fields[2] != "" {
 			s.user = fmt.Sprintf("package %s;\n\nclass BenchUser { %s used; }\n", fields[2], s.name)
 		}
 		dependents[s.file] += len(s.uses)

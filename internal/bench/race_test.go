@@ -66,7 +66,8 @@ func TestAgainstThePeers(t *testing.T) {
 	for _, e := range c.entrants {
 		a.apart(e.name, func(a *arena) {
 			s := a.race(c, e)
-			if scores = append(scores, s); strings.HasPrefix(e.name, "Sextant") && (s.neverRight || s.wrong+s.stale+s.staleProblems > 0) {
+			scores = append(scores, s)
+			if strings.HasPrefix(e.name, "Sextant") && (s.neverRight || s.wrong+s.stale+s.staleProblems > 0) {
 				a.Error("it gave a wrong answer")
 			}
 		})
@@ -97,7 +98,8 @@ func (a *arena) race(c course, e entrant) score {
 func (a *arena) askReferences(c contender, symbols []*symbol, begun time.Time, s *score) {
 	for try := range 20 {
 		_, places := c.references(symbols[0])
-		if s.neverRight = symbols[0].mistake(places) != ""; !s.neverRight || try == 0 {
+		s.neverRight = symbols[0].mistake(places) != ""
+		if !s.neverRight || try == 0 {
 			s.first = since(begun)
 		}
 		if !s.neverRight {
@@ -153,7 +155,8 @@ func (a *arena) addErrors(c contender, path string, broken func(original, unknow
 		a.write(path, broken(original, unknown))
 		begun := time.Now()
 		answer := c.problems(path)
-		if times = append(times, since(begun)); !strings.Contains(answer, unknown) {
+		times = append(times, since(begun))
+		if !strings.Contains(answer, unknown) {
 			s.staleProblems++
 		}
 	}

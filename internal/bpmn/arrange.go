@@ -79,7 +79,8 @@ func (a *arrangement) run(ctx context.Context) error {
 	for _, shape := range a.Named(drawing.URI, "BPMNShape") {
 		if e := a.model.at(shape.Get("bpmnElement")); a.boxes[e] == nil || a.drawn[e] != shape {
 			shapes[shape] = &layout.Box{Kind: layout.Note, Size: a.keptSize(e, shape)}
-			if rest.Inside = append(rest.Inside, shapes[shape]); a.drawn[e] == shape {
+			rest.Inside = append(rest.Inside, shapes[shape])
+			if a.drawn[e] == shape {
 				a.boxes[e] = shapes[shape]
 			}
 		}
@@ -90,7 +91,8 @@ func (a *arrangement) run(ctx context.Context) error {
 	}
 	for _, e := range a.placed {
 		shape := a.figure("BPMNShape", e)
-		if shapes[shape] = a.boxes[e]; is(e, "participant", "lane") {
+		shapes[shape] = a.boxes[e]
+		if is(e, "participant", "lane") {
 			shape.Set("isHorizontal", "true")
 		} else if a.boxes[e].Kind == layout.Frame {
 			shape.Set("isExpanded", "true")
@@ -159,7 +161,8 @@ func (a *arrangement) fill(outer *layout.Box, scope *element) *layout.Box {
 		default:
 			continue
 		}
-		if box.Lane, box.Starts = a.boxes[a.laneOf[e]], is(e, StartEvent); is(e, "boundaryEvent") {
+		box.Lane, box.Starts = a.boxes[a.laneOf[e]], is(e, StartEvent)
+		if is(e, "boundaryEvent") {
 			if host := a.model.at(e.Get("attachedToRef")); isActivity(host) && host.Parent == scope {
 				a.boxes[host].Attached = append(a.boxes[host].Attached, box)
 				continue

@@ -156,7 +156,8 @@ func (m *Model) RemoveImport(container, class string) error {
 	if len(users) > 0 && simple != "*" {
 		return stillUsed("the import "+class, users)
 	}
-	if entry.Remove(); entry.Parent.IsEmpty() {
+	entry.Remove()
+	if entry.Parent.IsEmpty() {
 		entry.Parent.Remove()
 	}
 	return nil
@@ -181,7 +182,8 @@ func (m *Model) AddAnnotation(id, container, comment, attachTo string) (string, 
 	scope, lane, err := m.container(container)
 	var subject *element
 	if err == nil && attachTo != "" {
-		if subject, err = m.find(attachTo, "node or flow", func(e *element) bool { return isFlowNode(e) || isData(e) || is(e, "sequenceFlow") }); err == nil {
+		subject, err = m.find(attachTo, "node or flow", func(e *element) bool { return isFlowNode(e) || isData(e) || is(e, "sequenceFlow") })
+		if err == nil {
 			scope = subject.Parent
 		}
 	}
@@ -196,7 +198,8 @@ func (m *Model) AddAnnotation(id, container, comment, attachTo string) (string, 
 	if lane == nil || scopeOf(lane) != scope {
 		lane = scope
 	}
-	if m.drawNew(annotation, lane); subject != nil {
+	m.drawNew(annotation, lane)
+	if subject != nil {
 		link := m.identify(add(scope, "association"), "Association_1").Set("sourceRef", attachTo).Set("targetRef", annotation.Get("id"))
 		m.drawLine(link, subject, annotation)
 	}

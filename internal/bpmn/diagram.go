@@ -180,7 +180,8 @@ func (m *Model) drawNew(e, container *element) {
 	planes := m.planes()
 	at := slices.IndexFunc(planes, func(p plane) bool { return p.shows(container) })
 	if at < 0 {
-		if at = slices.IndexFunc(planes, func(p plane) bool { return p.shows(e.Parent) }); at < 0 {
+		at = slices.IndexFunc(planes, func(p plane) bool { return p.shows(e.Parent) })
+		if at < 0 {
 			return
 		}
 	}
@@ -191,7 +192,8 @@ func (m *Model) drawNew(e, container *element) {
 		taken = append(taken, boundsOf(shape))
 	}
 	place, inside := layout.FreePlace(sizeOf(e), frame, taken)
-	if setBounds(p.figure("BPMNShape", e), place); !inside {
+	setBounds(p.figure("BPMNShape", e), place)
+	if !inside {
 		m.Advice = "There is no room for it in its pool, lane or subprocess, so it is drawn below. bpmn2_auto_layout makes room."
 	}
 }

@@ -52,10 +52,12 @@ func (m *Model) RemoveFlow(id string) error {
 }
 
 func (m *Model) ends(sourceID, targetID string) (source, target *element, err error) {
-	if source, err = m.find(sourceID, "node", isFlowNode); err != nil {
+	source, err = m.find(sourceID, "node", isFlowNode)
+	if err != nil {
 		return nil, nil, err
 	}
-	if target, err = m.find(targetID, "node", isFlowNode); err != nil {
+	target, err = m.find(targetID, "node", isFlowNode)
+	if err != nil {
 		return nil, nil, err
 	}
 	refuse := func(format string, e *element) (*element, *element, error) {

@@ -25,7 +25,8 @@ func FuzzEditsKeepAModelReadable(f *testing.F) {
 		if err != nil || model.Arrange(t.Context()) != nil {
 			return
 		}
-		if model, err = Parse(model.String()); err != nil {
+		model, err = Parse(model.String())
+		if err != nil {
 			t.Fatal(err)
 		}
 		if !slices.ContainsFunc(model.List(), func(entry any) bool {

@@ -146,7 +146,8 @@ func (m *Model) findKind(id, what string, kinds ...string) (*element, error) {
 // container returns the process or subprocess that an id stands for, and the lane if it names one. With no id, it is the first process.
 func (m *Model) container(id string) (scope, lane *element, err error) {
 	if id == "" {
-		if scope = child(m.root, "process"); scope == nil {
+		scope = child(m.root, "process")
+		if scope == nil {
 			err = fault.New(fault.NotFound, "the file has no process").WithHint("bpmn2_create_process makes a file with one.")
 		}
 		return scope, nil, err

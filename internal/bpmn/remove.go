@@ -68,7 +68,8 @@ func (m *Model) remove(elements ...*element) error {
 			}
 		}
 	}
-	if obstacles = slices.DeleteFunc(obstacles, func(e *element) bool { return doomed[e] }); len(obstacles) > 0 {
+	obstacles = slices.DeleteFunc(obstacles, func(e *element) bool { return doomed[e] })
+	if len(obstacles) > 0 {
 		return stillUsed(describe(elements[0]), obstacles)
 	}
 	for _, e := range elements {

@@ -48,11 +48,13 @@ func EditBuffer(ctx context.Context, project *workspace.Project, buffer editor.B
 	}
 	content := change.NewText
 	if !change.Whole {
-		if content, err = replaced(before.Document, "the buffer of "+name, "read_buffer", change.OldText, change.NewText, change.All); err != nil {
+		content, err = replaced(before.Document, "the buffer of "+name, "read_buffer", change.OldText, change.NewText, change.All)
+		if err != nil {
 			return after, false, err
 		}
 	}
-	if after, err = buffer.Rewrite(ctx, before, content); err != nil {
+	after, err = buffer.Rewrite(ctx, before, content)
+	if err != nil {
 		return after, false, err
 	}
 	if change.Whole || shown == before.Version() {

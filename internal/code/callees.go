@@ -169,7 +169,8 @@ func (w *callWalk) constructorOf(ctx context.Context, class lang.Symbol) (lang.S
 	constructors, err := w.constructorsIn(ctx, class)
 	if len(constructors) == 0 && err == nil {
 		var above []lang.Relative
-		if above, _, err = w.engine.Hierarchy(ctx, class, lang.Supertypes); fault.Is(err, fault.Unsupported) {
+		above, _, err = w.engine.Hierarchy(ctx, class, lang.Supertypes)
+		if fault.Is(err, fault.Unsupported) {
 			return class, nil
 		}
 		for i := 0; i < len(above) && len(constructors) == 0 && err == nil; i++ {

@@ -132,7 +132,8 @@ func (w *callWalk) file(ctx context.Context, path string) (*callFile, error) {
 	f := &callFile{path: path, document: source.Document, imported: map[string]bool{}}
 	if f.document != nil {
 		f.code = lang.NewCode(f.document.Text, w.language.Lexis)
-		if f.outline, err = found(w.engine.Outline(ctx, path)); err != nil {
+		f.outline, err = found(w.engine.Outline(ctx, path))
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -164,7 +165,8 @@ func (w *callWalk) walk(ctx context.Context, targets []lang.Symbol, search CallS
 		}
 		var calls []Call
 		for i, symbol := range level {
-			if followed++; depth > 1 && (followed > maxFollowed || w.resolved > maxResolved) {
+			followed++
+			if depth > 1 && (followed > maxFollowed || w.resolved > maxResolved) {
 				graph.innerGaps = append(graph.innerGaps, lang.Gap{Path: w.root, Reason: fmt.Sprintf(
 					"the search was cut at depth %d, with %d functions not followed, such as %s; ask about those, or for less depth", depth, len(level)-i, NameOf(w.root, symbol))})
 				break

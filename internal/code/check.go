@@ -55,7 +55,8 @@ func (w *editTx) checkInMemory(ctx context.Context) error {
 	w.after = map[*lang.Language]reply[checkResult]{}
 	for _, language := range w.touched() {
 		before := reply[lang.Problems]{language: language}
-		if before.snapshot, before.err = w.view.Open(ctx, language); before.err == nil {
+		before.snapshot, before.err = w.view.Open(ctx, language)
+		if before.err == nil {
 			before.value, before.err = workspace.CachedQuery(ctx, before.snapshot, workspace.KeyOf("problems before an edit"), func(ctx context.Context, engine lang.Engine) (lang.Problems, error) {
 				return engine.Problems(ctx, false)
 			})
@@ -93,7 +94,8 @@ func (w *editTx) question(language *lang.Language) func(context.Context, lang.En
 		probe = nil
 	}
 	return func(ctx context.Context, engine lang.Engine) (v checkResult, err error) {
-		if v.problems, err = engine.Problems(ctx, false); err != nil || probe == nil {
+		v.problems, err = engine.Problems(ctx, false)
+		if err != nil || probe == nil {
 			return v, err
 		}
 		if err = probe(ctx, engine); fault.Is(err, fault.Conflict) {

@@ -74,7 +74,8 @@ func askAll[T any](ctx context.Context, view *workspace.View, languages []*lang.
 		group.Go(func() {
 			r := &replies[i]
 			r.language = language
-			if r.snapshot, r.err = view.Open(ctx, language); r.err == nil {
+			r.snapshot, r.err = view.Open(ctx, language)
+			if r.err == nil {
 				r.value, r.err = ask(ctx, r.snapshot)
 			}
 		})

@@ -48,12 +48,14 @@ func (d *deletion) file(ctx context.Context, path string) error {
 	if err := plan.Delete(file.Path); err != nil {
 		return err
 	}
-	if d.answer.Edit, err = plan.Finish(); err != nil {
+	d.answer.Edit, err = plan.Finish()
+	if err != nil {
 		return err
 	}
 	var symbols []lang.Symbol
 	if file.Language != nil && file.Language.Start != nil {
-		if d.snapshot, err = d.view.Open(ctx, file.Language); err != nil {
+		d.snapshot, err = d.view.Open(ctx, file.Language)
+		if err != nil {
 			return err
 		}
 		d.answer.language = file.Language

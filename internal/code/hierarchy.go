@@ -38,7 +38,8 @@ func TypeHierarchy(ctx context.Context, project *workspace.Project, target Targe
 		if err != nil {
 			return err
 		}
-		if answer.Type = resolution.symbols[0]; !answer.Type.Kind.IsType() {
+		answer.Type = resolution.symbols[0]
+		if !answer.Type.Kind.IsType() {
 			return fault.New(fault.InvalidArgument, "%s is a %s, not a type", NameOf(project.Root, answer.Type), answer.Type.Kind).
 				WithHint("Name a class, an interface or another type.")
 		}

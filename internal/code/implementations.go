@@ -41,7 +41,8 @@ func Implementations(ctx context.Context, project *workspace.Project, target Tar
 			answer.add(related.gaps...)
 			dependOn(view, related.items...)
 			for _, other := range related.items {
-				if inLibraries = inLibraries || other.Library; s.keepsSymbol(other) {
+				inLibraries = inLibraries || other.Library
+				if s.keepsSymbol(other) {
 					hits = append(hits, hit{Symbol: other, snapshot: resolution.snapshot})
 				}
 			}

@@ -76,7 +76,8 @@ func headings(path string) ([]lang.Symbol, *text.Document, error) {
 // sectionsOf returns the sections that a target means, by line or by heading. The
 // document is nil if the target is not in a Markdown file.
 func sectionsOf(project *workspace.Project, target Target) ([]lang.Symbol, *text.Document, error) {
-	if target = target.Normalized(); target.Path == "" {
+	target = target.Normalized()
+	if target.Path == "" {
 		return nil, nil, nil
 	}
 	file, err := project.File(target.Path)

@@ -27,7 +27,8 @@ func EditMember(ctx context.Context, project *workspace.Project, target Target, 
 		if err != nil {
 			return err
 		}
-		if resolution.symbols, err = describe(ctx, resolution.snapshot, resolution.symbols, false); err != nil {
+		resolution.symbols, err = describe(ctx, resolution.snapshot, resolution.symbols, false)
+		if err != nil {
 			return err
 		}
 		symbol, err := resolution.one(project.Root)
@@ -177,7 +178,8 @@ func (m member) fit(content, indent string) string {
 	offset := 0
 	for line := range strings.Lines(content) {
 		isText := offset > 0 && contextAt(spans, offset-1) == InStrings && !m.isDocString(content, spans, offset)
-		if offset += len(line); !isText && strings.TrimSpace(line) != "" {
+		offset += len(line)
+		if !isText && strings.TrimSpace(line) != "" {
 			line = indent + strings.TrimPrefix(line, own)
 		}
 		fitted.WriteString(line)

@@ -54,7 +54,8 @@ func Move(ctx context.Context, project *workspace.Project, path, destination str
 		if err := plan.Move(from, to); err != nil {
 			return err
 		}
-		if answer.Edit, err = plan.Finish(); err != nil {
+		answer.Edit, err = plan.Finish()
+		if err != nil {
 			return err
 		}
 		answer.Mentions = mentionsOfPath(o, answer, from, to)

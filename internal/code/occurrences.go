@@ -195,7 +195,8 @@ func (o *occurrences) refuseUncovered(language *lang.Language, gaps []lang.Gap, 
 		if len(found) == 0 {
 			continue
 		}
-		if files++; files <= maxPlaces {
+		files++
+		if files <= maxPlaces {
 			shown := found[max(0, slices.IndexFunc(found, func(m occurrence) bool { return m.At.Line == gaps[at].Line }))]
 			refusal.Usages = append(refusal.Usages, lineOf(o.view.Project.Root, path, shown.At, gaps[at].Reason, shown.Text))
 		}

@@ -31,10 +31,12 @@ func Locate(ctx context.Context, project *workspace.Project, target Target) (Dec
 			snapshot, answer.Path, err = openOwn(ctx, view, target.Path)
 		} else {
 			var resolution resolved
-			if resolution, err = resolveOwn(ctx, view, target, &answer.Completeness); err != nil {
+			resolution, err = resolveOwn(ctx, view, target, &answer.Completeness)
+			if err != nil {
 				return err
 			}
-			if answer.Symbols, err = describe(ctx, resolution.snapshot, resolution.symbols, false); err != nil {
+			answer.Symbols, err = describe(ctx, resolution.snapshot, resolution.symbols, false)
+			if err != nil {
 				return err
 			}
 			snapshot, answer.Path = resolution.snapshot, answer.Symbols[0].Path

@@ -26,7 +26,8 @@ func planWith[T any](ctx context.Context, project *workspace.Project, snapshot *
 			return d, fault.New(fault.Unsupported, "%s plans no edits", snapshot.Language.EngineName).WithHint("Use your own file tools for this.")
 		}
 		plan := edit.NewPlan(project.Bounds(), snapshot.Charset)
-		if d.said, err = steps(ctx, editor, plan); err == nil {
+		d.said, err = steps(ctx, editor, plan)
+		if err == nil {
 			d.Edit, err = plan.Finish()
 		}
 		return d, err
@@ -54,7 +55,8 @@ func planText(ctx context.Context, view *workspace.View, steps func(*edit.Plan) 
 		if _, tried := snapshots[language]; !tried {
 			var err error
 			// Without the engine, what is not UTF-8 keeps its bytes all the same.
-			if snapshots[language], err = view.Open(ctx, language); err != nil && !fault.Is(err, fault.EngineMissing, fault.EngineFailed) {
+			snapshots[language], err = view.Open(ctx, language)
+			if err != nil && !fault.Is(err, fault.EngineMissing, fault.EngineFailed) {
 				failure = err
 			}
 		}

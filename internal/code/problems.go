@@ -63,7 +63,8 @@ func FindProblems(ctx context.Context, project *workspace.Project, search Proble
 	history := workspace.Memo[marks](project)
 	var earlier *check
 	if search.Since != "" {
-		if earlier, err = history.find(search.Since); err != nil {
+		earlier, err = history.find(search.Since)
+		if err != nil {
 			return Problems{}, err
 		}
 	}
@@ -132,7 +133,8 @@ func problemsOf(ctx context.Context, view *workspace.View, snapshot *workspace.S
 	if !fault.Is(err, fault.NotReady) {
 		return problems, err
 	}
-	if problems, err = snapshot.Problems(ctx, false); problems.Skipped != "" {
+	problems, err = snapshot.Problems(ctx, false)
+	if problems.Skipped != "" {
 		late := lang.Gap{Path: view.Project.Root, Reason: problems.Skipped + " is still running; call again for its warnings"}
 		problems.Gaps = append(slices.Clone(problems.Gaps), late)
 	}

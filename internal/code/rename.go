@@ -40,7 +40,8 @@ func Rename(ctx context.Context, project *workspace.Project, target Target, newN
 			return err
 		}
 		first := resolution.symbols[0]
-		switch renamed = nil; {
+		renamed = nil
+		switch {
 		case first.Kind == lang.Package:
 			return fault.New(fault.InvalidArgument, "%s is a package or a module, which goes by its path", first.Name).WithHint("Use move_file.")
 		case first.Kind == lang.Constructor || first.Embedded:
@@ -92,7 +93,8 @@ func prepareRenaming(ctx context.Context, view *workspace.View, snapshot *worksp
 	for newName, symbols := range wanted {
 		words = append(words, bare(newName), bare(symbols[0].Name))
 	}
-	if r.occurrences, err = occurrencesOf(ctx, view, words...); err != nil {
+	r.occurrences, err = occurrencesOf(ctx, view, words...)
+	if err != nil {
 		return r, err
 	}
 	answer.occurrences = r.occurrences

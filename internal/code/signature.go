@@ -41,7 +41,8 @@ func ChangeSignature(ctx context.Context, project *workspace.Project, target Tar
 			return fault.New(fault.InvalidArgument, "%s is a %s, which has no signature", NameOf(project.Root, function), function.Kind).WithHint("Name a function, a method or a constructor.")
 		}
 		change := lang.SignatureChange{ReturnType: strings.TrimSpace(signature.ReturnType), Force: options.Force}
-		if change.Parameters, err = parseParameters(signature.Parameters, resolution.snapshot.Language.Lexis); err != nil {
+		change.Parameters, err = parseParameters(signature.Parameters, resolution.snapshot.Language.Lexis)
+		if err != nil {
 			return err
 		}
 		r, err := prepareRenaming(ctx, view, resolution.snapshot, map[string][]lang.Symbol{cmp.Or(signature.NewName, function.Name): resolution.symbols}, answer, options)
@@ -127,7 +128,8 @@ func parseParameters(written []string, lexis *lang.Lexis) ([]lang.Parameter, err
 			if at := indexOutside(lexis.Mask(item), '=', "([{", ")]}"); at >= 0 {
 				parameter.Declaration, parameter.Value = item[:at], strings.TrimSpace(item[at+1:])
 			}
-			if parameter.Declaration = strings.TrimSpace(parameter.Declaration); parameter.Declaration == "" {
+			parameter.Declaration = strings.TrimSpace(parameter.Declaration)
+			if parameter.Declaration == "" {
 				return nil, fault.New(fault.InvalidArgument, "%q has a parameter with no name", entry).WithHint("Write each as `[old ->] declaration [= value]`.")
 			}
 			parameters = append(parameters, parameter)

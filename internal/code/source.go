@@ -88,7 +88,8 @@ func withIndentation(document *text.Document, extent text.Range) text.Range {
 // Lines returns the lines of a file from first to last, either of which may be 0
 // for its start or end.
 func Lines(ctx context.Context, project *workspace.Project, path string, first, last int) (Source, error) {
-	if first = max(first, 1); last != 0 && last < first {
+	first = max(first, 1)
+	if last != 0 && last < first {
 		return Source{}, fault.New(fault.InvalidArgument, "endLine %d is before startLine %d", last, first).WithHint("Swap them.")
 	}
 	return read(ctx, project, func(view *workspace.View, answer *Source) error {
@@ -101,7 +102,8 @@ func Lines(ctx context.Context, project *workspace.Project, path string, first, 
 		if err != nil {
 			return err
 		}
-		if answer.describe(source); source.Document == nil {
+		answer.describe(source)
+		if source.Document == nil {
 			return nil
 		}
 		count := source.Document.LineCount()

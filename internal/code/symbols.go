@@ -112,7 +112,8 @@ func describeHits(ctx context.Context, hits []hit, window Window) ([]lang.Symbol
 	pending := map[*workspace.Snapshot][]int{}
 	from, to := window(len(hits))
 	for i, h := range hits {
-		if symbols[i] = h.Symbol; from <= i && i < to && h.At.Line == 0 {
+		symbols[i] = h.Symbol
+		if from <= i && i < to && h.At.Line == 0 {
 			pending[h.snapshot] = append(pending[h.snapshot], i)
 		}
 	}

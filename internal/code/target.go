@@ -197,7 +197,8 @@ func placesOf(document *text.Document, target Target) ([]text.Position, error) {
 	places, lacks := document.FindWord(target.Line, word), fmt.Sprintf("%q is not", word)
 	if target.Column != 0 {
 		there, start := document.WordAt(at)
-		if places, lacks = nil, fmt.Sprintf("no name is at column %d", target.Column); there != "" && target.Column <= len([]rune(document.Line(at.Line)))+1 {
+		places, lacks = nil, fmt.Sprintf("no name is at column %d", target.Column)
+		if there != "" && target.Column <= len([]rune(document.Line(at.Line)))+1 {
 			places = []text.Position{start}
 		}
 	}

@@ -66,7 +66,8 @@ type TextMatches struct {
 func Todos(ctx context.Context, project *workspace.Project, tags []string, filter FileFilter) (TextMatches, error) {
 	var choices []string
 	for _, tag := range tags {
-		if tag = strings.TrimSpace(tag); tag == "" {
+		tag = strings.TrimSpace(tag)
+		if tag == "" {
 			return TextMatches{}, fault.New(fault.InvalidArgument, "a tag is empty").WithHint("Pass words such as TODO, or leave `tags` out.")
 		}
 		choice := regexp.QuoteMeta(tag)
@@ -123,7 +124,8 @@ func searchFiles(ctx context.Context, project *workspace.Project, search TextSea
 			if scan.flaw != "" {
 				answer.add(lang.Gap{Path: batch[i].path, Reason: scan.flaw, Local: true})
 			}
-			if answer.List = append(answer.List, scan.matches...); len(answer.List) > maxTextMatches {
+			answer.List = append(answer.List, scan.matches...)
+			if len(answer.List) > maxTextMatches {
 				answer.List = answer.List[:maxTextMatches]
 				answer.add(cutAt(batch[i].path, fmt.Sprintf("reached %d matches", maxTextMatches)))
 				return answer, nil
@@ -245,7 +247,8 @@ func (m *textMatcher) lines(path string, document *text.Document, found [][]int)
 		if m.ContextLines > 0 {
 			match.Context = strings.Clone(linesAround(document, at.Line, m.ContextLines))
 		}
-		if matches = append(matches, match); len(matches) > maxTextMatches {
+		matches = append(matches, match)
+		if len(matches) > maxTextMatches {
 			break
 		}
 	}

@@ -137,7 +137,8 @@ func Enclosing(ctx context.Context, project *workspace.Project, file workspace.F
 		outline, gaps, err := queryUnsaved(ctx, snapshot, u, workspace.KeyOf("outline", file.Path), func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
 			return found(engine.Outline(ctx, file.Path))
 		})
-		if answer.add(slices.Concat(gaps, outline.gaps)...); gaps == nil {
+		answer.add(slices.Concat(gaps, outline.gaps)...)
+		if gaps == nil {
 			answer.Element = Declared{Outline: outline.items}.Around(held.Cursor.Line).ID
 		}
 		return err

@@ -78,7 +78,8 @@ func write(ctx context.Context, project *workspace.Project, options EditOptions,
 	var tx *edit.Tx
 	if !options.DryRun {
 		var err error
-		if tx, err = project.BeginEdit(ctx); err != nil {
+		tx, err = project.BeginEdit(ctx)
+		if err != nil {
 			return Edited{}, err
 		}
 		defer tx.End()
@@ -148,7 +149,8 @@ func (w *editTx) overtakenIn(path string) error {
 
 // check fails if the edit cannot be written to the files as they are now, or is refused by the engines that can judge it in memory.
 func (w *editTx) check(ctx context.Context) (err error) {
-	if w.Edit, err = w.Rebased(); err != nil {
+	w.Edit, err = w.Rebased()
+	if err != nil {
 		return err
 	}
 	if err := refuseUnsaved(ctx, w.project, w.Edit); err != nil {
@@ -184,7 +186,8 @@ func (w *editTx) apply(ctx context.Context, tx *edit.Tx, changes *workspace.Chan
 	if err != nil {
 		return tx.Rollback(fault.From(err))
 	}
-	if w.UndoID, err = tx.Commit(); err != nil || w.guarded() {
+	w.UndoID, err = tx.Commit()
+	if err != nil || w.guarded() {
 		return err
 	}
 	if err := w.checkOnDisk(ctx); err != nil {

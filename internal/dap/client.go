@@ -89,7 +89,8 @@ func (c *Client) send(m message) <-chan message {
 	reply := make(chan message, 1)
 	c.mu.Lock()
 	c.last++
-	if m.Seq = c.last; m.Type == "request" {
+	m.Seq = c.last
+	if m.Type == "request" {
 		c.waiting[m.Seq] = reply
 	}
 	c.mu.Unlock()

@@ -96,7 +96,8 @@ func Remove(ctx context.Context, project *workspace.Project, id int, target code
 	err = b.change(ctx, func() (paths []string) {
 		b.followAll()
 		for path, points := range b.byFile {
-			if b.byFile[path] = slices.DeleteFunc(slices.Clone(points), goes); len(b.byFile[path]) < len(points) {
+			b.byFile[path] = slices.DeleteFunc(slices.Clone(points), goes)
+			if len(b.byFile[path]) < len(points) {
 				removed, paths = removed+len(points)-len(b.byFile[path]), append(paths, path)
 			}
 			if len(b.byFile[path]) == 0 {
@@ -189,7 +190,8 @@ func (b *breakpoints) detach(session *Session) {
 // noteBindings keeps a breakpoint verified once one debuggee of a run has found its line. The caller holds mu.
 func (b *breakpoints) noteBindings() {
 	b.eachBinding(func(_ *Session, point *Breakpoint, binding lang.Binding) {
-		if point.Verified = point.Verified || binding.Verified; point.Verified {
+		point.Verified = point.Verified || binding.Verified
+		if point.Verified {
 			point.Message = ""
 		} else {
 			point.Message = binding.Message
@@ -233,7 +235,8 @@ func (b *breakpoints) followAll() {
 // follow moves a file's breakpoints with their lines, as an editor does. The caller holds mu.
 func (b *breakpoints) follow(path string, document *text.Document) {
 	old := b.texts[path]
-	if b.texts[path] = document; old == nil || old.Text == document.Text {
+	b.texts[path] = document
+	if old == nil || old.Text == document.Text {
 		return
 	}
 	lines := func(d *text.Document) (all []string) {

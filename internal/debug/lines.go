@@ -22,7 +22,8 @@ func linesOf(ctx context.Context, project *workspace.Project, target code.Target
 	} else {
 		var file workspace.File
 		file, err = project.File(target.Path)
-		if declared.Path, declared.Language = file.Path, file.Language; err == nil && file.Library {
+		declared.Path, declared.Language = file.Path, file.Language
+		if err == nil && file.Library {
 			err = fault.New(fault.OutsideProject, "%s is not among the project's own sources", target.Path).WithHint("Stop at the call, and step into it.")
 		}
 	}

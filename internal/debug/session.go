@@ -149,7 +149,8 @@ func (s *Session) Step(ctx context.Context, thread int, step lang.Step) error {
 	// The next stop can come before the answer does.
 	var before []lang.Stop
 	s.update(func() {
-		if before, s.stops = s.stops, s.without(stop.Thread); len(before) == len(s.stops) {
+		before, s.stops = s.stops, s.without(stop.Thread)
+		if len(before) == len(s.stops) {
 			s.stops = s.stops[1:] // A thread that had no stop of its own stood still with the first.
 		}
 	})

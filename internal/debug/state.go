@@ -34,14 +34,16 @@ func (s *Session) State(ctx context.Context, thread, index int) (state State, er
 	}
 	defer done()
 	state.Stop, state.Index = stop, index
-	if state.Frames, err = s.framesTo(ctx, stop.Thread, index); err != nil {
+	state.Frames, err = s.framesTo(ctx, stop.Thread, index)
+	if err != nil {
 		return state, err
 	}
 	frame := state.Frames[index]
 	if document, err := text.ReadFile(frame.Path, ""); err == nil && s.language.Holds(frame.Path) {
 		state.Text = document.Excerpt(text.Position{Line: frame.Line, Column: 1})
 	}
-	if state.Variables, err = s.debugger.Variables(ctx, frame); err != nil {
+	state.Variables, err = s.debugger.Variables(ctx, frame)
+	if err != nil {
 		state.Gaps = []lang.Gap{{Path: frame.Path, Reason: "the variables could not be read: " + fault.From(err).Message}}
 	}
 	s.name(ctx, state.Frames)

@@ -72,7 +72,8 @@ func TestAFolderThatBecomesALinkAtAnyStepLeadsNoWriteOutside(t *testing.T) {
 			steps, before := 0, b.tree()
 			swapped = false
 			swap := func() error {
-				if steps++; steps == n+1 {
+				steps++
+				if steps == n+1 {
 					swapped = true
 					b.check(os.Rename(b.path("sub"), b.path("aside")))
 					b.put("sub", "->"+target)

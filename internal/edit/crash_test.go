@@ -36,7 +36,8 @@ func (b *bench) mixedEdit() Edit {
 func (b *bench) atStep(n int, do func() error) (reached func() bool) {
 	steps := 0
 	b.journal.step = func() error {
-		if steps++; steps == n {
+		steps++
+		if steps == n {
 			return do()
 		}
 		return nil
@@ -55,7 +56,8 @@ func TestAFailureAtAnyStepLeavesEveryFileAsItWas(t *testing.T) {
 		id, err := b.apply(b.mixedEdit())
 		switch {
 		case !reached():
-			if b.check(err); n <= minimumSteps {
+			b.check(err)
+			if n <= minimumSteps {
 				t.Errorf("the edit had only %d steps", n-1)
 			}
 			return
@@ -138,7 +140,8 @@ func TestAKillAtAnyStepIsTakenBackAtTheNextStart(t *testing.T) {
 		b := newBench(t, everyKind...)
 		before := b.tree()
 		if !b.runVictim(n) {
-			if b.restart(); b.read("5.txt") != "new five" || halfDone < minimumSteps {
+			b.restart()
+			if b.read("5.txt") != "new five" || halfDone < minimumSteps {
 				t.Errorf("%d of %d kills left a part of the edit, and the whole one gave %q", halfDone, n-1, b.read("5.txt"))
 			}
 			return
@@ -169,7 +172,8 @@ func TestAKillAtAnyStepOfTheRecoveryIsTakenBackToo(t *testing.T) {
 		if killed {
 			b.restart()
 		}
-		if b.expect(before, fmt.Sprint("after a kill at step ", n, " of the recovery")); !killed {
+		b.expect(before, fmt.Sprint("after a kill at step ", n, " of the recovery"))
+		if !killed {
 			if n <= minimumSteps {
 				t.Errorf("the recovery had only %d steps", n-1)
 			}

@@ -65,7 +65,8 @@ func (e Edit) Diff(limit int) (diff string, cut bool) {
 			}
 		}
 	}
-	if diff = all.String(); len(diff) <= limit {
+	diff = all.String()
+	if len(diff) <= limit {
 		return diff, false
 	}
 	return diff[:strings.LastIndexByte(diff[:limit], '\n')+1], true

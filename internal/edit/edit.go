@@ -103,7 +103,8 @@ func (e Edit) bounds() Bounds { return Bounds{Root: e.Root, Joined: e.Joined} }
 
 // Absolute returns the file that a change's path names.
 func (e Edit) Absolute(name string) string {
-	if name = filepath.FromSlash(name); filepath.IsAbs(name) {
+	name = filepath.FromSlash(name)
+	if filepath.IsAbs(name) {
 		return name
 	}
 	return filepath.Join(e.Root, name)

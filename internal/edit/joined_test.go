@@ -34,7 +34,8 @@ func TestAnEditOfJoinedFoldersIsWholeOrAbsentAndStaysInThem(t *testing.T) {
 	for failing, done := 1, false; !done; failing++ {
 		steps := 0
 		journal.step = func() error {
-			if steps++; steps == failing {
+			steps++
+			if steps == failing {
 				return errors.New("the disk is full")
 			}
 			return nil
@@ -48,7 +49,8 @@ func TestAnEditOfJoinedFoldersIsWholeOrAbsentAndStaysInThem(t *testing.T) {
 		}
 		turn.End()
 		holder, empty := from, lib
-		if done = err == nil; done {
+		done = err == nil
+		if done {
 			holder, empty = to, app
 		}
 		content, _ := os.ReadFile(holder)

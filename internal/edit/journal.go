@@ -74,7 +74,8 @@ func (j *Journal) Begin(ctx context.Context, folders ...string) (*Tx, error) {
 			turn.locks = append(turn.locks, lock)
 			continue
 		}
-		switch turn.End(); {
+		turn.End()
+		switch {
 		case errors.Is(err, context.DeadlineExceeded):
 			return nil, fault.New(fault.Busy, "another edit of the project is still under way").WithHint("Nothing was written. Call again.")
 		case errors.Is(err, context.Canceled):
@@ -120,7 +121,8 @@ func (t *Tx) write(r *record, w *writer) (err error) {
 		return j.unusable(err)
 	}
 	// The log comes first, since a record without one is taken for an earlier release's.
-	if w.proofs, err = j.createProofLog(r.id); err != nil {
+	w.proofs, err = j.createProofLog(r.id)
+	if err != nil {
 		return j.unusable(err)
 	}
 	defer w.proofs.close()

@@ -96,7 +96,8 @@ func TestRecordsOfTheFirstFormatAreUndoneAndRecovered(t *testing.T) {
 	for _, ending := range []string{applied, pending} {
 		b := newBench(t, "new/é.txt", "caf\xE9!")
 		b.store("uabc", ending, formatOne)
-		if b.restart(); ending == applied {
+		b.restart()
+		if ending == applied {
 			b.undo("uabc")
 		}
 		b.expect(want, "with "+ending)
@@ -121,7 +122,8 @@ func TestARecordThatCannotBeReadIsNamedAndKept(t *testing.T) {
 		_, err = b.journal.Find(id)
 		wantFault(t, err, fault.NotFound, "no edit has the undoId")
 	}
-	if b.expect(before, "after the start"); len(b.journal.listed(pending)) != 1 {
+	b.expect(before, "after the start")
+	if len(b.journal.listed(pending)) != 1 {
 		t.Error("the record of a later release is gone")
 	}
 }

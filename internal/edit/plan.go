@@ -63,7 +63,8 @@ func (p *Plan) at(path string) (*entry, error) {
 	if err != nil {
 		return nil, p.bounds.unreadable(path, err)
 	}
-	if p.size += len(state.Content); p.size > maxPlanSize {
+	p.size += len(state.Content)
+	if p.size > maxPlanSize {
 		return nil, fault.New(fault.Unsupported, "the edit is over the limit of %d MiB of files", maxPlanSize>>20).WithHint("Make it in parts.")
 	}
 	e := &entry{before: state, after: state}
@@ -117,7 +118,8 @@ func (p *Plan) Rewrite(path, content string) error {
 		return err
 	}
 	old := text.Decode(e.after.Content, e.charset).Text
-	if content = WithLineEndsOf(old, strings.TrimPrefix(content, "\uFEFF")); content == old {
+	content = WithLineEndsOf(old, strings.TrimPrefix(content, "\uFEFF"))
+	if content == old {
 		return nil
 	}
 	raw, err := text.Encode(content, e.after.Content, e.charset)
@@ -183,7 +185,8 @@ func (p *Plan) Include(other Edit) error {
 		if !e.after.equal(change.Before) {
 			return changedSince(change.Path)
 		}
-		if e.after, e.charset = change.After, change.Charset; change.From != "" {
+		e.after, e.charset = change.After, change.Charset
+		if change.From != "" {
 			e.origin = other.Absolute(change.From)
 		} else if change.After.Kind == Absent {
 			e.origin = ""

@@ -32,7 +32,8 @@ func randomProject(t *rapid.T) (*bench, []string) {
 		if _, err := os.Lstat(path); !os.IsNotExist(err) || text.Canonical(path) != path || os.MkdirAll(filepath.Dir(path), 0o700) != nil {
 			continue
 		}
-		if paths = append(paths, name); rapid.IntRange(0, 5).Draw(t, "kind") == 5 {
+		paths = append(paths, name)
+		if rapid.IntRange(0, 5).Draw(t, "kind") == 5 {
 			b.check(os.Symlink(anyPath.Draw(t, "target"), path))
 			continue
 		}
@@ -53,7 +54,8 @@ func (b *bench) randomEdit(t *rapid.T, known []string) *Edit {
 		case "edit":
 			path := b.path(rapid.SampledFrom(known).Draw(t, "file"))
 			var document *text.Document
-			if document, err = plan.Read(path); err == nil {
+			document, err = plan.Read(path)
+			if err == nil {
 				runes := []rune(document.Text)
 				start := rapid.IntRange(0, len(runes)).Draw(t, "start")
 				end := rapid.IntRange(start, len(runes)).Draw(t, "end")
@@ -85,7 +87,8 @@ func TestAnyEditsAreAppliedAsPlannedAndUndoneToTheByte(t *testing.T) {
 		for range 8 {
 			before := b.tree()
 			e := b.randomEdit(t, known)
-			if b.expect(before, "after planning"); e == nil {
+			b.expect(before, "after planning")
+			if e == nil {
 				continue
 			}
 			id := b.mustApply(*e)

@@ -161,7 +161,8 @@ func (j *Journal) unfinished() []*record {
 func (j *Journal) prune(now time.Time) {
 	size := int64(0)
 	for i, info := range j.listed(applied, dismissed) {
-		if size += info.Size(); i >= keptEdits || i > 0 && size > keptBytes || info.ModTime().AddDate(0, 0, keptDays).Before(now) {
+		size += info.Size()
+		if i >= keptEdits || i > 0 && size > keptBytes || info.ModTime().AddDate(0, 0, keptDays).Before(now) {
 			_ = os.Remove(filepath.Join(j.dir, info.Name())) // Another process may have been quicker.
 		}
 	}

@@ -173,7 +173,8 @@ func TestAFileThatAppearsOrChangesIsNeitherOverwrittenNorDeleted(t *testing.T) {
 		return b.finish(plan)
 	}, func(b *bench) {
 		_, err := os.Stat(b.path("1.txt"))
-		if acted = err == nil; acted {
+		acted = err == nil
+		if acted {
 			b.put("1.txt", "theirs")
 			b.put("4.txt", "theirs too")
 		}

@@ -72,7 +72,8 @@ func (e *Editor) askForState(q *question) {
 	err := e.peer.Call(context.Background(), MethodState, Request{}, nil)
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.asking = nil; err != nil {
+	e.asking = nil
+	if err != nil {
 		e.state.Tabs = nil
 	}
 	close(q.answered)

@@ -107,7 +107,8 @@ func (h *Hub) Survey(ctx context.Context) (desk Snapshot) {
 	group.Wait()
 	slices.SortStableFunc(replies, func(a, b reply) int { return cmp.Compare(b.FocusedAt, a.FocusedAt) })
 	for i, r := range replies {
-		if desk.Editors = append(desk.Editors, r.Editor); !r.answered {
+		desk.Editors = append(desk.Editors, r.Editor)
+		if !r.answered {
 			desk.Silent = append(desk.Silent, r.Editor)
 		}
 		for _, tab := range r.Tabs {

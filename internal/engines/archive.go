@@ -33,7 +33,8 @@ func (a Archive) follow(ctx context.Context, j *job) (string, error) {
 	platform := runtime.GOOS + "/" + runtime.GOARCH
 	download, ok := a[platform]
 	if !ok {
-		if download, ok = a[AnyPlatform]; !ok {
+		download, ok = a[AnyPlatform]
+		if !ok {
 			return "", unavailableError("its makers have no archive for " + platform)
 		}
 	}

@@ -60,7 +60,8 @@ func (m *Manager) examineOverride(ctx context.Context, p Program, path string, e
 		path = filepath.Join(homeFolder(), path[1:])
 	case filepath.Base(path) == path:
 		var err error
-		if path, err = proc.LookPath(path, env); err != nil {
+		path, err = proc.LookPath(path, env)
+		if err != nil {
 			return Found{}, errors.New("there is no such command on PATH")
 		}
 	}
@@ -89,7 +90,8 @@ func (m *Manager) search(ctx context.Context, p Program, env []string) (Found, e
 		if found.Path != "" {
 			identity = found.Path
 		}
-		if identity = resolved(identity); !seen[identity] {
+		identity = resolved(identity)
+		if !seen[identity] {
 			seen[identity] = true
 			passedOver = append(passedOver, fmt.Sprintf("%s (%v)", c.path, err))
 		}

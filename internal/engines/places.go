@@ -37,7 +37,8 @@ func expandAll(patterns, env []string) []string {
 // glob matches a pattern under base, whose own name may hold glob characters.
 // Matches come last name first, which mostly puts the newest version first.
 func glob(base, pattern string) []string {
-	if pattern = path.Clean(pattern); pattern == "." {
+	pattern = path.Clean(pattern)
+	if pattern == "." {
 		if _, err := os.Stat(base); err != nil {
 			return nil
 		}

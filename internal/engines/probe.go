@@ -131,7 +131,8 @@ func (f Folder) examineHome(home, versionFile string) (Found, error) {
 		if err != nil {
 			return Found{}, err
 		}
-		if match = f.Version.FindStringSubmatch(string(content)); match == nil {
+		match = f.Version.FindStringSubmatch(string(content))
+		if match == nil {
 			return Found{}, fmt.Errorf("%s gives no version", versionFile)
 		}
 	}

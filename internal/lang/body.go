@@ -33,7 +33,8 @@ func (l *Language) BodyOf(source string, name, end int) (Span, bool) {
 		case '}':
 			depth++
 		case '{':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return Span{Start: i + 1, End: last}, true
 			}
 		}

@@ -134,7 +134,8 @@ func afterTypeArguments(code string) string {
 		case code[i] == '<' || code[i] == '[':
 			depth++
 		case code[i] == ']' || code[i] == '>' && code[i-1] != '=' && code[i-1] != '-':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return code[i+1:]
 			}
 		}

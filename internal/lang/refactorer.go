@@ -96,7 +96,8 @@ func (r Renaming) Spans(plan *edit.Plan) (edit.Spans, error) {
 	for _, use := range r.Uses {
 		if documents[use.Path] == nil {
 			var err error
-			if documents[use.Path], err = plan.Read(use.Path); err != nil {
+			documents[use.Path], err = plan.Read(use.Path)
+			if err != nil {
 				return nil, err
 			}
 		}

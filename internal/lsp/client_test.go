@@ -67,7 +67,8 @@ func serveFaults() {
 			send(Object{"method": "holding"})
 		case "$/sextant/ping":
 			send(Object{"id": message.ID, "error": Object{"code": -32601, "message": "unknown"}})
-			if pings++; pings == 2*checksPerTimeout {
+			pings++
+			if pings == 2*checksPerTimeout {
 				send(Object{"id": held, "result": "at last"})
 			}
 		case "$/cancelRequest":
@@ -206,7 +207,8 @@ func TestAServerThatStopsReadingBlocksNobodyAndIsKilled(t *testing.T) {
 	if err := errors.Join(client.Notify("hang", nil), client.Notify("echo", []string{strings.Repeat("x", 1<<20)})); err != nil {
 		t.Fatal(err)
 	}
-	if client.Close(); proc.Alive(client.Process().PID()) {
+	client.Close()
+	if proc.Alive(client.Process().PID()) {
 		t.Error("the server was not killed")
 	}
 }

@@ -169,7 +169,8 @@ func command(spec Spec) (*exec.Cmd, error) {
 	path := spec.Path
 	if filepath.Base(path) == path {
 		var err error
-		if path, err = LookPath(path, env); err != nil {
+		path, err = LookPath(path, env)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -35,7 +35,8 @@ func (s *testInventory) chooseAffected(ctx context.Context, view *workspace.View
 	changed = slices.Compact(changed)
 	for _, found := range s.suites {
 		sources, everything := bearing(view, found.snapshot.Language, changed)
-		if found.chosen.All = everything && len(found.tests) > 0; everything || sources == nil {
+		found.chosen.All = everything && len(found.tests) > 0
+		if everything || sources == nil {
 			continue
 		}
 		found.chosen, err = ask(ctx, found.snapshot, workspace.KeyOf("affected", sources), func(ctx context.Context, tester lang.Tester) (lang.Selection, error) {

@@ -45,7 +45,8 @@ func configsOf(ctx context.Context, project *workspace.Project) (configs []Confi
 		if err == nil {
 			some, err = read(path, document.Text)
 		}
-		if configs = append(configs, some...); err != nil && !fault.Is(err, fault.NotFound) {
+		configs = append(configs, some...)
+		if err != nil && !fault.Is(err, fault.NotFound) {
 			gaps = append(gaps, lang.Gap{Path: path, Reason: "its launch configurations cannot be read: " + fault.From(err).Message})
 		}
 	}
@@ -105,7 +106,8 @@ func (c Config) expanded(project *workspace.Project, env []string) (_ Config, fa
 		})
 	}
 	within := func(path string) string {
-		if path = expand(path); filepath.IsAbs(path) {
+		path = expand(path)
+		if filepath.IsAbs(path) {
 			return path
 		}
 		return filepath.Join(project.Root, path)

@@ -16,7 +16,8 @@ import (
 type Share struct{ Reached, All int }
 
 func (s *Share) count(reached bool) {
-	if s.All++; reached {
+	s.All++
+	if reached {
 		s.Reached++
 	}
 }
@@ -72,7 +73,8 @@ func (r *Run) Coverage(ctx context.Context, target code.Target) (c Coverage, err
 	if len(covered) == 0 {
 		return c, fault.New(fault.NotFound, "the run %s left no coverage; its status is %s", r.ID, report.Status).WithHint("get_test_results and get_console_output say why.")
 	}
-	if c.Gaps = report.Gaps; report.Status != Passed && report.Status != Failed {
+	c.Gaps = report.Gaps
+	if report.Status != Passed && report.Status != Failed {
 		c.Gaps = append(c.Gaps, lang.Gap{Path: r.Project.Root, Reason: "not all tests ran, as the run's status is " + string(report.Status)})
 	}
 	file, err := r.Project.File(target.Path)
@@ -119,7 +121,8 @@ func (c *Coverage) measureFile(root string, file lang.FileCoverage, declared cod
 		}
 		c.Summary.add(number, line)
 		// In some languages a function's head runs when it is declared.
-		if c.Lines = append(c.Lines, Line{number, line}); !around.Kind.IsCallable() || number <= around.At.Line && hasBody(file, around) {
+		c.Lines = append(c.Lines, Line{number, line})
+		if !around.Kind.IsCallable() || number <= around.At.Line && hasBody(file, around) {
 			continue
 		}
 		if _, known := methods[around.ID]; !known {

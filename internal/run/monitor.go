@@ -56,7 +56,8 @@ func (m monitor) Found(problems ...lang.Problem) {
 func (m monitor) Covered(files ...lang.FileCoverage) {
 	m.run.update(func() {
 		for _, file := range files {
-			if file.Path = text.Canonical(file.Path); m.run.Project.Holds(file.Path) {
+			file.Path = text.Canonical(file.Path)
+			if m.run.Project.Holds(file.Path) {
 				m.run.cover(file)
 			}
 		}

@@ -81,7 +81,8 @@ func (r *Run) settle(ctx context.Context, from *int) {
 		for _, result := range results {
 			progress.Announce(ctx, "%s: %s", result.Outcome, result.Test)
 		}
-		if *from += len(results); activity != reported && activity != "" {
+		*from += len(results)
+		if activity != reported && activity != "" {
 			reported = activity
 			progress.Report(ctx, "%s", activity)
 		}
@@ -154,7 +155,8 @@ func (r *Run) Result(name string) (Result, error) {
 	var all, fitting []string
 	var found Result
 	for _, result := range results {
-		if all = append(all, result.Test); endsWith(segments(result.Test), segments(name)) && !slices.Contains(fitting, result.Test) && len(fitting) < maxCandidates {
+		all = append(all, result.Test)
+		if endsWith(segments(result.Test), segments(name)) && !slices.Contains(fitting, result.Test) && len(fitting) < maxCandidates {
 			fitting, found = append(fitting, result.Test), result
 		}
 	}

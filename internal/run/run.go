@@ -153,7 +153,8 @@ func (r *Run) prepare(ctx context.Context, plan planner) (steps []step, err erro
 	var gaps []lang.Gap
 	var languages []*lang.Language
 	moved, err := r.Project.Read(ctx, func(view *workspace.View) (err error) {
-		if steps, gaps, err = plan(ctx, view, r); err != nil {
+		steps, gaps, err = plan(ctx, view, r)
+		if err != nil {
 			return err
 		}
 		languages = nil
@@ -224,7 +225,8 @@ func (r *Run) finish(err error) {
 	cut, wasCut := errors.AsType[ending](context.Cause(r.stopping))
 	r.update(func() {
 		r.clock.halt()
-		switch r.activity = ""; {
+		r.activity = ""
+		switch {
 		case wasCut && cut.status == TimedOut:
 			r.abandon(r.Project.Root, "the test was still running when "+cut.reason)
 			fallthrough
@@ -318,7 +320,8 @@ func (c *clock) elapsed() time.Duration {
 }
 
 func (c *clock) halt() {
-	if c.used, c.since = c.elapsed(), (time.Time{}); c.alarm != nil {
+	c.used, c.since = c.elapsed(), (time.Time{})
+	if c.alarm != nil {
 		c.alarm.Stop()
 	}
 }

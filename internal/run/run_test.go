@@ -169,7 +169,8 @@ func TestARunEndsWithTheEnginesAndWithTheCallThatIsCancelled(t *testing.T) {
 	withRig(t, func(t *testing.T, r *rig) {
 		run := r.run(endless).Run
 		r.workspace.StopEngines()
-		if r.want(run, Terminated, "turned off"); r.project.Status().Runs != 0 {
+		r.want(run, Terminated, "turned off")
+		if r.project.Status().Runs != 0 {
 			t.Error("the project is still busy")
 		}
 

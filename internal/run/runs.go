@@ -50,7 +50,8 @@ func (s *runs) claim(r *Run, languages []*lang.Language) error {
 	ended := 0
 	s.list = slices.DeleteFunc(s.list, func(other *Run) bool {
 		if other.Ended() {
-			if ended++; ended >= keptRuns {
+			ended++
+			if ended >= keptRuns {
 				other.follow(nil)
 				return true
 			}

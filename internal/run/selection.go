@@ -63,7 +63,8 @@ func (c catalogue) choose(written string) (chosen lang.Selection, exact bool) {
 	if tests := c.where(func(test lang.Test) bool { return test.ID == written }); tests != nil {
 		return lang.Selection{Tests: tests}, true
 	}
-	if chosen = c.byPath(written); !chosen.IsEmpty() {
+	chosen = c.byPath(written)
+	if !chosen.IsEmpty() {
 		return chosen, true
 	}
 	wanted := segments(written)

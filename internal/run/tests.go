@@ -257,7 +257,8 @@ func (s *testInventory) ids() (ids []string) {
 func (s *testInventory) steps(ctx context.Context, id string, request lang.TestRequest) (steps []step, gaps []lang.Gap, err error) {
 	var refusal error
 	for _, found := range s.suites {
-		if request.Selection = tidied(found.chosen); request.IsEmpty() {
+		request.Selection = tidied(found.chosen)
+		if request.IsEmpty() {
 			continue
 		}
 		job, err := ask(ctx, found.snapshot, workspace.KeyOf("run", id), func(ctx context.Context, tester lang.Tester) (lang.Job, error) { return tester.TestJob(ctx, request) })

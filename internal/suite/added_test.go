@@ -27,7 +27,8 @@ func init() {
 	kotlin := &subject{name: "kotlin", only: []string{"TestScripts"}}
 	kotlin.setUp = func(string) error {
 		language, err := builtin.Add(config.ServerConfig{Name: "kotlin"})
-		if kotlin.languages = []lang.Language{language}; err == nil {
+		kotlin.languages = []lang.Language{language}
+		if err == nil {
 			_, err = sharedEngines.Install(context.Background(), custom.Kotlin)
 		}
 		return err

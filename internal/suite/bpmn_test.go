@@ -140,7 +140,8 @@ func TestReferenceModelsAreReadRestoredAndLaidOut(t *testing.T) {
 				f.model(name, "flow", "action", "add", "source", task.ID, "target", "added", "condition", "return true;", "priority", 1)
 				f.write("grown.bpmn", f.read(name))
 			}
-			if f.model(name, "node", "action", "remove", "id", "added"); f.read(name) != original {
+			f.model(name, "node", "action", "remove", "id", "added")
+			if f.read(name) != original {
 				t.Fatalf("adding to %s in %s and removing again changed it", container, name)
 			}
 		}

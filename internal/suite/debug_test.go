@@ -17,7 +17,8 @@ func named(variables []shown, name string) shown {
 func (b *bench) wantStop(a runAnswer, reason string, marks ...string) {
 	b.t.Helper()
 	there := slices.ContainsFunc(marks, func(mark string) bool { return b.isAt(a.Location.Path, a.Location.Line, mark) })
-	if b.want(a, a.Status == "suspended" && a.Reason == reason && there && a.Complete, "a "+reason+" at "+marks[0]); a.Status != "suspended" {
+	b.want(a, a.Status == "suspended" && a.Reason == reason && there && a.Complete, "a "+reason+" at "+marks[0])
+	if a.Status != "suspended" {
 		b.t.FailNow()
 	}
 }

@@ -57,7 +57,8 @@ func (e tappedEngine) References(ctx context.Context, symbol lang.Symbol, librar
 }
 
 func (e tappedEngine) Problems(ctx context.Context, lint bool) (lang.Problems, error) {
-	if e.tap.problems.run(); lint {
+	e.tap.problems.run()
+	if lint {
 		e.tap.lint.run()
 	}
 	return e.Engine.Problems(ctx, lint)

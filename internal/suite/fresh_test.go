@@ -27,7 +27,8 @@ func (f *fixture) wantErrors(files ...string) {
 	for _, problem := range a.Problems {
 		got = append(got, problem.Path)
 	}
-	if slices.Sort(got); !slices.Equal(slices.Compact(got), files) || !a.UpToDate || !a.Complete {
+	slices.Sort(got)
+	if !slices.Equal(slices.Compact(got), files) || !a.UpToDate || !a.Complete {
 		f.t.Fatalf("want current errors in %q; got %s", files, a.text)
 	}
 }
@@ -79,7 +80,8 @@ func TestRandomBatchesOfEditsGiveTheRightAnswers(t *testing.T) {
 					callers = slices.Delete(callers, at, at+1)
 				}
 			}
-			if slices.Sort(callers); now == s.broken {
+			slices.Sort(callers)
+			if now == s.broken {
 				f.wantErrors(callers...)
 			} else {
 				s.wantUses(f, s.uses+len(callers)-1)

@@ -149,7 +149,8 @@ func (b *bench) want(a runAnswer, holds bool, what string) {
 // oneFailure returns the failure of a run that must have just that one.
 func (b *bench) oneFailure(a runAnswer, status, test string) failure {
 	b.t.Helper()
-	if b.want(a, a.Status == status && a.Failed+a.Errors == 1 && len(a.Failures) == 1 && a.Failures[0].Test == b.test(test), "one failure, of "+test); len(a.Failures) == 0 {
+	b.want(a, a.Status == status && a.Failed+a.Errors == 1 && len(a.Failures) == 1 && a.Failures[0].Test == b.test(test), "one failure, of "+test)
+	if len(a.Failures) == 0 {
 		b.t.FailNow()
 	}
 	return a.Failures[0]
@@ -214,7 +215,8 @@ func (b *bench) outlastACall() {
 	started := b.do("run_tests", arguments{"tests": b.marks["waits"].Path + ":" + strconv.Itoa(b.marks["waits"].Line), "config": "lab"})
 	b.want(started, started.Status == "running" && started.RunID != "", "a run that goes on")
 	for a := started; !strings.Contains(a.text, `"activity": "running `); a = b.do("get_test_results", nil) {
-		if b.want(a, a.Status == "running", "it to wait"); b.t.Failed() {
+		b.want(a, a.Status == "running", "it to wait")
+		if b.t.Failed() {
 			b.t.FailNow()
 		}
 	}
@@ -282,7 +284,8 @@ func (b *bench) failDebugAndMend() {
 		delete(mended, "mode")
 	}
 	a = b.do("run_tests", mended)
-	if b.want(a, a.Status == "passed" && a.Passed == 2 && a.Complete, "two passes"); !b.lacksCoverage {
+	b.want(a, a.Status == "passed" && a.Passed == 2 && a.Complete, "two passes")
+	if !b.lacksCoverage {
 		b.wantCoverage(source)
 	}
 }

@@ -44,7 +44,8 @@ func measureScale(b *testing.B, f *fixture, files int, filler func(int) (string,
 				given := prepare(filler(n))
 				start := time.Now()
 				a := f.call(tool, given)
-				if times = append(times, time.Since(start)); !a.Complete || total >= 0 && a.Total != total {
+				times = append(times, time.Since(start))
+				if !a.Complete || total >= 0 && a.Total != total {
 					b.Fatalf("want a total of %d; got %s", total, a.text)
 				}
 			}

@@ -64,7 +64,8 @@ func (s *soaker) agrees(a answer, list []item, wanted bool) bool {
 func (s *soaker) broken() string { return strings.Replace(s.sound, `"extra"`, "1", 1) }
 
 func (s *soaker) save(content string) {
-	if s.content = content; content != "" {
+	s.content = content
+	if content != "" {
 		s.write(s.file, content)
 	} else if err := os.Remove(s.path(s.file)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		s.t.Error(err)
@@ -199,7 +200,8 @@ func TestSoak(t *testing.T) {
 	var soakers []*soaker
 	for _, s := range fullSubjects() {
 		f := s.sample(t, "shop")
-		if f.limitCalls(soakLimit); s == goSubject {
+		f.limitCalls(soakLimit)
+		if s == goSubject {
 			f.write("store/soak_test.go", "package store\n\nimport \"testing\"\n\nfunc TestSoak(*testing.T) {}\n")
 		}
 		for n := range soakClients / len(fullSubjects()) {

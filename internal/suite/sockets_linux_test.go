@@ -42,7 +42,8 @@ func (f *fixture) wantOnlyLoopback() {
 		content, _ := os.ReadFile("/proc/net/" + table) // A kernel may lack the second.
 		for line := range strings.Lines(string(content)) {
 			if fields := strings.Fields(line); fields[3] == "0A" && ours[fields[9]] != "" {
-				if listening++; !isLoopback(fields[1]) {
+				listening++
+				if !isLoopback(fields[1]) {
 					f.t.Errorf("%s listens on %s", ours[fields[9]], fields[1])
 				}
 			}

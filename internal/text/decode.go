@@ -69,7 +69,8 @@ func encodingOf(raw []byte, charset string) encoding.Encoding {
 	case bytes.HasPrefix(raw, []byte("\xFE\xFF")):
 		declared = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
 	case charset != "":
-		if declared, _ = ianaindex.IANA.Encoding(charset); declared == nil {
+		declared, _ = ianaindex.IANA.Encoding(charset)
+		if declared == nil {
 			declared, _ = htmlindex.Get(charset) // It knows aliases such as Cp1252.
 		}
 	}

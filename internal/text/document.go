@@ -160,7 +160,8 @@ func (d *Document) ToProtocol(p Position, unit Unit) (line, character int) {
 func (d *Document) inLine(line, units int, unit Unit) Position {
 	column := 1
 	for _, r := range d.Line(line) {
-		if units -= unit.width(r); units < 0 {
+		units -= unit.width(r)
+		if units < 0 {
 			break
 		}
 		column++

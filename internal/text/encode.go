@@ -50,7 +50,8 @@ func splice(raw []byte, old, next []rune) ([]byte, error) {
 	written := map[rune]byte{}
 	for at := 0; at < len(raw); {
 		r, size := firstCharacter(raw[at:])
-		if mixed = mixed || size > 1 && utf8.Valid(raw[at:at+size]); size == 1 && r != utf8.RuneError {
+		mixed = mixed || size > 1 && utf8.Valid(raw[at:at+size])
+		if size == 1 && r != utf8.RuneError {
 			written[r] = raw[at]
 		}
 		at += size

@@ -77,7 +77,8 @@ func (d *Document) Excerpt(p Position) string {
 // Cut shortens content to a number of characters, and marks the cut.
 func Cut(content string, characters int) string {
 	for offset := range content {
-		if characters--; characters < 0 {
+		characters--
+		if characters < 0 {
 			return content[:offset] + "…"
 		}
 	}

@@ -86,7 +86,8 @@ func New(root string, rules Rules, others ...string) *Tracker {
 	}
 	if rules.Notify {
 		var err error
-		if t.notifier, err = newNotifier(t.roots); err != nil {
+		t.notifier, err = newNotifier(t.roots)
+		if err != nil {
 			t.rules.Log.Debug("scanning for changes", "root", root, "reason", err)
 		}
 	}

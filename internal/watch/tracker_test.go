@@ -196,7 +196,8 @@ func TestAnySequenceOfOperationsIsFollowed(t *testing.T) {
 				w.check(w.Refresh())
 				for _, change := range w.cursor.Take() {
 					content, _ := os.ReadFile(change.Path)
-					if known[change.Path] = string(content); change.Kind == Deleted {
+					known[change.Path] = string(content)
+					if change.Kind == Deleted {
 						delete(known, change.Path)
 					}
 				}

@@ -69,7 +69,8 @@ func (s Index[F]) With(changed map[string]F) Index[F] {
 	}
 	for _, r := range rows {
 		files, own := rest[:r.size], len(paths)
-		if rest = rest[r.size:]; len(rest) > 0 {
+		rest = rest[r.size:]
+		if len(rest) > 0 {
 			own, _ = slices.BinarySearch(paths, pathOf(rest[0]))
 		}
 		if own > 0 {

@@ -30,7 +30,8 @@ func TestAShelfFindsWhatALookAtEachFileFinds(t *testing.T) {
 			if random.IntN(2000) > 0 {
 				b.words = text.NewWordSet([]string{word(), word()})
 			}
-			if changed[b.path], all[b.path] = b, b; random.IntN(3) == 0 {
+			changed[b.path], all[b.path] = b, b
+			if random.IntN(3) == 0 {
 				changed[b.path] = nil
 			}
 		}

@@ -32,7 +32,8 @@ func (p *Project) Background(work func(context.Context) error, ended func(error)
 	ctx, cancel := context.WithCancelCause(context.Background())
 	t := &task{cancel, make(chan struct{})}
 	p.mu.Lock()
-	if p.tasks = append(p.tasks, t); p.closed {
+	p.tasks = append(p.tasks, t)
+	if p.closed {
 		cancel(ErrStopped)
 	}
 	p.mu.Unlock()

@@ -69,7 +69,8 @@ func newRig(t *testing.T, root, cache string) *rig {
 					return nil, err
 				}
 			}
-			if r.dataDir = launch.DataDir; r.startErr != nil {
+			r.dataDir = launch.DataDir
+			if r.startErr != nil {
 				return nil, r.startErr
 			}
 			r.running.Add(1)
@@ -208,13 +209,15 @@ func TestTheEngineStopsWorkingWhenTheLastCallerCancels(t *testing.T) {
 			})
 		}
 		for _, cancel := range cancels {
-			if synctest.Wait(); working.Load() != 1 {
+			synctest.Wait()
+			if working.Load() != 1 {
 				t.Errorf("%d searches run for callers that wait", working.Load())
 			}
 			cancel()
 		}
 		callers.Wait()
-		if synctest.Wait(); working.Load() != 0 {
+		synctest.Wait()
+		if working.Load() != 0 {
 			t.Error("the search goes on for nobody")
 		}
 	})
@@ -240,7 +243,8 @@ func TestWithdrawingTrustEndsTheEngine(t *testing.T) {
 	withRig(t, func(t *testing.T, r *rig) {
 		r.wantAnswer()
 		r.Configure(Config{})
-		if synctest.Wait(); r.running.Load() != 0 || len(r.Projects()) != 0 {
+		synctest.Wait()
+		if r.running.Load() != 0 || len(r.Projects()) != 0 {
 			t.Errorf("%d engines run for %v", r.running.Load(), r.Status())
 		}
 	})

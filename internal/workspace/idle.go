@@ -18,7 +18,8 @@ func (p *Project) Hold() (release func()) {
 	p.calls++
 	return func() {
 		p.mu.Lock()
-		if p.calls--; p.calls == 0 && p.callsEnded != nil {
+		p.calls--
+		if p.calls == 0 && p.callsEnded != nil {
 			close(p.callsEnded)
 			p.callsEnded = nil
 		}

@@ -51,7 +51,8 @@ func (w *Workspace) scheduleEviction(delay time.Duration) {
 	if a.stopped || !a.due.IsZero() && a.due.Before(due) {
 		return
 	}
-	if a.due = due; a.timer != nil {
+	a.due = due
+	if a.timer != nil {
 		a.timer.Reset(delay)
 		return
 	}
@@ -66,7 +67,8 @@ func (w *Workspace) scheduleEviction(delay time.Duration) {
 func (a *evictionTimer) stop() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.stopped = true; a.timer != nil {
+	a.stopped = true
+	if a.timer != nil {
 		a.timer.Stop()
 	}
 }

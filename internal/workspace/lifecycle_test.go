@@ -92,7 +92,8 @@ func TestAnIdleProjectSleepsThenClosesAndLeavesNoTimer(t *testing.T) {
 		r.wantAfter(time.Minute, "closed")
 		_, err = r.project("a").Modules(t.Context())
 		r.check(err)
-		if r.wantAfter(time.Minute, "closed"); !r.timer.due.IsZero() {
+		r.wantAfter(time.Minute, "closed")
+		if !r.timer.due.IsZero() {
 			t.Errorf("a review is due at %v", r.timer.due)
 		}
 		r.use("a")
@@ -201,7 +202,8 @@ func TestCallsThatMeetTheFallingAsleepAreAnswered(t *testing.T) {
 				others.Go(func() { r.check(project.Sleep(t.Context(), ByAgent)) })
 			}
 			r.wantAnswer()
-			if others.Wait(); r.dataDir != first {
+			others.Wait()
+			if r.dataDir != first {
 				t.Fatalf("the index moved to %s", r.dataDir)
 			}
 		}
@@ -235,7 +237,8 @@ func TestOnlyARestartDiscardsTheIndexAlsoOfAClosedProject(t *testing.T) {
 		write(t, kept, "")
 		for _, discard := range []bool{false, true} {
 			r.check(r.project("a").Shut(t.Context(), ByAgent))
-			if r.check(r.project("a").Reload(t.Context(), ByAgent, discard)); exists(kept) == discard {
+			r.check(r.project("a").Reload(t.Context(), ByAgent, discard))
+			if exists(kept) == discard {
 				t.Errorf("with discard %v, the index is there: %v", discard, exists(kept))
 			}
 		}
@@ -254,7 +257,8 @@ func TestTheIndexOfAFolderThatIsGoneIsDeletedUnlessItIsLocked(t *testing.T) {
 		r.check(os.RemoveAll(filepath.Join(r.root, "a")))
 		r.check(os.RemoveAll(filepath.Join(r.root, "b")))
 		r.Status()
-		if r.wantAfter(0, "active"); exists(indexes["a"]) || !exists(other.dataDir) || !exists(indexes["c"]) || len(other.Projects()) != 1 {
+		r.wantAfter(0, "active")
+		if exists(indexes["a"]) || !exists(other.dataDir) || !exists(indexes["c"]) || len(other.Projects()) != 1 {
 			t.Errorf("the events are %+v", r.Events())
 		}
 		other.Close()

@@ -52,7 +52,8 @@ func (p *Project) withEngines(ctx context.Context, which func(*View) []*lang.Lan
 	for i, language := range languages {
 		group.Go(func() {
 			var snapshot *Snapshot
-			if snapshot, failures[i] = view.Open(ctx, language); failures[i] == nil {
+			snapshot, failures[i] = view.Open(ctx, language)
+			if failures[i] == nil {
 				use(snapshot)
 			}
 		})

@@ -45,7 +45,8 @@ func TestACallThatATrialInterruptsIsAskedAgainAndSeesNoDraft(t *testing.T) {
 		attempts := 0
 		reader.Go(func() {
 			r.wantTheDisk(func(ctx context.Context, engine lang.Engine) (string, error) {
-				if attempts++; attempts == 1 {
+				attempts++
+				if attempts == 1 {
 					<-ctx.Done()
 					return "half an answer", nil
 				}

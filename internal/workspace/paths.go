@@ -91,7 +91,8 @@ func (p *Project) Pattern(written string) string {
 		case !named:
 			return filepath.ToSlash(path)
 		}
-		if rest = strings.TrimSuffix(rest, "/"); strings.HasSuffix(written, "/") && rest != "" && rest != "." {
+		rest = strings.TrimSuffix(rest, "/")
+		if strings.HasSuffix(written, "/") && rest != "" && rest != "." {
 			rest += "/"
 		}
 		written = rest

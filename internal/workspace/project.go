@@ -113,7 +113,8 @@ func (p *Project) refresh(trigger Trigger) (*View, error) {
 			p.noteRefresh(nil, err)
 			return nil, err
 		}
-		if tracker = p.watch(trigger); tracker == nil {
+		tracker = p.watch(trigger)
+		if tracker == nil {
 			return nil, p.errStopped()
 		}
 	}

@@ -188,7 +188,8 @@ func (s *Snapshot) abandon() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for key, f := range s.flights {
-		if f.detached = false; f.waiters == 0 {
+		f.detached = false
+		if f.waiters == 0 {
 			f.cancel()
 			delete(s.flights, key)
 		}

@@ -181,7 +181,8 @@ func (s *engineSupervisor) ended(err error) {
 			state.name = Missing // Looking again is cheap, and the user may mend it at any time.
 		default:
 			state.name = Failed
-			if s.failures++; s.failures > 1 {
+			s.failures++
+			if s.failures > 1 {
 				s.retryAt = time.Now().Add(min(time.Second<<min(s.failures-2, 8), maxBackoff))
 			}
 		}

@@ -65,7 +65,8 @@ func TestAbsentKeyringThatHoldsTheTokenIsWaitedFor(t *testing.T) {
 	defer giveUp()
 	attempts := 0
 	_, err := store.Load(ctx, func(error) {
-		if attempts++; attempts == 2 {
+		attempts++
+		if attempts == 2 {
 			giveUp()
 		}
 	})

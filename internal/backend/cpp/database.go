@@ -62,7 +62,8 @@ func readDatabase(launch lang.StartOptions) database {
 		}
 		for _, c := range commands {
 			c.Directory = absolute(filepath.Dir(text.Canonical(path)), c.Directory)
-			if c.File = absolute(c.Directory, c.File); !d.listed[c.File] {
+			c.File = absolute(c.Directory, c.File)
+			if !d.listed[c.File] {
 				d.commands, d.listed[c.File] = append(d.commands, c), true
 				d.noteForced(c.Command + " " + strings.Join(c.Arguments, " "))
 			}

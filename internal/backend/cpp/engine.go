@@ -177,7 +177,8 @@ func (e *engine) diagnose(ctx context.Context, g *generic.Engine, paths []string
 			found, doubt, err := e.check(ctx, g, path)
 			e.mu.Lock()
 			defer e.mu.Unlock()
-			if diagnoses.Found[path] = found; doubt != "" {
+			diagnoses.Found[path] = found
+			if doubt != "" {
 				diagnoses.Unchecked = append(diagnoses.Unchecked, lang.Gap{Path: path, Reason: "clangd " + doubt, Local: true})
 			}
 			return err
@@ -194,7 +195,8 @@ func (e *engine) check(ctx context.Context, g *generic.Engine, path string) (fou
 	if known {
 		return found, "", nil
 	}
-	if found, doubt, err = g.PublishedAfter(ctx, path, "textDocument/documentLink"); doubt != "" || err != nil {
+	found, doubt, err = g.PublishedAfter(ctx, path, "textDocument/documentLink")
+	if doubt != "" || err != nil {
 		return found, doubt, err
 	}
 	// Advice on includes is clangd's own, and not the compiler's.

@@ -76,8 +76,10 @@ func identify(ctx context.Context, e *generic.Engine, d *generic.Declaration) er
 	} else if d.Around != nil {
 		d.Depth = d.Around.Depth + 1
 	}
-	if d.Member = d.Member && d.Around.Kind.IsType(); at < 0 || d.Name == "" || usingName.MatchString(d.Code.Masked[d.Code.ByteOffset(d.Extent.Start):]) {
-		if d.Name = ""; !d.Kind.IsType() {
+	d.Member = d.Member && d.Around.Kind.IsType()
+	if at < 0 || d.Name == "" || usingName.MatchString(d.Code.Masked[d.Code.ByteOffset(d.Extent.Start):]) {
+		d.Name = ""
+		if !d.Kind.IsType() {
 			d.Kind = lang.Package
 		}
 		return err
@@ -95,10 +97,12 @@ func identify(ctx context.Context, e *generic.Engine, d *generic.Declaration) er
 		d.ID = scope + "::" + written
 	}
 	// The compiler tells files apart by their base names only.
-	if d.Handle = found.USR; internal.MatchString(found.USR) && slices.Contains(units, filepath.Ext(d.Path)) {
+	d.Handle = found.USR
+	if internal.MatchString(found.USR) && slices.Contains(units, filepath.Ext(d.Path)) {
 		d.ID, d.Handle = filepath.ToSlash(text.Relative(e.Options.Root, d.Path))+"#"+d.ID, d.Path+found.USR
 	}
-	if d.Hidden = d.Around != nil && d.Around.Kind.IsCallable(); d.Hidden {
+	d.Hidden = d.Around != nil && d.Around.Kind.IsCallable()
+	if d.Hidden {
 		d.ID = ""
 	}
 	return nil

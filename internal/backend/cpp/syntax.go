@@ -45,7 +45,8 @@ func (e *engine) Describe(ctx context.Context, symbols []lang.Symbol, documentat
 	described, err := e.Engine.Describe(ctx, symbols, false)
 	for i := 0; i < len(described) && documentation && err == nil; i++ {
 		var code generic.Code
-		if code, err = e.Code(described[i].Path); err == nil {
+		code, err = e.Code(described[i].Path)
+		if err == nil {
 			start := code.ByteOffset(described[i].Extent.Start)
 			comment := code.Text[start : len(code.Masked)-len(strings.TrimLeft(code.Masked[start:], " \t\r\n"))]
 			described[i].Documentation = strings.TrimSpace(commentMarks.ReplaceAllString(strings.ReplaceAll(comment, "\r", ""), ""))

@@ -83,7 +83,8 @@ func (r *reader) inLibraries(ctx context.Context, wanted map[string]bool) ([]lan
 		paths = append(paths, e.catalogued()[name]...)
 	}
 	slices.Sort(paths)
-	if paths = slices.Compact(paths); len(paths) > maxOutlined {
+	paths = slices.Compact(paths)
+	if len(paths) > maxOutlined {
 		paths, gap.Reason = paths[:maxOutlined], "the query fits too many files of "+e.server.Language.Title+" libraries, so only some were searched; narrow it"
 	}
 	found, err := each(ctx, paths, func(ctx context.Context, path string) ([]lang.Symbol, error) {

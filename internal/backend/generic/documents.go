@@ -91,7 +91,8 @@ func (e *Engine) Hold(path string, again bool) (version int, release func(), err
 	return open.version, func() {
 		d.mu.Lock()
 		defer d.mu.Unlock()
-		if open.users--; open.users == 0 && !open.pinned && d.open[path] == open {
+		open.users--
+		if open.users == 0 && !open.pinned && d.open[path] == open {
 			d.idle = append(d.idle, path)
 		}
 		for len(d.idle) > max(e.server.Open, keptLibraries) {

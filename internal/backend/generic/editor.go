@@ -103,7 +103,8 @@ func (c Code) Step() string {
 		}
 		indent := text.Indentation(line)
 		if step, deeper := strings.CutPrefix(indent, previous); deeper && step != "" && step != " " {
-			if steps[step]++; steps[step] > steps[best] {
+			steps[step]++
+			if steps[step] > steps[best] {
 				best = step
 			}
 		}

@@ -72,7 +72,8 @@ func start(ctx context.Context, server *Server, launch lang.StartOptions) (lang.
 	}
 	e.noteBuildFiles(launch.Files)
 	var err error
-	if e.Setup, err = server.Prepare(ctx, launch); err != nil {
+	e.Setup, err = server.Prepare(ctx, launch)
+	if err != nil {
 		return nil, err
 	}
 	e.noteFingerprint()

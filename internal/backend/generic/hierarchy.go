@@ -46,7 +46,8 @@ func (r *reader) heritage(ctx context.Context, symbol lang.Symbol) (supertypes, 
 		if err != nil {
 			return h, err
 		}
-		if h.bases = append(h.bases, bases...); len(bases) == 0 {
+		h.bases = append(h.bases, bases...)
+		if len(bases) == 0 {
 			h.unknown = append(h.unknown, word)
 		}
 	}
@@ -174,7 +175,8 @@ func (r *reader) relatives(ctx context.Context, symbol lang.Symbol, direction la
 	var gaps []lang.Gap
 	next := map[string][]lang.Symbol{}
 	for _, h := range above {
-		if next[identity(h.heir)] = append(next[identity(h.heir)], h.bases...); h.unknown != nil {
+		next[identity(h.heir)] = append(next[identity(h.heir)], h.bases...)
+		if h.unknown != nil {
 			gaps = append(gaps, h.gap())
 		}
 	}
@@ -276,7 +278,8 @@ func (e *Engine) Implementations(ctx context.Context, symbol lang.Symbol, direct
 	}
 	r := e.newReader()
 	members, gaps, err := r.overrides(ctx, symbol, direction)
-	if gaps = append(e.ImportFailures(), gaps...); err != nil || direction == lang.Supertypes || !e.Offers("implementationProvider") || e.server.Overrides != nil {
+	gaps = append(e.ImportFailures(), gaps...)
+	if err != nil || direction == lang.Supertypes || !e.Offers("implementationProvider") || e.server.Overrides != nil {
 		return members, gaps, err
 	}
 	// The server also knows those that are in no class, such as an object literal's.

@@ -78,7 +78,8 @@ func (b *outliner) identify(ctx context.Context) error {
 		if err := identify(ctx, b.engine, d); err != nil {
 			return err
 		}
-		if e.Symbol, e.member, e.names = d.Symbol, d.Member, nil; !d.Hidden {
+		e.Symbol, e.member, e.names = d.Symbol, d.Member, nil
+		if !d.Hidden {
 			e.names = []string{d.Name}
 		}
 		if _, repeated := b.byName[e.At]; !repeated && e.Name != "" {

@@ -50,7 +50,8 @@ func (e *Engine) LibrarySymbols(ctx context.Context, name lang.Name, whole bool)
 		return symbols, err
 	}
 	for _, probe := range e.server.LookupSnippets(name) {
-		if symbols, err = r.probe(ctx, probe, name); len(symbols) > 0 || err != nil {
+		symbols, err = r.probe(ctx, probe, name)
+		if len(symbols) > 0 || err != nil {
 			break
 		}
 	}

@@ -63,7 +63,8 @@ func (c Code) Opening(offset int) int {
 		if strings.IndexByte(closing, c.Masked[i]) >= 0 {
 			depth++
 		} else if strings.IndexByte(opening, c.Masked[i]) >= 0 {
-			if depth--; depth < 0 {
+			depth--
+			if depth < 0 {
 				return i
 			}
 		}

@@ -60,7 +60,8 @@ func (r *reader) outline(ctx context.Context, f *file) (*outline, error) {
 	b := outliner{outline: &outline{byName: map[text.Position]int{}}, engine: e, file: f}
 	var err error
 	// The reader does not keep it, since a search outlines every file.
-	if b.source, err = e.readSource(f.path); err != nil {
+	b.source, err = e.readSource(f.path)
+	if err != nil {
 		return nil, err
 	}
 	var symbols []lsp.DocumentSymbol
@@ -69,7 +70,8 @@ func (r *reader) outline(ctx context.Context, f *file) (*outline, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	if symbols = nested(symbols); e.server.Unlisted != nil {
+	symbols = nested(symbols)
+	if e.server.Unlisted != nil {
 		symbols = append(symbols, e.server.Unlisted(Code{b.source.Document, b.source.masked()})...)
 	}
 	b.add(symbols, -1)

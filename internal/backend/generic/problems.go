@@ -116,7 +116,8 @@ func (e *Engine) diagnose(ctx context.Context, paths []string) (Diagnoses, error
 	reports, err := each(ctx, paths, check)
 	diagnoses := Diagnoses{Found: map[string][]lsp.Diagnostic{}}
 	for i, r := range reports {
-		if diagnoses.Found[paths[i]] = r.Items; r.doubt != "" {
+		diagnoses.Found[paths[i]] = r.Items
+		if r.doubt != "" {
 			diagnoses.Unchecked = append(diagnoses.Unchecked, lang.Gap{Path: paths[i], Reason: e.server.Language.EngineName + " " + r.doubt, Local: true})
 		}
 	}

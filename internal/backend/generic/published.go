@@ -39,7 +39,8 @@ func (p *published) record(params json.RawMessage) {
 	}
 	p.count++
 	next.number = p.count
-	if p.latest[path] = next; p.next != nil {
+	p.latest[path] = next
+	if p.next != nil {
 		close(p.next)
 		p.next = nil
 	}
@@ -73,7 +74,8 @@ func (e *Engine) awaitPublished(ctx context.Context, path string) (report, error
 		return e.awaitVersion(ctx, path, version, before.number)
 	}
 	// A server need not publish again for the same text, but must for a file that is opened.
-	if version, err = e.reopen(path); err != nil {
+	version, err = e.reopen(path)
+	if err != nil {
 		return report{}, err
 	}
 	return e.awaitVersion(ctx, path, version, math.MaxInt)

@@ -160,7 +160,8 @@ func (r *reader) symbolsOf(ctx context.Context, locations lsp.Locations) ([]lang
 		if err != nil {
 			return nil, err
 		}
-		if listed = append(listed, declared...); len(declared) == 0 {
+		listed = append(listed, declared...)
+		if len(declared) == 0 {
 			others = append(others, r.unlisted(p, location.Range))
 		}
 	}

@@ -67,7 +67,8 @@ func (r *reader) search(ctx context.Context, symbol lang.Symbol) (*search, error
 	if err != nil {
 		return nil, err
 	}
-	if s.member = owner != nil || symbol.Kind.IsMember(); s.member && symbol.Name != server.Constructor {
+	s.member = owner != nil || symbol.Kind.IsMember()
+	if s.member && symbol.Name != server.Constructor {
 		if err := s.addRelatives(ctx); err != nil {
 			return nil, err
 		}
@@ -167,7 +168,8 @@ func (s *search) auditFile(ctx context.Context, f *file, name string) error {
 	var doubtful []int
 	for _, offset := range text.WordOffsets(source.Text, name) {
 		if strings.HasPrefix(s.symbol.Name, "#") {
-			if offset--; offset < 0 || source.Text[offset] != '#' {
+			offset--
+			if offset < 0 || source.Text[offset] != '#' {
 				continue // Without its mark it is another name.
 			}
 		}

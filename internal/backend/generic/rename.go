@@ -137,7 +137,8 @@ func (e *Engine) SpansOf(plan *edit.Plan, given lsp.WorkspaceEdit) (edit.Spans, 
 		path, isFile := text.PathOf(uri)
 		isLibrary := e.server.Language.IsLibraryPath
 		if e.current.Load().Lookup(path) == nil {
-			if path = text.Canonical(path); !isFile || !text.Within(e.Options.Root, path) || e.generatedFrom(path) != "" || isLibrary != nil && isLibrary(path) {
+			path = text.Canonical(path)
+			if !isFile || !text.Within(e.Options.Root, path) || e.generatedFrom(path) != "" || isLibrary != nil && isLibrary(path) {
 				continue
 			}
 		}

@@ -101,7 +101,8 @@ func (e *Engine) Declarations(ctx context.Context, names []string, libraries boo
 		gaps    []lang.Gap
 	}
 	findings, err := each(ctx, files, func(ctx context.Context, f *file) (found finding, err error) {
-		if found.gaps, err = r.flaws(ctx, f, false); err == nil && f.readErr == "" {
+		found.gaps, err = r.flaws(ctx, f, false)
+		if err == nil && f.readErr == "" {
 			found.symbols, err = r.named(ctx, f, func(e entry) bool {
 				return wanted[e.Name] || strings.ContainsAny(e.Name, "$#") && wanted[simple(e.Name)]
 			})
@@ -161,7 +162,8 @@ func (e *Engine) Describe(ctx context.Context, symbols []lang.Symbol, documentat
 		if err != nil {
 			return symbol, err
 		}
-		if symbol.Extent.Start = s.withComment(e.server.Language.Lexis, symbol.Extent.Start); !documentation || !e.Offers("hoverProvider") {
+		symbol.Extent.Start = s.withComment(e.server.Language.Lexis, symbol.Extent.Start)
+		if !documentation || !e.Offers("hoverProvider") {
 			return symbol, nil
 		}
 		var hover struct{ Contents json.RawMessage }

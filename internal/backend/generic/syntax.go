@@ -37,7 +37,8 @@ func until(masked string, from int, stops string) int {
 		case strings.IndexByte(opening, c) >= 0:
 			depth++
 		case strings.IndexByte(closing, c) >= 0:
-			if depth--; depth < 0 {
+			depth--
+			if depth < 0 {
 				return i
 			}
 		}
@@ -138,11 +139,13 @@ func headerNames(header string, depth int) []int {
 			header = header[:i]
 		case c == '<' || strings.IndexByte(opening, c) >= 0:
 			// Type parameters come in square brackets where supertypes come in round ones.
-			if level++; c == '[' {
+			level++
+			if c == '[' {
 				level++
 			}
 		case c == '>' && (i == 0 || header[i-1] != '=' && header[i-1] != '-') || strings.IndexByte(closing, c) >= 0:
-			if level--; c == ']' {
+			level--
+			if c == ']' {
 				level--
 			}
 		}

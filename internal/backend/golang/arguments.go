@@ -88,7 +88,8 @@ func (s *signatureChange) changeCall(ctx context.Context, file *parsedFile, call
 	var items []string
 	keep := func(arguments []ast.Expr) {
 		for _, argument := range arguments {
-			if items = append(items, s.take(file, file.span(argument, ""))); call.Ellipsis.IsValid() && argument == call.Args[len(call.Args)-1] {
+			items = append(items, s.take(file, file.span(argument, "")))
+			if call.Ellipsis.IsValid() && argument == call.Args[len(call.Args)-1] {
 				items[len(items)-1] += "..."
 			}
 		}

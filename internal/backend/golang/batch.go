@@ -37,7 +37,8 @@ func (e *engine) SymbolsAtEach(ctx context.Context, path string, positions []tex
 	b := &batch{reader: r, file: parsed, scopes: parsed.scopes(), callees: map[text.Position]lsp.Location{}, asked: map[ast.Node]bool{}, known: map[string][]lang.Symbol{}}
 	symbols := make([][]lang.Symbol, len(positions))
 	for i, position := range positions {
-		if symbols[i], err = b.at(ctx, position); err != nil {
+		symbols[i], err = b.at(ctx, position)
+		if err != nil {
 			return nil, err
 		}
 	}

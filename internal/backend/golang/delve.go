@@ -99,7 +99,8 @@ func (r *testRun) underDelve(ctx context.Context, spec proc.Spec, output io.Writ
 	}
 	if err != nil {
 		stop()
-		if <-ended; exit == nil || errors.Is(exit, context.Canceled) {
+		<-ended
+		if exit == nil || errors.Is(exit, context.Canceled) {
 			exit = err
 		}
 		return fault.New(fault.EngineFailed, "Delve cannot debug the tests: %v", exit).WithHint("The system must let it trace its child. `sextant doctor` checks the program.")
@@ -118,7 +119,8 @@ func (w *afterFirstLine) Write(data []byte) (int, error) {
 	rest := data
 	if w.seen != nil {
 		var whole bool
-		if _, rest, whole = bytes.Cut(data, []byte("\n")); whole {
+		_, rest, whole = bytes.Cut(data, []byte("\n"))
+		if whole {
 			close(w.seen)
 			w.seen = nil
 		}

@@ -51,7 +51,8 @@ func (v *editBuilder) qualifier(file *parsedFile, wanted importing) string {
 	}
 	name := wanted.name
 	for n := 1; v.isTaken(file, name) || slices.ContainsFunc(known, func(i importing) bool { return i.name == name }); n++ {
-		if name = wanted.name + "pkg"; n > 1 {
+		name = wanted.name + "pkg"
+		if n > 1 {
 			name += strconv.Itoa(n)
 		}
 	}

@@ -84,7 +84,8 @@ func start(ctx context.Context, launch lang.StartOptions) (lang.Engine, error) {
 		dir = e.layout.builds[0].dir()
 	}
 	var err error
-	if e.toolchain, err = findToolchain(ctx, launch.Engines, dir); err != nil {
+	e.toolchain, err = findToolchain(ctx, launch.Engines, dir)
+	if err != nil {
 		return nil, err
 	}
 	e.toolchain.env = e.goIndex.environ(e.toolchain.env)
@@ -93,7 +94,8 @@ func start(ctx context.Context, launch lang.StartOptions) (lang.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	if e.outside, err = newOutside(e.layout); err != nil {
+	e.outside, err = newOutside(e.layout)
+	if err != nil {
 		return nil, err
 	}
 	// gopls runs `go mod tidy` after each change, which takes seconds and downloads
@@ -153,7 +155,8 @@ func (e *engine) load(ctx context.Context, launch lang.StartOptions, gopls strin
 		e.index.Store(ix)
 		e.cached = newFileCache(slices.Concat(files, e.outside.take()), ix)
 		e.outside.noteAssets(ix)
-		if settings["analyses"], err = switches(); err != nil {
+		settings["analyses"], err = switches()
+		if err != nil {
 			return err
 		}
 		// gopls finds no nested module by itself, so each build is a folder.
@@ -177,7 +180,8 @@ func (e *engine) notified(method string, params json.RawMessage) {
 	path, _ := text.PathOf(published.URI)
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.diagnostics[path] = published.Diagnostics; len(published.Diagnostics) == 0 {
+	e.diagnostics[path] = published.Diagnostics
+	if len(published.Diagnostics) == 0 {
 		delete(e.diagnostics, path)
 	}
 }

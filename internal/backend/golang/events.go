@@ -95,7 +95,8 @@ func (t *testEvents) testEvent(p *testedPackage, action, test string) {
 			outer = outer[:strings.LastIndexByte(outer, '/')]
 			p.failedInside[outer] = true
 		}
-		if p.held, p.failed = append(p.held, test), true; !strings.Contains(test, "/") {
+		p.held, p.failed = append(p.held, test), true
+		if !strings.Contains(test, "/") {
 			t.release(p)
 		}
 	}
@@ -129,10 +130,12 @@ func (t *testEvents) finish(p *testedPackage, test string, outcome lang.Outcome,
 	if output := p.open[test]; output != nil {
 		result.Output = output.String()
 	}
-	if delete(p.open, test); outcome != lang.Passed {
+	delete(p.open, test)
+	if outcome != lang.Passed {
 		t.explain(p, test, &result)
 	}
-	if result.Derived = p.failedInside[test] && result.Frames == nil; reason != "" && result.Trace == "" {
+	result.Derived = p.failedInside[test] && result.Frames == nil
+	if reason != "" && result.Trace == "" {
 		result.Message = strings.TrimSpace(reason + "\n" + result.Message)
 	}
 	if test == "" {
@@ -195,7 +198,8 @@ func (t *testEvents) explain(p *testedPackage, test string, result *lang.TestRes
 	last := places[len(places)-1]
 	line, _ := strconv.Atoi(logged[last[4]:last[5]]) // They are digits.
 	result.Frames = []lang.Frame{{Function: test, Path: t.sourceNamed(p.dir, logged[last[2]:last[3]]), Line: line}}
-	if result.Message = logged[places[0][0]:]; len(places) == 1 {
+	result.Message = logged[places[0][0]:]
+	if len(places) == 1 {
 		result.Message = logged[last[1]:]
 	}
 	result.Message = strings.TrimSpace(strings.ReplaceAll(strings.ReplaceAll(result.Message, "\n        ", "\n"), "\n    ", "\n"))

@@ -39,7 +39,8 @@ func (f *findings) line(line string) {
 		}
 		problem.At.Line, _ = strconv.Atoi(parts[2]) // They are digits, or absent.
 		bytes, _ := strconv.Atoi(parts[3])
-		if problem.At.Column = 1; bytes > 1 {
+		problem.At.Column = 1
+		if bytes > 1 {
 			if document, err := text.ReadFile(problem.Path, ""); err == nil {
 				problem.At = document.FromProtocol(problem.At.Line-1, bytes-1, text.UTF8)
 			}

@@ -40,7 +40,8 @@ func (e *engine) perform(ctx context.Context, plan *edit.Plan, a action) error {
 			arguments = append(arguments, argument)
 		}
 		var err error
-		if edits, err = e.Proposals(ctx, a.Command.Command, arguments...); err != nil {
+		edits, err = e.Proposals(ctx, a.Command.Command, arguments...)
+		if err != nil {
 			return err
 		}
 	}

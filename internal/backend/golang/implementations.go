@@ -67,7 +67,8 @@ func (r *reader) throughHierarchy(ctx context.Context, method lang.Symbol, direc
 		gaps = append(gaps, lang.Gap{Path: method.Path, Reason: "for an interface with no name, modules that are built apart are not searched"})
 	}
 	if direction == lang.Supertypes {
-		if owners, err = r.withEmbedders(ctx, owners, method); err != nil {
+		owners, err = r.withEmbedders(ctx, owners, method)
+		if err != nil {
 			return nil, nil, err
 		}
 	}

@@ -157,7 +157,8 @@ func (e *engine) providers(ctx context.Context, parsed *parsedFile, name string,
 	}
 	for _, library := range libraries {
 		if library.Name == name {
-			if files[library.ImportPath] = library.files(); library.Module != nil {
+			files[library.ImportPath] = library.files()
+			if library.Module != nil {
 				rank[library.ImportPath] = 2
 			}
 		}
@@ -239,7 +240,8 @@ func (e *engine) changeImports(plan *edit.Plan, file string, added, removed []im
 	}
 	grouped := printed.Bytes()
 	if sort || len(added) > 0 {
-		if grouped, err = format.Source(e.standardFirst(grouped)); err != nil {
+		grouped, err = format.Source(e.standardFirst(grouped))
+		if err != nil {
 			return err
 		}
 	}
@@ -265,7 +267,8 @@ func (e *engine) standardFirst(head []byte) []byte {
 		for i, spec := range slices.Backward(group.Specs) {
 			spec, _ := spec.(*ast.ImportSpec)
 			first, last := files.Position(spec.Pos()).Line, files.Position(spec.End()).Line
-			if stop = max(stop, last); spec.Doc != nil {
+			stop = max(stop, last)
+			if spec.Doc != nil {
 				first = files.Position(spec.Doc.Pos()).Line
 			}
 			if e.toolchain.isStandard(importPathOf(spec)) {

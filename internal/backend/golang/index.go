@@ -103,7 +103,8 @@ func (e *engine) updated(ctx context.Context, old *index, changes []watch.Change
 		before := old.files[path]
 		moved = moved || before == nil || after == nil
 		rewired = moved || rewired || before.unbuilt != after.unbuilt || !slices.Equal(before.imports, after.imports)
-		if next.files[path] = after; after == nil {
+		next.files[path] = after
+		if after == nil {
 			delete(next.files, path)
 		}
 	}

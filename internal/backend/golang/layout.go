@@ -91,7 +91,8 @@ func readLayout(folders text.Folders, files []string, gowork string) *layout {
 		if m.path == "" {
 			m.path = filepath.Base(dir)
 		}
-		if m.build = l.workspaceOf(dir, gowork); m.build == nil {
+		m.build = l.workspaceOf(dir, gowork)
+		if m.build == nil {
 			m.build = &build{file: file}
 		}
 		if len(m.build.modules) == 0 {
@@ -141,7 +142,8 @@ func (l *layout) workspaceOf(dir, gowork string) *build {
 	for _, use := range parsed.Use {
 		workspace.borrow(filepath.Dir(file), use.Path)
 	}
-	if workspace.used = slices.Clone(workspace.borrowed); !slices.Contains(workspace.used, dir) {
+	workspace.used = slices.Clone(workspace.borrowed)
+	if !slices.Contains(workspace.used, dir) {
 		return nil
 	}
 	workspace.borrowReplaced(filepath.Dir(file), parsed.Replace)

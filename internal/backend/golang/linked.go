@@ -25,7 +25,8 @@ func (e *engine) indexed(ctx context.Context, ix *index, changes []watch.Change)
 	for pending, first := changes, true; first || len(pending) > 0; first = false {
 		if len(pending) > 0 || ix.files == nil {
 			var err error
-			if ix, err = e.updated(ctx, ix, pending); err != nil {
+			ix, err = e.updated(ctx, ix, pending)
+			if err != nil {
 				return nil, nil, err
 			}
 		}

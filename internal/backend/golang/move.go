@@ -116,7 +116,8 @@ func (v *editBuilder) moveFile(ctx context.Context, from, to string) ([]lang.Gap
 	oldName, toDir := moved.tree.Name.Name, filepath.Dir(to)
 	m := relocation{editBuilder: v, moved: moved, toDir: toDir, from: importing{oldName, e.layout.importPath(filepath.Dir(from))}, to: importing{e.packageIn(toDir), e.layout.importPath(toDir)}}
 	if m.to.name == "" {
-		if m.to.name = conventionalName(m.to.path); !token.IsIdentifier(m.to.name) || oldName == "main" && declares([]*file{e.index.Load().files[from]}, "main") {
+		m.to.name = conventionalName(m.to.path)
+		if !token.IsIdentifier(m.to.name) || oldName == "main" && declares([]*file{e.index.Load().files[from]}, "main") {
 			m.to.name = strings.TrimSuffix(oldName, "_test")
 		}
 	}

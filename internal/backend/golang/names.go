@@ -47,7 +47,8 @@ func (e *engine) qualify(ix *index) map[string]string {
 func (e *engine) named(ix *index, symbol lang.Symbol, packageName string) lang.Symbol {
 	dir := filepath.Dir(symbol.Path)
 	var short, full string
-	if symbol.Library = e.layout.isLibrary(symbol.Path); symbol.Library {
+	symbol.Library = e.layout.isLibrary(symbol.Path)
+	if symbol.Library {
 		full = e.libraryImportPath(dir)
 		short = full
 	} else {

@@ -277,7 +277,8 @@ func (r *reader) anchor(ctx context.Context, b *build, symbol lang.Symbol, candi
 		if f.unbuilt != "" || f.module.build != b || f.words == nil {
 			continue
 		}
-		if probes++; probes > maxProbes {
+		probes++
+		if probes > maxProbes {
 			return nil, false, nil
 		}
 		parsed, err := r.parse(f.path)

@@ -62,7 +62,8 @@ func (e *engine) syncOverlay(change watch.Change, before, after *file) (drafted 
 	if change.Kind == watch.Deleted {
 		delete(e.overlays.asked, filepath.Dir(path))
 	}
-	if _, drafted = e.disk.Overlaid(path); drafted {
+	_, drafted = e.disk.Overlaid(path)
+	if drafted {
 		return true, e.openDecoded(path, forDraft)
 	}
 	stale := e.cached.note(change, after)

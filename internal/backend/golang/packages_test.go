@@ -8,7 +8,8 @@ import (
 func TestAFailedListingIsTriedAgainAndAGoodOneKept(t *testing.T) {
 	tries := 0
 	listing := onceItWorks(func() (int, error) {
-		if tries++; tries == 1 {
+		tries++
+		if tries == 1 {
 			return 0, errors.New("killed")
 		}
 		return tries, nil

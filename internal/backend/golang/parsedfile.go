@@ -169,7 +169,8 @@ func (s *parsedFile) members(literal ast.Expr, owner string, depth int) []lang.S
 	var all []lang.Symbol
 	add := func(name *ast.Ident, kind lang.Kind, field *ast.Field, signature string) {
 		symbol := s.symbol(name, owner, kind, field, field.Doc, signature)
-		if symbol.Depth = depth; field.Doc == nil {
+		symbol.Depth = depth
+		if field.Doc == nil {
 			symbol.Documentation = strings.TrimSpace(field.Comment.Text())
 		}
 		all = append(all, symbol)
@@ -211,7 +212,8 @@ func (s *parsedFile) symbol(name *ast.Ident, owner string, kind lang.Kind, node 
 // clause describes the package, as this file declares it.
 func (s *parsedFile) clause() lang.Symbol {
 	symbol := s.symbol(s.tree.Name, "", lang.Package, s.tree.Name, s.tree.Doc, "package "+s.tree.Name.Name)
-	if symbol.Handle = ""; s.tree.Doc == nil {
+	symbol.Handle = ""
+	if s.tree.Doc == nil {
 		symbol.Extent.Start = s.position(s.tree.Package)
 	}
 	return symbol

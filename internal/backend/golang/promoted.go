@@ -21,7 +21,8 @@ func (e *engine) promoted(ctx context.Context, name lang.Name) ([]lang.Symbol, e
 	}
 	misfit := func(symbol lang.Symbol) bool { return !symbol.Kind.IsType() || ownerName.Fit(symbol) == lang.NoFit }
 	owners, _, err := e.Declarations(ctx, []string{ownerName.Last()}, false)
-	if owners = slices.DeleteFunc(owners, misfit); err == nil && len(owners) == 0 {
+	owners = slices.DeleteFunc(owners, misfit)
+	if err == nil && len(owners) == 0 {
 		owners, err = e.inLibraries(ctx, ownerName, false)
 		owners = slices.DeleteFunc(owners, misfit)
 	}
@@ -67,7 +68,8 @@ func (r *reader) nearestMembers(ctx context.Context, owner lang.Symbol, name str
 				seen[inner.ID], next, members = true, append(next, inner), append(members, found...)
 			}
 		}
-		if level = next; len(members) > 0 {
+		level = next
+		if len(members) > 0 {
 			return members, nil
 		}
 	}

@@ -105,7 +105,8 @@ func (v *editBuilder) embeddedUses(ctx context.Context, renaming lang.Renaming) 
 				}
 			}
 		}
-		if places, err = v.engine.meaning(ctx, field, places); err != nil {
+		places, err = v.engine.meaning(ctx, field, places)
+		if err != nil {
 			return nil, err
 		}
 		for _, p := range places {

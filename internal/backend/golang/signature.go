@@ -38,7 +38,8 @@ type signatureChange struct {
 func (e *engine) ChangeSignature(ctx context.Context, plan *edit.Plan, change lang.SignatureChange) error {
 	s := &signatureChange{editBuilder: e.newEditBuilder(), SignatureChange: change}
 	var err error
-	if s.home, err = s.parse(change.Symbols[0].Path); err != nil {
+	s.home, err = s.parse(change.Symbols[0].Path)
+	if err != nil {
 		return err
 	}
 	if err := s.rename(ctx, plan, change.Renaming); err != nil {
@@ -139,13 +140,15 @@ func (s *signatureChange) declare(ctx context.Context, symbol lang.Symbol) error
 	}
 	next := slices.Clone(s.new)
 	for i, p := range s.new {
-		if next[i].kind, err = s.spelledFor(ctx, file, p.kind); err != nil {
+		next[i].kind, err = s.spelledFor(ctx, file, p.kind)
+		if err != nil {
 			return err
 		}
 		if p.from < 0 {
 			continue
 		}
-		if next[i].kind = cmp.Or(next[i].kind, own[p.from].kind); own[p.from].name != s.present[p.from].name {
+		next[i].kind = cmp.Or(next[i].kind, own[p.from].kind)
+		if own[p.from].name != s.present[p.from].name {
 			next[i].name = own[p.from].name
 		}
 	}
@@ -176,7 +179,8 @@ func (s *signatureChange) declareResults(ctx context.Context, file *parsedFile, 
 		return fault.New(fault.InvalidArgument, "%q is not a result list in Go", s.ReturnType).WithHint("Write it as in a declaration, or pass void for none.")
 	}
 	spelled, err := s.spelledFor(ctx, file, "func() "+results)
-	if spelled = strings.TrimPrefix(spelled, "func()"); s.ReturnType == "void" {
+	spelled = strings.TrimPrefix(spelled, "func()")
+	if s.ReturnType == "void" {
 		spelled = ""
 	}
 	s.replace(file, edit.Span{Start: file.offset(signature.Params.End()), End: file.offset(signature.End()), Text: spelled})
@@ -241,7 +245,8 @@ func (s *signatureChange) objection(file *parsedFile, node ast.Node, message str
 func (s *signatureChange) relist(file *parsedFile, opening, closing token.Pos, items []string) error {
 	inside := edit.Span{Start: file.offset(opening) + 1, End: file.offset(closing)}
 	old := file.document.Text[inside.Start:inside.End]
-	if inside.Text = strings.Join(items, ", "); strings.HasPrefix(strings.TrimLeft(old, " \t\r"), "\n") && len(items) > 0 {
+	inside.Text = strings.Join(items, ", ")
+	if strings.HasPrefix(strings.TrimLeft(old, " \t\r"), "\n") && len(items) > 0 {
 		indent := "\n" + text.Indentation(file.document.Line(file.position(opening).Line))
 		inside.Text = indent + "\t" + strings.Join(items, ","+indent+"\t") + "," + indent
 	}

@@ -66,7 +66,8 @@ func (e *engine) Affected(_ context.Context, changed []string) (chosen lang.Sele
 		if f == nil || f.aside {
 			return lang.Selection{All: true}, nil // A vendored file, or a test's data.
 		}
-		if touched[filepath.Dir(path)] = true; !isTest(path) {
+		touched[filepath.Dir(path)] = true
+		if !isTest(path) {
 			starts = append(starts, e.layout.importPath(filepath.Dir(path)))
 		}
 	}

@@ -42,7 +42,8 @@ func findToolchain(ctx context.Context, manager *engines.Manager, dir string) (*
 	output, err := proc.Output(ctx, spec)
 	if err != nil {
 		spec.Env = append(slices.Clone(t.env), "GOTOOLCHAIN=local", "GOWORK=off")
-		if output, err = proc.Output(ctx, spec); err != nil {
+		output, err = proc.Output(ctx, spec)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -49,7 +49,8 @@ func refusedFor(err error, reasons ...string) bool {
 
 // Evaluate asks again in the form that Delve wants for a call or an assignment.
 func (d *delve) Evaluate(ctx context.Context, frame lang.Frame, expression string) (lang.Value, error) {
-	if expression = strings.TrimSpace(expression); strings.HasPrefix(expression, "dlv ") {
+	expression = strings.TrimSpace(expression)
+	if strings.HasPrefix(expression, "dlv ") {
 		expression = "(" + expression + ")" // It would be one of Delve's own commands.
 	}
 	value, err := d.Debugger.Evaluate(ctx, frame, expression)
@@ -113,12 +114,14 @@ func (l loaded) value() lang.Value {
 	}
 	for i, child := range l.Children {
 		member := child.value()
-		if member.Fields, member.Elements = nil, nil; l.Kind == reflect.Struct {
+		member.Fields, member.Elements = nil, nil
+		if l.Kind == reflect.Struct {
 			value.Fields, inner = append(value.Fields, member), append(inner, member.Name+": "+member.Text)
 			continue
 		}
 		// A map's keys and values take turns.
-		if member.Name = fmt.Sprintf("[%d]", i); l.Kind == reflect.Map && i%2 == 0 {
+		member.Name = fmt.Sprintf("[%d]", i)
+		if l.Kind == reflect.Map && i%2 == 0 {
 			continue
 		} else if l.Kind == reflect.Map {
 			member.Name = l.Children[i-1].value().Text
@@ -153,7 +156,8 @@ func expand(ctx context.Context, d *adapter.Debugger, given protocol.Variable) (
 		if len(children) != 1 || !isResult && children[0].Name != "" && (children[0].Name != "data" || !strings.HasPrefix(inner.Value, inner.Type+"(")) {
 			break
 		}
-		if inner = children[0]; isResult {
+		inner = children[0]
+		if isResult {
 			given = inner
 		}
 	}

@@ -32,7 +32,8 @@ func (e *engine) Affected(ctx context.Context, changed []string) (chosen lang.Se
 	resources := s.resourceWords()
 	reached := lang.Dependents(changed, func(path string) (users []string) {
 		f := s.Lookup(path)
-		if chosen.All = chosen.All || f == nil || f.isModuleInfo() || filepath.Base(path) == "package-info.java"; chosen.All || ctx.Err() != nil {
+		chosen.All = chosen.All || f == nil || f.isModuleInfo() || filepath.Base(path) == "package-info.java"
+		if chosen.All || ctx.Err() != nil {
 			return nil
 		}
 		masked := lexis.Mask(textOf(f))

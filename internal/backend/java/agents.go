@@ -93,7 +93,8 @@ func (r *testRun) readCoverage(ctx context.Context, jars []string, data string, 
 		}
 		key := strings.TrimPrefix(strings.TrimSpace(strings.SplitN(row, " ", 7)[6]), "/")
 		if path := r.sourceOf(key, i.measured[folder:folder+1]); path != "" && !r.places[path].test {
-			if line.Hit, line.Missed = ran > 0, missed > 0; files[path] == nil {
+			line.Hit, line.Missed = ran > 0, missed > 0
+			if files[path] == nil {
 				files[path] = map[int]lang.LineCoverage{}
 			}
 			files[path][number] = line

@@ -39,7 +39,8 @@ func (e *engine) Delete(ctx context.Context, plan *edit.Plan, symbols []lang.Sym
 func (r *reader) declarations(ctx context.Context, symbols []lang.Symbol) (targets []target, err error) {
 	targets = make([]target, len(symbols))
 	for i, symbol := range symbols {
-		if targets[i], err = r.targetAt(ctx, symbol.Path, symbol.At); err != nil {
+		targets[i], err = r.targetAt(ctx, symbol.Path, symbol.At)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -94,9 +94,11 @@ func (e *engine) load(ctx context.Context, version string) error {
 		return err
 	}
 	lombok := ""
-	if e.wantedLombok = next.usesLombok(); e.wantedLombok {
+	e.wantedLombok = next.usesLombok()
+	if e.wantedLombok {
 		progress.Report(ctx, "fetching Lombok")
-		if lombok, e.lombokErr = e.importer.Lombok(ctx); e.lombokErr != nil {
+		lombok, e.lombokErr = e.importer.Lombok(ctx)
+		if e.lombokErr != nil {
 			lombok = ""
 		}
 	}

@@ -108,7 +108,8 @@ func (g *gathering) addBelow(ctx context.Context, method lang.Symbol) (outer []l
 		if symbol.Name != method.Name || slices.ContainsFunc(g.Symbols, func(known lang.Symbol) bool { return known.Path == symbol.Path && known.At == symbol.At }) {
 			continue
 		}
-		if g.Symbols = append(g.Symbols, symbol); m.Outer {
+		g.Symbols = append(g.Symbols, symbol)
+		if m.Outer {
 			outer = append(outer, symbol)
 		}
 	}

@@ -34,7 +34,8 @@ func (e *engine) Hierarchy(ctx context.Context, symbol lang.Symbol, direction la
 			if found.Parent >= 0 {
 				found.Parent += first
 			}
-			if relatives, err = r.addRelative(ctx, relatives, found); err != nil {
+			relatives, err = r.addRelative(ctx, relatives, found)
+			if err != nil {
 				return nil, nil, err
 			}
 		}
@@ -73,7 +74,8 @@ func (r *reader) addLocalSubtypes(ctx context.Context, symbol lang.Symbol, own [
 	}
 	for _, found := range locals {
 		found.Parent = max(found.Parent-len(own), -1)
-		if relatives, err = r.addRelative(ctx, relatives, found); err != nil {
+		relatives, err = r.addRelative(ctx, relatives, found)
+		if err != nil {
 			return nil, nil, err
 		}
 	}

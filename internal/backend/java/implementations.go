@@ -37,7 +37,8 @@ func (e *engine) Implementations(ctx context.Context, symbol lang.Symbol, direct
 	relatives, gaps, err := e.Hierarchy(ctx, owner, direction)
 	if !down {
 		// A subclass can make the method implement an interface of its own.
-		if relatives = nil; err == nil && !owner.Library {
+		relatives = nil
+		if err == nil && !owner.Library {
 			var more []lang.Gap
 			relatives, more, err = e.Hierarchy(ctx, owner, lang.Subtypes)
 			gaps = append(gaps, more...)

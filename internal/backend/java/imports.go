@@ -35,7 +35,8 @@ func importsOf(source string) []importLine {
 			line.name = strings.TrimSpace(code[match[2]:match[3]]) + " " + line.name
 		}
 		if last := len(lines) - 1; last >= 0 {
-			if line.block = lines[last].block; !lineEnd.MatchString(source[lines[last].end:line.start]) || isStatic(line.name) != isStatic(lines[last].name) {
+			line.block = lines[last].block
+			if !lineEnd.MatchString(source[lines[last].end:line.start]) || isStatic(line.name) != isStatic(lines[last].name) {
 				line.block++
 			}
 		}
@@ -103,7 +104,8 @@ func sortImports(source string, wanted func(block int) bool) string {
 	lines := importsOf(source)
 	for end := len(lines); end > 0; {
 		block := inBlock(lines, lines[end-1].block)
-		if end -= len(block); !wanted(block[0].block) || trailingComment.MatchString(source[block[len(block)-1].end:]) {
+		end -= len(block)
+		if !wanted(block[0].block) || trailingComment.MatchString(source[block[len(block)-1].end:]) {
 			continue
 		}
 		sorted, old := slices.SortedStableFunc(slices.Values(block), func(a, b importLine) int { return strings.Compare(a.name, b.name) }), source

@@ -91,7 +91,8 @@ func (e *engine) TestJob(ctx context.Context, request lang.TestRequest) (lang.Jo
 	}
 	return func(ctx context.Context, monitor lang.Monitor) error {
 		defer compiled.discard()
-		if r.monitor = monitor; compiled.errors != nil {
+		r.monitor = monitor
+		if compiled.errors != nil {
 			monitor.Found(compiled.errors...)
 			return nil
 		}
@@ -144,7 +145,8 @@ func (r *testRun) batches(ctx context.Context) (batches []*batch, err error) {
 		if parts == nil || !test.Group && parts[1]+parts[2] != "" {
 			return nil, fault.New(fault.NotFound, "no test matches %q", test.ID+test.Case).WithHint("list_tests gives the tests.")
 		}
-		if name += strings.ReplaceAll(parts[1], ".", "$"); parts[2] != "" {
+		name += strings.ReplaceAll(parts[1], ".", "$")
+		if parts[2] != "" {
 			name += "#" + parts[2]
 		}
 		batchOf(test.Path).names = append(batchOf(test.Path).names, name)
@@ -176,7 +178,8 @@ func classpathOf(unit build.Unit) []string {
 func (s *snapshot) needs(p *project) (needs []string) {
 	for _, other := range s.closure(p) {
 		needs = append(needs, slices.DeleteFunc(slices.Clone(other.unit.Generators), func(name string) bool { return name == "annotation processors" })...)
-		if needs = append(needs, other.unit.Running.Needs...); other.unit.Tool() == "maven" && slices.ContainsFunc(other.unit.Classpath, isProcessor) {
+		needs = append(needs, other.unit.Running.Needs...)
+		if other.unit.Tool() == "maven" && slices.ContainsFunc(other.unit.Classpath, isProcessor) {
 			needs = append(needs, "an annotation processor")
 		}
 		if slices.ContainsFunc(other.files, func(path string) bool { return s.Lookup(path).isModuleInfo() && s.Lookup(path).mentions("provides") }) && other.unit.Tool() != "" {

@@ -99,7 +99,8 @@ func (r *testRun) compile(ctx context.Context, batches []*batch) (*compiled, err
 	if err != nil || c.errors != nil || projects == nil {
 		return c, err
 	}
-	if c.dir, err = os.MkdirTemp("", "sextant-classes-"); err != nil {
+	c.dir, err = os.MkdirTemp("", "sextant-classes-")
+	if err != nil {
 		return nil, err
 	}
 	runtime.AddCleanup(c, func(dir string) { _ = os.RemoveAll(dir) }, c.dir) // A job that is refused never runs.
@@ -114,7 +115,8 @@ func (r *testRun) compile(ctx context.Context, batches []*batch) (*compiled, err
 // classpath puts our copies and the resources in the place of the build's outputs.
 func (r *testRun) classpath(c *compiled, b *batch) (entries []string) {
 	for _, p := range r.closure(b.project) {
-		if entries = append(entries, c.classes(p)); p.unit.Tool() == "" {
+		entries = append(entries, c.classes(p))
+		if p.unit.Tool() == "" {
 			for _, root := range p.unit.Roots {
 				entries = append(entries, root.Dir) // Eclipse keeps resources among the sources.
 			}

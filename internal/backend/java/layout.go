@@ -115,7 +115,8 @@ func (a *arranger) arrangeStrays(paths []string) {
 		case slices.ContainsFunc(a.report.Covered, owns):
 			at := a.assign(loose, path, a.looksLikeTest(path))
 			at.unbuilt = cmp.Or(at.unbuilt, "the build does not compile the file: it is excluded, or in no source folder")
-			if at.unread = slices.ContainsFunc(a.report.Unread, owns); at.unread {
+			at.unread = slices.ContainsFunc(a.report.Unread, owns)
+			if at.unread {
 				at.unbuilt = "the file's build could not be read"
 			}
 		default:

@@ -89,7 +89,8 @@ func (l *libraries) findSources(jar, named string) string {
 		}
 	}
 	for _, candidate := range candidates {
-		if l.folders.note(candidate); build.IsArchive(candidate) {
+		l.folders.note(candidate)
+		if build.IsArchive(candidate) {
 			return candidate
 		}
 	}

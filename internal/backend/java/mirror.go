@@ -89,7 +89,8 @@ func (e *engine) lombokSettings(dir string) []byte {
 	top := e.launch.Folders().Of(dir)
 	for ; text.Within(top, dir); dir = filepath.Dir(dir) {
 		content, _ := os.ReadFile(filepath.Join(dir, lombokConfig))
-		if settings = append(append(content, '\n'), settings...); stopsBubbling.Match(content) || dir == top {
+		settings = append(append(content, '\n'), settings...)
+		if stopsBubbling.Match(content) || dir == top {
 			break
 		}
 	}

@@ -40,7 +40,8 @@ func (e *engine) Move(ctx context.Context, plan *edit.Plan, from, to string) ([]
 		if err != nil {
 			return nil, err
 		}
-		if gaps = append(gaps, v.arrivalGaps(f, from, to)...); m != nil {
+		gaps = append(gaps, v.arrivalGaps(f, from, to)...)
+		if m != nil {
 			moves[f] = *m
 		}
 	}
@@ -195,7 +196,8 @@ func (v *editBuilder) mendDescriptors(moves []move, packages map[string]string, 
 			}
 			for _, m := range moves {
 				for old, next := range m.Types {
-					if old = qualified(m.From, old); keyword == "" && strings.HasPrefix(name+".", old+".") {
+					old = qualified(m.From, old)
+					if keyword == "" && strings.HasPrefix(name+".", old+".") {
 						v.spans[f.path] = append(v.spans[f.path], edit.Span{Start: at[4], End: at[4] + len(old), Text: qualified(m.To, next)})
 					}
 				}

@@ -150,7 +150,8 @@ func (r *reader) symbols(ctx context.Context, operation string, request lsp.Obje
 func (r *reader) convert(ctx context.Context, declarations []declaration) (symbols []lang.Symbol, err error) {
 	symbols = make([]lang.Symbol, len(declarations))
 	for i, d := range declarations {
-		if symbols[i], err = r.symbol(ctx, d); err != nil {
+		symbols[i], err = r.symbol(ctx, d)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -89,7 +89,8 @@ func (r *reader) among(ctx context.Context, files []*file) (c candidates, err er
 	c.outlines, err = r.outlines(ctx, files)
 	for _, f := range files {
 		at := r.places[f.path]
-		if c.served = append(c.served, at.copies...); at.unbuilt != "" && !at.unread {
+		c.served = append(c.served, at.copies...)
+		if at.unbuilt != "" && !at.unread {
 			c.gaps = append(c.gaps, lang.Gap{Path: f.path, Reason: at.unbuilt, Local: true})
 		} else if c.outlines[f] != nil && c.outlines[f].broken {
 			c.gaps = append(c.gaps, lang.Gap{Path: f.path, Reason: lang.SyntaxErrors, Local: true})

@@ -132,7 +132,8 @@ func (v *editBuilder) namesakes(ctx context.Context, symbol lang.Symbol) ([]lang
 	if err != nil {
 		return nil, 0, err
 	}
-	if uses, _, err = v.engine.References(ctx, component, false); err != nil {
+	uses, _, err = v.engine.References(ctx, component, false)
+	if err != nil {
 		return nil, 0, err
 	}
 	more, _, err := v.namesakes(ctx, component)

@@ -42,7 +42,8 @@ func findKit(ctx context.Context, launch lang.StartOptions) (helpers.Kit, string
 		if err = os.MkdirAll(kit.Dir, 0o700); err != nil {
 			continue
 		}
-		if probe, err = os.MkdirTemp(kit.Dir, "partial-"); err == nil {
+		probe, err = os.MkdirTemp(kit.Dir, "partial-")
+		if err == nil {
 			return kit, server.Version, os.Remove(probe)
 		}
 	}

@@ -24,13 +24,16 @@ func (e *engine) ChangeSignature(ctx context.Context, plan *edit.Plan, change la
 	}
 	request := lsp.Object{"returnType": change.ReturnType, "force": change.Force, "lambdas": []target{}}
 	var err error
-	if request["declarations"], err = v.declarations(ctx, change.Symbols); err != nil {
+	request["declarations"], err = v.declarations(ctx, change.Symbols)
+	if err != nil {
 		return err
 	}
-	if request["uses"], err = v.calls(ctx, change.Uses); err != nil {
+	request["uses"], err = v.calls(ctx, change.Uses)
+	if err != nil {
 		return err
 	}
-	if request["edits"], err = v.replacements(ctx); err != nil {
+	request["edits"], err = v.replacements(ctx)
+	if err != nil {
 		return err
 	}
 	if change.Parameters != nil {
@@ -39,7 +42,8 @@ func (e *engine) ChangeSignature(ctx context.Context, plan *edit.Plan, change la
 			parameters = append(parameters, lsp.Object{"from": p.From, "declaration": p.Declaration, "value": p.Value})
 		}
 		request["parameters"] = parameters
-		if request["lambdas"], err = v.lambdasOf(ctx, change.Symbols); err != nil {
+		request["lambdas"], err = v.lambdasOf(ctx, change.Symbols)
+		if err != nil {
 			return err
 		}
 	}

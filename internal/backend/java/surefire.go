@@ -64,10 +64,12 @@ func (s *surefireReports) read(p *project, path string) bool {
 	seen := map[string]int{}
 	for _, c := range suite.Cases {
 		result := lang.TestResult{Test: idOf(c.Class, c.Name), Outcome: lang.Passed, Output: c.Out + c.Err}
-		if seen[result.Test]++; seen[result.Test] <= s.told[path+result.Test] {
+		seen[result.Test]++
+		if seen[result.Test] <= s.told[path+result.Test] {
 			continue
 		}
-		switch s.told[path+result.Test]++; {
+		s.told[path+result.Test]++
+		switch {
 		case c.Failure != nil:
 			result.Outcome, result.Trace = lang.Failed, cmp.Or(c.Failure.Trace, c.Failure.Message)
 		case c.Error != nil:
@@ -94,7 +96,8 @@ func readReport(path string) ([]byte, error) {
 	printing := false
 	lines, flush := proc.EachLine(func(line string) {
 		trimmed := strings.TrimSpace(line)
-		if printing = printing || strings.HasPrefix(trimmed, "<system-out>") || strings.HasPrefix(trimmed, "<system-err>"); !printing {
+		printing = printing || strings.HasPrefix(trimmed, "<system-out>") || strings.HasPrefix(trimmed, "<system-err>")
+		if !printing {
 			kept = append(append(kept, line...), '\n')
 		}
 		printing = printing && !strings.HasSuffix(trimmed, "</system-out>") && !strings.HasSuffix(trimmed, "</system-err>")

@@ -39,7 +39,8 @@ func (r *reader) outlines(ctx context.Context, files []*file) (map[*file]*outlin
 		if len(r.places[f.path].copies) == 0 {
 			continue
 		}
-		if outlines[f] = f.outline.Load(); outlines[f] == nil || outlines[f].key != keyOf(f) {
+		outlines[f] = f.outline.Load()
+		if outlines[f] == nil || outlines[f].key != keyOf(f) {
 			missing = append(missing, f)
 		}
 	}
@@ -235,7 +236,8 @@ func (e *engine) Describe(ctx context.Context, symbols []lang.Symbol, documentat
 		if document != nil {
 			whole := document.Slice(symbol.Extent)
 			start := docStart(whole)
-			if symbol.Extent.Start = document.AtByte(document.ByteOffset(symbol.Extent.Start) + start); documentation {
+			symbol.Extent.Start = document.AtByte(document.ByteOffset(symbol.Extent.Start) + start)
+			if documentation {
 				symbol.Documentation = documentationOf(whole[start:])
 			}
 		}
@@ -251,7 +253,8 @@ func (r *reader) placed(ctx context.Context, symbol lang.Symbol) (lang.Symbol, *
 		if err != nil {
 			return symbol, nil, err
 		}
-		if symbol = described[0]; symbol.At.Line == 0 {
+		symbol = described[0]
+		if symbol.At.Line == 0 {
 			return symbol, nil, nil
 		}
 	}

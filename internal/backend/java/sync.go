@@ -88,7 +88,8 @@ func (e *engine) readBuild(ctx context.Context, next *snapshot) (err error) {
 			inputs.note(path)
 		}
 	}
-	if e.report, err = e.importer.Import(ctx, next.paths); err != nil {
+	e.report, err = e.importer.Import(ctx, next.paths)
+	if err != nil {
 		return err
 	}
 	for _, path := range e.report.Inputs {

@@ -49,7 +49,8 @@ func (e *engine) Tests(ctx context.Context) (tests []lang.Test, gaps []lang.Gap,
 			known = &listing{o, testsIn(f, document, o.symbols)}
 			f.tests.Store(known)
 		}
-		if tests = append(tests, known.tests...); o.broken {
+		tests = append(tests, known.tests...)
+		if o.broken {
 			gaps = append(gaps, lang.Gap{Path: f.path, Reason: lang.SyntaxErrors, Local: true})
 		}
 	}
@@ -76,7 +77,8 @@ func testsIn(f *file, document *text.Document, symbols []lang.Symbol) (tests []l
 			if symbol.Depth > 0 {
 				test.Handle = owners[symbol.Depth-1].Handle + "$" + symbol.Name
 			}
-			if owners, heads = append(owners, test), append(heads, before+rest); symbol.Kind == lang.Interface {
+			owners, heads = append(owners, test), append(heads, before+rest)
+			if symbol.Kind == lang.Interface {
 				heads[symbol.Depth] += " abstract"
 			}
 			if symbol.Depth > 0 || !testsInside.MatchString(before+rest) || !testClassName.MatchString(symbol.Name) && !strings.Contains(before, "RunWith") {

@@ -130,12 +130,14 @@ func (r *testRun) throughMaven(ctx context.Context, spec proc.Spec, arguments []
 			running = class[1]
 			progress.Report(ctx, "running %s", running)
 		} else if surefireEnd.MatchString(line) {
-			if reports.each(reports.read); strings.Contains(line, "Time elapsed") {
+			reports.each(reports.read)
+			if strings.Contains(line, "Time elapsed") {
 				running = ""
 			}
 		}
 	})
-	if reports.each(reports.read); running != "" {
+	reports.each(reports.read)
+	if running != "" {
 		r.monitor.Started(idOf(running, "")) // Its JVM ended before it did.
 	}
 	return log.conclude(err)

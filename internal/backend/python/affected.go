@@ -100,7 +100,8 @@ func (g *graph) read(path string) {
 	for _, s := range statements(code) {
 		for _, i := range s.items {
 			g.imports(path, joinName(s.from.Text, i.name.Text))
-			if g.imports(path, s.from.Text); i.name.Text == "*" { // __all__ may name submodules.
+			g.imports(path, s.from.Text)
+			if i.name.Text == "*" { // __all__ may name submodules.
 				stem, _ := g.modules.find(path, s.from.Text)
 				g.use(path, g.inside[filepath.Base(stem)]...)
 			}
@@ -145,7 +146,8 @@ func (e *engine) Affected(ctx context.Context, changed []string) (chosen lang.Se
 		if h.settings.mention("doctest") {
 			return lang.Selection{All: true}, nil // Examples import in strings, and in files of any kind.
 		}
-		if runnable[path] = h.settings.collects(path); !runnable[path] {
+		runnable[path] = h.settings.collects(path)
+		if !runnable[path] {
 			continue
 		}
 		if _, known := loaded[h.dir]; !known {

@@ -94,7 +94,8 @@ func lines(code generic.Code) []edit.Span {
 		for end < len(code.Text) && strings.HasPrefix(strings.TrimLeft(code.Masked[end:], " \t"), ";") {
 			end = statementEnd(code, code.Until(end, ";")+1)
 		}
-		if offset = end + 1; start < end {
+		offset = end + 1
+		if start < end {
 			all = append(all, edit.Span{Start: start, End: end})
 		}
 	}

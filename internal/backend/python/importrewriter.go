@@ -122,7 +122,8 @@ func (m *importRewriter) mendFrom(s statement) error {
 			isSubmodule = !otherwise
 		}
 		var err error
-		switch texts[n] = i.Text; {
+		texts[n] = i.Text
+		switch {
 		case isSubmodule && (m.departs(stem, i.name.Text) || root == "" && m.file(m.path) != m.path && !text.Within(m.from, stem)):
 			origins[n], err = m.name(m.path, b.stem, root, true)
 			texts[n], b.renamed = m.renamed(i, filepath.Base(m.stem(b.stem)))
@@ -211,7 +212,8 @@ func (m *importRewriter) mendUses(ctx context.Context, b binding) error {
 			continue
 		}
 		isStillUsed = isStillUsed || written == old.Text
-		if m.replace(old, written); needed && !slices.ContainsFunc(m.plain, func(name string) bool { return strings.HasPrefix(name+".", written+".") }) {
+		m.replace(old, written)
+		if needed && !slices.ContainsFunc(m.plain, func(name string) bool { return strings.HasPrefix(name+".", written+".") }) {
 			m.precede(b.statement, "import "+written)
 		}
 		m.doubtTaken(b.local, written)

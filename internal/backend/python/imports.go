@@ -43,7 +43,8 @@ func organizeImports(ctx context.Context, e *generic.Engine, plan *edit.Plan, pa
 			imports.Unresolved = append(imports.Unresolved, name)
 			continue
 		}
-		if wanted = append(wanted, candidates[0]); len(candidates) > 1 {
+		wanted = append(wanted, candidates[0])
+		if len(candidates) > 1 {
 			imports.Ambiguous = append(imports.Ambiguous, lang.Ambiguity{Name: name, Candidates: candidates})
 		}
 	}

@@ -84,7 +84,8 @@ func (e *engine) TestJob(_ context.Context, request lang.TestRequest) (lang.Job,
 	return func(ctx context.Context, monitor lang.Monitor) error {
 		if program, needed := map[lang.Mode]engines.Program{lang.CoverageMode: Coverage, lang.DebugMode: Debugpy}[request.Mode]; needed {
 			found, err := e.Options.Engines.Ensure(ctx, program)
-			if base.Tool = found.Path; err != nil {
+			base.Tool = found.Path
+			if err != nil {
 				return err
 			}
 		}

@@ -78,7 +78,8 @@ func (m modules) find(importer, name string) (stem, root string) {
 	// A script, or a test, also imports from the folders around it that are in no package.
 	var around []string
 	for dir := filepath.Dir(importer); m.engine.Options.Folders().Hold(dir) && !slices.Contains(roots, dir); dir = filepath.Dir(dir) {
-		if around = append(around, dir); isPackage(dir) {
+		around = append(around, dir)
+		if isPackage(dir) {
 			around = nil
 		}
 	}

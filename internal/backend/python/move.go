@@ -26,7 +26,8 @@ type relocation struct {
 
 func move(ctx context.Context, e *generic.Engine, plan *edit.Plan, from, to string) ([]lang.Gap, error) {
 	r := relocation{modules: newModules(e), from: from, to: to, files: map[string]string{from: to}}
-	switch r.isFolder = !slices.Contains(e.Sources(), from); {
+	r.isFolder = !slices.Contains(e.Sources(), from)
+	switch {
 	case r.isFolder:
 		r.oldStem, r.newStem = from, to
 	case !isSource(to):
@@ -50,7 +51,8 @@ func move(ctx context.Context, e *generic.Engine, plan *edit.Plan, from, to stri
 		if err := m.mend(ctx); err != nil {
 			return nil, err
 		}
-		if gaps = append(gaps, m.gaps...); m.spans == nil {
+		gaps = append(gaps, m.gaps...)
+		if m.spans == nil {
 			continue
 		}
 		if err := plan.Edit(path, m.spans...); err != nil {

@@ -140,7 +140,8 @@ func (p project) findEnvironment(ctx context.Context, variables []string) enviro
 		}
 	}
 	for i, path := range env.paths {
-		if env.paths[i] = text.Canonical(path); !text.Within(p.root, env.paths[i]) || strings.HasSuffix(path, "-packages") {
+		env.paths[i] = text.Canonical(path)
+		if !text.Within(p.root, env.paths[i]) || strings.HasSuffix(path, "-packages") {
 			env.outside = append(env.outside, path) // Installing a package changes the folder's own stamp.
 		}
 	}

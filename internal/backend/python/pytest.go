@@ -78,7 +78,8 @@ func iniSection(content, section string) (found settings) {
 	for line := range strings.Lines(content) {
 		switch trimmed := strings.TrimSpace(line); {
 		case strings.HasPrefix(line, "["):
-			if inside = strings.HasPrefix(line, "["+section+"]"); inside {
+			inside = strings.HasPrefix(line, "["+section+"]")
+			if inside {
 				found = settings{}
 			}
 		case inside && !strings.HasPrefix(trimmed, "#") && !strings.HasPrefix(trimmed, ";"):
@@ -132,7 +133,8 @@ func (h homes) of(path string) home { return h.around(filepath.Dir(path)) }
 func (h homes) around(dir string) home {
 	found, known := h.known[dir]
 	if !known {
-		if found = (home{dir, settingsIn(dir)}); found.settings == nil && dir != h.root && text.Within(h.root, dir) {
+		found = (home{dir, settingsIn(dir)})
+		if found.settings == nil && dir != h.root && text.Within(h.root, dir) {
 			found = h.around(filepath.Dir(dir))
 		}
 		h.known[dir] = found

@@ -79,7 +79,8 @@ func statementEnd(code generic.Code, offset int) int {
 
 // spell returns the statement that imports one item.
 func spell(from, name, alias string) string {
-	if name = "import " + name; alias != "" {
+	name = "import " + name
+	if alias != "" {
 		name += " as " + alias
 	}
 	if from == "" {

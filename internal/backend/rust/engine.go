@@ -78,10 +78,12 @@ func (e *engine) prepare(ctx context.Context, launch lang.StartOptions) (setup g
 	if err != nil {
 		return setup, err
 	}
-	if e.toolchain, err = findToolchain(ctx, launch, server); err != nil {
+	e.toolchain, err = findToolchain(ctx, launch, server)
+	if err != nil {
 		return setup, err
 	}
-	if e.workspaces, setup.Broken, err = e.toolchain.workspaces(ctx, launch); err != nil {
+	e.workspaces, setup.Broken, err = e.toolchain.workspaces(ctx, launch)
+	if err != nil {
 		return setup, err
 	}
 	manifests := []string{}

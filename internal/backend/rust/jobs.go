@@ -123,7 +123,8 @@ func (e *engine) BuildJob(_ context.Context, clean bool) (lang.Job, error) {
 			for _, p := range w.Packages {
 				packages = append(packages, "--package", p.ID)
 			}
-			if spec.Args = append([]string{"clean"}, packages...); clean {
+			spec.Args = append([]string{"clean"}, packages...)
+			if clean {
 				if err := proc.Stream(ctx, spec, monitor.Stdout(), monitor.Stderr()); err != nil {
 					return err
 				}

@@ -71,7 +71,8 @@ func (e *engine) identify(_ context.Context, g *generic.Engine, d *generic.Decla
 	if start := d.Code.ByteOffset(d.Extent.Start); !d.Library && start < d.Offset && testOnly.MatchString(d.Code.Masked[start:d.Offset]) {
 		d.Test = true
 	}
-	if d.Name = strings.TrimPrefix(d.Given.Name, "r#"); d.Given.Kind == aliasKind {
+	d.Name = strings.TrimPrefix(d.Given.Name, "r#")
+	if d.Given.Kind == aliasKind {
 		d.Kind = lang.Type
 	}
 	switch parts := implName.FindStringSubmatch(strings.Join(strings.Fields(d.Given.Name), " ")); {
@@ -124,7 +125,8 @@ func (e *engine) LibrarySymbols(ctx context.Context, name lang.Name, whole bool)
 	done := map[string]bool{}
 	for _, hit := range found {
 		path, _ := text.PathOf(hit.Location.URI)
-		if path = text.Canonical(path); hit.Name != item[0] || done[path] {
+		path = text.Canonical(path)
+		if hit.Name != item[0] || done[path] {
 			continue
 		}
 		done[path] = true

@@ -133,7 +133,8 @@ func (e *engine) check(ctx context.Context, w workspace, index int, problems *la
 		if slices.Contains(problems.List, problem) {
 			continue
 		}
-		if problems.List = append(problems.List, problem); isError && stopsEarly(m) {
+		problems.List = append(problems.List, problem)
+		if isError && stopsEarly(m) {
 			gap := lang.Gap{Path: problem.Path, Reason: "after a syntax error or a name that does not resolve, the compiler may leave out the crate's other errors"}
 			if !slices.Contains(problems.Gaps, gap) {
 				problems.Gaps = append(problems.Gaps, gap)

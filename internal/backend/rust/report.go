@@ -43,7 +43,8 @@ func (r *report) line(line string) {
 	case line == "failures:" || strings.HasPrefix(line, "test result: "):
 		r.explaining, r.current = line == "failures:", nil
 	case r.explaining && strings.HasPrefix(line, "---- ") && detailStart.MatchString(line):
-		if r.current = text.NewClip(maxTestOutput); r.details == nil {
+		r.current = text.NewClip(maxTestOutput)
+		if r.details == nil {
 			r.details = map[string]*text.Clip{}
 		}
 		r.details[detailStart.FindStringSubmatch(line)[1]] = r.current
@@ -62,7 +63,8 @@ func (r *report) line(line string) {
 }
 
 func (r *report) finish(name string, result lang.TestResult) {
-	if result.Test = r.pending[name]; result.Test == "" {
+	result.Test = r.pending[name]
+	if result.Test == "" {
 		result.Test = name
 	}
 	delete(r.pending, name)

@@ -99,7 +99,8 @@ func (e *engine) suites(chosen lang.Selection) (suites []suite) {
 				if t.Test && (whole || slices.ContainsFunc(chosen.Tests, func(test lang.Test) bool { return !outside(test.Path) })) {
 					suites = append(suites, s)
 				}
-				if s.flags = []string{"--doc"}; t.Doctest && whole {
+				s.flags = []string{"--doc"}
+				if t.Doctest && whole {
 					suites = append(suites, s)
 				}
 			}

@@ -42,11 +42,13 @@ func sites(ctx context.Context, e *generic.Engine, symbol lang.Symbol, method st
 	codes := map[string]generic.Code{symbol.Path: code}
 	for _, location := range locations {
 		path, _ := text.PathOf(location.URI)
-		if path = text.Canonical(path); !libraries && !text.Within(e.Options.Root, path) {
+		path = text.Canonical(path)
+		if !libraries && !text.Within(e.Options.Root, path) {
 			continue
 		}
 		if _, read := codes[path]; !read {
-			if codes[path], err = e.Code(path); err != nil {
+			codes[path], err = e.Code(path)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -117,7 +119,8 @@ func supertraits(ctx context.Context, e *generic.Engine, trait lang.Symbol) (fou
 			if err != nil {
 				return nil, nil, err
 			}
-			if found = append(found, traits...); len(traits) == 0 {
+			found = append(found, traits...)
+			if len(traits) == 0 {
 				gaps = append(gaps, lang.Gap{Path: trait.Path, Reason: "a bound of " + trait.Name + " leads to no known trait"})
 			}
 		}
@@ -146,11 +149,13 @@ func implementers(ctx context.Context, e *generic.Engine, trait lang.Symbol) (fo
 			}
 			types = slices.DeleteFunc(outline, func(symbol lang.Symbol) bool { return !symbol.Kind.IsType() || !symbol.Extent.Contains(s.at()) })
 		} else if name := implementer.FindStringSubmatchIndex(s.code.Masked[s.offset:]); name != nil {
-			if types, err = meant(ctx, e, site{s.path, s.code, s.offset + name[2]}, lang.Kind.IsType); err != nil {
+			types, err = meant(ctx, e, site{s.path, s.code, s.offset + name[2]}, lang.Kind.IsType)
+			if err != nil {
 				return nil, nil, err
 			}
 		}
-		if found = append(found, types...); len(types) == 0 {
+		found = append(found, types...)
+		if len(types) == 0 {
 			gaps = append(gaps, s.gap("is for a primitive, a type parameter or a type that a macro makes, which is not listed"))
 		}
 	}
@@ -205,7 +210,8 @@ func traitsOf(ctx context.Context, e *generic.Engine, symbol lang.Symbol) (found
 		if err != nil {
 			return nil, nil, err
 		}
-		if found = append(found, traits...); len(traits) == 0 {
+		found = append(found, traits...)
+		if len(traits) == 0 {
 			gaps = append(gaps, s.gap("is of a trait that cannot be told, perhaps because a macro makes it"))
 		}
 	}
@@ -232,7 +238,8 @@ func overrides(ctx context.Context, e *generic.Engine, symbol lang.Symbol, direc
 		if owner == nil || !isTrait(owner.Kind) {
 			return nil, nil, err
 		}
-		if _, gaps, err = e.References(ctx, *owner, false); err != nil {
+		_, gaps, err = e.References(ctx, *owner, false)
+		if err != nil {
 			return nil, nil, err
 		}
 		method, gaps = "implementation", append(gaps, libraryGap(symbol)...)
@@ -246,7 +253,8 @@ func overrides(ctx context.Context, e *generic.Engine, symbol lang.Symbol, direc
 		if err != nil {
 			return nil, nil, err
 		}
-		if items = slices.DeleteFunc(items, func(item lang.Symbol) bool { return item.Name != symbol.Name }); len(items) == 0 {
+		items = slices.DeleteFunc(items, func(item lang.Symbol) bool { return item.Name != symbol.Name })
+		if len(items) == 0 {
 			gaps = append(gaps, s.gap("is made by a macro, so its items are not listed"))
 		}
 		found = append(found, slices.DeleteFunc(items, func(item lang.Symbol) bool { return item.Path == symbol.Path && item.At == symbol.At })...)

@@ -115,7 +115,8 @@ func (g graph) read(ctx context.Context, path string, isSettings bool) error {
 		written := code.Text[at[0]+1 : max(at[0]+1, at[1]-1)]
 		if beforeModule.MatchString(code.Masked[max(0, at[0]-lang.MaxSignature):at[0]]) {
 			targets, err := g.resolve(ctx, path, code, at[0]+1, written)
-			if used = append(used, targets...); err != nil {
+			used = append(used, targets...)
+			if err != nil {
 				return err
 			}
 		} else if isSettings || strings.HasPrefix(written, ".") || extension.MatchString(written) {

@@ -43,7 +43,8 @@ func (f istanbulFile) lines() map[int]lang.LineCoverage {
 	for id, branch := range f.BranchMap {
 		line := lines[branch.Loc.Start.Line]
 		for _, count := range f.B[id] {
-			if line.Branches++; count > 0 {
+			line.Branches++
+			if count > 0 {
 				line.Taken++
 			}
 		}

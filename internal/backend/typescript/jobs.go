@@ -43,7 +43,8 @@ type invocation struct {
 func (e *engine) invocations(ctx context.Context, chosen lang.Selection) (list []invocation, unlisted []lang.Gap, err error) {
 	patterns := map[string][]string{}
 	if chosen.All {
-		if chosen.Tests, unlisted, err = e.Tests(ctx); err != nil {
+		chosen.Tests, unlisted, err = e.Tests(ctx)
+		if err != nil {
 			return nil, nil, err
 		}
 	}
@@ -62,7 +63,8 @@ func (e *engine) invocations(ctx context.Context, chosen lang.Selection) (list [
 		if next.runner == nil {
 			continue
 		}
-		if next.open = chosen.All && next.configured; !slices.Contains(patterns[path], "") {
+		next.open = chosen.All && next.configured
+		if !slices.Contains(patterns[path], "") {
 			next.pattern = "^ ?(?:" + strings.Join(patterns[path], "|") + ")$"
 		}
 		at := slices.IndexFunc(list, func(other invocation) bool { return other.runner == next.runner && other.pattern == next.pattern })
@@ -122,7 +124,8 @@ func (r *testRun) takeAll(ctx context.Context, invocations []invocation) error {
 	for n, i := range invocations {
 		// An outer runner may have taken the packages inside it for its projects.
 		if left := slices.DeleteFunc(slices.Clone(i.files), func(path string) bool { return r.ran[path] }); len(left) < len(i.files) {
-			if i.files, i.open = left, false; len(left) == 0 {
+			i.files, i.open = left, false
+			if len(left) == 0 {
 				continue
 			}
 		}
@@ -168,7 +171,8 @@ func (r *testRun) take(ctx context.Context, i invocation, scratch string) error 
 	}
 	if err = events.conclude(ctx, err); err == nil && r.Mode == lang.CoverageMode && len(events.inside) > 0 {
 		files, err := readCoverage(filepath.Join(scratch, "coverage", "coverage-final.json"))
-		if r.monitor.Covered(files...); err != nil {
+		r.monitor.Covered(files...)
+		if err != nil {
 			r.monitor.Missed(lang.Gap{Path: i.dir, Reason: i.name + " left no coverage that can be read; get_console_output may say why"})
 		}
 	}
@@ -197,7 +201,8 @@ func (r *testRun) command(i invocation, scratch string) (spec proc.Spec, err err
 	program, options := filepath.Join(home, "bin", "jest.js"), r.jestOptions(i, scratch)
 	if i.name == vitest {
 		program = filepath.Join(home, "vitest.mjs")
-		if options, err = r.vitestOptions(i, home, scratch); err != nil {
+		options, err = r.vitestOptions(i, home, scratch)
+		if err != nil {
 			return spec, err
 		}
 	}

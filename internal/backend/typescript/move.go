@@ -77,7 +77,8 @@ func (m relocation) respell(importer, spelled string) string {
 	}
 	next := m.of(written)
 	if target == m.from && target != written {
-		if next = extension.ReplaceAllString(m.to, "") + extension.FindString(written); filepath.Dir(target) == written && filepath.Base(next) == "index" {
+		next = extension.ReplaceAllString(m.to, "") + extension.FindString(written)
+		if filepath.Dir(target) == written && filepath.Base(next) == "index" {
 			next = filepath.Dir(next)
 		}
 	}
@@ -85,7 +86,8 @@ func (m relocation) respell(importer, spelled string) string {
 	if err != nil || filepath.Join(filepath.Dir(m.of(importer)), spelled) == next {
 		return spelled
 	}
-	if relative = filepath.ToSlash(relative); relative != "." && relative != ".." && !strings.HasPrefix(relative, "../") {
+	relative = filepath.ToSlash(relative)
+	if relative != "." && relative != ".." && !strings.HasPrefix(relative, "../") {
 		relative = "./" + relative
 	}
 	if strings.HasSuffix(spelled, "/") && next == m.of(written) {

@@ -110,7 +110,8 @@ func restyled(before, after generic.Code) []edit.Span {
 		if lastLine.MatchString(s.Text) {
 			commas--
 		}
-		if semicolons--; strings.HasSuffix(s.Text, ";") {
+		semicolons--
+		if strings.HasSuffix(s.Text, ";") {
 			semicolons += 2
 		}
 	}
@@ -119,7 +120,8 @@ func restyled(before, after generic.Code) []edit.Span {
 		if old, kept := known[gist(s)]; kept {
 			s.Text = old
 		} else {
-			if s.Text = indentation.ReplaceAllLiteralString(s.Text, "\n"+before.Step()); tight > 0 {
+			s.Text = indentation.ReplaceAllLiteralString(s.Text, "\n"+before.Step())
+			if tight > 0 {
 				s.Text = spacedBraces.ReplaceAllString(s.Text, "{$1}")
 			}
 			if commas >= 0 {

@@ -106,7 +106,8 @@ func argumentsOf(code generic.Code, at int) (start int, tabled bool) {
 		}
 		at += len(found[0])
 		isTable := found[1] == "each" || found[1] == "for"
-		if tabled = tabled || isTable; !isTable && !strings.HasSuffix(found[1], "If") {
+		tabled = tabled || isTable
+		if !isTable && !strings.HasSuffix(found[1], "If") {
 			continue
 		}
 		if strings.HasPrefix(masked[at:], "<") {

@@ -10,7 +10,8 @@ func (b *board) label(pools []*Box, lines []*Line) {
 		for _, middle := range middles {
 			place, clashes := around(middle, size), 0
 			b.paint(place.Inset(-1), func(at image.Point, p *point) {
-				if at = at.Div(step); b.runs[0][at] != nil || b.runs[1][at] != nil || labelled[at] || p.box != nil && p.box.Kind < Frame {
+				at = at.Div(step)
+				if b.runs[0][at] != nil || b.runs[1][at] != nil || labelled[at] || p.box != nil && p.box.Kind < Frame {
 					clashes++
 				}
 			})

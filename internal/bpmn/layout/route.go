@@ -238,7 +238,8 @@ func (b *board) route(line *Line) {
 	} else {
 		line.Route = []image.Point{last.to.on}
 		for m := last; m != nil; m = m.before {
-			if b.runs[m.direction%2][m.at] = line; m.before != nil && m.before.direction != m.direction {
+			b.runs[m.direction%2][m.at] = line
+			if m.before != nil && m.before.direction != m.direction {
 				line.Route = append(line.Route, m.before.at.Mul(step))
 			}
 		}

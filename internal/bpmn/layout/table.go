@@ -52,7 +52,8 @@ func (b *Box) measure(flows map[*Box][]*Line) {
 	}
 	t := &table{strips: b.strips(), next: map[*Box][]*Line{}, previous: map[*Box][]*Line{}, taken: map[cell]bool{}, rows: map[*Box]int{}}
 	for _, inner := range b.Inside {
-		if inner.measure(flows); inner.Kind != Note {
+		inner.measure(flows)
+		if inner.Kind != Note {
 			t.boxes = append(t.boxes, inner)
 		}
 	}
@@ -168,7 +169,8 @@ func (t *table) seat(set []*Box) {
 					wishes = append(wishes, from.row)
 				}
 			}
-			if b.row = top[b.Lane]; wishes != nil {
+			b.row = top[b.Lane]
+			if wishes != nil {
 				b.row = slices.Min(wishes)
 			}
 		}
@@ -196,7 +198,8 @@ func (t *table) annotate(boxes []*Box) {
 		}
 		direction := -1
 		if about := note.Beside; about != nil && about.outer == note.outer && about.Kind != Note {
-			if note.Lane, note.column, note.row = t.stripOf(note, about.node().Lane), about.node().column, -1; about.node().row > 0 {
+			note.Lane, note.column, note.row = t.stripOf(note, about.node().Lane), about.node().column, -1
+			if about.node().row > 0 {
 				note.row, direction = about.node().row+1, 1
 			}
 		} else {
@@ -238,7 +241,8 @@ func (t *table) spread(boxes []*Box, flows []*Line, corner image.Point) image.Po
 		for _, row := range slices.Sorted(maps.Keys(heights[strip])) {
 			ys[cell{strip, 0, row}], far.Y = far.Y+(heights[strip][row]+gap)/2, far.Y+heights[strip][row]+gap
 		}
-		if far.Y = max(far.Y, top+100); strip.Kind == Lane {
+		far.Y = max(far.Y, top+100)
+		if strip.Kind == Lane {
 			strip.Bounds = image.Rect(0, top, 1, far.Y)
 		}
 	}

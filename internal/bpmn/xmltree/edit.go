@@ -182,15 +182,18 @@ func (n *Node) Add(space Namespace, local string, follows func(*Node) bool) *Nod
 			at = i + 1
 		}
 	}
-	if n.unfold(); len(n.children) == 0 && lead != "" {
+	n.unfold()
+	if len(n.children) == 0 && lead != "" {
 		n.children = []*Node{{Parent: n, open: n.lead()}}
 	}
 	child := &Node{Space: space.URI, Local: local, Parent: n}
 	prefix, declared := n.prefixOf(space.URI, false)
-	if child.prefix = prefix; !declared {
+	child.prefix = prefix
+	if !declared {
 		child.prefix = n.freePrefix(space)
 	}
-	if child.open = "<" + qualified(child.prefix, local) + "/>"; !declared {
+	child.open = "<" + qualified(child.prefix, local) + "/>"
+	if !declared {
 		child.put(xml.Name{Space: "xmlns", Local: child.prefix}, space.URI)
 	}
 	n.children = slices.Insert(n.children, at, &Node{Parent: n, open: lead}, child)

@@ -62,7 +62,8 @@ func Parse(content string) (*Node, error) {
 		case xml.StartElement:
 			node.prefix, node.Local, node.attributes = token.Name.Space, token.Name.Local, token.Attr
 			node.Space = node.namespace(node.prefix)
-			if depth++; depth > maxDepth {
+			depth++
+			if depth > maxDepth {
 				return nil, fmt.Errorf("line %d is over the limit of %d nested elements", line, maxDepth)
 			}
 			current.children, current = append(current.children, node), node

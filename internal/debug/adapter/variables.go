@@ -17,7 +17,8 @@ func (d *Debugger) Variables(ctx context.Context, frame lang.Frame) ([]lang.Valu
 	locals, err := d.Children(ctx, protocol.VariablesArguments{VariablesReference: body.Scopes[0].VariablesReference})
 	variables := make([]lang.Value, len(locals))
 	for i, local := range locals {
-		if variables[i] = Plain(local); i < lang.MaxVariables {
+		variables[i] = Plain(local)
+		if i < lang.MaxVariables {
 			variables[i] = d.expanded(ctx, local)
 		}
 	}

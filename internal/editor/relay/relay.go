@@ -118,7 +118,8 @@ func (r *relay) publish(state editor.State) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.state.FocusedAt, r.state.Tabs = state.FocusedAt, state.Tabs
-	if r.note.Write(r.state); r.app != nil {
+	r.note.Write(r.state)
+	if r.app != nil {
 		r.app.Notify(editor.MethodState, r.state)
 	}
 }

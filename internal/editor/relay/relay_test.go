@@ -59,7 +59,8 @@ func TestAnEditThatTimedOutIsNotSentWhenTheEditorWakes(t *testing.T) {
 			if awake != nil {
 				<-awake
 			}
-			if in.Reply(nil); in.Method == "workspace/applyEdit" {
+			in.Reply(nil)
+			if in.Method == "workspace/applyEdit" {
 				t.Error("the editor was sent the edit")
 			}
 		})

@@ -99,7 +99,8 @@ func (r *Listener) read(connection net.Conn) {
 	defer connection.Close() //nolint:errcheck // Nothing was written to it.
 	lines := bufio.NewScanner(connection)
 	lines.Buffer(nil, MaxEvent)
-	if lines.Scan(); subtle.ConstantTimeCompare(lines.Bytes(), []byte("end "+r.secret)) == 1 {
+	lines.Scan()
+	if subtle.ConstantTimeCompare(lines.Bytes(), []byte("end "+r.secret)) == 1 {
 		close(r.caughtUp)
 	}
 	if subtle.ConstantTimeCompare(lines.Bytes(), []byte(r.secret)) != 1 {

@@ -139,7 +139,8 @@ func (e *encoder) length(count int, mark string) string {
 func (e *encoder) header(columns []column) string {
 	names := make([]string, len(columns))
 	for i, c := range columns {
-		if names[i] = spellKey(c.key); c.inner != nil {
+		names[i] = spellKey(c.key)
+		if c.inner != nil {
 			names[i] += e.header(c.inner)
 		}
 	}

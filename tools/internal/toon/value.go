@@ -24,7 +24,8 @@ func decode(decoder *json.Decoder) (any, error) {
 	for decoder.More() {
 		var key json.Token
 		if token == json.Delim('{') {
-			if key, err = decoder.Token(); err != nil {
+			key, err = decoder.Token()
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -83,13 +84,15 @@ func columnsOf(rows []any) []column {
 		for i, row := range rows {
 			fields, _ := row.(object)
 			var found bool
-			if cells[i], found = fields.get(f.key); !found || len(fields) != len(first) {
+			cells[i], found = fields.get(f.key)
+			if !found || len(fields) != len(first) {
 				return nil
 			}
 		}
 		next := column{key: f.key}
 		if slices.ContainsFunc(cells, isCompound) {
-			if next.inner = columnsOf(cells); next.inner == nil {
+			next.inner = columnsOf(cells)
+			if next.inner == nil {
 				return nil
 			}
 		}

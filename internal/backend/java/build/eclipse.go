@@ -109,10 +109,12 @@ func (r *eclipseReader) take(dir string, entry classpathEntry) bool {
 		})
 	case entry.Kind == "lib" || entry.Kind == "var":
 		library := r.locate(dir, entry.Path)
-		if r.report.Inputs = append(r.report.Inputs, library); !text.Exists(library) {
+		r.report.Inputs = append(r.report.Inputs, library)
+		if !text.Exists(library) {
 			return false
 		}
-		if r.unit.Classpath = append(r.unit.Classpath, library); entry.Sources != "" {
+		r.unit.Classpath = append(r.unit.Classpath, library)
+		if entry.Sources != "" {
 			r.unit.Sources[library] = r.locate(dir, entry.Sources)
 		}
 	case strings.HasPrefix(entry.Path, "org.eclipse.jdt.launching.JRE_CONTAINER"):

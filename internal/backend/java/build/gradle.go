@@ -37,7 +37,8 @@ func (i *Importer) gradle(ctx context.Context, file string) Report {
 	}
 	if !wrapped || err != nil {
 		var missing error
-		if found, missing = i.Engines.Ensure(ctx, i.Gradle); missing == nil {
+		found, missing = i.Engines.Ensure(ctx, i.Gradle)
+		if missing == nil {
 			report, err = i.runGradle(ctx, dir, filepath.Join(found.Path, "lib", "*"), "org.gradle.launcher.GradleMain")
 		} else {
 			err = errors.Join(err, missing)

@@ -110,7 +110,8 @@ type Failure struct {
 // Admits reports whether the root's patterns let in a file below it.
 func (r Root) Admits(path string) bool {
 	matches := func(pattern string) bool {
-		if pattern = strings.TrimPrefix(filepath.ToSlash(pattern), "/"); strings.HasSuffix(pattern, "/") {
+		pattern = strings.TrimPrefix(filepath.ToSlash(pattern), "/")
+		if strings.HasSuffix(pattern, "/") {
 			pattern += "**"
 		}
 		relative := text.Relative(r.Dir, path)
