@@ -22,7 +22,10 @@ func (c *Controller) Activity(filter string) Activity {
 	words := strings.Fields(strings.ToLower(filter))
 	return slices.DeleteFunc(c.server.History(), func(call server.Call) bool {
 		return slices.ContainsFunc(words, func(word string) bool {
-			return !strings.Contains(strings.ToLower(strings.Join([]string{call.Client, call.Tool, call.Status, call.Arguments}, "\n")), word)
+			return !strings.Contains(
+				strings.ToLower(strings.Join([]string{call.Client, call.Tool, call.Status, call.Arguments}, "\n")),
+				word,
+			)
 		})
 	})
 }
@@ -51,7 +54,15 @@ func (a Activity) WriteCSV(out io.Writer) error {
 	rows := [][]string{{"time", "client", "tool", "status", "milliseconds", "arguments", "result"}}
 	for _, call := range a {
 		rows = append(rows, []string{
-			call.Time.Format(time.RFC3339), inert(call.Client), inert(call.Tool), inert(call.Status), strconv.FormatInt(call.Milliseconds, 10), inert(call.Arguments), inert(call.Result),
+			call.Time.Format(
+				time.RFC3339,
+			),
+			inert(call.Client),
+			inert(call.Tool),
+			inert(call.Status),
+			strconv.FormatInt(call.Milliseconds, 10),
+			inert(call.Arguments),
+			inert(call.Result),
 		})
 	}
 	return csv.NewWriter(out).WriteAll(rows)

@@ -62,7 +62,10 @@ func (c *Controller) findAgents(ctx context.Context) (agents []Agent) {
 	return agents
 }
 
-func (c *Controller) connection(ctx context.Context, joining Joining) (client clients.Client, connection clients.Connection, err error) {
+func (c *Controller) connection(
+	ctx context.Context,
+	joining Joining,
+) (client clients.Client, connection clients.Connection, err error) {
 	client, err = clients.Named(joining.Client)
 	if err != nil {
 		return client, connection, err

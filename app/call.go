@@ -44,7 +44,12 @@ func Call(ctx context.Context, options Options, name string, arguments json.RawM
 		return tools.Result{}, fault.New(fault.Unsupported, "the tool %s is off", name).
 			WithHint(`Turn it on under "tools", or add %q to "toolsets", in %s.`, tool.Toolset, options.Folders.Settings())
 	}
-	env := tools.Env{Workspace: c.workspace, Format: settings.Format, Roots: func(context.Context) []string { return roots }, Log: c.log.Logger}
+	env := tools.Env{
+		Workspace: c.workspace,
+		Format:    settings.Format,
+		Roots:     func(context.Context) []string { return roots },
+		Log:       c.log.Logger,
+	}
 	return tool.Run(ctx, env, arguments), nil
 }
 

@@ -88,8 +88,12 @@ func checkServer(ctx context.Context, state State) Finding {
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", state.Server.Address())
 	if err != nil {
-		return Finding{Broken, "server", fmt.Sprintf(`port %d cannot be used (%v). Stop the program that holds it, or set another "port" in %s.`,
-			state.Server.Port, err, state.Files.Settings)}
+		return Finding{
+			Broken,
+			"server",
+			fmt.Sprintf(`port %d cannot be used (%v). Stop the program that holds it, or set another "port" in %s.`,
+				state.Server.Port, err, state.Files.Settings),
+		}
 	}
 	_ = listener.Close()
 	if state.Mode == Tray {

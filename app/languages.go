@@ -19,7 +19,10 @@ func (o Options) languagesOf(settings prefs.Settings) (languages []lang.Language
 		if language, err := o.AddLanguage(server); err == nil {
 			languages = append(languages, language)
 		} else {
-			warnings = append(warnings, fmt.Sprintf(`%s: %q in "languageServers" has no effect: %v`, o.Folders.Settings(), server.Name, err))
+			warnings = append(
+				warnings,
+				fmt.Sprintf(`%s: %q in "languageServers" has no effect: %v`, o.Folders.Settings(), server.Name, err),
+			)
 		}
 	}
 	added := languages

@@ -234,7 +234,10 @@ func describeProject(status workspace.ProjectStatus) Project {
 			break
 		}
 		project.Failures = append(project.Failures, fmt.Sprintf(
-			"the import failed at %s: %s. Correct the build; the next call imports it again.", gap.Path, strings.TrimRight(gap.Reason, ". \n")))
+			"the import failed at %s: %s. Correct the build; the next call imports it again.",
+			gap.Path,
+			strings.TrimRight(gap.Reason, ". \n"),
+		))
 	}
 	return project
 }

@@ -11,10 +11,14 @@ import (
 func Relay(ctx context.Context, options Options, pipes server.Pipes) error {
 	// A mistake in the settings leaves their defaults, and the server will say so.
 	settings, _, _ := options.Folders.Settings().Load()
-	return server.Relay(ctx, pipes, server.RelayOptions{Version: Version, Offline: options.serverConfig(settings), Find: func() server.Address {
-		endpoint, _ := options.Folders.Endpoint().Read() // It is zero unless a server is up.
-		return server.Address{URL: endpoint.URL, Token: endpoint.Token, PID: endpoint.PID}
-	}})
+	return server.Relay(
+		ctx,
+		pipes,
+		server.RelayOptions{Version: Version, Offline: options.serverConfig(settings), Find: func() server.Address {
+			endpoint, _ := options.Folders.Endpoint().Read() // It is zero unless a server is up.
+			return server.Address{URL: endpoint.URL, Token: endpoint.Token, PID: endpoint.PID}
+		}},
+	)
 }
 
 // ServePipes serves a client on pipes with engines of this process. It takes no lock, opens no port and needs no token.

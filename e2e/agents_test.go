@@ -136,7 +136,15 @@ func TestConformanceScenarios(t *testing.T) {
 	}, Transport: &http.Transport{}})
 	defer proxy.Close()
 	for _, scenario := range []string{"server-initialize", "ping", "tools-list", "dns-rebinding-protection", "server-sse-multiple-streams"} {
-		result := m.exec(editorProgram(t, "node"), filepath.Join(installedClients(t), ".bin/conformance"), "server", "--url", proxy.URL+"/mcp", "--scenario", scenario)
+		result := m.exec(
+			editorProgram(t, "node"),
+			filepath.Join(installedClients(t), ".bin/conformance"),
+			"server",
+			"--url",
+			proxy.URL+"/mcp",
+			"--scenario",
+			scenario,
+		)
 		if result.status != 0 || !strings.Contains(result.stdout, " 0 failed") || strings.Contains(result.stdout, "Passed: 0/") {
 			t.Errorf("%s: %+v", scenario, result)
 		}

@@ -22,7 +22,12 @@ func TestLaidOutModelsAreDrawnInABrowser(t *testing.T) {
 		t.Fatal("SEXTANT_TEST_PICTURES holds no models; `make test-browser` puts them there")
 	}
 	b := newMachine(t, nogui).browser(t)
-	b.do(chromedp.Evaluate(string(must(os.ReadFile(filepath.Join(installedClients(t), "bpmn-js/dist/bpmn-viewer.production.min.js"))))+";0", nil))
+	b.do(
+		chromedp.Evaluate(
+			string(must(os.ReadFile(filepath.Join(installedClients(t), "bpmn-js/dist/bpmn-viewer.production.min.js"))))+";0",
+			nil,
+		),
+	)
 	for _, model := range models {
 		var drawn struct {
 			Warnings      []string

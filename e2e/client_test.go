@@ -57,7 +57,9 @@ func connect(t testing.TB, url, token string) *agent {
 func (a *agent) call(tool, arguments string) (answer string) {
 	a.t.Helper()
 	eventually(a.t, "an answer from "+tool, func() bool {
-		status, body := a.post(fmt.Sprintf(`{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":%q,"arguments":%s}}`, tool, arguments))
+		status, body := a.post(
+			fmt.Sprintf(`{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":%q,"arguments":%s}}`, tool, arguments),
+		)
 		if status != http.StatusOK {
 			a.t.Fatalf("%s: status %d: %s", tool, status, body)
 		}

@@ -86,7 +86,14 @@ func TestARefactoringBesideWhatCannotBeReadNeedsForce(t *testing.T) {
 		for _, call := range [][]string{
 			{"rename", "symbol=Price", "newName=Cost"}, {"safe_delete", "symbol=Price"}, {"move_file", "path=library", "destination=moved"},
 		} {
-			mentions(t, m.fails(1, append([]string{"call"}, append(call, "project=shop")...)...), `"conflict"`, "secret", "could not be searched", "force")
+			mentions(
+				t,
+				m.fails(1, append([]string{"call"}, append(call, "project=shop")...)...),
+				`"conflict"`,
+				"secret",
+				"could not be searched",
+				"force",
+			)
 		}
 		mentions(t, m.call("rename", "project=shop", "symbol=Price", "newName=Cost", "force=true", "dryRun=true"), `"complete": false`)
 		// Nothing in another file can use a parameter.

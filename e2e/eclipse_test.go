@@ -13,7 +13,12 @@ import (
 func TestTheEclipseProfileHasItsNineToolsAndTheEditor(t *testing.T) {
 	t.Parallel()
 	d := &desk{machine: newMachine(t, nogui), t: t}
-	project := filepath.Dir(d.write("shop/pom.xml", "<project><artifactId>shop</artifactId><modules><module>a</module><module>b</module></modules></project>"))
+	project := filepath.Dir(
+		d.write(
+			"shop/pom.xml",
+			"<project><artifactId>shop</artifactId><modules><module>a</module><module>b</module></modules></project>",
+		),
+	)
 	d.write("shop/a/pom.xml", "<project><artifactId>lib</artifactId></project>")
 	d.write("shop/b/pom.xml", "<project><artifactId>app</artifactId></project>")
 	source := d.write("shop/b/src/main/java/Main.java", "// 😀\nclass Main {}\n// "+strings.Repeat("x", 3000)+"\n")
@@ -41,8 +46,25 @@ func TestTheEclipseProfileHasItsNineToolsAndTheEditor(t *testing.T) {
 	d.ok("editor", "install", "neovim")
 	n := d.neovim(t, source)
 	n.keys("2GfMve")
-	d.await("eclipse_get_editor_context", `"hasActiveEditor":true`, `"title":"Main.java"`, `"path":"/app/src/main/java/Main.java"`, `"project":"app"`, `"dirty":false`,
-		`"cursorLine":2`, `"cursorOffset":15`, `"selectionLength":4`, `"selectedText":"Main"`, `"selectedTextTruncated":false`)
+	d.await(
+		"eclipse_get_editor_context",
+		`"hasActiveEditor":true`,
+		`"title":"Main.java"`,
+		`"path":"/app/src/main/java/Main.java"`,
+		`"project":"app"`,
+		`"dirty":false`,
+		`"cursorLine":2`,
+		`"cursorOffset":15`,
+		`"selectionLength":4`,
+		`"selectedText":"Main"`,
+		`"selectedTextTruncated":false`,
+	)
 	n.keys("<Esc>G0xxxv$h")
-	d.await("eclipse_get_editor_context", `"dirty":true`, `"selectionLength":3000`, `"selectedText":"`+strings.Repeat("x", 2000)+`"`, `"selectedTextTruncated":true`)
+	d.await(
+		"eclipse_get_editor_context",
+		`"dirty":true`,
+		`"selectionLength":3000`,
+		`"selectedText":"`+strings.Repeat("x", 2000)+`"`,
+		`"selectedTextTruncated":true`,
+	)
 }

@@ -60,13 +60,26 @@ func (a *agent) ask(tool string, pairs ...any) (answer string) {
 	for i := 0; i < len(pairs); i += 2 {
 		arguments[pairs[i].(string)] = pairs[i+1]
 	}
-	message := must(json.Marshal(map[string]any{"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": map[string]any{"name": tool, "arguments": arguments}}))
+	message := must(
+		json.Marshal(
+			map[string]any{
+				"jsonrpc": "2.0",
+				"id":      2,
+				"method":  "tools/call",
+				"params":  map[string]any{"name": tool, "arguments": arguments},
+			},
+		),
+	)
 	eventually(a.t, "an answer from "+tool, func() bool {
 		_, body := a.post(string(message))
 		var response struct {
 			Result struct{ Content []struct{ Text string } }
 		}
-		if err := json.Unmarshal([]byte(body[max(strings.Index(body, "{"), 0):]), &response); err != nil || len(response.Result.Content) != 1 {
+		if err := json.Unmarshal(
+			[]byte(body[max(strings.Index(body, "{"), 0):]),
+			&response,
+		); err != nil ||
+			len(response.Result.Content) != 1 {
 			a.t.Fatalf("%s gave %s", tool, body)
 		}
 		answer = strings.ReplaceAll(response.Result.Content[0].Text, `": `, `":`)
@@ -121,8 +134,17 @@ func (d *desk) collaborate(u user) {
 	t := d.t
 	d.await("get_editor_context", `"editor":"`+u.editor+`"`, `"path":"cart.go"`)
 	u.selectCall()
-	d.await("get_editor_context", `"selectedText":"Total(count)"`, `"selectionLength":12`, `"cursorLine":5`, `"enclosingElement":"shop.Price"`,
-		`"title":"cart.go"`, `"project":"café #1"`, `"dirty":false`, `"complete":true`)
+	d.await(
+		"get_editor_context",
+		`"selectedText":"Total(count)"`,
+		`"selectionLength":12`,
+		`"cursorLine":5`,
+		`"enclosingElement":"shop.Price"`,
+		`"title":"cart.go"`,
+		`"project":"café #1"`,
+		`"dirty":false`,
+		`"complete":true`,
+	)
 
 	// An edit in two places is one step, apart from what the user typed before it.
 	u.typeAtTop("// mine")
@@ -141,7 +163,12 @@ func (d *desk) collaborate(u user) {
 	d.ask("edit_buffer", "oldText", "Total(count)", "newText", "Total(lost)")
 	mentions(t, d.ask("get_problems", "unsaved", true), `"path":"cart.go","line":6`, "undefined: lost", `"complete":true`)
 	mentions(t, d.ask("get_problems"), `"errorCount":0`)
-	mentions(t, d.ask("rename", "symbol", "Total", "newName", "Sum", "force", true), `"conflict"`, "cart.go has unsaved changes in "+u.editor)
+	mentions(
+		t,
+		d.ask("rename", "symbol", "Total", "newName", "Sum", "force", true),
+		`"conflict"`,
+		"cart.go has unsaved changes in "+u.editor,
+	)
 	d.wantDisk(cartSource)
 
 	// The whole buffer is replaced only by an agent that has seen all of it.
@@ -166,7 +193,14 @@ func (d *desk) collaborate(u user) {
 
 	doomed := d.write("café #1/gone/note.txt", "é😀 one\r\ntwo\r\n")
 	mentions(t, d.ask("open_file", "path", "gone/note.txt", "line", 1, "column", 4), `"opened":true`)
-	d.await("get_editor_context", `"path":"gone/note.txt"`, `"cursorLine":1`, `"cursorColumn":4`, `"cursorOffset":3`, `"selectionLength":0`)
+	d.await(
+		"get_editor_context",
+		`"path":"gone/note.txt"`,
+		`"cursorLine":1`,
+		`"cursorColumn":4`,
+		`"cursorOffset":3`,
+		`"selectionLength":0`,
+	)
 	d.ask("edit_buffer", "oldText", "one\ntwo", "newText", "1\n2\n3")
 	mentions(t, d.ask("save_buffer"), `"saved":true`)
 	if got := string(must(os.ReadFile(doomed))); got != "é😀 1\r\n2\r\n3\r\n" {
@@ -175,6 +209,10 @@ func (d *desk) collaborate(u user) {
 	d.ask("edit_buffer", "oldText", "3", "newText", "4")
 	u.spoil(filepath.Dir(doomed))
 	mentions(t, d.ask("save_buffer"), `"conflict"`)
-	mentions(t, d.ask("list_open_files"), `{"path":"gone/note.txt","dirty":true,"active":true,"visible":true,"editor":"`+u.editor+`"}`,
-		`{"path":"cart.go","dirty":false,"active":false,"visible":false`)
+	mentions(
+		t,
+		d.ask("list_open_files"),
+		`{"path":"gone/note.txt","dirty":true,"active":true,"visible":true,"editor":"`+u.editor+`"}`,
+		`{"path":"cart.go","dirty":false,"active":false,"visible":false`,
+	)
 }

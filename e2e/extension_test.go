@@ -39,7 +39,14 @@ func TestAnotherModuleAddsATool(t *testing.T) {
 	}
 
 	answer := agent.call(tool, `{"query":"Total*"}`)
-	mentions(t, answer, shop, `"name":"TotalOld","kind":"function","path":"old.go","line":4`, "// TotalOld is left over.", `"complete": true`)
+	mentions(
+		t,
+		answer,
+		shop,
+		`"name":"TotalOld","kind":"function","path":"old.go","line":4`,
+		"// TotalOld is left over.",
+		`"complete": true`,
+	)
 	if strings.Contains(answer, "total.go") {
 		t.Errorf("a function that is used is listed:\n%s", answer)
 	}
@@ -50,7 +57,13 @@ func TestAnotherModuleAddsATool(t *testing.T) {
 	// The tool says nothing of gaps, and yet its result has them.
 	m.write("shop/main.go", "package main\n\nfunc main() { TotalOld() }\n")
 	m.write("shop/total.rb", "def total; end\n")
-	mentions(t, agent.call(tool, `{"query":"Total*"}`), `"name":"Total","kind":"function","path":"total.go"`, `"complete": false`, `"gaps"`)
+	mentions(
+		t,
+		agent.call(tool, `{"query":"Total*"}`),
+		`"name":"Total","kind":"function","path":"total.go"`,
+		`"complete": false`,
+		`"gaps"`,
+	)
 
 	mentions(t, agent.call(tool, `{}`), `"code": "invalid_argument"`)
 	mentions(t, agent.call(tool, `{"query":"Total*","project":"`+m.goProject("stranger")+`"}`), `"code": "untrusted"`)

@@ -13,10 +13,19 @@ func TestHelixAttachesByConfigurationAlone(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
 	d.write(".config/helix/languages.toml", fmt.Sprintf(
-		"[language-server.sextant]\ncommand = %q\nargs = [\"editor\"]\n\n[[language]]\nname = \"go\"\nlanguage-servers = [\"sextant\"]\n", d.binary))
+		"[language-server.sextant]\ncommand = %q\nargs = [\"editor\"]\n\n[[language]]\nname = \"go\"\nlanguage-servers = [\"sextant\"]\n",
+		d.binary,
+	))
 	// It needs a terminal, which script gives it.
 	d.dir, d.env["HELIX"], d.env["TERM"] = d.project, editorProgram(t, "hx"), "xterm"
-	helix := d.command(t.Context(), "script", "--quiet", "--command", `stty rows 40 cols 120; exec "$HELIX" cart.go main.go`, "/dev/null")
+	helix := d.command(
+		t.Context(),
+		"script",
+		"--quiet",
+		"--command",
+		`stty rows 40 cols 120; exec "$HELIX" cart.go main.go`,
+		"/dev/null",
+	)
 	keyboard := must(helix.StdinPipe())
 	check(helix.Start())
 	t.Cleanup(func() { _ = helix.Wait() })

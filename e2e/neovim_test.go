@@ -58,7 +58,11 @@ func TestNeovimWorksWithAnAgent(t *testing.T) {
 	})
 
 	mentions(t, d.ask("list_commands", "query", "VSPL"), `{"command":"vsplit"}`)
-	mentions(t, d.ask("execute_command", "command", "vsplit", "arguments", []string{filepath.Join(d.project, "a|quit %.go")}), `"executed":true`)
+	mentions(
+		t,
+		d.ask("execute_command", "command", "vsplit", "arguments", []string{filepath.Join(d.project, "a|quit %.go")}),
+		`"executed":true`,
+	)
 	mentions(t, d.ask("get_editor_context"), `"path":"a|quit %.go"`)
 	mentions(t, d.ask("execute_command", "command", "echo", "arguments", []string{"6*7"}), `"output":"42"`)
 	mentions(t, d.ask("execute_command", "command", "Absent"), `"not_found"`)
@@ -129,7 +133,10 @@ func TestAnEditorFollowsTheApp(t *testing.T) {
 	eventually(t, "the plugin", func() bool { return strings.Contains(n.value("&statusline"), "sextant") })
 	n.awaitIndicator(false)
 	eventually(t, "the unsaved file to be guarded", func() bool {
-		return strings.Contains(d.exec(d.binary, "call", "safe_delete", "path="+d.cart, "dryRun=true", "force=true").stdout, "unsaved changes in Neovim")
+		return strings.Contains(
+			d.exec(d.binary, "call", "safe_delete", "path="+d.cart, "dryRun=true", "force=true").stdout,
+			"unsaved changes in Neovim",
+		)
 	})
 	mentions(t, d.fails(1, "call", "get_editor_context"), "is running, but is not attached")
 
@@ -146,7 +153,12 @@ func TestAnEditorFollowsTheApp(t *testing.T) {
 
 	d.server.stop(syscall.SIGKILL)
 	n.awaitIndicator(false)
-	if said := n.value("execute('messages')") + n.value("v:errmsg"); strings.Contains(said, "rror") || strings.Contains(strings.ToLower(said), "sextant") {
+	if said := n.value(
+		"execute('messages')",
+	) + n.value(
+		"v:errmsg",
+	); strings.Contains(said, "rror") ||
+		strings.Contains(strings.ToLower(said), "sextant") {
 		t.Errorf("Neovim said: %s", said)
 	}
 }
@@ -154,7 +166,10 @@ func TestAnEditorFollowsTheApp(t *testing.T) {
 func TestNeovimAttachesAsAPlainLanguageClient(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
-	config := d.write("init.lua", fmt.Sprintf("vim.lsp.config('sextant', { cmd = { %q, 'editor' } })\nvim.lsp.enable('sextant')\n", d.binary))
+	config := d.write(
+		"init.lua",
+		fmt.Sprintf("vim.lsp.config('sextant', { cmd = { %q, 'editor' } })\nvim.lsp.enable('sextant')\n", d.binary),
+	)
 	n := d.neovim(t, "-u", config, d.cart)
 	d.await("get_editor_context", `"path":"cart.go"`, `"dirty":false`, "tells no cursor")
 	n.keys("5Gf😀a!<Esc>")

@@ -47,7 +47,8 @@ func TestNoEngineTestOrDebuggeeOutlivesSextant(t *testing.T) {
 		m.call("breakpoint", "project=debugged", "action=set", "symbol=Total")
 		m.call("run_tests", "project=debugged", "mode=debug")
 		eventually(t, "a stop and a test", func() bool {
-			return strings.Contains(m.call("get_test_results", "project=debugged"), `"status": "suspended"`) && strings.Contains(m.programs(), "sleep")
+			return strings.Contains(m.call("get_test_results", "project=debugged"), `"status": "suspended"`) &&
+				strings.Contains(m.programs(), "sleep")
 		})
 		mentions(t, m.programs(), "gopls", "dlv", "shop.test", ".exe")
 		if state := m.status(); !state.Busy() || state.Server.Calls != 0 || !strings.Contains(m.ok("status"), "1 run under way") {

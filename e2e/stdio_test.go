@@ -28,7 +28,10 @@ func (m *machine) stdio(t *testing.T, revision string, roots []string, flags ...
 	for _, root := range roots {
 		client.AddRoots(&mcp.Root{URI: "file://" + root}) //nolint:staticcheck // Most clients speak a revision that has roots.
 	}
-	transport := &mcp.CommandTransport{Command: m.command(context.Background(), m.binary, append([]string{"stdio"}, flags...)...), TerminateDuration: patience}
+	transport := &mcp.CommandTransport{
+		Command:           m.command(context.Background(), m.binary, append([]string{"stdio"}, flags...)...),
+		TerminateDuration: patience,
+	}
 	c.ClientSession = must(client.Connect(t.Context(), transport, &mcp.ClientSessionOptions{ProtocolVersion: revision}))
 	t.Cleanup(func() {
 		if err := c.Close(); err != nil {

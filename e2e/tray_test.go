@@ -38,7 +38,16 @@ func TestFromEnablingInTheTrayToDisabling(t *testing.T) {
 		}
 		return labels != nil
 	})
-	want := []string{"Off", "Enable server", "Copy claude command", "Copy URL", "Copy token", "Start at login", "Preferences…", "Quit"}
+	want := []string{
+		"Off",
+		"Enable server",
+		"Copy claude command",
+		"Copy URL",
+		"Copy token",
+		"Start at login",
+		"Preferences…",
+		"Quit",
+	}
 	if !slices.Equal(labels, want) {
 		t.Errorf("the menu is %q, want %q", labels, want)
 	}
@@ -67,7 +76,8 @@ func TestFromEnablingInTheTrayToDisabling(t *testing.T) {
 	tray.click("Copy token")
 	m.awaitClipboard(endpoint.Token)
 	tray.click("Copy claude command")
-	copied := regexp.MustCompile(`(http://\S+) --header "Authorization: Bearer (\w+)"`).FindStringSubmatch(m.awaitClipboard("claude mcp"))
+	copied := regexp.MustCompile(`(http://\S+) --header "Authorization: Bearer (\w+)"`).
+		FindStringSubmatch(m.awaitClipboard("claude mcp"))
 	url, token := copied[1], copied[2]
 
 	agent := connect(t, url, token)
@@ -106,7 +116,10 @@ func TestFromEnablingInTheTrayToDisabling(t *testing.T) {
 	connect(t, url, fresh)
 
 	for _, file := range []string{"settings.json", "logs/sextant.log"} {
-		if content := string(must(os.ReadFile(filepath.Join(m.state, file)))); strings.Contains(content, token) || strings.Contains(content, fresh) {
+		if content := string(
+			must(os.ReadFile(filepath.Join(m.state, file))),
+		); strings.Contains(content, token) ||
+			strings.Contains(content, fresh) {
 			t.Errorf("%s holds a token", file)
 		}
 	}
@@ -201,7 +214,14 @@ func TestTraySaysWhyTheServerIsDown(t *testing.T) {
 // notifications stands in for the desktop's service, and passes on each title.
 type notifications chan string
 
-func (n notifications) Notify(_ string, _ uint32, _, title, _ string, _ []string, _ map[string]dbus.Variant, _ int32) (uint32, *dbus.Error) {
+func (n notifications) Notify(
+	_ string,
+	_ uint32,
+	_, title, _ string,
+	_ []string,
+	_ map[string]dbus.Variant,
+	_ int32,
+) (uint32, *dbus.Error) {
 	n <- title
 	return 1, nil
 }

@@ -28,12 +28,21 @@ type browser struct {
 func (m *machine) browser(t *testing.T) *browser {
 	t.Helper()
 	b := &browser{t: t}
-	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.UserDataDir(m.mkdir("chromium")), chromedp.WindowSize(1100, 700), chromedp.Env("HOME="+m.home),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-proxy-server", true), chromedp.Flag("disable-component-update", true),
+	options := append(
+		chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.UserDataDir(m.mkdir("chromium")),
+		chromedp.WindowSize(1100, 700),
+		chromedp.Env("HOME="+m.home),
+		chromedp.Flag(
+			"host-resolver-rules",
+			"MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+		),
+		chromedp.Flag("no-proxy-server", true),
+		chromedp.Flag("disable-component-update", true),
 		chromedp.ModifyCmdFunc(func(command *exec.Cmd) {
 			b.command, command.SysProcAttr = command, &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
-		}))
+		}),
+	)
 	allocated, release := chromedp.NewExecAllocator(context.Background(), options...)
 	t.Cleanup(release)
 	var leave context.CancelFunc
@@ -67,38 +76,56 @@ func TestVSCodeWorksWithAnAgentInABrowser(t *testing.T) {
 	d := newDesk(t)
 	// conda-forge's own script splits its arguments, and keeps extensions outside the home folder.
 	node := editorProgram(t, "node")
-	program := d.write("bin/code-server", fmt.Sprintf("#!/bin/sh\nexec %q %q \"$@\"\n", node, filepath.Join(node, "../../share/code-server/out/node/entry.js")))
+	program := d.write(
+		"bin/code-server",
+		fmt.Sprintf("#!/bin/sh\nexec %q %q \"$@\"\n", node, filepath.Join(node, "../../share/code-server/out/node/entry.js")),
+	)
 	check(os.Chmod(program, 0o700))
 	// No other editor of the family may be found, and no marketplace asked.
 	d.env["PATH"], d.env["EXTENSIONS_GALLERY"] = filepath.Dir(program)+":/usr/bin:/bin", "{}"
-	d.write(".local/share/code-server/User/settings.json",
-		`{"workbench.startupEditor": "none", "files.autoSave": "off", "chat.disableAIFeatures": true, "editor.quickSuggestions": {"other": "off"}, "editor.autoIndent": "none"}`)
+	d.write(
+		".local/share/code-server/User/settings.json",
+		`{"workbench.startupEditor": "none", "files.autoSave": "off", "chat.disableAIFeatures": true, "editor.quickSuggestions": {"other": "off"}, "editor.autoIndent": "none"}`,
+	)
 	mentions(t, d.ok("editor", "install", "vscode"), "installed for code-server")
 	if plugin := d.status().Plugins[1]; !plugin.Installed {
 		t.Errorf("the status has %+v", plugin)
 	}
 
 	address := fmt.Sprint("127.0.0.1:", freePort())
-	d.start("", program, "--auth", "none", "--bind-addr", address, "--disable-telemetry", "--disable-update-check", "--disable-workspace-trust").awaitOutput("HTTP server listening")
+	d.start("", program, "--auth", "none", "--bind-addr", address, "--disable-telemetry", "--disable-update-check", "--disable-workspace-trust").
+		awaitOutput("HTTP server listening")
 	b := d.browser(t)
 	t.Cleanup(func() {
 		b.signal(syscall.SIGCONT)
 		b.screenshot("vscode-end")
 	})
 	const indicator = `[id="sextant.sextant.link"]`
-	b.do(chromedp.Navigate("http://"+address+"/?folder="+url.PathEscape(d.project)), chromedp.WaitVisible(indicator, chromedp.ByQuery))
+	b.do(
+		chromedp.Navigate("http://"+address+"/?folder="+url.PathEscape(d.project)),
+		chromedp.WaitVisible(indicator, chromedp.ByQuery),
+	)
 	mentions(t, d.ask("get_editor_context"), `"hasActiveEditor":false`, "shows no file")
 	mentions(t, d.ask("open_file", "path", "cart.go", "line", 5), `"opened":true`)
 	control := chromedp.KeyModifiers(input.ModifierCtrl)
 	d.collaborate(user{
 		editor: "code-server",
 		selectCall: func() {
-			b.do(chromedp.KeyEvent(kb.End+strings.Repeat(kb.ArrowLeft, 12)), chromedp.KeyEvent(kb.End, chromedp.KeyModifiers(input.ModifierShift)))
+			b.do(
+				chromedp.KeyEvent(kb.End+strings.Repeat(kb.ArrowLeft, 12)),
+				chromedp.KeyEvent(kb.End, chromedp.KeyModifiers(input.ModifierShift)),
+			)
 			d.await("get_editor_context", "Total(count)")
 			b.screenshot("vscode")
 		},
 		undo: func() {
-			b.do(input.DispatchKeyEvent(input.KeyRawDown).WithKey("z").WithCode("KeyZ").WithWindowsVirtualKeyCode('Z').WithModifiers(input.ModifierCtrl))
+			b.do(
+				input.DispatchKeyEvent(input.KeyRawDown).
+					WithKey("z").
+					WithCode("KeyZ").
+					WithWindowsVirtualKeyCode('Z').
+					WithModifiers(input.ModifierCtrl),
+			)
 		},
 		typeAtTop: func(text string) {
 			b.do(chromedp.KeyEvent(kb.Home, control), input.InsertText(text+"\n"))
@@ -112,7 +139,11 @@ func TestVSCodeWorksWithAnAgentInABrowser(t *testing.T) {
 		},
 	})
 	mentions(t, d.ask("list_commands", "query", "selectAll"), `"editor.action.selectAll"`)
-	mentions(t, d.ask("execute_command", "command", "vscode.open", "arguments", []string{"file://" + strings.ReplaceAll(d.cart, "#", "%23")}), `"executed":true`)
+	mentions(
+		t,
+		d.ask("execute_command", "command", "vscode.open", "arguments", []string{"file://" + strings.ReplaceAll(d.cart, "#", "%23")}),
+		`"executed":true`,
+	)
 	d.await("get_editor_context", `"path":"cart.go"`)
 
 	d.ok("editor", "install", "neovim")

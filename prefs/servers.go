@@ -38,8 +38,14 @@ func (s *Settings) checkServers() error {
 }
 
 var serverShapes = map[string]string{
-	"name": "a string", "languageId": "a string", "lineComment": "a string", "settings": "an object", "initializationOptions": "an object",
-	"extensions": `a list, such as [".rb"]`, "markers": `a list, such as ["Gemfile"]`, "command": `a list of the program and its arguments, such as ["solargraph", "stdio"]`,
+	"name":                  "a string",
+	"languageId":            "a string",
+	"lineComment":           "a string",
+	"settings":              "an object",
+	"initializationOptions": "an object",
+	"extensions":            `a list, such as [".rb"]`,
+	"markers":               `a list, such as ["Gemfile"]`,
+	"command":               `a list of the program and its arguments, such as ["solargraph", "stdio"]`,
 }
 
 func readServer(entry json.RawMessage) (server config.ServerConfig, _ error) {
@@ -53,8 +59,10 @@ func readServer(entry json.RawMessage) (server config.ServerConfig, _ error) {
 	case isType:
 		return server, errors.New(`it must be an object, such as {"name": "kotlin"}`)
 	case err != nil:
-		return server, fmt.Errorf("%s is not a key; they are name, extensions, command, markers, settings, initializationOptions, languageId and lineComment",
-			strings.TrimPrefix(err.Error(), "json: unknown field "))
+		return server, fmt.Errorf(
+			"%s is not a key; they are name, extensions, command, markers, settings, initializationOptions, languageId and lineComment",
+			strings.TrimPrefix(err.Error(), "json: unknown field "),
+		)
 	}
 	return server, nil
 }

@@ -56,7 +56,13 @@ func (s *Server) callTool(ctx context.Context, request *mcp.CallToolRequest) (*m
 	s.options.OnHistory()
 	defer s.options.OnHistory()
 	roots := &callRoots{request: request, client: clientOf(ctx), call: ctx, abort: cancel}
-	env := tools.Env{Workspace: s.options.Workspace, Roots: roots.get, Format: config.Format, Client: clientOf(ctx).id, Log: s.options.Log}
+	env := tools.Env{
+		Workspace: s.options.Workspace,
+		Roots:     roots.get,
+		Format:    config.Format,
+		Client:    clientOf(ctx).id,
+		Log:       s.options.Log,
+	}
 	result := s.run(ctx, tool, config.CallTimeout, func(ctx context.Context) tools.Result {
 		return tool.Run(ctx, env, request.Params.Arguments)
 	})
@@ -76,7 +82,12 @@ func resultOf(result tools.Result) *mcp.CallToolResult {
 
 // run gives the handler a slot and a deadline, and answers in its place if it
 // outstays the limit.
-func (s *Server) run(ctx context.Context, tool tools.Tool, limit time.Duration, handler func(context.Context) tools.Result) tools.Result {
+func (s *Server) run(
+	ctx context.Context,
+	tool tools.Tool,
+	limit time.Duration,
+	handler func(context.Context) tools.Result,
+) tools.Result {
 	whole, cancelWhole := context.WithTimeout(ctx, limit)
 	defer cancelWhole()
 	work, cancelWork := context.WithTimeout(whole, limit-min(limit/5, longestReserve))

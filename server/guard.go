@@ -38,7 +38,10 @@ func newGate(s *Server, token string) *gate {
 		// Our own guards have run by then.
 		DisableLocalhostProtection: true,
 	})
-	g.legacy = mcp.NewSSEHandler(func(*http.Request) *mcp.Server { return s.mcp }, &mcp.SSEOptions{MaxRequestBodyBytes: maxBody, DisableLocalhostProtection: true})
+	g.legacy = mcp.NewSSEHandler(
+		func(*http.Request) *mcp.Server { return s.mcp },
+		&mcp.SSEOptions{MaxRequestBodyBytes: maxBody, DisableLocalhostProtection: true},
+	)
 	return g
 }
 

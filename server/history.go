@@ -60,7 +60,13 @@ func clientName(request *mcp.CallToolRequest) string {
 }
 
 func (h *history) begin(request *mcp.CallToolRequest) *Call {
-	call := &Call{Time: time.Now(), Client: clientName(request), Tool: request.Params.Name, Status: Running, Arguments: text.Clipped(string(request.Params.Arguments), maxRecorded)}
+	call := &Call{
+		Time:      time.Now(),
+		Client:    clientName(request),
+		Tool:      request.Params.Name,
+		Status:    Running,
+		Arguments: text.Clipped(string(request.Params.Arguments), maxRecorded),
+	}
 	h.change(func() {
 		h.lastID++
 		call.ID, h.calls, h.bytes = h.lastID, append(h.calls, call), h.bytes+len(call.Arguments)
@@ -76,7 +82,12 @@ func (h *history) end(call *Call, result tools.Result) {
 		status = cmp.Or(failure.Error.Code, "error")
 	}
 	h.change(func() {
-		call.Status, call.Milliseconds, call.Result = status, time.Since(call.Time).Milliseconds(), text.Clipped(result.Text, maxRecorded)
+		call.Status, call.Milliseconds, call.Result = status, time.Since(call.Time).
+			Milliseconds(),
+			text.Clipped(
+				result.Text,
+				maxRecorded,
+			)
 		if len(h.calls) > 0 && h.calls[0].ID <= call.ID {
 			h.bytes += len(call.Result)
 		}

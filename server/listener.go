@@ -78,9 +78,11 @@ func (s *Server) Listen(port int, token string) (*Listener, error) {
 func cannotListen(port int, err error) error {
 	const otherPort = "choose another port: in Preferences, as \"port\" in settings.json, or with `sextant serve --port`."
 	if errors.Is(err, syscall.EADDRINUSE) || errors.Is(err, errWindowsAddressInUse) {
-		return fault.New(fault.Busy, "port %d is already in use by another program", port).WithHint("Stop that program, or %s", otherPort)
+		return fault.New(fault.Busy, "port %d is already in use by another program", port).
+			WithHint("Stop that program, or %s", otherPort)
 	}
-	return fault.New(fault.Unsupported, "cannot listen on port %d: %v", port, errors.Unwrap(err)).WithHint("Mend that, or %s", otherPort)
+	return fault.New(fault.Unsupported, "cannot listen on port %d: %v", port, errors.Unwrap(err)).
+		WithHint("Mend that, or %s", otherPort)
 }
 
 // Port is the port that it listens on.

@@ -87,7 +87,8 @@ func TestBodyLimit(t *testing.T) {
 func TestPorts(t *testing.T) {
 	l := serve(t)
 	_, err := l.server.Listen(l.Port(), testToken)
-	if !fault.Is(err, fault.Busy) || !strings.Contains(err.Error(), strconv.Itoa(l.Port())) || !strings.Contains(fault.From(err).Hint, "--port") {
+	if !fault.Is(err, fault.Busy) || !strings.Contains(err.Error(), strconv.Itoa(l.Port())) ||
+		!strings.Contains(fault.From(err).Hint, "--port") {
 		t.Errorf("a busy port gave %v", err)
 	}
 	for _, port := range []int{-1, 1023, 65536} {

@@ -136,7 +136,8 @@ func (r *relay) session() (*mcp.ClientSession, error) {
 	}
 	r.upstream = nil
 	if address == (Address{}) {
-		return nil, fault.New(fault.NotReady, "Sextant's server is off").WithHint("Ask the user to start Sextant and choose Enable server, or to run `sextant serve`. Then call again.")
+		return nil, fault.New(fault.NotReady, "Sextant's server is off").
+			WithHint("Ask the user to start Sextant and choose Enable server, or to run `sextant serve`. Then call again.")
 	}
 	ctx, cancel := context.WithTimeout(r.life, relayPatience)
 	defer cancel()
@@ -210,7 +211,8 @@ func (r *relay) pass(ctx context.Context, request *mcp.CallToolRequest) (*mcp.Ca
 	answer, err := session.CallTool(ctx, call)
 	if err != nil {
 		return resultOf(tools.Failure(fault.New(fault.EngineFailed, "Sextant's server did not finish the call: %v", err).
-			WithHint("It may have been turned off or restarted. If the call was to change files, look at them first. Then call again."))), nil
+			WithHint("It may have been turned off or restarted. If the call was to change files, look at them first. Then call again."),
+		)), nil
 	}
 	return &mcp.CallToolResult{Content: answer.Content, IsError: answer.IsError}, nil
 }

@@ -64,7 +64,10 @@ func CallRemote(ctx context.Context, url, token, tool string, arguments json.Raw
 func transportTo(url, token string) (mcp.Transport, *bearer) {
 	// The transport is our own so that no proxy sees the token.
 	credentials := &bearer{token: token, next: &http.Transport{DisableKeepAlives: true}}
-	web := &http.Client{Transport: credentials, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	web := &http.Client{
+		Transport:     credentials,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
 	return &mcp.StreamableClientTransport{Endpoint: url, HTTPClient: web, MaxRetries: -1}, credentials
 }
 

@@ -47,7 +47,8 @@ type envelope struct {
 func (g *gate) route(w http.ResponseWriter, r *http.Request) {
 	w = &shortErrorResponse{ResponseWriter: w}
 	revision, id := r.Header.Get(revisionHeader), r.Header.Get(sessionHeader)
-	if supported := mcp.SupportedProtocolVersions(); revision != "" && revision < statelessRevision && !slices.Contains(supported, revision) {
+	if supported := mcp.SupportedProtocolVersions(); revision != "" && revision < statelessRevision &&
+		!slices.Contains(supported, revision) {
 		refuse(w, http.StatusBadRequest, "protocol version %q is not one of %s", revision, strings.Join(supported, ", "))
 		return
 	}

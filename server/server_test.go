@@ -35,13 +35,23 @@ func TestHandshakeListAndCall(t *testing.T) {
 				t.Fatalf("tools = %+v, %v", listed, err)
 			}
 			tool := listed.Tools[0]
-			if !tool.Annotations.ReadOnlyHint || *tool.Annotations.DestructiveHint || !strings.Contains(fmt.Sprint(tool.InputSchema), "required:[text]") {
+			if !tool.Annotations.ReadOnlyHint || *tool.Annotations.DestructiveHint ||
+				!strings.Contains(fmt.Sprint(tool.InputSchema), "required:[text]") {
 				t.Errorf("echo is listed as %+v, %+v", tool, tool.Annotations)
 			}
-			if got := call(t, session, &mcp.CallToolParams{Name: "echo", Arguments: map[string]any{"text": "é😀"}}); got != (tools.Result{Text: `"é😀"`}) {
+			if got := call(
+				t,
+				session,
+				&mcp.CallToolParams{Name: "echo", Arguments: map[string]any{"text": "é😀"}},
+			); got != (tools.Result{Text: `"é😀"`}) {
 				t.Errorf("echo gave %+v", got)
 			}
-			wantFault(t, call(t, session, &mcp.CallToolParams{Name: "echo", Arguments: map[string]any{"txet": 1}}), fault.InvalidArgument, "txet")
+			wantFault(
+				t,
+				call(t, session, &mcp.CallToolParams{Name: "echo", Arguments: map[string]any{"txet": 1}}),
+				fault.InvalidArgument,
+				"txet",
+			)
 		})
 	}
 }
@@ -113,13 +123,29 @@ func TestCallRemote(t *testing.T) {
 	got, _ = CallRemote(t.Context(), l.URL(), testToken, "ecko", nil, nil)
 	wantFault(t, got, fault.NotFound, `"echo"`)
 
-	if _, err := CallRemote(t.Context(), l.URL(), "wrong", "echo", nil, nil); err == nil || !strings.Contains(err.Error(), "refused the token") {
+	if _, err := CallRemote(
+		t.Context(),
+		l.URL(),
+		"wrong",
+		"echo",
+		nil,
+		nil,
+	); err == nil ||
+		!strings.Contains(err.Error(), "refused the token") {
 		t.Errorf("with a wrong token: %v", err)
 	}
 	if err := l.Close(); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := CallRemote(t.Context(), l.URL(), testToken, "echo", nil, nil); err == nil || !strings.Contains(err.Error(), "sextant status") {
+	if _, err := CallRemote(
+		t.Context(),
+		l.URL(),
+		testToken,
+		"echo",
+		nil,
+		nil,
+	); err == nil ||
+		!strings.Contains(err.Error(), "sextant status") {
 		t.Errorf("with the server off: %v", err)
 	}
 }

@@ -83,7 +83,10 @@ var leadingID = regexp.MustCompile(`^\{[^{]*"id"\s*:\s*(\d+|"[\w-]*")`)
 
 func objectTo(line []byte) *jsonrpc.Error {
 	if len(line) > maxBody {
-		return &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: fmt.Sprintf("the message is over the limit of %d MiB", maxBody>>20)}
+		return &jsonrpc.Error{
+			Code:    jsonrpc.CodeInvalidRequest,
+			Message: fmt.Sprintf("the message is over the limit of %d MiB", maxBody>>20),
+		}
 	}
 	if _, err := jsonrpc.DecodeMessage(line); err != nil {
 		return &jsonrpc.Error{Code: jsonrpc.CodeParseError, Message: "the line is not one message of JSON-RPC: " + err.Error()}

@@ -53,7 +53,10 @@ func (w writing) project() inProject { return w.inProject }
 func texts(args any) map[string]string {
 	given, value := map[string]string{}, reflect.ValueOf(args)
 	for _, field := range reflect.VisibleFields(value.Type()) {
-		if inner := reflect.Indirect(value.FieldByIndex(field.Index)); field.IsExported() && inner.Kind() == reflect.String && inner.String() != "" {
+		if inner := reflect.Indirect(
+			value.FieldByIndex(field.Index),
+		); field.IsExported() && inner.Kind() == reflect.String &&
+			inner.String() != "" {
 			given[jsonName(field)] = inner.String()
 		}
 	}
@@ -65,7 +68,8 @@ func checkAction(args any, takes map[string]string) error {
 	given := texts(args)
 	for name, value := range given {
 		if err := xmltree.CheckText(value); err != nil {
-			return fault.New(fault.InvalidArgument, "%s: %v", name, err).WithHint(`Leave it out, or in a script write it as an escape, such as \u001b.`)
+			return fault.New(fault.InvalidArgument, "%s: %v", name, err).
+				WithHint(`Leave it out, or in a script write it as an escape, such as \u001b.`)
 		}
 	}
 	action := given["action"]
@@ -84,7 +88,11 @@ func checkAction(args any, takes map[string]string) error {
 }
 
 // modelTool makes a tool that changes a model. takes gives the arguments of each action, if it has any.
-func modelTool[A modelArguments](spec Spec, takes map[string]string, change func(context.Context, *bpmn.Model, A) (id string, err error)) Tool {
+func modelTool[A modelArguments](
+	spec Spec,
+	takes map[string]string,
+	change func(context.Context, *bpmn.Model, A) (id string, err error),
+) Tool {
 	spec.Toolset = "bpmn"
 	if takes != nil {
 		spec.Annotations = rewrites
@@ -97,10 +105,15 @@ func modelTool[A modelArguments](spec Spec, takes map[string]string, change func
 		if err != nil {
 			return result, err
 		}
-		done, err := code.EditModel(ctx, project, code.ModelEdit{Path: args.file(), TaskName: texts(args)["taskName"], Change: func(model *bpmn.Model) (err error) {
-			result.ID, err = change(ctx, model, args)
-			return err
-		}}, args.options())
+		done, err := code.EditModel(
+			ctx,
+			project,
+			code.ModelEdit{Path: args.file(), TaskName: texts(args)["taskName"], Change: func(model *bpmn.Model) (err error) {
+				result.ID, err = change(ctx, model, args)
+				return err
+			}},
+			args.options(),
+		)
 		result.editResult = editResultOf(project.Root, done)
 		return result, err
 	})
@@ -165,7 +178,10 @@ func entriesOf[T any](entries []any) []T {
 }
 
 var bpmnGetProcess = New(Spec{
-	Name: "bpmn2_get_process", Title: "Get process", Toolset: "bpmn", Annotations: reads,
+	Name:        "bpmn2_get_process",
+	Title:       "Get process",
+	Toolset:     "bpmn",
+	Annotations: reads,
 	Description: "The nodes, flows, variables, signals and imports of every process and subprocess in a BPMN 2.0 file. A page spans all the lists.",
 }, func(ctx context.Context, call *Call, args getProcessArguments) (processListing, error) {
 	project, err := call.project(ctx, args.inProject, args.File)
@@ -180,8 +196,20 @@ var bpmnGetProcess = New(Spec{
 	root, file := project.Root, text.Relative(project.Root, path)
 	shown, page, err := paginate(args.paging, model.List(), processListing{Root: root, File: file}, itself, itself)
 	return processListing{
-		root, file, entriesOf[bpmn.Process](shown), entriesOf[bpmn.Lane](shown), entriesOf[bpmn.Node](shown), entriesOf[bpmn.Flow](shown), entriesOf[bpmn.Variable](shown),
-		entriesOf[bpmn.Signal](shown), entriesOf[bpmn.Import](shown), entriesOf[bpmn.ItemDefinition](shown), entriesOf[bpmn.Annotation](shown), page,
+		root,
+		file,
+		entriesOf[bpmn.Process](shown),
+		entriesOf[bpmn.Lane](shown),
+		entriesOf[bpmn.Node](shown),
+		entriesOf[bpmn.Flow](shown),
+		entriesOf[bpmn.Variable](shown),
+		entriesOf[bpmn.Signal](
+			shown,
+		),
+		entriesOf[bpmn.Import](shown),
+		entriesOf[bpmn.ItemDefinition](shown),
+		entriesOf[bpmn.Annotation](shown),
+		page,
 	}, err
 })
 

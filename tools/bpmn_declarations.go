@@ -25,7 +25,9 @@ type variableArguments struct {
 }
 
 var bpmnVariable = modelTool(Spec{
-	Name: "bpmn2_variable", Title: "Add or remove variable", Description: "Adds or removes a variable of a process or subprocess. One that a script or a condition names cannot be removed.",
+	Name:        "bpmn2_variable",
+	Title:       "Add or remove variable",
+	Description: "Adds or removes a variable of a process or subprocess. One that a script or a condition names cannot be removed.",
 }, map[string]string{"add": "name* type container", "remove": "name* type container"}, func(_ context.Context, model *bpmn.Model, args variableArguments) (string, error) {
 	if args.adds() {
 		return model.AddVariable(args.Container, args.Name, cmp.Or(args.Type, "java.lang.Object"))
@@ -40,7 +42,9 @@ type signalArguments struct {
 }
 
 var bpmnSignal = modelTool(Spec{
-	Name: "bpmn2_signal", Title: "Add or remove signal", Description: "Adds a signal for events to refer to, or removes one by its id or name.",
+	Name:        "bpmn2_signal",
+	Title:       "Add or remove signal",
+	Description: "Adds a signal for events to refer to, or removes one by its id or name.",
 }, map[string]string{"add": "name* id container", "remove": "id name container"}, func(_ context.Context, model *bpmn.Model, args signalArguments) (string, error) {
 	if args.adds() {
 		return model.AddSignal(args.ID, args.Name)
@@ -56,7 +60,9 @@ type importArguments struct {
 }
 
 var bpmnImport = modelTool(Spec{
-	Name: "bpmn2_import", Title: "Add or remove import", Description: "Adds or removes a Java import for the scripts and conditions of a process.",
+	Name:        "bpmn2_import",
+	Title:       "Add or remove import",
+	Description: "Adds or removes a Java import for the scripts and conditions of a process.",
 }, map[string]string{"add": "name* container", "remove": "name* container"}, func(_ context.Context, model *bpmn.Model, args importArguments) (string, error) {
 	if args.adds() {
 		return "", model.AddImport(args.Container, args.Name)
@@ -71,7 +77,9 @@ type itemDefinitionArguments struct {
 }
 
 var bpmnItemDefinition = modelTool(Spec{
-	Name: "bpmn2_item_definition", Title: "Add or remove item definition", Description: "Adds or removes the definition of a type, such as a flow's evaluatesToTypeRef names.",
+	Name:        "bpmn2_item_definition",
+	Title:       "Add or remove item definition",
+	Description: "Adds or removes the definition of a type, such as a flow's evaluatesToTypeRef names.",
 }, map[string]string{"add": "structureRef* id container", "remove": "id* structureRef container"}, func(_ context.Context, model *bpmn.Model, args itemDefinitionArguments) (string, error) {
 	if args.adds() {
 		return model.AddItemDefinition(args.ID, args.StructureRef)

@@ -31,7 +31,9 @@ type serviceTaskArguments struct {
 }
 
 var bpmnServiceTask = modelTool(Spec{
-	Name: "bpmn2_service_task", Title: "Add service task", Description: "Adds a task that calls a Java method. The class and the method must exist.",
+	Name:        "bpmn2_service_task",
+	Title:       "Add service task",
+	Description: "Adds a task that calls a Java method. The class and the method must exist.",
 }, nil, func(_ context.Context, model *bpmn.Model, args serviceTaskArguments) (string, error) {
 	return args.add(model, bpmn.ServiceTask, bpmn.Fields{TaskName: &args.TaskName, DisplayName: args.DisplayName, Icon: args.Icon})
 })
@@ -42,7 +44,9 @@ type subflowCallArguments struct {
 }
 
 var bpmnSubflowCall = modelTool(Spec{
-	Name: "bpmn2_subflow_call", Title: "Add subflow call", Description: "Adds an activity that runs another process and waits for it.",
+	Name:        "bpmn2_subflow_call",
+	Title:       "Add subflow call",
+	Description: "Adds an activity that runs another process and waits for it.",
 }, nil, func(_ context.Context, model *bpmn.Model, args subflowCallArguments) (string, error) {
 	return args.add(model, bpmn.SubflowCall, bpmn.Fields{CalledElement: &args.CalledElement})
 })
@@ -65,7 +69,9 @@ type gatewayArguments struct {
 }
 
 var bpmnGateway = modelTool(Spec{
-	Name: "bpmn2_gateway", Title: "Add gateway", Description: "Adds an exclusive gateway. The conditions go on the flows that leave it.",
+	Name:        "bpmn2_gateway",
+	Title:       "Add gateway",
+	Description: "Adds an exclusive gateway. The conditions go on the flows that leave it.",
 }, nil, func(_ context.Context, model *bpmn.Model, args gatewayArguments) (string, error) {
 	return args.add(model, bpmn.Gateway, bpmn.Fields{Direction: &args.Direction})
 })
@@ -78,7 +84,8 @@ type clearing struct {
 func (c clearing) apply(action string, fields map[string]**string) error {
 	for _, name := range c.Clear {
 		if field := fields[name]; field == nil || *field != nil || action != "update" {
-			return fault.New(fault.InvalidArgument, "%q cannot be cleared in this call", name).WithHint("An update can clear an optional value that it does not also set.")
+			return fault.New(fault.InvalidArgument, "%q cannot be cleared in this call", name).
+				WithHint("An update can clear an optional value that it does not also set.")
 		}
 		*fields[name] = new("")
 	}
@@ -106,7 +113,8 @@ type nodeArguments struct {
 }
 
 var bpmnNode = modelTool(Spec{
-	Name: "bpmn2_node", Title: "Add, update or remove node",
+	Name:        "bpmn2_node",
+	Title:       "Add, update or remove node",
 	Description: "Adds a start event, an end event or a user task; or updates or removes any node. Removing one takes its flows, associations and shapes too.",
 }, map[string]string{
 	"add":    "type* id name signalRef groupId container",
@@ -114,8 +122,16 @@ var bpmnNode = modelTool(Spec{
 	"remove": "id* type container",
 }, func(_ context.Context, model *bpmn.Model, args nodeArguments) (string, error) {
 	f := bpmn.Fields{
-		Name: args.Name, TaskName: args.TaskName, DisplayName: args.DisplayName, Icon: args.Icon, CalledElement: args.CalledElement,
-		Script: args.Script, ScriptFormat: args.ScriptFormat, Direction: args.Direction, SignalRef: args.SignalRef, GroupID: args.GroupID,
+		Name:          args.Name,
+		TaskName:      args.TaskName,
+		DisplayName:   args.DisplayName,
+		Icon:          args.Icon,
+		CalledElement: args.CalledElement,
+		Script:        args.Script,
+		ScriptFormat:  args.ScriptFormat,
+		Direction:     args.Direction,
+		SignalRef:     args.SignalRef,
+		GroupID:       args.GroupID,
 	}
 	switch err := args.apply(args.Action, map[string]**string{"name": &f.Name, "displayName": &f.DisplayName, "icon": &f.Icon, "signalRef": &f.SignalRef, "groupId": &f.GroupID}); {
 	case err != nil:
@@ -145,11 +161,19 @@ type flowArguments struct {
 }
 
 var bpmnFlow = modelTool(Spec{
-	Name: "bpmn2_flow", Title: "Add, update or remove flow", Description: "Adds, updates or removes a sequence flow between two nodes of one process or subprocess.",
+	Name:        "bpmn2_flow",
+	Title:       "Add, update or remove flow",
+	Description: "Adds, updates or removes a sequence flow between two nodes of one process or subprocess.",
 }, map[string]string{
 	"add": "source* target* " + flowTexts + " id", "update": "id* source target " + flowTexts, "remove": "id* container",
 }, func(_ context.Context, model *bpmn.Model, args flowArguments) (string, error) {
-	f := bpmn.FlowFields{Source: strings.TrimSpace(args.Source), Target: strings.TrimSpace(args.Target), Name: args.Name, Condition: args.Condition, EvaluatesToTypeRef: args.EvaluatesToTypeRef}
+	f := bpmn.FlowFields{
+		Source:             strings.TrimSpace(args.Source),
+		Target:             strings.TrimSpace(args.Target),
+		Name:               args.Name,
+		Condition:          args.Condition,
+		EvaluatesToTypeRef: args.EvaluatesToTypeRef,
+	}
 	if args.Priority != nil {
 		f.Priority = new(strconv.Itoa(*args.Priority))
 	}

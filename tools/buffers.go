@@ -58,7 +58,8 @@ type editBufferArguments struct {
 
 func (a editBufferArguments) check() error {
 	if (a.OldText == "") != a.ReplaceWholeBuffer {
-		return fault.New(fault.InvalidArgument, "pass either an `oldText` that is not empty, or `replaceWholeBuffer`").WithHint("To insert, replace a neighbouring line with itself and the new text.")
+		return fault.New(fault.InvalidArgument, "pass either an `oldText` that is not empty, or `replaceWholeBuffer`").
+			WithHint("To insert, replace a neighbouring line with itself and the new text.")
 	}
 	return nil
 }
@@ -79,7 +80,12 @@ var editBuffer = New(Spec{
 		return editedBuffer{}, err
 	}
 	after, changed, err := code.EditBuffer(ctx, s.project, s.Buffer, code.BufferEdit{
-		OldText: args.OldText, NewText: args.NewText, All: args.ReplaceAll, Whole: args.ReplaceWholeBuffer, Version: args.Version, Client: call.env.Client,
+		OldText: args.OldText,
+		NewText: args.NewText,
+		All:     args.ReplaceAll,
+		Whole:   args.ReplaceWholeBuffer,
+		Version: args.Version,
+		Client:  call.env.Client,
 	})
 	if err != nil {
 		return editedBuffer{}, err

@@ -43,7 +43,12 @@ func (c *Call) projectToWrite(ctx context.Context, project inProject, paths ...s
 }
 
 // projectToCreateIn is projectToWrite for a call that makes the file at newPath.
-func (c *Call) projectToCreateIn(ctx context.Context, project inProject, newPath string, paths ...string) (*workspace.Project, error) {
+func (c *Call) projectToCreateIn(
+	ctx context.Context,
+	project inProject,
+	newPath string,
+	paths ...string,
+) (*workspace.Project, error) {
 	return c.resolve(ctx, workspace.Selector{Project: project.Project, Paths: paths, NewPaths: []string{newPath}, Writes: true})
 }
 

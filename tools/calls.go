@@ -38,7 +38,10 @@ type callRow struct {
 }
 
 var getCallHierarchy = New(Spec{
-	Name: "get_call_hierarchy", Title: "Get call hierarchy", Toolset: "code", Annotations: reads,
+	Name:        "get_call_hierarchy",
+	Title:       "Get call hierarchy",
+	Toolset:     "code",
+	Annotations: reads,
 	Description: "Who calls a function, or what it calls, breadth first. Each row is a call at `path` and `line`, between `symbol` and `parent`, " +
 		"which is one step nearer the target. A caller with no `symbol` is top-level code. `indirect` marks a function that is passed on, not called there. " +
 		"Callees stop at an abstract method: find_implementations goes on from it.",
@@ -47,7 +50,12 @@ var getCallHierarchy = New(Spec{
 	if err != nil {
 		return callList{}, err
 	}
-	search := code.CallSearch{Target: args.target.target(), Filter: args.filter.filter(), Callees: args.Direction == "callees", Depth: args.Depth}
+	search := code.CallSearch{
+		Target:  args.target.target(),
+		Filter:  args.filter.filter(),
+		Callees: args.Direction == "callees",
+		Depth:   args.Depth,
+	}
 	found, err := code.CallHierarchy(ctx, project, search)
 	if err != nil {
 		return callList{}, err

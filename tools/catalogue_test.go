@@ -22,8 +22,18 @@ func TestTheDefaultToolsFitWhatClientsTolerate(t *testing.T) {
 }
 
 func TestASwitchForOneToolOutranksItsToolset(t *testing.T) {
-	all := []Tool{{Spec: Spec{Name: "a", Toolset: "code"}}, {Spec: Spec{Name: "b", Toolset: "code"}}, {Spec: Spec{Name: "c", Toolset: "files"}}}
-	if on := Select(all, "", []string{"code"}, map[string]bool{"a": false, "c": true}); len(on) != 2 || on[0].Name != "b" || on[1].Name != "c" {
+	all := []Tool{
+		{Spec: Spec{Name: "a", Toolset: "code"}},
+		{Spec: Spec{Name: "b", Toolset: "code"}},
+		{Spec: Spec{Name: "c", Toolset: "files"}},
+	}
+	if on := Select(
+		all,
+		"",
+		[]string{"code"},
+		map[string]bool{"a": false, "c": true},
+	); len(on) != 2 || on[0].Name != "b" ||
+		on[1].Name != "c" {
 		t.Errorf("these are on: %+v", on)
 	}
 }
@@ -64,7 +74,8 @@ func TestManyGapsAreFoldedWithoutLosingAReason(t *testing.T) {
 	}
 	rows := gapRows("/p", gaps)
 	last := rows[len(rows)-1]
-	if len(rows) > maxGaps || rows[0] != (gap{"z/pom.xml", "broken"}) || last.Path != "os" || !strings.HasPrefix(last.Reason, fmt.Sprint(102-len(rows), " gaps here")) {
+	if len(rows) > maxGaps || rows[0] != (gap{"z/pom.xml", "broken"}) || last.Path != "os" ||
+		!strings.HasPrefix(last.Reason, fmt.Sprint(102-len(rows), " gaps here")) {
 		t.Errorf("the rows are %+v", rows)
 	}
 }

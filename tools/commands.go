@@ -40,7 +40,13 @@ var listCommands = New(Spec{
 	})
 	slices.SortFunc(commands, func(a, b editor.Command) int { return strings.Compare(a.Command, b.Command) })
 	list.Editor = front.Name()
-	list.Commands, list.page, err = paginate(args.paging, commands, list, func(c editor.Command) any { return c }, func(c editor.Command) editor.Command { return c })
+	list.Commands, list.page, err = paginate(
+		args.paging,
+		commands,
+		list,
+		func(c editor.Command) any { return c },
+		func(c editor.Command) editor.Command { return c },
+	)
 	return list, err
 })
 

@@ -31,7 +31,10 @@ type completionRow struct {
 }
 
 var getCompletions = New(Spec{
-	Name: "get_completions", Title: "Get completions", Toolset: "refactor", Annotations: reads,
+	Name:        "get_completions",
+	Title:       "Get completions",
+	Toolset:     "refactor",
+	Annotations: reads,
 	Description: "What can be written at a position, the likeliest first. Just after a dot, these are the members of the value before it.",
 }, func(ctx context.Context, call *Call, args getCompletionsArguments) (completionList, error) {
 	project, err := call.project(ctx, args.inProject, args.Path)

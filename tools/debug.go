@@ -51,7 +51,10 @@ type breakpointRow struct {
 }
 
 var breakpoint = New(Spec{
-	Name: "breakpoint", Title: "Breakpoint", Toolset: "debug", Annotations: Annotations{Idempotent: true},
+	Name:        "breakpoint",
+	Title:       "Breakpoint",
+	Toolset:     "debug",
+	Annotations: Annotations{Idempotent: true},
 	Description: "Sets, removes or lists breakpoints, for run_tests in debug mode. They are kept across runs, move with their lines, and can change during a run.",
 }, func(ctx context.Context, call *Call, args breakpointArguments) (breakpointResult, error) {
 	target := code.Target{Symbol: args.Symbol, Path: args.Path, Line: args.Line}
@@ -68,7 +71,8 @@ var breakpoint = New(Spec{
 			result.ID = points[0].ID
 		}
 	case args.Action == "remove" && !named:
-		err = fault.New(fault.InvalidArgument, "the call names no breakpoint").WithHint("Pass its `id`, or use the action `clear` for all.")
+		err = fault.New(fault.InvalidArgument, "the call names no breakpoint").
+			WithHint("Pass its `id`, or use the action `clear` for all.")
 	case args.Action != "list":
 		result.Removed = new(int)
 		*result.Removed, err = debug.Remove(ctx, project, args.ID, target)
@@ -112,12 +116,14 @@ func (c *Call) session(ctx context.Context, named inProject) (*run.Run, *debug.S
 	}
 	r := debuggee(project)
 	if r == nil {
-		return nil, nil, fault.New(fault.NotFound, "nothing is being debugged in %s", project.Name()).WithHint("Set a breakpoint, and call run_tests with `mode` debug.")
+		return nil, nil, fault.New(fault.NotFound, "nothing is being debugged in %s", project.Name()).
+			WithHint("Set a breakpoint, and call run_tests with `mode` debug.")
 	}
 	if session := r.Session(); session != nil {
 		return r, session, nil
 	}
-	return nil, nil, fault.New(fault.NotReady, "the debuggee of the run %s has not started yet", r.ID).WithHint("get_test_results waits for its first stop.")
+	return nil, nil, fault.New(fault.NotReady, "the debuggee of the run %s has not started yet", r.ID).
+		WithHint("get_test_results waits for its first stop.")
 }
 
 type debugState struct {
@@ -204,7 +210,9 @@ var step = New(Spec{
 	if err != nil {
 		return stepResult{}, err
 	}
-	whole, err := runResultOf(r.Step(ctx, session, args.ThreadID, lang.Step(args.Action), time.Duration(args.TimeoutSeconds)*time.Second))
+	whole, err := runResultOf(
+		r.Step(ctx, session, args.ThreadID, lang.Step(args.Action), time.Duration(args.TimeoutSeconds)*time.Second),
+	)
 	result := stepResult{Root: whole.Root, RunID: whole.RunID, Status: whole.Status, stop: whole.stop, coverage: whole.coverage}
 	result.Terminated = whole.Status != string(run.Running) && whole.Status != string(run.Suspended)
 	if result.Terminated {

@@ -27,7 +27,10 @@ type eclipseProject struct {
 	Location string   `json:"location"`
 }
 
-var buildNatures = map[string]string{"maven": "org.eclipse.m2e.core.maven2Nature", "gradle": "org.eclipse.buildship.core.gradleprojectnature"}
+var buildNatures = map[string]string{
+	"maven":  "org.eclipse.m2e.core.maven2Nature",
+	"gradle": "org.eclipse.buildship.core.gradleprojectnature",
+}
 
 var eclipseListProjects = New(Spec{
 	Name: "eclipse_list_projects", Title: "List projects", Toolset: "code", Profile: Eclipse, Annotations: reads,
@@ -106,9 +109,14 @@ var eclipseGetProblems = New(Spec{
 	result.coverage, err = call.each(ctx, w, func(r *repository) (code.Completeness, error) {
 		only := func(file string) bool {
 			project, path := r.place(file)
-			return project == cmp.Or(args.Project, project) && (strings.HasPrefix(path, args.PathPrefix) || strings.HasPrefix(path[1:], args.PathPrefix))
+			return project == cmp.Or(args.Project, project) &&
+				(strings.HasPrefix(path, args.PathPrefix) || strings.HasPrefix(path[1:], args.PathPrefix))
 		}
-		found, err := code.FindProblems(ctx, r.Project, code.ProblemSearch{Filter: code.Filter{Only: only}, Severity: args.Severity, Cached: !args.Refresh})
+		found, err := code.FindProblems(
+			ctx,
+			r.Project,
+			code.ProblemSearch{Filter: code.Filter{Only: only}, Severity: args.Severity, Cached: !args.Refresh},
+		)
 		for _, p := range found.List {
 			project, path := r.place(p.Path)
 			rows = append(rows, eclipseProblem{path, project, p.At.Line, p.Severity.String(), p.Message, markerType(p.Path), p.Severity})
@@ -163,7 +171,11 @@ type eclipseImports struct {
 }
 
 var eclipseOrganizeImports = New(Spec{
-	Name: "eclipse_organize_imports", Title: "Organize imports", Toolset: "edit", Profile: Eclipse, Annotations: tidies,
+	Name:        "eclipse_organize_imports",
+	Title:       "Organize imports",
+	Toolset:     "edit",
+	Profile:     Eclipse,
+	Annotations: tidies,
 	Description: "Adds a Java file's missing imports, removes the unused, sorts them in the project's order, and writes it. An ambiguous name is an error that lists the candidates.",
 }, func(ctx context.Context, call *Call, args eclipseImportsArguments) (eclipseImports, error) {
 	r, file, err := call.eclipseFile(ctx, args.inEclipseFile)
@@ -172,7 +184,13 @@ var eclipseOrganizeImports = New(Spec{
 	}
 	done, imports, err := code.OrganizeImports(ctx, r.Project, file, args.ResolveAmbiguous, code.EditOptions{})
 	return eclipseImports{
-		eclipseEdited{r.pathOf(text.Canonical(file)), done.Changes != nil}, len(imports.Added), len(imports.Removed), append([]lang.Ambiguity{}, imports.Ambiguous...),
+		eclipseEdited{
+			r.pathOf(text.Canonical(file)),
+			done.Changes != nil,
+		},
+		len(imports.Added),
+		len(imports.Removed),
+		append([]lang.Ambiguity{}, imports.Ambiguous...),
 	}, err
 })
 

@@ -34,7 +34,8 @@ func dotted(name string) string { return strings.Replace(name, "#", ".", 1) }
 func noWindow(int) (from, to int) { return 0, 0 }
 
 func (t ofType) notOnClassPath() error {
-	return fault.New(fault.NotFound, "%s is not on the class path of that project", t.TypeName).WithHint("Leave `project` out to search the whole workspace.")
+	return fault.New(fault.NotFound, "%s is not on the class path of that project", t.TypeName).
+		WithHint("Leave `project` out to search the whole workspace.")
 }
 
 type eclipseReferencesArguments struct {
@@ -64,7 +65,11 @@ type eclipseMatch struct {
 }
 
 var eclipseFindReferences = New(Spec{
-	Name: "eclipse_find_references", Title: "Find references", Toolset: "code", Profile: Eclipse, Annotations: reads,
+	Name:        "eclipse_find_references",
+	Title:       "Find references",
+	Toolset:     "code",
+	Profile:     Eclipse,
+	Annotations: reads,
 	Description: "Every use of a Java type, method or field, as the compiler resolves it. For a field, reads are told from writes; `byKind` counts its initializer too.",
 }, func(ctx context.Context, call *Call, args eclipseReferencesArguments) (result eclipseReferences, err error) {
 	search := code.ReferenceSearch{Target: args.target(), Offsets: true}
@@ -73,30 +78,34 @@ var eclipseFindReferences = New(Spec{
 		search.Access = lang.Access(args.AccessKind)
 	}
 	var rows []eclipseMatch
-	result.coverage, err = call.search(ctx, args.inWorkspace, func(r *repository, within func(string) bool) (code.Completeness, error) {
-		search.Only = within
-		found, err := code.FindReferences(ctx, r.Project, search, func(total int) (int, int) { return 0, min(total, args.MaxResults) })
-		if err != nil {
-			return found.Completeness, err
-		} else if !slices.ContainsFunc(found.Symbols, func(s lang.Symbol) bool { return within(s.Path) }) {
-			return found.Completeness, args.notOnClassPath()
-		}
-		isField := found.Symbols[0].Kind.HoldsValue()
-		result.Resolved = code.FamilyOf(r.Root, found.Symbols[0])
-		if isField {
-			result.ByKind = cmp.Or(result.ByKind, &accessCounts{})
-			result.ByKind.Read, result.ByKind.Write = result.ByKind.Read+found.Reads, result.ByKind.Write+found.Writes
-		}
-		for _, m := range found.Matches {
-			row := eclipseMatch{Line: m.At.Line, Offset: m.Offset, Length: m.Length, EnclosingElement: dotted(m.Enclosing)}
-			row.Project, row.Path = r.place(m.Path)
-			if isField && m.Access != lang.Doc && m.Access != lang.Use {
-				row.Kind = &m.Access
+	result.coverage, err = call.search(
+		ctx,
+		args.inWorkspace,
+		func(r *repository, within func(string) bool) (code.Completeness, error) {
+			search.Only = within
+			found, err := code.FindReferences(ctx, r.Project, search, func(total int) (int, int) { return 0, min(total, args.MaxResults) })
+			if err != nil {
+				return found.Completeness, err
+			} else if !slices.ContainsFunc(found.Symbols, func(s lang.Symbol) bool { return within(s.Path) }) {
+				return found.Completeness, args.notOnClassPath()
 			}
-			rows = append(rows, row)
-		}
-		return found.Completeness, nil
-	})
+			isField := found.Symbols[0].Kind.HoldsValue()
+			result.Resolved = code.FamilyOf(r.Root, found.Symbols[0])
+			if isField {
+				result.ByKind = cmp.Or(result.ByKind, &accessCounts{})
+				result.ByKind.Read, result.ByKind.Write = result.ByKind.Read+found.Reads, result.ByKind.Write+found.Writes
+			}
+			for _, m := range found.Matches {
+				row := eclipseMatch{Line: m.At.Line, Offset: m.Offset, Length: m.Length, EnclosingElement: dotted(m.Enclosing)}
+				row.Project, row.Path = r.place(m.Path)
+				if isField && m.Access != lang.Doc && m.Access != lang.Use {
+					row.Kind = &m.Access
+				}
+				rows = append(rows, row)
+			}
+			return found.Completeness, nil
+		},
+	)
 	result.Matches, result.counted = limit(rows, args.limited)
 	return result, err
 })
@@ -121,22 +130,34 @@ var eclipseGetTypeHierarchy = New(Spec{
 	Description: "A Java type's supertypes and subtypes, nearest first, with those of libraries.",
 }, func(ctx context.Context, call *Call, args eclipseHierarchyArguments) (result eclipseHierarchy, err error) {
 	directions, names := directionsOf(args.Direction), map[lang.Direction][]string{}
-	result.coverage, err = call.search(ctx, args.inWorkspace, func(r *repository, within func(string) bool) (code.Completeness, error) {
-		found, err := code.TypeHierarchy(ctx, r.Project, code.Target{Symbol: args.TypeName}, directions, 0, code.Filter{Scope: code.ScopeLibraries, Only: within}, noWindow)
-		if err != nil {
-			return found.Completeness, err
-		} else if !within(found.Type.Path) {
-			return found.Completeness, args.notOnClassPath()
-		}
-		result.Type = found.Type.ID
-		for _, relative := range found.Relatives {
-			relative.Path = r.pathOf(relative.Path)
-			if name := code.NameOf(noRoot, relative.Symbol); !slices.Contains(names[relative.Direction], name) {
-				names[relative.Direction] = append(names[relative.Direction], name)
+	result.coverage, err = call.search(
+		ctx,
+		args.inWorkspace,
+		func(r *repository, within func(string) bool) (code.Completeness, error) {
+			found, err := code.TypeHierarchy(
+				ctx,
+				r.Project,
+				code.Target{Symbol: args.TypeName},
+				directions,
+				0,
+				code.Filter{Scope: code.ScopeLibraries, Only: within},
+				noWindow,
+			)
+			if err != nil {
+				return found.Completeness, err
+			} else if !within(found.Type.Path) {
+				return found.Completeness, args.notOnClassPath()
 			}
-		}
-		return found.Completeness, nil
-	})
+			result.Type = found.Type.ID
+			for _, relative := range found.Relatives {
+				relative.Path = r.pathOf(relative.Path)
+				if name := code.NameOf(noRoot, relative.Symbol); !slices.Contains(names[relative.Direction], name) {
+					names[relative.Direction] = append(names[relative.Direction], name)
+				}
+			}
+			return found.Completeness, nil
+		},
+	)
 	for _, direction := range directions {
 		rows, count := limit(names[direction], args.limited)
 		result.Total, result.Truncated = result.Total+count.Total, result.Truncated || count.Truncated
@@ -173,30 +194,48 @@ type eclipseElement struct {
 }
 
 var eclipseGetSource = New(Spec{
-	Name: "eclipse_get_source", Title: "Get source", Toolset: "code", Profile: Eclipse, Annotations: reads,
+	Name:        "eclipse_get_source",
+	Title:       "Get source",
+	Toolset:     "code",
+	Profile:     Eclipse,
+	Annotations: reads,
 	Description: "The source and Javadoc of a Java type or its members, in the workspace or a library. One without sources is decompiled.",
 }, func(ctx context.Context, call *Call, args eclipseSourceArguments) (result eclipseSource, err error) {
-	result.coverage, err = call.search(ctx, args.inWorkspace, func(r *repository, within func(string) bool) (code.Completeness, error) {
-		if result.Elements != nil {
-			return code.Completeness{}, nil
-		}
-		found, err := code.SourceOf(ctx, r.Project, args.target())
-		if err != nil {
-			return found.Completeness, err
-		}
-		for _, excerpt := range found.Excerpts {
-			if within(excerpt.Path) {
-				result.Type, _, _ = strings.Cut(excerpt.Element, "#")
-				result.Path, result.Binary, result.SourceAvailable, result.Decompiled = r.pathOf(excerpt.Path), found.Library, found.Available, found.Decompiled
-				source := []rune(excerpt.Text)
-				result.Elements = append(result.Elements, eclipseElement{dotted(excerpt.Element), excerpt.Line, string(source[:min(len(source), args.MaxLength)]), len(source) > args.MaxLength})
+	result.coverage, err = call.search(
+		ctx,
+		args.inWorkspace,
+		func(r *repository, within func(string) bool) (code.Completeness, error) {
+			if result.Elements != nil {
+				return code.Completeness{}, nil
 			}
-		}
-		if result.Elements == nil {
-			err = args.notOnClassPath()
-		}
-		return found.Completeness, err
-	})
+			found, err := code.SourceOf(ctx, r.Project, args.target())
+			if err != nil {
+				return found.Completeness, err
+			}
+			for _, excerpt := range found.Excerpts {
+				if within(excerpt.Path) {
+					result.Type, _, _ = strings.Cut(excerpt.Element, "#")
+					result.Path, result.Binary, result.SourceAvailable, result.Decompiled = r.pathOf(
+						excerpt.Path,
+					), found.Library, found.Available, found.Decompiled
+					source := []rune(excerpt.Text)
+					result.Elements = append(
+						result.Elements,
+						eclipseElement{
+							dotted(excerpt.Element),
+							excerpt.Line,
+							string(source[:min(len(source), args.MaxLength)]),
+							len(source) > args.MaxLength,
+						},
+					)
+				}
+			}
+			if result.Elements == nil {
+				err = args.notOnClassPath()
+			}
+			return found.Completeness, err
+		},
+	)
 	return result, err
 })
 
@@ -223,24 +262,44 @@ type eclipseType struct {
 }
 
 var eclipseSearchTypes = New(Spec{
-	Name: "eclipse_search_types", Title: "Search types", Toolset: "code", Profile: Eclipse, Annotations: reads,
+	Name:        "eclipse_search_types",
+	Title:       "Search types",
+	Toolset:     "code",
+	Profile:     Eclipse,
+	Annotations: reads,
 	Description: "Finds Java types by name, in the workspace and its libraries. It gives the qualified names that the other tools take.",
 }, func(ctx context.Context, call *Call, args eclipseSearchArguments) (result eclipseTypes, err error) {
 	pattern := strings.ToLower(strings.TrimSpace(args.Pattern))
 	simple := pattern[strings.LastIndexByte(pattern, '.')+1:]
 	var rows []eclipseType
 	seen := map[eclipseType]bool{}
-	result.coverage, err = call.search(ctx, args.inWorkspace, func(r *repository, within func(string) bool) (code.Completeness, error) {
-		search := code.Search{Query: simple, Kind: "type", Language: eclipseLanguage, Filter: code.Filter{Scope: code.ScopeLibraries, Only: within}}
-		found, err := code.SearchSymbols(ctx, r.Project, search, noWindow)
-		for _, s := range found.List {
-			whole, name := doublestar.MatchUnvalidated(pattern, strings.ToLower(s.ID)), doublestar.MatchUnvalidated(simple, strings.ToLower(s.Name))
-			if row := (eclipseType{s.ID, s.Name, packageOf(s), r.pathOf(s.Path), s.Library}); name && (whole || simple == pattern) && !seen[row] {
-				rows, seen[row] = append(rows, row), true
+	result.coverage, err = call.search(
+		ctx,
+		args.inWorkspace,
+		func(r *repository, within func(string) bool) (code.Completeness, error) {
+			search := code.Search{
+				Query:    simple,
+				Kind:     "type",
+				Language: eclipseLanguage,
+				Filter:   code.Filter{Scope: code.ScopeLibraries, Only: within},
 			}
-		}
-		return found.Completeness, err
-	})
+			found, err := code.SearchSymbols(ctx, r.Project, search, noWindow)
+			for _, s := range found.List {
+				whole, name := doublestar.MatchUnvalidated(
+					pattern,
+					strings.ToLower(s.ID),
+				), doublestar.MatchUnvalidated(
+					simple,
+					strings.ToLower(s.Name),
+				)
+				if row := (eclipseType{s.ID, s.Name, packageOf(s), r.pathOf(s.Path), s.Library}); name && (whole || simple == pattern) &&
+					!seen[row] {
+					rows, seen[row] = append(rows, row), true
+				}
+			}
+			return found.Completeness, err
+		},
+	)
 	result.Types, result.counted = limit(rows, args.limited)
 	return result, err
 })

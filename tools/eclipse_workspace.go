@@ -83,7 +83,9 @@ func (w eclipseWorkspace) named(name string) (*repository, int, error) {
 			}
 		}
 	}
-	return nil, 0, fault.New(fault.NotFound, "no project is named %q", name).WithHint("eclipse_list_projects names them.").WithCandidates(names)
+	return nil, 0, fault.New(fault.NotFound, "no project is named %q", name).
+		WithHint("eclipse_list_projects names them.").
+		WithCandidates(names)
 }
 
 // file reads a workspace path, or an absolute one.
@@ -135,7 +137,8 @@ func (c *Call) search(ctx context.Context, in inWorkspace, ask probe) (coverage,
 		if err == nil && r.parts[at].HasSources {
 			within, err = r.parts.Visible(ctx, r.Project, eclipseLanguage, at)
 		} else if err == nil {
-			err = fault.New(fault.InvalidArgument, "%s is not a Java project", in.Project).WithHint("Name one with the Java nature, or leave `project` out.")
+			err = fault.New(fault.InvalidArgument, "%s is not a Java project", in.Project).
+				WithHint("Name one with the Java nature, or leave `project` out.")
 		}
 		if err != nil {
 			return coverage{}, err
@@ -146,7 +149,8 @@ func (c *Call) search(ctx context.Context, in inWorkspace, ask probe) (coverage,
 		return !slices.ContainsFunc(r.parts, func(p code.Part) bool { return p.HasSources })
 	})
 	if len(w) == 0 {
-		return coverage{}, fault.New(fault.NotFound, "the workspace has no Java project").WithHint("Ask the user to add one in Sextant's window.")
+		return coverage{}, fault.New(fault.NotFound, "the workspace has no Java project").
+			WithHint("Ask the user to add one in Sextant's window.")
 	}
 	return c.each(ctx, w, func(r *repository) (code.Completeness, error) { return ask(r, within) })
 }
@@ -157,7 +161,13 @@ func (c *Call) each(ctx context.Context, w eclipseWorkspace, ask func(*repositor
 	var failure error
 	_, untrusted := c.env.Workspace.OpenRoots(ctx, c.env.Roots)
 	for _, root := range untrusted {
-		all.Gaps = append(all.Gaps, lang.Gap{Path: root, Reason: "your folder is not trusted, so it is not in the workspace; ask the user to run: " + workspace.TrustCommand(root)})
+		all.Gaps = append(
+			all.Gaps,
+			lang.Gap{
+				Path:   root,
+				Reason: "your folder is not trusted, so it is not in the workspace; ask the user to run: " + workspace.TrustCommand(root),
+			},
+		)
 	}
 	answered := false
 	for _, r := range w {

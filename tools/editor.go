@@ -113,10 +113,23 @@ var getEditorContext = New(Spec{
 	}
 	root, around := s.project.Root, code.Enclosing(ctx, s.project, s.file, held)
 	result := editorContext{HasActiveEditor: true, activeEditor: &activeEditor{
-		root, s.Editor.Name(), filepath.Base(s.Path), text.Relative(root, s.Path), s.project.Name(), held.Dirty, cursorOf(held), around.Element,
+		root,
+		s.Editor.Name(),
+		filepath.Base(s.Path),
+		text.Relative(root, s.Path),
+		s.project.Name(),
+		held.Dirty,
+		cursorOf(held),
+		around.Element,
 	}}
 	if result.cursor == nil {
-		around.Gaps = append(around.Gaps, lang.Gap{Path: s.Path, Reason: "without a plugin the editor tells no cursor, and this is the file that was opened or changed last"})
+		around.Gaps = append(
+			around.Gaps,
+			lang.Gap{
+				Path:   s.Path,
+				Reason: "without a plugin the editor tells no cursor, and this is the file that was opened or changed last",
+			},
+		)
 	}
 	result.gapped = (&gapped{len(around.Gaps) == 0, gapRows(root, around.Gaps)})
 	if held.Dirty {
@@ -148,7 +161,10 @@ type openFileRow struct {
 }
 
 var listOpenFiles = New(Spec{
-	Name: "list_open_files", Title: "List open files", Toolset: "editor", Annotations: reads,
+	Name:        "list_open_files",
+	Title:       "List open files",
+	Toolset:     "editor",
+	Annotations: reads,
 	Description: "The files that are open in the user's editors, and which have unsaved changes. `hidden` counts those outside the trusted projects.",
 }, func(ctx context.Context, call *Call, args listOpenFilesArguments) (list openFileList, err error) {
 	if project, err := call.project(ctx, args.inProject); err == nil {
@@ -185,7 +201,13 @@ var listOpenFiles = New(Spec{
 		rows = slices.Insert(slices.Delete(rows, at, at+1), 0, active)
 	}
 	list.coverage = coverageOf(list.Root, covered)
-	list.Files, list.page, err = paginate(args.paging, rows, list, func(row openFileRow) any { return row }, func(row openFileRow) openFileRow { return row })
+	list.Files, list.page, err = paginate(
+		args.paging,
+		rows,
+		list,
+		func(row openFileRow) any { return row },
+		func(row openFileRow) openFileRow { return row },
+	)
 	return list, err
 })
 

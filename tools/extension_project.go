@@ -133,7 +133,13 @@ func (p lentProject) References(ctx context.Context, symbol string) ([]Reference
 func (p lentProject) Problems(ctx context.Context) ([]Problem, error) {
 	found, err := code.FindProblems(ctx, p.project, code.ProblemSearch{Filter: ownCode, Severity: "all"})
 	return lend(p, found.List, found.Completeness, err, func(problem lang.Problem) Problem {
-		return Problem{text.Relative(p.Root(), problem.Path), problem.At.Line, problem.At.Column, problem.Severity.String(), problem.Message}
+		return Problem{
+			text.Relative(p.Root(), problem.Path),
+			problem.At.Line,
+			problem.At.Column,
+			problem.Severity.String(),
+			problem.Message,
+		}
 	})
 }
 

@@ -116,7 +116,10 @@ type textMatchRow struct {
 func identifyTextMatch(m code.TextMatch) any { return fmt.Sprint(m.Path, m.At) }
 
 var searchText = New(Spec{
-	Name: "search_text", Title: "Search text", Toolset: "files", Annotations: reads,
+	Name:        "search_text",
+	Title:       "Search text",
+	Toolset:     "files",
+	Annotations: reads,
 	Description: "Finds text in the project's files, one row for each line that matches, and can keep to code, comments or strings. " +
 		"`skipped` says what was left out: binaries, links and what git ignores. For the uses of a symbol, find_references is exact.",
 }, func(ctx context.Context, call *Call, args searchTextArguments) (textMatchList, error) {
@@ -125,7 +128,12 @@ var searchText = New(Spec{
 		return textMatchList{}, err
 	}
 	found, err := code.SearchText(ctx, project, code.TextSearch{
-		FileFilter: args.filter(), Query: args.Query, Regex: args.Regex, CaseSensitive: args.CaseSensitive, Context: args.Context, ContextLines: args.ContextLines,
+		FileFilter:    args.filter(),
+		Query:         args.Query,
+		Regex:         args.Regex,
+		CaseSensitive: args.CaseSensitive,
+		Context:       args.Context,
+		ContextLines:  args.ContextLines,
 	})
 	if err != nil {
 		return textMatchList{}, err
@@ -161,7 +169,10 @@ type todoRow struct {
 }
 
 var scanTodos = New(Spec{
-	Name: "scan_todos", Title: "Scan for to-dos", Toolset: "files", Annotations: reads,
+	Name:        "scan_todos",
+	Title:       "Scan for to-dos",
+	Toolset:     "files",
+	Annotations: reads,
 	Description: "Lists the comments that are tagged as unfinished work. In a file whose comments Sextant cannot tell, such as Markdown, a tag counts anywhere.",
 }, func(ctx context.Context, call *Call, args scanTodosArguments) (todoList, error) {
 	project, err := call.project(ctx, args.inProject, args.Paths...)

@@ -34,7 +34,10 @@ type gitRow struct {
 }
 
 var gitStatus = New(Spec{
-	Name: "git_status", Title: "Get git status", Toolset: "files", Annotations: reads,
+	Name:        "git_status",
+	Title:       "Get git status",
+	Toolset:     "files",
+	Annotations: reads,
 	Description: "The branch, and the project's files that differ from the latest commit, conflicts first. `staged` and `unstaged` are added, modified, " +
 		"deleted, renamed, copied or typeChanged; `unstaged` can also be untracked or conflicted. `ahead` and `behind` are as of the last fetch.",
 }, func(ctx context.Context, call *Call, args gitStatusArguments) (gitState, error) {

@@ -41,7 +41,10 @@ func directionsOf(direction string) []lang.Direction {
 }
 
 var getTypeHierarchy = New(Spec{
-	Name: "get_type_hierarchy", Title: "Get type hierarchy", Toolset: "code", Annotations: reads,
+	Name:        "get_type_hierarchy",
+	Title:       "Get type hierarchy",
+	Toolset:     "code",
+	Annotations: reads,
 	Description: "A type's supertypes and subtypes, library types included. In Go, the interfaces that it satisfies and the types that satisfy it.",
 }, func(ctx context.Context, call *Call, args getTypeHierarchyArguments) (typeHierarchy, error) {
 	project, err := call.project(ctx, args.inProject, args.pathAnd(args.Paths)...)
@@ -55,7 +58,15 @@ var getTypeHierarchy = New(Spec{
 	if args.Direction != "supertypes" {
 		result.Subtypes = &[]relativeRow{}
 	}
-	found, err := code.TypeHierarchy(ctx, project, args.target.target(), directionsOf(args.Direction), args.Depth, code.Filter{Paths: args.Paths, Scope: args.Scope}, args.window)
+	found, err := code.TypeHierarchy(
+		ctx,
+		project,
+		args.target.target(),
+		directionsOf(args.Direction),
+		args.Depth,
+		code.Filter{Paths: args.Paths, Scope: args.Scope},
+		args.window,
+	)
 	if err != nil {
 		return typeHierarchy{}, err
 	}
@@ -64,7 +75,14 @@ var getTypeHierarchy = New(Spec{
 	rows, page, err := paginate(args.paging, found.Relatives, result,
 		func(r code.Relative) any { return identify(r.Symbol) },
 		func(r code.Relative) relativeRow {
-			return relativeRow{code.NameOf(root, r.Symbol), text.Relative(root, r.Path), r.At.Line, r.Distance, code.NameOf(root, r.Parent), r.Direction}
+			return relativeRow{
+				code.NameOf(root, r.Symbol),
+				text.Relative(root, r.Path),
+				r.At.Line,
+				r.Distance,
+				code.NameOf(root, r.Parent),
+				r.Direction,
+			}
 		})
 	result.page = page
 	for _, row := range rows {

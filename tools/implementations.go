@@ -16,7 +16,10 @@ type findImplementationsArguments struct {
 }
 
 var findImplementations = New(Spec{
-	Name: "find_implementations", Title: "Find implementations", Toolset: "code", Annotations: reads,
+	Name:        "find_implementations",
+	Title:       "Find implementations",
+	Toolset:     "code",
+	Annotations: reads,
 	Description: "The methods that override or implement a method, or the subtypes of a type, at any depth and anonymous classes included.",
 }, func(ctx context.Context, call *Call, args findImplementationsArguments) (symbolList, error) {
 	project, err := call.project(ctx, args.inProject, args.pathAnd(args.Paths)...)

@@ -39,7 +39,10 @@ type managedRow struct {
 }
 
 var manageProject = New(Spec{
-	Name: "manage_project", Title: "Manage a project", Toolset: "projects", Annotations: Annotations{Idempotent: true},
+	Name:        "manage_project",
+	Title:       "Manage a project",
+	Toolset:     "projects",
+	Annotations: Annotations{Idempotent: true},
 	Description: "Start, stop, pin or reload the engines of a trusted project, or join several repositories. Any call wakes a project and sees the disk as it is. Changes no file and no setting.",
 }, func(ctx context.Context, call *Call, args manageArguments) (managed, error) {
 	projects, err := call.managedProjects(ctx, args)
@@ -56,8 +59,14 @@ var manageProject = New(Spec{
 	for i, project := range projects {
 		status := project.Status()
 		row := managedRow{
-			Name: status.Name, Location: status.Root, Folders: foldersOf(status), State: status.State, Pinned: status.Pinned, MemoryMB: status.Memory >> 20,
-			Engines: engineRows(status), Gaps: gapRows(status.Root, status.ImportFailures),
+			Name:     status.Name,
+			Location: status.Root,
+			Folders:  foldersOf(status),
+			State:    status.State,
+			Pinned:   status.Pinned,
+			MemoryMB: status.Memory >> 20,
+			Engines:  engineRows(status),
+			Gaps:     gapRows(status.Root, status.ImportFailures),
 		}
 		switch err := failures[i]; {
 		case err == nil:
@@ -88,7 +97,8 @@ func (c *Call) managedProjects(ctx context.Context, args manageArguments) ([]*wo
 // join returns the project that is to be opened: the one that the call names, or else the first folder's.
 func (c *Call) join(ctx context.Context, args manageArguments) ([]*workspace.Project, error) {
 	if args.Action != "open" || args.Project == everyProject {
-		return nil, fault.New(fault.InvalidArgument, "`folders` goes only with the action open, and not with the project *").WithHint("Pass `action` open and `folders` alone.")
+		return nil, fault.New(fault.InvalidArgument, "`folders` goes only with the action open, and not with the project *").
+			WithHint("Pass `action` open and `folders` alone.")
 	}
 	folders := args.Folders
 	if args.Project != "" {

@@ -33,7 +33,8 @@ func (p paging) position() (offset int, fingerprint uint32, err error) {
 		return 0, 0, nil
 	}
 	if _, err := fmt.Sscanf(p.Cursor, "p%d-%x", &offset, &fingerprint); err != nil || offset < 0 {
-		return 0, 0, fault.New(fault.InvalidArgument, "%q is not a cursor", p.Cursor).WithHint("Pass the nextCursor of the previous page, or leave it out.")
+		return 0, 0, fault.New(fault.InvalidArgument, "%q is not a cursor", p.Cursor).
+			WithHint("Pass the nextCursor of the previous page, or leave it out.")
 	}
 	return offset, fingerprint, nil
 }

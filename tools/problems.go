@@ -59,11 +59,20 @@ var getProblems = New(Spec{
 	Description: "Compile errors and warnings of the whole project, as it is on disk now. Call it after editing: " +
 		"it also finds the callers that you broke. Pass an earlier `mark` as `since` to see only what changed.",
 }, func(ctx context.Context, call *Call, args getProblemsArguments) (problemList, error) {
-	project, err := call.resolve(ctx, workspace.Selector{Project: args.Project, Paths: args.Paths, NewPaths: []string{args.PathPrefix}})
+	project, err := call.resolve(
+		ctx,
+		workspace.Selector{Project: args.Project, Paths: args.Paths, NewPaths: []string{args.PathPrefix}},
+	)
 	if err != nil {
 		return problemList{}, err
 	}
-	search := code.ProblemSearch{Filter: args.filter.filter(), Severity: args.Severity, Since: args.Since, Cached: !args.Refresh, Unsaved: args.Unsaved}
+	search := code.ProblemSearch{
+		Filter:   args.filter.filter(),
+		Severity: args.Severity,
+		Since:    args.Since,
+		Cached:   !args.Refresh,
+		Unsaved:  args.Unsaved,
+	}
 	search.Prefix = args.PathPrefix
 	found, err := code.FindProblems(ctx, project, search)
 	if err != nil {

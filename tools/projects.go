@@ -101,9 +101,17 @@ func describeProject(ctx context.Context, project *workspace.Project) projectRow
 	modules, err := project.Modules(ctx)
 	status := project.Status()
 	row := projectRow{
-		Name: status.Name, Location: status.Root, Open: status.Open, State: status.State, Pinned: status.Pinned, Folders: foldersOf(status),
-		Languages: append([]string{}, status.Languages...),
-		Natures:   []string{}, Modules: []moduleRow{}, MoreModules: max(len(modules)-maxModules, 0), Engines: engineRows(status),
+		Name:        status.Name,
+		Location:    status.Root,
+		Open:        status.Open,
+		State:       status.State,
+		Pinned:      status.Pinned,
+		Folders:     foldersOf(status),
+		Languages:   append([]string{}, status.Languages...),
+		Natures:     []string{},
+		Modules:     []moduleRow{},
+		MoreModules: max(len(modules)-maxModules, 0),
+		Engines:     engineRows(status),
 	}
 	if err != nil {
 		row.Error = fault.From(err).Error()

@@ -26,7 +26,10 @@ type renameResult struct {
 }
 
 var rename = New(Spec{
-	Name: "rename", Title: "Rename", Toolset: "edit", Annotations: rewrites,
+	Name:        "rename",
+	Title:       "Rename",
+	Toolset:     "edit",
+	Annotations: rewrites,
 	Description: "Renames a symbol in all files, with its overrides and a Java type's file. Refused, with nothing written, if that would break " +
 		"the build or change a meaning. `mentions` lists the old name left in comments, strings and other files.",
 }, func(ctx context.Context, call *Call, args renameArguments) (renameResult, error) {
@@ -37,7 +40,11 @@ var rename = New(Spec{
 	done, renamed, err := code.Rename(ctx, project, args.target.target(), args.NewName, args.RenameAccessors, args.options())
 	common := refactoringResultOf(project.Root, done)
 	result := renameResult{edited: common.edited, mentioned: common.mentioned, coverage: common.coverage}
-	result.Renamed, result.RenamedCount = firstRows(renamed, maxRenamed, func(symbol lang.Symbol) string { return code.NameOf(project.Root, symbol) })
+	result.Renamed, result.RenamedCount = firstRows(
+		renamed,
+		maxRenamed,
+		func(symbol lang.Symbol) string { return code.NameOf(project.Root, symbol) },
+	)
 	return result, err
 })
 
@@ -85,7 +92,10 @@ type changeSignatureArguments struct {
 }
 
 var changeSignature = New(Spec{
-	Name: "change_signature", Title: "Change signature", Toolset: "refactor", Annotations: rewrites,
+	Name:        "change_signature",
+	Title:       "Change signature",
+	Toolset:     "refactor",
+	Annotations: rewrites,
 	Description: "Adds, removes, reorders, renames or retypes the parameters of a Java or Go function, or changes its result or name. " +
 		"Overrides and callers follow. Refused if that would break the build.",
 }, func(ctx context.Context, call *Call, args changeSignatureArguments) (refactoringResult, error) {

@@ -53,7 +53,12 @@ func reference(t *testing.T) string {
 	fmt.Fprint(&page, "\n", strings.ReplaceAll(string(rules), "\r\n", "\n"))
 	prose := strings.NewReplacer("*", `\*`, "|", `\|`)
 	for _, tool := range Catalogue() {
-		fmt.Fprintf(&page, "\n## %s\n\n%s\n\n| Argument | Value | Meaning |\n|---|---|---|\n", tool.Name, prose.Replace(tool.Description))
+		fmt.Fprintf(
+			&page,
+			"\n## %s\n\n%s\n\n| Argument | Value | Meaning |\n|---|---|---|\n",
+			tool.Name,
+			prose.Replace(tool.Description),
+		)
 		for _, p := range tool.parameters {
 			value := p.expectation()
 			if p.required {

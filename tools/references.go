@@ -56,7 +56,10 @@ var findReferences = New(Spec{
 		return referenceList{}, err
 	}
 	search := code.ReferenceSearch{
-		Target: args.target.target(), Filter: args.filter.filter(), IncludeDeclaration: args.IncludeDeclaration, ContextLines: args.ContextLines,
+		Target:             args.target.target(),
+		Filter:             args.filter.filter(),
+		IncludeDeclaration: args.IncludeDeclaration,
+		ContextLines:       args.ContextLines,
 	}
 	if args.AccessKind != "all" {
 		search.Access = lang.Access(args.AccessKind)

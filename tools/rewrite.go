@@ -15,7 +15,10 @@ type editMemberArguments struct {
 }
 
 var editMember = New(Spec{
-	Name: "edit_member", Title: "Edit member", Toolset: "refactor", Annotations: rewrites,
+	Name:        "edit_member",
+	Title:       "Edit member",
+	Toolset:     "refactor",
+	Annotations: rewrites,
 	Description: "Replaces a declaration or its body, or inserts code before, after or into it, by its name and with no line numbers.",
 }, func(ctx context.Context, call *Call, args editMemberArguments) (editResult, error) {
 	project, err := call.projectToWrite(ctx, args.inProject, args.target.target().Path)
@@ -43,7 +46,10 @@ type structuralResult struct {
 }
 
 var structuralReplace = New(Spec{
-	Name: "structural_replace", Title: "Structural search and replace", Toolset: "refactor", Annotations: rewrites,
+	Name:        "structural_replace",
+	Title:       "Structural search and replace",
+	Toolset:     "refactor",
+	Annotations: rewrites,
 	Description: "Finds or rewrites code by its syntax, with ast-grep patterns such as `assertEquals($A, $B)`. It knows no types, and skips what git ignores.",
 }, func(ctx context.Context, call *Call, args structuralReplaceArguments) (structuralResult, error) {
 	resolve := call.projectToWrite

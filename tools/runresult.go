@@ -87,7 +87,12 @@ func runResultOf(report run.Report, err error) (runResult, error) {
 		return runResult{}, err
 	}
 	root := report.Run.Project.Root
-	return runResult{root, runStateOf(report), stopOf(root, report.Stop), coverageOf(root, code.Completeness{Gaps: report.Gaps, Hint: runHints[report.Status]})}, nil
+	return runResult{
+		root,
+		runStateOf(report),
+		stopOf(root, report.Stop),
+		coverageOf(root, code.Completeness{Gaps: report.Gaps, Hint: runHints[report.Status]}),
+	}, nil
 }
 
 func runStateOf(report run.Report) runState {
@@ -98,12 +103,21 @@ func runStateOf(report run.Report) runState {
 	}
 	if isBuild || report.Status == run.BuildFailed {
 		state.Problems = new([]problemRow)
-		*state.Problems, state.ProblemCount = firstRows(report.Problems, maxRunProblems, func(p lang.Problem) problemRow { return problemRowOf(root, p) })
+		*state.Problems, state.ProblemCount = firstRows(
+			report.Problems,
+			maxRunProblems,
+			func(p lang.Problem) problemRow { return problemRowOf(root, p) },
+		)
 	}
 	if isBuild {
 		return state
 	}
-	c := counts{Passed: report.Counts[lang.Passed], Failed: report.Counts[lang.Failed], Errors: report.Counts[lang.Errored], Ignored: report.Counts[lang.Ignored]}
+	c := counts{
+		Passed:  report.Counts[lang.Passed],
+		Failed:  report.Counts[lang.Failed],
+		Errors:  report.Counts[lang.Errored],
+		Ignored: report.Counts[lang.Ignored],
+	}
 	c.TotalTests = c.Passed + c.Failed + c.Errors + c.Ignored
 	state.counts, state.Failures = &c, []failureRow{}
 	size := 0

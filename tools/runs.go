@@ -108,7 +108,9 @@ var terminate = New(Spec{
 	}
 	if len(runs) > 1 {
 		ids, _ := firstRows(runs, len(runs), func(r *run.Run) string { return r.ID })
-		return result, fault.New(fault.Ambiguous, "%d runs are under way", len(runs)).WithHint("Pass one of the candidates as `runId`; list_runs names them.").WithCandidates(ids)
+		return result, fault.New(fault.Ambiguous, "%d runs are under way", len(runs)).
+			WithHint("Pass one of the candidates as `runId`; list_runs names them.").
+			WithCandidates(ids)
 	}
 	if len(runs) == 1 && runs[0].Terminate() {
 		result.Terminated = 1

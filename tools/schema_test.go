@@ -29,7 +29,8 @@ func lint(where string, schema map[string]any, top bool) (faults []string) {
 			report("uses %s", keyword)
 		}
 	}
-	if choices, limited := schema["enum"].([]any); limited && schema["default"] != nil && !slices.Contains(choices, schema["default"]) {
+	if choices, limited := schema["enum"].([]any); limited && schema["default"] != nil &&
+		!slices.Contains(choices, schema["default"]) {
 		report("has a default that is not among its choices")
 	}
 	if kind == "array" {
@@ -39,7 +40,8 @@ func lint(where string, schema map[string]any, top bool) (faults []string) {
 	properties, _ := schema["properties"].(map[string]any)
 	for name, value := range properties {
 		property, _ := value.(map[string]any)
-		if description, _ := property["description"].(string); description == "" || len(description) > maxDescription || !plainName.MatchString(name) {
+		if description, _ := property["description"].(string); description == "" || len(description) > maxDescription ||
+			!plainName.MatchString(name) {
 			report("has an argument %q with a bad name or description", name)
 		}
 		faults = append(faults, lint(where+"."+name, property, false)...)

@@ -65,7 +65,12 @@ var getSource = New(Spec{
 	}
 	room := args.MaxLength
 	for _, excerpt := range found.Excerpts {
-		row := sourceRow{Element: excerpt.Element, Path: text.Relative(project.Root, excerpt.Path), Line: excerpt.Line, Source: excerpt.Text}
+		row := sourceRow{
+			Element: excerpt.Element,
+			Path:    text.Relative(project.Root, excerpt.Path),
+			Line:    excerpt.Line,
+			Source:  excerpt.Text,
+		}
 		characters := []rune(excerpt.Text)
 		row.Truncated = len(characters) > room
 		if row.Truncated {

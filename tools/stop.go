@@ -81,8 +81,12 @@ func stopOf(root string, state *debug.State) *stop {
 	}
 	seen := state.Frames[state.Index]
 	result := &stop{
-		Reason: state.Reason, Exception: text.Cut(state.Message, maxEvaluated), ThreadID: state.Thread, FrameCount: len(state.Frames), Variables: []variableRow{},
-		Location: location{seen.Function, text.Relative(root, seen.Path), seen.Line, state.Text},
+		Reason:     state.Reason,
+		Exception:  text.Cut(state.Message, maxEvaluated),
+		ThreadID:   state.Thread,
+		FrameCount: len(state.Frames),
+		Variables:  []variableRow{},
+		Location:   location{seen.Function, text.Relative(root, seen.Path), seen.Line, state.Text},
 	}
 	for i, frame := range state.Frames {
 		isShown := !frame.Library || state.Frames[0].Library && i < libraryFrames

@@ -86,7 +86,10 @@ type outlineRow struct {
 }
 
 var getOutline = New(Spec{
-	Name: "get_outline", Title: "Get outline", Toolset: "code", Annotations: reads,
+	Name:        "get_outline",
+	Title:       "Get outline",
+	Toolset:     "code",
+	Annotations: reads,
 	Description: "A file's declarations with their signatures and lines, or a Markdown file's headings. Far shorter than reading the file.",
 }, func(ctx context.Context, call *Call, args getOutlineArguments) (outline, error) {
 	project, err := call.project(ctx, args.inProject, args.Path)
@@ -148,7 +151,16 @@ var findDefinition = New(Spec{
 	list := definitionList{Root: root, coverage: coverageOf(root, found.Completeness)}
 	list.Definitions, list.page, err = paginate(args.paging, found.List, list, identify, func(s lang.Symbol) definitionRow {
 		return definitionRow{
-			code.NameOf(root, s), s.Kind, text.Relative(root, s.Path), s.At.Line, s.At.Column, s.Signature, text.Cut(s.Documentation, maxDocumentation),
+			code.NameOf(
+				root,
+				s,
+			),
+			s.Kind,
+			text.Relative(root, s.Path),
+			s.At.Line,
+			s.At.Column,
+			s.Signature,
+			text.Cut(s.Documentation, maxDocumentation),
 		}
 	})
 	return list, err

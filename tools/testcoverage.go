@@ -90,7 +90,13 @@ var getCoverage = New(Spec{
 	Name: "get_coverage", Title: "Get coverage", Toolset: "test", Annotations: reads,
 	Description: "What a run in coverage mode reached, in percent: by line and method for a file or a symbol, else by file.",
 }, func(ctx context.Context, call *Call, args getCoverageArguments) (coverageResult, error) {
-	r, err := call.run(ctx, args.inRun, "no coverage has been measured", func(r *run.Run) bool { return r.Mode == lang.CoverageMode }, args.Path)
+	r, err := call.run(
+		ctx,
+		args.inRun,
+		"no coverage has been measured",
+		func(r *run.Run) bool { return r.Mode == lang.CoverageMode },
+		args.Path,
+	)
 	if err != nil {
 		return coverageResult{}, err
 	}
@@ -100,18 +106,37 @@ var getCoverage = New(Spec{
 	}
 	root := r.Project.Root
 	result := coverageResult{
-		Root: root, RunID: r.ID, Path: text.Relative(root, found.Path), Summary: coverageSummary{percentagesOf(found.Summary), percent(found.Called)},
+		Root:     root,
+		RunID:    r.ID,
+		Path:     text.Relative(root, found.Path),
+		Summary:  coverageSummary{percentagesOf(found.Summary), percent(found.Called)},
 		coverage: coverageOf(root, code.Completeness{Gaps: found.Gaps}),
 	}
 	if found.Path == "" {
-		result.Files, result.page, err = paginate(args.paging, found.Files, result, func(m run.Measure) any { return m.Name }, func(m run.Measure) coveredFile {
-			return coveredFile{text.Relative(root, m.Name), percentagesOf(m)}
-		})
+		result.Files, result.page, err = paginate(
+			args.paging,
+			found.Files,
+			result,
+			func(m run.Measure) any { return m.Name },
+			func(m run.Measure) coveredFile {
+				return coveredFile{text.Relative(root, m.Name), percentagesOf(m)}
+			},
+		)
 		return result, err
 	}
-	result.Methods, result.MethodCount = firstRows(found.Methods, max(maxMethods, args.MaxResults), func(m run.Measure) methodCoverage {
-		return methodCoverage{m.Name, percentagesOf(m), append([]int{}, m.Uncovered...)}
-	})
-	result.Lines, result.page, err = paginate(args.paging, found.Lines, result, func(line run.Line) any { return line }, lineCoverageRowOf)
+	result.Methods, result.MethodCount = firstRows(
+		found.Methods,
+		max(maxMethods, args.MaxResults),
+		func(m run.Measure) methodCoverage {
+			return methodCoverage{m.Name, percentagesOf(m), append([]int{}, m.Uncovered...)}
+		},
+	)
+	result.Lines, result.page, err = paginate(
+		args.paging,
+		found.Lines,
+		result,
+		func(line run.Line) any { return line },
+		lineCoverageRowOf,
+	)
 	return result, err
 })

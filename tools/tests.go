@@ -53,9 +53,15 @@ var listTests = New(Spec{
 	}
 	list := testList{Root: project.Root, coverage: coverageOf(project.Root, code.Completeness{Gaps: found.Gaps})}
 	list.Configs, _ = firstRows(found.Configs, len(found.Configs), func(c run.Config) configRow { return configRow{c.Name, c.Type} })
-	list.Tests, list.page, err = paginate(args.paging, found.Tests, list, func(t lang.Test) any { return t.ID }, func(t lang.Test) testRow {
-		return testRow{t.ID, text.Relative(project.Root, t.Path), t.Line}
-	})
+	list.Tests, list.page, err = paginate(
+		args.paging,
+		found.Tests,
+		list,
+		func(t lang.Test) any { return t.ID },
+		func(t lang.Test) testRow {
+			return testRow{t.ID, text.Relative(project.Root, t.Path), t.Line}
+		},
+	)
 	return list, err
 })
 
@@ -78,7 +84,13 @@ var runTests = New(Spec{
 	if err != nil {
 		return runResult{}, err
 	}
-	request := run.Request{Affected: args.Affected, Language: args.Language, Config: args.Config, Mode: lang.Mode(args.Mode), Limit: time.Duration(args.TimeoutSeconds) * time.Second}
+	request := run.Request{
+		Affected: args.Affected,
+		Language: args.Language,
+		Config:   args.Config,
+		Mode:     lang.Mode(args.Mode),
+		Limit:    time.Duration(args.TimeoutSeconds) * time.Second,
+	}
 	if len(args.Tests) > 0 {
 		request.Tests = args.Tests
 	}
@@ -108,7 +120,12 @@ var getTestResults = New(Spec{
 		return result, err
 	}
 	one, err := r.Result(args.Test)
-	result.Failures, result.OmittedFailures, result.Test = []failureRow{}, result.OmittedFailures+len(result.Failures), testDetailOf(r.Project.Root, one)
+	result.Failures, result.OmittedFailures, result.Test = []failureRow{}, result.OmittedFailures+len(
+		result.Failures,
+	), testDetailOf(
+		r.Project.Root,
+		one,
+	)
 	return result, err
 })
 
@@ -147,5 +164,6 @@ func (c *Call) run(ctx context.Context, named inRun, none string, keep func(*run
 	if r := run.Latest(project, keep); r != nil {
 		return r, nil
 	}
-	return nil, fault.New(fault.NotFound, "%s in %s", none, project.Name()).WithHint("run_tests starts a run, and its `mode` says of what kind.")
+	return nil, fault.New(fault.NotFound, "%s in %s", none, project.Name()).
+		WithHint("run_tests starts a run, and its `mode` says of what kind.")
 }

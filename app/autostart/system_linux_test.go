@@ -32,7 +32,12 @@ func TestGLibLaunchesTheEntryWithEachWordIntact(t *testing.T) {
 			t.Fatal(err)
 		}
 		launch := exec.CommandContext(t.Context(), "gio", "launch", item.Location())
-		launch.Env = []string{"PATH=" + os.Getenv("PATH"), "LC_ALL=C.UTF-8", "HOME=" + t.TempDir(), "DBUS_SESSION_BUS_ADDRESS=disabled:"}
+		launch.Env = []string{
+			"PATH=" + os.Getenv("PATH"),
+			"LC_ALL=C.UTF-8",
+			"HOME=" + t.TempDir(),
+			"DBUS_SESSION_BUS_ADDRESS=disabled:",
+		}
 		// The program inherits the pipe, so reading to its end waits for it.
 		got, err := launch.Output()
 		if want := strings.Join(awkwardWords, "\n") + "\n"; string(got) != want || err != nil {

@@ -36,12 +36,19 @@ func (l *commandLine) tokenCommand() *cobra.Command {
 			if err := driver.Regenerate(command.Context(), place); err != nil {
 				return err
 			}
-			printf(command, "The old token no longer works. Agents that `sextant connect` set up have the new one; give it to any other.\n")
+			printf(
+				command,
+				"The old token no longer works. Agents that `sextant connect` set up have the new one; give it to any other.\n",
+			)
 			return nil
 		}),
 	}
-	regenerate.Flags().StringVar(&store, "store", "", "keep the new token in this `PLACE`, keyring or file, instead of where the old one was")
-	_ = regenerate.RegisterFlagCompletionFunc("store", cobra.FixedCompletions([]string{"keyring", "file"}, cobra.ShellCompDirectiveNoFileComp))
+	regenerate.Flags().
+		StringVar(&store, "store", "", "keep the new token in this `PLACE`, keyring or file, instead of where the old one was")
+	_ = regenerate.RegisterFlagCompletionFunc(
+		"store",
+		cobra.FixedCompletions([]string{"keyring", "file"}, cobra.ShellCompDirectiveNoFileComp),
+	)
 	return group("token", "Show or replace the bearer token", show, regenerate)
 }
 
@@ -61,7 +68,10 @@ func (l *commandLine) untrustCommand() *cobra.Command {
 
 // folderCommand is a command that acts on one folder. The action returns the
 // format of what to print when it succeeds.
-func (l *commandLine) folderCommand(name, short string, act func(*cobra.Command, app.Driver, string) (string, error)) *cobra.Command {
+func (l *commandLine) folderCommand(
+	name, short string,
+	act func(*cobra.Command, app.Driver, string) (string, error),
+) *cobra.Command {
 	return &cobra.Command{
 		Use:               name + " DIR",
 		Short:             short,

@@ -43,7 +43,9 @@ func (l *commandLine) autostartCommand() *cobra.Command {
 	on := action("on", "Start "+what+" at login", enable)
 	if l.build.Desktop == nil {
 		on.PostRun = func(command *cobra.Command, _ []string) {
-			command.PrintErrln("`sextant serve` will start when you log in to a desktop. With no desktop, have your service manager run it.")
+			command.PrintErrln(
+				"`sextant serve` will start when you log in to a desktop. With no desktop, have your service manager run it.",
+			)
 		}
 	}
 	return group("autostart", "Start "+what+" at login, or not", on,

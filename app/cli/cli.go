@@ -112,8 +112,20 @@ func (l *commandLine) rootCommand() *cobra.Command {
 	root.PersistentFlags().StringVar(&l.home, "home", "", "keep Sextant's files under `DIR`, as "+folders.HomeVariable+" does")
 	_ = root.MarkPersistentFlagDirname("home")
 	root.AddCommand(
-		l.serveCommand(), l.stdioCommand(), l.callCommand(), l.statusCommand(), l.doctorCommand(), l.dismissCommand(), l.tokenCommand(), l.trustCommand(),
-		l.untrustCommand(), l.connectCommand(), l.disconnectCommand(), l.enginesCommand(), l.autostartCommand(), l.editorCommand(),
+		l.serveCommand(),
+		l.stdioCommand(),
+		l.callCommand(),
+		l.statusCommand(),
+		l.doctorCommand(),
+		l.dismissCommand(),
+		l.tokenCommand(),
+		l.trustCommand(),
+		l.untrustCommand(),
+		l.connectCommand(),
+		l.disconnectCommand(),
+		l.enginesCommand(),
+		l.autostartCommand(),
+		l.editorCommand(),
 	)
 	return root
 }

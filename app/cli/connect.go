@@ -10,7 +10,11 @@ import (
 )
 
 // clientCommand is a command about one coding agent. It prints what the action returns.
-func (l *commandLine) clientCommand(name, short string, joining *app.Joining, act func(*cobra.Command, app.Driver) (string, error)) *cobra.Command {
+func (l *commandLine) clientCommand(
+	name, short string,
+	joining *app.Joining,
+	act func(*cobra.Command, app.Driver) (string, error),
+) *cobra.Command {
 	known := strings.Join(clients.Names(), ", ")
 	return &cobra.Command{
 		Use:       name + " CLIENT",
@@ -41,23 +45,35 @@ func (l *commandLine) clientCommand(name, short string, joining *app.Joining, ac
 func (l *commandLine) connectCommand() *cobra.Command {
 	var joining app.Joining
 	var printOnly bool
-	command := l.clientCommand("connect", "Register Sextant with a coding agent", &joining, func(command *cobra.Command, driver app.Driver) (string, error) {
-		if printOnly {
-			return driver.AgentConfiguration(command.Context(), joining)
-		}
-		return driver.ConnectAgent(command.Context(), joining)
-	})
-	command.Flags().BoolVar(&joining.HTTP, "http", false, "give it the URL and the token, instead of the command sextant stdio --relay")
+	command := l.clientCommand(
+		"connect",
+		"Register Sextant with a coding agent",
+		&joining,
+		func(command *cobra.Command, driver app.Driver) (string, error) {
+			if printOnly {
+				return driver.AgentConfiguration(command.Context(), joining)
+			}
+			return driver.ConnectAgent(command.Context(), joining)
+		},
+	)
+	command.Flags().
+		BoolVar(&joining.HTTP, "http", false, "give it the URL and the token, instead of the command sextant stdio --relay")
 	command.Flags().BoolVar(&printOnly, "print", false, "print the configuration, and change nothing")
-	command.Flags().StringVar(&joining.Name, "name", "", "register the server under this `NAME`, and not as sextant or, under that profile, eclipse")
+	command.Flags().
+		StringVar(&joining.Name, "name", "", "register the server under this `NAME`, and not as sextant or, under that profile, eclipse")
 	return command
 }
 
 func (l *commandLine) disconnectCommand() *cobra.Command {
 	var joining app.Joining
-	command := l.clientCommand("disconnect", "Take Sextant out of a coding agent", &joining, func(command *cobra.Command, driver app.Driver) (string, error) {
-		return driver.DisconnectAgent(command.Context(), joining)
-	})
+	command := l.clientCommand(
+		"disconnect",
+		"Take Sextant out of a coding agent",
+		&joining,
+		func(command *cobra.Command, driver app.Driver) (string, error) {
+			return driver.DisconnectAgent(command.Context(), joining)
+		},
+	)
 	command.Flags().StringVar(&joining.Name, "name", "", "take out only the entry of this `NAME`")
 	return command
 }

@@ -88,7 +88,11 @@ func serveNews(state app.State) (lines []string) {
 	case app.Waiting:
 		return []string{state.Server.Summary()}
 	case app.Listening:
-		lines = append(lines, state.Server.Summary(), "To connect an agent, run `sextant connect claude`, or name another of those in `sextant connect --help`.")
+		lines = append(
+			lines,
+			state.Server.Summary(),
+			"To connect an agent, run `sextant connect claude`, or name another of those in `sextant connect --help`.",
+		)
 		if len(state.Projects) == 0 && len(state.Settings.TrustedFolders) == 0 {
 			lines = append(lines, "No folder is trusted, so agents can open no project. Allow one with `sextant trust DIR`.")
 		}

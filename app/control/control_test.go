@@ -40,14 +40,24 @@ func TestOneInstanceAnswersAtAnyDepth(t *testing.T) {
 			if err := Call(t.Context(), dir, "echo", "é\n", &got); got != "é\n" || err != nil {
 				t.Errorf("got %q, %v", got, err)
 			}
-			if err := Call(t.Context(), dir, "dance", "", nil); !fault.Is(err, fault.Unsupported) || err.Error() != "no dance. Echo instead." {
+			if err := Call(
+				t.Context(),
+				dir,
+				"dance",
+				"",
+				nil,
+			); !fault.Is(err, fault.Unsupported) ||
+				err.Error() != "no dance. Echo instead." {
 				t.Errorf("the error came back as %v", err)
 			}
 			var taken *TakenError
 			if _, err := Claim(dir, "tray"); !errors.As(err, &taken) || taken.Owner.PID != os.Getpid() || taken.Owner.Mode != "serve" {
 				t.Fatalf("a second claim gave %v", err)
 			}
-			if info, err := os.Stat(filepath.Dir(taken.Owner.Socket)); err != nil || runtime.GOOS != "windows" && info.Mode().Perm() != 0o700 {
+			if info, err := os.Stat(
+				filepath.Dir(taken.Owner.Socket),
+			); err != nil ||
+				runtime.GOOS != "windows" && info.Mode().Perm() != 0o700 {
 				t.Errorf("the socket's folder is %v, %v", info, err)
 			}
 

@@ -42,9 +42,18 @@ type activity struct {
 }
 
 func (u *ui) activityTab(w *window) tab {
-	a := &activity{ui: u, filter: widget.NewEntry(), empty: &widget.Label{Importance: widget.LowImportance, Alignment: fyne.TextAlignCenter}, detail: value()}
+	a := &activity{
+		ui:     u,
+		filter: widget.NewEntry(),
+		empty:  &widget.Label{Importance: widget.LowImportance, Alignment: fyne.TextAlignCenter},
+		detail: value(),
+	}
 	a.filter.PlaceHolder, a.filter.OnChanged = "Filter by client, tool, status or argument", func(string) { a.show(u.state) }
-	a.list = widget.NewList(func() int { return len(a.calls) }, func() fyne.CanvasObject { return callRow(make([]string, 5), false) }, a.fill)
+	a.list = widget.NewList(
+		func() int { return len(a.calls) },
+		func() fyne.CanvasObject { return callRow(make([]string, 5), false) },
+		a.fill,
+	)
 	a.list.OnSelected = func(row widget.ListItemID) {
 		a.selected = a.calls[row].ID
 		a.showDetail(a.calls[row])
@@ -56,24 +65,48 @@ func (u *ui) activityTab(w *window) tab {
 		widget.NewButtonWithIcon("Clear", theme.DeleteIcon(), u.controller.ClearActivity),
 	}
 	size := newSettingEntry(u.setHistorySize)
-	table := container.NewBorder(container.NewVBox(callRow([]string{"Time", "Client", "Tool", "Status", "Duration"}, true), widget.NewSeparator()), nil, nil, nil,
-		container.NewStack(a.list, container.NewCenter(a.empty)))
-	split := container.NewVSplit(table, container.NewBorder(nil, nil, nil, container.NewVBox(a.copy), container.NewVScroll(a.detail)))
+	table := container.NewBorder(
+		container.NewVBox(callRow([]string{"Time", "Client", "Tool", "Status", "Duration"}, true), widget.NewSeparator()),
+		nil,
+		nil,
+		nil,
+		container.NewStack(a.list, container.NewCenter(a.empty)),
+	)
+	split := container.NewVSplit(
+		table,
+		container.NewBorder(nil, nil, nil, container.NewVBox(a.copy), container.NewVScroll(a.detail)),
+	)
 	split.Offset = 0.55
 	content := container.NewBorder(
 		withButtons(a.filter, a.needCalls[0], a.needCalls[1], a.needCalls[2]),
-		container.NewHBox(widget.NewLabel("Keep the last"), column(90, size.Entry), widget.NewLabel("calls, in memory only"), size.apply), nil, nil, split)
-	return tab{content: container.New(layout.NewCustomPaddedLayout(6, 6, 12, 12), content), fills: true, show: func(state app.State) {
-		size.show(strconv.Itoa(state.Settings.HistorySize))
-		a.show(state)
-	}}
+		container.NewHBox(
+			widget.NewLabel("Keep the last"),
+			column(90, size.Entry),
+			widget.NewLabel("calls, in memory only"),
+			size.apply,
+		),
+		nil,
+		nil,
+		split,
+	)
+	return tab{
+		content: container.New(layout.NewCustomPaddedLayout(6, 6, 12, 12), content),
+		fills:   true,
+		show: func(state app.State) {
+			size.show(strconv.Itoa(state.Settings.HistorySize))
+			a.show(state)
+		},
+	}
 }
 
 // callRow has the labels of its columns in the order of the cells.
 func callRow(cells []string, bold bool) *fyne.Container {
 	row := container.New(columns{90, 170, 0, 140, 90})
 	for _, cell := range cells {
-		row.Objects = append(row.Objects, &widget.Label{Text: cell, TextStyle: fyne.TextStyle{Bold: bold}, Truncation: fyne.TextTruncateEllipsis})
+		row.Objects = append(
+			row.Objects,
+			&widget.Label{Text: cell, TextStyle: fyne.TextStyle{Bold: bold}, Truncation: fyne.TextTruncateEllipsis},
+		)
 	}
 	row.Objects[len(cells)-1].(*widget.Label).Alignment = fyne.TextAlignTrailing
 	return row
@@ -174,7 +207,9 @@ func (a *activity) export(w *window, extension string, write func(io.Writer) err
 func (u *ui) setHistorySize(typed string) {
 	size, err := strconv.Atoi(strings.TrimSpace(typed))
 	if err != nil {
-		u.report(fault.New(fault.InvalidArgument, "%q is not a number of calls", typed).WithHint("Enter a whole number, or 0 to keep none."))
+		u.report(
+			fault.New(fault.InvalidArgument, "%q is not a number of calls", typed).WithHint("Enter a whole number, or 0 to keep none."),
+		)
 		return
 	}
 	u.change(func() error { return u.controller.SetHistorySize(size) })

@@ -17,7 +17,10 @@ import (
 func (u *ui) agentsTab() tab {
 	overHTTP := widget.NewCheck("Connect over HTTP, which puts the token in the agent's configuration", nil)
 	agents := newRows(func(a app.Agent) string { return a.Name }, func(first app.Agent) (fyne.CanvasObject, func(app.Agent)) {
-		return u.agentRow(first, func() app.Joining { return app.Joining{Client: first.Name, HTTP: overHTTP.Checked && first.TakesHTTP} })
+		return u.agentRow(
+			first,
+			func() app.Joining { return app.Joining{Client: first.Name, HTTP: overHTTP.Checked && first.TakesHTTP} },
+		)
 	})
 	next, problem := paragraph("", widget.LowImportance), message(widget.DangerImportance)
 	showAll := false
@@ -26,7 +29,13 @@ func (u *ui) agentsTab() tab {
 		u.show(u.state)
 	}}
 	editors, showEditors := u.editorsSection()
-	content := page(lines(heading("Coding agents"), next, problem), agents.box, container.NewBorder(nil, nil, nil, more, overHTTP), widget.NewSeparator(), editors)
+	content := page(
+		lines(heading("Coding agents"), next, problem),
+		agents.box,
+		container.NewBorder(nil, nil, nil, more, overHTTP),
+		widget.NewSeparator(),
+		editors,
+	)
 	needsUser := func(state app.State) bool { return state.AgentsProblem != nil }
 	return tab{content: content, needsUser: needsUser, show: func(state app.State) {
 		found := slices.DeleteFunc(slices.Clone(state.Agents), func(a app.Agent) bool { return !a.Found })

@@ -18,7 +18,11 @@ func (u *ui) editorsSection() (fyne.CanvasObject, func(app.State)) {
 	plugins := newRows(func(p app.Plugin) string { return p.Name }, u.pluginRow)
 	attached := paragraph("", widget.MediumImportance)
 	content := container.NewVBox(
-		lines(heading("Editors"), paragraph("An attached editor lets agents see your cursor, your selection and what you have not saved.", widget.LowImportance), attached),
+		lines(
+			heading("Editors"),
+			paragraph("An attached editor lets agents see your cursor, your selection and what you have not saved.", widget.LowImportance),
+			attached,
+		),
 		plugins.box,
 		paragraph("Any other editor attaches by starting “sextant editor” as a language server.", widget.LowImportance),
 	)
@@ -55,16 +59,19 @@ func (u *ui) pluginRow(first app.Plugin) (fyne.CanvasObject, func(app.Plugin)) {
 			u.report(err)
 		})
 	}
-	return container.NewVBox(withButtons(lines(heading(first.Title), facts, outcome), install), widget.NewSeparator()), func(plugin app.Plugin) {
-		install.SetText("Install plugin")
-		switch {
-		case plugin.Installed:
-			setText(facts, "The plugin is installed")
-			install.SetText("Install again")
-		case plugin.Found:
-			setText(facts, "Found, without the plugin")
-		default:
-			setText(facts, "Not found on this machine")
+	return container.NewVBox(
+			withButtons(lines(heading(first.Title), facts, outcome), install),
+			widget.NewSeparator(),
+		), func(plugin app.Plugin) {
+			install.SetText("Install plugin")
+			switch {
+			case plugin.Installed:
+				setText(facts, "The plugin is installed")
+				install.SetText("Install again")
+			case plugin.Found:
+				setText(facts, "Found, without the plugin")
+			default:
+				setText(facts, "Not found on this machine")
+			}
 		}
-	}
 }

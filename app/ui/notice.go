@@ -39,7 +39,12 @@ func (u *ui) newNotice() *notice {
 	n := &notice{Window: u.fyne.NewWindow("Enable Sextant"), reach: paragraph("", widget.MediumImportance)}
 	settings := u.state.Settings
 
-	access := &widget.RadioGroup{Options: accessLabels, Selected: accessLabels[app.AccessOf(settings)], Required: true, Horizontal: true}
+	access := &widget.RadioGroup{
+		Options:    accessLabels,
+		Selected:   accessLabels[app.AccessOf(settings)],
+		Required:   true,
+		Horizontal: true,
+	}
 	folders := widget.NewMultiLineEntry()
 	folders.PlaceHolder = "One folder on each line, such as ~/code"
 	folders.SetMinRowsVisible(3)

@@ -39,10 +39,17 @@ func (u *ui) projectsTab(parent fyne.Window) tab {
 		lines(heading("Trusted folders"), paragraph(
 			"A project in one of these opens when an agent names it. Opening a project runs its build scripts.", widget.LowImportance)),
 		trusted.box,
-		u.folderAdder(parent, "A folder such as ~/code", "Trust folder", func(dir string) error { return u.controller.Trust(u.ctx, dir) }),
+		u.folderAdder(
+			parent,
+			"A folder such as ~/code",
+			"Trust folder",
+			func(dir string) error { return u.controller.Trust(u.ctx, dir) },
+		),
 		widget.NewSeparator(),
 		lines(heading("Sleep"), paragraph(
-			"An idle project's engines stop, and the next call starts them again. A pin or a running test holds it awake.", widget.LowImportance)),
+			"An idle project's engines stop, and the next call starts them again. A pin or a running test holds it awake.",
+			widget.LowImportance,
+		)),
 		limits,
 	)
 	return tab{content: content, needsUser: projectsNeedUser, show: func(state app.State) {
@@ -61,7 +68,10 @@ func projectsNeedUser(state app.State) bool {
 }
 
 func (u *ui) offerRow(root string) (fyne.CanvasObject, func(string)) {
-	text := lines(paragraph("An agent asked for a folder that is not trusted:", widget.WarningImportance), paragraph(prefs.Abbreviate(root), widget.MediumImportance))
+	text := lines(
+		paragraph("An agent asked for a folder that is not trusted:", widget.WarningImportance),
+		paragraph(prefs.Abbreviate(root), widget.MediumImportance),
+	)
 	trust := &widget.Button{Text: "Trust", Importance: widget.HighImportance, OnTapped: func() { u.trust(root) }}
 	dismiss := widget.NewButton("Dismiss", func() { u.controller.Dismiss(root) })
 	return container.NewVBox(withButtons(text, trust, dismiss), widget.NewSeparator()), nil
@@ -70,7 +80,10 @@ func (u *ui) offerRow(root string) (fyne.CanvasObject, func(string)) {
 func (u *ui) interruptedRow(edit app.InterruptedEdit) (fyne.CanvasObject, func(app.InterruptedEdit)) {
 	text := lines(
 		paragraph(app.Sentence(edit.Summary()), widget.WarningImportance),
-		paragraph("Check "+prefs.Abbreviate(edit.Root)+". Dismiss keeps its files as they are. To take the edit back, run:", widget.MediumImportance),
+		paragraph(
+			"Check "+prefs.Abbreviate(edit.Root)+". Dismiss keeps its files as they are. To take the edit back, run:",
+			widget.MediumImportance,
+		),
 		&widget.Label{Text: "sextant call undo undoId=" + edit.UndoID, TextStyle: fyne.TextStyle{Monospace: true}, Selectable: true},
 	)
 	dismiss := widget.NewButton("Dismiss", func() {
@@ -81,7 +94,11 @@ func (u *ui) interruptedRow(edit app.InterruptedEdit) (fyne.CanvasObject, func(a
 
 func (u *ui) projectRow(first app.Project) (fyne.CanvasObject, func(app.Project)) {
 	name, facts := heading(""), paragraph("", widget.MediumImportance)
-	where := &widget.Label{Text: prefs.Abbreviate(first.Root), Importance: widget.LowImportance, Truncation: fyne.TextTruncateEllipsis}
+	where := &widget.Label{
+		Text:       prefs.Abbreviate(first.Root),
+		Importance: widget.LowImportance,
+		Truncation: fyne.TextTruncateEllipsis,
+	}
 	failures, progress := message(widget.DangerImportance), progressLine()
 	restart := widget.NewButtonWithIcon("Restart", theme.ViewRefreshIcon(), func() {
 		u.change(func() error { return u.controller.RestartProject(first.Root) })
@@ -96,7 +113,10 @@ func (u *ui) projectRow(first app.Project) (fyne.CanvasObject, func(app.Project)
 	pin := widget.NewButton("Pin", func() { u.change(func() error { return u.controller.PinProject(first.Root) }) })
 	unpin := widget.NewButton("Unpin", func() { u.change(func() error { return u.controller.UnpinProject(first.Root) }) })
 	title := container.NewBorder(nil, nil, name, nil, where)
-	row := container.NewVBox(lines(withButtons(title, start, sleep, restart, pin, unpin, remove), facts, progress, failures), widget.NewSeparator())
+	row := container.NewVBox(
+		lines(withButtons(title, start, sleep, restart, pin, unpin, remove), facts, progress, failures),
+		widget.NewSeparator(),
+	)
 	return row, func(project app.Project) {
 		setText(name, project.Name)
 		resting := project.State != workspace.Active && len(project.Failures) == 0
@@ -148,7 +168,8 @@ func (u *ui) limitsForm() (fyne.CanvasObject, func(prefs.Settings)) {
 			u.change(func() error {
 				number, err := strconv.Atoi(strings.TrimSpace(text))
 				if err != nil {
-					return fault.New(fault.InvalidArgument, "%q is not a whole number", text).WithHint("%s takes digits only, such as 10.", field.label)
+					return fault.New(fault.InvalidArgument, "%q is not a whole number", text).
+						WithHint("%s takes digits only, such as 10.", field.label)
 				}
 				return u.controller.SetLimit(field.limit, number)
 			})
@@ -195,7 +216,11 @@ func (u *ui) folderAdder(parent fyne.Window, placeholder, label string, add func
 		entry.SetText(dir)
 		entry.OnSubmitted(dir)
 	})
-	return withButtons(entry, browse, widget.NewButtonWithIcon(label, theme.ContentAddIcon(), func() { entry.OnSubmitted(entry.Text) }))
+	return withButtons(
+		entry,
+		browse,
+		widget.NewButtonWithIcon(label, theme.ContentAddIcon(), func() { entry.OnSubmitted(entry.Text) }),
+	)
 }
 
 // checkFullPath refuses a relative path, since a window has no working folder

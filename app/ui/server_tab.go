@@ -151,7 +151,10 @@ func (u *ui) tokenRow(w *window) (fyne.CanvasObject, func(app.State)) {
 }
 
 func (u *ui) confirmRegenerate(parent fyne.Window, button *widget.Button) {
-	warning := paragraph("The old token stops working at once. Agents that Sextant connected get the new one. Any that you gave it by hand is cut off.", widget.MediumImportance)
+	warning := paragraph(
+		"The old token stops working at once. Agents that Sextant connected get the new one. Any that you gave it by hand is cut off.",
+		widget.MediumImportance,
+	)
 	question := dialog.NewCustomConfirm("Regenerate the token?", "Regenerate", "Cancel", warning, func(confirmed bool) {
 		if !confirmed {
 			return

@@ -20,12 +20,23 @@ import (
 const mostTools = 40
 
 var toolsetPurposes = map[string]string{
-	"code": "Navigation and compiler problems", "edit": "Checked refactorings, with undo", "test": "Tests, coverage and builds", "debug": "Breakpoints and stepping",
-	"refactor": "Signatures, members and structural edits", "files": "For agents that have no shell", "editor": "Your editor's open buffers",
-	"editor-commands": "Any command of your editor", "projects": "Waking, pinning and joining projects", "bpmn": "BPMN 2.0 processes",
+	"code":            "Navigation and compiler problems",
+	"edit":            "Checked refactorings, with undo",
+	"test":            "Tests, coverage and builds",
+	"debug":           "Breakpoints and stepping",
+	"refactor":        "Signatures, members and structural edits",
+	"files":           "For agents that have no shell",
+	"editor":          "Your editor's open buffers",
+	"editor-commands": "Any command of your editor",
+	"projects":        "Waking, pinning and joining projects",
+	"bpmn":            "BPMN 2.0 processes",
 }
 
-var effectImportance = map[string]widget.Importance{tools.ReadOnly: widget.LowImportance, tools.Writes: widget.WarningImportance, tools.RunsCode: widget.DangerImportance}
+var effectImportance = map[string]widget.Importance{
+	tools.ReadOnly: widget.LowImportance,
+	tools.Writes:   widget.WarningImportance,
+	tools.RunsCode: widget.DangerImportance,
+}
 
 func (u *ui) toolsTab() tab {
 	profile, showProfile := u.choice(tools.Profiles, u.controller.SetProfile)
@@ -34,9 +45,23 @@ func (u *ui) toolsTab() tab {
 	// A toolset has other tools under another profile, so it gets a row of its own there.
 	sets := newRows(func(set app.Toolset) string { return set.Tools[0].Name }, u.toolsetRow)
 	content := page(
-		container.New(layout.NewFormLayout(),
-			heading("Profile"), container.NewBorder(nil, nil, profile, nil, paragraph("eclipse has the tools of the Eclipse MCP Server.", widget.LowImportance)),
-			heading("Results"), container.NewBorder(nil, nil, format, nil, paragraph("toon takes fewer tokens for long lists.", widget.LowImportance))),
+		container.New(
+			layout.NewFormLayout(),
+			heading(
+				"Profile",
+			),
+			container.NewBorder(
+				nil,
+				nil,
+				profile,
+				nil,
+				paragraph("eclipse has the tools of the Eclipse MCP Server.", widget.LowImportance),
+			),
+			heading(
+				"Results",
+			),
+			container.NewBorder(nil, nil, format, nil, paragraph("toon takes fewer tokens for long lists.", widget.LowImportance)),
+		),
 		widget.NewSeparator(), count, sets.box,
 	)
 	return tab{content: content, show: func(state app.State) {
@@ -48,7 +73,11 @@ func (u *ui) toolsTab() tab {
 		}
 		words, importance := fmt.Sprintf("Tools that are on: %d. Connected agents learn of a change at once.", on), widget.LowImportance
 		if on > mostTools {
-			words, importance = fmt.Sprintf("Tools that are on: %d. Some agents take no more than %d.", on, mostTools), widget.WarningImportance
+			words, importance = fmt.Sprintf(
+				"Tools that are on: %d. Some agents take no more than %d.",
+				on,
+				mostTools,
+			), widget.WarningImportance
 		}
 		setText(count, words)
 		setImportance(count, importance)
@@ -66,7 +95,11 @@ func (u *ui) choice(values []string, save func(string) error) (fyne.CanvasObject
 
 func (u *ui) toolsetRow(first app.Toolset) (fyne.CanvasObject, func(app.Toolset)) {
 	box := widget.NewCheck(first.Name, func(on bool) { u.change(func() error { return u.controller.SetToolset(first.Name, on) }) })
-	purpose := &widget.Label{Text: toolsetPurposes[first.Name], Importance: widget.LowImportance, Truncation: fyne.TextTruncateEllipsis}
+	purpose := &widget.Label{
+		Text:       toolsetPurposes[first.Name],
+		Importance: widget.LowImportance,
+		Truncation: fyne.TextTruncateEllipsis,
+	}
 	strongest := tools.ReadOnly
 	for _, tool := range first.Tools {
 		if effect := tool.Effect(); strongest == tools.ReadOnly || effect == tools.RunsCode {
@@ -75,7 +108,11 @@ func (u *ui) toolsetRow(first app.Toolset) (fyne.CanvasObject, func(app.Toolset)
 	}
 	// The rows of the single tools are made when they are first shown.
 	single, open := newRows(func(tool app.ToolSwitch) string { return tool.Name }, u.toolRow), false
-	unfold := &widget.Button{Icon: theme.MenuDropDownIcon(), IconPlacement: widget.ButtonIconTrailingText, Importance: widget.LowImportance}
+	unfold := &widget.Button{
+		Icon:          theme.MenuDropDownIcon(),
+		IconPlacement: widget.ButtonIconTrailingText,
+		Importance:    widget.LowImportance,
+	}
 	unfold.OnTapped = func() {
 		unfold.Icon, open = theme.MenuDropDownIcon(), !open
 		if open {
@@ -97,9 +134,16 @@ func (u *ui) toolsetRow(first app.Toolset) (fyne.CanvasObject, func(app.Toolset)
 func (u *ui) toolRow(first app.ToolSwitch) (fyne.CanvasObject, func(app.ToolSwitch)) {
 	box := widget.NewCheck(first.Name, func(on bool) { u.change(func() error { return u.controller.SetTool(first.Name, on) }) })
 	sentence, _, _ := strings.Cut(strings.ReplaceAll(first.Description, "`", ""), ". ")
-	purpose := &widget.Label{Text: strings.TrimSuffix(sentence, "."), Importance: widget.LowImportance, Truncation: fyne.TextTruncateEllipsis}
+	purpose := &widget.Label{
+		Text:       strings.TrimSuffix(sentence, "."),
+		Importance: widget.LowImportance,
+		Truncation: fyne.TextTruncateEllipsis,
+	}
 	row := container.NewBorder(nil, nil, column(250, box), effectLabel(first.Effect()), purpose)
-	return container.New(layout.NewCustomPaddedLayout(-theme.Padding(), -theme.Padding(), 28, 0), row), func(tool app.ToolSwitch) { setChecked(box, tool.On) }
+	return container.New(
+		layout.NewCustomPaddedLayout(-theme.Padding(), -theme.Padding(), 28, 0),
+		row,
+	), func(tool app.ToolSwitch) { setChecked(box, tool.On) }
 }
 
 func effectLabel(effect string) *widget.Label {

@@ -94,7 +94,8 @@ func (u *ui) newWindow() *window {
 
 // onKey gives an action to a key with Control, or Command on macOS.
 func (w *window) onKey(key fyne.KeyName, action func()) {
-	w.Canvas().AddShortcut(&desktop.CustomShortcut{KeyName: key, Modifier: fyne.KeyModifierShortcutDefault}, func(fyne.Shortcut) { action() })
+	w.Canvas().
+		AddShortcut(&desktop.CustomShortcut{KeyName: key, Modifier: fyne.KeyModifierShortcutDefault}, func(fyne.Shortcut) { action() })
 }
 
 func (w *window) openTab(title string) {

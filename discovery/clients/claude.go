@@ -23,7 +23,18 @@ func claudeAddition(c Connection) []string {
 	if c.URL == "" {
 		return append([]string{"mcp", "add", "--scope", "user", c.Name, "--"}, c.Command...)
 	}
-	return []string{"mcp", "add", "--transport", "http", "--scope", "user", c.Name, c.URL, "--header", "Authorization: Bearer " + c.Token}
+	return []string{
+		"mcp",
+		"add",
+		"--transport",
+		"http",
+		"--scope",
+		"user",
+		c.Name,
+		c.URL,
+		"--header",
+		"Authorization: Bearer " + c.Token,
+	}
 }
 
 // claudeCommand returns one line that registers the server, for PowerShell on Windows and for a Unix shell elsewhere.
@@ -57,10 +68,12 @@ func runClaude(ctx context.Context, places Places, arguments []string) error {
 	for _, name := range []string{claude, filepath.Join(places.home(), ".local/bin/claude"), filepath.Join(places.home(), ".claude/local/claude")} {
 		if path, err := proc.LookPath(name, places); err == nil {
 			if _, err = proc.Output(ctx, proc.Spec{Path: path, Args: arguments, Dir: places.home(), Env: places}); err != nil {
-				return fault.New(fault.Unsupported, "`claude mcp %s` failed: %v", arguments[1], err).WithHint("Check that `claude mcp list` works.")
+				return fault.New(fault.Unsupported, "`claude mcp %s` failed: %v", arguments[1], err).
+					WithHint("Check that `claude mcp list` works.")
 			}
 			return nil
 		}
 	}
-	return fault.New(fault.NotFound, "the command claude is not on the PATH").WithHint("Install Claude Code, or run what `sextant connect claude --print` prints where it is.")
+	return fault.New(fault.NotFound, "the command claude is not on the PATH").
+		WithHint("Install Claude Code, or run what `sextant connect claude --print` prints where it is.")
 }

@@ -44,22 +44,81 @@ type field struct {
 
 // All lists them.
 var All = []Client{
-	{Name: "claude", Title: "Claude Code", program: "claude", file: func(p Places) string { return p.under("CLAUDE_CONFIG_DIR", "", ".claude.json") },
-		format: jsonFormat("mcpServers"), local: command(), remote: http("url")},
-	{Name: "codex", Title: "Codex", program: "codex", file: func(p Places) string { return p.under("CODEX_HOME", ".codex", "config.toml") },
-		format: tomlFormat("mcp_servers"), local: command(), remote: func(c Connection) entry { return entry{{"url", c.URL}, {"http_headers", authorization(c)}} }},
-	{Name: "cursor", Title: "Cursor", program: "cursor", file: inHome(".cursor/mcp.json"), format: jsonFormat("mcpServers"), local: command(), remote: http("url")},
-	{Name: "vscode", Title: "VS Code", program: "code", file: func(p Places) string { return p.inApplicationData("Code/User/mcp.json") },
-		format: jsonFormat("servers"), local: command(field{"type", "stdio"}), remote: http("url", field{"type", "http"})},
-	{Name: "windsurf", Title: "Windsurf", program: "windsurf", file: inHome(".codeium/windsurf/mcp_config.json"), format: jsonFormat("mcpServers"), local: command(), remote: http("serverUrl")},
-	{Name: "gemini", Title: "Gemini CLI", program: "gemini", file: inHome(".gemini/settings.json"), format: jsonFormat("mcpServers"), local: command(), remote: http("httpUrl")},
-	{Name: "copilot", Title: "GitHub Copilot CLI", program: "copilot", file: inHome(".copilot/mcp-config.json"), format: jsonFormat("mcpServers"),
-		local: command(field{"type", "local"}, allTools), remote: http("url", field{"type", "http"}, allTools)},
+	{
+		Name:    "claude",
+		Title:   "Claude Code",
+		program: "claude",
+		file:    func(p Places) string { return p.under("CLAUDE_CONFIG_DIR", "", ".claude.json") },
+		format:  jsonFormat("mcpServers"),
+		local:   command(),
+		remote:  http("url"),
+	},
+	{
+		Name:    "codex",
+		Title:   "Codex",
+		program: "codex",
+		file:    func(p Places) string { return p.under("CODEX_HOME", ".codex", "config.toml") },
+		format: tomlFormat(
+			"mcp_servers",
+		),
+		local:  command(),
+		remote: func(c Connection) entry { return entry{{"url", c.URL}, {"http_headers", authorization(c)}} },
+	},
+	{
+		Name:    "cursor",
+		Title:   "Cursor",
+		program: "cursor",
+		file:    inHome(".cursor/mcp.json"),
+		format:  jsonFormat("mcpServers"),
+		local:   command(),
+		remote:  http("url"),
+	},
+	{
+		Name:    "vscode",
+		Title:   "VS Code",
+		program: "code",
+		file:    func(p Places) string { return p.inApplicationData("Code/User/mcp.json") },
+		format:  jsonFormat("servers"),
+		local:   command(field{"type", "stdio"}),
+		remote:  http("url", field{"type", "http"}),
+	},
+	{
+		Name:    "windsurf",
+		Title:   "Windsurf",
+		program: "windsurf",
+		file:    inHome(".codeium/windsurf/mcp_config.json"),
+		format:  jsonFormat("mcpServers"),
+		local:   command(),
+		remote:  http("serverUrl"),
+	},
+	{
+		Name:    "gemini",
+		Title:   "Gemini CLI",
+		program: "gemini",
+		file:    inHome(".gemini/settings.json"),
+		format:  jsonFormat("mcpServers"),
+		local:   command(),
+		remote:  http("httpUrl"),
+	},
+	{
+		Name:    "copilot",
+		Title:   "GitHub Copilot CLI",
+		program: "copilot",
+		file:    inHome(".copilot/mcp-config.json"),
+		format:  jsonFormat("mcpServers"),
+		local:   command(field{"type", "local"}, allTools),
+		remote:  http("url", field{"type", "http"}, allTools),
+	},
 	{Name: "opencode", Title: "OpenCode", program: "opencode", file: opencodeFile, format: jsonFormat("mcp"),
 		local:  func(c Connection) entry { return entry{{"type", "local"}, {"command", c.Command}} },
 		remote: http("url", field{"type", "remote"}, field{"oauth", false})},
-	{Name: "claude-desktop", Title: "Claude Desktop", file: func(p Places) string { return p.inApplicationData("Claude/claude_desktop_config.json") },
-		format: jsonFormat("mcpServers"), local: command()},
+	{
+		Name:   "claude-desktop",
+		Title:  "Claude Desktop",
+		file:   func(p Places) string { return p.inApplicationData("Claude/claude_desktop_config.json") },
+		format: jsonFormat("mcpServers"),
+		local:  command(),
+	},
 }
 
 // transportFields say how a server is reached. Any other field of an entry is the user's.
@@ -110,7 +169,8 @@ func (c Client) entry(connection Connection) (entry, error) {
 	case connection.URL == "":
 		return c.local(connection), nil
 	case !c.TakesHTTP():
-		return nil, fault.New(fault.Unsupported, "%s starts its servers itself, and takes no URL", c.Title).WithHint("Connect it without --http.")
+		return nil, fault.New(fault.Unsupported, "%s starts its servers itself, and takes no URL", c.Title).
+			WithHint("Connect it without --http.")
 	}
 	return c.remote(connection), nil
 }

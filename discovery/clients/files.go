@@ -23,7 +23,13 @@ type configuration struct {
 
 func (c Client) read(path string) (configuration, error) {
 	raw, err := os.ReadFile(path)
-	file := configuration{format: c.format, path: path, content: text.Decode(raw, "").Text, raw: raw, missing: errors.Is(err, fs.ErrNotExist)}
+	file := configuration{
+		format:  c.format,
+		path:    path,
+		content: text.Decode(raw, "").Text,
+		raw:     raw,
+		missing: errors.Is(err, fs.ErrNotExist),
+	}
 	if err != nil && !file.missing {
 		return file, file.refusal(err)
 	}
@@ -31,7 +37,8 @@ func (c Client) read(path string) (configuration, error) {
 }
 
 func (c configuration) refusal(cause error) error {
-	return fault.New(fault.InvalidArgument, "%s was left as it is: %v", c.path, cause).WithHint("Correct the file, or paste in what `sextant connect` prints with --print.")
+	return fault.New(fault.InvalidArgument, "%s was left as it is: %v", c.path, cause).
+		WithHint("Correct the file, or paste in what `sextant connect` prints with --print.")
 }
 
 var (
@@ -48,7 +55,8 @@ func (c configuration) entryOf(name string, recorded bool) (written string, ours
 		return "", false, c.refusal(err)
 	}
 	written = c.content[start:end]
-	return written, ourAddress.MatchString(written) && (recorded || name == DefaultName) || ourCommand.MatchString(written) || recorded && strings.Contains(written, "--relay"), nil
+	return written, ourAddress.MatchString(written) && (recorded || name == DefaultName) || ourCommand.MatchString(written) ||
+		recorded && strings.Contains(written, "--relay"), nil
 }
 
 // write keeps the encoding, and a link. With secret, nobody else can read the file from then on.
@@ -75,7 +83,8 @@ func checkPrivate(path string, places Places) error {
 	home := text.Canonical(places.home())
 	for dir := filepath.Dir(text.Canonical(path)); dir != home && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
-			return fault.New(fault.Unsupported, "%s is in the repository %s, where the token must not go", path, dir).WithHint("Connect without HTTP, which needs no token in the file.")
+			return fault.New(fault.Unsupported, "%s is in the repository %s, where the token must not go", path, dir).
+				WithHint("Connect without HTTP, which needs no token in the file.")
 		}
 	}
 	return nil

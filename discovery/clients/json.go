@@ -188,7 +188,10 @@ func (f jsonFormat) put(content, name string, fields entry) (string, scaffold, e
 		old := servers.Members[at].Value
 		for _, own := range objectOf(old).membersOrNone() {
 			if key := own.Name.Value.(hujson.Literal).String(); !slices.Contains(transportFields, key) {
-				fields = append(slices.DeleteFunc(fields, func(f field) bool { return f.name == key }), field{key, verbatim(content[own.Value.StartOffset:own.Value.EndOffset])})
+				fields = append(
+					slices.DeleteFunc(fields, func(f field) bool { return f.name == key }),
+					field{key, verbatim(content[own.Value.StartOffset:own.Value.EndOffset])},
+				)
 			}
 		}
 		return content[:old.StartOffset] + spell(fields, ": ") + content[old.EndOffset:], nothing, nil

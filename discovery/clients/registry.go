@@ -49,7 +49,8 @@ func (r Registry) records() (records []record, err error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err = cmp.Or(err, json.Unmarshal(data, &records)); err != nil {
-		return nil, fault.New(fault.InvalidArgument, "%s cannot be read: %v", r.path(), err).WithHint("Delete it, and connect your agents again.")
+		return nil, fault.New(fault.InvalidArgument, "%s cannot be read: %v", r.path(), err).
+			WithHint("Delete it, and connect your agents again.")
 	}
 	return records, nil
 }
@@ -96,7 +97,8 @@ func (r Registry) Connect(ctx context.Context, client Client, connection Connect
 		if err != nil {
 			return err
 		} else if written != "" && !ours {
-			return fault.New(fault.Conflict, "%s has another server named %s", done.Path, done.Name).WithHint("Remove that, or choose a name with --name.")
+			return fault.New(fault.Conflict, "%s has another server named %s", done.Path, done.Name).
+				WithHint("Remove that, or choose a name with --name.")
 		}
 		if client.Name == claude {
 			err = r.replaceInClaude(ctx, connection, written != "")
@@ -204,7 +206,10 @@ func (r Registry) Update(ctx context.Context, url, token string) error {
 			}
 			connection := Connection{Name: old.Name, URL: cmp.Or(url, old.URL), Token: token}
 			if err := r.renew(ctx, client, old.Path, connection); err != nil {
-				failures = errors.Join(failures, fmt.Errorf("%s still has the old address or token: %s", client.Title, fault.From(err).Message))
+				failures = errors.Join(
+					failures,
+					fmt.Errorf("%s still has the old address or token: %s", client.Title, fault.From(err).Message),
+				)
 			} else {
 				(*records)[i].URL, (*records)[i].TokenDigest = connection.URL, digestOf(token)
 			}
@@ -230,7 +235,10 @@ func (r Registry) renew(ctx context.Context, client Client, path string, connect
 	} else if client.Name == claude {
 		return r.replaceInClaude(ctx, connection, true)
 	}
-	written = ourToken.ReplaceAllLiteralString(ourAddress.ReplaceAllLiteralString(written, connection.URL), "Bearer "+connection.Token)
+	written = ourToken.ReplaceAllLiteralString(
+		ourAddress.ReplaceAllLiteralString(written, connection.URL),
+		"Bearer "+connection.Token,
+	)
 	return file.write(file.content[:start]+written+file.content[end:], true)
 }
 

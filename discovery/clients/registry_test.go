@@ -55,10 +55,26 @@ func servers(client Client, path string) map[string]any {
 }
 
 func samples(client Client) (all []string) {
-	plain := []string{"", "\n", "# only a comment", "model = 'x'", "# top\nmodel = 'x' # why\n\n[mcp_servers.other]\nargs = [\n  'a',\n]\n\n# the end\n", "[mcp_servers]\n"}
+	plain := []string{
+		"",
+		"\n",
+		"# only a comment",
+		"model = 'x'",
+		"# top\nmodel = 'x' # why\n\n[mcp_servers.other]\nargs = [\n  'a',\n]\n\n# the end\n",
+		"[mcp_servers]\n",
+	}
 	if key, isJSON := client.format.(jsonFormat); isJSON {
 		plain = []string{
-			"", "\n", "// only a comment", "{}", "{ }\n", "{\n}\n", `{"theme":"é"}`, `{"KEY":{}}`, "{\n\t\"KEY\": {\n\t}\n}", `{ "KEY": { "other": {"url": "x"} } }`,
+			"",
+			"\n",
+			"// only a comment",
+			"{}",
+			"{ }\n",
+			"{\n}\n",
+			`{"theme":"é"}`,
+			`{"KEY":{}}`,
+			"{\n\t\"KEY\": {\n\t}\n}",
+			`{ "KEY": { "other": {"url": "x"} } }`,
 			"/* top */\n{ // here\n    \"theme\": 1,\n    \"KEY\": { // mine\n        // about it\n        \"other\": {\"url\": \"x\"}, // after\n    },\n}\n// the end",
 			"{\n  \"KEY\": { // none yet\n  }\n}\n",
 		}
@@ -68,8 +84,15 @@ func samples(client Client) (all []string) {
 	}
 	for _, sample := range plain {
 		crlf := strings.ReplaceAll(sample, "\n", "\r\n")
-		all = append(all, sample, crlf, "\uFEFF"+crlf, strings.Replace(sample, "\n", "\r\n", 1), strings.Replace(sample, "é", "\xe9", 1),
-			must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)))
+		all = append(
+			all,
+			sample,
+			crlf,
+			"\uFEFF"+crlf,
+			strings.Replace(sample, "\n", "\r\n", 1),
+			strings.Replace(sample, "é", "\xe9", 1),
+			must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)),
+		)
 	}
 	return all
 }
@@ -101,7 +124,13 @@ func TestConnectingAndDisconnectingKeepEveryOtherByte(t *testing.T) {
 			if got := servers(client, path)[DefaultName].(map[string]any)["command"]; got != byCommand.Command[0] {
 				t.Errorf("the command reads %q", got)
 			}
-			if removed, err := registry.Disconnect(t.Context(), client, DefaultName, true); !removed || err != nil || read(path) != sample {
+			if removed, err := registry.Disconnect(
+				t.Context(),
+				client,
+				DefaultName,
+				true,
+			); !removed || err != nil ||
+				read(path) != sample {
 				t.Errorf("disconnecting made %q of %q: %v", read(path), sample, err)
 			}
 		}
@@ -166,7 +195,12 @@ func TestAFileThatCannotBeChangedSafelyIsLeftAlone(t *testing.T) {
 	} {
 		client := must(Named(c.client))
 		write(client.file(nil), c.content)
-		if _, err := registry.Connect(t.Context(), client, overHTTP); err == nil || !strings.Contains(err.Error(), c.reason) || read(client.file(nil)) != c.content {
+		if _, err := registry.Connect(
+			t.Context(),
+			client,
+			overHTTP,
+		); err == nil || !strings.Contains(err.Error(), c.reason) ||
+			read(client.file(nil)) != c.content {
 			t.Errorf("%q gave %v, and is now %q", c.content, err, read(client.file(nil)))
 		}
 	}
@@ -191,7 +225,9 @@ func TestANewTokenGoesOnlyWhereTheOldOneWasPut(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), "Codex still has the old") || !registry.Stale("", "fresh") {
 		t.Errorf("the broken file gave %v", err)
 	}
-	if want := strings.NewReplacer("8642", "9000", "secret", "fresh").Replace(tuned); read(path) != want || read(gemini.file(nil)) != local || read(windsurf.file(nil)) != pasted {
+	if want := strings.NewReplacer("8642", "9000", "secret", "fresh").
+		Replace(tuned); read(path) != want || read(gemini.file(nil)) != local ||
+		read(windsurf.file(nil)) != pasted {
 		t.Errorf("the files are\n%s\n%s\n%s", read(path), read(gemini.file(nil)), read(windsurf.file(nil)))
 	}
 	if kept := read(registry.path()); strings.Contains(kept, "fresh") || strings.Contains(kept, "secret") {
@@ -205,7 +241,8 @@ func TestAnotherServerOnLoopbackIsNotTakenForOurs(t *testing.T) {
 	write(client.file(nil), theirs)
 	connection.Name = "eclipse"
 	_, err := registry.Connect(t.Context(), client, connection)
-	if !fault.Is(err, fault.Conflict) || must(registry.Disconnect(t.Context(), client, "eclipse", true)) || read(client.file(nil)) != theirs {
+	if !fault.Is(err, fault.Conflict) || must(registry.Disconnect(t.Context(), client, "eclipse", true)) ||
+		read(client.file(nil)) != theirs {
 		t.Errorf("it gave %v, and left %s", err, read(client.file(nil)))
 	}
 }
@@ -219,7 +256,9 @@ func TestConnectingAgainKeepsWhatTheUserAdded(t *testing.T) {
 		client := must(Named(name))
 		write(client.file(nil), content)
 		path := must(registry.Connect(t.Context(), client, Connection{Name: DefaultName, Command: []string{"sextant", "stdio"}}))
-		if got := string(must(json.Marshal(servers(client, path)[DefaultName]))); got != `{"args":["stdio"],"command":"sextant","env":{"A":"b"},"off":["rename"]}` {
+		if got := string(
+			must(json.Marshal(servers(client, path)[DefaultName])),
+		); got != `{"args":["stdio"],"command":"sextant","env":{"A":"b"},"off":["rename"]}` {
 			t.Errorf("%s has %s", name, got)
 		}
 	}

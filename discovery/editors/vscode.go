@@ -35,7 +35,12 @@ var vscode = Editor{
 		home, _ := os.UserHomeDir() // Without one, nothing is found.
 		for _, member := range family {
 			// The folder of an extension that was removed stays for a while, so the list decides.
-			if list, _ := os.ReadFile(filepath.Join(home, member.extensions, "extensions", "extensions.json")); bytes.Contains(list, []byte(`"sextant.sextant"`)) {
+			if list, _ := os.ReadFile(
+				filepath.Join(home, member.extensions, "extensions", "extensions.json"),
+			); bytes.Contains(
+				list,
+				[]byte(`"sextant.sextant"`),
+			) {
 				return true
 			}
 		}
@@ -69,7 +74,10 @@ func installExtension(ctx context.Context, setup Setup) (string, error) {
 	byHand := "In the editor, run “Extensions: Install from VSIX…” and choose " + file + "."
 	var done []string
 	for _, command := range commands(setup) {
-		if _, failure := proc.Output(ctx, proc.Spec{Path: command, Args: []string{"--install-extension", file, "--force"}, Env: setup.Env}); failure != nil {
+		if _, failure := proc.Output(
+			ctx,
+			proc.Spec{Path: command, Args: []string{"--install-extension", file, "--force"}, Env: setup.Env},
+		); failure != nil {
 			err = errors.Join(err, failure)
 		} else {
 			done = append(done, strings.TrimSuffix(filepath.Base(command), ".cmd"))
@@ -79,7 +87,8 @@ func installExtension(ctx context.Context, setup Setup) (string, error) {
 	case err != nil:
 		return "", fault.New(fault.Unsupported, "the extension was not installed everywhere: %v", err).WithHint("%s", byHand)
 	case done == nil:
-		return "", fault.New(fault.NotFound, "none of the commands code, codium, cursor and windsurf is on the PATH").WithHint("%s", byHand)
+		return "", fault.New(fault.NotFound, "none of the commands code, codium, cursor and windsurf is on the PATH").
+			WithHint("%s", byHand)
 	}
 	return "The extension is installed for " + strings.Join(done, ", ") + ". A window that is open may have to be reloaded.", nil
 }
@@ -107,7 +116,10 @@ func vsix(setup Setup) ([]byte, error) {
 	if err = errors.Join(err, json.Unmarshal(extension["package.json"], &described)); err != nil {
 		return nil, err
 	}
-	entries := map[string][]byte{"[Content_Types].xml": []byte(contentTypes), "extension.vsixmanifest": fmt.Appendf(nil, manifest, described.Version)}
+	entries := map[string][]byte{
+		"[Content_Types].xml":    []byte(contentTypes),
+		"extension.vsixmanifest": fmt.Appendf(nil, manifest, described.Version),
+	}
 	for path, content := range extension {
 		entries["extension/"+path] = content
 	}

@@ -30,9 +30,20 @@ type arena struct {
 
 func newArena(t *testing.T, repository string) *arena {
 	scratch := text.Canonical(t.TempDir())
-	a := &arena{T: t, root: filepath.Join(scratch, "repository"), home: filepath.Join(scratch, "home"), engines: engines.NewManager(engines.Options{})}
+	a := &arena{
+		T:       t,
+		root:    filepath.Join(scratch, "repository"),
+		home:    filepath.Join(scratch, "home"),
+		engines: engines.NewManager(engines.Options{}),
+	}
 	must(exec.Command("cp", "-R", repository+"/.", a.root).Output())
-	a.env = append(slices.Clone(a.engines.Environ(t.Context())), "HOME="+a.home, "XDG_CACHE_HOME="+a.home, "XDG_CONFIG_HOME="+a.home, "SEXTANT_ENGINES="+a.engines.Dir())
+	a.env = append(
+		slices.Clone(a.engines.Environ(t.Context())),
+		"HOME="+a.home,
+		"XDG_CACHE_HOME="+a.home,
+		"XDG_CONFIG_HOME="+a.home,
+		"SEXTANT_ENGINES="+a.engines.Dir(),
+	)
 	return a
 }
 
@@ -66,7 +77,9 @@ func (a *arena) serve(env []string, program string, args ...string) caller {
 	command := exec.Command(program, args...)
 	command.Dir, command.Env = a.root, slices.Concat(a.env, env)
 	client := mcp.NewClient(&mcp.Implementation{Name: "bench"}, nil)
-	session := must(client.Connect(a.Context(), &mcp.CommandTransport{Command: command}, &mcp.ClientSessionOptions{ProtocolVersion: "2025-06-18"}))
+	session := must(
+		client.Connect(a.Context(), &mcp.CommandTransport{Command: command}, &mcp.ClientSessionOptions{ProtocolVersion: "2025-06-18"}),
+	)
 	a.Cleanup(func() { _ = session.Close() })
 	return func(tool string, arguments lsp.Object) (answer string) {
 		result, err := session.CallTool(a.Context(), &mcp.CallToolParams{Name: tool, Arguments: arguments})

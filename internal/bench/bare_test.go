@@ -19,7 +19,10 @@ func (a *arena) bare(options lsp.Options, initialization any) contender {
 	return contender{blind: true, references: func(s *symbol) (answer string, places []string) {
 		var raw json.RawMessage
 		var locations []lsp.Location
-		at := lsp.At{TextDocument: lsp.DocumentID{URI: text.URI(a.path(s.file))}, Position: lsp.Position{Line: s.line - 1, Character: s.column - 1}}
+		at := lsp.At{
+			TextDocument: lsp.DocumentID{URI: text.URI(a.path(s.file))},
+			Position:     lsp.Position{Line: s.line - 1, Character: s.column - 1},
+		}
 		if err := client.Call(a.Context(), "textDocument/references", lsp.ReferenceParams{At: at}, &raw); err != nil {
 			return err.Error(), nil
 		}

@@ -60,7 +60,10 @@ func (a *arena) goplsMCP(gopls string) contender {
 	call := a.serve(nil, gopls, "mcp")
 	return contender{
 		references: func(s *symbol) (string, []string) {
-			answer := call("go_symbol_references", lsp.Object{"file": a.path(s.file), "symbol": strings.TrimPrefix(s.owner+"."+s.name, ".")})
+			answer := call(
+				"go_symbol_references",
+				lsp.Object{"file": a.path(s.file), "symbol": strings.TrimPrefix(s.owner+"."+s.name, ".")},
+			)
 			return answer, a.places(answer, `in the file: (.*)\nThe reference is located on line (\d+)`, 0)
 		},
 		problems: func(edited string) string { return call("go_diagnostics", lsp.Object{"files": []string{edited}}) },
@@ -73,7 +76,10 @@ func (a *arena) cclsp(gopls string) contender {
 	call := a.serve([]string{"CCLSP_CONFIG_PATH=" + config}, filepath.Join(peers, "node_modules/.bin/cclsp"))
 	return contender{
 		references: func(s *symbol) (string, []string) {
-			answer := call("find_references", lsp.Object{"file_path": a.path(s.file), "symbol_name": s.name, "symbol_kind": s.kind, "include_declaration": false})
+			answer := call(
+				"find_references",
+				lsp.Object{"file_path": a.path(s.file), "symbol_name": s.name, "symbol_kind": s.kind, "include_declaration": false},
+			)
 			// It answers for each symbol whose name holds the one that is given.
 			own := answer
 			for part := range strings.SplitSeq(answer, "Results for ") {
@@ -90,9 +96,21 @@ func (a *arena) cclsp(gopls string) contender {
 // serena keeps its own files outside the project, and has its dashboard and its usage reports off.
 func (a *arena) serena() contender {
 	own := filepath.Join(a.home, ".serena")
-	a.write(filepath.Join(own, "serena_config.yml"), fmt.Sprintf("agent_interface: tools\nweb_dashboard: false\ngui_log_window: false\nprojects: []\nproject_serena_folder_location: %q\n", own+"/project"))
+	a.write(
+		filepath.Join(own, "serena_config.yml"),
+		fmt.Sprintf(
+			"agent_interface: tools\nweb_dashboard: false\ngui_log_window: false\nprojects: []\nproject_serena_folder_location: %q\n",
+			own+"/project",
+		),
+	)
 	a.write(filepath.Join(own, "project", "project.yml"), "project_name: bench\nlanguages: [go]\nlanguage_servers: [go]\n")
-	call := a.serve([]string{"SERENA_USAGE_REPORTING=false"}, filepath.Join(peers, "serena/bin/serena"), "start-mcp-server", "--project", a.root)
+	call := a.serve(
+		[]string{"SERENA_USAGE_REPORTING=false"},
+		filepath.Join(peers, "serena/bin/serena"),
+		"start-mcp-server",
+		"--project",
+		a.root,
+	)
 	return contender{references: func(s *symbol) (answer string, paths []string) {
 		name := "/" + s.name
 		if s.kind == "field" {

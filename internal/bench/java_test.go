@@ -68,25 +68,51 @@ func (a *arena) jdtls(kit helpers.Kit) contender {
 	ready := make(chan struct{})
 	markReady := sync.OnceFunc(func() { close(ready) })
 	settings := lsp.Object{"java": lsp.Object{
-		"maven": lsp.Object{"downloadSources": false}, "import": lsp.Object{"gradle": lsp.Object{"enabled": false}}, "references": lsp.Object{"includeAccessors": false},
+		"maven": lsp.Object{
+			"downloadSources": false,
+		},
+		"import":     lsp.Object{"gradle": lsp.Object{"enabled": false}},
+		"references": lsp.Object{"includeAccessors": false},
 	}}
 	args := []string{
-		"-Declipse.application=org.eclipse.jdt.ls.core.id1", "-Declipse.product=org.eclipse.jdt.ls.core.product", "-Dosgi.bundles.defaultStartLevel=4",
-		"-Dosgi.checkConfiguration=true", "-Dosgi.sharedConfiguration.area=" + filepath.Join(kit.Server, "config_linux"), "-Dosgi.sharedConfiguration.area.readOnly=true",
-		"-Dosgi.configuration.cascaded=true", "-Xms1G", "--add-modules=ALL-SYSTEM", "--add-opens=java.base/java.util=ALL-UNNAMED", "--add-opens=java.base/java.lang=ALL-UNNAMED",
-		"-Duser.home=" + a.home, "-jar", kit.Jars("org.eclipse.equinox.launcher")[0], "-configuration", a.TempDir(), "-data", a.TempDir(),
+		"-Declipse.application=org.eclipse.jdt.ls.core.id1",
+		"-Declipse.product=org.eclipse.jdt.ls.core.product",
+		"-Dosgi.bundles.defaultStartLevel=4",
+		"-Dosgi.checkConfiguration=true",
+		"-Dosgi.sharedConfiguration.area=" + filepath.Join(kit.Server, "config_linux"),
+		"-Dosgi.sharedConfiguration.area.readOnly=true",
+		"-Dosgi.configuration.cascaded=true",
+		"-Xms1G",
+		"--add-modules=ALL-SYSTEM",
+		"--add-opens=java.base/java.util=ALL-UNNAMED",
+		"--add-opens=java.base/java.lang=ALL-UNNAMED",
+		"-Duser.home=" + a.home,
+		"-jar",
+		kit.Jars("org.eclipse.equinox.launcher")[0],
+		"-configuration",
+		a.TempDir(),
+		"-data",
+		a.TempDir(),
 	}
 	// It downloads Maven's plugins itself, and our JDK lacks the certificates that were added to the machine.
 	if store := "/etc/ssl/certs/java/cacerts"; text.Exists(store) {
 		args = append([]string{"-Djavax.net.ssl.trustStore=" + store}, args...)
 	}
-	c := a.bare(lsp.Options{Name: "jdtls", Process: proc.Spec{Path: helpers.Java(kit.JDK), Args: args}, Settings: settings, OnNotification: func(method string, params json.RawMessage) {
-		if method == "language/status" && strings.Contains(string(params), "ServiceReady") {
-			markReady()
-		} else if method == "language/status" && strings.Contains(string(params), `"Error"`) {
-			a.Logf("its figures mean nothing: %s", params)
-		}
-	}}, lsp.Object{"settings": settings})
+	c := a.bare(
+		lsp.Options{
+			Name:     "jdtls",
+			Process:  proc.Spec{Path: helpers.Java(kit.JDK), Args: args},
+			Settings: settings,
+			OnNotification: func(method string, params json.RawMessage) {
+				if method == "language/status" && strings.Contains(string(params), "ServiceReady") {
+					markReady()
+				} else if method == "language/status" && strings.Contains(string(params), `"Error"`) {
+					a.Logf("its figures mean nothing: %s", params)
+				}
+			},
+		},
+		lsp.Object{"settings": settings},
+	)
 	select {
 	case <-ready:
 	case <-time.After(15 * time.Minute):
@@ -105,7 +131,14 @@ func javaSymbols(a *arena, jdk string) map[string]*symbol {
 			lenient[fields[1]] = fields[2:]
 			continue
 		}
-		s := &symbol{kind: fields[0], name: fields[1], file: fields[3], line: must(strconv.Atoi(fields[4])), column: must(strconv.Atoi(fields[5])), uses: fields[6:]}
+		s := &symbol{
+			kind:   fields[0],
+			name:   fields[1],
+			file:   fields[3],
+			line:   must(strconv.Atoi(fields[4])),
+			column: must(strconv.Atoi(fields[5])),
+			uses:   fields[6:],
+		}
 		found[fmt.Sprint(s.file, s.line, s.name)] = s
 		if fields[2] != "" {
 			s.user = fmt.Sprintf("package %s;\n\nclass BenchUser { %s used; }\n", fields[2], s.name)

@@ -179,11 +179,32 @@ func report(c course, scores []score) {
 	}
 	fmt.Printf("Ratios are to %s.\n", strings.Join(c.baselines, ", or else "))
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 3, ' ', 0)
-	fmt.Fprintf(table, "\tfirst answer, ms\treferences, ms\tkB\tMB\tproblems, ms\twrong of %d\tstale references of %d\tstale problems of %[2]d\n", len(draw(c.symbols))-1, edits)
+	fmt.Fprintf(
+		table,
+		"\tfirst answer, ms\treferences, ms\tkB\tMB\tproblems, ms\twrong of %d\tstale references of %d\tstale problems of %[2]d\n",
+		len(draw(c.symbols))-1,
+		edits,
+	)
 	for _, s := range scores {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%d\t%d\t%d\n", s.name,
-			figure(s, func(s score) float64 { return s.first }), figure(s, func(s score) float64 { return s.warm }), figure(s, func(s score) float64 { return s.bytes / 1000 }),
-			figure(s, func(s score) float64 { return s.memory }), figure(s, func(s score) float64 { return s.problems }), s.wrong, s.stale, s.staleProblems)
+		fmt.Fprintf(
+			table,
+			"%s\t%s\t%s\t%s\t%s\t%s\t%d\t%d\t%d\n",
+			s.name,
+			figure(
+				s,
+				func(s score) float64 { return s.first },
+			),
+			figure(s, func(s score) float64 { return s.warm }),
+			figure(s, func(s score) float64 { return s.bytes / 1000 }),
+			figure(
+				s,
+				func(s score) float64 { return s.memory },
+			),
+			figure(s, func(s score) float64 { return s.problems }),
+			s.wrong,
+			s.stale,
+			s.staleProblems,
+		)
 	}
 	_ = table.Flush()
 }

@@ -17,7 +17,9 @@ var program = os.Getenv("SEXTANT_BENCH_PROGRAM")
 
 // sextantHome has the project, and lets a call take as long as it needs, so that each gives an answer.
 func (a *arena) sextantHome() string {
-	return filepath.Dir(a.write(filepath.Join(a.TempDir(), "settings.json"), fmt.Sprintf(`{"callTimeoutSeconds": 900, "projects": [%q]}`, a.root)))
+	return filepath.Dir(
+		a.write(filepath.Join(a.TempDir(), "settings.json"), fmt.Sprintf(`{"callTimeoutSeconds": 900, "projects": [%q]}`, a.root)),
+	)
 }
 
 func (a *arena) sextant(format string, env ...string) contender {
@@ -45,7 +47,10 @@ func (a *arena) agent(format string, call caller) contender {
 func (a *arena) share(symbols []*symbol) {
 	home := a.sextantHome()
 	server := a.command(program, "serve", "--home", home, "--port", "0")
-	server.Env = append(slices.Clip(server.Env), "DBUS_SESSION_BUS_ADDRESS=unix:path="+filepath.Join(home, "none")) // The token stays out of the keyring.
+	server.Env = append(
+		slices.Clip(server.Env),
+		"DBUS_SESSION_BUS_ADDRESS=unix:path="+filepath.Join(home, "none"),
+	) // The token stays out of the keyring.
 	output := must(server.StderrPipe())
 	must(0, server.Start())
 	a.Cleanup(func() { _ = server.Wait() })
@@ -69,5 +74,13 @@ func (a *arena) share(symbols []*symbol) {
 	}
 	one, oneRelayed := join(1)
 	eight, eightRelayed := join(7)
-	fmt.Printf("MB for one agent and for eight: %.0f, %.0f (%.2f). With their relays: %.0f, %.0f (%.2f).\n", one, eight, eight/one, oneRelayed, eightRelayed, eightRelayed/oneRelayed)
+	fmt.Printf(
+		"MB for one agent and for eight: %.0f, %.0f (%.2f). With their relays: %.0f, %.0f (%.2f).\n",
+		one,
+		eight,
+		eight/one,
+		oneRelayed,
+		eightRelayed,
+		eightRelayed/oneRelayed,
+	)
 }

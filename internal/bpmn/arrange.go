@@ -192,7 +192,10 @@ func (a *arrangement) lanesIn(set *element) (lanes []*layout.Box) {
 
 // insideOf returns the scope that is drawn inside an activity, or nil. One that was drawn collapsed stays so.
 func (a *arrangement) insideOf(e *element) *element {
-	if called := a.model.at(e.Get("calledElement")); is(e, SubflowCall) && is(called, "process") && !a.opened[called] && a.drawn[e].Get("isExpanded") == "true" {
+	if called := a.model.at(
+		e.Get("calledElement"),
+	); is(e, SubflowCall) && is(called, "process") && !a.opened[called] &&
+		a.drawn[e].Get("isExpanded") == "true" {
 		return called
 	}
 	if isSubprocess(e) && (a.shows(e) || a.drawn[e] == nil && slices.ContainsFunc(e.Elements(), isFlowNode)) {

@@ -16,7 +16,10 @@ var (
 
 func named(elements []*element, name string) *element {
 	// jBPM calls a variable with no name by its id.
-	if at := slices.IndexFunc(elements, func(e *element) bool { return e.Get("name") == name || e.Get("name") == "" && e.Get("id") == name }); at >= 0 {
+	if at := slices.IndexFunc(
+		elements,
+		func(e *element) bool { return e.Get("name") == name || e.Get("name") == "" && e.Get("id") == name },
+	); at >= 0 {
 		return elements[at]
 	}
 	return nil
@@ -27,7 +30,9 @@ func absent(what, name string, elements []*element) error {
 	for _, e := range elements {
 		names = append(names, nameOf(e))
 	}
-	return fault.New(fault.NotFound, "there is no %s %q", what, name).WithHint("bpmn2_get_process lists them. One of another process or subprocess needs `container`.").WithCandidates(names[:min(len(names), 20)])
+	return fault.New(fault.NotFound, "there is no %s %q", what, name).
+		WithHint("bpmn2_get_process lists them. One of another process or subprocess needs `container`.").
+		WithCandidates(names[:min(len(names), 20)])
 }
 
 func nameOf(e *element) string {
@@ -48,7 +53,8 @@ func (m *Model) AddVariable(container, name, javaType string) (string, error) {
 	case err != nil:
 		return "", err
 	case !javaName.MatchString(name):
-		return "", fault.New(fault.InvalidArgument, "%q cannot name a variable", name).WithHint("Scripts use it, so it must be a Java name.")
+		return "", fault.New(fault.InvalidArgument, "%q cannot name a variable", name).
+			WithHint("Scripts use it, so it must be a Java name.")
 	case named(children(scope, "property"), name) != nil:
 		return "", present("variable", name)
 	}
@@ -131,7 +137,8 @@ func (m *Model) AddImport(container, class string) error {
 	case err != nil:
 		return err
 	case !javaClass.MatchString(class):
-		return fault.New(fault.InvalidArgument, "%q is no qualified name of a class", class).WithHint("Pass one such as java.util.List.")
+		return fault.New(fault.InvalidArgument, "%q is no qualified name of a class", class).
+			WithHint("Pass one such as java.util.List.")
 	case named(imports(process), class) != nil:
 		return present("import", class)
 	}
@@ -182,7 +189,11 @@ func (m *Model) AddAnnotation(id, container, comment, attachTo string) (string, 
 	scope, lane, err := m.container(container)
 	var subject *element
 	if err == nil && attachTo != "" {
-		subject, err = m.find(attachTo, "node or flow", func(e *element) bool { return isFlowNode(e) || isData(e) || is(e, "sequenceFlow") })
+		subject, err = m.find(
+			attachTo,
+			"node or flow",
+			func(e *element) bool { return isFlowNode(e) || isData(e) || is(e, "sequenceFlow") },
+		)
 		if err == nil {
 			scope = subject.Parent
 		}

@@ -34,8 +34,15 @@ func (m *Model) planes() (planes []plane) {
 }
 
 func (m *Model) addPlane(subject *element) plane {
-	diagram := m.identify(m.root.Add(drawing, "BPMNDiagram", func(e *element) bool { return is(e, "relationship") }), "BPMNDiagram_1")
-	return plane{m.identify(diagram.Add(drawing, "BPMNPlane", nil), "BPMNPlane_1").Set("bpmnElement", m.idOf(subject)), m, map[*element]*element{}}
+	diagram := m.identify(
+		m.root.Add(drawing, "BPMNDiagram", func(e *element) bool { return is(e, "relationship") }),
+		"BPMNDiagram_1",
+	)
+	return plane{
+		m.identify(diagram.Add(drawing, "BPMNPlane", nil), "BPMNPlane_1").Set("bpmnElement", m.idOf(subject)),
+		m,
+		map[*element]*element{},
+	}
 }
 
 // idOf gives an element an id if it has none, as a shape needs one to refer to.
@@ -87,7 +94,10 @@ func setBounds(figure *element, r image.Rectangle) {
 	if b == nil {
 		b = figure.Add(geometry, "Bounds", isLabel)
 	}
-	b.Set("x", strconv.Itoa(r.Min.X)).Set("y", strconv.Itoa(r.Min.Y)).Set("width", strconv.Itoa(r.Dx())).Set("height", strconv.Itoa(r.Dy()))
+	b.Set("x", strconv.Itoa(r.Min.X)).
+		Set("y", strconv.Itoa(r.Min.Y)).
+		Set("width", strconv.Itoa(r.Dx())).
+		Set("height", strconv.Itoa(r.Dy()))
 }
 
 // setLabel with no bounds leaves the place to whoever draws it. The label's style stays.
@@ -159,10 +169,12 @@ func sizeOf(e *element) image.Point {
 
 // shows reports whether the plane has the inside of a process, subprocess or lane.
 func (p plane) shows(container *element) bool {
-	if shape := p.drawn[container]; p.subject() == container || is(container, "lane") && shape != nil || shape.Get("isExpanded") == "true" {
+	if shape := p.drawn[container]; p.subject() == container || is(container, "lane") && shape != nil ||
+		shape.Get("isExpanded") == "true" {
 		return true
 	}
-	return p.frame(container) != nil && is(container, "process") || slices.ContainsFunc(container.Elements(), func(e *element) bool { return isFlowNode(e) && p.drawn[e] != nil })
+	return p.frame(container) != nil && is(container, "process") ||
+		slices.ContainsFunc(container.Elements(), func(e *element) bool { return isFlowNode(e) && p.drawn[e] != nil })
 }
 
 // frame returns the shape around a container's nodes, or nil.

@@ -37,7 +37,8 @@ func (m *Model) UpdateFlow(id string, fields FlowFields) error {
 		return err
 	}
 	if fields == (FlowFields{}) {
-		return fault.New(fault.InvalidArgument, "the call gives nothing to change").WithHint("Pass `source`, `target`, `name`, `condition` or `priority`.")
+		return fault.New(fault.InvalidArgument, "the call gives nothing to change").
+			WithHint("Pass `source`, `target`, `name`, `condition` or `priority`.")
 	}
 	return m.setFlow(flow, fields)
 }
@@ -84,7 +85,11 @@ func (m *Model) setFlow(flow *element, fields FlowFields) error {
 		flow.Set("name", *fields.Name)
 	}
 	if fields.Source != "" || fields.Target != "" {
-		if err := m.connect(flow, cmp.Or(fields.Source, bare(flow.Get("sourceRef"))), cmp.Or(fields.Target, bare(flow.Get("targetRef")))); err != nil {
+		if err := m.connect(
+			flow,
+			cmp.Or(fields.Source, bare(flow.Get("sourceRef"))),
+			cmp.Or(fields.Target, bare(flow.Get("targetRef"))),
+		); err != nil {
 			return err
 		}
 	}
@@ -95,8 +100,11 @@ func (m *Model) setFlow(flow *element, fields FlowFields) error {
 		return err
 	}
 	source := m.at(flow.Get("sourceRef"))
-	if changed := fields.Source != "" || fields.Condition != nil; changed && child(flow, "conditionExpression") != nil && is(source, "parallelGateway", "eventBasedGateway") {
-		return fault.New(fault.InvalidArgument, "a flow out of %s takes no condition", describe(source)).WithHint("Lead it out of an exclusive gateway.")
+	if changed := fields.Source != "" ||
+		fields.Condition != nil; changed && child(flow, "conditionExpression") != nil &&
+		is(source, "parallelGateway", "eventBasedGateway") {
+		return fault.New(fault.InvalidArgument, "a flow out of %s takes no condition", describe(source)).
+			WithHint("Lead it out of an exclusive gateway.")
 	}
 	return nil
 }
@@ -106,7 +114,8 @@ func (m *Model) connect(flow *element, sourceID, targetID string) error {
 	if err != nil {
 		return err
 	} else if source.Parent != flow.Parent {
-		return fault.New(fault.InvalidArgument, "a flow cannot move out of %s", describe(flow.Parent)).WithHint("Remove it, and add another.")
+		return fault.New(fault.InvalidArgument, "a flow cannot move out of %s", describe(flow.Parent)).
+			WithHint("Remove it, and add another.")
 	}
 	id, moved := flow.Get("id"), false
 	for _, end := range []struct {
@@ -153,7 +162,8 @@ func (m *Model) setCondition(flow *element, fields FlowFields) error {
 	case kind == nil || condition == nil && *kind == "":
 		return nil
 	case condition == nil:
-		return fault.New(fault.InvalidArgument, "evaluatesToTypeRef is the type of a condition, and the flow has none").WithHint("Pass `condition` too.")
+		return fault.New(fault.InvalidArgument, "evaluatesToTypeRef is the type of a condition, and the flow has none").
+			WithHint("Pass `condition` too.")
 	case *kind != "":
 		if _, err := m.findKind(*kind, "item definition", "itemDefinition"); err != nil {
 			return fault.From(err).WithHint("Add it first, with bpmn2_item_definition.")
@@ -173,6 +183,10 @@ func (m *Model) adviseOn(gateway *element) {
 		}
 	}
 	if count > 1 {
-		m.Advice = fmt.Sprintf("jBPM lets a gateway split or merge, but not both, and %s now has %d flows on its single side. Add a second gateway.", describe(gateway), count)
+		m.Advice = fmt.Sprintf(
+			"jBPM lets a gateway split or merge, but not both, and %s now has %d flows on its single side. Add a second gateway.",
+			describe(gateway),
+			count,
+		)
 	}
 }

@@ -133,7 +133,14 @@ func (m *Model) List() (entries []any) {
 		case is(e, "sequenceFlow", "messageFlow"):
 			condition := child(e, "conditionExpression")
 			entries = append(entries, Flow{
-				id, bare(e.Get("sourceRef")), bare(e.Get("targetRef")), name, condition.Text(), e.GetIn(drools.URI, "priority"), condition.Get("evaluatesToTypeRef"), is(e, "messageFlow"),
+				id,
+				bare(e.Get("sourceRef")),
+				bare(e.Get("targetRef")),
+				name,
+				condition.Text(),
+				e.GetIn(drools.URI, "priority"),
+				condition.Get("evaluatesToTypeRef"),
+				is(e, "messageFlow"),
 			})
 		case is(e, "property") && e.Parent == scopeOf(e):
 			entries = append(entries, Variable{nameOf(e), m.at(e.Get("itemSubjectRef")).Get("structureRef"), container})
@@ -158,10 +165,33 @@ func (m *Model) List() (entries []any) {
 func nodeOf(e, lane *element) Node {
 	_, group := groupAssignment(e)
 	node := Node{
-		ID: e.Get("id"), Type: e.Local, Name: e.Get("name"), Container: e.Parent.Get("id"), Lane: lane.Get("id"), AttachedTo: bare(e.Get("attachedToRef")),
-		SignalRef: child(e, "signalEventDefinition").Get("signalRef"), TaskName: e.GetIn(drools.URI, "taskName"), DisplayName: e.GetIn(drools.URI, "displayName"),
-		Icon: e.GetIn(drools.URI, "icon"), CalledElement: e.Get("calledElement"), Direction: strings.ToLower(e.Get("gatewayDirection")), Default: e.Get("default"),
-		GroupID: child(child(group, "assignment"), "from").Text(), ScriptFormat: e.Get("scriptFormat"), Script: child(e, "script").Text(),
+		ID: e.Get(
+			"id",
+		),
+		Type:       e.Local,
+		Name:       e.Get("name"),
+		Container:  e.Parent.Get("id"),
+		Lane:       lane.Get("id"),
+		AttachedTo: bare(e.Get("attachedToRef")),
+		SignalRef: child(
+			e,
+			"signalEventDefinition",
+		).Get("signalRef"),
+		TaskName:    e.GetIn(drools.URI, "taskName"),
+		DisplayName: e.GetIn(drools.URI, "displayName"),
+		Icon: e.GetIn(
+			drools.URI,
+			"icon",
+		),
+		CalledElement: e.Get("calledElement"),
+		Direction:     strings.ToLower(e.Get("gatewayDirection")),
+		Default:       e.Get("default"),
+		GroupID: child(
+			child(group, "assignment"),
+			"from",
+		).Text(),
+		ScriptFormat: e.Get("scriptFormat"),
+		Script:       child(e, "script").Text(),
 	}
 	for _, definition := range e.Elements() {
 		if endsIn(definition, "EventDefinition") {

@@ -46,7 +46,8 @@ func Parse(content string) (*Model, error) {
 		err = fmt.Errorf("its root is <%s>, and not the definitions of BPMN 2.0", root.Local)
 	}
 	if err != nil {
-		return nil, fault.New(fault.InvalidArgument, "the file cannot be read as a model: %v", err).WithHint("Nothing was written. Correct the XML, or name another file.")
+		return nil, fault.New(fault.InvalidArgument, "the file cannot be read as a model: %v", err).
+			WithHint("Nothing was written. Correct the XML, or name another file.")
 	}
 	m := &Model{root: root, byID: map[string]*element{}}
 	for e := range root.All() {
@@ -129,14 +130,19 @@ func (m *Model) find(id, what string, fits func(*element) bool) (*element, error
 	}
 	distance := func(e *element) int {
 		wanted := strings.ToLower(id[:min(len(id), 100)])
-		return min(levenshtein.ComputeDistance(wanted, strings.ToLower(e.Get("id"))), levenshtein.ComputeDistance(wanted, strings.ToLower(e.Get("name"))))
+		return min(
+			levenshtein.ComputeDistance(wanted, strings.ToLower(e.Get("id"))),
+			levenshtein.ComputeDistance(wanted, strings.ToLower(e.Get("name"))),
+		)
 	}
 	slices.SortStableFunc(near, func(a, b *element) int { return distance(a) - distance(b) })
 	var candidates []string
 	for _, e := range near[:min(len(near), 5)] {
 		candidates = append(candidates, e.Get("id"))
 	}
-	return nil, fault.New(fault.NotFound, "no %s has the id %q", what, id).WithHint("bpmn2_get_process gives the ids.").WithCandidates(candidates)
+	return nil, fault.New(fault.NotFound, "no %s has the id %q", what, id).
+		WithHint("bpmn2_get_process gives the ids.").
+		WithCandidates(candidates)
 }
 
 func (m *Model) findKind(id, what string, kinds ...string) (*element, error) {
@@ -152,7 +158,11 @@ func (m *Model) container(id string) (scope, lane *element, err error) {
 		}
 		return scope, nil, err
 	}
-	scope, err = m.find(id, "process, subprocess or lane", func(e *element) bool { return is(e, "process", "lane") || isSubprocess(e) })
+	scope, err = m.find(
+		id,
+		"process, subprocess or lane",
+		func(e *element) bool { return is(e, "process", "lane") || isSubprocess(e) },
+	)
 	if is(scope, "lane") {
 		return scopeOf(scope), scope, nil
 	}
@@ -168,9 +178,35 @@ func scopeOf(e *element) *element {
 
 // order is the sequence that the schema demands of an element's children, as far as we add any. The empty name stands for the rest.
 var order = []string{
-	"import", "extension", "documentation", "extensionElements", "supportedInterfaceRef", "auditing", "monitoring", "categoryValueRef", "incoming", "outgoing", "partitionElement", "flowNodeRef",
-	"ioSpecification", "ioBinding", "dataInput", "dataOutput", "inputSet", "outputSet", "property", "dataInputAssociation", "dataOutputAssociation",
-	"itemDefinition", "signal", "laneSet", "", "textAnnotation", "supports", "BPMNDiagram", "relationship",
+	"import",
+	"extension",
+	"documentation",
+	"extensionElements",
+	"supportedInterfaceRef",
+	"auditing",
+	"monitoring",
+	"categoryValueRef",
+	"incoming",
+	"outgoing",
+	"partitionElement",
+	"flowNodeRef",
+	"ioSpecification",
+	"ioBinding",
+	"dataInput",
+	"dataOutput",
+	"inputSet",
+	"outputSet",
+	"property",
+	"dataInputAssociation",
+	"dataOutputAssociation",
+	"itemDefinition",
+	"signal",
+	"laneSet",
+	"",
+	"textAnnotation",
+	"supports",
+	"BPMNDiagram",
+	"relationship",
 }
 
 func rank(parent *element, kind string) int {
@@ -206,9 +242,11 @@ func (m *Model) create(parent *element, kind, id string) (*element, error) {
 	case id == "":
 		return m.identify(add(parent, kind), strings.ToUpper(kind[:1])+kind[1:]+"_1"), nil
 	case taken != nil:
-		return nil, fault.New(fault.Conflict, "the id %s is taken by a <%s>", id, taken.Local).WithHint("Choose another, or leave it out to have one made.")
+		return nil, fault.New(fault.Conflict, "the id %s is taken by a <%s>", id, taken.Local).
+			WithHint("Choose another, or leave it out to have one made.")
 	case !validID.MatchString(id):
-		return nil, fault.New(fault.InvalidArgument, "%q cannot be an id", id).WithHint("Use ASCII letters, digits, _, - and dots, and begin with a letter or _.")
+		return nil, fault.New(fault.InvalidArgument, "%q cannot be an id", id).
+			WithHint("Use ASCII letters, digits, _, - and dots, and begin with a letter or _.")
 	}
 	m.byID[id] = add(parent, kind).Set("id", id)
 	return m.byID[id], nil

@@ -63,7 +63,8 @@ func (m *Model) UpdateNode(id string, fields Fields) error {
 		return err
 	}
 	if fields == (Fields{}) {
-		return fault.New(fault.InvalidArgument, "the call gives nothing to change").WithHint("Pass `name`, or another field of the node.")
+		return fault.New(fault.InvalidArgument, "the call gives nothing to change").
+			WithHint("Pass `name`, or another field of the node.")
 	}
 	return m.set(node, fields)
 }
@@ -125,7 +126,8 @@ func (m *Model) setSignal(event *element, id string) error {
 	}
 	for _, other := range event.Elements() {
 		if endsIn(other, "EventDefinition") && !is(other, "signalEventDefinition") {
-			return fault.New(fault.Conflict, "%s has a %s already", describe(event), other.Local).WithHint("Add another event for the signal.")
+			return fault.New(fault.Conflict, "%s has a %s already", describe(event), other.Local).
+				WithHint("Add another event for the signal.")
 		}
 	}
 	need(event, "signalEventDefinition").Set("signalRef", id)

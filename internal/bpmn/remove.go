@@ -93,7 +93,8 @@ func stillUsed(what string, users []*element) error {
 			names = append(names, name)
 		}
 	}
-	return fault.New(fault.Conflict, "%s is still referred to by %s", what, text.Cut(strings.Join(names, ", "), 500)).WithHint("Nothing was written. Remove or change those first.")
+	return fault.New(fault.Conflict, "%s is still referred to by %s", what, text.Cut(strings.Join(names, ", "), 500)).
+		WithHint("Nothing was written. Remove or change those first.")
 }
 
 // placeholder matches an expression in an attribute.
@@ -102,7 +103,8 @@ var placeholder = regexp.MustCompile(`[#$]\{[^}]*}`)
 // codeNaming returns the elements in a scope whose scripts or expressions have a word.
 func codeNaming(scope *element, word string) (users []*element) {
 	for e := range scope.All() {
-		isCode := e.Local == "script" || is(e, "from", "to", "transformation", "condition") || endsIn(e, "Expression") || endsIn(e, "Condition")
+		isCode := e.Local == "script" || is(e, "from", "to", "transformation", "condition") || endsIn(e, "Expression") ||
+			endsIn(e, "Condition")
 		code := ""
 		if isCode {
 			code = e.Text()

@@ -30,7 +30,12 @@ type BufferEdit struct {
 }
 
 // EditBuffer changes a buffer, and leaves the disk alone. It reports whether the text is another now.
-func EditBuffer(ctx context.Context, project *workspace.Project, buffer editor.Buffer, change BufferEdit) (after editor.BufferState, changed bool, err error) {
+func EditBuffer(
+	ctx context.Context,
+	project *workspace.Project,
+	buffer editor.Buffer,
+	change BufferEdit,
+) (after editor.BufferState, changed bool, err error) {
 	if _, err := writable(project, buffer.Path); err != nil {
 		return after, false, err
 	}
@@ -42,9 +47,11 @@ func EditBuffer(ctx context.Context, project *workspace.Project, buffer editor.B
 	switch resolution := cmp.Or(change.Version, shown); {
 	case !change.Whole && change.Version == "":
 	case resolution == "":
-		return after, false, fault.New(fault.Conflict, "the buffer of %s has not been read, so replacing it could lose what the user typed", name).WithHint("Call read_buffer first.")
+		return after, false, fault.New(fault.Conflict, "the buffer of %s has not been read, so replacing it could lose what the user typed", name).
+			WithHint("Call read_buffer first.")
 	case resolution != before.Version():
-		return after, false, fault.New(fault.Conflict, "the buffer of %s changed since it was read", name).WithHint("Nothing was changed. Call read_buffer, and make the edit anew.")
+		return after, false, fault.New(fault.Conflict, "the buffer of %s changed since it was read", name).
+			WithHint("Nothing was changed. Call read_buffer, and make the edit anew.")
 	}
 	content := change.NewText
 	if !change.Whole {
@@ -72,7 +79,12 @@ func SaveBuffer(ctx context.Context, project *workspace.Project, buffer editor.B
 }
 
 // OpenInEditor shows a file in the editor that was focused last, and returns its absolute path.
-func OpenInEditor(ctx context.Context, project *workspace.Project, path string, at text.Position) (*editor.Editor, string, error) {
+func OpenInEditor(
+	ctx context.Context,
+	project *workspace.Project,
+	path string,
+	at text.Position,
+) (*editor.Editor, string, error) {
 	file, err := MayShow(ctx, project, path)
 	if err != nil {
 		return nil, "", err

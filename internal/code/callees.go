@@ -36,7 +36,14 @@ func (w *callWalk) callees(ctx context.Context, symbol lang.Symbol) (finding[Cal
 	gaps := slices.Concat(w.engine.ImportFailures(), f.outline.gaps)
 	if len(mentions) > maxResolved {
 		line := f.document.AtByte(mentions[maxResolved].Offset).Line
-		gaps = append(gaps, lang.Gap{Path: symbol.Path, Reason: fmt.Sprintf("%s is too long, and was read only up to line %d", symbol.Name, line), Local: true})
+		gaps = append(
+			gaps,
+			lang.Gap{
+				Path:   symbol.Path,
+				Reason: fmt.Sprintf("%s is too long, and was read only up to line %d", symbol.Name, line),
+				Local:  true,
+			},
+		)
 		mentions = mentions[:maxResolved]
 	}
 	w.resolved += len(mentions)
@@ -48,7 +55,8 @@ func (w *callWalk) callees(ctx context.Context, symbol lang.Symbol) (finding[Cal
 	var unknown []string
 	for i, mention := range mentions {
 		at := f.document.AtByte(mention.Offset)
-		if len(meanings[i]) == 0 && mention.Form == lang.Called && !mention.Keyword && !mention.Quoted && (w.declared[mention.Name] || w.scope == ScopeLibraries || f.imports(mention.Name)) {
+		if len(meanings[i]) == 0 && mention.Form == lang.Called && !mention.Keyword && !mention.Quoted &&
+			(w.declared[mention.Name] || w.scope == ScopeLibraries || f.imports(mention.Name)) {
 			unknown = append(unknown, fmt.Sprintf("%s on line %d", mention.Name, at.Line))
 		}
 		for _, resolution := range meanings[i] {
@@ -60,21 +68,31 @@ func (w *callWalk) callees(ctx context.Context, symbol lang.Symbol) (finding[Cal
 				return finding[Call]{}, err
 			}
 			callees := []lang.Symbol{constructor}
-			if constructor.Kind != resolution.Kind && (constructor.Path != resolution.Path || !resolution.Extent.Contains(constructor.At)) {
+			if constructor.Kind != resolution.Kind &&
+				(constructor.Path != resolution.Path || !resolution.Extent.Contains(constructor.At)) {
 				callees = []lang.Symbol{resolution, constructor} // An inherited one does not say which class is made.
 			}
 			for _, callee := range callees {
 				// What is declared inside has been read with the rest.
 				inside := callee.Path == symbol.Path && symbol.Extent.Contains(callee.At)
 				calls = append(calls, Call{
-					Symbol: callee, Path: symbol.Path, At: at, Text: f.document.Excerpt(at), Indirect: mention.Form < lang.Instantiated,
-					library: callee.Library, test: callee.Test, leaf: inside || callee.Kind.IsType() || callee.ID == "" && !callee.Kind.IsCallable(),
+					Symbol:   callee,
+					Path:     symbol.Path,
+					At:       at,
+					Text:     f.document.Excerpt(at),
+					Indirect: mention.Form < lang.Instantiated,
+					library:  callee.Library,
+					test:     callee.Test,
+					leaf:     inside || callee.Kind.IsType() || callee.ID == "" && !callee.Kind.IsCallable(),
 				})
 			}
 		}
 	}
 	if unknown != nil {
-		gaps = append(gaps, lang.Gap{Path: symbol.Path, Local: true, Reason: "these calls do not resolve: " + text.Cut(strings.Join(unknown, ", "), 200)})
+		gaps = append(
+			gaps,
+			lang.Gap{Path: symbol.Path, Local: true, Reason: "these calls do not resolve: " + text.Cut(strings.Join(unknown, ", "), 200)},
+		)
 	}
 	return found(calls, gaps, nil)
 }
@@ -125,7 +143,8 @@ func (w *callWalk) mentions(ctx context.Context, f *callFile, symbol lang.Symbol
 		}
 		// A function can be passed on by its bare name, but most such names are variables.
 		qualifies := strings.HasPrefix(f.document.Text[mention.Offset+len(mention.Name):], ".")
-		if mention.Form == lang.Mentioned && !w.functions[mention.Name] && (qualifies || w.scope != ScopeLibraries && (w.declared[mention.Name] || !f.imports(mention.Name))) {
+		if mention.Form == lang.Mentioned && !w.functions[mention.Name] &&
+			(qualifies || w.scope != ScopeLibraries && (w.declared[mention.Name] || !f.imports(mention.Name))) {
 			return true
 		}
 		return mention.Form < lang.Instantiated && f.code.Imports(mention.Offset)
@@ -180,7 +199,8 @@ func (w *callWalk) constructorOf(ctx context.Context, class lang.Symbol) (lang.S
 		}
 	}
 	// Declarations with one name are signatures of the last, which has the body.
-	if len(constructors) == 0 || slices.ContainsFunc(constructors, func(other lang.Symbol) bool { return other.ID != constructors[0].ID }) {
+	if len(constructors) == 0 ||
+		slices.ContainsFunc(constructors, func(other lang.Symbol) bool { return other.ID != constructors[0].ID }) {
 		return class, err
 	}
 	return constructors[len(constructors)-1], err
@@ -194,6 +214,7 @@ func (w *callWalk) constructorsIn(ctx context.Context, class lang.Symbol) ([]lan
 	// Only an outline knows how deep the class lies.
 	at := slices.IndexFunc(f.outline.items, func(declared lang.Symbol) bool { return declared.At == class.At })
 	return slices.DeleteFunc(slices.Clone(f.outline.items), func(member lang.Symbol) bool {
-		return at < 0 || !member.Constructs() || member.Depth != f.outline.items[at].Depth+1 || !f.outline.items[at].Extent.Contains(member.At)
+		return at < 0 || !member.Constructs() || member.Depth != f.outline.items[at].Depth+1 ||
+			!f.outline.items[at].Extent.Contains(member.At)
 	}), nil
 }

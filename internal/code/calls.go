@@ -67,10 +67,21 @@ func CallHierarchy(ctx context.Context, project *workspace.Project, search CallS
 				WithHint("Name a function, a method or a class. find_references lists the uses of anything.")
 		}
 		key := workspace.KeyOf("calls", search.Callees, search.Depth, s.scope, keyOf(resolution.symbols...))
-		graph, err := workspace.CachedQuery(ctx, resolution.snapshot, key, func(ctx context.Context, engine lang.Engine) (callGraph, error) {
-			w := &callWalk{engine: engine, language: resolution.snapshot.Language, root: project.Root, scope: s.scope, files: map[string]*callFile{}}
-			return w.walk(ctx, resolution.symbols, search)
-		})
+		graph, err := workspace.CachedQuery(
+			ctx,
+			resolution.snapshot,
+			key,
+			func(ctx context.Context, engine lang.Engine) (callGraph, error) {
+				w := &callWalk{
+					engine:   engine,
+					language: resolution.snapshot.Language,
+					root:     project.Root,
+					scope:    s.scope,
+					files:    map[string]*callFile{},
+				}
+				return w.walk(ctx, resolution.symbols, search)
+			},
+		)
 		if err != nil {
 			return err
 		}
@@ -168,7 +179,11 @@ func (w *callWalk) walk(ctx context.Context, targets []lang.Symbol, search CallS
 			followed++
 			if depth > 1 && (followed > maxFollowed || w.resolved > maxResolved) {
 				graph.innerGaps = append(graph.innerGaps, lang.Gap{Path: w.root, Reason: fmt.Sprintf(
-					"the search was cut at depth %d, with %d functions not followed, such as %s; ask about those, or for less depth", depth, len(level)-i, NameOf(w.root, symbol))})
+					"the search was cut at depth %d, with %d functions not followed, such as %s; ask about those, or for less depth",
+					depth,
+					len(level)-i,
+					NameOf(w.root, symbol),
+				)})
 				break
 			}
 			more, err := step(ctx, symbol)
@@ -252,7 +267,8 @@ func (w *callWalk) callers(ctx context.Context, symbol lang.Symbol) (finding[Cal
 		}
 		for _, declaration := range f.outline.items {
 			// Of several with one name, the one that holds the call.
-			if declaration.ID != "" && declaration.ID == reference.Enclosing && (call.Symbol.Path == "" || declaration.Extent.Contains(reference.At)) {
+			if declaration.ID != "" && declaration.ID == reference.Enclosing &&
+				(call.Symbol.Path == "" || declaration.Extent.Contains(reference.At)) {
 				// Code in the body of a type runs when that is loaded, which no call does.
 				call.Symbol, call.leaf = declaration, declaration.Kind.IsType()
 			}

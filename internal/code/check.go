@@ -57,9 +57,14 @@ func (w *editTx) checkInMemory(ctx context.Context) error {
 		before := reply[lang.Problems]{language: language}
 		before.snapshot, before.err = w.view.Open(ctx, language)
 		if before.err == nil {
-			before.value, before.err = workspace.CachedQuery(ctx, before.snapshot, workspace.KeyOf("problems before an edit"), func(ctx context.Context, engine lang.Engine) (lang.Problems, error) {
-				return engine.Problems(ctx, false)
-			})
+			before.value, before.err = workspace.CachedQuery(
+				ctx,
+				before.snapshot,
+				workspace.KeyOf("problems before an edit"),
+				func(ctx context.Context, engine lang.Engine) (lang.Problems, error) {
+					return engine.Problems(ctx, false)
+				},
+			)
 		}
 		if before.err != nil {
 			// A file can be written while its engine is missing or broken, but not while it is merely slow.
@@ -82,7 +87,12 @@ func (w *editTx) checkInMemory(ctx context.Context) error {
 		case !errors.Is(err, workspace.ErrNeedsDisk):
 			return err
 		case w.DryRun:
-			w.add(lang.Gap{Path: w.project.Root, Reason: language.EngineName + " checks such an edit only once it is written, so a dry run does not show its problems"})
+			w.add(
+				lang.Gap{
+					Path:   w.project.Root,
+					Reason: language.EngineName + " checks such an edit only once it is written, so a dry run does not show its problems",
+				},
+			)
 		}
 	}
 	return nil
@@ -133,7 +143,13 @@ func (w *editTx) validate() error {
 	var objection error
 	for _, earlier := range w.before {
 		if later, judged := w.after[earlier.language]; judged {
-			before, after = append(before, earlier), append(after, reply[lang.Problems]{language: earlier.language, value: later.value.problems})
+			before, after = append(
+				before,
+				earlier,
+			), append(
+				after,
+				reply[lang.Problems]{language: earlier.language, value: later.value.problems},
+			)
 			objection = errors.Join(objection, later.value.conflict)
 		}
 	}
@@ -162,7 +178,12 @@ func (w *editTx) validate() error {
 	if !w.guarded() {
 		return nil
 	}
-	if broken := slices.DeleteFunc(slices.Clone(w.New), func(p lang.Problem) bool { return p.Severity != lang.Error }); len(broken) > 0 {
+	if broken := slices.DeleteFunc(
+		slices.Clone(w.New),
+		func(p lang.Problem) bool { return p.Severity != lang.Error },
+	); len(
+		broken,
+	) > 0 {
 		refusal := refuse("the edit would add %s", counted(len(broken), "compile error"))
 		for _, p := range broken[:min(len(broken), maxPlaces)] {
 			refusal.Problems = append(refusal.Problems, lineOf(w.project.Root, p.Path, p.At, p.Message, p.Text))

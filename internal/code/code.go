@@ -62,7 +62,12 @@ type reply[T any] struct {
 // askAll puts a question to several languages at once. Where there are several,
 // it leaves a third of the call's time for using the replies of the quick ones.
 // It fails only if all do; the others' failures are in their replies.
-func askAll[T any](ctx context.Context, view *workspace.View, languages []*lang.Language, ask func(context.Context, *workspace.Snapshot) (T, error)) ([]reply[T], error) {
+func askAll[T any](
+	ctx context.Context,
+	view *workspace.View,
+	languages []*lang.Language,
+	ask func(context.Context, *workspace.Snapshot) (T, error),
+) ([]reply[T], error) {
 	if len(languages) > 1 {
 		var cancel context.CancelFunc
 		ctx, cancel = leaveAThird(ctx)

@@ -33,7 +33,8 @@ func Complete(ctx context.Context, project *workspace.Project, path string, at t
 			return err
 		}
 		if file.Library || source.Document == nil {
-			return fault.New(fault.Unsupported, "%s is a library's file, in which nothing is written", path).WithHint("Name a file of the project.")
+			return fault.New(fault.Unsupported, "%s is a library's file, in which nothing is written", path).
+				WithHint("Name a file of the project.")
 		}
 		// The cursor can stand after the last line end, and after the last character of a line.
 		if last := source.Document.AtByte(len(source.Document.Text)); at.Line > last.Line {
@@ -44,9 +45,14 @@ func Complete(ctx context.Context, project *workspace.Project, path string, at t
 			return fault.New(fault.InvalidArgument, "line %d of %s ends at column %d", at.Line, path, end).
 				WithHint("Completions are for the file as it is on disk. The line is: %s", source.Document.Excerpt(at))
 		}
-		offered, err := workspace.CachedQuery(ctx, snapshot, workspace.KeyOf("completions", file.Path, at), func(ctx context.Context, engine lang.Engine) (finding[lang.Completion], error) {
-			return found(engine.Completions(ctx, file.Path, at))
-		})
+		offered, err := workspace.CachedQuery(
+			ctx,
+			snapshot,
+			workspace.KeyOf("completions", file.Path, at),
+			func(ctx context.Context, engine lang.Engine) (finding[lang.Completion], error) {
+				return found(engine.Completions(ctx, file.Path, at))
+			},
+		)
 		answer.Path, answer.List = file.Path, offered.items
 		answer.add(offered.gaps...)
 		return err

@@ -42,7 +42,8 @@ func (d *deletion) file(ctx context.Context, path string) error {
 		return err
 	}
 	if info, err := os.Lstat(file.Path); err == nil && info.IsDir() {
-		return fault.New(fault.InvalidArgument, "%s is a folder", path).WithHint("Delete its files one by one. The folder goes with the last.")
+		return fault.New(fault.InvalidArgument, "%s is a folder", path).
+			WithHint("Delete its files one by one. The folder goes with the last.")
 	}
 	plan := edit.NewPlan(project.Bounds(), nil)
 	if err := plan.Delete(file.Path); err != nil {
@@ -84,7 +85,8 @@ func (d *deletion) declaration(ctx context.Context, target Target) error {
 	}
 	first := resolution.symbols[0]
 	if first.Kind == lang.Package {
-		return fault.New(fault.InvalidArgument, "%s is a package or a module", first.Name).WithHint("Pass the `path` of a file, with no symbol.")
+		return fault.New(fault.InvalidArgument, "%s is a package or a module", first.Name).
+			WithHint("Pass the `path` of a file, with no symbol.")
 	}
 	d.snapshot = resolution.snapshot
 	detached, err := d.detachedMembers(ctx, first)
@@ -105,9 +107,15 @@ func (d *deletion) declaration(ctx context.Context, target Target) error {
 	if err != nil {
 		return err
 	}
-	d.answer.Edit, err = planOnly(ctx, project, d.snapshot, workspace.KeyOf("delete", keyOf(symbols...)), func(ctx context.Context, editor lang.Refactorer, plan *edit.Plan) error {
-		return editor.Delete(ctx, plan, symbols)
-	})
+	d.answer.Edit, err = planOnly(
+		ctx,
+		project,
+		d.snapshot,
+		workspace.KeyOf("delete", keyOf(symbols...)),
+		func(ctx context.Context, editor lang.Refactorer, plan *edit.Plan) error {
+			return editor.Delete(ctx, plan, symbols)
+		},
+	)
 	d.answer.Mentions = o.left(d.answer.Edit, d.snapshot.Language, bare(first.Name))
 	return err
 }
@@ -161,17 +169,28 @@ func (d *deletion) refuseIfUsed(ctx context.Context, what string, symbols []lang
 			return nil, err
 		}
 		for _, use := range family.Uses {
-			if place := lineOf(root, use.Path, use.At, "", use.Text); !use.Declares && use.Access != lang.Doc && !d.goes(use) && !slices.Contains(usages, place) {
+			if place := lineOf(
+				root,
+				use.Path,
+				use.At,
+				"",
+				use.Text,
+			); !use.Declares && use.Access != lang.Doc && !d.goes(use) &&
+				!slices.Contains(usages, place) {
 				usages = append(usages, place)
 			}
 		}
 		// A member that goes with its type is not missed by the library.
-		if len(symbols) == 1 || !slices.ContainsFunc(symbols, func(other lang.Symbol) bool { return strings.HasPrefix(symbol.ID, other.ID+"#") }) {
+		if len(symbols) == 1 ||
+			!slices.ContainsFunc(symbols, func(other lang.Symbol) bool { return strings.HasPrefix(symbol.ID, other.ID+"#") }) {
 			if err := family.refuseInherited(root); doubt == nil {
 				doubt = err
 			}
 		}
-		family.gaps = slices.DeleteFunc(slices.Clone(family.gaps), func(gap lang.Gap) bool { return gap.Local && d.goes(lang.Reference{Path: gap.Path}) })
+		family.gaps = slices.DeleteFunc(
+			slices.Clone(family.gaps),
+			func(gap lang.Gap) bool { return gap.Local && d.goes(lang.Reference{Path: gap.Path}) },
+		)
 		if err := family.cover(o, d.snapshot.Language, d.answer, d.EditOptions); doubt == nil {
 			doubt = err
 		}

@@ -86,13 +86,16 @@ func (s compiledFilter) reaches(dir string) bool {
 		if !strings.ContainsAny(pattern, `*?.[{\`) {
 			base = pattern
 		}
-		return base == "." || base == "" || strings.HasPrefix(relative, base+"/") || strings.HasPrefix(base+"/", relative) || strings.HasPrefix(pattern, relative)
+		return base == "." || base == "" || strings.HasPrefix(relative, base+"/") || strings.HasPrefix(base+"/", relative) ||
+			strings.HasPrefix(pattern, relative)
 	}
-	return compiledFilter{root: s.root, excluded: s.excluded}.keepsPath(dir) && (s.include == nil || slices.ContainsFunc(s.include, leadsThrough))
+	return compiledFilter{root: s.root, excluded: s.excluded}.keepsPath(dir) &&
+		(s.include == nil || slices.ContainsFunc(s.include, leadsThrough))
 }
 
 func (s compiledFilter) keeps(path string, library, test bool) bool {
-	return (!library || s.libraries()) && (s.scope != ScopeProduction || !test) && (s.scope != ScopeTests || test) && s.keepsPath(path)
+	return (!library || s.libraries()) && (s.scope != ScopeProduction || !test) && (s.scope != ScopeTests || test) &&
+		s.keepsPath(path)
 }
 
 func (s compiledFilter) keepsSymbol(symbol lang.Symbol) bool {

@@ -114,7 +114,10 @@ func parseGitStatus(report, top string) (state GitState) {
 			state.Changes = append(state.Changes, GitChange{Path: pathAfter(7), Staged: gitStates[rest[0]], Unstaged: gitStates[rest[1]]})
 		case kind == "2" && i+1 < len(records):
 			i++
-			state.Changes = append(state.Changes, GitChange{pathAfter(8), gitStates[rest[0]], gitStates[rest[1]], filepath.Join(top, records[i])})
+			state.Changes = append(
+				state.Changes,
+				GitChange{pathAfter(8), gitStates[rest[0]], gitStates[rest[1]], filepath.Join(top, records[i])},
+			)
 		}
 	}
 	state.Changes = append(conflicts, state.Changes...)

@@ -27,7 +27,15 @@ type Hierarchy struct {
 }
 
 // TypeHierarchy follows the directions from a type, to a depth if that is not 0.
-func TypeHierarchy(ctx context.Context, project *workspace.Project, target Target, directions []lang.Direction, depth int, filter Filter, window Window) (Hierarchy, error) {
+func TypeHierarchy(
+	ctx context.Context,
+	project *workspace.Project,
+	target Target,
+	directions []lang.Direction,
+	depth int,
+	filter Filter,
+	window Window,
+) (Hierarchy, error) {
 	s, err := filter.compile(project)
 	if err != nil {
 		return Hierarchy{}, err
@@ -63,10 +71,17 @@ func TypeHierarchy(ctx context.Context, project *workspace.Project, target Targe
 				}
 			}
 			compare := func(a, b Relative) int {
-				return cmp.Or(a.Distance-b.Distance, rank(a.Library, a.Test)-rank(b.Library, b.Test), cmp.Compare(a.ID, b.ID), compareSymbols(a.Symbol, b.Symbol))
+				return cmp.Or(
+					a.Distance-b.Distance,
+					rank(a.Library, a.Test)-rank(b.Library, b.Test),
+					cmp.Compare(a.ID, b.ID),
+					compareSymbols(a.Symbol, b.Symbol),
+				)
 			}
 			slices.SortFunc(relatives, compare)
-			answer.Relatives = append(answer.Relatives, slices.CompactFunc(relatives, func(a, b Relative) bool { return compare(a, b) == 0 })...)
+			answer.Relatives = append(
+				answer.Relatives,
+				slices.CompactFunc(relatives, func(a, b Relative) bool { return compare(a, b) == 0 })...)
 			if direction == lang.Subtypes {
 				answer.add(unindexedGaps(view, resolution.snapshot.Language, compiledFilter{root: project.Root})...)
 			}
@@ -86,8 +101,18 @@ func TypeHierarchy(ctx context.Context, project *workspace.Project, target Targe
 
 // relativesOf asks for a type's supertypes or subtypes. No filter applies to the
 // gaps, since a type in a file that it leaves out may lead to one that it keeps.
-func relativesOf(ctx context.Context, snapshot *workspace.Snapshot, symbol lang.Symbol, direction lang.Direction) (finding[lang.Relative], error) {
-	return workspace.CachedQuery(ctx, snapshot, workspace.KeyOf("hierarchy", direction, keyOf(symbol)), func(ctx context.Context, engine lang.Engine) (finding[lang.Relative], error) {
-		return found(engine.Hierarchy(ctx, symbol, direction))
-	})
+func relativesOf(
+	ctx context.Context,
+	snapshot *workspace.Snapshot,
+	symbol lang.Symbol,
+	direction lang.Direction,
+) (finding[lang.Relative], error) {
+	return workspace.CachedQuery(
+		ctx,
+		snapshot,
+		workspace.KeyOf("hierarchy", direction, keyOf(symbol)),
+		func(ctx context.Context, engine lang.Engine) (finding[lang.Relative], error) {
+			return found(engine.Hierarchy(ctx, symbol, direction))
+		},
+	)
 }

@@ -12,7 +12,14 @@ import (
 
 // Implementations returns a type's subtypes or the members that override a member.
 // With lang.Supertypes it goes the other way.
-func Implementations(ctx context.Context, project *workspace.Project, target Target, direction lang.Direction, filter Filter, window Window) (Symbols, error) {
+func Implementations(
+	ctx context.Context,
+	project *workspace.Project,
+	target Target,
+	direction lang.Direction,
+	filter Filter,
+	window Window,
+) (Symbols, error) {
 	s, err := filter.compile(project)
 	if err != nil {
 		return Symbols{}, err
@@ -27,7 +34,8 @@ func Implementations(ctx context.Context, project *workspace.Project, target Tar
 		if err != nil {
 			return err
 		}
-		if first := resolution.symbols[0]; first.Kind == lang.Package || first.Kind == lang.Label || first.Kind == lang.Variable && first.ID == "" {
+		if first := resolution.symbols[0]; first.Kind == lang.Package || first.Kind == lang.Label ||
+			first.Kind == lang.Variable && first.ID == "" {
 			return fault.New(fault.InvalidArgument, "%s is a %s, which nothing implements", NameOf(project.Root, first), first.Kind).
 				WithHint("Name a type or a method.")
 		}
@@ -55,7 +63,12 @@ func Implementations(ctx context.Context, project *workspace.Project, target Tar
 		}
 		answer.Hint = cmp.Or(s.hint(view), answer.Hint)
 		compare := func(a, b hit) int {
-			return cmp.Or(rank(a.Library, a.Test)-rank(b.Library, b.Test), cmp.Compare(a.Path, b.Path), cmp.Compare(a.ID, b.ID), a.At.Compare(b.At))
+			return cmp.Or(
+				rank(a.Library, a.Test)-rank(b.Library, b.Test),
+				cmp.Compare(a.Path, b.Path),
+				cmp.Compare(a.ID, b.ID),
+				a.At.Compare(b.At),
+			)
 		}
 		slices.SortFunc(hits, compare)
 		answer.List, err = describeHits(ctx, slices.CompactFunc(hits, func(a, b hit) bool { return compare(a, b) == 0 }), window)
@@ -63,11 +76,21 @@ func Implementations(ctx context.Context, project *workspace.Project, target Tar
 	})
 }
 
-func implementationsOf(ctx context.Context, snapshot *workspace.Snapshot, symbol lang.Symbol, direction lang.Direction) (finding[lang.Symbol], error) {
+func implementationsOf(
+	ctx context.Context,
+	snapshot *workspace.Snapshot,
+	symbol lang.Symbol,
+	direction lang.Direction,
+) (finding[lang.Symbol], error) {
 	if !symbol.Kind.IsType() {
-		return workspace.CachedQuery(ctx, snapshot, workspace.KeyOf("implementations", direction, keyOf(symbol)), func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
-			return found(engine.Implementations(ctx, symbol, direction))
-		})
+		return workspace.CachedQuery(
+			ctx,
+			snapshot,
+			workspace.KeyOf("implementations", direction, keyOf(symbol)),
+			func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
+				return found(engine.Implementations(ctx, symbol, direction))
+			},
+		)
 	}
 	family, err := relativesOf(ctx, snapshot, symbol, direction)
 	types := make([]lang.Symbol, len(family.items))

@@ -86,7 +86,8 @@ func sectionsOf(project *workspace.Project, target Target) ([]lang.Symbol, *text
 	}
 	sections, document, err := headings(file.Path)
 	sections = slices.DeleteFunc(sections, func(section lang.Symbol) bool {
-		return target.Line != section.At.Line && (target.Line != 0 || !strings.EqualFold(section.Name, strings.TrimLeft(target.Symbol, "# ")))
+		return target.Line != section.At.Line &&
+			(target.Line != 0 || !strings.EqualFold(section.Name, strings.TrimLeft(target.Symbol, "# ")))
 	})
 	if err == nil && len(sections) == 0 {
 		err = fault.New(fault.NotFound, "%s has no heading that fits %s", target.Path, cmp.Or(target.Symbol, fmt.Sprint("line ", target.Line))).

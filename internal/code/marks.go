@@ -90,12 +90,17 @@ func (c *check) since(earlier *check, more ...func(lang.Problem) string) (added,
 		added, resolved = cancel(added, resolved, always, key)
 	}
 	return added, slices.DeleteFunc(resolved, func(p lang.Problem) bool {
-		return p.Lint && c.skipped != nil || slices.ContainsFunc(c.unchecked, func(unchecked func(lang.Problem) bool) bool { return unchecked(p) })
+		return p.Lint && c.skipped != nil ||
+			slices.ContainsFunc(c.unchecked, func(unchecked func(lang.Problem) bool) bool { return unchecked(p) })
 	})
 }
 
 // cancel removes the pairs of an eligible old problem and a new one with equal keys.
-func cancel(current, old []lang.Problem, eligible func(lang.Problem) bool, key func(lang.Problem) string) (added, resolved []lang.Problem) {
+func cancel(
+	current, old []lang.Problem,
+	eligible func(lang.Problem) bool,
+	key func(lang.Problem) string,
+) (added, resolved []lang.Problem) {
 	waiting := map[string][]int{}
 	for i, problem := range old {
 		if eligible(problem) {

@@ -21,7 +21,13 @@ const (
 )
 
 // EditMember writes content at a declaration, indented to fit.
-func EditMember(ctx context.Context, project *workspace.Project, target Target, action, content string, options EditOptions) (Edited, error) {
+func EditMember(
+	ctx context.Context,
+	project *workspace.Project,
+	target Target,
+	action, content string,
+	options EditOptions,
+) (Edited, error) {
 	return write(ctx, project, options, func(view *workspace.View, answer *Edited) error {
 		resolution, err := resolveOwn(ctx, view, target, &answer.Completeness)
 		if err != nil {
@@ -171,7 +177,8 @@ func (m member) fit(content, indent string) string {
 	content = content[strings.LastIndexByte(content[:len(content)-len(strings.TrimLeft(content, " \t\n"))], '\n')+1:]
 	own, spans := text.Indentation(content), m.language.Lexis.Spans(content)
 	// Only the first line may have lost its indentation, which the closing one then shows.
-	if last := content[strings.LastIndexByte(content, '\n')+1:]; own == "" && text.Indentation(last) == indent && strings.HasPrefix(last, indent+"}") {
+	if last := content[strings.LastIndexByte(content, '\n')+1:]; own == "" && text.Indentation(last) == indent &&
+		strings.HasPrefix(last, indent+"}") {
 		return indent + content
 	}
 	var fitted strings.Builder

@@ -90,11 +90,17 @@ func checkTaskName(ctx context.Context, view *workspace.View, taskName string, c
 		}
 	}
 	if cuts == nil {
-		return fault.New(fault.InvalidArgument, "the taskName %q has no method", taskName).WithHint("Write the qualified class, _ and the method: com.example.IService_method.")
+		return fault.New(fault.InvalidArgument, "the taskName %q has no method", taskName).
+			WithHint("Write the qualified class, _ and the method: com.example.IService_method.")
 	}
 	language, err := view.Language(bpmn.Language)
 	if err != nil || !slices.Contains(view.Languages(), language) {
-		coverage.add(lang.Gap{Path: view.Project.Root, Reason: "the project has no Java, so the class and the method of " + taskName + " are not checked"})
+		coverage.add(
+			lang.Gap{
+				Path:   view.Project.Root,
+				Reason: "the project has no Java, so the class and the method of " + taskName + " are not checked",
+			},
+		)
 		return nil //nolint:nilerr // A repository may hold only processes.
 	}
 	snapshot, err := view.Open(ctx, language)
@@ -125,29 +131,36 @@ func checkTaskName(ctx context.Context, view *workspace.View, taskName string, c
 	if failures := snapshot.ImportFailures(); len(failures) > 0 {
 		hint += " It may also be in what could not be loaded: " + failures[0].Reason
 	}
-	return fault.New(fault.NotFound, "no Java class has the method that %s names", taskName).WithHint("%s", hint).WithCandidates(near[:min(len(near), maxNearNames/2)])
+	return fault.New(fault.NotFound, "no Java class has the method that %s names", taskName).
+		WithHint("%s", hint).
+		WithCandidates(near[:min(len(near), maxNearNames/2)])
 }
 
 // typesNear returns the type of a qualified name, or else the project's few with the nearest names.
 func typesNear(ctx context.Context, snapshot *workspace.Snapshot, class string) ([]lang.Symbol, error) {
 	name := lang.ParseName(class)
-	return workspace.Query(ctx, snapshot, workspace.KeyOf("types near", class), func(ctx context.Context, engine lang.Engine) ([]lang.Symbol, error) {
-		names, err := engine.Names(ctx, false)
-		if err != nil {
-			return nil, err
-		}
-		own, _, err := engine.Declarations(ctx, similar(names, name.Last()), false)
-		if err != nil {
-			return nil, err
-		}
-		library, err := engine.LibrarySymbols(ctx, name, true)
-		types := slices.DeleteFunc(slices.Concat(own, library), func(s lang.Symbol) bool { return !s.Kind.IsType() || s.ID == "" })
-		slices.SortStableFunc(types, func(a, b lang.Symbol) int { return distance(class, a.ID) - distance(class, b.ID) })
-		if at := slices.IndexFunc(types, func(s lang.Symbol) bool { return s.ID == class }); at >= 0 {
-			return types[at : at+1], err
-		}
-		return types[:min(len(types), 3)], err
-	})
+	return workspace.Query(
+		ctx,
+		snapshot,
+		workspace.KeyOf("types near", class),
+		func(ctx context.Context, engine lang.Engine) ([]lang.Symbol, error) {
+			names, err := engine.Names(ctx, false)
+			if err != nil {
+				return nil, err
+			}
+			own, _, err := engine.Declarations(ctx, similar(names, name.Last()), false)
+			if err != nil {
+				return nil, err
+			}
+			library, err := engine.LibrarySymbols(ctx, name, true)
+			types := slices.DeleteFunc(slices.Concat(own, library), func(s lang.Symbol) bool { return !s.Kind.IsType() || s.ID == "" })
+			slices.SortStableFunc(types, func(a, b lang.Symbol) int { return distance(class, a.ID) - distance(class, b.ID) })
+			if at := slices.IndexFunc(types, func(s lang.Symbol) bool { return s.ID == class }); at >= 0 {
+				return types[at : at+1], err
+			}
+			return types[:min(len(types), 3)], err
+		},
+	)
 }
 
 // methodsOf names those that a type declares or inherits.

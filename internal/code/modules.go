@@ -28,7 +28,10 @@ func PartsOf(ctx context.Context, project *workspace.Project, languageName strin
 		if err != nil {
 			return err
 		}
-		files := slices.DeleteFunc(view.Files(), func(path string) bool { return !language.Holds(path) || !text.Within(project.Root, path) })
+		files := slices.DeleteFunc(
+			view.Files(),
+			func(path string) bool { return !language.Holds(path) || !text.Within(project.Root, path) },
+		)
 		parts = nil
 		for _, module := range language.Modules(project.Root, files) {
 			parts = append(parts, Part{Module: module})
@@ -58,7 +61,12 @@ func (parts Parts) Holding(path string) int {
 }
 
 // Visible returns the test of whether the code of one part is compiled against a source or library file.
-func (parts Parts) Visible(ctx context.Context, project *workspace.Project, languageName string, index int) (reach func(path string) bool, err error) {
+func (parts Parts) Visible(
+	ctx context.Context,
+	project *workspace.Project,
+	languageName string,
+	index int,
+) (reach func(path string) bool, err error) {
 	owns := func(path string) bool { return parts.Holding(path) == index }
 	_, err = project.Read(ctx, func(view *workspace.View) error {
 		language, err := view.Language(languageName)
@@ -69,12 +77,17 @@ func (parts Parts) Visible(ctx context.Context, project *workspace.Project, lang
 		if err != nil {
 			return err
 		}
-		reach, err = workspace.CachedQuery(ctx, snapshot, workspace.KeyOf("reach", parts[index].Path), func(_ context.Context, engine lang.Engine) (func(string) bool, error) {
-			if linker, can := engine.(lang.Classpath); can {
-				return linker.Visible(owns), nil
-			}
-			return everywhere, nil
-		})
+		reach, err = workspace.CachedQuery(
+			ctx,
+			snapshot,
+			workspace.KeyOf("reach", parts[index].Path),
+			func(_ context.Context, engine lang.Engine) (func(string) bool, error) {
+				if linker, can := engine.(lang.Classpath); can {
+					return linker.Visible(owns), nil
+				}
+				return everywhere, nil
+			},
+		)
 		return err
 	})
 	return reach, err

@@ -105,15 +105,28 @@ func refuseNewExtension(project *workspace.Project, from, to string, options Edi
 		WithHint("No files were changed. To move it into a folder, pass %s/ as `destination`. To rename it to %s, pass `force`.", destination, destination)
 }
 
-func updateImportsForMove(ctx context.Context, o *occurrences, plan *edit.Plan, from, to string, answer *Edited, options EditOptions) error {
+func updateImportsForMove(
+	ctx context.Context,
+	o *occurrences,
+	plan *edit.Plan,
+	from, to string,
+	answer *Edited,
+	options EditOptions,
+) error {
 	project, language := o.view.Project, answer.language
 	snapshot, err := o.view.Open(ctx, language)
 	if err != nil {
 		return err
 	}
-	mended, gaps, err := planWith(ctx, project, snapshot, workspace.KeyOf("move", from, to), func(ctx context.Context, editor lang.Refactorer, plan *edit.Plan) ([]lang.Gap, error) {
-		return editor.Move(ctx, plan, from, to)
-	})
+	mended, gaps, err := planWith(
+		ctx,
+		project,
+		snapshot,
+		workspace.KeyOf("move", from, to),
+		func(ctx context.Context, editor lang.Refactorer, plan *edit.Plan) ([]lang.Gap, error) {
+			return editor.Move(ctx, plan, from, to)
+		},
+	)
 	if err != nil {
 		return err
 	}

@@ -18,18 +18,30 @@ const maxNearNames = 10
 
 // notFound is the error for a name that fits nothing. It offers the project's
 // nearest names, and owns up to the gaps in which the symbol could be.
-func notFound(ctx context.Context, snapshots []*workspace.Snapshot, name lang.Name, gaps []lang.Gap, format string, args ...any) error {
+func notFound(
+	ctx context.Context,
+	snapshots []*workspace.Snapshot,
+	name lang.Name,
+	gaps []lang.Gap,
+	format string,
+	args ...any,
+) error {
 	var near []lang.Symbol
 	for _, snapshot := range snapshots {
 		// Without suggestions the error is still right.
-		symbols, _ := workspace.Query(ctx, snapshot, workspace.KeyOf("near", name.Last()), func(ctx context.Context, engine lang.Engine) ([]lang.Symbol, error) {
-			names, err := engine.Names(ctx, false)
-			if err != nil {
-				return nil, err
-			}
-			symbols, _, err := engine.Declarations(ctx, similar(names, name.Last()), false)
-			return symbols, err
-		})
+		symbols, _ := workspace.Query(
+			ctx,
+			snapshot,
+			workspace.KeyOf("near", name.Last()),
+			func(ctx context.Context, engine lang.Engine) ([]lang.Symbol, error) {
+				names, err := engine.Names(ctx, false)
+				if err != nil {
+					return nil, err
+				}
+				symbols, _, err := engine.Declarations(ctx, similar(names, name.Last()), false)
+				return symbols, err
+			},
+		)
 		near = append(near, symbols...)
 		gaps = append(gaps, snapshot.ImportFailures()...)
 	}

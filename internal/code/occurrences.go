@@ -67,7 +67,8 @@ func occurrencesOf(ctx context.Context, view *workspace.View, words ...string) (
 // mayHideWords reports whether a file that cannot be loaded as a source could hold one of the words. A large one is searched as bytes.
 func (o *occurrences) mayHideWords(path string) bool {
 	content, err := os.ReadFile(path)
-	return err != nil || slices.ContainsFunc(o.words, func(word string) bool { return text.WordOffsets(string(content), word) != nil })
+	return err != nil ||
+		slices.ContainsFunc(o.words, func(word string) bool { return text.WordOffsets(string(content), word) != nil })
 }
 
 // refuseUnreadable fails if a file or a folder that could use the language's symbols cannot be read.
@@ -184,7 +185,12 @@ func (o *occurrences) left(after edit.Edit, language *lang.Language, words ...st
 }
 
 // refuseUncovered fails if a word has a doubtful occurrence in a file that one of the gaps stands for.
-func (o *occurrences) refuseUncovered(language *lang.Language, gaps []lang.Gap, word string, doubtful func(occurrence) bool) error {
+func (o *occurrences) refuseUncovered(
+	language *lang.Language,
+	gaps []lang.Gap,
+	word string,
+	doubtful func(occurrence) bool,
+) error {
 	refusal, files := refuse(""), 0
 	for _, path := range slices.Sorted(maps.Keys(o.documents)) {
 		at := slices.IndexFunc(gaps, func(gap lang.Gap) bool { return o.hides(gap, language, path) })

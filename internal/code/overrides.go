@@ -21,9 +21,14 @@ type overrideGroup struct {
 }
 
 func overrideGroupOf(ctx context.Context, snapshot *workspace.Snapshot, symbols []lang.Symbol) (overrideGroup, error) {
-	return workspace.CachedQuery(ctx, snapshot, workspace.KeyOf("family", keyOf(symbols...)), func(ctx context.Context, engine lang.Engine) (overrideGroup, error) {
-		return findOverrideGroup(ctx, engine, symbols)
-	})
+	return workspace.CachedQuery(
+		ctx,
+		snapshot,
+		workspace.KeyOf("family", keyOf(symbols...)),
+		func(ctx context.Context, engine lang.Engine) (overrideGroup, error) {
+			return findOverrideGroup(ctx, engine, symbols)
+		},
+	)
 }
 
 // findOverrideGroup follows overriding both ways, since an override of two methods ties them together.
@@ -41,8 +46,16 @@ func findOverrideGroup(ctx context.Context, engine lang.Engine, symbols []lang.S
 				return overrideGroup{}, err
 			}
 			gathered = append(gathered, found.Symbols...)
-			k.Symbols = append(k.Symbols, slices.DeleteFunc(found.Symbols, func(other lang.Symbol) bool { return isAmong(k.Symbols, other) })...)
-			k.Uses, k.gaps, k.inherited = append(k.Uses, found.Uses...), append(k.gaps, found.Gaps...), append(k.inherited, found.Inherited...)
+			k.Symbols = append(
+				k.Symbols,
+				slices.DeleteFunc(found.Symbols, func(other lang.Symbol) bool { return isAmong(k.Symbols, other) })...)
+			k.Uses, k.gaps, k.inherited = append(
+				k.Uses,
+				found.Uses...), append(
+				k.gaps,
+				found.Gaps...), append(
+				k.inherited,
+				found.Inherited...)
 			continue
 		}
 		for _, direction := range []lang.Direction{lang.Supertypes, lang.Subtypes} {
@@ -71,7 +84,10 @@ func findOverrideGroup(ctx context.Context, engine lang.Engine, symbols []lang.S
 		k.Uses, k.gaps = append(k.Uses, uses...), append(k.gaps, gaps...)
 	}
 	k.Uses = slices.DeleteFunc(k.Uses, func(use lang.Reference) bool { return use.Library })
-	slices.SortStableFunc(k.Uses, func(a, b lang.Reference) int { return cmp.Or(strings.Compare(a.Path, b.Path), a.At.Compare(b.At)) })
+	slices.SortStableFunc(
+		k.Uses,
+		func(a, b lang.Reference) int { return cmp.Or(strings.Compare(a.Path, b.Path), a.At.Compare(b.At)) },
+	)
 	k.Uses = slices.CompactFunc(k.Uses, func(a, b lang.Reference) bool { return a.Path == b.Path && a.At == b.At })
 	return k, nil
 }
@@ -85,13 +101,18 @@ func (k overrideGroup) refuseInherited(root string) error {
 	if len(k.inherited) == 0 {
 		return nil
 	}
-	return refuse("%s overrides or implements %s, which is a library's and would no longer reach it", NameOf(root, k.Symbols[0]), NameOf(root, k.inherited[0]))
+	return refuse(
+		"%s overrides or implements %s, which is a library's and would no longer reach it",
+		NameOf(root, k.Symbols[0]),
+		NameOf(root, k.inherited[0]),
+	)
 }
 
 // holds reports whether a use stands at a place.
 func (k overrideGroup) holds(path string, at text.Position) bool {
 	return slices.ContainsFunc(k.Uses, func(use lang.Reference) bool {
-		return use.Path == path && use.At.Line == at.Line && (use.At.Column == at.Column || strings.HasPrefix(k.Symbols[0].Name, "#") && use.At.Column == at.Column-1)
+		return use.Path == path && use.At.Line == at.Line &&
+			(use.At.Column == at.Column || strings.HasPrefix(k.Symbols[0].Name, "#") && use.At.Column == at.Column-1)
 	})
 }
 
@@ -114,7 +135,12 @@ func (k overrideGroup) cover(o *occurrences, language *lang.Language, answer *Ed
 			return err
 		}
 	}
-	return o.refuseUncovered(language, gaps, bare(k.Symbols[0].Name), func(m occurrence) bool { return m.context == InCode && !k.holds(m.Path, m.At) })
+	return o.refuseUncovered(
+		language,
+		gaps,
+		bare(k.Symbols[0].Name),
+		func(m occurrence) bool { return m.context == InCode && !k.holds(m.Path, m.At) },
+	)
 }
 
 // bare returns a name without the mark of a private one.

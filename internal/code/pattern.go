@@ -31,9 +31,13 @@ const (
 
 func parsePattern(query string) (pattern, error) {
 	withoutParameters, _, _ := strings.Cut(query, "(")
-	parts := strings.FieldsFunc(withoutParameters, func(r rune) bool { return strings.ContainsRune("./#:", r) || unicode.IsSpace(r) })
+	parts := strings.FieldsFunc(
+		withoutParameters,
+		func(r rune) bool { return strings.ContainsRune("./#:", r) || unicode.IsSpace(r) },
+	)
 	if len(parts) == 0 {
-		return pattern{}, fault.New(fault.InvalidArgument, "the query %q holds no name", query).WithHint("Pass a name, part of one, or * for all.")
+		return pattern{}, fault.New(fault.InvalidArgument, "the query %q holds no name", query).
+			WithHint("Pass a name, part of one, or * for all.")
 	}
 	if strings.HasSuffix(query, "#") || strings.HasSuffix(query, ".") {
 		parts = append(parts, "*")
@@ -89,7 +93,10 @@ func (p pattern) qualifies(symbol lang.Symbol) bool {
 		return true
 	}
 	for _, spelling := range append([]string{symbol.ID}, symbol.Aliases...) {
-		if segments := lang.ParseName(spelling).Segments; len(segments) > 1 && p.qualifiers.MatchString(strings.Join(segments[:len(segments)-1], ".")) {
+		if segments := lang.ParseName(
+			spelling,
+		).Segments; len(segments) > 1 &&
+			p.qualifiers.MatchString(strings.Join(segments[:len(segments)-1], ".")) {
 			return true
 		}
 	}

@@ -40,7 +40,10 @@ func Locate(ctx context.Context, project *workspace.Project, target Target) (Dec
 				return err
 			}
 			snapshot, answer.Path = resolution.snapshot, answer.Symbols[0].Path
-			answer.Symbols = slices.DeleteFunc(slices.Clone(answer.Symbols), func(other lang.Symbol) bool { return other.Path != answer.Path })
+			answer.Symbols = slices.DeleteFunc(
+				slices.Clone(answer.Symbols),
+				func(other lang.Symbol) bool { return other.Path != answer.Path },
+			)
 		}
 		if err != nil {
 			return err
@@ -55,7 +58,8 @@ func Locate(ctx context.Context, project *workspace.Project, target Target) (Dec
 // Around returns the innermost declaration that holds a line and has a qualified name, a function if there is one.
 func (d Declared) Around(line int) (found lang.Symbol) {
 	for _, symbol := range d.Outline {
-		if symbol.ID != "" && symbol.Extent.Start.Line <= line && line <= symbol.Extent.End.Line && (symbol.Kind.IsCallable() || !found.Kind.IsCallable()) {
+		if symbol.ID != "" && symbol.Extent.Start.Line <= line && line <= symbol.Extent.End.Line &&
+			(symbol.Kind.IsCallable() || !found.Kind.IsCallable()) {
 			found = symbol
 		}
 	}

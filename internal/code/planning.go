@@ -19,11 +19,18 @@ type plannedEdit[T any] struct {
 }
 
 // planWith has an engine plan an edit.
-func planWith[T any](ctx context.Context, project *workspace.Project, snapshot *workspace.Snapshot, key workspace.Key, steps func(context.Context, lang.Refactorer, *edit.Plan) (T, error)) (edit.Edit, T, error) {
+func planWith[T any](
+	ctx context.Context,
+	project *workspace.Project,
+	snapshot *workspace.Snapshot,
+	key workspace.Key,
+	steps func(context.Context, lang.Refactorer, *edit.Plan) (T, error),
+) (edit.Edit, T, error) {
 	d, err := workspace.Query(ctx, snapshot, key, func(ctx context.Context, engine lang.Engine) (d plannedEdit[T], err error) {
 		editor, can := engine.(lang.Refactorer)
 		if !can {
-			return d, fault.New(fault.Unsupported, "%s plans no edits", snapshot.Language.EngineName).WithHint("Use your own file tools for this.")
+			return d, fault.New(fault.Unsupported, "%s plans no edits", snapshot.Language.EngineName).
+				WithHint("Use your own file tools for this.")
 		}
 		plan := edit.NewPlan(project.Bounds(), snapshot.Charset)
 		d.said, err = steps(ctx, editor, plan)
@@ -36,10 +43,22 @@ func planWith[T any](ctx context.Context, project *workspace.Project, snapshot *
 }
 
 // planOnly is planWith for steps that have nothing more to say.
-func planOnly(ctx context.Context, project *workspace.Project, snapshot *workspace.Snapshot, key workspace.Key, steps func(context.Context, lang.Refactorer, *edit.Plan) error) (edit.Edit, error) {
-	planned, _, err := planWith(ctx, project, snapshot, key, func(ctx context.Context, editor lang.Refactorer, plan *edit.Plan) (any, error) {
-		return nil, steps(ctx, editor, plan)
-	})
+func planOnly(
+	ctx context.Context,
+	project *workspace.Project,
+	snapshot *workspace.Snapshot,
+	key workspace.Key,
+	steps func(context.Context, lang.Refactorer, *edit.Plan) error,
+) (edit.Edit, error) {
+	planned, _, err := planWith(
+		ctx,
+		project,
+		snapshot,
+		key,
+		func(ctx context.Context, editor lang.Refactorer, plan *edit.Plan) (any, error) {
+			return nil, steps(ctx, editor, plan)
+		},
+	)
 	return planned, err
 }
 
@@ -86,7 +105,10 @@ func writable(project *workspace.Project, path string) (workspace.File, error) {
 // writableItself is writable for what is moved or deleted, which for a link is the link.
 func writableItself(project *workspace.Project, path string) (workspace.File, error) {
 	spelled := project.Absolute(path)
-	if info, err := os.Lstat(spelled); err == nil && info.Mode().Type() == os.ModeSymlink && text.Canonical(spelled) != project.Root {
+	if info, err := os.Lstat(
+		spelled,
+	); err == nil && info.Mode().Type() == os.ModeSymlink &&
+		text.Canonical(spelled) != project.Root {
 		folder, err := writable(project, filepath.Dir(spelled))
 		return workspace.File{Path: filepath.Join(folder.Path, filepath.Base(spelled))}, err
 	}

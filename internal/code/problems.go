@@ -97,7 +97,12 @@ func FindProblems(ctx context.Context, project *workspace.Project, search Proble
 	if earlier != nil {
 		answer.List, answer.Resolved = current.since(earlier)
 		if lint && earlier.skipped != nil {
-			answer.add(lang.Gap{Path: project.Root, Reason: "the mark was made without " + strings.Join(earlier.skipped, " and ") + ", so all those findings count as new"})
+			answer.add(
+				lang.Gap{
+					Path:   project.Root,
+					Reason: "the mark was made without " + strings.Join(earlier.skipped, " and ") + ", so all those findings count as new",
+				},
+			)
 		}
 	}
 	answer.narrow(current, search.Severity, s)
@@ -117,7 +122,10 @@ func (p *Problems) narrow(current *check, severity string, s compiledFilter) {
 	}
 	p.List, p.Resolved = slices.DeleteFunc(slices.Clone(p.List), unwanted), slices.DeleteFunc(p.Resolved, unwanted)
 	if p.Hint == "" && current.skipped != nil && severity == lang.Error.String() {
-		p.Hint = fmt.Sprintf("warningCount leaves out %s, which runs when `severity` is not error.", strings.Join(current.skipped, " and "))
+		p.Hint = fmt.Sprintf(
+			"warningCount leaves out %s, which runs when `severity` is not error.",
+			strings.Join(current.skipped, " and "),
+		)
 	}
 }
 
@@ -179,7 +187,10 @@ func merged(view *workspace.View, replies []reply[lang.Problems]) *check {
 	}
 	// A broken build file comes first, as it is often the cause of the rest.
 	weight := func(problem lang.Problem) int {
-		if slices.ContainsFunc(view.Languages(), func(l *lang.Language) bool { return l.IsBuildFile != nil && l.IsBuildFile(problem.Path) }) {
+		if slices.ContainsFunc(
+			view.Languages(),
+			func(l *lang.Language) bool { return l.IsBuildFile != nil && l.IsBuildFile(problem.Path) },
+		) {
 			return -1
 		}
 		return rank(false, problem.Test)
@@ -191,7 +202,13 @@ func merged(view *workspace.View, replies []reply[lang.Problems]) *check {
 		}
 	}
 	slices.SortFunc(c.problems, func(a, b lang.Problem) int {
-		return cmp.Or(int(a.Severity-b.Severity), weights[a.Path]-weights[b.Path], strings.Compare(a.Path, b.Path), a.At.Compare(b.At), strings.Compare(a.Message, b.Message))
+		return cmp.Or(
+			int(a.Severity-b.Severity),
+			weights[a.Path]-weights[b.Path],
+			strings.Compare(a.Path, b.Path),
+			a.At.Compare(b.At),
+			strings.Compare(a.Message, b.Message),
+		)
 	})
 	c.problems = slices.Compact(c.problems)
 	return c

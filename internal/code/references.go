@@ -64,9 +64,14 @@ func FindReferences(ctx context.Context, project *workspace.Project, search Refe
 		answer.Symbols = resolution.symbols
 		var all []lang.Reference
 		for _, symbol := range resolution.symbols {
-			uses, err := workspace.CachedQuery(ctx, resolution.snapshot, workspace.KeyOf("references", s.libraries(), keyOf(symbol)), func(ctx context.Context, engine lang.Engine) (finding[lang.Reference], error) {
-				return found(engine.References(ctx, symbol, s.libraries()))
-			})
+			uses, err := workspace.CachedQuery(
+				ctx,
+				resolution.snapshot,
+				workspace.KeyOf("references", s.libraries(), keyOf(symbol)),
+				func(ctx context.Context, engine lang.Engine) (finding[lang.Reference], error) {
+					return found(engine.References(ctx, symbol, s.libraries()))
+				},
+			)
 			if err != nil {
 				return err
 			}

@@ -24,12 +24,20 @@ func checkName(name string) error {
 	if identifier.MatchString(name) {
 		return nil
 	}
-	return fault.New(fault.InvalidArgument, "%q is not a name", name).WithHint("Pass the simple name alone, with no package, type or parameters.")
+	return fault.New(fault.InvalidArgument, "%q is not a name", name).
+		WithHint("Pass the simple name alone, with no package, type or parameters.")
 }
 
 // Rename renames a symbol and what overrides it, and with accessors a field's getters and setters.
 // It also returns the declarations that were renamed, as they were.
-func Rename(ctx context.Context, project *workspace.Project, target Target, newName string, accessors bool, options EditOptions) (Edited, []lang.Symbol, error) {
+func Rename(
+	ctx context.Context,
+	project *workspace.Project,
+	target Target,
+	newName string,
+	accessors bool,
+	options EditOptions,
+) (Edited, []lang.Symbol, error) {
 	if err := checkName(newName); err != nil {
 		return Edited{}, nil, err
 	}
@@ -43,9 +51,11 @@ func Rename(ctx context.Context, project *workspace.Project, target Target, newN
 		renamed = nil
 		switch {
 		case first.Kind == lang.Package:
-			return fault.New(fault.InvalidArgument, "%s is a package or a module, which goes by its path", first.Name).WithHint("Use move_file.")
+			return fault.New(fault.InvalidArgument, "%s is a package or a module, which goes by its path", first.Name).
+				WithHint("Use move_file.")
 		case first.Kind == lang.Constructor || first.Embedded:
-			return fault.New(fault.InvalidArgument, "the name of %s follows from its type", NameOf(project.Root, first)).WithHint("Rename the type.")
+			return fault.New(fault.InvalidArgument, "the name of %s follows from its type", NameOf(project.Root, first)).
+				WithHint("Rename the type.")
 		case first.Name == newName:
 			return nil
 		}
@@ -62,9 +72,15 @@ func Rename(ctx context.Context, project *workspace.Project, target Target, newN
 		for _, renaming := range r.list {
 			renamed = append(renamed, renaming.Symbols...)
 		}
-		answer.Edit, err = planOnly(ctx, project, resolution.snapshot, workspace.KeyOf("rename", newName, accessors, keyOf(resolution.symbols...)), func(ctx context.Context, editor lang.Refactorer, plan *edit.Plan) error {
-			return editor.Rename(ctx, plan, r.list)
-		})
+		answer.Edit, err = planOnly(
+			ctx,
+			project,
+			resolution.snapshot,
+			workspace.KeyOf("rename", newName, accessors, keyOf(resolution.symbols...)),
+			func(ctx context.Context, editor lang.Refactorer, plan *edit.Plan) error {
+				return editor.Rename(ctx, plan, r.list)
+			},
+		)
 		if err == nil && answer.Changes == nil {
 			err = fault.New(fault.Unsupported, "%s found no text to change for %s", resolution.snapshot.Language.EngineName, NameOf(project.Root, first)).
 				WithHint("It may be generated or implicit. Rename what it is made from.")
@@ -87,7 +103,14 @@ type renamings struct {
 }
 
 // prepareRenaming finds the family of the symbols for each new name, and refuses those that cannot be changed as a whole.
-func prepareRenaming(ctx context.Context, view *workspace.View, snapshot *workspace.Snapshot, wanted map[string][]lang.Symbol, answer *Edited, options EditOptions) (r renamings, err error) {
+func prepareRenaming(
+	ctx context.Context,
+	view *workspace.View,
+	snapshot *workspace.Snapshot,
+	wanted map[string][]lang.Symbol,
+	answer *Edited,
+	options EditOptions,
+) (r renamings, err error) {
 	answer.refactoring, answer.language = true, snapshot.Language
 	var words []string
 	for newName, symbols := range wanted {
@@ -141,14 +164,26 @@ func addAccessors(ctx context.Context, field resolved, newName string, wanted ma
 	from, to := strings.TrimLeft(first.Name, "#_"), strings.TrimLeft(newName, "#_")
 	names := map[string]string{from: to, capital(from): capital(to)}
 	for _, verb := range []string{"get", "set", "is", "has", "with"} {
-		names[verb+capital(from)], names[capital(verb)+capital(from)], names[verb+"_"+from] = verb+capital(to), capital(verb)+capital(to), verb+"_"+to
+		names[verb+capital(from)], names[capital(verb)+capital(from)], names[verb+"_"+from] = verb+capital(
+			to,
+		), capital(
+			verb,
+		)+capital(
+			to,
+		), verb+"_"+to
 	}
-	declared, err := workspace.Query(ctx, field.snapshot, workspace.KeyOf("accessors", from), func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
-		return found(engine.Declarations(ctx, slices.Collect(maps.Keys(names)), false))
-	})
+	declared, err := workspace.Query(
+		ctx,
+		field.snapshot,
+		workspace.KeyOf("accessors", from),
+		func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
+			return found(engine.Declarations(ctx, slices.Collect(maps.Keys(names)), false))
+		},
+	)
 	owner := strings.TrimSuffix(first.ID, first.Name)
 	for _, method := range declared.items {
-		if name := names[method.Name]; method.Kind == lang.Method && withoutParameters(method.ID) == owner+method.Name && name != method.Name {
+		if name := names[method.Name]; method.Kind == lang.Method && withoutParameters(method.ID) == owner+method.Name &&
+			name != method.Name {
 			wanted[name] = append(slices.Clip(wanted[name]), method)
 		}
 	}
@@ -216,7 +251,11 @@ func renamedSymbols(ctx context.Context, engine lang.Engine, after edit.Edit, re
 			continue // It has no text of its own.
 		}
 		distance := func(at text.Position) int { return max(at.Column-column, column-at.Column) }
-		there, err := engine.SymbolsAt(ctx, path, slices.MinFunc(places, func(a, b text.Position) int { return distance(a) - distance(b) }))
+		there, err := engine.SymbolsAt(
+			ctx,
+			path,
+			slices.MinFunc(places, func(a, b text.Position) int { return distance(a) - distance(b) }),
+		)
 		if err != nil {
 			return nil, err
 		}

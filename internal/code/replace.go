@@ -15,13 +15,20 @@ import (
 // CreateFile makes a file that does not exist yet.
 func CreateFile(ctx context.Context, project *workspace.Project, path, content string, options EditOptions) (Edited, error) {
 	if strings.HasSuffix(filepath.ToSlash(path), "/") {
-		return Edited{}, fault.New(fault.InvalidArgument, "%s names a folder", path).WithHint("Name a file. The folders above it are made for it.")
+		return Edited{}, fault.New(fault.InvalidArgument, "%s names a folder", path).
+			WithHint("Name a file. The folders above it are made for it.")
 	}
 	return editText(ctx, project, path, options, func(plan *edit.Plan, path string) error { return plan.Create(path, content) })
 }
 
 // ReplaceText replaces a text that occurs once in a file, or with all wherever it occurs. Line ends need not match.
-func ReplaceText(ctx context.Context, project *workspace.Project, path, oldText, newText string, all bool, options EditOptions) (Edited, error) {
+func ReplaceText(
+	ctx context.Context,
+	project *workspace.Project,
+	path, oldText, newText string,
+	all bool,
+	options EditOptions,
+) (Edited, error) {
 	return editText(ctx, project, path, options, func(plan *edit.Plan, file string) error {
 		document, err := plan.Read(file)
 		if err != nil {
@@ -52,9 +59,12 @@ func replaced(document *text.Document, name, reader, oldText, newText string, al
 	}
 	switch {
 	case places == nil:
-		return "", fault.New(fault.NotFound, "%s does not hold `oldText`", name).WithHint("%s%s gives the text as it is.", nearestText(document, oldText), reader)
+		return "", fault.New(fault.NotFound, "%s does not hold `oldText`", name).
+			WithHint("%s%s gives the text as it is.", nearestText(document, oldText), reader)
 	case len(places) > 1 && !all:
-		return "", fault.New(fault.Ambiguous, "`oldText` occurs more than once in %s", name).WithHint("Take in more of the text around it, or pass `replaceAll`.").WithCandidates(places)
+		return "", fault.New(fault.Ambiguous, "`oldText` occurs more than once in %s", name).
+			WithHint("Take in more of the text around it, or pass `replaceAll`.").
+			WithCandidates(places)
 	}
 	return strings.ReplaceAll(document.Text, oldText, newText), nil
 }
@@ -68,7 +78,13 @@ func nearestText(document *text.Document, wanted string) string {
 	return ""
 }
 
-func editText(ctx context.Context, project *workspace.Project, path string, options EditOptions, steps func(plan *edit.Plan, path string) error) (Edited, error) {
+func editText(
+	ctx context.Context,
+	project *workspace.Project,
+	path string,
+	options EditOptions,
+	steps func(plan *edit.Plan, path string) error,
+) (Edited, error) {
 	return write(ctx, project, options, func(view *workspace.View, answer *Edited) error {
 		file, err := writable(project, path)
 		if err == nil {

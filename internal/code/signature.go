@@ -21,9 +21,16 @@ type Signature struct {
 }
 
 // ChangeSignature changes a function, what overrides it, and their calls.
-func ChangeSignature(ctx context.Context, project *workspace.Project, target Target, signature Signature, options EditOptions) (Edited, error) {
+func ChangeSignature(
+	ctx context.Context,
+	project *workspace.Project,
+	target Target,
+	signature Signature,
+	options EditOptions,
+) (Edited, error) {
 	if signature.Parameters == nil && signature.ReturnType == "" && signature.NewName == "" {
-		return Edited{}, fault.New(fault.InvalidArgument, "the call changes nothing").WithHint("Pass `parameters`, `returnType` or `newName`.")
+		return Edited{}, fault.New(fault.InvalidArgument, "the call changes nothing").
+			WithHint("Pass `parameters`, `returnType` or `newName`.")
 	}
 	if err := checkName(cmp.Or(signature.NewName, "_")); err != nil {
 		return Edited{}, err
@@ -38,21 +45,35 @@ func ChangeSignature(ctx context.Context, project *workspace.Project, target Tar
 			return err
 		}
 		if !function.Kind.IsCallable() {
-			return fault.New(fault.InvalidArgument, "%s is a %s, which has no signature", NameOf(project.Root, function), function.Kind).WithHint("Name a function, a method or a constructor.")
+			return fault.New(fault.InvalidArgument, "%s is a %s, which has no signature", NameOf(project.Root, function), function.Kind).
+				WithHint("Name a function, a method or a constructor.")
 		}
 		change := lang.SignatureChange{ReturnType: strings.TrimSpace(signature.ReturnType), Force: options.Force}
 		change.Parameters, err = parseParameters(signature.Parameters, resolution.snapshot.Language.Lexis)
 		if err != nil {
 			return err
 		}
-		r, err := prepareRenaming(ctx, view, resolution.snapshot, map[string][]lang.Symbol{cmp.Or(signature.NewName, function.Name): resolution.symbols}, answer, options)
+		r, err := prepareRenaming(
+			ctx,
+			view,
+			resolution.snapshot,
+			map[string][]lang.Symbol{cmp.Or(signature.NewName, function.Name): resolution.symbols},
+			answer,
+			options,
+		)
 		if err != nil {
 			return err
 		}
 		change.Renaming = r.list[0]
-		answer.Edit, err = planOnly(ctx, project, resolution.snapshot, workspace.KeyOf("signature", signature, options.Force, keyOf(function)), func(ctx context.Context, editor lang.Refactorer, plan *edit.Plan) error {
-			return editor.ChangeSignature(ctx, plan, change)
-		})
+		answer.Edit, err = planOnly(
+			ctx,
+			project,
+			resolution.snapshot,
+			workspace.KeyOf("signature", signature, options.Force, keyOf(function)),
+			func(ctx context.Context, editor lang.Refactorer, plan *edit.Plan) error {
+				return editor.ChangeSignature(ctx, plan, change)
+			},
+		)
 		r.finish(answer)
 		if err == nil && resolution.snapshot.Language.Overloads {
 			answer.postCheck, err = sameCalls(ctx, resolution.snapshot, project.Root, change.OverrideGroup)
@@ -63,7 +84,12 @@ func ChangeSignature(ctx context.Context, project *workspace.Project, target Tar
 
 // sameCalls returns a probe that fails unless each file uses a family as often as before.
 // A call that comes to fit another overload compiles, and so does a new override.
-func sameCalls(ctx context.Context, snapshot *workspace.Snapshot, root string, before lang.OverrideGroup) (func(context.Context, lang.Engine) error, error) {
+func sameCalls(
+	ctx context.Context,
+	snapshot *workspace.Snapshot,
+	root string,
+	before lang.OverrideGroup,
+) (func(context.Context, lang.Engine) error, error) {
 	named := slices.IndexFunc(before.Symbols, func(symbol lang.Symbol) bool { return symbol.ID != "" })
 	if named < 0 {
 		return nil, nil
@@ -130,7 +156,8 @@ func parseParameters(written []string, lexis *lang.Lexis) ([]lang.Parameter, err
 			}
 			parameter.Declaration = strings.TrimSpace(parameter.Declaration)
 			if parameter.Declaration == "" {
-				return nil, fault.New(fault.InvalidArgument, "%q has a parameter with no name", entry).WithHint("Write each as `[old ->] declaration [= value]`.")
+				return nil, fault.New(fault.InvalidArgument, "%q has a parameter with no name", entry).
+					WithHint("Write each as `[old ->] declaration [= value]`.")
 			}
 			parameters = append(parameters, parameter)
 		}

@@ -42,7 +42,10 @@ func SourceOf(ctx context.Context, project *workspace.Project, target Target) (S
 	if sections, document, err := sectionsOf(project, target); document != nil || err != nil {
 		answer := Source{Available: true}
 		for _, section := range sections {
-			answer.Excerpts = append(answer.Excerpts, Excerpt{NameOf(project.Root, section), section.Path, section.At.Line, document.Slice(section.Extent)})
+			answer.Excerpts = append(
+				answer.Excerpts,
+				Excerpt{NameOf(project.Root, section), section.Path, section.At.Line, document.Slice(section.Extent)},
+			)
 		}
 		return answer, err
 	}
@@ -108,7 +111,8 @@ func Lines(ctx context.Context, project *workspace.Project, path string, first, 
 		}
 		count := source.Document.LineCount()
 		if first > count {
-			return fault.New(fault.InvalidArgument, "%s has %d lines, so there is no line %d", path, count, first).WithHint("Pass a smaller startLine.")
+			return fault.New(fault.InvalidArgument, "%s has %d lines, so there is no line %d", path, count, first).
+				WithHint("Pass a smaller startLine.")
 		}
 		answer.Excerpts = []Excerpt{{
 			Element: text.Relative(project.Root, file.Path), Path: file.Path, Line: first,
@@ -135,7 +139,12 @@ func textOf(ctx context.Context, view *workspace.View, file workspace.File) (lan
 }
 
 func sourceOf(ctx context.Context, snapshot *workspace.Snapshot, path string) (lang.Source, error) {
-	return workspace.Query(ctx, snapshot, workspace.KeyOf("source", path), func(ctx context.Context, engine lang.Engine) (lang.Source, error) {
-		return engine.Source(ctx, path)
-	})
+	return workspace.Query(
+		ctx,
+		snapshot,
+		workspace.KeyOf("source", path),
+		func(ctx context.Context, engine lang.Engine) (lang.Source, error) {
+			return engine.Source(ctx, path)
+		},
+	)
 }

@@ -24,11 +24,17 @@ type StructuralSearch struct {
 }
 
 // ReplaceStructure returns the matches of a pattern, and rewrites them if there is a replacement.
-func ReplaceStructure(ctx context.Context, project *workspace.Project, search StructuralSearch, options EditOptions) (Edited, []TextMatch, error) {
+func ReplaceStructure(
+	ctx context.Context,
+	project *workspace.Project,
+	search StructuralSearch,
+	options EditOptions,
+) (Edited, []TextMatch, error) {
 	if search.Replacement == nil {
 		options.DryRun = true
 	} else if unbound := structure.Unbound(search.Pattern, *search.Replacement); unbound != "" {
-		return Edited{}, nil, fault.New(fault.InvalidArgument, "the replacement has %s, which the pattern does not capture", unbound).WithHint("Use the same named variables in both.")
+		return Edited{}, nil, fault.New(fault.InvalidArgument, "the replacement has %s, which the pattern does not capture", unbound).
+			WithHint("Use the same named variables in both.")
 	}
 	var s structuralRun
 	edited, err := write(ctx, project, options, func(view *workspace.View, answer *Edited) error {
@@ -86,11 +92,14 @@ func (s *structuralRun) candidates(ctx context.Context) (map[string][]string, er
 	case s.Language != "":
 		language, err := s.view.Language(s.Language)
 		if err == nil && language.Grammars == nil {
-			err = fault.New(fault.Unsupported, "Sextant has no grammar for %s", language.Title).WithHint("Use search_text and replace_text.")
+			err = fault.New(fault.Unsupported, "Sextant has no grammar for %s", language.Title).
+				WithHint("Use search_text and replace_text.")
 		}
 		return byLanguage[s.Language], err
 	case len(names) > 1:
-		return nil, fault.New(fault.Ambiguous, "the files are in %d languages, and a pattern is in one", len(names)).WithHint("Pass one of the candidates as `language`.").WithCandidates(names)
+		return nil, fault.New(fault.Ambiguous, "the files are in %d languages, and a pattern is in one", len(names)).
+			WithHint("Pass one of the candidates as `language`.").
+			WithCandidates(names)
 	case len(names) == 0:
 		return nil, fault.New(fault.NotFound, "no file that is searched is in a language with a grammar").WithHint("Check `paths`.")
 	}
@@ -133,7 +142,15 @@ func (s *structuralRun) run(ctx context.Context, plan *edit.Plan, grammar string
 			continue
 		}
 		at := document.AtByte(match.Start)
-		s.matches = append(s.matches, TextMatch{Path: path, At: at, Matched: text.Cut(document.Text[match.Start:match.End], maxContextWidth), Text: document.Excerpt(at)})
+		s.matches = append(
+			s.matches,
+			TextMatch{
+				Path:    path,
+				At:      at,
+				Matched: text.Cut(document.Text[match.Start:match.End], maxContextWidth),
+				Text:    document.Excerpt(at),
+			},
+		)
 		if s.Replacement != nil {
 			rewritten[match.Source] += document.Text[done[match.Source]:match.Start] + match.Replacement
 			done[match.Source] = match.End

@@ -49,16 +49,26 @@ func SearchSymbols(ctx context.Context, project *workspace.Project, search Searc
 		} else {
 			languages = nil
 		}
-		replies, err := askAll(ctx, view, languages, func(ctx context.Context, snapshot *workspace.Snapshot) (finding[lang.Symbol], error) {
-			return workspace.Query(ctx, snapshot, workspace.KeyOf("search", s.libraries(), p.name), func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
-				names, err := engine.Names(ctx, s.libraries())
-				if err != nil {
-					return finding[lang.Symbol]{}, err
-				}
-				names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return p.grade(name) == noMatch })
-				return found(engine.Declarations(ctx, names, s.libraries()))
-			})
-		})
+		replies, err := askAll(
+			ctx,
+			view,
+			languages,
+			func(ctx context.Context, snapshot *workspace.Snapshot) (finding[lang.Symbol], error) {
+				return workspace.Query(
+					ctx,
+					snapshot,
+					workspace.KeyOf("search", s.libraries(), p.name),
+					func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
+						names, err := engine.Names(ctx, s.libraries())
+						if err != nil {
+							return finding[lang.Symbol]{}, err
+						}
+						names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return p.grade(name) == noMatch })
+						return found(engine.Declarations(ctx, names, s.libraries()))
+					},
+				)
+			},
+		)
 		if err != nil {
 			return err
 		}
@@ -179,9 +189,14 @@ func OutlineOf(ctx context.Context, project *workspace.Project, path string) (Ou
 }
 
 func outlineOf(ctx context.Context, snapshot *workspace.Snapshot, path string) (finding[lang.Symbol], error) {
-	return workspace.Query(ctx, snapshot, workspace.KeyOf("outline", path), func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
-		return found(engine.Outline(ctx, path))
-	})
+	return workspace.Query(
+		ctx,
+		snapshot,
+		workspace.KeyOf("outline", path),
+		func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
+			return found(engine.Outline(ctx, path))
+		},
+	)
 }
 
 // Definitions returns the declarations that a target means, with their documentation.

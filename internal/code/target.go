@@ -112,14 +112,27 @@ func lookUp(ctx context.Context, view *workspace.View, target Target, coverage *
 	if err != nil {
 		return resolved{}, err
 	}
-	symbols, err := workspace.CachedQuery(ctx, snapshot, workspace.KeyOf("target", file.Path, target), func(ctx context.Context, engine lang.Engine) ([]lang.Symbol, error) {
-		return inFile(ctx, engine, view.Project.Root, file.Path, target)
-	})
+	symbols, err := workspace.CachedQuery(
+		ctx,
+		snapshot,
+		workspace.KeyOf("target", file.Path, target),
+		func(ctx context.Context, engine lang.Engine) ([]lang.Symbol, error) {
+			return inFile(ctx, engine, view.Project.Root, file.Path, target)
+		},
+	)
 	if err != nil {
 		return resolved{}, err
 	}
 	if len(symbols) == 0 {
-		return resolved{}, notFound(ctx, []*workspace.Snapshot{snapshot}, name, nil, "nothing named %q is declared or used in %s", target.Symbol, target.Path)
+		return resolved{}, notFound(
+			ctx,
+			[]*workspace.Snapshot{snapshot},
+			name,
+			nil,
+			"nothing named %q is declared or used in %s",
+			target.Symbol,
+			target.Path,
+		)
 	}
 	return choose(view, target, []resolved{{snapshot, symbols}}, coverage)
 }
@@ -150,7 +163,8 @@ func inFile(ctx context.Context, engine lang.Engine, root, path string, target T
 		return nil, err
 	}
 	if source.Document == nil {
-		return nil, fault.New(fault.Unsupported, "%s has no text, so it has no positions", path).WithHint("Pass the qualified name as `symbol`.")
+		return nil, fault.New(fault.Unsupported, "%s has no text, so it has no positions", path).
+			WithHint("Pass the qualified name as `symbol`.")
 	}
 	places, err := placesOf(source.Document, target)
 	if err != nil {
@@ -180,7 +194,10 @@ func inFile(ctx context.Context, engine lang.Engine, root, path string, target T
 func placesOf(document *text.Document, target Target) ([]text.Position, error) {
 	word := lang.ParseName(target.Symbol).Last()
 	// A dollar sign may be part of the name, or may stand between nested classes.
-	if words := text.Words(withoutParameters(target.Symbol)); len(words) > 0 && strings.Contains(words[len(words)-1], "$") && text.WordOffsets(document.Text, words[len(words)-1]) != nil {
+	if words := text.Words(
+		withoutParameters(target.Symbol),
+	); len(words) > 0 && strings.Contains(words[len(words)-1], "$") &&
+		text.WordOffsets(document.Text, words[len(words)-1]) != nil {
 		word = words[len(words)-1]
 	}
 	if target.Line == 0 {
@@ -248,11 +265,21 @@ func byName(ctx context.Context, view *workspace.View, target Target, within str
 	if within != "" {
 		languages = view.LanguagesWith(func(path string) bool { return text.Within(within, path) })
 	}
-	declared, err := askAll(ctx, view, languages, func(ctx context.Context, snapshot *workspace.Snapshot) (finding[lang.Symbol], error) {
-		return workspace.Query(ctx, snapshot, workspace.KeyOf("declared", name.Last()), func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
-			return found(engine.Declarations(ctx, []string{name.Last()}, false))
-		})
-	})
+	declared, err := askAll(
+		ctx,
+		view,
+		languages,
+		func(ctx context.Context, snapshot *workspace.Snapshot) (finding[lang.Symbol], error) {
+			return workspace.Query(
+				ctx,
+				snapshot,
+				workspace.KeyOf("declared", name.Last()),
+				func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
+					return found(engine.Declarations(ctx, []string{name.Last()}, false))
+				},
+			)
+		},
+	)
 	if err != nil {
 		return resolved{}, err
 	}
@@ -267,7 +294,10 @@ func byName(ctx context.Context, view *workspace.View, target Target, within str
 			gaps = append(gaps, r.gap(view))
 			continue
 		}
-		symbols := slices.DeleteFunc(slices.Clone(r.value.items), func(symbol lang.Symbol) bool { return within != "" && !text.Within(within, symbol.Path) })
+		symbols := slices.DeleteFunc(
+			slices.Clone(r.value.items),
+			func(symbol lang.Symbol) bool { return within != "" && !text.Within(within, symbol.Path) },
+		)
 		for _, symbol := range symbols {
 			best = max(best, fitOf(symbol, written))
 		}
@@ -276,9 +306,14 @@ func byName(ctx context.Context, view *workspace.View, target Target, within str
 	// A library's name as results spell it beats a mere tail of the project's.
 	if whole := best > 0; within == "" && best != exactFit && (!whole || len(name.Segments) > 1) {
 		for i, r := range all {
-			symbols, err := workspace.Query(ctx, r.snapshot, workspace.KeyOf("library", whole, written), func(ctx context.Context, engine lang.Engine) ([]lang.Symbol, error) {
-				return engine.LibrarySymbols(ctx, name, whole)
-			})
+			symbols, err := workspace.Query(
+				ctx,
+				r.snapshot,
+				workspace.KeyOf("library", whole, written),
+				func(ctx context.Context, engine lang.Engine) ([]lang.Symbol, error) {
+					return engine.LibrarySymbols(ctx, name, whole)
+				},
+			)
 			if err != nil {
 				return resolved{}, err
 			}
@@ -309,7 +344,8 @@ func byName(ctx context.Context, view *workspace.View, target Target, within str
 func choose(view *workspace.View, target Target, candidates []resolved, coverage *Completeness) (resolved, error) {
 	root := view.Project.Root
 	isType := func(symbol lang.Symbol) bool { return symbol.Kind.IsType() }
-	onlyTypes := target.typesFirst && slices.ContainsFunc(candidates, func(r resolved) bool { return slices.ContainsFunc(r.symbols, isType) })
+	onlyTypes := target.typesFirst &&
+		slices.ContainsFunc(candidates, func(r resolved) bool { return slices.ContainsFunc(r.symbols, isType) })
 	var chosen resolved
 	var names []string
 	families := map[string]bool{}
@@ -327,14 +363,22 @@ func choose(view *workspace.View, target Target, candidates []resolved, coverage
 	}
 	if len(families) > 1 {
 		return resolved{}, fault.New(fault.Ambiguous, "%s could mean any of %d symbols", cmp.Or(target.Symbol, "the position"), len(names)).
-			WithHint("Pass one of the candidates as `symbol`, or narrow the name with `path`.").WithCandidates(names[:min(len(names), maxCandidates)])
+			WithHint("Pass one of the candidates as `symbol`, or narrow the name with `path`.").
+			WithCandidates(names[:min(len(names), maxCandidates)])
 	}
 	// Only methods can be told apart by a parameter list, so the bare name is the field's.
-	others := slices.DeleteFunc(slices.Clone(chosen.symbols), func(symbol lang.Symbol) bool { return strings.HasSuffix(symbol.ID, ")") })
+	others := slices.DeleteFunc(
+		slices.Clone(chosen.symbols),
+		func(symbol lang.Symbol) bool { return strings.HasSuffix(symbol.ID, ")") },
+	)
 	if len(others) > 0 && len(others) < len(chosen.symbols) {
 		chosen.symbols = others
 		methods := slices.DeleteFunc(names, func(name string) bool { return name == others[0].ID })
-		coverage.Hint = fmt.Sprintf("This is about the %s. For a method of that name, pass %s.", others[0].Kind, strings.Join(methods, " or "))
+		coverage.Hint = fmt.Sprintf(
+			"This is about the %s. For a method of that name, pass %s.",
+			others[0].Kind,
+			strings.Join(methods, " or "),
+		)
 	}
 	return chosen, nil
 }
@@ -344,14 +388,29 @@ func compareSymbols(a, b lang.Symbol) int {
 	if order := strings.Compare(filepath.Ext(a.Path), filepath.Ext(b.Path)); order != 0 && a.Library && b.Library {
 		return order
 	}
-	return cmp.Or(rank(a.Library, a.Test)-rank(b.Library, b.Test), strings.Compare(a.Path, b.Path), a.At.Compare(b.At), strings.Compare(a.ID, b.ID))
+	return cmp.Or(
+		rank(a.Library, a.Test)-rank(b.Library, b.Test),
+		strings.Compare(a.Path, b.Path),
+		a.At.Compare(b.At),
+		strings.Compare(a.ID, b.ID),
+	)
 }
 
 // describe completes the symbols of one engine.
-func describe(ctx context.Context, snapshot *workspace.Snapshot, symbols []lang.Symbol, documentation bool) ([]lang.Symbol, error) {
-	return workspace.Query(ctx, snapshot, workspace.KeyOf("describe", documentation, keyOf(symbols...)), func(ctx context.Context, engine lang.Engine) ([]lang.Symbol, error) {
-		return engine.Describe(ctx, symbols, documentation)
-	})
+func describe(
+	ctx context.Context,
+	snapshot *workspace.Snapshot,
+	symbols []lang.Symbol,
+	documentation bool,
+) ([]lang.Symbol, error) {
+	return workspace.Query(
+		ctx,
+		snapshot,
+		workspace.KeyOf("describe", documentation, keyOf(symbols...)),
+		func(ctx context.Context, engine lang.Engine) ([]lang.Symbol, error) {
+			return engine.Describe(ctx, symbols, documentation)
+		},
+	)
 }
 
 // keyOf tells symbols apart in the key of a question.

@@ -68,7 +68,8 @@ func Todos(ctx context.Context, project *workspace.Project, tags []string, filte
 	for _, tag := range tags {
 		tag = strings.TrimSpace(tag)
 		if tag == "" {
-			return TextMatches{}, fault.New(fault.InvalidArgument, "a tag is empty").WithHint("Pass words such as TODO, or leave `tags` out.")
+			return TextMatches{}, fault.New(fault.InvalidArgument, "a tag is empty").
+				WithHint("Pass words such as TODO, or leave `tags` out.")
 		}
 		choice := regexp.QuoteMeta(tag)
 		if wordEdge.MatchString(tag[:1]) {
@@ -79,7 +80,14 @@ func Todos(ctx context.Context, project *workspace.Project, tags []string, filte
 		}
 		choices = append(choices, choice)
 	}
-	search := TextSearch{FileFilter: filter, Query: strings.Join(choices, "|"), Regex: true, CaseSensitive: true, Context: InComments, lenient: true}
+	search := TextSearch{
+		FileFilter:    filter,
+		Query:         strings.Join(choices, "|"),
+		Regex:         true,
+		CaseSensitive: true,
+		Context:       InComments,
+		lenient:       true,
+	}
 	return searchFiles(ctx, project, search)
 }
 
@@ -243,7 +251,12 @@ func (m *textMatcher) lines(path string, document *text.Document, found [][]int)
 		nextLine = span[0] + len(rest) + 1
 		at := document.AtByte(span[0])
 		// The copies let go of the file's text.
-		match := TextMatch{Path: path, At: at, Matched: strings.Clone(text.Cut(document.Text[span[0]:span[1]], maxContextWidth)), Text: document.Excerpt(at)}
+		match := TextMatch{
+			Path:    path,
+			At:      at,
+			Matched: strings.Clone(text.Cut(document.Text[span[0]:span[1]], maxContextWidth)),
+			Text:    document.Excerpt(at),
+		}
 		if m.ContextLines > 0 {
 			match.Context = strings.Clone(linesAround(document, at.Line, m.ContextLines))
 		}

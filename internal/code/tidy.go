@@ -18,24 +18,42 @@ func Format(ctx context.Context, project *workspace.Project, path string, option
 		if err != nil {
 			return err
 		}
-		answer.Edit, err = planOnly(ctx, project, snapshot, workspace.KeyOf("format", path), func(ctx context.Context, editor lang.Refactorer, plan *edit.Plan) error {
-			return editor.Format(ctx, plan, path)
-		})
+		answer.Edit, err = planOnly(
+			ctx,
+			project,
+			snapshot,
+			workspace.KeyOf("format", path),
+			func(ctx context.Context, editor lang.Refactorer, plan *edit.Plan) error {
+				return editor.Format(ctx, plan, path)
+			},
+		)
 		return err
 	})
 }
 
 // OrganizeImports mends a file's imports. Unless it may guess, an ambiguous name is an error.
-func OrganizeImports(ctx context.Context, project *workspace.Project, path string, guess bool, options EditOptions) (Edited, lang.Imports, error) {
+func OrganizeImports(
+	ctx context.Context,
+	project *workspace.Project,
+	path string,
+	guess bool,
+	options EditOptions,
+) (Edited, lang.Imports, error) {
 	var imports lang.Imports
 	edited, err := write(ctx, project, options, func(view *workspace.View, answer *Edited) error {
 		snapshot, path, err := openOwn(ctx, view, path)
 		if err != nil {
 			return err
 		}
-		answer.Edit, imports, err = planWith(ctx, project, snapshot, workspace.KeyOf("imports", path), func(ctx context.Context, editor lang.Refactorer, plan *edit.Plan) (lang.Imports, error) {
-			return editor.OrganizeImports(ctx, plan, path)
-		})
+		answer.Edit, imports, err = planWith(
+			ctx,
+			project,
+			snapshot,
+			workspace.KeyOf("imports", path),
+			func(ctx context.Context, editor lang.Refactorer, plan *edit.Plan) (lang.Imports, error) {
+				return editor.OrganizeImports(ctx, plan, path)
+			},
+		)
 		if err != nil || guess || imports.Ambiguous == nil {
 			return err
 		}
@@ -44,13 +62,21 @@ func OrganizeImports(ctx context.Context, project *workspace.Project, path strin
 			names, candidates = append(names, ambiguity.Name), append(candidates, ambiguity.Candidates...)
 		}
 		return fault.New(fault.Ambiguous, "more than one import could provide %s", strings.Join(names, ", ")).
-			WithHint("The file is untouched. Import the right candidate yourself, or pass `resolveAmbiguous` to take the first for each name.").WithCandidates(candidates)
+			WithHint("The file is untouched. Import the right candidate yourself, or pass `resolveAmbiguous` to take the first for each name.").
+			WithCandidates(candidates)
 	})
 	return edited, imports, err
 }
 
 // ApplyFix applies the quick fix with a title. With no title, it only returns the fixes for the line.
-func ApplyFix(ctx context.Context, project *workspace.Project, path string, line int, title string, options EditOptions) (Edited, []lang.Fix, error) {
+func ApplyFix(
+	ctx context.Context,
+	project *workspace.Project,
+	path string,
+	line int,
+	title string,
+	options EditOptions,
+) (Edited, []lang.Fix, error) {
 	var offered []lang.Fix
 	options.DryRun = options.DryRun || title == ""
 	edited, err := write(ctx, project, options, func(view *workspace.View, answer *Edited) error {
@@ -58,22 +84,28 @@ func ApplyFix(ctx context.Context, project *workspace.Project, path string, line
 		if err != nil {
 			return err
 		}
-		answer.Edit, offered, err = planWith(ctx, project, snapshot, workspace.KeyOf("fix", file, line, title), func(ctx context.Context, editor lang.Refactorer, plan *edit.Plan) ([]lang.Fix, error) {
-			if document, err := plan.Read(file); err != nil {
-				return nil, err
-			} else if line > document.LineCount() {
-				return nil, noSuchLine(path, document, line)
-			}
-			fixes, err := editor.Fixes(ctx, file, line)
-			if err != nil || title == "" {
-				return fixes, err
-			}
-			chosen, err := titled(fixes, title)
-			if err != nil {
-				return nil, err
-			}
-			return nil, chosen.Plan(ctx, plan)
-		})
+		answer.Edit, offered, err = planWith(
+			ctx,
+			project,
+			snapshot,
+			workspace.KeyOf("fix", file, line, title),
+			func(ctx context.Context, editor lang.Refactorer, plan *edit.Plan) ([]lang.Fix, error) {
+				if document, err := plan.Read(file); err != nil {
+					return nil, err
+				} else if line > document.LineCount() {
+					return nil, noSuchLine(path, document, line)
+				}
+				fixes, err := editor.Fixes(ctx, file, line)
+				if err != nil || title == "" {
+					return fixes, err
+				}
+				chosen, err := titled(fixes, title)
+				if err != nil {
+					return nil, err
+				}
+				return nil, chosen.Plan(ctx, plan)
+			},
+		)
 		if title == "" && len(offered) == 0 {
 			answer.Hint = "No problem on that line has a quick fix. get_problems gives the lines of the problems."
 		}
@@ -87,7 +119,10 @@ func titled(fixes []lang.Fix, title string) (lang.Fix, error) {
 	if at := slices.IndexFunc(fixes, func(fix lang.Fix) bool { return fix.Title == title }); at >= 0 {
 		return fixes[at], nil
 	}
-	near := slices.DeleteFunc(slices.Clone(fixes), func(fix lang.Fix) bool { return !strings.Contains(strings.ToLower(fix.Title), strings.ToLower(title)) })
+	near := slices.DeleteFunc(
+		slices.Clone(fixes),
+		func(fix lang.Fix) bool { return !strings.Contains(strings.ToLower(fix.Title), strings.ToLower(title)) },
+	)
 	failure := fault.New(fault.Ambiguous, "%d fixes on that line have %q in their title", len(near), title)
 	if len(near) == 1 {
 		return near[0], nil

@@ -63,7 +63,12 @@ type treeWalk struct {
 }
 
 // listFiles returns the files that a filter keeps: production code, then tests, then dependencies.
-func listFiles(ctx context.Context, project *workspace.Project, filter FileFilter, coverage *FileCompleteness) ([]treeFile, error) {
+func listFiles(
+	ctx context.Context,
+	project *workspace.Project,
+	filter FileFilter,
+	coverage *FileCompleteness,
+) ([]treeFile, error) {
 	s, err := filter.compile(project)
 	if err != nil {
 		return nil, err
@@ -76,7 +81,9 @@ func listFiles(ctx context.Context, project *workspace.Project, filter FileFilte
 		}
 	}
 	if s.libraries() {
-		coverage.add(lang.Gap{Path: project.Root, Reason: "of the libraries, only those inside the project's folder are searched as files"})
+		coverage.add(
+			lang.Gap{Path: project.Root, Reason: "of the libraries, only those inside the project's folder are searched as files"},
+		)
 	}
 	if len(w.files) == 0 && s.include != nil {
 		coverage.Hint = "No file that is searched matches `paths`. Patterns are relative to `root`."

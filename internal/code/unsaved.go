@@ -69,17 +69,35 @@ func unsavedIn(ctx context.Context, view *workspace.View) *unsaved {
 			err = u.add(ctx, view, buffer.Path, held.Text)
 		}
 		if err != nil {
-			u.gaps = append(u.gaps, lang.Gap{Path: buffer.Path, Reason: "its unsaved changes in " + buffer.Editor.Name() + " are not covered: " + fault.From(err).Message})
+			u.gaps = append(
+				u.gaps,
+				lang.Gap{
+					Path:   buffer.Path,
+					Reason: "its unsaved changes in " + buffer.Editor.Name() + " are not covered: " + fault.From(err).Message,
+				},
+			)
 		}
 	}
 	return u
 }
 
 // queryUnsaved puts a question about the project with the unsaved changes. The gaps are those that the engine can take only from the disk.
-func queryUnsaved[T any](ctx context.Context, snapshot *workspace.Snapshot, u *unsaved, key workspace.Key, question func(context.Context, lang.Engine) (T, error)) (T, []lang.Gap, error) {
+func queryUnsaved[T any](
+	ctx context.Context,
+	snapshot *workspace.Snapshot,
+	u *unsaved,
+	key workspace.Key,
+	question func(context.Context, lang.Engine) (T, error),
+) (T, []lang.Gap, error) {
 	var gaps []lang.Gap
 	leave := func(path string) {
-		gaps = append(gaps, lang.Gap{Path: path, Reason: snapshot.Language.EngineName + " reads this file only from the disk, so its unsaved changes are not covered"})
+		gaps = append(
+			gaps,
+			lang.Gap{
+				Path:   path,
+				Reason: snapshot.Language.EngineName + " reads this file only from the disk, so its unsaved changes are not covered",
+			},
+		)
 	}
 	overlay := text.Overlay{}
 	for path, content := range u.overlay {
@@ -103,9 +121,15 @@ func queryUnsaved[T any](ctx context.Context, snapshot *workspace.Snapshot, u *u
 }
 
 func (u *unsaved) problems(ctx context.Context, snapshot *workspace.Snapshot, lint bool) (lang.Problems, error) {
-	problems, gaps, err := queryUnsaved(ctx, snapshot, u, workspace.KeyOf("unsaved problems", lint), func(ctx context.Context, engine lang.Engine) (lang.Problems, error) {
-		return engine.Problems(ctx, lint)
-	})
+	problems, gaps, err := queryUnsaved(
+		ctx,
+		snapshot,
+		u,
+		workspace.KeyOf("unsaved problems", lint),
+		func(ctx context.Context, engine lang.Engine) (lang.Problems, error) {
+			return engine.Problems(ctx, lint)
+		},
+	)
 	problems.Gaps = slices.Concat(problems.Gaps, gaps)
 	return problems, err
 }
@@ -134,9 +158,15 @@ func Enclosing(ctx context.Context, project *workspace.Project, file workspace.F
 		if err != nil {
 			return err
 		}
-		outline, gaps, err := queryUnsaved(ctx, snapshot, u, workspace.KeyOf("outline", file.Path), func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
-			return found(engine.Outline(ctx, file.Path))
-		})
+		outline, gaps, err := queryUnsaved(
+			ctx,
+			snapshot,
+			u,
+			workspace.KeyOf("outline", file.Path),
+			func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
+				return found(engine.Outline(ctx, file.Path))
+			},
+		)
 		answer.add(slices.Concat(gaps, outline.gaps)...)
 		if gaps == nil {
 			answer.Element = Declared{Outline: outline.items}.Around(held.Cursor.Line).ID

@@ -73,7 +73,12 @@ type editTx struct {
 //
 // Other programs go on writing meanwhile. Their changes are merged with the edit, and it starts
 // again only if they touch a name that it is about, or may be why it was refused.
-func write(ctx context.Context, project *workspace.Project, options EditOptions, propose func(*workspace.View, *Edited) error) (Edited, error) {
+func write(
+	ctx context.Context,
+	project *workspace.Project,
+	options EditOptions,
+	propose func(*workspace.View, *Edited) error,
+) (Edited, error) {
 	defer project.Hold()()
 	var tx *edit.Tx
 	if !options.DryRun {
@@ -191,7 +196,12 @@ func (w *editTx) apply(ctx context.Context, tx *edit.Tx, changes *workspace.Chan
 		return err
 	}
 	if err := w.checkOnDisk(ctx); err != nil {
-		w.add(lang.Gap{Path: w.project.Root, Reason: "the edit is applied, but its problems are unknown until get_problems is called: " + fault.From(err).Message})
+		w.add(
+			lang.Gap{
+				Path:   w.project.Root,
+				Reason: "the edit is applied, but its problems are unknown until get_problems is called: " + fault.From(err).Message,
+			},
+		)
 	}
 	return w.validate()
 }
@@ -228,11 +238,18 @@ func (w *editTx) noteLateChanges(checked text.Overlay, others []string) {
 }
 
 func refuse(format string, args ...any) *fault.Error {
-	return fault.New(fault.Conflict, format, args...).WithHint("Every file is as it was. Mend the cause, or pass `force` to apply the edit anyway.")
+	return fault.New(fault.Conflict, format, args...).
+		WithHint("Every file is as it was. Mend the cause, or pass `force` to apply the edit anyway.")
 }
 
 func lineOf(root, path string, at text.Position, message, line string) fault.Place {
-	return fault.Place{Path: text.Relative(root, path), Line: at.Line, Column: at.Column, Message: text.Cut(message, maxContextWidth), Text: line}
+	return fault.Place{
+		Path:    text.Relative(root, path),
+		Line:    at.Line,
+		Column:  at.Column,
+		Message: text.Cut(message, maxContextWidth),
+		Text:    line,
+	}
 }
 
 func counted(count int, noun string) string {
@@ -247,7 +264,8 @@ func Undo(ctx context.Context, project *workspace.Project, applied edit.Edit, op
 	return write(ctx, project, options, func(_ *workspace.View, answer *Edited) error {
 		answer.Edit = applied.Inverse()
 		if stale := answer.Stale(); stale != "" {
-			return fault.New(fault.Conflict, "%s changed after that edit", stale).WithHint("Nothing was written. Undo the later edits first, the latest before the others.")
+			return fault.New(fault.Conflict, "%s changed after that edit", stale).
+				WithHint("Nothing was written. Undo the later edits first, the latest before the others.")
 		}
 		return nil
 	})

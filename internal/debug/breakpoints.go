@@ -165,7 +165,8 @@ func (b *breakpoints) change(ctx context.Context, change func() (paths []string)
 			}
 			// One that has just ended has no use for them.
 			if err := session.debugger.SetBreakpoints(ctx, path, wanted[path]); err != nil && ctx.Err() != nil {
-				return fault.New(fault.Timeout, "the change is kept, but the debuggee has not confirmed it").WithHint("The action `list` says whether it has since.")
+				return fault.New(fault.Timeout, "the change is kept, but the debuggee has not confirmed it").
+					WithHint("The action `list` says whether it has since.")
 			}
 		}
 	}

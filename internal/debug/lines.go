@@ -12,9 +12,14 @@ import (
 )
 
 // linesOf returns the lines that a breakpoint's target means.
-func linesOf(ctx context.Context, project *workspace.Project, target code.Target) (path string, document *text.Document, lines []int, err error) {
+func linesOf(
+	ctx context.Context,
+	project *workspace.Project,
+	target code.Target,
+) (path string, document *text.Document, lines []int, err error) {
 	if target.Symbol == "" && (target.Path == "" || target.Line == 0) {
-		return "", nil, nil, fault.New(fault.InvalidArgument, "the call names no line").WithHint("Pass `path` and `line`, or a function as `symbol`.")
+		return "", nil, nil, fault.New(fault.InvalidArgument, "the call names no line").
+			WithHint("Pass `path` and `line`, or a function as `symbol`.")
 	}
 	var declared code.Declared
 	if target.Symbol != "" {
@@ -24,7 +29,8 @@ func linesOf(ctx context.Context, project *workspace.Project, target code.Target
 		file, err = project.File(target.Path)
 		declared.Path, declared.Language = file.Path, file.Language
 		if err == nil && file.Library {
-			err = fault.New(fault.OutsideProject, "%s is not among the project's own sources", target.Path).WithHint("Stop at the call, and step into it.")
+			err = fault.New(fault.OutsideProject, "%s is not among the project's own sources", target.Path).
+				WithHint("Stop at the call, and step into it.")
 		}
 	}
 	if err == nil {
@@ -35,9 +41,11 @@ func linesOf(ctx context.Context, project *workspace.Project, target code.Target
 	case err != nil:
 		return "", nil, nil, err
 	case declared.Language == nil || declared.Language.TestRunner == "":
-		return "", nil, nil, fault.New(fault.Unsupported, "Sextant runs no code in the language of %s", name).WithHint("Name a source file that a test runs.")
+		return "", nil, nil, fault.New(fault.Unsupported, "Sextant runs no code in the language of %s", name).
+			WithHint("Name a source file that a test runs.")
 	case target.Line > document.LineCount():
-		return "", nil, nil, fault.New(fault.InvalidArgument, "%s has %d lines, so there is no line %d", name, document.LineCount(), target.Line).WithHint("get_outline gives its present lines.")
+		return "", nil, nil, fault.New(fault.InvalidArgument, "%s has %d lines, so there is no line %d", name, document.LineCount(), target.Line).
+			WithHint("get_outline gives its present lines.")
 	case target.Line > 0:
 		return declared.Path, document, []int{target.Line}, nil
 	}
@@ -47,7 +55,8 @@ func linesOf(ctx context.Context, project *workspace.Project, target code.Target
 		}
 	}
 	if lines == nil {
-		err = fault.New(fault.InvalidArgument, "%s is not a function with a body", target.Symbol).WithHint("Name one, such as an implementation, or add a `line`.")
+		err = fault.New(fault.InvalidArgument, "%s is not a function with a body", target.Symbol).
+			WithHint("Name one, such as an implementation, or add a `line`.")
 	}
 	return declared.Path, document, lines, err
 }

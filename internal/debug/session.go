@@ -94,7 +94,8 @@ func (s *Session) at(ctx context.Context, thread int) (stop lang.Stop, done func
 	s.mu.Unlock()
 	if len(stops) == 0 {
 		done()
-		return stop, nil, fault.New(fault.Conflict, "the debuggee is running").WithHint("Set a breakpoint where it will pass; get_test_results with `wait` returns the next stop.")
+		return stop, nil, fault.New(fault.Conflict, "the debuggee is running").
+			WithHint("Set a breakpoint where it will pass; get_test_results with `wait` returns the next stop.")
 	}
 	if at := slices.IndexFunc(stops, func(stop lang.Stop) bool { return thread == 0 || stop.Thread == thread }); at >= 0 {
 		return stops[at], done, nil
@@ -116,7 +117,8 @@ func (s *Session) frames(ctx context.Context, thread int) ([]lang.Frame, error) 
 func (s *Session) framesTo(ctx context.Context, thread, index int) ([]lang.Frame, error) {
 	frames, err := s.frames(ctx, thread)
 	if err == nil && index >= len(frames) {
-		err = fault.New(fault.InvalidArgument, "the thread has %d frames, so there is no frame %d", len(frames), index).WithHint("`frameIndex` counts from 0, the innermost.")
+		err = fault.New(fault.InvalidArgument, "the thread has %d frames, so there is no frame %d", len(frames), index).
+			WithHint("`frameIndex` counts from 0, the innermost.")
 	}
 	return frames, err
 }
@@ -134,7 +136,8 @@ func (s *Session) Evaluate(ctx context.Context, thread, index int, expression st
 	}
 	value, err := s.debugger.Evaluate(ctx, frames[index], expression)
 	if err != nil && ctx.Err() != nil {
-		err = fault.New(fault.Timeout, "the expression gave no value within the call's time, and may still be running").WithHint("If the debuggee stays stuck, terminate it.")
+		err = fault.New(fault.Timeout, "the expression gave no value within the call's time, and may still be running").
+			WithHint("If the debuggee stays stuck, terminate it.")
 	}
 	return value, err
 }

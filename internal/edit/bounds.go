@@ -62,7 +62,8 @@ func (b Bounds) namesGit(path string) bool {
 }
 
 func (b Bounds) inGit(path string) error {
-	return fault.New(fault.OutsideProject, "%s is part of git's own data, which is never written", b.name(path)).WithHint("Nothing was written. Name a source file.")
+	return fault.New(fault.OutsideProject, "%s is part of git's own data, which is never written", b.name(path)).
+		WithHint("Nothing was written. Name a source file.")
 }
 
 // admit fails unless the very path may be written.
@@ -70,12 +71,14 @@ func (b Bounds) admit(path string) error {
 	dir, top := filepath.Dir(path), b.top(path)
 	switch {
 	case path == top:
-		return fault.New(fault.InvalidArgument, "the project's own folder cannot be moved, deleted or written").WithHint("Name a file or a folder inside it.")
+		return fault.New(fault.InvalidArgument, "the project's own folder cannot be moved, deleted or written").
+			WithHint("Name a file or a folder inside it.")
 	case strings.Count(text.Relative(top, path), "/") > maxDepth:
 		return fault.New(fault.InvalidArgument, "%s is more than %d folders deep", text.Cut(b.name(path), 100), maxDepth).
 			WithHint("Nothing was written. Choose a shorter path.")
 	case !text.Within(top, dir) || text.Canonical(dir) != dir:
-		return fault.New(fault.OutsideProject, "%s is not inside the project at %s", path, b.Root).WithHint("Nothing was written. Only files inside the project can be changed.")
+		return fault.New(fault.OutsideProject, "%s is not inside the project at %s", path, b.Root).
+			WithHint("Nothing was written. Only files inside the project can be changed.")
 	case b.namesGit(path) || text.Within(text.Canonical(filepath.Join(top, ".git")), path):
 		return b.inGit(path)
 	case !utf8.ValidString(path) || strings.ContainsRune(path, 0):
@@ -91,7 +94,8 @@ func (b Bounds) admit(path string) error {
 }
 
 func (b Bounds) unreadable(path string, err error) error {
-	return fault.New(fault.InvalidArgument, "cannot read %s: %v", b.name(path), cause(err)).WithHint("Check its path and permissions.")
+	return fault.New(fault.InvalidArgument, "cannot read %s: %v", b.name(path), cause(err)).
+		WithHint("Check its path and permissions.")
 }
 
 // cause leaves out the path of a system's error, which may be a temporary file's.

@@ -10,9 +10,35 @@ import (
 )
 
 func guardedBench(t *testing.T) *bench {
-	return newBench(t, "a.txt", "a", "sub/b.txt", "b", "../outside/x.txt", "x", "../café #1 too/x.txt", "x", ".git/config", "c", "vendor/lib/.git/config", "c",
-		"tree/x.txt", "x", "out", "->../outside", "out.txt", "->../outside/x.txt", "dangling.txt", "->../outside/new.txt",
-		"git", "->.git", "config", "->.git/config", "sub/up", "->..")
+	return newBench(
+		t,
+		"a.txt",
+		"a",
+		"sub/b.txt",
+		"b",
+		"../outside/x.txt",
+		"x",
+		"../café #1 too/x.txt",
+		"x",
+		".git/config",
+		"c",
+		"vendor/lib/.git/config",
+		"c",
+		"tree/x.txt",
+		"x",
+		"out",
+		"->../outside",
+		"out.txt",
+		"->../outside/x.txt",
+		"dangling.txt",
+		"->../outside/new.txt",
+		"git",
+		"->.git",
+		"config",
+		"->.git/config",
+		"sub/up",
+		"->..",
+	)
 }
 
 func TestNoPathLeadsAnEditOutOfTheProjectOrIntoGit(t *testing.T) {

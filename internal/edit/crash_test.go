@@ -28,7 +28,13 @@ func (b *bench) mixedEdit() Edit {
 	for n := 1; n <= 5; n++ {
 		b.check(plan.Edit(b.path(fmt.Sprint(n, ".txt")), Span{Text: "new "}))
 	}
-	b.check(cmp.Or(plan.Move(b.path("old"), b.path("new/place")), plan.Delete(b.path("gone/deleted.txt")), plan.Create(b.path("made/file.txt"), "made\n")))
+	b.check(
+		cmp.Or(
+			plan.Move(b.path("old"), b.path("new/place")),
+			plan.Delete(b.path("gone/deleted.txt")),
+			plan.Create(b.path("made/file.txt"), "made\n"),
+		),
+	)
 	return b.finish(plan)
 }
 
@@ -126,7 +132,12 @@ func (panicker) Fatalf(format string, args ...any) { panic(fmt.Sprintf(format, a
 func (b *bench) runVictim(step int) bool {
 	b.t.Helper()
 	victim := exec.Command(os.Args[0])
-	victim.Env = append(os.Environ(), victimFolder+"="+filepath.Dir(b.work), fmt.Sprint(victimStep, "=", step), "GORACE=atexit_sleep_ms=0")
+	victim.Env = append(
+		os.Environ(),
+		victimFolder+"="+filepath.Dir(b.work),
+		fmt.Sprint(victimStep, "=", step),
+		"GORACE=atexit_sleep_ms=0",
+	)
 	output, err := victim.CombinedOutput()
 	if err != nil && (victim.ProcessState == nil || victim.ProcessState.Sys().(syscall.WaitStatus).Signal() != syscall.SIGKILL) {
 		b.t.Fatalf("%v\n%s", err, output)

@@ -55,7 +55,8 @@ func (p *Plan) Finish() (Edit, error) {
 			continue
 		}
 		if e.before.Kind != Absent && e.after.Kind != Absent && e.before.isLeaf() != e.after.isLeaf() {
-			return Edit{}, fault.New(fault.Unsupported, "one edit cannot turn %s from a %s into a %s", p.bounds.name(path), e.before.Kind, e.after.Kind).WithHint("Make it in two steps.")
+			return Edit{}, fault.New(fault.Unsupported, "one edit cannot turn %s from a %s into a %s", p.bounds.name(path), e.before.Kind, e.after.Kind).
+				WithHint("Make it in two steps.")
 		}
 		change := Change{Path: p.bounds.name(path), Before: e.before, After: e.after, Charset: e.charset}
 		if e.origin != "" && e.origin != path && e.after.isLeaf() {
@@ -91,7 +92,8 @@ func (p *Plan) makeFolder(dir string) error {
 		case err != nil:
 			return err
 		case e.after.isLeaf():
-			return fault.New(fault.Conflict, "%s is a %s, and not a folder", p.bounds.name(dir), e.after.Kind).WithHint("Choose another path.")
+			return fault.New(fault.Conflict, "%s is a %s, and not a folder", p.bounds.name(dir), e.after.Kind).
+				WithHint("Choose another path.")
 		case e.after.Kind == Absent:
 			e.after = State{Kind: Folder, Mode: e.before.Mode}
 		}

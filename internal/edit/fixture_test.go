@@ -49,7 +49,12 @@ func newBench(t failer, files ...string) *bench {
 
 func benchIn(t failer, scratch string) *bench {
 	work := filepath.Join(scratch, "work")
-	return &bench{t: t, work: work, root: filepath.Join(work, "café #1"), journal: NewJournal(filepath.Join(scratch, "journal"), slog.New(slog.DiscardHandler))}
+	return &bench{
+		t:       t,
+		work:    work,
+		root:    filepath.Join(work, "café #1"),
+		journal: NewJournal(filepath.Join(scratch, "journal"), slog.New(slog.DiscardHandler)),
+	}
 }
 
 func (b *bench) check(err error) {

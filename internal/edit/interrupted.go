@@ -64,7 +64,10 @@ func (j *Journal) Dismiss(id string) error {
 		return fault.New(fault.NotFound, "no interrupted edit has the id %q", id).WithHint("`sextant status` lists them.")
 	}
 	if err == nil {
-		err = errors.Join(os.Chtimes(j.file(id, stranded), time.Time{}, time.Now()), os.Rename(j.file(id, stranded), j.file(id, dismissed)))
+		err = errors.Join(
+			os.Chtimes(j.file(id, stranded), time.Time{}, time.Now()),
+			os.Rename(j.file(id, stranded), j.file(id, dismissed)),
+		)
 	}
 	if err != nil {
 		return j.unusable(err)

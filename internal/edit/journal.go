@@ -40,7 +40,8 @@ func NewJournal(dir string, log *slog.Logger) *Journal {
 }
 
 func (j *Journal) unusable(err error) error {
-	return fault.New(fault.Conflict, "cannot use the edit journal: %v", err).WithHint("Nothing was written. Check that the disk has room and that %s can be written.", j.dir)
+	return fault.New(fault.Conflict, "cannot use the edit journal: %v", err).
+		WithHint("Nothing was written. Check that the disk has room and that %s can be written.", j.dir)
 }
 
 // keyOf names a project in the journal's file names.
@@ -77,7 +78,8 @@ func (j *Journal) Begin(ctx context.Context, folders ...string) (*Tx, error) {
 		turn.End()
 		switch {
 		case errors.Is(err, context.DeadlineExceeded):
-			return nil, fault.New(fault.Busy, "another edit of the project is still under way").WithHint("Nothing was written. Call again.")
+			return nil, fault.New(fault.Busy, "another edit of the project is still under way").
+				WithHint("Nothing was written. Call again.")
 		case errors.Is(err, context.Canceled):
 			return nil, err
 		}
@@ -207,7 +209,10 @@ func (t *Tx) Rollback(reason error) error {
 		if vanished == nil {
 			failure.Message += "; the edit was rolled back, and no file holds any of it"
 		} else {
-			failure.Message += "; the edit was rolled back, but another program moved or deleted " + strings.Join(vanished, ", ") + " while it held the edit"
+			failure.Message += "; the edit was rolled back, but another program moved or deleted " + strings.Join(
+				vanished,
+				", ",
+			) + " while it held the edit"
 		}
 		return &failure
 	}

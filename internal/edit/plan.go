@@ -65,7 +65,8 @@ func (p *Plan) at(path string) (*entry, error) {
 	}
 	p.size += len(state.Content)
 	if p.size > maxPlanSize {
-		return nil, fault.New(fault.Unsupported, "the edit is over the limit of %d MiB of files", maxPlanSize>>20).WithHint("Make it in parts.")
+		return nil, fault.New(fault.Unsupported, "the edit is over the limit of %d MiB of files", maxPlanSize>>20).
+			WithHint("Make it in parts.")
 	}
 	e := &entry{before: state, after: state}
 	if state.Kind != Absent {
@@ -93,13 +94,15 @@ func (p *Plan) file(path string) (*entry, error) {
 	case e.after.Kind != File:
 		return nil, fault.New(fault.InvalidArgument, "%s is not a file", p.bounds.name(path)).WithHint("Name a source file.")
 	case len(e.after.Content) > text.MaxFileSize:
-		return nil, fault.New(fault.Unsupported, "%s is over the limit of 8 MiB for a source file", p.bounds.name(path)).WithHint("Change it with another tool.")
+		return nil, fault.New(fault.Unsupported, "%s is over the limit of 8 MiB for a source file", p.bounds.name(path)).
+			WithHint("Change it with another tool.")
 	}
 	return e, nil
 }
 
 func (p *Plan) missing(path string) error {
-	return fault.New(fault.NotFound, "%s does not exist", p.bounds.name(path)).WithHint("Check the path; search_symbols finds a file by what it declares.")
+	return fault.New(fault.NotFound, "%s does not exist", p.bounds.name(path)).
+		WithHint("Check the path; search_symbols finds a file by what it declares.")
 }
 
 // Read returns a file's text.
@@ -124,7 +127,8 @@ func (p *Plan) Rewrite(path, content string) error {
 	}
 	raw, err := text.Encode(content, e.after.Content, e.charset)
 	if err != nil {
-		return fault.New(fault.InvalidArgument, "%s cannot take the edit: %v", p.bounds.name(path), err).WithHint("Keep to ASCII there, or convert the file to UTF-8 first.")
+		return fault.New(fault.InvalidArgument, "%s cannot take the edit: %v", p.bounds.name(path), err).
+			WithHint("Keep to ASCII there, or convert the file to UTF-8 first.")
 	}
 	e.after.Content = raw
 	return nil
@@ -214,7 +218,8 @@ func (p *Plan) itself(path string) (*entry, error) {
 func (p *Plan) vacant(path string) (*entry, error) {
 	e, err := p.itself(path)
 	if err == nil && e.after.Kind != Absent {
-		return nil, fault.New(fault.Conflict, "%s already exists", p.bounds.name(path)).WithHint("Choose another name, or change or delete what is there.")
+		return nil, fault.New(fault.Conflict, "%s already exists", p.bounds.name(path)).
+			WithHint("Choose another name, or change or delete what is there.")
 	}
 	return e, err
 }
@@ -227,7 +232,8 @@ func (p *Plan) Create(path, content string) error {
 	}
 	raw, err := text.Encode(content, nil, e.charset)
 	if err != nil {
-		return fault.New(fault.InvalidArgument, "%s cannot hold the text: %v", p.bounds.name(path), err).WithHint("Keep to ASCII there.")
+		return fault.New(fault.InvalidArgument, "%s cannot hold the text: %v", p.bounds.name(path), err).
+			WithHint("Keep to ASCII there.")
 	}
 	e.after = State{Kind: File, Content: raw}
 	return nil
@@ -245,7 +251,8 @@ func (p *Plan) Move(from, to string) error {
 		return err
 	}
 	if text.Within(from, to) && from != to {
-		return fault.New(fault.InvalidArgument, "%s cannot be moved into itself", p.bounds.name(from)).WithHint("Name a destination outside it.")
+		return fault.New(fault.InvalidArgument, "%s cannot be moved into itself", p.bounds.name(from)).
+			WithHint("Name a destination outside it.")
 	}
 	for _, path := range paths {
 		source := p.entries[path]

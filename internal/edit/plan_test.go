@@ -49,12 +49,35 @@ func TestAStepThatCannotBeTakenSaysWhy(t *testing.T) {
 }
 
 func TestGitMakesTheSameEditFromTheDiff(t *testing.T) {
-	files := []string{"a.txt", "1\n2\n3\n4\n5\n6\n7\n8\n9", "dos.txt", "a\r\nb\r\n", "old/m.txt", "m\nn\n", "same.txt", "s\n", "gone.txt", "g\n"}
+	files := []string{
+		"a.txt",
+		"1\n2\n3\n4\n5\n6\n7\n8\n9",
+		"dos.txt",
+		"a\r\nb\r\n",
+		"old/m.txt",
+		"m\nn\n",
+		"same.txt",
+		"s\n",
+		"gone.txt",
+		"g\n",
+	}
 	b, twin := newBench(t, files...), newBench(t, files...)
 	plan := b.plan()
 	b.check(cmp.Or(
-		plan.Rewrite(b.path("a.txt"), "0\n1\n2\n3\n4\n5\n6\n7\n8\nnine"), plan.Rewrite(b.path("dos.txt"), "a\nc\n"), plan.Rewrite(b.path("old/m.txt"), "m\no\n"),
-		plan.Move(b.path("old"), b.path("new")), plan.Move(b.path("same.txt"), b.path("new/same.txt")), plan.Delete(b.path("gone.txt")), plan.Create(b.path("nouveau café.txt"), "é\n")))
+		plan.Rewrite(
+			b.path("a.txt"),
+			"0\n1\n2\n3\n4\n5\n6\n7\n8\nnine",
+		),
+		plan.Rewrite(b.path("dos.txt"), "a\nc\n"),
+		plan.Rewrite(b.path("old/m.txt"), "m\no\n"),
+		plan.Move(
+			b.path("old"),
+			b.path("new"),
+		),
+		plan.Move(b.path("same.txt"), b.path("new/same.txt")),
+		plan.Delete(b.path("gone.txt")),
+		plan.Create(b.path("nouveau café.txt"), "é\n"),
+	))
 	e := b.finish(plan)
 	b.mustApply(e)
 

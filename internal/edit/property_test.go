@@ -16,7 +16,10 @@ var (
 	anyPath = rapid.Custom(func(t *rapid.T) string {
 		return filepath.Join(rapid.SliceOfN(rapid.SampledFrom([]string{"a", "a b", "é"}), 1, 3).Draw(t, "names")...)
 	})
-	anyText = rapid.Map(rapid.SliceOf(rapid.OneOf(rapid.SampledFrom([]string{"\n", "\r\n", "\r", "x", "é"}), rapid.String())), func(pieces []string) string { return strings.Join(pieces, "") })
+	anyText = rapid.Map(
+		rapid.SliceOf(rapid.OneOf(rapid.SampledFrom([]string{"\n", "\r\n", "\r", "x", "é"}), rapid.String())),
+		func(pieces []string) string { return strings.Join(pieces, "") },
+	)
 	// anyBytes are in any encoding, or none.
 	anyBytes = rapid.Custom(func(t *rapid.T) string {
 		return rapid.SampledFrom([]string{"", "", "\xEF\xBB\xBF", "\xFF\xFE", "\xE9"}).Draw(t, "start") +
@@ -29,7 +32,10 @@ func randomProject(t *rapid.T) (*bench, []string) {
 	b, paths := newBench(t), []string{}
 	for _, name := range rapid.SliceOfN(anyPath, 1, 8).Draw(t, "paths") {
 		path := b.path(name)
-		if _, err := os.Lstat(path); !os.IsNotExist(err) || text.Canonical(path) != path || os.MkdirAll(filepath.Dir(path), 0o700) != nil {
+		if _, err := os.Lstat(
+			path,
+		); !os.IsNotExist(err) || text.Canonical(path) != path ||
+			os.MkdirAll(filepath.Dir(path), 0o700) != nil {
 			continue
 		}
 		paths = append(paths, name)
@@ -94,7 +100,10 @@ func TestAnyEditsAreAppliedAsPlannedAndUndoneToTheByte(t *testing.T) {
 			id := b.mustApply(*e)
 			ids, trees = append(ids, id), append(trees, before)
 			for path, draft := range e.Overlay() {
-				if got, err := stateOf(path); err != nil || (got.Kind == File) != (draft != nil) || got.Kind == File && string(got.Content) != string(draft) {
+				if got, err := stateOf(
+					path,
+				); err != nil || (got.Kind == File) != (draft != nil) ||
+					got.Kind == File && string(got.Content) != string(draft) {
 					t.Errorf("%s is %+v, %v; the plan had %q", path, got, err, draft)
 				}
 			}

@@ -184,8 +184,11 @@ func (r *record) removeTemporaries() {
 
 func (j *Journal) strand(r *record, reason string) {
 	j.log.Warn("an interrupted edit was not rolled back", "project", r.Root, "undoId", r.id, "reason", reason)
-	j.leaveNotice(r, fmt.Sprintf("%s, and was not rolled back because %s. Its files may hold only a part of it: check `git diff` and the build. "+
-		"To take back what they hold of it, call undo with undoId=%s.", r.interruption(), reason, r.id))
+	j.leaveNotice(
+		r,
+		fmt.Sprintf("%s, and was not rolled back because %s. Its files may hold only a part of it: check `git diff` and the build. "+
+			"To take back what they hold of it, call undo with undoId=%s.", r.interruption(), reason, r.id),
+	)
 	if err := j.mark(r, stranded); err != nil {
 		j.log.Warn("cannot mark an interrupted edit", "project", r.Root, "error", err)
 	}

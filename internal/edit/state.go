@@ -94,7 +94,8 @@ func isSettled(path string, before fs.FileInfo) bool {
 }
 
 func (s State) equal(other State) bool {
-	return s.Kind == other.Kind && bytes.Equal(s.Content, other.Content) && (s.Kind != File || s.Mode == other.Mode || s.Mode == 0 || other.Mode == 0)
+	return s.Kind == other.Kind && bytes.Equal(s.Content, other.Content) &&
+		(s.Kind != File || s.Mode == other.Mode || s.Mode == 0 || other.Mode == 0)
 }
 
 // isLeaf reports whether it is a file or a link.

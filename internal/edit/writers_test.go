@@ -116,7 +116,10 @@ func TestAnOverlapRollsTheEditBackAndLeavesNoRecord(t *testing.T) {
 		}
 		wantFault(t, err, fault.Conflict, "3.txt changed since")
 		b.wantTexts(".", oldText+"appended\n", oldText, theirs)
-		if failure := fault.From(err); failure.Files != nil || !strings.Contains(failure.Error(), "was rolled back, and no file") && !strings.Contains(failure.Hint, "Nothing was written") {
+		if failure := fault.From(
+			err,
+		); failure.Files != nil ||
+			!strings.Contains(failure.Error(), "was rolled back, and no file") && !strings.Contains(failure.Hint, "Nothing was written") {
 			t.Errorf("the error does not say that the edit is out: %v", err)
 		}
 		if left := b.journal.listed(".gz", proofsEnding); left != nil {

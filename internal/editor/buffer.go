@@ -35,7 +35,12 @@ type BufferState struct {
 }
 
 func snapshotOf(content Content) BufferState {
-	s := BufferState{Document: text.NewDocument(content.Text), Dirty: content.Dirty, Selection: content.Selection, version: content.Version}
+	s := BufferState{
+		Document:  text.NewDocument(content.Text),
+		Dirty:     content.Dirty,
+		Selection: content.Selection,
+		version:   content.Version,
+	}
 	if at := content.Cursor; at != nil {
 		s.Cursor = s.FromProtocol(at.Line, at.Character, text.UTF16)
 	}
@@ -47,7 +52,8 @@ func (b Buffer) Read(ctx context.Context) (BufferState, error) {
 	var content Content
 	err := b.Editor.ask(ctx, patience, MethodRead, Request{Path: b.spelled}, &content)
 	if len(content.Text) > text.MaxFileSize {
-		return BufferState{}, fault.New(fault.Unsupported, "%s is over the limit of 8 MiB for a source file", b.Path).WithHint("Read it with another tool.")
+		return BufferState{}, fault.New(fault.Unsupported, "%s is over the limit of 8 MiB for a source file", b.Path).
+			WithHint("Read it with another tool.")
 	}
 	return snapshotOf(content), err
 }
@@ -83,7 +89,11 @@ func lineEdits(document *text.Document, content string) (edits []lsp.TextEdit) {
 	}
 	for _, diff := range lcs.DiffLines(before, after) {
 		edits = append(edits, lsp.TextEdit{
-			Range: lsp.Range{Start: position(diff.Start), End: position(diff.End)}, NewText: strings.Join(after[diff.ReplStart:diff.ReplEnd], ""),
+			Range: lsp.Range{
+				Start: position(diff.Start),
+				End:   position(diff.End),
+			},
+			NewText: strings.Join(after[diff.ReplStart:diff.ReplEnd], ""),
 		})
 	}
 	return edits
@@ -94,7 +104,8 @@ func (b Buffer) Save(ctx context.Context) error {
 	var saved Content
 	err := b.Editor.ask(ctx, 0, MethodSave, Request{Path: b.spelled}, &saved)
 	if fault.Is(err, fault.Timeout) {
-		return fault.New(fault.Timeout, "%s has not finished saving", b.Editor.Name()).WithHint("It may be waiting for the user. list_open_files tells whether the file is still dirty.")
+		return fault.New(fault.Timeout, "%s has not finished saving", b.Editor.Name()).
+			WithHint("It may be waiting for the user. list_open_files tells whether the file is still dirty.")
 	} else if err != nil {
 		return err
 	}

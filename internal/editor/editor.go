@@ -80,7 +80,8 @@ func (e *Editor) askForState(q *question) {
 }
 
 func (e *Editor) silence() *fault.Error {
-	return fault.New(fault.Timeout, "%s does not answer", e.Name()).WithHint("It may be suspended, busy or waiting at a prompt. Ask the user to look at it.")
+	return fault.New(fault.Timeout, "%s does not answer", e.Name()).
+		WithHint("It may be suspended, busy or waiting at a prompt. Ask the user to look at it.")
 }
 
 // ask waits for at most limit, or with 0 for as long as the call may.
@@ -137,7 +138,8 @@ func (e *Editor) Execute(ctx context.Context, command string, arguments []string
 	var outcome Outcome
 	err := e.ask(ctx, 0, MethodExecute, Request{Command: command, Arguments: arguments}, &outcome)
 	if fault.Is(err, fault.Timeout) {
-		err = fault.New(fault.Timeout, "%s has not finished %s", e.Name(), command).WithHint("The command may be waiting for the user, and may still take effect.")
+		err = fault.New(fault.Timeout, "%s has not finished %s", e.Name(), command).
+			WithHint("The command may be waiting for the user, and may still take effect.")
 	}
 	return outcome.Output, err
 }

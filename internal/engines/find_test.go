@@ -64,7 +64,8 @@ func TestAnUntestedOverrideIsUsedWithAWarning(t *testing.T) {
 	path := write(t, home+"/bin/widget", widgetScript("1.0"))
 	m.Configure(Config{Paths: map[string]string{"widget": "widget"}})
 	status := m.Status(t.Context(), widget())
-	if status.Err != nil || status.Found.Path != path || !strings.Contains(status.Found.Warning, "Widget 1.0 is outside the tested range") {
+	if status.Err != nil || status.Found.Path != path ||
+		!strings.Contains(status.Found.Warning, "Widget 1.0 is outside the tested range") {
 		t.Errorf("status = %+v", status)
 	}
 }
@@ -142,7 +143,11 @@ func TestChildrenGetOnlyTheLoginShellsToolchainVariables(t *testing.T) {
 	home, m := scratchUser(t)
 	t.Setenv("GOFLAGS", "-mod=ours")
 	t.Setenv("JAVA_HOME", "")
-	write(t, home+"/.profile", "echo Welcome\nexport JAVA_HOME='/two\nlines' GOFLAGS=-mod=theirs MY_PASSWORD=x PATH=/from/login:$PATH\n")
+	write(
+		t,
+		home+"/.profile",
+		"echo Welcome\nexport JAVA_HOME='/two\nlines' GOFLAGS=-mod=theirs MY_PASSWORD=x PATH=/from/login:$PATH\n",
+	)
 	env := m.Environ(t.Context())
 	for name, want := range map[string]string{"JAVA_HOME": "/two\nlines", "GOFLAGS": "-mod=ours", "MY_PASSWORD": "", "HOMEBREW_NO_ANALYTICS": "1"} {
 		if got := proc.Getenv(env, name); got != want {

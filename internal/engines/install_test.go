@@ -235,9 +235,14 @@ func TestGoInstallIgnoresTheUsersBuildSettings(t *testing.T) {
 	write(t, proxy+"/"+module+"/@v/list", "v2.1.0\n")
 	write(t, proxy+"/"+module+"/@v/v2.1.0.info", `{"Version":"v2.1.0"}`)
 	write(t, proxy+"/"+module+"/@v/v2.1.0.mod", "module "+module+"\n")
-	write(t, proxy+"/"+module+"/@v/v2.1.0.zip", string(zipped(t,
+	write(t, proxy+"/"+module+"/@v/v2.1.0.zip", string(zipped(
+		t,
 		entry{name: module + "@v2.1.0/go.mod", content: "module " + module + "\n"},
-		entry{name: module + "@v2.1.0/main.go", content: "package main\nimport \"os\"\nfunc main() { os.Stdout.WriteString(\"widget 2.1.0\") }\n"})))
+		entry{
+			name:    module + "@v2.1.0/main.go",
+			content: "package main\nimport \"os\"\nfunc main() { os.Stdout.WriteString(\"widget 2.1.0\") }\n",
+		},
+	)))
 	for name, value := range map[string]string{
 		"GOPROXY": "file://" + proxy, "GOSUMDB": "off", "GOMODCACHE": modules, "GOCACHE": strings.TrimSpace(string(buildCache)),
 		"GOFLAGS": "-mod=vendor", "GOOS": "windows", "GOBIN": "/nowhere",

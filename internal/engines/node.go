@@ -11,8 +11,15 @@ func Node(language string) Program {
 		Probe:   Executable{Name: "node", Args: []string{"--version"}, Version: regexp.MustCompile(`^v(\d[\d.]*)`)},
 		Command: "node",
 		Homes: []string{
-			"$NVM_BIN", "~/.nvm/versions/node/*", "~/.volta/bin", "~/.local/share/fnm/node-versions/*/installation",
-			"~/.local/share/mise/installs/node/*", "~/.asdf/installs/nodejs/*", "/opt/homebrew/opt/node", "/usr/local/opt/node", "$ProgramFiles/nodejs",
+			"$NVM_BIN",
+			"~/.nvm/versions/node/*",
+			"~/.volta/bin",
+			"~/.local/share/fnm/node-versions/*/installation",
+			"~/.local/share/mise/installs/node/*",
+			"~/.asdf/installs/nodejs/*",
+			"/opt/homebrew/opt/node",
+			"/usr/local/opt/node",
+			"$ProgramFiles/nodejs",
 		},
 		Recipes: []Recipe{Conda{Package: "nodejs"}},
 	}

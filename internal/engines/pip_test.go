@@ -14,14 +14,22 @@ func TestPipInstallsThePinnedWheelAloneAndBuildsNothing(t *testing.T) {
 	wheels := t.TempDir()
 	for _, version := range []string{"2.1.0", "2.2.0"} {
 		name := "widget-" + version
-		write(t, filepath.Join(wheels, name+"-py3-none-any.whl"), string(zipped(t,
+		write(t, filepath.Join(wheels, name+"-py3-none-any.whl"), string(zipped(
+			t,
 			entry{name: name + ".data/scripts/widget", content: widgetScript(version)},
-			entry{name: name + ".dist-info/METADATA", content: "Metadata-Version: 2.1\nName: widget\nVersion: " + version + "\nRequires-Dist: absent\n"},
+			entry{
+				name:    name + ".dist-info/METADATA",
+				content: "Metadata-Version: 2.1\nName: widget\nVersion: " + version + "\nRequires-Dist: absent\n",
+			},
 			entry{name: name + ".dist-info/WHEEL", content: "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"},
 			entry{name: name + ".dist-info/RECORD"},
 		)))
 	}
-	write(t, filepath.Join(wheels, "source-2.1.0.tar.gz"), string(tarball(t, entry{name: "source-2.1.0/setup.py", content: "raise SystemExit('it was built')\n"})))
+	write(
+		t,
+		filepath.Join(wheels, "source-2.1.0.tar.gz"),
+		string(tarball(t, entry{name: "source-2.1.0/setup.py", content: "raise SystemExit('it was built')\n"})),
+	)
 
 	t.Setenv("PATH", filepath.Join(home, "bin"))
 	write(t, filepath.Join(home, ".profile"), "PATH=$HOME/bin\n")
@@ -41,5 +49,10 @@ func TestPipInstallsThePinnedWheelAloneAndBuildsNothing(t *testing.T) {
 	if _, err := m.Install(t.Context(), p); err != nil {
 		t.Fatal(err)
 	}
-	wantFound(t, m, p, Found{Path: filepath.Join(m.Dir(), "widget-2.1.0", "pip", "bin", "widget"), Version: "2.1.0", Source: FromInstall})
+	wantFound(
+		t,
+		m,
+		p,
+		Found{Path: filepath.Join(m.Dir(), "widget-2.1.0", "pip", "bin", "widget"), Version: "2.1.0", Source: FromInstall},
+	)
 }

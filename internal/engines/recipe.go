@@ -227,6 +227,14 @@ func (p Pip) follow(ctx context.Context, j *job) (string, error) {
 	j.begin(ctx, "with pip")
 	target := filepath.Join(j.folder, "pip")
 	return target, j.run(ctx, pip, []string{
-		"install", "--target", target, "--only-binary", ":all:", "--no-deps", "--no-input", "--disable-pip-version-check", p.Package + "==" + j.program.Version,
+		"install",
+		"--target",
+		target,
+		"--only-binary",
+		":all:",
+		"--no-deps",
+		"--no-input",
+		"--disable-pip-version-check",
+		p.Package + "==" + j.program.Version,
 	}, "PIP_USER=false", "PIP_REQUIRE_VIRTUALENV=false")
 }

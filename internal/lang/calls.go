@@ -77,16 +77,20 @@ var (
 	arguments            = regexp.MustCompile(`^(?:[ \t]*(?:\?\.|!)?|\s*\n\s*\?\.)\(`)
 	constructorReference = regexp.MustCompile(`^::new\s*[^\s(\w]`)
 	// importStart matches a statement that only makes names known, here or to other files.
-	importStart = regexp.MustCompile(`^\s*(?:(?:import|using|(?:pub(?:\(\w+\))?\s+)?use)\s+(?:[^\s=:(]|$)|from\s+\S+\s+import\b|export\s+(?:type\s+)?\{)`)
-	required    = regexp.MustCompile(`^[\w$\s,:]*\}?\s*=\s*(?:require|await\s+import)\(`)
-	exported    = regexp.MustCompile(`^\s*(?:export\s+default|(?:module\.)?exports(?:\.[\w$]+)?\s*=)\s*(?:\{[\w$\s,:]*)?$`)
+	importStart = regexp.MustCompile(
+		`^\s*(?:(?:import|using|(?:pub(?:\(\w+\))?\s+)?use)\s+(?:[^\s=:(]|$)|from\s+\S+\s+import\b|export\s+(?:type\s+)?\{)`,
+	)
+	required = regexp.MustCompile(`^[\w$\s,:]*\}?\s*=\s*(?:require|await\s+import)\(`)
+	exported = regexp.MustCompile(`^\s*(?:export\s+default|(?:module\.)?exports(?:\.[\w$]+)?\s*=)\s*(?:\{[\w$\s,:]*)?$`)
 )
 
 // keywords are the words that stand before a parenthesis in some language without being called.
-var keywords = strings.Fields(`and as assert async await case catch const constexpr decltype defer del delete do elif else elseif except
+var keywords = strings.Fields(
+	`and as assert async await case catch const constexpr decltype defer del delete do elif else elseif except
 	fn for foreach from func function go if import in instanceof interface is keyof lambda let match new noexcept not of or raise range
 	return select sizeof static_assert static_cast const_cast dynamic_cast reinterpret_cast struct super switch synchronized this throw
-	try type typeof var void when while with yield`)
+	try type typeof var void when while with yield`,
+)
 
 // Mentions returns the names from one byte offset up to another, leaving out comments and plain strings.
 func (c *Code) Mentions(from, to int) []Mention {
@@ -98,7 +102,10 @@ func (c *Code) Mentions(from, to int) []Mention {
 		}
 		before := strings.TrimRightFunc(c.open[:offset], unicode.IsSpace)
 		keyword := slices.Contains(keywords, name) && !strings.HasSuffix(before, ".") && !strings.HasSuffix(before, "::")
-		mentions = append(mentions, Mention{Name: name, Offset: offset, Form: c.FormAt(offset), Keyword: keyword, Quoted: c.masked[offset] == '"'})
+		mentions = append(
+			mentions,
+			Mention{Name: name, Offset: offset, Form: c.FormAt(offset), Keyword: keyword, Quoted: c.masked[offset] == '"'},
+		)
 	}
 	return mentions
 }

@@ -142,12 +142,20 @@ func (c *Client) Call(ctx context.Context, method string, params, result any) er
 		return nil
 	case errors.As(err, &refused):
 		progress.Step(ctx)
-		return &ResponseError{Method: method, Message: refused.Message, ContentModified: refused.Code == contentModified || refused.Code == serverCancelled}
+		return &ResponseError{
+			Method:          method,
+			Message:         refused.Message,
+			ContentModified: refused.Code == contentModified || refused.Code == serverCancelled,
+		}
 	case errors.Is(err, jsonrpc2.ErrClosed):
 		<-c.done
 		return c.failure
 	case ctx.Err() != nil:
-		_ = c.conn.Notify(context.WithoutCancel(ctx), "$/cancelRequest", Object{"id": id.Num}) // A closed connection has nothing to cancel.
+		_ = c.conn.Notify(
+			context.WithoutCancel(ctx),
+			"$/cancelRequest",
+			Object{"id": id.Num},
+		) // A closed connection has nothing to cancel.
 		return ctx.Err()
 	default:
 		return &ResponseError{Method: method, Message: "unreadable reply: " + err.Error()}

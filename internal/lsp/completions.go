@@ -10,8 +10,25 @@ import (
 
 // completionKinds converts the protocol's CompletionItemKind.
 var completionKinds = map[int]lang.Kind{
-	2: lang.Method, 3: lang.Function, 4: lang.Constructor, 5: lang.Field, 6: lang.Variable, 7: lang.Class, 8: lang.Interface, 9: lang.Package, 10: lang.Field, 12: lang.Constant,
-	13: lang.Enum, 14: "keyword", 15: "snippet", 17: "file", 19: "folder", 20: lang.Constant, 21: lang.Constant, 22: lang.Struct, 25: lang.Type,
+	2:  lang.Method,
+	3:  lang.Function,
+	4:  lang.Constructor,
+	5:  lang.Field,
+	6:  lang.Variable,
+	7:  lang.Class,
+	8:  lang.Interface,
+	9:  lang.Package,
+	10: lang.Field,
+	12: lang.Constant,
+	13: lang.Enum,
+	14: "keyword",
+	15: "snippet",
+	17: "file",
+	19: "folder",
+	20: lang.Constant,
+	21: lang.Constant,
+	22: lang.Struct,
+	25: lang.Type,
 }
 
 // CompletionsOf converts a language server's reply for a file, and puts the likeliest first.
@@ -21,7 +38,11 @@ func CompletionsOf(reply Completions, path string) ([]lang.Completion, []lang.Ga
 	})
 	completions := make([]lang.Completion, len(reply.Items))
 	for i, item := range reply.Items {
-		completions[i] = lang.Completion{Key: strings.TrimSpace(item.Key), Kind: string(cmp.Or(completionKinds[item.Kind], "text")), Detail: item.Detail}
+		completions[i] = lang.Completion{
+			Key:    strings.TrimSpace(item.Key),
+			Kind:   string(cmp.Or(completionKinds[item.Kind], "text")),
+			Detail: item.Detail,
+		}
 	}
 	if reply.IsIncomplete {
 		return completions, []lang.Gap{{Path: path, Reason: "the engine may offer more once more of the name is written", Local: true}}

@@ -32,7 +32,14 @@ var ErrGone = jsonrpc2.ErrClosed
 
 // NewPeer passes what arrives to handle, in order and before any later reply is delivered. So handle must not wait for one.
 func NewPeer(reader io.Reader, writer io.Writer, handle func(Incoming)) Peer {
-	return Peer{jsonrpc2.NewConn(context.Background(), newStream(reader, writer), peerHandler(handle), jsonrpc2.SetLogger(log.New(io.Discard, "", 0)))}
+	return Peer{
+		jsonrpc2.NewConn(
+			context.Background(),
+			newStream(reader, writer),
+			peerHandler(handle),
+			jsonrpc2.SetLogger(log.New(io.Discard, "", 0)),
+		),
+	}
 }
 
 type peerHandler func(Incoming)

@@ -49,7 +49,8 @@ func PathOf(uri string) (string, error) {
 	if path, isFile := text.PathOf(uri); isFile {
 		return path, nil
 	}
-	return "", fault.New(fault.OutsideProject, "the engine would change %s, which is no file of the project", uri).WithHint("Nothing was written. Make this change by hand.")
+	return "", fault.New(fault.OutsideProject, "the engine would change %s, which is no file of the project", uri).
+		WithHint("Nothing was written. Make this change by hand.")
 }
 
 // AddEdit adds a server's edit to a plan.
@@ -109,6 +110,7 @@ func addChange(plan *edit.Plan, change DocumentChange, marked HasBOM) error {
 		}
 		return plan.Move(from, path)
 	default:
-		return fault.New(fault.EngineFailed, "the engine's edit has a step of the unknown kind %q", change.Kind).WithHint("Nothing was written. Make this change by hand.")
+		return fault.New(fault.EngineFailed, "the engine's edit has a step of the unknown kind %q", change.Kind).
+			WithHint("Nothing was written. Make this change by hand.")
 	}
 }

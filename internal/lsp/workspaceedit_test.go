@@ -45,7 +45,12 @@ func planned(t *testing.T, given string, marked HasBOM) (string, error) {
 }
 
 func newAt(line, start, end int) string {
-	return fmt.Sprintf(`{"range":{"start":{"line":%d,"character":%d},"end":{"line":%[1]d,"character":%[3]d}},"newText":"new"}`, line, start, end)
+	return fmt.Sprintf(
+		`{"range":{"start":{"line":%d,"character":%d},"end":{"line":%[1]d,"character":%[3]d}},"newText":"new"}`,
+		line,
+		start,
+		end,
+	)
 }
 
 func changes(uri string, edits ...string) string {
@@ -76,7 +81,12 @@ func TestBothFormsOfAServersEditArePlanned(t *testing.T) {
 			t.Errorf("%s\ngave %s, %v\nwant %s", given, got, err, want)
 		}
 	}
-	if got, err := planned(t, changes("$/marked.txt", newAt(0, 0, 3)), WithoutBOM); got != `modified marked.txt "\ufeffnew\n"` || err != nil {
+	if got, err := planned(
+		t,
+		changes("$/marked.txt", newAt(0, 0, 3)),
+		WithoutBOM,
+	); got != `modified marked.txt "\ufeffnew\n"` ||
+		err != nil {
 		t.Errorf("got %s, %v", got, err)
 	}
 }

@@ -17,7 +17,9 @@ import (
 )
 
 // prose matches the files that no test depends on, unless a source names them.
-var prose = regexp.MustCompile(`(?i)\.(md|rst|adoc)$|(^|/)(licen[cs]e|notice|authors|\.gitignore|\.editorconfig)[^/]*$|^\.(github|vscode|idea)/`)
+var prose = regexp.MustCompile(
+	`(?i)\.(md|rst|adoc)$|(^|/)(licen[cs]e|notice|authors|\.gitignore|\.editorconfig)[^/]*$|^\.(github|vscode|idea)/`,
+)
 
 // chooseAffected selects what can reach the files that differ from the latest commit.
 func (s *testInventory) chooseAffected(ctx context.Context, view *workspace.View) error {
@@ -39,9 +41,14 @@ func (s *testInventory) chooseAffected(ctx context.Context, view *workspace.View
 		if everything || sources == nil {
 			continue
 		}
-		found.chosen, err = ask(ctx, found.snapshot, workspace.KeyOf("affected", sources), func(ctx context.Context, tester lang.Tester) (lang.Selection, error) {
-			return tester.Affected(ctx, sources)
-		})
+		found.chosen, err = ask(
+			ctx,
+			found.snapshot,
+			workspace.KeyOf("affected", sources),
+			func(ctx context.Context, tester lang.Tester) (lang.Selection, error) {
+				return tester.Affected(ctx, sources)
+			},
+		)
 		if err != nil {
 			return err
 		}
@@ -51,13 +58,17 @@ func (s *testInventory) chooseAffected(ctx context.Context, view *workspace.View
 		return nil
 	}
 	if len(changed) == 0 {
-		return fault.New(fault.NotFound, "no file differs from git's HEAD, so no test is affected").WithHint("Leave `affected` out to run them all.")
+		return fault.New(fault.NotFound, "no file differs from git's HEAD, so no test is affected").
+			WithHint("Leave `affected` out to run them all.")
 	}
 	for i, path := range changed {
 		changed[i] = text.Relative(s.root, path)
 	}
-	return cmp.Or(s.failure, error(fault.New(fault.NotFound, "no test can reach what has changed: %s", text.Cut(strings.Join(changed, ", "), 500)).
-		WithHint("Write one, or leave `affected` out to run them all.")))
+	return cmp.Or(
+		s.failure,
+		error(fault.New(fault.NotFound, "no test can reach what has changed: %s", text.Cut(strings.Join(changed, ", "), 500)).
+			WithHint("Write one, or leave `affected` out to run them all.")),
+	)
 }
 
 // bearing returns a language's changed sources, or else that something changed whose reach no code model knows:
@@ -69,7 +80,8 @@ func bearing(view *workspace.View, language *lang.Language, changed []string) (s
 		relative, other := text.Relative(project.Folders().Of(path), path), project.LanguageOf(path)
 		_, missing := os.Stat(path)
 		switch {
-		case language.IsBuildFile != nil && language.IsBuildFile(path), other == language && (missing != nil || !slices.Contains(own, path)):
+		case language.IsBuildFile != nil && language.IsBuildFile(path),
+			other == language && (missing != nil || !slices.Contains(own, path)):
 			return nil, true
 		case other == language:
 			sources = append(sources, path)
@@ -77,7 +89,8 @@ func bearing(view *workspace.View, language *lang.Language, changed []string) (s
 			return nil, true
 		case other != nil && other.Start != nil:
 			// Another language's source is a resource or a native part only below this one's.
-			if slices.ContainsFunc(own, func(source string) bool { return text.Within(filepath.Dir(source), path) }) || slices.Contains(other.Callers, language.Name) {
+			if slices.ContainsFunc(own, func(source string) bool { return text.Within(filepath.Dir(source), path) }) ||
+				slices.Contains(other.Callers, language.Name) {
 				return nil, true
 			}
 		case !prose.MatchString(relative) || lang.LooksLikeTest(relative) || isNamedIn(own, path):
@@ -91,7 +104,8 @@ func bearing(view *workspace.View, language *lang.Language, changed []string) (s
 func isNamedIn(sources []string, path string) bool {
 	return slices.ContainsFunc(sources, func(source string) bool {
 		content, _ := os.ReadFile(source) // What cannot be read names nothing.
-		return strings.Contains(string(content), filepath.Base(path)+`"`) || strings.Contains(string(content), filepath.Base(path)+`'`) ||
+		return strings.Contains(string(content), filepath.Base(path)+`"`) ||
+			strings.Contains(string(content), filepath.Base(path)+`'`) ||
 			filepath.Ext(path) != "" && strings.Contains(string(content), "*"+filepath.Ext(path)) ||
 			strings.Contains(string(content), "embed") && text.Within(filepath.Dir(source), path)
 	})

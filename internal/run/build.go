@@ -15,38 +15,54 @@ func Build(ctx context.Context, project *workspace.Project, languageName string,
 	if clean {
 		name = "clean build"
 	}
-	return start(ctx, newRun(project, name, BuildMode, DefaultLimit), func(ctx context.Context, view *workspace.View, r *Run) (steps []step, gaps []lang.Gap, err error) {
-		languages := view.Languages()
-		if languageName == "" {
-			gaps = view.Unserved(nil, func(string) bool { return true })
-		} else if only, err := view.Language(languageName); err == nil {
-			languages = []*lang.Language{only}
-		} else {
-			return nil, nil, err
-		}
-		var refusal error
-		for _, language := range languages {
-			job, err := buildJob(ctx, view, language, r.ID, clean)
-			if fault.Is(err, fault.Unsupported, fault.EngineMissing, fault.EngineFailed) {
-				refusal, gaps = err, append(gaps, lang.Gap{Path: project.Root, Reason: language.Title + " is not covered: " + err.Error()})
-			} else if steps = append(steps, step{language: language, job: job}); err != nil {
+	return start(
+		ctx,
+		newRun(project, name, BuildMode, DefaultLimit),
+		func(ctx context.Context, view *workspace.View, r *Run) (steps []step, gaps []lang.Gap, err error) {
+			languages := view.Languages()
+			if languageName == "" {
+				gaps = view.Unserved(nil, func(string) bool { return true })
+			} else if only, err := view.Language(languageName); err == nil {
+				languages = []*lang.Language{only}
+			} else {
 				return nil, nil, err
 			}
-		}
-		if steps == nil {
-			err = cmp.Or(refusal, error(fault.New(fault.NotFound, "the project has no sources that Sextant can build").WithHint("list_projects gives its languages.")))
-		}
-		return steps, gaps, err
-	})
+			var refusal error
+			for _, language := range languages {
+				job, err := buildJob(ctx, view, language, r.ID, clean)
+				if fault.Is(err, fault.Unsupported, fault.EngineMissing, fault.EngineFailed) {
+					refusal, gaps = err, append(gaps, lang.Gap{Path: project.Root, Reason: language.Title + " is not covered: " + err.Error()})
+				} else if steps = append(steps, step{language: language, job: job}); err != nil {
+					return nil, nil, err
+				}
+			}
+			if steps == nil {
+				err = cmp.Or(
+					refusal,
+					error(
+						fault.New(fault.NotFound, "the project has no sources that Sextant can build").
+							WithHint("list_projects gives its languages."),
+					),
+				)
+			}
+			return steps, gaps, err
+		},
+	)
 }
 
 func buildJob(ctx context.Context, view *workspace.View, language *lang.Language, id string, clean bool) (lang.Job, error) {
 	if language.TestRunner == "" {
-		return nil, fault.New(fault.Unsupported, "Sextant runs no build in %s", language.Title).WithHint("get_problems checks the sources.")
+		return nil, fault.New(fault.Unsupported, "Sextant runs no build in %s", language.Title).
+			WithHint("get_problems checks the sources.")
 	}
 	snapshot, err := view.Open(ctx, language)
 	if err != nil {
 		return nil, err
 	}
-	return ask(ctx, snapshot, workspace.KeyOf("run", id), func(ctx context.Context, tester lang.Tester) (lang.Job, error) { return tester.BuildJob(ctx, clean) })
+	return ask(
+		ctx,
+		snapshot,
+		workspace.KeyOf("run", id),
+		func(ctx context.Context, tester lang.Tester) (lang.Job, error) { return tester.BuildJob(ctx, clean) },
+	)
 }

@@ -72,7 +72,8 @@ func configNamed(ctx context.Context, project *workspace.Project, name string) (
 	if at := slices.IndexFunc(configs, func(config Config) bool { return config.Name == name }); at >= 0 {
 		return configs[at].expanded(project, project.Environ(ctx))
 	}
-	failure := fault.New(fault.NotFound, "no launch configuration is named %q", name).WithHint("They come from Eclipse's .launch files and .vscode/launch.json.")
+	failure := fault.New(fault.NotFound, "no launch configuration is named %q", name).
+		WithHint("They come from Eclipse's .launch files and .vscode/launch.json.")
 	for _, config := range configs {
 		failure.Candidates = append(failure.Candidates, config.Name)
 	}
@@ -101,7 +102,8 @@ func (c Config) expanded(project *workspace.Project, env []string) (_ Config, fa
 			case "env", "env_var":
 				return proc.Getenv(env, parts[2])
 			}
-			failure = fault.New(fault.Unsupported, "the launch configuration %q uses %s, which only its editor knows", c.Name, whole).WithHint("Write the value in its place, or choose another.")
+			failure = fault.New(fault.Unsupported, "the launch configuration %q uses %s, which only its editor knows", c.Name, whole).
+				WithHint("Write the value in its place, or choose another.")
 			return ""
 		})
 	}
@@ -127,7 +129,8 @@ func (c Config) expanded(project *workspace.Project, env []string) (_ Config, fa
 	if c.template.Dir != "" {
 		c.template.Dir = within(c.template.Dir)
 		if info, err := os.Stat(c.template.Dir); failure == nil && (err != nil || !info.IsDir()) {
-			failure = fault.New(fault.NotFound, "the launch configuration %q works in %s, which is no folder", c.Name, c.template.Dir).WithHint("Correct it, or choose another.")
+			failure = fault.New(fault.NotFound, "the launch configuration %q works in %s, which is no folder", c.Name, c.template.Dir).
+				WithHint("Correct it, or choose another.")
 		}
 	}
 	return c, failure

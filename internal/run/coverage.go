@@ -58,7 +58,8 @@ type Coverage struct {
 // Coverage waits for the run, and measures a symbol, a file, a folder, or with no target the project.
 func (r *Run) Coverage(ctx context.Context, target code.Target) (c Coverage, err error) {
 	if r.Mode != lang.CoverageMode {
-		return c, fault.New(fault.InvalidArgument, "the run %s measured no coverage", r.ID).WithHint("Call run_tests with `mode` coverage.")
+		return c, fault.New(fault.InvalidArgument, "the run %s measured no coverage", r.ID).
+			WithHint("Call run_tests with `mode` coverage.")
 	}
 	report, err := r.Wait(ctx)
 	if err != nil {
@@ -71,11 +72,15 @@ func (r *Run) Coverage(ctx context.Context, target code.Target) (c Coverage, err
 	covered := r.covered
 	r.mu.Unlock()
 	if len(covered) == 0 {
-		return c, fault.New(fault.NotFound, "the run %s left no coverage; its status is %s", r.ID, report.Status).WithHint("get_test_results and get_console_output say why.")
+		return c, fault.New(fault.NotFound, "the run %s left no coverage; its status is %s", r.ID, report.Status).
+			WithHint("get_test_results and get_console_output say why.")
 	}
 	c.Gaps = report.Gaps
 	if report.Status != Passed && report.Status != Failed {
-		c.Gaps = append(c.Gaps, lang.Gap{Path: r.Project.Root, Reason: "not all tests ran, as the run's status is " + string(report.Status)})
+		c.Gaps = append(
+			c.Gaps,
+			lang.Gap{Path: r.Project.Root, Reason: "not all tests ran, as the run's status is " + string(report.Status)},
+		)
 	}
 	file, err := r.Project.File(target.Path)
 	if err != nil {
@@ -108,15 +113,18 @@ func (c *Coverage) measureFile(root string, file lang.FileCoverage, declared cod
 	name := text.Relative(root, declared.Path)
 	switch {
 	case file.Path == "":
-		return fault.New(fault.NotFound, "the run did not measure %s", name).WithHint("It may be a test, have no code that runs, or be outside what was built. With no target, the measured files are listed.")
+		return fault.New(fault.NotFound, "the run did not measure %s", name).
+			WithHint("It may be a test, have no code that runs, or be outside what was built. With no target, the measured files are listed.")
 	case slices.ContainsFunc(c.Gaps, func(gap lang.Gap) bool { return gap.Path == file.Path && gap.Reason == changedSinceTheRun }):
-		return fault.New(fault.Conflict, "%s has changed since the run, so its lines are no longer those that were measured", name).WithHint("Run the tests again.")
+		return fault.New(fault.Conflict, "%s has changed since the run, so its lines are no longer those that were measured", name).
+			WithHint("Run the tests again.")
 	}
 	c.Path, c.Gaps = file.Path, append(c.Gaps, declared.Gaps...)
 	methods, called := map[string]int{}, map[string]bool{}
 	for _, number := range slices.Sorted(maps.Keys(file.Lines)) {
 		line, around := file.Lines[number], declared.Around(number)
-		if declared.Symbols != nil && !slices.ContainsFunc(declared.Symbols, func(symbol lang.Symbol) bool { return holds(symbol, number) }) {
+		if declared.Symbols != nil &&
+			!slices.ContainsFunc(declared.Symbols, func(symbol lang.Symbol) bool { return holds(symbol, number) }) {
 			continue
 		}
 		c.Summary.add(number, line)

@@ -42,7 +42,11 @@ func readEclipse(path, content string) ([]Config, error) {
 		values[attribute.Key[strings.LastIndexByte(attribute.Key, '.')+1:]] = attribute.Value
 	}
 	config := Config{Name: strings.TrimSuffix(filepath.Base(path), ".launch"), Type: file.Type, path: path, template: lang.Template{
-		Args: splitArguments(values["PROGRAM_ARGUMENTS"]), RuntimeArgs: splitArguments(values["VM_ARGUMENTS"]), Dir: values["WORKING_DIRECTORY"],
+		Args: splitArguments(
+			values["PROGRAM_ARGUMENTS"],
+		),
+		RuntimeArgs: splitArguments(values["VM_ARGUMENTS"]),
+		Dir:         values["WORKING_DIRECTORY"],
 	}}
 	for _, attribute := range file.Maps {
 		for _, variable := range attribute.Entries {
@@ -54,7 +58,11 @@ func readEclipse(path, content string) ([]Config, error) {
 	// A container is the handle of a project, a source folder or, after a <, a package.
 	_, container, _ := strings.Cut(values["CONTAINER"], "<")
 	method, _, _ := strings.Cut(values["TESTNAME"], "(")
-	if target := cmp.Or(strings.TrimSuffix(values["MAIN_TYPE"]+"#"+method, "#"), container); target != "" && strings.Contains(strings.ToLower(file.Type), "junit") {
+	if target := cmp.Or(
+		strings.TrimSuffix(values["MAIN_TYPE"]+"#"+method, "#"),
+		container,
+	); target != "" &&
+		strings.Contains(strings.ToLower(file.Type), "junit") {
 		config.tests = []string{target}
 	}
 	return []Config{config}, nil
@@ -108,7 +116,9 @@ func readVSCode(path, content string) ([]Config, error) {
 	var configs []Config
 	for _, given := range file.Configurations {
 		config := Config{Name: given.Name, Type: given.Type, path: path, template: lang.Template{
-			Args: given.Args, RuntimeArgs: slices.Concat(given.VMArgs, given.RuntimeArgs, given.BuildFlags, given.PythonArgs), Dir: given.Cwd,
+			Args:        given.Args,
+			RuntimeArgs: slices.Concat(given.VMArgs, given.RuntimeArgs, given.BuildFlags, given.PythonArgs),
+			Dir:         given.Cwd,
 		}}
 		for _, name := range slices.Sorted(maps.Keys(given.Env)) {
 			value, isText := given.Env[name].(string)

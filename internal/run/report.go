@@ -45,7 +45,13 @@ func (r *Run) announced() int {
 }
 
 // Step lets the debuggee run on, and then is Wait for at most the patience, if that is not 0.
-func (r *Run) Step(ctx context.Context, session *debug.Session, thread int, step lang.Step, patience time.Duration) (Report, error) {
+func (r *Run) Step(
+	ctx context.Context,
+	session *debug.Session,
+	thread int,
+	step lang.Step,
+	patience time.Duration,
+) (Report, error) {
 	from := r.announced()
 	if err := session.Step(ctx, thread, step); err != nil {
 		return Report{}, err
@@ -116,7 +122,9 @@ func (r *Run) Report(ctx context.Context) (Report, error) {
 	if report.Status == Suspended {
 		state, err := session.State(ctx, 0, 0)
 		if err != nil {
-			state.Gaps = []lang.Gap{{Path: r.Project.Root, Reason: "the stop could not be read; get_debug_state tries again: " + fault.From(err).Message}}
+			state.Gaps = []lang.Gap{
+				{Path: r.Project.Root, Reason: "the stop could not be read; get_debug_state tries again: " + fault.From(err).Message},
+			}
 		} else {
 			report.Stop = &state
 		}
@@ -162,11 +170,15 @@ func (r *Run) Result(name string) (Result, error) {
 	}
 	switch len(fitting) {
 	case 0:
-		return found, fault.New(fault.NotFound, "no test of the run %s that has ended is named %q", r.ID, name).WithHint("Pass the `test` of a failure.").WithCandidates(nearest(name, all))
+		return found, fault.New(fault.NotFound, "no test of the run %s that has ended is named %q", r.ID, name).
+			WithHint("Pass the `test` of a failure.").
+			WithCandidates(nearest(name, all))
 	case 1:
 		return found, nil
 	default:
-		return found, fault.New(fault.Ambiguous, "%q could mean several tests of the run", name).WithHint("Pass one of the candidates.").WithCandidates(fitting)
+		return found, fault.New(fault.Ambiguous, "%q could mean several tests of the run", name).
+			WithHint("Pass one of the candidates.").
+			WithCandidates(fitting)
 	}
 }
 

@@ -96,8 +96,17 @@ type planner func(context.Context, *workspace.View, *Run) ([]step, []lang.Gap, e
 
 func newRun(project *workspace.Project, name string, mode lang.Mode, limit time.Duration) *Run {
 	r := &Run{
-		ID: "r" + strings.ToLower(rand.Text()[:6]), Name: text.Cut(name, 200), Mode: mode, Project: project, limit: limit,
-		stdout: text.NewClip(consoleLimit / 2), stderr: text.NewClip(consoleLimit / 2), done: make(chan struct{}), changed: make(chan struct{}),
+		ID:      "r" + strings.ToLower(rand.Text()[:6]),
+		Name:    text.Cut(name, 200),
+		Mode:    mode,
+		Project: project,
+		limit:   limit,
+		stdout: text.NewClip(
+			consoleLimit / 2,
+		),
+		stderr:  text.NewClip(consoleLimit / 2),
+		done:    make(chan struct{}),
+		changed: make(chan struct{}),
 	}
 	r.stopping, r.stop = context.WithCancelCause(context.Background())
 	return r

@@ -58,17 +58,35 @@ func newRig(t *testing.T, files ...string) *rig {
 	home := text.Canonical(t.TempDir())
 	root := filepath.Join(home, "shop")
 	for pair := range slices.Chunk(append(files, "a.fake", ""), 2) {
-		if path := filepath.Join(root, pair[0]); errors.Join(os.MkdirAll(filepath.Dir(path), 0o750), os.WriteFile(path, []byte(pair[1]), 0o600)) != nil {
+		if path := filepath.Join(
+			root,
+			pair[0],
+		); errors.Join(
+			os.MkdirAll(filepath.Dir(path), 0o750),
+			os.WriteFile(path, []byte(pair[1]), 0o600),
+		) != nil {
 			t.Fatal("cannot write", path)
 		}
 	}
 	r := &rig{t: t}
-	language := lang.Language{Name: "fake", Title: "Fake", TestRunner: "runner", Extensions: []string{".fake"}, Start: func(context.Context, lang.StartOptions) (lang.Engine, error) {
-		return scripted{root: root, job: &r.job}, nil
-	}}
-	r.workspace = workspace.New(workspace.Options{ScanOnly: true,
-		Languages: []lang.Language{language}, CacheDir: filepath.Join(home, "cache"), JournalDir: filepath.Join(home, "journal"), Log: slog.New(slog.DiscardHandler),
-		Engines: engines.NewManager(engines.Options{Dir: filepath.Join(home, "engines")}),
+	language := lang.Language{
+		Name:       "fake",
+		Title:      "Fake",
+		TestRunner: "runner",
+		Extensions: []string{".fake"},
+		Start: func(context.Context, lang.StartOptions) (lang.Engine, error) {
+			return scripted{root: root, job: &r.job}, nil
+		},
+	}
+	r.workspace = workspace.New(workspace.Options{
+		ScanOnly: true,
+		Languages: []lang.Language{
+			language,
+		},
+		CacheDir:   filepath.Join(home, "cache"),
+		JournalDir: filepath.Join(home, "journal"),
+		Log:        slog.New(slog.DiscardHandler),
+		Engines:    engines.NewManager(engines.Options{Dir: filepath.Join(home, "engines")}),
 	})
 	t.Cleanup(r.workspace.Close)
 	r.workspace.Configure(workspace.Config{Projects: []string{root}})
@@ -148,7 +166,14 @@ func TestTimeSpentSuspendedDoesNotCountTowardsTheLimit(t *testing.T) {
 	withRig(t, func(t *testing.T, r *rig) {
 		run := r.run(debugging).Run
 		<-time.After(10 * time.Minute)
-		if report, err := run.Step(t.Context(), run.Session(), 0, lang.Resume, 50*time.Second); report.Status != Running || report.Elapsed != 50*time.Second || err != nil {
+		if report, err := run.Step(
+			t.Context(),
+			run.Session(),
+			0,
+			lang.Resume,
+			50*time.Second,
+		); report.Status != Running || report.Elapsed != 50*time.Second ||
+			err != nil {
 			t.Errorf("the step gave %+v, %v", report, err)
 		}
 		<-time.After(11 * time.Second)
@@ -159,7 +184,9 @@ func TestTimeSpentSuspendedDoesNotCountTowardsTheLimit(t *testing.T) {
 func TestARunThatTimesOutBlamesTheInnermostTest(t *testing.T) {
 	withRig(t, func(t *testing.T, r *rig) {
 		report, err := r.run(endless).Run.Wait(t.Context())
-		if report.Status != TimedOut || report.Counts[lang.Errored] != 2 || len(report.Failures) != 1 || report.Failures[0].Test != "a.one/inner" || err != nil {
+		if report.Status != TimedOut || report.Counts[lang.Errored] != 2 || len(report.Failures) != 1 ||
+			report.Failures[0].Test != "a.one/inner" ||
+			err != nil {
 			t.Errorf("got %+v, %v", report, err)
 		}
 	})
@@ -213,14 +240,18 @@ func TestWhatARunKeepsIsBounded(t *testing.T) {
 			}
 			fmt.Fprint(monitor.Stdout(), "last")
 			for n := range failures {
-				monitor.Finished(lang.TestResult{Test: fmt.Sprint("a.one/", n), Outcome: lang.Failed, Message: "no", Output: string(megabyte[:2*maxDetail])})
+				monitor.Finished(
+					lang.TestResult{Test: fmt.Sprint("a.one/", n), Outcome: lang.Failed, Message: "no", Output: string(megabyte[:2*maxDetail])},
+				)
 			}
 			return nil
 		})
-		if stdout, _ := report.Run.Console(); len(stdout) > consoleLimit || !strings.HasPrefix(stdout, "first") || !strings.HasSuffix(stdout, "last") {
+		if stdout, _ := report.Run.Console(); len(stdout) > consoleLimit || !strings.HasPrefix(stdout, "first") ||
+			!strings.HasSuffix(stdout, "last") {
 			t.Errorf("the console has %d bytes", len(stdout))
 		}
-		if kept := report.Run.detailBytes[true]; report.Counts[lang.Failed] != failures || len(report.Failures) != failures || kept > maxDetails+2*maxDetail {
+		if kept := report.Run.detailBytes[true]; report.Counts[lang.Failed] != failures || len(report.Failures) != failures ||
+			kept > maxDetails+2*maxDetail {
 			t.Errorf("%d failures take %d bytes", len(report.Failures), kept)
 		}
 		for range 2 * keptRuns {
@@ -234,7 +265,10 @@ func TestWhatARunKeepsIsBounded(t *testing.T) {
 
 func TestATraceKeepsBothEndsOfTheProjectsFrames(t *testing.T) {
 	root := text.Canonical(t.TempDir())
-	frames := []lang.Frame{{Function: "assert", Path: "Assert.java", Line: 9}, {Function: "vendored", Path: filepath.Join(root, "v.go"), Library: true}}
+	frames := []lang.Frame{
+		{Function: "assert", Path: "Assert.java", Line: 9},
+		{Function: "vendored", Path: filepath.Join(root, "v.go"), Library: true},
+	}
 	for n := range 20 {
 		frames = append(frames, lang.Frame{Function: fmt.Sprint("f", n), Path: filepath.Join(root, "a.go"), Line: n + 1})
 	}

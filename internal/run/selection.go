@@ -179,7 +179,8 @@ func tidied(s lang.Selection) lang.Selection {
 	for _, test := range s.Tests {
 		covers := func(other lang.Test) bool {
 			same := other.ID+other.Case == test.ID+test.Case && other.Handle == test.Handle
-			return same || other.Path == test.Path && other.Case == "" && (other.Group || other.ID == test.ID) && isInside(other.ID, test.ID+test.Case)
+			return same ||
+				other.Path == test.Path && other.Case == "" && (other.Group || other.ID == test.ID) && isInside(other.ID, test.ID+test.Case)
 		}
 		if _, whole := slices.BinarySearch(tidy.Files, test.Path); !whole && !slices.ContainsFunc(tidy.Tests, covers) {
 			tidy.Tests = append(tidy.Tests, test)
@@ -198,7 +199,8 @@ func compareTests(a, b lang.Test) int {
 
 func noTest(written string, known []string) *fault.Error {
 	return fault.New(fault.NotFound, "no test matches %q", written).
-		WithHint("list_tests gives the tests. A class, a package, a file or a folder can be named too.").WithCandidates(nearest(written, known))
+		WithHint("list_tests gives the tests. A class, a package, a file or a folder can be named too.").
+		WithCandidates(nearest(written, known))
 }
 
 // nearest returns the ids that end most like a name.
@@ -208,7 +210,12 @@ func nearest(written string, ids []string) []string {
 	joined, distances := strings.Join(wanted, "."), map[string]int{}
 	for _, id := range ids {
 		name := segments(strings.ToLower(id))
-		if distance := levenshtein.ComputeDistance(joined, strings.Join(name[max(len(name)-len(wanted), 0):], ".")); distance <= 1+len(joined)/4 {
+		if distance := levenshtein.ComputeDistance(
+			joined,
+			strings.Join(name[max(len(name)-len(wanted), 0):], "."),
+		); distance <= 1+len(
+			joined,
+		)/4 {
 			distances[id] = distance
 		}
 	}

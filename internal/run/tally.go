@@ -82,8 +82,13 @@ func (t *tally) add(root string, given lang.TestResult) {
 	t.counts[given.Outcome]++
 	failed := given.Outcome == lang.Failed || given.Outcome == lang.Errored
 	result := Result{Test: text.Cut(given.Test, maxMessage), Outcome: given.Outcome}
-	if t.detailBytes[failed] < maxDetails && (given.Message != "" || given.Trace != "" || given.Output != "" || given.Frames != nil) {
-		result.Detail = &Detail{Message: text.Clipped(given.Message, maxMessage), Trace: text.Clipped(given.Trace, maxDetail), Output: text.Clipped(given.Output, maxDetail)}
+	if t.detailBytes[failed] < maxDetails &&
+		(given.Message != "" || given.Trace != "" || given.Output != "" || given.Frames != nil) {
+		result.Detail = &Detail{
+			Message: text.Clipped(given.Message, maxMessage),
+			Trace:   text.Clipped(given.Trace, maxDetail),
+			Output:  text.Clipped(given.Output, maxDetail),
+		}
 		result.Path, result.Line, result.Short = fold(root, given.Frames)
 		t.detailBytes[failed] += len(result.Message) + len(result.Short) + len(result.Trace) + len(result.Output)
 	}

@@ -44,11 +44,17 @@ type testInventory struct {
 	failure error
 }
 
-func ask[T any](ctx context.Context, snapshot *workspace.Snapshot, key workspace.Key, question func(context.Context, lang.Tester) (T, error)) (T, error) {
+func ask[T any](
+	ctx context.Context,
+	snapshot *workspace.Snapshot,
+	key workspace.Key,
+	question func(context.Context, lang.Tester) (T, error),
+) (T, error) {
 	return workspace.Query(ctx, snapshot, key, func(ctx context.Context, engine lang.Engine) (value T, err error) {
 		tester, can := engine.(lang.Tester)
 		if !can {
-			return value, fault.New(fault.Unsupported, "%s runs nothing", snapshot.Language.EngineName).WithHint("Use the project's own commands.")
+			return value, fault.New(fault.Unsupported, "%s runs nothing", snapshot.Language.EngineName).
+				WithHint("Use the project's own commands.")
 		}
 		return question(ctx, tester)
 	})
@@ -97,10 +103,15 @@ func suiteOf(ctx context.Context, view *workspace.View, language *lang.Language)
 	if err != nil {
 		return nil, err
 	}
-	found, err := ask(ctx, snapshot, workspace.KeyOf("tests"), func(ctx context.Context, tester lang.Tester) (found suite, err error) {
-		found.tests, found.gaps, err = tester.Tests(ctx)
-		return found, err
-	})
+	found, err := ask(
+		ctx,
+		snapshot,
+		workspace.KeyOf("tests"),
+		func(ctx context.Context, tester lang.Tester) (found suite, err error) {
+			found.tests, found.gaps, err = tester.Tests(ctx)
+			return found, err
+		},
+	)
 	found.snapshot = snapshot
 	return &found, err
 }
@@ -120,7 +131,9 @@ func List(ctx context.Context, project *workspace.Project, filter code.Filter) (
 	}
 	moved, err := project.Read(ctx, func(view *workspace.View) error {
 		s, err := surveyOf(ctx, view, keep)
-		listing = Listing{Gaps: append(s.unrun, slices.DeleteFunc(s.unlisted, func(gap lang.Gap) bool { return gap.Local && !keep(gap.Path) })...)}
+		listing = Listing{
+			Gaps: append(s.unrun, slices.DeleteFunc(s.unlisted, func(gap lang.Gap) bool { return gap.Local && !keep(gap.Path) })...),
+		}
 		for _, found := range s.suites {
 			for i, test := range found.tests {
 				if keep(test.Path) && (!test.Group || i+1 == len(found.tests) || !isInside(test.ID, found.tests[i+1].ID)) {
@@ -155,20 +168,24 @@ func Tests(ctx context.Context, project *workspace.Project, request Request) (Re
 	if request.Affected {
 		name = "affected tests"
 	}
-	return start(ctx, newRun(project, name, request.Mode, cmp.Or(request.Limit, DefaultLimit)), func(ctx context.Context, view *workspace.View, r *Run) ([]step, []lang.Gap, error) {
-		keep, err := request.narrowing(view, config)
-		if err != nil {
-			return nil, nil, err
-		}
-		s, err := surveyOf(ctx, view, keep)
-		if err == nil {
-			err = s.choose(ctx, view, request)
-		}
-		if err != nil {
-			return nil, nil, err
-		}
-		return s.steps(ctx, r.ID, lang.TestRequest{Mode: request.Mode, Template: config.template})
-	})
+	return start(
+		ctx,
+		newRun(project, name, request.Mode, cmp.Or(request.Limit, DefaultLimit)),
+		func(ctx context.Context, view *workspace.View, r *Run) ([]step, []lang.Gap, error) {
+			keep, err := request.narrowing(view, config)
+			if err != nil {
+				return nil, nil, err
+			}
+			s, err := surveyOf(ctx, view, keep)
+			if err == nil {
+				err = s.choose(ctx, view, request)
+			}
+			if err != nil {
+				return nil, nil, err
+			}
+			return s.steps(ctx, r.ID, lang.TestRequest{Mode: request.Mode, Template: config.template})
+		},
+	)
 }
 
 // narrowing returns the test of whether a file is in a language that the request can mean, so that no other engine starts.
@@ -183,7 +200,10 @@ func (q Request) narrowing(view *workspace.View, config Config) (func(path strin
 		}
 		languages = append(languages, language)
 	}
-	if at := slices.IndexFunc(view.Languages(), func(l *lang.Language) bool { return slices.Contains(l.LaunchTypes, config.Type) }); at >= 0 {
+	if at := slices.IndexFunc(
+		view.Languages(),
+		func(l *lang.Language) bool { return slices.Contains(l.LaunchTypes, config.Type) },
+	); at >= 0 {
 		languages = view.Languages()[at : at+1]
 	}
 	if q.Language != "" {
@@ -194,7 +214,8 @@ func (q Request) narrowing(view *workspace.View, config Config) (func(path strin
 		languages = []*lang.Language{language}
 	}
 	if len(languages) == 1 && languages[0].TestRunner == "" {
-		return nil, fault.New(fault.Unsupported, "Sextant runs no tests in %s", languages[0].Title).WithHint("Use the project's own test command.")
+		return nil, fault.New(fault.Unsupported, "Sextant runs no tests in %s", languages[0].Title).
+			WithHint("Use the project's own test command.")
 	}
 	return func(path string) bool {
 		return languages == nil || slices.Contains(languages, view.Project.LanguageOf(path))
@@ -232,13 +253,21 @@ func (s *testInventory) chooseNamed(project *workspace.Project, written string) 
 		}
 		missing := noTest(written, s.ids())
 		if gaps := slices.Concat(s.unrun, s.unlisted); len(gaps) > 0 {
-			missing.Hint += " It may be in what could not be listed, such as " + text.Relative(s.root, gaps[0].Path) + ": " + gaps[0].Reason
+			missing.Hint += " It may be in what could not be listed, such as " + text.Relative(
+				s.root,
+				gaps[0].Path,
+			) + ": " + gaps[0].Reason
 		}
 		return cmp.Or(s.failure, error(missing))
 	}
 	for i, found := range s.suites {
 		if chosen := &found.chosen; exacts[i] || !slices.Contains(exacts, true) {
-			chosen.All, chosen.Files, chosen.Tests = chosen.All || choices[i].All, append(chosen.Files, choices[i].Files...), append(chosen.Tests, choices[i].Tests...)
+			chosen.All, chosen.Files, chosen.Tests = chosen.All ||
+				choices[i].All, append(
+				chosen.Files,
+				choices[i].Files...), append(
+				chosen.Tests,
+				choices[i].Tests...)
 		}
 	}
 	return nil
@@ -254,16 +283,28 @@ func (s *testInventory) ids() (ids []string) {
 }
 
 // steps leaves out, as a gap, a language that lacks the mode, unless all do.
-func (s *testInventory) steps(ctx context.Context, id string, request lang.TestRequest) (steps []step, gaps []lang.Gap, err error) {
+func (s *testInventory) steps(
+	ctx context.Context,
+	id string,
+	request lang.TestRequest,
+) (steps []step, gaps []lang.Gap, err error) {
 	var refusal error
 	for _, found := range s.suites {
 		request.Selection = tidied(found.chosen)
 		if request.IsEmpty() {
 			continue
 		}
-		job, err := ask(ctx, found.snapshot, workspace.KeyOf("run", id), func(ctx context.Context, tester lang.Tester) (lang.Job, error) { return tester.TestJob(ctx, request) })
+		job, err := ask(
+			ctx,
+			found.snapshot,
+			workspace.KeyOf("run", id),
+			func(ctx context.Context, tester lang.Tester) (lang.Job, error) { return tester.TestJob(ctx, request) },
+		)
 		if fault.Is(err, fault.Unsupported, fault.EngineMissing) {
-			refusal, gaps = err, append(gaps, lang.Gap{Path: s.root, Reason: found.snapshot.Language.Title + " is not covered: " + err.Error()})
+			refusal, gaps = err, append(
+				gaps,
+				lang.Gap{Path: s.root, Reason: found.snapshot.Language.Title + " is not covered: " + err.Error()},
+			)
 			continue
 		} else if err != nil {
 			return nil, nil, err
@@ -273,7 +314,11 @@ func (s *testInventory) steps(ctx context.Context, id string, request lang.TestR
 	}
 	if steps == nil {
 		hint := "list_tests says what could not be searched."
-		return nil, nil, cmp.Or(refusal, s.failure, error(fault.New(fault.NotFound, "the project has no test that Sextant can run").WithHint("%s", hint)))
+		return nil, nil, cmp.Or(
+			refusal,
+			s.failure,
+			error(fault.New(fault.NotFound, "the project has no test that Sextant can run").WithHint("%s", hint)),
+		)
 	}
 	return steps, append(gaps, s.unrun...), nil
 }

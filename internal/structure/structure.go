@@ -21,10 +21,15 @@ import (
 
 // Program is ast-grep.
 var Program = engines.Program{
-	Name: "ast-grep", Title: "ast-grep", Language: "any", Version: "0.41.0", Optional: true, Tested: engines.Range{Min: "0.41", Below: "0.52"},
-	Probe:   engines.Executable{Name: "ast-grep", Args: []string{"--version"}, Version: regexp.MustCompile(`ast-grep (\d[\d.]*)`)},
-	Command: "ast-grep",
-	Homes:   []string{"~/.cargo/bin", "/opt/homebrew/opt/ast-grep", "/usr/local/opt/ast-grep"},
+	Name:     "ast-grep",
+	Title:    "ast-grep",
+	Language: "any",
+	Version:  "0.41.0",
+	Optional: true,
+	Tested:   engines.Range{Min: "0.41", Below: "0.52"},
+	Probe:    engines.Executable{Name: "ast-grep", Args: []string{"--version"}, Version: regexp.MustCompile(`ast-grep (\d[\d.]*)`)},
+	Command:  "ast-grep",
+	Homes:    []string{"~/.cargo/bin", "/opt/homebrew/opt/ast-grep", "/usr/local/opt/ast-grep"},
 	Recipes: []engines.Recipe{
 		engines.Conda{Package: "ast-grep"}, engines.Homebrew{Formula: "ast-grep"},
 		engines.NPM{Node: engines.Node("any"), Package: "@ast-grep/cli", Within: "@ast-grep/cli-*"},
@@ -62,7 +67,11 @@ func Find(ctx context.Context, manager *engines.Manager, query Query, sources []
 	}
 	defer os.RemoveAll(dir) //nolint:errcheck // The system clears it in the end.
 	// The search for settings ends here.
-	if err := os.WriteFile(filepath.Join(dir, "sgconfig.yml"), fmt.Appendf(nil, "ruleDirs: []\nlanguageGlobs:\n  %s: ['*.src']\n", query.Grammar), 0o600); err != nil {
+	if err := os.WriteFile(
+		filepath.Join(dir, "sgconfig.yml"),
+		fmt.Appendf(nil, "ruleDirs: []\nlanguageGlobs:\n  %s: ['*.src']\n", query.Grammar),
+		0o600,
+	); err != nil {
 		return nil, err
 	}
 	for i, source := range sources {
@@ -70,7 +79,15 @@ func Find(ctx context.Context, manager *engines.Manager, query Query, sources []
 			return nil, err
 		}
 	}
-	args := []string{"run", "--lang=" + query.Grammar, "--pattern=" + query.Pattern, "--json=stream", "--no-ignore=parent", "--no-ignore=global", "--no-ignore=vcs"}
+	args := []string{
+		"run",
+		"--lang=" + query.Grammar,
+		"--pattern=" + query.Pattern,
+		"--json=stream",
+		"--no-ignore=parent",
+		"--no-ignore=global",
+		"--no-ignore=vcs",
+	}
 	if query.Kind != "" {
 		args = append(args, "--selector="+query.Kind)
 	}

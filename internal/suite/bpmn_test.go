@@ -64,7 +64,19 @@ func TestAProcessBuiltWithEveryToolParsesWithoutWarnings(t *testing.T) {
 	do("item_definition", "action", "add", "id", "yesOrNo", "structureRef", "java.lang.Boolean")
 	do("node", "action", "add", "type", "start_event", "id", "start", "name", "Order placed", "signalRef", "ordered")
 	do("gateway", "id", "again", "name", "Retry", "direction", "converging")
-	do("service_task", "id", "price", "name", "Price the order", "taskName", "com.example.IShop_price", "displayName", "Price", "icon", "price.png")
+	do(
+		"service_task",
+		"id",
+		"price",
+		"name",
+		"Price the order",
+		"taskName",
+		"com.example.IShop_price",
+		"displayName",
+		"Price",
+		"icon",
+		"price.png",
+	)
 	do("gateway", "id", "size", "name", "How large?", "direction", "diverging")
 	do("script_task", "id", "discount", "name", "Apply a discount", "script", awkward)
 	do("node", "action", "add", "type", "extension_point", "id", "approve", "name", "Approve", "groupId", "managers")
@@ -78,7 +90,19 @@ func TestAProcessBuiltWithEveryToolParsesWithoutWarnings(t *testing.T) {
 	} {
 		do("flow", "action", "add", "id", flow[0]+"-"+flow[1], "source", flow[0], "target", flow[1], "name", flow[2])
 	}
-	do("flow", "action", "update", "id", "size-approve", "condition", "return total > 100 && total < 900;", "priority", 1, "evaluatesToTypeRef", "yesOrNo")
+	do(
+		"flow",
+		"action",
+		"update",
+		"id",
+		"size-approve",
+		"condition",
+		"return total > 100 && total < 900;",
+		"priority",
+		1,
+		"evaluatesToTypeRef",
+		"yesOrNo",
+	)
 	do("text_annotation", "action", "add", "text", "Uses today's price list", "attachTo", "price")
 	f.write("unarranged.bpmn", f.read(file))
 	do("auto_layout")
@@ -92,7 +116,8 @@ func TestAProcessBuiltWithEveryToolParsesWithoutWarnings(t *testing.T) {
 	}
 
 	readings := f.readModels("unarranged.bpmn", file)
-	if early, got := readings[0], readings[1]; len(early.Warnings)+len(got.Warnings)+len(got.Flaws) > 0 || got.Shapes != 11 || got.Backward != 1 ||
+	if early, got := readings[0], readings[1]; len(early.Warnings)+len(got.Warnings)+len(got.Flaws) > 0 || got.Shapes != 11 ||
+		got.Backward != 1 ||
 		len(slices.DeleteFunc(slices.Clone(got.Texts), func(text string) bool { return text != awkward })) != 2 {
 		t.Errorf("bpmn-moddle read %+v", readings)
 	}
@@ -125,7 +150,14 @@ func TestReferenceModelsAreReadRestoredAndLaidOut(t *testing.T) {
 			Flows, Processes, Lanes []struct{ ID string }
 		}
 		f.check(json.Unmarshal([]byte(f.model(name, "get_process", "maxResults", 2000).text), &listed))
-		if want := strings.Count(original, "sequenceFlow ") + strings.Count(original, "messageFlow "); len(listed.Flows) != want || len(listed.Nodes) < 5 {
+		if want := strings.Count(
+			original,
+			"sequenceFlow ",
+		) + strings.Count(
+			original,
+			"messageFlow ",
+		); len(listed.Flows) != want ||
+			len(listed.Nodes) < 5 {
 			t.Errorf("%s has %d flows, and %d are listed with %d nodes", name, want, len(listed.Flows), len(listed.Nodes))
 		}
 
@@ -150,11 +182,20 @@ func TestReferenceModelsAreReadRestoredAndLaidOut(t *testing.T) {
 		f.keepPicture(name)
 		readings := f.readModels(path, "grown.bpmn", name)
 		before, grown, after := readings[0], readings[1], readings[2]
-		if !slices.Equal(grown.Warnings, before.Warnings) || !slices.Contains(grown.Texts, "é → <x>") || grown.Shapes != before.Shapes+1 {
+		if !slices.Equal(grown.Warnings, before.Warnings) || !slices.Contains(grown.Texts, "é → <x>") ||
+			grown.Shapes != before.Shapes+1 {
 			t.Errorf("%s with a new node has %d shapes and the warnings %q", name, grown.Shapes, grown.Warnings)
 		}
-		if !slices.Equal(after.Warnings, before.Warnings) || len(after.Flaws) > 0 || after.Shapes < before.Shapes || !slices.Equal(after.Texts, before.Texts) {
-			t.Errorf("%s, laid out, has %d of %d shapes, the warnings %q and the flaws %q", name, after.Shapes, before.Shapes, after.Warnings, after.Flaws)
+		if !slices.Equal(after.Warnings, before.Warnings) || len(after.Flaws) > 0 || after.Shapes < before.Shapes ||
+			!slices.Equal(after.Texts, before.Texts) {
+			t.Errorf(
+				"%s, laid out, has %d of %d shapes, the warnings %q and the flaws %q",
+				name,
+				after.Shapes,
+				before.Shapes,
+				after.Warnings,
+				after.Flaws,
+			)
 		}
 		// Their own diagrams have slanted lines, which shows that the check can fail.
 		if name == "B.2.0.bpmn" && len(before.Flaws) == 0 {
@@ -181,9 +222,20 @@ func tangle(random *rand.Rand, prefix string, depth int) (body string, ids []str
 		}
 	}
 	for n := range len(ids) * 3 / 2 {
-		fmt.Fprintf(&out, "<sequenceFlow id=\"%sf%d\" sourceRef=%q targetRef=%q/>\n", prefix, n, ids[random.IntN(len(ids))], targets[random.IntN(len(targets))])
+		fmt.Fprintf(
+			&out,
+			"<sequenceFlow id=\"%sf%d\" sourceRef=%q targetRef=%q/>\n",
+			prefix,
+			n,
+			ids[random.IntN(len(ids))],
+			targets[random.IntN(len(targets))],
+		)
 	}
-	fmt.Fprintf(&out, `<textAnnotation id="%sa"><text>A note</text></textAnnotation><association id="%[1]sl" sourceRef="%[1]sf0" targetRef="%[1]sa"/>`, prefix)
+	fmt.Fprintf(
+		&out,
+		`<textAnnotation id="%sa"><text>A note</text></textAnnotation><association id="%[1]sl" sourceRef="%[1]sf0" targetRef="%[1]sa"/>`,
+		prefix,
+	)
 	return out.String(), targets
 }
 

@@ -4,13 +4,22 @@ import "fmt"
 
 var cppSubject = &subject{
 	name: "cpp", only: append([]string{
-		"TestRandomBatchesOfEditsGiveTheRightAnswers", "TestAnswersAfterABranchSwitchEqualThoseOfAColdStart", "TestEditsWhileTheEngineIsStoppedAreSeen",
-		"TestAnEngineKilledDuringACallFailsItAndServesTheNext", "TestLinksThatLeadOutOfTheProjectAreGapsAndAreNotRead",
+		"TestRandomBatchesOfEditsGiveTheRightAnswers",
+		"TestAnswersAfterABranchSwitchEqualThoseOfAColdStart",
+		"TestEditsWhileTheEngineIsStoppedAreSeen",
+		"TestAnEngineKilledDuringACallFailsItAndServesTheNext",
+		"TestLinksThatLeadOutOfTheProjectAreGapsAndAreNotRead",
 	}, freshnessTests...),
 	symbol: "store::lookup", declaration: "include/store.h", uses: 3,
 	sound: "const char *key", broken: "const long *key", caller: "app/main.cpp",
 	newCaller: func(n int) (string, string) {
-		return fmt.Sprintf("extra%d/extra.cpp", n), fmt.Sprintf("#include \"shop.h\"\n\nint extra%d() { return store::lookup(\"extra\"); }\n", n)
+		return fmt.Sprintf(
+				"extra%d/extra.cpp",
+				n,
+			), fmt.Sprintf(
+				"#include \"shop.h\"\n\nint extra%d() { return store::lookup(\"extra\"); }\n",
+				n,
+			)
 	},
 }
 

@@ -107,7 +107,13 @@ func (s *subject) bench(t testing.TB) *bench {
 	if os.Getenv("SEXTANT_TEST_LONG") != "" {
 		megabytes = 1000
 	}
-	b.write(".vscode/launch.json", fmt.Sprintf(`{"configurations": [{"name": "lab", "env": {"LAB_SIGNAL": "${workspaceFolder}/../signal", "LAB_MEGABYTES": "%d"}}]}`, megabytes))
+	b.write(
+		".vscode/launch.json",
+		fmt.Sprintf(
+			`{"configurations": [{"name": "lab", "env": {"LAB_SIGNAL": "${workspaceFolder}/../signal", "LAB_MEGABYTES": "%d"}}]}`,
+			megabytes,
+		),
+	)
 	if b.prepare != nil {
 		b.prepare(b.fixture)
 	}
@@ -142,14 +148,23 @@ func (b *bench) test(name string) string {
 func (b *bench) want(a runAnswer, holds bool, what string) {
 	b.t.Helper()
 	if !holds {
-		b.t.Errorf("want %s; got %s\nwith the console %s", what, text.Cut(a.text, 6000), text.Cut(b.callAs(b.client, "get_console_output", arguments{"tailLines": 30}).text, 4000))
+		b.t.Errorf(
+			"want %s; got %s\nwith the console %s",
+			what,
+			text.Cut(a.text, 6000),
+			text.Cut(b.callAs(b.client, "get_console_output", arguments{"tailLines": 30}).text, 4000),
+		)
 	}
 }
 
 // oneFailure returns the failure of a run that must have just that one.
 func (b *bench) oneFailure(a runAnswer, status, test string) failure {
 	b.t.Helper()
-	b.want(a, a.Status == status && a.Failed+a.Errors == 1 && len(a.Failures) == 1 && a.Failures[0].Test == b.test(test), "one failure, of "+test)
+	b.want(
+		a,
+		a.Status == status && a.Failed+a.Errors == 1 && len(a.Failures) == 1 && a.Failures[0].Test == b.test(test),
+		"one failure, of "+test,
+	)
 	if len(a.Failures) == 0 {
 		b.t.FailNow()
 	}
@@ -176,7 +191,11 @@ func (b *bench) listening(tool string, given arguments, expected ...string) runA
 			}
 		},
 	})
-	session, err := client.Connect(b.t.Context(), &mcp.StreamableClientTransport{Endpoint: b.url, HTTPClient: &http.Client{Transport: &bearer{}}}, nil)
+	session, err := client.Connect(
+		b.t.Context(),
+		&mcp.StreamableClientTransport{Endpoint: b.url, HTTPClient: &http.Client{Transport: &bearer{}}},
+		nil,
+	)
 	b.check(err)
 	defer session.Close() //nolint:errcheck // The server outlives it.
 	params := &mcp.CallToolParams{Name: tool, Arguments: given}
@@ -212,7 +231,10 @@ func TestRunningAndDebugging(t *testing.T) {
 // outlastACall comes first, so that its call ends while the engine starts or the build runs.
 func (b *bench) outlastACall() {
 	b.limitCalls(time.Second)
-	started := b.do("run_tests", arguments{"tests": b.marks["waits"].Path + ":" + strconv.Itoa(b.marks["waits"].Line), "config": "lab"})
+	started := b.do(
+		"run_tests",
+		arguments{"tests": b.marks["waits"].Path + ":" + strconv.Itoa(b.marks["waits"].Line), "config": "lab"},
+	)
 	b.want(started, started.Status == "running" && started.RunID != "", "a run that goes on")
 	for a := started; !strings.Contains(a.text, `"activity": "running `); a = b.do("get_test_results", nil) {
 		b.want(a, a.Status == "running", "it to wait")
@@ -240,7 +262,11 @@ func (b *bench) surviveTrouble() {
 
 	a = run("panics", 600)
 	f := b.oneFailure(a, "failed", "panics")
-	b.want(a, strings.Contains(f.Message, "out of tea") && b.isAt(f.Path, f.Line, "panic") && strings.Count(f.Trace, "\n") < 5, "its message, its line and a short trace")
+	b.want(
+		a,
+		strings.Contains(f.Message, "out of tea") && b.isAt(f.Path, f.Line, "panic") && strings.Count(f.Trace, "\n") < 5,
+		"its message, its line and a short trace",
+	)
 	a = b.do("get_test_results", arguments{"test": f.Test})
 	b.want(a, len(a.Test.Trace) > len(f.Trace), "the whole trace")
 
@@ -264,7 +290,11 @@ func (b *bench) failDebugAndMend() {
 	both := []string{b.test("prices"), b.test("sizes")}
 	a := b.listening("run_tests", arguments{"tests": both}, "failed: "+both[0], "passed: "+both[1])
 	f := b.oneFailure(a, "failed", "prices")
-	b.want(a, a.Passed == 1 && b.isAt(f.Path, f.Line, "assert") && strings.Contains(f.Message, "23") && strings.Contains(f.Message, "25"), "the assertion's line and values")
+	b.want(
+		a,
+		a.Passed == 1 && b.isAt(f.Path, f.Line, "assert") && strings.Contains(f.Message, "23") && strings.Contains(f.Message, "25"),
+		"the assertion's line and values",
+	)
 
 	if b.lacksDebugger {
 		b.wantFault(fault.Unsupported, "run_tests", arguments{"tests": both[0], "mode": "debug"})
@@ -275,7 +305,12 @@ func (b *bench) failDebugAndMend() {
 	source := b.marks["inside"].Path
 	b.replace(source, "- 7", "- 7 7")
 	a = b.do("run_tests", arguments{"tests": both})
-	b.want(a, a.Status == "buildFailed" && a.Passed == 0 && slices.ContainsFunc(a.Problems, func(p item) bool { return b.isAt(p.Path, p.Line, "inside") }), "the syntax error")
+	b.want(
+		a,
+		a.Status == "buildFailed" && a.Passed == 0 &&
+			slices.ContainsFunc(a.Problems, func(p item) bool { return b.isAt(p.Path, p.Line, "inside") }),
+		"the syntax error",
+	)
 
 	b.replace(source, "- 7 7", "- 5")
 	mended := arguments{"tests": both, "mode": "coverage"}
@@ -296,20 +331,37 @@ func (b *bench) wantCoverage(source string) {
 	for _, line := range a.Lines {
 		got[line.Line] = strings.TrimSpace(line.Status + " " + line.Branches)
 	}
-	want := map[string]string{"first": "COVERED", "second": "COVERED", "call": "COVERED", "guard": "COVERED", "uncovered": "NOT_COVERED", "last": "COVERED", "inside": "COVERED"}
+	want := map[string]string{
+		"first":     "COVERED",
+		"second":    "COVERED",
+		"call":      "COVERED",
+		"guard":     "COVERED",
+		"uncovered": "NOT_COVERED",
+		"last":      "COVERED",
+		"inside":    "COVERED",
+	}
 	if b.branches {
 		want["second"], want["guard"] = "COVERED 2/2", "PARTLY_COVERED 1/2"
 	}
 	for mark, status := range want {
 		b.want(a, got[b.marks[mark].Line] == status, status+" at "+mark)
 	}
-	b.want(a, a.Summary.LineCoverage != nil && *a.Summary.LineCoverage < 100 && a.Summary.MethodCoverage != nil && (a.Summary.BranchCoverage != nil) == b.branches, "the summary")
+	b.want(
+		a,
+		a.Summary.LineCoverage != nil && *a.Summary.LineCoverage < 100 && a.Summary.MethodCoverage != nil &&
+			(a.Summary.BranchCoverage != nil) == b.branches,
+		"the summary",
+	)
 	for _, method := range a.Methods {
 		if name := strings.ToLower(method.Name); strings.Contains(name, "price") {
 			a = b.do("get_coverage", arguments{"symbol": method.Name})
 		}
 	}
-	b.want(a, len(a.Methods) == 1 && slices.Equal(a.Methods[0].UncoveredLines, []int{b.marks["uncovered"].Line}), "price alone, with its uncovered line")
+	b.want(
+		a,
+		len(a.Methods) == 1 && slices.Equal(a.Methods[0].UncoveredLines, []int{b.marks["uncovered"].Line}),
+		"price alone, with its uncovered line",
+	)
 	a = b.do("get_coverage", nil)
 	b.want(a, slices.ContainsFunc(a.Files, func(file item) bool { return file.Path == source }), "a row for the file")
 }

@@ -24,7 +24,11 @@ type wanderer struct {
 }
 
 func newWanderer(path string, place int, texts ...string) *wanderer {
-	return &wanderer{paths: []string{path, filepath.Join(filepath.Dir(path), "moved"+filepath.Ext(path))}, texts: texts, place: place}
+	return &wanderer{
+		paths: []string{path, filepath.Join(filepath.Dir(path), "moved"+filepath.Ext(path))},
+		texts: texts,
+		place: place,
+	}
 }
 
 // step does one thing to the file, and says what.
@@ -99,7 +103,10 @@ func TestWarmAnswersEqualThoseOfAColdStartAfterRandomSteps(t *testing.T) {
 			files := []*wanderer{newWanderer(s.declaration, 0, sound, strings.Replace(sound, s.sound, s.broken, 1))}
 			for n := range callers {
 				path, content := s.newCaller(n)
-				files = append(files, newWanderer(path, -1, content, strings.NewReplacer("lookup(", "lookon(", "Lookup(", "Lookon(").Replace(content)))
+				files = append(
+					files,
+					newWanderer(path, -1, content, strings.NewReplacer("lookup(", "lookon(", "Lookup(", "Lookon(").Replace(content)),
+				)
 			}
 			random, colds := rand.New(rand.NewPCG(seed, 1)), map[string]string{}
 			s.survey(warm)

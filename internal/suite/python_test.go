@@ -7,10 +7,18 @@ import (
 )
 
 var pythonSubject = &subject{
-	name:   "python",
-	symbol: "store.lookup", declaration: "store/__init__.py", uses: 3,
-	sound: "key: str", broken: "key: int", caller: "app/main.py",
-	lab: &lab{size: "cart.size()", branches: true, own: []string{".venv/bin/python", "-m", "pytest", "tests/test_cart.py::test_sizes"}},
+	name:        "python",
+	symbol:      "store.lookup",
+	declaration: "store/__init__.py",
+	uses:        3,
+	sound:       "key: str",
+	broken:      "key: int",
+	caller:      "app/main.py",
+	lab: &lab{
+		size:     "cart.size()",
+		branches: true,
+		own:      []string{".venv/bin/python", "-m", "pytest", "tests/test_cart.py::test_sizes"},
+	},
 	newCaller: func(n int) (string, string) {
 		return fmt.Sprintf("extra%d/extra.py", n), "import store\n\nfound = store.lookup(\"extra\")\n"
 	},

@@ -4,8 +4,12 @@ import "fmt"
 
 // freshnessTests are those that every language must pass.
 var freshnessTests = []string{
-	"TestScripts", "TestTheSupportTableSaysWhatEachLanguageAnswers", "TestAnErrorInAnUnopenedCallerComesAndGoesWithEachEdit", "TestCallsInNewPackagesCountAtOnce",
-	"TestAnEditThatKeepsSizeAndTimeIsSeen", "TestAProjectWithAnAwkwardNameAndLinksIsServedAndLeftAlone",
+	"TestScripts",
+	"TestTheSupportTableSaysWhatEachLanguageAnswers",
+	"TestAnErrorInAnUnopenedCallerComesAndGoesWithEachEdit",
+	"TestCallsInNewPackagesCountAtOnce",
+	"TestAnEditThatKeepsSizeAndTimeIsSeen",
+	"TestAProjectWithAnAwkwardNameAndLinksIsServedAndLeftAlone",
 	"TestReadsChangeNothingInTheProject",
 }
 
@@ -26,7 +30,11 @@ func init() {
 		return setVariables("RUSTUP_HOME="+home+"/.rustup", "CARGO_HOME="+home+"/.cargo")
 	}
 	if rounds(1) > 1 {
-		rustSubject.only = append(rustSubject.only, "TestRandomBatchesOfEditsGiveTheRightAnswers", "TestAnswersAfterABranchSwitchEqualThoseOfAColdStart")
+		rustSubject.only = append(
+			rustSubject.only,
+			"TestRandomBatchesOfEditsGiveTheRightAnswers",
+			"TestAnswersAfterABranchSwitchEqualThoseOfAColdStart",
+		)
 	}
 	subjects = append(subjects, rustSubject)
 }

@@ -93,7 +93,11 @@ func (s *soaker) step() {
 		}
 	default:
 		if s.subject == goSubject {
-			if a, ok := s.ask("run_tests", arguments{"tests": "TestSoak"}); ok && !strings.Contains(a.text, `"passed": 1`) && !strings.Contains(a.text, `"running"`) {
+			if a, ok := s.ask(
+				"run_tests",
+				arguments{"tests": "TestSoak"},
+			); ok && !strings.Contains(a.text, `"passed": 1`) &&
+				!strings.Contains(a.text, `"running"`) {
 				s.t.Errorf("the run gave %s", a.text)
 			}
 		}
@@ -118,7 +122,13 @@ func TestSoakOfFilesThatComeAndGo(t *testing.T) {
 			var soakers []*soaker
 			for n := range 6 {
 				file, sound := s.newCaller(n)
-				files, soakers = append(files, file), append(soakers, &soaker{f, s, f.connect(), rand.New(rand.NewPCG(uint64(n), 1)), file, sound, "", note})
+				files, soakers = append(
+					files,
+					file,
+				), append(
+					soakers,
+					&soaker{f, s, f.connect(), rand.New(rand.NewPCG(uint64(n), 1)), file, sound, "", note},
+				)
 			}
 			elsewhere := func(problem item) bool { return !slices.Contains(files, problem.Path) }
 			for n, client := range soakers {
@@ -227,7 +237,8 @@ func TestSoak(t *testing.T) {
 	}
 	early, late := soak(length/4), soak(length*3/4)
 	// Each client may have a few more idle connections.
-	if late.goroutines > early.goroutines+6*soakClients || late.descriptors > early.descriptors+4*soakClients || late.heapMB > early.heapMB+16 {
+	if late.goroutines > early.goroutines+6*soakClients || late.descriptors > early.descriptors+4*soakClients ||
+		late.heapMB > early.heapMB+16 {
 		t.Error("something leaks")
 	}
 	for _, needed := range []string{"find_references", "get_problems", "replace_text", "run_tests"} {

@@ -15,7 +15,10 @@ func socketsOfOurs() map[string]string {
 	processes, _ := filepath.Glob("/proc/[0-9]*")
 	for _, process := range processes {
 		// Every descendant inherits the scratch home.
-		if environment, _ := os.ReadFile(process + "/environ"); !strings.Contains(string(environment), "HOME="+os.Getenv("HOME")) && process != fmt.Sprint("/proc/", os.Getpid()) {
+		if environment, _ := os.ReadFile(
+			process + "/environ",
+		); !strings.Contains(string(environment), "HOME="+os.Getenv("HOME")) &&
+			process != fmt.Sprint("/proc/", os.Getpid()) {
 			continue
 		}
 		command, _ := os.ReadFile(process + "/cmdline")
@@ -32,7 +35,8 @@ func socketsOfOurs() map[string]string {
 // isLoopback reads an address as the kernel lists it, in words of the machine's byte order.
 func isLoopback(address string) bool {
 	host, _, _ := strings.Cut(address, ":")
-	return host == "00000000000000000000000001000000" || strings.HasSuffix(host, "7F") && (len(host) == 8 || strings.HasPrefix(host, "0000000000000000FFFF0000"))
+	return host == "00000000000000000000000001000000" ||
+		strings.HasSuffix(host, "7F") && (len(host) == 8 || strings.HasPrefix(host, "0000000000000000FFFF0000"))
 }
 
 func (f *fixture) wantOnlyLoopback() {

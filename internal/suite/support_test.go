@@ -35,13 +35,37 @@ var scenarios = []scenario{
 	{"Definition", "find_definition", "square.area", nil, "definitions", "symbol", []string{"square.area"}},
 	{"Source", "get_source", "measure", nil, "elements", "element", []string{"measure"}},
 	{"References", "find_references", "measure", nil, "matches", "enclosingElement", []string{"report"}},
-	{"Writes", "find_references", "square.side", arguments{"accessKind": "write"}, "matches", "enclosingElement", []string{"square.grow"}},
+	{
+		"Writes",
+		"find_references",
+		"square.side",
+		arguments{"accessKind": "write"},
+		"matches",
+		"enclosingElement",
+		[]string{"square.grow"},
+	},
 	{"Subtypes", "get_type_hierarchy", "shape", arguments{"direction": "subtypes"}, "subtypes", "symbol", []string{"square"}},
-	{"Supertypes", "get_type_hierarchy", "square", arguments{"direction": "supertypes", "paths": "**/*hape*"}, "supertypes", "symbol", []string{"shape"}},
+	{
+		"Supertypes",
+		"get_type_hierarchy",
+		"square",
+		arguments{"direction": "supertypes", "paths": "**/*hape*"},
+		"supertypes",
+		"symbol",
+		[]string{"shape"},
+	},
 	{"Implementations", "find_implementations", "shape.area", nil, "symbols", "symbol", []string{"square.area"}},
 	{"Overridden", "find_implementations", "square.area", arguments{"direction": "up"}, "symbols", "symbol", []string{"shape.area"}},
 	{"Callers", "get_call_hierarchy", "shape.area", nil, "calls", "symbol", []string{"measure", "report"}},
-	{"Callees", "get_call_hierarchy", "report", arguments{"direction": "callees"}, "calls", "symbol", []string{"measure", "shape.area"}},
+	{
+		"Callees",
+		"get_call_hierarchy",
+		"report",
+		arguments{"direction": "callees"},
+		"calls",
+		"symbol",
+		[]string{"measure", "shape.area"},
+	},
 }
 
 func endsIn(symbol, tail string) bool {
@@ -94,7 +118,11 @@ func TestTheSupportTableSaysWhatEachLanguageAnswers(t *testing.T) {
 		row := []string{
 			"`" + s.name + "`",
 			f.grade("get_problems", problems, func() bool { return problems.Total == 0 && problems.UpToDate }),
-			f.grade("get_outline", outline, func() bool { return slices.Contains(f.column(outline, "symbols", "symbol"), measure.Symbol) }),
+			f.grade(
+				"get_outline",
+				outline,
+				func() bool { return slices.Contains(f.column(outline, "symbols", "symbol"), measure.Symbol) },
+			),
 		}
 		for _, c := range scenarios {
 			given := arguments{"symbol": named(c.target).Symbol}
@@ -113,9 +141,16 @@ func TestTheSupportTableSaysWhatEachLanguageAnswers(t *testing.T) {
 		lines := strings.Split(f.read(measure.Path), "\n")
 		call := regexp.MustCompile(`shape\.[aA]`)
 		line := slices.IndexFunc(lines, call.MatchString)
-		a := f.callAs(f.client, "get_completions", arguments{"path": measure.Path, "line": line + 1, "column": call.FindStringIndex(lines[line])[1] + 1})
+		a := f.callAs(
+			f.client,
+			"get_completions",
+			arguments{"path": measure.Path, "line": line + 1, "column": call.FindStringIndex(lines[line])[1] + 1},
+		)
 		header, row = append(header, "Completions"), append(row, f.grade("get_completions", a, func() bool {
-			return slices.ContainsFunc(f.column(a, "completions", "label"), func(label string) bool { return strings.HasPrefix(strings.ToLower(label), "area") })
+			return slices.ContainsFunc(
+				f.column(a, "completions", "label"),
+				func(label string) bool { return strings.HasPrefix(strings.ToLower(label), "area") },
+			)
 		}))
 		f.wantRow(header)
 		f.wantRow(row)

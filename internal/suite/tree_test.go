@@ -69,7 +69,8 @@ func (f *fixture) callChecked(tool string, given arguments) answer {
 	if a.Error != nil || !a.Changed {
 		f.expectTree(before, "though "+tool+" did not say so")
 	}
-	if a.Error == nil && (a.Diff != planned.Diff || !slices.Equal(a.Files, planned.Files) || planned.UndoID != "" || a.Changed != (a.UndoID != "")) {
+	if a.Error == nil &&
+		(a.Diff != planned.Diff || !slices.Equal(a.Files, planned.Files) || planned.UndoID != "" || a.Changed != (a.UndoID != "")) {
 		f.t.Errorf("the dry run of %s gave\n%s\nand the edit\n%s", tool, planned.text, a.text)
 	}
 	return a

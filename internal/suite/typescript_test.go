@@ -19,14 +19,21 @@ var typescriptSubject = &subject{
 	sound: "key: string", broken: "key: number", caller: "app/app.ts",
 	// The callers are in a project of their own, which nothing refers to.
 	newCaller: func(n int) (string, string) {
-		return fmt.Sprintf("app/extra%d/extra.ts", n), "import * as store from \"../../store/store\";\n\nexport const found = store.lookup(\"extra\");\n"
+		return fmt.Sprintf(
+			"app/extra%d/extra.ts",
+			n,
+		), "import * as store from \"../../store/store\";\n\nexport const found = store.lookup(\"extra\");\n"
 	},
 	lab: &lab{size: "cart.size()", branches: true},
 }
 
 // installPackages returns a node_modules folder with some packages, which is kept between runs.
 func installPackages(packages ...string) (string, error) {
-	dir := filepath.Join(sharedEngines.Dir(), "test-home", fmt.Sprintf("npm-%.6x", sha256.Sum256([]byte(strings.Join(packages, " ")))))
+	dir := filepath.Join(
+		sharedEngines.Dir(),
+		"test-home",
+		fmt.Sprintf("npm-%.6x", sha256.Sum256([]byte(strings.Join(packages, " ")))),
+	)
 	modules, ctx := filepath.Join(dir, "node_modules"), context.Background()
 	if _, err := os.Stat(filepath.Join(dir, "package-lock.json")); err == nil {
 		return modules, nil // npm writes that last.
@@ -34,7 +41,10 @@ func installPackages(packages ...string) (string, error) {
 	node, err := sharedEngines.Find(ctx, engines.Node("typescript"))
 	if err == nil {
 		_, err = proc.Output(ctx, proc.Spec{
-			Path: "npm", Args: append([]string{"install", "--prefix", dir, "--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier"}, packages...),
+			Path: "npm",
+			Args: append(
+				[]string{"install", "--prefix", dir, "--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier"},
+				packages...),
 			Env: engines.PrependPath(userEnvironment, filepath.Dir(node.Path)),
 		})
 	}

@@ -44,7 +44,12 @@ func (c *Clip) String() string {
 	if c.dropped == 0 {
 		return repair([]byte(string(c.head) + tail))
 	}
-	return fmt.Sprintf("%s\n… %d bytes are left out …\n%s", strings.ToValidUTF8(string(c.head), ""), c.dropped, strings.ToValidUTF8(tail, ""))
+	return fmt.Sprintf(
+		"%s\n… %d bytes are left out …\n%s",
+		strings.ToValidUTF8(string(c.head), ""),
+		c.dropped,
+		strings.ToValidUTF8(tail, ""),
+	)
 }
 
 // Clipped returns the head and the tail of a text that is longer than limit bytes, and else the text.

@@ -25,7 +25,8 @@ func ReadFile(path, charset string) (*Document, error) {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, fault.New(fault.NotFound, "%s does not exist", path).WithHint("Check the path; search_symbols finds a file by what it declares.")
+		return nil, fault.New(fault.NotFound, "%s does not exist", path).
+			WithHint("Check the path; search_symbols finds a file by what it declares.")
 	case err != nil:
 		return nil, unreadable(err)
 	case !info.Mode().IsRegular():

@@ -60,7 +60,13 @@ func TestPositionsBeyondTheTextAreHarmless(t *testing.T) {
 	if got := document.Slice(Range{Position{2, 2}, Position{9, 9}}); got != "d" {
 		t.Errorf("past the last line is %q", got)
 	}
-	if got := document.Excerpt(Position{9, 1}) + document.Line(0) + document.Slice(Range{Position{2, 1}, Position{1, 1}}); got != "" {
+	if got := document.Excerpt(
+		Position{9, 1},
+	) + document.Line(
+		0,
+	) + document.Slice(
+		Range{Position{2, 1}, Position{1, 1}},
+	); got != "" {
 		t.Errorf("nothing is %q", got)
 	}
 }
@@ -125,7 +131,8 @@ func TestOnlyWholeWordsAreFound(t *testing.T) {
 func TestAnExcerptOfALongLineKeepsThePlace(t *testing.T) {
 	filler := strings.Repeat("é ", 500)
 	got := NewDocument(filler + "target" + filler).Excerpt(Position{1, 1001})
-	if !strings.Contains(got, "target") || !strings.HasPrefix(got, "…") || !strings.HasSuffix(got, "…") || utf8.RuneCountInString(got) > 202 {
+	if !strings.Contains(got, "target") || !strings.HasPrefix(got, "…") || !strings.HasSuffix(got, "…") ||
+		utf8.RuneCountInString(got) > 202 {
 		t.Errorf("got %q", got)
 	}
 	if cut, whole := Cut("é😀x", 2), Cut("é😀", 2); cut != "é😀…" || whole != "é😀" {

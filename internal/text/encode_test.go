@@ -10,13 +10,18 @@ import (
 
 var anyFile = rapid.Custom(func(t *rapid.T) []byte {
 	start := rapid.SampledFrom([]string{"", "", "\xEF\xBB\xBF", "\xFF\xFE", "\xFE\xFF"}).Draw(t, "mark")
-	pieces := rapid.SliceOf(rapid.OneOf(rapid.SliceOf(rapid.Byte()), rapid.Map(rapid.String(), func(s string) []byte { return []byte(s) }))).Draw(t, "pieces")
+	pieces := rapid.SliceOf(rapid.OneOf(rapid.SliceOf(rapid.Byte()), rapid.Map(rapid.String(), func(s string) []byte { return []byte(s) }))).
+		Draw(t, "pieces")
 	return append([]byte(start), bytes.Join(pieces, nil)...)
 })
 
 func TestEncodingChangesOnlyTheBytesOfWhatWasEdited(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		raw, charset := anyFile.Draw(t, "file"), rapid.SampledFrom([]string{"", "UTF-8", "ISO-8859-1", "Cp1252", "Shift_JIS"}).Draw(t, "charset")
+		raw, charset := anyFile.Draw(
+			t,
+			"file",
+		), rapid.SampledFrom([]string{"", "UTF-8", "ISO-8859-1", "Cp1252", "Shift_JIS"}).
+			Draw(t, "charset")
 		old := Decode(raw, charset)
 		same, err := Encode(old.Text, raw, charset)
 		if err != nil && encodingOf(raw, charset) != nil {
@@ -36,7 +41,11 @@ func TestEncodingChangesOnlyTheBytesOfWhatWasEdited(t *testing.T) {
 		if old.UTF16 {
 			width = 2
 		}
-		if again := Decode(edited, charset); again.Text != content || again.BOM != old.BOM || len(edited) != len(raw)+width*len(" name ") {
+		if again := Decode(
+			edited,
+			charset,
+		); again.Text != content || again.BOM != old.BOM ||
+			len(edited) != len(raw)+width*len(" name ") {
 			t.Fatalf("%q became %q", raw, edited)
 		}
 	})

@@ -30,7 +30,12 @@ func stampOf(path string) (Stamp, int, error) {
 		Creation, Access, Write, Change windows.Filetime
 		Attributes                      uint64
 	}
-	err = windows.GetFileInformationByHandleEx(handle, windows.FileBasicInfo, (*byte)(unsafe.Pointer(&basic)), uint32(unsafe.Sizeof(basic)))
+	err = windows.GetFileInformationByHandleEx(
+		handle,
+		windows.FileBasicInfo,
+		(*byte)(unsafe.Pointer(&basic)),
+		uint32(unsafe.Sizeof(basic)),
+	)
 	if err != nil {
 		return Stamp{}, 0, err
 	}

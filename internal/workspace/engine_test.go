@@ -90,7 +90,11 @@ type question = func(context.Context, lang.Engine) (string, error)
 
 func quick(context.Context, lang.Engine) (string, error) { return "quick", nil }
 
-func (r *rig) through(ctx context.Context, how func(context.Context, *Snapshot, Key, question) (string, error), q question) (answer string, err error) {
+func (r *rig) through(
+	ctx context.Context,
+	how func(context.Context, *Snapshot, Key, question) (string, error),
+	q question,
+) (answer string, err error) {
 	_, err = r.Projects()[0].Read(ctx, func(view *View) error {
 		snapshot, err := view.Open(ctx, view.Languages()[0])
 		if err == nil {
@@ -119,7 +123,11 @@ func TestAnEngineThatCannotStartIsRetriedWithBackoff(t *testing.T) {
 		r.startErr = errors.New("no luck")
 		var err error
 		for range 20 {
-			if _, err = r.ask(t.Context(), quick); !fault.Is(err, fault.EngineFailed) || !strings.Contains(err.Error(), "faulty: no luck") {
+			if _, err = r.ask(
+				t.Context(),
+				quick,
+			); !fault.Is(err, fault.EngineFailed) ||
+				!strings.Contains(err.Error(), "faulty: no luck") {
 				t.Fatalf("got %v", err)
 			}
 		}
@@ -268,9 +276,13 @@ func TestNothingIsCalledMissingWhileFilesKeepChanging(t *testing.T) {
 		content := ""
 		_, err := r.ask(t.Context(), func(context.Context, lang.Engine) (string, error) {
 			content += "more"
-			return "", cmp.Or(os.WriteFile(filepath.Join(r.Projects()[0].Root, "a.fake"), []byte(content), 0o600), error(fault.New(fault.NotFound, "it is gone")))
+			return "", cmp.Or(
+				os.WriteFile(filepath.Join(r.Projects()[0].Root, "a.fake"), []byte(content), 0o600),
+				error(fault.New(fault.NotFound, "it is gone")),
+			)
 		})
-		if !fault.Is(err, fault.Busy) || !strings.Contains(err.Error(), "a.fake kept changing") || !strings.Contains(err.Error(), "it is gone") {
+		if !fault.Is(err, fault.Busy) || !strings.Contains(err.Error(), "a.fake kept changing") ||
+			!strings.Contains(err.Error(), "it is gone") {
 			t.Errorf("got %v", err)
 		}
 	})

@@ -140,7 +140,8 @@ func (p *Project) betweenCalls(ctx context.Context, act func()) error {
 		ended := p.callsEnded
 		p.mu.Unlock()
 		if running {
-			return fault.New(fault.Busy, "tests, a build or a debugger are running in %s", p.Name()).WithHint("Wait for them, or end them with terminate.")
+			return fault.New(fault.Busy, "tests, a build or a debugger are running in %s", p.Name()).
+				WithHint("Wait for them, or end them with terminate.")
 		} else if free {
 			return nil
 		}

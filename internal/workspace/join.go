@@ -36,7 +36,12 @@ func (p *Project) Holds(path string) bool { return p.Folders().Hold(path) }
 
 // Join makes one project of several trusted ones, each given as for Selector.Project, and returns them in that order.
 // It ends any earlier joining of theirs, which is all that it does with a single one.
-func (w *Workspace) Join(ctx context.Context, folders []string, roots func(context.Context) []string, trigger Trigger) ([]*Project, error) {
+func (w *Workspace) Join(
+	ctx context.Context,
+	folders []string,
+	roots func(context.Context) []string,
+	trigger Trigger,
+) ([]*Project, error) {
 	members, err := w.members(ctx, folders, roots)
 	if err != nil {
 		return nil, err
@@ -77,13 +82,19 @@ func (w *Workspace) Join(ctx context.Context, folders []string, roots func(conte
 	return members, nil
 }
 
-func (w *Workspace) members(ctx context.Context, folders []string, roots func(context.Context) []string) (members []*Project, err error) {
+func (w *Workspace) members(
+	ctx context.Context,
+	folders []string,
+	roots func(context.Context) []string,
+) (members []*Project, err error) {
 	if len(folders) > maxJoined {
-		return nil, fault.New(fault.InvalidArgument, "%d folders are over the limit of %d for a project", len(folders), maxJoined).WithHint("Join those that refer to each other.")
+		return nil, fault.New(fault.InvalidArgument, "%d folders are over the limit of %d for a project", len(folders), maxJoined).
+			WithHint("Join those that refer to each other.")
 	}
 	for _, folder := range folders {
 		if strings.TrimSpace(folder) == "" {
-			return nil, fault.New(fault.InvalidArgument, "one of the folders is empty text").WithHint("Give each as a project's name or an absolute path.")
+			return nil, fault.New(fault.InvalidArgument, "one of the folders is empty text").
+				WithHint("Give each as a project's name or an absolute path.")
 		}
 		project, err := w.Resolve(ctx, Selector{Project: folder, Roots: roots})
 		if err == nil {
@@ -174,7 +185,10 @@ func (v *View) elsewhere(language *lang.Language, keep func(path string) bool) (
 	for _, folder := range v.Project.Folders()[1:] {
 		if slices.ContainsFunc(files, func(path string) bool { return text.Within(folder, path) && keep(path) }) {
 			gaps = append(gaps, lang.Gap{Path: folder, Reason: fmt.Sprintf(
-				"%s references do not cross joined folders, so this one's sources are not covered; ask with %s as `project`", language.Title, filepath.Base(folder))})
+				"%s references do not cross joined folders, so this one's sources are not covered; ask with %s as `project`",
+				language.Title,
+				filepath.Base(folder),
+			)})
 		}
 	}
 	return gaps

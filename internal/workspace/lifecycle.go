@@ -138,7 +138,12 @@ func (w *Workspace) keepToBudget(active []idleState, spare int, budget int64) {
 		total += sizes[i]
 	}
 	for i, s := range active[:len(active)-1] {
-		detail := fmt.Sprintf("the engines held %d MB of a budget of %d MB, and this project's %d MB", total>>20, budget>>20, sizes[i]>>20)
+		detail := fmt.Sprintf(
+			"the engines held %d MB of a budget of %d MB, and this project's %d MB",
+			total>>20,
+			budget>>20,
+			sizes[i]>>20,
+		)
 		if total > budget && spare > 0 && s.idleFor(inUseFor) && s.sleepIfIdle(ByMemoryBudget, detail) {
 			total, spare = total-sizes[i], spare-1
 		} else if !s.held {

@@ -171,7 +171,8 @@ func (p *Project) Pin(pinned bool, trigger Trigger) error {
 	}
 	w.mu.Unlock()
 	if configured && !pinned {
-		return fault.New(fault.Conflict, "the user has pinned %s", p.Name()).WithHint("Only the user can unpin it, in Sextant's window or in the setting pinnedProjects.")
+		return fault.New(fault.Conflict, "the user has pinned %s", p.Name()).
+			WithHint("Only the user can unpin it, in Sextant's window or in the setting pinnedProjects.")
 	}
 	if changed {
 		w.recordPin(p.Root, pinned, trigger)

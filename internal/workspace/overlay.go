@@ -38,7 +38,13 @@ type Compared[T any] struct {
 
 // WithOverlay is Ask about the project as it would be with the overlay, which must be part
 // of the key. It writes nothing, and no other question sees them.
-func WithOverlay[T any](ctx context.Context, s *Snapshot, key Key, overlay text.Overlay, question func(context.Context, lang.Engine) (T, error)) (T, error) {
+func WithOverlay[T any](
+	ctx context.Context,
+	s *Snapshot,
+	key Key,
+	overlay text.Overlay,
+	question func(context.Context, lang.Engine) (T, error),
+) (T, error) {
 	compared, err := queryOverlay(ctx, s, key, overlay, nil, question)
 	return compared.Value, err
 }

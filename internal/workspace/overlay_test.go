@@ -74,7 +74,13 @@ func TestDraftsGoHoweverATrialEnds(t *testing.T) {
 		}
 		r.wantTheDisk(r.believed)
 
-		if _, err = r.suppose(t.Context(), func(context.Context, lang.Engine) (string, error) { panic("a bug") }); !fault.Is(err, fault.EngineFailed) {
+		if _, err = r.suppose(
+			t.Context(),
+			func(context.Context, lang.Engine) (string, error) { panic("a bug") },
+		); !fault.Is(
+			err,
+			fault.EngineFailed,
+		) {
 			t.Errorf("a panic gave %v", err)
 		}
 		r.wantTheDisk(r.believed)

@@ -168,7 +168,10 @@ func TrustCommand(root string) string {
 
 // OpenRoots opens the trusted projects among a client's roots. It returns them,
 // and the roots of those that are not trusted.
-func (w *Workspace) OpenRoots(ctx context.Context, roots func(context.Context) []string) (projects []*Project, untrusted []string) {
+func (w *Workspace) OpenRoots(
+	ctx context.Context,
+	roots func(context.Context) []string,
+) (projects []*Project, untrusted []string) {
 	if roots == nil {
 		return nil, nil
 	}
@@ -252,7 +255,8 @@ func ambiguous(projects []*Project) error {
 }
 
 func (w *Workspace) withProjects(err *fault.Error) error {
-	return err.WithHint("Pass the name of an open project, or an absolute path inside a project.").WithCandidates(namesOf(w.Projects()))
+	return err.WithHint("Pass the name of an open project, or an absolute path inside a project.").
+		WithCandidates(namesOf(w.Projects()))
 }
 
 func namesOf(projects []*Project) []string {

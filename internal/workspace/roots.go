@@ -23,7 +23,8 @@ func CheckRoot(dir string) (string, error) {
 	info, err := os.Stat(root)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return "", fault.New(fault.NotFound, "the folder %s does not exist", absolute).WithHint("Check the path, or remove the project.")
+		return "", fault.New(fault.NotFound, "the folder %s does not exist", absolute).
+			WithHint("Check the path, or remove the project.")
 	case err != nil:
 		return "", fault.New(fault.InvalidArgument, "%v", err).WithHint("Check the folder's path and permissions.")
 	case !info.IsDir():

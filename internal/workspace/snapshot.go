@@ -113,7 +113,12 @@ func await[T any](ctx context.Context, s *Snapshot, key Key, work func(context.C
 
 // CachedQuery is Ask for a slow question whose answer is read page by page. The answer
 // is kept for as long as the disk stays as it is.
-func CachedQuery[T any](ctx context.Context, s *Snapshot, key Key, question func(context.Context, lang.Engine) (T, error)) (T, error) {
+func CachedQuery[T any](
+	ctx context.Context,
+	s *Snapshot,
+	key Key,
+	question func(context.Context, lang.Engine) (T, error),
+) (T, error) {
 	s.mu.Lock()
 	kept := slices.Clone(s.cache)
 	s.mu.Unlock()

@@ -63,7 +63,14 @@ func (w *Workspace) Status() []ProjectStatus {
 
 // Status describes the project. It never waits for an engine.
 func (p *Project) Status() ProjectStatus {
-	status := ProjectStatus{Name: p.Name(), Root: p.Root, State: Closed, Added: p.isAdded(), Pinned: p.isPinned(), Joined: p.Folders()[1:]}
+	status := ProjectStatus{
+		Name:   p.Name(),
+		Root:   p.Root,
+		State:  Closed,
+		Added:  p.isAdded(),
+		Pinned: p.isPinned(),
+		Joined: p.Folders()[1:],
+	}
 	p.mu.Lock()
 	counts, failure := p.counts, p.failure
 	status.Open, status.Runs = p.tracker != nil, len(p.tasks)
@@ -97,7 +104,13 @@ func (p *Project) Status() ProjectStatus {
 }
 
 func (s *ProjectStatus) add(language *lang.Language, state engineState) {
-	engine := EngineStatus{Language: language.Name, Name: language.EngineName, Version: state.version, State: state.name, Progress: state.progress}
+	engine := EngineStatus{
+		Language: language.Name,
+		Name:     language.EngineName,
+		Version:  state.version,
+		State:    state.name,
+		Progress: state.progress,
+	}
 	if state.err != nil {
 		engine.Error = state.err.Error()
 	}

@@ -69,7 +69,13 @@ type engineState struct {
 }
 
 func newSupervisor(project *Project, language *lang.Language, tracker *watch.Tracker) *engineSupervisor {
-	return &engineSupervisor{project: project, language: language, tracker: tracker, state: engineState{name: Stopped}, changed: make(chan struct{})}
+	return &engineSupervisor{
+		project:  project,
+		language: language,
+		tracker:  tracker,
+		state:    engineState{name: Stopped},
+		changed:  make(chan struct{}),
+	}
 }
 
 func (s *engineSupervisor) update(change func(*engineState)) {

@@ -112,7 +112,10 @@ func (v *View) modules() []lang.Module {
 	var modules []lang.Module
 	for _, language := range v.Languages() {
 		for _, folder := range v.Project.Folders() {
-			files := slices.DeleteFunc(v.tracker.Files(classesOf(language)...), func(path string) bool { return !text.Within(folder, path) })
+			files := slices.DeleteFunc(
+				v.tracker.Files(classesOf(language)...),
+				func(path string) bool { return !text.Within(folder, path) },
+			)
 			if folder == v.Project.Root || language.SupportsMultiRoot {
 				modules = append(modules, language.Modules(folder, files)...)
 			}
@@ -172,7 +175,8 @@ func (v *View) Unreadable(languages ...string) []lang.Gap {
 	ignores := git.NewIgnores(v.Project.Folders())
 	for _, spot := range v.tracker.BlindSpots() {
 		isFolder := spot.Class == ""
-		if spot.Kind == watch.Unreadable && (isFolder || slices.Contains(languages, spot.Class)) && !ignores.Match(spot.Path, isFolder) {
+		if spot.Kind == watch.Unreadable && (isFolder || slices.Contains(languages, spot.Class)) &&
+			!ignores.Match(spot.Path, isFolder) {
 			gaps = append(gaps, lang.Gap{Path: spot.Path, Reason: spot.Reason})
 		}
 	}

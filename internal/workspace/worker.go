@@ -30,7 +30,13 @@ type engineWorker struct {
 
 func startWorker(supervisor *engineSupervisor) *engineWorker {
 	ctx, cancel := context.WithCancelCause(context.Background())
-	r := &engineWorker{supervisor: supervisor, cancel: cancel, requests: make(chan chan *Snapshot), overlayRequests: make(chan overlayRequest), done: make(chan struct{})}
+	r := &engineWorker{
+		supervisor:      supervisor,
+		cancel:          cancel,
+		requests:        make(chan chan *Snapshot),
+		overlayRequests: make(chan overlayRequest),
+		done:            make(chan struct{}),
+	}
 	r.ctx = progress.With(ctx, func(message string) {
 		if ctx.Err() == nil {
 			supervisor.update(func(state *engineState) { state.progress = message })
@@ -56,7 +62,11 @@ func startWorker(supervisor *engineSupervisor) *engineWorker {
 }
 
 func (r *engineWorker) loop() error {
-	data, err := claimDataDir(r.supervisor.project, r.supervisor.language, r.supervisor.project.takeStaleIndex(r.supervisor.language))
+	data, err := claimDataDir(
+		r.supervisor.project,
+		r.supervisor.language,
+		r.supervisor.project.takeStaleIndex(r.supervisor.language),
+	)
 	if err != nil {
 		return err
 	}
@@ -98,7 +108,14 @@ func (r *engineWorker) serve(dataDir string, waiting chan *Snapshot) (_ chan *Sn
 		joined = supervisor.project.Folders()[1:]
 	}
 	engine, err := r.start(lang.StartOptions{
-		Root: supervisor.project.Root, Joined: joined, DataDir: dataDir, Files: cursor.Take(), Tracker: supervisor.tracker, Disk: disk, Engines: options.Engines, Log: log,
+		Root:              supervisor.project.Root,
+		Joined:            joined,
+		DataDir:           dataDir,
+		Files:             cursor.Take(),
+		Tracker:           supervisor.tracker,
+		Disk:              disk,
+		Engines:           options.Engines,
+		Log:               log,
 		HasPendingChanges: func() bool { return supervisor.tracker.Refresh() != nil || cursor.Pending() },
 		OnProcess: func(process *proc.Process, version string) {
 			supervisor.update(func(state *engineState) { state.process, state.version = process, version })

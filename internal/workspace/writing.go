@@ -21,11 +21,13 @@ func (w *Workspace) FindEdit(ctx context.Context, id, named string) (*Project, e
 	}
 	project, err := w.Resolve(ctx, Selector{Project: cmp.Or(named, applied.Root)})
 	if err == nil && project.Root != applied.Root {
-		err = fault.New(fault.InvalidArgument, "that edit was made in %s, and not in %s", applied.Root, project.Root).WithHint("Leave `project` out.")
+		err = fault.New(fault.InvalidArgument, "that edit was made in %s, and not in %s", applied.Root, project.Root).
+			WithHint("Leave `project` out.")
 	}
 	for _, folder := range applied.Joined {
 		if err == nil && !project.Holds(folder) {
-			err = fault.New(fault.Conflict, "that edit also changed %s, which is no longer joined to the project", folder).WithHint("Join them again with manage_project.")
+			err = fault.New(fault.Conflict, "that edit also changed %s, which is no longer joined to the project", folder).
+				WithHint("Join them again with manage_project.")
 		}
 	}
 	return project, applied, err

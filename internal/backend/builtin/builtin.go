@@ -15,7 +15,14 @@ import (
 
 // Languages returns the languages that have an engine.
 func Languages() []lang.Language {
-	return []lang.Language{java.Language(), golang.Language(), python.Language(), typescript.Language(), rust.Language(), cpp.Language()}
+	return []lang.Language{
+		java.Language(),
+		golang.Language(),
+		python.Language(),
+		typescript.Language(),
+		rust.Language(),
+		cpp.Language(),
+	}
 }
 
 // Add returns the language of a server that the user adds.

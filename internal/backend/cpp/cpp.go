@@ -18,8 +18,16 @@ import (
 
 // Clangd is the C and C++ language server. The second package holds the compiler's own headers.
 var Clangd = engines.Program{
-	Name: "clangd", Title: "clangd", Language: "cpp", Version: "22.1.0", Tested: engines.Range{Min: "22", Below: "23"},
-	Probe:   engines.Executable{Name: "clangd", Args: []string{"--version"}, Version: regexp.MustCompile(`clangd version (\d[\d.]*)`)},
+	Name:     "clangd",
+	Title:    "clangd",
+	Language: "cpp",
+	Version:  "22.1.0",
+	Tested:   engines.Range{Min: "22", Below: "23"},
+	Probe: engines.Executable{
+		Name:    "clangd",
+		Args:    []string{"--version"},
+		Version: regexp.MustCompile(`clangd version (\d[\d.]*)`),
+	},
 	Command: "clangd",
 	Homes:   []string{"/usr/lib/llvm-*", "/opt/homebrew/opt/llvm", "/usr/local/opt/llvm", "$ProgramFiles/LLVM"},
 	Recipes: []engines.Recipe{engines.Conda{Package: "clang-tools", With: []string{"clang-22"}}},
@@ -78,7 +86,10 @@ var callHead = regexp.MustCompile(`^(?:[\w$]|::|\.|->)+\(`)
 // embed keeps a call such as free($A) from being read as a declaration.
 func embed(pattern string) (code, kind string) {
 	masked := lexis.Mask(strings.TrimSpace(pattern))
-	if head := callHead.FindString(masked); head != "" && !strings.HasPrefix(head, "sizeof(") && (generic.Code{Masked: masked}).Until(len(head), "") == len(masked)-1 {
+	if head := callHead.FindString(
+		masked,
+	); head != "" && !strings.HasPrefix(head, "sizeof(") &&
+		(generic.Code{Masked: masked}).Until(len(head), "") == len(masked)-1 {
 		return "int embedded = " + pattern + ";", "call_expression"
 	}
 	return pattern, ""

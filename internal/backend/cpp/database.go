@@ -57,7 +57,15 @@ func readDatabase(launch lang.StartOptions) database {
 			err = json.Unmarshal(content, &commands)
 		}
 		if err != nil {
-			d.broken = append(d.broken, lang.Problem{Path: path, At: text.Position{Line: 1, Column: 1}, Code: "settings", Message: "it is not a compilation database: " + err.Error()})
+			d.broken = append(
+				d.broken,
+				lang.Problem{
+					Path:    path,
+					At:      text.Position{Line: 1, Column: 1},
+					Code:    "settings",
+					Message: "it is not a compilation database: " + err.Error(),
+				},
+			)
 			continue
 		}
 		for _, c := range commands {
@@ -90,7 +98,8 @@ func (d *database) write(dir string) error {
 // buildFolder returns the CMake or Meson build folder that holds a file, or "".
 func buildFolder(root, path string) string {
 	for dir := filepath.Dir(path); dir != root && text.Within(root, dir); dir = filepath.Dir(dir) {
-		if text.Exists(filepath.Join(dir, "CMakeCache.txt")) && !text.Exists(filepath.Join(dir, "CMakeLists.txt")) || text.Exists(filepath.Join(dir, "meson-info")) {
+		if text.Exists(filepath.Join(dir, "CMakeCache.txt")) && !text.Exists(filepath.Join(dir, "CMakeLists.txt")) ||
+			text.Exists(filepath.Join(dir, "meson-info")) {
 			return dir
 		}
 	}

@@ -74,11 +74,24 @@ func (e *engine) prepare(ctx context.Context, launch lang.StartOptions) (generic
 	}
 	setup := generic.Setup{
 		Process: proc.Spec{
-			Path: server.Path, Dir: launch.DataDir, Env: launch.Engines.Environ(ctx),
-			Args: []string{"--background-index=false", "--pch-storage=memory", "--clang-tidy=false", "--header-insertion=never", "--log=error"},
+			Path: server.Path,
+			Dir:  launch.DataDir,
+			Env:  launch.Engines.Environ(ctx),
+			Args: []string{
+				"--background-index=false",
+				"--pch-storage=memory",
+				"--clang-tidy=false",
+				"--header-insertion=never",
+				"--log=error",
+			},
 		},
-		Version: server.Version, Broken: e.database.broken,
-		Libraries: []string{"/usr/include", "/usr/local/include", filepath.Join(filepath.Dir(filepath.Dir(text.Canonical(server.Path))), "lib", "clang")},
+		Version: server.Version,
+		Broken:  e.database.broken,
+		Libraries: []string{
+			"/usr/include",
+			"/usr/local/include",
+			filepath.Join(filepath.Dir(filepath.Dir(text.Canonical(server.Path))), "lib", "clang"),
+		},
 		Generated: func(path string) string { return buildFolder(launch.Root, path) },
 		Fingerprint: func() string {
 			return generic.Stamps([]string{text.Canonical(filepath.Join(launch.Root, databaseName))})
@@ -89,14 +102,21 @@ func (e *engine) prepare(ctx context.Context, launch lang.StartOptions) (generic
 		setup.Process.Args = append(setup.Process.Args, "--compile-commands-dir="+launch.DataDir)
 		return setup, e.database.write(launch.DataDir)
 	case !e.database.hasFlags && len(setup.Broken) == 0:
-		setup.Gaps = []lang.Gap{{Path: launch.Root, Reason: "there is no " + databaseName + ", so the include paths and macros of C and C++ files are guessed; " +
-			"with CMake, run `cmake -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON`"}}
+		setup.Gaps = []lang.Gap{
+			{
+				Path: launch.Root,
+				Reason: "there is no " + databaseName + ", so the include paths and macros of C and C++ files are guessed; " +
+					"with CMake, run `cmake -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON`",
+			},
+		}
 	}
 	return setup, nil
 }
 
 // include matches a directive. Its group is the file, or empty where a macro names it.
-var include = regexp.MustCompile(`(?m)(?:^[ \t]*#[ \t]*(?:include(?:_next)?|import)\b|__has_include[ \t]*\()[ \t]*(?:["<]([^">\n]+))?`)
+var include = regexp.MustCompile(
+	`(?m)(?:^[ \t]*#[ \t]*(?:include(?:_next)?|import)\b|__has_include[ \t]*\()[ \t]*(?:["<]([^">\n]+))?`,
+)
 
 func (e *engine) noteIncludes(changes []watch.Change) {
 	for _, change := range changes {
@@ -203,7 +223,8 @@ func (e *engine) check(ctx context.Context, g *generic.Engine, path string) (fou
 	found = slices.DeleteFunc(slices.Clone(found), func(d lsp.Diagnostic) bool { return d.Source == "clangd" })
 	for i := range found {
 		found[i].Message = fixNote.ReplaceAllString(found[i].Message, "")
-		if found[i].Severity == 1 && len(e.database.commands) > 0 && !e.database.listed[path] && slices.Contains(units, filepath.Ext(path)) {
+		if found[i].Severity == 1 && len(e.database.commands) > 0 && !e.database.listed[path] &&
+			slices.Contains(units, filepath.Ext(path)) {
 			found[i].Message += " (the file is not in " + databaseName + ", so its flags are guessed)"
 		}
 	}

@@ -160,8 +160,12 @@ func (e *engine) SymbolsAt(ctx context.Context, path string, at text.Position) (
 // References names what the language calls without spelling it.
 func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries bool) ([]lang.Reference, []lang.Gap, error) {
 	references, gaps, err := e.Engine.References(ctx, symbol, libraries)
-	if symbol.Kind == lang.Constructor || symbol.Name == "operator" || strings.HasPrefix(symbol.Name, "~") || symbol.Kind == lang.Method && (symbol.Name == "begin" || symbol.Name == "end") {
-		gaps = append(gaps, lang.Gap{Path: symbol.Path, Reason: "C++ also calls " + symbol.ID + " without naming it, and those calls are not found"})
+	if symbol.Kind == lang.Constructor || symbol.Name == "operator" || strings.HasPrefix(symbol.Name, "~") ||
+		symbol.Kind == lang.Method && (symbol.Name == "begin" || symbol.Name == "end") {
+		gaps = append(
+			gaps,
+			lang.Gap{Path: symbol.Path, Reason: "C++ also calls " + symbol.ID + " without naming it, and those calls are not found"},
+		)
 	}
 	return references, gaps, err
 }
@@ -172,7 +176,12 @@ var (
 )
 
 // overrides returns the methods of the same parameters above or below a virtual one.
-func overrides(ctx context.Context, e *generic.Engine, symbol lang.Symbol, direction lang.Direction) ([]lang.Symbol, []lang.Gap, error) {
+func overrides(
+	ctx context.Context,
+	e *generic.Engine,
+	symbol lang.Symbol,
+	direction lang.Direction,
+) ([]lang.Symbol, []lang.Gap, error) {
 	if symbol.Kind != lang.Method {
 		return nil, nil, nil
 	}
@@ -189,7 +198,8 @@ func overrides(ctx context.Context, e *generic.Engine, symbol lang.Symbol, direc
 			continue
 		}
 		above, gaps, err := namesakes(ctx, e, *owner, symbol, lang.Supertypes)
-		if err != nil || !slices.ContainsFunc(append(above, declaration), func(method lang.Symbol) bool { return isVirtual(e, method) }) {
+		if err != nil ||
+			!slices.ContainsFunc(append(above, declaration), func(method lang.Symbol) bool { return isVirtual(e, method) }) {
 			return nil, gaps, err
 		}
 		if direction == lang.Supertypes {
@@ -218,7 +228,12 @@ func shape(method lang.Symbol) string {
 	return method.Name + rest
 }
 
-func namesakes(ctx context.Context, e *generic.Engine, owner, method lang.Symbol, direction lang.Direction) (found []lang.Symbol, _ []lang.Gap, _ error) {
+func namesakes(
+	ctx context.Context,
+	e *generic.Engine,
+	owner, method lang.Symbol,
+	direction lang.Direction,
+) (found []lang.Symbol, _ []lang.Gap, _ error) {
 	relatives, gaps, err := e.Hierarchy(ctx, owner, direction)
 	if err != nil {
 		return nil, nil, err

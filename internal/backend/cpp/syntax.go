@@ -28,7 +28,11 @@ func macros(code generic.Code) (symbols []lsp.DocumentSymbol) {
 	}
 	for _, match := range definition.FindAllStringSubmatchIndex(code.Masked, -1) {
 		symbol := lsp.DocumentSymbol{
-			Name: code.Masked[match[4]:match[5]], Detail: macroDetail, Kind: constantKind, Range: span(match[2], match[1]), SelectionRange: span(match[4], match[5]),
+			Name:           code.Masked[match[4]:match[5]],
+			Detail:         macroDetail,
+			Kind:           constantKind,
+			Range:          span(match[2], match[1]),
+			SelectionRange: span(match[4], match[5]),
 		}
 		if strings.HasPrefix(code.Masked[match[6]:], "(") {
 			symbol.Kind = functionKind

@@ -38,13 +38,22 @@ type entry struct {
 func Language(added config.ServerConfig) (lang.Language, error) {
 	e := known()[added.Name].with(added)
 	if e.Command == nil && e.programs == nil {
-		return lang.Language{}, fmt.Errorf(`it needs a "command"; only %s do without`, strings.Join(slices.Sorted(maps.Keys(known())), ", "))
+		return lang.Language{}, fmt.Errorf(
+			`it needs a "command"; only %s do without`,
+			strings.Join(slices.Sorted(maps.Keys(known())), ", "),
+		)
 	}
 	if len(e.Extensions) == 0 {
 		return lang.Language{}, errors.New(`it needs "extensions"`)
 	}
 	if e.Command != nil {
-		program := engines.Program{Name: e.Name + "-server", Title: e.Command[0], Language: e.Name, Probe: engines.Unversioned{}, Advice: e.advice}
+		program := engines.Program{
+			Name:     e.Name + "-server",
+			Title:    e.Command[0],
+			Language: e.Name,
+			Probe:    engines.Unversioned{},
+			Advice:   e.advice,
+		}
 		if filepath.IsAbs(e.Command[0]) {
 			program.Path = e.Command[0]
 		} else {
@@ -71,7 +80,13 @@ func Language(added config.ServerConfig) (lang.Language, error) {
 
 // with lays the user's fields over those that are known.
 func (e entry) with(added config.ServerConfig) entry {
-	e.Name, e.LanguageID, e.LineComment = added.Name, cmp.Or(added.LanguageID, e.LanguageID), cmp.Or(added.LineComment, e.LineComment)
+	e.Name, e.LanguageID, e.LineComment = added.Name, cmp.Or(
+		added.LanguageID,
+		e.LanguageID,
+	), cmp.Or(
+		added.LineComment,
+		e.LineComment,
+	)
 	if added.Command != nil {
 		e.Command, e.advice = added.Command, `Install it, or correct "command" in the setting languageServers.`
 	}
@@ -81,7 +96,13 @@ func (e entry) with(added config.ServerConfig) entry {
 	if added.Markers != nil {
 		e.Markers = added.Markers
 	}
-	e.Settings, e.InitializationOptions = merged(e.Settings, added.Settings), merged(e.InitializationOptions, added.InitializationOptions)
+	e.Settings, e.InitializationOptions = merged(
+		e.Settings,
+		added.Settings,
+	), merged(
+		e.InitializationOptions,
+		added.InitializationOptions,
+	)
 	return e
 }
 

@@ -14,9 +14,19 @@ import (
 
 // Kotlin is the Kotlin language server. Its path is the folder that holds lib.
 var Kotlin = engines.Program{
-	Name: "kotlin-language-server", Title: "kotlin-language-server", Language: "kotlin", Version: "1.3.13", Tested: engines.Range{Min: "1.3.13", Below: "1.4"},
+	Name:     "kotlin-language-server",
+	Title:    "kotlin-language-server",
+	Language: "kotlin",
+	Version:  "1.3.13",
+	Tested:   engines.Range{Min: "1.3.13", Below: "1.4"},
 	Probe: engines.Folder{
-		Within: []string{"libexec/kotlin-language-server", "libexec", "server"}, VersionFile: "lib/server-*.jar", Version: regexp.MustCompile(`server-(\d[\d.]*)\.jar`),
+		Within: []string{
+			"libexec/kotlin-language-server",
+			"libexec",
+			"server",
+		},
+		VersionFile: "lib/server-*.jar",
+		Version:     regexp.MustCompile(`server-(\d[\d.]*)\.jar`),
 	},
 	Command: "kotlin-language-server",
 	Homes:   []string{"/opt/homebrew/opt/kotlin-language-server", "~/.local/share/nvim/mason/packages/kotlin-language-server"},
@@ -29,13 +39,19 @@ func known() map[string]entry {
 	off := lsp.Object{"enabled": false}
 	return map[string]entry{
 		"kotlin": {
-			title: "Kotlin", programs: []engines.Program{java.JDK, Kotlin}, run: runKotlin,
+			title:    "Kotlin",
+			programs: []engines.Program{java.JDK, Kotlin},
+			run:      runKotlin,
 			ServerConfig: config.ServerConfig{
 				// Scripts are left out, or each Gradle build would be a Kotlin project.
 				Extensions:            []string{".kt"},
 				InitializationOptions: lsp.Object{"storagePath": dataFolder},
 			},
-			server: generic.Server{Alias: regexp.MustCompile(`^\s+as\s+(\w+)\s*(?:\n|$)`), Import: regexp.MustCompile(`^import\s`), Keywords: []string{"constructor", "private", "internal", "protected"}},
+			server: generic.Server{
+				Alias:    regexp.MustCompile(`^\s+as\s+(\w+)\s*(?:\n|$)`),
+				Import:   regexp.MustCompile(`^import\s`),
+				Keywords: []string{"constructor", "private", "internal", "protected"},
+			},
 		},
 		"php": {
 			title: "PHP", advice: "Read its licence, and then run `npm install --global intelephense`.",
@@ -45,9 +61,14 @@ func known() map[string]entry {
 				InitializationOptions: lsp.Object{"storagePath": dataFolder, "globalStoragePath": dataFolder},
 			},
 			server: generic.Server{
-				Language: lang.Language{Lexis: lang.NewLexis(lang.SlashComments+`|#(?:[^\[\r\n][^\r\n]*)`, lang.DoubleQuoted+"|"+lang.SingleQuoted)},
-				Alias:    regexp.MustCompile(`^\s+as\s+(\w+)`), Import: regexp.MustCompile(`^use\s`),
-				Constructor: "__construct", Implicit: regexp.MustCompile(`^__`), Keywords: []string{"extends", "implements"},
+				Language: lang.Language{
+					Lexis: lang.NewLexis(lang.SlashComments+`|#(?:[^\[\r\n][^\r\n]*)`, lang.DoubleQuoted+"|"+lang.SingleQuoted),
+				},
+				Alias:       regexp.MustCompile(`^\s+as\s+(\w+)`),
+				Import:      regexp.MustCompile(`^use\s`),
+				Constructor: "__construct",
+				Implicit:    regexp.MustCompile(`^__`),
+				Keywords:    []string{"extends", "implements"},
 			},
 		},
 		"scala": {
@@ -63,5 +84,12 @@ func known() map[string]entry {
 
 func runKotlin(launch lang.StartOptions, found []engines.Found, setup *generic.Setup) {
 	setup.Process.Path, setup.Process.Dir = filepath.Join(found[0].Path, "bin", "java"), launch.DataDir
-	setup.Process.Args = []string{"-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx2G", "-cp", filepath.Join(found[1].Path, "lib", "*"), "org.javacs.kt.MainKt"}
+	setup.Process.Args = []string{
+		"-XX:TieredStopAtLevel=1",
+		"-XX:+UseSerialGC",
+		"-Xmx2G",
+		"-cp",
+		filepath.Join(found[1].Path, "lib", "*"),
+		"org.javacs.kt.MainKt",
+	}
 }

@@ -21,7 +21,10 @@ func ActionParams(kind string, diagnostics ...lsp.Diagnostic) lsp.Object {
 	if len(diagnostics) > 0 {
 		span = diagnostics[0].Range
 	}
-	return lsp.Object{"range": span, "context": lsp.Object{"only": []string{kind}, "diagnostics": append([]lsp.Diagnostic{}, diagnostics...)}}
+	return lsp.Object{
+		"range":   span,
+		"context": lsp.Object{"only": []string{kind}, "diagnostics": append([]lsp.Diagnostic{}, diagnostics...)},
+	}
 }
 
 // FixesByServer returns the server's quick fixes for those of a file's diagnostics that begin on a line.
@@ -40,9 +43,12 @@ func (e *Engine) FixesByServer(ctx context.Context, path string, line int, diagn
 		}
 		for _, action := range actions {
 			if action.Edit != nil && !slices.ContainsFunc(fixes, func(fix lang.Fix) bool { return fix.Title == action.Title }) {
-				fixes = append(fixes, lang.Fix{Title: action.Title, Problem: diagnostic.Message, Plan: func(_ context.Context, plan *edit.Plan) error {
-					return lsp.AddEdit(plan, *action.Edit, lsp.WithoutBOM)
-				}})
+				fixes = append(
+					fixes,
+					lang.Fix{Title: action.Title, Problem: diagnostic.Message, Plan: func(_ context.Context, plan *edit.Plan) error {
+						return lsp.AddEdit(plan, *action.Edit, lsp.WithoutBOM)
+					}},
+				)
 			}
 		}
 	}

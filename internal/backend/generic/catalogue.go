@@ -34,25 +34,28 @@ func (c *Catalogue) read() map[string][]string {
 	declaring, count := map[string][]string{}, 0
 	for _, dir := range c.Dirs {
 		dir = text.Canonical(dir)
-		_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error { // What cannot be read is within the search's gap.
-			switch {
-			case err != nil || count >= maxCatalogued:
-				return fs.SkipAll
-			case entry.IsDir() && path != dir && slices.Contains([]string{"node_modules", "__pycache__", "tests", "_vendor"}, entry.Name()):
-				return fs.SkipDir
-			case !entry.Type().IsRegular() || !c.Holds(path):
-				return nil
-			}
-			count++
-			content, _ := os.ReadFile(path)
-			for line := range strings.Lines(string(content)) {
-				if found := c.TopLevel.FindStringSubmatch(line); found != nil && !slices.Contains(declaring[found[1]], path) {
-					name := strings.Clone(found[1]) // The file itself is not kept.
-					declaring[name] = append(declaring[name], path)
+		_ = filepath.WalkDir(
+			dir,
+			func(path string, entry fs.DirEntry, err error) error { // What cannot be read is within the search's gap.
+				switch {
+				case err != nil || count >= maxCatalogued:
+					return fs.SkipAll
+				case entry.IsDir() && path != dir && slices.Contains([]string{"node_modules", "__pycache__", "tests", "_vendor"}, entry.Name()):
+					return fs.SkipDir
+				case !entry.Type().IsRegular() || !c.Holds(path):
+					return nil
 				}
-			}
-			return nil
-		})
+				count++
+				content, _ := os.ReadFile(path)
+				for line := range strings.Lines(string(content)) {
+					if found := c.TopLevel.FindStringSubmatch(line); found != nil && !slices.Contains(declaring[found[1]], path) {
+						name := strings.Clone(found[1]) // The file itself is not kept.
+						declaring[name] = append(declaring[name], path)
+					}
+				}
+				return nil
+			},
+		)
 	}
 	return declaring
 }
@@ -73,7 +76,10 @@ func (e *Engine) Declaring(name string) []string { return e.catalogued()[name] }
 // inLibraries returns the library declarations of the wanted names, with what the search leaves out.
 func (r *reader) inLibraries(ctx context.Context, wanted map[string]bool) ([]lang.Symbol, lang.Gap, error) {
 	e := r.engine
-	gap := lang.Gap{Path: e.Options.Root, Reason: e.server.Language.Title + " libraries are not searched by name; find_definition takes a qualified name"}
+	gap := lang.Gap{
+		Path:   e.Options.Root,
+		Reason: e.server.Language.Title + " libraries are not searched by name; find_definition takes a qualified name",
+	}
 	if e.Setup.Catalogue == nil {
 		return nil, gap, nil
 	}

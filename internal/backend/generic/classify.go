@@ -65,7 +65,12 @@ func (s *search) classify(ctx context.Context, path string, positions []text.Pos
 }
 
 // writes returns the positions at which the server sees the variable written.
-func (s *search) writes(ctx context.Context, source *source, path string, positions []text.Position) (map[text.Position]bool, error) {
+func (s *search) writes(
+	ctx context.Context,
+	source *source,
+	path string,
+	positions []text.Position,
+) (map[text.Position]bool, error) {
 	written := map[text.Position]bool{}
 	for _, at := range positions {
 		if _, known := written[at]; known || !s.symbol.Kind.HoldsValue() || !s.engine.Offers("documentHighlightProvider") {

@@ -33,7 +33,8 @@ func (e *Engine) SupportsOverlay(changes []watch.Change) bool {
 }
 
 func (e *Engine) cannot(what string) error {
-	return fault.New(fault.Unsupported, "Sextant cannot %s in %s", what, e.server.Language.Title).WithHint("Use your own file tools for this; get_problems then shows what is left to mend.")
+	return fault.New(fault.Unsupported, "Sextant cannot %s in %s", what, e.server.Language.Title).
+		WithHint("Use your own file tools for this; get_problems then shows what is left to mend.")
 }
 
 // Format has the language's formatter, or else the server, lay a file out.
@@ -65,7 +66,8 @@ func (e *Engine) Run(ctx context.Context, name string, program proc.Spec, source
 	output, err := proc.Filter(ctx, program, source)
 	if exit, failed := errors.AsType[*proc.ExitError](err); failed {
 		said := strings.ReplaceAll(strings.Join(strings.Fields(exit.Tail), " "), e.Options.Root+string(filepath.Separator), "")
-		return nil, fault.New(fault.EngineFailed, "%s failed: %s", name, text.Cut(cmp.Or(said, exit.Error()), 400)).WithHint("Nothing was written. Mend the cause, which may lie in its settings.")
+		return nil, fault.New(fault.EngineFailed, "%s failed: %s", name, text.Cut(cmp.Or(said, exit.Error()), 400)).
+			WithHint("Nothing was written. Mend the cause, which may lie in its settings.")
 	}
 	return output, err
 }
@@ -116,7 +118,8 @@ func (c Code) Step() string {
 // requireSyntax fails for a file that does not parse, of which tools would make a mess.
 func (e *Engine) requireSyntax(ctx context.Context, path string) error {
 	r := e.newReader()
-	refusal := fault.New(fault.InvalidArgument, "%s has syntax errors", text.Relative(e.Options.Root, path)).WithHint("Nothing was written. Mend them first; get_problems lists them.")
+	refusal := fault.New(fault.InvalidArgument, "%s has syntax errors", text.Relative(e.Options.Root, path)).
+		WithHint("Nothing was written. Mend them first; get_problems lists them.")
 	if e.server.IsSyntaxError == nil {
 		s, err := r.source(path)
 		if err == nil && e.server.Language.Lexis != nil && !balanced(s.masked()) {
@@ -127,7 +130,16 @@ func (e *Engine) requireSyntax(ctx context.Context, path string) error {
 	found, err := e.Diagnostics(ctx, path)
 	for _, diagnostic := range found {
 		if p := r.problem(path, diagnostic); e.server.IsSyntaxError(diagnostic) && len(refusal.Problems) < maxSyntaxErrors {
-			refusal.Problems = append(refusal.Problems, fault.Place{Path: text.Relative(e.Options.Root, path), Line: p.At.Line, Column: p.At.Column, Message: p.Message, Text: p.Text})
+			refusal.Problems = append(
+				refusal.Problems,
+				fault.Place{
+					Path:    text.Relative(e.Options.Root, path),
+					Line:    p.At.Line,
+					Column:  p.At.Column,
+					Message: p.Message,
+					Text:    p.Text,
+				},
+			)
 		}
 	}
 	if refusal.Problems != nil {
@@ -149,7 +161,8 @@ func (e *Engine) declined(err error) error {
 	if !lsp.IsResponseError(err) {
 		return err
 	}
-	return fault.New(fault.EngineFailed, "%s refused: %s", e.server.Language.EngineName, text.Cut(err.Error(), 400)).WithHint("Nothing was written. Mend the cause, or make this change by hand.")
+	return fault.New(fault.EngineFailed, "%s refused: %s", e.server.Language.EngineName, text.Cut(err.Error(), 400)).
+		WithHint("Nothing was written. Mend the cause, or make this change by hand.")
 }
 
 // OrganizeImports needs the language's own knowledge.

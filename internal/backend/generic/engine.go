@@ -60,7 +60,9 @@ var capabilities = lsp.Object{
 		"diagnostic":         lsp.Object{"dynamicRegistration": true},
 		"publishDiagnostics": lsp.Object{"versionSupport": true},
 		"hover":              lsp.Object{"contentFormat": []string{"markdown"}},
-		"codeAction":         lsp.Object{"codeActionLiteralSupport": lsp.Object{"codeActionKind": lsp.Object{"valueSet": []string{"quickfix", "source"}}}},
+		"codeAction": lsp.Object{
+			"codeActionLiteralSupport": lsp.Object{"codeActionKind": lsp.Object{"valueSet": []string{"quickfix", "source"}}},
+		},
 	},
 }
 
@@ -77,7 +79,9 @@ func start(ctx context.Context, server *Server, launch lang.StartOptions) (lang.
 		return nil, err
 	}
 	e.noteFingerprint()
-	e.Client, err = lsp.Start(lsp.Options{Name: server.Language.EngineName, Process: e.Setup.Process, Settings: e.Setup.Settings, OnNotification: e.notified})
+	e.Client, err = lsp.Start(
+		lsp.Options{Name: server.Language.EngineName, Process: e.Setup.Process, Settings: e.Setup.Settings, OnNotification: e.notified},
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -224,5 +228,6 @@ func (e *Engine) require(capability, what string) error {
 	if e.Offers(capability) {
 		return nil
 	}
-	return fault.New(fault.Unsupported, "%s cannot %s", e.server.Language.EngineName, what).WithHint("Use search_text or your own file tools for this.")
+	return fault.New(fault.Unsupported, "%s cannot %s", e.server.Language.EngineName, what).
+		WithHint("Use search_text or your own file tools for this.")
 }

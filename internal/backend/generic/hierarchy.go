@@ -57,7 +57,10 @@ func (r *reader) heritage(ctx context.Context, symbol lang.Symbol) (supertypes, 
 // typesAt returns the types that a name stands for, seeing through `Alias = Type`.
 func (r *reader) typesAt(ctx context.Context, p place, steps int) ([]lang.Symbol, error) {
 	meant, err := r.resolve(ctx, p)
-	types := slices.DeleteFunc(slices.Clone(meant), func(symbol lang.Symbol) bool { return !symbol.Kind.IsType() || symbol.Kind == lang.Type })
+	types := slices.DeleteFunc(
+		slices.Clone(meant),
+		func(symbol lang.Symbol) bool { return !symbol.Kind.IsType() || symbol.Kind == lang.Type },
+	)
 	if len(types) > 0 || len(meant) == 0 {
 		return types, err
 	}
@@ -148,11 +151,19 @@ func (r *reader) wholeLineage(ctx context.Context) (*typeHierarchy, error) {
 }
 
 func (h supertypes) gap() lang.Gap {
-	return lang.Gap{Path: h.heir.Path, Local: true, Reason: fmt.Sprintf("the type on line %d inherits from %s, which leads to no known type", h.heir.At.Line, h.unknown[0])}
+	return lang.Gap{
+		Path:   h.heir.Path,
+		Local:  true,
+		Reason: fmt.Sprintf("the type on line %d inherits from %s, which leads to no known type", h.heir.At.Line, h.unknown[0]),
+	}
 }
 
 // Hierarchy returns all the supertypes or all the subtypes of a type, breadth first.
-func (e *Engine) Hierarchy(ctx context.Context, symbol lang.Symbol, direction lang.Direction) ([]lang.Relative, []lang.Gap, error) {
+func (e *Engine) Hierarchy(
+	ctx context.Context,
+	symbol lang.Symbol,
+	direction lang.Direction,
+) ([]lang.Relative, []lang.Gap, error) {
 	if err := e.require("definitionProvider", "say what a name refers to"); err != nil {
 		return nil, nil, err
 	}
@@ -160,7 +171,11 @@ func (e *Engine) Hierarchy(ctx context.Context, symbol lang.Symbol, direction la
 	return relatives, append(e.ImportFailures(), gaps...), err
 }
 
-func (r *reader) relatives(ctx context.Context, symbol lang.Symbol, direction lang.Direction) ([]lang.Relative, []lang.Gap, error) {
+func (r *reader) relatives(
+	ctx context.Context,
+	symbol lang.Symbol,
+	direction lang.Direction,
+) ([]lang.Relative, []lang.Gap, error) {
 	if r.engine.server.Related != nil {
 		return r.related(ctx, symbol, direction)
 	}
@@ -192,15 +207,22 @@ func (r *reader) relatives(ctx context.Context, symbol lang.Symbol, direction la
 	for _, h := range l.doubtful {
 		// A computed supertype can be one of these only where the file names one.
 		words := r.Lookup(h.heir.Path).words
-		if words.Has(symbol.Name) && identity(h.heir) != identity(symbol) || slices.ContainsFunc(relatives, func(relative lang.Relative) bool { return words.Has(relative.Symbol.Name) }) {
+		if words.Has(symbol.Name) && identity(h.heir) != identity(symbol) ||
+			slices.ContainsFunc(relatives, func(relative lang.Relative) bool { return words.Has(relative.Symbol.Name) }) {
 			gaps = append(gaps, h.gap())
 		}
 	}
 	if slices.ContainsFunc(next[identity(symbol)], func(base lang.Symbol) bool { return base.Name == r.engine.server.Structural }) {
-		gaps = append(gaps, lang.Gap{Path: symbol.Path, Reason: "classes that match " + symbol.Name + " without inheriting from it are not found"})
+		gaps = append(
+			gaps,
+			lang.Gap{Path: symbol.Path, Reason: "classes that match " + symbol.Name + " without inheriting from it are not found"},
+		)
 	}
 	if symbol.Library {
-		gaps = append(gaps, lang.Gap{Path: symbol.Path, Reason: "of the subtypes in libraries, only those that the project inherits from are found"})
+		gaps = append(
+			gaps,
+			lang.Gap{Path: symbol.Path, Reason: "of the subtypes in libraries, only those that the project inherits from are found"},
+		)
 	}
 	return relatives, gaps, nil
 }
@@ -272,7 +294,11 @@ func (r *reader) overrides(ctx context.Context, symbol lang.Symbol, direction la
 }
 
 // Implementations returns the members that override a member, or those that it overrides.
-func (e *Engine) Implementations(ctx context.Context, symbol lang.Symbol, direction lang.Direction) ([]lang.Symbol, []lang.Gap, error) {
+func (e *Engine) Implementations(
+	ctx context.Context,
+	symbol lang.Symbol,
+	direction lang.Direction,
+) ([]lang.Symbol, []lang.Gap, error) {
 	if err := e.require("definitionProvider", "say what a name refers to"); err != nil {
 		return nil, nil, err
 	}
@@ -296,7 +322,8 @@ func (e *Engine) Implementations(ctx context.Context, symbol lang.Symbol, direct
 			if member.ID == "" && symbol.Kind.HoldsValue() {
 				continue // A literal that gives a field its value only uses it, and there may be hundreds.
 			}
-			if identity(member) != identity(symbol) && !slices.ContainsFunc(members, func(known lang.Symbol) bool { return identity(known) == identity(member) }) {
+			if identity(member) != identity(symbol) &&
+				!slices.ContainsFunc(members, func(known lang.Symbol) bool { return identity(known) == identity(member) }) {
 				members = append(members, member)
 			}
 		}

@@ -71,7 +71,13 @@ func (b *outliner) identify(ctx context.Context) error {
 	clear(b.byName)
 	for i := range b.entries {
 		e, d := &b.entries[i], &declarations[i]
-		*d = Declaration{Symbol: e.Symbol, Given: b.given[i], Member: e.member, Code: Code{b.source.Document, b.source.masked()}, Offset: b.source.ByteOffset(e.At)}
+		*d = Declaration{
+			Symbol: e.Symbol,
+			Given:  b.given[i],
+			Member: e.member,
+			Code:   Code{b.source.Document, b.source.masked()},
+			Offset: b.source.ByteOffset(e.At),
+		}
 		if e.parent >= 0 {
 			d.Around = &declarations[e.parent]
 		}
@@ -128,5 +134,6 @@ func (s *search) mayBeShared(ctx context.Context) bool {
 		return false
 	}
 	o, err := s.outline(ctx, f)
-	return err != nil || !slices.ContainsFunc(o.entries, func(e entry) bool { return e.Kind.IsCallable() && e.Extent.Contains(s.symbol.At) })
+	return err != nil ||
+		!slices.ContainsFunc(o.entries, func(e entry) bool { return e.Kind.IsCallable() && e.Extent.Contains(s.symbol.At) })
 }

@@ -79,7 +79,9 @@ func (r *reader) declaredIn(ctx context.Context, paths []string, name lang.Name)
 		if err != nil {
 			return nil, err
 		}
-		symbols = append(symbols, slices.DeleteFunc(declared, func(symbol lang.Symbol) bool { return name.Fit(symbol) == lang.NoFit })...)
+		symbols = append(
+			symbols,
+			slices.DeleteFunc(declared, func(symbol lang.Symbol) bool { return name.Fit(symbol) == lang.NoFit })...)
 	}
 	return symbols, nil
 }

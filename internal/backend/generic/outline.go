@@ -46,7 +46,9 @@ var (
 	classValue = regexp.MustCompile(`^[\pL\pN_$]+\s*[=:]\s*class\b`)
 	// required matches from a name that is bound to a CommonJS module, or to a part of one.
 	required      = regexp.MustCompile(`^[\w$\s,:]*\}?\s*=\s*require\(`)
-	functionValue = regexp.MustCompile(`^[#\pL\pN_$]+\s*(:[^=\n]+)?=\s*(async\s+)?(function\b|lambda\b|(<[^\n]*>)?\((?:[^()]|\([^()]*\))*\)\s*(:[^=\n]+)?=>|[\pL_$][\w$]*\s*=>)`)
+	functionValue = regexp.MustCompile(
+		`^[#\pL\pN_$]+\s*(:[^=\n]+)?=\s*(async\s+)?(function\b|lambda\b|(<[^\n]*>)?\((?:[^()]|\([^()]*\))*\)\s*(:[^=\n]+)?=>|[\pL_$][\w$]*\s*=>)`,
+	)
 )
 
 func (r *reader) outline(ctx context.Context, f *file) (*outline, error) {
@@ -88,7 +90,10 @@ func nested(symbols []lsp.DocumentSymbol) []lsp.DocumentSymbol {
 	if len(symbols) == 0 || symbols[0].Location == nil {
 		return symbols
 	}
-	slices.SortStableFunc(symbols, func(a, b lsp.DocumentSymbol) int { return compare(a.Location.Range.Start, b.Location.Range.Start) })
+	slices.SortStableFunc(
+		symbols,
+		func(a, b lsp.DocumentSymbol) int { return compare(a.Location.Range.Start, b.Location.Range.Start) },
+	)
 	var top []lsp.DocumentSymbol
 	for len(symbols) > 0 {
 		symbol, inside := symbols[0], 1
@@ -114,10 +119,16 @@ type outliner struct {
 }
 
 func (b *outliner) add(symbols []lsp.DocumentSymbol, parent int) {
-	slices.SortStableFunc(symbols, func(a, b lsp.DocumentSymbol) int { return compare(a.SelectionRange.Start, b.SelectionRange.Start) })
+	slices.SortStableFunc(
+		symbols,
+		func(a, b lsp.DocumentSymbol) int { return compare(a.SelectionRange.Start, b.SelectionRange.Start) },
+	)
 	for _, symbol := range symbols {
 		next := b.convert(symbol, parent)
-		if name := b.source.ByteOffset(next.At); kinds[symbol.Kind] == "" && (b.source.imports(b.engine.server.Import, name) || required.MatchString(b.source.ahead(name))) {
+		if name := b.source.ByteOffset(
+			next.At,
+		); kinds[symbol.Kind] == "" &&
+			(b.source.imports(b.engine.server.Import, name) || required.MatchString(b.source.ahead(name))) {
 			continue // It only passes on what is declared elsewhere.
 		}
 		_, repeated := b.byName[next.At]
@@ -136,16 +147,23 @@ func (b *outliner) add(symbols []lsp.DocumentSymbol, parent int) {
 func (b *outliner) convert(symbol lsp.DocumentSymbol, parent int) entry {
 	s := b.source
 	next := entry{parent: parent, Symbol: lang.Symbol{
-		Name: symbol.Name, Kind: cmp.Or(kinds[symbol.Kind], lang.Variable), Path: b.file.path, At: fromProtocol(s.Document, symbol.SelectionRange.Start),
+		Name:    symbol.Name,
+		Kind:    cmp.Or(kinds[symbol.Kind], lang.Variable),
+		Path:    b.file.path,
+		At:      fromProtocol(s.Document, symbol.SelectionRange.Start),
 		Extent:  text.Range{Start: fromProtocol(s.Document, symbol.Range.Start), End: fromProtocol(s.Document, symbol.Range.End)},
-		Library: b.file.library, Test: !b.file.library && b.engine.isTest(b.file.path),
+		Library: b.file.library,
+		Test:    !b.file.library && b.engine.isTest(b.file.path),
 	}}
 	if !identifier.MatchString(next.Name) {
 		next.Name = ""
 	}
 	// Some servers select the whole declaration, or a qualified name.
 	selected := s.ByteOffset(next.At)
-	if names := text.WordOffsets(s.masked()[selected:max(selected, s.ByteOffset(fromProtocol(s.Document, symbol.SelectionRange.End)))], next.Name); names != nil {
+	if names := text.WordOffsets(
+		s.masked()[selected:max(selected, s.ByteOffset(fromProtocol(s.Document, symbol.SelectionRange.End)))],
+		next.Name,
+	); names != nil {
 		selected += names[0]
 		next.At = s.AtByte(selected)
 	}

@@ -29,7 +29,11 @@ func (r *reader) check(ctx context.Context) (lang.Problems, error) {
 	if err != nil {
 		return lang.Problems{}, err
 	}
-	problems := lang.Problems{List: slices.Concat(e.Setup.Broken, more), Gaps: append(e.ImportFailures(), diagnoses.Unchecked...), Stale: len(diagnoses.Unchecked) > 0}
+	problems := lang.Problems{
+		List:  slices.Concat(e.Setup.Broken, more),
+		Gaps:  append(e.ImportFailures(), diagnoses.Unchecked...),
+		Stale: len(diagnoses.Unchecked) > 0,
+	}
 	for i, problem := range more {
 		if i == 0 || more[i-1].Path != problem.Path {
 			problems.Gaps = append(problems.Gaps, brokenBuild(problem))
@@ -56,7 +60,8 @@ func (r *reader) check(ctx context.Context) (lang.Problems, error) {
 			if e.server.GapFor == nil {
 				continue
 			}
-			if doubt := (lang.Gap{Path: e.Options.Root, Reason: e.server.GapFor(diagnostic)}); doubt.Reason != "" && !slices.Contains(problems.Gaps, doubt) {
+			if doubt := (lang.Gap{Path: e.Options.Root, Reason: e.server.GapFor(diagnostic)}); doubt.Reason != "" &&
+				!slices.Contains(problems.Gaps, doubt) {
 				problems.Gaps = append(problems.Gaps, doubt)
 			}
 		}
@@ -67,8 +72,11 @@ func (r *reader) check(ctx context.Context) (lang.Problems, error) {
 
 func (r *reader) problem(path string, diagnostic lsp.Diagnostic) lang.Problem {
 	problem := lang.Problem{
-		Path: path, At: text.Position{Line: diagnostic.Range.Start.Line + 1, Column: 1}, Severity: lang.Severity(max(diagnostic.Severity, 1) - 1),
-		Message: diagnostic.Message, Test: r.engine.isTest(path),
+		Path:     path,
+		At:       text.Position{Line: diagnostic.Range.Start.Line + 1, Column: 1},
+		Severity: lang.Severity(max(diagnostic.Severity, 1) - 1),
+		Message:  diagnostic.Message,
+		Test:     r.engine.isTest(path),
 	}
 	if number, numeric := diagnostic.Code.(float64); numeric {
 		problem.Code = fmt.Sprint(int(number))
@@ -118,7 +126,10 @@ func (e *Engine) diagnose(ctx context.Context, paths []string) (Diagnoses, error
 	for i, r := range reports {
 		diagnoses.Found[paths[i]] = r.Items
 		if r.doubt != "" {
-			diagnoses.Unchecked = append(diagnoses.Unchecked, lang.Gap{Path: paths[i], Reason: e.server.Language.EngineName + " " + r.doubt, Local: true})
+			diagnoses.Unchecked = append(
+				diagnoses.Unchecked,
+				lang.Gap{Path: paths[i], Reason: e.server.Language.EngineName + " " + r.doubt, Local: true},
+			)
 		}
 	}
 	return diagnoses, err

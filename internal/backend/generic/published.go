@@ -90,7 +90,10 @@ func (e *Engine) awaitVersion(ctx context.Context, path string, version, after i
 		case latest.Version != nil && *latest.Version >= version:
 			return report{Items: latest.Diagnostics}, nil
 		case latest.Version == nil && latest.number > after:
-			return report{Items: latest.Diagnostics, doubt: "does not say which version of a file its problems are for, so they may be old"}, nil
+			return report{
+				Items: latest.Diagnostics,
+				doubt: "does not say which version of a file its problems are for, so they may be old",
+			}, nil
 		}
 		select {
 		case <-next:

@@ -192,8 +192,13 @@ func (r *reader) declaredAt(ctx context.Context, p place) ([]lang.Symbol, error)
 func (r *reader) unlisted(p place, span lsp.Range) lang.Symbol {
 	s, _ := r.source(p.path) // It has just been read.
 	symbol := lang.Symbol{
-		Kind: lang.Variable, Path: p.path, At: p.at, Signature: s.Excerpt(p.at), Library: r.Lookup(p.path) == nil, Test: r.engine.isTest(p.path),
-		Extent: text.Range{Start: text.Position{Line: p.at.Line, Column: 1}, End: s.endOfLine(p.at.Line)},
+		Kind:      lang.Variable,
+		Path:      p.path,
+		At:        p.at,
+		Signature: s.Excerpt(p.at),
+		Library:   r.Lookup(p.path) == nil,
+		Test:      r.engine.isTest(p.path),
+		Extent:    text.Range{Start: text.Position{Line: p.at.Line, Column: 1}, End: s.endOfLine(p.at.Line)},
 	}
 	symbol.Name, _ = s.WordAt(p.at)
 	if span.Start == (lsp.Position{}) && (span.End == span.Start || span.End.Line > 0 || symbol.Name == "") {

@@ -48,15 +48,22 @@ func (e *Engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 		return nil, nil, err
 	}
 	if libraries && symbol.Library {
-		s.gaps = append(s.gaps, lang.Gap{Path: e.Options.Root, Reason: "uses inside " + e.server.Language.Title + " libraries are not searched"})
+		s.gaps = append(
+			s.gaps,
+			lang.Gap{Path: e.Options.Root, Reason: "uses inside " + e.server.Language.Title + " libraries are not searched"},
+		)
 	}
 	byFile := map[string][]text.Position{}
 	for p := range s.places {
 		byFile[p.path] = append(byFile[p.path], p.at)
 	}
-	references, err := each(ctx, slices.Collect(maps.Keys(byFile)), func(ctx context.Context, path string) ([]lang.Reference, error) {
-		return s.classify(ctx, path, byFile[path])
-	})
+	references, err := each(
+		ctx,
+		slices.Collect(maps.Keys(byFile)),
+		func(ctx context.Context, path string) ([]lang.Reference, error) {
+			return s.classify(ctx, path, byFile[path])
+		},
+	)
 	return slices.Concat(references...), append(e.ImportFailures(), s.gaps...), err
 }
 
@@ -86,7 +93,13 @@ func (r *reader) search(ctx context.Context, symbol lang.Symbol) (*search, error
 	case owner != nil && symbol.Name == server.Constructor:
 		return s, s.addConstructions(ctx, *owner)
 	case s.member && server.Implicit != nil && server.Implicit.MatchString(symbol.Name):
-		s.gaps = append(s.gaps, lang.Gap{Path: symbol.Path, Reason: "the language also uses " + symbol.Name + " without naming it, and those uses are not found"})
+		s.gaps = append(
+			s.gaps,
+			lang.Gap{
+				Path:   symbol.Path,
+				Reason: "the language also uses " + symbol.Name + " without naming it, and those uses are not found",
+			},
+		)
 	case symbol.Kind == lang.Package:
 		s.gaps = append(s.gaps, lang.Gap{Path: symbol.Path, Reason: "of a module, only the uses that spell its name are found"})
 	}
@@ -110,7 +123,13 @@ func (s *search) addRelatives(ctx context.Context) error {
 func (s *search) askServer(ctx context.Context, home place) error {
 	var locations lsp.Locations
 	if s.engine.Offers("referencesProvider") && s.engine.server.Define == nil {
-		if err := s.ask(ctx, home, "references", lsp.Object{"context": lsp.Object{"includeDeclaration": true}}, &locations); err != nil {
+		if err := s.ask(
+			ctx,
+			home,
+			"references",
+			lsp.Object{"context": lsp.Object{"includeDeclaration": true}},
+			&locations,
+		); err != nil {
 			return err
 		}
 	}
@@ -130,7 +149,11 @@ func (s *search) resolveRemaining(ctx context.Context) error {
 		if s.symbol.ID == "" && !s.member && !s.mayBeShared(ctx) {
 			files = slices.DeleteFunc(files, func(f *file) bool { return f.path != s.symbol.Path })
 		}
-		if _, err := each(ctx, files, func(ctx context.Context, f *file) (any, error) { return nil, s.auditFile(ctx, f, names[done]) }); err != nil {
+		if _, err := each(
+			ctx,
+			files,
+			func(ctx context.Context, f *file) (any, error) { return nil, s.auditFile(ctx, f, names[done]) },
+		); err != nil {
 			return err
 		}
 		for _, alias := range s.aliases() {
@@ -193,7 +216,14 @@ func (s *search) auditFile(ctx context.Context, f *file, name string) error {
 	}
 	if doubtful != nil {
 		lines := strings.ReplaceAll(strings.Trim(text.Cut(fmt.Sprint(doubtful), 60), "[]"), " ", ", ")
-		s.note(lang.Gap{Path: f.path, Local: true, Line: doubtful[0], Reason: fmt.Sprintf("%s cannot tell what %s means on line %s", s.engine.server.Language.EngineName, name, lines)})
+		s.note(
+			lang.Gap{
+				Path:   f.path,
+				Local:  true,
+				Line:   doubtful[0],
+				Reason: fmt.Sprintf("%s cannot tell what %s means on line %s", s.engine.server.Language.EngineName, name, lines),
+			},
+		)
 	}
 	return nil
 }
@@ -254,7 +284,8 @@ func (s *search) addConstructions(ctx context.Context, class lang.Symbol) error 
 			return err
 		}
 		before, after := source.around(p.at)
-		if (strings.HasPrefix(after, "(") || strings.Contains(before, "new ") && strings.HasPrefix(after, "<")) && p != (place{class.Path, class.At}) {
+		if (strings.HasPrefix(after, "(") || strings.Contains(before, "new ") && strings.HasPrefix(after, "<")) &&
+			p != (place{class.Path, class.At}) {
 			s.places[p] = true
 		}
 	}
@@ -262,7 +293,13 @@ func (s *search) addConstructions(ctx context.Context, class lang.Symbol) error 
 	if heirs, _, err := s.relatives(ctx, class, lang.Subtypes); err != nil || len(heirs) == 0 {
 		return err
 	}
-	s.gaps = append(s.gaps, lang.Gap{Path: class.Path, Reason: "calls of the subclasses that inherit this constructor are not listed; get_type_hierarchy names them"})
+	s.gaps = append(
+		s.gaps,
+		lang.Gap{
+			Path:   class.Path,
+			Reason: "calls of the subclasses that inherit this constructor are not listed; get_type_hierarchy names them",
+		},
+	)
 	return nil
 }
 

@@ -21,7 +21,14 @@ func (e *Engine) Rename(ctx context.Context, plan *edit.Plan, renamings []lang.R
 	}
 	all := edit.Spans{}
 	for _, renaming := range renamings {
-		r := renamer{reader: e.newReader(), plan: plan, from: renaming.Symbols[0].Name, to: renaming.NewName, spans: edit.Spans{}, foreign: edit.Spans{}}
+		r := renamer{
+			reader:  e.newReader(),
+			plan:    plan,
+			from:    renaming.Symbols[0].Name,
+			to:      renaming.NewName,
+			spans:   edit.Spans{},
+			foreign: edit.Spans{},
+		}
 		if strings.HasPrefix(r.from, "#") && !strings.HasPrefix(r.to, "#") {
 			r.to = "#" + r.to // It stays private.
 		}
@@ -68,7 +75,10 @@ func (r *renamer) cover(ctx context.Context, p place) error {
 	}
 	plain := edit.Span{Start: start, End: start + len(r.from), Text: r.to}
 	bare := strings.TrimPrefix(r.from, "#")
-	if word, _ := s.WordAt(s.AtByte(min(plain.End-len(bare), len(s.Text)))); word != bare || !strings.HasPrefix(s.Text[start:], r.from) {
+	if word, _ := s.WordAt(
+		s.AtByte(min(plain.End-len(bare), len(s.Text))),
+	); word != bare ||
+		!strings.HasPrefix(s.Text[start:], r.from) {
 		return nil
 	}
 	isCovered := func() bool { return touches(r.spans[p.path], plain) || touches(r.foreign[p.path], plain) }
@@ -128,7 +138,8 @@ func (e *Engine) SpansOf(plan *edit.Plan, given lsp.WorkspaceEdit) (edit.Spans, 
 	}
 	for _, change := range given.DocumentChanges {
 		if change.Kind != "" {
-			return nil, fault.New(fault.Unsupported, "%s would also %s a file", e.server.Language.EngineName, change.Kind).WithHint("Nothing was written. Make this change by hand.")
+			return nil, fault.New(fault.Unsupported, "%s would also %s a file", e.server.Language.EngineName, change.Kind).
+				WithHint("Nothing was written. Make this change by hand.")
 		}
 		changes[change.TextDocument.URI] = append(changes[change.TextDocument.URI], change.Edits...)
 	}

@@ -70,12 +70,22 @@ func (s *source) signature(extent text.Range, name int) string {
 	masked := s.masked()[:max(name, min(s.ByteOffset(extent.End), name+4*lang.MaxSignature))]
 	start := max(strings.LastIndexByte(masked[:name], '\n')+1, min(s.ByteOffset(extent.Start), name))
 	end := bodyStart(masked, name, "{;\n")
-	if colon := until(masked, name, ":"); colon < end && strings.HasPrefix(strings.TrimSpace(strings.TrimPrefix(masked[colon+1:end], ":")), "...") {
+	if colon := until(
+		masked,
+		name,
+		":",
+	); colon < end &&
+		strings.HasPrefix(strings.TrimSpace(strings.TrimPrefix(masked[colon+1:end], ":")), "...") {
 		end = colon
 	}
 	end = len(strings.TrimRight(masked[:end], " \t\r:="))
 	written := strings.ToValidUTF8(s.Text[start:max(start, end)], "")
-	return strings.Clone(text.Cut(strings.NewReplacer("( ", "(", ", )", ")", " )", ")").Replace(strings.Join(strings.Fields(written), " ")), lang.MaxSignature))
+	return strings.Clone(
+		text.Cut(
+			strings.NewReplacer("( ", "(", ", )", ")", " )", ")").Replace(strings.Join(strings.Fields(written), " ")),
+			lang.MaxSignature,
+		),
+	)
 }
 
 // withComment returns the start of the comments on the lines just above a position, or that position.
@@ -83,7 +93,8 @@ func (s *source) withComment(lexis *lang.Lexis, start text.Position) text.Positi
 	offset := s.ByteOffset(start)
 	for _, span := range slices.Backward(lexis.Spans(s.Text[:offset])) {
 		between, lead := s.Text[span.End:offset], s.Text[strings.LastIndexByte(s.Text[:span.Start], '\n')+1:span.Start]
-		if !span.Comment || strings.TrimSpace(lead+between) != "" || strings.Count(between, "\n") != 1 || fileDirective.MatchString(s.Text[span.Start:span.End]) {
+		if !span.Comment || strings.TrimSpace(lead+between) != "" || strings.Count(between, "\n") != 1 ||
+			fileDirective.MatchString(s.Text[span.Start:span.End]) {
 			break
 		}
 		offset = span.Start
@@ -101,7 +112,9 @@ var (
 	initialized    = regexp.MustCompile(`^[ \t!?]*(?::[^=;\n]+)?=[^=>]`)
 	dottedName     = regexp.MustCompile(`[\pL_$][\pL\pN\pM_$]*(?:(?:\.|::|\\)[\pL_$][\pL\pN\pM_$]*)*`)
 	// aliasValue matches, after a name, a value that is one name. Its group is the last part of that.
-	aliasValue = regexp.MustCompile(`^(?:<[^=\n]*>)?[ \t]*(?::[^=\n]+)?=[ \t]*(?:[\w$]+\.)*([\pL_$][\w$]*)(?:[<\[][^\n]*[>\]])?[ \t]*(?:[;\r\n]|$)`)
+	aliasValue = regexp.MustCompile(
+		`^(?:<[^=\n]*>)?[ \t]*(?::[^=\n]+)?=[ \t]*(?:[\w$]+\.)*([\pL_$][\w$]*)(?:[<\[][^\n]*[>\]])?[ \t]*(?:[;\r\n]|$)`,
+	)
 )
 
 // around returns the code on a line before and after the name at a position.
@@ -156,7 +169,8 @@ func headerNames(header string, depth int) []int {
 	}
 	var offsets []int
 	for _, name := range dottedName.FindAllStringIndex(header, -1) {
-		isOption := strings.HasSuffix(strings.TrimSpace(header[:name[0]]), "=") || strings.HasPrefix(strings.TrimSpace(header[name[1]:]), "=")
+		isOption := strings.HasSuffix(strings.TrimSpace(header[:name[0]]), "=") ||
+			strings.HasPrefix(strings.TrimSpace(header[name[1]:]), "=")
 		if levels[name[0]] == depth && !isOption {
 			offsets = append(offsets, name[0]+strings.LastIndexAny(header[name[0]:name[1]], `.:\`)+1)
 		}
@@ -184,7 +198,8 @@ func bodyStart(masked string, name int, stops string) int {
 	for from := name; ; {
 		end := until(masked, from, stops)
 		header := strings.TrimSpace(masked[name:end])
-		inType := strings.HasSuffix(header, ":") || strings.Count(header, "<") > strings.Count(header, ">")-strings.Count(header, "=>")-strings.Count(header, "->")
+		inType := strings.HasSuffix(header, ":") ||
+			strings.Count(header, "<") > strings.Count(header, ">")-strings.Count(header, "=>")-strings.Count(header, "->")
 		if end == len(masked) || masked[end] != '{' || !inType {
 			return end
 		}
@@ -195,5 +210,6 @@ func bodyStart(masked string, name int, stops string) int {
 // inHeader reports whether an offset lies in angle brackets between a type's name and its body.
 func (s *source) inHeader(symbol lang.Symbol, offset int) bool {
 	name := s.ByteOffset(symbol.At)
-	return symbol.Kind.IsType() && strings.HasPrefix(s.masked()[min(name+len(symbol.Name), len(s.Text)):], "<") && offset < bodyStart(s.masked(), name, "{;")
+	return symbol.Kind.IsType() && strings.HasPrefix(s.masked()[min(name+len(symbol.Name), len(s.Text)):], "<") &&
+		offset < bodyStart(s.masked(), name, "{;")
 }

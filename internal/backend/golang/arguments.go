@@ -22,7 +22,8 @@ func (s *signatureChange) changeCalls(ctx context.Context) error {
 		inPlace = inPlace && (p.from == i || p.from < 0 && p.value == "" && isVariadic(s.new[:i+1]))
 	}
 	for _, use := range slices.Backward(s.Uses) {
-		if inPlace || use.Declares || use.Access == lang.Doc || slices.ContainsFunc(s.Symbols, func(symbol lang.Symbol) bool { return symbol.Path == use.Path && symbol.At == use.At }) {
+		if inPlace || use.Declares || use.Access == lang.Doc ||
+			slices.ContainsFunc(s.Symbols, func(symbol lang.Symbol) bool { return symbol.Path == use.Path && symbol.At == use.At }) {
 			continue
 		}
 		file, err := s.parse(use.Path)
@@ -106,7 +107,8 @@ func (s *signatureChange) changeCall(ctx context.Context, file *parsedFile, call
 			}
 			items = append(items, value)
 		case !strings.HasPrefix(p.kind, "..."):
-			return fault.New(fault.InvalidArgument, "the callers need a value for the new parameter %s", p.name).WithHint("Write it as `%s %s = value`.", p.name, p.kind)
+			return fault.New(fault.InvalidArgument, "the callers need a value for the new parameter %s", p.name).
+				WithHint("Write it as `%s %s = value`.", p.name, p.kind)
 		}
 	}
 	return s.relist(file, call.Lparen, call.Rparen, items)
@@ -115,7 +117,8 @@ func (s *signatureChange) changeCall(ctx context.Context, file *parsedFile, call
 // receiverArguments is 1 for a call such as T.Method(t), and else 0.
 func (s *signatureChange) receiverArguments(ctx context.Context, file *parsedFile, call *ast.CallExpr) (int, error) {
 	selector, selected := ast.Unparen(call.Fun).(*ast.SelectorExpr)
-	if !selected || s.Symbols[0].Kind != lang.Method || len(call.Args) == 0 || typeName(selector.X) == nil || !isVariadic(s.present) && len(call.Args) == len(s.present) {
+	if !selected || s.Symbols[0].Kind != lang.Method || len(call.Args) == 0 || typeName(selector.X) == nil ||
+		!isVariadic(s.present) && len(call.Args) == len(s.present) {
 		return 0, nil
 	}
 	meant, err := s.symbolsAt(ctx, file.path, file.position(typeName(selector.X).Pos()))
@@ -145,7 +148,24 @@ func (s *signatureChange) checkEffects(file *parsedFile, groups [][]ast.Expr) er
 }
 
 // pure are the built-in functions and conversions that only compute.
-var pure = []string{"len", "cap", "make", "new", "min", "max", "string", "int", "int32", "int64", "uint", "uint32", "uint64", "float64", "byte", "rune"}
+var pure = []string{
+	"len",
+	"cap",
+	"make",
+	"new",
+	"min",
+	"max",
+	"string",
+	"int",
+	"int32",
+	"int64",
+	"uint",
+	"uint32",
+	"uint64",
+	"float64",
+	"byte",
+	"rune",
+}
 
 func hasEffect(argument ast.Expr) (effect bool) {
 	ast.Inspect(argument, func(node ast.Node) bool {

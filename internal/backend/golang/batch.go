@@ -34,7 +34,14 @@ func (e *engine) SymbolsAtEach(ctx context.Context, path string, positions []tex
 	if err != nil {
 		return nil, err
 	}
-	b := &batch{reader: r, file: parsed, scopes: parsed.scopes(), callees: map[text.Position]lsp.Location{}, asked: map[ast.Node]bool{}, known: map[string][]lang.Symbol{}}
+	b := &batch{
+		reader:  r,
+		file:    parsed,
+		scopes:  parsed.scopes(),
+		callees: map[text.Position]lsp.Location{},
+		asked:   map[ast.Node]bool{},
+		known:   map[string][]lang.Symbol{},
+	}
 	symbols := make([][]lang.Symbol, len(positions))
 	for i, position := range positions {
 		symbols[i], err = b.at(ctx, position)
@@ -83,12 +90,14 @@ func (b *batch) at(ctx context.Context, position text.Position) ([]lang.Symbol, 
 			expression = nil // Only the type of the literal says whether this is a field.
 		}
 	}
-	if variable, ok := b.scopes.ObjectOf(name).(*types.Var); ok && expression == name && variable.Kind() != types.PackageVar && !variable.IsField() {
+	if variable, ok := b.scopes.ObjectOf(name).(*types.Var); ok && expression == name && variable.Kind() != types.PackageVar &&
+		!variable.IsField() {
 		local := b.file.local(b.file.position(variable.Pos()))
 		local.Library = b.engine.layout.isLibrary(b.file.path)
 		return []lang.Symbol{local}, nil
 	}
-	if object := b.scopes.Uses[name]; object != nil && object.Parent() == types.Universe && expression == name && !b.hides(name.Name) {
+	if object := b.scopes.Uses[name]; object != nil && object.Parent() == types.Universe && expression == name &&
+		!b.hides(name.Name) {
 		if builtin, err := b.builtin(ctx, name.Name); len(builtin) > 0 || err != nil {
 			return builtin, err
 		}
@@ -157,7 +166,13 @@ func (b *batch) askForCalls(ctx context.Context, nodes []ast.Node) error {
 		FromRanges []lsp.Range
 	}
 	item := lsp.Object{"name": function.Name.Name, "uri": name.TextDocument.URI, "range": span, "selectionRange": span}
-	if err := b.engine.Call(ctx, "callHierarchy/outgoingCalls", lsp.Object{"item": item}, &calls); err != nil && !lsp.IsResponseError(err) {
+	if err := b.engine.Call(
+		ctx,
+		"callHierarchy/outgoingCalls",
+		lsp.Object{"item": item},
+		&calls,
+	); err != nil &&
+		!lsp.IsResponseError(err) {
 		return err
 	}
 	for _, call := range calls {

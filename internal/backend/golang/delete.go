@@ -77,9 +77,12 @@ func (s *parsedFile) removal(symbol lang.Symbol) (span edit.Span, whole bool, er
 			if i != 1 {
 				break
 			}
-			if group, _ := nodes[2].(*ast.GenDecl); countsOn(group, node) || len(node.Names) > 1 && (node.Values != nil || group.Tok == token.CONST) {
+			if group, _ := nodes[2].(*ast.GenDecl); countsOn(group, node) ||
+				len(node.Names) > 1 && (node.Values != nil || group.Tok == token.CONST) {
 				return s.span(nodes[0], "_"), false, nil
-			} else if len(node.Names) > 1 {
+			} else if len(
+				node.Names,
+			) > 1 {
 				return s.withoutName(node.Names, nodes[0]), false, nil
 			}
 			return inGroup(node, node.Doc, node.Comment)
@@ -93,20 +96,22 @@ func (s *parsedFile) removal(symbol lang.Symbol) (span edit.Span, whole bool, er
 			return commented(node, node.Doc, node.Comment)
 		}
 	}
-	return span, false, fault.New(fault.Unsupported, "%s is not declared on its own", symbol.Name).WithHint("change_signature removes a parameter, and apply_fix an unused variable.")
+	return span, false, fault.New(fault.Unsupported, "%s is not declared on its own", symbol.Name).
+		WithHint("change_signature removes a parameter, and apply_fix an unused variable.")
 }
 
 // countsOn reports whether a later constant takes its value from its place after a spec.
 func countsOn(group *ast.GenDecl, spec ast.Spec) bool {
-	return group.Tok == token.CONST && slices.ContainsFunc(group.Specs[slices.Index(group.Specs, spec)+1:], func(later ast.Spec) bool {
-		value, _ := later.(*ast.ValueSpec)
-		for node := range ast.Preorder(value) {
-			if name, ok := node.(*ast.Ident); ok && name.Name == "iota" {
-				return true
+	return group.Tok == token.CONST &&
+		slices.ContainsFunc(group.Specs[slices.Index(group.Specs, spec)+1:], func(later ast.Spec) bool {
+			value, _ := later.(*ast.ValueSpec)
+			for node := range ast.Preorder(value) {
+				if name, ok := node.(*ast.Ident); ok && name.Name == "iota" {
+					return true
+				}
 			}
-		}
-		return value.Values == nil
-	})
+			return value.Values == nil
+		})
 }
 
 func (s *parsedFile) withoutName(names []*ast.Ident, name ast.Node) edit.Span {

@@ -43,7 +43,14 @@ func (r *testRun) debug(ctx context.Context, i invocation, prefix string) error 
 			args = append(args, "-test.run="+i.pattern)
 		}
 		spec := r.command(i.build, nil)
-		spec.Path, spec.Dir, spec.Args = dlv.Path, cmp.Or(r.Template.Dir, dir), slices.Concat([]string{fmt.Sprint(prefix, "-", n, ".exe"), "--"}, args, r.Template.Args)
+		spec.Path, spec.Dir, spec.Args = dlv.Path, cmp.Or(
+			r.Template.Dir,
+			dir,
+		), slices.Concat(
+			[]string{fmt.Sprint(prefix, "-", n, ".exe"), "--"},
+			args,
+			r.Template.Args,
+		)
 		if err := r.debugPackage(ctx, i.build, dir, spec); err != nil {
 			return err
 		}
@@ -75,7 +82,9 @@ func (r *testRun) underDelve(ctx context.Context, spec proc.Spec, output io.Writ
 	// Only the user can reach the socket. Its path must be short.
 	socket := filepath.Join(r.monitor.Scratch(), "dlv")
 	_ = os.Remove(socket) // The last package's may be left.
-	spec.Args = append([]string{"exec", "--headless", "--accept-multiclient", "--check-go-version=false", "--listen=unix:" + socket}, spec.Args...)
+	spec.Args = append(
+		[]string{"exec", "--headless", "--accept-multiclient", "--check-go-version=false", "--listen=unix:" + socket},
+		spec.Args...)
 	running, stop := context.WithCancel(ctx)
 	listening, ended := make(chan struct{}), make(chan struct{})
 	var exit error
@@ -95,7 +104,11 @@ func (r *testRun) underDelve(ctx context.Context, spec proc.Spec, output io.Writ
 	var session *adapter.Debugger
 	if err == nil {
 		attach := map[string]any{"mode": "remote", "hideSystemGoroutines": true, "stackTraceDepth": lang.MaxFrames}
-		session, err = adapter.Connect(ctx, connection, adapter.Options{Name: "go", Request: "attach", Arguments: attach, Expand: expand})
+		session, err = adapter.Connect(
+			ctx,
+			connection,
+			adapter.Options{Name: "go", Request: "attach", Arguments: attach, Expand: expand},
+		)
 	}
 	if err != nil {
 		stop()
@@ -103,7 +116,8 @@ func (r *testRun) underDelve(ctx context.Context, spec proc.Spec, output io.Writ
 		if exit == nil || errors.Is(exit, context.Canceled) {
 			exit = err
 		}
-		return fault.New(fault.EngineFailed, "Delve cannot debug the tests: %v", exit).WithHint("The system must let it trace its child. `sextant doctor` checks the program.")
+		return fault.New(fault.EngineFailed, "Delve cannot debug the tests: %v", exit).
+			WithHint("The system must let it trace its child. `sextant doctor` checks the program.")
 	}
 	defer session.Close()
 	return r.monitor.Debug(ctx, &delve{Debugger: session, socket: socket})

@@ -164,7 +164,12 @@ func (e *engine) load(ctx context.Context, launch lang.StartOptions, gopls strin
 		for _, b := range e.layout.builds {
 			folders = append(folders, b.dir())
 		}
-		if err := e.Initialize(ctx, folders, lsp.Object{"workspace": lsp.Object{"configuration": true, "workspaceEdit": lsp.EditCapabilities}}, settings); err != nil {
+		if err := e.Initialize(
+			ctx,
+			folders,
+			lsp.Object{"workspace": lsp.Object{"configuration": true, "workspaceEdit": lsp.EditCapabilities}},
+			settings,
+		); err != nil {
 			return err
 		}
 		return e.awaitLoad(ctx)

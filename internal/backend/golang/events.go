@@ -40,7 +40,9 @@ type testedPackage struct {
 }
 
 // framing matches the lines with which the testing package itself marks a test's course.
-var framing = regexp.MustCompile(`^\s*(=== (RUN|PAUSE|CONT|NAME|ATTR)|--- (PASS|FAIL|SKIP)):? |^(PASS|FAIL|ok)(\s|$)|^coverage: |^exit status \d+\n`)
+var framing = regexp.MustCompile(
+	`^\s*(=== (RUN|PAUSE|CONT|NAME|ATTR)|--- (PASS|FAIL|SKIP)):? |^(PASS|FAIL|ok)(\s|$)|^coverage: |^exit status \d+\n`,
+)
 
 func (t *testEvents) line(line string) {
 	var event struct{ Action, Package, Test, Output, FailedBuild string }
@@ -72,7 +74,11 @@ func (t *testEvents) of(importPath string) *testedPackage {
 		t.packages = map[string]*testedPackage{}
 	}
 	if t.packages[importPath] == nil {
-		t.packages[importPath] = &testedPackage{dir: t.run.engine.layout.dirOf(importPath), open: map[string]*text.Clip{"": text.NewClip(maxTestOutput)}, failedInside: map[string]bool{}}
+		t.packages[importPath] = &testedPackage{
+			dir:          t.run.engine.layout.dirOf(importPath),
+			open:         map[string]*text.Clip{"": text.NewClip(maxTestOutput)},
+			failedInside: map[string]bool{},
+		}
 	}
 	return t.packages[importPath]
 }
@@ -122,7 +128,10 @@ func (t *testEvents) release(p *testedPackage) {
 
 // isLastOf reports whether only a test's parents have failed after it.
 func (p *testedPackage) isLastOf(test string) bool {
-	return !slices.ContainsFunc(p.held[slices.Index(p.held, test)+1:], func(later string) bool { return !strings.HasPrefix(test, later+"/") })
+	return !slices.ContainsFunc(
+		p.held[slices.Index(p.held, test)+1:],
+		func(later string) bool { return !strings.HasPrefix(test, later+"/") },
+	)
 }
 
 func (t *testEvents) finish(p *testedPackage, test string, outcome lang.Outcome, reason string) {
@@ -185,7 +194,15 @@ func (t *testEvents) explain(p *testedPackage, test string, result *lang.TestRes
 		first, _, _ := strings.Cut(stacks, "\n\n")
 		for _, parts := range stackFrame.FindAllStringSubmatch(first, -1) {
 			line, _ := strconv.Atoi(parts[3]) // They are digits.
-			result.Frames = append(result.Frames, lang.Frame{Function: parts[1][strings.LastIndexByte(parts[1], '/')+1:], Path: parts[2], Line: line, Library: t.run.engine.layout.isLibrary(parts[2])})
+			result.Frames = append(
+				result.Frames,
+				lang.Frame{
+					Function: parts[1][strings.LastIndexByte(parts[1], '/')+1:],
+					Path:     parts[2],
+					Line:     line,
+					Library:  t.run.engine.layout.isLibrary(parts[2]),
+				},
+			)
 		}
 		return
 	}

@@ -55,7 +55,8 @@ func (e *engine) perform(ctx context.Context, plan *edit.Plan, a action) error {
 
 func (e *engine) Fixes(ctx context.Context, path string, line int) ([]lang.Fix, error) {
 	if reason := e.unanswerable(path); reason != "" {
-		return nil, fault.New(fault.Unsupported, "%s is not checked: %s", text.Relative(e.layout.root, path), reason).WithHint("Mend it by hand.")
+		return nil, fault.New(fault.Unsupported, "%s is not checked: %s", text.Relative(e.layout.root, path), reason).
+			WithHint("Mend it by hand.")
 	}
 	if err := e.diagnosing.Acquire(ctx, 1); err != nil {
 		return nil, err
@@ -80,10 +81,18 @@ func (e *engine) Fixes(ctx context.Context, path string, line int) ([]lang.Fix, 
 		}
 		for _, a := range actions {
 			// Other commands, such as go get, write files themselves.
-			if a.Edit == nil && (a.Command == nil || a.Command.Command != "gopls.apply_fix") || slices.ContainsFunc(fixes, func(fix lang.Fix) bool { return fix.Title == a.Title }) {
+			if a.Edit == nil && (a.Command == nil || a.Command.Command != "gopls.apply_fix") ||
+				slices.ContainsFunc(fixes, func(fix lang.Fix) bool { return fix.Title == a.Title }) {
 				continue
 			}
-			fixes = append(fixes, lang.Fix{Title: a.Title, Problem: diagnostic.Message, Plan: func(ctx context.Context, plan *edit.Plan) error { return e.perform(ctx, plan, a) }})
+			fixes = append(
+				fixes,
+				lang.Fix{
+					Title:   a.Title,
+					Problem: diagnostic.Message,
+					Plan:    func(ctx context.Context, plan *edit.Plan) error { return e.perform(ctx, plan, a) },
+				},
+			)
 		}
 	}
 	return fixes, nil

@@ -15,7 +15,11 @@ import (
 
 // Hierarchy follows the "implements" relation. Go declares no parents, so every
 // interface that a type satisfies is a direct supertype.
-func (e *engine) Hierarchy(ctx context.Context, symbol lang.Symbol, direction lang.Direction) ([]lang.Relative, []lang.Gap, error) {
+func (e *engine) Hierarchy(
+	ctx context.Context,
+	symbol lang.Symbol,
+	direction lang.Direction,
+) ([]lang.Relative, []lang.Gap, error) {
 	if direction == lang.Subtypes && symbol.Kind != lang.Interface && symbol.Kind != lang.Type {
 		return nil, nil, nil
 	}
@@ -54,7 +58,10 @@ func (e *engine) Hierarchy(ctx context.Context, symbol lang.Symbol, direction la
 		if anchor == nil && isError {
 			gaps = append(gaps, lang.Gap{Path: b.file, Reason: "this module never names the type, and was not searched"})
 		} else if anchor == nil || (symbol.Kind == lang.Interface) != (direction == lang.Subtypes) {
-			gaps = append(gaps, lang.Gap{Path: b.file, Reason: "this module is built apart from the type's, and was not searched; a go.work file joins them"})
+			gaps = append(
+				gaps,
+				lang.Gap{Path: b.file, Reason: "this module is built apart from the type's, and was not searched; a go.work file joins them"},
+			)
 		} else if err := e.Call(ctx, "textDocument/implementation", anchor, &more); err != nil {
 			return nil, nil, err
 		}
@@ -85,7 +92,11 @@ func (s *parsedFile) lacksMethods(at text.Position) bool {
 	for _, node := range s.around(at) {
 		if spec, ok := node.(*ast.TypeSpec); ok {
 			literal, ok := spec.Type.(*ast.InterfaceType)
-			return ok && !slices.ContainsFunc(literal.Methods.List, func(field *ast.Field) bool { return field.Names != nil || typeName(field.Type) != nil })
+			return ok &&
+				!slices.ContainsFunc(
+					literal.Methods.List,
+					func(field *ast.Field) bool { return field.Names != nil || typeName(field.Type) != nil },
+				)
 		}
 	}
 	return false

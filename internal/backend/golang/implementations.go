@@ -11,7 +11,11 @@ import (
 
 // Implementations pairs the methods of interfaces with those of the types that
 // satisfy them. A method that hides an embedded one does not override it.
-func (e *engine) Implementations(ctx context.Context, symbol lang.Symbol, direction lang.Direction) ([]lang.Symbol, []lang.Gap, error) {
+func (e *engine) Implementations(
+	ctx context.Context,
+	symbol lang.Symbol,
+	direction lang.Direction,
+) ([]lang.Symbol, []lang.Gap, error) {
 	if symbol.Kind != lang.Method {
 		return nil, nil, nil
 	}
@@ -37,7 +41,14 @@ func (e *engine) Implementations(ctx context.Context, symbol lang.Symbol, direct
 	// gopls also knows the methods of local types and of aliases, but goes only one way.
 	var locations []lsp.Location
 	if abstract == (direction == lang.Subtypes) {
-		if err := e.Call(ctx, "textDocument/implementation", at(symbol.Path, home.document, symbol.At), &locations); lsp.IsResponseError(err) {
+		if err := e.Call(
+			ctx,
+			"textDocument/implementation",
+			at(symbol.Path, home.document, symbol.At),
+			&locations,
+		); lsp.IsResponseError(
+			err,
+		) {
 			gaps = append(gaps, lang.Gap{Path: symbol.Path, Reason: "gopls could not search for it: " + err.Error()})
 		} else if err != nil {
 			return nil, nil, err
@@ -56,7 +67,11 @@ func (e *engine) Implementations(ctx context.Context, symbol lang.Symbol, direct
 func samePlace(a, b lang.Symbol) bool { return a.Path == b.Path && a.At == b.At }
 
 // throughHierarchy returns the methods of the same name in the relatives of a method's type.
-func (r *reader) throughHierarchy(ctx context.Context, method lang.Symbol, direction lang.Direction) ([]lang.Symbol, []lang.Gap, error) {
+func (r *reader) throughHierarchy(
+	ctx context.Context,
+	method lang.Symbol,
+	direction lang.Direction,
+) ([]lang.Symbol, []lang.Gap, error) {
 	owners, err := r.owners(ctx, method)
 	if err != nil {
 		return nil, nil, err
@@ -64,7 +79,10 @@ func (r *reader) throughHierarchy(ctx context.Context, method lang.Symbol, direc
 	// A file that is not built can add a method only if it names it, or embeds a type that has it.
 	gaps := append(r.engine.ImportFailures(), blind(r.engine.reach(method))...)
 	if len(owners) == 0 && len(r.engine.otherBuilds(method)) > 0 {
-		gaps = append(gaps, lang.Gap{Path: method.Path, Reason: "for an interface with no name, modules that are built apart are not searched"})
+		gaps = append(
+			gaps,
+			lang.Gap{Path: method.Path, Reason: "for an interface with no name, modules that are built apart are not searched"},
+		)
 	}
 	if direction == lang.Supertypes {
 		owners, err = r.withEmbedders(ctx, owners, method)

@@ -165,14 +165,19 @@ func (e *engine) providers(ctx context.Context, parsed *parsedFile, name string,
 	}
 	home := e.layout.moduleOf(dir)
 	for _, f := range e.index.Load().Sorted {
-		if f.packageName == name && f.unbuilt == "" && !isTest(f.path) && home != nil && home.build.sees(f.module) && (filepath.Dir(f.path) != dir || name != parsed.tree.Name.Name) {
+		if f.packageName == name && f.unbuilt == "" && !isTest(f.path) && home != nil && home.build.sees(f.module) &&
+			(filepath.Dir(f.path) != dir || name != parsed.tree.Name.Name) {
 			importPath := e.layout.importPath(filepath.Dir(f.path))
 			files[importPath], rank[importPath] = append(files[importPath], f.path), 1
 		}
 	}
 	var candidates []string
 	for importPath, paths := range files {
-		if parent, _, internal := strings.Cut("/"+importPath+"/", "/internal/"); internal && (parent == "" || !strings.HasPrefix("/"+own+"/", parent+"/")) || strings.HasPrefix(importPath, "vendor/") {
+		if parent, _, internal := strings.Cut(
+			"/"+importPath+"/",
+			"/internal/",
+		); internal && (parent == "" || !strings.HasPrefix("/"+own+"/", parent+"/")) ||
+			strings.HasPrefix(importPath, "vendor/") {
 			continue
 		}
 		declared, err := e.declaredIn(ctx, paths, "", func(symbol lang.Symbol) bool {
@@ -220,7 +225,12 @@ func (e *engine) changeImports(plan *edit.Plan, file string, added, removed []im
 		stop += len(strings.TrimSuffix(rest, "\r"))
 	}
 	files := token.NewFileSet()
-	head, err := parser.ParseFile(files, file, strings.ReplaceAll(source[start:stop], "\r\n", "\n")+"\n", parser.ParseComments|parser.SkipObjectResolution)
+	head, err := parser.ParseFile(
+		files,
+		file,
+		strings.ReplaceAll(source[start:stop], "\r\n", "\n")+"\n",
+		parser.ParseComments|parser.SkipObjectResolution,
+	)
 	if err != nil {
 		return err
 	}

@@ -115,7 +115,10 @@ func (e *engine) updated(ctx context.Context, old *index, changes []watch.Change
 		next.importers = sync.OnceValue(func() map[string][]string { return e.invertImports(next) })
 	}
 	next.withAssets = sync.OnceValue(func() []*file {
-		return slices.DeleteFunc(slices.Clone(next.Sorted), func(f *file) bool { return f.unbuilt != "" || f.embeds == nil && !slices.Contains(f.imports, "C") })
+		return slices.DeleteFunc(
+			slices.Clone(next.Sorted),
+			func(f *file) bool { return f.unbuilt != "" || f.embeds == nil && !slices.Contains(f.imports, "C") },
+		)
 	})
 	return next, nil
 }

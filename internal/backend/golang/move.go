@@ -44,7 +44,11 @@ func (v *editBuilder) moveFolder(from, to string) (gaps []lang.Gap, err error) {
 	}
 	moves := func(imported string) bool {
 		rest, below := strings.CutPrefix(imported+"/", oldPath+"/")
-		return below && !slices.ContainsFunc(e.layout.modules, func(m *module) bool { return text.Within(from, m.dir) && text.Within(m.dir, filepath.Join(from, rest)) })
+		return below &&
+			!slices.ContainsFunc(
+				e.layout.modules,
+				func(m *module) bool { return text.Within(from, m.dir) && text.Within(m.dir, filepath.Join(from, rest)) },
+			)
 	}
 	for _, f := range e.index.Load().Sorted {
 		renamed := filepath.Dir(f.path) == from && newName != oldName && strings.TrimSuffix(f.packageName, "_test") == oldName
@@ -63,7 +67,13 @@ func (v *editBuilder) moveFolder(from, to string) (gaps []lang.Gap, err error) {
 		}
 		for _, spec := range parsed.tree.Imports {
 			if imported := importPathOf(spec); moves(imported) {
-				v.repoint(parsed, spec, newPath+imported[len(oldPath):], imported == oldPath && spec.Name == nil && newName != oldName, newName)
+				v.repoint(
+					parsed,
+					spec,
+					newPath+imported[len(oldPath):],
+					imported == oldPath && spec.Name == nil && newName != oldName,
+					newName,
+				)
 			}
 		}
 	}
@@ -114,7 +124,13 @@ func (v *editBuilder) moveFile(ctx context.Context, from, to string) ([]lang.Gap
 		return nil, err
 	}
 	oldName, toDir := moved.tree.Name.Name, filepath.Dir(to)
-	m := relocation{editBuilder: v, moved: moved, toDir: toDir, from: importing{oldName, e.layout.importPath(filepath.Dir(from))}, to: importing{e.packageIn(toDir), e.layout.importPath(toDir)}}
+	m := relocation{
+		editBuilder: v,
+		moved:       moved,
+		toDir:       toDir,
+		from:        importing{oldName, e.layout.importPath(filepath.Dir(from))},
+		to:          importing{e.packageIn(toDir), e.layout.importPath(toDir)},
+	}
 	if m.to.name == "" {
 		m.to.name = conventionalName(m.to.path)
 		if !token.IsIdentifier(m.to.name) || oldName == "main" && declares([]*file{e.index.Load().files[from]}, "main") {

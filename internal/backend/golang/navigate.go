@@ -131,7 +131,9 @@ func (r *reader) resolve(ctx context.Context, parsed *parsedFile, position text.
 		return r.resolve(ctx, parsed, symbols[0].At)
 	default:
 		// Every file declares the package. The one that documents it says most.
-		return []lang.Symbol{slices.MaxFunc(symbols, func(a, b lang.Symbol) int { return len(a.Documentation) - len(b.Documentation) })}, nil
+		return []lang.Symbol{
+			slices.MaxFunc(symbols, func(a, b lang.Symbol) int { return len(a.Documentation) - len(b.Documentation) }),
+		}, nil
 	}
 }
 
@@ -162,7 +164,13 @@ func (e *engine) meaning(ctx context.Context, symbol lang.Symbol, places []place
 	for i, use := range places {
 		group.Go(func() error {
 			var locations []lsp.Location
-			if err := e.Call(ctx, "textDocument/definition", at(use.file.path, use.file.document, use.at), &locations); err != nil && !lsp.IsResponseError(err) {
+			if err := e.Call(
+				ctx,
+				"textDocument/definition",
+				at(use.file.path, use.file.document, use.at),
+				&locations,
+			); err != nil &&
+				!lsp.IsResponseError(err) {
 				return err
 			}
 			if !slices.ContainsFunc(locations, declares) {
@@ -271,7 +279,12 @@ func (e *engine) otherBuilds(symbol lang.Symbol) []*build {
 // anchor finds a use of the symbol in a build, since gopls answers for the build
 // of the file that it is asked about. The search is exhausted if every candidate
 // was tried.
-func (r *reader) anchor(ctx context.Context, b *build, symbol lang.Symbol, candidates []*file) (found *lsp.At, exhausted bool, err error) {
+func (r *reader) anchor(
+	ctx context.Context,
+	b *build,
+	symbol lang.Symbol,
+	candidates []*file,
+) (found *lsp.At, exhausted bool, err error) {
 	probes := 0
 	for _, f := range candidates {
 		if f.unbuilt != "" || f.module.build != b || f.words == nil {

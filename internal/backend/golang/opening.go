@@ -14,7 +14,17 @@ import (
 // analyzers are those of gopls that stay on, for their quick fixes. gopls runs its analyzers
 // on each package with an open file, and the others would have it analyse every dependency.
 var analyzers = []string{
-	"assign", "composites", "fillreturns", "hostport", "nonewvars", "noresultvalues", "sigchanyzer", "stringintconv", "timeformat", "unreachable", "unusedvariable",
+	"assign",
+	"composites",
+	"fillreturns",
+	"hostport",
+	"nonewvars",
+	"noresultvalues",
+	"sigchanyzer",
+	"stringintconv",
+	"timeformat",
+	"unreachable",
+	"unusedvariable",
 }
 
 // analyzerSwitches names each analyzer, since no setting turns them all off.
@@ -37,5 +47,6 @@ func analyzerSwitches(ctx context.Context, gopls string, env []string) (lsp.Obje
 // SupportsOverlay accepts only new text for the files that there are: gopls cannot be told that one on
 // disk is gone. The copy of a package that is imported through a link would not get the draft.
 func (e *engine) SupportsOverlay(changes []watch.Change) bool {
-	return len(e.linked.tracker.FolderLinks()) == 0 && !slices.ContainsFunc(changes, func(change watch.Change) bool { return change.Kind != watch.Changed })
+	return len(e.linked.tracker.FolderLinks()) == 0 &&
+		!slices.ContainsFunc(changes, func(change watch.Change) bool { return change.Kind != watch.Changed })
 }

@@ -17,8 +17,12 @@ import (
 func runIn(root string, monitor lang.Monitor) *testRun {
 	shop := &module{path: "shop", dir: root}
 	return &testRun{
-		engine: &engine{disk: &text.Disk{}, layout: &layout{root: root, folders: text.Folders{root}, modules: []*module{shop}}}, monitor: monitor,
-		index: &index{qualifiers: func() map[string]string { return map[string]string{root: "shop"} }},
+		engine: &engine{
+			disk:   &text.Disk{},
+			layout: &layout{root: root, folders: text.Folders{root}, modules: []*module{shop}},
+		},
+		monitor: monitor,
+		index:   &index{qualifiers: func() map[string]string { return map[string]string{root: "shop"} }},
 	}
 }
 
@@ -32,7 +36,14 @@ func FuzzTestEvents(f *testing.F) {
 		events := &testEvents{run: runIn("/shop", &seen), findings: &findings{dir: "/shop", monitor: &seen}, onBuildFailure: func() {}}
 		for line := range strings.SplitSeq(input, "\n") {
 			if parts := strings.SplitN(line, "|", 3); len(parts) == 3 {
-				encoded, _ := json.Marshal(map[string]string{"Package": "shop", "Action": parts[0], "Test": parts[1], "Output": strings.ReplaceAll(parts[2], "~", "\n")})
+				encoded, _ := json.Marshal(
+					map[string]string{
+						"Package": "shop",
+						"Action":  parts[0],
+						"Test":    parts[1],
+						"Output":  strings.ReplaceAll(parts[2], "~", "\n"),
+					},
+				)
 				line = string(encoded)
 			}
 			events.line(line)

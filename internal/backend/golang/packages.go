@@ -58,7 +58,12 @@ type packages struct {
 }
 
 func (e *engine) listPackages(ctx context.Context) (*packages, error) {
-	p := &packages{imported: map[string]*listed{}, known: map[string]bool{"C": true}, moduleDirs: map[string]string{}, unloaded: map[*build]string{}}
+	p := &packages{
+		imported:   map[string]*listed{},
+		known:      map[string]bool{"C": true},
+		moduleDirs: map[string]string{},
+		unloaded:   map[*build]string{},
+	}
 	p.libraries = onceItWorks(func() (map[string]*listed, error) {
 		all := map[string]*listed{}
 		standard, err := e.standard()
@@ -101,7 +106,9 @@ func onceItWorks[T any](compute func() (T, error)) func() (T, error) {
 
 // list runs `go list`.
 func list(ctx context.Context, command proc.Spec, args ...string) ([]*listed, error) {
-	command.Args = append([]string{"list", "-e", "-buildvcs=false", "-json=ImportPath,Name,Dir,ForTest,GoFiles,CgoFiles,Module,Error"}, args...)
+	command.Args = append(
+		[]string{"list", "-e", "-buildvcs=false", "-json=ImportPath,Name,Dir,ForTest,GoFiles,CgoFiles,Module,Error"},
+		args...)
 	output, err := proc.Output(ctx, command)
 	if err != nil {
 		return nil, err
@@ -120,7 +127,11 @@ func list(ctx context.Context, command proc.Spec, args ...string) ([]*listed, er
 func (p *packages) add(l *layout, b *build, entry *listed) {
 	p.known[entry.ImportPath] = true
 	if entry.Dir == "" && entry.Error != nil && !strings.HasSuffix(entry.ImportPath, "...") {
-		reason := fmt.Sprintf("the package %s cannot be loaded: %s", entry.ImportPath, strings.Join(strings.Fields(entry.Error.Err), " "))
+		reason := fmt.Sprintf(
+			"the package %s cannot be loaded: %s",
+			entry.ImportPath,
+			strings.Join(strings.Fields(entry.Error.Err), " "),
+		)
 		p.failures = append(p.failures, lang.Gap{Path: b.file, Reason: reason})
 	}
 	if entry.Dir == "" || entry.ForTest != "" || !l.isLibrary(entry.Dir) {
@@ -154,7 +165,8 @@ func (p *packages) exported(ctx context.Context) (map[string][]string, error) {
 		declarations := parsed.declarations()
 		return func() {
 			for _, symbol := range declarations {
-				if holders := names[symbol.Name]; token.IsExported(symbol.Name) && token.IsExported(symbol.Handle) && (holders == nil || holders[len(holders)-1] != symbol.Path) {
+				if holders := names[symbol.Name]; token.IsExported(symbol.Name) && token.IsExported(symbol.Handle) &&
+					(holders == nil || holders[len(holders)-1] != symbol.Path) {
 					names[symbol.Name] = append(holders, symbol.Path)
 				}
 			}
@@ -195,7 +207,12 @@ func parseAll(ctx context.Context, disk *text.Disk, files []string, holding stri
 	return group.Wait()
 }
 
-func (e *engine) declaredIn(ctx context.Context, files []string, holding string, keep func(lang.Symbol) bool) ([]lang.Symbol, error) {
+func (e *engine) declaredIn(
+	ctx context.Context,
+	files []string,
+	holding string,
+	keep func(lang.Symbol) bool,
+) ([]lang.Symbol, error) {
 	var symbols []lang.Symbol
 	err := parseAll(ctx, e.disk, files, holding, func(parsed *parsedFile) func() {
 		kept := slices.DeleteFunc(e.declared(parsed), func(symbol lang.Symbol) bool { return !keep(symbol) })
@@ -229,7 +246,8 @@ func (e *engine) inLibraries(ctx context.Context, name lang.Name, whole bool) ([
 	}
 	var qualified, unqualified []string
 	for _, library := range libraries {
-		if whole && !strings.HasPrefix(strings.Join(name.Segments, "."), strings.Join(lang.ParseName(library.ImportPath).Segments, ".")+".") {
+		if whole &&
+			!strings.HasPrefix(strings.Join(name.Segments, "."), strings.Join(lang.ParseName(library.ImportPath).Segments, ".")+".") {
 			continue
 		}
 		if slices.Contains(qualifiers, library.Name) || slices.Contains(qualifiers, lang.ParseName(library.ImportPath).Last()) {
@@ -238,7 +256,12 @@ func (e *engine) inLibraries(ctx context.Context, name lang.Name, whole bool) ([
 			unqualified = append(unqualified, library.files()...)
 		}
 	}
-	symbols, err := e.declaredIn(ctx, append(qualified, e.unimported(name)...), name.Last(), func(symbol lang.Symbol) bool { return name.Fit(symbol) != lang.NoFit })
+	symbols, err := e.declaredIn(
+		ctx,
+		append(qualified, e.unimported(name)...),
+		name.Last(),
+		func(symbol lang.Symbol) bool { return name.Fit(symbol) != lang.NoFit },
+	)
 	if len(symbols) > 0 || err != nil {
 		return symbols, err
 	}

@@ -75,7 +75,8 @@ func (s *parsedFile) around(at text.Position) []ast.Node {
 	ast.Inspect(s.tree, func(node ast.Node) bool {
 		inside := node != nil && node.Pos() <= pos && pos < node.End()
 		// The type of a declared function begins at its keyword, and so would hold the receiver and the name.
-		if signature, ok := node.(*ast.FuncType); inside && ok && pos > signature.Pos() && pos < cmp.Or(signature.TypeParams, signature.Params).Pos() {
+		if signature, ok := node.(*ast.FuncType); inside && ok && pos > signature.Pos() &&
+			pos < cmp.Or(signature.TypeParams, signature.Params).Pos() {
 			return false
 		}
 		if inside {
@@ -111,7 +112,10 @@ func (s *parsedFile) declarations() []lang.Symbol {
 					kind, owner = lang.Method, receiver.Name+"#"
 				}
 			}
-			all = append(all, s.symbol(declaration.Name, owner, kind, declaration, declaration.Doc, s.between(declaration.Pos(), declaration.Type.End())))
+			all = append(
+				all,
+				s.symbol(declaration.Name, owner, kind, declaration, declaration.Doc, s.between(declaration.Pos(), declaration.Type.End())),
+			)
 		case *ast.GenDecl:
 			for _, spec := range declaration.Specs {
 				all = append(all, s.specified(declaration, spec)...)
@@ -197,7 +201,14 @@ func (s *parsedFile) members(literal ast.Expr, owner string, depth int) []lang.S
 	return all
 }
 
-func (s *parsedFile) symbol(name *ast.Ident, owner string, kind lang.Kind, node ast.Node, doc *ast.CommentGroup, signature string) lang.Symbol {
+func (s *parsedFile) symbol(
+	name *ast.Ident,
+	owner string,
+	kind lang.Kind,
+	node ast.Node,
+	doc *ast.CommentGroup,
+	signature string,
+) lang.Symbol {
 	start := node.Pos()
 	if doc != nil {
 		start = doc.Pos()
@@ -225,7 +236,14 @@ func (s *parsedFile) local(at text.Position) lang.Symbol {
 		return s.clause()
 	}
 	name, _ := s.document.WordAt(at)
-	symbol := lang.Symbol{Name: name, Kind: lang.Variable, Path: s.path, At: at, Signature: s.document.Excerpt(at), Test: isTest(s.path)}
+	symbol := lang.Symbol{
+		Name:      name,
+		Kind:      lang.Variable,
+		Path:      s.path,
+		At:        at,
+		Signature: s.document.Excerpt(at),
+		Test:      isTest(s.path),
+	}
 	nodes := s.around(at)
 	if len(nodes) < 2 {
 		symbol.Kind = lang.Package

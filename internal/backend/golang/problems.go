@@ -91,7 +91,16 @@ func (e *engine) refusal(b *build, message string) (problems []lang.Problem) {
 	for _, use := range b.uses {
 		if !text.Exists(filepath.Join(text.Absolute(filepath.Dir(b.file), use.Path), "go.mod")) {
 			at := text.Position{Line: use.Syntax.Start.Line, Column: use.Syntax.Start.LineRune}
-			problems = append(problems, lang.Problem{Path: b.file, At: at, Message: use.Path + " has no go.mod", Code: "load", Text: e.documentOf(b.file).Excerpt(at)})
+			problems = append(
+				problems,
+				lang.Problem{
+					Path:    b.file,
+					At:      at,
+					Message: use.Path + " has no go.mod",
+					Code:    "load",
+					Text:    e.documentOf(b.file).Excerpt(at),
+				},
+			)
 		}
 	}
 	if problems == nil {
@@ -137,7 +146,8 @@ func (e *engine) converted(path string, diagnostics []lsp.Diagnostic) []lang.Pro
 		// Where the compiler adds a place to an error, such as the other
 		// declaration of a name, gopls repeats it there as a second error. An analyzer
 		// speaks only while a file is open, and its findings are left to go vet.
-		if strings.Contains(diagnostic.Message, " (this error: ") && diagnostic.Source == "compiler" || slices.Contains(analyzers, diagnostic.Source) {
+		if strings.Contains(diagnostic.Message, " (this error: ") && diagnostic.Source == "compiler" ||
+			slices.Contains(analyzers, diagnostic.Source) {
 			continue
 		}
 		position := document.FromProtocol(diagnostic.Range.Start.Line, diagnostic.Range.Start.Character, text.UTF16)

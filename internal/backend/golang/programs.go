@@ -62,6 +62,13 @@ var Delve = engines.Program{
 	Tested:   engines.Range{Min: "1.26", Below: "1.28"},
 	Probe:    engines.Executable{Name: "dlv", Args: []string{"version"}, Version: regexp.MustCompile(`Version: (\d[\d.]*)`)},
 	Command:  "dlv",
-	Homes:    []string{"$GOBIN", "$GOPATH/bin", "~/go/bin", "/opt/homebrew/opt/delve", "/usr/local/opt/delve", "~/.local/share/nvim/mason/packages/delve"},
-	Recipes:  []engines.Recipe{engines.GoInstall{Toolchain: Go, Package: "github.com/go-delve/delve/cmd/dlv"}},
+	Homes: []string{
+		"$GOBIN",
+		"$GOPATH/bin",
+		"~/go/bin",
+		"/opt/homebrew/opt/delve",
+		"/usr/local/opt/delve",
+		"~/.local/share/nvim/mason/packages/delve",
+	},
+	Recipes: []engines.Recipe{engines.GoInstall{Toolchain: Go, Package: "github.com/go-delve/delve/cmd/dlv"}},
 }

@@ -115,7 +115,12 @@ func (r *reader) embedded(ctx context.Context, outer lang.Symbol) ([]lang.Symbol
 }
 
 // declaredBeside is declaredIn for the files of a symbol's package.
-func (e *engine) declaredBeside(ctx context.Context, symbol lang.Symbol, name string, keep func(lang.Symbol) bool) ([]lang.Symbol, error) {
+func (e *engine) declaredBeside(
+	ctx context.Context,
+	symbol lang.Symbol,
+	name string,
+	keep func(lang.Symbol) bool,
+) ([]lang.Symbol, error) {
 	dir := filepath.Dir(symbol.Path)
 	if e.layout.isLibrary(dir) {
 		libraries, err := e.packages.Load().libraries()

@@ -47,7 +47,13 @@ func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 }
 
 // usesByTypes asks gopls, in each build that can see the symbol.
-func (r *reader) usesByTypes(ctx context.Context, home *parsedFile, symbol lang.Symbol, candidates []*file, libraries bool) (references []lang.Reference, gaps []lang.Gap, _ error) {
+func (r *reader) usesByTypes(
+	ctx context.Context,
+	home *parsedFile,
+	symbol lang.Symbol,
+	candidates []*file,
+	libraries bool,
+) (references []lang.Reference, gaps []lang.Gap, _ error) {
 	e := r.engine
 	var anchors []lsp.At
 	if e.unanswerable(symbol.Path) == "" {
@@ -62,11 +68,17 @@ func (r *reader) usesByTypes(ctx context.Context, home *parsedFile, symbol lang.
 		case anchor != nil:
 			anchors = append(anchors, *anchor)
 		case !exhausted:
-			gaps = append(gaps, lang.Gap{Path: b.file, Reason: "this module was not searched: too many other things in it are named " + symbol.Name})
+			gaps = append(
+				gaps,
+				lang.Gap{Path: b.file, Reason: "this module was not searched: too many other things in it are named " + symbol.Name},
+			)
 		}
 	}
 	if libraries && symbol.Library {
-		gaps = append(gaps, lang.Gap{Path: symbol.Path, Reason: "of the libraries, gopls searches only the package that declares the symbol"})
+		gaps = append(
+			gaps,
+			lang.Gap{Path: symbol.Path, Reason: "of the libraries, gopls searches only the package that declares the symbol"},
+		)
 	}
 	for _, anchor := range anchors {
 		params := lsp.ReferenceParams{At: anchor}
@@ -97,7 +109,12 @@ func (r *reader) usesByTypes(ctx context.Context, home *parsedFile, symbol lang.
 
 // instantiated returns the uses that other packages make of a generic type's field.
 // gopls indexes them under the field of each instance, and so never finds them.
-func (r *reader) instantiated(ctx context.Context, home *parsedFile, symbol lang.Symbol, candidates []*file) ([]lang.Reference, error) {
+func (r *reader) instantiated(
+	ctx context.Context,
+	home *parsedFile,
+	symbol lang.Symbol,
+	candidates []*file,
+) ([]lang.Reference, error) {
 	isGeneric := func(node ast.Node) bool {
 		spec, ok := node.(*ast.TypeSpec)
 		return ok && spec.TypeParams != nil
@@ -107,7 +124,8 @@ func (r *reader) instantiated(ctx context.Context, home *parsedFile, symbol lang
 	}
 	var places []place
 	for _, f := range candidates {
-		if f.words == nil || r.engine.unanswerable(f.path) != "" || filepath.Dir(f.path) == filepath.Dir(home.path) && f.packageName == home.tree.Name.Name {
+		if f.words == nil || r.engine.unanswerable(f.path) != "" ||
+			filepath.Dir(f.path) == filepath.Dir(home.path) && f.packageName == home.tree.Name.Name {
 			continue
 		}
 		parsed, err := r.parse(f.path)

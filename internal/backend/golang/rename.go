@@ -30,7 +30,8 @@ func (e *engine) Rename(ctx context.Context, plan *edit.Plan, renamings []lang.R
 func (r *reader) refuseEntryPoint(symbol lang.Symbol, name string) error {
 	home, err := r.parse(symbol.Path)
 	if err == nil && symbol.Kind == lang.Function && (name == "init" || name == "main" && home.tree.Name.Name == "main") {
-		err = fault.New(fault.Unsupported, "Go itself calls the function %s, so this would change what the program does", name).WithHint("Make this change by hand.")
+		err = fault.New(fault.Unsupported, "Go itself calls the function %s, so this would change what the program does", name).
+			WithHint("Make this change by hand.")
 	}
 	return err
 }
@@ -100,7 +101,10 @@ func (v *editBuilder) embeddedUses(ctx context.Context, renaming lang.Renaming) 
 				continue // The references have a gap for it.
 			}
 			for _, position := range other.identifiers(field.Name) {
-				if !slices.ContainsFunc(renaming.Uses, func(known lang.Reference) bool { return known.Path == f.path && known.At == position }) {
+				if !slices.ContainsFunc(
+					renaming.Uses,
+					func(known lang.Reference) bool { return known.Path == f.path && known.At == position },
+				) {
 					places = append(places, place{other, position})
 				}
 			}
@@ -124,7 +128,11 @@ func (v *editBuilder) renameInDoc(symbol lang.Symbol, newName string) error {
 	}
 	start := home.document.ByteOffset(symbol.Extent.Start)
 	line, _, _ := strings.Cut(home.document.Text[start:], "\n")
-	if offsets := text.WordOffsets(line, symbol.Name); offsets != nil && slices.Contains([]string{"//", "// A", "// An", "// The", "/*"}, strings.TrimSpace(line[:offsets[0]])) {
+	if offsets := text.WordOffsets(
+		line,
+		symbol.Name,
+	); offsets != nil &&
+		slices.Contains([]string{"//", "// A", "// An", "// The", "/*"}, strings.TrimSpace(line[:offsets[0]])) {
 		v.replace(home, edit.Span{Start: start + offsets[0], End: start + offsets[0] + len(symbol.Name), Text: newName})
 	}
 	return nil
@@ -138,7 +146,8 @@ func (v *editBuilder) renameExamples(symbol lang.Symbol, newName string) error {
 	old := "Example" + strings.ReplaceAll(symbol.Handle, "#", "_")
 	for _, f := range v.engine.index.Load().Sorted {
 		for _, example := range f.declarations {
-			if !isTest(f.path) || filepath.Dir(f.path) != filepath.Dir(symbol.Path) || example.Kind != lang.Function || !strings.HasPrefix(example.Name+"_", old+"_") {
+			if !isTest(f.path) || filepath.Dir(f.path) != filepath.Dir(symbol.Path) || example.Kind != lang.Function ||
+				!strings.HasPrefix(example.Name+"_", old+"_") {
 				continue
 			}
 			parsed, err := v.parse(f.path)

@@ -21,7 +21,8 @@ import (
 func (r *reader) usesByScope(symbol lang.Symbol, candidates []*file) (uses []place, decided bool) {
 	e := r.engine
 	home := e.index.Load().files[symbol.Path]
-	if home == nil || symbol.ID == "" || symbol.Handle != symbol.Name || symbol.Name == "init" || e.unanswerable(home.path) != "" || len(e.linked.tracker.FolderLinks()) > 0 {
+	if home == nil || symbol.ID == "" || symbol.Handle != symbol.Name || symbol.Name == "init" || e.unanswerable(home.path) != "" ||
+		len(e.linked.tracker.FolderLinks()) > 0 {
 		return nil, false
 	}
 	dir := filepath.Dir(home.path)

@@ -104,16 +104,23 @@ func (s *signatureChange) readParameters() error {
 	}
 	for _, asked := range s.Parameters {
 		name := strings.Fields(asked.Declaration)[0]
-		p := parameter{name: name, kind: strings.TrimSpace(asked.Declaration[len(name):]), value: asked.Value, from: slices.Index(names, cmp.Or(asked.From, name))}
+		p := parameter{
+			name:  name,
+			kind:  strings.TrimSpace(asked.Declaration[len(name):]),
+			value: asked.Value,
+			from:  slices.Index(names, cmp.Or(asked.From, name)),
+		}
 		_, badType := parser.ParseExpr("func(_ " + cmp.Or(p.kind, "int") + ")")
 		_, badValue := parser.ParseExpr(cmp.Or(p.value, "0"))
 		switch {
 		case !token.IsIdentifier(name) || badType != nil || badValue != nil:
-			return fault.New(fault.InvalidArgument, "%q is not a parameter in Go", strings.TrimSuffix(asked.Declaration+" = "+asked.Value, " = ")).WithHint(form)
+			return fault.New(fault.InvalidArgument, "%q is not a parameter in Go", strings.TrimSuffix(asked.Declaration+" = "+asked.Value, " = ")).
+				WithHint(form)
 		case p.from < 0 && (asked.From != "" || p.kind == ""):
 			return fault.New(fault.NotFound, "there is no parameter %s", cmp.Or(asked.From, name)).WithHint(form).WithCandidates(names)
 		case p.from >= 0 && (p.value != "" || slices.ContainsFunc(s.new, func(other parameter) bool { return other.from == p.from })):
-			return fault.New(fault.InvalidArgument, "the parameter %s is there already, so it can neither get a value nor be listed twice", names[p.from]).WithHint(form)
+			return fault.New(fault.InvalidArgument, "the parameter %s is there already, so it can neither get a value nor be listed twice", names[p.from]).
+				WithHint(form)
 		case p.from >= 0 && name == names[p.from]:
 			p.name = s.present[p.from].name
 		}
@@ -176,7 +183,8 @@ func (s *signatureChange) declareResults(ctx context.Context, file *parsedFile, 
 		results = "(" + results + ")"
 	}
 	if _, err := parser.ParseExpr("func() " + results); err != nil {
-		return fault.New(fault.InvalidArgument, "%q is not a result list in Go", s.ReturnType).WithHint("Write it as in a declaration, or pass void for none.")
+		return fault.New(fault.InvalidArgument, "%q is not a result list in Go", s.ReturnType).
+			WithHint("Write it as in a declaration, or pass void for none.")
 	}
 	spelled, err := s.spelledFor(ctx, file, "func() "+results)
 	spelled = strings.TrimPrefix(spelled, "func()")
@@ -236,8 +244,11 @@ func (s *signatureChange) objection(file *parsedFile, node ast.Node, message str
 		return nil
 	}
 	at := file.position(node.Pos())
-	refusal := fault.New(fault.Conflict, "%s", message).WithHint("Every file is as it was. Mend the cause, or pass `force` to apply the edit anyway.")
-	refusal.Usages = []fault.Place{{Path: text.Relative(s.engine.layout.root, file.path), Line: at.Line, Column: at.Column, Text: file.document.Excerpt(at)}}
+	refusal := fault.New(fault.Conflict, "%s", message).
+		WithHint("Every file is as it was. Mend the cause, or pass `force` to apply the edit anyway.")
+	refusal.Usages = []fault.Place{
+		{Path: text.Relative(s.engine.layout.root, file.path), Line: at.Line, Column: at.Column, Text: file.document.Excerpt(at)},
+	}
 	return refusal
 }
 
@@ -278,13 +289,16 @@ func (s *signatureChange) spelledFor(ctx context.Context, file *parsedFile, writ
 	for _, selector := range snippet.qualified() {
 		name := snippet.source(selector.X)
 		known := slices.Concat(e.importsOf(s.home), e.importsOf(file))
-		if !slices.ContainsFunc(known, func(i importing) bool { return i.name == name }) && !s.isTaken(file, name) && !declares(homeFiles, name) {
+		if !slices.ContainsFunc(known, func(i importing) bool { return i.name == name }) && !s.isTaken(file, name) &&
+			!declares(homeFiles, name) {
 			candidates, err := e.providers(ctx, file, name, []string{selector.Sel.Name})
 			if err != nil {
 				return "", err
 			}
 			if len(candidates) > 1 {
-				return "", fault.New(fault.Ambiguous, "more than one import could provide %s", name).WithHint("Import the right one in the function's file first.").WithCandidates(candidates)
+				return "", fault.New(fault.Ambiguous, "more than one import could provide %s", name).
+					WithHint("Import the right one in the function's file first.").
+					WithCandidates(candidates)
 			}
 			for _, candidate := range candidates {
 				known = append(known, importing{name, candidate})
@@ -303,7 +317,8 @@ func (s *signatureChange) spelledFor(ctx context.Context, file *parsedFile, writ
 		case *ast.KeyValueExpr:
 			skipped[node.Key] = true
 		case *ast.Ident:
-			if !skipped[node] && token.IsExported(node.Name) && !slices.Contains(homeFiles, e.index.Load().files[file.path]) && declares(homeFiles, node.Name) {
+			if !skipped[node] && token.IsExported(node.Name) && !slices.Contains(homeFiles, e.index.Load().files[file.path]) &&
+				declares(homeFiles, node.Name) {
 				scratch.replace(snippet, snippet.span(node, s.qualifier(file, home)+"."+node.Name))
 			}
 		}

@@ -88,7 +88,8 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 
 // listedAlike reports whether a change leaves gopls no reason to run the go command.
 func listedAlike(a, b *file) bool {
-	return a != nil && b != nil && a.packageName == b.packageName && a.unbuilt == b.unbuilt && slices.Equal(a.imports, b.imports) && slices.Equal(a.embeds, b.embeds)
+	return a != nil && b != nil && a.packageName == b.packageName && a.unbuilt == b.unbuilt && slices.Equal(a.imports, b.imports) &&
+		slices.Equal(a.embeds, b.embeds)
 }
 
 // awaitLoad has gopls list the packages now, so that we know whether files held still meanwhile. The go command may have read
@@ -106,14 +107,17 @@ func (e *engine) relist(ctx context.Context, changes []watch.Change, ix *index) 
 	listed := e.packages.Load()
 	importsNew := func(change watch.Change) bool {
 		f := ix.files[change.Path]
-		return f != nil && f.unbuilt == "" && slices.ContainsFunc(f.imports, func(path string) bool { return !listed.known[path] && !e.toolchain.isStandard(path) })
+		return f != nil && f.unbuilt == "" &&
+			slices.ContainsFunc(f.imports, func(path string) bool { return !listed.known[path] && !e.toolchain.isStandard(path) })
 	}
 	inLibrary := func(change watch.Change) bool { return e.layout.isLibrary(change.Path) }
 	deletesPackage := func(change watch.Change) bool {
 		dir := filepath.Dir(change.Path)
-		return change.Kind == watch.Deleted && !slices.ContainsFunc(ix.Sorted, func(f *file) bool { return filepath.Dir(f.path) == dir && !isTest(f.path) })
+		return change.Kind == watch.Deleted &&
+			!slices.ContainsFunc(ix.Sorted, func(f *file) bool { return filepath.Dir(f.path) == dir && !isTest(f.path) })
 	}
-	if len(listed.failures) == 0 && !slices.ContainsFunc(changes, func(c watch.Change) bool { return importsNew(c) || inLibrary(c) || deletesPackage(c) }) {
+	if len(listed.failures) == 0 &&
+		!slices.ContainsFunc(changes, func(c watch.Change) bool { return importsNew(c) || inLibrary(c) || deletesPackage(c) }) {
 		return nil
 	}
 	relisted, err := e.listPackages(ctx)

@@ -37,8 +37,14 @@ func (e *engine) Tests(context.Context) (tests []lang.Test, gaps []lang.Gap, err
 			}
 			named := e.named(ix, symbol, f.packageName)
 			tests = append(tests, lang.Test{
-				ID: ix.testID(filepath.Dir(f.path), symbol.Name), Aliases: append(named.Aliases, named.ID, e.layout.importPath(filepath.Dir(f.path))+"."+symbol.Name),
-				Path: f.path, Line: symbol.At.Line, Handle: symbol.Name,
+				ID: ix.testID(
+					filepath.Dir(f.path),
+					symbol.Name,
+				),
+				Aliases: append(named.Aliases, named.ID, e.layout.importPath(filepath.Dir(f.path))+"."+symbol.Name),
+				Path:    f.path,
+				Line:    symbol.At.Line,
+				Handle:  symbol.Name,
 			})
 		}
 	}
@@ -87,7 +93,10 @@ func (e *engine) Affected(_ context.Context, changed []string) (chosen lang.Sele
 		reached = lang.Dependents(append(starts, "os/exec"), users)
 	}
 	for _, f := range ix.Sorted {
-		if dir := filepath.Dir(f.path); isTest(f.path) && (reached[e.layout.importPath(dir)] || slices.ContainsFunc(f.imports, func(imported string) bool { return reached[imported] })) {
+		if dir := filepath.Dir(
+			f.path,
+		); isTest(f.path) &&
+			(reached[e.layout.importPath(dir)] || slices.ContainsFunc(f.imports, func(imported string) bool { return reached[imported] })) {
 			touched[dir] = true
 		}
 	}

@@ -20,7 +20,8 @@ func (e *engine) planned(plan *edit.Plan, path string) (*parsedFile, error) {
 	parsed := parse(path, document)
 	if parsed.broken {
 		_, cause := format.Source([]byte(document.Text))
-		return nil, fault.New(fault.InvalidArgument, "%s has a syntax error: %v", text.Relative(e.layout.root, path), cause).WithHint("Nothing was written. Mend that first.")
+		return nil, fault.New(fault.InvalidArgument, "%s has a syntax error: %v", text.Relative(e.layout.root, path), cause).
+			WithHint("Nothing was written. Mend that first.")
 	}
 	return parsed, nil
 }

@@ -38,7 +38,12 @@ func findToolchain(ctx context.Context, manager *engines.Manager, dir string) (*
 	t := &toolchain{path: found.Path, env: engines.PrependPath(manager.Environ(ctx), filepath.Dir(found.Path))}
 	// In the module's folder the answer is that of the toolchain that it asks for.
 	// If that cannot be had, loading the packages says so.
-	spec := proc.Spec{Path: t.path, Args: []string{"env", "-json", "GOOS", "GOARCH", "GOROOT", "GOFLAGS", "GOVERSION", "CGO_ENABLED"}, Dir: dir, Env: t.env}
+	spec := proc.Spec{
+		Path: t.path,
+		Args: []string{"env", "-json", "GOOS", "GOARCH", "GOROOT", "GOFLAGS", "GOVERSION", "CGO_ENABLED"},
+		Dir:  dir,
+		Env:  t.env,
+	}
 	output, err := proc.Output(ctx, spec)
 	if err != nil {
 		spec.Env = append(slices.Clone(t.env), "GOTOOLCHAIN=local", "GOWORK=off")
@@ -85,7 +90,8 @@ func (t *toolchain) matches(file string, content []byte) bool {
 func (t *toolchain) standardLibrary() string { return filepath.Join(t.settings.GOROOT, "src") }
 
 func (t *toolchain) isStandard(importPath string) bool {
-	return filepath.IsLocal(importPath) && slices.ContainsFunc(sourcesIn(filepath.Join(t.standardLibrary(), importPath)), func(path string) bool { return !isTest(path) })
+	return filepath.IsLocal(importPath) &&
+		slices.ContainsFunc(sourcesIn(filepath.Join(t.standardLibrary(), importPath)), func(path string) bool { return !isTest(path) })
 }
 
 // listStandard lists the standard library from within, so that it does not depend

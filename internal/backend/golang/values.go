@@ -89,8 +89,17 @@ func (d *delve) callUnchecked(ctx context.Context, expression string) (lang.Valu
 		}
 	}
 	err = client.Call("RPCServer.Command", map[string]any{
-		"name": "call", "expr": expression, "unsafeCall": true, "goroutineID": d.goroutine.Load(),
-		"ReturnInfoLoadConfig": map[string]any{"FollowPointers": true, "MaxVariableRecurse": 1, "MaxStringLen": 4096, "MaxArrayValues": lang.MaxElements, "MaxStructFields": lang.MaxFields},
+		"name":        "call",
+		"expr":        expression,
+		"unsafeCall":  true,
+		"goroutineID": d.goroutine.Load(),
+		"ReturnInfoLoadConfig": map[string]any{
+			"FollowPointers":     true,
+			"MaxVariableRecurse": 1,
+			"MaxStringLen":       4096,
+			"MaxArrayValues":     lang.MaxElements,
+			"MaxStructFields":    lang.MaxFields,
+		},
 	}, &reply)
 	if err != nil {
 		return lang.Value{}, fault.New(fault.InvalidArgument, "%v", err).WithHint("get_debug_state gives the variables.")
@@ -102,7 +111,8 @@ func (d *delve) callUnchecked(ctx context.Context, expression string) (lang.Valu
 			return loaded{Kind: reflect.Struct, Children: thread.ReturnValues}.value(), nil
 		}
 	}
-	return lang.Value{}, fault.New(fault.Conflict, "the call stopped at a breakpoint before it returned").WithHint("Remove that breakpoint, and run the test again.")
+	return lang.Value{}, fault.New(fault.Conflict, "the call stopped at a breakpoint before it returned").
+		WithHint("Remove that breakpoint, and run the test again.")
 }
 
 func (l loaded) value() lang.Value {
@@ -153,7 +163,8 @@ func expand(ctx context.Context, d *adapter.Debugger, given protocol.Variable) (
 			return lang.Value{}, err
 		}
 		isResult := inner.Type == "" && inner.Name == ""
-		if len(children) != 1 || !isResult && children[0].Name != "" && (children[0].Name != "data" || !strings.HasPrefix(inner.Value, inner.Type+"(")) {
+		if len(children) != 1 ||
+			!isResult && children[0].Name != "" && (children[0].Name != "data" || !strings.HasPrefix(inner.Value, inner.Type+"(")) {
 			break
 		}
 		inner = children[0]

@@ -16,8 +16,10 @@ var (
 	typeDeclaration = regexp.MustCompile(`\b(?:class|interface|enum|record)\s+([\pL_$][\pL\d_$]*)`)
 	annotation      = regexp.MustCompile(`@([\w.]+)`)
 	// inertAnnotation matches those by which no framework finds a class.
-	inertAnnotation = regexp.MustCompile(`^(\w+\.)*(interface|Deprecated|SuppressWarnings|FunctionalInterface|Documented|Retention|Target|Inherited|Repeatable|Immutable|ThreadSafe|` +
-		`NotThreadSafe|NullMarked|CheckReturnValue|Generated|API|Data|Value|Getter|Setter|Builder|\w+Constructor|EqualsAndHashCode|ToString|Slf4j)$`)
+	inertAnnotation = regexp.MustCompile(
+		`^(\w+\.)*(interface|Deprecated|SuppressWarnings|FunctionalInterface|Documented|Retention|Target|Inherited|Repeatable|Immutable|ThreadSafe|` +
+			`NotThreadSafe|NullMarked|CheckReturnValue|Generated|API|Data|Value|Getter|Setter|Builder|\w+Constructor|EqualsAndHashCode|ToString|Slf4j)$`,
+	)
 )
 
 // Affected follows the names of types in code and in strings, which also covers constants that the compiler

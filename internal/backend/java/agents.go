@@ -46,7 +46,11 @@ func (r *testRun) instrumented(ctx context.Context, tests func(context.Context, 
 
 func (r *testRun) measured(ctx context.Context, tests func(context.Context, *jvmAgents) error) error {
 	e := r.engine
-	jars, err := e.importer.Fetch(ctx, "org.jacoco:org.jacoco.agent:"+jacocoVersion+":runtime", "org.jacoco:org.jacoco.core:"+jacocoVersion)
+	jars, err := e.importer.Fetch(
+		ctx,
+		"org.jacoco:org.jacoco.agent:"+jacocoVersion+":runtime",
+		"org.jacoco:org.jacoco.core:"+jacocoVersion,
+	)
 	if err != nil {
 		return cannotFetch("JaCoCo", err)
 	}
@@ -82,7 +86,13 @@ func (r *testRun) readCoverage(ctx context.Context, jars []string, data string, 
 	}
 	classpath := strings.Join(append(slices.Clip(jars), classes), string(os.PathListSeparator))
 	output, err := proc.Output(ctx, proc.Spec{
-		Path: helpers.Java(kit.JDK), Env: kit.Env, Args: append([]string{"-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-cp", classpath, "sextant.jacoco.Lines", data}, i.classes...),
+		Path: helpers.Java(
+			kit.JDK,
+		),
+		Env: kit.Env,
+		Args: append(
+			[]string{"-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-cp", classpath, "sextant.jacoco.Lines", data},
+			i.classes...),
 	})
 	files := map[string]map[int]lang.LineCoverage{}
 	for row := range strings.Lines(string(output)) {

@@ -76,10 +76,20 @@ func (e *engine) configure(l *layout) (configurations []configuration, gaps []la
 				jdk = own
 			} else {
 				gaps = append(gaps, lang.Gap{Path: p.unit.BuildFile, Reason: fmt.Sprintf(
-					"the build wants Java %d, and is checked against the library of Java %d; up to Java %d, pointing JAVA_HOME at the right JDK mends that", level, engineLevel, newestLevel)})
+					"the build wants Java %d, and is checked against the library of Java %d; up to Java %d, pointing JAVA_HOME at the right JDK mends that",
+					level,
+					engineLevel,
+					newestLevel,
+				)})
 			}
 		}
-		c := configuration{Name: p.name, Folders: p.folders, Level: strconv.Itoa(min(level, newestLevel)), Options: map[string]string{}, Compiled: !p.loose}
+		c := configuration{
+			Name:     p.name,
+			Folders:  p.folders,
+			Level:    strconv.Itoa(min(level, newestLevel)),
+			Options:  map[string]string{},
+			Compiled: !p.loose,
+		}
 		if level == 8 {
 			c.Level = "1.8"
 		}
@@ -95,7 +105,13 @@ func (e *engine) configure(l *layout) (configurations []configuration, gaps []la
 		if slices.Contains(p.unit.Arguments, "--enable-preview") {
 			c.Options[prefix+"compiler.problem.enablePreviewFeatures"] = switched(true)
 			if level != newestLevel {
-				gaps = append(gaps, lang.Gap{Path: p.unit.BuildFile, Reason: fmt.Sprintf("the compiler knows the preview features of Java %d only", newestLevel)})
+				gaps = append(
+					gaps,
+					lang.Gap{
+						Path:   p.unit.BuildFile,
+						Reason: fmt.Sprintf("the compiler knows the preview features of Java %d only", newestLevel),
+					},
+				)
 			}
 		}
 		system := e.libraries.entry(filepath.Join(jdk, "lib", "jrt-fs.jar"), filepath.Join(jdk, "lib", "src.zip"))

@@ -35,7 +35,10 @@ func (r *testRun) debugged(ctx context.Context, tests func(context.Context, *jvm
 			}
 		}
 	})
-	err = tests(running, &jvmAgents{arguments: []string{"-agentlib:jdwp=transport=dt_socket,server=n,suspend=y,address=" + arrivals.Addr().String()}})
+	err = tests(
+		running,
+		&jvmAgents{arguments: []string{"-agentlib:jdwp=transport=dt_socket,server=n,suspend=y,address=" + arrivals.Addr().String()}},
+	)
 	if failure, failed := errors.AsType[*fault.Error](context.Cause(running)); failed {
 		err = failure
 	}

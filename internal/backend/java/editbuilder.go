@@ -77,7 +77,12 @@ func (r *reader) propose(ctx context.Context, operation string, request lsp.Obje
 			return err
 		}
 		at := source.Document.AtUTF16(place.Offset)
-		usage := fault.Place{Path: r.relative(r.pathOf(place.File)), Line: at.Line, Column: at.Column, Text: source.Document.Excerpt(at)}
+		usage := fault.Place{
+			Path:   r.relative(r.pathOf(place.File)),
+			Line:   at.Line,
+			Column: at.Column,
+			Text:   source.Document.Excerpt(at),
+		}
 		if place.Message != reason.Message {
 			usage.Message = place.Message
 		}
@@ -98,7 +103,8 @@ func (v *editBuilder) read(ctx context.Context, path string) (*text.Document, st
 	}
 	source, err := v.text(ctx, served)
 	if err == nil && source.Document.Text != document.Text {
-		err = fault.New(fault.Conflict, "%s changed while the edit was computed", v.relative(path)).WithHint("Nothing was written. Call again.")
+		err = fault.New(fault.Conflict, "%s changed while the edit was computed", v.relative(path)).
+			WithHint("Nothing was written. Call again.")
 	}
 	return document, served, err
 }
@@ -129,7 +135,14 @@ func (v *editBuilder) take(ctx context.Context, drafts []draft) error {
 		}
 		convert := func(replacements []replacement) (spans []edit.Span) {
 			for _, r := range replacements {
-				spans = append(spans, edit.Span{Start: document.ByteOffset(document.AtUTF16(r.Start)), End: document.ByteOffset(document.AtUTF16(r.End)), Text: r.Text})
+				spans = append(
+					spans,
+					edit.Span{
+						Start: document.ByteOffset(document.AtUTF16(r.Start)),
+						End:   document.ByteOffset(document.AtUTF16(r.End)),
+						Text:  r.Text,
+					},
+				)
 			}
 			slices.SortStableFunc(spans, func(a, b edit.Span) int { return a.Start - b.Start })
 			return spans

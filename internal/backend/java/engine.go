@@ -70,9 +70,20 @@ func start(ctx context.Context, launch lang.StartOptions) (lang.Engine, error) {
 		return nil, err
 	}
 	e := &engine{
-		launch: launch, kit: kit, mirror: filepath.Join(launch.DataDir, "workspace"), turn: semaphore.NewWeighted(1),
-		importer:   &build.Importer{Root: launch.Root, Joined: launch.Joined, DataDir: launch.DataDir, Kit: kit, Engines: launch.Engines, Gradle: Gradle},
-		buildFiles: watch.Digests{}, libraries: newLibraries(kit.Dir, version),
+		launch: launch,
+		kit:    kit,
+		mirror: filepath.Join(launch.DataDir, "workspace"),
+		turn:   semaphore.NewWeighted(1),
+		importer: &build.Importer{
+			Root:    launch.Root,
+			Joined:  launch.Joined,
+			DataDir: launch.DataDir,
+			Kit:     kit,
+			Engines: launch.Engines,
+			Gradle:  Gradle,
+		},
+		buildFiles: watch.Digests{},
+		libraries:  newLibraries(kit.Dir, version),
 	}
 	if err := e.load(ctx, version); err != nil {
 		if e.Client != nil {

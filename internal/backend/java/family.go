@@ -105,7 +105,8 @@ func (g *gathering) addBelow(ctx context.Context, method lang.Symbol) (outer []l
 		for _, name := range m.Missing {
 			g.Gaps = append(g.Gaps, lang.Gap{Path: symbol.Path, Reason: "the supertype " + name + " does not resolve"})
 		}
-		if symbol.Name != method.Name || slices.ContainsFunc(g.Symbols, func(known lang.Symbol) bool { return known.Path == symbol.Path && known.At == symbol.At }) {
+		if symbol.Name != method.Name ||
+			slices.ContainsFunc(g.Symbols, func(known lang.Symbol) bool { return known.Path == symbol.Path && known.At == symbol.At }) {
 			continue
 		}
 		g.Symbols = append(g.Symbols, symbol)

@@ -35,8 +35,11 @@ func (e *engine) Fixes(ctx context.Context, file string, line int) ([]lang.Fix, 
 	maps.DeleteFunc(formatSettings, func(_, value string) bool { return value == "one_line_preserve" })
 	var reply struct{ Fixes []fix }
 	if err := r.propose(ctx, "fixes", lsp.Object{
-		"file": start.File, "offset": start.Offset, "length": document.UTF16Offset(text.Position{Line: line, Column: len(document.Line(line)) + 1}) - start.Offset,
-		"formatSettings": formatSettings, "importSettings": importSettings,
+		"file":           start.File,
+		"offset":         start.Offset,
+		"length":         document.UTF16Offset(text.Position{Line: line, Column: len(document.Line(line)) + 1}) - start.Offset,
+		"formatSettings": formatSettings,
+		"importSettings": importSettings,
 	}, &reply); err != nil {
 		return nil, err
 	}
@@ -46,10 +49,13 @@ func (e *engine) Fixes(ctx context.Context, file string, line int) ([]lang.Fix, 
 		if slices.ContainsFunc(fixes, func(known lang.Fix) bool { return known.Title == offered.Title }) {
 			continue
 		}
-		fixes = append(fixes, lang.Fix{Title: offered.Title, Problem: offered.Problem, Plan: func(ctx context.Context, plan *edit.Plan) error {
-			v := &editBuilder{reader: r, plan: plan}
-			return v.addEdit(ctx, file, offered.Edit)
-		}})
+		fixes = append(
+			fixes,
+			lang.Fix{Title: offered.Title, Problem: offered.Problem, Plan: func(ctx context.Context, plan *edit.Plan) error {
+				v := &editBuilder{reader: r, plan: plan}
+				return v.addEdit(ctx, file, offered.Edit)
+			}},
+		)
 	}
 	return fixes, nil
 }
@@ -111,7 +117,8 @@ func (v *editBuilder) addEdit(ctx context.Context, mended string, given lsp.Work
 		case root != "" && len(parts) == 4 && strings.HasPrefix(own, "/"+parts[1]+"/"):
 			return text.URI(filepath.Join(root, parts[3]))
 		}
-		err = fault.New(fault.Unsupported, "the fix would write %s, for which the project has no place", path.Base(served)).WithHint("Nothing was written. Make this change by hand.")
+		err = fault.New(fault.Unsupported, "the fix would write %s, for which the project has no place", path.Base(served)).
+			WithHint("Nothing was written. Make this change by hand.")
 		return uri
 	}
 	translated := lsp.WorkspaceEdit{Changes: map[string][]lsp.TextEdit{}}

@@ -13,7 +13,11 @@ type relative struct {
 	Parent int
 }
 
-func (e *engine) Hierarchy(ctx context.Context, symbol lang.Symbol, direction lang.Direction) ([]lang.Relative, []lang.Gap, error) {
+func (e *engine) Hierarchy(
+	ctx context.Context,
+	symbol lang.Symbol,
+	direction lang.Direction,
+) ([]lang.Relative, []lang.Gap, error) {
 	r := e.newReader()
 	targets, err := r.targets(ctx, symbol)
 	if err != nil {
@@ -26,7 +30,12 @@ func (e *engine) Hierarchy(ctx context.Context, symbol lang.Symbol, direction la
 			Relatives []relative
 			Missing   []string
 		}
-		if err := e.ask(ctx, "hierarchy", lsp.Object{"targets": []target{from}, "subtypes": direction == lang.Subtypes}, &reply); err != nil {
+		if err := e.ask(
+			ctx,
+			"hierarchy",
+			lsp.Object{"targets": []target{from}, "subtypes": direction == lang.Subtypes},
+			&reply,
+		); err != nil {
 			return nil, nil, err
 		}
 		first := len(relatives)
@@ -59,7 +68,12 @@ func (r *reader) addRelative(ctx context.Context, relatives []lang.Relative, fou
 }
 
 // addLocalSubtypes adds the anonymous and local classes, and finds the gaps.
-func (r *reader) addLocalSubtypes(ctx context.Context, symbol lang.Symbol, own []target, relatives []lang.Relative) ([]lang.Relative, []lang.Gap, error) {
+func (r *reader) addLocalSubtypes(
+	ctx context.Context,
+	symbol lang.Symbol,
+	own []target,
+	relatives []lang.Relative,
+) ([]lang.Relative, []lang.Gap, error) {
 	family, targets := []lang.Symbol{symbol}, own
 	for _, named := range relatives {
 		family, targets = append(family, named.Symbol), append(targets, target{Handle: named.Symbol.Handle})

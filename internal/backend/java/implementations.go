@@ -13,7 +13,11 @@ import (
 // hold one, as a lambda names neither its interface nor its method.
 const maxLambdaFiles = 2000
 
-func (e *engine) Implementations(ctx context.Context, symbol lang.Symbol, direction lang.Direction) ([]lang.Symbol, []lang.Gap, error) {
+func (e *engine) Implementations(
+	ctx context.Context,
+	symbol lang.Symbol,
+	direction lang.Direction,
+) ([]lang.Symbol, []lang.Gap, error) {
 	r := e.newReader()
 	targets, err := r.targets(ctx, symbol)
 	if err != nil {
@@ -84,7 +88,13 @@ func (s *snapshot) copies() []string {
 func (r *reader) lambdas(ctx context.Context, symbol lang.Symbol, targets []target) ([]lang.Gap, error) {
 	files := r.copies()
 	if len(files) > maxLambdaFiles {
-		return []lang.Gap{{Path: symbol.Path, Reason: "lambdas and method references may implement it too, and in a project of this size they are not sought", Nameless: true}}, nil
+		return []lang.Gap{
+			{
+				Path:     symbol.Path,
+				Reason:   "lambdas and method references may implement it too, and in a project of this size they are not sought",
+				Nameless: true,
+			},
+		}, nil
 	}
 	var matches []match
 	if err := r.engine.ask(ctx, "lambdas", lsp.Object{"targets": targets, "files": files}, &matches); err != nil {

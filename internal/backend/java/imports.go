@@ -108,7 +108,10 @@ func sortImports(source string, wanted func(block int) bool) string {
 		if !wanted(block[0].block) || trailingComment.MatchString(source[block[len(block)-1].end:]) {
 			continue
 		}
-		sorted, old := slices.SortedStableFunc(slices.Values(block), func(a, b importLine) int { return strings.Compare(a.name, b.name) }), source
+		sorted, old := slices.SortedStableFunc(
+			slices.Values(block),
+			func(a, b importLine) int { return strings.Compare(a.name, b.name) },
+		), source
 		for i, line := range slices.Backward(block) {
 			source = splice(source, line.start, line.end, old[sorted[i].start:sorted[i].end])
 		}

@@ -99,7 +99,12 @@ func (e *engine) TestJob(ctx context.Context, request lang.TestRequest) (lang.Jo
 		monitor.Missed(r.gaps...)
 		return r.instrumented(ctx, func(ctx context.Context, i *jvmAgents) error {
 			for _, top := range tops {
-				if err := r.throughBuild(ctx, i, slices.DeleteFunc(slices.Clone(batches), func(b *batch) bool { return b.unit.Top != top })); err != nil || r.broken {
+				if err := r.throughBuild(
+					ctx,
+					i,
+					slices.DeleteFunc(slices.Clone(batches), func(b *batch) bool { return b.unit.Top != top }),
+				); err != nil ||
+					r.broken {
 					return err
 				}
 			}
@@ -153,7 +158,8 @@ func (r *testRun) batches(ctx context.Context) (batches []*batch, err error) {
 	}
 	for _, b := range batches {
 		if b.needs != nil && b.unit.Tool() == "" {
-			return nil, fault.New(fault.Unsupported, "the tests of %s need a Maven or Gradle build, because of %s", b.unit.Name, strings.Join(b.needs, ", ")).WithHint("Run them with the project's own command.")
+			return nil, fault.New(fault.Unsupported, "the tests of %s need a Maven or Gradle build, because of %s", b.unit.Name, strings.Join(b.needs, ", ")).
+				WithHint("Run them with the project's own command.")
 		}
 	}
 	return batches, nil
@@ -177,12 +183,18 @@ func classpathOf(unit build.Unit) []string {
 // needs names what the compiler of the server and the JUnit Platform cannot stand in for.
 func (s *snapshot) needs(p *project) (needs []string) {
 	for _, other := range s.closure(p) {
-		needs = append(needs, slices.DeleteFunc(slices.Clone(other.unit.Generators), func(name string) bool { return name == "annotation processors" })...)
+		needs = append(
+			needs,
+			slices.DeleteFunc(slices.Clone(other.unit.Generators), func(name string) bool { return name == "annotation processors" })...)
 		needs = append(needs, other.unit.Running.Needs...)
 		if other.unit.Tool() == "maven" && slices.ContainsFunc(other.unit.Classpath, isProcessor) {
 			needs = append(needs, "an annotation processor")
 		}
-		if slices.ContainsFunc(other.files, func(path string) bool { return s.Lookup(path).isModuleInfo() && s.Lookup(path).mentions("provides") }) && other.unit.Tool() != "" {
+		if slices.ContainsFunc(
+			other.files,
+			func(path string) bool { return s.Lookup(path).isModuleInfo() && s.Lookup(path).mentions("provides") },
+		) &&
+			other.unit.Tool() != "" {
 			needs = append(needs, "the services of a module")
 		}
 	}
@@ -237,7 +249,8 @@ func (r *testRun) problemsIn(ctx context.Context, projects []*project) ([]lang.P
 	}
 	problems, err := r.engine.Problems(ctx, false)
 	return slices.DeleteFunc(problems.List, func(problem lang.Problem) bool {
-		return !slices.Contains(projects, r.ownerOf(problem.Path)) && !slices.ContainsFunc(projects, func(p *project) bool { return p.unit.BuildFile == problem.Path })
+		return !slices.Contains(projects, r.ownerOf(problem.Path)) &&
+			!slices.ContainsFunc(projects, func(p *project) bool { return p.unit.BuildFile == problem.Path })
 	}), err
 }
 

@@ -22,7 +22,10 @@ func (e *engine) joinGaps(l *layout) (gaps []lang.Gap) {
 		home := folders.Of(p.files[0])
 		others := slices.DeleteFunc(slices.Clone(built), func(other *project) bool { return folders.Of(other.files[0]) == home })
 		if len(others) > 0 && filepath.Base(p.unit.BuildFile) != "pom.xml" {
-			gap := lang.Gap{Path: home, Reason: "Java references cross joined folders only between Maven builds, so those between this folder and the others are not covered"}
+			gap := lang.Gap{
+				Path:   home,
+				Reason: "Java references cross joined folders only between Maven builds, so those between this folder and the others are not covered",
+			}
 			if !slices.Contains(gaps, gap) {
 				gaps = append(gaps, gap)
 			}
@@ -33,7 +36,10 @@ func (e *engine) joinGaps(l *layout) (gaps []lang.Gap) {
 			if name == nil || !slices.ContainsFunc(others, func(other *project) bool { return other.unit.Name == name[1] }) {
 				continue
 			}
-			gap := lang.Gap{Path: p.unit.BuildFile, Reason: "it is compiled against " + name[0] + ", and not against the joined module of that name, so references between them are not covered"}
+			gap := lang.Gap{
+				Path:   p.unit.BuildFile,
+				Reason: "it is compiled against " + name[0] + ", and not against the joined module of that name, so references between them are not covered",
+			}
 			if !slices.Contains(gaps, gap) {
 				gaps = append(gaps, gap)
 			}

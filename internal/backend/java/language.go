@@ -22,20 +22,37 @@ var lexis = lang.NewLexis(lang.SlashComments, lang.TripleQuoted+"|"+lang.DoubleQ
 // Language returns the table entry for Java.
 func Language() lang.Language {
 	return lang.Language{
-		Name: "java", Title: "Java", Extensions: []string{".java"}, Markers: build.Markers, Callers: []string{"kotlin", "scala", "groovy"},
-		Lexis:    lexis,
-		Grammars: map[string]string{".java": "java"}, Embed: embed, Overloads: true,
-		EngineName: "jdtls", Programs: []engines.Program{JDK, JDTLS, Gradle},
-		TestRunner: "JUnit", LaunchTypes: []string{"java", "org.eclipse.jdt.junit.launchconfig", "org.eclipse.jdt.launching.localJavaApplication"},
-		IsBuildFile: build.IsFile, IsOutputDir: build.IsClassesDir, IsLibraryPath: isLibraryPath, Modules: build.Modules, SupportsMultiRoot: true, Start: start,
+		Name:              "java",
+		Title:             "Java",
+		Extensions:        []string{".java"},
+		Markers:           build.Markers,
+		Callers:           []string{"kotlin", "scala", "groovy"},
+		Lexis:             lexis,
+		Grammars:          map[string]string{".java": "java"},
+		Embed:             embed,
+		Overloads:         true,
+		EngineName:        "jdtls",
+		Programs:          []engines.Program{JDK, JDTLS, Gradle},
+		TestRunner:        "JUnit",
+		LaunchTypes:       []string{"java", "org.eclipse.jdt.junit.launchconfig", "org.eclipse.jdt.launching.localJavaApplication"},
+		IsBuildFile:       build.IsFile,
+		IsOutputDir:       build.IsClassesDir,
+		IsLibraryPath:     isLibraryPath,
+		Modules:           build.Modules,
+		SupportsMultiRoot: true,
+		Start:             start,
 	}
 }
 
 const memberStart = `^\s*(?:@[\w$.]+(?:\([^)]*\))?\s+)*`
 
 var (
-	fieldPattern       = regexp.MustCompile(memberStart + `(?:public|protected|private|static|volatile|transient)\s[^(={]*(?:=(?s:.*))?;\s*$`)
-	constructorPattern = regexp.MustCompile(memberStart + `(?:(?:public|protected|private)\s+)?[A-Z$][\w$]*\s*\([^)]*\)[^;{]*\{(?s:.*)\}\s*$`)
+	fieldPattern = regexp.MustCompile(
+		memberStart + `(?:public|protected|private|static|volatile|transient)\s[^(={]*(?:=(?s:.*))?;\s*$`,
+	)
+	constructorPattern = regexp.MustCompile(
+		memberStart + `(?:(?:public|protected|private)\s+)?[A-Z$][\w$]*\s*\([^)]*\)[^;{]*\{(?s:.*)\}\s*$`,
+	)
 )
 
 // embed keeps a field from being read as a local variable, and a constructor as a call.

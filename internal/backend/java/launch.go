@@ -66,7 +66,10 @@ func isProcessor(jar string) bool {
 		known = false
 		if archive, err := zip.OpenReader(jar); err == nil {
 			known = !strings.HasPrefix(filepath.Base(jar), "lombok-") &&
-				slices.ContainsFunc(archive.File, func(f *zip.File) bool { return f.Name == "META-INF/services/javax.annotation.processing.Processor" })
+				slices.ContainsFunc(
+					archive.File,
+					func(f *zip.File) bool { return f.Name == "META-INF/services/javax.annotation.processing.Processor" },
+				)
 			_ = archive.Close()
 		}
 		processors.Store(jar, known)
@@ -87,7 +90,9 @@ func (c *compiled) classes(p *project) string { return filepath.Join(c.dir, p.na
 func (r *testRun) compile(ctx context.Context, batches []*batch) (*compiled, error) {
 	var projects []*project
 	for _, b := range batches {
-		projects = append(projects, slices.DeleteFunc(r.closure(b.project), func(p *project) bool { return slices.Contains(projects, p) })...)
+		projects = append(
+			projects,
+			slices.DeleteFunc(r.closure(b.project), func(p *project) bool { return slices.Contains(projects, p) })...)
 	}
 	problems, err := r.problemsIn(ctx, projects)
 	c := &compiled{}
@@ -105,7 +110,11 @@ func (r *testRun) compile(ctx context.Context, batches []*batch) (*compiled, err
 	}
 	runtime.AddCleanup(c, func(dir string) { _ = os.RemoveAll(dir) }, c.dir) // A job that is refused never runs.
 	for _, p := range projects {
-		if err := os.CopyFS(c.classes(p), os.DirFS(filepath.Join(r.engine.mirror, p.name, "bin"))); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := os.CopyFS(
+			c.classes(p),
+			os.DirFS(filepath.Join(r.engine.mirror, p.name, "bin")),
+		); err != nil &&
+			!errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
 	}
@@ -174,7 +183,13 @@ func (r *testRun) launch(ctx context.Context, i *jvmAgents, c *compiled, b *batc
 	if slices.Contains(b.unit.Arguments, "--enable-preview") {
 		args = append(args, "--enable-preview")
 	}
-	names, classpath := filepath.Join(r.monitor.Scratch(), "tests"), strings.Join(slices.Concat(r.classpath(c, b), platform, []string{runner}), string(os.PathListSeparator))
+	names, classpath := filepath.Join(
+		r.monitor.Scratch(),
+		"tests",
+	), strings.Join(
+		slices.Concat(r.classpath(c, b), platform, []string{runner}),
+		string(os.PathListSeparator),
+	)
 	if err := os.WriteFile(names, []byte(strings.Join(b.names, "\n")), 0o600); err != nil {
 		return err
 	}
@@ -182,7 +197,11 @@ func (r *testRun) launch(ctx context.Context, i *jvmAgents, c *compiled, b *batc
 	located := []string{"-cp", classpath}
 	if build.Version(jdk) > 8 {
 		located = []string{"@" + filepath.Join(r.monitor.Scratch(), "classpath")}
-		if err := os.WriteFile(located[0][1:], []byte(`-cp "`+strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(classpath)+`"`), 0o600); err != nil {
+		if err := os.WriteFile(
+			located[0][1:],
+			[]byte(`-cp "`+strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(classpath)+`"`),
+			0o600,
+		); err != nil {
 			return err
 		}
 	}
@@ -194,8 +213,21 @@ func (r *testRun) launch(ctx context.Context, i *jvmAgents, c *compiled, b *batc
 		return err
 	}
 	spec := proc.Spec{
-		Path: helpers.Java(jdk), Dir: cmp.Or(r.Template.Dir, running.Dir, home), Env: slices.Concat(e.kit.Env, assignments("", running.Environment), r.Template.Env, []string{events.Variable()}),
-		Args: slices.Concat(args, running.Arguments, splitLine(running.ArgLine), assignments("-D", running.Properties), r.Template.RuntimeArgs, i.arguments, located, []string{"sextant.junit.Runner", names}),
+		Path: helpers.Java(
+			jdk,
+		),
+		Dir: cmp.Or(r.Template.Dir, running.Dir, home),
+		Env: slices.Concat(e.kit.Env, assignments("", running.Environment), r.Template.Env, []string{events.Variable()}),
+		Args: slices.Concat(
+			args,
+			running.Arguments,
+			splitLine(running.ArgLine),
+			assignments("-D", running.Properties),
+			r.Template.RuntimeArgs,
+			i.arguments,
+			located,
+			[]string{"sextant.junit.Runner", names},
+		),
 	}
 	err = proc.Stream(ctx, spec, r.monitor.Stdout(), r.monitor.Stderr())
 	if exit, failed := errors.AsType[*proc.ExitError](err); failed {
@@ -205,7 +237,8 @@ func (r *testRun) launch(ctx context.Context, i *jvmAgents, c *compiled, b *batc
 }
 
 func cannotFetch(what string, cause error) error {
-	return fault.New(fault.EngineMissing, "%s could not be fetched: %v", what, cause).WithHint("Sextant gets it through Maven's repositories, with the user's settings.xml.")
+	return fault.New(fault.EngineMissing, "%s could not be fetched: %v", what, cause).
+		WithHint("Sextant gets it through Maven's repositories, with the user's settings.xml.")
 }
 
 func assignments(prefix string, values map[string]string) (list []string) {

@@ -62,7 +62,12 @@ type arranger struct {
 
 // arrange assigns the files, whose sorted paths are given too, to the units of a build.
 func arrange(folders text.Folders, report *build.Report, files wordindex.Index[*file], paths []string) *layout {
-	a := arranger{layout: layout{places: map[string]*place{}, originals: map[string]string{}, units: report.Units}, folders: folders, report: report, files: files}
+	a := arranger{
+		layout:  layout{places: map[string]*place{}, originals: map[string]string{}, units: report.Units},
+		folders: folders,
+		report:  report,
+		files:   files,
+	}
 	for _, unit := range report.Units {
 		p := &project{unit: unit, generators: report.Generators(unit)}
 		for _, source := range unit.Roots {
@@ -155,7 +160,10 @@ func (a *arranger) arrangeBare(bare, paths []string) {
 			name, classpath = rootOf(path), append([]string{common}, jars...)
 		}
 		if projects[name] == nil {
-			projects[name] = &project{bare: true, unit: build.Unit{Name: filepath.Base(name), Outputs: []string{name}, Classpath: classpath}}
+			projects[name] = &project{
+				bare: true,
+				unit: build.Unit{Name: filepath.Base(name), Outputs: []string{name}, Classpath: classpath},
+			}
 			a.projects = append(a.projects, projects[name])
 		}
 		a.assign(projects[name], path, a.looksLikeTest(path))
@@ -163,7 +171,10 @@ func (a *arranger) arrangeBare(bare, paths []string) {
 }
 
 func (a *arranger) looksLikeTest(path string) bool {
-	return slices.ContainsFunc(strings.Split(text.Relative(a.folders.Of(path), path), "/"), func(name string) bool { return name == "test" || name == "tests" })
+	return slices.ContainsFunc(
+		strings.Split(text.Relative(a.folders.Of(path), path), "/"),
+		func(name string) bool { return name == "test" || name == "tests" },
+	)
 }
 
 // rootOf returns the innermost source folder around a path, which need not exist, and its unit.
@@ -206,7 +217,11 @@ func (a *arranger) findModules() {
 	for again := true; again; {
 		again = false
 		for _, p := range a.projects {
-			if p.modular && slices.ContainsFunc(p.unit.Classpath, func(entry string) bool { return a.producer(entry) != nil && !a.producer(entry).modular }) {
+			if p.modular &&
+				slices.ContainsFunc(
+					p.unit.Classpath,
+					func(entry string) bool { return a.producer(entry) != nil && !a.producer(entry).modular },
+				) {
 				p.modular, again = false, true
 			}
 		}

@@ -37,7 +37,8 @@ func (e *engine) writeMirror(old, next *snapshot) ([]string, error) {
 	}
 	for copied, original := range after {
 		charset := next.places[original].charset
-		if old.originals[copied] == original && old.Lookup(original) == next.Lookup(original) && old.places[original].charset == charset {
+		if old.originals[copied] == original && old.Lookup(original) == next.Lookup(original) &&
+			old.places[original].charset == charset {
 			continue
 		}
 		content := ""
@@ -54,7 +55,11 @@ func (e *engine) writeMirror(old, next *snapshot) ([]string, error) {
 			return nil, err
 		}
 		if next.Lookup(original).usesLombok {
-			if err := os.WriteFile(filepath.Join(filepath.Dir(target), lombokConfig), e.lombokSettings(filepath.Dir(original)), 0o600); err != nil {
+			if err := os.WriteFile(
+				filepath.Join(filepath.Dir(target), lombokConfig),
+				e.lombokSettings(filepath.Dir(original)),
+				0o600,
+			); err != nil {
 				return nil, err
 			}
 		}

@@ -92,7 +92,8 @@ func (e *engine) Move(ctx context.Context, plan *edit.Plan, from, to string) ([]
 // moveOf returns nil for a file whose package and types stay as they are.
 func (v *editBuilder) moveOf(f *file, o *outline, from, to string) (*move, error) {
 	if from == f.path && v.engine.isByProduct(from) {
-		return nil, fault.New(fault.Unsupported, "the build generates %s", v.relative(from)).WithHint("Change what it is generated from, and build.")
+		return nil, fault.New(fault.Unsupported, "the build generates %s", v.relative(from)).
+			WithHint("Change what it is generated from, and build.")
 	}
 	if o == nil || f.isModuleInfo() {
 		return nil, nil
@@ -100,7 +101,8 @@ func (v *editBuilder) moveOf(f *file, o *outline, from, to string) (*move, error
 	path := to + f.path[len(from):]
 	m := &move{From: f.packageName, To: v.packageAt(f, from, path), Types: map[string]string{}}
 	if m.To != "" && slices.ContainsFunc(strings.Split(m.To, "."), func(part string) bool { return !isName(part) }) {
-		return nil, fault.New(fault.InvalidArgument, "%s would be in the package %q, which is not a name in Java", v.relative(path), m.To).WithHint("Choose another folder.")
+		return nil, fault.New(fault.InvalidArgument, "%s would be in the package %q, which is not a name in Java", v.relative(path), m.To).
+			WithHint("Choose another folder.")
 	}
 	for _, symbol := range o.symbols {
 		if symbol.Depth == 0 {
@@ -109,7 +111,8 @@ func (v *editBuilder) moveOf(f *file, o *outline, from, to string) (*move, error
 	}
 	if old, next := stemOf(f.path), stemOf(path); m.Types[old] != "" && next != old {
 		if !isName(next) {
-			return nil, fault.New(fault.InvalidArgument, "the type %s goes by the name of its file, and %q is not a name in Java", old, next).WithHint("Choose another.")
+			return nil, fault.New(fault.InvalidArgument, "the type %s goes by the name of its file, and %q is not a name in Java", old, next).
+				WithHint("Choose another.")
 		}
 		m.Types[old] = next
 	} else if m.To == m.From {
@@ -120,7 +123,10 @@ func (v *editBuilder) moveOf(f *file, o *outline, from, to string) (*move, error
 
 // impliedRoot returns the folder from which a file's package leads to it, or "".
 func (f *file) impliedRoot() string {
-	if root, matches := strings.CutSuffix(filepath.Dir(f.path), filepath.FromSlash(strings.TrimSuffix("/"+strings.ReplaceAll(f.packageName, ".", "/"), "/"))); matches {
+	if root, matches := strings.CutSuffix(
+		filepath.Dir(f.path),
+		filepath.FromSlash(strings.TrimSuffix("/"+strings.ReplaceAll(f.packageName, ".", "/"), "/")),
+	); matches {
 		return root
 	}
 	return ""
@@ -146,7 +152,11 @@ func (v *editBuilder) packageAt(f *file, from, path string) string {
 	if root == "" {
 		return f.packageName
 	}
-	return strings.ReplaceAll(strings.Trim(filepath.Dir(path)[len(root):], string(filepath.Separator)), string(filepath.Separator), ".")
+	return strings.ReplaceAll(
+		strings.Trim(filepath.Dir(path)[len(root):], string(filepath.Separator)),
+		string(filepath.Separator),
+		".",
+	)
 }
 
 // arrivalGaps names what the compiler would not say about a file's new place.
@@ -159,7 +169,9 @@ func (v *editBuilder) arrivalGaps(f *file, from, to string) []lang.Gap {
 	if err != nil || !strings.ContainsFunc(document.Text, func(r rune) bool { return r > unicode.MaxASCII }) {
 		return nil
 	}
-	return []lang.Gap{{Path: path, Reason: "the file keeps its bytes, and the build declares another encoding for its new place", Local: true}}
+	return []lang.Gap{
+		{Path: path, Reason: "the file keeps its bytes, and the build declares another encoding for its new place", Local: true},
+	}
 }
 
 // emptied returns the new name of each package that the moves leave with no source. Tests
@@ -179,7 +191,9 @@ func (v *editBuilder) emptied(moves map[*file]move) map[string]string {
 	return packages
 }
 
-var qualifiedName = regexp.MustCompile(`(?:\b(exports|opens|module|requires|transitive|to)\s+)?(` + namePattern + `(?:\.` + namePattern + `)*)`)
+var qualifiedName = regexp.MustCompile(
+	`(?:\b(exports|opens|module|requires|transitive|to)\s+)?(` + namePattern + `(?:\.` + namePattern + `)*)`,
+)
 
 // mendDescriptors works on the text, as the compiler is not given every module-info.java.
 func (v *editBuilder) mendDescriptors(moves []move, packages map[string]string, words []string) error {

@@ -13,7 +13,9 @@ import (
 func FuzzBuildLogsAndTraces(f *testing.F) {
 	f.Add("[ERROR] /a/A.java:[3,4] cannot find symbol\n[ERROR]   symbol: x\n[ERROR] Failed to execute goal")
 	f.Add("/a/A.java:3: warning: old\n* What went wrong:\nno task\n* Try:")
-	f.Add("java.lang.AssertionError: no\n\tat a.A.run(A.java:3)\nCaused by: E\n\tat java.base/B.x(Native Method)\n\t... 99999999999999999999 more")
+	f.Add(
+		"java.lang.AssertionError: no\n\tat a.A.run(A.java:3)\nCaused by: E\n\tat java.base/B.x(Native Method)\n\t... 99999999999999999999 more",
+	)
 	f.Fuzz(func(t *testing.T, output string) {
 		var seen langtest.Recorder
 		run := &testRun{snapshot: &snapshot{layout: &layout{}}, monitor: &seen}
@@ -22,7 +24,8 @@ func FuzzBuildLogsAndTraces(f *testing.F) {
 			log.line(line)
 		}
 		err := log.conclude(&proc.ExitError{})
-		if err == nil && !slices.ContainsFunc(seen.Problems, func(problem lang.Problem) bool { return problem.Severity == lang.Error }) {
+		if err == nil &&
+			!slices.ContainsFunc(seen.Problems, func(problem lang.Problem) bool { return problem.Severity == lang.Error }) {
 			t.Error("a build failed with no error")
 		}
 		if result := run.explained(lang.TestResult{Trace: output}, &project{}); result.Trace != output {

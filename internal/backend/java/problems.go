@@ -67,7 +67,10 @@ func (r *reader) check(ctx context.Context) (lang.Problems, error) {
 		case m.Unresolved && p.bare:
 			gap.Reason = "no build file names the libraries, so a name that does not resolve may be in one; jars in a lib folder are used"
 		case m.Unresolved && len(p.generators) > 0:
-			gap.Reason = fmt.Sprintf("the build generates code (%s) and Sextant does not run it, so a name that does not resolve may only need a build", strings.Join(p.generators, ", "))
+			gap.Reason = fmt.Sprintf(
+				"the build generates code (%s) and Sextant does not run it, so a name that does not resolve may only need a build",
+				strings.Join(p.generators, ", "),
+			)
 		}
 		if gap.Reason != "" && !slices.Contains(problems.Gaps, gap) {
 			problems.Gaps = append(problems.Gaps, gap)
@@ -94,7 +97,13 @@ func (r *reader) home(p *project) string {
 }
 
 func (r *reader) problem(ctx context.Context, p *project, m marker) (lang.Problem, error) {
-	problem := lang.Problem{Path: r.home(p), At: text.Position{Line: 1, Column: 1}, Severity: m.Severity, Message: m.Message, Code: "classpath"}
+	problem := lang.Problem{
+		Path:     r.home(p),
+		At:       text.Position{Line: 1, Column: 1},
+		Severity: m.Severity,
+		Message:  m.Message,
+		Code:     "classpath",
+	}
 	original, inSource := r.originals[m.File]
 	if !inSource {
 		for _, other := range r.projects {
@@ -115,9 +124,16 @@ func (r *reader) buildProblems() []lang.Problem {
 	var problems []lang.Problem
 	for _, failure := range r.failures {
 		problem := lang.Problem{
-			Path: failure.File, At: text.Position{Line: max(failure.Line, 1), Column: max(failure.Column, 1)}, Message: failure.Message, Code: "build",
+			Path:    failure.File,
+			At:      text.Position{Line: max(failure.Line, 1), Column: max(failure.Column, 1)},
+			Message: failure.Message,
+			Code:    "build",
 		}
-		if document, err := text.ReadFile(failure.File, ""); err == nil && failure.Line > 0 && r.engine.launch.Folders().Hold(failure.File) {
+		if document, err := text.ReadFile(
+			failure.File,
+			"",
+		); err == nil && failure.Line > 0 &&
+			r.engine.launch.Folders().Hold(failure.File) {
 			problem.Text = document.Excerpt(problem.At)
 		}
 		problems = append(problems, problem)

@@ -133,7 +133,12 @@ func (r *reader) symbol(ctx context.Context, d declaration) (lang.Symbol, error)
 	}
 	source, err := r.text(ctx, d.File)
 	if document := source.Document; document != nil {
-		symbol.At, symbol.Extent = document.AtUTF16(d.Offset), text.Range{Start: document.AtUTF16(d.Start), End: document.AtUTF16(d.End)}
+		symbol.At, symbol.Extent = document.AtUTF16(
+			d.Offset,
+		), text.Range{
+			Start: document.AtUTF16(d.Start),
+			End:   document.AtUTF16(d.End),
+		}
 	}
 	return symbol, err
 }

@@ -126,7 +126,10 @@ func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 	var matches, more []match
 	err = e.ask(ctx, "references", lsp.Object{"targets": targets, "files": c.served}, &matches)
 	if refused := new(lsp.ResponseError); errors.As(err, &refused) && strings.Contains(refused.Message, "does not compile") {
-		c.gaps, err = append(c.gaps, lang.Gap{Path: symbol.Path, Reason: "the compiler cannot bind the declaration, so no use of it is found"}), nil
+		c.gaps, err = append(
+			c.gaps,
+			lang.Gap{Path: symbol.Path, Reason: "the compiler cannot bind the declaration, so no use of it is found"},
+		), nil
 	}
 	if err == nil && libraries && symbol.Library {
 		c.gaps, err = append(c.gaps, r.sourceless()...), e.ask(ctx, "libraryReferences", lsp.Object{"handle": symbol.Handle}, &more)
@@ -142,7 +145,13 @@ func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 }
 
 // references adds the matches among some candidates to the references that are known, and finds the gaps.
-func (r *reader) references(ctx context.Context, c candidates, symbol lang.Symbol, references []lang.Reference, matches []match) ([]lang.Reference, []lang.Gap, error) {
+func (r *reader) references(
+	ctx context.Context,
+	c candidates,
+	symbol lang.Symbol,
+	references []lang.Reference,
+	matches []match,
+) ([]lang.Reference, []lang.Gap, error) {
 	for _, m := range matches {
 		reference, err := r.reference(ctx, m, symbol)
 		if err != nil {
@@ -151,7 +160,12 @@ func (r *reader) references(ctx context.Context, c candidates, symbol lang.Symbo
 		if m.Access != "" {
 			references = append(references, reference)
 		}
-		if reason := doubtOf(m, reference.At.Line, symbol.Name); reason != "" && !slices.ContainsFunc(c.gaps, func(gap lang.Gap) bool { return gap.Path == reference.Path && gap.Local }) {
+		if reason := doubtOf(
+			m,
+			reference.At.Line,
+			symbol.Name,
+		); reason != "" &&
+			!slices.ContainsFunc(c.gaps, func(gap lang.Gap) bool { return gap.Path == reference.Path && gap.Local }) {
 			c.gaps = append(c.gaps, lang.Gap{Path: reference.Path, Reason: reason, Local: true})
 		}
 	}
@@ -218,7 +232,10 @@ func (r *reader) reference(ctx context.Context, m match, symbol lang.Symbol) (la
 	}
 	document := source.Document
 	reference.At = document.AtUTF16(m.Offset)
-	if names := text.WordOffsets(document.Slice(text.Range{Start: reference.At, End: document.AtUTF16(m.Offset + m.Length)}), symbol.Name); names != nil {
+	if names := text.WordOffsets(
+		document.Slice(text.Range{Start: reference.At, End: document.AtUTF16(m.Offset + m.Length)}),
+		symbol.Name,
+	); names != nil {
 		reference.At = document.AtByte(document.ByteOffset(reference.At) + names[0])
 	}
 	reference.Text = document.Excerpt(reference.At)

@@ -31,7 +31,8 @@ func (e *engine) Rename(ctx context.Context, plan *edit.Plan, renamings []lang.R
 		return err
 	}
 	for _, renaming := range renamings {
-		if first := renaming.Symbols[0]; first.Kind.IsType() && first.ID == qualified(v.Lookup(first.Path).packageName, stemOf(first.Path)) {
+		if first := renaming.Symbols[0]; first.Kind.IsType() &&
+			first.ID == qualified(v.Lookup(first.Path).packageName, stemOf(first.Path)) {
 			return plan.Move(first.Path, filepath.Join(filepath.Dir(first.Path), renaming.NewName+".java"))
 		}
 	}
@@ -182,9 +183,13 @@ func respell(document *text.Document, uses []lang.Reference, renaming lang.Renam
 	for _, use := range uses {
 		offset := document.ByteOffset(use.At)
 		// Only the element called value can be set without its name.
-		if code != "" && annotationStart.MatchString(code[strings.LastIndexByte(code[:offset], ';')+1:offset]) && !namedValue.MatchString(code[offset:]) {
+		if code != "" && annotationStart.MatchString(code[strings.LastIndexByte(code[:offset], ';')+1:offset]) &&
+			!namedValue.MatchString(code[offset:]) {
 			spans = append(spans, edit.Span{Start: offset, End: offset, Text: renaming.NewName + " = "})
-		} else if word, start := document.WordAt(use.At); word == old && start == use.At {
+		} else if word, start := document.WordAt(
+			use.At,
+		); word == old &&
+			start == use.At {
 			spans = append(spans, edit.Span{Start: offset, End: offset + len(old), Text: renaming.NewName})
 		}
 	}

@@ -83,7 +83,11 @@ func (v *editBuilder) replacements(ctx context.Context) (map[string][]replacemen
 			return nil, err
 		}
 		for _, span := range spans {
-			next := replacement{document.UTF16Offset(document.AtByte(span.Start)), document.UTF16Offset(document.AtByte(span.End)), span.Text}
+			next := replacement{
+				document.UTF16Offset(document.AtByte(span.Start)),
+				document.UTF16Offset(document.AtByte(span.End)),
+				span.Text,
+			}
 			if !slices.Contains(all[served], next) {
 				all[served] = append(all[served], next)
 			}
@@ -115,7 +119,8 @@ func (r *reader) lambdasOf(ctx context.Context, methods []lang.Symbol) ([]target
 			return nil, err
 		}
 		for _, m := range matches {
-			if place := (target{File: r.places[r.pathOf(m.File)].copies[0], Offset: m.Offset}); m.Doubt == "" && !slices.Contains(places, place) {
+			if place := (target{File: r.places[r.pathOf(m.File)].copies[0], Offset: m.Offset}); m.Doubt == "" &&
+				!slices.Contains(places, place) {
 				places = append(places, place)
 			}
 		}

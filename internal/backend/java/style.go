@@ -60,7 +60,11 @@ func indentStep(code string) string {
 		if strings.TrimSpace(line) == "" {
 			continue
 		}
-		if step, deeper := strings.CutPrefix(text.Indentation(line), text.Indentation(previous)); deeper && step != "" && strings.HasSuffix(strings.TrimSpace(previous), "{") {
+		if step, deeper := strings.CutPrefix(
+			text.Indentation(line),
+			text.Indentation(previous),
+		); deeper && step != "" &&
+			strings.HasSuffix(strings.TrimSpace(previous), "{") {
 			counts[step]++
 		}
 		previous = line
@@ -73,7 +77,11 @@ func indentStep(code string) string {
 
 // importSettings returns the project's own for a file, or else Eclipse's defaults.
 func (e *engine) importSettings(path string) (settings map[string]string, own bool) {
-	settings = map[string]string{importPrefix + "importorder": "java;javax;org;com;", importPrefix + "ondemandthreshold": "99", importPrefix + "staticondemandthreshold": "99"}
+	settings = map[string]string{
+		importPrefix + "importorder":             "java;javax;org;com;",
+		importPrefix + "ondemandthreshold":       "99",
+		importPrefix + "staticondemandthreshold": "99",
+	}
 	declared := build.Preferences(e.launch.Folders().Of(path), path, "org.eclipse.jdt.ui", slices.Collect(maps.Keys(settings))...)
 	maps.Copy(settings, declared)
 	return settings, len(declared) > 0

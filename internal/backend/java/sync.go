@@ -84,7 +84,11 @@ func (e *engine) noteBuildFiles(changes []watch.Change) (edited []string) {
 func (e *engine) readBuild(ctx context.Context, next *snapshot) (err error) {
 	inputs := stamps{}
 	for _, path := range e.launch.Tracker.Files("java", "kotlin", "groovy") {
-		if relative := "/" + text.Relative(e.launch.Folders().Of(path), path); (strings.Contains(relative, "/buildSrc/") || strings.Contains(relative, "/build-logic/")) && !e.isByProduct(path) {
+		if relative := "/" + text.Relative(
+			e.launch.Folders().Of(path),
+			path,
+		); (strings.Contains(relative, "/buildSrc/") || strings.Contains(relative, "/build-logic/")) &&
+			!e.isByProduct(path) {
 			inputs.note(path)
 		}
 	}
@@ -141,13 +145,29 @@ func (e *engine) failureGaps() []lang.Gap {
 			continue
 		}
 		consequence := "the build was imported only in part, so names may not resolve until this is mended: "
-		if len(e.report.Unread) > 0 && !slices.ContainsFunc(e.report.Units, func(unit build.Unit) bool { return unit.BuildFile == failure.File }) {
+		if len(e.report.Unread) > 0 &&
+			!slices.ContainsFunc(e.report.Units, func(unit build.Unit) bool { return unit.BuildFile == failure.File }) {
 			consequence = "the build could not be imported, so its sources are not compiled until this is mended: "
 		}
-		gaps = append(gaps, lang.Gap{Path: failure.File, Reason: consequence + text.Cut(strings.Join(strings.Fields(failure.Message), " "), maxReasonLength)})
+		gaps = append(
+			gaps,
+			lang.Gap{
+				Path:   failure.File,
+				Reason: consequence + text.Cut(strings.Join(strings.Fields(failure.Message), " "), maxReasonLength),
+			},
+		)
 	}
 	if e.lombokErr != nil {
-		gaps = append(gaps, lang.Gap{Path: e.launch.Root, Reason: "what Lombok generates is missing, as it could not be fetched; restart the project to try again: " + text.Cut(e.lombokErr.Error(), maxReasonLength)})
+		gaps = append(
+			gaps,
+			lang.Gap{
+				Path: e.launch.Root,
+				Reason: "what Lombok generates is missing, as it could not be fetched; restart the project to try again: " + text.Cut(
+					e.lombokErr.Error(),
+					maxReasonLength,
+				),
+			},
+		)
 	}
 	return gaps
 }

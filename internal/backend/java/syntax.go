@@ -48,9 +48,11 @@ func packageOf(source string) string {
 	return decoded
 }
 
-var keywords = strings.Fields(`_ abstract assert boolean break byte case catch char class const continue default do double else enum extends
+var keywords = strings.Fields(
+	`_ abstract assert boolean break byte case catch char class const continue default do double else enum extends
 	false final finally float for goto if implements import instanceof int interface long native new null package private protected public
-	return short static strictfp super switch synchronized this throw throws transient true try void volatile while`)
+	return short static strictfp super switch synchronized this throw throws transient true try void volatile while`,
+)
 
 func isName(word string) bool {
 	return identifier.MatchString(word) && !slices.Contains(keywords, word)

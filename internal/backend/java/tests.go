@@ -81,7 +81,8 @@ func testsIn(f *file, document *text.Document, symbols []lang.Symbol) (tests []l
 			if symbol.Kind == lang.Interface {
 				heads[symbol.Depth] += " abstract"
 			}
-			if symbol.Depth > 0 || !testsInside.MatchString(before+rest) || !testClassName.MatchString(symbol.Name) && !strings.Contains(before, "RunWith") {
+			if symbol.Depth > 0 || !testsInside.MatchString(before+rest) ||
+				!testClassName.MatchString(symbol.Name) && !strings.Contains(before, "RunWith") {
 				continue
 			}
 		case symbol.Kind != lang.Method || symbol.Depth == 0:
@@ -111,5 +112,6 @@ func isTestByCustom(f *file, owner, before string, method lang.Symbol) bool {
 	if f.mentions("testng") {
 		return testAnnotation.MatchString(owner) && !strings.Contains(before, "@")
 	}
-	return strings.HasPrefix(method.Name, "test") && strings.HasSuffix(method.ID, "()") && strings.Contains(owner, "extends") && !f.mentions("Test")
+	return strings.HasPrefix(method.Name, "test") && strings.HasSuffix(method.ID, "()") && strings.Contains(owner, "extends") &&
+		!f.mentions("Test")
 }

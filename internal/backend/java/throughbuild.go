@@ -71,7 +71,11 @@ func (r *testRun) throughGradle(ctx context.Context, spec proc.Spec, arguments [
 	}
 	file := filepath.Join(r.monitor.Scratch(), "request.json")
 	request, _ := json.Marshal(map[string]any{ // It holds only strings.
-		"tasks": tasks, "arguments": append([]string{}, arguments...), "environment": environment, "directory": r.Template.Dir, "measures": r.Mode == lang.CoverageMode,
+		"tasks":       tasks,
+		"arguments":   append([]string{}, arguments...),
+		"environment": environment,
+		"directory":   r.Template.Dir,
+		"measures":    r.Mode == lang.CoverageMode,
 	})
 	if err := os.WriteFile(file, request, 0o600); err != nil || len(tasks) == 0 {
 		return err
@@ -97,13 +101,31 @@ var (
 
 func (r *testRun) throughMaven(ctx context.Context, spec proc.Spec, arguments []string, batches []*batch) error {
 	spec.Env = append(spec.Env, r.Template.Env...)
-	spec.Args = append(spec.Args, "test", "-Dmaven.test.failure.ignore=true", "-DtrimStackTrace=false", "-Dsurefire.failIfNoSpecifiedTests=false", "-DfailIfNoTests=false")
+	spec.Args = append(
+		spec.Args,
+		"test",
+		"-Dmaven.test.failure.ignore=true",
+		"-DtrimStackTrace=false",
+		"-Dsurefire.failIfNoSpecifiedTests=false",
+		"-DfailIfNoTests=false",
+	)
 	if !r.All {
 		var modules, names []string
 		for _, b := range batches {
-			modules, names = append(modules, filepath.ToSlash(text.Relative(spec.Dir, filepath.Dir(b.unit.BuildFile)))), append(names, b.names...)
+			modules, names = append(
+				modules,
+				filepath.ToSlash(text.Relative(spec.Dir, filepath.Dir(b.unit.BuildFile))),
+			), append(
+				names,
+				b.names...)
 		}
-		spec.Args = append(spec.Args, "--projects", strings.Join(modules, ","), "--also-make", "-Dtest="+cmp.Or(strings.Join(names, ","), "None"))
+		spec.Args = append(
+			spec.Args,
+			"--projects",
+			strings.Join(modules, ","),
+			"--also-make",
+			"-Dtest="+cmp.Or(strings.Join(names, ","), "None"),
+		)
 	}
 	if r.Mode == lang.CoverageMode {
 		spec.Args = append(spec.Args, "-Djacoco.skip=true") // A second agent would fail.

@@ -19,7 +19,12 @@ func (e *engine) Format(ctx context.Context, plan *edit.Plan, path string) error
 		return err
 	}
 	var reply struct{ Text string }
-	if err := v.propose(ctx, "format", lsp.Object{"file": served, "formatSettings": e.formatSettings(path, document.Text)}, &reply); err != nil {
+	if err := v.propose(
+		ctx,
+		"format",
+		lsp.Object{"file": served, "formatSettings": e.formatSettings(path, document.Text)},
+		&reply,
+	); err != nil {
 		return err
 	}
 	return plan.Rewrite(path, reply.Text)
@@ -55,7 +60,13 @@ func (e *engine) OrganizeImports(ctx context.Context, plan *edit.Plan, path stri
 	}
 	for _, name := range slices.Sorted(maps.Keys(reply.Choices)) {
 		if candidates := v.likeliest(ctx, name, reply.Choices[name]); len(candidates) > 1 {
-			imports.Ambiguous, chosen = append(imports.Ambiguous, lang.Ambiguity{Name: name, Candidates: candidates}), append(chosen, candidates[0])
+			imports.Ambiguous, chosen = append(
+				imports.Ambiguous,
+				lang.Ambiguity{Name: name, Candidates: candidates},
+			), append(
+				chosen,
+				candidates[0],
+			)
 		}
 	}
 	if len(chosen) > 0 {
@@ -67,7 +78,10 @@ func (e *engine) OrganizeImports(ctx context.Context, plan *edit.Plan, path stri
 	before, wanted := namesOf(importsOf(document.Text)), namesOf(importsOf(content))
 	if !own {
 		wanted = keepingStars(before, wanted, chosen)
-		content = sortImports(amendImports(document.Text, importChanges(without(wanted, before), without(before, wanted))), func(int) bool { return true })
+		content = sortImports(
+			amendImports(document.Text, importChanges(without(wanted, before), without(before, wanted))),
+			func(int) bool { return true },
+		)
 	}
 	imports.Added, imports.Removed = without(wanted, before), without(before, wanted)
 	imports.Unresolved = reply.Unresolved
@@ -91,7 +105,8 @@ func importChanges(added, removed []string) (changes []importChange) {
 // keepingStars takes back Eclipse's expansion of the imports on demand, but for the names that two of them provide.
 func keepingStars(before, wanted, chosen []string) (kept []string) {
 	for _, name := range wanted {
-		if star := name[:strings.LastIndexByte(name, '.')+1] + "*"; slices.Contains(before, star) && !slices.Contains(before, name) && !slices.Contains(chosen, name) {
+		if star := name[:strings.LastIndexByte(name, '.')+1] + "*"; slices.Contains(before, star) && !slices.Contains(before, name) &&
+			!slices.Contains(chosen, name) {
 			name = star
 		}
 		if !slices.Contains(kept, name) {
@@ -113,7 +128,13 @@ func (r *reader) likeliest(ctx context.Context, name string, providers []provide
 	}
 	first := func(a, b bool) int { return rankOf[a] - rankOf[b] }
 	slices.SortFunc(providers, func(a, b provider) int {
-		return cmp.Or(first(a.Fits, b.Fits), counts[b.Name]-counts[a.Name], first(a.Own, b.Own), remoteness(a.Name)-remoteness(b.Name), strings.Compare(a.Name, b.Name))
+		return cmp.Or(
+			first(a.Fits, b.Fits),
+			counts[b.Name]-counts[a.Name],
+			first(a.Own, b.Own),
+			remoteness(a.Name)-remoteness(b.Name),
+			strings.Compare(a.Name, b.Name),
+		)
 	})
 	for _, p := range providers {
 		names = append(names, p.Name)

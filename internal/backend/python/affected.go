@@ -35,7 +35,12 @@ type graph struct {
 }
 
 func (e *engine) graph(ctx context.Context) (*graph, error) {
-	g := &graph{modules: newModules(e.Engine), byName: map[string][]string{}, inside: map[string][]string{}, users: map[string][]string{}}
+	g := &graph{
+		modules: newModules(e.Engine),
+		byName:  map[string][]string{},
+		inside:  map[string][]string{},
+		users:   map[string][]string{},
+	}
 	sources := e.Sources()
 	for _, path := range sources {
 		// Settings and tests put any folder on the import path.
@@ -121,7 +126,9 @@ func (g *graph) loadedBySettings(h home) (paths []string) {
 	var written []string
 	for key, words := range h.settings {
 		if !slices.Contains([]string{"testpaths", "pythonpath", "norecursedirs", "markers", "filterwarnings"}, key) {
-			written = append(written, slices.DeleteFunc(slices.Clone(words), func(word string) bool { return strings.HasPrefix(word, "--cov") })...)
+			written = append(
+				written,
+				slices.DeleteFunc(slices.Clone(words), func(word string) bool { return strings.HasPrefix(word, "--cov") })...)
 		}
 	}
 	for _, marker := range markers {
@@ -173,7 +180,10 @@ func (e *engine) Affected(ctx context.Context, changed []string) (chosen lang.Se
 	if slices.ContainsFunc(changed, func(path string) bool { return !runnable[path] }) {
 		changed = slices.Concat(changed, g.opaque)
 	} else { // Only a test would go looking for another.
-		changed = slices.Concat(changed, slices.DeleteFunc(g.opaque, func(path string) bool { return !lang.LooksLikeTest(e.fileID(path)) }))
+		changed = slices.Concat(
+			changed,
+			slices.DeleteFunc(g.opaque, func(path string) bool { return !lang.LooksLikeTest(e.fileID(path)) }),
+		)
 	}
 	for _, path := range slices.Sorted(slices.Values(reach(changed...))) {
 		chosen.Tests = append(chosen.Tests, lang.Test{ID: e.fileID(path), Path: path, Line: 1, Group: true, Handle: ifCollected})

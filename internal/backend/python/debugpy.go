@@ -27,7 +27,11 @@ func (j *job) debug(ctx context.Context, p plan, start func(context.Context, pla
 	if err != nil {
 		return err
 	}
-	p.Port, p.Token, p.Limits = listener.Addr().(*net.TCPAddr).Port, rand.Text(), [3]int{lang.MaxVariables, lang.MaxFields, lang.MaxElements}
+	p.Port, p.Token, p.Limits = listener.Addr().(*net.TCPAddr).Port, rand.Text(), [3]int{
+		lang.MaxVariables,
+		lang.MaxFields,
+		lang.MaxElements,
+	}
 	running, stop := context.WithCancel(ctx)
 	defer stop()
 	exit := safe.Start(func() error {
@@ -46,7 +50,8 @@ func (j *job) debug(ctx context.Context, p plan, start func(context.Context, pla
 		if ended := <-exit; ended != nil && !errors.Is(ended, context.Canceled) {
 			err = ended
 		}
-		return fault.New(fault.EngineFailed, "debugpy cannot debug the tests: %v", err).WithHint("get_console_output may say why. `sextant doctor` checks the program.")
+		return fault.New(fault.EngineFailed, "debugpy cannot debug the tests: %v", err).
+			WithHint("get_console_output may say why. `sextant doctor` checks the program.")
 	}
 	defer session.Close()
 	// The process may end, as it should, before the debugger has said so.
@@ -72,7 +77,11 @@ func (j *job) attach(ctx context.Context, connection net.Conn, token string) (*a
 		err = errors.New("another program connected in the debuggee's place")
 	}
 	// A stop suspends all threads and is reported once. A condition that fails stops too, and says why on the console.
-	properties := map[string]any{"multiThreadsSingleNotification": true, "skipSuspendOnBreakpointException": []string{}, "skipPrintBreakpointException": []string{}}
+	properties := map[string]any{
+		"multiThreadsSingleNotification":   true,
+		"skipSuspendOnBreakpointException": []string{},
+		"skipPrintBreakpointException":     []string{},
+	}
 	if err = cmp.Or(err, session.Call(ctx, "setDebuggerProperty", properties, nil)); err != nil {
 		session.Close()
 		return nil, err
@@ -111,7 +120,10 @@ type shownValues struct {
 func (d debugpy) show(ctx context.Context, frame lang.Frame, call string) (shown shownValues, err error) {
 	var body protocol.EvaluateResponseBody
 	err = d.Call(ctx, "evaluate", map[string]any{
-		"expression": "__import__('sextant_values')." + call, "frameId": frame.Handle, "context": "clipboard", "format": map[string]bool{"rawString": true},
+		"expression": "__import__('sextant_values')." + call,
+		"frameId":    frame.Handle,
+		"context":    "clipboard",
+		"format":     map[string]bool{"rawString": true},
 	}, &body)
 	if err != nil {
 		return shown, adapter.Explain(err)

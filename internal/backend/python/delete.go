@@ -64,7 +64,8 @@ func declarations(code generic.Code, symbol lang.Symbol) ([]edit.Span, error) {
 		span := edit.Span{Start: name - len(strings.TrimLeft(lead, " \t")), End: statementEnd(code, name)}
 		equals := code.Until(name, "=\n")
 		isChained := equals < span.End && chained.MatchString(code.Masked[equals:span.End])
-		if code.Opening(name) >= 0 || !target.MatchString(lead) || !value.MatchString(code.Masked[name:]) || isChained || !standsAlone(code, span) {
+		if code.Opening(name) >= 0 || !target.MatchString(lead) || !value.MatchString(code.Masked[name:]) || isChained ||
+			!standsAlone(code, span) {
 			return nil, generic.NotOnItsOwn(symbol)
 		}
 		span.End += len(strings.TrimRight(docstring.FindString(code.Masked[span.End:]), " \t\r\n"))
@@ -144,7 +145,8 @@ func removals(code generic.Code, parts []edit.Span) []edit.Span {
 		start := len(code.Masked) - len(strings.TrimLeft(code.Masked[span.Start:], " \t\r\n"))
 		indent, rest := code.Text[code.LineStart(start):start], strings.TrimLeft(code.Masked[span.End:], " \t\r\n")
 		next := len(code.Masked) - len(rest)
-		if strings.HasSuffix(strings.TrimSpace(code.Masked[:span.Start]), ":") && (rest == "" || next-code.LineStart(next) < len(indent)) {
+		if strings.HasSuffix(strings.TrimSpace(code.Masked[:span.Start]), ":") &&
+			(rest == "" || next-code.LineStart(next) < len(indent)) {
 			spans[i].End, spans[i].Text = len(strings.TrimRight(code.Text[:span.End], " \t\r\n")), indent+"pass"
 		}
 	}

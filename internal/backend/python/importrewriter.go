@@ -81,7 +81,11 @@ func (m *importRewriter) respelled(name, stem, root string) (string, error) {
 	if m.stem(stem) == stem && m.file(m.path) == m.path {
 		return name, nil
 	}
-	if same, _ := m.find(m.file(m.path), name); root == "" && same == m.stem(stem) && m.isFolder && text.Within(m.from, m.path) && text.Within(m.from, stem) {
+	if same, _ := m.find(
+		m.file(m.path),
+		name,
+	); root == "" && same == m.stem(stem) && m.isFolder && text.Within(m.from, m.path) &&
+		text.Within(m.from, stem) {
 		return name, nil
 	}
 	return m.name(m.path, stem, root, false)
@@ -190,9 +194,16 @@ func (m *importRewriter) mendUses(ctx context.Context, b binding) error {
 		parts := strings.Split(chainPattern.FindString(m.code.Text[offset:]), ".")
 		stem, length, departure := b.stem, 1, 0
 		for ; length < len(parts) && isModule(filepath.Join(stem, parts[length])); length++ {
-			if bound, otherwise := m.binds(stem, parts[length]); otherwise || bound && m.departs(stem, parts[length]) && !m.importsPlainly(parts[:length+1]) {
+			if bound, otherwise := m.binds(
+				stem,
+				parts[length],
+			); otherwise ||
+				bound && m.departs(stem, parts[length]) && !m.importsPlainly(parts[:length+1]) {
 				break // The package goes on providing the name.
-			} else if m.departs(stem, parts[length]) {
+			} else if m.departs(
+				stem,
+				parts[length],
+			) {
 				departure = length
 			}
 			stem = filepath.Join(stem, parts[length])
@@ -247,7 +258,10 @@ func (m *importRewriter) uses(name string) []int {
 }
 
 func (m *importRewriter) importsPlainly(parts []string) bool {
-	return slices.ContainsFunc(m.bindings, func(b binding) bool { return strings.HasPrefix(b.dotted+".", strings.Join(parts, ".")+".") })
+	return slices.ContainsFunc(
+		m.bindings,
+		func(b binding) bool { return strings.HasPrefix(b.dotted+".", strings.Join(parts, ".")+".") },
+	)
 }
 
 // bindsPlainly reports whether a plain import binds a name after the move.
@@ -258,7 +272,11 @@ func (m *importRewriter) bindsPlainly(local string) bool {
 // doubtTaken notes a file in which a variable might hide the first part of a new dotted name.
 func (m *importRewriter) doubtTaken(old, written string) {
 	head, _, _ := strings.Cut(written, ".")
-	gap := lang.Gap{Path: m.path, Local: true, Reason: fmt.Sprintf("the file now reaches a module through %s, a name that it also uses otherwise", head)}
+	gap := lang.Gap{
+		Path:   m.path,
+		Local:  true,
+		Reason: fmt.Sprintf("the file now reaches a module through %s, a name that it also uses otherwise", head),
+	}
 	isBare := func(offset int) bool {
 		return m.code.Masked[offset] != '"' && !strings.HasPrefix(m.code.Text[offset+len(head):], ".")
 	}
@@ -273,7 +291,13 @@ var argumentName = regexp.MustCompile(`^` + word + `\s*=[^=]`)
 // pyright resolves nothing in unreachable code, nor the name of a package without an __init__.
 func (m *importRewriter) namesModule(ctx context.Context, offset int) (bool, error) {
 	var locations lsp.Locations
-	if err := m.engine.CallOnFile(ctx, m.path, "textDocument/definition", m.code.Params(m.code.AtByte(offset)), &locations); err != nil {
+	if err := m.engine.CallOnFile(
+		ctx,
+		m.path,
+		"textDocument/definition",
+		m.code.Params(m.code.AtByte(offset)),
+		&locations,
+	); err != nil {
 		return false, err
 	}
 	if len(locations) == 0 {
@@ -283,7 +307,9 @@ func (m *importRewriter) namesModule(ctx context.Context, offset int) (bool, err
 }
 
 // byName matches the calls that import what a string names. The group is the name.
-var byName = regexp.MustCompile(`\b(?:patch|import_module|__import__|importorskip|monkeypatch\.(?:set|del)attr)\(\s*["'](` + word + `(?:\.` + word + `)*)["']`)
+var byName = regexp.MustCompile(
+	`\b(?:patch|import_module|__import__|importorskip|monkeypatch\.(?:set|del)attr)\(\s*["'](` + word + `(?:\.` + word + `)*)["']`,
+)
 
 func (m *importRewriter) mendStrings() error {
 	for _, found := range byName.FindAllStringSubmatchIndex(m.code.Text, -1) {

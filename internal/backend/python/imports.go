@@ -13,11 +13,21 @@ import (
 )
 
 // undefined returns the first use of each name that nothing in a file binds.
-func undefined(ctx context.Context, e *generic.Engine, path string, code generic.Code, line int) (names []string, offsets []int, err error) {
+func undefined(
+	ctx context.Context,
+	e *generic.Engine,
+	path string,
+	code generic.Code,
+	line int,
+) (names []string, offsets []int, err error) {
 	findings, err := lint(ctx, e, path, code, "--select=F821")
 	for _, f := range findings {
 		_, quoted, _ := strings.Cut(f.Message, "`")
-		if name, _, _ := strings.Cut(quoted, "`"); f.Code == "F821" && !slices.Contains(names, name) && (line == 0 || f.Location.Row == line) {
+		if name, _, _ := strings.Cut(
+			quoted,
+			"`",
+		); f.Code == "F821" && !slices.Contains(names, name) &&
+			(line == 0 || f.Location.Row == line) {
 			names, offsets = append(names, name), append(offsets, f.Location.in(code))
 		}
 	}
@@ -52,7 +62,17 @@ func organizeImports(ctx context.Context, e *generic.Engine, plan *edit.Plan, pa
 		return imports, err
 	}
 	const rules = "I001,F401" // Unsorted, and unused.
-	program, err := ruff(ctx, e, path, "check", "--fix-only", "--exit-zero", "--no-unsafe-fixes", "--select="+rules, "--fixable="+rules)
+	program, err := ruff(
+		ctx,
+		e,
+		path,
+		"check",
+		"--fix-only",
+		"--exit-zero",
+		"--no-unsafe-fixes",
+		"--select="+rules,
+		"--fixable="+rules,
+	)
 	if err == nil {
 		err = e.Filter(ctx, plan, path, Ruff.Title, program)
 	}
@@ -60,7 +80,13 @@ func organizeImports(ctx context.Context, e *generic.Engine, plan *edit.Plan, pa
 		return imports, err
 	}
 	after, err := e.Planned(plan, path)
-	imports.Added, imports.Removed = generic.Lacking(imported(after), imported(before)), generic.Lacking(imported(before), imported(after))
+	imports.Added, imports.Removed = generic.Lacking(
+		imported(after),
+		imported(before),
+	), generic.Lacking(
+		imported(before),
+		imported(after),
+	)
 	return imports, err
 }
 
@@ -96,7 +122,14 @@ func fixes(ctx context.Context, e *generic.Engine, path string, line int) ([]lan
 	var all []lang.Fix
 	offer := func(title, problem string, spans ...edit.Span) {
 		if !slices.ContainsFunc(all, func(fix lang.Fix) bool { return fix.Title == title }) {
-			all = append(all, lang.Fix{Title: title, Problem: problem, Plan: func(_ context.Context, plan *edit.Plan) error { return plan.Edit(path, spans...) }})
+			all = append(
+				all,
+				lang.Fix{
+					Title:   title,
+					Problem: problem,
+					Plan:    func(_ context.Context, plan *edit.Plan) error { return plan.Edit(path, spans...) },
+				},
+			)
 		}
 	}
 	names, offsets, err := undefined(ctx, e, path, code, line)

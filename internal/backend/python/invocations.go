@@ -82,7 +82,8 @@ func wholeFolder(chosen, files []string) string {
 			dir = filepath.Dir(dir)
 		}
 	}
-	if len(chosen) == 1 || slices.ContainsFunc(files, func(path string) bool { return text.Within(dir, path) && !slices.Contains(chosen, path) }) {
+	if len(chosen) == 1 ||
+		slices.ContainsFunc(files, func(path string) bool { return text.Within(dir, path) && !slices.Contains(chosen, path) }) {
 		return ""
 	}
 	return dir

@@ -58,7 +58,8 @@ type job struct {
 
 func (e *engine) requirePython() error {
 	if e.environment.interpreter == "" {
-		return fault.New(fault.EngineMissing, "no Python was found for the project").WithHint("Install Python, and make a .venv in the project.")
+		return fault.New(fault.EngineMissing, "no Python was found for the project").
+			WithHint("Install Python, and make a .venv in the project.")
 	}
 	return nil
 }
@@ -79,7 +80,10 @@ func (e *engine) BuildJob(context.Context, bool) (lang.Job, error) {
 func (e *engine) TestJob(_ context.Context, request lang.TestRequest) (lang.Job, error) {
 	invocations, base := e.invocations(request.Selection), plan{Mode: request.Mode, Root: e.Options.Root}
 	if homes := e.homes(); request.Mode == lang.CoverageMode {
-		base.Sources = slices.DeleteFunc(e.runnable(), func(path string) bool { return homes.isTest(path) || filepath.Base(path) == "conftest.py" })
+		base.Sources = slices.DeleteFunc(
+			e.runnable(),
+			func(path string) bool { return homes.isTest(path) || filepath.Base(path) == "conftest.py" },
+		)
 	}
 	return func(ctx context.Context, monitor lang.Monitor) error {
 		if program, needed := map[lang.Mode]engines.Program{lang.CoverageMode: Coverage, lang.DebugMode: Debugpy}[request.Mode]; needed {
@@ -93,7 +97,11 @@ func (e *engine) TestJob(_ context.Context, request lang.TestRequest) (lang.Job,
 		for n, i := range invocations {
 			p, dir := base, cmp.Or(request.Template.Dir, i.dir)
 			p.Tests, p.Within, p.Coverage = i.tests, i.within, filepath.Join(monitor.Scratch(), fmt.Sprint("coverage", n))
-			p.Args = slices.Concat([]string{"-p", "sextant_pytest", "--color=no", "-o", "cache_dir=" + filepath.Join(monitor.Scratch(), "cache")}, i.arguments(dir), request.Template.Args)
+			p.Args = slices.Concat(
+				[]string{"-p", "sextant_pytest", "--color=no", "-o", "cache_dir=" + filepath.Join(monitor.Scratch(), "cache")},
+				i.arguments(dir),
+				request.Template.Args,
+			)
 			err := j.run(ctx, dir, p)
 			if request.Mode == lang.CoverageMode && ctx.Err() == nil && !j.broken {
 				j.readCoverage(p.Coverage, dir)
@@ -121,7 +129,11 @@ func (j *job) command(ctx context.Context, dir string, p plan) (proc.Spec, error
 	if tools := j.environment.tools(); tools != "" {
 		env = engines.PrependPath(env, tools)
 	}
-	env = slices.Concat(env, []string{"PYTHONUNBUFFERED=1", "HYPOTHESIS_STORAGE_DIRECTORY=" + filepath.Join(j.Options.DataDir, "hypothesis")}, j.template.Env)
+	env = slices.Concat(
+		env,
+		[]string{"PYTHONUNBUFFERED=1", "HYPOTHESIS_STORAGE_DIRECTORY=" + filepath.Join(j.Options.DataDir, "hypothesis")},
+		j.template.Env,
+	)
 	env = append(env, "PYTHONPYCACHEPREFIX="+j.bytecode(), "PYTHONDONTWRITEBYTECODE=", "PYDEVD_DISABLE_FILE_VALIDATION=1",
 		"PYTHONPATH="+strings.Join(append(filepath.SplitList(proc.Getenv(env, "PYTHONPATH")), folder), string(filepath.ListSeparator)))
 	args := []string{"-m", "sextant_main"}
@@ -172,7 +184,8 @@ func (j *job) run(ctx context.Context, dir string, p plan) error {
 			failure = fault.New(fault.EngineMissing, "pytest is not installed in the project's Python, %s", text.Relative(j.Options.Root, j.environment.interpreter)).
 				WithHint("Install it there with the project's other dependencies, best in a .venv in the project. It runs unittest's tests too.")
 		case "old":
-			failure = fault.New(fault.Unsupported, "Sextant runs tests with %s", event.Message).WithHint("Upgrade it, or use the project's own test command.")
+			failure = fault.New(fault.Unsupported, "Sextant runs tests with %s", event.Message).
+				WithHint("Upgrade it, or use the project's own test command.")
 		case "broken":
 			failure = errors.New(event.Message)
 		case "ended":
@@ -212,7 +225,8 @@ func (j *job) run(ctx context.Context, dir string, p plan) error {
 	case j.broken, ended && (failed || exit.Code == noTests), failed && exit.Code == usageError:
 		return nil
 	case exit.Code == usageError && exit.Tail != "":
-		return fault.New(fault.InvalidArgument, "pytest cannot start: %s", exit.Tail).WithHint("Mend its settings or the `config`, or install the plugin that they need.")
+		return fault.New(fault.InvalidArgument, "pytest cannot start: %s", exit.Tail).
+			WithHint("Mend its settings or the `config`, or install the plugin that they need.")
 	default:
 		return fmt.Errorf("its process ended: %w", err)
 	}
@@ -233,7 +247,12 @@ func (j *job) readCoverage(path, dir string) {
 		lines := map[int]lang.LineCoverage{}
 		for _, number := range file.Statements {
 			_, missed := slices.BinarySearch(file.Missing, number)
-			lines[number] = lang.LineCoverage{Hit: !missed, Missed: missed, Branches: file.Branches[number][0], Taken: file.Branches[number][1]}
+			lines[number] = lang.LineCoverage{
+				Hit:      !missed,
+				Missed:   missed,
+				Branches: file.Branches[number][0],
+				Taken:    file.Branches[number][1],
+			}
 		}
 		j.monitor.Covered(lang.FileCoverage{Path: file.Path, Lines: lines})
 	}

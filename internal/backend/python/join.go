@@ -20,7 +20,13 @@ func (p project) joinGaps(folders text.Folders) (gaps []lang.Gap) {
 	}
 	settings, _ := os.ReadFile(filepath.Join(p.root, "pyproject.toml")) // Without the file there are no settings.
 	if text.Exists(filepath.Join(p.root, "pyrightconfig.json")) || strings.Contains(string(settings), "[tool.pyright") {
-		gaps = append(gaps, lang.Gap{Path: p.root, Reason: "the project's own pyright settings can outrank the joined folders' import paths, so Python references into them may be missing"})
+		gaps = append(
+			gaps,
+			lang.Gap{
+				Path:   p.root,
+				Reason: "the project's own pyright settings can outrank the joined folders' import paths, so Python references into them may be missing",
+			},
+		)
 	}
 	owners := map[string]string{}
 	for _, root := range append([]string{p.root}, p.importRoots()...) {
@@ -34,7 +40,13 @@ func (p project) joinGaps(folders text.Folders) (gaps []lang.Gap) {
 			if owner, taken := owners[name]; !taken {
 				owners[name] = folders.Of(path)
 			} else if owner != folders.Of(path) {
-				gaps = append(gaps, lang.Gap{Path: path, Reason: "another joined folder has a module named " + name + " too, and imports of this one may be taken for that"})
+				gaps = append(
+					gaps,
+					lang.Gap{
+						Path:   path,
+						Reason: "another joined folder has a module named " + name + " too, and imports of this one may be taken for that",
+					},
+				)
 			}
 		}
 	}
@@ -51,7 +63,10 @@ func (e *engine) testsElsewhere() (gaps []lang.Gap) {
 	for _, folder := range e.Options.Joined {
 		homes := homes{folder, map[string]home{}}
 		if slices.ContainsFunc(e.Sources(), func(path string) bool { return text.Within(folder, path) && homes.isTest(path) }) {
-			gaps = append(gaps, lang.Gap{Path: folder, Reason: "a joined folder's Python tests are listed and run with that folder as `project`"})
+			gaps = append(
+				gaps,
+				lang.Gap{Path: folder, Reason: "a joined folder's Python tests are listed and run with that folder as `project`"},
+			)
 		}
 	}
 	return gaps

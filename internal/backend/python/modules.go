@@ -58,7 +58,8 @@ func nameUnder(root, stem string) string {
 func (m modules) inLibraries(name string) bool {
 	libraries := m.engine.Setup.Libraries
 	return slices.ContainsFunc(append([]string{filepath.Join(libraries[0], "stdlib")}, libraries[1:]...), func(dir string) bool {
-		return (!m.engine.Options.Folders().Hold(dir) || strings.HasSuffix(dir, "-packages")) && (hasFile(filepath.Join(dir, name)) || isPackage(filepath.Join(dir, name)))
+		return (!m.engine.Options.Folders().Hold(dir) || strings.HasSuffix(dir, "-packages")) &&
+			(hasFile(filepath.Join(dir, name)) || isPackage(filepath.Join(dir, name)))
 	})
 }
 
@@ -86,7 +87,9 @@ func (m modules) find(importer, name string) (stem, root string) {
 	head, _, _ := strings.Cut(name, ".")
 	for _, dir := range slices.Concat(roots, around) {
 		top := filepath.Join(dir, head)
-		if isSure := slices.Contains(roots, dir) && (hasFile(top) || isPackage(top)); isSure || isModule(below(dir, name)) && !m.inLibraries(head) {
+		if isSure := slices.Contains(roots, dir) &&
+			(hasFile(top) || isPackage(top)); isSure ||
+			isModule(below(dir, name)) && !m.inLibraries(head) {
 			return below(dir, name), dir
 		}
 	}
@@ -133,7 +136,8 @@ func (m modules) binds(stem, name string) (bound, otherwise bool) {
 	if err != nil {
 		return false, false
 	}
-	if regexp.MustCompile(`(?m)^(?:(?:async def|def|class) ` + regexp.QuoteMeta(name) + `\b|` + regexp.QuoteMeta(name) + `\s*[:=])`).MatchString(code.Masked) {
+	if regexp.MustCompile(`(?m)^(?:(?:async def|def|class) ` + regexp.QuoteMeta(name) + `\b|` + regexp.QuoteMeta(name) + `\s*[:=])`).
+		MatchString(code.Masked) {
 		return true, true
 	}
 	for _, s := range statements(code) {

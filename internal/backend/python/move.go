@@ -44,7 +44,8 @@ func move(ctx context.Context, e *generic.Engine, plan *edit.Plan, from, to stri
 		if err != nil {
 			return nil, err
 		}
-		if r.file(path) == path && (r.oldStem == "" || !strings.Contains(code.Text, filepath.Base(r.oldStem)) && !text.Within(r.oldStem, path) && !text.Within(filepath.Dir(r.oldStem), path)) {
+		if r.file(path) == path &&
+			(r.oldStem == "" || !strings.Contains(code.Text, filepath.Base(r.oldStem)) && !text.Within(r.oldStem, path) && !text.Within(filepath.Dir(r.oldStem), path)) {
 			continue
 		}
 		m := importRewriter{relocation: r, path: path, code: code, statements: statements(code)}
@@ -119,7 +120,8 @@ func (r relocation) rootAfter(importer, stem, root string) string {
 	next := r.stem(stem)
 	best := innermost(roots, next)
 	if moved := r.file(root); root != "" && moved != next && text.Within(moved, next) {
-		if slices.Contains(r.roots, root) && best == r.file(innermost(r.roots, stem)) || !slices.Contains(r.roots, root) && text.Within(moved, r.file(importer)) {
+		if slices.Contains(r.roots, root) && best == r.file(innermost(r.roots, stem)) ||
+			!slices.Contains(r.roots, root) && text.Within(moved, r.file(importer)) {
 			return moved
 		}
 	}
@@ -144,9 +146,17 @@ func (r relocation) name(importer, stem, root string, parent bool) (string, erro
 	if parent {
 		parts = append(parts, filepath.Base(r.stem(stem)))
 	}
-	if slices.ContainsFunc(parts, func(part string) bool { return !isWord(part) }) || strings.Contains(filepath.Base(next), ".") && next != base {
-		return "", fault.New(fault.InvalidArgument, "%s could no longer import %s, whose path is not made of names",
-			text.Relative(r.root, importer), text.Relative(r.root, r.stem(stem))).WithHint("Nothing was written. Choose a destination of letters, digits and underscores.")
+	if slices.ContainsFunc(parts, func(part string) bool { return !isWord(part) }) ||
+		strings.Contains(filepath.Base(next), ".") && next != base {
+		return "", fault.New(
+			fault.InvalidArgument,
+			"%s could no longer import %s, whose path is not made of names",
+			text.Relative(
+				r.root,
+				importer,
+			),
+			text.Relative(r.root, r.stem(stem)),
+		).WithHint("Nothing was written. Choose a destination of letters, digits and underscores.")
 	}
 	return name, nil
 }

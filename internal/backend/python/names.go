@@ -12,7 +12,9 @@ import (
 )
 
 // libraryRoot matches a path up to the folder from which a library is imported.
-var libraryRoot = regexp.MustCompile(`^.*/(site-packages|dist-packages|typeshed-fallback/(stdlib|stubs/[^/]+)|lib(64)?/python3[\d.]*t?(/lib-dynload)?|Lib)/`)
+var libraryRoot = regexp.MustCompile(
+	`^.*/(site-packages|dist-packages|typeshed-fallback/(stdlib|stubs/[^/]+)|lib(64)?/python3[\d.]*t?(/lib-dynload)?|Lib)/`,
+)
 
 func dotted(relative string) string {
 	relative = strings.TrimSuffix(strings.TrimSuffix(filepath.ToSlash(relative), filepath.Ext(relative)), "/__init__")
@@ -21,7 +23,10 @@ func dotted(relative string) string {
 
 // qualifiers returns the name under which a file is imported, and then its path in dots and as it is.
 func qualifiers(root, path string) []string {
-	if prefix := libraryRoot.FindString(filepath.ToSlash(path)); prefix != "" && (!text.Within(root, path) || strings.Contains(prefix, "-packages/")) {
+	if prefix := libraryRoot.FindString(
+		filepath.ToSlash(path),
+	); prefix != "" &&
+		(!text.Within(root, path) || strings.Contains(prefix, "-packages/")) {
 		return []string{dotted(path[len(prefix):])}
 	}
 	base := filepath.Dir(path)

@@ -15,8 +15,17 @@ var (
 
 func wheel(name, title, version string, tested engines.Range) engines.Program {
 	return engines.Program{
-		Name: name, Title: title, Language: "python", Version: version, Tested: tested, Optional: true,
-		Probe:   engines.Folder{Needs: []string{name + "/__init__.py"}, VersionFile: name + "-*.dist-info", Version: regexp.MustCompile(`-(\d[\d.]*)\.dist-info$`)},
+		Name:     name,
+		Title:    title,
+		Language: "python",
+		Version:  version,
+		Tested:   tested,
+		Optional: true,
+		Probe: engines.Folder{
+			Needs:       []string{name + "/__init__.py"},
+			VersionFile: name + "-*.dist-info",
+			Version:     regexp.MustCompile(`-(\d[\d.]*)\.dist-info$`),
+		},
 		Recipes: []engines.Recipe{engines.Pip{Package: name}},
 	}
 }

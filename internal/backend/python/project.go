@@ -28,12 +28,16 @@ type project struct {
 func readProject(launch lang.StartOptions) project {
 	p := project{root: launch.Root, dirs: []string{launch.Root}}
 	for _, file := range launch.Files {
-		if dir := filepath.Dir(file.Path); slices.Contains(markers, filepath.Base(file.Path)) && !slices.Contains(p.dirs, dir) && isProject(dir) {
+		if dir := filepath.Dir(
+			file.Path,
+		); slices.Contains(markers, filepath.Base(file.Path)) && !slices.Contains(p.dirs, dir) &&
+			isProject(dir) {
 			p.dirs = append(p.dirs, dir)
 		}
 	}
 	for _, folder := range launch.Joined {
-		if !slices.Contains(p.dirs, folder) && slices.ContainsFunc(launch.Files, func(file watch.Change) bool { return text.Within(folder, file.Path) }) {
+		if !slices.Contains(p.dirs, folder) &&
+			slices.ContainsFunc(launch.Files, func(file watch.Change) bool { return text.Within(folder, file.Path) }) {
 			p.dirs = append(p.dirs, folder)
 		}
 	}
@@ -42,7 +46,8 @@ func readProject(launch lang.StartOptions) project {
 
 // isProject does not take a package's module named setup for a project's.
 func isProject(dir string) bool {
-	return slices.ContainsFunc(markers, func(marker string) bool { return text.Exists(filepath.Join(dir, marker)) }) && !text.Exists(filepath.Join(dir, "__init__.py"))
+	return slices.ContainsFunc(markers, func(marker string) bool { return text.Exists(filepath.Join(dir, marker)) }) &&
+		!text.Exists(filepath.Join(dir, "__init__.py"))
 }
 
 // importRoots returns the folders from which the packages of the repository are imported.
@@ -70,7 +75,11 @@ func (p project) environments() []string {
 			}
 		}
 		for _, name := range names {
-			if home := filepath.Join(dir, name); text.Exists(filepath.Join(home, "pyvenv.cfg")) || text.Exists(filepath.Join(home, "conda-meta")) {
+			if home := filepath.Join(
+				dir,
+				name,
+			); text.Exists(filepath.Join(home, "pyvenv.cfg")) ||
+				text.Exists(filepath.Join(home, "conda-meta")) {
 				interpreters = append(interpreters, interpreterIn(home))
 			}
 		}
@@ -112,8 +121,11 @@ func (p project) findEnvironment(ctx context.Context, variables []string) enviro
 	var env environment
 	candidates := p.environments()
 	if len(candidates) > 1 {
-		env.gaps = append(env.gaps, lang.Gap{Path: filepath.Dir(filepath.Dir(candidates[1])), Reason: "the project has several Python environments, and only " +
-			text.Relative(p.root, candidates[0]) + " is used"})
+		env.gaps = append(
+			env.gaps,
+			lang.Gap{Path: filepath.Dir(filepath.Dir(candidates[1])), Reason: "the project has several Python environments, and only " +
+				text.Relative(p.root, candidates[0]) + " is used"},
+		)
 	}
 	for lock, command := range map[string][]string{"poetry.lock": {"poetry", "env", "info", "--path"}, "Pipfile": {"pipenv", "--venv"}} {
 		if len(candidates) == 0 && text.Exists(filepath.Join(p.root, lock)) {
@@ -130,13 +142,27 @@ func (p project) findEnvironment(ctx context.Context, variables []string) enviro
 	}
 	candidates = slices.Concat(candidates, proc.LookPathAll("python3", variables), proc.LookPathAll("python", variables))
 	for i, interpreter := range candidates {
-		output, err := proc.Output(ctx, proc.Spec{Path: interpreter, Args: []string{"-B", "-c", "import sys; del sys.path[0]; import json; print(json.dumps(sys.path))"}, Dir: p.root, Env: variables})
+		output, err := proc.Output(
+			ctx,
+			proc.Spec{
+				Path: interpreter,
+				Args: []string{"-B", "-c", "import sys; del sys.path[0]; import json; print(json.dumps(sys.path))"},
+				Dir:  p.root,
+				Env:  variables,
+			},
+		)
 		if err == nil && json.Unmarshal(output, &env.paths) == nil {
 			env.interpreter = interpreter
 			break
 		}
 		if i < own {
-			env.gaps = append(env.gaps, lang.Gap{Path: interpreter, Reason: "the project's Python does not run, so its packages are unknown; make the environment anew"})
+			env.gaps = append(
+				env.gaps,
+				lang.Gap{
+					Path:   interpreter,
+					Reason: "the project's Python does not run, so its packages are unknown; make the environment anew",
+				},
+			)
 		}
 	}
 	for i, path := range env.paths {

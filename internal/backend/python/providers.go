@@ -35,7 +35,14 @@ type provider struct {
 
 // providers returns the statements that could bind the name at an offset, the likeliest
 // first. Libraries are searched only for a name that the project imports nowhere.
-func providers(ctx context.Context, e *generic.Engine, path string, code generic.Code, name string, offset int) ([]string, error) {
+func providers(
+	ctx context.Context,
+	e *generic.Engine,
+	path string,
+	code generic.Code,
+	name string,
+	offset int,
+) ([]string, error) {
 	q := importSearch{modules: newModules(e), path: path, name: name}
 	q.relative = slices.ContainsFunc(statements(code), func(s statement) bool { return strings.HasPrefix(s.from.Text, ".") })
 	if err := q.askOtherFiles(ctx); err != nil {
@@ -47,7 +54,8 @@ func providers(ctx context.Context, e *generic.Engine, path string, code generic
 		return nil, err
 	}
 	for _, symbol := range declared {
-		if symbol.Depth == 0 && symbol.Path != path && (!symbol.Test || lang.LooksLikeTest(text.Relative(q.engine.Options.Folders().Of(path), path))) {
+		if symbol.Depth == 0 && symbol.Path != path &&
+			(!symbol.Test || lang.LooksLikeTest(text.Relative(q.engine.Options.Folders().Of(path), path))) {
 			q.addOwn(stemOf(symbol.Path), name, "", stemOf(symbol.Path))
 		}
 	}
@@ -59,7 +67,11 @@ func providers(ctx context.Context, e *generic.Engine, path string, code generic
 	if isModule := isSelected && q.inLibraries(name); !isKnown && isModule {
 		q.add("import "+name, name)
 		// As in datetime.now(), it may be the class of the module's name.
-		if member := strings.Split(chainPattern.FindString(code.Text[offset:]), "."); !q.libraryHas(name, member[min(1, len(member)-1)]) && q.libraryHas(name, name) {
+		if member := strings.Split(
+			chainPattern.FindString(code.Text[offset:]),
+			".",
+		); !q.libraryHas(name, member[min(1, len(member)-1)]) &&
+			q.libraryHas(name, name) {
 			q.found[len(q.found)-1].statement = spell(name, name, "")
 		}
 	} else if !isKnown {
@@ -114,7 +126,13 @@ func (q *importSearch) askOtherFiles(ctx context.Context) error {
 			}
 			i := s.items[at]
 			var locations lsp.Locations
-			if err := q.engine.CallOnFile(ctx, path, "textDocument/definition", code.Params(code.AtByte(i.name.Start)), &locations); err != nil {
+			if err := q.engine.CallOnFile(
+				ctx,
+				path,
+				"textDocument/definition",
+				code.Params(code.AtByte(i.name.Start)),
+				&locations,
+			); err != nil {
 				return err
 			}
 			line := spell(s.from.Text, i.name.Text, i.alias)
@@ -138,7 +156,9 @@ func (q *importSearch) askOtherFiles(ctx context.Context) error {
 // libraryHas reports whether a library's module declares or imports a name at its top level.
 func (q *importSearch) libraryHas(module, name string) bool {
 	name = regexp.QuoteMeta(name)
-	binds := regexp.MustCompile(`(?m)^(?:(?:class|def|async def) ` + name + `\b|` + name + `\s*[:=]|from .* import .*\b` + name + `\b|\s+(?:` + name + ` as )?"?` + name + `"?,$)`)
+	binds := regexp.MustCompile(
+		`(?m)^(?:(?:class|def|async def) ` + name + `\b|` + name + `\s*[:=]|from .* import .*\b` + name + `\b|\s+(?:` + name + ` as )?"?` + name + `"?,$)`,
+	)
 	return slices.ContainsFunc(locate(q.engine, lang.Name{Segments: strings.Split(module, ".")}), func(path string) bool {
 		content, _ := os.ReadFile(path)
 		return binds.Match(content)

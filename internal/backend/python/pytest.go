@@ -114,10 +114,11 @@ func (s settings) mention(word string) bool {
 // collects reports whether pytest looks for tests in a file of that name.
 func (s settings) collects(path string) bool {
 	parts := strings.Split(filepath.ToSlash(path), "/")
-	return filepath.Ext(path) == ".py" && slices.ContainsFunc(s.or("python_files", "test_*.py", "*_test.py"), func(pattern string) bool {
-		fits, _ := filepath.Match(filepath.FromSlash(pattern), filepath.Join(parts[max(len(parts)-1-strings.Count(pattern, "/"), 0):]...))
-		return fits
-	})
+	return filepath.Ext(path) == ".py" &&
+		slices.ContainsFunc(s.or("python_files", "test_*.py", "*_test.py"), func(pattern string) bool {
+			fits, _ := filepath.Match(filepath.FromSlash(pattern), filepath.Join(parts[max(len(parts)-1-strings.Count(pattern, "/"), 0):]...))
+			return fits
+		})
 }
 
 // homes finds the nearest folder with settings around each file, and remembers it.

@@ -61,8 +61,16 @@ func Language() lang.Language {
 		Import:      regexp.MustCompile(`^\s*(import|from)\s|^__all__`),
 		Constructor: "__init__", Implicit: regexp.MustCompile(`^__\w+__$`), BaseDepth: 1, Structural: "Protocol",
 		Editing: generic.Editing{
-			InMemory: true, PlainNames: true, Format: format, OrganizeImports: organizeImports, Move: move, Delete: remove, Fixes: fixes,
-			RepeatedName: regexp.MustCompile(`^\s*=\s*(?:\w+\.)?(?:TypeVar(?:Tuple)?|ParamSpec|NewType|TypeAliasType|TypedDict|NamedTuple|namedtuple|\w*Enum|\w*Flag)\(\s*["']([^"']+)`),
+			InMemory:        true,
+			PlainNames:      true,
+			Format:          format,
+			OrganizeImports: organizeImports,
+			Move:            move,
+			Delete:          remove,
+			Fixes:           fixes,
+			RepeatedName: regexp.MustCompile(
+				`^\s*=\s*(?:\w+\.)?(?:TypeVar(?:Tuple)?|ParamSpec|NewType|TypeAliasType|TypedDict|NamedTuple|namedtuple|\w*Enum|\w*Flag)\(\s*["']([^"']+)`,
+			),
 		},
 	}
 	language := server.Entry()
@@ -88,7 +96,8 @@ type engine struct {
 // isOutputDir tells the copies that packaging and test tools make, and environments that are not virtual.
 func isOutputDir(dir string) bool {
 	name, parent := filepath.Base(dir), filepath.Dir(dir)
-	return slices.Contains([]string{".tox", ".nox", ".eggs", ".mypy_cache", "site-packages"}, name) || text.Exists(filepath.Join(dir, "conda-meta")) ||
+	return slices.Contains([]string{".tox", ".nox", ".eggs", ".mypy_cache", "site-packages"}, name) ||
+		text.Exists(filepath.Join(dir, "conda-meta")) ||
 		(name == "lib" || strings.HasPrefix(name, "lib.")) && filepath.Base(parent) == "build" && isProject(filepath.Dir(parent))
 }
 
@@ -107,14 +116,21 @@ func (e *engine) prepare(ctx context.Context, launch lang.StartOptions) (generic
 	e.environment = env
 	return generic.Setup{
 		Process: proc.Spec{
-			Path: runtime.Path, Args: []string{"--max-old-space-size=4096", filepath.Join(server.Path, "langserver.index.js"), "--stdio"}, Dir: launch.DataDir,
-			Env: append(slices.Clone(variables), "PYTHONDONTWRITEBYTECODE=1"),
+			Path: runtime.Path,
+			Args: []string{"--max-old-space-size=4096", filepath.Join(server.Path, "langserver.index.js"), "--stdio"},
+			Dir:  launch.DataDir,
+			Env:  append(slices.Clone(variables), "PYTHONDONTWRITEBYTECODE=1"),
 		},
 		Version: server.Version, Tools: env.tools(),
 		Settings: lsp.Sections{"python": lsp.Object{
 			"pythonPath": env.interpreter,
 			// All sources are open, so this checks them all, and only when asked.
-			"analysis": lsp.Object{"diagnosticMode": "openFilesOnly", "autoSearchPaths": true, "extraPaths": p.importRoots(), "autoImportCompletions": false},
+			"analysis": lsp.Object{
+				"diagnosticMode":        "openFilesOnly",
+				"autoSearchPaths":       true,
+				"extraPaths":            p.importRoots(),
+				"autoImportCompletions": false,
+			},
 		}},
 		Libraries: append([]string{filepath.Join(server.Path, "dist", "typeshed-fallback")}, env.paths...),
 		Catalogue: &generic.Catalogue{

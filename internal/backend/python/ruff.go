@@ -23,11 +23,19 @@ import (
 
 // Ruff formats, sorts imports and offers fixes, in the projects that have no copy of their own.
 var Ruff = engines.Program{
-	Name: "ruff", Title: "Ruff", Language: "python", Version: "0.16.9", Tested: engines.Range{Min: "0.16", Below: "0.17"},
-	Probe:   engines.Executable{Name: "ruff", Args: []string{"--version"}, Version: regexp.MustCompile(`^ruff (\d[\d.]*)`)},
-	Command: "ruff",
-	Homes:   []string{"~/.local/bin", "/opt/homebrew/opt/ruff", "/usr/local/opt/ruff"},
-	Recipes: []engines.Recipe{engines.Conda{Package: "ruff", NoDeps: true}, engines.Pip{Package: "ruff"}, engines.Homebrew{Formula: "ruff"}},
+	Name:     "ruff",
+	Title:    "Ruff",
+	Language: "python",
+	Version:  "0.16.9",
+	Tested:   engines.Range{Min: "0.16", Below: "0.17"},
+	Probe:    engines.Executable{Name: "ruff", Args: []string{"--version"}, Version: regexp.MustCompile(`^ruff (\d[\d.]*)`)},
+	Command:  "ruff",
+	Homes:    []string{"~/.local/bin", "/opt/homebrew/opt/ruff", "/usr/local/opt/ruff"},
+	Recipes: []engines.Recipe{
+		engines.Conda{Package: "ruff", NoDeps: true},
+		engines.Pip{Package: "ruff"},
+		engines.Homebrew{Formula: "ruff"},
+	},
 }
 
 // ownTool returns the program of a name in the project's environment, or "".
@@ -41,7 +49,12 @@ func ownTool(e *generic.Engine, name string) string {
 
 func command(ctx context.Context, e *generic.Engine, program string, args ...string) proc.Spec {
 	variables := slices.Clone(e.Options.Engines.Environ(ctx))
-	return proc.Spec{Path: program, Args: args, Dir: e.Options.Root, Env: append(variables, "NO_COLOR=1", "PYTHONDONTWRITEBYTECODE=1", "BLACK_CACHE_DIR="+e.Options.DataDir)}
+	return proc.Spec{
+		Path: program,
+		Args: args,
+		Dir:  e.Options.Root,
+		Env:  append(variables, "NO_COLOR=1", "PYTHONDONTWRITEBYTECODE=1", "BLACK_CACHE_DIR="+e.Options.DataDir),
+	}
 }
 
 // ruff returns the command that reads a file's text from its input, and the settings from around its path.
@@ -137,7 +150,13 @@ func (l location) in(code generic.Code) int {
 
 // lint returns the findings in a file's text, by the project's rules unless the arguments select others.
 func lint(ctx context.Context, e *generic.Engine, path string, code generic.Code, args ...string) ([]finding, error) {
-	program, err := ruff(ctx, e, path, append([]string{"check", "--exit-zero", "--no-fix", "--no-fix-only", "--output-format=json", "--config=force-exclude=false"}, args...)...)
+	program, err := ruff(
+		ctx,
+		e,
+		path,
+		append(
+			[]string{"check", "--exit-zero", "--no-fix", "--no-fix-only", "--output-format=json", "--config=force-exclude=false"},
+			args...)...)
 	if err != nil {
 		return nil, err
 	}

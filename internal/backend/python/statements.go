@@ -36,9 +36,11 @@ const (
 )
 
 var (
-	statementHead = regexp.MustCompile(`(?m)(?:^|[;:])[ \t]*(from\b` + blank + `*(\.*(?:` + word + `(?:\.` + word + `)*)?)` + blank + `*\bimport\b|import\b)`)
-	itemPattern   = regexp.MustCompile(`(\*|` + word + `(?:\.` + word + `)*)(?:[\s\\]+as[\s\\]+(` + word + `))?`)
-	isWord        = regexp.MustCompile(`^` + word + `$`).MatchString
+	statementHead = regexp.MustCompile(
+		`(?m)(?:^|[;:])[ \t]*(from\b` + blank + `*(\.*(?:` + word + `(?:\.` + word + `)*)?)` + blank + `*\bimport\b|import\b)`,
+	)
+	itemPattern = regexp.MustCompile(`(\*|` + word + `(?:\.` + word + `)*)(?:[\s\\]+as[\s\\]+(` + word + `))?`)
+	isWord      = regexp.MustCompile(`^` + word + `$`).MatchString
 )
 
 func statements(code generic.Code) []statement {

@@ -62,7 +62,14 @@ func blocksOf(code generic.Code) []*block {
 			open = open[:len(open)-1]
 		}
 		if head := blockHead.FindStringSubmatch(line); head != nil {
-			next := &block{name: head[2], bases: head[3], line: code.AtByte(start).Line, indent: indent, isClass: head[1] == "class", isFixture: isFixture}
+			next := &block{
+				name:      head[2],
+				bases:     head[3],
+				line:      code.AtByte(start).Line,
+				indent:    indent,
+				isClass:   head[1] == "class",
+				isFixture: isFixture,
+			}
 			// A later one of the same name replaces the earlier.
 			around := open[len(open)-1]
 			around.inner = append(slices.DeleteFunc(around.inner, func(b *block) bool { return b.name == next.name }), next)
@@ -81,14 +88,28 @@ func testsIn(group lang.Test, blocks []*block, s settings, isUnittest bool) (tes
 			test.Aliases = append(test.Aliases, alias+"."+b.name)
 		}
 		if !b.isClass {
-			if !b.isFixture && (isUnittest && strings.HasPrefix(b.name, "test") || !isUnittest && s.names("python_functions", "test", b.name)) {
+			if !b.isFixture &&
+				(isUnittest && strings.HasPrefix(b.name, "test") || !isUnittest && s.names("python_functions", "test", b.name)) {
 				tests = append(tests, test)
 			}
 			continue
 		}
-		named, derived := s.names("python_classes", "Test", b.name), !slices.Contains([]string{"", "object"}, strings.TrimSpace(b.bases))
+		named, derived := s.names(
+			"python_classes",
+			"Test",
+			b.name,
+		), !slices.Contains(
+			[]string{"", "object"},
+			strings.TrimSpace(b.bases),
+		)
 		isCase := strings.Contains(b.bases, "TestCase")
-		if inner := testsIn(test, b.inner, s, isCase || !named); isCase || named && (derived || inner != nil) || derived && inner != nil {
+		if inner := testsIn(
+			test,
+			b.inner,
+			s,
+			isCase || !named,
+		); isCase || named && (derived || inner != nil) ||
+			derived && inner != nil {
 			tests = append(append(tests, test), inner...)
 		}
 	}

@@ -132,7 +132,8 @@ func (c *crate) hasOwnHarness(t target) bool {
 // runsInBuild reports whether a file is part of a build script or a procedural macro, which the server runs once.
 func (c *crate) runsInBuild(path string) bool {
 	return slices.ContainsFunc(c.Targets, func(t target) bool {
-		return slices.Contains(t.Kind, "custom-build") && t.Path == path || slices.Contains(t.Kind, "proc-macro") && text.Within(filepath.Dir(t.Path), path)
+		return slices.Contains(t.Kind, "custom-build") && t.Path == path ||
+			slices.Contains(t.Kind, "proc-macro") && text.Within(filepath.Dir(t.Path), path)
 	})
 }
 
@@ -166,10 +167,19 @@ func (t toolchain) workspaces(ctx context.Context, launch lang.StartOptions) (al
 			continue
 		}
 		output, err := proc.Output(ctx, proc.Spec{
-			Path: t.cargo, Args: []string{"metadata", "--format-version=1", "--no-deps"}, Dir: filepath.Dir(manifest), Env: t.variables(len(all)),
+			Path: t.cargo,
+			Args: []string{"metadata", "--format-version=1", "--no-deps"},
+			Dir:  filepath.Dir(manifest),
+			Env:  t.variables(len(all)),
 		})
 		if exit, failed := errors.AsType[*proc.ExitError](err); failed {
-			if problem := manifestProblem(manifest, exit.Tail); !slices.ContainsFunc(broken, func(p lang.Problem) bool { return p.Path == problem.Path }) {
+			if problem := manifestProblem(
+				manifest,
+				exit.Tail,
+			); !slices.ContainsFunc(
+				broken,
+				func(p lang.Problem) bool { return p.Path == problem.Path },
+			) {
 				broken = append(broken, problem)
 			}
 			continue

@@ -100,7 +100,10 @@ func (e *engine) prepare(ctx context.Context, launch lang.StartOptions) (setup g
 		cargo["sysrootSrc"], setup.Libraries = source, append(setup.Libraries, source)
 	} else {
 		cargo["sysroot"] = nil
-		setup.Gaps = append(setup.Gaps, lang.Gap{Path: launch.Root, Reason: "the standard library's source is missing; run `rustup component add rust-src`"})
+		setup.Gaps = append(
+			setup.Gaps,
+			lang.Gap{Path: launch.Root, Reason: "the standard library's source is missing; run `rustup component add rust-src`"},
+		)
 	}
 	options := lsp.Object{
 		"linkedProjects": manifests, "cargo": cargo, "checkOnSave": false, "cachePriming": lsp.Object{"enable": false},
@@ -245,28 +248,46 @@ func (e *engine) ailments() []lang.Gap {
 	if e.status.Health == "ok" || len(e.Setup.Broken) > 0 {
 		return nil
 	}
-	return []lang.Gap{{Path: e.Options.Root, Reason: "rust-analyzer says: " + text.Cut(strings.Join(strings.Fields(e.status.Message), " "), 400)}}
+	return []lang.Gap{
+		{Path: e.Options.Root, Reason: "rust-analyzer says: " + text.Cut(strings.Join(strings.Fields(e.status.Message), " "), 400)},
+	}
 }
 
 // References adds the gaps of what was not loaded, and of the methods that syntax calls.
 func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries bool) ([]lang.Reference, []lang.Gap, error) {
 	references, gaps, err := e.Engine.References(ctx, symbol, libraries)
 	if implicit.MatchString(symbol.ID) {
-		gaps = append(gaps, lang.Gap{Path: symbol.Path, Reason: "operators, macros and generic code also call " + symbol.Name + " without naming it, and those calls are not found"})
+		gaps = append(
+			gaps,
+			lang.Gap{
+				Path:   symbol.Path,
+				Reason: "operators, macros and generic code also call " + symbol.Name + " without naming it, and those calls are not found",
+			},
+		)
 	}
 	return references, append(gaps, e.ailments()...), err
 }
 
-var implicit = regexp.MustCompile(` as (\w+::)*(Drop|Deref(Mut)?|Index(Mut)?|Partial(Eq|Ord)|(Add|Sub|Mul|Div|Rem|Sh[lr]|Bit(And|Or|Xor))(Assign)?|Neg|Not|Display|Debug|(Try)?From|FromStr|(Into)?Iterator|Future)\b`)
+var implicit = regexp.MustCompile(
+	` as (\w+::)*(Drop|Deref(Mut)?|Index(Mut)?|Partial(Eq|Ord)|(Add|Sub|Mul|Div|Rem|Sh[lr]|Bit(And|Or|Xor))(Assign)?|Neg|Not|Display|Debug|(Try)?From|FromStr|(Into)?Iterator|Future)\b`,
+)
 
 // Hierarchy adds the gaps of what was not loaded.
-func (e *engine) Hierarchy(ctx context.Context, symbol lang.Symbol, direction lang.Direction) ([]lang.Relative, []lang.Gap, error) {
+func (e *engine) Hierarchy(
+	ctx context.Context,
+	symbol lang.Symbol,
+	direction lang.Direction,
+) ([]lang.Relative, []lang.Gap, error) {
 	relatives, gaps, err := e.Engine.Hierarchy(ctx, symbol, direction)
 	return relatives, append(gaps, e.ailments()...), err
 }
 
 // Implementations adds the gaps of what was not loaded.
-func (e *engine) Implementations(ctx context.Context, symbol lang.Symbol, direction lang.Direction) ([]lang.Symbol, []lang.Gap, error) {
+func (e *engine) Implementations(
+	ctx context.Context,
+	symbol lang.Symbol,
+	direction lang.Direction,
+) ([]lang.Symbol, []lang.Gap, error) {
 	symbols, gaps, err := e.Engine.Implementations(ctx, symbol, direction)
 	return symbols, append(gaps, e.ailments()...), err
 }

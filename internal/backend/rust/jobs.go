@@ -60,7 +60,12 @@ func (r *testRun) command(s suite, flags []string) proc.Spec {
 	t := r.engine.toolchain
 	// A failure gets its stack, and errors that would capture one stay as they are.
 	env := slices.Concat([]string{"RUST_BACKTRACE=1", "RUST_LIB_BACKTRACE=0"}, t.variables(s.workspace), r.Template.Env)
-	return proc.Spec{Path: t.cargo, Args: slices.Concat(flags, []string{"--package", s.crate.ID}, s.flags, r.Template.RuntimeArgs), Dir: r.workspaces[s.workspace].Root, Env: env}
+	return proc.Spec{
+		Path: t.cargo,
+		Args: slices.Concat(flags, []string{"--package", s.crate.ID}, s.flags, r.Template.RuntimeArgs),
+		Dir:  r.workspaces[s.workspace].Root,
+		Env:  env,
+	}
 }
 
 // take lists a suite first, since its program says of a test only when it has ended.
@@ -104,7 +109,8 @@ func (r *testRun) chosen(ctx context.Context, s suite, spec proc.Spec) (names []
 	for line := range strings.Lines(string(output)) {
 		name, isTest := strings.CutSuffix(strings.TrimSpace(line), ": test")
 		id, path := r.place(s.target, name)
-		if isTest && (r.All || slices.Contains(s.files, path) || slices.ContainsFunc(r.Tests, func(test lang.Test) bool { return strings.HasPrefix(id+"::", test.ID+test.Case+"::") })) {
+		if isTest &&
+			(r.All || slices.Contains(s.files, path) || slices.ContainsFunc(r.Tests, func(test lang.Test) bool { return strings.HasPrefix(id+"::", test.ID+test.Case+"::") })) {
 			names = append(names, name)
 		} else if isTest {
 			all = false

@@ -68,7 +68,10 @@ func (e *engine) identify(_ context.Context, g *generic.Engine, d *generic.Decla
 		scope, d.Hidden = d.Around.ID, d.Around.Kind.IsCallable() || d.Around.ID == ""
 		d.Test = d.Test || d.Around.Test
 	}
-	if start := d.Code.ByteOffset(d.Extent.Start); !d.Library && start < d.Offset && testOnly.MatchString(d.Code.Masked[start:d.Offset]) {
+	if start := d.Code.ByteOffset(
+		d.Extent.Start,
+	); !d.Library && start < d.Offset &&
+		testOnly.MatchString(d.Code.Masked[start:d.Offset]) {
 		d.Test = true
 	}
 	d.Name = strings.TrimPrefix(d.Given.Name, "r#")
@@ -118,7 +121,12 @@ func (e *engine) LibrarySymbols(ctx context.Context, name lang.Name, whole bool)
 		Name     string
 		Location lsp.Location
 	}
-	if err := e.Call(ctx, "workspace/symbol", lsp.Object{"query": item[0], "searchScope": "workspaceAndDependencies", "searchKind": "allSymbols"}, &found); err != nil {
+	if err := e.Call(
+		ctx,
+		"workspace/symbol",
+		lsp.Object{"query": item[0], "searchScope": "workspaceAndDependencies", "searchKind": "allSymbols"},
+		&found,
+	); err != nil {
 		return nil, err
 	}
 	var exported []lang.Symbol

@@ -135,7 +135,10 @@ func (e *engine) check(ctx context.Context, w workspace, index int, problems *la
 		}
 		problems.List = append(problems.List, problem)
 		if isError && stopsEarly(m) {
-			gap := lang.Gap{Path: problem.Path, Reason: "after a syntax error or a name that does not resolve, the compiler may leave out the crate's other errors"}
+			gap := lang.Gap{
+				Path:   problem.Path,
+				Reason: "after a syntax error or a name that does not resolve, the compiler may leave out the crate's other errors",
+			}
 			if !slices.Contains(problems.Gaps, gap) {
 				problems.Gaps = append(problems.Gaps, gap)
 			}
@@ -143,16 +146,28 @@ func (e *engine) check(ctx context.Context, w workspace, index int, problems *la
 	}
 	if failed && !explained {
 		problem := manifestProblem(filepath.Join(w.Root, manifestName), exit.Tail)
-		problems.List, problems.Gaps = append(problems.List, problem), append(problems.Gaps, lang.Gap{Path: problem.Path, Reason: "cargo could not check everything until this is mended"})
+		problems.List, problems.Gaps = append(
+			problems.List,
+			problem,
+		), append(
+			problems.Gaps,
+			lang.Gap{Path: problem.Path, Reason: "cargo could not check everything until this is mended"},
+		)
 	}
 	for _, p := range w.Packages {
 		for _, t := range p.Targets {
 			switch {
 			case checked[t.Path]:
 			case len(t.Features) > 0:
-				problems.Gaps = append(problems.Gaps, lang.Gap{Path: t.Path, Reason: "this crate was not checked; it needs the features " + strings.Join(t.Features, ", ")})
+				problems.Gaps = append(
+					problems.Gaps,
+					lang.Gap{Path: t.Path, Reason: "this crate was not checked; it needs the features " + strings.Join(t.Features, ", ")},
+				)
 			default:
-				problems.Gaps = append(problems.Gaps, lang.Gap{Path: t.Path, Reason: "this crate is not checked until those that it depends on compile"})
+				problems.Gaps = append(
+					problems.Gaps,
+					lang.Gap{Path: t.Path, Reason: "this crate is not checked until those that it depends on compile"},
+				)
 			}
 		}
 	}
@@ -161,7 +176,8 @@ func (e *engine) check(ctx context.Context, w workspace, index int, problems *la
 
 // stopsEarly tells the errors that can end a compilation before types are checked.
 func stopsEarly(m message) bool {
-	return m.Message.Code == nil || slices.Contains([]string{"E0432", "E0433", "E0463", "E0583", "E0758", "E0761", "E0762", "E0765"}, m.Message.Code.Code)
+	return m.Message.Code == nil ||
+		slices.Contains([]string{"E0432", "E0433", "E0463", "E0583", "E0758", "E0761", "E0762", "E0765"}, m.Message.Code.Code)
 }
 
 // problem places a message in the project, at the call if it is about a library's macro.
@@ -209,7 +225,14 @@ func (e *engine) strays(ctx context.Context) (gaps []lang.Gap, _ error) {
 			return nil, err
 		}
 		if len(parents) == 0 {
-			gaps = append(gaps, lang.Gap{Path: path, Local: true, Reason: "no `mod` includes this file with the default features on this platform, so it is not checked"})
+			gaps = append(
+				gaps,
+				lang.Gap{
+					Path:   path,
+					Local:  true,
+					Reason: "no `mod` includes this file with the default features on this platform, so it is not checked",
+				},
+			)
 		}
 	}
 	return gaps, nil

@@ -11,12 +11,24 @@ import (
 )
 
 func FuzzReport(f *testing.F) {
-	f.Add("test a ... ok\ntest b ... FAILED\nfailures:\n---- b stdout ----\nthread 'b' panicked at src/lib.rs:3:4:\nno\nstack backtrace:\n   0: b\n      at ./src/lib.rs:3:4\nfailures:\ntest result: FAILED")
-	f.Add("test a ... ignored, slow\ntest src/lib.rs - b (line 3) ... FAILED\nfailures:\n---- src/lib.rs - b (line 3) stdout ----\nno")
+	f.Add(
+		"test a ... ok\ntest b ... FAILED\nfailures:\n---- b stdout ----\nthread 'b' panicked at src/lib.rs:3:4:\nno\nstack backtrace:\n   0: b\n      at ./src/lib.rs:3:4\nfailures:\ntest result: FAILED",
+	)
+	f.Add(
+		"test a ... ignored, slow\ntest src/lib.rs - b (line 3) ... FAILED\nfailures:\n---- src/lib.rs - b (line 3) stdout ----\nno",
+	)
 	f.Fuzz(func(t *testing.T, output string) {
 		var seen langtest.Recorder
-		run := &testRun{monitor: &seen, workspaces: []workspace{{}}, namer: namer{module: func(string, string) string { return "shop" }}}
-		r := &report{run: run, suite: suite{crate: &crate{}, flags: []string{"--lib"}}, pending: map[string]string{"a": "shop::a", "b": "shop::b"}}
+		run := &testRun{
+			monitor:    &seen,
+			workspaces: []workspace{{}},
+			namer:      namer{module: func(string, string) string { return "shop" }},
+		}
+		r := &report{
+			run:     run,
+			suite:   suite{crate: &crate{}, flags: []string{"--lib"}},
+			pending: map[string]string{"a": "shop::a", "b": "shop::b"},
+		}
 		for line := range strings.SplitSeq(output, "\n") {
 			r.line(line)
 		}

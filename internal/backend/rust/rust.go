@@ -17,9 +17,16 @@ import (
 // Analyzer is the Rust language server. Its package also holds a toolchain and the
 // standard library's source, which stand in where the user has none.
 var Analyzer = engines.Program{
-	Name: "rust-analyzer", Title: "rust-analyzer", Language: "rust", Version: "1.95.0", Tested: engines.Range{Min: "1.95", Below: "1.96"},
+	Name:     "rust-analyzer",
+	Title:    "rust-analyzer",
+	Language: "rust",
+	Version:  "1.95.0",
+	Tested:   engines.Range{Min: "1.95", Below: "1.96"},
 	Probe: engines.Executable{
-		Name: "rust-analyzer", Args: []string{"--version"}, Env: []string{noRustupInstall}, Version: regexp.MustCompile(`^rust-analyzer (\d[\d.]*)`),
+		Name:    "rust-analyzer",
+		Args:    []string{"--version"},
+		Env:     []string{noRustupInstall},
+		Version: regexp.MustCompile(`^rust-analyzer (\d[\d.]*)`),
 	},
 	Command: "rust-analyzer",
 	Homes:   []string{"$RUSTUP_HOME/toolchains/*", "~/.rustup/toolchains/*"},

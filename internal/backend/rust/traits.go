@@ -64,7 +64,12 @@ func meant(ctx context.Context, e *generic.Engine, s site, keep func(lang.Kind) 
 
 func isTrait(kind lang.Kind) bool { return kind == lang.Interface }
 
-func related(ctx context.Context, e *generic.Engine, symbol lang.Symbol, direction lang.Direction) ([]lang.Symbol, []lang.Gap, error) {
+func related(
+	ctx context.Context,
+	e *generic.Engine,
+	symbol lang.Symbol,
+	direction lang.Direction,
+) ([]lang.Symbol, []lang.Gap, error) {
 	switch {
 	case isTrait(symbol.Kind) && direction == lang.Supertypes:
 		return supertraits(ctx, e, symbol)
@@ -147,7 +152,10 @@ func implementers(ctx context.Context, e *generic.Engine, trait lang.Symbol) (fo
 			if err != nil {
 				return nil, nil, err
 			}
-			types = slices.DeleteFunc(outline, func(symbol lang.Symbol) bool { return !symbol.Kind.IsType() || !symbol.Extent.Contains(s.at()) })
+			types = slices.DeleteFunc(
+				outline,
+				func(symbol lang.Symbol) bool { return !symbol.Kind.IsType() || !symbol.Extent.Contains(s.at()) },
+			)
 		} else if name := implementer.FindStringSubmatchIndex(s.code.Masked[s.offset:]); name != nil {
 			types, err = meant(ctx, e, site{s.path, s.code, s.offset + name[2]}, lang.Kind.IsType)
 			if err != nil {
@@ -227,11 +235,19 @@ func derived(ctx context.Context, e *generic.Engine, s site) ([]lang.Symbol, err
 		return nil, err
 	}
 	outline, _, err := e.Outline(ctx, macros[0].Path)
-	return slices.DeleteFunc(outline, func(symbol lang.Symbol) bool { return !isTrait(symbol.Kind) || symbol.Name != macros[0].Name }), err
+	return slices.DeleteFunc(
+		outline,
+		func(symbol lang.Symbol) bool { return !isTrait(symbol.Kind) || symbol.Name != macros[0].Name },
+	), err
 }
 
 // overrides leads from a trait's item to those of its impls, and back.
-func overrides(ctx context.Context, e *generic.Engine, symbol lang.Symbol, direction lang.Direction) (found []lang.Symbol, gaps []lang.Gap, _ error) {
+func overrides(
+	ctx context.Context,
+	e *generic.Engine,
+	symbol lang.Symbol,
+	direction lang.Direction,
+) (found []lang.Symbol, gaps []lang.Gap, _ error) {
 	method := "declaration"
 	if direction == lang.Subtypes {
 		owner, err := e.Owner(ctx, symbol)
@@ -257,7 +273,9 @@ func overrides(ctx context.Context, e *generic.Engine, symbol lang.Symbol, direc
 		if len(items) == 0 {
 			gaps = append(gaps, s.gap("is made by a macro, so its items are not listed"))
 		}
-		found = append(found, slices.DeleteFunc(items, func(item lang.Symbol) bool { return item.Path == symbol.Path && item.At == symbol.At })...)
+		found = append(
+			found,
+			slices.DeleteFunc(items, func(item lang.Symbol) bool { return item.Path == symbol.Path && item.At == symbol.At })...)
 	}
 	return found, gaps, nil
 }

@@ -18,15 +18,21 @@ const anything = "*"
 
 var (
 	stringLiteral = regexp.MustCompile(`"+`)
-	beforeModule  = regexp.MustCompile(`(?:\b(?:from|import)|\b(?:import|require|require\.resolve|(?:jest|vi)\s*\.\w*(?:[mM]ock|Actual|Module))\s*(?:<[^()]*>)?\()\s*$`)
+	beforeModule  = regexp.MustCompile(
+		`(?:\b(?:from|import)|\b(?:import|require|require\.resolve|(?:jest|vi)\s*\.\w*(?:[mM]ock|Actual|Module))\s*(?:<[^()]*>)?\()\s*$`,
+	)
 	// computedImport matches, in masked code, the loading of what no literal names.
 	computedImport = regexp.MustCompile(`\b(?:import|require)\s*\(\s*(?:[^\s"]|"+\s*[^\s",)])|import\.meta\.glob|require\.context`)
 	// sharedSource matches the files that a runner loads for every test, or without an import.
-	sharedSource = regexp.MustCompile(`/__mocks__/|/(?:vite|vitest|jest|babel)[.-][^/]*$|/\.babelrc[^/]*$|/jest[^/]*/[^/]*config[^/]*$`)
+	sharedSource = regexp.MustCompile(
+		`/__mocks__/|/(?:vite|vitest|jest|babel)[.-][^/]*$|/\.babelrc[^/]*$|/jest[^/]*/[^/]*config[^/]*$`,
+	)
 	// launchers can run or read any source, and builtins are the other modules of Node that need no prefix.
 	launchers = []string{"child_process", "worker_threads", "cluster", "vm", "module", "execa", "tinyexec", "cross-spawn", "zx"}
-	builtins  = strings.Fields(`assert async_hooks buffer console constants crypto dgram diagnostics_channel dns events fs http http2 https inspector net os
-		path perf_hooks process querystring readline stream string_decoder timers tls tty url util v8 zlib`)
+	builtins  = strings.Fields(
+		`assert async_hooks buffer console constants crypto dgram diagnostics_channel dns events fs http http2 https inspector net os
+		path perf_hooks process querystring readline stream string_decoder timers tls tty url util v8 zlib`,
+	)
 )
 
 // A graph says which files use which. A package's folder stands for all the sources in it.
@@ -71,7 +77,10 @@ func (e *engine) Affected(ctx context.Context, changed []string) (chosen lang.Se
 			return chosen, err
 		}
 	}
-	reached := lang.Dependents(append([]string{anything, e.Options.Root}, changed...), func(path string) []string { return g.users[path] })
+	reached := lang.Dependents(
+		append([]string{anything, e.Options.Root}, changed...),
+		func(path string) []string { return g.users[path] },
+	)
 	if slices.ContainsFunc(shared, func(path string) bool { return reached[path] }) {
 		return lang.Selection{All: true}, nil
 	}

@@ -21,21 +21,35 @@ func (e *engine) BuildJob(_ context.Context, clean bool) (lang.Job, error) {
 	p := readProject(e.Options)
 	var dirs []string
 	for _, dir := range slices.Sorted(maps.Keys(p.packages)) {
-		if manifestIn(dir).Scripts["build"] != "" && !slices.ContainsFunc(dirs, func(outer string) bool { return text.Within(outer, dir) }) {
+		if manifestIn(dir).Scripts["build"] != "" &&
+			!slices.ContainsFunc(dirs, func(outer string) bool { return text.Within(outer, dir) }) {
 			dirs = append(dirs, dir)
 		}
 	}
 	if dirs != nil {
 		return func(ctx context.Context, monitor lang.Monitor) error { return e.runScripts(ctx, monitor, dirs, clean) }, nil
 	}
-	configs := slices.DeleteFunc(p.settings, func(path string) bool { return !isConfig(path) || strings.Count(filepath.Base(path), ".") > 1 })
+	configs := slices.DeleteFunc(
+		p.settings,
+		func(path string) bool { return !isConfig(path) || strings.Count(filepath.Base(path), ".") > 1 },
+	)
 	if len(configs) == 0 {
-		return nil, fault.New(fault.Unsupported, "the project has neither a build script nor a tsconfig.json").WithHint("get_problems checks the sources.")
+		return nil, fault.New(fault.Unsupported, "the project has neither a build script nor a tsconfig.json").
+			WithHint("get_problems checks the sources.")
 	}
 	return func(ctx context.Context, monitor lang.Monitor) error {
 		for _, config := range configs {
 			spec := e.Setup.Process
-			spec.Args = []string{"--project", config, "--noEmit", "--pretty", "false", "--incremental", "--tsBuildInfoFile", filepath.Join(monitor.Scratch(), "info")}
+			spec.Args = []string{
+				"--project",
+				config,
+				"--noEmit",
+				"--pretty",
+				"false",
+				"--incremental",
+				"--tsBuildInfoFile",
+				filepath.Join(monitor.Scratch(), "info"),
+			}
 			if _, err := compile(ctx, monitor, config, spec); err != nil {
 				return err
 			}
@@ -70,7 +84,12 @@ func compile(ctx context.Context, monitor lang.Monitor, origin string, spec proc
 	explained := false
 	lines, flush := proc.EachLine(func(line string) {
 		if found := compilerError.FindStringSubmatch(colour.ReplaceAllString(line, "")); found != nil {
-			problem := lang.Problem{Path: text.Absolute(spec.Dir, found[1]), At: position(found[2], found[3]), Code: found[4], Message: found[5]}
+			problem := lang.Problem{
+				Path:    text.Absolute(spec.Dir, found[1]),
+				At:      position(found[2], found[3]),
+				Code:    found[4],
+				Message: found[5],
+			}
 			if found[1] == "" || !text.Exists(problem.Path) {
 				problem.Path, problem.At, problem.Message = origin, position("", ""), found[0]
 			}

@@ -34,7 +34,11 @@ func (r *testRun) debug(ctx context.Context, spec proc.Spec, scratch string) err
 	}
 	_, port, _ := net.SplitHostPort(listener.Addr().String()) // It is an address.
 	secret, preload := rand.Text(), strconv.Quote(filepath.ToSlash(filepath.Join(scratch, "debug.cjs")))
-	spec.Env = append(spec.Env, "SEXTANT_DEBUG="+port+":"+secret, "NODE_OPTIONS="+proc.Getenv(spec.Env, "NODE_OPTIONS")+" --require "+preload)
+	spec.Env = append(
+		spec.Env,
+		"SEXTANT_DEBUG="+port+":"+secret,
+		"NODE_OPTIONS="+proc.Getenv(spec.Env, "NODE_OPTIONS")+" --require "+preload,
+	)
 	serving, stop := context.WithCancel(ctx)
 	served := make(chan struct{})
 	safe.Go(func() {

@@ -35,7 +35,9 @@ func remove(e *generic.Engine, plan *edit.Plan, path string, symbols []lang.Symb
 	if err != nil {
 		return err
 	}
-	return plan.Edit(path, withoutImports(after, func(_ statement, b binding) bool { return generic.Orphaned(before, after, b.local) })...)
+	return plan.Edit(
+		path,
+		withoutImports(after, func(_ statement, b binding) bool { return generic.Orphaned(before, after, b.local) })...)
 }
 
 var (
@@ -51,7 +53,8 @@ func removal(code generic.Code, symbol lang.Symbol) (span edit.Span, whole bool,
 	name := code.ByteOffset(symbol.At)
 	span = edit.Span{Start: code.ByteOffset(symbol.Extent.Start), End: code.ByteOffset(symbol.Extent.End)}
 	open := code.Opening(name)
-	if open >= 0 && (code.Masked[open] != '{' || patternEnd.MatchString(code.Masked[code.Until(open+1, ""):])) || !keywords.MatchString(code.Masked[min(span.Start, name):name]) ||
+	if open >= 0 && (code.Masked[open] != '{' || patternEnd.MatchString(code.Masked[code.Until(open+1, ""):])) ||
+		!keywords.MatchString(code.Masked[min(span.Start, name):name]) ||
 		symbol.ID == "" && strings.HasSuffix(strings.TrimSpace(code.Masked[:name]), "<") {
 		return span, false, generic.NotOnItsOwn(symbol)
 	}
@@ -61,10 +64,14 @@ func removal(code generic.Code, symbol lang.Symbol) (span edit.Span, whole bool,
 	}
 	previous, rest := strings.TrimRight(code.Masked[:span.Start], " \t\r\n"), strings.TrimLeft(code.Masked[span.End:], " \t")
 	hasNext := strings.HasPrefix(rest, ",")
-	isMember := open >= 0 && (symbol.Kind.IsMember() || !strings.Contains(code.Masked[open:name], "const ") && !strings.Contains(code.Masked[open:name], "let "))
+	isMember := open >= 0 &&
+		(symbol.Kind.IsMember() || !strings.Contains(code.Masked[open:name], "const ") && !strings.Contains(code.Masked[open:name], "let "))
 	switch {
 	case hasNext && variableKeyword.MatchString(code.Masked[span.Start:name]):
-		return edit.Span{Start: name, End: len(code.Text) - len(strings.TrimLeft(code.Text[len(code.Text)-len(rest)+1:], " \t\r\n"))}, false, nil
+		return edit.Span{
+			Start: name,
+			End:   len(code.Text) - len(strings.TrimLeft(code.Text[len(code.Text)-len(rest)+1:], " \t\r\n")),
+		}, false, nil
 	case hasNext:
 		span.End = len(code.Text) - len(rest) + 1
 	case strings.HasSuffix(previous, ",") && (!isMember || span.Start > len(previous) && !strings.Contains(code.Masked[len(previous):span.Start], "\n")):
@@ -81,7 +88,8 @@ func memberEnd(code generic.Code, name int) int {
 		if strings.HasPrefix(code.Masked[end:], ";") {
 			return end + 1
 		}
-		isOpen := strings.Count(written, "<") > strings.Count(written, ">")-strings.Count(written, "=>") || strings.ContainsAny(written[len(written)-1:], ":=|&")
+		isOpen := strings.Count(written, "<") > strings.Count(written, ">")-strings.Count(written, "=>") ||
+			strings.ContainsAny(written[len(written)-1:], ":=|&")
 		if rest == "" || strings.ContainsAny(rest[:1], ")]}") || !isOpen && !strings.ContainsAny(rest[:1], "|&?:.") {
 			return name + len(written)
 		}

@@ -114,7 +114,10 @@ func (e *events) conclude(ctx context.Context, exit error) error {
 	monitor := e.run.monitor
 	// A file stands for its tests if it hangs while it loads, or before its runner has told of a test's start.
 	for path, count := range e.inside {
-		if name := filepath.ToSlash(text.Relative(e.run.root, path)); count > 0 && !slices.Contains(slices.Collect(maps.Values(e.running)), path) {
+		if name := filepath.ToSlash(
+			text.Relative(e.run.root, path),
+		); count > 0 &&
+			!slices.Contains(slices.Collect(maps.Values(e.running)), path) {
 			e.running[name] = path
 			monitor.Started(name)
 		}
@@ -138,7 +141,15 @@ func (e *events) conclude(ctx context.Context, exit error) error {
 	}
 	for _, event := range e.unhandled {
 		name := filepath.ToSlash(text.Relative(e.run.root, cmp.Or(event.Path, e.dir)))
-		monitor.Finished(lang.TestResult{Test: name, Outcome: lang.Errored, Message: "unhandled: " + event.Message, Trace: event.Trace, Frames: framesOf(event.Trace)})
+		monitor.Finished(
+			lang.TestResult{
+				Test:    name,
+				Outcome: lang.Errored,
+				Message: "unhandled: " + event.Message,
+				Trace:   event.Trace,
+				Frames:  framesOf(event.Trace),
+			},
+		)
 	}
 	for _, path := range e.files {
 		if !e.run.ran[path] && !e.ended {

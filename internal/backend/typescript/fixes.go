@@ -36,7 +36,14 @@ func fixes(ctx context.Context, e *generic.Engine, path string, line int) ([]lan
 	for _, d := range found {
 		offer := func(title string, spans []edit.Span) {
 			if spans != nil && d.Range.Start.Line == line-1 {
-				all = append(all, lang.Fix{Title: title, Problem: d.Message, Plan: func(_ context.Context, plan *edit.Plan) error { return plan.Edit(path, spans...) }})
+				all = append(
+					all,
+					lang.Fix{
+						Title:   title,
+						Problem: d.Message,
+						Plan:    func(_ context.Context, plan *edit.Plan) error { return plan.Edit(path, spans...) },
+					},
+				)
 			}
 		}
 		start, end := before.ByteOffset(before.Position(d.Range.Start)), before.ByteOffset(before.Position(d.Range.End))
@@ -44,9 +51,15 @@ func fixes(ctx context.Context, e *generic.Engine, path string, line int) ([]lan
 			offer(fmt.Sprintf("Change '%s' to '%s'", names[1], names[2]), []edit.Span{{Start: start, End: end, Text: names[2]}})
 		}
 		if name := unusedName.FindStringSubmatch(d.Message); name != nil {
-			offer(fmt.Sprintf("Remove the import of '%s'", name[1]), withoutImports(before, func(s statement, b binding) bool { return b.local == name[1] && s.Start <= start && start < s.End }))
+			offer(
+				fmt.Sprintf("Remove the import of '%s'", name[1]),
+				withoutImports(before, func(s statement, b binding) bool { return b.local == name[1] && s.Start <= start && start < s.End }),
+			)
 		} else if d.Code == allImportsUnused {
-			offer("Remove the import", withoutImports(before, func(s statement, _ binding) bool { return s.Start <= start && start < s.End }))
+			offer(
+				"Remove the import",
+				withoutImports(before, func(s statement, _ binding) bool { return s.Start <= start && start < s.End }),
+			)
 		}
 	}
 	return all, err

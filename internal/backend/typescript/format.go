@@ -28,8 +28,18 @@ const prettierScript = "bin/prettier.cjs"
 func format(ctx context.Context, e *generic.Engine, plan *edit.Plan, path string) error {
 	script := nearest(e.Options.Root, path, "node_modules/prettier/"+prettierScript, "node_modules/prettier/bin-prettier.js")
 	if script == "" {
-		if rival := nearest(e.Options.Root, path, "biome.json", "biome.jsonc", "dprint.json", ".dprint.json", "deno.json", "deno.jsonc"); rival != "" {
-			return fault.New(fault.Unsupported, "the project has %s, and Prettier would not follow it", text.Relative(e.Options.Root, rival)).WithHint("Run the project's own formatter.")
+		if rival := nearest(
+			e.Options.Root,
+			path,
+			"biome.json",
+			"biome.jsonc",
+			"dprint.json",
+			".dprint.json",
+			"deno.json",
+			"deno.jsonc",
+		); rival != "" {
+			return fault.New(fault.Unsupported, "the project has %s, and Prettier would not follow it", text.Relative(e.Options.Root, rival)).
+				WithHint("Run the project's own formatter.")
 		}
 		found, err := e.Options.Engines.Ensure(ctx, Prettier)
 		if err != nil {

@@ -67,7 +67,10 @@ func (e *engine) invocations(ctx context.Context, chosen lang.Selection) (list [
 		if !slices.Contains(patterns[path], "") {
 			next.pattern = "^ ?(?:" + strings.Join(patterns[path], "|") + ")$"
 		}
-		at := slices.IndexFunc(list, func(other invocation) bool { return other.runner == next.runner && other.pattern == next.pattern })
+		at := slices.IndexFunc(
+			list,
+			func(other invocation) bool { return other.runner == next.runner && other.pattern == next.pattern },
+		)
 		if at < 0 {
 			at, list = len(list), append(list, next)
 		}
@@ -102,7 +105,8 @@ func (e *engine) TestJob(ctx context.Context, request lang.TestRequest) (lang.Jo
 		return nil, err
 	}
 	if invocations == nil {
-		return nil, fault.New(fault.Unsupported, "no package of the project has tests for Vitest or Jest").WithHint("Use the project's own test command.")
+		return nil, fault.New(fault.Unsupported, "no package of the project has tests for Vitest or Jest").
+			WithHint("Use the project's own test command.")
 	}
 	return func(ctx context.Context, monitor lang.Monitor) error {
 		node, err := e.node(ctx)
@@ -184,8 +188,13 @@ func (r *testRun) lay(i invocation, scratch string) error {
 	if i.open {
 		i.files = nil
 	}
-	job, _ := json.Marshal(map[string]any{"root": r.root, "files": i.files, "pattern": i.pattern, "forks": i.name == vitest}) // It has only strings.
-	sources, _ := fs.Sub(plugins, "plugins")                                                                                  // The name is valid.
+	job, _ := json.Marshal(
+		map[string]any{"root": r.root, "files": i.files, "pattern": i.pattern, "forks": i.name == vitest},
+	) // It has only strings.
+	sources, _ := fs.Sub(
+		plugins,
+		"plugins",
+	) // The name is valid.
 	if err := os.CopyFS(scratch, sources); err != nil {
 		return err
 	}
@@ -241,14 +250,24 @@ func withOptions(options, more []string) []string {
 
 func (r *testRun) vitestOptions(i invocation, home, scratch string) ([]string, error) {
 	if version := manifestIn(home).Version; !(engines.Range{Min: "3"}).Contains(version) {
-		return nil, fault.New(fault.Unsupported, "Sextant runs Vitest 3 and later, and the project has %s", version).WithHint("Use the project's own test command.")
+		return nil, fault.New(fault.Unsupported, "Sextant runs Vitest 3 and later, and the project has %s", version).
+			WithHint("Use the project's own test command.")
 	}
-	options := []string{"run", "--reporter=default", "--reporter=" + filepath.Join(scratch, "vitest.mjs"), "--passWithNoTests", "--no-cache", "--api=false", "--ui=false"}
+	options := []string{
+		"run",
+		"--reporter=default",
+		"--reporter=" + filepath.Join(scratch, "vitest.mjs"),
+		"--passWithNoTests",
+		"--no-cache",
+		"--api=false",
+		"--ui=false",
+	}
 	if r.Mode != lang.CoverageMode {
 		return append(options, "--coverage.enabled=false"), nil
 	}
 	has := func(provider string) bool {
-		return installed(i.dir, "@vitest/coverage-"+provider) != "" || installed(text.Canonical(home), "@vitest/coverage-"+provider) != ""
+		return installed(i.dir, "@vitest/coverage-"+provider) != "" ||
+			installed(text.Canonical(home), "@vitest/coverage-"+provider) != ""
 	}
 	if !has("v8") && !has("istanbul") {
 		return nil, fault.New(fault.NotFound, "Vitest has no coverage provider in this project").
@@ -256,14 +275,25 @@ func (r *testRun) vitestOptions(i invocation, home, scratch string) ([]string, e
 	} else if !has("v8") {
 		options = append(options, "--coverage.provider=istanbul")
 	}
-	return append(options, "--coverage.enabled", "--coverage.reporter=json", "--coverage.reportOnFailure", "--coverage.thresholds.autoUpdate=false",
-		"--coverage.reportsDirectory="+filepath.Join(scratch, "coverage")), nil
+	return append(
+		options,
+		"--coverage.enabled",
+		"--coverage.reporter=json",
+		"--coverage.reportOnFailure",
+		"--coverage.thresholds.autoUpdate=false",
+		"--coverage.reportsDirectory="+filepath.Join(scratch, "coverage"),
+	), nil
 }
 
 func (r *testRun) jestOptions(i invocation, scratch string) []string {
 	options := []string{"--reporters=default", "--reporters=" + filepath.Join(scratch, "jest.cjs")}
 	if r.Mode == lang.CoverageMode {
-		options = append(options, "--coverageReporters=json", "--coverageThreshold={}", "--coverageDirectory="+filepath.Join(scratch, "coverage"))
+		options = append(
+			options,
+			"--coverageReporters=json",
+			"--coverageThreshold={}",
+			"--coverageDirectory="+filepath.Join(scratch, "coverage"),
+		)
 	}
 	// Watchman would start a daemon that outlives the run.
 	options = append(options, "--coverage="+strconv.FormatBool(r.Mode == lang.CoverageMode), "--watchman=false", "--passWithNoTests")

@@ -19,7 +19,12 @@ import (
 // of assets, of mocks, and of require in TypeScript.
 func move(ctx context.Context, e *generic.Engine, plan *edit.Plan, from, to string) ([]lang.Gap, error) {
 	var given lsp.WorkspaceEdit
-	if err := e.Call(ctx, "workspace/willRenameFiles", lsp.Object{"files": []lsp.Object{{"oldUri": text.URI(from), "newUri": text.URI(to)}}}, &given); err != nil {
+	if err := e.Call(
+		ctx,
+		"workspace/willRenameFiles",
+		lsp.Object{"files": []lsp.Object{{"oldUri": text.URI(from), "newUri": text.URI(to)}}},
+		&given,
+	); err != nil {
 		return nil, err
 	}
 	spans, err := e.SpansOf(plan, given)

@@ -53,7 +53,10 @@ func standardFiles(dir, name string) []string {
 		if !strings.HasPrefix(entry.Name(), "lib.") || strings.Contains(entry.Name(), "webworker") {
 			continue
 		}
-		if content, err := os.ReadFile(filepath.Join(dir, entry.Name())); err == nil && strings.Contains(string(content), name) && declares.Match(content) {
+		if content, err := os.ReadFile(
+			filepath.Join(dir, entry.Name()),
+		); err == nil && strings.Contains(string(content), name) &&
+			declares.Match(content) {
 			files = append(files, filepath.Join(dir, entry.Name()))
 		}
 	}
@@ -76,7 +79,10 @@ func uses(prefix string, names []string) []string {
 	sources := []string{prefix + whole + ";\nexport {};", prefix + "export let probe: " + whole + ";"}
 	for _, arguments := range []string{"", "<any>", "<any, any>"} {
 		if last > 0 {
-			sources = append(sources, fmt.Sprintf("%sexport declare let probe: %s%s;\nprobe.%s;", prefix, strings.Join(names[:last], "."), arguments, names[last]))
+			sources = append(
+				sources,
+				fmt.Sprintf("%sexport declare let probe: %s%s;\nprobe.%s;", prefix, strings.Join(names[:last], "."), arguments, names[last]),
+			)
 		}
 	}
 	return sources

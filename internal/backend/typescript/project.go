@@ -64,7 +64,10 @@ func (p *project) dependencies() []string {
 		for _, names := range []map[string]any{m.Dependencies, m.DevDependencies} {
 			for name := range names {
 				for _, base := range []string{dir, p.root} {
-					if installed := text.Canonical(filepath.Join(base, "node_modules", name)); name != "typescript" && text.Within(p.root, installed) && !p.packages[installed] {
+					if installed := text.Canonical(
+						filepath.Join(base, "node_modules", name),
+					); name != "typescript" && text.Within(p.root, installed) &&
+						!p.packages[installed] {
 						dirs = append(dirs, installed)
 					}
 				}
@@ -75,7 +78,19 @@ func (p *project) dependencies() []string {
 	return slices.Compact(dirs)
 }
 
-var outputFolders = []string{"dist", "build", "out", "lib", "esm", "cjs", "es", "coverage", "storybook-static", ".output", ".vercel"}
+var outputFolders = []string{
+	"dist",
+	"build",
+	"out",
+	"lib",
+	"esm",
+	"cjs",
+	"es",
+	"coverage",
+	"storybook-static",
+	".output",
+	".vercel",
+}
 
 // generated returns the package that a file was built from: it is minified, or is in
 // one of the usual output folders and ignored by git. Either sign alone also fits sources.
@@ -101,7 +116,12 @@ func (p *project) malformed() []lang.Problem {
 			continue
 		}
 		if _, err := hujson.Parse([]byte(document.Text)); err != nil {
-			problem := lang.Problem{Path: path, At: text.Position{Line: 1, Column: 1}, Message: strings.TrimPrefix(err.Error(), "hujson: "), Code: "settings"}
+			problem := lang.Problem{
+				Path:    path,
+				At:      text.Position{Line: 1, Column: 1},
+				Message: strings.TrimPrefix(err.Error(), "hujson: "),
+				Code:    "settings",
+			}
 			if place := jsonPlace.FindStringSubmatch(problem.Message); place != nil {
 				problem.At = position(place[1], place[2])
 			}

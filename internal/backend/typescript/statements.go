@@ -25,10 +25,12 @@ type binding struct {
 }
 
 var (
-	statementPattern = regexp.MustCompile(`(?m)^(?:import\b([^;"()=.]*?)("+)|export\s+(?:type\s+)?(?:\{[^}]*\}(?:\s*from\s*"+)?|\*[^;"]*"+))(?:\s*with\s*\{[^}]*\})?;?`)
-	clausePrefix     = regexp.MustCompile(`^\s*(?:type\s+[{*\pL_$]|type\{)?`)
-	clauseSuffix     = regexp.MustCompile(`\s*(?:\bfrom\s*)?$`)
-	bindingPattern   = regexp.MustCompile(`[^\s,{}](?:[^,{}]*[^\s,{}])?`)
+	statementPattern = regexp.MustCompile(
+		`(?m)^(?:import\b([^;"()=.]*?)("+)|export\s+(?:type\s+)?(?:\{[^}]*\}(?:\s*from\s*"+)?|\*[^;"]*"+))(?:\s*with\s*\{[^}]*\})?;?`,
+	)
+	clausePrefix   = regexp.MustCompile(`^\s*(?:type\s+[{*\pL_$]|type\{)?`)
+	clauseSuffix   = regexp.MustCompile(`\s*(?:\bfrom\s*)?$`)
+	bindingPattern = regexp.MustCompile(`[^\s,{}](?:[^,{}]*[^\s,{}])?`)
 )
 
 func statements(code generic.Code) []statement {
@@ -42,7 +44,12 @@ func statements(code generic.Code) []statement {
 			for _, item := range bindingPattern.FindAllStringIndex(clause[start:], -1) {
 				words := strings.Fields(clause[start+item[0] : start+item[1]])
 				s.names = append(s.names, binding{
-					Span: edit.Span{Start: found[2] + start + item[0], End: found[2] + start + item[1]}, local: words[len(words)-1], braced: strings.Contains(clause[:start+item[0]], "{"),
+					Span: edit.Span{
+						Start: found[2] + start + item[0],
+						End:   found[2] + start + item[1],
+					},
+					local:  words[len(words)-1],
+					braced: strings.Contains(clause[:start+item[0]], "{"),
 				})
 			}
 		}
@@ -69,7 +76,15 @@ func (s statement) without(code generic.Code, goes func(binding) bool) []edit.Sp
 	braced := slices.DeleteFunc(slices.Clone(s.names), func(b binding) bool { return !b.braced })
 	first, last := s.names[0], s.names[len(s.names)-1]
 	if !slices.ContainsFunc(s.names[1:], func(b binding) bool { return !goes(b) }) && !first.braced {
-		return []edit.Span{{Start: first.End, End: max(last.End, s.Start+strings.IndexByte(code.Masked[s.Start:last.End+strings.IndexByte(code.Masked[last.End:], '"')], '}')+1)}}
+		return []edit.Span{
+			{
+				Start: first.End,
+				End: max(
+					last.End,
+					s.Start+strings.IndexByte(code.Masked[s.Start:last.End+strings.IndexByte(code.Masked[last.End:], '"')], '}')+1,
+				),
+			},
+		}
 	}
 	var spans []edit.Span
 	if !first.braced && goes(first) {

@@ -25,7 +25,9 @@ var (
 	usesRunner   = regexp.MustCompile(`["'](vitest|@jest/globals)["']|import\.meta\.vitest`)
 	otherRunner  = regexp.MustCompile(`(?:from\s*|require\()["'](node:test|bun:test|@playwright/test|ava|tap|uvu)["']`)
 	testCall     = regexp.MustCompile(`(?:^|[^\w$.])([fx]?(?:describe|it)|x?test|suite)\b`)
-	modifier     = regexp.MustCompile(`^\s*\.\s*(only|skip|todo|concurrent|sequential|shuffle|fails|failing|each|for|skipIf|runIf)\b`)
+	modifier     = regexp.MustCompile(
+		`^\s*\.\s*(only|skip|todo|concurrent|sequential|shuffle|fails|failing|each|for|skipIf|runIf)\b`,
+	)
 	// placeholder matches what a row of a table fills in, and interpolation what a template does.
 	placeholder   = regexp.MustCompile(`%[sdifjoOpc#$%]|\$\{[^}]*\}+|\$[\w#][\w.]*`)
 	interpolation = regexp.MustCompile(`\$\{(?s:.*)\}`)
@@ -50,7 +52,10 @@ func (e *engine) Tests(context.Context) (tests []lang.Test, gaps []lang.Gap, err
 			continue
 		}
 		if other := otherRunner.FindStringSubmatch(code.Text); other != nil {
-			gaps = append(gaps, lang.Gap{Path: path, Reason: "its tests are for " + other[1] + ", and Sextant runs only Vitest and Jest", Local: true})
+			gaps = append(
+				gaps,
+				lang.Gap{Path: path, Reason: "its tests are for " + other[1] + ", and Sextant runs only Vitest and Jest", Local: true},
+			)
 		} else if runners.of(path) == nil {
 			gaps = append(gaps, lang.Gap{Path: path, Reason: "its package uses neither Vitest nor Jest", Local: true})
 		} else {

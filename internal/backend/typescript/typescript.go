@@ -41,16 +41,32 @@ const literals = lang.DoubleQuoted + `|` + lang.SingleQuoted + "|`(?:[^`\\\\]|\\
 func Language() lang.Language {
 	server := generic.Server{
 		Language: lang.Language{
-			Name: "typescript", Title: "TypeScript and JavaScript", Extensions: []string{".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"},
-			Markers: []string{"package.json", "tsconfig.json", "jsconfig.json"}, Callers: []string{"vue", "svelte"},
-			Lexis: lang.NewLexis(lang.SlashComments, literals), EngineName: "tsc", Programs: []engines.Program{Compiler, Prettier},
+			Name:       "typescript",
+			Title:      "TypeScript and JavaScript",
+			Extensions: []string{".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"},
+			Markers:    []string{"package.json", "tsconfig.json", "jsconfig.json"},
+			Callers:    []string{"vue", "svelte"},
+			Lexis:      lang.NewLexis(lang.SlashComments, literals),
+			EngineName: "tsc",
+			Programs:   []engines.Program{Compiler, Prettier},
 			Grammars: map[string]string{
-				".ts": "typescript", ".mts": "typescript", ".cts": "typescript", ".tsx": "tsx", ".js": "javascript", ".jsx": "javascript", ".mjs": "javascript", ".cjs": "javascript",
+				".ts":  "typescript",
+				".mts": "typescript",
+				".cts": "typescript",
+				".tsx": "tsx",
+				".js":  "javascript",
+				".jsx": "javascript",
+				".mjs": "javascript",
+				".cjs": "javascript",
 			},
-			TestRunner: "Vitest or Jest", LaunchTypes: []string{"node", "pwa-node"},
+			TestRunner:  "Vitest or Jest",
+			LaunchTypes: []string{"node", "pwa-node"},
 			IsBuildFile: isBuildFile,
 			IsOutputDir: func(dir string) bool {
-				return slices.Contains([]string{".next", ".nuxt", ".turbo", ".yarn", ".pnpm-store", ".parcel-cache", "bower_components"}, filepath.Base(dir))
+				return slices.Contains(
+					[]string{".next", ".nuxt", ".turbo", ".yarn", ".pnpm-store", ".parcel-cache", "bower_components"},
+					filepath.Base(dir),
+				)
 			},
 			IsLibraryPath: func(path string) bool {
 				return languageIDs[filepath.Ext(path)] != "" && isInstalled(path)
@@ -68,11 +84,21 @@ func Language() lang.Language {
 			}
 			return "what TypeScript code does with a package that is not found is not checked; install the dependencies, and build the packages that others import"
 		},
-		Qualifiers: qualifiers, Locate: locate, LookupSnippets: probes,
-		Alias:       regexp.MustCompile(`^(?:\s+as|:)\s+([\w$]+)\s*[,}]`),
-		Import:      regexp.MustCompile(`^\s*(import\s|export\s+(type\s+)?\{)`),
-		Constructor: "constructor", Keywords: []string{"class", "extends", "implements", "export", "default", "abstract"},
-		Editing: generic.Editing{InMemory: true, Format: format, OrganizeImports: organizeImports, Move: move, Delete: remove, Fixes: fixes},
+		Qualifiers:     qualifiers,
+		Locate:         locate,
+		LookupSnippets: probes,
+		Alias:          regexp.MustCompile(`^(?:\s+as|:)\s+([\w$]+)\s*[,}]`),
+		Import:         regexp.MustCompile(`^\s*(import\s|export\s+(type\s+)?\{)`),
+		Constructor:    "constructor",
+		Keywords:       []string{"class", "extends", "implements", "export", "default", "abstract"},
+		Editing: generic.Editing{
+			InMemory:        true,
+			Format:          format,
+			OrganizeImports: organizeImports,
+			Move:            move,
+			Delete:          remove,
+			Fixes:           fixes,
+		},
 	}
 	language := server.Entry()
 	start := language.Start
@@ -87,7 +113,8 @@ func Language() lang.Language {
 }
 
 func isBuildFile(path string) bool {
-	return isConfig(path) || slices.Contains([]string{"package.json", "package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock"}, filepath.Base(path))
+	return isConfig(path) ||
+		slices.Contains([]string{"package.json", "package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock"}, filepath.Base(path))
 }
 
 func isConfig(path string) bool {
@@ -122,7 +149,9 @@ func prepare(ctx context.Context, launch lang.StartOptions) (generic.Setup, erro
 			Holds: func(path string) bool {
 				return strings.Contains(filepath.Base(path), ".d.") && extension.MatchString(path) && !strings.Contains(path, "lib.webworker")
 			},
-			TopLevel: regexp.MustCompile(`^(?:export )?(?:default )?(?:declare )?(?:abstract )?(?:class|interface|enum|type|function) ([\w$]+)`),
+			TopLevel: regexp.MustCompile(
+				`^(?:export )?(?:default )?(?:declare )?(?:abstract )?(?:class|interface|enum|type|function) ([\w$]+)`,
+			),
 		},
 		Fingerprint: func() string { return generic.Stamps(p.installed) }, Generated: p.generated,
 		Broken: p.malformed(), Check: func(ctx context.Context) ([]lang.Problem, error) { return p.check(ctx, compiler) },

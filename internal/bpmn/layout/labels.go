@@ -31,8 +31,14 @@ func (b *board) label(pools []*Box, lines []*Line) {
 			middle, reach := centre(box.Bounds), box.Size.Add(box.Key).Div(2).Add(image.Pt(space, space))
 			aside := box.Key.X/2 + space
 			box.LabelBounds = choose(box.Key, []image.Point{
-				middle.Add(image.Pt(0, reach.Y)), middle.Add(image.Pt(0, -reach.Y)),
-				middle.Add(image.Pt(aside, reach.Y)), middle.Add(image.Pt(-aside, reach.Y)), middle.Add(image.Pt(-aside, -reach.Y)), middle.Add(image.Pt(aside, -reach.Y)),
+				middle.Add(image.Pt(0, reach.Y)),
+				middle.Add(image.Pt(0, -reach.Y)),
+				middle.Add(
+					image.Pt(aside, reach.Y),
+				),
+				middle.Add(image.Pt(-aside, reach.Y)),
+				middle.Add(image.Pt(-aside, -reach.Y)),
+				middle.Add(image.Pt(aside, -reach.Y)),
 			})
 		})
 	}

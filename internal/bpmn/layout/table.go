@@ -50,7 +50,13 @@ func (b *Box) measure(flows map[*Box][]*Line) {
 	if b.Kind < Frame {
 		return
 	}
-	t := &table{strips: b.strips(), next: map[*Box][]*Line{}, previous: map[*Box][]*Line{}, taken: map[cell]bool{}, rows: map[*Box]int{}}
+	t := &table{
+		strips:   b.strips(),
+		next:     map[*Box][]*Line{},
+		previous: map[*Box][]*Line{},
+		taken:    map[cell]bool{},
+		rows:     map[*Box]int{},
+	}
 	for _, inner := range b.Inside {
 		inner.measure(flows)
 		if inner.Kind != Note {
@@ -175,7 +181,10 @@ func (t *table) seat(set []*Box) {
 			}
 		}
 		// Of two that want one row, the one that goes on gets it, which keeps the main path straight.
-		slices.SortStableFunc(columns[column], func(a, b *Box) int { return cmp.Or(a.row-b.row, min(len(t.next[b]), 1)-min(len(t.next[a]), 1)) })
+		slices.SortStableFunc(
+			columns[column],
+			func(a, b *Box) int { return cmp.Or(a.row-b.row, min(len(t.next[b]), 1)-min(len(t.next[a]), 1)) },
+		)
 		for _, b := range columns[column] {
 			t.take(b, 1)
 		}

@@ -178,7 +178,8 @@ func (n *Node) Add(space Namespace, local string, follows func(*Node) bool) *Nod
 			break
 		}
 		// A comment on the line of the element before belongs to that.
-		if child.Local != "" || i == at && !child.isBlank() || i == at+1 && !child.isBlank() && !strings.Contains(n.children[at].open, "\n") {
+		if child.Local != "" || i == at && !child.isBlank() ||
+			i == at+1 && !child.isBlank() && !strings.Contains(n.children[at].open, "\n") {
 			at = i + 1
 		}
 	}

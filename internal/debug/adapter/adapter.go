@@ -143,7 +143,12 @@ func (d *Debugger) SetBreakpoints(ctx context.Context, path string, breakpoints 
 	}
 	var body protocol.SetBreakpointsResponseBody
 	// The library's own arguments leave an empty list out.
-	err := d.Call(ctx, "setBreakpoints", map[string]any{"source": protocol.Source{Name: filepath.Base(path), Path: path}, "breakpoints": wanted}, &body)
+	err := d.Call(
+		ctx,
+		"setBreakpoints",
+		map[string]any{"source": protocol.Source{Name: filepath.Base(path), Path: path}, "breakpoints": wanted},
+		&body,
+	)
 	if refusal, refused := errors.AsType[dap.Refusal](err); refused {
 		body.Breakpoints, err = slices.Repeat([]protocol.Breakpoint{{Message: string(refusal)}}, len(wanted)), nil
 	}
@@ -200,7 +205,12 @@ func (d *Debugger) Frames(ctx context.Context, thread int) ([]lang.Frame, error)
 	return frames, Explain(err)
 }
 
-var commands = map[lang.Step]string{lang.StepOver: "next", lang.StepInto: "stepIn", lang.StepReturn: "stepOut", lang.Resume: "continue"}
+var commands = map[lang.Step]string{
+	lang.StepOver:   "next",
+	lang.StepInto:   "stepIn",
+	lang.StepReturn: "stepOut",
+	lang.Resume:     "continue",
+}
 
 // Step is that of lang.Debugger.
 func (d *Debugger) Step(ctx context.Context, thread int, step lang.Step) error {
@@ -214,7 +224,8 @@ func (d *Debugger) Step(ctx context.Context, thread int, step lang.Step) error {
 // Explain makes a fault of the failure of a request.
 func Explain(err error) error {
 	if refusal, refused := errors.AsType[dap.Refusal](err); refused {
-		return fault.New(fault.InvalidArgument, "%s", refusal).WithHint("get_debug_state gives the threads, the frames and their variables.")
+		return fault.New(fault.InvalidArgument, "%s", refusal).
+			WithHint("get_debug_state gives the threads, the frames and their variables.")
 	}
 	if errors.Is(err, dap.ErrClosed) {
 		return fault.New(fault.Conflict, "the debuggee has ended").WithHint("get_test_results says how.")

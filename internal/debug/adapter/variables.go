@@ -28,11 +28,20 @@ func (d *Debugger) Variables(ctx context.Context, frame lang.Frame) ([]lang.Valu
 // Evaluate is that of lang.Debugger.
 func (d *Debugger) Evaluate(ctx context.Context, frame lang.Frame, expression string) (lang.Value, error) {
 	var body protocol.EvaluateResponseBody
-	if err := d.Call(ctx, "evaluate", protocol.EvaluateArguments{Expression: expression, FrameId: frame.Handle, Context: "repl"}, &body); err != nil {
+	if err := d.Call(
+		ctx,
+		"evaluate",
+		protocol.EvaluateArguments{Expression: expression, FrameId: frame.Handle, Context: "repl"},
+		&body,
+	); err != nil {
 		return lang.Value{}, Explain(err)
 	}
 	return d.expanded(ctx, protocol.Variable{
-		Value: body.Result, Type: body.Type, VariablesReference: body.VariablesReference, IndexedVariables: body.IndexedVariables, NamedVariables: body.NamedVariables,
+		Value:              body.Result,
+		Type:               body.Type,
+		VariablesReference: body.VariablesReference,
+		IndexedVariables:   body.IndexedVariables,
+		NamedVariables:     body.NamedVariables,
 	}), nil
 }
 

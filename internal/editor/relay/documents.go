@@ -79,7 +79,11 @@ func (s *documents) follow(method string, raw json.RawMessage) {
 	d := s.find(path)
 	if method == "textDocument/didOpen" && isFile {
 		s.open = slices.DeleteFunc(s.open, func(other *document) bool { return other == d })
-		d = &document{uri: params.TextDocument.URI, path: path, Content: editor.Content{Text: params.TextDocument.Text, Version: params.TextDocument.Version}}
+		d = &document{
+			uri:     params.TextDocument.URI,
+			path:    path,
+			Content: editor.Content{Text: params.TextDocument.Text, Version: params.TextDocument.Version},
+		}
 		d.readDisk()
 		d.clean = d.disk
 	}

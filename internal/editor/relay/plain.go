@@ -14,7 +14,13 @@ import (
 // answer does for an editor without a plugin what the standard protocol allows.
 func (s *documents) answer(ctx context.Context, peer lsp.Peer, method string, request editor.Request) (any, error) {
 	// Any reply shows that the editor is awake, and that the changes which it sent earlier have arrived.
-	if err := peer.Call(ctx, "workspace/configuration", lsp.Object{"items": []any{}}, nil); errors.Is(err, lsp.ErrGone) || ctx.Err() != nil {
+	if err := peer.Call(
+		ctx,
+		"workspace/configuration",
+		lsp.Object{"items": []any{}},
+		nil,
+	); errors.Is(err, lsp.ErrGone) ||
+		ctx.Err() != nil {
 		return nil, err
 	}
 	if method == editor.MethodState {
@@ -43,7 +49,8 @@ func (s *documents) answer(ctx context.Context, peer lsp.Peer, method string, re
 	case editor.MethodOpen:
 		return nil, show(ctx, peer, request)
 	}
-	return nil, fault.New(fault.Unsupported, "a language server cannot have an editor save or run commands, and this editor has no Sextant plugin").WithHint("Ask the user to do it.")
+	return nil, fault.New(fault.Unsupported, "a language server cannot have an editor save or run commands, and this editor has no Sextant plugin").
+		WithHint("Ask the user to do it.")
 }
 
 func (s *documents) read(path string) (editor.Content, error) {
@@ -79,10 +86,16 @@ func (s *documents) edit(ctx context.Context, peer lsp.Peer, request editor.Requ
 		FailureReason string
 	}
 	change := lsp.Object{"textDocument": lsp.Object{"uri": d.uri, "version": request.Version}, "edits": request.Edits}
-	err := peer.Call(ctx, "workspace/applyEdit", lsp.Object{"label": "Sextant", "edit": lsp.Object{"documentChanges": []any{change}}}, &reply)
+	err := peer.Call(
+		ctx,
+		"workspace/applyEdit",
+		lsp.Object{"label": "Sextant", "edit": lsp.Object{"documentChanges": []any{change}}},
+		&reply,
+	)
 	switch {
 	case ctx.Err() != nil:
-		return fault.New(fault.Conflict, "the editor was sent the edit and has not answered, so it may yet apply it").WithHint("Look at the buffer with read_buffer.")
+		return fault.New(fault.Conflict, "the editor was sent the edit and has not answered, so it may yet apply it").
+			WithHint("Look at the buffer with read_buffer.")
 	case err != nil:
 		return fault.New(fault.Unsupported, "the editor takes no edits: %v", err)
 	case !reply.Applied:

@@ -30,7 +30,12 @@ func gather(t *testing.T, texts ...string) (tests []string, err error) {
 
 func TestEveryWholeEventOfThoseWhoKnowTheSecretArrives(t *testing.T) {
 	for range 50 {
-		got, err := gather(t, "$\n{\"test\":\"a\"}\n{\"test\":\"é\"}\n{\"test\":\"cut", "guess\n{\"test\":\"stranger\"}\n", "$\r\n{\"test\":\"b\"}\r\n")
+		got, err := gather(
+			t,
+			"$\n{\"test\":\"a\"}\n{\"test\":\"é\"}\n{\"test\":\"cut",
+			"guess\n{\"test\":\"stranger\"}\n",
+			"$\r\n{\"test\":\"b\"}\r\n",
+		)
 		if !slices.Equal(got, []string{"a", "b", "é"}) || err != nil {
 			t.Fatalf("got %q, %v", got, err)
 		}

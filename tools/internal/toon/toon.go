@@ -158,8 +158,10 @@ func (e *encoder) row(values []any) string {
 var (
 	bareKey = regexp.MustCompile(`^[A-Za-z_][\w.]*$`)
 	// mistakable matches a string that would read as another value, or as structure.
-	mistakable = regexp.MustCompile(`^(?:|true|false|null|[+-]?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?)$|^[-#\s\pZ\x{FEFF}]|[\s\pZ\x{FEFF}]$|[:"\\\[\]{}\x00-\x1f]`)
-	escapes    = map[rune]string{'"': `\"`, '\\': `\\`, '\n': `\n`, '\r': `\r`, '\t': `\t`}
+	mistakable = regexp.MustCompile(
+		`^(?:|true|false|null|[+-]?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?)$|^[-#\s\pZ\x{FEFF}]|[\s\pZ\x{FEFF}]$|[:"\\\[\]{}\x00-\x1f]`,
+	)
+	escapes = map[rune]string{'"': `\"`, '\\': `\\`, '\n': `\n`, '\r': `\r`, '\t': `\t`}
 )
 
 func (e *encoder) primitive(value any) string {

@@ -35,7 +35,8 @@ func (i *Importer) Command(ctx context.Context, u Unit) (proc.Spec, error) {
 				return spec, nil
 			}
 		}
-		return spec, fault.New(fault.EngineMissing, "this needs the project's Maven build, and there is neither mvnw nor mvn").WithHint("Have the user install Maven.")
+		return spec, fault.New(fault.EngineMissing, "this needs the project's Maven build, and there is neither mvnw nor mvn").
+			WithHint("Have the user install Maven.")
 	}
 	classpath, main := filepath.Join(spec.Dir, "gradle", "wrapper", "gradle-wrapper.jar"), "org.gradle.wrapper.GradleWrapperMain"
 	if found, _ := i.Engines.Find(ctx, i.Gradle); !text.Exists(classpath) || found.Source == engines.FromSetting {
@@ -46,10 +47,22 @@ func (i *Importer) Command(ctx context.Context, u Unit) (proc.Spec, error) {
 		classpath, main = filepath.Join(found.Path, "lib", "*"), "org.gradle.launcher.GradleMain"
 	}
 	spec.Path = helpers.Java(jdk)
-	spec.Args = slices.Concat([]string{"-XX:TieredStopAtLevel=1", "-Duser.home=" + i.Home()}, strings.Fields(proc.Getenv(i.Kit.Env, "GRADLE_OPTS")), []string{
-		"-cp", classpath, main, "--no-daemon", "--no-scan", "--console=plain", "--project-cache-dir", filepath.Join(i.DataDir, "gradle-runs"),
-		"-Dorg.gradle.configuration-cache=false", "-Dorg.gradle.problems.report=false",
-	})
+	spec.Args = slices.Concat(
+		[]string{"-XX:TieredStopAtLevel=1", "-Duser.home=" + i.Home()},
+		strings.Fields(proc.Getenv(i.Kit.Env, "GRADLE_OPTS")),
+		[]string{
+			"-cp",
+			classpath,
+			main,
+			"--no-daemon",
+			"--no-scan",
+			"--console=plain",
+			"--project-cache-dir",
+			filepath.Join(i.DataDir, "gradle-runs"),
+			"-Dorg.gradle.configuration-cache=false",
+			"-Dorg.gradle.problems.report=false",
+		},
+	)
 	return spec, nil
 }
 

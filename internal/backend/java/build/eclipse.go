@@ -85,7 +85,11 @@ func (r *eclipseReader) read(dir string, own bool) error {
 	for _, entry := range classpath.Entries {
 		if (own || entry.Exported) && !r.take(dir, entry) {
 			r.report.Failures = append(r.report.Failures, Failure{
-				File: filepath.Join(dir, ".classpath"), Message: fmt.Sprintf("The class path entry %s cannot be found outside Eclipse", entry.Path),
+				File: filepath.Join(
+					dir,
+					".classpath",
+				),
+				Message: fmt.Sprintf("The class path entry %s cannot be found outside Eclipse", entry.Path),
 			})
 		}
 	}
@@ -98,14 +102,24 @@ func (r *eclipseReader) take(dir string, entry classpathEntry) bool {
 	switch {
 	case entry.Kind == "src" && strings.HasPrefix(entry.Path, "/"):
 		other := r.projects[entry.Path[1:]]
-		if output := filepath.Join(other, ".classpath"); other != "" && !slices.Contains(r.unit.Classpath, output) && output != r.unit.BuildFile {
+		if output := filepath.Join(
+			other,
+			".classpath",
+		); other != "" && !slices.Contains(r.unit.Classpath, output) &&
+			output != r.unit.BuildFile {
 			r.unit.Classpath = append(r.unit.Classpath, output)
 			_ = r.read(other, false) // That project reports it.
 		}
 		return other != ""
 	case entry.Kind == "src":
 		r.unit.Roots = append(r.unit.Roots, Root{
-			Dir: filepath.Join(dir, entry.Path), Test: entry.isTest(), Includes: patterns(entry.Including), Excludes: patterns(entry.Excluding),
+			Dir: filepath.Join(
+				dir,
+				entry.Path,
+			),
+			Test:     entry.isTest(),
+			Includes: patterns(entry.Including),
+			Excludes: patterns(entry.Excluding),
 		})
 	case entry.Kind == "lib" || entry.Kind == "var":
 		library := r.locate(dir, entry.Path)

@@ -38,7 +38,10 @@ func (i *Importer) Fetch(ctx context.Context, artifacts ...string) ([]string, er
 			if !coordinate.MatchString(artifact) {
 				return fmt.Errorf("%q names no artifact", artifact)
 			}
-			pom += coordinate.ReplaceAllString(artifact, "<dependency><groupId>$1</groupId><artifactId>$2</artifactId><version>$3</version><classifier>$4</classifier></dependency>")
+			pom += coordinate.ReplaceAllString(
+				artifact,
+				"<dependency><groupId>$1</groupId><artifactId>$2</artifactId><version>$3</version><classifier>$4</classifier></dependency>",
+			)
 		}
 		if err := os.WriteFile(filepath.Join(dir, "pom.xml"), []byte(pom+"</dependencies></project>"), 0o600); err != nil {
 			return err

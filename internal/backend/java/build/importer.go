@@ -58,7 +58,10 @@ func (i *Importer) Import(ctx context.Context, files []string) (*Report, error) 
 		case tool == "eclipse":
 			report.add(file, i.eclipse(file, all))
 		case runs > maxBuilds:
-			report.add(file, failed(file, fmt.Errorf("the project has more than %d separate builds; open this one as a project of its own", maxBuilds)))
+			report.add(
+				file,
+				failed(file, fmt.Errorf("the project has more than %d separate builds; open this one as a project of its own", maxBuilds)),
+			)
 		case tool == "maven":
 			report.add(file, i.maven(ctx, file, all))
 		default:

@@ -80,7 +80,8 @@ func (r Running) Takes(class string) bool {
 	matches := func(pattern string) bool {
 		return doublestar.MatchUnvalidated(pattern, strings.ReplaceAll(class, ".", "/"))
 	}
-	return len(r.Includes) == 0 || !strings.Contains(class, "$") && slices.ContainsFunc(r.Includes, matches) && !slices.ContainsFunc(r.Excludes, matches)
+	return len(r.Includes) == 0 ||
+		!strings.Contains(class, "$") && slices.ContainsFunc(r.Includes, matches) && !slices.ContainsFunc(r.Excludes, matches)
 }
 
 // EncodingOf returns the encoding that is declared for a file, or "".

@@ -57,7 +57,12 @@ func (k Kit) Plugin(ctx context.Context) (string, error) {
 				return err
 			}
 		}
-		if err := k.compile(ctx, dir, classes, []string{filepath.Join(k.Server, "plugins", "*"), filepath.Join(dir, "debug", "*")}); err != nil {
+		if err := k.compile(
+			ctx,
+			dir,
+			classes,
+			[]string{filepath.Join(k.Server, "plugins", "*"), filepath.Join(dir, "debug", "*")},
+		); err != nil {
 			return err
 		}
 		return proc.Lines(ctx, proc.Spec{
