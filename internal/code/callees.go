@@ -9,6 +9,7 @@ import (
 	"sextant/internal/fault"
 	"sextant/internal/lang"
 	"sextant/internal/safe"
+	"sextant/internal/syntax"
 	"sextant/internal/text"
 )
 
@@ -34,6 +35,9 @@ func (w *callWalk) callees(ctx context.Context, symbol lang.Symbol) (finding[Cal
 		return finding[Call]{}, err
 	}
 	gaps := slices.Concat(w.engine.ImportFailures(), f.outline.gaps)
+	if unclosed := f.code.Err; unclosed != nil && len(f.outline.gaps) == 0 {
+		gaps = append(gaps, lang.Gap{Path: symbol.Path, Reason: unclosed.Error(), Local: true})
+	}
 	if len(mentions) > maxResolved {
 		line := f.document.AtByte(mentions[maxResolved].Offset).Line
 		gaps = append(
@@ -55,7 +59,7 @@ func (w *callWalk) callees(ctx context.Context, symbol lang.Symbol) (finding[Cal
 	var unknown []string
 	for i, mention := range mentions {
 		at := f.document.AtByte(mention.Offset)
-		if len(meanings[i]) == 0 && mention.Form == lang.Called && !mention.Keyword && !mention.Quoted &&
+		if len(meanings[i]) == 0 && mention.Form == syntax.Called && !mention.Keyword &&
 			(w.declared[mention.Name] || w.scope == ScopeLibraries || f.imports(mention.Name)) {
 			unknown = append(unknown, fmt.Sprintf("%s on line %d", mention.Name, at.Line))
 		}
@@ -80,7 +84,7 @@ func (w *callWalk) callees(ctx context.Context, symbol lang.Symbol) (finding[Cal
 					Path:     symbol.Path,
 					At:       at,
 					Text:     f.document.Excerpt(at),
-					Indirect: mention.Form < lang.Instantiated,
+					Indirect: mention.Form < syntax.Instantiated,
 					library:  callee.Library,
 					test:     callee.Test,
 					leaf:     inside || callee.Kind.IsType() || callee.ID == "" && !callee.Kind.IsCallable(),
@@ -98,7 +102,7 @@ func (w *callWalk) callees(ctx context.Context, symbol lang.Symbol) (finding[Cal
 }
 
 // resolve returns what each of the mentions refers to.
-func (w *callWalk) resolve(ctx context.Context, f *callFile, mentions []lang.Mention) ([][]lang.Symbol, error) {
+func (w *callWalk) resolve(ctx context.Context, f *callFile, mentions []syntax.Mention) ([][]lang.Symbol, error) {
 	positions := make([]text.Position, len(mentions))
 	for i, mention := range mentions {
 		positions[i] = f.document.AtByte(mention.Offset)
@@ -119,7 +123,7 @@ func (w *callWalk) resolve(ctx context.Context, f *callFile, mentions []lang.Men
 }
 
 // mentions returns the names in a declaration that could be those of callees.
-func (w *callWalk) mentions(ctx context.Context, f *callFile, symbol lang.Symbol) ([]lang.Mention, error) {
+func (w *callWalk) mentions(ctx context.Context, f *callFile, symbol lang.Symbol) ([]syntax.Mention, error) {
 	if w.declared == nil {
 		names, err := w.engine.Names(ctx, false)
 		if err != nil {
@@ -137,22 +141,22 @@ func (w *callWalk) mentions(ctx context.Context, f *callFile, symbol lang.Symbol
 		}
 	}
 	mentions := f.code.Mentions(f.document.ByteOffset(symbol.At), f.document.ByteOffset(symbol.Extent.End))
-	return slices.DeleteFunc(mentions, func(mention lang.Mention) bool {
+	return slices.DeleteFunc(mentions, func(mention syntax.Mention) bool {
 		if f.declares(mention, symbol) {
 			return true
 		}
 		// A function can be passed on by its bare name, but most such names are variables.
 		qualifies := strings.HasPrefix(f.document.Text[mention.Offset+len(mention.Name):], ".")
-		if mention.Form == lang.Mentioned && !w.functions[mention.Name] &&
+		if mention.Form == syntax.Mentioned && !w.functions[mention.Name] &&
 			(qualifies || w.scope != ScopeLibraries && (w.declared[mention.Name] || !f.imports(mention.Name))) {
 			return true
 		}
-		return mention.Form < lang.Instantiated && f.code.Imports(mention.Offset)
+		return mention.Form < syntax.Instantiated && f.code.OnlyLinks(mention.Offset)
 	}), nil
 }
 
 // declares reports whether a mention is the name in the declaration of a symbol of the file.
-func (f *callFile) declares(mention lang.Mention, symbol lang.Symbol) bool {
+func (f *callFile) declares(mention syntax.Mention, symbol lang.Symbol) bool {
 	start := f.document.ByteOffset(symbol.At)
 	return mention.Offset == start || mention.Offset == start+1 && f.document.Text[start] == '#'
 }
@@ -163,19 +167,19 @@ func (f *callFile) imports(name string) bool {
 	if !known {
 		const tried = 5 // An import comes before the uses, and few comments come before it.
 		offsets := text.WordOffsets(f.document.Text, name)
-		imported = slices.ContainsFunc(offsets[:min(len(offsets), tried)], f.code.Imports)
+		imported = slices.ContainsFunc(offsets[:min(len(offsets), tried)], f.code.OnlyLinks)
 		f.imported[name] = imported
 	}
 	return imported
 }
 
 // means reports whether a mention calls what the engine resolved it to.
-func means(mention lang.Mention, resolution lang.Symbol) bool {
-	if mention.Name == "new" && mention.Form == lang.Selected {
-		return isCall(resolution, lang.Called)
+func means(mention syntax.Mention, resolution lang.Symbol) bool {
+	if mention.Name == "new" && mention.Form == syntax.Selected {
+		return isCall(resolution, syntax.Called)
 	}
 	// Some engines lead from a keyword to the function around it.
-	constructs := mention.Form == lang.Called && (mention.Name == "this" || mention.Name == "super")
+	constructs := mention.Form == syntax.Called && (mention.Name == "this" || mention.Name == "super")
 	return isCall(resolution, mention.Form) && (!mention.Keyword || constructs || resolution.Name == mention.Name)
 }
 

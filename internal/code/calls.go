@@ -9,6 +9,7 @@ import (
 
 	"sextant/internal/fault"
 	"sextant/internal/lang"
+	"sextant/internal/syntax"
 	"sextant/internal/text"
 	"sextant/internal/workspace"
 )
@@ -127,7 +128,7 @@ type callFile struct {
 	path string
 	// document and code are nil for a library file with no text.
 	document *text.Document
-	code     *lang.Code
+	code     *syntax.File
 	outline  finding[lang.Symbol]
 	imported map[string]bool
 }
@@ -142,7 +143,7 @@ func (w *callWalk) file(ctx context.Context, path string) (*callFile, error) {
 	}
 	f := &callFile{path: path, document: source.Document, imported: map[string]bool{}}
 	if f.document != nil {
-		f.code = lang.NewCode(f.document.Text, w.language.Lexis)
+		f.code = w.language.Grammar.Scan(f.document.Text)
 		f.outline, err = found(w.engine.Outline(ctx, path))
 		if err != nil {
 			return nil, err
@@ -225,15 +226,15 @@ func inOrder(calls []Call) []Call {
 }
 
 // isCall reports whether naming a symbol in some form can run it.
-func isCall(symbol lang.Symbol, form lang.Form) bool {
+func isCall(symbol lang.Symbol, form syntax.Form) bool {
 	switch symbol.Kind {
 	case lang.Function, lang.Method, lang.Constructor:
 		return true
 	case lang.Class, lang.Record, lang.Struct, lang.Enum:
-		return form >= lang.Instantiated
+		return form >= syntax.Instantiated
 	default:
 		// Other types are converted to, not called.
-		return symbol.Kind.HoldsValue() && form == lang.Called
+		return symbol.Kind.HoldsValue() && form == syntax.Called
 	}
 }
 
@@ -252,18 +253,18 @@ func (w *callWalk) callers(ctx context.Context, symbol lang.Symbol) (finding[Cal
 		if err != nil {
 			return finding[Call]{}, err
 		}
-		form := lang.Called
+		form := syntax.Called
 		if f.code != nil {
 			offset := f.document.ByteOffset(reference.At)
 			form = f.code.FormAt(offset)
-			constructs := symbol.Kind.IsType() && form == lang.Selected && strings.HasPrefix(f.document.Text[offset:], symbol.Name+"::new")
-			if !isCall(symbol, form) && !constructs || form < lang.Instantiated && f.code.Imports(offset) {
+			constructs := symbol.Kind.IsType() && form == syntax.Selected && strings.HasPrefix(f.document.Text[offset:], symbol.Name+"::new")
+			if !isCall(symbol, form) && !constructs || form < syntax.Instantiated && f.code.OnlyLinks(offset) {
 				continue
 			}
 		}
 		call := Call{
 			Symbol: lang.Symbol{ID: reference.Enclosing}, Path: reference.Path, At: reference.At, Text: reference.Text,
-			Indirect: form < lang.Instantiated, library: reference.Library, test: reference.Test, leaf: true,
+			Indirect: form < syntax.Instantiated, library: reference.Library, test: reference.Test, leaf: true,
 		}
 		for _, declaration := range f.outline.items {
 			// Of several with one name, the one that holds the call.

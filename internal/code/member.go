@@ -7,6 +7,7 @@ import (
 	"sextant/internal/edit"
 	"sextant/internal/fault"
 	"sextant/internal/lang"
+	"sextant/internal/syntax"
 	"sextant/internal/text"
 	"sextant/internal/workspace"
 )
@@ -100,12 +101,12 @@ func (m member) span(action, content string) (edit.Span, error) {
 	case InsertAfter:
 		// A comma or a comment that follows on the line stays with the declaration.
 		end := m.lineEnd(m.end)
-		if strings.Trim(m.language.Lexis.Mask(m.Text)[m.end:end], " \t,;") != "" {
+		if strings.Trim(m.language.Grammar.Mask(m.Text)[m.end:end], " \t,;") != "" {
 			end = m.end
 		}
 		return edit.Span{Start: end, End: end, Text: m.distance(fitted, m.indent) + fitted}, nil
 	}
-	body, found := m.language.BodyOf(m.Text, m.at, m.end)
+	body, found := m.language.Grammar.Scan(m.Text).Body(m.at, m.end)
 	if !found {
 		return edit.Span{}, fault.New(fault.InvalidArgument, "%s has no body in a block", m.name).WithHint("Use the action `replace`.")
 	}
@@ -120,7 +121,7 @@ func (m member) distance(neighbour, indent string) string {
 	switch {
 	case !strings.Contains(neighbour+m.Text[m.start:m.end], "\n") && !strings.HasSuffix(neighbour, "}"):
 		return "\n"
-	case m.language.Indented && indent == "":
+	case m.language.Grammar.Indented() && indent == "":
 		return "\n\n\n"
 	default:
 		return "\n\n"
@@ -128,8 +129,8 @@ func (m member) distance(neighbour, indent string) string {
 }
 
 // inner returns the indentation of what is in a body.
-func (m member) inner(body lang.Span) string {
-	for _, source := range []struct{ text, outer string }{{m.Text[body.Start:body.End], m.indent}, {m.language.Lexis.Mask(m.Text), ""}} {
+func (m member) inner(body syntax.Span) string {
+	for _, source := range []struct{ text, outer string }{{m.Text[body.Start:body.End], m.indent}, {m.language.Grammar.Mask(m.Text), ""}} {
 		_, rest, _ := strings.Cut(source.text, "\n")
 		for line := range strings.Lines(rest) {
 			if indent := text.Indentation(line); strings.TrimSpace(line) != "" && len(indent) > len(source.outer) {
@@ -141,15 +142,15 @@ func (m member) inner(body lang.Span) string {
 }
 
 func (m member) closed(content string) string {
-	if m.language.Indented {
+	if m.language.Grammar.Indented() {
 		return content
 	}
 	return content + "\n" + m.indent
 }
 
-func (m member) replaceBody(body lang.Span, content string) edit.Span {
+func (m member) replaceBody(body syntax.Span, content string) edit.Span {
 	trimmed := strings.TrimSpace(content)
-	if whole, braced := m.language.BodyOf(trimmed, 0, len(trimmed)); braced && !m.language.Indented && whole.Start == 1 {
+	if whole, braced := m.language.Grammar.Scan(trimmed).Body(0, len(trimmed)); braced && !m.language.Grammar.Indented() && whole.Start == 1 {
 		content = trimmed[whole.Start:whole.End]
 	}
 	if strings.TrimSpace(content) == strings.TrimSpace(m.Text[body.Start:body.End]) {
@@ -158,7 +159,7 @@ func (m member) replaceBody(body lang.Span, content string) edit.Span {
 	return edit.Span{Start: body.Start, End: body.End, Text: m.closed("\n" + m.fit(content, m.inner(body)))}
 }
 
-func (m member) insertInto(body lang.Span, content string) edit.Span {
+func (m member) insertInto(body syntax.Span, content string) edit.Span {
 	inner, present := m.inner(body), strings.TrimRight(m.Text[body.Start:body.End], " \t\n")
 	fitted := m.fit(content, inner)
 	separator := "\n"
@@ -175,7 +176,7 @@ func (m member) insertInto(body lang.Span, content string) edit.Span {
 func (m member) fit(content, indent string) string {
 	content = strings.TrimRight(content, " \t\n")
 	content = content[strings.LastIndexByte(content[:len(content)-len(strings.TrimLeft(content, " \t\n"))], '\n')+1:]
-	own, spans := text.Indentation(content), m.language.Lexis.Spans(content)
+	own, scanned := text.Indentation(content), m.language.Grammar.Scan(content)
 	// Only the first line may have lost its indentation, which the closing one then shows.
 	if last := content[strings.LastIndexByte(content, '\n')+1:]; own == "" && text.Indentation(last) == indent &&
 		strings.HasPrefix(last, indent+"}") {
@@ -184,7 +185,7 @@ func (m member) fit(content, indent string) string {
 	var fitted strings.Builder
 	offset := 0
 	for line := range strings.Lines(content) {
-		isText := offset > 0 && contextAt(spans, offset-1) == InStrings && !m.isDocString(content, spans, offset)
+		isText := offset > 0 && contextAt(scanned, offset-1) == InStrings && !m.isDocString(content, scanned.Spans, offset)
 		offset += len(line)
 		if !isText && strings.TrimSpace(line) != "" {
 			line = indent + strings.TrimPrefix(line, own)
@@ -195,11 +196,11 @@ func (m member) fit(content, indent string) string {
 }
 
 // isDocString reports whether an offset lies in a string that is a statement by itself.
-func (m member) isDocString(content string, spans []lang.Span, offset int) bool {
+func (m member) isDocString(content string, spans []syntax.Span, offset int) bool {
 	for _, span := range spans {
 		if span.Start < offset && offset <= span.End {
 			before := strings.TrimRight(content[:span.Start], " \t")
-			return m.language.Indented && (before == "" || strings.HasSuffix(before, ":\n"))
+			return m.language.Grammar.Indented() && (before == "" || strings.HasSuffix(before, ":\n"))
 		}
 	}
 	return false

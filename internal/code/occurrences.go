@@ -12,6 +12,7 @@ import (
 	"sextant/internal/fault"
 	"sextant/internal/git"
 	"sextant/internal/lang"
+	"sextant/internal/syntax"
 	"sextant/internal/text"
 	"sextant/internal/workspace"
 )
@@ -139,14 +140,15 @@ func (o *occurrences) outdatedBy(changed []string) string {
 
 func (o *occurrences) in(path string, document *text.Document, word string) []occurrence {
 	offsets := text.WordOffsets(document.Text, word)
-	var spans []lang.Span
+	var grammar *syntax.Grammar
 	if language := o.view.Project.LanguageOf(path); language != nil && offsets != nil {
-		spans = language.Lexis.Spans(document.Text)
+		grammar = language.Grammar
 	}
+	scanned := grammar.Scan(document.Text)
 	found := make([]occurrence, len(offsets))
 	for i, offset := range offsets {
 		at := document.AtByte(offset)
-		found[i] = occurrence{TextMatch{Path: path, At: at, Text: document.Excerpt(at)}, contextAt(spans, offset)}
+		found[i] = occurrence{TextMatch{Path: path, At: at, Text: document.Excerpt(at)}, contextAt(scanned, offset)}
 	}
 	return found
 }

@@ -10,6 +10,7 @@ import (
 	"sextant/internal/edit"
 	"sextant/internal/fault"
 	"sextant/internal/lang"
+	"sextant/internal/syntax"
 	"sextant/internal/workspace"
 )
 
@@ -49,7 +50,7 @@ func ChangeSignature(
 				WithHint("Name a function, a method or a constructor.")
 		}
 		change := lang.SignatureChange{ReturnType: strings.TrimSpace(signature.ReturnType), Force: options.Force}
-		change.Parameters, err = parseParameters(signature.Parameters, resolution.snapshot.Language.Lexis)
+		change.Parameters, err = parseParameters(signature.Parameters, resolution.snapshot.Language.Grammar)
 		if err != nil {
 			return err
 		}
@@ -139,19 +140,19 @@ func extraUses(uses, others []lang.Reference) []lang.Reference {
 
 var continues = regexp.MustCompile(`^\s*([\pL_$][\pL\p{Nd}_$]*)\s*->`)
 
-func parseParameters(written []string, lexis *lang.Lexis) ([]lang.Parameter, error) {
+func parseParameters(written []string, grammar *syntax.Grammar) ([]lang.Parameter, error) {
 	if written == nil {
 		return nil, nil
 	}
 	parameters := []lang.Parameter{}
 	for _, entry := range written {
-		for _, item := range splitList(entry, lexis) {
+		for _, item := range splitList(entry, grammar) {
 			var parameter lang.Parameter
 			if from := continues.FindStringSubmatch(item); from != nil {
 				parameter.From, item = from[1], item[len(from[0]):]
 			}
 			parameter.Declaration = item
-			if at := indexOutside(lexis.Mask(item), '=', "([{", ")]}"); at >= 0 {
+			if at := syntax.IndexOutside(grammar.Mask(item), "="); at >= 0 {
 				parameter.Declaration, parameter.Value = item[:at], strings.TrimSpace(item[at+1:])
 			}
 			parameter.Declaration = strings.TrimSpace(parameter.Declaration)
@@ -166,26 +167,10 @@ func parseParameters(written []string, lexis *lang.Lexis) ([]lang.Parameter, err
 }
 
 // splitList takes apart several parameters that were written as one item.
-func splitList(entry string, lexis *lang.Lexis) []string {
-	at := indexOutside(strings.NewReplacer("->", "  ", "<-", "  ").Replace(lexis.Mask(entry)), ',', "([{<", ")]}>")
+func splitList(entry string, grammar *syntax.Grammar) []string {
+	at := syntax.IndexOutside(grammar.Mask(entry), ",")
 	if at < 0 {
 		return []string{entry}
 	}
-	return append([]string{entry[:at]}, splitList(entry[at+1:], lexis)...)
-}
-
-// indexOutside returns where a character first stands outside all brackets, or -1.
-func indexOutside(masked string, wanted byte, opening, closing string) int {
-	depth := 0
-	for i := range len(masked) {
-		switch c := masked[i]; {
-		case c == wanted && depth == 0:
-			return i
-		case strings.IndexByte(opening, c) >= 0:
-			depth++
-		case strings.IndexByte(closing, c) >= 0:
-			depth = max(depth-1, 0)
-		}
-	}
-	return -1
+	return append([]string{entry[:at]}, splitList(entry[at+1:], grammar)...)
 }

@@ -78,20 +78,20 @@ func (s *structuralRun) candidates(ctx context.Context) (map[string][]string, er
 	byLanguage := map[string]map[string][]string{}
 	for _, f := range files {
 		language := project.LanguageOf(f.path)
-		if language == nil || f.link || language.Grammars[filepath.Ext(f.path)] == "" {
+		if language == nil || f.link || language.TreeSitterNames[filepath.Ext(f.path)] == "" {
 			continue
 		}
 		if byLanguage[language.Name] == nil {
 			byLanguage[language.Name] = map[string][]string{}
 		}
-		grammar := language.Grammars[filepath.Ext(f.path)]
+		grammar := language.TreeSitterNames[filepath.Ext(f.path)]
 		byLanguage[language.Name][grammar] = append(byLanguage[language.Name][grammar], f.path)
 	}
 	names := slices.Sorted(maps.Keys(byLanguage))
 	switch {
 	case s.Language != "":
 		language, err := s.view.Language(s.Language)
-		if err == nil && language.Grammars == nil {
+		if err == nil && language.TreeSitterNames == nil {
 			err = fault.New(fault.Unsupported, "Sextant has no grammar for %s", language.Title).
 				WithHint("Use search_text and replace_text.")
 		}
@@ -112,7 +112,7 @@ func (s *structuralRun) run(ctx context.Context, plan *edit.Plan, grammar string
 	if language.Embed != nil {
 		query.Pattern, query.Kind = language.Embed(s.Pattern)
 	}
-	words := structure.Words(language.Lexis.Mask(s.Pattern))
+	words := structure.Words(language.Grammar.Mask(s.Pattern))
 	var kept, sources []string
 	var documents []*text.Document
 	for _, path := range paths {

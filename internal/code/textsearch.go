@@ -9,7 +9,6 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
-	"sort"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -17,6 +16,7 @@ import (
 	"sextant/internal/fault"
 	"sextant/internal/lang"
 	"sextant/internal/safe"
+	"sextant/internal/syntax"
 	"sextant/internal/text"
 	"sextant/internal/workspace"
 )
@@ -193,7 +193,7 @@ func literalPattern(literal string) string {
 	return pattern.String()
 }
 
-// A textScan is what one file gave. At most one field is set.
+// A textScan is what one file gave.
 type textScan struct {
 	matches       []TextMatch
 	skipped, flaw string
@@ -228,15 +228,19 @@ func (m *textMatcher) scan(ctx context.Context, f treeFile) textScan {
 	if found == nil {
 		return textScan{}
 	}
+	doubt := ""
 	if slices.Contains([]string{InCode, InComments, InStrings}, m.Context) {
-		if language := m.project.LanguageOf(f.path); language != nil && language.Lexis != nil {
-			spans := language.Lexis.Spans(document.Text)
-			found = slices.DeleteFunc(found, func(match []int) bool { return contextAt(spans, match[0]) != m.Context })
+		if language := m.project.LanguageOf(f.path); language != nil && language.Grammar != nil {
+			scanned := language.Grammar.Scan(document.Text)
+			if scanned.Err != nil {
+				doubt = scanned.Err.Error()
+			}
+			found = slices.DeleteFunc(found, func(match []int) bool { return contextAt(scanned, match[0]) != m.Context })
 		} else if !m.lenient {
 			return textScan{flaw: "it has matches, but Sextant cannot tell comments and strings from code in this kind of file"}
 		}
 	}
-	return textScan{matches: m.lines(f.path, document, found)}
+	return textScan{matches: m.lines(f.path, document, found), flaw: doubt}
 }
 
 // lines keeps the first match of each line.
@@ -280,11 +284,12 @@ func withNewlines(document *text.Document) *text.Document {
 	}
 }
 
-func contextAt(spans []lang.Span, offset int) string {
-	switch i := sort.Search(len(spans), func(i int) bool { return spans[i].End > offset }); {
-	case i == len(spans) || spans[i].Start > offset:
+// contextAt counts JSX text as a string.
+func contextAt(scanned *syntax.File, offset int) string {
+	switch scanned.KindAt(offset) {
+	case syntax.Code:
 		return InCode
-	case spans[i].Comment:
+	case syntax.Comment:
 		return InComments
 	default:
 		return InStrings

@@ -11,6 +11,7 @@ import (
 
 	"sextant/internal/git"
 	"sextant/internal/lang"
+	"sextant/internal/testfiles"
 	"sextant/internal/text"
 	"sextant/internal/workspace"
 )
@@ -57,6 +58,7 @@ type treeWalk struct {
 	project        *workspace.Project
 	sieve          compiledFilter
 	includeIgnored bool
+	tests          *testfiles.Classifier
 	ignores        *git.Ignores
 	coverage       *FileCompleteness
 	files          []treeFile
@@ -74,6 +76,7 @@ func listFiles(
 		return nil, err
 	}
 	w := &treeWalk{project: project, sieve: s, includeIgnored: filter.IncludeIgnored, coverage: coverage}
+	w.tests = testfiles.New(project.Folders())
 	w.ignores = git.NewIgnores(project.Folders())
 	for _, folder := range project.Folders() {
 		if err := w.visit(ctx, folder, false); err != nil {
@@ -130,7 +133,7 @@ func (w *treeWalk) visit(ctx context.Context, dir string, library bool) error {
 }
 
 func (w *treeWalk) note(file string, kind fs.FileMode, ignored, library bool) {
-	test, link := lang.LooksLikeTest(text.Relative(w.project.Folders().Of(file), file)), kind == fs.ModeSymlink
+	test, link := w.tests.IsTest(file), kind == fs.ModeSymlink
 	switch {
 	case link && !isFile(text.Canonical(file)) && w.sieve.reaches(file) && !ignored:
 		w.coverage.skip(skippedLink, file) // It may stand for a folder that the filter names.

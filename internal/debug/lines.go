@@ -63,14 +63,14 @@ func linesOf(
 
 // firstStatement returns the first line of code in a body, or 0. Where indentation marks a body, a string at its start is documentation.
 func firstStatement(language *lang.Language, document *text.Document, symbol lang.Symbol) int {
-	body, found := language.BodyOf(document.Text, document.ByteOffset(symbol.At), document.ByteOffset(symbol.Extent.End))
+	body, found := language.Grammar.Scan(document.Text).Body(document.ByteOffset(symbol.At), document.ByteOffset(symbol.Extent.End))
 	if !found {
 		return 0
 	}
 	blanks := " \t\r\n"
-	if language.Indented {
+	if language.Grammar.Indented() {
 		blanks += `"`
 	}
-	rest := strings.TrimLeft(language.Lexis.Mask(document.Text)[body.Start:body.End], blanks)
+	rest := strings.TrimLeft(language.Grammar.Mask(document.Text)[body.Start:body.End], blanks)
 	return document.AtByte(body.End - len(rest)).Line
 }

@@ -12,6 +12,7 @@ import (
 
 	"sextant/internal/engines"
 	"sextant/internal/proc"
+	"sextant/internal/syntax"
 	"sextant/internal/text"
 	"sextant/internal/watch"
 )
@@ -28,14 +29,12 @@ type Language struct {
 	Markers []string
 	// Callers names the other languages whose code can refer to this one's symbols.
 	Callers []string
-	// Lexis tells its comments and strings from its code.
-	Lexis *Lexis
-	// Indented is set where indentation marks a body, and not braces.
-	Indented bool
+	// Grammar tells its comments and strings from its code. It is nil for a language that is only recognised.
+	Grammar *syntax.Grammar
 	// Overloads is set where the arguments of a call choose among the functions of one name.
 	Overloads bool
-	// Grammars maps each extension to the name under which ast-grep knows its syntax.
-	Grammars map[string]string
+	// TreeSitterNames maps each extension to the name under which ast-grep knows its syntax.
+	TreeSitterNames map[string]string
 	// Embed returns the code around a pattern that ast-grep would misread by itself, and the kind
 	// of the pattern's node in it. For other patterns it returns them and "". It may be nil.
 	Embed func(pattern string) (code, kind string)

@@ -12,6 +12,7 @@ import (
 	"sextant/internal/code"
 	"sextant/internal/fault"
 	"sextant/internal/lang"
+	"sextant/internal/testfiles"
 	"sextant/internal/text"
 	"sextant/internal/workspace"
 )
@@ -74,6 +75,7 @@ func (s *testInventory) chooseAffected(ctx context.Context, view *workspace.View
 // bearing returns a language's changed sources, or else that something changed whose reach no code model knows:
 // a build file, a resource, a source that is gone.
 func bearing(view *workspace.View, language *lang.Language, changed []string) (sources []string, everything bool) {
+	tests := testfiles.New(view.Project.Folders())
 	project := view.Project
 	own := slices.DeleteFunc(view.Files(), func(path string) bool { return project.LanguageOf(path) != language })
 	for _, path := range changed {
@@ -93,7 +95,7 @@ func bearing(view *workspace.View, language *lang.Language, changed []string) (s
 				slices.Contains(other.Callers, language.Name) {
 				return nil, true
 			}
-		case !prose.MatchString(relative) || lang.LooksLikeTest(relative) || isNamedIn(own, path):
+		case !prose.MatchString(relative) || tests.IsTest(path) || isNamedIn(own, path):
 			return nil, true
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"sextant/internal/code"
 	"sextant/internal/fault"
 	"sextant/internal/lang"
+	"sextant/internal/testfiles"
 	"sextant/internal/text"
 	"sextant/internal/workspace"
 )
@@ -63,7 +64,8 @@ func ask[T any](
 // surveyOf lists the tests in the files that keep accepts.
 func surveyOf(ctx context.Context, view *workspace.View, keep func(path string) bool) (s testInventory, err error) {
 	root := view.Project.Root
-	looksLikeTest := func(path string) bool { return keep(path) && lang.LooksLikeTest(text.Relative(root, path)) }
+	tests := testfiles.New(view.Project.Folders())
+	looksLikeTest := func(path string) bool { return keep(path) && tests.IsTest(path) }
 	s.root, s.unrun = root, view.Unserved(nil, looksLikeTest)
 	for _, language := range view.Languages() {
 		holds := func(path string) bool { return view.Project.LanguageOf(path) == language }

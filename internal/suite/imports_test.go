@@ -29,8 +29,9 @@ var layers = [][]string{
 	{"internal/backend", "internal/editor"},
 	{"internal/lsp", "internal/debug/adapter", "internal/run/reporter"},
 	{"internal/lang"},
+	{"internal/syntax"},
 	{"internal/edit", "internal/engines", "internal/dap", "internal/watch", "internal/wordindex", "internal/config"},
-	{"internal/git"},
+	{"internal/git", "internal/testfiles"},
 	{"internal/proc", "internal/text"},
 	{"internal/atomicfile", "internal/fault", "internal/progress", "internal/safe", "internal/sessionbus", "assets"},
 }

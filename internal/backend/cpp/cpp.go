@@ -14,6 +14,7 @@ import (
 	"sextant/internal/backend/generic"
 	"sextant/internal/engines"
 	"sextant/internal/lang"
+	"sextant/internal/syntax"
 )
 
 // Clangd is the C and C++ language server. The second package holds the compiler's own headers.
@@ -45,15 +46,11 @@ var (
 	fragments = []string{".inl", ".ipp", ".tpp", ".tcc"}
 )
 
-// An apostrophe after a digit separates digits.
-var lexis = lang.NewLexis(lang.SlashComments,
-	`\b(?:u8|[uUL])?R"(?s:\(.*?\)"|\w+\(.*?\)\w+")|`+lang.DoubleQuoted+`|(?:\B|\b(?:u8|[uUL]))`+lang.SingleQuoted)
-
 // Language returns the table entry for C and C++.
 func Language() lang.Language {
-	language := (&generic.Server{Language: lang.Language{
+	language := lang.Language{
 		Name: "cpp", Title: "C and C++", Extensions: slices.Concat(units, headers, fragments), Markers: []string{"CMakeLists.txt", flagsName},
-		Lexis: lexis, Grammars: grammars(), Embed: embed, EngineName: Clangd.Name, Programs: []engines.Program{Clangd},
+		Grammar: syntax.C, TreeSitterNames: grammars(), Embed: embed, EngineName: Clangd.Name, Programs: []engines.Program{Clangd},
 		IsBuildFile: func(path string) bool {
 			return slices.Contains([]string{databaseName, flagsName, ".clangd", "CMakeLists.txt"}, filepath.Base(path)) ||
 				slices.Contains([]string{".inc", ".def"}, filepath.Ext(path))
@@ -63,12 +60,10 @@ func Language() lang.Language {
 			extension := filepath.Ext(path)
 			return strings.Contains(filepath.ToSlash(path), "/include/") && (extension == "" || slices.Contains(slices.Concat(headers, fragments), extension))
 		},
-	}}).Entry()
-	described := language
-	language.Start = func(ctx context.Context, launch lang.StartOptions) (lang.Engine, error) {
-		return start(ctx, described, launch)
 	}
-	return language
+	return generic.Entry(language, func(ctx context.Context, options lang.StartOptions) (lang.Engine, error) {
+		return start(ctx, language, options)
+	})
 }
 
 // grammars reads a .h file as C++, which nearly all of C also is.
@@ -85,7 +80,7 @@ var callHead = regexp.MustCompile(`^(?:[\w$]|::|\.|->)+\(`)
 
 // embed keeps a call such as free($A) from being read as a declaration.
 func embed(pattern string) (code, kind string) {
-	masked := lexis.Mask(strings.TrimSpace(pattern))
+	masked := syntax.C.Mask(strings.TrimSpace(pattern))
 	if head := callHead.FindString(
 		masked,
 	); head != "" && !strings.HasPrefix(head, "sizeof(") &&

@@ -57,11 +57,11 @@ func start(ctx context.Context, language lang.Language, launch lang.StartOptions
 		Keywords: []string{"public", "protected", "private", "virtual", "final", "struct", "class", "union"}, PlainEnums: true,
 		Editing: generic.Editing{Fixes: fixes},
 	}
-	started, err := server.Entry().Start(ctx, launch)
+	started, err := generic.Start(ctx, &server, launch)
 	if err != nil {
 		return nil, err
 	}
-	e.Engine, _ = started.(*generic.Engine)
+	e.Engine = started
 	return e, nil
 }
 

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -19,6 +18,7 @@ import (
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
 	"sextant/internal/proc"
+	"sextant/internal/syntax"
 )
 
 // An entry is an added server, with what the settings cannot say.
@@ -63,12 +63,9 @@ func Language(added config.ServerConfig) (lang.Language, error) {
 			setup.Process.Path, setup.Process.Args = found[0].Path, e.Command[1:]
 		}
 	}
-	server, comment := e.server, lang.SlashComments
-	if e.LineComment != "" {
-		comment = regexp.QuoteMeta(e.LineComment) + `[^\r\n]*`
-	}
-	if server.Language.Lexis == nil {
-		server.Language.Lexis = lang.NewLexis(comment, lang.TripleQuoted+"|"+lang.DoubleQuoted)
+	server := e.server
+	if server.Language.Grammar == nil {
+		server.Language.Grammar = syntax.Approximate(e.LineComment)
 	}
 	l := &server.Language
 	l.Name, l.Title, l.Extensions, l.Markers = e.Name, cmp.Or(e.title, e.Name), e.Extensions, e.Markers

@@ -10,6 +10,7 @@ import (
 	"sextant/internal/engines"
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
+	"sextant/internal/syntax"
 )
 
 // Kotlin is the Kotlin language server. Its path is the folder that holds lib.
@@ -49,7 +50,6 @@ func known() map[string]entry {
 			},
 			server: generic.Server{
 				Alias:    regexp.MustCompile(`^\s+as\s+(\w+)\s*(?:\n|$)`),
-				Import:   regexp.MustCompile(`^import\s`),
 				Keywords: []string{"constructor", "private", "internal", "protected"},
 			},
 		},
@@ -62,10 +62,9 @@ func known() map[string]entry {
 			},
 			server: generic.Server{
 				Language: lang.Language{
-					Lexis: lang.NewLexis(lang.SlashComments+`|#(?:[^\[\r\n][^\r\n]*)`, lang.DoubleQuoted+"|"+lang.SingleQuoted),
+					Grammar: syntax.PHP,
 				},
 				Alias:       regexp.MustCompile(`^\s+as\s+(\w+)`),
-				Import:      regexp.MustCompile(`^use\s`),
 				Constructor: "__construct",
 				Implicit:    regexp.MustCompile(`^__`),
 				Keywords:    []string{"extends", "implements"},
@@ -75,7 +74,7 @@ func known() map[string]entry {
 			title: "Scala", advice: "Install Metals, for example with `cs install metals`.",
 			ServerConfig: config.ServerConfig{Extensions: []string{".scala"}, Markers: []string{"build.sbt"}, Command: []string{"metals"}},
 			server: generic.Server{
-				Alias: regexp.MustCompile(`^\s*(?:=>|as\s)\s*(\w+)\s*[,}\n]`), Import: regexp.MustCompile(`^\s*import\s`),
+				Alias:    regexp.MustCompile(`^\s*(?:=>|as\s)\s*(\w+)\s*[,}\n]`),
 				Implicit: regexp.MustCompile(`^(apply|unapply|update)$`), Keywords: []string{"extends", "with", "derives"},
 			},
 		},

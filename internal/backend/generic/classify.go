@@ -7,11 +7,9 @@ import (
 
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
+	"sextant/internal/syntax"
 	"sextant/internal/text"
 )
-
-// writeHighlight is the protocol's DocumentHighlightKind for a write.
-const writeHighlight = 3
 
 // declaring matches what precedes the name in a declaration that the outline lacks, such as an overload.
 var declaring = regexp.MustCompile(`\b(def|class|function|fn|fun)\s+$`)
@@ -31,7 +29,7 @@ func (s *search) classify(ctx context.Context, path string, positions []text.Pos
 		return nil, err
 	}
 	slices.SortFunc(positions, text.Position.Compare)
-	written, err := s.writes(ctx, source, path, positions)
+	kinds, err := s.highlights(ctx, source, path, positions)
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +37,7 @@ func (s *search) classify(ctx context.Context, path string, positions []text.Pos
 	for _, at := range positions {
 		reference := lang.Reference{
 			Path: path, At: at, Access: lang.Use, Enclosing: s.enclosing(f, o, at), Text: source.Excerpt(at),
-			Declares: path == s.symbol.Path && at == s.symbol.At, Library: f.library, Test: !f.library && s.engine.isTest(path),
+			Declares: path == s.symbol.Path && at == s.symbol.At, Library: f.library, Test: !f.library && s.engine.IsTest(path),
 		}
 		before, after := source.around(at)
 		if i, listed := o.byName[at]; listed && identity(s.reader.symbol(f, o.entries[i])) == identity(s.symbol) {
@@ -54,38 +52,32 @@ func (s *search) classify(ctx context.Context, path string, positions []text.Pos
 			reference.Access, reference.Declares = lang.Write, path == s.symbol.Path && at == s.symbol.At
 		case reference.Declares:
 			reference.Access = lang.Declaration
-		case offset < len(source.Text) && source.masked()[offset] == ' ':
+		case source.scan().KindAt(offset) == syntax.Comment:
 			reference.Access = lang.Doc
-		case s.symbol.Kind.HoldsValue() && !source.imports(s.engine.server.Import, offset):
-			reference.Access = source.access(at, written[at])
+		case s.symbol.Kind.HoldsValue() && !source.scan().InImport(offset):
+			reference.Access = source.access(at, kinds[at])
 		}
 		references = append(references, reference)
 	}
 	return references, nil
 }
 
-// writes returns the positions at which the server sees the variable written.
-func (s *search) writes(
-	ctx context.Context,
-	source *source,
-	path string,
-	positions []text.Position,
-) (map[text.Position]bool, error) {
-	written := map[text.Position]bool{}
+// highlights returns how the server sees the variable used at each position.
+func (s *search) highlights(
+	ctx context.Context, source *source, path string, positions []text.Position,
+) (map[text.Position]lsp.HighlightKind, error) {
+	kinds := map[text.Position]lsp.HighlightKind{}
 	for _, at := range positions {
-		if _, known := written[at]; known || !s.symbol.Kind.HoldsValue() || !s.engine.Offers("documentHighlightProvider") {
+		if _, known := kinds[at]; known || !s.symbol.Kind.HoldsValue() || !s.engine.Offers("documentHighlightProvider") {
 			continue
 		}
-		var highlights []struct {
-			Range lsp.Range
-			Kind  int
-		}
+		var highlights []lsp.DocumentHighlight
 		if err := s.ask(ctx, place{path, at}, "documentHighlight", nil, &highlights); err != nil {
 			return nil, err
 		}
 		for _, highlight := range highlights {
-			written[fromProtocol(source.Document, highlight.Range.Start)] = highlight.Kind == writeHighlight
+			kinds[fromProtocol(source.Document, highlight.Range.Start)] = highlight.Kind
 		}
 	}
-	return written, nil
+	return kinds, nil
 }

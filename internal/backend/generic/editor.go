@@ -122,7 +122,7 @@ func (e *Engine) requireSyntax(ctx context.Context, path string) error {
 		WithHint("Nothing was written. Mend them first; get_problems lists them.")
 	if e.server.IsSyntaxError == nil {
 		s, err := r.source(path)
-		if err == nil && e.server.Language.Lexis != nil && !balanced(s.masked()) {
+		if err == nil && s.scan().Err != nil {
 			return refusal
 		}
 		return err

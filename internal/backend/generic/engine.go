@@ -66,7 +66,8 @@ var capabilities = lsp.Object{
 	},
 }
 
-func start(ctx context.Context, server *Server, launch lang.StartOptions) (lang.Engine, error) {
+// Start runs a server for a project.
+func Start(ctx context.Context, server *Server, launch lang.StartOptions) (*Engine, error) {
 	e := &Engine{
 		Options: launch, server: server, buildFiles: watch.Digests{},
 		requests: semaphore.NewWeighted(allRequests), checking: semaphore.NewWeighted(1),
@@ -163,7 +164,9 @@ func (e *Engine) takeIn(ctx context.Context, old *snapshot, changes []watch.Chan
 			return err
 		}
 	}
-	e.current.Store(e.nextSnapshot(old, changed))
+	next := e.nextSnapshot(old, changed)
+	next.isTest = sync.OnceValue(e.testClassifier)
+	e.current.Store(next)
 	return nil
 }
 

@@ -20,6 +20,7 @@ import (
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
 	"sextant/internal/proc"
+	"sextant/internal/syntax"
 	"sextant/internal/text"
 	"sextant/internal/watch"
 )
@@ -108,16 +109,16 @@ func newFixture(t *testing.T) *fixture {
 		OnNotification: func(string, []byte) { f.stuck <- struct{}{} },
 	}
 	server := &Server{
-		Language:       lang.Language{Name: "fake", Extensions: []string{".fake"}, Lexis: lang.NewLexis(`#.*`, `".*?"`)},
+		Language:       lang.Language{Name: "fake", Extensions: []string{".fake"}, Grammar: syntax.Approximate("#")},
 		Prepare:        func(context.Context, lang.StartOptions) (Setup, error) { return setup, nil },
 		LookupSnippets: func(name lang.Name) []string { return []string{"use " + name.Written} },
 	}
-	engine, err := start(t.Context(), server, lang.StartOptions{
+	engine, err := Start(t.Context(), server, lang.StartOptions{
 		Root: root, Files: []watch.Change{{Path: f.path, Kind: watch.Created}}, OnProcess: func(*proc.Process, string) {},
 	})
 	f.check(err)
 	t.Cleanup(engine.Close)
-	f.Engine = engine.(*Engine)
+	f.Engine = engine
 	return f
 }
 

@@ -28,7 +28,7 @@ type Declaration struct {
 // Code is a file's text, for hooks.
 type Code struct {
 	*text.Document
-	// Masked is the text without its comments and strings, as lang.Lexis.Mask gives it.
+	// Masked is the text without its comments and strings, as syntax.File has it.
 	Masked string
 }
 
@@ -52,7 +52,7 @@ func (e *Engine) Planned(plan *edit.Plan, path string) (Code, error) {
 
 // CodeOf takes a text for a source of the language.
 func (e *Engine) CodeOf(content string) Code {
-	return Code{text.NewDocument(content), e.server.Language.Lexis.Mask(content)}
+	return Code{text.NewDocument(content), e.server.Language.Grammar.Mask(content)}
 }
 
 // Params returns the parameters of a request about a position, for Ask.

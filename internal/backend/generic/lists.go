@@ -7,6 +7,7 @@ import (
 	"sextant/internal/edit"
 	"sextant/internal/fault"
 	"sextant/internal/lang"
+	"sextant/internal/syntax"
 	"sextant/internal/text"
 )
 
@@ -58,22 +59,10 @@ func (c Code) PastComment(offset int) int {
 }
 
 // Opening returns the offset of the bracket around another, or -1.
-func (c Code) Opening(offset int) int {
-	for depth, i := 0, offset-1; i >= 0; i-- {
-		if strings.IndexByte(closing, c.Masked[i]) >= 0 {
-			depth++
-		} else if strings.IndexByte(opening, c.Masked[i]) >= 0 {
-			depth--
-			if depth < 0 {
-				return i
-			}
-		}
-	}
-	return -1
-}
+func (c Code) Opening(offset int) int { return syntax.Enclosing(c.Masked, offset) }
 
 // Until returns the offset of the first of stops that is outside the brackets opened after from, or of a bracket that closes an earlier one.
-func (c Code) Until(from int, stops string) int { return until(c.Masked, from, stops) }
+func (c Code) Until(from int, stops string) int { return syntax.Until(c.Masked, from, stops) }
 
 // Spelled returns the offsets at which a name stands by itself, and not as a member or in a comment. It may be in a string, which can hold code.
 func (c Code) Spelled(name string) []int {

@@ -80,7 +80,7 @@ func (r *reader) outline(ctx context.Context, f *file) (*outline, error) {
 	if err := b.identify(ctx); err != nil {
 		return nil, err
 	}
-	b.unbalanced = !balanced(b.source.masked())
+	b.unbalanced = b.source.scan().Err != nil
 	f.outline.Store(b.outline)
 	return b.outline, nil
 }
@@ -128,7 +128,7 @@ func (b *outliner) add(symbols []lsp.DocumentSymbol, parent int) {
 		if name := b.source.ByteOffset(
 			next.At,
 		); kinds[symbol.Kind] == "" &&
-			(b.source.imports(b.engine.server.Import, name) || required.MatchString(b.source.ahead(name))) {
+			(b.source.scan().InImport(name) || required.MatchString(b.source.ahead(name))) {
 			continue // It only passes on what is declared elsewhere.
 		}
 		_, repeated := b.byName[next.At]
@@ -153,7 +153,7 @@ func (b *outliner) convert(symbol lsp.DocumentSymbol, parent int) entry {
 		At:      fromProtocol(s.Document, symbol.SelectionRange.Start),
 		Extent:  text.Range{Start: fromProtocol(s.Document, symbol.Range.Start), End: fromProtocol(s.Document, symbol.Range.End)},
 		Library: b.file.library,
-		Test:    !b.file.library && b.engine.isTest(b.file.path),
+		Test:    !b.file.library && b.engine.IsTest(b.file.path),
 	}}
 	if !identifier.MatchString(next.Name) {
 		next.Name = ""

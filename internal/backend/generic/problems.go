@@ -76,7 +76,7 @@ func (r *reader) problem(path string, diagnostic lsp.Diagnostic) lang.Problem {
 		At:       text.Position{Line: diagnostic.Range.Start.Line + 1, Column: 1},
 		Severity: lang.Severity(max(diagnostic.Severity, 1) - 1),
 		Message:  diagnostic.Message,
-		Test:     r.engine.isTest(path),
+		Test:     r.engine.IsTest(path),
 	}
 	if number, numeric := diagnostic.Code.(float64); numeric {
 		problem.Code = fmt.Sprint(int(number))

@@ -9,6 +9,7 @@ import (
 	"sextant/internal/fault"
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
+	"sextant/internal/syntax"
 	"sextant/internal/text"
 )
 
@@ -25,16 +26,17 @@ func (e *Engine) newReader() *reader { return &reader{snapshot: e.current.Load()
 // A source is a file's text.
 type source struct {
 	*text.Document
-	// masked is the text without its comments and strings, as lang.Lexis.Mask gives it.
-	masked func() string
+	scan func() *syntax.File
 }
+
+func (s *source) masked() string { return s.scan().Masked }
 
 func (e *Engine) readSource(path string) (*source, error) {
 	document, err := e.read(path)
 	if err != nil {
 		return nil, err
 	}
-	return &source{document, sync.OnceValue(func() string { return e.server.Language.Lexis.Mask(document.Text) })}, nil
+	return &source{document, sync.OnceValue(func() *syntax.File { return e.server.Language.Grammar.Scan(document.Text) })}, nil
 }
 
 func (r *reader) source(path string) (*source, error) {
@@ -197,7 +199,7 @@ func (r *reader) unlisted(p place, span lsp.Range) lang.Symbol {
 		At:        p.at,
 		Signature: s.Excerpt(p.at),
 		Library:   r.Lookup(p.path) == nil,
-		Test:      r.engine.isTest(p.path),
+		Test:      r.engine.IsTest(p.path),
 		Extent:    text.Range{Start: text.Position{Line: p.at.Line, Column: 1}, End: s.endOfLine(p.at.Line)},
 	}
 	symbol.Name, _ = s.WordAt(p.at)

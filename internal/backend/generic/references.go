@@ -11,6 +11,7 @@ import (
 
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
+	"sextant/internal/syntax"
 	"sextant/internal/text"
 )
 
@@ -245,12 +246,12 @@ func (s *search) endsAtImport(meant []lang.Symbol) bool {
 		return false
 	}
 	source, err := s.source(meant[0].Path)
-	return err == nil && source.imports(s.engine.server.Import, source.ByteOffset(meant[0].At))
+	return err == nil && source.scan().InImport(source.ByteOffset(meant[0].At))
 }
 
 // couldMean reports whether a name that resolves to nothing stands where a use of the symbol would.
 func (s *search) couldMean(ctx context.Context, f *file, source *source, p place) bool {
-	if c := source.masked()[source.ByteOffset(p.at)]; c == ' ' || c == '"' {
+	if source.scan().KindAt(source.ByteOffset(p.at)) != syntax.Code {
 		return false
 	}
 	if declared, _ := s.declaredAt(ctx, p); len(declared) > 0 { // A failure leaves the doubt.
@@ -260,7 +261,7 @@ func (s *search) couldMean(ctx context.Context, f *file, source *source, p place
 	before = strings.TrimSpace(strings.TrimSuffix(before, "#"))
 	selected := strings.HasSuffix(before, ".") && !strings.HasSuffix(before, "...") || strings.HasSuffix(before, "->")
 	switch {
-	case s.member && s.engine.server.Language.Indented && source.imports(s.engine.server.Import, source.ByteOffset(p.at)):
+	case s.member && s.engine.server.Language.Grammar.Indented() && source.scan().InImport(source.ByteOffset(p.at)):
 		return false // That is part of a module's name.
 	case s.member:
 		return selected || strings.HasSuffix(before, "::")

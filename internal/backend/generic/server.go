@@ -65,8 +65,6 @@ type Server struct {
 
 	// Alias matches, just after a name, what gives it another: the first group.
 	Alias *regexp.Regexp
-	// Import matches a line that uses names without reading them.
-	Import *regexp.Regexp
 	// Constructor is the name of the method that a call of its class runs.
 	Constructor string
 	// Implicit matches the names of methods that the language calls without naming them.
@@ -79,6 +77,9 @@ type Server struct {
 	PlainEnums bool
 	// Structural is the name of a supertype that makes a type match without being inherited.
 	Structural string
+
+	// IsTest reports whether the test runner's settings make a file a test, besides those that package testfiles knows.
+	IsTest func(engine *Engine) func(path string) bool
 
 	Editing
 }
@@ -138,10 +139,20 @@ type Diagnoses struct {
 
 // Entry returns the server's entry for the table of languages.
 func (s *Server) Entry() lang.Language {
-	language := s.Language
-	language.Start = func(ctx context.Context, launch lang.StartOptions) (lang.Engine, error) { return start(ctx, s, launch) }
+	return Entry(s.Language, func(ctx context.Context, options lang.StartOptions) (lang.Engine, error) {
+		engine, err := Start(ctx, s, options)
+		if err != nil {
+			return nil, err
+		}
+		return engine, nil
+	})
+}
+
+// Entry returns a table entry for a back end that has an engine of its own around the one that Start returns.
+func Entry(language lang.Language, start func(context.Context, lang.StartOptions) (lang.Engine, error)) lang.Language {
+	language.Start = start
 	if language.Modules == nil {
-		language.Modules = s.modules
+		language.Modules = (&Server{Language: language}).modules
 	}
 	return language
 }

@@ -11,6 +11,7 @@ import (
 	"sextant/internal/fault"
 	"sextant/internal/lang"
 	"sextant/internal/safe"
+	"sextant/internal/testfiles"
 	"sextant/internal/text"
 	"sextant/internal/wordindex"
 )
@@ -51,6 +52,7 @@ func (e *Engine) scan(path string) (*file, *text.Document) {
 type snapshot struct {
 	wordindex.Index[*file]
 	qualifiers map[string][]string
+	isTest     func() func(path string) bool
 
 	// generated maps the path of a generated file to its *file, and definitions a place to its lsp.Locations.
 	generated, definitions sync.Map
@@ -107,8 +109,18 @@ func (e *Engine) Sources() []string {
 	return paths
 }
 
-func (e *Engine) isTest(path string) bool {
-	return e.Options.Folders().Hold(path) && lang.LooksLikeTest(text.Relative(e.Options.Folders().Of(path), path))
+// IsTest reports whether a file is a test, or a helper of tests.
+func (e *Engine) IsTest(path string) bool { return e.current.Load().isTest()(path) }
+
+func (e *Engine) testClassifier() func(path string) bool {
+	known := testfiles.New(e.Options.Folders())
+	if e.server.IsTest == nil {
+		return known.IsTest
+	}
+	configured := e.server.IsTest(e)
+	return func(path string) bool {
+		return known.IsTest(path) || e.Options.Folders().Hold(path) && configured(path)
+	}
 }
 
 // inFlight is how many requests a server is given at once.

@@ -162,7 +162,7 @@ func (e *Engine) Describe(ctx context.Context, symbols []lang.Symbol, documentat
 		if err != nil {
 			return symbol, err
 		}
-		symbol.Extent.Start = s.withComment(e.server.Language.Lexis, symbol.Extent.Start)
+		symbol.Extent.Start = s.withComment(symbol.Extent.Start)
 		if !documentation || !e.Offers("hoverProvider") {
 			return symbol, nil
 		}

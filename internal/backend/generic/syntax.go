@@ -6,45 +6,13 @@ import (
 	"strings"
 
 	"sextant/internal/lang"
+	"sextant/internal/lsp"
+	"sextant/internal/syntax"
 	"sextant/internal/text"
 )
 
 // The functions here read the text that has its comments and strings masked, and
 // rely only on what most languages have in common.
-
-const (
-	opening = "([{"
-	closing = ")]}"
-)
-
-func balanced(masked string) bool {
-	for i := range len(opening) {
-		if strings.Count(masked, opening[i:i+1]) != strings.Count(masked, closing[i:i+1]) {
-			return false
-		}
-	}
-	return true
-}
-
-// until returns the offset of the first of stops that is outside the brackets opened
-// after from, or of a bracket that closes an earlier one.
-func until(masked string, from int, stops string) int {
-	depth := 0
-	for i := from; i < len(masked); i++ {
-		switch c := masked[i]; {
-		case depth == 0 && strings.IndexByte(stops, c) >= 0:
-			return i
-		case strings.IndexByte(opening, c) >= 0:
-			depth++
-		case strings.IndexByte(closing, c) >= 0:
-			depth--
-			if depth < 0 {
-				return i
-			}
-		}
-	}
-	return len(masked)
-}
 
 var modifiers = regexp.MustCompile(`^[ \t]*(?:\w+(?:[ \t]+|\.))*$`)
 
@@ -56,7 +24,7 @@ func (s *source) statement(extent text.Range, name text.Position) text.Range {
 	if before := masked[lineStart:start]; len(before) < lang.MaxSignature && modifiers.MatchString(before) {
 		start -= len(strings.TrimLeft(before, " \t"))
 		if word, _ := s.WordAt(name); extent.Start == name && end == s.ByteOffset(name)+len(word) {
-			end = len(strings.TrimRight(masked[:until(masked, end, "\n;,")], " \t\r"))
+			end = len(strings.TrimRight(masked[:syntax.Until(masked, end, "\n;,")], " \t\r"))
 		}
 	}
 	if strings.HasPrefix(masked[end:], ";") {
@@ -70,7 +38,7 @@ func (s *source) signature(extent text.Range, name int) string {
 	masked := s.masked()[:max(name, min(s.ByteOffset(extent.End), name+4*lang.MaxSignature))]
 	start := max(strings.LastIndexByte(masked[:name], '\n')+1, min(s.ByteOffset(extent.Start), name))
 	end := bodyStart(masked, name, "{;\n")
-	if colon := until(
+	if colon := syntax.Until(
 		masked,
 		name,
 		":",
@@ -89,11 +57,14 @@ func (s *source) signature(extent text.Range, name int) string {
 }
 
 // withComment returns the start of the comments on the lines just above a position, or that position.
-func (s *source) withComment(lexis *lang.Lexis, start text.Position) text.Position {
+func (s *source) withComment(start text.Position) text.Position {
 	offset := s.ByteOffset(start)
-	for _, span := range slices.Backward(lexis.Spans(s.Text[:offset])) {
+	for _, span := range slices.Backward(s.scan().Spans) {
+		if span.End > offset {
+			continue
+		}
 		between, lead := s.Text[span.End:offset], s.Text[strings.LastIndexByte(s.Text[:span.Start], '\n')+1:span.Start]
-		if !span.Comment || strings.TrimSpace(lead+between) != "" || strings.Count(between, "\n") != 1 ||
+		if span.Kind != syntax.Comment || strings.TrimSpace(lead+between) != "" || strings.Count(between, "\n") != 1 ||
 			fileDirective.MatchString(s.Text[span.Start:span.End]) {
 			break
 		}
@@ -119,7 +90,7 @@ var (
 
 // around returns the code on a line before and after the name at a position.
 func (s *source) around(at text.Position) (before, after string) {
-	masked, start := s.masked(), s.ByteOffset(at)
+	masked, start := s.scan().Exposed, s.ByteOffset(at)
 	if strings.HasPrefix(s.Text[start:], "#") {
 		start++
 	}
@@ -129,13 +100,18 @@ func (s *source) around(at text.Position) (before, after string) {
 	return before[strings.LastIndexByte(before, '\n')+1:], after
 }
 
-// access tells how the text uses a variable. written is what the server says of it.
-func (s *source) access(at text.Position, written bool) lang.Access {
+// access tells how a variable is used. The server's kind decides, apart from what the protocol cannot say:
+// that a use both reads and writes. rust-analyzer also calls an assignment through a pointer a write of the pointer.
+func (s *source) access(at text.Position, kind lsp.HighlightKind) lang.Access {
 	before, after := s.around(at)
+	steps := strings.HasPrefix(after, "++") || strings.HasPrefix(after, "--")
+	selects := strings.HasPrefix(after, ".") || strings.HasPrefix(after, "[")
 	switch {
-	case compoundAfter.MatchString(after) || compoundBefore.MatchString(before) && !strings.HasPrefix(after, ".") && !strings.HasPrefix(after, "["):
+	case s.scan().Dereferences(s.ByteOffset(at)) && !steps:
+		return lang.Read
+	case compoundAfter.MatchString(after) || compoundBefore.MatchString(before) && !selects:
 		return lang.ReadWrite
-	case written || assignment.MatchString(after):
+	case kind == lsp.HighlightWrite || kind != lsp.HighlightRead && assignment.MatchString(after):
 		return lang.Write
 	default:
 		return lang.Read
@@ -145,47 +121,26 @@ func (s *source) access(at text.Position, written bool) lang.Access {
 // headerNames returns the offsets of the last parts of the names that stand within
 // depth brackets in a type's header, which follows its name.
 func headerNames(header string, depth int) []int {
-	levels, level := make([]int, len(header)), 0
-	for i := range len(header) {
-		switch c := header[i]; {
-		case level == 0 && (c == '{' || c == ';' || depth > 0 && c == ':'):
-			header = header[:i]
-		case c == '<' || strings.IndexByte(opening, c) >= 0:
-			// Type parameters come in square brackets where supertypes come in round ones.
-			level++
-			if c == '[' {
-				level++
-			}
-		case c == '>' && (i == 0 || header[i-1] != '=' && header[i-1] != '-') || strings.IndexByte(closing, c) >= 0:
-			level--
-			if c == ']' {
-				level--
-			}
-		}
-		if i >= len(header) {
-			break
-		}
-		levels[i] = level
+	ends := "{;"
+	if depth > 0 {
+		ends += ":"
 	}
+	if end := syntax.IndexOutside(header, ends); end >= 0 {
+		header = header[:end]
+	}
+	depths := syntax.Depths(header)
 	var offsets []int
 	for _, name := range dottedName.FindAllStringIndex(header, -1) {
-		isOption := strings.HasSuffix(strings.TrimSpace(header[:name[0]]), "=") ||
-			strings.HasPrefix(strings.TrimSpace(header[name[1]:]), "=")
-		if levels[name[0]] == depth && !isOption {
+		before, after := strings.TrimSpace(header[:name[0]]), strings.TrimSpace(header[name[1]:])
+		isOption := strings.HasSuffix(before, "=") || strings.HasPrefix(after, "=")
+		// Type parameters come in square brackets where supertypes come in round ones.
+		open := syntax.Enclosing(header, name[0])
+		isTypeParameter := open >= 0 && header[open] == '['
+		if depths[name[0]] == depth && !isOption && !isTypeParameter {
 			offsets = append(offsets, name[0]+strings.LastIndexAny(header[name[0]:name[1]], `.:\`)+1)
 		}
 	}
 	return offsets
-}
-
-// imports reports whether an offset lies in an import, which may span lines within brackets.
-func (s *source) imports(pattern *regexp.Regexp, offset int) bool {
-	before := s.masked()[:offset]
-	start := len(before)
-	if open := strings.LastIndexAny(before, opening+closing); open >= 0 && strings.IndexByte(opening, before[open]) >= 0 {
-		start = open
-	}
-	return pattern != nil && pattern.MatchString(before[strings.LastIndexByte(before[:start], '\n')+1:])
 }
 
 // ahead returns enough of the code from an offset to tell what is declared there.
@@ -193,17 +148,17 @@ func (s *source) ahead(offset int) string {
 	return s.masked()[offset:min(offset+2*lang.MaxSignature, len(s.Text))]
 }
 
-// bodyStart is like until, and also passes over the braces of a type that is written in place.
+// bodyStart is like syntax.Until, and also passes over the braces of a type that is written in place.
 func bodyStart(masked string, name int, stops string) int {
 	for from := name; ; {
-		end := until(masked, from, stops)
+		end := syntax.Until(masked, from, stops)
 		header := strings.TrimSpace(masked[name:end])
 		inType := strings.HasSuffix(header, ":") ||
 			strings.Count(header, "<") > strings.Count(header, ">")-strings.Count(header, "=>")-strings.Count(header, "->")
 		if end == len(masked) || masked[end] != '{' || !inType {
 			return end
 		}
-		from = min(until(masked, end+1, "")+1, len(masked))
+		from = min(syntax.Until(masked, end+1, "")+1, len(masked))
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"sextant/internal/edit"
 	"sextant/internal/fault"
 	"sextant/internal/lang"
+	"sextant/internal/syntax"
 )
 
 func (e *engine) Delete(_ context.Context, plan *edit.Plan, symbols []lang.Symbol) error {
@@ -34,7 +35,7 @@ func (e *engine) Delete(_ context.Context, plan *edit.Plan, symbols []lang.Symbo
 	}
 	for home, spans := range parts {
 		slices.SortFunc(spans, func(a, b edit.Span) int { return a.Start - b.Start })
-		v.replace(home, lang.Removals(home.document.Text, spans...)...)
+		v.replace(home, syntax.Removals(home.document.Text, spans...)...)
 	}
 	return v.commit(plan)
 }

@@ -15,6 +15,7 @@ import (
 
 	"sextant/internal/engines"
 	"sextant/internal/lang"
+	"sextant/internal/syntax"
 	"sextant/internal/text"
 )
 
@@ -22,8 +23,8 @@ import (
 func Language() lang.Language {
 	return lang.Language{
 		Name: "go", Title: "Go", Extensions: []string{".go"}, Markers: []string{"go.mod", "go.work"},
-		Lexis:    lang.NewLexis(lang.SlashComments, "`[^`]*`|"+lang.DoubleQuoted+"|"+lang.SingleQuoted),
-		Grammars: map[string]string{".go": "go"}, Embed: embed,
+		Grammar:         syntax.Go,
+		TreeSitterNames: map[string]string{".go": "go"}, Embed: embed,
 		EngineName: "gopls", Programs: []engines.Program{Go, Gopls, Delve},
 		TestRunner: "go test", LaunchTypes: []string{"go"},
 		IsBuildFile: isBuildFile, IsLibraryPath: isLibraryPath, Modules: listModules, SupportsMultiRoot: true, Start: start,

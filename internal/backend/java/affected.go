@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"sextant/internal/lang"
+	"sextant/internal/syntax"
 	"sextant/internal/text"
 )
 
@@ -18,9 +19,26 @@ var (
 	// inertAnnotation matches those by which no framework finds a class.
 	inertAnnotation = regexp.MustCompile(
 		`^(\w+\.)*(interface|Deprecated|SuppressWarnings|FunctionalInterface|Documented|Retention|Target|Inherited|Repeatable|Immutable|ThreadSafe|` +
-			`NotThreadSafe|NullMarked|CheckReturnValue|Generated|API|Data|Value|Getter|Setter|Builder|\w+Constructor|EqualsAndHashCode|ToString|Slf4j)$`,
+			`NotThreadSafe|NullMarked|CheckReturnValue|Generated|API)$`,
 	)
+	// lombokAnnotation matches the simple names of Lombok's, which other frameworks use too.
+	lombokAnnotation = regexp.MustCompile(`^(Data|Value|Getter|Setter|Builder|\w+Constructor|EqualsAndHashCode|ToString|Slf4j)$`)
 )
+
+// isInert reports whether no framework finds a class by an annotation. head is the masked source up to the class's body.
+func isInert(name, head string) bool {
+	if inertAnnotation.MatchString(name) || strings.HasPrefix(name, "lombok.") {
+		return true
+	}
+	if !lombokAnnotation.MatchString(name) {
+		return false
+	}
+	// An import of the name itself wins over one with a wildcard.
+	if imported := regexp.MustCompile(`import\s+([\w.]+)\.` + name + `\s*;`).FindStringSubmatch(head); imported != nil {
+		return strings.HasPrefix(imported[1]+".", "lombok.")
+	}
+	return strings.Contains(head, "import lombok.*;")
+}
 
 // Affected follows the names of types in code and in strings, which also covers constants that the compiler
 // copies. A framework may find a class without naming it: by its annotation, or in a resource. Then all tests run.
@@ -38,10 +56,10 @@ func (e *engine) Affected(ctx context.Context, changed []string) (chosen lang.Se
 		if chosen.All || ctx.Err() != nil {
 			return nil
 		}
-		masked := lexis.Mask(textOf(f))
+		masked := syntax.Java.Mask(textOf(f))
 		head, _, _ := strings.Cut(masked, "{")
 		for _, used := range annotation.FindAllStringSubmatch(head, -1) {
-			chosen.All = chosen.All || !s.places[path].test && !inertAnnotation.MatchString(used[1])
+			chosen.All = chosen.All || !s.places[path].test && !isInert(used[1], head)
 		}
 		for _, name := range topLevelNames(masked) {
 			chosen.All = chosen.All || resources.Has(name)
@@ -84,8 +102,8 @@ func topLevelNames(masked string) (names []string) {
 
 func withoutComments(source string) string {
 	kept := []byte(source)
-	for _, span := range lexis.Spans(source) {
-		for i := span.Start; span.Comment && i < span.End; i++ {
+	for _, span := range syntax.Java.Scan(source).Spans {
+		for i := span.Start; span.Kind == syntax.Comment && i < span.End; i++ {
 			kept[i] = ' '
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"sextant/internal/fault"
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
+	"sextant/internal/syntax"
 	"sextant/internal/text"
 )
 
@@ -147,7 +148,7 @@ func (v *editBuilder) take(ctx context.Context, drafts []draft) error {
 			slices.SortStableFunc(spans, func(a, b edit.Span) int { return a.Start - b.Start })
 			return spans
 		}
-		v.spans[path] = append(convert(d.Edits), lang.Removals(document.Text, convert(d.Removals)...)...)
+		v.spans[path] = append(convert(d.Edits), syntax.Removals(document.Text, convert(d.Removals)...)...)
 		v.imports[path] = append(v.imports[path], d.Imports...)
 	}
 	return nil

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"sextant/internal/edit"
-	"sextant/internal/lang"
+	"sextant/internal/syntax"
 )
 
 // An importChange spells imports as after the keyword. One that comes has no Old, and one that goes no Next.
@@ -28,7 +28,7 @@ var (
 
 func importsOf(source string) []importLine {
 	var lines []importLine
-	code := lexis.Mask(source)
+	code := syntax.Java.Mask(source)
 	for _, match := range importDeclaration.FindAllStringSubmatchIndex(code, -1) {
 		line := importLine{start: match[0], end: match[1], name: strings.Join(strings.Fields(code[match[4]:match[5]]), "")}
 		if match[2] >= 0 {
@@ -85,7 +85,7 @@ func amendImports(source string, changes []importChange) string {
 		}
 		seen[line.name] = true
 	}
-	for _, span := range slices.Backward(lang.Removals(source, gone...)) {
+	for _, span := range slices.Backward(syntax.Removals(source, gone...)) {
 		source = splice(source, span.Start, span.End, "")
 	}
 	return source
@@ -130,7 +130,7 @@ func addImport(source, name string) string {
 		return splice(source, end, end, distance+written)
 	}
 	kin := slices.DeleteFunc(slices.Clone(lines), func(line importLine) bool { return isStatic(line.name) != isStatic(name) })
-	switch header := packageDeclaration.FindStringIndex(lexis.Mask(source)); {
+	switch header := packageDeclaration.FindStringIndex(syntax.Java.Mask(source)); {
 	case slices.Contains(namesOf(lines), name):
 		return source
 	case len(kin) > 0:
@@ -139,7 +139,7 @@ func addImport(source, name string) string {
 	case len(lines) > 0:
 		return after(lines[len(lines)-1], newline+newline)
 	case header != nil:
-		return after(importLine{end: header[0] + strings.IndexByte(lexis.Mask(source)[header[0]:], ';') + 1}, newline+newline)
+		return after(importLine{end: header[0] + strings.IndexByte(syntax.Java.Mask(source)[header[0]:], ';') + 1}, newline+newline)
 	default:
 		return written + newline + newline + source
 	}

@@ -15,9 +15,8 @@ import (
 	"sextant/internal/backend/java/build"
 	"sextant/internal/engines"
 	"sextant/internal/lang"
+	"sextant/internal/syntax"
 )
-
-var lexis = lang.NewLexis(lang.SlashComments, lang.TripleQuoted+"|"+lang.DoubleQuoted+"|"+lang.SingleQuoted)
 
 // Language returns the table entry for Java.
 func Language() lang.Language {
@@ -27,8 +26,8 @@ func Language() lang.Language {
 		Extensions:        []string{".java"},
 		Markers:           build.Markers,
 		Callers:           []string{"kotlin", "scala", "groovy"},
-		Lexis:             lexis,
-		Grammars:          map[string]string{".java": "java"},
+		Grammar:           syntax.Java,
+		TreeSitterNames:   map[string]string{".java": "java"},
 		Embed:             embed,
 		Overloads:         true,
 		EngineName:        "jdtls",

@@ -13,6 +13,7 @@ import (
 	"sextant/internal/fault"
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
+	"sextant/internal/syntax"
 	"sextant/internal/text"
 )
 
@@ -202,7 +203,7 @@ func (v *editBuilder) mendDescriptors(moves []move, packages map[string]string, 
 		if err != nil {
 			return err
 		}
-		code := lexis.Mask(document.Text)
+		code := syntax.Java.Mask(document.Text)
 		for _, at := range qualifiedName.FindAllStringSubmatchIndex(code, -1) {
 			keyword, name := code[max(at[2], 0):max(at[3], 0)], code[at[4]:at[5]]
 			if next := packages[name]; next != "" && (keyword == "exports" || keyword == "opens") {

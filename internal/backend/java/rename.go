@@ -11,6 +11,7 @@ import (
 	"sextant/internal/fault"
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
+	"sextant/internal/syntax"
 	"sextant/internal/text"
 )
 
@@ -144,7 +145,7 @@ func (v *editBuilder) namesakes(ctx context.Context, symbol lang.Symbol) ([]lang
 // splitImports is for a member that shares its static imports with others of its name. It
 // returns the uses in a file without an import that those others still need.
 func (v *editBuilder) splitImports(document *text.Document, uses []lang.Reference, renaming lang.Renaming) []lang.Reference {
-	old, code := renaming.Symbols[0].Name, lexis.Mask(document.Text)
+	old, code := renaming.Symbols[0].Name, syntax.Java.Mask(document.Text)
 	for _, line := range importsOf(document.Text) {
 		at := slices.IndexFunc(uses, func(use lang.Reference) bool {
 			return line.start <= document.ByteOffset(use.At) && document.ByteOffset(use.At) < line.end
@@ -178,7 +179,7 @@ var (
 func respell(document *text.Document, uses []lang.Reference, renaming lang.Renaming) (spans []edit.Span) {
 	old, code := renaming.Symbols[0].Name, ""
 	if old == "value" && renaming.Symbols[0].Kind == lang.Method {
-		code = lexis.Mask(document.Text)
+		code = syntax.Java.Mask(document.Text)
 	}
 	for _, use := range uses {
 		offset := document.ByteOffset(use.At)

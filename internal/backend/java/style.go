@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"sextant/internal/backend/java/build"
+	"sextant/internal/syntax"
 	"sextant/internal/text"
 )
 
@@ -22,7 +23,7 @@ func (e *engine) formatSettings(path, source string) map[string]string {
 	if len(settings) > 0 {
 		return settings
 	}
-	code := lexis.Mask(source)
+	code := syntax.Java.Mask(source)
 	character, size := "space", "4"
 	if step := indentStep(code); strings.Contains(step, "\t") {
 		character = "tab"

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"sextant/internal/lang"
+	"sextant/internal/syntax"
 	"sextant/internal/text"
 )
 
@@ -59,7 +60,7 @@ func (e *engine) Tests(ctx context.Context) (tests []lang.Test, gaps []lang.Gap,
 
 // testsIn lists the classes that can run, with their tests. A handle is the class's binary name, with #method for a test.
 func testsIn(f *file, document *text.Document, symbols []lang.Symbol) (tests []lang.Test) {
-	masked := lexis.Mask(document.Text)
+	masked := syntax.Java.Mask(document.Text)
 	var owners []lang.Test
 	var heads []string
 	for _, symbol := range symbols {

@@ -182,7 +182,7 @@ func (e *engine) Affected(ctx context.Context, changed []string) (chosen lang.Se
 	} else { // Only a test would go looking for another.
 		changed = slices.Concat(
 			changed,
-			slices.DeleteFunc(g.opaque, func(path string) bool { return !lang.LooksLikeTest(e.fileID(path)) }),
+			slices.DeleteFunc(g.opaque, func(path string) bool { return !e.IsTest(path) }),
 		)
 	}
 	for _, path := range slices.Sorted(slices.Values(reach(changed...))) {

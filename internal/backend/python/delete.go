@@ -9,6 +9,7 @@ import (
 	"sextant/internal/backend/generic"
 	"sextant/internal/edit"
 	"sextant/internal/lang"
+	"sextant/internal/syntax"
 	"sextant/internal/text"
 )
 
@@ -140,7 +141,7 @@ func withHeading(code generic.Code, start int) int {
 // removals returns the spans that remove some statements, and put pass in a block that is left empty.
 func removals(code generic.Code, parts []edit.Span) []edit.Span {
 	slices.SortFunc(parts, func(a, b edit.Span) int { return a.Start - b.Start })
-	spans := lang.Removals(code.Text, parts...)
+	spans := syntax.Removals(code.Text, parts...)
 	for i, span := range spans {
 		start := len(code.Masked) - len(strings.TrimLeft(code.Masked[span.Start:], " \t\r\n"))
 		indent, rest := code.Text[code.LineStart(start):start], strings.TrimLeft(code.Masked[span.End:], " \t\r\n")

@@ -55,7 +55,7 @@ func providers(
 	}
 	for _, symbol := range declared {
 		if symbol.Depth == 0 && symbol.Path != path &&
-			(!symbol.Test || lang.LooksLikeTest(text.Relative(q.engine.Options.Folders().Of(path), path))) {
+			(!symbol.Test || q.engine.IsTest(path)) {
 			q.addOwn(stemOf(symbol.Path), name, "", stemOf(symbol.Path))
 		}
 	}

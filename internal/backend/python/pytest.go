@@ -6,9 +6,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/pelletier/go-toml/v2"
 
+	"sextant/internal/backend/generic"
 	"sextant/internal/text"
 )
 
@@ -144,6 +146,17 @@ func (h homes) around(dir string) home {
 }
 
 func (h homes) isTest(path string) bool { return h.of(path).settings.collects(path) }
+
+// collectedByPytest returns an isTest that is safe for concurrent use.
+func (e *engine) collectedByPytest(*generic.Engine) func(path string) bool {
+	var mu sync.Mutex
+	homes := e.homes()
+	return func(path string) bool {
+		mu.Lock()
+		defer mu.Unlock()
+		return homes.isTest(path)
+	}
+}
 
 // inFullRun returns the folder from which a run of everything would reach a file. Settings at the root speak for the whole project.
 func (h homes) inFullRun(path string) string {

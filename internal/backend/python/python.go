@@ -13,6 +13,7 @@ import (
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
 	"sextant/internal/proc"
+	"sextant/internal/syntax"
 	"sextant/internal/text"
 )
 
@@ -37,8 +38,8 @@ func Language() lang.Language {
 	server := generic.Server{
 		Language: lang.Language{
 			Name: "python", Title: "Python", Extensions: []string{".py", ".pyi"}, Markers: markers,
-			Lexis:    lang.NewLexis(`#[^\r\n]*`, lang.TripleQuoted+`|'''(?:[^\\]|\\(?s:.))*?'''|`+lang.DoubleQuoted+`|`+lang.SingleQuoted),
-			Indented: true, SupportsMultiRoot: true, Grammars: map[string]string{".py": "python", ".pyi": "python"},
+			Grammar:           syntax.Python,
+			SupportsMultiRoot: true, TreeSitterNames: map[string]string{".py": "python", ".pyi": "python"},
 			EngineName: "pyright", Programs: []engines.Program{node, Pyright, Ruff, Coverage, Debugpy}, TestRunner: "pytest",
 			IsBuildFile: func(path string) bool {
 				return filepath.Ext(path) != ".py" && slices.Contains(markers, filepath.Base(path))
@@ -58,7 +59,6 @@ func Language() lang.Language {
 		},
 		Qualifiers: qualifiers, Join: join, Locate: locate, LookupSnippets: probes,
 		Alias:       regexp.MustCompile(`^\s+as\s+(\w+)`),
-		Import:      regexp.MustCompile(`^\s*(import|from)\s|^__all__`),
 		Constructor: "__init__", Implicit: regexp.MustCompile(`^__\w+__$`), BaseDepth: 1, Structural: "Protocol",
 		Editing: generic.Editing{
 			InMemory:        true,
@@ -73,18 +73,16 @@ func Language() lang.Language {
 			),
 		},
 	}
-	language := server.Entry()
-	language.Start = func(ctx context.Context, launch lang.StartOptions) (lang.Engine, error) {
+	return generic.Entry(server.Language, func(ctx context.Context, options lang.StartOptions) (lang.Engine, error) {
 		e, own := &engine{}, server
 		own.Prepare = e.prepare
-		started, err := own.Entry().Start(ctx, launch)
-		if err != nil {
+		own.IsTest = e.collectedByPytest
+		var err error
+		if e.Engine, err = generic.Start(ctx, &own, options); err != nil {
 			return nil, err
 		}
-		e.Engine, _ = started.(*generic.Engine)
 		return e, nil
-	}
-	return language
+	})
 }
 
 // An engine is the generic one, and a lang.Tester.

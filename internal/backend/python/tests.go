@@ -30,7 +30,9 @@ func (e *engine) Tests(ctx context.Context) (tests []lang.Test, gaps []lang.Gap,
 			continue
 		}
 		file := lang.Test{ID: e.fileID(path), Aliases: qualifiers(e.Options.Root, path)[:2], Path: path, Line: 1, Group: true}
-		tests = append(append(tests, file), testsIn(file, blocksOf(code), homes.of(path).settings, false)...)
+		blocks := blocksOf(code)
+		markCases(blocks, blocks)
+		tests = append(append(tests, file), testsIn(file, blocks, homes.of(path).settings, false)...)
 	}
 	return tests, append(gaps, e.testsElsewhere()...), ctx.Err()
 }
@@ -40,7 +42,9 @@ type block struct {
 	name, bases        string
 	line, indent       int
 	isClass, isFixture bool
-	inner              []*block
+	// mayBeCase is set for a class that inherits from a TestCase, or from a class of another file.
+	mayBeCase bool
+	inner     []*block
 }
 
 var (
@@ -80,7 +84,25 @@ func blocksOf(code generic.Code) []*block {
 	return open[0].inner
 }
 
-// testsIn takes a class of any name for one of unittest's if it has a base and tests.
+// markCases sets mayBeCase. A base that the file declares is followed.
+func markCases(blocks, topLevel []*block) {
+	for _, b := range blocks {
+		for base := range strings.SplitSeq(b.bases, ",") {
+			base = strings.TrimSpace(base)
+			declared := slices.IndexFunc(topLevel, func(other *block) bool { return other.name == base && other.line < b.line })
+			if declared >= 0 {
+				b.mayBeCase = b.mayBeCase || topLevel[declared].mayBeCase
+			} else if b.isClass && base != "" && !plainBase.MatchString(base) {
+				b.mayBeCase = true
+			}
+		}
+		markCases(b.inner, topLevel)
+	}
+}
+
+var plainBase = regexp.MustCompile(`^(?:\w+\.)?(?:object|ABC|Protocol|Generic|Exception|dict|list)\b|=`)
+
+// testsIn takes a class of any name for one of unittest's if it may be a TestCase and has tests.
 func testsIn(group lang.Test, blocks []*block, s settings, isUnittest bool) (tests []lang.Test) {
 	for _, b := range blocks {
 		test := lang.Test{ID: group.ID + "::" + b.name, Path: group.Path, Line: b.line, Group: b.isClass}
@@ -94,22 +116,11 @@ func testsIn(group lang.Test, blocks []*block, s settings, isUnittest bool) (tes
 			}
 			continue
 		}
-		named, derived := s.names(
-			"python_classes",
-			"Test",
-			b.name,
-		), !slices.Contains(
-			[]string{"", "object"},
-			strings.TrimSpace(b.bases),
-		)
+		named := s.names("python_classes", "Test", b.name)
+		derived := !slices.Contains([]string{"", "object"}, strings.TrimSpace(b.bases))
 		isCase := strings.Contains(b.bases, "TestCase")
-		if inner := testsIn(
-			test,
-			b.inner,
-			s,
-			isCase || !named,
-		); isCase || named && (derived || inner != nil) ||
-			derived && inner != nil {
+		inner := testsIn(test, b.inner, s, isCase || !named)
+		if isCase || named && (derived || inner != nil) || b.mayBeCase && inner != nil {
 			tests = append(append(tests, test), inner...)
 		}
 	}

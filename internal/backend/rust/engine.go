@@ -54,18 +54,17 @@ func start(ctx context.Context, language lang.Language, launch lang.StartOptions
 		Language: language, Prepare: e.prepare,
 		Qualifiers: func(root, path string) []string { return []string{e.module(root, path)} },
 		Identify:   e.identify, Related: related, Overrides: overrides,
-		Alias:  regexp.MustCompile(`^\s+as\s+(\w+)\s*[;,}]`),
-		Import: regexp.MustCompile(`^\s*(pub(\([^)]*\))?\s+)?use\s`),
+		Alias: regexp.MustCompile(`^\s+as\s+(\w+)\s*[;,}]`),
 		Editing: generic.Editing{Fixes: func(context.Context, *generic.Engine, string, int) ([]lang.Fix, error) {
 			// The problems are cargo's, of which the server knows nothing.
 			return nil, fault.New(fault.Unsupported, "Sextant offers no fixes in Rust").WithHint("Run `cargo fix`, or mend it by hand.")
 		}},
 	}
-	started, err := server.Entry().Start(ctx, launch)
+	started, err := generic.Start(ctx, &server, launch)
 	if err != nil {
 		return nil, err
 	}
-	e.Engine, _ = started.(*generic.Engine)
+	e.Engine = started
 	if err := e.awaitLoaded(ctx); err != nil {
 		e.Close()
 		return nil, err

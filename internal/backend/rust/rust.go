@@ -11,6 +11,7 @@ import (
 	"sextant/internal/backend/generic"
 	"sextant/internal/engines"
 	"sextant/internal/lang"
+	"sextant/internal/syntax"
 	"sextant/internal/text"
 )
 
@@ -35,18 +36,12 @@ var Analyzer = engines.Program{
 
 const manifestName = "Cargo.toml"
 
-// A comment may hold another. A quotation mark that no second one follows at once begins a lifetime.
-var lexis = lang.NewLexis(
-	`//[^\r\n]*|/\*(?s:/\*.*?\*/|.)*?(?:\*/|\z)`,
-	`\b[bc]?r(?s:###".*?"###|##".*?"##|#".*?"#|"[^"]*")|"(?:[^"\\]|\\(?s:.))*"|'(?:[^'\\\n]|\\[^\n][^'\n]{0,8})'`,
-)
-
 // Language returns the table entry for Rust.
 func Language() lang.Language {
-	language := (&generic.Server{Language: lang.Language{
-		Name: "rust", Title: "Rust", Extensions: []string{".rs"}, Markers: []string{manifestName}, Lexis: lexis,
-		Grammars:   map[string]string{".rs": "rust"},
-		EngineName: Analyzer.Name, Programs: []engines.Program{Analyzer},
+	language := lang.Language{
+		Name: "rust", Title: "Rust", Extensions: []string{".rs"}, Markers: []string{manifestName}, Grammar: syntax.Rust,
+		TreeSitterNames: map[string]string{".rs": "rust"},
+		EngineName:      Analyzer.Name, Programs: []engines.Program{Analyzer},
 		TestRunner: "cargo test",
 		IsBuildFile: func(path string) bool {
 			name := filepath.Base(path)
@@ -61,12 +56,10 @@ func Language() lang.Language {
 			return filepath.Ext(path) == ".rs" && slices.ContainsFunc([]string{"/rustlib/src/", "/registry/src/", "/git/checkouts/", "/" + targetName + "/"},
 				func(part string) bool { return strings.Contains(filepath.ToSlash(path), part) })
 		},
-	}}).Entry()
-	described := language
-	language.Start = func(ctx context.Context, launch lang.StartOptions) (lang.Engine, error) {
-		return start(ctx, described, launch)
 	}
-	return language
+	return generic.Entry(language, func(ctx context.Context, options lang.StartOptions) (lang.Engine, error) {
+		return start(ctx, language, options)
+	})
 }
 
 func isVendored(dir string) bool { return text.Exists(filepath.Join(dir, ".cargo-checksum.json")) }

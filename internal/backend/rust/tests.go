@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"sextant/internal/lang"
+	"sextant/internal/syntax"
 	"sextant/internal/text"
 )
 
@@ -26,7 +27,7 @@ func (e *engine) Tests(ctx context.Context) (tests []lang.Test, gaps []lang.Gap,
 		gaps = append(gaps, more...)
 		for _, symbol := range outline {
 			if symbol.Kind == lang.Function && symbol.ID != "" &&
-				testAttribute.MatchString(lexis.Mask(document.Slice(text.Range{Start: symbol.Extent.Start, End: symbol.At}))) {
+				testAttribute.MatchString(syntax.Rust.Mask(document.Slice(text.Range{Start: symbol.Extent.Start, End: symbol.At}))) {
 				tests = append(tests, lang.Test{ID: symbol.ID, Path: path, Line: symbol.At.Line})
 			}
 		}

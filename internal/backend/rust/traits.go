@@ -10,6 +10,7 @@ import (
 	"sextant/internal/backend/generic"
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
+	"sextant/internal/syntax"
 	"sextant/internal/text"
 )
 
@@ -82,21 +83,24 @@ func related(
 	}
 }
 
-// topLevel blanks what stands within angle brackets and parentheses.
+// topLevel blanks a header's brackets, with what stands within them.
 func topLevel(header string) string {
-	blanked, depth := []byte(header), 0
-	for i, c := range []byte(header) {
-		if c == '<' || c == '(' {
-			depth++
-		}
-		if depth > 0 {
+	blanked := []byte(header)
+	depths := syntax.Depths(header)
+	for i := range blanked {
+		if depths[i] > 0 || i > 0 && depths[i-1] > 0 {
 			blanked[i] = ' '
-		}
-		if depth > 0 && (c == ')' || c == '>' && header[i-1] != '-') {
-			depth--
 		}
 	}
 	return string(blanked)
+}
+
+// traitHeader returns the top level of what lies between a trait's name and its body.
+func traitHeader(masked string) string {
+	if end := syntax.IndexOutside(masked, "{;"); end >= 0 {
+		masked = masked[:end]
+	}
+	return topLevel(masked)
 }
 
 var (
@@ -116,8 +120,7 @@ func supertraits(ctx context.Context, e *generic.Engine, trait lang.Symbol) (fou
 		return nil, nil, err
 	}
 	start := code.ByteOffset(trait.At) + len(trait.Name)
-	header, _, _ := strings.Cut(code.Masked[start:], "{")
-	header = topLevel(header)
+	header := traitHeader(code.Masked[start:])
 	for _, list := range bounds.FindAllStringSubmatchIndex(header, -1) {
 		for _, name := range bound.FindAllStringSubmatchIndex(header[list[2]:list[3]], -1) {
 			traits, err := meant(ctx, e, site{trait.Path, code, start + list[2] + name[2]}, isTrait)

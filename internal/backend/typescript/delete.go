@@ -8,6 +8,7 @@ import (
 	"sextant/internal/backend/generic"
 	"sextant/internal/edit"
 	"sextant/internal/lang"
+	"sextant/internal/syntax"
 )
 
 func remove(e *generic.Engine, plan *edit.Plan, path string, symbols []lang.Symbol) error {
@@ -28,7 +29,7 @@ func remove(e *generic.Engine, plan *edit.Plan, path string, symbols []lang.Symb
 		}
 	}
 	slices.SortFunc(whole, func(a, b edit.Span) int { return a.Start - b.Start })
-	if err := plan.Edit(path, append(parts, lang.Removals(before.Text, whole...)...)...); err != nil {
+	if err := plan.Edit(path, append(parts, syntax.Removals(before.Text, whole...)...)...); err != nil {
 		return err
 	}
 	after, err := e.Planned(plan, path)

@@ -10,6 +10,7 @@ import (
 	"sextant/internal/edit"
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
+	"sextant/internal/syntax"
 	"sextant/internal/text"
 )
 
@@ -175,5 +176,5 @@ func withoutImports(code generic.Code, goes func(statement, binding) bool) []edi
 			parts = append(parts, s.without(code, leaves)...)
 		}
 	}
-	return append(parts, lang.Removals(code.Text, whole...)...)
+	return append(parts, syntax.Removals(code.Text, whole...)...)
 }

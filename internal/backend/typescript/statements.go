@@ -8,6 +8,7 @@ import (
 
 	"sextant/internal/backend/generic"
 	"sextant/internal/edit"
+	"sextant/internal/syntax"
 )
 
 // A statement is an import, or a list of exports.
@@ -26,7 +27,7 @@ type binding struct {
 
 var (
 	statementPattern = regexp.MustCompile(
-		`(?m)^(?:import\b([^;"()=.]*?)("+)|export\s+(?:type\s+)?(?:\{[^}]*\}(?:\s*from\s*"+)?|\*[^;"]*"+))(?:\s*with\s*\{[^}]*\})?;?`,
+		`\b(?:import\b((?:[^;"()=.{]|\{[^;(){}=]*\})*?)("+)|export\s+(?:type\s+)?(?:\{[^}]*\}(?:\s*from\s*"+)?|\*[^;"]*"+))(?:\s*with\s*\{[^}]*\})?;?`,
 	)
 	clausePrefix   = regexp.MustCompile(`^\s*(?:type\s+[{*\pL_$]|type\{)?`)
 	clauseSuffix   = regexp.MustCompile(`\s*(?:\bfrom\s*)?$`)
@@ -36,6 +37,9 @@ var (
 func statements(code generic.Code) []statement {
 	var all []statement
 	for _, found := range statementPattern.FindAllStringSubmatchIndex(code.Masked, -1) {
+		if !startsStatement(code.Masked, found[0]) {
+			continue
+		}
 		s := statement{Span: edit.Span{Start: found[0], End: found[1], Text: code.Text[found[0]:found[1]]}}
 		if found[2] >= 0 {
 			s.module = code.Text[found[4]+1 : max(found[4]+1, found[5]-1)]
@@ -56,6 +60,12 @@ func statements(code generic.Code) []statement {
 		all = append(all, s)
 	}
 	return all
+}
+
+// startsStatement leaves out what is indented, such as the imports of a declared module.
+func startsStatement(masked string, offset int) bool {
+	line := masked[strings.LastIndexByte(masked[:offset], '\n')+1 : offset]
+	return line == "" || strings.HasSuffix(strings.TrimRight(line, " \t"), ";") && syntax.Enclosing(masked, offset) < 0
 }
 
 func spell(name, module string) string { return fmt.Sprintf("%s from '%s'", name, module) }

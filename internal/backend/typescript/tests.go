@@ -24,8 +24,9 @@ var (
 	testFileName = regexp.MustCompile(`[./](test|spec)\.[cm]?[jt]sx?$`)
 	usesRunner   = regexp.MustCompile(`["'](vitest|@jest/globals)["']|import\.meta\.vitest`)
 	otherRunner  = regexp.MustCompile(`(?:from\s*|require\()["'](node:test|bun:test|@playwright/test|ava|tap|uvu)["']`)
-	testCall     = regexp.MustCompile(`(?:^|[^\w$.])([fx]?(?:describe|it)|x?test|suite)\b`)
-	modifier     = regexp.MustCompile(
+	// extended matches a test function that Vitest's test.extend makes, with its name as the group.
+	extended = regexp.MustCompile(`\b(?:const|let|var)\s+([\w$]+)\s*=\s*[\w$]+\s*\.\s*extend\b`)
+	modifier = regexp.MustCompile(
 		`^\s*\.\s*(only|skip|todo|concurrent|sequential|shuffle|fails|failing|each|for|skipIf|runIf)\b`,
 	)
 	// placeholder matches what a row of a table fills in, and interpolation what a template does.
@@ -43,7 +44,7 @@ func (e *engine) Tests(context.Context) (tests []lang.Test, gaps []lang.Gap, err
 			continue // It has gone since the barrier, which notices that.
 		}
 		name := filepath.ToSlash(text.Relative(e.Options.Root, path))
-		if !lang.LooksLikeTest(name) && !usesRunner.MatchString(code.Text) {
+		if !e.IsTest(path) && !usesRunner.MatchString(code.Text) {
 			continue
 		}
 		file := lang.Test{ID: name, Path: path, Line: 1, Group: true}
@@ -72,7 +73,7 @@ func testsIn(code generic.Code, file lang.Test) (tests []lang.Test) {
 		end int
 	}
 	around := []scope{{file, len(code.Masked) + 1}}
-	for _, found := range testCall.FindAllStringSubmatchIndex(code.Masked, -1) {
+	for _, found := range testCallsIn(code).FindAllStringSubmatchIndex(code.Masked, -1) {
 		for around[len(around)-1].end <= found[2] {
 			around = around[:len(around)-1]
 		}
@@ -92,6 +93,15 @@ func testsIn(code generic.Code, file lang.Test) (tests []lang.Test) {
 		tests, around = append(tests, test), append(around, scope{test, code.Until(start, "")})
 	}
 	return tests
+}
+
+// testCallsIn returns the pattern of the functions that declare tests in a file, with the name as its group.
+func testCallsIn(code generic.Code) *regexp.Regexp {
+	names := `[fx]?(?:describe|it)|x?test|suite`
+	for _, found := range extended.FindAllStringSubmatch(code.Masked, -1) {
+		names += "|" + regexp.QuoteMeta(found[1])
+	}
+	return regexp.MustCompile(`(?:^|[^\w$.])(` + names + `)\b`)
 }
 
 func joined(outer, inner string) string {

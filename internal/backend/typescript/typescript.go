@@ -13,6 +13,7 @@ import (
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
 	"sextant/internal/proc"
+	"sextant/internal/syntax"
 	"sextant/internal/text"
 )
 
@@ -33,10 +34,6 @@ var languageIDs = map[string]string{
 	".js": "javascript", ".mjs": "javascript", ".cjs": "javascript", ".jsx": "javascriptreact",
 }
 
-// A slash begins a regular expression only where no value precedes it.
-const literals = lang.DoubleQuoted + `|` + lang.SingleQuoted + "|`(?:[^`\\\\]|\\\\(?s:.))*`" +
-	`|(?:[=(,:;!&|?\[]|\breturn)[ \t]*(?P<only>/(?:[^/*\\\n\[>]|\\.|\[(?:[^\]\\\n]|\\.)*\])(?:[^/\\\n\[]|\\.|\[(?:[^\]\\\n]|\\.)*\])*/)`
-
 // Language returns the table entry for TypeScript and JavaScript.
 func Language() lang.Language {
 	server := generic.Server{
@@ -46,10 +43,10 @@ func Language() lang.Language {
 			Extensions: []string{".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"},
 			Markers:    []string{"package.json", "tsconfig.json", "jsconfig.json"},
 			Callers:    []string{"vue", "svelte"},
-			Lexis:      lang.NewLexis(lang.SlashComments, literals),
+			Grammar:    syntax.TypeScript,
 			EngineName: "tsc",
 			Programs:   []engines.Program{Compiler, Prettier},
-			Grammars: map[string]string{
+			TreeSitterNames: map[string]string{
 				".ts":  "typescript",
 				".mts": "typescript",
 				".cts": "typescript",
@@ -88,7 +85,6 @@ func Language() lang.Language {
 		Locate:         locate,
 		LookupSnippets: probes,
 		Alias:          regexp.MustCompile(`^(?:\s+as|:)\s+([\w$]+)\s*[,}]`),
-		Import:         regexp.MustCompile(`^\s*(import\s|export\s+(type\s+)?\{)`),
 		Constructor:    "constructor",
 		Keywords:       []string{"class", "extends", "implements", "export", "default", "abstract"},
 		Editing: generic.Editing{
@@ -100,16 +96,13 @@ func Language() lang.Language {
 			Fixes:           fixes,
 		},
 	}
-	language := server.Entry()
-	start := language.Start
-	language.Start = func(ctx context.Context, launch lang.StartOptions) (lang.Engine, error) {
-		started, err := start(ctx, launch)
-		if served, ok := started.(*generic.Engine); ok {
-			return &engine{served}, err
+	return generic.Entry(server.Language, func(ctx context.Context, options lang.StartOptions) (lang.Engine, error) {
+		started, err := generic.Start(ctx, &server, options)
+		if err != nil {
+			return nil, err
 		}
-		return nil, err
-	}
-	return language
+		return &engine{started}, nil
+	})
 }
 
 func isBuildFile(path string) bool {

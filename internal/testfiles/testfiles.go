@@ -1,0 +1,136 @@
+// Package testfiles tells a project's tests from its production code, by the rules of each language's test runners.
+package testfiles
+
+import (
+	"encoding/json"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"sextant/internal/text"
+)
+
+var javaScript = []string{".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"}
+
+// The names by which runners find tests unless they are configured otherwise.
+var (
+	javaScriptName = regexp.MustCompile(`(^|[._-])test\.\w+$|(^|\.)spec\.\w+$|\.(test|spec)-d\.ts$`)
+	pythonName     = regexp.MustCompile(`^(test_.*|.*_test|tests|conftest)\.pyi?$`)
+	// In these languages a test's class is named after it.
+	className = regexp.MustCompile(`[a-z\d](Test|Tests|Spec|Suite)\.(java|kt|scala|groovy|cs|php|swift)$`)
+	otherName = regexp.MustCompile(`(^|[._-])(unit)?tests?\.\w+$|^test_|_spec\.rb$`)
+)
+
+var (
+	// reservedFolders hold nothing but tests and their data, wherever they are.
+	reservedFolders = []string{"__tests__", "__mocks__", "testdata", "tests"}
+	// usualFolders hold tests, unless they are part of a product's own sources, as django/test is.
+	usualFolders = []string{"test", "spec", "specs", "e2e"}
+	manifests    = []string{"package.json", "pyproject.toml", "setup.py", "Cargo.toml", "CMakeLists.txt", "composer.json", "Gemfile"}
+)
+
+// Classifier answers for one state of the disk, and is safe for concurrent use.
+type Classifier struct {
+	folders text.Folders
+	// testFolders maps a folder to a bool, and jestPatterns to the testMatch of its package.json.
+	testFolders, jestPatterns sync.Map
+}
+
+// New returns the classifier for a project's folders.
+func New(folders text.Folders) *Classifier { return &Classifier{folders: folders} }
+
+// IsTest reports whether a file is a test, or lies among the helpers and data of tests.
+func (c *Classifier) IsTest(file string) bool {
+	if !c.folders.Hold(file) {
+		return false
+	}
+	if hasTestName(file) {
+		return true
+	}
+	root := c.folders.Of(file)
+	for dir := filepath.Dir(file); text.Within(root, dir); dir = filepath.Dir(dir) {
+		if dir != root && c.isTestFolder(root, dir) || c.matchesJest(dir, file) {
+			return true
+		}
+		if dir == root {
+			break
+		}
+	}
+	return false
+}
+
+func hasTestName(file string) bool {
+	name, extension := filepath.Base(file), filepath.Ext(file)
+	switch {
+	case slices.Contains(javaScript, extension):
+		return javaScriptName.MatchString(name)
+	case extension == ".py" || extension == ".pyi":
+		return pythonName.MatchString(name)
+	default:
+		return className.MatchString(name) || otherName.MatchString(name)
+	}
+}
+
+func (c *Classifier) isTestFolder(root, dir string) bool {
+	name := strings.ToLower(filepath.Base(dir))
+	if !slices.Contains(usualFolders, name) {
+		return slices.Contains(reservedFolders, name)
+	}
+	if known, found := c.testFolders.Load(dir); found {
+		return known.(bool)
+	}
+	parent := filepath.Dir(dir)
+	atTop := parent == root || slices.ContainsFunc(manifests, func(name string) bool { return text.Exists(filepath.Join(parent, name)) })
+	isTests := name == "test" && (atTop || filepath.Base(parent) == "src") || holdsTests(dir)
+	c.testFolders.Store(dir, isTests)
+	return isTests
+}
+
+func holdsTests(dir string) (found bool) {
+	// A folder that cannot be read shows no tests.
+	_ = filepath.WalkDir(dir, func(file string, entry fs.DirEntry, err error) error {
+		found = err == nil && !entry.IsDir() && hasTestName(file)
+		if found {
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return found
+}
+
+func (c *Classifier) matchesJest(dir, file string) bool {
+	if !slices.Contains(javaScript, filepath.Ext(file)) {
+		return false
+	}
+	patterns, known := c.jestPatterns.Load(dir)
+	if !known {
+		patterns = readJestPatterns(dir)
+		c.jestPatterns.Store(dir, patterns)
+	}
+	relative := text.Relative(dir, file)
+	return slices.ContainsFunc(patterns.([]string), func(pattern string) bool {
+		return doublestar.MatchUnvalidated(path.Clean(strings.TrimPrefix(pattern, "<rootDir>/")), relative)
+	})
+}
+
+// readJestPatterns reads only JSON. A configuration that is code would have to be run.
+func readJestPatterns(dir string) []string {
+	var patterns []string
+	for _, name := range []string{"package.json", "jest.config.json"} {
+		var settings struct {
+			TestMatch []string
+			Jest      struct{ TestMatch []string }
+		}
+		document, err := text.ReadFile(filepath.Join(dir, name), "")
+		if err == nil && json.Unmarshal([]byte(document.Text), &settings) == nil {
+			patterns = slices.Concat(patterns, settings.TestMatch, settings.Jest.TestMatch)
+		}
+	}
+	return patterns
+}
