@@ -153,7 +153,7 @@ func (w *editTx) validate() error {
 			objection = errors.Join(objection, later.value.conflict)
 		}
 	}
-	w.Checked = len(after) > 0 || len(w.before) == 0
+	w.outcome.Checked = len(after) > 0 || len(w.before) == 0
 	if len(after) == 0 {
 		return nil
 	}
@@ -168,7 +168,7 @@ func (w *editTx) validate() error {
 			func(p lang.Problem) string { return fmt.Sprint(p.Path, p.Severity, p.Code, p.Text) },
 			func(p lang.Problem) string { return fmt.Sprint(p.Path, p.Severity, p.Code, p.At.Line) })
 	}
-	w.New, w.Resolved = current.since(old, keys...)
+	w.outcome.New, w.outcome.Resolved = current.since(old, keys...)
 	overlay := w.Overlay()
 	for _, gap := range current.gaps {
 		if _, edited := overlay[gap.Path]; edited || !gap.Local || current.partial {
@@ -179,7 +179,7 @@ func (w *editTx) validate() error {
 		return nil
 	}
 	if broken := slices.DeleteFunc(
-		slices.Clone(w.New),
+		slices.Clone(w.outcome.New),
 		func(p lang.Problem) bool { return p.Severity != lang.Error },
 	); len(
 		broken,

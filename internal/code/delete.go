@@ -16,20 +16,21 @@ import (
 
 // Delete removes a declaration, or the file that a target with only a path names, unless something uses it.
 func Delete(ctx context.Context, project *workspace.Project, target Target, options EditOptions) (Edited, error) {
-	return write(ctx, project, options, func(view *workspace.View, answer *Edited) error {
+	return write(ctx, project, options, func(view *workspace.View) (*proposal, error) {
+		answer := &proposal{}
 		answer.refactoring = true
 		d := &deletion{view: view, answer: answer, EditOptions: options}
 		if target.Path != "" && target == (Target{Path: target.Path}) {
-			return d.file(ctx, target.Path)
+			return answer, d.file(ctx, target.Path)
 		}
-		return d.declaration(ctx, target)
+		return answer, d.declaration(ctx, target)
 	})
 }
 
 type deletion struct {
 	EditOptions
 	view     *workspace.View
-	answer   *Edited
+	answer   *proposal
 	snapshot *workspace.Snapshot
 	// goes reports whether a use is itself deleted.
 	goes func(lang.Reference) bool

@@ -29,18 +29,19 @@ func EditMember(
 	action, content string,
 	options EditOptions,
 ) (Edited, error) {
-	return write(ctx, project, options, func(view *workspace.View, answer *Edited) error {
+	return write(ctx, project, options, func(view *workspace.View) (*proposal, error) {
+		answer := &proposal{}
 		resolution, err := resolveOwn(ctx, view, target, &answer.Completeness)
 		if err != nil {
-			return err
+			return answer, err
 		}
 		resolution.symbols, err = describe(ctx, resolution.snapshot, resolution.symbols, false)
 		if err != nil {
-			return err
+			return answer, err
 		}
 		symbol, err := resolution.one(project.Root)
 		if err != nil {
-			return err
+			return answer, err
 		}
 		answer.Edit, err = planText(ctx, view, func(plan *edit.Plan) error {
 			document, err := plan.Read(symbol.Path)
@@ -60,7 +61,7 @@ func EditMember(
 			}
 			return plan.Rewrite(symbol.Path, m.Text[:span.Start]+span.Text+m.Text[span.End:])
 		})
-		return err
+		return answer, err
 	})
 }
 

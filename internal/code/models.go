@@ -49,34 +49,35 @@ type ModelEdit struct {
 
 // EditModel makes the change through the pipeline of source files.
 func EditModel(ctx context.Context, project *workspace.Project, change ModelEdit, options EditOptions) (Edited, error) {
-	return write(ctx, project, options, func(view *workspace.View, answer *Edited) error {
+	return write(ctx, project, options, func(view *workspace.View) (*proposal, error) {
+		answer := &proposal{}
 		file, err := writable(project, change.Path)
 		if err != nil {
-			return err
+			return answer, err
 		}
 		plan := edit.NewPlan(project.Bounds(), declaredCharset)
 		document, err := plan.Read(file.Path)
 		if err != nil {
-			return err
+			return answer, err
 		}
 		model, err := bpmn.Parse(document.Text)
 		if err != nil {
-			return err
+			return answer, err
 		}
 		if err := change.Change(model); err != nil {
-			return err
+			return answer, err
 		}
 		if change.TaskName != "" {
 			if err := checkTaskName(ctx, view, change.TaskName, &answer.Completeness); err != nil {
-				return err
+				return answer, err
 			}
 		}
 		if err := plan.Rewrite(file.Path, model.String()); err != nil {
-			return err
+			return answer, err
 		}
 		answer.Hint = model.Advice
 		answer.Edit, err = plan.Finish()
-		return err
+		return answer, err
 	})
 }
 

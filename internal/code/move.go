@@ -18,48 +18,49 @@ import (
 // Move moves a file or a folder, and has the engines mend package lines and imports.
 // A destination that names a folder receives it under its present name.
 func Move(ctx context.Context, project *workspace.Project, path, destination string, options EditOptions) (Edited, error) {
-	return write(ctx, project, options, func(view *workspace.View, answer *Edited) error {
+	return write(ctx, project, options, func(view *workspace.View) (*proposal, error) {
+		answer := &proposal{}
 		source, err := writableItself(project, path)
 		if err != nil {
-			return err
+			return answer, err
 		}
 		target, err := writable(project, destination)
 		if err != nil {
-			return err
+			return answer, err
 		}
 		from, to := source.Path, target.Path
 		if from != to && namesFolder(project, from, to, destination) {
 			to = filepath.Join(to, filepath.Base(from))
 		}
 		if err := refuseNewExtension(project, from, to, options); err != nil {
-			return err
+			return answer, err
 		}
 		// This finds a move that cannot be made before any engine works on it.
 		if err := edit.NewPlan(project.Bounds(), nil).Move(from, to); err != nil {
-			return err
+			return answer, err
 		}
 		answer.refactoring = true
 		o, err := occurrencesOf(ctx, view, stemOf(from))
 		if err != nil {
-			return err
+			return answer, err
 		}
 		plan := edit.NewPlan(project.Bounds(), nil)
 		answer.occurrences = o
 		for _, language := range view.LanguagesIn(from) {
 			answer.language = language
 			if err := updateImportsForMove(ctx, o, plan, from, to, answer, options); err != nil {
-				return err
+				return answer, err
 			}
 		}
 		if err := plan.Move(from, to); err != nil {
-			return err
+			return answer, err
 		}
 		answer.Edit, err = plan.Finish()
 		if err != nil {
-			return err
+			return answer, err
 		}
 		answer.Mentions = mentionsOfPath(o, answer, from, to)
-		return nil
+		return answer, nil
 	})
 }
 
@@ -110,7 +111,7 @@ func updateImportsForMove(
 	o *occurrences,
 	plan *edit.Plan,
 	from, to string,
-	answer *Edited,
+	answer *proposal,
 	options EditOptions,
 ) error {
 	project, language := o.view.Project, answer.language
@@ -149,7 +150,7 @@ func updateImportsForMove(
 
 // mentionsOfPath returns the lines that still spell the end of a path, with slashes or with dots.
 // to is empty for a path that is deleted.
-func mentionsOfPath(o *occurrences, answer *Edited, from, to string) []TextMatch {
+func mentionsOfPath(o *occurrences, answer *proposal, from, to string) []TextMatch {
 	parent, name := filepath.Base(filepath.Dir(from)), filepath.Base(from)
 	var words []string
 	if filepath.Dir(from) != answer.Root {

@@ -117,7 +117,7 @@ func (k overrideGroup) holds(path string, at text.Position) bool {
 }
 
 // cover adds the family's gaps to an answer, and unless forced refuses if its name occurs in one.
-func (k overrideGroup) cover(o *occurrences, language *lang.Language, answer *Edited, options EditOptions) error {
+func (k overrideGroup) cover(o *occurrences, language *lang.Language, answer *proposal, options EditOptions) error {
 	gaps := slices.Clone(k.gaps)
 	first := k.Symbols[0]
 	isLocal := first.ID == "" && !first.Kind.IsMember()

@@ -42,32 +42,33 @@ func Rename(
 		return Edited{}, nil, err
 	}
 	var renamed []lang.Symbol
-	edited, err := write(ctx, project, options, func(view *workspace.View, answer *Edited) error {
+	edited, err := write(ctx, project, options, func(view *workspace.View) (*proposal, error) {
+		answer := &proposal{}
 		resolution, err := resolveOwn(ctx, view, target, &answer.Completeness)
 		if err != nil {
-			return err
+			return answer, err
 		}
 		first := resolution.symbols[0]
 		renamed = nil
 		switch {
 		case first.Kind == lang.Package:
-			return fault.New(fault.InvalidArgument, "%s is a package or a module, which goes by its path", first.Name).
+			return answer, fault.New(fault.InvalidArgument, "%s is a package or a module, which goes by its path", first.Name).
 				WithHint("Use move_file.")
 		case first.Kind == lang.Constructor || first.Embedded:
-			return fault.New(fault.InvalidArgument, "the name of %s follows from its type", NameOf(project.Root, first)).
+			return answer, fault.New(fault.InvalidArgument, "the name of %s follows from its type", NameOf(project.Root, first)).
 				WithHint("Rename the type.")
 		case first.Name == newName:
-			return nil
+			return answer, nil
 		}
 		wanted := map[string][]lang.Symbol{newName: resolution.symbols}
 		if accessors {
 			if err := addAccessors(ctx, resolution, newName, wanted); err != nil {
-				return err
+				return answer, err
 			}
 		}
 		r, err := prepareRenaming(ctx, view, resolution.snapshot, wanted, answer, options)
 		if err != nil {
-			return err
+			return answer, err
 		}
 		for _, renaming := range r.list {
 			renamed = append(renamed, renaming.Symbols...)
@@ -91,7 +92,7 @@ func Rename(
 		}) {
 			answer.postCheck = sameMeanings(answer.Edit, r.list)
 		}
-		return err
+		return answer, err
 	})
 	return edited, renamed, err
 }
@@ -108,7 +109,7 @@ func prepareRenaming(
 	view *workspace.View,
 	snapshot *workspace.Snapshot,
 	wanted map[string][]lang.Symbol,
-	answer *Edited,
+	answer *proposal,
 	options EditOptions,
 ) (r renamings, err error) {
 	answer.refactoring, answer.language = true, snapshot.Language
@@ -138,7 +139,7 @@ func prepareRenaming(
 }
 
 // finish lists what is left of the old names.
-func (r renamings) finish(answer *Edited) {
+func (r renamings) finish(answer *proposal) {
 	var words []string
 	for _, renaming := range r.list {
 		if name := renaming.Symbols[0].Name; name != renaming.NewName {

@@ -85,11 +85,12 @@ func editText(
 	options EditOptions,
 	steps func(plan *edit.Plan, path string) error,
 ) (Edited, error) {
-	return write(ctx, project, options, func(view *workspace.View, answer *Edited) error {
+	return write(ctx, project, options, func(view *workspace.View) (*proposal, error) {
+		answer := &proposal{}
 		file, err := writable(project, path)
 		if err == nil {
 			answer.Edit, err = planText(ctx, view, func(plan *edit.Plan) error { return steps(plan, file.Path) })
 		}
-		return err
+		return answer, err
 	})
 }

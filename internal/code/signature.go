@@ -36,23 +36,24 @@ func ChangeSignature(
 	if err := checkName(cmp.Or(signature.NewName, "_")); err != nil {
 		return Edited{}, err
 	}
-	return write(ctx, project, options, func(view *workspace.View, answer *Edited) error {
+	return write(ctx, project, options, func(view *workspace.View) (*proposal, error) {
+		answer := &proposal{}
 		resolution, err := resolveOwn(ctx, view, target, &answer.Completeness)
 		if err != nil {
-			return err
+			return answer, err
 		}
 		function, err := resolution.one(project.Root)
 		if err != nil {
-			return err
+			return answer, err
 		}
 		if !function.Kind.IsCallable() {
-			return fault.New(fault.InvalidArgument, "%s is a %s, which has no signature", NameOf(project.Root, function), function.Kind).
+			return answer, fault.New(fault.InvalidArgument, "%s is a %s, which has no signature", NameOf(project.Root, function), function.Kind).
 				WithHint("Name a function, a method or a constructor.")
 		}
 		change := lang.SignatureChange{ReturnType: strings.TrimSpace(signature.ReturnType), Force: options.Force}
 		change.Parameters, err = parseParameters(signature.Parameters, resolution.snapshot.Language.Grammar)
 		if err != nil {
-			return err
+			return answer, err
 		}
 		r, err := prepareRenaming(
 			ctx,
@@ -63,7 +64,7 @@ func ChangeSignature(
 			options,
 		)
 		if err != nil {
-			return err
+			return answer, err
 		}
 		change.Renaming = r.list[0]
 		answer.Edit, err = planOnly(
@@ -79,7 +80,7 @@ func ChangeSignature(
 		if err == nil && resolution.snapshot.Language.Overloads {
 			answer.postCheck, err = sameCalls(ctx, resolution.snapshot, project.Root, change.OverrideGroup)
 		}
-		return err
+		return answer, err
 	})
 }
 

@@ -37,11 +37,12 @@ func ReplaceStructure(
 			WithHint("Use the same named variables in both.")
 	}
 	var s structuralRun
-	edited, err := write(ctx, project, options, func(view *workspace.View, answer *Edited) error {
+	edited, err := write(ctx, project, options, func(view *workspace.View) (*proposal, error) {
+		answer := &proposal{}
 		s = structuralRun{StructuralSearch: search, view: view, answer: answer}
 		byGrammar, err := s.candidates(ctx)
 		if err != nil {
-			return err
+			return answer, err
 		}
 		answer.Edit, err = planText(ctx, view, func(plan *edit.Plan) error {
 			for _, grammar := range slices.Sorted(maps.Keys(byGrammar)) {
@@ -54,7 +55,7 @@ func ReplaceStructure(
 		if len(s.matches) == 0 && answer.Hint == "" {
 			answer.Hint = "A pattern must parse by itself as code of the language. If this one may not, write the whole statement or declaration."
 		}
-		return err
+		return answer, err
 	})
 	return edited, s.matches, err
 }
@@ -62,7 +63,7 @@ func ReplaceStructure(
 type structuralRun struct {
 	StructuralSearch
 	view    *workspace.View
-	answer  *Edited
+	answer  *proposal
 	matches []TextMatch
 }
 

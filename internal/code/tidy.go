@@ -13,10 +13,11 @@ import (
 
 // Format lays a file out as the project's settings say.
 func Format(ctx context.Context, project *workspace.Project, path string, options EditOptions) (Edited, error) {
-	return write(ctx, project, options, func(view *workspace.View, answer *Edited) error {
+	return write(ctx, project, options, func(view *workspace.View) (*proposal, error) {
+		answer := &proposal{}
 		snapshot, path, err := openOwn(ctx, view, path)
 		if err != nil {
-			return err
+			return answer, err
 		}
 		answer.Edit, err = planOnly(
 			ctx,
@@ -27,7 +28,7 @@ func Format(ctx context.Context, project *workspace.Project, path string, option
 				return editor.Format(ctx, plan, path)
 			},
 		)
-		return err
+		return answer, err
 	})
 }
 
@@ -40,10 +41,11 @@ func OrganizeImports(
 	options EditOptions,
 ) (Edited, lang.Imports, error) {
 	var imports lang.Imports
-	edited, err := write(ctx, project, options, func(view *workspace.View, answer *Edited) error {
+	edited, err := write(ctx, project, options, func(view *workspace.View) (*proposal, error) {
+		answer := &proposal{}
 		snapshot, path, err := openOwn(ctx, view, path)
 		if err != nil {
-			return err
+			return answer, err
 		}
 		answer.Edit, imports, err = planWith(
 			ctx,
@@ -55,13 +57,13 @@ func OrganizeImports(
 			},
 		)
 		if err != nil || guess || imports.Ambiguous == nil {
-			return err
+			return answer, err
 		}
 		var names, candidates []string
 		for _, ambiguity := range imports.Ambiguous {
 			names, candidates = append(names, ambiguity.Name), append(candidates, ambiguity.Candidates...)
 		}
-		return fault.New(fault.Ambiguous, "more than one import could provide %s", strings.Join(names, ", ")).
+		return answer, fault.New(fault.Ambiguous, "more than one import could provide %s", strings.Join(names, ", ")).
 			WithHint("The file is untouched. Import the right candidate yourself, or pass `resolveAmbiguous` to take the first for each name.").
 			WithCandidates(candidates)
 	})
@@ -79,10 +81,11 @@ func ApplyFix(
 ) (Edited, []lang.Fix, error) {
 	var offered []lang.Fix
 	options.DryRun = options.DryRun || title == ""
-	edited, err := write(ctx, project, options, func(view *workspace.View, answer *Edited) error {
+	edited, err := write(ctx, project, options, func(view *workspace.View) (*proposal, error) {
+		answer := &proposal{}
 		snapshot, file, err := openOwn(ctx, view, path)
 		if err != nil {
-			return err
+			return answer, err
 		}
 		answer.Edit, offered, err = planWith(
 			ctx,
@@ -109,7 +112,7 @@ func ApplyFix(
 		if title == "" && len(offered) == 0 {
 			answer.Hint = "No problem on that line has a quick fix. get_problems gives the lines of the problems."
 		}
-		return err
+		return answer, err
 	})
 	return edited, offered, err
 }

@@ -45,20 +45,31 @@ type Edited struct {
 	Checked       bool
 	// Mentions are where an old name is left, outside the code that was changed.
 	Mentions []TextMatch
+}
 
+// A proposal is an edit that has been planned, with what the pipeline must check of it.
+type proposal struct {
+	Completeness
+	edit.Edit
+	Mentions []TextMatch
 	// refactoring is set for an edit that must add no errors.
 	refactoring bool
-	// postCheck, if set, fails for what is wrong in its language after the edit and is no compile error.
+	// postCheck, if set, fails for what is wrong in language after the edit and is no compile error.
 	postCheck func(context.Context, lang.Engine) error
 	language  *lang.Language
 	// occurrences are those of the names that a refactoring is about, as of its plan.
 	occurrences *occurrences
 }
 
-// A editTx is one edit on its way through the pipeline.
+// A proposer plans an edit behind the barrier. It may be called several times.
+type proposer func(*workspace.View) (*proposal, error)
+
+// An editTx is one edit on its way through the pipeline.
 type editTx struct {
-	Edited
+	proposal
 	EditOptions
+	// outcome has the fields of the result that the pipeline fills in.
+	outcome Edited
 	project *workspace.Project
 	view    *workspace.View
 	before  []reply[lang.Problems]
@@ -77,7 +88,7 @@ func write(
 	ctx context.Context,
 	project *workspace.Project,
 	options EditOptions,
-	propose func(*workspace.View, *Edited) error,
+	propose proposer,
 ) (Edited, error) {
 	defer project.Hold()()
 	var tx *edit.Tx
@@ -100,7 +111,7 @@ func write(
 
 // tryWrite also reports whether other programs changed the project during a try that failed.
 func tryWrite(
-	ctx context.Context, project *workspace.Project, options EditOptions, tx *edit.Tx, propose func(*workspace.View, *Edited) error,
+	ctx context.Context, project *workspace.Project, options EditOptions, tx *edit.Tx, propose proposer,
 ) (_ Edited, disturbed bool, _ error) {
 	var changes *workspace.ChangeSet
 	defer func() { changes.Close() }()
@@ -109,10 +120,12 @@ func tryWrite(
 		changes = view.TrackChanges(view.LanguagesWith(everywhere)...)
 		view.DependsOn()
 		w.EditOptions, w.project, w.view = options, project, view
-		return propose(view, &w.Edited)
+		proposed, err := propose(view)
+		w.proposal = *proposed
+		return err
 	}, func(a, b editTx) bool { return a.Matches(b.Edit) && a.occurrences.matches(b.occurrences) })
 	if err != nil || w.Changes == nil {
-		return w.Edited, false, err
+		return w.result(), false, err
 	}
 	if err := ctx.Err(); err != nil {
 		return Edited{}, false, err
@@ -129,12 +142,20 @@ func tryWrite(
 		err = w.apply(ctx, tx, changes)
 	}
 	if err == nil {
-		return w.Edited, false, nil
+		return w.result(), false, nil
 	}
 	if w.written {
 		changed = w.changedBesides(ctx, changes)
 	}
 	return Edited{}, len(changed) > 0 || w.merged, err
+}
+
+func (w *editTx) result() Edited {
+	result := w.outcome
+	result.Completeness = w.Completeness
+	result.Edit = w.Edit
+	result.Mentions = w.Mentions
+	return result
 }
 
 // changedBesides returns the files that have changed since the plan, and are not the edit's.
@@ -191,7 +212,7 @@ func (w *editTx) apply(ctx context.Context, tx *edit.Tx, changes *workspace.Chan
 	if err != nil {
 		return tx.Rollback(fault.From(err))
 	}
-	w.UndoID, err = tx.Commit()
+	w.outcome.UndoID, err = tx.Commit()
 	if err != nil || w.guarded() {
 		return err
 	}
@@ -261,12 +282,13 @@ func counted(count int, noun string) string {
 
 // Undo takes back an edit that the journal has, if no file of it has changed since.
 func Undo(ctx context.Context, project *workspace.Project, applied edit.Edit, options EditOptions) (Edited, error) {
-	return write(ctx, project, options, func(_ *workspace.View, answer *Edited) error {
+	return write(ctx, project, options, func(_ *workspace.View) (*proposal, error) {
+		answer := &proposal{}
 		answer.Edit = applied.Inverse()
 		if stale := answer.Stale(); stale != "" {
-			return fault.New(fault.Conflict, "%s changed after that edit", stale).
+			return answer, fault.New(fault.Conflict, "%s changed after that edit", stale).
 				WithHint("Nothing was written. Undo the later edits first, the latest before the others.")
 		}
-		return nil
+		return answer, nil
 	})
 }
