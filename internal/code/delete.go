@@ -126,12 +126,12 @@ func (d *deletion) detachedMembers(ctx context.Context, owner lang.Symbol) ([]la
 	if !owner.Kind.IsType() || owner.ID == "" {
 		return nil, nil
 	}
-	family, err := overrideGroupOf(ctx, d.snapshot, []lang.Symbol{owner})
+	group, err := overrideGroupOf(ctx, d.snapshot, []lang.Symbol{owner})
 	if err != nil {
 		return nil, err
 	}
 	files := map[string]bool{}
-	for _, use := range family.Uses {
+	for _, use := range group.Uses {
 		if strings.HasPrefix(use.Enclosing, owner.ID+"#") {
 			files[use.Path] = true
 		}
@@ -163,13 +163,13 @@ func (d *deletion) refuseIfUsed(ctx context.Context, what string, symbols []lang
 	d.answer.occurrences = o
 	root := d.view.Project.Root
 	var usages []fault.Place
-	var doubt error
+	var refusal error
 	for _, symbol := range symbols {
-		family, err := overrideGroupOf(ctx, d.snapshot, []lang.Symbol{symbol})
+		group, err := overrideGroupOf(ctx, d.snapshot, []lang.Symbol{symbol})
 		if err != nil {
 			return nil, err
 		}
-		for _, use := range family.Uses {
+		for _, use := range group.Uses {
 			if place := lineOf(
 				root,
 				use.Path,
@@ -184,16 +184,16 @@ func (d *deletion) refuseIfUsed(ctx context.Context, what string, symbols []lang
 		// A member that goes with its type is not missed by the library.
 		if len(symbols) == 1 ||
 			!slices.ContainsFunc(symbols, func(other lang.Symbol) bool { return strings.HasPrefix(symbol.ID, other.ID+"#") }) {
-			if err := family.refuseInherited(root); doubt == nil {
-				doubt = err
+			if err := group.refuseInherited(root); refusal == nil {
+				refusal = err
 			}
 		}
-		family.gaps = slices.DeleteFunc(
-			slices.Clone(family.gaps),
+		group.gaps = slices.DeleteFunc(
+			slices.Clone(group.gaps),
 			func(gap lang.Gap) bool { return gap.Local && d.goes(lang.Reference{Path: gap.Path}) },
 		)
-		if err := family.cover(o, d.snapshot.Language, d.answer, d.EditOptions); doubt == nil {
-			doubt = err
+		if err := group.cover(o, d.snapshot.Language, d.answer, d.EditOptions); refusal == nil {
+			refusal = err
 		}
 	}
 	switch {
@@ -204,5 +204,5 @@ func (d *deletion) refuseIfUsed(ctx context.Context, what string, symbols []lang
 		refusal.Usages = usages[:min(len(usages), maxPlaces)]
 		return nil, refusal
 	}
-	return o, doubt
+	return o, refusal
 }

@@ -54,16 +54,16 @@ func TypeHierarchy(
 		for _, direction := range directions {
 			var relatives []Relative
 			for _, symbol := range resolution.symbols {
-				family, err := relativesOf(ctx, resolution.snapshot, symbol, direction)
+				hierarchy, err := relativesOf(ctx, resolution.snapshot, symbol, direction)
 				if err != nil {
 					return err
 				}
-				answer.add(family.gaps...)
-				for _, relative := range family.items {
+				answer.add(hierarchy.gaps...)
+				for _, relative := range hierarchy.items {
 					dependOn(view, relative.Symbol)
 					parent := symbol
 					if relative.Parent >= 0 {
-						parent = family.items[relative.Parent].Symbol
+						parent = hierarchy.items[relative.Parent].Symbol
 					}
 					if (depth == 0 || relative.Depth <= depth) && s.keepsSymbol(relative.Symbol) {
 						relatives = append(relatives, Relative{relative.Symbol, direction, relative.Depth, parent})

@@ -92,10 +92,10 @@ func implementationsOf(
 			},
 		)
 	}
-	family, err := relativesOf(ctx, snapshot, symbol, direction)
-	types := make([]lang.Symbol, len(family.items))
-	for i, relative := range family.items {
+	relatives, err := relativesOf(ctx, snapshot, symbol, direction)
+	types := make([]lang.Symbol, len(relatives.items))
+	for i, relative := range relatives.items {
 		types[i] = relative.Symbol
 	}
-	return found(types, family.gaps, err)
+	return found(types, relatives.gaps, err)
 }

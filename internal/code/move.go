@@ -15,7 +15,7 @@ import (
 	"sextant/internal/workspace"
 )
 
-// Move moves a file or a folder, and has the engines mend package lines and imports.
+// Move moves a file or a folder, and has the engines fix package lines and imports.
 // A destination that names a folder receives it under its present name.
 func Move(ctx context.Context, project *workspace.Project, path, destination string, options EditOptions) (Edited, error) {
 	return write(ctx, project, options, func(view *workspace.View) (*proposal, error) {
@@ -119,7 +119,7 @@ func updateImportsForMove(
 	if err != nil {
 		return err
 	}
-	mended, gaps, err := planWith(
+	updates, gaps, err := planWith(
 		ctx,
 		project,
 		snapshot,
@@ -133,7 +133,7 @@ func updateImportsForMove(
 	}
 	gaps = slices.Concat(gaps, unindexedGaps(o.view, language, compiledFilter{root: project.Root}))
 	answer.add(gaps...)
-	if overlay := mended.Overlay(); !options.Force {
+	if overlay := updates.Overlay(); !options.Force {
 		if err := o.refuseUnreadable(language); err != nil {
 			return err
 		}
@@ -145,7 +145,7 @@ func updateImportsForMove(
 			return err
 		}
 	}
-	return plan.Include(mended)
+	return plan.Include(updates)
 }
 
 // mentionsOfPath returns the lines that still spell the end of a path, with slashes or with dots.

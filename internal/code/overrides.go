@@ -12,11 +12,11 @@ import (
 	"sextant/internal/workspace"
 )
 
-// overrideGroup is a family, with what could not be made part of it.
+// overrideGroup holds methods that override each other, and the gaps in the search for them.
 type overrideGroup struct {
 	lang.OverrideGroup
 	gaps []lang.Gap
-	// inherited are the library's members that one of the family overrides.
+	// inherited are the library's members that a member of the group overrides.
 	inherited []lang.Symbol
 }
 
@@ -24,7 +24,7 @@ func overrideGroupOf(ctx context.Context, snapshot *workspace.Snapshot, symbols 
 	return workspace.CachedQuery(
 		ctx,
 		snapshot,
-		workspace.KeyOf("family", keyOf(symbols...)),
+		workspace.KeyOf("overrideGroup", keyOf(symbols...)),
 		func(ctx context.Context, engine lang.Engine) (overrideGroup, error) {
 			return findOverrideGroup(ctx, engine, symbols)
 		},
@@ -96,7 +96,7 @@ func isAmong(symbols []lang.Symbol, symbol lang.Symbol) bool {
 	return slices.ContainsFunc(symbols, func(known lang.Symbol) bool { return known.Path == symbol.Path && known.At == symbol.At })
 }
 
-// refuseInherited fails for a family that a library calls by its present name and signature.
+// refuseInherited fails for an override group that a library calls by its present name and signature.
 func (k overrideGroup) refuseInherited(root string) error {
 	if len(k.inherited) == 0 {
 		return nil
@@ -116,7 +116,7 @@ func (k overrideGroup) holds(path string, at text.Position) bool {
 	})
 }
 
-// cover adds the family's gaps to an answer, and unless forced refuses if its name occurs in one.
+// cover adds the override group's gaps to an answer, and unless forced refuses if its name occurs in one.
 func (k overrideGroup) cover(o *occurrences, language *lang.Language, answer *proposal, options EditOptions) error {
 	gaps := slices.Clone(k.gaps)
 	first := k.Symbols[0]

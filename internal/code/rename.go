@@ -97,13 +97,13 @@ func Rename(
 	return edited, renamed, err
 }
 
-// renamings are the families that one refactoring changes.
+// renamings are the override groups that one refactoring changes.
 type renamings struct {
 	list        []lang.Renaming
 	occurrences *occurrences
 }
 
-// prepareRenaming finds the family of the symbols for each new name, and refuses those that cannot be changed as a whole.
+// prepareRenaming finds the override group of the symbols for each new name, and refuses those that cannot be changed as a whole.
 func prepareRenaming(
 	ctx context.Context,
 	view *workspace.View,
@@ -123,17 +123,17 @@ func prepareRenaming(
 	}
 	answer.occurrences = r.occurrences
 	for _, newName := range slices.Sorted(maps.Keys(wanted)) {
-		family, err := overrideGroupOf(ctx, snapshot, wanted[newName])
+		group, err := overrideGroupOf(ctx, snapshot, wanted[newName])
 		if err == nil && !options.Force {
-			err = family.refuseInherited(view.Project.Root)
+			err = group.refuseInherited(view.Project.Root)
 		}
 		if err == nil {
-			err = family.cover(r.occurrences, snapshot.Language, answer, options)
+			err = group.cover(r.occurrences, snapshot.Language, answer, options)
 		}
 		if err != nil {
 			return r, err
 		}
-		r.list = append(r.list, lang.Renaming{OverrideGroup: family.OverrideGroup, NewName: newName})
+		r.list = append(r.list, lang.Renaming{OverrideGroup: group.OverrideGroup, NewName: newName})
 	}
 	return r, nil
 }
@@ -201,14 +201,14 @@ func sameMeanings(after edit.Edit, list []lang.Renaming) func(context.Context, l
 			if err != nil {
 				return err
 			}
-			family, err := findOverrideGroup(ctx, engine, symbols)
+			group, err := findOverrideGroup(ctx, engine, symbols)
 			if err != nil {
 				return err
 			}
-			if len(family.inherited) > 0 {
-				return refuse("%s would come to override or implement %s", renaming.NewName, NameOf(after.Root, family.inherited[0]))
+			if len(group.inherited) > 0 {
+				return refuse("%s would come to override or implement %s", renaming.NewName, NameOf(after.Root, group.inherited[0]))
 			}
-			if err := sameLines(after, renaming, family.Uses); err != nil {
+			if err := sameLines(after, renaming, group.Uses); err != nil {
 				return err
 			}
 		}
@@ -216,7 +216,7 @@ func sameMeanings(after edit.Edit, list []lang.Renaming) func(context.Context, l
 	}
 }
 
-// belowImports moves a family's places down by the lines that an edit adds to their files, which are imports.
+// belowImports moves an override group's places down by the lines that an edit adds to their files, which are imports.
 func belowImports(after edit.Edit, renaming lang.Renaming) lang.Renaming {
 	added := map[string]int{}
 	for _, change := range after.Changes {
@@ -233,7 +233,7 @@ func belowImports(after edit.Edit, renaming lang.Renaming) lang.Renaming {
 	return renaming
 }
 
-// renamedSymbols finds a family's declarations again. A rename moves them only within their lines.
+// renamedSymbols finds an override group's declarations again. A rename moves them only within their lines.
 func renamedSymbols(ctx context.Context, engine lang.Engine, after edit.Edit, renaming lang.Renaming) ([]lang.Symbol, error) {
 	var symbols []lang.Symbol
 	for _, old := range renaming.Symbols {

@@ -84,7 +84,7 @@ func ChangeSignature(
 	})
 }
 
-// sameCalls returns a probe that fails unless each file uses a family as often as before.
+// sameCalls returns a probe that fails unless each file uses an override group as often as before.
 // A call that comes to fit another overload compiles, and so does a new override.
 func sameCalls(
 	ctx context.Context,

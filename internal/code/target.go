@@ -60,8 +60,8 @@ func FamilyOf(root string, symbol lang.Symbol) string {
 
 // withoutParameters leaves alone the parentheses in a qualifier that is a path.
 func withoutParameters(name string) string {
-	if family, _, found := strings.Cut(name, "("); found && strings.HasSuffix(name, ")") {
-		return family
+	if base, _, found := strings.Cut(name, "("); found && strings.HasSuffix(name, ")") {
+		return base
 	}
 	return name
 }
@@ -340,7 +340,7 @@ func byName(ctx context.Context, view *workspace.View, target Target, within str
 	return choose(view, target, all, coverage)
 }
 
-// choose returns the one family among the candidates.
+// choose returns the one overload set among the candidates.
 func choose(view *workspace.View, target Target, candidates []resolved, coverage *Completeness) (resolved, error) {
 	root := view.Project.Root
 	isType := func(symbol lang.Symbol) bool { return symbol.Kind.IsType() }
@@ -348,20 +348,20 @@ func choose(view *workspace.View, target Target, candidates []resolved, coverage
 		slices.ContainsFunc(candidates, func(r resolved) bool { return slices.ContainsFunc(r.symbols, isType) })
 	var chosen resolved
 	var names []string
-	families := map[string]bool{}
+	overloadSets := map[string]bool{}
 	for _, candidate := range candidates {
 		symbols := slices.SortedFunc(slices.Values(candidate.symbols), compareSymbols)
 		symbols = slices.CompactFunc(symbols, func(a, b lang.Symbol) bool { return compareSymbols(a, b) == 0 })
 		symbols = slices.DeleteFunc(symbols, func(symbol lang.Symbol) bool { return onlyTypes && !isType(symbol) })
 		for _, symbol := range symbols {
-			families[candidate.snapshot.Language.Name+" "+FamilyOf(root, symbol)] = true
+			overloadSets[candidate.snapshot.Language.Name+" "+FamilyOf(root, symbol)] = true
 			chosen = resolved{candidate.snapshot, symbols}
 			if name := NameOf(root, symbol); !slices.Contains(names, name) {
 				names = append(names, name)
 			}
 		}
 	}
-	if len(families) > 1 {
+	if len(overloadSets) > 1 {
 		return resolved{}, fault.New(fault.Ambiguous, "%s could mean any of %d symbols", cmp.Or(target.Symbol, "the position"), len(names)).
 			WithHint("Pass one of the candidates as `symbol`, or narrow the name with `path`.").
 			WithCandidates(names[:min(len(names), maxCandidates)])

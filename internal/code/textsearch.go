@@ -129,8 +129,8 @@ func searchFiles(ctx context.Context, project *workspace.Project, search TextSea
 			if scan.skipped != "" {
 				answer.skip(scan.skipped, batch[i].path)
 			}
-			if scan.flaw != "" {
-				answer.add(lang.Gap{Path: batch[i].path, Reason: scan.flaw, Local: true})
+			if scan.gapReason != "" {
+				answer.add(lang.Gap{Path: batch[i].path, Reason: scan.gapReason, Local: true})
 			}
 			answer.List = append(answer.List, scan.matches...)
 			if len(answer.List) > maxTextMatches {
@@ -196,7 +196,7 @@ func literalPattern(literal string) string {
 // A textScan is what one file gave.
 type textScan struct {
 	matches       []TextMatch
-	skipped, flaw string
+	skipped, gapReason string
 	// stopped is set if the context ended before the file did.
 	stopped bool
 }
@@ -215,7 +215,7 @@ func (m *textMatcher) scan(ctx context.Context, f treeFile) textScan {
 	if fault.Is(err, fault.NotFound) {
 		return textScan{} // It has just been deleted.
 	} else if err != nil {
-		return textScan{flaw: strings.ReplaceAll(fault.From(err).Message, f.path, "it")}
+		return textScan{gapReason: strings.ReplaceAll(fault.From(err).Message, f.path, "it")}
 	}
 	if m.folded != "" && !strings.Contains(strings.ToLower(document.Text), m.folded) {
 		return textScan{}
@@ -228,19 +228,19 @@ func (m *textMatcher) scan(ctx context.Context, f treeFile) textScan {
 	if found == nil {
 		return textScan{}
 	}
-	doubt := ""
+	scanGap := ""
 	if slices.Contains([]string{InCode, InComments, InStrings}, m.Context) {
 		if language := m.project.LanguageOf(f.path); language != nil && language.Grammar != nil {
 			scanned := language.Grammar.Scan(document.Text)
 			if scanned.Err != nil {
-				doubt = scanned.Err.Error()
+				scanGap = scanned.Err.Error()
 			}
 			found = slices.DeleteFunc(found, func(match []int) bool { return contextAt(scanned, match[0]) != m.Context })
 		} else if !m.lenient {
-			return textScan{flaw: "it has matches, but Sextant cannot tell comments and strings from code in this kind of file"}
+			return textScan{gapReason: "it has matches, but Sextant cannot tell comments and strings from code in this kind of file"}
 		}
 	}
-	return textScan{matches: m.lines(f.path, document, found), flaw: doubt}
+	return textScan{matches: m.lines(f.path, document, found), gapReason: scanGap}
 }
 
 // lines keeps the first match of each line.

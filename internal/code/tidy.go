@@ -32,7 +32,7 @@ func Format(ctx context.Context, project *workspace.Project, path string, option
 	})
 }
 
-// OrganizeImports mends a file's imports. Unless it may guess, an ambiguous name is an error.
+// OrganizeImports fixes a file's imports. Unless it may guess, an ambiguous name is an error.
 func OrganizeImports(
 	ctx context.Context,
 	project *workspace.Project,

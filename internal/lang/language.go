@@ -99,7 +99,7 @@ type StartOptions struct {
 	// Files are the language's sources and build files, each as created.
 	Files   []watch.Change
 	Tracker *watch.Tracker
-	// Disk is what a Supposer reads its sources through.
+	// Disk is what an OverlayEngine reads its sources through.
 	Disk    *text.Disk
 	Engines *engines.Manager
 	Log     *slog.Logger

@@ -20,7 +20,7 @@ type Refactorer interface {
 	OrganizeImports(ctx context.Context, plan *edit.Plan, path string) (Imports, error)
 	// Rename renames at once, along with the files that the language names after a symbol.
 	Rename(ctx context.Context, plan *edit.Plan, renamings []Renaming) error
-	// Move mends the package lines and the imports for the move of a file or a folder, which
+	// Move fixes the package lines and the imports for the move of a file or a folder, which
 	// its caller adds afterwards: it edits files at their old paths. The gaps are where it could not.
 	Move(ctx context.Context, plan *edit.Plan, from, to string) ([]Gap, error)
 	// Delete removes described declarations that nothing uses, and the imports that only they needed.
@@ -34,7 +34,7 @@ type Refactorer interface {
 // OverlayEngine is an engine that can answer about files that are not on disk.
 type OverlayEngine interface {
 	// SupportsOverlay reports whether it can do so for these changes of its sources. If so, they
-	// reach Sync without stamps, while Launch.Disk has their drafts. Then the drafts go,
+	// reach Sync without stamps, while StartOptions.Disk has their overlays. Then the overlays go,
 	// and Sync gets the opposite changes. No other question is asked in between.
 	SupportsOverlay(changes []watch.Change) bool
 }
@@ -70,21 +70,21 @@ type OverrideGroup struct {
 	Uses []Reference
 }
 
-// OverrideGroupResult is a family, with what could not be made part of it.
+// OverrideGroupResult is an OverrideGroup with the gaps in the search for it.
 type OverrideGroupResult struct {
 	OverrideGroup
 	Gaps []Gap
-	// Inherited are the library's members that one of the family overrides.
+	// Inherited are the library's members that a member of the group overrides.
 	Inherited []Symbol
 }
 
-// OverrideFinder is an engine that finds the family of a method faster than by asking about each member.
+// OverrideFinder is an engine that finds the override group of a method faster than by asking about each member.
 type OverrideFinder interface {
 	// FindOverrides may repeat a use, and give them in any order.
 	FindOverrides(ctx context.Context, method Symbol) (OverrideGroupResult, error)
 }
 
-// Renaming gives a family a new name.
+// Renaming gives an override group a new name.
 type Renaming struct {
 	OverrideGroup
 	NewName string
@@ -110,10 +110,10 @@ func (r Renaming) Spans(plan *edit.Plan) (edit.Spans, error) {
 	return spans, nil
 }
 
-// Fix is one way to mend a problem.
+// Fix is one way to fix a problem.
 type Fix struct {
 	Title string
-	// Problem is the message of what it mends.
+	// Problem is the message of what it fixes.
 	Problem string
 	// Plan adds the fix to a plan. It is called during the same question, or not at all.
 	Plan func(ctx context.Context, plan *edit.Plan) error

@@ -197,7 +197,7 @@ func overrides(
 		if owner == nil {
 			continue
 		}
-		above, gaps, err := namesakes(ctx, e, *owner, symbol, lang.Supertypes)
+		above, gaps, err := sameNamedMembers(ctx, e, *owner, symbol, lang.Supertypes)
 		if err != nil ||
 			!slices.ContainsFunc(append(above, declaration), func(method lang.Symbol) bool { return isVirtual(e, method) }) {
 			return nil, gaps, err
@@ -205,7 +205,7 @@ func overrides(
 		if direction == lang.Supertypes {
 			return above, gaps, nil
 		}
-		return namesakes(ctx, e, *owner, symbol, lang.Subtypes)
+		return sameNamedMembers(ctx, e, *owner, symbol, lang.Subtypes)
 	}
 	return nil, []lang.Gap{{Path: symbol.Path, Reason: "the class of " + symbol.Name + " was not found"}}, nil
 }
@@ -228,7 +228,7 @@ func shape(method lang.Symbol) string {
 	return method.Name + rest
 }
 
-func namesakes(
+func sameNamedMembers(
 	ctx context.Context,
 	e *generic.Engine,
 	owner, method lang.Symbol,

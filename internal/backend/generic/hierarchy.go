@@ -119,11 +119,11 @@ func (r *reader) wholeLineage(ctx context.Context) (*typeHierarchy, error) {
 		return known, nil
 	}
 	l := &typeHierarchy{heirs: map[string][]lang.Symbol{}}
-	flaws, err := each(ctx, r.Sorted, func(ctx context.Context, f *file) ([]lang.Gap, error) { return r.flaws(ctx, f, false) })
+	outlineGaps, err := each(ctx, r.Sorted, func(ctx context.Context, f *file) ([]lang.Gap, error) { return r.outlineGaps(ctx, f, false) })
 	if err != nil {
 		return nil, err
 	}
-	l.gaps = slices.Concat(flaws...)
+	l.gaps = slices.Concat(outlineGaps...)
 	var types []lang.Symbol
 	for _, f := range r.Sorted {
 		if o := f.outline.Load(); o != nil {

@@ -19,8 +19,8 @@ import (
 type search struct {
 	*reader
 	symbol lang.Symbol
-	// family holds the identities of the symbol and of the methods that share its uses.
-	family map[string]bool
+	// group holds the identities of the symbol and of the methods that share its uses.
+	group map[string]bool
 	member bool
 
 	mu     sync.Mutex // Guards the fields below.
@@ -69,7 +69,7 @@ func (e *Engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 }
 
 func (r *reader) search(ctx context.Context, symbol lang.Symbol) (*search, error) {
-	s := &search{reader: r, symbol: symbol, family: map[string]bool{identity(symbol): true}, places: map[place]bool{}}
+	s := &search{reader: r, symbol: symbol, group: map[string]bool{identity(symbol): true}, places: map[place]bool{}}
 	home, server := place{symbol.Path, symbol.At}, r.engine.server
 	owner, err := r.owner(ctx, symbol)
 	if err != nil {
@@ -115,7 +115,7 @@ func (s *search) addRelatives(ctx context.Context) error {
 			return err
 		}
 		for _, relative := range relatives {
-			s.family[identity(relative)] = s.family[identity(relative)] || !relative.Library
+			s.group[identity(relative)] = s.group[identity(relative)] || !relative.Library
 		}
 	}
 	return nil
@@ -209,7 +209,7 @@ func (s *search) auditFile(ctx context.Context, f *file, name string) error {
 		if err != nil {
 			return err
 		}
-		if slices.ContainsFunc(meant, s.isMeant) {
+		if slices.ContainsFunc(meant, s.isTarget) {
 			s.add(p)
 		} else if (len(locations) == 0 || s.endsAtImport(meant)) && s.couldMean(ctx, f, source, p) && !slices.Contains(doubtful, p.at.Line) {
 			doubtful = append(doubtful, p.at.Line)
@@ -229,9 +229,9 @@ func (s *search) auditFile(ctx context.Context, f *file, name string) error {
 	return nil
 }
 
-// isMeant accepts the symbol's family, and its copy in what was built from its package.
-func (s *search) isMeant(found lang.Symbol) bool {
-	if s.family[identity(found)] {
+// isTarget accepts the symbol's override group, and its copy in what was built from its package.
+func (s *search) isTarget(found lang.Symbol) bool {
+	if s.group[identity(found)] {
 		return true
 	}
 	origin := s.engine.generatedFrom(found.Path)

@@ -17,7 +17,7 @@ const (
 	maxTries = 50
 )
 
-// Call sends a request, once the server has no draft and no probe.
+// Call sends a request, once the server has no overlay and no probe.
 func (e *Engine) Call(ctx context.Context, method string, params, result any) error {
 	if err := e.requests.Acquire(ctx, 1); err != nil {
 		return err
@@ -41,7 +41,7 @@ func (e *Engine) CallOnFile(ctx context.Context, path, method string, params lsp
 }
 
 // CallWithOverlay is Ask about another text of the file, which no other request sees.
-func (e *Engine) CallWithOverlay(ctx context.Context, path, draft, method string, params lsp.Object, result any) error {
+func (e *Engine) CallWithOverlay(ctx context.Context, path, overlay, method string, params lsp.Object, result any) error {
 	_, release, err := e.Hold(path, false)
 	if err != nil {
 		return err
@@ -51,7 +51,7 @@ func (e *Engine) CallWithOverlay(ctx context.Context, path, draft, method string
 		return err
 	}
 	defer e.requests.Release(allRequests)
-	err = e.sendText(path, draft)
+	err = e.sendText(path, overlay)
 	if err == nil {
 		err = e.request(ctx, path, method, params, result)
 	}

@@ -29,8 +29,8 @@ func TestAnOverlayIsSeenByNoOtherRequestAndBlocksNoneForGood(t *testing.T) {
 			_, err := f.LibrarySymbols(ctx, lang.ParseName("library.Name"), false)
 			return err
 		},
-		"draft": func(ctx context.Context, f *fixture) error {
-			return f.CallWithOverlay(ctx, f.path, "draft", "textDocument/definition", lsp.Object{}, nil)
+		"overlay": func(ctx context.Context, f *fixture) error {
+			return f.CallWithOverlay(ctx, f.path, "overlay", "textDocument/definition", lsp.Object{}, nil)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

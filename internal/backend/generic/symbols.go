@@ -23,13 +23,13 @@ func (e *Engine) Outline(ctx context.Context, path string) ([]lang.Symbol, []lan
 	if err != nil {
 		return nil, nil, err
 	}
-	gaps, err := r.flaws(ctx, f, true)
+	gaps, err := r.outlineGaps(ctx, f, true)
 	return symbols, gaps, err
 }
 
-// flaws returns why a file's outline may lack something. Unless thorough, the slow
+// outlineGaps returns why a file's outline may lack something. Unless thorough, the slow
 // check for syntax errors is made only if the file's brackets do not pair.
-func (r *reader) flaws(ctx context.Context, f *file, thorough bool) ([]lang.Gap, error) {
+func (r *reader) outlineGaps(ctx context.Context, f *file, thorough bool) ([]lang.Gap, error) {
 	if f.readErr != "" {
 		return []lang.Gap{{Path: f.path, Reason: f.readErr, Local: true}}, nil
 	}
@@ -101,7 +101,7 @@ func (e *Engine) Declarations(ctx context.Context, names []string, libraries boo
 		gaps    []lang.Gap
 	}
 	findings, err := each(ctx, files, func(ctx context.Context, f *file) (found finding, err error) {
-		found.gaps, err = r.flaws(ctx, f, false)
+		found.gaps, err = r.outlineGaps(ctx, f, false)
 		if err == nil && f.readErr == "" {
 			found.symbols, err = r.named(ctx, f, func(e entry) bool {
 				return wanted[e.Name] || strings.ContainsAny(e.Name, "$#") && wanted[simple(e.Name)]

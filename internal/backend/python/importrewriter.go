@@ -54,13 +54,13 @@ func (m *importRewriter) precede(s statement, line string) {
 	}
 }
 
-func (m *importRewriter) mend(ctx context.Context) error {
+func (m *importRewriter) rewrite(ctx context.Context) error {
 	for _, s := range m.statements {
-		mend := m.mendFrom
+		rewrite := m.rewriteFrom
 		if s.from.Text == "" {
-			mend = m.mendPlain
+			rewrite = m.rewritePlain
 		}
-		if err := mend(s); err != nil {
+		if err := rewrite(s); err != nil {
 			return err
 		}
 	}
@@ -91,7 +91,7 @@ func (m *importRewriter) respelled(name, stem, root string) (string, error) {
 	return m.name(m.path, stem, root, false)
 }
 
-func (m *importRewriter) mendPlain(s statement) error {
+func (m *importRewriter) rewritePlain(s statement) error {
 	for _, i := range s.items {
 		stem, root := m.find(m.path, i.name.Text)
 		if stem == "" {
@@ -111,7 +111,7 @@ func (m *importRewriter) mendPlain(s statement) error {
 	return nil
 }
 
-func (m *importRewriter) mendFrom(s statement) error {
+func (m *importRewriter) rewriteFrom(s statement) error {
 	stem, root := m.find(m.path, s.from.Text)
 	if stem == "" {
 		return nil

@@ -49,7 +49,7 @@ func move(ctx context.Context, e *generic.Engine, plan *edit.Plan, from, to stri
 			continue
 		}
 		m := importRewriter{relocation: r, path: path, code: code, statements: statements(code)}
-		if err := m.mend(ctx); err != nil {
+		if err := m.rewrite(ctx); err != nil {
 			return nil, err
 		}
 		gaps = append(gaps, m.gaps...)

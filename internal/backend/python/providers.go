@@ -185,7 +185,7 @@ func (q *importSearch) askLibraries() {
 			foreign = append(foreign, name)
 		}
 	}
-	// Its names are variables, which are not catalogued. They are far likelier than their namesakes, such as ast.List.
+	// Its names are variables, which are not catalogued. They are far likelier than other symbols of that name, such as ast.List.
 	if q.libraryHas("typing", q.name) {
 		names = append([]string{"typing"}, names...)
 	}

@@ -77,7 +77,7 @@ func (e *engine) invalidateEdited() error {
 	return err
 }
 
-// invalidate makes cargo compile the packages of the files anew. It goes by modification
+// invalidate makes cargo compile the packages of the files again. It goes by modification
 // times, and so would miss an edit that keeps an old one.
 func (e *engine) invalidate(paths []string) error {
 	patterns := map[string]bool{}

@@ -151,7 +151,7 @@ func (g graph) resolve(ctx context.Context, path string, code generic.Code, offs
 	case strings.Contains(module, "${") || slices.Contains(launchers, name):
 		return []string{anything}, nil
 	case strings.HasPrefix(module, "."):
-		// A runner chooses among namesakes by its own order.
+		// A runner chooses among files of the same name by its own order.
 		targets := []string{g.standIn(fileFor(filepath.Join(dir, module)))}
 		for suffix := range languageIDs {
 			targets = append(targets, extension.ReplaceAllString(filepath.Join(dir, module), "")+suffix)

@@ -144,14 +144,14 @@ func (t *importOrganizer) providers(ctx context.Context, unknown lsp.Diagnostic)
 
 // meaningAfter says where the name at an offset would be declared after an edit, or "" if that is unknown.
 func (t *importOrganizer) meaningAfter(ctx context.Context, spans []edit.Span, offset int) (string, error) {
-	draft, shifted, kept := "", offset, 0
+	edited, shifted, kept := "", offset, 0
 	for _, span := range slices.SortedStableFunc(slices.Values(spans), func(a, b edit.Span) int { return a.Start - b.Start }) {
-		draft, kept = draft+t.code.Text[kept:max(kept, span.Start)]+span.Text, max(kept, span.End)
+		edited, kept = edited+t.code.Text[kept:max(kept, span.Start)]+span.Text, max(kept, span.End)
 		if span.End <= offset {
 			shifted += len(span.Text) - (span.End - span.Start)
 		}
 	}
-	code := t.engine.CodeOf(draft + t.code.Text[kept:])
+	code := t.engine.CodeOf(edited + t.code.Text[kept:])
 	var locations lsp.Locations
 	err := t.engine.CallWithOverlay(ctx, t.path, code.Text, "textDocument/definition", code.Params(code.AtByte(shifted)), &locations)
 	if err != nil || len(locations) == 0 {

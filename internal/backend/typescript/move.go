@@ -15,7 +15,7 @@ import (
 	"sextant/internal/text"
 )
 
-// move takes the server's edits, and mends the relative paths that it passes over: those
+// move takes the server's edits, and fixes the relative paths that it passes over: those
 // of assets, of mocks, and of require in TypeScript.
 func move(ctx context.Context, e *generic.Engine, plan *edit.Plan, from, to string) ([]lang.Gap, error) {
 	var given lsp.WorkspaceEdit

@@ -119,7 +119,7 @@ var (
 )
 
 // restyled returns the spans that lay out a file's imports as those of its earlier text
-// were. The server prints them all anew, by settings that know nothing of the project.
+// were. The server prints them all again, by settings that know nothing of the project.
 func restyled(before, after generic.Code) []edit.Span {
 	gist := func(s statement) string {
 		return layout.ReplaceAllStringFunc(s.Text, func(found string) string { return strings.Trim(found, ",; \t\r\n") })
