@@ -143,13 +143,8 @@ func (w *editTx) validate() error {
 	var objection error
 	for _, earlier := range w.before {
 		if later, judged := w.after[earlier.language]; judged {
-			before, after = append(
-				before,
-				earlier,
-			), append(
-				after,
-				reply[lang.Problems]{language: earlier.language, value: later.value.problems},
-			)
+			before = append(before, earlier)
+			after = append(after, reply[lang.Problems]{language: earlier.language, value: later.value.problems})
 			objection = errors.Join(objection, later.value.conflict)
 		}
 	}

@@ -61,7 +61,8 @@ func headings(path string) ([]lang.Symbol, *text.Document, error) {
 			line := heading.Lines().At(i)
 			words = append(words, strings.Fields(string(line.Value(source)))...)
 		}
-		at, name := plain.AtByte(skipped+heading.Lines().At(0).Start), text.Cut(strings.Join(words, " "), lang.MaxSignature)
+		at := plain.AtByte(skipped + heading.Lines().At(0).Start)
+		name := text.Cut(strings.Join(words, " "), lang.MaxSignature)
 		endAfter(heading.Level, at.Line-1)
 		sections = append(sections, lang.Symbol{
 			Name: name, Kind: headingKind, Path: path, At: at, Extent: text.Range{Start: text.Position{Line: at.Line, Column: 1}},

@@ -53,7 +53,9 @@ func EditMember(
 				return fault.New(fault.Unsupported, "%s has no text of its own", m.name).WithHint("Edit what it is made from.")
 			}
 			extent := withIndentation(m.Document, symbol.Extent)
-			m.start, m.at, m.end = m.ByteOffset(extent.Start), m.ByteOffset(symbol.At), m.ByteOffset(extent.End)
+			m.start = m.ByteOffset(extent.Start)
+			m.at = m.ByteOffset(symbol.At)
+			m.end = m.ByteOffset(extent.End)
 			m.indent = text.Indentation(m.Line(extent.Start.Line))
 			span, err := m.span(action, strings.ReplaceAll(content, "\r\n", "\n"))
 			if err != nil {

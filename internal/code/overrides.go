@@ -49,13 +49,9 @@ func findOverrideGroup(ctx context.Context, engine lang.Engine, symbols []lang.S
 			k.Symbols = append(
 				k.Symbols,
 				slices.DeleteFunc(found.Symbols, func(other lang.Symbol) bool { return isAmong(k.Symbols, other) })...)
-			k.Uses, k.gaps, k.inherited = append(
-				k.Uses,
-				found.Uses...), append(
-				k.gaps,
-				found.Gaps...), append(
-				k.inherited,
-				found.Inherited...)
+			k.Uses = append(k.Uses, found.Uses...)
+			k.gaps = append(k.gaps, found.Gaps...)
+			k.inherited = append(k.inherited, found.Inherited...)
 			continue
 		}
 		for _, direction := range []lang.Direction{lang.Supertypes, lang.Subtypes} {

@@ -75,8 +75,11 @@ func FindProblems(ctx context.Context, project *workspace.Project, search Proble
 		answer.check = latest
 		if cached {
 			answer.add(lang.Gap{Path: project.Root, Reason: "`refresh` is false, so changes since the last check are not covered"})
-		} else if answer.check, err = checkAll(ctx, view, view.LanguagesWith(s.named()), lint, search.Unsaved); err != nil {
-			return err
+		} else {
+			answer.check, err = checkAll(ctx, view, view.LanguagesWith(s.named()), lint, search.Unsaved)
+			if err != nil {
+				return err
+			}
 		}
 		answer.add(slices.Concat(s.relevant(answer.check.gaps), view.Unserved(nil, s.keepsPath))...)
 		answer.Hint = s.hint(view)
@@ -120,7 +123,8 @@ func (p *Problems) narrow(current *check, severity string, s compiledFilter) {
 	unwanted := func(problem lang.Problem) bool {
 		return severity != "all" && severity != problem.Severity.String() || !s.keeps(problem.Path, false, problem.Test)
 	}
-	p.List, p.Resolved = slices.DeleteFunc(slices.Clone(p.List), unwanted), slices.DeleteFunc(p.Resolved, unwanted)
+	p.List = slices.DeleteFunc(slices.Clone(p.List), unwanted)
+	p.Resolved = slices.DeleteFunc(p.Resolved, unwanted)
 	if p.Hint == "" && current.skipped != nil && severity == lang.Error.String() {
 		p.Hint = fmt.Sprintf(
 			"warningCount leaves out %s, which runs when `severity` is not error.",

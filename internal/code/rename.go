@@ -165,13 +165,9 @@ func addAccessors(ctx context.Context, field resolved, newName string, wanted ma
 	from, to := strings.TrimLeft(first.Name, "#_"), strings.TrimLeft(newName, "#_")
 	names := map[string]string{from: to, capital(from): capital(to)}
 	for _, verb := range []string{"get", "set", "is", "has", "with"} {
-		names[verb+capital(from)], names[capital(verb)+capital(from)], names[verb+"_"+from] = verb+capital(
-			to,
-		), capital(
-			verb,
-		)+capital(
-			to,
-		), verb+"_"+to
+		names[verb+capital(from)] = verb + capital(to)
+		names[capital(verb)+capital(from)] = capital(verb) + capital(to)
+		names[verb+"_"+from] = verb + "_" + to
 	}
 	declared, err := workspace.Query(
 		ctx,
@@ -285,7 +281,8 @@ func sameLines(after edit.Edit, renaming lang.Renaming, uses []lang.Reference) e
 	refusal := refuse("the name %s is taken, so the edit would change what some code means", renaming.NewName)
 	note := func(path string, use lang.Reference, sign int, message string) {
 		if key := (line{path, use.At.Line}); surplus[key]*sign > 0 && len(refusal.Usages) < maxPlaces {
-			refusal.Usages, surplus[key] = append(refusal.Usages, lineOf(after.Root, use.Path, use.At, message, use.Text)), 0
+			refusal.Usages = append(refusal.Usages, lineOf(after.Root, use.Path, use.At, message, use.Text))
+			surplus[key] = 0
 		}
 	}
 	for _, use := range uses {

@@ -129,7 +129,9 @@ func (s *structuralRun) run(ctx context.Context, plan *edit.Plan, grammar string
 			continue
 		}
 		document = withNewlines(document)
-		kept, documents, sources = append(kept, path), append(documents, document), append(sources, document.Text)
+		kept = append(kept, path)
+		documents = append(documents, document)
+		sources = append(sources, document.Text)
 	}
 	found, err := structure.Find(ctx, s.view.Project.Engines(), query, sources)
 	if err != nil {

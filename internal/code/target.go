@@ -301,7 +301,9 @@ func byName(ctx context.Context, view *workspace.View, target Target, within str
 		for _, symbol := range symbols {
 			best = max(best, fitOf(symbol, written))
 		}
-		all, snapshots, gaps = append(all, resolved{r.snapshot, symbols}), append(snapshots, r.snapshot), append(gaps, r.value.gaps...)
+		all = append(all, resolved{r.snapshot, symbols})
+		snapshots = append(snapshots, r.snapshot)
+		gaps = append(gaps, r.value.gaps...)
 	}
 	// A library's name as results spell it beats a mere tail of the project's.
 	if whole := best > 0; within == "" && best != exactFit && (!whole || len(name.Segments) > 1) {

@@ -64,7 +64,8 @@ func Set(ctx context.Context, project *workspace.Project, target code.Target, co
 			at := slices.IndexFunc(b.byFile[path], func(other *Breakpoint) bool { return other.Line == line })
 			if at < 0 {
 				b.lastID++
-				at, b.byFile[path] = len(b.byFile[path]), append(b.byFile[path], &Breakpoint{ID: b.lastID, Path: path})
+				at = len(b.byFile[path])
+				b.byFile[path] = append(b.byFile[path], &Breakpoint{ID: b.lastID, Path: path})
 			}
 			point := b.byFile[path][at]
 			point.Breakpoint, ids = lang.Breakpoint{Line: line, Condition: condition}, append(ids, point.ID)

@@ -7,7 +7,8 @@ func TestHowANameFitsASymbol(t *testing.T) {
 	function := Symbol{ID: "store.Cache#Get", Aliases: []string{"example.com/shop/store.Cache#Get"}, Kind: Method}
 	constructor := Symbol{ID: "com.x.Cache#Cache(int)", Kind: Constructor}
 	embedded := Symbol{ID: "app.Front#Cache", Kind: Field, Embedded: true}
-	plain, stream := Symbol{ID: "ui#View.count", Name: "count"}, Symbol{ID: "ui#View.count$", Name: "count$"}
+	plain := Symbol{ID: "ui#View.count", Name: "count"}
+	stream := Symbol{ID: "ui#View.count$", Name: "count$"}
 	for _, c := range []struct {
 		written string
 		symbol  Symbol

@@ -77,15 +77,12 @@ func Language(added config.ServerConfig) (lang.Language, error) {
 
 // with lays the user's fields over those that are known.
 func (e entry) with(added config.ServerConfig) entry {
-	e.Name, e.LanguageID, e.LineComment = added.Name, cmp.Or(
-		added.LanguageID,
-		e.LanguageID,
-	), cmp.Or(
-		added.LineComment,
-		e.LineComment,
-	)
+	e.Name = added.Name
+	e.LanguageID = cmp.Or(added.LanguageID, e.LanguageID)
+	e.LineComment = cmp.Or(added.LineComment, e.LineComment)
 	if added.Command != nil {
-		e.Command, e.advice = added.Command, `Install it, or correct "command" in the setting languageServers.`
+		e.Command = added.Command
+		e.advice = `Install it, or correct "command" in the setting languageServers.`
 	}
 	if added.Extensions != nil {
 		e.Extensions = added.Extensions
@@ -93,13 +90,8 @@ func (e entry) with(added config.ServerConfig) entry {
 	if added.Markers != nil {
 		e.Markers = added.Markers
 	}
-	e.Settings, e.InitializationOptions = merged(
-		e.Settings,
-		added.Settings,
-	), merged(
-		e.InitializationOptions,
-		added.InitializationOptions,
-	)
+	e.Settings = merged(e.Settings, added.Settings)
+	e.InitializationOptions = merged(e.InitializationOptions, added.InitializationOptions)
 	return e
 }
 

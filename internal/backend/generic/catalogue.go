@@ -91,7 +91,8 @@ func (r *reader) inLibraries(ctx context.Context, wanted map[string]bool) ([]lan
 	slices.Sort(paths)
 	paths = slices.Compact(paths)
 	if len(paths) > maxOutlined {
-		paths, gap.Reason = paths[:maxOutlined], "the query fits too many files of "+e.server.Language.Title+" libraries, so only some were searched; narrow it"
+		paths = paths[:maxOutlined]
+		gap.Reason = "the query fits too many files of " + e.server.Language.Title + " libraries, so only some were searched; narrow it"
 	}
 	found, err := each(ctx, paths, func(ctx context.Context, path string) ([]lang.Symbol, error) {
 		// A package may be a link to the project's own sources, or lead out of it.

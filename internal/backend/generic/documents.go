@@ -55,7 +55,9 @@ func (e *Engine) send(path, content string) error {
 	if d.open == nil {
 		d.open = map[string]*openFile{}
 	}
-	d.open[path], id["text"], id["languageId"] = &openFile{version: d.version}, content, e.server.Language.Name
+	d.open[path] = &openFile{version: d.version}
+	id["text"] = content
+	id["languageId"] = e.server.Language.Name
 	if e.server.LanguageID != nil {
 		id["languageId"] = e.server.LanguageID(path)
 	}

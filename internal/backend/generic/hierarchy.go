@@ -238,7 +238,8 @@ func walk(start lang.Symbol, edges map[string][]lang.Symbol) []lang.Relative {
 		}
 		for _, next := range edges[identity(from.Symbol)] {
 			if !seen[identity(next)] {
-				seen[identity(next)], relatives = true, append(relatives, lang.Relative{Symbol: next, Depth: from.Depth + 1, Parent: parent})
+				seen[identity(next)] = true
+				relatives = append(relatives, lang.Relative{Symbol: next, Depth: from.Depth + 1, Parent: parent})
 			}
 		}
 	}

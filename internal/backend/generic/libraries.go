@@ -93,7 +93,8 @@ func (r *reader) probe(ctx context.Context, content string, name lang.Name) ([]l
 	if uses == nil {
 		return nil, nil
 	}
-	path, document := filepath.Join(e.Options.Root, "sextant_probe"+e.server.Language.Extensions[0]), text.NewDocument(content)
+	path := filepath.Join(e.Options.Root, "sextant_probe"+e.server.Language.Extensions[0])
+	document := text.NewDocument(content)
 	params := position(document, document.AtByte(uses[len(uses)-1]))
 	var locations lsp.Locations
 	err := e.askOfProbe(ctx, path, content, "textDocument/definition", params, &locations)

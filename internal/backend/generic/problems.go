@@ -45,7 +45,8 @@ func (r *reader) check(ctx context.Context) (lang.Problems, error) {
 	}
 	for _, f := range r.Sorted {
 		if f.readErr != "" {
-			problems.Gaps, unchecked[f.path] = append(problems.Gaps, lang.Gap{Path: f.path, Reason: f.readErr, Local: true}), true
+			problems.Gaps = append(problems.Gaps, lang.Gap{Path: f.path, Reason: f.readErr, Local: true})
+			unchecked[f.path] = true
 		}
 	}
 	for path, diagnostics := range diagnoses.Found {

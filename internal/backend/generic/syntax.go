@@ -63,7 +63,8 @@ func (s *source) withComment(start text.Position) text.Position {
 		if span.End > offset {
 			continue
 		}
-		between, lead := s.Text[span.End:offset], s.Text[strings.LastIndexByte(s.Text[:span.Start], '\n')+1:span.Start]
+		between := s.Text[span.End:offset]
+		lead := s.Text[strings.LastIndexByte(s.Text[:span.Start], '\n')+1 : span.Start]
 		if span.Kind != syntax.Comment || strings.TrimSpace(lead+between) != "" || strings.Count(between, "\n") != 1 ||
 			fileDirective.MatchString(s.Text[span.Start:span.End]) {
 			break
@@ -96,7 +97,8 @@ func (s *source) around(at text.Position) (before, after string) {
 	}
 	word, _ := s.WordAt(s.AtByte(start))
 	end := min(start+len(word), len(masked))
-	before, after = masked[max(0, start-lang.MaxSignature):start], masked[end:min(len(masked), end+lang.MaxSignature)]
+	before = masked[max(0, start-lang.MaxSignature):start]
+	after = masked[end:min(len(masked), end+lang.MaxSignature)]
 	return before[strings.LastIndexByte(before, '\n')+1:], after
 }
 

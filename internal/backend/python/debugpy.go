@@ -27,11 +27,9 @@ func (j *job) debug(ctx context.Context, p plan, start func(context.Context, pla
 	if err != nil {
 		return err
 	}
-	p.Port, p.Token, p.Limits = listener.Addr().(*net.TCPAddr).Port, rand.Text(), [3]int{
-		lang.MaxVariables,
-		lang.MaxFields,
-		lang.MaxElements,
-	}
+	p.Port = listener.Addr().(*net.TCPAddr).Port
+	p.Token = rand.Text()
+	p.Limits = [3]int{lang.MaxVariables, lang.MaxFields, lang.MaxElements}
 	running, stop := context.WithCancel(ctx)
 	defer stop()
 	exit := safe.Start(func() error {

@@ -144,11 +144,13 @@ func removals(code generic.Code, parts []edit.Span) []edit.Span {
 	spans := syntax.Removals(code.Text, parts...)
 	for i, span := range spans {
 		start := len(code.Masked) - len(strings.TrimLeft(code.Masked[span.Start:], " \t\r\n"))
-		indent, rest := code.Text[code.LineStart(start):start], strings.TrimLeft(code.Masked[span.End:], " \t\r\n")
+		indent := code.Text[code.LineStart(start):start]
+		rest := strings.TrimLeft(code.Masked[span.End:], " \t\r\n")
 		next := len(code.Masked) - len(rest)
 		if strings.HasSuffix(strings.TrimSpace(code.Masked[:span.Start]), ":") &&
 			(rest == "" || next-code.LineStart(next) < len(indent)) {
-			spans[i].End, spans[i].Text = len(strings.TrimRight(code.Text[:span.End], " \t\r\n")), indent+"pass"
+			spans[i].End = len(strings.TrimRight(code.Text[:span.End], " \t\r\n"))
+			spans[i].Text = indent + "pass"
 		}
 	}
 	return spans

@@ -80,13 +80,8 @@ func organizeImports(ctx context.Context, e *generic.Engine, plan *edit.Plan, pa
 		return imports, err
 	}
 	after, err := e.Planned(plan, path)
-	imports.Added, imports.Removed = generic.Lacking(
-		imported(after),
-		imported(before),
-	), generic.Lacking(
-		imported(before),
-		imported(after),
-	)
+	imports.Added = generic.Lacking(imported(after), imported(before))
+	imports.Removed = generic.Lacking(imported(before), imported(after))
 	return imports, err
 }
 

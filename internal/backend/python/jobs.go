@@ -78,7 +78,8 @@ func (e *engine) BuildJob(context.Context, bool) (lang.Job, error) {
 }
 
 func (e *engine) TestJob(_ context.Context, request lang.TestRequest) (lang.Job, error) {
-	invocations, base := e.invocations(request.Selection), plan{Mode: request.Mode, Root: e.Options.Root}
+	invocations := e.invocations(request.Selection)
+	base := plan{Mode: request.Mode, Root: e.Options.Root}
 	if homes := e.homes(); request.Mode == lang.CoverageMode {
 		base.Sources = slices.DeleteFunc(
 			e.runnable(),
@@ -96,7 +97,9 @@ func (e *engine) TestJob(_ context.Context, request lang.TestRequest) (lang.Job,
 		j := &job{engine: e, monitor: monitor, template: request.Template}
 		for n, i := range invocations {
 			p, dir := base, cmp.Or(request.Template.Dir, i.dir)
-			p.Tests, p.Within, p.Coverage = i.tests, i.within, filepath.Join(monitor.Scratch(), fmt.Sprint("coverage", n))
+			p.Tests = i.tests
+			p.Within = i.within
+			p.Coverage = filepath.Join(monitor.Scratch(), fmt.Sprint("coverage", n))
 			p.Args = slices.Concat(
 				[]string{"-p", "sextant_pytest", "--color=no", "-o", "cache_dir=" + filepath.Join(monitor.Scratch(), "cache")},
 				i.arguments(dir),

@@ -110,7 +110,9 @@ func (e *engine) prepare(ctx context.Context, launch lang.StartOptions) (setup g
 		"workspace": lsp.Object{"symbol": lsp.Object{"search": lsp.Object{"limit": 2000}}},
 	}
 	setup.Process = proc.Spec{Path: server.Path, Dir: launch.DataDir, Env: e.toolchain.variables(0)}
-	setup.Version, setup.Options, setup.Settings = server.Version, options, lsp.Sections{"rust-analyzer": options}
+	setup.Version = server.Version
+	setup.Options = options
+	setup.Settings = lsp.Sections{"rust-analyzer": options}
 	setup.Experimental, setup.OnNotification = lsp.Object{"serverStatusNotification": true}, e.notified
 	return setup, nil
 }

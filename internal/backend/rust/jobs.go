@@ -29,7 +29,8 @@ func (e *engine) TestJob(_ context.Context, request lang.TestRequest) (lang.Job,
 	if request.Mode != lang.RunMode {
 		return nil, fault.New(fault.Unsupported, "Sextant has no %s mode for Rust", request.Mode).WithHint("Leave `mode` out.")
 	}
-	suites, r := e.suites(request.Selection), &testRun{engine: e, workspaces: e.loaded(), namer: e.namer(), TestRequest: request}
+	suites := e.suites(request.Selection)
+	r := &testRun{engine: e, workspaces: e.loaded(), namer: e.namer(), TestRequest: request}
 	return func(ctx context.Context, monitor lang.Monitor) error {
 		r.monitor = monitor
 		suites = slices.DeleteFunc(suites, func(s suite) bool {

@@ -146,10 +146,8 @@ func (e *engine) check(ctx context.Context, w workspace, index int, problems *la
 	}
 	if failed && !explained {
 		problem := manifestProblem(filepath.Join(w.Root, manifestName), exit.Tail)
-		problems.List, problems.Gaps = append(
-			problems.List,
-			problem,
-		), append(
+		problems.List = append(problems.List, problem)
+		problems.Gaps = append(
 			problems.Gaps,
 			lang.Gap{Path: problem.Path, Reason: "cargo could not check everything until this is mended"},
 		)
@@ -194,7 +192,8 @@ func (e *engine) problem(w workspace, m message) (lang.Problem, bool) {
 	for s.Expansion != nil && !text.Within(e.Options.Root, text.Absolute(w.Root, s.File)) {
 		s = s.Expansion.Span
 	}
-	problem.Path, problem.At = text.Absolute(w.Root, s.File), text.Position{Line: s.Line, Column: s.Column}
+	problem.Path = text.Absolute(w.Root, s.File)
+	problem.At = text.Position{Line: s.Line, Column: s.Column}
 	if strings.HasPrefix(m.Message.Level, "error") {
 		problem.Severity = lang.Error
 	} else if m.Message.Level == "warning" {

@@ -33,7 +33,8 @@ func (r *testRun) debug(ctx context.Context, spec proc.Spec, scratch string) err
 		return err
 	}
 	_, port, _ := net.SplitHostPort(listener.Addr().String()) // It is an address.
-	secret, preload := rand.Text(), strconv.Quote(filepath.ToSlash(filepath.Join(scratch, "debug.cjs")))
+	secret := rand.Text()
+	preload := strconv.Quote(filepath.ToSlash(filepath.Join(scratch, "debug.cjs")))
 	spec.Env = append(
 		spec.Env,
 		"SEXTANT_DEBUG="+port+":"+secret,

@@ -61,9 +61,11 @@ func removal(code generic.Code, symbol lang.Symbol) (span edit.Span, whole bool,
 	}
 	if symbol.ID == "" && span.End == code.LineEnd(name) {
 		// What no outline lists, such as a member of a type literal, comes with its whole line.
-		span.Start, span.End = len(code.Text)-len(strings.TrimLeft(code.Text[span.Start:], " \t")), memberEnd(code, name)
+		span.Start = len(code.Text) - len(strings.TrimLeft(code.Text[span.Start:], " \t"))
+		span.End = memberEnd(code, name)
 	}
-	previous, rest := strings.TrimRight(code.Masked[:span.Start], " \t\r\n"), strings.TrimLeft(code.Masked[span.End:], " \t")
+	previous := strings.TrimRight(code.Masked[:span.Start], " \t\r\n")
+	rest := strings.TrimLeft(code.Masked[span.End:], " \t")
 	hasNext := strings.HasPrefix(rest, ",")
 	isMember := open >= 0 &&
 		(symbol.Kind.IsMember() || !strings.Contains(code.Masked[open:name], "const ") && !strings.Contains(code.Masked[open:name], "let "))

@@ -61,13 +61,8 @@ func organizeImports(ctx context.Context, e *generic.Engine, plan *edit.Plan, pa
 			return imports, err
 		}
 	}
-	imports.Added, imports.Removed = generic.Lacking(
-		imported(t.code),
-		imported(before),
-	), generic.Lacking(
-		imported(before),
-		imported(t.code),
-	)
+	imports.Added = generic.Lacking(imported(t.code), imported(before))
+	imports.Removed = generic.Lacking(imported(before), imported(t.code))
 	return imports, t.apply(restyled(before, t.code))
 }
 

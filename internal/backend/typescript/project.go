@@ -164,7 +164,8 @@ func (p *project) check(ctx context.Context, compiler proc.Spec) ([]lang.Problem
 				problem.Path = filepath.Join(p.root, found[1])
 			}
 			if slices.Contains(removedIn7, problem.Code) {
-				problem.Severity, problem.Message = lang.Warning, "In TypeScript 7, which Sextant checks with: "+problem.Message
+				problem.Severity = lang.Warning
+				problem.Message = "In TypeScript 7, which Sextant checks with: " + problem.Message
 			}
 			known := func(other lang.Problem) bool { return other.Path == problem.Path }
 			if filepath.Ext(problem.Path) == ".json" && problem.Code != noInputs && !slices.ContainsFunc(malformed, known) {
