@@ -38,6 +38,7 @@ func init() {
 
 // clangd also knows Objective-C, which Sextant does not.
 func TestAServerFromTheSettingsIsServedAndShownByDoctor(t *testing.T) {
+	cppSubject.skipUnlessSelected(t)
 	f := newFixture(t, "shop")
 	f.write(
 		"shop.m",

@@ -53,6 +53,7 @@ func (f *fixture) keepPicture(name string) {
 }
 
 func TestAProcessBuiltWithEveryToolParsesWithoutWarnings(t *testing.T) {
+	skipUnlessFullRun(t)
 	t.Parallel()
 	const file, awkward = "order.bpmn", "if (a < b && c > \"é😀\") {\r\n\t]]> <!-- &amp; '\n}"
 	f := newFixture(t, "shop")
@@ -132,6 +133,7 @@ func inJSON(text string) string {
 }
 
 func TestReferenceModelsAreReadRestoredAndLaidOut(t *testing.T) {
+	skipUnlessFullRun(t)
 	t.Parallel()
 	data := os.Getenv("SEXTANT_TESTDATA")
 	if data == "" {
@@ -240,6 +242,7 @@ func tangle(random *rand.Rand, prefix string, depth int) (body string, ids []str
 }
 
 func TestRandomModelsAreLaidOutWithoutAFlaw(t *testing.T) {
+	skipUnlessFullRun(t)
 	t.Parallel()
 	f := newFixture(t, "models")
 	var names []string

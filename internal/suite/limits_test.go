@@ -111,6 +111,7 @@ func TestNoAnswerEchoesAHugeArgument(t *testing.T) {
 }
 
 func TestNoAnswerOfAnEngineEchoesHugeContent(t *testing.T) {
+	goSubject.skipUnlessSelected(t)
 	huge := strings.Repeat("x", 1<<20)
 	f := newFixture(t, "shop")
 	f.write("go.mod", "module shop\n\ngo 1.21\n")

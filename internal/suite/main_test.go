@@ -54,7 +54,15 @@ var subjects []*subject
 // sharedEngines finds the installed engines for all tests, and installs none.
 var sharedEngines *engines.Manager
 
+// onlyLanguage, if set, names the one subject to test. `make test-lang` sets it.
+var onlyLanguage = os.Getenv("SEXTANT_TEST_LANGUAGE")
+
 func TestMain(m *testing.M) {
+	flag.Parse()
+	if onlyLanguage != "" && !slices.ContainsFunc(subjects, func(s *subject) bool { return s.name == onlyLanguage }) {
+		fmt.Fprintf(os.Stderr, "SEXTANT_TEST_LANGUAGE is %q, which is not a language under test\n", onlyLanguage)
+		os.Exit(2)
+	}
 	home, err := os.MkdirTemp("", "sextant-home-")
 	if err == nil {
 		if err = moveHome(text.Canonical(home)); err == nil {
@@ -85,6 +93,9 @@ func moveHome(home string) error {
 	const gitConfig = "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n"
 	err = errors.Join(err, os.WriteFile(filepath.Join(home, ".gitconfig"), []byte(gitConfig), 0o600))
 	for _, s := range subjects {
+		if !s.selected() {
+			continue
+		}
 		for _, cache := range s.caches {
 			kept, link := filepath.Join(installed, "test-home", cache), filepath.Join(home, cache)
 			err = errors.Join(err, os.MkdirAll(kept, 0o700), os.MkdirAll(filepath.Dir(link), 0o700), os.Symlink(kept, link))
@@ -104,6 +115,27 @@ func setVariables(entries ...string) (err error) {
 	return err
 }
 
+// selected reports whether the language is set up and tested in this run. With -short none is, so no engine is needed.
+func (s *subject) selected() bool {
+	return !testing.Short() && (onlyLanguage == "" || onlyLanguage == s.name)
+}
+
+// skipUnlessSelected is for a test that needs the language's engine.
+func (s *subject) skipUnlessSelected(t testing.TB) {
+	t.Helper()
+	if !s.selected() {
+		t.Skipf("%s is left out by -short or SEXTANT_TEST_LANGUAGE", s.name)
+	}
+}
+
+// skipUnlessFullRun is for a test that needs programs which only `make test` installs.
+func skipUnlessFullRun(t testing.TB) {
+	t.Helper()
+	if testing.Short() || onlyLanguage != "" {
+		t.Skip("left out by -short or SEXTANT_TEST_LANGUAGE")
+	}
+}
+
 // fullSubjects returns those for which every test runs.
 func fullSubjects() []*subject {
 	return slices.DeleteFunc(slices.Clone(subjects), func(s *subject) bool { return s.only != nil })
@@ -116,6 +148,7 @@ func inEachLanguage(t *testing.T, test func(*testing.T, *subject)) {
 	for _, s := range subjects {
 		if s.only == nil || slices.Contains(s.only, t.Name()) {
 			t.Run(s.name, func(t *testing.T) {
+				s.skipUnlessSelected(t)
 				t.Parallel()
 				test(t, s)
 			})
