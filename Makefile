@@ -1,4 +1,4 @@
-# Every target installs what it needs. Tools go in .tools, at these versions.
+# Every target but check installs what it needs. Tools go in .tools, at these versions.
 LINT_VERSION   := 2.12.2
 CLIENT_PACKAGES := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 \
 	@modelcontextprotocol/sdk@1.32.3 @modelcontextprotocol/conformance@0.1.16 bpmn-moddle@10.3.1 bpmn-js@18.33.1
@@ -23,9 +23,19 @@ TEST_ENV = SEXTANT_ENGINES="$${SEXTANT_ENGINES:-$$PWD/.tools/engines}" SEXTANT_T
 GUI_PACKAGES := ^sextant/(app/ui|app/launch|assets|cmd|e2e)(/|$$)
 TEST_FLAGS   := -count=1 -timeout=20m
 
+# What the tests of each language need: engines, and Debian packages as a group of scripts/system-packages.
+LANGUAGES          := java go python typescript rust cpp
+ENGINES_java       := java gradle
+ENGINES_go         := go dlv
+ENGINES_python     := python coverage debugpy
+ENGINES_typescript := typescript
+ENGINES_rust       := rust
+ENGINES_cpp        := cpp
+INSTALL_ENGINES     = $(TEST_ENV) SEXTANT_HOME="$$PWD/.tools/home" bin/sextant-nogui engines install ast-grep
+
 # The steps of a target depend on their order, and each uses every core.
 .NOTPARALLEL:
-.PHONY: run build build-nogui dist test test-long test-browser soak fuzz bench lint cross docs test-setup
+.PHONY: run build build-nogui dist check test test-lang test-long test-browser soak fuzz bench lint cross docs test-setup
 
 # Starts the tray app, or the server alone where there is no display.
 ifeq ($(DISPLAY)$(WAYLAND_DISPLAY)$(filter-out Linux,$(shell uname)),)
@@ -47,6 +57,18 @@ build-nogui:
 dist:
 	scripts/system-packages dist
 	packaging/build $(PARTS)
+
+# Vet, and the tests that need no engine and no GUI. It installs nothing, and reuses cached test results.
+check:
+	go vet -tags nogui ./...
+	go test -tags nogui -short -skip RealEngines $$(go list -tags nogui ./... | grep -v '^sextant/e2e$$')
+
+# The suite for the language L, with only its engines installed. RUN narrows it, as in RUN=TestScripts/go/calls.
+test-lang: build-nogui
+	$(if $(ENGINES_$(L)),,$(error Set L to one of: $(LANGUAGES)))
+	scripts/system-packages test-$(L)
+	$(INSTALL_ENGINES) $(ENGINES_$(L))
+	$(TEST_ENV) SEXTANT_TEST_LANGUAGE=$(L) go test $(TEST_FLAGS) -tags nogui -run '$(RUN)' ./internal/suite $(ARGS)
 
 test: test-setup lint cross
 	$(TEST_ENV) go test $(TEST_FLAGS) -race $$(go list ./... | grep -Ev '$(GUI_PACKAGES)')
@@ -97,6 +119,8 @@ lint: $(LINT)
 cross:
 	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -tags nogui -o /dev/null ./cmd/sextant
 	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build -tags nogui -o /dev/null ./cmd/sextant
+	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go vet -tags nogui ./internal/suite
+	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go vet -tags nogui ./internal/suite
 
 docs:
 	go generate ./tools
@@ -104,7 +128,7 @@ docs:
 test-setup: build-nogui
 	scripts/system-packages test
 	$(MAKE) --no-print-directory $(CLIENTS) $(EDITORS)
-	$(TEST_ENV) SEXTANT_HOME="$$PWD/.tools/home" bin/sextant-nogui engines install java go gradle python typescript rust cpp ast-grep dlv coverage debugpy
+	$(INSTALL_ENGINES) $(foreach language,$(LANGUAGES),$(ENGINES_$(language)))
 
 $(LINT):
 	CGO_ENABLED=0 GOBIN="$$PWD/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
