@@ -5,7 +5,7 @@ import "fmt"
 // freshnessTests are those that every language must pass.
 var freshnessTests = []string{
 	"TestScripts",
-	"TestTheSupportTableSaysWhatEachLanguageAnswers",
+	"TestEachLanguageAnswersEveryKindOfQuestion",
 	"TestAnErrorInAnUnopenedCallerComesAndGoesWithEachEdit",
 	"TestCallsInNewPackagesCountAtOnce",
 	"TestAnEditThatKeepsSizeAndTimeIsSeen",

@@ -2,27 +2,23 @@ package suite
 
 import (
 	"encoding/json"
-	"os"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"sextant/internal/fault"
 	"sextant/internal/lang"
 )
-
-const supportPage = "../../docs/languages.md"
 
 // A scenario is a question about the project in testdata/<language>/shapes.txt. In each
 // language, that has an interface Shape with a method area; Square, which implements it
 // and has a field side that grow adds to; measure, which calls area; and report, which calls measure.
 type scenario struct {
-	column, tool string
+	name, tool string
 	// target is the end of the name that is asked about, in lower case.
 	target string
 	given  arguments
@@ -85,20 +81,16 @@ func (f *fixture) column(a answer, list, field string) (values []string) {
 	return values
 }
 
-// grade fails the test unless an answer is right, or says that the language cannot give it.
-func (f *fixture) grade(name string, a answer, right func() bool) string {
+// wantRight fails the test unless the answer is a result, and the right one.
+func (f *fixture) wantRight(name string, a answer, right func() bool) {
 	f.t.Helper()
-	switch {
-	case a.Error != nil && a.Error.Code == fault.Unsupported:
-		return "no"
-	case a.Error != nil || !right():
+	if a.Error != nil || !right() {
 		f.t.Errorf("%s is wrong: %s", name, a.text)
 	}
-	return "yes"
 }
 
-// The languages page has a row for each language, which -update rewrites.
-func TestTheSupportTableSaysWhatEachLanguageAnswers(t *testing.T) {
+// docs/languages.md promises these answers in every built-in language.
+func TestEachLanguageAnswersEveryKindOfQuestion(t *testing.T) {
 	inEachLanguage(t, func(t *testing.T, s *subject) {
 		f := newFixture(t, "shapes")
 		archive, err := txtar.ParseFile(filepath.Join("testdata", s.name, "shapes.txt"))
@@ -113,67 +105,36 @@ func TestTheSupportTableSaysWhatEachLanguageAnswers(t *testing.T) {
 			return all[at]
 		}
 		measure := named("measure")
-		problems, outline := f.callAs(f.client, "get_problems", nil), f.callAs(f.client, "get_outline", arguments{"path": measure.Path})
-		header := []string{"Language", "Problems", "Search and outline"}
-		row := []string{
-			"`" + s.name + "`",
-			f.grade("get_problems", problems, func() bool { return problems.Total == 0 && problems.UpToDate }),
-			f.grade(
-				"get_outline",
-				outline,
-				func() bool { return slices.Contains(f.column(outline, "symbols", "symbol"), measure.Symbol) },
-			),
-		}
+
+		problems := f.callAs(f.client, "get_problems", nil)
+		f.wantRight("get_problems", problems, func() bool { return problems.Total == 0 && problems.UpToDate })
+
+		outline := f.callAs(f.client, "get_outline", arguments{"path": measure.Path})
+		f.wantRight("get_outline", outline, func() bool {
+			return slices.Contains(f.column(outline, "symbols", "symbol"), measure.Symbol)
+		})
+
 		for _, c := range scenarios {
 			given := arguments{"symbol": named(c.target).Symbol}
-			for key, value := range c.given {
-				given[key] = value
-			}
+			maps.Copy(given, c.given)
 			a := f.callAs(f.client, c.tool, given)
-			header, row = append(header, c.column), append(row, f.grade(c.column, a, func() bool {
+			f.wantRight(c.name, a, func() bool {
 				got := f.column(a, c.list, c.field)
 				for _, symbol := range got {
 					f.call("find_definition", arguments{"symbol": symbol})
 				}
 				return slices.EqualFunc(got, c.want, endsIn)
-			}))
+			})
 		}
+
 		lines := strings.Split(f.read(measure.Path), "\n")
 		call := regexp.MustCompile(`shape\.[aA]`)
 		line := slices.IndexFunc(lines, call.MatchString)
-		a := f.callAs(
-			f.client,
-			"get_completions",
-			arguments{"path": measure.Path, "line": line + 1, "column": call.FindStringIndex(lines[line])[1] + 1},
-		)
-		header, row = append(header, "Completions"), append(row, f.grade("get_completions", a, func() bool {
-			return slices.ContainsFunc(
-				f.column(a, "completions", "label"),
-				func(label string) bool { return strings.HasPrefix(strings.ToLower(label), "area") },
-			)
-		}))
-		f.wantRow(header)
-		f.wantRow(row)
+		column := call.FindStringIndex(lines[line])[1]
+		a := f.callAs(f.client, "get_completions", arguments{"path": measure.Path, "line": line + 1, "column": column + 1})
+		f.wantRight("get_completions", a, func() bool {
+			isArea := func(label string) bool { return strings.HasPrefix(strings.ToLower(label), "area") }
+			return slices.ContainsFunc(f.column(a, "completions", "label"), isArea)
+		})
 	})
-}
-
-// usingSupportPage keeps one language's update from undoing another's.
-var usingSupportPage sync.Mutex
-
-// wantRow checks the row of the support table that begins with the same cell.
-func (f *fixture) wantRow(cells []string) {
-	f.t.Helper()
-	usingSupportPage.Lock()
-	defer usingSupportPage.Unlock()
-	page, err := os.ReadFile(supportPage)
-	f.check(err)
-	want := "| " + strings.Join(cells, " | ") + " |"
-	row := regexp.MustCompile(`(?m)^\| ` + regexp.QuoteMeta(cells[0]) + ` \|.*$`).FindString(string(page))
-	switch {
-	case row == want:
-	case *update && row != "":
-		f.check(os.WriteFile(supportPage, []byte(strings.Replace(string(page), row, want, 1)), 0o600))
-	default:
-		f.t.Errorf("%s has\n%s\nwant\n%s", supportPage, row, want)
-	}
 }
