@@ -1,4 +1,4 @@
-# A tag such as v1.2.3 becomes a draft release that holds every package.
+# A tag such as v1.2.3 is tested, and becomes a draft release that holds every package.
 name: Release
 
 on:
@@ -9,7 +9,11 @@ permissions:
   contents: read
 
 jobs:
+  test:
+    uses: ./.github/workflows/test.yml
+
   debian:
+    needs: test
     runs-on: ubuntu-latest
     # The app needs a C library as new as the one that it was built with, so this is an old one.
     container: golang:1.26-bookworm
@@ -34,6 +38,7 @@ jobs:
           if-no-files-found: error
 
   macos:
+    needs: test
     runs-on: macos-latest
     steps:
       - uses: actions/checkout@v5
