@@ -24,6 +24,7 @@ func (e buggyEngine) SymbolsAt(ctx context.Context, path string, at text.Positio
 }
 
 func TestAPanicInAChildGoroutineFailsOneCall(t *testing.T) {
+	goSubject.skipUnlessSelected(t)
 	t.Parallel()
 	var scanning, resolving hook
 	language := golang.Language()
