@@ -1,0 +1,67 @@
+package golang
+
+// # Sources of answers
+//
+// References to a package-level name come from Go's scope rules, applied to the files that contain the name. gopls
+// is asked instead where types or another build could matter, or where one of those files has a syntax error.
+// Warnings come from go vet; if it outlasts a call, the errors are returned with a gap and it continues. Libraries
+// and load failures come from go list.
+//
+// # Workarounds for gopls
+//
+// These hold for gopls 0.23, which is why other versions are not accepted. Each has a test in internal/suite.
+//
+//   - It prefers an open file to the disk. We close the file, or send its new text, before reporting a change.
+//   - It type-checks a package for each request unless one of its files is open. From the second search in a
+//     package we keep a file open, for the last 8 such packages.
+//   - It lists packages at any time, and keeps what the go command read of a half-written file. We wait for the
+//     listing with gopls.packages, and list again if a file changed meanwhile.
+//   - It analyses every dependency of an open file. We turn off all analyzers but the few that give fixes.
+//   - It refuses to rename in a package with errors, or a method that satisfies an interface. We rename from
+//     references.
+//   - It publishes diagnostics at any time. We turn that off and run gopls.diagnose_files, which publishes before
+//     it replies.
+//   - It does not load a new package when told of its files. We hover in each new file. For many files, and for
+//     go:embed and C files, we report a change to sextant.reload, a file that does not exist and that gopls is told
+//     defines the build.
+//   - It cannot be told that a file on disk is gone, so edits that create, move or delete files are checked on
+//     disk.
+//   - It skips nested modules and those that go.work omits. Each becomes a workspace folder with its own GOWORK.
+//   - It searches only the module that it is asked about. We find a use in each other module and ask there too.
+//   - It makes the go command write go.work.sum. We give it a copy of go.work in the cache.
+//   - It runs go mod tidy after each change. We add -compat=off to its GOFLAGS, which only tidy reads, and rejects.
+//   - It lists neither doc links nor other packages' uses of a generic type's fields. We find candidates in our
+//     index and ask for the definition of each.
+//   - It marks every completion list incomplete, and cuts deep completions after 100 ms. We turn off deep and
+//     unimported completions, and the time limit.
+//   - It goes only down from an interface method and only up from a concrete one. We also match the methods of the
+//     types in the hierarchy.
+//   - It checks the whole package for each definition. For callees we ask for all outgoing calls at once, and bind
+//     local names ourselves.
+//   - It gives error no subtypes. We ask at a use of it.
+//   - It repeats an error at its related location. We drop the repeat.
+//   - It starts Go's telemetry uploader. We set GO_TELEMETRY_CHILD=2.
+//
+// # Edits that keep the modification time
+//
+// gopls caches a file by inode and modification time, once that time is 2 s old. Tools such as cp -p and rsync -t
+// can put new content under the same time. We then keep the file open as an overlay until its time changes, and
+// never touch the file. gopls is restarted where an overlay cannot work:
+//
+//   - The file is unreadable, not UTF-8, vendored, outside the project, or newly excluded from the build.
+//   - More than 64 such files would be open.
+//   - The edit also keeps the size, and changes the imports, the package name, a go:embed line or whether the file
+//     is built.
+//
+// In the last case the go command's package index is stale too, so it runs with GODEBUG=goindex=0 until an engine
+// starts and finds a new time on the file. Such an edit cannot be detected while no engine runs.
+//
+// # Tests and debugging
+//
+// Tests run as go test -json -count=1 -timeout=0, once for each module or workspace. A failure is placed at its
+// last logged line, because nothing distinguishes t.Error from t.Log. A clean build passes -a, because go clean
+// -cache would clear every project's cache.
+//
+// Delve listens on a private socket and debugs one package at a time. Only the project is compiled without
+// optimizations. Over DAP, Delve refuses to pass a stack variable to a call, and most locals are on the stack. We
+// then make the call through Delve's own protocol, without that check.

@@ -1,0 +1,40 @@
+package java
+
+// # Synchronization
+//
+// Each source is copied into the server's workspace as UTF-8, under the folder of its declared package. Each source
+// set is a project there. A change has taken effect when the plugin's command replies, which is the whole barrier.
+//
+// The plugin is compiled on first use. It uses internals of JDT LS, so only version 1.57 is accepted. The indexes
+// of jars and the JDK are shared by all projects in java-cache in the engines folder, and removed after 30 days
+// without use.
+//
+// # Workarounds for JDT LS
+//
+//   - A build that misses a source file stops, and drops all the problems of its project. We write no copy while
+//     waiting for a build, and report a stopped build as a gap.
+//   - It asks Gradle's web service for versions at each start. We first write a fresh, empty versions.json.
+//   - It ignores new content under an old modification time. The plugin touches each changed copy.
+//   - When a class moves to another file and changes in one step, other modules are not recompiled. The plugin
+//     notices the replaced class file and has them compiled.
+//   - One missing jar stops a project's compilation, and a file's problems end at 100. We override those compiler
+//     options.
+//   - To index a lambda, it compiles the file. The plugin replaces the indexer with one that reads only syntax.
+//   - A search silently finds no use in a library without sources. Each such library is a gap.
+//   - Its search and selection go by name, and miss or confuse local declarations, lambdas, method references and
+//     close overloads. References, definitions and local subtypes come from syntax trees with bindings instead.
+//   - Its refactorings use that search, and its requests override the project's settings. We plan edits from the
+//     syntax trees, and the plugin calls the formatter, import organizer and quick fixes directly.
+//   - Its completions end at 50. The plugin asks the compiler for all of them.
+//   - A hierarchy covers only the projects that can see its starting point. A source that several modules compile
+//     is searched from each.
+//   - In the C locale the JVM cannot open non-ASCII paths. We set LC_ALL=C.UTF-8 where there is no UTF-8 locale.
+//   - Gradle cannot name a language level if the toolchain is not installed. Our init script takes it from the
+//     toolchain's version.
+//   - It outlives its parent and ignores exit. We kill it, and recreate its workspace at each start.
+//
+// # Import candidates
+//
+// Candidates are ranked by whether they take the name's type arguments, then by how often the project imports them,
+// and then in this order: the project, java.util, the rest of java, libraries. Types that the JDK does not export
+// are excluded.

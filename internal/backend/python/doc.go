@@ -1,0 +1,23 @@
+package python
+
+// # Why pyright
+//
+// basedpyright differs only where a project sets no checking mode, and its strict default then buries an agent's
+// own mistake: 102 errors and 982 warnings in Flask's src, against pyright's 7 and 2.
+//
+// # Workarounds for pyright
+//
+//   - Its search omits names bound by "import … as", and hidden folders. Package generic resolves the other
+//     occurrences.
+//   - It has no type hierarchy. Package generic reads class headers.
+//   - It only logs a settings file that it cannot parse. We parse those files too.
+//   - It plans no moves. We read and rewrite the imports ourselves.
+//
+// In joined projects, adding or deleting a file in another folder restarts it.
+//
+// # Tests and debugging
+//
+// pytest's cache and Python's bytecode are kept outside the project, and the project's own files are recompiled for
+// each run. pytest-cov and the JUnit and HTML reports are turned off, and so is pytest-xdist for coverage and
+// debugging. coverage.py and debugpy come from the engines folder. A repr runs on its own thread, and is abandoned
+// after 1 s.
