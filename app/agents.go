@@ -146,7 +146,7 @@ func (c *Controller) updateAgents(ctx context.Context) (err error) {
 	c.mu.Lock()
 	c.agentsProblem = nil
 	if err != nil {
-		c.agentsProblem = fault.New(fault.Conflict, "%v", err).WithHint("Mend that, and connect the agent again.")
+		c.agentsProblem = fault.New(fault.Conflict, "%v", err).WithHint("Fix that, and connect the agent again.")
 		err = c.agentsProblem
 	}
 	c.mu.Unlock()

@@ -37,7 +37,7 @@ func Call(ctx context.Context, options Options, name string, arguments json.RawM
 	}
 	tool := options.Tools[index]
 	if tool.Profile != c.options.profile(settings) {
-		return tools.Result{}, fault.New(fault.Unsupported, "the tool %s is of another profile", name).
+		return tools.Result{}, fault.New(fault.Unsupported, "the tool %s belongs to another profile", name).
 			WithHint(`Set "profile" to %q in %s.`, tool.Profile, options.Folders.Settings())
 	}
 	if !slices.Contains(toolNames(c.options.toolsOn(settings)), name) {

@@ -125,7 +125,7 @@ func checkEngine(engine Engine, installsByItself bool) Finding {
 	case engine.Override != "":
 		return Finding{Broken, engine.Name, engine.Problem.Error()}
 	case engine.Optional && installsByItself:
-		return Finding{Fine, engine.Name, "not installed. Only some projects need it, and it is installed for the first that does."}
+		return Finding{Fine, engine.Name, "not installed. Only some projects need it, and it is installed on first use."}
 	}
 	return Finding{Warning, engine.Name, engine.Problem.Error()}
 }

@@ -26,12 +26,12 @@ func describeInterrupted(interrupted edit.Interrupted) InterruptedEdit {
 // Summary says what happened, with no next step.
 func (e InterruptedEdit) Summary() string {
 	return edit.Interrupted{Time: e.Time, Files: e.Files}.Summary() +
-		". It was not rolled back, because the project changed afterwards, so its files may hold only a part of it."
+		". It was not rolled back, because the project changed afterwards, so its files may contain only part of it."
 }
 
 func (e InterruptedEdit) finding() Finding {
-	advice := fmt.Sprintf("Check %s. Then run `sextant dismiss %s` to keep the files as they are, "+
-		"or `sextant call undo undoId=%[2]s` to take back what they hold of the edit.", e.Root, e.UndoID)
+	advice := fmt.Sprintf("Check %s. Then run `sextant dismiss %s` to keep the files as they are, or `sextant call undo "+
+		"undoId=%[2]s` to revert the part that was applied.", e.Root, e.UndoID)
 	return Finding{Warning, filepath.Base(e.Root), e.Summary() + "\n" + advice}
 }
 

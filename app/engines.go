@@ -86,7 +86,7 @@ func (c *Controller) Install(ctx context.Context, name string) error {
 	programs := c.current().Programs()
 	index := slices.IndexFunc(programs, func(p engines.Program) bool { return p.Name == name })
 	if index < 0 {
-		return fault.New(fault.NotFound, "there is no engine %q", name).WithHint("`sextant engines list` names them.")
+		return fault.New(fault.NotFound, "there is no engine %q", name).WithHint("`sextant engines list` lists them.")
 	}
 	installing, cancel := c.bound(ctx)
 	defer cancel()

@@ -74,7 +74,7 @@ func (c *Controller) publishEndpoint(token string) bool {
 	if err != nil {
 		c.stopListening()
 		c.fail(fault.New(fault.Internal, "the discovery file cannot be written: %v", err).
-			WithHint("Check that you can write %s and that its disk has room.", file))
+			WithHint("Check that you can write %s and that its disk has free space.", file))
 	}
 	return err == nil
 }

@@ -45,7 +45,7 @@ func (c *Controller) Untrust(_ context.Context, dir string) error {
 	case err != nil:
 		return err
 	case covering != "":
-		return fault.New(fault.Conflict, "%s is still trusted, because it lies in %s", folder, covering).
+		return fault.New(fault.Conflict, "%s is still trusted, because it is inside %s", folder, covering).
 			WithHint("Untrust that folder, and trust only the ones that you mean.")
 	case slices.Contains(c.options.Overrides.Projects, folder):
 		return fault.New(fault.Conflict, "%s is still trusted, because the server was started with it as --project", folder).
@@ -136,7 +136,7 @@ func existingFolder(dir string) (string, error) {
 	case err != nil:
 		return "", fault.New(fault.InvalidArgument, "%v", err).WithHint("Check the folder's path and permissions.")
 	case !info.IsDir():
-		return "", fault.New(fault.InvalidArgument, "%s is not a folder", folder).WithHint("Name the folder that holds it.")
+		return "", fault.New(fault.InvalidArgument, "%s is not a folder", folder).WithHint("Name the folder that contains it.")
 	}
 	return folder, nil
 }

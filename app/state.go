@@ -55,10 +55,10 @@ func (s State) TokenPlace() string {
 	case token.InKeyring:
 		return "Kept in the system keyring."
 	case token.InFile:
-		return fmt.Sprintf("Kept in %s, which only you can read, as no keyring is in use. "+
-			"Once one runs, `sextant token regenerate --store keyring` puts a new token there.", prefs.Abbreviate(s.Files.Token))
+		return fmt.Sprintf("Kept in %s, which only you can read, as no keyring is in use. Once a keyring is running, "+
+			"`sextant token regenerate --store keyring` puts a new token there.", prefs.Abbreviate(s.Files.Token))
 	}
-	return "Not made yet. It is made on first use."
+	return "Not created yet. It is created on first use."
 }
 
 // Phase is how far the server is.
@@ -186,7 +186,7 @@ func (p Project) Facts() string {
 		facts = append(facts, fmt.Sprintf("%s: %s %s", engine.Language, engine.Name, engine.State))
 	}
 	if p.Runs > 0 {
-		facts = append(facts, count(p.Runs, "run")+" under way")
+		facts = append(facts, count(p.Runs, "run")+" in progress")
 	}
 	if p.Problems != nil {
 		facts = append(facts, count(p.Problems.Errors, "error")+", "+count(p.Problems.Warnings, "warning"))

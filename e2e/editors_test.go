@@ -185,7 +185,7 @@ func (d *desk) collaborate(u user) {
 
 	// An edit that timed out does not land later.
 	u.freeze()
-	mentions(t, d.ask("edit_buffer", "oldText", "euros", "newText", "pounds"), `"timeout"`, u.editor+" does not answer")
+	mentions(t, d.ask("edit_buffer", "oldText", "euros", "newText", "pounds"), `"timeout"`, u.editor+" is not responding")
 	mentions(t, d.ask("get_editor_context"), `"timeout"`)
 	mentions(t, d.ask("create_file", "path", "notes.txt", "content", "Other files can be written meanwhile.\n"), `"changed":true`)
 	u.thaw()

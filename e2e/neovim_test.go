@@ -116,7 +116,7 @@ func TestTheEditorThatWasFocusedLastIsActive(t *testing.T) {
 	// One that is suspended still guards its changes, and does not stand in the way of the other.
 	d.ask("edit_buffer", "path", "main.go", "oldText", "1", "newText", "2")
 	check(syscall.Kill(second.pid, syscall.SIGSTOP))
-	mentions(t, d.ask("list_open_files"), `"complete":false`, "does not answer")
+	mentions(t, d.ask("list_open_files"), `"complete":false`, "is not responding")
 	mentions(t, d.ask("read_buffer"), "func Price")
 	mentions(t, d.ask("replace_text", "path", "main.go", "oldText", "1", "newText", "3"), `"conflict"`, "unsaved")
 	second.stop(syscall.SIGKILL)
@@ -171,7 +171,7 @@ func TestNeovimAttachesAsAPlainLanguageClient(t *testing.T) {
 		fmt.Sprintf("vim.lsp.config('sextant', { cmd = { %q, 'editor' } })\nvim.lsp.enable('sextant')\n", d.binary),
 	)
 	n := d.neovim(t, "-u", config, d.cart)
-	d.await("get_editor_context", `"path":"cart.go"`, `"dirty":false`, "tells no cursor")
+	d.await("get_editor_context", `"path":"cart.go"`, `"dirty":false`, "cursor position needs the Sextant editor plugin")
 	n.keys("5Gf😀a!<Esc>")
 	typed := strings.Replace(cartSource, `é😀"`, `é😀!"`, 1)
 	d.awaitBuffer(typed)

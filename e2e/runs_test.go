@@ -51,7 +51,7 @@ func TestNoEngineTestOrDebuggeeOutlivesSextant(t *testing.T) {
 				strings.Contains(m.programs(), "sleep")
 		})
 		mentions(t, m.programs(), "gopls", "dlv", "shop.test", ".exe")
-		if state := m.status(); !state.Busy() || state.Server.Calls != 0 || !strings.Contains(m.ok("status"), "1 run under way") {
+		if state := m.status(); !state.Busy() || state.Server.Calls != 0 || !strings.Contains(m.ok("status"), "1 run in progress") {
 			t.Errorf("the runs do not show in %+v", state.Projects)
 		}
 		server.stop(signal)

@@ -168,7 +168,7 @@ func TestMistakesInTheArguments(t *testing.T) {
 		"call get_problems level=all":    {1, "severity"},
 		"engines install cobol":          {1, "gopls"},
 		"connect":                        {2, "one client"},
-		"connect claude --http --print --name a;b": {1, "cannot name a server"},
+		"connect claude --http --print --name a;b": {1, "is not a valid server name"},
 	} {
 		mentions(t, m.fails(want.status, strings.Fields(line)...), want.says)
 	}

@@ -47,7 +47,7 @@ func (c child) call(tool string) (answer string) {
 	call.SetProgressToken(7)
 	eventually(c.t, "an answer", func() bool {
 		answer = must(c.CallTool(c.t.Context(), call)).Content[0].(*mcp.TextContent).Text
-		return !strings.Contains(answer, "The work goes on")
+		return !strings.Contains(answer, "The work continues")
 	})
 	return answer
 }

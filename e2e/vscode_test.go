@@ -105,7 +105,7 @@ func TestVSCodeWorksWithAnAgentInABrowser(t *testing.T) {
 		chromedp.Navigate("http://"+address+"/?folder="+url.PathEscape(d.project)),
 		chromedp.WaitVisible(indicator, chromedp.ByQuery),
 	)
-	mentions(t, d.ask("get_editor_context"), `"hasActiveEditor":false`, "shows no file")
+	mentions(t, d.ask("get_editor_context"), `"hasActiveEditor":false`, "has no active file")
 	mentions(t, d.ask("open_file", "path", "cart.go", "line", 5), `"opened":true`)
 	control := chromedp.KeyModifiers(input.ModifierCtrl)
 	d.collaborate(user{

@@ -103,5 +103,5 @@ func (f File) locate(wrong mistake) string {
 
 func (f File) cannotSave(err error) error {
 	return fault.New(fault.Internal, "the settings were not saved: %v", err).
-		WithHint("Check that you can write to %s and that its disk has room.", filepath.Dir(string(f)))
+		WithHint("Check that you can write to %s and that its disk has free space.", filepath.Dir(string(f)))
 }

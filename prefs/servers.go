@@ -22,7 +22,7 @@ func (s *Settings) Servers() ([]config.ServerConfig, error) {
 			err = checkServer(server, servers)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("has a mistake in entry %d: %w", i+1, err)
+			return nil, fmt.Errorf("has an error in entry %d: %w", i+1, err)
 		}
 		if len(server.Command) > 0 {
 			server.Command[0] = Expand(server.Command[0])
@@ -60,7 +60,8 @@ func readServer(entry json.RawMessage) (server config.ServerConfig, _ error) {
 		return server, errors.New(`it must be an object, such as {"name": "kotlin"}`)
 	case err != nil:
 		return server, fmt.Errorf(
-			"%s is not a key; they are name, extensions, command, markers, settings, initializationOptions, languageId and lineComment",
+			"%s is not a valid key; the keys are name, extensions, command, markers, settings, initializationOptions, "+
+				"languageId and lineComment",
 			strings.TrimPrefix(err.Error(), "json: unknown field "),
 		)
 	}
@@ -79,12 +80,12 @@ func checkServer(server config.ServerConfig, earlier []config.ServerConfig) erro
 	}
 	for _, given := range server.Extensions {
 		if !extension.MatchString(given) {
-			return fmt.Errorf(`an extension is a dot and what follows a file's last dot, such as ".rb", not %q`, given)
+			return fmt.Errorf(`an extension must be a file name's last dot and suffix, such as ".rb", not %q`, given)
 		}
 	}
 	for _, marker := range server.Markers {
 		if marker == "" || strings.ContainsAny(marker, `/\*?`) {
-			return fmt.Errorf(`a marker is a file's whole name, such as "Gemfile", not %q`, marker)
+			return fmt.Errorf(`a marker must be a complete file name, such as "Gemfile", not %q`, marker)
 		}
 	}
 	for _, other := range earlier {
@@ -107,7 +108,7 @@ func checkServer(server config.ServerConfig, earlier []config.ServerConfig) erro
 			return fmt.Errorf(`"command" %w`, err)
 		}
 	} else if strings.Contains(program, " ") {
-		return fmt.Errorf(`"command" holds %q; give the program and each argument as strings of their own`, program)
+		return fmt.Errorf(`"command" contains %q; give the program and each argument as separate strings`, program)
 	}
 	return nil
 }

@@ -193,12 +193,12 @@ func (s *Settings) checkVersion() error {
 func checkPath(path string) error {
 	switch {
 	case path == "":
-		return errors.New("holds an empty path")
+		return errors.New("contains an empty path")
 	case strings.ContainsFunc(path, unicode.IsControl):
 		// In JSON, "C:\temp\new" is valid and holds a tab and a line break.
-		return fmt.Errorf(`holds %q, which has a control character; write each backslash as \\`, path)
+		return fmt.Errorf(`contains %q, which has a control character; write each backslash as \\`, path)
 	case !filepath.IsAbs(Expand(path)):
-		return fmt.Errorf("holds %q, which is not a full path; start it at the root or with ~/", path)
+		return fmt.Errorf("contains %q, which is not a full path; start it at the root or with ~/", path)
 	}
 	return nil
 }

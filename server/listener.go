@@ -82,7 +82,7 @@ func cannotListen(port int, err error) error {
 			WithHint("Stop that program, or %s", otherPort)
 	}
 	return fault.New(fault.Unsupported, "cannot listen on port %d: %v", port, errors.Unwrap(err)).
-		WithHint("Mend that, or %s", otherPort)
+		WithHint("Fix that, or %s", otherPort)
 }
 
 // Port is the port that it listens on.

@@ -211,7 +211,7 @@ func (r *relay) pass(ctx context.Context, request *mcp.CallToolRequest) (*mcp.Ca
 	answer, err := session.CallTool(ctx, call)
 	if err != nil {
 		return resultOf(tools.Failure(fault.New(fault.EngineFailed, "Sextant's server did not finish the call: %v", err).
-			WithHint("It may have been turned off or restarted. If the call was to change files, look at them first. Then call again."),
+			WithHint("It may have been turned off or restarted. If the call edits files, check them first. Then call again."),
 		)), nil
 	}
 	return &mcp.CallToolResult{Content: answer.Content, IsError: answer.IsError}, nil

@@ -105,6 +105,6 @@ func (b *bearer) explain(ctx context.Context, url string, err error) error {
 	case b.refused.Load():
 		return fmt.Errorf("the server at %s refused the token; if it has just been regenerated, call again", url)
 	default:
-		return fmt.Errorf("the server at %s did not answer (`sextant status` tells whether it runs): %w", url, err)
+		return fmt.Errorf("the server at %s did not answer (`sextant status` shows whether it is running): %w", url, err)
 	}
 }

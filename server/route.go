@@ -60,7 +60,7 @@ func (g *gate) route(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusMethodNotAllowed, "%s is not allowed", r.Method)
 	case id == "":
 		w.Header().Set("Allow", "POST")
-		refuse(w, http.StatusMethodNotAllowed, "%s needs the %s that initialize gave", r.Method, sessionHeader)
+		refuse(w, http.StatusMethodNotAllowed, "%s needs the %s that initialize returned", r.Method, sessionHeader)
 	case r.Method == http.MethodDelete:
 		g.sessions.end(w, id)
 	default:

@@ -89,7 +89,7 @@ func objectTo(line []byte) *jsonrpc.Error {
 		}
 	}
 	if _, err := jsonrpc.DecodeMessage(line); err != nil {
-		return &jsonrpc.Error{Code: jsonrpc.CodeParseError, Message: "the line is not one message of JSON-RPC: " + err.Error()}
+		return &jsonrpc.Error{Code: jsonrpc.CodeParseError, Message: "the line is not a single JSON-RPC message: " + err.Error()}
 	}
 	return nil
 }

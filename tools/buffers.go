@@ -33,7 +33,7 @@ type bufferText struct {
 
 var readBuffer = New(Spec{
 	Name: "read_buffer", Title: "Read buffer", Toolset: "editor", Annotations: reads,
-	Description: "A file's text as it is in the user's editor, with unsaved changes.",
+	Description: "Reads a file's text from the user's editor, including unsaved changes.",
 }, func(ctx context.Context, call *Call, args inBuffer) (bufferText, error) {
 	s, err := call.buffer(ctx, args.inProject, args.Path, false)
 	if err != nil {
@@ -49,7 +49,7 @@ var readBuffer = New(Spec{
 
 type editBufferArguments struct {
 	OldText            string `json:"oldText" maxBytes:"none" doc:"Must occur once, unless replaceAll"`
-	NewText            string `json:"newText" required:"true" empty:"true" maxBytes:"none" doc:"What takes its place"`
+	NewText            string `json:"newText" required:"true" empty:"true" maxBytes:"none" doc:"Replacement text"`
 	ReplaceAll         bool   `json:"replaceAll" doc:"Replace every occurrence"`
 	ReplaceWholeBuffer bool   `json:"replaceWholeBuffer" doc:"newText is the whole text. Refused if the buffer changed since read_buffer."`
 	Version            string `json:"version" doc:"From read_buffer: refuses the edit if the buffer has changed since"`
@@ -58,7 +58,7 @@ type editBufferArguments struct {
 
 func (a editBufferArguments) check() error {
 	if (a.OldText == "") != a.ReplaceWholeBuffer {
-		return fault.New(fault.InvalidArgument, "pass either an `oldText` that is not empty, or `replaceWholeBuffer`").
+		return fault.New(fault.InvalidArgument, "pass either a non-empty `oldText` or `replaceWholeBuffer`").
 			WithHint("To insert, replace a neighbouring line with itself and the new text.")
 	}
 	return nil
@@ -73,7 +73,7 @@ type editedBuffer struct {
 
 var editBuffer = New(Spec{
 	Name: "edit_buffer", Title: "Edit buffer", Toolset: "editor", Annotations: rewrites,
-	Description: "Replaces text in the user's editor, as one step that they can undo. The disk stays as it is until save_buffer.",
+	Description: "Replaces text in the user's editor as one undo step. The file on disk is unchanged until save_buffer.",
 }, func(ctx context.Context, call *Call, args editBufferArguments) (editedBuffer, error) {
 	s, err := call.buffer(ctx, args.inProject, args.Path, true)
 	if err != nil {
@@ -100,7 +100,7 @@ type savedBuffer struct {
 
 var saveBuffer = New(Spec{
 	Name: "save_buffer", Title: "Save buffer", Toolset: "editor", Annotations: tidies,
-	Description: "Has the user's editor save a file, and answers once it is on disk.",
+	Description: "Saves a file in the user's editor, and returns once it is on disk.",
 }, func(ctx context.Context, call *Call, args inBuffer) (savedBuffer, error) {
 	s, err := call.buffer(ctx, args.inProject, args.Path, true)
 	if err != nil {

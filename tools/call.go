@@ -63,14 +63,14 @@ type (
 		Project string `json:"project" doc:"Project name, or any absolute path in it. Usually inferred."`
 	}
 	target struct {
-		Symbol string `json:"symbol" doc:"Qualified name or its tail: Cache#get, com.x.Cache#get(int), store.Cache"`
-		Path   string `json:"path" doc:"File of the position, or one that narrows the symbol"`
+		Symbol string `json:"symbol" doc:"Qualified name or a suffix: Cache#get, com.x.Cache#get(int), store.Cache"`
+		Path   string `json:"path" doc:"File of the position, or to narrow the symbol"`
 		Line   int    `json:"line" range:"1,10000000" doc:"With path, and column or the symbol on that line"`
 		Column int    `json:"column" range:"1,10000000" doc:"In characters, from 1"`
 	}
 	filter struct {
 		Paths []string `json:"paths" doc:"Globs or folders; a leading ! excludes"`
-		Scope string   `json:"scope" enum:"project,production,tests,libraries" default:"project" doc:"libraries adds them to the project"`
+		Scope string   `json:"scope" enum:"project,production,tests,libraries" default:"project" doc:"libraries also includes dependencies"`
 	}
 )
 

@@ -12,7 +12,7 @@ import (
 
 type getCallHierarchyArguments struct {
 	target
-	Direction string `json:"direction" enum:"callers,callees" default:"callers" doc:"Which way to go"`
+	Direction string `json:"direction" enum:"callers,callees" default:"callers" doc:"Direction to follow"`
 	Depth     int    `json:"depth" range:"1,6" default:"2" doc:"1 is direct calls only"`
 	filter
 	inProject
@@ -42,9 +42,10 @@ var getCallHierarchy = New(Spec{
 	Title:       "Get call hierarchy",
 	Toolset:     "code",
 	Annotations: reads,
-	Description: "Who calls a function, or what it calls, breadth first. Each row is a call at `path` and `line`, between `symbol` and `parent`, " +
-		"which is one step nearer the target. A caller with no `symbol` is top-level code. `indirect` marks a function that is passed on, not called there. " +
-		"Callees stop at an abstract method: find_implementations goes on from it.",
+	Description: "Lists a function's callers or callees, breadth first. Each row is a call at `path` and `line`, between " +
+		"`symbol` and `parent`, which is one step nearer the target. A caller with no `symbol` is top-level code. " +
+		"`indirect` marks a function that is referenced, not called. Callees stop at abstract methods: continue with " +
+		"find_implementations.",
 }, func(ctx context.Context, call *Call, args getCallHierarchyArguments) (callList, error) {
 	project, err := call.project(ctx, args.inProject, args.pathAnd(args.Paths)...)
 	if err != nil {

@@ -12,7 +12,7 @@ import (
 const maxCommandOutput = 16_000
 
 type listCommandsArguments struct {
-	Query string `json:"query" doc:"Part of a command's name or title, in any case"`
+	Query string `json:"query" doc:"Part of a command's name or title, ignoring case"`
 	inProject
 	paging
 }
@@ -25,7 +25,7 @@ type commandList struct {
 
 var listCommands = New(Spec{
 	Name: "list_commands", Title: "List editor commands", Toolset: "editor", Annotations: reads,
-	Description: "The commands of the editor that was focused last, for execute_command.",
+	Description: "Lists the commands of the last focused editor, for execute_command.",
 }, func(ctx context.Context, call *Call, args listCommandsArguments) (list commandList, err error) {
 	front, err := call.env.Workspace.Editors().Survey(ctx).Front()
 	if err != nil {
@@ -52,7 +52,7 @@ var listCommands = New(Spec{
 
 type executeCommandArguments struct {
 	Command   string   `json:"command" required:"true" doc:"From list_commands"`
-	Arguments []string `json:"arguments" maxBytes:"none" doc:"VS Code reads each as JSON if it is that, and a file: URI as one"`
+	Arguments []string `json:"arguments" maxBytes:"none" doc:"VS Code parses JSON values and file: URIs"`
 	inProject
 }
 
@@ -64,7 +64,7 @@ type executedCommand struct {
 
 var executeCommand = New(Spec{
 	Name: "execute_command", Title: "Execute editor command", Toolset: "editor-commands", Annotations: rewrites,
-	Description: "Runs a command of the editor that was focused last. It says only that the command ran: to save, use save_buffer.",
+	Description: "Runs a command in the last focused editor. It confirms only that the command ran. To save, use save_buffer.",
 }, func(ctx context.Context, call *Call, args executeCommandArguments) (executedCommand, error) {
 	front, err := call.env.Workspace.Editors().Survey(ctx).Front()
 	if err != nil {

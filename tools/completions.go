@@ -11,7 +11,7 @@ import (
 type getCompletionsArguments struct {
 	Path   string `json:"path" required:"true" doc:"A file of the project, as it is on disk"`
 	Line   int    `json:"line" required:"true" range:"1,10000000" doc:"From 1"`
-	Column int    `json:"column" required:"true" range:"1,10000000" doc:"The cursor stands before this character"`
+	Column int    `json:"column" required:"true" range:"1,10000000" doc:"The cursor is before this character"`
 	inProject
 	paging
 }
@@ -35,7 +35,7 @@ var getCompletions = New(Spec{
 	Title:       "Get completions",
 	Toolset:     "refactor",
 	Annotations: reads,
-	Description: "What can be written at a position, the likeliest first. Just after a dot, these are the members of the value before it.",
+	Description: "Lists code completions at a position, best first. After a dot, lists the members of the value before it.",
 }, func(ctx context.Context, call *Call, args getCompletionsArguments) (completionList, error) {
 	project, err := call.project(ctx, args.inProject, args.Path)
 	if err != nil {

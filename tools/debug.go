@@ -22,10 +22,10 @@ const (
 )
 
 type breakpointArguments struct {
-	Action    string `json:"action" required:"true" enum:"set,remove,clear,list" doc:"remove takes an id or a place"`
+	Action    string `json:"action" required:"true" enum:"set,remove,clear,list" doc:"remove takes an id or a location"`
 	Path      string `json:"path" doc:"With line"`
-	Symbol    string `json:"symbol" doc:"A function, or with line a type"`
-	Line      int    `json:"line" range:"1,10000000" doc:"Of the file"`
+	Symbol    string `json:"symbol" doc:"A function, or a type if line is set"`
+	Line      int    `json:"line" range:"1,10000000" doc:"Line in the file"`
 	Condition string `json:"condition" maxBytes:"none" doc:"Stop only when this expression is true"`
 	ID        int    `json:"id" range:"1,1000000000" doc:"To remove"`
 	inProject
@@ -55,7 +55,8 @@ var breakpoint = New(Spec{
 	Title:       "Breakpoint",
 	Toolset:     "debug",
 	Annotations: Annotations{Idempotent: true},
-	Description: "Sets, removes or lists breakpoints, for run_tests in debug mode. They are kept across runs, move with their lines, and can change during a run.",
+	Description: "Sets, removes or lists breakpoints, for run_tests in debug mode. They persist across runs, follow edits, " +
+		"and can change during a run.",
 }, func(ctx context.Context, call *Call, args breakpointArguments) (breakpointResult, error) {
 	target := code.Target{Symbol: args.Symbol, Path: args.Path, Line: args.Line}
 	project, err := call.project(ctx, args.inProject, args.Path)
@@ -71,8 +72,8 @@ var breakpoint = New(Spec{
 			result.ID = points[0].ID
 		}
 	case args.Action == "remove" && !named:
-		err = fault.New(fault.InvalidArgument, "the call names no breakpoint").
-			WithHint("Pass its `id`, or use the action `clear` for all.")
+		err = fault.New(fault.InvalidArgument, "no breakpoint was specified").
+			WithHint("Pass its `id`, or use the action `clear` to remove all breakpoints.")
 	case args.Action != "list":
 		result.Removed = new(int)
 		*result.Removed, err = debug.Remove(ctx, project, args.ID, target)
@@ -93,7 +94,7 @@ var breakpoint = New(Spec{
 // The arguments that say where in a debuggee to look.
 type (
 	inThread struct {
-		ThreadID int `json:"threadId" doc:"By default the one that stopped"`
+		ThreadID int `json:"threadId" doc:"Default: the stopped thread"`
 		inProject
 	}
 	inFrame struct {
@@ -122,7 +123,7 @@ func (c *Call) session(ctx context.Context, named inProject) (*run.Run, *debug.S
 	if session := r.Session(); session != nil {
 		return r, session, nil
 	}
-	return nil, nil, fault.New(fault.NotReady, "the debuggee of the run %s has not started yet", r.ID).
+	return nil, nil, fault.New(fault.NotReady, "the debuggee of run %s has not started yet", r.ID).
 		WithHint("get_test_results waits for its first stop.")
 }
 
@@ -139,7 +140,7 @@ type debugState struct {
 
 var getDebugState = New(Spec{
 	Name: "get_debug_state", Title: "Get debug state", Toolset: "debug", Annotations: reads,
-	Description: "The debuggee's threads, and its stop as one thread and frame see it: place, stack and variables.",
+	Description: "Gets the debuggee's threads, and the location, stack and variables of one thread and frame.",
 }, func(ctx context.Context, call *Call, args inFrame) (debugState, error) {
 	project, err := call.project(ctx, args.inProject)
 	if err != nil {
@@ -204,7 +205,7 @@ type stepResult struct {
 
 var step = New(Spec{
 	Name: "step", Title: "Step", Toolset: "debug", Annotations: runsCode,
-	Description: "Lets the debuggee run on, and returns its next stop, or the test results if it ends.",
+	Description: "Steps or resumes the debuggee. Returns its next stop, or the test results if it exits.",
 }, func(ctx context.Context, call *Call, args stepArguments) (stepResult, error) {
 	r, session, err := call.session(ctx, args.inProject)
 	if err != nil {

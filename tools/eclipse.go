@@ -34,7 +34,7 @@ var buildNatures = map[string]string{
 
 var eclipseListProjects = New(Spec{
 	Name: "eclipse_list_projects", Title: "List projects", Toolset: "code", Profile: Eclipse, Annotations: reads,
-	Description: "The projects of the workspace. Each Java module is one.",
+	Description: "Lists the workspace's projects. Each Java module is a project.",
 }, func(ctx context.Context, call *Call, _ struct{}) (eclipseProjects, error) {
 	w, err := call.eclipse(ctx)
 	list := eclipseProjects{[]eclipseProject{}}
@@ -54,7 +54,7 @@ var eclipseListProjects = New(Spec{
 })
 
 type eclipseProblemsArguments struct {
-	Severity string `json:"severity" enum:"error,warning,info,all" default:"error" doc:"Exactly this one, or all"`
+	Severity string `json:"severity" enum:"error,warning,info,all" default:"error" doc:"Only this severity, or all"`
 	inWorkspace
 	PathPrefix string `json:"pathPrefix" doc:"Only workspace paths that begin with this, such as /app/src"`
 	limited
@@ -160,7 +160,7 @@ var eclipseFormat = New(Spec{
 
 type eclipseImportsArguments struct {
 	inEclipseFile
-	ResolveAmbiguous bool `json:"resolveAmbiguous" default:"false" doc:"Take the first candidate, instead of failing"`
+	ResolveAmbiguous bool `json:"resolveAmbiguous" default:"false" doc:"Use the first candidate, instead of failing"`
 }
 
 type eclipseImports struct {
@@ -176,7 +176,8 @@ var eclipseOrganizeImports = New(Spec{
 	Toolset:     "edit",
 	Profile:     Eclipse,
 	Annotations: tidies,
-	Description: "Adds a Java file's missing imports, removes the unused, sorts them in the project's order, and writes it. An ambiguous name is an error that lists the candidates.",
+	Description: "Adds a Java file's missing imports, removes unused ones, sorts them in the project's order, and writes " +
+		"it. An ambiguous name is an error that lists the candidates.",
 }, func(ctx context.Context, call *Call, args eclipseImportsArguments) (eclipseImports, error) {
 	r, file, err := call.eclipseFile(ctx, args.inEclipseFile)
 	if err != nil {
@@ -209,7 +210,7 @@ type eclipseEditor struct {
 
 var eclipseGetEditorContext = New(Spec{
 	Name: "eclipse_get_editor_context", Title: "Get editor context", Toolset: "code", Profile: Eclipse, Annotations: reads,
-	Description: `The file, cursor and selection in the user's editor. Call it when they say "this" or "here".`,
+	Description: `Gets the file, cursor and selection in the user's editor. Call it when they say "this" or "here".`,
 }, func(ctx context.Context, call *Call, _ struct{}) (eclipseContext, error) {
 	s, held, hint, err := call.look(ctx, inProject{})
 	if err != nil || hint != "" {

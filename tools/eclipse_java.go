@@ -70,7 +70,8 @@ var eclipseFindReferences = New(Spec{
 	Toolset:     "code",
 	Profile:     Eclipse,
 	Annotations: reads,
-	Description: "Every use of a Java type, method or field, as the compiler resolves it. For a field, reads are told from writes; `byKind` counts its initializer too.",
+	Description: "Finds all references to a Java type, method or field, as resolved by the compiler. Labels field reads " +
+		"and writes; `byKind` also counts the initializer.",
 }, func(ctx context.Context, call *Call, args eclipseReferencesArguments) (result eclipseReferences, err error) {
 	search := code.ReferenceSearch{Target: args.target(), Offsets: true}
 	result.AccessKind = args.AccessKind
@@ -113,7 +114,7 @@ var eclipseFindReferences = New(Spec{
 type eclipseHierarchyArguments struct {
 	ofType
 	inWorkspace
-	Direction string `json:"direction" enum:"supertypes,subtypes,both" default:"both" doc:"Which way to go"`
+	Direction string `json:"direction" enum:"supertypes,subtypes,both" default:"both" doc:"Direction to follow"`
 	limited
 }
 
@@ -127,7 +128,7 @@ type eclipseHierarchy struct {
 
 var eclipseGetTypeHierarchy = New(Spec{
 	Name: "eclipse_get_type_hierarchy", Title: "Get type hierarchy", Toolset: "code", Profile: Eclipse, Annotations: reads,
-	Description: "A Java type's supertypes and subtypes, nearest first, with those of libraries.",
+	Description: "Lists a Java type's supertypes and subtypes, nearest first, including library types.",
 }, func(ctx context.Context, call *Call, args eclipseHierarchyArguments) (result eclipseHierarchy, err error) {
 	directions, names := directionsOf(args.Direction), map[lang.Direction][]string{}
 	result.coverage, err = call.search(
@@ -199,7 +200,8 @@ var eclipseGetSource = New(Spec{
 	Toolset:     "code",
 	Profile:     Eclipse,
 	Annotations: reads,
-	Description: "The source and Javadoc of a Java type or its members, in the workspace or a library. One without sources is decompiled.",
+	Description: "Gets the source and Javadoc of a Java type or its members, in the workspace or a library. Decompiles if " +
+		"there is no source.",
 }, func(ctx context.Context, call *Call, args eclipseSourceArguments) (result eclipseSource, err error) {
 	result.coverage, err = call.search(
 		ctx,
@@ -240,7 +242,7 @@ var eclipseGetSource = New(Spec{
 })
 
 type eclipseSearchArguments struct {
-	Pattern string `json:"pattern" required:"true" doc:"A simple or qualified name, in any case; takes * and ?"`
+	Pattern string `json:"pattern" required:"true" doc:"A simple or qualified name, ignoring case; supports * and ?"`
 	inWorkspace
 	limited
 }
@@ -267,7 +269,8 @@ var eclipseSearchTypes = New(Spec{
 	Toolset:     "code",
 	Profile:     Eclipse,
 	Annotations: reads,
-	Description: "Finds Java types by name, in the workspace and its libraries. It gives the qualified names that the other tools take.",
+	Description: "Finds Java types by name, in the workspace and its libraries. Returns the qualified names that the other " +
+		"tools take.",
 }, func(ctx context.Context, call *Call, args eclipseSearchArguments) (result eclipseTypes, err error) {
 	pattern := strings.ToLower(strings.TrimSpace(args.Pattern))
 	simple := pattern[strings.LastIndexByte(pattern, '.')+1:]

@@ -84,7 +84,7 @@ func (w eclipseWorkspace) named(name string) (*repository, int, error) {
 		}
 	}
 	return nil, 0, fault.New(fault.NotFound, "no project is named %q", name).
-		WithHint("eclipse_list_projects names them.").
+		WithHint("Call eclipse_list_projects for the project names.").
 		WithCandidates(names)
 }
 
@@ -109,7 +109,7 @@ type inWorkspace struct {
 }
 
 type limited struct {
-	MaxResults int `json:"maxResults" range:"1,2000" default:"200" doc:"The most to return"`
+	MaxResults int `json:"maxResults" range:"1,2000" default:"200" doc:"Maximum number of results"`
 }
 
 type counted struct {

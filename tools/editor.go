@@ -105,7 +105,7 @@ func capitalised(sentence string) string { return strings.ToUpper(sentence[:1]) 
 
 var getEditorContext = New(Spec{
 	Name: "get_editor_context", Title: "Get editor context", Toolset: "code", Annotations: reads,
-	Description: `The file, cursor and selection in the user's editor. Call it when they say "this" or "here".`,
+	Description: `Gets the file, cursor and selection in the user's editor. Call it when they say "this" or "here".`,
 }, func(ctx context.Context, call *Call, args inProject) (editorContext, error) {
 	s, held, hint, err := call.look(ctx, args)
 	if err != nil || hint != "" {
@@ -127,7 +127,7 @@ var getEditorContext = New(Spec{
 			around.Gaps,
 			lang.Gap{
 				Path:   s.Path,
-				Reason: "without a plugin the editor tells no cursor, and this is the file that was opened or changed last",
+				Reason: "the cursor position needs the Sextant editor plugin; this is the most recently opened or changed file",
 			},
 		)
 	}
@@ -165,7 +165,8 @@ var listOpenFiles = New(Spec{
 	Title:       "List open files",
 	Toolset:     "editor",
 	Annotations: reads,
-	Description: "The files that are open in the user's editors, and which have unsaved changes. `hidden` counts those outside the trusted projects.",
+	Description: "Lists the files open in the user's editors, and which have unsaved changes. `hidden` counts those " +
+		"outside the trusted projects.",
 }, func(ctx context.Context, call *Call, args listOpenFilesArguments) (list openFileList, err error) {
 	if project, err := call.project(ctx, args.inProject); err == nil {
 		list.Root = project.Root
@@ -180,7 +181,7 @@ var listOpenFiles = New(Spec{
 		return list, err
 	}
 	for _, reason := range desk.Unheard() {
-		covered.Gaps = append(covered.Gaps, lang.Gap{Path: list.Root, Reason: reason + ", so its files may be others"})
+		covered.Gaps = append(covered.Gaps, lang.Gap{Path: list.Root, Reason: reason + ", so its open files may be out of date"})
 	}
 	var rows []openFileRow
 	for _, b := range desk.Buffers {
@@ -225,7 +226,7 @@ type openedFile struct {
 
 var openFile = New(Spec{
 	Name: "open_file", Title: "Open file", Toolset: "editor", Annotations: Annotations{Idempotent: true},
-	Description: "Shows a file to the user, in the editor that was focused last.",
+	Description: "Opens a file in the user's last focused editor.",
 }, func(ctx context.Context, call *Call, args openFileArguments) (openedFile, error) {
 	if args.Column != 0 && args.Line == 0 {
 		return openedFile{}, fault.New(fault.InvalidArgument, "`column` needs a `line`").WithHint("Pass both, or neither.")

@@ -45,13 +45,13 @@ func (t Tool) mistakeAmong(others []Tool) string {
 	namesake := slices.IndexFunc(others, func(other Tool) bool { return other.Name == t.Name })
 	switch {
 	case t.handle == nil:
-		return "it was not made by tools.New"
+		return "it was not created with tools.New"
 	case !portableName.MatchString(t.Name):
 		return "its Name " + rule
 	case namesake >= 0:
-		return fmt.Sprintf("a tool of the toolset %q has that name already; give yours a prefix", others[namesake].Toolset)
+		return fmt.Sprintf("toolset %q already has a tool with that name; add a prefix to yours", others[namesake].Toolset)
 	case t.Description == "":
-		return "it has no Description, by which agents choose a tool"
+		return "it has no Description, which agents need to choose a tool"
 	case !portableName.MatchString(t.Toolset) || t.Toolset == "all":
 		return "its Toolset " + rule + `, and not "all"`
 	case !slices.Contains(Profiles, t.Profile):

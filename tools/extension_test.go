@@ -20,8 +20,8 @@ func answering[R any](change func(*Spec), result R, err error) Tool {
 func TestAMistakeInAnAddedToolIsNamed(t *testing.T) {
 	with := func(change func(*Spec)) Tool { return answering(change, struct{}{}, nil) }
 	for want, added := range map[string][]Tool{
-		`"rename" cannot be added: a tool of the toolset "edit"`:    {with(func(s *Spec) { s.Name = "rename" })},
-		`"acme_tool" cannot be added: a tool of the toolset "acme"`: {with(nil), with(nil)},
+		`"rename" cannot be added: toolset "edit" already has`:    {with(func(s *Spec) { s.Name = "rename" })},
+		`"acme_tool" cannot be added: toolset "acme" already has`: {with(nil), with(nil)},
 		"its Name must":     {with(func(s *Spec) { s.Name = "my tool" })},
 		"no Description":    {with(func(s *Spec) { s.Description = "" })},
 		"its Toolset must":  {with(func(s *Spec) { s.Toolset = "" })},

@@ -13,8 +13,8 @@ import (
 // fileFilter holds the arguments of a search of files.
 type fileFilter struct {
 	Paths          []string `json:"paths" doc:"Globs or folders; a leading ! excludes"`
-	Scope          string   `json:"scope" enum:"project,production,tests,libraries" default:"project" doc:"Tests are told by their paths. libraries adds node_modules and virtual environments."`
-	IncludeIgnored bool     `json:"includeIgnored" doc:"Also search what git ignores"`
+	Scope          string   `json:"scope" enum:"project,production,tests,libraries" default:"project" doc:"Tests are identified by path. libraries adds node_modules and virtual environments."`
+	IncludeIgnored bool     `json:"includeIgnored" doc:"Also search git-ignored files"`
 }
 
 func (f fileFilter) filter() code.FileFilter {
@@ -50,7 +50,7 @@ func fileCoverageOf(root string, covered code.FileCompleteness) fileCoverage {
 }
 
 type findFileArguments struct {
-	Query string `json:"query" required:"true" doc:"Part of a name or path, in any case, or a glob such as *.yaml"`
+	Query string `json:"query" required:"true" doc:"Part of a name or path, ignoring case, or a glob such as *.yaml"`
 	fileFilter
 	inProject
 	paging
@@ -69,7 +69,7 @@ type fileRow struct {
 
 var findFile = New(Spec{
 	Name: "find_file", Title: "Find file", Toolset: "files", Annotations: reads,
-	Description: "Finds files of any kind by name, exact names first. `skipped` says what was left out, such as what git ignores.",
+	Description: "Finds files of any kind by name, exact matches first. `skipped` lists what was excluded, such as git-ignored files.",
 }, func(ctx context.Context, call *Call, args findFileArguments) (fileList, error) {
 	project, err := call.project(ctx, args.inProject, args.Paths...)
 	if err != nil {
@@ -89,8 +89,8 @@ var findFile = New(Spec{
 
 type searchTextArguments struct {
 	Query         string `json:"query" required:"true" maxBytes:"none" doc:"The text, which may span lines"`
-	Regex         bool   `json:"regex" doc:"Read query as an RE2 regular expression"`
-	CaseSensitive bool   `json:"caseSensitive" doc:"Tell upper from lower case"`
+	Regex         bool   `json:"regex" doc:"Treat query as an RE2 regular expression"`
+	CaseSensitive bool   `json:"caseSensitive" doc:"Match case"`
 	Context       string `json:"context" enum:"all,code,comments,strings" default:"all" doc:"Where a match must begin"`
 	ContextLines  int    `json:"contextLines" range:"0,20" doc:"Lines to show around each match"`
 	fileFilter
@@ -120,8 +120,9 @@ var searchText = New(Spec{
 	Title:       "Search text",
 	Toolset:     "files",
 	Annotations: reads,
-	Description: "Finds text in the project's files, one row for each line that matches, and can keep to code, comments or strings. " +
-		"`skipped` says what was left out: binaries, links and what git ignores. For the uses of a symbol, find_references is exact.",
+	Description: "Searches text in the project's files, one row per matching line, optionally only in code, comments or " +
+		"strings. `skipped` lists what was excluded: binaries, links and git-ignored files. For a symbol's uses, " +
+		"prefer find_references.",
 }, func(ctx context.Context, call *Call, args searchTextArguments) (textMatchList, error) {
 	project, err := call.project(ctx, args.inProject, args.Paths...)
 	if err != nil {
@@ -147,7 +148,7 @@ var searchText = New(Spec{
 })
 
 type scanTodosArguments struct {
-	Tags []string `json:"tags" doc:"Whole words, in their case; default TODO, FIXME, HACK and XXX"`
+	Tags []string `json:"tags" doc:"Whole words, case-sensitive; default TODO, FIXME, HACK and XXX"`
 	fileFilter
 	inProject
 	paging
@@ -173,7 +174,7 @@ var scanTodos = New(Spec{
 	Title:       "Scan for to-dos",
 	Toolset:     "files",
 	Annotations: reads,
-	Description: "Lists the comments that are tagged as unfinished work. In a file whose comments Sextant cannot tell, such as Markdown, a tag counts anywhere.",
+	Description: "Lists TODO-style comments. Where the comment syntax is unknown, as in Markdown, tags match anywhere.",
 }, func(ctx context.Context, call *Call, args scanTodosArguments) (todoList, error) {
 	project, err := call.project(ctx, args.inProject, args.Paths...)
 	if err != nil {

@@ -38,8 +38,9 @@ var gitStatus = New(Spec{
 	Title:       "Get git status",
 	Toolset:     "files",
 	Annotations: reads,
-	Description: "The branch, and the project's files that differ from the latest commit, conflicts first. `staged` and `unstaged` are added, modified, " +
-		"deleted, renamed, copied or typeChanged; `unstaged` can also be untracked or conflicted. `ahead` and `behind` are as of the last fetch.",
+	Description: "Gets the branch and the project's files that differ from HEAD, conflicts first. `staged` and `unstaged` " +
+		"are added, modified, deleted, renamed, copied or typeChanged; `unstaged` can also be untracked or conflicted. " +
+		"`ahead` and `behind` are as of the last fetch.",
 }, func(ctx context.Context, call *Call, args gitStatusArguments) (gitState, error) {
 	project, err := call.projectNear(ctx, args.inProject, args.Paths...)
 	if err != nil {

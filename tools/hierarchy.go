@@ -10,10 +10,10 @@ import (
 
 type getTypeHierarchyArguments struct {
 	target
-	Direction string   `json:"direction" enum:"supertypes,subtypes,both" default:"both" doc:"Which way to go"`
-	Depth     int      `json:"depth" range:"1,1000" doc:"1 is direct relatives only; default all"`
+	Direction string   `json:"direction" enum:"supertypes,subtypes,both" default:"both" doc:"Direction to follow"`
+	Depth     int      `json:"depth" range:"1,1000" doc:"1 is direct only; default all"`
 	Paths     []string `json:"paths" doc:"Globs or folders; a leading ! excludes"`
-	Scope     string   `json:"scope" enum:"project,production,tests,libraries" default:"libraries" doc:"project leaves out library types"`
+	Scope     string   `json:"scope" enum:"project,production,tests,libraries" default:"libraries" doc:"project excludes library types"`
 	inProject
 	paging
 }
@@ -45,7 +45,8 @@ var getTypeHierarchy = New(Spec{
 	Title:       "Get type hierarchy",
 	Toolset:     "code",
 	Annotations: reads,
-	Description: "A type's supertypes and subtypes, library types included. In Go, the interfaces that it satisfies and the types that satisfy it.",
+	Description: "Lists a type's supertypes and subtypes, including library types. In Go, the interfaces it implements and " +
+		"the types that implement it.",
 }, func(ctx context.Context, call *Call, args getTypeHierarchyArguments) (typeHierarchy, error) {
 	project, err := call.project(ctx, args.inProject, args.pathAnd(args.Paths)...)
 	if err != nil {

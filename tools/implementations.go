@@ -9,7 +9,7 @@ import (
 
 type findImplementationsArguments struct {
 	target
-	Direction string `json:"direction" enum:"down,up" default:"down" doc:"up gives what it overrides or implements, in libraries too"`
+	Direction string `json:"direction" enum:"down,up" default:"down" doc:"up lists what it overrides or implements, including in libraries"`
 	filter
 	inProject
 	paging
@@ -20,7 +20,8 @@ var findImplementations = New(Spec{
 	Title:       "Find implementations",
 	Toolset:     "code",
 	Annotations: reads,
-	Description: "The methods that override or implement a method, or the subtypes of a type, at any depth and anonymous classes included.",
+	Description: "Finds the methods that override or implement a method, or a type's subtypes, at any depth, including " +
+		"anonymous classes.",
 }, func(ctx context.Context, call *Call, args findImplementationsArguments) (symbolList, error) {
 	project, err := call.project(ctx, args.inProject, args.pathAnd(args.Paths)...)
 	if err != nil {

@@ -15,9 +15,9 @@ import (
 const everyProject = "*"
 
 type manageArguments struct {
-	Action  string   `json:"action" required:"true" enum:"open,close,sleep,pin,unpin,sync,reload,restart" doc:"open starts the engines; sleep stops them; close also stops watching; pin holds awake; sync compares every file with the disk; reload reads the build again; restart also rebuilds the indexes"`
+	Action  string   `json:"action" required:"true" enum:"open,close,sleep,pin,unpin,sync,reload,restart" doc:"open starts the engines; sleep stops them; close also stops watching files; pin prevents sleep; sync rescans every file; reload reimports the build; restart also rebuilds the indexes"`
 	Project string   `json:"project" doc:"Project name, any absolute path in it, or * for all. Usually inferred."`
-	Folders []string `json:"folders" doc:"With open: repositories to join as one project, so that Java, Go and Python references and refactorings cross them. A single one ends its joining."`
+	Folders []string `json:"folders" doc:"With open: repositories to join as one project, so that Java, Go and Python references and refactorings cross them. Pass just one to unjoin it."`
 }
 
 type managed struct {
@@ -72,7 +72,7 @@ var manageProject = New(Spec{
 		case err == nil:
 		case fault.Is(err, fault.NotReady):
 			// Repeating a restart, as that error advises, would begin it anew.
-			result.Hint = "Engines are still starting. The action open waits for them, as does any question."
+			result.Hint = "Engines are still starting. The action open, or any query, waits for them."
 		case args.Project != everyProject && (status.State != workspace.Active || !fault.Is(err, fault.EngineMissing, fault.EngineFailed)):
 			return managed{}, err
 		default:
@@ -97,7 +97,7 @@ func (c *Call) managedProjects(ctx context.Context, args manageArguments) ([]*wo
 // join returns the project that is to be opened: the one that the call names, or else the first folder's.
 func (c *Call) join(ctx context.Context, args manageArguments) ([]*workspace.Project, error) {
 	if args.Action != "open" || args.Project == everyProject {
-		return nil, fault.New(fault.InvalidArgument, "`folders` goes only with the action open, and not with the project *").
+		return nil, fault.New(fault.InvalidArgument, "`folders` requires the action open, and cannot be used with project *").
 			WithHint("Pass `action` open and `folders` alone.")
 	}
 	folders := args.Folders
@@ -160,7 +160,7 @@ type eventRow struct {
 
 var getLifecycleLog = New(Spec{
 	Name: "get_lifecycle_log", Title: "Get the lifecycle log", Toolset: "projects", Annotations: reads,
-	Description: "When and why projects opened, woke, slept and closed, the latest first. Wakes nothing.",
+	Description: "Lists when and why projects opened, woke, slept and closed, newest first. Does not wake projects.",
 }, func(ctx context.Context, call *Call, args lifecycleLogArguments) (log lifecycleLog, err error) {
 	events := call.env.Workspace.Events()
 	if args.Project != "" && args.Project != everyProject {

@@ -15,7 +15,7 @@ const (
 
 // paging holds the arguments of a list.
 type paging struct {
-	MaxResults int    `json:"maxResults" range:"1,2000" doc:"Default 200, and then at most 24 KB"`
+	MaxResults int    `json:"maxResults" range:"1,2000" doc:"Default 200, capped at 24 KB"`
 	Cursor     string `json:"cursor" doc:"nextCursor of the previous page"`
 }
 
@@ -64,7 +64,8 @@ func paginate[T, R any](p paging, items []T, others any, identity func(T) any, r
 		fmt.Fprintln(digest, identity(item))
 	}
 	if _, fingerprint, _ := p.position(); p.Cursor != "" && fingerprint != digest.Sum32() {
-		return nil, page{}, fault.New(fault.Conflict, "the list has changed since that cursor was given, or the other arguments differ").
+		return nil, page{}, fault.New(fault.Conflict, "the results changed since that cursor was returned, or the other "+
+			"arguments differ").
 			WithHint("Start again without `cursor`.")
 	}
 	rendered, err := render(others)

@@ -13,10 +13,10 @@ import (
 const maxResolved = 40
 
 type getProblemsArguments struct {
-	Severity string `json:"severity" enum:"error,warning,info,all" default:"error" doc:"Exactly this one, or all"`
-	Since    string `json:"since" doc:"An earlier mark: gives only new problems, and the resolved ones"`
+	Severity string `json:"severity" enum:"error,warning,info,all" default:"error" doc:"Only this severity, or all"`
+	Since    string `json:"since" doc:"An earlier mark: returns only new and resolved problems"`
 	filter
-	PathPrefix string `json:"pathPrefix" doc:"Only paths that begin with this"`
+	PathPrefix string `json:"pathPrefix" doc:"Only paths with this prefix"`
 	Refresh    bool   `json:"refresh" default:"true" doc:"false repeats the last check's result"`
 	Unsaved    bool   `json:"unsaved" doc:"Check the editor's unsaved buffers too"`
 	inProject
@@ -56,8 +56,8 @@ func problemRowOf(root string, p lang.Problem) problemRow {
 
 var getProblems = New(Spec{
 	Name: "get_problems", Title: "Get problems", Toolset: "code", Annotations: reads,
-	Description: "Compile errors and warnings of the whole project, as it is on disk now. Call it after editing: " +
-		"it also finds the callers that you broke. Pass an earlier `mark` as `since` to see only what changed.",
+	Description: "Gets compile errors and warnings for the whole project, as it is on disk now. Call it after editing: it " +
+		"also finds callers you broke. Pass an earlier `mark` as `since` to see only what changed.",
 }, func(ctx context.Context, call *Call, args getProblemsArguments) (problemList, error) {
 	project, err := call.resolve(
 		ctx,

@@ -13,7 +13,7 @@ const maxRenamed = 30
 type renameArguments struct {
 	target
 	NewName         string `json:"newName" required:"true" doc:"The simple name"`
-	RenameAccessors bool   `json:"renameAccessors" doc:"A field's getters and setters too"`
+	RenameAccessors bool   `json:"renameAccessors" doc:"Also rename getters and setters"`
 	refactoring
 }
 
@@ -30,8 +30,9 @@ var rename = New(Spec{
 	Title:       "Rename",
 	Toolset:     "edit",
 	Annotations: rewrites,
-	Description: "Renames a symbol in all files, with its overrides and a Java type's file. Refused, with nothing written, if that would break " +
-		"the build or change a meaning. `mentions` lists the old name left in comments, strings and other files.",
+	Description: "Renames a symbol in all files, with its overrides and a Java type's file. Writes nothing if that would " +
+		"break the build or change what a name refers to. `mentions` lists the old name left in comments, strings and " +
+		"other files.",
 }, func(ctx context.Context, call *Call, args renameArguments) (renameResult, error) {
 	project, err := call.projectToWrite(ctx, args.inProject, args.target.target().Path)
 	if err != nil {
@@ -56,7 +57,8 @@ type moveFileArguments struct {
 
 var moveFile = New(Spec{
 	Name: "move_file", Title: "Move file", Toolset: "edit", Annotations: rewrites,
-	Description: "Moves or renames a file or a package; package lines and imports follow. Refused if that would break the build.",
+	Description: "Moves or renames a file or package, and updates package declarations and imports. Refused if that would " +
+		"break the build.",
 }, func(ctx context.Context, call *Call, args moveFileArguments) (refactoringResult, error) {
 	project, err := call.projectToCreateIn(ctx, args.inProject, args.Destination, args.Path)
 	if err != nil {
@@ -73,7 +75,7 @@ type safeDeleteArguments struct {
 
 var safeDelete = New(Spec{
 	Name: "safe_delete", Title: "Safe delete", Toolset: "edit", Annotations: rewrites,
-	Description: "Deletes a declaration, or with only `path` a file. Refused, with the usages, while any remain.",
+	Description: "Deletes a declaration, or a file if only `path` is given. If it is still used, fails and lists the usages.",
 }, func(ctx context.Context, call *Call, args safeDeleteArguments) (refactoringResult, error) {
 	project, err := call.projectToWrite(ctx, args.inProject, args.target.target().Path)
 	if err != nil {
@@ -85,7 +87,7 @@ var safeDelete = New(Spec{
 
 type changeSignatureArguments struct {
 	target
-	Parameters []string `json:"parameters" maxBytes:"none" doc:"The whole new list, in the language's syntax. A present parameter goes by its name, and the name alone keeps its type. 'int limit = 10' adds one, for which callers pass 10. 'size -> long length' renames one."`
+	Parameters []string `json:"parameters" maxBytes:"none" doc:"The full new list, in the language's syntax. Existing parameters match by name; a bare name keeps its type. 'int limit = 10' adds one, and callers pass 10. 'size -> long length' renames one."`
 	ReturnType string   `json:"returnType" maxBytes:"none" doc:"In the language's syntax; void for none"`
 	NewName    string   `json:"newName" doc:"The simple name"`
 	refactoring
@@ -96,8 +98,8 @@ var changeSignature = New(Spec{
 	Title:       "Change signature",
 	Toolset:     "refactor",
 	Annotations: rewrites,
-	Description: "Adds, removes, reorders, renames or retypes the parameters of a Java or Go function, or changes its result or name. " +
-		"Overrides and callers follow. Refused if that would break the build.",
+	Description: "Adds, removes, reorders, renames or retypes the parameters of a Java or Go function, or changes its " +
+		"return type or name. Updates overrides and callers. Refused if that would break the build.",
 }, func(ctx context.Context, call *Call, args changeSignatureArguments) (refactoringResult, error) {
 	project, err := call.projectToWrite(ctx, args.inProject, args.target.target().Path)
 	if err != nil {

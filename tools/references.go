@@ -47,9 +47,9 @@ type matchRow struct {
 
 var findReferences = New(Spec{
 	Name: "find_references", Title: "Find references", Toolset: "code", Annotations: reads,
-	Description: "Every use of a symbol as the compiler resolves it, unlike grep: no namesakes, and reads told from writes. " +
-		"A method without a parameter list means all its overloads. Works for library symbols too. " +
-		"In Go, a method shares its uses with the interface methods that it implements.",
+	Description: "Finds all references to a symbol, including library symbols. Unlike grep, skips unrelated symbols with " +
+		"the same name and labels reads and writes. A method without a parameter list means all overloads. In Go, " +
+		"includes uses of the interface methods that a method implements.",
 }, func(ctx context.Context, call *Call, args findReferencesArguments) (referenceList, error) {
 	project, err := call.project(ctx, args.inProject, args.pathAnd(args.Paths)...)
 	if err != nil {

@@ -9,8 +9,8 @@ import (
 
 type editMemberArguments struct {
 	target
-	Action  string `json:"action" required:"true" enum:"replace,replaceBody,insertBefore,insertAfter,insertInto" doc:"replace takes in the doc comment, as get_source does; insertInto adds at the end of the body"`
-	Content string `json:"content" required:"true" maxBytes:"none" doc:"The code. It is indented to fit."`
+	Action  string `json:"action" required:"true" enum:"replace,replaceBody,insertBefore,insertAfter,insertInto" doc:"replace includes the doc comment, as get_source does; insertInto appends to the body"`
+	Content string `json:"content" required:"true" maxBytes:"none" doc:"The code; reindented to fit"`
 	writing
 }
 
@@ -19,7 +19,8 @@ var editMember = New(Spec{
 	Title:       "Edit member",
 	Toolset:     "refactor",
 	Annotations: rewrites,
-	Description: "Replaces a declaration or its body, or inserts code before, after or into it, by its name and with no line numbers.",
+	Description: "Replaces a declaration or its body, or inserts code before, after or inside it. Targets it by name, not " +
+		"line numbers.",
 }, func(ctx context.Context, call *Call, args editMemberArguments) (editResult, error) {
 	project, err := call.projectToWrite(ctx, args.inProject, args.target.target().Path)
 	if err != nil {
@@ -31,8 +32,8 @@ var editMember = New(Spec{
 
 type structuralReplaceArguments struct {
 	Pattern     string   `json:"pattern" required:"true" maxBytes:"none" doc:"Code, with $NAME for one node and $$$NAME for several"`
-	Replacement *string  `json:"replacement" maxBytes:"none" doc:"Code, with the pattern's variables. Leave out to search."`
-	Language    string   `json:"language" doc:"Needed if the files are in several"`
+	Replacement *string  `json:"replacement" maxBytes:"none" doc:"Code, with the pattern's variables. Omit to search."`
+	Language    string   `json:"language" doc:"Required if the files use several"`
 	Paths       []string `json:"paths" doc:"Globs or folders; a leading ! excludes"`
 	writing
 	paging
@@ -50,7 +51,8 @@ var structuralReplace = New(Spec{
 	Title:       "Structural search and replace",
 	Toolset:     "refactor",
 	Annotations: rewrites,
-	Description: "Finds or rewrites code by its syntax, with ast-grep patterns such as `assertEquals($A, $B)`. It knows no types, and skips what git ignores.",
+	Description: "Finds or rewrites code by its syntax, with ast-grep patterns such as `assertEquals($A, $B)`. Ignores " +
+		"types, and skips git-ignored files.",
 }, func(ctx context.Context, call *Call, args structuralReplaceArguments) (structuralResult, error) {
 	resolve := call.projectToWrite
 	if args.Replacement == nil {
@@ -88,7 +90,7 @@ type createFileArguments struct {
 
 var createFile = New(Spec{
 	Name: "create_file", Title: "Create file", Toolset: "files",
-	Description: "Creates a file and the folders above it, and reports what that did to the build. It never overwrites.",
+	Description: "Creates a file and its parent folders, and reports new and resolved problems. Never overwrites.",
 }, func(ctx context.Context, call *Call, args createFileArguments) (editResult, error) {
 	project, err := call.projectToCreateIn(ctx, args.inProject, args.Path)
 	if err != nil {
@@ -100,7 +102,7 @@ var createFile = New(Spec{
 
 type replaceTextArguments struct {
 	inFile
-	OldText    string `json:"oldText" required:"true" maxBytes:"none" doc:"Must occur once. Line ends need not match."`
+	OldText    string `json:"oldText" required:"true" maxBytes:"none" doc:"Must occur once. Line endings need not match."`
 	NewText    string `json:"newText" required:"true" empty:"true" maxBytes:"none" doc:"May be empty"`
 	ReplaceAll bool   `json:"replaceAll" doc:"Replace every occurrence"`
 	writing
@@ -108,7 +110,7 @@ type replaceTextArguments struct {
 
 var replaceText = New(Spec{
 	Name: "replace_text", Title: "Replace text", Toolset: "files", Annotations: rewrites,
-	Description: "Replaces exact text in a file, keeping its encoding and line ends, and reports what that did to the build.",
+	Description: "Replaces exact text in a file, keeping its encoding and line endings, and reports new and resolved problems.",
 }, func(ctx context.Context, call *Call, args replaceTextArguments) (editResult, error) {
 	project, err := call.projectToWrite(ctx, args.inProject, args.Path)
 	if err != nil {

@@ -78,8 +78,8 @@ func testDetailOf(root string, result run.Result) *testDetail {
 }
 
 var runHints = map[run.Status]string{
-	run.Running:   "The run goes on. get_test_results waits for it, and terminate ends it.",
-	run.Suspended: "Go on with evaluate_expression and step, or end it with terminate.",
+	run.Running:   "The run is still in progress. Call get_test_results to wait for it, or terminate to stop it.",
+	run.Suspended: "Continue with evaluate_expression and step, or stop with terminate.",
 }
 
 func runResultOf(report run.Report, err error) (runResult, error) {

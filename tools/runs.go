@@ -29,7 +29,7 @@ type runRow struct {
 
 var listRuns = New(Spec{
 	Name: "list_runs", Title: "List runs", Toolset: "test", Annotations: reads,
-	Description: "The test runs and builds that are under way or recent, the latest first.",
+	Description: "Lists active and recent test runs and builds, newest first.",
 }, func(ctx context.Context, call *Call, args inProject) (runList, error) {
 	project, err := call.project(ctx, args)
 	if err != nil {
@@ -42,7 +42,7 @@ var listRuns = New(Spec{
 
 type consoleArguments struct {
 	inRun
-	TailLines int `json:"tailLines" range:"1,1000000" doc:"Of each stream. Default 200, and then at most 10 KB."`
+	TailLines int `json:"tailLines" range:"1,1000000" doc:"Per stream. Default 200, capped at 10 KB."`
 }
 
 type console struct {
@@ -55,7 +55,7 @@ type console struct {
 
 var getConsoleOutput = New(Spec{
 	Name: "get_console_output", Title: "Get console output", Toolset: "test", Annotations: reads,
-	Description: "The end of what a run has printed.",
+	Description: "Gets the last lines of a run's output.",
 }, func(ctx context.Context, call *Call, args consoleArguments) (console, error) {
 	r, err := call.run(ctx, args.inRun, "no test or build has been run", func(*run.Run) bool { return true })
 	if err != nil {
@@ -80,7 +80,7 @@ func tail(content string, lines int) string {
 }
 
 type terminateArguments struct {
-	RunID string `json:"runId" doc:"Needed when several are under way"`
+	RunID string `json:"runId" doc:"Required if several runs are active"`
 	inProject
 }
 
@@ -90,7 +90,7 @@ type terminated struct {
 
 var terminate = New(Spec{
 	Name: "terminate", Title: "Terminate", Toolset: "test", Annotations: Annotations{Destructive: true, Idempotent: true},
-	Description: "Ends a test run, a debuggee or a build, with all its processes.",
+	Description: "Stops a test run, debuggee or build, and all its processes.",
 }, func(ctx context.Context, call *Call, args terminateArguments) (result terminated, err error) {
 	var runs []*run.Run
 	if args.RunID != "" {
@@ -108,8 +108,8 @@ var terminate = New(Spec{
 	}
 	if len(runs) > 1 {
 		ids, _ := firstRows(runs, len(runs), func(r *run.Run) string { return r.ID })
-		return result, fault.New(fault.Ambiguous, "%d runs are under way", len(runs)).
-			WithHint("Pass one of the candidates as `runId`; list_runs names them.").
+		return result, fault.New(fault.Ambiguous, "%d runs are in progress", len(runs)).
+			WithHint("Pass one of the candidates as `runId`; list_runs lists them.").
 			WithCandidates(ids)
 	}
 	if len(runs) == 1 && runs[0].Terminate() {

@@ -37,13 +37,13 @@ type sourceRow struct {
 
 var getSource = New(Spec{
 	Name: "get_source", Title: "Get source", Toolset: "code", Annotations: reads,
-	Description: "The source of one declaration with its doc comment, or lines of a file. " +
-		"Reads libraries and the standard library too, decompiling where there is no source.",
+	Description: "Gets the source of one declaration with its doc comment, or lines of a file. Also reads libraries and " +
+		"the standard library, decompiling if there is no source.",
 }, func(ctx context.Context, call *Call, args getSourceArguments) (source, error) {
 	meant := args.target.target()
 	wantsLines := meant.Path != "" && meant == code.Target{Path: meant.Path}
 	if !wantsLines && (args.StartLine != 0 || args.EndLine != 0) {
-		return source{}, fault.New(fault.InvalidArgument, "startLine and endLine go with `path` alone").
+		return source{}, fault.New(fault.InvalidArgument, "startLine and endLine can only be used with `path` alone").
 			WithHint("Pass `path` with them, and no symbol, line or column.")
 	}
 	project, err := call.project(ctx, args.inProject, meant.Path)

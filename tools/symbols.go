@@ -12,8 +12,8 @@ import (
 func identify(symbol lang.Symbol) any { return symbol.Path + symbol.Handle }
 
 type searchSymbolsArguments struct {
-	Query    string `json:"query" required:"true" doc:"A name or part of one, in any case; takes *, ?, camel humps (NPE) and a qualifier (Cache#get*)"`
-	Kind     string `json:"kind" enum:"type,function,field,class,interface,enum,record,annotation,struct,method,constructor,constant,variable" doc:"type, function and field each cover their like"`
+	Query    string `json:"query" required:"true" doc:"A full or partial name, ignoring case; supports *, ?, camel humps (NPE) and a qualifier (Cache#get*)"`
+	Kind     string `json:"kind" enum:"type,function,field,class,interface,enum,record,annotation,struct,method,constructor,constant,variable" doc:"type, function and field include related kinds"`
 	Language string `json:"language" doc:"Such as java or go"`
 	filter
 	inProject
@@ -90,7 +90,7 @@ var getOutline = New(Spec{
 	Title:       "Get outline",
 	Toolset:     "code",
 	Annotations: reads,
-	Description: "A file's declarations with their signatures and lines, or a Markdown file's headings. Far shorter than reading the file.",
+	Description: "Lists a file's declarations with signatures and lines, or a Markdown file's headings. Much shorter than the file.",
 }, func(ctx context.Context, call *Call, args getOutlineArguments) (outline, error) {
 	project, err := call.project(ctx, args.inProject, args.Path)
 	if err != nil {
@@ -136,8 +136,8 @@ const maxDocumentation = 2000
 
 var findDefinition = New(Spec{
 	Name: "find_definition", Title: "Find definition", Toolset: "code", Annotations: reads,
-	Description: "Where a symbol is declared, with its signature and documentation, in the project or a library. " +
-		"Name it, or give the position of a use to get what the compiler binds it to.",
+	Description: "Finds a symbol's declaration, signature and documentation, in the project or a library. Pass its name, " +
+		"or the position of a use.",
 }, func(ctx context.Context, call *Call, args findDefinitionArguments) (definitionList, error) {
 	project, err := call.project(ctx, args.inProject, args.target.target().Path)
 	if err != nil {

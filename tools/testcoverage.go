@@ -15,7 +15,7 @@ import (
 const maxMethods = 100
 
 type getCoverageArguments struct {
-	Path   string `json:"path" doc:"A file, or a folder for one row a file"`
+	Path   string `json:"path" doc:"A file, or a folder for one row per file"`
 	Symbol string `json:"symbol" doc:"A type or a function"`
 	inRun
 	paging
@@ -88,7 +88,7 @@ func lineCoverageRowOf(line run.Line) lineCoverageRow {
 
 var getCoverage = New(Spec{
 	Name: "get_coverage", Title: "Get coverage", Toolset: "test", Annotations: reads,
-	Description: "What a run in coverage mode reached, in percent: by line and method for a file or a symbol, else by file.",
+	Description: "Gets coverage percentages from a coverage run: by line and method for a file or symbol, otherwise by file.",
 }, func(ctx context.Context, call *Call, args getCoverageArguments) (coverageResult, error) {
 	r, err := call.run(
 		ctx,

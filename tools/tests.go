@@ -41,7 +41,7 @@ type configRow struct {
 
 var listTests = New(Spec{
 	Name: "list_tests", Title: "List tests", Toolset: "test", Annotations: reads,
-	Description: "The project's tests, and its Eclipse and VS Code launch configurations.",
+	Description: "Lists the project's tests and its Eclipse and VS Code launch configurations.",
 }, func(ctx context.Context, call *Call, args listTestsArguments) (testList, error) {
 	project, err := call.project(ctx, args.inProject, args.Paths...)
 	if err != nil {
@@ -66,19 +66,19 @@ var listTests = New(Spec{
 })
 
 type runTestsArguments struct {
-	Tests          []string `json:"tests" maxBytes:"16384" doc:"Ids from list_tests or a result, classes, packages, files or folders. None means all."`
-	Affected       bool     `json:"affected" doc:"The tests that can reach what differs from git HEAD"`
+	Tests          []string `json:"tests" maxBytes:"16384" doc:"Ids from list_tests or a result, classes, packages, files or folders. Default: all."`
+	Affected       bool     `json:"affected" doc:"Only tests affected by changes since git HEAD"`
 	Mode           string   `json:"mode" enum:"run,coverage,debug" default:"run" doc:"debug stops at breakpoints"`
 	Config         string   `json:"config" doc:"A launch configuration, for its arguments and environment"`
 	Language       string   `json:"language" doc:"Only this one"`
-	TimeoutSeconds int      `json:"timeoutSeconds" range:"1,86400" doc:"Ends the run. Default 1800."`
+	TimeoutSeconds int      `json:"timeoutSeconds" range:"1,86400" doc:"Time limit. Default 1800."`
 	inProject
 }
 
 var runTests = New(Spec{
 	Name: "run_tests", Title: "Run tests", Toolset: "test", Annotations: runsCode,
-	Description: "Compiles and runs tests, and gives each failure with its place and a short trace. " +
-		"While `status` is running, call get_test_results. In debug mode it returns the first stop.",
+	Description: "Compiles and runs tests, and returns each failure with its location and a short trace. While `status` is " +
+		"running, call get_test_results. In debug mode it returns the first stop.",
 }, func(ctx context.Context, call *Call, args runTestsArguments) (runResult, error) {
 	project, err := call.projectNear(ctx, args.inProject, args.Tests...)
 	if err != nil {
@@ -99,13 +99,13 @@ var runTests = New(Spec{
 
 type getTestResultsArguments struct {
 	inRun
-	Wait bool   `json:"wait" default:"true" doc:"Until it ends or stops, within the call's time"`
-	Test string `json:"test" maxBytes:"16384" doc:"Also this test's whole trace and output"`
+	Wait bool   `json:"wait" default:"true" doc:"Wait until it ends or stops, up to the call timeout"`
+	Test string `json:"test" maxBytes:"16384" doc:"Include this test's full trace and output"`
 }
 
 var getTestResults = New(Spec{
 	Name: "get_test_results", Title: "Get test results", Toolset: "test", Annotations: reads,
-	Description: "The state of a test run or a build, with its failures so far.",
+	Description: "Gets the status of a test run or build, and its failures so far.",
 }, func(ctx context.Context, call *Call, args getTestResultsArguments) (runResult, error) {
 	r, err := call.run(ctx, args.inRun, "no test or build has been run", func(*run.Run) bool { return true })
 	if err != nil {
@@ -137,7 +137,7 @@ type buildArguments struct {
 
 var build = New(Spec{
 	Name: "build", Title: "Build", Toolset: "test", Annotations: runsCode,
-	Description: "Runs the project's own build, with its code generators, and gives its problems. get_problems is much quicker.",
+	Description: "Runs the project's own build, including code generators, and returns its problems. get_problems is much faster.",
 }, func(ctx context.Context, call *Call, args buildArguments) (runResult, error) {
 	project, err := call.project(ctx, args.inProject)
 	if err != nil {
@@ -148,7 +148,7 @@ var build = New(Spec{
 
 // inRun holds the arguments that name a run.
 type inRun struct {
-	RunID string `json:"runId" doc:"By default the latest"`
+	RunID string `json:"runId" doc:"Default: the latest"`
 	inProject
 }
 
@@ -165,5 +165,5 @@ func (c *Call) run(ctx context.Context, named inRun, none string, keep func(*run
 		return r, nil
 	}
 	return nil, fault.New(fault.NotFound, "%s in %s", none, project.Name()).
-		WithHint("run_tests starts a run, and its `mode` says of what kind.")
+		WithHint("Start one with run_tests; its `mode` selects the kind of run.")
 }

@@ -26,7 +26,7 @@ var format = New(Spec{
 
 type organizeImportsArguments struct {
 	inFile
-	ResolveAmbiguous bool `json:"resolveAmbiguous" doc:"Take the likeliest candidate, instead of failing"`
+	ResolveAmbiguous bool `json:"resolveAmbiguous" doc:"Use the best candidate instead of failing"`
 	writing
 }
 
@@ -41,7 +41,7 @@ type importsResult struct {
 
 var organizeImports = New(Spec{
 	Name: "organize_imports", Title: "Organize imports", Toolset: "edit", Annotations: tidies,
-	Description: "Adds a file's missing imports, removes the unused, and sorts them in the project's order.",
+	Description: "Adds a file's missing imports, removes unused ones, and sorts them in the project's order.",
 }, func(ctx context.Context, call *Call, args organizeImportsArguments) (importsResult, error) {
 	project, err := call.projectToWrite(ctx, args.inProject, args.Path)
 	if err != nil {
@@ -57,7 +57,7 @@ var organizeImports = New(Spec{
 type applyFixArguments struct {
 	inFile
 	Line  int    `json:"line" required:"true" range:"1,10000000" doc:"The problem's line"`
-	Title string `json:"title" maxBytes:"none" doc:"The fix to apply. Leave out to list them."`
+	Title string `json:"title" maxBytes:"none" doc:"The fix to apply. Omit to list them."`
 	writing
 }
 
@@ -90,13 +90,13 @@ var applyFix = New(Spec{
 })
 
 type undoArguments struct {
-	UndoID string `json:"undoId" required:"true" doc:"From a writing tool's result"`
+	UndoID string `json:"undoId" required:"true" doc:"From an edit's result"`
 	writing
 }
 
 var undo = New(Spec{
 	Name: "undo", Title: "Undo", Toolset: "edit", Annotations: rewrites,
-	Description: "Takes an edit back to the exact bytes, unless one of its files changed since.",
+	Description: "Reverts an edit byte for byte, unless one of its files has changed since.",
 }, func(ctx context.Context, call *Call, args undoArguments) (editResult, error) {
 	project, applied, err := call.env.Workspace.FindEdit(ctx, args.UndoID, args.Project)
 	if err != nil {

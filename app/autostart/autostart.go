@@ -46,8 +46,8 @@ func (item Item) enable(program string) error {
 	command := append([]string{program}, item.Arguments...)
 	for _, word := range command {
 		if !utf8.ValidString(word) || strings.ContainsFunc(word, unicode.IsControl) {
-			return fault.New(fault.InvalidArgument, "a login item cannot hold the path %q", word).
-				WithHint("Rename the folder to plain text.")
+			return fault.New(fault.InvalidArgument, "a login item cannot contain the path %q", word).
+				WithHint("Rename the folder without special characters.")
 		}
 	}
 	if err := install(item.Name, command); err != nil {

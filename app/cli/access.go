@@ -26,7 +26,7 @@ func (l *commandLine) tokenCommand() *cobra.Command {
 	var store string
 	regenerate := &cobra.Command{
 		Use:   "regenerate",
-		Short: "Replace the token, which cuts off every agent that was given it by hand",
+		Short: "Replace the token; agents configured by hand will stop working",
 		Args:  cobra.NoArgs,
 		RunE: l.withDriver(func(command *cobra.Command, _ []string, driver app.Driver) error {
 			place := token.Place(store)
@@ -38,13 +38,13 @@ func (l *commandLine) tokenCommand() *cobra.Command {
 			}
 			printf(
 				command,
-				"The old token no longer works. Agents that `sextant connect` set up have the new one; give it to any other.\n",
+				"The old token no longer works. Agents that `sextant connect` set up have the new one; update any others by hand.\n",
 			)
 			return nil
 		}),
 	}
 	regenerate.Flags().
-		StringVar(&store, "store", "", "keep the new token in this `PLACE`, keyring or file, instead of where the old one was")
+		StringVar(&store, "store", "", "store the new token in `PLACE` (keyring or file) instead of the current store")
 	_ = regenerate.RegisterFlagCompletionFunc(
 		"store",
 		cobra.FixedCompletions([]string{"keyring", "file"}, cobra.ShellCompDirectiveNoFileComp),

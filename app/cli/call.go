@@ -27,8 +27,8 @@ func (l *commandLine) callCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "call TOOL [JSON | key=value...]",
 		Short: "Call one tool and print its result",
-		Long: "Call one tool and print its result. The call goes to the running server, or with none\n" +
-			"runs in this process. The working folder is offered as the project.\n\nTools:" + catalogue.String(),
+		Long: "Call one tool and print its result. The call goes to the running server, or runs\n" +
+			"in this process if there is none. The working folder is the default project.\n\nTools:" + catalogue.String(),
 		Example: "  sextant call get_problems severity=all\n" +
 			"  sextant call find_references symbol=Cache.get paths='src/**' paths='!**/gen/**'\n" +
 			`  sextant call search_symbols '{"query": "Cache", "maxResults": 5}'`,

@@ -57,10 +57,10 @@ func (l *commandLine) connectCommand() *cobra.Command {
 		},
 	)
 	command.Flags().
-		BoolVar(&joining.HTTP, "http", false, "give it the URL and the token, instead of the command sextant stdio --relay")
+		BoolVar(&joining.HTTP, "http", false, "configure the URL and token instead of the command sextant stdio --relay")
 	command.Flags().BoolVar(&printOnly, "print", false, "print the configuration, and change nothing")
 	command.Flags().
-		StringVar(&joining.Name, "name", "", "register the server under this `NAME`, and not as sextant or, under that profile, eclipse")
+		StringVar(&joining.Name, "name", "", "register the server as `NAME` (default sextant, or eclipse with that profile)")
 	return command
 }
 
@@ -68,12 +68,12 @@ func (l *commandLine) disconnectCommand() *cobra.Command {
 	var joining app.Joining
 	command := l.clientCommand(
 		"disconnect",
-		"Take Sextant out of a coding agent",
+		"Remove Sextant from a coding agent",
 		&joining,
 		func(command *cobra.Command, driver app.Driver) (string, error) {
 			return driver.DisconnectAgent(command.Context(), joining)
 		},
 	)
-	command.Flags().StringVar(&joining.Name, "name", "", "take out only the entry of this `NAME`")
+	command.Flags().StringVar(&joining.Name, "name", "", "remove only the entry called `NAME`")
 	return command
 }

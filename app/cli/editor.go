@@ -9,9 +9,9 @@ import (
 func (l *commandLine) editorCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "editor",
-		Short: "Attach the editor that starts this as a language server",
-		Long: "Attach the editor that starts this as a language server, on stdin and stdout. Agents then see its open files.\n" +
-			"For Neovim and VS Code, install the plugin instead, which adds the cursor, saving and commands.",
+		Short: "Attach an editor, which runs this command as a language server",
+		Long: "Attach an editor, which runs this command as a language server on stdin and stdout. Agents then see its " +
+			"open files.\nFor Neovim and VS Code, install the plugin instead, which adds the cursor, saving and commands.",
 		Args: cobra.NoArgs,
 		RunE: l.withOptions(func(command *cobra.Command, _ []string, options app.Options) error {
 			app.LinkEditor(command.Context(), options, command.InOrStdin(), command.OutOrStdout())

@@ -22,7 +22,7 @@ func (l *commandLine) enginesCommand() *cobra.Command {
 	install := &cobra.Command{
 		Use:   "install [LANGUAGE...]",
 		Short: "Install what the languages need, in Sextant's own folder",
-		Long: "Install what the languages need, in Sextant's own folder. With no language, all are meant.\n" +
+		Long: "Install what the languages need, in Sextant's own folder. The default is all languages.\n" +
 			"The name of one engine from `sextant engines list` installs only that.",
 		ValidArgsFunction: complete,
 		RunE: l.withOptions(func(command *cobra.Command, names []string, options app.Options) error {
@@ -37,7 +37,7 @@ func (l *commandLine) enginesCommand() *cobra.Command {
 	install.Flags().BoolVar(&optional, "optional", false, "also install what only some projects need")
 	list := &cobra.Command{
 		Use:               "list [LANGUAGE...]",
-		Short:             "Show each engine's version and place, or what is missing",
+		Short:             "Show each engine's version and location, or what is missing",
 		ValidArgsFunction: complete,
 		RunE: l.withOptions(func(command *cobra.Command, names []string, options app.Options) error {
 			programs, err := programsFor(options, names, true)

@@ -19,7 +19,7 @@ func (l *commandLine) serveCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the server in the foreground, with no GUI",
-		Long:  "Run the server in the foreground, with no GUI. Flags hold for this run only.",
+		Long:  "Run the server in the foreground, with no GUI. Flags apply to this run only.",
 		Args:  cobra.NoArgs,
 		RunE: l.withOptions(func(command *cobra.Command, _ []string, options app.Options) error {
 			if command.Flags().Changed("port") {
@@ -91,7 +91,7 @@ func serveNews(state app.State) (lines []string) {
 		lines = append(
 			lines,
 			state.Server.Summary(),
-			"To connect an agent, run `sextant connect claude`, or name another of those in `sextant connect --help`.",
+			"To connect an agent, run `sextant connect claude`, or another client listed in `sextant connect --help`.",
 		)
 		if len(state.Projects) == 0 && len(state.Settings.TrustedFolders) == 0 {
 			lines = append(lines, "No folder is trusted, so agents can open no project. Allow one with `sextant trust DIR`.")

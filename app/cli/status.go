@@ -84,7 +84,7 @@ func refusalNote(root string) string {
 func (l *commandLine) doctorCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",
-		Short: "Check the set-up, and say how to mend what is wrong",
+		Short: "Check the setup, and show how to fix problems",
 		Args:  cobra.NoArgs,
 		RunE: l.withDriver(func(command *cobra.Command, _ []string, driver app.Driver) error {
 			findings, err := app.Diagnose(command.Context(), driver)

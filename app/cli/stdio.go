@@ -36,7 +36,7 @@ func (l *commandLine) stdioCommand() *cobra.Command {
 			return app.ServePipes(command.Context(), options, pipes)
 		}),
 	}
-	command.Flags().BoolVar(&relay, "relay", false, "never serve in this process: while the server is off, calls say so")
+	command.Flags().BoolVar(&relay, "relay", false, "never serve in this process: while the server is off, calls return an error")
 	l.addToolFlags(command, &flags)
 	return command
 }

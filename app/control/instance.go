@@ -130,7 +130,7 @@ func socketPath(dir string) (string, error) {
 			return filepath.Join(short, socketName), atomicfile.PrivateDir(short)
 		}
 	}
-	return "", fmt.Errorf("%s is too long a path for a socket, and there is no usable temporary folder", dir)
+	return "", fmt.Errorf("%s is too long for a socket path, and there is no usable temporary folder", dir)
 }
 
 func removeSocket(path string) {

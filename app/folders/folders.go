@@ -47,7 +47,7 @@ func FromEnvironment() (Folders, error) {
 func Under(home string) (Folders, error) {
 	refuse := func(err error) (Folders, error) {
 		return Folders{}, fault.New(fault.InvalidArgument, "%s cannot be used: %v", HomeVariable, err).
-			WithHint("Set it to a folder of yours that is for Sextant alone.")
+			WithHint("Set it to a folder that you own and that only Sextant uses.")
 	}
 	home, err := filepath.Abs(prefs.Expand(home))
 	if err != nil {
@@ -62,7 +62,7 @@ func Under(home string) (Folders, error) {
 		return refuse(err)
 	}
 	if usersHome, _ := filepath.EvalSymlinks(prefs.Expand("~")); home == usersHome || home == filepath.Dir(home) {
-		return refuse(fmt.Errorf("%s holds other things, and Sextant would close it to other users", home))
+		return refuse(fmt.Errorf("%s contains other files, and Sextant would make it inaccessible to other users", home))
 	}
 	if err := atomicfile.PrivateDir(home); err != nil {
 		return refuse(err)

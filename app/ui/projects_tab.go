@@ -47,7 +47,7 @@ func (u *ui) projectsTab(parent fyne.Window) tab {
 		),
 		widget.NewSeparator(),
 		lines(heading("Sleep"), paragraph(
-			"An idle project's engines stop, and the next call starts them again. A pin or a running test holds it awake.",
+			"An idle project's engines stop, and the next call starts them again. A pin or a running test keeps it awake.",
 			widget.LowImportance,
 		)),
 		limits,
@@ -81,7 +81,7 @@ func (u *ui) interruptedRow(edit app.InterruptedEdit) (fyne.CanvasObject, func(a
 	text := lines(
 		paragraph(app.Sentence(edit.Summary()), widget.WarningImportance),
 		paragraph(
-			"Check "+prefs.Abbreviate(edit.Root)+". Dismiss keeps its files as they are. To take the edit back, run:",
+			"Check "+prefs.Abbreviate(edit.Root)+". Dismiss keeps its files as they are. To undo the edit, run:",
 			widget.MediumImportance,
 		),
 		&widget.Label{Text: "sextant call undo undoId=" + edit.UndoID, TextStyle: fyne.TextStyle{Monospace: true}, Selectable: true},

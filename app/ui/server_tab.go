@@ -97,7 +97,7 @@ var phaseImportance = map[app.Phase]widget.Importance{
 func describeServer(state app.State) (summary, hint string) {
 	switch {
 	case state.Server.Phase == app.Failed && state.SettingsProblem != nil:
-		return "Down until the settings are corrected", "The mistake is named at the foot of this window."
+		return "Down until the settings are corrected", "The error is shown at the bottom of this window."
 	case state.Server.Problem != nil:
 		return state.Server.Summary(), state.Server.Problem.Hint
 	case state.Server.Phase == app.Off && !state.Settings.NoticeAccepted:
@@ -152,7 +152,8 @@ func (u *ui) tokenRow(w *window) (fyne.CanvasObject, func(app.State)) {
 
 func (u *ui) confirmRegenerate(parent fyne.Window, button *widget.Button) {
 	warning := paragraph(
-		"The old token stops working at once. Agents that Sextant connected get the new one. Any that you gave it by hand is cut off.",
+		"The old token stops working at once. Agents that Sextant connected get the new one. Agents that you configured by "+
+			"hand will stop working until you update them.",
 		widget.MediumImportance,
 	)
 	question := dialog.NewCustomConfirm("Regenerate the token?", "Regenerate", "Cancel", warning, func(confirmed bool) {

@@ -29,7 +29,7 @@ func TestAnAgentIsConnectedFollowsThePortAndIsDisconnected(t *testing.T) {
 	must(0, os.Mkdir(filepath.Dir(file), 0o700))
 	write(t, file, "{broken")
 	u.press("Connect an agent…")
-	u.sees("Found, not connected", "was left as it is")
+	u.sees("Found, not connected", "was not changed")
 	write(t, file, "{}")
 	test.Tap(u.box("Connect over HTTP, which puts the token in the agent's configuration"))
 	u.press("Connect")
@@ -55,7 +55,7 @@ func TestToolsAreSwitchedAtOnce(t *testing.T) {
 	u := launch(t, strings.Replace(enabledOn(freePort(t)), "{", `{"toolsets": ["all"], `, 1))
 	u.sees("Listening on")
 	u.openTab("Tools")
-	u.sees("Some agents take no more", "read-only", "writes", "runs code")
+	u.sees("Some agents accept at most", "read-only", "writes", "runs code")
 	test.Tap(u.box("files"))
 	u.until(
 		"the toolset to go",

@@ -71,10 +71,10 @@ func (u *ui) toolsTab() tab {
 		for _, set := range all {
 			on += set.On()
 		}
-		words, importance := fmt.Sprintf("Tools that are on: %d. Connected agents learn of a change at once.", on), widget.LowImportance
+		words, importance := fmt.Sprintf("Tools that are on: %d. Connected agents see changes immediately.", on), widget.LowImportance
 		if on > mostTools {
 			words, importance = fmt.Sprintf(
-				"Tools that are on: %d. Some agents take no more than %d.",
+				"Tools that are on: %d. Some agents accept at most %d.",
 				on,
 				mostTools,
 			), widget.WarningImportance

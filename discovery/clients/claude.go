@@ -43,7 +43,7 @@ func claudeCommand(c Connection, system string) (string, error) {
 		return "", err
 	}
 	if c.URL != "" && (!plainWord.MatchString(c.URL) || !plainWord.MatchString(c.Token)) {
-		return "", fault.New(fault.InvalidArgument, "the URL or the token has characters that a shell would act on").
+		return "", fault.New(fault.InvalidArgument, "the URL or the token contains shell metacharacters").
 			WithHint("Run `sextant token regenerate`.")
 	}
 	nowhere, quote := "/dev/null", strings.NewReplacer("'", `'\''`)
@@ -75,5 +75,5 @@ func runClaude(ctx context.Context, places Places, arguments []string) error {
 		}
 	}
 	return fault.New(fault.NotFound, "the command claude is not on the PATH").
-		WithHint("Install Claude Code, or run what `sextant connect claude --print` prints where it is.")
+		WithHint("Install Claude Code, or run the output of `sextant connect claude --print` in a shell where it is available.")
 }

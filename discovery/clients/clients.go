@@ -169,7 +169,7 @@ func (c Client) entry(connection Connection) (entry, error) {
 	case connection.URL == "":
 		return c.local(connection), nil
 	case !c.TakesHTTP():
-		return nil, fault.New(fault.Unsupported, "%s starts its servers itself, and takes no URL", c.Title).
+		return nil, fault.New(fault.Unsupported, "%s launches its own servers and does not accept a URL", c.Title).
 			WithHint("Connect it without --http.")
 	}
 	return c.remote(connection), nil
@@ -193,7 +193,7 @@ var plainName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]*$`)
 // CheckName refuses a name under which an agent could not register the server.
 func CheckName(name string) error {
 	if !plainName.MatchString(name) {
-		return fault.New(fault.InvalidArgument, "%q cannot name a server", name).
+		return fault.New(fault.InvalidArgument, "%q is not a valid server name", name).
 			WithHint("Use letters, digits, - and _, starting with a letter or a digit.")
 	}
 	return nil

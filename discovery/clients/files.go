@@ -37,8 +37,8 @@ func (c Client) read(path string) (configuration, error) {
 }
 
 func (c configuration) refusal(cause error) error {
-	return fault.New(fault.InvalidArgument, "%s was left as it is: %v", c.path, cause).
-		WithHint("Correct the file, or paste in what `sextant connect` prints with --print.")
+	return fault.New(fault.InvalidArgument, "%s was not changed: %v", c.path, cause).
+		WithHint("Fix the file, or paste in the output of `sextant connect` with --print.")
 }
 
 var (
@@ -83,7 +83,7 @@ func checkPrivate(path string, places Places) error {
 	home := text.Canonical(places.home())
 	for dir := filepath.Dir(text.Canonical(path)); dir != home && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
-			return fault.New(fault.Unsupported, "%s is in the repository %s, where the token must not go", path, dir).
+			return fault.New(fault.Unsupported, "%s is in the repository %s, so the token could be committed", path, dir).
 				WithHint("Connect without HTTP, which needs no token in the file.")
 		}
 	}

@@ -86,12 +86,12 @@ func (f jsonFormat) parse(content string) (root, servers object, err error) {
 	}
 	root = objectOf(tree)
 	if root.Object == nil {
-		return root, servers, errors.New("it holds no object")
+		return root, servers, errors.New("it does not contain a JSON object")
 	}
 	if at := root.index(string(f)); at >= 0 {
 		servers = objectOf(root.Members[at].Value)
 		if servers.Object == nil {
-			err = fmt.Errorf("its %q is no object", string(f))
+			err = fmt.Errorf("its %q is not an object", string(f))
 		}
 	}
 	return root, servers, err

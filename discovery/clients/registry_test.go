@@ -187,8 +187,8 @@ func TestAFileThatCannotBeChangedSafelyIsLeftAlone(t *testing.T) {
 	registry := scratch(t)
 	for _, c := range []struct{ client, content, reason string }{
 		{"cursor", "{\n\"a\": 1\n\"b\": 2}", "line 3"},
-		{"cursor", "[]", "no object"},
-		{"cursor", `{"mcpServers": []}`, "no object"},
+		{"cursor", "[]", "does not contain a JSON object"},
+		{"cursor", `{"mcpServers": []}`, "is not an object"},
 		{"cursor", `{"mcpServers": {"sextant": {"command": "stars"}}}`, "another server"},
 		{"codex", "a = 1\nb = \n", "line 2"},
 		{"codex", "mcp_servers = {other = {url = 'x'}}\n", "safely"},

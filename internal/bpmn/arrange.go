@@ -112,7 +112,7 @@ func (a *arrangement) run(ctx context.Context) error {
 
 func (a *arrangement) keptSize(e, shape *element) image.Point {
 	if is(e, "group") {
-		a.model.Advice = "A group is only a frame that was drawn around other shapes. It now stands beside them, empty."
+		a.model.Advice = "A group is only a frame drawn around other shapes. It is now empty and placed next to them."
 	}
 	if size := boundsOf(shape).Size(); !is(e, "group", "textAnnotation") && size.X > 0 && size.Y > 0 && max(size.X, size.Y) < 1000 {
 		return size

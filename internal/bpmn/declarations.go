@@ -31,7 +31,7 @@ func absent(what, name string, elements []*element) error {
 		names = append(names, nameOf(e))
 	}
 	return fault.New(fault.NotFound, "there is no %s %q", what, name).
-		WithHint("bpmn2_get_process lists them. One of another process or subprocess needs `container`.").
+		WithHint("Call bpmn2_get_process to list them. Pass `container` if it is in another process or subprocess.").
 		WithCandidates(names[:min(len(names), 20)])
 }
 
@@ -43,7 +43,7 @@ func nameOf(e *element) string {
 }
 
 func present(what, name string) error {
-	return fault.New(fault.Conflict, "the %s %s is there already", what, name).WithHint("Use it as it is, or remove it first.")
+	return fault.New(fault.Conflict, "the %s %s already exists", what, name).WithHint("Use it as it is, or remove it first.")
 }
 
 // AddVariable declares a variable, with an item definition for its type.
@@ -53,8 +53,8 @@ func (m *Model) AddVariable(container, name, javaType string) (string, error) {
 	case err != nil:
 		return "", err
 	case !javaName.MatchString(name):
-		return "", fault.New(fault.InvalidArgument, "%q cannot name a variable", name).
-			WithHint("Scripts use it, so it must be a Java name.")
+		return "", fault.New(fault.InvalidArgument, "%q is not a valid variable name", name).
+			WithHint("Scripts use it, so it must be a Java identifier.")
 	case named(children(scope, "property"), name) != nil:
 		return "", present("variable", name)
 	}
@@ -121,7 +121,7 @@ func (m *Model) process(container string) (*element, error) {
 		scope = scopeOf(scope)
 	}
 	if err == nil && scope == nil {
-		err = fault.New(fault.InvalidArgument, "%s is in no process", container).WithHint("Name a process.")
+		err = fault.New(fault.InvalidArgument, "%s is not in a process", container).WithHint("Name a process.")
 	}
 	return scope, err
 }
@@ -137,7 +137,7 @@ func (m *Model) AddImport(container, class string) error {
 	case err != nil:
 		return err
 	case !javaClass.MatchString(class):
-		return fault.New(fault.InvalidArgument, "%q is no qualified name of a class", class).
+		return fault.New(fault.InvalidArgument, "%q is not a qualified class name", class).
 			WithHint("Pass one such as java.util.List.")
 	case named(imports(process), class) != nil:
 		return present("import", class)

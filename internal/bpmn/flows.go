@@ -37,7 +37,7 @@ func (m *Model) UpdateFlow(id string, fields FlowFields) error {
 		return err
 	}
 	if fields == (FlowFields{}) {
-		return fault.New(fault.InvalidArgument, "the call gives nothing to change").
+		return fault.New(fault.InvalidArgument, "no field to update was given").
 			WithHint("Pass `source`, `target`, `name`, `condition` or `priority`.")
 	}
 	return m.setFlow(flow, fields)
@@ -70,7 +70,7 @@ func (m *Model) ends(sourceID, targetID string) (source, target *element, err er
 	case is(target, StartEvent, "boundaryEvent"):
 		return refuse("no flow can enter %s", target)
 	case source.Parent != target.Parent:
-		return refuse("a flow cannot cross the border of %s", source.Parent)
+		return refuse("a flow cannot cross the boundary of %s", source.Parent)
 	}
 	for _, end := range []*element{source, target} {
 		if end.Get("triggeredByEvent") == "true" {
@@ -103,8 +103,8 @@ func (m *Model) setFlow(flow *element, fields FlowFields) error {
 	if changed := fields.Source != "" ||
 		fields.Condition != nil; changed && child(flow, "conditionExpression") != nil &&
 		is(source, "parallelGateway", "eventBasedGateway") {
-		return fault.New(fault.InvalidArgument, "a flow out of %s takes no condition", describe(source)).
-			WithHint("Lead it out of an exclusive gateway.")
+		return fault.New(fault.InvalidArgument, "a flow out of %s cannot have a condition", describe(source)).
+			WithHint("Start the flow at an exclusive gateway.")
 	}
 	return nil
 }

@@ -43,7 +43,7 @@ type Model struct {
 func Parse(content string) (*Model, error) {
 	root, err := xmltree.Parse(content)
 	if err == nil && !is(root, "definitions") {
-		err = fmt.Errorf("its root is <%s>, and not the definitions of BPMN 2.0", root.Local)
+		err = fmt.Errorf("its root element is <%s>, not BPMN 2.0 definitions", root.Local)
 	}
 	if err != nil {
 		return nil, fault.New(fault.InvalidArgument, "the file cannot be read as a model: %v", err).
@@ -141,7 +141,7 @@ func (m *Model) find(id, what string, fits func(*element) bool) (*element, error
 		candidates = append(candidates, e.Get("id"))
 	}
 	return nil, fault.New(fault.NotFound, "no %s has the id %q", what, id).
-		WithHint("bpmn2_get_process gives the ids.").
+		WithHint("Call bpmn2_get_process to list the ids.").
 		WithCandidates(candidates)
 }
 
@@ -154,7 +154,8 @@ func (m *Model) container(id string) (scope, lane *element, err error) {
 	if id == "" {
 		scope = child(m.root, "process")
 		if scope == nil {
-			err = fault.New(fault.NotFound, "the file has no process").WithHint("bpmn2_create_process makes a file with one.")
+			err = fault.New(fault.NotFound, "the file has no process").WithHint("Call bpmn2_create_process to create a " +
+				"file with a process.")
 		}
 		return scope, nil, err
 	}
@@ -242,10 +243,10 @@ func (m *Model) create(parent *element, kind, id string) (*element, error) {
 	case id == "":
 		return m.identify(add(parent, kind), strings.ToUpper(kind[:1])+kind[1:]+"_1"), nil
 	case taken != nil:
-		return nil, fault.New(fault.Conflict, "the id %s is taken by a <%s>", id, taken.Local).
-			WithHint("Choose another, or leave it out to have one made.")
+		return nil, fault.New(fault.Conflict, "the id %s is already used by a <%s>", id, taken.Local).
+			WithHint("Choose another id, or omit it to generate one.")
 	case !validID.MatchString(id):
-		return nil, fault.New(fault.InvalidArgument, "%q cannot be an id", id).
+		return nil, fault.New(fault.InvalidArgument, "%q is not a valid id", id).
 			WithHint("Use ASCII letters, digits, _, - and dots, and begin with a letter or _.")
 	}
 	m.byID[id] = add(parent, kind).Set("id", id)

@@ -63,7 +63,7 @@ func (m *Model) UpdateNode(id string, fields Fields) error {
 		return err
 	}
 	if fields == (Fields{}) {
-		return fault.New(fault.InvalidArgument, "the call gives nothing to change").
+		return fault.New(fault.InvalidArgument, "no field to update was given").
 			WithHint("Pass `name`, or another field of the node.")
 	}
 	return m.set(node, fields)

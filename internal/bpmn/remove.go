@@ -93,7 +93,7 @@ func stillUsed(what string, users []*element) error {
 			names = append(names, name)
 		}
 	}
-	return fault.New(fault.Conflict, "%s is still referred to by %s", what, text.Cut(strings.Join(names, ", "), 500)).
+	return fault.New(fault.Conflict, "%s is still referenced by %s", what, text.Cut(strings.Join(names, ", "), 500)).
 		WithHint("Nothing was written. Remove or change those first.")
 }
 

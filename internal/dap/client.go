@@ -17,7 +17,7 @@ import (
 )
 
 // ErrClosed is the failure of a request whose adapter has gone.
-var ErrClosed = errors.New("the debugger has ended")
+var ErrClosed = errors.New("the debugger has exited")
 
 // Refusal is an adapter's own reason for not doing something.
 type Refusal string //nolint:errname // It reads better at its uses.

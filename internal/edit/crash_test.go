@@ -92,7 +92,7 @@ func TestWhatAFailingDiskCannotTakeBackIsTakenBackAtTheNextStart(t *testing.T) {
 	}
 	_, err := b.apply(e)
 	wantFault(t, err, fault.Conflict, "cannot write 3.txt")
-	wantFault(t, err, fault.Conflict, "the next start will try again")
+	wantFault(t, err, fault.Conflict, "will retry the rollback at its next start")
 	b.restart()
 	b.expect(before, "after the next start")
 }

@@ -55,7 +55,7 @@ func (p *Plan) Finish() (Edit, error) {
 			continue
 		}
 		if e.before.Kind != Absent && e.after.Kind != Absent && e.before.isLeaf() != e.after.isLeaf() {
-			return Edit{}, fault.New(fault.Unsupported, "one edit cannot turn %s from a %s into a %s", p.bounds.name(path), e.before.Kind, e.after.Kind).
+			return Edit{}, fault.New(fault.Unsupported, "one edit cannot change %s from a %s into a %s", p.bounds.name(path), e.before.Kind, e.after.Kind).
 				WithHint("Make it in two steps.")
 		}
 		change := Change{Path: p.bounds.name(path), Before: e.before, After: e.after, Charset: e.charset}
@@ -92,7 +92,7 @@ func (p *Plan) makeFolder(dir string) error {
 		case err != nil:
 			return err
 		case e.after.isLeaf():
-			return fault.New(fault.Conflict, "%s is a %s, and not a folder", p.bounds.name(dir), e.after.Kind).
+			return fault.New(fault.Conflict, "%s is a %s, not a folder", p.bounds.name(dir), e.after.Kind).
 				WithHint("Choose another path.")
 		case e.after.Kind == Absent:
 			e.after = State{Kind: Folder, Mode: e.before.Mode}
@@ -169,7 +169,7 @@ func (e Edit) Stale() string {
 }
 
 func changedSince(path string) error {
-	return fault.New(fault.Conflict, "%s changed since the edit was computed, in a way that cannot be merged with it", path).
+	return fault.New(fault.Conflict, "%s changed since the edit was computed, and the changes cannot be merged", path).
 		WithHint("Nothing was written. Call again.")
 }
 

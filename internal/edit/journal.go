@@ -41,7 +41,7 @@ func NewJournal(dir string, log *slog.Logger) *Journal {
 
 func (j *Journal) unusable(err error) error {
 	return fault.New(fault.Conflict, "cannot use the edit journal: %v", err).
-		WithHint("Nothing was written. Check that the disk has room and that %s can be written.", j.dir)
+		WithHint("Nothing was written. Check that the disk has free space and that %s can be written.", j.dir)
 }
 
 // keyOf names a project in the journal's file names.
@@ -78,7 +78,7 @@ func (j *Journal) Begin(ctx context.Context, folders ...string) (*Tx, error) {
 		turn.End()
 		switch {
 		case errors.Is(err, context.DeadlineExceeded):
-			return nil, fault.New(fault.Busy, "another edit of the project is still under way").
+			return nil, fault.New(fault.Busy, "another edit of the project is still in progress").
 				WithHint("Nothing was written. Call again.")
 		case errors.Is(err, context.Canceled):
 			return nil, err
@@ -150,8 +150,8 @@ func (t *Tx) write(r *record, w *writer) (err error) {
 func (t *Tx) Commit() (id string, err error) {
 	j, id := t.journal, t.open.id
 	if path := t.open.recreatedSource(); path != "" {
-		return "", t.Rollback(fault.New(fault.Conflict, "another program wrote to %s while it was moved", path).
-			WithHint("That file has what it wrote. Call again once it has stopped."))
+		return "", t.Rollback(fault.New(fault.Conflict, "another program wrote to %s while it was being moved", path).
+			WithHint("That program's changes were kept. Call again once it has finished."))
 	}
 	if err = j.step(); err == nil {
 		err = j.mark(t.open, applied)
@@ -207,26 +207,27 @@ func (t *Tx) Rollback(reason error) error {
 		}
 		failure.Hint = strings.TrimPrefix(failure.Hint, "Nothing was written. ")
 		if vanished == nil {
-			failure.Message += "; the edit was rolled back, and no file holds any of it"
+			failure.Message += "; the edit was fully rolled back"
 		} else {
 			failure.Message += "; the edit was rolled back, but another program moved or deleted " + strings.Join(
 				vanished,
 				", ",
-			) + " while it held the edit"
+			) + " while it contained the edit"
 		}
 		return &failure
 	}
 	failure.Files = held
 	failure.Message += "; the edit was rolled back, except in " + strings.Join(held, ", ")
 	if retry {
-		return failure.WithHint("Those files could not be written, and still hold the edit, so the next start will try again.")
+		return failure.WithHint("Those files could not be written and still contain the edit. Sextant will retry the " +
+			"rollback at its next start.")
 	}
 	failure.UndoID = r.id
 	if err := t.journal.mark(r, stranded); err != nil {
 		t.journal.log.Warn("cannot mark an interrupted edit", "project", r.Root, "error", err)
 	}
-	return failure.WithHint("Those files still hold the edit, because another program changed the same lines. " +
-		"Its changes are kept. Correct those files by hand, and check the build.")
+	return failure.WithHint("Those files still contain the edit, because another program changed the same lines. Its " +
+		"changes are kept. Correct those files by hand, and check the build.")
 }
 
 // rollBack restores the changes that are done. It returns the files that still hold the edit,

@@ -66,7 +66,7 @@ func (p *Plan) at(path string) (*entry, error) {
 	p.size += len(state.Content)
 	if p.size > maxPlanSize {
 		return nil, fault.New(fault.Unsupported, "the edit is over the limit of %d MiB of files", maxPlanSize>>20).
-			WithHint("Make it in parts.")
+			WithHint("Split it into smaller edits.")
 	}
 	e := &entry{before: state, after: state}
 	if state.Kind != Absent {
@@ -102,7 +102,7 @@ func (p *Plan) file(path string) (*entry, error) {
 
 func (p *Plan) missing(path string) error {
 	return fault.New(fault.NotFound, "%s does not exist", p.bounds.name(path)).
-		WithHint("Check the path; search_symbols finds a file by what it declares.")
+		WithHint("Check the path; use search_symbols to find a file by a symbol it declares.")
 }
 
 // Read returns a file's text.
@@ -127,8 +127,8 @@ func (p *Plan) Rewrite(path, content string) error {
 	}
 	raw, err := text.Encode(content, e.after.Content, e.charset)
 	if err != nil {
-		return fault.New(fault.InvalidArgument, "%s cannot take the edit: %v", p.bounds.name(path), err).
-			WithHint("Keep to ASCII there, or convert the file to UTF-8 first.")
+		return fault.New(fault.InvalidArgument, "cannot apply the edit to %s: %v", p.bounds.name(path), err).
+			WithHint("Use only ASCII there, or convert the file to UTF-8 first.")
 	}
 	e.after.Content = raw
 	return nil
@@ -148,7 +148,7 @@ func (p *Plan) Edit(path string, spans ...Span) error {
 	kept := 0
 	for _, span := range spans {
 		if span.Start < kept || span.End < span.Start || span.End > len(document.Text) {
-			return fault.New(fault.EngineFailed, "the edits for line %d of %s overlap or do not fit the file", document.AtByte(span.Start).Line, p.bounds.name(path)).
+			return fault.New(fault.EngineFailed, "the edits for line %d of %s overlap or are out of range", document.AtByte(span.Start).Line, p.bounds.name(path)).
 				WithHint("Nothing was written. Make this change by hand.")
 		}
 		next.WriteString(document.Text[kept:span.Start] + span.Text)
@@ -232,8 +232,8 @@ func (p *Plan) Create(path, content string) error {
 	}
 	raw, err := text.Encode(content, nil, e.charset)
 	if err != nil {
-		return fault.New(fault.InvalidArgument, "%s cannot hold the text: %v", p.bounds.name(path), err).
-			WithHint("Keep to ASCII there.")
+		return fault.New(fault.InvalidArgument, "cannot encode the text for %s: %v", p.bounds.name(path), err).
+			WithHint("Use only ASCII in that file.")
 	}
 	e.after = State{Kind: File, Content: raw}
 	return nil

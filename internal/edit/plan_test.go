@@ -40,7 +40,7 @@ func TestAStepThatCannotBeTakenSaysWhy(t *testing.T) {
 	wantFault(t, b.plan().Rewrite(b.path("none.txt"), ""), fault.NotFound, "none.txt does not exist")
 	wantFault(t, b.plan().Rewrite(b.path("sub"), ""), fault.InvalidArgument, "sub is not a file")
 	wantFault(t, b.plan().Edit(a, Span{0, 2, "x"}, Span{1, 3, "y"}), fault.EngineFailed, "overlap")
-	wantFault(t, b.plan().Edit(a, Span{2, 9, "x"}), fault.EngineFailed, "do not fit")
+	wantFault(t, b.plan().Edit(a, Span{2, 9, "x"}), fault.EngineFailed, "are out of range")
 	wantFault(t, b.plan().Create(a, ""), fault.Conflict, "already exists")
 	wantFault(t, b.plan().Create(b.path("a\x00b"), ""), fault.InvalidArgument, "not a path")
 	wantFault(t, b.plan().Move(a, b.path("latin.txt")), fault.Conflict, "already exists")

@@ -120,7 +120,7 @@ func (j *Journal) Find(id string) (Edit, error) {
 		case errors.Is(err, fs.ErrNotExist):
 		case err != nil:
 			return Edit{}, fault.New(fault.Unsupported, "cannot read %s: %v", j.file(id, ending), err).
-				WithHint("Nothing was written. Use version control to take the edit back.")
+				WithHint("Nothing was written. Use version control to revert the edit.")
 		case ending == applied:
 			return r.Edit, nil
 		default:
@@ -128,7 +128,7 @@ func (j *Journal) Find(id string) (Edit, error) {
 		}
 	}
 	return Edit{}, fault.New(fault.NotFound, "no edit has the undoId %q: the last %d are kept, for %d days", id, keptEdits, keptDays).
-		WithHint("Pass the undoId that a writing tool returned.")
+		WithHint("Pass the undoId that an editing tool returned.")
 }
 
 // listed returns the records with one of the endings, the latest first.

@@ -141,7 +141,7 @@ func (j *Journal) restore(r *record, written []bool) {
 	held, retry := j.rollBack(r, written)
 	switch {
 	case held == nil:
-		j.leaveNotice(r, fmt.Sprintf("%s, and has been rolled back. To put back what it had written, call undo with undoId=%s.",
+		j.leaveNotice(r, fmt.Sprintf("%s, and has been rolled back. To reapply what it had written, call undo with undoId=%s.",
 			r.interruption(), recovery.id))
 		j.discard(r)
 		j.log.Info("rolled back an interrupted edit", "project", r.Root, "undoId", recovery.id)
@@ -186,8 +186,8 @@ func (j *Journal) strand(r *record, reason string) {
 	j.log.Warn("an interrupted edit was not rolled back", "project", r.Root, "undoId", r.id, "reason", reason)
 	j.leaveNotice(
 		r,
-		fmt.Sprintf("%s, and was not rolled back because %s. Its files may hold only a part of it: check `git diff` and the build. "+
-			"To take back what they hold of it, call undo with undoId=%s.", r.interruption(), reason, r.id),
+		fmt.Sprintf("%s, and was not rolled back because %s. Its files may contain only part of it: check `git diff` and "+
+			"the build. To revert the part that was applied, call undo with undoId=%s.", r.interruption(), reason, r.id),
 	)
 	if err := j.mark(r, stranded); err != nil {
 		j.log.Warn("cannot mark an interrupted edit", "project", r.Root, "error", err)

@@ -78,7 +78,7 @@ func (w *writer) update(index int, base, wanted State) error {
 	}
 	if _, err := w.root.Lstat(w.temporary(index)); err != nil && w.stageNamed(index, wanted) != nil {
 		return fault.New(fault.Conflict, "another program's latest write to %s could not be kept", name).
-			WithHint("Save that file again, and check the room on the disk.")
+			WithHint("Save that file again, and check the free disk space.")
 	}
 	delete(w.staged, index)
 	return w.keptAside(index)
@@ -90,7 +90,7 @@ func (w *writer) keptAside(index int) error {
 	if w.root.Rename(w.temporary(index), name) != nil {
 		name = w.temporary(index)
 	}
-	return fault.New(fault.Conflict, "another program wrote to %s while it was replaced, and its version is in %s", w.Changes[index].Path, name).
+	return fault.New(fault.Conflict, "another program wrote to %s while it was being replaced, and its version is in %s", w.Changes[index].Path, name).
 		WithHint("Compare the two files, and call again.")
 }
 

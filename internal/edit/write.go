@@ -118,7 +118,7 @@ func (w *writer) explain(index int, err error) *fault.Error {
 		return known
 	}
 	return fault.New(fault.Conflict, "cannot write %s: %v", w.Changes[index].Path, cause(err)).
-		WithHint("Check its permissions and the room on the disk.")
+		WithHint("Check its permissions and the free disk space.")
 }
 
 // finishFolders removes those that the edit empties, and flushes those that it touched.

@@ -119,7 +119,7 @@ func TestAnOverlapRollsTheEditBackAndLeavesNoRecord(t *testing.T) {
 		if failure := fault.From(
 			err,
 		); failure.Files != nil ||
-			!strings.Contains(failure.Error(), "was rolled back, and no file") && !strings.Contains(failure.Hint, "Nothing was written") {
+			!strings.Contains(failure.Error(), "was fully rolled back") && !strings.Contains(failure.Hint, "Nothing was written") {
 			t.Errorf("the error does not say that the edit is out: %v", err)
 		}
 		if left := b.journal.listed(".gz", proofsEnding); left != nil {
@@ -218,7 +218,7 @@ func TestAMoveWhoseSourceIsWrittenAgainIsRolledBackIntoOneFile(t *testing.T) {
 			return nil
 		}
 		_, err := b.apply(b.finish(plan))
-		wantFault(t, err, fault.Conflict, "wrote to 3.txt while it was moved; the edit was rolled back, and no file")
+		wantFault(t, err, fault.Conflict, "wrote to 3.txt while it was being moved; the edit was fully rolled back")
 		b.wantTexts(".", oldText, oldText, want)
 	}
 }
@@ -233,7 +233,7 @@ func TestARollbackNamesAFileThatWasMovedAwayWithTheEditInIt(t *testing.T) {
 		return nil
 	}
 	_, err := b.apply(renameOld(b))
-	wantFault(t, err, fault.Conflict, "another program moved or deleted 1.txt while it held the edit")
+	wantFault(t, err, fault.Conflict, "another program moved or deleted 1.txt while it contained the edit")
 }
 
 func TestAPathOfAbsurdDepthIsRefusedAtOnce(t *testing.T) {

@@ -70,8 +70,8 @@ func (b Buffer) Rewrite(ctx context.Context, before BufferState, content string)
 		return BufferState{}, err
 	}
 	if !alike(after.Text, content) {
-		return BufferState{}, fault.New(fault.Conflict, "%s took the edit, but the buffer is not as intended", b.Editor.Name()).
-			WithHint("The user may have typed at the same moment. Look at it with read_buffer.")
+		return BufferState{}, fault.New(fault.Conflict, "%s accepted the edit, but the buffer does not have the expected text", b.Editor.Name()).
+			WithHint("The user may have typed at the same moment. Check it with read_buffer.")
 	}
 	return snapshotOf(after), nil
 }
@@ -105,14 +105,14 @@ func (b Buffer) Save(ctx context.Context) error {
 	err := b.Editor.ask(ctx, 0, MethodSave, Request{Path: b.spelled}, &saved)
 	if fault.Is(err, fault.Timeout) {
 		return fault.New(fault.Timeout, "%s has not finished saving", b.Editor.Name()).
-			WithHint("It may be waiting for the user. list_open_files tells whether the file is still dirty.")
+			WithHint("It may be waiting for the user. Call list_open_files to see whether the file is still dirty.")
 	} else if err != nil {
 		return err
 	}
 	// Only the editor knows which encoding it wrote, if that is not UTF-8.
 	raw, err := os.ReadFile(b.Path)
 	if err != nil || saved.Dirty || utf8.Valid(raw) && !alike(text.Decode(raw, "").Text, saved.Text) {
-		return fault.New(fault.Conflict, "%s reported no error, but %s does not hold the buffer's text", b.Editor.Name(), b.Path).
+		return fault.New(fault.Conflict, "%s reported no error, but %s does not contain the buffer's text", b.Editor.Name(), b.Path).
 			WithHint("Another program may have changed the file, or the user is typing. Compare it with read_buffer.")
 	}
 	return nil

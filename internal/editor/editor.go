@@ -80,7 +80,7 @@ func (e *Editor) askForState(q *question) {
 }
 
 func (e *Editor) silence() *fault.Error {
-	return fault.New(fault.Timeout, "%s does not answer", e.Name()).
+	return fault.New(fault.Timeout, "%s is not responding", e.Name()).
 		WithHint("It may be suspended, busy or waiting at a prompt. Ask the user to look at it.")
 }
 
@@ -100,13 +100,14 @@ func (e *Editor) ask(ctx context.Context, limit time.Duration, method string, re
 	var raw json.RawMessage
 	switch err := e.peer.Call(ctx, method, request, &raw); {
 	case errors.Is(err, lsp.ErrGone):
-		return fault.New(fault.NotFound, "%s went away during the call", e.Name()).WithHint("list_open_files tells what is still open.")
+		return fault.New(fault.NotFound, "%s disconnected during the call", e.Name()).WithHint("Call list_open_files to see " +
+			"what is still open.")
 	case err != nil:
 		return e.silence()
 	}
 	var refusal Refusal
 	if json.Unmarshal(raw, &refusal) == nil && refusal.Refusal != nil {
-		refusal.Refusal.Hint = cmp.Or(refusal.Refusal.Hint, "That is what "+e.Name()+" answered. Mend the cause, or ask the user to.")
+		refusal.Refusal.Hint = cmp.Or(refusal.Refusal.Hint, "This error came from "+e.Name()+". Fix the cause, or ask the user to.")
 		return refusal.Refusal
 	}
 	if result == nil {

@@ -142,7 +142,7 @@ func (d Snapshot) Unsaved() map[string]string {
 // Unheard says of each editor whose files are not known for sure why that is.
 func (d Snapshot) Unheard() (reasons []string) {
 	for _, e := range d.Silent {
-		reasons = append(reasons, e.Name()+" does not answer")
+		reasons = append(reasons, e.Name()+" is not responding")
 	}
 	for _, state := range d.Absent {
 		reasons = append(reasons, state.Name+" is running, but is not attached")
@@ -157,7 +157,8 @@ const AttachHint = "The user can attach one with `sextant editor install neovim`
 func (d Snapshot) Front() (*Editor, error) {
 	if len(d.Editors) == 0 && len(d.Absent) > 0 {
 		return nil, fault.New(fault.NotReady, "%s", d.Unheard()[0]).
-			WithHint("It attaches to Sextant's server within a second of that starting. A `sextant stdio` or `call` that works by itself cannot reach it.")
+			WithHint("It attaches within a second of Sextant's server starting. A standalone `sextant stdio` or `call` " +
+				"process cannot reach it.")
 	} else if len(d.Editors) == 0 {
 		return nil, fault.New(fault.NotFound, "no editor is attached").WithHint(AttachHint)
 	}
@@ -180,7 +181,7 @@ func (d Snapshot) Active() (Buffer, error) {
 	if at := slices.IndexFunc(d.Buffers, func(b Buffer) bool { return b.Active }); at >= 0 {
 		return d.Buffers[at], nil
 	}
-	return Buffer{}, fault.New(fault.NotFound, "%s shows no file", front.Name()).WithHint("Ask the user which file is meant.")
+	return Buffer{}, fault.New(fault.NotFound, "%s has no active file", front.Name()).WithHint("Ask the user which file is meant.")
 }
 
 // Holding returns the buffer of a file. Of several, it is one with unsaved changes, and then that of the editor focused last.
@@ -195,5 +196,5 @@ func (d Snapshot) Holding(path string) (Buffer, error) {
 	if _, err := d.Front(); err != nil {
 		return Buffer{}, err
 	}
-	return Buffer{}, fault.New(fault.NotFound, "%s is not open in an editor", path).WithHint("open_file opens it.")
+	return Buffer{}, fault.New(fault.NotFound, "%s is not open in an editor", path).WithHint("Call open_file to open it.")
 }

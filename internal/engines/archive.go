@@ -35,7 +35,7 @@ func (a Archive) follow(ctx context.Context, j *job) (string, error) {
 	if !ok {
 		download, ok = a[AnyPlatform]
 		if !ok {
-			return "", unavailableError("its makers have no archive for " + platform)
+			return "", unavailableError("no official download exists for " + platform)
 		}
 	}
 	j.begin(ctx, "from "+download.URL)
@@ -58,7 +58,7 @@ func (a Archive) follow(ctx context.Context, j *job) (string, error) {
 func (d Download) fetch(ctx context.Context, path string, report func(detail string)) (err error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	stall := time.AfterFunc(stallLimit, func() { cancel(fmt.Errorf("nothing arrived for %v", stallLimit)) })
+	stall := time.AfterFunc(stallLimit, func() { cancel(fmt.Errorf("no data was received for %v", stallLimit)) })
 	defer stall.Stop()
 
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, d.URL, nil)

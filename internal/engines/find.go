@@ -98,7 +98,7 @@ func (m *Manager) search(ctx context.Context, p Program, env []string) (Found, e
 	}
 	message := fmt.Sprintf("%s was not found", p.Title)
 	if len(passedOver) > 0 {
-		message = fmt.Sprintf("no usable %s was found: the tested range is %s, and Sextant passed over %s",
+		message = fmt.Sprintf("no usable %s was found: the tested range is %s, and Sextant skipped %s",
 			p.Title, p.Tested, strings.Join(passedOver, ", "))
 	}
 	if p.Advice != "" {

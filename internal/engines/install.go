@@ -121,7 +121,7 @@ func (m *Manager) carryOut(ctx context.Context, p Program, running *install) {
 		m.announce("Cancelled the install of %s.", p.Title)
 	default:
 		failure = fault.New(fault.EngineMissing, "%s %s could not be installed: %v", p.Title, p.Version, running.err).
-			WithHint("Mend that and run `sextant engines install %s`, or install it yourself and set enginePaths.%s in the settings.",
+			WithHint("Fix that and run `sextant engines install %s`, or install it yourself and set enginePaths.%s in the settings.",
 				p.installArgument(), p.Name)
 		running.err = failure
 		m.options.Log.Error("an install failed", "program", p.Name, "error", failure)

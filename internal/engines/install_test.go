@@ -217,7 +217,7 @@ func TestWithNoUsableRecipeEachIsExplained(t *testing.T) {
 	home, m := scratchUser(t)
 	write(t, home+"/bin/brew", "#!/bin/sh\necho '{\"formulae\":[{\"versions\":{\"stable\":\"3.1\"}}]}'\n")
 	_, err := m.Install(t.Context(), widget(Homebrew{Formula: "widget"}, Archive{"plan9/mips": {}}))
-	wantMissing(t, err, "untested version 3.1", "no archive for "+runtime.GOOS)
+	wantMissing(t, err, "untested version 3.1", "no official download exists for "+runtime.GOOS)
 }
 
 func TestGoInstallIgnoresTheUsersBuildSettings(t *testing.T) {

@@ -68,7 +68,7 @@ func askShell(shell string, limit time.Duration, log *slog.Logger) []string {
 		if parts := strings.Split(string(output), shellMarker+"\n"); len(parts) >= 3 {
 			return strings.Split(strings.TrimSuffix(parts[len(parts)-2], "\x00"), "\x00")
 		}
-		log.Warn("the login shell did not give its environment", "shell", shell, "flags", args[:len(args)-1], "error", err)
+		log.Warn("the login shell did not print its environment", "shell", shell, "flags", args[:len(args)-1], "error", err)
 	}
 	return nil
 }

@@ -59,7 +59,7 @@ func (e Executable) examine(ctx context.Context, path string, env []string, outp
 		match := e.Version.FindStringSubmatch(output)
 		if match == nil {
 			line, _, _ := strings.Cut(strings.TrimSpace(output), "\n")
-			return Found{}, fmt.Errorf("asked for its version, it said %.80q", line)
+			return Found{}, fmt.Errorf("its version output was %.80q", line)
 		}
 		return Found{Path: file, Version: match[1]}, nil
 	}
@@ -133,7 +133,7 @@ func (f Folder) examineHome(home, versionFile string) (Found, error) {
 		}
 		match = f.Version.FindStringSubmatch(string(content))
 		if match == nil {
-			return Found{}, fmt.Errorf("%s gives no version", versionFile)
+			return Found{}, fmt.Errorf("%s reports no version", versionFile)
 		}
 	}
 	var warnings []string

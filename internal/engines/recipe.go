@@ -54,7 +54,7 @@ func (j *job) followFirstRecipe(ctx context.Context) (string, error) {
 		reasons = append(reasons, string(reason))
 	}
 	if len(reasons) == 0 {
-		return "", errors.New("there is no recipe for it")
+		return "", errors.New("there is no install recipe for it")
 	}
 	return "", errors.New(strings.Join(reasons, ", and "))
 }

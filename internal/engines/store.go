@@ -107,7 +107,7 @@ func (m *Manager) fill(ctx context.Context, p Program) (Found, error) {
 		err = p.Probe.try(ctx, found, j.env)
 	}
 	if err != nil {
-		return Found{}, fmt.Errorf("what arrived in %s is not usable: %w", location, err)
+		return Found{}, fmt.Errorf("the download in %s is not usable: %w", location, err)
 	}
 	return found, writeReceipt(j.folder, location)
 }

@@ -204,7 +204,7 @@ func (c *Client) end(what string) {
 			message += "; its last output:\n" + tail
 		}
 		c.failure = fault.New(fault.EngineFailed, "%s", message).
-			WithHint("Call again: the engine restarts by itself. If it keeps failing, run `sextant doctor`.")
+			WithHint("Call again: the engine restarts automatically. If it keeps failing, run `sextant doctor`.")
 		close(c.done)
 		_ = c.conn.Close() // It may have closed itself.
 	})

@@ -45,7 +45,8 @@ func CompletionsOf(reply Completions, path string) ([]lang.Completion, []lang.Ga
 		}
 	}
 	if reply.IsIncomplete {
-		return completions, []lang.Gap{{Path: path, Reason: "the engine may offer more once more of the name is written", Local: true}}
+		return completions, []lang.Gap{{Path: path, Reason: "the list is incomplete; type more of the name to get more " +
+			"completions", Local: true}}
 	}
 	return completions, nil
 }

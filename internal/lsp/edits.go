@@ -60,7 +60,7 @@ func (c *Client) takeProposal(params json.RawMessage) Object {
 	var asked struct{ Edit WorkspaceEdit }
 	take := c.proposed.Load()
 	if take == nil || json.Unmarshal(params, &asked) != nil {
-		return Object{"applied": false, "failureReason": "the client applies no edits that it did not ask for"}
+		return Object{"applied": false, "failureReason": "the client does not apply unsolicited edits"}
 	}
 	(*take)(asked.Edit)
 	return Object{"applied": true}

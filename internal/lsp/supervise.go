@@ -58,7 +58,7 @@ func (c *Client) supervise() {
 		if nowReceived != received || working {
 			silences = 0
 		} else if silences++; silences >= checksPerTimeout {
-			c.end(fmt.Sprintf("hung (no sign of life for %s) and was killed", patience))
+			c.end(fmt.Sprintf("hung (no activity for %s) and was killed", patience))
 			return
 		}
 		received, used = nowReceived, nowUsed
@@ -68,7 +68,7 @@ func (c *Client) supervise() {
 
 func (c *Client) disconnected() {
 	if broken := c.stream.broken.Load(); broken != nil {
-		c.end(fmt.Sprintf("sent a garbled message (%v)", *broken))
+		c.end(fmt.Sprintf("sent a malformed message (%v)", *broken))
 		return
 	}
 	select {

@@ -49,7 +49,7 @@ func PathOf(uri string) (string, error) {
 	if path, isFile := text.PathOf(uri); isFile {
 		return path, nil
 	}
-	return "", fault.New(fault.OutsideProject, "the engine would change %s, which is no file of the project", uri).
+	return "", fault.New(fault.OutsideProject, "the engine would change %s, which is not a project file", uri).
 		WithHint("Nothing was written. Make this change by hand.")
 }
 

@@ -41,7 +41,7 @@ func Build(ctx context.Context, project *workspace.Project, languageName string,
 					refusal,
 					error(
 						fault.New(fault.NotFound, "the project has no sources that Sextant can build").
-							WithHint("list_projects gives its languages."),
+							WithHint("Call list_projects to see its languages."),
 					),
 				)
 			}
@@ -52,8 +52,8 @@ func Build(ctx context.Context, project *workspace.Project, languageName string,
 
 func buildJob(ctx context.Context, view *workspace.View, language *lang.Language, id string, clean bool) (lang.Job, error) {
 	if language.TestRunner == "" {
-		return nil, fault.New(fault.Unsupported, "Sextant runs no build in %s", language.Title).
-			WithHint("get_problems checks the sources.")
+		return nil, fault.New(fault.Unsupported, "Sextant cannot run a build for %s", language.Title).
+			WithHint("Call get_problems to check the sources.")
 	}
 	snapshot, err := view.Open(ctx, language)
 	if err != nil {

@@ -102,8 +102,8 @@ func (c Config) expanded(project *workspace.Project, env []string) (_ Config, fa
 			case "env", "env_var":
 				return proc.Getenv(env, parts[2])
 			}
-			failure = fault.New(fault.Unsupported, "the launch configuration %q uses %s, which only its editor knows", c.Name, whole).
-				WithHint("Write the value in its place, or choose another.")
+			failure = fault.New(fault.Unsupported, "the launch configuration %q uses %s, which only its editor can resolve", c.Name, whole).
+				WithHint("Replace the variable with its value, or choose another configuration.")
 			return ""
 		})
 	}
@@ -129,7 +129,7 @@ func (c Config) expanded(project *workspace.Project, env []string) (_ Config, fa
 	if c.template.Dir != "" {
 		c.template.Dir = within(c.template.Dir)
 		if info, err := os.Stat(c.template.Dir); failure == nil && (err != nil || !info.IsDir()) {
-			failure = fault.New(fault.NotFound, "the launch configuration %q works in %s, which is no folder", c.Name, c.template.Dir).
+			failure = fault.New(fault.NotFound, "the launch configuration %q has the working directory %s, which is not a folder", c.Name, c.template.Dir).
 				WithHint("Correct it, or choose another.")
 		}
 	}

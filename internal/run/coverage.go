@@ -66,14 +66,14 @@ func (r *Run) Coverage(ctx context.Context, target code.Target) (c Coverage, err
 		return c, err
 	}
 	if report.Status == Running {
-		return c, fault.New(fault.NotReady, "the run %s is still under way", r.ID).WithHint("Repeat the call to wait for it.")
+		return c, fault.New(fault.NotReady, "the run %s is still in progress", r.ID).WithHint("Repeat the call to wait for it.")
 	}
 	r.mu.Lock()
 	covered := r.covered
 	r.mu.Unlock()
 	if len(covered) == 0 {
-		return c, fault.New(fault.NotFound, "the run %s left no coverage; its status is %s", r.ID, report.Status).
-			WithHint("get_test_results and get_console_output say why.")
+		return c, fault.New(fault.NotFound, "the run %s produced no coverage; its status is %s", r.ID, report.Status).
+			WithHint("Call get_test_results or get_console_output for the cause.")
 	}
 	c.Gaps = report.Gaps
 	if report.Status != Passed && report.Status != Failed {
@@ -116,7 +116,7 @@ func (c *Coverage) measureFile(root string, file lang.FileCoverage, declared cod
 		return fault.New(fault.NotFound, "the run did not measure %s", name).
 			WithHint("It may be a test, have no code that runs, or be outside what was built. With no target, the measured files are listed.")
 	case slices.ContainsFunc(c.Gaps, func(gap lang.Gap) bool { return gap.Path == file.Path && gap.Reason == changedSinceTheRun }):
-		return fault.New(fault.Conflict, "%s has changed since the run, so its lines are no longer those that were measured", name).
+		return fault.New(fault.Conflict, "%s has changed since the run, so its line coverage is out of date", name).
 			WithHint("Run the tests again.")
 	}
 	c.Path, c.Gaps = file.Path, append(c.Gaps, declared.Gaps...)

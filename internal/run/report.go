@@ -123,7 +123,7 @@ func (r *Run) Report(ctx context.Context) (Report, error) {
 		state, err := session.State(ctx, 0, 0)
 		if err != nil {
 			state.Gaps = []lang.Gap{
-				{Path: r.Project.Root, Reason: "the stop could not be read; get_debug_state tries again: " + fault.From(err).Message},
+				{Path: r.Project.Root, Reason: "the debug state could not be read; call get_debug_state to retry: " + fault.From(err).Message},
 			}
 		} else {
 			report.Stop = &state
@@ -170,13 +170,13 @@ func (r *Run) Result(name string) (Result, error) {
 	}
 	switch len(fitting) {
 	case 0:
-		return found, fault.New(fault.NotFound, "no test of the run %s that has ended is named %q", r.ID, name).
+		return found, fault.New(fault.NotFound, "the run %s has no finished test named %q", r.ID, name).
 			WithHint("Pass the `test` of a failure.").
 			WithCandidates(nearest(name, all))
 	case 1:
 		return found, nil
 	default:
-		return found, fault.New(fault.Ambiguous, "%q could mean several tests of the run", name).
+		return found, fault.New(fault.Ambiguous, "%q matches several tests in the run", name).
 			WithHint("Pass one of the candidates.").
 			WithCandidates(fitting)
 	}
@@ -202,7 +202,7 @@ func (r *Run) checkMatches(cases []lang.Test) error {
 	if ran == nil {
 		_, stderr := r.Console()
 		return fault.New(fault.NotFound, "the run found no test%s", text.Cut(strings.TrimRight(fmt.Sprint(": ", strings.TrimSpace(stderr)), ": "), 500)).
-			WithHint("list_tests gives those that the sources have. The build or the `config` may leave them out.")
+			WithHint("Call list_tests to see the tests in the sources. The build or the `config` may exclude them.")
 	}
 	return nil
 }

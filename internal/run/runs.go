@@ -76,8 +76,8 @@ func Find(w *workspace.Workspace, id string) (*Run, error) {
 			return r, nil
 		}
 	}
-	return nil, fault.New(fault.NotFound, "no run has the runId %q: a project's last %d are kept, until Sextant ends", id, keptRuns).
-		WithHint("list_runs gives them.")
+	return nil, fault.New(fault.NotFound, "no run has the runId %q: a project's last %d are kept, until Sextant exits", id, keptRuns).
+		WithHint("Call list_runs to list them.")
 }
 
 // Latest returns the latest of a project's runs that keep accepts, or nil.

@@ -199,7 +199,7 @@ func compareTests(a, b lang.Test) int {
 
 func noTest(written string, known []string) *fault.Error {
 	return fault.New(fault.NotFound, "no test matches %q", written).
-		WithHint("list_tests gives the tests. A class, a package, a file or a folder can be named too.").
+		WithHint("Call list_tests to see the available tests. You can also pass a class, package, file or folder.").
 		WithCandidates(nearest(written, known))
 }
 

@@ -115,7 +115,7 @@ func decode(output []byte) ([]Match, error) {
 			ReplacementOffsets *offsets
 		}
 		if err := decoder.Decode(&found); err != nil {
-			return nil, fault.New(fault.EngineFailed, "ast-grep gave an unreadable answer: %v", err).WithHint("Run `sextant doctor`.")
+			return nil, fault.New(fault.EngineFailed, "ast-grep returned unreadable output: %v", err).WithHint("Run `sextant doctor`.")
 		}
 		if found.ReplacementOffsets != nil {
 			found.Range.ByteOffset = *found.ReplacementOffsets

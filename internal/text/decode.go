@@ -26,7 +26,7 @@ func ReadFile(path, charset string) (*Document, error) {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, fault.New(fault.NotFound, "%s does not exist", path).
-			WithHint("Check the path; search_symbols finds a file by what it declares.")
+			WithHint("Check the path; use search_symbols to find a file by a symbol it declares.")
 	case err != nil:
 		return nil, unreadable(err)
 	case !info.Mode().IsRegular():

@@ -36,7 +36,7 @@ func Encode(content string, raw []byte, charset string) ([]byte, error) {
 	}
 	for _, r := range content {
 		if _, err := declared.NewEncoder().String(string(r)); err != nil {
-			return nil, fmt.Errorf("its encoding, %s, has no %q", name, r)
+			return nil, fmt.Errorf("its encoding, %s, cannot represent %q", name, r)
 		}
 	}
 	return nil, err
@@ -75,7 +75,7 @@ func splice(raw []byte, old, next []rune) ([]byte, error) {
 			case mixed:
 				out.WriteRune(r)
 			default:
-				return nil, fmt.Errorf("it is not UTF-8, and Windows-1252 has no %q", r)
+				return nil, fmt.Errorf("it is not UTF-8, and Windows-1252 cannot represent %q", r)
 			}
 		}
 	}

@@ -73,7 +73,7 @@ func Read[T any](ctx context.Context, p *Project, ask func(*View) (T, error), sa
 		}
 		if len(doubtful) > 0 && fault.Is(err, fault.NotFound) {
 			// What was not found may have been there when the call arrived.
-			err = fault.New(fault.Busy, "%s kept changing during the call, whose last try failed: %s", doubtful[0], fault.From(err).Message).
+			err = fault.New(fault.Busy, "%s kept changing during the call, and the last attempt failed: %s", doubtful[0], fault.From(err).Message).
 				WithHint("Call again.")
 		}
 		return latest.value, changingGaps(doubtful), err
@@ -129,5 +129,5 @@ func notReady(ctx context.Context, format string, args ...any) error {
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return ctx.Err()
 	}
-	return fault.New(fault.NotReady, format, args...).WithHint("The work goes on. Repeat the call to wait for it.")
+	return fault.New(fault.NotReady, format, args...).WithHint("The work continues in the background. Repeat the call to wait for it.")
 }

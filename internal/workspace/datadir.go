@@ -36,7 +36,7 @@ func claimDataDir(project *Project, language *lang.Language, empty bool) (dataDi
 	parent := filepath.Join(project.workspace.indexDir(), fmt.Sprintf("%x", digest[:8]))
 	failed := func(err error) (dataDir, error) {
 		return dataDir{}, fault.New(fault.EngineFailed, "cannot prepare the index folder: %v", err).
-			WithHint("Check that the disk has room and that %s can be written.", parent)
+			WithHint("Check that the disk has free space and that %s can be written.", parent)
 	}
 	claims := project.workspace.claimsLock()
 	if err := errors.Join(os.MkdirAll(filepath.Dir(parent), 0o700), claims.RLock()); err != nil {

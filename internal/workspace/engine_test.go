@@ -131,7 +131,7 @@ func TestAnEngineThatCannotStartIsRetriedWithBackoff(t *testing.T) {
 				t.Fatalf("got %v", err)
 			}
 		}
-		if starts := r.starts.Load(); starts != 5 || !strings.Contains(err.Error(), "The next start is tried in 8s") {
+		if starts := r.starts.Load(); starts != 5 || !strings.Contains(err.Error(), "The engine will be restarted in 8s") {
 			t.Errorf("it started %d times, and says %v", starts, err)
 		}
 		if engine := r.Status()[0].Engines[0]; engine.State != Failed || !strings.Contains(engine.Error, "no luck") {

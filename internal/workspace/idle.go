@@ -148,7 +148,7 @@ func (p *Project) betweenCalls(ctx context.Context, act func()) error {
 		select {
 		case <-ended:
 		case <-ctx.Done():
-			return fault.New(fault.Busy, "other calls are still using %s", p.Name()).WithHint("Try again when they have ended.")
+			return fault.New(fault.Busy, "other calls are still using %s", p.Name()).WithHint("Try again when they have finished.")
 		}
 	}
 }

@@ -66,7 +66,7 @@ func (w *Workspace) Join(
 	}
 	var endings []func() bool
 	for _, member := range members {
-		endings = append(endings, w.separate(member, trigger, "the folders were chosen anew")...)
+		endings = append(endings, w.separate(member, trigger, "the joined folders changed")...)
 	}
 	if len(members) > 1 {
 		for _, member := range members {
@@ -93,7 +93,7 @@ func (w *Workspace) members(
 	}
 	for _, folder := range folders {
 		if strings.TrimSpace(folder) == "" {
-			return nil, fault.New(fault.InvalidArgument, "one of the folders is empty text").
+			return nil, fault.New(fault.InvalidArgument, "one of the folders is an empty string").
 				WithHint("Give each as a project's name or an absolute path.")
 		}
 		project, err := w.Resolve(ctx, Selector{Project: folder, Roots: roots})
@@ -105,8 +105,9 @@ func (w *Workspace) members(
 		}
 		for _, other := range members {
 			if text.Within(other.Root, project.Root) || text.Within(project.Root, other.Root) {
-				return nil, fault.New(fault.InvalidArgument, "%s cannot be joined with %s: they are one project, or one lies in the other", folder, other.Root).
-					WithHint("Name repositories that lie apart, each once.")
+				return nil, fault.New(fault.InvalidArgument, "%s cannot be joined with %s: they are the same project, or "+
+					"one is inside the other", folder, other.Root).
+					WithHint("Pass separate, non-nested repositories, each once.")
 			}
 		}
 		members = append(members, project)
@@ -185,7 +186,7 @@ func (v *View) elsewhere(language *lang.Language, keep func(path string) bool) (
 	for _, folder := range v.Project.Folders()[1:] {
 		if slices.ContainsFunc(files, func(path string) bool { return text.Within(folder, path) && keep(path) }) {
 			gaps = append(gaps, lang.Gap{Path: folder, Reason: fmt.Sprintf(
-				"%s references do not cross joined folders, so this one's sources are not covered; ask with %s as `project`",
+				"%s references do not cross joined folders, so this folder's sources are not covered; call again with %s as `project`",
 				language.Title,
 				filepath.Base(folder),
 			)})

@@ -139,7 +139,7 @@ func (w *Workspace) keepToBudget(active []idleState, spare int, budget int64) {
 	}
 	for i, s := range active[:len(active)-1] {
 		detail := fmt.Sprintf(
-			"the engines held %d MB of a budget of %d MB, and this project's %d MB",
+			"the engines used %d MB of a %d MB budget, and this project used %d MB",
 			total>>20,
 			budget>>20,
 			sizes[i]>>20,

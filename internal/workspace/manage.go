@@ -92,7 +92,7 @@ func (p *Project) endWarming() {
 // Sleep stops the engines once the calls in flight have their answers, and returns when they are dead.
 func (p *Project) Sleep(ctx context.Context, trigger Trigger) error {
 	if p.isPinned() {
-		return fault.New(fault.Conflict, "%s is pinned, which holds it awake", p.Name()).WithHint("Unpin it first.")
+		return fault.New(fault.Conflict, "%s is pinned, which keeps it awake", p.Name()).WithHint("Unpin it first.")
 	}
 	stopped, err := p.stopBetweenCalls(ctx)
 	if stopped {
@@ -141,7 +141,7 @@ func (w *Workspace) Restart(root string) error {
 
 func (p *Project) noteRestart(trigger Trigger, discardIndex bool) {
 	if !discardIndex {
-		p.record("reloaded", trigger, "the engines read the build again")
+		p.record("reloaded", trigger, "the engines reloaded the build")
 		return
 	}
 	p.mu.Lock()
@@ -149,7 +149,7 @@ func (p *Project) noteRestart(trigger Trigger, discardIndex bool) {
 		p.staleIndexes[language] = true
 	}
 	p.mu.Unlock()
-	p.record("restarted", trigger, "the indexes are made anew")
+	p.record("restarted", trigger, "the indexes are being rebuilt")
 }
 
 // takeStaleIndex reports, once, that a language's index is to be discarded.
@@ -184,7 +184,7 @@ func (p *Project) Pin(pinned bool, trigger Trigger) error {
 
 func (w *Workspace) recordPin(root string, pinned bool, trigger Trigger) {
 	if pinned {
-		w.record(root, "pinned", trigger, "it is held awake")
+		w.record(root, "pinned", trigger, "it is kept awake")
 	} else {
 		w.record(root, "unpinned", trigger, "it may sleep again")
 	}

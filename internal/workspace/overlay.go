@@ -14,7 +14,7 @@ import (
 )
 
 // ErrNeedsDisk is how Suppose says that the engine can judge the files only once they are written.
-var ErrNeedsDisk = fault.New(fault.Unsupported, "the engine checks such a change only on disk")
+var ErrNeedsDisk = fault.New(fault.Unsupported, "the engine can check this kind of change only on disk")
 
 // errQueryProtected sends a trial back to wait for a query that may not be interrupted again.
 var errQueryProtected = errors.New("a protected query is running")
@@ -125,7 +125,7 @@ func (r *engineWorker) serveOverlay(t overlayRequest, current *Snapshot, disk *t
 	err := errQueryProtected
 	defer func() { t.result <- err }()
 	if t.snapshot.lock != current.lock {
-		err = fault.New(fault.Conflict, "the engine restarted while the edit was checked").WithHint("Nothing was written. Call again.")
+		err = fault.New(fault.Conflict, "the engine restarted while the edit was being checked").WithHint("Nothing was written. Call again.")
 		return nil
 	}
 	if !current.lock.claim() {

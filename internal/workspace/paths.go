@@ -53,7 +53,8 @@ func (p *Project) File(written string) (File, error) {
 	}
 	top := p.Folders().Of(canonical)
 	if top != p.Root && language != nil && language.IsSingleRoot() {
-		return File{}, fault.New(fault.OutsideProject, "%s is in a joined folder, and the engine for %s sees one folder at a time", written, language.Title).
+		return File{}, fault.New(fault.OutsideProject, "%s is in a joined folder, and the engine for %s supports only one "+
+			"folder at a time", written, language.Title).
 			WithHint("Pass %s as `project`.", top)
 	}
 	if slices.Contains(strings.Split(text.Relative(top, canonical), "/"), ".git") {

@@ -60,7 +60,8 @@ func (v *View) IgnoredLanguages() []lang.Gap {
 	var gaps []lang.Gap
 	for _, language := range v.LanguagesWith(func(string) bool { return true }) {
 		if files := v.tracker.Files(language.Name); v.counts[language.Name] == 0 && len(files) > 0 {
-			reason := "git ignores all " + language.Title + " files, so they count only when a call names one, or its folder"
+			reason := "git ignores all " + language.Title + " files, so they are included only when a call names one of " +
+				"them or its folder"
 			gaps = append(gaps, lang.Gap{Path: files[0], Reason: reason})
 		}
 	}

@@ -121,7 +121,7 @@ func (p *Project) refresh(trigger Trigger) (*View, error) {
 	err := tracker.Refresh()
 	if errors.Is(err, watch.ErrTooManyFiles) {
 		err = fault.New(fault.Unsupported, "%s is over the limit of %d source files for a project", p.Root, MaxSourceFiles).
-			WithHint("Have the user add the part that you work on as a project of its own.")
+			WithHint("Ask the user to add the part that you work on as a separate project.")
 	} else if err != nil {
 		err = fault.New(fault.NotFound, "cannot read the project: %v", err).WithHint("Check that the folder exists and can be read.")
 	}

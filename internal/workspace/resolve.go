@@ -123,7 +123,7 @@ func (w *Workspace) forPath(path string) (*Project, error) {
 	if untrusted != "" {
 		return nil, w.refuse(untrusted)
 	}
-	return nil, fault.New(fault.OutsideProject, "%s is in no project: no git repository or build file is at or above it", path).
+	return nil, fault.New(fault.OutsideProject, "%s is not in a project: it has no git repository or build file at or above it", path).
 		WithHint("Name a path inside a project, or have the user add its folder in Sextant's window or with `sextant serve --project`.")
 }
 
@@ -250,7 +250,7 @@ func only(projects []*Project) (*Project, error) {
 }
 
 func ambiguous(projects []*Project) error {
-	return fault.New(fault.Ambiguous, "the call could mean any of %d projects", len(projects)).
+	return fault.New(fault.Ambiguous, "the call could refer to any of %d projects", len(projects)).
 		WithHint("Pass `project`: one of the candidates, or an absolute path inside the project.").WithCandidates(namesOf(projects))
 }
 

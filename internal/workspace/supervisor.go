@@ -162,7 +162,7 @@ func (s *engineSupervisor) ensureWorker(ctx context.Context) (*engineWorker, err
 			ended = run.done // It is on its way out, through no fault of this call.
 		case wait > maxBackoffWait:
 			failure := *fault.From(lastErr)
-			return nil, failure.WithHint("The next start is tried in %s. %s", wait.Round(time.Second), failure.Hint)
+			return nil, failure.WithHint("The engine will be restarted in %s. %s", wait.Round(time.Second), failure.Hint)
 		default:
 			next = time.After(wait)
 		}

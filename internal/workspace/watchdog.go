@@ -32,8 +32,8 @@ const (
 // What an engine can be doing, as messages say it.
 const (
 	starting  = "starting"
-	syncing   = "taking in the project's changes"
-	answering = "working on an answer"
+	syncing   = "syncing the project's changes"
+	answering = "answering a query"
 	checking  = "checking an edit"
 )
 
@@ -137,10 +137,10 @@ func (s *engineSupervisor) stalled(a *activity, limit time.Duration) *fault.Erro
 		s.language.EngineName, limit.Round(time.Second), a.doing, state.describe(a))
 	if special := s.specialFile.Load(); special != nil {
 		name := text.Relative(s.project.Root, special.Path)
-		reason.Message += fmt.Sprintf(". It probably waits to read %s: %s", name, special.Reason)
+		reason.Message += fmt.Sprintf(". It is probably blocked reading %s: %s", name, special.Reason)
 		return reason.WithHint("Remove or rename %s, and call again.", name)
 	}
-	return reason.WithHint("Call again: it restarts by itself, and gets more time.")
+	return reason.WithHint("Call again: the engine restarts automatically, with a longer timeout.")
 }
 
 // describe says in parentheses how far an activity has come.

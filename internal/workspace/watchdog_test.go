@@ -53,13 +53,13 @@ func TestAnEngineThatSpinsIsRestartedAndTheCallSaysWhy(t *testing.T) {
 			r.onStart = spin
 			return quick
 		},
-		"taking in the project's changes": func(r *rig) question {
+		"syncing the project's changes": func(r *rig) question {
 			r.wantAnswer()
 			r.onSync = spin
 			r.edit()
 			return quick
 		},
-		"working on an answer": func(*rig) question {
+		"answering a query": func(*rig) question {
 			return func(ctx context.Context, _ lang.Engine) (string, error) { return "", spin(ctx) }
 		},
 	} {
@@ -133,7 +133,7 @@ func TestAnEngineThatIsOnlySlowGetsMoreTimeAfterAStall(t *testing.T) {
 			return "slow", ctx.Err()
 		}
 		_, _, err := r.askPatiently(slow)
-		wantError(t, err, fault.EngineFailed, "gets more time")
+		wantError(t, err, fault.EngineFailed, "with a longer timeout")
 		if answer, _, err := r.askPatiently(slow); answer != "slow" || err != nil {
 			t.Errorf("the second try gave %q, %v", answer, err)
 		}

@@ -76,6 +76,6 @@ func requireUnambiguousWorktree(project *Project, err error) (*Project, error) {
 	for i, tree := range trees {
 		trees[i] = tree + project.Root[len(top):]
 	}
-	return nil, fault.New(fault.Ambiguous, "the repository has %d work trees, and a write must say which one it means", len(trees)).
+	return nil, fault.New(fault.Ambiguous, "the repository has %d worktrees, so an edit must specify one", len(trees)).
 		WithHint("Pass the one that you work in as `project`, or an absolute `path`.").WithCandidates(trees)
 }

@@ -35,7 +35,7 @@ var (
 	errNoEntry = system.ErrNotFound
 	errAbsent  = &outageError{"is not running", "Start it, or run Sextant in your desktop session.", 3 * time.Second}
 	errLocked  = &outageError{"is locked", "Unlock it.", 3 * time.Second}
-	errSilent  = &outageError{"does not answer", "Look for a password prompt, or restart the keyring.", 3 * time.Second}
+	errSilent  = &outageError{"is not responding", "Look for a password prompt, or restart the keyring.", 3 * time.Second}
 )
 
 // worthWaitingFor tells a keyring that exists from none at all.

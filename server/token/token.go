@@ -192,7 +192,7 @@ func (s *Store) readFile() (string, error) {
 	}
 	token := strings.TrimSpace(string(data))
 	if !wellFormed.MatchString(token) {
-		return "", lost("%s does not hold a token", s.FilePath())
+		return "", lost("%s does not contain a token", s.FilePath())
 	}
 	return token, nil
 }

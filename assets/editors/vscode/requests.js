@@ -93,7 +93,7 @@ function valueOf(argument) {
 /** @param {Request} request */
 function checkDeadline(request) {
   if (Date.now() > request.deadline) {
-    throw new Refusal('timeout', 'the editor got to the request too late');
+    throw new Refusal('timeout', 'the editor received the request after its deadline');
   }
 }
 
@@ -117,7 +117,7 @@ const handlers = {
       edit.replace(document.uri, new vscode.Range(positionOf(range.start), positionOf(range.end)), newText);
     }
     if (document.version !== request.version || !(await vscode.workspace.applyEdit(edit))) {
-      throw new Refusal('conflict', 'the buffer changed while the edit was made, or is read-only', 'Nothing was changed. Call again.');
+      throw new Refusal('conflict', 'the buffer changed while the edit was being applied, or is read-only', 'Nothing was changed. Call again.');
     }
     return content(document);
   },
@@ -125,7 +125,7 @@ const handlers = {
   'sextant/save': async (request) => {
     const document = await documentOf(request);
     if (document.isDirty && !(await document.save())) {
-      throw new Refusal('conflict', `${vscode.env.appName} could not save ${request.path}`, 'It shows the user why. Ask them.');
+      throw new Refusal('conflict', `${vscode.env.appName} could not save ${request.path}`, 'Ask the user for the error that the editor shows.');
     }
     return content(document);
   },
@@ -144,7 +144,7 @@ const handlers = {
 
   'sextant/execute': async (request) => {
     if (!(await vscode.commands.getCommands()).includes(request.command)) {
-      throw new Refusal('not_found', `${vscode.env.appName} has no command ${request.command}`, 'list_commands gives the names.');
+      throw new Refusal('not_found', `${vscode.env.appName} has no command ${request.command}`, 'Call list_commands for the names.');
     }
     checkDeadline(request);
     const result = await vscode.commands.executeCommand(request.command, ...(request.arguments ?? []).map(valueOf));

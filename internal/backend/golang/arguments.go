@@ -34,7 +34,7 @@ func (s *signatureChange) changeCalls(ctx context.Context) error {
 		if call := callOf(nodes); call != nil {
 			err = s.changeCall(ctx, file, call)
 		} else {
-			err = s.objection(file, nodes[0], "the function is also used as a value, whose callers would not follow")
+			err = s.objection(file, nodes[0], "the function is also used as a value, and calls through that value cannot be updated")
 		}
 		if err != nil {
 			return err
@@ -75,7 +75,7 @@ func (s *signatureChange) changeCall(ctx context.Context, file *parsedFile, call
 	}
 	given := call.Args[leading:]
 	if fixed := len(s.present); len(given) != fixed && (!isVariadic(s.present) || len(given) < fixed-1) {
-		return s.objection(file, call, "a call does not pass its arguments one by one")
+		return s.objection(file, call, "a call does not pass its arguments individually")
 	}
 	// groups holds the arguments of each present parameter.
 	groups := make([][]ast.Expr, len(s.present))
@@ -138,9 +138,9 @@ func (s *signatureChange) checkEffects(file *parsedFile, groups [][]ast.Expr) er
 		}
 		to := slices.IndexFunc(s.new, func(p parameter) bool { return p.from == from })
 		if to < 0 {
-			return s.objection(file, group[at], "an argument that may have an effect would be dropped")
+			return s.objection(file, group[at], "an argument that may have side effects would be dropped")
 		} else if to < latest {
-			return s.objection(file, group[at], "arguments that may have effects would run in another order")
+			return s.objection(file, group[at], "arguments that may have side effects would be evaluated in a different order")
 		}
 		latest = to
 	}

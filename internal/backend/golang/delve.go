@@ -117,7 +117,7 @@ func (r *testRun) underDelve(ctx context.Context, spec proc.Spec, output io.Writ
 			exit = err
 		}
 		return fault.New(fault.EngineFailed, "Delve cannot debug the tests: %v", exit).
-			WithHint("The system must let it trace its child. `sextant doctor` checks the program.")
+			WithHint("The system must allow Delve to trace its child process. Run `sextant doctor` to check the installation.")
 	}
 	defer session.Close()
 	return r.monitor.Debug(ctx, &delve{Debugger: session, socket: socket})

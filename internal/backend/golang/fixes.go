@@ -56,7 +56,7 @@ func (e *engine) perform(ctx context.Context, plan *edit.Plan, a action) error {
 func (e *engine) Fixes(ctx context.Context, path string, line int) ([]lang.Fix, error) {
 	if reason := e.unanswerable(path); reason != "" {
 		return nil, fault.New(fault.Unsupported, "%s is not checked: %s", text.Relative(e.layout.root, path), reason).
-			WithHint("Mend it by hand.")
+			WithHint("Fix it by hand.")
 	}
 	if err := e.diagnosing.Acquire(ctx, 1); err != nil {
 		return nil, err

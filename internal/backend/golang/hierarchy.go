@@ -30,7 +30,7 @@ func (e *engine) Hierarchy(
 	}
 	gaps := e.ImportFailures()
 	if direction == lang.Subtypes && home.lacksMethods(symbol.At) {
-		return nil, []lang.Gap{{Path: symbol.Path, Reason: "types are matched by their methods, and this interface has none"}}, nil
+		return nil, []lang.Gap{{Path: symbol.Path, Reason: "this interface has no methods, so every type implements it"}}, nil
 	}
 	var locations []lsp.Location
 	builds, isError := e.otherBuilds(symbol), symbol.ID == "builtin.error" && direction == lang.Subtypes
@@ -56,11 +56,12 @@ func (e *engine) Hierarchy(
 		// From a use, gopls goes down from an interface and up from any other type.
 		var more []lsp.Location
 		if anchor == nil && isError {
-			gaps = append(gaps, lang.Gap{Path: b.file, Reason: "this module never names the type, and was not searched"})
+			gaps = append(gaps, lang.Gap{Path: b.file, Reason: "this module was not searched: it never refers to the type"})
 		} else if anchor == nil || (symbol.Kind == lang.Interface) != (direction == lang.Subtypes) {
 			gaps = append(
 				gaps,
-				lang.Gap{Path: b.file, Reason: "this module is built apart from the type's, and was not searched; a go.work file joins them"},
+				lang.Gap{Path: b.file, Reason: "this module was not searched: it is not in the type's workspace; add both " +
+					"to a go.work file"},
 			)
 		} else if err := e.Call(ctx, "textDocument/implementation", anchor, &more); err != nil {
 			return nil, nil, err
@@ -73,7 +74,7 @@ func (e *engine) Hierarchy(
 		relative, err := r.symbol(location)
 		if err != nil {
 			path, _ := text.PathOf(location.URI)
-			gaps = append(gaps, lang.Gap{Path: path, Reason: "it holds a related type, but " + fault.From(err).Message})
+			gaps = append(gaps, lang.Gap{Path: path, Reason: "it contains a related type, but " + fault.From(err).Message})
 			continue
 		}
 		// gopls loads the tests of a library that it is asked about, which nobody can import.

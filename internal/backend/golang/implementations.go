@@ -81,7 +81,7 @@ func (r *reader) throughHierarchy(
 	if len(owners) == 0 && len(r.engine.otherBuilds(method)) > 0 {
 		gaps = append(
 			gaps,
-			lang.Gap{Path: method.Path, Reason: "for an interface with no name, modules that are built apart are not searched"},
+			lang.Gap{Path: method.Path, Reason: "for an anonymous interface, modules outside its workspace are not searched"},
 		)
 	}
 	if direction == lang.Supertypes {

@@ -195,15 +195,15 @@ func (e *engine) classify(f *file, content []byte) {
 	settings := e.toolchain.settings
 	switch {
 	case isIgnoredName(relative, "testdata", "vendor"):
-		f.aside, f.unbuilt = true, "the go command leaves out hidden, testdata and vendor folders"
+		f.aside, f.unbuilt = true, "the go command ignores hidden, testdata and vendor folders"
 	case strings.Contains("/"+relative, "/_"):
-		f.unbuilt = "the go command leaves out names that begin with an underscore"
+		f.unbuilt = "the go command ignores names that begin with an underscore"
 	case f.module == nil:
-		f.unbuilt = "the file is in no Go module; `go mod init` makes one"
+		f.unbuilt = "the file is not in a Go module; run `go mod init` to create one"
 	case !e.toolchain.matches(f.path, content):
-		f.unbuilt = "build constraints leave the file out on " + settings.GOOS + "/" + settings.GOARCH
+		f.unbuilt = "build constraints exclude the file on " + settings.GOOS + "/" + settings.GOARCH
 	case slices.Contains(f.imports, "C") && !e.toolchain.context.CgoEnabled:
-		f.unbuilt = "the file needs cgo, which is off"
+		f.unbuilt = "the file needs cgo, which is disabled"
 	}
 }
 

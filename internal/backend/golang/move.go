@@ -144,7 +144,7 @@ func (v *editBuilder) moveFile(ctx context.Context, from, to string) ([]lang.Gap
 		if len(moved.declarations()) == 0 {
 			return nil, nil
 		}
-		return nil, fault.New(fault.Unsupported, "the uses of what %s declares cannot be found: %s", text.Relative(e.layout.root, from), cmp.Or(reason, lang.SyntaxErrors)).
+		return nil, fault.New(fault.Unsupported, "cannot find the uses of the declarations in %s: %s", text.Relative(e.layout.root, from), cmp.Or(reason, lang.SyntaxErrors)).
 			WithHint("Move its whole folder, or move it by hand.")
 	}
 	gaps, err := m.followDeclarations(ctx)

@@ -338,7 +338,7 @@ func (e *engine) readText(path string) (*text.Document, error) {
 		allowed = allowed || text.Within(dir, path) && within(dir)
 	}
 	if !allowed && !within(e.toolchain.standardLibrary()) && !slices.ContainsFunc(e.outside.dirs, within) {
-		return nil, fault.New(fault.OutsideProject, "%s is in neither the project nor its libraries", path).
+		return nil, fault.New(fault.OutsideProject, "%s is not in the project or its libraries", path).
 			WithHint("Name a file inside the project, or a library path from an earlier result.")
 	}
 	return e.disk.ReadFile(path, "")

@@ -70,14 +70,14 @@ func (r *reader) usesByTypes(
 		case !exhausted:
 			gaps = append(
 				gaps,
-				lang.Gap{Path: b.file, Reason: "this module was not searched: too many other things in it are named " + symbol.Name},
+				lang.Gap{Path: b.file, Reason: "this module was not searched: too many unrelated symbols in it are named " + symbol.Name},
 			)
 		}
 	}
 	if libraries && symbol.Library {
 		gaps = append(
 			gaps,
-			lang.Gap{Path: symbol.Path, Reason: "of the libraries, gopls searches only the package that declares the symbol"},
+			lang.Gap{Path: symbol.Path, Reason: "in libraries, gopls searches only the package that declares the symbol"},
 		)
 	}
 	for _, anchor := range anchors {
@@ -97,7 +97,7 @@ func (r *reader) usesByTypes(
 			parsed, position, err := r.locate(location)
 			if err != nil {
 				path, _ := text.PathOf(location.URI)
-				gaps = append(gaps, lang.Gap{Path: path, Reason: "it holds a reference, but " + fault.From(err).Message})
+				gaps = append(gaps, lang.Gap{Path: path, Reason: "it contains a reference, but " + fault.From(err).Message})
 				continue
 			}
 			references = append(references, r.reference(parsed, position, symbol))

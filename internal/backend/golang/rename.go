@@ -30,7 +30,8 @@ func (e *engine) Rename(ctx context.Context, plan *edit.Plan, renamings []lang.R
 func (r *reader) refuseEntryPoint(symbol lang.Symbol, name string) error {
 	home, err := r.parse(symbol.Path)
 	if err == nil && symbol.Kind == lang.Function && (name == "init" || name == "main" && home.tree.Name.Name == "main") {
-		err = fault.New(fault.Unsupported, "Go itself calls the function %s, so this would change what the program does", name).
+		err = fault.New(fault.Unsupported, "the function %s is called implicitly by Go, so this would change the program's "+
+			"behaviour", name).
 			WithHint("Make this change by hand.")
 	}
 	return err
@@ -42,7 +43,7 @@ func (v *editBuilder) rename(ctx context.Context, plan *edit.Plan, renaming lang
 		return nil
 	}
 	if !token.IsIdentifier(renaming.NewName) {
-		return fault.New(fault.InvalidArgument, "%q is not a name in Go", renaming.NewName).WithHint("Choose another.")
+		return fault.New(fault.InvalidArgument, "%q is not a valid Go identifier", renaming.NewName).WithHint("Choose another.")
 	}
 	for _, name := range []string{first.Name, renaming.NewName} {
 		if err := v.refuseEntryPoint(first, name); err != nil {

@@ -94,7 +94,8 @@ func (s *parsedFile) parametersOf(signature *ast.FuncType) []parameter {
 }
 
 func (s *signatureChange) readParameters() error {
-	const form = "Write each as `name`, `name type`, `name type = value` or `old -> name type`. One with no name goes by _1, _2, …"
+	const form = "Write each as `name`, `name type`, `name type = value` or `old -> name type`. Refer to unnamed " +
+		"parameters as _1, _2, …"
 	var names []string
 	for i, p := range s.present {
 		if p.name == "" || p.name == "_" {
@@ -114,12 +115,13 @@ func (s *signatureChange) readParameters() error {
 		_, badValue := parser.ParseExpr(cmp.Or(p.value, "0"))
 		switch {
 		case !token.IsIdentifier(name) || badType != nil || badValue != nil:
-			return fault.New(fault.InvalidArgument, "%q is not a parameter in Go", strings.TrimSuffix(asked.Declaration+" = "+asked.Value, " = ")).
+			return fault.New(fault.InvalidArgument, "%q is not a valid Go parameter", strings.TrimSuffix(asked.Declaration+" = "+asked.Value, " = ")).
 				WithHint(form)
 		case p.from < 0 && (asked.From != "" || p.kind == ""):
 			return fault.New(fault.NotFound, "there is no parameter %s", cmp.Or(asked.From, name)).WithHint(form).WithCandidates(names)
 		case p.from >= 0 && (p.value != "" || slices.ContainsFunc(s.new, func(other parameter) bool { return other.from == p.from })):
-			return fault.New(fault.InvalidArgument, "the parameter %s is there already, so it can neither get a value nor be listed twice", names[p.from]).
+			return fault.New(fault.InvalidArgument, "the parameter %s already exists, so it cannot be given a value or "+
+				"listed twice", names[p.from]).
 				WithHint(form)
 		case p.from >= 0 && name == names[p.from]:
 			p.name = s.present[p.from].name
@@ -183,7 +185,7 @@ func (s *signatureChange) declareResults(ctx context.Context, file *parsedFile, 
 		results = "(" + results + ")"
 	}
 	if _, err := parser.ParseExpr("func() " + results); err != nil {
-		return fault.New(fault.InvalidArgument, "%q is not a result list in Go", s.ReturnType).
+		return fault.New(fault.InvalidArgument, "%q is not a valid Go result list", s.ReturnType).
 			WithHint("Write it as in a declaration, or pass void for none.")
 	}
 	spelled, err := s.spelledFor(ctx, file, "func() "+results)
@@ -225,7 +227,7 @@ func (s *signatureChange) rebind(file *parsedFile, function *ast.FuncDecl, own, 
 		case from >= 0:
 			failure = s.objection(file, name, "the body still uses the parameter "+name.Name)
 		case taken >= 0 && (next[taken].from < 0 || own[next[taken].from].name != name.Name):
-			failure = s.objection(file, name, "the name "+name.Name+" is taken in the body")
+			failure = s.objection(file, name, "the name "+name.Name+" is already used in the body")
 		}
 		return true
 	})

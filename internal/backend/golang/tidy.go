@@ -21,7 +21,7 @@ func (e *engine) planned(plan *edit.Plan, path string) (*parsedFile, error) {
 	if parsed.broken {
 		_, cause := format.Source([]byte(document.Text))
 		return nil, fault.New(fault.InvalidArgument, "%s has a syntax error: %v", text.Relative(e.layout.root, path), cause).
-			WithHint("Nothing was written. Mend that first.")
+			WithHint("Nothing was written. Fix the syntax error first.")
 	}
 	return parsed, nil
 }

@@ -102,7 +102,7 @@ func (d *delve) callUnchecked(ctx context.Context, expression string) (lang.Valu
 		},
 	}, &reply)
 	if err != nil {
-		return lang.Value{}, fault.New(fault.InvalidArgument, "%v", err).WithHint("get_debug_state gives the variables.")
+		return lang.Value{}, fault.New(fault.InvalidArgument, "%v", err).WithHint("Call get_debug_state to list the variables.")
 	}
 	for _, thread := range reply.State.Threads {
 		if thread.CallReturn && len(thread.ReturnValues) == 1 {

@@ -76,7 +76,8 @@ func (e *engine) configure(l *layout) (configurations []configuration, gaps []la
 				jdk = own
 			} else {
 				gaps = append(gaps, lang.Gap{Path: p.unit.BuildFile, Reason: fmt.Sprintf(
-					"the build wants Java %d, and is checked against the library of Java %d; up to Java %d, pointing JAVA_HOME at the right JDK mends that",
+					"the build targets Java %d, but is checked against the Java %d library; for versions up to Java %d, "+
+						"set JAVA_HOME to the matching JDK",
 					level,
 					engineLevel,
 					newestLevel,
@@ -109,7 +110,7 @@ func (e *engine) configure(l *layout) (configurations []configuration, gaps []la
 					gaps,
 					lang.Gap{
 						Path:   p.unit.BuildFile,
-						Reason: fmt.Sprintf("the compiler knows the preview features of Java %d only", newestLevel),
+						Reason: fmt.Sprintf("the compiler supports preview features only for Java %d", newestLevel),
 					},
 				)
 			}

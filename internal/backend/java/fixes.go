@@ -117,7 +117,7 @@ func (v *editBuilder) addEdit(ctx context.Context, mended string, given lsp.Work
 		case root != "" && len(parts) == 4 && strings.HasPrefix(own, "/"+parts[1]+"/"):
 			return text.URI(filepath.Join(root, parts[3]))
 		}
-		err = fault.New(fault.Unsupported, "the fix would write %s, for which the project has no place", path.Base(served)).
+		err = fault.New(fault.Unsupported, "the fix would write %s, which has no matching location in the project", path.Base(served)).
 			WithHint("Nothing was written. Make this change by hand.")
 		return uri
 	}

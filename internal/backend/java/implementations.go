@@ -91,7 +91,7 @@ func (r *reader) lambdas(ctx context.Context, symbol lang.Symbol, targets []targ
 		return []lang.Gap{
 			{
 				Path:     symbol.Path,
-				Reason:   "lambdas and method references may implement it too, and in a project of this size they are not sought",
+				Reason:   "lambdas and method references may also implement it, but are not searched in a project this large",
 				Nameless: true,
 			},
 		}, nil

@@ -148,7 +148,8 @@ func (r *testRun) batches(ctx context.Context) (batches []*batch, err error) {
 	for _, test := range r.Tests {
 		parts, name := inside.FindStringSubmatch(test.Case), test.Handle
 		if parts == nil || !test.Group && parts[1]+parts[2] != "" {
-			return nil, fault.New(fault.NotFound, "no test matches %q", test.ID+test.Case).WithHint("list_tests gives the tests.")
+			return nil, fault.New(fault.NotFound, "no test matches %q", test.ID+test.Case).WithHint("Call list_tests to see the " +
+				"available tests.")
 		}
 		name += strings.ReplaceAll(parts[1], ".", "$")
 		if parts[2] != "" {

@@ -37,8 +37,9 @@ func (e *engine) joinGaps(l *layout) (gaps []lang.Gap) {
 				continue
 			}
 			gap := lang.Gap{
-				Path:   p.unit.BuildFile,
-				Reason: "it is compiled against " + name[0] + ", and not against the joined module of that name, so references between them are not covered",
+				Path: p.unit.BuildFile,
+				Reason: "it is compiled against " + name[0] + ", not the joined module of that name, so references between " +
+					"them are not covered",
 			}
 			if !slices.Contains(gaps, gap) {
 				gaps = append(gaps, gap)

@@ -238,7 +238,7 @@ func (r *testRun) launch(ctx context.Context, i *jvmAgents, c *compiled, b *batc
 
 func cannotFetch(what string, cause error) error {
 	return fault.New(fault.EngineMissing, "%s could not be fetched: %v", what, cause).
-		WithHint("Sextant gets it through Maven's repositories, with the user's settings.xml.")
+		WithHint("Sextant downloads it from Maven's repositories, using the user's settings.xml.")
 }
 
 func assignments(prefix string, values map[string]string) (list []string) {

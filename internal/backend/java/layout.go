@@ -116,7 +116,7 @@ func (a *arranger) arrangeStrays(paths []string) {
 		owns := func(file string) bool { return text.Within(filepath.Dir(file), path) }
 		switch {
 		case build.InOutput(a.folders.Of(path), path):
-			a.places[path] = &place{unbuilt: "the file is a by-product of the build", unread: true}
+			a.places[path] = &place{unbuilt: "the file is build output", unread: true}
 		case slices.ContainsFunc(a.report.Covered, owns):
 			at := a.assign(loose, path, a.looksLikeTest(path))
 			at.unbuilt = cmp.Or(at.unbuilt, "the build does not compile the file: it is excluded, or in no source folder")

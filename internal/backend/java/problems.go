@@ -60,15 +60,15 @@ func (r *reader) check(ctx context.Context) (lang.Problems, error) {
 		gap := lang.Gap{Path: r.home(p)}
 		switch {
 		case m.StopsBuild:
-			gap.Reason = p.unit.Name + " was not compiled to the end: " + problem.Message
+			gap.Reason = p.unit.Name + " was not fully compiled: " + problem.Message
 			for _, path := range p.files {
 				stopped[path] = true
 			}
 		case m.Unresolved && p.bare:
-			gap.Reason = "no build file names the libraries, so a name that does not resolve may be in one; jars in a lib folder are used"
+			gap.Reason = "no build file declares the libraries, so an unresolved name may come from one; jars in a lib folder are used"
 		case m.Unresolved && len(p.generators) > 0:
 			gap.Reason = fmt.Sprintf(
-				"the build generates code (%s) and Sextant does not run it, so a name that does not resolve may only need a build",
+				"the build generates code (%s) and Sextant does not run it, so running the build may fix unresolved names",
 				strings.Join(p.generators, ", "),
 			)
 		}

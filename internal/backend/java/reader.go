@@ -53,7 +53,7 @@ func (r *reader) served(path string) (string, error) {
 		return "", r.outside(path)
 	case len(at.copies) == 0:
 		return "", fault.New(fault.Unsupported, "%s is not in the code model: %s", text.Relative(r.engine.launch.Root, path), at.unbuilt).
-			WithHint("get_source with `path` returns its text.")
+			WithHint("Call get_source with `path` to read its text.")
 	default:
 		return at.copies[0], nil
 	}
@@ -100,8 +100,8 @@ func (r *reader) libraryText(ctx context.Context, path string) (lang.Source, err
 	case strings.Contains(path, "jrt-fs.jar!"):
 		source.Hint = "This JDK has no source for the class. `sextant engines install java` provides a JDK with lib/src.zip."
 	default:
-		source.Hint = "The library's source is not on this machine. It is used as soon as its -sources.jar is: " +
-			"run `mvn dependency:sources`, or have Gradle download sources, or put the file beside the jar."
+		source.Hint = "The library's source is not on this machine. To get its -sources.jar, run `mvn dependency:sources`, " +
+			"have Gradle download sources, or put the file next to the jar."
 	}
 	return source, nil
 }

@@ -104,7 +104,7 @@ func (s *snapshot) sourceless() []lang.Gap {
 	var gaps []lang.Gap
 	for _, c := range s.configurations {
 		for _, library := range c.Classpath {
-			gap := lang.Gap{Path: library.Library, Reason: "only libraries that have their sources are searched"}
+			gap := lang.Gap{Path: library.Library, Reason: "only libraries with source attachments are searched"}
 			if library.Library != "" && library.Sources == "" && !slices.Contains(gaps, gap) {
 				gaps = append(gaps, gap)
 			}
@@ -128,7 +128,7 @@ func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 	if refused := new(lsp.ResponseError); errors.As(err, &refused) && strings.Contains(refused.Message, "does not compile") {
 		c.gaps, err = append(
 			c.gaps,
-			lang.Gap{Path: symbol.Path, Reason: "the compiler cannot bind the declaration, so no use of it is found"},
+			lang.Gap{Path: symbol.Path, Reason: "the compiler cannot bind the declaration, so its uses cannot be found"},
 		), nil
 	}
 	if err == nil && libraries && symbol.Library {
@@ -182,7 +182,7 @@ func doubtOf(m match, line int, name string) string {
 	case "unbound":
 		return fmt.Sprintf("%s on line %d does not resolve, so it may be a use", name, line)
 	case "failing":
-		return fmt.Sprintf("the match on line %d does not compile, so it may mean another %s", line, name)
+		return fmt.Sprintf("the match on line %d does not compile, so it may refer to a different %s", line, name)
 	case "unread":
 		return "the compiler could not read the file"
 	default:

@@ -14,7 +14,7 @@ import (
 func (e *engine) ChangeSignature(ctx context.Context, plan *edit.Plan, change lang.SignatureChange) error {
 	v := e.newEditBuilder(plan)
 	if first := change.Symbols[0]; first.Kind == lang.Constructor && change.NewName != first.Name {
-		return fault.New(fault.InvalidArgument, "the name of a constructor follows from its type").WithHint("Rename the type.")
+		return fault.New(fault.InvalidArgument, "a constructor always has the name of its type").WithHint("Rename the type.")
 	}
 	if err := v.refuseGenerated(ctx, change.Symbols, false); err != nil {
 		return err

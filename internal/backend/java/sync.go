@@ -144,10 +144,10 @@ func (e *engine) failureGaps() []lang.Gap {
 		if slices.ContainsFunc(gaps, func(gap lang.Gap) bool { return gap.Path == failure.File }) {
 			continue
 		}
-		consequence := "the build was imported only in part, so names may not resolve until this is mended: "
+		consequence := "the build was imported only in part, so names may not resolve until this is fixed: "
 		if len(e.report.Unread) > 0 &&
 			!slices.ContainsFunc(e.report.Units, func(unit build.Unit) bool { return unit.BuildFile == failure.File }) {
-			consequence = "the build could not be imported, so its sources are not compiled until this is mended: "
+			consequence = "the build could not be imported, so its sources are not compiled until this is fixed: "
 		}
 		gaps = append(
 			gaps,
@@ -162,7 +162,7 @@ func (e *engine) failureGaps() []lang.Gap {
 			gaps,
 			lang.Gap{
 				Path: e.launch.Root,
-				Reason: "what Lombok generates is missing, as it could not be fetched; restart the project to try again: " + text.Cut(
+				Reason: "Lombok could not be downloaded, so its generated members are missing; restart the project to try again: " + text.Cut(
 					e.lombokErr.Error(),
 					maxReasonLength,
 				),

@@ -20,7 +20,7 @@ func CheckText(text string) error {
 	}
 	for _, r := range text {
 		if r < ' ' && !strings.ContainsRune("\t\n\r", r) || r == 0xFFFE || r == 0xFFFF {
-			return fmt.Errorf("XML cannot hold the character %U", r)
+			return fmt.Errorf("XML cannot contain the character %U", r)
 		}
 	}
 	return nil

@@ -70,7 +70,7 @@ func Parse(content string) (*Node, error) {
 			continue
 		case xml.EndElement:
 			if token.Name.Space != current.prefix || token.Name.Local != current.Local {
-				return nil, fmt.Errorf("line %d closes <%s>, which is not the element that is open", line, token.Name.Local)
+				return nil, fmt.Errorf("line %d closes <%s>, which is not the open element", line, token.Name.Local)
 			}
 			current.end, current, depth = node.open, current.Parent, depth-1
 			continue

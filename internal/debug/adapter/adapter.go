@@ -225,10 +225,10 @@ func (d *Debugger) Step(ctx context.Context, thread int, step lang.Step) error {
 func Explain(err error) error {
 	if refusal, refused := errors.AsType[dap.Refusal](err); refused {
 		return fault.New(fault.InvalidArgument, "%s", refusal).
-			WithHint("get_debug_state gives the threads, the frames and their variables.")
+			WithHint("Call get_debug_state to list the threads, frames and variables.")
 	}
 	if errors.Is(err, dap.ErrClosed) {
-		return fault.New(fault.Conflict, "the debuggee has ended").WithHint("get_test_results says how.")
+		return fault.New(fault.Conflict, "the debuggee has exited").WithHint("Call get_test_results for the outcome.")
 	}
 	return err
 }

@@ -49,7 +49,7 @@ func (s *documents) answer(ctx context.Context, peer lsp.Peer, method string, re
 	case editor.MethodOpen:
 		return nil, show(ctx, peer, request)
 	}
-	return nil, fault.New(fault.Unsupported, "a language server cannot have an editor save or run commands, and this editor has no Sextant plugin").
+	return nil, fault.New(fault.Unsupported, "saving and running commands need the Sextant plugin, which this editor does not have").
 		WithHint("Ask the user to do it.")
 }
 
@@ -59,11 +59,11 @@ func (s *documents) read(path string) (editor.Content, error) {
 	if d := s.find(path); d != nil {
 		return d.Content, nil
 	}
-	return editor.Content{}, fault.New(fault.NotFound, "%s has been closed", path).WithHint("open_file opens it.")
+	return editor.Content{}, fault.New(fault.NotFound, "%s has been closed", path).WithHint("Call open_file to open it.")
 }
 
 func (s *documents) edit(ctx context.Context, peer lsp.Peer, request editor.Request) error {
-	outdated := fault.New(fault.Conflict, "the buffer changed while the edit was made").WithHint("Nothing was changed. Call again.")
+	outdated := fault.New(fault.Conflict, "the buffer changed while the edit was being applied").WithHint("Nothing was changed. Call again.")
 	changed := make(chan struct{})
 	s.mu.Lock()
 	d := s.find(request.Path)
@@ -94,10 +94,10 @@ func (s *documents) edit(ctx context.Context, peer lsp.Peer, request editor.Requ
 	)
 	switch {
 	case ctx.Err() != nil:
-		return fault.New(fault.Conflict, "the editor was sent the edit and has not answered, so it may yet apply it").
-			WithHint("Look at the buffer with read_buffer.")
+		return fault.New(fault.Conflict, "the editor has not confirmed the edit, and may still apply it").
+			WithHint("Check the buffer with read_buffer.")
 	case err != nil:
-		return fault.New(fault.Unsupported, "the editor takes no edits: %v", err)
+		return fault.New(fault.Unsupported, "the editor does not accept edits: %v", err)
 	case !reply.Applied:
 		return fault.New(fault.Conflict, "the editor refused the edit: %s", reply.FailureReason)
 	}

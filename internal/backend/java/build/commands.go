@@ -36,7 +36,7 @@ func (i *Importer) Command(ctx context.Context, u Unit) (proc.Spec, error) {
 			}
 		}
 		return spec, fault.New(fault.EngineMissing, "this needs the project's Maven build, and there is neither mvnw nor mvn").
-			WithHint("Have the user install Maven.")
+			WithHint("Ask the user to install Maven.")
 	}
 	classpath, main := filepath.Join(spec.Dir, "gradle", "wrapper", "gradle-wrapper.jar"), "org.gradle.wrapper.GradleWrapperMain"
 	if found, _ := i.Engines.Find(ctx, i.Gradle); !text.Exists(classpath) || found.Source == engines.FromSetting {

@@ -36,7 +36,7 @@ func (i *Importer) Fetch(ctx context.Context, artifacts ...string) ([]string, er
 		pom := "<project><modelVersion>4.0.0</modelVersion><groupId>sextant</groupId><artifactId>jars</artifactId><version>1</version><dependencies>"
 		for _, artifact := range artifacts {
 			if !coordinate.MatchString(artifact) {
-				return fmt.Errorf("%q names no artifact", artifact)
+				return fmt.Errorf("%q is not a valid artifact coordinate", artifact)
 			}
 			pom += coordinate.ReplaceAllString(
 				artifact,
@@ -73,7 +73,7 @@ func (i *Importer) Fetch(ctx context.Context, artifacts ...string) ([]string, er
 		}
 	}
 	if err == nil && jars == nil {
-		err = fmt.Errorf("%s has lost its jars; delete it", dir)
+		err = fmt.Errorf("the jars in %s are missing; delete that folder", dir)
 	}
 	return jars, err
 }

@@ -34,7 +34,7 @@ local function answer(method, request)
   if not handler then
     return requests.refuse('unsupported', 'the plugin is older than Sextant', 'Ask the user to run `sextant editor install neovim`.')
   elseif view.now() > request.deadline then
-    return requests.refuse('timeout', 'Neovim got to the request too late')
+    return requests.refuse('timeout', 'Neovim received the request after its deadline')
   end
   local ok, result = pcall(handler, request)
   return ok and result or requests.refuse('conflict', tostring(result):match('E%d+:.*') or tostring(result))

@@ -44,7 +44,7 @@ local function with_buffer(handler)
         return handler(buffer, request) or content(buffer)
       end
     end
-    return M.refuse('not_found', request.path .. ' has been closed', 'open_file opens it.')
+    return M.refuse('not_found', request.path .. ' has been closed', 'Call open_file to open it.')
   end
 end
 
@@ -52,7 +52,7 @@ M['sextant/read'] = with_buffer(function() end)
 
 M['sextant/edit'] = with_buffer(function(buffer, request)
   if api.nvim_buf_get_changedtick(buffer) ~= request.version then
-    return M.refuse('conflict', 'the buffer changed while the edit was made', 'Nothing was changed. Call again.')
+    return M.refuse('conflict', 'the buffer changed while the edit was being applied', 'Nothing was changed. Call again.')
   end
   -- Setting this option closes the undo step, which keeps the edit apart from the user's typing.
   local function close_undo_step()
@@ -73,14 +73,14 @@ end)
 M['sextant/save'] = with_buffer(function(buffer, request)
   -- :write would stop the editor with a question.
   if view.changed_on_disk(buffer) then
-    return M.refuse('conflict', request.path .. ' changed on disk after Neovim read it', 'Ask the user which version is to stay.')
+    return M.refuse('conflict', request.path .. ' changed on disk after Neovim read it', 'Ask the user which version to keep.')
   end
   -- :write would put a stand-in for a character that the encoding lacks.
   local encoding = vim.bo[buffer].fileencoding
   if encoding ~= '' and not encoding:find('^u[tc]') then
     local text = table.concat(api.nvim_buf_get_lines(buffer, 0, -1, true), '\n')
     if vim.iconv(vim.iconv(text, 'utf-8', encoding) or '', encoding, 'utf-8') ~= text then
-      return M.refuse('conflict', 'the file is in ' .. encoding .. ', which lacks a character of the buffer', 'Nothing was written. Keep to ASCII there.')
+      return M.refuse('conflict', 'the file is in ' .. encoding .. ', which cannot represent a character in the buffer', 'Nothing was written. Use only ASCII in that file.')
     end
   end
   local confirm = vim.o.confirm
@@ -132,7 +132,7 @@ end
 M['sextant/execute'] = function(request)
   local name, bang = request.command:match('^:?(.-)(!?)$')
   if not name:find('^%w+$') or vim.fn.exists(':' .. name) == 0 then
-    return M.refuse('not_found', 'Neovim has no command ' .. request.command, 'list_commands gives the names. Pass the rest in `arguments`.')
+    return M.refuse('not_found', 'Neovim has no command ' .. request.command, 'Call list_commands for the names. Pass the rest in `arguments`.')
   end
   -- Without the magic, | and % in an argument are plain text.
   local command = { cmd = name, bang = bang == '!' or nil, args = request.arguments, magic = { file = false, bar = false } }

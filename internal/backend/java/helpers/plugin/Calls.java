@@ -43,7 +43,8 @@ final class Calls {
         case MethodDeclaration constructor -> callSuper(constructor);
         case AbstractTypeDeclaration type when !arguments(type, List.of(), null).isEmpty() ->
             change.object(type.getName(), "the class has no constructor that could pass the new arguments");
-        case MethodReference reference -> change.object(reference, "a method reference cannot pass other arguments, and must first become a lambda");
+        case MethodReference reference -> change.object(reference, "a method reference cannot pass different arguments; " +
+	"convert it to a lambda first");
         default -> {} // An import, or a link with no parameters.
       }
     }
@@ -56,7 +57,7 @@ final class Calls {
     if (present.size() == signature.names.size() || signature.varargs && present.size() >= signature.names.size() - 1) {
       new Items(change, present, opening).write(arguments(call, present, method));
     } else {
-      change.object(call, "the call does not fit the present parameters");
+      change.object(call, "the call does not match the current parameters");
     }
   }
 
@@ -131,13 +132,13 @@ final class Calls {
         if (to < 0) {
           change.dropped.add(argument);
           if (Effects.mayHave(argument)) {
-            change.object(argument, "an argument that may have an effect would be dropped");
+            change.object(argument, "an argument that may have side effects would be dropped");
           }
           continue;
         }
         for (int earlier = 0; earlier < from; earlier++) {
           if (signature.indexOf(earlier) > to && groups.get(earlier).stream().anyMatch(other -> disturbs(other, argument) || disturbs(argument, other))) {
-            change.object(argument, "arguments that may have effects would run in another order");
+            change.object(argument, "arguments that may have side effects would be evaluated in a different order");
             return;
           }
         }

@@ -79,7 +79,7 @@ final class ChangeSignature {
       if (start instanceof LambdaExpression || start.getParent() instanceof VariableDeclaration) {
         declare(Draft.around(start, LambdaExpression.class));
       } else {
-        object(start, "a method reference implements the method, and must first become a lambda");
+        object(start, "a method reference implements the method; convert it to a lambda first");
       }
     }
     if (signature.parameters != null) {
@@ -167,12 +167,12 @@ final class ChangeSignature {
           if (renamed.containsKey(binding)) {
             draft.replace(name, renamed.get(binding));
             if (inBody && isShadowed(name, function, renamed.get(binding))) {
-              object(name, "the name " + renamed.get(binding) + " is taken in the body");
+              object(name, "the name " + renamed.get(binding) + " is already used in the body");
             }
           } else if (inBody && removed.contains(binding)) {
             orphans.add(name);
           } else if (inBody && fresh.contains(name.getIdentifier()) && binding instanceof IVariableBinding && Draft.isUnqualified(name)) {
-            object(name, "the name " + name + " is taken in the body");
+            object(name, "the name " + name + " is already used in the body");
           }
         });
     List<String> items = new ArrayList<>();

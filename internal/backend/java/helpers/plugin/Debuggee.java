@@ -170,7 +170,7 @@ final class Debuggee implements IDebugEventSetListener {
 
   private IJavaThread thread(int id) {
     if (id < 1 || id > threads.size() || !threads.get(id - 1).isSuspended()) {
-      throw Values.invalid("thread " + id + " is not suspended; in Java only the threads that reach a breakpoint are");
+      throw Values.invalid("thread " + id + " is not suspended; in Java, only threads that hit a breakpoint are suspended");
     }
     return (IJavaThread) threads.get(id - 1);
   }

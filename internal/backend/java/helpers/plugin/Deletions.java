@@ -45,11 +45,13 @@ final class Deletions {
       }
       case VariableDeclarationFragment variable when variable.getParent() instanceof VariableDeclarationStatement statement -> {
         if (variable.getInitializer() != null && Effects.mayHave(variable.getInitializer())) {
-          throw new Refusal("unsupported", "the value of " + variable.getName() + " may have an effect", "apply_fix can remove the variable and keep that.");
+          throw new Refusal("unsupported", "the value of " + variable.getName() + " may have side effects", "Use apply_fix to remove the " +
+	"variable and keep the side effects.");
         }
         return removeVariable(draft, variable, Draft.nodes(statement.fragments()));
       }
-      default -> throw new Refusal("unsupported", "the symbol is not declared on its own", "change_signature removes a parameter, and edit_member changes the rest.");
+      default -> throw new Refusal("unsupported", "the symbol has no standalone declaration", "Use change_signature to remove " +
+	"a parameter, or edit_member for anything else.");
     }
     return declaration;
   }

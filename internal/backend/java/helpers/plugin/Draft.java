@@ -55,7 +55,7 @@ final class Draft {
     for (IProblem problem : draft.tree.getProblems()) {
       if (problem.isError() && (problem.getID() & IProblem.Syntax) != 0) {
         String message = "the file has a syntax error on line %d: %s".formatted(problem.getSourceLineNumber(), problem.getMessage());
-        throw new Refusal("invalid_argument", message, "Nothing was written. Mend that first.");
+        throw new Refusal("invalid_argument", message, "Nothing was written. Fix the syntax error first.");
       }
     }
     return draft;

@@ -60,7 +60,7 @@ record Items(ChangeSignature change, List<ASTNode> present, int opening) {
       appends &= change.signature.indexOf(i) == i;
     }
     if (commented && !appends) {
-      change.object(present.getFirst(), "a comment in the list would be lost, or stand at another item");
+      change.object(present.getFirst(), "a comment in the list would be lost, or end up on another item");
     }
     draft.replace(items.isEmpty() ? open : first, items.isEmpty() ? close : last, list.toString());
   }

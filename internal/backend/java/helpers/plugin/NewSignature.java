@@ -41,7 +41,8 @@ final class NewSignature {
     this.home = home;
     method = declaration;
     if (method.resolveBinding().isCanonicalConstructor() || method.isCompactConstructor()) {
-      throw new Refusal("unsupported", "the parameters of a canonical constructor are the components of its record", "rename changes the name of one, and edit_member the record.");
+      throw new Refusal("unsupported", "the parameters of a canonical constructor are the components of its record", "Use rename to rename a " +
+	"component, or edit_member to change the record.");
     }
     names = Draft.nodes(method.parameters()).stream().map(node -> ((VariableDeclaration) node).getName().getIdentifier()).toList();
     varargs = method.isVarargs();
@@ -70,7 +71,7 @@ final class NewSignature {
       throw new Refusal("invalid_argument", "a constructor has no return type", "Leave `returnType` out.");
     }
     if (!(Snippet.member(home, source) instanceof MethodDeclaration parsed) || parsed.getReturnType2() == null || parsed.getReturnType2().getLength() != returned.length()) {
-      throw new Refusal("invalid_argument", "\"" + returned + "\" is not a type in Java", "Write it as in a declaration, with no modifiers.");
+      throw new Refusal("invalid_argument", "\"" + returned + "\" is not a valid Java type", "Write it as in a declaration, with no modifiers.");
     }
     return returned.equals(home.text(method.getReturnType2())) ? null : snippet(source, parsed.getReturnType2());
   }
@@ -85,7 +86,7 @@ final class NewSignature {
     SingleVariableDeclaration declared = null;
     if (!name.codePoints().allMatch(Character::isJavaIdentifierPart)) {
       if (!(Snippet.member(home, source) instanceof MethodDeclaration parsed) || parsed.parameters().size() != 1) {
-        throw new Refusal("invalid_argument", "\"" + name + "\" is not a parameter in Java", FORM);
+        throw new Refusal("invalid_argument", "\"" + name + "\" is not a valid Java parameter", FORM);
       }
       declared = (SingleVariableDeclaration) parsed.parameters().getFirst();
       name = declared.getName().getIdentifier();
@@ -99,7 +100,8 @@ final class NewSignature {
       throw new Refusal("not_found", "there is no parameter " + old, FORM, names);
     }
     if (from >= 0 && (!asked.value().isEmpty() || indexOf(from) >= 0)) {
-      throw new Refusal("invalid_argument", "the parameter " + old + " is there already, so it can neither get a value nor be listed twice", FORM);
+      throw new Refusal("invalid_argument", "the parameter " + old + " already exists, so it cannot be given a value or " +
+	"listed twice", FORM);
     }
     if (declared == null) {
       return new Parameter(from, name, null, null, null, varargs && from == names.size() - 1);
@@ -125,7 +127,7 @@ final class NewSignature {
       return null;
     }
     if (!(Snippet.member(home, source) instanceof FieldDeclaration field) || field.fragments().size() != 1) {
-      throw new Refusal("invalid_argument", "\"" + value + "\" is not an expression in Java", FORM);
+      throw new Refusal("invalid_argument", "\"" + value + "\" is not a valid Java expression", FORM);
     }
     return snippet(source, ((VariableDeclaration) field.fragments().getFirst()).getInitializer());
   }

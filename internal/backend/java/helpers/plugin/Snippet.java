@@ -89,7 +89,8 @@ final class Snippet {
     String type = TypeNames.meaning(home, scope, word);
     List<String> candidates = type == null ? TypeNames.importable(home.project(), word) : List.of(type);
     if (candidates.size() > 1) {
-      throw new Refusal("ambiguous", "more than one import could provide " + word, "Write one of the candidates in its place.", candidates);
+      throw new Refusal("ambiguous", "more than one import could provide " + word, "Use one of the qualified names in the " +
+	"candidates.", candidates);
     }
     candidates.forEach(candidate -> mentions.add(new Mention(start, word, candidate, false)));
   }

@@ -47,7 +47,7 @@ final class Tidying {
     try {
       formatter = ToolFactory.createCodeFormatter(options, ToolFactory.M_FORMAT_EXISTING);
     } catch (IllegalArgumentException bad) {
-      throw new Refusal("invalid_argument", "the formatter's settings are wrong: " + bad.getMessage(), "Mend .settings/org.eclipse.jdt.core.prefs.");
+      throw new Refusal("invalid_argument", "the formatter's settings are invalid: " + bad.getMessage(), "Mend .settings/org.eclipse.jdt.core.prefs.");
     }
     TextEdit edit = formatter.format(kind | CodeFormatter.F_INCLUDE_COMMENTS, draft.source, 0, draft.source.length(), 0, draft.source.contains("\r\n") ? "\r\n" : "\n");
     if (edit == null) {
@@ -63,7 +63,7 @@ final class Tidying {
         edit.apply(document, TextEdit.NONE);
       }
     } catch (BadLocationException failure) {
-      throw new CoreException(Status.error("the edit does not fit the file", failure));
+      throw new CoreException(Status.error("the edit does not match the file's contents", failure));
     }
     return document.get();
   }

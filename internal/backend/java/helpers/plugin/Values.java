@@ -43,7 +43,7 @@ final class Values {
   private Values() {}
 
   static Refusal invalid(String message) {
-    return new Refusal("invalid_argument", message, "get_debug_state gives the threads, the frames and their variables.");
+    return new Refusal("invalid_argument", message, "Call get_debug_state to list the threads, frames and variables.");
   }
 
   static List<Value> in(IJavaStackFrame frame) throws CoreException {
