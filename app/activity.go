@@ -57,19 +57,20 @@ func (a Activity) WriteCSV(out io.Writer) error {
 			call.Time.Format(
 				time.RFC3339,
 			),
-			inert(call.Client),
-			inert(call.Tool),
-			inert(call.Status),
+			escapeFormula(call.Client),
+			escapeFormula(call.Tool),
+			escapeFormula(call.Status),
 			strconv.FormatInt(call.Milliseconds, 10),
-			inert(call.Arguments),
-			inert(call.Result),
+			escapeFormula(call.Arguments),
+			escapeFormula(call.Result),
 		})
 	}
 	return csv.NewWriter(out).WriteAll(rows)
 }
 
-// inert keeps a spreadsheet from reading a cell as a formula. Some split cells at a semicolon or a tab too, whatever the file means.
-func inert(cell string) string {
+// escapeFormula keeps a spreadsheet from reading a cell as a formula. Some split cells at a semicolon or a tab too,
+// whatever the file means.
+func escapeFormula(cell string) string {
 	var out strings.Builder
 	starts := true
 	for _, r := range cell {

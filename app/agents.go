@@ -50,7 +50,7 @@ func (c *Controller) serverName(chosen string) (string, error) {
 
 func (c *Controller) findAgents(ctx context.Context) (agents []Agent) {
 	registry := c.registry(ctx)
-	name, _ := c.serverName("") // A mistake in the settings is shown elsewhere.
+	name, _ := c.serverName("") // An error in the settings is reported elsewhere.
 	for _, client := range clients.All {
 		status := registry.Status(client, name)
 		agent := Agent{client.Name, client.Title, status.Found, status.Connected, status.HTTP, client.TakesHTTP(), status.Path, nil}
@@ -107,7 +107,7 @@ func (c *Controller) ConnectAgent(ctx context.Context, joining Joining) (string,
 		return "", err
 	}
 	if joining.HTTP || c.State().AgentsProblem != nil {
-		_ = c.updateAgents(ctx) // This withdraws the complaint about this agent. One about another shows in the state.
+		_ = c.updateAgents(ctx) // This clears the warning about this agent. A warning about another agent shows in the state.
 	}
 	c.log.Info("connected an agent", "client", client.Name, "file", path, "http", joining.HTTP)
 	return fmt.Sprintf("%s is connected, in %s. Restart it if it is running.", client.Title, prefs.Abbreviate(path)), nil
@@ -133,8 +133,8 @@ func (c *Controller) DisconnectAgent(ctx context.Context, joining Joining) (stri
 	return client.Title + " is no longer connected.", err
 }
 
-// updateAgents gives the token and the port to the agents that were connected over HTTP. A port
-// that holds for one run is never written. The caller holds regenerating, and the token is known.
+// updateAgents gives the token and the port to the agents that were connected over HTTP. A port that is overridden for
+// one run is never written. The caller holds regenerating, and the token is known.
 func (c *Controller) updateAgents(ctx context.Context) (err error) {
 	state, url := c.State(), ""
 	if c.options.Overrides.Port == nil && state.SettingsProblem == nil {

@@ -81,7 +81,7 @@ type Controller struct {
 	closing      sync.Once
 	// raise holds a second launch's request for the window.
 	raise chan struct{}
-	// tidy gives memory back to the system once things have gone quiet.
+	// tidy returns memory to the system once the app is idle.
 	tidy *time.Timer
 
 	// regenerating keeps the stored token, the served one and the agents' in the same order. It is taken before changing.

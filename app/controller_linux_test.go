@@ -123,7 +123,7 @@ func TestOffersToTrustAreBoundedAndGoWhenTaken(t *testing.T) {
 	for _, name := range strings.Split("a b c d e f g g", " ") {
 		c.noteRefusal(filepath.Join(parent, name))
 	}
-	if refused := c.State().Refused; len(refused) != mostOffers || filepath.Base(refused[0]) != "c" {
+	if refused := c.State().Refused; len(refused) != maxTrustOffers || filepath.Base(refused[0]) != "c" {
 		t.Errorf("the offers are %q", refused)
 	}
 	link := filepath.Join(t.TempDir(), "link")

@@ -49,7 +49,7 @@ func (c *Controller) InstallPlugin(ctx context.Context, name string) (string, er
 	return editor.Install(ctx, setup)
 }
 
-// Plugin describes an editor for which there is one.
+// Plugin describes an editor for which Sextant has a plugin.
 type Plugin struct {
 	Name  string `json:"name"`
 	Title string `json:"title"`
@@ -66,7 +66,7 @@ func (c *Controller) findPlugins(ctx context.Context) (plugins []Plugin) {
 	return plugins
 }
 
-// Editor is one that is attached.
+// Editor is an attached editor.
 type Editor struct {
 	Name string `json:"name"`
 	// Plugin tells whether it has Sextant's.
@@ -75,7 +75,7 @@ type Editor struct {
 	Unsaved int  `json:"unsaved"`
 }
 
-// Facts gives what it has open on one line.
+// Facts summarizes the editor's open files on one line.
 func (e Editor) Facts() string {
 	facts := count(e.Files, "file") + " open"
 	if e.Unsaved > 0 {

@@ -45,8 +45,8 @@ func (r Remote) DismissEdit(ctx context.Context, undoID string) error {
 	return r.ask(ctx, opDismissEdit, undoID, nil)
 }
 
-// DismissEdit has a driver end the reports of an interrupted edit.
-// It is no method of Driver, since other modules may implement that.
+// DismissEdit dismisses an interrupted edit through a driver. It is not a method of Driver, since other modules may
+// implement that interface.
 func DismissEdit(ctx context.Context, driver Driver, undoID string) error {
 	dismisser, can := driver.(interface {
 		DismissEdit(ctx context.Context, undoID string) error

@@ -8,8 +8,8 @@ import (
 	"sextant/prefs"
 )
 
-// sleepPatience is how long Sleep waits for the calls in flight.
-const sleepPatience = 30 * time.Second
+// sleepTimeout is how long Sleep waits for the calls in flight.
+const sleepTimeout = 30 * time.Second
 
 // Limit names a setting that says when projects sleep.
 type Limit int
@@ -43,7 +43,7 @@ func lifecycleOf(settings prefs.Settings) workspace.Lifecycle {
 	}
 }
 
-// PinProject holds a project awake, now and at later launches, and starts on it if the server is up.
+// PinProject keeps a project awake, now and at later launches, and starts on it if the server is up.
 func (c *Controller) PinProject(root string) error {
 	project, err := c.workspace.Known(canonical(root))
 	if err != nil {
@@ -76,7 +76,7 @@ func (c *Controller) SleepProject(ctx context.Context, root string) error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, sleepPatience)
+	ctx, cancel := context.WithTimeout(ctx, sleepTimeout)
 	defer cancel()
 	return project.Sleep(ctx, workspace.ByUser)
 }

@@ -107,7 +107,7 @@ func (c *Controller) fetchToken() {
 	fetching, stop := context.WithCancel(c.life)
 	c.stopFetching = stop
 	c.setPhase(Starting, 0, nil)
-	// report acts for this wait only while nothing has called it off.
+	// report applies only while this wait has not been cancelled.
 	report := func(act func()) {
 		c.changing.Lock()
 		defer c.changing.Unlock()
@@ -119,7 +119,7 @@ func (c *Controller) fetchToken() {
 		ctx := fetching
 		if c.mode != Tray {
 			var cancel context.CancelFunc
-			ctx, cancel = context.WithTimeout(ctx, keyringPatience)
+			ctx, cancel = context.WithTimeout(ctx, keyringTimeout)
 			defer cancel()
 		}
 		token, err := c.tokens.Load(ctx, func(reason error) {

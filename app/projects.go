@@ -14,8 +14,8 @@ import (
 	"sextant/prefs"
 )
 
-// mostOffers bounds the offers to trust a folder, since any agent can cause one.
-const mostOffers = 5
+// maxTrustOffers bounds the offers to trust a folder, since any agent can cause one.
+const maxTrustOffers = 5
 
 // Trust lets every project in the folder open when an agent names it.
 func (c *Controller) Trust(_ context.Context, dir string) error {
@@ -105,7 +105,7 @@ func (c *Controller) noteRefusal(root string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if !slices.Contains(c.refused, root) {
-		c.refused = append(c.refused[max(len(c.refused)+1-mostOffers, 0):], root)
+		c.refused = append(c.refused[max(len(c.refused)+1-maxTrustOffers, 0):], root)
 	}
 }
 

@@ -91,11 +91,11 @@ func aboutAgent(ctx context.Context, argument string, act func(context.Context, 
 // Remote drives the instance whose state folder it names.
 type Remote string
 
-// remotePatience outlasts the instance's own waits, so that its reason comes through.
-const remotePatience = 3 * keyringPatience
+// remoteTimeout outlasts the instance's own waits, so that its reason comes through.
+const remoteTimeout = 3 * keyringTimeout
 
 func (r Remote) ask(ctx context.Context, operation, argument string, result any) error {
-	ctx, cancel := context.WithTimeout(ctx, remotePatience)
+	ctx, cancel := context.WithTimeout(ctx, remoteTimeout)
 	defer cancel()
 	return control.Call(ctx, string(r), operation, argument, result)
 }
@@ -149,8 +149,8 @@ func (r Remote) Untrust(ctx context.Context, dir string) error {
 // Raise asks the tray app for its window.
 func (r Remote) Raise(ctx context.Context) error { return r.ask(ctx, opRaise, "", nil) }
 
-// Refresh tells the instance, if there is one, that an engine or the login item
-// changed behind its back. The next call would find out anyway, so it cannot fail.
+// Refresh tells the instance, if there is one, that an engine or the login item changed outside it. The next call would
+// find out anyway, so it cannot fail.
 func (r Remote) Refresh(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()

@@ -103,8 +103,8 @@ func (c *Controller) reloadEdited() {
 	}
 }
 
-// readSettings keeps the last good settings when the file has a mistake, so that
-// a slip in an editor does not cut off the agents. The caller holds changing.
+// readSettings keeps the last good settings when the file is invalid, so that a typo does not disconnect the agents.
+// The caller holds changing.
 func (c *Controller) readSettings() (changed bool) {
 	defer c.publish()
 	settings, warnings, err := c.options.Folders.Settings().Load()
@@ -171,7 +171,7 @@ func (c *Controller) unknownNames(settings prefs.Settings) (warnings []string) {
 	return warnings
 }
 
-// usableSettings fails if the file has never been read without a mistake.
+// usableSettings fails if the file has never been read successfully.
 func (c *Controller) usableSettings() (prefs.Settings, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -42,7 +42,7 @@ type State struct {
 	Files            Files          `json:"files"`
 }
 
-// Busy reports whether a call, an import, a run or an install is under way.
+// Busy reports whether a call, an import, a run or an install is in progress.
 func (s State) Busy() bool {
 	return s.Server.Calls > 0 || s.Server.Phase == Starting ||
 		slices.ContainsFunc(s.Projects, func(p Project) bool { return p.Starting() || p.Runs > 0 }) ||
@@ -146,7 +146,7 @@ type Project struct {
 	// Problems is nil until they have been counted.
 	Problems    *ProblemCount `json:"problems,omitempty"`
 	MemoryBytes int64         `json:"memoryBytes"`
-	// Runs counts the tests and builds that are under way.
+	// Runs counts the tests and builds that are in progress.
 	Runs int `json:"runs,omitempty"`
 	// Failures say what is wrong with the folder, an engine or the import, and what to do.
 	Failures []string `json:"failures,omitempty"`
@@ -204,8 +204,8 @@ func count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// mostImportFailures keeps a build with hundreds of broken modules readable.
-const mostImportFailures = 3
+// maxImportFailures keeps a build with hundreds of broken modules readable.
+const maxImportFailures = 3
 
 func describeProject(status workspace.ProjectStatus) Project {
 	project := Project{
@@ -228,7 +228,7 @@ func describeProject(status workspace.ProjectStatus) Project {
 		}
 	}
 	for i, gap := range status.ImportFailures {
-		if i == mostImportFailures {
+		if i == maxImportFailures {
 			project.Failures = append(project.Failures,
 				fmt.Sprintf("and %s. `sextant call get_problems` lists them.", count(len(status.ImportFailures)-i, "more import failure")))
 			break

@@ -9,7 +9,7 @@ import (
 
 // Relay serves a client on pipes through the running server, and through the next one after that.
 func Relay(ctx context.Context, options Options, pipes server.Pipes) error {
-	// A mistake in the settings leaves their defaults, and the server will say so.
+	// Invalid settings fall back to the defaults, and the server reports the error.
 	settings, _, _ := options.Folders.Settings().Load()
 	return server.Relay(
 		ctx,

@@ -8,15 +8,15 @@ import (
 	"sextant/server/token"
 )
 
-// keyringPatience is how long a command or a click waits for the keyring.
-const keyringPatience = 10 * time.Second
+// keyringTimeout is how long a command or a click waits for the keyring.
+const keyringTimeout = 10 * time.Second
 
 // Token returns the bearer token, making it on first use.
 func (c *Controller) Token(ctx context.Context) (string, error) {
 	if known := c.knownToken(); known != "" {
 		return known, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, keyringPatience)
+	ctx, cancel := context.WithTimeout(ctx, keyringTimeout)
 	defer cancel()
 	loaded, err := c.tokens.Load(ctx, nil)
 	if err != nil {
@@ -40,7 +40,7 @@ func (c *Controller) knownToken() string {
 // Regenerate replaces the token; the old one is refused from then on. The new
 // one is kept in place, or with [token.Nowhere] where the old one was.
 func (c *Controller) Regenerate(ctx context.Context, place token.Place) error {
-	storing, cancel := context.WithTimeout(ctx, keyringPatience)
+	storing, cancel := context.WithTimeout(ctx, keyringTimeout)
 	defer cancel()
 	c.regenerating.Lock()
 	defer c.regenerating.Unlock()

@@ -28,7 +28,7 @@ func (o Options) serverConfig(settings prefs.Settings) server.Config {
 	}
 }
 
-// Toolset is one with its tools, in the profile of the settings.
+// Toolset is a toolset with its tools, in the configured profile.
 type Toolset struct {
 	Name  string
 	Tools []ToolSwitch

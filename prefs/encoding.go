@@ -15,7 +15,7 @@ type style struct {
 }
 
 // decodeText returns the file's text as UTF-8 with \n line ends.
-func decodeText(data []byte) ([]byte, style, *mistake) {
+func decodeText(data []byte) ([]byte, style, *parseError) {
 	found := style{encoding: detectEncoding(data), lineEnd: "\n"}
 	if found.encoding == unicode.UTF8 || found.encoding == unicode.UTF8BOM {
 		// Guessing a legacy code page could turn a trusted folder into another.
@@ -25,7 +25,7 @@ func decodeText(data []byte) ([]byte, style, *mistake) {
 	}
 	text, err := found.encoding.NewDecoder().Bytes(data)
 	if err != nil {
-		return nil, found, &mistake{line: 1, cause: "the text cannot be decoded; save the file as UTF-8"}
+		return nil, found, &parseError{line: 1, cause: "the text cannot be decoded; save the file as UTF-8"}
 	}
 	for _, lineEnd := range []string{"\r\n", "\r"} {
 		if bytes.Contains(text, []byte(lineEnd)) {

@@ -32,8 +32,8 @@ func (f File) Load() (settings Settings, warnings []string, err error) {
 	return doc.settings, warnings, nil
 }
 
-// Update applies change to what the file holds now and saves the difference.
-// It writes nothing if the file has a mistake, or would have one afterwards.
+// Update applies change to what the file holds now and saves the difference. It writes nothing if the file is invalid,
+// or would be afterwards.
 func (f File) Update(change func(*Settings)) error {
 	unlock, err := f.lock()
 	if err != nil {
@@ -97,7 +97,7 @@ func (f File) lock() (unlock func(), err error) {
 	return func() { _ = lock.Unlock() }, nil
 }
 
-func (f File) locate(wrong mistake) string {
+func (f File) locate(wrong parseError) string {
 	return fmt.Sprintf("%s, line %d: %s", f, wrong.line, wrong.cause)
 }
 

@@ -12,26 +12,26 @@ import (
 	"github.com/tailscale/hujson"
 )
 
-// mistake is something wrong at one place in the file.
-type mistake struct {
+// parseError is an error at one place in the file.
+type parseError struct {
 	line  int
 	cause string
 }
 
-func mistakeAt(text []byte, offset int, format string, args ...any) *mistake {
-	return &mistake{line: 1 + bytes.Count(text[:offset], []byte("\n")), cause: fmt.Sprintf(format, args...)}
+func mistakeAt(text []byte, offset int, format string, args ...any) *parseError {
+	return &parseError{line: 1 + bytes.Count(text[:offset], []byte("\n")), cause: fmt.Sprintf(format, args...)}
 }
 
 // document is a file that parsed: its values, and its syntax for saving.
 type document struct {
 	settings Settings
 	// unknown are the keys that Sextant does not read.
-	unknown []mistake
+	unknown []parseError
 	tree    hujson.Value
 	style   style
 }
 
-func parse(data []byte) (*document, *mistake) {
+func parse(data []byte) (*document, *parseError) {
 	text, style, wrong := decodeText(data)
 	if wrong != nil {
 		return nil, wrong
@@ -46,7 +46,7 @@ func parse(data []byte) (*document, *mistake) {
 	}
 	tree, err := hujson.Parse(text)
 	if err != nil {
-		return nil, syntaxMistake(text, err)
+		return nil, syntaxError(text, err)
 	}
 	object, ok := tree.Value.(*hujson.Object)
 	if !ok {
@@ -89,7 +89,7 @@ func (k key) read(value hujson.Value) error {
 }
 
 // findDuplicate refuses a key that is given twice, since either might be meant.
-func findDuplicate(text []byte, tree *hujson.Value) *mistake {
+func findDuplicate(text []byte, tree *hujson.Value) *parseError {
 	for value := range tree.All() {
 		object, ok := value.Value.(*hujson.Object)
 		if !ok {
@@ -118,12 +118,12 @@ func describeUnknown(name string, keys []key) string {
 
 var parserMessage = regexp.MustCompile(`(?s)^hujson: line (\d+), column \d+: (.*)`)
 
-// syntaxMistake takes the line out of the parser's message, which is the only
-// place where the parser gives it, and adds the usual cure.
-func syntaxMistake(text []byte, err error) *mistake {
+// syntaxError takes the line out of the parser's message, which is the only place where the parser gives it, and adds
+// the usual fix.
+func syntaxError(text []byte, err error) *parseError {
 	parts := parserMessage.FindStringSubmatch(err.Error())
 	if parts == nil {
-		return &mistake{line: 1, cause: err.Error()}
+		return &parseError{line: 1, cause: err.Error()}
 	}
 	line, _ := strconv.Atoi(parts[1])
 	line = min(line, bytes.Count(text, []byte("\n")))
@@ -138,7 +138,7 @@ func syntaxMistake(text []byte, err error) *mistake {
 	case strings.ContainsAny(cause, "“”‘’") || strings.Contains(cause, `'\''`):
 		cause += `; use straight double quotes (")`
 	}
-	return &mistake{line: line, cause: cause}
+	return &parseError{line: line, cause: cause}
 }
 
 func nameOf(member hujson.ObjectMember) string {

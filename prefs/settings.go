@@ -1,6 +1,5 @@
-// Package prefs reads, checks, saves and watches settings.json. The file
-// belongs to the user: a save changes only the values that differ, and a file
-// with a mistake in it is reported and left alone.
+// Package prefs reads, checks, saves and watches settings.json. The file belongs to the user: a save changes only the
+// values that differ, and an invalid file is reported and left alone.
 package prefs
 
 import (

@@ -80,8 +80,7 @@ func resultOf(result tools.Result) *mcp.CallToolResult {
 	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: result.Text}}, IsError: result.IsError}
 }
 
-// run gives the handler a slot and a deadline, and answers in its place if it
-// outstays the limit.
+// run applies the concurrency limit and a deadline to the handler, and answers for it if it misses the deadline.
 func (s *Server) run(
 	ctx context.Context,
 	tool tools.Tool,
@@ -93,14 +92,14 @@ func (s *Server) run(
 	work, cancelWork := context.WithTimeout(whole, limit-min(limit/5, longestReserve))
 	defer cancelWork()
 
-	if err := s.slots.take(work, limit); err != nil {
+	if err := s.limiter.take(work, limit); err != nil {
 		return tools.Failure(err)
 	}
 	answer := make(chan tools.Result, 1)
 	safe.Go(func() {
 		var result tools.Result
 		err := safe.Call(func() error {
-			defer s.slots.give()
+			defer s.limiter.release()
 			result = handler(work)
 			return nil
 		})

@@ -17,12 +17,12 @@ const (
 // attachEditor returns when the editor leaves, or its token ends.
 func (s *Server) attachEditor(w http.ResponseWriter, r *http.Request) {
 	if r.Header.Get("Upgrade") != editorProtocol {
-		turnAway(w, http.StatusBadRequest, "This address is for `sextant editor`.")
+		reject(w, http.StatusBadRequest, "This address is for `sextant editor`.")
 		return
 	}
 	connection, buffered, err := http.NewResponseController(w).Hijack()
 	if err != nil {
-		turnAway(w, http.StatusBadRequest, err.Error())
+		reject(w, http.StatusBadRequest, err.Error())
 		return
 	}
 	defer connection.Close() //nolint:errcheck // The editor has left.

@@ -14,9 +14,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// gate is everything that one token has opened, so that all of it can be ended
-// together.
-type gate struct {
+// A tokenScope holds the requests and sessions opened with one token, so that they can be ended together.
+type tokenScope struct {
 	digest    [sha256.Size]byte
 	lifetime  context.Context
 	shut      context.CancelFunc
@@ -27,8 +26,8 @@ type gate struct {
 	busy sync.WaitGroup
 }
 
-func newGate(s *Server, token string) *gate {
-	g := &gate{digest: sha256.Sum256([]byte(token))}
+func newTokenScope(s *Server, token string) *tokenScope {
+	g := &tokenScope{digest: sha256.Sum256([]byte(token))}
 	g.lifetime, g.shut = context.WithCancel(context.Background())
 	g.sessions = &sessions{server: s, lifetime: g.lifetime, busy: &g.busy, open: map[string]*session{}}
 	g.stateless = mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return s.mcp }, &mcp.StreamableHTTPOptions{
@@ -45,9 +44,8 @@ func newGate(s *Server, token string) *gate {
 	return g
 }
 
-// opensTo compares digests, so that the time taken tells nothing of the token,
-// not even its length.
-func (g *gate) opensTo(token string) bool {
+// accepts compares digests, so that the time taken tells nothing of the token, not even its length.
+func (g *tokenScope) accepts(token string) bool {
 	digest := sha256.Sum256([]byte(token))
 	return subtle.ConstantTimeCompare(digest[:], g.digest[:]) == 1 && token != ""
 }
@@ -59,21 +57,21 @@ func (l *Listener) serveHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	// A web page whose name was pointed at this machine still sends that name.
 	case !isLocal(&url.URL{Host: r.Host}):
-		turnAway(w, http.StatusForbidden, "The Host must be 127.0.0.1 or localhost.")
+		reject(w, http.StatusForbidden, "The Host must be 127.0.0.1 or localhost.")
 		return
 	case slices.ContainsFunc(r.Header.Values("Origin"), isForeign):
-		turnAway(w, http.StatusForbidden, "Requests from other origins are refused.")
+		reject(w, http.StatusForbidden, "Requests from other origins are refused.")
 		return
 	// This precedes the token so that a client that looks for OAuth metadata
 	// learns that there is none.
 	case !slices.Contains([]string{endpointPath, legacyPath, editorPath}, r.URL.Path):
-		turnAway(w, http.StatusNotFound, "Sextant serves MCP at "+endpointPath+".")
+		reject(w, http.StatusNotFound, "Sextant serves MCP at "+endpointPath+".")
 		return
 	}
 	g := l.enter(bearerToken(r))
 	if g == nil {
 		// A WWW-Authenticate header would send the client off to log in.
-		turnAway(w, http.StatusUnauthorized, "The bearer token is missing or wrong. `sextant token show` prints it.")
+		reject(w, http.StatusUnauthorized, "The bearer token is missing or wrong. `sextant token show` prints it.")
 		return
 	}
 	defer g.busy.Done()
@@ -107,8 +105,8 @@ func bearerToken(r *http.Request) string {
 	return strings.TrimSpace(token)
 }
 
-// turnAway refuses a stranger, who gets no connection to keep.
-func turnAway(w http.ResponseWriter, status int, reason string) {
+// reject refuses an unauthorized request, and closes its connection.
+func reject(w http.ResponseWriter, status int, reason string) {
 	w.Header().Set("Connection", "close")
 	http.Error(w, reason, status)
 }

@@ -37,11 +37,11 @@ type Listener struct {
 	port   int
 	http   *http.Server
 	idle   idleConnections
-	// running counts the accepting goroutine and the gates that are closing.
+	// running counts the accepting goroutine and the token scopes that are closing.
 	running safe.Background
 
-	mu   sync.Mutex // guards gate
-	gate *gate      // nil once closed
+	mu    sync.Mutex  // guards scope
+	scope *tokenScope // nil once closed
 }
 
 // Listen serves on the loopback port to those who have the token. Port 0 picks
@@ -57,7 +57,7 @@ func (s *Server) Listen(port int, token string) (*Listener, error) {
 	if err != nil {
 		return nil, cannotListen(port, err)
 	}
-	l := &Listener{server: s, port: socket.Addr().(*net.TCPAddr).Port, gate: newGate(s, token)}
+	l := &Listener{server: s, port: socket.Addr().(*net.TCPAddr).Port, scope: newTokenScope(s, token)}
 	l.http = &http.Server{
 		Handler:           http.HandlerFunc(l.serveHTTP),
 		ReadHeaderTimeout: headerLimit,
@@ -98,8 +98,8 @@ func (l *Listener) URL() string {
 func (l *Listener) SetToken(token string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.gate != nil && !l.gate.opensTo(token) {
-		l.replaceGate(newGate(l.server, token))
+	if l.scope != nil && !l.scope.accepts(token) {
+		l.replaceScope(newTokenScope(l.server, token))
 	}
 }
 
@@ -108,7 +108,7 @@ func (l *Listener) SetToken(token string) {
 func (l *Listener) Close() error {
 	err := l.http.Close()
 	l.mu.Lock()
-	l.replaceGate(nil)
+	l.replaceScope(nil)
 	l.mu.Unlock()
 
 	ended := make(chan struct{})
@@ -124,25 +124,24 @@ func (l *Listener) Close() error {
 	return err
 }
 
-// replaceGate needs l.mu held.
-func (l *Listener) replaceGate(next *gate) {
-	if old := l.gate; old != nil {
+// replaceScope needs l.mu held.
+func (l *Listener) replaceScope(next *tokenScope) {
+	if old := l.scope; old != nil {
 		old.shut()
 		l.running.Go(old.busy.Wait)
 	}
-	l.gate = next
+	l.scope = next
 }
 
-// enter returns the gate that the token opens, if any. The caller must mark the
-// gate's busy group done.
-func (l *Listener) enter(token string) *gate {
+// enter returns the scope of the token, if it is valid. The caller must mark the scope's busy group done.
+func (l *Listener) enter(token string) *tokenScope {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.gate == nil || !l.gate.opensTo(token) {
+	if l.scope == nil || !l.scope.accepts(token) {
 		return nil
 	}
-	l.gate.busy.Add(1)
-	return l.gate
+	l.scope.busy.Add(1)
+	return l.scope
 }
 
 // idleConnections closes the longest idle connection when there are too many,

@@ -16,8 +16,8 @@ const (
 	progressPause = 100 * time.Millisecond
 	// maxAnnouncements is how many may wait for a slow client. The result sums up those that are dropped.
 	maxAnnouncements = 20_000
-	// flushPatience is how long the result waits for the announcements before it.
-	flushPatience = 500 * time.Millisecond
+	// flushTimeout is how long the result waits for the announcements before it.
+	flushTimeout = 500 * time.Millisecond
 )
 
 // A notifier sends one call's progress from a goroutine, so that a slow client never holds up the work.
@@ -55,7 +55,7 @@ func withProgress(ctx context.Context, request *mcp.CallToolRequest) (_ context.
 	})
 	return ctx, func() {
 		defer giveUp()
-		defer time.AfterFunc(flushPatience, giveUp).Stop()
+		defer time.AfterFunc(flushTimeout, giveUp).Stop()
 		close(stopping)
 		<-stopped
 	}

@@ -19,8 +19,8 @@ const (
 	relayRevision = "2025-11-25"
 	// relayPause is the time between two looks for a server that is off.
 	relayPause = time.Second
-	// relayPatience is how long a server may take to greet us and list its tools.
-	relayPatience = 5 * time.Second
+	// relayTimeout is how long a server may take to greet us and list its tools.
+	relayTimeout = 5 * time.Second
 )
 
 // Address is where a running server is. It is zero while there is none.
@@ -60,7 +60,7 @@ func Relay(ctx context.Context, pipes Pipes, options RelayOptions) error {
 	ctx, cancel := context.WithCancel(ctx)
 	r := &relay{RelayOptions: options, local: New(Options{Version: options.Version}), life: ctx, wake: make(chan struct{}, 1)}
 	r.client = mcp.NewClient(&mcp.Implementation{Name: "sextant stdio", Version: options.Version}, &mcp.ClientOptions{
-		ToolListChangedHandler:      func(context.Context, *mcp.ToolListChangedRequest) { r.rouse() },
+		ToolListChangedHandler:      func(context.Context, *mcp.ToolListChangedRequest) { r.wakeUp() },
 		ProgressNotificationHandler: r.passProgress,
 	})
 	r.offer(options.Offline.listing())
@@ -72,7 +72,7 @@ func Relay(ctx context.Context, pipes Pipes, options RelayOptions) error {
 	return r.local.ServePipes(ctx, pipes)
 }
 
-func (r *relay) rouse() {
+func (r *relay) wakeUp() {
 	select {
 	case r.wake <- struct{}{}:
 	default:
@@ -111,7 +111,7 @@ func (r *relay) mirror() bool {
 	if err != nil {
 		return false
 	}
-	ctx, cancel := context.WithTimeout(r.life, relayPatience)
+	ctx, cancel := context.WithTimeout(r.life, relayTimeout)
 	defer cancel()
 	current := listing{instructions: session.InitializeResult().Instructions}
 	for tool, err := range session.Tools(ctx, nil) {
@@ -139,7 +139,7 @@ func (r *relay) session() (*mcp.ClientSession, error) {
 		return nil, fault.New(fault.NotReady, "Sextant's server is off").
 			WithHint("Ask the user to start Sextant and choose Enable server, or to run `sextant serve`. Then call again.")
 	}
-	ctx, cancel := context.WithTimeout(r.life, relayPatience)
+	ctx, cancel := context.WithTimeout(r.life, relayTimeout)
 	defer cancel()
 	transport, credentials := transportTo(address.URL, address.Token)
 	session, err := r.client.Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: relayRevision})
@@ -154,7 +154,7 @@ func (r *relay) session() (*mcp.ClientSession, error) {
 		if r.upstream == session {
 			r.upstream = nil
 		}
-		r.rouse()
+		r.wakeUp()
 	})
 	return session, nil
 }

@@ -12,11 +12,11 @@ import (
 )
 
 const (
-	// rootsPatience is how long a client may take to list its roots.
-	rootsPatience = 2 * time.Second
-	// rootsRespite is how long one that did not is then left alone, so that it
-	// does not pay that time on every call.
-	rootsRespite = 30 * time.Second
+	// rootsTimeout is how long a client may take to list its roots.
+	rootsTimeout = 2 * time.Second
+	// rootsBackoff is how long a client that timed out is not asked again, so that it does not pay that time on every
+	// call.
+	rootsBackoff = 30 * time.Second
 	// rootsInput names our request for roots in a call's input requests.
 	rootsInput = "roots"
 )
@@ -86,7 +86,7 @@ func (r *sessionRoots) get(ctx context.Context, session *mcp.ServerSession, anno
 	if !ask {
 		return last
 	}
-	limited, cancel := context.WithTimeout(ctx, rootsPatience)
+	limited, cancel := context.WithTimeout(ctx, rootsTimeout)
 	defer cancel()
 	listed, err := session.ListRoots(limited, nil)
 
@@ -96,7 +96,7 @@ func (r *sessionRoots) get(ctx context.Context, session *mcp.ServerSession, anno
 	case err == nil:
 		r.last, r.current = rootURIs(listed), announcesChanges && changes == r.changes
 	case limited.Err() != nil && ctx.Err() == nil:
-		r.notBefore = time.Now().Add(rootsRespite)
+		r.notBefore = time.Now().Add(rootsBackoff)
 	}
 	return r.last
 }

@@ -44,7 +44,7 @@ type envelope struct {
 
 // route sends a request to its session, or else to the SDK's stateless handler,
 // which alone speaks the newer revisions.
-func (g *gate) route(w http.ResponseWriter, r *http.Request) {
+func (g *tokenScope) route(w http.ResponseWriter, r *http.Request) {
 	w = &shortErrorResponse{ResponseWriter: w}
 	revision, id := r.Header.Get(revisionHeader), r.Header.Get(sessionHeader)
 	if supported := mcp.SupportedProtocolVersions(); revision != "" && revision < statelessRevision &&
@@ -69,7 +69,7 @@ func (g *gate) route(w http.ResponseWriter, r *http.Request) {
 }
 
 // routeLegacy serves the older transport, in which a session lasts as long as the GET that opens it.
-func (g *gate) routeLegacy(w http.ResponseWriter, r *http.Request) {
+func (g *tokenScope) routeLegacy(w http.ResponseWriter, r *http.Request) {
 	if r.Method == http.MethodPost {
 		if _, ok := peek(w, r); !ok {
 			return
@@ -78,7 +78,7 @@ func (g *gate) routeLegacy(w http.ResponseWriter, r *http.Request) {
 	g.legacy.ServeHTTP(&shortErrorResponse{ResponseWriter: w}, r.WithContext(withClient(r.Context(), rand.Text())))
 }
 
-func (g *gate) routeMessage(w http.ResponseWriter, r *http.Request, revision, id string) {
+func (g *tokenScope) routeMessage(w http.ResponseWriter, r *http.Request, revision, id string) {
 	message, ok := peek(w, r)
 	switch {
 	case !ok:

@@ -71,7 +71,7 @@ type Config struct {
 type Server struct {
 	options Options
 	mcp     *mcp.Server
-	slots   *slots
+	limiter *callLimiter
 	ended   endedSessions
 	history history
 
@@ -91,7 +91,7 @@ func New(options Options) *Server {
 	if options.OnHistory == nil {
 		options.OnHistory = func() {}
 	}
-	s := &Server{options: options, slots: newSlots(options.OnActivity), listed: listing{instructions: instructions}}
+	s := &Server{options: options, limiter: newCallLimiter(options.OnActivity), listed: listing{instructions: instructions}}
 	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "sextant", Title: "Sextant", Version: options.Version}, &mcp.ServerOptions{
 		Capabilities:            &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: true}},
 		RootsListChangedHandler: forgetRoots,

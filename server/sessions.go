@@ -21,9 +21,8 @@ const (
 	maxEnded = 4096
 )
 
-// sessions is the table of the clients that speak a revision with sessions. The
-// SDK's own table refuses an id that it does not know, but clients keep theirs
-// across our restarts, so here an unknown id gets a session anew.
+// sessions is the table of the clients that speak a revision with sessions. The SDK's own table refuses an id that it
+// does not know, but clients keep theirs across our restarts, so here an unknown id gets a new session.
 type sessions struct {
 	server   *Server
 	lifetime context.Context
@@ -34,11 +33,11 @@ type sessions struct {
 	clock int // counts uses, to order them
 }
 
-// session has a goroutine that closes it when it is stopped or its gate shuts.
+// session has a goroutine that closes it when it is stopped or its token scope closes.
 type session struct {
 	transport *mcp.StreamableServerTransport
 	stop      context.CancelFunc
-	// requests counts those under way, by HTTP method.
+	// requests counts those in flight, by HTTP method.
 	requests map[string]int
 	lastUse  int
 }
@@ -138,9 +137,8 @@ func (t *sessions) release(s *session, method string) {
 	t.trim()
 }
 
-// trim drops the idle sessions over the limit, since many clients leave without
-// a word. The oldest go first, but those that still listen go last. It needs
-// t.mu held.
+// trim drops the idle sessions over the limit, since many clients leave without ending their session. The oldest go
+// first, but those that still listen go last. It needs t.mu held.
 func (t *sessions) trim() {
 	if len(t.open) <= maxIdle {
 		return

@@ -87,7 +87,7 @@ func TestAbandonedSessionsAreDroppedButStillServed(t *testing.T) {
 			oldest = id
 		}
 	}
-	table := l.gate.sessions
+	table := l.scope.sessions
 	table.mu.Lock()
 	count, kept := len(table.open), table.open[oldest] != nil
 	table.mu.Unlock()

@@ -34,7 +34,7 @@ func (s *Server) ServePipes(ctx context.Context, pipes Pipes) error {
 	safe.Go(func() {
 		// The SDK waits for the calls in flight, which must not go on for a client that has left.
 		defer cancel()
-		_ = checked.CloseWithError(screen(pipes.Input, checked, pipes.Output))
+		_ = checked.CloseWithError(filterMessages(pipes.Input, checked, pipes.Output))
 	})
 	transport := &mcp.IOTransport{Reader: messages, Writer: shortErrorPipe{pipes.Output}, MaxLineLength: 2 * maxBody}
 	err := s.mcp.Run(serving, transport)
@@ -44,9 +44,9 @@ func (s *Server) ServePipes(ctx context.Context, pipes Pipes) error {
 	return err
 }
 
-// screen passes on the lines that are messages, and answers the others itself: the SDK would end the session.
+// filterMessages passes on the lines that are messages, and answers the others itself: the SDK would end the session.
 // Each answer is one write, as the SDK's are, so the two do not mix.
-func screen(input io.Reader, passed, client io.Writer) error {
+func filterMessages(input io.Reader, passed, client io.Writer) error {
 	reader := bufio.NewReader(input)
 	for {
 		var line []byte

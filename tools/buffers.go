@@ -20,7 +20,7 @@ type inEditor struct {
 	Editor string `json:"editor"`
 }
 
-func (s sight) named() inEditor {
+func (s visibleBuffer) named() inEditor {
 	return inEditor{s.project.Root, text.Relative(s.project.Root, s.Path), s.Editor.Name()}
 }
 

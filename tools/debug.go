@@ -103,7 +103,7 @@ type (
 	}
 )
 
-// debuggee returns the project's run in debug mode that is under way, a suspended one first, or nil.
+// debuggee returns the project's run in debug mode that is in progress, a suspended one first, or nil.
 func debuggee(project *workspace.Project) *run.Run {
 	return cmp.Or(
 		run.Latest(project, func(r *run.Run) bool { return r.Status() == run.Suspended }),

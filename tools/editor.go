@@ -61,15 +61,15 @@ func cursorOf(held editor.BufferState) *cursor {
 	}
 }
 
-// A sight is a buffer that an agent may see.
-type sight struct {
+// A visibleBuffer is a buffer that an agent may see.
+type visibleBuffer struct {
 	editor.Buffer
 	project *workspace.Project
 	file    workspace.File
 }
 
 // buffer returns that of a path, or else the active one.
-func (c *Call) buffer(ctx context.Context, in inProject, path string, writes bool) (s sight, err error) {
+func (c *Call) buffer(ctx context.Context, in inProject, path string, writes bool) (s visibleBuffer, err error) {
 	desk := c.env.Workspace.Editors().Survey(ctx)
 	active := path == ""
 	if active {
@@ -91,7 +91,7 @@ func (c *Call) buffer(ctx context.Context, in inProject, path string, writes boo
 }
 
 // look returns what the user is looking at. Where there is no file, it gives a hint instead.
-func (c *Call) look(ctx context.Context, in inProject) (s sight, held editor.BufferState, hint string, err error) {
+func (c *Call) look(ctx context.Context, in inProject) (s visibleBuffer, held editor.BufferState, hint string, err error) {
 	s, err = c.buffer(ctx, in, "", false)
 	if fault.Is(err, fault.NotFound) && s.Editor == nil {
 		return s, held, capitalised(err.Error()), nil

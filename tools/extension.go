@@ -35,7 +35,7 @@ func CatalogueWith(added []Tool) ([]Tool, error) {
 		if mistake := tool.mistakeAmong(all); mistake != "" {
 			return nil, fmt.Errorf("the tool %q cannot be added: %s", tool.Name, mistake)
 		}
-		all = append(all, tool.asGuest())
+		all = append(all, tool.asExtension())
 	}
 	return all, nil
 }
@@ -67,9 +67,9 @@ func (t Tool) mistakeAmong(others []Tool) string {
 	return ""
 }
 
-// asGuest ends the tool's results with what the answers that it got could not
-// cover. Were that left to each author, one who forgot would pass a part for the whole.
-func (t Tool) asGuest() Tool {
+// asExtension appends the gaps of the answers that a tool got to its results. If each author had to do that, one who
+// forgot would present a partial answer as complete.
+func (t Tool) asExtension() Tool {
 	handle := t.handle
 	t.handle = func(ctx context.Context, call *Call, arguments json.RawMessage) (any, error) {
 		call.writes = !t.Annotations.ReadOnly

@@ -73,7 +73,7 @@ func (c *Call) Project(ctx context.Context, nameOrPath string) (Project, error) 
 	if err != nil {
 		return nil, err
 	}
-	return lentProject{project, &c.gaps}, nil
+	return extensionProject{project, &c.gaps}, nil
 }
 
 // gapLog gathers the gaps of the answers that one call gets.
@@ -99,40 +99,40 @@ func (l *gapLog) coverage() (covered coverage, asked bool) {
 	return coverageOf(l.root, code.Completeness{Gaps: l.gaps}), l.root != ""
 }
 
-type lentProject struct {
+type extensionProject struct {
 	project *workspace.Project
 	log     *gapLog
 }
 
 func wholeList(total int) (from, to int) { return 0, total }
 
-func (lentProject) sealed() {}
+func (extensionProject) sealed() {}
 
-func (p lentProject) Root() string { return p.project.Root }
+func (p extensionProject) Root() string { return p.project.Root }
 
-func (p lentProject) Complete() bool {
+func (p extensionProject) Complete() bool {
 	covered, _ := p.log.coverage()
 	return covered.Complete
 }
 
-func (p lentProject) Symbols(ctx context.Context, query string) ([]Symbol, error) {
+func (p extensionProject) Symbols(ctx context.Context, query string) ([]Symbol, error) {
 	found, err := code.SearchSymbols(ctx, p.project, code.Search{Query: query, Filter: ownCode}, wholeList)
-	return lend(p, found.List, found.Completeness, err, func(s lang.Symbol) Symbol {
+	return toPublic(p, found.List, found.Completeness, err, func(s lang.Symbol) Symbol {
 		return Symbol{code.NameOf(p.Root(), s), s.Name, string(s.Kind), text.Relative(p.Root(), s.Path), s.At.Line}
 	})
 }
 
-func (p lentProject) References(ctx context.Context, symbol string) ([]Reference, error) {
+func (p extensionProject) References(ctx context.Context, symbol string) ([]Reference, error) {
 	search := code.ReferenceSearch{Target: target{Symbol: symbol}.target(), Filter: ownCode}
 	found, err := code.FindReferences(ctx, p.project, search, wholeList)
-	return lend(p, found.Matches, found.Completeness, err, func(m code.Match) Reference {
+	return toPublic(p, found.Matches, found.Completeness, err, func(m code.Match) Reference {
 		return Reference{text.Relative(p.Root(), m.Path), m.At.Line, m.At.Column, string(m.Access), m.Enclosing, m.Text}
 	})
 }
 
-func (p lentProject) Problems(ctx context.Context) ([]Problem, error) {
+func (p extensionProject) Problems(ctx context.Context) ([]Problem, error) {
 	found, err := code.FindProblems(ctx, p.project, code.ProblemSearch{Filter: ownCode, Severity: "all"})
-	return lend(p, found.List, found.Completeness, err, func(problem lang.Problem) Problem {
+	return toPublic(p, found.List, found.Completeness, err, func(problem lang.Problem) Problem {
 		return Problem{
 			text.Relative(p.Root(), problem.Path),
 			problem.At.Line,
@@ -143,16 +143,16 @@ func (p lentProject) Problems(ctx context.Context) ([]Problem, error) {
 	})
 }
 
-func (p lentProject) Source(ctx context.Context, symbol string) (string, error) {
+func (p extensionProject) Source(ctx context.Context, symbol string) (string, error) {
 	found, err := code.SourceOf(ctx, p.project, target{Symbol: symbol}.target())
-	texts, err := lend(p, found.Excerpts, found.Completeness, err, func(excerpt code.Excerpt) string { return excerpt.Text })
+	texts, err := toPublic(p, found.Excerpts, found.Completeness, err, func(excerpt code.Excerpt) string { return excerpt.Text })
 	return strings.Join(texts, "\n\n"), err
 }
 
 var ownCode = code.Filter{Scope: "project"}
 
-// lend notes an answer's gaps, and gives its items in the public types.
-func lend[T, R any](p lentProject, items []T, covered code.Completeness, err error, public func(T) R) ([]R, error) {
+// toPublic records an answer's gaps, and converts its items to the public types.
+func toPublic[T, R any](p extensionProject, items []T, covered code.Completeness, err error, public func(T) R) ([]R, error) {
 	if err != nil {
 		return nil, err
 	}

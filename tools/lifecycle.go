@@ -71,7 +71,7 @@ var manageProject = New(Spec{
 		switch err := failures[i]; {
 		case err == nil:
 		case fault.Is(err, fault.NotReady):
-			// Repeating a restart, as that error advises, would begin it anew.
+			// Repeating a restart, as that error advises, would start it over.
 			result.Hint = "Engines are still starting. The action open, or any query, waits for them."
 		case args.Project != everyProject && (status.State != workspace.Active || !fault.Is(err, fault.EngineMissing, fault.EngineFailed)):
 			return managed{}, err

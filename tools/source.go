@@ -74,7 +74,7 @@ var getSource = New(Spec{
 		characters := []rune(excerpt.Text)
 		row.Truncated = len(characters) > room
 		if row.Truncated {
-			// A cut at a line end lets the caller go on from nextLine.
+			// A cut at a line end lets the caller continue from nextLine.
 			row.Source = string(characters[:room])
 			if end := strings.LastIndexByte(row.Source, '\n'); end >= 0 {
 				row.Source = row.Source[:end+1]

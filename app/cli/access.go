@@ -78,7 +78,7 @@ func (l *commandLine) folderCommand(
 		Args:              takes(1, "one folder"),
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 		RunE: l.withDriver(func(command *cobra.Command, arguments []string, driver app.Driver) error {
-			// An unset shell variable must not come to mean the working folder.
+			// An unset shell variable must not select the working folder.
 			if arguments[0] == "" {
 				return misuse("the folder's name is empty")
 			}

@@ -91,7 +91,7 @@ func withEngines(command *cobra.Command, options app.Options, programs []engines
 	return err
 }
 
-// installEach goes on after a failure, so that one language does not hold up another.
+// installEach continues after a failure, so that one language does not hold up another.
 func installEach(command *cobra.Command, controller *app.Controller, programs []engines.Program) (failure error) {
 	ctx := progress.With(command.Context(), progressPrinter(command.ErrOrStderr()))
 	for _, program := range programs {

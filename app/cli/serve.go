@@ -39,8 +39,8 @@ func (l *commandLine) serveCommand() *cobra.Command {
 	return command
 }
 
-// serve fails if the server cannot start. Once it has been up, a later failure
-// is printed and waited out, as the next edit of the settings may mend it.
+// serve fails if the server cannot start. Once it has been up, a later failure is printed and waited out, as the next
+// edit of the settings may fix it.
 func serve(command *cobra.Command, options app.Options) error {
 	controller, err := app.Start(options, app.Serve)
 	if err != nil {
@@ -66,7 +66,7 @@ func serve(command *cobra.Command, options app.Options) error {
 				controller.Warm(root)
 			}
 		}
-		news := serveNews(state)
+		news := serveMessages(state)
 		for _, line := range news {
 			if !slices.Contains(said, line) {
 				command.PrintErrln(line)
@@ -82,8 +82,8 @@ func serve(command *cobra.Command, options app.Options) error {
 	}
 }
 
-// serveNews is what a user at the terminal should know of a state.
-func serveNews(state app.State) (lines []string) {
+// serveMessages returns what to print about a state for a user at the terminal.
+func serveMessages(state app.State) (lines []string) {
 	switch state.Server.Phase {
 	case app.Waiting:
 		return []string{state.Server.Summary()}

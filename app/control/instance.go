@@ -153,7 +153,7 @@ func (i *Instance) Serve(handle Handler) {
 			if errors.Is(err, net.ErrClosed) {
 				return
 			} else if err != nil {
-				// The process is out of descriptors, which passes.
+				// The process is out of file descriptors, which is temporary.
 				time.Sleep(100 * time.Millisecond)
 				continue
 			}

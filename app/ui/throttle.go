@@ -8,7 +8,7 @@ import "time"
 const idleSleep = 150 * time.Millisecond
 
 // throttleIdleLoop holds up the UI thread, again and again, while no window shows. Fyne would wake 60 times a second
-// with nothing to draw. Work that is posted, and requests for the clipboard, are served between the naps.
+// with nothing to draw. Work that is posted, and requests for the clipboard, are served between the sleeps.
 func (u *ui) throttleIdleLoop() {
 	if !u.mayThrottle || u.throttling {
 		return

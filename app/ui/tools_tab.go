@@ -16,8 +16,8 @@ import (
 	"sextant/tools"
 )
 
-// mostTools is how many some agents take from all their servers together.
-const mostTools = 40
+// maxAgentTools is how many tools some agents accept from all their servers together.
+const maxAgentTools = 40
 
 var toolsetPurposes = map[string]string{
 	"code":            "Navigation and compiler problems",
@@ -72,11 +72,11 @@ func (u *ui) toolsTab() tab {
 			on += set.On()
 		}
 		words, importance := fmt.Sprintf("Tools that are on: %d. Connected agents see changes immediately.", on), widget.LowImportance
-		if on > mostTools {
+		if on > maxAgentTools {
 			words, importance = fmt.Sprintf(
 				"Tools that are on: %d. Some agents accept at most %d.",
 				on,
-				mostTools,
+				maxAgentTools,
 			), widget.WarningImportance
 		}
 		setText(count, words)

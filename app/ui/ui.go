@@ -48,7 +48,7 @@ func (Desktop) Run(ctx context.Context, controller *app.Controller, showWindow b
 	u.show(controller.State())
 	u.fyne.Lifecycle().SetOnStarted(func() {
 		controller.Watch(func(state app.State) { u.do(func() { u.show(state) }) })
-		safe.Go(func() { u.obey(ctx) })
+		safe.Go(func() { u.handleRequests(ctx) })
 		// Elsewhere the UI thread also draws the tray's menu.
 		u.mayThrottle = runtime.GOOS == "linux"
 		u.throttleIdleLoop()
@@ -88,8 +88,8 @@ func newUI(ctx context.Context, toolkit fyne.App, controller *app.Controller) *u
 	return u
 }
 
-// obey carries out what other processes ask: a second launch, or a signal.
-func (u *ui) obey(ctx context.Context) {
+// handleRequests handles requests from other processes: a second launch, or a signal.
+func (u *ui) handleRequests(ctx context.Context) {
 	for {
 		select {
 		case <-u.controller.Raised():

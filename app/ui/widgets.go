@@ -94,7 +94,7 @@ func setChecked(box *widget.Check, checked bool) {
 	}
 }
 
-// explain gives an error's cause and its cure a line each.
+// explain puts an error's message and its hint on separate lines.
 func explain(problem *fault.Error) string {
 	if problem == nil {
 		return ""
@@ -231,8 +231,8 @@ func (r *rows[Item]) show(items []Item) {
 	setVisible(r.box, len(objects) > 0)
 }
 
-// progressLine says what is under way. Fyne's spinners would redraw the window
-// sixty times a second, even while it is closed.
+// progressLine says what is in progress. Fyne's spinners would redraw the window sixty times a second, even while it is
+// closed.
 func progressLine() *widget.Label {
 	return &widget.Label{Importance: widget.HighImportance, Truncation: fyne.TextTruncateEllipsis}
 }

@@ -42,7 +42,7 @@ type field struct {
 	value any
 }
 
-// All lists them.
+// All lists the supported clients.
 var All = []Client{
 	{
 		Name:    "claude",

@@ -21,7 +21,7 @@ type format interface {
 	remove(content, name string, made scaffold) (string, error)
 }
 
-// A scaffold is what had to be made for an entry. Each takes in those before it.
+// A scaffold records what had to be created for an entry. Each value includes those before it.
 type scaffold int
 
 const (
@@ -38,7 +38,7 @@ func lineEnd(content string) string {
 	return "\n"
 }
 
-// verbatim is a value that is spelled already.
+// verbatim is a value that is already serialized.
 type verbatim string
 
 // spell writes a value on one line, as JSON or with " = " as TOML.

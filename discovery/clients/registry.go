@@ -242,7 +242,7 @@ func (r Registry) renew(ctx context.Context, client Client, path string, connect
 	return file.write(file.content[:start]+written+file.content[end:], true)
 }
 
-// Status is how a client stands.
+// Status is a client's connection status.
 type Status struct {
 	Found, Connected, HTTP bool
 	Path                   string

@@ -20,7 +20,7 @@ type Setup struct {
 	Dir string
 }
 
-// Editor is one that has a plugin.
+// Editor is an editor that has a plugin.
 type Editor struct {
 	// Name is how commands spell it, and Title how prose does.
 	Name, Title string
@@ -30,7 +30,7 @@ type Editor struct {
 	Install func(context.Context, Setup) (string, error)
 }
 
-// All lists them.
+// All lists the editors that have a plugin.
 var All = []Editor{neovim, vscode}
 
 // Named returns the editor that a command names.

@@ -18,8 +18,9 @@ import (
 	"sextant/internal/proc"
 )
 
-// family is the editors that take VS Code's extensions: each one's command, its app on macOS, and its folder of extensions in the home folder.
-var family = []struct{ command, app, extensions string }{
+// vscodeVariants are the editors that accept VS Code's extensions: each one's command, its app on macOS, and its folder
+// of extensions in the home folder.
+var vscodeVariants = []struct{ command, app, extensions string }{
 	{"code", "Visual Studio Code", ".vscode"},
 	{"code-insiders", "Visual Studio Code - Insiders", ".vscode-insiders"},
 	{"codium", "VSCodium", ".vscode-oss"},
@@ -33,7 +34,7 @@ var vscode = Editor{
 	Found: func(setup Setup) bool { return commands(setup) != nil },
 	Installed: func(Setup) bool {
 		home, _ := os.UserHomeDir() // Without one, nothing is found.
-		for _, member := range family {
+		for _, member := range vscodeVariants {
 			// The folder of an extension that was removed stays for a while, so the list decides.
 			if list, _ := os.ReadFile(
 				filepath.Join(home, member.extensions, "extensions", "extensions.json"),
@@ -50,7 +51,7 @@ var vscode = Editor{
 }
 
 func commands(setup Setup) (found []string) {
-	for _, member := range family {
+	for _, member := range vscodeVariants {
 		bundled := "/Applications/" + member.app + ".app/Contents/Resources/app/bin/" + member.command
 		if path, err := proc.LookPath(member.command, setup.Env); err == nil {
 			found = append(found, path)

@@ -13,7 +13,7 @@ import (
 // labelWidth is where a name beside an event, a gateway or a flow is wrapped.
 const labelWidth = 90
 
-// Arrange lays out every diagram anew, and makes one for each process that has none.
+// Arrange recomputes the layout of every diagram, and makes one for each process that has none.
 func (m *Model) Arrange(ctx context.Context) error {
 	if child(m.root, "choreography") != nil {
 		return fault.New(fault.Unsupported, "a choreography cannot be laid out").WithHint("Arrange it in a modeller.")

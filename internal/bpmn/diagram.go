@@ -69,7 +69,7 @@ func (p plane) figure(kind string, e *element) *element {
 }
 
 func number(e *element, name string) int {
-	value, _ := strconv.ParseFloat(e.Get(name), 64) // What is no number counts as 0.
+	value, _ := strconv.ParseFloat(e.Get(name), 64) // An invalid number counts as 0.
 	if math.IsNaN(value) {
 		return 0
 	}

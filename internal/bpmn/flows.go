@@ -173,7 +173,7 @@ func (m *Model) setCondition(flow *element, fields FlowFields) error {
 	return nil
 }
 
-// adviseOn is no refusal, since a model passes through such states while it is rearranged.
+// adviseOn warns instead of failing, since a model passes through such states while it is rearranged.
 func (m *Model) adviseOn(gateway *element) {
 	single := map[string]string{"Diverging": "targetRef", "Converging": "sourceRef"}[gateway.Get("gatewayDirection")]
 	count := 0

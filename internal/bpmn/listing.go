@@ -57,7 +57,7 @@ type (
 		Type      string `json:"type"`
 		Container string `json:"container"`
 	}
-	// Signal is a definition of one.
+	// Signal is a signal definition.
 	Signal struct {
 		ID   string `json:"id"`
 		Name string `json:"name"`

@@ -35,7 +35,7 @@ const java = "http://www.java.com/java"
 type Model struct {
 	root *element
 	byID map[string]*element
-	// Advice is what a change leaves for its caller to mend.
+	// Advice lists what the caller still has to fix after a change.
 	Advice string
 }
 

@@ -45,7 +45,7 @@ func (r *record) laterFileWith(words, except map[string]bool) (found string) {
 		case found != "":
 			return fs.SkipAll
 		case err != nil || except[path]:
-			return nil //nolint:nilerr // What cannot be read is passed over.
+			return nil //nolint:nilerr // Unreadable files are skipped.
 		case entry.IsDir() && (entry.Name() == ".git" || ignores.Match(path, true)):
 			return fs.SkipDir
 		}

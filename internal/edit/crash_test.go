@@ -169,8 +169,8 @@ func TestAKillAtAnyStepIsTakenBackAtTheNextStart(t *testing.T) {
 func (b *bench) writtenNotKept() {
 	b.t.Helper()
 	b.check(os.MkdirAll(b.journal.dir, 0o700))
-	turn := &Tx{journal: b.journal}
-	_, err := turn.Write(b.mixedEdit())
+	tx := &Tx{journal: b.journal}
+	_, err := tx.Write(b.mixedEdit())
 	b.check(err)
 }
 
@@ -197,10 +197,10 @@ func TestARunningProcessTakesBackADeadOnesEditBeforeItsOwn(t *testing.T) {
 	b := newBench(t, everyKind...)
 	before := b.tree()
 	b.writtenNotKept()
-	turn, err := b.journal.Begin(t.Context(), b.root)
+	tx, err := b.journal.Begin(t.Context(), b.root)
 	b.check(err)
-	defer turn.End()
-	b.expect(before, "at the next turn")
+	defer tx.End()
+	b.expect(before, "at the next transaction")
 }
 
 func TestRecoveryWaitsForAProjectWhoseDiskIsAway(t *testing.T) {

@@ -112,7 +112,7 @@ func (e Edit) Absolute(name string) string {
 	return filepath.Join(e.Root, name)
 }
 
-// Inverse returns the edit that takes this one back.
+// Inverse returns the edit that reverts this one.
 func (e Edit) Inverse() Edit {
 	movedTo := map[string]string{}
 	for _, change := range e.Changes {
@@ -128,15 +128,15 @@ func (e Edit) Inverse() Edit {
 
 // Overlay returns the files as they will be. A link counts as no file.
 func (e Edit) Overlay() text.Overlay {
-	drafts := text.Overlay{}
+	overlay := text.Overlay{}
 	for _, change := range e.Changes {
 		if change.After.Kind == File {
-			drafts[e.Absolute(change.Path)] = append([]byte{}, change.After.Content...)
+			overlay[e.Absolute(change.Path)] = append([]byte{}, change.After.Content...)
 		} else if change.Before.isLeaf() || change.After.isLeaf() {
-			drafts[e.Absolute(change.Path)] = nil
+			overlay[e.Absolute(change.Path)] = nil
 		}
 	}
-	return drafts
+	return overlay
 }
 
 // Moved returns the absolute path that a file has after the edit.

@@ -93,15 +93,15 @@ func (b *bench) finish(plan *Plan) Edit {
 }
 
 func (b *bench) apply(e Edit) (id string, err error) {
-	turn, err := b.journal.Begin(context.Background(), b.root)
+	tx, err := b.journal.Begin(context.Background(), b.root)
 	if err != nil {
 		return "", err
 	}
-	defer turn.End()
-	if _, err := turn.Write(e); err != nil {
+	defer tx.End()
+	if _, err := tx.Write(e); err != nil {
 		return "", err
 	}
-	return turn.Commit()
+	return tx.Commit()
 }
 
 func (b *bench) mustApply(e Edit) string {

@@ -40,14 +40,14 @@ func TestAnEditOfJoinedFoldersIsWholeOrAbsentAndStaysInThem(t *testing.T) {
 			}
 			return nil
 		}
-		turn, err := journal.Begin(t.Context(), app, lib)
+		tx, err := journal.Begin(t.Context(), app, lib)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if _, err = turn.Write(planned); err == nil {
-			_, err = turn.Commit()
+		if _, err = tx.Write(planned); err == nil {
+			_, err = tx.Commit()
 		}
-		turn.End()
+		tx.End()
 		holder, empty := from, lib
 		done = err == nil
 		if done {

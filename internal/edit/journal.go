@@ -55,27 +55,27 @@ func (j *Journal) lockOf(root string) *flock.Flock {
 type Tx struct {
 	journal *Journal
 	locks   []*flock.Flock
-	// open is the edit that has been written, and neither kept nor rolled back.
+	// open is the edit that has been written, and neither committed nor rolled back.
 	open *record
 	// done marks the changes of open that are in place.
 	done []bool
 }
 
-// Begin waits until no other edit of the project's folders is under way, in any process. Call End afterwards.
+// Begin waits until no other edit of the project's folders is in progress, in any process. Call End afterwards.
 func (j *Journal) Begin(ctx context.Context, folders ...string) (*Tx, error) {
 	if err := atomicfile.PrivateDir(j.dir); err != nil {
 		return nil, j.unusable(err)
 	}
-	turn := &Tx{journal: j}
+	tx := &Tx{journal: j}
 	// Everyone takes the locks in one order, so no two wait for each other.
 	for _, folder := range slices.Sorted(slices.Values(folders)) {
 		lock := j.lockOf(folder)
 		_, err := lock.TryLockContext(ctx, lockRetry)
 		if err == nil {
-			turn.locks = append(turn.locks, lock)
+			tx.locks = append(tx.locks, lock)
 			continue
 		}
-		turn.End()
+		tx.End()
 		switch {
 		case errors.Is(err, context.DeadlineExceeded):
 			return nil, fault.New(fault.Busy, "another edit of the project is still in progress").
@@ -91,7 +91,7 @@ func (j *Journal) Begin(ctx context.Context, folders ...string) (*Tx, error) {
 			j.recover(r)
 		}
 	}
-	return turn, nil
+	return tx, nil
 }
 
 // Write makes the edit, merged with what other programs have written to its files, or fails as Rollback does.

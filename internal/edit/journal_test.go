@@ -38,9 +38,9 @@ func TestAnEditOfAFileThatChangedOrIsReadOnlyIsAConflict(t *testing.T) {
 
 func TestALiveEditIsWaitedForAndNotRecovered(t *testing.T) {
 	b := newBench(t, "a.txt", "old")
-	turn, err := b.journal.Begin(t.Context(), b.root)
+	tx, err := b.journal.Begin(t.Context(), b.root)
 	b.check(err)
-	_, err = turn.Write(b.rewriting("a.txt", "new"))
+	_, err = tx.Write(b.rewriting("a.txt", "new"))
 	b.check(err)
 
 	b.restart()
@@ -52,7 +52,7 @@ func TestALiveEditIsWaitedForAndNotRecovered(t *testing.T) {
 	_, err = b.journal.Begin(late, b.root)
 	wantFault(t, err, fault.Busy, "another edit")
 
-	turn.End()
+	tx.End()
 	if got := b.read("a.txt"); got != "old" {
 		t.Errorf("an edit that was not kept left %q", got)
 	}

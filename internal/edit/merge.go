@@ -175,9 +175,9 @@ func (s State) isVersionOf(original State) bool {
 	return 2*kept >= all
 }
 
-// reunite returns the file to restore at a path that another program wrote to after the edit had vacated it.
-// That program either saved its own version of the file, or appended and so created the file anew.
-func reunite(original, recreated State) State {
+// mergeRecreated returns the file to restore at a path that another program wrote to after the edit had vacated it.
+// That program either saved its own version of the file, or appended and so recreated the file.
+func mergeRecreated(original, recreated State) State {
 	if recreated.isVersionOf(original) {
 		return recreated
 	}

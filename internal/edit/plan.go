@@ -1,5 +1,5 @@
-// Package edit is the only writer of source files. A Plan gathers changes in
-// memory, and a Journal applies them all or none, and takes them back.
+// Package edit is the only writer of source files. A Plan gathers changes in memory, and a Journal applies them all or
+// none, and reverts them.
 package edit
 
 import (

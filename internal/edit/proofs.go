@@ -7,7 +7,8 @@ import (
 	"os"
 )
 
-// proofsEnding is that of the file beside a pending record which tells our files from others with the same bytes.
+// proofsEnding is the suffix of the file, next to a pending record, that distinguishes our files from others with the
+// same bytes.
 const proofsEnding = ".proofs.jsonl"
 
 // A proof identifies the file that was staged for a change. A rename keeps its inode and its time.

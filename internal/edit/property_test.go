@@ -99,12 +99,12 @@ func TestAnyEditsAreAppliedAsPlannedAndUndoneToTheByte(t *testing.T) {
 			}
 			id := b.mustApply(*e)
 			ids, trees = append(ids, id), append(trees, before)
-			for path, draft := range e.Overlay() {
+			for path, overlaid := range e.Overlay() {
 				if got, err := stateOf(
 					path,
-				); err != nil || (got.Kind == File) != (draft != nil) ||
-					got.Kind == File && string(got.Content) != string(draft) {
-					t.Errorf("%s is %+v, %v; the plan had %q", path, got, err, draft)
+				); err != nil || (got.Kind == File) != (overlaid != nil) ||
+					got.Kind == File && string(got.Content) != string(overlaid) {
+					t.Errorf("%s is %+v, %v; the plan had %q", path, got, err, overlaid)
 				}
 			}
 			if recorded, err := b.journal.Find(id); err != nil || diffOf(recorded) != diffOf(*e) {

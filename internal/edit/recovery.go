@@ -20,7 +20,7 @@ const (
 	stagingTimePerFile = 50 * time.Millisecond
 )
 
-// Recover deals with each edit whose process died before it was kept.
+// Recover deals with each edit whose process died before it was committed.
 func (j *Journal) Recover() {
 	for _, r := range j.unfinished() {
 		lock := j.lockOf(r.Root)
@@ -35,8 +35,8 @@ func (j *Journal) Recover() {
 	j.prune(time.Now())
 }
 
-// recover rolls back an interrupted edit if every file of it is either untouched or provably as we wrote it.
-// Otherwise someone has moved on, and it changes nothing.
+// recover rolls back an interrupted edit if every file of it is either untouched or provably as we wrote it. Otherwise
+// someone has changed the files since, and it changes nothing.
 func (j *Journal) recover(r *record) {
 	for _, folder := range r.bounds().folders() {
 		if !text.Exists(folder) {
@@ -121,7 +121,7 @@ func (r *record) looksWritten(change Change, temporary State) bool {
 	return err == nil && !temporary.equal(change.After) && !info.ModTime().After(stagedBy)
 }
 
-// restore rolls back the written changes as an edit of its own, which undo can take back.
+// restore rolls back the written changes as an edit of its own, which undo can revert.
 func (j *Journal) restore(r *record, written []bool) {
 	// A recovery that is itself interrupted goes on under the same id, and keeps its first record.
 	recovery := &record{Version: formatVersion, Edit: Edit{Root: r.Root, Joined: r.Joined}, id: r.id + "r"}

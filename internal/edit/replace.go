@@ -26,7 +26,7 @@ func (w *writer) replace(index int) error {
 	if !change.expects(current) {
 		merged, ok := merge(change.Before, change.After, current, coalesce)
 		if w.restoring && change.Before.Kind == Absent && current.Kind == File && change.After.Kind == File {
-			merged, ok = reunite(change.After, current), true
+			merged, ok = mergeRecreated(change.After, current), true
 		}
 		if !ok {
 			return changedSince(change.Path)
@@ -199,8 +199,8 @@ func (w *writer) followMove(index, destination int) error {
 	return nil
 }
 
-// review looks at a file again once all are written, and takes in what another program has done to it since.
-func (w *writer) review(index int) error {
+// recheck reads a file again once all are written, and merges what another program has done to it since.
+func (w *writer) recheck(index int) error {
 	change := w.Changes[index]
 	current, err := w.current(change.Path)
 	if err != nil || current.equal(change.After) {

@@ -18,7 +18,7 @@ type writer struct {
 	Edit
 	id   string
 	root handles
-	// step is called before each thing that is done to the disk. Its error stands for that thing's.
+	// step is called before each disk operation. Its error is treated as that operation's.
 	step func() error
 	// restoring is set for a rollback, which keeps no proofs.
 	restoring bool
@@ -77,7 +77,7 @@ var phases = []phase{
 	{Change.writesLeaf, func(w *writer, index int) error { return w.stage(index, w.Changes[index].After) }},
 	{Change.writesLeaf, (*writer).replace},
 	{Change.removesLeaf, (*writer).remove},
-	{Change.writesLeaf, (*writer).review},
+	{Change.writesLeaf, (*writer).recheck},
 }
 
 // write stops at the first failure, or with persist does all that it can. It returns the failures by change.

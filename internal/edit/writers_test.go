@@ -44,7 +44,7 @@ func (b *bench) saveOver(name, content string) {
 	b.check(os.Rename(b.path("saving"), b.path(name)))
 }
 
-// atEachStep runs a trial for each step of an edit, with the other program acting at that step.
+// atEachStep runs a subtest for each step of an edit, with the other program acting at that step.
 func atEachStep(t *testing.T, edit func(*bench) Edit, act func(*bench), judge func(b *bench, id string, err error)) {
 	for n := 1; !t.Failed(); n++ {
 		b := newBench(t, threeFiles...)

@@ -28,7 +28,7 @@ type Buffer struct {
 type BufferState struct {
 	*text.Document
 	Dirty bool
-	// Cursor is zero where the editor does not tell.
+	// Cursor is zero where the editor does not report it.
 	Cursor    text.Position
 	Selection string
 	version   int
@@ -50,7 +50,7 @@ func snapshotOf(content Content) BufferState {
 // Read returns the buffer as it is now.
 func (b Buffer) Read(ctx context.Context) (BufferState, error) {
 	var content Content
-	err := b.Editor.ask(ctx, patience, MethodRead, Request{Path: b.spelled}, &content)
+	err := b.Editor.ask(ctx, responseTimeout, MethodRead, Request{Path: b.spelled}, &content)
 	if len(content.Text) > text.MaxFileSize {
 		return BufferState{}, fault.New(fault.Unsupported, "%s is over the limit of 8 MiB for a source file", b.Path).
 			WithHint("Read it with another tool.")
@@ -66,7 +66,7 @@ func (b Buffer) Rewrite(ctx context.Context, before BufferState, content string)
 		return before, nil
 	}
 	var after Content
-	if err := b.Editor.ask(ctx, patience, MethodEdit, request, &after); err != nil {
+	if err := b.Editor.ask(ctx, responseTimeout, MethodEdit, request, &after); err != nil {
 		return BufferState{}, err
 	}
 	if !alike(after.Text, content) {
@@ -118,7 +118,8 @@ func (b Buffer) Save(ctx context.Context) error {
 	return nil
 }
 
-// alike compares texts but for what editors add by themselves: a byte order mark, their own line ends, and one at the end.
+// alike compares texts ignoring what editors add by themselves: a byte order mark, their own line ends, and one at the
+// end.
 func alike(a, b string) bool { return Plain(a) == Plain(b) }
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")

@@ -17,7 +17,7 @@ import (
 // while the relay is not attached: for a moment after a restart, and from every process but the server.
 type DirtyFileRegistry string
 
-// A Entry is one relay's entry. It counts for as long as its lock is held, which the system ends with the process.
+// An Entry is one relay's entry. It counts for as long as its lock is held, which the system ends with the process.
 type Entry struct {
 	path    string
 	lock    *flock.Flock
@@ -25,7 +25,7 @@ type Entry struct {
 	written bool
 }
 
-// Open makes this process's entry. If it cannot, the note writes nothing.
+// Open makes this process's entry. If it cannot, the entry writes nothing.
 func (l DirtyFileRegistry) Open() *Entry {
 	n := &Entry{path: filepath.Join(string(l), fmt.Sprint(os.Getpid()))}
 	if lock := flock.New(n.path + ".lock"); l != "" && atomicfile.PrivateDir(string(l)) == nil && lock.Lock() == nil {

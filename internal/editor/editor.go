@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// patience is how long an editor may take over a question.
-	patience = 5 * time.Second
+	// responseTimeout is how long an editor may take to answer a request.
+	responseTimeout = 5 * time.Second
 	// replyTime is kept for the answer to a request that the editor takes up at the last moment.
 	replyTime = 500 * time.Millisecond
 )
@@ -26,7 +26,7 @@ type Editor struct {
 	peer lsp.Peer
 
 	mu sync.Mutex // Guards the fields below.
-	// state is the latest that the editor told. It has no name until the first.
+	// state is the latest that the editor reported. It has no name until the first.
 	state State
 	// asking is the question for the state that has not been answered yet.
 	asking *question
@@ -46,12 +46,12 @@ func (e *Editor) known() State {
 	return e.state
 }
 
-// refresh reports whether the editor told its state in time. Callers share one
-// question, so that a suspended editor holds up only the first of them.
+// refresh reports whether the editor reported its state in time. Callers share one question, so that a suspended editor
+// holds up only the first of them.
 func (e *Editor) refresh(ctx context.Context) bool {
 	e.mu.Lock()
 	if e.asking == nil {
-		e.asking = &question{make(chan struct{}), time.Now().Add(patience)}
+		e.asking = &question{make(chan struct{}), time.Now().Add(responseTimeout)}
 		safe.Go(func() { e.askForState(e.asking) })
 	}
 	q := e.asking
@@ -93,7 +93,7 @@ func (e *Editor) ask(ctx context.Context, limit time.Duration, method string, re
 	if deadline, limited := ctx.Deadline(); limited {
 		limit = min(limit, time.Until(deadline))
 	}
-	request.Deadline = time.Now().Add(min(limit, patience) - replyTime).UnixMilli()
+	request.Deadline = time.Now().Add(min(limit, responseTimeout) - replyTime).UnixMilli()
 	// Once the request is out, only its answer or its deadline can say whether it took effect.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), limit)
 	defer cancel()
@@ -130,7 +130,7 @@ func (e *Editor) Open(ctx context.Context, path string, document *text.Document,
 // Commands lists what Execute takes.
 func (e *Editor) Commands(ctx context.Context) ([]Command, error) {
 	var list Commands
-	err := e.ask(ctx, patience, MethodCommands, Request{}, &list)
+	err := e.ask(ctx, responseTimeout, MethodCommands, Request{}, &list)
 	return list.Commands, err
 }
 

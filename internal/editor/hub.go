@@ -17,7 +17,7 @@ import (
 // Hub is the set of attached editors. It is safe for concurrent use.
 type Hub struct {
 	onChange func()
-	ledger   DirtyFileRegistry
+	registry DirtyFileRegistry
 	readings lastReadVersions
 
 	mu      sync.Mutex // Guards editors.
@@ -25,8 +25,8 @@ type Hub struct {
 }
 
 // NewHub returns a hub that calls onChange when an editor comes or goes, or its tabs change.
-func NewHub(ledger DirtyFileRegistry, onChange func()) *Hub {
-	return &Hub{ledger: ledger, onChange: onChange}
+func NewHub(registry DirtyFileRegistry, onChange func()) *Hub {
+	return &Hub{registry: registry, onChange: onChange}
 }
 
 // Attach serves a relay's connection until it ends.
@@ -82,14 +82,14 @@ type Snapshot struct {
 	// Editors and Buffers begin with the editor that was focused last.
 	Editors []*Editor
 	Buffers []Buffer
-	// Silent are the editors that did not answer. Their buffers are as they last told them.
+	// Silent are the editors that did not answer. Their buffers are as they last reported them.
 	Silent []*Editor
 	// Absent are the editors that run but are not attached here, with only their unsaved files.
 	Absent []State
 }
 
 // Survey asks every editor what it has open.
-func (h *Hub) Survey(ctx context.Context) (desk Snapshot) {
+func (h *Hub) Survey(ctx context.Context) (snapshot Snapshot) {
 	type reply struct {
 		*Editor
 		State
@@ -107,20 +107,20 @@ func (h *Hub) Survey(ctx context.Context) (desk Snapshot) {
 	group.Wait()
 	slices.SortStableFunc(replies, func(a, b reply) int { return cmp.Compare(b.FocusedAt, a.FocusedAt) })
 	for i, r := range replies {
-		desk.Editors = append(desk.Editors, r.Editor)
+		snapshot.Editors = append(snapshot.Editors, r.Editor)
 		if !r.answered {
-			desk.Silent = append(desk.Silent, r.Editor)
+			snapshot.Silent = append(snapshot.Silent, r.Editor)
 		}
 		for _, tab := range r.Tabs {
 			buffer := Buffer{Tab: tab, Editor: r.Editor, spelled: tab.Path, hub: h}
 			buffer.Path, buffer.Active = text.Canonical(tab.Path), tab.Active && i == 0
-			desk.Buffers = append(desk.Buffers, buffer)
+			snapshot.Buffers = append(snapshot.Buffers, buffer)
 		}
 	}
-	desk.Absent = slices.DeleteFunc(h.ledger.running(), func(state State) bool {
+	snapshot.Absent = slices.DeleteFunc(h.registry.running(), func(state State) bool {
 		return slices.ContainsFunc(replies, func(r reply) bool { return r.PID == state.PID })
 	})
-	return desk
+	return snapshot
 }
 
 // Unsaved maps each file that has unsaved changes to the name of an editor with them.
@@ -139,7 +139,7 @@ func (d Snapshot) Unsaved() map[string]string {
 	return unsaved
 }
 
-// Unheard says of each editor whose files are not known for sure why that is.
+// Unheard gives the reason for each editor whose open files are not known for certain.
 func (d Snapshot) Unheard() (reasons []string) {
 	for _, e := range d.Silent {
 		reasons = append(reasons, e.Name()+" is not responding")

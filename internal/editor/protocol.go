@@ -64,7 +64,7 @@ type Content struct {
 	Text    string `json:"text"`
 	Version int    `json:"version"`
 	Dirty   bool   `json:"dirty"`
-	// Cursor is nil where the editor does not tell.
+	// Cursor is nil where the editor does not report it.
 	Cursor    *lsp.Position `json:"cursor,omitempty"`
 	Selection string        `json:"selection"`
 }

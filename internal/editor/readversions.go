@@ -7,16 +7,16 @@ import (
 	"sync"
 )
 
-// maxReadings is how many pairs of a client and a file are remembered.
-const maxReadings = 1024
+// maxReadVersions is how many pairs of a client and a file are remembered.
+const maxReadVersions = 1024
 
 // lastReadVersions remembers which text of a buffer each client was last given, the latest last.
 type lastReadVersions struct {
 	mu      sync.Mutex // Guards entries.
-	entries []reading
+	entries []readVersion
 }
 
-type reading struct{ client, path, version string }
+type readVersion struct{ client, path, version string }
 
 // Version names the text.
 func (s BufferState) Version() string {
@@ -29,8 +29,8 @@ func (b Buffer) Shown(client string, s BufferState) {
 	r := &b.hub.readings
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.entries = slices.DeleteFunc(r.entries, func(old reading) bool { return old.client == client && old.path == b.Path })
-	r.entries = append(slices.Delete(r.entries, 0, max(len(r.entries)+1-maxReadings, 0)), reading{client, b.Path, s.Version()})
+	r.entries = slices.DeleteFunc(r.entries, func(old readVersion) bool { return old.client == client && old.path == b.Path })
+	r.entries = append(slices.Delete(r.entries, 0, max(len(r.entries)+1-maxReadVersions, 0)), readVersion{client, b.Path, s.Version()})
 }
 
 // LastShown returns the version that a client knows, or "".

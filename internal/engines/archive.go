@@ -22,8 +22,7 @@ const stallLimit = time.Minute
 // AnyPlatform is the key of an archive that runs everywhere.
 const AnyPlatform = "any"
 
-// Archive installs the makers' own .tar.gz or .zip file. Its keys are
-// "GOOS/GOARCH" or AnyPlatform.
+// Archive installs the upstream .tar.gz or .zip file. Its keys are "GOOS/GOARCH" or AnyPlatform.
 type Archive map[string]Download
 
 // Download is a file and the digest that it must have.

@@ -89,7 +89,7 @@ func pathVariable(folders []string) string {
 	return "PATH=" + strings.Join(kept, string(filepath.ListSeparator))
 }
 
-// setVariables returns a copy of env in which each entry replaces its namesake.
+// setVariables returns a copy of env in which each entry replaces the variable of the same name.
 func setVariables(env []string, entries ...string) []string {
 	env = slices.Clone(env)
 	for _, entry := range entries {

@@ -12,7 +12,7 @@ import (
 	"sextant/internal/safe"
 )
 
-// install is one install under way, shared by all who ask for it.
+// install is one install in progress, shared by all who ask for it.
 type install struct {
 	cancel context.CancelFunc
 	done   chan struct{}
@@ -55,7 +55,7 @@ func (m *Manager) Install(ctx context.Context, p Program) (Found, error) {
 		running := m.join(p, me)
 		select {
 		case <-running.done:
-			// If the others cancelled it just before we joined, we start anew.
+			// If the others cancelled it just before we joined, we start again.
 			if !errors.Is(running.err, context.Canceled) {
 				return running.found, running.err
 			}

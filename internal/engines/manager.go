@@ -51,7 +51,7 @@ type Manager struct {
 
 	mu       sync.Mutex // guards the fields below, and the installs' listeners
 	config   Config
-	installs map[string]*install // those under way, by program name
+	installs map[string]*install // those in progress, by program name
 	failures map[string]error    // how each program's last install failed
 }
 
@@ -102,7 +102,7 @@ func (m *Manager) Configure(config Config) {
 // allow that.
 func (m *Manager) Ensure(ctx context.Context, p Program) (Found, error) {
 	found, err := m.Find(ctx, p)
-	// An install would not mend a wrong override, which would still win.
+	// An install would not fix a wrong override, which would still win.
 	if config := m.settings(); err == nil || !config.Install || config.Paths[p.Name] != "" {
 		return found, err
 	}

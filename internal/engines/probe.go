@@ -19,12 +19,11 @@ import (
 const (
 	// probeLimit is generous, since a virus scanner may hold up a first run.
 	probeLimit = 30 * time.Second
-	// failureMemory is how long a failed run is believed. What made it fail
-	// may be mended without a change to the executable.
+	// failureMemory is how long a failed run is cached. Its cause may be fixed without a change to the executable.
 	failureMemory = 10 * time.Second
 )
 
-// errNotThere tells a place that lacks the program from one where it is broken.
+// errNotThere distinguishes a place that lacks the program from one where it is broken.
 var errNotThere = errors.New("nothing there")
 
 // Probe recognises a program: it is an Executable, a Folder or Unversioned.

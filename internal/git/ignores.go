@@ -121,7 +121,7 @@ func (i *Ignores) inheritedRules(root string) dirRules {
 	return rules
 }
 
-// add adds the rules of a file for a folder. Like git, it follows no link, and passes over what it cannot read.
+// add adds the rules of a file for a folder. Like git, it follows no link, and skips what it cannot read.
 func (i *Ignores) add(rules dirRules, file, dir string) {
 	info, err := os.Lstat(file)
 	i.read[file] = info

@@ -35,8 +35,7 @@ type Options struct {
 	Settings any
 	// FolderSettings, if set, answers those that are about a folder.
 	FolderSettings func(dir string) any
-	// HangTimeout is how long the server may owe a reply while showing no sign of
-	// life. The default is 20 seconds.
+	// HangTimeout is how long the server may stay inactive while a request is pending. The default is 20 seconds.
 	HangTimeout time.Duration
 }
 
@@ -73,7 +72,7 @@ type ResponseError struct {
 	ContentModified bool
 }
 
-// The protocol's codes for an overtaken request.
+// The protocol's codes for a request that was invalidated by a change.
 const contentModified, serverCancelled = -32801, -32802
 
 func (e *ResponseError) Error() string { return e.Method + ": " + e.Message }

@@ -97,7 +97,7 @@ func serveFaults() {
 }
 
 // start returns a client, and the server's notifications.
-func start(t *testing.T, patience time.Duration) (*Client, chan string) {
+func start(t *testing.T, hangTimeout time.Duration) (*Client, chan string) {
 	t.Helper()
 	self, err := os.Executable()
 	if err != nil {
@@ -105,7 +105,7 @@ func start(t *testing.T, patience time.Duration) (*Client, chan string) {
 	}
 	notes := make(chan string, 100)
 	client, err := Start(Options{
-		Name: "fake", Settings: "the settings", HangTimeout: patience,
+		Name: "fake", Settings: "the settings", HangTimeout: hangTimeout,
 		FolderSettings: func(dir string) any { return filepath.Base(dir) },
 		Process:        proc.Spec{Path: self, Env: append(os.Environ(), serverVariable+"=1", "GORACE=atexit_sleep_ms=0")},
 		OnNotification: func(method string, params json.RawMessage) { notes <- method + string(params) },
@@ -191,11 +191,11 @@ func TestABrokenServerIsKilledAndEveryCallSaysWhy(t *testing.T) {
 		"garble": "garbled", "boast": "claims to hold", "hang": "fake hung",
 	} {
 		t.Run(method, func(t *testing.T) {
-			patience := time.Hour
+			hangTimeout := time.Hour
 			if method == "hang" {
-				patience = 200 * time.Millisecond
+				hangTimeout = 200 * time.Millisecond
 			}
-			client, _ := start(t, patience)
+			client, _ := start(t, hangTimeout)
 			for _, err := range []error{client.Call(t.Context(), method, nil, nil), client.Call(t.Context(), "echo", nil, nil), client.Notify("echo", nil), client.Err()} {
 				if !fault.Is(err, fault.EngineFailed) || !strings.Contains(err.Error(), words) {
 					t.Errorf("got %v; want engine_failed with %q", err, words)

@@ -59,7 +59,7 @@ func (in Incoming) Reply(result any) {
 	}
 }
 
-// Call sends a request and decodes the reply into result, which may be nil. A refusal is a [*ReplyError].
+// Call sends a request and decodes the reply into result, which may be nil. An error reply is a [*ResponseError].
 func (p Peer) Call(ctx context.Context, method string, params, result any) error {
 	err := p.conn.Call(ctx, method, params, result)
 	if refused, is := errors.AsType[*jsonrpc2.Error](err); is {

@@ -23,12 +23,11 @@ const (
 
 // supervise ends the client when the server dies, garbles its output or hangs.
 //
-// A server is hung when it owes a reply, and for the whole of its patience
-// neither sends anything, not even the refusal of an unknown request, nor uses
-// the processor. One that is busy and gets nowhere is for the caller to stop, which
-// hears of its progress through the context. No timer runs while no reply is owed.
+// A server is hung when it owes a reply, and for the whole hang timeout neither sends anything, not even the refusal of
+// an unknown request, nor uses the processor. One that is busy and gets nowhere is for the caller to stop, which hears
+// of its progress through the context. No timer runs while no reply is owed.
 func (c *Client) supervise() {
-	patience := cmp.Or(c.options.HangTimeout, defaultHangTimeout)
+	hangTimeout := cmp.Or(c.options.HangTimeout, defaultHangTimeout)
 	var (
 		check    <-chan time.Time
 		silences int
@@ -42,7 +41,7 @@ func (c *Client) supervise() {
 			return
 		case <-c.asked:
 			if check == nil {
-				check, silences = time.After(patience/checksPerTimeout), 0
+				check, silences = time.After(hangTimeout/checksPerTimeout), 0
 			}
 			continue
 		case <-check:
@@ -51,14 +50,14 @@ func (c *Client) supervise() {
 			check = nil
 			continue
 		}
-		check = time.After(patience / checksPerTimeout)
+		check = time.After(hangTimeout / checksPerTimeout)
 		nowReceived, nowUsed := c.stream.received.Load(), c.process.CPUTime()
 		// An idle runtime's housekeeping takes far less than this share of the time.
-		working := (nowUsed - used).Abs() > patience/checksPerTimeout/100
+		working := (nowUsed - used).Abs() > hangTimeout/checksPerTimeout/100
 		if nowReceived != received || working {
 			silences = 0
 		} else if silences++; silences >= checksPerTimeout {
-			c.end(fmt.Sprintf("hung (no activity for %s) and was killed", patience))
+			c.end(fmt.Sprintf("hung (no activity for %s) and was killed", hangTimeout))
 			return
 		}
 		received, used = nowReceived, nowUsed

@@ -12,9 +12,9 @@ import (
 	"time"
 )
 
-// killPatience bounds the wait for killed processes to go, since one that is
+// killTimeout bounds the wait for killed processes to go, since one that is
 // stuck in the kernel, on a dead network mount say, never does.
-const killPatience = 10 * time.Second
+const killTimeout = 10 * time.Second
 
 var (
 	// tagName is the environment variable that marks our descendants. The name
@@ -59,7 +59,7 @@ func startTree(cmd *exec.Cmd) (*tree, error) {
 // kill repeats until nobody is left, because a member may fork while the
 // others are being killed.
 func (t *tree) kill() {
-	deadline := time.Now().Add(killPatience)
+	deadline := time.Now().Add(killTimeout)
 	for pause := time.Millisecond; ; pause = min(2*pause, 50*time.Millisecond) {
 		// The list comes first, while the parents that it follows are alive.
 		members := t.members()

@@ -11,8 +11,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// killPatience bounds the wait for terminated processes to go.
-const killPatience = 10 * time.Second
+// killTimeout bounds the wait for terminated processes to go.
+const killTimeout = 10 * time.Second
 
 var getProcessMemoryInfo = windows.NewLazySystemDLL("kernel32.dll").NewProc("K32GetProcessMemoryInfo")
 
@@ -91,7 +91,7 @@ func resume(pid uint32) error {
 
 func (t *tree) kill() {
 	_ = windows.TerminateJobObject(t.job, 1)
-	for deadline := time.Now().Add(killPatience); len(t.members()) > 0 && time.Now().Before(deadline); {
+	for deadline := time.Now().Add(killTimeout); len(t.members()) > 0 && time.Now().Before(deadline); {
 		time.Sleep(5 * time.Millisecond)
 	}
 }

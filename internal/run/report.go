@@ -44,20 +44,20 @@ func (r *Run) announced() int {
 	return len(r.results)
 }
 
-// Step lets the debuggee run on, and then is Wait for at most the patience, if that is not 0.
+// Step resumes the debuggee, and then waits like Wait, for at most timeout unless that is 0.
 func (r *Run) Step(
 	ctx context.Context,
 	session *debug.Session,
 	thread int,
 	step lang.Step,
-	patience time.Duration,
+	timeout time.Duration,
 ) (Report, error) {
 	from := r.announced()
 	if err := session.Step(ctx, thread, step); err != nil {
 		return Report{}, err
 	}
-	if patience > 0 {
-		waiting, cancel := context.WithTimeout(ctx, patience)
+	if timeout > 0 {
+		waiting, cancel := context.WithTimeout(ctx, timeout)
 		defer cancel()
 		r.settle(waiting, &from)
 		if ctx.Err() == nil && r.Status() == Running {
@@ -137,12 +137,12 @@ func (r *Run) Report(ctx context.Context) (Report, error) {
 // Outdated returns a gap for each file that has changed since the run began.
 func (r *Run) Outdated(ctx context.Context) (gaps []lang.Gap) {
 	r.mu.Lock()
-	drift := r.drift
+	changes := r.changes
 	r.mu.Unlock()
-	if drift == nil {
+	if changes == nil {
 		return nil
 	}
-	changed, known := drift.Changed(ctx)
+	changed, known := changes.Changed(ctx)
 	for _, path := range changed {
 		gaps = append(gaps, lang.Gap{Path: path, Reason: changedSinceTheRun, Local: true})
 	}

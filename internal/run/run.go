@@ -47,13 +47,13 @@ const (
 // BuildMode is the mode of a run that only builds.
 const BuildMode lang.Mode = "build"
 
-// An ending is the cause with which a run is cut short.
-type ending struct {
+// A stopCause is the reason why a run was stopped early.
+type stopCause struct {
 	status Status
 	reason string
 }
 
-func (e ending) Error() string { return e.reason }
+func (e stopCause) Error() string { return e.reason }
 
 // Run is one run of tests, or of a build. It is safe for concurrent use.
 type Run struct {
@@ -78,7 +78,7 @@ type Run struct {
 	activity string
 	// languages are those that it has claimed.
 	languages []*lang.Language
-	drift     *workspace.ChangeSet
+	changes   *workspace.ChangeSet
 	session   *debug.Session
 	clock     clock
 }
@@ -117,13 +117,13 @@ func start(ctx context.Context, r *Run, plan planner) (Report, error) {
 	runs := runsOf(r.Project)
 	runs.add(r)
 	r.Project.Background(func(awake context.Context) error {
-		defer context.AfterFunc(awake, func() { r.stop(ending{Terminated, context.Cause(awake).Error()}) })()
+		defer context.AfterFunc(awake, func() { r.stop(stopCause{Terminated, context.Cause(awake).Error()}) })()
 		ctx := progress.With(r.stopping, func(message string) { r.update(func() { r.activity = message }) })
 		return r.execute(ctx, plan)
 	}, r.finish)
 	report, err := r.await(ctx, 0)
 	if errors.Is(ctx.Err(), context.Canceled) {
-		r.stop(ending{Terminated, "the call that started it was cancelled"})
+		r.stop(stopCause{Terminated, "the call that started it was cancelled"})
 	} else if err != nil {
 		runs.remove(r)
 	}
@@ -180,13 +180,13 @@ func (r *Run) prepare(ctx context.Context, plan planner) (steps []step, err erro
 	return steps, runsOf(r.Project).claim(r, languages)
 }
 
-func (r *Run) follow(drift *workspace.ChangeSet) {
+func (r *Run) follow(changes *workspace.ChangeSet) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.drift != nil {
-		r.drift.Close()
+	if r.changes != nil {
+		r.changes.Close()
 	}
-	r.drift = drift
+	r.changes = changes
 }
 
 // take runs one step. It fails only if nothing of the run has any result.
@@ -231,7 +231,7 @@ func (r *Run) buildFailed() bool {
 }
 
 func (r *Run) finish(err error) {
-	cut, wasCut := errors.AsType[ending](context.Cause(r.stopping))
+	cut, wasCut := errors.AsType[stopCause](context.Cause(r.stopping))
 	r.update(func() {
 		r.clock.halt()
 		r.activity = ""
@@ -256,10 +256,10 @@ func (r *Run) finish(err error) {
 	close(r.done)
 }
 
-// Terminate ends the run, and returns when its processes are dead. It reports whether it was under way.
+// Terminate ends the run, and returns when its processes are dead. It reports whether it was in progress.
 func (r *Run) Terminate() bool {
 	ended := r.Ended()
-	r.stop(ending{Terminated, "terminate was called"})
+	r.stop(stopCause{Terminated, "terminate was called"})
 	<-r.done
 	return !ended
 }
@@ -298,17 +298,17 @@ func (r *Run) Session() *debug.Session {
 // Console returns the head and the tail of what the run has printed.
 func (r *Run) Console() (stdout, stderr string) { return r.stdout.String(), r.stderr.String() }
 
-// tick sets the alarm for the state that the run is in now.
+// tick sets the timer for the state that the run is in now.
 func (r *Run) tick() {
 	r.update(func() {
 		r.clock.halt()
 		switch r.statusNow() {
 		case Suspended:
 			reason := fmt.Sprintf("it was left suspended for %.0f minutes", suspensionLimit.Minutes())
-			r.clock.alarm = time.AfterFunc(suspensionLimit, func() { r.stop(ending{Terminated, reason}) })
+			r.clock.timer = time.AfterFunc(suspensionLimit, func() { r.stop(stopCause{Terminated, reason}) })
 		case Running:
 			reason := fmt.Sprintf("the run reached its limit of %.0f s", r.limit.Seconds())
-			r.clock.since, r.clock.alarm = time.Now(), time.AfterFunc(r.limit-r.clock.used, func() { r.stop(ending{TimedOut, reason}) })
+			r.clock.since, r.clock.timer = time.Now(), time.AfterFunc(r.limit-r.clock.used, func() { r.stop(stopCause{TimedOut, reason}) })
 		}
 	})
 }
@@ -318,7 +318,7 @@ type clock struct {
 	used time.Duration
 	// since is zero while it is halted.
 	since time.Time
-	alarm *time.Timer
+	timer *time.Timer
 }
 
 func (c *clock) elapsed() time.Duration {
@@ -330,7 +330,7 @@ func (c *clock) elapsed() time.Duration {
 
 func (c *clock) halt() {
 	c.used, c.since = c.elapsed(), (time.Time{})
-	if c.alarm != nil {
-		c.alarm.Stop()
+	if c.timer != nil {
+		c.timer.Stop()
 	}
 }

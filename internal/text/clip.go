@@ -17,7 +17,7 @@ type Clip struct {
 	dropped int64
 }
 
-// NewClip returns one that keeps at most limit bytes.
+// NewClip returns a Clip that keeps at most limit bytes.
 func NewClip(limit int) *Clip { return &Clip{half: limit / 2} }
 
 func (c *Clip) Write(data []byte) (int, error) {

@@ -6,30 +6,30 @@ import (
 	"sextant/internal/fault"
 )
 
-// Overlay are the bytes that files are supposed to have, by path. Nil bytes mean no file.
+// Overlay maps paths to contents that replace what is on disk. Nil bytes mean that the file does not exist.
 type Overlay map[string][]byte
 
-// Disk reads files as they are, or as drafts have them. The nil Disk has no drafts.
+// Disk reads files from the overlay if it has them, and otherwise from disk. The nil Disk has no overlay.
 type Disk struct{ overlay atomic.Pointer[Overlay] }
 
-// SetOverlay replaces the drafts.
-func (d *Disk) SetOverlay(drafts Overlay) { d.overlay.Store(&drafts) }
+// SetOverlay replaces the overlay.
+func (d *Disk) SetOverlay(overlay Overlay) { d.overlay.Store(&overlay) }
 
-// Overlaid returns a file's draft, and whether it has one.
-func (d *Disk) Overlaid(path string) (raw []byte, drafted bool) {
+// Overlaid returns a file's contents in the overlay, and whether it has any.
+func (d *Disk) Overlaid(path string) (raw []byte, overlaid bool) {
 	if d == nil {
 		return nil, false
 	}
-	if drafts := d.overlay.Load(); drafts != nil {
-		raw, drafted = (*drafts)[path]
+	if overlay := d.overlay.Load(); overlay != nil {
+		raw, overlaid = (*overlay)[path]
 	}
-	return raw, drafted
+	return raw, overlaid
 }
 
 // ReadFile is like the function of that name.
 func (d *Disk) ReadFile(path, charset string) (*Document, error) {
-	switch raw, drafted := d.Overlaid(path); {
-	case !drafted:
+	switch raw, overlaid := d.Overlaid(path); {
+	case !overlaid:
 		return ReadFile(path, charset)
 	case raw == nil:
 		return nil, fault.New(fault.NotFound, "%s would not exist", path).WithHint("Check the path.")

@@ -37,7 +37,7 @@ func newBudget(allowance func() int) *budget {
 	return &budget{allowance: allowance, held: map[*inotify]map[watchID]bool{}}
 }
 
-// join must come before an instance's first add. The limit is set anew when nobody else draws on it.
+// join must come before an instance's first add. The limit is recomputed when nobody else uses the budget.
 func (b *budget) join(in *inotify) {
 	b.mu.Lock()
 	defer b.mu.Unlock()

@@ -5,7 +5,7 @@ import (
 	"os"
 )
 
-// Digests tells new content from a mere new stamp. A file that cannot be read counts as absent.
+// Digests distinguishes a change of content from a change of stamp alone. A file that cannot be read counts as absent.
 type Digests map[string]uint64
 
 // Note reads a file, and reports whether it differs from when it was last noted.

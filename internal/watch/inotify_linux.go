@@ -101,7 +101,7 @@ func (in *inotify) readQueue() {
 	}
 }
 
-// decode takes in a run of inotify_event structures.
+// decode parses a run of inotify_event structures.
 func (in *inotify) decode(data []byte) {
 	for len(data) > 0 {
 		id := watchID(binary.NativeEndian.Uint32(data))

@@ -19,8 +19,8 @@ type File interface {
 	Key() (path string, words text.WordSet)
 }
 
-// A Index is a project's files at one moment, and never changes. It finds those that hold a
-// word without a look at each, and takes in a change without sorting them all.
+// An Index is an immutable set of a project's files. It finds those that contain a word without checking each, and
+// applies a change without sorting them all.
 type Index[F File] struct {
 	// Sorted holds the files in the order of their paths.
 	Sorted []F
@@ -60,7 +60,7 @@ func (s Index[F]) Lookup(path string) (file F) {
 	return file
 }
 
-// With returns the shelf with other records for some paths.
+// With returns a copy of the index with new records for some paths.
 func (s Index[F]) With(changed map[string]F) Index[F] {
 	next := Index[F]{Sorted: make([]F, 0, len(s.Sorted)+len(changed))}
 	paths, rest, rows := slices.Sorted(maps.Keys(changed)), s.Sorted, s.blocks

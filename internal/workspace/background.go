@@ -68,7 +68,7 @@ func (p *Project) endTasks() {
 	}
 }
 
-// ChangeSet tells how the disk has moved on from a view. It is safe for concurrent use.
+// ChangeSet tracks the files that have changed since a view. It is safe for concurrent use.
 type ChangeSet struct {
 	project *Project
 	tracker *watch.Tracker
@@ -104,7 +104,7 @@ func (d *ChangeSet) Changed(ctx context.Context) (paths []string, known bool) {
 	return slices.Sorted(maps.Keys(d.changed)), known
 }
 
-// Close ends the following. The drift may be nil.
+// Close stops tracking. The ChangeSet may be nil.
 func (d *ChangeSet) Close() {
 	if d != nil {
 		d.cursor.Close()

@@ -12,10 +12,10 @@ import (
 	"sextant/internal/safe"
 )
 
-// maxAttempts bounds how often an answer is made anew because files changed under it.
+// maxAttempts bounds how often an answer is recomputed because files changed under it.
 const maxAttempts = 3
 
-// An attempt is one answer to a question, with the files that changed while it was made.
+// An attempt is one answer to a query, with the files that changed while it was computed.
 type attempt[T any] struct {
 	value T
 	err   error
@@ -25,11 +25,10 @@ type attempt[T any] struct {
 
 // Read is the freshness barrier, and the only way to an engine.
 //
-// It compares the project with the disk and calls ask, whose engines have all taken in what changed.
-// Then it compares again: an answer made while files were changing may mix two states, so ask is repeated.
-// The answer stands when no file changed under it, or when it came out the same twice and the changes were
-// in nothing that it depends on (see View.DependsOn). Otherwise the last answer stands, with the files
-// that would not hold still as its gaps.
+// It compares the project with the disk and calls ask, whose engines have all synced the changes. Then it compares
+// again: an answer made while files were changing may mix two states, so ask is repeated. The answer stands when no
+// file changed under it, or when it came out the same twice and the changes were in nothing that it depends on (see
+// View.DependsOn). Otherwise the last answer stands, with the files that kept changing as its gaps.
 //
 // same compares two answers. If it is nil, no two are the same.
 func Read[T any](ctx context.Context, p *Project, ask func(*View) (T, error), same func(a, b T) bool) (T, []lang.Gap, error) {
@@ -124,7 +123,7 @@ func (p *Project) refreshWithin(ctx context.Context) (*View, error) {
 	}
 }
 
-// notReady is the error for a call that gave up on work that goes on.
+// notReady is the error for a call that timed out while its work continues.
 func notReady(ctx context.Context, format string, args ...any) error {
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return ctx.Err()

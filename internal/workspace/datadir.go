@@ -18,7 +18,7 @@ const rootFile = "root"
 
 func (w *Workspace) indexDir() string { return filepath.Join(w.options.CacheDir, "index") }
 
-// claimsLock is shared while an index is claimed, and a sweep's alone while it takes one away.
+// claimsLock is held shared while an index is claimed, and exclusively while a sweep removes one.
 func (w *Workspace) claimsLock() *flock.Flock {
 	return flock.New(filepath.Join(w.indexDir(), "claims.lock"))
 }

@@ -51,7 +51,7 @@ var fingerprintSeed = maphash.MakeSeed()
 
 // isHarmless reports whether a change cannot have mixed two states into an answer that the attempt before also gave.
 func (f fingerprint) isHarmless(earlier fingerprint) bool {
-	// In the last case, the earlier attempt gave this answer while the file held still.
+	// In the last case, the earlier attempt gave this answer while the file was unchanged.
 	return f == earlier || f.kind == ignoredOutput || f.kind == linesWithNames && earlier.kind == unchanged
 }
 

@@ -28,7 +28,8 @@ func (p *Project) Hold() (release func()) {
 	}
 }
 
-// work marks what an engine does for a call that may have left. It keeps off the timers, but not a request to sleep.
+// work marks what an engine does for a call that may have left. It blocks the idle timers, but not an explicit request
+// to sleep.
 func (p *Project) work() (done func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -41,7 +42,7 @@ func (p *Project) work() (done func()) {
 	}
 }
 
-// touch starts the project's idle time anew.
+// touch resets the project's idle time.
 func (p *Project) touch() {
 	p.mu.Lock()
 	p.used = time.Now()
@@ -66,7 +67,7 @@ func (p *Project) memory() (bytes int64) {
 	return bytes
 }
 
-// halt tells the engines to stop, and returns their runs. The caller holds mu, so no call begins meanwhile.
+// halt tells the engines to stop, and returns their workers. The caller holds mu, so no call begins meanwhile.
 func (p *Project) halt() (runs []*engineWorker) {
 	p.endWarming()
 	for _, supervisor := range p.supervisors {
@@ -77,7 +78,7 @@ func (p *Project) halt() (runs []*engineWorker) {
 	return runs
 }
 
-// sleepIfIdle stops the engines, unless the project has been used since the review found it.
+// sleepIfIdle stops the engines, unless the project has been used since evictIdle found it idle.
 func (s idleState) sleepIfIdle(trigger Trigger, detail string) bool {
 	s.mu.Lock()
 	idle := !s.busy() && s.Project.used.Equal(s.used)
@@ -92,7 +93,7 @@ func (s idleState) sleepIfIdle(trigger Trigger, detail string) bool {
 	return idle
 }
 
-// closeIfIdle ends the watching, unless the project has been used since the review found it.
+// closeIfIdle ends the watching, unless the project has been used since evictIdle found it idle.
 func (s idleState) closeIfIdle(detail string) {
 	finish := func() bool { return false }
 	s.mu.Lock()

@@ -21,8 +21,8 @@ const elsewhereSuffix = " elsewhere"
 
 // Folders returns the project's root, and then the folders that are joined to it.
 //
-// Each of joined projects keeps its own root, so that an agent's relative paths mean what they did,
-// and takes in the others' sources. Their common parent plays no part.
+// Each joined project keeps its own root, so that an agent's relative paths mean what they did, and includes the
+// others' sources. Their common parent plays no part.
 func (p *Project) Folders() text.Folders {
 	folders := text.Folders{p.Root}
 	if group := p.group.Load(); group != nil {
@@ -35,7 +35,7 @@ func (p *Project) Folders() text.Folders {
 func (p *Project) Holds(path string) bool { return p.Folders().Hold(path) }
 
 // Join makes one project of several trusted ones, each given as for Selector.Project, and returns them in that order.
-// It ends any earlier joining of theirs, which is all that it does with a single one.
+// It first separates them from any earlier group. With a single project, that is all it does.
 func (w *Workspace) Join(
 	ctx context.Context,
 	folders []string,
@@ -115,7 +115,7 @@ func (w *Workspace) members(
 	return members, nil
 }
 
-// separate ends a project's joining, for all that are part of it. The caller holds mu, and calls the endings without it.
+// separate dissolves a project's group. The caller holds mu, and calls the returned functions without it.
 func (w *Workspace) separate(project *Project, trigger Trigger, detail string) (endings []func() bool) {
 	if project.group.Load() == nil {
 		return nil
@@ -139,7 +139,8 @@ func (p *Project) regroup(group *[]string) (finish func() bool) {
 	return p.detach()
 }
 
-// leaders returns the projects without those that are joined to an earlier one of them, the first of a joining counting as the earliest.
+// leaders returns the projects without those that are joined to an earlier one of them, the first of a group counting
+// as the earliest.
 func leaders(projects []*Project) []*Project {
 	return slices.DeleteFunc(slices.Clone(projects), func(project *Project) bool {
 		group := project.group.Load()
@@ -177,7 +178,8 @@ func (t languageTable) classElsewhere(path string) string {
 	return class + elsewhereSuffix
 }
 
-// elsewhere returns a gap for each joined folder with sources that the language's engine does not take in, among those that keep accepts.
+// elsewhere returns a gap for each joined folder with sources that the language's engine does not load, among those
+// that keep accepts.
 func (v *View) elsewhere(language *lang.Language, keep func(path string) bool) (gaps []lang.Gap) {
 	if v.counts[language.Name+elsewhereSuffix] == 0 {
 		return nil

@@ -118,8 +118,8 @@ func isRegular(path string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-// SetLanguages replaces the table of languages. Of two with one name or extension, the
-// earlier counts. Every project begins anew, since the table decides which files it has.
+// SetLanguages replaces the table of languages. Of two with one name or extension, the earlier counts. Every project is
+// reopened, since the table decides which files it has.
 func (w *Workspace) SetLanguages(languages []lang.Language) {
 	var closing safe.Background
 	w.mu.Lock()

@@ -10,11 +10,12 @@ import (
 )
 
 const (
-	// evictionDelay lets one review follow a burst of calls.
+	// evictionDelay lets one eviction pass follow a burst of calls.
 	evictionDelay = time.Second
 	// memoryInterval is how often memory is measured while the budget could put a project to sleep.
 	memoryInterval = 15 * time.Second
-	// inUseFor is how long after a call the budget spares a project, so that two agents do not stop each other's engines at every turn.
+	// inUseFor is how long after a call the budget spares a project, so that two agents do not stop each other's
+	// engines on every call.
 	inUseFor = 10 * time.Second
 )
 
@@ -43,7 +44,7 @@ type evictionTimer struct {
 	stopped bool
 }
 
-// scheduleEviction has the projects reviewed after the delay at the latest.
+// scheduleEviction makes evictIdle run after the delay at the latest.
 func (w *Workspace) scheduleEviction(delay time.Duration) {
 	a, due := &w.timer, time.Now().Add(delay)
 	a.mu.Lock()
@@ -73,15 +74,15 @@ func (a *evictionTimer) stop() {
 	}
 }
 
-// A idleState is a project as a review found it.
+// An idleState is a project as evictIdle found it.
 type idleState struct {
 	*Project
 	used time.Time
-	// held projects need no timer: the end of whatever holds them brings a review.
+	// held projects need no timer: the end of whatever holds them schedules an eviction pass.
 	held bool
 }
 
-// evictIdle puts to sleep and closes what is due, and sets the alarm for what will be. It waits for no engine.
+// evictIdle puts to sleep and closes what is due, and sets the timer for what will be. It waits for no engine.
 func (w *Workspace) evictIdle() {
 	w.evicting.Lock()
 	defer w.evicting.Unlock()
@@ -114,7 +115,7 @@ func (w *Workspace) evictIdle() {
 	}
 }
 
-// idleFor reports whether the project has been idle that long, and else has it reviewed when it will have been.
+// idleFor reports whether the project has been idle that long, and otherwise schedules an eviction pass for that time.
 func (s idleState) idleFor(limit time.Duration) bool {
 	if s.held || limit == 0 {
 		return false

@@ -94,7 +94,7 @@ func TestAnIdleProjectSleepsThenClosesAndLeavesNoTimer(t *testing.T) {
 		r.check(err)
 		r.wantAfter(time.Minute, "closed")
 		if !r.timer.due.IsZero() {
-			t.Errorf("a review is due at %v", r.timer.due)
+			t.Errorf("an eviction pass is due at %v", r.timer.due)
 		}
 		r.use("a")
 		r.wantEvents("dormant by idle", "closed by idle", "opened by call", "active by call")
@@ -195,7 +195,7 @@ func TestCallsThatMeetTheFallingAsleepAreAnswered(t *testing.T) {
 		r.wantAnswer()
 		first := r.dataDir
 		for round := range 300 {
-			// The call comes at the very instant of the review that stops the engine, or of the one that closes the project.
+			// The call comes at the very instant of the pass that stops the engine, or of the one that closes the project.
 			<-time.After(time.Minute + time.Duration(round%2)*evictionDelay)
 			var others sync.WaitGroup
 			if round%3 == 0 {

@@ -16,7 +16,8 @@ func (p *Project) Wake(ctx context.Context, trigger Trigger) error {
 	return p.withEngines(withTrigger(ctx, trigger), (*View).Languages, func(*Snapshot) {})
 }
 
-// Sync compares every file with the disk, whatever the notifications have said, and has the running engines take in what differs.
+// Sync compares every file with the disk, whatever the notifications have said, and has the running engines sync what
+// differs.
 func (p *Project) Sync(ctx context.Context, trigger Trigger) error {
 	defer p.Hold()()
 	p.mu.Lock()
@@ -116,8 +117,8 @@ func (p *Project) Shut(ctx context.Context, trigger Trigger) error {
 	return nil
 }
 
-// Reload stops the engines between two calls and starts them again, so that they read the build anew. With
-// discardIndex they also make their indexes anew.
+// Reload restarts the engines between two calls, so that they reimport the build. With discardIndex they also rebuild
+// their indexes.
 func (p *Project) Reload(ctx context.Context, trigger Trigger, discardIndex bool) error {
 	if _, err := p.stopBetweenCalls(ctx); err != nil {
 		return err
@@ -126,8 +127,7 @@ func (p *Project) Reload(ctx context.Context, trigger Trigger, discardIndex bool
 	return p.Wake(ctx, trigger)
 }
 
-// Restart stops a project's engines at once and starts them again in the background, with
-// their indexes made anew.
+// Restart stops a project's engines at once and starts them again in the background, rebuilding their indexes.
 func (w *Workspace) Restart(root string) error {
 	project, err := w.Known(root)
 	if err != nil {
@@ -160,7 +160,8 @@ func (p *Project) takeStaleIndex(language *lang.Language) bool {
 	return p.staleIndexes[language]
 }
 
-// Pin holds the project awake until Sextant ends, or lets it go. The pins of the configuration are the user's, and stay.
+// Pin keeps the project awake until Sextant exits, or unpins it. The pins of the configuration are the user's, and
+// stay.
 func (p *Project) Pin(pinned bool, trigger Trigger) error {
 	w := p.workspace
 	w.mu.Lock()

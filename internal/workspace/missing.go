@@ -90,8 +90,8 @@ func staticPart(path string) string {
 	return filepath.Dir(path[:at+1])
 }
 
-// checkRoots fails if one of a client's roots was a project, or lies in one, and no longer exists.
-// Any other root that does not exist here may be in a container, and is passed over.
+// checkRoots fails if one of a client's roots was a project, or lies in one, and no longer exists. Any other root that
+// does not exist here may be in a container, and is ignored.
 func (w *Workspace) checkRoots(roots []string) error {
 	for _, root := range roots {
 		path, absolute := absolutePath(root)

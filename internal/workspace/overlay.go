@@ -13,31 +13,31 @@ import (
 	"sextant/internal/watch"
 )
 
-// ErrNeedsDisk is how Suppose says that the engine can judge the files only once they are written.
+// ErrNeedsDisk is returned by WithOverlay when the engine can check the files only once they are written.
 var ErrNeedsDisk = fault.New(fault.Unsupported, "the engine can check this kind of change only on disk")
 
-// errQueryProtected sends a trial back to wait for a query that may not be interrupted again.
+// errQueryProtected makes an overlay request wait for a query that may not be interrupted again.
 var errQueryProtected = errors.New("a protected query is running")
 
-// A overlayRequest is a question about overlay, for the goroutine that owns the engine.
+// An overlayRequest is a query with an overlay, for the engine's worker.
 type overlayRequest struct {
 	snapshot *Snapshot
 	overlay  text.Overlay
 	changes  []watch.Change
-	// rebaseline, if set, runs before the overlay are applied if the engine has synced since snapshot.
+	// rebaseline, if set, runs before the overlay is applied if the engine has synced since snapshot.
 	rebaseline func() error
 	ask        func() error
 	result     chan error
 }
 
-// Compared is an answer about overlay, with the problems that the engine saw without them.
+// Compared is the answer to a query with an overlay, and the problems that the engine saw without it.
 type Compared[T any] struct {
 	Baseline lang.Problems
 	Value    T
 }
 
-// WithOverlay is Ask about the project as it would be with the overlay, which must be part
-// of the key. It writes nothing, and no other question sees them.
+// WithOverlay is Query on the project as it would be with the overlay, which must be part of the key. It writes
+// nothing, and no other query sees the overlay.
 func WithOverlay[T any](
 	ctx context.Context,
 	s *Snapshot,
@@ -49,8 +49,8 @@ func WithOverlay[T any](
 	return compared.Value, err
 }
 
-// CompareOverlay is Suppose for an answer that is compared with baseline, the snapshot's problems.
-// If other calls have synced the engine since, the baseline is checked again, so that the two differ only by the overlay.
+// CompareOverlay is WithOverlay for an answer that is compared with baseline, the snapshot's problems. If other calls
+// have synced the engine since, the baseline is checked again, so that the two differ only by the overlay.
 func CompareOverlay[T any](
 	ctx context.Context, s *Snapshot, key Key, overlay text.Overlay, baseline lang.Problems,
 	question func(context.Context, lang.Engine) (T, error),
@@ -101,7 +101,8 @@ func queryOverlay[T any](
 	})
 }
 
-// submit has the engine's goroutine run a trial. The wait for protected queries is here, where it holds up no other call.
+// submit sends an overlay request to the engine's worker. The wait for protected queries is here, where it holds up no
+// other call.
 func (s *Snapshot) submit(ctx context.Context, t overlayRequest) error {
 	for {
 		select {
@@ -120,7 +121,7 @@ func (s *Snapshot) submit(ctx context.Context, t overlayRequest) error {
 	}
 }
 
-// serveOverlay runs a trial on the engine of the current snapshot. It fails if the engine cannot go on.
+// serveOverlay runs an overlay request on the engine of the current snapshot. It fails if the engine cannot continue.
 func (r *engineWorker) serveOverlay(t overlayRequest, current *Snapshot, disk *text.Disk) error {
 	err := errQueryProtected
 	defer func() { t.result <- err }()
@@ -134,7 +135,7 @@ func (r *engineWorker) serveOverlay(t overlayRequest, current *Snapshot, disk *t
 	return current.lock.withWrite(func() error {
 		if t.rebaseline != nil && t.snapshot != current {
 			if err = t.rebaseline(); err != nil {
-				return nil //nolint:nilerr // The trial has failed, and the engine can go on.
+				return nil //nolint:nilerr // The request has failed, but the engine can continue.
 			}
 		}
 		disk.SetOverlay(t.overlay)
@@ -153,7 +154,7 @@ func (r *engineWorker) serveOverlay(t overlayRequest, current *Snapshot, disk *t
 	})
 }
 
-// restoring returns the changes that lead from overlay back to the disk.
+// restoring returns the changes that lead from an overlay back to the disk.
 func restoring(changes []watch.Change) []watch.Change {
 	opposite := make([]watch.Change, len(changes))
 	for i, change := range changes {

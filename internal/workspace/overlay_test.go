@@ -27,9 +27,9 @@ func (r *rig) believed(_ context.Context, engine lang.Engine) (string, error) {
 	return "[" + document.Text + "]", nil
 }
 
-func (r *rig) suppose(ctx context.Context, q question) (string, error) {
+func (r *rig) withOverlay(ctx context.Context, q question) (string, error) {
 	return r.through(ctx, func(ctx context.Context, s *Snapshot, key Key, q question) (string, error) {
-		return WithOverlay(ctx, s, KeyOf("suppose", key), text.Overlay{filepath.Join(r.root, "a.fake"): []byte("draft")}, q)
+		return WithOverlay(ctx, s, KeyOf("overlay", key), text.Overlay{filepath.Join(r.root, "a.fake"): []byte("draft")}, q)
 	}, q)
 }
 
@@ -39,7 +39,7 @@ func (r *rig) wantTheDisk(q question) {
 	}
 }
 
-func TestACallThatATrialInterruptsIsAskedAgainAndSeesNoDraft(t *testing.T) {
+func TestACallThatAnOverlayInterruptsRunsAgainWithoutIt(t *testing.T) {
 	withRig(t, func(t *testing.T, r *rig) {
 		var reader sync.WaitGroup
 		attempts := 0
@@ -54,27 +54,27 @@ func TestACallThatATrialInterruptsIsAskedAgainAndSeesNoDraft(t *testing.T) {
 			})
 		})
 		synctest.Wait()
-		if got, err := r.suppose(t.Context(), r.believed); got != "[draft]" || err != nil {
-			t.Errorf("the trial got %q, %v", got, err)
+		if got, err := r.withOverlay(t.Context(), r.believed); got != "[draft]" || err != nil {
+			t.Errorf("the overlay request got %q, %v", got, err)
 		}
 		reader.Wait()
 	})
 }
 
-func TestDraftsGoHoweverATrialEnds(t *testing.T) {
+func TestAnOverlayIsRemovedHoweverItsRequestEnds(t *testing.T) {
 	withRig(t, func(t *testing.T, r *rig) {
 		ctx, cancel := context.WithCancel(t.Context())
-		_, err := r.suppose(ctx, func(ctx context.Context, _ lang.Engine) (string, error) {
+		_, err := r.withOverlay(ctx, func(ctx context.Context, _ lang.Engine) (string, error) {
 			cancel()
 			<-ctx.Done()
 			return "", ctx.Err()
 		})
 		if !errors.Is(err, context.Canceled) {
-			t.Errorf("a cancelled trial gave %v", err)
+			t.Errorf("a cancelled overlay request gave %v", err)
 		}
 		r.wantTheDisk(r.believed)
 
-		if _, err = r.suppose(
+		if _, err = r.withOverlay(
 			t.Context(),
 			func(context.Context, lang.Engine) (string, error) { panic("a bug") },
 		); !fault.Is(
@@ -86,7 +86,7 @@ func TestDraftsGoHoweverATrialEnds(t *testing.T) {
 		r.wantTheDisk(r.believed)
 
 		r.syncErr = lang.ErrRestart
-		if _, err = r.suppose(t.Context(), r.believed); !errors.Is(err, ErrNeedsDisk) {
+		if _, err = r.withOverlay(t.Context(), r.believed); !errors.Is(err, ErrNeedsDisk) {
 			t.Errorf("overlay that need a restart gave %v", err)
 		}
 		r.wantTheDisk(r.believed)
@@ -96,7 +96,7 @@ func TestDraftsGoHoweverATrialEnds(t *testing.T) {
 	})
 }
 
-func TestTrialsInterruptASlowQueryOnlyOnceAndHoldUpNoOtherCall(t *testing.T) {
+func TestOverlaysInterruptASlowQueryOnlyOnceAndHoldUpNoOtherCall(t *testing.T) {
 	withRig(t, func(t *testing.T, r *rig) {
 		var calls sync.WaitGroup
 		var attempts atomic.Int32
@@ -114,12 +114,12 @@ func TestTrialsInterruptASlowQueryOnlyOnceAndHoldUpNoOtherCall(t *testing.T) {
 		calls.Go(func() {
 			for range 10 {
 				<-time.After(10 * time.Second)
-				if got, err := r.suppose(t.Context(), r.believed); got != "[draft]" || err != nil {
-					t.Errorf("the trial got %q, %v", got, err)
+				if got, err := r.withOverlay(t.Context(), r.believed); got != "[draft]" || err != nil {
+					t.Errorf("the overlay request got %q, %v", got, err)
 				}
 			}
 		})
-		// By now the second trial waits for the slow query.
+		// By now the second overlay request waits for the slow query.
 		<-time.After(21 * time.Second)
 		asked := time.Now()
 		got, err := r.through(t.Context(), func(ctx context.Context, s *Snapshot, _ Key, q question) (string, error) {

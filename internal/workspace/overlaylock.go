@@ -7,23 +7,24 @@ import (
 	"sextant/internal/fault"
 )
 
-// A overlayLock keeps queries away from an engine while it has an edit's overlays.
+// An overlayLock keeps queries away from an engine while it has an edit's overlays.
 //
-// An edit's check interrupts the queries in flight, which run again afterwards, so that a slow one holds
-// up neither the check nor the calls behind it. A query is interrupted only once: from then on it is
-// protected, and checks wait for it.
+// An edit's check interrupts the queries in flight, which run again afterwards, so that a slow one holds up neither the
+// check nor the calls behind it. A query is interrupted only once: from then on it is protected, and checks wait for
+// it.
 type overlayLock struct {
 	access sync.RWMutex
-	// broken is set when a trial could not bring the engine back to the disk. It changes only while seats is locked.
+	// broken is set when an overlay request could not restore the engine to the disk's state. It changes only while
+	// access is locked.
 	broken bool
 
 	mu sync.Mutex // Guards the fields below.
-	// interruptible has the queries that a trial may cancel.
+	// interruptible has the queries that an overlay request may cancel.
 	interruptible map[*runningQuery]bool
 	protected     int
 	// unprotected is closed while protected is 0.
 	unprotected chan struct{}
-	// claimed is set from a trial's claim to its end.
+	// claimed is set from claim until the overlay request ends.
 	claimed bool
 }
 
@@ -32,47 +33,47 @@ type runningQuery struct {
 }
 
 func newOverlayLock() *overlayLock {
-	g := &overlayLock{interruptible: map[*runningQuery]bool{}, unprotected: make(chan struct{})}
-	close(g.unprotected)
-	return g
+	l := &overlayLock{interruptible: map[*runningQuery]bool{}, unprotected: make(chan struct{})}
+	close(l.unprotected)
+	return l
 }
 
 // withRead runs a query.
-func (g *overlayLock) withRead(ctx context.Context, query func(context.Context) error) error {
-	interrupted, err := g.runInterruptible(ctx, query)
+func (l *overlayLock) withRead(ctx context.Context, query func(context.Context) error) error {
+	interrupted, err := l.runInterruptible(ctx, query)
 	if !interrupted {
 		return err
 	}
-	defer g.unprotect()
-	g.access.RLock()
-	defer g.access.RUnlock()
-	if g.broken {
+	defer l.unprotect()
+	l.access.RLock()
+	defer l.access.RUnlock()
+	if l.broken {
 		return errRestarting()
 	}
 	return query(ctx)
 }
 
 // runInterruptible leaves an interrupted query counted as protected.
-func (g *overlayLock) runInterruptible(ctx context.Context, query func(context.Context) error) (interrupted bool, err error) {
-	g.access.RLock()
-	defer g.access.RUnlock()
-	if g.broken {
+func (l *overlayLock) runInterruptible(ctx context.Context, query func(context.Context) error) (interrupted bool, err error) {
+	l.access.RLock()
+	defer l.access.RUnlock()
+	if l.broken {
 		return false, errRestarting()
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	entry := &runningQuery{cancel}
-	g.mu.Lock()
-	g.interruptible[entry] = true
-	if g.claimed {
-		g.interruptAll()
+	l.mu.Lock()
+	l.interruptible[entry] = true
+	if l.claimed {
+		l.interruptAll()
 	}
-	g.mu.Unlock()
+	l.mu.Unlock()
 	err = query(ctx)
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	interrupted = !g.interruptible[entry]
-	delete(g.interruptible, entry)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	interrupted = !l.interruptible[entry]
+	delete(l.interruptible, entry)
 	return interrupted, err
 }
 
@@ -81,55 +82,55 @@ func errRestarting() error {
 }
 
 // interruptAll needs mu held.
-func (g *overlayLock) interruptAll() {
-	for query := range g.interruptible {
-		if g.protected == 0 {
-			g.unprotected = make(chan struct{})
+func (l *overlayLock) interruptAll() {
+	for query := range l.interruptible {
+		if l.protected == 0 {
+			l.unprotected = make(chan struct{})
 		}
-		g.protected++
+		l.protected++
 		query.cancel()
 	}
-	clear(g.interruptible)
+	clear(l.interruptible)
 }
 
-func (g *overlayLock) unprotect() {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.protected--
-	if g.protected == 0 {
-		close(g.unprotected)
+func (l *overlayLock) unprotect() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.protected--
+	if l.protected == 0 {
+		close(l.unprotected)
 	}
 }
 
 // free returns a channel that is closed once no protected query runs.
-func (g *overlayLock) free() <-chan struct{} {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return g.unprotected
+func (l *overlayLock) free() <-chan struct{} {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.unprotected
 }
 
-// claim interrupts the queries for a trial, unless a protected one runs. Call alone next.
-// Only the engine's own goroutine calls it.
-func (g *overlayLock) claim() bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if g.protected > 0 {
+// claim interrupts the queries for an overlay request, unless a protected one runs. Call withWrite next. Only the
+// engine's worker calls it.
+func (l *overlayLock) claim() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.protected > 0 {
 		return false
 	}
-	g.claimed = true
-	g.interruptAll()
+	l.claimed = true
+	l.interruptAll()
 	return true
 }
 
-// withWrite runs the trial for which the gate was claimed.
-func (g *overlayLock) withWrite(trial func() error) error {
-	g.access.Lock()
-	defer g.access.Unlock()
-	g.mu.Lock()
-	g.claimed = false
-	g.mu.Unlock()
-	g.broken = true // It stays so if the trial panics.
-	err := trial()
-	g.broken = err != nil
+// withWrite runs the overlay request for which the lock was claimed.
+func (l *overlayLock) withWrite(request func() error) error {
+	l.access.Lock()
+	defer l.access.Unlock()
+	l.mu.Lock()
+	l.claimed = false
+	l.mu.Unlock()
+	l.broken = true // It stays so if the request panics.
+	err := request()
+	l.broken = err != nil
 	return err
 }

@@ -21,21 +21,21 @@ type Snapshot struct {
 	worker   *engineWorker
 	lock     *overlayLock
 
-	mu      sync.Mutex // Guards the fields below, and the flights' waiters and outlived.
+	mu      sync.Mutex // Guards the fields below, and the flights' waiters and detached.
 	flights map[typedKey]*flight
-	// cache are the latest answers of Recall, the oldest first.
+	// cache holds the latest answers of CachedQuery, the oldest first.
 	cache []cacheEntry
 }
 
-// Key tells one question from every other.
+// Key identifies a query.
 type Key struct {
 	name, arguments string
 }
 
-// KeyOf returns the key of a question. The arguments are plain values, with no pointers or functions in them.
+// KeyOf returns the key of a query. The arguments are plain values, with no pointers or functions in them.
 func KeyOf(name string, arguments ...any) Key { return Key{name, fmt.Sprintf("%#v", arguments)} }
 
-// A typedKey keeps apart questions whose answers are of different types, whatever their keys.
+// A typedKey keeps apart queries whose answers are of different types, whatever their keys.
 type typedKey struct {
 	Key
 	answer reflect.Type
@@ -51,8 +51,7 @@ type cacheEntry struct {
 // maxCached is enough for a few agents that each page through a list.
 const maxCached = 16
 
-// A flight is a question that an engine is working on, or has answered after its
-// callers ran out of time.
+// A flight is a query that an engine is working on, or has answered after its callers ran out of time.
 type flight struct {
 	activity *activity
 	cancel   context.CancelFunc
@@ -67,15 +66,14 @@ type flight struct {
 // maxDetached bounds the answers that wait for a caller who may never return.
 const maxDetached = 32
 
-func newSnapshot(run *engineWorker, engine lang.Engine, gate *overlayLock) *Snapshot {
-	return &Snapshot{Language: run.supervisor.language, engine: engine, worker: run, lock: gate, flights: map[typedKey]*flight{}}
+func newSnapshot(worker *engineWorker, engine lang.Engine, lock *overlayLock) *Snapshot {
+	return &Snapshot{Language: worker.supervisor.language, engine: engine, worker: worker, lock: lock, flights: map[typedKey]*flight{}}
 }
 
-// Query puts a question to the engine.
+// Query runs a query on the engine.
 //
-// Callers with the same question share the work. When a caller runs out of time
-// the work goes on, and asking again collects it; when the last caller cancels,
-// the engine is told to stop.
+// Callers with the same key share the work. When a caller times out the work continues, and repeating the query
+// collects its result; when the last caller cancels, the engine is told to stop.
 func Query[T any](ctx context.Context, s *Snapshot, key Key, question func(context.Context, lang.Engine) (T, error)) (T, error) {
 	return await(ctx, s, key, func(ctx context.Context, a *activity) (value T, err error) {
 		err = s.lock.withRead(ctx, func(ctx context.Context) (err error) {
@@ -111,8 +109,8 @@ func await[T any](ctx context.Context, s *Snapshot, key Key, work func(context.C
 	}
 }
 
-// CachedQuery is Ask for a slow question whose answer is read page by page. The answer
-// is kept for as long as the disk stays as it is.
+// CachedQuery is Query for a slow query whose answer is read page by page. The answer is kept for as long as the disk
+// stays as it is.
 func CachedQuery[T any](
 	ctx context.Context,
 	s *Snapshot,
@@ -188,7 +186,7 @@ func (s *Snapshot) leave(ctx context.Context, key typedKey, f *flight) {
 	}
 }
 
-// abandon stops the work that nobody waits for, now that the disk has moved on.
+// abandon stops the work that nobody waits for, now that the disk has changed.
 func (s *Snapshot) abandon() {
 	s.mu.Lock()
 	defer s.mu.Unlock()

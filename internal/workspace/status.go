@@ -33,7 +33,7 @@ type ProjectStatus struct {
 	// if Counted.
 	Errors, Warnings int
 	Counted          bool
-	// Runs counts the tests and builds that are under way.
+	// Runs counts the tests and builds that are in progress.
 	Runs int
 	// Memory is the resident size of the engines in bytes.
 	Memory int64

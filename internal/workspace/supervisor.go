@@ -26,12 +26,12 @@ const (
 
 const (
 	maxBackoff = time.Minute
-	// A call sits out a backoff up to this long; past it, it gets the last error.
+	// A call waits for a backoff up to this long; past it, it gets the last error.
 	maxBackoffWait = 4 * time.Second
 )
 
-// A engineSupervisor is the place of one language's engine in one project. It starts a run
-// when a call needs one, and spaces out runs that fail.
+// An engineSupervisor manages one language's engine in one project. It starts a worker when a call needs one, and backs
+// off when workers fail.
 type engineSupervisor struct {
 	project  *Project
 	language *lang.Language
@@ -44,7 +44,7 @@ type engineSupervisor struct {
 	// worker is nil when no engine runs or starts.
 	worker  *engineWorker
 	retired bool
-	// failures counts the runs that failed since a question was last answered.
+	// failures counts the workers that failed since a query was last answered.
 	failures int
 	retryAt  time.Time
 	state    engineState
@@ -56,7 +56,7 @@ type engineSupervisor struct {
 type engineState struct {
 	name     string
 	progress string
-	// report is the language server's latest word on its own work.
+	// report is the language server's latest progress report.
 	report string
 	// activity is the start, the sync or the edit's check that calls wait behind, or nil.
 	activity         *activity
@@ -114,7 +114,7 @@ func (s *engineSupervisor) live() bool {
 	return s.worker != nil && s.worker.ctx.Err() == nil
 }
 
-// snapshot returns the engine once it has taken in all that the tracker knows.
+// snapshot returns the engine once it has synced every change that the tracker knows.
 func (s *engineSupervisor) snapshot(ctx context.Context) (*Snapshot, error) {
 	run, err := s.ensureWorker(ctx)
 	if err != nil {
@@ -175,7 +175,7 @@ func (s *engineSupervisor) ensureWorker(ctx context.Context) (*engineWorker, err
 	}
 }
 
-// ended records how a run ended: err is nil when it was asked to stop.
+// ended records how a worker ended: err is nil when it was asked to stop.
 func (s *engineSupervisor) ended(err error) {
 	s.update(func(state *engineState) {
 		s.worker = nil
@@ -184,7 +184,7 @@ func (s *engineSupervisor) ended(err error) {
 		case err == nil:
 			s.failures, s.retryAt = 0, time.Time{}
 		case fault.Is(err, fault.EngineMissing):
-			state.name = Missing // Looking again is cheap, and the user may mend it at any time.
+			state.name = Missing // Looking again is cheap, and the user may fix it at any time.
 		default:
 			state.name = Failed
 			s.failures++
@@ -206,7 +206,7 @@ func (s *engineSupervisor) answered() {
 	s.failures = 0
 }
 
-// cancel tells the run to end, and returns it. There may be none.
+// cancel tells the worker to stop, and returns it. There may be none.
 func (s *engineSupervisor) cancel() *engineWorker {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -218,7 +218,7 @@ func (s *engineSupervisor) cancel() *engineWorker {
 	return s.worker
 }
 
-// stop ends the run, if there is one, and returns when its processes are dead.
+// stop ends the worker, if there is one, and returns when its processes are dead.
 func (s *engineSupervisor) stop() {
 	if run := s.cancel(); run != nil {
 		<-run.done

@@ -51,8 +51,8 @@ func (v *View) finish() (changed []string) {
 	return changed
 }
 
-// Open returns the language's engine once it has taken in the view's state of the
-// disk, starting it if need be. After Read has returned, it is for the caller to notice changes, with a Drift.
+// Open returns the language's engine once it has synced the view's state of the disk, starting it if need be. After
+// Read has returned, it is for the caller to notice changes, with a ChangeSet.
 func (v *View) Open(ctx context.Context, language *lang.Language) (*Snapshot, error) {
 	if language.Start == nil {
 		return nil, fault.New(fault.Unsupported, "Sextant has no engine for %s", language.Title).

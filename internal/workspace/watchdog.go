@@ -17,7 +17,7 @@ import (
 	"sextant/internal/watch"
 )
 
-// These make up how long an engine may work without progress. See supervisor.stallLimit.
+// These make up how long an engine may work without progress. See engineSupervisor.stallLimit.
 const (
 	baseStallLimit    = 90 * time.Second
 	stallLimitPerFile = 30 * time.Millisecond
@@ -37,7 +37,7 @@ const (
 	checking  = "checking an edit"
 )
 
-// An activity is a start, a sync or a query that is under way.
+// An activity is a start, a sync or a query that is in progress.
 type activity struct {
 	doing   string
 	started time.Time
@@ -49,7 +49,7 @@ func newActivity(doing string) *activity { return &activity{doing: doing, starte
 
 func since(start time.Time) time.Duration { return time.Since(start).Round(time.Second) }
 
-// A stallError is the cause with which a run is cancelled when its engine makes no progress.
+// A stallError is the cause with which a worker is cancelled when its engine makes no progress.
 type stallError struct{ reason *fault.Error }
 
 func (e stallError) Error() string { return e.reason.Error() }
@@ -78,10 +78,10 @@ func (s *engineSupervisor) noteSize(view *View) {
 	s.specialFile.Store(special)
 }
 
-// watchProgress runs an engine's work, and ends the run if that makes no progress for the stall limit.
+// watchProgress runs an engine's work, and stops the worker if that makes no progress for the stall limit.
 //
-// Progress is a reply or a command's output for this very work, or a report of the engine's that is new to it.
-// Use of the processor is not, and neither are the engine's replies to other calls.
+// Progress is a reply or a command's output for this very work, or a report of the engine's that is new to it. Use of
+// the processor is not, and neither are the engine's replies to other calls.
 func watchProgress[T any](ctx context.Context, r *engineWorker, a *activity, work func(context.Context) (T, error)) (T, error) {
 	supervisor := r.supervisor
 	advanced := make(chan struct{}, 1)

@@ -14,9 +14,9 @@ import (
 	"sextant/internal/watch"
 )
 
-// A engineWorker is the goroutine that owns an engine: it starts it, feeds it changes one
-// batch at a time, restarts it when a change demands that, and closes it. The work
-// belongs to no call, so a call that gives up leaves nothing half applied.
+// An engineWorker is the goroutine that owns an engine: it starts it, feeds it changes one batch at a time, restarts it
+// when a change demands that, and closes it. The work belongs to no call, so a call that gives up leaves nothing half
+// applied.
 type engineWorker struct {
 	supervisor *engineSupervisor
 	ctx        context.Context
@@ -126,7 +126,7 @@ func (r *engineWorker) serve(dataDir string, waiting chan *Snapshot) (_ chan *Sn
 		return waiting, err
 	}
 	defer func() {
-		// Otherwise the dead engine stays in the state, which tells a new call to wait for the next run.
+		// Otherwise the dead engine stays in the state, which tells a new call to wait for the next worker.
 		if errors.Is(ending, lang.ErrRestart) {
 			supervisor.update(func(state *engineState) { state.engine = nil })
 		}
@@ -176,7 +176,7 @@ func (r *engineWorker) start(launch lang.StartOptions) (lang.Engine, error) {
 	return exclusively(r.ctx, r, starting, func(ctx context.Context) (lang.Engine, error) {
 		engine, err := r.supervisor.language.Start(ctx, launch)
 		if err == nil && ctx.Err() != nil {
-			engine.Close() // The run may have stopped waiting for it.
+			engine.Close() // The worker may have stopped waiting for it.
 			return nil, ctx.Err()
 		}
 		return engine, err

@@ -34,7 +34,7 @@ type Options struct {
 	JournalDir string
 	// ScanOnly turns change notifications off. Their reader would stop the clock of a test.
 	ScanOnly bool
-	// Editors tells of those that are not attached. It may be empty.
+	// Editors lists the editors that are not attached. It may be empty.
 	Editors editor.DirtyFileRegistry
 	Log     *slog.Logger
 	// OnChange is called, from any goroutine, when Status may have changed. It
@@ -50,7 +50,7 @@ type Config struct {
 	// Projects are the added projects. They are trusted.
 	Projects       []string
 	TrustedFolders []string
-	// Pinned are the roots of the projects that are held awake. A pin gives no trust.
+	// Pinned are the roots of the projects that are kept awake. A pin gives no trust.
 	Pinned []string
 	Lifecycle
 }
@@ -65,7 +65,7 @@ type Workspace struct {
 	timer     evictionTimer
 	// measure gives the memory of a project's engines.
 	measure func(*Project) int64
-	// evicting makes one review wait for another. It is taken before mu.
+	// evicting makes one eviction pass wait for another. It is taken before mu.
 	evicting sync.Mutex
 
 	mu       sync.Mutex // Guards the fields below.

@@ -42,7 +42,7 @@ func (w *Workspace) DismissEdit(id string) error {
 	return w.journal.Dismiss(id)
 }
 
-// BeginEdit waits for the project's turn to be edited.
+// BeginEdit waits for the project's write lock.
 func (p *Project) BeginEdit(ctx context.Context) (*edit.Tx, error) {
 	defer p.workspace.options.OnChange() // It may have found an interrupted edit.
 	return p.workspace.journal.Begin(ctx, p.Folders()...)

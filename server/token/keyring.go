@@ -38,7 +38,7 @@ var (
 	errSilent  = &outageError{"is not responding", "Look for a password prompt, or restart the keyring.", 3 * time.Second}
 )
 
-// worthWaitingFor tells a keyring that exists from none at all.
+// worthWaitingFor distinguishes a keyring that is unavailable from none at all.
 func worthWaitingFor(err error) bool {
 	return errors.Is(err, errLocked) || errors.Is(err, errSilent)
 }

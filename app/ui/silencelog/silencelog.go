@@ -15,5 +15,5 @@ var usual = log.Writer()
 
 func init() { log.SetOutput(io.Discard) }
 
-// End gives the logger its voice back.
+// End restores the logger's output.
 func End() { log.SetOutput(usual) }

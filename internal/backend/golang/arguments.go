@@ -34,7 +34,7 @@ func (s *signatureChange) changeCalls(ctx context.Context) error {
 		if call := callOf(nodes); call != nil {
 			err = s.changeCall(ctx, file, call)
 		} else {
-			err = s.objection(file, nodes[0], "the function is also used as a value, and calls through that value cannot be updated")
+			err = s.conflict(file, nodes[0], "the function is also used as a value, and calls through that value cannot be updated")
 		}
 		if err != nil {
 			return err
@@ -75,7 +75,7 @@ func (s *signatureChange) changeCall(ctx context.Context, file *parsedFile, call
 	}
 	given := call.Args[leading:]
 	if fixed := len(s.present); len(given) != fixed && (!isVariadic(s.present) || len(given) < fixed-1) {
-		return s.objection(file, call, "a call does not pass its arguments individually")
+		return s.conflict(file, call, "a call does not pass its arguments individually")
 	}
 	// groups holds the arguments of each present parameter.
 	groups := make([][]ast.Expr, len(s.present))
@@ -128,7 +128,7 @@ func (s *signatureChange) receiverArguments(ctx context.Context, file *parsedFil
 	return 0, err
 }
 
-// checkEffects objects where an argument that calls or receives would be dropped, or run in another order.
+// checkEffects reports a conflict where an argument that calls or receives would be dropped, or run in another order.
 func (s *signatureChange) checkEffects(file *parsedFile, groups [][]ast.Expr) error {
 	latest := -1
 	for from, group := range groups {
@@ -138,9 +138,9 @@ func (s *signatureChange) checkEffects(file *parsedFile, groups [][]ast.Expr) er
 		}
 		to := slices.IndexFunc(s.new, func(p parameter) bool { return p.from == from })
 		if to < 0 {
-			return s.objection(file, group[at], "an argument that may have side effects would be dropped")
+			return s.conflict(file, group[at], "an argument that may have side effects would be dropped")
 		} else if to < latest {
-			return s.objection(file, group[at], "arguments that may have side effects would be evaluated in a different order")
+			return s.conflict(file, group[at], "arguments that may have side effects would be evaluated in a different order")
 		}
 		latest = to
 	}

@@ -50,7 +50,7 @@ func (r *reader) links(ctx context.Context, symbol lang.Symbol) ([]lang.Referenc
 			places = append(places, place{parsed, link.at})
 		}
 	}
-	places, err := r.engine.meaning(ctx, symbol, places)
+	places, err := r.engine.referringTo(ctx, symbol, places)
 	references := make([]lang.Reference, len(places))
 	for i, link := range places {
 		references[i] = r.reference(link.file, link.at, symbol)

@@ -10,15 +10,15 @@ import (
 	"sextant/internal/edit"
 )
 
-// A editBuilder gathers the replacements of one refactoring, all against the files as they are on disk.
+// An editBuilder gathers the replacements of one refactoring, all against the files as they are on disk.
 type editBuilder struct {
 	*reader
 	spans edit.Spans
-	added map[string][]importing
+	added map[string][]namedImport
 }
 
 func (e *engine) newEditBuilder() *editBuilder {
-	return &editBuilder{reader: e.newReader(), spans: edit.Spans{}, added: map[string][]importing{}}
+	return &editBuilder{reader: e.newReader(), spans: edit.Spans{}, added: map[string][]namedImport{}}
 }
 
 func (v *editBuilder) replace(file *parsedFile, spans ...edit.Span) {
@@ -42,7 +42,7 @@ func (v *editBuilder) take(file *parsedFile, part edit.Span) string {
 }
 
 // qualifier returns the name under which a file knows a package, and imports it if need be.
-func (v *editBuilder) qualifier(file *parsedFile, wanted importing) string {
+func (v *editBuilder) qualifier(file *parsedFile, wanted namedImport) string {
 	known := slices.Concat(v.engine.importsOf(file), v.added[file.path])
 	for _, i := range known {
 		if i.path == wanted.path && i.name != "_" && i.name != "." {
@@ -50,13 +50,13 @@ func (v *editBuilder) qualifier(file *parsedFile, wanted importing) string {
 		}
 	}
 	name := wanted.name
-	for n := 1; v.isTaken(file, name) || slices.ContainsFunc(known, func(i importing) bool { return i.name == name }); n++ {
+	for n := 1; v.isTaken(file, name) || slices.ContainsFunc(known, func(i namedImport) bool { return i.name == name }); n++ {
 		name = wanted.name + "pkg"
 		if n > 1 {
 			name += strconv.Itoa(n)
 		}
 	}
-	v.added[file.path] = append(v.added[file.path], importing{name, wanted.path})
+	v.added[file.path] = append(v.added[file.path], namedImport{name, wanted.path})
 	return name
 }
 
@@ -70,7 +70,7 @@ func (v *editBuilder) isTaken(file *parsedFile, name string) bool {
 	return declares(v.engine.siblings(file.path, file.tree.Name.Name), name)
 }
 
-// commit adds the revision to a plan. Imports that it leaves unused go, and a file that was formatted stays so.
+// commit adds the edits to a plan. Imports that it leaves unused go, and a file that was formatted stays so.
 func (v *editBuilder) commit(plan *edit.Plan) error {
 	e := v.engine
 	for _, path := range slices.Sorted(maps.Keys(v.spans)) {
@@ -88,7 +88,7 @@ func (v *editBuilder) commit(plan *edit.Plan) error {
 		was, is := before.qualifiers(), after.qualifiers()
 		unused := slices.DeleteFunc(
 			e.importsOf(after),
-			func(i importing) bool { return was[i.name] == nil || is[i.name] != nil || i.path == "C" },
+			func(i namedImport) bool { return was[i.name] == nil || is[i.name] != nil || i.path == "C" },
 		)
 		if err := e.changeImports(plan, path, v.added[path], unused, false); err != nil {
 			return err

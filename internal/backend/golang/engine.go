@@ -20,8 +20,8 @@ import (
 	"sextant/internal/watch"
 )
 
-// reloadFile names a file that does not exist. gopls is told that it defines the
-// build, so an event for it makes gopls list all packages anew.
+// reloadFile names a file that does not exist. gopls is told that it defines the build, so an event for it makes gopls
+// list all packages again.
 const reloadFile = "sextant.reload"
 
 // An engine is one gopls with our index.
@@ -32,7 +32,7 @@ type engine struct {
 	layout    *layout
 	toolchain *toolchain
 	// standard lists the standard library when it is first needed, as that would hold up the first answer.
-	standard func() ([]*listed, error)
+	standard func() ([]*listedPackage, error)
 	index    atomic.Pointer[index]
 	packages atomic.Pointer[packages]
 	// compiled is replaced once gopls has been told of a change.
@@ -45,17 +45,17 @@ type engine struct {
 	outside    *outside
 	linked     linked
 	behind     func() bool
-	// overtaken is set if files changed while gopls last listed packages.
-	overtaken bool
+	// changedDuringLoad is set if files changed while gopls last listed packages.
+	changedDuringLoad bool
 
 	overlays overlays
-	// syncing keeps a question from opening a file during Sync. Only Sync holds it across a request.
+	// syncing keeps a query from opening a file during Sync. Only Sync holds it across a request.
 	syncing *semaphore.Weighted
 
 	mu          sync.Mutex // Guards diagnostics.
 	diagnostics map[string][]lsp.Diagnostic
-	// diagnosing lets one check at a time read what gopls publishes. A question also needs it to open
-	// a file, which could have gopls publish only a part of the problems.
+	// diagnosing lets one check at a time read what gopls publishes. A query also needs it to open a file, which could
+	// have gopls publish only a part of the problems.
 	diagnosing *semaphore.Weighted
 }
 
@@ -89,7 +89,7 @@ func start(ctx context.Context, launch lang.StartOptions) (lang.Engine, error) {
 		return nil, err
 	}
 	e.toolchain.env = e.goIndex.environ(e.toolchain.env)
-	e.standard = onceItWorks(func() ([]*listed, error) { return e.toolchain.listStandard(ctx) })
+	e.standard = onceItWorks(func() ([]*listedPackage, error) { return e.toolchain.listStandard(ctx) })
 	gopls, err := launch.Engines.Ensure(ctx, Gopls)
 	if err != nil {
 		return nil, err
@@ -114,7 +114,7 @@ func start(ctx context.Context, launch lang.StartOptions) (lang.Engine, error) {
 		// With these on, completions depend on how much gopls gets done in 100 ms.
 		"deepCompletion": false, "completeUnimported": false, "completionBudget": "0s",
 	}
-	// Left to itself, gopls passes over a module that the go.work file above it leaves out.
+	// By default, gopls skips a module that the go.work file above it leaves out.
 	folderSettings := func(dir string) any {
 		own := maps.Clone(settings)
 		if m := e.layout.moduleOf(dir); m != nil {

@@ -47,7 +47,7 @@ var framing = regexp.MustCompile(
 func (t *testEvents) line(line string) {
 	var event struct{ Action, Package, Test, Output, FailedBuild string }
 	if json.Unmarshal([]byte(line), &event) != nil {
-		event.Action, event.Output = "output", line+"\n" // Before Go 1.24, a failed build is told in plain text.
+		event.Action, event.Output = "output", line+"\n" // Before Go 1.24, a failed build is reported in plain text.
 	}
 	switch {
 	case event.Action == "build-output":
@@ -206,7 +206,8 @@ func (t *testEvents) explain(p *testedPackage, test string, result *lang.TestRes
 		}
 		return
 	}
-	// Nothing tells t.Error from t.Log. The last line is the one that ended a test that was cut short.
+	// The output does not distinguish t.Error from t.Log. The last line is the one that ended a test that was cut
+	// short.
 	places := logLine.FindAllStringSubmatchIndex(logged, -1)
 	if places == nil {
 		result.Message = strings.TrimSpace(logged)

@@ -44,7 +44,7 @@ func (e *engine) Hierarchy(
 	} else if err != nil {
 		return nil, nil, err
 	}
-	suspects := e.suspects(symbol, direction)
+	suspects := e.hierarchyCandidates(symbol, direction)
 	for _, b := range builds {
 		if !slices.ContainsFunc(suspects, func(f *file) bool { return f.unbuilt == "" && f.module.build == b }) {
 			continue
@@ -84,7 +84,7 @@ func (e *engine) Hierarchy(
 			relatives = append(relatives, lang.Relative{Symbol: relative, Depth: 1, Parent: -1})
 		}
 	}
-	return relatives, append(gaps, blind(suspects)...), nil
+	return relatives, append(gaps, unreadGaps(suspects)...), nil
 }
 
 // lacksMethods reports whether the type declared at a position is an interface
@@ -117,8 +117,8 @@ func (e *engine) relatives(ctx context.Context, place lsp.At, direction lang.Dir
 	return locations, err
 }
 
-// suspects returns the files that could add to a type's hierarchy, judged by names.
-func (e *engine) suspects(symbol lang.Symbol, direction lang.Direction) []*file {
+// hierarchyCandidates returns the files that could add to a type's hierarchy, judged by names.
+func (e *engine) hierarchyCandidates(symbol lang.Symbol, direction lang.Direction) []*file {
 	var methods []string
 	if home, err := e.read(symbol.Path); err == nil && symbol.Kind == lang.Interface {
 		for _, member := range home.declarations() {

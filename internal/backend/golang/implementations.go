@@ -77,7 +77,7 @@ func (r *reader) throughHierarchy(
 		return nil, nil, err
 	}
 	// A file that is not built can add a method only if it names it, or embeds a type that has it.
-	gaps := append(r.engine.ImportFailures(), blind(r.engine.reach(method))...)
+	gaps := append(r.engine.ImportFailures(), unreadGaps(r.engine.reach(method))...)
 	if len(owners) == 0 && len(r.engine.otherBuilds(method)) > 0 {
 		gaps = append(
 			gaps,

@@ -22,8 +22,8 @@ import (
 	"sextant/internal/lang"
 )
 
-// An importing is an import, with the name under which its file knows the package.
-type importing struct{ name, path string }
+// A namedImport is an import, with the name under which its file knows the package.
+type namedImport struct{ name, path string }
 
 // selections are the names that a file selects from each qualifier.
 type selections map[string][]string
@@ -98,8 +98,8 @@ func conventionalName(importPath string) string {
 	return strings.ReplaceAll(name, "-", "")
 }
 
-func (e *engine) importingOf(spec *ast.ImportSpec) importing {
-	i := importing{path: importPathOf(spec)}
+func (e *engine) importingOf(spec *ast.ImportSpec) namedImport {
+	i := namedImport{path: importPathOf(spec)}
 	if spec.Name != nil {
 		i.name = spec.Name.Name
 	} else {
@@ -108,8 +108,8 @@ func (e *engine) importingOf(spec *ast.ImportSpec) importing {
 	return i
 }
 
-func (e *engine) importsOf(parsed *parsedFile) []importing {
-	var all []importing
+func (e *engine) importsOf(parsed *parsedFile) []namedImport {
+	var all []namedImport
 	for _, spec := range parsed.tree.Imports {
 		all = append(all, e.importingOf(spec))
 	}
@@ -117,7 +117,7 @@ func (e *engine) importsOf(parsed *parsedFile) []importing {
 }
 
 // isSurelyNamed reports whether every use of an import spells its name, and that name is no guess.
-func (e *engine) isSurelyNamed(i importing) bool {
+func (e *engine) isSurelyNamed(i namedImport) bool {
 	return i.name != "_" && i.name != "." && i.path != "C" && (e.packageName(i.path) != "" || i.name != conventionalName(i.path))
 }
 
@@ -206,7 +206,7 @@ func (e *engine) providers(ctx context.Context, parsed *parsedFile, name string,
 }
 
 // changeImports rewrites only the head of a file. With sort it does so even if no import comes or goes.
-func (e *engine) changeImports(plan *edit.Plan, file string, added, removed []importing, sort bool) error {
+func (e *engine) changeImports(plan *edit.Plan, file string, added, removed []namedImport, sort bool) error {
 	if len(added)+len(removed) == 0 && !sort {
 		return nil
 	}

@@ -43,12 +43,12 @@ type file struct {
 	embeds []string
 	// unbuilt says why the go command leaves the file out, if it does.
 	unbuilt string
-	// aside is set for a file that is no part of any build on any platform.
+	// aside is set for a file that is not part of any build on any platform.
 	aside bool
 	// readErr says why the file could not be read or parsed in full.
 	readErr string
 	digest  uint64
-	// size and modTime are zero for a draft.
+	// size and modTime are zero for an overlay.
 	size, modTime int64
 }
 
@@ -68,7 +68,7 @@ type index struct {
 	importers func() map[string][]string
 }
 
-// updated returns the index with the changes to source files taken in.
+// updated returns the index with the changes to source files applied.
 func (e *engine) updated(ctx context.Context, old *index, changes []watch.Change) (*index, error) {
 	changed := map[string]*file{}
 	var mu sync.Mutex

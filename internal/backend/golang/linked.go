@@ -19,8 +19,8 @@ type linked struct {
 	stamps  map[string]watch.Stamp
 }
 
-// indexed returns the index with the changes taken in, and the changes with those
-// of the linked packages added. These can import more, so it goes on until none is new.
+// indexed returns the index with the changes applied, and the changes with those of the linked packages added. These
+// can import more, so it goes on until none is new.
 func (e *engine) indexed(ctx context.Context, ix *index, changes []watch.Change) (*index, []watch.Change, error) {
 	for pending, first := changes, true; first || len(pending) > 0; first = false {
 		if len(pending) > 0 || ix.files == nil {

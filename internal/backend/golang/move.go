@@ -37,7 +37,7 @@ func (v *editBuilder) moveFolder(from, to string) (gaps []lang.Gap, err error) {
 	if m := e.layout.moduleOf(from); m == nil || m.dir == from {
 		return nil, nil // A module takes its import paths along.
 	}
-	// A package that was named after its folder goes on being so.
+	// A package that was named after its folder is renamed with it.
 	oldName, newName := e.packageIn(from), conventionalName(newPath)
 	if oldName != conventionalName(oldPath) || oldName == "main" || !token.IsIdentifier(newName) || newName == "main" {
 		newName = oldName
@@ -113,7 +113,7 @@ func (v *editBuilder) repoint(file *parsedFile, spec *ast.ImportSpec, path strin
 type relocation struct {
 	*editBuilder
 	moved    *parsedFile
-	from, to importing
+	from, to namedImport
 	toDir    string
 }
 
@@ -128,8 +128,8 @@ func (v *editBuilder) moveFile(ctx context.Context, from, to string) ([]lang.Gap
 		editBuilder: v,
 		moved:       moved,
 		toDir:       toDir,
-		from:        importing{oldName, e.layout.importPath(filepath.Dir(from))},
-		to:          importing{e.packageIn(toDir), e.layout.importPath(toDir)},
+		from:        namedImport{oldName, e.layout.importPath(filepath.Dir(from))},
+		to:          namedImport{e.packageIn(toDir), e.layout.importPath(toDir)},
 	}
 	if m.to.name == "" {
 		m.to.name = conventionalName(m.to.path)
@@ -152,7 +152,7 @@ func (v *editBuilder) moveFile(ctx context.Context, from, to string) ([]lang.Gap
 		return gaps, err
 	}
 	for _, selector := range moved.qualified() {
-		if slices.Contains(e.importsOf(moved), importing{moved.source(selector.X), m.to.path}) {
+		if slices.Contains(e.importsOf(moved), namedImport{moved.source(selector.X), m.to.path}) {
 			v.replace(moved, moved.span(selector, selector.Sel.Name))
 		}
 	}
@@ -210,7 +210,7 @@ func (m relocation) qualifyWhatStays(ctx context.Context) error {
 			for _, position := range m.moved.identifiers(symbol.Name) {
 				places = append(places, place{m.moved, position})
 			}
-			places, err := m.engine.meaning(ctx, symbol, places)
+			places, err := m.engine.referringTo(ctx, symbol, places)
 			if err != nil {
 				return err
 			}

@@ -16,13 +16,13 @@ import (
 )
 
 const (
-	// maxProbes bounds the files in which a use of a symbol is sought in another build.
+	// maxProbes bounds the files in which a use of a symbol is looked for in another build.
 	maxProbes = 100
-	// maxOverlap bounds the requests that one question has under way.
+	// maxOverlap bounds the requests that one query has in flight.
 	maxOverlap = 64
 )
 
-// A reader parses each file once for one question.
+// A reader parses each file once for one query.
 type reader struct {
 	engine       *engine
 	parsed       map[string]*parsedFile
@@ -143,9 +143,9 @@ type place struct {
 	at   text.Position
 }
 
-// meaning returns those of the places that refer to the symbol. It asks about many
-// at once, since gopls checks a package anew for each request unless they overlap.
-func (e *engine) meaning(ctx context.Context, symbol lang.Symbol, places []place) ([]place, error) {
+// referringTo returns those of the places that refer to the symbol. It asks about many at once, since gopls checks a
+// package again for each request unless they overlap.
+func (e *engine) referringTo(ctx context.Context, symbol lang.Symbol, places []place) ([]place, error) {
 	if len(places) == 0 {
 		return nil, nil
 	}
@@ -302,7 +302,7 @@ func (r *reader) anchor(
 		for _, position := range parsed.identifiers(symbol.Name) {
 			places = append(places, place{parsed, position})
 		}
-		uses, err := r.engine.meaning(ctx, symbol, places)
+		uses, err := r.engine.referringTo(ctx, symbol, places)
 		if err != nil {
 			return nil, false, err
 		}
@@ -313,8 +313,8 @@ func (r *reader) anchor(
 	return nil, true, nil
 }
 
-// blind returns a gap for each of the files that gopls does not read in full.
-func blind(files []*file) []lang.Gap {
+// unreadGaps returns a gap for each of the files that gopls does not read in full.
+func unreadGaps(files []*file) []lang.Gap {
 	var gaps []lang.Gap
 	for _, f := range files {
 		if f.unbuilt != "" {

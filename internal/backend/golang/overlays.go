@@ -25,11 +25,11 @@ const (
 type purpose int
 
 const (
-	notOpen  purpose = iota
-	forDraft         // The text is not on disk.
-	forStale         // gopls may have cached an older version, and would use it once the file is closed.
-	forSpeed         // gopls keeps the types of the file's package.
-	forFixes         // gopls analyses only open files.
+	notOpen    purpose = iota
+	forUnsaved         // The text is not on disk.
+	forStale           // gopls may have cached an older version, and would use it once the file is closed.
+	forSpeed           // gopls keeps the types of the file's package.
+	forFixes           // gopls analyses only open files.
 )
 
 // overlays are the files that are open in gopls. An overlay hides the disk, so Sync
@@ -53,8 +53,8 @@ func (o *overlays) count(wanted purpose) (count int) {
 	return count
 }
 
-// syncOverlay opens, updates or closes a file that has changed from before to after.
-// It reports whether the file has a draft.
+// syncOverlay opens, updates or closes a file that has changed from before to after. It reports whether the file has an
+// overlay.
 func (e *engine) syncOverlay(change watch.Change, before, after *file) (drafted bool, err error) {
 	e.overlays.mu.Lock()
 	defer e.overlays.mu.Unlock()
@@ -64,7 +64,7 @@ func (e *engine) syncOverlay(change watch.Change, before, after *file) (drafted 
 	}
 	_, drafted = e.disk.Overlaid(path)
 	if drafted {
-		return true, e.openDecoded(path, forDraft)
+		return true, e.openDecoded(path, forUnsaved)
 	}
 	stale := e.cached.note(change, after)
 	staysUnbuilt := after != nil && after.unbuilt != "" && (before == nil || before.unbuilt != "")
@@ -82,9 +82,9 @@ func (e *engine) syncOverlay(change watch.Change, before, after *file) (drafted 
 	return false, e.open(path, content, forStale)
 }
 
-// keepOpen opens a file as the disk has it. gopls checks a package anew for each request, unless one of its
-// files is open. Opening costs as much again, so that is left to the second question about a package.
-// It waits for no request, since it only saves time.
+// keepOpen opens a file as the disk has it. gopls checks a package again for each request, unless one of its files is
+// open. Opening costs as much again, so that is left to the second query about a package. It waits for no request,
+// since it only saves time.
 func (e *engine) keepOpen(path string) {
 	f := e.index.Load().files[path]
 	if f == nil || !e.syncing.TryAcquire(1) {
@@ -152,7 +152,7 @@ func readVerbatim(path string) (content string, ok bool) {
 	return string(raw), err == nil && utf8.Valid(raw)
 }
 
-// openDecoded opens a file with its draft or its text. Like open and close, it needs overlays.mu.
+// openDecoded opens a file with its overlay or its text. Like open and close, it needs overlays.mu.
 func (e *engine) openDecoded(path string, why purpose) error {
 	document, err := e.disk.ReadFile(path, "")
 	if err != nil {

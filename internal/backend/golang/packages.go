@@ -23,15 +23,15 @@ import (
 	"sextant/internal/text"
 )
 
-// A listed is a package as `go list` reports it.
-type listed struct {
+// A listedPackage is a package as `go list` reports it.
+type listedPackage struct {
 	ImportPath, Name, Dir, ForTest string
 	GoFiles, CgoFiles              []string
 	Module                         *struct{ Path, Dir string }
 	Error                          *struct{ Err string }
 }
 
-func (p *listed) files() []string {
+func (p *listedPackage) files() []string {
 	var files []string
 	for _, name := range slices.Concat(p.GoFiles, p.CgoFiles) {
 		files = append(files, filepath.Join(p.Dir, name))
@@ -43,8 +43,8 @@ func (p *listed) files() []string {
 // and what could not be loaded. gopls reports the latter for one build at most.
 type packages struct {
 	// imported are the libraries that the project imports, directly or not, by folder. libraries adds the rest of the standard ones.
-	imported  map[string]*listed
-	libraries func() (map[string]*listed, error)
+	imported  map[string]*listedPackage
+	libraries func() (map[string]*listedPackage, error)
 	// known holds every import path that was looked for.
 	known map[string]bool
 	// moduleDirs maps the folder of each library module to its path.
@@ -59,13 +59,13 @@ type packages struct {
 
 func (e *engine) listPackages(ctx context.Context) (*packages, error) {
 	p := &packages{
-		imported:   map[string]*listed{},
+		imported:   map[string]*listedPackage{},
 		known:      map[string]bool{"C": true},
 		moduleDirs: map[string]string{},
 		unloaded:   map[*build]string{},
 	}
-	p.libraries = onceItWorks(func() (map[string]*listed, error) {
-		all := map[string]*listed{}
+	p.libraries = onceItWorks(func() (map[string]*listedPackage, error) {
+		all := map[string]*listedPackage{}
 		standard, err := e.standard()
 		for _, entry := range standard {
 			all[entry.Dir] = entry
@@ -105,7 +105,7 @@ func onceItWorks[T any](compute func() (T, error)) func() (T, error) {
 }
 
 // list runs `go list`.
-func list(ctx context.Context, command proc.Spec, args ...string) ([]*listed, error) {
+func list(ctx context.Context, command proc.Spec, args ...string) ([]*listedPackage, error) {
 	command.Args = append(
 		[]string{"list", "-e", "-buildvcs=false", "-json=ImportPath,Name,Dir,ForTest,GoFiles,CgoFiles,Module,Error"},
 		args...)
@@ -113,9 +113,9 @@ func list(ctx context.Context, command proc.Spec, args ...string) ([]*listed, er
 	if err != nil {
 		return nil, err
 	}
-	var entries []*listed
+	var entries []*listedPackage
 	for decoder := json.NewDecoder(bytes.NewReader(output)); decoder.More(); {
-		entry := new(listed)
+		entry := new(listedPackage)
 		if err := decoder.Decode(entry); err != nil {
 			return nil, fmt.Errorf("reading the output of go list: %w", err)
 		}
@@ -124,7 +124,7 @@ func list(ctx context.Context, command proc.Spec, args ...string) ([]*listed, er
 	return entries, nil
 }
 
-func (p *packages) add(l *layout, b *build, entry *listed) {
+func (p *packages) add(l *layout, b *build, entry *listedPackage) {
 	p.known[entry.ImportPath] = true
 	if entry.Dir == "" && entry.Error != nil && !strings.HasSuffix(entry.ImportPath, "...") {
 		reason := fmt.Sprintf(

@@ -44,7 +44,7 @@ func (e *engine) check(ctx context.Context, lint bool) (lang.Problems, error) {
 		return lang.Problems{}, err
 	}
 	for b := range listed.unloaded {
-		delete(published, b.file) // gopls was not asked about this build, and may or may not have spoken yet.
+		delete(published, b.file) // gopls was not asked about this build, and may or may not have published its diagnostics yet.
 	}
 	for path, diagnostics := range published {
 		if f := ix.files[path]; (f == nil || e.unanswerable(path) != "") && (!isBuildFile(path) || !e.layout.folders.Hold(path)) {
@@ -143,9 +143,8 @@ func (e *engine) converted(path string, diagnostics []lsp.Diagnostic) []lang.Pro
 	document := e.documentOf(path)
 	var problems []lang.Problem
 	for _, diagnostic := range diagnostics {
-		// Where the compiler adds a place to an error, such as the other
-		// declaration of a name, gopls repeats it there as a second error. An analyzer
-		// speaks only while a file is open, and its findings are left to go vet.
+		// Where the compiler adds a place to an error, such as the other declaration of a name, gopls repeats it there
+		// as a second error. An analyzer reports only while a file is open, and its findings are left to go vet.
 		if strings.Contains(diagnostic.Message, " (this error: ") && diagnostic.Source == "compiler" ||
 			slices.Contains(analyzers, diagnostic.Source) {
 			continue

@@ -25,7 +25,7 @@ func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 	}
 	candidates := e.reach(symbol)
 	cycles := e.cyclic(candidates)
-	gaps := slices.Concat(e.ImportFailures(), blind(candidates), cycles)
+	gaps := slices.Concat(e.ImportFailures(), unreadGaps(candidates), cycles)
 	references := []lang.Reference{r.reference(home, symbol.At, symbol)}
 	var uses []place
 	decided := false
@@ -136,7 +136,7 @@ func (r *reader) instantiated(
 			places = append(places, place{parsed, position})
 		}
 	}
-	places, err := r.engine.meaning(ctx, symbol, places)
+	places, err := r.engine.referringTo(ctx, symbol, places)
 	references := make([]lang.Reference, len(places))
 	for i, use := range places {
 		references[i] = r.reference(use.file, use.at, symbol)

@@ -110,7 +110,7 @@ func (v *editBuilder) embeddedUses(ctx context.Context, renaming lang.Renaming) 
 				}
 			}
 		}
-		places, err = v.engine.meaning(ctx, field, places)
+		places, err = v.engine.referringTo(ctx, field, places)
 		if err != nil {
 			return nil, err
 		}

@@ -15,9 +15,9 @@ import (
 	"sextant/internal/text"
 )
 
-// usesByScope returns the uses of a name at the top of a package. Go's rules of scope decide those
-// without types, whereas gopls would check the package and all that import it. It reports false
-// where anything else could matter, and the question is then gopls's.
+// usesByScope returns the uses of a name at the top of a package. Go's rules of scope decide those without types,
+// whereas gopls would check the package and all that import it. It reports false where anything else could matter, and
+// gopls must then be asked.
 func (r *reader) usesByScope(symbol lang.Symbol, candidates []*file) (uses []place, decided bool) {
 	e := r.engine
 	home := e.index.Load().files[symbol.Path]

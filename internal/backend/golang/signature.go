@@ -27,7 +27,7 @@ type parameter struct {
 	value string
 }
 
-// A signatureChange changes the signature of one family of functions.
+// A signatureChange changes the signature of the functions of one override group.
 type signatureChange struct {
 	*editBuilder
 	lang.SignatureChange
@@ -197,7 +197,7 @@ func (s *signatureChange) declareResults(ctx context.Context, file *parsedFile, 
 	return err
 }
 
-// rebind renames parameters in a function's body. It refuses where a name would come to mean something else.
+// rebind renames parameters in a function's body. It refuses where a name would resolve to something else.
 func (s *signatureChange) rebind(file *parsedFile, function *ast.FuncDecl, own, next []parameter) error {
 	if function == nil || function.Body == nil {
 		return nil
@@ -225,9 +225,9 @@ func (s *signatureChange) rebind(file *parsedFile, function *ast.FuncDecl, own, 
 		case to >= 0:
 			s.replace(file, file.span(name, next[to].name))
 		case from >= 0:
-			failure = s.objection(file, name, "the body still uses the parameter "+name.Name)
+			failure = s.conflict(file, name, "the body still uses the parameter "+name.Name)
 		case taken >= 0 && (next[taken].from < 0 || own[next[taken].from].name != name.Name):
-			failure = s.objection(file, name, "the name "+name.Name+" is already used in the body")
+			failure = s.conflict(file, name, "the name "+name.Name+" is already used in the body")
 		}
 		return true
 	})
@@ -240,8 +240,8 @@ func isKeyedByValue(node ast.Node) bool {
 	return isMap
 }
 
-// objection is nil for a change that is forced.
-func (s *signatureChange) objection(file *parsedFile, node ast.Node, message string) error {
+// conflict returns nil for a forced change.
+func (s *signatureChange) conflict(file *parsedFile, node ast.Node, message string) error {
 	if s.Force {
 		return nil
 	}
@@ -267,7 +267,7 @@ func (s *signatureChange) relist(file *parsedFile, opening, closing token.Pos, i
 	s.replace(file, inside)
 	for _, comment := range file.tree.Comments {
 		if opening < comment.Pos() && comment.End() <= closing && !strings.Contains(inside.Text, file.source(comment)) {
-			return s.objection(file, comment, "a comment in the list would be lost")
+			return s.conflict(file, comment, "a comment in the list would be lost")
 		}
 	}
 	return nil
@@ -282,7 +282,7 @@ func (s *signatureChange) spelledFor(ctx context.Context, file *parsedFile, writ
 		return written, nil
 	}
 	e, scratch := s.engine, s.engine.newEditBuilder()
-	home := importing{s.home.tree.Name.Name, e.layout.importPath(filepath.Dir(s.home.path))}
+	home := namedImport{s.home.tree.Name.Name, e.layout.importPath(filepath.Dir(s.home.path))}
 	homeFiles, ownPath := e.siblings(s.home.path, home.name), e.layout.importPath(filepath.Dir(file.path))
 	if strings.HasSuffix(file.tree.Name.Name, "_test") {
 		ownPath += "_test"
@@ -291,7 +291,7 @@ func (s *signatureChange) spelledFor(ctx context.Context, file *parsedFile, writ
 	for _, selector := range snippet.qualified() {
 		name := snippet.source(selector.X)
 		known := slices.Concat(e.importsOf(s.home), e.importsOf(file))
-		if !slices.ContainsFunc(known, func(i importing) bool { return i.name == name }) && !s.isTaken(file, name) &&
+		if !slices.ContainsFunc(known, func(i namedImport) bool { return i.name == name }) && !s.isTaken(file, name) &&
 			!declares(homeFiles, name) {
 			candidates, err := e.providers(ctx, file, name, []string{selector.Sel.Name})
 			if err != nil {
@@ -303,10 +303,10 @@ func (s *signatureChange) spelledFor(ctx context.Context, file *parsedFile, writ
 					WithCandidates(candidates)
 			}
 			for _, candidate := range candidates {
-				known = append(known, importing{name, candidate})
+				known = append(known, namedImport{name, candidate})
 			}
 		}
-		if at := slices.IndexFunc(known, func(i importing) bool { return i.name == name }); at >= 0 && known[at].path == ownPath {
+		if at := slices.IndexFunc(known, func(i namedImport) bool { return i.name == name }); at >= 0 && known[at].path == ownPath {
 			scratch.replace(snippet, snippet.span(selector, selector.Sel.Name))
 		} else if at >= 0 {
 			scratch.replace(snippet, snippet.span(selector.X, s.qualifier(file, known[at])))

@@ -37,7 +37,7 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 		return false, err
 	}
 	e.index.Store(next)
-	reload := e.outside.noteAssets(next) || e.overtaken
+	reload := e.outside.noteAssets(next) || e.changedDuringLoad
 	if len(changes) == 0 && !reload {
 		return false, nil
 	}
@@ -70,8 +70,7 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 	if err := e.Notify("workspace/didChangeWatchedFiles", lsp.Object{"changes": events}); err != nil {
 		return false, err
 	}
-	// An event alone does not make gopls load a new package. A question about the
-	// file does, whatever its answer.
+	// An event alone does not make gopls load a new package. A request about the file does, whatever its answer.
 	for _, path := range unloaded {
 		err := e.Call(ctx, "textDocument/hover", lsp.At{TextDocument: lsp.DocumentID{URI: text.URI(path)}}, nil)
 		if err != nil && !lsp.IsResponseError(err) {
@@ -92,13 +91,14 @@ func listedAlike(a, b *file) bool {
 		slices.Equal(a.embeds, b.embeds)
 }
 
-// awaitLoad has gopls list the packages now, so that we know whether files held still meanwhile. The go command may have read
-// one half written. gopls would keep that listing, since it compares only the imports of the texts that it has read itself.
+// awaitLoad has gopls list the packages now, so that we know whether files changed meanwhile. The go command may have
+// read one half written. gopls would keep that listing, since it compares only the imports of the texts that it has
+// read itself.
 func (e *engine) awaitLoad(ctx context.Context) error {
 	if err := e.Execute(ctx, "gopls.packages", nil, lsp.Object{"Files": []string{}}); err != nil && !lsp.IsResponseError(err) {
 		return err
 	}
-	e.overtaken = e.behind()
+	e.changedDuringLoad = e.behind()
 	return nil
 }
 

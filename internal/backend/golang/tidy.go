@@ -42,22 +42,22 @@ func (e *engine) format(plan *edit.Plan, path string) error {
 	return plan.Rewrite(path, string(formatted))
 }
 
-// OrganizeImports does without gopls, which chooses among candidates in silence, and takes some
-// from modules that the project does not require.
+// OrganizeImports does without gopls, which chooses among candidates silently, and takes some from modules that the
+// project does not require.
 func (e *engine) OrganizeImports(ctx context.Context, plan *edit.Plan, path string) (imports lang.Imports, err error) {
 	before, err := e.planned(plan, path)
 	if err != nil {
 		return imports, err
 	}
 	missing := e.unimportedNames(before)
-	var wanted []importing
+	var wanted []namedImport
 	for _, name := range missing.names() {
 		candidates, err := e.providers(ctx, before, name, missing[name])
 		if err != nil {
 			return imports, err
 		}
 		if len(candidates) > 0 {
-			wanted = append(wanted, importing{name, candidates[0]})
+			wanted = append(wanted, namedImport{name, candidates[0]})
 		}
 		if len(candidates) > 1 {
 			imports.Ambiguous = append(imports.Ambiguous, lang.Ambiguity{Name: name, Candidates: candidates})
@@ -66,7 +66,7 @@ func (e *engine) OrganizeImports(ctx context.Context, plan *edit.Plan, path stri
 		}
 	}
 	used := before.qualifiers()
-	unused := slices.DeleteFunc(e.importsOf(before), func(i importing) bool { return used[i.name] != nil || !e.isSurelyNamed(i) })
+	unused := slices.DeleteFunc(e.importsOf(before), func(i namedImport) bool { return used[i.name] != nil || !e.isSurelyNamed(i) })
 	if err := e.changeImports(plan, path, wanted, unused, true); err != nil {
 		return imports, err
 	}

@@ -96,7 +96,7 @@ func (t *toolchain) isStandard(importPath string) bool {
 
 // listStandard lists the standard library from within, so that it does not depend
 // on whether the project's modules load.
-func (t *toolchain) listStandard(ctx context.Context) ([]*listed, error) {
+func (t *toolchain) listStandard(ctx context.Context) ([]*listedPackage, error) {
 	command := proc.Spec{
 		Path: filepath.Join(t.settings.GOROOT, "bin", "go"), Dir: t.standardLibrary(),
 		Env: append(slices.Clone(t.env), "GOWORK=off", "GOTOOLCHAIN=local", "GOFLAGS="),

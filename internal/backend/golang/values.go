@@ -63,12 +63,12 @@ func (d *delve) Evaluate(ctx context.Context, frame lang.Frame, expression strin
 	return value, err
 }
 
-// A loaded is a value in Delve's own protocol.
-type loaded struct {
+// A delveValue is a value in Delve's own protocol.
+type delveValue struct {
 	Name, Type, Value string
 	Kind              reflect.Kind
 	Len               int
-	Children          []loaded
+	Children          []delveValue
 }
 
 // callUnchecked passes what lives on the stack, as most locals do. Over DAP, Delve refuses
@@ -84,7 +84,7 @@ func (d *delve) callUnchecked(ctx context.Context, expression string) (lang.Valu
 		State struct {
 			Threads []struct {
 				CallReturn   bool
-				ReturnValues []loaded
+				ReturnValues []delveValue
 			}
 		}
 	}
@@ -108,14 +108,14 @@ func (d *delve) callUnchecked(ctx context.Context, expression string) (lang.Valu
 		if thread.CallReturn && len(thread.ReturnValues) == 1 {
 			return thread.ReturnValues[0].value(), nil
 		} else if thread.CallReturn {
-			return loaded{Kind: reflect.Struct, Children: thread.ReturnValues}.value(), nil
+			return delveValue{Kind: reflect.Struct, Children: thread.ReturnValues}.value(), nil
 		}
 	}
 	return lang.Value{}, fault.New(fault.Conflict, "the call stopped at a breakpoint before it returned").
 		WithHint("Remove that breakpoint, and run the test again.")
 }
 
-func (l loaded) value() lang.Value {
+func (l delveValue) value() lang.Value {
 	value, inner := lang.Value{Name: l.Name, Type: l.Type, Text: l.Value}, []string{}
 	if (l.Kind == reflect.Pointer || l.Kind == reflect.Interface) && len(l.Children) == 1 {
 		held := l.Children[0].value()
@@ -129,7 +129,7 @@ func (l loaded) value() lang.Value {
 			value.Fields, inner = append(value.Fields, member), append(inner, member.Name+": "+member.Text)
 			continue
 		}
-		// A map's keys and values take turns.
+		// A map's keys and values alternate.
 		member.Name = fmt.Sprintf("[%d]", i)
 		if l.Kind == reflect.Map && i%2 == 0 {
 			continue

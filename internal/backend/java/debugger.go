@@ -15,7 +15,7 @@ import (
 	"sextant/internal/text"
 )
 
-// debugged has each JVM come to us, so that none listens, and debugs one after another.
+// debugged has each JVM connect to us, so that none listens, and debugs one after another.
 func (r *testRun) debugged(ctx context.Context, tests func(context.Context, *jvmAgents) error) error {
 	arrivals, err := net.Listen("tcp4", "127.0.0.1:0")
 	if err != nil {

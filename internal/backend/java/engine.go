@@ -29,9 +29,9 @@ type engine struct {
 	importer *build.Importer
 	// mirror is the server's workspace.
 	mirror string
-	// turn is held to write the mirror, and to build it. A build that misses a file stops and drops
-	// its project's problems, and one of a newer mirror names files that the snapshot lacks.
-	turn *semaphore.Weighted
+	// mirrorLock is held to write the mirror, and to build it. A build that misses a file stops and drops its project's
+	// problems, and one of a newer mirror names files that the snapshot lacks.
+	mirrorLock *semaphore.Weighted
 	// wantedLombok is set if the project used Lombok at the start, and lombokErr if it could not be had.
 	wantedLombok bool
 	lombokErr    error
@@ -46,10 +46,10 @@ type engine struct {
 	retryAfter time.Duration
 }
 
-// A snapshot is the project as the server has taken it in. Only what is learnt of it is added.
+// A snapshot is the project as the server has loaded it. It changes only by caching results.
 type snapshot struct {
 	*layout
-	// Shelf has the sources.
+	// The word index has the sources.
 	wordindex.Index[*file]
 	// paths are those of the sources and the build files, sorted.
 	paths          []string
@@ -70,10 +70,10 @@ func start(ctx context.Context, launch lang.StartOptions) (lang.Engine, error) {
 		return nil, err
 	}
 	e := &engine{
-		launch: launch,
-		kit:    kit,
-		mirror: filepath.Join(launch.DataDir, "workspace"),
-		turn:   semaphore.NewWeighted(1),
+		launch:     launch,
+		kit:        kit,
+		mirror:     filepath.Join(launch.DataDir, "workspace"),
+		mirrorLock: semaphore.NewWeighted(1),
 		importer: &build.Importer{
 			Root:    launch.Root,
 			Joined:  launch.Joined,

@@ -94,7 +94,8 @@ func (r *reader) rankImports(ctx context.Context, fixes []fix) {
 	}
 }
 
-// addEdit takes an edit of the server's copies to the project. New files go into the source folder of the file that is mended.
+// addEdit takes an edit of the server's copies to the project. New files go into the source folder of the file that is
+// being fixed.
 func (v *editBuilder) addEdit(ctx context.Context, mended string, given lsp.WorkspaceEdit) (err error) {
 	checked := map[string]bool{}
 	translate := func(uri string) string {

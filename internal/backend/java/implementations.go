@@ -51,7 +51,7 @@ func (e *engine) Implementations(
 	if err != nil {
 		return nil, nil, err
 	}
-	handles, files := r.whereabouts(relatives)
+	handles, files := r.handlesAndFiles(relatives)
 	symbols, err := r.symbols(ctx, "overrides", lsp.Object{"targets": targets, "subtypes": down, "handles": handles, "files": files})
 	if err != nil || !down || !reply.Functional {
 		return symbols, gaps, err
@@ -60,8 +60,8 @@ func (e *engine) Implementations(
 	return symbols, append(gaps, lambdas...), err
 }
 
-// whereabouts returns the handles of the named types, and the files that hold the others.
-func (r *reader) whereabouts(relatives []lang.Relative) (handles, files []string) {
+// handlesAndFiles returns the handles of the named types, and the files that hold the others.
+func (r *reader) handlesAndFiles(relatives []lang.Relative) (handles, files []string) {
 	handles, files = []string{}, []string{}
 	for _, heir := range relatives {
 		if heir.Symbol.Handle != "" {

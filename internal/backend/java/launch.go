@@ -208,7 +208,7 @@ func (r *testRun) launch(ctx context.Context, i *jvmAgents, c *compiled, b *batc
 	for _, p := range r.closure(b.project) {
 		i.measure(p, c.classes(p))
 	}
-	events, err := reporter.Open(func(event reporter.Event) { r.tell(event, b.project) })
+	events, err := reporter.Open(func(event reporter.Event) { r.forward(event, b.project) })
 	if err != nil {
 		return err
 	}

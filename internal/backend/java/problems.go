@@ -27,10 +27,10 @@ const (
 )
 
 func (e *engine) Problems(ctx context.Context, _ bool) (lang.Problems, error) {
-	if err := e.turn.Acquire(ctx, 1); err != nil {
+	if err := e.mirrorLock.Acquire(ctx, 1); err != nil {
 		return lang.Problems{}, err
 	}
-	defer e.turn.Release(1)
+	defer e.mirrorLock.Release(1)
 	r := e.newReader()
 	return r.problems.GetOrCompute(func() (lang.Problems, error) { return r.check(ctx) })
 }

@@ -50,7 +50,7 @@ func (e *engine) ChangeSignature(ctx context.Context, plan *edit.Plan, change la
 	var reply struct{ Changes []draft }
 	if err := v.propose(ctx, "signature", lsp.Object{"change": request}, &reply); err != nil {
 		if fault.Is(err, fault.Ambiguous) {
-			slices.SortStableFunc(fault.From(err).Candidates, func(a, b string) int { return remoteness(a) - remoteness(b) })
+			slices.SortStableFunc(fault.From(err).Candidates, func(a, b string) int { return packageRank(a) - packageRank(b) })
 		}
 		return err
 	}

@@ -17,8 +17,8 @@ type surefireReports struct {
 	run      *testRun
 	projects []*project
 	stamps   map[string]watch.Stamp
-	// told counts the results that each file has given, as a later class may write it anew with more.
-	told map[string]int
+	// reported counts the results read from each file, as a later class may rewrite it with more.
+	reported map[string]int
 }
 
 // each visits the reports that are new, until visit accepts them.
@@ -65,10 +65,10 @@ func (s *surefireReports) read(p *project, path string) bool {
 	for _, c := range suite.Cases {
 		result := lang.TestResult{Test: idOf(c.Class, c.Name), Outcome: lang.Passed, Output: c.Out + c.Err}
 		seen[result.Test]++
-		if seen[result.Test] <= s.told[path+result.Test] {
+		if seen[result.Test] <= s.reported[path+result.Test] {
 			continue
 		}
-		s.told[path+result.Test]++
+		s.reported[path+result.Test]++
 		switch {
 		case c.Failure != nil:
 			result.Outcome, result.Trace = lang.Failed, cmp.Or(c.Failure.Trace, c.Failure.Message)

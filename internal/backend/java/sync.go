@@ -109,18 +109,18 @@ func (e *engine) readBuild(ctx context.Context, next *snapshot) (err error) {
 	return nil
 }
 
-// apply has the server take in the next snapshot, and then makes that the current
-// one. With newLibraries, it reads the jars again even if their names are the same.
+// apply has the server load the next snapshot, and then makes that the current one. With newLibraries, it reads the
+// jars again even if their names are the same.
 func (e *engine) apply(ctx context.Context, old, next *snapshot, newLibraries bool) error {
 	next.configurations, next.generation, next.failures, next.gaps = old.configurations, old.generation, e.report.Failures, old.gaps
 	if next.layout != old.layout {
 		next.configurations, next.gaps = e.configure(next.layout)
 		next.gaps = slices.Concat(e.failureGaps(), e.joinGaps(next.layout), next.gaps)
 	}
-	if err := e.turn.Acquire(ctx, 1); err != nil {
+	if err := e.mirrorLock.Acquire(ctx, 1); err != nil {
 		return err
 	}
-	defer e.turn.Release(1)
+	defer e.mirrorLock.Release(1)
 	touched, err := e.writeMirror(old, next)
 	if err != nil {
 		return err

@@ -83,7 +83,7 @@ func (r *testRun) throughGradle(ctx context.Context, spec proc.Spec, arguments [
 	log := &buildLog{run: r, file: batches[0].unit.Top}
 	events, err := reporter.Open(func(event reporter.Event) {
 		log.tested.Store(true)
-		r.tell(event, batches[0].project)
+		r.forward(event, batches[0].project)
 	})
 	if err != nil {
 		return err
@@ -138,7 +138,7 @@ func (r *testRun) throughMaven(ctx context.Context, spec proc.Spec, arguments []
 		}
 		spec.Args = append(spec.Args, "-Dmaven.surefire.debug=-Dsextant=true "+strings.Join(arguments, " "))
 	}
-	reports := &surefireReports{run: r, stamps: map[string]watch.Stamp{}, told: map[string]int{}}
+	reports := &surefireReports{run: r, stamps: map[string]watch.Stamp{}, reported: map[string]int{}}
 	for _, p := range r.projects {
 		if p.unit.Top == batches[0].unit.Top && p.unit.Running.Reports != "" {
 			reports.projects = append(reports.projects, p)

@@ -30,13 +30,13 @@ func (e *engine) Format(ctx context.Context, plan *edit.Plan, path string) error
 	return plan.Rewrite(path, reply.Text)
 }
 
-// A provider is a type that a name could be imported from, as Tidying.java writes it.
+// A provider is a type that a name could be imported from, as SourceActions.java writes it.
 type provider struct {
 	Name      string
 	Fits, Own bool
 }
 
-// organized is the reply of Tidying.java.
+// organized is the reply of SourceActions.java.
 type organized struct {
 	Text                 string
 	Choices              map[string][]provider
@@ -102,7 +102,7 @@ func importChanges(added, removed []string) (changes []importChange) {
 	return changes
 }
 
-// keepingStars takes back Eclipse's expansion of the imports on demand, but for the names that two of them provide.
+// keepingStars reverts Eclipse's expansion of the imports on demand, except for the names that two of them provide.
 func keepingStars(before, wanted, chosen []string) (kept []string) {
 	for _, name := range wanted {
 		if star := name[:strings.LastIndexByte(name, '.')+1] + "*"; slices.Contains(before, star) && !slices.Contains(before, name) &&
@@ -132,7 +132,7 @@ func (r *reader) likeliest(ctx context.Context, name string, providers []provide
 			first(a.Fits, b.Fits),
 			counts[b.Name]-counts[a.Name],
 			first(a.Own, b.Own),
-			remoteness(a.Name)-remoteness(b.Name),
+			packageRank(a.Name)-packageRank(b.Name),
 			strings.Compare(a.Name, b.Name),
 		)
 	})
@@ -144,8 +144,8 @@ func (r *reader) likeliest(ctx context.Context, name string, providers []provide
 
 var rankOf = map[bool]int{true: 0, false: 1}
 
-// remoteness ranks the packages of libraries, the most used first.
-func remoteness(name string) int {
+// packageRank ranks the packages of libraries, the most used first.
+func packageRank(name string) int {
 	within := func(packages ...string) bool {
 		return slices.ContainsFunc(packages, func(p string) bool { return strings.HasPrefix(name, p+".") })
 	}

@@ -29,8 +29,8 @@ func idOf(class, name string) string {
 	return class + "#" + reportedName.ReplaceAllString(name, "$1$2")
 }
 
-// tell passes on an event of our runner or our Gradle script.
-func (r *testRun) tell(event reporter.Event, p *project) {
+// forward passes on an event of our runner or our Gradle script.
+func (r *testRun) forward(event reporter.Event, p *project) {
 	if class, name, found := strings.Cut(event.Test, "#"); found {
 		event.Test = idOf(class, name)
 	}

@@ -141,10 +141,10 @@ func (t *table) stack(flows []*Line) {
 					}
 				}
 			}
-			t.seat(set)
+			t.assignRow(set)
 		}
 	}
-	t.seat(loose)
+	t.assignRow(loose)
 }
 
 func (t *table) stripOf(b, otherwise *Box) *Box {
@@ -154,8 +154,8 @@ func (t *table) stripOf(b, otherwise *Box) *Box {
 	return cmp.Or(otherwise, t.strips[0])
 }
 
-// seat keeps a box in the row of the highest that leads to it, or else takes the next free one below.
-func (t *table) seat(set []*Box) {
+// assignRow keeps a box in the row of the highest that leads to it, or else takes the next free one below.
+func (t *table) assignRow(set []*Box) {
 	top, columns := maps.Clone(t.rows), map[int][]*Box{}
 	for _, b := range set {
 		columns[b.column] = append(columns[b.column], b)

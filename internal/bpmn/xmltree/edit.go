@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 )
 
-// Namespace is one with the prefix that it gets where a document does not declare it.
+// Namespace is an XML namespace, with the prefix to use where a document does not declare it.
 type Namespace struct{ URI, Prefix string }
 
 // CheckText fails for a character that XML cannot hold in any form.

@@ -1,5 +1,5 @@
-// Package xmltree is an XML document that can be changed in one place and keeps every other
-// character: quotes, blanks, entities, comments and CDATA. Libraries write all of those anew.
+// Package xmltree is an XML document that can be changed in one place and keeps every other character: quotes, blanks,
+// entities, comments and CDATA. Libraries rewrite all of those.
 package xmltree
 
 import (

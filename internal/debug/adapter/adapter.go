@@ -21,7 +21,7 @@ import (
 	"sextant/internal/safe"
 )
 
-// maxPendingStops is more than can wait at once, as each belongs to a thread that stands still.
+// maxPendingStops is more than can wait at once, as each belongs to a thread that is suspended.
 const maxPendingStops = 1024
 
 // Options say how an adapter is spoken to.
@@ -135,7 +135,7 @@ func stopOf(event protocol.StoppedEventBody) lang.Stop {
 	return stop
 }
 
-// SetBreakpoints is that of lang.Debugger.
+// SetBreakpoints implements lang.Debugger.
 func (d *Debugger) SetBreakpoints(ctx context.Context, path string, breakpoints []lang.Breakpoint) error {
 	wanted := []protocol.SourceBreakpoint{}
 	for _, b := range breakpoints {
@@ -158,7 +158,7 @@ func (d *Debugger) SetBreakpoints(ctx context.Context, path string, breakpoints 
 	return err
 }
 
-// Bindings is that of lang.Debugger.
+// Bindings implements lang.Debugger.
 func (d *Debugger) Bindings(path string) []lang.Binding {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -172,7 +172,7 @@ func (d *Debugger) Bindings(path string) []lang.Binding {
 	return bindings
 }
 
-// Begin is that of lang.Debugger.
+// Begin implements lang.Debugger.
 func (d *Debugger) Begin(ctx context.Context) error {
 	if err := d.Call(ctx, "configurationDone", struct{}{}, nil); err != nil {
 		return err
@@ -180,17 +180,17 @@ func (d *Debugger) Begin(ctx context.Context) error {
 	return d.started()
 }
 
-// Stops is that of lang.Debugger.
+// Stops implements lang.Debugger.
 func (d *Debugger) Stops() <-chan lang.Stop { return d.stops }
 
-// Threads is that of lang.Debugger.
+// Threads implements lang.Debugger.
 func (d *Debugger) Threads(ctx context.Context) ([]lang.Thread, error) {
 	var body struct{ Threads []lang.Thread }
 	err := d.Call(ctx, "threads", struct{}{}, &body)
 	return body.Threads, Explain(err)
 }
 
-// Frames is that of lang.Debugger.
+// Frames implements lang.Debugger.
 func (d *Debugger) Frames(ctx context.Context, thread int) ([]lang.Frame, error) {
 	var body protocol.StackTraceResponseBody
 	err := d.Call(ctx, "stackTrace", protocol.StackTraceArguments{ThreadId: thread, Levels: lang.MaxFrames}, &body)
@@ -212,7 +212,7 @@ var commands = map[lang.Step]string{
 	lang.Resume:     "continue",
 }
 
-// Step is that of lang.Debugger.
+// Step implements lang.Debugger.
 func (d *Debugger) Step(ctx context.Context, thread int, step lang.Step) error {
 	err := d.Call(ctx, commands[step], map[string]int{"threadId": thread}, nil)
 	if errors.Is(err, dap.ErrClosed) {
@@ -221,7 +221,7 @@ func (d *Debugger) Step(ctx context.Context, thread int, step lang.Step) error {
 	return Explain(err)
 }
 
-// Explain makes a fault of the failure of a request.
+// Explain converts a failed request's error to a fault.
 func Explain(err error) error {
 	if refusal, refused := errors.AsType[dap.Refusal](err); refused {
 		return fault.New(fault.InvalidArgument, "%s", refusal).

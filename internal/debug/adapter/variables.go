@@ -8,7 +8,7 @@ import (
 	"sextant/internal/lang"
 )
 
-// Variables is that of lang.Debugger. It gives the frame's first scope, which holds its locals.
+// Variables implements lang.Debugger. It gives the frame's first scope, which holds its locals.
 func (d *Debugger) Variables(ctx context.Context, frame lang.Frame) ([]lang.Value, error) {
 	var body protocol.ScopesResponseBody
 	if err := d.Call(ctx, "scopes", protocol.ScopesArguments{FrameId: frame.Handle}, &body); err != nil || len(body.Scopes) == 0 {
@@ -25,7 +25,7 @@ func (d *Debugger) Variables(ctx context.Context, frame lang.Frame) ([]lang.Valu
 	return variables, Explain(err)
 }
 
-// Evaluate is that of lang.Debugger.
+// Evaluate implements lang.Debugger.
 func (d *Debugger) Evaluate(ctx context.Context, frame lang.Frame, expression string) (lang.Value, error) {
 	var body protocol.EvaluateResponseBody
 	if err := d.Call(

@@ -46,9 +46,9 @@ func (d *document) readDisk() {
 	}
 }
 
-// judge works out whether the buffer has unsaved changes, which the protocol does not say. One
-// that differs from the disk only because the file was changed under it has none.
-func (d *document) judge(saved bool) {
+// updateDirty works out whether the buffer has unsaved changes, which the protocol does not say. One that differs from
+// the disk only because the file was changed under it has none.
+func (d *document) updateDirty(saved bool) {
 	d.readDisk()
 	plain := editor.Plain(d.Text)
 	if saved || plain == d.disk {
@@ -69,7 +69,7 @@ type documentParams struct {
 	Position lsp.Position
 }
 
-// follow takes in one of the editor's messages.
+// follow applies one of the editor's messages.
 func (s *documents) follow(method string, raw json.RawMessage) {
 	var params documentParams
 	_ = json.Unmarshal(raw, &params) // Then it names no file.
@@ -98,14 +98,14 @@ func (s *documents) follow(method string, raw json.RawMessage) {
 		d.Cursor = &params.Position
 	}
 	// A file in another encoding cannot be compared with its buffer, which then counts as clean at first.
-	d.judge(method == "textDocument/didSave" || method == "textDocument/didOpen" && !exactlyReadable(path))
+	d.updateDirty(method == "textDocument/didSave" || method == "textDocument/didOpen" && !exactlyReadable(path))
 	if byUser {
 		s.open, s.touchedAt = append(slices.DeleteFunc(s.open, func(other *document) bool { return other == d }), d), time.Now()
 	}
 	if method == "textDocument/didClose" {
 		s.open = s.open[:len(s.open)-1]
 	}
-	s.tell(false)
+	s.publishState(false)
 }
 
 // change reports whether the user made it, and not we or a reload.
@@ -143,8 +143,8 @@ func (s *documents) find(path string) *document {
 	return nil
 }
 
-// tell publishes the state if it must, or if more than its time has changed. The caller holds mu.
-func (s *documents) tell(always bool) {
+// publishState publishes the state if it must, or if more than its time has changed. The caller holds mu.
+func (s *documents) publishState(always bool) {
 	var tabs []editor.Tab
 	for _, d := range slices.Backward(s.open) {
 		tabs = append(tabs, editor.Tab{Path: d.path, Dirty: d.Dirty, Active: tabs == nil, Visible: tabs == nil})

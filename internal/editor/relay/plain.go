@@ -27,9 +27,9 @@ func (s *documents) answer(ctx context.Context, peer lsp.Peer, method string, re
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		for _, d := range s.open {
-			d.judge(false)
+			d.updateDirty(false)
 		}
-		s.tell(true)
+		s.publishState(true)
 		return nil, nil
 	}
 	deadline := time.UnixMilli(request.Deadline)

@@ -39,8 +39,8 @@ type relay struct {
 }
 
 // Run serves an editor on its pipes until it leaves, or ctx ends.
-func Run(ctx context.Context, input io.Reader, output io.Writer, ledger editor.DirtyFileRegistry, dial Dial) {
-	r := &relay{note: ledger.Open(), started: make(chan struct{}), exited: make(chan struct{})}
+func Run(ctx context.Context, input io.Reader, output io.Writer, registry editor.DirtyFileRegistry, dial Dial) {
+	r := &relay{note: registry.Open(), started: make(chan struct{}), exited: make(chan struct{})}
 	defer func() {
 		r.mu.Lock()
 		defer r.mu.Unlock()

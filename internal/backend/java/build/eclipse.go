@@ -74,7 +74,7 @@ func (i *Importer) eclipse(file string, all []string) Report {
 	return r.report
 }
 
-// read takes in a project's entries: all of the unit's own, and those that another exports.
+// read adds a project's entries: all of the unit's own, and those that another exports.
 func (r *eclipseReader) read(dir string, own bool) error {
 	var classpath struct {
 		Entries []classpathEntry `xml:"classpathentry"`

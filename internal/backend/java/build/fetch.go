@@ -31,7 +31,7 @@ var coordinate = regexp.MustCompile(`^([\w.-]+):([\w.-]+):([\w.-]+)(?::(\w+))?$`
 // Fetch returns the jars of artifacts and their dependencies, which Maven fetches once with the user's
 // settings. An artifact is group:name:version, and may have :classifier. It may run beside an import.
 func (i *Importer) Fetch(ctx context.Context, artifacts ...string) ([]string, error) {
-	dir, err := i.Kit.Keep(fmt.Sprintf("jars-%.6x", sha256.Sum256([]byte(strings.Join(artifacts, " ")))), func(dir string) error {
+	dir, err := i.Kit.Cached(fmt.Sprintf("jars-%.6x", sha256.Sum256([]byte(strings.Join(artifacts, " ")))), func(dir string) error {
 		progress.Report(ctx, "fetching %s", strings.Join(artifacts, ", "))
 		pom := "<project><modelVersion>4.0.0</modelVersion><groupId>sextant</groupId><artifactId>jars</artifactId><version>1</version><dependencies>"
 		for _, artifact := range artifacts {

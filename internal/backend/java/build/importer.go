@@ -75,7 +75,7 @@ func (i *Importer) Import(ctx context.Context, files []string) (*Report, error) 
 	return report, nil
 }
 
-// Lacks reports whether a build was passed over that now has sources.
+// Lacks reports whether a build was skipped that now has sources.
 func (r *Report) Lacks(folders text.Folders, files []string) bool {
 	return slices.ContainsFunc(definitions(folders, files), func(file string) bool { return r.lacks(file, files) })
 }

@@ -101,7 +101,7 @@ type Root struct {
 	Includes, Excludes []string
 }
 
-// Failure is a part of a build that could not be read or had.
+// Failure is a part of a build that could not be read or downloaded.
 type Failure struct {
 	File         string
 	Line, Column int
@@ -121,7 +121,7 @@ func (r Root) Admits(path string) bool {
 	return (len(r.Includes) == 0 || slices.ContainsFunc(r.Includes, matches)) && !slices.ContainsFunc(r.Excludes, matches)
 }
 
-// add takes in the report of one build. A build that failed as a whole is unread.
+// add merges the report of one build. A build that failed as a whole is unread.
 func (r *Report) add(file string, other Report) {
 	for _, unit := range other.Units {
 		unit.BuildFile, unit.Top = existing(text.Canonical(unit.BuildFile), file), file

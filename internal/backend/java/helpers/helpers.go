@@ -49,7 +49,7 @@ func (k Kit) Jars(names ...string) []string {
 
 // Plugin returns the jar that adds Sextant's command to the server.
 func (k Kit) Plugin(ctx context.Context) (string, error) {
-	dir, err := k.Keep("plugin", func(dir string) error {
+	dir, err := k.Cached("plugin", func(dir string) error {
 		classes := filepath.Join(dir, "classes")
 		// The debugger's classes are in a jar inside its bundle.
 		for _, bundle := range k.Jars("org.eclipse.jdt.debug") {
@@ -81,7 +81,7 @@ func (k Kit) Maven(ctx context.Context) (string, error) {
 			"org.apache.commons.cli", "org.apache.commons.commons-codec", "jakarta.inject.jakarta.inject-api", "jakarta.annotation-api"),
 			filepath.Join(dir, "classes"), filepath.Join(dir, "jars", "*"))
 	}
-	dir, err := k.Keep("maven", func(dir string) error {
+	dir, err := k.Cached("maven", func(dir string) error {
 		for _, runtime := range k.Jars("org.eclipse.m2e.maven.runtime") {
 			if err := extract(runtime, "jars", filepath.Join(dir, "jars")); err != nil {
 				return err
@@ -94,13 +94,13 @@ func (k Kit) Maven(ctx context.Context) (string, error) {
 
 // GradleScript returns the init script that adds the task sextantModel.
 func (k Kit) GradleScript() (string, error) {
-	dir, err := k.Keep("gradle", func(string) error { return nil })
+	dir, err := k.Cached("gradle", func(string) error { return nil })
 	return filepath.Join(dir, "model.gradle"), err
 }
 
-// Keep returns a folder that fill has made. It starts with the helper's sources,
-// if there is a helper of that name, and is made anew when they or the server change.
-func (k Kit) Keep(name string, fill func(dir string) error) (string, error) {
+// Cached returns a folder that fill has populated. It starts with the helper's sources, if there is a helper of that
+// name, and is rebuilt when they or the server change.
+func (k Kit) Cached(name string, fill func(dir string) error) (string, error) {
 	entries, _ := sources.ReadDir(name)
 	digest := sha256.New()
 	for _, jar := range k.Jars("org.eclipse.jdt.ls.core") {

@@ -16,7 +16,7 @@ func (k Kit) JaCoCo(ctx context.Context, libraries []string) (string, error) {
 }
 
 func (k Kit) classes(ctx context.Context, name string, libraries func() ([]string, error), options ...string) (string, error) {
-	dir, err := k.Keep(name, func(dir string) error {
+	dir, err := k.Cached(name, func(dir string) error {
 		classpath, err := libraries()
 		if err != nil {
 			return err

@@ -42,7 +42,7 @@ public final class Lines {
     new PrintStream(System.out, true, StandardCharsets.UTF_8).print(out);
   }
 
-  /** The classes for other versions of Java, in META-INF, would clash with their namesakes. */
+  /** The classes for other versions of Java, in META-INF, would clash with the classes of the same name. */
   private static void analyze(Analyzer analyzer, File file) throws IOException {
     if (file.getName().endsWith(".class")) {
       analyzer.analyzeAll(file);

@@ -21,7 +21,7 @@ import org.junit.platform.launcher.TestExecutionListener;
 import org.junit.platform.launcher.TestIdentifier;
 import org.junit.platform.launcher.TestPlan;
 
-/** Tells Sextant of each test, and counts as Surefire does. The Go package relay gives the form. */
+/** Reports each test to Sextant, and counts as Surefire does. The Go package reporter defines the format. */
 final class Reporter implements TestExecutionListener {
   private static final int MAX_TEXT = 60_000;
   private static final Pattern INVOCATION = Pattern.compile("(?:invocation|dynamic-test|dynamic-container):#(\\d+)]");

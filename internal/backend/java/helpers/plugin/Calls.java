@@ -70,7 +70,7 @@ final class Calls {
     }
   }
 
-  /** Spells out the call that a constructor made without a word. */
+  /** Makes a constructor's implicit super() call explicit. */
   private void callSuper(MethodDeclaration constructor) {
     List<String> items = arguments(constructor.getBody(), List.of(), null);
     if (items.isEmpty()) {

@@ -13,8 +13,8 @@ import org.eclipse.core.runtime.IProgressMonitor;
 import org.eclipse.jdt.core.dom.*;
 
 /**
- * Changes a signature in one file. Eclipse's refactoring finds its calls with the model's search,
- * and passes over lambdas and the order in which arguments run.
+ * Changes a signature in one file. Eclipse's refactoring finds its calls with the model's search, and ignores lambdas
+ * and the order in which arguments run.
  */
 final class ChangeSignature {
   /** The first declaration is the target. The edits are those of a new name. */
@@ -30,7 +30,7 @@ final class ChangeSignature {
   final NewSignature signature;
   final Draft draft;
 
-  /** The nodes whose text goes. */
+  /** The nodes to delete. */
   final List<ASTNode> dropped = new ArrayList<>();
 
   /** The methods and lambdas of the file that get the new parameters. */
@@ -39,7 +39,7 @@ final class ChangeSignature {
   private final List<Refusal.Place> objections;
   private final Set<String> newWords = new HashSet<>();
 
-  /** The uses of the parameters that go. */
+  /** The uses of the removed parameters. */
   private final List<SimpleName> orphans = new ArrayList<>();
 
   private ChangeSignature(NewSignature signature, Draft draft, List<Refusal.Place> objections) {

@@ -35,7 +35,7 @@ final class Deletions {
     return result;
   }
 
-  /** Returns the node that goes. */
+  /** Returns the node to delete. */
   private static ASTNode remove(Draft draft, ASTNode declaration) {
     switch (declaration) {
       case EnumConstantDeclaration constant -> removeConstant(draft, constant);
@@ -56,7 +56,7 @@ final class Deletions {
     return declaration;
   }
 
-  /** The comments directly above go too, and the one that ends the line. */
+  /** The comments directly above are deleted too, as is a trailing comment. */
   private static void removeWhole(Draft draft, ASTNode node, int end) {
     Matcher comment = TRAILING_COMMENT.matcher(draft.source).region(end, draft.source.length());
     draft.remove(draft.tree.getExtendedStartPosition(node), comment.lookingAt() ? comment.end() : end);

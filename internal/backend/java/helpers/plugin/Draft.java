@@ -19,7 +19,9 @@ import org.eclipse.jdt.core.manipulation.ImportReferencesCollector;
 final class Draft {
   record Edit(int start, int end, String text) {}
 
-  /** An import is spelled as after the keyword. One that comes has no old, and one that goes no next. */
+  /**
+   * An import is written as it appears after the keyword. An added import has no old, and a removed one has no next.
+   */
   record Import(String old, String next) {}
 
   record Changes(String file, List<Edit> edits, List<Edit> removals, List<Import> imports) {}
@@ -33,7 +35,7 @@ final class Draft {
 
   final List<Edit> edits = new ArrayList<>();
 
-  /** These take the lines along that they leave empty. */
+  /** These also delete the lines that they leave empty. */
   private final List<Edit> removals = new ArrayList<>();
 
   private final List<Import> imports = new ArrayList<>();
@@ -168,7 +170,7 @@ final class Draft {
     }
   }
 
-  /** Drops the imports that provide nothing but names that go, unless new text has their word. */
+  /** Drops the imports that provide nothing but removed names, unless new text has their word. */
   void dropImportsOf(Predicate<SimpleName> goes, Set<String> newWords) {
     Set<SimpleName> names = new HashSet<>();
     ImportReferencesCollector.collect(tree, project(), null, names, names);

@@ -30,7 +30,9 @@ import org.eclipse.lsp4j.TextDocumentIdentifier;
 import org.eclipse.lsp4j.WorkspaceEdit;
 import org.eclipse.lsp4j.jsonrpc.json.MessageJsonHandler;
 
-/** Gathers the server's quick fixes. Its own request mixes them with other actions, and does not say what each mends. */
+/**
+ * Gathers the server's quick fixes. Its own request mixes them with other actions, and does not say what each fixes.
+ */
 final class Fixes {
   /** The edit is in the protocol's form. */
   record Fix(String title, String problem, JsonElement edit) {}
@@ -49,7 +51,7 @@ final class Fixes {
             .filter(problem -> request.offset <= problem.getSourceStart() && problem.getSourceStart() <= request.offset + request.length)
             .sorted(Comparator.comparing((IProblem problem) -> !problem.isError()).thenComparingInt(IProblem::getSourceStart))
             .toList();
-    Tidying.Work<List<Fix>> gather =
+    SourceActions.Work<List<Fix>> gather =
         () -> {
           List<Fix> fixes = new ArrayList<>();
           for (IProblem problem : problems) {
@@ -58,8 +60,8 @@ final class Fixes {
           }
           return fixes;
         };
-    Tidying.Work<List<Fix>> ordered = () -> Tidying.with(Tidying.importPreferences(draft), request.importSettings, gather);
-    return Map.of("fixes", Tidying.with(InstanceScope.INSTANCE.getNode(JavaCore.PLUGIN_ID), request.formatSettings, ordered));
+    SourceActions.Work<List<Fix>> ordered = () -> SourceActions.with(SourceActions.importPreferences(draft), request.importSettings, gather);
+    return Map.of("fixes", SourceActions.with(InstanceScope.INSTANCE.getNode(JavaCore.PLUGIN_ID), request.formatSettings, ordered));
   }
 
   private static List<Fix> of(Draft draft, IProblem problem) throws CoreException {

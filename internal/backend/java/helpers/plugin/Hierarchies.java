@@ -77,8 +77,8 @@ final class Hierarchies {
   }
 
   /**
-   * Returns the subtypes of a family that have no qualified name and are in the files. A parent is
-   * an index in the family followed by the result.
+   * Returns the subtypes of a set of types that have no qualified name and are in the files. A parent is an index in
+   * that set followed by the result.
    */
   static List<Relative> local(List<Commands.Target> family, List<String> files, IProgressMonitor monitor) {
     Map<String, Integer> indexes = new HashMap<>();

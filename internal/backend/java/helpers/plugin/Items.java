@@ -3,7 +3,7 @@ package sextant.plugin;
 import java.util.List;
 import org.eclipse.jdt.core.dom.ASTNode;
 
-/** A list in parentheses. It is written anew with the line breaks that it has. */
+/** A list in parentheses. It is rewritten with the line breaks that it has. */
 record Items(ChangeSignature change, List<ASTNode> present, int opening) {
   /** Returns an item as it has been edited, with the comments that go with it. */
   static String text(Draft draft, ASTNode item) {

@@ -12,7 +12,7 @@ import org.eclipse.jdt.core.IJavaElement;
 import org.eclipse.jdt.core.IType;
 import org.eclipse.jdt.core.dom.*;
 
-/** Mends one file for the move of some, so that each of its names means what it did. */
+/** Updates one file for a move of files, so that each of its names still resolves to the same declaration. */
 final class Moves {
   /** Types gives the new simple name of each of the file's top-level types. */
   record Move(String file, String from, String to, Map<String, String> types) {}

@@ -74,7 +74,7 @@ final class Problems {
     }
   }
 
-  /** Adds the projects in which a class file was deleted and written anew. */
+  /** Adds the projects in which a class file was deleted and written again. */
   private static void findReplacedClasses(IResourceDelta delta, Set<String> projects) {
     if ((delta.getFlags() & IResourceDelta.REPLACED) != 0 && "class".equals(delta.getResource().getFileExtension())) {
       projects.add(delta.getResource().getProject().getName());

@@ -138,7 +138,7 @@ final class Projects {
         IPath.fromOSString(entry.library()), sources, null, null, attributes, false);
   }
 
-  /** Takes in files that were written or removed, whatever their time stamps say. */
+  /** Refreshes files that were written or removed, whatever their time stamps say. */
   static boolean refresh(List<String> files) throws CoreException {
     ResourcesPlugin.getWorkspace()
         .run(

@@ -20,7 +20,7 @@ final class Refusal extends RuntimeException {
     reason = new Reason(code, message, hint, candidates, null);
   }
 
-  /** Refuses for the code that stands in the way. */
+  /** Refuses for the code that conflicts with the edit. */
   Refusal(List<Place> places) {
     reason = new Reason("conflict", places.getFirst().message(), null, null, places);
   }

@@ -8,7 +8,7 @@ import (
 	"sextant/internal/lsp"
 )
 
-// A member is one of a family as Families.java writes it.
+// A member is a method of an override group, as OverrideGroups.java writes it.
 type member struct {
 	Key     string
 	Symbol  declaration
@@ -16,8 +16,8 @@ type member struct {
 	Missing []string
 }
 
-// A gathering is a family while it is sought.
-type gathering struct {
+// An overrideSearch is the state of a search for an override group.
+type overrideSearch struct {
 	*reader
 	lang.OverrideGroupResult
 	// keys are those of its methods in the project.
@@ -26,7 +26,7 @@ type gathering struct {
 
 // FindOverrides searches the subtypes once for each topmost method, and the uses once for all.
 func (e *engine) FindOverrides(ctx context.Context, method lang.Symbol) (lang.OverrideGroupResult, error) {
-	g := &gathering{reader: e.newReader()}
+	g := &overrideSearch{reader: e.newReader()}
 	g.Symbols = []lang.Symbol{method}
 	for waiting := []lang.Symbol{method}; len(waiting) > 0; waiting = waiting[1:] {
 		outer, err := g.addBelow(ctx, waiting[0])
@@ -67,7 +67,7 @@ func (e *engine) FindOverrides(ctx context.Context, method lang.Symbol) (lang.Ov
 }
 
 // addBelow adds what is tied to a method in its type and all subtypes, and returns the new members that lie outside those.
-func (g *gathering) addBelow(ctx context.Context, method lang.Symbol) (outer []lang.Symbol, err error) {
+func (g *overrideSearch) addBelow(ctx context.Context, method lang.Symbol) (outer []lang.Symbol, err error) {
 	targets, err := g.targets(ctx, method)
 	if err != nil {
 		return nil, err
@@ -87,7 +87,7 @@ func (g *gathering) addBelow(ctx context.Context, method lang.Symbol) (outer []l
 	// The search for uses has the gaps of the single files that hold the name.
 	g.Gaps = append(g.Gaps, slices.DeleteFunc(gaps, func(gap lang.Gap) bool { return gap.Local })...)
 	// A library may be built on a release of this very project.
-	handles, files := g.whereabouts(slices.DeleteFunc(heirs, func(heir lang.Relative) bool { return heir.Symbol.Library }))
+	handles, files := g.handlesAndFiles(slices.DeleteFunc(heirs, func(heir lang.Relative) bool { return heir.Symbol.Library }))
 	var members []member
 	if err := g.engine.ask(ctx, "family", lsp.Object{"targets": targets, "handles": handles, "files": files}, &members); err != nil {
 		return nil, err

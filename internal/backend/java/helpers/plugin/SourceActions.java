@@ -28,14 +28,14 @@ import org.eclipse.jface.text.Document;
 import org.eclipse.text.edits.TextEdit;
 
 /** Runs Eclipse's formatter and its import organizer. The server's own requests override the project's settings. */
-final class Tidying {
+final class SourceActions {
   /** A candidate fits if it has as many type parameters as the name has arguments. */
   record Candidate(String name, boolean fits, boolean own) {}
 
   /** The internal imports are those of the text that must not be added. */
   record Organized(String text, Map<String, List<Candidate>> choices, List<String> internal, TreeSet<String> unresolved) {}
 
-  private Tidying() {}
+  private SourceActions() {}
 
   static Map<String, String> format(String file, Map<String, String> settings, IProgressMonitor monitor) throws CoreException {
     Draft draft = Draft.of(file, monitor);

@@ -15,8 +15,8 @@ const (
 	longestQueue = 5 * time.Second
 )
 
-// slots limits and counts the calls in flight.
-type slots struct {
+// A callLimiter limits and counts the calls in flight.
+type callLimiter struct {
 	taken    chan struct{}
 	onChange func(calls int)
 
@@ -24,12 +24,12 @@ type slots struct {
 	calls int
 }
 
-func newSlots(onChange func(calls int)) *slots {
-	return &slots{taken: make(chan struct{}, maxCalls), onChange: onChange}
+func newCallLimiter(onChange func(calls int)) *callLimiter {
+	return &callLimiter{taken: make(chan struct{}, maxCalls), onChange: onChange}
 }
 
 // take waits for a slot, but leaves at least half of the call's time for its work.
-func (s *slots) take(ctx context.Context, callTimeout time.Duration) error {
+func (s *callLimiter) take(ctx context.Context, callTimeout time.Duration) error {
 	select {
 	case s.taken <- struct{}{}:
 	default:
@@ -47,12 +47,12 @@ func (s *slots) take(ctx context.Context, callTimeout time.Duration) error {
 	return nil
 }
 
-func (s *slots) give() {
+func (s *callLimiter) release() {
 	s.count(-1)
 	<-s.taken
 }
 
-func (s *slots) count(change int) {
+func (s *callLimiter) count(change int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.calls += change

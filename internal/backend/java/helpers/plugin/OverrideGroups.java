@@ -16,7 +16,7 @@ import org.eclipse.jdt.core.JavaCore;
 import org.eclipse.jdt.core.dom.*;
 
 /** Finds all the methods that overriding ties to one, within a type and its subtypes. */
-final class Families {
+final class OverrideGroups {
   /** An outer member's type was not examined, so more may be tied to it. The missing are its supertypes that do not resolve. */
   record Member(String key, Declarations.Symbol symbol, boolean outer, List<String> missing) {}
 
@@ -27,11 +27,11 @@ final class Families {
   private final Set<String> examined = new HashSet<>();
   private String name;
 
-  private Families() {}
+  private OverrideGroups() {}
 
   /** The targets are the copies of one method. The handles are the named subtypes of its type, and the files hold the others. */
   static List<Member> of(List<Commands.Target> targets, List<String> handles, List<String> files, IProgressMonitor monitor) throws CoreException {
-    Families search = new Families();
+    OverrideGroups search = new OverrideGroups();
     List<String> reached = new ArrayList<>();
     for (Commands.Target target : targets) {
       Trees.Bound bound = Trees.bind(target, monitor);

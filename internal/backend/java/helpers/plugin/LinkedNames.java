@@ -6,8 +6,8 @@ import org.eclipse.core.runtime.CoreException;
 import org.eclipse.core.runtime.IProgressMonitor;
 import org.eclipse.jdt.core.dom.*;
 
-/** Finds what must have the name of a declaration, and is no reference to it. */
-final class Namesakes {
+/** Finds the names that must match a declaration's, but are not references to it. */
+final class LinkedNames {
   final List<Commands.Target> places = new ArrayList<>();
 
   /** For an accessor that a record declares, its component. */
@@ -16,11 +16,11 @@ final class Namesakes {
   /** The number of members that a static import of the declaration brings in. */
   long imported;
 
-  private Namesakes() {}
+  private LinkedNames() {}
 
   /** The files are those that could use the target. */
-  static Namesakes of(Commands.Target target, List<String> files, IProgressMonitor monitor) throws CoreException {
-    Namesakes found = new Namesakes();
+  static LinkedNames of(Commands.Target target, List<String> files, IProgressMonitor monitor) throws CoreException {
+    LinkedNames found = new LinkedNames();
     Trees.Bound bound = Trees.bind(target, monitor);
     if (bound.tree() == null) {
       return found;
