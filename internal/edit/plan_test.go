@@ -36,7 +36,7 @@ func TestAFileKeepsItsForm(t *testing.T) {
 func TestAStepThatCannotBeTakenSaysWhy(t *testing.T) {
 	b := newBench(t, "a.txt", "text", "latin.txt", "caf\xE9", "sub/b.txt", "b")
 	a := b.path("a.txt")
-	wantFault(t, b.plan().Rewrite(b.path("latin.txt"), "café 😀"), fault.InvalidArgument, "has no '😀'")
+	wantFault(t, b.plan().Rewrite(b.path("latin.txt"), "café 😀"), fault.InvalidArgument, "cannot represent '😀'")
 	wantFault(t, b.plan().Rewrite(b.path("none.txt"), ""), fault.NotFound, "none.txt does not exist")
 	wantFault(t, b.plan().Rewrite(b.path("sub"), ""), fault.InvalidArgument, "sub is not a file")
 	wantFault(t, b.plan().Edit(a, Span{0, 2, "x"}, Span{1, 3, "y"}), fault.EngineFailed, "overlap")

@@ -123,7 +123,7 @@ func TestUndoOfAnInterruptedEditRefusesLinesThatChangedSince(t *testing.T) {
 	b.put("1.txt", "new one, and more\n")
 	b.restart()
 	_, err := b.journal.Find(b.wantNotice("1.txt changed afterwards"))
-	wantFault(t, err, fault.Conflict, "1.txt has later changes to the same lines as that edit")
+	wantFault(t, err, fault.Conflict, "1.txt changed later, in the same lines as that edit")
 }
 
 func TestAKillBeforeAnyFileIsReplacedIsNotReported(t *testing.T) {

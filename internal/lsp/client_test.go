@@ -188,7 +188,7 @@ func TestASlowServerThatShowsSignsOfLifeIsLeftAlone(t *testing.T) {
 func TestABrokenServerIsKilledAndEveryCallSaysWhy(t *testing.T) {
 	for method, words := range map[string]string{
 		"crash": "fake crashed (exit status 3); its last output:\nout of luck", "exit": "fake exited",
-		"garble": "garbled", "boast": "claims to hold", "hang": "fake hung",
+		"garble": "malformed", "boast": "claims to hold", "hang": "fake hung",
 	} {
 		t.Run(method, func(t *testing.T) {
 			hangTimeout := time.Hour

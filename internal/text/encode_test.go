@@ -53,7 +53,7 @@ func TestEncodingChangesOnlyTheBytesOfWhatWasEdited(t *testing.T) {
 
 func TestEncodingLosesNoCharacter(t *testing.T) {
 	for _, c := range []struct{ content, raw, charset, want string }{
-		{"€", "a", "ISO-8859-1", "ISO-8859-1, has no '€'"},
+		{"€", "a", "ISO-8859-1", "ISO-8859-1, cannot represent '€'"},
 		{"café あ", "caf\xE9", "", "Windows-1252 cannot represent 'あ'"},
 		{"a", "\xFF\xFEa", "", "not valid UTF-16"},
 		{"\uFFFD\uFFFD", "\xF0\x9F\x98", "", "could not be read"},

@@ -47,7 +47,7 @@ final class SourceActions {
     try {
       formatter = ToolFactory.createCodeFormatter(options, ToolFactory.M_FORMAT_EXISTING);
     } catch (IllegalArgumentException bad) {
-      throw new Refusal("invalid_argument", "the formatter's settings are invalid: " + bad.getMessage(), "Mend .settings/org.eclipse.jdt.core.prefs.");
+      throw new Refusal("invalid_argument", "the formatter's settings are invalid: " + bad.getMessage(), "Fix .settings/org.eclipse.jdt.core.prefs.");
     }
     TextEdit edit = formatter.format(kind | CodeFormatter.F_INCLUDE_COMMENTS, draft.source, 0, draft.source.length(), 0, draft.source.contains("\r\n") ? "\r\n" : "\n");
     if (edit == null) {
