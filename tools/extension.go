@@ -42,14 +42,14 @@ func CatalogueWith(added []Tool) ([]Tool, error) {
 
 func (t Tool) mistakeAmong(others []Tool) string {
 	const rule = "must be a letter and up to 63 more letters, digits, _ or -"
-	namesake := slices.IndexFunc(others, func(other Tool) bool { return other.Name == t.Name })
+	duplicate := slices.IndexFunc(others, func(other Tool) bool { return other.Name == t.Name })
 	switch {
 	case t.handle == nil:
 		return "it was not created with tools.New"
 	case !portableName.MatchString(t.Name):
 		return "its Name " + rule
-	case namesake >= 0:
-		return fmt.Sprintf("toolset %q already has a tool with that name; add a prefix to yours", others[namesake].Toolset)
+	case duplicate >= 0:
+		return fmt.Sprintf("toolset %q already has a tool with that name; add a prefix to yours", others[duplicate].Toolset)
 	case t.Description == "":
 		return "it has no Description, which agents need to choose a tool"
 	case !portableName.MatchString(t.Toolset) || t.Toolset == "all":

@@ -96,7 +96,7 @@ func (r *reader) rankImports(ctx context.Context, fixes []fix) {
 
 // addEdit takes an edit of the server's copies to the project. New files go into the source folder of the file that is
 // being fixed.
-func (v *editBuilder) addEdit(ctx context.Context, mended string, given lsp.WorkspaceEdit) (err error) {
+func (v *editBuilder) addEdit(ctx context.Context, fixed string, given lsp.WorkspaceEdit) (err error) {
 	checked := map[string]bool{}
 	translate := func(uri string) string {
 		copied, isFile := text.PathOf(uri)
@@ -111,10 +111,10 @@ func (v *editBuilder) addEdit(ctx context.Context, mended string, given lsp.Work
 			checked[original] = true
 			return text.URI(original)
 		}
-		own, root := v.places[mended].copies[0], v.Lookup(mended).impliedRoot()
+		own, root := v.places[fixed].copies[0], v.Lookup(fixed).impliedRoot()
 		switch parts := strings.SplitN(served, "/", 4); {
 		case path.Dir(served) == path.Dir(own):
-			return text.URI(filepath.Join(filepath.Dir(mended), path.Base(served)))
+			return text.URI(filepath.Join(filepath.Dir(fixed), path.Base(served)))
 		case root != "" && len(parts) == 4 && strings.HasPrefix(own, "/"+parts[1]+"/"):
 			return text.URI(filepath.Join(root, parts[3]))
 		}

@@ -56,11 +56,11 @@ final class Moves {
         files,
         monitor,
         (tree, source) -> {
-          Moves mending = new Moves(moves, arrivals, packages, new Draft(tree, source));
-          mending.declarePackage();
-          mending.draft.eachName(tree, mending::visit);
-          mending.mendImports();
-          changes.add(mending.draft.changes());
+          Moves updater = new Moves(moves, arrivals, packages, new Draft(tree, source));
+          updater.declarePackage();
+          updater.draft.eachName(tree, updater::visit);
+          updater.updateImports();
+          changes.add(updater.draft.changes());
         });
     return changes;
   }
@@ -129,7 +129,7 @@ final class Moves {
     }
   }
 
-  private void mendImports() {
+  private void updateImports() {
     Set<String> single = new HashSet<>();
     Set<String> onDemand = new HashSet<>(Set.of("java.lang"));
     for (ImportDeclaration declaration : draft.importDeclarations()) {
