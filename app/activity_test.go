@@ -8,7 +8,8 @@ import (
 
 func TestNoExportedCellBecomesAFormula(t *testing.T) {
 	for given, want := range map[string]string{
-		"=1+1": "'=1+1", "+a": "'+a", "-2": "'-2", "@SUM(A1)": "'@SUM(A1)", "\t =x": "\t '=x", "＝1": "'＝1", "a;=1": "a;'=1", "a\n\"=1": "a\n\"'=1",
+		"=1+1": "'=1+1", "+a": "'+a", "-2": "'-2", "@SUM(A1)": "'@SUM(A1)", "\t =x": "\t '=x",
+		"＝1": "'＝1", "a;=1": "a;'=1", "a\n\"=1": "a\n\"'=1",
 		"a=b, \"é\"\n{}": "a=b, \"é\"\n{}",
 	} {
 		var out strings.Builder

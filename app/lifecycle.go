@@ -23,7 +23,12 @@ const (
 )
 
 func (l Limit) field(s *prefs.Settings) *int {
-	return []*int{DormantAfter: &s.DormantAfterMinutes, CloseAfter: &s.CloseAfterMinutes, MinimumActive: &s.MinimumActive, MemoryBudget: &s.MemoryBudgetMB}[l]
+	return []*int{
+		DormantAfter:  &s.DormantAfterMinutes,
+		CloseAfter:    &s.CloseAfterMinutes,
+		MinimumActive: &s.MinimumActive,
+		MemoryBudget:  &s.MemoryBudgetMB,
+	}[l]
 }
 
 // In returns the limit's value.

@@ -118,7 +118,8 @@ func TestTheTypeScriptSDKCallsAToolOverEveryTransport(t *testing.T) {
 	legacy := strings.Replace(endpoint.URL, "/mcp", "/sse", 1)
 	requireRefused(t, legacy, "wrong")
 	for _, transport := range [][]string{
-		{"http", endpoint.URL, endpoint.Token}, {"sse", legacy, endpoint.Token}, {"stdio", m.binary, "stdio", "--relay"}, {"stdio", m.binary, "stdio", "--format", "json"},
+		{"http", endpoint.URL, endpoint.Token}, {"sse", legacy, endpoint.Token},
+		{"stdio", m.binary, "stdio", "--relay"}, {"stdio", m.binary, "stdio", "--format", "json"},
 	} {
 		result := m.exec("node", append([]string{script}, transport...)...)
 		mentions(t, result.stdout+result.stderr, "30 tools", `"path":"main.go"`, `"complete": true`)

@@ -31,7 +31,8 @@ func TestTheEclipseProfileHasItsNineToolsAndTheEditor(t *testing.T) {
 	for _, name := range regexp.MustCompile(`"name":"(\w+)"`).FindAllStringSubmatch(listed, -1) {
 		names = append(names, strings.Replace(name[1], "eclipse_", "*", 1))
 	}
-	const nine = "*find_references *format *get_editor_context *get_problems *get_source *get_type_hierarchy *list_projects *organize_imports *search_types"
+	const nine = "*find_references *format *get_editor_context *get_problems *get_source " +
+		"*get_type_hierarchy *list_projects *organize_imports *search_types"
 	if got := strings.Join(names, " "); got != nine {
 		t.Errorf("the tools are %s", got)
 	}

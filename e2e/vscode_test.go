@@ -85,7 +85,8 @@ func TestVSCodeWorksWithAnAgentInABrowser(t *testing.T) {
 	d.env["PATH"], d.env["EXTENSIONS_GALLERY"] = filepath.Dir(program)+":/usr/bin:/bin", "{}"
 	d.write(
 		".local/share/code-server/User/settings.json",
-		`{"workbench.startupEditor": "none", "files.autoSave": "off", "chat.disableAIFeatures": true, "editor.quickSuggestions": {"other": "off"}, "editor.autoIndent": "none"}`,
+		`{"workbench.startupEditor": "none", "files.autoSave": "off", "chat.disableAIFeatures": true, `+
+			`"editor.quickSuggestions": {"other": "off"}, "editor.autoIndent": "none"}`,
 	)
 	mentions(t, d.ok("editor", "install", "vscode"), "installed for code-server")
 	if plugin := d.status().Plugins[1]; !plugin.Installed {
@@ -93,7 +94,8 @@ func TestVSCodeWorksWithAnAgentInABrowser(t *testing.T) {
 	}
 
 	address := fmt.Sprint("127.0.0.1:", freePort())
-	d.start("", program, "--auth", "none", "--bind-addr", address, "--disable-telemetry", "--disable-update-check", "--disable-workspace-trust").
+	d.start("", program, "--auth", "none", "--bind-addr", address,
+		"--disable-telemetry", "--disable-update-check", "--disable-workspace-trust").
 		awaitOutput("HTTP server listening")
 	b := d.browser(t)
 	t.Cleanup(func() {

@@ -18,7 +18,8 @@ func TestABadLineOnStdioIsRefusedAndTheSessionGoesOn(t *testing.T) {
 		return head + strings.Repeat("x", size-len(head+tail)) + tail
 	}
 	for _, c := range [][2]string{
-		{"not json", "not a single JSON-RPC message"}, {"{}", "not a single JSON-RPC message"}, {ping(maxBody + 1), `8 MiB"},"id":7`}, {ping(maxBody), `"result"`}, {"\r\n" + ping(100) + "\r", `"result"`},
+		{"not json", "not a single JSON-RPC message"}, {"{}", "not a single JSON-RPC message"},
+		{ping(maxBody + 1), `8 MiB"},"id":7`}, {ping(maxBody), `"result"`}, {"\r\n" + ping(100) + "\r", `"result"`},
 	} {
 		_, _ = io.WriteString(keyboard, c[0]+"\n")
 		if answer, err := answers.ReadString('\n'); !strings.Contains(answer, c[1]) {

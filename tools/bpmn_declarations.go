@@ -28,12 +28,13 @@ var bpmnVariable = modelTool(Spec{
 	Name:        "bpmn2_variable",
 	Title:       "Add or remove variable",
 	Description: "Adds or removes a variable of a process or subprocess. Fails if a script or condition uses it.",
-}, map[string]string{"add": "name* type container", "remove": "name* type container"}, func(_ context.Context, model *bpmn.Model, args variableArguments) (string, error) {
-	if args.adds() {
-		return model.AddVariable(args.Container, args.Name, cmp.Or(args.Type, "java.lang.Object"))
-	}
-	return model.RemoveVariable(args.Container, args.Name)
-})
+}, map[string]string{"add": "name* type container", "remove": "name* type container"},
+	func(_ context.Context, model *bpmn.Model, args variableArguments) (string, error) {
+		if args.adds() {
+			return model.AddVariable(args.Container, args.Name, cmp.Or(args.Type, "java.lang.Object"))
+		}
+		return model.RemoveVariable(args.Container, args.Name)
+	})
 
 type signalArguments struct {
 	declaring
@@ -45,14 +46,15 @@ var bpmnSignal = modelTool(Spec{
 	Name:        "bpmn2_signal",
 	Title:       "Add or remove signal",
 	Description: "Adds a signal for events to refer to, or removes one by its id or name.",
-}, map[string]string{"add": "name* id container", "remove": "id name container"}, func(_ context.Context, model *bpmn.Model, args signalArguments) (string, error) {
-	if args.adds() {
-		return model.AddSignal(args.ID, args.Name)
-	} else if args.ID == "" && args.Name == "" {
-		return "", fault.New(fault.InvalidArgument, "remove needs `id` or `name`").WithHint("bpmn2_get_process lists the signals.")
-	}
-	return model.RemoveSignal(args.ID, args.Name)
-})
+}, map[string]string{"add": "name* id container", "remove": "id name container"},
+	func(_ context.Context, model *bpmn.Model, args signalArguments) (string, error) {
+		if args.adds() {
+			return model.AddSignal(args.ID, args.Name)
+		} else if args.ID == "" && args.Name == "" {
+			return "", fault.New(fault.InvalidArgument, "remove needs `id` or `name`").WithHint("bpmn2_get_process lists the signals.")
+		}
+		return model.RemoveSignal(args.ID, args.Name)
+	})
 
 type importArguments struct {
 	declaring
@@ -63,12 +65,13 @@ var bpmnImport = modelTool(Spec{
 	Name:        "bpmn2_import",
 	Title:       "Add or remove import",
 	Description: "Adds or removes a Java import for the scripts and conditions of a process.",
-}, map[string]string{"add": "name* container", "remove": "name* container"}, func(_ context.Context, model *bpmn.Model, args importArguments) (string, error) {
-	if args.adds() {
-		return "", model.AddImport(args.Container, args.Name)
-	}
-	return "", model.RemoveImport(args.Container, args.Name)
-})
+}, map[string]string{"add": "name* container", "remove": "name* container"},
+	func(_ context.Context, model *bpmn.Model, args importArguments) (string, error) {
+		if args.adds() {
+			return "", model.AddImport(args.Container, args.Name)
+		}
+		return "", model.RemoveImport(args.Container, args.Name)
+	})
 
 type itemDefinitionArguments struct {
 	declaring
@@ -80,12 +83,13 @@ var bpmnItemDefinition = modelTool(Spec{
 	Name:        "bpmn2_item_definition",
 	Title:       "Add or remove item definition",
 	Description: "Adds or removes an item definition: a type that a flow's evaluatesToTypeRef can refer to.",
-}, map[string]string{"add": "structureRef* id container", "remove": "id* structureRef container"}, func(_ context.Context, model *bpmn.Model, args itemDefinitionArguments) (string, error) {
-	if args.adds() {
-		return model.AddItemDefinition(args.ID, args.StructureRef)
-	}
-	return args.ID, model.RemoveItemDefinition(args.ID)
-})
+}, map[string]string{"add": "structureRef* id container", "remove": "id* structureRef container"},
+	func(_ context.Context, model *bpmn.Model, args itemDefinitionArguments) (string, error) {
+		if args.adds() {
+			return model.AddItemDefinition(args.ID, args.StructureRef)
+		}
+		return args.ID, model.RemoveItemDefinition(args.ID)
+	})
 
 type annotationArguments struct {
 	declaring
@@ -96,9 +100,10 @@ type annotationArguments struct {
 
 var bpmnTextAnnotation = modelTool(Spec{
 	Name: "bpmn2_text_annotation", Title: "Add or remove annotation", Description: "Adds or removes a comment in the diagram.",
-}, map[string]string{"add": "text* id attachTo container", "remove": "id* container"}, func(_ context.Context, model *bpmn.Model, args annotationArguments) (string, error) {
-	if args.adds() {
-		return model.AddAnnotation(args.ID, args.Container, args.Text, args.AttachTo)
-	}
-	return args.ID, model.RemoveAnnotation(args.ID)
-})
+}, map[string]string{"add": "text* id attachTo container", "remove": "id* container"},
+	func(_ context.Context, model *bpmn.Model, args annotationArguments) (string, error) {
+		if args.adds() {
+			return model.AddAnnotation(args.ID, args.Container, args.Text, args.AttachTo)
+		}
+		return args.ID, model.RemoveAnnotation(args.ID)
+	})

@@ -134,7 +134,10 @@ var bpmnNode = modelTool(Spec{
 		SignalRef:     args.SignalRef,
 		GroupID:       args.GroupID,
 	}
-	switch err := args.apply(args.Action, map[string]**string{"name": &f.Name, "displayName": &f.DisplayName, "icon": &f.Icon, "signalRef": &f.SignalRef, "groupId": &f.GroupID}); {
+	switch err := args.apply(args.Action, map[string]**string{
+		"name": &f.Name, "displayName": &f.DisplayName, "icon": &f.Icon,
+		"signalRef": &f.SignalRef, "groupId": &f.GroupID,
+	}); {
 	case err != nil:
 		return "", err
 	case args.Action == "add":
@@ -178,7 +181,10 @@ var bpmnFlow = modelTool(Spec{
 	if args.Priority != nil {
 		f.Priority = new(strconv.Itoa(*args.Priority))
 	}
-	switch err := args.apply(args.Action, map[string]**string{"name": &f.Name, "condition": &f.Condition, "priority": &f.Priority, "evaluatesToTypeRef": &f.EvaluatesToTypeRef}); {
+	switch err := args.apply(args.Action, map[string]**string{
+		"name": &f.Name, "condition": &f.Condition, "priority": &f.Priority,
+		"evaluatesToTypeRef": &f.EvaluatesToTypeRef,
+	}); {
 	case err != nil:
 		return "", err
 	case args.Action == "add":

@@ -37,7 +37,11 @@ type relativeRow struct {
 }
 
 func directionsOf(direction string) []lang.Direction {
-	return map[string][]lang.Direction{"supertypes": {lang.Supertypes}, "subtypes": {lang.Subtypes}, "both": {lang.Supertypes, lang.Subtypes}}[direction]
+	return map[string][]lang.Direction{
+		"supertypes": {lang.Supertypes},
+		"subtypes":   {lang.Subtypes},
+		"both":       {lang.Supertypes, lang.Subtypes},
+	}[direction]
 }
 
 var getTypeHierarchy = New(Spec{

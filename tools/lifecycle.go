@@ -43,7 +43,8 @@ var manageProject = New(Spec{
 	Title:       "Manage a project",
 	Toolset:     "projects",
 	Annotations: Annotations{Idempotent: true},
-	Description: "Start, stop, pin or reload the engines of a trusted project, or join several repositories. Any call wakes a project and sees the disk as it is. Changes no file and no setting.",
+	Description: "Start, stop, pin or reload the engines of a trusted project, or join several repositories. " +
+		"Any call wakes a project and sees the disk as it is. Changes no file and no setting.",
 }, func(ctx context.Context, call *Call, args manageArguments) (managed, error) {
 	projects, err := call.managedProjects(ctx, args)
 	if err != nil {

@@ -141,7 +141,9 @@ func (a *activity) fill(index widget.ListItemID, row fyne.CanvasObject) {
 	case server.Succeeded:
 		importance = widget.SuccessImportance
 	}
-	for i, cell := range []string{call.Time.Format(time.TimeOnly), strings.Join(strings.Fields(call.Client), " "), call.Tool, call.Status, took} {
+	for i, cell := range []string{
+		call.Time.Format(time.TimeOnly), strings.Join(strings.Fields(call.Client), " "), call.Tool, call.Status, took,
+	} {
 		setText(labels[i].(*widget.Label), cell)
 	}
 	setImportance(labels[3].(*widget.Label), importance)

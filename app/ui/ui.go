@@ -53,7 +53,8 @@ func (Desktop) Run(ctx context.Context, controller *app.Controller, showWindow b
 		u.mayThrottle = runtime.GOOS == "linux"
 		u.throttleIdleLoop()
 	})
-	// Fyne queues this hook for a loop that has just ended, and now and then waits for it for ever. It saves only Fyne's own preferences, which we do not use.
+	// Fyne queues this hook for a loop that has just ended, and now and then waits for it for ever. It saves
+	// only Fyne's own preferences, which we do not use.
 	if lifecycle, can := u.fyne.Lifecycle().(interface{ SetOnStoppedHookExecuted(func()) }); can {
 		lifecycle.SetOnStoppedHookExecuted(nil)
 	}

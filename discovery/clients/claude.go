@@ -65,7 +65,9 @@ func claudeCommand(c Connection, system string) (string, error) {
 }
 
 func runClaude(ctx context.Context, places Places, arguments []string) error {
-	for _, name := range []string{claude, filepath.Join(places.home(), ".local/bin/claude"), filepath.Join(places.home(), ".claude/local/claude")} {
+	for _, name := range []string{
+		claude, filepath.Join(places.home(), ".local/bin/claude"), filepath.Join(places.home(), ".claude/local/claude"),
+	} {
 		if path, err := proc.LookPath(name, places); err == nil {
 			if _, err = proc.Output(ctx, proc.Spec{Path: path, Args: arguments, Dir: places.home(), Env: places}); err != nil {
 				return fault.New(fault.Unsupported, "`claude mcp %s` failed: %v", arguments[1], err).

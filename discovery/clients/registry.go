@@ -48,7 +48,9 @@ func (r Registry) records() (records []record, err error) {
 	data, err := os.ReadFile(r.path())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	} else if err = cmp.Or(err, json.Unmarshal(data, &records)); err != nil {
+	}
+	err = cmp.Or(err, json.Unmarshal(data, &records))
+	if err != nil {
 		return nil, fault.New(fault.InvalidArgument, "%s cannot be read: %v", r.path(), err).
 			WithHint("Delete it, and connect your agents again.")
 	}
@@ -102,8 +104,11 @@ func (r Registry) Connect(ctx context.Context, client Client, connection Connect
 		}
 		if client.Name == claude {
 			err = r.replaceInClaude(ctx, connection, written != "")
-		} else if done.Made, err = file.add(connection, fields); file.missing {
-			done.Made = wholeFile
+		} else {
+			done.Made, err = file.add(connection, fields)
+			if file.missing {
+				done.Made = wholeFile
+			}
 		}
 		switch {
 		case err != nil:

@@ -75,7 +75,8 @@ func samples(client Client) (all []string) {
 			`{"KEY":{}}`,
 			"{\n\t\"KEY\": {\n\t}\n}",
 			`{ "KEY": { "other": {"url": "x"} } }`,
-			"/* top */\n{ // here\n    \"theme\": 1,\n    \"KEY\": { // mine\n        // about it\n        \"other\": {\"url\": \"x\"}, // after\n    },\n}\n// the end",
+			"/* top */\n{ // here\n    \"theme\": 1,\n    \"KEY\": { // mine\n" +
+				"        // about it\n        \"other\": {\"url\": \"x\"}, // after\n    },\n}\n// the end",
 			"{\n  \"KEY\": { // none yet\n  }\n}\n",
 		}
 		for i := range plain {

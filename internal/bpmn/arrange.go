@@ -156,7 +156,8 @@ func (a *arrangement) fill(outer *layout.Box, scope *element) *layout.Box {
 			box = a.box(e, layout.Gateway)
 		case endsIn(e, "Event"):
 			box = a.box(e, layout.Event)
-		case is(e, "textAnnotation", "dataObjectReference", "dataStoreReference") || a.drawn[e] != nil && is(e, "dataObject", "dataInput", "dataOutput"):
+		case is(e, "textAnnotation", "dataObjectReference", "dataStoreReference") ||
+			a.drawn[e] != nil && is(e, "dataObject", "dataInput", "dataOutput"):
 			box = a.box(e, layout.Note)
 		default:
 			continue

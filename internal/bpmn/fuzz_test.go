@@ -10,8 +10,10 @@ import (
 func FuzzEditsKeepAModelReadable(f *testing.F) {
 	const head = `<definitions xmlns="http://www.omg.org/spec/BPMN/20100524/MODEL" xmlns:d="http://www.omg.org/spec/BPMN/20100524/DI">`
 	f.Add(
-		head+`<process id="p"><laneSet><lane id="l"><flowNodeRef>a</flowNodeRef></lane></laneSet><task id="a" name='x'/><boundaryEvent id="b" attachedToRef="a"/>`+
-			`<subProcess id="s"><task id="c"/></subProcess><sequenceFlow id="f" sourceRef="b" targetRef="s"/><association sourceRef="f" targetRef="a"/></process>`+
+		head+`<process id="p"><laneSet><lane id="l"><flowNodeRef>a</flowNodeRef></lane></laneSet>`+
+			`<task id="a" name='x'/><boundaryEvent id="b" attachedToRef="a"/>`+
+			`<subProcess id="s"><task id="c"/></subProcess>`+
+			`<sequenceFlow id="f" sourceRef="b" targetRef="s"/><association sourceRef="f" targetRef="a"/></process>`+
 			`<d:BPMNDiagram><d:BPMNPlane bpmnElement="p"><d:BPMNShape bpmnElement="a"/></d:BPMNPlane></d:BPMNDiagram></definitions>`,
 		"a < \"b\"\r\n]]>",
 	)

@@ -43,7 +43,8 @@ func goesAlong(e, target *element) *element {
 	return nil
 }
 
-// remove takes elements out with the links, shapes and list entries that have no meaning without them. It fails if anything else refers to them.
+// remove takes elements out with the links, shapes and list entries that have no meaning without them. It
+// fails if anything else refers to them.
 func (m *Model) remove(elements ...*element) error {
 	users := map[*element][]*element{}
 	for e := range m.root.All() {

@@ -54,7 +54,8 @@ func TestNoPathLeadsAnEditOutOfTheProjectOrIntoGit(t *testing.T) {
 	}
 	for _, name := range []string{
 		"../outside/x.txt", "sub/../../outside/x.txt", "../café #1 too/x.txt", "out/x.txt", "sub/up/out/x.txt", "tree/x.txt",
-		".git/config", ".GIT/config", ".git./config", "git~1/config", "git/config", "sub/up/.git/config", "vendor/lib/.git/config", "sub/.git/hooks/pre-commit",
+		".git/config", ".GIT/config", ".git./config", "git~1/config", "git/config",
+		"sub/up/.git/config", "vendor/lib/.git/config", "sub/.git/hooks/pre-commit",
 	} {
 		for what, step := range steps {
 			plan := NewPlan(Bounds{Root: b.root, Foreign: func(dir string) bool { return dir == b.path("tree") }}, nil)
@@ -127,7 +128,8 @@ func TestARecordThatNamesAPlaceOutsideWritesNothing(t *testing.T) {
 		b := guardedBench(t)
 		before := b.tree()
 		content := map[bool]string{true: "Yw==", false: "eA=="}[path == ".git/config"]
-		record := `{"version":1,"root":%s,"changes":[{"path":"` + path + `","before":{"kind":"file","content":"bmV3"},"after":{"kind":"file","content":"` + content + `"}}]}`
+		record := `{"version":1,"root":%s,"changes":[{"path":"` + path + `",` +
+			`"before":{"kind":"file","content":"bmV3"},"after":{"kind":"file","content":"` + content + `"}}]}`
 		b.store("uone", pending, record)
 		b.store("utwo", applied, record)
 		b.restart()

@@ -55,7 +55,8 @@ func (p *Plan) Finish() (Edit, error) {
 			continue
 		}
 		if e.before.Kind != Absent && e.after.Kind != Absent && e.before.isLeaf() != e.after.isLeaf() {
-			return Edit{}, fault.New(fault.Unsupported, "one edit cannot change %s from a %s into a %s", p.bounds.name(path), e.before.Kind, e.after.Kind).
+			return Edit{}, fault.New(fault.Unsupported, "one edit cannot change %s from a %s into a %s",
+				p.bounds.name(path), e.before.Kind, e.after.Kind).
 				WithHint("Make it in two steps.")
 		}
 		change := Change{Path: p.bounds.name(path), Before: e.before, After: e.after, Charset: e.charset}

@@ -107,7 +107,8 @@ func (r *record) remainder(recordFile string) (Edit, error) {
 		}
 	}
 	if overlapping != nil {
-		return Edit{}, fault.New(fault.Conflict, "%s changed later, in the same lines as that edit", text.Cut(strings.Join(overlapping, ", "), 500)).
+		return Edit{}, fault.New(fault.Conflict, "%s changed later, in the same lines as that edit",
+			text.Cut(strings.Join(overlapping, ", "), 500)).
 			WithHint("Nothing was written. Fix them by hand. Their original contents are in %s.", recordFile)
 	}
 	for i, change := range inverse.Changes {

@@ -148,7 +148,8 @@ func (p *Plan) Edit(path string, spans ...Span) error {
 	kept := 0
 	for _, span := range spans {
 		if span.Start < kept || span.End < span.Start || span.End > len(document.Text) {
-			return fault.New(fault.EngineFailed, "the edits for line %d of %s overlap or are out of range", document.AtByte(span.Start).Line, p.bounds.name(path)).
+			return fault.New(fault.EngineFailed, "the edits for line %d of %s overlap or are out of range",
+				document.AtByte(span.Start).Line, p.bounds.name(path)).
 				WithHint("Nothing was written. Make this change by hand.")
 		}
 		next.WriteString(document.Text[kept:span.Start] + span.Text)

@@ -90,7 +90,8 @@ func (w *writer) keptAside(index int) error {
 	if w.root.Rename(w.temporary(index), name) != nil {
 		name = w.temporary(index)
 	}
-	return fault.New(fault.Conflict, "another program wrote to %s while it was being replaced, and its version is in %s", w.Changes[index].Path, name).
+	return fault.New(fault.Conflict, "another program wrote to %s while it was being replaced, and its version is in %s",
+		w.Changes[index].Path, name).
 		WithHint("Compare the two files, and call again.")
 }
 

@@ -151,7 +151,8 @@ func (d Snapshot) Unheard() (reasons []string) {
 }
 
 // AttachHint says how to get an editor.
-const AttachHint = "The user can attach one with `sextant editor install neovim` or `vscode`, or by adding `sextant editor` as a language server."
+const AttachHint = "The user can attach one with `sextant editor install neovim` or `vscode`, " +
+	"or by adding `sextant editor` as a language server."
 
 // Front returns the editor that was focused last.
 func (d Snapshot) Front() (*Editor, error) {

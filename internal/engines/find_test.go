@@ -149,7 +149,9 @@ func TestChildrenGetOnlyTheLoginShellsToolchainVariables(t *testing.T) {
 		"echo Welcome\nexport JAVA_HOME='/two\nlines' GOFLAGS=-mod=theirs MY_PASSWORD=x PATH=/from/login:$PATH\n",
 	)
 	env := m.Environ(t.Context())
-	for name, want := range map[string]string{"JAVA_HOME": "/two\nlines", "GOFLAGS": "-mod=ours", "MY_PASSWORD": "", "HOMEBREW_NO_ANALYTICS": "1"} {
+	for name, want := range map[string]string{
+		"JAVA_HOME": "/two\nlines", "GOFLAGS": "-mod=ours", "MY_PASSWORD": "", "HOMEBREW_NO_ANALYTICS": "1",
+	} {
 		if got := proc.Getenv(env, name); got != want {
 			t.Errorf("%s = %q, want %q", name, got, want)
 		}

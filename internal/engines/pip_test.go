@@ -37,7 +37,9 @@ func TestPipInstallsThePinnedWheelAloneAndBuildsNothing(t *testing.T) {
 	wantMissing(t, err, "there is no pip")
 
 	// The user's own settings apply, but for those that would keep it out of Sextant's folder.
-	for name, value := range map[string]string{"PATH": path, "PIP_NO_INDEX": "1", "PIP_FIND_LINKS": wheels, "PIP_USER": "1", "PIP_REQUIRE_VIRTUALENV": "1"} {
+	for name, value := range map[string]string{
+		"PATH": path, "PIP_NO_INDEX": "1", "PIP_FIND_LINKS": wheels, "PIP_USER": "1", "PIP_REQUIRE_VIRTUALENV": "1",
+	} {
 		t.Setenv(name, value)
 	}
 	m = NewManager(Options{Dir: m.Dir()})

@@ -196,7 +196,9 @@ func TestABrokenServerIsKilledAndEveryCallSaysWhy(t *testing.T) {
 				hangTimeout = 200 * time.Millisecond
 			}
 			client, _ := start(t, hangTimeout)
-			for _, err := range []error{client.Call(t.Context(), method, nil, nil), client.Call(t.Context(), "echo", nil, nil), client.Notify("echo", nil), client.Err()} {
+			for _, err := range []error{
+				client.Call(t.Context(), method, nil, nil), client.Call(t.Context(), "echo", nil, nil), client.Notify("echo", nil), client.Err(),
+			} {
 				if !fault.Is(err, fault.EngineFailed) || !strings.Contains(err.Error(), words) {
 					t.Errorf("got %v; want engine_failed with %q", err, words)
 				}

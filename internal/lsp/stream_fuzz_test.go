@@ -8,7 +8,9 @@ import (
 )
 
 func FuzzAFrameIsFoundAfterAnyNoise(f *testing.F) {
-	for _, seed := range []string{"", "Picked up JAVA_TOOL_OPTIONS", "a\n\nb\r\n", "Content-Length: -1\r\n\r\n", "Content-Length: 99999999999\r\n\r\n"} {
+	for _, seed := range []string{
+		"", "Picked up JAVA_TOOL_OPTIONS", "a\n\nb\r\n", "Content-Length: -1\r\n\r\n", "Content-Length: 99999999999\r\n\r\n",
+	} {
 		f.Add(seed, "{}")
 	}
 	f.Fuzz(func(t *testing.T, noise, body string) {

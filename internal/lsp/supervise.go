@@ -56,7 +56,10 @@ func (c *Client) supervise() {
 		working := (nowUsed - used).Abs() > hangTimeout/checksPerTimeout/100
 		if nowReceived != received || working {
 			silences = 0
-		} else if silences++; silences >= checksPerTimeout {
+		} else {
+			silences++
+		}
+		if silences >= checksPerTimeout {
 			c.end(fmt.Sprintf("hung (no activity for %s) and was killed", hangTimeout))
 			return
 		}

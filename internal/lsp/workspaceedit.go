@@ -37,7 +37,9 @@ func SpansOf(plan *edit.Plan, path string, edits []TextEdit, marked HasBOM) ([]e
 	for i, given := range edits {
 		spans[i] = edit.Span{Start: offset(given.Range.Start), End: offset(given.Range.End), Text: given.NewText}
 		if stray != nil && (spans[i].End > stray[0] || given.Range.End.Line >= document.AtByte(stray[0]).Line) {
-			return nil, fault.New(fault.Unsupported, "%s has a lone carriage return on line %d, after which servers disagree about line numbers", path, document.AtByte(stray[0]).Line).
+			return nil, fault.New(fault.Unsupported,
+				"%s has a lone carriage return on line %d, after which servers disagree about line numbers",
+				path, document.AtByte(stray[0]).Line).
 				WithHint("Nothing was written. Remove it, and call again.")
 		}
 	}

@@ -18,7 +18,8 @@ func planned(t *testing.T, given string, marked HasBOM) (string, error) {
 	t.Helper()
 	root := filepath.Join(text.Canonical(t.TempDir()), "café #1")
 	for name, content := range map[string]string{
-		"a.txt": "é😀 old\r\nold\r\n", "marked.txt": "\uFEFFold\n", "stray.txt": "a\rb\nold\n", "sub/b.txt": "b\n", ".git/config": "c\n", "../outside.txt": "o\n",
+		"a.txt": "é😀 old\r\nold\r\n", "marked.txt": "\uFEFFold\n", "stray.txt": "a\rb\nold\n",
+		"sub/b.txt": "b\n", ".git/config": "c\n", "../outside.txt": "o\n",
 	} {
 		path := filepath.Join(root, name)
 		if os.MkdirAll(filepath.Dir(path), 0o750) != nil || os.WriteFile(path, []byte(content), 0o600) != nil {
@@ -92,7 +93,10 @@ func TestBothFormsOfAServersEditArePlanned(t *testing.T) {
 }
 
 func TestAServersEditCannotLeaveTheProjectOrEnterGit(t *testing.T) {
-	for _, uri := range []string{"$/../outside.txt", "$/%2E%2E/outside.txt", "$/up/outside.txt", "$/.git/config", "$/sub/../.git/config", "jdt://contents/List.class", "untitled:1"} {
+	for _, uri := range []string{
+		"$/../outside.txt", "$/%2E%2E/outside.txt", "$/up/outside.txt", "$/.git/config",
+		"$/sub/../.git/config", "jdt://contents/List.class", "untitled:1",
+	} {
 		for _, given := range []string{
 			changes(uri, newAt(0, 0, 1)),
 			steps(editing("$/a.txt", newAt(1, 0, 3)), editing(uri, newAt(0, 0, 1))),

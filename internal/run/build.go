@@ -31,10 +31,14 @@ func Build(ctx context.Context, project *workspace.Project, languageName string,
 			for _, language := range languages {
 				job, err := buildJob(ctx, view, language, r.ID, clean)
 				if fault.Is(err, fault.Unsupported, fault.EngineMissing, fault.EngineFailed) {
-					refusal, gaps = err, append(gaps, lang.Gap{Path: project.Root, Reason: language.Title + " is not covered: " + err.Error()})
-				} else if steps = append(steps, step{language: language, job: job}); err != nil {
+					refusal = err
+					gaps = append(gaps, lang.Gap{Path: project.Root, Reason: language.Title + " is not covered: " + err.Error()})
+					continue
+				}
+				if err != nil {
 					return nil, nil, err
 				}
+				steps = append(steps, step{language: language, job: job})
 			}
 			if steps == nil {
 				err = cmp.Or(

@@ -129,7 +129,8 @@ func (c Config) expanded(project *workspace.Project, env []string) (_ Config, fa
 	if c.template.Dir != "" {
 		c.template.Dir = within(c.template.Dir)
 		if info, err := os.Stat(c.template.Dir); failure == nil && (err != nil || !info.IsDir()) {
-			failure = fault.New(fault.NotFound, "the launch configuration %q has the working directory %s, which is not a folder", c.Name, c.template.Dir).
+			failure = fault.New(fault.NotFound, "the launch configuration %q has the working directory %s, which is not a folder",
+				c.Name, c.template.Dir).
 				WithHint("Correct it, or choose another.")
 		}
 	}

@@ -201,7 +201,8 @@ func (r *Run) checkMatches(cases []lang.Test) error {
 	}
 	if ran == nil {
 		_, stderr := r.Console()
-		return fault.New(fault.NotFound, "the run found no test%s", text.Cut(strings.TrimRight(fmt.Sprint(": ", strings.TrimSpace(stderr)), ": "), 500)).
+		return fault.New(fault.NotFound, "the run found no test%s",
+			text.Cut(strings.TrimRight(fmt.Sprint(": ", strings.TrimSpace(stderr)), ": "), 500)).
 			WithHint("Call list_tests to see the tests in the sources. The build or the `config` may exclude them.")
 	}
 	return nil

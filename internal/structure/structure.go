@@ -97,7 +97,8 @@ func Find(ctx context.Context, manager *engines.Manager, query Query, sources []
 	output, err := proc.Output(ctx, proc.Spec{Path: program.Path, Args: args, Dir: dir, Env: manager.Environ(ctx)})
 	// It exits with 1 when nothing matches.
 	if exit, failed := errors.AsType[*proc.ExitError](err); failed && (exit.Code != 1 || exit.Tail != "") {
-		return nil, fault.New(fault.InvalidArgument, "ast-grep cannot use the pattern as %s: %s", query.Grammar, strings.TrimLeft(exit.Tail[strings.LastIndexByte(exit.Tail, '\n')+1:], "╰▻ ")).
+		return nil, fault.New(fault.InvalidArgument, "ast-grep cannot use the pattern as %s: %s",
+			query.Grammar, strings.TrimLeft(exit.Tail[strings.LastIndexByte(exit.Tail, '\n')+1:], "╰▻ ")).
 			WithHint("A pattern is one whole expression, statement or declaration, with $NAME for a node and $$$NAME for several.")
 	} else if err != nil && !failed {
 		return nil, err

@@ -114,7 +114,9 @@ func TestReadFileSaysWhyItCannot(t *testing.T) {
 	if err := os.WriteFile(large, make([]byte, MaxFileSize+1), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	for path, code := range map[string]fault.Code{filepath.Join(dir, "missing"): fault.NotFound, dir: fault.InvalidArgument, large: fault.Unsupported} {
+	for path, code := range map[string]fault.Code{
+		filepath.Join(dir, "missing"): fault.NotFound, dir: fault.InvalidArgument, large: fault.Unsupported,
+	} {
 		if _, err := ReadFile(path, ""); !fault.Is(err, code) {
 			t.Errorf("%s gave %v; want %s", path, err, code)
 		}

@@ -13,9 +13,11 @@ func TestEverySpellingOfAURINamesTheSameFile(t *testing.T) {
 		// The first is the one that we write.
 		uris []string
 	}{
-		{true, `C:\a b\é.go`, []string{"file:///C:/a%20b/%C3%A9.go", "file:///c%3A/a%20b/%C3%A9.go", "file:/c:/a b/é.go", "file://c:/a%20b/é.go"}},
+		{true, `C:\a b\é.go`,
+			[]string{"file:///C:/a%20b/%C3%A9.go", "file:///c%3A/a%20b/%C3%A9.go", "file:/c:/a b/é.go", "file://c:/a%20b/é.go"}},
 		{true, `\\host\share\a.go`, []string{"file://host/share/a.go"}},
-		{false, "/a b/café #1/x?.go", []string{"file:///a%20b/caf%C3%A9%20%231/x%3F.go", "file:/a b/café #1/x?.go", "FILE://localhost/a b/./café #1/x?.go"}},
+		{false, "/a b/café #1/x?.go",
+			[]string{"file:///a%20b/caf%C3%A9%20%231/x%3F.go", "file:/a b/café #1/x?.go", "FILE://localhost/a b/./café #1/x?.go"}},
 		{false, "/100%/a.go", []string{"file:///100%25/a.go", "file:///100%/a.go"}},
 	} {
 		if got := uriOf(c.path, c.windows); got != c.uris[0] {

@@ -59,7 +59,8 @@ func (r *reader) links(ctx context.Context, symbol lang.Symbol) ([]lang.Referenc
 	return references, err
 }
 
-// leadsElsewhere rules out what it can of the links from other packages, since gopls checks a whole package for each that it is asked about.
+// leadsElsewhere rules out what it can of the links from other packages, since gopls checks a whole package
+// for each that it is asked about.
 func (l link) leadsElsewhere(from *file, symbol lang.Symbol, holders []*file) bool {
 	dir := filepath.Dir(from.path)
 	if dir == filepath.Dir(symbol.Path) {

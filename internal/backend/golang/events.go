@@ -53,7 +53,9 @@ func (t *testEvents) line(line string) {
 	case event.Action == "build-output":
 		_, _ = io.WriteString(t.run.monitor.Stderr(), event.Output)
 		t.findings.line(strings.TrimSuffix(event.Output, "\n"))
-	case event.Action == "build-fail" || event.Test == "" && (strings.HasSuffix(event.Output, " [build failed]\n") || strings.HasSuffix(event.Output, " [setup failed]\n")):
+	case event.Action == "build-fail" ||
+		event.Test == "" && (strings.HasSuffix(event.Output, " [build failed]\n") ||
+			strings.HasSuffix(event.Output, " [setup failed]\n")):
 		t.run.broken = true
 		t.onBuildFailure()
 	case t.run.broken:

@@ -39,10 +39,13 @@ func (e *engine) Hierarchy(
 	} else if isError {
 		// gopls takes the declaration in builtin.go for a type like any other.
 		builds = e.layout.builds
-	} else if locations, err = e.relatives(ctx, at(symbol.Path, home.document, symbol.At), direction); lsp.IsResponseError(err) {
-		gaps = append(gaps, lang.Gap{Path: symbol.Path, Reason: "gopls could not search for it: " + err.Error()})
-	} else if err != nil {
-		return nil, nil, err
+	} else {
+		locations, err = e.relatives(ctx, at(symbol.Path, home.document, symbol.At), direction)
+		if lsp.IsResponseError(err) {
+			gaps = append(gaps, lang.Gap{Path: symbol.Path, Reason: "gopls could not search for it: " + err.Error()})
+		} else if err != nil {
+			return nil, nil, err
+		}
 	}
 	suspects := e.hierarchyCandidates(symbol, direction)
 	for _, b := range builds {

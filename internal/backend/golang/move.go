@@ -144,7 +144,8 @@ func (v *editBuilder) moveFile(ctx context.Context, from, to string) ([]lang.Gap
 		if len(moved.declarations()) == 0 {
 			return nil, nil
 		}
-		return nil, fault.New(fault.Unsupported, "cannot find the uses of the declarations in %s: %s", text.Relative(e.layout.root, from), cmp.Or(reason, lang.SyntaxErrors)).
+		return nil, fault.New(fault.Unsupported, "cannot find the uses of the declarations in %s: %s",
+			text.Relative(e.layout.root, from), cmp.Or(reason, lang.SyntaxErrors)).
 			WithHint("Move its whole folder, or move it by hand.")
 	}
 	gaps, err := m.followDeclarations(ctx)
@@ -172,7 +173,8 @@ func (m relocation) followDeclarations(ctx context.Context) (gaps []lang.Gap, er
 		for _, gap := range more {
 			// The file that a local gap names has the symbol's name, and need not have the file's.
 			if gap.Local {
-				return nil, fault.New(fault.Unsupported, "%s may use %s, and %s", text.Relative(m.engine.layout.root, gap.Path), symbol.Name, gap.Reason).
+				return nil, fault.New(fault.Unsupported, "%s may use %s, and %s",
+					text.Relative(m.engine.layout.root, gap.Path), symbol.Name, gap.Reason).
 					WithHint("Move the whole folder, or move the file by hand.")
 			}
 			gaps = append(gaps, gap)

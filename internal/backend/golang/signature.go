@@ -115,7 +115,8 @@ func (s *signatureChange) readParameters() error {
 		_, badValue := parser.ParseExpr(cmp.Or(p.value, "0"))
 		switch {
 		case !token.IsIdentifier(name) || badType != nil || badValue != nil:
-			return fault.New(fault.InvalidArgument, "%q is not a valid Go parameter", strings.TrimSuffix(asked.Declaration+" = "+asked.Value, " = ")).
+			return fault.New(fault.InvalidArgument, "%q is not a valid Go parameter",
+				strings.TrimSuffix(asked.Declaration+" = "+asked.Value, " = ")).
 				WithHint(form)
 		case p.from < 0 && (asked.From != "" || p.kind == ""):
 			return fault.New(fault.NotFound, "there is no parameter %s", cmp.Or(asked.From, name)).WithHint(form).WithCandidates(names)

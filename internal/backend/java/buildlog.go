@@ -75,7 +75,9 @@ func (l *buildLog) line(line string) {
 		l.problems[len(l.problems)-1].Message += "; " + strings.Join(strings.Fields(parts[1]), " ")
 	} else if strings.HasPrefix(line, "* ") {
 		l.explaining = line == "* What went wrong:"
-	} else if len(l.cause) < maxCause && (l.explaining || strings.HasPrefix(line, "[ERROR] ") && (strings.Contains(line, "Failed to execute") || strings.Contains(line, "forked VM") || !l.tested.Load())) {
+	} else if len(l.cause) < maxCause && (l.explaining ||
+		strings.HasPrefix(line, "[ERROR] ") &&
+			(strings.Contains(line, "Failed to execute") || strings.Contains(line, "forked VM") || !l.tested.Load())) {
 		l.cause += strings.TrimPrefix(line, "[ERROR] ") + "\n"
 	}
 }

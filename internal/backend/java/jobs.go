@@ -159,7 +159,8 @@ func (r *testRun) batches(ctx context.Context) (batches []*batch, err error) {
 	}
 	for _, b := range batches {
 		if b.needs != nil && b.unit.Tool() == "" {
-			return nil, fault.New(fault.Unsupported, "the tests of %s need a Maven or Gradle build, because of %s", b.unit.Name, strings.Join(b.needs, ", ")).
+			return nil, fault.New(fault.Unsupported, "the tests of %s need a Maven or Gradle build, because of %s",
+				b.unit.Name, strings.Join(b.needs, ", ")).
 				WithHint("Run them with the project's own command.")
 		}
 	}

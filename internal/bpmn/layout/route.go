@@ -51,7 +51,8 @@ type point struct {
 func newBoard(pools []*Box, size image.Point) (*board, error) {
 	size = size.Div(step).Add(image.Pt(1, 1))
 	if size.X*size.Y > maxPoints {
-		return nil, fault.New(fault.Unsupported, "the diagram would be %d by %d pixels, which is over the limit of 400 megapixels", size.X*step, size.Y*step).
+		return nil, fault.New(fault.Unsupported, "the diagram would be %d by %d pixels, which is over the limit of 400 megapixels",
+			size.X*step, size.Y*step).
 			WithHint("Move parts of it into separate processes.")
 	}
 	b := &board{size: size, points: make([]point, size.X*size.Y), runs: [2]map[image.Point]*Line{{}, {}}}

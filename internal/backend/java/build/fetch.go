@@ -33,7 +33,8 @@ var coordinate = regexp.MustCompile(`^([\w.-]+):([\w.-]+):([\w.-]+)(?::(\w+))?$`
 func (i *Importer) Fetch(ctx context.Context, artifacts ...string) ([]string, error) {
 	dir, err := i.Kit.Cached(fmt.Sprintf("jars-%.6x", sha256.Sum256([]byte(strings.Join(artifacts, " ")))), func(dir string) error {
 		progress.Report(ctx, "fetching %s", strings.Join(artifacts, ", "))
-		pom := "<project><modelVersion>4.0.0</modelVersion><groupId>sextant</groupId><artifactId>jars</artifactId><version>1</version><dependencies>"
+		pom := "<project><modelVersion>4.0.0</modelVersion>" +
+			"<groupId>sextant</groupId><artifactId>jars</artifactId><version>1</version><dependencies>"
 		for _, artifact := range artifacts {
 			if !coordinate.MatchString(artifact) {
 				return fmt.Errorf("%q is not a valid artifact coordinate", artifact)

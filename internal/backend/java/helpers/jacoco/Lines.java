@@ -32,7 +32,8 @@ public final class Lines {
           ICounter code = line.getInstructionCounter();
           ICounter branches = line.getBranchCounter();
           if (code.getTotalCount() > 0) {
-            out.append(i - 1).append(' ').append(number).append(' ').append(code.getCoveredCount()).append(' ').append(code.getMissedCount()).append(' ');
+            out.append(i - 1).append(' ').append(number).append(' ').append(code.getCoveredCount())
+                .append(' ').append(code.getMissedCount()).append(' ');
             out.append(branches.getTotalCount()).append(' ').append(branches.getCoveredCount()).append(' ');
             out.append(source.getPackageName()).append('/').append(source.getName()).append('\n');
           }

@@ -96,7 +96,8 @@ final class Compilation {
   /** A goal's own phase is not known without running it, so its name is the evidence. */
   private static boolean mayGenerate(Plugin plugin, PluginExecution execution) {
     String evidence = plugin.getArtifactId() + execution.getGoals() + execution.getPhase();
-    return evidence.matches(".*(generate(-test)?-sources|generat[eo]r?\\b|codegen|templating|proto|antlr|javacc|jflex|xjc|wsdl|avro|modello|kotlin|scala|groovy).*");
+    return evidence.matches(".*(generate(-test)?-sources|generat[eo]r?\\b|codegen|templating|proto|antlr|javacc|jflex|"
+        + "xjc|wsdl|avro|modello|kotlin|scala|groovy).*");
   }
 
   private String setting(String name) {

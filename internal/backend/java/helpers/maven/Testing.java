@@ -20,7 +20,8 @@ final class Testing {
 
   private static final String BEFORE_TESTS = "(generate|process)-.*|compile|test-compile|test";
   /** These plugins only check or report. */
-  private static final String BYSTANDERS = ".*(enforcer|checkstyle|spotless|formatter|fmt|pmd|spotbugs|rat|sniffer|jacoco|license|japicmp|forbiddenapis|resources|compiler|surefire).*";
+  private static final String BYSTANDERS = ".*(enforcer|checkstyle|spotless|formatter|fmt|pmd|spotbugs|rat|sniffer|"
+      + "jacoco|license|japicmp|forbiddenapis|resources|compiler|surefire).*";
 
   private final MavenProject project;
   private final Report.Unit unit;
@@ -83,7 +84,8 @@ final class Testing {
     if (running.argLine.matches("(?s).*[@$]\\{.*") || !plugin.getDependencies().isEmpty()) {
       running.needs.add("Surefire's own arguments or dependencies");
     }
-    if (Arrays.asList("skipTests", "maven.test.skip", "groups", "excludedGroups", "test").stream().anyMatch(project.getProperties()::containsKey)) {
+    if (Arrays.asList("skipTests", "maven.test.skip", "groups", "excludedGroups", "test")
+        .stream().anyMatch(project.getProperties()::containsKey)) {
       running.needs.add("a property that chooses the tests");
     }
   }

@@ -99,7 +99,8 @@ final class Calls {
       if (next.from() >= 0) {
         List<ASTNode> group = groups.get(next.from());
         List<String> texts = group.stream().map(argument -> Items.text(draft, argument)).toList();
-        if (signature.varargs && next.from() == groups.size() - 1 && !next.varargs() && next.type().text.endsWith("]") && !isArray(group, method)) {
+        if (signature.varargs && next.from() == groups.size() - 1 && !next.varargs()
+            && next.type().text.endsWith("]") && !isArray(group, method)) {
           texts = List.of("new " + change.spelled(next.type().erased(), call) + " {" + String.join(", ", texts) + "}");
         }
         items.addAll(texts);
@@ -108,7 +109,8 @@ final class Calls {
       } else if (next.value() != null) {
         items.add(change.spelled(next.value(), call));
       } else if (!next.varargs()) {
-        throw new Refusal("invalid_argument", "the callers need a value for the new parameter " + next.name(), "Write it as `" + next.type().text + " " + next.name() + " = value`.");
+        throw new Refusal("invalid_argument", "the callers need a value for the new parameter " + next.name(),
+            "Write it as `" + next.type().text + " " + next.name() + " = value`.");
       }
     }
     return items;
@@ -137,7 +139,8 @@ final class Calls {
           continue;
         }
         for (int earlier = 0; earlier < from; earlier++) {
-          if (signature.indexOf(earlier) > to && groups.get(earlier).stream().anyMatch(other -> disturbs(other, argument) || disturbs(argument, other))) {
+          if (signature.indexOf(earlier) > to
+              && groups.get(earlier).stream().anyMatch(other -> disturbs(other, argument) || disturbs(argument, other))) {
             change.object(argument, "arguments that may have side effects would be evaluated in a different order");
             return;
           }
@@ -147,7 +150,8 @@ final class Calls {
   }
 
   private static boolean disturbs(ASTNode one, ASTNode other) {
-    return Effects.mayHave(one) && (Effects.mayHave(other) || Effects.readsField(other)) || Effects.assigns(one) && ((Expression) other).resolveConstantExpressionValue() == null;
+    return Effects.mayHave(one) && (Effects.mayHave(other) || Effects.readsField(other))
+        || Effects.assigns(one) && ((Expression) other).resolveConstantExpressionValue() == null;
   }
 
   private void relink(MethodRef link) {

@@ -51,10 +51,12 @@ final class ChangeSignature {
   static List<Draft.Changes> plan(Change change, IProgressMonitor monitor) throws CoreException {
     Commands.Target target = change.declarations().getFirst();
     NewSignature signature = new NewSignature(Draft.of(target.file(), monitor), target.offset(), change.parameters(), change.returnType());
-    List<String> files = Stream.of(change.declarations(), change.uses(), change.lambdas()).flatMap(List::stream).map(Commands.Target::file).distinct().toList();
+    List<String> files = Stream.of(change.declarations(), change.uses(), change.lambdas())
+        .flatMap(List::stream).map(Commands.Target::file).distinct().toList();
     List<Draft.Changes> changes = new ArrayList<>();
     List<Refusal.Place> objections = new ArrayList<>();
-    Trees.parseEach(files, monitor, (tree, source) -> changes.add(new ChangeSignature(signature, new Draft(tree, source), objections).run(change)));
+    Trees.parseEach(files, monitor,
+        (tree, source) -> changes.add(new ChangeSignature(signature, new Draft(tree, source), objections).run(change)));
     if (!objections.isEmpty() && !change.force()) {
       objections.sort(Comparator.comparing(Refusal.Place::file).thenComparingInt(Refusal.Place::offset));
       throw new Refusal(objections);
@@ -123,7 +125,10 @@ final class ChangeSignature {
   private boolean isCovariant(MethodDeclaration method) {
     IMethodBinding binding = method.resolveBinding();
     return binding != null
-        && Keys.overridden(binding).stream().anyMatch(above -> above.getDeclaringClass().getErasure().getQualifiedName().equals(signature.owner) && !above.getReturnType().isEqualTo(binding.getReturnType()))
+        && Keys.overridden(binding).stream()
+            .anyMatch(above ->
+            above.getDeclaringClass().getErasure().getQualifiedName().equals(signature.owner)
+            && !above.getReturnType().isEqualTo(binding.getReturnType()))
         && Keys.lineage(binding.getReturnType()).stream().anyMatch(type -> type.getName().equals(signature.returnType.text));
   }
 
@@ -147,7 +152,8 @@ final class ChangeSignature {
       SimpleName name = next.from() < 0 ? null : ((VariableDeclaration) own.get(next.from())).getName();
       if (name == null) {
         fresh.add(next.name());
-      } else if (function instanceof MethodDeclaration && name.getIdentifier().equals(signature.names.get(next.from())) && !name.getIdentifier().equals(next.name())) {
+      } else if (function instanceof MethodDeclaration && name.getIdentifier().equals(signature.names.get(next.from()))
+          && !name.getIdentifier().equals(next.name())) {
         fresh.add(next.name());
         renamed.put(name.resolveBinding(), next.name());
       }
@@ -180,7 +186,9 @@ final class ChangeSignature {
       if (next.from() >= 0) {
         items.add(continued(function, own.get(next.from()), next));
       } else {
-        items.add(typed ? (next.modifiers() == null ? "" : spelled(next.modifiers(), function)) + spelled(next.type(), function) + " " + next.name() : next.name());
+        items.add(typed
+            ? (next.modifiers() == null ? "" : spelled(next.modifiers(), function))
+            + spelled(next.type(), function) + " " + next.name() : next.name());
       }
     }
     return items;
@@ -190,7 +198,8 @@ final class ChangeSignature {
   private static boolean isShadowed(ASTNode use, ASTNode function, String name) {
     for (ASTNode node = use; node != function; node = node.getParent()) {
       if (TypeNames.typeOf(node) instanceof ITypeBinding inner
-          && Keys.lineage(inner).stream().flatMap(type -> Stream.of(type.getDeclaredFields())).anyMatch(field -> field.getName().equals(name))) {
+          && Keys.lineage(inner).stream().flatMap(type -> Stream.of(type.getDeclaredFields()))
+              .anyMatch(field -> field.getName().equals(name))) {
         return true;
       }
     }
@@ -224,7 +233,8 @@ final class ChangeSignature {
     Map<TagElement, Integer> order = new HashMap<>();
     List<TagElement> kept = new ArrayList<>();
     for (TagElement tag : tags(method, TagElement.TAG_PARAM)) {
-      int from = !tag.fragments().isEmpty() && tag.fragments().getFirst() instanceof SimpleName name ? names.indexOf(name.getIdentifier()) : -1;
+      int from = !tag.fragments().isEmpty() && tag.fragments().getFirst() instanceof SimpleName name
+          ? names.indexOf(name.getIdentifier()) : -1;
       if (from >= 0 && signature.indexOf(from) < 0) {
         removeTag(tag);
       } else if (from >= 0) {
@@ -232,7 +242,8 @@ final class ChangeSignature {
         kept.add(tag);
       }
     }
-    List<String> texts = kept.stream().sorted(Comparator.comparing(order::get)).map(tag -> draft.edited(tag.getStartPosition(), Draft.end(tag))).toList();
+    List<String> texts = kept.stream().sorted(Comparator.comparing(order::get))
+        .map(tag -> draft.edited(tag.getStartPosition(), Draft.end(tag))).toList();
     boolean inOrder = kept.equals(kept.stream().sorted(Comparator.comparing(order::get)).toList());
     for (int i = 0; !inOrder && i < kept.size(); i++) {
       draft.replace(kept.get(i), texts.get(i));
@@ -243,7 +254,8 @@ final class ChangeSignature {
     dropped.add(tag);
     int lineStart = draft.source.lastIndexOf('\n', tag.getStartPosition()) + 1;
     int lineEnd = draft.source.indexOf('\n', Draft.end(tag)) + 1;
-    boolean alone = lineEnd > 0 && draft.source.substring(lineStart, tag.getStartPosition()).matches("\\s*(\\*|///)?\\s*") && draft.source.substring(Draft.end(tag), lineEnd).isBlank();
+    boolean alone = lineEnd > 0 && draft.source.substring(lineStart, tag.getStartPosition()).matches("\\s*(\\*|///)?\\s*")
+        && draft.source.substring(Draft.end(tag), lineEnd).isBlank();
     draft.replace(alone ? lineStart : tag.getStartPosition(), alone ? lineEnd : Draft.end(tag), "");
   }
 }

@@ -28,7 +28,8 @@ final class Completions {
           }
         };
     Trees.unit(file).codeComplete(offset, collect, monitor);
-    found.sort(Comparator.comparingInt(Completion::relevance).reversed().thenComparing(Completion::label).thenComparing(Completion::detail));
+    found.sort(Comparator.comparingInt(Completion::relevance).reversed()
+        .thenComparing(Completion::label).thenComparing(Completion::detail));
     return found;
   }
 
@@ -46,7 +47,8 @@ final class Completions {
           new Completion(name, Flags.isEnum(flags) ? "constant" : "field", signature == null ? "" : simple(signature), relevance);
       case CompletionProposal.LOCAL_VARIABLE_REF -> new Completion(name, "variable", simple(signature), relevance);
       case CompletionProposal.TYPE_REF -> {
-        String kind = Flags.isAnnotation(flags) ? "annotation" : Flags.isInterface(flags) ? "interface" : Flags.isEnum(flags) ? "enum" : "class";
+        String kind = Flags.isAnnotation(flags) ? "annotation" : Flags.isInterface(flags)
+            ? "interface" : Flags.isEnum(flags) ? "enum" : "class";
         String type = Signature.toString(Signature.getTypeErasure(signature));
         yield new Completion(Signature.getSimpleName(type), kind, type, relevance);
       }

@@ -105,7 +105,8 @@ final class Debuggee implements IDebugEventSetListener {
   /** The launch is not registered, so Eclipse does not swap edited classes into the JVM. */
   private boolean attach(int port) throws Exception {
     AttachingConnector connector =
-        Bootstrap.virtualMachineManager().attachingConnectors().stream().filter(c -> c.name().endsWith("SocketAttach")).findFirst().orElseThrow();
+        Bootstrap.virtualMachineManager().attachingConnectors().stream()
+            .filter(c -> c.name().endsWith("SocketAttach")).findFirst().orElseThrow();
     Map<String, Connector.Argument> arguments = connector.defaultArguments();
     arguments.get("hostname").setValue("127.0.0.1");
     arguments.get("port").setValue(Integer.toString(port));
@@ -114,7 +115,9 @@ final class Debuggee implements IDebugEventSetListener {
     sources.setSourceContainers(Arrays.stream(Projects.all()).map(JavaProjectSourceContainer::new).toArray(ISourceContainer[]::new));
     sources.initializeParticipants();
     DebugPlugin.getDefault().addDebugEventListener(this);
-    IJavaDebugTarget attached = (IJavaDebugTarget) JDIDebugModel.newDebugTarget(new Launch(null, "debug", sources), machine, "tests", null, false, true, true);
+    IJavaDebugTarget attached =
+        (IJavaDebugTarget) JDIDebugModel.newDebugTarget(new Launch(null, "debug", sources),
+        machine, "tests", null, false, true, true);
     attached.setRequestTimeout(REQUEST_MILLISECONDS);
     attached.setStepFilters(NEVER_ENTERED);
     attached.setStepThruFilters(true);
@@ -126,8 +129,10 @@ final class Debuggee implements IDebugEventSetListener {
   @Override
   public void handleDebugEvents(DebugEvent[] batch) {
     for (DebugEvent event : batch) {
-      boolean stops = event.getKind() == DebugEvent.SUSPEND && (event.getDetail() == DebugEvent.BREAKPOINT || event.getDetail() == DebugEvent.STEP_END);
-      if (stops && event.getSource() instanceof IJavaThread || event.getKind() == DebugEvent.TERMINATE && event.getSource() instanceof IJavaDebugTarget) {
+      boolean stops = event.getKind() == DebugEvent.SUSPEND
+          && (event.getDetail() == DebugEvent.BREAKPOINT || event.getDetail() == DebugEvent.STEP_END);
+      if (stops && event.getSource() instanceof IJavaThread
+          || event.getKind() == DebugEvent.TERMINATE && event.getSource() instanceof IJavaDebugTarget) {
         events.add(event);
       }
     }
@@ -183,7 +188,8 @@ final class Debuggee implements IDebugEventSetListener {
     List<Frame> frames = new ArrayList<>();
     for (IStackFrame given : thread(id).getStackFrames()) {
       IJavaStackFrame frame = (IJavaStackFrame) given;
-      frames.add(new Frame(frame.getDeclaringTypeName() + "." + frame.getMethodName(), frame.getSourceName(), Math.max(frame.getLineNumber(), 0)));
+      frames.add(new Frame(frame.getDeclaringTypeName() + "." + frame.getMethodName(),
+          frame.getSourceName(), Math.max(frame.getLineNumber(), 0)));
     }
     return frames;
   }

@@ -22,7 +22,8 @@ final class Deletions {
 
   static Result plan(List<Commands.Target> targets, IProgressMonitor monitor) throws CoreException {
     Result result = new Result(new ArrayList<>(), new ArrayList<>());
-    for (Map.Entry<String, List<Commands.Target>> inFile : targets.stream().collect(Collectors.groupingBy(Commands.Target::file)).entrySet()) {
+    for (Map.Entry<String,
+        List<Commands.Target>> inFile : targets.stream().collect(Collectors.groupingBy(Commands.Target::file)).entrySet()) {
       Draft draft = Draft.of(inFile.getKey(), monitor);
       List<ASTNode> gone = inFile.getValue().stream().map(target -> remove(draft, draft.at(target.offset()).getParent())).toList();
       if (gone.containsAll(draft.tree.types())) {

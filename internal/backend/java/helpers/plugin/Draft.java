@@ -161,7 +161,8 @@ final class Draft {
   }
 
   static String spelling(ImportDeclaration declaration) {
-    return (declaration.isStatic() ? "static " : "") + declaration.getName().getFullyQualifiedName() + (declaration.isOnDemand() ? ".*" : "");
+    return (declaration.isStatic() ? "static " : "") + declaration.getName().getFullyQualifiedName()
+        + (declaration.isOnDemand() ? ".*" : "");
   }
 
   void changeImport(String old, String next) {
@@ -193,7 +194,9 @@ final class Draft {
     }
     ITypeBinding owner = Keys.owner(Keys.declaration(binding));
     if (declaration.resolveBinding() instanceof ITypeBinding container) {
-      return owner != null && Keys.lineage(container).stream().anyMatch(type -> type.getTypeDeclaration().isEqualTo(owner.getTypeDeclaration()));
+      return owner != null
+          && Keys.lineage(container).stream()
+          .anyMatch(type -> type.getTypeDeclaration().isEqualTo(owner.getTypeDeclaration()));
     }
     return Keys.declaration(binding) instanceof ITypeBinding type && type.getQualifiedName().equals(imported + "." + name.getIdentifier());
   }

@@ -7,7 +7,8 @@ import org.eclipse.jdt.core.dom.*;
 /** Tells the expressions that only compute from those that may do more. */
 final class Effects {
   private static final Set<String> VALUES =
-      Set.of("java.lang.String", "java.lang.Math", "java.lang.Integer", "java.lang.Long", "java.lang.Double", "java.lang.Boolean", "java.util.Optional");
+      Set.of("java.lang.String", "java.lang.Math", "java.lang.Integer", "java.lang.Long",
+          "java.lang.Double", "java.lang.Boolean", "java.util.Optional");
 
   private Effects() {}
 
@@ -23,11 +24,14 @@ final class Effects {
   static boolean readsField(ASTNode expression) {
     return any(
         expression,
-        node -> node instanceof ArrayAccess || node instanceof SimpleName name && name.resolveBinding() instanceof IVariableBinding variable && variable.isField() && !Modifier.isFinal(variable.getModifiers()));
+        node -> node instanceof ArrayAccess
+            || node instanceof SimpleName name && name.resolveBinding() instanceof IVariableBinding variable
+            && variable.isField() && !Modifier.isFinal(variable.getModifiers()));
   }
 
   private static boolean isAssignment(ASTNode node) {
-    return node instanceof Assignment || node instanceof PostfixExpression || node instanceof PrefixExpression step && step.getOperator().toString().length() == 2;
+    return node instanceof Assignment || node instanceof PostfixExpression
+        || node instanceof PrefixExpression step && step.getOperator().toString().length() == 2;
   }
 
   private static boolean isUnknownCall(ASTNode node) {
@@ -37,7 +41,9 @@ final class Effects {
         String owner = method == null ? "" : method.getDeclaringClass().getErasure().getQualifiedName();
         yield !VALUES.contains(owner) && !(owner.startsWith("java.") && Keys.isStatic(method) && method.getName().equals("of"));
       }
-      case ClassInstanceCreation creation -> creation.resolveTypeBinding() == null || !creation.resolveTypeBinding().getErasure().getQualifiedName().matches("java\\.(lang|util)\\.\\w+");
+      case ClassInstanceCreation creation ->
+          creation.resolveTypeBinding() == null
+          || !creation.resolveTypeBinding().getErasure().getQualifiedName().matches("java\\.(lang|util)\\.\\w+");
       default -> node instanceof SuperMethodInvocation;
     };
   }

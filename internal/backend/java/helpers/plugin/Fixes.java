@@ -60,7 +60,8 @@ final class Fixes {
           }
           return fixes;
         };
-    SourceActions.Work<List<Fix>> ordered = () -> SourceActions.with(SourceActions.importPreferences(draft), request.importSettings, gather);
+    SourceActions.Work<List<Fix>> ordered = () ->
+        SourceActions.with(SourceActions.importPreferences(draft), request.importSettings, gather);
     return Map.of("fixes", SourceActions.with(InstanceScope.INSTANCE.getNode(JavaCore.PLUGIN_ID), request.formatSettings, ordered));
   }
 
@@ -77,7 +78,8 @@ final class Fixes {
         new QuickFixProcessor()
             .getCorrections(asked, context, new ProblemLocation[] {location}).stream()
                 .map(ProposalKindWrapper::getProposal)
-                .sorted(Comparator.comparingInt(ChangeCorrectionProposalCore::getRelevance).reversed().thenComparing(ChangeCorrectionProposalCore::getName))
+                .sorted(Comparator.comparingInt(ChangeCorrectionProposalCore::getRelevance)
+                    .reversed().thenComparing(ChangeCorrectionProposalCore::getName))
                 .toList();
     List<Fix> fixes = new ArrayList<>();
     for (ChangeCorrectionProposalCore proposal : proposals) {

@@ -38,7 +38,9 @@ final class LinkedNames {
       }
     } else if (owner != null && bound.tree().findDeclaringNode(owner) instanceof RecordDeclaration record) {
       if (binding instanceof IVariableBinding) {
-        draft.eachName(record, name -> found.add(draft, name, name.getIdentifier().equals(binding.getName()) && followsComponent(record, name)));
+        draft.eachName(record,
+            name -> found.add(draft, name,
+            name.getIdentifier().equals(binding.getName()) && followsComponent(record, name)));
       } else if (((IMethodBinding) binding).getParameterTypes().length == 0 && Keys.component(owner, binding) != binding) {
         found.component = Trees.symbol(Keys.component(owner, binding), bound.tree(), monitor);
       }
@@ -79,7 +81,9 @@ final class LinkedNames {
       return documented == record || documented instanceof MethodDeclaration method && isCanonical(record, method.resolveBinding());
     }
     return switch (name.resolveBinding()) {
-      case IMethodBinding method -> method.getParameterTypes().length == 0 && method.getDeclaringClass().getTypeDeclaration().isEqualTo(record.resolveBinding());
+      case IMethodBinding method ->
+          method.getParameterTypes().length == 0
+          && method.getDeclaringClass().getTypeDeclaration().isEqualTo(record.resolveBinding());
       case IVariableBinding variable -> variable.isParameter() && isCanonical(record, variable.getDeclaringMethod());
       case null, default -> false;
     };

@@ -75,7 +75,8 @@ final class Moves {
       int start = following.isEmpty() ? 0 : draft.source.lastIndexOf('\n', following.getFirst().getStartPosition()) + 1;
       draft.replace(start, start, "package " + home + ";\n\n");
     } else if (home.isEmpty()) {
-      draft.remove(draft.code.lastIndexOf("package", declaration.getName().getStartPosition() - "package".length()), Draft.end(declaration));
+      draft.remove(draft.code.lastIndexOf("package", declaration.getName().getStartPosition() - "package".length()),
+          Draft.end(declaration));
     } else {
       draft.replace(declaration.getName(), home);
     }
@@ -88,7 +89,8 @@ final class Moves {
 
   private Named after(ITypeBinding type) {
     Move move = moveOf(type);
-    return move == null ? new Named(type.getPackage().getName(), type.getName()) : new Named(move.to(), move.types().getOrDefault(type.getName(), type.getName()));
+    return move == null ? new Named(type.getPackage().getName(), type.getName())
+        : new Named(move.to(), move.types().getOrDefault(type.getName(), type.getName()));
   }
 
   private static ITypeBinding topLevel(IBinding binding) {
@@ -102,7 +104,8 @@ final class Moves {
     }
     Name whole = name.getLocationInParent() == QualifiedName.NAME_PROPERTY ? (Name) name.getParent() : name;
     IBinding binding = name.resolveBinding();
-    if (binding instanceof IPackageBinding && whole.getParent() instanceof TagElement && packages.containsKey(whole.getFullyQualifiedName())) {
+    if (binding instanceof IPackageBinding && whole.getParent() instanceof TagElement
+        && packages.containsKey(whole.getFullyQualifiedName())) {
       draft.replace(whole, packages.get(whole.getFullyQualifiedName()));
     }
     boolean constructs = binding instanceof IMethodBinding method && method.isConstructor();
@@ -134,7 +137,8 @@ final class Moves {
     Set<String> onDemand = new HashSet<>(Set.of("java.lang"));
     for (ImportDeclaration declaration : draft.importDeclarations()) {
       String old = Draft.spelling(declaration);
-      String next = declaration.isOnDemand() && declaration.resolveBinding() instanceof IPackageBinding ? packageImport(declaration) : typeImport(declaration);
+      String next = declaration.isOnDemand() && declaration.resolveBinding() instanceof IPackageBinding
+          ? packageImport(declaration) : typeImport(declaration);
       if (!old.equals(next)) {
         draft.changeImport(old, next);
       }
@@ -145,8 +149,10 @@ final class Moves {
     used.forEach(
         (type, names) -> {
           Named next = after(type);
-          boolean affected = moveOf(type) != null || moves.containsKey(draft.file) || arrivals.contains(new Named(home, next.name()).qualified());
-          boolean found = next.packageName().equals(home) || single.contains(next.qualified()) || onDemand.contains(next.packageName()) && !isHidden(next.name());
+          boolean affected = moveOf(type) != null || moves.containsKey(draft.file)
+              || arrivals.contains(new Named(home, next.name()).qualified());
+          boolean found = next.packageName().equals(home) || single.contains(next.qualified())
+              || onDemand.contains(next.packageName()) && !isHidden(next.name());
           // Nothing can import from the default package, and the compiler will say so.
           if (!affected || found || next.packageName().isEmpty()) {
             return;
@@ -190,7 +196,8 @@ final class Moves {
       return null;
     }
     List<ITypeBinding> provided = used.keySet().stream().filter(type -> type.getPackage().getName().equals(imported)).toList();
-    if (provided.stream().anyMatch(type -> after(type).packageName().equals(imported)) || provided.isEmpty() && !packages.containsKey(imported)) {
+    if (provided.stream().anyMatch(type -> after(type).packageName().equals(imported))
+        || provided.isEmpty() && !packages.containsKey(imported)) {
       return Draft.spelling(declaration);
     }
     String next = packages.getOrDefault(imported, "");

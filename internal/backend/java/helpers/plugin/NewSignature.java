@@ -41,7 +41,8 @@ final class NewSignature {
     this.home = home;
     method = declaration;
     if (method.resolveBinding().isCanonicalConstructor() || method.isCompactConstructor()) {
-      throw new Refusal("unsupported", "the parameters of a canonical constructor are the components of its record", "Use rename to rename a " +
+      throw new Refusal("unsupported", "the parameters of a canonical constructor are the components of its record",
+          "Use rename to rename a " +
 	"component, or edit_member to change the record.");
     }
     names = Draft.nodes(method.parameters()).stream().map(node -> ((VariableDeclaration) node).getName().getIdentifier()).toList();
@@ -57,7 +58,8 @@ final class NewSignature {
   /** Reports whether each call and each lambda can stay as it is. */
   boolean keepsPlaces() {
     return parameters == null
-        || parameters.size() == names.size() && IntStream.range(0, names.size()).allMatch(i -> parameters.get(i).from() == i) && !(varargs && !parameters.getLast().varargs());
+        || parameters.size() == names.size() && IntStream.range(0, names.size()).allMatch(i -> parameters.get(i).from() == i)
+            && !(varargs && !parameters.getLast().varargs());
   }
 
   /** Returns the new index of a present parameter, or -1. */
@@ -70,8 +72,10 @@ final class NewSignature {
     if (method.isConstructor()) {
       throw new Refusal("invalid_argument", "a constructor has no return type", "Leave `returnType` out.");
     }
-    if (!(Snippet.member(home, source) instanceof MethodDeclaration parsed) || parsed.getReturnType2() == null || parsed.getReturnType2().getLength() != returned.length()) {
-      throw new Refusal("invalid_argument", "\"" + returned + "\" is not a valid Java type", "Write it as in a declaration, with no modifiers.");
+    if (!(Snippet.member(home, source) instanceof MethodDeclaration parsed) || parsed.getReturnType2() == null
+        || parsed.getReturnType2().getLength() != returned.length()) {
+      throw new Refusal("invalid_argument", "\"" + returned + "\" is not a valid Java type",
+          "Write it as in a declaration, with no modifiers.");
     }
     return returned.equals(home.text(method.getReturnType2())) ? null : snippet(source, parsed.getReturnType2());
   }
@@ -107,7 +111,8 @@ final class NewSignature {
       return new Parameter(from, name, null, null, null, varargs && from == names.size() - 1);
     }
     int typeStart = declared.getType().getStartPosition();
-    Snippet modifiers = declared.modifiers().isEmpty() ? null : new Snippet(source, declared, declared.getStartPosition(), typeStart, home, method);
+    Snippet modifiers = declared.modifiers().isEmpty() ? null
+        : new Snippet(source, declared, declared.getStartPosition(), typeStart, home, method);
     Snippet type = new Snippet(source, declared, typeStart, typeEnd(source, declared), home, method);
     if (from >= 0 && method.parameters().get(from) instanceof SingleVariableDeclaration present && present.getExtraDimensions() == 0) {
       String written = home.source.substring(present.getType().getStartPosition(), typeEnd(home.code, present));

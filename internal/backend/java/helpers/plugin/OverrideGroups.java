@@ -30,7 +30,8 @@ final class OverrideGroups {
   private OverrideGroups() {}
 
   /** The targets are the copies of one method. The handles are the named subtypes of its type, and the files hold the others. */
-  static List<Member> of(List<Commands.Target> targets, List<String> handles, List<String> files, IProgressMonitor monitor) throws CoreException {
+  static List<Member> of(List<Commands.Target> targets, List<String> handles, List<String> files, IProgressMonitor monitor)
+      throws CoreException {
     OverrideGroups search = new OverrideGroups();
     List<String> reached = new ArrayList<>();
     for (Commands.Target target : targets) {
@@ -41,7 +42,8 @@ final class OverrideGroups {
         search.examine(method.getDeclaringClass(), bound.tree());
       }
     }
-    for (List<IJavaElement> types : handles.stream().map(JavaCore::create).collect(Collectors.groupingBy(IJavaElement::getJavaProject)).values()) {
+    for (List<IJavaElement> types
+        : handles.stream().map(JavaCore::create).collect(Collectors.groupingBy(IJavaElement::getJavaProject)).values()) {
       for (IBinding type : Trees.parser(types.getFirst().getJavaProject()).createBindings(types.toArray(IJavaElement[]::new), monitor)) {
         if (type instanceof ITypeBinding heir) {
           search.examine(heir, null);
@@ -91,7 +93,8 @@ final class OverrideGroups {
 
   private Member member(String key, IProgressMonitor monitor) throws CoreException {
     Method method = methods.get(key);
-    List<String> missing = Keys.lineage(method.binding().getDeclaringClass()).stream().filter(ITypeBinding::isRecovered).map(ITypeBinding::getName).toList();
+    List<String> missing = Keys.lineage(method.binding().getDeclaringClass()).stream()
+        .filter(ITypeBinding::isRecovered).map(ITypeBinding::getName).toList();
     return new Member(key, Overrides.symbol(method.binding(), method.tree(), monitor), !examined.contains(method.owner()), missing);
   }
 

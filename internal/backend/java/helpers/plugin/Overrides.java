@@ -32,7 +32,8 @@ final class Overrides {
   /** A record's component stands for its accessor. */
   static IMethodBinding methodOf(IBinding binding) {
     if (binding instanceof IVariableBinding field && field.isField() && field.getDeclaringClass().isRecord()) {
-      return named(field.getDeclaringClass(), field.getName()).filter(method -> method.getParameterTypes().length == 0).findFirst().orElse(null);
+      return named(field.getDeclaringClass(), field.getName())
+          .filter(method -> method.getParameterTypes().length == 0).findFirst().orElse(null);
     }
     return binding instanceof IMethodBinding method && isVirtual(method) ? method : null;
   }
@@ -75,7 +76,8 @@ final class Overrides {
         }
       }
     }
-    for (List<IJavaElement> types : handles.stream().map(JavaCore::create).collect(Collectors.groupingBy(IJavaElement::getJavaProject)).values()) {
+    for (List<IJavaElement> types
+        : handles.stream().map(JavaCore::create).collect(Collectors.groupingBy(IJavaElement::getJavaProject)).values()) {
       for (IBinding type : Trees.parser(types.getFirst().getJavaProject()).createBindings(types.toArray(IJavaElement[]::new), monitor)) {
         if (type instanceof ITypeBinding heir) {
           search.examine(heir, null, down);

@@ -53,8 +53,10 @@ final class References {
       }
     }
     // A call of an overridden method reaches this one if its receiver can be of this class.
-    Predicate<Uses.Use> reaches = use -> !use.keys().isEmpty() && overridden.contains(use.keys().getFirst()) && receivers.contains(use.receiver());
-    return matching(binding.getName(), binding instanceof IMethodBinding, files, reaches.or(use -> !Collections.disjoint(use.keys(), own)), monitor);
+    Predicate<Uses.Use> reaches = use ->
+        !use.keys().isEmpty() && overridden.contains(use.keys().getFirst()) && receivers.contains(use.receiver());
+    return matching(binding.getName(), binding instanceof IMethodBinding, files,
+        reaches.or(use -> !Collections.disjoint(use.keys(), own)), monitor);
   }
 
   /** Returns the wanted uses of a name, and those that do not resolve and could be. */

@@ -68,7 +68,8 @@ final class Snippet {
   private void note(SimpleName name, int start, Draft home, ASTNode scope) {
     String word = name.getIdentifier();
     // A qualified type is imported like any other.
-    for (ASTNode whole = name.getParent(); whole instanceof QualifiedName qualified && Character.isLowerCase(word.charAt(0)); whole = whole.getParent()) {
+    for (ASTNode whole = name.getParent(); whole instanceof QualifiedName qualified && Character.isLowerCase(word.charAt(0));
+        whole = whole.getParent()) {
       String type = qualified.getFullyQualifiedName();
       if (text.startsWith(type, start) && TypeNames.find(home.project(), type) != null) {
         mentions.add(new Mention(start, type, type, false));
@@ -76,13 +77,15 @@ final class Snippet {
       }
     }
     boolean called = name.getLocationInParent() == MethodInvocation.NAME_PROPERTY;
-    boolean typed = name.getParent() instanceof SimpleType || name.getParent() instanceof Annotation annotation && annotation.getTypeName() == name;
+    boolean typed = name.getParent() instanceof SimpleType
+        || name.getParent() instanceof Annotation annotation && annotation.getTypeName() == name;
     String owner = typed ? null : staticOwner(home, scope, word, called);
     if (owner != null) {
       mentions.add(new Mention(start, word, owner, true));
       return;
     }
-    boolean qualifies = name.getParent() instanceof QualifiedName || name.getLocationInParent().getId().equals("expression") && !(name.getParent() instanceof CastExpression);
+    boolean qualifies = name.getParent() instanceof QualifiedName
+        || name.getLocationInParent().getId().equals("expression") && !(name.getParent() instanceof CastExpression);
     if (!typed && !(qualifies && Character.isUpperCase(word.charAt(0)))) {
       return;
     }
@@ -123,7 +126,9 @@ final class Snippet {
       String name = mention.name();
       if (!mention.member()) {
         name = mention.isTypeParameter() ? arguments.getOrDefault(name, name) : spell(draft, at, mention.type());
-      } else if (!mention.type().equals(staticOwner(draft, at, name, text.substring(mention.start() + name.length()).stripLeading().startsWith("(")))) {
+      } else if (!mention.type()
+          .equals(staticOwner(draft, at, name,
+          text.substring(mention.start() + name.length()).stripLeading().startsWith("(")))) {
         name = spell(draft, at, mention.type()) + "." + name;
       }
       words.add(name.split("\\.")[0]);

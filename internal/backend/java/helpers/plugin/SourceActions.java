@@ -47,9 +47,12 @@ final class SourceActions {
     try {
       formatter = ToolFactory.createCodeFormatter(options, ToolFactory.M_FORMAT_EXISTING);
     } catch (IllegalArgumentException bad) {
-      throw new Refusal("invalid_argument", "the formatter's settings are invalid: " + bad.getMessage(), "Fix .settings/org.eclipse.jdt.core.prefs.");
+      throw new Refusal("invalid_argument", "the formatter's settings are invalid: " + bad.getMessage(),
+          "Fix .settings/org.eclipse.jdt.core.prefs.");
     }
-    TextEdit edit = formatter.format(kind | CodeFormatter.F_INCLUDE_COMMENTS, draft.source, 0, draft.source.length(), 0, draft.source.contains("\r\n") ? "\r\n" : "\n");
+    TextEdit edit =
+        formatter.format(kind | CodeFormatter.F_INCLUDE_COMMENTS, draft.source, 0, draft.source.length(),
+        0, draft.source.contains("\r\n") ? "\r\n" : "\n");
     if (edit == null) {
       throw new Refusal("unsupported", "Eclipse's formatter cannot read the file", "Nothing was written. get_problems may say why.");
     }
@@ -106,8 +109,10 @@ final class SourceActions {
           for (int i = 0; i < open.length; i++) {
             ISourceRange range = ranges[i];
             List<TypeNameMatch> usable = Arrays.stream(open[i]).filter(match -> !TypeNames.isInternal(match.getType())).toList();
-            choices.put(open[i][0].getSimpleTypeName(), usable.stream().map(match -> candidate(match.getType(), draft.at(range.getOffset()))).toList());
-            taken[i] = usable.stream().filter(match -> chosen.contains(match.getFullyQualifiedName())).findFirst().orElse(usable.isEmpty() ? open[i][0] : usable.getFirst());
+            choices.put(open[i][0].getSimpleTypeName(),
+                usable.stream().map(match -> candidate(match.getType(), draft.at(range.getOffset()))).toList());
+            taken[i] = usable.stream().filter(match -> chosen.contains(match.getFullyQualifiedName()))
+                .findFirst().orElse(usable.isEmpty() ? open[i][0] : usable.getFirst());
           }
           return taken;
         };
@@ -130,10 +135,12 @@ final class SourceActions {
   }
 
   private static Candidate candidate(IType type, ASTNode name) {
-    int arguments = name.getParent().getLocationInParent() == ParameterizedType.TYPE_PROPERTY ? ((ParameterizedType) name.getParent().getParent()).typeArguments().size() : -1;
+    int arguments = name.getParent().getLocationInParent() == ParameterizedType.TYPE_PROPERTY
+        ? ((ParameterizedType) name.getParent().getParent()).typeArguments().size() : -1;
     try {
       int parameters = type.getTypeParameters().length;
-      return new Candidate(type.getFullyQualifiedName('.'), arguments < 0 || parameters > 0 && (arguments == 0 || arguments == parameters), !type.isBinary());
+      return new Candidate(type.getFullyQualifiedName('.'),
+          arguments < 0 || parameters > 0 && (arguments == 0 || arguments == parameters), !type.isBinary());
     } catch (JavaModelException failure) {
       throw new IllegalStateException(failure);
     }
@@ -143,14 +150,16 @@ final class SourceActions {
     ASTParser parser = ASTParser.newParser(AST.getJLSLatest());
     parser.setCompilerOptions(draft.project().getOptions(true));
     parser.setSource(text.toCharArray());
-    return Draft.nodes(((CompilationUnit) parser.createAST(null)).imports()).stream().map(node -> Draft.spelling((ImportDeclaration) node)).toList();
+    return Draft.nodes(((CompilationUnit) parser.createAST(null)).imports()).stream()
+        .map(node -> Draft.spelling((ImportDeclaration) node)).toList();
   }
 
   private static TreeSet<String> unresolved(Draft draft) {
     TreeSet<String> names = new TreeSet<>();
     for (IProblem problem : draft.tree.getProblems()) {
       boolean missing = problem.getID() == IProblem.UndefinedType || problem.getID() == IProblem.UndefinedName;
-      if (missing && draft.at(problem.getSourceStart()) instanceof SimpleName name && Character.isUpperCase(name.getIdentifier().charAt(0))) {
+      if (missing && draft.at(problem.getSourceStart()) instanceof SimpleName name
+          && Character.isUpperCase(name.getIdentifier().charAt(0))) {
         names.add(name.getIdentifier());
       }
     }

@@ -151,7 +151,9 @@ final class Trees {
           case CreationReference reference -> reference.resolveMethodBinding();
           case null, default -> null;
         };
-    while (node != null && (node.getParent() instanceof Type && node.getLocationInParent() != ParameterizedType.TYPE_ARGUMENTS_PROPERTY || node.getLocationInParent() == QualifiedName.NAME_PROPERTY)) {
+    while (node != null
+        && (node.getParent() instanceof Type && node.getLocationInParent() != ParameterizedType.TYPE_ARGUMENTS_PROPERTY
+        || node.getLocationInParent() == QualifiedName.NAME_PROPERTY)) {
       node = node.getParent();
     }
     if (node != null && node.getLocationInParent() == ClassInstanceCreation.TYPE_PROPERTY) {
@@ -278,15 +280,18 @@ final class Trees {
     }
     switch (binding) {
       case ITypeBinding type -> {
-        symbol.kind = type.isTypeVariable() ? "type" : type.isInterface() ? "interface" : type.isEnum() && !type.isAnonymous() ? "enum" : type.isRecord() ? "record" : "class";
-        symbol.signature = type.isAnonymous() ? "new " + Keys.directSupertypes(type).getFirst().getName() + "() {…}" : symbol.kind + " " + symbol.name;
+        symbol.kind = type.isTypeVariable() ? "type" : type.isInterface() ? "interface"
+            : type.isEnum() && !type.isAnonymous() ? "enum" : type.isRecord() ? "record" : "class";
+        symbol.signature = type.isAnonymous() ? "new " + Keys.directSupertypes(type).getFirst().getName() + "() {…}"
+            : symbol.kind + " " + symbol.name;
       }
       case IMethodBinding method -> {
         symbol.kind = method.isConstructor() ? "constructor" : "method";
         symbol.signature =
             Arrays.stream(method.getParameterTypes())
                 .map(ITypeBinding::getName)
-                .collect(Collectors.joining(", ", (method.isConstructor() ? "" : method.getReturnType().getName() + " ") + symbol.name + "(", ")"));
+                .collect(Collectors.joining(", ",
+                    (method.isConstructor() ? "" : method.getReturnType().getName() + " ") + symbol.name + "(", ")"));
       }
       case IVariableBinding variable -> {
         symbol.kind = variable.isField() ? "field" : "variable";

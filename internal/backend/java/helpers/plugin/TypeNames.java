@@ -73,7 +73,8 @@ final class TypeNames {
 
   /** Returns the type that a node declares, or null. */
   static ITypeBinding typeOf(ASTNode node) {
-    return node instanceof AbstractTypeDeclaration type ? type.resolveBinding() : node instanceof AnonymousClassDeclaration body ? body.resolveBinding() : null;
+    return node instanceof AbstractTypeDeclaration type ? type.resolveBinding()
+        : node instanceof AnonymousClassDeclaration body ? body.resolveBinding() : null;
   }
 
   /** Returns the qualified names of the public types of a name. */
@@ -92,7 +93,8 @@ final class TypeNames {
     try {
       new SearchEngine()
           .searchAllTypeNames(
-              null, exact, name.toCharArray(), exact, IJavaSearchConstants.TYPE, SearchEngine.createJavaSearchScope(new IJavaElement[] {project}),
+              null, exact, name.toCharArray(), exact, IJavaSearchConstants.TYPE,
+                  SearchEngine.createJavaSearchScope(new IJavaElement[] {project}),
               collect, IJavaSearchConstants.WAIT_UNTIL_READY_TO_SEARCH, null);
     } catch (JavaModelException failure) {
       throw new IllegalStateException(failure);

@@ -36,7 +36,8 @@ final class Values {
   private static final int CANCEL_MILLISECONDS = 200;
   private static final String OBJECT = "()Ljava/lang/Object;";
   private static final String BOXES = "java\\.lang\\.(Boolean|Byte|Character|Short|Integer|Long|Float|Double)";
-  private static final String PRINTABLE = "java\\.(math\\.Big\\w+|time\\.\\w+|lang\\.(StringBuilder|StringBuffer|Class)|io\\.File|net\\.URI|util\\.(UUID|Date))|sun\\.nio\\.fs\\.\\w+Path";
+  private static final String PRINTABLE = "java\\.(math\\.Big\\w+|time\\.\\w+|lang\\.(StringBuilder|StringBuffer|Class)|"
+      + "io\\.File|net\\.URI|util\\.(UUID|Date))|sun\\.nio\\.fs\\.\\w+Path";
 
   record Value(String name, String type, String text, List<Value> fields, Integer length, List<Value> elements) {}
 
@@ -86,7 +87,9 @@ final class Values {
     boolean isMap = isJdk(object, "java.util.Map");
     if (isMap || isJdk(object, "java.util.Collection")) {
       int size = ((IJavaPrimitiveValue) call(object, "size", "()I", thread)).getIntValue();
-      IJavaValue items = call(isMap ? call(object, "entrySet", "()Ljava/util/Set;", thread) : object, "iterator", "()Ljava/util/Iterator;", thread);
+      IJavaValue items =
+          call(isMap ? call(object, "entrySet", "()Ljava/util/Set;", thread) : object,
+          "iterator", "()Ljava/util/Iterator;", thread);
       ((IJavaObject) items).disableCollection();
       for (int i = 0; i < Math.min(size, MAX_ELEMENTS); i++) {
         IJavaValue item = call(items, "next", OBJECT, thread);
@@ -168,7 +171,8 @@ final class Values {
       throw new OperationCanceledException();
     } else if (result.getException() != null && result.getException().getCause() instanceof InvocationException thrown) {
       com.sun.jdi.ObjectReference exception = thrown.exception();
-      throw invalid("it threw " + exception.referenceType().name() + ": " + exception.getValue(exception.referenceType().fieldByName("detailMessage")));
+      throw invalid("it threw " + exception.referenceType().name() + ": "
+          + exception.getValue(exception.referenceType().fieldByName("detailMessage")));
     } else if (result.hasErrors()) {
       throw invalid(result.getException() != null ? result.getException().getMessage() : String.join("; ", result.getErrorMessages()));
     }
