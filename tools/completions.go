@@ -25,7 +25,7 @@ type completionList struct {
 }
 
 type completionRow struct {
-	Key    string `json:"label"`
+	Label  string `json:"label"`
 	Kind   string `json:"kind"`
 	Detail string `json:"detail,omitempty"`
 }
@@ -50,7 +50,7 @@ var getCompletions = New(Spec{
 	list.Completions, list.page, err = paginate(args.paging, found.List, list,
 		func(c lang.Completion) any { return c },
 		func(c lang.Completion) completionRow {
-			return completionRow{c.Key, c.Kind, text.Cut(c.Detail, lang.MaxSignature)}
+			return completionRow{c.Label, c.Kind, text.Cut(c.Detail, lang.MaxSignature)}
 		})
 	return list, err
 })

@@ -132,7 +132,7 @@ func (a *arrangement) callers(process *element) (count int) {
 func (a *arrangement) box(e *element, kind layout.Kind) *layout.Box {
 	box := &layout.Box{Kind: kind, Size: sizeOf(e)}
 	if kind == layout.Event || kind == layout.Gateway || kind == layout.Note && !is(e, "textAnnotation") {
-		box.Key = labelSize(e)
+		box.Label = labelSize(e)
 	}
 	a.boxes[e], a.placed = box, append(a.placed, e)
 	return box
@@ -214,7 +214,7 @@ func (a *arrangement) lines() (links []*element, lines []*layout.Line) {
 				continue
 			}
 			source, target := a.model.endsOf(link)
-			line := &layout.Line{From: a.boxes[source], To: a.boxes[target], Flow: isFlow, Key: labelSize(link)}
+			line := &layout.Line{From: a.boxes[source], To: a.boxes[target], Flow: isFlow, Label: labelSize(link)}
 			if line.From == nil {
 				line.From = byLink[source].Middle()
 			}

@@ -195,7 +195,7 @@ type Source struct {
 
 // Completion is something that can be written at a place.
 type Completion struct {
-	Key string
+	Label string
 	// Kind is a Kind where one fits, or else a word such as "keyword".
 	Kind string
 	// Detail is its type or signature, if the engine gives one.

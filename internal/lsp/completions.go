@@ -34,12 +34,12 @@ var completionKinds = map[int]lang.Kind{
 // CompletionsOf converts a language server's reply for a file, and puts the likeliest first.
 func CompletionsOf(reply Completions, path string) ([]lang.Completion, []lang.Gap) {
 	slices.SortStableFunc(reply.Items, func(a, b CompletionItem) int {
-		return cmp.Or(strings.Compare(cmp.Or(a.SortText, a.Key), cmp.Or(b.SortText, b.Key)), strings.Compare(a.Key, b.Key))
+		return cmp.Or(strings.Compare(cmp.Or(a.SortText, a.Label), cmp.Or(b.SortText, b.Label)), strings.Compare(a.Label, b.Label))
 	})
 	completions := make([]lang.Completion, len(reply.Items))
 	for i, item := range reply.Items {
 		completions[i] = lang.Completion{
-			Key:    strings.TrimSpace(item.Key),
+			Label:  strings.TrimSpace(item.Label),
 			Kind:   string(cmp.Or(completionKinds[item.Kind], "text")),
 			Detail: item.Detail,
 		}

@@ -154,8 +154,8 @@ type Completions struct {
 
 // CompletionItem is something that can be written at a place.
 type CompletionItem struct {
-	Key, Detail, SortText string
-	Kind                  int
+	Label, Detail, SortText string
+	Kind                    int
 }
 
 // UnmarshalJSON accepts each form.

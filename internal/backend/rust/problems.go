@@ -33,7 +33,7 @@ type span struct {
 	Line      int    `json:"line_start"`
 	Column    int    `json:"column_start"`
 	Primary   bool   `json:"is_primary"`
-	Key       string
+	Label     string
 	Expansion *struct{ Span span }
 }
 
@@ -186,8 +186,8 @@ func (e *engine) problem(w workspace, m message) (lang.Problem, bool) {
 	}
 	s := m.Message.Spans[primary]
 	problem := lang.Problem{Severity: lang.Info, Message: m.Message.Message}
-	if s.Key != "" {
-		problem.Message += ": " + s.Key
+	if s.Label != "" {
+		problem.Message += ": " + s.Label
 	}
 	for s.Expansion != nil && !text.Within(e.Options.Root, text.Absolute(w.Root, s.File)) {
 		s = s.Expansion.Span

@@ -25,12 +25,12 @@ func (b *board) label(pools []*Box, lines []*Line) {
 	const space = 6
 	for _, pool := range pools {
 		pool.each(func(box *Box) {
-			if box.Key.X == 0 {
+			if box.Label.X == 0 {
 				return
 			}
-			middle, reach := centre(box.Bounds), box.Size.Add(box.Key).Div(2).Add(image.Pt(space, space))
-			aside := box.Key.X/2 + space
-			box.LabelBounds = choose(box.Key, []image.Point{
+			middle, reach := centre(box.Bounds), box.Size.Add(box.Label).Div(2).Add(image.Pt(space, space))
+			aside := box.Label.X/2 + space
+			box.LabelBounds = choose(box.Label, []image.Point{
 				middle.Add(image.Pt(0, reach.Y)),
 				middle.Add(image.Pt(0, -reach.Y)),
 				middle.Add(
@@ -43,11 +43,11 @@ func (b *board) label(pools []*Box, lines []*Line) {
 		})
 	}
 	for _, line := range lines {
-		if line.Key.X == 0 {
+		if line.Label.X == 0 {
 			continue
 		}
 		var level, upright []image.Point
-		reach := line.Key.Div(2).Add(image.Pt(space, space/2))
+		reach := line.Label.Div(2).Add(image.Pt(space, space/2))
 		for i := len(line.Route) - 1; i > 0; i-- {
 			from, to := line.Route[i-1], line.Route[i]
 			if middle := from.Add(to).Div(2); from.Y == to.Y {
@@ -56,6 +56,6 @@ func (b *board) label(pools []*Box, lines []*Line) {
 				upright = append(upright, middle.Add(image.Pt(reach.X, 0)), middle.Sub(image.Pt(reach.X, 0)))
 			}
 		}
-		line.LabelBounds = choose(line.Key, append(level, upright...))
+		line.LabelBounds = choose(line.Label, append(level, upright...))
 	}
 }

@@ -42,7 +42,7 @@ const (
 type Box struct {
 	Kind Kind
 	// Size is the least, and Label that of a name that is written beside it.
-	Size, Key image.Point
+	Size, Label image.Point
 	// Starts marks where flows begin.
 	Starts bool
 	// Inside are the boxes that it holds, Lanes its strips from the top, and Attached the events on its border.
@@ -60,8 +60,8 @@ type Box struct {
 type Line struct {
 	From, To *Box
 	// Flow is set for one that puts To in a later layer.
-	Flow bool
-	Key  image.Point
+	Flow  bool
+	Label image.Point
 
 	Route       []image.Point
 	LabelBounds image.Rectangle

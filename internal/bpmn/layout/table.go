@@ -221,9 +221,9 @@ func (t *table) annotate(boxes []*Box) {
 
 // room is what a box takes of its cell, with its label and the events on its border.
 func (b *Box) room() image.Point {
-	room := image.Pt(max(b.Size.X, b.Key.X-gap/2), b.Size.Y+max(2*b.Key.Y-gap/2, 0))
+	room := image.Pt(max(b.Size.X, b.Label.X-gap/2), b.Size.Y+max(2*b.Label.Y-gap/2, 0))
 	for _, event := range b.Attached {
-		room.Y = max(room.Y, b.Size.Y+event.Size.Y+2*event.Key.Y)
+		room.Y = max(room.Y, b.Size.Y+event.Size.Y+2*event.Label.Y)
 	}
 	return image.Pt(Snap(room.X), Snap(room.Y))
 }
@@ -239,7 +239,7 @@ func (t *table) spread(boxes []*Box, flows []*Line, corner image.Point) image.Po
 	}
 	for _, flow := range flows {
 		column := flow.From.node().column
-		after[column] = max(after[column], Snap(flow.Key.X+2*step)-gap)
+		after[column] = max(after[column], Snap(flow.Label.X+2*step)-gap)
 	}
 	far, xs, ys := corner, map[int]int{}, map[cell]int{}
 	for _, column := range slices.Sorted(maps.Keys(widths)) {
