@@ -19,11 +19,11 @@ func (a *arena) bare(options lsp.Options, initialization any) contender {
 	return contender{blind: true, references: func(s *symbol) (answer string, places []string) {
 		var raw json.RawMessage
 		var locations []lsp.Location
-		at := lsp.At{
-			TextDocument: lsp.DocumentID{URI: text.URI(a.path(s.file))},
-			Position:     lsp.Position{Line: s.line - 1, Character: s.column - 1},
+		at := lsp.PositionParams{
+			DocumentParams: lsp.InFile(a.path(s.file)),
+			Position:       lsp.Position{Line: s.line - 1, Character: s.column - 1},
 		}
-		if err := client.Call(a.Context(), "textDocument/references", lsp.ReferenceParams{At: at}, &raw); err != nil {
+		if err := client.Call(a.Context(), string(lsp.References), lsp.ReferenceParams{PositionParams: at}, &raw); err != nil {
 			return err.Error(), nil
 		}
 		_ = json.Unmarshal(raw, &locations) // No reply is no place.

@@ -31,6 +31,8 @@ type Options struct {
 	// OnNotification gets the server's notifications in order, each before any
 	// later reply is delivered. It must not block.
 	OnNotification func(method string, params json.RawMessage)
+	// Diagnostics, if set, records what the server publishes, in the same order.
+	Diagnostics *DiagnosticsStore
 	// Settings answers every workspace/configuration request, whole unless it is Sections.
 	Settings any
 	// FolderSettings, if set, answers those that are about a folder.
@@ -150,11 +152,8 @@ func (c *Client) Call(ctx context.Context, method string, params, result any) er
 		<-c.done
 		return c.failure
 	case ctx.Err() != nil:
-		_ = c.conn.Notify(
-			context.WithoutCancel(ctx),
-			"$/cancelRequest",
-			Object{"id": id.Num},
-		) // A closed connection has nothing to cancel.
+		// A closed connection has nothing to cancel.
+		_ = c.conn.Notify(context.WithoutCancel(ctx), "$/cancelRequest", Object{"id": id.Num})
 		return ctx.Err()
 	default:
 		return &ResponseError{Method: method, Message: "unreadable reply: " + err.Error()}
@@ -230,6 +229,9 @@ func (h handler) handle(ctx context.Context, conn *jsonrpc2.Conn, request *jsonr
 	}
 	if request.Notif {
 		h.relayProgress(request.Method, params)
+		if h.options.Diagnostics != nil && request.Method == "textDocument/publishDiagnostics" {
+			h.options.Diagnostics.record(params)
+		}
 		if h.options.OnNotification != nil {
 			h.options.OnNotification(request.Method, params)
 		}

@@ -8,27 +8,26 @@ import (
 	"sextant/internal/lang"
 )
 
-// completionKinds converts the protocol's CompletionItemKind.
-var completionKinds = map[int]lang.Kind{
-	2:  lang.Method,
-	3:  lang.Function,
-	4:  lang.Constructor,
-	5:  lang.Field,
-	6:  lang.Variable,
-	7:  lang.Class,
-	8:  lang.Interface,
-	9:  lang.Package,
-	10: lang.Field,
-	12: lang.Constant,
-	13: lang.Enum,
-	14: "keyword",
-	15: "snippet",
-	17: "file",
-	19: "folder",
-	20: lang.Constant,
-	21: lang.Constant,
-	22: lang.Struct,
-	25: lang.Type,
+var completionKinds = map[CompletionKind]lang.Kind{
+	CompletionMethod:        lang.Method,
+	CompletionFunction:      lang.Function,
+	CompletionConstructor:   lang.Constructor,
+	CompletionField:         lang.Field,
+	CompletionVariable:      lang.Variable,
+	CompletionClass:         lang.Class,
+	CompletionInterface:     lang.Interface,
+	CompletionModule:        lang.Package,
+	CompletionProperty:      lang.Field,
+	CompletionValue:         lang.Constant,
+	CompletionEnum:          lang.Enum,
+	CompletionKeyword:       "keyword",
+	CompletionSnippet:       "snippet",
+	CompletionFile:          "file",
+	CompletionFolder:        "folder",
+	CompletionEnumMember:    lang.Constant,
+	CompletionConstant:      lang.Constant,
+	CompletionStruct:        lang.Struct,
+	CompletionTypeParameter: lang.Type,
 }
 
 // CompletionsOf converts a language server's reply for a file, and puts the likeliest first.
@@ -45,8 +44,8 @@ func CompletionsOf(reply Completions, path string) ([]lang.Completion, []lang.Ga
 		}
 	}
 	if reply.IsIncomplete {
-		return completions, []lang.Gap{{Path: path, Reason: "the list is incomplete; type more of the name to get more " +
-			"completions", Local: true}}
+		const reason = "the list is incomplete; type more of the name to get more completions"
+		return completions, []lang.Gap{{Path: path, Reason: reason, Local: true}}
 	}
 	return completions, nil
 }

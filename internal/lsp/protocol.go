@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"sextant/internal/text"
 )
 
 // The types here are the few that Sextant reads. They are deliberately looser
@@ -14,6 +16,17 @@ import (
 type Position struct {
 	Line      int `json:"line"`
 	Character int `json:"character"`
+}
+
+// PositionOf converts a position in a document for a server that counts UTF-16 units, as all do by default.
+func PositionOf(document *text.Document, at text.Position) Position {
+	line, character := document.ToProtocol(at, text.UTF16)
+	return Position{Line: line, Character: character}
+}
+
+// In is the inverse of PositionOf.
+func (p Position) In(document *text.Document) text.Position {
+	return document.FromProtocol(p.Line, p.Character, text.UTF16)
 }
 
 // Range is a half-open span of a document.
@@ -31,44 +44,6 @@ type Location struct {
 // DocumentID names a document.
 type DocumentID struct {
 	URI string `json:"uri"`
-}
-
-// At is the parameter of the requests about one place.
-type At struct {
-	TextDocument DocumentID `json:"textDocument"`
-	Position     Position   `json:"position"`
-}
-
-// ReferenceParams asks for the references to what stands at a place.
-type ReferenceParams struct {
-	At
-	Context struct {
-		IncludeDeclaration bool `json:"includeDeclaration"`
-	} `json:"context"`
-}
-
-// Diagnostic is a problem that a server found.
-type Diagnostic struct {
-	Range Range `json:"range"`
-	// Severity runs from 1, an error, to 4, a hint.
-	Severity int `json:"severity"`
-	// Code is a string or a number.
-	Code    any    `json:"code"`
-	Source  string `json:"source"`
-	Message string `json:"message"`
-}
-
-// PublishedDiagnostics replaces the diagnostics of one document.
-type PublishedDiagnostics struct {
-	URI         string       `json:"uri"`
-	Diagnostics []Diagnostic `json:"diagnostics"`
-}
-
-// FileEvent tells a server of a change on disk. Type is 1 for created, 2 for
-// changed and 3 for deleted.
-type FileEvent struct {
-	URI  string `json:"uri"`
-	Type int    `json:"type"`
 }
 
 // WorkspaceFolder is a root that a server serves.
@@ -95,7 +70,7 @@ type Message struct {
 	Message string `json:"message"`
 }
 
-// Object is a JSON object written in place.
+// Object is free-form JSON, for what the protocol leaves to each server: settings, options and commands.
 type Object = map[string]any
 
 // Sections are settings from which a server gets the part that it asks for.
@@ -139,11 +114,23 @@ func (l *Locations) UnmarshalJSON(data []byte) error {
 type DocumentSymbol struct {
 	Name           string           `json:"name"`
 	Detail         string           `json:"detail"`
-	Kind           int              `json:"kind"`
+	Kind           SymbolKind       `json:"kind"`
 	Range          Range            `json:"range"`
 	SelectionRange Range            `json:"selectionRange"`
 	Children       []DocumentSymbol `json:"children"`
 	Location       *Location        `json:"location"`
+}
+
+// SymbolInformation is a result of workspace/symbol.
+type SymbolInformation struct {
+	Name     string
+	Location Location
+}
+
+// DocumentHighlight is one use of a symbol in a file.
+type DocumentHighlight struct {
+	Range Range
+	Kind  HighlightKind
 }
 
 // Completions is a reply that may be null, a list of items, or an object that holds one.
@@ -155,7 +142,7 @@ type Completions struct {
 // CompletionItem is something that can be written at a place.
 type CompletionItem struct {
 	Label, Detail, SortText string
-	Kind                    int
+	Kind                    CompletionKind
 }
 
 // UnmarshalJSON accepts each form.

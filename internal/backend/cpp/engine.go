@@ -45,7 +45,7 @@ func start(ctx context.Context, language lang.Language, launch lang.StartOptions
 			return "cpp"
 		},
 		IsSyntaxError: func(d lsp.Diagnostic) bool {
-			return d.Severity == 1 && (strings.HasPrefix(fmt.Sprint(d.Code), "expected") || d.Code == missingInclude)
+			return d.Severity == lsp.SeverityError && (strings.HasPrefix(fmt.Sprint(d.Code), "expected") || d.Code == missingInclude)
 		},
 		GapFor: func(d lsp.Diagnostic) string {
 			if d.Code != missingInclude {
@@ -215,7 +215,7 @@ func (e *engine) check(ctx context.Context, g *generic.Engine, path string) (fou
 	if known {
 		return found, "", nil
 	}
-	found, doubt, err = g.PublishedAfter(ctx, path, "textDocument/documentLink")
+	found, doubt, err = g.PublishedAfter(ctx, path)
 	if doubt != "" || err != nil {
 		return found, doubt, err
 	}
@@ -223,7 +223,7 @@ func (e *engine) check(ctx context.Context, g *generic.Engine, path string) (fou
 	found = slices.DeleteFunc(slices.Clone(found), func(d lsp.Diagnostic) bool { return d.Source == "clangd" })
 	for i := range found {
 		found[i].Message = fixNote.ReplaceAllString(found[i].Message, "")
-		if found[i].Severity == 1 && len(e.database.commands) > 0 && !e.database.listed[path] &&
+		if found[i].Severity == lsp.SeverityError && len(e.database.commands) > 0 && !e.database.listed[path] &&
 			slices.Contains(units, filepath.Ext(path)) {
 			found[i].Message += " (the file is not in " + databaseName + ", so its flags are guessed)"
 		}
@@ -246,7 +246,7 @@ func fixes(ctx context.Context, g *generic.Engine, path string, line int) ([]lan
 		return nil, err
 	}
 	defer release()
-	found, _, err := g.PublishedAfter(ctx, path, "textDocument/documentLink")
+	found, _, err := g.PublishedAfter(ctx, path)
 	if err != nil {
 		return nil, err
 	}

@@ -2,7 +2,6 @@ package cpp
 
 import (
 	"context"
-	"errors"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -22,23 +21,15 @@ type info struct {
 	DeclarationRange *lsp.Location
 }
 
-func infoAt(ctx context.Context, e *generic.Engine, path string, params lsp.Object) ([]info, error) {
-	var infos []info
-	err := e.CallOnFile(ctx, path, "textDocument/symbolInfo", params, &infos)
-	if _, refused := errors.AsType[*lsp.ResponseError](err); refused {
-		return nil, nil
-	}
-	return infos, err
-}
+// symbolInfo is clangd's extension.
+const symbolInfo lsp.Request[lsp.PositionParams, []info] = "textDocument/symbolInfo"
 
 // define avoids textDocument/definition, which mixes in places from files as they once were, and guesses by spelling.
-func define(ctx context.Context, e *generic.Engine, path string, params lsp.Object) (locations lsp.Locations, _ error) {
-	infos, err := infoAt(ctx, e, path, params)
+func define(ctx context.Context, e *generic.Engine, path string, at lsp.PositionParams) (locations lsp.Locations, _ error) {
+	infos, err := symbolInfo.Try(ctx, e.OnFile(path), at)
 	for _, i := range infos {
 		if strings.Contains(i.USR, "@macro@") {
-			var macro lsp.Locations
-			err := e.CallOnFile(ctx, path, "textDocument/declaration", params, &macro)
-			return macro, err
+			return lsp.Declaration.Send(ctx, e.OnFile(path), at)
 		}
 		if i.DeclarationRange != nil {
 			locations = append(locations, *i.DeclarationRange)
@@ -65,7 +56,7 @@ func identify(ctx context.Context, e *generic.Engine, d *generic.Declaration) er
 		return nil
 	}
 	spelled := d.Code.Masked[d.Offset:min(d.Offset+lang.MaxSignature, len(d.Code.Masked))]
-	infos, err := infoAt(ctx, e, d.Path, d.Code.Params(d.At))
+	infos, err := symbolInfo.Try(ctx, e.OnFile(d.Path), lsp.At(d.Path, d.Code.Document, d.At))
 	d.Name, d.Hidden = plain.FindString(spelled), true
 	// A macro's call is listed around what it declares.
 	at := slices.IndexFunc(infos, func(i info) bool {
@@ -108,22 +99,20 @@ func identify(ctx context.Context, e *generic.Engine, d *generic.Declaration) er
 	return nil
 }
 
-// The protocol's kinds that clangd gives more exactly than the generic engine keeps them.
-const methodKind, constructorKind, functionKind, variableKind = 6, 9, 12, 13
-
+// kindOf restores the kinds that clangd gives more exactly than the generic engine keeps them.
 func kindOf(d *generic.Declaration) lang.Kind {
 	switch kind := d.Given.Kind; {
 	case typedef.MatchString(d.Given.Detail):
 		return lang.Type
 	case d.Kind == lang.Class && (d.Given.Detail == "struct" || d.Given.Detail == "union"):
 		return lang.Struct
-	case kind == constructorKind && !strings.HasPrefix(d.Name, "~"):
+	case kind == lsp.SymbolConstructor && !strings.HasPrefix(d.Name, "~"):
 		return lang.Constructor
-	case kind == methodKind:
+	case kind == lsp.SymbolMethod:
 		return lang.Method
-	case kind == functionKind:
+	case kind == lsp.SymbolFunction:
 		return lang.Function
-	case kind == variableKind && !d.Member:
+	case kind == lsp.SymbolVariable && !d.Member:
 		return lang.Variable
 	case d.Kind == lang.Enum && d.Around != nil && d.Around.Kind == lang.Enum:
 		return lang.Constant

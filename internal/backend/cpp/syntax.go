@@ -30,12 +30,12 @@ func macros(code generic.Code) (symbols []lsp.DocumentSymbol) {
 		symbol := lsp.DocumentSymbol{
 			Name:           code.Masked[match[4]:match[5]],
 			Detail:         macroDetail,
-			Kind:           constantKind,
+			Kind:           lsp.SymbolConstant,
 			Range:          span(match[2], match[1]),
 			SelectionRange: span(match[4], match[5]),
 		}
 		if strings.HasPrefix(code.Masked[match[6]:], "(") {
-			symbol.Kind = functionKind
+			symbol.Kind = lsp.SymbolFunction
 		}
 		symbols = append(symbols, symbol)
 	}

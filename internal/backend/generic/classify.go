@@ -71,12 +71,12 @@ func (s *search) highlights(
 		if _, known := kinds[at]; known || !s.symbol.Kind.HoldsValue() || !s.engine.Offers("documentHighlightProvider") {
 			continue
 		}
-		var highlights []lsp.DocumentHighlight
-		if err := s.ask(ctx, place{path, at}, "documentHighlight", nil, &highlights); err != nil {
+		highlights, err := ask(ctx, s.reader, lsp.DocumentHighlights, place{path, at})
+		if err != nil {
 			return nil, err
 		}
 		for _, highlight := range highlights {
-			kinds[fromProtocol(source.Document, highlight.Range.Start)] = highlight.Kind
+			kinds[highlight.Range.Start.In(source.Document)] = highlight.Kind
 		}
 	}
 	return kinds, nil

@@ -17,8 +17,8 @@ func (e *Engine) Completions(ctx context.Context, path string, at text.Position)
 	if err != nil {
 		return nil, nil, err
 	}
-	var list lsp.Completions
-	if err := e.CallOnFile(ctx, path, "textDocument/completion", position(s.Document, at), &list); err != nil {
+	list, err := lsp.Completion.Send(ctx, e.OnFile(path), lsp.At(path, s.Document, at))
+	if err != nil {
 		return nil, nil, err
 	}
 	completions, gaps := lsp.CompletionsOf(list, path)

@@ -81,12 +81,12 @@ func (e *Engine) formatByServer(ctx context.Context, plan *edit.Plan, path strin
 	if err != nil {
 		return err
 	}
-	options := lsp.Object{"tabSize": 4, "insertSpaces": false}
+	params := lsp.FormattingParams{DocumentParams: lsp.InFile(path), Options: lsp.FormattingOptions{TabSize: 4}}
 	if step := code.Step(); !strings.Contains(step, "\t") {
-		options = lsp.Object{"tabSize": len(step), "insertSpaces": true}
+		params.Options = lsp.FormattingOptions{TabSize: len(step), InsertSpaces: true}
 	}
-	var edits []lsp.TextEdit
-	if err := e.CallOnFile(ctx, path, "textDocument/formatting", lsp.Object{"options": options}, &edits); err != nil {
+	edits, err := lsp.Formatting.Send(ctx, e.OnFile(path), params)
+	if err != nil {
 		return e.declined(err)
 	}
 	spans, err := lsp.SpansOf(plan, path, edits, lsp.WithoutBOM)

@@ -2,7 +2,6 @@ package generic
 
 import (
 	"context"
-	"encoding/json"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -29,7 +28,7 @@ type Engine struct {
 
 	current   atomic.Pointer[snapshot]
 	documents documents
-	published published
+	published lsp.DiagnosticsStore
 	// requests has one unit held by each request, and all of them while the server has a text that is not the disk's.
 	requests *semaphore.Weighted
 	// seen holds the paths of the library files that the server has pointed to.
@@ -73,19 +72,21 @@ func Start(ctx context.Context, server *Server, launch lang.StartOptions) (*Engi
 		requests: semaphore.NewWeighted(allRequests), checking: semaphore.NewWeighted(1),
 		seen: newCache[struct{}](maxSeenLibraries), libraries: newCache[*file](maxLibraryOutlines),
 	}
-	e.noteBuildFiles(launch.Files)
+	e.buildFiles.Edited(launch.Files, e.isBuildFile)
 	var err error
 	e.Setup, err = server.Prepare(ctx, launch)
 	if err != nil {
 		return nil, err
 	}
 	e.noteFingerprint()
-	e.Client, err = lsp.Start(
-		lsp.Options{Name: server.Language.EngineName, Process: e.Setup.Process, Settings: e.Setup.Settings, OnNotification: e.notified},
-	)
+	e.Client, err = lsp.Start(lsp.Options{
+		Name: server.Language.EngineName, Process: e.Setup.Process, Settings: e.Setup.Settings,
+		Diagnostics: &e.published, OnNotification: e.Setup.OnNotification,
+	})
 	if err != nil {
 		return nil, err
 	}
+	e.documents.Documents = lsp.NewDocuments[usage](e.Client, server.languageID)
 	launch.OnProcess(e.Process(), e.Setup.Version)
 	progress.Report(ctx, "loading the project")
 	offered := maps.Clone(capabilities)
@@ -93,7 +94,7 @@ func Start(ctx context.Context, server *Server, launch lang.StartOptions) (*Engi
 		offered["experimental"] = e.Setup.Experimental
 	}
 	if err = e.Initialize(ctx, []string{launch.Root}, offered, e.Setup.Options); err == nil {
-		err = e.takeIn(ctx, &snapshot{}, launch.Files)
+		err = e.applyChanges(ctx, &snapshot{}, launch.Files)
 	}
 	if err != nil {
 		e.Close()
@@ -102,41 +103,32 @@ func Start(ctx context.Context, server *Server, launch lang.StartOptions) (*Engi
 	return e, nil
 }
 
-func (e *Engine) notified(method string, params json.RawMessage) {
-	if method == "textDocument/publishDiagnostics" {
-		e.published.record(params)
-	}
-	if e.Setup.OnNotification != nil {
-		e.Setup.OnNotification(method, params)
-	}
-}
-
 // Sync restarts the server when the build changes, since few servers follow that reliably.
 func (e *Engine) Sync(ctx context.Context, changes []watch.Change) (bool, error) {
-	if e.noteBuildFiles(changes) || e.noteFingerprint() {
+	if e.buildFiles.Edited(changes, e.isBuildFile) != nil || e.noteFingerprint() {
 		return false, lang.ErrRestart
 	}
-	var events []lsp.FileEvent
+	var events []watch.Change
 	for _, change := range changes {
 		// A server passes over events beyond its root, and would go on resolving imports as before.
 		if e.Options.Folders().Of(change.Path) != e.Options.Root && change.Kind != watch.Changed {
 			return false, lang.ErrRestart
 		}
 		if e.isSource(change.Path) {
-			events = append(events, lsp.FileEvent{URI: text.URI(change.Path), Type: int(change.Kind)})
+			events = append(events, change)
 		}
 	}
 	if len(events) == 0 {
 		return false, nil
 	}
-	if err := e.Notify("workspace/didChangeWatchedFiles", lsp.Object{"changes": events}); err != nil {
+	if err := e.DidChangeWatchedFiles(events); err != nil {
 		return false, err
 	}
-	return true, e.takeIn(ctx, e.current.Load(), changes)
+	return true, e.applyChanges(ctx, e.current.Load(), changes)
 }
 
-// takeIn gives the server the new text of its open files, which hide the disk.
-func (e *Engine) takeIn(ctx context.Context, old *snapshot, changes []watch.Change) error {
+// applyChanges gives the server the new text of its open files, which hide the disk.
+func (e *Engine) applyChanges(ctx context.Context, old *snapshot, changes []watch.Change) error {
 	changed := map[string]*file{}
 	// Deletions come first, so that a moved file is never there twice.
 	for _, change := range slices.SortedStableFunc(slices.Values(changes), func(a, b watch.Change) int { return int(b.Kind - a.Kind) }) {
@@ -160,7 +152,7 @@ func (e *Engine) takeIn(ctx context.Context, old *snapshot, changes []watch.Chan
 		if e.server.Reopen && !pinned {
 			document = nil
 		}
-		if err := e.update(change.Path, document, pinned); err != nil {
+		if err := e.documents.update(change.Path, document, pinned); err != nil {
 			return err
 		}
 	}
@@ -181,15 +173,8 @@ func (e *Engine) generatedFrom(path string) string {
 	return e.Setup.Generated(path)
 }
 
-// noteBuildFiles reports whether any build file has new content.
-func (e *Engine) noteBuildFiles(changes []watch.Change) (differ bool) {
-	isBuildFile := e.server.Language.IsBuildFile
-	for _, change := range changes {
-		if isBuildFile != nil && isBuildFile(change.Path) && e.buildFiles.Note(change.Path) {
-			differ = true
-		}
-	}
-	return differ
+func (e *Engine) isBuildFile(path string) bool {
+	return e.server.Language.IsBuildFile != nil && e.server.Language.IsBuildFile(path)
 }
 
 func (e *Engine) noteFingerprint() (differs bool) {

@@ -106,7 +106,7 @@ func newFixture(t *testing.T) *fixture {
 	f.check(err)
 	setup := Setup{
 		Process:        proc.Spec{Path: self, Env: append(os.Environ(), serverVariable+"=1", "GORACE=atexit_sleep_ms=0")},
-		OnNotification: func(string, []byte) { f.stuck <- struct{}{} },
+		OnNotification: func(string, json.RawMessage) { f.stuck <- struct{}{} },
 	}
 	server := &Server{
 		Language:       lang.Language{Name: "fake", Extensions: []string{".fake"}, Grammar: syntax.Approximate("#")},

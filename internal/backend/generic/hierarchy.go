@@ -310,8 +310,8 @@ func (e *Engine) Implementations(
 		return members, gaps, err
 	}
 	// The server also knows those that are in no class, such as an object literal's.
-	var locations lsp.Locations
-	if err := r.ask(ctx, place{symbol.Path, symbol.At}, "implementation", nil, &locations); err != nil {
+	locations, err := ask(ctx, r, lsp.Implementation, place{symbol.Path, symbol.At})
+	if err != nil {
 		return nil, nil, err
 	}
 	for _, location := range locations {

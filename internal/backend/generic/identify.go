@@ -55,11 +55,10 @@ func (e *Engine) CodeOf(content string) Code {
 	return Code{text.NewDocument(content), e.server.Language.Grammar.Mask(content)}
 }
 
-// Params returns the parameters of a request about a position, for Ask.
-func (c Code) Params(at text.Position) lsp.Object { return position(c.Document, at) }
-
-// Position converts one of the server's.
-func (c Code) Position(at lsp.Position) text.Position { return fromProtocol(c.Document, at) }
+// Definition returns where the name at a byte offset of a file is declared.
+func (e *Engine) Definition(ctx context.Context, path string, code Code, offset int) (lsp.Locations, error) {
+	return lsp.Definition.Send(ctx, e.OnFile(path), lsp.At(path, code.Document, code.AtByte(offset)))
+}
 
 // identify lets the Server correct each entry. given holds what each was made from.
 func (b *outliner) identify(ctx context.Context) error {

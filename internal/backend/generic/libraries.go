@@ -95,10 +95,9 @@ func (r *reader) probe(ctx context.Context, content string, name lang.Name) ([]l
 	}
 	path := filepath.Join(e.Options.Root, "sextant_probe"+e.server.Language.Extensions[0])
 	document := text.NewDocument(content)
-	params := position(document, document.AtByte(uses[len(uses)-1]))
-	var locations lsp.Locations
-	err := e.askOfProbe(ctx, path, content, "textDocument/definition", params, &locations)
-	if err != nil && !lsp.IsResponseError(err) {
+	lastUse := document.AtByte(uses[len(uses)-1])
+	locations, err := lsp.Definition.Try(ctx, e.onProbe(path, content), lsp.At(path, document, lastUse))
+	if err != nil {
 		return nil, err
 	}
 	symbols, err := r.symbolsOf(ctx, locations)

@@ -33,10 +33,24 @@ type entry struct {
 }
 
 // kinds converts the protocol's SymbolKind. The others are variables.
-var kinds = map[int]lang.Kind{
-	2: lang.Package, 3: lang.Package, 4: lang.Package, 5: lang.Class, 6: lang.Method, 7: lang.Field, 8: lang.Field, 9: lang.Method,
-	10: lang.Enum, 11: lang.Interface, 12: lang.Function, 14: lang.Constant, 19: lang.Class, 22: lang.Constant, 23: lang.Struct,
-	25: lang.Method, 26: lang.Type,
+var kinds = map[lsp.SymbolKind]lang.Kind{
+	lsp.SymbolModule:        lang.Package,
+	lsp.SymbolNamespace:     lang.Package,
+	lsp.SymbolPackage:       lang.Package,
+	lsp.SymbolClass:         lang.Class,
+	lsp.SymbolMethod:        lang.Method,
+	lsp.SymbolProperty:      lang.Field,
+	lsp.SymbolField:         lang.Field,
+	lsp.SymbolConstructor:   lang.Method,
+	lsp.SymbolEnum:          lang.Enum,
+	lsp.SymbolInterface:     lang.Interface,
+	lsp.SymbolFunction:      lang.Function,
+	lsp.SymbolConstant:      lang.Constant,
+	lsp.SymbolObject:        lang.Class,
+	lsp.SymbolEnumMember:    lang.Constant,
+	lsp.SymbolStruct:        lang.Struct,
+	lsp.SymbolOperator:      lang.Method,
+	lsp.SymbolTypeParameter: lang.Type,
 }
 
 var (
@@ -66,8 +80,8 @@ func (r *reader) outline(ctx context.Context, f *file) (*outline, error) {
 	if err != nil {
 		return nil, err
 	}
-	var symbols []lsp.DocumentSymbol
-	if err := e.CallOnFile(ctx, f.path, "textDocument/documentSymbol", lsp.Object{}, &symbols); lsp.IsResponseError(err) {
+	symbols, err := lsp.DocumentSymbols.Send(ctx, e.OnFile(f.path), lsp.InFile(f.path))
+	if lsp.IsResponseError(err) {
 		return &outline{refusal: err.Error()}, nil
 	} else if err != nil {
 		return nil, err
@@ -125,10 +139,8 @@ func (b *outliner) add(symbols []lsp.DocumentSymbol, parent int) {
 	)
 	for _, symbol := range symbols {
 		next := b.convert(symbol, parent)
-		if name := b.source.ByteOffset(
-			next.At,
-		); kinds[symbol.Kind] == "" &&
-			(b.source.scan().InImport(name) || required.MatchString(b.source.ahead(name))) {
+		name := b.source.ByteOffset(next.At)
+		if kinds[symbol.Kind] == "" && (b.source.scan().InImport(name) || required.MatchString(b.source.ahead(name))) {
 			continue // It only passes on what is declared elsewhere.
 		}
 		_, repeated := b.byName[next.At]
@@ -150,8 +162,8 @@ func (b *outliner) convert(symbol lsp.DocumentSymbol, parent int) entry {
 		Name:    symbol.Name,
 		Kind:    cmp.Or(kinds[symbol.Kind], lang.Variable),
 		Path:    b.file.path,
-		At:      fromProtocol(s.Document, symbol.SelectionRange.Start),
-		Extent:  text.Range{Start: fromProtocol(s.Document, symbol.Range.Start), End: fromProtocol(s.Document, symbol.Range.End)},
+		At:      symbol.SelectionRange.Start.In(s.Document),
+		Extent:  text.Range{Start: symbol.Range.Start.In(s.Document), End: symbol.Range.End.In(s.Document)},
 		Library: b.file.library,
 		Test:    !b.file.library && b.engine.IsTest(b.file.path),
 	}}
@@ -161,7 +173,7 @@ func (b *outliner) convert(symbol lsp.DocumentSymbol, parent int) entry {
 	// Some servers select the whole declaration, or a qualified name.
 	selected := s.ByteOffset(next.At)
 	if names := text.WordOffsets(
-		s.masked()[selected:max(selected, s.ByteOffset(fromProtocol(s.Document, symbol.SelectionRange.End)))],
+		s.masked()[selected:max(selected, s.ByteOffset(symbol.SelectionRange.End.In(s.Document)))],
 		next.Name,
 	); names != nil {
 		selected += names[0]

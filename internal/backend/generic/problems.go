@@ -10,9 +10,6 @@ import (
 	"sextant/internal/text"
 )
 
-// hintSeverity is the protocol's severity for what an editor only greys out.
-const hintSeverity = 4
-
 // Problems checks every source of the project.
 func (e *Engine) Problems(ctx context.Context, _ bool) (lang.Problems, error) {
 	r := e.newReader()
@@ -51,8 +48,8 @@ func (r *reader) check(ctx context.Context) (lang.Problems, error) {
 	}
 	for path, diagnostics := range diagnoses.Found {
 		for _, diagnostic := range diagnostics {
-			if diagnostic.Severity >= hintSeverity {
-				continue
+			if diagnostic.Severity >= lsp.SeverityHint {
+				continue // An editor only greys these out.
 			}
 			problems.List = append(problems.List, r.problem(path, diagnostic))
 			if isSyntaxError := e.server.IsSyntaxError; isSyntaxError != nil && isSyntaxError(diagnostic) {
@@ -61,9 +58,9 @@ func (r *reader) check(ctx context.Context) (lang.Problems, error) {
 			if e.server.GapFor == nil {
 				continue
 			}
-			if doubt := (lang.Gap{Path: e.Options.Root, Reason: e.server.GapFor(diagnostic)}); doubt.Reason != "" &&
-				!slices.Contains(problems.Gaps, doubt) {
-				problems.Gaps = append(problems.Gaps, doubt)
+			gap := lang.Gap{Path: e.Options.Root, Reason: e.server.GapFor(diagnostic)}
+			if gap.Reason != "" && !slices.Contains(problems.Gaps, gap) {
+				problems.Gaps = append(problems.Gaps, gap)
 			}
 		}
 	}
@@ -75,7 +72,7 @@ func (r *reader) problem(path string, diagnostic lsp.Diagnostic) lang.Problem {
 	problem := lang.Problem{
 		Path:     path,
 		At:       text.Position{Line: diagnostic.Range.Start.Line + 1, Column: 1},
-		Severity: lang.Severity(max(diagnostic.Severity, 1) - 1),
+		Severity: diagnostic.Severity.ForProblem(),
 		Message:  diagnostic.Message,
 		Test:     r.engine.IsTest(path),
 	}
@@ -85,7 +82,7 @@ func (r *reader) problem(path string, diagnostic lsp.Diagnostic) lang.Problem {
 		problem.Code = fmt.Sprint(diagnostic.Code)
 	}
 	if s, err := r.source(path); err == nil {
-		problem.At = fromProtocol(s.Document, diagnostic.Range.Start)
+		problem.At = diagnostic.Range.Start.In(s.Document)
 		problem.Text = s.Excerpt(problem.At)
 	}
 	return problem
@@ -118,19 +115,18 @@ func (e *Engine) diagnose(ctx context.Context, paths []string) (Diagnoses, error
 		check = e.pull
 	} else if len(paths) > 0 {
 		// It may have registered for pulls after the handshake.
-		if r, err := e.pull(ctx, paths[0]); err == nil && r.Kind != "" {
+		first, err := lsp.DocumentDiagnostics.Send(ctx, e.OnFile(paths[0]), lsp.InFile(paths[0]))
+		if err == nil && first.Kind != "" {
 			check = e.pull
 		}
 	}
 	reports, err := each(ctx, paths, check)
 	diagnoses := Diagnoses{Found: map[string][]lsp.Diagnostic{}}
 	for i, r := range reports {
-		diagnoses.Found[paths[i]] = r.Items
-		if r.doubt != "" {
-			diagnoses.Unchecked = append(
-				diagnoses.Unchecked,
-				lang.Gap{Path: paths[i], Reason: e.server.Language.EngineName + " " + r.doubt, Local: true},
-			)
+		diagnoses.Found[paths[i]] = r.diagnostics
+		if r.caveat != "" {
+			gap := lang.Gap{Path: paths[i], Reason: e.server.Language.EngineName + " " + r.caveat, Local: true}
+			diagnoses.Unchecked = append(diagnoses.Unchecked, gap)
 		}
 	}
 	return diagnoses, err
@@ -138,18 +134,19 @@ func (e *Engine) diagnose(ctx context.Context, paths []string) (Diagnoses, error
 
 // A report is the diagnostics of one file.
 type report struct {
-	Kind  string
-	Items []lsp.Diagnostic
-	// doubt says why they may not be current.
-	doubt string
+	diagnostics []lsp.Diagnostic
+	// caveat says why they may not be current.
+	caveat string
 }
 
-func (e *Engine) pull(ctx context.Context, path string) (r report, err error) {
-	if err = e.CallOnFile(ctx, path, "textDocument/diagnostic", lsp.Object{}, &r); lsp.IsResponseError(err) {
-		return report{doubt: "would not check the file: " + err.Error()}, nil
+func (e *Engine) pull(ctx context.Context, path string) (report, error) {
+	reply, err := lsp.DocumentDiagnostics.Send(ctx, e.OnFile(path), lsp.InFile(path))
+	if lsp.IsResponseError(err) {
+		return report{caveat: "would not check the file: " + err.Error()}, nil
 	}
-	if r.Kind == "unchanged" {
-		r.doubt = "did not check the file"
+	r := report{diagnostics: reply.Items}
+	if reply.Kind == "unchanged" {
+		r.caveat = "did not check the file"
 	}
 	return r, err
 }

@@ -105,35 +105,40 @@ func (r *reader) locate(location lsp.Location) (place, error) {
 	if err != nil {
 		return place{path: path}, err
 	}
-	return place{path, fromProtocol(s.Document, location.Range.Start)}, nil
+	return place{path, location.Range.Start.In(s.Document)}, nil
+}
+
+// paramsAt returns the parameters of a request about a place.
+func (r *reader) paramsAt(p place) (lsp.PositionParams, error) {
+	s, err := r.source(p.path)
+	if err != nil {
+		return lsp.PositionParams{}, err
+	}
+	return lsp.At(p.path, s.Document, p.at), nil
 }
 
 // ask sends a request about a place. A refusal counts as an empty reply.
-func (r *reader) ask(ctx context.Context, p place, method string, more lsp.Object, result any) error {
-	s, err := r.source(p.path)
+func ask[R any](ctx context.Context, r *reader, request lsp.Request[lsp.PositionParams, R], p place) (result R, _ error) {
+	params, err := r.paramsAt(p)
 	if err != nil {
-		return err
+		return result, err
 	}
-	params := position(s.Document, p.at)
-	for name, value := range more {
-		params[name] = value
-	}
-	if err := r.engine.CallOnFile(ctx, p.path, "textDocument/"+method, params, result); !lsp.IsResponseError(err) {
-		return err
-	}
-	return nil
+	return request.Try(ctx, r.engine.OnFile(p.path), params)
 }
 
 func (r *reader) definitionsAt(ctx context.Context, p place) (lsp.Locations, error) {
 	if known, found := r.definitions.Load(p); found {
 		return known.(lsp.Locations), nil
 	}
+	params, err := r.paramsAt(p)
+	if err != nil {
+		return nil, err
+	}
 	var locations lsp.Locations
-	s, err := r.source(p.path)
-	if define := r.engine.server.Define; define != nil && err == nil {
-		locations, err = define(ctx, r.engine, p.path, position(s.Document, p.at))
-	} else if err == nil {
-		err = r.ask(ctx, p, "definition", nil, &locations)
+	if define := r.engine.server.Define; define != nil {
+		locations, err = define(ctx, r.engine, p.path, params)
+	} else {
+		locations, err = lsp.Definition.Try(ctx, r.engine.OnFile(p.path), params)
 	}
 	if err == nil {
 		r.definitions.Store(p, locations)

@@ -20,7 +20,7 @@ type search struct {
 	*reader
 	symbol lang.Symbol
 	// group holds the identities of the symbol and of the methods that share its uses.
-	group map[string]bool
+	group  map[string]bool
 	member bool
 
 	mu     sync.Mutex // Guards the fields below.
@@ -122,17 +122,18 @@ func (s *search) addRelatives(ctx context.Context) error {
 }
 
 func (s *search) askServer(ctx context.Context, home place) error {
-	var locations lsp.Locations
-	if s.engine.Offers("referencesProvider") && s.engine.server.Define == nil {
-		if err := s.ask(
-			ctx,
-			home,
-			"references",
-			lsp.Object{"context": lsp.Object{"includeDeclaration": true}},
-			&locations,
-		); err != nil {
-			return err
-		}
+	if !s.engine.Offers("referencesProvider") || s.engine.server.Define != nil {
+		return nil
+	}
+	at, err := s.paramsAt(home)
+	if err != nil {
+		return err
+	}
+	params := lsp.ReferenceParams{PositionParams: at}
+	params.Context.IncludeDeclaration = true
+	locations, err := lsp.References.Try(ctx, s.engine.OnFile(home.path), params)
+	if err != nil {
+		return err
 	}
 	for _, location := range locations {
 		// What cannot be read is either a library's, or a gap of the audit.

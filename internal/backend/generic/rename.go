@@ -99,8 +99,12 @@ func (r *renamer) cover(ctx context.Context, p place) error {
 }
 
 func (r *renamer) askServer(ctx context.Context, p place) error {
-	var given lsp.WorkspaceEdit
-	if err := r.ask(ctx, p, "rename", lsp.Object{"newName": r.to}, &given); err != nil {
+	at, err := r.paramsAt(p)
+	if err != nil {
+		return err
+	}
+	given, err := lsp.Rename.Try(ctx, r.engine.OnFile(p.path), lsp.RenameParams{PositionParams: at, NewName: r.to})
+	if err != nil {
 		return err
 	}
 	found, err := r.engine.SpansOf(r.plan, given)

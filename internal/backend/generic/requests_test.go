@@ -30,7 +30,8 @@ func TestAnOverlayIsSeenByNoOtherRequestAndBlocksNoneForGood(t *testing.T) {
 			return err
 		},
 		"overlay": func(ctx context.Context, f *fixture) error {
-			return f.CallWithOverlay(ctx, f.path, "overlay", "textDocument/definition", lsp.Object{}, nil)
+			_, err := lsp.Definition.Send(ctx, f.OnOverlay(f.path, "overlay"), lsp.PositionParams{})
+			return err
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -41,12 +42,12 @@ func TestAnOverlayIsSeenByNoOtherRequestAndBlocksNoneForGood(t *testing.T) {
 			receive(t, f.stuck)
 
 			f.check(receive(t, safe.Start(func() error { return f.edit("second") })))
-			wantWaitToEnd(t, func(ctx context.Context) error { return f.CallOnFile(ctx, f.path, "texts", lsp.Object{}, nil) })
+			wantWaitToEnd(t, func(ctx context.Context) error { return f.OnFile(f.path).Call(ctx, "texts", nil, nil) })
 			wantWaitToEnd(t, func(ctx context.Context) error { return f.Call(ctx, "texts", nil, nil) })
 			wantWaitToEnd(t, func(ctx context.Context) error { return overlay(ctx, f) })
 
 			var texts []string
-			answered := safe.Start(func() error { return f.CallOnFile(t.Context(), f.path, "texts", lsp.Object{}, &texts) })
+			answered := safe.Start(func() error { return f.OnFile(f.path).Call(t.Context(), "texts", nil, &texts) })
 			cancel()
 			if err := receive(t, asked); !errors.Is(err, context.Canceled) {
 				t.Errorf("the overlay's request gave %v", err)

@@ -10,6 +10,7 @@ package generic
 
 import (
 	"context"
+	"encoding/json"
 	"regexp"
 
 	"sextant/internal/edit"
@@ -53,7 +54,7 @@ type Server struct {
 	// Unlisted returns the declarations of a file that the server leaves out of its outline.
 	Unlisted func(code Code) []lsp.DocumentSymbol
 	// Define replaces textDocument/definition, and then the server's own searches are not used.
-	Define func(ctx context.Context, engine *Engine, path string, params lsp.Object) (lsp.Locations, error)
+	Define func(ctx context.Context, engine *Engine, path string, at lsp.PositionParams) (lsp.Locations, error)
 	// Related returns the direct supertypes or subtypes of a type, and Overrides the
 	// same for a member. They replace what is derived from the headers of types.
 	Related, Overrides func(ctx context.Context, engine *Engine, symbol lang.Symbol, direction lang.Direction) ([]lang.Symbol, []lang.Gap, error)
@@ -109,7 +110,7 @@ type Setup struct {
 	// Options are the initializationOptions, and Experimental the capabilities of that name.
 	Options, Experimental any
 	// OnNotification gets all of the server's, in order. It must not block.
-	OnNotification func(method string, params []byte)
+	OnNotification func(method string, params json.RawMessage)
 	// Tools is the folder of the programs that are installed for the project, if it has one.
 	Tools string
 	// Libraries are the folders outside the project whose files may be read.

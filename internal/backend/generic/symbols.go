@@ -2,13 +2,13 @@ package generic
 
 import (
 	"context"
-	"encoding/json"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"sextant/internal/lang"
+	"sextant/internal/lsp"
 	"sextant/internal/text"
 )
 
@@ -166,13 +166,8 @@ func (e *Engine) Describe(ctx context.Context, symbols []lang.Symbol, documentat
 		if !documentation || !e.Offers("hoverProvider") {
 			return symbol, nil
 		}
-		var hover struct{ Contents json.RawMessage }
-		err = r.ask(ctx, place{symbol.Path, symbol.At}, "hover", nil, &hover)
-		var markup struct{ Value string }
-		if json.Unmarshal(hover.Contents, &markup) != nil {
-			_ = json.Unmarshal(hover.Contents, &markup.Value) // Older forms that are no string hold code.
-		}
-		symbol.Documentation = strings.TrimSpace(leadingCode.ReplaceAllString(markup.Value, ""))
+		hover, err := ask(ctx, r, lsp.Hover, place{symbol.Path, symbol.At})
+		symbol.Documentation = strings.TrimSpace(leadingCode.ReplaceAllString(hover.Markdown(), ""))
 		return symbol, err
 	})
 }

@@ -159,25 +159,18 @@ func (b *batch) askForCalls(ctx context.Context, nodes []ast.Node) error {
 		return nil
 	}
 	b.asked[function] = true
-	name := at(b.file.path, b.file.document, b.file.position(function.Name.Pos()))
+	name := lsp.At(b.file.path, b.file.document, b.file.position(function.Name.Pos()))
 	span := lsp.Range{Start: name.Position, End: name.Position}
-	var calls []struct {
-		To         lsp.Location // An item has a location's fields.
-		FromRanges []lsp.Range
+	item := lsp.CallHierarchyItem{
+		Name: function.Name.Name, Location: lsp.Location{URI: name.TextDocument.URI, Range: span}, SelectionRange: span,
 	}
-	item := lsp.Object{"name": function.Name.Name, "uri": name.TextDocument.URI, "range": span, "selectionRange": span}
-	if err := b.engine.Call(
-		ctx,
-		"callHierarchy/outgoingCalls",
-		lsp.Object{"item": item},
-		&calls,
-	); err != nil &&
-		!lsp.IsResponseError(err) {
+	calls, err := lsp.OutgoingCalls.Try(ctx, b.engine, lsp.ItemParams[lsp.CallHierarchyItem]{Item: item})
+	if err != nil {
 		return err
 	}
 	for _, call := range calls {
 		for _, from := range call.FromRanges {
-			b.callees[b.file.document.FromProtocol(from.Start.Line, from.Start.Character, text.UTF16)] = call.To
+			b.callees[from.Start.In(b.file.document)] = call.To.Location
 		}
 	}
 	return nil

@@ -18,8 +18,8 @@ func (e *engine) Completions(ctx context.Context, path string, position text.Pos
 		return nil, nil, fault.New(fault.Unsupported, "code in %s cannot be completed: %s", text.Relative(e.layout.root, path), reason).
 			WithHint("get_outline lists the members of a type.")
 	}
-	var reply lsp.Completions
-	if err := e.Call(ctx, "textDocument/completion", at(path, parsed.document, position), &reply); err != nil {
+	reply, err := lsp.Completion.Send(ctx, e, lsp.At(path, parsed.document, position))
+	if err != nil {
 		return nil, nil, err
 	}
 	// gopls calls every list incomplete, so that editors ask again at each key.

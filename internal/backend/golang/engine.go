@@ -2,7 +2,6 @@ package golang
 
 import (
 	"context"
-	"encoding/json"
 	"maps"
 	"slices"
 	"sync"
@@ -52,8 +51,7 @@ type engine struct {
 	// syncing keeps a query from opening a file during Sync. Only Sync holds it across a request.
 	syncing *semaphore.Weighted
 
-	mu          sync.Mutex // Guards diagnostics.
-	diagnostics map[string][]lsp.Diagnostic
+	published lsp.DiagnosticsStore
 	// diagnosing lets one check at a time read what gopls publishes. A query also needs it to open a file, which could
 	// have gopls publish only a part of the problems.
 	diagnosing *semaphore.Weighted
@@ -65,19 +63,18 @@ func start(ctx context.Context, launch lang.StartOptions) (lang.Engine, error) {
 		paths = append(paths, change.Path)
 	}
 	e := &engine{
-		disk:        launch.Disk,
-		engines:     launch.Engines,
-		buildFiles:  watch.Digests{},
-		goIndex:     readGoIndex(launch.DataDir),
-		behind:      launch.HasPendingChanges,
-		overlays:    overlays{purposes: map[string]purpose{}, asked: map[string]bool{}},
-		syncing:     semaphore.NewWeighted(1),
-		diagnostics: map[string][]lsp.Diagnostic{},
-		diagnosing:  semaphore.NewWeighted(1),
+		disk:       launch.Disk,
+		engines:    launch.Engines,
+		buildFiles: watch.Digests{},
+		goIndex:    readGoIndex(launch.DataDir),
+		behind:     launch.HasPendingChanges,
+		overlays:   overlays{asked: map[string]bool{}},
+		syncing:    semaphore.NewWeighted(1),
+		diagnosing: semaphore.NewWeighted(1),
 	}
 	e.compiled.Store(new(lang.DiagnosticsCache))
 	e.linked.tracker = launch.Tracker
-	e.noteBuildFiles(launch.Files)
+	e.buildFiles.Edited(launch.Files, isBuildFile)
 	e.layout = readLayout(launch.Folders(), paths, proc.Getenv(launch.Engines.Environ(ctx), "GOWORK"))
 	dir := launch.Root
 	if len(e.layout.builds) > 0 {
@@ -123,12 +120,13 @@ func start(ctx context.Context, launch lang.StartOptions) (lang.Engine, error) {
 		return own
 	}
 	e.Client, err = lsp.Start(lsp.Options{
-		Name: "gopls", Settings: settings, FolderSettings: folderSettings, OnNotification: e.notified,
+		Name: "gopls", Settings: settings, FolderSettings: folderSettings, Diagnostics: &e.published,
 		Process: proc.Spec{Path: gopls.Path, Args: []string{"serve"}, Dir: launch.DataDir, Env: env},
 	})
 	if err != nil {
 		return nil, err
 	}
+	e.overlays.Documents = lsp.NewDocuments[purpose](e.Client, func(string) string { return "go" })
 	launch.OnProcess(e.Process(), gopls.Version)
 	if err := e.load(ctx, launch, gopls.Path, settings); err != nil {
 		e.Close()
@@ -164,35 +162,11 @@ func (e *engine) load(ctx context.Context, launch lang.StartOptions, gopls strin
 		for _, b := range e.layout.builds {
 			folders = append(folders, b.dir())
 		}
-		if err := e.Initialize(
-			ctx,
-			folders,
-			lsp.Object{"workspace": lsp.Object{"configuration": true, "workspaceEdit": lsp.EditCapabilities}},
-			settings,
-		); err != nil {
+		capabilities := lsp.Object{"workspace": lsp.Object{"configuration": true, "workspaceEdit": lsp.EditCapabilities}}
+		if err := e.Initialize(ctx, folders, capabilities, settings); err != nil {
 			return err
 		}
 		return e.awaitLoad(ctx)
 	})
 	return group.Wait()
-}
-
-func (e *engine) notified(method string, params json.RawMessage) {
-	var published lsp.PublishedDiagnostics
-	if method != "textDocument/publishDiagnostics" || json.Unmarshal(params, &published) != nil {
-		return
-	}
-	path, _ := text.PathOf(published.URI)
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.diagnostics[path] = published.Diagnostics
-	if len(published.Diagnostics) == 0 {
-		delete(e.diagnostics, path)
-	}
-}
-
-// at returns the parameters of a request about a place.
-func at(path string, document *text.Document, position text.Position) lsp.At {
-	line, character := document.ToProtocol(position, text.UTF16)
-	return lsp.At{TextDocument: lsp.DocumentID{URI: text.URI(path)}, Position: lsp.Position{Line: line, Character: character}}
 }

@@ -2,7 +2,6 @@ package golang
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 
 	"sextant/internal/edit"
@@ -12,25 +11,7 @@ import (
 	"sextant/internal/text"
 )
 
-// An action is one of gopls's code actions.
-type action struct {
-	Title   string
-	Edit    *lsp.WorkspaceEdit
-	Command *struct {
-		Command   string
-		Arguments []json.RawMessage
-	}
-}
-
-func (e *engine) actions(ctx context.Context, path string, diagnostic lsp.Diagnostic) (actions []action, err error) {
-	err = e.Call(ctx, "textDocument/codeAction", lsp.Object{
-		"textDocument": lsp.DocumentID{URI: text.URI(path)}, "range": diagnostic.Range,
-		"context": lsp.Object{"only": []string{"quickfix"}, "diagnostics": []lsp.Diagnostic{diagnostic}},
-	}, &actions)
-	return actions, err
-}
-
-func (e *engine) perform(ctx context.Context, plan *edit.Plan, a action) error {
+func (e *engine) perform(ctx context.Context, plan *edit.Plan, a lsp.CodeAction) error {
 	var edits []lsp.WorkspaceEdit
 	if a.Edit != nil {
 		edits = append(edits, *a.Edit)
@@ -75,8 +56,8 @@ func (e *engine) Fixes(ctx context.Context, path string, line int) ([]lang.Fix, 
 		if diagnostic.Range.Start.Line != line-1 {
 			continue
 		}
-		actions, err := e.actions(ctx, path, diagnostic)
-		if err != nil && !lsp.IsResponseError(err) {
+		actions, err := lsp.CodeActions.Try(ctx, e, lsp.ActionsFor(path, lsp.QuickFix, diagnostic))
+		if err != nil {
 			return nil, err
 		}
 		for _, a := range actions {

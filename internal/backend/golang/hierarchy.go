@@ -40,7 +40,7 @@ func (e *engine) Hierarchy(
 		// gopls takes the declaration in builtin.go for a type like any other.
 		builds = e.layout.builds
 	} else {
-		locations, err = e.relatives(ctx, at(symbol.Path, home.document, symbol.At), direction)
+		locations, err = e.relatives(ctx, lsp.At(symbol.Path, home.document, symbol.At), direction)
 		if lsp.IsResponseError(err) {
 			gaps = append(gaps, lang.Gap{Path: symbol.Path, Reason: "gopls could not search for it: " + err.Error()})
 		} else if err != nil {
@@ -57,7 +57,6 @@ func (e *engine) Hierarchy(
 			return nil, nil, err
 		}
 		// From a use, gopls goes down from an interface and up from any other type.
-		var more []lsp.Location
 		if anchor == nil && isError {
 			gaps = append(gaps, lang.Gap{Path: b.file, Reason: "this module was not searched: it never refers to the type"})
 		} else if anchor == nil || (symbol.Kind == lang.Interface) != (direction == lang.Subtypes) {
@@ -66,10 +65,13 @@ func (e *engine) Hierarchy(
 				lang.Gap{Path: b.file, Reason: "this module was not searched: it is not in the type's workspace; add both " +
 					"to a go.work file"},
 			)
-		} else if err := e.Call(ctx, "textDocument/implementation", anchor, &more); err != nil {
-			return nil, nil, err
+		} else {
+			more, err := lsp.Implementation.Send(ctx, e, *anchor)
+			if err != nil {
+				return nil, nil, err
+			}
+			locations = append(locations, more...)
 		}
-		locations = append(locations, more...)
 	}
 	var relatives []lang.Relative
 	r.preload(locations)
@@ -106,18 +108,16 @@ func (s *parsedFile) lacksMethods(at text.Position) bool {
 	return false
 }
 
-func (e *engine) relatives(ctx context.Context, place lsp.At, direction lang.Direction) ([]lsp.Location, error) {
-	var items []json.RawMessage
-	if err := e.Call(ctx, "textDocument/prepareTypeHierarchy", place, &items); err != nil || len(items) == 0 {
+func (e *engine) relatives(ctx context.Context, place lsp.PositionParams, direction lang.Direction) ([]lsp.Location, error) {
+	items, err := lsp.PrepareTypeHierarchy.Send(ctx, e, place)
+	if err != nil || len(items) == 0 {
 		return nil, err
 	}
-	method := "typeHierarchy/supertypes"
+	request := lsp.Supertypes
 	if direction == lang.Subtypes {
-		method = "typeHierarchy/subtypes"
+		request = lsp.Subtypes
 	}
-	var locations []lsp.Location // An item has a location's fields.
-	err := e.Call(ctx, method, lsp.Object{"item": items[0]}, &locations)
-	return locations, err
+	return request.Send(ctx, e, lsp.ItemParams[json.RawMessage]{Item: items[0]})
 }
 
 // hierarchyCandidates returns the files that could add to a type's hierarchy, judged by names.

@@ -41,14 +41,8 @@ func (e *engine) Implementations(
 	// gopls also knows the methods of local types and of aliases, but goes only one way.
 	var locations []lsp.Location
 	if abstract == (direction == lang.Subtypes) {
-		if err := e.Call(
-			ctx,
-			"textDocument/implementation",
-			at(symbol.Path, home.document, symbol.At),
-			&locations,
-		); lsp.IsResponseError(
-			err,
-		) {
+		locations, err = lsp.Implementation.Send(ctx, e, lsp.At(symbol.Path, home.document, symbol.At))
+		if lsp.IsResponseError(err) {
 			gaps = append(gaps, lang.Gap{Path: symbol.Path, Reason: "gopls could not search for it: " + err.Error()})
 		} else if err != nil {
 			return nil, nil, err

@@ -89,7 +89,7 @@ func (r *reader) locate(location lsp.Location) (*parsedFile, text.Position, erro
 	if err != nil {
 		return nil, text.Position{}, err
 	}
-	return parsed, parsed.document.FromProtocol(location.Range.Start.Line, location.Range.Start.Character, text.UTF16), nil
+	return parsed, location.Range.Start.In(parsed.document), nil
 }
 
 // symbol returns what is declared at a location.
@@ -110,11 +110,8 @@ func (r *reader) symbol(location lsp.Location) (lang.Symbol, error) {
 
 // resolve returns the declarations that the identifier at a position refers to.
 func (r *reader) resolve(ctx context.Context, parsed *parsedFile, position text.Position) ([]lang.Symbol, error) {
-	var locations []lsp.Location
-	err := r.engine.Call(ctx, "textDocument/definition", at(parsed.path, parsed.document, position), &locations)
-	if lsp.IsResponseError(err) {
-		return nil, nil // gopls refuses a position that names nothing.
-	}
+	// gopls refuses a position that names nothing.
+	locations, err := lsp.Definition.Try(ctx, r.engine, lsp.At(parsed.path, parsed.document, position))
 	var symbols []lang.Symbol
 	for _, location := range locations {
 		symbol, err := r.symbol(location)
@@ -153,7 +150,7 @@ func (e *engine) referringTo(ctx context.Context, symbol lang.Symbol, places []p
 	if err != nil {
 		return nil, err
 	}
-	declaration := at(symbol.Path, home.document, symbol.At).Position
+	declaration := lsp.At(symbol.Path, home.document, symbol.At).Position
 	declares := func(location lsp.Location) bool {
 		path, _ := text.PathOf(location.URI)
 		return path == symbol.Path && location.Range.Start == declaration
@@ -163,14 +160,8 @@ func (e *engine) referringTo(ctx context.Context, symbol lang.Symbol, places []p
 	group.SetLimit(maxOverlap)
 	for i, use := range places {
 		group.Go(func() error {
-			var locations []lsp.Location
-			if err := e.Call(
-				ctx,
-				"textDocument/definition",
-				at(use.file.path, use.file.document, use.at),
-				&locations,
-			); err != nil &&
-				!lsp.IsResponseError(err) {
+			locations, err := lsp.Definition.Try(ctx, e, lsp.At(use.file.path, use.file.document, use.at))
+			if err != nil {
 				return err
 			}
 			if !slices.ContainsFunc(locations, declares) {
@@ -284,7 +275,7 @@ func (r *reader) anchor(
 	b *build,
 	symbol lang.Symbol,
 	candidates []*file,
-) (found *lsp.At, exhausted bool, err error) {
+) (found *lsp.PositionParams, exhausted bool, err error) {
 	probes := 0
 	for _, f := range candidates {
 		if f.unbuilt != "" || f.module.build != b || f.words == nil {
@@ -307,7 +298,7 @@ func (r *reader) anchor(
 			return nil, false, err
 		}
 		if len(uses) > 0 {
-			return new(at(f.path, parsed.document, uses[0].at)), false, nil
+			return new(lsp.At(f.path, parsed.document, uses[0].at)), false, nil
 		}
 	}
 	return nil, true, nil

@@ -10,7 +10,6 @@ import (
 
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
-	"sextant/internal/text"
 	"sextant/internal/watch"
 )
 
@@ -35,48 +34,45 @@ const (
 // overlays are the files that are open in gopls. An overlay hides the disk, so Sync
 // replaces or closes it when its file changes.
 type overlays struct {
-	mu       sync.Mutex // Guards the fields below. It is never held during a request.
-	purposes map[string]purpose
-	// kept are the files that are open for speed, the latest used last.
-	kept []string
+	mu sync.Mutex // Guards the fields below. It is never held during a request.
+	// The idle documents are those that are open for speed.
+	*lsp.Documents[purpose]
 	// asked holds the project's folders that keepOpen has been told of.
-	asked   map[string]bool
-	version int
+	asked map[string]bool
 }
 
-func (o *overlays) count(wanted purpose) (count int) {
-	for _, p := range o.purposes {
-		if p == wanted {
-			count++
-		}
+func (o *overlays) purposeOf(path string) purpose {
+	if document := o.Get(path); document != nil {
+		return document.State
 	}
-	return count
+	return notOpen
 }
 
 // syncOverlay opens, updates or closes a file that has changed from before to after. It reports whether the file has an
 // overlay.
-func (e *engine) syncOverlay(change watch.Change, before, after *file) (drafted bool, err error) {
+func (e *engine) syncOverlay(change watch.Change, before, after *file) (unsaved bool, err error) {
 	e.overlays.mu.Lock()
 	defer e.overlays.mu.Unlock()
 	path := change.Path
 	if change.Kind == watch.Deleted {
 		delete(e.overlays.asked, filepath.Dir(path))
 	}
-	_, drafted = e.disk.Overlaid(path)
-	if drafted {
+	_, unsaved = e.disk.Overlaid(path)
+	if unsaved {
 		return true, e.openDecoded(path, forUnsaved)
 	}
 	stale := e.cached.note(change, after)
 	staysUnbuilt := after != nil && after.unbuilt != "" && (before == nil || before.unbuilt != "")
 	if !stale || staysUnbuilt {
-		return false, e.close(path)
+		return false, e.overlays.Close(path)
 	}
 	// To open a library's file or one for another platform would add to the builds that gopls checks.
 	if after == nil || after.unbuilt != "" {
 		return false, lang.ErrRestart
 	}
 	content, ok := readVerbatim(path)
-	if !ok || e.overlays.purposes[path] != forStale && e.overlays.count(forStale) >= maxStale {
+	isFull := e.overlays.Count(func(p purpose) bool { return p == forStale }) >= maxStale
+	if !ok || isFull && e.overlays.purposeOf(path) != forStale {
 		return false, lang.ErrRestart
 	}
 	return false, e.open(path, content, forStale)
@@ -95,19 +91,17 @@ func (e *engine) keepOpen(path string) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	dir := filepath.Dir(path)
-	at := slices.IndexFunc(o.kept, func(kept string) bool {
-		return filepath.Dir(kept) == dir && (isTest(path) || !isTest(kept))
-	})
-	if at >= 0 {
-		kept := o.kept[at]
-		o.kept = append(slices.Delete(o.kept, at, at+1), kept)
-		return
+	for _, kept := range o.Idle() {
+		if filepath.Dir(kept) == dir && (isTest(path) || !isTest(kept)) {
+			o.MarkIdle(kept)
+			return
+		}
 	}
 	if !o.asked[dir] {
 		o.asked[dir] = true
 		return
 	}
-	if o.purposes[path] != notOpen || f.readErr != "" || e.unanswerable(path) != "" || slices.Contains(f.imports, "C") {
+	if o.purposeOf(path) != notOpen || f.readErr != "" || e.unanswerable(path) != "" || slices.Contains(f.imports, "C") {
 		return
 	}
 	if !e.diagnosing.TryAcquire(1) {
@@ -119,9 +113,7 @@ func (e *engine) keepOpen(path string) {
 		return
 	}
 	_ = e.open(path, content, forSpeed) // The next request reports a dead server.
-	if len(o.kept) > maxKept {
-		_ = e.close(o.kept[0])
-	}
+	o.CloseIdle(maxKept)
 }
 
 // openForFixes opens a file, unless it is open already. The caller holds diagnosing until closeAfterFixes.
@@ -132,7 +124,7 @@ func (e *engine) openForFixes(ctx context.Context, path string) error {
 	defer e.syncing.Release(1)
 	e.overlays.mu.Lock()
 	defer e.overlays.mu.Unlock()
-	if e.overlays.purposes[path] != notOpen {
+	if e.overlays.purposeOf(path) != notOpen {
 		return nil
 	}
 	return e.openDecoded(path, forFixes)
@@ -141,8 +133,8 @@ func (e *engine) openForFixes(ctx context.Context, path string) error {
 func (e *engine) closeAfterFixes(path string) {
 	e.overlays.mu.Lock()
 	defer e.overlays.mu.Unlock()
-	if e.overlays.purposes[path] == forFixes {
-		_ = e.close(path) // The next request reports a dead server.
+	if e.overlays.purposeOf(path) == forFixes {
+		_ = e.overlays.Close(path) // The next request reports a dead server.
 	}
 }
 
@@ -152,7 +144,7 @@ func readVerbatim(path string) (content string, ok bool) {
 	return string(raw), err == nil && utf8.Valid(raw)
 }
 
-// openDecoded opens a file with its overlay or its text. Like open and close, it needs overlays.mu.
+// openDecoded opens a file with its overlay or its text. Like open, it needs overlays.mu.
 func (e *engine) openDecoded(path string, why purpose) error {
 	document, err := e.disk.ReadFile(path, "")
 	if err != nil {
@@ -167,38 +159,12 @@ func (e *engine) openDecoded(path string, why purpose) error {
 
 // open replaces the text of a file that is open already.
 func (e *engine) open(path, content string, why purpose) error {
-	o := &e.overlays
-	wasOpen := o.set(path, why)
-	o.version++
-	document := lsp.Object{"uri": text.URI(path), "version": o.version}
-	if wasOpen {
-		changes := []lsp.Object{{"text": content}}
-		return e.Notify("textDocument/didChange", lsp.Object{"textDocument": document, "contentChanges": changes})
-	}
-	document["languageId"] = "go"
-	document["text"] = content
-	return e.Notify("textDocument/didOpen", lsp.Object{"textDocument": document})
-}
-
-// close does nothing to a file that is not open.
-func (e *engine) close(path string) error {
-	wasOpen := e.overlays.set(path, notOpen)
-	if !wasOpen {
-		return nil
-	}
-	return e.Notify("textDocument/didClose", lsp.Object{"textDocument": lsp.DocumentID{URI: text.URI(path)}})
-}
-
-func (o *overlays) set(path string, why purpose) (wasOpen bool) {
-	wasOpen = o.purposes[path] != notOpen
-	o.kept = slices.DeleteFunc(o.kept, func(kept string) bool { return kept == path })
+	document, err := e.overlays.Send(path, content)
+	document.State = why
 	if why == forSpeed {
-		o.kept = append(o.kept, path)
-	}
-	if why == notOpen {
-		delete(o.purposes, path)
+		e.overlays.MarkIdle(path)
 	} else {
-		o.purposes[path] = why
+		e.overlays.MarkInUse(path)
 	}
-	return wasOpen
+	return err
 }

@@ -123,9 +123,7 @@ func (e *engine) diagnoseLocked(ctx context.Context, files []string) (map[string
 			return nil, err
 		}
 	}
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	return maps.Clone(e.diagnostics), nil
+	return e.published.All(), nil
 }
 
 // documentOf returns an empty document for a file that cannot be read, or that a
@@ -149,9 +147,9 @@ func (e *engine) converted(path string, diagnostics []lsp.Diagnostic) []lang.Pro
 			slices.Contains(analyzers, diagnostic.Source) {
 			continue
 		}
-		position := document.FromProtocol(diagnostic.Range.Start.Line, diagnostic.Range.Start.Character, text.UTF16)
+		position := diagnostic.Range.Start.In(document)
 		problem := lang.Problem{
-			Path: path, At: position, Severity: lang.Severity(min(max(diagnostic.Severity, 1), 3) - 1),
+			Path: path, At: position, Severity: diagnostic.Severity.ForProblem(),
 			Message: diagnostic.Message, Code: diagnostic.Source, Text: document.Excerpt(position), Test: isTest(path),
 		}
 		if diagnostic.Code != nil {

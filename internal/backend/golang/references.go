@@ -55,10 +55,10 @@ func (r *reader) usesByTypes(
 	libraries bool,
 ) (references []lang.Reference, gaps []lang.Gap, _ error) {
 	e := r.engine
-	var anchors []lsp.At
+	var anchors []lsp.PositionParams
 	if e.unanswerable(symbol.Path) == "" {
 		e.keepOpen(symbol.Path)
-		anchors = append(anchors, at(symbol.Path, home.document, symbol.At))
+		anchors = append(anchors, lsp.At(symbol.Path, home.document, symbol.At))
 	}
 	for _, b := range e.otherBuilds(symbol) {
 		anchor, exhausted, err := r.anchor(ctx, b, symbol, candidates)
@@ -81,9 +81,8 @@ func (r *reader) usesByTypes(
 		)
 	}
 	for _, anchor := range anchors {
-		params := lsp.ReferenceParams{At: anchor}
-		var locations []lsp.Location
-		if err := e.Call(ctx, "textDocument/references", params, &locations); lsp.IsResponseError(err) {
+		locations, err := lsp.References.Send(ctx, e, lsp.ReferenceParams{PositionParams: anchor})
+		if lsp.IsResponseError(err) {
 			gaps = append(gaps, lang.Gap{Path: symbol.Path, Reason: "gopls could not search for it: " + err.Error()})
 		} else if err != nil {
 			return nil, nil, err

@@ -7,7 +7,6 @@ import (
 
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
-	"sextant/internal/text"
 	"sextant/internal/watch"
 )
 
@@ -25,7 +24,7 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 		return false, err
 	}
 	changes = append(changes, borrowed...)
-	if e.noteBuildFiles(changes) || e.cached.full() {
+	if e.buildFiles.Edited(changes, isBuildFile) != nil || e.cached.full() {
 		return false, lang.ErrRestart
 	}
 	old := e.index.Load()
@@ -42,20 +41,20 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 		return false, nil
 	}
 	defer e.compiled.Store(new(lang.DiagnosticsCache))
-	var events []lsp.FileEvent
+	var events []watch.Change
 	var unloaded []string
 	rewired := false
 	for _, change := range changes {
 		before, after := old.files[change.Path], next.files[change.Path]
 		rewired = rewired || !listedAlike(before, after)
-		drafted, err := e.syncOverlay(change, before, after)
+		unsaved, err := e.syncOverlay(change, before, after)
 		if err != nil {
 			return false, err
 		}
-		if drafted {
+		if unsaved {
 			continue
 		}
-		events = append(events, lsp.FileEvent{URI: text.URI(change.Path), Type: int(change.Kind)})
+		events = append(events, change)
 		if after != nil && after.unbuilt == "" && (before == nil || before.unbuilt != "" || before.packageName != after.packageName) {
 			unloaded = append(unloaded, change.Path)
 		}
@@ -64,16 +63,15 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 	if reload || len(unloaded) > maxSingleLoads {
 		unloaded = nil
 		for _, b := range e.layout.builds {
-			events = append(events, lsp.FileEvent{URI: text.URI(filepath.Join(b.dir(), reloadFile)), Type: int(watch.Created)})
+			events = append(events, watch.Change{Path: filepath.Join(b.dir(), reloadFile), Kind: watch.Created})
 		}
 	}
-	if err := e.Notify("workspace/didChangeWatchedFiles", lsp.Object{"changes": events}); err != nil {
+	if err := e.DidChangeWatchedFiles(events); err != nil {
 		return false, err
 	}
 	// An event alone does not make gopls load a new package. A request about the file does, whatever its answer.
 	for _, path := range unloaded {
-		err := e.Call(ctx, "textDocument/hover", lsp.At{TextDocument: lsp.DocumentID{URI: text.URI(path)}}, nil)
-		if err != nil && !lsp.IsResponseError(err) {
+		if _, err := lsp.Hover.Try(ctx, e, lsp.PositionParams{DocumentParams: lsp.InFile(path)}); err != nil {
 			return false, err
 		}
 	}
@@ -129,14 +127,4 @@ func (e *engine) relist(ctx context.Context, changes []watch.Change, ix *index) 
 		return lang.ErrRestart // gopls does not retry a load that failed.
 	}
 	return nil
-}
-
-// noteBuildFiles reports whether any build file has new content.
-func (e *engine) noteBuildFiles(changes []watch.Change) (differ bool) {
-	for _, change := range changes {
-		if isBuildFile(change.Path) && e.buildFiles.Note(change.Path) {
-			differ = true
-		}
-	}
-	return differ
 }

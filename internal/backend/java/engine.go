@@ -99,7 +99,7 @@ func (e *engine) load(ctx context.Context, version string) error {
 	if err := os.RemoveAll(e.mirror); err != nil {
 		return err
 	}
-	e.noteBuildFiles(e.launch.Files)
+	e.buildFiles.Edited(e.launch.Files, e.isBuildInput)
 	next, err := rescan(ctx, e.launch.Disk, &snapshot{}, e.launch.Files)
 	if err != nil {
 		return err

@@ -25,7 +25,7 @@ const (
 )
 
 func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error) {
-	edited := e.noteBuildFiles(changes)
+	edited := e.buildFiles.Edited(changes, e.isBuildInput)
 	if e.wantedLombok && slices.ContainsFunc(edited, func(path string) bool { return filepath.Base(path) == lombokConfig }) {
 		return false, lang.ErrRestart // Lombok caches its settings.
 	}
@@ -71,15 +71,8 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 // SupportsOverlay accepts any change, as the server sees nothing but the mirror.
 func (e *engine) SupportsOverlay([]watch.Change) bool { return true }
 
-// noteBuildFiles returns the build files that have new content.
-func (e *engine) noteBuildFiles(changes []watch.Change) (edited []string) {
-	for _, change := range changes {
-		if !isSource(change.Path) && e.buildFiles.Note(change.Path) && !e.isByProduct(change.Path) {
-			edited = append(edited, change.Path)
-		}
-	}
-	return edited
-}
+// isBuildInput reports whether a tracked file describes the build.
+func (e *engine) isBuildInput(path string) bool { return !isSource(path) && !e.isByProduct(path) }
 
 func (e *engine) readBuild(ctx context.Context, next *snapshot) (err error) {
 	inputs := stamps{}

@@ -290,14 +290,8 @@ var argumentName = regexp.MustCompile(`^` + word + `\s*=[^=]`)
 // namesModule tells a module from a variable that hides it, and code in a string from prose.
 // pyright resolves nothing in unreachable code, nor the name of a package without an __init__.
 func (m *importRewriter) namesModule(ctx context.Context, offset int) (bool, error) {
-	var locations lsp.Locations
-	if err := m.engine.CallOnFile(
-		ctx,
-		m.path,
-		"textDocument/definition",
-		m.code.Params(m.code.AtByte(offset)),
-		&locations,
-	); err != nil {
+	locations, err := m.engine.Definition(ctx, m.path, m.code, offset)
+	if err != nil {
 		return false, err
 	}
 	if len(locations) == 0 {

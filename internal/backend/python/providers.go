@@ -11,7 +11,6 @@ import (
 
 	"sextant/internal/backend/generic"
 	"sextant/internal/lang"
-	"sextant/internal/lsp"
 	"sextant/internal/text"
 )
 
@@ -125,14 +124,8 @@ func (q *importSearch) askOtherFiles(ctx context.Context) error {
 				continue
 			}
 			i := s.items[at]
-			var locations lsp.Locations
-			if err := q.engine.CallOnFile(
-				ctx,
-				path,
-				"textDocument/definition",
-				code.Params(code.AtByte(i.name.Start)),
-				&locations,
-			); err != nil {
+			locations, err := q.engine.Definition(ctx, path, code, i.name.Start)
+			if err != nil {
 				return err
 			}
 			line := spell(s.from.Text, i.name.Text, i.alias)

@@ -50,7 +50,7 @@ func Language() lang.Language {
 			},
 		},
 		PullDiagnostics: true,
-		IsSyntaxError:   func(d lsp.Diagnostic) bool { return d.Severity == 1 && d.Code == nil },
+		IsSyntaxError:   func(d lsp.Diagnostic) bool { return d.Severity == lsp.SeverityError && d.Code == nil },
 		GapFor: func(d lsp.Diagnostic) string {
 			if d.Code != "reportMissingImports" {
 				return ""

@@ -117,7 +117,7 @@ func (e *engine) prepare(ctx context.Context, launch lang.StartOptions) (setup g
 	return setup, nil
 }
 
-func (e *engine) notified(method string, params []byte) {
+func (e *engine) notified(method string, params json.RawMessage) {
 	var next status
 	if method != "experimental/serverStatus" || json.Unmarshal(params, &next) != nil {
 		return

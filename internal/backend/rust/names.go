@@ -51,8 +51,12 @@ func (e *engine) crateIn(dir string) string {
 	return manifest.Lib.Name
 }
 
-// The protocol's kinds under which the server lists an impl block, an extern block and a type alias.
-const implKind, moduleKind, aliasKind = 19, 2, 26
+// The kinds under which the server lists an impl block, an extern block and a type alias.
+const (
+	implKind   = lsp.SymbolObject
+	externKind = lsp.SymbolModule
+	aliasKind  = lsp.SymbolTypeParameter
+)
 
 var (
 	// implName matches the server's name for an impl block. Its groups are the trait and the type.
@@ -68,10 +72,8 @@ func (e *engine) identify(_ context.Context, g *generic.Engine, d *generic.Decla
 		scope, d.Hidden = d.Around.ID, d.Around.Kind.IsCallable() || d.Around.ID == ""
 		d.Test = d.Test || d.Around.Test
 	}
-	if start := d.Code.ByteOffset(
-		d.Extent.Start,
-	); !d.Library && start < d.Offset &&
-		testOnly.MatchString(d.Code.Masked[start:d.Offset]) {
+	start := d.Code.ByteOffset(d.Extent.Start)
+	if !d.Library && start < d.Offset && testOnly.MatchString(d.Code.Masked[start:d.Offset]) {
 		d.Test = true
 	}
 	d.Name = strings.TrimPrefix(d.Given.Name, "r#")
@@ -87,7 +89,7 @@ func (e *engine) identify(_ context.Context, g *generic.Engine, d *generic.Decla
 		}
 		d.Name, d.Hidden = "", true
 	case !plain.MatchString(d.Name) || d.Name == "_":
-		if d.Given.Kind == moduleKind && !d.Hidden {
+		if d.Given.Kind == externKind && !d.Hidden {
 			d.ID = scope
 		}
 		d.Name, d.Hidden = "", true
@@ -106,6 +108,15 @@ func (e *engine) identify(_ context.Context, g *generic.Engine, d *generic.Decla
 
 var standard = []string{"std", "core", "alloc"}
 
+const workspaceSymbols lsp.Request[symbolQuery, []lsp.SymbolInformation] = "workspace/symbol"
+
+// A symbolQuery has rust-analyzer's extensions, with which it also searches libraries.
+type symbolQuery struct {
+	Query       string `json:"query"`
+	SearchScope string `json:"searchScope"`
+	SearchKind  string `json:"searchKind"`
+}
+
 // LibrarySymbols also asks the server, and accepts the shorter paths under which a crate exports its items.
 func (e *engine) LibrarySymbols(ctx context.Context, name lang.Name, whole bool) ([]lang.Symbol, error) {
 	symbols, err := e.Engine.LibrarySymbols(ctx, name, whole)
@@ -117,16 +128,9 @@ func (e *engine) LibrarySymbols(ctx context.Context, name lang.Name, whole bool)
 	if tail := name.Segments[max(len(name.Segments)-2, 0):]; tail[0] != strings.ToLower(tail[0]) {
 		item = tail
 	}
-	var found []struct {
-		Name     string
-		Location lsp.Location
-	}
-	if err := e.Call(
-		ctx,
-		"workspace/symbol",
-		lsp.Object{"query": item[0], "searchScope": "workspaceAndDependencies", "searchKind": "allSymbols"},
-		&found,
-	); err != nil {
+	query := symbolQuery{Query: item[0], SearchScope: "workspaceAndDependencies", SearchKind: "allSymbols"}
+	found, err := workspaceSymbols.Send(ctx, e, query)
+	if err != nil {
 		return nil, err
 	}
 	var exported []lang.Symbol

@@ -212,15 +212,17 @@ func (e *engine) problem(w workspace, m message) (lang.Problem, bool) {
 	return problem, true
 }
 
+// parentModule is rust-analyzer's request for the `mod` items that include a file.
+const parentModule locationsRequest = "experimental/parentModule"
+
 // strays returns the files that no crate includes, which the compiler never sees.
 func (e *engine) strays(ctx context.Context) (gaps []lang.Gap, _ error) {
 	for _, path := range e.Sources() {
 		if p := e.packageOf(path); p != nil && p.hasRoot(path) {
 			continue
 		}
-		var parents lsp.Locations
-		err := e.CallOnFile(ctx, path, "experimental/parentModule", lsp.Object{"position": lsp.Position{}}, &parents)
-		if _, refused := errors.AsType[*lsp.ResponseError](err); err != nil && !refused {
+		parents, err := parentModule.Try(ctx, e.OnFile(path), lsp.PositionParams{DocumentParams: lsp.InFile(path)})
+		if err != nil {
 			return nil, err
 		}
 		if len(parents) == 0 {

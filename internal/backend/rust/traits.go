@@ -29,14 +29,16 @@ func (s site) gap(reason string) lang.Gap {
 	return lang.Gap{Path: s.path, Local: true, Reason: fmt.Sprintf("the impl on line %d %s", s.at().Line, reason)}
 }
 
+type locationsRequest = lsp.Request[lsp.PositionParams, lsp.Locations]
+
 // sites asks the server about a symbol. Of the answers in libraries, it keeps those that are wanted.
-func sites(ctx context.Context, e *generic.Engine, symbol lang.Symbol, method string, libraries bool) ([]site, error) {
+func sites(ctx context.Context, e *generic.Engine, symbol lang.Symbol, request locationsRequest, libraries bool) ([]site, error) {
 	code, err := e.Code(symbol.Path)
 	if err != nil {
 		return nil, err
 	}
-	var locations lsp.Locations
-	if err := e.CallOnFile(ctx, symbol.Path, "textDocument/"+method, code.Params(symbol.At), &locations); err != nil {
+	locations, err := request.Send(ctx, e.OnFile(symbol.Path), lsp.At(symbol.Path, code.Document, symbol.At))
+	if err != nil {
 		return nil, err
 	}
 	var found []site
@@ -53,7 +55,7 @@ func sites(ctx context.Context, e *generic.Engine, symbol lang.Symbol, method st
 				return nil, err
 			}
 		}
-		found = append(found, site{path, codes[path], codes[path].ByteOffset(codes[path].Position(location.Range.Start))})
+		found = append(found, site{path, codes[path], codes[path].ByteOffset(location.Range.Start.In(codes[path].Document))})
 	}
 	return found, nil
 }
@@ -144,7 +146,7 @@ func (s site) derives() bool {
 }
 
 func implementers(ctx context.Context, e *generic.Engine, trait lang.Symbol) (found []lang.Symbol, gaps []lang.Gap, _ error) {
-	impls, err := sites(ctx, e, trait, "implementation", false)
+	impls, err := sites(ctx, e, trait, lsp.Implementation, false)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -205,7 +207,7 @@ func libraryGap(symbol lang.Symbol) []lang.Gap {
 }
 
 func traitsOf(ctx context.Context, e *generic.Engine, symbol lang.Symbol) (found []lang.Symbol, gaps []lang.Gap, _ error) {
-	impls, err := sites(ctx, e, symbol, "implementation", true)
+	impls, err := sites(ctx, e, symbol, lsp.Implementation, true)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -251,7 +253,7 @@ func overrides(
 	symbol lang.Symbol,
 	direction lang.Direction,
 ) (found []lang.Symbol, gaps []lang.Gap, _ error) {
-	method := "declaration"
+	request := lsp.Declaration
 	if direction == lang.Subtypes {
 		owner, err := e.Owner(ctx, symbol)
 		if owner == nil || !isTrait(owner.Kind) {
@@ -261,9 +263,10 @@ func overrides(
 		if err != nil {
 			return nil, nil, err
 		}
-		method, gaps = "implementation", append(gaps, libraryGap(symbol)...)
+		request = lsp.Implementation
+		gaps = append(gaps, libraryGap(symbol)...)
 	}
-	all, err := sites(ctx, e, symbol, method, direction == lang.Supertypes)
+	all, err := sites(ctx, e, symbol, request, direction == lang.Supertypes)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -9,7 +9,6 @@ import (
 
 	"sextant/internal/backend/generic"
 	"sextant/internal/lang"
-	"sextant/internal/lsp"
 	"sextant/internal/text"
 )
 
@@ -164,8 +163,8 @@ func (g graph) resolve(ctx context.Context, path string, code generic.Code, offs
 	if targets, known := g.resolved[key]; known {
 		return targets, nil
 	}
-	var locations lsp.Locations
-	if err := g.CallOnFile(ctx, path, "textDocument/definition", code.Params(code.AtByte(offset)), &locations); err != nil {
+	locations, err := g.Definition(ctx, path, code, offset)
+	if err != nil {
 		return nil, err
 	}
 	var targets []string

@@ -46,8 +46,8 @@ func fixes(ctx context.Context, e *generic.Engine, path string, line int) ([]lan
 				)
 			}
 		}
-		start := before.ByteOffset(before.Position(d.Range.Start))
-		end := before.ByteOffset(before.Position(d.Range.End))
+		start := before.ByteOffset(d.Range.Start.In(before.Document))
+		end := before.ByteOffset(d.Range.End.In(before.Document))
 		if names := suggestion.FindStringSubmatch(d.Message); names != nil && names[1] == before.Text[start:end] {
 			offer(fmt.Sprintf("Change '%s' to '%s'", names[1], names[2]), []edit.Span{{Start: start, End: end, Text: names[2]}})
 		}

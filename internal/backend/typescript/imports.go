@@ -19,7 +19,7 @@ var unknownName = []any{2304.0, 2503.0, 2552.0, 2580.0, 2582.0, 2591.0, 2593.0, 
 
 var importTitle = regexp.MustCompile(`^(?:Add|Update) import from "(.*)"$`)
 
-// A importOrganizer changes the imports of one file, step by step.
+// An importOrganizer changes the imports of one file, step by step.
 type importOrganizer struct {
 	engine *generic.Engine
 	plan   *edit.Plan
@@ -28,9 +28,8 @@ type importOrganizer struct {
 	code generic.Code
 }
 
-func (t *importOrganizer) ask(ctx context.Context, method string, params lsp.Object, result any) error {
-	return t.engine.CallWithOverlay(ctx, t.path, t.code.Text, "textDocument/"+method, params, result)
-}
+// server sees the file as the plan has it.
+func (t *importOrganizer) server() lsp.Caller { return t.engine.OnOverlay(t.path, t.code.Text) }
 
 func (t *importOrganizer) apply(spans []edit.Span) (err error) {
 	if err = t.plan.Edit(t.path, spans...); err == nil {
@@ -48,8 +47,8 @@ func organizeImports(ctx context.Context, e *generic.Engine, plan *edit.Plan, pa
 	if err := t.addMissing(ctx, &imports); err != nil {
 		return imports, err
 	}
-	var actions []generic.Action
-	if err := t.ask(ctx, "codeAction", generic.ActionParams("source.organizeImports"), &actions); err != nil {
+	actions, err := lsp.CodeActions.Send(ctx, t.server(), lsp.ActionsFor(path, lsp.OrganizeImports))
+	if err != nil {
 		return imports, err
 	}
 	if len(actions) > 0 && actions[0].Edit != nil {
@@ -68,14 +67,15 @@ func organizeImports(ctx context.Context, e *generic.Engine, plan *edit.Plan, pa
 
 // addMissing imports one name at a time. The server's action for all of them chooses in silence.
 func (t *importOrganizer) addMissing(ctx context.Context, imports *lang.Imports) error {
-	for done := map[string]bool{"": true}; ; {
-		var report struct{ Items []lsp.Diagnostic }
-		if err := t.ask(ctx, "diagnostic", lsp.Object{}, &report); err != nil {
+	done := map[string]bool{"": true}
+	for {
+		report, err := lsp.DocumentDiagnostics.Send(ctx, t.server(), lsp.InFile(t.path))
+		if err != nil {
 			return err
 		}
 		var name string
 		next := slices.IndexFunc(report.Items, func(d lsp.Diagnostic) bool {
-			name, _ = t.code.WordAt(t.code.Position(d.Range.Start))
+			name, _ = t.code.WordAt(d.Range.Start.In(t.code.Document))
 			return slices.Contains(unknownName, d.Code) && !done[name]
 		})
 		if next < 0 {
@@ -111,8 +111,8 @@ type provider struct {
 
 // providers returns the best module for each declaration that an unknown name may mean. Several may export the same.
 func (t *importOrganizer) providers(ctx context.Context, unknown lsp.Diagnostic) ([]provider, error) {
-	var actions []generic.Action
-	if err := t.ask(ctx, "codeAction", generic.ActionParams("quickfix", unknown), &actions); err != nil {
+	actions, err := lsp.CodeActions.Send(ctx, t.server(), lsp.ActionsFor(t.path, lsp.QuickFix, unknown))
+	if err != nil {
 		return nil, err
 	}
 	var providers []provider
@@ -126,7 +126,7 @@ func (t *importOrganizer) providers(ctx context.Context, unknown lsp.Diagnostic)
 		if err != nil {
 			return nil, err
 		}
-		meaning, err := t.meaningAfter(ctx, spans[t.path], t.code.ByteOffset(t.code.Position(unknown.Range.Start)))
+		meaning, err := t.meaningAfter(ctx, spans[t.path], t.code.ByteOffset(unknown.Range.Start.In(t.code.Document)))
 		if err != nil {
 			return nil, err
 		}
@@ -147,8 +147,8 @@ func (t *importOrganizer) meaningAfter(ctx context.Context, spans []edit.Span, o
 		}
 	}
 	code := t.engine.CodeOf(edited + t.code.Text[kept:])
-	var locations lsp.Locations
-	err := t.engine.CallWithOverlay(ctx, t.path, code.Text, "textDocument/definition", code.Params(code.AtByte(shifted)), &locations)
+	at := lsp.At(t.path, code.Document, code.AtByte(shifted))
+	locations, err := lsp.Definition.Send(ctx, t.engine.OnOverlay(t.path, code.Text), at)
 	if err != nil || len(locations) == 0 {
 		return "", err
 	}

@@ -18,13 +18,9 @@ import (
 // move takes the server's edits, and fixes the relative paths that it passes over: those
 // of assets, of mocks, and of require in TypeScript.
 func move(ctx context.Context, e *generic.Engine, plan *edit.Plan, from, to string) ([]lang.Gap, error) {
-	var given lsp.WorkspaceEdit
-	if err := e.Call(
-		ctx,
-		"workspace/willRenameFiles",
-		lsp.Object{"files": []lsp.Object{{"oldUri": text.URI(from), "newUri": text.URI(to)}}},
-		&given,
-	); err != nil {
+	files := []lsp.FileRename{{OldURI: text.URI(from), NewURI: text.URI(to)}}
+	given, err := lsp.WillRenameFiles.Send(ctx, e, lsp.RenameFilesParams{Files: files})
+	if err != nil {
 		return nil, err
 	}
 	spans, err := e.SpansOf(plan, given)

@@ -117,7 +117,7 @@ func (d *document) change(params documentParams) (byUser bool) {
 		}
 		indexed := text.NewDocument(d.Text)
 		offset := func(at lsp.Position) int {
-			return len(d.Text) - len(indexed.Text) + indexed.ByteOffset(indexed.FromProtocol(at.Line, at.Character, text.UTF16))
+			return len(d.Text) - len(indexed.Text) + indexed.ByteOffset(at.In(indexed))
 		}
 		start := offset(change.Range.Start)
 		d.Text = d.Text[:start] + change.Text + d.Text[max(start, offset(change.Range.End)):]

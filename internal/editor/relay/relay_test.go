@@ -88,7 +88,7 @@ func TestOnlyEclipseIsAskedForItsCursor(t *testing.T) {
 			} else if !wanted {
 				return
 			}
-			at := lsp.At{TextDocument: lsp.DocumentID{URI: text.URI(buffer.Path)}, Position: lsp.Position{Character: 3}}
+			at := lsp.PositionParams{DocumentParams: lsp.InFile(buffer.Path), Position: lsp.Position{Character: 3}}
 			if err := peer.Call(t.Context(), "textDocument/documentHighlight", at, new(json.RawMessage)); err != nil {
 				t.Fatal(err)
 			}
