@@ -30,6 +30,9 @@ type Grammar struct {
 	keywords []string
 	// imports matches the start of a statement that only makes names known, here or to other files.
 	imports *regexp.Regexp
+	// alias matches, just after a name, what gives it another name: the first group.
+	alias      *regexp.Regexp
+	typeHeader typeHeader
 }
 
 // A quote is one form of string.
@@ -76,7 +79,9 @@ var Python = &Grammar{
 	indented:     true,
 	keywords: strings.Fields(`and as assert await case del elif else except for from if import in is lambda match not or
 		raise return while with yield`),
-	imports: regexp.MustCompile(`^(?:\s*(?:import|from)\s|__all__\b)`),
+	imports:    regexp.MustCompile(`^(?:\s*(?:import|from)\s|__all__\b)`),
+	alias:      regexp.MustCompile(`^\s+as\s+(\w+)`),
+	typeHeader: typeHeader{depth: 1},
 }
 
 // TypeScript is the grammar of TypeScript and JavaScript, with JSX.
@@ -87,7 +92,9 @@ var TypeScript = &Grammar{
 	javaScript:    true,
 	keywords: strings.Fields(`as async await case catch default delete do else extends for function if import in instanceof is keyof
 		new of return satisfies super switch this throw typeof void while with yield`),
-	imports: regexp.MustCompile(`^\s*(?:import(?:\s*[{*]|\s+[^\s(.=]|\s+$)|export\s+(?:type\s+)?\{)`),
+	imports:    regexp.MustCompile(`^\s*(?:import(?:\s*[{*]|\s+[^\s(.=]|\s+$)|export\s+(?:type\s+)?\{)`),
+	alias:      regexp.MustCompile(`^(?:\s+as|:)\s+([\w$]+)\s*[,}]`),
+	typeHeader: typeHeader{keywords: strings.Fields("class extends implements export default abstract")},
 }
 
 // Rust is the grammar of Rust.
@@ -101,6 +108,7 @@ var Rust = &Grammar{
 	pointers:        true,
 	keywords:        strings.Fields("as break dyn else fn for if impl in let match move mut pub ref return where while"),
 	imports:         regexp.MustCompile(`^\s*(?:pub(?:\([^)]*\))?\s+)?use\s`),
+	alias:           regexp.MustCompile(`^\s+as\s+(\w+)\s*[;,}]`),
 }
 
 // C is the grammar of C and C++.
@@ -114,7 +122,8 @@ var C = &Grammar{
 	keywords: strings.Fields(`alignas alignof and case catch co_await co_return co_yield const const_cast constexpr decltype defined delete do
 		dynamic_cast else for if new noexcept not or reinterpret_cast requires return sizeof static_assert static_cast switch this throw
 		typeid typeof void while`),
-	imports: regexp.MustCompile(`^\s*using\s[^=]*$`),
+	imports:    regexp.MustCompile(`^\s*using\s[^=]*$`),
+	typeHeader: typeHeader{keywords: strings.Fields("public protected private virtual final struct class union"), plainEnums: true},
 }
 
 // PHP is an approximate grammar of PHP. It knows no heredocs.
@@ -125,6 +134,21 @@ var PHP = &Grammar{
 	approximate:   true,
 	keywords:      commonKeywords,
 	imports:       commonImports,
+	alias:         regexp.MustCompile(`^\s+as\s+(\w+)`),
+	typeHeader:    typeHeader{keywords: strings.Fields("extends implements")},
+}
+
+// Approximate grammars of Kotlin and Scala.
+var (
+	Kotlin = approximateWith(`^\s+as\s+(\w+)\s*(?:\n|$)`, "constructor private internal protected")
+	Scala  = approximateWith(`^\s*(?:=>|as\s)\s*(\w+)\s*[,}\n]`, "extends with derives")
+)
+
+func approximateWith(alias, headerKeywords string) *Grammar {
+	grammar := Approximate("")
+	grammar.alias = regexp.MustCompile(alias)
+	grammar.typeHeader.keywords = strings.Fields(headerKeywords)
+	return grammar
 }
 
 var (

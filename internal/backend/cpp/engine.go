@@ -54,7 +54,6 @@ func start(ctx context.Context, language lang.Language, launch lang.StartOptions
 			return "a C or C++ file is checked only in part after an include that is not found; build the project, and bring " + databaseName + " up to date"
 		},
 		Identify: identify, Unlisted: macros, Define: define, Overrides: overrides,
-		Keywords: []string{"public", "protected", "private", "virtual", "final", "struct", "class", "union"}, PlainEnums: true,
 		Editing: generic.Editing{Fixes: fixes},
 	}
 	started, err := generic.Start(ctx, &server, launch)

@@ -48,10 +48,7 @@ func known() map[string]entry {
 				Extensions:            []string{".kt"},
 				InitializationOptions: lsp.Object{"storagePath": dataFolder},
 			},
-			server: generic.Server{
-				Alias:    regexp.MustCompile(`^\s+as\s+(\w+)\s*(?:\n|$)`),
-				Keywords: []string{"constructor", "private", "internal", "protected"},
-			},
+			server: generic.Server{Language: lang.Language{Grammar: syntax.Kotlin}},
 		},
 		"php": {
 			title: "PHP", advice: "Read its licence, and then run `npm install --global intelephense`.",
@@ -61,21 +58,17 @@ func known() map[string]entry {
 				InitializationOptions: lsp.Object{"storagePath": dataFolder, "globalStoragePath": dataFolder},
 			},
 			server: generic.Server{
-				Language: lang.Language{
-					Grammar: syntax.PHP,
-				},
-				Alias:       regexp.MustCompile(`^\s+as\s+(\w+)`),
-				Constructor: "__construct",
-				Implicit:    regexp.MustCompile(`^__`),
-				Keywords:    []string{"extends", "implements"},
+				Language:        lang.Language{Grammar: syntax.PHP},
+				Constructor:     "__construct",
+				ImplicitMethods: regexp.MustCompile(`^__`),
 			},
 		},
 		"scala": {
 			title: "Scala", advice: "Install Metals, for example with `cs install metals`.",
 			ServerConfig: config.ServerConfig{Extensions: []string{".scala"}, Markers: []string{"build.sbt"}, Command: []string{"metals"}},
 			server: generic.Server{
-				Alias:    regexp.MustCompile(`^\s*(?:=>|as\s)\s*(\w+)\s*[,}\n]`),
-				Implicit: regexp.MustCompile(`^(apply|unapply|update)$`), Keywords: []string{"extends", "with", "derives"},
+				Language:        lang.Language{Grammar: syntax.Scala},
+				ImplicitMethods: regexp.MustCompile(`^(apply|unapply|update)$`),
 			},
 		},
 	}

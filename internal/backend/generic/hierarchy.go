@@ -10,38 +10,35 @@ import (
 	"sextant/internal/lsp"
 )
 
-// A supertypes is what a type's header says.
-type supertypes struct {
-	heir  lang.Symbol
-	bases []lang.Symbol
+// A typeHeader is the direct supertypes that a type's declaration names.
+type typeHeader struct {
+	subtype lang.Symbol
+	bases   []lang.Symbol
 	// unknown are the names in it that lead to no type.
 	unknown []string
 }
 
-// A typeHierarchy is the heritage of every type of the project and of their supertypes. It never changes.
+// A typeHierarchy holds the header of every type of the project and of their supertypes. It never changes.
 type typeHierarchy struct {
-	// heirs gives the direct subtypes of a type, by its identity.
-	heirs map[string][]lang.Symbol
-	// doubtful are the heritages with unknown names.
-	doubtful []supertypes
-	gaps     []lang.Gap
+	// subtypes gives the direct subtypes of a type, by its identity.
+	subtypes map[string][]lang.Symbol
+	// unresolved are the headers with unknown names.
+	unresolved []typeHeader
+	gaps       []lang.Gap
 }
 
 // maxAliases bounds the way from a name in a header to the type that it stands for.
 const maxAliases = 4
 
-func (r *reader) heritage(ctx context.Context, symbol lang.Symbol) (supertypes, error) {
-	h, server := supertypes{heir: symbol}, r.engine.server
+func (r *reader) readHeader(ctx context.Context, symbol lang.Symbol) (typeHeader, error) {
+	h := typeHeader{subtype: symbol}
 	s, err := r.source(symbol.Path)
-	if err != nil || symbol.Kind == lang.Type || symbol.Kind == lang.Enum && server.PlainEnums {
+	if err != nil || symbol.Kind == lang.Type {
 		return h, err
 	}
-	start := s.ByteOffset(symbol.At) + len(symbol.Name)
-	for _, offset := range headerNames(s.masked()[min(start, s.ByteOffset(symbol.Extent.End)):s.ByteOffset(symbol.Extent.End)], server.BaseDepth) {
-		word, at := s.WordAt(s.AtByte(start + offset))
-		if slices.Contains(server.Keywords, word) {
-			continue
-		}
+	afterName := s.ByteOffset(symbol.At) + len(symbol.Name)
+	for _, offset := range s.scan().Supertypes(afterName, s.ByteOffset(symbol.Extent.End), symbol.Kind == lang.Enum) {
+		word, at := s.WordAt(s.AtByte(offset))
 		bases, err := r.typesAt(ctx, place{symbol.Path, at}, maxAliases)
 		if err != nil {
 			return h, err
@@ -91,9 +88,9 @@ func (r *reader) declarationsOf(ctx context.Context, symbol lang.Symbol) ([]lang
 	return slices.DeleteFunc(all, func(other lang.Symbol) bool { return other.ID != symbol.ID }), err
 }
 
-// heritages reads the headers of the types and of all their supertypes, each once.
-func (r *reader) heritages(ctx context.Context, types []lang.Symbol) ([]supertypes, error) {
-	var all []supertypes
+// readHeaders reads the headers of the types and of all their supertypes, each once.
+func (r *reader) readHeaders(ctx context.Context, types []lang.Symbol) ([]typeHeader, error) {
+	var all []typeHeader
 	seen := map[place]bool{}
 	for len(types) > 0 {
 		types = slices.DeleteFunc(types, func(symbol lang.Symbol) bool {
@@ -102,7 +99,7 @@ func (r *reader) heritages(ctx context.Context, types []lang.Symbol) ([]supertyp
 			seen[p] = true
 			return known
 		})
-		found, err := each(ctx, types, r.heritage)
+		found, err := each(ctx, types, r.readHeader)
 		if err != nil {
 			return nil, err
 		}
@@ -114,11 +111,11 @@ func (r *reader) heritages(ctx context.Context, types []lang.Symbol) ([]supertyp
 	return all, nil
 }
 
-func (r *reader) wholeLineage(ctx context.Context) (*typeHierarchy, error) {
+func (r *reader) buildHierarchy(ctx context.Context) (*typeHierarchy, error) {
 	if known := r.hierarchy.Load(); known != nil {
 		return known, nil
 	}
-	l := &typeHierarchy{heirs: map[string][]lang.Symbol{}}
+	l := &typeHierarchy{subtypes: map[string][]lang.Symbol{}}
 	outlineGaps, err := each(ctx, r.Sorted, func(ctx context.Context, f *file) ([]lang.Gap, error) { return r.outlineGaps(ctx, f, false) })
 	if err != nil {
 		return nil, err
@@ -134,27 +131,27 @@ func (r *reader) wholeLineage(ctx context.Context) (*typeHierarchy, error) {
 			}
 		}
 	}
-	heritages, err := r.heritages(ctx, types)
+	headers, err := r.readHeaders(ctx, types)
 	if err != nil {
 		return nil, err
 	}
-	for _, h := range heritages {
+	for _, h := range headers {
 		for _, base := range h.bases {
-			l.heirs[identity(base)] = append(l.heirs[identity(base)], h.heir)
+			l.subtypes[identity(base)] = append(l.subtypes[identity(base)], h.subtype)
 		}
-		if h.unknown != nil && !h.heir.Library {
-			l.doubtful = append(l.doubtful, h)
+		if h.unknown != nil && !h.subtype.Library {
+			l.unresolved = append(l.unresolved, h)
 		}
 	}
 	r.hierarchy.Store(l)
 	return l, nil
 }
 
-func (h supertypes) gap() lang.Gap {
+func (h typeHeader) gap() lang.Gap {
 	return lang.Gap{
-		Path:   h.heir.Path,
+		Path:   h.subtype.Path,
 		Local:  true,
-		Reason: fmt.Sprintf("the type on line %d inherits from %s, which leads to no known type", h.heir.At.Line, h.unknown[0]),
+		Reason: fmt.Sprintf("the type on line %d inherits from %s, which leads to no known type", h.subtype.At.Line, h.unknown[0]),
 	}
 }
 
@@ -183,14 +180,14 @@ func (r *reader) relatives(
 	if err != nil {
 		return nil, nil, err
 	}
-	above, err := r.heritages(ctx, slices.Clone(declarations))
+	above, err := r.readHeaders(ctx, slices.Clone(declarations))
 	if err != nil {
 		return nil, nil, err
 	}
 	var gaps []lang.Gap
 	next := map[string][]lang.Symbol{}
 	for _, h := range above {
-		next[identity(h.heir)] = append(next[identity(h.heir)], h.bases...)
+		next[identity(h.subtype)] = append(next[identity(h.subtype)], h.bases...)
 		if h.unknown != nil {
 			gaps = append(gaps, h.gap())
 		}
@@ -198,21 +195,21 @@ func (r *reader) relatives(
 	if direction == lang.Supertypes {
 		return walk(symbol, next), gaps, nil
 	}
-	l, err := r.wholeLineage(ctx)
+	l, err := r.buildHierarchy(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	relatives := walk(symbol, l.heirs)
+	relatives := walk(symbol, l.subtypes)
 	gaps = slices.Clone(l.gaps)
-	for _, h := range l.doubtful {
+	for _, h := range l.unresolved {
 		// A computed supertype can be one of these only where the file names one.
-		words := r.Lookup(h.heir.Path).words
-		if words.Has(symbol.Name) && identity(h.heir) != identity(symbol) ||
+		words := r.Lookup(h.subtype.Path).words
+		if words.Has(symbol.Name) && identity(h.subtype) != identity(symbol) ||
 			slices.ContainsFunc(relatives, func(relative lang.Relative) bool { return words.Has(relative.Symbol.Name) }) {
 			gaps = append(gaps, h.gap())
 		}
 	}
-	if slices.ContainsFunc(next[identity(symbol)], func(base lang.Symbol) bool { return base.Name == r.engine.server.Structural }) {
+	if slices.ContainsFunc(next[identity(symbol)], func(base lang.Symbol) bool { return base.Name == r.engine.server.StructuralBase }) {
 		gaps = append(
 			gaps,
 			lang.Gap{Path: symbol.Path, Reason: "classes that match " + symbol.Name + " without inheriting from it are not found"},

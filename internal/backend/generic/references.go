@@ -93,7 +93,7 @@ func (r *reader) search(ctx context.Context, symbol lang.Symbol) (*search, error
 	switch {
 	case owner != nil && symbol.Name == server.Constructor:
 		return s, s.addConstructions(ctx, *owner)
-	case s.member && server.Implicit != nil && server.Implicit.MatchString(symbol.Name):
+	case s.member && server.ImplicitMethods != nil && server.ImplicitMethods.MatchString(symbol.Name):
 		s.gaps = append(
 			s.gaps,
 			lang.Gap{
@@ -172,12 +172,12 @@ func (s *search) aliases() []string {
 	var names []string
 	for p := range s.places {
 		source, err := s.source(p.path)
-		if err != nil || s.engine.server.Alias == nil || s.member {
+		if err != nil || s.member {
 			continue
 		}
 		_, after := source.around(p.at)
-		if alias := s.engine.server.Alias.FindStringSubmatch(after); alias != nil {
-			names = append(names, alias[1])
+		if alias := s.engine.server.Language.Grammar.Alias(after); alias != "" {
+			names = append(names, alias)
 		}
 	}
 	slices.Sort(names)

@@ -64,20 +64,12 @@ type Server struct {
 	// the server finds it in the libraries.
 	LookupSnippets func(name lang.Name) []string
 
-	// Alias matches, just after a name, what gives it another: the first group.
-	Alias *regexp.Regexp
 	// Constructor is the name of the method that a call of its class runs.
 	Constructor string
-	// Implicit matches the names of methods that the language calls without naming them.
-	Implicit *regexp.Regexp
-	// BaseDepth is the number of brackets around the supertypes in a type's header, and
-	// Keywords are the other words that can stand there.
-	BaseDepth int
-	Keywords  []string
-	// PlainEnums is set where an enum has no supertypes, whatever its header says.
-	PlainEnums bool
-	// Structural is the name of a supertype that makes a type match without being inherited.
-	Structural string
+	// ImplicitMethods matches the names of methods that the language calls without naming them.
+	ImplicitMethods *regexp.Regexp
+	// StructuralBase is the name of a supertype that makes a type match without being inherited.
+	StructuralBase string
 
 	// IsTest reports whether the test runner's settings make a file a test, besides those that package testfiles knows.
 	IsTest func(engine *Engine) func(path string) bool

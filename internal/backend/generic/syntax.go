@@ -82,7 +82,6 @@ var (
 	compoundBefore = regexp.MustCompile(`(\+\+|--)[ \t]*(?:[\w$#]+(?:\.|->))*#?$`)
 	assignment     = regexp.MustCompile(`^[ \t]*=[^=>]`)
 	initialized    = regexp.MustCompile(`^[ \t!?]*(?::[^=;\n]+)?=[^=>]`)
-	dottedName     = regexp.MustCompile(`[\pL_$][\pL\pN\pM_$]*(?:(?:\.|::|\\)[\pL_$][\pL\pN\pM_$]*)*`)
 	// aliasValue matches, after a name, a value that is one name. Its group is the last part of that.
 	aliasValue = regexp.MustCompile(
 		`^(?:<[^=\n]*>)?[ \t]*(?::[^=\n]+)?=[ \t]*(?:[\w$]+\.)*([\pL_$][\w$]*)(?:[<\[][^\n]*[>\]])?[ \t]*(?:[;\r\n]|$)`,
@@ -118,31 +117,6 @@ func (s *source) access(at text.Position, kind lsp.HighlightKind) lang.Access {
 	default:
 		return lang.Read
 	}
-}
-
-// headerNames returns the offsets of the last parts of the names that stand within
-// depth brackets in a type's header, which follows its name.
-func headerNames(header string, depth int) []int {
-	ends := "{;"
-	if depth > 0 {
-		ends += ":"
-	}
-	if end := syntax.IndexOutside(header, ends); end >= 0 {
-		header = header[:end]
-	}
-	depths := syntax.Depths(header)
-	var offsets []int
-	for _, name := range dottedName.FindAllStringIndex(header, -1) {
-		before, after := strings.TrimSpace(header[:name[0]]), strings.TrimSpace(header[name[1]:])
-		isOption := strings.HasSuffix(before, "=") || strings.HasPrefix(after, "=")
-		// Type parameters come in square brackets where supertypes come in round ones.
-		open := syntax.Enclosing(header, name[0])
-		isTypeParameter := open >= 0 && header[open] == '['
-		if depths[name[0]] == depth && !isOption && !isTypeParameter {
-			offsets = append(offsets, name[0]+strings.LastIndexAny(header[name[0]:name[1]], `.:\`)+1)
-		}
-	}
-	return offsets
 }
 
 // ahead returns enough of the code from an offset to tell what is declared there.

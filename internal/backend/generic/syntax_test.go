@@ -1,7 +1,6 @@
 package generic
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
@@ -28,25 +27,6 @@ func TestTheServerDecidesTheAccessWhereItCan(t *testing.T) {
 		s := &source{text.NewDocument(c.code), func() *syntax.File { return syntax.C.Scan(c.code) }}
 		if got := s.access(s.AtByte(strings.Index(c.code, "out")), c.kind); got != c.want {
 			t.Errorf("%q with kind %d is a %s; want %s", c.code, c.kind, got, c.want)
-		}
-	}
-}
-
-func TestSupertypesAreTheNamesAtTheHeadersBaseDepth(t *testing.T) {
-	for _, c := range []struct {
-		header string
-		depth  int
-		want   []string
-	}{
-		{"<T extends {a: B}> extends m.Base<T> { x }", 0, []string{"extends", "Base"}},
-		{"[T: Bound](a.First, Second[T], metaclass=Meta): pass", 1, []string{"First", "Second"}},
-	} {
-		var got []string
-		for _, offset := range headerNames(c.header, c.depth) {
-			got = append(got, text.Words(c.header[offset:])[0])
-		}
-		if !slices.Equal(got, c.want) {
-			t.Errorf("%q names %q", c.header, got)
 		}
 	}
 }

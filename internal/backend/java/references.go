@@ -9,6 +9,7 @@ import (
 
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
+	"sextant/internal/syntax"
 	"sextant/internal/text"
 )
 
@@ -212,7 +213,7 @@ func (r *reader) declarationOf(ctx context.Context, symbol lang.Symbol) ([]lang.
 		Path: symbol.Path, At: symbol.At, Access: lang.Declaration, Declares: true, Enclosing: symbol.ID,
 		Text: document.Excerpt(symbol.At), Library: symbol.Library, Test: symbol.Test,
 	}
-	if symbol.Kind.HoldsValue() && initializer.MatchString(document.Text[document.ByteOffset(symbol.At):]) {
+	if symbol.Kind.HoldsValue() && initializer.MatchString(syntax.Java.Mask(document.Text[document.ByteOffset(symbol.At):])) {
 		reference.Access = lang.Write
 	}
 	return []lang.Reference{reference}, nil

@@ -5,43 +5,34 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"sextant/internal/syntax"
 )
 
-const (
-	spacePattern   = `(?:\s|//[^\n\r]*|/\*(?s:.*?)\*/)`
-	namePattern    = `[\pL_$][\pL\pN\pM_$]*`
-	literalPattern = `"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`
-)
+const namePattern = `[\pL_$][\pL\pN\pM_$]*`
 
 var (
-	token       = regexp.MustCompile(`^(?:(` + spacePattern + `)|` + literalPattern + `|` + namePattern + `|(?s:.))`)
-	identifier  = regexp.MustCompile(`^` + namePattern + `$`)
-	initializer = regexp.MustCompile(`^` + namePattern + `(?:` + spacePattern + `|[\[\]])*=[^=]`)
-	docMargin   = regexp.MustCompile(`(?m)^[ \t]*(\*+|///) ?`)
-	lineDoc     = regexp.MustCompile(`^(?:[ \t]*///(?:[^/\n].*)?\n)+`)
+	identifier = regexp.MustCompile(`^` + namePattern + `$`)
+	// initializer matches masked code from the name of a variable that is given a value.
+	initializer = regexp.MustCompile(`^` + namePattern + `[\s\[\]]*=[^=]`)
+	// firstKeyword matches the word that shows whether a source begins with a package declaration.
+	firstKeyword = regexp.MustCompile(`(?:^|[^.\pL\pN_$])(package|import|module|public|class|interface|enum|record|void)(?:[^\pL\pN_$]|$)`)
+	// packageEnd also ends a declaration that lacks its semicolon.
+	packageEnd = regexp.MustCompile(`;|\s(?:import|class|public)\s|$`)
+	docMargin  = regexp.MustCompile(`(?m)^[ \t]*(\*+|///) ?`)
+	lineDoc    = regexp.MustCompile(`^(?:[ \t]*///(?:[^/\n].*)?\n)+`)
 )
 
 // packageOf returns the package that a source declares, or "" if there is none.
 func packageOf(source string) string {
-	var name strings.Builder
-	declared, previous := false, ""
-	for source != "" {
-		match := token.FindStringSubmatch(source)
-		source = source[len(match[0]):]
-		switch word := match[0]; {
-		case match[1] != "":
-		case declared && (word == ";" || word == "import" || word == "class" || word == "public"):
-			source = ""
-		case declared:
-			name.WriteString(word)
-		case word == "package":
-			declared = true
-		case previous != "." && slices.Contains([]string{"import", "module", "public", "class", "interface", "enum", "record", "void"}, word):
-			return ""
-		}
-		previous = match[0]
+	code := syntax.Java.Mask(source)
+	keyword := firstKeyword.FindStringSubmatchIndex(code)
+	if keyword == nil || code[keyword[2]:keyword[3]] != "package" {
+		return ""
 	}
-	decoded, err := strconv.Unquote(`"` + name.String() + `"`) // It may have Unicode escapes.
+	rest := code[keyword[3]:]
+	name := strings.Join(strings.Fields(rest[:packageEnd.FindStringIndex(rest)[0]]), "")
+	decoded, err := strconv.Unquote(`"` + name + `"`) // It may have Unicode escapes.
 	if err != nil || slices.ContainsFunc(strings.Split(decoded, "."), func(part string) bool { return !isName(part) }) {
 		return ""
 	}
@@ -61,20 +52,20 @@ func isName(word string) bool {
 // docStart returns the offset of the doc comment among the comments with which a
 // declaration begins, or 0. The compiler counts all of them as part of it.
 func docStart(declaration string) int {
-	start, inLines := 0, false
-	for offset := 0; offset < len(declaration); {
-		space := token.FindStringSubmatch(declaration[offset:])[1]
-		if space == "" {
+	file := syntax.Java.Scan(declaration)
+	codeStart := len(declaration) - len(strings.TrimLeft(file.Masked, " \t\r\n\f"))
+	start := 0
+	inLines := false
+	for _, span := range file.Spans {
+		if span.Start >= codeStart {
 			break
 		}
-		if strings.TrimSpace(space) != "" {
-			isLine := strings.HasPrefix(space, "///") && !strings.HasPrefix(space, "////")
-			if strings.HasPrefix(space, "/**") || isLine && !inLines {
-				start = offset
-			}
-			inLines = isLine
+		comment := declaration[span.Start:span.End]
+		isLine := strings.HasPrefix(comment, "///") && !strings.HasPrefix(comment, "////")
+		if strings.HasPrefix(comment, "/**") || isLine && !inLines {
+			start = span.Start
 		}
-		offset += len(space)
+		inLines = isLine
 	}
 	return start
 }

@@ -58,8 +58,9 @@ func Language() lang.Language {
 			return "what Python code does with an import that does not resolve is not checked; install the dependencies, best in a .venv in the project"
 		},
 		Qualifiers: qualifiers, Join: join, Locate: locate, LookupSnippets: probes,
-		Alias:       regexp.MustCompile(`^\s+as\s+(\w+)`),
-		Constructor: "__init__", Implicit: regexp.MustCompile(`^__\w+__$`), BaseDepth: 1, Structural: "Protocol",
+		Constructor:     "__init__",
+		ImplicitMethods: regexp.MustCompile(`^__\w+__$`),
+		StructuralBase:  "Protocol",
 		Editing: generic.Editing{
 			InMemory:        true,
 			PlainNames:      true,

@@ -54,7 +54,6 @@ func start(ctx context.Context, language lang.Language, launch lang.StartOptions
 		Language: language, Prepare: e.prepare,
 		Qualifiers: func(root, path string) []string { return []string{e.module(root, path)} },
 		Identify:   e.identify, Related: related, Overrides: overrides,
-		Alias: regexp.MustCompile(`^\s+as\s+(\w+)\s*[;,}]`),
 		Editing: generic.Editing{Fixes: func(context.Context, *generic.Engine, string, int) ([]lang.Fix, error) {
 			// The problems are cargo's, of which the server knows nothing.
 			return nil, fault.New(fault.Unsupported, "Sextant offers no fixes in Rust").WithHint("Run `cargo fix`, or mend it by hand.")

@@ -84,9 +84,7 @@ func Language() lang.Language {
 		Qualifiers:     qualifiers,
 		Locate:         locate,
 		LookupSnippets: probes,
-		Alias:          regexp.MustCompile(`^(?:\s+as|:)\s+([\w$]+)\s*[,}]`),
 		Constructor:    "constructor",
-		Keywords:       []string{"class", "extends", "implements", "export", "default", "abstract"},
 		Editing: generic.Editing{
 			InMemory:        true,
 			Format:          format,

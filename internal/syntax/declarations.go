@@ -1,0 +1,64 @@
+package syntax
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// typeHeader is how a language writes supertypes, between a type's name and its body.
+type typeHeader struct {
+	// depth is the number of brackets around the supertypes.
+	depth int
+	// keywords are the other words that can stand there.
+	keywords []string
+	// plainEnums is set where an enum has no supertypes, whatever its header says.
+	plainEnums bool
+}
+
+var dottedName = regexp.MustCompile(`[\pL_$][\pL\pN\pM_$]*(?:(?:\.|::|\\)[\pL_$][\pL\pN\pM_$]*)*`)
+
+// Supertypes returns the offsets of the names that a type inherits from; of a qualified
+// name, that of its last part. The type's name ends at start, and its declaration at end.
+func (f *File) Supertypes(start, end int, isEnum bool) []int {
+	rules := f.grammar.typeHeader
+	if isEnum && rules.plainEnums {
+		return nil
+	}
+	header := f.Masked[min(start, end):end]
+	bodyOpeners := "{;"
+	if f.grammar.indented {
+		bodyOpeners += ":"
+	}
+	if body := IndexOutside(header, bodyOpeners); body >= 0 {
+		header = header[:body]
+	}
+	depths := Depths(header)
+	var offsets []int
+	for _, name := range dottedName.FindAllStringIndex(header, -1) {
+		before := strings.TrimSpace(header[:name[0]])
+		after := strings.TrimSpace(header[name[1]:])
+		isOption := strings.HasSuffix(before, "=") || strings.HasPrefix(after, "=")
+		// Type parameters come in square brackets where supertypes come in round ones.
+		open := Enclosing(header, name[0])
+		isTypeParameter := open >= 0 && header[open] == '['
+		lastPart := name[0] + strings.LastIndexAny(header[name[0]:name[1]], `.:\`) + 1
+		isKeyword := slices.Contains(rules.keywords, header[lastPart:name[1]])
+		if depths[name[0]] == rules.depth && !isOption && !isTypeParameter && !isKeyword {
+			offsets = append(offsets, start+lastPart)
+		}
+	}
+	return offsets
+}
+
+// Alias returns the other name that is given to a name, as in `import a as b`, or "".
+// It takes the masked code that follows the name.
+func (g *Grammar) Alias(after string) string {
+	if g == nil || g.alias == nil {
+		return ""
+	}
+	if match := g.alias.FindStringSubmatch(after); match != nil {
+		return match[1]
+	}
+	return ""
+}
