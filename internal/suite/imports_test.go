@@ -29,8 +29,8 @@ var layers = [][]string{
 	{"internal/backend", "internal/editor"},
 	{"internal/lsp", "internal/debug/adapter", "internal/run/reporter"},
 	{"internal/lang"},
-	{"internal/syntax"},
-	{"internal/edit", "internal/engines", "internal/dap", "internal/watch", "internal/wordindex", "internal/config"},
+	{"internal/syntax", "internal/wordindex"},
+	{"internal/edit", "internal/engines", "internal/dap", "internal/watch", "internal/config"},
 	{"internal/git", "internal/testfiles"},
 	{"internal/proc", "internal/text"},
 	{"internal/atomicfile", "internal/fault", "internal/progress", "internal/safe", "internal/sessionbus", "assets"},
@@ -62,8 +62,8 @@ func layerOf(dir string) (entry string, depth int) {
 	return entry, depth
 }
 
-// objection says which invariant of docs/architecture.md an import breaks, if any.
-func objection(dir, imported string) string {
+// violation says which invariant of docs/architecture.md an import breaks, if any.
+func violation(dir, imported string) string {
 	for guarded, importers := range confined {
 		if holds(guarded, imported) && !slices.ContainsFunc(importers, func(importer string) bool { return holds(importer, dir) }) {
 			return "only " + strings.Join(importers, " and ") + " may import it"
@@ -105,7 +105,7 @@ func TestImportsKeepToTheArchitecture(t *testing.T) {
 		}
 		for _, spec := range tree.Imports {
 			imported, _ := strconv.Unquote(spec.Path.Value) // It has parsed.
-			if reason := objection(path.Dir(file), imported); reason != "" {
+			if reason := violation(path.Dir(file), imported); reason != "" {
 				t.Errorf("%s imports %s: %s", file, imported, reason)
 			}
 			checked++
@@ -125,7 +125,7 @@ func TestImportsKeepToTheArchitecture(t *testing.T) {
 		"app": "fyne.io/fyne/v2", "server": "sextant/internal/backend/builtin", "internal/new": "sextant/internal/text",
 		"internal/lang": "sextant/internal/lsp",
 	} {
-		if objection(dir, imported) == "" {
+		if violation(dir, imported) == "" {
 			t.Errorf("%s would be allowed to import %s", dir, imported)
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,7 +15,6 @@ import (
 
 	"sextant/internal/fault"
 	"sextant/internal/lang"
-	"sextant/internal/safe"
 	"sextant/internal/text"
 	"sextant/internal/watch"
 	"sextant/internal/wordindex"
@@ -70,28 +68,16 @@ type index struct {
 
 // updated returns the index with the changes to source files applied.
 func (e *engine) updated(ctx context.Context, old *index, changes []watch.Change) (*index, error) {
-	changed := map[string]*file{}
-	var mu sync.Mutex
-	var group safe.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, change := range changes {
-		if filepath.Ext(change.Path) != ".go" || e.layout.isLibrary(change.Path) {
-			continue
-		}
-		group.Go(func() error {
-			var scanned *file
-			if change.Kind != watch.Deleted && ctx.Err() == nil {
-				scanned = e.scan(change.Path)
-				scanned.size = change.Stamp.Size
-				scanned.modTime = change.Stamp.ModTime
-			}
-			mu.Lock()
-			defer mu.Unlock()
-			changed[change.Path] = scanned
-			return ctx.Err()
-		})
-	}
-	if err := group.Wait(); err != nil {
+	sources := slices.DeleteFunc(slices.Clone(changes), func(change watch.Change) bool {
+		return filepath.Ext(change.Path) != ".go" || e.layout.isLibrary(change.Path)
+	})
+	changed, err := wordindex.Rescan(ctx, sources, func(change watch.Change) *file {
+		scanned := e.scan(change.Path)
+		scanned.size = change.Stamp.Size
+		scanned.modTime = change.Stamp.ModTime
+		return scanned
+	})
+	if err != nil {
 		return nil, err
 	}
 	next := &index{Index: old.With(changed), files: maps.Clone(old.files), qualifiers: old.qualifiers, importers: old.importers}

@@ -6,16 +6,15 @@ import (
 	"maps"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 	"sync/atomic"
 
 	"sextant/internal/fault"
 	"sextant/internal/lang"
-	"sextant/internal/safe"
 	"sextant/internal/text"
 	"sextant/internal/watch"
+	"sextant/internal/wordindex"
 )
 
 // A file is what is known of one version of a source file without the compiler.
@@ -25,8 +24,8 @@ type file struct {
 	// words are nil if they are not known.
 	words      text.WordSet
 	usesLombok bool
-	// flaw says why the file could not be read.
-	flaw    string
+	// readErr says why the file could not be read.
+	readErr string
 	outline atomic.Pointer[outline]
 	tests   atomic.Pointer[listing]
 }
@@ -58,7 +57,7 @@ func scan(disk *text.Disk, path string) *file {
 	f := &file{path: path}
 	document, err := disk.ReadFile(path, "")
 	if err != nil {
-		f.flaw = fault.From(err).Message
+		f.readErr = fault.From(err).Message
 		return f
 	}
 	f.packageName = packageOf(document.Text)
@@ -72,30 +71,23 @@ func scan(disk *text.Disk, path string) *file {
 
 // rescan returns a snapshot that has the files and paths after the changes, and otherwise only the old one's layout.
 func rescan(ctx context.Context, disk *text.Disk, old *snapshot, changes []watch.Change) (*snapshot, error) {
-	scanned := make([]*file, len(changes))
-	var group safe.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, change := range changes {
-		if change.Kind != watch.Deleted && isSource(change.Path) {
-			group.Go(func() error {
-				if ctx.Err() == nil {
-					scanned[i] = scan(disk, change.Path)
-				}
-				return ctx.Err()
-			})
+	changed, err := wordindex.Rescan(ctx, changes, func(change watch.Change) *file {
+		if !isSource(change.Path) {
+			return nil
 		}
+		return scan(disk, change.Path)
+	})
+	if err != nil {
+		return nil, err
 	}
-	err := group.Wait()
-	changed := map[string]*file{}
 	exists := map[string]bool{}
-	for i, change := range changes {
-		changed[change.Path] = scanned[i]
+	for _, change := range changes {
 		exists[change.Path] = change.Kind != watch.Deleted
 	}
 	return &snapshot{
 		Index: old.With(changed), layout: old.layout,
 		paths: pathsAfter(old.paths, exists), rescanned: slices.Collect(maps.Keys(changed)),
-	}, err
+	}, nil
 }
 
 // pathsAfter returns the sorted paths, given whether some exist now. It copies them only if one came or went.

@@ -97,9 +97,9 @@ func below(paths []string, dir string) []string {
 
 func (a *arranger) assign(p *project, path string, test bool) *place {
 	if a.places[path] == nil {
-		a.places[path] = &place{charset: p.unit.EncodingOf(path), test: test, unbuilt: a.files.Lookup(path).flaw}
+		a.places[path] = &place{charset: p.unit.EncodingOf(path), test: test, unbuilt: a.files.Lookup(path).readErr}
 	}
-	if a.files.Lookup(path).flaw == "" {
+	if a.files.Lookup(path).readErr == "" {
 		p.files = append(p.files, path)
 	}
 	return a.places[path]

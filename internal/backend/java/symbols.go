@@ -150,8 +150,8 @@ func (e *engine) Declarations(ctx context.Context, names []string, libraries boo
 	var symbols []lang.Symbol
 	var gaps []lang.Gap
 	for _, f := range files {
-		if f.flaw != "" {
-			gaps = append(gaps, lang.Gap{Path: f.path, Reason: f.flaw, Local: true})
+		if f.readErr != "" {
+			gaps = append(gaps, lang.Gap{Path: f.path, Reason: f.readErr, Local: true})
 		}
 		if outlines[f] == nil {
 			continue

@@ -49,7 +49,7 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 	}
 	moved := slices.ContainsFunc(changes, func(change watch.Change) bool {
 		before, after := old.Lookup(change.Path), next.Lookup(change.Path)
-		return change.Kind != watch.Changed || before != nil && (before.packageName != after.packageName || before.flaw != after.flaw)
+		return change.Kind != watch.Changed || before != nil && (before.packageName != after.packageName || before.readErr != after.readErr)
 	})
 	if moved {
 		reread = reread || e.report.Lacks(e.launch.Folders(), next.paths)
