@@ -51,7 +51,7 @@ func EditBuffer(
 			WithHint("Call read_buffer first.")
 	case resolution != before.Version():
 		return after, false, fault.New(fault.Conflict, "the buffer of %s changed since it was read", name).
-			WithHint("Nothing was changed. Call read_buffer, and make the edit anew.")
+			WithHint("Nothing was changed. Call read_buffer, then repeat the edit.")
 	}
 	content := change.NewText
 	if !change.Whole {
@@ -101,7 +101,7 @@ func OpenInEditor(
 		document = held.Document
 	}
 	if err != nil && strings.Contains(file.Path, "!") && file.Library {
-		err = fault.New(fault.Unsupported, "%s is inside an archive", path).WithHint("get_source returns its text.")
+		err = fault.New(fault.Unsupported, "%s is inside an archive", path).WithHint("Use get_source to read it.")
 	}
 	if err != nil {
 		return nil, "", err

@@ -27,8 +27,8 @@ func (w *callWalk) callees(ctx context.Context, symbol lang.Symbol) (finding[Cal
 		return finding[Call]{}, err
 	}
 	if f.document == nil || symbol.Extent.End.Line == 0 {
-		return finding[Call]{}, fault.New(fault.Unsupported, "%s has no text in which to find calls", NameOf(w.root, symbol)).
-			WithHint("get_source says how to get a library's source.")
+		return finding[Call]{}, fault.New(fault.Unsupported, "%s has no source to search for calls", NameOf(w.root, symbol)).
+			WithHint("Call get_source to see how to get a library's source.")
 	}
 	mentions, err := w.mentions(ctx, f, symbol)
 	if err != nil {

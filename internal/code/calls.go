@@ -64,8 +64,8 @@ func CallHierarchy(ctx context.Context, project *workspace.Project, search CallS
 			return err
 		}
 		if first := resolution.symbols[0]; first.Kind == lang.Package || first.Kind == lang.Label {
-			return fault.New(fault.InvalidArgument, "%s is a %s, which is not called", NameOf(project.Root, first), first.Kind).
-				WithHint("Name a function, a method or a class. find_references lists the uses of anything.")
+			return fault.New(fault.InvalidArgument, "%s is a %s, which is not callable", NameOf(project.Root, first), first.Kind).
+				WithHint("Name a function, a method or a class. For other symbols, use find_references.")
 		}
 		key := workspace.KeyOf("calls", search.Callees, search.Depth, s.scope, keyOf(resolution.symbols...))
 		graph, err := workspace.CachedQuery(
@@ -96,7 +96,7 @@ func CallHierarchy(ctx context.Context, project *workspace.Project, search CallS
 			if s.keeps(call.Path, call.library, call.test) {
 				answer.List = append(answer.List, call)
 			} else if call.library && !s.libraries() {
-				answer.Hint = "Calls of library functions are left out; scope `libraries` lists them."
+				answer.Hint = "Calls to library functions are omitted. Use scope `libraries` to list them."
 			}
 		}
 		answer.Hint = cmp.Or(s.hint(view), answer.Hint)
@@ -180,7 +180,7 @@ func (w *callWalk) walk(ctx context.Context, targets []lang.Symbol, search CallS
 			followed++
 			if depth > 1 && (followed > maxFollowed || w.resolved > maxResolved) {
 				graph.innerGaps = append(graph.innerGaps, lang.Gap{Path: w.root, Reason: fmt.Sprintf(
-					"the search was cut at depth %d, with %d functions not followed, such as %s; ask about those, or for less depth",
+					"the search stopped at depth %d with %d functions not followed, such as %s; query those directly, or lower `depth`",
 					depth,
 					len(level)-i,
 					NameOf(w.root, symbol),

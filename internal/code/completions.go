@@ -33,8 +33,8 @@ func Complete(ctx context.Context, project *workspace.Project, path string, at t
 			return err
 		}
 		if file.Library || source.Document == nil {
-			return fault.New(fault.Unsupported, "%s is a library's file, in which nothing is written", path).
-				WithHint("Name a file of the project.")
+			return fault.New(fault.Unsupported, "%s is a read-only library file", path).
+				WithHint("Name a file in the project.")
 		}
 		// The cursor can stand after the last line end, and after the last character of a line.
 		if last := source.Document.AtByte(len(source.Document.Text)); at.Line > last.Line {

@@ -44,7 +44,7 @@ func (d *deletion) file(ctx context.Context, path string) error {
 	}
 	if info, err := os.Lstat(file.Path); err == nil && info.IsDir() {
 		return fault.New(fault.InvalidArgument, "%s is a folder", path).
-			WithHint("Delete its files one by one. The folder goes with the last.")
+			WithHint("Delete its files one by one. The folder is removed with the last file.")
 	}
 	plan := edit.NewPlan(project.Bounds(), nil)
 	if err := plan.Delete(file.Path); err != nil {

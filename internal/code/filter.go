@@ -112,7 +112,7 @@ func (s compiledFilter) hint(view *workspace.View) string {
 	if s.include == nil && s.prefix == "" || s.libraries() || view.HasFile(s.keepsPath) {
 		return ""
 	}
-	return "No source file of the project matches the path filter. Patterns are relative to `root`."
+	return "No source file in the project matches the path filter. Patterns are relative to `root`."
 }
 
 // rank puts production code first, then tests, then libraries.

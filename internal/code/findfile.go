@@ -31,7 +31,7 @@ func FindFiles(ctx context.Context, project *workspace.Project, query string, fi
 		return answer, err
 	}
 	if wanted == "" {
-		return answer, fault.New(fault.InvalidArgument, "%q names no file", query).WithHint("Pass part of a name, or * for all files.")
+		return answer, fault.New(fault.InvalidArgument, "%q contains no file name", query).WithHint("Pass part of a name, or * for all files.")
 	}
 	files, err := listFiles(ctx, project, filter, &answer.FileCompleteness)
 	grades := map[string]int{}

@@ -79,15 +79,15 @@ func runGit(ctx context.Context, project *workspace.Project, dir string, args ..
 	})
 	program, err := proc.LookPath("git", env)
 	if err != nil {
-		return "", fault.New(fault.EngineMissing, "git is not on the PATH").WithHint("Have the user install git.")
+		return "", fault.New(fault.EngineMissing, "git is not on the PATH").WithHint("Ask the user to install git.")
 	}
 	// A file system monitor is a program that the repository names, and that would outlive the call.
 	args = append([]string{"--no-optional-locks", "-c", "core.fsmonitor=false"}, args...)
 	output, err := proc.Output(ctx, proc.Spec{Path: program, Args: args, Dir: dir, Env: append(env, "LC_ALL=C")})
 	if exit, failed := errors.AsType[*proc.ExitError](err); failed && strings.Contains(exit.Tail, "not a git repository") {
-		return "", fault.New(fault.Unsupported, "%s is not in a git repository", dir).WithHint("find_file lists its files.")
+		return "", fault.New(fault.Unsupported, "%s is not in a git repository", dir).WithHint("Use find_file to list its files.")
 	} else if failed {
-		return "", fault.New(fault.EngineFailed, "%v", exit).WithHint("Have the user run `git status` in %s.", dir)
+		return "", fault.New(fault.EngineFailed, "%v", exit).WithHint("Ask the user to run `git status` in %s.", dir)
 	}
 	return string(output), err
 }

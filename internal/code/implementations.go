@@ -36,7 +36,7 @@ func Implementations(
 		}
 		if first := resolution.symbols[0]; first.Kind == lang.Package || first.Kind == lang.Label ||
 			first.Kind == lang.Variable && first.ID == "" {
-			return fault.New(fault.InvalidArgument, "%s is a %s, which nothing implements", NameOf(project.Root, first), first.Kind).
+			return fault.New(fault.InvalidArgument, "%s is a %s, which cannot be implemented", NameOf(project.Root, first), first.Kind).
 				WithHint("Name a type or a method.")
 		}
 		var hits []hit
@@ -59,7 +59,7 @@ func Implementations(
 			answer.add(unindexedGaps(view, resolution.snapshot.Language, compiledFilter{root: project.Root})...)
 		}
 		if inLibraries && !s.libraries() {
-			answer.Hint = "Libraries have more; scope `libraries` lists them."
+			answer.Hint = "There are more implementations in libraries. Use scope `libraries` to list them."
 		}
 		answer.Hint = cmp.Or(s.hint(view), answer.Hint)
 		compare := func(a, b hit) int {

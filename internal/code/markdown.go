@@ -91,8 +91,8 @@ func sectionsOf(project *workspace.Project, target Target) ([]lang.Symbol, *text
 			(target.Line != 0 || !strings.EqualFold(section.Name, strings.TrimLeft(target.Symbol, "# ")))
 	})
 	if err == nil && len(sections) == 0 {
-		err = fault.New(fault.NotFound, "%s has no heading that fits %s", target.Path, cmp.Or(target.Symbol, fmt.Sprint("line ", target.Line))).
-			WithHint("get_outline lists its headings.")
+		err = fault.New(fault.NotFound, "%s has no heading that matches %s", target.Path, cmp.Or(target.Symbol, fmt.Sprint("line ", target.Line))).
+			WithHint("Call get_outline to list its headings.")
 	}
 	return sections, document, err
 }

@@ -45,7 +45,7 @@ func (m *marks) find(name string) (*check, error) {
 	defer m.mu.Unlock()
 	at := slices.IndexFunc(m.entries, func(entry mark) bool { return entry.name == name })
 	if at < 0 {
-		return nil, fault.New(fault.NotFound, "the mark %q is unknown: a project keeps its last %d, until Sextant stops", name, maxMarks).
+		return nil, fault.New(fault.NotFound, "the mark %q is unknown: only a project's last %d marks are kept, until Sextant exits", name, maxMarks).
 			WithHint("Call without `since` for all problems and a new mark.")
 	}
 	// A mark in use moves up, but not past the latest check.

@@ -50,7 +50,7 @@ func EditMember(
 			}
 			m := member{Document: withNewlines(document), language: resolution.snapshot.Language, name: NameOf(project.Root, symbol)}
 			if symbol.Extent.Start.Line == 0 {
-				return fault.New(fault.Unsupported, "%s has no text of its own", m.name).WithHint("Edit what it is made from.")
+				return fault.New(fault.Unsupported, "%s has no source of its own", m.name).WithHint("Edit the declaration that it is generated from.")
 			}
 			extent := withIndentation(m.Document, symbol.Extent)
 			m.start = m.ByteOffset(extent.Start)
@@ -111,7 +111,7 @@ func (m member) span(action, content string) (edit.Span, error) {
 	}
 	body, found := m.language.Grammar.Scan(m.Text).Body(m.at, m.end)
 	if !found {
-		return edit.Span{}, fault.New(fault.InvalidArgument, "%s has no body in a block", m.name).WithHint("Use the action `replace`.")
+		return edit.Span{}, fault.New(fault.InvalidArgument, "%s has no block body", m.name).WithHint("Use the action `replace`.")
 	}
 	if action == ReplaceBody {
 		return m.replaceBody(body, content), nil

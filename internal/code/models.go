@@ -99,7 +99,7 @@ func checkTaskName(ctx context.Context, view *workspace.View, taskName string, c
 		coverage.add(
 			lang.Gap{
 				Path:   view.Project.Root,
-				Reason: "the project has no Java, so the class and the method of " + taskName + " are not checked",
+				Reason: "the project has no Java sources, so the class and method of " + taskName + " are not checked",
 			},
 		)
 		return nil //nolint:nilerr // A repository may hold only processes.
@@ -128,11 +128,11 @@ func checkTaskName(ctx context.Context, view *workspace.View, taskName string, c
 	slices.SortFunc(near, func(a, b string) int {
 		return cmp.Or(distance(taskName, a)-distance(taskName, b), strings.Compare(a, b))
 	})
-	near, hint := slices.Compact(near), "The candidates are the nearest. Nothing was written."
+	near, hint := slices.Compact(near), "The candidates are the closest matches. Nothing was written."
 	if failures := snapshot.ImportFailures(); len(failures) > 0 {
-		hint += " It may also be in what could not be loaded: " + failures[0].Reason
+		hint += " It may also be in code that failed to load: " + failures[0].Reason
 	}
-	return fault.New(fault.NotFound, "no Java class has the method that %s names", taskName).
+	return fault.New(fault.NotFound, "no Java method matches the taskName %s", taskName).
 		WithHint("%s", hint).
 		WithCandidates(near[:min(len(near), maxNearNames/2)])
 }

@@ -57,12 +57,12 @@ func notFound(
 			candidates = append(candidates, symbol.ID)
 		}
 	}
-	hint := "search_symbols finds names by pattern. A library's symbol may need its qualified name."
+	hint := "Use search_symbols to find names by pattern. A library symbol may need its qualified name."
 	if len(candidates) > 0 {
-		hint = "The candidates are the nearest names. " + hint
+		hint = "The candidates are the closest matches. " + hint
 	}
 	if len(gaps) > 0 {
-		hint += " It may also be in what could not be searched, such as " + gaps[0].Path + ": " + gaps[0].Reason
+		hint += " It may also be in code that could not be searched, such as " + gaps[0].Path + ": " + gaps[0].Reason
 	}
 	return fault.New(fault.NotFound, format, args...).WithHint("%s", hint).WithCandidates(candidates)
 }

@@ -212,8 +212,8 @@ func (o *occurrences) refuseUncovered(
 	if files == 0 {
 		return nil
 	}
-	refusal.Message = word + " occurs in " + counted(files, "file") + " that " + language.EngineName + " could not cover"
-	return refusal.WithHint("Every file is as it was. Pass `force`, and then check those files by hand.")
+	refusal.Message = word + " occurs in " + counted(files, "file") + " that " + language.EngineName + " could not analyse"
+	return refusal.WithHint("No files were changed. Pass `force`, and then check those files by hand.")
 }
 
 // hides reports whether a gap stands for a file that could use the language's symbols.

@@ -98,7 +98,7 @@ func (k overrideGroup) refuseInherited(root string) error {
 		return nil
 	}
 	return refuse(
-		"%s overrides or implements %s, which is a library's and would no longer reach it",
+		"%s overrides or implements the library method %s; this change would break the override",
 		NameOf(root, k.Symbols[0]),
 		NameOf(root, k.inherited[0]),
 	)

@@ -36,7 +36,7 @@ func parsePattern(query string) (pattern, error) {
 		func(r rune) bool { return strings.ContainsRune("./#:", r) || unicode.IsSpace(r) },
 	)
 	if len(parts) == 0 {
-		return pattern{}, fault.New(fault.InvalidArgument, "the query %q holds no name", query).
+		return pattern{}, fault.New(fault.InvalidArgument, "the query %q contains no name", query).
 			WithHint("Pass a name, part of one, or * for all.")
 	}
 	if strings.HasSuffix(query, "#") || strings.HasSuffix(query, ".") {

@@ -29,7 +29,7 @@ func planWith[T any](
 	d, err := workspace.Query(ctx, snapshot, key, func(ctx context.Context, engine lang.Engine) (d plannedEdit[T], err error) {
 		editor, can := engine.(lang.Refactorer)
 		if !can {
-			return d, fault.New(fault.Unsupported, "%s plans no edits", snapshot.Language.EngineName).
+			return d, fault.New(fault.Unsupported, "%s does not support refactoring", snapshot.Language.EngineName).
 				WithHint("Use your own file tools for this.")
 		}
 		plan := edit.NewPlan(project.Bounds(), snapshot.Charset)
@@ -116,7 +116,7 @@ func writableItself(project *workspace.Project, path string) (workspace.File, er
 }
 
 func inLibrary(what string) error {
-	return fault.New(fault.OutsideProject, "%s is not among the project's own sources", what).WithHint("Only those can be changed.")
+	return fault.New(fault.OutsideProject, "%s is not a source file of the project", what).WithHint("Only the project's own source files can be changed.")
 }
 
 // openOwn returns the engine for one of the project's own files, and the file's path.

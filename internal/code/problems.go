@@ -103,7 +103,7 @@ func FindProblems(ctx context.Context, project *workspace.Project, search Proble
 			answer.add(
 				lang.Gap{
 					Path:   project.Root,
-					Reason: "the mark was made without " + strings.Join(earlier.skipped, " and ") + ", so all those findings count as new",
+					Reason: "the mark was created without running " + strings.Join(earlier.skipped, " and ") + ", so all those findings count as new",
 				},
 			)
 		}
@@ -127,7 +127,7 @@ func (p *Problems) narrow(current *check, severity string, s compiledFilter) {
 	p.Resolved = slices.DeleteFunc(p.Resolved, unwanted)
 	if p.Hint == "" && current.skipped != nil && severity == lang.Error.String() {
 		p.Hint = fmt.Sprintf(
-			"warningCount leaves out %s, which runs when `severity` is not error.",
+			"warningCount excludes %s, which runs only when `severity` is not error.",
 			strings.Join(current.skipped, " and "),
 		)
 	}

@@ -58,8 +58,8 @@ func FindReferences(ctx context.Context, project *workspace.Project, search Refe
 			return err
 		}
 		if first := resolution.symbols[0]; search.Access != "" && !first.Kind.HoldsValue() {
-			return fault.New(fault.InvalidArgument, "%s is a %s, and only fields and variables are read and written", FamilyOf(project.Root, first), first.Kind).
-				WithHint("Leave `accessKind` out.")
+			return fault.New(fault.InvalidArgument, "%s is a %s, but `accessKind` applies only to fields and variables", FamilyOf(project.Root, first), first.Kind).
+				WithHint("Omit `accessKind`.")
 		}
 		answer.Symbols = resolution.symbols
 		var all []lang.Reference

@@ -24,7 +24,7 @@ func checkName(name string) error {
 	if identifier.MatchString(name) {
 		return nil
 	}
-	return fault.New(fault.InvalidArgument, "%q is not a name", name).
+	return fault.New(fault.InvalidArgument, "%q is not a valid name", name).
 		WithHint("Pass the simple name alone, with no package, type or parameters.")
 }
 
@@ -52,10 +52,10 @@ func Rename(
 		renamed = nil
 		switch {
 		case first.Kind == lang.Package:
-			return answer, fault.New(fault.InvalidArgument, "%s is a package or a module, which goes by its path", first.Name).
+			return answer, fault.New(fault.InvalidArgument, "%s is a package or a module, whose name comes from its path", first.Name).
 				WithHint("Use move_file.")
 		case first.Kind == lang.Constructor || first.Embedded:
-			return answer, fault.New(fault.InvalidArgument, "the name of %s follows from its type", NameOf(project.Root, first)).
+			return answer, fault.New(fault.InvalidArgument, "the name of %s is determined by its type", NameOf(project.Root, first)).
 				WithHint("Rename the type.")
 		case first.Name == newName:
 			return answer, nil
@@ -84,7 +84,7 @@ func Rename(
 		)
 		if err == nil && answer.Changes == nil {
 			err = fault.New(fault.Unsupported, "%s found no text to change for %s", resolution.snapshot.Language.EngineName, NameOf(project.Root, first)).
-				WithHint("It may be generated or implicit. Rename what it is made from.")
+				WithHint("It may be generated or implicit. Rename the declaration that it is generated from.")
 		}
 		r.finish(answer)
 		if slices.ContainsFunc(r.list, func(renaming lang.Renaming) bool {
@@ -202,7 +202,7 @@ func sameMeanings(after edit.Edit, list []lang.Renaming) func(context.Context, l
 				return err
 			}
 			if len(group.inherited) > 0 {
-				return refuse("%s would come to override or implement %s", renaming.NewName, NameOf(after.Root, group.inherited[0]))
+				return refuse("%s would then override or implement %s", renaming.NewName, NameOf(after.Root, group.inherited[0]))
 			}
 			if err := sameLines(after, renaming, group.Uses); err != nil {
 				return err
@@ -278,7 +278,7 @@ func sameLines(after edit.Edit, renaming lang.Renaming, uses []lang.Reference) e
 		}
 	}
 	oldName := renaming.Symbols[0].Name
-	refusal := refuse("the name %s is taken, so the edit would change what some code means", renaming.NewName)
+	refusal := refuse("the name %s is already in use, so the edit would change what some references resolve to", renaming.NewName)
 	note := func(path string, use lang.Reference, sign int, message string) {
 		if key := (line{path, use.At.Line}); surplus[key]*sign > 0 && len(refusal.Usages) < maxPlaces {
 			refusal.Usages = append(refusal.Usages, lineOf(after.Root, use.Path, use.At, message, use.Text))
@@ -286,10 +286,10 @@ func sameLines(after edit.Edit, renaming lang.Renaming, uses []lang.Reference) e
 		}
 	}
 	for _, use := range uses {
-		note(use.Path, use, 1, fmt.Sprintf("the %s that is here would come to mean %s", renaming.NewName, oldName))
+		note(use.Path, use, 1, fmt.Sprintf("this use of %s would resolve to the renamed %s", renaming.NewName, oldName))
 	}
 	for _, use := range renaming.Uses {
-		note(after.Moved(use.Path), use, -1, fmt.Sprintf("%s would come to mean another %s here", oldName, renaming.NewName))
+		note(after.Moved(use.Path), use, -1, fmt.Sprintf("%s would resolve to a different %s here", oldName, renaming.NewName))
 	}
 	if refusal.Usages == nil {
 		return nil

@@ -15,8 +15,8 @@ import (
 // CreateFile makes a file that does not exist yet.
 func CreateFile(ctx context.Context, project *workspace.Project, path, content string, options EditOptions) (Edited, error) {
 	if strings.HasSuffix(filepath.ToSlash(path), "/") {
-		return Edited{}, fault.New(fault.InvalidArgument, "%s names a folder", path).
-			WithHint("Name a file. The folders above it are made for it.")
+		return Edited{}, fault.New(fault.InvalidArgument, "%s is a folder", path).
+			WithHint("Name a file. Missing parent folders are created.")
 	}
 	return editText(ctx, project, path, options, func(plan *edit.Plan, path string) error { return plan.Create(path, content) })
 }
@@ -59,11 +59,11 @@ func replaced(document *text.Document, name, reader, oldText, newText string, al
 	}
 	switch {
 	case places == nil:
-		return "", fault.New(fault.NotFound, "%s does not hold `oldText`", name).
-			WithHint("%s%s gives the text as it is.", nearestText(document, oldText), reader)
+		return "", fault.New(fault.NotFound, "%s does not contain `oldText`", name).
+			WithHint("%s%s returns the current text.", nearestText(document, oldText), reader)
 	case len(places) > 1 && !all:
 		return "", fault.New(fault.Ambiguous, "`oldText` occurs more than once in %s", name).
-			WithHint("Take in more of the text around it, or pass `replaceAll`.").
+			WithHint("Include more of the surrounding text, or pass `replaceAll`.").
 			WithCandidates(places)
 	}
 	return strings.ReplaceAll(document.Text, oldText, newText), nil
@@ -73,7 +73,7 @@ func replaced(document *text.Document, name, reader, oldText, newText string, al
 func nearestText(document *text.Document, wanted string) string {
 	first, _, _ := strings.Cut(strings.TrimSpace(wanted), "\n")
 	if at := strings.Index(document.Text, strings.TrimSpace(first)); at >= 0 && first != "" {
-		return fmt.Sprintf("Its first line is on line %d. Blanks must match too; ", document.AtByte(at).Line)
+		return fmt.Sprintf("Its first line is on line %d. Whitespace must match too; ", document.AtByte(at).Line)
 	}
 	return ""
 }

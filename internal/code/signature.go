@@ -30,7 +30,7 @@ func ChangeSignature(
 	options EditOptions,
 ) (Edited, error) {
 	if signature.Parameters == nil && signature.ReturnType == "" && signature.NewName == "" {
-		return Edited{}, fault.New(fault.InvalidArgument, "the call changes nothing").
+		return Edited{}, fault.New(fault.InvalidArgument, "no change to the signature was requested").
 			WithHint("Pass `parameters`, `returnType` or `newName`.")
 	}
 	if err := checkName(cmp.Or(signature.NewName, "_")); err != nil {
@@ -110,9 +110,9 @@ func sameCalls(
 			return err
 		}
 		if len(after.inherited) > 0 {
-			return refuse("%s would come to override or implement %s", symbols[index].Name, NameOf(root, after.inherited[0]))
+			return refuse("%s would then override or implement %s", symbols[index].Name, NameOf(root, after.inherited[0]))
 		}
-		refusal := refuse("with that signature, a call or an override would come to mean another %s than it does", symbols[index].Name)
+		refusal := refuse("with this signature, a call or override would resolve to a different overload of %s", symbols[index].Name)
 		for _, use := range slices.Concat(extraUses(before.Uses, after.Uses), extraUses(after.Uses, before.Uses)) {
 			if len(refusal.Usages) < maxPlaces {
 				refusal.Usages = append(refusal.Usages, lineOf(root, use.Path, use.At, "", use.Text))

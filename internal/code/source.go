@@ -71,7 +71,7 @@ func SourceOf(ctx context.Context, project *workspace.Project, target Target) (S
 				excerpt.Line, excerpt.Text = extent.Start.Line, source.Document.Slice(extent)
 			} else {
 				answer.Available = false
-				answer.Hint = cmp.Or(answer.Hint, "The declaration has no text of its own, so this is its signature.")
+				answer.Hint = cmp.Or(answer.Hint, "The declaration has no source of its own, so only its signature is shown.")
 			}
 			answer.Excerpts = append(answer.Excerpts, excerpt)
 		}

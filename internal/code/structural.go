@@ -33,7 +33,7 @@ func ReplaceStructure(
 	if search.Replacement == nil {
 		options.DryRun = true
 	} else if unbound := structure.Unbound(search.Pattern, *search.Replacement); unbound != "" {
-		return Edited{}, nil, fault.New(fault.InvalidArgument, "the replacement has %s, which the pattern does not capture", unbound).
+		return Edited{}, nil, fault.New(fault.InvalidArgument, "the replacement uses %s, which the pattern does not capture", unbound).
 			WithHint("Use the same named variables in both.")
 	}
 	var s structuralRun
@@ -53,7 +53,7 @@ func ReplaceStructure(
 			return nil
 		})
 		if len(s.matches) == 0 && answer.Hint == "" {
-			answer.Hint = "A pattern must parse by itself as code of the language. If this one may not, write the whole statement or declaration."
+			answer.Hint = "A pattern must be valid code on its own. If this one is a fragment, write the whole statement or declaration."
 		}
 		return answer, err
 	})
@@ -98,11 +98,11 @@ func (s *structuralRun) candidates(ctx context.Context) (map[string][]string, er
 		}
 		return byLanguage[s.Language], err
 	case len(names) > 1:
-		return nil, fault.New(fault.Ambiguous, "the files are in %d languages, and a pattern is in one", len(names)).
+		return nil, fault.New(fault.Ambiguous, "the files are in %d languages, but a pattern applies to only one", len(names)).
 			WithHint("Pass one of the candidates as `language`.").
 			WithCandidates(names)
 	case len(names) == 0:
-		return nil, fault.New(fault.NotFound, "no file that is searched is in a language with a grammar").WithHint("Check `paths`.")
+		return nil, fault.New(fault.NotFound, "Sextant has no grammar for any of the searched files").WithHint("Check `paths`.")
 	}
 	return byLanguage[names[0]], nil
 }
@@ -141,7 +141,7 @@ func (s *structuralRun) run(ctx context.Context, plan *edit.Plan, grammar string
 	for _, match := range found {
 		path, document := kept[match.Source], documents[match.Source]
 		if s.Replacement != nil && match.Start < done[match.Source] {
-			s.answer.add(lang.Gap{Path: path, Reason: "a match inside another is not replaced; call again for it", Local: true})
+			s.answer.add(lang.Gap{Path: path, Reason: "a match nested in another match was not replaced; call again to replace it", Local: true})
 			continue
 		}
 		at := document.AtByte(match.Start)

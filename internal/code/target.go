@@ -97,7 +97,7 @@ func lookUp(ctx context.Context, view *workspace.View, target Target, coverage *
 	case target.Column != 0 && target.Line == 0:
 		return resolved{}, fault.New(fault.InvalidArgument, "`column` needs a `line`").WithHint(forms)
 	case name.Last() == "" && target.Column == 0:
-		return resolved{}, fault.New(fault.InvalidArgument, "the call names no symbol").WithHint(forms)
+		return resolved{}, fault.New(fault.InvalidArgument, "no symbol was specified").WithHint(forms)
 	case target.Path == "":
 		return byName(ctx, view, target, "", coverage)
 	}
@@ -144,8 +144,8 @@ func open(ctx context.Context, view *workspace.View, file workspace.File) (*work
 		return nil, err
 	}
 	if file.Language == nil {
-		return nil, fault.New(fault.Unsupported, "%s is not in a language that Sextant knows", text.Relative(view.Project.Root, file.Path)).
-			WithHint("get_source returns its text.")
+		return nil, fault.New(fault.Unsupported, "%s is not in a supported language", text.Relative(view.Project.Root, file.Path)).
+			WithHint("Use get_source to read it.")
 	}
 	return view.Open(ctx, file.Language)
 }
@@ -163,7 +163,7 @@ func inFile(ctx context.Context, engine lang.Engine, root, path string, target T
 		return nil, err
 	}
 	if source.Document == nil {
-		return nil, fault.New(fault.Unsupported, "%s has no text, so it has no positions", path).
+		return nil, fault.New(fault.Unsupported, "%s has no source, so positions cannot be used", path).
 			WithHint("Pass the qualified name as `symbol`.")
 	}
 	places, err := placesOf(source.Document, target)
@@ -214,7 +214,7 @@ func placesOf(document *text.Document, target Target) ([]text.Position, error) {
 	places, lacks := document.FindWord(target.Line, word), fmt.Sprintf("%q is not", word)
 	if target.Column != 0 {
 		there, start := document.WordAt(at)
-		places, lacks = nil, fmt.Sprintf("no name is at column %d", target.Column)
+		places, lacks = nil, fmt.Sprintf("there is no identifier at column %d", target.Column)
 		if there != "" && target.Column <= len([]rune(document.Line(at.Line)))+1 {
 			places = []text.Position{start}
 		}
@@ -228,7 +228,7 @@ func placesOf(document *text.Document, target Target) ([]text.Position, error) {
 
 func noSuchLine(path string, document *text.Document, line int) error {
 	return fault.New(fault.InvalidArgument, "%s has %d lines, so there is no line %d", path, document.LineCount(), line).
-		WithHint("The file may have changed; get_outline gives its present lines.")
+		WithHint("The file may have changed. Call get_outline for current line numbers.")
 }
 
 // fitting returns the symbols that a written name fits best.
@@ -364,7 +364,7 @@ func choose(view *workspace.View, target Target, candidates []resolved, coverage
 		}
 	}
 	if len(overloadSets) > 1 {
-		return resolved{}, fault.New(fault.Ambiguous, "%s could mean any of %d symbols", cmp.Or(target.Symbol, "the position"), len(names)).
+		return resolved{}, fault.New(fault.Ambiguous, "%s matches %d symbols", cmp.Or(target.Symbol, "the position"), len(names)).
 			WithHint("Pass one of the candidates as `symbol`, or narrow the name with `path`.").
 			WithCandidates(names[:min(len(names), maxCandidates)])
 	}
@@ -377,7 +377,7 @@ func choose(view *workspace.View, target Target, candidates []resolved, coverage
 		chosen.symbols = others
 		methods := slices.DeleteFunc(names, func(name string) bool { return name == others[0].ID })
 		coverage.Hint = fmt.Sprintf(
-			"This is about the %s. For a method of that name, pass %s.",
+			"This result is for the %s. For a method of that name, pass %s.",
 			others[0].Kind,
 			strings.Join(methods, " or "),
 		)

@@ -69,7 +69,7 @@ func Todos(ctx context.Context, project *workspace.Project, tags []string, filte
 		tag = strings.TrimSpace(tag)
 		if tag == "" {
 			return TextMatches{}, fault.New(fault.InvalidArgument, "a tag is empty").
-				WithHint("Pass words such as TODO, or leave `tags` out.")
+				WithHint("Pass words such as TODO, or omit `tags`.")
 		}
 		choice := regexp.QuoteMeta(tag)
 		if wordEdge.MatchString(tag[:1]) {
@@ -98,7 +98,7 @@ func SearchText(ctx context.Context, project *workspace.Project, search TextSear
 	if size := len(search.Query); search.Regex && size > maxRegexBytes {
 		return TextMatches{}, fault.New(fault.InvalidArgument,
 			"query has %d bytes, and the limit for a regular expression is %d", size, maxRegexBytes).
-			WithHint("Split it over several calls, or leave `regex` out to search for the text as it is.")
+			WithHint("Split it over several calls, or omit `regex` to search for literal text.")
 	}
 	return searchFiles(ctx, project, search)
 }
@@ -144,7 +144,7 @@ func searchFiles(ctx context.Context, project *workspace.Project, search TextSea
 }
 
 func cutAt(path, cause string) lang.Gap {
-	return lang.Gap{Path: path, Reason: "the search " + cause + " at this file, and went no further; narrow it with `paths`"}
+	return lang.Gap{Path: path, Reason: "the search " + cause + " at this file and stopped; narrow it with `paths`"}
 }
 
 type textMatcher struct {
@@ -172,7 +172,7 @@ func newTextMatcher(project *workspace.Project, search TextSearch) (*textMatcher
 	m.pattern, err = compileCancellable(flags + expression)
 	if err != nil {
 		return nil, fault.New(fault.InvalidArgument, "%s", strings.Replace(err.Error(), flags, "", 1)).
-			WithHint("The syntax is RE2's, with no look-around or back-references. Leave `regex` out to search for the text as it is.")
+			WithHint("The syntax is RE2, with no look-around or back-references. Omit `regex` to search for literal text.")
 	}
 	return m, nil
 }

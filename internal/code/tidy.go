@@ -110,7 +110,7 @@ func ApplyFix(
 			},
 		)
 		if title == "" && len(offered) == 0 {
-			answer.Hint = "No problem on that line has a quick fix. get_problems gives the lines of the problems."
+			answer.Hint = "No problem on that line has a quick fix. Call get_problems for the problems' line numbers."
 		}
 		return answer, err
 	})
@@ -135,5 +135,5 @@ func titled(fixes []lang.Fix, title string) (lang.Fix, error) {
 	for _, fix := range near {
 		failure.Candidates = append(failure.Candidates, fix.Title)
 	}
-	return lang.Fix{}, failure.WithHint("Leave `title` out to list the fixes, or pass one of the candidates.")
+	return lang.Fix{}, failure.WithHint("Omit `title` to list the fixes, or pass one of the candidates.")
 }

@@ -20,7 +20,7 @@ import (
 const (
 	skippedIgnored      = "ignored by git; includeIgnored searches them"
 	skippedDependencies = "installed dependencies; scope `libraries` searches them"
-	skippedWorktree     = "git worktrees, which are projects of their own"
+	skippedWorktree     = "git worktrees, which are separate projects"
 	skippedLink         = "symbolic links, which are not followed"
 	skippedSpecial      = "not regular files"
 	skippedBinary       = "binary files"
@@ -85,11 +85,11 @@ func listFiles(
 	}
 	if s.libraries() {
 		coverage.add(
-			lang.Gap{Path: project.Root, Reason: "of the libraries, only those inside the project's folder are searched as files"},
+			lang.Gap{Path: project.Root, Reason: "file searches cover only the libraries inside the project folder"},
 		)
 	}
 	if len(w.files) == 0 && s.include != nil {
-		coverage.Hint = "No file that is searched matches `paths`. Patterns are relative to `root`."
+		coverage.Hint = "No searchable file matches `paths`. Patterns are relative to `root`."
 	}
 	slices.SortFunc(w.files, func(a, b treeFile) int {
 		return cmp.Or(rank(a.library, a.test)-rank(b.library, b.test), strings.Compare(a.path, b.path))

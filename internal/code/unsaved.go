@@ -20,7 +20,7 @@ func refuseUnsaved(ctx context.Context, project *workspace.Project, planned edit
 	for path, name := range project.Editors().Survey(ctx).Unsaved() {
 		if _, edited := planned.Overlay()[path]; edited {
 			return fault.New(fault.Conflict, "%s has unsaved changes in %s", text.Relative(project.Root, path), name).
-				WithHint("Nothing was written. Have the user save or discard them, or call save_buffer.")
+				WithHint("Nothing was written. Ask the user to save or discard them, or call save_buffer.")
 		}
 	}
 	return nil
@@ -62,7 +62,7 @@ func unsavedIn(ctx context.Context, view *workspace.View) *unsaved {
 		}
 		var err error
 		if _, taken := u.overlay[buffer.Path]; taken {
-			err = fault.New(fault.Conflict, "an editor that was focused later has other changes to the file")
+			err = fault.New(fault.Conflict, "a more recently focused editor has different unsaved changes to the file")
 		} else if held, failure := buffer.Read(ctx); failure != nil {
 			err = failure
 		} else {
@@ -95,7 +95,7 @@ func queryUnsaved[T any](
 			gaps,
 			lang.Gap{
 				Path:   path,
-				Reason: snapshot.Language.EngineName + " reads this file only from the disk, so its unsaved changes are not covered",
+				Reason: snapshot.Language.EngineName + " reads this file only from disk, so its unsaved changes are not covered",
 			},
 		)
 	}

@@ -169,7 +169,7 @@ func (w *editTx) changedBesides(ctx context.Context, changes *workspace.ChangeSe
 }
 
 func (w *editTx) overtakenIn(path string) error {
-	return fault.New(fault.Conflict, "%s kept changing while the edit was computed, in lines that it depends on", text.Relative(w.project.Root, path)).
+	return fault.New(fault.Conflict, "%s kept changing while the edit was computed, in lines that the edit depends on", text.Relative(w.project.Root, path)).
 		WithHint("Nothing was written. Call again.")
 }
 
@@ -253,14 +253,14 @@ func (w *editTx) noteLateChanges(checked text.Overlay, others []string) {
 		}
 	}
 	for _, path := range paths {
-		w.add(lang.Gap{Path: path, Reason: "another program changed a line with the name while the edit was written", Local: true})
+		w.add(lang.Gap{Path: path, Reason: "another program changed a line containing the name while the edit was being written", Local: true})
 		clear(w.after)
 	}
 }
 
 func refuse(format string, args ...any) *fault.Error {
 	return fault.New(fault.Conflict, format, args...).
-		WithHint("Every file is as it was. Mend the cause, or pass `force` to apply the edit anyway.")
+		WithHint("No files were changed. Fix the cause, or pass `force` to apply the edit anyway.")
 }
 
 func lineOf(root, path string, at text.Position, message, line string) fault.Place {
@@ -287,7 +287,7 @@ func Undo(ctx context.Context, project *workspace.Project, applied edit.Edit, op
 		answer.Edit = applied.Inverse()
 		if stale := answer.Stale(); stale != "" {
 			return answer, fault.New(fault.Conflict, "%s changed after that edit", stale).
-				WithHint("Nothing was written. Undo the later edits first, the latest before the others.")
+				WithHint("Nothing was written. Undo the later edits first, newest to oldest.")
 		}
 		return answer, nil
 	})

@@ -109,7 +109,7 @@ func Remove(ctx context.Context, project *workspace.Project, id int, target code
 		return paths
 	})
 	if err == nil && removed == 0 && (id != 0 || target != code.Target{}) {
-		err = fault.New(fault.NotFound, "there is no such breakpoint").WithHint("The action `list` gives them.")
+		err = fault.New(fault.NotFound, "there is no such breakpoint").WithHint("Use the action `list` to see the breakpoints.")
 	}
 	return removed, err
 }
@@ -166,8 +166,8 @@ func (b *breakpoints) change(ctx context.Context, change func() (paths []string)
 			}
 			// One that has just ended has no use for them.
 			if err := session.debugger.SetBreakpoints(ctx, path, wanted[path]); err != nil && ctx.Err() != nil {
-				return fault.New(fault.Timeout, "the change is kept, but the debuggee has not confirmed it").
-					WithHint("The action `list` says whether it has since.")
+				return fault.New(fault.Timeout, "the change is saved, but the debuggee has not confirmed it").
+					WithHint("Use the action `list` to check whether it has been confirmed.")
 			}
 		}
 	}

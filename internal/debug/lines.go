@@ -18,7 +18,7 @@ func linesOf(
 	target code.Target,
 ) (path string, document *text.Document, lines []int, err error) {
 	if target.Symbol == "" && (target.Path == "" || target.Line == 0) {
-		return "", nil, nil, fault.New(fault.InvalidArgument, "the call names no line").
+		return "", nil, nil, fault.New(fault.InvalidArgument, "no line was specified").
 			WithHint("Pass `path` and `line`, or a function as `symbol`.")
 	}
 	var declared code.Declared
@@ -29,8 +29,8 @@ func linesOf(
 		file, err = project.File(target.Path)
 		declared.Path, declared.Language = file.Path, file.Language
 		if err == nil && file.Library {
-			err = fault.New(fault.OutsideProject, "%s is not among the project's own sources", target.Path).
-				WithHint("Stop at the call, and step into it.")
+			err = fault.New(fault.OutsideProject, "%s is not a source file of the project", target.Path).
+				WithHint("Set a breakpoint at the call, and step into it.")
 		}
 	}
 	if err == nil {
@@ -41,11 +41,11 @@ func linesOf(
 	case err != nil:
 		return "", nil, nil, err
 	case declared.Language == nil || declared.Language.TestRunner == "":
-		return "", nil, nil, fault.New(fault.Unsupported, "Sextant runs no code in the language of %s", name).
+		return "", nil, nil, fault.New(fault.Unsupported, "Sextant cannot debug the language of %s", name).
 			WithHint("Name a source file that a test runs.")
 	case target.Line > document.LineCount():
 		return "", nil, nil, fault.New(fault.InvalidArgument, "%s has %d lines, so there is no line %d", name, document.LineCount(), target.Line).
-			WithHint("get_outline gives its present lines.")
+			WithHint("Call get_outline for current line numbers.")
 	case target.Line > 0:
 		return declared.Path, document, []int{target.Line}, nil
 	}
@@ -56,7 +56,7 @@ func linesOf(
 	}
 	if lines == nil {
 		err = fault.New(fault.InvalidArgument, "%s is not a function with a body", target.Symbol).
-			WithHint("Name one, such as an implementation, or add a `line`.")
+			WithHint("Name a function that has a body, such as an implementation, or add a `line`.")
 	}
 	return declared.Path, document, lines, err
 }

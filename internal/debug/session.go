@@ -95,7 +95,7 @@ func (s *Session) at(ctx context.Context, thread int) (stop lang.Stop, done func
 	if len(stops) == 0 {
 		done()
 		return stop, nil, fault.New(fault.Conflict, "the debuggee is running").
-			WithHint("Set a breakpoint where it will pass; get_test_results with `wait` returns the next stop.")
+			WithHint("Set a breakpoint in code that it will reach, then call get_test_results with `wait` for the next stop.")
 	}
 	if at := slices.IndexFunc(stops, func(stop lang.Stop) bool { return thread == 0 || stop.Thread == thread }); at >= 0 {
 		return stops[at], done, nil
@@ -136,7 +136,7 @@ func (s *Session) Evaluate(ctx context.Context, thread, index int, expression st
 	}
 	value, err := s.debugger.Evaluate(ctx, frames[index], expression)
 	if err != nil && ctx.Err() != nil {
-		err = fault.New(fault.Timeout, "the expression gave no value within the call's time, and may still be running").
+		err = fault.New(fault.Timeout, "evaluating the expression timed out, and it may still be running").
 			WithHint("If the debuggee stays stuck, terminate it.")
 	}
 	return value, err

@@ -60,15 +60,15 @@ func (s *testInventory) chooseAffected(ctx context.Context, view *workspace.View
 	}
 	if len(changed) == 0 {
 		return fault.New(fault.NotFound, "no file differs from git's HEAD, so no test is affected").
-			WithHint("Leave `affected` out to run them all.")
+			WithHint("Omit `affected` to run all tests.")
 	}
 	for i, path := range changed {
 		changed[i] = text.Relative(s.root, path)
 	}
 	return cmp.Or(
 		s.failure,
-		error(fault.New(fault.NotFound, "no test can reach what has changed: %s", text.Cut(strings.Join(changed, ", "), 500)).
-			WithHint("Write one, or leave `affected` out to run them all.")),
+		error(fault.New(fault.NotFound, "no test reaches the changed code: %s", text.Cut(strings.Join(changed, ", "), 500)).
+			WithHint("Write a test, or omit `affected` to run all tests.")),
 	)
 }
 

@@ -55,7 +55,7 @@ func configsOf(ctx context.Context, project *workspace.Project) (configs []Confi
 
 func readInside(project *workspace.Project, path string) (*text.Document, error) {
 	if !project.Holds(text.Canonical(path)) {
-		return nil, fault.New(fault.OutsideProject, "%s leads outside the project", path).WithHint("Keep the file inside it.")
+		return nil, fault.New(fault.OutsideProject, "%s resolves to a path outside the project", path).WithHint("Move the file into the project.")
 	}
 	return text.ReadFile(path, "")
 }
@@ -73,7 +73,7 @@ func configNamed(ctx context.Context, project *workspace.Project, name string) (
 		return configs[at].expanded(project, project.Environ(ctx))
 	}
 	failure := fault.New(fault.NotFound, "no launch configuration is named %q", name).
-		WithHint("They come from Eclipse's .launch files and .vscode/launch.json.")
+		WithHint("Launch configurations come from Eclipse's .launch files and .vscode/launch.json.")
 	for _, config := range configs {
 		failure.Candidates = append(failure.Candidates, config.Name)
 	}
@@ -131,7 +131,7 @@ func (c Config) expanded(project *workspace.Project, env []string) (_ Config, fa
 		if info, err := os.Stat(c.template.Dir); failure == nil && (err != nil || !info.IsDir()) {
 			failure = fault.New(fault.NotFound, "the launch configuration %q has the working directory %s, which is not a folder",
 				c.Name, c.template.Dir).
-				WithHint("Correct it, or choose another.")
+				WithHint("Correct the working directory, or choose another configuration.")
 		}
 	}
 	return c, failure

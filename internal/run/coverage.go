@@ -114,7 +114,7 @@ func (c *Coverage) measureFile(root string, file lang.FileCoverage, declared cod
 	switch {
 	case file.Path == "":
 		return fault.New(fault.NotFound, "the run did not measure %s", name).
-			WithHint("It may be a test, have no code that runs, or be outside what was built. With no target, the measured files are listed.")
+			WithHint("It may be a test, have no executable code, or be outside the build. Omit the target to list the measured files.")
 	case slices.ContainsFunc(c.Gaps, func(gap lang.Gap) bool { return gap.Path == file.Path && gap.Reason == changedSinceTheRun }):
 		return fault.New(fault.Conflict, "%s has changed since the run, so its line coverage is out of date", name).
 			WithHint("Run the tests again.")

@@ -77,7 +77,7 @@ func Find(w *workspace.Workspace, id string) (*Run, error) {
 		}
 	}
 	return nil, fault.New(fault.NotFound, "no run has the runId %q: a project's last %d are kept, until Sextant exits", id, keptRuns).
-		WithHint("Call list_runs to list them.")
+		WithHint("Call list_runs to list the runs.")
 }
 
 // Latest returns the latest of a project's runs that keep accepts, or nil.

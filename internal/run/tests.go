@@ -54,7 +54,7 @@ func ask[T any](
 	return workspace.Query(ctx, snapshot, key, func(ctx context.Context, engine lang.Engine) (value T, err error) {
 		tester, can := engine.(lang.Tester)
 		if !can {
-			return value, fault.New(fault.Unsupported, "%s runs nothing", snapshot.Language.EngineName).
+			return value, fault.New(fault.Unsupported, "%s cannot run tests or builds", snapshot.Language.EngineName).
 				WithHint("Use the project's own commands.")
 		}
 		return question(ctx, tester)
@@ -70,7 +70,7 @@ func surveyOf(ctx context.Context, view *workspace.View, keep func(path string) 
 	for _, language := range view.Languages() {
 		holds := func(path string) bool { return view.Project.LanguageOf(path) == language }
 		if language.TestRunner == "" && view.HasFile(func(path string) bool { return holds(path) && looksLikeTest(path) }) {
-			s.unrun = append(s.unrun, lang.Gap{Path: root, Reason: "Sextant runs no tests in " + language.Title})
+			s.unrun = append(s.unrun, lang.Gap{Path: root, Reason: "Sextant cannot run tests in " + language.Title})
 		}
 		if language.TestRunner == "" || !view.HasFile(func(path string) bool { return holds(path) && keep(path) }) {
 			continue
@@ -157,7 +157,7 @@ func List(ctx context.Context, project *workspace.Project, filter code.Filter) (
 // Tests starts a run, and waits for it for as long as the call may.
 func Tests(ctx context.Context, project *workspace.Project, request Request) (Report, error) {
 	if request.Affected && request.Tests != nil {
-		return Report{}, fault.New(fault.InvalidArgument, "`affected` chooses the tests itself").WithHint("Pass either it or `tests`.")
+		return Report{}, fault.New(fault.InvalidArgument, "`affected` and `tests` cannot be combined").WithHint("Pass only one of them.")
 	}
 	config, err := configNamed(ctx, project, request.Config)
 	if err != nil {
@@ -216,7 +216,7 @@ func (q Request) narrowing(view *workspace.View, config Config) (func(path strin
 		languages = []*lang.Language{language}
 	}
 	if len(languages) == 1 && languages[0].TestRunner == "" {
-		return nil, fault.New(fault.Unsupported, "Sextant runs no tests in %s", languages[0].Title).
+		return nil, fault.New(fault.Unsupported, "Sextant cannot run tests in %s", languages[0].Title).
 			WithHint("Use the project's own test command.")
 	}
 	return func(path string) bool {
@@ -255,7 +255,7 @@ func (s *testInventory) chooseNamed(project *workspace.Project, written string) 
 		}
 		missing := noTest(written, s.ids())
 		if gaps := slices.Concat(s.unrun, s.unlisted); len(gaps) > 0 {
-			missing.Hint += " It may be in what could not be listed, such as " + text.Relative(
+			missing.Hint += " It may be in a file whose tests could not be listed, such as " + text.Relative(
 				s.root,
 				gaps[0].Path,
 			) + ": " + gaps[0].Reason
@@ -315,7 +315,7 @@ func (s *testInventory) steps(
 		steps = append(steps, step{found.snapshot.Language, job, cases})
 	}
 	if steps == nil {
-		hint := "list_tests says what could not be searched."
+		hint := "Call list_tests to see what could not be searched."
 		return nil, nil, cmp.Or(
 			refusal,
 			s.failure,

@@ -52,7 +52,7 @@ type UnclosedError struct {
 }
 
 func (e *UnclosedError) Error() string {
-	return fmt.Sprintf("the %s on line %d is not matched, so comments and strings may be mistaken for code", e.What, e.Line)
+	return fmt.Sprintf("the %s on line %d is unmatched, so comments and strings may be mistaken for code", e.What, e.Line)
 }
 
 // Scan reads a source. The nil Grammar takes all of it for code.

@@ -248,7 +248,7 @@ func (s *signatureChange) conflict(file *parsedFile, node ast.Node, message stri
 	}
 	at := file.position(node.Pos())
 	refusal := fault.New(fault.Conflict, "%s", message).
-		WithHint("Every file is as it was. Mend the cause, or pass `force` to apply the edit anyway.")
+		WithHint("No files were changed. Fix the cause, or pass `force` to apply the edit anyway.")
 	refusal.Usages = []fault.Place{
 		{Path: text.Relative(s.engine.layout.root, file.path), Line: at.Line, Column: at.Column, Text: file.document.Excerpt(at)},
 	}

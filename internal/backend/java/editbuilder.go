@@ -71,7 +71,7 @@ func (r *reader) propose(ctx context.Context, operation string, request lsp.Obje
 	}
 	reason := reply.Refusal
 	failure := fault.New(reason.Code, "%s", reason.Message).WithCandidates(reason.Candidates).
-		WithHint("%s", cmp.Or(reason.Hint, "Every file is as it was. Mend the cause, or pass `force` to apply the edit anyway."))
+		WithHint("%s", cmp.Or(reason.Hint, "No files were changed. Fix the cause, or pass `force` to apply the edit anyway."))
 	for _, place := range reason.Places[:min(len(reason.Places), maxObjections)] {
 		source, err := r.text(ctx, place.File)
 		if err != nil {
