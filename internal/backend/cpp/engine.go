@@ -51,7 +51,7 @@ func start(ctx context.Context, language lang.Language, launch lang.StartOptions
 			if d.Code != missingInclude {
 				return ""
 			}
-			return "a C or C++ file is checked only in part after an include that is not found; build the project, and bring " + databaseName + " up to date"
+			return "a C or C++ file with a missing include is only partly checked; build the project, and bring " + databaseName + " up to date"
 		},
 		Identify: identify, Unlisted: macros, Define: define, Overrides: overrides,
 		Editing: generic.Editing{Fixes: fixes},

@@ -153,7 +153,7 @@ func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 		symbol.Kind == lang.Method && (symbol.Name == "begin" || symbol.Name == "end") {
 		gaps = append(
 			gaps,
-			lang.Gap{Path: symbol.Path, Reason: "C++ also calls " + symbol.ID + " without naming it, and those calls are not found"},
+			lang.Gap{Path: symbol.Path, Reason: "C++ also calls " + symbol.ID + " implicitly, and those calls are not found"},
 		)
 	}
 	return references, gaps, err

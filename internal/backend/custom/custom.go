@@ -39,7 +39,7 @@ func Language(added config.ServerConfig) (lang.Language, error) {
 	e := known()[added.Name].with(added)
 	if e.Command == nil && e.programs == nil {
 		return lang.Language{}, fmt.Errorf(
-			`it needs a "command"; only %s do without`,
+			`it needs a "command"; it is optional only for %s`,
 			strings.Join(slices.Sorted(maps.Keys(known())), ", "),
 		)
 	}

@@ -83,7 +83,7 @@ func (r *reader) inLibraries(ctx context.Context, wanted map[string]bool) ([]lan
 	if e.Setup.Catalogue == nil {
 		return nil, gap, nil
 	}
-	gap.Reason = "in " + e.server.Language.Title + " libraries only top-level types and functions are found by name; get_outline lists the members of one"
+	gap.Reason = "in " + e.server.Language.Title + " libraries only top-level types and functions are found by name; use get_outline to list a type's members"
 	var paths []string
 	for name := range wanted {
 		paths = append(paths, e.catalogued()[name]...)
@@ -92,7 +92,7 @@ func (r *reader) inLibraries(ctx context.Context, wanted map[string]bool) ([]lan
 	paths = slices.Compact(paths)
 	if len(paths) > maxOutlined {
 		paths = paths[:maxOutlined]
-		gap.Reason = "the query fits too many files of " + e.server.Language.Title + " libraries, so only some were searched; narrow it"
+		gap.Reason = "the query matches too many files in " + e.server.Language.Title + " libraries, so only some were searched; narrow it"
 	}
 	found, err := each(ctx, paths, func(ctx context.Context, path string) ([]lang.Symbol, error) {
 		// A package may be a link to the project's own sources, or lead out of it.

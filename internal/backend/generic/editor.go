@@ -34,7 +34,7 @@ func (e *Engine) SupportsOverlay(changes []watch.Change) bool {
 
 func (e *Engine) cannot(what string) error {
 	return fault.New(fault.Unsupported, "Sextant cannot %s in %s", what, e.server.Language.Title).
-		WithHint("Use your own file tools for this; get_problems then shows what is left to mend.")
+		WithHint("Use your own file tools for this; get_problems then shows what is left to fix.")
 }
 
 // Format has the language's formatter, or else the server, lay a file out.
@@ -67,7 +67,7 @@ func (e *Engine) Run(ctx context.Context, name string, program proc.Spec, source
 	if exit, failed := errors.AsType[*proc.ExitError](err); failed {
 		said := strings.ReplaceAll(strings.Join(strings.Fields(exit.Tail), " "), e.Options.Root+string(filepath.Separator), "")
 		return nil, fault.New(fault.EngineFailed, "%s failed: %s", name, text.Cut(cmp.Or(said, exit.Error()), 400)).
-			WithHint("Nothing was written. Mend the cause, which may lie in its settings.")
+			WithHint("Nothing was written. Fix the error, which may be in its configuration.")
 	}
 	return output, err
 }
@@ -119,7 +119,7 @@ func (c Code) Step() string {
 func (e *Engine) requireSyntax(ctx context.Context, path string) error {
 	r := e.newReader()
 	refusal := fault.New(fault.InvalidArgument, "%s has syntax errors", text.Relative(e.Options.Root, path)).
-		WithHint("Nothing was written. Mend them first; get_problems lists them.")
+		WithHint("Nothing was written. Fix them first; get_problems lists them.")
 	if e.server.IsSyntaxError == nil {
 		s, err := r.source(path)
 		if err == nil && s.scan().Err != nil {
@@ -162,7 +162,7 @@ func (e *Engine) declined(err error) error {
 		return err
 	}
 	return fault.New(fault.EngineFailed, "%s refused: %s", e.server.Language.EngineName, text.Cut(err.Error(), 400)).
-		WithHint("Nothing was written. Mend the cause, or make this change by hand.")
+		WithHint("Nothing was written. Fix the cause, or make this change by hand.")
 }
 
 // OrganizeImports needs the language's own knowledge.
@@ -179,7 +179,7 @@ func (e *Engine) OrganizeImports(ctx context.Context, plan *edit.Plan, path stri
 // Move needs the language's own knowledge.
 func (e *Engine) Move(ctx context.Context, plan *edit.Plan, from, to string) ([]lang.Gap, error) {
 	if e.server.Move == nil {
-		return nil, e.cannot("mend imports for a move")
+		return nil, e.cannot("update imports for a move")
 	}
 	gaps, err := e.server.Move(ctx, e, plan, from, to)
 	for _, f := range e.current.Load().Sorted {
@@ -225,6 +225,6 @@ func (e *Engine) Fixes(ctx context.Context, path string, line int) ([]lang.Fix, 
 // ChangeSignature is offered by none of these servers.
 func (e *Engine) ChangeSignature(context.Context, *edit.Plan, lang.SignatureChange) error {
 	return fault.New(fault.Unsupported, "Sextant cannot change a signature in %s", e.server.Language.Title).
-		WithHint("rename changes the name of a function or a parameter. For the rest, change the declaration with edit_member: its newProblems are the calls to mend, " +
-			"and structural_replace rewrites them all at once.")
+		WithHint("Use rename to rename a function or a parameter. Otherwise change the declaration with edit_member: its newProblems list the calls to fix, " +
+			"and structural_replace can rewrite them all at once.")
 }

@@ -196,7 +196,7 @@ func (e *Engine) ImportFailures() []lang.Gap {
 }
 
 func brokenBuild(problem lang.Problem) lang.Gap {
-	return lang.Gap{Path: problem.Path, Reason: "the project's settings do not all hold until this is mended: " + problem.Message}
+	return lang.Gap{Path: problem.Path, Reason: "some project settings are ignored until this is fixed: " + problem.Message}
 }
 
 // modules takes each folder with a marker for a module.

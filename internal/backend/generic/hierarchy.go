@@ -151,7 +151,7 @@ func (h typeHeader) gap() lang.Gap {
 	return lang.Gap{
 		Path:   h.subtype.Path,
 		Local:  true,
-		Reason: fmt.Sprintf("the type on line %d inherits from %s, which leads to no known type", h.subtype.At.Line, h.unknown[0]),
+		Reason: fmt.Sprintf("the type on line %d inherits from %s, which does not resolve to a known type", h.subtype.At.Line, h.unknown[0]),
 	}
 }
 
@@ -161,7 +161,7 @@ func (e *Engine) Hierarchy(
 	symbol lang.Symbol,
 	direction lang.Direction,
 ) ([]lang.Relative, []lang.Gap, error) {
-	if err := e.require("definitionProvider", "say what a name refers to"); err != nil {
+	if err := e.require("definitionProvider", "resolve definitions"); err != nil {
 		return nil, nil, err
 	}
 	relatives, gaps, err := e.newReader().relatives(ctx, symbol, direction)
@@ -218,7 +218,7 @@ func (r *reader) relatives(
 	if symbol.Library {
 		gaps = append(
 			gaps,
-			lang.Gap{Path: symbol.Path, Reason: "of the subtypes in libraries, only those that the project inherits from are found"},
+			lang.Gap{Path: symbol.Path, Reason: "library subtypes are found only if the project inherits from them"},
 		)
 	}
 	return relatives, gaps, nil
@@ -297,7 +297,7 @@ func (e *Engine) Implementations(
 	symbol lang.Symbol,
 	direction lang.Direction,
 ) ([]lang.Symbol, []lang.Gap, error) {
-	if err := e.require("definitionProvider", "say what a name refers to"); err != nil {
+	if err := e.require("definitionProvider", "resolve definitions"); err != nil {
 		return nil, nil, err
 	}
 	r := e.newReader()

@@ -78,7 +78,7 @@ func Orphaned(before, after Code, name string) bool {
 
 // NotOnItsOwn is the refusal to delete a symbol that has no declaration to itself.
 func NotOnItsOwn(symbol lang.Symbol) error {
-	return fault.New(fault.Unsupported, "%s is not declared on its own", symbol.Name).
+	return fault.New(fault.Unsupported, "%s has no separate declaration", symbol.Name).
 		WithHint("Nothing was written. Remove it with replace_text or your own file tools.")
 }
 

@@ -142,7 +142,7 @@ type report struct {
 func (e *Engine) pull(ctx context.Context, path string) (report, error) {
 	reply, err := lsp.DocumentDiagnostics.Send(ctx, e.OnFile(path), lsp.InFile(path))
 	if lsp.IsResponseError(err) {
-		return report{caveat: "would not check the file: " + err.Error()}, nil
+		return report{caveat: "refused to check the file: " + err.Error()}, nil
 	}
 	r := report{diagnostics: reply.Items}
 	if reply.Kind == "unchanged" {

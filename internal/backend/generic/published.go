@@ -45,13 +45,13 @@ func (e *Engine) awaitVersion(ctx context.Context, path string, version, after i
 		case latest.Version == nil && latest.Sequence > after:
 			return report{
 				diagnostics: latest.Diagnostics,
-				caveat:      "does not say which version of a file its problems are for, so they may be old",
+				caveat:      "does not report which version of a file its diagnostics are for, so they may be stale",
 			}, nil
 		}
 		select {
 		case <-next:
 		case <-limit:
-			return report{diagnostics: latest.Diagnostics, caveat: "published no problems for the file's present text in time"}, nil
+			return report{diagnostics: latest.Diagnostics, caveat: "did not publish diagnostics for the file's current text in time"}, nil
 		case <-e.Done():
 			return report{}, e.Err()
 		case <-ctx.Done():

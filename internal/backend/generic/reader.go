@@ -59,7 +59,7 @@ func (r *reader) file(path string) (*file, error) {
 	holds := func(dir string) bool { return text.Within(dir, text.Canonical(path)) }
 	_, seen := e.seen.Get(path)
 	if !seen && !holds(e.Options.Root) && !slices.ContainsFunc(e.Setup.Libraries, holds) {
-		return nil, fault.New(fault.OutsideProject, "%s is not among the project's sources and libraries", path).
+		return nil, fault.New(fault.OutsideProject, "%s is not in the project's sources or libraries", path).
 			WithHint("Name a file inside the project, or a library path from an earlier result.")
 	}
 	f := &file{path: path, library: true}
@@ -95,7 +95,7 @@ type place struct {
 func (r *reader) locate(location lsp.Location) (place, error) {
 	path, isFile := text.PathOf(location.URI)
 	if !isFile {
-		return place{}, fmt.Errorf("%s is no file", location.URI)
+		return place{}, fmt.Errorf("%s is not a file URI", location.URI)
 	}
 	if r.Lookup(path) == nil {
 		path = text.Canonical(path)

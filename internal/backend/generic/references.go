@@ -41,7 +41,7 @@ func identity(symbol lang.Symbol) string {
 
 // References returns the uses and the declarations of a symbol.
 func (e *Engine) References(ctx context.Context, symbol lang.Symbol, libraries bool) ([]lang.Reference, []lang.Gap, error) {
-	if err := e.require("definitionProvider", "say what a name refers to"); err != nil {
+	if err := e.require("definitionProvider", "resolve definitions"); err != nil {
 		return nil, nil, err
 	}
 	s, err := e.newReader().search(ctx, symbol)
@@ -98,11 +98,11 @@ func (r *reader) search(ctx context.Context, symbol lang.Symbol) (*search, error
 			s.gaps,
 			lang.Gap{
 				Path:   symbol.Path,
-				Reason: "the language also uses " + symbol.Name + " without naming it, and those uses are not found",
+				Reason: "the language also uses " + symbol.Name + " implicitly, and those uses are not found",
 			},
 		)
 	case symbol.Kind == lang.Package:
-		s.gaps = append(s.gaps, lang.Gap{Path: symbol.Path, Reason: "of a module, only the uses that spell its name are found"})
+		s.gaps = append(s.gaps, lang.Gap{Path: symbol.Path, Reason: "uses of a module are found only where its name appears"})
 	}
 	return s, nil
 }
@@ -223,7 +223,7 @@ func (s *search) auditFile(ctx context.Context, f *file, name string) error {
 				Path:   f.path,
 				Local:  true,
 				Line:   doubtful[0],
-				Reason: fmt.Sprintf("%s cannot tell what %s means on line %s", s.engine.server.Language.EngineName, name, lines),
+				Reason: fmt.Sprintf("%s cannot resolve %s on line %s", s.engine.server.Language.EngineName, name, lines),
 			},
 		)
 	}
@@ -299,7 +299,7 @@ func (s *search) addConstructions(ctx context.Context, class lang.Symbol) error 
 		s.gaps,
 		lang.Gap{
 			Path:   class.Path,
-			Reason: "calls of the subclasses that inherit this constructor are not listed; get_type_hierarchy names them",
+			Reason: "calls through subclasses that inherit this constructor are not listed; use get_type_hierarchy to find the subclasses",
 		},
 	)
 	return nil

@@ -38,7 +38,7 @@ func (r *reader) outlineGaps(ctx context.Context, f *file, thorough bool) ([]lan
 		return nil, err
 	}
 	if o.refusal != "" {
-		return []lang.Gap{{Path: f.path, Reason: "the server would not list its declarations: " + o.refusal, Local: true}}, nil
+		return []lang.Gap{{Path: f.path, Reason: "the server refused to list its declarations: " + o.refusal, Local: true}}, nil
 	}
 	broken, isSyntaxError := o.unbalanced, r.engine.server.IsSyntaxError
 	if isSyntaxError != nil && (thorough || broken) && !f.library {
@@ -135,7 +135,7 @@ func (e *Engine) SymbolsAt(ctx context.Context, path string, at text.Position) (
 	if err != nil || len(declared) > 0 {
 		return declared, err
 	}
-	if err := e.require("definitionProvider", "say what a name refers to"); err != nil {
+	if err := e.require("definitionProvider", "resolve definitions"); err != nil {
 		return nil, err
 	}
 	meant, err := r.resolve(ctx, p)

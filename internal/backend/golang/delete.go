@@ -97,7 +97,7 @@ func (s *parsedFile) removal(symbol lang.Symbol) (span edit.Span, whole bool, er
 			return commented(node, node.Doc, node.Comment)
 		}
 	}
-	return span, false, fault.New(fault.Unsupported, "%s is not declared on its own", symbol.Name).
+	return span, false, fault.New(fault.Unsupported, "%s has no separate declaration", symbol.Name).
 		WithHint("change_signature removes a parameter, and apply_fix an unused variable.")
 }
 

@@ -60,7 +60,7 @@ func (r *reader) served(path string) (string, error) {
 }
 
 func (r *reader) outside(path string) error {
-	return fault.New(fault.OutsideProject, "%s is not among the project's sources and libraries", path).
+	return fault.New(fault.OutsideProject, "%s is not in the project's sources or libraries", path).
 		WithHint("Name a file inside the project, or a library path from an earlier result.")
 }
 

@@ -49,7 +49,7 @@ func (j *job) debug(ctx context.Context, p plan, start func(context.Context, pla
 			err = ended
 		}
 		return fault.New(fault.EngineFailed, "debugpy cannot debug the tests: %v", err).
-			WithHint("get_console_output may say why. `sextant doctor` checks the program.")
+			WithHint("Call get_console_output for the cause, or run `sextant doctor` to check debugpy.")
 	}
 	defer session.Close()
 	// The process may end, as it should, before the debugger has said so.
@@ -72,7 +72,7 @@ func (j *job) attach(ctx context.Context, connection net.Conn, token string) (*a
 	var proof struct{ ClientAccessToken string }
 	err = session.Call(ctx, "pydevdAuthorize", struct{}{}, &proof)
 	if err == nil && subtle.ConstantTimeCompare([]byte(proof.ClientAccessToken), []byte(token)) != 1 {
-		err = errors.New("another program connected in the debuggee's place")
+		err = errors.New("another program connected instead of the debuggee")
 	}
 	// A stop suspends all threads and is reported once. A condition that fails stops too, and says why on the console.
 	properties := map[string]any{

@@ -275,7 +275,7 @@ func (m *importRewriter) doubtTaken(old, written string) {
 	gap := lang.Gap{
 		Path:   m.path,
 		Local:  true,
-		Reason: fmt.Sprintf("the file now reaches a module through %s, a name that it also uses otherwise", head),
+		Reason: fmt.Sprintf("the file now refers to a module as %s, but also uses that name for something else", head),
 	}
 	isBare := func(offset int) bool {
 		return m.code.Masked[offset] != '"' && !strings.HasPrefix(m.code.Text[offset+len(head):], ".")

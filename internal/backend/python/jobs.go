@@ -59,7 +59,7 @@ type job struct {
 func (e *engine) requirePython() error {
 	if e.environment.interpreter == "" {
 		return fault.New(fault.EngineMissing, "no Python was found for the project").
-			WithHint("Install Python, and make a .venv in the project.")
+			WithHint("Install Python, and create a .venv in the project.")
 	}
 	return nil
 }
@@ -185,7 +185,7 @@ func (j *job) run(ctx context.Context, dir string, p plan) error {
 		switch event.Kind {
 		case "missing":
 			failure = fault.New(fault.EngineMissing, "pytest is not installed in the project's Python, %s", text.Relative(j.Options.Root, j.environment.interpreter)).
-				WithHint("Install it there with the project's other dependencies, best in a .venv in the project. It runs unittest's tests too.")
+				WithHint("Install it there with the project's other dependencies, preferably in a .venv in the project. It also runs unittest tests.")
 		case "old":
 			failure = fault.New(fault.Unsupported, "Sextant runs tests with %s", event.Message).
 				WithHint("Upgrade it, or use the project's own test command.")
@@ -229,7 +229,7 @@ func (j *job) run(ctx context.Context, dir string, p plan) error {
 		return nil
 	case exit.Code == usageError && exit.Tail != "":
 		return fault.New(fault.InvalidArgument, "pytest cannot start: %s", exit.Tail).
-			WithHint("Mend its settings or the `config`, or install the plugin that they need.")
+			WithHint("Fix the pytest configuration or the `config`, or install the plugin that they need.")
 	default:
 		return fmt.Errorf("its process ended: %w", err)
 	}
@@ -244,7 +244,7 @@ func (j *job) readCoverage(path, dir string) {
 	}
 	content, err := os.ReadFile(path)
 	if err != nil || json.Unmarshal(content, &files) != nil {
-		j.monitor.Missed(lang.Gap{Path: dir, Reason: "pytest's process ended before it gave its coverage"})
+		j.monitor.Missed(lang.Gap{Path: dir, Reason: "the pytest process exited before it reported coverage"})
 	}
 	for _, file := range files {
 		lines := map[int]lang.LineCoverage{}

@@ -24,7 +24,7 @@ func (p project) joinGaps(folders text.Folders) (gaps []lang.Gap) {
 			gaps,
 			lang.Gap{
 				Path:   p.root,
-				Reason: "the project's own pyright settings can outrank the joined folders' import paths, so Python references into them may be missing",
+				Reason: "the project's own pyright settings can override the joined folders' import paths, so Python references into them may be missing",
 			},
 		)
 	}
@@ -44,7 +44,7 @@ func (p project) joinGaps(folders text.Folders) (gaps []lang.Gap) {
 					gaps,
 					lang.Gap{
 						Path:   path,
-						Reason: "another joined folder has a module named " + name + " too, and imports of this one may be taken for that",
+						Reason: "another joined folder has a module named " + name + " too, so imports of this module may resolve to that one",
 					},
 				)
 			}
@@ -65,7 +65,7 @@ func (e *engine) testsElsewhere() (gaps []lang.Gap) {
 		if slices.ContainsFunc(e.Sources(), func(path string) bool { return text.Within(folder, path) && homes.isTest(path) }) {
 			gaps = append(
 				gaps,
-				lang.Gap{Path: folder, Reason: "a joined folder's Python tests are listed and run with that folder as `project`"},
+				lang.Gap{Path: folder, Reason: "to list or run a joined folder's Python tests, pass that folder as `project`"},
 			)
 		}
 	}

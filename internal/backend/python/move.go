@@ -150,7 +150,7 @@ func (r relocation) name(importer, stem, root string, parent bool) (string, erro
 		strings.Contains(filepath.Base(next), ".") && next != base {
 		return "", fault.New(
 			fault.InvalidArgument,
-			"%s could no longer import %s, whose path is not made of names",
+			"%s could no longer import %s, whose path is not a valid module name",
 			text.Relative(
 				r.root,
 				importer,

@@ -160,7 +160,7 @@ func (p project) findEnvironment(ctx context.Context, variables []string) enviro
 				env.gaps,
 				lang.Gap{
 					Path:   interpreter,
-					Reason: "the project's Python does not run, so its packages are unknown; make the environment anew",
+					Reason: "the project's Python does not start, so its packages are unknown; recreate the environment",
 				},
 			)
 		}

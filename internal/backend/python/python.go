@@ -55,7 +55,7 @@ func Language() lang.Language {
 			if d.Code != "reportMissingImports" {
 				return ""
 			}
-			return "what Python code does with an import that does not resolve is not checked; install the dependencies, best in a .venv in the project"
+			return "Python code that uses an unresolved import is not checked; install the dependencies, preferably in a .venv in the project"
 		},
 		Qualifiers: qualifiers, Join: join, Locate: locate, LookupSnippets: probes,
 		Constructor:     "__init__",

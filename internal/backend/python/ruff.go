@@ -166,7 +166,7 @@ func lint(ctx context.Context, e *generic.Engine, path string, code generic.Code
 	}
 	var findings []finding
 	if err := json.Unmarshal(output, &findings); err != nil {
-		return nil, fault.New(fault.EngineFailed, "Ruff gave an unreadable answer: %v", err).WithHint("Run `sextant doctor`.")
+		return nil, fault.New(fault.EngineFailed, "Ruff's output cannot be parsed: %v", err).WithHint("Run `sextant doctor`.")
 	}
 	return findings, nil
 }

@@ -56,7 +56,7 @@ func start(ctx context.Context, language lang.Language, launch lang.StartOptions
 		Identify:   e.identify, Related: related, Overrides: overrides,
 		Editing: generic.Editing{Fixes: func(context.Context, *generic.Engine, string, int) ([]lang.Fix, error) {
 			// The problems are cargo's, of which the server knows nothing.
-			return nil, fault.New(fault.Unsupported, "Sextant offers no fixes in Rust").WithHint("Run `cargo fix`, or mend it by hand.")
+			return nil, fault.New(fault.Unsupported, "Sextant has no quick fixes for Rust").WithHint("Run `cargo fix`, or fix it by hand.")
 		}},
 	}
 	started, err := generic.Start(ctx, &server, launch)
@@ -90,7 +90,7 @@ func (e *engine) prepare(ctx context.Context, launch lang.StartOptions) (setup g
 		manifests = append(manifests, filepath.Join(w.Root, manifestName))
 	}
 	if len(manifests) == 0 && len(setup.Broken) == 0 {
-		setup.Gaps = append(setup.Gaps, lang.Gap{Path: launch.Root, Reason: "there is no Cargo.toml, so Rust files are only outlined"})
+		setup.Gaps = append(setup.Gaps, lang.Gap{Path: launch.Root, Reason: "there is no Cargo.toml, so only outlines are available for Rust files"})
 	}
 	cargo := lsp.Object{}
 	if source := e.toolchain.source; source != "" {
@@ -261,7 +261,7 @@ func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 			gaps,
 			lang.Gap{
 				Path:   symbol.Path,
-				Reason: "operators, macros and generic code also call " + symbol.Name + " without naming it, and those calls are not found",
+				Reason: "operators, macros and generic code also call " + symbol.Name + " implicitly, and those calls are not found",
 			},
 		)
 	}

@@ -27,7 +27,7 @@ type testRun struct {
 
 func (e *engine) TestJob(_ context.Context, request lang.TestRequest) (lang.Job, error) {
 	if request.Mode != lang.RunMode {
-		return nil, fault.New(fault.Unsupported, "Sextant has no %s mode for Rust", request.Mode).WithHint("Leave `mode` out.")
+		return nil, fault.New(fault.Unsupported, "Sextant has no %s mode for Rust", request.Mode).WithHint("Omit `mode`.")
 	}
 	suites := e.suites(request.Selection)
 	r := &testRun{engine: e, workspaces: e.loaded(), namer: e.namer(), TestRequest: request}

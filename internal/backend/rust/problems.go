@@ -149,7 +149,7 @@ func (e *engine) check(ctx context.Context, w workspace, index int, problems *la
 		problems.List = append(problems.List, problem)
 		problems.Gaps = append(
 			problems.Gaps,
-			lang.Gap{Path: problem.Path, Reason: "cargo could not check everything until this is mended"},
+			lang.Gap{Path: problem.Path, Reason: "cargo cannot check everything until this is fixed"},
 		)
 	}
 	for _, p := range w.Packages {
@@ -164,7 +164,7 @@ func (e *engine) check(ctx context.Context, w workspace, index int, problems *la
 			default:
 				problems.Gaps = append(
 					problems.Gaps,
-					lang.Gap{Path: t.Path, Reason: "this crate is not checked until those that it depends on compile"},
+					lang.Gap{Path: t.Path, Reason: "this crate is not checked until its dependencies compile"},
 				)
 			}
 		}

@@ -35,7 +35,7 @@ func (e *engine) BuildJob(_ context.Context, clean bool) (lang.Job, error) {
 	)
 	if len(configs) == 0 {
 		return nil, fault.New(fault.Unsupported, "the project has neither a build script nor a tsconfig.json").
-			WithHint("get_problems checks the sources.")
+			WithHint("Call get_problems to check the sources.")
 	}
 	return func(ctx context.Context, monitor lang.Monitor) error {
 		for _, config := range configs {

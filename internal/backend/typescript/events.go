@@ -128,7 +128,7 @@ func (e *events) conclude(ctx context.Context, exit error) error {
 	}
 	if failed && len(e.inside) == 0 {
 		return fault.New(fault.InvalidArgument, "%s did not start: %s", e.name, withoutStack(cmp.Or(failure.Tail, failure.Error()))).
-			WithHint("Mend its settings or its arguments, until the project's own test command starts.")
+			WithHint("Fix its configuration or arguments, and check that the project's own test command starts.")
 	}
 	for _, test := range slices.Sorted(maps.Keys(e.running)) {
 		result := lang.TestResult{Test: test, Outcome: lang.Errored, Message: "the test did not finish: its process ended"}
@@ -155,11 +155,11 @@ func (e *events) conclude(ctx context.Context, exit error) error {
 		if !e.run.ran[path] && !e.ended {
 			monitor.Missed(lang.Gap{Path: path, Reason: "the process of " + e.name + " ended before it reached the file"})
 		} else if !e.run.ran[path] && !e.run.All {
-			monitor.Missed(lang.Gap{Path: path, Reason: "the settings of " + e.name + " leave the file out"})
+			monitor.Missed(lang.Gap{Path: path, Reason: "the settings of " + e.name + " exclude the file"})
 		}
 	}
 	if !e.ended && len(e.running) == 0 {
-		return cmp.Or(exit, errors.New("the process of "+e.name+" ended before its run did"))
+		return cmp.Or(exit, errors.New("the process of "+e.name+" ended before the run finished"))
 	}
 	return nil
 }

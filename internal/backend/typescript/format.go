@@ -38,7 +38,7 @@ func format(ctx context.Context, e *generic.Engine, plan *edit.Plan, path string
 			"deno.json",
 			"deno.jsonc",
 		); rival != "" {
-			return fault.New(fault.Unsupported, "the project has %s, and Prettier would not follow it", text.Relative(e.Options.Root, rival)).
+			return fault.New(fault.Unsupported, "the project has %s, which Prettier would ignore", text.Relative(e.Options.Root, rival)).
 				WithHint("Run the project's own formatter.")
 		}
 		found, err := e.Options.Engines.Ensure(ctx, Prettier)

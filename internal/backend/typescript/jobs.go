@@ -145,8 +145,8 @@ func (r *testRun) takeAll(ctx context.Context, invocations []invocation) error {
 	if len(r.ran) > 0 {
 		return nil
 	}
-	return cmp.Or(refusal, error(fault.New(fault.NotFound, "the settings of %s leave out all the chosen files", invocations[0].name).
-		WithHint("Look at what they include. A launch configuration can name other settings with --config.")))
+	return cmp.Or(refusal, error(fault.New(fault.NotFound, "the settings of %s exclude all the selected files", invocations[0].name).
+		WithHint("Check their include patterns. A launch configuration can select another config file with --config.")))
 }
 
 func (r *testRun) take(ctx context.Context, i invocation, scratch string) error {
@@ -177,7 +177,7 @@ func (r *testRun) take(ctx context.Context, i invocation, scratch string) error 
 		files, err := readCoverage(filepath.Join(scratch, "coverage", "coverage-final.json"))
 		r.monitor.Covered(files...)
 		if err != nil {
-			r.monitor.Missed(lang.Gap{Path: i.dir, Reason: i.name + " left no coverage that can be read; get_console_output may say why"})
+			r.monitor.Missed(lang.Gap{Path: i.dir, Reason: i.name + " produced no readable coverage; call get_console_output for the cause"})
 		}
 	}
 	return err
@@ -205,7 +205,7 @@ func (r *testRun) command(i invocation, scratch string) (spec proc.Spec, err err
 	home := installed(i.dir, i.name)
 	if home == "" {
 		return spec, fault.New(fault.NotFound, "%s is not installed for %s", i.name, text.Relative(r.root, filepath.Join(i.dir, "package.json"))).
-			WithHint("Install the project's dependencies into node_modules, as with `npm install`.")
+			WithHint("Install the project's dependencies into node_modules, for example with `npm install`.")
 	}
 	program, options := filepath.Join(home, "bin", "jest.js"), r.jestOptions(i, scratch)
 	if i.name == vitest {

@@ -79,7 +79,7 @@ func Language() lang.Language {
 			if d.Code != 2307.0 || strings.Contains(d.Message, "'.") {
 				return ""
 			}
-			return "what TypeScript code does with a package that is not found is not checked; install the dependencies, and build the packages that others import"
+			return "TypeScript code that uses a missing package is not checked; install the dependencies, and build the packages that others import"
 		},
 		Qualifiers:     qualifiers,
 		Locate:         locate,
