@@ -76,7 +76,8 @@ func (p parameter) convert(value any) (any, bool) {
 		number, ok := value.(float64)
 		if isString {
 			parsed, err := strconv.ParseFloat(strings.TrimSpace(written), 64)
-			number, ok = parsed, err == nil
+			number = parsed
+			ok = err == nil
 		}
 		whole := ok && number == math.Trunc(number) && math.Abs(number) <= math.MaxInt32
 		return int(number), whole && (!p.bounded || int(number) >= p.least && int(number) <= p.most)

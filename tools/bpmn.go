@@ -51,12 +51,11 @@ func (w writing) project() inProject { return w.inProject }
 
 // texts returns the arguments that are given as text, by name.
 func texts(args any) map[string]string {
-	given, value := map[string]string{}, reflect.ValueOf(args)
+	given := map[string]string{}
+	value := reflect.ValueOf(args)
 	for _, field := range reflect.VisibleFields(value.Type()) {
-		if inner := reflect.Indirect(
-			value.FieldByIndex(field.Index),
-		); field.IsExported() && inner.Kind() == reflect.String &&
-			inner.String() != "" {
+		inner := reflect.Indirect(value.FieldByIndex(field.Index))
+		if field.IsExported() && inner.Kind() == reflect.String && inner.String() != "" {
 			given[jsonName(field)] = inner.String()
 		}
 	}
@@ -194,7 +193,8 @@ var bpmnGetProcess = New(Spec{
 		return processListing{}, err
 	}
 	itself := func(entry any) any { return entry }
-	root, file := project.Root, text.Relative(project.Root, path)
+	root := project.Root
+	file := text.Relative(project.Root, path)
 	shown, page, err := paginate(args.paging, model.List(), processListing{Root: root, File: file}, itself, itself)
 	return processListing{
 		root,

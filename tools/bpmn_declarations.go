@@ -51,7 +51,8 @@ var bpmnSignal = modelTool(Spec{
 		if args.adds() {
 			return model.AddSignal(args.ID, args.Name)
 		} else if args.ID == "" && args.Name == "" {
-			return "", fault.New(fault.InvalidArgument, "remove needs `id` or `name`").WithHint("bpmn2_get_process lists the signals.")
+			return "", fault.New(fault.InvalidArgument, "remove needs `id` or `name`").
+				WithHint("bpmn2_get_process lists the signals.")
 		}
 		return model.RemoveSignal(args.ID, args.Name)
 	})

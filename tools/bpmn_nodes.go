@@ -83,7 +83,8 @@ type clearing struct {
 
 func (c clearing) apply(action string, fields map[string]**string) error {
 	for _, name := range c.Clear {
-		if field := fields[name]; field == nil || *field != nil || action != "update" {
+		field := fields[name]
+		if field == nil || *field != nil || action != "update" {
 			return fault.New(fault.InvalidArgument, "%q cannot be cleared in this call", name).
 				WithHint("Only optional fields can be cleared, and not while also setting them.")
 		}
@@ -134,10 +135,11 @@ var bpmnNode = modelTool(Spec{
 		SignalRef:     args.SignalRef,
 		GroupID:       args.GroupID,
 	}
-	switch err := args.apply(args.Action, map[string]**string{
+	err := args.apply(args.Action, map[string]**string{
 		"name": &f.Name, "displayName": &f.DisplayName, "icon": &f.Icon,
 		"signalRef": &f.SignalRef, "groupId": &f.GroupID,
-	}); {
+	})
+	switch {
 	case err != nil:
 		return "", err
 	case args.Action == "add":
@@ -181,10 +183,11 @@ var bpmnFlow = modelTool(Spec{
 	if args.Priority != nil {
 		f.Priority = new(strconv.Itoa(*args.Priority))
 	}
-	switch err := args.apply(args.Action, map[string]**string{
+	err := args.apply(args.Action, map[string]**string{
 		"name": &f.Name, "condition": &f.Condition, "priority": &f.Priority,
 		"evaluatesToTypeRef": &f.EvaluatesToTypeRef,
-	}); {
+	})
+	switch {
 	case err != nil:
 		return "", err
 	case args.Action == "add":

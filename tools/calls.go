@@ -61,7 +61,8 @@ var getCallHierarchy = New(Spec{
 	if err != nil {
 		return callList{}, err
 	}
-	root, first := project.Root, found.Symbols[0]
+	root := project.Root
+	first := found.Symbols[0]
 	list := callList{Root: root, Resolved: code.NameOf(root, first), coverage: coverageOf(root, found.Completeness)}
 	if slices.ContainsFunc(found.Symbols, func(symbol lang.Symbol) bool { return symbol.ID != first.ID }) {
 		list.Resolved = code.FamilyOf(root, first)
@@ -69,7 +70,15 @@ var getCallHierarchy = New(Spec{
 	list.Calls, list.page, err = paginate(args.paging, found.List, list,
 		func(c code.Call) any { return fmt.Sprint(c.Path, c.At, c.Depth) },
 		func(c code.Call) callRow {
-			row := callRow{c.Symbol.ID, text.Relative(root, c.Path), c.At.Line, c.Depth, code.NameOf(root, c.Parent), c.Text, c.Indirect}
+			row := callRow{
+				Symbol:   c.Symbol.ID,
+				Path:     text.Relative(root, c.Path),
+				Line:     c.At.Line,
+				Depth:    c.Depth,
+				Parent:   code.NameOf(root, c.Parent),
+				Text:     c.Text,
+				Indirect: c.Indirect,
+			}
 			if c.Symbol.Path != "" {
 				row.Symbol = code.NameOf(root, c.Symbol)
 			}

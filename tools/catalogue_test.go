@@ -12,7 +12,8 @@ import (
 )
 
 func TestTheDefaultToolsFitWhatClientsTolerate(t *testing.T) {
-	size, on := 0, Select(Catalogue(), Native, []string{"code", "edit", "test", "debug"}, nil)
+	size := 0
+	on := Select(Catalogue(), Native, []string{"code", "edit", "test", "debug"}, nil)
 	for _, tool := range on {
 		size += len(tool.Name) + len(tool.Description) + len(tool.InputSchema())
 	}
@@ -27,13 +28,8 @@ func TestASwitchForOneToolOutranksItsToolset(t *testing.T) {
 		{Spec: Spec{Name: "b", Toolset: "code"}},
 		{Spec: Spec{Name: "c", Toolset: "files"}},
 	}
-	if on := Select(
-		all,
-		"",
-		[]string{"code"},
-		map[string]bool{"a": false, "c": true},
-	); len(on) != 2 || on[0].Name != "b" ||
-		on[1].Name != "c" {
+	on := Select(all, "", []string{"code"}, map[string]bool{"a": false, "c": true})
+	if len(on) != 2 || on[0].Name != "b" || on[1].Name != "c" {
 		t.Errorf("these are on: %+v", on)
 	}
 }
@@ -53,7 +49,8 @@ func TestAResultIsIndentedWithEachListItemOnOneLine(t *testing.T) {
     "x"
   ]
 }`
-	if got := tool.Run(t.Context(), Env{}, nil); got.Text != want || got.IsError {
+	got := tool.Run(t.Context(), Env{}, nil)
+	if got.Text != want || got.IsError {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -74,8 +71,8 @@ func TestManyGapsAreFoldedWithoutLosingAReason(t *testing.T) {
 	}
 	rows := gapRows("/p", gaps)
 	last := rows[len(rows)-1]
-	if len(rows) > maxGaps || rows[0] != (gap{"z/pom.xml", "broken"}) || last.Path != "os" ||
-		!strings.HasPrefix(last.Reason, fmt.Sprint(102-len(rows), " gaps here")) {
+	lastIsSummary := last.Path == "os" && strings.HasPrefix(last.Reason, fmt.Sprint(102-len(rows), " gaps here"))
+	if len(rows) > maxGaps || rows[0] != (gap{"z/pom.xml", "broken"}) || !lastIsSummary {
 		t.Errorf("the rows are %+v", rows)
 	}
 }

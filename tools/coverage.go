@@ -70,7 +70,8 @@ func fold(gaps []gap) []gap {
 	var folded, rest []gap
 	share := max(maxGaps/len(reasons), 1)
 	for i, reason := range reasons {
-		switch group := byReason[reason]; {
+		group := byReason[reason]
+		switch {
 		case i >= maxGaps-1 && len(reasons) > maxGaps:
 			rest = append(rest, group...)
 		case len(group) > share:

@@ -65,7 +65,8 @@ var breakpoint = New(Spec{
 	}
 	result := breakpointResult{Root: project.Root}
 	var points []debug.Breakpoint
-	switch named := args.ID != 0 || target != (code.Target{}); {
+	named := args.ID != 0 || target != (code.Target{})
+	switch {
 	case args.Action == "set":
 		points, err = debug.Set(ctx, project, target, args.Condition)
 		if len(points) > 0 {
@@ -120,7 +121,8 @@ func (c *Call) session(ctx context.Context, named inProject) (*run.Run, *debug.S
 		return nil, nil, fault.New(fault.NotFound, "nothing is being debugged in %s", project.Name()).
 			WithHint("Set a breakpoint, and call run_tests with `mode` debug.")
 	}
-	if session := r.Session(); session != nil {
+	session := r.Session()
+	if session != nil {
 		return r, session, nil
 	}
 	return nil, nil, fault.New(fault.NotReady, "the debuggee of run %s has not started yet", r.ID).
@@ -146,12 +148,14 @@ var getDebugState = New(Spec{
 	if err != nil {
 		return debugState{}, err
 	}
-	result, r := debugState{Root: project.Root, coverage: coverage{Complete: true}}, debuggee(project)
+	result := debugState{Root: project.Root, coverage: coverage{Complete: true}}
+	r := debuggee(project)
 	if r == nil {
 		return result, nil
 	}
 	session := r.Session()
-	result.Active, result.RunID = true, r.ID
+	result.Active = true
+	result.RunID = r.ID
 	if session == nil || !session.Suspended() {
 		result.Hint = runHints[run.Running]
 		return result, nil
@@ -165,7 +169,8 @@ var getDebugState = New(Spec{
 		return result, err
 	}
 	result.Threads, result.ThreadCount = firstRows(threads, maxThreads, func(thread lang.Thread) lang.Thread { return thread })
-	result.Suspended, result.stop = true, stopOf(project.Root, &state)
+	result.Suspended = true
+	result.stop = stopOf(project.Root, &state)
 	result.coverage = coverageOf(project.Root, code.Completeness{Gaps: append(state.Gaps, r.Outdated(ctx)...)})
 	return result, nil
 })

@@ -44,7 +44,8 @@ var eclipseListProjects = New(Spec{
 			if part.HasSources {
 				row.Natures = append(row.Natures, "org.eclipse.jdt.core.javanature")
 			}
-			if nature := buildNatures[part.Nature]; nature != "" {
+			nature := buildNatures[part.Nature]
+			if nature != "" {
 				row.Natures = append(row.Natures, nature)
 			}
 			list.Projects = append(list.Projects, row)
@@ -105,7 +106,8 @@ var eclipseGetProblems = New(Spec{
 		return result, err
 	}
 	var rows []eclipseProblem
-	result.UpToDate, result.AutoBuild = true, true
+	result.UpToDate = true
+	result.AutoBuild = true
 	result.coverage, err = call.each(ctx, w, func(r *repository) (code.Completeness, error) {
 		only := func(file string) bool {
 			project, path := r.place(file)
@@ -119,7 +121,15 @@ var eclipseGetProblems = New(Spec{
 		)
 		for _, p := range found.List {
 			project, path := r.place(p.Path)
-			rows = append(rows, eclipseProblem{path, project, p.At.Line, p.Severity.String(), p.Message, markerType(p.Path), p.Severity})
+			rows = append(rows, eclipseProblem{
+				Path:     path,
+				Project:  project,
+				Line:     p.At.Line,
+				Severity: p.Severity.String(),
+				Message:  p.Message,
+				Type:     markerType(p.Path),
+				rank:     p.Severity,
+			})
 		}
 		result.UpToDate = result.UpToDate && found.UpToDate
 		return code.Completeness{Gaps: found.Gaps}, err

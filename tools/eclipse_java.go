@@ -84,7 +84,8 @@ var eclipseFindReferences = New(Spec{
 		args.inWorkspace,
 		func(r *repository, within func(string) bool) (code.Completeness, error) {
 			search.Only = within
-			found, err := code.FindReferences(ctx, r.Project, search, func(total int) (int, int) { return 0, min(total, args.MaxResults) })
+			firstResults := func(total int) (int, int) { return 0, min(total, args.MaxResults) }
+			found, err := code.FindReferences(ctx, r.Project, search, firstResults)
 			if err != nil {
 				return found.Completeness, err
 			} else if !slices.ContainsFunc(found.Symbols, func(s lang.Symbol) bool { return within(s.Path) }) {
@@ -94,7 +95,8 @@ var eclipseFindReferences = New(Spec{
 			result.Resolved = code.FamilyOf(r.Root, found.Symbols[0])
 			if isField {
 				result.ByKind = cmp.Or(result.ByKind, &accessCounts{})
-				result.ByKind.Read, result.ByKind.Write = result.ByKind.Read+found.Reads, result.ByKind.Write+found.Writes
+				result.ByKind.Read = result.ByKind.Read + found.Reads
+				result.ByKind.Write = result.ByKind.Write + found.Writes
 			}
 			for _, m := range found.Matches {
 				row := eclipseMatch{Line: m.At.Line, Offset: m.Offset, Length: m.Length, EnclosingElement: dotted(m.Enclosing)}
@@ -130,7 +132,8 @@ var eclipseGetTypeHierarchy = New(Spec{
 	Name: "eclipse_get_type_hierarchy", Title: "Get type hierarchy", Toolset: "code", Profile: Eclipse, Annotations: reads,
 	Description: "Lists a Java type's supertypes and subtypes, nearest first, including library types.",
 }, func(ctx context.Context, call *Call, args eclipseHierarchyArguments) (result eclipseHierarchy, err error) {
-	directions, names := directionsOf(args.Direction), map[lang.Direction][]string{}
+	directions := directionsOf(args.Direction)
+	names := map[lang.Direction][]string{}
 	result.coverage, err = call.search(
 		ctx,
 		args.inWorkspace,
@@ -152,7 +155,8 @@ var eclipseGetTypeHierarchy = New(Spec{
 			result.Type = found.Type.ID
 			for _, relative := range found.Relatives {
 				relative.Path = r.pathOf(relative.Path)
-				if name := code.NameOf(noRoot, relative.Symbol); !slices.Contains(names[relative.Direction], name) {
+				name := code.NameOf(noRoot, relative.Symbol)
+				if !slices.Contains(names[relative.Direction], name) {
 					names[relative.Direction] = append(names[relative.Direction], name)
 				}
 			}
@@ -161,7 +165,8 @@ var eclipseGetTypeHierarchy = New(Spec{
 	)
 	for _, direction := range directions {
 		rows, count := limit(names[direction], args.limited)
-		result.Total, result.Truncated = result.Total+count.Total, result.Truncated || count.Truncated
+		result.Total = result.Total + count.Total
+		result.Truncated = result.Truncated || count.Truncated
 		if direction == lang.Supertypes {
 			result.Supertypes = &rows
 		} else {
@@ -217,9 +222,10 @@ var eclipseGetSource = New(Spec{
 			for _, excerpt := range found.Excerpts {
 				if within(excerpt.Path) {
 					result.Type, _, _ = strings.Cut(excerpt.Element, "#")
-					result.Path, result.Binary, result.SourceAvailable, result.Decompiled = r.pathOf(
-						excerpt.Path,
-					), found.Library, found.Available, found.Decompiled
+					result.Path = r.pathOf(excerpt.Path)
+					result.Binary = found.Library
+					result.SourceAvailable = found.Available
+					result.Decompiled = found.Decompiled
 					source := []rune(excerpt.Text)
 					result.Elements = append(
 						result.Elements,
@@ -288,16 +294,12 @@ var eclipseSearchTypes = New(Spec{
 			}
 			found, err := code.SearchSymbols(ctx, r.Project, search, noWindow)
 			for _, s := range found.List {
-				whole, name := doublestar.MatchUnvalidated(
-					pattern,
-					strings.ToLower(s.ID),
-				), doublestar.MatchUnvalidated(
-					simple,
-					strings.ToLower(s.Name),
-				)
-				if row := (eclipseType{s.ID, s.Name, packageOf(s), r.pathOf(s.Path), s.Library}); name && (whole || simple == pattern) &&
-					!seen[row] {
-					rows, seen[row] = append(rows, row), true
+				whole := doublestar.MatchUnvalidated(pattern, strings.ToLower(s.ID))
+				name := doublestar.MatchUnvalidated(simple, strings.ToLower(s.Name))
+				row := eclipseType{s.ID, s.Name, packageOf(s), r.pathOf(s.Path), s.Library}
+				if name && (whole || simple == pattern) && !seen[row] {
+					rows = append(rows, row)
+					seen[row] = true
 				}
 			}
 			return found.Completeness, err
@@ -311,8 +313,10 @@ var eclipseSearchTypes = New(Spec{
 func packageOf(s lang.Symbol) string {
 	segments := strings.Split(s.ID, ".")
 	outermost := len(segments) - 1 - s.Depth
-	if _, entry, packed := strings.Cut(filepath.ToSlash(s.Path), "!/"); packed && s.Library {
-		if at := slices.Index(segments, strings.TrimSuffix(entry[strings.LastIndexByte(entry, '/')+1:], ".class")); at >= 0 {
+	_, entry, packed := strings.Cut(filepath.ToSlash(s.Path), "!/")
+	if packed && s.Library {
+		at := slices.Index(segments, strings.TrimSuffix(entry[strings.LastIndexByte(entry, '/')+1:], ".class"))
+		if at >= 0 {
 			outermost = at
 		}
 	}

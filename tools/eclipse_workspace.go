@@ -58,7 +58,8 @@ func (c *Call) eclipse(ctx context.Context) (w eclipseWorkspace, err error) {
 
 // place returns a file's project and workspace path. For a library's class, that is its archive.
 func (r *repository) place(file string) (project, workspacePath string) {
-	if archive, _, packed := strings.Cut(filepath.ToSlash(file), "!/"); packed && strings.HasSuffix(file, ".class") {
+	archive, _, packed := strings.Cut(filepath.ToSlash(file), "!/")
+	if packed && strings.HasSuffix(file, ".class") {
 		return "", filepath.FromSlash(archive)
 	}
 	at := r.parts.Holding(file)
@@ -161,13 +162,10 @@ func (c *Call) each(ctx context.Context, w eclipseWorkspace, ask func(*repositor
 	var failure error
 	_, untrusted := c.env.Workspace.OpenRoots(ctx, c.env.Roots)
 	for _, root := range untrusted {
-		all.Gaps = append(
-			all.Gaps,
-			lang.Gap{
-				Path:   root,
-				Reason: "your folder is not trusted, so it is not in the workspace; ask the user to run: " + workspace.TrustCommand(root),
-			},
-		)
+		all.Gaps = append(all.Gaps, lang.Gap{
+			Path:   root,
+			Reason: "your folder is not trusted, so it is not in the workspace; ask the user to run: " + workspace.TrustCommand(root),
+		})
 	}
 	answered := false
 	for _, r := range w {
@@ -176,7 +174,8 @@ func (c *Call) each(ctx context.Context, w eclipseWorkspace, ask func(*repositor
 		case err == nil:
 			answered = true
 		case fault.Is(err, fault.NotFound):
-			if unknown := *fault.From(err); failure == nil {
+			unknown := *fault.From(err)
+			if failure == nil {
 				failure = unknown.WithHint("%s", strings.ReplaceAll(unknown.Hint, "search_symbols", "eclipse_search_types"))
 			}
 			// The type may be unknown there only because a module did not load.
@@ -185,7 +184,8 @@ func (c *Call) each(ctx context.Context, w eclipseWorkspace, ask func(*repositor
 				covered.Gaps = append(covered.Gaps, lang.Gap{Path: r.Absolute(gap.Path), Reason: gap.Reason})
 			}
 		default:
-			failure, covered.Gaps = err, []lang.Gap{{Path: r.Root, Reason: fault.From(err).Error()}}
+			failure = err
+			covered.Gaps = []lang.Gap{{Path: r.Root, Reason: fault.From(err).Error()}}
 		}
 		for _, gap := range covered.Gaps {
 			gap.Path = r.pathOf(gap.Path)

@@ -110,7 +110,8 @@ func editedOf(root string, done code.Edited) edited {
 	result.Diff, result.DiffTruncated = done.Diff(maxDiff)
 	if done.Checked {
 		row := func(p lang.Problem) problemRow { return problemRowOf(root, p) }
-		result.NewProblems, result.ResolvedProblems = new([]problemRow), new([]problemRow)
+		result.NewProblems = new([]problemRow)
+		result.ResolvedProblems = new([]problemRow)
 		*result.NewProblems, result.NewProblemCount = firstRows(done.New, maxEditProblems, row)
 		*result.ResolvedProblems, result.ResolvedProblemCount = firstRows(done.Resolved, maxEditProblems, row)
 	}

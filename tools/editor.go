@@ -111,7 +111,8 @@ var getEditorContext = New(Spec{
 	if err != nil || hint != "" {
 		return editorContext{Hint: hint}, err
 	}
-	root, around := s.project.Root, code.Enclosing(ctx, s.project, s.file, held)
+	root := s.project.Root
+	around := code.Enclosing(ctx, s.project, s.file, held)
 	result := editorContext{HasActiveEditor: true, activeEditor: &activeEditor{
 		root,
 		s.Editor.Name(),
@@ -123,13 +124,10 @@ var getEditorContext = New(Spec{
 		around.Element,
 	}}
 	if result.cursor == nil {
-		around.Gaps = append(
-			around.Gaps,
-			lang.Gap{
-				Path:   s.Path,
-				Reason: "the cursor position needs the Sextant editor plugin; this is the most recently opened or changed file",
-			},
-		)
+		around.Gaps = append(around.Gaps, lang.Gap{
+			Path:   s.Path,
+			Reason: "the cursor position needs the Sextant editor plugin; this is the most recently opened or changed file",
+		})
 	}
 	result.gapped = (&gapped{len(around.Gaps) == 0, gapRows(root, around.Gaps)})
 	if held.Dirty {
@@ -181,7 +179,10 @@ var listOpenFiles = New(Spec{
 		return list, err
 	}
 	for _, reason := range desk.Unheard() {
-		covered.Gaps = append(covered.Gaps, lang.Gap{Path: list.Root, Reason: reason + ", so its open files may be out of date"})
+		covered.Gaps = append(covered.Gaps, lang.Gap{
+			Path:   list.Root,
+			Reason: reason + ", so its open files may be out of date",
+		})
 	}
 	var rows []openFileRow
 	for _, b := range desk.Buffers {
@@ -197,7 +198,8 @@ var listOpenFiles = New(Spec{
 			rows = append(rows, row)
 		}
 	}
-	if at := slices.IndexFunc(rows, func(row openFileRow) bool { return row.Active }); at > 0 {
+	at := slices.IndexFunc(rows, func(row openFileRow) bool { return row.Active })
+	if at > 0 {
 		active := rows[at]
 		rows = slices.Insert(slices.Delete(rows, at, at+1), 0, active)
 	}

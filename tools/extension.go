@@ -32,7 +32,8 @@ var portableName = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9_-]{0,63}$`)
 func CatalogueWith(added []Tool) ([]Tool, error) {
 	all := Catalogue()
 	for _, tool := range added {
-		if mistake := tool.mistakeAmong(all); mistake != "" {
+		mistake := tool.mistakeAmong(all)
+		if mistake != "" {
 			return nil, fmt.Errorf("the tool %q cannot be added: %s", tool.Name, mistake)
 		}
 		all = append(all, tool.asExtension())
@@ -60,7 +61,8 @@ func (t Tool) mistakeAmong(others []Tool) string {
 		return fmt.Sprintf("its result must be a struct, not %s", t.result)
 	}
 	for _, field := range reflect.VisibleFields(t.result) {
-		if name := jsonName(field); field.IsExported() && (name == "complete" || name == "gaps") {
+		name := jsonName(field)
+		if field.IsExported() && (name == "complete" || name == "gaps") {
 			return fmt.Sprintf("its result has the field %q, which Sextant fills in", name)
 		}
 	}

@@ -42,11 +42,13 @@ func TestAnAddedToolThatAsksNoProjectKeepsItsResult(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := all[len(all)-1].Run(t.Context(), Env{}, nil); got.Text != "{\n  \"Count\": 2\n}" {
+	got := all[len(all)-1].Run(t.Context(), Env{}, nil)
+	if got.Text != "{\n  \"Count\": 2\n}" {
 		t.Errorf("got %s", got.Text)
 	}
-	if got := Toolsets(all); !slices.Equal(got, append(slices.Clone(ownToolsets), "acme")) {
-		t.Errorf("the toolsets are %q", got)
+	toolsets := Toolsets(all)
+	if !slices.Equal(toolsets, append(slices.Clone(ownToolsets), "acme")) {
+		t.Errorf("the toolsets are %q", toolsets)
 	}
 }
 
@@ -63,7 +65,8 @@ func TestErrorCodesSurviveWrapping(t *testing.T) {
 		"timeout":   context.DeadlineExceeded,
 		"internal":  errors.New("plain"),
 	} {
-		if got := ErrorCode(err); got != want {
+		got := ErrorCode(err)
+		if got != want {
 			t.Errorf("%v has the code %q, want %q", err, got, want)
 		}
 	}

@@ -47,7 +47,8 @@ func TestEveryPartOfAnErrorIsBounded(t *testing.T) {
 
 func TestAnEnginesLastOutputIsKeptWhole(t *testing.T) {
 	message := "gopls crashed; its last output:\n" + strings.Repeat("x", 4<<10)
-	if got := faultOf(t, Failure(fault.New(fault.EngineFailed, "%s", message))); got.Message != message {
+	got := faultOf(t, Failure(fault.New(fault.EngineFailed, "%s", message)))
+	if got.Message != message {
 		t.Errorf("got %s", got.Message)
 	}
 }

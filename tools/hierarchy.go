@@ -76,7 +76,8 @@ var getTypeHierarchy = New(Spec{
 		return typeHierarchy{}, err
 	}
 	root := project.Root
-	result.Type, result.coverage = code.NameOf(root, found.Type), coverageOf(root, found.Completeness)
+	result.Type = code.NameOf(root, found.Type)
+	result.coverage = coverageOf(root, found.Completeness)
 	rows, page, err := paginate(args.paging, found.Relatives, result,
 		func(r code.Relative) any { return identify(r.Symbol) },
 		func(r code.Relative) relativeRow {

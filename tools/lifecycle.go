@@ -69,12 +69,14 @@ var manageProject = New(Spec{
 			Engines:  engineRows(status),
 			Gaps:     gapRows(status.Root, status.ImportFailures),
 		}
-		switch err := failures[i]; {
+		err := failures[i]
+		engineFailure := fault.Is(err, fault.EngineMissing, fault.EngineFailed)
+		switch {
 		case err == nil:
 		case fault.Is(err, fault.NotReady):
 			// Repeating a restart, as that error advises, would start it over.
 			result.Hint = "Engines are still starting. The action open, or any query, waits for them."
-		case args.Project != everyProject && (status.State != workspace.Active || !fault.Is(err, fault.EngineMissing, fault.EngineFailed)):
+		case args.Project != everyProject && (status.State != workspace.Active || !engineFailure):
 			return managed{}, err
 		default:
 			row.Error = fault.From(err).Error()

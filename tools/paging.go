@@ -63,7 +63,8 @@ func paginate[T, R any](p paging, items []T, others any, identity func(T) any, r
 	for _, item := range items {
 		fmt.Fprintln(digest, identity(item))
 	}
-	if _, fingerprint, _ := p.position(); p.Cursor != "" && fingerprint != digest.Sum32() {
+	_, fingerprint, _ := p.position()
+	if p.Cursor != "" && fingerprint != digest.Sum32() {
 		return nil, page{}, fault.New(fault.Conflict, "the results changed since that cursor was returned, or the other "+
 			"arguments differ").
 			WithHint("Start again without `cursor`.")
@@ -73,7 +74,8 @@ func paginate[T, R any](p paging, items []T, others any, identity func(T) any, r
 		return nil, page{}, err
 	}
 	const slack, margin = 400, len("    ,\n") // For the counts, and around each row.
-	rows, size := []R{}, len(rendered)+slack
+	rows := []R{}
+	size := len(rendered) + slack
 	for _, item := range items[from:to] {
 		next := row(item)
 		encoded, err := encode(next)

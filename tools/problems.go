@@ -88,7 +88,8 @@ var getProblems = New(Spec{
 		for _, problem := range found.Resolved[:min(len(found.Resolved), max(args.MaxResults, maxResolved))] {
 			resolved = append(resolved, row(problem))
 		}
-		list.Resolved, list.ResolvedCount = &resolved, new(len(found.Resolved))
+		list.Resolved = &resolved
+		list.ResolvedCount = new(len(found.Resolved))
 	}
 	list.Problems, list.page, err = paginate(args.paging, found.List, list, func(p lang.Problem) any { return p }, row)
 	return list, err

@@ -80,7 +80,9 @@ func shape(result reflect.Type) []string {
 		if field.Anonymous || !field.IsExported() {
 			continue
 		}
-		name, inner, list := jsonName(field), field.Type, false
+		name := jsonName(field)
+		inner := field.Type
+		list := false
 		if strings.Contains(field.Tag.Get("json"), ",omit") {
 			name += "?"
 		}

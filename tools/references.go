@@ -68,7 +68,8 @@ var findReferences = New(Spec{
 	if err != nil {
 		return referenceList{}, err
 	}
-	root, first := project.Root, found.Symbols[0]
+	root := project.Root
+	first := found.Symbols[0]
 	list := referenceList{Root: root, Resolved: code.NameOf(root, first), coverage: coverageOf(root, found.Completeness)}
 	if slices.ContainsFunc(found.Symbols, func(symbol lang.Symbol) bool { return symbol.ID != first.ID }) {
 		list.Resolved = code.FamilyOf(root, first)

@@ -72,7 +72,8 @@ func failureRowOf(root string, result run.Result) failureRow {
 func testDetailOf(root string, result run.Result) *testDetail {
 	detail := &testDetail{failureRow: failureRowOf(root, result), Status: string(result.Outcome)}
 	if result.Detail != nil {
-		detail.Trace, detail.Output = result.Trace, result.Output
+		detail.Trace = result.Trace
+		detail.Output = result.Output
 	}
 	return detail
 }
@@ -96,7 +97,8 @@ func runResultOf(report run.Report, err error) (runResult, error) {
 }
 
 func runStateOf(report run.Report) runState {
-	root, isBuild := report.Run.Project.Root, report.Run.Mode == run.BuildMode
+	root := report.Run.Project.Root
+	isBuild := report.Run.Mode == run.BuildMode
 	state := runState{
 		RunID: report.Run.ID, Status: string(report.Status), Message: report.Reason, Activity: report.Activity,
 		ElapsedSeconds: math.Round(report.Elapsed.Seconds()*100) / 100,
@@ -119,12 +121,14 @@ func runStateOf(report run.Report) runState {
 		Ignored: report.Counts[lang.Ignored],
 	}
 	c.TotalTests = c.Passed + c.Failed + c.Errors + c.Ignored
-	state.counts, state.Failures = &c, []failureRow{}
+	state.counts = &c
+	state.Failures = []failureRow{}
 	size := 0
 	for i, failure := range report.Failures {
 		row := failureRowOf(root, failure)
 		if size > wholeFailureBytes {
-			row.Message, row.Trace = text.Cut(row.Message, briefMessage), ""
+			row.Message = text.Cut(row.Message, briefMessage)
+			row.Trace = ""
 		}
 		encoded, _ := encode(row) // It holds only strings and numbers.
 		size += len(encoded)

@@ -63,7 +63,8 @@ var getConsoleOutput = New(Spec{
 	}
 	result := console{RunID: r.ID, Terminated: r.Ended()}
 	stdout, stderr := r.Console()
-	result.Stdout, result.Stderr = tail(stdout, args.TailLines), tail(stderr, args.TailLines)
+	result.Stdout = tail(stdout, args.TailLines)
+	result.Stderr = tail(stderr, args.TailLines)
 	result.Truncated = result.Stdout != stdout || result.Stderr != stderr
 	return result, nil
 })

@@ -53,10 +53,12 @@ func parametersOf(arguments reflect.Type) []parameter {
 		if p.kind == "" || p.kind == "array" && fieldType.Elem().Kind() != reflect.String {
 			panic(fmt.Sprintf("tools: argument %s has type %s, which a flat schema cannot hold", p.name, field.Type))
 		}
-		if choices := field.Tag.Get("enum"); choices != "" {
+		choices := field.Tag.Get("enum")
+		if choices != "" {
 			p.choices = strings.Split(choices, ",")
 		}
-		if bounds := field.Tag.Get("range"); bounds != "" {
+		bounds := field.Tag.Get("range")
+		if bounds != "" {
 			if _, err := fmt.Sscanf(bounds, "%d,%d", &p.least, &p.most); err != nil {
 				panic(fmt.Sprintf("tools: argument %s has the malformed range %q", p.name, bounds))
 			}
@@ -68,7 +70,8 @@ func parametersOf(arguments reflect.Type) []parameter {
 }
 
 func jsonName(field reflect.StructField) string {
-	if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
+	name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+	if name != "" {
 		return name
 	}
 	return field.Name
@@ -101,7 +104,8 @@ func (p parameter) schema() *jsonschema.Schema {
 		schema.Enum = append(schema.Enum, choice)
 	}
 	if p.bounded {
-		schema.Minimum, schema.Maximum = new(float64(p.least)), new(float64(p.most))
+		schema.Minimum = new(float64(p.least))
+		schema.Maximum = new(float64(p.most))
 	}
 	switch {
 	case p.defaultValue == "":

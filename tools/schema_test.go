@@ -29,8 +29,8 @@ func lint(where string, schema map[string]any, top bool) (faults []string) {
 			report("uses %s", keyword)
 		}
 	}
-	if choices, limited := schema["enum"].([]any); limited && schema["default"] != nil &&
-		!slices.Contains(choices, schema["default"]) {
+	choices, limited := schema["enum"].([]any)
+	if limited && schema["default"] != nil && !slices.Contains(choices, schema["default"]) {
 		report("has a default that is not among its choices")
 	}
 	if kind == "array" {
@@ -40,8 +40,8 @@ func lint(where string, schema map[string]any, top bool) (faults []string) {
 	properties, _ := schema["properties"].(map[string]any)
 	for name, value := range properties {
 		property, _ := value.(map[string]any)
-		if description, _ := property["description"].(string); description == "" || len(description) > maxDescription ||
-			!plainName.MatchString(name) {
+		description, _ := property["description"].(string)
+		if description == "" || len(description) > maxDescription || !plainName.MatchString(name) {
 			report("has an argument %q with a bad name or description", name)
 		}
 		faults = append(faults, lint(where+"."+name, property, false)...)
@@ -80,7 +80,8 @@ func TestEverySchemaIsOneThatAllClientsAccept(t *testing.T) {
 		for _, fault := range lint(tool.Name, schema, true) {
 			t.Error(fault)
 		}
-		if properties, _ := schema["properties"].(map[string]any); properties["project"] == nil && tool.Profile == Native {
+		properties, _ := schema["properties"].(map[string]any)
+		if properties["project"] == nil && tool.Profile == Native {
 			t.Errorf("%s takes no project", tool.Name)
 		}
 	}

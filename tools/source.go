@@ -76,7 +76,8 @@ var getSource = New(Spec{
 		if row.Truncated {
 			// A cut at a line end lets the caller continue from nextLine.
 			row.Source = string(characters[:room])
-			if end := strings.LastIndexByte(row.Source, '\n'); end >= 0 {
+			end := strings.LastIndexByte(row.Source, '\n')
+			if end >= 0 {
 				row.Source = row.Source[:end+1]
 			}
 			row.NextLine = row.Line + strings.Count(row.Source, "\n")

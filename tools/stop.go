@@ -98,7 +98,8 @@ func stopOf(root string, state *debug.State) *stop {
 	for _, variable := range state.Variables {
 		row := variableRow{variable.Name, valueOf(variable, maxLocalValue)}
 		if size > expandedBytes {
-			row.Fields, row.Elements = nil, nil
+			row.Fields = nil
+			row.Elements = nil
 		}
 		encoded, _ := encode(row) // It holds only strings and numbers.
 		size += len(encoded)

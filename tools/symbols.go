@@ -151,10 +151,7 @@ var findDefinition = New(Spec{
 	list := definitionList{Root: root, coverage: coverageOf(root, found.Completeness)}
 	list.Definitions, list.page, err = paginate(args.paging, found.List, list, identify, func(s lang.Symbol) definitionRow {
 		return definitionRow{
-			code.NameOf(
-				root,
-				s,
-			),
+			code.NameOf(root, s),
 			s.Kind,
 			text.Relative(root, s.Path),
 			s.At.Line,

@@ -120,12 +120,9 @@ var getTestResults = New(Spec{
 		return result, err
 	}
 	one, err := r.Result(args.Test)
-	result.Failures, result.OmittedFailures, result.Test = []failureRow{}, result.OmittedFailures+len(
-		result.Failures,
-	), testDetailOf(
-		r.Project.Root,
-		one,
-	)
+	result.OmittedFailures += len(result.Failures)
+	result.Failures = []failureRow{}
+	result.Test = testDetailOf(r.Project.Root, one)
 	return result, err
 })
 
@@ -161,7 +158,8 @@ func (c *Call) run(ctx context.Context, named inRun, none string, keep func(*run
 	if err != nil {
 		return nil, err
 	}
-	if r := run.Latest(project, keep); r != nil {
+	r := run.Latest(project, keep)
+	if r != nil {
 		return r, nil
 	}
 	return nil, fault.New(fault.NotFound, "%s in %s", none, project.Name()).

@@ -43,11 +43,14 @@ func EditBuffer(
 	if err != nil {
 		return after, false, err
 	}
-	name, shown := text.Relative(project.Root, buffer.Path), buffer.LastShown(change.Client)
-	switch resolution := cmp.Or(change.Version, shown); {
+	name := text.Relative(project.Root, buffer.Path)
+	shown := buffer.LastShown(change.Client)
+	resolution := cmp.Or(change.Version, shown)
+	switch {
 	case !change.Whole && change.Version == "":
 	case resolution == "":
-		return after, false, fault.New(fault.Conflict, "the buffer of %s has not been read, so replacing it could lose what the user typed", name).
+		return after, false, fault.New(fault.Conflict,
+			"the buffer of %s has not been read, so replacing it could lose what the user typed", name).
 			WithHint("Call read_buffer first.")
 	case resolution != before.Version():
 		return after, false, fault.New(fault.Conflict, "the buffer of %s changed since it was read", name).

@@ -35,19 +35,17 @@ func (w *callWalk) callees(ctx context.Context, symbol lang.Symbol) (finding[Cal
 		return finding[Call]{}, err
 	}
 	gaps := slices.Concat(w.engine.ImportFailures(), f.outline.gaps)
-	if unclosed := f.code.Err; unclosed != nil && len(f.outline.gaps) == 0 {
+	unclosed := f.code.Err
+	if unclosed != nil && len(f.outline.gaps) == 0 {
 		gaps = append(gaps, lang.Gap{Path: symbol.Path, Reason: unclosed.Error(), Local: true})
 	}
 	if len(mentions) > maxResolved {
 		line := f.document.AtByte(mentions[maxResolved].Offset).Line
-		gaps = append(
-			gaps,
-			lang.Gap{
-				Path:   symbol.Path,
-				Reason: fmt.Sprintf("%s is too long, and was read only up to line %d", symbol.Name, line),
-				Local:  true,
-			},
-		)
+		gaps = append(gaps, lang.Gap{
+			Path:   symbol.Path,
+			Reason: fmt.Sprintf("%s is too long, and was read only up to line %d", symbol.Name, line),
+			Local:  true,
+		})
 		mentions = mentions[:maxResolved]
 	}
 	w.resolved += len(mentions)
@@ -59,8 +57,8 @@ func (w *callWalk) callees(ctx context.Context, symbol lang.Symbol) (finding[Cal
 	var unknown []string
 	for i, mention := range mentions {
 		at := f.document.AtByte(mention.Offset)
-		if len(meanings[i]) == 0 && mention.Form == syntax.Called && !mention.Keyword &&
-			(w.declared[mention.Name] || w.scope == ScopeLibraries || f.imports(mention.Name)) {
+		unresolvedCall := len(meanings[i]) == 0 && mention.Form == syntax.Called && !mention.Keyword
+		if unresolvedCall && (w.declared[mention.Name] || w.scope == ScopeLibraries || f.imports(mention.Name)) {
 			unknown = append(unknown, fmt.Sprintf("%s on line %d", mention.Name, at.Line))
 		}
 		for _, resolution := range meanings[i] {
@@ -72,8 +70,8 @@ func (w *callWalk) callees(ctx context.Context, symbol lang.Symbol) (finding[Cal
 				return finding[Call]{}, err
 			}
 			callees := []lang.Symbol{constructor}
-			if constructor.Kind != resolution.Kind &&
-				(constructor.Path != resolution.Path || !resolution.Extent.Contains(constructor.At)) {
+			inherited := constructor.Path != resolution.Path || !resolution.Extent.Contains(constructor.At)
+			if constructor.Kind != resolution.Kind && inherited {
 				callees = []lang.Symbol{resolution, constructor} // An inherited one does not say which class is made.
 			}
 			for _, callee := range callees {
@@ -93,10 +91,11 @@ func (w *callWalk) callees(ctx context.Context, symbol lang.Symbol) (finding[Cal
 		}
 	}
 	if unknown != nil {
-		gaps = append(
-			gaps,
-			lang.Gap{Path: symbol.Path, Local: true, Reason: "these calls do not resolve: " + text.Cut(strings.Join(unknown, ", "), 200)},
-		)
+		gaps = append(gaps, lang.Gap{
+			Path:   symbol.Path,
+			Local:  true,
+			Reason: "these calls do not resolve: " + text.Cut(strings.Join(unknown, ", "), 200),
+		})
 	}
 	return found(calls, gaps, nil)
 }
@@ -133,7 +132,8 @@ func (w *callWalk) mentions(ctx context.Context, f *callFile, symbol lang.Symbol
 		if err != nil {
 			return nil, err
 		}
-		w.declared, w.functions = map[string]bool{}, map[string]bool{}
+		w.declared = map[string]bool{}
+		w.functions = map[string]bool{}
 		for _, declaration := range declarations {
 			name := strings.TrimPrefix(declaration.Name, "#")
 			w.declared[name] = true
@@ -147,9 +147,10 @@ func (w *callWalk) mentions(ctx context.Context, f *callFile, symbol lang.Symbol
 		}
 		// A function can be passed on by its bare name, but most such names are variables.
 		qualifies := strings.HasPrefix(f.document.Text[mention.Offset+len(mention.Name):], ".")
-		if mention.Form == syntax.Mentioned && !w.functions[mention.Name] &&
-			(qualifies || w.scope != ScopeLibraries && (w.declared[mention.Name] || !f.imports(mention.Name))) {
-			return true
+		if mention.Form == syntax.Mentioned && !w.functions[mention.Name] {
+			if qualifies || w.scope != ScopeLibraries && (w.declared[mention.Name] || !f.imports(mention.Name)) {
+				return true
+			}
 		}
 		return mention.Form < syntax.Instantiated && f.code.OnlyLinks(mention.Offset)
 	}), nil
@@ -203,8 +204,8 @@ func (w *callWalk) constructorOf(ctx context.Context, class lang.Symbol) (lang.S
 		}
 	}
 	// Declarations with one name are signatures of the last, which has the body.
-	if len(constructors) == 0 ||
-		slices.ContainsFunc(constructors, func(other lang.Symbol) bool { return other.ID != constructors[0].ID }) {
+	differs := func(other lang.Symbol) bool { return other.ID != constructors[0].ID }
+	if len(constructors) == 0 || slices.ContainsFunc(constructors, differs) {
 		return class, err
 	}
 	return constructors[len(constructors)-1], err

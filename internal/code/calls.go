@@ -63,8 +63,10 @@ func CallHierarchy(ctx context.Context, project *workspace.Project, search CallS
 		if err != nil {
 			return err
 		}
-		if first := resolution.symbols[0]; first.Kind == lang.Package || first.Kind == lang.Label {
-			return fault.New(fault.InvalidArgument, "%s is a %s, which is not callable", NameOf(project.Root, first), first.Kind).
+		first := resolution.symbols[0]
+		if first.Kind == lang.Package || first.Kind == lang.Label {
+			return fault.New(fault.InvalidArgument,
+				"%s is a %s, which is not callable", NameOf(project.Root, first), first.Kind).
 				WithHint("Name a function, a method or a class. For other symbols, use find_references.")
 		}
 		key := workspace.KeyOf("calls", search.Callees, search.Depth, s.scope, keyOf(resolution.symbols...))
@@ -189,20 +191,24 @@ func (w *callWalk) walk(ctx context.Context, targets []lang.Symbol, search CallS
 			}
 			more, err := step(ctx, symbol)
 			if fault.Is(err, fault.Unsupported, fault.OutsideProject) && (depth > 1 || len(level) > 1) {
-				more.gaps = []lang.Gap{{Path: symbol.Path, Reason: NameOf(w.root, symbol) + " was not followed: " + fault.From(err).Message}}
+				reason := NameOf(w.root, symbol) + " was not followed: " + fault.From(err).Message
+				more.gaps = []lang.Gap{{Path: symbol.Path, Reason: reason}}
 			} else if err != nil {
 				return graph, err
 			}
 			for _, call := range more.items {
-				call.Parent, call.Depth = symbol, depth
+				call.Parent = symbol
+				call.Depth = depth
 				calls = append(calls, call)
 			}
 			*gaps = append(*gaps, more.gaps...)
 		}
-		calls, level = inOrder(calls), nil
+		calls = inOrder(calls)
+		level = nil
 		for _, call := range calls {
 			if !call.leaf && !call.library && (!call.test || w.scope != ScopeProduction) && !seen[placeOf(call.Symbol)] {
-				seen[placeOf(call.Symbol)], level = true, append(level, call.Symbol)
+				seen[placeOf(call.Symbol)] = true
+				level = append(level, call.Symbol)
 			}
 		}
 		graph.calls = append(graph.calls, calls...)
@@ -257,7 +263,8 @@ func (w *callWalk) callers(ctx context.Context, symbol lang.Symbol) (finding[Cal
 		if f.code != nil {
 			offset := f.document.ByteOffset(reference.At)
 			form = f.code.FormAt(offset)
-			constructs := symbol.Kind.IsType() && form == syntax.Selected && strings.HasPrefix(f.document.Text[offset:], symbol.Name+"::new")
+			constructs := symbol.Kind.IsType() && form == syntax.Selected &&
+				strings.HasPrefix(f.document.Text[offset:], symbol.Name+"::new")
 			if !isCall(symbol, form) && !constructs || form < syntax.Instantiated && f.code.OnlyLinks(offset) {
 				continue
 			}
@@ -268,10 +275,11 @@ func (w *callWalk) callers(ctx context.Context, symbol lang.Symbol) (finding[Cal
 		}
 		for _, declaration := range f.outline.items {
 			// Of several with one name, the one that holds the call.
-			if declaration.ID != "" && declaration.ID == reference.Enclosing &&
-				(call.Symbol.Path == "" || declaration.Extent.Contains(reference.At)) {
+			sameName := declaration.ID != "" && declaration.ID == reference.Enclosing
+			if sameName && (call.Symbol.Path == "" || declaration.Extent.Contains(reference.At)) {
 				// Code in the body of a type runs when that is loaded, which no call does.
-				call.Symbol, call.leaf = declaration, declaration.Kind.IsType()
+				call.Symbol = declaration
+				call.leaf = declaration.Kind.IsType()
 			}
 		}
 		calls = append(calls, call)

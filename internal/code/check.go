@@ -87,12 +87,10 @@ func (w *editTx) checkInMemory(ctx context.Context) error {
 		case !errors.Is(err, workspace.ErrNeedsDisk):
 			return err
 		case w.DryRun:
-			w.add(
-				lang.Gap{
-					Path:   w.project.Root,
-					Reason: language.EngineName + " checks such an edit only once it is written, so a dry run does not show its problems",
-				},
-			)
+			w.add(lang.Gap{
+				Path:   w.project.Root,
+				Reason: language.EngineName + " checks such an edit only once it is written, so a dry run does not show its problems",
+			})
 		}
 	}
 	return nil
@@ -109,7 +107,8 @@ func (w *editTx) question(language *lang.Language) func(context.Context, lang.En
 			return v, err
 		}
 		if err = probe(ctx, engine); fault.Is(err, fault.Conflict) {
-			v.conflict, err = err, nil
+			v.conflict = err
+			err = nil
 		}
 		return v, err
 	}
@@ -173,12 +172,11 @@ func (w *editTx) validate() error {
 	if !w.guarded() {
 		return nil
 	}
-	if broken := slices.DeleteFunc(
+	broken := slices.DeleteFunc(
 		slices.Clone(w.outcome.New),
 		func(p lang.Problem) bool { return p.Severity != lang.Error },
-	); len(
-		broken,
-	) > 0 {
+	)
+	if len(broken) > 0 {
 		refusal := refuse("the edit would add %s", counted(len(broken), "compile error"))
 		for _, p := range broken[:min(len(broken), maxPlaces)] {
 			refusal.Problems = append(refusal.Problems, lineOf(w.project.Root, p.Path, p.At, p.Message, p.Text))

@@ -37,11 +37,14 @@ func Complete(ctx context.Context, project *workspace.Project, path string, at t
 				WithHint("Name a file in the project.")
 		}
 		// The cursor can stand after the last line end, and after the last character of a line.
-		if last := source.Document.AtByte(len(source.Document.Text)); at.Line > last.Line {
-			return fault.New(fault.InvalidArgument, "%s has %d lines, so there is no line %d", path, source.Document.LineCount(), at.Line).
+		last := source.Document.AtByte(len(source.Document.Text))
+		if at.Line > last.Line {
+			return fault.New(fault.InvalidArgument,
+				"%s has %d lines, so there is no line %d", path, source.Document.LineCount(), at.Line).
 				WithHint("Completions are for the file as it is on disk; write the start of the code first.")
 		}
-		if end := utf8.RuneCountInString(source.Document.Line(at.Line)) + 1; at.Column > end {
+		end := utf8.RuneCountInString(source.Document.Line(at.Line)) + 1
+		if at.Column > end {
 			return fault.New(fault.InvalidArgument, "line %d of %s ends at column %d", at.Line, path, end).
 				WithHint("Completions are for the file as it is on disk. The line is: %s", source.Document.Excerpt(at))
 		}
@@ -53,7 +56,8 @@ func Complete(ctx context.Context, project *workspace.Project, path string, at t
 				return found(engine.Completions(ctx, file.Path, at))
 			},
 		)
-		answer.Path, answer.List = file.Path, offered.items
+		answer.Path = file.Path
+		answer.List = offered.items
 		answer.add(offered.gaps...)
 		return err
 	})

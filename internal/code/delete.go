@@ -170,20 +170,14 @@ func (d *deletion) refuseIfUsed(ctx context.Context, what string, symbols []lang
 			return nil, err
 		}
 		for _, use := range group.Uses {
-			if place := lineOf(
-				root,
-				use.Path,
-				use.At,
-				"",
-				use.Text,
-			); !use.Declares && use.Access != lang.Doc && !d.goes(use) &&
-				!slices.Contains(usages, place) {
+			place := lineOf(root, use.Path, use.At, "", use.Text)
+			if !use.Declares && use.Access != lang.Doc && !d.goes(use) && !slices.Contains(usages, place) {
 				usages = append(usages, place)
 			}
 		}
 		// A member that goes with its type is not missed by the library.
-		if len(symbols) == 1 ||
-			!slices.ContainsFunc(symbols, func(other lang.Symbol) bool { return strings.HasPrefix(symbol.ID, other.ID+"#") }) {
+		isOwner := func(other lang.Symbol) bool { return strings.HasPrefix(symbol.ID, other.ID+"#") }
+		if len(symbols) == 1 || !slices.ContainsFunc(symbols, isOwner) {
 			if err := group.refuseInherited(root); refusal == nil {
 				refusal = err
 			}

@@ -31,7 +31,8 @@ func FindFiles(ctx context.Context, project *workspace.Project, query string, fi
 		return answer, err
 	}
 	if wanted == "" {
-		return answer, fault.New(fault.InvalidArgument, "%q contains no file name", query).WithHint("Pass part of a name, or * for all files.")
+		return answer, fault.New(fault.InvalidArgument, "%q contains no file name", query).
+			WithHint("Pass part of a name, or * for all files.")
 	}
 	files, err := listFiles(ctx, project, filter, &answer.FileCompleteness)
 	grades := map[string]int{}
@@ -41,7 +42,8 @@ func FindFiles(ctx context.Context, project *workspace.Project, query string, fi
 		}
 		relative := foldName(filepath.ToSlash(text.Relative(project.Root, f.path)))
 		if grade, fits := gradeFile(relative, wanted, isGlob); fits {
-			grades[f.path], answer.Paths = grade, append(answer.Paths, f.path)
+			grades[f.path] = grade
+			answer.Paths = append(answer.Paths, f.path)
 		}
 	}
 	slices.SortStableFunc(answer.Paths, func(a, b string) int { return grades[a] - grades[b] })

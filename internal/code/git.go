@@ -85,7 +85,8 @@ func runGit(ctx context.Context, project *workspace.Project, dir string, args ..
 	args = append([]string{"--no-optional-locks", "-c", "core.fsmonitor=false"}, args...)
 	output, err := proc.Output(ctx, proc.Spec{Path: program, Args: args, Dir: dir, Env: append(env, "LC_ALL=C")})
 	if exit, failed := errors.AsType[*proc.ExitError](err); failed && strings.Contains(exit.Tail, "not a git repository") {
-		return "", fault.New(fault.Unsupported, "%s is not in a git repository", dir).WithHint("Use find_file to list its files.")
+		return "", fault.New(fault.Unsupported, "%s is not in a git repository", dir).
+			WithHint("Use find_file to list its files.")
 	} else if failed {
 		return "", fault.New(fault.EngineFailed, "%v", exit).WithHint("Ask the user to run `git status` in %s.", dir)
 	}
@@ -111,7 +112,11 @@ func parseGitStatus(report, top string) (state GitState) {
 		case kind == "u":
 			conflicts = append(conflicts, GitChange{Path: pathAfter(9), Unstaged: "conflicted"})
 		case kind == "1":
-			state.Changes = append(state.Changes, GitChange{Path: pathAfter(7), Staged: gitStates[rest[0]], Unstaged: gitStates[rest[1]]})
+			state.Changes = append(state.Changes, GitChange{
+				Path:     pathAfter(7),
+				Staged:   gitStates[rest[0]],
+				Unstaged: gitStates[rest[1]],
+			})
 		case kind == "2" && i+1 < len(records):
 			i++
 			state.Changes = append(
@@ -125,7 +130,8 @@ func parseGitStatus(report, top string) (state GitState) {
 }
 
 func (s *GitState) readHeader(header string) {
-	switch key, value, _ := strings.Cut(header, " "); {
+	key, value, _ := strings.Cut(header, " ")
+	switch {
 	case key == "branch.oid" && value != "(initial)":
 		s.Commit = value
 	case key == "branch.head" && value != "(detached)":
@@ -135,7 +141,8 @@ func (s *GitState) readHeader(header string) {
 	case key == "branch.ab":
 		var ahead, behind int
 		if _, err := fmt.Sscanf(value, "+%d -%d", &ahead, &behind); err == nil {
-			s.Ahead, s.Behind = &ahead, &behind
+			s.Ahead = &ahead
+			s.Behind = &behind
 		}
 	}
 }

@@ -36,7 +36,8 @@ func expansionOf(glob string) expansion {
 	var open []group
 	empty := expansion{count: 1}
 	current := empty
-	escaped, inClass := false, false
+	escaped := false
+	inClass := false
 	for _, c := range []byte(glob) {
 		plain := escaped || inClass
 		last := len(open) - 1

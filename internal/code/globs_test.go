@@ -18,7 +18,8 @@ func TestTheExpansionOfBracesIsCounted(t *testing.T) {
 		"[{]a,b[}]":  {1, 9},
 		"{a,[}],b}":  {3, 5},
 	} {
-		if got := expansionOf(glob); got != want {
+		got := expansionOf(glob)
+		if got != want {
 			t.Errorf("%s gives %+v; want %+v", glob, got, want)
 		}
 	}
@@ -36,7 +37,8 @@ func TestAGlobSetMatchesWhatItsPatternMatchesAsAGlob(t *testing.T) {
 		}
 		want := glob == "" || strings.HasPrefix(path+"/", glob+"/") ||
 			doublestar.MatchUnvalidated(glob, path) || doublestar.MatchUnvalidated(glob+"/**", path)
-		if got := newGlobSet([]string{pattern}).matches(path); got != want {
+		got := newGlobSet([]string{pattern}).matches(path)
+		if got != want {
 			t.Fatalf("got %v", got)
 		}
 	})

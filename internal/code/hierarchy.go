@@ -48,7 +48,8 @@ func TypeHierarchy(
 		}
 		answer.Type = resolution.symbols[0]
 		if !answer.Type.Kind.IsType() {
-			return fault.New(fault.InvalidArgument, "%s is a %s, not a type", NameOf(project.Root, answer.Type), answer.Type.Kind).
+			return fault.New(fault.InvalidArgument,
+				"%s is a %s, not a type", NameOf(project.Root, answer.Type), answer.Type.Kind).
 				WithHint("Name a class, an interface or another type.")
 		}
 		for _, direction := range directions {

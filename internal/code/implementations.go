@@ -34,9 +34,11 @@ func Implementations(
 		if err != nil {
 			return err
 		}
-		if first := resolution.symbols[0]; first.Kind == lang.Package || first.Kind == lang.Label ||
-			first.Kind == lang.Variable && first.ID == "" {
-			return fault.New(fault.InvalidArgument, "%s is a %s, which cannot be implemented", NameOf(project.Root, first), first.Kind).
+		first := resolution.symbols[0]
+		isLocal := first.Kind == lang.Variable && first.ID == ""
+		if first.Kind == lang.Package || first.Kind == lang.Label || isLocal {
+			return fault.New(fault.InvalidArgument,
+				"%s is a %s, which cannot be implemented", NameOf(project.Root, first), first.Kind).
 				WithHint("Name a type or a method.")
 		}
 		var hits []hit

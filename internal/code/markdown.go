@@ -47,7 +47,8 @@ func headings(path string) ([]lang.Symbol, *text.Document, error) {
 		}
 		for last := len(open) - 1; last >= 0 && levels[last] >= level; last-- {
 			sections[open[last]].Extent.End = text.Position{Line: line, Column: len([]rune(plain.Line(line))) + 1}
-			open, levels = open[:last], levels[:last]
+			open = open[:last]
+			levels = levels[:last]
 		}
 	}
 	// A heading in a quotation or a list starts no section.
@@ -68,7 +69,8 @@ func headings(path string) ([]lang.Symbol, *text.Document, error) {
 			Name: name, Kind: headingKind, Path: path, At: at, Extent: text.Range{Start: text.Position{Line: at.Line, Column: 1}},
 			Depth: len(open), Signature: strings.Repeat("#", heading.Level) + " " + name, Handle: fmt.Sprint(at),
 		})
-		open, levels = append(open, len(sections)-1), append(levels, heading.Level)
+		open = append(open, len(sections)-1)
+		levels = append(levels, heading.Level)
 	}
 	endAfter(0, plain.LineCount())
 	return sections, document, nil
@@ -91,7 +93,8 @@ func sectionsOf(project *workspace.Project, target Target) ([]lang.Symbol, *text
 			(target.Line != 0 || !strings.EqualFold(section.Name, strings.TrimLeft(target.Symbol, "# ")))
 	})
 	if err == nil && len(sections) == 0 {
-		err = fault.New(fault.NotFound, "%s has no heading that matches %s", target.Path, cmp.Or(target.Symbol, fmt.Sprint("line ", target.Line))).
+		err = fault.New(fault.NotFound,
+			"%s has no heading that matches %s", target.Path, cmp.Or(target.Symbol, fmt.Sprint("line ", target.Line))).
 			WithHint("Call get_outline to list its headings.")
 	}
 	return sections, document, err

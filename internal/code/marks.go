@@ -45,12 +45,14 @@ func (m *marks) find(name string) (*check, error) {
 	defer m.mu.Unlock()
 	at := slices.IndexFunc(m.entries, func(entry mark) bool { return entry.name == name })
 	if at < 0 {
-		return nil, fault.New(fault.NotFound, "the mark %q is unknown: only a project's last %d marks are kept, until Sextant exits", name, maxMarks).
+		return nil, fault.New(fault.NotFound,
+			"the mark %q is unknown: only a project's last %d marks are kept, until Sextant exits", name, maxMarks).
 			WithHint("Call without `since` for all problems and a new mark.")
 	}
 	// A mark in use moves up, but not past the latest check.
 	entry := m.entries[at]
-	if last := len(m.entries) - 1; at < last {
+	last := len(m.entries) - 1
+	if at < last {
 		m.entries = slices.Insert(slices.Delete(m.entries, at, at+1), last-1, entry)
 	}
 	return entry.check, nil
@@ -77,7 +79,8 @@ func (c *check) since(earlier *check, more ...func(lang.Problem) string) (added,
 		return fmt.Sprint(p.Severity, p.Code, positions.ReplaceAllString(p.Message, "$1$3"))
 	}
 	line := func(p lang.Problem) string { return strings.Join(strings.Fields(p.Text), "") }
-	added, resolved = slices.Clone(c.problems), slices.Clone(earlier.problems)
+	added = slices.Clone(c.problems)
+	resolved = slices.Clone(earlier.problems)
 	always := func(lang.Problem) bool { return true }
 	gone := func(p lang.Problem) bool {
 		_, err := os.Stat(p.Path)
@@ -109,8 +112,10 @@ func cancel(
 	}
 	paired := make([]bool, len(old))
 	for _, problem := range current {
-		if queue := waiting[key(problem)]; len(queue) > 0 {
-			paired[queue[0]], waiting[key(problem)] = true, queue[1:]
+		queue := waiting[key(problem)]
+		if len(queue) > 0 {
+			paired[queue[0]] = true
+			waiting[key(problem)] = queue[1:]
 		} else {
 			added = append(added, problem)
 		}

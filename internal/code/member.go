@@ -50,7 +50,8 @@ func EditMember(
 			}
 			m := member{Document: withNewlines(document), language: resolution.snapshot.Language, name: NameOf(project.Root, symbol)}
 			if symbol.Extent.Start.Line == 0 {
-				return fault.New(fault.Unsupported, "%s has no source of its own", m.name).WithHint("Edit the declaration that it is generated from.")
+				return fault.New(fault.Unsupported, "%s has no source of its own", m.name).
+					WithHint("Edit the declaration that it is generated from.")
 			}
 			extent := withIndentation(m.Document, symbol.Extent)
 			m.start = m.ByteOffset(extent.Start)
@@ -111,7 +112,8 @@ func (m member) span(action, content string) (edit.Span, error) {
 	}
 	body, found := m.language.Grammar.Scan(m.Text).Body(m.at, m.end)
 	if !found {
-		return edit.Span{}, fault.New(fault.InvalidArgument, "%s has no block body", m.name).WithHint("Use the action `replace`.")
+		return edit.Span{}, fault.New(fault.InvalidArgument, "%s has no block body", m.name).
+			WithHint("Use the action `replace`.")
 	}
 	if action == ReplaceBody {
 		return m.replaceBody(body, content), nil
@@ -133,10 +135,15 @@ func (m member) distance(neighbour, indent string) string {
 
 // inner returns the indentation of what is in a body.
 func (m member) inner(body syntax.Span) string {
-	for _, source := range []struct{ text, outer string }{{m.Text[body.Start:body.End], m.indent}, {m.language.Grammar.Mask(m.Text), ""}} {
+	sources := []struct{ text, outer string }{
+		{m.Text[body.Start:body.End], m.indent},
+		{m.language.Grammar.Mask(m.Text), ""},
+	}
+	for _, source := range sources {
 		_, rest, _ := strings.Cut(source.text, "\n")
 		for line := range strings.Lines(rest) {
-			if indent := text.Indentation(line); strings.TrimSpace(line) != "" && len(indent) > len(source.outer) {
+			indent := text.Indentation(line)
+			if strings.TrimSpace(line) != "" && len(indent) > len(source.outer) {
 				return m.indent + indent[len(source.outer):]
 			}
 		}
@@ -153,7 +160,8 @@ func (m member) closed(content string) string {
 
 func (m member) replaceBody(body syntax.Span, content string) edit.Span {
 	trimmed := strings.TrimSpace(content)
-	if whole, braced := m.language.Grammar.Scan(trimmed).Body(0, len(trimmed)); braced && !m.language.Grammar.Indented() && whole.Start == 1 {
+	whole, braced := m.language.Grammar.Scan(trimmed).Body(0, len(trimmed))
+	if braced && !m.language.Grammar.Indented() && whole.Start == 1 {
 		content = trimmed[whole.Start:whole.End]
 	}
 	if strings.TrimSpace(content) == strings.TrimSpace(m.Text[body.Start:body.End]) {
@@ -163,7 +171,8 @@ func (m member) replaceBody(body syntax.Span, content string) edit.Span {
 }
 
 func (m member) insertInto(body syntax.Span, content string) edit.Span {
-	inner, present := m.inner(body), strings.TrimRight(m.Text[body.Start:body.End], " \t\n")
+	inner := m.inner(body)
+	present := strings.TrimRight(m.Text[body.Start:body.End], " \t\n")
 	fitted := m.fit(content, inner)
 	separator := "\n"
 	if present != "" && strings.Contains(fitted, "\n") {
@@ -179,10 +188,11 @@ func (m member) insertInto(body syntax.Span, content string) edit.Span {
 func (m member) fit(content, indent string) string {
 	content = strings.TrimRight(content, " \t\n")
 	content = content[strings.LastIndexByte(content[:len(content)-len(strings.TrimLeft(content, " \t\n"))], '\n')+1:]
-	own, scanned := text.Indentation(content), m.language.Grammar.Scan(content)
+	own := text.Indentation(content)
+	scanned := m.language.Grammar.Scan(content)
 	// Only the first line may have lost its indentation, which the closing one then shows.
-	if last := content[strings.LastIndexByte(content, '\n')+1:]; own == "" && text.Indentation(last) == indent &&
-		strings.HasPrefix(last, indent+"}") {
+	last := content[strings.LastIndexByte(content, '\n')+1:]
+	if own == "" && text.Indentation(last) == indent && strings.HasPrefix(last, indent+"}") {
 		return indent + content
 	}
 	var fitted strings.Builder

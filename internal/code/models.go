@@ -96,12 +96,10 @@ func checkTaskName(ctx context.Context, view *workspace.View, taskName string, c
 	}
 	language, err := view.Language(bpmn.Language)
 	if err != nil || !slices.Contains(view.Languages(), language) {
-		coverage.add(
-			lang.Gap{
-				Path:   view.Project.Root,
-				Reason: "the project has no Java sources, so the class and method of " + taskName + " are not checked",
-			},
-		)
+		coverage.add(lang.Gap{
+			Path:   view.Project.Root,
+			Reason: "the project has no Java sources, so the class and method of " + taskName + " are not checked",
+		})
 		return nil //nolint:nilerr // A repository may hold only processes.
 	}
 	snapshot, err := view.Open(ctx, language)
@@ -110,7 +108,8 @@ func checkTaskName(ctx context.Context, view *workspace.View, taskName string, c
 	}
 	var near []string
 	for _, at := range cuts {
-		class, method := taskName[:at], taskName[at+1:]
+		class := taskName[:at]
+		method := taskName[at+1:]
 		types, err := typesNear(ctx, snapshot, class)
 		if err != nil {
 			return err
@@ -128,8 +127,10 @@ func checkTaskName(ctx context.Context, view *workspace.View, taskName string, c
 	slices.SortFunc(near, func(a, b string) int {
 		return cmp.Or(distance(taskName, a)-distance(taskName, b), strings.Compare(a, b))
 	})
-	near, hint := slices.Compact(near), "The candidates are the closest matches. Nothing was written."
-	if failures := snapshot.ImportFailures(); len(failures) > 0 {
+	near = slices.Compact(near)
+	hint := "The candidates are the closest matches. Nothing was written."
+	failures := snapshot.ImportFailures()
+	if len(failures) > 0 {
 		hint += " It may also be in code that failed to load: " + failures[0].Reason
 	}
 	return fault.New(fault.NotFound, "no Java method matches the taskName %s", taskName).
@@ -156,7 +157,8 @@ func typesNear(ctx context.Context, snapshot *workspace.Snapshot, class string) 
 			library, err := engine.LibrarySymbols(ctx, name, true)
 			types := slices.DeleteFunc(slices.Concat(own, library), func(s lang.Symbol) bool { return !s.Kind.IsType() || s.ID == "" })
 			slices.SortStableFunc(types, func(a, b lang.Symbol) int { return distance(class, a.ID) - distance(class, b.ID) })
-			if at := slices.IndexFunc(types, func(s lang.Symbol) bool { return s.ID == class }); at >= 0 {
+			at := slices.IndexFunc(types, func(s lang.Symbol) bool { return s.ID == class })
+			if at >= 0 {
 				return types[at : at+1], err
 			}
 			return types[:min(len(types), 3)], err

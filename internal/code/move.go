@@ -102,8 +102,10 @@ func refuseNewExtension(project *workspace.Project, from, to string, options Edi
 		return nil
 	}
 	destination := text.Relative(project.Root, to)
-	return fault.New(fault.Conflict, "%s would lose its extension, and no longer be a %s source", text.Relative(project.Root, from), language.Title).
-		WithHint("No files were changed. To move it into a folder, pass %s/ as `destination`. To rename it to %s, pass `force`.", destination, destination)
+	return fault.New(fault.Conflict,
+		"%s would lose its extension, and no longer be a %s source", text.Relative(project.Root, from), language.Title).
+		WithHint("No files were changed. To move it into a folder, pass %s/ as `destination`. To rename it to %s, pass `force`.",
+			destination, destination)
 }
 
 func updateImportsForMove(
@@ -114,7 +116,8 @@ func updateImportsForMove(
 	answer *proposal,
 	options EditOptions,
 ) error {
-	project, language := o.view.Project, answer.language
+	project := o.view.Project
+	language := answer.language
 	snapshot, err := o.view.Open(ctx, language)
 	if err != nil {
 		return err
@@ -133,7 +136,8 @@ func updateImportsForMove(
 	}
 	gaps = slices.Concat(gaps, unindexedGaps(o.view, language, compiledFilter{root: project.Root}))
 	answer.add(gaps...)
-	if overlay := updates.Overlay(); !options.Force {
+	overlay := updates.Overlay()
+	if !options.Force {
 		if err := o.refuseUnreadable(language); err != nil {
 			return err
 		}
@@ -151,7 +155,8 @@ func updateImportsForMove(
 // mentionsOfPath returns the lines that still spell the end of a path, with slashes or with dots.
 // to is empty for a path that is deleted.
 func mentionsOfPath(o *occurrences, answer *proposal, from, to string) []TextMatch {
-	parent, name := filepath.Base(filepath.Dir(from)), filepath.Base(from)
+	parent := filepath.Base(filepath.Dir(from))
+	name := filepath.Base(from)
 	var words []string
 	if filepath.Dir(from) != answer.Root {
 		words = append(words, parent+"/"+stemOf(from), parent+"."+stemOf(from))

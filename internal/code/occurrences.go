@@ -141,7 +141,8 @@ func (o *occurrences) outdatedBy(changed []string) string {
 func (o *occurrences) in(path string, document *text.Document, word string) []occurrence {
 	offsets := text.WordOffsets(document.Text, word)
 	var grammar *syntax.Grammar
-	if language := o.view.Project.LanguageOf(path); language != nil && offsets != nil {
+	language := o.view.Project.LanguageOf(path)
+	if language != nil && offsets != nil {
 		grammar = language.Grammar
 	}
 	scanned := grammar.Scan(document.Text)
@@ -193,7 +194,8 @@ func (o *occurrences) refuseUncovered(
 	word string,
 	doubtful func(occurrence) bool,
 ) error {
-	refusal, files := refuse(""), 0
+	refusal := refuse("")
+	files := 0
 	for _, path := range slices.Sorted(maps.Keys(o.documents)) {
 		at := slices.IndexFunc(gaps, func(gap lang.Gap) bool { return o.hides(gap, language, path) })
 		if at < 0 {
@@ -218,7 +220,8 @@ func (o *occurrences) refuseUncovered(
 
 // hides reports whether a gap stands for a file that could use the language's symbols.
 func (o *occurrences) hides(gap lang.Gap, language *lang.Language, path string) bool {
-	own, sample := o.view.Project.LanguageOf(path), o.view.Project.LanguageOf(gap.Path)
+	own := o.view.Project.LanguageOf(path)
+	sample := o.view.Project.LanguageOf(gap.Path)
 	switch {
 	case gap.Path == path && own != nil:
 		return true

@@ -77,7 +77,8 @@ func findOverrideGroup(ctx context.Context, engine lang.Engine, symbols []lang.S
 		if err != nil {
 			return overrideGroup{}, err
 		}
-		k.Uses, k.gaps = append(k.Uses, uses...), append(k.gaps, gaps...)
+		k.Uses = append(k.Uses, uses...)
+		k.gaps = append(k.gaps, gaps...)
 	}
 	k.Uses = slices.DeleteFunc(k.Uses, func(use lang.Reference) bool { return use.Library })
 	slices.SortStableFunc(

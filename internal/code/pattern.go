@@ -93,10 +93,8 @@ func (p pattern) qualifies(symbol lang.Symbol) bool {
 		return true
 	}
 	for _, spelling := range append([]string{symbol.ID}, symbol.Aliases...) {
-		if segments := lang.ParseName(
-			spelling,
-		).Segments; len(segments) > 1 &&
-			p.qualifiers.MatchString(strings.Join(segments[:len(segments)-1], ".")) {
+		segments := lang.ParseName(spelling).Segments
+		if len(segments) > 1 && p.qualifiers.MatchString(strings.Join(segments[:len(segments)-1], ".")) {
 			return true
 		}
 	}

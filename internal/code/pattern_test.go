@@ -21,7 +21,8 @@ func TestHowANameFitsAQuery(t *testing.T) {
 		{strings.Repeat("a", 100) + "b", strings.Repeat("Aaaa", 60), noMatch},
 	} {
 		p, err := parsePattern(c.query)
-		if got := p.grade(c.name); err != nil || got != c.want {
+		got := p.grade(c.name)
+		if err != nil || got != c.want {
 			t.Errorf("%s fits %s with the grade %d, %v; want %d", c.query, c.name, got, err, c.want)
 		}
 	}
@@ -29,7 +30,8 @@ func TestHowANameFitsAQuery(t *testing.T) {
 
 func TestSimilarNamesDifferInFewCharacters(t *testing.T) {
 	got := similar([]string{"Cache", "caches", "Cach", "Cachééé", "CacheManager", "Store"}, "Cachee")
-	if want := []string{"Cache", "caches", "Cach"}; !slices.Equal(got, want) {
+	want := []string{"Cache", "caches", "Cach"}
+	if !slices.Equal(got, want) {
 		t.Errorf("got %q; want %q", got, want)
 	}
 }

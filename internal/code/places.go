@@ -39,7 +39,8 @@ func Locate(ctx context.Context, project *workspace.Project, target Target) (Dec
 			if err != nil {
 				return err
 			}
-			snapshot, answer.Path = resolution.snapshot, answer.Symbols[0].Path
+			snapshot = resolution.snapshot
+			answer.Path = answer.Symbols[0].Path
 			answer.Symbols = slices.DeleteFunc(
 				slices.Clone(answer.Symbols),
 				func(other lang.Symbol) bool { return other.Path != answer.Path },
@@ -49,7 +50,8 @@ func Locate(ctx context.Context, project *workspace.Project, target Target) (Dec
 			return err
 		}
 		outline, err := outlineOf(ctx, snapshot, answer.Path)
-		answer.Language, answer.Outline = snapshot.Language, outline.items
+		answer.Language = snapshot.Language
+		answer.Outline = outline.items
 		answer.add(outline.gaps...)
 		return err
 	})
@@ -58,8 +60,8 @@ func Locate(ctx context.Context, project *workspace.Project, target Target) (Dec
 // Around returns the innermost declaration that holds a line and has a qualified name, a function if there is one.
 func (d Declared) Around(line int) (found lang.Symbol) {
 	for _, symbol := range d.Outline {
-		if symbol.ID != "" && symbol.Extent.Start.Line <= line && line <= symbol.Extent.End.Line &&
-			(symbol.Kind.IsCallable() || !found.Kind.IsCallable()) {
+		containsLine := symbol.Extent.Start.Line <= line && line <= symbol.Extent.End.Line
+		if symbol.ID != "" && containsLine && (symbol.Kind.IsCallable() || !found.Kind.IsCallable()) {
 			found = symbol
 		}
 	}

@@ -105,10 +105,8 @@ func writable(project *workspace.Project, path string) (workspace.File, error) {
 // writableItself is writable for what is moved or deleted, which for a link is the link.
 func writableItself(project *workspace.Project, path string) (workspace.File, error) {
 	spelled := project.Absolute(path)
-	if info, err := os.Lstat(
-		spelled,
-	); err == nil && info.Mode().Type() == os.ModeSymlink &&
-		text.Canonical(spelled) != project.Root {
+	info, err := os.Lstat(spelled)
+	if err == nil && info.Mode().Type() == os.ModeSymlink && text.Canonical(spelled) != project.Root {
 		folder, err := writable(project, filepath.Dir(spelled))
 		return workspace.File{Path: filepath.Join(folder.Path, filepath.Base(spelled))}, err
 	}
@@ -116,7 +114,8 @@ func writableItself(project *workspace.Project, path string) (workspace.File, er
 }
 
 func inLibrary(what string) error {
-	return fault.New(fault.OutsideProject, "%s is not a source file of the project", what).WithHint("Only the project's own source files can be changed.")
+	return fault.New(fault.OutsideProject, "%s is not a source file of the project", what).
+		WithHint("Only the project's own source files can be changed.")
 }
 
 // openOwn returns the engine for one of the project's own files, and the file's path.

@@ -74,7 +74,10 @@ func FindProblems(ctx context.Context, project *workspace.Project, search Proble
 	answer, err := readComparing(ctx, project, func(view *workspace.View, answer *Problems) (err error) {
 		answer.check = latest
 		if cached {
-			answer.add(lang.Gap{Path: project.Root, Reason: "`refresh` is false, so changes since the last check are not covered"})
+			answer.add(lang.Gap{
+				Path:   project.Root,
+				Reason: "`refresh` is false, so changes since the last check are not covered",
+			})
 		} else {
 			answer.check, err = checkAll(ctx, view, view.LanguagesWith(s.named()), lint, search.Unsaved)
 			if err != nil {
@@ -83,7 +86,8 @@ func FindProblems(ctx context.Context, project *workspace.Project, search Proble
 		}
 		answer.add(slices.Concat(s.relevant(answer.check.gaps), view.Unserved(nil, s.keepsPath))...)
 		answer.Hint = s.hint(view)
-		if ignored := view.IgnoredLanguages(); len(ignored) > 0 && s.named() == nil {
+		ignored := view.IgnoredLanguages()
+		if len(ignored) > 0 && s.named() == nil {
 			answer.Hint = "Not checked: " + ignored[0].Reason + "."
 		}
 		return nil
@@ -102,8 +106,9 @@ func FindProblems(ctx context.Context, project *workspace.Project, search Proble
 		if lint && earlier.skipped != nil {
 			answer.add(
 				lang.Gap{
-					Path:   project.Root,
-					Reason: "the mark was created without running " + strings.Join(earlier.skipped, " and ") + ", so all those findings count as new",
+					Path: project.Root,
+					Reason: "the mark was created without running " + strings.Join(earlier.skipped, " and ") +
+						", so all those findings count as new",
 				},
 			)
 		}
@@ -114,7 +119,8 @@ func FindProblems(ctx context.Context, project *workspace.Project, search Proble
 
 func (p *Problems) narrow(current *check, severity string, s compiledFilter) {
 	for _, problem := range current.problems {
-		if kept := s.keeps(problem.Path, false, problem.Test); kept && problem.Severity == lang.Error {
+		kept := s.keeps(problem.Path, false, problem.Test)
+		if kept && problem.Severity == lang.Error {
 			p.Errors++
 		} else if kept && problem.Severity == lang.Warning {
 			p.Warnings++
@@ -168,7 +174,8 @@ func checkAll(ctx context.Context, view *workspace.View, languages []*lang.Langu
 		return nil, err
 	}
 	c := merged(view, replies)
-	c.gaps, c.unsaved = append(c.gaps, buffers.gaps...), withUnsaved
+	c.gaps = append(c.gaps, buffers.gaps...)
+	c.unsaved = withUnsaved
 	return c, nil
 }
 
@@ -176,11 +183,13 @@ func merged(view *workspace.View, replies []reply[lang.Problems]) *check {
 	c := &check{}
 	for _, r := range replies {
 		if r.err != nil {
-			c.gaps, c.partial = append(c.gaps, r.gap(view)), true
+			c.gaps = append(c.gaps, r.gap(view))
+			c.partial = true
 			c.unchecked = append(c.unchecked, func(problem lang.Problem) bool { return r.language.Holds(problem.Path) })
 			continue
 		}
-		c.problems, c.partial = append(c.problems, r.value.List...), c.partial || r.value.Stale
+		c.problems = append(c.problems, r.value.List...)
+		c.partial = c.partial || r.value.Stale
 		c.gaps = slices.Concat(c.gaps, r.value.Gaps, view.BlindSpots(r.language))
 		if r.value.Skipped != "" {
 			c.skipped = append(c.skipped, r.value.Skipped)
@@ -191,10 +200,8 @@ func merged(view *workspace.View, replies []reply[lang.Problems]) *check {
 	}
 	// A broken build file comes first, as it is often the cause of the rest.
 	weight := func(problem lang.Problem) int {
-		if slices.ContainsFunc(
-			view.Languages(),
-			func(l *lang.Language) bool { return l.IsBuildFile != nil && l.IsBuildFile(problem.Path) },
-		) {
+		isBuildFile := func(l *lang.Language) bool { return l.IsBuildFile != nil && l.IsBuildFile(problem.Path) }
+		if slices.ContainsFunc(view.Languages(), isBuildFile) {
 			return -1
 		}
 		return rank(false, problem.Test)

@@ -57,8 +57,11 @@ func FindReferences(ctx context.Context, project *workspace.Project, search Refe
 		if err != nil {
 			return err
 		}
-		if first := resolution.symbols[0]; search.Access != "" && !first.Kind.HoldsValue() {
-			return fault.New(fault.InvalidArgument, "%s is a %s, but `accessKind` applies only to fields and variables", FamilyOf(project.Root, first), first.Kind).
+		first := resolution.symbols[0]
+		if search.Access != "" && !first.Kind.HoldsValue() {
+			return fault.New(fault.InvalidArgument,
+				"%s is a %s, but `accessKind` applies only to fields and variables",
+				FamilyOf(project.Root, first), first.Kind).
 				WithHint("Omit `accessKind`.")
 		}
 		answer.Symbols = resolution.symbols

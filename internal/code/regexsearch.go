@@ -99,7 +99,8 @@ func (c *cancellableRegexp) next(ctx context.Context, content string, from int) 
 // search takes the text to begin at start, and returns offsets into the whole of it.
 func (c *cancellableRegexp) search(ctx context.Context, pattern *regexp.Regexp, content string, start int) []int {
 	var match []int
-	if rest := content[start:]; len(rest) <= c.maxUnchecked {
+	rest := content[start:]
+	if len(rest) <= c.maxUnchecked {
 		match = pattern.FindStringIndex(rest)
 	} else {
 		match = pattern.FindReaderIndex(&cancellableReader{ctx, rest})

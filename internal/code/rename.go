@@ -52,10 +52,12 @@ func Rename(
 		renamed = nil
 		switch {
 		case first.Kind == lang.Package:
-			return answer, fault.New(fault.InvalidArgument, "%s is a package or a module, whose name comes from its path", first.Name).
+			return answer, fault.New(fault.InvalidArgument,
+				"%s is a package or a module, whose name comes from its path", first.Name).
 				WithHint("Use move_file.")
 		case first.Kind == lang.Constructor || first.Embedded:
-			return answer, fault.New(fault.InvalidArgument, "the name of %s is determined by its type", NameOf(project.Root, first)).
+			return answer, fault.New(fault.InvalidArgument,
+				"the name of %s is determined by its type", NameOf(project.Root, first)).
 				WithHint("Rename the type.")
 		case first.Name == newName:
 			return answer, nil
@@ -83,7 +85,9 @@ func Rename(
 			},
 		)
 		if err == nil && answer.Changes == nil {
-			err = fault.New(fault.Unsupported, "%s found no text to change for %s", resolution.snapshot.Language.EngineName, NameOf(project.Root, first)).
+			err = fault.New(fault.Unsupported,
+				"%s found no text to change for %s",
+				resolution.snapshot.Language.EngineName, NameOf(project.Root, first)).
 				WithHint("It may be generated or implicit. Rename the declaration that it is generated from.")
 		}
 		r.finish(answer)
@@ -112,7 +116,8 @@ func prepareRenaming(
 	answer *proposal,
 	options EditOptions,
 ) (r renamings, err error) {
-	answer.refactoring, answer.language = true, snapshot.Language
+	answer.refactoring = true
+	answer.language = snapshot.Language
 	var words []string
 	for newName, symbols := range wanted {
 		words = append(words, bare(newName), bare(symbols[0].Name))
@@ -142,12 +147,14 @@ func prepareRenaming(
 func (r renamings) finish(answer *proposal) {
 	var words []string
 	for _, renaming := range r.list {
-		if name := renaming.Symbols[0].Name; name != renaming.NewName {
+		name := renaming.Symbols[0].Name
+		if name != renaming.NewName {
 			words = append(words, bare(name))
 		}
 	}
 	answer.Mentions = r.occurrences.left(answer.Edit, answer.language, words...)
-	if first := r.list[0].Symbols[0]; first.ID == "" && first.Kind == lang.Variable {
+	first := r.list[0].Symbols[0]
+	if first.ID == "" && first.Kind == lang.Variable {
 		answer.Mentions = slices.DeleteFunc(answer.Mentions, func(m TextMatch) bool { return m.Path != first.Path })
 	}
 }
@@ -179,8 +186,9 @@ func addAccessors(ctx context.Context, field resolved, newName string, wanted ma
 	)
 	owner := strings.TrimSuffix(first.ID, first.Name)
 	for _, method := range declared.items {
-		if name := names[method.Name]; method.Kind == lang.Method && withoutParameters(method.ID) == owner+method.Name &&
-			name != method.Name {
+		name := names[method.Name]
+		isOwnMethod := method.Kind == lang.Method && withoutParameters(method.ID) == owner+method.Name
+		if isOwnMethod && name != method.Name {
 			wanted[name] = append(slices.Clip(wanted[name]), method)
 		}
 	}
@@ -219,7 +227,8 @@ func belowImports(after edit.Edit, renaming lang.Renaming) lang.Renaming {
 		path := after.Absolute(change.Path)
 		added[after.Moved(path)] += bytes.Count(change.After.Content, []byte("\n")) - bytes.Count(change.Before.Content, []byte("\n"))
 	}
-	renaming.Symbols, renaming.Uses = slices.Clone(renaming.Symbols), slices.Clone(renaming.Uses)
+	renaming.Symbols = slices.Clone(renaming.Symbols)
+	renaming.Uses = slices.Clone(renaming.Uses)
 	for i, symbol := range renaming.Symbols {
 		renaming.Symbols[i].At.Line += added[after.Moved(symbol.Path)]
 	}
@@ -233,7 +242,8 @@ func belowImports(after edit.Edit, renaming lang.Renaming) lang.Renaming {
 func renamedSymbols(ctx context.Context, engine lang.Engine, after edit.Edit, renaming lang.Renaming) ([]lang.Symbol, error) {
 	var symbols []lang.Symbol
 	for _, old := range renaming.Symbols {
-		path, column := after.Moved(old.Path), old.At.Column
+		path := after.Moved(old.Path)
+		column := old.At.Column
 		for _, use := range renaming.Uses {
 			if use.Path == old.Path && use.At.Line == old.At.Line && use.At.Column < old.At.Column {
 				column += utf8.RuneCountInString(renaming.NewName) - utf8.RuneCountInString(old.Name)
@@ -280,7 +290,8 @@ func sameLines(after edit.Edit, renaming lang.Renaming, uses []lang.Reference) e
 	oldName := renaming.Symbols[0].Name
 	refusal := refuse("the name %s is already in use, so the edit would change what some references resolve to", renaming.NewName)
 	note := func(path string, use lang.Reference, sign int, message string) {
-		if key := (line{path, use.At.Line}); surplus[key]*sign > 0 && len(refusal.Usages) < maxPlaces {
+		key := line{path, use.At.Line}
+		if surplus[key]*sign > 0 && len(refusal.Usages) < maxPlaces {
 			refusal.Usages = append(refusal.Usages, lineOf(after.Root, use.Path, use.At, message, use.Text))
 			surplus[key] = 0
 		}

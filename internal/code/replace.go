@@ -47,7 +47,8 @@ func ReplaceText(
 
 // replaced returns a document's text after a replacement. Errors call it name, and point to the tool reader.
 func replaced(document *text.Document, name, reader, oldText, newText string, all bool) (string, error) {
-	document, oldText = withNewlines(document), strings.ReplaceAll(oldText, "\r\n", "\n")
+	document = withNewlines(document)
+	oldText = strings.ReplaceAll(oldText, "\r\n", "\n")
 	var places []string
 	for from := 0; len(places) < maxCandidates; from++ {
 		at := strings.Index(document.Text[from:], oldText)
@@ -72,7 +73,8 @@ func replaced(document *text.Document, name, reader, oldText, newText string, al
 // nearestText says where a text nearly stands.
 func nearestText(document *text.Document, wanted string) string {
 	first, _, _ := strings.Cut(strings.TrimSpace(wanted), "\n")
-	if at := strings.Index(document.Text, strings.TrimSpace(first)); at >= 0 && first != "" {
+	at := strings.Index(document.Text, strings.TrimSpace(first))
+	if at >= 0 && first != "" {
 		return fmt.Sprintf("Its first line is on line %d. Whitespace must match too; ", document.AtByte(at).Line)
 	}
 	return ""

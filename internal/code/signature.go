@@ -47,7 +47,8 @@ func ChangeSignature(
 			return answer, err
 		}
 		if !function.Kind.IsCallable() {
-			return answer, fault.New(fault.InvalidArgument, "%s is a %s, which has no signature", NameOf(project.Root, function), function.Kind).
+			return answer, fault.New(fault.InvalidArgument,
+				"%s is a %s, which has no signature", NameOf(project.Root, function), function.Kind).
 				WithHint("Name a function, a method or a constructor.")
 		}
 		change := lang.SignatureChange{ReturnType: strings.TrimSpace(signature.ReturnType), Force: options.Force}
@@ -149,12 +150,16 @@ func parseParameters(written []string, grammar *syntax.Grammar) ([]lang.Paramete
 	for _, entry := range written {
 		for _, item := range splitList(entry, grammar) {
 			var parameter lang.Parameter
-			if from := continues.FindStringSubmatch(item); from != nil {
-				parameter.From, item = from[1], item[len(from[0]):]
+			from := continues.FindStringSubmatch(item)
+			if from != nil {
+				parameter.From = from[1]
+				item = item[len(from[0]):]
 			}
 			parameter.Declaration = item
-			if at := syntax.IndexOutside(grammar.Mask(item), "="); at >= 0 {
-				parameter.Declaration, parameter.Value = item[:at], strings.TrimSpace(item[at+1:])
+			at := syntax.IndexOutside(grammar.Mask(item), "=")
+			if at >= 0 {
+				parameter.Declaration = item[:at]
+				parameter.Value = strings.TrimSpace(item[at+1:])
 			}
 			parameter.Declaration = strings.TrimSpace(parameter.Declaration)
 			if parameter.Declaration == "" {

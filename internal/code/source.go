@@ -66,9 +66,11 @@ func SourceOf(ctx context.Context, project *workspace.Project, target Target) (S
 			}
 			answer.describe(source)
 			excerpt := Excerpt{Element: NameOf(project.Root, symbol), Path: symbol.Path, Line: symbol.At.Line, Text: symbol.Signature}
-			if extent := symbol.Extent; source.Document != nil && extent.Start.Line != 0 {
+			extent := symbol.Extent
+			if source.Document != nil && extent.Start.Line != 0 {
 				extent = withIndentation(source.Document, extent)
-				excerpt.Line, excerpt.Text = extent.Start.Line, source.Document.Slice(extent)
+				excerpt.Line = extent.Start.Line
+				excerpt.Text = source.Document.Slice(extent)
 			} else {
 				answer.Available = false
 				answer.Hint = cmp.Or(answer.Hint, "The declaration has no source of its own, so only its signature is shown.")
@@ -93,7 +95,8 @@ func withIndentation(document *text.Document, extent text.Range) text.Range {
 func Lines(ctx context.Context, project *workspace.Project, path string, first, last int) (Source, error) {
 	first = max(first, 1)
 	if last != 0 && last < first {
-		return Source{}, fault.New(fault.InvalidArgument, "endLine %d is before startLine %d", last, first).WithHint("Swap them.")
+		return Source{}, fault.New(fault.InvalidArgument, "endLine %d is before startLine %d", last, first).
+			WithHint("Swap them.")
 	}
 	return read(ctx, project, func(view *workspace.View, answer *Source) error {
 		file, err := project.File(path)

@@ -32,9 +32,13 @@ func ReplaceStructure(
 ) (Edited, []TextMatch, error) {
 	if search.Replacement == nil {
 		options.DryRun = true
-	} else if unbound := structure.Unbound(search.Pattern, *search.Replacement); unbound != "" {
-		return Edited{}, nil, fault.New(fault.InvalidArgument, "the replacement uses %s, which the pattern does not capture", unbound).
-			WithHint("Use the same named variables in both.")
+	} else {
+		unbound := structure.Unbound(search.Pattern, *search.Replacement)
+		if unbound != "" {
+			return Edited{}, nil, fault.New(fault.InvalidArgument,
+				"the replacement uses %s, which the pattern does not capture", unbound).
+				WithHint("Use the same named variables in both.")
+		}
 	}
 	var s structuralRun
 	edited, err := write(ctx, project, options, func(view *workspace.View) (*proposal, error) {
@@ -53,7 +57,8 @@ func ReplaceStructure(
 			return nil
 		})
 		if len(s.matches) == 0 && answer.Hint == "" {
-			answer.Hint = "A pattern must be valid code on its own. If this one is a fragment, write the whole statement or declaration."
+			answer.Hint = "A pattern must be valid code on its own. " +
+				"If this one is a fragment, write the whole statement or declaration."
 		}
 		return answer, err
 	})
@@ -137,11 +142,17 @@ func (s *structuralRun) run(ctx context.Context, plan *edit.Plan, grammar string
 	if err != nil {
 		return err
 	}
-	rewritten, done := map[int]string{}, map[int]int{}
+	rewritten := map[int]string{}
+	done := map[int]int{}
 	for _, match := range found {
-		path, document := kept[match.Source], documents[match.Source]
+		path := kept[match.Source]
+		document := documents[match.Source]
 		if s.Replacement != nil && match.Start < done[match.Source] {
-			s.answer.add(lang.Gap{Path: path, Reason: "a match nested in another match was not replaced; call again to replace it", Local: true})
+			s.answer.add(lang.Gap{
+				Path:   path,
+				Reason: "a match nested in another match was not replaced; call again to replace it",
+				Local:  true,
+			})
 			continue
 		}
 		at := document.AtByte(match.Start)

@@ -182,7 +182,8 @@ func OutlineOf(ctx context.Context, project *workspace.Project, path string) (Ou
 			return err
 		}
 		outline, err := outlineOf(ctx, snapshot, file.Path)
-		answer.Path, answer.List = file.Path, outline.items
+		answer.Path = file.Path
+		answer.List = outline.items
 		answer.add(outline.gaps...)
 		return err
 	})

@@ -60,7 +60,8 @@ func FamilyOf(root string, symbol lang.Symbol) string {
 
 // withoutParameters leaves alone the parentheses in a qualifier that is a path.
 func withoutParameters(name string) string {
-	if base, _, found := strings.Cut(name, "("); found && strings.HasSuffix(name, ")") {
+	base, _, found := strings.Cut(name, "(")
+	if found && strings.HasSuffix(name, ")") {
 		return base
 	}
 	return name
@@ -144,7 +145,8 @@ func open(ctx context.Context, view *workspace.View, file workspace.File) (*work
 		return nil, err
 	}
 	if file.Language == nil {
-		return nil, fault.New(fault.Unsupported, "%s is not in a supported language", text.Relative(view.Project.Root, file.Path)).
+		return nil, fault.New(fault.Unsupported,
+			"%s is not in a supported language", text.Relative(view.Project.Root, file.Path)).
 			WithHint("Use get_source to read it.")
 	}
 	return view.Open(ctx, file.Language)
@@ -154,7 +156,8 @@ func inFile(ctx context.Context, engine lang.Engine, root, path string, target T
 	name := lang.ParseName(target.Symbol)
 	if target.Line == 0 {
 		outline, _, err := engine.Outline(ctx, path)
-		if declared := fitting(outline, target.Symbol); len(declared) > 0 || err != nil {
+		declared := fitting(outline, target.Symbol)
+		if len(declared) > 0 || err != nil {
 			return declared, err
 		}
 	}
@@ -179,13 +182,16 @@ func inFile(ctx context.Context, engine lang.Engine, root, path string, target T
 		symbols = append(symbols, resolution...)
 	}
 	// The position decides; the name only chooses among several on a line.
-	if chosen := fitting(symbols, target.Symbol); target.Column == 0 && (len(name.Segments) > 1 || name.Parameters != nil) {
+	chosen := fitting(symbols, target.Symbol)
+	if target.Column == 0 && (len(name.Segments) > 1 || name.Parameters != nil) {
 		symbols = chosen
 	}
 	if len(symbols) == 0 && target.Line != 0 {
 		word, _ := source.Document.WordAt(places[0])
-		return nil, fault.New(fault.NotFound, "%q at %s:%d refers to no symbol", cmp.Or(target.Symbol, word), text.Relative(root, path), target.Line).
-			WithHint("It may be a keyword, a comment, or a name that does not compile (see get_problems). The line is: %s", source.Document.Excerpt(places[0]))
+		return nil, fault.New(fault.NotFound,
+			"%q at %s:%d refers to no symbol", cmp.Or(target.Symbol, word), text.Relative(root, path), target.Line).
+			WithHint("It may be a keyword, a comment, or a name that does not compile (see get_problems). The line is: %s",
+				source.Document.Excerpt(places[0]))
 	}
 	return symbols, nil
 }
@@ -194,11 +200,12 @@ func inFile(ctx context.Context, engine lang.Engine, root, path string, target T
 func placesOf(document *text.Document, target Target) ([]text.Position, error) {
 	word := lang.ParseName(target.Symbol).Last()
 	// A dollar sign may be part of the name, or may stand between nested classes.
-	if words := text.Words(
-		withoutParameters(target.Symbol),
-	); len(words) > 0 && strings.Contains(words[len(words)-1], "$") &&
-		text.WordOffsets(document.Text, words[len(words)-1]) != nil {
-		word = words[len(words)-1]
+	words := text.Words(withoutParameters(target.Symbol))
+	if len(words) > 0 {
+		lastWord := words[len(words)-1]
+		if strings.Contains(lastWord, "$") && text.WordOffsets(document.Text, lastWord) != nil {
+			word = lastWord
+		}
 	}
 	if target.Line == 0 {
 		var places []text.Position
@@ -211,10 +218,12 @@ func placesOf(document *text.Document, target Target) ([]text.Position, error) {
 		return nil, noSuchLine(target.Path, document, target.Line)
 	}
 	at := text.Position{Line: target.Line, Column: target.Column}
-	places, lacks := document.FindWord(target.Line, word), fmt.Sprintf("%q is not", word)
+	places := document.FindWord(target.Line, word)
+	lacks := fmt.Sprintf("%q is not", word)
 	if target.Column != 0 {
 		there, start := document.WordAt(at)
-		places, lacks = nil, fmt.Sprintf("there is no identifier at column %d", target.Column)
+		places = nil
+		lacks = fmt.Sprintf("there is no identifier at column %d", target.Column)
 		if there != "" && target.Column <= len([]rune(document.Line(at.Line)))+1 {
 			places = []text.Position{start}
 		}
@@ -233,10 +242,13 @@ func noSuchLine(path string, document *text.Document, line int) error {
 
 // fitting returns the symbols that a written name fits best.
 func fitting(symbols []lang.Symbol, written string) []lang.Symbol {
-	best, chosen := 1, []lang.Symbol(nil)
+	best := 1
+	chosen := []lang.Symbol(nil)
 	for _, symbol := range symbols {
-		if score := fitOf(symbol, written); score > best {
-			best, chosen = score, []lang.Symbol{symbol}
+		score := fitOf(symbol, written)
+		if score > best {
+			best = score
+			chosen = []lang.Symbol{symbol}
 		} else if score == best {
 			chosen = append(chosen, symbol)
 		}
@@ -306,7 +318,8 @@ func byName(ctx context.Context, view *workspace.View, target Target, within str
 		gaps = append(gaps, r.value.gaps...)
 	}
 	// A library's name as results spell it beats a mere tail of the project's.
-	if whole := best > 0; within == "" && best != exactFit && (!whole || len(name.Segments) > 1) {
+	whole := best > 0
+	if within == "" && best != exactFit && (!whole || len(name.Segments) > 1) {
 		for i, r := range all {
 			symbols, err := workspace.Query(
 				ctx,
@@ -320,8 +333,10 @@ func byName(ctx context.Context, view *workspace.View, target Target, within str
 				return resolved{}, err
 			}
 			for _, symbol := range symbols {
-				if fit := fitOf(symbol, written); !whole || fit == exactFit {
-					best, all[i].symbols = max(best, fit), append(all[i].symbols, symbol)
+				fit := fitOf(symbol, written)
+				if !whole || fit == exactFit {
+					best = max(best, fit)
+					all[i].symbols = append(all[i].symbols, symbol)
 				}
 			}
 		}
@@ -358,13 +373,15 @@ func choose(view *workspace.View, target Target, candidates []resolved, coverage
 		for _, symbol := range symbols {
 			overloadSets[candidate.snapshot.Language.Name+" "+FamilyOf(root, symbol)] = true
 			chosen = resolved{candidate.snapshot, symbols}
-			if name := NameOf(root, symbol); !slices.Contains(names, name) {
+			name := NameOf(root, symbol)
+			if !slices.Contains(names, name) {
 				names = append(names, name)
 			}
 		}
 	}
 	if len(overloadSets) > 1 {
-		return resolved{}, fault.New(fault.Ambiguous, "%s matches %d symbols", cmp.Or(target.Symbol, "the position"), len(names)).
+		return resolved{}, fault.New(fault.Ambiguous,
+			"%s matches %d symbols", cmp.Or(target.Symbol, "the position"), len(names)).
 			WithHint("Pass one of the candidates as `symbol`, or narrow the name with `path`.").
 			WithCandidates(names[:min(len(names), maxCandidates)])
 	}
@@ -387,7 +404,8 @@ func choose(view *workspace.View, target Target, candidates []resolved, coverage
 
 func compareSymbols(a, b lang.Symbol) int {
 	// The order of a library's stub and its source must not depend on where each is installed.
-	if order := strings.Compare(filepath.Ext(a.Path), filepath.Ext(b.Path)); order != 0 && a.Library && b.Library {
+	order := strings.Compare(filepath.Ext(a.Path), filepath.Ext(b.Path))
+	if order != 0 && a.Library && b.Library {
 		return order
 	}
 	return cmp.Or(

@@ -95,7 +95,8 @@ var wordEdge = regexp.MustCompile(`\w`)
 
 // SearchText returns the lines that match, in the order of the files.
 func SearchText(ctx context.Context, project *workspace.Project, search TextSearch) (TextMatches, error) {
-	if size := len(search.Query); search.Regex && size > maxRegexBytes {
+	size := len(search.Query)
+	if search.Regex && size > maxRegexBytes {
 		return TextMatches{}, fault.New(fault.InvalidArgument,
 			"query has %d bytes, and the limit for a regular expression is %d", size, maxRegexBytes).
 			WithHint("Split it over several calls, or omit `regex` to search for literal text.")
@@ -157,7 +158,8 @@ type textMatcher struct {
 
 func newTextMatcher(project *workspace.Project, search TextSearch) (*textMatcher, error) {
 	m := &textMatcher{TextSearch: search, project: project}
-	expression, flags := search.Query, "(?m)"
+	expression := search.Query
+	flags := "(?m)"
 	if !search.Regex {
 		expression = literalPattern(strings.ReplaceAll(expression, "\r\n", "\n"))
 	}
@@ -181,7 +183,9 @@ func newTextMatcher(project *workspace.Project, search TextSearch) (*textMatcher
 func literalPattern(literal string) string {
 	var pattern strings.Builder
 	for _, r := range norm.NFC.String(literal) {
-		if composed, apart := string(r), norm.NFD.String(string(r)); composed != apart {
+		composed := string(r)
+		apart := norm.NFD.String(string(r))
+		if composed != apart {
 			pattern.WriteString("(?:" + composed + "|" + regexp.QuoteMeta(apart) + ")")
 		} else {
 			pattern.WriteString(regexp.QuoteMeta(composed))
@@ -195,7 +199,7 @@ func literalPattern(literal string) string {
 
 // A textScan is what one file gave.
 type textScan struct {
-	matches       []TextMatch
+	matches            []TextMatch
 	skipped, gapReason string
 	// stopped is set if the context ended before the file did.
 	stopped bool
@@ -230,7 +234,8 @@ func (m *textMatcher) scan(ctx context.Context, f treeFile) textScan {
 	}
 	scanGap := ""
 	if slices.Contains([]string{InCode, InComments, InStrings}, m.Context) {
-		if language := m.project.LanguageOf(f.path); language != nil && language.Grammar != nil {
+		language := m.project.LanguageOf(f.path)
+		if language != nil && language.Grammar != nil {
 			scanned := language.Grammar.Scan(document.Text)
 			if scanned.Err != nil {
 				scanGap = scanned.Err.Error()

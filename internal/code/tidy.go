@@ -61,10 +61,12 @@ func OrganizeImports(
 		}
 		var names, candidates []string
 		for _, ambiguity := range imports.Ambiguous {
-			names, candidates = append(names, ambiguity.Name), append(candidates, ambiguity.Candidates...)
+			names = append(names, ambiguity.Name)
+			candidates = append(candidates, ambiguity.Candidates...)
 		}
 		return answer, fault.New(fault.Ambiguous, "more than one import could provide %s", strings.Join(names, ", ")).
-			WithHint("The file is untouched. Import the right candidate yourself, or pass `resolveAmbiguous` to take the first for each name.").
+			WithHint("The file is untouched. " +
+				"Import the right candidate yourself, or pass `resolveAmbiguous` to take the first for each name.").
 			WithCandidates(candidates)
 	})
 	return edited, imports, err
@@ -119,7 +121,8 @@ func ApplyFix(
 
 // titled takes the very title, or else the only one that holds it in any case.
 func titled(fixes []lang.Fix, title string) (lang.Fix, error) {
-	if at := slices.IndexFunc(fixes, func(fix lang.Fix) bool { return fix.Title == title }); at >= 0 {
+	at := slices.IndexFunc(fixes, func(fix lang.Fix) bool { return fix.Title == title })
+	if at >= 0 {
 		return fixes[at], nil
 	}
 	near := slices.DeleteFunc(
@@ -130,7 +133,8 @@ func titled(fixes []lang.Fix, title string) (lang.Fix, error) {
 	if len(near) == 1 {
 		return near[0], nil
 	} else if len(near) == 0 {
-		failure, near = fault.New(fault.NotFound, "no fix on that line has the title %q", title), fixes
+		failure = fault.New(fault.NotFound, "no fix on that line has the title %q", title)
+		near = fixes
 	}
 	for _, fix := range near {
 		failure.Candidates = append(failure.Candidates, fix.Title)

@@ -84,9 +84,10 @@ func listFiles(
 		}
 	}
 	if s.libraries() {
-		coverage.add(
-			lang.Gap{Path: project.Root, Reason: "file searches cover only the libraries inside the project folder"},
-		)
+		coverage.add(lang.Gap{
+			Path:   project.Root,
+			Reason: "file searches cover only the libraries inside the project folder",
+		})
 	}
 	if len(w.files) == 0 && s.include != nil {
 		coverage.Hint = "No searchable file matches `paths`. Patterns are relative to `root`."
@@ -115,7 +116,8 @@ func (w *treeWalk) visit(ctx context.Context, dir string, library bool) error {
 			w.note(child, entry.Type(), ignored, library)
 			continue
 		}
-		switch dependencies := entry.Name() == "node_modules" || isFile(filepath.Join(child, "pyvenv.cfg")); {
+		dependencies := entry.Name() == "node_modules" || isFile(filepath.Join(child, "pyvenv.cfg"))
+		switch {
 		case !w.sieve.reaches(child):
 		case w.project.IsOtherProject(child):
 			w.coverage.skip(skippedWorktree, child)
@@ -133,7 +135,8 @@ func (w *treeWalk) visit(ctx context.Context, dir string, library bool) error {
 }
 
 func (w *treeWalk) note(file string, kind fs.FileMode, ignored, library bool) {
-	test, link := w.tests.IsTest(file), kind == fs.ModeSymlink
+	test := w.tests.IsTest(file)
+	link := kind == fs.ModeSymlink
 	switch {
 	case link && !isFile(text.Canonical(file)) && w.sieve.reaches(file) && !ignored:
 		w.coverage.skip(skippedLink, file) // It may stand for a folder that the filter names.

@@ -51,7 +51,8 @@ func (u *unsaved) add(ctx context.Context, view *workspace.View, path, content s
 
 // unsavedIn collects the project's buffers that have unsaved changes.
 func unsavedIn(ctx context.Context, view *workspace.View) *unsaved {
-	u, project := &unsaved{}, view.Project
+	u := &unsaved{}
+	project := view.Project
 	desk := project.Editors().Survey(ctx)
 	for _, reason := range desk.Unheard() {
 		u.gaps = append(u.gaps, lang.Gap{Path: project.Root, Reason: reason + ", so its unsaved changes are not covered"})
@@ -69,13 +70,10 @@ func unsavedIn(ctx context.Context, view *workspace.View) *unsaved {
 			err = u.add(ctx, view, buffer.Path, held.Text)
 		}
 		if err != nil {
-			u.gaps = append(
-				u.gaps,
-				lang.Gap{
-					Path:   buffer.Path,
-					Reason: "its unsaved changes in " + buffer.Editor.Name() + " are not covered: " + fault.From(err).Message,
-				},
-			)
+			u.gaps = append(u.gaps, lang.Gap{
+				Path:   buffer.Path,
+				Reason: "its unsaved changes in " + buffer.Editor.Name() + " are not covered: " + fault.From(err).Message,
+			})
 		}
 	}
 	return u
@@ -91,13 +89,10 @@ func queryUnsaved[T any](
 ) (T, []lang.Gap, error) {
 	var gaps []lang.Gap
 	leave := func(path string) {
-		gaps = append(
-			gaps,
-			lang.Gap{
-				Path:   path,
-				Reason: snapshot.Language.EngineName + " reads this file only from disk, so its unsaved changes are not covered",
-			},
-		)
+		gaps = append(gaps, lang.Gap{
+			Path:   path,
+			Reason: snapshot.Language.EngineName + " reads this file only from disk, so its unsaved changes are not covered",
+		})
 	}
 	overlay := text.Overlay{}
 	for path, content := range u.overlay {

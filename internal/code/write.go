@@ -119,7 +119,9 @@ func tryWrite(
 		changes.Close()
 		changes = view.TrackChanges(view.LanguagesWith(everywhere)...)
 		view.DependsOn()
-		w.EditOptions, w.project, w.view = options, project, view
+		w.EditOptions = options
+		w.project = project
+		w.view = view
 		proposed, err := propose(view)
 		w.proposal = *proposed
 		return err
@@ -135,7 +137,8 @@ func tryWrite(
 	}
 	err = w.check(ctx)
 	changed, _ := changes.Changed(ctx) // If the project has closed, the journal still compares each file.
-	if path := w.occurrences.outdatedBy(changed); path != "" && err == nil {
+	path := w.occurrences.outdatedBy(changed)
+	if path != "" && err == nil {
 		err = w.overtakenIn(path)
 	}
 	if err == nil && !options.DryRun {
@@ -169,7 +172,9 @@ func (w *editTx) changedBesides(ctx context.Context, changes *workspace.ChangeSe
 }
 
 func (w *editTx) overtakenIn(path string) error {
-	return fault.New(fault.Conflict, "%s kept changing while the edit was computed, in lines that the edit depends on", text.Relative(w.project.Root, path)).
+	return fault.New(fault.Conflict,
+		"%s kept changing while the edit was computed, in lines that the edit depends on",
+		text.Relative(w.project.Root, path)).
 		WithHint("Nothing was written. Call again.")
 }
 
@@ -217,12 +222,10 @@ func (w *editTx) apply(ctx context.Context, tx *edit.Tx, changes *workspace.Chan
 		return err
 	}
 	if err := w.checkOnDisk(ctx); err != nil {
-		w.add(
-			lang.Gap{
-				Path:   w.project.Root,
-				Reason: "the edit is applied, but its problems are unknown until get_problems is called: " + fault.From(err).Message,
-			},
-		)
+		w.add(lang.Gap{
+			Path:   w.project.Root,
+			Reason: "the edit is applied, but its problems are unknown until get_problems is called: " + fault.From(err).Message,
+		})
 	}
 	return w.validate()
 }
@@ -244,8 +247,9 @@ func differing(overlay text.Overlay) map[string][]byte {
 func (w *editTx) noteLateChanges(checked text.Overlay, others []string) {
 	o := w.occurrences
 	var paths []string
-	if path := o.outdatedBy(others); path != "" {
-		paths = append(paths, path)
+	outdated := o.outdatedBy(others)
+	if outdated != "" {
+		paths = append(paths, outdated)
 	}
 	for path, current := range differing(checked) {
 		if !slices.Equal(o.linesIn(text.Decode(checked[path], "")), o.linesIn(text.Decode(current, ""))) {
@@ -253,7 +257,11 @@ func (w *editTx) noteLateChanges(checked text.Overlay, others []string) {
 		}
 	}
 	for _, path := range paths {
-		w.add(lang.Gap{Path: path, Reason: "another program changed a line containing the name while the edit was being written", Local: true})
+		w.add(lang.Gap{
+			Path:   path,
+			Reason: "another program changed a line containing the name while the edit was being written",
+			Local:  true,
+		})
 		clear(w.after)
 	}
 }
@@ -285,7 +293,8 @@ func Undo(ctx context.Context, project *workspace.Project, applied edit.Edit, op
 	return write(ctx, project, options, func(_ *workspace.View) (*proposal, error) {
 		answer := &proposal{}
 		answer.Edit = applied.Inverse()
-		if stale := answer.Stale(); stale != "" {
+		stale := answer.Stale()
+		if stale != "" {
 			return answer, fault.New(fault.Conflict, "%s changed after that edit", stale).
 				WithHint("Nothing was written. Undo the later edits first, newest to oldest.")
 		}

@@ -54,10 +54,12 @@ func Set(ctx context.Context, project *workspace.Project, target code.Target, co
 	if err != nil {
 		return nil, err
 	}
-	b, ids := breakpointsOf(project), []int{}
+	b := breakpointsOf(project)
+	ids := []int{}
 	err = b.change(ctx, func() []string {
 		if b.byFile == nil {
-			b.byFile, b.texts = map[string][]*Breakpoint{}, map[string]*text.Document{}
+			b.byFile = map[string][]*Breakpoint{}
+			b.texts = map[string]*text.Document{}
 		}
 		b.follow(path, document)
 		for _, line := range lines {
@@ -68,7 +70,8 @@ func Set(ctx context.Context, project *workspace.Project, target code.Target, co
 				b.byFile[path] = append(b.byFile[path], &Breakpoint{ID: b.lastID, Path: path})
 			}
 			point := b.byFile[path][at]
-			point.Breakpoint, ids = lang.Breakpoint{Line: line, Condition: condition}, append(ids, point.ID)
+			point.Breakpoint = lang.Breakpoint{Line: line, Condition: condition}
+			ids = append(ids, point.ID)
 		}
 		return []string{path}
 	})
@@ -99,7 +102,8 @@ func Remove(ctx context.Context, project *workspace.Project, id int, target code
 		for path, points := range b.byFile {
 			b.byFile[path] = slices.DeleteFunc(slices.Clone(points), goes)
 			if len(b.byFile[path]) < len(points) {
-				removed, paths = removed+len(points)-len(b.byFile[path]), append(paths, path)
+				removed = removed + len(points) - len(b.byFile[path])
+				paths = append(paths, path)
 			}
 			if len(b.byFile[path]) == 0 {
 				delete(b.byFile, path)
@@ -140,7 +144,9 @@ func Forget(project *workspace.Project, language *lang.Language) {
 	for path, points := range b.byFile {
 		for _, point := range points {
 			if language.Holds(path) {
-				point.Verified, point.Message, point.Hits = false, "", 0
+				point.Verified = false
+				point.Message = ""
+				point.Hits = 0
 			}
 		}
 	}
@@ -152,7 +158,8 @@ func (b *breakpoints) change(ctx context.Context, change func() (paths []string)
 	defer b.changing.Unlock()
 	b.mu.Lock()
 	paths := change()
-	sessions, wanted := slices.Clone(b.sessions), map[string][]lang.Breakpoint{}
+	sessions := slices.Clone(b.sessions)
+	wanted := map[string][]lang.Breakpoint{}
 	for _, path := range paths {
 		for _, point := range b.byFile[path] {
 			wanted[path] = append(wanted[path], point.Breakpoint)
@@ -204,7 +211,8 @@ func (b *breakpoints) noteBindings() {
 func (b *breakpoints) eachBinding(visit func(*Session, *Breakpoint, lang.Binding)) {
 	for _, session := range b.sessions {
 		for path, points := range b.byFile {
-			if bindings := session.debugger.Bindings(path); len(bindings) == len(points) {
+			bindings := session.debugger.Bindings(path)
+			if len(bindings) == len(points) {
 				for i, binding := range bindings {
 					visit(session, points[i], binding)
 				}
@@ -218,7 +226,8 @@ func (b *breakpoints) hit(session *Session, frame lang.Frame) {
 	defer b.mu.Unlock()
 	b.eachBinding(func(other *Session, point *Breakpoint, binding lang.Binding) {
 		if other == session && point.Path == frame.Path && (point.Line == frame.Line || binding.Line == frame.Line) {
-			point.Hits, point.Verified = point.Hits+1, true
+			point.Hits = point.Hits + 1
+			point.Verified = true
 		}
 	})
 }
@@ -247,7 +256,8 @@ func (b *breakpoints) follow(path string, document *text.Document) {
 		}
 		return all
 	}
-	diffs, taken := lcs.DiffLines(lines(old), lines(document)), map[int]bool{}
+	diffs := lcs.DiffLines(lines(old), lines(document))
+	taken := map[int]bool{}
 	b.byFile[path] = slices.DeleteFunc(b.byFile[path], func(point *Breakpoint) bool {
 		index := point.Line - 1
 		for _, diff := range diffs {

@@ -27,7 +27,8 @@ func linesOf(
 	} else {
 		var file workspace.File
 		file, err = project.File(target.Path)
-		declared.Path, declared.Language = file.Path, file.Language
+		declared.Path = file.Path
+		declared.Language = file.Language
 		if err == nil && file.Library {
 			err = fault.New(fault.OutsideProject, "%s is not a source file of the project", target.Path).
 				WithHint("Set a breakpoint at the call, and step into it.")
@@ -44,13 +45,15 @@ func linesOf(
 		return "", nil, nil, fault.New(fault.Unsupported, "Sextant cannot debug the language of %s", name).
 			WithHint("Name a source file that a test runs.")
 	case target.Line > document.LineCount():
-		return "", nil, nil, fault.New(fault.InvalidArgument, "%s has %d lines, so there is no line %d", name, document.LineCount(), target.Line).
+		return "", nil, nil, fault.New(fault.InvalidArgument,
+			"%s has %d lines, so there is no line %d", name, document.LineCount(), target.Line).
 			WithHint("Call get_outline for current line numbers.")
 	case target.Line > 0:
 		return declared.Path, document, []int{target.Line}, nil
 	}
 	for _, symbol := range declared.Symbols {
-		if line := firstStatement(declared.Language, document, symbol); line > 0 && !symbol.Kind.IsType() {
+		line := firstStatement(declared.Language, document, symbol)
+		if line > 0 && !symbol.Kind.IsType() {
 			lines = append(lines, line)
 		}
 	}

@@ -24,7 +24,8 @@ func TestABreakpointOnAFunctionGoesToItsFirstStatement(t *testing.T) {
 			At:     document.AtByte(strings.Index(c.source, "run")),
 			Extent: text.Range{End: document.AtByte(len(c.source))},
 		}
-		if got := firstStatement(&lang.Language{Grammar: c.grammar}, document, symbol); got != c.want {
+		got := firstStatement(&lang.Language{Grammar: c.grammar}, document, symbol)
+		if got != c.want {
 			t.Errorf("%q begins on line %d; want %d", c.source, got, c.want)
 		}
 	}

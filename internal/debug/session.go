@@ -51,7 +51,8 @@ func (s *Session) Serve(ctx context.Context) error {
 				return nil
 			}
 			if stop.Reason == "breakpoint" {
-				if frames, _ := s.frames(ctx, stop.Thread); len(frames) > 0 {
+				frames, _ := s.frames(ctx, stop.Thread)
+				if len(frames) > 0 {
 					points.hit(s, frames[0])
 				}
 			}
@@ -97,7 +98,8 @@ func (s *Session) at(ctx context.Context, thread int) (stop lang.Stop, done func
 		return stop, nil, fault.New(fault.Conflict, "the debuggee is running").
 			WithHint("Set a breakpoint in code that it will reach, then call get_test_results with `wait` for the next stop.")
 	}
-	if at := slices.IndexFunc(stops, func(stop lang.Stop) bool { return thread == 0 || stop.Thread == thread }); at >= 0 {
+	at := slices.IndexFunc(stops, func(stop lang.Stop) bool { return thread == 0 || stop.Thread == thread })
+	if at >= 0 {
 		return stops[at], done, nil
 	}
 	return lang.Stop{Thread: thread, Reason: "pause"}, done, nil
@@ -152,7 +154,8 @@ func (s *Session) Step(ctx context.Context, thread int, step lang.Step) error {
 	// The next stop can come before the answer does.
 	var before []lang.Stop
 	s.update(func() {
-		before, s.stops = s.stops, s.without(stop.Thread)
+		before = s.stops
+		s.stops = s.without(stop.Thread)
 		if len(before) == len(s.stops) {
 			s.stops = s.stops[1:] // A thread that had no stop of its own stood still with the first.
 		}

@@ -33,7 +33,8 @@ func (s *Session) State(ctx context.Context, thread, index int) (state State, er
 		return state, err
 	}
 	defer done()
-	state.Stop, state.Index = stop, index
+	state.Stop = stop
+	state.Index = index
 	state.Frames, err = s.framesTo(ctx, stop.Thread, index)
 	if err != nil {
 		return state, err

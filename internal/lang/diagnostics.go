@@ -8,7 +8,8 @@ type DiagnosticsCache struct{ cached atomic.Pointer[Problems] }
 
 // GetOrCompute returns the problems that are kept, or else has them checked. Stale ones are not kept.
 func (k *DiagnosticsCache) GetOrCompute(check func() (Problems, error)) (Problems, error) {
-	if known := k.cached.Load(); known != nil {
+	known := k.cached.Load()
+	if known != nil {
 		return *known, nil
 	}
 	problems, err := check()

@@ -27,7 +27,8 @@ type Name struct {
 func ParseName(written string) Name {
 	name := Name{Written: written}
 	written = strings.TrimSpace(withoutBrackets(written, '<', '>'))
-	if open := strings.LastIndex(written, "("); open >= 0 && strings.HasSuffix(written, ")") {
+	open := strings.LastIndex(written, "(")
+	if open >= 0 && strings.HasSuffix(written, ")") {
 		name.Parameters = []string{}
 		for parameter := range strings.SplitSeq(written[open+1:len(written)-1], ",") {
 			parameter = strings.NewReplacer("...", "[] ", " [", "[", "$", ".").Replace(parameter)

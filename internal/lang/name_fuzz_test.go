@@ -6,7 +6,11 @@ import (
 )
 
 func FuzzParseName(f *testing.F) {
-	for _, seed := range []string{"com.example.Cache#get(int, List<String>)", "store.(*Cache).Get", "src/cache#Cache.get", "a<b", ")(", "#", "Outer$Inner::run", "$.$a$"} {
+	seeds := []string{
+		"com.example.Cache#get(int, List<String>)", "store.(*Cache).Get", "src/cache#Cache.get",
+		"a<b", ")(", "#", "Outer$Inner::run", "$.$a$",
+	}
+	for _, seed := range seeds {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, written string) {

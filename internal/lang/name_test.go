@@ -39,7 +39,8 @@ func TestHowANameFitsASymbol(t *testing.T) {
 		{"View.$count", stream, NoFit},
 		{"View.$", Symbol{ID: "ui#View.$", Name: "$"}, TailFit},
 	} {
-		if got := ParseName(c.written).Fit(c.symbol); got != c.want {
+		got := ParseName(c.written).Fit(c.symbol)
+		if got != c.want {
 			t.Errorf("%q fits %s by %d; want %d", c.written, c.symbol.ID, got, c.want)
 		}
 	}

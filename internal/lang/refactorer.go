@@ -92,7 +92,8 @@ type Renaming struct {
 
 // Spans returns the plain replacement of each use that spells the old name.
 func (r Renaming) Spans(plan *edit.Plan) (edit.Spans, error) {
-	spans, documents := edit.Spans{}, map[string]*text.Document{}
+	spans := edit.Spans{}
+	documents := map[string]*text.Document{}
 	for _, use := range r.Uses {
 		if documents[use.Path] == nil {
 			var err error
@@ -102,7 +103,8 @@ func (r Renaming) Spans(plan *edit.Plan) (edit.Spans, error) {
 			}
 		}
 		document := documents[use.Path]
-		if word, start := document.WordAt(use.At); word == r.Symbols[0].Name {
+		word, start := document.WordAt(use.At)
+		if word == r.Symbols[0].Name {
 			offset := document.ByteOffset(start)
 			spans[use.Path] = append(spans[use.Path], edit.Span{Start: offset, End: offset + len(word), Text: r.NewName})
 		}

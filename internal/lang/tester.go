@@ -158,7 +158,8 @@ type LineCoverage struct {
 func Dependents[T comparable](starts []T, users func(T) []T) map[T]bool {
 	reached := map[T]bool{}
 	for queue := append([]T{}, starts...); len(queue) > 0; queue = queue[1:] {
-		if next := queue[0]; !reached[next] {
+		next := queue[0]
+		if !reached[next] {
 			reached[next] = true
 			queue = append(queue, users(next)...)
 		}

@@ -53,7 +53,8 @@ func (s *testInventory) chooseAffected(ctx context.Context, view *workspace.View
 		if err != nil {
 			return err
 		}
-		found.chosen.Files, found.chosen.Tests = slices.Clone(found.chosen.Files), slices.Clone(found.chosen.Tests)
+		found.chosen.Files = slices.Clone(found.chosen.Files)
+		found.chosen.Tests = slices.Clone(found.chosen.Tests)
 	}
 	if slices.ContainsFunc(s.suites, func(found *suite) bool { return !found.chosen.IsEmpty() }) {
 		return nil
@@ -79,7 +80,8 @@ func bearing(view *workspace.View, language *lang.Language, changed []string) (s
 	project := view.Project
 	own := slices.DeleteFunc(view.Files(), func(path string) bool { return project.LanguageOf(path) != language })
 	for _, path := range changed {
-		relative, other := text.Relative(project.Folders().Of(path), path), project.LanguageOf(path)
+		relative := text.Relative(project.Folders().Of(path), path)
+		other := project.LanguageOf(path)
 		_, missing := os.Stat(path)
 		switch {
 		case language.IsBuildFile != nil && language.IsBuildFile(path),
@@ -91,8 +93,8 @@ func bearing(view *workspace.View, language *lang.Language, changed []string) (s
 			return nil, true
 		case other != nil && other.Start != nil:
 			// Another language's source is a resource or a native part only below this one's.
-			if slices.ContainsFunc(own, func(source string) bool { return text.Within(filepath.Dir(source), path) }) ||
-				slices.Contains(other.Callers, language.Name) {
+			isAbove := func(source string) bool { return text.Within(filepath.Dir(source), path) }
+			if slices.ContainsFunc(own, isAbove) || slices.Contains(other.Callers, language.Name) {
 				return nil, true
 			}
 		case !prose.MatchString(relative) || tests.IsTest(path) || isNamedIn(own, path):

@@ -32,7 +32,10 @@ func Build(ctx context.Context, project *workspace.Project, languageName string,
 				job, err := buildJob(ctx, view, language, r.ID, clean)
 				if fault.Is(err, fault.Unsupported, fault.EngineMissing, fault.EngineFailed) {
 					refusal = err
-					gaps = append(gaps, lang.Gap{Path: project.Root, Reason: language.Title + " is not covered: " + err.Error()})
+					gaps = append(gaps, lang.Gap{
+						Path:   project.Root,
+						Reason: language.Title + " is not covered: " + err.Error(),
+					})
 					continue
 				}
 				if err != nil {

@@ -47,7 +47,10 @@ func configsOf(ctx context.Context, project *workspace.Project) (configs []Confi
 		}
 		configs = append(configs, some...)
 		if err != nil && !fault.Is(err, fault.NotFound) {
-			gaps = append(gaps, lang.Gap{Path: path, Reason: "its launch configurations cannot be read: " + fault.From(err).Message})
+			gaps = append(gaps, lang.Gap{
+				Path:   path,
+				Reason: "its launch configurations cannot be read: " + fault.From(err).Message,
+			})
 		}
 	}
 	return configs, gaps, nil
@@ -55,7 +58,8 @@ func configsOf(ctx context.Context, project *workspace.Project) (configs []Confi
 
 func readInside(project *workspace.Project, path string) (*text.Document, error) {
 	if !project.Holds(text.Canonical(path)) {
-		return nil, fault.New(fault.OutsideProject, "%s resolves to a path outside the project", path).WithHint("Move the file into the project.")
+		return nil, fault.New(fault.OutsideProject, "%s resolves to a path outside the project", path).
+			WithHint("Move the file into the project.")
 	}
 	return text.ReadFile(path, "")
 }
@@ -69,7 +73,8 @@ func configNamed(ctx context.Context, project *workspace.Project, name string) (
 	if err != nil {
 		return Config{}, err
 	}
-	if at := slices.IndexFunc(configs, func(config Config) bool { return config.Name == name }); at >= 0 {
+	at := slices.IndexFunc(configs, func(config Config) bool { return config.Name == name })
+	if at >= 0 {
 		return configs[at].expanded(project, project.Environ(ctx))
 	}
 	failure := fault.New(fault.NotFound, "no launch configuration is named %q", name).
@@ -88,7 +93,8 @@ var variable = regexp.MustCompile(`\$\{([^}:]+)(?::([^}]*))?\}`)
 func (c Config) expanded(project *workspace.Project, env []string) (_ Config, failure error) {
 	expand := func(written string) string {
 		return variable.ReplaceAllStringFunc(written, func(whole string) string {
-			switch parts := variable.FindStringSubmatch(whole); parts[1] {
+			parts := variable.FindStringSubmatch(whole)
+			switch parts[1] {
 			case "workspaceFolder", "workspaceRoot", "cwd":
 				return project.Root
 			case "workspaceFolderBasename":
@@ -102,7 +108,8 @@ func (c Config) expanded(project *workspace.Project, env []string) (_ Config, fa
 			case "env", "env_var":
 				return proc.Getenv(env, parts[2])
 			}
-			failure = fault.New(fault.Unsupported, "the launch configuration %q uses %s, which only its editor can resolve", c.Name, whole).
+			failure = fault.New(fault.Unsupported,
+				"the launch configuration %q uses %s, which only its editor can resolve", c.Name, whole).
 				WithHint("Replace the variable with its value, or choose another configuration.")
 			return ""
 		})
@@ -152,9 +159,11 @@ func environmentIn(content string) (env []string) {
 func splitArguments(line string) (arguments []string) {
 	var word strings.Builder
 	var closing rune
-	started, runes := false, []rune(line)
+	started := false
+	runes := []rune(line)
 	for i := 0; i < len(runes); i++ {
-		switch r := runes[i]; {
+		r := runes[i]
+		switch {
 		case r == '\\' && i+1 < len(runes) && runes[i+1] == '"':
 			word.WriteRune('"')
 			i++

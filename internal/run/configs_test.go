@@ -26,7 +26,8 @@ func TestAnEclipseConfigurationGivesItsTargetArgumentsAndEnvironment(t *testing.
 		"core/Caf\u00e9 tests.launch",
 		"<?xml version=\"1.0\" encoding=\"ISO-8859-1\"?>\r\n"+`
 <launchConfiguration type="org.eclipse.jdt.junit.launchconfig">
-<mapAttribute key="org.eclipse.debug.core.environmentVariables"><mapEntry key="A" value="caf`+"\xE9"+` &amp; ${env_var:FLAVOUR}"/></mapAttribute>
+<mapAttribute key="org.eclipse.debug.core.environmentVariables">`+
+			`<mapEntry key="A" value="caf`+"\xE9"+` &amp; ${env_var:FLAVOUR}"/></mapAttribute>
 <stringAttribute key="org.eclipse.jdt.launching.MAIN_TYPE" value="shop.CartTest"/>
 <stringAttribute key="org.eclipse.jdt.junit.TESTNAME" value="adds(int)"/>
 <stringAttribute key="org.eclipse.jdt.launching.VM_ARGUMENTS" value="-ea&#10;-Dname=&quot;a b&quot; -Dhome=${project_loc:core} ;$(x)"/>
@@ -39,16 +40,13 @@ func TestAnEclipseConfigurationGivesItsTargetArgumentsAndEnvironment(t *testing.
 		r.project.Root,
 		"",
 	)
-	if want := `["shop.CartTest#adds"] ["-ea" "-Dname=a b" "-Dhome=/core" ";$(x)"] ["A=café & hot tea"] /core/data`; got != want ||
-		err != nil {
+	want := `["shop.CartTest#adds"] ["-ea" "-Dname=a b" "-Dhome=/core" ";$(x)"] ["A=café & hot tea"] /core/data`
+	if got != want || err != nil {
 		t.Errorf("got  %s, %v\nwant %s", got, err, want)
 	}
-	if _, err := configNamed(
-		t.Context(),
-		r.project,
-		"cut",
-	); !fault.Is(err, fault.NotFound) || !strings.Contains(err.Error(), "cut.launch") ||
-		len(fault.From(err).Candidates) != 1 {
+	_, err = configNamed(t.Context(), r.project, "cut")
+	namesFile := fault.Is(err, fault.NotFound) && strings.Contains(err.Error(), "cut.launch")
+	if !namesFile || len(fault.From(err).Candidates) != 1 {
 		t.Errorf("a malformed one gave %v", err)
 	}
 }
@@ -60,7 +58,8 @@ func TestArgumentsAreSplitWithoutAShell(t *testing.T) {
 		`C:\a\b -Dq=\"x\" it's`:            {`C:\a\b`, `-Dq="x"`, "it's"},
 		`${workspace_loc:/a b}/c "${x} y"`: {"${workspace_loc:/a b}/c", "${x} y"},
 	} {
-		if got := splitArguments(line); !slices.Equal(got, want) {
+		got := splitArguments(line)
+		if !slices.Equal(got, want) {
 			t.Errorf("%s became %q", line, got)
 		}
 	}

@@ -32,7 +32,8 @@ type Measure struct {
 
 func (m *Measure) add(number int, line lang.LineCoverage) {
 	m.Lines.count(line.Hit)
-	m.Branches.All, m.Branches.Reached = m.Branches.All+line.Branches, m.Branches.Reached+line.Taken
+	m.Branches.All = m.Branches.All + line.Branches
+	m.Branches.Reached = m.Branches.Reached + line.Taken
 	if !line.Hit {
 		m.Uncovered = append(m.Uncovered, number)
 	}
@@ -77,10 +78,10 @@ func (r *Run) Coverage(ctx context.Context, target code.Target) (c Coverage, err
 	}
 	c.Gaps = report.Gaps
 	if report.Status != Passed && report.Status != Failed {
-		c.Gaps = append(
-			c.Gaps,
-			lang.Gap{Path: r.Project.Root, Reason: "not all tests ran, as the run's status is " + string(report.Status)},
-		)
+		c.Gaps = append(c.Gaps, lang.Gap{
+			Path:   r.Project.Root,
+			Reason: "not all tests ran, as the run's status is " + string(report.Status),
+		})
 	}
 	file, err := r.Project.File(target.Path)
 	if err != nil {
@@ -99,7 +100,8 @@ func (r *Run) Coverage(ctx context.Context, target code.Target) (c Coverage, err
 
 func (c *Coverage) measureFolder(covered map[string]lang.FileCoverage, dir string) {
 	for _, path := range slices.Sorted(maps.Keys(covered)) {
-		if file := (Measure{Name: path}); text.Within(dir, path) && len(covered[path].Lines) > 0 {
+		file := Measure{Name: path}
+		if text.Within(dir, path) && len(covered[path].Lines) > 0 {
 			for number, line := range covered[path].Lines {
 				file.add(number, line)
 				c.Summary.add(number, line)
@@ -114,17 +116,21 @@ func (c *Coverage) measureFile(root string, file lang.FileCoverage, declared cod
 	switch {
 	case file.Path == "":
 		return fault.New(fault.NotFound, "the run did not measure %s", name).
-			WithHint("It may be a test, have no executable code, or be outside the build. Omit the target to list the measured files.")
+			WithHint("It may be a test, have no executable code, or be outside the build. " +
+				"Omit the target to list the measured files.")
 	case slices.ContainsFunc(c.Gaps, func(gap lang.Gap) bool { return gap.Path == file.Path && gap.Reason == changedSinceTheRun }):
 		return fault.New(fault.Conflict, "%s has changed since the run, so its line coverage is out of date", name).
 			WithHint("Run the tests again.")
 	}
-	c.Path, c.Gaps = file.Path, append(c.Gaps, declared.Gaps...)
-	methods, called := map[string]int{}, map[string]bool{}
+	c.Path = file.Path
+	c.Gaps = append(c.Gaps, declared.Gaps...)
+	methods := map[string]int{}
+	called := map[string]bool{}
 	for _, number := range slices.Sorted(maps.Keys(file.Lines)) {
-		line, around := file.Lines[number], declared.Around(number)
-		if declared.Symbols != nil &&
-			!slices.ContainsFunc(declared.Symbols, func(symbol lang.Symbol) bool { return holds(symbol, number) }) {
+		line := file.Lines[number]
+		around := declared.Around(number)
+		containsLine := func(symbol lang.Symbol) bool { return holds(symbol, number) }
+		if declared.Symbols != nil && !slices.ContainsFunc(declared.Symbols, containsLine) {
 			continue
 		}
 		c.Summary.add(number, line)
@@ -134,7 +140,8 @@ func (c *Coverage) measureFile(root string, file lang.FileCoverage, declared cod
 			continue
 		}
 		if _, known := methods[around.ID]; !known {
-			methods[around.ID], c.Methods = len(c.Methods), append(c.Methods, Measure{Name: around.ID})
+			methods[around.ID] = len(c.Methods)
+			c.Methods = append(c.Methods, Measure{Name: around.ID})
 		}
 		c.Methods[methods[around.ID]].add(number, line)
 		called[around.ID] = called[around.ID] || line.Hit

@@ -42,9 +42,7 @@ func readEclipse(path, content string) ([]Config, error) {
 		values[attribute.Key[strings.LastIndexByte(attribute.Key, '.')+1:]] = attribute.Value
 	}
 	config := Config{Name: strings.TrimSuffix(filepath.Base(path), ".launch"), Type: file.Type, path: path, template: lang.Template{
-		Args: splitArguments(
-			values["PROGRAM_ARGUMENTS"],
-		),
+		Args:        splitArguments(values["PROGRAM_ARGUMENTS"]),
 		RuntimeArgs: splitArguments(values["VM_ARGUMENTS"]),
 		Dir:         values["WORKING_DIRECTORY"],
 	}}
@@ -58,11 +56,8 @@ func readEclipse(path, content string) ([]Config, error) {
 	// A container is the handle of a project, a source folder or, after a <, a package.
 	_, container, _ := strings.Cut(values["CONTAINER"], "<")
 	method, _, _ := strings.Cut(values["TESTNAME"], "(")
-	if target := cmp.Or(
-		strings.TrimSuffix(values["MAIN_TYPE"]+"#"+method, "#"),
-		container,
-	); target != "" &&
-		strings.Contains(strings.ToLower(file.Type), "junit") {
+	target := cmp.Or(strings.TrimSuffix(values["MAIN_TYPE"]+"#"+method, "#"), container)
+	if target != "" && strings.Contains(strings.ToLower(file.Type), "junit") {
 		config.tests = []string{target}
 	}
 	return []Config{config}, nil
@@ -122,7 +117,8 @@ func readVSCode(path, content string) ([]Config, error) {
 		}}
 		for _, name := range slices.Sorted(maps.Keys(given.Env)) {
 			value, isText := given.Env[name].(string)
-			if written, _ := json.Marshal(given.Env[name]); !isText && given.Env[name] != nil {
+			written, _ := json.Marshal(given.Env[name])
+			if !isText && given.Env[name] != nil {
 				value = string(written)
 			}
 			config.template.Env = append(config.template.Env, name+"="+value)
@@ -132,7 +128,8 @@ func readVSCode(path, content string) ([]Config, error) {
 			files = []any{given.EnvFile}
 		}
 		for _, file := range files {
-			if name, _ := file.(string); name != "" {
+			name, _ := file.(string)
+			if name != "" {
 				config.envFiles = append(config.envFiles, name)
 			}
 		}

@@ -82,7 +82,10 @@ func (r *Run) await(ctx context.Context, from int) (Report, error) {
 func (r *Run) settle(ctx context.Context, from *int) {
 	for reported := ""; ; {
 		r.mu.Lock()
-		status, changed, activity, results := r.statusNow(), r.changed, r.activity, r.results[*from:]
+		status := r.statusNow()
+		changed := r.changed
+		activity := r.activity
+		results := r.results[*from:]
 		r.mu.Unlock()
 		for _, result := range results {
 			progress.Announce(ctx, "%s: %s", result.Outcome, result.Test)
@@ -110,10 +113,12 @@ func (r *Run) Report(ctx context.Context) (Report, error) {
 		Run: r, Status: r.statusNow(), Reason: r.reason, Activity: r.activity, Counts: maps.Clone(r.counts), Elapsed: r.clock.elapsed(),
 		Failures: slices.Clip(r.failures), Problems: slices.Clone(r.problems), Gaps: slices.Clone(r.gaps),
 	}
-	if tests := slices.Sorted(maps.Keys(r.running)); len(tests) > 0 && report.Status == Running {
+	tests := slices.Sorted(maps.Keys(r.running))
+	if len(tests) > 0 && report.Status == Running {
 		report.Activity = text.Cut("running "+strings.Join(tests, ", "), 300)
 	}
-	failure, session := r.failure, r.session
+	failure := r.failure
+	session := r.session
 	r.mu.Unlock()
 	if failure != nil {
 		return Report{}, failure
@@ -123,7 +128,10 @@ func (r *Run) Report(ctx context.Context) (Report, error) {
 		state, err := session.State(ctx, 0, 0)
 		if err != nil {
 			state.Gaps = []lang.Gap{
-				{Path: r.Project.Root, Reason: "the debug state could not be read; call get_debug_state to retry: " + fault.From(err).Message},
+				{
+					Path:   r.Project.Root,
+					Reason: "the debug state could not be read; call get_debug_state to retry: " + fault.From(err).Message,
+				},
 			}
 		} else {
 			report.Stop = &state
@@ -147,7 +155,10 @@ func (r *Run) Outdated(ctx context.Context) (gaps []lang.Gap) {
 		gaps = append(gaps, lang.Gap{Path: path, Reason: changedSinceTheRun, Local: true})
 	}
 	if !known {
-		gaps = append(gaps, lang.Gap{Path: r.Project.Root, Reason: "it is not known whether files have changed since the run began"})
+		gaps = append(gaps, lang.Gap{
+			Path:   r.Project.Root,
+			Reason: "it is not known whether files have changed since the run began",
+		})
 	}
 	return gaps
 }
@@ -157,7 +168,8 @@ func (r *Run) Result(name string) (Result, error) {
 	r.mu.Lock()
 	results := slices.Concat(r.failures, r.results)
 	r.mu.Unlock()
-	if at := slices.IndexFunc(results, func(result Result) bool { return result.Test == name }); at >= 0 {
+	at := slices.IndexFunc(results, func(result Result) bool { return result.Test == name })
+	if at >= 0 {
 		return results[at], nil
 	}
 	var all, fitting []string
@@ -165,7 +177,8 @@ func (r *Run) Result(name string) (Result, error) {
 	for _, result := range results {
 		all = append(all, result.Test)
 		if endsWith(segments(result.Test), segments(name)) && !slices.Contains(fitting, result.Test) && len(fitting) < maxCandidates {
-			fitting, found = append(fitting, result.Test), result
+			fitting = append(fitting, result.Test)
+			found = result
 		}
 	}
 	switch len(fitting) {

@@ -101,9 +101,7 @@ func newRun(project *workspace.Project, name string, mode lang.Mode, limit time.
 		Mode:    mode,
 		Project: project,
 		limit:   limit,
-		stdout: text.NewClip(
-			consoleLimit / 2,
-		),
+		stdout:  text.NewClip(consoleLimit / 2),
 		stderr:  text.NewClip(consoleLimit / 2),
 		done:    make(chan struct{}),
 		changed: make(chan struct{}),
@@ -240,9 +238,11 @@ func (r *Run) finish(err error) {
 			r.abandon(r.Project.Root, "the test was still running when "+cut.reason)
 			fallthrough
 		case wasCut:
-			r.status, r.reason = cut.status, cut.reason
+			r.status = cut.status
+			r.reason = cut.reason
 		case err != nil:
-			r.status, r.failure = Failed, err
+			r.status = Failed
+			r.failure = err
 		case r.hasErrors():
 			r.status = BuildFailed
 		case r.counts[lang.Failed]+r.counts[lang.Errored] > 0:
@@ -308,7 +308,8 @@ func (r *Run) tick() {
 			r.clock.timer = time.AfterFunc(suspensionLimit, func() { r.stop(stopCause{Terminated, reason}) })
 		case Running:
 			reason := fmt.Sprintf("the run reached its limit of %.0f s", r.limit.Seconds())
-			r.clock.since, r.clock.timer = time.Now(), time.AfterFunc(r.limit-r.clock.used, func() { r.stop(stopCause{TimedOut, reason}) })
+			r.clock.since = time.Now()
+			r.clock.timer = time.AfterFunc(r.limit-r.clock.used, func() { r.stop(stopCause{TimedOut, reason}) })
 		}
 	})
 }
@@ -329,7 +330,8 @@ func (c *clock) elapsed() time.Duration {
 }
 
 func (c *clock) halt() {
-	c.used, c.since = c.elapsed(), (time.Time{})
+	c.used = c.elapsed()
+	c.since = time.Time{}
 	if c.timer != nil {
 		c.timer.Stop()
 	}

@@ -58,13 +58,8 @@ func newRig(t *testing.T, files ...string) *rig {
 	home := text.Canonical(t.TempDir())
 	root := filepath.Join(home, "shop")
 	for pair := range slices.Chunk(append(files, "a.fake", ""), 2) {
-		if path := filepath.Join(
-			root,
-			pair[0],
-		); errors.Join(
-			os.MkdirAll(filepath.Dir(path), 0o750),
-			os.WriteFile(path, []byte(pair[1]), 0o600),
-		) != nil {
+		path := filepath.Join(root, pair[0])
+		if errors.Join(os.MkdirAll(filepath.Dir(path), 0o750), os.WriteFile(path, []byte(pair[1]), 0o600)) != nil {
 			t.Fatal("cannot write", path)
 		}
 	}
@@ -166,14 +161,8 @@ func TestTimeSpentSuspendedDoesNotCountTowardsTheLimit(t *testing.T) {
 	withRig(t, func(t *testing.T, r *rig) {
 		run := r.run(debugging).Run
 		<-time.After(10 * time.Minute)
-		if report, err := run.Step(
-			t.Context(),
-			run.Session(),
-			0,
-			lang.Resume,
-			50*time.Second,
-		); report.Status != Running || report.Elapsed != 50*time.Second ||
-			err != nil {
+		report, err := run.Step(t.Context(), run.Session(), 0, lang.Resume, 50*time.Second)
+		if report.Status != Running || report.Elapsed != 50*time.Second || err != nil {
 			t.Errorf("the step gave %+v, %v", report, err)
 		}
 		<-time.After(11 * time.Second)
@@ -184,9 +173,8 @@ func TestTimeSpentSuspendedDoesNotCountTowardsTheLimit(t *testing.T) {
 func TestARunThatTimesOutBlamesTheInnermostTest(t *testing.T) {
 	withRig(t, func(t *testing.T, r *rig) {
 		report, err := r.run(endless).Run.Wait(t.Context())
-		if report.Status != TimedOut || report.Counts[lang.Errored] != 2 || len(report.Failures) != 1 ||
-			report.Failures[0].Test != "a.one/inner" ||
-			err != nil {
+		onlyInnerFailed := len(report.Failures) == 1 && report.Failures[0].Test == "a.one/inner"
+		if report.Status != TimedOut || report.Counts[lang.Errored] != 2 || !onlyInnerFailed || err != nil {
 			t.Errorf("got %+v, %v", report, err)
 		}
 	})
@@ -241,17 +229,21 @@ func TestWhatARunKeepsIsBounded(t *testing.T) {
 			fmt.Fprint(monitor.Stdout(), "last")
 			for n := range failures {
 				monitor.Finished(
-					lang.TestResult{Test: fmt.Sprint("a.one/", n), Outcome: lang.Failed, Message: "no", Output: string(megabyte[:2*maxDetail])},
+					lang.TestResult{
+						Test: fmt.Sprint("a.one/", n), Outcome: lang.Failed, Message: "no",
+						Output: string(megabyte[:2*maxDetail]),
+					},
 				)
 			}
 			return nil
 		})
-		if stdout, _ := report.Run.Console(); len(stdout) > consoleLimit || !strings.HasPrefix(stdout, "first") ||
-			!strings.HasSuffix(stdout, "last") {
+		stdout, _ := report.Run.Console()
+		if len(stdout) > consoleLimit || !strings.HasPrefix(stdout, "first") || !strings.HasSuffix(stdout, "last") {
 			t.Errorf("the console has %d bytes", len(stdout))
 		}
-		if kept := report.Run.detailBytes[true]; report.Counts[lang.Failed] != failures || len(report.Failures) != failures ||
-			kept > maxDetails+2*maxDetail {
+		kept := report.Run.detailBytes[true]
+		allCounted := report.Counts[lang.Failed] == failures && len(report.Failures) == failures
+		if !allCounted || kept > maxDetails+2*maxDetail {
 			t.Errorf("%d failures take %d bytes", len(report.Failures), kept)
 		}
 		for range 2 * keptRuns {
@@ -272,11 +264,14 @@ func TestATraceKeepsBothEndsOfTheProjectsFrames(t *testing.T) {
 	for n := range 20 {
 		frames = append(frames, lang.Frame{Function: fmt.Sprint("f", n), Path: filepath.Join(root, "a.go"), Line: n + 1})
 	}
-	const want = "… 2 more\nf0 (a.go:1)\nf1 (a.go:2)\nf2 (a.go:3)\nf3 (a.go:4)\n… 13 more\nf17 (a.go:18)\nf18 (a.go:19)\nf19 (a.go:20)"
-	if path, line, trace := fold(root, frames); path != filepath.Join(root, "a.go") || line != 1 || trace != want {
+	const want = "… 2 more\nf0 (a.go:1)\nf1 (a.go:2)\nf2 (a.go:3)\nf3 (a.go:4)\n" +
+		"… 13 more\nf17 (a.go:18)\nf18 (a.go:19)\nf19 (a.go:20)"
+	path, line, trace := fold(root, frames)
+	if path != filepath.Join(root, "a.go") || line != 1 || trace != want {
 		t.Errorf("got %s:%d\n%s", path, line, trace)
 	}
-	if path, _, trace := fold(root, frames[:1]); path != "" || trace != "assert (Assert.java:9)" {
+	path, _, trace = fold(root, frames[:1])
+	if path != "" || trace != "assert (Assert.java:9)" {
 		t.Errorf("with no frame of the project, got %q, %q", path, trace)
 	}
 }

@@ -72,11 +72,13 @@ func All(project *workspace.Project) []*Run {
 // Find returns the run with an id, in any project.
 func Find(w *workspace.Workspace, id string) (*Run, error) {
 	for _, project := range w.Projects() {
-		if r := Latest(project, func(r *Run) bool { return r.ID == id }); r != nil {
+		r := Latest(project, func(r *Run) bool { return r.ID == id })
+		if r != nil {
 			return r, nil
 		}
 	}
-	return nil, fault.New(fault.NotFound, "no run has the runId %q: a project's last %d are kept, until Sextant exits", id, keptRuns).
+	return nil, fault.New(fault.NotFound,
+		"no run has the runId %q: a project's last %d are kept, until Sextant exits", id, keptRuns).
 		WithHint("Call list_runs to list the runs.")
 }
 

@@ -60,7 +60,8 @@ type catalogue struct {
 
 // choose returns what a name that a caller wrote selects, and whether it is the very id or path of that.
 func (c catalogue) choose(written string) (chosen lang.Selection, exact bool) {
-	if tests := c.where(func(test lang.Test) bool { return test.ID == written }); tests != nil {
+	tests := c.where(func(test lang.Test) bool { return test.ID == written })
+	if tests != nil {
 		return lang.Selection{Tests: tests}, true
 	}
 	chosen = c.byPath(written)
@@ -83,7 +84,8 @@ func (c catalogue) choose(written string) (chosen lang.Selection, exact bool) {
 	for _, test := range matched {
 		named[test.Path] = named[test.Path] || hasName(test, func(name []string) bool { return endsWith(name, wanted) })
 	}
-	all, some := countByFile(c.tests), countByFile(matched)
+	all := countByFile(c.tests)
+	some := countByFile(matched)
 	for _, test := range matched {
 		if named[test.Path] || some[test.Path] < all[test.Path] {
 			chosen.Tests = append(chosen.Tests, test)
@@ -118,7 +120,8 @@ func (c catalogue) where(keep func(lang.Test) bool) (tests []lang.Test) {
 // byPath reads a file, a folder, or a file and the line of a test.
 func (c catalogue) byPath(written string) (chosen lang.Selection) {
 	line := 0
-	if parts := atLine.FindStringSubmatch(written); parts != nil {
+	parts := atLine.FindStringSubmatch(written)
+	if parts != nil {
 		written = parts[1]
 		line, _ = strconv.Atoi(parts[2]) // A number too large is the last line.
 	}
@@ -153,7 +156,8 @@ func (c catalogue) byCase(written string) []lang.Test {
 			continue
 		}
 		tests := c.where(func(test lang.Test) bool { return test.ID == head })
-		if wanted := segments(head); tests == nil {
+		wanted := segments(head)
+		if tests == nil {
 			tests = c.where(func(test lang.Test) bool {
 				return hasName(test, func(name []string) bool { return endsWith(name, wanted) })
 			})
@@ -179,10 +183,11 @@ func tidied(s lang.Selection) lang.Selection {
 	for _, test := range s.Tests {
 		covers := func(other lang.Test) bool {
 			same := other.ID+other.Case == test.ID+test.Case && other.Handle == test.Handle
-			return same ||
-				other.Path == test.Path && other.Case == "" && (other.Group || other.ID == test.ID) && isInside(other.ID, test.ID+test.Case)
+			mayContain := other.Path == test.Path && other.Case == "" && (other.Group || other.ID == test.ID)
+			return same || mayContain && isInside(other.ID, test.ID+test.Case)
 		}
-		if _, whole := slices.BinarySearch(tidy.Files, test.Path); !whole && !slices.ContainsFunc(tidy.Tests, covers) {
+		_, whole := slices.BinarySearch(tidy.Files, test.Path)
+		if !whole && !slices.ContainsFunc(tidy.Tests, covers) {
 			tidy.Tests = append(tidy.Tests, test)
 		}
 	}
@@ -207,15 +212,12 @@ func noTest(written string, known []string) *fault.Error {
 func nearest(written string, ids []string) []string {
 	const most = 5
 	wanted := segments(strings.ToLower(text.Cut(written, 200)))
-	joined, distances := strings.Join(wanted, "."), map[string]int{}
+	joined := strings.Join(wanted, ".")
+	distances := map[string]int{}
 	for _, id := range ids {
 		name := segments(strings.ToLower(id))
-		if distance := levenshtein.ComputeDistance(
-			joined,
-			strings.Join(name[max(len(name)-len(wanted), 0):], "."),
-		); distance <= 1+len(
-			joined,
-		)/4 {
+		distance := levenshtein.ComputeDistance(joined, strings.Join(name[max(len(name)-len(wanted), 0):], "."))
+		if distance <= 1+len(joined)/4 {
 			distances[id] = distance
 		}
 	}

@@ -72,7 +72,8 @@ func (t *tally) begin(test string) {
 
 func (t *tally) add(root string, given lang.TestResult) {
 	if t.counts == nil {
-		t.counts, t.detailBytes = map[lang.Outcome]int{}, map[bool]int{}
+		t.counts = map[lang.Outcome]int{}
+		t.detailBytes = map[bool]int{}
 	}
 	if t.running[given.Test] > 1 {
 		t.running[given.Test]--
@@ -82,8 +83,8 @@ func (t *tally) add(root string, given lang.TestResult) {
 	t.counts[given.Outcome]++
 	failed := given.Outcome == lang.Failed || given.Outcome == lang.Errored
 	result := Result{Test: text.Cut(given.Test, maxMessage), Outcome: given.Outcome}
-	if t.detailBytes[failed] < maxDetails &&
-		(given.Message != "" || given.Trace != "" || given.Output != "" || given.Frames != nil) {
+	hasDetail := given.Message != "" || given.Trace != "" || given.Output != "" || given.Frames != nil
+	if hasDetail && t.detailBytes[failed] < maxDetails {
 		result.Detail = &Detail{
 			Message: text.Clipped(given.Message, maxMessage),
 			Trace:   text.Clipped(given.Trace, maxDetail),

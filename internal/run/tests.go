@@ -66,7 +66,8 @@ func surveyOf(ctx context.Context, view *workspace.View, keep func(path string) 
 	root := view.Project.Root
 	tests := testfiles.New(view.Project.Folders())
 	looksLikeTest := func(path string) bool { return keep(path) && tests.IsTest(path) }
-	s.root, s.unrun = root, view.Unserved(nil, looksLikeTest)
+	s.root = root
+	s.unrun = view.Unserved(nil, looksLikeTest)
 	for _, language := range view.Languages() {
 		holds := func(path string) bool { return view.Project.LanguageOf(path) == language }
 		if language.TestRunner == "" && view.HasFile(func(path string) bool { return holds(path) && looksLikeTest(path) }) {
@@ -77,7 +78,8 @@ func surveyOf(ctx context.Context, view *workspace.View, keep func(path string) 
 		}
 		found, err := suiteOf(ctx, view, language)
 		if fault.Is(err, fault.EngineMissing, fault.EngineFailed, fault.Unsupported) {
-			s.unrun, s.failure = append(s.unrun, lang.Gap{Path: root, Reason: language.Title + " is not covered: " + err.Error()}), err
+			s.unrun = append(s.unrun, lang.Gap{Path: root, Reason: language.Title + " is not covered: " + err.Error()})
+			s.failure = err
 			continue
 		} else if err != nil {
 			return s, err
@@ -150,14 +152,16 @@ func List(ctx context.Context, project *workspace.Project, filter code.Filter) (
 	}
 	slices.SortStableFunc(listing.Tests, compareTests)
 	configs, gaps, err := configsOf(ctx, project)
-	listing.Configs, listing.Gaps = configs, slices.Concat(listing.Gaps, gaps, moved)
+	listing.Configs = configs
+	listing.Gaps = slices.Concat(listing.Gaps, gaps, moved)
 	return listing, err
 }
 
 // Tests starts a run, and waits for it for as long as the call may.
 func Tests(ctx context.Context, project *workspace.Project, request Request) (Report, error) {
 	if request.Affected && request.Tests != nil {
-		return Report{}, fault.New(fault.InvalidArgument, "`affected` and `tests` cannot be combined").WithHint("Pass only one of them.")
+		return Report{}, fault.New(fault.InvalidArgument, "`affected` and `tests` cannot be combined").
+			WithHint("Pass only one of them.")
 	}
 	config, err := configNamed(ctx, project, request.Config)
 	if err != nil {
@@ -202,10 +206,11 @@ func (q Request) narrowing(view *workspace.View, config Config) (func(path strin
 		}
 		languages = append(languages, language)
 	}
-	if at := slices.IndexFunc(
+	at := slices.IndexFunc(
 		view.Languages(),
 		func(l *lang.Language) bool { return slices.Contains(l.LaunchTypes, config.Type) },
-	); at >= 0 {
+	)
+	if at >= 0 {
 		languages = view.Languages()[at : at+1]
 	}
 	if q.Language != "" {
@@ -245,7 +250,8 @@ func (s *testInventory) choose(ctx context.Context, view *workspace.View, reques
 }
 
 func (s *testInventory) chooseNamed(project *workspace.Project, written string) error {
-	choices, exacts := make([]lang.Selection, len(s.suites)), make([]bool, len(s.suites))
+	choices := make([]lang.Selection, len(s.suites))
+	exacts := make([]bool, len(s.suites))
 	for i, found := range s.suites {
 		choices[i], exacts[i] = catalogue{project, found.tests, found.gaps}.choose(written)
 	}
@@ -254,22 +260,19 @@ func (s *testInventory) chooseNamed(project *workspace.Project, written string) 
 			return err
 		}
 		missing := noTest(written, s.ids())
-		if gaps := slices.Concat(s.unrun, s.unlisted); len(gaps) > 0 {
-			missing.Hint += " It may be in a file whose tests could not be listed, such as " + text.Relative(
-				s.root,
-				gaps[0].Path,
-			) + ": " + gaps[0].Reason
+		gaps := slices.Concat(s.unrun, s.unlisted)
+		if len(gaps) > 0 {
+			missing.Hint += " It may be in a file whose tests could not be listed, such as " +
+				text.Relative(s.root, gaps[0].Path) + ": " + gaps[0].Reason
 		}
 		return cmp.Or(s.failure, error(missing))
 	}
 	for i, found := range s.suites {
-		if chosen := &found.chosen; exacts[i] || !slices.Contains(exacts, true) {
-			chosen.All, chosen.Files, chosen.Tests = chosen.All ||
-				choices[i].All, append(
-				chosen.Files,
-				choices[i].Files...), append(
-				chosen.Tests,
-				choices[i].Tests...)
+		chosen := &found.chosen
+		if exacts[i] || !slices.Contains(exacts, true) {
+			chosen.All = chosen.All || choices[i].All
+			chosen.Files = append(chosen.Files, choices[i].Files...)
+			chosen.Tests = append(chosen.Tests, choices[i].Tests...)
 		}
 	}
 	return nil
@@ -303,10 +306,11 @@ func (s *testInventory) steps(
 			func(ctx context.Context, tester lang.Tester) (lang.Job, error) { return tester.TestJob(ctx, request) },
 		)
 		if fault.Is(err, fault.Unsupported, fault.EngineMissing) {
-			refusal, gaps = err, append(
-				gaps,
-				lang.Gap{Path: s.root, Reason: found.snapshot.Language.Title + " is not covered: " + err.Error()},
-			)
+			refusal = err
+			gaps = append(gaps, lang.Gap{
+				Path:   s.root,
+				Reason: found.snapshot.Language.Title + " is not covered: " + err.Error(),
+			})
 			continue
 		} else if err != nil {
 			return nil, nil, err

@@ -28,7 +28,8 @@ func fold(root string, frames []lang.Frame) (path string, line int, trace string
 		shown[index] = rank < innerFrames || rank >= len(own)-outerFrames
 	}
 	if len(own) > 0 {
-		path, line = text.Canonical(frames[own[0]].Path), frames[own[0]].Line
+		path = text.Canonical(frames[own[0]].Path)
+		line = frames[own[0]].Line
 	}
 	var lines []string
 	folded := 0
@@ -38,7 +39,8 @@ func fold(root string, frames []lang.Frame) (path string, line int, trace string
 			continue
 		}
 		if folded > 0 {
-			lines, folded = append(lines, fmt.Sprintf("… %d more", folded)), 0
+			lines = append(lines, fmt.Sprintf("… %d more", folded))
+			folded = 0
 		}
 		place := filepath.Base(frame.Path)
 		if shown[i] {

@@ -7,7 +7,10 @@ import (
 )
 
 func FuzzAnyJSONIsEncoded(f *testing.F) {
-	for _, seed := range []string{`{"a":[{"b":1,"c":"x,\n"},{"b":2e3,"c":null}]}`, `[[],[{}],"- a"]`, `{"":{"":""}}`, `-0.0`, `[1e400]`, `{`} {
+	seeds := []string{
+		`{"a":[{"b":1,"c":"x,\n"},{"b":2e3,"c":null}]}`, `[[],[{}],"- a"]`, `{"":{"":""}}`, `-0.0`, `[1e400]`, `{`,
+	}
+	for _, seed := range seeds {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, source []byte) {

@@ -101,7 +101,8 @@ func (e *encoder) array(prefix string, items []any, depth int, mayBeTable bool) 
 		e.line(depth, strings.TrimSuffix(prefix+": "+e.row(items), " "))
 		return
 	}
-	if columns := columnsOf(items); columns != nil && mayBeTable {
+	columns := columnsOf(items)
+	if columns != nil && mayBeTable {
 		e.line(depth, prefix+e.header(columns)+":")
 		for _, item := range items {
 			e.line(depth+1, e.row(cellsOf(item, columns)))
@@ -183,7 +184,8 @@ func (e *encoder) primitive(value any) string {
 // spellNumber keeps every digit of an integer, and an exponent only where the digits would be too many.
 func spellNumber(number json.Number) string {
 	value, err := number.Float64()
-	switch size := math.Abs(value); {
+	size := math.Abs(value)
+	switch {
 	case size == 0:
 		return "0"
 	case err != nil || !strings.ContainsAny(string(number), ".eE") || size < 1e-6 || size >= 1e21:

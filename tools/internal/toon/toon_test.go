@@ -44,7 +44,8 @@ func TestSourceTextAndLargeNumbersSurvive(t *testing.T) {
 		[]byte(`{"id":9007199254740993,"rows":[{"line":1,"text":"f(a, \"b\")"},{"line":2,"text":"x\u00a0"}]}`),
 		Options{},
 	)
-	if want := "id: 9007199254740993\nrows[2]{line,text}:\n  1,\"f(a, \\\"b\\\")\"\n  2,\"x\u00a0\""; got != want || err != nil {
+	want := "id: 9007199254740993\nrows[2]{line,text}:\n  1,\"f(a, \\\"b\\\")\"\n  2,\"x\u00a0\""
+	if got != want || err != nil {
 		t.Errorf("got %q, %v", got, err)
 	}
 	if got, err := Encode([]byte(`{"rows":[1,`), Options{}); err == nil {

@@ -20,7 +20,8 @@ func decode(decoder *json.Decoder) (any, error) {
 	if _, opens := token.(json.Delim); !opens {
 		return token, err
 	}
-	fields, items := object{}, []any{}
+	fields := object{}
+	items := []any{}
 	for decoder.More() {
 		var key json.Token
 		if token == json.Delim('{') {
@@ -46,7 +47,8 @@ func decode(decoder *json.Decoder) (any, error) {
 }
 
 func (o object) get(key string) (any, bool) {
-	if i := slices.IndexFunc(o, func(f field) bool { return f.key == key }); i >= 0 {
+	i := slices.IndexFunc(o, func(f field) bool { return f.key == key })
+	if i >= 0 {
 		return o[i].value, true
 	}
 	return nil, false
@@ -106,7 +108,8 @@ func cellsOf(row any, columns []column) []any {
 	fields, _ := row.(object)
 	var cells []any
 	for _, c := range columns {
-		if value, _ := fields.get(c.key); c.inner == nil {
+		value, _ := fields.get(c.key)
+		if c.inner == nil {
 			cells = append(cells, value)
 		} else {
 			cells = append(cells, cellsOf(value, c.inner)...)
