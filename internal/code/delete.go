@@ -178,15 +178,15 @@ func (d *deletion) refuseIfUsed(ctx context.Context, what string, symbols []lang
 		// A member that goes with its type is not missed by the library.
 		isOwner := func(other lang.Symbol) bool { return strings.HasPrefix(symbol.ID, other.ID+"#") }
 		if len(symbols) == 1 || !slices.ContainsFunc(symbols, isOwner) {
-			if err := group.refuseInherited(root); refusal == nil {
+			if err := refuseInherited(group, root); refusal == nil {
 				refusal = err
 			}
 		}
-		group.gaps = slices.DeleteFunc(
-			slices.Clone(group.gaps),
+		group.Gaps = slices.DeleteFunc(
+			slices.Clone(group.Gaps),
 			func(gap lang.Gap) bool { return gap.Local && d.goes(lang.Reference{Path: gap.Path}) },
 		)
-		if err := group.cover(o, d.snapshot.Language, d.answer, d.EditOptions); refusal == nil {
+		if err := checkGroupCoverage(group, o, d.snapshot.Language, d.answer, d.EditOptions); refusal == nil {
 			refusal = err
 		}
 	}

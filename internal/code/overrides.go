@@ -12,46 +12,42 @@ import (
 	"sextant/internal/workspace"
 )
 
-// overrideGroup holds methods that override each other, and the gaps in the search for them.
-type overrideGroup struct {
-	lang.OverrideGroup
-	gaps []lang.Gap
-	// inherited are the library's members that a member of the group overrides.
-	inherited []lang.Symbol
-}
-
-func overrideGroupOf(ctx context.Context, snapshot *workspace.Snapshot, symbols []lang.Symbol) (overrideGroup, error) {
+func overrideGroupOf(
+	ctx context.Context,
+	snapshot *workspace.Snapshot,
+	symbols []lang.Symbol,
+) (lang.OverrideGroupResult, error) {
 	return workspace.CachedQuery(
 		ctx,
 		snapshot,
 		workspace.KeyOf("overrideGroup", keyOf(symbols...)),
-		func(ctx context.Context, engine lang.Engine) (overrideGroup, error) {
+		func(ctx context.Context, engine lang.Engine) (lang.OverrideGroupResult, error) {
 			return findOverrideGroup(ctx, engine, symbols)
 		},
 	)
 }
 
 // findOverrideGroup follows overriding both ways, since an override of two methods ties them together.
-func findOverrideGroup(ctx context.Context, engine lang.Engine, symbols []lang.Symbol) (overrideGroup, error) {
-	k := overrideGroup{OverrideGroup: lang.OverrideGroup{Symbols: slices.Clone(symbols)}}
+func findOverrideGroup(ctx context.Context, engine lang.Engine, symbols []lang.Symbol) (lang.OverrideGroupResult, error) {
+	group := lang.OverrideGroupResult{OverrideGroup: lang.OverrideGroup{Symbols: slices.Clone(symbols)}}
 	var gathered []lang.Symbol
-	for next := 0; next < len(k.Symbols); next++ {
-		symbol := k.Symbols[next]
+	for next := 0; next < len(group.Symbols); next++ {
+		symbol := group.Symbols[next]
 		if isAmong(gathered, symbol) {
 			continue
 		}
 		if gatherer, can := engine.(lang.OverrideFinder); can && symbol.Kind == lang.Method {
 			found, err := gatherer.FindOverrides(ctx, symbol)
 			if err != nil {
-				return overrideGroup{}, err
+				return lang.OverrideGroupResult{}, err
 			}
 			gathered = append(gathered, found.Symbols...)
-			k.Symbols = append(
-				k.Symbols,
-				slices.DeleteFunc(found.Symbols, func(other lang.Symbol) bool { return isAmong(k.Symbols, other) })...)
-			k.Uses = append(k.Uses, found.Uses...)
-			k.gaps = append(k.gaps, found.Gaps...)
-			k.inherited = append(k.inherited, found.Inherited...)
+			group.Symbols = append(
+				group.Symbols,
+				slices.DeleteFunc(found.Symbols, func(other lang.Symbol) bool { return isAmong(group.Symbols, other) })...)
+			group.Uses = append(group.Uses, found.Uses...)
+			group.Gaps = append(group.Gaps, found.Gaps...)
+			group.Inherited = append(group.Inherited, found.Inherited...)
 			continue
 		}
 		for _, direction := range []lang.Direction{lang.Supertypes, lang.Subtypes} {
@@ -60,33 +56,33 @@ func findOverrideGroup(ctx context.Context, engine lang.Engine, symbols []lang.S
 			}
 			related, gaps, err := engine.Implementations(ctx, symbol, direction)
 			if err != nil && !fault.Is(err, fault.Unsupported, fault.InvalidArgument) {
-				return overrideGroup{}, err
+				return lang.OverrideGroupResult{}, err
 			}
-			k.gaps = append(k.gaps, slices.DeleteFunc(gaps, func(gap lang.Gap) bool { return gap.Nameless })...)
+			group.Gaps = append(group.Gaps, slices.DeleteFunc(gaps, func(gap lang.Gap) bool { return gap.Nameless })...)
 			for _, other := range related {
 				switch {
 				case other.Name != symbol.Name: // A lambda, or a type that only inherits it.
 				case other.Library && direction == lang.Supertypes:
-					k.inherited = append(k.inherited, other)
-				case !other.Library && !isAmong(k.Symbols, other):
-					k.Symbols = append(k.Symbols, other)
+					group.Inherited = append(group.Inherited, other)
+				case !other.Library && !isAmong(group.Symbols, other):
+					group.Symbols = append(group.Symbols, other)
 				}
 			}
 		}
 		uses, gaps, err := engine.References(ctx, symbol, false)
 		if err != nil {
-			return overrideGroup{}, err
+			return lang.OverrideGroupResult{}, err
 		}
-		k.Uses = append(k.Uses, uses...)
-		k.gaps = append(k.gaps, gaps...)
+		group.Uses = append(group.Uses, uses...)
+		group.Gaps = append(group.Gaps, gaps...)
 	}
-	k.Uses = slices.DeleteFunc(k.Uses, func(use lang.Reference) bool { return use.Library })
+	group.Uses = slices.DeleteFunc(group.Uses, func(use lang.Reference) bool { return use.Library })
 	slices.SortStableFunc(
-		k.Uses,
+		group.Uses,
 		func(a, b lang.Reference) int { return cmp.Or(strings.Compare(a.Path, b.Path), a.At.Compare(b.At)) },
 	)
-	k.Uses = slices.CompactFunc(k.Uses, func(a, b lang.Reference) bool { return a.Path == b.Path && a.At == b.At })
-	return k, nil
+	group.Uses = slices.CompactFunc(group.Uses, func(a, b lang.Reference) bool { return a.Path == b.Path && a.At == b.At })
+	return group, nil
 }
 
 func isAmong(symbols []lang.Symbol, symbol lang.Symbol) bool {
@@ -94,29 +90,35 @@ func isAmong(symbols []lang.Symbol, symbol lang.Symbol) bool {
 }
 
 // refuseInherited fails for an override group that a library calls by its present name and signature.
-func (k overrideGroup) refuseInherited(root string) error {
-	if len(k.inherited) == 0 {
+func refuseInherited(group lang.OverrideGroupResult, root string) error {
+	if len(group.Inherited) == 0 {
 		return nil
 	}
 	return refuse(
 		"%s overrides or implements the library method %s; this change would break the override",
-		NameOf(root, k.Symbols[0]),
-		NameOf(root, k.inherited[0]),
+		NameOf(root, group.Symbols[0]),
+		NameOf(root, group.Inherited[0]),
 	)
 }
 
-// holds reports whether a use stands at a place.
-func (k overrideGroup) holds(path string, at text.Position) bool {
-	return slices.ContainsFunc(k.Uses, func(use lang.Reference) bool {
+// hasUseAt reports whether a use stands at a place.
+func hasUseAt(group lang.OverrideGroupResult, path string, at text.Position) bool {
+	return slices.ContainsFunc(group.Uses, func(use lang.Reference) bool {
 		return use.Path == path && use.At.Line == at.Line &&
-			(use.At.Column == at.Column || strings.HasPrefix(k.Symbols[0].Name, "#") && use.At.Column == at.Column-1)
+			(use.At.Column == at.Column || strings.HasPrefix(group.Symbols[0].Name, "#") && use.At.Column == at.Column-1)
 	})
 }
 
-// cover adds the override group's gaps to an answer, and unless forced refuses if its name occurs in one.
-func (k overrideGroup) cover(o *occurrences, language *lang.Language, answer *proposal, options EditOptions) error {
-	gaps := slices.Clone(k.gaps)
-	first := k.Symbols[0]
+// checkGroupCoverage adds the override group's gaps to an answer, and unless forced refuses if its name occurs in one.
+func checkGroupCoverage(
+	group lang.OverrideGroupResult,
+	o *occurrences,
+	language *lang.Language,
+	answer *proposal,
+	options EditOptions,
+) error {
+	gaps := slices.Clone(group.Gaps)
+	first := group.Symbols[0]
 	isLocal := first.ID == "" && !first.Kind.IsMember()
 	if isLocal {
 		gaps = slices.DeleteFunc(gaps, func(gap lang.Gap) bool { return !gap.Local && gap.Path != first.Path })
@@ -135,8 +137,8 @@ func (k overrideGroup) cover(o *occurrences, language *lang.Language, answer *pr
 	return o.refuseUncovered(
 		language,
 		gaps,
-		bare(k.Symbols[0].Name),
-		func(m occurrence) bool { return m.context == InCode && !k.holds(m.Path, m.At) },
+		bare(group.Symbols[0].Name),
+		func(m occurrence) bool { return m.context == InCode && !hasUseAt(group, m.Path, m.At) },
 	)
 }
 

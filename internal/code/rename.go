@@ -130,10 +130,10 @@ func prepareRenaming(
 	for _, newName := range slices.Sorted(maps.Keys(wanted)) {
 		group, err := overrideGroupOf(ctx, snapshot, wanted[newName])
 		if err == nil && !options.Force {
-			err = group.refuseInherited(view.Project.Root)
+			err = refuseInherited(group, view.Project.Root)
 		}
 		if err == nil {
-			err = group.cover(r.occurrences, snapshot.Language, answer, options)
+			err = checkGroupCoverage(group, r.occurrences, snapshot.Language, answer, options)
 		}
 		if err != nil {
 			return r, err
@@ -209,8 +209,8 @@ func sameMeanings(after edit.Edit, list []lang.Renaming) func(context.Context, l
 			if err != nil {
 				return err
 			}
-			if len(group.inherited) > 0 {
-				return refuse("%s would then override or implement %s", renaming.NewName, NameOf(after.Root, group.inherited[0]))
+			if len(group.Inherited) > 0 {
+				return refuse("%s would then override or implement %s", renaming.NewName, NameOf(after.Root, group.Inherited[0]))
 			}
 			if err := sameLines(after, renaming, group.Uses); err != nil {
 				return err

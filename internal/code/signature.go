@@ -110,8 +110,8 @@ func sameCalls(
 		if err != nil {
 			return err
 		}
-		if len(after.inherited) > 0 {
-			return refuse("%s would then override or implement %s", symbols[index].Name, NameOf(root, after.inherited[0]))
+		if len(after.Inherited) > 0 {
+			return refuse("%s would then override or implement %s", symbols[index].Name, NameOf(root, after.Inherited[0]))
 		}
 		refusal := refuse("with this signature, a call or override would resolve to a different overload of %s", symbols[index].Name)
 		for _, use := range slices.Concat(extraUses(before.Uses, after.Uses), extraUses(after.Uses, before.Uses)) {
