@@ -62,7 +62,7 @@ func texts(args any) map[string]string {
 	return given
 }
 
-// checkAction holds the arguments to what an action takes. A name that ends in * is required.
+// checkAction validates the arguments against those that an action takes. A name that ends in * is required.
 func checkAction(args any, takes map[string]string) error {
 	given := texts(args)
 	for name, value := range given {

@@ -12,10 +12,10 @@ import (
 // Call is one invocation of a tool.
 type Call struct {
 	env Env
-	// The rest serves a tool of another module. One that writes is given no guessed project.
+	// The rest is for extension tools. One that writes never gets a guessed project.
 	writes bool
 	gaps   gapLog
-	// about is the project that the call was last resolved to, whose notices its answer carries.
+	// about is the project that the call last resolved to. The result includes its notices.
 	about atomic.Pointer[workspace.Project]
 }
 
@@ -27,7 +27,7 @@ func (c *Call) project(ctx context.Context, project inProject, paths ...string) 
 func (c *Call) resolve(ctx context.Context, selector workspace.Selector) (*workspace.Project, error) {
 	selector.Roots = c.env.Roots
 	project, err := c.env.Workspace.Resolve(ctx, selector)
-	// A call whose client must first be asked for its roots is cancelled, and has only guessed its project.
+	// If the client's roots must be fetched first, the call is cancelled and its project is only a guess.
 	if err == nil && errors.Is(ctx.Err(), context.Canceled) {
 		return nil, ctx.Err()
 	}
@@ -78,7 +78,7 @@ func (t target) target() code.Target {
 	return code.Target{Symbol: t.Symbol, Path: t.Path, Line: t.Line, Column: t.Column}.Normalized()
 }
 
-// pathAnd returns all the paths of a call that has a target, any of which may tell its project.
+// pathAnd returns all the paths of a call that has a target. Any of them may identify the project.
 func (t target) pathAnd(others []string) []string {
 	return append([]string{t.target().Path}, others...)
 }

@@ -56,8 +56,8 @@ func gapRows(root string, gaps []lang.Gap) []gap {
 	return rows
 }
 
-// fold shortens a long list of gaps. Each reason keeps an entry as far as there is
-// room, and an entry that stands for several names the folder that holds them all.
+// fold shortens a long list of gaps. Each reason keeps an entry while there is room, and an entry that
+// summarizes several gaps names their common folder.
 func fold(gaps []gap) []gap {
 	var reasons []string
 	byReason := map[string][]gap{}

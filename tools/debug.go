@@ -33,7 +33,7 @@ type breakpointArguments struct {
 
 type breakpointResult struct {
 	Root string `json:"root"`
-	// ID is that of the one that was set.
+	// ID identifies the breakpoint that was set.
 	ID          int             `json:"id,omitempty"`
 	Removed     *int            `json:"removed,omitempty"`
 	Breakpoints []breakpointRow `json:"breakpoints"`

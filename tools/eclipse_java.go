@@ -27,7 +27,7 @@ func (m ofMember) target() code.Target {
 	return code.Target{Symbol: strings.TrimSuffix(m.TypeName+"#"+m.MemberName, "#")}
 }
 
-// dotted spells a member as Eclipse does.
+// dotted formats a member's name as Eclipse does.
 func dotted(name string) string { return strings.Replace(name, "#", ".", 1) }
 
 // noWindow is for a list that shows no lines, so that nothing need be described.

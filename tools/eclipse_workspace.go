@@ -29,7 +29,7 @@ type repository struct {
 func (c *Call) eclipse(ctx context.Context) (w eclipseWorkspace, err error) {
 	_, untrusted := c.env.Workspace.OpenRoots(ctx, c.env.Roots)
 	if len(c.env.Workspace.Projects()) == 0 && untrusted != nil {
-		_, err := c.project(ctx, inProject{Project: untrusted[0]}) // It has the words, and tells the user.
+		_, err := c.project(ctx, inProject{Project: untrusted[0]}) // It builds the error, and notifies the user.
 		return nil, err
 	}
 	taken := map[string]int{}
@@ -122,11 +122,11 @@ func limit[R any](rows []R, most limited) ([]R, counted) {
 	return append([]R{}, rows[:min(len(rows), most.MaxResults)]...), counted{len(rows), len(rows) > most.MaxResults}
 }
 
-// A probe asks one repository, and keeps what stands in the files that within accepts.
+// A probe queries one repository, and keeps the results in the files that within accepts.
 type probe func(r *repository, within func(path string) bool) (code.Completeness, error)
 
-// search asks each repository that has Java, or that of one project for what is on its class path.
-// Since a type need not be known everywhere, it fails for that only where it is known nowhere.
+// search queries each repository that has Java, or one project's repository for what is on its class path. A
+// type that is not found is an error only if no repository has it.
 func (c *Call) search(ctx context.Context, in inWorkspace, ask probe) (coverage, error) {
 	w, err := c.eclipse(ctx)
 	if err != nil {
@@ -156,7 +156,7 @@ func (c *Call) search(ctx context.Context, in inWorkspace, ask probe) (coverage,
 	return c.each(ctx, w, func(r *repository) (code.Completeness, error) { return ask(r, within) })
 }
 
-// each makes a gap of a repository that fails, unless all do, and of a folder of the client's that is not trusted.
+// each reports a failed repository as a gap, unless all fail. An untrusted client folder is a gap too.
 func (c *Call) each(ctx context.Context, w eclipseWorkspace, ask func(*repository) (code.Completeness, error)) (coverage, error) {
 	var all code.Completeness
 	var failure error
@@ -201,5 +201,5 @@ func (c *Call) each(ctx context.Context, w eclipseWorkspace, ask func(*repositor
 	return coverageOf(noRoot, all), failure
 }
 
-// noRoot holds no path, so each stays as it is.
+// noRoot contains no path, so paths stay absolute.
 const noRoot = "\x00"

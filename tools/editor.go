@@ -24,7 +24,7 @@ type editorContext struct {
 	Hint string `json:"hint,omitempty"`
 }
 
-// gapped is coverage for a result that has a hint of its own.
+// gapped is like coverage, for a result that has its own hint field.
 type gapped struct {
 	Complete bool  `json:"complete"`
 	Gaps     []gap `json:"gaps,omitempty"`
@@ -68,7 +68,7 @@ type visibleBuffer struct {
 	file    workspace.File
 }
 
-// buffer returns that of a path, or else the active one.
+// buffer returns the buffer for a path, or else the active one.
 func (c *Call) buffer(ctx context.Context, in inProject, path string, writes bool) (s visibleBuffer, err error) {
 	desk := c.env.Workspace.Editors().Survey(ctx)
 	active := path == ""

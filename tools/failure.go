@@ -8,7 +8,7 @@ import (
 	"sextant/internal/text"
 )
 
-// The most bytes in each part of an error.
+// The maximum size of each part of an error, in bytes.
 const (
 	// maxMessageBytes leaves room for an engine's last output.
 	maxMessageBytes = 6 << 10
@@ -25,13 +25,13 @@ func Failure(err error) Result {
 	return Result{Text: rendered, IsError: true}
 }
 
-// shortened cuts texts in the middle, since the cause may stand before or after a quoted value.
-// It leaves the original's lists alone, as several calls may share one error.
+// shortened truncates texts in the middle, since the cause may come before or after a quoted value. It does not
+// modify the original's lists, as several calls may share one error.
 func shortened(failure fault.Error) fault.Error {
 	listed := len(failure.Candidates) + len(failure.Problems) + len(failure.Usages)
 	failure.Message = text.Clipped(failure.Message, maxMessageBytes)
 	failure.Hint = text.Clipped(failure.Hint, maxHintBytes)
-	// A candidate is passed back as it is, so it is kept whole or not at all.
+	// Agents pass a candidate back verbatim, so it is kept whole or dropped.
 	failure.Candidates = thoseThatFit(failure.Candidates)
 	failure.Problems = shortenedPlaces(failure.Problems)
 	failure.Usages = shortenedPlaces(failure.Usages)
@@ -52,7 +52,7 @@ func shortenedPlaces(places []fault.Place) []fault.Place {
 	return thoseThatFit(short)
 }
 
-// thoseThatFit returns the items for which a list has room, in their order.
+// thoseThatFit returns the items that fit in a list's size limit, in order.
 func thoseThatFit[T string | fault.Place](items []T) []T {
 	var kept []T
 	room := maxErrorListBytes

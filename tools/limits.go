@@ -15,8 +15,8 @@ const (
 	maxListBytes    = 1 << 20
 )
 
-// maxBytesOf returns the longest string that a field takes, or 0 for any. Only Sextant's own tools have
-// limits. Their tag maxBytes sets another than the default: a number, or "none" for content such as code.
+// maxBytesOf returns a field's maximum string length, or 0 for no limit. Only built-in tools have limits. The
+// maxBytes tag overrides the default with a number, or with "none" for content such as code.
 func maxBytesOf(arguments reflect.Type, field reflect.StructField) int {
 	tag := field.Tag.Get("maxBytes")
 	if arguments.PkgPath() != reflect.TypeFor[Tool]().PkgPath() || tag == "none" {

@@ -44,7 +44,7 @@ func (p paging) check() error {
 	return err
 }
 
-// window returns the bounds of the most that the page can hold.
+// window returns the largest range that the page can cover.
 func (p paging) window(total int) (from, to int) {
 	from, _, _ = p.position() // The arguments have been checked.
 	size := p.MaxResults

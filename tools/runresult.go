@@ -9,7 +9,7 @@ import (
 	"sextant/internal/text"
 )
 
-// Failures are given whole up to the first size, and then without their traces up to the second.
+// Failures are reported in full up to the first size, and then without traces up to the second.
 const (
 	wholeFailureBytes = 10_000
 	failureBytes      = 18_000

@@ -17,7 +17,7 @@ type parameter struct {
 	kind     string // The JSON Schema type.
 	doc      string
 	required bool
-	// mayBeEmpty is set for a text whose emptiness means something.
+	// mayBeEmpty is set if an empty string is a meaningful value.
 	mayBeEmpty   bool
 	choices      []string
 	defaultValue string

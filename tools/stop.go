@@ -14,7 +14,7 @@ const (
 	maxInnerValue = 120
 	maxLocalValue = 300
 	maxEvaluated  = 10_000
-	// expandedBytes is the room for variables with their contents, and variableBytes that for all.
+	// expandedBytes limits the variables shown with their contents, and variableBytes all variables.
 	expandedBytes = 10_000
 	variableBytes = 16_000
 )

@@ -8,7 +8,7 @@ import (
 	"sextant/internal/text"
 )
 
-// identify tells symbols apart whether or not they have been described.
+// identify returns a key for a symbol that is the same before and after it is described.
 func identify(symbol lang.Symbol) any { return symbol.Path + symbol.Handle }
 
 type searchSymbolsArguments struct {

@@ -105,7 +105,7 @@ var undo = New(Spec{
 	call.about.Store(project)
 	done, err := code.Undo(ctx, project, applied, args.options())
 	if err == nil && !args.DryRun {
-		_ = call.env.Workspace.DismissEdit(args.UndoID) // Only an edit that was interrupted has a report to end.
+		_ = call.env.Workspace.DismissEdit(args.UndoID) // Only an interrupted edit has a report to dismiss.
 	}
 	return editResultOf(project.Root, done), err
 })

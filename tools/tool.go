@@ -70,7 +70,7 @@ type Env struct {
 	Roots func(context.Context) []string
 	// Format is one of Formats, by default JSON. An error is JSON whatever it is.
 	Format string
-	// Client tells one session from another. It is empty for a client that has none.
+	// Client identifies the MCP session. It is empty for a client that has none.
 	Client string
 	// Log gets the stack of a tool that panics. It may be nil.
 	Log *slog.Logger

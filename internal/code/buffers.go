@@ -11,25 +11,25 @@ import (
 	"sextant/internal/workspace"
 )
 
-// MayShow resolves a path whose buffer is to be read or opened. An editor has files of all kinds, and
-// agents get only those of the project and its libraries.
+// MayShow resolves the path of a buffer to read or open. An editor can have any file open, but agents may see
+// only project and library files.
 func MayShow(ctx context.Context, project *workspace.Project, path string) (workspace.File, error) {
 	file, err := project.File(path)
 	if err == nil && file.Library {
-		_, err = Lines(ctx, project, file.Path, 1, 1) // Its engine decides.
+		_, err = Lines(ctx, project, file.Path, 1, 1) // The engine decides whether it may be read.
 	}
 	return file, err
 }
 
-// BufferEdit is a change of a buffer: of OldText, or with Whole of all of it.
+// BufferEdit replaces OldText in a buffer, or the entire text if Whole is set.
 type BufferEdit struct {
 	OldText, NewText string
 	All, Whole       bool
-	// Version is the text that the edit was meant for. By default, that is for Whole the one which Client was last shown.
+	// Version is the buffer version that the edit expects. With Whole, it defaults to the one that Client last read.
 	Version, Client string
 }
 
-// EditBuffer changes a buffer, and leaves the disk alone. It reports whether the text is another now.
+// EditBuffer edits a buffer without writing to disk. It reports whether the text changed.
 func EditBuffer(
 	ctx context.Context,
 	project *workspace.Project,
@@ -73,7 +73,7 @@ func EditBuffer(
 	return after, after.Text != before.Text, nil
 }
 
-// SaveBuffer has the editor write one of the project's own files.
+// SaveBuffer asks the editor to save a project file.
 func SaveBuffer(ctx context.Context, project *workspace.Project, buffer editor.Buffer) error {
 	if _, err := writable(project, buffer.Path); err != nil {
 		return err

@@ -16,7 +16,7 @@ import (
 const (
 	// maxResolved bounds the names that one search for callees looks up.
 	maxResolved = 5000
-	// resolvedAtOnce lets an engine share its work between lookups.
+	// resolvedAtOnce is the number of concurrent lookups, which lets an engine share work between them.
 	resolvedAtOnce = 8
 )
 
@@ -72,10 +72,10 @@ func (w *callWalk) callees(ctx context.Context, symbol lang.Symbol) (finding[Cal
 			callees := []lang.Symbol{constructor}
 			inherited := constructor.Path != resolution.Path || !resolution.Extent.Contains(constructor.At)
 			if constructor.Kind != resolution.Kind && inherited {
-				callees = []lang.Symbol{resolution, constructor} // An inherited one does not say which class is made.
+				callees = []lang.Symbol{resolution, constructor} // An inherited constructor does not identify the class.
 			}
 			for _, callee := range callees {
-				// What is declared inside has been read with the rest.
+				// The calls of a nested declaration are already included.
 				inside := callee.Path == symbol.Path && symbol.Extent.Contains(callee.At)
 				calls = append(calls, Call{
 					Symbol:   callee,
@@ -145,7 +145,7 @@ func (w *callWalk) mentions(ctx context.Context, f *callFile, symbol lang.Symbol
 		if f.declares(mention, symbol) {
 			return true
 		}
-		// A function can be passed on by its bare name, but most such names are variables.
+		// A function can be passed as a value by its bare name, but most such names are variables.
 		qualifies := strings.HasPrefix(f.document.Text[mention.Offset+len(mention.Name):], ".")
 		if mention.Form == syntax.Mentioned && !w.functions[mention.Name] {
 			if qualifies || w.scope != ScopeLibraries && (w.declared[mention.Name] || !f.imports(mention.Name)) {
@@ -162,7 +162,7 @@ func (f *callFile) declares(mention syntax.Mention, symbol lang.Symbol) bool {
 	return mention.Offset == start || mention.Offset == start+1 && f.document.Text[start] == '#'
 }
 
-// imports reports whether an import gives the file a name, which may be declared under another.
+// imports reports whether the file imports a name, possibly as an alias.
 func (f *callFile) imports(name string) bool {
 	imported, known := f.imported[name]
 	if !known {
@@ -179,7 +179,7 @@ func means(mention syntax.Mention, resolution lang.Symbol) bool {
 	if mention.Name == "new" && mention.Form == syntax.Selected {
 		return isCall(resolution, syntax.Called)
 	}
-	// Some engines lead from a keyword to the function around it.
+	// Some engines resolve a keyword to the enclosing function.
 	constructs := mention.Form == syntax.Called && (mention.Name == "this" || mention.Name == "super")
 	return isCall(resolution, mention.Form) && (!mention.Keyword || constructs || resolution.Name == mention.Name)
 }
@@ -203,7 +203,7 @@ func (w *callWalk) constructorOf(ctx context.Context, class lang.Symbol) (lang.S
 			}
 		}
 	}
-	// Declarations with one name are signatures of the last, which has the body.
+	// Declarations with the same ID are overload signatures. The last one has the body.
 	differs := func(other lang.Symbol) bool { return other.ID != constructors[0].ID }
 	if len(constructors) == 0 || slices.ContainsFunc(constructors, differs) {
 		return class, err
@@ -216,7 +216,7 @@ func (w *callWalk) constructorsIn(ctx context.Context, class lang.Symbol) ([]lan
 	if err != nil {
 		return nil, err
 	}
-	// Only an outline knows how deep the class lies.
+	// Only the outline has the class's nesting depth.
 	at := slices.IndexFunc(f.outline.items, func(declared lang.Symbol) bool { return declared.At == class.At })
 	return slices.DeleteFunc(slices.Clone(f.outline.items), func(member lang.Symbol) bool {
 		return at < 0 || !member.Constructs() || member.Depth != f.outline.items[at].Depth+1 ||

@@ -14,10 +14,10 @@ import (
 	"sextant/internal/workspace"
 )
 
-// maxFollowed bounds the functions whose callers or callees one answer seeks.
+// maxFollowed limits the functions whose callers or callees one request looks up.
 const maxFollowed = 150
 
-// CallSearch is a search through the calls that lead to a function, or from it.
+// CallSearch is a request for the incoming or outgoing calls of a function.
 type CallSearch struct {
 	Target
 	Filter
@@ -32,15 +32,15 @@ type Call struct {
 	// Parent is the other end of the call, one step nearer to the target.
 	Parent lang.Symbol
 	Depth  int
-	// Path, At and Text are those of the call itself.
+	// Path, At and Text describe the call site.
 	Path string
 	At   text.Position
 	Text string
-	// Indirect is set where the function is named without being called, as when it is passed on.
+	// Indirect is set if the function is referenced but not called, as when it is passed as a value.
 	Indirect bool
 	// library and test say where the caller or the callee is declared.
 	library, test bool
-	// leaf is set if the search does not go on from Symbol.
+	// leaf is set if the search does not continue from Symbol.
 	leaf bool
 }
 
@@ -108,24 +108,24 @@ func CallHierarchy(ctx context.Context, project *workspace.Project, search CallS
 
 type callGraph struct {
 	calls []Call
-	// outerGaps are those of the last step, which hide nothing in other files.
+	// outerGaps come from the last level, so they cannot hide calls in other files.
 	innerGaps, outerGaps []lang.Gap
 }
 
-// A callWalk is one search of one engine.
+// A callWalk is the state of one call hierarchy search in one engine.
 type callWalk struct {
 	engine      lang.Engine
 	language    *lang.Language
 	root, scope string
 	files       map[string]*callFile
-	// declared holds the names that the project declares, and functions those of its
-	// functions. They are filled when callees are first sought.
+	// declared is the set of names declared in the project, and functions the subset that names functions. Both
+	// are filled on the first search for callees.
 	declared, functions map[string]bool
 	// resolved counts the names that were looked up.
 	resolved int
 }
 
-// A callFile is what a search has read of a file.
+// A callFile caches what a search has read from a file.
 type callFile struct {
 	path string
 	// document and code are nil for a library file with no text.
@@ -155,7 +155,7 @@ func (w *callWalk) file(ctx context.Context, path string) (*callFile, error) {
 	return f, nil
 }
 
-// placeOf tells declarations apart, whichever question gave them.
+// placeOf returns a key that identifies a declaration, whichever query returned it.
 func placeOf(symbol lang.Symbol) string { return fmt.Sprint(symbol.ID, symbol.Path, symbol.At) }
 
 // walk follows each function once, which cuts the cycles.
@@ -216,14 +216,14 @@ func (w *callWalk) walk(ctx context.Context, targets []lang.Symbol, search CallS
 	return graph, nil
 }
 
-// inOrder sorts the calls of one depth, and keeps one of those that a result could not tell apart.
+// inOrder sorts the calls at one depth, and removes those that would look identical in a result.
 func inOrder(calls []Call) []Call {
 	slices.SortStableFunc(calls, func(a, b Call) int {
 		return cmp.Or(rank(a.library, a.test)-rank(b.library, b.test), cmp.Compare(a.Path, b.Path), a.At.Compare(b.At))
 	})
 	listed := map[string]bool{}
 	return slices.DeleteFunc(calls, func(call Call) bool {
-		// A function may have several declarations, which results name alike.
+		// A function may have several declarations, all with the same name in results.
 		key := fmt.Sprint(call.Path, call.At.Line, call.Indirect, NameOf("", call.Symbol), " ", NameOf("", call.Parent))
 		known := listed[key]
 		listed[key] = true
@@ -231,7 +231,7 @@ func inOrder(calls []Call) []Call {
 	})
 }
 
-// isCall reports whether naming a symbol in some form can run it.
+// isCall reports whether a mention of the symbol in this form can invoke it.
 func isCall(symbol lang.Symbol, form syntax.Form) bool {
 	switch symbol.Kind {
 	case lang.Function, lang.Method, lang.Constructor:
@@ -274,10 +274,10 @@ func (w *callWalk) callers(ctx context.Context, symbol lang.Symbol) (finding[Cal
 			Indirect: form < syntax.Instantiated, library: reference.Library, test: reference.Test, leaf: true,
 		}
 		for _, declaration := range f.outline.items {
-			// Of several with one name, the one that holds the call.
+			// Among declarations with the same name, choose the one that contains the call.
 			sameName := declaration.ID != "" && declaration.ID == reference.Enclosing
 			if sameName && (call.Symbol.Path == "" || declaration.Extent.Contains(reference.At)) {
-				// Code in the body of a type runs when that is loaded, which no call does.
+				// Code in a type's body runs when the type is loaded, so it has no callers.
 				call.Symbol = declaration
 				call.leaf = declaration.Kind.IsType()
 			}

@@ -12,14 +12,14 @@ import (
 	"sextant/internal/workspace"
 )
 
-// A checkResult is what an engine says of the project after an edit.
+// A checkResult is an engine's diagnostics for the project after an edit.
 type checkResult struct {
 	problems lang.Problems
-	// conflict is the probe's.
+	// conflict is the error from the post-check.
 	conflict error
 }
 
-// equal allows for an engine that lists its problems in no fixed order.
+// equal ignores the order of the problems, which varies in some engines.
 func (v checkResult) equal(other checkResult) bool {
 	known := map[lang.Problem]bool{}
 	for _, problem := range v.problems.List {
@@ -50,7 +50,7 @@ func (w *editTx) touched() []*lang.Language {
 	return languages
 }
 
-// checkInMemory learns the problems before the edit and, where that is needed and the engine allows, after it.
+// checkInMemory gets the problems before the edit and, if needed and the engine supports overlays, after it.
 func (w *editTx) checkInMemory(ctx context.Context) error {
 	w.after = map[*lang.Language]reply[checkResult]{}
 	for _, language := range w.touched() {
@@ -136,7 +136,7 @@ func (w *editTx) checkOnDisk(ctx context.Context) error {
 	return nil
 }
 
-// validate compares the problems of the languages that have given their verdict, and refuses a refactoring that adds errors.
+// validate compares the problems of the languages checked so far, and refuses a refactoring that adds errors.
 func (w *editTx) validate() error {
 	var before, after []reply[lang.Problems]
 	var objection error
@@ -157,7 +157,7 @@ func (w *editTx) validate() error {
 	}
 	var keys []func(lang.Problem) string
 	if w.refactoring {
-		// The message of a problem that was there before may now spell a new name or path.
+		// The message of an existing problem may now contain the new name or path.
 		keys = append(keys,
 			func(p lang.Problem) string { return fmt.Sprint(p.Path, p.Severity, p.Code, p.Text) },
 			func(p lang.Problem) string { return fmt.Sprint(p.Path, p.Severity, p.Code, p.At.Line) })

@@ -20,7 +20,7 @@ type Completeness struct {
 	Gaps []lang.Gap
 	// Hint is advice that does not make the answer incomplete.
 	Hint string
-	// unsettled is set when files would not hold still during the call.
+	// unsettled is set if files kept changing during the call.
 	unsettled bool
 }
 
@@ -33,8 +33,8 @@ type answer[T any] interface {
 	completeness() *Completeness
 }
 
-// read fills in an answer behind the barrier, which may take several attempts. Those are compared, so
-// fill must put all that it finds in the answer.
+// read runs fill behind the barrier, retrying if files change. The attempts are compared, so fill must store
+// all of its results in the answer.
 func read[T any, A answer[T]](ctx context.Context, project *workspace.Project, fill func(*workspace.View, A) error) (T, error) {
 	return readComparing(ctx, project, fill, func(a, b T) bool { return reflect.DeepEqual(a, b) })
 }
@@ -51,7 +51,7 @@ func readComparing[T any, A answer[T]](
 	return result, err
 }
 
-// A reply is what one language's engine said.
+// A reply is the result of a query to one language's engine.
 type reply[T any] struct {
 	language *lang.Language
 	snapshot *workspace.Snapshot
@@ -59,9 +59,8 @@ type reply[T any] struct {
 	err      error
 }
 
-// askAll puts a question to several languages at once. Where there are several,
-// it leaves a third of the call's time for using the replies of the quick ones.
-// It fails only if all do; the others' failures are in their replies.
+// askAll queries several languages concurrently. With more than one, it reserves a third of the call's time for
+// processing the replies that arrived. It fails only if all of them fail; otherwise each error is in its reply.
 func askAll[T any](
 	ctx context.Context,
 	view *workspace.View,
@@ -100,7 +99,7 @@ func leaveAThird(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithCancel(ctx)
 }
 
-// gap is what stands in an answer for a language that gave none.
+// gap returns the gap to report for a language whose query failed.
 func (r reply[T]) gap(view *workspace.View) lang.Gap {
 	return lang.Gap{Path: view.Project.Root, Reason: r.language.Title + " is not covered: " + fault.From(r.err).Error()}
 }
@@ -117,7 +116,7 @@ func found[T any](items []T, gaps []lang.Gap, err error) (finding[T], error) {
 
 func everywhere(string) bool { return true }
 
-// named returns the test for the files that a filter names, or nil if it names none.
+// named returns a predicate for the paths that the filter selects, or nil if it has no path restriction.
 func (s compiledFilter) named() func(path string) bool {
 	if s.include == nil && s.prefix == "" {
 		return nil

@@ -10,14 +10,14 @@ import (
 	"sextant/internal/workspace"
 )
 
-// Completions is what can be written at a place, the likeliest first.
+// Completions lists the completions at a position, best first.
 type Completions struct {
 	Completeness
 	Path string
 	List []lang.Completion
 }
 
-// Complete returns the completions for a cursor that stands before the character at a position.
+// Complete returns the completions for a cursor just before the given position.
 func Complete(ctx context.Context, project *workspace.Project, path string, at text.Position) (Completions, error) {
 	return read(ctx, project, func(view *workspace.View, answer *Completions) error {
 		file, err := project.File(path)
@@ -36,7 +36,7 @@ func Complete(ctx context.Context, project *workspace.Project, path string, at t
 			return fault.New(fault.Unsupported, "%s is a read-only library file", path).
 				WithHint("Name a file in the project.")
 		}
-		// The cursor can stand after the last line end, and after the last character of a line.
+		// The cursor may be after the final newline, or after the last character of a line.
 		last := source.Document.AtByte(len(source.Document.Text))
 		if at.Line > last.Line {
 			return fault.New(fault.InvalidArgument,

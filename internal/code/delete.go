@@ -14,7 +14,7 @@ import (
 	"sextant/internal/workspace"
 )
 
-// Delete removes a declaration, or the file that a target with only a path names, unless something uses it.
+// Delete removes a declaration, or a file if the target has only a path, unless it is still used.
 func Delete(ctx context.Context, project *workspace.Project, target Target, options EditOptions) (Edited, error) {
 	return write(ctx, project, options, func(view *workspace.View) (*proposal, error) {
 		answer := &proposal{}
@@ -32,7 +32,7 @@ type deletion struct {
 	view     *workspace.View
 	answer   *proposal
 	snapshot *workspace.Snapshot
-	// goes reports whether a use is itself deleted.
+	// goes reports whether a use is inside the code being deleted.
 	goes func(lang.Reference) bool
 }
 
@@ -151,7 +151,7 @@ func (d *deletion) detachedMembers(ctx context.Context, owner lang.Symbol) ([]la
 	return members, nil
 }
 
-// refuseIfUsed returns the occurrences of the symbols' names and of more words.
+// refuseIfUsed fails if the symbols are still used. It returns the occurrences of their names and of the extra words.
 func (d *deletion) refuseIfUsed(ctx context.Context, what string, symbols []lang.Symbol, words ...string) (*occurrences, error) {
 	for _, symbol := range symbols {
 		words = append(words, bare(symbol.Name))
@@ -175,7 +175,7 @@ func (d *deletion) refuseIfUsed(ctx context.Context, what string, symbols []lang
 				usages = append(usages, place)
 			}
 		}
-		// A member that goes with its type is not missed by the library.
+		// A member that overrides a library method may be deleted along with its type.
 		isOwner := func(other lang.Symbol) bool { return strings.HasPrefix(symbol.ID, other.ID+"#") }
 		if len(symbols) == 1 || !slices.ContainsFunc(symbols, isOwner) {
 			if err := refuseInherited(group, root); refusal == nil {

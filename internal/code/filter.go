@@ -23,7 +23,7 @@ const (
 
 // Filter narrows a search to some files.
 type Filter struct {
-	// Paths are globs, of which those that begin with ! exclude.
+	// Paths are globs. A leading ! excludes.
 	Paths []string
 	// Prefix is what a path must begin with.
 	Prefix string
@@ -32,7 +32,7 @@ type Filter struct {
 	Only func(path string) bool
 }
 
-// A compiledFilter is a filter made ready for one project.
+// A compiledFilter is a Filter compiled for one project.
 type compiledFilter struct {
 	root, prefix, scope string
 	include             []string
@@ -78,7 +78,7 @@ func (s compiledFilter) keepsPath(path string) bool {
 	return included && strings.HasPrefix(relative, s.prefix) && !s.excluded.matches(relative)
 }
 
-// reaches reports whether a folder could hold a file that is kept.
+// reaches reports whether a folder could contain a file that passes the filter.
 func (s compiledFilter) reaches(dir string) bool {
 	relative := filepath.ToSlash(text.Relative(s.root, dir)) + "/"
 	leadsThrough := func(pattern string) bool {
@@ -107,7 +107,7 @@ func (s compiledFilter) relevant(gaps []lang.Gap) []lang.Gap {
 	return slices.DeleteFunc(slices.Clone(gaps), func(gap lang.Gap) bool { return gap.Local && !s.keepsPath(gap.Path) })
 }
 
-// hint warns of a filter that would empty any answer, as a typing error does.
+// hint warns about a filter that matches no file, which is usually a typo.
 func (s compiledFilter) hint(view *workspace.View) string {
 	if s.include == nil && s.prefix == "" || s.libraries() || view.HasFile(s.keepsPath) {
 		return ""

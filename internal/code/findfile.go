@@ -21,7 +21,7 @@ type Files struct {
 	Paths []string
 }
 
-// FindFiles returns the files whose name or path fits a query, the closest first.
+// FindFiles returns the files whose name or path matches a query, best first.
 func FindFiles(ctx context.Context, project *workspace.Project, query string, filter FileFilter) (answer Files, err error) {
 	wanted := foldName(project.Pattern(strings.TrimSpace(query)))
 	isGlob := strings.ContainsAny(wanted, "*?[{") && doublestar.ValidatePattern(wanted)
@@ -50,10 +50,10 @@ func FindFiles(ctx context.Context, project *workspace.Project, query string, fi
 	return answer, err
 }
 
-// foldName hides the case of a name, and how its accents are stored, in which file systems differ.
+// foldName folds case and Unicode normalization, which differ between file systems.
 func foldName(name string) string { return norm.NFC.String(strings.ToLower(name)) }
 
-// gradeFile says how far a path is from what is wanted. Brackets may be meant as they stand, as in [id].tsx.
+// gradeFile scores how closely a path matches the query. Brackets may be literal, as in [id].tsx.
 func gradeFile(relative, wanted string, isGlob bool) (grade int, fits bool) {
 	name := path.Base(relative)
 	for grade, fits := range []bool{

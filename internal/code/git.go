@@ -13,14 +13,14 @@ import (
 	"sextant/internal/workspace"
 )
 
-// GitState is a project's branch, and what differs from its latest commit.
+// GitState is a project's branch and its uncommitted changes.
 type GitState struct {
 	// Branch is empty when HEAD is detached, and Commit before the first one.
 	Branch, Commit, Upstream string
 	// Ahead and Behind count commits. They are nil unless the upstream is known.
 	Ahead, Behind *int
 	Changes       []GitChange
-	// Clean is set if there is no change, whatever the filter keeps.
+	// Clean is set if there are no changes at all, regardless of the filter.
 	Clean bool
 }
 
@@ -57,7 +57,7 @@ func GitChanges(ctx context.Context, project *workspace.Project) (changes []GitC
 }
 
 func gitStatusIn(ctx context.Context, project *workspace.Project, dir string) (GitState, error) {
-	// The way up, unlike the absolute path, is spelled as the project's root is.
+	// Unlike git's absolute path, a relative one keeps the spelling of the project's root.
 	up, err := runGit(ctx, project, dir, "rev-parse", "--show-cdup")
 	if err != nil {
 		return GitState{}, err
@@ -81,7 +81,7 @@ func runGit(ctx context.Context, project *workspace.Project, dir string, args ..
 	if err != nil {
 		return "", fault.New(fault.EngineMissing, "git is not on the PATH").WithHint("Ask the user to install git.")
 	}
-	// A file system monitor is a program that the repository names, and that would outlive the call.
+	// core.fsmonitor runs a program chosen by the repository, which would outlive the call.
 	args = append([]string{"--no-optional-locks", "-c", "core.fsmonitor=false"}, args...)
 	output, err := proc.Output(ctx, proc.Spec{Path: program, Args: args, Dir: dir, Env: append(env, "LC_ALL=C")})
 	if exit, failed := errors.AsType[*proc.ExitError](err); failed && strings.Contains(exit.Tail, "not a git repository") {
@@ -93,7 +93,7 @@ func runGit(ctx context.Context, project *workspace.Project, dir string, args ..
 	return string(output), err
 }
 
-// parseGitStatus reads the second porcelain format, whose paths are relative to top. Conflicts come first.
+// parseGitStatus parses --porcelain=v2 output, whose paths are relative to top. Conflicts come first.
 func parseGitStatus(report, top string) (state GitState) {
 	var conflicts []GitChange
 	records := strings.Split(report, "\x00")

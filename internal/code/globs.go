@@ -16,7 +16,7 @@ const (
 	maxGlobBytes = 64 << 10
 )
 
-// An expansion is the size of the patterns that braces stand for: a{b,c} has 2, with 4 bytes.
+// An expansion is the size of a glob after brace expansion: a{b,c} has 2 patterns and 4 bytes.
 type expansion struct{ count, bytes int }
 
 func (e expansion) tooLarge() bool { return e.count > maxGlobs || e.bytes > maxGlobBytes }
@@ -65,7 +65,7 @@ func expansionOf(glob string) expansion {
 	return current
 }
 
-// CheckGlobs refuses the globs of an argument if they would take too long to match.
+// CheckGlobs rejects the globs of an argument if they would take too long to match.
 func CheckGlobs(argument string, globs ...string) error {
 	var total expansion
 	for _, glob := range globs {
@@ -79,9 +79,9 @@ func CheckGlobs(argument string, globs ...string) error {
 	return nil
 }
 
-// A globSet matches relative paths. A pattern also takes in what is below a folder that it
-// names, and one with no slash but a dot or a wildcard applies at any depth.
-// Plain paths are looked up, so a long list of them costs no more than a short one.
+// A globSet matches relative paths. A pattern that names a folder also matches everything below it, and one
+// that has a dot or a wildcard but no slash applies at any depth. Plain paths are kept in a map, so a long list
+// costs no more than a short one.
 type globSet struct {
 	paths, names map[string]bool
 	globs        []string
@@ -100,7 +100,7 @@ func newGlobSet(patterns []string) globSet {
 			set.names[pattern] = true
 		case hasWildcards(pattern):
 			set.globs = append(set.globs, pattern, pattern+"/**")
-			set.paths[pattern] = true // Brackets may be meant as they stand, as in app/[id].
+			set.paths[pattern] = true // Brackets may be literal, as in app/[id].
 		default:
 			set.paths[pattern] = true
 		}

@@ -26,7 +26,7 @@ type Hierarchy struct {
 	Relatives []Relative
 }
 
-// TypeHierarchy follows the directions from a type, to a depth if that is not 0.
+// TypeHierarchy returns a type's supertypes, subtypes or both. A depth of 0 means no limit.
 func TypeHierarchy(
 	ctx context.Context,
 	project *workspace.Project,
@@ -100,8 +100,8 @@ func TypeHierarchy(
 	})
 }
 
-// relativesOf asks for a type's supertypes or subtypes. No filter applies to the
-// gaps, since a type in a file that it leaves out may lead to one that it keeps.
+// relativesOf queries a type's supertypes or subtypes. The gaps are not filtered, since a type in an excluded
+// file may lead to one in an included file.
 func relativesOf(
 	ctx context.Context,
 	snapshot *workspace.Snapshot,

@@ -24,7 +24,7 @@ func Implementations(
 	if err != nil {
 		return Symbols{}, err
 	}
-	// What lies above is short, and without the libraries' part it would mislead.
+	// The list of supertypes is short, and would mislead without the library types.
 	if direction == lang.Supertypes && cmp.Or(s.scope, ScopeProject) == ScopeProject {
 		s.scope = ScopeLibraries
 	}

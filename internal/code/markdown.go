@@ -21,16 +21,16 @@ import (
 // headingKind is the kind of a section of a Markdown file.
 const headingKind lang.Kind = "heading"
 
-// frontMatter matches the settings before a page, whose last line would read as a heading.
+// frontMatter matches YAML front matter, whose last line would otherwise parse as a heading.
 var frontMatter = regexp.MustCompile(`\A---[ \t]*\n[\w"'#](?s:.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\z)`)
 
-// isMarkdown leaves the files to a language server that the user has set up for them.
+// isMarkdown is false for a Markdown file that a user-configured language server handles.
 func isMarkdown(file workspace.File) bool {
 	return (file.Language == nil || file.Language.Start == nil) &&
 		slices.Contains([]string{".md", ".markdown", ".mdx"}, strings.ToLower(filepath.Ext(file.Path)))
 }
 
-// headings returns the sections of a Markdown file. They have no qualified names, and so go by their positions.
+// headings returns the sections of a Markdown file. They have no qualified names, so positions identify them.
 func headings(path string) ([]lang.Symbol, *text.Document, error) {
 	document, err := text.ReadFile(path, "")
 	if err != nil {
@@ -40,7 +40,7 @@ func headings(path string) ([]lang.Symbol, *text.Document, error) {
 	skipped := len(frontMatter.FindString(plain.Text))
 	source := []byte(plain.Text[skipped:])
 	var sections []lang.Symbol
-	var open, levels []int // The sections that have not ended, and their levels.
+	var open, levels []int // The stack of open sections, and their levels.
 	endAfter := func(level, line int) {
 		for line > 1 && strings.TrimSpace(plain.Line(line)) == "" {
 			line--

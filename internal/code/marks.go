@@ -16,7 +16,7 @@ import (
 // maxMarks is how many different states of a project's problems are remembered.
 const maxMarks = 64
 
-// marks are a project's recent checks, the latest last.
+// marks holds a project's recent checks, newest last.
 type marks struct {
 	mu      sync.Mutex // Guards entries.
 	entries []mark
@@ -27,8 +27,7 @@ type mark struct {
 	check *check
 }
 
-// record names a check after its content, so that asking again and again pushes
-// no other agent's mark out.
+// record names a check by a hash of its content, so that repeated calls do not evict another agent's mark.
 func (m *marks) record(c *check) string {
 	digest := sha256.New()
 	fmt.Fprint(digest, c.problems, c.skipped, c.partial)
@@ -49,7 +48,7 @@ func (m *marks) find(name string) (*check, error) {
 			"the mark %q is unknown: only a project's last %d marks are kept, until Sextant exits", name, maxMarks).
 			WithHint("Call without `since` for all problems and a new mark.")
 	}
-	// A mark in use moves up, but not past the latest check.
+	// A mark that is used becomes more recent, but stays behind the latest check.
 	entry := m.entries[at]
 	last := len(m.entries) - 1
 	if at < last {
@@ -70,10 +69,9 @@ func (m *marks) latest() *check {
 // positions are the line numbers that messages quote, which change when code moves.
 var positions = regexp.MustCompile(`(\.\w+):\d+(:\d+)?|\b([Ll]ine) \d+`)
 
-// since returns the problems that are new and those that are gone. One that only
-// moved is neither: it is paired by the text of its line, then within its file,
-// then by its text in a file that has been renamed.
-// Each key in more pairs what is left after that.
+// since returns the new and the resolved problems. A problem that only moved is neither: it is matched by the
+// text of its line, then within its file, then by its text in a renamed file. Each key in more is then tried on
+// the problems that remain.
 func (c *check) since(earlier *check, more ...func(lang.Problem) string) (added, resolved []lang.Problem) {
 	what := func(p lang.Problem) string {
 		return fmt.Sprint(p.Severity, p.Code, positions.ReplaceAllString(p.Message, "$1$3"))
@@ -98,7 +96,7 @@ func (c *check) since(earlier *check, more ...func(lang.Problem) string) (added,
 	})
 }
 
-// cancel removes the pairs of an eligible old problem and a new one with equal keys.
+// cancel removes each pair of an eligible old problem and a new one that have the same key.
 func cancel(
 	current, old []lang.Problem,
 	eligible func(lang.Problem) bool,

@@ -12,7 +12,7 @@ import (
 	"sextant/internal/workspace"
 )
 
-// The things that can be done to a declaration.
+// The actions of EditMember.
 const (
 	Replace      = "replace"
 	ReplaceBody  = "replaceBody"
@@ -68,12 +68,12 @@ func EditMember(
 	})
 }
 
-// A member is a declaration in a text whose lines end in line feeds.
+// A member is a declaration in a document with LF line endings.
 type member struct {
 	*text.Document
 	language *lang.Language
 	name     string
-	// start and end bound what get_source gives, and at is where the name stands.
+	// start and end delimit the text that get_source returns, and at is the offset of the name.
 	start, at, end int
 	indent         string
 }
@@ -121,7 +121,7 @@ func (m member) span(action, content string) (edit.Span, error) {
 	return m.insertInto(body, content), nil
 }
 
-// distance returns the line ends between a declaration and a new neighbour.
+// distance returns the newlines to put between a declaration and an inserted one.
 func (m member) distance(neighbour, indent string) string {
 	switch {
 	case !strings.Contains(neighbour+m.Text[m.start:m.end], "\n") && !strings.HasSuffix(neighbour, "}"):
@@ -133,7 +133,7 @@ func (m member) distance(neighbour, indent string) string {
 	}
 }
 
-// inner returns the indentation of what is in a body.
+// inner returns the indentation of a body's contents.
 func (m member) inner(body syntax.Span) string {
 	sources := []struct{ text, outer string }{
 		{m.Text[body.Start:body.End], m.indent},
@@ -184,13 +184,13 @@ func (m member) insertInto(body syntax.Span, content string) edit.Span {
 	return edit.Span{Start: body.Start, End: body.End, Text: m.closed(present + separator + fitted)}
 }
 
-// fit moves content to an indentation, with no blank lines around it. Lines inside strings stay as they are.
+// fit reindents content and trims the blank lines around it. Lines inside strings are unchanged.
 func (m member) fit(content, indent string) string {
 	content = strings.TrimRight(content, " \t\n")
 	content = content[strings.LastIndexByte(content[:len(content)-len(strings.TrimLeft(content, " \t\n"))], '\n')+1:]
 	own := text.Indentation(content)
 	scanned := m.language.Grammar.Scan(content)
-	// Only the first line may have lost its indentation, which the closing one then shows.
+	// The first line alone may have lost its indentation. The last line then shows what it was.
 	last := content[strings.LastIndexByte(content, '\n')+1:]
 	if own == "" && text.Indentation(last) == indent && strings.HasPrefix(last, indent+"}") {
 		return indent + content

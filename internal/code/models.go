@@ -16,7 +16,7 @@ import (
 	"sextant/internal/workspace"
 )
 
-// declaredCharset returns the encoding that an XML file names. UTF-16 shows in its byte order mark.
+// declaredCharset returns the encoding in an XML declaration. UTF-16 is detected by its byte order mark.
 func declaredCharset(path string) string {
 	document, err := text.ReadFile(path, "")
 	if err != nil || document.BOM || strings.HasPrefix(strings.ToUpper(xmltree.Encoding(document.Text)), "UTF") {
@@ -42,12 +42,12 @@ func ReadModel(project *workspace.Project, path string) (*bpmn.Model, string, er
 // ModelEdit is a change of a BPMN file.
 type ModelEdit struct {
 	Path string
-	// TaskName, unless it is empty, must name a method that the project's Java has.
+	// TaskName, if set, must name a Java method in the project.
 	TaskName string
 	Change   func(*bpmn.Model) error
 }
 
-// EditModel makes the change through the pipeline of source files.
+// EditModel applies the change through the same write pipeline as source edits.
 func EditModel(ctx context.Context, project *workspace.Project, change ModelEdit, options EditOptions) (Edited, error) {
 	return write(ctx, project, options, func(view *workspace.View) (*proposal, error) {
 		answer := &proposal{}
@@ -81,7 +81,8 @@ func EditModel(ctx context.Context, project *workspace.Project, change ModelEdit
 	})
 }
 
-// checkTaskName looks for the class and the method of com.example.IService_method, either of which may have an underscore of its own.
+// checkTaskName looks up the class and method of a name such as com.example.IService_method. Either part may
+// itself contain an underscore.
 func checkTaskName(ctx context.Context, view *workspace.View, taskName string, coverage *Completeness) error {
 	simple := strings.LastIndexByte(taskName, '.') + 1
 	var cuts []int
@@ -138,7 +139,7 @@ func checkTaskName(ctx context.Context, view *workspace.View, taskName string, c
 		WithCandidates(near[:min(len(near), maxNearNames/2)])
 }
 
-// typesNear returns the type of a qualified name, or else the project's few with the nearest names.
+// typesNear returns the type with a qualified name, or else a few project types with similar names.
 func typesNear(ctx context.Context, snapshot *workspace.Snapshot, class string) ([]lang.Symbol, error) {
 	name := lang.ParseName(class)
 	return workspace.Query(
@@ -166,7 +167,7 @@ func typesNear(ctx context.Context, snapshot *workspace.Snapshot, class string) 
 	)
 }
 
-// methodsOf names those that a type declares or inherits.
+// methodsOf returns the names of the methods that a type declares or inherits.
 func methodsOf(ctx context.Context, snapshot *workspace.Snapshot, class lang.Symbol) (names []string, err error) {
 	supertypes, err := relativesOf(ctx, snapshot, class, lang.Supertypes)
 	if err != nil {

@@ -11,17 +11,17 @@ import (
 	"sextant/internal/workspace"
 )
 
-// Part is a module, or what a project has outside its modules.
+// Part is a module, or the files of a project that are outside all modules.
 type Part struct {
 	lang.Module
-	// HasSources tells one that holds code from one that only lists others.
+	// HasSources distinguishes a module with code from one that only aggregates others.
 	HasSources bool
 }
 
 // Parts divide a project among the modules of one language. The first is at its root.
 type Parts []Part
 
-// PartsOf starts no engine.
+// PartsOf returns a project's parts without starting an engine.
 func PartsOf(ctx context.Context, project *workspace.Project, languageName string) (parts Parts, err error) {
 	_, err = project.Read(ctx, func(view *workspace.View) error {
 		language, err := view.Language(languageName)
@@ -50,7 +50,7 @@ func PartsOf(ctx context.Context, project *workspace.Project, languageName strin
 	return parts, err
 }
 
-// Holding returns the index of the innermost part that holds a path, or -1.
+// IndexOf returns the index of the innermost part that contains a path, or -1.
 func (parts Parts) Holding(path string) int {
 	for i, part := range slices.Backward(parts) {
 		if text.Within(part.Path, path) {
@@ -60,7 +60,7 @@ func (parts Parts) Holding(path string) int {
 	return -1
 }
 
-// Visible returns the test of whether the code of one part is compiled against a source or library file.
+// Visible returns a predicate that reports whether a source or library file is on a part's classpath.
 func (parts Parts) Visible(
 	ctx context.Context,
 	project *workspace.Project,

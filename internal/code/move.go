@@ -16,7 +16,7 @@ import (
 )
 
 // Move moves a file or a folder, and has the engines fix package lines and imports.
-// A destination that names a folder receives it under its present name.
+// If the destination is a folder, the source moves into it and keeps its name.
 func Move(ctx context.Context, project *workspace.Project, path, destination string, options EditOptions) (Edited, error) {
 	return write(ctx, project, options, func(view *workspace.View) (*proposal, error) {
 		answer := &proposal{}
@@ -35,7 +35,7 @@ func Move(ctx context.Context, project *workspace.Project, path, destination str
 		if err := refuseNewExtension(project, from, to, options); err != nil {
 			return answer, err
 		}
-		// This finds a move that cannot be made before any engine works on it.
+		// Reject an impossible move before any engine works on it.
 		if err := edit.NewPlan(project.Bounds(), nil).Move(from, to); err != nil {
 			return answer, err
 		}
@@ -64,7 +64,7 @@ func Move(ctx context.Context, project *workspace.Project, path, destination str
 	})
 }
 
-// extensionOf takes names such as .config and v1.2 to have none.
+// extensionOf treats names such as .config and v1.2 as having no extension.
 func extensionOf(path string) string {
 	extension := filepath.Ext(strings.TrimPrefix(filepath.Base(path), "."))
 	if _, err := strconv.Atoi(strings.TrimPrefix(extension, ".")); err == nil {
@@ -73,8 +73,9 @@ func extensionOf(path string) string {
 	return extension
 }
 
-// namesFolder reports whether a destination is a folder to move into: it is one, ends in a slash, or lacks the
-// extension that the file has. Only a file that is no source may drop its extension, as README.md does in README.
+// namesFolder reports whether a destination is a folder to move into: an existing folder, a path that ends in a
+// slash, or one that lacks the file's extension. Only a non-source file may drop its extension, as in README.md
+// to README.
 func namesFolder(project *workspace.Project, from, to, written string) bool {
 	if strings.HasSuffix(filepath.ToSlash(written), "/") {
 		return true
@@ -88,7 +89,7 @@ func namesFolder(project *workspace.Project, from, to, written string) bool {
 	return project.LanguageOf(from) != nil || !strings.EqualFold(stemOf(from), stemOf(to))
 }
 
-// setAsideExtensions are those that take a source out of the build on purpose.
+// setAsideExtensions are the extensions used to exclude a source file from the build on purpose.
 var setAsideExtensions = []string{".txt", ".md", ".bak", ".old", ".orig", ".disabled"}
 
 // refuseNewExtension fails if a source would get an unknown extension in place of its own.
@@ -152,8 +153,8 @@ func updateImportsForMove(
 	return plan.Include(updates)
 }
 
-// mentionsOfPath returns the lines that still spell the end of a path, with slashes or with dots.
-// to is empty for a path that is deleted.
+// mentionsOfPath returns the lines that still contain the end of a path, written with slashes or dots. to is
+// empty for a deleted path.
 func mentionsOfPath(o *occurrences, answer *proposal, from, to string) []TextMatch {
 	parent := filepath.Base(filepath.Dir(from))
 	name := filepath.Base(from)

@@ -16,8 +16,8 @@ import (
 
 const maxNearNames = 10
 
-// notFound is the error for a name that fits nothing. It offers the project's
-// nearest names, and owns up to the gaps in which the symbol could be.
+// notFound is the error for a name that matches nothing. It suggests similar names in the project, and mentions
+// the gaps that could hide the symbol.
 func notFound(
 	ctx context.Context,
 	snapshots []*workspace.Snapshot,
@@ -67,12 +67,12 @@ func notFound(
 	return fault.New(fault.NotFound, format, args...).WithHint("%s", hint).WithCandidates(candidates)
 }
 
-// similar returns the names that could be what was meant.
+// similar returns the names that are close enough to suggest.
 func similar(names []string, written string) []string {
 	limit := 1 + (len(written)+1)/4
 	length := utf8.RuneCountInString(written)
 	return slices.DeleteFunc(slices.Clone(names), func(other string) bool {
-		// Two names are at least as far apart as their lengths.
+		// The edit distance is at least the difference in length.
 		longerBy := utf8.RuneCountInString(other) - length
 		return max(longerBy, -longerBy) > limit || distance(written, other) > limit
 	})

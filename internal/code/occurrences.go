@@ -17,7 +17,7 @@ import (
 	"sextant/internal/workspace"
 )
 
-// occurrences holds the text of each file in which one of some words stands, whatever it means there.
+// occurrences holds the text of each file that contains one of a set of words, whatever it means there.
 type occurrences struct {
 	view      *workspace.View
 	words     []string
@@ -28,7 +28,7 @@ type occurrences struct {
 
 type occurrence struct {
 	TextMatch
-	// context is InCode all over a file whose comments cannot be told.
+	// context is always InCode in a file whose comment syntax is unknown.
 	context string
 }
 
@@ -65,7 +65,8 @@ func occurrencesOf(ctx context.Context, view *workspace.View, words ...string) (
 	return o, nil
 }
 
-// mayHideWords reports whether a file that cannot be loaded as a source could hold one of the words. A large one is searched as bytes.
+// mayHideWords reports whether a file that cannot be loaded as source could contain one of the words. A large
+// file is searched as bytes.
 func (o *occurrences) mayHideWords(path string) bool {
 	content, err := os.ReadFile(path)
 	return err != nil ||
@@ -94,7 +95,7 @@ func (o *occurrences) refuseUnreadable(language *lang.Language) error {
 		WithHint("No files were changed. Make it readable, or pass `force` and then check it by hand.")
 }
 
-// linesIn returns the text of the lines on which one of the words stands. The document may be nil.
+// linesIn returns the text of the lines that contain one of the words. The document may be nil.
 func (o *occurrences) linesIn(document *text.Document) []string {
 	if document == nil {
 		return nil
@@ -106,14 +107,16 @@ func (o *occurrences) linesIn(document *text.Document) []string {
 	return lines
 }
 
-// differsIn reports whether the words stand on other lines in a version of a file than they did. Only sources that git does not ignore count.
+// differsIn reports whether the lines containing the words differ in a new version of a file. Only sources that
+// git does not ignore count.
 func (o *occurrences) differsIn(path string, version *text.Document, ignores *git.Ignores) bool {
 	return o.view.Project.LanguageOf(path) != nil &&
 		!slices.Equal(o.linesIn(o.documents[path]), o.linesIn(version)) &&
 		!ignores.Match(path, false)
 }
 
-// matches reports whether a later search found the words on the same lines. Either may be nil, for an edit that is about no name.
+// matches reports whether a later search found the words on the same lines. Either may be nil, for an edit that
+// involves no name.
 func (o *occurrences) matches(later *occurrences) bool {
 	if o == nil || later == nil {
 		return o == later
@@ -123,14 +126,14 @@ func (o *occurrences) matches(later *occurrences) bool {
 	return !slices.ContainsFunc(paths, func(path string) bool { return o.differsIn(path, later.documents[path], ignores) })
 }
 
-// outdatedBy returns the first of the changed files in which the words now stand on other lines, or "".
+// outdatedBy returns the first changed file whose lines containing the words have changed, or "".
 func (o *occurrences) outdatedBy(changed []string) string {
 	if o == nil {
 		return ""
 	}
 	ignores := git.NewIgnores(o.view.Project.Folders())
 	for _, path := range changed {
-		document, _ := text.ReadFile(path, "") // One that has gone has no lines.
+		document, _ := text.ReadFile(path, "") // A deleted file has no lines.
 		if o.differsIn(path, document, ignores) {
 			return path
 		}
@@ -154,7 +157,7 @@ func (o *occurrences) in(path string, document *text.Document, word string) []oc
 	return found
 }
 
-// inSources reports whether a word stands in any source of a language.
+// inSources reports whether a word occurs in any source file of a language.
 func (o *occurrences) inSources(language *lang.Language, word string) bool {
 	for path, document := range o.documents {
 		if o.view.Project.LanguageOf(path) == language && text.WordOffsets(document.Text, word) != nil {
@@ -164,8 +167,8 @@ func (o *occurrences) inSources(language *lang.Language, word string) bool {
 	return false
 }
 
-// left returns the lines on which the words remain after an edit, other than in the language's
-// code. There the engine has told them from what was changed.
+// left returns the lines that still contain the words after an edit. It skips the language's own code, where
+// the engine has already ruled them out as references.
 func (o *occurrences) left(after edit.Edit, language *lang.Language, words ...string) []TextMatch {
 	documents := maps.Clone(o.documents)
 	for path, raw := range after.Overlay() {
@@ -187,7 +190,7 @@ func (o *occurrences) left(after edit.Edit, language *lang.Language, words ...st
 	return mentions
 }
 
-// refuseUncovered fails if a word has a doubtful occurrence in a file that one of the gaps stands for.
+// refuseUncovered fails if a word has an unexplained occurrence in a file that one of the gaps applies to.
 func (o *occurrences) refuseUncovered(
 	language *lang.Language,
 	gaps []lang.Gap,
@@ -218,7 +221,7 @@ func (o *occurrences) refuseUncovered(
 	return refusal.WithHint("No files were changed. Pass `force`, and then check those files by hand.")
 }
 
-// hides reports whether a gap stands for a file that could use the language's symbols.
+// hides reports whether a gap applies to a file that could use the language's symbols.
 func (o *occurrences) hides(gap lang.Gap, language *lang.Language, path string) bool {
 	own := o.view.Project.LanguageOf(path)
 	sample := o.view.Project.LanguageOf(gap.Path)
@@ -228,7 +231,7 @@ func (o *occurrences) hides(gap lang.Gap, language *lang.Language, path string) 
 	case own == nil || own != language && !slices.Contains(language.Callers, own.Name) || gap.Local:
 		return false
 	case sample != nil && (language.IsBuildFile == nil || !language.IsBuildFile(gap.Path)):
-		return sample != language && sample == own // One file stands for all of a language with no engine.
+		return sample != language && sample == own // For a language with no engine, one file represents them all.
 	}
 	if info, err := os.Stat(gap.Path); err == nil && info.IsDir() {
 		return text.Within(gap.Path, path)
@@ -236,7 +239,7 @@ func (o *occurrences) hides(gap lang.Gap, language *lang.Language, path string) 
 	return text.Within(filepath.Dir(gap.Path), path)
 }
 
-// stemOf returns the word by which code names a file or a folder.
+// stemOf returns the word that code uses to refer to a file or a folder.
 func stemOf(path string) string {
 	stem, _, _ := strings.Cut(strings.TrimPrefix(filepath.Base(path), "."), ".")
 	return stem

@@ -89,7 +89,7 @@ func isAmong(symbols []lang.Symbol, symbol lang.Symbol) bool {
 	return slices.ContainsFunc(symbols, func(known lang.Symbol) bool { return known.Path == symbol.Path && known.At == symbol.At })
 }
 
-// refuseInherited fails for an override group that a library calls by its present name and signature.
+// refuseInherited fails if the group overrides a library method, whose name and signature cannot change.
 func refuseInherited(group lang.OverrideGroupResult, root string) error {
 	if len(group.Inherited) == 0 {
 		return nil
@@ -142,5 +142,5 @@ func checkGroupCoverage(
 	)
 }
 
-// bare returns a name without the mark of a private one.
+// bare strips the # from a private JavaScript name.
 func bare(name string) string { return strings.TrimPrefix(name, "#") }

@@ -16,10 +16,10 @@ type pattern struct {
 	name       string
 	lower      string         // The name in lower case.
 	glob       *regexp.Regexp // Nil without wildcards.
-	qualifiers *regexp.Regexp // Nil without any.
+	qualifiers *regexp.Regexp // Nil if the query has no qualifier.
 }
 
-// The grades of match, the best first.
+// Match quality, best first.
 const (
 	exactMatch = iota
 	foldedMatch
@@ -53,7 +53,7 @@ func parsePattern(query string) (pattern, error) {
 	return p, nil
 }
 
-// repeatedStars match what one star does, at many times the cost.
+// repeatedStars matches runs of *, which mean the same as one but cost far more to match.
 var repeatedStars = regexp.MustCompile(`\*{2,}`)
 
 func globExpression(start, glob string) *regexp.Regexp {
@@ -119,7 +119,7 @@ func humps(name string) [][]rune {
 	return words
 }
 
-// matchesHumps reports whether a query in lower case is made of the beginnings of the first words.
+// matchesHumps reports whether a lower-case query is a camel-hump abbreviation of the first words.
 func matchesHumps(query []rune, words [][]rune) bool {
 	// starts are the offsets in the query at which the next word may begin.
 	starts := []int{0}

@@ -8,13 +8,13 @@ import (
 	"sextant/internal/workspace"
 )
 
-// Keeper returns the test of whether a filter keeps a path.
+// Keeper returns a predicate that reports whether a path passes the filter.
 func (f Filter) Keeper(project *workspace.Project) (func(path string) bool, error) {
 	s, err := f.compile(project)
 	return s.keepsPath, err
 }
 
-// Declared is some declarations in one of the project's files.
+// Declared is a set of declarations in one project file.
 type Declared struct {
 	Completeness
 	Path     string
@@ -23,7 +23,7 @@ type Declared struct {
 	Symbols, Outline []lang.Symbol
 }
 
-// Locate returns the declarations that a target names, or with only a path that file.
+// Locate returns the declarations that a target names, or just the file if the target has only a path.
 func Locate(ctx context.Context, project *workspace.Project, target Target) (Declared, error) {
 	return read(ctx, project, func(view *workspace.View, answer *Declared) (err error) {
 		var snapshot *workspace.Snapshot
@@ -57,7 +57,7 @@ func Locate(ctx context.Context, project *workspace.Project, target Target) (Dec
 	})
 }
 
-// Around returns the innermost declaration that holds a line and has a qualified name, a function if there is one.
+// Around returns the innermost declaration with a qualified name that contains a line, preferring a function.
 func (d Declared) Around(line int) (found lang.Symbol) {
 	for _, symbol := range d.Outline {
 		containsLine := symbol.Extent.Start.Line <= line && line <= symbol.Extent.End.Line

@@ -12,13 +12,13 @@ import (
 	"sextant/internal/workspace"
 )
 
-// A plannedEdit is a finished plan, with whatever else its engine said.
+// A plannedEdit is a finished plan, with any other result from the engine.
 type plannedEdit[T any] struct {
 	edit.Edit
 	said T
 }
 
-// planWith has an engine plan an edit.
+// planWith asks an engine to plan an edit.
 func planWith[T any](
 	ctx context.Context,
 	project *workspace.Project,
@@ -42,7 +42,7 @@ func planWith[T any](
 	return d.Edit, d.said, err
 }
 
-// planOnly is planWith for steps that have nothing more to say.
+// planOnly is planWith for operations that return nothing but the plan.
 func planOnly(
 	ctx context.Context,
 	project *workspace.Project,
@@ -73,7 +73,7 @@ func planText(ctx context.Context, view *workspace.View, steps func(*edit.Plan) 
 		}
 		if _, tried := snapshots[language]; !tried {
 			var err error
-			// Without the engine, what is not UTF-8 keeps its bytes all the same.
+			// Even without the engine, bytes that are not valid UTF-8 are preserved.
 			snapshots[language], err = view.Open(ctx, language)
 			if err != nil && !fault.Is(err, fault.EngineMissing, fault.EngineFailed) {
 				failure = err
@@ -102,7 +102,7 @@ func writable(project *workspace.Project, path string) (workspace.File, error) {
 	return file, err
 }
 
-// writableItself is writable for what is moved or deleted, which for a link is the link.
+// writableItself is like writable, but does not follow a final symbolic link. Moves and deletes use it.
 func writableItself(project *workspace.Project, path string) (workspace.File, error) {
 	spelled := project.Absolute(path)
 	info, err := os.Lstat(spelled)
@@ -139,7 +139,7 @@ func resolveOwn(ctx context.Context, view *workspace.View, target Target, covera
 	return resolution, err
 }
 
-// one fails if a target means several overloads.
+// one returns the only symbol, and fails if the target matches several overloads.
 func (r resolved) one(root string) (lang.Symbol, error) {
 	var names []string
 	for _, symbol := range r.symbols {

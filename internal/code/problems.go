@@ -21,7 +21,7 @@ type ProblemSearch struct {
 	Since string
 	// Cached accepts the last check's result instead of a new one.
 	Cached bool
-	// Unsaved takes the editors' buffers in place of their files.
+	// Unsaved checks the editors' buffers instead of the files on disk.
 	Unsaved bool
 }
 
@@ -29,10 +29,9 @@ type ProblemSearch struct {
 type Problems struct {
 	Completeness
 	List []lang.Problem
-	// Resolved are those of the mark that are gone.
+	// Resolved are the problems in the mark that no longer occur.
 	Resolved []lang.Problem
-	// Errors and Warnings count all that pass the filter, whatever their age or
-	// the severity asked for.
+	// Errors and Warnings count all problems that pass the filter, regardless of Since and Severity.
 	Errors, Warnings int
 	UpToDate         bool
 	Mark             string
@@ -46,11 +45,11 @@ type check struct {
 	gaps     []lang.Gap
 	// skipped names the slower checks that did not run.
 	skipped []string
-	// unchecked tells an earlier problem that this check could not have seen.
+	// unchecked reports whether this check could have missed an earlier problem.
 	unchecked []func(lang.Problem) bool
 	// partial is set when an engine gave no answer.
 	partial bool
-	// unsaved is set when it is about the editors' buffers.
+	// unsaved is set if the check covers the editors' buffers.
 	unsaved bool
 }
 
@@ -139,8 +138,8 @@ func (p *Problems) narrow(current *check, severity string, s compiledFilter) {
 	}
 }
 
-// problemsOf does not let the slower checks withhold the compiler's findings. When
-// they take too long they go on, and a later call collects them.
+// problemsOf does not let slow linters delay the compiler's diagnostics. If they take too long they keep
+// running, and a later call collects their results.
 func problemsOf(ctx context.Context, view *workspace.View, snapshot *workspace.Snapshot, lint bool) (lang.Problems, error) {
 	if !lint {
 		return snapshot.Problems(ctx, false)

@@ -24,7 +24,7 @@ type ReferenceSearch struct {
 	Access             lang.Access
 	IncludeDeclaration bool
 	ContextLines       int
-	// Offsets asks for those of the matches.
+	// Offsets requests the offset and length of each match.
 	Offsets bool
 }
 
@@ -41,8 +41,8 @@ type References struct {
 	Completeness
 	Symbols []lang.Symbol
 	Matches []Match
-	// Reads and Writes count the accesses whatever kind was asked for, with the
-	// initializer. They mean something only for a symbol that holds a value.
+	// Reads and Writes count all accesses, including the initializer, whatever kind was requested. They apply
+	// only to a symbol that holds a value.
 	Reads, Writes int
 }
 
@@ -91,7 +91,7 @@ func FindReferences(ctx context.Context, project *workspace.Project, search Refe
 	})
 }
 
-// unindexedGaps returns the gaps of any search for the users of a language's symbol.
+// unindexedGaps returns the gaps common to every search for uses of a language's symbols.
 func unindexedGaps(view *workspace.View, language *lang.Language, s compiledFilter) []lang.Gap {
 	return append(s.relevant(view.BlindSpots(language)), view.Unserved(append([]string{}, language.Callers...), s.keepsPath)...)
 }

@@ -9,8 +9,8 @@ import (
 	"unicode/utf8"
 )
 
-// maxUncheckedSteps is the most work that is done between two looks at the context: a second or two.
-// A search takes at most one step for each byte of the text and instruction of the pattern.
+// maxUncheckedSteps limits the work between two checks of the context to a second or two. A search takes at
+// most one step per byte of text and instruction of the pattern.
 const maxUncheckedSteps = 1 << 27
 
 // A cancellableRegexp finds what a regexp.Regexp finds, and stops when its context ends.
@@ -52,7 +52,7 @@ func (c *cancellableRegexp) findAll(ctx context.Context, content string) ([][]in
 	previousEnd := -1
 	for from := 0; from <= len(content); {
 		match := c.next(ctx, content, from)
-		// A search that was stopped has taken that place for the end of the text.
+		// A cancelled search treats the point where it stopped as the end of the text.
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
@@ -96,7 +96,7 @@ func (c *cancellableRegexp) next(ctx context.Context, content string, from int) 
 	return match
 }
 
-// search takes the text to begin at start, and returns offsets into the whole of it.
+// search matches as if the text began at start, and returns offsets into the whole text.
 func (c *cancellableRegexp) search(ctx context.Context, pattern *regexp.Regexp, content string, start int) []int {
 	var match []int
 	rest := content[start:]

@@ -28,8 +28,8 @@ func checkName(name string) error {
 		WithHint("Pass the simple name alone, with no package, type or parameters.")
 }
 
-// Rename renames a symbol and what overrides it, and with accessors a field's getters and setters.
-// It also returns the declarations that were renamed, as they were.
+// Rename renames a symbol and its overrides. With accessors, it also renames a field's getters and setters. It
+// returns the renamed declarations as they were before the edit.
 func Rename(
 	ctx context.Context,
 	project *workspace.Project,
@@ -143,7 +143,7 @@ func prepareRenaming(
 	return r, nil
 }
 
-// finish lists what is left of the old names.
+// finish lists the remaining mentions of the old names.
 func (r renamings) finish(answer *proposal) {
 	var words []string
 	for _, renaming := range r.list {
@@ -195,8 +195,8 @@ func addAccessors(ctx context.Context, field resolved, newName string, wanted ma
 	return err
 }
 
-// sameMeanings returns a probe that fails unless each renamed symbol is used on the same lines
-// as before. A name that hides another, or comes to override one, often compiles.
+// sameMeanings returns a post-check that fails unless each renamed symbol is used on the same lines as before.
+// A name that shadows or overrides another often still compiles.
 func sameMeanings(after edit.Edit, list []lang.Renaming) func(context.Context, lang.Engine) error {
 	return func(ctx context.Context, engine lang.Engine) error {
 		for _, renaming := range list {
@@ -220,7 +220,7 @@ func sameMeanings(after edit.Edit, list []lang.Renaming) func(context.Context, l
 	}
 }
 
-// belowImports moves an override group's places down by the lines that an edit adds to their files, which are imports.
+// belowImports shifts an override group's positions down by the import lines that the edit adds to their files.
 func belowImports(after edit.Edit, renaming lang.Renaming) lang.Renaming {
 	added := map[string]int{}
 	for _, change := range after.Changes {
@@ -255,7 +255,7 @@ func renamedSymbols(ctx context.Context, engine lang.Engine, after edit.Edit, re
 		}
 		places := source.Document.FindWord(old.At.Line, bare(renaming.NewName))
 		if places == nil {
-			continue // It has no text of its own.
+			continue // It has no source position.
 		}
 		distance := func(at text.Position) int { return max(at.Column-column, column-at.Column) }
 		there, err := engine.SymbolsAt(

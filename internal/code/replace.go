@@ -21,7 +21,7 @@ func CreateFile(ctx context.Context, project *workspace.Project, path, content s
 	return editText(ctx, project, path, options, func(plan *edit.Plan, path string) error { return plan.Create(path, content) })
 }
 
-// ReplaceText replaces a text that occurs once in a file, or with all wherever it occurs. Line ends need not match.
+// ReplaceText replaces text that occurs once in a file, or every occurrence if all is set. Line endings need not match.
 func ReplaceText(
 	ctx context.Context,
 	project *workspace.Project,
@@ -45,7 +45,8 @@ func ReplaceText(
 	})
 }
 
-// replaced returns a document's text after a replacement. Errors call it name, and point to the tool reader.
+// replaced returns a document's text after a replacement. Errors refer to the document as name, and suggest the
+// tool named by reader.
 func replaced(document *text.Document, name, reader, oldText, newText string, all bool) (string, error) {
 	document = withNewlines(document)
 	oldText = strings.ReplaceAll(oldText, "\r\n", "\n")
@@ -70,7 +71,7 @@ func replaced(document *text.Document, name, reader, oldText, newText string, al
 	return strings.ReplaceAll(document.Text, oldText, newText), nil
 }
 
-// nearestText says where a text nearly stands.
+// nearestText returns a hint that says where the first line of the wanted text occurs.
 func nearestText(document *text.Document, wanted string) string {
 	first, _, _ := strings.Cut(strings.TrimSpace(wanted), "\n")
 	at := strings.Index(document.Text, strings.TrimSpace(first))

@@ -14,9 +14,9 @@ import (
 	"sextant/internal/workspace"
 )
 
-// Signature is what is to change about a function. What is left empty stays.
+// Signature describes a change to a function's signature. Empty fields are left unchanged.
 type Signature struct {
-	// Parameters is nil if they stay. Each is "[old ->] declaration [= value]".
+	// Parameters is nil to keep them. Each is "[old ->] declaration [= value]".
 	Parameters          []string
 	ReturnType, NewName string
 }
@@ -85,8 +85,8 @@ func ChangeSignature(
 	})
 }
 
-// sameCalls returns a probe that fails unless each file uses an override group as often as before.
-// A call that comes to fit another overload compiles, and so does a new override.
+// sameCalls returns a post-check that fails unless each file uses an override group as often as before. A call
+// that now resolves to another overload still compiles, and so does a new override.
 func sameCalls(
 	ctx context.Context,
 	snapshot *workspace.Snapshot,
@@ -99,7 +99,7 @@ func sameCalls(
 	}
 	path := before.Symbols[named].Path
 	outline, err := outlineOf(ctx, snapshot, path)
-	// The declaration's line may change, but not its place among the others.
+	// The declaration's line may change, but not its index in the outline.
 	index := slices.IndexFunc(outline.items, func(symbol lang.Symbol) bool { return symbol.At == before.Symbols[named].At })
 	return func(ctx context.Context, engine lang.Engine) error {
 		symbols, _, err := engine.Outline(ctx, path)
@@ -126,7 +126,7 @@ func sameCalls(
 	}, err
 }
 
-// extraUses returns the uses in the code of the files that have fewer of the others.
+// extraUses returns the uses in files that have more of them than of the others.
 func extraUses(uses, others []lang.Reference) []lang.Reference {
 	idle := func(use lang.Reference) bool { return use.Access == lang.Doc || use.Imports }
 	uses = slices.DeleteFunc(slices.Clone(uses), idle)

@@ -90,8 +90,7 @@ func withIndentation(document *text.Document, extent text.Range) text.Range {
 	return extent
 }
 
-// Lines returns the lines of a file from first to last, either of which may be 0
-// for its start or end.
+// Lines returns the lines of a file from first to last. 0 means the start or the end of the file.
 func Lines(ctx context.Context, project *workspace.Project, path string, first, last int) (Source, error) {
 	first = max(first, 1)
 	if last != 0 && last < first {

@@ -72,7 +72,7 @@ type structuralRun struct {
 	matches []TextMatch
 }
 
-// candidates returns the files of the one language that is meant, for each grammar.
+// candidates returns the files of the selected language, grouped by grammar.
 func (s *structuralRun) candidates(ctx context.Context) (map[string][]string, error) {
 	project := s.view.Project
 	var coverage FileCompleteness

@@ -18,14 +18,14 @@ type Symbols struct {
 // Search is a search for declarations by name.
 type Search struct {
 	Query string
-	// Kind is a kind, or "type", "function" or "field" for all of their like.
+	// Kind is a symbol kind. "type", "function" and "field" include the related kinds.
 	Kind     string
 	Language string
 	Filter
 }
 
-// Window picks the part of a list that the call will show, before the slow work
-// of describing it. It returns the bounds of that part.
+// Window returns the bounds of the part of a list that the call will show, so that only that part goes through
+// the slow Describe step.
 type Window func(total int) (from, to int)
 
 // SearchSymbols returns the declarations that match, the best matches first.

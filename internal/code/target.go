@@ -19,7 +19,7 @@ import (
 
 const (
 	maxCandidates = 50
-	// maxUses bounds the uses of a name that are resolved to tell what a file means by it.
+	// maxUses limits how many uses of a name are resolved to find what it refers to in a file.
 	maxUses = 20
 )
 
@@ -33,7 +33,7 @@ type Target struct {
 
 var positionName = regexp.MustCompile(`^(.+\.\w+):(\d+):(\d+)$`)
 
-// Normalized reads a symbol that is written as a position.
+// Normalized converts a symbol that is written as a position into a path, line and column.
 func (t Target) Normalized() Target {
 	parts := positionName.FindStringSubmatch(t.Symbol)
 	if parts == nil {
@@ -44,8 +44,8 @@ func (t Target) Normalized() Target {
 	return Target{Path: parts[1], Line: line, Column: column, typesFirst: t.typesFirst}
 }
 
-// NameOf returns what results call a symbol. One with no qualified name, such as
-// a local variable, goes by its position.
+// NameOf returns the name of a symbol in results. A symbol with no qualified name, such as a local variable, is
+// identified by its position.
 func NameOf(root string, symbol lang.Symbol) string {
 	if symbol.ID != "" {
 		return symbol.ID
@@ -53,7 +53,7 @@ func NameOf(root string, symbol lang.Symbol) string {
 	return fmt.Sprintf("%s:%d:%d", text.Relative(root, symbol.Path), symbol.At.Line, symbol.At.Column)
 }
 
-// FamilyOf returns the name that a symbol shares with its overloads.
+// FamilyOf returns a symbol's name without its parameter list, which all its overloads share.
 func FamilyOf(root string, symbol lang.Symbol) string {
 	return withoutParameters(NameOf(root, symbol))
 }
@@ -74,7 +74,8 @@ type resolved struct {
 	symbols  []lang.Symbol
 }
 
-// resolve also narrows what the answer depends on to the symbols' names. A caller that goes on to other names adds those.
+// resolve finds the symbols for a target, and narrows the answer's dependencies to their names. A caller that
+// looks up other names must add them.
 func resolve(ctx context.Context, view *workspace.View, target Target, coverage *Completeness) (resolved, error) {
 	view.DependsOn(bare(lang.ParseName(target.Normalized().Symbol).Last()))
 	resolution, err := lookUp(ctx, view, target, coverage)
@@ -141,7 +142,7 @@ func lookUp(ctx context.Context, view *workspace.View, target Target, coverage *
 // open returns the engine for a file that a call names.
 func open(ctx context.Context, view *workspace.View, file workspace.File) (*workspace.Snapshot, error) {
 	if info, err := os.Stat(file.Path); !file.Library && (err != nil || info.IsDir()) {
-		_, err := text.ReadFile(file.Path, "") // It has the words for each cause.
+		_, err := text.ReadFile(file.Path, "") // Open has the right error for each cause.
 		return nil, err
 	}
 	if file.Language == nil {
@@ -240,7 +241,7 @@ func noSuchLine(path string, document *text.Document, line int) error {
 		WithHint("The file may have changed. Call get_outline for current line numbers.")
 }
 
-// fitting returns the symbols that a written name fits best.
+// fitting returns the symbols that best match a written name.
 func fitting(symbols []lang.Symbol, written string) []lang.Symbol {
 	best := 1
 	chosen := []lang.Symbol(nil)
@@ -256,7 +257,7 @@ func fitting(symbols []lang.Symbol, written string) []lang.Symbol {
 	return chosen
 }
 
-// exactFit is the fit of the very spelling that results use.
+// exactFit is the score of a name spelled exactly as in results.
 const exactFit = int(lang.WholeFit) + 1
 
 func fitOf(symbol lang.Symbol, written string) int {
@@ -317,7 +318,7 @@ func byName(ctx context.Context, view *workspace.View, target Target, within str
 		snapshots = append(snapshots, r.snapshot)
 		gaps = append(gaps, r.value.gaps...)
 	}
-	// A library's name as results spell it beats a mere tail of the project's.
+	// An exact match in a library beats a suffix match in the project.
 	whole := best > 0
 	if within == "" && best != exactFit && (!whole || len(name.Segments) > 1) {
 		for i, r := range all {
@@ -352,7 +353,7 @@ func byName(ctx context.Context, view *workspace.View, target Target, within str
 		all[i].symbols = slices.DeleteFunc(all[i].symbols, func(symbol lang.Symbol) bool { return fitOf(symbol, written) != best })
 	}
 	if best != exactFit {
-		coverage.add(gaps...) // What they hide could have made the name ambiguous.
+		coverage.add(gaps...) // These gaps could hide another match.
 	}
 	return choose(view, target, all, coverage)
 }
@@ -385,7 +386,7 @@ func choose(view *workspace.View, target Target, candidates []resolved, coverage
 			WithHint("Pass one of the candidates as `symbol`, or narrow the name with `path`.").
 			WithCandidates(names[:min(len(names), maxCandidates)])
 	}
-	// Only methods can be told apart by a parameter list, so the bare name is the field's.
+	// Only a method can be selected by a parameter list, so the bare name means the field.
 	others := slices.DeleteFunc(
 		slices.Clone(chosen.symbols),
 		func(symbol lang.Symbol) bool { return strings.HasSuffix(symbol.ID, ")") },
@@ -416,7 +417,7 @@ func compareSymbols(a, b lang.Symbol) int {
 	)
 }
 
-// describe completes the symbols of one engine.
+// describe fills in the details of symbols that come from one engine.
 func describe(
 	ctx context.Context,
 	snapshot *workspace.Snapshot,
@@ -433,7 +434,7 @@ func describe(
 	)
 }
 
-// keyOf tells symbols apart in the key of a question.
+// keyOf identifies symbols in a query's cache key.
 func keyOf(symbols ...lang.Symbol) string {
 	var key strings.Builder
 	for _, symbol := range symbols {

@@ -43,7 +43,7 @@ type TextSearch struct {
 	// Context is where a match must begin: InCode, InComments or InStrings. Anything else means anywhere.
 	Context      string
 	ContextLines int
-	// lenient searches the whole of a file in which the context cannot be told.
+	// lenient searches the whole of a file whose comment and string syntax is unknown.
 	lenient bool
 }
 
@@ -61,8 +61,8 @@ type TextMatches struct {
 	List []TextMatch
 }
 
-// Todos returns the comments that hold one of the tags. In a file whose comments
-// cannot be told, a tag counts anywhere.
+// Todos returns the comments that contain one of the tags. In a file whose comment syntax is unknown, a tag
+// matches anywhere.
 func Todos(ctx context.Context, project *workspace.Project, tags []string, filter FileFilter) (TextMatches, error) {
 	var choices []string
 	for _, tag := range tags {
@@ -152,7 +152,7 @@ type textMatcher struct {
 	TextSearch
 	project *workspace.Project
 	pattern *cancellableRegexp
-	// folded is the query in lower case, if a file must hold that to match.
+	// folded is the lower-case query, if a file must contain it to match.
 	folded string
 }
 
@@ -179,7 +179,7 @@ func newTextMatcher(project *workspace.Project, search TextSearch) (*textMatcher
 	return m, nil
 }
 
-// literalPattern matches a text whether its accents are part of their letters or follow them.
+// literalPattern matches text in both composed (NFC) and decomposed (NFD) form.
 func literalPattern(literal string) string {
 	var pattern strings.Builder
 	for _, r := range norm.NFC.String(literal) {
@@ -197,11 +197,11 @@ func literalPattern(literal string) string {
 	return pattern.String()
 }
 
-// A textScan is what one file gave.
+// A textScan is the result of searching one file.
 type textScan struct {
 	matches            []TextMatch
 	skipped, gapReason string
-	// stopped is set if the context ended before the file did.
+	// stopped is set if the context ended before the whole file was searched.
 	stopped bool
 }
 
@@ -259,7 +259,7 @@ func (m *textMatcher) lines(path string, document *text.Document, found [][]int)
 		rest, _, _ := strings.Cut(document.Text[span[0]:], "\n")
 		nextLine = span[0] + len(rest) + 1
 		at := document.AtByte(span[0])
-		// The copies let go of the file's text.
+		// Copy the strings so that the file's text can be freed.
 		match := TextMatch{
 			Path:    path,
 			At:      at,
@@ -277,7 +277,7 @@ func (m *textMatcher) lines(path string, document *text.Document, found [][]int)
 	return matches
 }
 
-// withNewlines gives a document the line ends that patterns know. Positions stay as they are.
+// withNewlines converts a document to LF line endings, which patterns expect. Positions are unchanged.
 func withNewlines(document *text.Document) *text.Document {
 	switch {
 	case !strings.Contains(document.Text, "\r"):
@@ -301,11 +301,11 @@ func contextAt(scanned *syntax.File, offset int) string {
 	}
 }
 
-// beginsAsBinary goes by a NUL among the first bytes, as git does, but after decoding them.
+// beginsAsBinary looks for a NUL in the first bytes, as git does, but after decoding them.
 func beginsAsBinary(path string) bool {
 	file, err := os.Open(path)
 	if err != nil {
-		return false // Reading it in full will say why.
+		return false // The full read will report the error.
 	}
 	defer func() { _ = file.Close() }()
 	head, _ := io.ReadAll(io.LimitReader(file, 8000))

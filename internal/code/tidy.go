@@ -11,7 +11,7 @@ import (
 	"sextant/internal/workspace"
 )
 
-// Format lays a file out as the project's settings say.
+// Format formats a file with the project's settings.
 func Format(ctx context.Context, project *workspace.Project, path string, options EditOptions) (Edited, error) {
 	return write(ctx, project, options, func(view *workspace.View) (*proposal, error) {
 		answer := &proposal{}
@@ -32,7 +32,7 @@ func Format(ctx context.Context, project *workspace.Project, path string, option
 	})
 }
 
-// OrganizeImports fixes a file's imports. Unless it may guess, an ambiguous name is an error.
+// OrganizeImports fixes a file's imports. An ambiguous name is an error unless guessing is allowed.
 func OrganizeImports(
 	ctx context.Context,
 	project *workspace.Project,
@@ -119,7 +119,7 @@ func ApplyFix(
 	return edited, offered, err
 }
 
-// titled takes the very title, or else the only one that holds it in any case.
+// titled returns the fix with exactly this title, or else the only one whose title contains it, ignoring case.
 func titled(fixes []lang.Fix, title string) (lang.Fix, error) {
 	at := slices.IndexFunc(fixes, func(fix lang.Fix) bool { return fix.Title == title })
 	if at >= 0 {

@@ -16,7 +16,7 @@ import (
 	"sextant/internal/workspace"
 )
 
-// The reasons for which a search of files passes over one by design.
+// The reasons why a file search skips a file by design.
 const (
 	skippedIgnored      = "ignored by git; includeIgnored searches them"
 	skippedDependencies = "installed dependencies; scope `libraries` searches them"
@@ -46,7 +46,7 @@ func (c *FileCompleteness) skip(reason, path string) {
 	c.Skipped[reason] = append(c.Skipped[reason], path)
 }
 
-// A treeFile is a file that a filter keeps.
+// A treeFile is a file that passes the filter.
 type treeFile struct {
 	path       string
 	link, test bool
@@ -139,7 +139,7 @@ func (w *treeWalk) note(file string, kind fs.FileMode, ignored, library bool) {
 	link := kind == fs.ModeSymlink
 	switch {
 	case link && !isFile(text.Canonical(file)) && w.sieve.reaches(file) && !ignored:
-		w.coverage.skip(skippedLink, file) // It may stand for a folder that the filter names.
+		w.coverage.skip(skippedLink, file) // It may point to a folder that the filter names.
 	case !w.sieve.keeps(file, library, test):
 	case ignored:
 		w.coverage.skip(skippedIgnored, file)
@@ -152,7 +152,7 @@ func (w *treeWalk) note(file string, kind fs.FileMode, ignored, library bool) {
 	}
 }
 
-// isFile reports whether a path is a regular file, and no link to one.
+// isFile reports whether a path is a regular file, without following links.
 func isFile(path string) bool {
 	info, err := os.Lstat(path)
 	return err == nil && info.Mode().IsRegular()

@@ -15,7 +15,8 @@ import (
 	"sextant/internal/workspace"
 )
 
-// refuseUnsaved refuses an edit of a file that has unsaved changes in an editor: whichever were written later would undo the other.
+// refuseUnsaved refuses to edit a file that has unsaved changes in an editor, since the later write would
+// overwrite the other.
 func refuseUnsaved(ctx context.Context, project *workspace.Project, planned edit.Edit) error {
 	for path, name := range project.Editors().Survey(ctx).Unsaved() {
 		if _, edited := planned.Overlay()[path]; edited {
@@ -26,10 +27,10 @@ func refuseUnsaved(ctx context.Context, project *workspace.Project, planned edit
 	return nil
 }
 
-// unsaved is some buffers as the files that saving them would make.
+// unsaved is a set of modified buffers, as the files that saving them would produce.
 type unsaved struct {
 	overlay text.Overlay
-	// key tells them from any others.
+	// key identifies this set of buffers and their contents.
 	key  string
 	gaps []lang.Gap
 }
@@ -79,7 +80,8 @@ func unsavedIn(ctx context.Context, view *workspace.View) *unsaved {
 	return u
 }
 
-// queryUnsaved puts a question about the project with the unsaved changes. The gaps are those that the engine can take only from the disk.
+// queryUnsaved runs a query with the unsaved buffers as overlays. The gaps are the files that the engine can
+// read only from disk.
 func queryUnsaved[T any](
 	ctx context.Context,
 	snapshot *workspace.Snapshot,
@@ -136,7 +138,8 @@ type Surroundings struct {
 	Element string
 }
 
-// Enclosing finds the declaration around a buffer's cursor. It does not fail, since the rest of what an editor shows is of use without.
+// Enclosing finds the declaration around a buffer's cursor. It never fails, since the rest of the editor's
+// state is useful without it.
 func Enclosing(ctx context.Context, project *workspace.Project, file workspace.File, held editor.BufferState) Surroundings {
 	if held.Cursor.Line == 0 || file.Language == nil || file.Language.Start == nil {
 		return Surroundings{}
@@ -145,7 +148,7 @@ func Enclosing(ctx context.Context, project *workspace.Project, file workspace.F
 	defer cancel()
 	answer, err := read(ctx, project, func(view *workspace.View, answer *Surroundings) error {
 		snapshot, err := view.Open(ctx, file.Language)
-		// Even a buffer with no changes differs from the disk, until its editor reloads what an agent wrote.
+		// Even an unmodified buffer differs from the disk until the editor reloads what an agent wrote.
 		u := &unsaved{}
 		if err == nil && !file.Library {
 			err = u.add(ctx, view, file.Path, held.Text)

@@ -20,7 +20,8 @@ import (
 const (
 	// maxPlaces bounds the problems or the usages that a refusal lists.
 	maxPlaces = 30
-	// checkTimeout is how long a refactoring that is on disk may wait for its verdict, whatever the call's own time.
+	// checkTimeout is how long to wait for the check of a refactoring that is already on disk, regardless of
+	// the call's deadline.
 	checkTimeout = 5 * time.Minute
 	// maxTries bounds how often an edit starts again because other programs wrote meanwhile.
 	maxTries = 3
@@ -34,7 +35,7 @@ type EditOptions struct {
 	Force bool
 }
 
-// Edited is an edit, with what it did to the build.
+// Edited is the result of an edit, with its effect on the project's problems.
 type Edited struct {
 	Completeness
 	edit.Edit
@@ -43,21 +44,21 @@ type Edited struct {
 	// New and Resolved mean something only if Checked is set.
 	New, Resolved []lang.Problem
 	Checked       bool
-	// Mentions are where an old name is left, outside the code that was changed.
+	// Mentions are the remaining occurrences of an old name, outside the code that was changed.
 	Mentions []TextMatch
 }
 
-// A proposal is an edit that has been planned, with what the pipeline must check of it.
+// A proposal is a planned edit, with the checks that the pipeline must run on it.
 type proposal struct {
 	Completeness
 	edit.Edit
 	Mentions []TextMatch
 	// refactoring is set for an edit that must add no errors.
 	refactoring bool
-	// postCheck, if set, fails for what is wrong in language after the edit and is no compile error.
+	// postCheck, if set, runs in language's engine after the edit, and detects conflicts that are not compile errors.
 	postCheck func(context.Context, lang.Engine) error
 	language  *lang.Language
-	// occurrences are those of the names that a refactoring is about, as of its plan.
+	// occurrences are those of the refactored names when the edit was planned.
 	occurrences *occurrences
 }
 
@@ -73,17 +74,18 @@ type editTx struct {
 	project *workspace.Project
 	view    *workspace.View
 	before  []reply[lang.Problems]
-	// after lacks the languages that have not judged the edit yet.
+	// after has no entry for a language that has not checked the edit yet.
 	after map[*lang.Language]reply[checkResult]
-	// written is set once the edit is on disk, and merged if its files hold changes that were not checked with it.
+	// written is set once the edit is on disk. merged is set if its files contain concurrent changes that were
+	// not checked with it.
 	written, merged bool
 }
 
-// write is the one way in which sources change. It has propose plan the edit behind
-// the barrier, compares the problems before and after, and applies it through the journal.
+// write is the only path by which source files change. It calls propose to plan the edit behind the barrier,
+// compares the problems before and after, and applies the edit through the journal.
 //
-// Other programs go on writing meanwhile. Their changes are merged with the edit, and it starts
-// again only if they touch a name that it is about, or may be why it was refused.
+// Other programs may write at the same time. Their changes are merged with the edit, which is retried only if
+// they touch one of its names or may have caused a refusal.
 func write(
 	ctx context.Context,
 	project *workspace.Project,
@@ -161,7 +163,7 @@ func (w *editTx) result() Edited {
 	return result
 }
 
-// changedBesides returns the files that have changed since the plan, and are not the edit's.
+// changedBesides returns the files that have changed since the plan, other than those that the edit changes.
 func (w *editTx) changedBesides(ctx context.Context, changes *workspace.ChangeSet) []string {
 	changed, _ := changes.Changed(ctx)
 	overlay := w.Overlay()
@@ -178,7 +180,7 @@ func (w *editTx) overtakenIn(path string) error {
 		WithHint("Nothing was written. Call again.")
 }
 
-// check fails if the edit cannot be written to the files as they are now, or is refused by the engines that can judge it in memory.
+// check fails if the edit no longer applies to the files on disk, or if the in-memory check refuses it.
 func (w *editTx) check(ctx context.Context) (err error) {
 	w.Edit, err = w.Rebased()
 	if err != nil {
@@ -230,11 +232,11 @@ func (w *editTx) apply(ctx context.Context, tx *edit.Tx, changes *workspace.Chan
 	return w.validate()
 }
 
-// differing returns the files that are not as an overlay has them, with what they hold.
+// differing returns the current content of each file that differs from the overlay.
 func differing(overlay text.Overlay) map[string][]byte {
 	files := map[string][]byte{}
 	for path, content := range overlay {
-		current, _ := os.ReadFile(path) // One that is absent has no content.
+		current, _ := os.ReadFile(path) // A missing file has no content.
 		if !bytes.Equal(current, content) {
 			files[path] = current
 		}
@@ -242,8 +244,8 @@ func differing(overlay text.Overlay) map[string][]byte {
 	return files
 }
 
-// noteLateChanges looks at what other programs wrote while the edit was written, in its files and in others.
-// If that touches one of its names, the check in memory no longer holds, and is made again on disk.
+// noteLateChanges examines what other programs wrote, in any file, while the edit was being written. If that
+// touches one of the edit's names, the in-memory check is stale and is repeated on disk.
 func (w *editTx) noteLateChanges(checked text.Overlay, others []string) {
 	o := w.occurrences
 	var paths []string
@@ -288,7 +290,7 @@ func counted(count int, noun string) string {
 	return fmt.Sprint(count, " ", noun)
 }
 
-// Undo takes back an edit that the journal has, if no file of it has changed since.
+// Undo reverts an edit from the journal, unless one of its files has changed since.
 func Undo(ctx context.Context, project *workspace.Project, applied edit.Edit, options EditOptions) (Edited, error) {
 	return write(ctx, project, options, func(_ *workspace.View) (*proposal, error) {
 		answer := &proposal{}

@@ -1,4 +1,4 @@
-// Package debug keeps a project's breakpoints, and steers a debuggee of any language.
+// Package debug keeps a project's breakpoints, and controls a debuggee in any language.
 package debug
 
 import (
@@ -17,7 +17,7 @@ import (
 	"sextant/internal/workspace"
 )
 
-// Breakpoint is a line to stop at, with what the latest debuggee made of it.
+// Breakpoint is a line to stop at, with its status in the latest debuggee.
 type Breakpoint struct {
 	ID   int
 	Path string
@@ -32,13 +32,13 @@ type Breakpoint struct {
 
 // breakpoints are those of one project.
 type breakpoints struct {
-	// changing has one change at a time reach the debuggees.
+	// changing serializes the updates that are sent to debuggees.
 	changing sync.Mutex
 
 	mu     sync.Mutex // Guards the fields below.
 	lastID int
 	byFile map[string][]*Breakpoint
-	// texts are the files as they were when their breakpoints' lines were last right.
+	// texts holds each file's text from when its breakpoint lines were last updated.
 	texts    map[string]*text.Document
 	sessions []*Session
 }
@@ -48,7 +48,7 @@ func breakpointsOf(project *workspace.Project) *breakpoints {
 }
 
 // Set adds a breakpoint at a line, or at the start of each function that a symbol names.
-// One that is there already gets the new condition.
+// An existing breakpoint gets the new condition.
 func Set(ctx context.Context, project *workspace.Project, target code.Target, condition string) ([]Breakpoint, error) {
 	path, document, lines, err := linesOf(ctx, project, target)
 	if err != nil {
@@ -78,7 +78,8 @@ func Set(ctx context.Context, project *workspace.Project, target code.Target, co
 	return slices.DeleteFunc(List(project), func(point Breakpoint) bool { return !slices.Contains(ids, point.ID) }), err
 }
 
-// Remove takes away the breakpoint with an id, or else those at a target. With neither it takes all. It returns their number.
+// Remove deletes the breakpoint with an id, or else those at a target, or all of them if neither is given. It
+// returns how many it deleted.
 func Remove(ctx context.Context, project *workspace.Project, id int, target code.Target) (removed int, err error) {
 	goes := func(point *Breakpoint) bool { return id == 0 || point.ID == id }
 	if id == 0 && target.Symbol == "" && target.Path != "" {
@@ -136,7 +137,7 @@ func List(project *workspace.Project) []Breakpoint {
 	return all
 }
 
-// Forget clears what the last debuggee made of a language's breakpoints, before the next.
+// Forget resets the status of a language's breakpoints before a new debug run.
 func Forget(project *workspace.Project, language *lang.Language) {
 	b := breakpointsOf(project)
 	b.mu.Lock()
@@ -152,7 +153,7 @@ func Forget(project *workspace.Project, language *lang.Language) {
 	}
 }
 
-// change makes a change under the lock, and tells the debuggees of the files that it returns.
+// change runs an update under the lock, and sends the breakpoints of the files that it returns to the debuggees.
 func (b *breakpoints) change(ctx context.Context, change func() (paths []string)) error {
 	b.changing.Lock()
 	defer b.changing.Unlock()
@@ -171,7 +172,7 @@ func (b *breakpoints) change(ctx context.Context, change func() (paths []string)
 			if !session.language.Holds(path) {
 				continue
 			}
-			// One that has just ended has no use for them.
+			// A debuggee that has just exited does not need them.
 			if err := session.debugger.SetBreakpoints(ctx, path, wanted[path]); err != nil && ctx.Err() != nil {
 				return fault.New(fault.Timeout, "the change is saved, but the debuggee has not confirmed it").
 					WithHint("Use the action `list` to check whether it has been confirmed.")
@@ -232,7 +233,7 @@ func (b *breakpoints) hit(session *Session, frame lang.Frame) {
 	})
 }
 
-// followAll leaves the lines alone that a debuggee has, since it runs the text as it was. The caller holds mu.
+// followAll skips the breakpoints of an active debuggee, which still runs the old text. The caller holds mu.
 func (b *breakpoints) followAll() {
 	for path := range b.byFile {
 		if !slices.ContainsFunc(b.sessions, func(session *Session) bool { return session.language.Holds(path) }) {

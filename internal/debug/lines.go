@@ -64,7 +64,8 @@ func linesOf(
 	return declared.Path, document, lines, err
 }
 
-// firstStatement returns the first line of code in a body, or 0. Where indentation marks a body, a string at its start is documentation.
+// firstStatement returns the first line of code in a body, or 0. In a language with indented blocks, it skips a
+// leading docstring.
 func firstStatement(language *lang.Language, document *text.Document, symbol lang.Symbol) int {
 	body, found := language.Grammar.Scan(document.Text).Body(document.ByteOffset(symbol.At), document.ByteOffset(symbol.Extent.End))
 	if !found {

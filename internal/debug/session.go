@@ -19,15 +19,15 @@ type Session struct {
 	language *lang.Language
 	debugger lang.Debugger
 	onChange func()
-	// turn has one call at a time look into the debuggee or move it.
+	// turn lets only one call at a time inspect or step the debuggee.
 	turn chan struct{}
 
 	mu sync.Mutex // Guards stops.
-	// stops are the threads that wait, the one to show first.
+	// stops are the suspended threads. The first is the one to show.
 	stops []lang.Stop
 }
 
-// NewSession returns one that calls onChange when it stops, runs on or is used.
+// NewSession returns a session that calls onChange when the debuggee stops, resumes or is used.
 func NewSession(project *workspace.Project, language *lang.Language, debugger lang.Debugger, onChange func()) *Session {
 	return &Session{project: project, language: language, debugger: debugger, onChange: onChange, turn: make(chan struct{}, 1)}
 }
@@ -72,14 +72,14 @@ func (s *Session) without(thread int) []lang.Stop {
 	return slices.DeleteFunc(slices.Clone(s.stops), func(stop lang.Stop) bool { return stop.Thread == thread })
 }
 
-// Suspended reports whether a thread waits.
+// Suspended reports whether any thread is suspended.
 func (s *Session) Suspended() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return len(s.stops) > 0
 }
 
-// at takes the turn, and returns the stop as a thread sees it. The thread 0 is the one that stopped.
+// at acquires turn, and returns the stop for a thread. Thread 0 means the one that stopped.
 func (s *Session) at(ctx context.Context, thread int) (stop lang.Stop, done func(), err error) {
 	select {
 	case s.turn <- struct{}{}:
@@ -144,20 +144,20 @@ func (s *Session) Evaluate(ctx context.Context, thread, index int, expression st
 	return value, err
 }
 
-// Step lets a thread run on. It returns at once.
+// Step resumes a thread, and returns without waiting for the next stop.
 func (s *Session) Step(ctx context.Context, thread int, step lang.Step) error {
 	stop, done, err := s.at(ctx, thread)
 	if err != nil {
 		return err
 	}
 	defer done()
-	// The next stop can come before the answer does.
+	// The next stop event can arrive before the response.
 	var before []lang.Stop
 	s.update(func() {
 		before = s.stops
 		s.stops = s.without(stop.Thread)
 		if len(before) == len(s.stops) {
-			s.stops = s.stops[1:] // A thread that had no stop of its own stood still with the first.
+			s.stops = s.stops[1:] // A thread with no stop of its own was suspended along with the first.
 		}
 	})
 	if err = s.debugger.Step(ctx, stop.Thread, step); err != nil && ctx.Err() == nil {

@@ -11,15 +11,16 @@ import (
 	"sextant/internal/text"
 )
 
-// namingPatience bounds the wait for an engine to name the frames, which have the debugger's names otherwise.
+// namingPatience limits the wait for an engine to give the frames qualified names. After it, they keep the
+// debugger's names.
 const namingPatience = 3 * time.Second
 
-// State is a stop, as one thread and frame see it.
+// State describes a stop for one thread and frame.
 type State struct {
 	lang.Stop
-	// Frames have the project's own functions under the names that tools accept.
+	// Frames name the project's functions by the qualified names that tools accept.
 	Frames []lang.Frame
-	// Index is that of the frame that is looked at, and Text its line.
+	// Index is the selected frame, and Text its source line.
 	Index     int
 	Text      string
 	Variables []lang.Value

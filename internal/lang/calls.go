@@ -16,7 +16,7 @@ type BatchResolver interface {
 // constructorNames are what languages call a constructor that their servers list as a method.
 var constructorNames = []string{"__init__", "constructor", "__construct"}
 
-// Constructs reports whether a symbol is what runs when its class is called.
+// Constructs reports whether a symbol is a constructor, including one that its server lists as a method.
 func (s Symbol) Constructs() bool {
 	return s.Kind == Constructor || s.Kind.IsCallable() && slices.Contains(constructorNames, s.Name)
 }

@@ -4,9 +4,9 @@ import "context"
 
 // Debugger controls one debuggee, which waits until Begin. It is safe for concurrent use.
 type Debugger interface {
-	// SetBreakpoints replaces those of a file, at any time.
+	// SetBreakpoints replaces a file's breakpoints. It may be called at any time.
 	SetBreakpoints(ctx context.Context, path string, breakpoints []Breakpoint) error
-	// Bindings says what has become of the breakpoints of a file, in their order. It never waits.
+	// Bindings returns the status of a file's breakpoints, in order. It never blocks.
 	Bindings(path string) []Binding
 	Begin(ctx context.Context) error
 	// Stops gives each stop, and is closed when the debuggee has ended.
@@ -14,10 +14,10 @@ type Debugger interface {
 	Threads(ctx context.Context) ([]Thread, error)
 	// Frames returns a stopped thread's stack, the innermost first, up to MaxFrames.
 	Frames(ctx context.Context, thread int) ([]Frame, error)
-	// Variables returns a frame's parameters and locals. One that is slow or fails to show
-	// itself says so in its value, and does not hold up the rest.
+	// Variables returns a frame's parameters and locals. A variable that is slow or fails to render reports
+	// that in its value, and does not delay the rest.
 	Variables(ctx context.Context, frame Frame) ([]Value, error)
-	// Evaluate may call functions and assign. A fault of the expression is an invalid argument.
+	// Evaluate may call functions and assign. An error in the expression is an invalid argument.
 	Evaluate(ctx context.Context, frame Frame, expression string) (Value, error)
 	// Step returns once the thread runs.
 	Step(ctx context.Context, thread int, step Step) error
@@ -38,10 +38,10 @@ type Breakpoint struct {
 	Condition string
 }
 
-// Binding is what a debugger has made of a breakpoint.
+// Binding is a breakpoint's status in a debugger.
 type Binding struct {
 	Verified bool
-	// Line is where it stops, if it says.
+	// Line is where the debugger actually stops, if it reports that.
 	Line int
 	// Message may say why it is not verified.
 	Message string
@@ -62,7 +62,7 @@ type Thread struct {
 	Name string `json:"name"`
 }
 
-// Step is a way to run on.
+// Step is a way to resume a thread.
 type Step string
 
 // The steps.
@@ -73,7 +73,7 @@ const (
 	Resume     Step = "resume"
 )
 
-// Value is what a variable or an expression holds, with one level of what is in it.
+// Value is the value of a variable or an expression, with one level of children.
 type Value struct {
 	Name, Type, Text string
 	Fields           []Value

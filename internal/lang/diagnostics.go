@@ -2,11 +2,11 @@ package lang
 
 import "sync/atomic"
 
-// DiagnosticsCache holds the problems of one state of the disk, for an engine whose check reads nothing
-// that its Sync does not follow. The zero value is ready.
+// DiagnosticsCache caches the problems for one state of the disk. It suits an engine whose check reads only
+// files that its Sync tracks. The zero value is ready to use.
 type DiagnosticsCache struct{ cached atomic.Pointer[Problems] }
 
-// GetOrCompute returns the problems that are kept, or else has them checked. Stale ones are not kept.
+// GetOrCompute returns the cached problems, or else computes them. Stale results are not cached.
 func (k *DiagnosticsCache) GetOrCompute(check func() (Problems, error)) (Problems, error) {
 	known := k.cached.Load()
 	if known != nil {

@@ -29,24 +29,23 @@ type Language struct {
 	Markers []string
 	// Callers names the other languages whose code can refer to this one's symbols.
 	Callers []string
-	// Grammar tells its comments and strings from its code. It is nil for a language that is only recognised.
+	// Grammar distinguishes comments and strings from code. It is nil for a language that is only detected.
 	Grammar *syntax.Grammar
-	// Overloads is set where the arguments of a call choose among the functions of one name.
+	// Overloads is set if the language has function overloading.
 	Overloads bool
 	// TreeSitterNames maps each extension to the name under which ast-grep knows its syntax.
 	TreeSitterNames map[string]string
-	// Embed returns the code around a pattern that ast-grep would misread by itself, and the kind
-	// of the pattern's node in it. For other patterns it returns them and "". It may be nil.
+	// Embed wraps a pattern that ast-grep cannot parse on its own, and returns the wrapper and the kind of the
+	// pattern's node in it. It returns other patterns unchanged, with "". It may be nil.
 	Embed func(pattern string) (code, kind string)
 
-	// The fields below are unset for a language that is only recognised, so that
-	// answers can say that they leave it out.
+	// The fields below are unset for a language that is only detected, so that answers can report it as a gap.
 
 	// EngineName is the language server's name.
 	EngineName string
 	// Programs are what the engine needs.
 	Programs []engines.Program
-	// IsBuildFile reports whether a file that is not source bears on the answers.
+	// IsBuildFile reports whether a non-source file affects the engine's answers.
 	IsBuildFile func(path string) bool
 	// IsOutputDir reports whether a folder holds only compiled output.
 	IsOutputDir func(path string) bool
@@ -55,9 +54,9 @@ type Language struct {
 	IsLibraryPath func(path string) bool
 	// Modules lists the modules that a project's build files declare.
 	Modules func(root string, files []string) []Module
-	// SupportsMultiRoot is set if its engine takes in Launch.Joined.
+	// SupportsMultiRoot is set if the engine supports StartOptions.Joined.
 	SupportsMultiRoot bool
-	// TestRunner is what people call the way its tests are run. If it is set, the engine is a Tester.
+	// TestRunner is the display name of the test runner. If it is set, the engine is a Tester.
 	TestRunner string
 	// LaunchTypes are the types of its launch configurations, as editors spell them.
 	LaunchTypes []string
@@ -85,34 +84,35 @@ type Module struct {
 
 // Classpath is an engine that knows what each part of a build is compiled against.
 type Classpath interface {
-	// Visible returns the test of whether a source or library file can be seen from the sources that owns accepts.
+	// Visible returns a predicate that reports whether a source or library file is visible from the sources
+	// that owns accepts.
 	Visible(owns func(path string) bool) func(path string) bool
 }
 
 // StartOptions is what an engine starts from.
 type StartOptions struct {
 	Root string
-	// Joined are the project's other folders, for a language that Joins.
+	// Joined are the project's other folders, if the language has SupportsMultiRoot.
 	Joined []string
-	// DataDir is the engine's alone, and is kept between runs.
+	// DataDir is private to the engine, and is kept between runs.
 	DataDir string
-	// Files are the language's sources and build files, each as created.
+	// Files are the language's sources and build files, each as a creation event.
 	Files   []watch.Change
 	Tracker *watch.Tracker
 	// Disk is what an OverlayEngine reads its sources through.
 	Disk    *text.Disk
 	Engines *engines.Manager
 	Log     *slog.Logger
-	// HasPendingChanges looks at the disk, and reports whether there are changes that Sync has yet to be given.
+	// HasPendingChanges reports whether the disk has changes that Sync has not received yet.
 	HasPendingChanges func() bool
-	// OnProcess is told of the language server as soon as it runs.
+	// OnProcess is called as soon as the language server's process starts.
 	OnProcess func(process *proc.Process, version string)
 }
 
 // Folders returns the root and the joined folders.
 func (l StartOptions) Folders() text.Folders { return append(text.Folders{l.Root}, l.Joined...) }
 
-// ErrRestart is how Sync says that only a new engine can take in the changes.
+// ErrRestart is returned by Sync when the changes require a new engine.
 var ErrRestart = errors.New("the engine must be restarted")
 
 // Engine answers questions about one language in one project. Paths are absolute.
@@ -120,9 +120,9 @@ var ErrRestart = errors.New("the engine must be restarted")
 // Sync is never called concurrently with itself. The other methods may run at any
 // time, but an answer that overlaps a change is thrown away, so it need only be safe.
 type Engine interface {
-	// Sync returns once every later answer will reflect the changes. It is called
-	// before each question, also with none, since the engine may depend on files
-	// outside the project. It reports whether answers may differ from before.
+	// Sync returns once every later answer will reflect the changes. It is called before each query, even with
+	// no changes, since the engine may depend on files outside the project. It reports whether answers may
+	// differ from before.
 	Sync(ctx context.Context, changes []watch.Change) (changed bool, err error)
 	// ImportFailures lists the parts of the build that could not be loaded. It
 	// never waits.
@@ -139,15 +139,14 @@ type Engine interface {
 	// Names lists the simple names that the project declares, and if asked those
 	// that its libraries do.
 	Names(ctx context.Context, libraries bool) ([]string, error)
-	// Declarations returns what is declared under the simple names. The gaps are
-	// where more might be.
+	// Declarations returns the declarations with these simple names. The gaps say where there might be more.
 	Declarations(ctx context.Context, names []string, libraries bool) ([]Symbol, []Gap, error)
-	// LibrarySymbols returns the library declarations that name may stand for. It
-	// may return more than match. With whole, the name is known not to be a tail.
+	// LibrarySymbols returns the library declarations that name may refer to, and possibly others. whole means
+	// that the name is fully qualified, not a suffix.
 	LibrarySymbols(ctx context.Context, name Name, whole bool) ([]Symbol, error)
 	// SymbolsAt returns what the identifier that starts at a position refers to.
 	SymbolsAt(ctx context.Context, path string, at text.Position) ([]Symbol, error)
-	// Describe completes symbols: their place and, with documentation, that too.
+	// Describe fills in the symbols' positions and, if requested, their documentation.
 	Describe(ctx context.Context, symbols []Symbol, documentation bool) ([]Symbol, error)
 
 	// References returns the uses and the declarations of a symbol, in the project
@@ -158,7 +157,7 @@ type Engine interface {
 	// Implementations returns the members that override or implement a member, or
 	// with Supertypes those that it overrides or implements.
 	Implementations(ctx context.Context, symbol Symbol, direction Direction) ([]Symbol, []Gap, error)
-	// Completions returns what can be written at a position, the likeliest first.
+	// Completions returns the completions at a position, best first.
 	Completions(ctx context.Context, path string, at text.Position) ([]Completion, []Gap, error)
 
 	// Done is closed when the engine has ended, and Err then says why.

@@ -6,14 +6,13 @@ import "sextant/internal/text"
 type Gap struct {
 	Path   string
 	Reason string
-	// Local is set when only what stands in that file is missing, so that an
-	// answer about other files is complete without it.
+	// Local is set if only that file's contents are missing, so that an answer about other files is still complete.
 	Local bool
-	// Nameless is set when what is missing spells no name, as a lambda does not. No edit of a name misses it.
+	// Nameless is set if what is missing has no name, such as a lambda. It cannot affect a rename.
 	Nameless bool
-	// Members is set when no type is missing.
+	// Members is set if only members are missing, not types.
 	Members bool
-	// Line is the first that is in doubt, where the rest of the file is covered.
+	// Line is the first affected line, if the rest of the file is covered.
 	Line int
 }
 
@@ -42,7 +41,7 @@ const (
 	Label       Kind = "label"
 )
 
-// IsMember reports whether it is that of a field or a method.
+// IsMember reports whether k is a field or a method.
 func (k Kind) IsMember() bool { return k == Field || k == Method }
 
 // IsType reports whether k declares a type.
@@ -66,13 +65,13 @@ type Symbol struct {
 	// ID is the qualified name that results show. It is empty for what has no such
 	// name, such as a local variable.
 	ID string
-	// Aliases are other qualified names that it answers to.
+	// Aliases are other qualified names for the symbol.
 	Aliases []string
 	Name    string
 	Kind    Kind
 	Path    string
-	// At is where the name stands. It is zero for a library symbol that has not
-	// been described, or that has no text.
+	// At is the position of the name. It is zero for a library symbol that has not been described, or that has
+	// no source.
 	At text.Position
 	// Extent is the whole declaration, with its doc comment.
 	Extent text.Range
@@ -82,9 +81,9 @@ type Symbol struct {
 	Documentation string
 	Library       bool
 	Test          bool
-	// Embedded is set for a field that goes by the name of its type.
+	// Embedded is set for an embedded field, which is named after its type.
 	Embedded bool
-	// Handle means something to the engine that set it.
+	// Handle is opaque data for the engine that set it.
 	Handle string
 }
 
@@ -103,7 +102,7 @@ const (
 	Doc Access = "doc"
 	// Use is any reference to a type, a function or a package.
 	Use Access = "reference"
-	// Declaration is a declaration that gives no value.
+	// Declaration is a declaration with no initializer.
 	Declaration Access = "declaration"
 )
 
@@ -173,7 +172,7 @@ type Problem struct {
 type Problems struct {
 	List []Problem
 	Gaps []Gap
-	// Stale is set when the engine could not vouch that all are current. Gaps say where.
+	// Stale is set if the engine cannot guarantee that all problems are current. Gaps say where.
 	Stale bool
 	// Skipped names the slower checks that were left out, if there are any.
 	Skipped string
@@ -193,7 +192,7 @@ type Source struct {
 	Hint string
 }
 
-// Completion is something that can be written at a place.
+// Completion is one completion item.
 type Completion struct {
 	Label string
 	// Kind is a Kind where one fits, or else a word such as "keyword".

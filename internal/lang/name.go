@@ -8,7 +8,7 @@ import (
 	"sextant/internal/text"
 )
 
-// Name is a qualified name, or a tail of one, taken apart.
+// Name is a parsed qualified name, or a suffix of one.
 type Name struct {
 	// Written is the name as it was given.
 	Written string
@@ -92,9 +92,9 @@ type Fit int
 // The degrees of fit, the worst first.
 const (
 	NoFit Fit = iota
-	// TailFit means that the name is the end of the symbol's qualified name.
+	// TailFit means that the name is a suffix of the symbol's qualified name.
 	TailFit
-	// WholeFit means that it is all of it.
+	// WholeFit means that the name is the whole qualified name.
 	WholeFit
 )
 
@@ -134,8 +134,8 @@ func sameType(a, b string) bool {
 	return a == b || strings.HasSuffix(a, "."+b) || strings.HasSuffix(b, "."+a)
 }
 
-// WordsOf returns the words of a source. Of one with a dollar sign it also holds the
-// last segment, which is what a search by name asks for.
+// WordsOf returns the words in a source file. For a word with a dollar sign it also returns the last segment,
+// which is what a search by name looks up.
 func WordsOf(source string) text.WordSet {
 	words := text.Words(source)
 	for _, word := range words {

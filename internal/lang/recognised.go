@@ -1,8 +1,7 @@
 package lang
 
-// Recognised returns common languages that Sextant can tell by their files. Where
-// one has no engine, an answer names its files as a gap instead of passing over
-// them in silence.
+// Recognised returns common languages that Sextant detects by their files. If one has no engine, answers report
+// its files as a gap instead of skipping them silently.
 func Recognised() []Language {
 	return []Language{
 		{Name: "vue", Title: "Vue", Extensions: []string{".vue"}},

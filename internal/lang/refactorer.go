@@ -13,15 +13,15 @@ import (
 //
 // Its caller resolves the target, has the result compiled, and applies it.
 type Refactorer interface {
-	// Format lays a file out as the project's own settings say.
+	// Format formats a file with the project's settings.
 	Format(ctx context.Context, plan *edit.Plan, path string) error
 	// OrganizeImports adds the imports that a file lacks, removes the unused, and
 	// sorts them. It takes the likeliest candidate for an ambiguous name.
 	OrganizeImports(ctx context.Context, plan *edit.Plan, path string) (Imports, error)
-	// Rename renames at once, along with the files that the language names after a symbol.
+	// Rename applies all the renamings together, and renames any files that the language names after a symbol.
 	Rename(ctx context.Context, plan *edit.Plan, renamings []Renaming) error
-	// Move fixes the package lines and the imports for the move of a file or a folder, which
-	// its caller adds afterwards: it edits files at their old paths. The gaps are where it could not.
+	// Move updates package clauses and imports for the move of a file or a folder. It edits files at their old
+	// paths; the caller adds the move itself afterwards. The gaps say what it could not update.
 	Move(ctx context.Context, plan *edit.Plan, from, to string) ([]Gap, error)
 	// Delete removes described declarations that nothing uses, and the imports that only they needed.
 	Delete(ctx context.Context, plan *edit.Plan, symbols []Symbol) error
@@ -33,15 +33,15 @@ type Refactorer interface {
 
 // OverlayEngine is an engine that can answer about files that are not on disk.
 type OverlayEngine interface {
-	// SupportsOverlay reports whether it can do so for these changes of its sources. If so, they
-	// reach Sync without stamps, while StartOptions.Disk has their overlays. Then the overlays go,
-	// and Sync gets the opposite changes. No other question is asked in between.
+	// SupportsOverlay reports whether the engine can handle these source changes as overlays. If so, Sync
+	// receives them without stamps while StartOptions.Disk serves the overlays. The overlays are then removed,
+	// and Sync receives the inverse changes. No other query runs in between.
 	SupportsOverlay(changes []watch.Change) bool
 }
 
 // Encodings is an engine whose projects declare the encoding of their sources.
 type Encodings interface {
-	// Charset returns that of a file, which need not exist, or "" if none is declared.
+	// Charset returns the encoding of a file, which need not exist, or "" if none is declared.
 	Charset(path string) string
 }
 
@@ -78,7 +78,7 @@ type OverrideGroupResult struct {
 	Inherited []Symbol
 }
 
-// OverrideFinder is an engine that finds the override group of a method faster than by asking about each member.
+// OverrideFinder is an engine that can find a method's override group faster than by querying each member.
 type OverrideFinder interface {
 	// FindOverrides may repeat a use, and give them in any order.
 	FindOverrides(ctx context.Context, method Symbol) (OverrideGroupResult, error)
@@ -117,11 +117,11 @@ type Fix struct {
 	Title string
 	// Problem is the message of what it fixes.
 	Problem string
-	// Plan adds the fix to a plan. It is called during the same question, or not at all.
+	// Plan adds the fix to a plan. It is called during the same query, or not at all.
 	Plan func(ctx context.Context, plan *edit.Plan) error
 }
 
-// SignatureChange is the new signature of a function. What is left empty stays as it is.
+// SignatureChange is the new signature of a function. Empty fields are left unchanged.
 type SignatureChange struct {
 	Renaming
 	// Parameters is the whole new list. It is nil if the list stays, and empty for no parameters.
@@ -133,8 +133,8 @@ type SignatureChange struct {
 
 // Parameter is an entry of a new parameter list.
 type Parameter struct {
-	// From is the name of the present parameter that this one continues. If it is
-	// empty, that is the one with the name that Declaration gives, if there is one.
+	// From is the name of the existing parameter that this one replaces. If it is empty, the parameter with the
+	// name in Declaration is used, if there is one.
 	From string
 	// Declaration is in the language's syntax, or a name alone, which keeps the type.
 	Declaration string

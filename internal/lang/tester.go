@@ -19,18 +19,17 @@ type Tester interface {
 	BuildJob(ctx context.Context, clean bool) (Job, error)
 }
 
-// Job is work that goes on after the question that planned it, until it is done or ctx ends.
+// Job is work that continues after the query that planned it, until it is done or ctx ends.
 //
-// It returns nil however the tests came out, and after it has reported compile errors. A
-// fault says why nothing could run. Any other error says why the run broke off, and fails the
-// tests that had started and not finished.
+// It returns nil whether the tests pass or fail, and also after reporting compile errors. A fault says why
+// nothing could run. Any other error says why the run was aborted, and fails the tests that were still running.
 type Job func(ctx context.Context, monitor Monitor) error
 
 // Test is a test, or a group of tests such as a class.
 type Test struct {
-	// ID is what results call it. Its parts go from the outermost to the test itself.
+	// ID is the test's name in results. Its parts go from the outermost group to the test itself.
 	ID string
-	// Aliases are other full names that it answers to.
+	// Aliases are other full names for the test.
 	Aliases []string
 	Path    string
 	Line    int
@@ -38,7 +37,7 @@ type Test struct {
 	// Case is set only in a selection. It is what follows ID in the name of something
 	// that is not listed: a subtest, one set of parameters, an inherited method.
 	Case string
-	// Handle means something to the engine that set it.
+	// Handle is opaque data for the engine that set it.
 	Handle string
 }
 
@@ -63,7 +62,7 @@ const (
 	DebugMode    Mode = "debug"
 )
 
-// TestRequest is a run that is asked for.
+// TestRequest is a request to run tests.
 type TestRequest struct {
 	Selection
 	Mode     Mode
@@ -80,7 +79,7 @@ type Template struct {
 	Dir string
 }
 
-// Monitor is what a job tells of its course. It is safe for concurrent use, and bounds what it keeps.
+// Monitor receives a job's progress. It is safe for concurrent use, and limits what it stores.
 type Monitor interface {
 	// Scratch is a private folder outside the project, which is removed after the job.
 	Scratch() string
@@ -89,11 +88,11 @@ type Monitor interface {
 	Stderr() io.Writer
 	Started(test string)
 	Finished(result TestResult)
-	// Found takes the build's findings. An error among them makes the run a failed build.
+	// Found records the build's problems. An error among them makes the run a failed build.
 	Found(problems ...Problem)
-	// Covered takes the coverage of project files. That of a file which comes again is added up.
+	// Covered records the coverage of project files. Repeated reports for a file are merged.
 	Covered(files ...FileCoverage)
-	// Missed says what the run leaves out.
+	// Missed records a gap in the run.
 	Missed(gaps ...Gap)
 	// Debug gives a debugger its breakpoints, lets it run, and returns when its debuggee
 	// has ended or ctx does. A job may have several, one after another.
@@ -103,7 +102,7 @@ type Monitor interface {
 // Outcome is how a test ended.
 type Outcome string
 
-// The outcomes. A test that broke, where its runner tells that from a failed assertion, is Errored.
+// The outcomes. Errored is for an unexpected error, if the runner distinguishes that from a failed assertion.
 const (
 	Passed  Outcome = "passed"
 	Failed  Outcome = "failed"
@@ -111,14 +110,14 @@ const (
 	Ignored Outcome = "ignored"
 )
 
-// TestResult is the end of one test, counted as the project's own test command counts it.
+// TestResult is the result of one test, counted as the project's own test command counts it.
 type TestResult struct {
 	// Test is a listed ID, or one followed by a Case.
 	Test    string  `json:"test"`
 	Outcome Outcome `json:"outcome"`
 	// Message says why it did not pass.
 	Message string `json:"message"`
-	// Frames are where it failed, the innermost first, and Trace is all that its runner says of that.
+	// Frames is the stack of the failure, innermost first, and Trace is the runner's full text for it.
 	Frames []Frame `json:"frames"`
 	Trace  string  `json:"trace"`
 	// Output is what it printed.
@@ -135,26 +134,26 @@ type Frame struct {
 	Line int    `json:"line"`
 	// Library is set for a frame that is not the project's own, though its path may be inside the project.
 	Library bool `json:"library"`
-	// Handle means something to the debugger that set it, until the debuggee runs on.
+	// Handle is opaque data for the debugger that set it, valid until the debuggee resumes.
 	Handle int `json:"-"`
 }
 
-// FileCoverage is what a run reached of one file.
+// FileCoverage is the coverage of one file.
 type FileCoverage struct {
 	Path string
-	// Lines has those that hold code, by number.
+	// Lines maps the number of each executable line to its coverage.
 	Lines map[int]LineCoverage
 }
 
-// LineCoverage is what a run reached of one line.
+// LineCoverage is the coverage of one line.
 type LineCoverage struct {
 	// Hit is set if some of its code ran, and Missed if some did not.
 	Hit, Missed bool
-	// Branches counts the ways on from the line, and Taken those that were.
+	// Branches counts the line's branches, and Taken those that ran.
 	Branches, Taken int
 }
 
-// Dependents returns the starts, and all that lead to one of them. users gives those that use something directly.
+// Dependents returns the starts and everything that transitively depends on them. users returns direct dependents.
 func Dependents[T comparable](starts []T, users func(T) []T) map[T]bool {
 	reached := map[T]bool{}
 	for queue := append([]T{}, starts...); len(queue) > 0; queue = queue[1:] {

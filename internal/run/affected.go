@@ -17,7 +17,7 @@ import (
 	"sextant/internal/workspace"
 )
 
-// prose matches the files that no test depends on, unless a source names them.
+// prose matches documentation files, which affect no test unless a source file mentions them.
 var prose = regexp.MustCompile(
 	`(?i)\.(md|rst|adoc)$|(^|/)(licen[cs]e|notice|authors|\.gitignore|\.editorconfig)[^/]*$|^\.(github|vscode|idea)/`,
 )
@@ -73,8 +73,8 @@ func (s *testInventory) chooseAffected(ctx context.Context, view *workspace.View
 	)
 }
 
-// bearing returns a language's changed sources, or else that something changed whose reach no code model knows:
-// a build file, a resource, a source that is gone.
+// bearing returns a language's changed sources, or else reports a change whose effect cannot be traced: a build
+// file, a resource or a deleted source.
 func bearing(view *workspace.View, language *lang.Language, changed []string) (sources []string, everything bool) {
 	tests := testfiles.New(view.Project.Folders())
 	project := view.Project
@@ -92,7 +92,7 @@ func bearing(view *workspace.View, language *lang.Language, changed []string) (s
 		case strings.Contains("/"+relative, "/resources/") || strings.Contains("/"+relative, "/testdata/"):
 			return nil, true
 		case other != nil && other.Start != nil:
-			// Another language's source is a resource or a native part only below this one's.
+			// Another language's source counts as a resource or native code only if it is below one of this language's.
 			isAbove := func(source string) bool { return text.Within(filepath.Dir(source), path) }
 			if slices.ContainsFunc(own, isAbove) || slices.Contains(other.Callers, language.Name) {
 				return nil, true
@@ -107,7 +107,7 @@ func bearing(view *workspace.View, language *lang.Language, changed []string) (s
 // isNamedIn reports whether a source has a file's name, or a pattern for its kind, in a string or in a directive.
 func isNamedIn(sources []string, path string) bool {
 	return slices.ContainsFunc(sources, func(source string) bool {
-		content, _ := os.ReadFile(source) // What cannot be read names nothing.
+		content, _ := os.ReadFile(source) // An unreadable file is treated as empty.
 		return strings.Contains(string(content), filepath.Base(path)+`"`) ||
 			strings.Contains(string(content), filepath.Base(path)+`'`) ||
 			filepath.Ext(path) != "" && strings.Contains(string(content), "*"+filepath.Ext(path)) ||

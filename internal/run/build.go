@@ -9,7 +9,7 @@ import (
 	"sextant/internal/workspace"
 )
 
-// Build starts the build of one language or of all, and waits for it for as long as the call may.
+// Build starts the build of one language or of all, and waits until it ends or the call's deadline nears.
 func Build(ctx context.Context, project *workspace.Project, languageName string, clean bool) (Report, error) {
 	name := "build"
 	if clean {

@@ -25,7 +25,7 @@ type Config struct {
 	path     string
 	template lang.Template
 	envFiles []string
-	// tests are what it runs, if it says.
+	// tests are the tests that it runs, if it names any.
 	tests []string
 }
 
@@ -154,8 +154,8 @@ func environmentIn(content string) (env []string) {
 	return env
 }
 
-// splitArguments parts a line at the blanks outside quotes and variables. No shell reads it, and a backslash
-// escapes only a quote, since paths on Windows have them.
+// splitArguments splits a line at whitespace outside quotes and variables. No shell is involved, and a
+// backslash escapes only a quote, since Windows paths contain backslashes.
 func splitArguments(line string) (arguments []string) {
 	var word strings.Builder
 	var closing rune

@@ -12,7 +12,7 @@ import (
 	"sextant/internal/text"
 )
 
-// Share is some things of a kind, and how many of them a run reached.
+// Share is a count of lines, branches or methods, and how many of them ran.
 type Share struct{ Reached, All int }
 
 func (s *Share) count(reached bool) {
@@ -22,7 +22,7 @@ func (s *Share) count(reached bool) {
 	}
 }
 
-// Measure is the coverage of a file, a function or a whole.
+// Measure is the coverage of a file, a function or a total.
 type Measure struct {
 	Name            string
 	Lines, Branches Share
@@ -45,10 +45,10 @@ type Line struct {
 	lang.LineCoverage
 }
 
-// Coverage is what a run reached of a target. For a file or a symbol it has Path, Methods and Lines, and else Files.
+// Coverage is a run's coverage of a target. A file or a symbol has Path, Methods and Lines; anything else has Files.
 type Coverage struct {
 	Summary Measure
-	// Called counts the Methods of which anything ran.
+	// Called counts the Methods that ran at least in part.
 	Called         Share
 	Path           string
 	Methods, Files []Measure

@@ -80,7 +80,7 @@ func eclipseLocation(root, config, variable, resource string) string {
 	return filepath.Join(root, rest)
 }
 
-// words are a list, or one string that splits into it.
+// words is a JSON list of strings, or one string that is split into a list.
 type words []string
 
 func (w *words) UnmarshalJSON(raw []byte) error {

@@ -13,7 +13,7 @@ import (
 // maxFindings bounds the problems and the gaps of a run.
 const maxFindings = 2000
 
-// A monitor takes one job's reports into its run.
+// A monitor records one job's reports in its run.
 type monitor struct {
 	run      *Run
 	language *lang.Language

@@ -15,7 +15,7 @@ import (
 	"sextant/internal/text"
 )
 
-// reportTime is the most that a wait leaves of a call's time, for describing what it found.
+// reportTime is the most time that a wait reserves before the call's deadline, to build the report.
 const reportTime = 2 * time.Second
 
 const changedSinceTheRun = "the file has changed since the run began"
@@ -78,7 +78,7 @@ func (r *Run) await(ctx context.Context, from int) (Report, error) {
 	return r.Report(ctx)
 }
 
-// settle announces each test that ends meanwhile, from the one at an index on.
+// settle waits for the run, and reports each test that finishes as progress, starting at the given index.
 func (r *Run) settle(ctx context.Context, from *int) {
 	for reported := ""; ; {
 		r.mu.Lock()
@@ -163,7 +163,7 @@ func (r *Run) Outdated(ctx context.Context) (gaps []lang.Gap) {
 	return gaps
 }
 
-// Result returns the end of the one test that a name means.
+// Result returns the result of the one test that a name matches.
 func (r *Run) Result(name string) (Result, error) {
 	r.mu.Lock()
 	results := slices.Concat(r.failures, r.results)
@@ -195,7 +195,7 @@ func (r *Run) Result(name string) (Result, error) {
 	}
 }
 
-// checkMatches keeps a run from passing for want of tests.
+// checkMatches keeps a run from passing just because no test ran.
 func (r *Run) checkMatches(cases []lang.Test) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -63,7 +63,7 @@ type Run struct {
 	stdout, stderr *text.Clip
 	limit          time.Duration
 	done           chan struct{}
-	// stop is asked for before it can be given, so it is a context of its own.
+	// A stop can be requested before the job starts, so it has its own context.
 	stopping context.Context
 	stop     context.CancelCauseFunc
 
@@ -76,7 +76,7 @@ type Run struct {
 	reason   string
 	failure  error
 	activity string
-	// languages are those that it has claimed.
+	// languages are the languages that the run has claimed.
 	languages []*lang.Language
 	changes   *workspace.ChangeSet
 	session   *debug.Session
@@ -87,7 +87,7 @@ type Run struct {
 type step struct {
 	language *lang.Language
 	job      lang.Job
-	// cases are the selected tests that only running shows to exist.
+	// cases are the selected tests that are discovered only at run time.
 	cases []lang.Test
 }
 
@@ -110,7 +110,7 @@ func newRun(project *workspace.Project, name string, mode lang.Mode, limit time.
 	return r
 }
 
-// start begins a run, and waits for it for as long as the call may.
+// start begins a run, and waits until it ends or the call's deadline nears.
 func start(ctx context.Context, r *Run, plan planner) (Report, error) {
 	runs := runsOf(r.Project)
 	runs.add(r)
@@ -187,13 +187,13 @@ func (r *Run) follow(changes *workspace.ChangeSet) {
 	r.changes = changes
 }
 
-// take runs one step. It fails only if nothing of the run has any result.
+// take runs one step. It fails only if the run has no results at all.
 func (r *Run) take(ctx context.Context, s step) error {
 	scratch, err := os.MkdirTemp("", "sextant-run-")
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(scratch) //nolint:errcheck // The system clears it in the end.
+	defer os.RemoveAll(scratch) //nolint:errcheck // The OS eventually clears what is left.
 	if r.Mode == lang.DebugMode {
 		debug.Forget(r.Project, s.language)
 	}
@@ -270,7 +270,7 @@ func (r *Run) Ended() bool {
 	return status != Running && status != Suspended
 }
 
-// Status never waits.
+// Status returns the run's state without blocking.
 func (r *Run) Status() Status {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -298,7 +298,7 @@ func (r *Run) Session() *debug.Session {
 // Console returns the head and the tail of what the run has printed.
 func (r *Run) Console() (stdout, stderr string) { return r.stdout.String(), r.stderr.String() }
 
-// tick sets the timer for the state that the run is in now.
+// tick resets the timer for the run's current state.
 func (r *Run) tick() {
 	r.update(func() {
 		r.clock.halt()
@@ -317,7 +317,7 @@ func (r *Run) tick() {
 // A clock measures the time for which a run has been running.
 type clock struct {
 	used time.Duration
-	// since is zero while it is halted.
+	// since is zero while the clock is stopped.
 	since time.Time
 	timer *time.Timer
 }

@@ -89,7 +89,7 @@ func newRig(t *testing.T, files ...string) *rig {
 	return r
 }
 
-// withRig runs a test on a clock that jumps ahead whenever all goroutines wait.
+// withRig runs a test on a fake clock that advances whenever all goroutines are blocked.
 func withRig(t *testing.T, test func(*testing.T, *rig)) {
 	synctest.Test(t, func(t *testing.T) { test(t, newRig(t)) })
 }

@@ -9,12 +9,12 @@ import (
 	"sextant/internal/workspace"
 )
 
-// keptRuns is how many of a project's ended runs can be asked about.
+// keptRuns is how many finished runs are kept for each project.
 const keptRuns = 10
 
 // runs are those of one project.
 type runs struct {
-	mu sync.Mutex // Guards list. It is taken before a run's own.
+	mu sync.Mutex // Guards list. It is taken before a run's own mutex.
 	// list has the latest first.
 	list []*Run
 }
@@ -34,7 +34,7 @@ func (s *runs) remove(r *Run) {
 	r.follow(nil)
 }
 
-// claim gives a run its languages, unless another has one of them, and makes room for it.
+// claim reserves languages for a run, unless another run holds one of them, and evicts old runs.
 func (s *runs) claim(r *Run, languages []*lang.Language) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -20,7 +20,7 @@ const (
 	separators    = "./\\#:$> \t"
 )
 
-// segments takes a test's name apart. All separators count the same.
+// segments splits a test's name. All separators are equivalent.
 func segments(name string) []string {
 	return strings.FieldsFunc(strings.TrimSuffix(name, "()"), func(r rune) bool { return strings.ContainsRune(separators, r) })
 }
@@ -29,7 +29,7 @@ func endsWith(full, tail []string) bool {
 	return len(tail) > 0 && len(tail) <= len(full) && slices.Equal(full[len(full)-len(tail):], tail)
 }
 
-// letters leaves out the separators and blanks, which runners spell in their own ways.
+// letters removes separators and whitespace, which vary between runners.
 func letters(name string) string {
 	return strings.Map(func(r rune) rune {
 		if r == '_' || strings.ContainsRune(separators, r) {
@@ -39,7 +39,7 @@ func letters(name string) string {
 	}, name)
 }
 
-// isInside reports whether the id of a test goes on from that of another.
+// isInside reports whether one test's id is nested under another's.
 func isInside(outer, inner string) bool {
 	rest, found := strings.CutPrefix(inner, outer)
 	return found && caseStart.MatchString(rest) && caseStart.FindStringIndex(rest)[0] == 0
@@ -58,7 +58,7 @@ type catalogue struct {
 	gaps []lang.Gap
 }
 
-// choose returns what a name that a caller wrote selects, and whether it is the very id or path of that.
+// choose returns the tests that a caller's name selects, and whether the name is an exact id or path.
 func (c catalogue) choose(written string) (chosen lang.Selection, exact bool) {
 	tests := c.where(func(test lang.Test) bool { return test.ID == written })
 	if tests != nil {
@@ -79,7 +79,7 @@ func (c catalogue) choose(written string) (chosen lang.Selection, exact bool) {
 	if matched == nil {
 		return lang.Selection{Tests: c.byCase(written)}, false
 	}
-	// A name that ends above all that it matches in a file is that of a package or a module.
+	// A name that matches only a qualifier of the tests in a file names a package or a module.
 	named := map[string]bool{}
 	for _, test := range matched {
 		named[test.Path] = named[test.Path] || hasName(test, func(name []string) bool { return endsWith(name, wanted) })
@@ -117,7 +117,7 @@ func (c catalogue) where(keep func(lang.Test) bool) (tests []lang.Test) {
 	return tests
 }
 
-// byPath reads a file, a folder, or a file and the line of a test.
+// byPath parses a name as a file, a folder, or a file and the line of a test.
 func (c catalogue) byPath(written string) (chosen lang.Selection) {
 	line := 0
 	parts := atLine.FindStringSubmatch(written)
@@ -148,7 +148,7 @@ func (c catalogue) byPath(written string) (chosen lang.Selection) {
 	return chosen
 }
 
-// byCase reads the name of something inside a listed test or group, the innermost that fits.
+// byCase parses a name as a case inside a listed test or group, choosing the innermost match.
 func (c catalogue) byCase(written string) []lang.Test {
 	for _, cut := range slices.Backward(caseStart.FindAllStringIndex(written, -1)) {
 		head := written[:cut[0]]
@@ -172,7 +172,7 @@ func (c catalogue) byCase(written string) []lang.Test {
 	return nil
 }
 
-// tidied returns a selection in which nothing is there twice.
+// tidied returns a selection without duplicates.
 func tidied(s lang.Selection) lang.Selection {
 	if s.All {
 		return lang.Selection{All: true}
@@ -208,7 +208,7 @@ func noTest(written string, known []string) *fault.Error {
 		WithCandidates(nearest(written, known))
 }
 
-// nearest returns the ids that end most like a name.
+// nearest returns the ids whose endings are most similar to a name.
 func nearest(written string, ids []string) []string {
 	const most = 5
 	wanted := segments(strings.ToLower(text.Cut(written, 200)))

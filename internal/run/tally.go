@@ -9,17 +9,17 @@ import (
 	"sextant/internal/text"
 )
 
-// These keep a run's memory flat. The counts go on past them.
+// These limits bound a run's memory. Tests beyond them are still counted.
 const (
 	maxResults = 200_000
 	maxMessage = 2000
 	// maxDetail is for one test's trace, and for its output.
 	maxDetail = 32 << 10
-	// maxDetails is for those of all the tests that failed, and again for those of the rest.
+	// maxDetails limits the total for the failed tests, and separately for the rest.
 	maxDetails = 4 << 20
 )
 
-// Result is the end of one test.
+// Result is the result of one test.
 type Result struct {
 	Test    string
 	Outcome lang.Outcome
@@ -43,9 +43,9 @@ type tally struct {
 	results []Result
 	// failures leaves out the tests that failed only because one inside them did.
 	failures []Result
-	// running counts the starts without an end, by test.
+	// running counts, for each test, the starts that have not finished.
 	running map[string]int
-	// detailBytes has those of the failures under true.
+	// detailBytes is the size of the stored details, keyed by whether the test failed.
 	detailBytes map[bool]int
 	problems    []lang.Problem
 	gaps        []lang.Gap
@@ -101,7 +101,7 @@ func (t *tally) add(root string, given lang.TestResult) {
 	}
 }
 
-// abandon fails the tests that are still running. One that holds another of them is only its container.
+// abandon fails the tests that are still running. One that contains another of them counts only as its parent.
 func (t *tally) abandon(root, reason string) {
 	tests := slices.Sorted(maps.Keys(t.running))
 	for i, test := range tests {
@@ -111,7 +111,7 @@ func (t *tally) abandon(root, reason string) {
 	t.running = nil
 }
 
-// cover adds up the coverage of a file. Of a line's branches it knows only the numbers, and so takes the larger.
+// cover merges the coverage of a file. Only the counts of a line's branches are known, so it keeps the larger.
 func (t *tally) cover(file lang.FileCoverage) {
 	if t.covered == nil {
 		t.covered = map[string]lang.FileCoverage{}

@@ -39,7 +39,7 @@ type suite struct {
 type testInventory struct {
 	root   string
 	suites []*suite
-	// unlisted are about single tests, and unrun about whole languages.
+	// unlisted are gaps for single tests, and unrun for whole languages.
 	unlisted, unrun []lang.Gap
 	// failure is that of a language's engine, if one failed.
 	failure error
@@ -127,7 +127,7 @@ type Listing struct {
 	Gaps    []lang.Gap
 }
 
-// List returns the tests that a filter keeps. A group stands there only if none of its tests is known.
+// List returns the tests that pass a filter. A group is listed only if none of its tests is known.
 func List(ctx context.Context, project *workspace.Project, filter code.Filter) (listing Listing, err error) {
 	keep, err := filter.Keeper(project)
 	if err != nil {
@@ -157,7 +157,7 @@ func List(ctx context.Context, project *workspace.Project, filter code.Filter) (
 	return listing, err
 }
 
-// Tests starts a run, and waits for it for as long as the call may.
+// Tests starts a run, and waits until it ends or the call's deadline nears.
 func Tests(ctx context.Context, project *workspace.Project, request Request) (Report, error) {
 	if request.Affected && request.Tests != nil {
 		return Report{}, fault.New(fault.InvalidArgument, "`affected` and `tests` cannot be combined").
@@ -194,7 +194,8 @@ func Tests(ctx context.Context, project *workspace.Project, request Request) (Re
 	)
 }
 
-// narrowing returns the test of whether a file is in a language that the request can mean, so that no other engine starts.
+// narrowing returns a predicate for the files in the languages that the request can refer to, so that no other
+// engine starts.
 func (q Request) narrowing(view *workspace.View, config Config) (func(path string) bool, error) {
 	var languages []*lang.Language
 	for _, written := range q.Tests {
@@ -287,7 +288,7 @@ func (s *testInventory) ids() (ids []string) {
 	return ids
 }
 
-// steps leaves out, as a gap, a language that lacks the mode, unless all do.
+// steps reports a language that does not support the mode as a gap. It fails if none does.
 func (s *testInventory) steps(
 	ctx context.Context,
 	id string,

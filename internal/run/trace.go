@@ -15,7 +15,8 @@ const (
 	outerFrames = 3
 )
 
-// fold returns the innermost place in the project, and a trace of its frames. With none of those, the trace has the innermost of any.
+// fold returns the innermost location in the project, and a trace of the project's frames. If there are none,
+// the trace has the innermost frames of any kind.
 func fold(root string, frames []lang.Frame) (path string, line int, trace string) {
 	var own []int
 	for i, frame := range frames {

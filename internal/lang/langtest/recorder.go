@@ -7,7 +7,7 @@ import (
 	"sextant/internal/lang"
 )
 
-// A Recorder is a monitor that keeps results and findings. It has no scratch folder and takes no debugger.
+// A Recorder is a lang.Monitor that records results and problems. It has no scratch folder and no debugger.
 type Recorder struct {
 	lang.Monitor
 	Begun    []string

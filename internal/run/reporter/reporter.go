@@ -1,6 +1,5 @@
-// Package reporter takes the reports of our plugins inside test runners. They cannot use the
-// standard streams, which tests write to and close, and neither more descriptors nor Unix
-// sockets are to be had in every runtime.
+// Package reporter receives reports from our plugins inside test runners. The plugins cannot use the standard
+// streams, which tests write to and close, and not every runtime offers extra file descriptors or Unix sockets.
 //
 // A plugin reads "PORT:SECRET" from the environment variable SEXTANT_RELAY, connects to that
 // port of 127.0.0.1, and writes the secret and then one Event on each line, in UTF-8.
@@ -24,7 +23,7 @@ import (
 const (
 	// MaxEvent is the size of the longest line. A plugin clips its texts to keep within it.
 	MaxEvent = 1 << 20
-	// drainGrace only runs out for a stranger, or a process that escaped its tree.
+	// drainGrace expires only for an unrelated client, or a process that escaped its process tree.
 	drainGrace = 5 * time.Second
 )
 
@@ -39,7 +38,7 @@ type Event struct {
 	Column int    `json:"column"`
 }
 
-// Tell passes an event of a common kind on.
+// Tell forwards an event of a common kind to the monitor.
 func (e Event) Tell(monitor lang.Monitor) {
 	switch e.Kind {
 	case "started":
@@ -58,7 +57,7 @@ type Listener struct {
 	listener net.Listener
 	secret   string
 	readers  safe.Background
-	// caughtUp is closed once the connection that Close makes has been accepted, and so all before it.
+	// caughtUp is closed once Close's own connection has been accepted, and therefore all earlier ones.
 	caughtUp chan struct{}
 
 	mu          sync.Mutex // Guards the fields below, and keeps onEvent to one call at a time.

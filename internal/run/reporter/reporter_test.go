@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-// gather has each of the texts sent on a connection of its own, with $ for the secret, just before the relay closes.
+// gather sends each text on its own connection, with $ replaced by the secret, just before the listener closes.
 func gather(t *testing.T, texts ...string) (tests []string, err error) {
 	r, err := Open(func(e Event) { tests = append(tests, e.Test) })
 	if err != nil {

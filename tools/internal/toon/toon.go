@@ -158,7 +158,7 @@ func (e *encoder) row(values []any) string {
 
 var (
 	bareKey = regexp.MustCompile(`^[A-Za-z_][\w.]*$`)
-	// mistakable matches a string that would read as another value, or as structure.
+	// mistakable matches a string that would parse as another type of value, or as structure.
 	mistakable = regexp.MustCompile(
 		`^(?:|true|false|null|[+-]?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?)$|^[-#\s\pZ\x{FEFF}]|[\s\pZ\x{FEFF}]$|[:"\\\[\]{}\x00-\x1f]`,
 	)
