@@ -65,7 +65,7 @@ var getCallHierarchy = New(Spec{
 	first := found.Symbols[0]
 	list := callList{Root: root, Resolved: code.NameOf(root, first), coverage: coverageOf(root, found.Completeness)}
 	if slices.ContainsFunc(found.Symbols, func(symbol lang.Symbol) bool { return symbol.ID != first.ID }) {
-		list.Resolved = code.FamilyOf(root, first)
+		list.Resolved = code.OverloadSetName(root, first)
 	}
 	list.Calls, list.page, err = paginate(args.paging, found.List, list,
 		func(c code.Call) any { return fmt.Sprint(c.Path, c.At, c.Depth) },

@@ -75,18 +75,18 @@ func fold(gaps []gap) []gap {
 		case i >= maxGaps-1 && len(reasons) > maxGaps:
 			rest = append(rest, group...)
 		case len(group) > share:
-			folded = append(append(folded, group[:share-1]...), standIn(group[share-1:], reason))
+			folded = append(append(folded, group[:share-1]...), summaryGap(group[share-1:], reason))
 		default:
 			folded = append(folded, group...)
 		}
 	}
 	if len(rest) > 0 {
-		folded = append(folded, standIn(rest, "other reasons"))
+		folded = append(folded, summaryGap(rest, "other reasons"))
 	}
 	return folded
 }
 
-func standIn(gaps []gap, reason string) gap {
+func summaryGap(gaps []gap, reason string) gap {
 	folder := gaps[0].Path
 	for _, g := range gaps {
 		for folder != "." && folder != path.Dir(folder) && g.Path != folder && !strings.HasPrefix(g.Path, folder+"/") {

@@ -92,7 +92,7 @@ var eclipseFindReferences = New(Spec{
 				return found.Completeness, args.notOnClassPath()
 			}
 			isField := found.Symbols[0].Kind.HoldsValue()
-			result.Resolved = code.FamilyOf(r.Root, found.Symbols[0])
+			result.Resolved = code.OverloadSetName(r.Root, found.Symbols[0])
 			if isField {
 				result.ByKind = cmp.Or(result.ByKind, &accessCounts{})
 				result.ByKind.Read = result.ByKind.Read + found.Reads

@@ -62,7 +62,7 @@ func (r *repository) place(file string) (project, workspacePath string) {
 	if packed && strings.HasSuffix(file, ".class") {
 		return "", filepath.FromSlash(archive)
 	}
-	at := r.parts.Holding(file)
+	at := r.parts.IndexOf(file)
 	if at < 0 {
 		return "", file
 	}

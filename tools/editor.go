@@ -70,10 +70,10 @@ type visibleBuffer struct {
 
 // buffer returns the buffer for a path, or else the active one.
 func (c *Call) buffer(ctx context.Context, in inProject, path string, writes bool) (s visibleBuffer, err error) {
-	desk := c.env.Workspace.Editors().Survey(ctx)
+	editors := c.env.Workspace.Editors().Survey(ctx)
 	active := path == ""
 	if active {
-		s.Buffer, err = desk.Active()
+		s.Buffer, err = editors.Active()
 		if err != nil {
 			return s, err
 		}
@@ -83,9 +83,9 @@ func (c *Call) buffer(ctx context.Context, in inProject, path string, writes boo
 	if err != nil {
 		return s, err
 	}
-	s.file, err = code.MayShow(ctx, s.project, path)
+	s.file, err = code.ResolveViewable(ctx, s.project, path)
 	if err == nil && !active {
-		s.Buffer, err = desk.Holding(s.file.Path)
+		s.Buffer, err = editors.Holding(s.file.Path)
 	}
 	return s, err
 }
@@ -171,21 +171,21 @@ var listOpenFiles = New(Spec{
 	} else if args.Project != "" || !fault.Is(err, fault.Ambiguous) {
 		return list, err
 	}
-	desk := call.env.Workspace.Editors().Survey(ctx)
+	editors := call.env.Workspace.Editors().Survey(ctx)
 	var covered code.Completeness
-	if _, err := desk.Front(); fault.Is(err, fault.NotFound) {
+	if _, err := editors.Front(); fault.Is(err, fault.NotFound) {
 		covered.Hint = capitalised(err.Error())
-	} else if len(desk.Silent) == len(desk.Editors) {
+	} else if len(editors.Silent) == len(editors.Editors) {
 		return list, err
 	}
-	for _, reason := range desk.Unheard() {
+	for _, reason := range editors.Unheard() {
 		covered.Gaps = append(covered.Gaps, lang.Gap{
 			Path:   list.Root,
 			Reason: reason + ", so its open files may be out of date",
 		})
 	}
 	var rows []openFileRow
-	for _, b := range desk.Buffers {
+	for _, b := range editors.Buffers {
 		trusted, _ := call.env.Workspace.OpenRoots(ctx, func(context.Context) []string { return []string{b.Path} })
 		row := openFileRow{b.Path, b.Dirty, b.Active, b.Visible, b.Editor.Name()}
 		switch {

@@ -32,7 +32,7 @@ var portableName = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9_-]{0,63}$`)
 func CatalogueWith(added []Tool) ([]Tool, error) {
 	all := Catalogue()
 	for _, tool := range added {
-		mistake := tool.mistakeAmong(all)
+		mistake := tool.validationError(all)
 		if mistake != "" {
 			return nil, fmt.Errorf("the tool %q cannot be added: %s", tool.Name, mistake)
 		}
@@ -41,7 +41,7 @@ func CatalogueWith(added []Tool) ([]Tool, error) {
 	return all, nil
 }
 
-func (t Tool) mistakeAmong(others []Tool) string {
+func (t Tool) validationError(others []Tool) string {
 	const rule = "must be a letter and up to 63 more letters, digits, _ or -"
 	duplicate := slices.IndexFunc(others, func(other Tool) bool { return other.Name == t.Name })
 	switch {

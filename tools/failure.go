@@ -32,7 +32,7 @@ func shortened(failure fault.Error) fault.Error {
 	failure.Message = text.Clipped(failure.Message, maxMessageBytes)
 	failure.Hint = text.Clipped(failure.Hint, maxHintBytes)
 	// Agents pass a candidate back verbatim, so it is kept whole or dropped.
-	failure.Candidates = thoseThatFit(failure.Candidates)
+	failure.Candidates = itemsThatFit(failure.Candidates)
 	failure.Problems = shortenedPlaces(failure.Problems)
 	failure.Usages = shortenedPlaces(failure.Usages)
 	kept := len(failure.Candidates) + len(failure.Problems) + len(failure.Usages)
@@ -49,11 +49,11 @@ func shortenedPlaces(places []fault.Place) []fault.Place {
 		place.Text = text.Clipped(place.Text, maxPlaceBytes)
 		short = append(short, place)
 	}
-	return thoseThatFit(short)
+	return itemsThatFit(short)
 }
 
-// thoseThatFit returns the items that fit in a list's size limit, in order.
-func thoseThatFit[T string | fault.Place](items []T) []T {
+// itemsThatFit returns the items that fit in a list's size limit, in order.
+func itemsThatFit[T string | fault.Place](items []T) []T {
 	var kept []T
 	room := maxErrorListBytes
 	for _, item := range items {

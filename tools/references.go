@@ -72,7 +72,7 @@ var findReferences = New(Spec{
 	first := found.Symbols[0]
 	list := referenceList{Root: root, Resolved: code.NameOf(root, first), coverage: coverageOf(root, found.Completeness)}
 	if slices.ContainsFunc(found.Symbols, func(symbol lang.Symbol) bool { return symbol.ID != first.ID }) {
-		list.Resolved = code.FamilyOf(root, first)
+		list.Resolved = code.OverloadSetName(root, first)
 		for _, symbol := range found.Symbols {
 			list.Overloads = append(list.Overloads, symbol.ID)
 		}

@@ -62,7 +62,7 @@ type lineCoverageRow struct {
 }
 
 // percent rounds down, so that 100 means all. It is nil where there is nothing to count.
-func percent(share run.Share) *float64 {
+func percent(share run.Ratio) *float64 {
 	if share.All == 0 {
 		return nil
 	}

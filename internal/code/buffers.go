@@ -11,9 +11,9 @@ import (
 	"sextant/internal/workspace"
 )
 
-// MayShow resolves the path of a buffer to read or open. An editor can have any file open, but agents may see
+// ResolveViewable resolves the path of a buffer to read or open. An editor can have any file open, but agents may see
 // only project and library files.
-func MayShow(ctx context.Context, project *workspace.Project, path string) (workspace.File, error) {
+func ResolveViewable(ctx context.Context, project *workspace.Project, path string) (workspace.File, error) {
 	file, err := project.File(path)
 	if err == nil && file.Library {
 		_, err = Lines(ctx, project, file.Path, 1, 1) // The engine decides whether it may be read.
@@ -45,14 +45,14 @@ func EditBuffer(
 	}
 	name := text.Relative(project.Root, buffer.Path)
 	shown := buffer.LastShown(change.Client)
-	resolution := cmp.Or(change.Version, shown)
+	expected := cmp.Or(change.Version, shown)
 	switch {
 	case !change.Whole && change.Version == "":
-	case resolution == "":
+	case expected == "":
 		return after, false, fault.New(fault.Conflict,
 			"the buffer of %s has not been read, so replacing it could lose what the user typed", name).
 			WithHint("Call read_buffer first.")
-	case resolution != before.Version():
+	case expected != before.Version():
 		return after, false, fault.New(fault.Conflict, "the buffer of %s changed since it was read", name).
 			WithHint("Nothing was changed. Call read_buffer, then repeat the edit.")
 	}
@@ -88,20 +88,20 @@ func OpenInEditor(
 	path string,
 	at text.Position,
 ) (*editor.Editor, string, error) {
-	file, err := MayShow(ctx, project, path)
+	file, err := ResolveViewable(ctx, project, path)
 	if err != nil {
 		return nil, "", err
 	}
-	desk := project.Editors().Survey(ctx)
-	front, err := desk.Front()
+	editors := project.Editors().Survey(ctx)
+	front, err := editors.Front()
 	if err != nil {
 		return nil, "", err
 	}
 	document, err := text.ReadFile(file.Path, "")
-	if buffer, absent := desk.Holding(file.Path); absent == nil && buffer.Editor == front {
-		var held editor.BufferState
-		held, err = buffer.Read(ctx)
-		document = held.Document
+	if buffer, absent := editors.Holding(file.Path); absent == nil && buffer.Editor == front {
+		var state editor.BufferState
+		state, err = buffer.Read(ctx)
+		document = state.Document
 	}
 	if err != nil && strings.Contains(file.Path, "!") && file.Library {
 		err = fault.New(fault.Unsupported, "%s is inside an archive", path).WithHint("Use get_source to read it.")

@@ -16,8 +16,8 @@ import (
 const (
 	// maxResolved bounds the names that one search for callees looks up.
 	maxResolved = 5000
-	// resolvedAtOnce is the number of concurrent lookups, which lets an engine share work between them.
-	resolvedAtOnce = 8
+	// concurrentLookups is the number of concurrent lookups, which lets an engine share work between them.
+	concurrentLookups = 8
 )
 
 // callees resolves the names in a declaration, and returns those that are called.
@@ -49,7 +49,7 @@ func (w *callWalk) callees(ctx context.Context, symbol lang.Symbol) (finding[Cal
 		mentions = mentions[:maxResolved]
 	}
 	w.resolved += len(mentions)
-	meanings, err := w.resolve(ctx, f, mentions)
+	definitions, err := w.resolve(ctx, f, mentions)
 	if err != nil {
 		return finding[Call]{}, err
 	}
@@ -57,22 +57,22 @@ func (w *callWalk) callees(ctx context.Context, symbol lang.Symbol) (finding[Cal
 	var unknown []string
 	for i, mention := range mentions {
 		at := f.document.AtByte(mention.Offset)
-		unresolvedCall := len(meanings[i]) == 0 && mention.Form == syntax.Called && !mention.Keyword
+		unresolvedCall := len(definitions[i]) == 0 && mention.Form == syntax.Called && !mention.Keyword
 		if unresolvedCall && (w.declared[mention.Name] || w.scope == ScopeLibraries || f.imports(mention.Name)) {
 			unknown = append(unknown, fmt.Sprintf("%s on line %d", mention.Name, at.Line))
 		}
-		for _, resolution := range meanings[i] {
-			if !means(mention, resolution) || resolution.Path == symbol.Path && f.declares(mention, resolution) {
+		for _, definition := range definitions[i] {
+			if !isCallOf(mention, definition) || definition.Path == symbol.Path && f.declares(mention, definition) {
 				continue
 			}
-			constructor, err := w.constructorOf(ctx, resolution)
+			constructor, err := w.constructorOf(ctx, definition)
 			if err != nil {
 				return finding[Call]{}, err
 			}
 			callees := []lang.Symbol{constructor}
-			inherited := constructor.Path != resolution.Path || !resolution.Extent.Contains(constructor.At)
-			if constructor.Kind != resolution.Kind && inherited {
-				callees = []lang.Symbol{resolution, constructor} // An inherited constructor does not identify the class.
+			inherited := constructor.Path != definition.Path || !definition.Extent.Contains(constructor.At)
+			if constructor.Kind != definition.Kind && inherited {
+				callees = []lang.Symbol{definition, constructor} // An inherited constructor does not identify the class.
 			}
 			for _, callee := range callees {
 				// The calls of a nested declaration are already included.
@@ -109,16 +109,16 @@ func (w *callWalk) resolve(ctx context.Context, f *callFile, mentions []syntax.M
 	if batcher, batches := w.engine.(lang.BatchResolver); batches {
 		return batcher.SymbolsAtEach(ctx, f.path, positions)
 	}
-	meanings := make([][]lang.Symbol, len(mentions))
+	definitions := make([][]lang.Symbol, len(mentions))
 	group, ctx := safe.WithContext(ctx)
-	group.SetLimit(resolvedAtOnce)
+	group.SetLimit(concurrentLookups)
 	for i, at := range positions {
 		group.Go(func() (err error) {
-			meanings[i], err = w.engine.SymbolsAt(ctx, f.path, at)
+			definitions[i], err = w.engine.SymbolsAt(ctx, f.path, at)
 			return err
 		})
 	}
-	return meanings, group.Wait()
+	return definitions, group.Wait()
 }
 
 // mentions returns the names in a declaration that could be those of callees.
@@ -174,14 +174,14 @@ func (f *callFile) imports(name string) bool {
 	return imported
 }
 
-// means reports whether a mention calls what the engine resolved it to.
-func means(mention syntax.Mention, resolution lang.Symbol) bool {
+// isCallOf reports whether a mention calls what the engine resolved it to.
+func isCallOf(mention syntax.Mention, definition lang.Symbol) bool {
 	if mention.Name == "new" && mention.Form == syntax.Selected {
-		return isCall(resolution, syntax.Called)
+		return isCall(definition, syntax.Called)
 	}
 	// Some engines resolve a keyword to the enclosing function.
 	constructs := mention.Form == syntax.Called && (mention.Name == "this" || mention.Name == "super")
-	return isCall(resolution, mention.Form) && (!mention.Keyword || constructs || resolution.Name == mention.Name)
+	return isCall(definition, mention.Form) && (!mention.Keyword || constructs || definition.Name == mention.Name)
 }
 
 // constructorOf returns the constructor that a class of the project declares or

@@ -155,8 +155,8 @@ func (w *callWalk) file(ctx context.Context, path string) (*callFile, error) {
 	return f, nil
 }
 
-// placeOf returns a key that identifies a declaration, whichever query returned it.
-func placeOf(symbol lang.Symbol) string { return fmt.Sprint(symbol.ID, symbol.Path, symbol.At) }
+// declarationKey returns a key that identifies a declaration, whichever query returned it.
+func declarationKey(symbol lang.Symbol) string { return fmt.Sprint(symbol.ID, symbol.Path, symbol.At) }
 
 // walk follows each function once, which cuts the cycles.
 func (w *callWalk) walk(ctx context.Context, targets []lang.Symbol, search CallSearch) (graph callGraph, err error) {
@@ -170,7 +170,7 @@ func (w *callWalk) walk(ctx context.Context, targets []lang.Symbol, search CallS
 	}
 	seen := map[string]bool{}
 	for _, symbol := range level {
-		seen[placeOf(symbol)] = true
+		seen[declarationKey(symbol)] = true
 	}
 	for depth, followed := 1, 0; depth <= search.Depth && len(level) > 0; depth++ {
 		gaps := &graph.innerGaps
@@ -203,11 +203,11 @@ func (w *callWalk) walk(ctx context.Context, targets []lang.Symbol, search CallS
 			}
 			*gaps = append(*gaps, more.gaps...)
 		}
-		calls = inOrder(calls)
+		calls = sortCalls(calls)
 		level = nil
 		for _, call := range calls {
-			if !call.leaf && !call.library && (!call.test || w.scope != ScopeProduction) && !seen[placeOf(call.Symbol)] {
-				seen[placeOf(call.Symbol)] = true
+			if !call.leaf && !call.library && (!call.test || w.scope != ScopeProduction) && !seen[declarationKey(call.Symbol)] {
+				seen[declarationKey(call.Symbol)] = true
 				level = append(level, call.Symbol)
 			}
 		}
@@ -216,8 +216,8 @@ func (w *callWalk) walk(ctx context.Context, targets []lang.Symbol, search CallS
 	return graph, nil
 }
 
-// inOrder sorts the calls at one depth, and removes those that would look identical in a result.
-func inOrder(calls []Call) []Call {
+// sortCalls sorts the calls at one depth, and removes those that would look identical in a result.
+func sortCalls(calls []Call) []Call {
 	slices.SortStableFunc(calls, func(a, b Call) int {
 		return cmp.Or(rank(a.library, a.test)-rank(b.library, b.test), cmp.Compare(a.Path, b.Path), a.At.Compare(b.At))
 	})

@@ -79,7 +79,7 @@ func (w *editTx) checkInMemory(ctx context.Context) error {
 			continue
 		}
 		key := workspace.KeyOf("check", w.guarded(), w.Digest())
-		compared, err := workspace.CompareOverlay(ctx, before.snapshot, key, w.Overlay(), before.value, w.question(language))
+		compared, err := workspace.CompareOverlay(ctx, before.snapshot, key, w.Overlay(), before.value, w.checkQuery(language))
 		switch {
 		case err == nil:
 			w.before[len(w.before)-1].value = compared.Baseline
@@ -96,17 +96,17 @@ func (w *editTx) checkInMemory(ctx context.Context) error {
 	return nil
 }
 
-func (w *editTx) question(language *lang.Language) func(context.Context, lang.Engine) (checkResult, error) {
-	probe := w.postCheck
+func (w *editTx) checkQuery(language *lang.Language) func(context.Context, lang.Engine) (checkResult, error) {
+	postCheck := w.postCheck
 	if !w.guarded() || language != w.language {
-		probe = nil
+		postCheck = nil
 	}
 	return func(ctx context.Context, engine lang.Engine) (v checkResult, err error) {
 		v.problems, err = engine.Problems(ctx, false)
-		if err != nil || probe == nil {
+		if err != nil || postCheck == nil {
 			return v, err
 		}
-		if err = probe(ctx, engine); fault.Is(err, fault.Conflict) {
+		if err = postCheck(ctx, engine); fault.Is(err, fault.Conflict) {
 			v.conflict = err
 			err = nil
 		}
@@ -116,7 +116,7 @@ func (w *editTx) question(language *lang.Language) func(context.Context, lang.En
 
 func (w *editTx) checkOnDisk(ctx context.Context) error {
 	for _, before := range w.before {
-		if _, judged := w.after[before.language]; judged {
+		if _, checked := w.after[before.language]; checked {
 			continue
 		}
 		after, moved, err := workspace.Read(ctx, w.project, func(view *workspace.View) (checkResult, error) {
@@ -125,7 +125,8 @@ func (w *editTx) checkOnDisk(ctx context.Context) error {
 			if err != nil {
 				return checkResult{}, err
 			}
-			return workspace.Query(ctx, snapshot, workspace.KeyOf("verdict", w.guarded(), w.Digest()), w.question(before.language))
+			key := workspace.KeyOf("check on disk", w.guarded(), w.Digest())
+			return workspace.Query(ctx, snapshot, key, w.checkQuery(before.language))
 		}, checkResult.equal)
 		if err != nil {
 			return err
@@ -139,12 +140,12 @@ func (w *editTx) checkOnDisk(ctx context.Context) error {
 // validate compares the problems of the languages checked so far, and refuses a refactoring that adds errors.
 func (w *editTx) validate() error {
 	var before, after []reply[lang.Problems]
-	var objection error
+	var conflicts error
 	for _, earlier := range w.before {
-		if later, judged := w.after[earlier.language]; judged {
+		if later, checked := w.after[earlier.language]; checked {
 			before = append(before, earlier)
 			after = append(after, reply[lang.Problems]{language: earlier.language, value: later.value.problems})
-			objection = errors.Join(objection, later.value.conflict)
+			conflicts = errors.Join(conflicts, later.value.conflict)
 		}
 	}
 	w.outcome.Checked = len(after) > 0 || len(w.before) == 0
@@ -183,5 +184,5 @@ func (w *editTx) validate() error {
 		}
 		return refusal
 	}
-	return objection
+	return conflicts
 }

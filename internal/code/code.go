@@ -59,9 +59,9 @@ type reply[T any] struct {
 	err      error
 }
 
-// askAll queries several languages concurrently. With more than one, it reserves a third of the call's time for
+// queryAll queries several languages concurrently. With more than one, it reserves a third of the call's time for
 // processing the replies that arrived. It fails only if all of them fail; otherwise each error is in its reply.
-func askAll[T any](
+func queryAll[T any](
 	ctx context.Context,
 	view *workspace.View,
 	languages []*lang.Language,
@@ -69,7 +69,7 @@ func askAll[T any](
 ) ([]reply[T], error) {
 	if len(languages) > 1 {
 		var cancel context.CancelFunc
-		ctx, cancel = leaveAThird(ctx)
+		ctx, cancel = reserveThirdOfDeadline(ctx)
 		defer cancel()
 	}
 	replies := make([]reply[T], len(languages))
@@ -91,8 +91,8 @@ func askAll[T any](
 	return replies, nil
 }
 
-// leaveAThird returns a context that ends when a third of the call's time is left.
-func leaveAThird(ctx context.Context) (context.Context, context.CancelFunc) {
+// reserveThirdOfDeadline returns a context that ends when a third of the call's time is left.
+func reserveThirdOfDeadline(ctx context.Context) (context.Context, context.CancelFunc) {
 	if deadline, limited := ctx.Deadline(); limited {
 		return context.WithTimeout(ctx, time.Until(deadline)*2/3)
 	}
@@ -114,7 +114,7 @@ func found[T any](items []T, gaps []lang.Gap, err error) (finding[T], error) {
 	return finding[T]{items, gaps}, err
 }
 
-func everywhere(string) bool { return true }
+func anyPath(string) bool { return true }
 
 // named returns a predicate for the paths that the filter selects, or nil if it has no path restriction.
 func (s compiledFilter) named() func(path string) bool {

@@ -32,13 +32,13 @@ type deletion struct {
 	view     *workspace.View
 	answer   *proposal
 	snapshot *workspace.Snapshot
-	// goes reports whether a use is inside the code being deleted.
-	goes func(lang.Reference) bool
+	// isDeleted reports whether a use is inside the code being deleted.
+	isDeleted func(lang.Reference) bool
 }
 
 func (d *deletion) file(ctx context.Context, path string) error {
 	project := d.view.Project
-	file, err := writableItself(project, path)
+	file, err := writableNoFollow(project, path)
 	if err != nil {
 		return err
 	}
@@ -70,7 +70,7 @@ func (d *deletion) file(ctx context.Context, path string) error {
 			return symbol.Depth > 0 || symbol.Name == "_" || symbol.Kind == lang.Package
 		})
 	}
-	d.goes = func(use lang.Reference) bool { return use.Path == file.Path }
+	d.isDeleted = func(use lang.Reference) bool { return use.Path == file.Path }
 	o, err := d.refuseIfUsed(ctx, text.Relative(project.Root, file.Path), symbols, stemOf(file.Path))
 	if err == nil {
 		d.answer.Mentions = mentionsOfPath(o, d.answer, file.Path, "")
@@ -98,13 +98,13 @@ func (d *deletion) declaration(ctx context.Context, target Target) error {
 	if err != nil {
 		return err
 	}
-	d.goes = func(use lang.Reference) bool {
+	d.isDeleted = func(use lang.Reference) bool {
 		return slices.ContainsFunc(symbols, func(symbol lang.Symbol) bool {
 			// The extent of a local may be its whole line.
 			return symbol.Path == use.Path && (symbol.At == use.At || symbol.ID != "" && symbol.Extent.Contains(use.At))
 		})
 	}
-	o, err := d.refuseIfUsed(ctx, FamilyOf(project.Root, first), resolution.symbols)
+	o, err := d.refuseIfUsed(ctx, OverloadSetName(project.Root, first), resolution.symbols)
 	if err != nil {
 		return err
 	}
@@ -117,7 +117,7 @@ func (d *deletion) declaration(ctx context.Context, target Target) error {
 			return editor.Delete(ctx, plan, symbols)
 		},
 	)
-	d.answer.Mentions = o.left(d.answer.Edit, d.snapshot.Language, bare(first.Name))
+	d.answer.Mentions = o.left(d.answer.Edit, d.snapshot.Language, trimPrivatePrefix(first.Name))
 	return err
 }
 
@@ -154,7 +154,7 @@ func (d *deletion) detachedMembers(ctx context.Context, owner lang.Symbol) ([]la
 // refuseIfUsed fails if the symbols are still used. It returns the occurrences of their names and of the extra words.
 func (d *deletion) refuseIfUsed(ctx context.Context, what string, symbols []lang.Symbol, words ...string) (*occurrences, error) {
 	for _, symbol := range symbols {
-		words = append(words, bare(symbol.Name))
+		words = append(words, trimPrivatePrefix(symbol.Name))
 	}
 	o, err := occurrencesOf(ctx, d.view, words...)
 	if err != nil {
@@ -171,7 +171,7 @@ func (d *deletion) refuseIfUsed(ctx context.Context, what string, symbols []lang
 		}
 		for _, use := range group.Uses {
 			place := lineOf(root, use.Path, use.At, "", use.Text)
-			if !use.Declares && use.Access != lang.Doc && !d.goes(use) && !slices.Contains(usages, place) {
+			if !use.Declares && use.Access != lang.Doc && !d.isDeleted(use) && !slices.Contains(usages, place) {
 				usages = append(usages, place)
 			}
 		}
@@ -184,7 +184,7 @@ func (d *deletion) refuseIfUsed(ctx context.Context, what string, symbols []lang
 		}
 		group.Gaps = slices.DeleteFunc(
 			slices.Clone(group.Gaps),
-			func(gap lang.Gap) bool { return gap.Local && d.goes(lang.Reference{Path: gap.Path}) },
+			func(gap lang.Gap) bool { return gap.Local && d.isDeleted(lang.Reference{Path: gap.Path}) },
 		)
 		if err := checkGroupCoverage(group, o, d.snapshot.Language, d.answer, d.EditOptions); refusal == nil {
 			refusal = err

@@ -42,7 +42,7 @@ func PartsOf(ctx context.Context, project *workspace.Project, languageName strin
 		}
 		for _, path := range files {
 			if slices.Contains(language.Extensions, filepath.Ext(path)) {
-				parts[parts.Holding(path)].HasSources = true
+				parts[parts.IndexOf(path)].HasSources = true
 			}
 		}
 		return nil
@@ -51,7 +51,7 @@ func PartsOf(ctx context.Context, project *workspace.Project, languageName strin
 }
 
 // IndexOf returns the index of the innermost part that contains a path, or -1.
-func (parts Parts) Holding(path string) int {
+func (parts Parts) IndexOf(path string) int {
 	for i, part := range slices.Backward(parts) {
 		if text.Within(part.Path, path) {
 			return i
@@ -67,7 +67,7 @@ func (parts Parts) Visible(
 	languageName string,
 	index int,
 ) (reach func(path string) bool, err error) {
-	owns := func(path string) bool { return parts.Holding(path) == index }
+	owns := func(path string) bool { return parts.IndexOf(path) == index }
 	_, err = project.Read(ctx, func(view *workspace.View) error {
 		language, err := view.Language(languageName)
 		if err != nil {
@@ -85,7 +85,7 @@ func (parts Parts) Visible(
 				if linker, can := engine.(lang.Classpath); can {
 					return linker.Visible(owns), nil
 				}
-				return everywhere, nil
+				return anyPath, nil
 			},
 		)
 		return err

@@ -20,7 +20,7 @@ import (
 func Move(ctx context.Context, project *workspace.Project, path, destination string, options EditOptions) (Edited, error) {
 	return write(ctx, project, options, func(view *workspace.View) (*proposal, error) {
 		answer := &proposal{}
-		source, err := writableItself(project, path)
+		source, err := writableNoFollow(project, path)
 		if err != nil {
 			return answer, err
 		}
@@ -89,8 +89,8 @@ func namesFolder(project *workspace.Project, from, to, written string) bool {
 	return project.LanguageOf(from) != nil || !strings.EqualFold(stemOf(from), stemOf(to))
 }
 
-// setAsideExtensions are the extensions used to exclude a source file from the build on purpose.
-var setAsideExtensions = []string{".txt", ".md", ".bak", ".old", ".orig", ".disabled"}
+// disabledExtensions are the extensions used to exclude a source file from the build on purpose.
+var disabledExtensions = []string{".txt", ".md", ".bak", ".old", ".orig", ".disabled"}
 
 // refuseNewExtension fails if a source would get an unknown extension in place of its own.
 // Such a destination is more likely a folder with a dot in its name, or a slip such as user.service for user.service.ts.
@@ -99,7 +99,7 @@ func refuseNewExtension(project *workspace.Project, from, to string, options Edi
 	if options.Force || language == nil || !isFile(from) || project.LanguageOf(to) != nil {
 		return nil
 	}
-	if strings.HasPrefix(filepath.Base(to), filepath.Base(from)+".") || slices.Contains(setAsideExtensions, filepath.Ext(to)) {
+	if strings.HasPrefix(filepath.Base(to), filepath.Base(from)+".") || slices.Contains(disabledExtensions, filepath.Ext(to)) {
 		return nil
 	}
 	destination := text.Relative(project.Root, to)

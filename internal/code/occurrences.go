@@ -58,16 +58,16 @@ func occurrencesOf(ctx context.Context, view *workspace.View, words ...string) (
 		switch {
 		case err == nil && slices.ContainsFunc(words, func(word string) bool { return text.WordOffsets(document.Text, word) != nil }):
 			o.documents[path] = document
-		case err != nil && !fault.Is(err, fault.NotFound) && view.Project.LanguageOf(path) != nil && o.mayHideWords(path):
+		case err != nil && !fault.Is(err, fault.NotFound) && view.Project.LanguageOf(path) != nil && o.mayContainWords(path):
 			o.unread = append(o.unread, lang.Gap{Path: path, Reason: strings.ReplaceAll(fault.From(err).Message, path, "it")})
 		}
 	}
 	return o, nil
 }
 
-// mayHideWords reports whether a file that cannot be loaded as source could contain one of the words. A large
+// mayContainWords reports whether a file that cannot be loaded as source could contain one of the words. A large
 // file is searched as bytes.
-func (o *occurrences) mayHideWords(path string) bool {
+func (o *occurrences) mayContainWords(path string) bool {
 	content, err := os.ReadFile(path)
 	return err != nil ||
 		slices.ContainsFunc(o.words, func(word string) bool { return text.WordOffsets(string(content), word) != nil })

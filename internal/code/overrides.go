@@ -30,21 +30,21 @@ func overrideGroupOf(
 // findOverrideGroup follows overriding both ways, since an override of two methods ties them together.
 func findOverrideGroup(ctx context.Context, engine lang.Engine, symbols []lang.Symbol) (lang.OverrideGroupResult, error) {
 	group := lang.OverrideGroupResult{OverrideGroup: lang.OverrideGroup{Symbols: slices.Clone(symbols)}}
-	var gathered []lang.Symbol
+	var visited []lang.Symbol
 	for next := 0; next < len(group.Symbols); next++ {
 		symbol := group.Symbols[next]
-		if isAmong(gathered, symbol) {
+		if containsSymbol(visited, symbol) {
 			continue
 		}
-		if gatherer, can := engine.(lang.OverrideFinder); can && symbol.Kind == lang.Method {
-			found, err := gatherer.FindOverrides(ctx, symbol)
+		if finder, ok := engine.(lang.OverrideFinder); ok && symbol.Kind == lang.Method {
+			found, err := finder.FindOverrides(ctx, symbol)
 			if err != nil {
 				return lang.OverrideGroupResult{}, err
 			}
-			gathered = append(gathered, found.Symbols...)
+			visited = append(visited, found.Symbols...)
 			group.Symbols = append(
 				group.Symbols,
-				slices.DeleteFunc(found.Symbols, func(other lang.Symbol) bool { return isAmong(group.Symbols, other) })...)
+				slices.DeleteFunc(found.Symbols, func(other lang.Symbol) bool { return containsSymbol(group.Symbols, other) })...)
 			group.Uses = append(group.Uses, found.Uses...)
 			group.Gaps = append(group.Gaps, found.Gaps...)
 			group.Inherited = append(group.Inherited, found.Inherited...)
@@ -64,7 +64,7 @@ func findOverrideGroup(ctx context.Context, engine lang.Engine, symbols []lang.S
 				case other.Name != symbol.Name: // A lambda, or a type that only inherits it.
 				case other.Library && direction == lang.Supertypes:
 					group.Inherited = append(group.Inherited, other)
-				case !other.Library && !isAmong(group.Symbols, other):
+				case !other.Library && !containsSymbol(group.Symbols, other):
 					group.Symbols = append(group.Symbols, other)
 				}
 			}
@@ -85,7 +85,7 @@ func findOverrideGroup(ctx context.Context, engine lang.Engine, symbols []lang.S
 	return group, nil
 }
 
-func isAmong(symbols []lang.Symbol, symbol lang.Symbol) bool {
+func containsSymbol(symbols []lang.Symbol, symbol lang.Symbol) bool {
 	return slices.ContainsFunc(symbols, func(known lang.Symbol) bool { return known.Path == symbol.Path && known.At == symbol.At })
 }
 
@@ -101,7 +101,7 @@ func refuseInherited(group lang.OverrideGroupResult, root string) error {
 	)
 }
 
-// hasUseAt reports whether a use stands at a place.
+// hasUseAt reports whether the group has a use at a position.
 func hasUseAt(group lang.OverrideGroupResult, path string, at text.Position) bool {
 	return slices.ContainsFunc(group.Uses, func(use lang.Reference) bool {
 		return use.Path == path && use.At.Line == at.Line &&
@@ -109,7 +109,8 @@ func hasUseAt(group lang.OverrideGroupResult, path string, at text.Position) boo
 	})
 }
 
-// checkGroupCoverage adds the override group's gaps to an answer, and unless forced refuses if its name occurs in one.
+// checkGroupCoverage adds the group's gaps to an answer. Unless forced, it fails if the name occurs in a file
+// with a gap.
 func checkGroupCoverage(
 	group lang.OverrideGroupResult,
 	o *occurrences,
@@ -137,10 +138,10 @@ func checkGroupCoverage(
 	return o.refuseUncovered(
 		language,
 		gaps,
-		bare(group.Symbols[0].Name),
+		trimPrivatePrefix(group.Symbols[0].Name),
 		func(m occurrence) bool { return m.context == InCode && !hasUseAt(group, m.Path, m.At) },
 	)
 }
 
-// bare strips the # from a private JavaScript name.
-func bare(name string) string { return strings.TrimPrefix(name, "#") }
+// trimPrivatePrefix strips the # from a private JavaScript name.
+func trimPrivatePrefix(name string) string { return strings.TrimPrefix(name, "#") }

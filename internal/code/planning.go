@@ -102,8 +102,8 @@ func writable(project *workspace.Project, path string) (workspace.File, error) {
 	return file, err
 }
 
-// writableItself is like writable, but does not follow a final symbolic link. Moves and deletes use it.
-func writableItself(project *workspace.Project, path string) (workspace.File, error) {
+// writableNoFollow is like writable, but does not follow a final symbolic link. Moves and deletes use it.
+func writableNoFollow(project *workspace.Project, path string) (workspace.File, error) {
 	spelled := project.Absolute(path)
 	info, err := os.Lstat(spelled)
 	if err == nil && info.Mode().Type() == os.ModeSymlink && text.Canonical(spelled) != project.Root {
@@ -150,7 +150,7 @@ func (r resolved) one(root string) (lang.Symbol, error) {
 		names = append(names, name)
 	}
 	if len(names) > 1 {
-		return lang.Symbol{}, fault.New(fault.Ambiguous, "%s has %d declarations", FamilyOf(root, r.symbols[0]), len(names)).
+		return lang.Symbol{}, fault.New(fault.Ambiguous, "%s has %d declarations", OverloadSetName(root, r.symbols[0]), len(names)).
 			WithHint("Pass one of the candidates as `symbol`.").WithCandidates(names[:min(len(names), maxCandidates)])
 	}
 	return r.symbols[0], nil

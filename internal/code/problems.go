@@ -144,7 +144,7 @@ func problemsOf(ctx context.Context, view *workspace.View, snapshot *workspace.S
 	if !lint {
 		return snapshot.Problems(ctx, false)
 	}
-	shorter, cancel := leaveAThird(ctx)
+	shorter, cancel := reserveThirdOfDeadline(ctx)
 	defer cancel()
 	problems, err := snapshot.Problems(shorter, true)
 	if !fault.Is(err, fault.NotReady) {
@@ -163,7 +163,7 @@ func checkAll(ctx context.Context, view *workspace.View, languages []*lang.Langu
 	if withUnsaved {
 		buffers = unsavedIn(ctx, view)
 	}
-	replies, err := askAll(ctx, view, languages, func(ctx context.Context, snapshot *workspace.Snapshot) (lang.Problems, error) {
+	replies, err := queryAll(ctx, view, languages, func(ctx context.Context, snapshot *workspace.Snapshot) (lang.Problems, error) {
 		if len(buffers.overlay) > 0 {
 			return buffers.problems(ctx, snapshot, lint)
 		}

@@ -61,7 +61,7 @@ func FindReferences(ctx context.Context, project *workspace.Project, search Refe
 		if search.Access != "" && !first.Kind.HoldsValue() {
 			return fault.New(fault.InvalidArgument,
 				"%s is a %s, but `accessKind` applies only to fields and variables",
-				FamilyOf(project.Root, first), first.Kind).
+				OverloadSetName(project.Root, first), first.Kind).
 				WithHint("Omit `accessKind`.")
 		}
 		answer.Symbols = resolution.symbols

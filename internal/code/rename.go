@@ -92,9 +92,9 @@ func Rename(
 		}
 		r.finish(answer)
 		if slices.ContainsFunc(r.list, func(renaming lang.Renaming) bool {
-			return r.occurrences.inSources(answer.language, bare(renaming.NewName))
+			return r.occurrences.inSources(answer.language, trimPrivatePrefix(renaming.NewName))
 		}) {
-			answer.postCheck = sameMeanings(answer.Edit, r.list)
+			answer.postCheck = checkSameBindings(answer.Edit, r.list)
 		}
 		return answer, err
 	})
@@ -120,7 +120,7 @@ func prepareRenaming(
 	answer.language = snapshot.Language
 	var words []string
 	for newName, symbols := range wanted {
-		words = append(words, bare(newName), bare(symbols[0].Name))
+		words = append(words, trimPrivatePrefix(newName), trimPrivatePrefix(symbols[0].Name))
 	}
 	r.occurrences, err = occurrencesOf(ctx, view, words...)
 	if err != nil {
@@ -149,7 +149,7 @@ func (r renamings) finish(answer *proposal) {
 	for _, renaming := range r.list {
 		name := renaming.Symbols[0].Name
 		if name != renaming.NewName {
-			words = append(words, bare(name))
+			words = append(words, trimPrivatePrefix(name))
 		}
 	}
 	answer.Mentions = r.occurrences.left(answer.Edit, answer.language, words...)
@@ -195,9 +195,9 @@ func addAccessors(ctx context.Context, field resolved, newName string, wanted ma
 	return err
 }
 
-// sameMeanings returns a post-check that fails unless each renamed symbol is used on the same lines as before.
+// checkSameBindings returns a post-check that fails unless each renamed symbol is used on the same lines as before.
 // A name that shadows or overrides another often still compiles.
-func sameMeanings(after edit.Edit, list []lang.Renaming) func(context.Context, lang.Engine) error {
+func checkSameBindings(after edit.Edit, list []lang.Renaming) func(context.Context, lang.Engine) error {
 	return func(ctx context.Context, engine lang.Engine) error {
 		for _, renaming := range list {
 			renaming = belowImports(after, renaming)
@@ -253,7 +253,7 @@ func renamedSymbols(ctx context.Context, engine lang.Engine, after edit.Edit, re
 		if err != nil {
 			return nil, err
 		}
-		places := source.Document.FindWord(old.At.Line, bare(renaming.NewName))
+		places := source.Document.FindWord(old.At.Line, trimPrivatePrefix(renaming.NewName))
 		if places == nil {
 			continue // It has no source position.
 		}

@@ -79,15 +79,15 @@ func ChangeSignature(
 		)
 		r.finish(answer)
 		if err == nil && resolution.snapshot.Language.Overloads {
-			answer.postCheck, err = sameCalls(ctx, resolution.snapshot, project.Root, change.OverrideGroup)
+			answer.postCheck, err = checkSameCalls(ctx, resolution.snapshot, project.Root, change.OverrideGroup)
 		}
 		return answer, err
 	})
 }
 
-// sameCalls returns a post-check that fails unless each file uses an override group as often as before. A call
+// checkSameCalls returns a post-check that fails unless each file uses an override group as often as before. A call
 // that now resolves to another overload still compiles, and so does a new override.
-func sameCalls(
+func checkSameCalls(
 	ctx context.Context,
 	snapshot *workspace.Snapshot,
 	root string,
@@ -128,13 +128,13 @@ func sameCalls(
 
 // extraUses returns the uses in files that have more of them than of the others.
 func extraUses(uses, others []lang.Reference) []lang.Reference {
-	idle := func(use lang.Reference) bool { return use.Access == lang.Doc || use.Imports }
-	uses = slices.DeleteFunc(slices.Clone(uses), idle)
+	ignored := func(use lang.Reference) bool { return use.Access == lang.Doc || use.Imports }
+	uses = slices.DeleteFunc(slices.Clone(uses), ignored)
 	surplus := map[string]int{}
 	for _, use := range uses {
 		surplus[use.Path]++
 	}
-	for _, other := range slices.DeleteFunc(slices.Clone(others), idle) {
+	for _, other := range slices.DeleteFunc(slices.Clone(others), ignored) {
 		surplus[other.Path]--
 	}
 	return slices.DeleteFunc(uses, func(use lang.Reference) bool { return surplus[use.Path] <= 0 })

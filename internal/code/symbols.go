@@ -44,12 +44,12 @@ func SearchSymbols(ctx context.Context, project *workspace.Project, search Searc
 			answer.add(view.Unserved(nil, s.keepsPath)...)
 		} else if language, err := view.Language(search.Language); err != nil {
 			return err
-		} else if language.Start == nil || slices.Contains(view.LanguagesWith(everywhere), language) {
+		} else if language.Start == nil || slices.Contains(view.LanguagesWith(anyPath), language) {
 			languages = []*lang.Language{language}
 		} else {
 			languages = nil
 		}
-		replies, err := askAll(
+		replies, err := queryAll(
 			ctx,
 			view,
 			languages,

@@ -53,8 +53,8 @@ func NameOf(root string, symbol lang.Symbol) string {
 	return fmt.Sprintf("%s:%d:%d", text.Relative(root, symbol.Path), symbol.At.Line, symbol.At.Column)
 }
 
-// FamilyOf returns a symbol's name without its parameter list, which all its overloads share.
-func FamilyOf(root string, symbol lang.Symbol) string {
+// OverloadSetName returns a symbol's name without its parameter list, which all its overloads share.
+func OverloadSetName(root string, symbol lang.Symbol) string {
 	return withoutParameters(NameOf(root, symbol))
 }
 
@@ -77,7 +77,7 @@ type resolved struct {
 // resolve finds the symbols for a target, and narrows the answer's dependencies to their names. A caller that
 // looks up other names must add them.
 func resolve(ctx context.Context, view *workspace.View, target Target, coverage *Completeness) (resolved, error) {
-	view.DependsOn(bare(lang.ParseName(target.Normalized().Symbol).Last()))
+	view.DependsOn(trimPrivatePrefix(lang.ParseName(target.Normalized().Symbol).Last()))
 	resolution, err := lookUp(ctx, view, target, coverage)
 	dependOn(view, resolution.symbols...)
 	return resolution, err
@@ -85,7 +85,7 @@ func resolve(ctx context.Context, view *workspace.View, target Target, coverage 
 
 func dependOn(view *workspace.View, symbols ...lang.Symbol) {
 	for _, symbol := range symbols {
-		view.DependsOn(bare(symbol.Name))
+		view.DependsOn(trimPrivatePrefix(symbol.Name))
 	}
 }
 
@@ -278,7 +278,7 @@ func byName(ctx context.Context, view *workspace.View, target Target, within str
 	if within != "" {
 		languages = view.LanguagesWith(func(path string) bool { return text.Within(within, path) })
 	}
-	declared, err := askAll(
+	declared, err := queryAll(
 		ctx,
 		view,
 		languages,
@@ -346,7 +346,7 @@ func byName(ctx context.Context, view *workspace.View, target Target, within str
 		if failure != nil {
 			return resolved{}, failure
 		}
-		gaps = slices.Concat(gaps, view.Unserved(nil, everywhere), view.IgnoredLanguages())
+		gaps = slices.Concat(gaps, view.Unserved(nil, anyPath), view.IgnoredLanguages())
 		return resolved{}, notFound(ctx, snapshots, name, gaps, "no symbol is named %q", written)
 	}
 	for i := range all {
@@ -372,7 +372,7 @@ func choose(view *workspace.View, target Target, candidates []resolved, coverage
 		symbols = slices.CompactFunc(symbols, func(a, b lang.Symbol) bool { return compareSymbols(a, b) == 0 })
 		symbols = slices.DeleteFunc(symbols, func(symbol lang.Symbol) bool { return onlyTypes && !isType(symbol) })
 		for _, symbol := range symbols {
-			overloadSets[candidate.snapshot.Language.Name+" "+FamilyOf(root, symbol)] = true
+			overloadSets[candidate.snapshot.Language.Name+" "+OverloadSetName(root, symbol)] = true
 			chosen = resolved{candidate.snapshot, symbols}
 			name := NameOf(root, symbol)
 			if !slices.Contains(names, name) {

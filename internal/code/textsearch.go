@@ -113,7 +113,7 @@ func searchFiles(ctx context.Context, project *workspace.Project, search TextSea
 	if err != nil {
 		return answer, err
 	}
-	limited, cancel := leaveAThird(ctx)
+	limited, cancel := reserveThirdOfDeadline(ctx)
 	defer cancel()
 	for batch := range slices.Chunk(files, 8*runtime.GOMAXPROCS(0)) {
 		scans := make([]textScan, len(batch))

@@ -104,7 +104,7 @@ func ApplyFix(
 				if err != nil || title == "" {
 					return fixes, err
 				}
-				chosen, err := titled(fixes, title)
+				chosen, err := fixByTitle(fixes, title)
 				if err != nil {
 					return nil, err
 				}
@@ -119,8 +119,8 @@ func ApplyFix(
 	return edited, offered, err
 }
 
-// titled returns the fix with exactly this title, or else the only one whose title contains it, ignoring case.
-func titled(fixes []lang.Fix, title string) (lang.Fix, error) {
+// fixByTitle returns the fix with exactly this title, or else the only one whose title contains it, ignoring case.
+func fixByTitle(fixes []lang.Fix, title string) (lang.Fix, error) {
 	at := slices.IndexFunc(fixes, func(fix lang.Fix) bool { return fix.Title == title })
 	if at >= 0 {
 		return fixes[at], nil

@@ -131,8 +131,8 @@ func (u *unsaved) problems(ctx context.Context, snapshot *workspace.Snapshot, li
 	return problems, err
 }
 
-// Surroundings is the declaration that a cursor is in.
-type Surroundings struct {
+// EnclosingElement is the declaration that a cursor is in.
+type EnclosingElement struct {
 	Completeness
 	// Element is empty if it is in none.
 	Element string
@@ -140,13 +140,13 @@ type Surroundings struct {
 
 // Enclosing finds the declaration around a buffer's cursor. It never fails, since the rest of the editor's
 // state is useful without it.
-func Enclosing(ctx context.Context, project *workspace.Project, file workspace.File, held editor.BufferState) Surroundings {
+func Enclosing(ctx context.Context, project *workspace.Project, file workspace.File, held editor.BufferState) EnclosingElement {
 	if held.Cursor.Line == 0 || file.Language == nil || file.Language.Start == nil {
-		return Surroundings{}
+		return EnclosingElement{}
 	}
-	ctx, cancel := leaveAThird(ctx)
+	ctx, cancel := reserveThirdOfDeadline(ctx)
 	defer cancel()
-	answer, err := read(ctx, project, func(view *workspace.View, answer *Surroundings) error {
+	answer, err := read(ctx, project, func(view *workspace.View, answer *EnclosingElement) error {
 		snapshot, err := view.Open(ctx, file.Language)
 		// Even an unmodified buffer differs from the disk until the editor reloads what an agent wrote.
 		u := &unsaved{}
@@ -172,7 +172,7 @@ func Enclosing(ctx context.Context, project *workspace.Project, file workspace.F
 		return err
 	})
 	if err != nil {
-		answer = Surroundings{}
+		answer = EnclosingElement{}
 		answer.add(lang.Gap{Path: file.Path, Reason: "the enclosing element is not known: " + fault.From(err).Message})
 	}
 	return answer

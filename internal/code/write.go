@@ -119,7 +119,7 @@ func tryWrite(
 	defer func() { changes.Close() }()
 	w, err := readComparing(ctx, project, func(view *workspace.View, w *editTx) error {
 		changes.Close()
-		changes = view.TrackChanges(view.LanguagesWith(everywhere)...)
+		changes = view.TrackChanges(view.LanguagesWith(anyPath)...)
 		view.DependsOn()
 		w.EditOptions = options
 		w.project = project
@@ -135,13 +135,13 @@ func tryWrite(
 		return Edited{}, false, err
 	}
 	if w.unsettled && w.refactoring {
-		return Edited{}, true, w.overtakenIn(w.Gaps[len(w.Gaps)-1].Path)
+		return Edited{}, true, w.concurrentChangeError(w.Gaps[len(w.Gaps)-1].Path)
 	}
 	err = w.check(ctx)
 	changed, _ := changes.Changed(ctx) // If the project has closed, the journal still compares each file.
 	path := w.occurrences.outdatedBy(changed)
 	if path != "" && err == nil {
-		err = w.overtakenIn(path)
+		err = w.concurrentChangeError(path)
 	}
 	if err == nil && !options.DryRun {
 		err = w.apply(ctx, tx, changes)
@@ -173,7 +173,7 @@ func (w *editTx) changedBesides(ctx context.Context, changes *workspace.ChangeSe
 	})
 }
 
-func (w *editTx) overtakenIn(path string) error {
+func (w *editTx) concurrentChangeError(path string) error {
 	return fault.New(fault.Conflict,
 		"%s kept changing while the edit was computed, in lines that the edit depends on",
 		text.Relative(w.project.Root, path)).

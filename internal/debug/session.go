@@ -19,8 +19,8 @@ type Session struct {
 	language *lang.Language
 	debugger lang.Debugger
 	onChange func()
-	// turn lets only one call at a time inspect or step the debuggee.
-	turn chan struct{}
+	// callLock lets only one call at a time inspect or step the debuggee.
+	callLock chan struct{}
 
 	mu sync.Mutex // Guards stops.
 	// stops are the suspended threads. The first is the one to show.
@@ -29,7 +29,7 @@ type Session struct {
 
 // NewSession returns a session that calls onChange when the debuggee stops, resumes or is used.
 func NewSession(project *workspace.Project, language *lang.Language, debugger lang.Debugger, onChange func()) *Session {
-	return &Session{project: project, language: language, debugger: debugger, onChange: onChange, turn: make(chan struct{}, 1)}
+	return &Session{project: project, language: language, debugger: debugger, onChange: onChange, callLock: make(chan struct{}, 1)}
 }
 
 // Serve lets the debuggee run, and returns when it has ended or ctx does.
@@ -79,15 +79,15 @@ func (s *Session) Suspended() bool {
 	return len(s.stops) > 0
 }
 
-// at acquires turn, and returns the stop for a thread. Thread 0 means the one that stopped.
+// at acquires callLock, and returns the stop for a thread. Thread 0 means the one that stopped.
 func (s *Session) at(ctx context.Context, thread int) (stop lang.Stop, done func(), err error) {
 	select {
-	case s.turn <- struct{}{}:
+	case s.callLock <- struct{}{}:
 	case <-ctx.Done():
 		return stop, nil, fault.New(fault.Busy, "another call is still using the debuggee").WithHint("Call again.")
 	}
 	done = func() {
-		<-s.turn
+		<-s.callLock
 		s.onChange()
 	}
 	s.mu.Lock()

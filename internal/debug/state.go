@@ -11,9 +11,9 @@ import (
 	"sextant/internal/text"
 )
 
-// namingPatience limits the wait for an engine to give the frames qualified names. After it, they keep the
+// frameNamingTimeout limits the wait for an engine to give the frames qualified names. After it, they keep the
 // debugger's names.
-const namingPatience = 3 * time.Second
+const frameNamingTimeout = 3 * time.Second
 
 // State describes a stop for one thread and frame.
 type State struct {
@@ -53,7 +53,7 @@ func (s *Session) State(ctx context.Context, thread, index int) (state State, er
 }
 
 func (s *Session) name(ctx context.Context, frames []lang.Frame) {
-	ctx, cancel := context.WithTimeout(ctx, namingPatience)
+	ctx, cancel := context.WithTimeout(ctx, frameNamingTimeout)
 	defer cancel()
 	files := map[string]code.Declared{}
 	for i, frame := range frames {

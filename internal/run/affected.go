@@ -37,7 +37,7 @@ func (s *testInventory) chooseAffected(ctx context.Context, view *workspace.View
 	slices.Sort(changed)
 	changed = slices.Compact(changed)
 	for _, found := range s.suites {
-		sources, everything := bearing(view, found.snapshot.Language, changed)
+		sources, everything := changedSources(view, found.snapshot.Language, changed)
 		found.chosen.All = everything && len(found.tests) > 0
 		if everything || sources == nil {
 			continue
@@ -73,9 +73,9 @@ func (s *testInventory) chooseAffected(ctx context.Context, view *workspace.View
 	)
 }
 
-// bearing returns a language's changed sources, or else reports a change whose effect cannot be traced: a build
+// changedSources returns a language's changed sources, or else reports a change whose effect cannot be traced: a build
 // file, a resource or a deleted source.
-func bearing(view *workspace.View, language *lang.Language, changed []string) (sources []string, everything bool) {
+func changedSources(view *workspace.View, language *lang.Language, changed []string) (sources []string, everything bool) {
 	tests := testfiles.New(view.Project.Folders())
 	project := view.Project
 	own := slices.DeleteFunc(view.Files(), func(path string) bool { return project.LanguageOf(path) != language })

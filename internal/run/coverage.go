@@ -12,10 +12,10 @@ import (
 	"sextant/internal/text"
 )
 
-// Share is a count of lines, branches or methods, and how many of them ran.
-type Share struct{ Reached, All int }
+// Ratio is a count of lines, branches or methods, and how many of them ran.
+type Ratio struct{ Reached, All int }
 
-func (s *Share) count(reached bool) {
+func (s *Ratio) count(reached bool) {
 	s.All++
 	if reached {
 		s.Reached++
@@ -25,7 +25,7 @@ func (s *Share) count(reached bool) {
 // Measure is the coverage of a file, a function or a total.
 type Measure struct {
 	Name            string
-	Lines, Branches Share
+	Lines, Branches Ratio
 	// Uncovered are the numbers of the lines that did not run at all.
 	Uncovered []int
 }
@@ -49,7 +49,7 @@ type Line struct {
 type Coverage struct {
 	Summary Measure
 	// Called counts the Methods that ran at least in part.
-	Called         Share
+	Called         Ratio
 	Path           string
 	Methods, Files []Measure
 	Lines          []Line

@@ -172,8 +172,8 @@ func (c catalogue) byCase(written string) []lang.Test {
 	return nil
 }
 
-// tidied returns a selection without duplicates.
-func tidied(s lang.Selection) lang.Selection {
+// deduplicated returns a selection without duplicates.
+func deduplicated(s lang.Selection) lang.Selection {
 	if s.All {
 		return lang.Selection{All: true}
 	}

@@ -61,8 +61,8 @@ func ask[T any](
 	})
 }
 
-// surveyOf lists the tests in the files that keep accepts.
-func surveyOf(ctx context.Context, view *workspace.View, keep func(path string) bool) (s testInventory, err error) {
+// inventoryOf lists the tests in the files that keep accepts.
+func inventoryOf(ctx context.Context, view *workspace.View, keep func(path string) bool) (s testInventory, err error) {
 	root := view.Project.Root
 	tests := testfiles.New(view.Project.Folders())
 	looksLikeTest := func(path string) bool { return keep(path) && tests.IsTest(path) }
@@ -129,12 +129,12 @@ type Listing struct {
 
 // List returns the tests that pass a filter. A group is listed only if none of its tests is known.
 func List(ctx context.Context, project *workspace.Project, filter code.Filter) (listing Listing, err error) {
-	keep, err := filter.Keeper(project)
+	keep, err := filter.PathMatcher(project)
 	if err != nil {
 		return listing, err
 	}
 	moved, err := project.Read(ctx, func(view *workspace.View) error {
-		s, err := surveyOf(ctx, view, keep)
+		s, err := inventoryOf(ctx, view, keep)
 		listing = Listing{
 			Gaps: append(s.unrun, slices.DeleteFunc(s.unlisted, func(gap lang.Gap) bool { return gap.Local && !keep(gap.Path) })...),
 		}
@@ -178,11 +178,11 @@ func Tests(ctx context.Context, project *workspace.Project, request Request) (Re
 		ctx,
 		newRun(project, name, request.Mode, cmp.Or(request.Limit, DefaultLimit)),
 		func(ctx context.Context, view *workspace.View, r *Run) ([]step, []lang.Gap, error) {
-			keep, err := request.narrowing(view, config)
+			keep, err := request.languageFilter(view, config)
 			if err != nil {
 				return nil, nil, err
 			}
-			s, err := surveyOf(ctx, view, keep)
+			s, err := inventoryOf(ctx, view, keep)
 			if err == nil {
 				err = s.choose(ctx, view, request)
 			}
@@ -194,9 +194,9 @@ func Tests(ctx context.Context, project *workspace.Project, request Request) (Re
 	)
 }
 
-// narrowing returns a predicate for the files in the languages that the request can refer to, so that no other
+// languageFilter returns a predicate for the files in the languages that the request can refer to, so that no other
 // engine starts.
-func (q Request) narrowing(view *workspace.View, config Config) (func(path string) bool, error) {
+func (q Request) languageFilter(view *workspace.View, config Config) (func(path string) bool, error) {
 	var languages []*lang.Language
 	for _, written := range q.Tests {
 		file, _, _ := strings.Cut(strings.ReplaceAll(written, " > ", ":"), ":")
@@ -296,7 +296,7 @@ func (s *testInventory) steps(
 ) (steps []step, gaps []lang.Gap, err error) {
 	var refusal error
 	for _, found := range s.suites {
-		request.Selection = tidied(found.chosen)
+		request.Selection = deduplicated(found.chosen)
 		if request.IsEmpty() {
 			continue
 		}

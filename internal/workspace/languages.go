@@ -23,7 +23,7 @@ type languageTable struct {
 
 func newLanguageTable(served []lang.Language) languageTable {
 	table := languageTable{byExtension: map[string]*lang.Language{}}
-	for _, language := range slices.Concat(served, lang.Recognised()) {
+	for _, language := range slices.Concat(served, lang.CommonLanguages()) {
 		if table.named(language.Name) != nil {
 			continue
 		}

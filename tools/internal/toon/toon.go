@@ -59,7 +59,7 @@ func (e *encoder) line(depth int, content string) {
 
 func (e *encoder) fields(fields object, depth int) {
 	for _, f := range fields {
-		key := spellKey(f.key)
+		key := formatKey(f.key)
 		switch value := f.value.(type) {
 		case object:
 			if !e.keyedTable(key, value, depth) {
@@ -89,7 +89,7 @@ func (e *encoder) keyedTable(key string, entries object, depth int) bool {
 	}
 	e.line(depth, key+e.length(len(entries), ":")+e.header(columns)+":")
 	for _, entry := range entries {
-		e.line(depth+1, spellKey(entry.key)+": "+e.row(cellsOf(entry.value, columns)))
+		e.line(depth+1, formatKey(entry.key)+": "+e.row(cellsOf(entry.value, columns)))
 	}
 	return true
 }
@@ -140,7 +140,7 @@ func (e *encoder) length(count int, mark string) string {
 func (e *encoder) header(columns []column) string {
 	names := make([]string, len(columns))
 	for i, c := range columns {
-		names[i] = spellKey(c.key)
+		names[i] = formatKey(c.key)
 		if c.inner != nil {
 			names[i] += e.header(c.inner)
 		}
@@ -158,8 +158,8 @@ func (e *encoder) row(values []any) string {
 
 var (
 	bareKey = regexp.MustCompile(`^[A-Za-z_][\w.]*$`)
-	// mistakable matches a string that would parse as another type of value, or as structure.
-	mistakable = regexp.MustCompile(
+	// needsQuotes matches a string that would parse as another type of value, or as structure.
+	needsQuotes = regexp.MustCompile(
 		`^(?:|true|false|null|[+-]?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?)$|^[-#\s\pZ\x{FEFF}]|[\s\pZ\x{FEFF}]$|[:"\\\[\]{}\x00-\x1f]`,
 	)
 	escapes = map[rune]string{'"': `\"`, '\\': `\\`, '\n': `\n`, '\r': `\r`, '\t': `\t`}
@@ -170,9 +170,9 @@ func (e *encoder) primitive(value any) string {
 	case nil:
 		return "null"
 	case json.Number:
-		return spellNumber(value)
+		return formatNumber(value)
 	case string:
-		if mistakable.MatchString(value) || strings.Contains(value, e.Delimiter) {
+		if needsQuotes.MatchString(value) || strings.Contains(value, e.Delimiter) {
 			return quote(value)
 		}
 		return value
@@ -181,8 +181,8 @@ func (e *encoder) primitive(value any) string {
 	}
 }
 
-// spellNumber keeps every digit of an integer, and an exponent only where the digits would be too many.
-func spellNumber(number json.Number) string {
+// formatNumber keeps every digit of an integer, and an exponent only where the digits would be too many.
+func formatNumber(number json.Number) string {
 	value, err := number.Float64()
 	size := math.Abs(value)
 	switch {
@@ -195,7 +195,7 @@ func spellNumber(number json.Number) string {
 	}
 }
 
-func spellKey(key string) string {
+func formatKey(key string) string {
 	if bareKey.MatchString(key) {
 		return key
 	}

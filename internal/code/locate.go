@@ -8,8 +8,8 @@ import (
 	"sextant/internal/workspace"
 )
 
-// Keeper returns a predicate that reports whether a path passes the filter.
-func (f Filter) Keeper(project *workspace.Project) (func(path string) bool, error) {
+// PathMatcher returns a predicate that reports whether a path passes the filter.
+func (f Filter) PathMatcher(project *workspace.Project) (func(path string) bool, error) {
 	s, err := f.compile(project)
 	return s.keepsPath, err
 }

@@ -1,8 +1,8 @@
 package lang
 
-// Recognised returns common languages that Sextant detects by their files. If one has no engine, answers report
+// CommonLanguages returns common languages that Sextant detects by their files. If one has no engine, answers report
 // its files as a gap instead of skipping them silently.
-func Recognised() []Language {
+func CommonLanguages() []Language {
 	return []Language{
 		{Name: "vue", Title: "Vue", Extensions: []string{".vue"}},
 		{Name: "svelte", Title: "Svelte", Extensions: []string{".svelte"}},
