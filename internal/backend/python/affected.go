@@ -8,12 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"sextant/internal/backend/python/testrun"
 	"sextant/internal/lang"
 	"sextant/internal/text"
 )
-
-// ifCollected is the handle of a file that is to run only if a run of everything would have it.
-const ifCollected = "ifCollected"
 
 var (
 	// opaque matches code that can run any file.
@@ -122,9 +120,9 @@ func (g *graph) read(path string) {
 var pluginEntries = regexp.MustCompile(`(?s)pytest11.{0,500}`)
 
 // loadedBySettings returns the sources that pytest itself is told to load, as plugins or as a framework's settings.
-func (g *graph) loadedBySettings(h home) (paths []string) {
+func (g *graph) loadedBySettings(h testrun.RootDir) (paths []string) {
 	var written []string
-	for key, words := range h.settings {
+	for key, words := range h.Settings {
 		if !slices.Contains([]string{"testpaths", "pythonpath", "norecursedirs", "markers", "filterwarnings"}, key) {
 			written = append(
 				written,
@@ -132,7 +130,7 @@ func (g *graph) loadedBySettings(h home) (paths []string) {
 		}
 	}
 	for _, marker := range markers {
-		content, _ := os.ReadFile(filepath.Join(h.dir, marker)) // Most are not there.
+		content, _ := os.ReadFile(filepath.Join(h.Path, marker)) // Most are not there.
 		written = append(written, string(pluginEntries.Find(content)))
 	}
 	for _, name := range dottedWords.FindAllString(strings.Join(written, " "), -1) {
@@ -147,20 +145,20 @@ func (e *engine) Affected(ctx context.Context, changed []string) (chosen lang.Se
 	if err != nil {
 		return chosen, err
 	}
-	homes, loaded, runnable := e.homes(), map[string][]string{}, map[string]bool{}
+	rootDirs, loaded, runnable := testrun.NewRootDirs(e.Options.Root), map[string][]string{}, map[string]bool{}
 	for _, path := range e.homeSources() {
-		h := homes.of(path)
-		if h.settings.mention("doctest") {
+		h := rootDirs.Of(path)
+		if h.Settings.HasOption("doctest") {
 			return lang.Selection{All: true}, nil // Examples import in strings, and in files of any kind.
 		}
-		runnable[path] = h.settings.collects(path)
+		runnable[path] = h.Settings.Collects(path)
 		if !runnable[path] {
 			continue
 		}
-		if _, known := loaded[h.dir]; !known {
-			loaded[h.dir] = g.loadedBySettings(h)
+		if _, known := loaded[h.Path]; !known {
+			loaded[h.Path] = g.loadedBySettings(h)
 		}
-		g.use(path, loaded[h.dir]...)
+		g.use(path, loaded[h.Path]...)
 		for dir := filepath.Dir(path); text.Within(e.Options.Root, dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 			g.use(path, filepath.Join(dir, "conftest.py"))
 		}
@@ -186,7 +184,7 @@ func (e *engine) Affected(ctx context.Context, changed []string) (chosen lang.Se
 		)
 	}
 	for _, path := range slices.Sorted(slices.Values(reach(changed...))) {
-		chosen.Tests = append(chosen.Tests, lang.Test{ID: e.fileID(path), Path: path, Line: 1, Group: true, Handle: ifCollected})
+		chosen.Tests = append(chosen.Tests, lang.Test{ID: e.fileID(path), Path: path, Line: 1, Group: true, Handle: testrun.IfCollected})
 	}
 	return chosen, nil
 }

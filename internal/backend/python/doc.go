@@ -14,10 +14,3 @@ package python
 //   - It plans no moves. We read and rewrite the imports ourselves.
 //
 // In joined projects, adding or deleting a file in another folder restarts it.
-//
-// # Tests and debugging
-//
-// pytest's cache and Python's bytecode are kept outside the project, and the project's own files are recompiled for
-// each run. pytest-cov and the JUnit and HTML reports are turned off, and so is pytest-xdist for coverage and
-// debugging. coverage.py and debugpy come from the engines folder. A repr runs on its own thread, and is abandoned
-// after 1 s.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"sextant/internal/backend/python/testrun"
 	"sextant/internal/lang"
 	"sextant/internal/text"
 )
@@ -61,8 +62,8 @@ func (e *engine) homeSources() []string {
 // testsElsewhere returns a gap for each joined folder that has tests.
 func (e *engine) testsElsewhere() (gaps []lang.Gap) {
 	for _, folder := range e.Options.Joined {
-		homes := homes{folder, map[string]home{}}
-		if slices.ContainsFunc(e.Sources(), func(path string) bool { return text.Within(folder, path) && homes.isTest(path) }) {
+		rootDirs := testrun.NewRootDirs(folder)
+		if slices.ContainsFunc(e.Sources(), func(path string) bool { return text.Within(folder, path) && rootDirs.IsTest(path) }) {
 			gaps = append(
 				gaps,
 				lang.Gap{Path: folder, Reason: "to list or run a joined folder's Python tests, pass that folder as `project`"},

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"sextant/internal/backend/generic"
+	"sextant/internal/backend/python/testrun"
 	"sextant/internal/engines"
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
@@ -40,7 +41,7 @@ func Language() lang.Language {
 			Name: "python", Title: "Python", Extensions: []string{".py", ".pyi"}, Markers: markers,
 			Grammar:           syntax.Python,
 			SupportsMultiRoot: true, TreeSitterNames: map[string]string{".py": "python", ".pyi": "python"},
-			EngineName: "pyright", Programs: []engines.Program{node, Pyright, Ruff, Coverage, Debugpy}, TestRunner: "pytest",
+			EngineName: "pyright", Programs: []engines.Program{node, Pyright, Ruff, testrun.Coverage, testrun.Debugpy}, TestRunner: "pytest",
 			IsBuildFile: func(path string) bool {
 				return filepath.Ext(path) != ".py" && slices.Contains(markers, filepath.Base(path))
 			},

@@ -2,26 +2,55 @@ package python
 
 import (
 	"context"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"sextant/internal/backend/generic"
+	"sextant/internal/backend/python/testrun"
 	"sextant/internal/fault"
 	"sextant/internal/lang"
-	"sextant/internal/text"
 )
 
-func (e *engine) fileID(path string) string {
-	return filepath.ToSlash(text.Relative(e.Options.Root, path))
+var _ lang.Tester = (*engine)(nil)
+
+func (e *engine) TestJob(_ context.Context, request lang.TestRequest) (lang.Job, error) {
+	return e.testProject().TestJob(request)
 }
+
+func (e *engine) BuildJob(context.Context, bool) (lang.Job, error) { return e.testProject().BuildJob() }
+
+func (e *engine) testProject() testrun.Project {
+	return testrun.Project{
+		Root:        e.Options.Root,
+		DataDir:     e.Options.DataDir,
+		Engines:     e.Options.Engines,
+		Interpreter: e.environment.interpreter,
+		ToolsDir:    e.environment.tools(),
+		Sources:     e.homeSources(),
+		LibraryRoot: libraryRoot,
+	}
+}
+
+// collectedByPytest returns an isTest that is safe for concurrent use.
+func (e *engine) collectedByPytest(*generic.Engine) func(path string) bool {
+	var mu sync.Mutex
+	rootDirs := testrun.NewRootDirs(e.Options.Root)
+	return func(path string) bool {
+		mu.Lock()
+		defer mu.Unlock()
+		return rootDirs.IsTest(path)
+	}
+}
+
+func (e *engine) fileID(path string) string { return testrun.FileID(e.Options.Root, path) }
 
 // Tests reads the sources, since pytest's own listing would run the project's code.
 func (e *engine) Tests(ctx context.Context) (tests []lang.Test, gaps []lang.Gap, err error) {
-	homes := e.homes()
+	rootDirs := testrun.NewRootDirs(e.Options.Root)
 	for _, path := range e.homeSources() {
-		if !homes.isTest(path) {
+		if !rootDirs.IsTest(path) {
 			continue
 		}
 		code, err := e.Code(path)
@@ -32,7 +61,7 @@ func (e *engine) Tests(ctx context.Context) (tests []lang.Test, gaps []lang.Gap,
 		file := lang.Test{ID: e.fileID(path), Aliases: qualifiers(e.Options.Root, path)[:2], Path: path, Line: 1, Group: true}
 		blocks := blocksOf(code)
 		markCases(blocks, blocks)
-		tests = append(append(tests, file), testsIn(file, blocks, homes.of(path).settings, false)...)
+		tests = append(append(tests, file), testsIn(file, blocks, rootDirs.Of(path).Settings, false)...)
 	}
 	return tests, append(gaps, e.testsElsewhere()...), ctx.Err()
 }
@@ -103,7 +132,7 @@ func markCases(blocks, topLevel []*block) {
 var plainBase = regexp.MustCompile(`^(?:\w+\.)?(?:object|ABC|Protocol|Generic|Exception|dict|list)\b|=`)
 
 // testsIn takes a class of any name for one of unittest's if it may be a TestCase and has tests.
-func testsIn(group lang.Test, blocks []*block, s settings, isUnittest bool) (tests []lang.Test) {
+func testsIn(group lang.Test, blocks []*block, s testrun.Settings, isUnittest bool) (tests []lang.Test) {
 	for _, b := range blocks {
 		test := lang.Test{ID: group.ID + "::" + b.name, Path: group.Path, Line: b.line, Group: b.isClass}
 		for _, alias := range group.Aliases {
@@ -111,12 +140,12 @@ func testsIn(group lang.Test, blocks []*block, s settings, isUnittest bool) (tes
 		}
 		if !b.isClass {
 			if !b.isFixture &&
-				(isUnittest && strings.HasPrefix(b.name, "test") || !isUnittest && s.names("python_functions", "test", b.name)) {
+				(isUnittest && strings.HasPrefix(b.name, "test") || !isUnittest && s.MatchesName("python_functions", "test", b.name)) {
 				tests = append(tests, test)
 			}
 			continue
 		}
-		named := s.names("python_classes", "Test", b.name)
+		named := s.MatchesName("python_classes", "Test", b.name)
 		derived := !slices.Contains([]string{"", "object"}, strings.TrimSpace(b.bases))
 		isCase := strings.Contains(b.bases, "TestCase")
 		inner := testsIn(test, b.inner, s, isCase || !named)

@@ -1,4 +1,4 @@
-package python
+package testrun
 
 import (
 	"fmt"
@@ -6,22 +6,20 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/pelletier/go-toml/v2"
 
-	"sextant/internal/backend/generic"
 	"sextant/internal/text"
 )
 
-// settings are those of pytest, each as its words.
-type settings map[string][]string
+// Settings are those of pytest, each as its words.
+type Settings map[string][]string
 
-// A home is a folder from which pytest is run.
-type home struct {
-	dir string
-	// settings is nil for a root that has none.
-	settings settings
+// A RootDir is a folder from which pytest is run.
+type RootDir struct {
+	Path string
+	// Settings is nil for a project root that has none.
+	Settings Settings
 }
 
 // settingsFiles are in pytest's order. One that is pytest's alone counts even when it is empty.
@@ -30,7 +28,7 @@ var settingsFiles = []struct{ name, section string }{
 	{"pyproject.toml", "tool.pytest"}, {"tox.ini", "pytest"}, {"setup.cfg", "tool:pytest"},
 }
 
-func settingsIn(dir string) settings {
+func settingsIn(dir string) Settings {
 	for _, file := range settingsFiles {
 		document, err := text.ReadFile(filepath.Join(dir, file.name), "")
 		if err != nil {
@@ -43,13 +41,13 @@ func settingsIn(dir string) settings {
 		if found := read(document.Text, file.section); found != nil {
 			return found
 		} else if strings.Contains(file.name, "pytest") {
-			return settings{}
+			return Settings{}
 		}
 	}
 	return nil
 }
 
-func tomlSection(content, section string) settings {
+func tomlSection(content, section string) Settings {
 	var table map[string]any
 	_ = toml.Unmarshal([]byte(content), &table) // pytest reports a malformed one.
 	for key := range strings.SplitSeq(section, ".") {
@@ -60,7 +58,7 @@ func tomlSection(content, section string) settings {
 	} else if table == nil {
 		return nil
 	}
-	found := settings{}
+	found := Settings{}
 	for key, value := range table {
 		list, isList := value.([]any)
 		if !isList {
@@ -75,14 +73,14 @@ func tomlSection(content, section string) settings {
 
 var iniEntry = regexp.MustCompile(`^(\w+)\s*[=:](.*)`)
 
-func iniSection(content, section string) (found settings) {
+func iniSection(content, section string) (found Settings) {
 	inside, key := false, ""
 	for line := range strings.Lines(content) {
 		switch trimmed := strings.TrimSpace(line); {
 		case strings.HasPrefix(line, "["):
 			inside = strings.HasPrefix(line, "["+section+"]")
 			if inside {
-				found = settings{}
+				found = Settings{}
 			}
 		case inside && !strings.HasPrefix(trimmed, "#") && !strings.HasPrefix(trimmed, ";"):
 			if entry := iniEntry.FindStringSubmatch(line); entry != nil {
@@ -94,27 +92,28 @@ func iniSection(content, section string) (found settings) {
 	return found
 }
 
-func (s settings) or(key string, usual ...string) []string {
+func (s Settings) or(key string, usual ...string) []string {
 	if words := s[key]; words != nil {
 		return words
 	}
 	return usual
 }
 
-// names reports whether a name fits a setting of prefixes and patterns.
-func (s settings) names(key, usual, name string) bool {
+// MatchesName reports whether a name fits a setting of prefixes and patterns.
+func (s Settings) MatchesName(key, usual, name string) bool {
 	return slices.ContainsFunc(s.or(key, usual), func(pattern string) bool {
 		fits, _ := filepath.Match(pattern, name) // A malformed one fits nothing.
 		return fits || strings.HasPrefix(name, pattern)
 	})
 }
 
-func (s settings) mention(word string) bool {
+// HasOption reports whether an option in addopts contains a word.
+func (s Settings) HasOption(word string) bool {
 	return slices.ContainsFunc(s["addopts"], func(option string) bool { return strings.Contains(option, word) })
 }
 
-// collects reports whether pytest looks for tests in a file of that name.
-func (s settings) collects(path string) bool {
+// Collects reports whether pytest looks for tests in a file of that name.
+func (s Settings) Collects(path string) bool {
 	parts := strings.Split(filepath.ToSlash(path), "/")
 	return filepath.Ext(path) == ".py" &&
 		slices.ContainsFunc(s.or("python_files", "test_*.py", "*_test.py"), func(pattern string) bool {
@@ -123,45 +122,37 @@ func (s settings) collects(path string) bool {
 		})
 }
 
-// homes finds the nearest folder with settings around each file, and remembers it.
-type homes struct {
+// RootDirs finds the nearest folder with settings around each file, and caches it. It is not safe for concurrent use.
+type RootDirs struct {
 	root  string
-	known map[string]home
+	known map[string]RootDir
 }
 
-func (e *engine) homes() homes { return homes{e.Options.Root, map[string]home{}} }
+// NewRootDirs returns an empty cache for the project at root.
+func NewRootDirs(root string) RootDirs { return RootDirs{root, map[string]RootDir{}} }
 
-func (h homes) of(path string) home { return h.around(filepath.Dir(path)) }
+// Of returns the root directory of a file.
+func (r RootDirs) Of(path string) RootDir { return r.around(filepath.Dir(path)) }
 
-func (h homes) around(dir string) home {
-	found, known := h.known[dir]
+func (r RootDirs) around(dir string) RootDir {
+	found, known := r.known[dir]
 	if !known {
-		found = (home{dir, settingsIn(dir)})
-		if found.settings == nil && dir != h.root && text.Within(h.root, dir) {
-			found = h.around(filepath.Dir(dir))
+		found = RootDir{dir, settingsIn(dir)}
+		if found.Settings == nil && dir != r.root && text.Within(r.root, dir) {
+			found = r.around(filepath.Dir(dir))
 		}
-		h.known[dir] = found
+		r.known[dir] = found
 	}
 	return found
 }
 
-func (h homes) isTest(path string) bool { return h.of(path).settings.collects(path) }
-
-// collectedByPytest returns an isTest that is safe for concurrent use.
-func (e *engine) collectedByPytest(*generic.Engine) func(path string) bool {
-	var mu sync.Mutex
-	homes := e.homes()
-	return func(path string) bool {
-		mu.Lock()
-		defer mu.Unlock()
-		return homes.isTest(path)
-	}
-}
+// IsTest reports whether pytest collects a file.
+func (r RootDirs) IsTest(path string) bool { return r.Of(path).Settings.Collects(path) }
 
 // inFullRun returns the folder from which a run of everything would reach a file. Settings at the root speak for the whole project.
-func (h homes) inFullRun(path string) string {
-	if h.around(h.root).settings != nil {
-		return h.root
+func (r RootDirs) inFullRun(path string) string {
+	if r.around(r.root).Settings != nil {
+		return r.root
 	}
-	return h.of(path).dir
+	return r.Of(path).Path
 }

@@ -1,4 +1,4 @@
-package python
+package testrun
 
 import (
 	"maps"
@@ -10,6 +10,12 @@ import (
 	"sextant/internal/text"
 )
 
+// IfCollected is the handle of a file that is to run only if a run of everything would have it.
+const IfCollected = "ifCollected"
+
+// FileID returns the id of the group that holds a file's tests.
+func FileID(root, path string) string { return filepath.ToSlash(text.Relative(root, path)) }
+
 // An invocation is one run of pytest.
 type invocation struct {
 	dir string
@@ -20,37 +26,37 @@ type invocation struct {
 	within map[string]bool
 }
 
-func (e *engine) invocations(chosen lang.Selection) (all []*invocation) {
-	homes, byDir := e.homes(), map[string]*invocation{}
+func (project Project) invocations(chosen lang.Selection) (all []*invocation) {
+	rootDirs, byDir := NewRootDirs(project.Root), map[string]*invocation{}
 	in := func(dir string) *invocation {
 		if byDir[dir] == nil {
 			byDir[dir] = &invocation{dir: dir}
 		}
 		return byDir[dir]
 	}
-	files := slices.DeleteFunc(e.homeSources(), func(path string) bool { return !homes.isTest(path) })
+	files := slices.DeleteFunc(slices.Clone(project.Sources), func(path string) bool { return !rootDirs.IsTest(path) })
 	if chosen.All {
 		for _, path := range files {
-			in(homes.inFullRun(path))
+			in(rootDirs.inFullRun(path))
 		}
 		if len(files) == 0 {
-			in(e.Options.Root)
+			in(project.Root)
 		}
 	}
 	tests := slices.Clone(chosen.Tests)
 	for _, path := range chosen.Files {
-		tests = append(tests, lang.Test{ID: e.fileID(path), Path: path})
+		tests = append(tests, lang.Test{ID: FileID(project.Root, path), Path: path})
 	}
 	for _, test := range tests {
-		if test.Handle == ifCollected {
-			i := in(homes.inFullRun(test.Path))
+		if test.Handle == IfCollected {
+			i := in(rootDirs.inFullRun(test.Path))
 			if i.within == nil {
 				i.within = map[string]bool{}
 			}
 			i.within[test.ID], i.tests = true, append(i.tests, test.ID)
 			continue
 		}
-		i := in(homes.of(test.Path).dir)
+		i := in(rootDirs.Of(test.Path).Path)
 		names, parameters, found := strings.Cut(test.Case, "[")
 		if found {
 			parameters = "[" + parameters

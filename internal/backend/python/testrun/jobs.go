@@ -1,4 +1,4 @@
-package python
+package testrun
 
 import (
 	"cmp"
@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -47,17 +48,33 @@ type plan struct {
 	Limits [3]int `json:"limits"`
 }
 
+// Project is what a job needs to know of a Python project.
+type Project struct {
+	Root string
+	// DataDir holds the caches that are kept outside the project.
+	DataDir string
+	Engines *engines.Manager
+	// Interpreter is the project's Python, or "" if none was found.
+	Interpreter string
+	// ToolsDir holds the programs of its virtual or conda environment. It is "" for a system's Python.
+	ToolsDir string
+	// Sources are the Python files under Root.
+	Sources []string
+	// LibraryRoot matches a path up to the folder from which a library is imported.
+	LibraryRoot *regexp.Regexp
+}
+
 // A job is one run of tests, or of the build.
 type job struct {
-	*engine
+	Project
 	monitor  lang.Monitor
 	template lang.Template
 	// broken is set once a file has failed to compile.
 	broken bool
 }
 
-func (e *engine) requirePython() error {
-	if e.environment.interpreter == "" {
+func (project Project) requirePython() error {
+	if project.Interpreter == "" {
 		return fault.New(fault.EngineMissing, "no Python was found for the project").
 			WithHint("Install Python, and create a .venv in the project.")
 	}
@@ -65,36 +82,37 @@ func (e *engine) requirePython() error {
 }
 
 // runnable returns the sources that Python can run, which stubs are not.
-func (e *engine) runnable() []string {
-	return append([]string{}, slices.DeleteFunc(e.homeSources(), func(path string) bool { return filepath.Ext(path) != ".py" })...)
+func (project Project) runnable() []string {
+	return append([]string{}, slices.DeleteFunc(slices.Clone(project.Sources), func(path string) bool { return filepath.Ext(path) != ".py" })...)
 }
 
 // BuildJob compiles each source in memory, so there is nothing to clean.
-func (e *engine) BuildJob(context.Context, bool) (lang.Job, error) {
-	p := plan{Mode: "build", Sources: e.runnable()}
+func (project Project) BuildJob() (lang.Job, error) {
+	p := plan{Mode: "build", Sources: project.runnable()}
 	return func(ctx context.Context, monitor lang.Monitor) error {
-		return (&job{engine: e, monitor: monitor}).run(ctx, e.Options.Root, p)
-	}, e.requirePython()
+		return (&job{Project: project, monitor: monitor}).run(ctx, project.Root, p)
+	}, project.requirePython()
 }
 
-func (e *engine) TestJob(_ context.Context, request lang.TestRequest) (lang.Job, error) {
-	invocations := e.invocations(request.Selection)
-	base := plan{Mode: request.Mode, Root: e.Options.Root}
-	if homes := e.homes(); request.Mode == lang.CoverageMode {
+// TestJob plans a run of pytest for each root directory that the selection touches.
+func (project Project) TestJob(request lang.TestRequest) (lang.Job, error) {
+	invocations := project.invocations(request.Selection)
+	base := plan{Mode: request.Mode, Root: project.Root}
+	if rootDirs := NewRootDirs(project.Root); request.Mode == lang.CoverageMode {
 		base.Sources = slices.DeleteFunc(
-			e.runnable(),
-			func(path string) bool { return homes.isTest(path) || filepath.Base(path) == "conftest.py" },
+			project.runnable(),
+			func(path string) bool { return rootDirs.IsTest(path) || filepath.Base(path) == "conftest.py" },
 		)
 	}
 	return func(ctx context.Context, monitor lang.Monitor) error {
 		if program, needed := map[lang.Mode]engines.Program{lang.CoverageMode: Coverage, lang.DebugMode: Debugpy}[request.Mode]; needed {
-			found, err := e.Options.Engines.Ensure(ctx, program)
+			found, err := project.Engines.Ensure(ctx, program)
 			base.Tool = found.Path
 			if err != nil {
 				return err
 			}
 		}
-		j := &job{engine: e, monitor: monitor, template: request.Template}
+		j := &job{Project: project, monitor: monitor, template: request.Template}
 		for n, i := range invocations {
 			p, dir := base, cmp.Or(request.Template.Dir, i.dir)
 			p.Tests = i.tests
@@ -114,7 +132,7 @@ func (e *engine) TestJob(_ context.Context, request lang.TestRequest) (lang.Job,
 			}
 		}
 		return nil
-	}, e.requirePython()
+	}, project.requirePython()
 }
 
 // command writes out the helpers with their plan.
@@ -128,13 +146,13 @@ func (j *job) command(ctx context.Context, dir string, p plan) (proc.Spec, error
 	folder = filepath.Join(folder, "helpers")
 	err = errors.Join(err, os.WriteFile(filepath.Join(folder, "plan.json"), written, 0o600))
 
-	env := slices.Clone(j.Options.Engines.Environ(ctx))
-	if tools := j.environment.tools(); tools != "" {
-		env = engines.PrependPath(env, tools)
+	env := slices.Clone(j.Engines.Environ(ctx))
+	if j.ToolsDir != "" {
+		env = engines.PrependPath(env, j.ToolsDir)
 	}
 	env = slices.Concat(
 		env,
-		[]string{"PYTHONUNBUFFERED=1", "HYPOTHESIS_STORAGE_DIRECTORY=" + filepath.Join(j.Options.DataDir, "hypothesis")},
+		[]string{"PYTHONUNBUFFERED=1", "HYPOTHESIS_STORAGE_DIRECTORY=" + filepath.Join(j.DataDir, "hypothesis")},
 		j.template.Env,
 	)
 	env = append(env, "PYTHONPYCACHEPREFIX="+j.bytecode(), "PYTHONDONTWRITEBYTECODE=", "PYDEVD_DISABLE_FILE_VALIDATION=1",
@@ -143,10 +161,10 @@ func (j *job) command(ctx context.Context, dir string, p plan) (proc.Spec, error
 	if p.Mode == "build" {
 		args = []string{filepath.Join(folder, "sextant_main.py")} // Nothing of the project is to be imported.
 	}
-	return proc.Spec{Path: j.environment.interpreter, Args: slices.Concat(j.template.RuntimeArgs, args), Dir: dir, Env: env}, err
+	return proc.Spec{Path: j.Interpreter, Args: slices.Concat(j.template.RuntimeArgs, args), Dir: dir, Env: env}, err
 }
 
-func (j *job) bytecode() string { return filepath.Join(j.Options.DataDir, "bytecode") }
+func (j *job) bytecode() string { return filepath.Join(j.DataDir, "bytecode") }
 
 // forgetBytecode keeps only that of libraries. Python trusts bytecode whose source has the same size and second.
 func (j *job) forgetBytecode() error {
@@ -160,9 +178,9 @@ func (j *job) forgetBytecode() error {
 			return err
 		case !entry.IsDir():
 			return os.Remove(path)
-		case text.Within(path, mirror(j.Options.Root)):
-		case strings.HasSuffix(path, "-packages"), !text.Within(mirror(j.Options.Root), path) &&
-			(path == mirror(j.Options.Engines.Dir()) || libraryRoot.MatchString(filepath.ToSlash(path[len(j.bytecode()):])+"/")):
+		case text.Within(path, mirror(j.Root)):
+		case strings.HasSuffix(path, "-packages"), !text.Within(mirror(j.Root), path) &&
+			(path == mirror(j.Engines.Dir()) || j.LibraryRoot.MatchString(filepath.ToSlash(path[len(j.bytecode()):])+"/")):
 			return fs.SkipDir
 		}
 		dirs = append(dirs, path)
@@ -184,7 +202,7 @@ func (j *job) run(ctx context.Context, dir string, p plan) error {
 	events, err := reporter.Open(func(event reporter.Event) {
 		switch event.Kind {
 		case "missing":
-			failure = fault.New(fault.EngineMissing, "pytest is not installed in the project's Python, %s", text.Relative(j.Options.Root, j.environment.interpreter)).
+			failure = fault.New(fault.EngineMissing, "pytest is not installed in the project's Python, %s", text.Relative(j.Root, j.Interpreter)).
 				WithHint("Install it there with the project's other dependencies, preferably in a .venv in the project. It also runs unittest tests.")
 		case "old":
 			failure = fault.New(fault.Unsupported, "Sextant runs tests with %s", event.Message).
