@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"sextant/internal/backend/generic"
+	"sextant/internal/backend/typescript/nodejs"
+	"sextant/internal/backend/typescript/testrun"
 	"sextant/internal/lang"
 	"sextant/internal/text"
 )
@@ -47,18 +49,18 @@ type graph struct {
 // Affected goes by files. One whose imports cannot all be followed is taken to use every source.
 func (e *engine) Affected(ctx context.Context, changed []string) (chosen lang.Selection, err error) {
 	g := graph{e, map[string][]string{}, map[string]string{}, map[[2]string][]string{}}
-	dirs, runners := readProject(e.Options).packages, newRunners(e.Options.Root)
+	dirs, runners := readProject(e.Options).packages, testrun.NewRunners(e.Options.Root)
 	tests, _, err := e.Tests(ctx)
 	if err != nil {
 		return chosen, err
 	}
 	var shared []string
 	for dir := range dirs {
-		g.packages[manifestIn(dir).Name] = dir
+		g.packages[nodejs.ManifestIn(dir).Name] = dir
 		// The settings in a manifest, and the options of its script, name files too.
-		if r := runners.in(dir); r != nil {
-			shared = append(shared, namedBy(dir, r.args...)...)
-			if document, err := text.ReadFile(filepath.Join(dir, "package.json"), ""); err == nil && manifestIn(dir).Jest != nil {
+		if args, ok := runners.ScriptArgs(dir); ok {
+			shared = append(shared, namedBy(dir, args...)...)
+			if document, err := text.ReadFile(filepath.Join(dir, "package.json"), ""); err == nil && nodejs.ManifestIn(dir).Jest != nil {
 				shared = append(shared, namedBy(dir, strings.Split(document.Text[strings.Index(document.Text, `"jest"`)+1:], `"`)...)...)
 			}
 		}
@@ -169,13 +171,13 @@ func (g graph) resolve(ctx context.Context, path string, code generic.Code, offs
 	}
 	var targets []string
 	for _, location := range locations {
-		if target, _ := text.PathOf(location.URI); target != path && text.Within(g.Options.Root, target) && !isInstalled(target) {
+		if target, _ := text.PathOf(location.URI); target != path && text.Within(g.Options.Root, target) && !nodejs.IsInstalled(target) {
 			targets = append(targets, g.standIn(target))
 		}
 	}
 	if own := g.packages[name]; own != "" && name != "" && (targets == nil || targets[0] == anything) {
 		targets = []string{own}
-	} else if targets == nil && !slices.Contains(builtins, name) && installed(dir, name) == "" {
+	} else if targets == nil && !slices.Contains(builtins, name) && nodejs.FindPackage(dir, name) == "" {
 		targets = []string{anything} // It is an alias that only the runner knows.
 	}
 	g.resolved[key] = targets

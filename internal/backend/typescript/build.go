@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"sextant/internal/backend/typescript/nodejs"
 	"sextant/internal/fault"
 	"sextant/internal/lang"
 	"sextant/internal/proc"
@@ -21,7 +22,7 @@ func (e *engine) BuildJob(_ context.Context, clean bool) (lang.Job, error) {
 	p := readProject(e.Options)
 	var dirs []string
 	for _, dir := range slices.Sorted(maps.Keys(p.packages)) {
-		if manifestIn(dir).Scripts["build"] != "" &&
+		if nodejs.ManifestIn(dir).Scripts["build"] != "" &&
 			!slices.ContainsFunc(dirs, func(outer string) bool { return text.Within(outer, dir) }) {
 			dirs = append(dirs, dir)
 		}
@@ -59,14 +60,14 @@ func (e *engine) BuildJob(_ context.Context, clean bool) (lang.Job, error) {
 }
 
 func (e *engine) runScripts(ctx context.Context, monitor lang.Monitor, dirs []string, clean bool) error {
-	spec, err := e.node(ctx)
+	spec, err := nodejs.Command(ctx, e.Options.Engines)
 	if err != nil {
 		return err
 	}
 	spec.Path = "npm"
 	for _, spec.Dir = range dirs {
 		scripts := []string{"build"}
-		if clean && manifestIn(spec.Dir).Scripts["clean"] != "" {
+		if clean && nodejs.ManifestIn(spec.Dir).Scripts["clean"] != "" {
 			scripts = []string{"clean", "build"}
 		}
 		for _, script := range scripts {
@@ -86,12 +87,12 @@ func compile(ctx context.Context, monitor lang.Monitor, origin string, spec proc
 		if found := compilerError.FindStringSubmatch(colour.ReplaceAllString(line, "")); found != nil {
 			problem := lang.Problem{
 				Path:    text.Absolute(spec.Dir, found[1]),
-				At:      position(found[2], found[3]),
+				At:      text.ParsePosition(found[2], found[3]),
 				Code:    found[4],
 				Message: found[5],
 			}
 			if found[1] == "" || !text.Exists(problem.Path) {
-				problem.Path, problem.At, problem.Message = origin, position("", ""), found[0]
+				problem.Path, problem.At, problem.Message = origin, text.ParsePosition("", ""), found[0]
 			}
 			explained = true
 			monitor.Found(problem)
@@ -103,7 +104,7 @@ func compile(ctx context.Context, monitor lang.Monitor, origin string, spec proc
 		return err == nil, err
 	}
 	if !explained {
-		monitor.Found(lang.Problem{Path: origin, At: position("", ""), Message: withoutStack(err.Error())})
+		monitor.Found(lang.Problem{Path: origin, At: text.ParsePosition("", ""), Message: nodejs.WithoutStack(err.Error())})
 	}
 	return false, nil
 }

@@ -1,18 +1,17 @@
 package typescript
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/git-pkgs/gitignore"
 	"github.com/tailscale/hujson"
 
+	"sextant/internal/backend/typescript/nodejs"
 	"sextant/internal/lang"
 	"sextant/internal/proc"
 	"sextant/internal/text"
@@ -60,7 +59,7 @@ func readProject(launch lang.StartOptions) *project {
 func (p *project) dependencies() []string {
 	var dirs []string
 	for dir := range p.packages {
-		m := manifestIn(dir)
+		m := nodejs.ManifestIn(dir)
 		for _, names := range []map[string]any{m.Dependencies, m.DevDependencies} {
 			for name := range names {
 				for _, base := range []string{dir, p.root} {
@@ -123,18 +122,12 @@ func (p *project) malformed() []lang.Problem {
 				Code:    "settings",
 			}
 			if place := jsonPlace.FindStringSubmatch(problem.Message); place != nil {
-				problem.At = position(place[1], place[2])
+				problem.At = text.ParsePosition(place[1], place[2])
 			}
 			problems = append(problems, problem)
 		}
 	}
 	return problems
-}
-
-func position(line, column string) (at text.Position) {
-	at.Line, _ = strconv.Atoi(cmp.Or(line, "1")) // Both are all digits.
-	at.Column, _ = strconv.Atoi(cmp.Or(column, "1"))
-	return at
 }
 
 var compilerError = regexp.MustCompile(`(?m)^(?:(.+)\((\d+),(\d+)\): )?error TS(\d+): (.*)`)
@@ -159,7 +152,7 @@ func (p *project) check(ctx context.Context, compiler proc.Spec) ([]lang.Problem
 			return nil, err
 		}
 		for _, found := range compilerError.FindAllStringSubmatch(string(output), -1) {
-			problem := lang.Problem{Path: config, At: position(found[2], found[3]), Code: found[4], Message: strings.TrimSpace(found[5])}
+			problem := lang.Problem{Path: config, At: text.ParsePosition(found[2], found[3]), Code: found[4], Message: strings.TrimSpace(found[5])}
 			if found[1] != "" {
 				problem.Path = filepath.Join(p.root, found[1])
 			}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"sextant/internal/backend/generic"
+	"sextant/internal/backend/typescript/testrun"
 	"sextant/internal/lang"
 	"sextant/internal/text"
 )
@@ -35,9 +36,19 @@ var (
 	escape        = regexp.MustCompile(`\\(?:u[[:xdigit:]]{4}|x[[:xdigit:]]{2}|(?s:.))`)
 )
 
+// An engine adds runs to the generic one.
+type engine struct{ *generic.Engine }
+
+var _ lang.Tester = (*engine)(nil)
+
+func (e *engine) TestJob(ctx context.Context, request lang.TestRequest) (lang.Job, error) {
+	project := testrun.Project{Root: e.Options.Root, Engines: e.Options.Engines, Tests: e.Tests, NamePattern: patternOf}
+	return project.TestJob(ctx, request)
+}
+
 // Tests reads the sources, as a runner lists tests only by running their files. Each file is a group.
 func (e *engine) Tests(context.Context) (tests []lang.Test, gaps []lang.Gap, err error) {
-	runners := newRunners(e.Options.Root)
+	runners := testrun.NewRunners(e.Options.Root)
 	for _, path := range e.Sources() {
 		code, err := e.Code(path)
 		if err != nil {
@@ -57,7 +68,7 @@ func (e *engine) Tests(context.Context) (tests []lang.Test, gaps []lang.Gap, err
 				gaps,
 				lang.Gap{Path: path, Reason: "its tests are for " + other[1] + ", and Sextant runs only Vitest and Jest", Local: true},
 			)
-		} else if runners.of(path) == nil {
+		} else if !runners.CanRun(path) {
 			gaps = append(gaps, lang.Gap{Path: path, Reason: "its package uses neither Vitest nor Jest", Local: true})
 		} else {
 			tests = append(append(tests, file), inside...)

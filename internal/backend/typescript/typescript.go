@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"sextant/internal/backend/generic"
+	"sextant/internal/backend/typescript/nodejs"
 	"sextant/internal/engines"
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
@@ -66,7 +67,7 @@ func Language() lang.Language {
 				)
 			},
 			IsLibraryPath: func(path string) bool {
-				return languageIDs[filepath.Ext(path)] != "" && isInstalled(path)
+				return languageIDs[filepath.Ext(path)] != "" && nodejs.IsInstalled(path)
 			},
 		},
 		Prepare:    prepare,

@@ -1,4 +1,4 @@
-package typescript
+package testrun
 
 import (
 	"cmp"
@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
+	"sextant/internal/backend/typescript/nodejs"
 	"sextant/internal/fault"
 	"sextant/internal/lang"
 	"sextant/internal/proc"
@@ -86,7 +86,7 @@ func (e *events) compileError(event reporter.Event) (lang.Problem, bool) {
 		}
 		part := func(name string) string { return found[pattern.SubexpIndex(name)] }
 		if path := text.Absolute(e.dir, part("path")); text.Exists(path) {
-			return lang.Problem{Path: path, At: position(part("line"), part("column")), Message: part("message")}, true
+			return lang.Problem{Path: path, At: text.ParsePosition(part("line"), part("column")), Message: part("message")}, true
 		}
 	}
 	return lang.Problem{}, false
@@ -102,8 +102,8 @@ func framesOf(trace string) (frames []lang.Frame) {
 			path = local
 		}
 		frames = append(frames, lang.Frame{
-			Function: cmp.Or(found[1], "<anonymous>"), Path: filepath.FromSlash(path), Line: position(found[3]+found[5], "").Line,
-			Library: isInstalled(path),
+			Function: cmp.Or(found[1], "<anonymous>"), Path: filepath.FromSlash(path), Line: text.ParsePosition(found[3]+found[5], "").Line,
+			Library: nodejs.IsInstalled(path),
 		})
 	}
 	return frames
@@ -127,7 +127,7 @@ func (e *events) conclude(ctx context.Context, exit error) error {
 		return exit
 	}
 	if failed && len(e.inside) == 0 {
-		return fault.New(fault.InvalidArgument, "%s did not start: %s", e.name, withoutStack(cmp.Or(failure.Tail, failure.Error()))).
+		return fault.New(fault.InvalidArgument, "%s did not start: %s", e.name, nodejs.WithoutStack(cmp.Or(failure.Tail, failure.Error()))).
 			WithHint("Fix its configuration or arguments, and check that the project's own test command starts.")
 	}
 	for _, test := range slices.Sorted(maps.Keys(e.running)) {
@@ -162,10 +162,4 @@ func (e *events) conclude(ctx context.Context, exit error) error {
 		return cmp.Or(exit, errors.New("the process of "+e.name+" ended before the run finished"))
 	}
 	return nil
-}
-
-var stackOrBlank = regexp.MustCompile(`(?m)^\s*(at .*)?\n`)
-
-func withoutStack(output string) string {
-	return strings.TrimSpace(stackOrBlank.ReplaceAllString(output+"\n", ""))
 }

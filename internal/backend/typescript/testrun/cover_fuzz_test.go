@@ -1,4 +1,4 @@
-package typescript
+package testrun
 
 import (
 	"encoding/json"

@@ -1,4 +1,4 @@
-package typescript
+package testrun
 
 import (
 	"context"
@@ -8,9 +8,9 @@ import (
 	"net"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"time"
 
+	"sextant/internal/backend/typescript/nodejs"
 	"sextant/internal/debug/adapter"
 	"sextant/internal/lang"
 	"sextant/internal/proc"
@@ -81,9 +81,7 @@ type debugger struct{ *adapter.Debugger }
 func (d debugger) Frames(ctx context.Context, thread int) ([]lang.Frame, error) {
 	frames, err := d.Debugger.Frames(ctx, thread)
 	for i, frame := range frames {
-		frames[i].Library = isInstalled(frame.Path)
+		frames[i].Library = nodejs.IsInstalled(frame.Path)
 	}
 	return frames, err
 }
-
-func isInstalled(path string) bool { return strings.Contains(filepath.ToSlash(path), "/node_modules/") }

@@ -1,4 +1,4 @@
-package typescript
+package testrun
 
 import (
 	"cmp"
@@ -14,7 +14,7 @@ import (
 	"strconv"
 	"strings"
 
-	"sextant/internal/backend/generic"
+	"sextant/internal/backend/typescript/nodejs"
 	"sextant/internal/engines"
 	"sextant/internal/fault"
 	"sextant/internal/lang"
@@ -26,8 +26,15 @@ import (
 //go:embed plugins
 var plugins embed.FS
 
-// An engine adds runs to the generic one.
-type engine struct{ *generic.Engine }
+// Project is what a job needs to know of a project.
+type Project struct {
+	Root    string
+	Engines *engines.Manager
+	// Tests lists all the tests, as lang.Tester does.
+	Tests func(context.Context) ([]lang.Test, []lang.Gap, error)
+	// NamePattern matches the full names of what a selected test stands for. It is "" for a whole file.
+	NamePattern func(lang.Test) string
+}
 
 // An invocation is one process of a runner. A pattern holds for all its files, so each pattern has its own.
 type invocation struct {
@@ -40,22 +47,22 @@ type invocation struct {
 }
 
 // invocations puts an outer folder's before those inside it.
-func (e *engine) invocations(ctx context.Context, chosen lang.Selection) (list []invocation, unlisted []lang.Gap, err error) {
+func (p Project) invocations(ctx context.Context, chosen lang.Selection) (list []invocation, unlisted []lang.Gap, err error) {
 	patterns := map[string][]string{}
 	if chosen.All {
-		chosen.Tests, unlisted, err = e.Tests(ctx)
+		chosen.Tests, unlisted, err = p.Tests(ctx)
 		if err != nil {
 			return nil, nil, err
 		}
 	}
 	for _, test := range chosen.Tests {
-		patterns[test.Path] = append(patterns[test.Path], patternOf(test))
+		patterns[test.Path] = append(patterns[test.Path], p.NamePattern(test))
 	}
 	for _, path := range chosen.Files {
 		patterns[path] = []string{""}
 	}
-	runners := newRunners(e.Options.Root)
-	if r := runners.in(e.Options.Root); chosen.All && r != nil && r.configured {
+	runners := NewRunners(p.Root)
+	if r := runners.in(p.Root); chosen.All && r != nil && r.configured {
 		list = append(list, invocation{runner: r, open: true})
 	}
 	for _, path := range slices.Sorted(maps.Keys(patterns)) {
@@ -92,15 +99,9 @@ type testRun struct {
 	broken bool
 }
 
-// node returns Node.js, which is also first on its PATH.
-func (e *engine) node(ctx context.Context) (proc.Spec, error) {
-	found, err := e.Options.Engines.Ensure(ctx, engines.Node("typescript"))
-	env := engines.PrependPath(e.Options.Engines.Environ(ctx), filepath.Dir(found.Path))
-	return proc.Spec{Path: found.Path, Env: append(env, "NO_COLOR=1", "npm_config_update_notifier=false")}, err
-}
-
-func (e *engine) TestJob(ctx context.Context, request lang.TestRequest) (lang.Job, error) {
-	invocations, unlisted, err := e.invocations(ctx, request.Selection)
+// TestJob plans the processes of Vitest and Jest that run a selection.
+func (p Project) TestJob(ctx context.Context, request lang.TestRequest) (lang.Job, error) {
+	invocations, unlisted, err := p.invocations(ctx, request.Selection)
 	if err != nil {
 		return nil, err
 	}
@@ -109,11 +110,11 @@ func (e *engine) TestJob(ctx context.Context, request lang.TestRequest) (lang.Jo
 			WithHint("Use the project's own test command.")
 	}
 	return func(ctx context.Context, monitor lang.Monitor) error {
-		node, err := e.node(ctx)
+		node, err := nodejs.Command(ctx, p.Engines)
 		if err != nil {
 			return err
 		}
-		r := &testRun{TestRequest: request, root: e.Options.Root, node: node, monitor: monitor, ran: map[string]bool{}}
+		r := &testRun{TestRequest: request, root: p.Root, node: node, monitor: monitor, ran: map[string]bool{}}
 		if err := r.takeAll(ctx, invocations); err != nil {
 			return err
 		}
@@ -202,7 +203,7 @@ func (r *testRun) lay(i invocation, scratch string) error {
 }
 
 func (r *testRun) command(i invocation, scratch string) (spec proc.Spec, err error) {
-	home := installed(i.dir, i.name)
+	home := nodejs.FindPackage(i.dir, i.name)
 	if home == "" {
 		return spec, fault.New(fault.NotFound, "%s is not installed for %s", i.name, text.Relative(r.root, filepath.Join(i.dir, "package.json"))).
 			WithHint("Install the project's dependencies into node_modules, for example with `npm install`.")
@@ -249,7 +250,7 @@ func withOptions(options, more []string) []string {
 }
 
 func (r *testRun) vitestOptions(i invocation, home, scratch string) ([]string, error) {
-	if version := manifestIn(home).Version; !(engines.Range{Min: "3"}).Contains(version) {
+	if version := nodejs.ManifestIn(home).Version; !(engines.Range{Min: "3"}).Contains(version) {
 		return nil, fault.New(fault.Unsupported, "Sextant runs Vitest 3 and later, and the project has %s", version).
 			WithHint("Use the project's own test command.")
 	}
@@ -266,12 +267,12 @@ func (r *testRun) vitestOptions(i invocation, home, scratch string) ([]string, e
 		return append(options, "--coverage.enabled=false"), nil
 	}
 	has := func(provider string) bool {
-		return installed(i.dir, "@vitest/coverage-"+provider) != "" ||
-			installed(text.Canonical(home), "@vitest/coverage-"+provider) != ""
+		return nodejs.FindPackage(i.dir, "@vitest/coverage-"+provider) != "" ||
+			nodejs.FindPackage(text.Canonical(home), "@vitest/coverage-"+provider) != ""
 	}
 	if !has("v8") && !has("istanbul") {
 		return nil, fault.New(fault.NotFound, "Vitest has no coverage provider in this project").
-			WithHint("Add @vitest/coverage-v8@%s to its development dependencies.", manifestIn(home).Version)
+			WithHint("Add @vitest/coverage-v8@%s to its development dependencies.", nodejs.ManifestIn(home).Version)
 	} else if !has("v8") {
 		options = append(options, "--coverage.provider=istanbul")
 	}

@@ -1,7 +1,6 @@
-package typescript
+package testrun
 
 import (
-	"encoding/json"
 	"maps"
 	"os"
 	"path/filepath"
@@ -9,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"sextant/internal/backend/typescript/nodejs"
 	"sextant/internal/text"
 )
 
@@ -17,31 +17,6 @@ const (
 	vitest = "vitest"
 	jest   = "jest"
 )
-
-// A manifest is a package.json.
-type manifest struct {
-	Name, Version                 string
-	Scripts                       map[string]string
-	Dependencies, DevDependencies map[string]any
-	Jest                          any
-}
-
-func manifestIn(dir string) (m manifest) {
-	if document, err := text.ReadFile(filepath.Join(dir, "package.json"), ""); err == nil {
-		_ = json.Unmarshal([]byte(document.Text), &m) // A malformed one is reported elsewhere.
-	}
-	return m
-}
-
-// installed returns the folder of a package as Node finds it from a folder, or "".
-func installed(dir, name string) string {
-	for child := ""; dir != child; dir, child = filepath.Dir(dir), dir {
-		if found := filepath.Join(dir, "node_modules", name); text.Exists(filepath.Join(found, "package.json")) {
-			return found
-		}
-	}
-	return ""
-}
 
 // A runner is Vitest or Jest, as one folder sets it up.
 type runner struct {
@@ -52,16 +27,29 @@ type runner struct {
 	args, nodeArgs, env []string
 }
 
-// runners finds those of a project, and remembers them by folder.
-type runners struct {
+// Runners finds the runners of a project, and caches them by folder. It is not safe for concurrent use.
+type Runners struct {
 	root  string
 	byDir map[string]*runner
 }
 
-func newRunners(root string) runners { return runners{root, map[string]*runner{}} }
+// NewRunners returns an empty cache for the project at root.
+func NewRunners(root string) Runners { return Runners{root, map[string]*runner{}} }
+
+// CanRun reports whether a file is in a package that uses Vitest or Jest.
+func (rs Runners) CanRun(path string) bool { return rs.of(path) != nil }
+
+// ScriptArgs returns the options that a folder's test script gives its runner, and whether the folder has a runner.
+func (rs Runners) ScriptArgs(dir string) (args []string, ok bool) {
+	r := rs.in(dir)
+	if r == nil {
+		return nil, false
+	}
+	return r.args, true
+}
 
 // of returns the nearest runner that is configured above a file, or else the nearest that is depended on, or nil.
-func (rs runners) of(path string) (nearest *runner) {
+func (rs Runners) of(path string) (nearest *runner) {
 	for dir := filepath.Dir(path); text.Within(rs.root, dir) && dir != path; dir, path = filepath.Dir(dir), dir {
 		r := rs.in(dir)
 		switch {
@@ -75,7 +63,7 @@ func (rs runners) of(path string) (nearest *runner) {
 	return nearest
 }
 
-func (rs runners) in(dir string) *runner {
+func (rs Runners) in(dir string) *runner {
 	if _, known := rs.byDir[dir]; !known {
 		rs.byDir[dir] = runnerIn(dir)
 	}
@@ -85,7 +73,7 @@ func (rs runners) in(dir string) *runner {
 var runnerConfig = regexp.MustCompile(`^(vitest|jest)\.(config|workspace)\.\w+$`)
 
 func runnerIn(dir string) *runner {
-	m := manifestIn(dir)
+	m := nodejs.ManifestIn(dir)
 	for _, name := range slices.Sorted(maps.Keys(m.Scripts)) {
 		if r := scripted(m.Scripts[name]); r != nil && (name == "test" || name == "test:unit") {
 			r.dir = dir
