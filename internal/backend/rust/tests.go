@@ -5,12 +5,15 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
+	"sextant/internal/backend/rust/testrun"
 	"sextant/internal/lang"
+	"sextant/internal/proc"
 	"sextant/internal/syntax"
 	"sextant/internal/text"
 )
+
+var _ lang.Tester = (*engine)(nil)
 
 var testAttribute = regexp.MustCompile(`#\[(\w+::)*(test|rstest|test_case)\b`)
 
@@ -68,40 +71,51 @@ func (e *engine) Affected(_ context.Context, changed []string) (chosen lang.Sele
 	return chosen, nil
 }
 
-// A suite is one program of tests: a target, or the examples in a library's documentation.
-type suite struct {
-	workspace int
-	crate     *crate
-	target    target
-	// flags name it to cargo.
-	flags []string
-	// files are those of its sources that are selected whole.
-	files []string
-}
-
-func (s suite) isDoc() bool { return s.flags[0] == "--doc" }
-
 // mayHold reports whether a file can be part of a target, by cargo's layout.
 func (c *crate) mayHold(t target, path string) bool {
 	return path == t.Path || text.Within(filepath.Dir(t.Path), path) && !c.hasRoot(path)
 }
 
+func (e *engine) TestJob(_ context.Context, request lang.TestRequest) (lang.Job, error) {
+	project := testrun.Project{
+		Suites:  e.suites(request.Selection),
+		Sources: e.Sources(),
+		Module:  func(path string) string { return e.module(e.Options.Root, path) },
+	}
+	return project.TestJob(request)
+}
+
 // suites returns those that a selection touches.
-func (e *engine) suites(chosen lang.Selection) (suites []suite) {
+func (e *engine) suites(chosen lang.Selection) (suites []testrun.Suite) {
 	for index, w := range e.loaded() {
+		workspace := testrun.Workspace{
+			Cargo: proc.Spec{Path: e.toolchain.cargo, Dir: w.Root, Env: e.toolchain.variables(index)},
+			Compile: func(ctx context.Context, monitor lang.Monitor, spec proc.Spec) (bool, error) {
+				return e.compile(ctx, monitor, w, spec)
+			},
+		}
 		for i := range w.Packages {
 			p := &w.Packages[i]
 			for _, t := range p.Targets {
 				outside := func(path string) bool { return e.packageOf(path) != p || !p.mayHold(t, path) }
-				s := suite{index, p, t, []string{"--lib"}, slices.DeleteFunc(slices.Clone(chosen.Files), outside)}
-				if slices.Contains([]string{"bin", "test", "example", "bench"}, t.Kind[0]) {
-					s.flags = []string{"--" + t.Kind[0] + "=" + t.Name}
+				s := testrun.Suite{
+					Workspace:  workspace,
+					PackageID:  p.ID,
+					PackageDir: p.dir(),
+					RootFile:   t.Path,
+					Features:   t.Features,
+					Flags:      []string{"--lib"},
+					Files:      slices.DeleteFunc(slices.Clone(chosen.Files), outside),
 				}
-				whole := chosen.All || len(s.files) > 0
+				if slices.Contains([]string{"bin", "test", "example", "bench"}, t.Kind[0]) {
+					s.Flags = []string{"--" + t.Kind[0] + "=" + t.Name}
+				}
+				whole := chosen.All || len(s.Files) > 0
 				if t.Test && (whole || slices.ContainsFunc(chosen.Tests, func(test lang.Test) bool { return !outside(test.Path) })) {
+					s.CustomHarness = p.hasOwnHarness(t)
 					suites = append(suites, s)
 				}
-				s.flags = []string{"--doc"}
+				s.Flags = []string{"--doc"}
 				if t.Doctest && whole {
 					suites = append(suites, s)
 				}
@@ -109,35 +123,4 @@ func (e *engine) suites(chosen lang.Selection) (suites []suite) {
 		}
 	}
 	return suites
-}
-
-// A namer gives the tests of a run their ids.
-type namer struct {
-	root string
-	// modules maps the name of each source's module to the source.
-	modules map[string]string
-	module  func(root, path string) string
-}
-
-func (e *engine) namer() namer {
-	n := namer{root: e.Options.Root, modules: map[string]string{}, module: e.module}
-	for _, path := range e.Sources() {
-		n.modules[e.module(n.root, path)] = path
-	}
-	return n
-}
-
-// place returns the id and the file of a test that its program calls by a name. The modules
-// that a root such as tests/api.rs declares lie beside it, and are named after its folder.
-func (n namer) place(t target, name string) (id, path string) {
-	own := n.module(n.root, t.Path)
-	for _, scope := range []string{own, n.module(n.root, filepath.Join(filepath.Dir(t.Path), "mod.rs")), strings.TrimSuffix(own, "::main")} {
-		for inner := name; strings.Contains(inner, "::"); {
-			inner = inner[:strings.LastIndex(inner, "::")]
-			if file := n.modules[scope+"::"+inner]; file != "" {
-				return scope + "::" + name, file
-			}
-		}
-	}
-	return own + "::" + name, t.Path
 }

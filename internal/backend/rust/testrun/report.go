@@ -1,4 +1,4 @@
-package rust
+package testrun
 
 import (
 	"fmt"
@@ -26,7 +26,7 @@ var (
 // A report reads what a program of tests prints. Only its text form is stable, and that explains the failures at its end.
 type report struct {
 	run   *testRun
-	suite suite
+	suite Suite
 	// pending has the id of each test that has not ended, by name.
 	pending map[string]string
 	failed  []string
@@ -85,7 +85,7 @@ func (r *report) conclude(exit error) {
 	for _, name := range unfinished {
 		r.finish(name, lang.TestResult{Outcome: lang.Errored, Message: fmt.Sprint("the process ended before the test did: ", exit)})
 	}
-	name := r.run.module(r.run.root, r.suite.target.Path)
+	name := r.run.module(r.suite.RootFile)
 	switch {
 	case exit != nil && len(r.failed)+len(unfinished) == 0:
 		r.finish(name, lang.TestResult{Outcome: lang.Errored, Message: exit.Error()})
@@ -95,7 +95,7 @@ func (r *report) conclude(exit error) {
 }
 
 func (r *report) explain(name, detail string, result *lang.TestResult) {
-	base := r.run.workspaces[r.suite.workspace].Root
+	base := r.suite.Workspace.Cargo.Dir
 	frame := func(function, dir, path, line string) lang.Frame {
 		number, _ := strconv.Atoi(line) // They are digits.
 		return lang.Frame{Function: function, Path: text.Absolute(dir, path), Line: number}
@@ -118,7 +118,7 @@ func (r *report) explain(name, detail string, result *lang.TestResult) {
 	for _, parts := range stackFrame.FindAllStringSubmatch(result.Trace, -1) {
 		// The harness wraps each test in a closure.
 		if len(result.Frames) == 0 || result.Frames[len(result.Frames)-1].Function+"::{{closure}}" != parts[1] {
-			result.Frames = append(result.Frames, frame(parts[1], r.suite.crate.dir(), parts[2], parts[3]))
+			result.Frames = append(result.Frames, frame(parts[1], r.suite.PackageDir, parts[2], parts[3]))
 		}
 	}
 	if result.Frames == nil {

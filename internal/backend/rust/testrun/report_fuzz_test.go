@@ -1,4 +1,4 @@
-package rust
+package testrun
 
 import (
 	"errors"
@@ -20,13 +20,12 @@ func FuzzReport(f *testing.F) {
 	f.Fuzz(func(t *testing.T, output string) {
 		var seen langtest.Recorder
 		run := &testRun{
-			monitor:    &seen,
-			workspaces: []workspace{{}},
-			namer:      namer{module: func(string, string) string { return "shop" }},
+			monitor: &seen,
+			namer:   namer{module: func(string) string { return "shop" }},
 		}
 		r := &report{
 			run:     run,
-			suite:   suite{crate: &crate{}, flags: []string{"--lib"}},
+			suite:   Suite{Flags: []string{"--lib"}},
 			pending: map[string]string{"a": "shop::a", "b": "shop::b"},
 		}
 		for line := range strings.SplitSeq(output, "\n") {

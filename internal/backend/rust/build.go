@@ -1,0 +1,65 @@
+package rust
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"path/filepath"
+	"strings"
+
+	"sextant/internal/lang"
+	"sextant/internal/proc"
+)
+
+func (e *engine) BuildJob(_ context.Context, clean bool) (lang.Job, error) {
+	workspaces := e.loaded()
+	return func(ctx context.Context, monitor lang.Monitor) error {
+		monitor.Found(e.Setup.Broken...)
+		for i, w := range workspaces {
+			spec := proc.Spec{Path: e.toolchain.cargo, Dir: w.Root, Env: e.toolchain.variables(i)}
+			var packages []string
+			for _, p := range w.Packages {
+				packages = append(packages, "--package", p.ID)
+			}
+			spec.Args = append([]string{"clean"}, packages...)
+			if clean {
+				if err := proc.Stream(ctx, spec, monitor.Stdout(), monitor.Stderr()); err != nil {
+					return err
+				}
+			}
+			spec.Args = append([]string{"build", "--all-targets", "--keep-going"}, packages...)
+			if _, err := e.compile(ctx, monitor, w, spec); err != nil {
+				return err
+			}
+		}
+		return nil
+	}, nil
+}
+
+// compile runs a cargo command that only builds, and reports its errors and warnings.
+func (e *engine) compile(ctx context.Context, monitor lang.Monitor, w workspace, spec proc.Spec) (built bool, err error) {
+	if err := e.invalidateEdited(); err != nil {
+		return false, err
+	}
+	spec.Args = append(spec.Args, "--message-format=json")
+	seen, explained := map[lang.Problem]bool{}, false
+	var output strings.Builder
+	err = proc.Stream(ctx, spec, &output, monitor.Stderr())
+	for line := range strings.Lines(output.String()) {
+		var m message
+		_ = json.Unmarshal([]byte(line), &m) // A macro may print anything.
+		if problem, located := e.problem(w, m); located && !seen[problem] {
+			seen[problem], explained = true, explained || problem.Severity == lang.Error
+			monitor.Found(problem)
+		}
+	}
+	exit, failed := errors.AsType[*proc.ExitError](err)
+	if failed && !explained {
+		monitor.Found(manifestProblem(filepath.Join(w.Root, manifestName), cmp.Or(exit.Tail, exit.Error())))
+	}
+	if failed {
+		return false, nil
+	}
+	return err == nil, err
+}

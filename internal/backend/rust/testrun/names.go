@@ -1,0 +1,36 @@
+package testrun
+
+import (
+	"path/filepath"
+	"strings"
+)
+
+// A namer gives the tests of a run their ids.
+type namer struct {
+	// modules maps the name of each source's module to the source.
+	modules map[string]string
+	module  func(path string) string
+}
+
+func (p Project) namer() namer {
+	n := namer{modules: map[string]string{}, module: p.Module}
+	for _, path := range p.Sources {
+		n.modules[p.Module(path)] = path
+	}
+	return n
+}
+
+// place returns the id and the file of a test that its program calls by a name. The modules
+// that a root such as tests/api.rs declares lie beside it, and are named after its folder.
+func (n namer) place(rootFile, name string) (id, path string) {
+	own := n.module(rootFile)
+	for _, scope := range []string{own, n.module(filepath.Join(filepath.Dir(rootFile), "mod.rs")), strings.TrimSuffix(own, "::main")} {
+		for inner := name; strings.Contains(inner, "::"); {
+			inner = inner[:strings.LastIndex(inner, "::")]
+			if file := n.modules[scope+"::"+inner]; file != "" {
+				return scope + "::" + name, file
+			}
+		}
+	}
+	return own + "::" + name, rootFile
+}
