@@ -55,13 +55,3 @@ package golang
 //
 // In the last case the go command's package index is stale too, so it runs with GODEBUG=goindex=0 until an engine
 // starts and finds a new time on the file. Such an edit cannot be detected while no engine runs.
-//
-// # Tests and debugging
-//
-// Tests run as go test -json -count=1 -timeout=0, once for each module or workspace. A failure is placed at its
-// last logged line, because nothing distinguishes t.Error from t.Log. A clean build passes -a, because go clean
-// -cache would clear every project's cache.
-//
-// Delve listens on a private socket and debugs one package at a time. Only the project is compiled without
-// optimizations. Over DAP, Delve refuses to pass a stack variable to a call, and most locals are on the stack. We
-// then make the call through Delve's own protocol, without that check.

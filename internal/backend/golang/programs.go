@@ -3,6 +3,7 @@ package golang
 import (
 	"regexp"
 
+	"sextant/internal/backend/golang/testrun"
 	"sextant/internal/engines"
 )
 
@@ -53,22 +54,4 @@ var Gopls = engines.Program{
 }
 
 // Delve is the Go debugger.
-var Delve = engines.Program{
-	Name:     "dlv",
-	Title:    "Delve",
-	Language: "go",
-	Version:  "1.27.2",
-	Optional: true,
-	Tested:   engines.Range{Min: "1.26", Below: "1.28"},
-	Probe:    engines.Executable{Name: "dlv", Args: []string{"version"}, Version: regexp.MustCompile(`Version: (\d[\d.]*)`)},
-	Command:  "dlv",
-	Homes: []string{
-		"$GOBIN",
-		"$GOPATH/bin",
-		"~/go/bin",
-		"/opt/homebrew/opt/delve",
-		"/usr/local/opt/delve",
-		"~/.local/share/nvim/mason/packages/delve",
-	},
-	Recipes: []engines.Recipe{engines.GoInstall{Toolchain: Go, Package: "github.com/go-delve/delve/cmd/dlv"}},
-}
+var Delve = testrun.Delve(Go)

@@ -10,8 +10,13 @@ import (
 	"slices"
 	"strings"
 
+	"sextant/internal/backend/golang/testrun"
 	"sextant/internal/lang"
+	"sextant/internal/proc"
+	"sextant/internal/text"
 )
+
+var _ lang.Tester = (*engine)(nil)
 
 var testName = regexp.MustCompile(`^(Test|Fuzz|Example)($|\P{Ll})`)
 
@@ -108,15 +113,72 @@ func (e *engine) Affected(_ context.Context, changed []string) (chosen lang.Sele
 	return chosen, nil
 }
 
-// An invocation is one run of go test: some packages of a build, and the pattern of their tests, or "" for all.
-type invocation struct {
-	build   *build
-	dirs    []string
-	pattern string
+func (e *engine) TestJob(ctx context.Context, request lang.TestRequest) (lang.Job, error) {
+	invocations, err := e.invocations(ctx, request.Selection, request.All && request.Mode != lang.DebugMode)
+	if err != nil {
+		return nil, err
+	}
+	return e.testProject().TestJob(request, invocations), nil
+}
+
+func (e *engine) BuildJob(_ context.Context, clean bool) (lang.Job, error) {
+	var builds []testrun.Build
+	for _, b := range e.layout.builds {
+		builds = append(builds, e.testBuild(b))
+	}
+	return testrun.BuildJob(builds, clean), nil
+}
+
+// testProject names tests by the index as it is now, when the job is planned.
+func (e *engine) testProject() testrun.Project {
+	ix := e.index.Load()
+	return testrun.Project{
+		Engines:    e.engines,
+		Delve:      Delve,
+		DirOf:      e.layout.dirOf,
+		ImportPath: e.layout.importPath,
+		IsLibrary:  e.layout.isLibrary,
+		PackageID:  func(dir string) string { return ix.qualifiers()[dir] },
+		TestID:     ix.testID,
+		FindSource: ix.sourceNamed,
+		ParseFile: func(path string) (*ast.File, *text.Document, error) {
+			parsed, err := e.parseFile(path)
+			if err != nil {
+				return nil, nil, err
+			}
+			return parsed.tree, parsed.document, nil
+		},
+	}
+}
+
+func (e *engine) testBuild(b *build) testrun.Build {
+	return testrun.Build{
+		File:           b.file,
+		Patterns:       b.patterns(),
+		ImportPatterns: b.importPatterns(),
+		Command:        func(args ...string) proc.Spec { return e.toolchain.command(b, args...) },
+	}
+}
+
+// sourceNamed finds the file that the testing package names without its folder. It may be a helper's, in another package.
+func (ix *index) sourceNamed(dir, name string) string {
+	if ix.files[filepath.Join(dir, name)] != nil {
+		return filepath.Join(dir, name)
+	}
+	var found []string
+	for _, f := range ix.Sorted {
+		if filepath.Base(f.path) == name && slices.Contains(f.imports, "testing") && !isTest(f.path) {
+			found = append(found, f.path)
+		}
+	}
+	if len(found) == 1 {
+		return found[0]
+	}
+	return name
 }
 
 // invocations puts all the packages that run whole together. With all, it leaves finding them to the go command.
-func (e *engine) invocations(ctx context.Context, chosen lang.Selection, all bool) ([]invocation, error) {
+func (e *engine) invocations(ctx context.Context, chosen lang.Selection, all bool) ([]testrun.Invocation, error) {
 	tests, _, err := e.Tests(ctx)
 	if err != nil {
 		return nil, err
@@ -139,23 +201,23 @@ func (e *engine) invocations(ctx context.Context, chosen lang.Selection, all boo
 	for _, test := range chosen.Tests {
 		names[filepath.Dir(test.Path)] = append(names[filepath.Dir(test.Path)], runPattern(test.Handle+test.Case))
 	}
-	var list []invocation
+	var list []testrun.Invocation
 	for _, b := range e.layout.builds {
-		whole := invocation{build: b}
+		whole := testrun.Invocation{Build: e.testBuild(b)}
 		for _, dir := range slices.Sorted(maps.Keys(names)) {
 			if e.layout.moduleOf(dir).build != b {
 				continue
 			}
 			if !partly[dir] || flawed[dir] {
-				whole.dirs = append(whole.dirs, dir)
+				whole.Dirs = append(whole.Dirs, dir)
 			} else if names[dir] != nil {
-				list = append(list, invocation{b, []string{dir}, strings.Join(names[dir], "|")})
+				list = append(list, testrun.Invocation{Build: whole.Build, Dirs: []string{dir}, Pattern: strings.Join(names[dir], "|")})
 			}
 		}
-		if whole.dirs != nil && all {
-			whole.dirs = b.patterns()
+		if whole.Dirs != nil && all {
+			whole.Dirs = b.patterns()
 		}
-		if whole.dirs != nil {
+		if whole.Dirs != nil {
 			list = append(list, whole)
 		}
 	}

@@ -1,7 +1,10 @@
-package golang
+package testrun
 
 import (
 	"encoding/json"
+	"go/ast"
+	"go/parser"
+	"go/token"
 	"maps"
 	"os"
 	"path/filepath"
@@ -14,16 +17,24 @@ import (
 	"sextant/internal/text"
 )
 
+// runIn returns a run in a project whose only module, shop, is at root.
 func runIn(root string, monitor lang.Monitor) *testRun {
-	shop := &module{path: "shop", dir: root}
-	return &testRun{
-		engine: &engine{
-			disk:   &text.Disk{},
-			layout: &layout{root: root, folders: text.Folders{root}, modules: []*module{shop}},
+	project := Project{
+		DirOf:      func(importPath string) string { return filepath.Join(root, strings.TrimPrefix(importPath, "shop")) },
+		IsLibrary:  func(path string) bool { return !text.Within(root, path) },
+		PackageID:  func(string) string { return "shop" },
+		TestID:     func(_, name string) string { return "shop." + name },
+		FindSource: func(_, name string) string { return name },
+		ParseFile: func(path string) (*ast.File, *text.Document, error) {
+			document, err := text.ReadFile(path, "")
+			if err != nil {
+				return nil, nil, err
+			}
+			tree, _ := parser.ParseFile(token.NewFileSet(), path, document.Text, 0) // A profile may name any file.
+			return tree, document, nil
 		},
-		monitor: monitor,
-		index:   &index{qualifiers: func() map[string]string { return map[string]string{root: "shop"} }},
 	}
+	return &testRun{project: project, monitor: monitor}
 }
 
 // A line of the input is an event written action|test|output, with ~ for a line break, or else is passed as it is.

@@ -1,11 +1,10 @@
-package golang
+package testrun
 
 import (
 	"cmp"
 	"encoding/json"
 	"io"
 	"maps"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -77,7 +76,7 @@ func (t *testEvents) of(importPath string) *testedPackage {
 	}
 	if t.packages[importPath] == nil {
 		t.packages[importPath] = &testedPackage{
-			dir:          t.run.engine.layout.dirOf(importPath),
+			dir:          t.run.project.DirOf(importPath),
 			open:         map[string]*text.Clip{"": text.NewClip(maxTestOutput)},
 			failedInside: map[string]bool{},
 		}
@@ -93,7 +92,7 @@ func (t *testEvents) testEvent(p *testedPackage, action, test string) {
 	switch action {
 	case "run":
 		p.open[test] = text.NewClip(maxTestOutput)
-		t.run.monitor.Started(t.run.index.testID(p.dir, test))
+		t.run.monitor.Started(t.run.project.TestID(p.dir, test))
 	case "pass":
 		t.finish(p, test, lang.Passed, "")
 	case "skip":
@@ -137,7 +136,7 @@ func (p *testedPackage) isLastOf(test string) bool {
 }
 
 func (t *testEvents) finish(p *testedPackage, test string, outcome lang.Outcome, reason string) {
-	result := lang.TestResult{Test: t.run.index.testID(p.dir, test), Outcome: outcome}
+	result := lang.TestResult{Test: t.run.project.TestID(p.dir, test), Outcome: outcome}
 	if output := p.open[test]; output != nil {
 		result.Output = output.String()
 	}
@@ -150,7 +149,7 @@ func (t *testEvents) finish(p *testedPackage, test string, outcome lang.Outcome,
 		result.Message = strings.TrimSpace(reason + "\n" + result.Message)
 	}
 	if test == "" {
-		result.Test = t.run.index.qualifiers()[p.dir]
+		result.Test = t.run.project.PackageID(p.dir)
 	}
 	t.run.monitor.Finished(result)
 }
@@ -202,7 +201,7 @@ func (t *testEvents) explain(p *testedPackage, test string, result *lang.TestRes
 					Function: parts[1][strings.LastIndexByte(parts[1], '/')+1:],
 					Path:     parts[2],
 					Line:     line,
-					Library:  t.run.engine.layout.isLibrary(parts[2]),
+					Library:  t.run.project.IsLibrary(parts[2]),
 				},
 			)
 		}
@@ -217,27 +216,10 @@ func (t *testEvents) explain(p *testedPackage, test string, result *lang.TestRes
 	}
 	last := places[len(places)-1]
 	line, _ := strconv.Atoi(logged[last[4]:last[5]]) // They are digits.
-	result.Frames = []lang.Frame{{Function: test, Path: t.sourceNamed(p.dir, logged[last[2]:last[3]]), Line: line}}
+	result.Frames = []lang.Frame{{Function: test, Path: t.run.project.FindSource(p.dir, logged[last[2]:last[3]]), Line: line}}
 	result.Message = logged[places[0][0]:]
 	if len(places) == 1 {
 		result.Message = logged[last[1]:]
 	}
 	result.Message = strings.TrimSpace(strings.ReplaceAll(strings.ReplaceAll(result.Message, "\n        ", "\n"), "\n    ", "\n"))
-}
-
-// sourceNamed finds the file that the testing package names without its folder. It may be a helper's, in another package.
-func (t *testEvents) sourceNamed(dir, name string) string {
-	if t.run.index.files[filepath.Join(dir, name)] != nil {
-		return filepath.Join(dir, name)
-	}
-	var found []string
-	for _, f := range t.run.index.Sorted {
-		if filepath.Base(f.path) == name && slices.Contains(f.imports, "testing") && !isTest(f.path) {
-			found = append(found, f.path)
-		}
-	}
-	if len(found) == 1 {
-		return found[0]
-	}
-	return name
 }

@@ -1,4 +1,4 @@
-package golang
+package testrun
 
 import (
 	"bytes"
@@ -21,28 +21,28 @@ import (
 )
 
 // debug runs each package's tests under a Delve of its own, once all of them have compiled.
-func (r *testRun) debug(ctx context.Context, i invocation, prefix string) error {
-	dlv, err := r.engine.engines.Ensure(ctx, Delve)
+func (r *testRun) debug(ctx context.Context, i Invocation, prefix string) error {
+	dlv, err := r.project.Engines.Ensure(ctx, r.project.Delve)
 	if err != nil {
 		return err
 	}
-	for n, dir := range i.dirs {
+	for n, dir := range i.Dirs {
 		// Only the project is compiled without optimizations: the libraries would take a minute, and stay in the cache as they are.
 		flags := []string{"test", "-c", "-o", fmt.Sprint(prefix, "-", n, ".exe")}
-		for pattern := range strings.SplitSeq(i.build.importPatterns(), ",") {
+		for pattern := range strings.SplitSeq(i.Build.ImportPatterns, ",") {
 			flags = append(flags, "-gcflags="+pattern+"=-N -l")
 		}
-		if built, err := compile(ctx, r.monitor, i.build, r.command(i.build, append(flags, "-trimpath=false"), dir)); !built {
+		if built, err := compile(ctx, r.monitor, i.Build, r.command(i.Build, append(flags, "-trimpath=false"), dir)); !built {
 			r.broken = err == nil
 			return err
 		}
 	}
-	for n, dir := range i.dirs {
+	for n, dir := range i.Dirs {
 		args := []string{"-test.v=test2json", "-test.paniconexit0"}
-		if i.pattern != "" {
-			args = append(args, "-test.run="+i.pattern)
+		if i.Pattern != "" {
+			args = append(args, "-test.run="+i.Pattern)
 		}
-		spec := r.command(i.build, nil)
+		spec := r.command(i.Build, nil)
 		spec.Path, spec.Dir, spec.Args = dlv.Path, cmp.Or(
 			r.Template.Dir,
 			dir,
@@ -51,7 +51,7 @@ func (r *testRun) debug(ctx context.Context, i invocation, prefix string) error 
 			args,
 			r.Template.Args,
 		)
-		if err := r.debugPackage(ctx, i.build, dir, spec); err != nil {
+		if err := r.debugPackage(ctx, i.Build, dir, spec); err != nil {
 			return err
 		}
 	}
@@ -59,15 +59,15 @@ func (r *testRun) debug(ctx context.Context, i invocation, prefix string) error 
 }
 
 // debugPackage has test2json read what the debuggee prints, which shares Delve's streams.
-func (r *testRun) debugPackage(ctx context.Context, b *build, dir string, spec proc.Spec) error {
-	importPath := r.engine.layout.importPath(dir)
+func (r *testRun) debugPackage(ctx context.Context, b Build, dir string, spec proc.Spec) error {
+	importPath := r.project.ImportPath(dir)
 	events := &testEvents{run: r, findings: &findings{}, onBuildFailure: func() {}}
 	printed, printer := io.Pipe()
 	converted := safe.Start(func() error {
 		defer printed.Close() //nolint:errcheck // So that Delve's output is not held up if this fails.
 		lines, flush := proc.EachLine(events.line)
 		defer flush()
-		return proc.Pipe(ctx, r.engine.toolchain.command(b, "tool", "test2json", "-p", importPath), printed, lines, r.monitor.Stderr())
+		return proc.Pipe(ctx, b.Command("tool", "test2json", "-p", importPath), printed, lines, r.monitor.Stderr())
 	})
 	err := r.underDelve(ctx, spec, printer)
 	_ = printer.Close()
