@@ -2,12 +2,16 @@ package java
 
 import (
 	"context"
+	"encoding/json"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"sextant/internal/backend/java/testrun"
+	"sextant/internal/fault"
 	"sextant/internal/lang"
+	"sextant/internal/lsp"
 	"sextant/internal/syntax"
 	"sextant/internal/text"
 )
@@ -20,6 +24,91 @@ var (
 	testClassName = regexp.MustCompile(`^Test|(Tests?|TestCase|IT)$`)
 	abstract      = regexp.MustCompile(`\babstract\b`)
 )
+
+var _ lang.Tester = (*engine)(nil)
+
+func (e *engine) TestJob(ctx context.Context, request lang.TestRequest) (lang.Job, error) {
+	return e.testProject().TestJob(ctx, request)
+}
+
+func (e *engine) BuildJob(ctx context.Context, clean bool) (lang.Job, error) {
+	return e.testProject().BuildJob(ctx, clean)
+}
+
+// testProject describes the current snapshot to package testrun.
+func (e *engine) testProject() *testrun.Project {
+	s := e.current.Load()
+	sources := make([]testrun.Source, len(s.Sorted))
+	for i, f := range s.Sorted {
+		place := s.places[f.path]
+		sources[i] = testrun.Source{Path: f.path, Package: f.packageName, IsTest: place.test, IsBuilt: place.unbuilt == ""}
+	}
+	return &testrun.Project{
+		Root:       e.launch.Root,
+		Engine:     testEngine{e},
+		Kit:        e.kit,
+		Importer:   e.importer,
+		Units:      s.units,
+		SourceSets: e.sourceSets(s),
+		Sources:    sources,
+		Gaps:       s.gaps,
+	}
+}
+
+func (e *engine) sourceSets(s *snapshot) (sets []*testrun.SourceSet) {
+	providesServices := func(path string) bool {
+		f := s.Lookup(path)
+		return f.isModuleInfo() && f.mentions("provides")
+	}
+	byProject := map[*project]*testrun.SourceSet{}
+	for _, p := range s.projects {
+		byProject[p] = &testrun.SourceSet{
+			Name:             p.name,
+			Unit:             p.unit,
+			Files:            p.files,
+			Level:            levelOf(p.unit),
+			ClassesDir:       filepath.Join(e.mirror, p.name, "bin"),
+			Loose:            p.loose,
+			ProvidesServices: slices.ContainsFunc(p.files, providesServices),
+			Dependencies: func() (dependencies []*testrun.SourceSet) {
+				for _, other := range s.closure(p)[1:] {
+					dependencies = append(dependencies, byProject[other])
+				}
+				return dependencies
+			},
+		}
+		sets = append(sets, byProject[p])
+	}
+	return sets
+}
+
+// closure returns a unit and those on its class path when it runs.
+func (s *snapshot) closure(p *project) []*project {
+	projects := []*project{p}
+	for _, entry := range p.unit.RuntimeClasspath() {
+		if other := s.producer(entry); other != nil && !slices.Contains(projects, other) {
+			projects = append(projects, other)
+		}
+	}
+	return projects
+}
+
+// A testEngine is the engine as a testrun.Engine.
+type testEngine struct{ *engine }
+
+func (e testEngine) BuildProblems() []lang.Problem { return e.newReader().buildProblems() }
+
+func (e testEngine) Debug(ctx context.Context, request lsp.Object, result any) error {
+	var raw json.RawMessage
+	if err := e.ask(ctx, "debug", lsp.Object{"debug": request}, &raw); err != nil {
+		return err
+	}
+	var reply struct{ Refusal *refusal }
+	if json.Unmarshal(raw, &reply) == nil && reply.Refusal != nil {
+		return fault.New(reply.Refusal.Code, "%s", reply.Refusal.Message).WithHint("%s", reply.Refusal.Hint)
+	}
+	return json.Unmarshal(raw, result)
+}
 
 // A listing is the tests of one version of a file.
 type listing struct {

@@ -22,6 +22,9 @@ func (u Unit) Tool() string {
 	return ""
 }
 
+// RuntimeClasspath returns the class path on which a unit's code runs.
+func (u Unit) RuntimeClasspath() []string { return slices.Concat(u.Running.Classpath, u.Classpath) }
+
 // Command returns how the user runs the build that a unit is part of, for its goals or tasks to be added.
 func (i *Importer) Command(ctx context.Context, u Unit) (proc.Spec, error) {
 	jdk := i.UserJDK()

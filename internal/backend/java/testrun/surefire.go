@@ -1,4 +1,4 @@
-package java
+package testrun
 
 import (
 	"cmp"
@@ -15,18 +15,18 @@ import (
 // surefireReports follows the files in which Surefire gives each class's results.
 type surefireReports struct {
 	run      *testRun
-	projects []*project
+	projects []*SourceSet
 	stamps   map[string]watch.Stamp
 	// reported counts the results read from each file, as a later class may rewrite it with more.
 	reported map[string]int
 }
 
 // each visits the reports that are new, until visit accepts them.
-func (s *surefireReports) each(visit func(p *project, path string) bool) {
+func (s *surefireReports) each(visit func(p *SourceSet, path string) bool) {
 	for _, p := range s.projects {
-		entries, _ := os.ReadDir(p.unit.Running.Reports) // There is none before the first run.
+		entries, _ := os.ReadDir(p.Unit.Running.Reports) // There is none before the first run.
 		for _, entry := range entries {
-			path := filepath.Join(p.unit.Running.Reports, entry.Name())
+			path := filepath.Join(p.Unit.Running.Reports, entry.Name())
 			if !strings.HasPrefix(entry.Name(), "TEST-") {
 				continue
 			}
@@ -41,7 +41,7 @@ func (s *surefireReports) each(visit func(p *project, path string) bool) {
 const maxReport = 32 << 20
 
 // read reports whether the file was whole.
-func (s *surefireReports) read(p *project, path string) bool {
+func (s *surefireReports) read(p *SourceSet, path string) bool {
 	type detail struct {
 		Message string `xml:"message,attr"`
 		Trace   string `xml:",chardata"`

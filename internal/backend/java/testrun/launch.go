@@ -1,4 +1,4 @@
-package java
+package testrun
 
 import (
 	"archive/zip"
@@ -85,14 +85,14 @@ type compiled struct {
 
 func (c *compiled) discard() { _ = os.RemoveAll(c.dir) }
 
-func (c *compiled) classes(p *project) string { return filepath.Join(c.dir, p.name) }
+func (c *compiled) classes(p *SourceSet) string { return filepath.Join(c.dir, p.Name) }
 
 func (r *testRun) compile(ctx context.Context, batches []*batch) (*compiled, error) {
-	var projects []*project
+	var projects []*SourceSet
 	for _, b := range batches {
 		projects = append(
 			projects,
-			slices.DeleteFunc(r.closure(b.project), func(p *project) bool { return slices.Contains(projects, p) })...)
+			slices.DeleteFunc(b.closure(), func(p *SourceSet) bool { return slices.Contains(projects, p) })...)
 	}
 	problems, err := r.problemsIn(ctx, projects)
 	c := &compiled{}
@@ -112,7 +112,7 @@ func (r *testRun) compile(ctx context.Context, batches []*batch) (*compiled, err
 	for _, p := range projects {
 		if err := os.CopyFS(
 			c.classes(p),
-			os.DirFS(filepath.Join(r.engine.mirror, p.name, "bin")),
+			os.DirFS(p.ClassesDir),
 		); err != nil &&
 			!errors.Is(err, fs.ErrNotExist) {
 			return nil, err
@@ -123,19 +123,19 @@ func (r *testRun) compile(ctx context.Context, batches []*batch) (*compiled, err
 
 // classpath puts our copies and the resources in the place of the build's outputs.
 func (r *testRun) classpath(c *compiled, b *batch) (entries []string) {
-	for _, p := range r.closure(b.project) {
+	for _, p := range b.closure() {
 		entries = append(entries, c.classes(p))
-		if p.unit.Tool() == "" {
-			for _, root := range p.unit.Roots {
+		if p.Unit.Tool() == "" {
+			for _, root := range p.Unit.Roots {
 				entries = append(entries, root.Dir) // Eclipse keeps resources among the sources.
 			}
 		}
 	}
-	needed := slices.Concat(b.unit.Outputs, classpathOf(b.unit))
+	needed := slices.Concat(b.Unit.Outputs, b.Unit.RuntimeClasspath())
 	for _, entry := range needed {
 		// A unit may have resources and no source.
-		if at := slices.IndexFunc(r.units, func(unit build.Unit) bool { return slices.Contains(unit.Outputs, entry) }); at >= 0 {
-			entries = append(entries, r.units[at].Running.Resources...)
+		if at := slices.IndexFunc(r.Units, func(unit build.Unit) bool { return slices.Contains(unit.Outputs, entry) }); at >= 0 {
+			entries = append(entries, r.Units[at].Running.Resources...)
 		} else if build.IsArchive(entry) {
 			entries = append(entries, entry)
 		}
@@ -155,32 +155,31 @@ func (r *testRun) launch(ctx context.Context, i *jvmAgents, c *compiled, b *batc
 	if b.names == nil {
 		return nil
 	}
-	e := r.engine
 	fetch := func(artifacts []string) ([]string, error) {
 		if artifacts == nil {
 			return nil, nil
 		}
-		return e.importer.Fetch(ctx, artifacts...)
+		return r.Importer.Fetch(ctx, artifacts...)
 	}
-	lacking, _ := platformOf(classpathOf(b.unit))
+	lacking, _ := platformOf(b.Unit.RuntimeClasspath())
 	platform, err := fetch(lacking)
-	runner, runnerErr := e.kit.JUnit(ctx, func() ([]string, error) { return fetch(vintage) })
+	runner, runnerErr := r.Kit.JUnit(ctx, func() ([]string, error) { return fetch(vintage) })
 	if err = cmp.Or(err, runnerErr); err != nil {
 		return cannotFetch("the JUnit Platform", err)
 	}
-	jdk, running := e.importer.UserJDK(), b.unit.Running
-	if build.Version(jdk) < levelOf(b.unit) {
-		jdk = e.kit.JDK
+	jdk, running := r.Importer.UserJDK(), b.Unit.Running
+	if build.Version(jdk) < b.Level {
+		jdk = r.Kit.JDK
 	}
-	home := e.launch.Root
-	if b.unit.BuildFile != "" {
-		home = filepath.Dir(b.unit.BuildFile)
+	home := r.Root
+	if b.Unit.BuildFile != "" {
+		home = filepath.Dir(b.Unit.BuildFile)
 	}
-	args := []string{"-ea", "-XX:-UsePerfData", "-Duser.home=" + e.importer.Home(), "-Dbasedir=" + home}
+	args := []string{"-ea", "-XX:-UsePerfData", "-Duser.home=" + r.Importer.Home(), "-Dbasedir=" + home}
 	if len(b.names) <= fewClasses {
 		args = append(args, "-XX:TieredStopAtLevel=1")
 	}
-	if slices.Contains(b.unit.Arguments, "--enable-preview") {
+	if slices.Contains(b.Unit.Arguments, "--enable-preview") {
 		args = append(args, "--enable-preview")
 	}
 	names, classpath := filepath.Join(
@@ -205,10 +204,10 @@ func (r *testRun) launch(ctx context.Context, i *jvmAgents, c *compiled, b *batc
 			return err
 		}
 	}
-	for _, p := range r.closure(b.project) {
+	for _, p := range b.closure() {
 		i.measure(p, c.classes(p))
 	}
-	events, err := reporter.Open(func(event reporter.Event) { r.forward(event, b.project) })
+	events, err := reporter.Open(func(event reporter.Event) { r.forward(event, b.SourceSet) })
 	if err != nil {
 		return err
 	}
@@ -217,7 +216,7 @@ func (r *testRun) launch(ctx context.Context, i *jvmAgents, c *compiled, b *batc
 			jdk,
 		),
 		Dir: cmp.Or(r.Template.Dir, running.Dir, home),
-		Env: slices.Concat(e.kit.Env, assignments("", running.Environment), r.Template.Env, []string{events.Variable()}),
+		Env: slices.Concat(r.Kit.Env, assignments("", running.Environment), r.Template.Env, []string{events.Variable()}),
 		Args: slices.Concat(
 			args,
 			running.Arguments,

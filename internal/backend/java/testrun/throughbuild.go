@@ -1,4 +1,4 @@
-package java
+package testrun
 
 import (
 	"cmp"
@@ -25,13 +25,13 @@ func (r *testRun) throughBuild(ctx context.Context, i *jvmAgents, batches []*bat
 	var needs []string
 	for _, b := range batches {
 		needs = append(needs, b.needs...)
-		for _, p := range r.closure(b.project) {
-			i.measure(p, p.unit.Running.Classes)
+		for _, p := range b.closure() {
+			i.measure(p, p.Unit.Running.Classes)
 		}
 	}
 	slices.Sort(needs)
-	unit := batches[0].unit
-	spec, err := r.engine.importer.Command(ctx, unit)
+	unit := batches[0].Unit
+	spec, err := r.Importer.Command(ctx, unit)
 	if err != nil {
 		return err
 	}
@@ -46,16 +46,16 @@ func (r *testRun) throughBuild(ctx context.Context, i *jvmAgents, batches []*bat
 }
 
 func (r *testRun) throughGradle(ctx context.Context, spec proc.Spec, arguments []string, batches []*batch) error {
-	script, err := r.engine.kit.GradleTestScript()
+	script, err := r.Kit.GradleTestScript()
 	if err != nil {
 		return err
 	}
 	spec.Args = append(spec.Args, "--init-script", script, "--continue")
 	tasks, environment := map[string][]string{}, map[string]string{}
 	for _, b := range batches {
-		task := b.unit.Running.Task
+		task := b.Unit.Running.Task
 		if task == "" {
-			r.monitor.Missed(lang.Gap{Path: b.unit.BuildFile, Reason: "no test task runs " + b.unit.Name})
+			r.monitor.Missed(lang.Gap{Path: b.Unit.BuildFile, Reason: "no test task runs " + b.Unit.Name})
 		} else if r.All || b.names != nil {
 			spec.Args, tasks[task] = append(spec.Args, task), []string{}
 		}
@@ -80,10 +80,10 @@ func (r *testRun) throughGradle(ctx context.Context, spec proc.Spec, arguments [
 	if err := os.WriteFile(file, request, 0o600); err != nil || len(tasks) == 0 {
 		return err
 	}
-	log := &buildLog{run: r, file: batches[0].unit.Top}
+	log := &buildLog{run: r, file: batches[0].Unit.Top}
 	events, err := reporter.Open(func(event reporter.Event) {
 		log.tested.Store(true)
-		r.forward(event, batches[0].project)
+		r.forward(event, batches[0].SourceSet)
 	})
 	if err != nil {
 		return err
@@ -114,7 +114,7 @@ func (r *testRun) throughMaven(ctx context.Context, spec proc.Spec, arguments []
 		for _, b := range batches {
 			modules, names = append(
 				modules,
-				filepath.ToSlash(text.Relative(spec.Dir, filepath.Dir(b.unit.BuildFile))),
+				filepath.ToSlash(text.Relative(spec.Dir, filepath.Dir(b.Unit.BuildFile))),
 			), append(
 				names,
 				b.names...)
@@ -139,13 +139,13 @@ func (r *testRun) throughMaven(ctx context.Context, spec proc.Spec, arguments []
 		spec.Args = append(spec.Args, "-Dmaven.surefire.debug=-Dsextant=true "+strings.Join(arguments, " "))
 	}
 	reports := &surefireReports{run: r, stamps: map[string]watch.Stamp{}, reported: map[string]int{}}
-	for _, p := range r.projects {
-		if p.unit.Top == batches[0].unit.Top && p.unit.Running.Reports != "" {
+	for _, p := range r.SourceSets {
+		if p.Unit.Top == batches[0].Unit.Top && p.Unit.Running.Reports != "" {
 			reports.projects = append(reports.projects, p)
 		}
 	}
-	reports.each(func(*project, string) bool { return true })
-	log, running := &buildLog{run: r, file: batches[0].unit.Top}, ""
+	reports.each(func(*SourceSet, string) bool { return true })
+	log, running := &buildLog{run: r, file: batches[0].Unit.Top}, ""
 	err := log.follow(ctx, spec, func(line string) {
 		if class := surefireStart.FindStringSubmatch(line); class != nil {
 			log.tested.Store(true)

@@ -1,8 +1,7 @@
-package java
+package testrun
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"net"
@@ -101,15 +100,7 @@ type debugEvent struct {
 
 func (d *debugger) ask(ctx context.Context, action string, request lsp.Object, result any) error {
 	request["port"], request["action"] = d.port, action
-	var raw json.RawMessage
-	if err := d.run.engine.ask(ctx, "debug", lsp.Object{"debug": request}, &raw); err != nil {
-		return err
-	}
-	var reply struct{ Refusal *refusal }
-	if json.Unmarshal(raw, &reply) == nil && reply.Refusal != nil {
-		return fault.New(reply.Refusal.Code, "%s", reply.Refusal.Message).WithHint("%s", reply.Refusal.Hint)
-	}
-	return json.Unmarshal(raw, result)
+	return d.run.Engine.Debug(ctx, request, result)
 }
 
 func (d *debugger) hear(ctx context.Context, action string, request lsp.Object) (heard debugEvent, err error) {
@@ -122,7 +113,7 @@ func (d *debugger) hear(ctx context.Context, action string, request lsp.Object) 
 }
 
 func (d *debugger) SetBreakpoints(ctx context.Context, path string, breakpoints []lang.Breakpoint) error {
-	outline, _, err := d.run.engine.Outline(ctx, path)
+	outline, _, err := d.run.Engine.Outline(ctx, path)
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package java
+package testrun
 
 import (
 	"context"
@@ -15,7 +15,7 @@ import (
 
 // A batch is the tests of one unit, which share a JVM.
 type batch struct {
-	*project
+	*SourceSet
 	// names are binary class names, each with #method unless it runs whole.
 	names []string
 	// needs says why only the unit's own build can run them, if that is so.
@@ -24,50 +24,47 @@ type batch struct {
 
 // A testRun is one job.
 type testRun struct {
-	*snapshot
-	engine *engine
+	*Project
 	lang.TestRequest
 	monitor lang.Monitor
 	// byKey maps "package/Name.java" to the source.
 	byKey map[string]string
+	// isTest marks the test sources, by path.
+	isTest map[string]bool
 	// broken is set once a build has failed.
 	broken bool
 }
 
-func (e *engine) newTestRun(request lang.TestRequest) *testRun {
-	r := &testRun{snapshot: e.current.Load(), engine: e, TestRequest: request, byKey: map[string]string{}}
-	for _, f := range r.sources(func(f *file) bool { return r.places[f.path].unbuilt == "" }) {
-		key := strings.TrimPrefix(strings.ReplaceAll(f.packageName, ".", "/")+"/"+filepath.Base(f.path), "/")
+func (project *Project) newTestRun(request lang.TestRequest) *testRun {
+	r := &testRun{Project: project, TestRequest: request, byKey: map[string]string{}, isTest: map[string]bool{}}
+	for _, f := range project.Sources {
+		if !f.IsBuilt {
+			continue
+		}
+		r.isTest[f.Path] = f.IsTest
+		key := strings.TrimPrefix(strings.ReplaceAll(f.Package, ".", "/")+"/"+filepath.Base(f.Path), "/")
 		if _, taken := r.byKey[key]; taken {
-			r.byKey[r.ownerOf(f.path).name+"/"+key] = f.path
+			r.byKey[r.ownerOf(f.Path).Name+"/"+key] = f.Path
 		} else {
-			r.byKey[key] = f.path
+			r.byKey[key] = f.Path
 		}
 	}
 	return r
 }
 
 // sourceOf finds a file by its package and name. Where several units have one, it prefers that of the near ones.
-func (r *testRun) sourceOf(key string, near []*project) string {
+func (r *testRun) sourceOf(key string, near []*SourceSet) string {
 	for _, p := range near {
-		if path := r.byKey[p.name+"/"+key]; path != "" {
+		if path := r.byKey[p.Name+"/"+key]; path != "" {
 			return path
 		}
 	}
 	return r.byKey[key]
 }
 
-func (s *snapshot) ownerOf(path string) *project {
-	for _, p := range s.projects {
-		if _, holds := slices.BinarySearch(p.files, path); holds {
-			return p
-		}
-	}
-	return &project{}
-}
-
-func (e *engine) TestJob(ctx context.Context, request lang.TestRequest) (lang.Job, error) {
-	r := e.newTestRun(request)
+// TestJob plans a run of the selected tests, and copies the classes of those that run without their build.
+func (project *Project) TestJob(ctx context.Context, request lang.TestRequest) (lang.Job, error) {
+	r := project.newTestRun(request)
 	batches, err := r.batches(ctx)
 	if err != nil {
 		return nil, err
@@ -76,12 +73,12 @@ func (e *engine) TestJob(ctx context.Context, request lang.TestRequest) (lang.Jo
 	var direct []*batch
 	var tops []string
 	for _, b := range batches {
-		if b.needs != nil && !slices.Contains(tops, b.unit.Top) {
-			tops = append(tops, b.unit.Top)
+		if b.needs != nil && !slices.Contains(tops, b.Unit.Top) {
+			tops = append(tops, b.Unit.Top)
 		}
 	}
 	for _, b := range batches {
-		if !slices.Contains(tops, b.unit.Top) {
+		if !slices.Contains(tops, b.Unit.Top) {
 			direct = append(direct, b)
 		}
 	}
@@ -96,13 +93,13 @@ func (e *engine) TestJob(ctx context.Context, request lang.TestRequest) (lang.Jo
 			monitor.Found(compiled.errors...)
 			return nil
 		}
-		monitor.Missed(r.gaps...)
+		monitor.Missed(r.Gaps...)
 		return r.instrumented(ctx, func(ctx context.Context, i *jvmAgents) error {
 			for _, top := range tops {
 				if err := r.throughBuild(
 					ctx,
 					i,
-					slices.DeleteFunc(slices.Clone(batches), func(b *batch) bool { return b.unit.Top != top }),
+					slices.DeleteFunc(slices.Clone(batches), func(b *batch) bool { return b.Unit.Top != top }),
 				); err != nil ||
 					r.broken {
 					return err
@@ -122,15 +119,15 @@ func (e *engine) TestJob(ctx context.Context, request lang.TestRequest) (lang.Jo
 var inside = regexp.MustCompile(`^((?:[.$][\pL_][\pL\d_]*)*?)(?:[#.]([\pL_$][\pL\d_$]*))?(?:\(\))?(\[.*)?$`)
 
 func (r *testRun) batches(ctx context.Context) (batches []*batch, err error) {
-	tests, _, err := r.engine.Tests(ctx)
+	tests, _, err := r.Engine.Tests(ctx)
 	if err != nil {
 		return nil, err
 	}
 	batchOf := func(path string) *batch {
 		owner := r.ownerOf(path)
-		at := slices.IndexFunc(batches, func(b *batch) bool { return b.project == owner })
+		at := slices.IndexFunc(batches, func(b *batch) bool { return b.SourceSet == owner })
 		if at < 0 {
-			at, batches = len(batches), append(batches, &batch{project: owner, needs: r.needs(owner)})
+			at, batches = len(batches), append(batches, &batch{SourceSet: owner, needs: owner.needsBuild()})
 		}
 		return batches[at]
 	}
@@ -140,7 +137,7 @@ func (r *testRun) batches(ctx context.Context) (batches []*batch, err error) {
 	for _, test := range tests {
 		if _, whole := slices.BinarySearch(r.Files, test.Path); test.Group && (r.All || whole) {
 			// One file runs whatever it is called. Of more, those run that the build would.
-			if b := batchOf(test.Path); len(r.Files) == 1 || b.unit.Running.Takes(test.Handle) {
+			if b := batchOf(test.Path); len(r.Files) == 1 || b.Unit.Running.Takes(test.Handle) {
 				b.names = append(b.names, test.Handle)
 			}
 		}
@@ -158,76 +155,58 @@ func (r *testRun) batches(ctx context.Context) (batches []*batch, err error) {
 		batchOf(test.Path).names = append(batchOf(test.Path).names, name)
 	}
 	for _, b := range batches {
-		if b.needs != nil && b.unit.Tool() == "" {
+		if b.needs != nil && b.Unit.Tool() == "" {
 			return nil, fault.New(fault.Unsupported, "the tests of %s need a Maven or Gradle build, because of %s",
-				b.unit.Name, strings.Join(b.needs, ", ")).
+				b.Unit.Name, strings.Join(b.needs, ", ")).
 				WithHint("Run them with the project's own command.")
 		}
 	}
 	return batches, nil
 }
 
-// closure returns a unit and those on its class path when it runs.
-func (s *snapshot) closure(p *project) []*project {
-	projects := []*project{p}
-	for _, entry := range classpathOf(p.unit) {
-		if other := s.producer(entry); other != nil && !slices.Contains(projects, other) {
-			projects = append(projects, other)
-		}
-	}
-	return projects
-}
-
-func classpathOf(unit build.Unit) []string {
-	return slices.Concat(unit.Running.Classpath, unit.Classpath)
-}
-
-// needs names what the compiler of the server and the JUnit Platform cannot stand in for.
-func (s *snapshot) needs(p *project) (needs []string) {
-	for _, other := range s.closure(p) {
+// needsBuild names what the compiler of the server and the JUnit Platform cannot stand in for.
+func (s *SourceSet) needsBuild() (needs []string) {
+	for _, other := range s.closure() {
 		needs = append(
 			needs,
-			slices.DeleteFunc(slices.Clone(other.unit.Generators), func(name string) bool { return name == "annotation processors" })...)
-		needs = append(needs, other.unit.Running.Needs...)
-		if other.unit.Tool() == "maven" && slices.ContainsFunc(other.unit.Classpath, isProcessor) {
+			slices.DeleteFunc(slices.Clone(other.Unit.Generators), func(name string) bool { return name == "annotation processors" })...)
+		needs = append(needs, other.Unit.Running.Needs...)
+		if other.Unit.Tool() == "maven" && slices.ContainsFunc(other.Unit.Classpath, isProcessor) {
 			needs = append(needs, "an annotation processor")
 		}
-		if slices.ContainsFunc(
-			other.files,
-			func(path string) bool { return s.Lookup(path).isModuleInfo() && s.Lookup(path).mentions("provides") },
-		) &&
-			other.unit.Tool() != "" {
+		if other.ProvidesServices && other.Unit.Tool() != "" {
 			needs = append(needs, "the services of a module")
 		}
 	}
-	if _, reason := platformOf(classpathOf(p.unit)); reason != "" {
+	if _, reason := platformOf(s.Unit.RuntimeClasspath()); reason != "" {
 		needs = append(needs, reason)
 	}
 	slices.Sort(needs)
 	return slices.Compact(needs)
 }
 
-func (e *engine) BuildJob(ctx context.Context, clean bool) (lang.Job, error) {
-	r := e.newTestRun(lang.TestRequest{})
+// BuildJob plans a run of each Maven or Gradle build. For other source sets it reports the server's problems.
+func (project *Project) BuildJob(ctx context.Context, clean bool) (lang.Job, error) {
+	r := project.newTestRun(lang.TestRequest{})
 	var tops []build.Unit
-	var plain []*project
-	for _, p := range r.projects {
-		if p.unit.Tool() == "" && !p.loose {
+	var plain []*SourceSet
+	for _, p := range r.SourceSets {
+		if p.Unit.Tool() == "" && !p.Loose {
 			plain = append(plain, p)
-		} else if !p.loose && !slices.ContainsFunc(tops, func(unit build.Unit) bool { return unit.Top == p.unit.Top }) {
-			tops = append(tops, p.unit)
+		} else if !p.Loose && !slices.ContainsFunc(tops, func(unit build.Unit) bool { return unit.Top == p.Unit.Top }) {
+			tops = append(tops, p.Unit)
 		}
 	}
 	problems, err := r.problemsIn(ctx, plain)
 	if len(tops) == 0 {
-		problems = append(problems, e.newReader().buildProblems()...)
+		problems = append(problems, r.Engine.BuildProblems()...)
 	}
 	return func(ctx context.Context, monitor lang.Monitor) error {
 		r.monitor = monitor
 		monitor.Found(problems...)
-		monitor.Missed(r.gaps...)
+		monitor.Missed(r.Gaps...)
 		for _, top := range tops {
-			spec, err := e.importer.Command(ctx, top)
+			spec, err := r.Importer.Command(ctx, top)
 			if err != nil {
 				return err
 			}
@@ -245,15 +224,15 @@ func (e *engine) BuildJob(ctx context.Context, clean bool) (lang.Job, error) {
 }
 
 // problemsIn has the server compile, and returns what it finds in some units.
-func (r *testRun) problemsIn(ctx context.Context, projects []*project) ([]lang.Problem, error) {
+func (r *testRun) problemsIn(ctx context.Context, projects []*SourceSet) ([]lang.Problem, error) {
 	if len(projects) == 0 {
 		return nil, nil
 	}
-	problems, err := r.engine.Problems(ctx, false)
+	problems, err := r.Engine.Problems(ctx, false)
 	return slices.DeleteFunc(problems.List, func(problem lang.Problem) bool {
 		return !slices.Contains(projects, r.ownerOf(problem.Path)) &&
-			!slices.ContainsFunc(projects, func(p *project) bool { return p.unit.BuildFile == problem.Path })
+			!slices.ContainsFunc(projects, func(p *SourceSet) bool { return p.Unit.BuildFile == problem.Path })
 	}), err
 }
 
-func (r *testRun) relative(path string) string { return text.Relative(r.engine.launch.Root, path) }
+func (r *testRun) relative(path string) string { return text.Relative(r.Root, path) }

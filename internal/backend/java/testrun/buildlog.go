@@ -1,4 +1,4 @@
-package java
+package testrun
 
 import (
 	"cmp"

@@ -1,4 +1,4 @@
-package java
+package testrun
 
 import (
 	"context"
@@ -21,12 +21,12 @@ const jacocoVersion = "0.8.14"
 type jvmAgents struct {
 	arguments []string
 	// measured are the units whose coverage counts, and classes their folders.
-	measured []*project
+	measured []*SourceSet
 	classes  []string
 }
 
-func (i *jvmAgents) measure(p *project, classes string) {
-	isTests := len(p.unit.Roots) > 0 && !slices.ContainsFunc(p.unit.Roots, func(root build.Root) bool { return !root.Test })
+func (i *jvmAgents) measure(p *SourceSet, classes string) {
+	isTests := len(p.Unit.Roots) > 0 && !slices.ContainsFunc(p.Unit.Roots, func(root build.Root) bool { return !root.Test })
 	if !isTests && classes != "" && !slices.Contains(i.classes, classes) {
 		i.measured, i.classes = append(i.measured, p), append(i.classes, classes)
 	}
@@ -45,8 +45,7 @@ func (r *testRun) instrumented(ctx context.Context, tests func(context.Context, 
 }
 
 func (r *testRun) measured(ctx context.Context, tests func(context.Context, *jvmAgents) error) error {
-	e := r.engine
-	jars, err := e.importer.Fetch(
+	jars, err := r.Importer.Fetch(
 		ctx,
 		"org.jacoco:org.jacoco.agent:"+jacocoVersion+":runtime",
 		"org.jacoco:org.jacoco.core:"+jacocoVersion,
@@ -62,8 +61,8 @@ func (r *testRun) measured(ctx context.Context, tests func(context.Context, *jvm
 	}
 	// Instrumenting the libraries too would double the time of a short run.
 	var own []string
-	for _, f := range r.Sorted {
-		parts := strings.Split(f.packageName, ".")
+	for _, f := range r.Sources {
+		parts := strings.Split(f.Package, ".")
 		if pattern := strings.TrimPrefix(strings.Join(parts[:min(len(parts), 2)], ".")+".*", "."); !slices.Contains(own, pattern) {
 			own = append(own, pattern)
 		}
@@ -72,14 +71,14 @@ func (r *testRun) measured(ctx context.Context, tests func(context.Context, *jvm
 	failure := tests(ctx, i)
 	if _, err := os.Stat(data); err == nil && ctx.Err() == nil {
 		if err := r.readCoverage(ctx, jars, data, i); err != nil {
-			r.monitor.Missed(lang.Gap{Path: e.launch.Root, Reason: "JaCoCo's data cannot be read: " + err.Error()})
+			r.monitor.Missed(lang.Gap{Path: r.Root, Reason: "JaCoCo's data cannot be read: " + err.Error()})
 		}
 	}
 	return failure
 }
 
 func (r *testRun) readCoverage(ctx context.Context, jars []string, data string, i *jvmAgents) error {
-	kit := r.engine.kit
+	kit := r.Kit
 	classes, err := kit.JaCoCo(ctx, jars)
 	if err != nil {
 		return err
@@ -102,7 +101,7 @@ func (r *testRun) readCoverage(ctx context.Context, jars []string, data string, 
 			continue // The JVM may have remarks of its own.
 		}
 		key := strings.TrimPrefix(strings.TrimSpace(strings.SplitN(row, " ", 7)[6]), "/")
-		if path := r.sourceOf(key, i.measured[folder:folder+1]); path != "" && !r.places[path].test {
+		if path := r.sourceOf(key, i.measured[folder:folder+1]); path != "" && !r.isTest[path] {
 			line.Hit, line.Missed = ran > 0, missed > 0
 			if files[path] == nil {
 				files[path] = map[int]lang.LineCoverage{}

@@ -1,4 +1,4 @@
-package java
+package testrun
 
 import (
 	"slices"
@@ -18,7 +18,7 @@ func FuzzBuildLogsAndTraces(f *testing.F) {
 	)
 	f.Fuzz(func(t *testing.T, output string) {
 		var seen langtest.Recorder
-		run := &testRun{snapshot: &snapshot{layout: &layout{}}, monitor: &seen}
+		run := &testRun{monitor: &seen}
 		log := &buildLog{run: run, file: "/a/pom.xml"}
 		for line := range strings.SplitSeq(output, "\n") {
 			log.line(line)
@@ -28,7 +28,7 @@ func FuzzBuildLogsAndTraces(f *testing.F) {
 			!slices.ContainsFunc(seen.Problems, func(problem lang.Problem) bool { return problem.Severity == lang.Error }) {
 			t.Error("a build failed with no error")
 		}
-		if result := run.explained(lang.TestResult{Trace: output}, &project{}); result.Trace != output {
+		if result := run.explained(lang.TestResult{Trace: output}, &SourceSet{}); result.Trace != output {
 			t.Errorf("the trace became %q", result.Trace)
 		}
 	})

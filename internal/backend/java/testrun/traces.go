@@ -1,4 +1,4 @@
-package java
+package testrun
 
 import (
 	"cmp"
@@ -30,7 +30,7 @@ func idOf(class, name string) string {
 }
 
 // forward passes on an event of our runner or our Gradle script.
-func (r *testRun) forward(event reporter.Event, p *project) {
+func (r *testRun) forward(event reporter.Event, p *SourceSet) {
 	if class, name, found := strings.Cut(event.Test, "#"); found {
 		event.Test = idOf(class, name)
 	}
@@ -39,12 +39,12 @@ func (r *testRun) forward(event reporter.Event, p *project) {
 }
 
 // explained takes a result's message and frames from its trace. The frames begin at the root cause.
-func (r *testRun) explained(result lang.TestResult, p *project) lang.TestResult {
+func (r *testRun) explained(result lang.TestResult, p *SourceSet) lang.TestResult {
 	if result.Trace == "" {
 		return result
 	}
 	var messages []string
-	near := r.closure(p)
+	near := p.closure()
 	for part := range strings.SplitSeq(strings.ReplaceAll(result.Trace, "\r\n", "\n"), "\nCaused by: ") {
 		message, _, _ := strings.Cut(part, "\n\tat ")
 		var frames []lang.Frame
@@ -66,7 +66,7 @@ func (r *testRun) explained(result lang.TestResult, p *project) lang.TestResult 
 }
 
 // frame takes a method with its class's binary name, and the name of its file.
-func (r *testRun) frame(method, file string, line int, near []*project) lang.Frame {
+func (r *testRun) frame(method, file string, line int, near []*SourceSet) lang.Frame {
 	parts := strings.Split(method, ".")
 	packageName := parts[:max(len(parts)-2, 0)]
 	path := r.sourceOf(strings.Join(append(slices.Clip(packageName), file), "/"), near)
