@@ -49,8 +49,10 @@ func (e *engine) compile(ctx context.Context, monitor lang.Monitor, w workspace,
 	for line := range strings.Lines(output.String()) {
 		var m message
 		_ = json.Unmarshal([]byte(line), &m) // A macro may print anything.
-		if problem, located := e.problem(w, m); located && !seen[problem] {
-			seen[problem], explained = true, explained || problem.Severity == lang.Error
+		problem, located := e.problem(w, m)
+		if located && !seen[problem] {
+			seen[problem] = true
+			explained = explained || problem.Severity == lang.Error
 			monitor.Found(problem)
 		}
 	}

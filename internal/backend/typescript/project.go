@@ -152,7 +152,8 @@ func (p *project) check(ctx context.Context, compiler proc.Spec) ([]lang.Problem
 			return nil, err
 		}
 		for _, found := range compilerError.FindAllStringSubmatch(string(output), -1) {
-			problem := lang.Problem{Path: config, At: text.ParsePosition(found[2], found[3]), Code: found[4], Message: strings.TrimSpace(found[5])}
+			at := text.ParsePosition(found[2], found[3])
+			problem := lang.Problem{Path: config, At: at, Code: found[4], Message: strings.TrimSpace(found[5])}
 			if found[1] != "" {
 				problem.Path = filepath.Join(p.root, found[1])
 			}

@@ -11,31 +11,32 @@ import (
 	"sextant/internal/text"
 )
 
-var finding = regexp.MustCompile(`^(?:vet: )?(\S.*?\.(?:go|mod|work|s|c|h)):(\d+)(?::(\d+))?: (.*)`)
+var diagnosticLine = regexp.MustCompile(`^(?:vet: )?(\S.*?\.(?:go|mod|work|s|c|h)):(\d+)(?::(\d+))?: (.*)`)
 
-// maxUnplaced bounds what is kept of the go command's lines that name no place.
-const maxUnplaced = 2000
+// maxUnlocated bounds what is kept of the go command's lines that have no location.
+const maxUnlocated = 2000
 
-// findings reads what the go command prints about a build. It is safe for concurrent use.
-type findings struct {
+// A buildLog parses what the go command prints about a build. It is safe for concurrent use.
+type buildLog struct {
 	// dir is where the command runs.
 	dir     string
 	monitor lang.Monitor
 
-	mu       sync.Mutex // Guards the fields below.
-	problems []lang.Problem
-	unplaced string
+	mu        sync.Mutex // Guards the fields below.
+	problems  []lang.Problem
+	unlocated string
 }
 
-func (f *findings) line(line string) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	parts := finding.FindStringSubmatch(line)
-	switch last := len(f.problems) - 1; {
+func (l *buildLog) parseLine(line string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	parts := diagnosticLine.FindStringSubmatch(line)
+	last := len(l.problems) - 1
+	switch {
 	case parts != nil:
 		problem := lang.Problem{Path: parts[1], Message: parts[4]}
 		if !filepath.IsAbs(problem.Path) {
-			problem.Path = filepath.Join(f.dir, problem.Path)
+			problem.Path = filepath.Join(l.dir, problem.Path)
 		}
 		problem.At.Line, _ = strconv.Atoi(parts[2]) // They are digits, or absent.
 		bytes, _ := strconv.Atoi(parts[3])
@@ -45,31 +46,31 @@ func (f *findings) line(line string) {
 				problem.At = document.FromProtocol(problem.At.Line-1, bytes-1, text.UTF8)
 			}
 		}
-		f.problems = append(f.problems, problem)
+		l.problems = append(l.problems, problem)
 	case strings.HasPrefix(line, "\t") && last >= 0:
-		f.problems[last].Message += "\n" + strings.TrimSpace(line)
-	case !strings.HasPrefix(line, "#") && !strings.HasPrefix(line, "go: downloading") && len(f.unplaced) < maxUnplaced:
-		f.unplaced += line + "\n"
+		l.problems[last].Message += "\n" + strings.TrimSpace(line)
+	case !strings.HasPrefix(line, "#") && !strings.HasPrefix(line, "go: downloading") && len(l.unlocated) < maxUnlocated:
+		l.unlocated += line + "\n"
 	}
 }
 
-// conclude reports a build that has failed. What names no place is put at the build file.
-func (f *findings) conclude(buildFile string, cause error) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.problems == nil {
-		message := strings.TrimSpace(f.unplaced)
+// reportFailure reports the problems of a failed build. If none has a location, the output is put at the build file.
+func (l *buildLog) reportFailure(buildFile string, cause error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.problems == nil {
+		message := strings.TrimSpace(l.unlocated)
 		if message == "" && cause != nil {
 			message = cause.Error()
 		}
-		f.problems = []lang.Problem{{Path: buildFile, At: text.Position{Line: 1, Column: 1}, Message: message}}
+		l.problems = []lang.Problem{{Path: buildFile, At: text.Position{Line: 1, Column: 1}, Message: message}}
 	}
 	// A package is compiled again with its tests.
 	seen := map[lang.Problem]bool{}
-	for _, problem := range f.problems {
+	for _, problem := range l.problems {
 		if !seen[problem] {
 			seen[problem] = true
-			f.monitor.Found(problem)
+			l.monitor.Found(problem)
 		}
 	}
 }

@@ -11,10 +11,10 @@ import (
 	"sextant/internal/text"
 )
 
-// blocks says, for each file by its import path, which of its blocks ran.
-type blocks map[string]map[cover.ProfileBlock]bool
+// blockCoverage says, for each file by its import path, which of its blocks ran.
+type blockCoverage map[string]map[cover.ProfileBlock]bool
 
-func (b blocks) read(file string) error {
+func (b blockCoverage) read(file string) error {
 	profiles, err := cover.ParseProfiles(file)
 	for _, profile := range profiles {
 		if b[profile.FileName] == nil {
@@ -29,8 +29,8 @@ func (b blocks) read(file string) error {
 	return err
 }
 
-// lines gives the coverage of the lines on which statements begin. Go measures no branches.
-func (r *testRun) lines(covered blocks) (files []lang.FileCoverage) {
+// lineCoverage gives the coverage of the lines on which statements begin. Go measures no branches.
+func (r *testRun) lineCoverage(covered blockCoverage) (files []lang.FileCoverage) {
 	for name, ran := range covered {
 		file := lang.FileCoverage{
 			Path:  filepath.Join(r.project.DirOf(path.Dir(name)), path.Base(name)),
@@ -47,16 +47,19 @@ func (r *testRun) lines(covered blocks) (files []lang.FileCoverage) {
 			}
 		}
 		for node := range ast.Preorder(tree) {
-			if !isCounted(node) {
+			if !isCountedStatement(node) {
 				continue
 			}
 			offset := int(node.Pos() - tree.FileStart)
 			at := document.AtByte(offset)
 			column := offset - document.ByteOffset(text.Position{Line: at.Line, Column: 1}) + 1
 			for _, block := range byLine[at.Line] {
-				if (block.StartLine < at.Line || block.StartCol <= column) && (block.EndLine > at.Line || column < block.EndCol) {
+				started := block.StartLine < at.Line || block.StartCol <= column
+				ended := block.EndLine <= at.Line && column >= block.EndCol
+				if started && !ended {
 					line := file.Lines[at.Line]
-					line.Hit, line.Missed = line.Hit || ran[block], line.Missed || !ran[block]
+					line.Hit = line.Hit || ran[block]
+					line.Missed = line.Missed || !ran[block]
 					file.Lines[at.Line] = line
 				}
 			}
@@ -66,7 +69,7 @@ func (r *testRun) lines(covered blocks) (files []lang.FileCoverage) {
 	return files
 }
 
-func isCounted(node ast.Node) bool {
+func isCountedStatement(node ast.Node) bool {
 	switch node.(type) {
 	case *ast.BlockStmt, *ast.CaseClause, *ast.CommClause, *ast.EmptyStmt, *ast.LabeledStmt:
 		return false

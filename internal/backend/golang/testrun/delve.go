@@ -26,14 +26,18 @@ func (r *testRun) debug(ctx context.Context, i Invocation, prefix string) error 
 	if err != nil {
 		return err
 	}
+	binary := func(n int) string { return fmt.Sprint(prefix, "-", n, ".exe") }
 	for n, dir := range i.Dirs {
-		// Only the project is compiled without optimizations: the libraries would take a minute, and stay in the cache as they are.
-		flags := []string{"test", "-c", "-o", fmt.Sprint(prefix, "-", n, ".exe")}
+		// Only the project is compiled without optimizations: the libraries would take a minute, and stay
+		// in the cache as they are.
+		flags := []string{"test", "-c", "-o", binary(n)}
 		for pattern := range strings.SplitSeq(i.Build.ImportPatterns, ",") {
 			flags = append(flags, "-gcflags="+pattern+"=-N -l")
 		}
-		if built, err := compile(ctx, r.monitor, i.Build, r.command(i.Build, append(flags, "-trimpath=false"), dir)); !built {
-			r.broken = err == nil
+		flags = append(flags, "-trimpath=false")
+		built, err := compile(ctx, r.monitor, i.Build, r.command(i.Build, flags, dir))
+		if !built {
+			r.buildFailed = err == nil
 			return err
 		}
 	}
@@ -43,14 +47,9 @@ func (r *testRun) debug(ctx context.Context, i Invocation, prefix string) error 
 			args = append(args, "-test.run="+i.Pattern)
 		}
 		spec := r.command(i.Build, nil)
-		spec.Path, spec.Dir, spec.Args = dlv.Path, cmp.Or(
-			r.Template.Dir,
-			dir,
-		), slices.Concat(
-			[]string{fmt.Sprint(prefix, "-", n, ".exe"), "--"},
-			args,
-			r.Template.Args,
-		)
+		spec.Path = dlv.Path
+		spec.Dir = cmp.Or(r.Template.Dir, dir)
+		spec.Args = slices.Concat([]string{binary(n), "--"}, args, r.Template.Args)
 		if err := r.debugPackage(ctx, i.Build, dir, spec); err != nil {
 			return err
 		}
@@ -61,36 +60,36 @@ func (r *testRun) debug(ctx context.Context, i Invocation, prefix string) error 
 // debugPackage has test2json read what the debuggee prints, which shares Delve's streams.
 func (r *testRun) debugPackage(ctx context.Context, b Build, dir string, spec proc.Spec) error {
 	importPath := r.project.ImportPath(dir)
-	events := &testEvents{run: r, findings: &findings{}, onBuildFailure: func() {}}
-	printed, printer := io.Pipe()
+	events := &testEvents{run: r, log: &buildLog{}, onBuildFailure: func() {}}
+	reader, writer := io.Pipe()
 	converted := safe.Start(func() error {
-		defer printed.Close() //nolint:errcheck // So that Delve's output is not held up if this fails.
-		lines, flush := proc.EachLine(events.line)
+		defer reader.Close() //nolint:errcheck // So that Delve's output is not held up if this fails.
+		lines, flush := proc.EachLine(events.parseLine)
 		defer flush()
-		return proc.Pipe(ctx, b.Command("tool", "test2json", "-p", importPath), printed, lines, r.monitor.Stderr())
+		return proc.Pipe(ctx, b.Command("tool", "test2json", "-p", importPath), reader, lines, r.monitor.Stderr())
 	})
-	err := r.underDelve(ctx, spec, printer)
-	_ = printer.Close()
-	if err = cmp.Or(err, <-converted); err == nil && !events.ended {
+	err := r.runDelve(ctx, spec, writer)
+	_ = writer.Close()
+	err = cmp.Or(err, <-converted)
+	if err == nil && !events.ended {
 		events.endPackage(importPath, true)
 	}
 	return err
 }
 
-// underDelve takes a spec whose arguments are the debuggee's command line.
-func (r *testRun) underDelve(ctx context.Context, spec proc.Spec, output io.Writer) error {
+// runDelve takes a spec whose arguments are the debuggee's command line.
+func (r *testRun) runDelve(ctx context.Context, spec proc.Spec, output io.Writer) error {
 	// Only the user can reach the socket. Its path must be short.
 	socket := filepath.Join(r.monitor.Scratch(), "dlv")
 	_ = os.Remove(socket) // The last package's may be left.
-	spec.Args = append(
-		[]string{"exec", "--headless", "--accept-multiclient", "--check-go-version=false", "--listen=unix:" + socket},
-		spec.Args...)
+	flags := []string{"exec", "--headless", "--accept-multiclient", "--check-go-version=false", "--listen=unix:" + socket}
+	spec.Args = append(flags, spec.Args...)
 	running, stop := context.WithCancel(ctx)
 	listening, ended := make(chan struct{}), make(chan struct{})
 	var exit error
 	safe.Go(func() {
 		defer close(ended)
-		exit = proc.Stream(running, spec, &afterFirstLine{output, listening}, output)
+		exit = proc.Stream(running, spec, &firstLineSkipper{output, listening}, output)
 	})
 	defer func() {
 		stop()
@@ -104,11 +103,8 @@ func (r *testRun) underDelve(ctx context.Context, spec proc.Spec, output io.Writ
 	var session *adapter.Debugger
 	if err == nil {
 		attach := map[string]any{"mode": "remote", "hideSystemGoroutines": true, "stackTraceDepth": lang.MaxFrames}
-		session, err = adapter.Connect(
-			ctx,
-			connection,
-			adapter.Options{Name: "go", Request: "attach", Arguments: attach, Expand: expand},
-		)
+		options := adapter.Options{Name: "go", Request: "attach", Arguments: attach, Expand: expand}
+		session, err = adapter.Connect(ctx, connection, options)
 	}
 	if err != nil {
 		stop()
@@ -123,13 +119,13 @@ func (r *testRun) underDelve(ctx context.Context, spec proc.Spec, output io.Writ
 	return r.monitor.Debug(ctx, &delve{Debugger: session, socket: socket})
 }
 
-// afterFirstLine drops the line with which Delve says that it listens, and closes a channel in its place.
-type afterFirstLine struct {
+// firstLineSkipper drops the line with which Delve says that it listens, and closes a channel in its place.
+type firstLineSkipper struct {
 	rest io.Writer
 	seen chan struct{}
 }
 
-func (w *afterFirstLine) Write(data []byte) (int, error) {
+func (w *firstLineSkipper) Write(data []byte) (int, error) {
 	rest := data
 	if w.seen != nil {
 		var whole bool

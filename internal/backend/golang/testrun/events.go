@@ -20,7 +20,7 @@ const maxTestOutput = 64 << 10
 // testEvents reads the output of go test -json.
 type testEvents struct {
 	run            *testRun
-	findings       *findings
+	log            *buildLog
 	onBuildFailure func()
 	packages       map[string]*testedPackage
 	// ended is set once a package has, and failed once one has failed.
@@ -31,54 +31,57 @@ type testedPackage struct {
 	dir string
 	// open has the output of each test that has not ended, and under "" that of none.
 	open map[string]*text.Clip
-	// failedInside marks the tests of which a subtest has failed.
-	failedInside map[string]bool
-	// held are the failures whose panic may still follow, with their output.
-	held   []string
-	failed bool
+	// subtestFailed marks the tests of which a subtest has failed.
+	subtestFailed map[string]bool
+	// pending are the failures whose panic may still follow, with their output.
+	pending []string
+	failed  bool
 }
 
-// framing matches the lines with which the testing package itself marks a test's course.
+// framing matches the lines with which the testing package itself marks a test's start and end.
 var framing = regexp.MustCompile(
 	`^\s*(=== (RUN|PAUSE|CONT|NAME|ATTR)|--- (PASS|FAIL|SKIP)):? |^(PASS|FAIL|ok)(\s|$)|^coverage: |^exit status \d+\n`,
 )
 
-func (t *testEvents) line(line string) {
+func (t *testEvents) parseLine(line string) {
 	var event struct{ Action, Package, Test, Output, FailedBuild string }
 	if json.Unmarshal([]byte(line), &event) != nil {
-		event.Action, event.Output = "output", line+"\n" // Before Go 1.24, a failed build is reported in plain text.
+		// Before Go 1.24, a failed build is reported in plain text.
+		event.Action = "output"
+		event.Output = line + "\n"
 	}
+	isBuildFailure := strings.HasSuffix(event.Output, " [build failed]\n") ||
+		strings.HasSuffix(event.Output, " [setup failed]\n")
 	switch {
 	case event.Action == "build-output":
 		_, _ = io.WriteString(t.run.monitor.Stderr(), event.Output)
-		t.findings.line(strings.TrimSuffix(event.Output, "\n"))
-	case event.Action == "build-fail" ||
-		event.Test == "" && (strings.HasSuffix(event.Output, " [build failed]\n") ||
-			strings.HasSuffix(event.Output, " [setup failed]\n")):
-		t.run.broken = true
+		t.log.parseLine(strings.TrimSuffix(event.Output, "\n"))
+	case event.Action == "build-fail", event.Test == "" && isBuildFailure:
+		t.run.buildFailed = true
 		t.onBuildFailure()
-	case t.run.broken:
+	case t.run.buildFailed:
 	case event.Action == "output":
 		_, _ = io.WriteString(t.run.monitor.Stdout(), event.Output)
-		if p := t.of(event.Package); !framing.MatchString(event.Output[:min(len(event.Output), 200)]) {
+		p := t.packageFor(event.Package)
+		if !framing.MatchString(event.Output[:min(len(event.Output), 200)]) {
 			_, _ = io.WriteString(cmp.Or(p.open[event.Test], p.open[""]), event.Output)
 		}
 	case event.Test != "":
-		t.testEvent(t.of(event.Package), event.Action, event.Test)
+		t.testEvent(t.packageFor(event.Package), event.Action, event.Test)
 	case event.Action == "pass" || event.Action == "fail" || event.Action == "skip":
 		t.endPackage(event.Package, event.Action == "fail")
 	}
 }
 
-func (t *testEvents) of(importPath string) *testedPackage {
+func (t *testEvents) packageFor(importPath string) *testedPackage {
 	if t.packages == nil {
 		t.packages = map[string]*testedPackage{}
 	}
 	if t.packages[importPath] == nil {
 		t.packages[importPath] = &testedPackage{
-			dir:          t.run.project.DirOf(importPath),
-			open:         map[string]*text.Clip{"": text.NewClip(maxTestOutput)},
-			failedInside: map[string]bool{},
+			dir:           t.run.project.DirOf(importPath),
+			open:          map[string]*text.Clip{"": text.NewClip(maxTestOutput)},
+			subtestFailed: map[string]bool{},
 		}
 	}
 	return t.packages[importPath]
@@ -87,7 +90,7 @@ func (t *testEvents) of(importPath string) *testedPackage {
 func (t *testEvents) testEvent(p *testedPackage, action, test string) {
 	// A panic in a subtest is printed once its parents have failed too, as theirs.
 	if action != "fail" {
-		t.release(p)
+		t.flushFailures(p)
 	}
 	switch action {
 	case "run":
@@ -100,51 +103,64 @@ func (t *testEvents) testEvent(p *testedPackage, action, test string) {
 	case "fail":
 		for outer := test; strings.Contains(outer, "/"); {
 			outer = outer[:strings.LastIndexByte(outer, '/')]
-			p.failedInside[outer] = true
+			p.subtestFailed[outer] = true
 		}
-		p.held, p.failed = append(p.held, test), true
+		p.pending = append(p.pending, test)
+		p.failed = true
 		if !strings.Contains(test, "/") {
-			t.release(p)
+			t.flushFailures(p)
 		}
 	}
 }
 
-func (t *testEvents) release(p *testedPackage) {
-	if last := len(p.held) - 1; last > 0 && p.open[p.held[last]] != nil {
-		if _, crash := splitCrash(p.open[p.held[last]].String()); crash != "" {
-			innermost := slices.IndexFunc(p.held, func(test string) bool {
-				return !p.failedInside[test] && strings.HasPrefix(test, p.held[last]+"/") && p.isLastOf(test)
-			})
-			if innermost >= 0 && p.open[p.held[innermost]] != nil {
-				_, _ = io.WriteString(p.open[p.held[innermost]], crash)
-				p.open[p.held[last]] = text.NewClip(maxTestOutput)
-			}
-		}
-	}
-	for _, test := range p.held {
+// flushFailures reports the pending failures.
+func (t *testEvents) flushFailures(p *testedPackage) {
+	p.movePanicToSubtest()
+	for _, test := range p.pending {
 		t.finish(p, test, lang.Failed, "")
 	}
-	p.held = nil
+	p.pending = nil
 }
 
-// isLastOf reports whether only a test's parents have failed after it.
-func (p *testedPackage) isLastOf(test string) bool {
-	return !slices.ContainsFunc(
-		p.held[slices.Index(p.held, test)+1:],
-		func(later string) bool { return !strings.HasPrefix(test, later+"/") },
-	)
+// movePanicToSubtest moves a panic from the output of the last pending failure to that of the subtest that caused it.
+func (p *testedPackage) movePanicToSubtest() {
+	if len(p.pending) < 2 {
+		return
+	}
+	outermost := p.pending[len(p.pending)-1]
+	if p.open[outermost] == nil {
+		return
+	}
+	_, crash := splitCrash(p.open[outermost].String())
+	if crash == "" {
+		return
+	}
+	innermost := slices.IndexFunc(p.pending, func(test string) bool {
+		return !p.subtestFailed[test] && strings.HasPrefix(test, outermost+"/") && p.isLastFailure(test)
+	})
+	if innermost >= 0 && p.open[p.pending[innermost]] != nil {
+		_, _ = io.WriteString(p.open[p.pending[innermost]], crash)
+		p.open[outermost] = text.NewClip(maxTestOutput)
+	}
+}
+
+// isLastFailure reports whether only a test's parents have failed after it.
+func (p *testedPackage) isLastFailure(test string) bool {
+	later := p.pending[slices.Index(p.pending, test)+1:]
+	return !slices.ContainsFunc(later, func(other string) bool { return !strings.HasPrefix(test, other+"/") })
 }
 
 func (t *testEvents) finish(p *testedPackage, test string, outcome lang.Outcome, reason string) {
 	result := lang.TestResult{Test: t.run.project.TestID(p.dir, test), Outcome: outcome}
-	if output := p.open[test]; output != nil {
+	output := p.open[test]
+	if output != nil {
 		result.Output = output.String()
 	}
 	delete(p.open, test)
 	if outcome != lang.Passed {
-		t.explain(p, test, &result)
+		t.parseFailure(p, test, &result)
 	}
-	result.Derived = p.failedInside[test] && result.Frames == nil
+	result.Derived = p.subtestFailed[test] && result.Frames == nil
 	if reason != "" && result.Trace == "" {
 		result.Message = strings.TrimSpace(reason + "\n" + result.Message)
 	}
@@ -156,18 +172,19 @@ func (t *testEvents) finish(p *testedPackage, test string, outcome lang.Outcome,
 
 // endPackage fails the tests that were running when its process ended, or the package itself if no test is to blame.
 func (t *testEvents) endPackage(importPath string, failed bool) {
-	p := t.of(importPath)
-	t.release(p)
+	p := t.packageFor(importPath)
+	t.flushFailures(p)
 	open := slices.Sorted(maps.Keys(p.open))[1:]
 	for i, test := range open {
-		p.failedInside[test] = i+1 < len(open) && strings.HasPrefix(open[i+1], test+"/")
+		p.subtestFailed[test] = i+1 < len(open) && strings.HasPrefix(open[i+1], test+"/")
 		_, _ = io.WriteString(p.open[test], p.open[""].String())
 		t.finish(p, test, lang.Errored, "the process ended while the test was running")
 	}
 	if failed && !p.failed && len(open) == 0 {
 		t.finish(p, "", lang.Errored, "the package failed outside its tests")
 	}
-	t.ended, t.failed = true, t.failed || failed
+	t.ended = true
+	t.failed = t.failed || failed
 	delete(t.packages, importPath)
 }
 
@@ -179,31 +196,31 @@ var (
 )
 
 func splitCrash(output string) (before, crash string) {
-	if at := crashStart.FindStringIndex(output); at != nil {
+	at := crashStart.FindStringIndex(output)
+	if at != nil {
 		return output[:at[0]], output[at[0]:]
 	}
 	return output, ""
 }
 
-// explain takes the message and the place of a failure from a test's output.
-func (t *testEvents) explain(p *testedPackage, test string, result *lang.TestResult) {
+// parseFailure reads the message and the location of a failure from a test's output.
+func (t *testEvents) parseFailure(p *testedPackage, test string, result *lang.TestResult) {
 	logged, crash := splitCrash(result.Output)
 	if crash != "" {
 		message, stacks, _ := strings.Cut(crash, "\ngoroutine ")
 		message, _, _ = strings.Cut(message, "\n\tpanic: ")
-		result.Message, result.Trace, result.Output = recovered.ReplaceAllString(strings.TrimSpace(message), ""), crash, logged
+		result.Message = recovered.ReplaceAllString(strings.TrimSpace(message), "")
+		result.Trace = crash
+		result.Output = logged
 		first, _, _ := strings.Cut(stacks, "\n\n")
 		for _, parts := range stackFrame.FindAllStringSubmatch(first, -1) {
 			line, _ := strconv.Atoi(parts[3]) // They are digits.
-			result.Frames = append(
-				result.Frames,
-				lang.Frame{
-					Function: parts[1][strings.LastIndexByte(parts[1], '/')+1:],
-					Path:     parts[2],
-					Line:     line,
-					Library:  t.run.project.IsLibrary(parts[2]),
-				},
-			)
+			result.Frames = append(result.Frames, lang.Frame{
+				Function: parts[1][strings.LastIndexByte(parts[1], '/')+1:],
+				Path:     parts[2],
+				Line:     line,
+				Library:  t.run.project.IsLibrary(parts[2]),
+			})
 		}
 		return
 	}
@@ -216,10 +233,12 @@ func (t *testEvents) explain(p *testedPackage, test string, result *lang.TestRes
 	}
 	last := places[len(places)-1]
 	line, _ := strconv.Atoi(logged[last[4]:last[5]]) // They are digits.
-	result.Frames = []lang.Frame{{Function: test, Path: t.run.project.FindSource(p.dir, logged[last[2]:last[3]]), Line: line}}
+	path := t.run.project.FindSource(p.dir, logged[last[2]:last[3]])
+	result.Frames = []lang.Frame{{Function: test, Path: path, Line: line}}
 	result.Message = logged[places[0][0]:]
 	if len(places) == 1 {
 		result.Message = logged[last[1]:]
 	}
-	result.Message = strings.TrimSpace(strings.ReplaceAll(strings.ReplaceAll(result.Message, "\n        ", "\n"), "\n    ", "\n"))
+	result.Message = strings.ReplaceAll(result.Message, "\n        ", "\n")
+	result.Message = strings.TrimSpace(strings.ReplaceAll(result.Message, "\n    ", "\n"))
 }

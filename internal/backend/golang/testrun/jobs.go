@@ -56,21 +56,22 @@ type testRun struct {
 	project Project
 	lang.TestRequest
 	monitor lang.Monitor
-	// broken is set once the build has failed.
-	broken bool
+	// buildFailed is set once the build has failed.
+	buildFailed bool
 }
 
 // TestJob returns a job that runs the invocations in order, until one fails to build.
 func (p Project) TestJob(request lang.TestRequest, invocations []Invocation) lang.Job {
 	return func(ctx context.Context, monitor lang.Monitor) error {
 		r := &testRun{project: p, TestRequest: request, monitor: monitor}
-		take, covered := r.test, blocks{}
+		covered := blockCoverage{}
+		run := r.test
 		if request.Mode == lang.DebugMode {
-			take = r.debug
+			run = r.debug
 		}
 		for n, i := range invocations {
 			profile := filepath.Join(monitor.Scratch(), fmt.Sprint("cover", n))
-			if err := take(ctx, i, profile); err != nil || r.broken {
+			if err := run(ctx, i, profile); err != nil || r.buildFailed {
 				return err
 			}
 			if request.Mode == lang.CoverageMode {
@@ -79,7 +80,7 @@ func (p Project) TestJob(request lang.TestRequest, invocations []Invocation) lan
 				}
 			}
 		}
-		monitor.Covered(r.lines(covered)...)
+		monitor.Covered(r.lineCoverage(covered)...)
 		return nil
 	}
 }
@@ -107,18 +108,20 @@ func (r *testRun) test(ctx context.Context, i Invocation, profile string) error 
 	}
 	running, stop := context.WithCancel(ctx)
 	defer stop()
-	findings := &findings{dir: spec.Dir, monitor: r.monitor}
-	events := &testEvents{run: r, findings: findings, onBuildFailure: stop}
-	stdout, flushOut := proc.EachLine(events.line)
-	stderr, flushErr := proc.EachLine(findings.line)
+	log := &buildLog{dir: spec.Dir, monitor: r.monitor}
+	events := &testEvents{run: r, log: log, onBuildFailure: stop}
+	stdout, flushOut := proc.EachLine(events.parseLine)
+	stderr, flushErr := proc.EachLine(log.parseLine)
 	err := proc.Stream(running, spec, stdout, io.MultiWriter(stderr, r.monitor.Stderr()))
 	flushOut()
 	flushErr()
-	if _, failed := errors.AsType[*proc.ExitError](err); ctx.Err() == nil && (r.broken || failed && !events.ended) {
-		r.broken = true
-		findings.conclude(i.Build.File, err)
+	_, failed := errors.AsType[*proc.ExitError](err)
+	if ctx.Err() == nil && (r.buildFailed || failed && !events.ended) {
+		r.buildFailed = true
+		log.reportFailure(i.Build.File, err)
 		return nil
-	} else if failed && events.failed {
+	}
+	if failed && events.failed {
 		return nil
 	}
 	return err
@@ -142,12 +145,12 @@ func BuildJob(builds []Build, clean bool) lang.Job {
 
 // compile runs a go command that only builds, and reports its errors.
 func compile(ctx context.Context, monitor lang.Monitor, b Build, spec proc.Spec) (built bool, err error) {
-	findings := &findings{dir: spec.Dir, monitor: monitor}
-	stderr, flush := proc.EachLine(findings.line)
+	log := &buildLog{dir: spec.Dir, monitor: monitor}
+	stderr, flush := proc.EachLine(log.parseLine)
 	err = proc.Stream(ctx, spec, monitor.Stdout(), io.MultiWriter(stderr, monitor.Stderr()))
 	flush()
-	if _, failed := errors.AsType[*proc.ExitError](err); failed {
-		findings.conclude(b.File, err)
+	if _, ok := errors.AsType[*proc.ExitError](err); ok {
+		log.reportFailure(b.File, err)
 		return false, nil
 	}
 	return err == nil, err

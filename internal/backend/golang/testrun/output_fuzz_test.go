@@ -44,20 +44,20 @@ func FuzzTestEvents(f *testing.F) {
 	f.Add("build-output||\tmore~\nbuild-output||a.go:1: broken~\nnot json")
 	f.Fuzz(func(t *testing.T, input string) {
 		var seen langtest.Recorder
-		events := &testEvents{run: runIn("/shop", &seen), findings: &findings{dir: "/shop", monitor: &seen}, onBuildFailure: func() {}}
+		log := &buildLog{dir: "/shop", monitor: &seen}
+		events := &testEvents{run: runIn("/shop", &seen), log: log, onBuildFailure: func() {}}
 		for line := range strings.SplitSeq(input, "\n") {
-			if parts := strings.SplitN(line, "|", 3); len(parts) == 3 {
-				encoded, _ := json.Marshal(
-					map[string]string{
-						"Package": "shop",
-						"Action":  parts[0],
-						"Test":    parts[1],
-						"Output":  strings.ReplaceAll(parts[2], "~", "\n"),
-					},
-				)
+			parts := strings.SplitN(line, "|", 3)
+			if len(parts) == 3 {
+				encoded, _ := json.Marshal(map[string]string{
+					"Package": "shop",
+					"Action":  parts[0],
+					"Test":    parts[1],
+					"Output":  strings.ReplaceAll(parts[2], "~", "\n"),
+				})
 				line = string(encoded)
 			}
-			events.line(line)
+			events.parseLine(line)
 		}
 		for _, importPath := range slices.Collect(maps.Keys(events.packages)) {
 			events.endPackage(importPath, true)
@@ -72,18 +72,19 @@ func FuzzTestEvents(f *testing.F) {
 
 func FuzzCoverProfile(f *testing.F) {
 	root := f.TempDir()
-	if err := os.WriteFile(filepath.Join(root, "a.go"), []byte("package shop\n\nfunc A() {\n\tprintln()\n}\n"), 0o600); err != nil {
+	const source = "package shop\n\nfunc A() {\n\tprintln()\n}\n"
+	if err := os.WriteFile(filepath.Join(root, "a.go"), []byte(source), 0o600); err != nil {
 		f.Fatal(err)
 	}
 	f.Add("mode: set\nshop/a.go:3.10,5.2 1 1\nshop/gone.go:1.1,2.2 1 0\n")
 	f.Add("mode: count\nshop/a.go:3.10,999999999999.2 1 0\n")
 	f.Fuzz(func(t *testing.T, profile string) {
-		covered, path := blocks{}, filepath.Join(root, "profile")
+		covered, path := blockCoverage{}, filepath.Join(root, "profile")
 		if err := os.WriteFile(path, []byte(profile), 0o600); err != nil {
 			t.Fatal(err)
 		}
 		_ = covered.read(path) // Most are malformed.
-		for _, file := range runIn(root, nil).lines(covered) {
+		for _, file := range runIn(root, nil).lineCoverage(covered) {
 			for number := range file.Lines {
 				if file.Path == filepath.Join(root, "a.go") && number != 4 {
 					t.Errorf("line %d has no statement, and is measured", number)

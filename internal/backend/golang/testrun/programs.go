@@ -15,8 +15,12 @@ func Delve(toolchain engines.Program) engines.Program {
 		Version:  "1.27.2",
 		Optional: true,
 		Tested:   engines.Range{Min: "1.26", Below: "1.28"},
-		Probe:    engines.Executable{Name: "dlv", Args: []string{"version"}, Version: regexp.MustCompile(`Version: (\d[\d.]*)`)},
-		Command:  "dlv",
+		Probe: engines.Executable{
+			Name:    "dlv",
+			Args:    []string{"version"},
+			Version: regexp.MustCompile(`Version: (\d[\d.]*)`),
+		},
+		Command: "dlv",
 		Homes: []string{
 			"$GOBIN",
 			"$GOPATH/bin",

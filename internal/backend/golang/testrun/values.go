@@ -33,18 +33,20 @@ func (d *delve) Frames(ctx context.Context, thread int) ([]lang.Frame, error) {
 	return d.Debugger.Frames(ctx, thread)
 }
 
-// result matches Delve's name for a result that has none.
-var result = regexp.MustCompile(`^~r\d+$`)
+// unnamedResult matches Delve's name for a result that has none.
+var unnamedResult = regexp.MustCompile(`^~r\d+$`)
 
 // Variables leaves out the results, which hold nothing until the function returns.
 func (d *delve) Variables(ctx context.Context, frame lang.Frame) ([]lang.Value, error) {
 	variables, err := d.Debugger.Variables(ctx, frame)
-	return slices.DeleteFunc(variables, func(v lang.Value) bool { return result.MatchString(v.Name) }), err
+	return slices.DeleteFunc(variables, func(v lang.Value) bool { return unnamedResult.MatchString(v.Name) }), err
 }
 
 func refusedFor(err error, reasons ...string) bool {
-	refusal, refused := errors.AsType[*fault.Error](err)
-	return refused && slices.ContainsFunc(reasons, func(reason string) bool { return strings.Contains(refusal.Message, reason) })
+	refusal, ok := errors.AsType[*fault.Error](err)
+	return ok && slices.ContainsFunc(reasons, func(reason string) bool {
+		return strings.Contains(refusal.Message, reason)
+	})
 }
 
 // Evaluate asks again in the form that Delve wants for a call or an assignment.
@@ -102,7 +104,8 @@ func (d *delve) callUnchecked(ctx context.Context, expression string) (lang.Valu
 		},
 	}, &reply)
 	if err != nil {
-		return lang.Value{}, fault.New(fault.InvalidArgument, "%v", err).WithHint("Call get_debug_state to list the variables.")
+		return lang.Value{}, fault.New(fault.InvalidArgument, "%v", err).
+			WithHint("Call get_debug_state to list the variables.")
 	}
 	for _, thread := range reply.State.Threads {
 		if thread.CallReturn && len(thread.ReturnValues) == 1 {
@@ -115,34 +118,40 @@ func (d *delve) callUnchecked(ctx context.Context, expression string) (lang.Valu
 		WithHint("Remove that breakpoint, and run the test again.")
 }
 
-func (l delveValue) value() lang.Value {
-	value, inner := lang.Value{Name: l.Name, Type: l.Type, Text: l.Value}, []string{}
-	if (l.Kind == reflect.Pointer || l.Kind == reflect.Interface) && len(l.Children) == 1 {
-		held := l.Children[0].value()
-		held.Name, held.Type, held.Text = l.Name, l.Type, cmp.Or(held.Text, "nil")
-		return held
+func (v delveValue) value() lang.Value {
+	value := lang.Value{Name: v.Name, Type: v.Type, Text: v.Value}
+	if (v.Kind == reflect.Pointer || v.Kind == reflect.Interface) && len(v.Children) == 1 {
+		pointee := v.Children[0].value()
+		pointee.Name = v.Name
+		pointee.Type = v.Type
+		pointee.Text = cmp.Or(pointee.Text, "nil")
+		return pointee
 	}
-	for i, child := range l.Children {
+	var inner []string
+	for i, child := range v.Children {
 		member := child.value()
 		member.Fields, member.Elements = nil, nil
-		if l.Kind == reflect.Struct {
-			value.Fields, inner = append(value.Fields, member), append(inner, member.Name+": "+member.Text)
+		if v.Kind == reflect.Struct {
+			value.Fields = append(value.Fields, member)
+			inner = append(inner, member.Name+": "+member.Text)
 			continue
 		}
 		// A map's keys and values alternate.
 		member.Name = fmt.Sprintf("[%d]", i)
-		if l.Kind == reflect.Map && i%2 == 0 {
+		if v.Kind == reflect.Map && i%2 == 0 {
 			continue
-		} else if l.Kind == reflect.Map {
-			member.Name = l.Children[i-1].value().Text
+		} else if v.Kind == reflect.Map {
+			member.Name = v.Children[i-1].value().Text
 		}
-		value.Elements, inner = append(value.Elements, member), append(inner, member.Text)
+		value.Elements = append(value.Elements, member)
+		inner = append(inner, member.Text)
 	}
-	switch l.Kind {
+	switch v.Kind {
 	case reflect.String:
-		value.Text = strconv.Quote(l.Value)
+		value.Text = strconv.Quote(v.Value)
 	case reflect.Slice, reflect.Array, reflect.Map:
-		value.Length, value.Text = &l.Len, "["+strings.Join(inner, ", ")+"]"
+		value.Length = &v.Len
+		value.Text = "[" + strings.Join(inner, ", ") + "]"
 	case reflect.Struct:
 		value.Text = "{" + strings.Join(inner, ", ") + "}"
 	default:
@@ -151,9 +160,9 @@ func (l delveValue) value() lang.Value {
 }
 
 // expand looks through pointers, interfaces and the one result of a call, each of which Delve gives a level of its own.
-func expand(ctx context.Context, d *adapter.Debugger, given protocol.Variable) (lang.Value, error) {
+func expand(ctx context.Context, d *adapter.Debugger, variable protocol.Variable) (lang.Value, error) {
 	const maxLevels = 3
-	inner := given
+	inner := variable
 	for range maxLevels {
 		if inner.VariablesReference == 0 || inner.IndexedVariables > 0 {
 			break
@@ -162,17 +171,21 @@ func expand(ctx context.Context, d *adapter.Debugger, given protocol.Variable) (
 		if err != nil {
 			return lang.Value{}, err
 		}
+		if len(children) != 1 {
+			break
+		}
 		isResult := inner.Type == "" && inner.Name == ""
-		if len(children) != 1 ||
-			!isResult && children[0].Name != "" && (children[0].Name != "data" || !strings.HasPrefix(inner.Value, inner.Type+"(")) {
+		isPointer := children[0].Name == ""
+		isInterface := children[0].Name == "data" && strings.HasPrefix(inner.Value, inner.Type+"(")
+		if !isResult && !isPointer && !isInterface {
 			break
 		}
 		inner = children[0]
 		if isResult {
-			given = inner
+			variable = inner
 		}
 	}
 	value, err := d.Expand(ctx, inner)
-	value.Name, value.Type, value.Text = given.Name, given.Type, given.Value
+	value.Name, value.Type, value.Text = variable.Name, variable.Type, variable.Value
 	return value, err
 }

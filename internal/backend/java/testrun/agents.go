@@ -20,31 +20,33 @@ const jacocoVersion = "0.8.14"
 // jvmAgents are what a mode adds to each JVM of a run.
 type jvmAgents struct {
 	arguments []string
-	// measured are the units whose coverage counts, and classes their folders.
+	// measured are the source sets whose coverage counts, and classes their folders.
 	measured []*SourceSet
 	classes  []string
 }
 
-func (i *jvmAgents) measure(p *SourceSet, classes string) {
-	isTests := len(p.Unit.Roots) > 0 && !slices.ContainsFunc(p.Unit.Roots, func(root build.Root) bool { return !root.Test })
-	if !isTests && classes != "" && !slices.Contains(i.classes, classes) {
-		i.measured, i.classes = append(i.measured, p), append(i.classes, classes)
+func (agents *jvmAgents) measure(set *SourceSet, classes string) {
+	isMain := func(root build.Root) bool { return !root.Test }
+	isTests := len(set.Unit.Roots) > 0 && !slices.ContainsFunc(set.Unit.Roots, isMain)
+	if !isTests && classes != "" && !slices.Contains(agents.classes, classes) {
+		agents.measured = append(agents.measured, set)
+		agents.classes = append(agents.classes, classes)
 	}
 }
 
-// instrumented runs the tests in the run's mode.
-func (r *testRun) instrumented(ctx context.Context, tests func(context.Context, *jvmAgents) error) error {
+// withAgents runs the tests in the run's mode.
+func (r *testRun) withAgents(ctx context.Context, tests func(context.Context, *jvmAgents) error) error {
 	switch r.Mode {
 	case lang.CoverageMode:
-		return r.measured(ctx, tests)
+		return r.withCoverage(ctx, tests)
 	case lang.DebugMode:
-		return r.debugged(ctx, tests)
+		return r.withDebugger(ctx, tests)
 	default:
 		return tests(ctx, &jvmAgents{})
 	}
 }
 
-func (r *testRun) measured(ctx context.Context, tests func(context.Context, *jvmAgents) error) error {
+func (r *testRun) withCoverage(ctx context.Context, tests func(context.Context, *jvmAgents) error) error {
 	jars, err := r.Importer.Fetch(
 		ctx,
 		"org.jacoco:org.jacoco.agent:"+jacocoVersion+":runtime",
@@ -54,54 +56,52 @@ func (r *testRun) measured(ctx context.Context, tests func(context.Context, *jvm
 		return cannotFetch("JaCoCo", err)
 	}
 	// The agent's options end at a comma or an equals sign, which the engines' folder may have.
-	agent, data := filepath.Join(r.monitor.Scratch(), "agent.jar"), filepath.Join(r.monitor.Scratch(), "jacoco.exec")
+	agent := filepath.Join(r.monitor.Scratch(), "agent.jar")
+	data := filepath.Join(r.monitor.Scratch(), "jacoco.exec")
 	content, err := os.ReadFile(filepath.Join(filepath.Dir(jars[0]), "org.jacoco.agent-"+jacocoVersion+"-runtime.jar"))
-	if err = errors.Join(err, os.WriteFile(agent, content, 0o600)); err != nil {
+	err = errors.Join(err, os.WriteFile(agent, content, 0o600))
+	if err != nil {
 		return err
 	}
 	// Instrumenting the libraries too would double the time of a short run.
-	var own []string
+	var includes []string
 	for _, f := range r.Sources {
 		parts := strings.Split(f.Package, ".")
-		if pattern := strings.TrimPrefix(strings.Join(parts[:min(len(parts), 2)], ".")+".*", "."); !slices.Contains(own, pattern) {
-			own = append(own, pattern)
+		pattern := strings.TrimPrefix(strings.Join(parts[:min(len(parts), 2)], ".")+".*", ".")
+		if !slices.Contains(includes, pattern) {
+			includes = append(includes, pattern)
 		}
 	}
-	i := &jvmAgents{arguments: []string{"-javaagent:" + agent + "=destfile=" + data + ",includes=" + strings.Join(own, ":")}}
-	failure := tests(ctx, i)
+	option := "-javaagent:" + agent + "=destfile=" + data + ",includes=" + strings.Join(includes, ":")
+	agents := &jvmAgents{arguments: []string{option}}
+	failure := tests(ctx, agents)
 	if _, err := os.Stat(data); err == nil && ctx.Err() == nil {
-		if err := r.readCoverage(ctx, jars, data, i); err != nil {
+		if err := r.readCoverage(ctx, jars, data, agents); err != nil {
 			r.monitor.Missed(lang.Gap{Path: r.Root, Reason: "JaCoCo's data cannot be read: " + err.Error()})
 		}
 	}
 	return failure
 }
 
-func (r *testRun) readCoverage(ctx context.Context, jars []string, data string, i *jvmAgents) error {
+func (r *testRun) readCoverage(ctx context.Context, jars []string, data string, agents *jvmAgents) error {
 	kit := r.Kit
 	classes, err := kit.JaCoCo(ctx, jars)
 	if err != nil {
 		return err
 	}
 	classpath := strings.Join(append(slices.Clip(jars), classes), string(os.PathListSeparator))
-	output, err := proc.Output(ctx, proc.Spec{
-		Path: helpers.Java(
-			kit.JDK,
-		),
-		Env: kit.Env,
-		Args: append(
-			[]string{"-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-cp", classpath, "sextant.jacoco.Lines", data},
-			i.classes...),
-	})
+	args := []string{"-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-cp", classpath, "sextant.jacoco.Lines", data}
+	output, err := proc.Output(ctx, proc.Spec{Path: helpers.Java(kit.JDK), Env: kit.Env, Args: append(args, agents.classes...)})
 	files := map[string]map[int]lang.LineCoverage{}
 	for row := range strings.Lines(string(output)) {
 		var folder, number, ran, missed int
 		var line lang.LineCoverage
 		if _, err := fmt.Sscan(row, &folder, &number, &ran, &missed, &line.Branches, &line.Taken); err != nil {
-			continue // The JVM may have remarks of its own.
+			continue // The JVM may print warnings of its own.
 		}
 		key := strings.TrimPrefix(strings.TrimSpace(strings.SplitN(row, " ", 7)[6]), "/")
-		if path := r.sourceOf(key, i.measured[folder:folder+1]); path != "" && !r.isTest[path] {
+		path := r.sourceOf(key, agents.measured[folder:folder+1])
+		if path != "" && !r.isTest[path] {
 			line.Hit, line.Missed = ran > 0, missed > 0
 			if files[path] == nil {
 				files[path] = map[int]lang.LineCoverage{}

@@ -18,19 +18,19 @@ import (
 	"sextant/internal/text"
 )
 
-// maxCause bounds what is kept of a build's own account of its failure.
+// maxCause bounds what is kept of a build's failure message.
 const maxCause = 1500
 
 var (
-	mavenFinding = regexp.MustCompile(`^\[(ERROR|WARNING)\] (.+\.java):\[(\d+)(?:,(\d+))?\] (?:error: )?(.*)`)
-	javacFinding = regexp.MustCompile(`^(.+\.java):(\d+): (error|warning): (.*)`)
-	findingMore  = regexp.MustCompile(`^(?:\[ERROR\])? +((?:symbol|location|required|found|reason) *:.*)`)
+	mavenDiagnostic  = regexp.MustCompile(`^\[(ERROR|WARNING)\] (.+\.java):\[(\d+)(?:,(\d+))?\] (?:error: )?(.*)`)
+	javacDiagnostic  = regexp.MustCompile(`^(.+\.java):(\d+): (error|warning): (.*)`)
+	diagnosticDetail = regexp.MustCompile(`^(?:\[ERROR\])? +((?:symbol|location|required|found|reason) *:.*)`)
 )
 
 // A buildLog reads what Maven or Gradle prints.
 type buildLog struct {
 	run *testRun
-	// file takes what names no place.
+	// file is where a failure without a location is reported.
 	file string
 	// tested is set once tests have begun, after which a failure may be theirs.
 	tested atomic.Bool
@@ -38,25 +38,26 @@ type buildLog struct {
 	mu       sync.Mutex // Guards the fields below, and keeps the two streams apart.
 	problems []lang.Problem
 	cause    string
-	// explaining is set within Gradle's account of a failure.
-	explaining bool
+	// inGradleFailure is set within Gradle's "What went wrong" section.
+	inGradleFailure bool
 }
 
 func (l *buildLog) follow(ctx context.Context, spec proc.Spec, onLine func(string)) error {
 	read := func(line string) {
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		l.line(line)
+		l.parseLine(line)
 		onLine(line)
 	}
 	stdout, flushOut := proc.EachLine(read)
 	stderr, flushErr := proc.EachLine(read)
 	defer flushOut()
 	defer flushErr()
-	return proc.Stream(ctx, spec, io.MultiWriter(stdout, l.run.monitor.Stdout()), io.MultiWriter(stderr, l.run.monitor.Stderr()))
+	monitor := l.run.monitor
+	return proc.Stream(ctx, spec, io.MultiWriter(stdout, monitor.Stdout()), io.MultiWriter(stderr, monitor.Stderr()))
 }
 
-func (l *buildLog) line(line string) {
+func (l *buildLog) parseLine(line string) {
 	add := func(severity, path, row, column, message string) {
 		problem := lang.Problem{Path: filepath.Clean(path), Severity: lang.Warning, Message: message}
 		problem.At.Line, _ = strconv.Atoi(row) // They are digits.
@@ -67,29 +68,40 @@ func (l *buildLog) line(line string) {
 		l.problems = append(l.problems, problem)
 	}
 	line = text.Cut(line, maxCause)
-	if parts := mavenFinding.FindStringSubmatch(line); parts != nil {
-		add(parts[1], parts[2], parts[3], parts[4], parts[5])
-	} else if parts := javacFinding.FindStringSubmatch(line); parts != nil && filepath.IsAbs(parts[1]) {
-		add(parts[3], parts[1], parts[2], "", parts[4])
-	} else if parts := findingMore.FindStringSubmatch(line); parts != nil && len(l.problems) > 0 && !l.explaining {
-		l.problems[len(l.problems)-1].Message += "; " + strings.Join(strings.Fields(parts[1]), " ")
-	} else if strings.HasPrefix(line, "* ") {
-		l.explaining = line == "* What went wrong:"
-	} else if len(l.cause) < maxCause && (l.explaining ||
-		strings.HasPrefix(line, "[ERROR] ") &&
-			(strings.Contains(line, "Failed to execute") || strings.Contains(line, "forked VM") || !l.tested.Load())) {
+	maven := mavenDiagnostic.FindStringSubmatch(line)
+	javac := javacDiagnostic.FindStringSubmatch(line)
+	detail := diagnosticDetail.FindStringSubmatch(line)
+	switch {
+	case maven != nil:
+		add(maven[1], maven[2], maven[3], maven[4], maven[5])
+	case javac != nil && filepath.IsAbs(javac[1]):
+		add(javac[3], javac[1], javac[2], "", javac[4])
+	case detail != nil && len(l.problems) > 0 && !l.inGradleFailure:
+		l.problems[len(l.problems)-1].Message += "; " + strings.Join(strings.Fields(detail[1]), " ")
+	case strings.HasPrefix(line, "* "):
+		l.inGradleFailure = line == "* What went wrong:"
+	case len(l.cause) < maxCause && (l.inGradleFailure || l.isMavenFailure(line)):
 		l.cause += strings.TrimPrefix(line, "[ERROR] ") + "\n"
 	}
 }
 
-// conclude reports the findings, and takes how the build ended. It returns the failure of tests that broke off.
-func (l *buildLog) conclude(err error) error {
-	// Maven says each finding twice.
+// isMavenFailure reports whether a line is about a failure of Maven itself, and not of a test.
+func (l *buildLog) isMavenFailure(line string) bool {
+	if !strings.HasPrefix(line, "[ERROR] ") {
+		return false
+	}
+	return strings.Contains(line, "Failed to execute") || strings.Contains(line, "forked VM") || !l.tested.Load()
+}
+
+// finish reports the diagnostics, given how the build exited. It returns an error if the tests were cut short.
+func (l *buildLog) finish(err error) error {
+	// Maven prints each diagnostic twice.
 	var distinct []lang.Problem
 	for _, problem := range l.problems {
-		if !slices.ContainsFunc(distinct, func(other lang.Problem) bool {
+		isSame := func(other lang.Problem) bool {
 			return other.Path == problem.Path && other.At == problem.At && other.Severity == problem.Severity
-		}) {
+		}
+		if !slices.ContainsFunc(distinct, isSame) {
 			distinct = append(distinct, problem)
 		}
 	}
@@ -109,7 +121,7 @@ func (l *buildLog) conclude(err error) error {
 		}
 		distinct = append(distinct, lang.Problem{Path: l.file, At: text.Position{Line: 1, Column: 1}, Message: cause})
 	}
-	l.run.broken = true
+	l.run.buildFailed = true
 	l.run.monitor.Found(distinct...)
 	return nil
 }

@@ -20,13 +20,13 @@ import (
 	"sextant/internal/watch"
 )
 
-// throughBuild has Maven or Gradle run batches, which are all of one build.
-func (r *testRun) throughBuild(ctx context.Context, i *jvmAgents, batches []*batch) error {
+// runWithBuildTool has Maven or Gradle run batches, which are all of one build.
+func (r *testRun) runWithBuildTool(ctx context.Context, agents *jvmAgents, batches []*batch) error {
 	var needs []string
 	for _, b := range batches {
 		needs = append(needs, b.needs...)
-		for _, p := range b.closure() {
-			i.measure(p, p.Unit.Running.Classes)
+		for _, set := range b.closure() {
+			agents.measure(set, set.Unit.Running.Classes)
 		}
 	}
 	slices.Sort(needs)
@@ -38,14 +38,14 @@ func (r *testRun) throughBuild(ctx context.Context, i *jvmAgents, batches []*bat
 	reason := fmt.Sprintf("running %s, because of %s", r.relative(unit.Top), strings.Join(slices.Compact(needs), ", "))
 	progress.Report(ctx, "%s", reason)
 	fmt.Fprintf(r.monitor.Stdout(), "[sextant] %s\n", reason)
-	arguments := slices.Concat(r.Template.RuntimeArgs, i.arguments)
+	arguments := slices.Concat(r.Template.RuntimeArgs, agents.arguments)
 	if unit.Tool() == "gradle" {
-		return r.throughGradle(ctx, spec, arguments, batches)
+		return r.runWithGradle(ctx, spec, arguments, batches)
 	}
-	return r.throughMaven(ctx, spec, arguments, batches)
+	return r.runWithMaven(ctx, spec, arguments, batches)
 }
 
-func (r *testRun) throughGradle(ctx context.Context, spec proc.Spec, arguments []string, batches []*batch) error {
+func (r *testRun) runWithGradle(ctx context.Context, spec proc.Spec, arguments []string, batches []*batch) error {
 	script, err := r.Kit.GradleTestScript()
 	if err != nil {
 		return err
@@ -57,7 +57,8 @@ func (r *testRun) throughGradle(ctx context.Context, spec proc.Spec, arguments [
 		if task == "" {
 			r.monitor.Missed(lang.Gap{Path: b.Unit.BuildFile, Reason: "no test task runs " + b.Unit.Name})
 		} else if r.All || b.names != nil {
-			spec.Args, tasks[task] = append(spec.Args, task), []string{}
+			spec.Args = append(spec.Args, task)
+			tasks[task] = []string{}
 		}
 		for _, name := range b.names {
 			if !r.All && task != "" {
@@ -90,8 +91,8 @@ func (r *testRun) throughGradle(ctx context.Context, spec proc.Spec, arguments [
 	}
 	spec.Env = append(spec.Env, events.Variable(), "SEXTANT_REQUEST="+file)
 	err = log.follow(ctx, spec, func(string) {})
-	lost := events.Close()
-	return errors.Join(log.conclude(err), lost)
+	reporterErr := events.Close()
+	return errors.Join(log.finish(err), reporterErr)
 }
 
 var (
@@ -99,7 +100,7 @@ var (
 	surefireEnd   = regexp.MustCompile(`^(?:\[\w+\] )?Tests run: \d+`)
 )
 
-func (r *testRun) throughMaven(ctx context.Context, spec proc.Spec, arguments []string, batches []*batch) error {
+func (r *testRun) runWithMaven(ctx context.Context, spec proc.Spec, arguments []string, batches []*batch) error {
 	spec.Env = append(spec.Env, r.Template.Env...)
 	spec.Args = append(
 		spec.Args,
@@ -112,12 +113,8 @@ func (r *testRun) throughMaven(ctx context.Context, spec proc.Spec, arguments []
 	if !r.All {
 		var modules, names []string
 		for _, b := range batches {
-			modules, names = append(
-				modules,
-				filepath.ToSlash(text.Relative(spec.Dir, filepath.Dir(b.Unit.BuildFile))),
-			), append(
-				names,
-				b.names...)
+			modules = append(modules, filepath.ToSlash(text.Relative(spec.Dir, filepath.Dir(b.Unit.BuildFile))))
+			names = append(names, b.names...)
 		}
 		spec.Args = append(
 			spec.Args,
@@ -132,22 +129,27 @@ func (r *testRun) throughMaven(ctx context.Context, spec proc.Spec, arguments []
 	}
 	if len(arguments) > 0 {
 		// Unlike argLine, this is added whatever the project has set.
-		for n, written := range arguments {
-			quote := map[bool]string{true: `'`, false: `"`}[strings.Contains(written, `"`)]
-			arguments[n] = quote + written + quote
+		for n, arg := range arguments {
+			quote := `"`
+			if strings.Contains(arg, `"`) {
+				quote = `'`
+			}
+			arguments[n] = quote + arg + quote
 		}
 		spec.Args = append(spec.Args, "-Dmaven.surefire.debug=-Dsextant=true "+strings.Join(arguments, " "))
 	}
 	reports := &surefireReports{run: r, stamps: map[string]watch.Stamp{}, reported: map[string]int{}}
-	for _, p := range r.SourceSets {
-		if p.Unit.Top == batches[0].Unit.Top && p.Unit.Running.Reports != "" {
-			reports.projects = append(reports.projects, p)
+	for _, set := range r.SourceSets {
+		if set.Unit.Top == batches[0].Unit.Top && set.Unit.Running.Reports != "" {
+			reports.sets = append(reports.sets, set)
 		}
 	}
 	reports.each(func(*SourceSet, string) bool { return true })
-	log, running := &buildLog{run: r, file: batches[0].Unit.Top}, ""
+	log := &buildLog{run: r, file: batches[0].Unit.Top}
+	running := ""
 	err := log.follow(ctx, spec, func(line string) {
-		if class := surefireStart.FindStringSubmatch(line); class != nil {
+		class := surefireStart.FindStringSubmatch(line)
+		if class != nil {
 			log.tested.Store(true)
 			running = class[1]
 			progress.Report(ctx, "running %s", running)
@@ -162,5 +164,5 @@ func (r *testRun) throughMaven(ctx context.Context, spec proc.Spec, arguments []
 	if running != "" {
 		r.monitor.Started(idOf(running, "")) // Its JVM ended before it did.
 	}
-	return log.conclude(err)
+	return log.finish(err)
 }

@@ -14,9 +14,9 @@ import (
 	"sextant/internal/text"
 )
 
-// debugged has each JVM connect to us, so that none listens, and debugs one after another.
-func (r *testRun) debugged(ctx context.Context, tests func(context.Context, *jvmAgents) error) error {
-	arrivals, err := net.Listen("tcp4", "127.0.0.1:0")
+// withDebugger has each JVM connect to us, so that none listens, and debugs one after another.
+func (r *testRun) withDebugger(ctx context.Context, tests func(context.Context, *jvmAgents) error) error {
+	listener, err := net.Listen("tcp4", "127.0.0.1:0")
 	if err != nil {
 		return err
 	}
@@ -25,7 +25,7 @@ func (r *testRun) debugged(ctx context.Context, tests func(context.Context, *jvm
 	var sessions safe.Background
 	sessions.Go(func() {
 		for {
-			debuggee, err := arrivals.Accept()
+			debuggee, err := listener.Accept()
 			if err != nil {
 				return
 			}
@@ -34,46 +34,47 @@ func (r *testRun) debugged(ctx context.Context, tests func(context.Context, *jvm
 			}
 		}
 	})
-	err = tests(
-		running,
-		&jvmAgents{arguments: []string{"-agentlib:jdwp=transport=dt_socket,server=n,suspend=y,address=" + arrivals.Addr().String()}},
-	)
-	if failure, failed := errors.AsType[*fault.Error](context.Cause(running)); failed {
+	agent := "-agentlib:jdwp=transport=dt_socket,server=n,suspend=y,address=" + listener.Addr().String()
+	err = tests(running, &jvmAgents{arguments: []string{agent}})
+	if failure, ok := errors.AsType[*fault.Error](context.Cause(running)); ok {
 		err = failure
 	}
-	_ = arrivals.Close()
+	_ = listener.Close()
 	stop(nil)
 	sessions.Wait()
 	return err
 }
 
-// debug joins a JVM to the server's debugger, which can only connect to a port.
+// debug proxies a JVM to the server's debugger, which can only connect to a port.
 func (r *testRun) debug(ctx context.Context, debuggee net.Conn) error {
-	defer debuggee.Close() //nolint:errcheck // It has nothing more to say.
-	door, err := net.Listen("tcp4", "127.0.0.1:0")
+	defer debuggee.Close() //nolint:errcheck // The session is over.
+	proxy, err := net.Listen("tcp4", "127.0.0.1:0")
 	if err != nil {
 		return err
 	}
-	ctx, end := context.WithCancel(ctx)
-	var pumps safe.Background
-	pumps.Go(func() {
-		server, err := door.Accept()
-		if _ = door.Close(); err != nil {
+	ctx, cancel := context.WithCancel(ctx)
+	var background safe.Background
+	background.Go(func() {
+		server, err := proxy.Accept()
+		_ = proxy.Close()
+		if err != nil {
 			return
 		}
 		for _, pair := range [][2]net.Conn{{server, debuggee}, {debuggee, server}} {
-			pumps.Go(func() {
+			background.Go(func() {
 				_, _ = io.Copy(pair[0], pair[1])
-				_, _ = server.Close(), debuggee.Close()
+				_ = server.Close()
+				_ = debuggee.Close()
 			})
 		}
 	})
-	address, _ := door.Addr().(*net.TCPAddr)
-	d := &debugger{run: r, port: address.Port, stops: make(chan lang.Stop), life: ctx, pumps: &pumps}
+	address, _ := proxy.Addr().(*net.TCPAddr)
+	d := &debugger{run: r, port: address.Port, stops: make(chan lang.Stop), session: ctx, background: &background}
 	err = r.monitor.Debug(ctx, d)
-	_, _ = door.Close(), debuggee.Close()
-	end()
-	pumps.Wait()
+	_ = proxy.Close()
+	_ = debuggee.Close()
+	cancel()
+	background.Wait()
 	var closed bool
 	_ = d.ask(context.WithoutCancel(ctx), "close", lsp.Object{}, &closed) // The server may have ended.
 	return err
@@ -81,11 +82,11 @@ func (r *testRun) debug(ctx context.Context, debuggee net.Conn) error {
 
 // A debugger speaks to Debuggee.java.
 type debugger struct {
-	run   *testRun
-	port  int
-	stops chan lang.Stop
-	life  context.Context
-	pumps *safe.Background
+	run        *testRun
+	port       int
+	stops      chan lang.Stop
+	session    context.Context
+	background *safe.Background
 
 	mu sync.Mutex // Guards installed.
 	// installed says of each file's breakpoints whether the JVM has their lines.
@@ -103,13 +104,14 @@ func (d *debugger) ask(ctx context.Context, action string, request lsp.Object, r
 	return d.run.Engine.Debug(ctx, request, result)
 }
 
-func (d *debugger) hear(ctx context.Context, action string, request lsp.Object) (heard debugEvent, err error) {
-	if err = d.ask(ctx, action, request, &heard); err == nil {
+func (d *debugger) askForEvent(ctx context.Context, action string, request lsp.Object) (event debugEvent, err error) {
+	err = d.ask(ctx, action, request, &event)
+	if err == nil {
 		d.mu.Lock()
 		defer d.mu.Unlock()
-		d.installed = heard.Installed
+		d.installed = event.Installed
 	}
-	return heard, err
+	return event, err
 }
 
 func (d *debugger) SetBreakpoints(ctx context.Context, path string, breakpoints []lang.Breakpoint) error {
@@ -127,7 +129,7 @@ func (d *debugger) SetBreakpoints(ctx context.Context, path string, breakpoints 
 		}
 		lines = append(lines, line)
 	}
-	_, err = d.hear(ctx, "breakpoints", lsp.Object{"file": path, "lines": lines})
+	_, err = d.askForEvent(ctx, "breakpoints", lsp.Object{"file": path, "lines": lines})
 	return err
 }
 
@@ -135,7 +137,10 @@ func (d *debugger) Bindings(path string) (bindings []lang.Binding) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for _, installed := range d.installed[path] {
-		bindings = append(bindings, lang.Binding{Verified: installed, Message: "its class was not loaded, or the line has no code"})
+		bindings = append(bindings, lang.Binding{
+			Verified: installed,
+			Message:  "its class was not loaded, or the line has no code",
+		})
 	}
 	return bindings
 }
@@ -144,17 +149,17 @@ func (d *debugger) Begin(ctx context.Context) error {
 	if err := d.ask(ctx, "begin", lsp.Object{}, new(bool)); err != nil {
 		return err
 	}
-	d.pumps.Go(func() {
+	d.background.Go(func() {
 		defer close(d.stops)
 		for {
-			heard, err := d.hear(d.life, "wait", lsp.Object{})
-			if err != nil || heard.Ended {
+			event, err := d.askForEvent(d.session, "wait", lsp.Object{})
+			if err != nil || event.Ended {
 				return
 			}
-			if heard.Stop != nil {
+			if event.Stop != nil {
 				select {
-				case d.stops <- *heard.Stop:
-				case <-d.life.Done():
+				case d.stops <- *event.Stop:
+				case <-d.session.Done():
 				}
 			}
 		}
@@ -171,12 +176,12 @@ func (d *debugger) Threads(ctx context.Context) (threads []lang.Thread, err erro
 
 // Frames gives each a handle that holds its thread and its index.
 func (d *debugger) Frames(ctx context.Context, thread int) (frames []lang.Frame, err error) {
-	var given []struct {
+	var stack []struct {
 		Function, Source string
 		Line             int
 	}
-	err = d.ask(ctx, "frames", lsp.Object{"thread": thread}, &given)
-	for i, raw := range given[:min(len(given), lang.MaxFrames)] {
+	err = d.ask(ctx, "frames", lsp.Object{"thread": thread}, &stack)
+	for i, raw := range stack[:min(len(stack), lang.MaxFrames)] {
 		frame := d.run.frame(raw.Function, raw.Source, raw.Line, nil)
 		frame.Handle = thread*lang.MaxFrames + i
 		frames = append(frames, frame)

@@ -13,7 +13,7 @@ import (
 	"sextant/internal/text"
 )
 
-// A batch is the tests of one unit, which share a JVM.
+// A batch is the tests of one source set, which share a JVM.
 type batch struct {
 	*SourceSet
 	// names are binary class names, each with #method unless it runs whole.
@@ -31,8 +31,8 @@ type testRun struct {
 	byKey map[string]string
 	// isTest marks the test sources, by path.
 	isTest map[string]bool
-	// broken is set once a build has failed.
-	broken bool
+	// buildFailed is set once a build has failed.
+	buildFailed bool
 }
 
 func (project *Project) newTestRun(request lang.TestRequest) *testRun {
@@ -43,7 +43,7 @@ func (project *Project) newTestRun(request lang.TestRequest) *testRun {
 		}
 		r.isTest[f.Path] = f.IsTest
 		key := strings.TrimPrefix(strings.ReplaceAll(f.Package, ".", "/")+"/"+filepath.Base(f.Path), "/")
-		if _, taken := r.byKey[key]; taken {
+		if _, ok := r.byKey[key]; ok {
 			r.byKey[r.ownerOf(f.Path).Name+"/"+key] = f.Path
 		} else {
 			r.byKey[key] = f.Path
@@ -52,10 +52,11 @@ func (project *Project) newTestRun(request lang.TestRequest) *testRun {
 	return r
 }
 
-// sourceOf finds a file by its package and name. Where several units have one, it prefers that of the near ones.
+// sourceOf finds a file by its package and name. Where several source sets have one, it prefers those in near.
 func (r *testRun) sourceOf(key string, near []*SourceSet) string {
-	for _, p := range near {
-		if path := r.byKey[p.Name+"/"+key]; path != "" {
+	for _, set := range near {
+		path := r.byKey[set.Name+"/"+key]
+		if path != "" {
 			return path
 		}
 	}
@@ -94,19 +95,16 @@ func (project *Project) TestJob(ctx context.Context, request lang.TestRequest) (
 			return nil
 		}
 		monitor.Missed(r.Gaps...)
-		return r.instrumented(ctx, func(ctx context.Context, i *jvmAgents) error {
+		return r.withAgents(ctx, func(ctx context.Context, agents *jvmAgents) error {
 			for _, top := range tops {
-				if err := r.throughBuild(
-					ctx,
-					i,
-					slices.DeleteFunc(slices.Clone(batches), func(b *batch) bool { return b.Unit.Top != top }),
-				); err != nil ||
-					r.broken {
+				ofBuild := slices.DeleteFunc(slices.Clone(batches), func(b *batch) bool { return b.Unit.Top != top })
+				err := r.runWithBuildTool(ctx, agents, ofBuild)
+				if err != nil || r.buildFailed {
 					return err
 				}
 			}
 			for _, b := range direct {
-				if err := r.launch(ctx, i, compiled, b); err != nil {
+				if err := r.launch(ctx, agents, compiled, b); err != nil {
 					return err
 				}
 			}
@@ -115,8 +113,8 @@ func (project *Project) TestJob(ctx context.Context, request lang.TestRequest) (
 	}, nil
 }
 
-// inside matches the case that names a nested class or a method, which may be inherited.
-var inside = regexp.MustCompile(`^((?:[.$][\pL_][\pL\d_]*)*?)(?:[#.]([\pL_$][\pL\d_$]*))?(?:\(\))?(\[.*)?$`)
+// memberCase matches the case that names a nested class or a method, which may be inherited.
+var memberCase = regexp.MustCompile(`^((?:[.$][\pL_][\pL\d_]*)*?)(?:[#.]([\pL_$][\pL\d_$]*))?(?:\(\))?(\[.*)?$`)
 
 func (r *testRun) batches(ctx context.Context) (batches []*batch, err error) {
 	tests, _, err := r.Engine.Tests(ctx)
@@ -127,7 +125,8 @@ func (r *testRun) batches(ctx context.Context) (batches []*batch, err error) {
 		owner := r.ownerOf(path)
 		at := slices.IndexFunc(batches, func(b *batch) bool { return b.SourceSet == owner })
 		if at < 0 {
-			at, batches = len(batches), append(batches, &batch{SourceSet: owner, needs: owner.needsBuild()})
+			at = len(batches)
+			batches = append(batches, &batch{SourceSet: owner, needs: owner.needsBuild()})
 		}
 		return batches[at]
 	}
@@ -135,24 +134,27 @@ func (r *testRun) batches(ctx context.Context) (batches []*batch, err error) {
 		batchOf(path) // One with a syntax error may show no test.
 	}
 	for _, test := range tests {
-		if _, whole := slices.BinarySearch(r.Files, test.Path); test.Group && (r.All || whole) {
+		_, whole := slices.BinarySearch(r.Files, test.Path)
+		if test.Group && (r.All || whole) {
 			// One file runs whatever it is called. Of more, those run that the build would.
-			if b := batchOf(test.Path); len(r.Files) == 1 || b.Unit.Running.Takes(test.Handle) {
+			b := batchOf(test.Path)
+			if len(r.Files) == 1 || b.Unit.Running.Takes(test.Handle) {
 				b.names = append(b.names, test.Handle)
 			}
 		}
 	}
 	for _, test := range r.Tests {
-		parts, name := inside.FindStringSubmatch(test.Case), test.Handle
+		parts := memberCase.FindStringSubmatch(test.Case)
 		if parts == nil || !test.Group && parts[1]+parts[2] != "" {
-			return nil, fault.New(fault.NotFound, "no test matches %q", test.ID+test.Case).WithHint("Call list_tests to see the " +
-				"available tests.")
+			return nil, fault.New(fault.NotFound, "no test matches %q", test.ID+test.Case).
+				WithHint("Call list_tests to see the available tests.")
 		}
-		name += strings.ReplaceAll(parts[1], ".", "$")
+		name := test.Handle + strings.ReplaceAll(parts[1], ".", "$")
 		if parts[2] != "" {
 			name += "#" + parts[2]
 		}
-		batchOf(test.Path).names = append(batchOf(test.Path).names, name)
+		b := batchOf(test.Path)
+		b.names = append(b.names, name)
 	}
 	for _, b := range batches {
 		if b.needs != nil && b.Unit.Tool() == "" {
@@ -167,9 +169,11 @@ func (r *testRun) batches(ctx context.Context) (batches []*batch, err error) {
 // needsBuild names what the compiler of the server and the JUnit Platform cannot stand in for.
 func (s *SourceSet) needsBuild() (needs []string) {
 	for _, other := range s.closure() {
-		needs = append(
-			needs,
-			slices.DeleteFunc(slices.Clone(other.Unit.Generators), func(name string) bool { return name == "annotation processors" })...)
+		for _, generator := range other.Unit.Generators {
+			if generator != "annotation processors" {
+				needs = append(needs, generator)
+			}
+		}
 		needs = append(needs, other.Unit.Running.Needs...)
 		if other.Unit.Tool() == "maven" && slices.ContainsFunc(other.Unit.Classpath, isProcessor) {
 			needs = append(needs, "an annotation processor")
@@ -178,7 +182,8 @@ func (s *SourceSet) needsBuild() (needs []string) {
 			needs = append(needs, "the services of a module")
 		}
 	}
-	if _, reason := platformOf(s.Unit.RuntimeClasspath()); reason != "" {
+	_, reason := platformOf(s.Unit.RuntimeClasspath())
+	if reason != "" {
 		needs = append(needs, reason)
 	}
 	slices.Sort(needs)
@@ -190,11 +195,11 @@ func (project *Project) BuildJob(ctx context.Context, clean bool) (lang.Job, err
 	r := project.newTestRun(lang.TestRequest{})
 	var tops []build.Unit
 	var plain []*SourceSet
-	for _, p := range r.SourceSets {
-		if p.Unit.Tool() == "" && !p.Loose {
-			plain = append(plain, p)
-		} else if !p.Loose && !slices.ContainsFunc(tops, func(unit build.Unit) bool { return unit.Top == p.Unit.Top }) {
-			tops = append(tops, p.Unit)
+	for _, set := range r.SourceSets {
+		if set.Unit.Tool() == "" && !set.Loose {
+			plain = append(plain, set)
+		} else if !set.Loose && !slices.ContainsFunc(tops, func(unit build.Unit) bool { return unit.Top == set.Unit.Top }) {
+			tops = append(tops, set.Unit)
 		}
 	}
 	problems, err := r.problemsIn(ctx, plain)
@@ -215,7 +220,8 @@ func (project *Project) BuildJob(ctx context.Context, clean bool) (lang.Job, err
 			}
 			spec.Args = append(spec.Args, map[string]string{"maven": "test-compile", "gradle": "testClasses"}[top.Tool()])
 			log := &buildLog{run: r, file: top.Top}
-			if err := log.conclude(log.follow(ctx, spec, func(string) {})); err != nil {
+			exit := log.follow(ctx, spec, func(string) {})
+			if err := log.finish(exit); err != nil {
 				return err
 			}
 		}
@@ -223,15 +229,15 @@ func (project *Project) BuildJob(ctx context.Context, clean bool) (lang.Job, err
 	}, err
 }
 
-// problemsIn has the server compile, and returns what it finds in some units.
-func (r *testRun) problemsIn(ctx context.Context, projects []*SourceSet) ([]lang.Problem, error) {
-	if len(projects) == 0 {
+// problemsIn has the server compile, and returns what it finds in some source sets.
+func (r *testRun) problemsIn(ctx context.Context, sets []*SourceSet) ([]lang.Problem, error) {
+	if len(sets) == 0 {
 		return nil, nil
 	}
 	problems, err := r.Engine.Problems(ctx, false)
 	return slices.DeleteFunc(problems.List, func(problem lang.Problem) bool {
-		return !slices.Contains(projects, r.ownerOf(problem.Path)) &&
-			!slices.ContainsFunc(projects, func(p *SourceSet) bool { return p.Unit.BuildFile == problem.Path })
+		return !slices.Contains(sets, r.ownerOf(problem.Path)) &&
+			!slices.ContainsFunc(sets, func(set *SourceSet) bool { return set.Unit.BuildFile == problem.Path })
 	}), err
 }
 

@@ -31,24 +31,27 @@ var vintage = []string{"org.junit.vintage:junit-vintage-engine:5.10.5", "org.jun
 var testLibrary = regexp.MustCompile(`^(junit-[a-z-]+|junit|org\.junit|testng)[-_](\d[\w.-]*)\.jar$`)
 
 // platformOf returns the artifacts that a class path lacks to run on the JUnit Platform, or why it cannot.
-func platformOf(classpath []string) (lacking []string, reason string) {
+func platformOf(classpath []string) (missing []string, reason string) {
 	versions := map[string]string{}
 	for _, entry := range classpath {
-		if parts := testLibrary.FindStringSubmatch(filepath.Base(entry)); parts != nil {
+		parts := testLibrary.FindStringSubmatch(filepath.Base(entry))
+		if parts != nil {
 			versions[strings.TrimPrefix(parts[1], "org.")] = parts[2]
 		}
 	}
-	switch platform := versions["junit-platform-commons"]; {
+	platform := versions["junit-platform-commons"]
+	switch {
 	case versions["testng"] != "":
 		return nil, "TestNG"
 	case platform != "":
 		if versions["junit-platform-launcher"] == "" {
-			lacking = append(lacking, "org.junit.platform:junit-platform-launcher:"+platform)
+			missing = append(missing, "org.junit.platform:junit-platform-launcher:"+platform)
 		}
-		if api := versions["junit-jupiter-api"]; api != "" && versions["junit-jupiter-engine"] == "" {
-			lacking = append(lacking, "org.junit.jupiter:junit-jupiter-engine:"+api)
+		api := versions["junit-jupiter-api"]
+		if api != "" && versions["junit-jupiter-engine"] == "" {
+			missing = append(missing, "org.junit.jupiter:junit-jupiter-engine:"+api)
 		}
-		return lacking, ""
+		return missing, ""
 	case engines.Range{Min: "4.12"}.Contains(versions["junit"]):
 		return vintage, ""
 	default:
@@ -56,20 +59,17 @@ func platformOf(classpath []string) (lacking []string, reason string) {
 	}
 }
 
-// processors remembers of each jar whether it has an annotation processor.
+// processors caches for each jar whether it has an annotation processor.
 var processors sync.Map
 
 // isProcessor leaves out Lombok, which the server runs itself.
 func isProcessor(jar string) bool {
-	known, asked := processors.Load(jar)
-	if !asked {
+	known, cached := processors.Load(jar)
+	if !cached {
 		known = false
 		if archive, err := zip.OpenReader(jar); err == nil {
-			known = !strings.HasPrefix(filepath.Base(jar), "lombok-") &&
-				slices.ContainsFunc(
-					archive.File,
-					func(f *zip.File) bool { return f.Name == "META-INF/services/javax.annotation.processing.Processor" },
-				)
+			isService := func(f *zip.File) bool { return f.Name == "META-INF/services/javax.annotation.processing.Processor" }
+			known = !strings.HasPrefix(filepath.Base(jar), "lombok-") && slices.ContainsFunc(archive.File, isService)
 			_ = archive.Close()
 		}
 		processors.Store(jar, known)
@@ -77,31 +77,34 @@ func isProcessor(jar string) bool {
 	return known == true
 }
 
-// compiled is the server's classes as they were when a job was planned. It compiles on while the job runs.
-type compiled struct {
+// A classSnapshot is a copy of the server's classes from when a job was planned. The server goes on compiling
+// while the job runs.
+type classSnapshot struct {
 	dir    string
 	errors []lang.Problem
 }
 
-func (c *compiled) discard() { _ = os.RemoveAll(c.dir) }
+func (c *classSnapshot) discard() { _ = os.RemoveAll(c.dir) }
 
-func (c *compiled) classes(p *SourceSet) string { return filepath.Join(c.dir, p.Name) }
+func (c *classSnapshot) classes(set *SourceSet) string { return filepath.Join(c.dir, set.Name) }
 
-func (r *testRun) compile(ctx context.Context, batches []*batch) (*compiled, error) {
-	var projects []*SourceSet
+func (r *testRun) compile(ctx context.Context, batches []*batch) (*classSnapshot, error) {
+	var sets []*SourceSet
 	for _, b := range batches {
-		projects = append(
-			projects,
-			slices.DeleteFunc(b.closure(), func(p *SourceSet) bool { return slices.Contains(projects, p) })...)
+		for _, set := range b.closure() {
+			if !slices.Contains(sets, set) {
+				sets = append(sets, set)
+			}
+		}
 	}
-	problems, err := r.problemsIn(ctx, projects)
-	c := &compiled{}
+	problems, err := r.problemsIn(ctx, sets)
+	c := &classSnapshot{}
 	for _, problem := range problems {
 		if problem.Severity == lang.Error {
 			c.errors = append(c.errors, problem)
 		}
 	}
-	if err != nil || c.errors != nil || projects == nil {
+	if err != nil || c.errors != nil || sets == nil {
 		return c, err
 	}
 	c.dir, err = os.MkdirTemp("", "sextant-classes-")
@@ -109,12 +112,9 @@ func (r *testRun) compile(ctx context.Context, batches []*batch) (*compiled, err
 		return nil, err
 	}
 	runtime.AddCleanup(c, func(dir string) { _ = os.RemoveAll(dir) }, c.dir) // A job that is refused never runs.
-	for _, p := range projects {
-		if err := os.CopyFS(
-			c.classes(p),
-			os.DirFS(p.ClassesDir),
-		); err != nil &&
-			!errors.Is(err, fs.ErrNotExist) {
+	for _, set := range sets {
+		err := os.CopyFS(c.classes(set), os.DirFS(set.ClassesDir))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
 	}
@@ -122,11 +122,11 @@ func (r *testRun) compile(ctx context.Context, batches []*batch) (*compiled, err
 }
 
 // classpath puts our copies and the resources in the place of the build's outputs.
-func (r *testRun) classpath(c *compiled, b *batch) (entries []string) {
-	for _, p := range b.closure() {
-		entries = append(entries, c.classes(p))
-		if p.Unit.Tool() == "" {
-			for _, root := range p.Unit.Roots {
+func (r *testRun) classpath(c *classSnapshot, b *batch) (entries []string) {
+	for _, set := range b.closure() {
+		entries = append(entries, c.classes(set))
+		if set.Unit.Tool() == "" {
+			for _, root := range set.Unit.Roots {
 				entries = append(entries, root.Dir) // Eclipse keeps resources among the sources.
 			}
 		}
@@ -134,7 +134,8 @@ func (r *testRun) classpath(c *compiled, b *batch) (entries []string) {
 	needed := slices.Concat(b.Unit.Outputs, b.Unit.RuntimeClasspath())
 	for _, entry := range needed {
 		// A unit may have resources and no source.
-		if at := slices.IndexFunc(r.Units, func(unit build.Unit) bool { return slices.Contains(unit.Outputs, entry) }); at >= 0 {
+		at := slices.IndexFunc(r.Units, func(unit build.Unit) bool { return slices.Contains(unit.Outputs, entry) })
+		if at >= 0 {
 			entries = append(entries, r.Units[at].Running.Resources...)
 		} else if build.IsArchive(entry) {
 			entries = append(entries, entry)
@@ -147,11 +148,11 @@ func (r *testRun) classpath(c *compiled, b *batch) (entries []string) {
 	})
 }
 
-// fewClasses is up to how many a JVM starts in its quick way, which would slow a long run down.
+// fewClasses is the most for which a JVM uses only the C1 compiler, which starts faster but slows a long run down.
 const fewClasses = 3
 
 // launch runs a batch on the JUnit Platform.
-func (r *testRun) launch(ctx context.Context, i *jvmAgents, c *compiled, b *batch) error {
+func (r *testRun) launch(ctx context.Context, agents *jvmAgents, c *classSnapshot, b *batch) error {
 	if b.names == nil {
 		return nil
 	}
@@ -161,78 +162,75 @@ func (r *testRun) launch(ctx context.Context, i *jvmAgents, c *compiled, b *batc
 		}
 		return r.Importer.Fetch(ctx, artifacts...)
 	}
-	lacking, _ := platformOf(b.Unit.RuntimeClasspath())
-	platform, err := fetch(lacking)
+	missing, _ := platformOf(b.Unit.RuntimeClasspath())
+	platform, err := fetch(missing)
 	runner, runnerErr := r.Kit.JUnit(ctx, func() ([]string, error) { return fetch(vintage) })
-	if err = cmp.Or(err, runnerErr); err != nil {
+	err = cmp.Or(err, runnerErr)
+	if err != nil {
 		return cannotFetch("the JUnit Platform", err)
 	}
-	jdk, running := r.Importer.UserJDK(), b.Unit.Running
+	running := b.Unit.Running
+	jdk := r.Importer.UserJDK()
 	if build.Version(jdk) < b.Level {
 		jdk = r.Kit.JDK
 	}
-	home := r.Root
+	baseDir := r.Root
 	if b.Unit.BuildFile != "" {
-		home = filepath.Dir(b.Unit.BuildFile)
+		baseDir = filepath.Dir(b.Unit.BuildFile)
 	}
-	args := []string{"-ea", "-XX:-UsePerfData", "-Duser.home=" + r.Importer.Home(), "-Dbasedir=" + home}
+	args := []string{"-ea", "-XX:-UsePerfData", "-Duser.home=" + r.Importer.Home(), "-Dbasedir=" + baseDir}
 	if len(b.names) <= fewClasses {
 		args = append(args, "-XX:TieredStopAtLevel=1")
 	}
 	if slices.Contains(b.Unit.Arguments, "--enable-preview") {
 		args = append(args, "--enable-preview")
 	}
-	names, classpath := filepath.Join(
-		r.monitor.Scratch(),
-		"tests",
-	), strings.Join(
-		slices.Concat(r.classpath(c, b), platform, []string{runner}),
-		string(os.PathListSeparator),
-	)
+	names := filepath.Join(r.monitor.Scratch(), "tests")
 	if err := os.WriteFile(names, []byte(strings.Join(b.names, "\n")), 0o600); err != nil {
 		return err
 	}
-	// A class path can be longer than a command line may be.
-	located := []string{"-cp", classpath}
-	if build.Version(jdk) > 8 {
-		located = []string{"@" + filepath.Join(r.monitor.Scratch(), "classpath")}
-		if err := os.WriteFile(
-			located[0][1:],
-			[]byte(`-cp "`+strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(classpath)+`"`),
-			0o600,
-		); err != nil {
-			return err
-		}
+	classpath, err := r.classpathArgs(jdk, slices.Concat(r.classpath(c, b), platform, []string{runner}))
+	if err != nil {
+		return err
 	}
-	for _, p := range b.closure() {
-		i.measure(p, c.classes(p))
+	for _, set := range b.closure() {
+		agents.measure(set, c.classes(set))
 	}
 	events, err := reporter.Open(func(event reporter.Event) { r.forward(event, b.SourceSet) })
 	if err != nil {
 		return err
 	}
 	spec := proc.Spec{
-		Path: helpers.Java(
-			jdk,
-		),
-		Dir: cmp.Or(r.Template.Dir, running.Dir, home),
-		Env: slices.Concat(r.Kit.Env, assignments("", running.Environment), r.Template.Env, []string{events.Variable()}),
+		Path: helpers.Java(jdk),
+		Dir:  cmp.Or(r.Template.Dir, running.Dir, baseDir),
+		Env:  slices.Concat(r.Kit.Env, assignments("", running.Environment), r.Template.Env, []string{events.Variable()}),
 		Args: slices.Concat(
 			args,
 			running.Arguments,
-			splitLine(running.ArgLine),
+			splitArgLine(running.ArgLine),
 			assignments("-D", running.Properties),
 			r.Template.RuntimeArgs,
-			i.arguments,
-			located,
+			agents.arguments,
+			classpath,
 			[]string{"sextant.junit.Runner", names},
 		),
 	}
 	err = proc.Stream(ctx, spec, r.monitor.Stdout(), r.monitor.Stderr())
-	if exit, failed := errors.AsType[*proc.ExitError](err); failed {
+	if exit, ok := errors.AsType[*proc.ExitError](err); ok {
 		err = fmt.Errorf("its process ended with status %d. %s", exit.Code, exit.Tail)
 	}
 	return errors.Join(err, events.Close())
+}
+
+// classpathArgs uses an argument file where the JDK can read one, since a class path may not fit on a command line.
+func (r *testRun) classpathArgs(jdk string, entries []string) ([]string, error) {
+	classpath := strings.Join(entries, string(os.PathListSeparator))
+	if build.Version(jdk) <= 8 {
+		return []string{"-cp", classpath}, nil
+	}
+	file := filepath.Join(r.monitor.Scratch(), "classpath")
+	escaped := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(classpath)
+	return []string{"@" + file}, os.WriteFile(file, []byte(`-cp "`+escaped+`"`), 0o600)
 }
 
 func cannotFetch(what string, cause error) error {
@@ -252,8 +250,8 @@ var (
 	quoted   = regexp.MustCompile(`"([^"]*)"|'([^']*)'`)
 )
 
-// splitLine reads Surefire's argLine.
-func splitLine(line string) []string {
+// splitArgLine reads Surefire's argLine.
+func splitArgLine(line string) []string {
 	arguments := argument.FindAllString(line, -1)
 	for i, written := range arguments {
 		arguments[i] = quoted.ReplaceAllString(written, "$1$2")

@@ -14,23 +14,24 @@ import (
 
 // surefireReports follows the files in which Surefire gives each class's results.
 type surefireReports struct {
-	run      *testRun
-	projects []*SourceSet
-	stamps   map[string]watch.Stamp
+	run    *testRun
+	sets   []*SourceSet
+	stamps map[string]watch.Stamp
 	// reported counts the results read from each file, as a later class may rewrite it with more.
 	reported map[string]int
 }
 
 // each visits the reports that are new, until visit accepts them.
-func (s *surefireReports) each(visit func(p *SourceSet, path string) bool) {
-	for _, p := range s.projects {
-		entries, _ := os.ReadDir(p.Unit.Running.Reports) // There is none before the first run.
+func (s *surefireReports) each(visit func(set *SourceSet, path string) bool) {
+	for _, set := range s.sets {
+		entries, _ := os.ReadDir(set.Unit.Running.Reports) // There is none before the first run.
 		for _, entry := range entries {
-			path := filepath.Join(p.Unit.Running.Reports, entry.Name())
+			path := filepath.Join(set.Unit.Running.Reports, entry.Name())
 			if !strings.HasPrefix(entry.Name(), "TEST-") {
 				continue
 			}
-			if stamp := watch.StampOf(path); stamp != s.stamps[path] && visit(p, path) {
+			stamp := watch.StampOf(path)
+			if stamp != s.stamps[path] && visit(set, path) {
 				s.stamps[path] = stamp
 			}
 		}
@@ -40,8 +41,8 @@ func (s *surefireReports) each(visit func(p *SourceSet, path string) bool) {
 // maxReport is the size of the largest report that is read with what its tests printed.
 const maxReport = 32 << 20
 
-// read reports whether the file was whole.
-func (s *surefireReports) read(p *SourceSet, path string) bool {
+// read reports whether the file was complete.
+func (s *surefireReports) read(set *SourceSet, path string) bool {
 	type detail struct {
 		Message string `xml:"message,attr"`
 		Trace   string `xml:",chardata"`
@@ -71,13 +72,16 @@ func (s *surefireReports) read(p *SourceSet, path string) bool {
 		s.reported[path+result.Test]++
 		switch {
 		case c.Failure != nil:
-			result.Outcome, result.Trace = lang.Failed, cmp.Or(c.Failure.Trace, c.Failure.Message)
+			result.Outcome = lang.Failed
+			result.Trace = cmp.Or(c.Failure.Trace, c.Failure.Message)
 		case c.Error != nil:
-			result.Outcome, result.Trace = lang.Errored, cmp.Or(c.Error.Trace, c.Error.Message)
+			result.Outcome = lang.Errored
+			result.Trace = cmp.Or(c.Error.Trace, c.Error.Message)
 		case c.Skipped != nil:
-			result.Outcome, result.Message = lang.Ignored, c.Skipped.Message
+			result.Outcome = lang.Ignored
+			result.Message = c.Skipped.Message
 		}
-		s.run.monitor.Finished(s.run.explained(result, p))
+		s.run.monitor.Finished(s.run.parseTrace(result, set))
 	}
 	return true
 }
@@ -93,14 +97,14 @@ func readReport(path string) ([]byte, error) {
 	}
 	defer file.Close() //nolint:errcheck // It was only read.
 	var kept []byte
-	printing := false
+	inOutput := false
 	lines, flush := proc.EachLine(func(line string) {
 		trimmed := strings.TrimSpace(line)
-		printing = printing || strings.HasPrefix(trimmed, "<system-out>") || strings.HasPrefix(trimmed, "<system-err>")
-		if !printing {
+		inOutput = inOutput || strings.HasPrefix(trimmed, "<system-out>") || strings.HasPrefix(trimmed, "<system-err>")
+		if !inOutput {
 			kept = append(append(kept, line...), '\n')
 		}
-		printing = printing && !strings.HasSuffix(trimmed, "</system-out>") && !strings.HasSuffix(trimmed, "</system-err>")
+		inOutput = inOutput && !strings.HasSuffix(trimmed, "</system-out>") && !strings.HasSuffix(trimmed, "</system-err>")
 	})
 	_, err = file.WriteTo(lines)
 	flush()

@@ -20,7 +20,7 @@ var (
 	reportedName = regexp.MustCompile(`^([\pL_$][\pL\d_$]*)(?:\([^)]*\)|\{[^}]*\})?(\[.*)?$`)
 )
 
-// idOf spells a test as the listing does.
+// idOf returns the id under which a test is listed.
 func idOf(class, name string) string {
 	class = strings.ReplaceAll(class, "$", ".")
 	if name == "" {
@@ -30,21 +30,21 @@ func idOf(class, name string) string {
 }
 
 // forward passes on an event of our runner or our Gradle script.
-func (r *testRun) forward(event reporter.Event, p *SourceSet) {
-	if class, name, found := strings.Cut(event.Test, "#"); found {
+func (r *testRun) forward(event reporter.Event, set *SourceSet) {
+	if class, name, ok := strings.Cut(event.Test, "#"); ok {
 		event.Test = idOf(class, name)
 	}
-	event.TestResult = r.explained(event.TestResult, p)
+	event.TestResult = r.parseTrace(event.TestResult, set)
 	event.Tell(r.monitor)
 }
 
-// explained takes a result's message and frames from its trace. The frames begin at the root cause.
-func (r *testRun) explained(result lang.TestResult, p *SourceSet) lang.TestResult {
+// parseTrace takes a result's message and frames from its trace. The frames begin at the root cause.
+func (r *testRun) parseTrace(result lang.TestResult, set *SourceSet) lang.TestResult {
 	if result.Trace == "" {
 		return result
 	}
 	var messages []string
-	near := p.closure()
+	near := set.closure()
 	for part := range strings.SplitSeq(strings.ReplaceAll(result.Trace, "\r\n", "\n"), "\nCaused by: ") {
 		message, _, _ := strings.Cut(part, "\n\tat ")
 		var frames []lang.Frame
@@ -52,7 +52,8 @@ func (r *testRun) explained(result lang.TestResult, p *SourceSet) lang.TestResul
 			line, _ := strconv.Atoi(parts[3]) // A native method has none.
 			frames = append(frames, r.frame(parts[1], parts[2], line, near))
 		}
-		if more := elided.FindStringSubmatch(part); more != nil {
+		more := elided.FindStringSubmatch(part)
+		if more != nil {
 			count, _ := strconv.Atoi(more[1]) // They are digits.
 			frames = append(frames, result.Frames[max(len(result.Frames)-count, 0):]...)
 		}

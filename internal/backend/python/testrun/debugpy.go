@@ -38,22 +38,25 @@ func (j *job) debug(ctx context.Context, p plan, start func(context.Context, pla
 		return start(running, p)
 	})
 	connection, err := listener.Accept()
-	if _ = listener.Close(); err != nil {
+	_ = listener.Close()
+	if err != nil {
 		stop()
 		return <-exit
 	}
 	session, err := j.attach(running, connection, p.Token)
 	if err != nil {
 		stop()
-		if ended := <-exit; ended != nil && !errors.Is(ended, context.Canceled) {
-			err = ended
+		exitErr := <-exit
+		if exitErr != nil && !errors.Is(exitErr, context.Canceled) {
+			err = exitErr
 		}
 		return fault.New(fault.EngineFailed, "debugpy cannot debug the tests: %v", err).
 			WithHint("Call get_console_output for the cause, or run `sextant doctor` to check debugpy.")
 	}
 	defer session.Close()
 	// The process may end, as it should, before the debugger has said so.
-	if err = j.monitor.Debug(running, debugpy{session}); err != nil && running.Err() == nil && !errors.Is(err, dap.ErrClosed) {
+	err = j.monitor.Debug(running, debugpy{session})
+	if err != nil && running.Err() == nil && !errors.Is(err, dap.ErrClosed) {
 		stop()
 		<-exit
 		return err
@@ -69,9 +72,9 @@ func (j *job) attach(ctx context.Context, connection net.Conn, token string) (*a
 	if err != nil {
 		return nil, err
 	}
-	var proof struct{ ClientAccessToken string }
-	err = session.Call(ctx, "pydevdAuthorize", struct{}{}, &proof)
-	if err == nil && subtle.ConstantTimeCompare([]byte(proof.ClientAccessToken), []byte(token)) != 1 {
+	var authorization struct{ ClientAccessToken string }
+	err = session.Call(ctx, "pydevdAuthorize", struct{}{}, &authorization)
+	if err == nil && subtle.ConstantTimeCompare([]byte(authorization.ClientAccessToken), []byte(token)) != 1 {
 		err = errors.New("another program connected instead of the debuggee")
 	}
 	// A stop suspends all threads and is reported once. A condition that fails stops too, and says why on the console.
@@ -80,14 +83,15 @@ func (j *job) attach(ctx context.Context, connection net.Conn, token string) (*a
 		"skipSuspendOnBreakpointException": []string{},
 		"skipPrintBreakpointException":     []string{},
 	}
-	if err = cmp.Or(err, session.Call(ctx, "setDebuggerProperty", properties, nil)); err != nil {
+	err = cmp.Or(err, session.Call(ctx, "setDebuggerProperty", properties, nil))
+	if err != nil {
 		session.Close()
 		return nil, err
 	}
 	return session, nil
 }
 
-// debugpy has our helper in the debuggee show the values.
+// debugpy is a debug session whose values are formatted by sextant_values.py, inside the debuggee.
 type debugpy struct{ *adapter.Debugger }
 
 func (d debugpy) Frames(ctx context.Context, thread int) ([]lang.Frame, error) {
@@ -109,13 +113,13 @@ func (d debugpy) Step(ctx context.Context, thread int, step lang.Step) error {
 	return nil
 }
 
-type shownValues struct {
+type helperReply struct {
 	Values    []lang.Value
 	Error     string
 	Statement bool
 }
 
-func (d debugpy) show(ctx context.Context, frame lang.Frame, call string) (shown shownValues, err error) {
+func (d debugpy) callHelper(ctx context.Context, frame lang.Frame, call string) (reply helperReply, err error) {
 	var body protocol.EvaluateResponseBody
 	err = d.Call(ctx, "evaluate", map[string]any{
 		"expression": "__import__('sextant_values')." + call,
@@ -124,29 +128,30 @@ func (d debugpy) show(ctx context.Context, frame lang.Frame, call string) (shown
 		"format":     map[string]bool{"rawString": true},
 	}, &body)
 	if err != nil {
-		return shown, adapter.Explain(err)
+		return reply, adapter.Explain(err)
 	}
-	return shown, json.Unmarshal([]byte(body.Result), &shown)
+	return reply, json.Unmarshal([]byte(body.Result), &reply)
 }
 
 func (d debugpy) Variables(ctx context.Context, frame lang.Frame) ([]lang.Value, error) {
-	shown, err := d.show(ctx, frame, "variables()")
-	return shown.Values, err
+	reply, err := d.callHelper(ctx, frame, "variables()")
+	return reply.Values, err
 }
 
 func (d debugpy) Evaluate(ctx context.Context, frame lang.Frame, expression string) (lang.Value, error) {
-	shown, err := d.show(ctx, frame, fmt.Sprintf("evaluate('%x')", expression))
+	reply, err := d.callHelper(ctx, frame, fmt.Sprintf("evaluate('%x')", expression))
 	switch {
 	case err != nil:
 		return lang.Value{}, err
-	case len(shown.Values) > 0:
-		return shown.Values[0], nil
-	case !shown.Statement:
-		return lang.Value{}, adapter.Explain(dap.Refusal(shown.Error))
+	case len(reply.Values) > 0:
+		return reply.Values[0], nil
+	case !reply.Statement:
+		return lang.Value{}, adapter.Explain(dap.Refusal(reply.Error))
 	}
 	var body protocol.EvaluateResponseBody
-	err = d.Call(ctx, "evaluate", protocol.EvaluateArguments{Expression: expression, FrameId: frame.Handle, Context: "repl"}, &body)
-	if refusal, refused := errors.AsType[dap.Refusal](err); refused {
+	arguments := protocol.EvaluateArguments{Expression: expression, FrameId: frame.Handle, Context: "repl"}
+	err = d.Call(ctx, "evaluate", arguments, &body)
+	if refusal, ok := errors.AsType[dap.Refusal](err); ok {
 		traceback := strings.TrimSpace(string(refusal))
 		err = dap.Refusal(traceback[strings.LastIndexByte(traceback, '\n')+1:])
 	}

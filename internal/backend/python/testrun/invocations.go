@@ -27,8 +27,9 @@ type invocation struct {
 }
 
 func (project Project) invocations(chosen lang.Selection) (all []*invocation) {
-	rootDirs, byDir := NewRootDirs(project.Root), map[string]*invocation{}
-	in := func(dir string) *invocation {
+	rootDirs := NewRootDirs(project.Root)
+	byDir := map[string]*invocation{}
+	invocationIn := func(dir string) *invocation {
 		if byDir[dir] == nil {
 			byDir[dir] = &invocation{dir: dir}
 		}
@@ -37,10 +38,10 @@ func (project Project) invocations(chosen lang.Selection) (all []*invocation) {
 	files := slices.DeleteFunc(slices.Clone(project.Sources), func(path string) bool { return !rootDirs.IsTest(path) })
 	if chosen.All {
 		for _, path := range files {
-			in(rootDirs.inFullRun(path))
+			invocationIn(rootDirs.inFullRun(path))
 		}
 		if len(files) == 0 {
-			in(project.Root)
+			invocationIn(project.Root)
 		}
 	}
 	tests := slices.Clone(chosen.Tests)
@@ -49,14 +50,15 @@ func (project Project) invocations(chosen lang.Selection) (all []*invocation) {
 	}
 	for _, test := range tests {
 		if test.Handle == IfCollected {
-			i := in(rootDirs.inFullRun(test.Path))
+			i := invocationIn(rootDirs.inFullRun(test.Path))
 			if i.within == nil {
 				i.within = map[string]bool{}
 			}
-			i.within[test.ID], i.tests = true, append(i.tests, test.ID)
+			i.within[test.ID] = true
+			i.tests = append(i.tests, test.ID)
 			continue
 		}
-		i := in(rootDirs.Of(test.Path).Path)
+		i := invocationIn(rootDirs.Of(test.Path).Path)
 		names, parameters, found := strings.Cut(test.Case, "[")
 		if found {
 			parameters = "[" + parameters
@@ -70,9 +72,15 @@ func (project Project) invocations(chosen lang.Selection) (all []*invocation) {
 	for _, dir := range dirs {
 		i := byDir[dir]
 		if i.targets == nil {
-			i.ignored = slices.DeleteFunc(slices.Clone(dirs), func(other string) bool { return other == dir || !text.Within(dir, other) })
-		} else if folder := wholeFolder(i.targets, files); folder != "" && len(chosen.Tests) == 0 {
-			i.targets, i.tests = []string{folder}, nil
+			i.ignored = slices.DeleteFunc(slices.Clone(dirs), func(other string) bool {
+				return other == dir || !text.Within(dir, other)
+			})
+		} else if len(chosen.Tests) == 0 {
+			folder := wholeFolder(i.targets, files)
+			if folder != "" {
+				i.targets = []string{folder}
+				i.tests = nil
+			}
 		}
 		all = append(all, i)
 	}
@@ -88,8 +96,8 @@ func wholeFolder(chosen, files []string) string {
 			dir = filepath.Dir(dir)
 		}
 	}
-	if len(chosen) == 1 ||
-		slices.ContainsFunc(files, func(path string) bool { return text.Within(dir, path) && !slices.Contains(chosen, path) }) {
+	isLeftOut := func(path string) bool { return text.Within(dir, path) && !slices.Contains(chosen, path) }
+	if len(chosen) == 1 || slices.ContainsFunc(files, isLeftOut) {
 		return ""
 	}
 	return dir

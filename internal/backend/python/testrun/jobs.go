@@ -31,7 +31,10 @@ const (
 	noTests    = 5
 )
 
-// A plan is what the helpers are told.
+// programFor has the program that a mode needs beside pytest.
+var programFor = map[lang.Mode]engines.Program{lang.CoverageMode: Coverage, lang.DebugMode: Debugpy}
+
+// A plan is the input of the helper scripts.
 type plan struct {
 	Mode    lang.Mode       `json:"mode"`
 	Root    string          `json:"root"`
@@ -69,8 +72,8 @@ type job struct {
 	Project
 	monitor  lang.Monitor
 	template lang.Template
-	// broken is set once a file has failed to compile.
-	broken bool
+	// buildFailed is set once a file has failed to compile.
+	buildFailed bool
 }
 
 func (project Project) requirePython() error {
@@ -83,7 +86,13 @@ func (project Project) requirePython() error {
 
 // runnable returns the sources that Python can run, which stubs are not.
 func (project Project) runnable() []string {
-	return append([]string{}, slices.DeleteFunc(slices.Clone(project.Sources), func(path string) bool { return filepath.Ext(path) != ".py" })...)
+	sources := []string{} // The helpers expect a list, even an empty one.
+	for _, path := range project.Sources {
+		if filepath.Ext(path) == ".py" {
+			sources = append(sources, path)
+		}
+	}
+	return sources
 }
 
 // BuildJob compiles each source in memory, so there is nothing to clean.
@@ -98,14 +107,14 @@ func (project Project) BuildJob() (lang.Job, error) {
 func (project Project) TestJob(request lang.TestRequest) (lang.Job, error) {
 	invocations := project.invocations(request.Selection)
 	base := plan{Mode: request.Mode, Root: project.Root}
-	if rootDirs := NewRootDirs(project.Root); request.Mode == lang.CoverageMode {
-		base.Sources = slices.DeleteFunc(
-			project.runnable(),
-			func(path string) bool { return rootDirs.IsTest(path) || filepath.Base(path) == "conftest.py" },
-		)
+	if request.Mode == lang.CoverageMode {
+		rootDirs := NewRootDirs(project.Root)
+		base.Sources = slices.DeleteFunc(project.runnable(), func(path string) bool {
+			return rootDirs.IsTest(path) || filepath.Base(path) == "conftest.py"
+		})
 	}
 	return func(ctx context.Context, monitor lang.Monitor) error {
-		if program, needed := map[lang.Mode]engines.Program{lang.CoverageMode: Coverage, lang.DebugMode: Debugpy}[request.Mode]; needed {
+		if program, ok := programFor[request.Mode]; ok {
 			found, err := project.Engines.Ensure(ctx, program)
 			base.Tool = found.Path
 			if err != nil {
@@ -114,20 +123,19 @@ func (project Project) TestJob(request lang.TestRequest) (lang.Job, error) {
 		}
 		j := &job{Project: project, monitor: monitor, template: request.Template}
 		for n, i := range invocations {
-			p, dir := base, cmp.Or(request.Template.Dir, i.dir)
+			dir := cmp.Or(request.Template.Dir, i.dir)
+			p := base
 			p.Tests = i.tests
 			p.Within = i.within
 			p.Coverage = filepath.Join(monitor.Scratch(), fmt.Sprint("coverage", n))
-			p.Args = slices.Concat(
-				[]string{"-p", "sextant_pytest", "--color=no", "-o", "cache_dir=" + filepath.Join(monitor.Scratch(), "cache")},
-				i.arguments(dir),
-				request.Template.Args,
-			)
+			cache := filepath.Join(monitor.Scratch(), "cache")
+			options := []string{"-p", "sextant_pytest", "--color=no", "-o", "cache_dir=" + cache}
+			p.Args = slices.Concat(options, i.arguments(dir), request.Template.Args)
 			err := j.run(ctx, dir, p)
-			if request.Mode == lang.CoverageMode && ctx.Err() == nil && !j.broken {
+			if request.Mode == lang.CoverageMode && ctx.Err() == nil && !j.buildFailed {
 				j.readCoverage(p.Coverage, dir)
 			}
-			if err != nil || j.broken {
+			if err != nil || j.buildFailed {
 				return err
 			}
 		}
@@ -141,10 +149,10 @@ func (j *job) command(ctx context.Context, dir string, p plan) (proc.Spec, error
 	if err != nil {
 		return proc.Spec{}, err
 	}
-	written, err := json.Marshal(p)
-	err = errors.Join(err, os.CopyFS(folder, helpers), j.forgetBytecode())
+	encoded, err := json.Marshal(p)
+	err = errors.Join(err, os.CopyFS(folder, helpers), j.clearBytecode())
 	folder = filepath.Join(folder, "helpers")
-	err = errors.Join(err, os.WriteFile(filepath.Join(folder, "plan.json"), written, 0o600))
+	err = errors.Join(err, os.WriteFile(filepath.Join(folder, "plan.json"), encoded, 0o600))
 
 	env := slices.Clone(j.Engines.Environ(ctx))
 	if j.ToolsDir != "" {
@@ -155,22 +163,33 @@ func (j *job) command(ctx context.Context, dir string, p plan) (proc.Spec, error
 		[]string{"PYTHONUNBUFFERED=1", "HYPOTHESIS_STORAGE_DIRECTORY=" + filepath.Join(j.DataDir, "hypothesis")},
 		j.template.Env,
 	)
-	env = append(env, "PYTHONPYCACHEPREFIX="+j.bytecode(), "PYTHONDONTWRITEBYTECODE=", "PYDEVD_DISABLE_FILE_VALIDATION=1",
-		"PYTHONPATH="+strings.Join(append(filepath.SplitList(proc.Getenv(env, "PYTHONPATH")), folder), string(filepath.ListSeparator)))
+	importPath := append(filepath.SplitList(proc.Getenv(env, "PYTHONPATH")), folder)
+	env = append(env,
+		"PYTHONPYCACHEPREFIX="+j.bytecodeDir(),
+		"PYTHONDONTWRITEBYTECODE=",
+		"PYDEVD_DISABLE_FILE_VALIDATION=1",
+		"PYTHONPATH="+strings.Join(importPath, string(filepath.ListSeparator)),
+	)
 	args := []string{"-m", "sextant_main"}
 	if p.Mode == "build" {
 		args = []string{filepath.Join(folder, "sextant_main.py")} // Nothing of the project is to be imported.
 	}
-	return proc.Spec{Path: j.Interpreter, Args: slices.Concat(j.template.RuntimeArgs, args), Dir: dir, Env: env}, err
+	args = slices.Concat(j.template.RuntimeArgs, args)
+	return proc.Spec{Path: j.Interpreter, Args: args, Dir: dir, Env: env}, err
 }
 
-func (j *job) bytecode() string { return filepath.Join(j.DataDir, "bytecode") }
+func (j *job) bytecodeDir() string { return filepath.Join(j.DataDir, "bytecode") }
 
-// forgetBytecode keeps only that of libraries. Python trusts bytecode whose source has the same size and second.
-func (j *job) forgetBytecode() error {
-	mirror := func(path string) string { return filepath.Join(j.bytecode(), path[len(filepath.VolumeName(path)):]) }
+// clearBytecode deletes all cached bytecode but that of libraries. Python would trust it for an edited source with
+// the same size and the same second of modification.
+func (j *job) clearBytecode() error {
+	mirror := func(path string) string { return filepath.Join(j.bytecodeDir(), path[len(filepath.VolumeName(path)):]) }
+	root := mirror(j.Root)
+	isLibrary := func(dir string) bool {
+		return dir == mirror(j.Engines.Dir()) || j.LibraryRoot.MatchString(filepath.ToSlash(dir[len(j.bytecodeDir()):])+"/")
+	}
 	var dirs []string
-	err := filepath.WalkDir(j.bytecode(), func(path string, entry fs.DirEntry, err error) error {
+	err := filepath.WalkDir(j.bytecodeDir(), func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
 			return nil
@@ -178,21 +197,20 @@ func (j *job) forgetBytecode() error {
 			return err
 		case !entry.IsDir():
 			return os.Remove(path)
-		case text.Within(path, mirror(j.Root)):
-		case strings.HasSuffix(path, "-packages"), !text.Within(mirror(j.Root), path) &&
-			(path == mirror(j.Engines.Dir()) || j.LibraryRoot.MatchString(filepath.ToSlash(path[len(j.bytecode()):])+"/")):
+		case text.Within(path, root):
+		case strings.HasSuffix(path, "-packages"), !text.Within(root, path) && isLibrary(path):
 			return fs.SkipDir
 		}
 		dirs = append(dirs, path)
 		return nil
 	})
 	for _, dir := range slices.Backward(dirs) {
-		_ = os.Remove(dir) // Only an empty one goes.
+		_ = os.Remove(dir) // This fails unless it is empty.
 	}
 	return err
 }
 
-// isInstalled tells a file of an environment, which may lie inside the project.
+// isInstalled reports whether a file is part of an environment, which may lie inside the project.
 func isInstalled(path string) bool { return strings.Contains(filepath.ToSlash(path), "-packages/") }
 
 // run runs one Python process.
@@ -202,8 +220,10 @@ func (j *job) run(ctx context.Context, dir string, p plan) error {
 	events, err := reporter.Open(func(event reporter.Event) {
 		switch event.Kind {
 		case "missing":
-			failure = fault.New(fault.EngineMissing, "pytest is not installed in the project's Python, %s", text.Relative(j.Root, j.Interpreter)).
-				WithHint("Install it there with the project's other dependencies, preferably in a .venv in the project. It also runs unittest tests.")
+			interpreter := text.Relative(j.Root, j.Interpreter)
+			failure = fault.New(fault.EngineMissing, "pytest is not installed in the project's Python, %s", interpreter).
+				WithHint("Install it there with the project's other dependencies, preferably in a .venv in the project. " +
+					"It also runs unittest tests.")
 		case "old":
 			failure = fault.New(fault.Unsupported, "Sextant runs tests with %s", event.Message).
 				WithHint("Upgrade it, or use the project's own test command.")
@@ -212,7 +232,7 @@ func (j *job) run(ctx context.Context, dir string, p plan) error {
 		case "ended":
 			ended = true
 		case "problem":
-			j.broken = true
+			j.buildFailed = true
 		}
 		failed = failed || event.Outcome == lang.Failed || event.Outcome == lang.Errored
 		for i, frame := range event.Frames {
@@ -236,14 +256,14 @@ func (j *job) run(ctx context.Context, dir string, p plan) error {
 	} else {
 		err = start(ctx, p)
 	}
-	lost := events.Close()
+	reporterErr := events.Close()
 	exit, exited := errors.AsType[*proc.ExitError](err)
 	switch {
-	case failure != nil || lost != nil:
-		return cmp.Or(failure, lost)
+	case failure != nil || reporterErr != nil:
+		return cmp.Or(failure, reporterErr)
 	case !exited:
 		return err
-	case j.broken, ended && (failed || exit.Code == noTests), failed && exit.Code == usageError:
+	case j.buildFailed, ended && (failed || exit.Code == noTests), failed && exit.Code == usageError:
 		return nil
 	case exit.Code == usageError && exit.Tail != "":
 		return fault.New(fault.InvalidArgument, "pytest cannot start: %s", exit.Tail).
@@ -257,7 +277,7 @@ func (j *job) readCoverage(path, dir string) {
 	var files []struct {
 		Path                string
 		Statements, Missing []int
-		// Branches has the number of a line's ways on, and of those that were taken.
+		// Branches has the number of each line's branches, and of those that were taken.
 		Branches map[int][2]int
 	}
 	content, err := os.ReadFile(path)

@@ -38,9 +38,11 @@ func settingsIn(dir string) Settings {
 		if filepath.Ext(file.name) == ".toml" {
 			read = tomlSection
 		}
-		if found := read(document.Text, file.section); found != nil {
+		found := read(document.Text, file.section)
+		if found != nil {
 			return found
-		} else if strings.Contains(file.name, "pytest") {
+		}
+		if strings.Contains(file.name, "pytest") {
 			return Settings{}
 		}
 	}
@@ -53,7 +55,7 @@ func tomlSection(content, section string) Settings {
 	for key := range strings.SplitSeq(section, ".") {
 		table, _ = table[key].(map[string]any)
 	}
-	if inner, found := table["ini_options"].(map[string]any); found {
+	if inner, ok := table["ini_options"].(map[string]any); ok {
 		table = inner
 	} else if table == nil {
 		return nil
@@ -76,14 +78,16 @@ var iniEntry = regexp.MustCompile(`^(\w+)\s*[=:](.*)`)
 func iniSection(content, section string) (found Settings) {
 	inside, key := false, ""
 	for line := range strings.Lines(content) {
-		switch trimmed := strings.TrimSpace(line); {
+		trimmed := strings.TrimSpace(line)
+		switch {
 		case strings.HasPrefix(line, "["):
 			inside = strings.HasPrefix(line, "["+section+"]")
 			if inside {
 				found = Settings{}
 			}
 		case inside && !strings.HasPrefix(trimmed, "#") && !strings.HasPrefix(trimmed, ";"):
-			if entry := iniEntry.FindStringSubmatch(line); entry != nil {
+			entry := iniEntry.FindStringSubmatch(line)
+			if entry != nil {
 				key, line = entry[1], entry[2]
 			}
 			found[key] = append(found[key], strings.Fields(line)...)
@@ -92,18 +96,18 @@ func iniSection(content, section string) (found Settings) {
 	return found
 }
 
-func (s Settings) or(key string, usual ...string) []string {
-	if words := s[key]; words != nil {
-		return words
+func (s Settings) getOr(key string, fallback ...string) []string {
+	if s[key] != nil {
+		return s[key]
 	}
-	return usual
+	return fallback
 }
 
-// MatchesName reports whether a name fits a setting of prefixes and patterns.
-func (s Settings) MatchesName(key, usual, name string) bool {
-	return slices.ContainsFunc(s.or(key, usual), func(pattern string) bool {
-		fits, _ := filepath.Match(pattern, name) // A malformed one fits nothing.
-		return fits || strings.HasPrefix(name, pattern)
+// MatchesName reports whether a name matches a setting of prefixes and patterns.
+func (s Settings) MatchesName(key, fallback, name string) bool {
+	return slices.ContainsFunc(s.getOr(key, fallback), func(pattern string) bool {
+		matches, _ := filepath.Match(pattern, name) // A malformed one matches nothing.
+		return matches || strings.HasPrefix(name, pattern)
 	})
 }
 
@@ -115,11 +119,12 @@ func (s Settings) HasOption(word string) bool {
 // Collects reports whether pytest looks for tests in a file of that name.
 func (s Settings) Collects(path string) bool {
 	parts := strings.Split(filepath.ToSlash(path), "/")
-	return filepath.Ext(path) == ".py" &&
-		slices.ContainsFunc(s.or("python_files", "test_*.py", "*_test.py"), func(pattern string) bool {
-			fits, _ := filepath.Match(filepath.FromSlash(pattern), filepath.Join(parts[max(len(parts)-1-strings.Count(pattern, "/"), 0):]...))
-			return fits
-		})
+	matchesTail := func(pattern string) bool {
+		first := max(len(parts)-1-strings.Count(pattern, "/"), 0)
+		matches, _ := filepath.Match(filepath.FromSlash(pattern), filepath.Join(parts[first:]...))
+		return matches
+	}
+	return filepath.Ext(path) == ".py" && slices.ContainsFunc(s.getOr("python_files", "test_*.py", "*_test.py"), matchesTail)
 }
 
 // RootDirs finds the nearest folder with settings around each file, and caches it. It is not safe for concurrent use.
@@ -132,14 +137,14 @@ type RootDirs struct {
 func NewRootDirs(root string) RootDirs { return RootDirs{root, map[string]RootDir{}} }
 
 // Of returns the root directory of a file.
-func (r RootDirs) Of(path string) RootDir { return r.around(filepath.Dir(path)) }
+func (r RootDirs) Of(path string) RootDir { return r.nearest(filepath.Dir(path)) }
 
-func (r RootDirs) around(dir string) RootDir {
+func (r RootDirs) nearest(dir string) RootDir {
 	found, known := r.known[dir]
 	if !known {
 		found = RootDir{dir, settingsIn(dir)}
 		if found.Settings == nil && dir != r.root && text.Within(r.root, dir) {
-			found = r.around(filepath.Dir(dir))
+			found = r.nearest(filepath.Dir(dir))
 		}
 		r.known[dir] = found
 	}
@@ -149,9 +154,10 @@ func (r RootDirs) around(dir string) RootDir {
 // IsTest reports whether pytest collects a file.
 func (r RootDirs) IsTest(path string) bool { return r.Of(path).Settings.Collects(path) }
 
-// inFullRun returns the folder from which a run of everything would reach a file. Settings at the root speak for the whole project.
+// inFullRun returns the folder from which a run of everything would reach a file. Settings at the root apply
+// to the whole project.
 func (r RootDirs) inFullRun(path string) string {
-	if r.around(r.root).Settings != nil {
+	if r.nearest(r.root).Settings != nil {
 		return r.root
 	}
 	return r.Of(path).Path

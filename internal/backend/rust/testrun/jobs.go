@@ -57,34 +57,44 @@ type testRun struct {
 // TestJob plans a run of cargo test for each suite.
 func (p Project) TestJob(request lang.TestRequest) (lang.Job, error) {
 	if request.Mode != lang.RunMode {
-		return nil, fault.New(fault.Unsupported, "Sextant has no %s mode for Rust", request.Mode).WithHint("Leave `mode` out.")
+		return nil, fault.New(fault.Unsupported, "Sextant has no %s mode for Rust", request.Mode).
+			WithHint("Omit `mode`.")
 	}
-	suites := slices.Clone(p.Suites)
 	r := &testRun{namer: p.namer(), TestRequest: request}
 	return func(ctx context.Context, monitor lang.Monitor) error {
 		r.monitor = monitor
-		suites = slices.DeleteFunc(suites, func(s Suite) bool {
-			if len(s.Features) > 0 && !s.isDoc() && len(request.Template.RuntimeArgs) == 0 {
-				monitor.Missed(lang.Gap{Path: s.RootFile, Reason: "its tests need the features " + strings.Join(s.Features, ", ")})
-			}
-			return len(s.Features) > 0 && len(request.Template.RuntimeArgs) == 0
-		})
+		suites := r.runnable(p.Suites)
 		for _, s := range suites {
 			flags := []string{"test", "--no-run"}
 			if s.isDoc() {
-				flags, s.Flags = []string{"build"}, []string{"--lib"}
+				flags = []string{"build"}
+				s.Flags = []string{"--lib"}
 			}
-			if built, err := s.Workspace.Compile(ctx, monitor, r.command(s, flags)); !built {
+			built, err := s.Workspace.Compile(ctx, monitor, r.command(s, flags))
+			if !built {
 				return err
 			}
 		}
 		for _, s := range suites {
-			if err := r.take(ctx, s); err != nil {
+			if err := r.run(ctx, s); err != nil {
 				return err
 			}
 		}
 		return nil
 	}, nil
+}
+
+// runnable leaves out, as gaps, the suites that require features, unless the launch configuration may turn those on.
+func (r *testRun) runnable(suites []Suite) (kept []Suite) {
+	for _, s := range suites {
+		if len(s.Features) == 0 || len(r.Template.RuntimeArgs) > 0 {
+			kept = append(kept, s)
+		} else if !s.isDoc() {
+			reason := "its tests need the features " + strings.Join(s.Features, ", ")
+			r.monitor.Missed(lang.Gap{Path: s.RootFile, Reason: reason})
+		}
+	}
+	return kept
 }
 
 func (r *testRun) command(s Suite, flags []string) proc.Spec {
@@ -99,18 +109,18 @@ func (r *testRun) command(s Suite, flags []string) proc.Spec {
 	}
 }
 
-// take lists a suite first, since its program says of a test only when it has ended.
-func (r *testRun) take(ctx context.Context, s Suite) error {
+// run lists a suite's tests first, since its binary names a test only when that has ended.
+func (r *testRun) run(ctx context.Context, s Suite) error {
 	spec := r.command(s, []string{"test"})
 	spec.Args = append(spec.Args, "--")
 	report := &report{run: r, suite: s, pending: map[string]string{}}
 	if !s.isDoc() && !s.CustomHarness {
-		names, all, err := r.chosen(ctx, s, spec)
+		names, all, err := r.listSelected(ctx, s, spec)
 		if err != nil || names == nil {
 			return err
 		}
 		for _, name := range names {
-			report.pending[name], _ = r.place(s.RootFile, name)
+			report.pending[name], _ = r.locate(s.RootFile, name)
 			r.monitor.Started(report.pending[name])
 		}
 		if !all {
@@ -122,30 +132,37 @@ func (r *testRun) take(ctx context.Context, s Suite) error {
 		}
 	}
 	spec.Args = append(spec.Args, r.Template.Args...)
-	lines, flush := proc.EachLine(report.line)
+	lines, flush := proc.EachLine(report.parseLine)
 	err := proc.Stream(ctx, spec, io.MultiWriter(lines, r.monitor.Stdout()), r.monitor.Stderr())
 	flush()
-	if _, failed := errors.AsType[*proc.ExitError](err); err != nil && !failed {
+	if _, ok := errors.AsType[*proc.ExitError](err); err != nil && !ok {
 		return err
 	}
-	report.conclude(err)
+	report.finish(err)
 	return nil
 }
 
-// chosen returns the names by which a suite's program knows the selected tests.
-func (r *testRun) chosen(ctx context.Context, s Suite, spec proc.Spec) (names []string, all bool, err error) {
+// listSelected returns the names by which a suite's binary knows the selected tests, and whether it has no others.
+func (r *testRun) listSelected(ctx context.Context, s Suite, spec proc.Spec) (names []string, all bool, err error) {
 	spec.Args = slices.Concat(spec.Args, []string{"--list", "--format=terse"}, r.Template.Args)
 	output, err := proc.Output(ctx, spec)
 	all = true
 	for line := range strings.Lines(string(output)) {
 		name, isTest := strings.CutSuffix(strings.TrimSpace(line), ": test")
-		id, path := r.place(s.RootFile, name)
-		if isTest &&
-			(r.All || slices.Contains(s.Files, path) || slices.ContainsFunc(r.Tests, func(test lang.Test) bool { return strings.HasPrefix(id+"::", test.ID+test.Case+"::") })) {
+		if !isTest {
+			continue
+		}
+		if r.isSelected(s, name) {
 			names = append(names, name)
-		} else if isTest {
+		} else {
 			all = false
 		}
 	}
 	return names, all, err
+}
+
+func (r *testRun) isSelected(s Suite, name string) bool {
+	id, path := r.locate(s.RootFile, name)
+	holds := func(test lang.Test) bool { return strings.HasPrefix(id+"::", test.ID+test.Case+"::") }
+	return r.All || slices.Contains(s.Files, path) || slices.ContainsFunc(r.Tests, holds)
 }

@@ -20,14 +20,16 @@ func (p Project) namer() namer {
 	return n
 }
 
-// place returns the id and the file of a test that its program calls by a name. The modules
+// locate returns the id and the file of a test that its binary calls by a name. The modules
 // that a root such as tests/api.rs declares lie beside it, and are named after its folder.
-func (n namer) place(rootFile, name string) (id, path string) {
+func (n namer) locate(rootFile, name string) (id, path string) {
 	own := n.module(rootFile)
-	for _, scope := range []string{own, n.module(filepath.Join(filepath.Dir(rootFile), "mod.rs")), strings.TrimSuffix(own, "::main")} {
+	folder := n.module(filepath.Join(filepath.Dir(rootFile), "mod.rs"))
+	for _, scope := range []string{own, folder, strings.TrimSuffix(own, "::main")} {
 		for inner := name; strings.Contains(inner, "::"); {
 			inner = inner[:strings.LastIndex(inner, "::")]
-			if file := n.modules[scope+"::"+inner]; file != "" {
+			file := n.modules[scope+"::"+inner]
+			if file != "" {
 				return scope + "::" + name, file
 			}
 		}

@@ -23,7 +23,8 @@ var (
 	docTest     = regexp.MustCompile(`^(.+?) - .*\(line (\d+)\)$`)
 )
 
-// A report reads what a program of tests prints. Only its text form is stable, and that explains the failures at its end.
+// A report parses the output of a test binary. Only its text form is stable, and that gives the details of failures
+// at its end.
 type report struct {
 	run   *testRun
 	suite Suite
@@ -31,18 +32,19 @@ type report struct {
 	pending map[string]string
 	failed  []string
 	details map[string]*text.Clip
-	// current takes the lines of one failure.
+	// current receives the lines of one failure.
 	current *text.Clip
-	// explaining is set once all tests have ended.
-	explaining bool
+	// inFailures is set once all tests have ended.
+	inFailures bool
 	ended      int
 }
 
-func (r *report) line(line string) {
+func (r *report) parseLine(line string) {
 	switch {
 	case line == "failures:" || strings.HasPrefix(line, "test result: "):
-		r.explaining, r.current = line == "failures:", nil
-	case r.explaining && strings.HasPrefix(line, "---- ") && detailStart.MatchString(line):
+		r.inFailures = line == "failures:"
+		r.current = nil
+	case r.inFailures && strings.HasPrefix(line, "---- ") && detailStart.MatchString(line):
 		r.current = text.NewClip(maxTestOutput)
 		if r.details == nil {
 			r.details = map[string]*text.Clip{}
@@ -51,18 +53,19 @@ func (r *report) line(line string) {
 	case r.current != nil:
 		fmt.Fprintln(r.current, line)
 	case strings.Contains(line, " ... ") && outcomeLine.MatchString(line):
-		switch parts := outcomeLine.FindStringSubmatch(line); parts[2] {
+		parts := outcomeLine.FindStringSubmatch(line)
+		switch parts[2] {
 		case "FAILED":
 			r.failed = append(r.failed, parts[1])
 		case "ok":
-			r.finish(parts[1], lang.TestResult{Outcome: lang.Passed})
+			r.finishTest(parts[1], lang.TestResult{Outcome: lang.Passed})
 		default:
-			r.finish(parts[1], lang.TestResult{Outcome: lang.Ignored, Message: parts[3]})
+			r.finishTest(parts[1], lang.TestResult{Outcome: lang.Ignored, Message: parts[3]})
 		}
 	}
 }
 
-func (r *report) finish(name string, result lang.TestResult) {
+func (r *report) finishTest(name string, result lang.TestResult) {
 	result.Test = r.pending[name]
 	if result.Test == "" {
 		result.Test = name
@@ -72,37 +75,41 @@ func (r *report) finish(name string, result lang.TestResult) {
 	r.run.monitor.Finished(result)
 }
 
-// conclude takes how the program ended.
-func (r *report) conclude(exit error) {
+// finish reports the failed and the unfinished tests, given how the binary exited.
+func (r *report) finish(exit error) {
 	for _, name := range r.failed {
 		result := lang.TestResult{Outcome: lang.Failed}
-		if detail := r.details[name]; detail != nil {
-			r.explain(name, detail.String(), &result)
+		detail := r.details[name]
+		if detail != nil {
+			r.parseFailure(name, detail.String(), &result)
 		}
-		r.finish(name, result)
+		r.finishTest(name, result)
 	}
 	unfinished := slices.Sorted(maps.Keys(r.pending))
 	for _, name := range unfinished {
-		r.finish(name, lang.TestResult{Outcome: lang.Errored, Message: fmt.Sprint("the process ended before the test did: ", exit)})
+		message := fmt.Sprint("the process ended before the test did: ", exit)
+		r.finishTest(name, lang.TestResult{Outcome: lang.Errored, Message: message})
 	}
 	name := r.run.module(r.suite.RootFile)
 	switch {
 	case exit != nil && len(r.failed)+len(unfinished) == 0:
-		r.finish(name, lang.TestResult{Outcome: lang.Errored, Message: exit.Error()})
+		r.finishTest(name, lang.TestResult{Outcome: lang.Errored, Message: exit.Error()})
 	case r.ended == 0 && !r.suite.isDoc():
-		r.finish(name, lang.TestResult{Outcome: lang.Passed}) // It has a harness of its own.
+		r.finishTest(name, lang.TestResult{Outcome: lang.Passed}) // It has a harness of its own.
 	}
 }
 
-func (r *report) explain(name, detail string, result *lang.TestResult) {
+func (r *report) parseFailure(name, detail string, result *lang.TestResult) {
 	base := r.suite.Workspace.Cargo.Dir
 	frame := func(function, dir, path, line string) lang.Frame {
 		number, _ := strconv.Atoi(line) // They are digits.
 		return lang.Frame{Function: function, Path: text.Absolute(dir, path), Line: number}
 	}
 	result.Message = strings.TrimSpace(detail)
-	if parts := docTest.FindStringSubmatch(name); parts != nil {
-		result.Frames, result.Trace = []lang.Frame{frame("", base, parts[1], parts[2])}, detail
+	location := docTest.FindStringSubmatch(name)
+	if location != nil {
+		result.Frames = []lang.Frame{frame("", base, location[1], location[2])}
+		result.Trace = detail
 		result.Message, _, _ = strings.Cut(result.Message, "\nstack backtrace:")
 		return
 	}

@@ -11,7 +11,7 @@ import (
 type istanbulFile struct {
 	StatementMap map[string]istanbulRange
 	BranchMap    map[string]struct{ Loc istanbulRange }
-	// S counts the runs of each statement, and B those of each way of a branch.
+	// S counts the runs of each statement, and B those of each arm of a branch.
 	S map[string]int
 	B map[string][]int
 }
@@ -37,7 +37,8 @@ func (f istanbulFile) lines() map[int]lang.LineCoverage {
 	lines := map[int]lang.LineCoverage{}
 	for id, statement := range f.StatementMap {
 		line := lines[statement.Start.Line]
-		line.Hit, line.Missed = line.Hit || f.S[id] > 0, line.Missed || f.S[id] <= 0
+		line.Hit = line.Hit || f.S[id] > 0
+		line.Missed = line.Missed || f.S[id] <= 0
 		lines[statement.Start.Line] = line
 	}
 	for id, branch := range f.BranchMap {

@@ -6,9 +6,8 @@ import (
 )
 
 func FuzzIstanbulReport(f *testing.F) {
-	f.Add(
-		`{"statementMap":{"0":{"start":{"line":2}}},"s":{"0":1},"branchMap":{"0":{"loc":{"start":{"line":3}}}},"b":{"0":[0,2,-1]}}`,
-	)
+	f.Add(`{"statementMap":{"0":{"start":{"line":2}}},"s":{"0":1},` +
+		`"branchMap":{"0":{"loc":{"start":{"line":3}}}},"b":{"0":[0,2,-1]}}`)
 	f.Fuzz(func(t *testing.T, report string) {
 		var file istanbulFile
 		_ = json.Unmarshal([]byte(report), &file) // What it has read must still be safe.

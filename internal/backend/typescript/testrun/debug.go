@@ -17,16 +17,17 @@ import (
 	"sextant/internal/safe"
 )
 
-// greetingPatience only runs out for a stranger.
-const greetingPatience = 10 * time.Second
+// handshakeTimeout bounds the wait for the secret. A real debuggee sends it at once.
+const handshakeTimeout = 10 * time.Second
 
-// debugOptions have a runner take one file at a time, on the main thread of a process, and wait for a suspended test.
+// debugOptions have a runner run one file at a time, on the main thread of a process, and wait for a suspended test.
 var debugOptions = map[string][]string{
 	vitest: {"--pool=forks", "--no-file-parallelism", "--testTimeout=0", "--hookTimeout=0"},
 	jest:   {"--runInBand", "--testTimeout=2000000000"},
 }
 
-// debug runs a runner, and serves each of its processes that runs tests. They hold our adapter, which calls us.
+// debug runs a runner, and serves each of its processes that runs tests. They load our debug adapter, which
+// connects to us.
 func (r *testRun) debug(ctx context.Context, spec proc.Spec, scratch string) error {
 	listener, err := net.Listen("tcp4", "127.0.0.1:0")
 	if err != nil {
@@ -62,9 +63,10 @@ func (r *testRun) debug(ctx context.Context, spec proc.Spec, scratch string) err
 // serve returns when the debuggee has ended. If it cannot be served it ends too, which its runner reports.
 func (r *testRun) serve(ctx context.Context, connection net.Conn, secret string) {
 	defer connection.Close() //nolint:errcheck // The session may have closed it.
-	greeting := make([]byte, len(secret))
-	_ = connection.SetReadDeadline(time.Now().Add(greetingPatience)) // If it is closed, reading says so.
-	if _, err := io.ReadFull(connection, greeting); err != nil || subtle.ConstantTimeCompare(greeting, []byte(secret)) != 1 {
+	received := make([]byte, len(secret))
+	_ = connection.SetReadDeadline(time.Now().Add(handshakeTimeout)) // If it is closed, reading says so.
+	_, err := io.ReadFull(connection, received)
+	if err != nil || subtle.ConstantTimeCompare(received, []byte(secret)) != 1 {
 		return
 	}
 	_ = connection.SetReadDeadline(time.Time{})

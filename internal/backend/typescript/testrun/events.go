@@ -17,14 +17,14 @@ import (
 	"sextant/internal/text"
 )
 
-// events takes what the reporter of one invocation sends.
-type events struct {
+// An eventHandler receives the events of one invocation from our reporter plugin.
+type eventHandler struct {
 	run *testRun
 	invocation
 	// stop ends the runner.
 	stop func()
-	// inside counts, for each file that was taken up, the runs of it that have not ended.
-	inside map[string]int
+	// openFiles counts, for each file that the runner has started, the runs of it that have not ended.
+	openFiles map[string]int
 	// running maps the tests that have started and not ended to their files.
 	running   map[string]string
 	unhandled []reporter.Event
@@ -32,29 +32,31 @@ type events struct {
 	ended     bool
 }
 
-func (e *events) take(event reporter.Event) {
+func (e *eventHandler) handle(event reporter.Event) {
 	if event.Path != "" {
 		event.Path = filepath.Clean(event.Path)
 	}
 	switch event.Kind {
 	case "entered":
-		e.inside[event.Path]++
+		e.openFiles[event.Path]++
 		e.run.ran[event.Path] = true
 	case "left":
-		e.inside[event.Path], e.run.ran[event.Path] = max(e.inside[event.Path]-1, 0), true
+		e.openFiles[event.Path] = max(e.openFiles[event.Path]-1, 0)
+		e.run.ran[event.Path] = true
 	case "started":
 		e.running[event.Test] = event.Path
 		e.run.monitor.Started(event.Test)
 	case "finished":
 		delete(e.running, event.Test)
-		if problem, found := e.compileError(event); found {
+		if problem, ok := e.compileError(event); ok {
 			e.fail(problem)
 			return
 		}
 		event.Frames = framesOf(event.Trace)
 		e.run.monitor.Finished(event.TestResult)
 	case "problem":
-		e.fail(lang.Problem{Path: event.Path, At: text.Position{Line: event.Line, Column: event.Column}, Message: event.Message})
+		at := text.Position{Line: event.Line, Column: event.Column}
+		e.fail(lang.Problem{Path: event.Path, At: at, Message: event.Message})
 	case "unhandled":
 		e.unhandled = append(e.unhandled, event)
 	case "ended":
@@ -63,9 +65,10 @@ func (e *events) take(event reporter.Event) {
 }
 
 // fail reports a compile error once, though each file that imports its source fails with it.
-func (e *events) fail(problem lang.Problem) {
+func (e *eventHandler) fail(problem lang.Problem) {
 	if !slices.Contains(e.problems, problem) {
-		e.problems, e.run.broken = append(e.problems, problem), true
+		e.problems = append(e.problems, problem)
+		e.run.buildFailed = true
 		e.run.monitor.Found(problem)
 		e.stop()
 	}
@@ -78,15 +81,17 @@ var transformErrors = []*regexp.Regexp{
 	regexp.MustCompile(`\[PARSE_ERROR\] (?:Error: )?(?P<message>.+)\s+╭─\[ ?(?P<path>.+?):(?P<line>\d+):(?P<column>\d+)`),
 }
 
-func (e *events) compileError(event reporter.Event) (lang.Problem, bool) {
+func (e *eventHandler) compileError(event reporter.Event) (lang.Problem, bool) {
 	for _, pattern := range transformErrors {
 		found := pattern.FindStringSubmatch(event.Message)
 		if found == nil || event.Outcome != lang.Errored {
 			continue
 		}
 		part := func(name string) string { return found[pattern.SubexpIndex(name)] }
-		if path := text.Absolute(e.dir, part("path")); text.Exists(path) {
-			return lang.Problem{Path: path, At: text.ParsePosition(part("line"), part("column")), Message: part("message")}, true
+		path := text.Absolute(e.dir, part("path"))
+		if text.Exists(path) {
+			at := text.ParsePosition(part("line"), part("column"))
+			return lang.Problem{Path: path, At: at, Message: part("message")}, true
 		}
 	}
 	return lang.Problem{}, false
@@ -98,26 +103,26 @@ var stackLine = regexp.MustCompile(`(?m)^\s+at (?:async )?(?:([^/\\\n]*?) \((.+)
 func framesOf(trace string) (frames []lang.Frame) {
 	for _, found := range stackLine.FindAllStringSubmatch(trace, lang.MaxFrames) {
 		path := found[2] + found[4]
-		if local, isURL := text.PathOf(path); isURL {
+		if local, ok := text.PathOf(path); ok {
 			path = local
 		}
 		frames = append(frames, lang.Frame{
-			Function: cmp.Or(found[1], "<anonymous>"), Path: filepath.FromSlash(path), Line: text.ParsePosition(found[3]+found[5], "").Line,
-			Library: nodejs.IsInstalled(path),
+			Function: cmp.Or(found[1], "<anonymous>"),
+			Path:     filepath.FromSlash(path),
+			Line:     text.ParsePosition(found[3]+found[5], "").Line,
+			Library:  nodejs.IsInstalled(path),
 		})
 	}
 	return frames
 }
 
-// conclude accounts for what the runner left unfinished, given how its process ended.
-func (e *events) conclude(ctx context.Context, exit error) error {
+// finish accounts for what the runner left unfinished, given how its process ended.
+func (e *eventHandler) finish(ctx context.Context, exit error) error {
 	monitor := e.run.monitor
-	// A file stands for its tests if it hangs while it loads, or before its runner has told of a test's start.
-	for path, count := range e.inside {
-		if name := filepath.ToSlash(
-			text.Relative(e.run.root, path),
-		); count > 0 &&
-			!slices.Contains(slices.Collect(maps.Values(e.running)), path) {
+	// A file stands for its tests if it hangs while it loads, or before its runner has reported a test's start.
+	for path, count := range e.openFiles {
+		if count > 0 && !slices.Contains(slices.Collect(maps.Values(e.running)), path) {
+			name := filepath.ToSlash(text.Relative(e.run.root, path))
 			e.running[name] = path
 			monitor.Started(name)
 		}
@@ -126,30 +131,31 @@ func (e *events) conclude(ctx context.Context, exit error) error {
 	if ctx.Err() != nil || exit != nil && !failed {
 		return exit
 	}
-	if failed && len(e.inside) == 0 {
-		return fault.New(fault.InvalidArgument, "%s did not start: %s", e.name, nodejs.WithoutStack(cmp.Or(failure.Tail, failure.Error()))).
+	if failed && len(e.openFiles) == 0 {
+		cause := nodejs.WithoutStack(cmp.Or(failure.Tail, failure.Error()))
+		return fault.New(fault.InvalidArgument, "%s did not start: %s", e.name, cause).
 			WithHint("Fix its configuration or arguments, and check that the project's own test command starts.")
 	}
 	for _, test := range slices.Sorted(maps.Keys(e.running)) {
 		result := lang.TestResult{Test: test, Outcome: lang.Errored, Message: "the test did not finish: its process ended"}
 		if failed && !e.ended {
-			result.Trace, result.Frames = failure.Tail, framesOf(failure.Tail)
+			result.Trace = failure.Tail
+			result.Frames = framesOf(failure.Tail)
 		} else if len(e.unhandled) > 0 {
-			result.Trace, e.unhandled = e.unhandled[0].Trace, e.unhandled[1:]
+			result.Trace = e.unhandled[0].Trace
+			e.unhandled = e.unhandled[1:]
 		}
 		monitor.Finished(result)
 	}
 	for _, event := range e.unhandled {
 		name := filepath.ToSlash(text.Relative(e.run.root, cmp.Or(event.Path, e.dir)))
-		monitor.Finished(
-			lang.TestResult{
-				Test:    name,
-				Outcome: lang.Errored,
-				Message: "unhandled: " + event.Message,
-				Trace:   event.Trace,
-				Frames:  framesOf(event.Trace),
-			},
-		)
+		monitor.Finished(lang.TestResult{
+			Test:    name,
+			Outcome: lang.Errored,
+			Message: "unhandled: " + event.Message,
+			Trace:   event.Trace,
+			Frames:  framesOf(event.Trace),
+		})
 	}
 	for _, path := range e.files {
 		if !e.run.ran[path] && !e.ended {

@@ -42,44 +42,48 @@ type invocation struct {
 	files []string
 	// pattern is "" for all the tests of the files.
 	pattern string
-	// open leaves finding the files to the runner.
-	open bool
+	// discover leaves finding the files to the runner.
+	discover bool
 }
 
 // invocations puts an outer folder's before those inside it.
-func (p Project) invocations(ctx context.Context, chosen lang.Selection) (list []invocation, unlisted []lang.Gap, err error) {
-	patterns := map[string][]string{}
+func (p Project) invocations(ctx context.Context, chosen lang.Selection) ([]invocation, []lang.Gap, error) {
+	var unlisted []lang.Gap
 	if chosen.All {
+		var err error
 		chosen.Tests, unlisted, err = p.Tests(ctx)
 		if err != nil {
 			return nil, nil, err
 		}
 	}
+	patterns := map[string][]string{}
 	for _, test := range chosen.Tests {
 		patterns[test.Path] = append(patterns[test.Path], p.NamePattern(test))
 	}
 	for _, path := range chosen.Files {
 		patterns[path] = []string{""}
 	}
+	var list []invocation
 	runners := NewRunners(p.Root)
-	if r := runners.in(p.Root); chosen.All && r != nil && r.configured {
-		list = append(list, invocation{runner: r, open: true})
+	rootRunner := runners.in(p.Root)
+	if chosen.All && rootRunner != nil && rootRunner.configured {
+		list = append(list, invocation{runner: rootRunner, discover: true})
 	}
 	for _, path := range slices.Sorted(maps.Keys(patterns)) {
 		next := invocation{runner: runners.of(path)}
 		if next.runner == nil {
 			continue
 		}
-		next.open = chosen.All && next.configured
+		next.discover = chosen.All && next.configured
 		if !slices.Contains(patterns[path], "") {
 			next.pattern = "^ ?(?:" + strings.Join(patterns[path], "|") + ")$"
 		}
-		at := slices.IndexFunc(
-			list,
-			func(other invocation) bool { return other.runner == next.runner && other.pattern == next.pattern },
-		)
+		at := slices.IndexFunc(list, func(other invocation) bool {
+			return other.runner == next.runner && other.pattern == next.pattern
+		})
 		if at < 0 {
-			at, list = len(list), append(list, next)
+			at = len(list)
+			list = append(list, next)
 		}
 		list[at].files = append(list[at].files, path)
 	}
@@ -93,10 +97,10 @@ type testRun struct {
 	root    string
 	node    proc.Spec
 	monitor lang.Monitor
-	// ran holds the files that a runner has taken up.
+	// ran holds the files that a runner has started.
 	ran map[string]bool
-	// broken is set once a source has failed to compile.
-	broken bool
+	// buildFailed is set once a source has failed to compile.
+	buildFailed bool
 }
 
 // TestJob plans the processes of Vitest and Jest that run a selection.
@@ -115,7 +119,7 @@ func (p Project) TestJob(ctx context.Context, request lang.TestRequest) (lang.Jo
 			return err
 		}
 		r := &testRun{TestRequest: request, root: p.Root, node: node, monitor: monitor, ran: map[string]bool{}}
-		if err := r.takeAll(ctx, invocations); err != nil {
+		if err := r.runAll(ctx, invocations); err != nil {
 			return err
 		}
 		monitor.Missed(slices.DeleteFunc(unlisted, func(gap lang.Gap) bool { return r.ran[gap.Path] })...)
@@ -123,45 +127,50 @@ func (p Project) TestJob(ctx context.Context, request lang.TestRequest) (lang.Jo
 	}, nil
 }
 
-// takeAll makes a gap of a package whose runner cannot start, unless none can.
-func (r *testRun) takeAll(ctx context.Context, invocations []invocation) error {
-	var refusal error
+// runAll makes a gap of a package whose runner cannot start, unless none can.
+func (r *testRun) runAll(ctx context.Context, invocations []invocation) error {
+	var startErr error
 	for n, i := range invocations {
-		// An outer runner may have taken the packages inside it for its projects.
-		if left := slices.DeleteFunc(slices.Clone(i.files), func(path string) bool { return r.ran[path] }); len(left) < len(i.files) {
-			i.files, i.open = left, false
+		// An outer runner may have run the packages inside it as its projects.
+		left := slices.DeleteFunc(slices.Clone(i.files), func(path string) bool { return r.ran[path] })
+		if len(left) < len(i.files) {
+			i.files = left
+			i.discover = false
 			if len(left) == 0 {
 				continue
 			}
 		}
 		// In such a folder Vite does not transform our plugins, and a step does not enter them.
-		err := r.take(ctx, i, filepath.Join(r.monitor.Scratch(), "node_modules", strconv.Itoa(n)))
-		if known, isFault := errors.AsType[*fault.Error](err); isFault {
-			refusal = cmp.Or(refusal, err)
-			r.monitor.Missed(lang.Gap{Path: i.dir, Reason: "its tests did not run: " + known.Message})
-		} else if err != nil || r.broken {
+		err := r.run(ctx, i, filepath.Join(r.monitor.Scratch(), "node_modules", strconv.Itoa(n)))
+		if cause, ok := errors.AsType[*fault.Error](err); ok {
+			startErr = cmp.Or(startErr, err)
+			r.monitor.Missed(lang.Gap{Path: i.dir, Reason: "its tests did not run: " + cause.Message})
+		} else if err != nil || r.buildFailed {
 			return err
 		}
 	}
 	if len(r.ran) > 0 {
 		return nil
 	}
-	return cmp.Or(refusal, error(fault.New(fault.NotFound, "the settings of %s exclude all the selected files", invocations[0].name).
-		WithHint("Check their include patterns. A launch configuration can select another config file with --config.")))
+	if startErr != nil {
+		return startErr
+	}
+	return fault.New(fault.NotFound, "the settings of %s exclude all the selected files", invocations[0].name).
+		WithHint("Check their include patterns. A launch configuration can select another config file with --config.")
 }
 
-func (r *testRun) take(ctx context.Context, i invocation, scratch string) error {
+func (r *testRun) run(ctx context.Context, i invocation, scratch string) error {
 	spec, err := r.command(i, scratch)
 	if err == nil {
-		err = r.lay(i, scratch)
+		err = r.writePlugins(i, scratch)
 	}
 	if err != nil {
 		return err
 	}
 	running, stop := context.WithCancel(ctx)
 	defer stop()
-	events := &events{run: r, invocation: i, stop: stop, inside: map[string]int{}, running: map[string]string{}}
-	listener, err := reporter.Open(events.take)
+	handler := &eventHandler{run: r, invocation: i, stop: stop, openFiles: map[string]int{}, running: map[string]string{}}
+	listener, err := reporter.Open(handler.handle)
 	if err != nil {
 		return err
 	}
@@ -171,31 +180,34 @@ func (r *testRun) take(ctx context.Context, i invocation, scratch string) error 
 	} else {
 		err = proc.Stream(running, spec, r.monitor.Stdout(), r.monitor.Stderr())
 	}
-	if lost := listener.Close(); r.broken || lost != nil {
-		return lost
+	reporterErr := listener.Close()
+	if r.buildFailed || reporterErr != nil {
+		return reporterErr
 	}
-	if err = events.conclude(ctx, err); err == nil && r.Mode == lang.CoverageMode && len(events.inside) > 0 {
-		files, err := readCoverage(filepath.Join(scratch, "coverage", "coverage-final.json"))
-		r.monitor.Covered(files...)
-		if err != nil {
-			r.monitor.Missed(lang.Gap{Path: i.dir, Reason: i.name + " produced no readable coverage; call get_console_output for the cause"})
-		}
+	err = handler.finish(ctx, err)
+	if err == nil && r.Mode == lang.CoverageMode && len(handler.openFiles) > 0 {
+		r.reportCoverage(i, scratch)
 	}
 	return err
 }
 
-// lay writes the plugins into a new folder, with the job that they read.
-func (r *testRun) lay(i invocation, scratch string) error {
-	if i.open {
+func (r *testRun) reportCoverage(i invocation, scratch string) {
+	files, err := readCoverage(filepath.Join(scratch, "coverage", "coverage-final.json"))
+	r.monitor.Covered(files...)
+	if err != nil {
+		reason := i.name + " produced no readable coverage; call get_console_output for the cause"
+		r.monitor.Missed(lang.Gap{Path: i.dir, Reason: reason})
+	}
+}
+
+// writePlugins writes the plugins into a new folder, with the job that they read.
+func (r *testRun) writePlugins(i invocation, scratch string) error {
+	if i.discover {
 		i.files = nil
 	}
-	job, _ := json.Marshal(
-		map[string]any{"root": r.root, "files": i.files, "pattern": i.pattern, "forks": i.name == vitest},
-	) // It has only strings.
-	sources, _ := fs.Sub(
-		plugins,
-		"plugins",
-	) // The name is valid.
+	settings := map[string]any{"root": r.root, "files": i.files, "pattern": i.pattern, "forks": i.name == vitest}
+	job, _ := json.Marshal(settings)         // It has only strings.
+	sources, _ := fs.Sub(plugins, "plugins") // The name is valid.
 	if err := os.CopyFS(scratch, sources); err != nil {
 		return err
 	}
@@ -203,15 +215,17 @@ func (r *testRun) lay(i invocation, scratch string) error {
 }
 
 func (r *testRun) command(i invocation, scratch string) (spec proc.Spec, err error) {
-	home := nodejs.FindPackage(i.dir, i.name)
-	if home == "" {
-		return spec, fault.New(fault.NotFound, "%s is not installed for %s", i.name, text.Relative(r.root, filepath.Join(i.dir, "package.json"))).
+	packageDir := nodejs.FindPackage(i.dir, i.name)
+	if packageDir == "" {
+		manifest := text.Relative(r.root, filepath.Join(i.dir, "package.json"))
+		return spec, fault.New(fault.NotFound, "%s is not installed for %s", i.name, manifest).
 			WithHint("Install the project's dependencies into node_modules, for example with `npm install`.")
 	}
-	program, options := filepath.Join(home, "bin", "jest.js"), r.jestOptions(i, scratch)
+	program := filepath.Join(packageDir, "bin", "jest.js")
+	options := r.jestOptions(i, scratch)
 	if i.name == vitest {
-		program = filepath.Join(home, "vitest.mjs")
-		options, err = r.vitestOptions(i, home, scratch)
+		program = filepath.Join(packageDir, "vitest.mjs")
+		options, err = r.vitestOptions(i, packageDir, scratch)
 		if err != nil {
 			return spec, err
 		}
@@ -224,8 +238,10 @@ func (r *testRun) command(i invocation, scratch string) (spec proc.Spec, err err
 	}
 	options = withOptions(withOptions(options, r.Template.Args), i.args)
 	return proc.Spec{
-		Path: r.node.Path, Args: slices.Concat(i.nodeArgs, r.Template.RuntimeArgs, []string{program}, options),
-		Dir: cmp.Or(r.Template.Dir, i.dir), Env: slices.Concat(r.node.Env, i.env, r.Template.Env),
+		Path: r.node.Path,
+		Args: slices.Concat(i.nodeArgs, r.Template.RuntimeArgs, []string{program}, options),
+		Dir:  cmp.Or(r.Template.Dir, i.dir),
+		Env:  slices.Concat(r.node.Env, i.env, r.Template.Env),
 	}, nil
 }
 
@@ -238,7 +254,8 @@ func withOptions(options, more []string) []string {
 	}
 	all, keeping := slices.Clone(options), false
 	for _, word := range more {
-		if name := nameOf(word); strings.HasPrefix(word, "-") {
+		if strings.HasPrefix(word, "-") {
+			name := nameOf(word)
 			keeping = !strings.HasPrefix(name, "--watch") && !strings.HasPrefix(name, "--inspect") &&
 				!slices.ContainsFunc(options, func(other string) bool { return nameOf(other) == name })
 		}
@@ -249,8 +266,9 @@ func withOptions(options, more []string) []string {
 	return all
 }
 
-func (r *testRun) vitestOptions(i invocation, home, scratch string) ([]string, error) {
-	if version := nodejs.ManifestIn(home).Version; !(engines.Range{Min: "3"}).Contains(version) {
+func (r *testRun) vitestOptions(i invocation, packageDir, scratch string) ([]string, error) {
+	version := nodejs.ManifestIn(packageDir).Version
+	if !(engines.Range{Min: "3"}).Contains(version) {
 		return nil, fault.New(fault.Unsupported, "Sextant runs Vitest 3 and later, and the project has %s", version).
 			WithHint("Use the project's own test command.")
 	}
@@ -268,12 +286,13 @@ func (r *testRun) vitestOptions(i invocation, home, scratch string) ([]string, e
 	}
 	has := func(provider string) bool {
 		return nodejs.FindPackage(i.dir, "@vitest/coverage-"+provider) != "" ||
-			nodejs.FindPackage(text.Canonical(home), "@vitest/coverage-"+provider) != ""
+			nodejs.FindPackage(text.Canonical(packageDir), "@vitest/coverage-"+provider) != ""
 	}
 	if !has("v8") && !has("istanbul") {
 		return nil, fault.New(fault.NotFound, "Vitest has no coverage provider in this project").
-			WithHint("Add @vitest/coverage-v8@%s to its development dependencies.", nodejs.ManifestIn(home).Version)
-	} else if !has("v8") {
+			WithHint("Add @vitest/coverage-v8@%s to its development dependencies.", version)
+	}
+	if !has("v8") {
 		options = append(options, "--coverage.provider=istanbul")
 	}
 	return append(
@@ -296,9 +315,10 @@ func (r *testRun) jestOptions(i invocation, scratch string) []string {
 			"--coverageDirectory="+filepath.Join(scratch, "coverage"),
 		)
 	}
+	coverage := "--coverage=" + strconv.FormatBool(r.Mode == lang.CoverageMode)
 	// Watchman would start a daemon that outlives the run.
-	options = append(options, "--coverage="+strconv.FormatBool(r.Mode == lang.CoverageMode), "--watchman=false", "--passWithNoTests")
-	if !i.open {
+	options = append(options, coverage, "--watchman=false", "--passWithNoTests")
+	if !i.discover {
 		options = slices.Concat(options, []string{"--runTestsByPath"}, i.files)
 	}
 	return options

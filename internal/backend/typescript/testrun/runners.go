@@ -64,7 +64,7 @@ func (rs Runners) of(path string) (nearest *runner) {
 }
 
 func (rs Runners) in(dir string) *runner {
-	if _, known := rs.byDir[dir]; !known {
+	if _, ok := rs.byDir[dir]; !ok {
 		rs.byDir[dir] = runnerIn(dir)
 	}
 	return rs.byDir[dir]
@@ -75,14 +75,16 @@ var runnerConfig = regexp.MustCompile(`^(vitest|jest)\.(config|workspace)\.\w+$`
 func runnerIn(dir string) *runner {
 	m := nodejs.ManifestIn(dir)
 	for _, name := range slices.Sorted(maps.Keys(m.Scripts)) {
-		if r := scripted(m.Scripts[name]); r != nil && (name == "test" || name == "test:unit") {
+		r := runnerOfScript(m.Scripts[name])
+		if r != nil && (name == "test" || name == "test:unit") {
 			r.dir = dir
 			return r
 		}
 	}
 	entries, _ := os.ReadDir(dir) // What cannot be read configures nothing.
 	for _, entry := range slices.Backward(entries) {
-		if found := runnerConfig.FindStringSubmatch(entry.Name()); found != nil {
+		found := runnerConfig.FindStringSubmatch(entry.Name())
+		if found != nil {
 			return &runner{name: found[1], dir: dir, configured: true}
 		}
 	}
@@ -91,9 +93,10 @@ func runnerIn(dir string) *runner {
 	}
 	for _, name := range []string{vitest, jest} {
 		if m.DevDependencies[name] != nil || m.Dependencies[name] != nil {
-			return &runner{name: name, dir: dir, configured: name == vitest && slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+			hasViteConfig := slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
 				return strings.HasPrefix(entry.Name(), "vite.config.")
-			})}
+			})
+			return &runner{name: name, dir: dir, configured: name == vitest && hasViteConfig}
 		}
 	}
 	return nil
@@ -109,8 +112,8 @@ var (
 	plainOptions  = []string{"--globals", "--dom", "--runInBand", "-i", "--no-file-parallelism", "--forceExit"}
 )
 
-// scripted returns the runner that a script starts, or nil.
-func scripted(script string) *runner {
+// runnerOfScript returns the runner that a script starts, or nil.
+func runnerOfScript(script string) *runner {
 	for _, command := range commandEnd.Split(script, -1) {
 		words := scriptWord.FindAllString(command, -1)
 		for i, word := range words {
@@ -129,7 +132,8 @@ func scripted(script string) *runner {
 			}
 		}
 		for i := at + 1; i < len(words); i++ {
-			switch option, _, hasValue := strings.Cut(words[i], "="); {
+			option, _, hasValue := strings.Cut(words[i], "=")
+			switch {
 			case slices.Contains(plainOptions, option), slices.Contains(valuedOptions, option) && hasValue:
 				r.args = append(r.args, words[i])
 			case slices.Contains(valuedOptions, option) && i+1 < len(words):

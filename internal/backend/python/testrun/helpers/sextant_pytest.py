@@ -86,7 +86,8 @@ def pytest_configure(config: Any) -> None:
 
 def pytest_ignore_collect(collection_path: Any) -> bool | None:
     within = PLAN["within"]
-    if within is not None and collection_path.is_file() and collection_path.name != "__init__.py" and relative(collection_path) not in within:
+    is_candidate = within is not None and collection_path.is_file() and collection_path.name != "__init__.py"
+    if is_candidate and relative(collection_path) not in within:
         return True
     return None
 

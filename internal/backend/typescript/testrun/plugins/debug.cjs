@@ -185,7 +185,13 @@ class Adapter {
       this.#post("Debugger.removeBreakpoint", { breakpointId });
     }
     const scripts = [...this.#scripts.values()].filter((script) => !LIBRARY.test(script.file) && script.holds(file));
-    const breakpoints = wanted.map((given) => ({ ...given, id: ++this.#lastId, verified: false, message: "the file has not been loaded", handles: [] }));
+    const breakpoints = wanted.map((given) => ({
+      ...given,
+      id: ++this.#lastId,
+      verified: false,
+      message: "the file has not been loaded",
+      handles: [],
+    }));
     for (const breakpoint of breakpoints) {
       scripts.forEach((script) => this.#bind(breakpoint, script, file));
     }
@@ -198,7 +204,8 @@ class Adapter {
     try {
       const { location, line } = script.stopAt(file, breakpoint.line);
       // V8 would take a condition that fails for false, and pass in silence.
-      const condition = breakpoint.condition && `(() => { try { return eval(${JSON.stringify(breakpoint.condition)}); } catch { return true; } })()`;
+      const condition =
+        breakpoint.condition && `(() => { try { return eval(${JSON.stringify(breakpoint.condition)}); } catch { return true; } })()`;
       breakpoint.handles.push(this.#post("Debugger.setBreakpoint", { location, condition }).breakpointId);
       Object.assign(breakpoint, { line, verified: true, message: undefined });
     } catch (error) {

@@ -17,7 +17,10 @@ const fileOf = (url) => (url.startsWith("file:") ? fileURLToPath(url) : url);
 class Script {
   #parsed;
   #post;
-  /** @type {{map: SourceMap, sources: Map<string, string>} | null | undefined} It is null if there is none, and undefined until it is needed. */
+  /**
+   * It is null if there is no source map, and undefined until it is needed.
+   * @type {{map: SourceMap, sources: Map<string, string>} | null | undefined}
+   */
   #mapping;
   /** @type {string[] | undefined} */
   #lines;
@@ -45,7 +48,10 @@ class Script {
       const resolve = (/** @type {string} */ source) => path.resolve(path.dirname(place), payload.sourceRoot ?? "", fileOf(source));
       // A runner's map of one source is that of the script's own file, however it spells that.
       const isOwn = inline && payload.sources.length === 1 && path.basename(payload.sources[0]) === path.basename(this.file);
-      return { map: new SourceMap(payload), sources: new Map(payload.sources.map((source) => [source, isOwn ? this.file : resolve(source)])) };
+      return {
+        map: new SourceMap(payload),
+        sources: new Map(payload.sources.map((source) => [source, isOwn ? this.file : resolve(source)])),
+      };
     } catch {
       return null; // Without a map that can be read, the script is its own source.
     }
@@ -74,7 +80,10 @@ class Script {
     return [...(this.#lines[line] ?? "").matchAll(EXPORT_GETTER)].some((found) => found.index <= at && at < found.index + found[0].length);
   }
 
-  /** Finds the first place to stop at on a line of a source, or else on the next that has one. @param {string} file @param {number} wanted */
+  /**
+   * Finds the first place to stop at on a line of a source, or else on the next that has one.
+   * @param {string} file @param {number} wanted
+   */
   stopAt(file, wanted) {
     let best;
     for (const location of this.#stops()) {

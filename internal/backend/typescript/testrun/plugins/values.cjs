@@ -75,7 +75,12 @@ class Values {
   /** @param {CallFrame} frame @param {string} written */
   evaluate(frame, written) {
     const expression = this.#withImports(frame, written);
-    const { result, exceptionDetails } = this.#post("Debugger.evaluateOnCallFrame", { callFrameId: frame.callFrameId, expression, objectGroup: GROUP, generatePreview: true });
+    const { result, exceptionDetails } = this.#post("Debugger.evaluateOnCallFrame", {
+      callFrameId: frame.callFrameId,
+      expression,
+      objectGroup: GROUP,
+      generatePreview: true,
+    });
     if (exceptionDetails) {
       throw new Error(textOf(result));
     }
@@ -83,20 +88,31 @@ class Values {
     return { ...variable, result: variable.value };
   }
 
-  /** Declares the imported names that an expression has, which compiling has turned into properties. @param {CallFrame} frame @param {string} expression */
+  /**
+   * Declares the imported names that an expression has, which compiling has turned into properties.
+   * @param {CallFrame} frame @param {string} expression
+   */
   #withImports(frame, expression) {
     const visible = frame.scopeChain.filter(({ type }) => type !== "global").flatMap(({ object }) => this.#properties(object));
     const wanted = new Set(expression.match(/[\p{ID_Start}_$][\p{ID_Continue}$]*/gu));
     ["default", ...visible.map(({ name }) => name)].forEach((name) => wanted.delete(name));
     let declarations = "";
     for (const { name, value } of visible) {
-      if (value?.objectId && (VITE_IMPORT.test(name) || (COMPILED_IMPORT.test(name) && this.#properties(value).some((p) => p.name === "__esModule")))) {
+      if (value?.objectId && this.#isImportedModule(name, value)) {
         for (const exported of this.#properties(value).filter((property) => wanted.delete(property.name))) {
           declarations += `const ${exported.name} = ${name}.${exported.name}; `;
         }
       }
     }
     return declarations ? `{ ${declarations}${expression}\n}` : expression;
+  }
+
+  /** @param {string} name @param {RemoteObject} value */
+  #isImportedModule(name, value) {
+    if (VITE_IMPORT.test(name)) {
+      return true;
+    }
+    return COMPILED_IMPORT.test(name) && this.#properties(value).some((property) => property.name === "__esModule");
   }
 
   /** @param {RemoteObject} object @param {boolean} [generatePreview] @returns {import("node:inspector").Runtime.PropertyDescriptor[]} */
@@ -107,12 +123,19 @@ class Values {
 
   /** @param {RemoteObject} object @returns {Variable[]} */
   #fieldsOf(object) {
-    return this.#properties(object, true).slice(0, MAX_FIELDS).map(({ name, value, get }) => (value ? this.#variable(name, value) : { name, value: get ? "(getter)" : "undefined" }));
+    return this.#properties(object, true)
+      .slice(0, MAX_FIELDS)
+      .map(({ name, value, get }) => (value ? this.#variable(name, value) : { name, value: get ? "(getter)" : "undefined" }));
   }
 
   /** @param {RemoteObject} collection @returns {Variable[]} */
   #elementsOf({ objectId }) {
-    const { result } = this.#post("Runtime.callFunctionOn", { objectId, functionDeclaration: String(firstElements), arguments: [{ value: MAX_ELEMENTS }], objectGroup: GROUP });
+    const { result } = this.#post("Runtime.callFunctionOn", {
+      objectId,
+      functionDeclaration: String(firstElements),
+      arguments: [{ value: MAX_ELEMENTS }],
+      objectGroup: GROUP,
+    });
     return this.#fieldsOf(result).filter(({ name }) => name !== "length");
   }
 
@@ -121,9 +144,16 @@ class Values {
     const variable = { name, value: textOf(object), type: object.className ?? object.subtype ?? object.type };
     if (/^(array|typedarray|map|set)$/.test(object.subtype ?? "")) {
       const length = Number(/\((\d+)\)/.exec(object.description ?? "")?.[1]);
-      return length ? { ...variable, indexedVariables: length, variablesReference: this.#contents.push(() => this.#elementsOf(object)) } : variable;
+      if (!length) {
+        return variable;
+      }
+      const variablesReference = this.#contents.push(() => this.#elementsOf(object));
+      return { ...variable, indexedVariables: length, variablesReference };
     }
-    return object.type === "object" && object.objectId ? { ...variable, variablesReference: this.#contents.push(() => this.#fieldsOf(object)) } : variable;
+    if (object.type === "object" && object.objectId) {
+      return { ...variable, variablesReference: this.#contents.push(() => this.#fieldsOf(object)) };
+    }
+    return variable;
   }
 }
 

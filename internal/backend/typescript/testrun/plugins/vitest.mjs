@@ -73,7 +73,9 @@ export default class Reporter {
     const { state, errors, note } = test.result();
     if (state !== "pending") {
       const detail = state === "failed" ? detailOf(errors) : { message: note };
-      this.#relay.finished(test.module.moduleId, titlesOf(test), state === "skipped" ? "ignored" : state, { ...detail, output: this.#outputs.get(test.id) });
+      const outcome = state === "skipped" ? "ignored" : state;
+      const output = this.#outputs.get(test.id);
+      this.#relay.finished(test.module.moduleId, titlesOf(test), outcome, { ...detail, output });
     }
     this.#outputs.delete(test.id);
   }
