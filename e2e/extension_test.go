@@ -52,7 +52,7 @@ func TestAnotherModuleAddsATool(t *testing.T) {
 	}
 
 	m.write("shop/main.go", "package main\n\nfunc main() { TotalOdl() }\n")
-	mentions(t, agent.call(tool, `{"query":"Total*"}`), `"code": "conflict"`, "main.go:3", `"hint": "Mend what get_problems lists`)
+	mentions(t, agent.call(tool, `{"query":"Total*"}`), `"code": "conflict"`, "main.go:3", `"hint": "Fix the errors that get_problems lists`)
 
 	// The tool says nothing of gaps, and yet its result has them.
 	m.write("shop/main.go", "package main\n\nfunc main() { TotalOld() }\n")

@@ -70,7 +70,7 @@ func checkCompiles(ctx context.Context, project tools.Project) error {
 	for _, problem := range problems {
 		if problem.Severity == "error" {
 			message := fmt.Sprintf("the project does not compile: %s:%d: %s", problem.Path, problem.Line, problem.Message)
-			return tools.NewError("conflict", message, "Mend what get_problems lists, and call again.")
+			return tools.NewError("conflict", message, "Fix the errors that get_problems lists, and call again.")
 		}
 	}
 	return err

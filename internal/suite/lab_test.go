@@ -313,12 +313,12 @@ func (b *bench) failDebugAndMend() {
 	)
 
 	b.replace(source, "- 7 7", "- 5")
-	mended := arguments{"tests": both, "mode": "coverage"}
+	fixed := arguments{"tests": both, "mode": "coverage"}
 	if b.lacksCoverage {
-		b.wantFault(fault.Unsupported, "run_tests", mended)
-		delete(mended, "mode")
+		b.wantFault(fault.Unsupported, "run_tests", fixed)
+		delete(fixed, "mode")
 	}
-	a = b.do("run_tests", mended)
+	a = b.do("run_tests", fixed)
 	b.want(a, a.Status == "passed" && a.Passed == 2 && a.Complete, "two passes")
 	if !b.lacksCoverage {
 		b.wantCoverage(source)

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/gofrs/flock"
+
 	"sextant/internal/engines"
 	"sextant/internal/proc"
 )
@@ -29,12 +31,16 @@ var typescriptSubject = &subject{
 
 // installPackages returns a node_modules folder with some packages, which is kept between runs.
 func installPackages(packages ...string) (string, error) {
-	dir := filepath.Join(
-		sharedEngines.Dir(),
-		"test-home",
-		fmt.Sprintf("npm-%.6x", sha256.Sum256([]byte(strings.Join(packages, " ")))),
-	)
-	modules, ctx := filepath.Join(dir, "node_modules"), context.Background()
+	digest := sha256.Sum256([]byte(strings.Join(packages, " ")))
+	dir := filepath.Join(sharedEngines.Dir(), "test-home", fmt.Sprintf("npm-%.6x", digest))
+	modules := filepath.Join(dir, "node_modules")
+	ctx := context.Background()
+	// Two installs at once would leave the folder incomplete.
+	lock := flock.New(dir + ".lock")
+	if err := errors.Join(os.MkdirAll(filepath.Dir(dir), 0o755), lock.Lock()); err != nil {
+		return "", err
+	}
+	defer lock.Close()
 	if _, err := os.Stat(filepath.Join(dir, "package-lock.json")); err == nil {
 		return modules, nil // npm writes that last.
 	}

@@ -84,7 +84,7 @@ func (e *engine) Move(ctx context.Context, plan *edit.Plan, from, to string) ([]
 	if err := v.take(ctx, reply.Changes); err != nil {
 		return nil, err
 	}
-	if err := v.mendDescriptors(list, packages, wanted); err != nil {
+	if err := v.updateDescriptors(list, packages, wanted); err != nil {
 		return nil, err
 	}
 	return append(gaps, c.gaps...), v.commit()
@@ -196,8 +196,8 @@ var qualifiedName = regexp.MustCompile(
 	`(?:\b(exports|opens|module|requires|transitive|to)\s+)?(` + namePattern + `(?:\.` + namePattern + `)*)`,
 )
 
-// mendDescriptors works on the text, as the compiler is not given every module-info.java.
-func (v *editBuilder) mendDescriptors(moves []move, packages map[string]string, words []string) error {
+// updateDescriptors works on the text, as the compiler is not given every module-info.java.
+func (v *editBuilder) updateDescriptors(moves []move, packages map[string]string, words []string) error {
 	for _, f := range v.sources(func(f *file) bool { return f.isModuleInfo() && slices.ContainsFunc(words, f.mentions) }) {
 		document, err := v.plan.Read(f.path)
 		if err != nil {

@@ -67,13 +67,13 @@ func (m *importRewriter) rewrite(ctx context.Context) error {
 	done := map[string]bool{}
 	for _, b := range m.bindings {
 		if !done[b.local] {
-			if err := m.mendUses(ctx, b); err != nil {
+			if err := m.rewriteUses(ctx, b); err != nil {
 				return err
 			}
 		}
 		done[b.local] = true
 	}
-	return m.mendStrings()
+	return m.rewriteStrings()
 }
 
 // respelled returns the name of a module after the move. It keeps one that is still right.
@@ -187,8 +187,8 @@ func (m *importRewriter) boundOtherwise(i item) bool {
 
 var chainPattern = regexp.MustCompile(`^` + word + `(?:\.` + word + `)*`)
 
-// mendUses follows each dotted name that begins with a binding, as far as it names modules.
-func (m *importRewriter) mendUses(ctx context.Context, b binding) error {
+// rewriteUses follows each dotted name that begins with a binding, as far as it names modules.
+func (m *importRewriter) rewriteUses(ctx context.Context, b binding) error {
 	isStillUsed := false
 	for _, offset := range m.uses(b.local) {
 		parts := strings.Split(chainPattern.FindString(m.code.Text[offset:]), ".")
@@ -305,7 +305,7 @@ var byName = regexp.MustCompile(
 	`\b(?:patch|import_module|__import__|importorskip|monkeypatch\.(?:set|del)attr)\(\s*["'](` + word + `(?:\.` + word + `)*)["']`,
 )
 
-func (m *importRewriter) mendStrings() error {
+func (m *importRewriter) rewriteStrings() error {
 	for _, found := range byName.FindAllStringSubmatchIndex(m.code.Text, -1) {
 		parts := strings.Split(m.code.Text[found[2]:found[3]], ".")
 		for length := len(parts); length > 0 && m.code.Masked[found[0]] == m.code.Text[found[0]]; length-- {
