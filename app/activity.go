@@ -23,8 +23,7 @@ func (c *Controller) Activity(filter string) Activity {
 	return slices.DeleteFunc(c.server.History(), func(call server.Call) bool {
 		return slices.ContainsFunc(words, func(word string) bool {
 			return !strings.Contains(
-				strings.ToLower(strings.Join([]string{call.Client, call.Tool, call.Status, call.Arguments}, "\n")),
-				word,
+				strings.ToLower(strings.Join([]string{call.Client, call.Tool, call.Status, call.Arguments}, "\n")), word,
 			)
 		})
 	})
@@ -54,9 +53,7 @@ func (a Activity) WriteCSV(out io.Writer) error {
 	rows := [][]string{{"time", "client", "tool", "status", "milliseconds", "arguments", "result"}}
 	for _, call := range a {
 		rows = append(rows, []string{
-			call.Time.Format(
-				time.RFC3339,
-			),
+			call.Time.Format(time.RFC3339),
 			escapeFormula(call.Client),
 			escapeFormula(call.Tool),
 			escapeFormula(call.Status),

@@ -57,7 +57,8 @@ func (c *Controller) Accept(consent Consent) error {
 			return name == "all" || slices.Contains(Run.toolsets(), name)
 		})
 		s.Toolsets = append(consent.Access.toolsets(), others...)
-		s.NoticeAccepted, s.InstallEngines = true, consent.InstallEngines
+		s.NoticeAccepted = true
+		s.InstallEngines = consent.InstallEngines
 		for _, folder := range trusted {
 			s.TrustedFolders = withFolder(s.TrustedFolders, folder)
 		}

@@ -143,9 +143,9 @@ func Start(options Options, mode Mode) (*Controller, error) {
 	}
 	// Holding the lock proves that any endpoint file was left by a crash.
 	c.withdrawEndpoint()
-	c.server = server.New(
-		server.Options{Version: Version, Workspace: c.workspace, Log: c.log.Logger, OnActivity: c.noteActivity, OnHistory: c.publish},
-	)
+	c.server = server.New(server.Options{
+		Version: Version, Workspace: c.workspace, Log: c.log.Logger, OnActivity: c.noteActivity, OnHistory: c.publish,
+	})
 	c.stopWatching = options.Folders.Settings().Watch(c.reloadEdited)
 	c.Reload()
 	instance.Serve(c.answer)

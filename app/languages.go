@@ -20,8 +20,7 @@ func (o Options) languagesOf(settings prefs.Settings) (languages []lang.Language
 			languages = append(languages, language)
 		} else {
 			warnings = append(
-				warnings,
-				fmt.Sprintf(`%s: %q in "languageServers" has no effect: %v`, o.Folders.Settings(), server.Name, err),
+				warnings, fmt.Sprintf(`%s: %q in "languageServers" has no effect: %v`, o.Folders.Settings(), server.Name, err),
 			)
 		}
 	}

@@ -167,6 +167,8 @@ func (c *Controller) setPhase(phase Phase, port int, problem *fault.Error) bool 
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	before := c.status
-	c.status.Phase, c.status.Port, c.status.Problem = phase, port, problem
+	c.status.Phase = phase
+	c.status.Port = port
+	c.status.Problem = problem
 	return before.Phase != phase || before.Summary() != c.status.Summary()
 }

@@ -38,8 +38,10 @@ func (c *Controller) Untrust(_ context.Context, dir string) error {
 	var covering string
 	err := c.update(func(s *prefs.Settings) {
 		before := len(s.TrustedFolders) + len(s.Projects)
-		s.TrustedFolders, s.Projects = withoutFolder(s.TrustedFolders, folder), withoutFolder(s.Projects, folder)
-		listed, covering = len(s.TrustedFolders)+len(s.Projects) < before, coveringFolder(*s, folder)
+		s.TrustedFolders = withoutFolder(s.TrustedFolders, folder)
+		s.Projects = withoutFolder(s.Projects, folder)
+		listed = len(s.TrustedFolders)+len(s.Projects) < before
+		covering = coveringFolder(*s, folder)
 	})
 	switch {
 	case err != nil:
@@ -85,7 +87,8 @@ func (c *Controller) Warm(root string) { c.workspace.Warm(root) }
 func (c *Controller) RemoveProject(root string) error {
 	root = canonical(root)
 	return c.update(func(s *prefs.Settings) {
-		s.Projects, s.PinnedProjects = withoutFolder(s.Projects, root), withoutFolder(s.PinnedProjects, root)
+		s.Projects = withoutFolder(s.Projects, root)
+		s.PinnedProjects = withoutFolder(s.PinnedProjects, root)
 	})
 }
 

@@ -53,9 +53,12 @@ func (c *Controller) State() State {
 	state.Server.Port = cmp.Or(c.status.Port, c.settings.Port)
 	state.Server.URL = fmt.Sprintf("http://%s/mcp", state.Server.Address())
 	state.Token.Value = c.token
-	state.Settings, state.SettingsProblem, state.SettingsWarnings = c.settings.Clone(), c.settingsProblem, c.warnings
+	state.Settings = c.settings.Clone()
+	state.SettingsProblem = c.settingsProblem
+	state.SettingsWarnings = c.warnings
 	state.Refused = slices.Clone(c.refused)
-	state.Engines, state.Plugins = slices.Clone(c.programs), c.plugins
+	state.Engines = slices.Clone(c.programs)
+	state.Plugins = c.plugins
 	state.Agents, state.AgentsProblem = c.agents, c.agentsProblem
 	for i, engine := range state.Engines {
 		state.Engines[i].Cancellable = c.installs[engine.Name] != nil

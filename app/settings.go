@@ -116,9 +116,12 @@ func (c *Controller) readSettings() (changed bool) {
 		return true
 	}
 	changed = !c.settingsRead || !reflect.DeepEqual(settings, c.settings)
-	oldPaths, otherServers := c.settings.EnginePaths, !reflect.DeepEqual(settings.LanguageServers, c.settings.LanguageServers)
+	oldPaths := c.settings.EnginePaths
+	otherServers := !reflect.DeepEqual(settings.LanguageServers, c.settings.LanguageServers)
 	languages, unserved := c.options.languagesOf(settings)
-	c.settings, c.settingsRead, c.settingsProblem = settings, true, nil
+	c.settings = settings
+	c.settingsRead = true
+	c.settingsProblem = nil
 	c.warnings = slices.Concat(warnings, unserved, c.unknownNames(settings))
 	c.refused = slices.DeleteFunc(c.refused, func(root string) bool { return coveringFolder(settings, root) != "" })
 	c.mu.Unlock()

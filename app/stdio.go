@@ -11,14 +11,12 @@ import (
 func Relay(ctx context.Context, options Options, pipes server.Pipes) error {
 	// Invalid settings fall back to the defaults, and the server reports the error.
 	settings, _, _ := options.Folders.Settings().Load()
-	return server.Relay(
-		ctx,
-		pipes,
-		server.RelayOptions{Version: Version, Offline: options.serverConfig(settings), Find: func() server.Address {
+	return server.Relay(ctx, pipes, server.RelayOptions{
+		Version: Version, Offline: options.serverConfig(settings), Find: func() server.Address {
 			endpoint, _ := options.Folders.Endpoint().Read() // It is zero unless a server is up.
 			return server.Address{URL: endpoint.URL, Token: endpoint.Token, PID: endpoint.PID}
-		}},
-	)
+		},
+	})
 }
 
 // ServePipes serves a client on pipes with engines of this process. It takes no lock, opens no port and needs no token.

@@ -54,7 +54,8 @@ func (c *Controller) Toolsets(settings prefs.Settings) (sets []Toolset) {
 		}
 		at := slices.IndexFunc(sets, func(set Toolset) bool { return set.Name == tool.Toolset })
 		if at < 0 {
-			at, sets = len(sets), append(sets, Toolset{Name: tool.Toolset})
+			at = len(sets)
+			sets = append(sets, Toolset{Name: tool.Toolset})
 		}
 		sets[at].Tools = append(sets[at].Tools, ToolSwitch{tool.Spec, slices.Contains(on, tool.Name)})
 	}

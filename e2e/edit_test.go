@@ -15,11 +15,7 @@ func TestAnEditOutlastsAKillOnlyOnceItIsFinal(t *testing.T) {
 	m := newMachine(t, nogui)
 	project := m.goProject("shop")
 	sources := func() string {
-		return string(
-			must(os.ReadFile(filepath.Join(project, "main.go"))),
-		) + string(
-			must(os.ReadFile(filepath.Join(project, "total.go"))),
-		)
+		return string(must(os.ReadFile(filepath.Join(project, "main.go")))) + string(must(os.ReadFile(filepath.Join(project, "total.go"))))
 	}
 	original := sources()
 	rename := func() string {

@@ -61,24 +61,20 @@ func (a *agent) ask(tool string, pairs ...any) (answer string) {
 		arguments[pairs[i].(string)] = pairs[i+1]
 	}
 	message := must(
-		json.Marshal(
-			map[string]any{
-				"jsonrpc": "2.0",
-				"id":      2,
-				"method":  "tools/call",
-				"params":  map[string]any{"name": tool, "arguments": arguments},
-			},
-		),
+		json.Marshal(map[string]any{
+			"jsonrpc": "2.0",
+			"id":      2,
+			"method":  "tools/call",
+			"params":  map[string]any{"name": tool, "arguments": arguments},
+		}),
 	)
 	eventually(a.t, "an answer from "+tool, func() bool {
 		_, body := a.post(string(message))
 		var response struct {
 			Result struct{ Content []struct{ Text string } }
 		}
-		if err := json.Unmarshal(
-			[]byte(body[max(strings.Index(body, "{"), 0):]),
-			&response,
-		); err != nil ||
+		err := json.Unmarshal([]byte(body[max(strings.Index(body, "{"), 0):]), &response)
+		if err != nil ||
 			len(response.Result.Content) != 1 {
 			a.t.Fatalf("%s gave %s", tool, body)
 		}

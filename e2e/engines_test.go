@@ -124,9 +124,8 @@ func TestChangedEnginePathRestartsTheEngine(t *testing.T) {
 	check(os.Chmod(wrapper, 0o700))
 	m.configure(settings{"enginePaths": settings{"gopls": wrapper}})
 	current := m.awaitEngine()
-	if runs := strings.Fields(
-		string(must(os.ReadFile(wrapper + ".runs"))),
-	); proc.Alive(old) ||
+	runs := strings.Fields(string(must(os.ReadFile(wrapper + ".runs"))))
+	if proc.Alive(old) ||
 		!slices.Contains(runs, strconv.Itoa(current)) {
 		t.Errorf("the engine was process %d and is %d; the new copy ran as %v", old, current, runs)
 	}

@@ -19,12 +19,7 @@ func TestHelixAttachesByConfigurationAlone(t *testing.T) {
 	// It needs a terminal, which script gives it.
 	d.dir, d.env["HELIX"], d.env["TERM"] = d.project, editorProgram(t, "hx"), "xterm"
 	helix := d.command(
-		t.Context(),
-		"script",
-		"--quiet",
-		"--command",
-		`stty rows 40 cols 120; exec "$HELIX" cart.go main.go`,
-		"/dev/null",
+		t.Context(), "script", "--quiet", "--command", `stty rows 40 cols 120; exec "$HELIX" cart.go main.go`, "/dev/null",
 	)
 	keyboard := must(helix.StdinPipe())
 	check(helix.Start())

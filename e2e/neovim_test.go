@@ -153,11 +153,8 @@ func TestAnEditorFollowsTheApp(t *testing.T) {
 
 	d.server.stop(syscall.SIGKILL)
 	n.awaitIndicator(false)
-	if said := n.value(
-		"execute('messages')",
-	) + n.value(
-		"v:errmsg",
-	); strings.Contains(said, "rror") ||
+	said := n.value("execute('messages')") + n.value("v:errmsg")
+	if strings.Contains(said, "rror") ||
 		strings.Contains(strings.ToLower(said), "sextant") {
 		t.Errorf("Neovim said: %s", said)
 	}

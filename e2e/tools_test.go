@@ -48,9 +48,9 @@ func TestSwitchesAndTheFormatReachAConnectedAgent(t *testing.T) {
 		t.Error("the default toolsets are not those that are on")
 	}
 
-	m.configure(
-		settings{"toolsets": []string{"files"}, "tools": settings{"git_status": false, "get_completions": true}, "format": "toon"},
-	)
+	m.configure(settings{
+		"toolsets": []string{"files"}, "tools": settings{"git_status": false, "get_completions": true}, "format": "toon",
+	})
 	// A notification may announce only a part of the change. A call waits for the rest.
 	for await("notifications/tools/list_changed"); !agent.lists("find_file"); {
 		await("notifications/tools/list_changed")

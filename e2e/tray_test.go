@@ -116,9 +116,8 @@ func TestFromEnablingInTheTrayToDisabling(t *testing.T) {
 	connect(t, url, fresh)
 
 	for _, file := range []string{"settings.json", "logs/sextant.log"} {
-		if content := string(
-			must(os.ReadFile(filepath.Join(m.state, file))),
-		); strings.Contains(content, token) ||
+		content := string(must(os.ReadFile(filepath.Join(m.state, file))))
+		if strings.Contains(content, token) ||
 			strings.Contains(content, fresh) {
 			t.Errorf("%s holds a token", file)
 		}

@@ -33,10 +33,7 @@ func (m *machine) browser(t *testing.T) *browser {
 		chromedp.UserDataDir(m.mkdir("chromium")),
 		chromedp.WindowSize(1100, 700),
 		chromedp.Env("HOME="+m.home),
-		chromedp.Flag(
-			"host-resolver-rules",
-			"MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-		),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 		chromedp.Flag("no-proxy-server", true),
 		chromedp.Flag("disable-component-update", true),
 		chromedp.ModifyCmdFunc(func(command *exec.Cmd) {

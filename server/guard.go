@@ -37,10 +37,9 @@ func newTokenScope(s *Server, token string) *tokenScope {
 		// Our own guards have run by then.
 		DisableLocalhostProtection: true,
 	})
-	g.legacy = mcp.NewSSEHandler(
-		func(*http.Request) *mcp.Server { return s.mcp },
-		&mcp.SSEOptions{MaxRequestBodyBytes: maxBody, DisableLocalhostProtection: true},
-	)
+	g.legacy = mcp.NewSSEHandler(func(*http.Request) *mcp.Server { return s.mcp }, &mcp.SSEOptions{
+		MaxRequestBodyBytes: maxBody, DisableLocalhostProtection: true,
+	})
 	return g
 }
 

@@ -82,12 +82,10 @@ func (h *history) end(call *Call, result tools.Result) {
 		status = cmp.Or(failure.Error.Code, "error")
 	}
 	h.change(func() {
-		call.Status, call.Milliseconds, call.Result = status, time.Since(call.Time).
-			Milliseconds(),
-			text.Clipped(
-				result.Text,
-				maxRecorded,
-			)
+		call.Status = status
+		call.Milliseconds = time.Since(call.Time).
+			Milliseconds()
+		call.Result = text.Clipped(result.Text, maxRecorded)
 		if len(h.calls) > 0 && h.calls[0].ID <= call.ID {
 			h.bytes += len(call.Result)
 		}
@@ -98,7 +96,8 @@ func (h *history) end(call *Call, result tools.Result) {
 func (h *history) forget(call *Call) {
 	h.change(func() {
 		if at := slices.Index(h.calls, call); at >= 0 {
-			h.calls, h.bytes = slices.Delete(h.calls, at, at+1), h.bytes-len(call.Arguments)
+			h.calls = slices.Delete(h.calls, at, at+1)
+			h.bytes = h.bytes - len(call.Arguments)
 		}
 	})
 }

@@ -100,10 +100,9 @@ func (n *notifier) send(ctx context.Context, withReport bool) {
 		n.sent++
 		if ctx.Err() == nil {
 			// A client that has gone is no reason to fail the work.
-			_ = n.request.Session.NotifyProgress(
-				ctx,
-				&mcp.ProgressNotificationParams{ProgressToken: n.request.Params.GetProgressToken(), Progress: n.sent, Message: message},
-			)
+			_ = n.request.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{
+				ProgressToken: n.request.Params.GetProgressToken(), Progress: n.sent, Message: message,
+			})
 		}
 	}
 }

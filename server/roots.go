@@ -81,7 +81,9 @@ type sessionRoots struct {
 // get falls back on the last answer when the client gives none.
 func (r *sessionRoots) get(ctx context.Context, session *mcp.ServerSession, announcesChanges bool) []string {
 	r.mu.Lock()
-	last, changes, ask := r.last, r.changes, !r.current && time.Now().After(r.notBefore)
+	last := r.last
+	changes := r.changes
+	ask := !r.current && time.Now().After(r.notBefore)
 	r.mu.Unlock()
 	if !ask {
 		return last
@@ -94,7 +96,8 @@ func (r *sessionRoots) get(ctx context.Context, session *mcp.ServerSession, anno
 	defer r.mu.Unlock()
 	switch {
 	case err == nil:
-		r.last, r.current = rootURIs(listed), announcesChanges && changes == r.changes
+		r.last = rootURIs(listed)
+		r.current = announcesChanges && changes == r.changes
 	case limited.Err() != nil && ctx.Err() == nil:
 		r.notBefore = time.Now().Add(rootsBackoff)
 	}

@@ -46,8 +46,10 @@ type envelope struct {
 // which alone speaks the newer revisions.
 func (g *tokenScope) route(w http.ResponseWriter, r *http.Request) {
 	w = &shortErrorResponse{ResponseWriter: w}
-	revision, id := r.Header.Get(revisionHeader), r.Header.Get(sessionHeader)
-	if supported := mcp.SupportedProtocolVersions(); revision != "" && revision < statelessRevision &&
+	revision := r.Header.Get(revisionHeader)
+	id := r.Header.Get(sessionHeader)
+	supported := mcp.SupportedProtocolVersions()
+	if revision != "" && revision < statelessRevision &&
 		!slices.Contains(supported, revision) {
 		refuse(w, http.StatusBadRequest, "protocol version %q is not one of %s", revision, strings.Join(supported, ", "))
 		return

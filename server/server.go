@@ -139,10 +139,9 @@ func (s *Server) offer(next listing, handler mcp.ToolHandler) {
 		}
 	}
 	for _, tool := range next.tools {
-		if !slices.ContainsFunc(
-			s.listed.tools,
-			func(old *mcp.Tool) bool { return old.Name == tool.Name && reflect.DeepEqual(old, tool) },
-		) {
+		if !slices.ContainsFunc(s.listed.tools, func(old *mcp.Tool) bool {
+			return old.Name == tool.Name && reflect.DeepEqual(old, tool)
+		}) {
 			s.mcp.AddTool(tool, handler)
 		}
 	}

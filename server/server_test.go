@@ -39,11 +39,10 @@ func TestHandshakeListAndCall(t *testing.T) {
 				!strings.Contains(fmt.Sprint(tool.InputSchema), "required:[text]") {
 				t.Errorf("echo is listed as %+v, %+v", tool, tool.Annotations)
 			}
-			if got := call(
-				t,
-				session,
-				&mcp.CallToolParams{Name: "echo", Arguments: map[string]any{"text": "é😀"}},
-			); got != (tools.Result{Text: `"é😀"`}) {
+			got := call(t, session, &mcp.CallToolParams{
+				Name: "echo", Arguments: map[string]any{"text": "é😀"},
+			})
+			if got != (tools.Result{Text: `"é😀"`}) {
 				t.Errorf("echo gave %+v", got)
 			}
 			wantFault(
@@ -123,28 +122,15 @@ func TestCallRemote(t *testing.T) {
 	got, _ = CallRemote(t.Context(), l.URL(), testToken, "ecko", nil, nil)
 	wantFault(t, got, fault.NotFound, `"echo"`)
 
-	if _, err := CallRemote(
-		t.Context(),
-		l.URL(),
-		"wrong",
-		"echo",
-		nil,
-		nil,
-	); err == nil ||
+	_, err = CallRemote(t.Context(), l.URL(), "wrong", "echo", nil, nil)
+	if err == nil ||
 		!strings.Contains(err.Error(), "refused the token") {
 		t.Errorf("with a wrong token: %v", err)
 	}
 	if err := l.Close(); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := CallRemote(
-		t.Context(),
-		l.URL(),
-		testToken,
-		"echo",
-		nil,
-		nil,
-	); err == nil ||
+	if _, err := CallRemote(t.Context(), l.URL(), testToken, "echo", nil, nil); err == nil ||
 		!strings.Contains(err.Error(), "sextant status") {
 		t.Errorf("with the server off: %v", err)
 	}

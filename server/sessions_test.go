@@ -52,13 +52,8 @@ func TestADeletedSessionIsGone(t *testing.T) {
 	post(t, l, echoMessage, sessionHeader, other).want(t, http.StatusOK, "served")
 	post(t, l, echoMessage, sessionHeader, strings.Repeat("x", 1000)).want(t, http.StatusNotFound, "initialize")
 	// Some clients send the dead id along when they begin again.
-	if fresh := post(
-		t,
-		l,
-		initializeMessage,
-		sessionHeader,
-		id,
-	); fresh.status != http.StatusOK ||
+	fresh := post(t, l, initializeMessage, sessionHeader, id)
+	if fresh.status != http.StatusOK ||
 		fresh.header.Get(sessionHeader) == id {
 		t.Errorf("initialize gave %d with the id %q", fresh.status, fresh.header.Get(sessionHeader))
 	}

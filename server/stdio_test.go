@@ -26,7 +26,8 @@ func TestABadLineOnStdioIsRefusedAndTheSessionGoesOn(t *testing.T) {
 			t.Errorf("%.40q gave %q, %v", c[0], answer, err)
 		}
 	}
-	if _ = keyboard.Close(); <-ended != nil {
+	_ = keyboard.Close()
+	if <-ended != nil {
 		t.Error("the end of the input is a failure")
 	}
 }

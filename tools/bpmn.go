@@ -204,9 +204,7 @@ var bpmnGetProcess = New(Spec{
 		entriesOf[bpmn.Node](shown),
 		entriesOf[bpmn.Flow](shown),
 		entriesOf[bpmn.Variable](shown),
-		entriesOf[bpmn.Signal](
-			shown,
-		),
+		entriesOf[bpmn.Signal](shown),
 		entriesOf[bpmn.Import](shown),
 		entriesOf[bpmn.ItemDefinition](shown),
 		entriesOf[bpmn.Annotation](shown),

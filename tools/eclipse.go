@@ -114,11 +114,9 @@ var eclipseGetProblems = New(Spec{
 			return project == cmp.Or(args.Project, project) &&
 				(strings.HasPrefix(path, args.PathPrefix) || strings.HasPrefix(path[1:], args.PathPrefix))
 		}
-		found, err := code.FindProblems(
-			ctx,
-			r.Project,
-			code.ProblemSearch{Filter: code.Filter{Only: only}, Severity: args.Severity, Cached: !args.Refresh},
-		)
+		found, err := code.FindProblems(ctx, r.Project, code.ProblemSearch{
+			Filter: code.Filter{Only: only}, Severity: args.Severity, Cached: !args.Refresh,
+		})
 		for _, p := range found.List {
 			project, path := r.place(p.Path)
 			rows = append(rows, eclipseProblem{

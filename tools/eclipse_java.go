@@ -227,15 +227,12 @@ var eclipseGetSource = New(Spec{
 					result.SourceAvailable = found.Available
 					result.Decompiled = found.Decompiled
 					source := []rune(excerpt.Text)
-					result.Elements = append(
-						result.Elements,
-						eclipseElement{
-							dotted(excerpt.Element),
-							excerpt.Line,
-							string(source[:min(len(source), args.MaxLength)]),
-							len(source) > args.MaxLength,
-						},
-					)
+					result.Elements = append(result.Elements, eclipseElement{
+						dotted(excerpt.Element),
+						excerpt.Line,
+						string(source[:min(len(source), args.MaxLength)]),
+						len(source) > args.MaxLength,
+					})
 				}
 			}
 			if result.Elements == nil {

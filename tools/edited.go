@@ -102,11 +102,9 @@ func firstRows[T, R any](items []T, limit int, row func(T) R) (rows []R, count i
 func editedOf(root string, done code.Edited) edited {
 	files := done.Files()
 	result := edited{Root: root, Changed: len(files) > 0, UndoID: done.UndoID}
-	result.Files, result.FileCount = firstRows(
-		files,
-		maxEditedFiles,
-		func(f edit.FileChange) editedFileRow { return editedFileRow{f.Path, f.Status, f.From} },
-	)
+	result.Files, result.FileCount = firstRows(files, maxEditedFiles, func(f edit.FileChange) editedFileRow {
+		return editedFileRow{f.Path, f.Status, f.From}
+	})
 	result.Diff, result.DiffTruncated = done.Diff(maxDiff)
 	if done.Checked {
 		row := func(p lang.Problem) problemRow { return problemRowOf(root, p) }

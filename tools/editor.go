@@ -205,11 +205,7 @@ var listOpenFiles = New(Spec{
 	}
 	list.coverage = coverageOf(list.Root, covered)
 	list.Files, list.page, err = paginate(
-		args.paging,
-		rows,
-		list,
-		func(row openFileRow) any { return row },
-		func(row openFileRow) openFileRow { return row },
+		args.paging, rows, list, func(row openFileRow) any { return row }, func(row openFileRow) openFileRow { return row },
 	)
 	return list, err
 })

@@ -59,10 +59,9 @@ var getProblems = New(Spec{
 	Description: "Gets compile errors and warnings for the whole project, as it is on disk now. Call it after editing: it " +
 		"also finds callers you broke. Pass an earlier `mark` as `since` to see only what changed.",
 }, func(ctx context.Context, call *Call, args getProblemsArguments) (problemList, error) {
-	project, err := call.resolve(
-		ctx,
-		workspace.Selector{Project: args.Project, Paths: args.Paths, NewPaths: []string{args.PathPrefix}},
-	)
+	project, err := call.resolve(ctx, workspace.Selector{
+		Project: args.Project, Paths: args.Paths, NewPaths: []string{args.PathPrefix},
+	})
 	if err != nil {
 		return problemList{}, err
 	}

@@ -41,11 +41,9 @@ var rename = New(Spec{
 	done, renamed, err := code.Rename(ctx, project, args.target.target(), args.NewName, args.RenameAccessors, args.options())
 	common := refactoringResultOf(project.Root, done)
 	result := renameResult{edited: common.edited, mentioned: common.mentioned, coverage: common.coverage}
-	result.Renamed, result.RenamedCount = firstRows(
-		renamed,
-		maxRenamed,
-		func(symbol lang.Symbol) string { return code.NameOf(project.Root, symbol) },
-	)
+	result.Renamed, result.RenamedCount = firstRows(renamed, maxRenamed, func(symbol lang.Symbol) string {
+		return code.NameOf(project.Root, symbol)
+	})
 	return result, err
 })
 

@@ -105,11 +105,9 @@ func runStateOf(report run.Report) runState {
 	}
 	if isBuild || report.Status == run.BuildFailed {
 		state.Problems = new([]problemRow)
-		*state.Problems, state.ProblemCount = firstRows(
-			report.Problems,
-			maxRunProblems,
-			func(p lang.Problem) problemRow { return problemRowOf(root, p) },
-		)
+		*state.Problems, state.ProblemCount = firstRows(report.Problems, maxRunProblems, func(p lang.Problem) problemRow {
+			return problemRowOf(root, p)
+		})
 	}
 	if isBuild {
 		return state

@@ -132,11 +132,7 @@ var getCoverage = New(Spec{
 		},
 	)
 	result.Lines, result.page, err = paginate(
-		args.paging,
-		found.Lines,
-		result,
-		func(line run.Line) any { return line },
-		lineCoverageRowOf,
+		args.paging, found.Lines, result, func(line run.Line) any { return line }, lineCoverageRowOf,
 	)
 	return result, err
 })

@@ -46,8 +46,7 @@ func (l *commandLine) tokenCommand() *cobra.Command {
 	regenerate.Flags().
 		StringVar(&store, "store", "", "store the new token in `PLACE` (keyring or file) instead of the current store")
 	_ = regenerate.RegisterFlagCompletionFunc(
-		"store",
-		cobra.FixedCompletions([]string{"keyring", "file"}, cobra.ShellCompDirectiveNoFileComp),
+		"store", cobra.FixedCompletions([]string{"keyring", "file"}, cobra.ShellCompDirectiveNoFileComp),
 	)
 	return group("token", "Show or replace the bearer token", show, regenerate)
 }

@@ -78,10 +78,8 @@ func parseArguments(words []string) (json.RawMessage, error) {
 			return nil, misuse("%q is neither key=value nor a JSON object", word)
 		}
 		// The server does not know our working folder.
-		if first, _, _ := strings.Cut(
-			filepath.ToSlash(value),
-			"/",
-		); (key == "project" || key == "path") &&
+		first, _, _ := strings.Cut(filepath.ToSlash(value), "/")
+		if (key == "project" || key == "path") &&
 			(first == "." || first == "..") {
 			if absolute, err := filepath.Abs(value); err == nil {
 				value = absolute

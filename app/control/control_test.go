@@ -40,13 +40,8 @@ func TestOneInstanceAnswersAtAnyDepth(t *testing.T) {
 			if err := Call(t.Context(), dir, "echo", "é\n", &got); got != "é\n" || err != nil {
 				t.Errorf("got %q, %v", got, err)
 			}
-			if err := Call(
-				t.Context(),
-				dir,
-				"dance",
-				"",
-				nil,
-			); !fault.Is(err, fault.Unsupported) ||
+			err = Call(t.Context(), dir, "dance", "", nil)
+			if !fault.Is(err, fault.Unsupported) ||
 				err.Error() != "no dance. Echo instead." {
 				t.Errorf("the error came back as %v", err)
 			}
@@ -54,9 +49,7 @@ func TestOneInstanceAnswersAtAnyDepth(t *testing.T) {
 			if _, err := Claim(dir, "tray"); !errors.As(err, &taken) || taken.Owner.PID != os.Getpid() || taken.Owner.Mode != "serve" {
 				t.Fatalf("a second claim gave %v", err)
 			}
-			if info, err := os.Stat(
-				filepath.Dir(taken.Owner.Socket),
-			); err != nil ||
+			if info, err := os.Stat(filepath.Dir(taken.Owner.Socket)); err != nil ||
 				runtime.GOOS != "windows" && info.Mode().Perm() != 0o700 {
 				t.Errorf("the socket's folder is %v, %v", info, err)
 			}

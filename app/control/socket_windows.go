@@ -53,9 +53,7 @@ func isOurs(pipe net.Conn) bool {
 		return false
 	}
 	descriptor, err := windows.GetSecurityInfo(
-		windows.Handle(file.Fd()),
-		windows.SE_KERNEL_OBJECT,
-		windows.OWNER_SECURITY_INFORMATION,
+		windows.Handle(file.Fd()), windows.SE_KERNEL_OBJECT, windows.OWNER_SECURITY_INFORMATION,
 	)
 	if err != nil {
 		return false

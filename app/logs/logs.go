@@ -78,7 +78,8 @@ func RecordCrashes(dir string) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	path, flags := filepath.Join(dir, crashFile), os.O_CREATE|os.O_WRONLY|os.O_APPEND
+	path := filepath.Join(dir, crashFile)
+	flags := os.O_CREATE | os.O_WRONLY | os.O_APPEND
 	if info, err := os.Stat(path); err == nil && info.Size() > largestCrashLog {
 		if err := os.Rename(path, path+".old"); err != nil {
 			return err

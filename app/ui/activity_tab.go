@@ -50,9 +50,7 @@ func (u *ui) activityTab(w *window) tab {
 	}
 	a.filter.PlaceHolder, a.filter.OnChanged = "Filter by client, tool, status or argument", func(string) { a.show(u.state) }
 	a.list = widget.NewList(
-		func() int { return len(a.calls) },
-		func() fyne.CanvasObject { return callRow(make([]string, 5), false) },
-		a.fill,
+		func() int { return len(a.calls) }, func() fyne.CanvasObject { return callRow(make([]string, 5), false) }, a.fill,
 	)
 	a.list.OnSelected = func(row widget.ListItemID) {
 		a.selected = a.calls[row].ID
@@ -72,18 +70,12 @@ func (u *ui) activityTab(w *window) tab {
 		nil,
 		container.NewStack(a.list, container.NewCenter(a.empty)),
 	)
-	split := container.NewVSplit(
-		table,
-		container.NewBorder(nil, nil, nil, container.NewVBox(a.copy), container.NewVScroll(a.detail)),
-	)
+	split := container.NewVSplit(table, container.NewBorder(nil, nil, nil, container.NewVBox(a.copy), container.NewVScroll(a.detail)))
 	split.Offset = 0.55
 	content := container.NewBorder(
 		withButtons(a.filter, a.needCalls[0], a.needCalls[1], a.needCalls[2]),
 		container.NewHBox(
-			widget.NewLabel("Keep the last"),
-			column(90, size.Entry),
-			widget.NewLabel("calls, in memory only"),
-			size.apply,
+			widget.NewLabel("Keep the last"), column(90, size.Entry), widget.NewLabel("calls, in memory only"), size.apply,
 		),
 		nil,
 		nil,
@@ -103,10 +95,9 @@ func (u *ui) activityTab(w *window) tab {
 func callRow(cells []string, bold bool) *fyne.Container {
 	row := container.New(columns{90, 170, 0, 140, 90})
 	for _, cell := range cells {
-		row.Objects = append(
-			row.Objects,
-			&widget.Label{Text: cell, TextStyle: fyne.TextStyle{Bold: bold}, Truncation: fyne.TextTruncateEllipsis},
-		)
+		row.Objects = append(row.Objects, &widget.Label{
+			Text: cell, TextStyle: fyne.TextStyle{Bold: bold}, Truncation: fyne.TextTruncateEllipsis,
+		})
 	}
 	row.Objects[len(cells)-1].(*widget.Label).Alignment = fyne.TextAlignTrailing
 	return row
@@ -134,7 +125,8 @@ func (c columns) Layout(objects []fyne.CanvasObject, size fyne.Size) {
 
 func (a *activity) fill(index widget.ListItemID, row fyne.CanvasObject) {
 	call, labels := a.calls[index], row.(*fyne.Container).Objects
-	took, importance := strconv.FormatInt(call.Milliseconds, 10)+" ms", widget.DangerImportance
+	took := strconv.FormatInt(call.Milliseconds, 10) + " ms"
+	importance := widget.DangerImportance
 	switch call.Status {
 	case server.Running:
 		took, importance = "…", widget.HighImportance

@@ -17,12 +17,12 @@ import (
 func (u *ui) agentsTab() tab {
 	overHTTP := widget.NewCheck("Connect over HTTP, which puts the token in the agent's configuration", nil)
 	agents := newRows(func(a app.Agent) string { return a.Name }, func(first app.Agent) (fyne.CanvasObject, func(app.Agent)) {
-		return u.agentRow(
-			first,
-			func() app.Joining { return app.Joining{Client: first.Name, HTTP: overHTTP.Checked && first.TakesHTTP} },
-		)
+		return u.agentRow(first, func() app.Joining {
+			return app.Joining{Client: first.Name, HTTP: overHTTP.Checked && first.TakesHTTP}
+		})
 	})
-	next, problem := paragraph("", widget.LowImportance), message(widget.DangerImportance)
+	next := paragraph("", widget.LowImportance)
+	problem := message(widget.DangerImportance)
 	showAll := false
 	more := &widget.Button{Text: "Show agents that were not found", Importance: widget.LowImportance, OnTapped: func() {
 		showAll = true
@@ -65,7 +65,8 @@ func nextStep(state app.State) string {
 }
 
 func (u *ui) agentRow(first app.Agent, joining func() app.Joining) (fyne.CanvasObject, func(app.Agent)) {
-	status, problem := &widget.Label{Truncation: fyne.TextTruncateEllipsis}, message(widget.DangerImportance)
+	status := &widget.Label{Truncation: fyne.TextTruncateEllipsis}
+	problem := message(widget.DangerImportance)
 	action := func(label string, act func(context.Context, app.Joining) (string, error)) *widget.Button {
 		button := widget.NewButton(label, nil)
 		button.OnTapped = func() {
@@ -81,7 +82,8 @@ func (u *ui) agentRow(first app.Agent, joining func() app.Joining) (fyne.CanvasO
 		}
 		return button
 	}
-	connect, disconnect := action("Connect", u.controller.ConnectAgent), action("Disconnect", u.controller.DisconnectAgent)
+	connect := action("Connect", u.controller.ConnectAgent)
+	disconnect := action("Disconnect", u.controller.DisconnectAgent)
 	copying := u.copyButton("Copy configuration", nil)
 	copying.OnTapped = func() {
 		chosen := joining()
@@ -93,11 +95,14 @@ func (u *ui) agentRow(first app.Agent, joining func() app.Joining) (fyne.CanvasO
 		connect.Importance = widget.MediumImportance
 		switch {
 		case agent.HTTP:
-			words, importance = "Connected over HTTP · "+prefs.Abbreviate(agent.File), widget.SuccessImportance
+			words = "Connected over HTTP · " + prefs.Abbreviate(agent.File)
+			importance = widget.SuccessImportance
 		case agent.Connected:
-			words, importance = "Connected · "+prefs.Abbreviate(agent.File), widget.SuccessImportance
+			words = "Connected · " + prefs.Abbreviate(agent.File)
+			importance = widget.SuccessImportance
 		case agent.Found:
-			words, connect.Importance = "Found, not connected", widget.HighImportance
+			words = "Found, not connected"
+			connect.Importance = widget.HighImportance
 		}
 		setText(status, words)
 		setImportance(status, importance)

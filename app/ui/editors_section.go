@@ -42,7 +42,8 @@ func (u *ui) editorsSection() (fyne.CanvasObject, func(app.State)) {
 }
 
 func (u *ui) pluginRow(first app.Plugin) (fyne.CanvasObject, func(app.Plugin)) {
-	facts, outcome := paragraph("", widget.LowImportance), message(widget.MediumImportance)
+	facts := paragraph("", widget.LowImportance)
+	outcome := message(widget.MediumImportance)
 	outcome.Hide()
 	install := widget.NewButtonWithIcon("Install plugin", theme.DownloadIcon(), nil)
 	install.OnTapped = func() {
@@ -60,8 +61,7 @@ func (u *ui) pluginRow(first app.Plugin) (fyne.CanvasObject, func(app.Plugin)) {
 		})
 	}
 	return container.NewVBox(
-			withButtons(lines(heading(first.Title), facts, outcome), install),
-			widget.NewSeparator(),
+			withButtons(lines(heading(first.Title), facts, outcome), install), widget.NewSeparator(),
 		), func(plugin app.Plugin) {
 			install.SetText("Install plugin")
 			switch {

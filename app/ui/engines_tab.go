@@ -30,7 +30,9 @@ func (u *ui) enginesTab() tab {
 }
 
 func (u *ui) engineRow(first app.Engine) (fyne.CanvasObject, func(app.Engine)) {
-	name, detail, trouble := heading(""), message(widget.LowImportance), message(widget.DangerImportance)
+	name := heading("")
+	detail := message(widget.LowImportance)
+	trouble := message(widget.DangerImportance)
 	purpose := &widget.Label{Text: "for " + app.Sentence(first.Language), Importance: widget.LowImportance}
 	if first.Optional {
 		purpose.Text += ", in some projects only"

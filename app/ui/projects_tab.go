@@ -39,12 +39,9 @@ func (u *ui) projectsTab(parent fyne.Window) tab {
 		lines(heading("Trusted folders"), paragraph(
 			"A project in one of these opens when an agent names it. Opening a project runs its build scripts.", widget.LowImportance)),
 		trusted.box,
-		u.folderAdder(
-			parent,
-			"A folder such as ~/code",
-			"Trust folder",
-			func(dir string) error { return u.controller.Trust(u.ctx, dir) },
-		),
+		u.folderAdder(parent, "A folder such as ~/code", "Trust folder", func(dir string) error {
+			return u.controller.Trust(u.ctx, dir)
+		}),
 		widget.NewSeparator(),
 		lines(heading("Sleep"), paragraph(
 			"An idle project's engines stop, and the next call starts them again. A pin or a running test keeps it awake.",
@@ -93,13 +90,15 @@ func (u *ui) interruptedRow(edit app.InterruptedEdit) (fyne.CanvasObject, func(a
 }
 
 func (u *ui) projectRow(first app.Project) (fyne.CanvasObject, func(app.Project)) {
-	name, facts := heading(""), paragraph("", widget.MediumImportance)
+	name := heading("")
+	facts := paragraph("", widget.MediumImportance)
 	where := &widget.Label{
 		Text:       prefs.Abbreviate(first.Root),
 		Importance: widget.LowImportance,
 		Truncation: fyne.TextTruncateEllipsis,
 	}
-	failures, progress := message(widget.DangerImportance), progressLine()
+	failures := message(widget.DangerImportance)
+	progress := progressLine()
 	restart := widget.NewButtonWithIcon("Restart", theme.ViewRefreshIcon(), func() {
 		u.change(func() error { return u.controller.RestartProject(first.Root) })
 	})
@@ -217,9 +216,7 @@ func (u *ui) folderAdder(parent fyne.Window, placeholder, label string, add func
 		entry.OnSubmitted(dir)
 	})
 	return withButtons(
-		entry,
-		browse,
-		widget.NewButtonWithIcon(label, theme.ContentAddIcon(), func() { entry.OnSubmitted(entry.Text) }),
+		entry, browse, widget.NewButtonWithIcon(label, theme.ContentAddIcon(), func() { entry.OnSubmitted(entry.Text) }),
 	)
 }
 

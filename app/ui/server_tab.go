@@ -145,8 +145,7 @@ func (u *ui) tokenRow(w *window) (fyne.CanvasObject, func(app.State)) {
 	regenerate := widget.NewButton("Regenerate token…", nil)
 	regenerate.OnTapped = func() { u.confirmRegenerate(w.Window, regenerate) }
 	return container.NewVBox(
-		withButtons(secret, reveal, u.copyButton("Copy", u.controller.Token)),
-		withButtons(place, regenerate),
+		withButtons(secret, reveal, u.copyButton("Copy", u.controller.Token)), withButtons(place, regenerate),
 	), show
 }
 

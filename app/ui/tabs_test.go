@@ -57,10 +57,7 @@ func TestToolsAreSwitchedAtOnce(t *testing.T) {
 	u.openTab("Tools")
 	u.sees("Some agents accept at most", "read-only", "writes", "runs code")
 	test.Tap(u.box("files"))
-	u.until(
-		"the toolset to go",
-		func() bool { return !u.box("files").Checked && !slices.Contains(u.state.Settings.Toolsets, "all") },
-	)
+	u.until("the toolset to go", func() bool { return !u.box("files").Checked && !slices.Contains(u.state.Settings.Toolsets, "all") })
 	if saved := u.saved().Toolsets; slices.Contains(saved, "files") || !slices.Contains(saved, "editor") ||
 		!strings.Contains(u.call("find_file", "{}"), "is switched on") {
 		t.Errorf("the toolsets are %q", saved)
@@ -100,9 +97,7 @@ func TestActivityListsFiltersAndClears(t *testing.T) {
 	u.call("get_editor_context", "{}")
 	rows(3)
 	u.sees(`get_outline {"wrong":"é"}`, "unknown argument")
-	if calls := u.controller.Activity(
-		"CALL invalid_",
-	); len(calls) != 1 || calls[0].Client != "sextant call" ||
+	if calls := u.controller.Activity("CALL invalid_"); len(calls) != 1 || calls[0].Client != "sextant call" ||
 		calls[0].Status != "invalid_argument" {
 		t.Errorf("the failed calls are %+v", calls)
 	}

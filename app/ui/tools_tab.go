@@ -47,19 +47,11 @@ func (u *ui) toolsTab() tab {
 	content := page(
 		container.New(
 			layout.NewFormLayout(),
-			heading(
-				"Profile",
-			),
+			heading("Profile"),
 			container.NewBorder(
-				nil,
-				nil,
-				profile,
-				nil,
-				paragraph("eclipse has the tools of the Eclipse MCP Server.", widget.LowImportance),
+				nil, nil, profile, nil, paragraph("eclipse has the tools of the Eclipse MCP Server.", widget.LowImportance),
 			),
-			heading(
-				"Results",
-			),
+			heading("Results"),
 			container.NewBorder(nil, nil, format, nil, paragraph("toon takes fewer tokens for long lists.", widget.LowImportance)),
 		),
 		widget.NewSeparator(), count, sets.box,
@@ -71,13 +63,13 @@ func (u *ui) toolsTab() tab {
 		for _, set := range all {
 			on += set.On()
 		}
-		words, importance := fmt.Sprintf("Tools that are on: %d. Connected agents see changes immediately.", on), widget.LowImportance
+		words := fmt.Sprintf("Tools that are on: %d. Connected agents see changes immediately.", on)
+		importance := widget.LowImportance
 		if on > maxAgentTools {
-			words, importance = fmt.Sprintf(
-				"Tools that are on: %d. Some agents accept at most %d.",
-				on,
-				maxAgentTools,
-			), widget.WarningImportance
+			words = fmt.Sprintf(
+				"Tools that are on: %d. Some agents accept at most %d.", on, maxAgentTools,
+			)
+			importance = widget.WarningImportance
 		}
 		setText(count, words)
 		setImportance(count, importance)
@@ -107,7 +99,8 @@ func (u *ui) toolsetRow(first app.Toolset) (fyne.CanvasObject, func(app.Toolset)
 		}
 	}
 	// The rows of the single tools are made when they are first shown.
-	single, open := newRows(func(tool app.ToolSwitch) string { return tool.Name }, u.toolRow), false
+	single := newRows(func(tool app.ToolSwitch) string { return tool.Name }, u.toolRow)
+	open := false
 	unfold := &widget.Button{
 		Icon:          theme.MenuDropDownIcon(),
 		IconPlacement: widget.ButtonIconTrailingText,
@@ -122,7 +115,8 @@ func (u *ui) toolsetRow(first app.Toolset) (fyne.CanvasObject, func(app.Toolset)
 	}
 	title := container.NewBorder(nil, nil, column(170, box), container.NewHBox(effectLabel(strongest), column(120, unfold)), purpose)
 	return container.NewVBox(title, single.box, widget.NewSeparator()), func(set app.Toolset) {
-		box.Checked, box.Partial = set.On() == len(set.Tools), set.On() > 0 && set.On() < len(set.Tools)
+		box.Checked = set.On() == len(set.Tools)
+		box.Partial = set.On() > 0 && set.On() < len(set.Tools)
 		unfold.SetText(fmt.Sprintf("%d of %d", set.On(), len(set.Tools)))
 		if !open {
 			set.Tools = nil
@@ -141,8 +135,7 @@ func (u *ui) toolRow(first app.ToolSwitch) (fyne.CanvasObject, func(app.ToolSwit
 	}
 	row := container.NewBorder(nil, nil, column(250, box), effectLabel(first.Effect()), purpose)
 	return container.New(
-		layout.NewCustomPaddedLayout(-theme.Padding(), -theme.Padding(), 28, 0),
-		row,
+		layout.NewCustomPaddedLayout(-theme.Padding(), -theme.Padding(), 28, 0), row,
 	), func(tool app.ToolSwitch) { setChecked(box, tool.On) }
 }
 

@@ -200,9 +200,7 @@ func TestPackagingMetadataMatchesTheProgram(t *testing.T) {
 		Details struct{ ID, Version, Icon string }
 	}
 	must(toml.DecodeFile("../../FyneApp.toml", &file))
-	if _, err := os.Stat(
-		filepath.Join("../..", file.Details.Icon),
-	); err != nil || file.Details.ID != appID ||
+	if _, err := os.Stat(filepath.Join("../..", file.Details.Icon)); err != nil || file.Details.ID != appID ||
 		file.Details.Version != app.Version {
 		t.Errorf("FyneApp.toml has %+v (%v)", file.Details, err)
 	}

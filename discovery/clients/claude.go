@@ -46,9 +46,11 @@ func claudeCommand(c Connection, system string) (string, error) {
 		return "", fault.New(fault.InvalidArgument, "the URL or the token contains shell metacharacters").
 			WithHint("Run `sextant token regenerate`.")
 	}
-	nowhere, quote := "/dev/null", strings.NewReplacer("'", `'\''`)
+	nowhere := "/dev/null"
+	quote := strings.NewReplacer("'", `'\''`)
 	if system == "windows" {
-		nowhere, quote = "$null", strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’")
+		nowhere = "$null"
+		quote = strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’")
 	}
 	words := claudeAddition(c)
 	for i, word := range words {

@@ -8,10 +8,8 @@ func TestClaudeCommand(t *testing.T) {
 		"linux":   "claude mcp remove --scope user sextant 2>/dev/null; " + add,
 		"windows": "claude mcp remove --scope user sextant 2>$null; " + add,
 	} {
-		if got, err := claudeCommand(
-			Connection{Name: DefaultName, URL: "http://127.0.0.1:8642/mcp", Token: "abc"},
-			system,
-		); got != want ||
+		got, err := claudeCommand(Connection{Name: DefaultName, URL: "http://127.0.0.1:8642/mcp", Token: "abc"}, system)
+		if got != want ||
 			err != nil {
 			t.Errorf("%s: got %s, %v", system, got, err)
 		}

@@ -58,11 +58,9 @@ var All = []Client{
 		Title:   "Codex",
 		program: "codex",
 		file:    func(p Places) string { return p.under("CODEX_HOME", ".codex", "config.toml") },
-		format: tomlFormat(
-			"mcp_servers",
-		),
-		local:  command(),
-		remote: func(c Connection) entry { return entry{{"url", c.URL}, {"http_headers", authorization(c)}} },
+		format:  tomlFormat("mcp_servers"),
+		local:   command(),
+		remote:  func(c Connection) entry { return entry{{"url", c.URL}, {"http_headers", authorization(c)}} },
 	},
 	{
 		Name:    "cursor",

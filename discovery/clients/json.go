@@ -123,7 +123,9 @@ func (o object) membersOrNone() []hujson.ObjectMember {
 func (o object) add(content string, member func(lead string) string) string {
 	following, comma, deeper := string(o.AfterExtra), "", "  "
 	if len(o.Members) > 0 {
-		following, comma, deeper = string(o.Members[0].Name.BeforeExtra), ",", ""
+		following = string(o.Members[0].Name.BeforeExtra)
+		comma = ","
+		deeper = ""
 	}
 	lead := ""
 	if at := strings.LastIndexByte(following, '\n'); at >= 0 {
@@ -188,10 +190,9 @@ func (f jsonFormat) put(content, name string, fields entry) (string, scaffold, e
 		old := servers.Members[at].Value
 		for _, own := range objectOf(old).membersOrNone() {
 			if key := own.Name.Value.(hujson.Literal).String(); !slices.Contains(transportFields, key) {
-				fields = append(
-					slices.DeleteFunc(fields, func(f field) bool { return f.name == key }),
-					field{key, verbatim(content[own.Value.StartOffset:own.Value.EndOffset])},
-				)
+				fields = append(slices.DeleteFunc(fields, func(f field) bool { return f.name == key }), field{
+					key, verbatim(content[own.Value.StartOffset:own.Value.EndOffset]),
+				})
 			}
 		}
 		return content[:old.StartOffset] + spell(fields, ": ") + content[old.EndOffset:], nothing, nil

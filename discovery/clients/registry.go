@@ -84,7 +84,8 @@ func (r Registry) Connect(ctx context.Context, client Client, connection Connect
 	done := record{Client: client.Name, Name: connection.Name, Path: client.file(r.Places), URL: connection.URL}
 	fields, err := client.entry(connection)
 	if err == nil && connection.URL != "" {
-		done.TokenDigest, err = digestOf(connection.Token), checkPrivate(done.Path, r.Places)
+		done.TokenDigest = digestOf(connection.Token)
+		err = checkPrivate(done.Path, r.Places)
 	}
 	if err != nil {
 		return "", err
@@ -212,8 +213,7 @@ func (r Registry) Update(ctx context.Context, url, token string) error {
 			connection := Connection{Name: old.Name, URL: cmp.Or(url, old.URL), Token: token}
 			if err := r.renew(ctx, client, old.Path, connection); err != nil {
 				failures = errors.Join(
-					failures,
-					fmt.Errorf("%s still has the old address or token: %s", client.Title, fault.From(err).Message),
+					failures, fmt.Errorf("%s still has the old address or token: %s", client.Title, fault.From(err).Message),
 				)
 			} else {
 				(*records)[i].URL, (*records)[i].TokenDigest = connection.URL, digestOf(token)
@@ -241,8 +241,7 @@ func (r Registry) renew(ctx context.Context, client Client, path string, connect
 		return r.replaceInClaude(ctx, connection, true)
 	}
 	written = ourToken.ReplaceAllLiteralString(
-		ourAddress.ReplaceAllLiteralString(written, connection.URL),
-		"Bearer "+connection.Token,
+		ourAddress.ReplaceAllLiteralString(written, connection.URL), "Bearer "+connection.Token,
 	)
 	return file.write(file.content[:start]+written+file.content[end:], true)
 }
@@ -267,7 +266,8 @@ func (r Registry) Status(client Client, name string) Status {
 		}
 		status.Err = err
 		if status.Connected {
-			status.Path, status.HTTP = old.Path, !strings.Contains(written, "--relay") && ourAddress.MatchString(written)
+			status.Path = old.Path
+			status.HTTP = !strings.Contains(written, "--relay") && ourAddress.MatchString(written)
 			break
 		}
 	}

@@ -125,12 +125,8 @@ func TestConnectingAndDisconnectingKeepEveryOtherByte(t *testing.T) {
 			if got := servers(client, path)[DefaultName].(map[string]any)["command"]; got != byCommand.Command[0] {
 				t.Errorf("the command reads %q", got)
 			}
-			if removed, err := registry.Disconnect(
-				t.Context(),
-				client,
-				DefaultName,
-				true,
-			); !removed || err != nil ||
+			removed, err := registry.Disconnect(t.Context(), client, DefaultName, true)
+			if !removed || err != nil ||
 				read(path) != sample {
 				t.Errorf("disconnecting made %q of %q: %v", read(path), sample, err)
 			}
@@ -196,11 +192,8 @@ func TestAFileThatCannotBeChangedSafelyIsLeftAlone(t *testing.T) {
 	} {
 		client := must(Named(c.client))
 		write(client.file(nil), c.content)
-		if _, err := registry.Connect(
-			t.Context(),
-			client,
-			overHTTP,
-		); err == nil || !strings.Contains(err.Error(), c.reason) ||
+		_, err := registry.Connect(t.Context(), client, overHTTP)
+		if err == nil || !strings.Contains(err.Error(), c.reason) ||
 			read(client.file(nil)) != c.content {
 			t.Errorf("%q gave %v, and is now %q", c.content, err, read(client.file(nil)))
 		}
@@ -226,8 +219,9 @@ func TestANewTokenGoesOnlyWhereTheOldOneWasPut(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), "Codex still has the old") || !registry.Stale("", "fresh") {
 		t.Errorf("the broken file gave %v", err)
 	}
-	if want := strings.NewReplacer("8642", "9000", "secret", "fresh").
-		Replace(tuned); read(path) != want || read(gemini.file(nil)) != local ||
+	want := strings.NewReplacer("8642", "9000", "secret", "fresh").
+		Replace(tuned)
+	if read(path) != want || read(gemini.file(nil)) != local ||
 		read(windsurf.file(nil)) != pasted {
 		t.Errorf("the files are\n%s\n%s\n%s", read(path), read(gemini.file(nil)), read(windsurf.file(nil)))
 	}
@@ -257,9 +251,8 @@ func TestConnectingAgainKeepsWhatTheUserAdded(t *testing.T) {
 		client := must(Named(name))
 		write(client.file(nil), content)
 		path := must(registry.Connect(t.Context(), client, Connection{Name: DefaultName, Command: []string{"sextant", "stdio"}}))
-		if got := string(
-			must(json.Marshal(servers(client, path)[DefaultName])),
-		); got != `{"args":["stdio"],"command":"sextant","env":{"A":"b"},"off":["rename"]}` {
+		got := string(must(json.Marshal(servers(client, path)[DefaultName])))
+		if got != `{"args":["stdio"],"command":"sextant","env":{"A":"b"},"off":["rename"]}` {
 			t.Errorf("%s has %s", name, got)
 		}
 	}

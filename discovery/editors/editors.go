@@ -50,7 +50,8 @@ func files(name string, setup Setup) (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	all, root := map[string][]byte{"link.json": link}, "editors/"+name
+	all := map[string][]byte{"link.json": link}
+	root := "editors/" + name
 	return all, fs.WalkDir(assets.Editors, root, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			all[path[len(root)+1:]], err = assets.Editors.ReadFile(path)

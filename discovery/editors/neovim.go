@@ -35,9 +35,11 @@ var neovim = Editor{
 // neovimPackage is under Neovim's data folder, which follows the XDG convention on macOS too.
 func neovimPackage(setup Setup) string {
 	home, _ := os.UserHomeDir() // Without one, writing fails and says where.
-	data, name := filepath.Join(home, ".local", "share"), cmp.Or(proc.Getenv(setup.Env, "NVIM_APPNAME"), "nvim")
+	data := filepath.Join(home, ".local", "share")
+	name := cmp.Or(proc.Getenv(setup.Env, "NVIM_APPNAME"), "nvim")
 	if runtime.GOOS == "windows" {
-		data, name = proc.Getenv(setup.Env, "LOCALAPPDATA"), name+"-data"
+		data = proc.Getenv(setup.Env, "LOCALAPPDATA")
+		name = name + "-data"
 	}
 	return filepath.Join(cmp.Or(proc.Getenv(setup.Env, "XDG_DATA_HOME"), data), name, "site", "pack", "sextant", "start", "sextant")
 }

@@ -36,12 +36,8 @@ var vscode = Editor{
 		home, _ := os.UserHomeDir() // Without one, nothing is found.
 		for _, member := range vscodeVariants {
 			// The folder of an extension that was removed stays for a while, so the list decides.
-			if list, _ := os.ReadFile(
-				filepath.Join(home, member.extensions, "extensions", "extensions.json"),
-			); bytes.Contains(
-				list,
-				[]byte(`"sextant.sextant"`),
-			) {
+			list, _ := os.ReadFile(filepath.Join(home, member.extensions, "extensions", "extensions.json"))
+			if bytes.Contains(list, []byte(`"sextant.sextant"`)) {
 				return true
 			}
 		}
@@ -75,10 +71,10 @@ func installExtension(ctx context.Context, setup Setup) (string, error) {
 	byHand := "In the editor, run “Extensions: Install from VSIX…” and choose " + file + "."
 	var done []string
 	for _, command := range commands(setup) {
-		if _, failure := proc.Output(
-			ctx,
-			proc.Spec{Path: command, Args: []string{"--install-extension", file, "--force"}, Env: setup.Env},
-		); failure != nil {
+		_, failure := proc.Output(ctx, proc.Spec{
+			Path: command, Args: []string{"--install-extension", file, "--force"}, Env: setup.Env,
+		})
+		if failure != nil {
 			err = errors.Join(err, failure)
 		} else {
 			done = append(done, strings.TrimSuffix(filepath.Base(command), ".cmd"))

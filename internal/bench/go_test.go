@@ -34,7 +34,8 @@ func goCourse(a *arena) course {
 		}
 		c.problems(a.path(leafOf(symbols).file))
 		// gopls also indexes the module cache once, unasked and unannounced. That would slow whoever came first.
-		for begun := time.Now(); must(filepath.Glob(filepath.Join(a.home, "goimports", "index-name-*"))) == nil; time.Sleep(100 * time.Millisecond) {
+		index := filepath.Join(a.home, "goimports", "index-name-*")
+		for begun := time.Now(); must(filepath.Glob(index)) == nil; time.Sleep(100 * time.Millisecond) {
 			if time.Since(begun) > 5*time.Minute {
 				a.Fatal("gopls wrote no index of the module cache")
 			}
@@ -60,10 +61,9 @@ func (a *arena) goplsMCP(gopls string) contender {
 	call := a.serve(nil, gopls, "mcp")
 	return contender{
 		references: func(s *symbol) (string, []string) {
-			answer := call(
-				"go_symbol_references",
-				lsp.Object{"file": a.path(s.file), "symbol": strings.TrimPrefix(s.owner+"."+s.name, ".")},
-			)
+			answer := call("go_symbol_references", lsp.Object{
+				"file": a.path(s.file), "symbol": strings.TrimPrefix(s.owner+"."+s.name, "."),
+			})
 			return answer, a.places(answer, `in the file: (.*)\nThe reference is located on line (\d+)`, 0)
 		},
 		problems: func(edited string) string { return call("go_diagnostics", lsp.Object{"files": []string{edited}}) },
@@ -76,10 +76,9 @@ func (a *arena) cclsp(gopls string) contender {
 	call := a.serve([]string{"CCLSP_CONFIG_PATH=" + config}, filepath.Join(peers, "node_modules/.bin/cclsp"))
 	return contender{
 		references: func(s *symbol) (string, []string) {
-			answer := call(
-				"find_references",
-				lsp.Object{"file_path": a.path(s.file), "symbol_name": s.name, "symbol_kind": s.kind, "include_declaration": false},
-			)
+			answer := call("find_references", lsp.Object{
+				"file_path": a.path(s.file), "symbol_name": s.name, "symbol_kind": s.kind, "include_declaration": false,
+			})
 			// It answers for each symbol whose name holds the one that is given.
 			own := answer
 			for part := range strings.SplitSeq(answer, "Results for ") {

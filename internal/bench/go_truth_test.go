@@ -14,7 +14,8 @@ import (
 	"sextant/internal/text"
 )
 
-// goSymbols returns the functions, types, variables, constants, methods and fields that production code declares and go/types finds a use of.
+// goSymbols returns the functions, types, variables, constants, methods and fields
+// that production code declares and go/types finds a use of.
 func goSymbols(a *arena) map[string]*symbol {
 	loaded := must(packages.Load(&packages.Config{Dir: a.root, Tests: true, Mode: packages.LoadAllSyntax}, "./..."))
 	importers := map[string][]string{}

@@ -190,16 +190,10 @@ func report(c course, scores []score) {
 			table,
 			"%s\t%s\t%s\t%s\t%s\t%s\t%d\t%d\t%d\n",
 			s.name,
-			figure(
-				s,
-				func(s score) float64 { return s.first },
-			),
+			figure(s, func(s score) float64 { return s.first }),
 			figure(s, func(s score) float64 { return s.warm }),
 			figure(s, func(s score) float64 { return s.bytes / 1000 }),
-			figure(
-				s,
-				func(s score) float64 { return s.memory },
-			),
+			figure(s, func(s score) float64 { return s.memory }),
 			figure(s, func(s score) float64 { return s.problems }),
 			s.wrong,
 			s.stale,

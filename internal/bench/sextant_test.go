@@ -48,8 +48,7 @@ func (a *arena) share(symbols []*symbol) {
 	home := a.sextantHome()
 	server := a.command(program, "serve", "--home", home, "--port", "0")
 	server.Env = append(
-		slices.Clip(server.Env),
-		"DBUS_SESSION_BUS_ADDRESS=unix:path="+filepath.Join(home, "none"),
+		slices.Clip(server.Env), "DBUS_SESSION_BUS_ADDRESS=unix:path="+filepath.Join(home, "none"),
 	) // The token stays out of the keyring.
 	output := must(server.StderrPipe())
 	must(0, server.Start())

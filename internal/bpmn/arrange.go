@@ -22,7 +22,9 @@ func (m *Model) Arrange(ctx context.Context) error {
 	if collaboration := child(m.root, "collaboration"); planes == nil && collaboration != nil {
 		planes = append(planes, m.addPlane(collaboration))
 	}
-	lanes, partners, shown := m.lanes(), m.partners(), map[*element]bool{}
+	lanes := m.lanes()
+	partners := m.partners()
+	shown := map[*element]bool{}
 	arrange := func(p plane) error {
 		a := &arrangement{plane: p, laneOf: lanes, partners: partners, boxes: map[*element]*layout.Box{}, opened: map[*element]bool{}}
 		err := a.run(ctx)
@@ -75,7 +77,8 @@ func (a *arrangement) run(ctx context.Context) error {
 			pools = append(pools, a.fill(&layout.Box{Kind: layout.Sheet}, scope))
 		}
 	}
-	shapes, rest := map[*element]*layout.Box{}, &layout.Box{Kind: layout.Sheet}
+	shapes := map[*element]*layout.Box{}
+	rest := &layout.Box{Kind: layout.Sheet}
 	for _, shape := range a.Named(drawing.URI, "BPMNShape") {
 		if e := a.model.at(shape.Get("bpmnElement")); a.boxes[e] == nil || a.drawn[e] != shape {
 			shapes[shape] = &layout.Box{Kind: layout.Note, Size: a.keptSize(e, shape)}
@@ -162,7 +165,8 @@ func (a *arrangement) fill(outer *layout.Box, scope *element) *layout.Box {
 		default:
 			continue
 		}
-		box.Lane, box.Starts = a.boxes[a.laneOf[e]], is(e, StartEvent)
+		box.Lane = a.boxes[a.laneOf[e]]
+		box.Starts = is(e, StartEvent)
 		if is(e, "boundaryEvent") {
 			if host := a.model.at(e.Get("attachedToRef")); isActivity(host) && host.Parent == scope {
 				a.boxes[host].Attached = append(a.boxes[host].Attached, box)
@@ -193,9 +197,8 @@ func (a *arrangement) lanesIn(set *element) (lanes []*layout.Box) {
 
 // insideOf returns the scope that is drawn inside an activity, or nil. One that was drawn collapsed stays so.
 func (a *arrangement) insideOf(e *element) *element {
-	if called := a.model.at(
-		e.Get("calledElement"),
-	); is(e, SubflowCall) && is(called, "process") && !a.opened[called] &&
+	called := a.model.at(e.Get("calledElement"))
+	if is(e, SubflowCall) && is(called, "process") && !a.opened[called] &&
 		a.drawn[e].Get("isExpanded") == "true" {
 		return called
 	}
@@ -222,7 +225,9 @@ func (a *arrangement) lines() (links []*element, lines []*layout.Line) {
 				line.To = byLink[target].Middle()
 			}
 			if line.From != nil && line.To != nil {
-				links, lines, byLink[link] = append(links, link), append(lines, line), line
+				links = append(links, link)
+				lines = append(lines, line)
+				byLink[link] = line
 			}
 		}
 	}

@@ -16,10 +16,10 @@ var (
 
 func named(elements []*element, name string) *element {
 	// jBPM calls a variable with no name by its id.
-	if at := slices.IndexFunc(
-		elements,
-		func(e *element) bool { return e.Get("name") == name || e.Get("name") == "" && e.Get("id") == name },
-	); at >= 0 {
+	at := slices.IndexFunc(elements, func(e *element) bool {
+		return e.Get("name") == name || e.Get("name") == "" && e.Get("id") == name
+	})
+	if at >= 0 {
 		return elements[at]
 	}
 	return nil
@@ -189,11 +189,9 @@ func (m *Model) AddAnnotation(id, container, comment, attachTo string) (string, 
 	scope, lane, err := m.container(container)
 	var subject *element
 	if err == nil && attachTo != "" {
-		subject, err = m.find(
-			attachTo,
-			"node or flow",
-			func(e *element) bool { return isFlowNode(e) || isData(e) || is(e, "sequenceFlow") },
-		)
+		subject, err = m.find(attachTo, "node or flow", func(e *element) bool {
+			return isFlowNode(e) || isData(e) || is(e, "sequenceFlow")
+		})
 		if err == nil {
 			scope = subject.Parent
 		}

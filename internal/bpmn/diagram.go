@@ -34,10 +34,7 @@ func (m *Model) planes() (planes []plane) {
 }
 
 func (m *Model) addPlane(subject *element) plane {
-	diagram := m.identify(
-		m.root.Add(drawing, "BPMNDiagram", func(e *element) bool { return is(e, "relationship") }),
-		"BPMNDiagram_1",
-	)
+	diagram := m.identify(m.root.Add(drawing, "BPMNDiagram", func(e *element) bool { return is(e, "relationship") }), "BPMNDiagram_1")
 	return plane{
 		m.identify(diagram.Add(drawing, "BPMNPlane", nil), "BPMNPlane_1").Set("bpmnElement", m.idOf(subject)),
 		m,
@@ -137,7 +134,8 @@ func textSize(content string, width int) (size image.Point) {
 				used, size.Y = 0, size.Y+line
 			}
 			size.Y += (length - 1) / width * line
-			size.X, used = max(size.X, min(used+length, width)), used+length+character/2
+			size.X = max(size.X, min(used+length, width))
+			used = used + length + character/2
 		}
 	}
 	return size
@@ -169,7 +167,8 @@ func sizeOf(e *element) image.Point {
 
 // shows reports whether the plane has the inside of a process, subprocess or lane.
 func (p plane) shows(container *element) bool {
-	if shape := p.drawn[container]; p.subject() == container || is(container, "lane") && shape != nil ||
+	shape := p.drawn[container]
+	if p.subject() == container || is(container, "lane") && shape != nil ||
 		shape.Get("isExpanded") == "true" {
 		return true
 	}

@@ -85,11 +85,8 @@ func (m *Model) setFlow(flow *element, fields FlowFields) error {
 		flow.Set("name", *fields.Name)
 	}
 	if fields.Source != "" || fields.Target != "" {
-		if err := m.connect(
-			flow,
-			cmp.Or(fields.Source, bare(flow.Get("sourceRef"))),
-			cmp.Or(fields.Target, bare(flow.Get("targetRef"))),
-		); err != nil {
+		err := m.connect(flow, cmp.Or(fields.Source, bare(flow.Get("sourceRef"))), cmp.Or(fields.Target, bare(flow.Get("targetRef"))))
+		if err != nil {
 			return err
 		}
 	}
@@ -100,8 +97,9 @@ func (m *Model) setFlow(flow *element, fields FlowFields) error {
 		return err
 	}
 	source := m.at(flow.Get("sourceRef"))
-	if changed := fields.Source != "" ||
-		fields.Condition != nil; changed && child(flow, "conditionExpression") != nil &&
+	changed := fields.Source != "" ||
+		fields.Condition != nil
+	if changed && child(flow, "conditionExpression") != nil &&
 		is(source, "parallelGateway", "eventBasedGateway") {
 		return fault.New(fault.InvalidArgument, "a flow out of %s cannot have a condition", describe(source)).
 			WithHint("Start the flow at an exclusive gateway.")

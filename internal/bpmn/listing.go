@@ -119,7 +119,9 @@ func (m *Model) endsOf(link *element) (source, target *element) {
 func (m *Model) List() (entries []any) {
 	lanes, partners := m.lanes(), m.partners()
 	for e := range m.root.All() {
-		id, name, container := e.Get("id"), e.Get("name"), scopeOf(e).Get("id")
+		id := e.Get("id")
+		name := e.Get("name")
+		container := scopeOf(e).Get("id")
 		switch {
 		case is(e, "process"):
 			entries = append(entries, Process{id, name, e.GetIn(drools.URI, "packageName")})
@@ -165,33 +167,22 @@ func (m *Model) List() (entries []any) {
 func nodeOf(e, lane *element) Node {
 	_, group := groupAssignment(e)
 	node := Node{
-		ID: e.Get(
-			"id",
-		),
-		Type:       e.Local,
-		Name:       e.Get("name"),
-		Container:  e.Parent.Get("id"),
-		Lane:       lane.Get("id"),
-		AttachedTo: bare(e.Get("attachedToRef")),
-		SignalRef: child(
-			e,
-			"signalEventDefinition",
-		).Get("signalRef"),
-		TaskName:    e.GetIn(drools.URI, "taskName"),
-		DisplayName: e.GetIn(drools.URI, "displayName"),
-		Icon: e.GetIn(
-			drools.URI,
-			"icon",
-		),
+		ID:            e.Get("id"),
+		Type:          e.Local,
+		Name:          e.Get("name"),
+		Container:     e.Parent.Get("id"),
+		Lane:          lane.Get("id"),
+		AttachedTo:    bare(e.Get("attachedToRef")),
+		SignalRef:     child(e, "signalEventDefinition").Get("signalRef"),
+		TaskName:      e.GetIn(drools.URI, "taskName"),
+		DisplayName:   e.GetIn(drools.URI, "displayName"),
+		Icon:          e.GetIn(drools.URI, "icon"),
 		CalledElement: e.Get("calledElement"),
 		Direction:     strings.ToLower(e.Get("gatewayDirection")),
 		Default:       e.Get("default"),
-		GroupID: child(
-			child(group, "assignment"),
-			"from",
-		).Text(),
-		ScriptFormat: e.Get("scriptFormat"),
-		Script:       child(e, "script").Text(),
+		GroupID:       child(child(group, "assignment"), "from").Text(),
+		ScriptFormat:  e.Get("scriptFormat"),
+		Script:        child(e, "script").Text(),
 	}
 	for _, definition := range e.Elements() {
 		if endsIn(definition, "EventDefinition") {

@@ -159,11 +159,9 @@ func (m *Model) container(id string) (scope, lane *element, err error) {
 		}
 		return scope, nil, err
 	}
-	scope, err = m.find(
-		id,
-		"process, subprocess or lane",
-		func(e *element) bool { return is(e, "process", "lane") || isSubprocess(e) },
-	)
+	scope, err = m.find(id, "process, subprocess or lane", func(e *element) bool {
+		return is(e, "process", "lane") || isSubprocess(e)
+	})
 	if is(scope, "lane") {
 		return scopeOf(scope), scope, nil
 	}

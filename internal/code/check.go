@@ -173,10 +173,7 @@ func (w *editTx) validate() error {
 	if !w.guarded() {
 		return nil
 	}
-	broken := slices.DeleteFunc(
-		slices.Clone(w.outcome.New),
-		func(p lang.Problem) bool { return p.Severity != lang.Error },
-	)
+	broken := slices.DeleteFunc(slices.Clone(w.outcome.New), func(p lang.Problem) bool { return p.Severity != lang.Error })
 	if len(broken) > 0 {
 		refusal := refuse("the edit would add %s", counted(len(broken), "compile error"))
 		for _, p := range broken[:min(len(broken), maxPlaces)] {

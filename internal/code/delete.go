@@ -182,10 +182,9 @@ func (d *deletion) refuseIfUsed(ctx context.Context, what string, symbols []lang
 				refusal = err
 			}
 		}
-		group.Gaps = slices.DeleteFunc(
-			slices.Clone(group.Gaps),
-			func(gap lang.Gap) bool { return gap.Local && d.isDeleted(lang.Reference{Path: gap.Path}) },
-		)
+		group.Gaps = slices.DeleteFunc(slices.Clone(group.Gaps), func(gap lang.Gap) bool {
+			return gap.Local && d.isDeleted(lang.Reference{Path: gap.Path})
+		})
 		if err := checkGroupCoverage(group, o, d.snapshot.Language, d.answer, d.EditOptions); refusal == nil {
 			refusal = err
 		}

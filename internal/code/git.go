@@ -119,10 +119,9 @@ func parseGitStatus(report, top string) (state GitState) {
 			})
 		case kind == "2" && i+1 < len(records):
 			i++
-			state.Changes = append(
-				state.Changes,
-				GitChange{pathAfter(8), gitStates[rest[0]], gitStates[rest[1]], filepath.Join(top, records[i])},
-			)
+			state.Changes = append(state.Changes, GitChange{
+				pathAfter(8), gitStates[rest[0]], gitStates[rest[1]], filepath.Join(top, records[i]),
+			})
 		}
 	}
 	state.Changes = append(conflicts, state.Changes...)

@@ -81,8 +81,8 @@ func TypeHierarchy(
 			}
 			slices.SortFunc(relatives, compare)
 			answer.Relatives = append(
-				answer.Relatives,
-				slices.CompactFunc(relatives, func(a, b Relative) bool { return compare(a, b) == 0 })...)
+				answer.Relatives, slices.CompactFunc(relatives, func(a, b Relative) bool { return compare(a, b) == 0 })...,
+			)
 			if direction == lang.Subtypes {
 				answer.add(unindexedGaps(view, resolution.snapshot.Language, compiledFilter{root: project.Root})...)
 			}

@@ -41,10 +41,9 @@ func Locate(ctx context.Context, project *workspace.Project, target Target) (Dec
 			}
 			snapshot = resolution.snapshot
 			answer.Path = answer.Symbols[0].Path
-			answer.Symbols = slices.DeleteFunc(
-				slices.Clone(answer.Symbols),
-				func(other lang.Symbol) bool { return other.Path != answer.Path },
-			)
+			answer.Symbols = slices.DeleteFunc(slices.Clone(answer.Symbols), func(other lang.Symbol) bool {
+				return other.Path != answer.Path
+			})
 		}
 		if err != nil {
 			return err

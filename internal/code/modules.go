@@ -28,10 +28,9 @@ func PartsOf(ctx context.Context, project *workspace.Project, languageName strin
 		if err != nil {
 			return err
 		}
-		files := slices.DeleteFunc(
-			view.Files(),
-			func(path string) bool { return !language.Holds(path) || !text.Within(project.Root, path) },
-		)
+		files := slices.DeleteFunc(view.Files(), func(path string) bool {
+			return !language.Holds(path) || !text.Within(project.Root, path)
+		})
 		parts = nil
 		for _, module := range language.Modules(project.Root, files) {
 			parts = append(parts, Part{Module: module})

@@ -77,10 +77,9 @@ func findOverrideGroup(ctx context.Context, engine lang.Engine, symbols []lang.S
 		group.Gaps = append(group.Gaps, gaps...)
 	}
 	group.Uses = slices.DeleteFunc(group.Uses, func(use lang.Reference) bool { return use.Library })
-	slices.SortStableFunc(
-		group.Uses,
-		func(a, b lang.Reference) int { return cmp.Or(strings.Compare(a.Path, b.Path), a.At.Compare(b.At)) },
-	)
+	slices.SortStableFunc(group.Uses, func(a, b lang.Reference) int {
+		return cmp.Or(strings.Compare(a.Path, b.Path), a.At.Compare(b.At))
+	})
 	group.Uses = slices.CompactFunc(group.Uses, func(a, b lang.Reference) bool { return a.Path == b.Path && a.At == b.At })
 	return group, nil
 }
@@ -135,12 +134,9 @@ func checkGroupCoverage(
 			return err
 		}
 	}
-	return o.refuseUncovered(
-		language,
-		gaps,
-		trimPrivatePrefix(group.Symbols[0].Name),
-		func(m occurrence) bool { return m.context == InCode && !hasUseAt(group, m.Path, m.At) },
-	)
+	return o.refuseUncovered(language, gaps, trimPrivatePrefix(group.Symbols[0].Name), func(m occurrence) bool {
+		return m.context == InCode && !hasUseAt(group, m.Path, m.At)
+	})
 }
 
 // trimPrivatePrefix strips the # from a private JavaScript name.

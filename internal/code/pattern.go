@@ -31,10 +31,7 @@ const (
 
 func parsePattern(query string) (pattern, error) {
 	withoutParameters, _, _ := strings.Cut(query, "(")
-	parts := strings.FieldsFunc(
-		withoutParameters,
-		func(r rune) bool { return strings.ContainsRune("./#:", r) || unicode.IsSpace(r) },
-	)
+	parts := strings.FieldsFunc(withoutParameters, func(r rune) bool { return strings.ContainsRune("./#:", r) || unicode.IsSpace(r) })
 	if len(parts) == 0 {
 		return pattern{}, fault.New(fault.InvalidArgument, "the query %q contains no name", query).
 			WithHint("Pass a name, part of one, or * for all.")

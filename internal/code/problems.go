@@ -103,13 +103,11 @@ func FindProblems(ctx context.Context, project *workspace.Project, search Proble
 	if earlier != nil {
 		answer.List, answer.Resolved = current.since(earlier)
 		if lint && earlier.skipped != nil {
-			answer.add(
-				lang.Gap{
-					Path: project.Root,
-					Reason: "the mark was created without running " + strings.Join(earlier.skipped, " and ") +
-						", so all those findings count as new",
-				},
-			)
+			answer.add(lang.Gap{
+				Path: project.Root,
+				Reason: "the mark was created without running " + strings.Join(earlier.skipped, " and ") +
+					", so all those findings count as new",
+			})
 		}
 	}
 	answer.narrow(current, search.Severity, s)
@@ -132,8 +130,7 @@ func (p *Problems) narrow(current *check, severity string, s compiledFilter) {
 	p.Resolved = slices.DeleteFunc(p.Resolved, unwanted)
 	if p.Hint == "" && current.skipped != nil && severity == lang.Error.String() {
 		p.Hint = fmt.Sprintf(
-			"warningCount excludes %s, which runs only when `severity` is not error.",
-			strings.Join(current.skipped, " and "),
+			"warningCount excludes %s, which runs only when `severity` is not error.", strings.Join(current.skipped, " and "),
 		)
 	}
 }

@@ -169,7 +169,8 @@ func addAccessors(ctx context.Context, field resolved, newName string, wanted ma
 		r, size := utf8.DecodeRuneInString(name)
 		return string(unicode.ToUpper(r)) + name[size:]
 	}
-	from, to := strings.TrimLeft(first.Name, "#_"), strings.TrimLeft(newName, "#_")
+	from := strings.TrimLeft(first.Name, "#_")
+	to := strings.TrimLeft(newName, "#_")
 	names := map[string]string{from: to, capital(from): capital(to)}
 	for _, verb := range []string{"get", "set", "is", "has", "with"} {
 		names[verb+capital(from)] = verb + capital(to)
@@ -259,9 +260,7 @@ func renamedSymbols(ctx context.Context, engine lang.Engine, after edit.Edit, re
 		}
 		distance := func(at text.Position) int { return max(at.Column-column, column-at.Column) }
 		there, err := engine.SymbolsAt(
-			ctx,
-			path,
-			slices.MinFunc(places, func(a, b text.Position) int { return distance(a) - distance(b) }),
+			ctx, path, slices.MinFunc(places, func(a, b text.Position) int { return distance(a) - distance(b) }),
 		)
 		if err != nil {
 			return nil, err

@@ -42,10 +42,9 @@ func SourceOf(ctx context.Context, project *workspace.Project, target Target) (S
 	if sections, document, err := sectionsOf(project, target); document != nil || err != nil {
 		answer := Source{Available: true}
 		for _, section := range sections {
-			answer.Excerpts = append(
-				answer.Excerpts,
-				Excerpt{NameOf(project.Root, section), section.Path, section.At.Line, document.Slice(section.Extent)},
-			)
+			answer.Excerpts = append(answer.Excerpts, Excerpt{
+				NameOf(project.Root, section), section.Path, section.At.Line, document.Slice(section.Extent),
+			})
 		}
 		return answer, err
 	}

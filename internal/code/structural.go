@@ -156,15 +156,12 @@ func (s *structuralRun) run(ctx context.Context, plan *edit.Plan, grammar string
 			continue
 		}
 		at := document.AtByte(match.Start)
-		s.matches = append(
-			s.matches,
-			TextMatch{
-				Path:    path,
-				At:      at,
-				Matched: text.Cut(document.Text[match.Start:match.End], maxContextWidth),
-				Text:    document.Excerpt(at),
-			},
-		)
+		s.matches = append(s.matches, TextMatch{
+			Path:    path,
+			At:      at,
+			Matched: text.Cut(document.Text[match.Start:match.End], maxContextWidth),
+			Text:    document.Excerpt(at),
+		})
 		if s.Replacement != nil {
 			rewritten[match.Source] += document.Text[done[match.Source]:match.Start] + match.Replacement
 			done[match.Source] = match.End

@@ -307,10 +307,9 @@ func byName(ctx context.Context, view *workspace.View, target Target, within str
 			gaps = append(gaps, r.gap(view))
 			continue
 		}
-		symbols := slices.DeleteFunc(
-			slices.Clone(r.value.items),
-			func(symbol lang.Symbol) bool { return within != "" && !text.Within(within, symbol.Path) },
-		)
+		symbols := slices.DeleteFunc(slices.Clone(r.value.items), func(symbol lang.Symbol) bool {
+			return within != "" && !text.Within(within, symbol.Path)
+		})
 		for _, symbol := range symbols {
 			best = max(best, fitOf(symbol, written))
 		}
@@ -387,17 +386,14 @@ func choose(view *workspace.View, target Target, candidates []resolved, coverage
 			WithCandidates(names[:min(len(names), maxCandidates)])
 	}
 	// Only a method can be selected by a parameter list, so the bare name means the field.
-	others := slices.DeleteFunc(
-		slices.Clone(chosen.symbols),
-		func(symbol lang.Symbol) bool { return strings.HasSuffix(symbol.ID, ")") },
-	)
+	others := slices.DeleteFunc(slices.Clone(chosen.symbols), func(symbol lang.Symbol) bool {
+		return strings.HasSuffix(symbol.ID, ")")
+	})
 	if len(others) > 0 && len(others) < len(chosen.symbols) {
 		chosen.symbols = others
 		methods := slices.DeleteFunc(names, func(name string) bool { return name == others[0].ID })
 		coverage.Hint = fmt.Sprintf(
-			"This result is for the %s. For a method of that name, pass %s.",
-			others[0].Kind,
-			strings.Join(methods, " or "),
+			"This result is for the %s. For a method of that name, pass %s.", others[0].Kind, strings.Join(methods, " or "),
 		)
 	}
 	return chosen, nil

@@ -125,10 +125,9 @@ func fixByTitle(fixes []lang.Fix, title string) (lang.Fix, error) {
 	if at >= 0 {
 		return fixes[at], nil
 	}
-	near := slices.DeleteFunc(
-		slices.Clone(fixes),
-		func(fix lang.Fix) bool { return !strings.Contains(strings.ToLower(fix.Title), strings.ToLower(title)) },
-	)
+	near := slices.DeleteFunc(slices.Clone(fixes), func(fix lang.Fix) bool {
+		return !strings.Contains(strings.ToLower(fix.Title), strings.ToLower(title))
+	})
 	failure := fault.New(fault.Ambiguous, "%d fixes on that line have %q in their title", len(near), title)
 	if len(near) == 1 {
 		return near[0], nil

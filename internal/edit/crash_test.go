@@ -133,10 +133,7 @@ func (b *bench) runVictim(step int) bool {
 	b.t.Helper()
 	victim := exec.Command(os.Args[0])
 	victim.Env = append(
-		os.Environ(),
-		victimFolder+"="+filepath.Dir(b.work),
-		fmt.Sprint(victimStep, "=", step),
-		"GORACE=atexit_sleep_ms=0",
+		os.Environ(), victimFolder+"="+filepath.Dir(b.work), fmt.Sprint(victimStep, "=", step), "GORACE=atexit_sleep_ms=0",
 	)
 	output, err := victim.CombinedOutput()
 	if err != nil && (victim.ProcessState == nil || victim.ProcessState.Sys().(syscall.WaitStatus).Signal() != syscall.SIGKILL) {

@@ -36,7 +36,8 @@ func (e Edit) Files() []FileChange {
 	}
 	var files []FileChange
 	for _, change := range e.Changes {
-		was, is := change.Before.isLeaf() && !left[change.Path], change.After.isLeaf()
+		was := change.Before.isLeaf() && !left[change.Path]
+		is := change.After.isLeaf()
 		switch {
 		case change.From != "":
 			change.Before = byPath[change.From].Before
@@ -75,7 +76,9 @@ func (e Edit) Diff(limit int) (diff string, cut bool) {
 func (f FileChange) keepsContent() bool { return bytes.Equal(f.Before.Content, f.After.Content) }
 
 func (f FileChange) diff() string {
-	from, to, header := path.Join("a", f.Path), path.Join("b", f.Path), ""
+	from := path.Join("a", f.Path)
+	to := path.Join("b", f.Path)
+	header := ""
 	switch f.Status {
 	case Created:
 		from = "/dev/null"
@@ -88,7 +91,8 @@ func (f FileChange) diff() string {
 	if f.keepsContent() {
 		return header
 	}
-	before, after := text.Decode(f.Before.Content, f.Charset).Text, text.Decode(f.After.Content, f.Charset).Text
+	before := text.Decode(f.Before.Content, f.Charset).Text
+	after := text.Decode(f.After.Content, f.Charset).Text
 	if !strings.ContainsRune(before+after, 0) {
 		if diff, err := udiff.ToUnified(from, to, before, udiff.Lines(before, after), contextLines); err == nil {
 			return header + diff

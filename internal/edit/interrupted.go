@@ -65,8 +65,7 @@ func (j *Journal) Dismiss(id string) error {
 	}
 	if err == nil {
 		err = errors.Join(
-			os.Chtimes(j.file(id, stranded), time.Time{}, time.Now()),
-			os.Rename(j.file(id, stranded), j.file(id, dismissed)),
+			os.Chtimes(j.file(id, stranded), time.Time{}, time.Now()), os.Rename(j.file(id, stranded), j.file(id, dismissed)),
 		)
 	}
 	if err != nil {

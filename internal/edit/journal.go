@@ -210,8 +210,7 @@ func (t *Tx) Rollback(reason error) error {
 			failure.Message += "; the edit was fully rolled back"
 		} else {
 			failure.Message += "; the edit was rolled back, but another program moved or deleted " + strings.Join(
-				vanished,
-				", ",
+				vanished, ", ",
 			) + " while it contained the edit"
 		}
 		return &failure

@@ -10,7 +10,8 @@ import (
 // WithLineEndsOf gives content the line ends of old. Where those are mixed, a line keeps
 // the end of the line that it replaces, and a new one gets the commoner.
 func WithLineEndsOf(old, content string) string {
-	crlf, all := strings.Count(old, "\r\n"), strings.Count(old, "\n")
+	crlf := strings.Count(old, "\r\n")
+	all := strings.Count(old, "\n")
 	if all == 0 && !strings.Contains(old, "\r") {
 		return content
 	}
@@ -25,7 +26,8 @@ func WithLineEndsOf(old, content string) string {
 		return strings.ReplaceAll(content, "\n", usual)
 	}
 	original := slices.Collect(strings.Lines(old))
-	before, after := slices.Collect(strings.Lines(strings.ReplaceAll(old, "\r\n", "\n"))), slices.Collect(strings.Lines(content))
+	before := slices.Collect(strings.Lines(strings.ReplaceAll(old, "\r\n", "\n")))
+	after := slices.Collect(strings.Lines(content))
 	var out strings.Builder
 	kept := 0
 	for _, diff := range lcs.DiffLines(before, after) {

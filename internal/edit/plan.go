@@ -261,7 +261,9 @@ func (p *Plan) Move(from, to string) error {
 		if err != nil {
 			return err
 		}
-		target.after, target.origin, target.charset = source.after, source.origin, source.charset
+		target.after = source.after
+		target.origin = source.origin
+		target.charset = source.charset
 		source.after, source.origin = State{}, ""
 	}
 	return nil

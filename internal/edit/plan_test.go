@@ -64,16 +64,10 @@ func TestGitMakesTheSameEditFromTheDiff(t *testing.T) {
 	b, twin := newBench(t, files...), newBench(t, files...)
 	plan := b.plan()
 	b.check(cmp.Or(
-		plan.Rewrite(
-			b.path("a.txt"),
-			"0\n1\n2\n3\n4\n5\n6\n7\n8\nnine",
-		),
+		plan.Rewrite(b.path("a.txt"), "0\n1\n2\n3\n4\n5\n6\n7\n8\nnine"),
 		plan.Rewrite(b.path("dos.txt"), "a\nc\n"),
 		plan.Rewrite(b.path("old/m.txt"), "m\no\n"),
-		plan.Move(
-			b.path("old"),
-			b.path("new"),
-		),
+		plan.Move(b.path("old"), b.path("new")),
 		plan.Move(b.path("same.txt"), b.path("new/same.txt")),
 		plan.Delete(b.path("gone.txt")),
 		plan.Create(b.path("nouveau café.txt"), "é\n"),

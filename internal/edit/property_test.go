@@ -32,9 +32,8 @@ func randomProject(t *rapid.T) (*bench, []string) {
 	b, paths := newBench(t), []string{}
 	for _, name := range rapid.SliceOfN(anyPath, 1, 8).Draw(t, "paths") {
 		path := b.path(name)
-		if _, err := os.Lstat(
-			path,
-		); !os.IsNotExist(err) || text.Canonical(path) != path ||
+		_, err := os.Lstat(path)
+		if !os.IsNotExist(err) || text.Canonical(path) != path ||
 			os.MkdirAll(filepath.Dir(path), 0o700) != nil {
 			continue
 		}
@@ -100,9 +99,8 @@ func TestAnyEditsAreAppliedAsPlannedAndUndoneToTheByte(t *testing.T) {
 			id := b.mustApply(*e)
 			ids, trees = append(ids, id), append(trees, before)
 			for path, overlaid := range e.Overlay() {
-				if got, err := stateOf(
-					path,
-				); err != nil || (got.Kind == File) != (overlaid != nil) ||
+				got, err := stateOf(path)
+				if err != nil || (got.Kind == File) != (overlaid != nil) ||
 					got.Kind == File && string(got.Content) != string(overlaid) {
 					t.Errorf("%s is %+v, %v; the plan had %q", path, got, err, overlaid)
 				}

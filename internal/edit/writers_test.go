@@ -116,9 +116,8 @@ func TestAnOverlapRollsTheEditBackAndLeavesNoRecord(t *testing.T) {
 		}
 		wantFault(t, err, fault.Conflict, "3.txt changed since")
 		b.wantTexts(".", oldText+"appended\n", oldText, theirs)
-		if failure := fault.From(
-			err,
-		); failure.Files != nil ||
+		failure := fault.From(err)
+		if failure.Files != nil ||
 			!strings.Contains(failure.Error(), "was fully rolled back") && !strings.Contains(failure.Hint, "Nothing was written") {
 			t.Errorf("the error does not say that the edit is out: %v", err)
 		}

@@ -78,7 +78,8 @@ func (b Buffer) Rewrite(ctx context.Context, before BufferState, content string)
 
 // lineEdits replaces only the lines that differ, so that the editor keeps its marks and folds in the others.
 func lineEdits(document *text.Document, content string) (edits []lsp.TextEdit) {
-	before, after := slices.Collect(strings.Lines(document.Text)), slices.Collect(strings.Lines(content))
+	before := slices.Collect(strings.Lines(document.Text))
+	after := slices.Collect(strings.Lines(content))
 	starts := []int{0}
 	for i, line := range before {
 		starts = append(starts, starts[i]+len(line))

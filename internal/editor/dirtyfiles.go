@@ -47,7 +47,8 @@ func (n *Entry) Write(state State) {
 	}
 	state.Tabs = unsaved
 	data, _ := json.Marshal(state) // It holds only plain values.
-	n.unsaved, n.written = unsaved, atomicfile.WritePrivate(n.path+".json", data) == nil
+	n.unsaved = unsaved
+	n.written = atomicfile.WritePrivate(n.path+".json", data) == nil
 }
 
 // Close takes the entry out.

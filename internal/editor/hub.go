@@ -39,7 +39,8 @@ func (h *Hub) Attach(reader io.Reader, writer io.Writer) {
 			return
 		}
 		e.mu.Lock()
-		first, changed := e.state.Name == "", !slices.Equal(e.state.Tabs, state.Tabs)
+		first := e.state.Name == ""
+		changed := !slices.Equal(e.state.Tabs, state.Tabs)
 		e.state = state
 		e.mu.Unlock()
 		if first {
@@ -113,7 +114,8 @@ func (h *Hub) Survey(ctx context.Context) (snapshot Snapshot) {
 		}
 		for _, tab := range r.Tabs {
 			buffer := Buffer{Tab: tab, Editor: r.Editor, spelled: tab.Path, hub: h}
-			buffer.Path, buffer.Active = text.Canonical(tab.Path), tab.Active && i == 0
+			buffer.Path = text.Canonical(tab.Path)
+			buffer.Active = tab.Active && i == 0
 			snapshot.Buffers = append(snapshot.Buffers, buffer)
 		}
 	}

@@ -51,10 +51,7 @@ func TestPipInstallsThePinnedWheelAloneAndBuildsNothing(t *testing.T) {
 	if _, err := m.Install(t.Context(), p); err != nil {
 		t.Fatal(err)
 	}
-	wantFound(
-		t,
-		m,
-		p,
-		Found{Path: filepath.Join(m.Dir(), "widget-2.1.0", "pip", "bin", "widget"), Version: "2.1.0", Source: FromInstall},
-	)
+	wantFound(t, m, p, Found{
+		Path: filepath.Join(m.Dir(), "widget-2.1.0", "pip", "bin", "widget"), Version: "2.1.0", Source: FromInstall,
+	})
 }

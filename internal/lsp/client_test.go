@@ -59,13 +59,11 @@ func serveFaults() {
 			send(Object{"id": message.ID, "result": nil})
 		case "configure":
 			held = message.ID
-			send(
-				Object{
-					"id":     "ours",
-					"method": "workspace/configuration",
-					"params": Object{"items": []Object{{"section": "a"}, {"scopeUri": "file:///shop"}}},
-				},
-			)
+			send(Object{
+				"id":     "ours",
+				"method": "workspace/configuration",
+				"params": Object{"items": []Object{{"section": "a"}, {"scopeUri": "file:///shop"}}},
+			})
 		case "":
 			send(Object{"id": held, "result": message.Result})
 		case "slow":
@@ -222,12 +220,7 @@ func TestAServerThatStopsReadingBlocksNobodyAndIsKilled(t *testing.T) {
 }
 
 func TestAMissingProgramIsAnEngineFailure(t *testing.T) {
-	if _, err := Start(
-		Options{Name: "fake", Process: proc.Spec{Path: t.TempDir() + "/missing"}},
-	); !fault.Is(
-		err,
-		fault.EngineFailed,
-	) {
+	if _, err := Start(Options{Name: "fake", Process: proc.Spec{Path: t.TempDir() + "/missing"}}); !fault.Is(err, fault.EngineFailed) {
 		t.Errorf("got %v", err)
 	}
 }

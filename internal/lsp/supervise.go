@@ -51,7 +51,8 @@ func (c *Client) supervise() {
 			continue
 		}
 		check = time.After(hangTimeout / checksPerTimeout)
-		nowReceived, nowUsed := c.stream.received.Load(), c.process.CPUTime()
+		nowReceived := c.stream.received.Load()
+		nowUsed := c.process.CPUTime()
 		// An idle runtime's housekeeping takes far less than this share of the time.
 		working := (nowUsed - used).Abs() > hangTimeout/checksPerTimeout/100
 		if nowReceived != received || working {

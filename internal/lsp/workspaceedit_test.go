@@ -82,11 +82,8 @@ func TestBothFormsOfAServersEditArePlanned(t *testing.T) {
 			t.Errorf("%s\ngave %s, %v\nwant %s", given, got, err, want)
 		}
 	}
-	if got, err := planned(
-		t,
-		changes("$/marked.txt", newAt(0, 0, 3)),
-		WithoutBOM,
-	); got != `modified marked.txt "\ufeffnew\n"` ||
+	got, err := planned(t, changes("$/marked.txt", newAt(0, 0, 3)), WithoutBOM)
+	if got != `modified marked.txt "\ufeffnew\n"` ||
 		err != nil {
 		t.Errorf("got %s, %v", got, err)
 	}

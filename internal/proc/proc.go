@@ -71,7 +71,9 @@ func StartCopying(spec Spec, stderrCopy io.Writer) (*Process, error) {
 		return nil, cannotStart(spec, err)
 	}
 	defer closeAll(theirs)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = theirs[0], theirs[1], theirs[2]
+	cmd.Stdin = theirs[0]
+	cmd.Stdout = theirs[1]
+	cmd.Stderr = theirs[2]
 	started, err := startTree(cmd)
 	if err != nil {
 		closeAll(ours)

@@ -65,7 +65,8 @@ func Lines(ctx context.Context, spec Spec, onLine func(line string)) error {
 		_, _ = both.Write([]byte(line + "\n"))
 		onLine(line)
 	}
-	stdout, stderr := &lineWriter{emit: emit}, &lineWriter{emit: emit}
+	stdout := &lineWriter{emit: emit}
+	stderr := &lineWriter{emit: emit}
 	err := Stream(ctx, spec, stdout, stderr)
 	stdout.flush()
 	stderr.flush()
@@ -197,7 +198,8 @@ func (w *lineWriter) Write(data []byte) (int, error) {
 				part = part[:end]
 			}
 		}
-		w.pending, rest = append(w.pending, part...), rest[len(part):]
+		w.pending = append(w.pending, part...)
+		rest = rest[len(part):]
 		if len(w.pending) == maxLine {
 			w.flush()
 		} else if len(rest) > 0 {

@@ -66,10 +66,7 @@ func buildJob(ctx context.Context, view *workspace.View, language *lang.Language
 	if err != nil {
 		return nil, err
 	}
-	return ask(
-		ctx,
-		snapshot,
-		workspace.KeyOf("run", id),
-		func(ctx context.Context, tester lang.Tester) (lang.Job, error) { return tester.BuildJob(ctx, clean) },
-	)
+	return ask(ctx, snapshot, workspace.KeyOf("run", id), func(ctx context.Context, tester lang.Tester) (lang.Job, error) {
+		return tester.BuildJob(ctx, clean)
+	})
 }

@@ -228,12 +228,10 @@ func TestWhatARunKeepsIsBounded(t *testing.T) {
 			}
 			fmt.Fprint(monitor.Stdout(), "last")
 			for n := range failures {
-				monitor.Finished(
-					lang.TestResult{
-						Test: fmt.Sprint("a.one/", n), Outcome: lang.Failed, Message: "no",
-						Output: string(megabyte[:2*maxDetail]),
-					},
-				)
+				monitor.Finished(lang.TestResult{
+					Test: fmt.Sprint("a.one/", n), Outcome: lang.Failed, Message: "no",
+					Output: string(megabyte[:2*maxDetail]),
+				})
 			}
 			return nil
 		})

@@ -207,10 +207,7 @@ func (q Request) languageFilter(view *workspace.View, config Config) (func(path 
 		}
 		languages = append(languages, language)
 	}
-	at := slices.IndexFunc(
-		view.Languages(),
-		func(l *lang.Language) bool { return slices.Contains(l.LaunchTypes, config.Type) },
-	)
+	at := slices.IndexFunc(view.Languages(), func(l *lang.Language) bool { return slices.Contains(l.LaunchTypes, config.Type) })
 	if at >= 0 {
 		languages = view.Languages()[at : at+1]
 	}

@@ -67,11 +67,12 @@ func Find(ctx context.Context, manager *engines.Manager, query Query, sources []
 	}
 	defer os.RemoveAll(dir) //nolint:errcheck // The system clears it in the end.
 	// The search for settings ends here.
-	if err := os.WriteFile(
+	err = os.WriteFile(
 		filepath.Join(dir, "sgconfig.yml"),
 		fmt.Appendf(nil, "ruleDirs: []\nlanguageGlobs:\n  %s: ['*.src']\n", query.Grammar),
 		0o600,
-	); err != nil {
+	)
+	if err != nil {
 		return nil, err
 	}
 	for i, source := range sources {

@@ -62,10 +62,9 @@ func TestAServerFromTheSettingsIsServedAndShownByDoctor(t *testing.T) {
 		t.Helper()
 		result, err := app.Call(t.Context(), options, tool, json.RawMessage(given), f.root)
 		f.check(err)
-		if slices.ContainsFunc(
-			parts,
-			func(part string) bool { return !strings.Contains(strings.ReplaceAll(result.Text, `": `, `":`), part) },
-		) {
+		if slices.ContainsFunc(parts, func(part string) bool {
+			return !strings.Contains(strings.ReplaceAll(result.Text, `": `, `":`), part)
+		}) {
 			t.Errorf("%s gave %s; want %q", tool, result.Text, parts)
 		}
 	}
@@ -83,12 +82,7 @@ func TestAServerFromTheSettingsIsServedAndShownByDoctor(t *testing.T) {
 	set(objc, `{"name": "absent", "extensions": [".absent"], "command": ["sextant-absent-server"]}`, `{"name": "ruby"}`)
 	want("find_references", `{"symbol": "shop#price"}`, `"total":2`, `"enclosingElement":"shop#both"`, `"complete":true`)
 	want("get_problems", `{}`, `"errorCount":1`, "missing", `"upToDate":true`)
-	want(
-		"rename",
-		`{"symbol": "shop#price", "newName": "cost"}`,
-		"+int both(void) { return cost(1) + cost(2); }",
-		`"newProblems":[]`,
-	)
+	want("rename", `{"symbol": "shop#price", "newName": "cost"}`, "+int both(void) { return cost(1) + cost(2); }", `"newProblems":[]`)
 	f.write("ugly.m", "int  ugly( void ){return 1;}\n")
 	want("format", `{"path": "ugly.m"}`, "+int ugly(void) { return 1; }")
 	f.write("a.absent", "")
@@ -118,9 +112,9 @@ func TestALanguageThatIsAddedWhileAProjectIsOpenIsServed(t *testing.T) {
 	cppSubject.wantUses(f, cppSubject.uses)
 	clangd, err := sharedEngines.Find(t.Context(), cpp.Clangd)
 	f.check(err)
-	objc, err := builtin.Add(
-		config.ServerConfig{Name: "objc", Extensions: []string{".m"}, Command: []string{clangd.Path, "--background-index=false"}},
-	)
+	objc, err := builtin.Add(config.ServerConfig{
+		Name: "objc", Extensions: []string{".m"}, Command: []string{clangd.Path, "--background-index=false"},
+	})
 	f.check(err)
 	kotlin, err := builtin.Add(config.ServerConfig{Name: "kotlin"})
 	f.check(err)

@@ -86,7 +86,8 @@ func TestAProcessBuiltWithEveryToolParsesWithoutWarnings(t *testing.T) {
 	do("subflow_call", "id", "ship", "name", "Ship", "calledElement", "com.example.ship")
 	do("node", "action", "add", "type", "end_event", "id", "end", "name", "Done")
 	for _, flow := range [][3]string{
-		{"start", "again"}, {"again", "price"}, {"price", "size"}, {"size", "discount", "small"}, {"size", "approve", "large"}, {"discount", "merge"},
+		{"start", "again"}, {"again", "price"}, {"price", "size"},
+		{"size", "discount", "small"}, {"size", "approve", "large"}, {"discount", "merge"},
 		{"approve", "verdict"}, {"verdict", "merge", "yes"}, {"verdict", "again", "no"}, {"merge", "ship"}, {"ship", "end"},
 	} {
 		do("flow", "action", "add", "id", flow[0]+"-"+flow[1], "source", flow[0], "target", flow[1], "name", flow[2])
@@ -117,7 +118,8 @@ func TestAProcessBuiltWithEveryToolParsesWithoutWarnings(t *testing.T) {
 	}
 
 	readings := f.readModels("unarranged.bpmn", file)
-	if early, got := readings[0], readings[1]; len(early.Warnings)+len(got.Warnings)+len(got.Flaws) > 0 || got.Shapes != 11 ||
+	early, got := readings[0], readings[1]
+	if len(early.Warnings)+len(got.Warnings)+len(got.Flaws) > 0 || got.Shapes != 11 ||
 		got.Backward != 1 ||
 		len(slices.DeleteFunc(slices.Clone(got.Texts), func(text string) bool { return text != awkward })) != 2 {
 		t.Errorf("bpmn-moddle read %+v", readings)
@@ -152,13 +154,8 @@ func TestReferenceModelsAreReadRestoredAndLaidOut(t *testing.T) {
 			Flows, Processes, Lanes []struct{ ID string }
 		}
 		f.check(json.Unmarshal([]byte(f.model(name, "get_process", "maxResults", 2000).text), &listed))
-		if want := strings.Count(
-			original,
-			"sequenceFlow ",
-		) + strings.Count(
-			original,
-			"messageFlow ",
-		); len(listed.Flows) != want ||
+		want := strings.Count(original, "sequenceFlow ") + strings.Count(original, "messageFlow ")
+		if len(listed.Flows) != want ||
 			len(listed.Nodes) < 5 {
 			t.Errorf("%s has %d flows, and %d are listed with %d nodes", name, want, len(listed.Flows), len(listed.Nodes))
 		}

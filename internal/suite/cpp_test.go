@@ -13,13 +13,7 @@ var cppSubject = &subject{
 	symbol: "store::lookup", declaration: "include/store.h", uses: 3,
 	sound: "const char *key", broken: "const long *key", caller: "app/main.cpp",
 	newCaller: func(n int) (string, string) {
-		return fmt.Sprintf(
-				"extra%d/extra.cpp",
-				n,
-			), fmt.Sprintf(
-				"#include \"shop.h\"\n\nint extra%d() { return store::lookup(\"extra\"); }\n",
-				n,
-			)
+		return fmt.Sprintf("extra%d/extra.cpp", n), fmt.Sprintf("#include \"shop.h\"\n\nint extra%d() { return store::lookup(\"extra\"); }\n", n)
 	},
 }
 

@@ -29,10 +29,9 @@ func (b *bench) debug() {
 		return b.do("evaluate_expression", arguments{"expression": expression})
 	}
 	b.wantFault(fault.NotFound, "step", arguments{"action": "over"})
-	b.do(
-		"breakpoint",
-		arguments{"action": "set", "path": b.marks["first"].Path, "line": b.marks["first"].Line, "condition": "count == 3"},
-	)
+	b.do("breakpoint", arguments{
+		"action": "set", "path": b.marks["first"].Path, "line": b.marks["first"].Line, "condition": "count == 3",
+	})
 
 	a := b.do("run_tests", arguments{"tests": b.test("prices"), "mode": "debug"})
 	b.wantStop(a, "breakpoint", "first")

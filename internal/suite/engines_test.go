@@ -158,10 +158,8 @@ func TestAnAnswerIsMadeAnewWhenAFileChangesUnderIt(t *testing.T) {
 		addCaller := func() {
 			added++
 			path, content := s.newCaller(added)
-			if err := errors.Join(
-				os.MkdirAll(filepath.Dir(f.path(path)), 0o750),
-				os.WriteFile(f.path(path), []byte(content), 0o600),
-			); err != nil {
+			err := errors.Join(os.MkdirAll(filepath.Dir(f.path(path)), 0o750), os.WriteFile(f.path(path), []byte(content), 0o600))
+			if err != nil {
 				t.Error(err)
 			}
 		}

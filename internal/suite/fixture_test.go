@@ -60,15 +60,13 @@ func newFixture(t testing.TB, name string, languages ...lang.Language) *fixture 
 	if _, isTest := t.(*testing.T); isTest {
 		log = slog.New(slog.NewTextHandler(t.Output(), nil))
 	}
-	f.workspace = workspace.New(
-		workspace.Options{
-			Languages:  languages,
-			Engines:    sharedEngines,
-			CacheDir:   filepath.Join(scratch, "cache"),
-			JournalDir: filepath.Join(scratch, "journal"),
-			Log:        log,
-		},
-	)
+	f.workspace = workspace.New(workspace.Options{
+		Languages:  languages,
+		Engines:    sharedEngines,
+		CacheDir:   filepath.Join(scratch, "cache"),
+		JournalDir: filepath.Join(scratch, "journal"),
+		Log:        log,
+	})
 	t.Cleanup(f.workspace.Close)
 	f.workspace.Configure(workspace.Config{Projects: []string{f.root}})
 	f.server = server.New(server.Options{Version: "test", Workspace: f.workspace})
@@ -156,10 +154,8 @@ func (f *fixture) callAs(client *mcp.ClientSession, tool string, given any) answ
 		return answer{}
 	}
 	a := answer{text: result.Content[0].(*mcp.TextContent).Text}
-	if err := json.Unmarshal(
-		[]byte(a.text),
-		&a,
-	); err != nil || result.IsError != (a.Error != nil) ||
+	err = json.Unmarshal([]byte(a.text), &a)
+	if err != nil || result.IsError != (a.Error != nil) ||
 		a.Error != nil && a.Error.Hint == "" {
 		f.t.Errorf("%s gave a malformed answer (%v, isError %v):\n%s", tool, err, result.IsError, a.text)
 	}
@@ -226,10 +222,9 @@ func (f *fixture) sneak(name, from, to string) {
 // run returns what a program prints in the project's folder.
 func (f *fixture) run(program string, args ...string) string {
 	f.t.Helper()
-	output, err := proc.Output(
-		f.t.Context(),
-		proc.Spec{Path: program, Args: args, Dir: f.root, Env: sharedEngines.Environ(f.t.Context())},
-	)
+	output, err := proc.Output(f.t.Context(), proc.Spec{
+		Path: program, Args: args, Dir: f.root, Env: sharedEngines.Environ(f.t.Context()),
+	})
 	if err != nil {
 		f.t.Fatalf("%v\n%s", err, output)
 	}

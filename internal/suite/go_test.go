@@ -53,10 +53,9 @@ func setUpGo(home string) error {
 	if err != nil {
 		return err
 	}
-	root, err := proc.Output(
-		context.Background(),
-		proc.Spec{Path: found.Path, Args: []string{"env", "GOROOT"}, Env: sharedEngines.Environ(context.Background())},
-	)
+	root, err := proc.Output(context.Background(), proc.Spec{
+		Path: found.Path, Args: []string{"env", "GOROOT"}, Env: sharedEngines.Environ(context.Background()),
+	})
 	goSubject.places = map[string]string{
 		"GOROOT":     strings.TrimSpace(string(root)),
 		"GOMODCACHE": modules,
@@ -93,11 +92,12 @@ func TestAFileThatTheGoCommandSawHalfWrittenIsListedAgain(t *testing.T) {
 	start := language.Start
 	language.Start = func(ctx context.Context, launch lang.StartOptions) (lang.Engine, error) {
 		found, err := launch.Engines.Find(ctx, golang.Go)
-		if err := errors.Join(
+		err = errors.Join(
 			err,
 			os.Symlink(found.Path, filepath.Join(dir, "real")),
 			os.WriteFile(filepath.Join(dir, "go"), []byte(halfWriter), 0o700),
-		); err != nil {
+		)
+		if err != nil {
 			return nil, err
 		}
 		launch.Engines = engines.NewManager(engines.Options{Dir: launch.Engines.Dir()})

@@ -192,9 +192,7 @@ func (b *bench) listening(tool string, given arguments, expected ...string) runA
 		},
 	})
 	session, err := client.Connect(
-		b.t.Context(),
-		&mcp.StreamableClientTransport{Endpoint: b.url, HTTPClient: &http.Client{Transport: &bearer{}}},
-		nil,
+		b.t.Context(), &mcp.StreamableClientTransport{Endpoint: b.url, HTTPClient: &http.Client{Transport: &bearer{}}}, nil,
 	)
 	b.check(err)
 	defer session.Close() //nolint:errcheck // The server outlives it.
@@ -231,10 +229,9 @@ func TestRunningAndDebugging(t *testing.T) {
 // outlastACall comes first, so that its call ends while the engine starts or the build runs.
 func (b *bench) outlastACall() {
 	b.limitCalls(time.Second)
-	started := b.do(
-		"run_tests",
-		arguments{"tests": b.marks["waits"].Path + ":" + strconv.Itoa(b.marks["waits"].Line), "config": "lab"},
-	)
+	started := b.do("run_tests", arguments{
+		"tests": b.marks["waits"].Path + ":" + strconv.Itoa(b.marks["waits"].Line), "config": "lab",
+	})
 	b.want(started, started.Status == "running" && started.RunID != "", "a run that goes on")
 	for a := started; !strings.Contains(a.text, `"activity": "running `); a = b.do("get_test_results", nil) {
 		b.want(a, a.Status == "running", "it to wait")
@@ -272,7 +269,8 @@ func (b *bench) surviveTrouble() {
 
 	// The limit must not be reached before the test has begun.
 	a = run("loops", 2)
-	for limit := 4; a.Status == "timedOut" && (a.TotalTests == 0 || !strings.Contains(strings.ToLower(a.text), "loops")) && limit < 200; limit *= 2 {
+	reachedLoop := func() bool { return a.TotalTests > 0 && strings.Contains(strings.ToLower(a.text), "loops") }
+	for limit := 4; a.Status == "timedOut" && !reachedLoop() && limit < 200; limit *= 2 {
 		a = run("loops", limit)
 	}
 	b.want(a, strings.Contains(b.oneFailure(a, "timedOut", "loops").Message, "still running"), "the test that was cut short")

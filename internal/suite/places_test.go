@@ -114,10 +114,8 @@ func TestAWorktreeInsideTheProjectIsAProjectOfItsOwn(t *testing.T) {
 
 		// It is trusted because its repository is.
 		worktree := f.path(".worktrees/x")
-		if a := f.call(
-			"get_problems",
-			arguments{"project": worktree},
-		); a.Root != worktree || a.Total == 0 ||
+		a := f.call("get_problems", arguments{"project": worktree})
+		if a.Root != worktree || a.Total == 0 ||
 			a.Problems[0].Path != s.caller {
 			t.Errorf("want the worktree's own errors; got %s", a.text)
 		}

@@ -10,15 +10,8 @@ import (
 // fillers return the nth file of a project that grows by packages of 50 files. Each declares a function and calls it.
 var fillers = map[*subject]func(n int) (path, content string){
 	goSubject: func(n int) (string, string) {
-		return fmt.Sprintf(
-				"p%d/f%d.go",
-				n/50,
-				n,
-			), fmt.Sprintf(
-				"package p%d\n\nfunc Work%d() int { return 0 }\n\nvar Done%[2]d = Work%[2]d()\n",
-				n/50,
-				n,
-			)
+		const source = "package p%d\n\nfunc Work%d() int { return 0 }\n\nvar Done%[2]d = Work%[2]d()\n"
+		return fmt.Sprintf("p%d/f%d.go", n/50, n), fmt.Sprintf(source, n/50, n)
 	},
 	javaSubject: func(n int) (string, string) {
 		const content = "package p%d;\n\nclass F%d {\n  static int Work%[2]d() { return 0; }\n  int done = Work%[2]d();\n}\n"

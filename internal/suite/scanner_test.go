@@ -37,7 +37,8 @@ var treeSitterNodes = map[string]struct {
 	nodes   map[string]syntax.Kind
 }{
 	"go": {syntax.Go, map[string]syntax.Kind{
-		"comment": syntax.Comment, "interpreted_string_literal": syntax.String, "raw_string_literal": syntax.String, "rune_literal": syntax.String,
+		"comment": syntax.Comment, "interpreted_string_literal": syntax.String,
+		"raw_string_literal": syntax.String, "rune_literal": syntax.String,
 	}},
 	"java": {syntax.Java, map[string]syntax.Kind{
 		"line_comment": syntax.Comment, "block_comment": syntax.Comment, "string_literal": syntax.String, "character_literal": syntax.String,
@@ -52,7 +53,10 @@ var treeSitterNodes = map[string]struct {
 		"string_literal": syntax.String, "raw_string_literal": syntax.String, "char_literal": syntax.String,
 	}},
 	"typescript": {syntax.TypeScript, withNode(javaScriptNodes, "template_literal_type", syntax.String)},
-	"javascript": {syntax.TypeScript, withNode(withNode(javaScriptNodes, "jsx_text", syntax.JSXText), "html_character_reference", syntax.JSXText)},
+	"javascript": {
+		syntax.TypeScript,
+		withNode(withNode(javaScriptNodes, "jsx_text", syntax.JSXText), "html_character_reference", syntax.JSXText),
+	},
 	"tsx": {syntax.TypeScript, withNode(withNode(withNode(javaScriptNodes, "jsx_text", syntax.JSXText),
 		"html_character_reference", syntax.JSXText), "template_literal_type", syntax.String)},
 }

@@ -93,10 +93,8 @@ func (s *soaker) step() {
 		}
 	default:
 		if s.subject == goSubject {
-			if a, ok := s.ask(
-				"run_tests",
-				arguments{"tests": "TestSoak"},
-			); ok && !strings.Contains(a.text, `"passed": 1`) &&
+			a, ok := s.ask("run_tests", arguments{"tests": "TestSoak"})
+			if ok && !strings.Contains(a.text, `"passed": 1`) &&
 				!strings.Contains(a.text, `"running"`) {
 				s.t.Errorf("the run gave %s", a.text)
 			}
@@ -122,13 +120,8 @@ func TestSoakOfFilesThatComeAndGo(t *testing.T) {
 			var soakers []*soaker
 			for n := range 6 {
 				file, sound := s.newCaller(n)
-				files, soakers = append(
-					files,
-					file,
-				), append(
-					soakers,
-					&soaker{f, s, f.connect(), rand.New(rand.NewPCG(uint64(n), 1)), file, sound, "", note},
-				)
+				files = append(files, file)
+				soakers = append(soakers, &soaker{f, s, f.connect(), rand.New(rand.NewPCG(uint64(n), 1)), file, sound, "", note})
 			}
 			elsewhere := func(problem item) bool { return !slices.Contains(files, problem.Path) }
 			for n, client := range soakers {
@@ -137,7 +130,8 @@ func TestSoakOfFilesThatComeAndGo(t *testing.T) {
 						client.save([]string{"", client.broken()}[client.random.IntN(2)])
 						if n%2 == 0 {
 							client.ask("get_outline", arguments{"path": s.declaration})
-						} else if a, ok := client.ask("get_problems", nil); ok && (!client.agrees(a, a.Problems, client.content != "") || slices.ContainsFunc(a.Problems, elsewhere)) {
+						} else if a, ok := client.ask("get_problems", nil); ok &&
+							(!client.agrees(a, a.Problems, client.content != "") || slices.ContainsFunc(a.Problems, elsewhere)) {
 							t.Errorf("%s holds %q, and the problems are %s", client.file, client.content, a.text)
 						}
 					}

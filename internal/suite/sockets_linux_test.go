@@ -15,9 +15,8 @@ func socketsOfOurs() map[string]string {
 	processes, _ := filepath.Glob("/proc/[0-9]*")
 	for _, process := range processes {
 		// Every descendant inherits the scratch home.
-		if environment, _ := os.ReadFile(
-			process + "/environ",
-		); !strings.Contains(string(environment), "HOME="+os.Getenv("HOME")) &&
+		environment, _ := os.ReadFile(process + "/environ")
+		if !strings.Contains(string(environment), "HOME="+os.Getenv("HOME")) &&
 			process != fmt.Sprint("/proc/", os.Getpid()) {
 			continue
 		}
@@ -59,7 +58,9 @@ func (f *fixture) wantOnlyLoopback() {
 }
 
 func TestOnlyLoopbackAddressesCountAsSuch(t *testing.T) {
-	for _, address := range []string{"127.0.0.1", "127.1.2.3", "::1", "::ffff:127.0.0.1", "0.0.0.0", "::", "10.0.0.127", "fe80::1", "2001:db8::7f00:1"} {
+	for _, address := range []string{
+		"127.0.0.1", "127.1.2.3", "::1", "::ffff:127.0.0.1", "0.0.0.0", "::", "10.0.0.127", "fe80::1", "2001:db8::7f00:1",
+	} {
 		ip, listed := net.ParseIP(address), ""
 		if !strings.Contains(address, ":") {
 			ip = ip.To4()

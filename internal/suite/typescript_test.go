@@ -22,8 +22,7 @@ var typescriptSubject = &subject{
 	// The callers are in a project of their own, which nothing refers to.
 	newCaller: func(n int) (string, string) {
 		return fmt.Sprintf(
-			"app/extra%d/extra.ts",
-			n,
+			"app/extra%d/extra.ts", n,
 		), "import * as store from \"../../store/store\";\n\nexport const found = store.lookup(\"extra\");\n"
 	},
 	lab: &lab{size: "cart.size()", branches: true},

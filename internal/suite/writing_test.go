@@ -20,10 +20,8 @@ func (s *subject) wantRenamed(f *fixture, project string) answer {
 	given, renamed := s.renaming()
 	given["project"] = project
 	a := f.call("rename", given)
-	if uses := f.call(
-		"find_references",
-		arguments{"symbol": renamed, "project": project},
-	); len(a.Files) != 2 ||
+	uses := f.call("find_references", arguments{"symbol": renamed, "project": project})
+	if len(a.Files) != 2 ||
 		uses.Total != s.uses {
 		f.t.Fatalf("the rename gave %s, and then the references were %s", a.text, uses.text)
 	}
@@ -55,9 +53,8 @@ func TestTwoClientsRenameInOneFileAtOnce(t *testing.T) {
 				}
 			})
 			clients.Wait()
-			if content := f.read(
-				s.declaration,
-			); edits[0].UndoID == "" || edits[1].UndoID == "" ||
+			content := f.read(s.declaration)
+			if edits[0].UndoID == "" || edits[1].UndoID == "" ||
 				!strings.Contains(content, strings.Replace(s.sound, "key", "code", 1)) {
 				t.Fatalf("the renames gave %s and %s, and left\n%s", edits[0].text, edits[1].text, content)
 			}

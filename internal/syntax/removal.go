@@ -46,7 +46,8 @@ func widened(source string, span edit.Span) edit.Span {
 	for below < len(source) && isBlank(source[below:lineEnd(below)]) {
 		below = lineEnd(below)
 	}
-	previous, next := strings.TrimSpace(source[:above]), strings.TrimSpace(source[below:lineEnd(below)])
+	previous := strings.TrimSpace(source[:above])
+	next := strings.TrimSpace(source[below:lineEnd(below)])
 	isFirst := previous == "" || strings.ContainsAny(previous[len(previous)-1:], "{(:")
 	isLast := next == "" || strings.ContainsAny(next[:1], "})")
 	// Of the two distances around it, the one that stays is at the edge of the block, or else the larger.

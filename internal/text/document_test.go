@@ -60,13 +60,7 @@ func TestPositionsBeyondTheTextAreHarmless(t *testing.T) {
 	if got := document.Slice(Range{Position{2, 2}, Position{9, 9}}); got != "d" {
 		t.Errorf("past the last line is %q", got)
 	}
-	if got := document.Excerpt(
-		Position{9, 1},
-	) + document.Line(
-		0,
-	) + document.Slice(
-		Range{Position{2, 1}, Position{1, 1}},
-	); got != "" {
+	if got := document.Excerpt(Position{9, 1}) + document.Line(0) + document.Slice(Range{Position{2, 1}, Position{1, 1}}); got != "" {
 		t.Errorf("nothing is %q", got)
 	}
 }

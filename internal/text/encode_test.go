@@ -17,10 +17,7 @@ var anyFile = rapid.Custom(func(t *rapid.T) []byte {
 
 func TestEncodingChangesOnlyTheBytesOfWhatWasEdited(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		raw, charset := anyFile.Draw(
-			t,
-			"file",
-		), rapid.SampledFrom([]string{"", "UTF-8", "ISO-8859-1", "Cp1252", "Shift_JIS"}).
+		raw, charset := anyFile.Draw(t, "file"), rapid.SampledFrom([]string{"", "UTF-8", "ISO-8859-1", "Cp1252", "Shift_JIS"}).
 			Draw(t, "charset")
 		old := Decode(raw, charset)
 		same, err := Encode(old.Text, raw, charset)
@@ -41,10 +38,8 @@ func TestEncodingChangesOnlyTheBytesOfWhatWasEdited(t *testing.T) {
 		if old.UTF16 {
 			width = 2
 		}
-		if again := Decode(
-			edited,
-			charset,
-		); again.Text != content || again.BOM != old.BOM ||
+		again := Decode(edited, charset)
+		if again.Text != content || again.BOM != old.BOM ||
 			len(edited) != len(raw)+width*len(" name ") {
 			t.Fatalf("%q became %q", raw, edited)
 		}

@@ -162,7 +162,8 @@ func (f *folder) names() []string {
 }
 
 func (t *Tracker) visit(path string, mode fs.FileMode, touched map[string]bool) error {
-	parent, name := t.folders[filepath.Dir(path)], filepath.Base(path)
+	parent := t.folders[filepath.Dir(path)]
+	name := filepath.Base(path)
 	switch {
 	case mode.IsDir():
 		if t.folders[path] == nil {
@@ -191,7 +192,8 @@ func (t *Tracker) visitLink(path string, touched map[string]bool) error {
 	if inside && !info.IsDir() {
 		return t.visitFile(path, touched[target], true)
 	}
-	parent, name := t.folders[filepath.Dir(path)], filepath.Base(path)
+	parent := t.folders[filepath.Dir(path)]
+	name := filepath.Base(path)
 	if _, wasFile := parent.files[name]; wasFile || t.folders[path] != nil {
 		t.forget(path)
 	}
@@ -214,7 +216,8 @@ func (t *Tracker) visitLink(path string, touched map[string]bool) error {
 }
 
 func (t *Tracker) visitFile(path string, written, isLink bool) error {
-	parent, name := t.folders[filepath.Dir(path)], filepath.Base(path)
+	parent := t.folders[filepath.Dir(path)]
+	name := filepath.Base(path)
 	if parent.others[name] {
 		t.forget(path)
 	}
@@ -297,7 +300,8 @@ func (t *Tracker) forget(path string) {
 	if t.notifier != nil {
 		t.notifier.remove(path)
 	}
-	parent, name := t.folders[filepath.Dir(path)], filepath.Base(path)
+	parent := t.folders[filepath.Dir(path)]
+	name := filepath.Base(path)
 	if old, existed := parent.files[name]; existed {
 		delete(parent.files, name)
 		t.counts[old.class]--

@@ -31,10 +31,7 @@ func stampOf(path string) (Stamp, int, error) {
 		Attributes                      uint64
 	}
 	err = windows.GetFileInformationByHandleEx(
-		handle,
-		windows.FileBasicInfo,
-		(*byte)(unsafe.Pointer(&basic)),
-		uint32(unsafe.Sizeof(basic)),
+		handle, windows.FileBasicInfo, (*byte)(unsafe.Pointer(&basic)), uint32(unsafe.Sizeof(basic)),
 	)
 	if err != nil {
 		return Stamp{}, 0, err

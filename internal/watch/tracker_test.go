@@ -172,9 +172,9 @@ func TestTheLimitOnFilesHoldsUntilSomeAreRemoved(t *testing.T) {
 
 // A reader that reads only what it is told has changed must end up with the disk.
 func TestAnySequenceOfOperationsIsFollowed(t *testing.T) {
-	names := rapid.SampledFrom(
-		[]string{"a.go", "b.go", "d", "d/a.go", "d/e", "d/e/a.go", "f", "f/a.go", "f/e", "a.go/b.go", "../away"},
-	)
+	names := rapid.SampledFrom([]string{
+		"a.go", "b.go", "d", "d/a.go", "d/e", "d/e/a.go", "f", "f/a.go", "f/e", "a.go/b.go", "../away",
+	})
 	parent := t.TempDir()
 	rapid.Check(t, func(t *rapid.T) {
 		dir, err := os.MkdirTemp(parent, "")

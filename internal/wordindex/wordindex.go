@@ -63,7 +63,9 @@ func (s Index[F]) Lookup(path string) (file F) {
 // With returns a copy of the index with new records for some paths.
 func (s Index[F]) With(changed map[string]F) Index[F] {
 	next := Index[F]{Sorted: make([]F, 0, len(s.Sorted)+len(changed))}
-	paths, rest, rows := slices.Sorted(maps.Keys(changed)), s.Sorted, s.blocks
+	paths := slices.Sorted(maps.Keys(changed))
+	rest := s.Sorted
+	rows := s.blocks
 	if rows == nil {
 		rows = []block{{}}
 	}
@@ -84,7 +86,8 @@ func (s Index[F]) With(changed map[string]F) Index[F] {
 					files = append(files, f)
 				}
 			}
-			paths, r.words = paths[own:], withWordsOf(r.words, files[kept:])
+			paths = paths[own:]
+			r.words = withWordsOf(r.words, files[kept:])
 			slices.SortFunc(files, func(a, b F) int { return strings.Compare(pathOf(a), pathOf(b)) })
 		}
 		next.Sorted = append(next.Sorted, files...)

@@ -61,10 +61,9 @@ func Read[T any](ctx context.Context, p *Project, ask func(*View) (T, error), sa
 		}
 		doubtful := slices.Sorted(maps.Keys(latest.changed))
 		if latest.repeats(earlier, same) {
-			doubtful = slices.DeleteFunc(
-				doubtful,
-				func(path string) bool { return latest.changed[path].isHarmless(earlier.changed[path]) },
-			)
+			doubtful = slices.DeleteFunc(doubtful, func(path string) bool {
+				return latest.changed[path].isHarmless(earlier.changed[path])
+			})
 		}
 		if len(doubtful) > 0 && number < maxAttempts {
 			earlier = &latest

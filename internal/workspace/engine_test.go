@@ -123,10 +123,8 @@ func TestAnEngineThatCannotStartIsRetriedWithBackoff(t *testing.T) {
 		r.startErr = errors.New("no luck")
 		var err error
 		for range 20 {
-			if _, err = r.ask(
-				t.Context(),
-				quick,
-			); !fault.Is(err, fault.EngineFailed) ||
+			_, err = r.ask(t.Context(), quick)
+			if !fault.Is(err, fault.EngineFailed) ||
 				!strings.Contains(err.Error(), "faulty: no luck") {
 				t.Fatalf("got %v", err)
 			}

@@ -112,7 +112,8 @@ func (s idleState) closeIfIdle(detail string) {
 func (p *Project) detach() (finish func() bool) {
 	p.endWarming()
 	tracker, supervisors := p.tracker, p.supervisors
-	p.tracker, p.supervisors = nil, map[*lang.Language]*engineSupervisor{}
+	p.tracker = nil
+	p.supervisors = map[*lang.Language]*engineSupervisor{}
 	return func() bool {
 		if tracker == nil {
 			return false

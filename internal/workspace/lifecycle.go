@@ -93,7 +93,8 @@ func (w *Workspace) evictIdle() {
 	for _, project := range w.Projects() {
 		pinned := project.isPinned()
 		project.mu.Lock()
-		s, open := idleState{project, project.used, pinned || project.busy()}, project.tracker != nil
+		s := idleState{project, project.used, pinned || project.busy()}
+		open := project.tracker != nil
 		project.mu.Unlock()
 		if project.hasLiveEngine() {
 			active = append(active, s)
@@ -140,10 +141,7 @@ func (w *Workspace) keepToBudget(active []idleState, spare int, budget int64) {
 	}
 	for i, s := range active[:len(active)-1] {
 		detail := fmt.Sprintf(
-			"the engines used %d MB of a %d MB budget, and this project used %d MB",
-			total>>20,
-			budget>>20,
-			sizes[i]>>20,
+			"the engines used %d MB of a %d MB budget, and this project used %d MB", total>>20, budget>>20, sizes[i]>>20,
 		)
 		if total > budget && spare > 0 && s.idleFor(inUseFor) && s.sleepIfIdle(ByMemoryBudget, detail) {
 			total, spare = total-sizes[i], spare-1

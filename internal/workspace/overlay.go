@@ -77,7 +77,8 @@ func queryOverlay[T any](
 		} else if !exists(path) {
 			change.Kind = watch.Created
 		}
-		t.overlay[path], t.changes = overlay[path], append(t.changes, change)
+		t.overlay[path] = overlay[path]
+		t.changes = append(t.changes, change)
 	}
 	if supposer, can := s.engine.(lang.OverlayEngine); !can || !supposer.SupportsOverlay(t.changes) {
 		return zero, ErrNeedsDisk

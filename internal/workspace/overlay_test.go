@@ -74,13 +74,8 @@ func TestAnOverlayIsRemovedHoweverItsRequestEnds(t *testing.T) {
 		}
 		r.wantTheDisk(r.believed)
 
-		if _, err = r.withOverlay(
-			t.Context(),
-			func(context.Context, lang.Engine) (string, error) { panic("a bug") },
-		); !fault.Is(
-			err,
-			fault.EngineFailed,
-		) {
+		_, err = r.withOverlay(t.Context(), func(context.Context, lang.Engine) (string, error) { panic("a bug") })
+		if !fault.Is(err, fault.EngineFailed) {
 			t.Errorf("a panic gave %v", err)
 		}
 		r.wantTheDisk(r.believed)

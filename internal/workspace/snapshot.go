@@ -223,7 +223,9 @@ func (s *Snapshot) Problems(ctx context.Context, lint bool) (lang.Problems, erro
 		}
 		s.worker.supervisor.update(func(state *engineState) {
 			if state.engine == engine {
-				state.counted, state.errors, state.warnings = true, counts[lang.Error], counts[lang.Warning]
+				state.counted = true
+				state.errors = counts[lang.Error]
+				state.warnings = counts[lang.Warning]
 			}
 		})
 		return problems, nil

@@ -144,7 +144,9 @@ func (s *engineSupervisor) snapshot(ctx context.Context) (*Snapshot, error) {
 func (s *engineSupervisor) ensureWorker(ctx context.Context) (*engineWorker, error) {
 	for {
 		s.mu.Lock()
-		wait, lastErr, engine := time.Until(s.retryAt), s.state.err, s.state.engine
+		wait := time.Until(s.retryAt)
+		lastErr := s.state.err
+		engine := s.state.engine
 		if s.worker == nil && !s.retired && wait <= 0 {
 			s.project.record(Active, triggerOf(ctx), s.language.EngineName+" starts")
 			s.worker = startWorker(s)

@@ -112,10 +112,9 @@ func (v *View) modules() []lang.Module {
 	var modules []lang.Module
 	for _, language := range v.Languages() {
 		for _, folder := range v.Project.Folders() {
-			files := slices.DeleteFunc(
-				v.tracker.Files(classesOf(language)...),
-				func(path string) bool { return !text.Within(folder, path) },
-			)
+			files := slices.DeleteFunc(v.tracker.Files(classesOf(language)...), func(path string) bool {
+				return !text.Within(folder, path)
+			})
 			if folder == v.Project.Root || language.SupportsMultiRoot {
 				modules = append(modules, language.Modules(folder, files)...)
 			}

@@ -62,11 +62,7 @@ func startWorker(supervisor *engineSupervisor) *engineWorker {
 }
 
 func (r *engineWorker) loop() error {
-	data, err := claimDataDir(
-		r.supervisor.project,
-		r.supervisor.language,
-		r.supervisor.project.takeStaleIndex(r.supervisor.language),
-	)
+	data, err := claimDataDir(r.supervisor.project, r.supervisor.language, r.supervisor.project.takeStaleIndex(r.supervisor.language))
 	if err != nil {
 		return err
 	}
@@ -101,7 +97,8 @@ func (r *engineWorker) serve(dataDir string, waiting chan *Snapshot) (_ chan *Sn
 	defer cursor.Close()
 	log := options.Log.With("project", supervisor.project.Root, "language", supervisor.language.Name)
 	log.Info("engine starting")
-	disk, started := &text.Disk{}, sync.OnceFunc(supervisor.project.work())
+	disk := &text.Disk{}
+	started := sync.OnceFunc(supervisor.project.work())
 	defer started()
 	var joined []string
 	if supervisor.language.SupportsMultiRoot {

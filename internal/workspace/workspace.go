@@ -103,13 +103,9 @@ func (w *Workspace) Editors() *editor.Hub { return w.editors }
 
 // Configure puts the user's choices into effect. A project that is no longer trusted is closed.
 func (w *Workspace) Configure(config Config) {
-	config.Projects, config.TrustedFolders, config.Pinned = canonicalAll(
-		config.Projects,
-	), canonicalAll(
-		config.TrustedFolders,
-	), canonicalAll(
-		config.Pinned,
-	)
+	config.Projects = canonicalAll(config.Projects)
+	config.TrustedFolders = canonicalAll(config.TrustedFolders)
+	config.Pinned = canonicalAll(config.Pinned)
 	w.mu.Lock()
 	removed := w.config.Projects
 	for root := range w.projects {

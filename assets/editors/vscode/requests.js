@@ -48,8 +48,12 @@ function activeEditor() {
 exports.state = () => {
   const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
   const dirty = [
-    ...tabs.filter((tab) => tab.isDirty && !vscode.workspace.textDocuments.some((document) => document.uri.fsPath === fileOf(tab))).map(fileOf),
-    ...vscode.workspace.textDocuments.filter((document) => document.isDirty && document.uri.scheme === 'file').map((document) => document.uri.fsPath),
+    ...tabs
+      .filter((tab) => tab.isDirty && !vscode.workspace.textDocuments.some((document) => document.uri.fsPath === fileOf(tab)))
+      .map(fileOf),
+    ...vscode.workspace.textDocuments
+      .filter((document) => document.isDirty && document.uri.scheme === 'file')
+      .map((document) => document.uri.fsPath),
   ];
   const active = activeEditor()?.document.uri.fsPath;
   const visible = tabs.filter((tab) => tab.isActive).map(fileOf);
@@ -117,7 +121,8 @@ const handlers = {
       edit.replace(document.uri, new vscode.Range(positionOf(range.start), positionOf(range.end)), newText);
     }
     if (document.version !== request.version || !(await vscode.workspace.applyEdit(edit))) {
-      throw new Refusal('conflict', 'the buffer changed while the edit was being applied, or is read-only', 'Nothing was changed. Call again.');
+      throw new Refusal('conflict', 'the buffer changed while the edit was being applied, or is read-only',
+        'Nothing was changed. Call again.');
     }
     return content(document);
   },
@@ -125,7 +130,8 @@ const handlers = {
   'sextant/save': async (request) => {
     const document = await documentOf(request);
     if (document.isDirty && !(await document.save())) {
-      throw new Refusal('conflict', `${vscode.env.appName} could not save ${request.path}`, 'Ask the user for the error that the editor shows.');
+      throw new Refusal('conflict', `${vscode.env.appName} could not save ${request.path}`,
+        'Ask the user for the error that the editor shows.');
     }
     return content(document);
   },

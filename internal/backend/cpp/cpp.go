@@ -58,7 +58,8 @@ func Language() lang.Language {
 		IsOutputDir: func(dir string) bool { return filepath.Base(dir) == "CMakeFiles" },
 		IsLibraryPath: func(path string) bool {
 			extension := filepath.Ext(path)
-			return strings.Contains(filepath.ToSlash(path), "/include/") && (extension == "" || slices.Contains(slices.Concat(headers, fragments), extension))
+			return strings.Contains(filepath.ToSlash(path), "/include/") &&
+				(extension == "" || slices.Contains(slices.Concat(headers, fragments), extension))
 		},
 	}
 	return generic.Entry(language, func(ctx context.Context, options lang.StartOptions) (lang.Engine, error) {
@@ -81,9 +82,8 @@ var callHead = regexp.MustCompile(`^(?:[\w$]|::|\.|->)+\(`)
 // embed keeps a call such as free($A) from being read as a declaration.
 func embed(pattern string) (code, kind string) {
 	masked := syntax.C.Mask(strings.TrimSpace(pattern))
-	if head := callHead.FindString(
-		masked,
-	); head != "" && !strings.HasPrefix(head, "sizeof(") &&
+	head := callHead.FindString(masked)
+	if head != "" && !strings.HasPrefix(head, "sizeof(") &&
 		(generic.Code{Masked: masked}).Until(len(head), "") == len(masked)-1 {
 		return "int embedded = " + pattern + ";", "call_expression"
 	}

@@ -57,15 +57,12 @@ func readDatabase(launch lang.StartOptions) database {
 			err = json.Unmarshal(content, &commands)
 		}
 		if err != nil {
-			d.broken = append(
-				d.broken,
-				lang.Problem{
-					Path:    path,
-					At:      text.Position{Line: 1, Column: 1},
-					Code:    "settings",
-					Message: "it is not a compilation database: " + err.Error(),
-				},
-			)
+			d.broken = append(d.broken, lang.Problem{
+				Path:    path,
+				At:      text.Position{Line: 1, Column: 1},
+				Code:    "settings",
+				Message: "it is not a compilation database: " + err.Error(),
+			})
 			continue
 		}
 		for _, c := range commands {

@@ -156,7 +156,8 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 
 // withIncluders goes by base names, and so errs towards more files.
 func (e *engine) withIncluders(changes []watch.Change) []watch.Change {
-	includers, reached := map[string][]string{}, map[string]bool{}
+	includers := map[string][]string{}
+	reached := map[string]bool{}
 	for path, names := range e.includes {
 		for _, name := range names {
 			includers[name] = append(includers[name], path)
@@ -177,7 +178,8 @@ func (e *engine) withIncluders(changes []watch.Change) []watch.Change {
 		}
 		for _, path := range next {
 			if !reached[path] {
-				reached[path], changes = true, append(changes, watch.Change{Path: path, Kind: watch.Changed})
+				reached[path] = true
+				changes = append(changes, watch.Change{Path: path, Kind: watch.Changed})
 			}
 		}
 	}

@@ -90,7 +90,8 @@ func identify(ctx context.Context, e *generic.Engine, d *generic.Declaration) er
 	// The compiler tells files apart by their base names only.
 	d.Handle = found.USR
 	if internal.MatchString(found.USR) && slices.Contains(units, filepath.Ext(d.Path)) {
-		d.ID, d.Handle = filepath.ToSlash(text.Relative(e.Options.Root, d.Path))+"#"+d.ID, d.Path+found.USR
+		d.ID = filepath.ToSlash(text.Relative(e.Options.Root, d.Path)) + "#" + d.ID
+		d.Handle = d.Path + found.USR
 	}
 	d.Hidden = d.Around != nil && d.Around.Kind.IsCallable()
 	if d.Hidden {
@@ -151,10 +152,9 @@ func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 	references, gaps, err := e.Engine.References(ctx, symbol, libraries)
 	if symbol.Kind == lang.Constructor || symbol.Name == "operator" || strings.HasPrefix(symbol.Name, "~") ||
 		symbol.Kind == lang.Method && (symbol.Name == "begin" || symbol.Name == "end") {
-		gaps = append(
-			gaps,
-			lang.Gap{Path: symbol.Path, Reason: "C++ also calls " + symbol.ID + " implicitly, and those calls are not found"},
-		)
+		gaps = append(gaps, lang.Gap{
+			Path: symbol.Path, Reason: "C++ also calls " + symbol.ID + " implicitly, and those calls are not found",
+		})
 	}
 	return references, gaps, err
 }

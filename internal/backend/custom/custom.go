@@ -39,8 +39,7 @@ func Language(added config.ServerConfig) (lang.Language, error) {
 	e := known()[added.Name].with(added)
 	if e.Command == nil && e.programs == nil {
 		return lang.Language{}, fmt.Errorf(
-			`it needs a "command"; it is optional only for %s`,
-			strings.Join(slices.Sorted(maps.Keys(known())), ", "),
+			`it needs a "command"; it is optional only for %s`, strings.Join(slices.Sorted(maps.Keys(known())), ", "),
 		)
 	}
 	if len(e.Extensions) == 0 {
@@ -59,7 +58,8 @@ func Language(added config.ServerConfig) (lang.Language, error) {
 		} else {
 			program.Command = e.Command[0]
 		}
-		e.programs, e.run = []engines.Program{program}, func(_ lang.StartOptions, found []engines.Found, setup *generic.Setup) {
+		e.programs = []engines.Program{program}
+		e.run = func(_ lang.StartOptions, found []engines.Found, setup *generic.Setup) {
 			setup.Process.Path, setup.Process.Args = found[0].Path, e.Command[1:]
 		}
 	}
@@ -68,10 +68,15 @@ func Language(added config.ServerConfig) (lang.Language, error) {
 		server.Language.Grammar = syntax.Approximate(e.LineComment)
 	}
 	l := &server.Language
-	l.Name, l.Title, l.Extensions, l.Markers = e.Name, cmp.Or(e.title, e.Name), e.Extensions, e.Markers
-	l.Programs, l.EngineName = e.programs, filepath.Base(e.programs[len(e.programs)-1].Title)
+	l.Name = e.Name
+	l.Title = cmp.Or(e.title, e.Name)
+	l.Extensions = e.Extensions
+	l.Markers = e.Markers
+	l.Programs = e.programs
+	l.EngineName = filepath.Base(e.programs[len(e.programs)-1].Title)
 	l.IsBuildFile = func(path string) bool { return slices.Contains(e.Markers, filepath.Base(path)) }
-	server.Prepare, server.LanguageID = e.prepare, func(string) string { return cmp.Or(e.LanguageID, e.Name) }
+	server.Prepare = e.prepare
+	server.LanguageID = func(string) string { return cmp.Or(e.LanguageID, e.Name) }
 	return server.Entry(), nil
 }
 

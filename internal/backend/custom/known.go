@@ -75,7 +75,8 @@ func known() map[string]entry {
 }
 
 func runKotlin(launch lang.StartOptions, found []engines.Found, setup *generic.Setup) {
-	setup.Process.Path, setup.Process.Dir = filepath.Join(found[0].Path, "bin", "java"), launch.DataDir
+	setup.Process.Path = filepath.Join(found[0].Path, "bin", "java")
+	setup.Process.Dir = launch.DataDir
 	setup.Process.Args = []string{
 		"-XX:TieredStopAtLevel=1",
 		"-XX:+UseSerialGC",

@@ -34,28 +34,26 @@ func (c *Catalogue) read() map[string][]string {
 	declaring, count := map[string][]string{}, 0
 	for _, dir := range c.Dirs {
 		dir = text.Canonical(dir)
-		_ = filepath.WalkDir(
-			dir,
-			func(path string, entry fs.DirEntry, err error) error { // What cannot be read is within the search's gap.
-				switch {
-				case err != nil || count >= maxCatalogued:
-					return fs.SkipAll
-				case entry.IsDir() && path != dir && slices.Contains([]string{"node_modules", "__pycache__", "tests", "_vendor"}, entry.Name()):
-					return fs.SkipDir
-				case !entry.Type().IsRegular() || !c.Holds(path):
-					return nil
-				}
-				count++
-				content, _ := os.ReadFile(path)
-				for line := range strings.Lines(string(content)) {
-					if found := c.TopLevel.FindStringSubmatch(line); found != nil && !slices.Contains(declaring[found[1]], path) {
-						name := strings.Clone(found[1]) // The file itself is not kept.
-						declaring[name] = append(declaring[name], path)
-					}
-				}
+		_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+			// What cannot be read is within the search's gap.
+			switch {
+			case err != nil || count >= maxCatalogued:
+				return fs.SkipAll
+			case entry.IsDir() && path != dir && slices.Contains([]string{"node_modules", "__pycache__", "tests", "_vendor"}, entry.Name()):
+				return fs.SkipDir
+			case !entry.Type().IsRegular() || !c.Holds(path):
 				return nil
-			},
-		)
+			}
+			count++
+			content, _ := os.ReadFile(path)
+			for line := range strings.Lines(string(content)) {
+				if found := c.TopLevel.FindStringSubmatch(line); found != nil && !slices.Contains(declaring[found[1]], path) {
+					name := strings.Clone(found[1]) // The file itself is not kept.
+					declaring[name] = append(declaring[name], path)
+				}
+			}
+			return nil
+		})
 	}
 	return declaring
 }
@@ -83,7 +81,8 @@ func (r *reader) inLibraries(ctx context.Context, wanted map[string]bool) ([]lan
 	if e.Setup.Catalogue == nil {
 		return nil, gap, nil
 	}
-	gap.Reason = "in " + e.server.Language.Title + " libraries only top-level types and functions are found by name; use get_outline to list a type's members"
+	gap.Reason = "in " + e.server.Language.Title + " libraries only top-level types and functions are found by name; " +
+		"use get_outline to list a type's members"
 	var paths []string
 	for name := range wanted {
 		paths = append(paths, e.catalogued()[name]...)

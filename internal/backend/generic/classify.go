@@ -49,7 +49,8 @@ func (s *search) classify(ctx context.Context, path string, positions []text.Pos
 		switch offset := source.ByteOffset(at); {
 		case reference.Declares && s.symbol.Kind.HoldsValue() && initialized.MatchString(after):
 			// Where assigning is what declares, the later assignments must still be listed.
-			reference.Access, reference.Declares = lang.Write, path == s.symbol.Path && at == s.symbol.At
+			reference.Access = lang.Write
+			reference.Declares = path == s.symbol.Path && at == s.symbol.At
 		case reference.Declares:
 			reference.Access = lang.Declaration
 		case source.scan().KindAt(offset) == syntax.Comment:

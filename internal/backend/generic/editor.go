@@ -130,16 +130,13 @@ func (e *Engine) requireSyntax(ctx context.Context, path string) error {
 	found, err := e.Diagnostics(ctx, path)
 	for _, diagnostic := range found {
 		if p := r.problem(path, diagnostic); e.server.IsSyntaxError(diagnostic) && len(refusal.Problems) < maxSyntaxErrors {
-			refusal.Problems = append(
-				refusal.Problems,
-				fault.Place{
-					Path:    text.Relative(e.Options.Root, path),
-					Line:    p.At.Line,
-					Column:  p.At.Column,
-					Message: p.Message,
-					Text:    p.Text,
-				},
-			)
+			refusal.Problems = append(refusal.Problems, fault.Place{
+				Path:    text.Relative(e.Options.Root, path),
+				Line:    p.At.Line,
+				Column:  p.At.Column,
+				Message: p.Message,
+				Text:    p.Text,
+			})
 		}
 	}
 	if refusal.Problems != nil {
@@ -225,6 +222,7 @@ func (e *Engine) Fixes(ctx context.Context, path string, line int) ([]lang.Fix, 
 // ChangeSignature is offered by none of these servers.
 func (e *Engine) ChangeSignature(context.Context, *edit.Plan, lang.SignatureChange) error {
 	return fault.New(fault.Unsupported, "Sextant cannot change a signature in %s", e.server.Language.Title).
-		WithHint("Use rename to rename a function or a parameter. Otherwise change the declaration with edit_member: its newProblems list the calls to fix, " +
+		WithHint("Use rename to rename a function or a parameter. " +
+			"Otherwise change the declaration with edit_member: its newProblems list the calls to fix, " +
 			"and structural_replace can rewrite them all at once.")
 }

@@ -54,10 +54,9 @@ func (r *reader) readHeader(ctx context.Context, symbol lang.Symbol) (typeHeader
 // typesAt returns the types that a name stands for, seeing through `Alias = Type`.
 func (r *reader) typesAt(ctx context.Context, p place, steps int) ([]lang.Symbol, error) {
 	meant, err := r.resolve(ctx, p)
-	types := slices.DeleteFunc(
-		slices.Clone(meant),
-		func(symbol lang.Symbol) bool { return !symbol.Kind.IsType() || symbol.Kind == lang.Type },
-	)
+	types := slices.DeleteFunc(slices.Clone(meant), func(symbol lang.Symbol) bool {
+		return !symbol.Kind.IsType() || symbol.Kind == lang.Type
+	})
 	if len(types) > 0 || len(meant) == 0 {
 		return types, err
 	}
@@ -210,16 +209,12 @@ func (r *reader) relatives(
 		}
 	}
 	if slices.ContainsFunc(next[identity(symbol)], func(base lang.Symbol) bool { return base.Name == r.engine.server.StructuralBase }) {
-		gaps = append(
-			gaps,
-			lang.Gap{Path: symbol.Path, Reason: "classes that match " + symbol.Name + " without inheriting from it are not found"},
-		)
+		gaps = append(gaps, lang.Gap{
+			Path: symbol.Path, Reason: "classes that match " + symbol.Name + " without inheriting from it are not found",
+		})
 	}
 	if symbol.Library {
-		gaps = append(
-			gaps,
-			lang.Gap{Path: symbol.Path, Reason: "library subtypes are found only if the project inherits from them"},
-		)
+		gaps = append(gaps, lang.Gap{Path: symbol.Path, Reason: "library subtypes are found only if the project inherits from them"})
 	}
 	return relatives, gaps, nil
 }

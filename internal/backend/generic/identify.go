@@ -106,7 +106,9 @@ func (r *reader) related(ctx context.Context, symbol lang.Symbol, direction lang
 		if err != nil {
 			return nil, nil, err
 		}
-		edges[identity(queue[0])], queue, gaps = next, append(queue, next...), append(gaps, more...)
+		edges[identity(queue[0])] = next
+		queue = append(queue, next...)
+		gaps = append(gaps, more...)
 	}
 	return walk(symbol, edges), gaps, nil
 }

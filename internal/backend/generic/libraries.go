@@ -80,8 +80,8 @@ func (r *reader) declaredIn(ctx context.Context, paths []string, name lang.Name)
 			return nil, err
 		}
 		symbols = append(
-			symbols,
-			slices.DeleteFunc(declared, func(symbol lang.Symbol) bool { return name.Fit(symbol) == lang.NoFit })...)
+			symbols, slices.DeleteFunc(declared, func(symbol lang.Symbol) bool { return name.Fit(symbol) == lang.NoFit })...,
+		)
 	}
 	return symbols, nil
 }

@@ -21,10 +21,12 @@ func (c Code) Without(items []edit.Span, goes func(index int) bool) []edit.Span 
 		last--
 	}
 	for i, item := range items {
-		lineStart, lineEnd := c.LineStart(item.Start), c.LineEnd(item.End)
+		lineStart := c.LineStart(item.Start)
+		lineEnd := c.LineEnd(item.End)
 		switch {
 		case !goes(i):
-		case strings.TrimSpace(c.Masked[lineStart:item.Start]) == "" && strings.Trim(c.Masked[item.End:lineEnd], ", \t") == "" && lineEnd < len(c.Text) &&
+		case strings.TrimSpace(c.Masked[lineStart:item.Start]) == "" &&
+			strings.Trim(c.Masked[item.End:lineEnd], ", \t") == "" && lineEnd < len(c.Text) &&
 			!strings.HasSuffix(strings.TrimSpace(c.Masked[:lineStart]), `\`):
 			spans = append(spans, edit.Span{Start: lineStart, End: lineEnd + strings.IndexByte(c.Text[lineEnd:], '\n') + 1})
 		case i < last:
@@ -61,10 +63,12 @@ func (c Code) PastComment(offset int) int {
 // Opening returns the offset of the bracket around another, or -1.
 func (c Code) Opening(offset int) int { return syntax.Enclosing(c.Masked, offset) }
 
-// Until returns the offset of the first of stops that is outside the brackets opened after from, or of a bracket that closes an earlier one.
+// Until returns the offset of the first of stops that is outside the brackets opened after from,
+// or of a bracket that closes an earlier one.
 func (c Code) Until(from int, stops string) int { return syntax.Until(c.Masked, from, stops) }
 
-// Spelled returns the offsets at which a name stands by itself, and not as a member or in a comment. It may be in a string, which can hold code.
+// Spelled returns the offsets at which a name stands by itself, and not as a member or in a comment.
+// It may be in a string, which can hold code.
 func (c Code) Spelled(name string) []int {
 	return slices.DeleteFunc(text.WordOffsets(c.Text, name), func(offset int) bool {
 		return c.Masked[offset] == ' ' || strings.HasSuffix(c.Text[:offset], ".") && !strings.HasSuffix(c.Text[:offset], "...")

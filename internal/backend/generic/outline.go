@@ -104,14 +104,14 @@ func nested(symbols []lsp.DocumentSymbol) []lsp.DocumentSymbol {
 	if len(symbols) == 0 || symbols[0].Location == nil {
 		return symbols
 	}
-	slices.SortStableFunc(
-		symbols,
-		func(a, b lsp.DocumentSymbol) int { return compare(a.Location.Range.Start, b.Location.Range.Start) },
-	)
+	slices.SortStableFunc(symbols, func(a, b lsp.DocumentSymbol) int {
+		return compare(a.Location.Range.Start, b.Location.Range.Start)
+	})
 	var top []lsp.DocumentSymbol
 	for len(symbols) > 0 {
 		symbol, inside := symbols[0], 1
-		symbol.Range, symbol.SelectionRange = symbol.Location.Range, symbol.Location.Range
+		symbol.Range = symbol.Location.Range
+		symbol.SelectionRange = symbol.Location.Range
 		for inside < len(symbols) && compare(symbols[inside].Location.Range.Start, symbol.Range.End) < 0 {
 			inside++
 		}
@@ -133,10 +133,9 @@ type outliner struct {
 }
 
 func (b *outliner) add(symbols []lsp.DocumentSymbol, parent int) {
-	slices.SortStableFunc(
-		symbols,
-		func(a, b lsp.DocumentSymbol) int { return compare(a.SelectionRange.Start, b.SelectionRange.Start) },
-	)
+	slices.SortStableFunc(symbols, func(a, b lsp.DocumentSymbol) int {
+		return compare(a.SelectionRange.Start, b.SelectionRange.Start)
+	})
 	for _, symbol := range symbols {
 		next := b.convert(symbol, parent)
 		name := b.source.ByteOffset(next.At)
@@ -151,7 +150,8 @@ func (b *outliner) add(symbols []lsp.DocumentSymbol, parent int) {
 		if repeated {
 			next.names = nil
 		}
-		b.entries, b.given = append(b.entries, next), append(b.given, symbol)
+		b.entries = append(b.entries, next)
+		b.given = append(b.given, symbol)
 		b.add(symbol.Children, len(b.entries)-1)
 	}
 }
@@ -172,10 +172,8 @@ func (b *outliner) convert(symbol lsp.DocumentSymbol, parent int) entry {
 	}
 	// Some servers select the whole declaration, or a qualified name.
 	selected := s.ByteOffset(next.At)
-	if names := text.WordOffsets(
-		s.masked()[selected:max(selected, s.ByteOffset(symbol.SelectionRange.End.In(s.Document)))],
-		next.Name,
-	); names != nil {
+	names := text.WordOffsets(s.masked()[selected:max(selected, s.ByteOffset(symbol.SelectionRange.End.In(s.Document)))], next.Name)
+	if names != nil {
 		selected += names[0]
 		next.At = s.AtByte(selected)
 	}

@@ -209,7 +209,8 @@ func (r *reader) unlisted(p place, span lsp.Range) lang.Symbol {
 	}
 	symbol.Name, _ = s.WordAt(p.at)
 	if span.Start == (lsp.Position{}) && (span.End == span.Start || span.End.Line > 0 || symbol.Name == "") {
-		symbol.Kind, symbol.ID = lang.Package, r.qualifiersOf(p.path)[0]
+		symbol.Kind = lang.Package
+		symbol.ID = r.qualifiersOf(p.path)[0]
 		symbol.Name = lang.ParseName(symbol.ID).Last()
 		symbol.Signature = symbol.ID
 		symbol.Extent.End = s.AtByte(len(s.Text))

@@ -49,28 +49,24 @@ func (e *Engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 		return nil, nil, err
 	}
 	if libraries && symbol.Library {
-		s.gaps = append(
-			s.gaps,
-			lang.Gap{Path: e.Options.Root, Reason: "uses inside " + e.server.Language.Title + " libraries are not searched"},
-		)
+		s.gaps = append(s.gaps, lang.Gap{
+			Path: e.Options.Root, Reason: "uses inside " + e.server.Language.Title + " libraries are not searched",
+		})
 	}
 	byFile := map[string][]text.Position{}
 	for p := range s.places {
 		byFile[p.path] = append(byFile[p.path], p.at)
 	}
-	references, err := each(
-		ctx,
-		slices.Collect(maps.Keys(byFile)),
-		func(ctx context.Context, path string) ([]lang.Reference, error) {
-			return s.classify(ctx, path, byFile[path])
-		},
-	)
+	references, err := each(ctx, slices.Collect(maps.Keys(byFile)), func(ctx context.Context, path string) ([]lang.Reference, error) {
+		return s.classify(ctx, path, byFile[path])
+	})
 	return slices.Concat(references...), append(e.ImportFailures(), s.gaps...), err
 }
 
 func (r *reader) search(ctx context.Context, symbol lang.Symbol) (*search, error) {
 	s := &search{reader: r, symbol: symbol, group: map[string]bool{identity(symbol): true}, places: map[place]bool{}}
-	home, server := place{symbol.Path, symbol.At}, r.engine.server
+	home := place{symbol.Path, symbol.At}
+	server := r.engine.server
 	owner, err := r.owner(ctx, symbol)
 	if err != nil {
 		return nil, err
@@ -94,13 +90,10 @@ func (r *reader) search(ctx context.Context, symbol lang.Symbol) (*search, error
 	case owner != nil && symbol.Name == server.Constructor:
 		return s, s.addConstructions(ctx, *owner)
 	case s.member && server.ImplicitMethods != nil && server.ImplicitMethods.MatchString(symbol.Name):
-		s.gaps = append(
-			s.gaps,
-			lang.Gap{
-				Path:   symbol.Path,
-				Reason: "the language also uses " + symbol.Name + " implicitly, and those uses are not found",
-			},
-		)
+		s.gaps = append(s.gaps, lang.Gap{
+			Path:   symbol.Path,
+			Reason: "the language also uses " + symbol.Name + " implicitly, and those uses are not found",
+		})
 	case symbol.Kind == lang.Package:
 		s.gaps = append(s.gaps, lang.Gap{Path: symbol.Path, Reason: "uses of a module are found only where its name appears"})
 	}
@@ -151,11 +144,10 @@ func (s *search) resolveRemaining(ctx context.Context) error {
 		if s.symbol.ID == "" && !s.member && !s.mayBeShared(ctx) {
 			files = slices.DeleteFunc(files, func(f *file) bool { return f.path != s.symbol.Path })
 		}
-		if _, err := each(
-			ctx,
-			files,
-			func(ctx context.Context, f *file) (any, error) { return nil, s.auditFile(ctx, f, names[done]) },
-		); err != nil {
+		_, err := each(ctx, files, func(ctx context.Context, f *file) (any, error) {
+			return nil, s.auditFile(ctx, f, names[done])
+		})
+		if err != nil {
 			return err
 		}
 		for _, alias := range s.aliases() {
@@ -218,14 +210,12 @@ func (s *search) auditFile(ctx context.Context, f *file, name string) error {
 	}
 	if doubtful != nil {
 		lines := strings.ReplaceAll(strings.Trim(text.Cut(fmt.Sprint(doubtful), 60), "[]"), " ", ", ")
-		s.note(
-			lang.Gap{
-				Path:   f.path,
-				Local:  true,
-				Line:   doubtful[0],
-				Reason: fmt.Sprintf("%s cannot resolve %s on line %s", s.engine.server.Language.EngineName, name, lines),
-			},
-		)
+		s.note(lang.Gap{
+			Path:   f.path,
+			Local:  true,
+			Line:   doubtful[0],
+			Reason: fmt.Sprintf("%s cannot resolve %s on line %s", s.engine.server.Language.EngineName, name, lines),
+		})
 	}
 	return nil
 }
@@ -295,13 +285,10 @@ func (s *search) addConstructions(ctx context.Context, class lang.Symbol) error 
 	if heirs, _, err := s.relatives(ctx, class, lang.Subtypes); err != nil || len(heirs) == 0 {
 		return err
 	}
-	s.gaps = append(
-		s.gaps,
-		lang.Gap{
-			Path:   class.Path,
-			Reason: "calls through subclasses that inherit this constructor are not listed; use get_type_hierarchy to find the subclasses",
-		},
-	)
+	s.gaps = append(s.gaps, lang.Gap{
+		Path:   class.Path,
+		Reason: "calls through subclasses that inherit this constructor are not listed; use get_type_hierarchy to find the subclasses",
+	})
 	return nil
 }
 

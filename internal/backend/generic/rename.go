@@ -75,9 +75,8 @@ func (r *renamer) cover(ctx context.Context, p place) error {
 	}
 	plain := edit.Span{Start: start, End: start + len(r.from), Text: r.to}
 	bare := strings.TrimPrefix(r.from, "#")
-	if word, _ := s.WordAt(
-		s.AtByte(min(plain.End-len(bare), len(s.Text))),
-	); word != bare ||
+	word, _ := s.WordAt(s.AtByte(min(plain.End-len(bare), len(s.Text))))
+	if word != bare ||
 		!strings.HasPrefix(s.Text[start:], r.from) {
 		return nil
 	}

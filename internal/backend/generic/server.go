@@ -57,7 +57,7 @@ type Server struct {
 	Define func(ctx context.Context, engine *Engine, path string, at lsp.PositionParams) (lsp.Locations, error)
 	// Related returns the direct supertypes or subtypes of a type, and Overrides the
 	// same for a member. They replace what is derived from the headers of types.
-	Related, Overrides func(ctx context.Context, engine *Engine, symbol lang.Symbol, direction lang.Direction) ([]lang.Symbol, []lang.Gap, error)
+	Related, Overrides HierarchyFunc
 	// Locate returns the library files that may declare a name.
 	Locate func(engine *Engine, name lang.Name) []string
 	// LookupSnippets returns sources that end by using what a name may stand for, so that
@@ -76,6 +76,9 @@ type Server struct {
 
 	Editing
 }
+
+// HierarchyFunc returns the symbols directly above or below one.
+type HierarchyFunc func(context.Context, *Engine, lang.Symbol, lang.Direction) ([]lang.Symbol, []lang.Gap, error)
 
 // Editing is what is particular to a language's edits. Each function replaces the method of its name.
 type Editing struct {

@@ -40,7 +40,8 @@ func (r *reader) outlineGaps(ctx context.Context, f *file, thorough bool) ([]lan
 	if o.refusal != "" {
 		return []lang.Gap{{Path: f.path, Reason: "the server refused to list its declarations: " + o.refusal, Local: true}}, nil
 	}
-	broken, isSyntaxError := o.unbalanced, r.engine.server.IsSyntaxError
+	broken := o.unbalanced
+	isSyntaxError := r.engine.server.IsSyntaxError
 	if isSyntaxError != nil && (thorough || broken) && !f.library {
 		diagnoses, err := r.engine.diagnose(ctx, []string{f.path})
 		if err != nil {
@@ -111,7 +112,8 @@ func (e *Engine) Declarations(ctx context.Context, names []string, libraries boo
 	})
 	var all finding
 	for _, found := range findings {
-		all.symbols, all.gaps = append(all.symbols, found.symbols...), append(all.gaps, found.gaps...)
+		all.symbols = append(all.symbols, found.symbols...)
+		all.gaps = append(all.gaps, found.gaps...)
 	}
 	if !libraries || err != nil {
 		return all.symbols, all.gaps, err

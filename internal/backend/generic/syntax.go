@@ -19,7 +19,9 @@ var modifiers = regexp.MustCompile(`^[ \t]*(?:\w+(?:[ \t]+|\.))*$`)
 // statement widens a declaration to its keywords and its value, which servers
 // leave out of a variable's.
 func (s *source) statement(extent text.Range, name text.Position) text.Range {
-	masked, start, end := s.masked(), s.ByteOffset(extent.Start), s.ByteOffset(extent.End)
+	masked := s.masked()
+	start := s.ByteOffset(extent.Start)
+	end := s.ByteOffset(extent.End)
 	lineStart := strings.LastIndexByte(masked[:start], '\n') + 1
 	if before := masked[lineStart:start]; len(before) < lang.MaxSignature && modifiers.MatchString(before) {
 		start -= len(strings.TrimLeft(before, " \t"))
@@ -38,11 +40,8 @@ func (s *source) signature(extent text.Range, name int) string {
 	masked := s.masked()[:max(name, min(s.ByteOffset(extent.End), name+4*lang.MaxSignature))]
 	start := max(strings.LastIndexByte(masked[:name], '\n')+1, min(s.ByteOffset(extent.Start), name))
 	end := bodyStart(masked, name, "{;\n")
-	if colon := syntax.Until(
-		masked,
-		name,
-		":",
-	); colon < end &&
+	colon := syntax.Until(masked, name, ":")
+	if colon < end &&
 		strings.HasPrefix(strings.TrimSpace(strings.TrimPrefix(masked[colon+1:end], ":")), "...") {
 		end = colon
 	}

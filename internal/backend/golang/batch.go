@@ -90,13 +90,15 @@ func (b *batch) at(ctx context.Context, position text.Position) ([]lang.Symbol, 
 			expression = nil // Only the type of the literal says whether this is a field.
 		}
 	}
-	if variable, ok := b.scopes.ObjectOf(name).(*types.Var); ok && expression == name && variable.Kind() != types.PackageVar &&
+	variable, ok := b.scopes.ObjectOf(name).(*types.Var)
+	if ok && expression == name && variable.Kind() != types.PackageVar &&
 		!variable.IsField() {
 		local := b.file.local(b.file.position(variable.Pos()))
 		local.Library = b.engine.layout.isLibrary(b.file.path)
 		return []lang.Symbol{local}, nil
 	}
-	if object := b.scopes.Uses[name]; object != nil && object.Parent() == types.Universe && expression == name &&
+	object := b.scopes.Uses[name]
+	if object != nil && object.Parent() == types.Universe && expression == name &&
 		!b.hides(name.Name) {
 		if builtin, err := b.builtin(ctx, name.Name); len(builtin) > 0 || err != nil {
 			return builtin, err

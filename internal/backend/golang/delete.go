@@ -78,12 +78,11 @@ func (s *parsedFile) removal(symbol lang.Symbol) (span edit.Span, whole bool, er
 			if i != 1 {
 				break
 			}
-			if group, _ := nodes[2].(*ast.GenDecl); countsOn(group, node) ||
+			group, _ := nodes[2].(*ast.GenDecl)
+			if countsOn(group, node) ||
 				len(node.Names) > 1 && (node.Values != nil || group.Tok == token.CONST) {
 				return s.span(nodes[0], "_"), false, nil
-			} else if len(
-				node.Names,
-			) > 1 {
+			} else if len(node.Names) > 1 {
 				return s.withoutName(node.Names, nodes[0]), false, nil
 			}
 			return inGroup(node, node.Doc, node.Comment)

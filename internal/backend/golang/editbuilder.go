@@ -86,16 +86,14 @@ func (v *editBuilder) commit(plan *edit.Plan) error {
 			continue // The compiler reports it.
 		}
 		was, is := before.qualifiers(), after.qualifiers()
-		unused := slices.DeleteFunc(
-			e.importsOf(after),
-			func(i namedImport) bool { return was[i.name] == nil || is[i.name] != nil || i.path == "C" },
-		)
+		unused := slices.DeleteFunc(e.importsOf(after), func(i namedImport) bool {
+			return was[i.name] == nil || is[i.name] != nil || i.path == "C"
+		})
 		if err := e.changeImports(plan, path, v.added[path], unused, false); err != nil {
 			return err
 		}
-		if formatted, err := format.Source(
-			[]byte(before.document.Text),
-		); err == nil &&
+		formatted, err := format.Source([]byte(before.document.Text))
+		if err == nil &&
 			string(formatted) == strings.ReplaceAll(before.document.Text, "\r\n", "\n") {
 			if err := e.format(plan, path); err != nil {
 				return err

@@ -66,14 +66,11 @@ func (e *engine) Fixes(ctx context.Context, path string, line int) ([]lang.Fix, 
 				slices.ContainsFunc(fixes, func(fix lang.Fix) bool { return fix.Title == a.Title }) {
 				continue
 			}
-			fixes = append(
-				fixes,
-				lang.Fix{
-					Title:   a.Title,
-					Problem: diagnostic.Message,
-					Plan:    func(ctx context.Context, plan *edit.Plan) error { return e.perform(ctx, plan, a) },
-				},
-			)
+			fixes = append(fixes, lang.Fix{
+				Title:   a.Title,
+				Problem: diagnostic.Message,
+				Plan:    func(ctx context.Context, plan *edit.Plan) error { return e.perform(ctx, plan, a) },
+			})
 		}
 	}
 	return fixes, nil

@@ -49,7 +49,8 @@ func (g *goIndex) note(changes []watch.Change, old, next *index) error {
 	wasOn := len(g.hidden) == 0
 	missed := false
 	for _, change := range changes {
-		before, after := old.files[change.Path], next.files[change.Path]
+		before := old.files[change.Path]
+		after := next.files[change.Path]
 		if before == nil || after == nil || listedAlike(before, after) {
 			continue
 		}

@@ -33,7 +33,8 @@ func (e *engine) Hierarchy(
 		return nil, []lang.Gap{{Path: symbol.Path, Reason: "this interface has no methods, so every type implements it"}}, nil
 	}
 	var locations []lsp.Location
-	builds, isError := e.otherBuilds(symbol), symbol.ID == "builtin.error" && direction == lang.Subtypes
+	builds := e.otherBuilds(symbol)
+	isError := symbol.ID == "builtin.error" && direction == lang.Subtypes
 	if reason := e.unanswerable(symbol.Path); reason != "" {
 		gaps = append(gaps, lang.Gap{Path: symbol.Path, Reason: reason})
 	} else if isError {
@@ -60,11 +61,10 @@ func (e *engine) Hierarchy(
 		if anchor == nil && isError {
 			gaps = append(gaps, lang.Gap{Path: b.file, Reason: "this module was not searched: it never refers to the type"})
 		} else if anchor == nil || (symbol.Kind == lang.Interface) != (direction == lang.Subtypes) {
-			gaps = append(
-				gaps,
-				lang.Gap{Path: b.file, Reason: "this module was not searched: it is not in the type's workspace; add both " +
-					"to a go.work file"},
-			)
+			gaps = append(gaps, lang.Gap{
+				Path: b.file, Reason: "this module was not searched: it is not in the type's workspace; add both " +
+					"to a go.work file",
+			})
 		} else {
 			more, err := lsp.Implementation.Send(ctx, e, *anchor)
 			if err != nil {
@@ -99,10 +99,9 @@ func (s *parsedFile) lacksMethods(at text.Position) bool {
 		if spec, ok := node.(*ast.TypeSpec); ok {
 			literal, ok := spec.Type.(*ast.InterfaceType)
 			return ok &&
-				!slices.ContainsFunc(
-					literal.Methods.List,
-					func(field *ast.Field) bool { return field.Names != nil || typeName(field.Type) != nil },
-				)
+				!slices.ContainsFunc(literal.Methods.List, func(field *ast.Field) bool {
+					return field.Names != nil || typeName(field.Type) != nil
+				})
 		}
 	}
 	return false

@@ -73,10 +73,9 @@ func (r *reader) throughHierarchy(
 	// A file that is not built can add a method only if it names it, or embeds a type that has it.
 	gaps := append(r.engine.ImportFailures(), unreadGaps(r.engine.reach(method))...)
 	if len(owners) == 0 && len(r.engine.otherBuilds(method)) > 0 {
-		gaps = append(
-			gaps,
-			lang.Gap{Path: method.Path, Reason: "for an anonymous interface, modules outside its workspace are not searched"},
-		)
+		gaps = append(gaps, lang.Gap{
+			Path: method.Path, Reason: "for an anonymous interface, modules outside its workspace are not searched",
+		})
 	}
 	if direction == lang.Supertypes {
 		owners, err = r.withEmbedders(ctx, owners, method)

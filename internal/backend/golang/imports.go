@@ -137,7 +137,8 @@ func declares(files []*file, name string) bool {
 
 // unimportedNames returns the qualifiers that mean nothing in a file.
 func (e *engine) unimportedNames(parsed *parsedFile) selections {
-	missing, siblings := parsed.qualifiers(), e.siblings(parsed.path, parsed.tree.Name.Name)
+	missing := parsed.qualifiers()
+	siblings := e.siblings(parsed.path, parsed.tree.Name.Name)
 	for _, i := range e.importsOf(parsed) {
 		delete(missing, i.name)
 	}
@@ -168,15 +169,14 @@ func (e *engine) providers(ctx context.Context, parsed *parsedFile, name string,
 		if f.packageName == name && f.unbuilt == "" && !isTest(f.path) && home != nil && home.build.sees(f.module) &&
 			(filepath.Dir(f.path) != dir || name != parsed.tree.Name.Name) {
 			importPath := e.layout.importPath(filepath.Dir(f.path))
-			files[importPath], rank[importPath] = append(files[importPath], f.path), 1
+			files[importPath] = append(files[importPath], f.path)
+			rank[importPath] = 1
 		}
 	}
 	var candidates []string
 	for importPath, paths := range files {
-		if parent, _, internal := strings.Cut(
-			"/"+importPath+"/",
-			"/internal/",
-		); internal && (parent == "" || !strings.HasPrefix("/"+own+"/", parent+"/")) ||
+		parent, _, internal := strings.Cut("/"+importPath+"/", "/internal/")
+		if internal && (parent == "" || !strings.HasPrefix("/"+own+"/", parent+"/")) ||
 			strings.HasPrefix(importPath, "vendor/") {
 			continue
 		}
@@ -197,9 +197,10 @@ func (e *engine) providers(ctx context.Context, parsed *parsedFile, name string,
 		return cmp.Or(len(importers[b])-len(importers[a]), rank[a]-rank[b], len(a)-len(b), strings.Compare(a, b))
 	})
 	siblings := e.siblings(parsed.path, parsed.tree.Name.Name)
-	if nearby := slices.DeleteFunc(slices.Clone(candidates), func(candidate string) bool {
+	nearby := slices.DeleteFunc(slices.Clone(candidates), func(candidate string) bool {
 		return !slices.ContainsFunc(siblings, func(f *file) bool { return slices.Contains(f.imports, candidate) })
-	}); len(nearby) > 0 {
+	})
+	if len(nearby) > 0 {
 		return nearby, nil
 	}
 	return candidates, nil
@@ -220,7 +221,9 @@ func (e *engine) changeImports(plan *edit.Plan, file string, added, removed []na
 			end = group.End()
 		}
 	}
-	source, start, stop := whole.document.Text, whole.offset(whole.tree.Package), whole.offset(end)
+	source := whole.document.Text
+	start := whole.offset(whole.tree.Package)
+	stop := whole.offset(end)
 	if rest, _, _ := strings.Cut(source[stop:], "\n"); strings.HasPrefix(strings.TrimSpace(rest), "//") {
 		stop += len(strings.TrimSuffix(rest, "\r"))
 	}
@@ -276,7 +279,8 @@ func (e *engine) standardFirst(head []byte) []byte {
 		stop := 0
 		for i, spec := range slices.Backward(group.Specs) {
 			spec, _ := spec.(*ast.ImportSpec)
-			first, last := files.Position(spec.Pos()).Line, files.Position(spec.End()).Line
+			first := files.Position(spec.Pos()).Line
+			last := files.Position(spec.End()).Line
 			stop = max(stop, last)
 			if spec.Doc != nil {
 				first = files.Position(spec.Doc.Pos()).Line

@@ -101,10 +101,9 @@ func (e *engine) updated(ctx context.Context, old *index, changes []watch.Change
 		next.importers = sync.OnceValue(func() map[string][]string { return e.invertImports(next) })
 	}
 	next.withAssets = sync.OnceValue(func() []*file {
-		return slices.DeleteFunc(
-			slices.Clone(next.Sorted),
-			func(f *file) bool { return f.unbuilt != "" || f.embeds == nil && !slices.Contains(f.imports, "C") },
-		)
+		return slices.DeleteFunc(slices.Clone(next.Sorted), func(f *file) bool {
+			return f.unbuilt != "" || f.embeds == nil && !slices.Contains(f.imports, "C")
+		})
 	})
 	return next, nil
 }
@@ -121,7 +120,8 @@ func (e *engine) scan(path string) *file {
 		return f
 	}
 	f.digest = maphash.String(seed, parsed.document.Text)
-	f.packageName, f.declarations = parsed.tree.Name.Name, parsed.declarations()
+	f.packageName = parsed.tree.Name.Name
+	f.declarations = parsed.declarations()
 	for i := range f.declarations {
 		f.declarations[i].Documentation = "" // Describe reads it when it is wanted.
 	}
@@ -181,7 +181,8 @@ func (e *engine) classify(f *file, content []byte) {
 	settings := e.toolchain.settings
 	switch {
 	case isIgnoredName(relative, "testdata", "vendor"):
-		f.aside, f.unbuilt = true, "the go command ignores hidden, testdata and vendor folders"
+		f.aside = true
+		f.unbuilt = "the go command ignores hidden, testdata and vendor folders"
 	case strings.Contains("/"+relative, "/_"):
 		f.unbuilt = "the go command ignores names that begin with an underscore"
 	case f.module == nil:

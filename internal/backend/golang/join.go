@@ -43,8 +43,10 @@ func (l *layout) merge(into, from *build) {
 	for _, m := range from.modules {
 		m.build = into
 	}
-	into.parts, into.modules = slices.Concat(into.parts, from.parts), slices.Concat(into.modules, from.modules)
-	into.borrowed, into.used = slices.Concat(into.borrowed, from.borrowed), slices.Concat(into.used, from.used)
+	into.parts = slices.Concat(into.parts, from.parts)
+	into.modules = slices.Concat(into.modules, from.modules)
+	into.borrowed = slices.Concat(into.borrowed, from.borrowed)
+	into.used = slices.Concat(into.used, from.used)
 	l.builds = slices.DeleteFunc(l.builds, func(b *build) bool { return b == from })
 }
 

@@ -33,22 +33,23 @@ func (e *engine) Move(ctx context.Context, plan *edit.Plan, from, to string) (ga
 // moveFolder needs no types, and so covers the files for other platforms too.
 func (v *editBuilder) moveFolder(from, to string) (gaps []lang.Gap, err error) {
 	e := v.engine
-	oldPath, newPath := e.layout.importPath(from), e.layout.importPath(to)
+	oldPath := e.layout.importPath(from)
+	newPath := e.layout.importPath(to)
 	if m := e.layout.moduleOf(from); m == nil || m.dir == from {
 		return nil, nil // A module takes its import paths along.
 	}
 	// A package that was named after its folder is renamed with it.
-	oldName, newName := e.packageIn(from), conventionalName(newPath)
+	oldName := e.packageIn(from)
+	newName := conventionalName(newPath)
 	if oldName != conventionalName(oldPath) || oldName == "main" || !token.IsIdentifier(newName) || newName == "main" {
 		newName = oldName
 	}
 	moves := func(imported string) bool {
 		rest, below := strings.CutPrefix(imported+"/", oldPath+"/")
 		return below &&
-			!slices.ContainsFunc(
-				e.layout.modules,
-				func(m *module) bool { return text.Within(from, m.dir) && text.Within(m.dir, filepath.Join(from, rest)) },
-			)
+			!slices.ContainsFunc(e.layout.modules, func(m *module) bool {
+				return text.Within(from, m.dir) && text.Within(m.dir, filepath.Join(from, rest))
+			})
 	}
 	for _, f := range e.index.Load().Sorted {
 		renamed := filepath.Dir(f.path) == from && newName != oldName && strings.TrimSuffix(f.packageName, "_test") == oldName
@@ -97,7 +98,8 @@ func (v *editBuilder) renamePackage(file *parsedFile, name string) {
 
 // repoint gives an import a new path. Where the package's new name is taken, the file goes on using the old one.
 func (v *editBuilder) repoint(file *parsedFile, spec *ast.ImportSpec, path string, renamed bool, newName string) {
-	oldName, written := v.engine.importingOf(spec).name, strconv.Quote(path)
+	oldName := v.engine.importingOf(spec).name
+	written := strconv.Quote(path)
 	if renamed && (v.isTaken(file, newName) || file.qualifiers()[newName] != nil) {
 		written, renamed = oldName+" "+written, false
 	}

@@ -107,8 +107,8 @@ func onceItWorks[T any](compute func() (T, error)) func() (T, error) {
 // list runs `go list`.
 func list(ctx context.Context, command proc.Spec, args ...string) ([]*listedPackage, error) {
 	command.Args = append(
-		[]string{"list", "-e", "-buildvcs=false", "-json=ImportPath,Name,Dir,ForTest,GoFiles,CgoFiles,Module,Error"},
-		args...)
+		[]string{"list", "-e", "-buildvcs=false", "-json=ImportPath,Name,Dir,ForTest,GoFiles,CgoFiles,Module,Error"}, args...,
+	)
 	output, err := proc.Output(ctx, command)
 	if err != nil {
 		return nil, err
@@ -128,9 +128,7 @@ func (p *packages) add(l *layout, b *build, entry *listedPackage) {
 	p.known[entry.ImportPath] = true
 	if entry.Dir == "" && entry.Error != nil && !strings.HasSuffix(entry.ImportPath, "...") {
 		reason := fmt.Sprintf(
-			"the package %s cannot be loaded: %s",
-			entry.ImportPath,
-			strings.Join(strings.Fields(entry.Error.Err), " "),
+			"the package %s cannot be loaded: %s", entry.ImportPath, strings.Join(strings.Fields(entry.Error.Err), " "),
 		)
 		p.failures = append(p.failures, lang.Gap{Path: b.file, Reason: reason})
 	}
@@ -165,7 +163,8 @@ func (p *packages) exported(ctx context.Context) (map[string][]string, error) {
 		declarations := parsed.declarations()
 		return func() {
 			for _, symbol := range declarations {
-				if holders := names[symbol.Name]; token.IsExported(symbol.Name) && token.IsExported(symbol.Handle) &&
+				holders := names[symbol.Name]
+				if token.IsExported(symbol.Name) && token.IsExported(symbol.Handle) &&
 					(holders == nil || holders[len(holders)-1] != symbol.Path) {
 					names[symbol.Name] = append(holders, symbol.Path)
 				}
@@ -256,12 +255,9 @@ func (e *engine) inLibraries(ctx context.Context, name lang.Name, whole bool) ([
 			unqualified = append(unqualified, library.files()...)
 		}
 	}
-	symbols, err := e.declaredIn(
-		ctx,
-		append(qualified, e.unimported(name)...),
-		name.Last(),
-		func(symbol lang.Symbol) bool { return name.Fit(symbol) != lang.NoFit },
-	)
+	symbols, err := e.declaredIn(ctx, append(qualified, e.unimported(name)...), name.Last(), func(symbol lang.Symbol) bool {
+		return name.Fit(symbol) != lang.NoFit
+	})
 	if len(symbols) > 0 || err != nil {
 		return symbols, err
 	}

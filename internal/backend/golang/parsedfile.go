@@ -75,7 +75,8 @@ func (s *parsedFile) around(at text.Position) []ast.Node {
 	ast.Inspect(s.tree, func(node ast.Node) bool {
 		inside := node != nil && node.Pos() <= pos && pos < node.End()
 		// The type of a declared function begins at its keyword, and so would hold the receiver and the name.
-		if signature, ok := node.(*ast.FuncType); inside && ok && pos > signature.Pos() &&
+		signature, ok := node.(*ast.FuncType)
+		if inside && ok && pos > signature.Pos() &&
 			pos < cmp.Or(signature.TypeParams, signature.Params).Pos() {
 			return false
 		}
@@ -140,12 +141,15 @@ func (s *parsedFile) specified(group *ast.GenDecl, spec ast.Spec) []lang.Symbol 
 	var all []lang.Symbol
 	switch spec := spec.(type) {
 	case *ast.TypeSpec:
-		kind, signature := lang.Type, s.between(spec.Pos(), spec.End())
+		kind := lang.Type
+		signature := s.between(spec.Pos(), spec.End())
 		switch spec.Type.(type) {
 		case *ast.StructType:
-			kind, signature = lang.Struct, s.between(spec.Pos(), spec.Type.Pos())+" struct"
+			kind = lang.Struct
+			signature = s.between(spec.Pos(), spec.Type.Pos()) + " struct"
 		case *ast.InterfaceType:
-			kind, signature = lang.Interface, s.between(spec.Pos(), spec.Type.Pos())+" interface"
+			kind = lang.Interface
+			signature = s.between(spec.Pos(), spec.Type.Pos()) + " interface"
 		}
 		all = append(all, declare(spec.Name, kind, spec.Doc, signature))
 		all = append(all, s.members(spec.Type, spec.Name.Name+"#", 1)...)

@@ -91,16 +91,13 @@ func (e *engine) refusal(b *build, message string) (problems []lang.Problem) {
 	for _, use := range b.uses {
 		if !text.Exists(filepath.Join(text.Absolute(filepath.Dir(b.file), use.Path), "go.mod")) {
 			at := text.Position{Line: use.Syntax.Start.Line, Column: use.Syntax.Start.LineRune}
-			problems = append(
-				problems,
-				lang.Problem{
-					Path:    b.file,
-					At:      at,
-					Message: use.Path + " has no go.mod",
-					Code:    "load",
-					Text:    e.documentOf(b.file).Excerpt(at),
-				},
-			)
+			problems = append(problems, lang.Problem{
+				Path:    b.file,
+				At:      at,
+				Message: use.Path + " has no go.mod",
+				Code:    "load",
+				Text:    e.documentOf(b.file).Excerpt(at),
+			})
 		}
 	}
 	if problems == nil {

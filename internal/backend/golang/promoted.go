@@ -65,7 +65,9 @@ func (r *reader) nearestMembers(ctx context.Context, owner lang.Symbol, name str
 				if err != nil {
 					return nil, err
 				}
-				seen[inner.ID], next, members = true, append(next, inner), append(members, found...)
+				seen[inner.ID] = true
+				next = append(next, inner)
+				members = append(members, found...)
 			}
 		}
 		level = next

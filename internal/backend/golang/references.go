@@ -40,7 +40,8 @@ func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 		if err != nil {
 			return nil, nil, err
 		}
-		references, gaps = append(references, bound...), append(gaps, unsearched...)
+		references = append(references, bound...)
+		gaps = append(gaps, unsearched...)
 	}
 	links, err := r.links(ctx, symbol)
 	return append(references, links...), gaps, err
@@ -68,17 +69,15 @@ func (r *reader) usesByTypes(
 		case anchor != nil:
 			anchors = append(anchors, *anchor)
 		case !exhausted:
-			gaps = append(
-				gaps,
-				lang.Gap{Path: b.file, Reason: "this module was not searched: too many unrelated symbols in it are named " + symbol.Name},
-			)
+			gaps = append(gaps, lang.Gap{
+				Path: b.file, Reason: "this module was not searched: too many unrelated symbols in it are named " + symbol.Name,
+			})
 		}
 	}
 	if libraries && symbol.Library {
-		gaps = append(
-			gaps,
-			lang.Gap{Path: symbol.Path, Reason: "in libraries, gopls searches only the package that declares the symbol"},
-		)
+		gaps = append(gaps, lang.Gap{
+			Path: symbol.Path, Reason: "in libraries, gopls searches only the package that declares the symbol",
+		})
 	}
 	for _, anchor := range anchors {
 		locations, err := lsp.References.Send(ctx, e, lsp.ReferenceParams{PositionParams: anchor})

@@ -102,10 +102,9 @@ func (v *editBuilder) embeddedUses(ctx context.Context, renaming lang.Renaming) 
 				continue // The references have a gap for it.
 			}
 			for _, position := range other.identifiers(field.Name) {
-				if !slices.ContainsFunc(
-					renaming.Uses,
-					func(known lang.Reference) bool { return known.Path == f.path && known.At == position },
-				) {
+				if !slices.ContainsFunc(renaming.Uses, func(known lang.Reference) bool {
+					return known.Path == f.path && known.At == position
+				}) {
 					places = append(places, place{other, position})
 				}
 			}
@@ -129,10 +128,8 @@ func (v *editBuilder) renameInDoc(symbol lang.Symbol, newName string) error {
 	}
 	start := home.document.ByteOffset(symbol.Extent.Start)
 	line, _, _ := strings.Cut(home.document.Text[start:], "\n")
-	if offsets := text.WordOffsets(
-		line,
-		symbol.Name,
-	); offsets != nil &&
+	offsets := text.WordOffsets(line, symbol.Name)
+	if offsets != nil &&
 		slices.Contains([]string{"//", "// A", "// An", "// The", "/*"}, strings.TrimSpace(line[:offsets[0]])) {
 		v.replace(home, edit.Span{Start: start + offsets[0], End: start + offsets[0] + len(symbol.Name), Text: newName})
 	}

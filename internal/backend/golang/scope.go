@@ -93,13 +93,15 @@ func (s *parsedFile) usesOf(symbol lang.Symbol, own bool, importPath, packageNam
 			return nil, false
 		}
 	}
-	sought, free := append([]string{symbol.Name}, qualifiers...), map[*ast.Ident]bool{}
+	sought := append([]string{symbol.Name}, qualifiers...)
+	free := map[*ast.Ident]bool{}
 	for _, name := range s.tree.Unresolved {
 		if slices.Contains(sought, name.Name) {
 			free[name] = true
 		}
 	}
-	visible, top := own || slices.Contains(qualifiers, "."), s.tree.Scope.Lookup(symbol.Name)
+	visible := own || slices.Contains(qualifiers, ".")
+	top := s.tree.Scope.Lookup(symbol.Name)
 	certain = true
 	ast.PreorderStack(s.tree, nil, func(node ast.Node, outer []ast.Node) bool {
 		certain = certain && !misleadsResolver(node, sought)

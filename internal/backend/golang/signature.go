@@ -284,7 +284,8 @@ func (s *signatureChange) spelledFor(ctx context.Context, file *parsedFile, writ
 	}
 	e, scratch := s.engine, s.engine.newEditBuilder()
 	home := namedImport{s.home.tree.Name.Name, e.layout.importPath(filepath.Dir(s.home.path))}
-	homeFiles, ownPath := e.siblings(s.home.path, home.name), e.layout.importPath(filepath.Dir(file.path))
+	homeFiles := e.siblings(s.home.path, home.name)
+	ownPath := e.layout.importPath(filepath.Dir(file.path))
 	if strings.HasSuffix(file.tree.Name.Name, "_test") {
 		ownPath += "_test"
 	}

@@ -45,7 +45,8 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 	var unloaded []string
 	rewired := false
 	for _, change := range changes {
-		before, after := old.files[change.Path], next.files[change.Path]
+		before := old.files[change.Path]
+		after := next.files[change.Path]
 		rewired = rewired || !listedAlike(before, after)
 		unsaved, err := e.syncOverlay(change, before, after)
 		if err != nil {

@@ -42,10 +42,7 @@ func (e *engine) Tests(context.Context) (tests []lang.Test, gaps []lang.Gap, err
 			}
 			named := e.named(ix, symbol, f.packageName)
 			tests = append(tests, lang.Test{
-				ID: ix.testID(
-					filepath.Dir(f.path),
-					symbol.Name,
-				),
+				ID:      ix.testID(filepath.Dir(f.path), symbol.Name),
 				Aliases: append(named.Aliases, named.ID, e.layout.importPath(filepath.Dir(f.path))+"."+symbol.Name),
 				Path:    f.path,
 				Line:    symbol.At.Line,
@@ -82,7 +79,8 @@ func (e *engine) Affected(_ context.Context, changed []string) (chosen lang.Sele
 			starts = append(starts, e.layout.importPath(filepath.Dir(path)))
 		}
 	}
-	importers, commands := map[string][]string{}, map[string]bool{}
+	importers := map[string][]string{}
+	commands := map[string]bool{}
 	for _, f := range ix.Sorted {
 		own := e.layout.importPath(filepath.Dir(f.path))
 		for _, imported := range f.imports {
@@ -98,9 +96,8 @@ func (e *engine) Affected(_ context.Context, changed []string) (chosen lang.Sele
 		reached = lang.Dependents(append(starts, "os/exec"), users)
 	}
 	for _, f := range ix.Sorted {
-		if dir := filepath.Dir(
-			f.path,
-		); isTest(f.path) &&
+		dir := filepath.Dir(f.path)
+		if isTest(f.path) &&
 			(reached[e.layout.importPath(dir)] || slices.ContainsFunc(f.imports, func(imported string) bool { return reached[imported] })) {
 			touched[dir] = true
 		}
@@ -183,7 +180,9 @@ func (e *engine) invocations(ctx context.Context, chosen lang.Selection, all boo
 	if err != nil {
 		return nil, err
 	}
-	names, partly, flawed := map[string][]string{}, map[string]bool{}, map[string]bool{}
+	names := map[string][]string{}
+	partly := map[string]bool{}
+	flawed := map[string]bool{}
 	for _, f := range e.index.Load().Sorted {
 		if isTest(f.path) && f.unbuilt == "" && (chosen.All || slices.Contains(chosen.Files, f.path)) {
 			dir := filepath.Dir(f.path)

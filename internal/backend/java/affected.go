@@ -18,7 +18,8 @@ var (
 	annotation      = regexp.MustCompile(`@([\w.]+)`)
 	// inertAnnotation matches those by which no framework finds a class.
 	inertAnnotation = regexp.MustCompile(
-		`^(\w+\.)*(interface|Deprecated|SuppressWarnings|FunctionalInterface|Documented|Retention|Target|Inherited|Repeatable|Immutable|ThreadSafe|` +
+		`^(\w+\.)*(interface|Deprecated|SuppressWarnings|FunctionalInterface|Documented|` +
+			`Retention|Target|Inherited|Repeatable|Immutable|ThreadSafe|` +
 			`NotThreadSafe|NullMarked|CheckReturnValue|Generated|API)$`,
 	)
 	// lombokAnnotation matches the simple names of Lombok's, which other frameworks use too.
@@ -44,7 +45,8 @@ func isInert(name, head string) bool {
 // copies. A framework may find a class without naming it: by its annotation, or in a resource. Then all tests run.
 func (e *engine) Affected(ctx context.Context, changed []string) (chosen lang.Selection, err error) {
 	s := e.current.Load()
-	sources, words := s.sources(func(*file) bool { return true }), map[*file]text.WordSet{}
+	sources := s.sources(func(*file) bool { return true })
+	words := map[*file]text.WordSet{}
 	textOf := func(f *file) string {
 		content, _ := os.ReadFile(f.path) // What cannot be read is among the next changes.
 		return string(content)

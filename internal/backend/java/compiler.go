@@ -106,13 +106,10 @@ func (e *engine) configure(l *layout) (configurations []configuration, gaps []la
 		if slices.Contains(p.unit.Arguments, "--enable-preview") {
 			c.Options[prefix+"compiler.problem.enablePreviewFeatures"] = switched(true)
 			if level != newestLevel {
-				gaps = append(
-					gaps,
-					lang.Gap{
-						Path:   p.unit.BuildFile,
-						Reason: fmt.Sprintf("the compiler supports preview features only for Java %d", newestLevel),
-					},
-				)
+				gaps = append(gaps, lang.Gap{
+					Path:   p.unit.BuildFile,
+					Reason: fmt.Sprintf("the compiler supports preview features only for Java %d", newestLevel),
+				})
 			}
 		}
 		system := e.libraries.entry(filepath.Join(jdk, "lib", "jrt-fs.jar"), filepath.Join(jdk, "lib", "src.zip"))
@@ -142,7 +139,8 @@ func (e *engine) classpath(l *layout, p *project) []entry {
 			next.Attributes["module"] = "true"
 		}
 		if !seen[next.Project+next.Library] {
-			seen[next.Project+next.Library], entries = true, append(entries, next)
+			seen[next.Project+next.Library] = true
+			entries = append(entries, next)
 		}
 	}
 	return entries

@@ -136,14 +136,11 @@ func (v *editBuilder) take(ctx context.Context, drafts []draft) error {
 		}
 		convert := func(replacements []replacement) (spans []edit.Span) {
 			for _, r := range replacements {
-				spans = append(
-					spans,
-					edit.Span{
-						Start: document.ByteOffset(document.AtUTF16(r.Start)),
-						End:   document.ByteOffset(document.AtUTF16(r.End)),
-						Text:  r.Text,
-					},
-				)
+				spans = append(spans, edit.Span{
+					Start: document.ByteOffset(document.AtUTF16(r.Start)),
+					End:   document.ByteOffset(document.AtUTF16(r.End)),
+					Text:  r.Text,
+				})
 			}
 			slices.SortStableFunc(spans, func(a, b edit.Span) int { return a.Start - b.Start })
 			return spans

@@ -34,13 +34,14 @@ func (e *engine) Fixes(ctx context.Context, file string, line int) ([]lang.Fix, 
 	// New code is made on one line, where this setting would keep it.
 	maps.DeleteFunc(formatSettings, func(_, value string) bool { return value == "one_line_preserve" })
 	var reply struct{ Fixes []fix }
-	if err := r.propose(ctx, "fixes", lsp.Object{
+	err = r.propose(ctx, "fixes", lsp.Object{
 		"file":           start.File,
 		"offset":         start.Offset,
 		"length":         document.UTF16Offset(text.Position{Line: line, Column: len(document.Line(line)) + 1}) - start.Offset,
 		"formatSettings": formatSettings,
 		"importSettings": importSettings,
-	}, &reply); err != nil {
+	}, &reply)
+	if err != nil {
 		return nil, err
 	}
 	r.rankImports(ctx, reply.Fixes)
@@ -49,13 +50,12 @@ func (e *engine) Fixes(ctx context.Context, file string, line int) ([]lang.Fix, 
 		if slices.ContainsFunc(fixes, func(known lang.Fix) bool { return known.Title == offered.Title }) {
 			continue
 		}
-		fixes = append(
-			fixes,
-			lang.Fix{Title: offered.Title, Problem: offered.Problem, Plan: func(ctx context.Context, plan *edit.Plan) error {
+		fixes = append(fixes, lang.Fix{
+			Title: offered.Title, Problem: offered.Problem, Plan: func(ctx context.Context, plan *edit.Plan) error {
 				v := &editBuilder{reader: r, plan: plan}
 				return v.addEdit(ctx, file, offered.Edit)
-			}},
-		)
+			},
+		})
 	}
 	return fixes, nil
 }
@@ -111,7 +111,8 @@ func (v *editBuilder) addEdit(ctx context.Context, fixed string, given lsp.Works
 			checked[original] = true
 			return text.URI(original)
 		}
-		own, root := v.places[fixed].copies[0], v.Lookup(fixed).impliedRoot()
+		own := v.places[fixed].copies[0]
+		root := v.Lookup(fixed).impliedRoot()
 		switch parts := strings.SplitN(served, "/", 4); {
 		case path.Dir(served) == path.Dir(own):
 			return text.URI(filepath.Join(filepath.Dir(fixed), path.Base(served)))
@@ -127,8 +128,10 @@ func (v *editBuilder) addEdit(ctx context.Context, fixed string, given lsp.Works
 		translated.Changes[translate(uri)] = edits
 	}
 	for _, change := range given.DocumentChanges {
-		change.TextDocument.URI, change.URI = translate(change.TextDocument.URI), translate(change.URI)
-		change.OldURI, change.NewURI = translate(change.OldURI), translate(change.NewURI)
+		change.TextDocument.URI = translate(change.TextDocument.URI)
+		change.URI = translate(change.URI)
+		change.OldURI = translate(change.OldURI)
+		change.NewURI = translate(change.NewURI)
 		translated.DocumentChanges = append(translated.DocumentChanges, change)
 	}
 	if err != nil {

@@ -30,12 +30,8 @@ func (e *engine) Hierarchy(
 			Relatives []relative
 			Missing   []string
 		}
-		if err := e.ask(
-			ctx,
-			"hierarchy",
-			lsp.Object{"targets": []target{from}, "subtypes": direction == lang.Subtypes},
-			&reply,
-		); err != nil {
+		request := lsp.Object{"targets": []target{from}, "subtypes": direction == lang.Subtypes}
+		if err := e.ask(ctx, "hierarchy", request, &reply); err != nil {
 			return nil, nil, err
 		}
 		first := len(relatives)
@@ -76,7 +72,8 @@ func (r *reader) addLocalSubtypes(
 ) ([]lang.Relative, []lang.Gap, error) {
 	family, targets := []lang.Symbol{symbol}, own
 	for _, named := range relatives {
-		family, targets = append(family, named.Symbol), append(targets, target{Handle: named.Symbol.Handle})
+		family = append(family, named.Symbol)
+		targets = append(targets, target{Handle: named.Symbol.Handle})
 	}
 	c, err := r.candidates(ctx, family...)
 	if err != nil {

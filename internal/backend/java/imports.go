@@ -108,10 +108,10 @@ func sortImports(source string, wanted func(block int) bool) string {
 		if !wanted(block[0].block) || trailingComment.MatchString(source[block[len(block)-1].end:]) {
 			continue
 		}
-		sorted, old := slices.SortedStableFunc(
-			slices.Values(block),
-			func(a, b importLine) int { return strings.Compare(a.name, b.name) },
-		), source
+		sorted := slices.SortedStableFunc(slices.Values(block), func(a, b importLine) int {
+			return strings.Compare(a.name, b.name)
+		})
+		old := source
 		for i, line := range slices.Backward(block) {
 			source = splice(source, line.start, line.end, old[sorted[i].start:sorted[i].end])
 		}
@@ -121,7 +121,9 @@ func sortImports(source string, wanted func(block int) bool) string {
 
 // addImport puts an import among those that are most like it.
 func addImport(source, name string) string {
-	lines, written, newline := importsOf(source), "import "+name+";", "\n"
+	lines := importsOf(source)
+	written := "import " + name + ";"
+	newline := "\n"
 	if strings.Contains(source, "\r\n") {
 		newline = "\r\n"
 	}

@@ -157,7 +157,8 @@ func (a *arranger) arrangeBare(bare, paths []string) {
 	for _, path := range bare {
 		name, classpath := common, jars
 		if rivals[rootOf(path)] {
-			name, classpath = rootOf(path), append([]string{common}, jars...)
+			name = rootOf(path)
+			classpath = append([]string{common}, jars...)
 		}
 		if projects[name] == nil {
 			projects[name] = &project{
@@ -171,10 +172,9 @@ func (a *arranger) arrangeBare(bare, paths []string) {
 }
 
 func (a *arranger) looksLikeTest(path string) bool {
-	return slices.ContainsFunc(
-		strings.Split(text.Relative(a.folders.Of(path), path), "/"),
-		func(name string) bool { return name == "test" || name == "tests" },
-	)
+	return slices.ContainsFunc(strings.Split(text.Relative(a.folders.Of(path), path), "/"), func(name string) bool {
+		return name == "test" || name == "tests"
+	})
 }
 
 // rootOf returns the innermost source folder around a path, which need not exist, and its unit.
@@ -218,10 +218,9 @@ func (a *arranger) findModules() {
 		again = false
 		for _, p := range a.projects {
 			if p.modular &&
-				slices.ContainsFunc(
-					p.unit.Classpath,
-					func(entry string) bool { return a.producer(entry) != nil && !a.producer(entry).modular },
-				) {
+				slices.ContainsFunc(p.unit.Classpath, func(entry string) bool {
+					return a.producer(entry) != nil && !a.producer(entry).modular
+				}) {
 				p.modular, again = false, true
 			}
 		}
@@ -246,6 +245,7 @@ func (a *arranger) copyInto(p *project) {
 		taken[strings.ToLower(f.key())]++
 		p.folders = max(p.folders, folder+1)
 		copied := fmt.Sprintf("/%s/src%d/%s", p.name, folder, f.key())
-		at.copies, a.originals[copied] = append(at.copies, copied), path
+		at.copies = append(at.copies, copied)
+		a.originals[copied] = path
 	}
 }

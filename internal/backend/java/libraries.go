@@ -54,7 +54,9 @@ func newLibraries(cacheDir, version string) *libraries {
 }
 
 func (l *libraries) forget() {
-	l.archives, l.folders, l.known = stamps{}, stamps{}, map[string]library{}
+	l.archives = stamps{}
+	l.folders = stamps{}
+	l.known = map[string]library{}
 }
 
 // entry returns the class path entry of a jar. Without sources, they are looked
@@ -78,7 +80,8 @@ func (l *libraries) entry(jar, sources string) entry {
 }
 
 func (l *libraries) findSources(jar, named string) string {
-	dir, name := filepath.Dir(jar), strings.TrimSuffix(filepath.Base(jar), filepath.Ext(jar))+"-sources.jar"
+	dir := filepath.Dir(jar)
+	name := strings.TrimSuffix(filepath.Base(jar), filepath.Ext(jar)) + "-sources.jar"
 	candidates := []string{named, filepath.Join(dir, name)}
 	if strings.Contains(filepath.ToSlash(dir), "/files-2.1/") {
 		// Gradle keeps each file in a folder that is named by its hash.

@@ -15,7 +15,9 @@ import (
 // writeMirror brings the copies from one snapshot to the next, and returns the
 // workspace paths that it wrote or removed. Copies are UTF-8 with no byte order mark.
 func (e *engine) writeMirror(old, next *snapshot) ([]string, error) {
-	touched, before, after := []string{}, old.originals, next.originals
+	touched := []string{}
+	before := old.originals
+	after := next.originals
 	if next.layout == old.layout {
 		// No copy comes or goes, so the cost can follow the change.
 		before, after = nil, map[string]string{}
@@ -55,11 +57,8 @@ func (e *engine) writeMirror(old, next *snapshot) ([]string, error) {
 			return nil, err
 		}
 		if next.Lookup(original).usesLombok {
-			if err := os.WriteFile(
-				filepath.Join(filepath.Dir(target), lombokConfig),
-				e.lombokSettings(filepath.Dir(original)),
-				0o600,
-			); err != nil {
+			err := os.WriteFile(filepath.Join(filepath.Dir(target), lombokConfig), e.lombokSettings(filepath.Dir(original)), 0o600)
+			if err != nil {
 				return nil, err
 			}
 		}

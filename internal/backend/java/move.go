@@ -124,10 +124,10 @@ func (v *editBuilder) moveOf(f *file, o *outline, from, to string) (*move, error
 
 // impliedRoot returns the folder from which a file's package leads to it, or "".
 func (f *file) impliedRoot() string {
-	if root, matches := strings.CutSuffix(
-		filepath.Dir(f.path),
-		filepath.FromSlash(strings.TrimSuffix("/"+strings.ReplaceAll(f.packageName, ".", "/"), "/")),
-	); matches {
+	root, matches := strings.CutSuffix(
+		filepath.Dir(f.path), filepath.FromSlash(strings.TrimSuffix("/"+strings.ReplaceAll(f.packageName, ".", "/"), "/")),
+	)
+	if matches {
 		return root
 	}
 	return ""
@@ -154,9 +154,7 @@ func (v *editBuilder) packageAt(f *file, from, path string) string {
 		return f.packageName
 	}
 	return strings.ReplaceAll(
-		strings.Trim(filepath.Dir(path)[len(root):], string(filepath.Separator)),
-		string(filepath.Separator),
-		".",
+		strings.Trim(filepath.Dir(path)[len(root):], string(filepath.Separator)), string(filepath.Separator), ".",
 	)
 }
 
@@ -181,7 +179,8 @@ func (v *editBuilder) emptied(moves map[*file]move) map[string]string {
 	packages, ofCode := map[string]string{}, map[string]bool{}
 	for f, m := range moves {
 		if m.From != m.To && m.From != "" && m.To != "" {
-			packages[m.From], ofCode[m.From] = m.To, ofCode[m.From] || !v.places[f.path].test
+			packages[m.From] = m.To
+			ofCode[m.From] = ofCode[m.From] || !v.places[f.path].test
 		}
 	}
 	for _, f := range v.sources(func(f *file) bool { return packages[f.packageName] != "" }) {
@@ -205,7 +204,8 @@ func (v *editBuilder) updateDescriptors(moves []move, packages map[string]string
 		}
 		code := syntax.Java.Mask(document.Text)
 		for _, at := range qualifiedName.FindAllStringSubmatchIndex(code, -1) {
-			keyword, name := code[max(at[2], 0):max(at[3], 0)], code[at[4]:at[5]]
+			keyword := code[max(at[2], 0):max(at[3], 0)]
+			name := code[at[4]:at[5]]
 			if next := packages[name]; next != "" && (keyword == "exports" || keyword == "opens") {
 				v.spans[f.path] = append(v.spans[f.path], edit.Span{Start: at[4], End: at[5], Text: next})
 			}

@@ -48,7 +48,8 @@ func (e *engine) FindOverrides(ctx context.Context, method lang.Symbol) (lang.Ov
 		if err != nil {
 			return lang.OverrideGroupResult{}, err
 		}
-		g.Uses, g.Gaps = append(g.Uses, uses...), append(g.Gaps, gaps...)
+		g.Uses = append(g.Uses, uses...)
+		g.Gaps = append(g.Gaps, gaps...)
 	}
 	if g.keys == nil {
 		return g.OverrideGroupResult, nil
@@ -62,7 +63,8 @@ func (e *engine) FindOverrides(ctx context.Context, method lang.Symbol) (lang.Ov
 		return lang.OverrideGroupResult{}, err
 	}
 	uses, gaps, err := g.references(ctx, c, method, nil, matches)
-	g.Uses, g.Gaps = append(g.Uses, uses...), append(g.Gaps, gaps...)
+	g.Uses = append(g.Uses, uses...)
+	g.Gaps = append(g.Gaps, gaps...)
 	return g.OverrideGroupResult, err
 }
 

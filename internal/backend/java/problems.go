@@ -55,7 +55,8 @@ func (r *reader) check(ctx context.Context) (lang.Problems, error) {
 		}
 		problems.List = append(problems.List, problem)
 		if m.Severity == lang.Error {
-			failing[problem.Path], stopped[problem.Path] = true, stopped[problem.Path] || m.ID&syntaxFlag != 0
+			failing[problem.Path] = true
+			stopped[problem.Path] = stopped[problem.Path] || m.ID&syntaxFlag != 0
 		}
 		gap := lang.Gap{Path: r.home(p)}
 		switch {
@@ -115,8 +116,11 @@ func (r *reader) problem(ctx context.Context, p *project, m marker) (lang.Proble
 	if err != nil {
 		return problem, err
 	}
-	problem.Path, problem.Test, problem.At = original, r.places[original].test, source.Document.AtUTF16(max(m.Offset, 0))
-	problem.Code, problem.Text = strconv.Itoa(m.ID&idMask), source.Document.Excerpt(problem.At)
+	problem.Path = original
+	problem.Test = r.places[original].test
+	problem.At = source.Document.AtUTF16(max(m.Offset, 0))
+	problem.Code = strconv.Itoa(m.ID & idMask)
+	problem.Text = source.Document.Excerpt(problem.At)
 	return problem, nil
 }
 
@@ -129,10 +133,8 @@ func (r *reader) buildProblems() []lang.Problem {
 			Message: failure.Message,
 			Code:    "build",
 		}
-		if document, err := text.ReadFile(
-			failure.File,
-			"",
-		); err == nil && failure.Line > 0 &&
+		document, err := text.ReadFile(failure.File, "")
+		if err == nil && failure.Line > 0 &&
 			r.engine.launch.Folders().Hold(failure.File) {
 			problem.Text = document.Excerpt(problem.At)
 		}

@@ -133,9 +133,8 @@ func (r *reader) symbol(ctx context.Context, d declaration) (lang.Symbol, error)
 	}
 	source, err := r.text(ctx, d.File)
 	if document := source.Document; document != nil {
-		symbol.At, symbol.Extent = document.AtUTF16(
-			d.Offset,
-		), text.Range{
+		symbol.At = document.AtUTF16(d.Offset)
+		symbol.Extent = text.Range{
 			Start: document.AtUTF16(d.Start),
 			End:   document.AtUTF16(d.End),
 		}

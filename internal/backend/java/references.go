@@ -127,13 +127,14 @@ func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 	var matches, more []match
 	err = e.ask(ctx, "references", lsp.Object{"targets": targets, "files": c.served}, &matches)
 	if refused := new(lsp.ResponseError); errors.As(err, &refused) && strings.Contains(refused.Message, "does not compile") {
-		c.gaps, err = append(
-			c.gaps,
-			lang.Gap{Path: symbol.Path, Reason: "the compiler cannot bind the declaration, so its uses cannot be found"},
-		), nil
+		c.gaps = append(c.gaps, lang.Gap{
+			Path: symbol.Path, Reason: "the compiler cannot bind the declaration, so its uses cannot be found",
+		})
+		err = nil
 	}
 	if err == nil && libraries && symbol.Library {
-		c.gaps, err = append(c.gaps, r.sourceless()...), e.ask(ctx, "libraryReferences", lsp.Object{"handle": symbol.Handle}, &more)
+		c.gaps = append(c.gaps, r.sourceless()...)
+		err = e.ask(ctx, "libraryReferences", lsp.Object{"handle": symbol.Handle}, &more)
 	}
 	if err != nil {
 		return nil, nil, err
@@ -161,11 +162,8 @@ func (r *reader) references(
 		if m.Access != "" {
 			references = append(references, reference)
 		}
-		if reason := doubtOf(
-			m,
-			reference.At.Line,
-			symbol.Name,
-		); reason != "" &&
+		reason := doubtOf(m, reference.At.Line, symbol.Name)
+		if reason != "" &&
 			!slices.ContainsFunc(c.gaps, func(gap lang.Gap) bool { return gap.Path == reference.Path && gap.Local }) {
 			c.gaps = append(c.gaps, lang.Gap{Path: reference.Path, Reason: reason, Local: true})
 		}
@@ -233,10 +231,10 @@ func (r *reader) reference(ctx context.Context, m match, symbol lang.Symbol) (la
 	}
 	document := source.Document
 	reference.At = document.AtUTF16(m.Offset)
-	if names := text.WordOffsets(
-		document.Slice(text.Range{Start: reference.At, End: document.AtUTF16(m.Offset + m.Length)}),
-		symbol.Name,
-	); names != nil {
+	names := text.WordOffsets(
+		document.Slice(text.Range{Start: reference.At, End: document.AtUTF16(m.Offset + m.Length)}), symbol.Name,
+	)
+	if names != nil {
 		reference.At = document.AtByte(document.ByteOffset(reference.At) + names[0])
 	}
 	reference.Text = document.Excerpt(reference.At)

@@ -32,7 +32,8 @@ func (e *engine) Rename(ctx context.Context, plan *edit.Plan, renamings []lang.R
 		return err
 	}
 	for _, renaming := range renamings {
-		if first := renaming.Symbols[0]; first.Kind.IsType() &&
+		first := renaming.Symbols[0]
+		if first.Kind.IsType() &&
 			first.ID == qualified(v.Lookup(first.Path).packageName, stemOf(first.Path)) {
 			return plan.Move(first.Path, filepath.Join(filepath.Dir(first.Path), renaming.NewName+".java"))
 		}
@@ -81,7 +82,8 @@ func (v *editBuilder) rename(ctx context.Context, renaming lang.Renaming) error 
 		if err != nil {
 			return err
 		}
-		renaming.Uses, imported = append(renaming.Uses, uses...), max(imported, members)
+		renaming.Uses = append(renaming.Uses, uses...)
+		imported = max(imported, members)
 	}
 	byFile := map[string][]lang.Reference{}
 	for _, use := range renaming.Uses {
@@ -145,7 +147,8 @@ func (v *editBuilder) namesakes(ctx context.Context, symbol lang.Symbol) ([]lang
 // splitImports is for a member that shares its static imports with others of its name. It
 // returns the uses in a file without an import that those others still need.
 func (v *editBuilder) splitImports(document *text.Document, uses []lang.Reference, renaming lang.Renaming) []lang.Reference {
-	old, code := renaming.Symbols[0].Name, syntax.Java.Mask(document.Text)
+	old := renaming.Symbols[0].Name
+	code := syntax.Java.Mask(document.Text)
 	for _, line := range importsOf(document.Text) {
 		at := slices.IndexFunc(uses, func(use lang.Reference) bool {
 			return line.start <= document.ByteOffset(use.At) && document.ByteOffset(use.At) < line.end
@@ -187,10 +190,7 @@ func respell(document *text.Document, uses []lang.Reference, renaming lang.Renam
 		if code != "" && annotationStart.MatchString(code[strings.LastIndexByte(code[:offset], ';')+1:offset]) &&
 			!namedValue.MatchString(code[offset:]) {
 			spans = append(spans, edit.Span{Start: offset, End: offset, Text: renaming.NewName + " = "})
-		} else if word, start := document.WordAt(
-			use.At,
-		); word == old &&
-			start == use.At {
+		} else if word, start := document.WordAt(use.At); word == old && start == use.At {
 			spans = append(spans, edit.Span{Start: offset, End: offset + len(old), Text: renaming.NewName})
 		}
 	}

@@ -73,8 +73,8 @@ func (e *engine) startServer(ctx context.Context, version, lombok string) error 
 	}}
 	ready := make(chan struct{})
 	markReady := sync.OnceFunc(func() { close(ready) })
-	e.Client, err = lsp.Start(
-		lsp.Options{Name: "jdtls", Process: spec, Settings: settings, OnNotification: func(method string, params json.RawMessage) {
+	e.Client, err = lsp.Start(lsp.Options{
+		Name: "jdtls", Process: spec, Settings: settings, OnNotification: func(method string, params json.RawMessage) {
 			var message struct {
 				Type    any
 				Message string
@@ -86,20 +86,16 @@ func (e *engine) startServer(ctx context.Context, version, lombok string) error 
 			case method == "window/logMessage" && message.Type == 1.0:
 				e.launch.Log.Debug("jdtls logged an error", "message", message.Message)
 			}
-		}},
-	)
+		},
+	})
 	if err != nil {
 		return err
 	}
 	e.launch.OnProcess(e.Process(), version)
 	progress.Report(ctx, "starting the compiler")
 	options := lsp.Object{"bundles": []string{plugin}, "settings": settings, "workspaceFolders": []string{}}
-	if err := e.Initialize(
-		ctx,
-		nil,
-		lsp.Object{"workspace": lsp.Object{"workspaceEdit": lsp.EditCapabilities}},
-		options,
-	); err != nil {
+	err = e.Initialize(ctx, nil, lsp.Object{"workspace": lsp.Object{"workspaceEdit": lsp.EditCapabilities}}, options)
+	if err != nil {
 		return err
 	}
 	select {
@@ -118,11 +114,10 @@ func (e *engine) serverCommand(lombok string) (proc.Spec, error) {
 	versions := filepath.Join(home, "tooling", "gradle", "versions.json")
 	// The plugin's bundle is installed here, and the one of an earlier run may be gone.
 	configuration := filepath.Join(e.launch.DataDir, "configuration")
-	if err := errors.Join(
-		os.RemoveAll(configuration),
-		os.MkdirAll(filepath.Dir(versions), 0o700),
-		os.WriteFile(versions, []byte("[]"), 0o600),
-	); err != nil {
+	err := errors.Join(
+		os.RemoveAll(configuration), os.MkdirAll(filepath.Dir(versions), 0o700), os.WriteFile(versions, []byte("[]"), 0o600),
+	)
+	if err != nil {
 		return proc.Spec{}, err
 	}
 	launchers := e.kit.Jars("org.eclipse.equinox.launcher")

@@ -119,7 +119,8 @@ func (r *reader) lambdasOf(ctx context.Context, methods []lang.Symbol) ([]target
 			return nil, err
 		}
 		for _, m := range matches {
-			if place := (target{File: r.places[r.pathOf(m.File)].copies[0], Offset: m.Offset}); m.Doubt == "" &&
+			place := (target{File: r.places[r.pathOf(m.File)].copies[0], Offset: m.Offset})
+			if m.Doubt == "" &&
 				!slices.Contains(places, place) {
 				places = append(places, place)
 			}

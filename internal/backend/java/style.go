@@ -42,7 +42,9 @@ func (e *engine) formatSettings(path, source string) map[string]string {
 	} {
 		settings[formatterPrefix+key] = value
 	}
-	for _, body := range strings.Fields("annotation_declaration anonymous_type_declaration enum_constant_declaration enum_declaration lambda_body_block method_body record_constructor record_declaration type_declaration") {
+	bodies := strings.Fields(`annotation_declaration anonymous_type_declaration enum_constant_declaration enum_declaration
+		lambda_body_block method_body record_constructor record_declaration type_declaration`)
+	for _, body := range bodies {
 		settings[formatterPrefix+"keep_"+body+"_on_one_line"] = "one_line_preserve"
 	}
 	for _, body := range strings.Fields("code_block if_then_body_block loop_body_block") {
@@ -61,10 +63,8 @@ func indentStep(code string) string {
 		if strings.TrimSpace(line) == "" {
 			continue
 		}
-		if step, deeper := strings.CutPrefix(
-			text.Indentation(line),
-			text.Indentation(previous),
-		); deeper && step != "" &&
+		step, deeper := strings.CutPrefix(text.Indentation(line), text.Indentation(previous))
+		if deeper && step != "" &&
 			strings.HasSuffix(strings.TrimSpace(previous), "{") {
 			counts[step]++
 		}

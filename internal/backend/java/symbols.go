@@ -169,14 +169,11 @@ func (e *engine) Declarations(ctx context.Context, names []string, libraries boo
 		return symbols, gaps, nil
 	}
 	types, err := r.symbols(ctx, "types", lsp.Object{"names": append([]string{}, names...)})
-	gaps = append(
-		gaps,
-		lang.Gap{
-			Path:    e.launch.Root,
-			Reason:  "in Java libraries only types are found by name; get_outline lists the members of one",
-			Members: true,
-		},
-	)
+	gaps = append(gaps, lang.Gap{
+		Path:    e.launch.Root,
+		Reason:  "in Java libraries only types are found by name; get_outline lists the members of one",
+		Members: true,
+	})
 	return append(symbols, types...), append(gaps, r.gaps...), err
 }
 

@@ -48,7 +48,8 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 		return false, lang.ErrRestart // Lombok can only be loaded with the JVM.
 	}
 	moved := slices.ContainsFunc(changes, func(change watch.Change) bool {
-		before, after := old.Lookup(change.Path), next.Lookup(change.Path)
+		before := old.Lookup(change.Path)
+		after := next.Lookup(change.Path)
 		return change.Kind != watch.Changed || before != nil && (before.packageName != after.packageName || before.readErr != after.readErr)
 	})
 	if moved {
@@ -77,10 +78,8 @@ func (e *engine) isBuildInput(path string) bool { return !isSource(path) && !e.i
 func (e *engine) readBuild(ctx context.Context, next *snapshot) (err error) {
 	inputs := stamps{}
 	for _, path := range e.launch.Tracker.Files("java", "kotlin", "groovy") {
-		if relative := "/" + text.Relative(
-			e.launch.Folders().Of(path),
-			path,
-		); (strings.Contains(relative, "/buildSrc/") || strings.Contains(relative, "/build-logic/")) &&
+		relative := "/" + text.Relative(e.launch.Folders().Of(path), path)
+		if (strings.Contains(relative, "/buildSrc/") || strings.Contains(relative, "/build-logic/")) &&
 			!e.isByProduct(path) {
 			inputs.note(path)
 		}
@@ -105,7 +104,10 @@ func (e *engine) readBuild(ctx context.Context, next *snapshot) (err error) {
 // apply has the server load the next snapshot, and then makes that the current one. With newLibraries, it reads the
 // jars again even if their names are the same.
 func (e *engine) apply(ctx context.Context, old, next *snapshot, newLibraries bool) error {
-	next.configurations, next.generation, next.failures, next.gaps = old.configurations, old.generation, e.report.Failures, old.gaps
+	next.configurations = old.configurations
+	next.generation = old.generation
+	next.failures = e.report.Failures
+	next.gaps = old.gaps
 	if next.layout != old.layout {
 		next.configurations, next.gaps = e.configure(next.layout)
 		next.gaps = slices.Concat(e.failureGaps(), e.joinGaps(next.layout), next.gaps)
@@ -142,25 +144,18 @@ func (e *engine) failureGaps() []lang.Gap {
 			!slices.ContainsFunc(e.report.Units, func(unit build.Unit) bool { return unit.BuildFile == failure.File }) {
 			consequence = "the build could not be imported, so its sources are not compiled until this is fixed: "
 		}
-		gaps = append(
-			gaps,
-			lang.Gap{
-				Path:   failure.File,
-				Reason: consequence + text.Cut(strings.Join(strings.Fields(failure.Message), " "), maxReasonLength),
-			},
-		)
+		gaps = append(gaps, lang.Gap{
+			Path:   failure.File,
+			Reason: consequence + text.Cut(strings.Join(strings.Fields(failure.Message), " "), maxReasonLength),
+		})
 	}
 	if e.lombokErr != nil {
-		gaps = append(
-			gaps,
-			lang.Gap{
-				Path: e.launch.Root,
-				Reason: "Lombok could not be downloaded, so its generated members are missing; restart the project to try again: " + text.Cut(
-					e.lombokErr.Error(),
-					maxReasonLength,
-				),
-			},
-		)
+		gaps = append(gaps, lang.Gap{
+			Path: e.launch.Root,
+			Reason: "Lombok could not be downloaded, so its generated members are missing; restart the project to try again: " + text.Cut(
+				e.lombokErr.Error(), maxReasonLength,
+			),
+		})
 	}
 	return gaps
 }

@@ -157,7 +157,8 @@ func testsIn(f *file, document *text.Document, symbols []lang.Symbol) (tests []l
 			continue
 		}
 		owners, heads = owners[:symbol.Depth], heads[:symbol.Depth]
-		start, name := document.ByteOffset(symbol.Extent.Start), document.ByteOffset(symbol.At)
+		start := document.ByteOffset(symbol.Extent.Start)
+		name := document.ByteOffset(symbol.At)
 		rest, _, _ := strings.Cut(masked[name:], "{")
 		before := masked[min(start, name):name]
 		id, _, _ := strings.Cut(symbol.ID, "(")
@@ -167,7 +168,8 @@ func testsIn(f *file, document *text.Document, symbols []lang.Symbol) (tests []l
 			if symbol.Depth > 0 {
 				test.Handle = owners[symbol.Depth-1].Handle + "$" + symbol.Name
 			}
-			owners, heads = append(owners, test), append(heads, before+rest)
+			owners = append(owners, test)
+			heads = append(heads, before+rest)
 			if symbol.Kind == lang.Interface {
 				heads[symbol.Depth] += " abstract"
 			}

@@ -19,12 +19,8 @@ func (e *engine) Format(ctx context.Context, plan *edit.Plan, path string) error
 		return err
 	}
 	var reply struct{ Text string }
-	if err := v.propose(
-		ctx,
-		"format",
-		lsp.Object{"file": served, "formatSettings": e.formatSettings(path, document.Text)},
-		&reply,
-	); err != nil {
+	err = v.propose(ctx, "format", lsp.Object{"file": served, "formatSettings": e.formatSettings(path, document.Text)}, &reply)
+	if err != nil {
 		return err
 	}
 	return plan.Rewrite(path, reply.Text)
@@ -60,13 +56,8 @@ func (e *engine) OrganizeImports(ctx context.Context, plan *edit.Plan, path stri
 	}
 	for _, name := range slices.Sorted(maps.Keys(reply.Choices)) {
 		if candidates := v.likeliest(ctx, name, reply.Choices[name]); len(candidates) > 1 {
-			imports.Ambiguous, chosen = append(
-				imports.Ambiguous,
-				lang.Ambiguity{Name: name, Candidates: candidates},
-			), append(
-				chosen,
-				candidates[0],
-			)
+			imports.Ambiguous = append(imports.Ambiguous, lang.Ambiguity{Name: name, Candidates: candidates})
+			chosen = append(chosen, candidates[0])
 		}
 	}
 	if len(chosen) > 0 {
@@ -75,7 +66,8 @@ func (e *engine) OrganizeImports(ctx context.Context, plan *edit.Plan, path stri
 		}
 	}
 	content := amendImports(reply.Text, importChanges(nil, reply.Internal))
-	before, wanted := namesOf(importsOf(document.Text)), namesOf(importsOf(content))
+	before := namesOf(importsOf(document.Text))
+	wanted := namesOf(importsOf(content))
 	if !own {
 		wanted = keepingStars(before, wanted, chosen)
 		content = sortImports(
@@ -83,7 +75,8 @@ func (e *engine) OrganizeImports(ctx context.Context, plan *edit.Plan, path stri
 			func(int) bool { return true },
 		)
 	}
-	imports.Added, imports.Removed = without(wanted, before), without(before, wanted)
+	imports.Added = without(wanted, before)
+	imports.Removed = without(before, wanted)
 	imports.Unresolved = reply.Unresolved
 	return imports, plan.Rewrite(path, content)
 }
@@ -105,7 +98,8 @@ func importChanges(added, removed []string) (changes []importChange) {
 // keepingStars reverts Eclipse's expansion of the imports on demand, except for the names that two of them provide.
 func keepingStars(before, wanted, chosen []string) (kept []string) {
 	for _, name := range wanted {
-		if star := name[:strings.LastIndexByte(name, '.')+1] + "*"; slices.Contains(before, star) && !slices.Contains(before, name) &&
+		star := name[:strings.LastIndexByte(name, '.')+1] + "*"
+		if slices.Contains(before, star) && !slices.Contains(before, name) &&
 			!slices.Contains(chosen, name) {
 			name = star
 		}

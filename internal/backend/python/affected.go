@@ -16,7 +16,8 @@ import (
 var (
 	// opaque matches code that can run any file.
 	opaque = regexp.MustCompile(`\b(?:(?:import_module|__import__)\(\s*(?:[^"\s]|"+\s*[^",)\s])|` +
-		`(?:subprocess|runpy|pkgutil|pexpect|pytester|testdir|entry_points|import_string|spec_from_file_location|SourceFileLoader|create_subprocess_\w+)\b|os\.(?:system|popen|exec|spawn)|exec\()`)
+		`(?:subprocess|runpy|pkgutil|pexpect|pytester|testdir|entry_points|import_string|` +
+		`spec_from_file_location|SourceFileLoader|create_subprocess_\w+)\b|os\.(?:system|popen|exec|spawn)|exec\()`)
 	dottedWords = regexp.MustCompile(word + `(?:\.` + word + `)*`)
 	// naming matches a string that may be the name of a module, of something in one, or of a file.
 	naming = regexp.MustCompile(`["'](\.*` + word + `(?:[.:]` + word + `)*)["']|(` + word + `)\.py["']`)
@@ -42,7 +43,8 @@ func (e *engine) graph(ctx context.Context) (*graph, error) {
 	sources := e.Sources()
 	for _, path := range sources {
 		// Settings and tests put any folder on the import path.
-		for dir := filepath.Dir(stemOf(path)); text.Within(filepath.Dir(e.Options.Folders().Of(path)), dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		top := filepath.Dir(e.Options.Folders().Of(path))
+		for dir := filepath.Dir(stemOf(path)); text.Within(top, dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 			if name := nameUnder(dir, stemOf(path)); !isPackage(dir) || !g.modules.inLibraries(strings.Split(name, ".")[0]) {
 				g.byName[name] = append(g.byName[name], path)
 				for _, outer := range prefixes(name) {
@@ -145,7 +147,9 @@ func (e *engine) Affected(ctx context.Context, changed []string) (chosen lang.Se
 	if err != nil {
 		return chosen, err
 	}
-	rootDirs, loaded, runnable := testrun.NewRootDirs(e.Options.Root), map[string][]string{}, map[string]bool{}
+	rootDirs := testrun.NewRootDirs(e.Options.Root)
+	loaded := map[string][]string{}
+	runnable := map[string]bool{}
 	for _, path := range e.homeSources() {
 		h := rootDirs.Of(path)
 		if h.Settings.HasOption("doctest") {
@@ -178,10 +182,7 @@ func (e *engine) Affected(ctx context.Context, changed []string) (chosen lang.Se
 	if slices.ContainsFunc(changed, func(path string) bool { return !runnable[path] }) {
 		changed = slices.Concat(changed, g.opaque)
 	} else { // Only a test would go looking for another.
-		changed = slices.Concat(
-			changed,
-			slices.DeleteFunc(g.opaque, func(path string) bool { return !e.IsTest(path) }),
-		)
+		changed = slices.Concat(changed, slices.DeleteFunc(g.opaque, func(path string) bool { return !e.IsTest(path) }))
 	}
 	for _, path := range slices.Sorted(slices.Values(reach(changed...))) {
 		chosen.Tests = append(chosen.Tests, lang.Test{ID: e.fileID(path), Path: path, Line: 1, Group: true, Handle: testrun.IfCollected})

@@ -81,10 +81,8 @@ func (m *importRewriter) respelled(name, stem, root string) (string, error) {
 	if m.stem(stem) == stem && m.file(m.path) == m.path {
 		return name, nil
 	}
-	if same, _ := m.find(
-		m.file(m.path),
-		name,
-	); root == "" && same == m.stem(stem) && m.isFolder && text.Within(m.from, m.path) &&
+	same, _ := m.find(m.file(m.path), name)
+	if root == "" && same == m.stem(stem) && m.isFolder && text.Within(m.from, m.path) &&
 		text.Within(m.from, stem) {
 		return name, nil
 	}
@@ -104,7 +102,9 @@ func (m *importRewriter) rewritePlain(s statement) error {
 		m.replace(i.name, name)
 		b := binding{statement: s, local: i.local(), stem: stem, root: root}
 		if i.alias == "" {
-			b.stem, b.dotted, m.plain = filepath.Join(root, b.local), i.name.Text, append(m.plain, name)
+			b.stem = filepath.Join(root, b.local)
+			b.dotted = i.name.Text
+			m.plain = append(m.plain, name)
 		}
 		m.bindings = append(m.bindings, b)
 	}
@@ -117,7 +117,8 @@ func (m *importRewriter) rewriteFrom(s statement) error {
 		return nil
 	}
 	// Each item gets the module that it comes from, and its own text.
-	origins, texts := make([]string, len(s.items)), make([]string, len(s.items))
+	origins := make([]string, len(s.items))
+	texts := make([]string, len(s.items))
 	for n, i := range s.items {
 		b := binding{statement: s, local: i.local(), stem: filepath.Join(stem, i.name.Text), root: root}
 		isSubmodule := isModule(b.stem)
@@ -172,7 +173,8 @@ func (m *importRewriter) renamed(i item, name string) (written, local string) {
 		return i.Text, ""
 	case i.alias != "":
 		return name + i.Text[len(i.name.Text):], ""
-	case len(m.code.Spelled(name)) > 0 || stemOf(m.path) == filepath.Dir(m.path) || strings.Contains(m.code.Masked, "__all__") || m.boundOtherwise(i):
+	case len(m.code.Spelled(name)) > 0 || stemOf(m.path) == filepath.Dir(m.path) ||
+		strings.Contains(m.code.Masked, "__all__") || m.boundOtherwise(i):
 		return name + " as " + i.name.Text, ""
 	}
 	return name, name
@@ -194,16 +196,11 @@ func (m *importRewriter) rewriteUses(ctx context.Context, b binding) error {
 		parts := strings.Split(chainPattern.FindString(m.code.Text[offset:]), ".")
 		stem, length, departure := b.stem, 1, 0
 		for ; length < len(parts) && isModule(filepath.Join(stem, parts[length])); length++ {
-			if bound, otherwise := m.binds(
-				stem,
-				parts[length],
-			); otherwise ||
+			bound, otherwise := m.binds(stem, parts[length])
+			if otherwise ||
 				bound && m.departs(stem, parts[length]) && !m.importsPlainly(parts[:length+1]) {
 				break // The package goes on providing the name.
-			} else if m.departs(
-				stem,
-				parts[length],
-			) {
+			} else if m.departs(stem, parts[length]) {
 				departure = length
 			}
 			stem = filepath.Join(stem, parts[length])
@@ -258,10 +255,9 @@ func (m *importRewriter) uses(name string) []int {
 }
 
 func (m *importRewriter) importsPlainly(parts []string) bool {
-	return slices.ContainsFunc(
-		m.bindings,
-		func(b binding) bool { return strings.HasPrefix(b.dotted+".", strings.Join(parts, ".")+".") },
-	)
+	return slices.ContainsFunc(m.bindings, func(b binding) bool {
+		return strings.HasPrefix(b.dotted+".", strings.Join(parts, ".")+".")
+	})
 }
 
 // bindsPlainly reports whether a plain import binds a name after the move.

@@ -23,12 +23,11 @@ func undefined(
 	findings, err := lint(ctx, e, path, code, "--select=F821")
 	for _, f := range findings {
 		_, quoted, _ := strings.Cut(f.Message, "`")
-		if name, _, _ := strings.Cut(
-			quoted,
-			"`",
-		); f.Code == "F821" && !slices.Contains(names, name) &&
+		name, _, _ := strings.Cut(quoted, "`")
+		if f.Code == "F821" && !slices.Contains(names, name) &&
 			(line == 0 || f.Location.Row == line) {
-			names, offsets = append(names, name), append(offsets, f.Location.in(code))
+			names = append(names, name)
+			offsets = append(offsets, f.Location.in(code))
 		}
 	}
 	return names, offsets, err
@@ -63,15 +62,7 @@ func organizeImports(ctx context.Context, e *generic.Engine, plan *edit.Plan, pa
 	}
 	const rules = "I001,F401" // Unsorted, and unused.
 	program, err := ruff(
-		ctx,
-		e,
-		path,
-		"check",
-		"--fix-only",
-		"--exit-zero",
-		"--no-unsafe-fixes",
-		"--select="+rules,
-		"--fixable="+rules,
+		ctx, e, path, "check", "--fix-only", "--exit-zero", "--no-unsafe-fixes", "--select="+rules, "--fixable="+rules,
 	)
 	if err == nil {
 		err = e.Filter(ctx, plan, path, Ruff.Title, program)
@@ -117,14 +108,11 @@ func fixes(ctx context.Context, e *generic.Engine, path string, line int) ([]lan
 	var all []lang.Fix
 	offer := func(title, problem string, spans ...edit.Span) {
 		if !slices.ContainsFunc(all, func(fix lang.Fix) bool { return fix.Title == title }) {
-			all = append(
-				all,
-				lang.Fix{
-					Title:   title,
-					Problem: problem,
-					Plan:    func(_ context.Context, plan *edit.Plan) error { return plan.Edit(path, spans...) },
-				},
-			)
+			all = append(all, lang.Fix{
+				Title:   title,
+				Problem: problem,
+				Plan:    func(_ context.Context, plan *edit.Plan) error { return plan.Edit(path, spans...) },
+			})
 		}
 	}
 	names, offsets, err := undefined(ctx, e, path, code, line)

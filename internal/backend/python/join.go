@@ -21,13 +21,11 @@ func (p project) joinGaps(folders text.Folders) (gaps []lang.Gap) {
 	}
 	settings, _ := os.ReadFile(filepath.Join(p.root, "pyproject.toml")) // Without the file there are no settings.
 	if text.Exists(filepath.Join(p.root, "pyrightconfig.json")) || strings.Contains(string(settings), "[tool.pyright") {
-		gaps = append(
-			gaps,
-			lang.Gap{
-				Path:   p.root,
-				Reason: "the project's own pyright settings can override the joined folders' import paths, so Python references into them may be missing",
-			},
-		)
+		gaps = append(gaps, lang.Gap{
+			Path: p.root,
+			Reason: "the project's own pyright settings can override the joined folders' import paths, " +
+				"so Python references into them may be missing",
+		})
 	}
 	owners := map[string]string{}
 	for _, root := range append([]string{p.root}, p.importRoots()...) {
@@ -41,13 +39,10 @@ func (p project) joinGaps(folders text.Folders) (gaps []lang.Gap) {
 			if owner, taken := owners[name]; !taken {
 				owners[name] = folders.Of(path)
 			} else if owner != folders.Of(path) {
-				gaps = append(
-					gaps,
-					lang.Gap{
-						Path:   path,
-						Reason: "another joined folder has a module named " + name + " too, so imports of this module may resolve to that one",
-					},
-				)
+				gaps = append(gaps, lang.Gap{
+					Path:   path,
+					Reason: "another joined folder has a module named " + name + " too, so imports of this module may resolve to that one",
+				})
 			}
 		}
 	}
@@ -64,10 +59,9 @@ func (e *engine) testsElsewhere() (gaps []lang.Gap) {
 	for _, folder := range e.Options.Joined {
 		rootDirs := testrun.NewRootDirs(folder)
 		if slices.ContainsFunc(e.Sources(), func(path string) bool { return text.Within(folder, path) && rootDirs.IsTest(path) }) {
-			gaps = append(
-				gaps,
-				lang.Gap{Path: folder, Reason: "to list or run a joined folder's Python tests, pass that folder as `project`"},
-			)
+			gaps = append(gaps, lang.Gap{
+				Path: folder, Reason: "to list or run a joined folder's Python tests, pass that folder as `project`",
+			})
 		}
 	}
 	return gaps

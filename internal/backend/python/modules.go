@@ -87,8 +87,9 @@ func (m modules) find(importer, name string) (stem, root string) {
 	head, _, _ := strings.Cut(name, ".")
 	for _, dir := range slices.Concat(roots, around) {
 		top := filepath.Join(dir, head)
-		if isSure := slices.Contains(roots, dir) &&
-			(hasFile(top) || isPackage(top)); isSure ||
+		isSure := slices.Contains(roots, dir) &&
+			(hasFile(top) || isPackage(top))
+		if isSure ||
 			isModule(below(dir, name)) && !m.inLibraries(head) {
 			return below(dir, name), dir
 		}

@@ -45,7 +45,8 @@ func move(ctx context.Context, e *generic.Engine, plan *edit.Plan, from, to stri
 			return nil, err
 		}
 		if r.file(path) == path &&
-			(r.oldStem == "" || !strings.Contains(code.Text, filepath.Base(r.oldStem)) && !text.Within(r.oldStem, path) && !text.Within(filepath.Dir(r.oldStem), path)) {
+			(r.oldStem == "" || !strings.Contains(code.Text, filepath.Base(r.oldStem)) &&
+				!text.Within(r.oldStem, path) && !text.Within(filepath.Dir(r.oldStem), path)) {
 			continue
 		}
 		m := importRewriter{relocation: r, path: path, code: code, statements: statements(code)}
@@ -111,7 +112,8 @@ func (r relocation) departs(stem, name string) bool {
 	return r.stem(child) != filepath.Join(r.stem(stem), name) && isModule(child)
 }
 
-// rootAfter returns the folder from which a file imports a module after the move. Before, that was root, which is empty for a relative import.
+// rootAfter returns the folder from which a file imports a module after the move.
+// Before, that was root, which is empty for a relative import.
 func (r relocation) rootAfter(importer, stem, root string) string {
 	var roots []string
 	for _, known := range r.roots {
@@ -151,10 +153,7 @@ func (r relocation) name(importer, stem, root string, parent bool) (string, erro
 		return "", fault.New(
 			fault.InvalidArgument,
 			"%s could no longer import %s, whose path is not a valid module name",
-			text.Relative(
-				r.root,
-				importer,
-			),
+			text.Relative(r.root, importer),
 			text.Relative(r.root, r.stem(stem)),
 		).WithHint("Nothing was written. Choose a destination of letters, digits and underscores.")
 	}

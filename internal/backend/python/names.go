@@ -23,9 +23,8 @@ func dotted(relative string) string {
 
 // qualifiers returns the name under which a file is imported, and then its path in dots and as it is.
 func qualifiers(root, path string) []string {
-	if prefix := libraryRoot.FindString(
-		filepath.ToSlash(path),
-	); prefix != "" &&
+	prefix := libraryRoot.FindString(filepath.ToSlash(path))
+	if prefix != "" &&
 		(!text.Within(root, path) || strings.Contains(prefix, "-packages/")) {
 		return []string{dotted(path[len(prefix):])}
 	}
@@ -60,7 +59,8 @@ func locate(engine *generic.Engine, name lang.Name) []string {
 		var files []string
 		for _, root := range roots {
 			module := filepath.Join(root, filepath.Join(name.Segments[:length]...))
-			for _, file := range []string{module + ".pyi", module + ".py", filepath.Join(module, "__init__.pyi"), filepath.Join(module, "__init__.py")} {
+			initFile := filepath.Join(module, "__init__")
+			for _, file := range []string{module + ".pyi", module + ".py", initFile + ".pyi", initFile + ".py"} {
 				if text.Exists(file) {
 					files = append(files, text.Canonical(file))
 				}

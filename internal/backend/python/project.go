@@ -28,9 +28,8 @@ type project struct {
 func readProject(launch lang.StartOptions) project {
 	p := project{root: launch.Root, dirs: []string{launch.Root}}
 	for _, file := range launch.Files {
-		if dir := filepath.Dir(
-			file.Path,
-		); slices.Contains(markers, filepath.Base(file.Path)) && !slices.Contains(p.dirs, dir) &&
+		dir := filepath.Dir(file.Path)
+		if slices.Contains(markers, filepath.Base(file.Path)) && !slices.Contains(p.dirs, dir) &&
 			isProject(dir) {
 			p.dirs = append(p.dirs, dir)
 		}
@@ -75,10 +74,8 @@ func (p project) environments() []string {
 			}
 		}
 		for _, name := range names {
-			if home := filepath.Join(
-				dir,
-				name,
-			); text.Exists(filepath.Join(home, "pyvenv.cfg")) ||
+			home := filepath.Join(dir, name)
+			if text.Exists(filepath.Join(home, "pyvenv.cfg")) ||
 				text.Exists(filepath.Join(home, "conda-meta")) {
 				interpreters = append(interpreters, interpreterIn(home))
 			}
@@ -109,7 +106,7 @@ func (env environment) tools() string {
 	dir := filepath.Dir(env.interpreter)
 	if text.Exists(filepath.Join(dir, "conda-meta")) {
 		return filepath.Join(dir, "Scripts")
-	} else if home := filepath.Dir(dir); env.interpreter != "" && (text.Exists(filepath.Join(home, "pyvenv.cfg")) || text.Exists(filepath.Join(home, "conda-meta"))) {
+	} else if home := filepath.Dir(dir); env.interpreter != "" && isEnvironment(home) {
 		return dir
 	}
 	return ""
@@ -121,11 +118,10 @@ func (p project) findEnvironment(ctx context.Context, variables []string) enviro
 	var env environment
 	candidates := p.environments()
 	if len(candidates) > 1 {
-		env.gaps = append(
-			env.gaps,
-			lang.Gap{Path: filepath.Dir(filepath.Dir(candidates[1])), Reason: "the project has several Python environments, and only " +
-				text.Relative(p.root, candidates[0]) + " is used"},
-		)
+		env.gaps = append(env.gaps, lang.Gap{
+			Path: filepath.Dir(filepath.Dir(candidates[1])), Reason: "the project has several Python environments, and only " +
+				text.Relative(p.root, candidates[0]) + " is used",
+		})
 	}
 	for lock, command := range map[string][]string{"poetry.lock": {"poetry", "env", "info", "--path"}, "Pipfile": {"pipenv", "--venv"}} {
 		if len(candidates) == 0 && text.Exists(filepath.Join(p.root, lock)) {
@@ -142,27 +138,21 @@ func (p project) findEnvironment(ctx context.Context, variables []string) enviro
 	}
 	candidates = slices.Concat(candidates, proc.LookPathAll("python3", variables), proc.LookPathAll("python", variables))
 	for i, interpreter := range candidates {
-		output, err := proc.Output(
-			ctx,
-			proc.Spec{
-				Path: interpreter,
-				Args: []string{"-B", "-c", "import sys; del sys.path[0]; import json; print(json.dumps(sys.path))"},
-				Dir:  p.root,
-				Env:  variables,
-			},
-		)
+		output, err := proc.Output(ctx, proc.Spec{
+			Path: interpreter,
+			Args: []string{"-B", "-c", "import sys; del sys.path[0]; import json; print(json.dumps(sys.path))"},
+			Dir:  p.root,
+			Env:  variables,
+		})
 		if err == nil && json.Unmarshal(output, &env.paths) == nil {
 			env.interpreter = interpreter
 			break
 		}
 		if i < own {
-			env.gaps = append(
-				env.gaps,
-				lang.Gap{
-					Path:   interpreter,
-					Reason: "the project's Python does not start, so its packages are unknown; recreate the environment",
-				},
-			)
+			env.gaps = append(env.gaps, lang.Gap{
+				Path:   interpreter,
+				Reason: "the project's Python does not start, so its packages are unknown; recreate the environment",
+			})
 		}
 	}
 	for i, path := range env.paths {
@@ -200,4 +190,8 @@ func (p project) broken() []lang.Problem {
 		}
 	}
 	return problems
+}
+
+func isEnvironment(dir string) bool {
+	return text.Exists(filepath.Join(dir, "pyvenv.cfg")) || text.Exists(filepath.Join(dir, "conda-meta"))
 }

@@ -47,7 +47,8 @@ func providers(
 	if err := q.askOtherFiles(ctx); err != nil {
 		return nil, err
 	}
-	isKnown, isSelected := q.found != nil, strings.HasPrefix(code.Text[offset:], name+".")
+	isKnown := q.found != nil
+	isSelected := strings.HasPrefix(code.Text[offset:], name+".")
 	declared, _, err := e.Declarations(ctx, []string{name}, false)
 	if err != nil {
 		return nil, err
@@ -66,10 +67,8 @@ func providers(
 	if isModule := isSelected && q.inLibraries(name); !isKnown && isModule {
 		q.add("import "+name, name)
 		// As in datetime.now(), it may be the class of the module's name.
-		if member := strings.Split(
-			chainPattern.FindString(code.Text[offset:]),
-			".",
-		); !q.libraryHas(name, member[min(1, len(member)-1)]) &&
+		member := strings.Split(chainPattern.FindString(code.Text[offset:]), ".")
+		if !q.libraryHas(name, member[min(1, len(member)-1)]) &&
 			q.libraryHas(name, name) {
 			q.found[len(q.found)-1].statement = spell(name, name, "")
 		}
@@ -80,7 +79,8 @@ func providers(
 	var lines, declaring []string
 	for _, p := range q.found {
 		if !slices.Contains(declaring, p.declaring) && len(lines) < maxProviders {
-			lines, declaring = append(lines, p.statement), append(declaring, p.declaring)
+			lines = append(lines, p.statement)
+			declaring = append(declaring, p.declaring)
 		}
 	}
 	return lines, nil
@@ -96,7 +96,8 @@ func (q *importSearch) add(statement, declaring string) {
 
 // addOwn adds an import from one of the project's modules.
 func (q *importSearch) addOwn(stem, name, alias, declaring string) {
-	root, from := innermost(q.roots, filepath.Join(stem, name)), ""
+	root := innermost(q.roots, filepath.Join(stem, name))
+	from := ""
 	if q.relative {
 		from = relativeName(root, q.path, stem)
 	}
@@ -150,7 +151,8 @@ func (q *importSearch) askOtherFiles(ctx context.Context) error {
 func (q *importSearch) libraryHas(module, name string) bool {
 	name = regexp.QuoteMeta(name)
 	binds := regexp.MustCompile(
-		`(?m)^(?:(?:class|def|async def) ` + name + `\b|` + name + `\s*[:=]|from .* import .*\b` + name + `\b|\s+(?:` + name + ` as )?"?` + name + `"?,$)`,
+		`(?m)^(?:(?:class|def|async def) ` + name + `\b|` + name + `\s*[:=]|` +
+			`from .* import .*\b` + name + `\b|\s+(?:` + name + ` as )?"?` + name + `"?,$)`,
 	)
 	return slices.ContainsFunc(locate(q.engine, lang.Name{Segments: strings.Split(module, ".")}), func(path string) bool {
 		content, _ := os.ReadFile(path)

@@ -71,7 +71,8 @@ func Language() lang.Language {
 			Delete:          remove,
 			Fixes:           fixes,
 			RepeatedName: regexp.MustCompile(
-				`^\s*=\s*(?:\w+\.)?(?:TypeVar(?:Tuple)?|ParamSpec|NewType|TypeAliasType|TypedDict|NamedTuple|namedtuple|\w*Enum|\w*Flag)\(\s*["']([^"']+)`,
+				`^\s*=\s*(?:\w+\.)?(?:TypeVar(?:Tuple)?|ParamSpec|NewType|TypeAliasType|` +
+					`TypedDict|NamedTuple|namedtuple|\w*Enum|\w*Flag)\(\s*["']([^"']+)`,
 			),
 		},
 	}
@@ -80,7 +81,8 @@ func Language() lang.Language {
 		own.Prepare = e.prepare
 		own.IsTest = e.collectedByPytest
 		var err error
-		if e.Engine, err = generic.Start(ctx, &own, options); err != nil {
+		e.Engine, err = generic.Start(ctx, &own, options)
+		if err != nil {
 			return nil, err
 		}
 		return e, nil

@@ -173,13 +173,8 @@ func (t toolchain) workspaces(ctx context.Context, launch lang.StartOptions) (al
 			Env:  t.variables(len(all)),
 		})
 		if exit, failed := errors.AsType[*proc.ExitError](err); failed {
-			if problem := manifestProblem(
-				manifest,
-				exit.Tail,
-			); !slices.ContainsFunc(
-				broken,
-				func(p lang.Problem) bool { return p.Path == problem.Path },
-			) {
+			problem := manifestProblem(manifest, exit.Tail)
+			if !slices.ContainsFunc(broken, func(p lang.Problem) bool { return p.Path == problem.Path }) {
 				broken = append(broken, problem)
 			}
 			continue

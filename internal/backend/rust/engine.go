@@ -90,18 +90,19 @@ func (e *engine) prepare(ctx context.Context, launch lang.StartOptions) (setup g
 		manifests = append(manifests, filepath.Join(w.Root, manifestName))
 	}
 	if len(manifests) == 0 && len(setup.Broken) == 0 {
-		setup.Gaps = append(setup.Gaps, lang.Gap{Path: launch.Root, Reason: "there is no Cargo.toml, so only outlines are available for Rust files"})
+		const reason = "there is no Cargo.toml, so only outlines are available for Rust files"
+		setup.Gaps = append(setup.Gaps, lang.Gap{Path: launch.Root, Reason: reason})
 	}
 	cargo := lsp.Object{}
 	if source := e.toolchain.source; source != "" {
 		// Left to find it, the server would have rustup download it.
-		cargo["sysrootSrc"], setup.Libraries = source, append(setup.Libraries, source)
+		cargo["sysrootSrc"] = source
+		setup.Libraries = append(setup.Libraries, source)
 	} else {
 		cargo["sysroot"] = nil
-		setup.Gaps = append(
-			setup.Gaps,
-			lang.Gap{Path: launch.Root, Reason: "the standard library's source is missing; run `rustup component add rust-src`"},
-		)
+		setup.Gaps = append(setup.Gaps, lang.Gap{
+			Path: launch.Root, Reason: "the standard library's source is missing; run `rustup component add rust-src`",
+		})
 	}
 	options := lsp.Object{
 		"linkedProjects": manifests, "cargo": cargo, "checkOnSave": false, "cachePriming": lsp.Object{"enable": false},
@@ -112,7 +113,8 @@ func (e *engine) prepare(ctx context.Context, launch lang.StartOptions) (setup g
 	setup.Version = server.Version
 	setup.Options = options
 	setup.Settings = lsp.Sections{"rust-analyzer": options}
-	setup.Experimental, setup.OnNotification = lsp.Object{"serverStatusNotification": true}, e.notified
+	setup.Experimental = lsp.Object{"serverStatusNotification": true}
+	setup.OnNotification = e.notified
 	return setup, nil
 }
 
@@ -257,19 +259,17 @@ func (e *engine) ailments() []lang.Gap {
 func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries bool) ([]lang.Reference, []lang.Gap, error) {
 	references, gaps, err := e.Engine.References(ctx, symbol, libraries)
 	if implicit.MatchString(symbol.ID) {
-		gaps = append(
-			gaps,
-			lang.Gap{
-				Path:   symbol.Path,
-				Reason: "operators, macros and generic code also call " + symbol.Name + " implicitly, and those calls are not found",
-			},
-		)
+		gaps = append(gaps, lang.Gap{
+			Path:   symbol.Path,
+			Reason: "operators, macros and generic code also call " + symbol.Name + " implicitly, and those calls are not found",
+		})
 	}
 	return references, append(gaps, e.ailments()...), err
 }
 
 var implicit = regexp.MustCompile(
-	` as (\w+::)*(Drop|Deref(Mut)?|Index(Mut)?|Partial(Eq|Ord)|(Add|Sub|Mul|Div|Rem|Sh[lr]|Bit(And|Or|Xor))(Assign)?|Neg|Not|Display|Debug|(Try)?From|FromStr|(Into)?Iterator|Future)\b`,
+	` as (\w+::)*(Drop|Deref(Mut)?|Index(Mut)?|Partial(Eq|Ord)|(Add|Sub|Mul|Div|Rem|Sh[lr]|Bit(And|Or|Xor))(Assign)?|` +
+		`Neg|Not|Display|Debug|(Try)?From|FromStr|(Into)?Iterator|Future)\b`,
 )
 
 // Hierarchy adds the gaps of what was not loaded.

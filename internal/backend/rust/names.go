@@ -69,7 +69,8 @@ var (
 func (e *engine) identify(_ context.Context, g *generic.Engine, d *generic.Declaration) error {
 	scope := e.module(g.Options.Root, d.Path)
 	if d.Around != nil {
-		scope, d.Hidden = d.Around.ID, d.Around.Kind.IsCallable() || d.Around.ID == ""
+		scope = d.Around.ID
+		d.Hidden = d.Around.Kind.IsCallable() || d.Around.ID == ""
 		d.Test = d.Test || d.Around.Test
 	}
 	start := d.Code.ByteOffset(d.Extent.Start)

@@ -147,25 +147,20 @@ func (e *engine) check(ctx context.Context, w workspace, index int, problems *la
 	if failed && !explained {
 		problem := manifestProblem(filepath.Join(w.Root, manifestName), exit.Tail)
 		problems.List = append(problems.List, problem)
-		problems.Gaps = append(
-			problems.Gaps,
-			lang.Gap{Path: problem.Path, Reason: "cargo cannot check everything until this is fixed"},
-		)
+		problems.Gaps = append(problems.Gaps, lang.Gap{Path: problem.Path, Reason: "cargo cannot check everything until this is fixed"})
 	}
 	for _, p := range w.Packages {
 		for _, t := range p.Targets {
 			switch {
 			case checked[t.Path]:
 			case len(t.Features) > 0:
-				problems.Gaps = append(
-					problems.Gaps,
-					lang.Gap{Path: t.Path, Reason: "this crate was not checked; it needs the features " + strings.Join(t.Features, ", ")},
-				)
+				problems.Gaps = append(problems.Gaps, lang.Gap{
+					Path: t.Path, Reason: "this crate was not checked; it needs the features " + strings.Join(t.Features, ", "),
+				})
 			default:
-				problems.Gaps = append(
-					problems.Gaps,
-					lang.Gap{Path: t.Path, Reason: "this crate is not checked until its dependencies compile"},
-				)
+				problems.Gaps = append(problems.Gaps, lang.Gap{
+					Path: t.Path, Reason: "this crate is not checked until its dependencies compile",
+				})
 			}
 		}
 	}
@@ -226,14 +221,11 @@ func (e *engine) strays(ctx context.Context) (gaps []lang.Gap, _ error) {
 			return nil, err
 		}
 		if len(parents) == 0 {
-			gaps = append(
-				gaps,
-				lang.Gap{
-					Path:   path,
-					Local:  true,
-					Reason: "no `mod` includes this file with the default features on this platform, so it is not checked",
-				},
-			)
+			gaps = append(gaps, lang.Gap{
+				Path:   path,
+				Local:  true,
+				Reason: "no `mod` includes this file with the default features on this platform, so it is not checked",
+			})
 		}
 	}
 	return gaps, nil

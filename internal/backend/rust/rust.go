@@ -50,10 +50,12 @@ func Language() lang.Language {
 		},
 		IsOutputDir: func(dir string) bool {
 			return text.Exists(filepath.Join(dir, ".rustc_info.json")) || isVendored(dir) ||
-				filepath.Base(dir) == "target" && text.Exists(filepath.Join(filepath.Dir(dir), manifestName)) && !text.Exists(filepath.Join(filepath.Dir(dir), "pom.xml"))
+				filepath.Base(dir) == "target" && text.Exists(filepath.Join(filepath.Dir(dir), manifestName)) &&
+					!text.Exists(filepath.Join(filepath.Dir(dir), "pom.xml"))
 		},
 		IsLibraryPath: func(path string) bool {
-			return filepath.Ext(path) == ".rs" && slices.ContainsFunc([]string{"/rustlib/src/", "/registry/src/", "/git/checkouts/", "/" + targetName + "/"},
+			folders := []string{"/rustlib/src/", "/registry/src/", "/git/checkouts/", "/" + targetName + "/"}
+			return filepath.Ext(path) == ".rs" && slices.ContainsFunc(folders,
 				func(part string) bool { return strings.Contains(filepath.ToSlash(path), part) })
 		},
 	}

@@ -157,10 +157,9 @@ func implementers(ctx context.Context, e *generic.Engine, trait lang.Symbol) (fo
 			if err != nil {
 				return nil, nil, err
 			}
-			types = slices.DeleteFunc(
-				outline,
-				func(symbol lang.Symbol) bool { return !symbol.Kind.IsType() || !symbol.Extent.Contains(s.at()) },
-			)
+			types = slices.DeleteFunc(outline, func(symbol lang.Symbol) bool {
+				return !symbol.Kind.IsType() || !symbol.Extent.Contains(s.at())
+			})
 		} else if name := implementer.FindStringSubmatchIndex(s.code.Masked[s.offset:]); name != nil {
 			types, err = meant(ctx, e, site{s.path, s.code, s.offset + name[2]}, lang.Kind.IsType)
 			if err != nil {
@@ -240,10 +239,9 @@ func derived(ctx context.Context, e *generic.Engine, s site) ([]lang.Symbol, err
 		return nil, err
 	}
 	outline, _, err := e.Outline(ctx, macros[0].Path)
-	return slices.DeleteFunc(
-		outline,
-		func(symbol lang.Symbol) bool { return !isTrait(symbol.Kind) || symbol.Name != macros[0].Name },
-	), err
+	return slices.DeleteFunc(outline, func(symbol lang.Symbol) bool {
+		return !isTrait(symbol.Kind) || symbol.Name != macros[0].Name
+	}), err
 }
 
 // overrides leads from a trait's item to those of its impls, and back.

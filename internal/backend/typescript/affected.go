@@ -49,7 +49,8 @@ type graph struct {
 // Affected goes by files. One whose imports cannot all be followed is taken to use every source.
 func (e *engine) Affected(ctx context.Context, changed []string) (chosen lang.Selection, err error) {
 	g := graph{e, map[string][]string{}, map[string]string{}, map[[2]string][]string{}}
-	dirs, runners := readProject(e.Options).packages, testrun.NewRunners(e.Options.Root)
+	dirs := readProject(e.Options).packages
+	runners := testrun.NewRunners(e.Options.Root)
 	tests, _, err := e.Tests(ctx)
 	if err != nil {
 		return chosen, err
@@ -78,10 +79,9 @@ func (e *engine) Affected(ctx context.Context, changed []string) (chosen lang.Se
 			return chosen, err
 		}
 	}
-	reached := lang.Dependents(
-		append([]string{anything, e.Options.Root}, changed...),
-		func(path string) []string { return g.users[path] },
-	)
+	reached := lang.Dependents(append([]string{anything, e.Options.Root}, changed...), func(path string) []string {
+		return g.users[path]
+	})
 	if slices.ContainsFunc(shared, func(path string) bool { return reached[path] }) {
 		return lang.Selection{All: true}, nil
 	}

@@ -30,10 +30,9 @@ func (e *engine) BuildJob(_ context.Context, clean bool) (lang.Job, error) {
 	if dirs != nil {
 		return func(ctx context.Context, monitor lang.Monitor) error { return e.runScripts(ctx, monitor, dirs, clean) }, nil
 	}
-	configs := slices.DeleteFunc(
-		p.settings,
-		func(path string) bool { return !isConfig(path) || strings.Count(filepath.Base(path), ".") > 1 },
-	)
+	configs := slices.DeleteFunc(p.settings, func(path string) bool {
+		return !isConfig(path) || strings.Count(filepath.Base(path), ".") > 1
+	})
 	if len(configs) == 0 {
 		return nil, fault.New(fault.Unsupported, "the project has neither a build script nor a tsconfig.json").
 			WithHint("Call get_problems to check the sources.")
@@ -92,7 +91,9 @@ func compile(ctx context.Context, monitor lang.Monitor, origin string, spec proc
 				Message: found[5],
 			}
 			if found[1] == "" || !text.Exists(problem.Path) {
-				problem.Path, problem.At, problem.Message = origin, text.ParsePosition("", ""), found[0]
+				problem.Path = origin
+				problem.At = text.ParsePosition("", "")
+				problem.Message = found[0]
 			}
 			explained = true
 			monitor.Found(problem)

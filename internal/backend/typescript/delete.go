@@ -37,8 +37,8 @@ func remove(e *generic.Engine, plan *edit.Plan, path string, symbols []lang.Symb
 		return err
 	}
 	return plan.Edit(
-		path,
-		withoutImports(after, func(_ statement, b binding) bool { return generic.Orphaned(before, after, b.local) })...)
+		path, withoutImports(after, func(_ statement, b binding) bool { return generic.Orphaned(before, after, b.local) })...,
+	)
 }
 
 var (
@@ -77,7 +77,8 @@ func removal(code generic.Code, symbol lang.Symbol) (span edit.Span, whole bool,
 		}, false, nil
 	case hasNext:
 		span.End = len(code.Text) - len(rest) + 1
-	case strings.HasSuffix(previous, ",") && (!isMember || span.Start > len(previous) && !strings.Contains(code.Masked[len(previous):span.Start], "\n")):
+	case strings.HasSuffix(previous, ",") &&
+		(!isMember || span.Start > len(previous) && !strings.Contains(code.Masked[len(previous):span.Start], "\n")):
 		return edit.Span{Start: len(previous) - 1, End: len(strings.TrimSuffix(code.Masked[:span.End], ";"))}, false, nil
 	}
 	span.End = code.PastComment(span.End)
@@ -87,7 +88,8 @@ func removal(code generic.Code, symbol lang.Symbol) (span edit.Span, whole bool,
 // memberEnd returns the end of what is declared from an offset, with its semicolon.
 func memberEnd(code generic.Code, name int) int {
 	for end := code.Until(name, ";,\n"); ; end = code.Until(end+1, ";,\n") {
-		written, rest := strings.TrimSpace(code.Masked[name:end]), strings.TrimSpace(code.Masked[end:])
+		written := strings.TrimSpace(code.Masked[name:end])
+		rest := strings.TrimSpace(code.Masked[end:])
 		if strings.HasPrefix(code.Masked[end:], ";") {
 			return end + 1
 		}

@@ -36,14 +36,11 @@ func fixes(ctx context.Context, e *generic.Engine, path string, line int) ([]lan
 	for _, d := range found {
 		offer := func(title string, spans []edit.Span) {
 			if spans != nil && d.Range.Start.Line == line-1 {
-				all = append(
-					all,
-					lang.Fix{
-						Title:   title,
-						Problem: d.Message,
-						Plan:    func(_ context.Context, plan *edit.Plan) error { return plan.Edit(path, spans...) },
-					},
-				)
+				all = append(all, lang.Fix{
+					Title:   title,
+					Problem: d.Message,
+					Plan:    func(_ context.Context, plan *edit.Plan) error { return plan.Edit(path, spans...) },
+				})
 			}
 		}
 		start := before.ByteOffset(d.Range.Start.In(before.Document))

@@ -28,16 +28,8 @@ const prettierScript = "bin/prettier.cjs"
 func format(ctx context.Context, e *generic.Engine, plan *edit.Plan, path string) error {
 	script := nearest(e.Options.Root, path, "node_modules/prettier/"+prettierScript, "node_modules/prettier/bin-prettier.js")
 	if script == "" {
-		if rival := nearest(
-			e.Options.Root,
-			path,
-			"biome.json",
-			"biome.jsonc",
-			"dprint.json",
-			".dprint.json",
-			"deno.json",
-			"deno.jsonc",
-		); rival != "" {
+		rival := nearest(e.Options.Root, path, "biome.json", "biome.jsonc", "dprint.json", ".dprint.json", "deno.json", "deno.jsonc")
+		if rival != "" {
 			return fault.New(fault.Unsupported, "the project has %s, which Prettier would ignore", text.Relative(e.Options.Root, rival)).
 				WithHint("Run the project's own formatter.")
 		}

@@ -131,7 +131,8 @@ func (t *importOrganizer) providers(ctx context.Context, unknown lsp.Diagnostic)
 			return nil, err
 		}
 		if !meanings[meaning] || meaning == "" {
-			providers, meanings[meaning] = append(providers, provider{title[1], spans[t.path]}), true
+			providers = append(providers, provider{title[1], spans[t.path]})
+			meanings[meaning] = true
 		}
 	}
 	return providers, nil
@@ -141,7 +142,8 @@ func (t *importOrganizer) providers(ctx context.Context, unknown lsp.Diagnostic)
 func (t *importOrganizer) meaningAfter(ctx context.Context, spans []edit.Span, offset int) (string, error) {
 	edited, shifted, kept := "", offset, 0
 	for _, span := range slices.SortedStableFunc(slices.Values(spans), func(a, b edit.Span) int { return a.Start - b.Start }) {
-		edited, kept = edited+t.code.Text[kept:max(kept, span.Start)]+span.Text, max(kept, span.End)
+		edited = edited + t.code.Text[kept:max(kept, span.Start)] + span.Text
+		kept = max(kept, span.End)
 		if span.End <= offset {
 			shifted += len(span.Text) - (span.End - span.Start)
 		}

@@ -54,7 +54,8 @@ func move(ctx context.Context, e *generic.Engine, plan *edit.Plan, from, to stri
 
 // relativePath matches where a path is relative to its own file. The group is the path.
 var relativePath = regexp.MustCompile(`(?:\b(?:from|import)\s*|\b(?:import|require|(?:require|import\.meta)\.resolve|new URL|` +
-	`(?:jest|vi)\.(?:mock|unmock|doMock|doUnmock|requireActual|requireMock|importActual|importMock))\(\s*|///\s*<reference\s+path=)["'](\.\.?/[^"'?#\\\n]*)`)
+	`(?:jest|vi)\.(?:mock|unmock|doMock|doUnmock|requireActual|requireMock|importActual|importMock))\(\s*|` +
+	`///\s*<reference\s+path=)["'](\.\.?/[^"'?#\\\n]*)`)
 
 func bare(spelled string) string {
 	return strings.TrimSuffix(extension.ReplaceAllString(spelled, ""), "/index")

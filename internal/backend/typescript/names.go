@@ -53,9 +53,8 @@ func standardFiles(dir, name string) []string {
 		if !strings.HasPrefix(entry.Name(), "lib.") || strings.Contains(entry.Name(), "webworker") {
 			continue
 		}
-		if content, err := os.ReadFile(
-			filepath.Join(dir, entry.Name()),
-		); err == nil && strings.Contains(string(content), name) &&
+		content, err := os.ReadFile(filepath.Join(dir, entry.Name()))
+		if err == nil && strings.Contains(string(content), name) &&
 			declares.Match(content) {
 			files = append(files, filepath.Join(dir, entry.Name()))
 		}

@@ -63,9 +63,8 @@ func (p *project) dependencies() []string {
 		for _, names := range []map[string]any{m.Dependencies, m.DevDependencies} {
 			for name := range names {
 				for _, base := range []string{dir, p.root} {
-					if installed := text.Canonical(
-						filepath.Join(base, "node_modules", name),
-					); name != "typescript" && text.Within(p.root, installed) &&
+					installed := text.Canonical(filepath.Join(base, "node_modules", name))
+					if name != "typescript" && text.Within(p.root, installed) &&
 						!p.packages[installed] {
 						dirs = append(dirs, installed)
 					}

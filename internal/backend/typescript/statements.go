@@ -27,7 +27,8 @@ type binding struct {
 
 var (
 	statementPattern = regexp.MustCompile(
-		`\b(?:import\b((?:[^;"()=.{]|\{[^;(){}=]*\})*?)("+)|export\s+(?:type\s+)?(?:\{[^}]*\}(?:\s*from\s*"+)?|\*[^;"]*"+))(?:\s*with\s*\{[^}]*\})?;?`,
+		`\b(?:import\b((?:[^;"()=.{]|\{[^;(){}=]*\})*?)("+)|` +
+			`export\s+(?:type\s+)?(?:\{[^}]*\}(?:\s*from\s*"+)?|\*[^;"]*"+))(?:\s*with\s*\{[^}]*\})?;?`,
 	)
 	clausePrefix   = regexp.MustCompile(`^\s*(?:type\s+[{*\pL_$]|type\{)?`)
 	clauseSuffix   = regexp.MustCompile(`\s*(?:\bfrom\s*)?$`)
@@ -124,7 +125,10 @@ func restyled(before, after generic.Code) []edit.Span {
 	gist := func(s statement) string {
 		return layout.ReplaceAllStringFunc(s.Text, func(found string) string { return strings.Trim(found, ",; \t\r\n") })
 	}
-	known, tight, semicolons, commas := map[string]string{}, 0, 0, 0
+	known := map[string]string{}
+	tight := 0
+	semicolons := 0
+	commas := 0
 	for _, s := range statements(before) {
 		known[gist(s)] = s.Text
 		if tightBraces.MatchString(s.Text) {

@@ -27,9 +27,7 @@ var (
 	otherRunner  = regexp.MustCompile(`(?:from\s*|require\()["'](node:test|bun:test|@playwright/test|ava|tap|uvu)["']`)
 	// extended matches a test function that Vitest's test.extend makes, with its name as the group.
 	extended = regexp.MustCompile(`\b(?:const|let|var)\s+([\w$]+)\s*=\s*[\w$]+\s*\.\s*extend\b`)
-	modifier = regexp.MustCompile(
-		`^\s*\.\s*(only|skip|todo|concurrent|sequential|shuffle|fails|failing|each|for|skipIf|runIf)\b`,
-	)
+	modifier = regexp.MustCompile(`^\s*\.\s*(only|skip|todo|concurrent|sequential|shuffle|fails|failing|each|for|skipIf|runIf)\b`)
 	// placeholder matches what a row of a table fills in, and interpolation what a template does.
 	placeholder   = regexp.MustCompile(`%[sdifjoOpc#$%]|\$\{[^}]*\}+|\$[\w#][\w.]*`)
 	interpolation = regexp.MustCompile(`\$\{(?s:.*)\}`)
@@ -64,10 +62,9 @@ func (e *engine) Tests(context.Context) (tests []lang.Test, gaps []lang.Gap, err
 			continue
 		}
 		if other := otherRunner.FindStringSubmatch(code.Text); other != nil {
-			gaps = append(
-				gaps,
-				lang.Gap{Path: path, Reason: "its tests are for " + other[1] + ", and Sextant runs only Vitest and Jest", Local: true},
-			)
+			gaps = append(gaps, lang.Gap{
+				Path: path, Reason: "its tests are for " + other[1] + ", and Sextant runs only Vitest and Jest", Local: true,
+			})
 		} else if !runners.CanRun(path) {
 			gaps = append(gaps, lang.Gap{Path: path, Reason: "its package uses neither Vitest nor Jest", Local: true})
 		} else {
@@ -88,7 +85,8 @@ func testsIn(code generic.Code, file lang.Test) (tests []lang.Test) {
 		for around[len(around)-1].end <= found[2] {
 			around = around[:len(around)-1]
 		}
-		outer, callee := around[len(around)-1], code.Masked[found[2]:found[3]]
+		outer := around[len(around)-1]
+		callee := code.Masked[found[2]:found[3]]
 		start, tabled := argumentsOf(code, found[3])
 		if start < 0 || !outer.Group {
 			continue
@@ -101,7 +99,8 @@ func testsIn(code generic.Code, file lang.Test) (tests []lang.Test) {
 			ID: outer.ID + separator + title, Path: file.Path, Line: code.AtByte(found[2]).Line,
 			Group: callee == "suite" || strings.HasSuffix(callee, "describe"), Handle: joined(outer.Handle, pattern),
 		}
-		tests, around = append(tests, test), append(around, scope{test, code.Until(start, "")})
+		tests = append(tests, test)
+		around = append(around, scope{test, code.Until(start, "")})
 	}
 	return tests
 }

@@ -28,14 +28,13 @@ func (b *board) label(pools []*Box, lines []*Line) {
 			if box.Label.X == 0 {
 				return
 			}
-			middle, reach := centre(box.Bounds), box.Size.Add(box.Label).Div(2).Add(image.Pt(space, space))
+			middle := centre(box.Bounds)
+			reach := box.Size.Add(box.Label).Div(2).Add(image.Pt(space, space))
 			aside := box.Label.X/2 + space
 			box.LabelBounds = choose(box.Label, []image.Point{
 				middle.Add(image.Pt(0, reach.Y)),
 				middle.Add(image.Pt(0, -reach.Y)),
-				middle.Add(
-					image.Pt(aside, reach.Y),
-				),
+				middle.Add(image.Pt(aside, reach.Y)),
 				middle.Add(image.Pt(-aside, reach.Y)),
 				middle.Add(image.Pt(-aside, -reach.Y)),
 				middle.Add(image.Pt(aside, -reach.Y)),

@@ -170,7 +170,9 @@ func (q *queue) Pop() any {
 
 // search is A*. It returns nil if the line is walled in.
 func (b *board) search(line *Line) *move {
-	starts, ends, open := ports(line.From, line.To, line, true), ports(line.To, line.From, line, false), passable(line)
+	starts := ports(line.From, line.To, line, true)
+	ends := ports(line.To, line.From, line, false)
+	open := passable(line)
 	both := line.From.Bounds.Inset(-1).Union(line.To.Bounds.Inset(-1))
 	window := image.Rectangle{both.Min.Div(step), both.Max.Div(step)}.Inset(-detour).Intersect(image.Rectangle{Max: b.size})
 	var waiting queue
@@ -251,6 +253,7 @@ func (b *board) route(line *Line) {
 	if line.middle != nil {
 		half := len(line.Route) / 2
 		at := line.Route[half-1].Add(line.Route[half]).Div(2 * step).Mul(step)
-		line.middle.Bounds, line.middle.outer = image.Rectangle{at, at}, line.From.outer
+		line.middle.Bounds = image.Rectangle{at, at}
+		line.middle.outer = line.From.outer
 	}
 }

@@ -82,7 +82,8 @@ func (b *Box) measure(flows map[*Box][]*Line) {
 func (t *table) layer(flows []*Line) {
 	leaving, entered := map[*Box][]*Line{}, map[*Box]bool{}
 	for _, flow := range flows {
-		leaving[flow.From.node()], entered[flow.To.node()] = append(leaving[flow.From.node()], flow), true
+		leaving[flow.From.node()] = append(leaving[flow.From.node()], flow)
+		entered[flow.To.node()] = true
 	}
 	weight := func(b *Box) int {
 		if b.Starts {
@@ -104,7 +105,8 @@ func (t *table) layer(flows []*Line) {
 		within[b], done[b] = true, true
 		for _, flow := range leaving[b] {
 			if to := flow.To.node(); !within[to] {
-				t.next[b], t.previous[to] = append(t.next[b], flow), append(t.previous[to], flow)
+				t.next[b] = append(t.next[b], flow)
+				t.previous[to] = append(t.previous[to], flow)
 				visit(to)
 			}
 		}
@@ -181,10 +183,9 @@ func (t *table) assignRow(set []*Box) {
 			}
 		}
 		// Of two that want one row, the one that goes on gets it, which keeps the main path straight.
-		slices.SortStableFunc(
-			columns[column],
-			func(a, b *Box) int { return cmp.Or(a.row-b.row, min(len(t.next[b]), 1)-min(len(t.next[a]), 1)) },
-		)
+		slices.SortStableFunc(columns[column], func(a, b *Box) int {
+			return cmp.Or(a.row-b.row, min(len(t.next[b]), 1)-min(len(t.next[a]), 1))
+		})
 		for _, b := range columns[column] {
 			t.take(b, 1)
 		}
@@ -195,7 +196,8 @@ func (t *table) take(b *Box, direction int) {
 	for t.taken[cell{b.Lane, b.column, b.row}] {
 		b.row += direction
 	}
-	t.taken[cell{b.Lane, b.column, b.row}], t.rows[b.Lane] = true, max(t.rows[b.Lane], b.row+1)
+	t.taken[cell{b.Lane, b.column, b.row}] = true
+	t.rows[b.Lane] = max(t.rows[b.Lane], b.row+1)
 }
 
 // annotate puts each note above what it is about if that is in the top row, and else below. It puts the others side by side at the top.
@@ -207,12 +209,16 @@ func (t *table) annotate(boxes []*Box) {
 		}
 		direction := -1
 		if about := note.Beside; about != nil && about.outer == note.outer && about.Kind != Note {
-			note.Lane, note.column, note.row = t.stripOf(note, about.node().Lane), about.node().column, -1
+			note.Lane = t.stripOf(note, about.node().Lane)
+			note.column = about.node().column
+			note.row = -1
 			if about.node().row > 0 {
 				note.row, direction = about.node().row+1, 1
 			}
 		} else {
-			note.Lane, note.column, note.row = t.stripOf(note, nil), loose, -1
+			note.Lane = t.stripOf(note, nil)
+			note.column = loose
+			note.row = -1
 			loose++
 		}
 		t.take(note, direction)
@@ -230,12 +236,15 @@ func (b *Box) room() image.Point {
 
 // spread turns cells into bounds, and returns the far corner.
 func (t *table) spread(boxes []*Box, flows []*Line, corner image.Point) image.Point {
-	widths, after, heights := map[int]int{}, map[int]int{}, map[*Box]map[int]int{}
+	widths := map[int]int{}
+	after := map[int]int{}
+	heights := map[*Box]map[int]int{}
 	for _, strip := range t.strips {
 		heights[strip] = map[int]int{}
 	}
 	for _, b := range boxes {
-		widths[b.column], heights[b.Lane][b.row] = max(widths[b.column], b.room().X), max(heights[b.Lane][b.row], b.room().Y)
+		widths[b.column] = max(widths[b.column], b.room().X)
+		heights[b.Lane][b.row] = max(heights[b.Lane][b.row], b.room().Y)
 	}
 	for _, flow := range flows {
 		column := flow.From.node().column
@@ -243,12 +252,14 @@ func (t *table) spread(boxes []*Box, flows []*Line, corner image.Point) image.Po
 	}
 	far, xs, ys := corner, map[int]int{}, map[cell]int{}
 	for _, column := range slices.Sorted(maps.Keys(widths)) {
-		xs[column], far.X = far.X+(widths[column]+gap)/2, far.X+widths[column]+gap+after[column]
+		xs[column] = far.X + (widths[column]+gap)/2
+		far.X = far.X + widths[column] + gap + after[column]
 	}
 	for _, strip := range t.strips {
 		top := far.Y
 		for _, row := range slices.Sorted(maps.Keys(heights[strip])) {
-			ys[cell{strip, 0, row}], far.Y = far.Y+(heights[strip][row]+gap)/2, far.Y+heights[strip][row]+gap
+			ys[cell{strip, 0, row}] = far.Y + (heights[strip][row]+gap)/2
+			far.Y = far.Y + heights[strip][row] + gap
 		}
 		far.Y = max(far.Y, top+100)
 		if strip.Kind == Lane {

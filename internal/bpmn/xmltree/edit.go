@@ -92,7 +92,8 @@ func (n *Node) Qualify(space Namespace, local string) string {
 var attribute = regexp.MustCompile(`(\s+[^\s=]+\s*=\s*)("[^"]*"|'[^']*')`)
 
 func (n *Node) put(name xml.Name, value string) {
-	spans, quoted := attribute.FindAllStringSubmatchIndex(n.open, -1), `"`+n.escape(value, true)+`"`
+	spans := attribute.FindAllStringSubmatchIndex(n.open, -1)
+	quoted := `"` + n.escape(value, true) + `"`
 	if at := slices.IndexFunc(n.attributes, func(a xml.Attr) bool { return a.Name == name }); at < 0 {
 		end := len("<" + qualified(n.prefix, n.Local))
 		if spans != nil {
@@ -101,7 +102,8 @@ func (n *Node) put(name xml.Name, value string) {
 		n.open = n.open[:end] + " " + qualified(name.Space, name.Local) + "=" + quoted + n.open[end:]
 		n.attributes = append(n.attributes, xml.Attr{Name: name, Value: value})
 	} else if n.attributes[at].Value != value {
-		n.open, n.attributes[at].Value = n.open[:spans[at][4]]+quoted+n.open[spans[at][5]:], value
+		n.open = n.open[:spans[at][4]] + quoted + n.open[spans[at][5]:]
+		n.attributes[at].Value = value
 	}
 }
 
@@ -113,7 +115,8 @@ func (n *Node) SetIn(space Namespace, name, value string) *Node {
 	switch at := n.find(space.URI, name); {
 	case at >= 0 && value == "":
 		span := attribute.FindAllStringIndex(n.open, -1)[at]
-		n.open, n.attributes = n.open[:span[0]]+n.open[span[1]:], slices.Delete(n.attributes, at, at+1)
+		n.open = n.open[:span[0]] + n.open[span[1]:]
+		n.attributes = slices.Delete(n.attributes, at, at+1)
 	case at >= 0:
 		n.put(n.attributes[at].Name, value)
 	case value != "" && space.URI == "":
@@ -136,7 +139,8 @@ func (n *Node) SetText(text string) *Node {
 
 func (n *Node) unfold() {
 	if n.end == "" {
-		n.open, n.end = strings.TrimSuffix(n.open, "/>")+">", "</"+qualified(n.prefix, n.Local)+">"
+		n.open = strings.TrimSuffix(n.open, "/>") + ">"
+		n.end = "</" + qualified(n.prefix, n.Local) + ">"
 	}
 }
 
@@ -217,6 +221,8 @@ func (n *Node) Remove() {
 	}
 	parent.children = slices.Delete(parent.children, at, at+1)
 	if !slices.ContainsFunc(parent.children, func(child *Node) bool { return !child.isBlank() }) {
-		parent.children, parent.open, parent.end = nil, strings.TrimSuffix(parent.open, ">")+"/>", ""
+		parent.children = nil
+		parent.open = strings.TrimSuffix(parent.open, ">") + "/>"
+		parent.end = ""
 	}
 }

@@ -60,19 +60,24 @@ func Parse(content string) (*Node, error) {
 		node := &Node{Parent: current, open: content[start:decoder.InputOffset()]}
 		switch token := token.(type) {
 		case xml.StartElement:
-			node.prefix, node.Local, node.attributes = token.Name.Space, token.Name.Local, token.Attr
+			node.prefix = token.Name.Space
+			node.Local = token.Name.Local
+			node.attributes = token.Attr
 			node.Space = node.namespace(node.prefix)
 			depth++
 			if depth > maxDepth {
 				return nil, fmt.Errorf("line %d is over the limit of %d nested elements", line, maxDepth)
 			}
-			current.children, current = append(current.children, node), node
+			current.children = append(current.children, node)
+			current = node
 			continue
 		case xml.EndElement:
 			if token.Name.Space != current.prefix || token.Name.Local != current.Local {
 				return nil, fmt.Errorf("line %d closes <%s>, which is not the open element", line, token.Name.Local)
 			}
-			current.end, current, depth = node.open, current.Parent, depth-1
+			current.end = node.open
+			current = current.Parent
+			depth = depth - 1
 			continue
 		case xml.Directive:
 			return nil, fmt.Errorf("line %d has a DOCTYPE, which could declare external entities", line)

@@ -130,7 +130,8 @@ func stopOf(event protocol.StoppedEventBody) lang.Stop {
 	case strings.HasSuffix(event.Reason, "breakpoint"):
 		stop.Reason = "breakpoint"
 	case event.Reason != "step" && event.Reason != "pause":
-		stop.Reason, stop.Message = "exception", strings.Trim(event.Description+": "+event.Text, ": ")
+		stop.Reason = "exception"
+		stop.Message = strings.Trim(event.Description+": "+event.Text, ": ")
 	}
 	return stop
 }
@@ -150,7 +151,8 @@ func (d *Debugger) SetBreakpoints(ctx context.Context, path string, breakpoints 
 		&body,
 	)
 	if refusal, refused := errors.AsType[dap.Refusal](err); refused {
-		body.Breakpoints, err = slices.Repeat([]protocol.Breakpoint{{Message: string(refusal)}}, len(wanted)), nil
+		body.Breakpoints = slices.Repeat([]protocol.Breakpoint{{Message: string(refusal)}}, len(wanted))
+		err = nil
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()

@@ -28,12 +28,8 @@ func (d *Debugger) Variables(ctx context.Context, frame lang.Frame) ([]lang.Valu
 // Evaluate implements lang.Debugger.
 func (d *Debugger) Evaluate(ctx context.Context, frame lang.Frame, expression string) (lang.Value, error) {
 	var body protocol.EvaluateResponseBody
-	if err := d.Call(
-		ctx,
-		"evaluate",
-		protocol.EvaluateArguments{Expression: expression, FrameId: frame.Handle, Context: "repl"},
-		&body,
-	); err != nil {
+	err := d.Call(ctx, "evaluate", protocol.EvaluateArguments{Expression: expression, FrameId: frame.Handle, Context: "repl"}, &body)
+	if err != nil {
 		return lang.Value{}, Explain(err)
 	}
 	return d.expanded(ctx, protocol.Variable{
@@ -67,10 +63,15 @@ func (d *Debugger) Expand(ctx context.Context, given protocol.Variable) (lang.Va
 	if given.VariablesReference == 0 {
 		return variable, nil
 	}
-	asked, list, limit := protocol.VariablesArguments{VariablesReference: given.VariablesReference}, &variable.Fields, lang.MaxFields
+	asked := protocol.VariablesArguments{VariablesReference: given.VariablesReference}
+	list := &variable.Fields
+	limit := lang.MaxFields
 	if given.IndexedVariables > 0 {
-		variable.Length, list, limit = &given.IndexedVariables, &variable.Elements, lang.MaxElements
-		asked.Filter, asked.Count = "indexed", min(limit, given.IndexedVariables)
+		variable.Length = &given.IndexedVariables
+		list = &variable.Elements
+		limit = lang.MaxElements
+		asked.Filter = "indexed"
+		asked.Count = min(limit, given.IndexedVariables)
 	}
 	children, err := d.Children(ctx, asked)
 	for _, child := range children[:min(len(children), limit)] {

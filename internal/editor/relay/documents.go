@@ -100,7 +100,8 @@ func (s *documents) follow(method string, raw json.RawMessage) {
 	// A file in another encoding cannot be compared with its buffer, which then counts as clean at first.
 	d.updateDirty(method == "textDocument/didSave" || method == "textDocument/didOpen" && !exactlyReadable(path))
 	if byUser {
-		s.open, s.touchedAt = append(slices.DeleteFunc(s.open, func(other *document) bool { return other == d }), d), time.Now()
+		s.open = append(slices.DeleteFunc(s.open, func(other *document) bool { return other == d }), d)
+		s.touchedAt = time.Now()
 	}
 	if method == "textDocument/didClose" {
 		s.open = s.open[:len(s.open)-1]

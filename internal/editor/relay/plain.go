@@ -14,12 +14,8 @@ import (
 // answer does for an editor without a plugin what the standard protocol allows.
 func (s *documents) answer(ctx context.Context, peer lsp.Peer, method string, request editor.Request) (any, error) {
 	// Any reply shows that the editor is awake, and that the changes which it sent earlier have arrived.
-	if err := peer.Call(
-		ctx,
-		"workspace/configuration",
-		lsp.Object{"items": []any{}},
-		nil,
-	); errors.Is(err, lsp.ErrGone) ||
+	err := peer.Call(ctx, "workspace/configuration", lsp.Object{"items": []any{}}, nil)
+	if errors.Is(err, lsp.ErrGone) ||
 		ctx.Err() != nil {
 		return nil, err
 	}

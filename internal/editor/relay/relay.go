@@ -154,7 +154,8 @@ func (r *relay) initialize(params json.RawMessage) lsp.Object {
 		InitializationOptions struct{ SextantPlugin bool }
 	}
 	_ = json.Unmarshal(params, &client) // What is missing has a default.
-	r.state.Name, r.state.Plugin = cmp.Or(client.ClientInfo.Name, "the editor"), client.InitializationOptions.SextantPlugin
+	r.state.Name = cmp.Or(client.ClientInfo.Name, "the editor")
+	r.state.Plugin = client.InitializationOptions.SextantPlugin
 	r.state.PID = os.Getpid()
 	capabilities := lsp.Object{}
 	if !r.state.Plugin {

@@ -33,10 +33,9 @@ func attach(t *testing.T, name string, reply func(lsp.Incoming)) (peer lsp.Peer,
 		t.Fatal(err)
 	}
 	peer.Notify("initialized", lsp.Object{})
-	peer.Notify(
-		"textDocument/didOpen",
-		lsp.Object{"textDocument": lsp.Object{"uri": text.URI(filepath.Join(t.TempDir(), "a.txt")), "text": "😀 one\n"}},
-	)
+	peer.Notify("textDocument/didOpen", lsp.Object{
+		"textDocument": lsp.Object{"uri": text.URI(filepath.Join(t.TempDir(), "a.txt")), "text": "😀 one\n"},
+	})
 	synctest.Wait()
 	buffer, err := hub.Survey(t.Context()).Active()
 	if err != nil {

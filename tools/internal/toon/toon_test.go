@@ -41,8 +41,7 @@ func TestTheFixturesOfTheSpecification(t *testing.T) {
 
 func TestSourceTextAndLargeNumbersSurvive(t *testing.T) {
 	got, err := Encode(
-		[]byte(`{"id":9007199254740993,"rows":[{"line":1,"text":"f(a, \"b\")"},{"line":2,"text":"x\u00a0"}]}`),
-		Options{},
+		[]byte(`{"id":9007199254740993,"rows":[{"line":1,"text":"f(a, \"b\")"},{"line":2,"text":"x\u00a0"}]}`), Options{},
 	)
 	want := "id: 9007199254740993\nrows[2]{line,text}:\n  1,\"f(a, \\\"b\\\")\"\n  2,\"x\u00a0\""
 	if got != want || err != nil {

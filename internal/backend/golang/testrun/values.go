@@ -186,6 +186,8 @@ func expand(ctx context.Context, d *adapter.Debugger, variable protocol.Variable
 		}
 	}
 	value, err := d.Expand(ctx, inner)
-	value.Name, value.Type, value.Text = variable.Name, variable.Type, variable.Value
+	value.Name = variable.Name
+	value.Type = variable.Type
+	value.Text = variable.Value
 	return value, err
 }

@@ -33,7 +33,8 @@ func (i *Importer) Command(ctx context.Context, u Unit) (proc.Spec, error) {
 		wrapper := filepath.Join(mavenBase(spec.Dir), map[bool]string{true: "mvnw.cmd", false: "mvnw"}[runtime.GOOS == "windows"])
 		for _, command := range []string{wrapper, "mvn"} {
 			if path, err := proc.LookPath(command, spec.Env); err == nil {
-				spec.Path, spec.Args = path, []string{"-B", "-Dstyle.color=never", "-f", u.Top}
+				spec.Path = path
+				spec.Args = []string{"-B", "-Dstyle.color=never", "-f", u.Top}
 				spec.Env = append(spec.Env, "MAVEN_OPTS="+strings.TrimSpace(proc.Getenv(spec.Env, "MAVEN_OPTS")+homeOption(i.Home())))
 				return spec, nil
 			}
@@ -41,13 +42,15 @@ func (i *Importer) Command(ctx context.Context, u Unit) (proc.Spec, error) {
 		return spec, fault.New(fault.EngineMissing, "this needs the project's Maven build, and there is neither mvnw nor mvn").
 			WithHint("Ask the user to install Maven.")
 	}
-	classpath, main := filepath.Join(spec.Dir, "gradle", "wrapper", "gradle-wrapper.jar"), "org.gradle.wrapper.GradleWrapperMain"
+	classpath := filepath.Join(spec.Dir, "gradle", "wrapper", "gradle-wrapper.jar")
+	main := "org.gradle.wrapper.GradleWrapperMain"
 	if found, _ := i.Engines.Find(ctx, i.Gradle); !text.Exists(classpath) || found.Source == engines.FromSetting {
 		found, err := i.Engines.Ensure(ctx, i.Gradle)
 		if err != nil {
 			return spec, err
 		}
-		classpath, main = filepath.Join(found.Path, "lib", "*"), "org.gradle.launcher.GradleMain"
+		classpath = filepath.Join(found.Path, "lib", "*")
+		main = "org.gradle.launcher.GradleMain"
 	}
 	spec.Path = helpers.Java(jdk)
 	spec.Args = slices.Concat(

@@ -70,7 +70,8 @@ func (i *Importer) eclipse(file string, all []string) Report {
 	}
 	r.unit.Level = cmp.Or(r.unit.Options["org.eclipse.jdt.core.compiler.source"], r.unit.Level)
 	r.unit.Release = r.unit.Options["org.eclipse.jdt.core.compiler.release"] == "enabled"
-	r.report.Units, r.report.Covered = []Unit{r.unit}, []string{file}
+	r.report.Units = []Unit{r.unit}
+	r.report.Covered = []string{file}
 	return r.report
 }
 
@@ -85,10 +86,7 @@ func (r *eclipseReader) read(dir string, own bool) error {
 	for _, entry := range classpath.Entries {
 		if (own || entry.Exported) && !r.take(dir, entry) {
 			r.report.Failures = append(r.report.Failures, Failure{
-				File: filepath.Join(
-					dir,
-					".classpath",
-				),
+				File:    filepath.Join(dir, ".classpath"),
 				Message: fmt.Sprintf("The class path entry %s cannot be found outside Eclipse", entry.Path),
 			})
 		}
@@ -102,10 +100,8 @@ func (r *eclipseReader) take(dir string, entry classpathEntry) bool {
 	switch {
 	case entry.Kind == "src" && strings.HasPrefix(entry.Path, "/"):
 		other := r.projects[entry.Path[1:]]
-		if output := filepath.Join(
-			other,
-			".classpath",
-		); other != "" && !slices.Contains(r.unit.Classpath, output) &&
+		output := filepath.Join(other, ".classpath")
+		if other != "" && !slices.Contains(r.unit.Classpath, output) &&
 			output != r.unit.BuildFile {
 			r.unit.Classpath = append(r.unit.Classpath, output)
 			_ = r.read(other, false) // That project reports it.
@@ -113,10 +109,7 @@ func (r *eclipseReader) take(dir string, entry classpathEntry) bool {
 		return other != ""
 	case entry.Kind == "src":
 		r.unit.Roots = append(r.unit.Roots, Root{
-			Dir: filepath.Join(
-				dir,
-				entry.Path,
-			),
+			Dir:      filepath.Join(dir, entry.Path),
 			Test:     entry.isTest(),
 			Includes: patterns(entry.Including),
 			Excludes: patterns(entry.Excluding),

@@ -51,7 +51,8 @@ func (i *Importer) maven(ctx context.Context, file string, all []string) Report 
 			continue
 		}
 		pom := readPOM(other)
-		name, joined := pom.Group+":"+pom.Artifact, i.folders().Of(other) != i.folders().Of(file)
+		name := pom.Group + ":" + pom.Artifact
+		joined := i.folders().Of(other) != i.folders().Of(file)
 		if joined && pom.Packaging != "pom" {
 			pom.Version = anyVersion
 		}
@@ -72,7 +73,8 @@ func (i *Importer) runMaven(ctx context.Context, file string, siblings map[strin
 	if err != nil {
 		return Report{}, err
 	}
-	requestFile, reportFile := filepath.Join(i.DataDir, "maven-request.json"), filepath.Join(i.DataDir, "maven-report.json")
+	requestFile := filepath.Join(i.DataDir, "maven-request.json")
+	reportFile := filepath.Join(i.DataDir, "maven-report.json")
 	request, _ := json.Marshal(map[string]any{"siblings": siblings}) // It holds only strings.
 	if err := errors.Join(os.WriteFile(requestFile, request, 0o600), os.RemoveAll(reportFile)); err != nil {
 		return Report{}, err

@@ -124,7 +124,8 @@ func (r Root) Admits(path string) bool {
 // add merges the report of one build. A build that failed as a whole is unread.
 func (r *Report) add(file string, other Report) {
 	for _, unit := range other.Units {
-		unit.BuildFile, unit.Top = existing(text.Canonical(unit.BuildFile), file), file
+		unit.BuildFile = existing(text.Canonical(unit.BuildFile), file)
+		unit.Top = file
 		for i, root := range unit.Roots {
 			unit.Roots[i].Dir = text.Canonical(root.Dir)
 		}

@@ -57,12 +57,10 @@ func (k Kit) Plugin(ctx context.Context) (string, error) {
 				return err
 			}
 		}
-		if err := k.compile(
-			ctx,
-			dir,
-			classes,
-			[]string{filepath.Join(k.Server, "plugins", "*"), filepath.Join(dir, "debug", "*")},
-		); err != nil {
+		err := k.compile(ctx, dir, classes, []string{
+			filepath.Join(k.Server, "plugins", "*"), filepath.Join(dir, "debug", "*"),
+		})
+		if err != nil {
 			return err
 		}
 		return proc.Lines(ctx, proc.Spec{

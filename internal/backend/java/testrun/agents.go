@@ -48,9 +48,7 @@ func (r *testRun) withAgents(ctx context.Context, tests func(context.Context, *j
 
 func (r *testRun) withCoverage(ctx context.Context, tests func(context.Context, *jvmAgents) error) error {
 	jars, err := r.Importer.Fetch(
-		ctx,
-		"org.jacoco:org.jacoco.agent:"+jacocoVersion+":runtime",
-		"org.jacoco:org.jacoco.core:"+jacocoVersion,
+		ctx, "org.jacoco:org.jacoco.agent:"+jacocoVersion+":runtime", "org.jacoco:org.jacoco.core:"+jacocoVersion,
 	)
 	if err != nil {
 		return cannotFetch("JaCoCo", err)

@@ -51,7 +51,8 @@ func (r *testRun) runWithGradle(ctx context.Context, spec proc.Spec, arguments [
 		return err
 	}
 	spec.Args = append(spec.Args, "--init-script", script, "--continue")
-	tasks, environment := map[string][]string{}, map[string]string{}
+	tasks := map[string][]string{}
+	environment := map[string]string{}
 	for _, b := range batches {
 		task := b.Unit.Running.Task
 		if task == "" {

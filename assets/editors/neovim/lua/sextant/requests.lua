@@ -80,7 +80,8 @@ M['sextant/save'] = with_buffer(function(buffer, request)
   if encoding ~= '' and not encoding:find('^u[tc]') then
     local text = table.concat(api.nvim_buf_get_lines(buffer, 0, -1, true), '\n')
     if vim.iconv(vim.iconv(text, 'utf-8', encoding) or '', encoding, 'utf-8') ~= text then
-      return M.refuse('conflict', 'the file is in ' .. encoding .. ', which cannot represent a character in the buffer', 'Nothing was written. Use only ASCII in that file.')
+      return M.refuse('conflict', 'the file is in ' .. encoding .. ', which cannot represent a character in the buffer',
+        'Nothing was written. Use only ASCII in that file.')
     end
   end
   local confirm = vim.o.confirm
@@ -132,7 +133,8 @@ end
 M['sextant/execute'] = function(request)
   local name, bang = request.command:match('^:?(.-)(!?)$')
   if not name:find('^%w+$') or vim.fn.exists(':' .. name) == 0 then
-    return M.refuse('not_found', 'Neovim has no command ' .. request.command, 'Call list_commands for the names. Pass the rest in `arguments`.')
+    return M.refuse('not_found', 'Neovim has no command ' .. request.command,
+      'Call list_commands for the names. Pass the rest in `arguments`.')
   end
   -- Without the magic, | and % in an argument are plain text.
   local command = { cmd = name, bang = bang == '!' or nil, args = request.arguments, magic = { file = false, bar = false } }
