@@ -97,7 +97,7 @@ func (h *history) forget(call *Call) {
 	h.change(func() {
 		if at := slices.Index(h.calls, call); at >= 0 {
 			h.calls = slices.Delete(h.calls, at, at+1)
-			h.bytes = h.bytes - len(call.Arguments)
+			h.bytes -= len(call.Arguments)
 		}
 	})
 }

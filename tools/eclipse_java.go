@@ -95,8 +95,8 @@ var eclipseFindReferences = New(Spec{
 			result.Resolved = code.OverloadSetName(r.Root, found.Symbols[0])
 			if isField {
 				result.ByKind = cmp.Or(result.ByKind, &accessCounts{})
-				result.ByKind.Read = result.ByKind.Read + found.Reads
-				result.ByKind.Write = result.ByKind.Write + found.Writes
+				result.ByKind.Read += found.Reads
+				result.ByKind.Write += found.Writes
 			}
 			for _, m := range found.Matches {
 				row := eclipseMatch{Line: m.At.Line, Offset: m.Offset, Length: m.Length, EnclosingElement: dotted(m.Enclosing)}
@@ -165,7 +165,7 @@ var eclipseGetTypeHierarchy = New(Spec{
 	)
 	for _, direction := range directions {
 		rows, count := limit(names[direction], args.limited)
-		result.Total = result.Total + count.Total
+		result.Total += count.Total
 		result.Truncated = result.Truncated || count.Truncated
 		if direction == lang.Supertypes {
 			result.Supertypes = &rows

@@ -16,7 +16,7 @@ import (
 // file's layout, so the text is changed by lines, and parsed to check that only the entry differs.
 type tomlFormat string
 
-var errLayout = errors.New("Sextant cannot safely edit its layout")
+var errLayout = errors.New("its layout cannot be edited safely")
 
 // others returns the file's values without the entry, and whether it has that.
 func (f tomlFormat) others(content, name string) (values map[string]any, has bool, err error) {

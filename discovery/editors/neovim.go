@@ -39,7 +39,7 @@ func neovimPackage(setup Setup) string {
 	name := cmp.Or(proc.Getenv(setup.Env, "NVIM_APPNAME"), "nvim")
 	if runtime.GOOS == "windows" {
 		data = proc.Getenv(setup.Env, "LOCALAPPDATA")
-		name = name + "-data"
+		name += "-data"
 	}
 	return filepath.Join(cmp.Or(proc.Getenv(setup.Env, "XDG_DATA_HOME"), data), name, "site", "pack", "sextant", "start", "sextant")
 }

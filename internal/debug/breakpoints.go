@@ -227,7 +227,7 @@ func (b *breakpoints) hit(session *Session, frame lang.Frame) {
 	defer b.mu.Unlock()
 	b.eachBinding(func(other *Session, point *Breakpoint, binding lang.Binding) {
 		if other == session && point.Path == frame.Path && (point.Line == frame.Line || binding.Line == frame.Line) {
-			point.Hits = point.Hits + 1
+			point.Hits++
 			point.Verified = true
 		}
 	})

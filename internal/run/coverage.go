@@ -32,8 +32,8 @@ type Measure struct {
 
 func (m *Measure) add(number int, line lang.LineCoverage) {
 	m.Lines.count(line.Hit)
-	m.Branches.All = m.Branches.All + line.Branches
-	m.Branches.Reached = m.Branches.Reached + line.Taken
+	m.Branches.All += line.Branches
+	m.Branches.Reached += line.Taken
 	if !line.Hit {
 		m.Uncovered = append(m.Uncovered, number)
 	}

@@ -47,13 +47,13 @@ const (
 // BuildMode is the mode of a run that only builds.
 const BuildMode lang.Mode = "build"
 
-// A stopCause is the reason why a run was stopped early.
-type stopCause struct {
+// A stopError is the reason why a run was stopped early.
+type stopError struct {
 	status Status
 	reason string
 }
 
-func (e stopCause) Error() string { return e.reason }
+func (e stopError) Error() string { return e.reason }
 
 // Run is one run of tests, or of a build. It is safe for concurrent use.
 type Run struct {
@@ -115,13 +115,13 @@ func start(ctx context.Context, r *Run, plan planner) (Report, error) {
 	runs := runsOf(r.Project)
 	runs.add(r)
 	r.Project.Background(func(awake context.Context) error {
-		defer context.AfterFunc(awake, func() { r.stop(stopCause{Terminated, context.Cause(awake).Error()}) })()
+		defer context.AfterFunc(awake, func() { r.stop(stopError{Terminated, context.Cause(awake).Error()}) })()
 		ctx := progress.With(r.stopping, func(message string) { r.update(func() { r.activity = message }) })
 		return r.execute(ctx, plan)
 	}, r.finish)
 	report, err := r.await(ctx, 0)
 	if errors.Is(ctx.Err(), context.Canceled) {
-		r.stop(stopCause{Terminated, "the call that started it was cancelled"})
+		r.stop(stopError{Terminated, "the call that started it was cancelled"})
 	} else if err != nil {
 		runs.remove(r)
 	}
@@ -229,7 +229,7 @@ func (r *Run) buildFailed() bool {
 }
 
 func (r *Run) finish(err error) {
-	cut, wasCut := errors.AsType[stopCause](context.Cause(r.stopping))
+	cut, wasCut := errors.AsType[stopError](context.Cause(r.stopping))
 	r.update(func() {
 		r.clock.halt()
 		r.activity = ""
@@ -259,7 +259,7 @@ func (r *Run) finish(err error) {
 // Terminate ends the run, and returns when its processes are dead. It reports whether it was in progress.
 func (r *Run) Terminate() bool {
 	ended := r.Ended()
-	r.stop(stopCause{Terminated, "terminate was called"})
+	r.stop(stopError{Terminated, "terminate was called"})
 	<-r.done
 	return !ended
 }
@@ -305,11 +305,11 @@ func (r *Run) tick() {
 		switch r.statusNow() {
 		case Suspended:
 			reason := fmt.Sprintf("it was left suspended for %.0f minutes", suspensionLimit.Minutes())
-			r.clock.timer = time.AfterFunc(suspensionLimit, func() { r.stop(stopCause{Terminated, reason}) })
+			r.clock.timer = time.AfterFunc(suspensionLimit, func() { r.stop(stopError{Terminated, reason}) })
 		case Running:
 			reason := fmt.Sprintf("the run reached its limit of %.0f s", r.limit.Seconds())
 			r.clock.since = time.Now()
-			r.clock.timer = time.AfterFunc(r.limit-r.clock.used, func() { r.stop(stopCause{TimedOut, reason}) })
+			r.clock.timer = time.AfterFunc(r.limit-r.clock.used, func() { r.stop(stopError{TimedOut, reason}) })
 		}
 	})
 }

@@ -39,7 +39,7 @@ func installPackages(packages ...string) (string, error) {
 	if err := errors.Join(os.MkdirAll(filepath.Dir(dir), 0o755), lock.Lock()); err != nil {
 		return "", err
 	}
-	defer lock.Close()
+	defer lock.Close() //nolint:errcheck // The process ends soon, which also releases it.
 	if _, err := os.Stat(filepath.Join(dir, "package-lock.json")); err == nil {
 		return modules, nil // npm writes that last.
 	}

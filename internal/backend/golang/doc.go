@@ -22,7 +22,7 @@ package golang
 //   - It publishes diagnostics at any time. We turn that off and run gopls.diagnose_files, which publishes before
 //     it replies.
 //   - It does not load a new package when told of its files. We hover in each new file. For many files, and for
-//     go:embed and C files, we report a change to sextant.reload, a file that does not exist and that gopls is told
+//     embedded and C files, we report a change to sextant.reload, a file that does not exist and that gopls is told
 //     defines the build.
 //   - It cannot be told that a file on disk is gone, so edits that create, move or delete files are checked on
 //     disk.

@@ -58,14 +58,15 @@ func (e *engine) Hierarchy(
 			return nil, nil, err
 		}
 		// From a use, gopls goes down from an interface and up from any other type.
-		if anchor == nil && isError {
+		switch {
+		case anchor == nil && isError:
 			gaps = append(gaps, lang.Gap{Path: b.file, Reason: "this module was not searched: it never refers to the type"})
-		} else if anchor == nil || (symbol.Kind == lang.Interface) != (direction == lang.Subtypes) {
+		case anchor == nil || (symbol.Kind == lang.Interface) != (direction == lang.Subtypes):
 			gaps = append(gaps, lang.Gap{
 				Path: b.file, Reason: "this module was not searched: it is not in the type's workspace; add both " +
 					"to a go.work file",
 			})
-		} else {
+		default:
 			more, err := lsp.Implementation.Send(ctx, e, *anchor)
 			if err != nil {
 				return nil, nil, err

@@ -77,7 +77,7 @@ func Parse(content string) (*Node, error) {
 			}
 			current.end = node.open
 			current = current.Parent
-			depth = depth - 1
+			depth--
 			continue
 		case xml.Directive:
 			return nil, fmt.Errorf("line %d has a DOCTYPE, which could declare external entities", line)
