@@ -76,13 +76,13 @@ type Controller struct {
 	instance     *control.Instance
 	stopWatching func()
 	life         context.Context
-	end          context.CancelFunc
+	cancel       context.CancelFunc
 	background   safe.Background
 	closing      sync.Once
 	// raise holds a second launch's request for the window.
 	raise chan struct{}
-	// tidy returns memory to the system once the app is idle.
-	tidy *time.Timer
+	// freeMemoryTimer returns memory to the system once the app is idle.
+	freeMemoryTimer *time.Timer
 
 	// regenerating keeps the stored token, the served one and the agents' in the same order. It is taken before changing.
 	regenerating sync.Mutex
@@ -103,14 +103,14 @@ type Controller struct {
 	settingsRead    bool
 	settingsProblem *fault.Error
 	warnings        []string
-	// heldOff is set when the user turned the server off and that could not be saved.
-	heldOff  bool
-	token    string
-	status   ServerState
-	refused  []string
-	programs []Engine
-	plugins  []Plugin
-	agents   []Agent
+	// disabledUnsaved is set when the user turned the server off and that could not be saved.
+	disabledUnsaved bool
+	token           string
+	status          ServerState
+	refused         []string
+	programs        []Engine
+	plugins         []Plugin
+	agents          []Agent
 	// agentsProblem says which agents could not be given a new token or port.
 	agentsProblem *fault.Error
 	// programsStale is set when programs must be looked at again.
@@ -154,19 +154,19 @@ func Start(options Options, mode Mode) (*Controller, error) {
 
 func newController(options Options, mode Mode, logName string) *Controller {
 	c := &Controller{
-		options:       options,
-		mode:          mode,
-		log:           logs.Open(options.Folders.Logs(), logName),
-		tokens:        options.Folders.Tokens(),
-		raise:         make(chan struct{}, 1),
-		tidy:          time.AfterFunc(quietTime, releaseMemory),
-		settings:      prefs.Defaults(),
-		status:        ServerState{Phase: Off},
-		programsStale: true,
-		installs:      map[string]context.CancelFunc{},
-		watchers:      map[chan struct{}]struct{}{},
+		options:         options,
+		mode:            mode,
+		log:             logs.Open(options.Folders.Logs(), logName),
+		tokens:          options.Folders.Tokens(),
+		raise:           make(chan struct{}, 1),
+		freeMemoryTimer: time.AfterFunc(quietTime, releaseMemory),
+		settings:        prefs.Defaults(),
+		status:          ServerState{Phase: Off},
+		programsStale:   true,
+		installs:        map[string]context.CancelFunc{},
+		watchers:        map[chan struct{}]struct{}{},
 	}
-	c.life, c.end = context.WithCancel(context.Background())
+	c.life, c.cancel = context.WithCancel(context.Background())
 	c.engines = engines.NewManager(engines.Options{Log: c.log.Logger, OnChange: c.RefreshEngines, OnInstall: options.OnInstall})
 	c.workspace = workspace.New(workspace.Options{
 		Editors:     options.Folders.Editors(),
@@ -187,7 +187,7 @@ func (c *Controller) Raised() <-chan struct{} { return c.raise }
 // Close stops the server and every engine, and gives up the lock.
 func (c *Controller) Close() {
 	c.closing.Do(func() {
-		c.end()
+		c.cancel()
 		// The endpoint goes first, as whoever stops us may not wait for the engines.
 		c.changing.Lock()
 		c.stopListening()
@@ -198,7 +198,7 @@ func (c *Controller) Close() {
 		}
 		c.workspace.Close()
 		c.background.Wait()
-		c.tidy.Stop()
+		c.freeMemoryTimer.Stop()
 		if c.instance != nil {
 			c.log.Info("stopped")
 			c.instance.Close()
@@ -207,8 +207,8 @@ func (c *Controller) Close() {
 	})
 }
 
-// bound returns a context that also ends when the controller closes.
-func (c *Controller) bound(ctx context.Context) (context.Context, context.CancelFunc) {
+// withLifetime returns a context that also ends when the controller closes.
+func (c *Controller) withLifetime(ctx context.Context) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(ctx)
 	stop := context.AfterFunc(c.life, cancel)
 	return ctx, func() {

@@ -88,7 +88,7 @@ func (c *Controller) Install(ctx context.Context, name string) error {
 	if index < 0 {
 		return fault.New(fault.NotFound, "there is no engine %q", name).WithHint("`sextant engines list` lists them.")
 	}
-	installing, cancel := c.bound(ctx)
+	installing, cancel := c.withLifetime(ctx)
 	defer cancel()
 	c.mu.Lock()
 	_, already := c.installs[name]

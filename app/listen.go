@@ -8,9 +8,9 @@ import (
 	"sextant/internal/fault"
 )
 
-// settle brings the server in line with the settings and the token. Every
+// reconcile brings the server in line with the settings and the token. Every
 // change ends here. The caller holds changing.
-func (c *Controller) settle() {
+func (c *Controller) reconcile() {
 	if c.instance == nil || c.life.Err() != nil {
 		return
 	}
@@ -37,7 +37,7 @@ func (c *Controller) settle() {
 
 // wanted reports whether the server should be up. The caller holds mu.
 func (c *Controller) wanted() bool {
-	return c.mode == Serve || c.settings.Enabled && !c.heldOff
+	return c.mode == Serve || c.settings.Enabled && !c.disabledUnsaved
 }
 
 func (c *Controller) turnOff() {
@@ -147,7 +147,7 @@ func (c *Controller) adopt(token string) {
 	c.token = token
 	c.mu.Unlock()
 	if c.listener == nil {
-		c.settle()
+		c.reconcile()
 	} else {
 		c.listener.SetToken(token)
 		c.publishEndpoint(token)

@@ -125,9 +125,9 @@ func (c *Controller) publish() {
 		signal(changed)
 	}
 	if c.status.Calls == 0 && c.life.Err() == nil {
-		c.tidy.Reset(quietTime)
+		c.freeMemoryTimer.Reset(quietTime)
 	} else {
-		c.tidy.Stop()
+		c.freeMemoryTimer.Stop()
 	}
 }
 

@@ -43,7 +43,7 @@ func (c *Controller) Disable() error {
 func (c *Controller) holdOff(held bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.heldOff = held
+	c.disabledUnsaved = held
 }
 
 // SetPort moves the server to another port.
@@ -90,7 +90,7 @@ func (c *Controller) Reload() {
 	c.changing.Lock()
 	defer c.changing.Unlock()
 	c.readSettings()
-	c.settle()
+	c.reconcile()
 }
 
 // reloadEdited ignores the echo of our own saves, which would otherwise try a
@@ -99,7 +99,7 @@ func (c *Controller) reloadEdited() {
 	c.changing.Lock()
 	defer c.changing.Unlock()
 	if c.readSettings() {
-		c.settle()
+		c.reconcile()
 	}
 }
 

@@ -13,9 +13,9 @@ import (
 	"sextant/tools"
 )
 
-// longestReserve caps the end of a call's time that is kept from its handler,
+// maxDeadlineMargin caps the end of a call's time that is kept from its handler,
 // so that one which runs out can still say how far it got.
-const longestReserve = time.Second
+const maxDeadlineMargin = time.Second
 
 // client is what the handlers of one session share. A request without a session
 // has one to itself. It travels in the context.
@@ -89,7 +89,7 @@ func (s *Server) run(
 ) tools.Result {
 	whole, cancelWhole := context.WithTimeout(ctx, limit)
 	defer cancelWhole()
-	work, cancelWork := context.WithTimeout(whole, limit-min(limit/5, longestReserve))
+	work, cancelWork := context.WithTimeout(whole, limit-min(limit/5, maxDeadlineMargin))
 	defer cancelWork()
 
 	if err := s.limiter.take(work, limit); err != nil {

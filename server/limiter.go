@@ -11,8 +11,8 @@ import (
 
 const (
 	maxCalls = 64
-	// longestQueue is how long a call waits for a slot before it is refused.
-	longestQueue = 5 * time.Second
+	// maxQueueWait is how long a call waits for a slot before it is refused.
+	maxQueueWait = 5 * time.Second
 )
 
 // A callLimiter limits and counts the calls in flight.
@@ -29,32 +29,32 @@ func newCallLimiter(onChange func(calls int)) *callLimiter {
 }
 
 // take waits for a slot, but leaves at least half of the call's time for its work.
-func (s *callLimiter) take(ctx context.Context, callTimeout time.Duration) error {
+func (l *callLimiter) take(ctx context.Context, callTimeout time.Duration) error {
 	select {
-	case s.taken <- struct{}{}:
+	case l.taken <- struct{}{}:
 	default:
 		progress.Report(ctx, "Waiting for one of %d other calls to finish", maxCalls)
 		select {
-		case s.taken <- struct{}{}:
+		case l.taken <- struct{}{}:
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-time.After(min(callTimeout/2, longestQueue)):
+		case <-time.After(min(callTimeout/2, maxQueueWait)):
 			return fault.New(fault.Busy, "%d calls are in flight, which is the limit", maxCalls).
 				WithHint("Call again shortly, with fewer calls at a time.")
 		}
 	}
-	s.count(+1)
+	l.count(+1)
 	return nil
 }
 
-func (s *callLimiter) release() {
-	s.count(-1)
-	<-s.taken
+func (l *callLimiter) release() {
+	l.count(-1)
+	<-l.taken
 }
 
-func (s *callLimiter) count(change int) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.calls += change
-	s.onChange(s.calls)
+func (l *callLimiter) count(change int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.calls += change
+	l.onChange(l.calls)
 }

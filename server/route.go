@@ -44,7 +44,7 @@ type envelope struct {
 
 // route sends a request to its session, or else to the SDK's stateless handler,
 // which alone speaks the newer revisions.
-func (g *tokenScope) route(w http.ResponseWriter, r *http.Request) {
+func (scope *tokenScope) route(w http.ResponseWriter, r *http.Request) {
 	w = &shortErrorResponse{ResponseWriter: w}
 	revision := r.Header.Get(revisionHeader)
 	id := r.Header.Get(sessionHeader)
@@ -56,7 +56,7 @@ func (g *tokenScope) route(w http.ResponseWriter, r *http.Request) {
 	}
 	switch {
 	case r.Method == http.MethodPost:
-		g.routeMessage(w, r, revision, id)
+		scope.routeMessage(w, r, revision, id)
 	case r.Method != http.MethodGet && r.Method != http.MethodDelete:
 		w.Header().Set("Allow", "GET, POST, DELETE")
 		refuse(w, http.StatusMethodNotAllowed, "%s is not allowed", r.Method)
@@ -64,23 +64,23 @@ func (g *tokenScope) route(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Allow", "POST")
 		refuse(w, http.StatusMethodNotAllowed, "%s needs the %s that initialize returned", r.Method, sessionHeader)
 	case r.Method == http.MethodDelete:
-		g.sessions.end(w, id)
+		scope.sessions.end(w, id)
 	default:
-		g.sessions.resume(w, r, id)
+		scope.sessions.resume(w, r, id)
 	}
 }
 
 // routeLegacy serves the older transport, in which a session lasts as long as the GET that opens it.
-func (g *tokenScope) routeLegacy(w http.ResponseWriter, r *http.Request) {
+func (scope *tokenScope) routeLegacy(w http.ResponseWriter, r *http.Request) {
 	if r.Method == http.MethodPost {
 		if _, ok := peek(w, r); !ok {
 			return
 		}
 	}
-	g.legacy.ServeHTTP(&shortErrorResponse{ResponseWriter: w}, r.WithContext(withClient(r.Context(), rand.Text())))
+	scope.legacy.ServeHTTP(&shortErrorResponse{ResponseWriter: w}, r.WithContext(withClient(r.Context(), rand.Text())))
 }
 
-func (g *tokenScope) routeMessage(w http.ResponseWriter, r *http.Request, revision, id string) {
+func (scope *tokenScope) routeMessage(w http.ResponseWriter, r *http.Request, revision, id string) {
 	message, ok := peek(w, r)
 	switch {
 	case !ok:
@@ -88,11 +88,11 @@ func (g *tokenScope) routeMessage(w http.ResponseWriter, r *http.Request, revisi
 		refuseMethod(w, message, revision)
 	case message.Method == "initialize":
 		// The handshake settles the revision, whatever the header says.
-		g.sessions.begin(w, r, message.Params.Capabilities.Roots != nil)
+		scope.sessions.begin(w, r, message.Params.Capabilities.Roots != nil)
 	case id != "" && revision < statelessRevision:
-		g.sessions.resume(w, r, id)
+		scope.sessions.resume(w, r, id)
 	default:
-		g.stateless.ServeHTTP(w, r.WithContext(withClient(r.Context(), "")))
+		scope.stateless.ServeHTTP(w, r.WithContext(withClient(r.Context(), "")))
 	}
 }
 

@@ -21,7 +21,7 @@ type completionList struct {
 	Path        string          `json:"path"`
 	Completions []completionRow `json:"completions"`
 	page
-	coverage
+	completeness
 }
 
 type completionRow struct {
@@ -46,7 +46,7 @@ var getCompletions = New(Spec{
 		return completionList{}, err
 	}
 	root := project.Root
-	list := completionList{Root: root, Path: text.Relative(root, found.Path), coverage: coverageOf(root, found.Completeness)}
+	list := completionList{Root: root, Path: text.Relative(root, found.Path), completeness: completenessOf(root, found.Completeness)}
 	list.Completions, list.page, err = paginate(args.paging, found.List, list,
 		func(c lang.Completion) any { return c },
 		func(c lang.Completion) completionRow {

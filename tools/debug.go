@@ -137,7 +137,7 @@ type debugState struct {
 	Threads     []lang.Thread `json:"threads,omitempty"`
 	ThreadCount int           `json:"threadCount,omitempty"`
 	*stop
-	coverage
+	completeness
 }
 
 var getDebugState = New(Spec{
@@ -148,7 +148,7 @@ var getDebugState = New(Spec{
 	if err != nil {
 		return debugState{}, err
 	}
-	result := debugState{Root: project.Root, coverage: coverage{Complete: true}}
+	result := debugState{Root: project.Root, completeness: completeness{Complete: true}}
 	r := debuggee(project)
 	if r == nil {
 		return result, nil
@@ -171,7 +171,7 @@ var getDebugState = New(Spec{
 	result.Threads, result.ThreadCount = firstRows(threads, maxThreads, func(thread lang.Thread) lang.Thread { return thread })
 	result.Suspended = true
 	result.stop = stopOf(project.Root, &state)
-	result.coverage = coverageOf(project.Root, code.Completeness{Gaps: append(state.Gaps, r.Outdated(ctx)...)})
+	result.completeness = completenessOf(project.Root, code.Completeness{Gaps: append(state.Gaps, r.Outdated(ctx)...)})
 	return result, nil
 })
 
@@ -205,7 +205,7 @@ type stepResult struct {
 	Terminated bool   `json:"terminated"`
 	*stop
 	TestResults *runState `json:"testResults,omitempty"`
-	coverage
+	completeness
 }
 
 var step = New(Spec{
@@ -219,7 +219,7 @@ var step = New(Spec{
 	whole, err := runResultOf(
 		r.Step(ctx, session, args.ThreadID, lang.Step(args.Action), time.Duration(args.TimeoutSeconds)*time.Second),
 	)
-	result := stepResult{Root: whole.Root, RunID: whole.RunID, Status: whole.Status, stop: whole.stop, coverage: whole.coverage}
+	result := stepResult{Root: whole.Root, RunID: whole.RunID, Status: whole.Status, stop: whole.stop, completeness: whole.completeness}
 	result.Terminated = whole.Status != string(run.Running) && whole.Status != string(run.Suspended)
 	if result.Terminated {
 		result.TestResults = &whole.runState

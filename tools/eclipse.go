@@ -67,7 +67,7 @@ type eclipseProblems struct {
 	UpToDate  bool             `json:"upToDate"`
 	AutoBuild bool             `json:"autoBuild"`
 	Problems  []eclipseProblem `json:"problems"`
-	coverage
+	completeness
 }
 
 type eclipseProblem struct {
@@ -108,7 +108,7 @@ var eclipseGetProblems = New(Spec{
 	var rows []eclipseProblem
 	result.UpToDate = true
 	result.AutoBuild = true
-	result.coverage, err = call.each(ctx, w, func(r *repository) (code.Completeness, error) {
+	result.completeness, err = call.each(ctx, w, func(r *repository) (code.Completeness, error) {
 		only := func(file string) bool {
 			project, path := r.place(file)
 			return project == cmp.Or(args.Project, project) &&

@@ -51,7 +51,7 @@ type eclipseReferences struct {
 	counted
 	ByKind  *accessCounts  `json:"byKind,omitempty"`
 	Matches []eclipseMatch `json:"matches"`
-	coverage
+	completeness
 }
 
 type eclipseMatch struct {
@@ -79,7 +79,7 @@ var eclipseFindReferences = New(Spec{
 		search.Access = lang.Access(args.AccessKind)
 	}
 	var rows []eclipseMatch
-	result.coverage, err = call.search(
+	result.completeness, err = call.search(
 		ctx,
 		args.inWorkspace,
 		func(r *repository, within func(string) bool) (code.Completeness, error) {
@@ -125,7 +125,7 @@ type eclipseHierarchy struct {
 	Supertypes *[]string `json:"supertypes,omitempty"`
 	Subtypes   *[]string `json:"subtypes,omitempty"`
 	counted
-	coverage
+	completeness
 }
 
 var eclipseGetTypeHierarchy = New(Spec{
@@ -134,7 +134,7 @@ var eclipseGetTypeHierarchy = New(Spec{
 }, func(ctx context.Context, call *Call, args eclipseHierarchyArguments) (result eclipseHierarchy, err error) {
 	directions := directionsOf(args.Direction)
 	names := map[lang.Direction][]string{}
-	result.coverage, err = call.search(
+	result.completeness, err = call.search(
 		ctx,
 		args.inWorkspace,
 		func(r *repository, within func(string) bool) (code.Completeness, error) {
@@ -189,7 +189,7 @@ type eclipseSource struct {
 	SourceAvailable bool             `json:"sourceAvailable"`
 	Decompiled      bool             `json:"decompiled,omitempty"`
 	Elements        []eclipseElement `json:"elements"`
-	coverage
+	completeness
 }
 
 type eclipseElement struct {
@@ -208,7 +208,7 @@ var eclipseGetSource = New(Spec{
 	Description: "Gets the source and Javadoc of a Java type or its members, in the workspace or a library. Decompiles if " +
 		"there is no source.",
 }, func(ctx context.Context, call *Call, args eclipseSourceArguments) (result eclipseSource, err error) {
-	result.coverage, err = call.search(
+	result.completeness, err = call.search(
 		ctx,
 		args.inWorkspace,
 		func(r *repository, within func(string) bool) (code.Completeness, error) {
@@ -255,7 +255,7 @@ func (a eclipseSearchArguments) check() error { return code.CheckGlobs("pattern"
 type eclipseTypes struct {
 	counted
 	Types []eclipseType `json:"types"`
-	coverage
+	completeness
 }
 
 type eclipseType struct {
@@ -279,7 +279,7 @@ var eclipseSearchTypes = New(Spec{
 	simple := pattern[strings.LastIndexByte(pattern, '.')+1:]
 	var rows []eclipseType
 	seen := map[eclipseType]bool{}
-	result.coverage, err = call.search(
+	result.completeness, err = call.search(
 		ctx,
 		args.inWorkspace,
 		func(r *repository, within func(string) bool) (code.Completeness, error) {

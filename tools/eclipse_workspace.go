@@ -127,10 +127,10 @@ type probe func(r *repository, within func(path string) bool) (code.Completeness
 
 // search queries each repository that has Java, or one project's repository for what is on its class path. A
 // type that is not found is an error only if no repository has it.
-func (c *Call) search(ctx context.Context, in inWorkspace, ask probe) (coverage, error) {
+func (c *Call) search(ctx context.Context, in inWorkspace, ask probe) (completeness, error) {
 	w, err := c.eclipse(ctx)
 	if err != nil {
-		return coverage{}, err
+		return completeness{}, err
 	}
 	within := func(string) bool { return true }
 	if in.Project != "" {
@@ -142,7 +142,7 @@ func (c *Call) search(ctx context.Context, in inWorkspace, ask probe) (coverage,
 				WithHint("Name one with the Java nature, or leave `project` out.")
 		}
 		if err != nil {
-			return coverage{}, err
+			return completeness{}, err
 		}
 		w = eclipseWorkspace{r}
 	}
@@ -150,14 +150,14 @@ func (c *Call) search(ctx context.Context, in inWorkspace, ask probe) (coverage,
 		return !slices.ContainsFunc(r.parts, func(p code.Part) bool { return p.HasSources })
 	})
 	if len(w) == 0 {
-		return coverage{}, fault.New(fault.NotFound, "the workspace has no Java project").
+		return completeness{}, fault.New(fault.NotFound, "the workspace has no Java project").
 			WithHint("Ask the user to add one in Sextant's window.")
 	}
 	return c.each(ctx, w, func(r *repository) (code.Completeness, error) { return ask(r, within) })
 }
 
 // each reports a failed repository as a gap, unless all fail. An untrusted client folder is a gap too.
-func (c *Call) each(ctx context.Context, w eclipseWorkspace, ask func(*repository) (code.Completeness, error)) (coverage, error) {
+func (c *Call) each(ctx context.Context, w eclipseWorkspace, ask func(*repository) (code.Completeness, error)) (completeness, error) {
 	var all code.Completeness
 	var failure error
 	_, untrusted := c.env.Workspace.OpenRoots(ctx, c.env.Roots)
@@ -198,7 +198,7 @@ func (c *Call) each(ctx context.Context, w eclipseWorkspace, ask func(*repositor
 	if answered {
 		failure = nil
 	}
-	return coverageOf(noRoot, all), failure
+	return completenessOf(noRoot, all), failure
 }
 
 // noRoot contains no path, so paths stay absolute.

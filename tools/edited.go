@@ -66,13 +66,13 @@ type editedFileRow struct {
 
 type editResult struct {
 	edited
-	coverage
+	completeness
 }
 
 type refactoringResult struct {
 	edited
 	mentioned
-	coverage
+	completeness
 }
 
 type mentioned struct {
@@ -117,11 +117,11 @@ func editedOf(root string, done code.Edited) edited {
 }
 
 func editResultOf(root string, done code.Edited) editResult {
-	return editResult{editedOf(root, done), coverageOf(root, done.Completeness)}
+	return editResult{editedOf(root, done), completenessOf(root, done.Completeness)}
 }
 
 func refactoringResultOf(root string, done code.Edited) refactoringResult {
-	result := refactoringResult{edited: editedOf(root, done), coverage: coverageOf(root, done.Completeness)}
+	result := refactoringResult{edited: editedOf(root, done), completeness: completenessOf(root, done.Completeness)}
 	result.Mentions, result.MentionCount = firstRows(done.Mentions, maxMentions, func(m code.TextMatch) mentionRow {
 		return mentionRow{text.Relative(root, m.Path), m.At.Line, m.At.Column, m.Text}
 	})

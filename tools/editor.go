@@ -147,7 +147,7 @@ type openFileList struct {
 	page
 	// Hidden counts the files that are in no trusted project.
 	Hidden int `json:"hidden,omitempty"`
-	coverage
+	completeness
 }
 
 type openFileRow struct {
@@ -203,7 +203,7 @@ var listOpenFiles = New(Spec{
 		active := rows[at]
 		rows = slices.Insert(slices.Delete(rows, at, at+1), 0, active)
 	}
-	list.coverage = coverageOf(list.Root, covered)
+	list.completeness = completenessOf(list.Root, covered)
 	list.Files, list.page, err = paginate(
 		args.paging, rows, list, func(row openFileRow) any { return row }, func(row openFileRow) openFileRow { return row },
 	)

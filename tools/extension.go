@@ -89,7 +89,7 @@ func (t Tool) asExtension() Tool {
 }
 
 // joined returns one JSON object with the members of both, in their order.
-func joined(value any, covered coverage) (json.RawMessage, error) {
+func joined(value any, covered completeness) (json.RawMessage, error) {
 	head, err := encode(value)
 	if err != nil {
 		return nil, err

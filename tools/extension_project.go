@@ -93,10 +93,10 @@ func (l *gapLog) add(root string, covered code.Completeness) {
 	l.gaps = append(l.gaps, covered.Gaps...)
 }
 
-func (l *gapLog) coverage() (covered coverage, asked bool) {
+func (l *gapLog) coverage() (covered completeness, asked bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return coverageOf(l.root, code.Completeness{Gaps: l.gaps}), l.root != ""
+	return completenessOf(l.root, code.Completeness{Gaps: l.gaps}), l.root != ""
 }
 
 type extensionProject struct {

@@ -29,7 +29,7 @@ func TestAMistakeInAnAddedToolIsNamed(t *testing.T) {
 		`no Profile "idea"`: {with(func(s *Spec) { s.Profile = "idea" })},
 		"tools.New":         {{Spec: Spec{Name: "bare"}}},
 		"not []string":      {answering(nil, []string{}, nil)},
-		`field "complete"`:  {answering(nil, struct{ coverage }{}, nil)},
+		`field "complete"`:  {answering(nil, struct{ completeness }{}, nil)},
 	} {
 		if _, err := CatalogueWith(added); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
@@ -53,7 +53,7 @@ func TestAnAddedToolThatAsksNoProjectKeepsItsResult(t *testing.T) {
 }
 
 func TestCoverageJoinsAnEmptyResult(t *testing.T) {
-	if got, err := joined(struct{}{}, coverage{Complete: true}); string(got) != `{"complete":true}` || err != nil {
+	if got, err := joined(struct{}{}, completeness{Complete: true}); string(got) != `{"complete":true}` || err != nil {
 		t.Errorf("got %s, %v", got, err)
 	}
 }

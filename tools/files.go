@@ -27,7 +27,7 @@ const maxExamples = 5
 // fileCoverage ends every answer of a search of files.
 type fileCoverage struct {
 	Skipped []skippedRow `json:"skipped,omitempty"`
-	coverage
+	completeness
 }
 
 type skippedRow struct {
@@ -37,7 +37,7 @@ type skippedRow struct {
 }
 
 func fileCoverageOf(root string, covered code.FileCompleteness) fileCoverage {
-	result := fileCoverage{coverage: coverageOf(root, covered.Completeness)}
+	result := fileCoverage{completeness: completenessOf(root, covered.Completeness)}
 	for _, reason := range slices.Sorted(maps.Keys(covered.Skipped)) {
 		paths := covered.Skipped[reason]
 		row := skippedRow{Reason: reason, Count: len(paths)}

@@ -24,7 +24,7 @@ type typeHierarchy struct {
 	Supertypes *[]relativeRow `json:"supertypes,omitempty"`
 	Subtypes   *[]relativeRow `json:"subtypes,omitempty"`
 	page
-	coverage
+	completeness
 }
 
 type relativeRow struct {
@@ -77,7 +77,7 @@ var getTypeHierarchy = New(Spec{
 	}
 	root := project.Root
 	result.Type = code.NameOf(root, found.Type)
-	result.coverage = coverageOf(root, found.Completeness)
+	result.completeness = completenessOf(root, found.Completeness)
 	rows, page, err := paginate(args.paging, found.Relatives, result,
 		func(r code.Relative) any { return identify(r.Symbol) },
 		func(r code.Relative) relativeRow {

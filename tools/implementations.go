@@ -36,7 +36,7 @@ var findImplementations = New(Spec{
 		return symbolList{}, err
 	}
 	root := project.Root
-	list := symbolList{Root: root, coverage: coverageOf(root, found.Completeness)}
+	list := symbolList{Root: root, completeness: completenessOf(root, found.Completeness)}
 	list.Symbols, list.page, err = paginate(args.paging, found.List, list, identify, symbolRowIn(root))
 	return list, err
 })

@@ -33,7 +33,7 @@ type problemList struct {
 	WarningCount int    `json:"warningCount"`
 	UpToDate     bool   `json:"upToDate"`
 	Mark         string `json:"mark"`
-	coverage
+	completeness
 }
 
 type problemRow struct {
@@ -80,7 +80,7 @@ var getProblems = New(Spec{
 	row := func(p lang.Problem) problemRow { return problemRowOf(project.Root, p) }
 	list := problemList{
 		Root: project.Root, ErrorCount: found.Errors, WarningCount: found.Warnings, UpToDate: found.UpToDate, Mark: found.Mark,
-		coverage: coverageOf(project.Root, found.Completeness),
+		completeness: completenessOf(project.Root, found.Completeness),
 	}
 	if args.Since != "" {
 		resolved := []problemRow{}

@@ -22,7 +22,7 @@ type renameResult struct {
 	Renamed      []string `json:"renamed"`
 	RenamedCount int      `json:"renamedCount,omitempty"`
 	mentioned
-	coverage
+	completeness
 }
 
 var rename = New(Spec{
@@ -40,7 +40,7 @@ var rename = New(Spec{
 	}
 	done, renamed, err := code.Rename(ctx, project, args.target.target(), args.NewName, args.RenameAccessors, args.options())
 	common := refactoringResultOf(project.Root, done)
-	result := renameResult{edited: common.edited, mentioned: common.mentioned, coverage: common.coverage}
+	result := renameResult{edited: common.edited, mentioned: common.mentioned, completeness: common.completeness}
 	result.Renamed, result.RenamedCount = firstRows(renamed, maxRenamed, func(symbol lang.Symbol) string {
 		return code.NameOf(project.Root, symbol)
 	})

@@ -27,7 +27,7 @@ type referenceList struct {
 	ByKind    *accessCounts `json:"byKind,omitempty"`
 	Matches   []matchRow    `json:"matches"`
 	page
-	coverage
+	completeness
 }
 
 type accessCounts struct {
@@ -70,7 +70,7 @@ var findReferences = New(Spec{
 	}
 	root := project.Root
 	first := found.Symbols[0]
-	list := referenceList{Root: root, Resolved: code.NameOf(root, first), coverage: coverageOf(root, found.Completeness)}
+	list := referenceList{Root: root, Resolved: code.NameOf(root, first), completeness: completenessOf(root, found.Completeness)}
 	if slices.ContainsFunc(found.Symbols, func(symbol lang.Symbol) bool { return symbol.ID != first.ID }) {
 		list.Resolved = code.OverloadSetName(root, first)
 		for _, symbol := range found.Symbols {

@@ -43,7 +43,7 @@ type structuralResult struct {
 	edited
 	Matches []mentionRow `json:"matches"`
 	page
-	coverage
+	completeness
 }
 
 var structuralReplace = New(Spec{
@@ -71,7 +71,7 @@ var structuralReplace = New(Spec{
 	if err != nil {
 		return structuralResult{}, err
 	}
-	result := structuralResult{edited: editedOf(project.Root, done), coverage: coverageOf(project.Root, done.Completeness)}
+	result := structuralResult{edited: editedOf(project.Root, done), completeness: completenessOf(project.Root, done.Completeness)}
 	result.Matches, result.page, err = paginate(args.paging, matches, result, identifyTextMatch,
 		func(m code.TextMatch) mentionRow {
 			return mentionRow{text.Relative(project.Root, m.Path), m.At.Line, m.At.Column, m.Matched}

@@ -22,7 +22,7 @@ type runResult struct {
 	Root string `json:"root"`
 	runState
 	*stop
-	coverage
+	completeness
 }
 
 type runState struct {
@@ -92,7 +92,7 @@ func runResultOf(report run.Report, err error) (runResult, error) {
 		root,
 		runStateOf(report),
 		stopOf(root, report.Stop),
-		coverageOf(root, code.Completeness{Gaps: report.Gaps, Hint: runHints[report.Status]}),
+		completenessOf(root, code.Completeness{Gaps: report.Gaps, Hint: runHints[report.Status]}),
 	}, nil
 }
 

@@ -23,7 +23,7 @@ type source struct {
 	SourceAvailable bool        `json:"sourceAvailable"`
 	Decompiled      bool        `json:"decompiled,omitempty"`
 	Elements        []sourceRow `json:"elements"`
-	coverage
+	completeness
 }
 
 type sourceRow struct {
@@ -61,7 +61,7 @@ var getSource = New(Spec{
 	}
 	result := source{
 		Root: project.Root, Binary: found.Library, SourceAvailable: found.Available, Decompiled: found.Decompiled,
-		Elements: []sourceRow{}, coverage: coverageOf(project.Root, found.Completeness),
+		Elements: []sourceRow{}, completeness: completenessOf(project.Root, found.Completeness),
 	}
 	room := args.MaxLength
 	for _, excerpt := range found.Excerpts {

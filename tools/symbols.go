@@ -24,7 +24,7 @@ type symbolList struct {
 	Root    string      `json:"root"`
 	Symbols []symbolRow `json:"symbols"`
 	page
-	coverage
+	completeness
 }
 
 type symbolRow struct {
@@ -56,7 +56,7 @@ var searchSymbols = New(Spec{
 		return symbolList{}, err
 	}
 	root := project.Root
-	list := symbolList{Root: root, coverage: coverageOf(root, found.Completeness)}
+	list := symbolList{Root: root, completeness: completenessOf(root, found.Completeness)}
 	list.Symbols, list.page, err = paginate(args.paging, found.List, list, identify, symbolRowIn(root))
 	return list, err
 })
@@ -72,7 +72,7 @@ type outline struct {
 	Path    string       `json:"path"`
 	Symbols []outlineRow `json:"symbols"`
 	page
-	coverage
+	completeness
 }
 
 type outlineRow struct {
@@ -101,7 +101,7 @@ var getOutline = New(Spec{
 		return outline{}, err
 	}
 	root := project.Root
-	list := outline{Root: root, Path: text.Relative(root, found.Path), coverage: coverageOf(root, found.Completeness)}
+	list := outline{Root: root, Path: text.Relative(root, found.Path), completeness: completenessOf(root, found.Completeness)}
 	list.Symbols, list.page, err = paginate(args.paging, found.List, list, identify, func(s lang.Symbol) outlineRow {
 		return outlineRow{code.NameOf(root, s), s.Name, s.Kind, s.Signature, s.At.Line, s.Extent.End.Line, s.Depth}
 	})
@@ -118,7 +118,7 @@ type definitionList struct {
 	Root        string          `json:"root"`
 	Definitions []definitionRow `json:"definitions"`
 	page
-	coverage
+	completeness
 }
 
 type definitionRow struct {
@@ -148,7 +148,7 @@ var findDefinition = New(Spec{
 		return definitionList{}, err
 	}
 	root := project.Root
-	list := definitionList{Root: root, coverage: coverageOf(root, found.Completeness)}
+	list := definitionList{Root: root, completeness: completenessOf(root, found.Completeness)}
 	list.Definitions, list.page, err = paginate(args.paging, found.List, list, identify, func(s lang.Symbol) definitionRow {
 		return definitionRow{
 			code.NameOf(root, s),

@@ -31,7 +31,7 @@ type coverageResult struct {
 	Lines       []lineCoverageRow `json:"lines,omitzero"`
 	Files       []coveredFile     `json:"files,omitzero"`
 	page
-	coverage
+	completeness
 }
 
 type percentages struct {
@@ -106,11 +106,11 @@ var getCoverage = New(Spec{
 	}
 	root := r.Project.Root
 	result := coverageResult{
-		Root:     root,
-		RunID:    r.ID,
-		Path:     text.Relative(root, found.Path),
-		Summary:  coverageSummary{percentagesOf(found.Summary), percent(found.Called)},
-		coverage: coverageOf(root, code.Completeness{Gaps: found.Gaps}),
+		Root:         root,
+		RunID:        r.ID,
+		Path:         text.Relative(root, found.Path),
+		Summary:      coverageSummary{percentagesOf(found.Summary), percent(found.Called)},
+		completeness: completenessOf(root, code.Completeness{Gaps: found.Gaps}),
 	}
 	if found.Path == "" {
 		result.Files, result.page, err = paginate(

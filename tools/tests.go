@@ -25,7 +25,7 @@ type testList struct {
 	Tests   []testRow   `json:"tests"`
 	Configs []configRow `json:"configs"`
 	page
-	coverage
+	completeness
 }
 
 type testRow struct {
@@ -51,7 +51,7 @@ var listTests = New(Spec{
 	if err != nil {
 		return testList{}, err
 	}
-	list := testList{Root: project.Root, coverage: coverageOf(project.Root, code.Completeness{Gaps: found.Gaps})}
+	list := testList{Root: project.Root, completeness: completenessOf(project.Root, code.Completeness{Gaps: found.Gaps})}
 	list.Configs, _ = firstRows(found.Configs, len(found.Configs), func(c run.Config) configRow { return configRow{c.Name, c.Type} })
 	list.Tests, list.page, err = paginate(
 		args.paging,

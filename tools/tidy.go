@@ -36,7 +36,7 @@ type importsResult struct {
 	ImportsRemoved []string         `json:"importsRemoved"`
 	Ambiguous      []lang.Ambiguity `json:"ambiguous"`
 	Unresolved     []string         `json:"unresolved,omitempty"`
-	coverage
+	completeness
 }
 
 var organizeImports = New(Spec{
@@ -50,7 +50,7 @@ var organizeImports = New(Spec{
 	done, imports, err := code.OrganizeImports(ctx, project, args.Path, args.ResolveAmbiguous, args.options())
 	return importsResult{
 		editedOf(project.Root, done), append([]string{}, imports.Added...), append([]string{}, imports.Removed...),
-		append([]lang.Ambiguity{}, imports.Ambiguous...), imports.Unresolved, coverageOf(project.Root, done.Completeness),
+		append([]lang.Ambiguity{}, imports.Ambiguous...), imports.Unresolved, completenessOf(project.Root, done.Completeness),
 	}, err
 })
 
@@ -64,7 +64,7 @@ type applyFixArguments struct {
 type fixResult struct {
 	edited
 	Fixes *[]fixRow `json:"fixes,omitempty"`
-	coverage
+	completeness
 }
 
 type fixRow struct {
@@ -81,7 +81,7 @@ var applyFix = New(Spec{
 		return fixResult{}, err
 	}
 	done, fixes, err := code.ApplyFix(ctx, project, args.Path, args.Line, args.Title, args.options())
-	result := fixResult{edited: editedOf(project.Root, done), coverage: coverageOf(project.Root, done.Completeness)}
+	result := fixResult{edited: editedOf(project.Root, done), completeness: completenessOf(project.Root, done.Completeness)}
 	if args.Title == "" {
 		rows, _ := firstRows(fixes, len(fixes), func(fix lang.Fix) fixRow { return fixRow{fix.Title, fix.Problem} })
 		result.Fixes = &rows

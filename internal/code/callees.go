@@ -21,20 +21,20 @@ const (
 )
 
 // callees resolves the names in a declaration, and returns those that are called.
-func (w *callWalk) callees(ctx context.Context, symbol lang.Symbol) (finding[Call], error) {
+func (w *callWalk) callees(ctx context.Context, symbol lang.Symbol) (partialList[Call], error) {
 	f, err := w.file(ctx, symbol.Path)
 	if err != nil {
-		return finding[Call]{}, err
+		return partialList[Call]{}, err
 	}
 	if f.document == nil || symbol.Extent.End.Line == 0 {
-		return finding[Call]{}, fault.New(fault.Unsupported, "%s has no source to search for calls", NameOf(w.root, symbol)).
+		return partialList[Call]{}, fault.New(fault.Unsupported, "%s has no source to search for calls", NameOf(w.root, symbol)).
 			WithHint("Call get_source to see how to get a library's source.")
 	}
 	mentions, err := w.mentions(ctx, f, symbol)
 	if err != nil {
-		return finding[Call]{}, err
+		return partialList[Call]{}, err
 	}
-	gaps := slices.Concat(w.engine.ImportFailures(), f.outline.gaps)
+	gaps := slices.Concat(w.engine.LoadGaps(), f.outline.gaps)
 	unclosed := f.code.Err
 	if unclosed != nil && len(f.outline.gaps) == 0 {
 		gaps = append(gaps, lang.Gap{Path: symbol.Path, Reason: unclosed.Error(), Local: true})
@@ -51,7 +51,7 @@ func (w *callWalk) callees(ctx context.Context, symbol lang.Symbol) (finding[Cal
 	w.resolved += len(mentions)
 	definitions, err := w.resolve(ctx, f, mentions)
 	if err != nil {
-		return finding[Call]{}, err
+		return partialList[Call]{}, err
 	}
 	var calls []Call
 	var unknown []string
@@ -67,7 +67,7 @@ func (w *callWalk) callees(ctx context.Context, symbol lang.Symbol) (finding[Cal
 			}
 			constructor, err := w.constructorOf(ctx, definition)
 			if err != nil {
-				return finding[Call]{}, err
+				return partialList[Call]{}, err
 			}
 			callees := []lang.Symbol{constructor}
 			inherited := constructor.Path != definition.Path || !definition.Extent.Contains(constructor.At)
@@ -97,7 +97,7 @@ func (w *callWalk) callees(ctx context.Context, symbol lang.Symbol) (finding[Cal
 			Reason: "these calls do not resolve: " + text.Cut(strings.Join(unknown, ", "), 200),
 		})
 	}
-	return found(calls, gaps, nil)
+	return withGaps(calls, gaps, nil)
 }
 
 // resolve returns what each of the mentions refers to.
@@ -152,7 +152,7 @@ func (w *callWalk) mentions(ctx context.Context, f *callFile, symbol lang.Symbol
 				return true
 			}
 		}
-		return mention.Form < syntax.Instantiated && f.code.OnlyLinks(mention.Offset)
+		return mention.Form < syntax.Instantiated && f.code.IsImportOrExport(mention.Offset)
 	}), nil
 }
 
@@ -168,7 +168,7 @@ func (f *callFile) imports(name string) bool {
 	if !known {
 		const tried = 5 // An import comes before the uses, and few comments come before it.
 		offsets := text.WordOffsets(f.document.Text, name)
-		imported = slices.ContainsFunc(offsets[:min(len(offsets), tried)], f.code.OnlyLinks)
+		imported = slices.ContainsFunc(offsets[:min(len(offsets), tried)], f.code.IsImportOrExport)
 		f.imported[name] = imported
 	}
 	return imported

@@ -54,7 +54,7 @@ type Calls struct {
 // CallHierarchy follows the calls from the target. The filter chooses what is
 // listed; the search also passes through what it leaves out.
 func CallHierarchy(ctx context.Context, project *workspace.Project, search CallSearch) (Calls, error) {
-	s, err := search.compile(project)
+	selection, err := search.compile(project)
 	if err != nil {
 		return Calls{}, err
 	}
@@ -69,7 +69,7 @@ func CallHierarchy(ctx context.Context, project *workspace.Project, search CallS
 				"%s is a %s, which is not callable", NameOf(project.Root, first), first.Kind).
 				WithHint("Name a function, a method or a class. For other symbols, use find_references.")
 		}
-		key := workspace.KeyOf("calls", search.Callees, search.Depth, s.scope, keyOf(resolution.symbols...))
+		key := workspace.KeyOf("calls", search.Callees, search.Depth, selection.scope, keyOf(resolution.symbols...))
 		graph, err := workspace.CachedQuery(
 			ctx,
 			resolution.snapshot,
@@ -79,7 +79,7 @@ func CallHierarchy(ctx context.Context, project *workspace.Project, search CallS
 					engine:   engine,
 					language: resolution.snapshot.Language,
 					root:     project.Root,
-					scope:    s.scope,
+					scope:    selection.scope,
 					files:    map[string]*callFile{},
 				}
 				return w.walk(ctx, resolution.symbols, search)
@@ -89,19 +89,19 @@ func CallHierarchy(ctx context.Context, project *workspace.Project, search CallS
 			return err
 		}
 		answer.Symbols = resolution.symbols
-		answer.add(slices.Concat(graph.innerGaps, s.relevant(graph.outerGaps))...)
+		answer.add(slices.Concat(graph.innerGaps, selection.relevant(graph.outerGaps))...)
 		if !search.Callees && resolution.symbols[0].ID != "" {
 			answer.add(unindexedGaps(view, resolution.snapshot.Language, compiledFilter{root: project.Root})...)
 		}
 		for _, call := range graph.calls {
 			dependOn(view, call.Symbol)
-			if s.keeps(call.Path, call.library, call.test) {
+			if selection.keeps(call.Path, call.library, call.test) {
 				answer.List = append(answer.List, call)
-			} else if call.library && !s.libraries() {
+			} else if call.library && !selection.libraries() {
 				answer.Hint = "Calls to library functions are omitted. Use scope `libraries` to list them."
 			}
 		}
-		answer.Hint = cmp.Or(s.hint(view), answer.Hint)
+		answer.Hint = cmp.Or(selection.hint(view), answer.Hint)
 		return nil
 	})
 }
@@ -131,7 +131,7 @@ type callFile struct {
 	// document and code are nil for a library file with no text.
 	document *text.Document
 	code     *syntax.File
-	outline  finding[lang.Symbol]
+	outline  partialList[lang.Symbol]
 	imported map[string]bool
 }
 
@@ -146,7 +146,7 @@ func (w *callWalk) file(ctx context.Context, path string) (*callFile, error) {
 	f := &callFile{path: path, document: source.Document, imported: map[string]bool{}}
 	if f.document != nil {
 		f.code = w.language.Grammar.Scan(f.document.Text)
-		f.outline, err = found(w.engine.Outline(ctx, path))
+		f.outline, err = withGaps(w.engine.Outline(ctx, path))
 		if err != nil {
 			return nil, err
 		}
@@ -245,10 +245,10 @@ func isCall(symbol lang.Symbol, form syntax.Form) bool {
 }
 
 // callers returns the uses of a symbol that are calls, each with the declaration around it.
-func (w *callWalk) callers(ctx context.Context, symbol lang.Symbol) (finding[Call], error) {
+func (w *callWalk) callers(ctx context.Context, symbol lang.Symbol) (partialList[Call], error) {
 	references, gaps, err := w.engine.References(ctx, symbol, w.scope == ScopeLibraries)
 	if err != nil {
-		return finding[Call]{}, err
+		return partialList[Call]{}, err
 	}
 	var calls []Call
 	for _, reference := range references {
@@ -257,7 +257,7 @@ func (w *callWalk) callers(ctx context.Context, symbol lang.Symbol) (finding[Cal
 		}
 		f, err := w.file(ctx, reference.Path)
 		if err != nil {
-			return finding[Call]{}, err
+			return partialList[Call]{}, err
 		}
 		form := syntax.Called
 		if f.code != nil {
@@ -265,7 +265,7 @@ func (w *callWalk) callers(ctx context.Context, symbol lang.Symbol) (finding[Cal
 			form = f.code.FormAt(offset)
 			constructs := symbol.Kind.IsType() && form == syntax.Selected &&
 				strings.HasPrefix(f.document.Text[offset:], symbol.Name+"::new")
-			if !isCall(symbol, form) && !constructs || form < syntax.Instantiated && f.code.OnlyLinks(offset) {
+			if !isCall(symbol, form) && !constructs || form < syntax.Instantiated && f.code.IsImportOrExport(offset) {
 				continue
 			}
 		}
@@ -284,5 +284,5 @@ func (w *callWalk) callers(ctx context.Context, symbol lang.Symbol) (finding[Cal
 		}
 		calls = append(calls, call)
 	}
-	return found(calls, gaps, nil)
+	return withGaps(calls, gaps, nil)
 }

@@ -20,29 +20,29 @@ type checkResult struct {
 }
 
 // equal ignores the order of the problems, which varies in some engines.
-func (v checkResult) equal(other checkResult) bool {
+func (result checkResult) equal(other checkResult) bool {
 	known := map[lang.Problem]bool{}
-	for _, problem := range v.problems.List {
+	for _, problem := range result.problems.List {
 		known[problem] = true
 	}
-	return len(v.problems.List) == len(other.problems.List) &&
+	return len(result.problems.List) == len(other.problems.List) &&
 		!slices.ContainsFunc(other.problems.List, func(problem lang.Problem) bool { return !known[problem] }) &&
-		(v.conflict == nil) == (other.conflict == nil)
+		(result.conflict == nil) == (other.conflict == nil)
 }
 
-func (w *editTx) guarded() bool { return w.refactoring && !w.Force }
+func (e *editTx) rejectsNewErrors() bool { return e.refactoring && !e.Force }
 
 // touched returns the languages whose problems the edit can change.
-func (w *editTx) touched() []*lang.Language {
+func (e *editTx) touched() []*lang.Language {
 	var languages []*lang.Language
-	present := w.view.Languages()
-	for _, path := range slices.Sorted(maps.Keys(w.Overlay())) {
-		own := w.project.LanguageOf(path)
+	present := e.view.Languages()
+	for _, path := range slices.Sorted(maps.Keys(e.Overlay())) {
+		own := e.project.LanguageOf(path)
 		if own != nil && own.Start == nil {
-			w.add(lang.Gap{Path: path, Reason: "Sextant has no engine for " + own.Title, Local: true})
+			e.add(lang.Gap{Path: path, Reason: "Sextant has no engine for " + own.Title, Local: true})
 		}
 		for _, language := range append(slices.Clip(present), own) {
-			if language != nil && language.Start != nil && language.Holds(path) && !slices.Contains(languages, language) {
+			if language != nil && language.Start != nil && language.Owns(path) && !slices.Contains(languages, language) {
 				languages = append(languages, language)
 			}
 		}
@@ -51,11 +51,11 @@ func (w *editTx) touched() []*lang.Language {
 }
 
 // checkInMemory gets the problems before the edit and, if needed and the engine supports overlays, after it.
-func (w *editTx) checkInMemory(ctx context.Context) error {
-	w.after = map[*lang.Language]reply[checkResult]{}
-	for _, language := range w.touched() {
+func (e *editTx) checkInMemory(ctx context.Context) error {
+	e.after = map[*lang.Language]reply[checkResult]{}
+	for _, language := range e.touched() {
 		before := reply[lang.Problems]{language: language}
-		before.snapshot, before.err = w.view.Open(ctx, language)
+		before.snapshot, before.err = e.view.Open(ctx, language)
 		if before.err == nil {
 			before.value, before.err = workspace.CachedQuery(
 				ctx,
@@ -68,27 +68,27 @@ func (w *editTx) checkInMemory(ctx context.Context) error {
 		}
 		if before.err != nil {
 			// A file can be written while its engine is missing or broken, but not while it is merely slow.
-			if w.guarded() || !fault.Is(before.err, fault.EngineMissing, fault.EngineFailed) {
+			if e.rejectsNewErrors() || !fault.Is(before.err, fault.EngineMissing, fault.EngineFailed) {
 				return before.err
 			}
-			w.add(before.gap(w.view))
+			e.add(before.gap(e.view))
 			continue
 		}
-		w.before = append(w.before, before)
-		if !w.guarded() && !w.DryRun {
+		e.before = append(e.before, before)
+		if !e.rejectsNewErrors() && !e.DryRun {
 			continue
 		}
-		key := workspace.KeyOf("check", w.guarded(), w.Digest())
-		compared, err := workspace.CompareOverlay(ctx, before.snapshot, key, w.Overlay(), before.value, w.checkQuery(language))
+		key := workspace.KeyOf("check", e.rejectsNewErrors(), e.Digest())
+		compared, err := workspace.CompareOverlay(ctx, before.snapshot, key, e.Overlay(), before.value, e.checkQuery(language))
 		switch {
 		case err == nil:
-			w.before[len(w.before)-1].value = compared.Baseline
-			w.after[language] = reply[checkResult]{language: language, value: compared.Value}
+			e.before[len(e.before)-1].value = compared.Baseline
+			e.after[language] = reply[checkResult]{language: language, value: compared.Value}
 		case !errors.Is(err, workspace.ErrNeedsDisk):
 			return err
-		case w.DryRun:
-			w.add(lang.Gap{
-				Path:   w.project.Root,
+		case e.DryRun:
+			e.add(lang.Gap{
+				Path:   e.project.Root,
 				Reason: language.EngineName + " checks such an edit only once it is written, so a dry run does not show its problems",
 			})
 		}
@@ -96,88 +96,88 @@ func (w *editTx) checkInMemory(ctx context.Context) error {
 	return nil
 }
 
-func (w *editTx) checkQuery(language *lang.Language) func(context.Context, lang.Engine) (checkResult, error) {
-	postCheck := w.postCheck
-	if !w.guarded() || language != w.language {
+func (e *editTx) checkQuery(language *lang.Language) func(context.Context, lang.Engine) (checkResult, error) {
+	postCheck := e.postCheck
+	if !e.rejectsNewErrors() || language != e.language {
 		postCheck = nil
 	}
-	return func(ctx context.Context, engine lang.Engine) (v checkResult, err error) {
-		v.problems, err = engine.Problems(ctx, false)
+	return func(ctx context.Context, engine lang.Engine) (result checkResult, err error) {
+		result.problems, err = engine.Problems(ctx, false)
 		if err != nil || postCheck == nil {
-			return v, err
+			return result, err
 		}
 		if err = postCheck(ctx, engine); fault.Is(err, fault.Conflict) {
-			v.conflict = err
+			result.conflict = err
 			err = nil
 		}
-		return v, err
+		return result, err
 	}
 }
 
-func (w *editTx) checkOnDisk(ctx context.Context) error {
-	for _, before := range w.before {
-		if _, checked := w.after[before.language]; checked {
+func (e *editTx) checkOnDisk(ctx context.Context) error {
+	for _, before := range e.before {
+		if _, checked := e.after[before.language]; checked {
 			continue
 		}
-		after, moved, err := workspace.Read(ctx, w.project, func(view *workspace.View) (checkResult, error) {
+		after, changingGaps, err := workspace.Read(ctx, e.project, func(view *workspace.View) (checkResult, error) {
 			view.DependsOn()
 			snapshot, err := view.Open(ctx, before.language)
 			if err != nil {
 				return checkResult{}, err
 			}
-			key := workspace.KeyOf("check on disk", w.guarded(), w.Digest())
-			return workspace.Query(ctx, snapshot, key, w.checkQuery(before.language))
+			key := workspace.KeyOf("check on disk", e.rejectsNewErrors(), e.Digest())
+			return workspace.Query(ctx, snapshot, key, e.checkQuery(before.language))
 		}, checkResult.equal)
 		if err != nil {
 			return err
 		}
-		w.add(moved...)
-		w.after[before.language] = reply[checkResult]{language: before.language, value: after}
+		e.add(changingGaps...)
+		e.after[before.language] = reply[checkResult]{language: before.language, value: after}
 	}
 	return nil
 }
 
 // validate compares the problems of the languages checked so far, and refuses a refactoring that adds errors.
-func (w *editTx) validate() error {
+func (e *editTx) validate() error {
 	var before, after []reply[lang.Problems]
 	var conflicts error
-	for _, earlier := range w.before {
-		if later, checked := w.after[earlier.language]; checked {
+	for _, earlier := range e.before {
+		if later, checked := e.after[earlier.language]; checked {
 			before = append(before, earlier)
 			after = append(after, reply[lang.Problems]{language: earlier.language, value: later.value.problems})
 			conflicts = errors.Join(conflicts, later.value.conflict)
 		}
 	}
-	w.outcome.Checked = len(after) > 0 || len(w.before) == 0
+	e.outcome.Checked = len(after) > 0 || len(e.before) == 0
 	if len(after) == 0 {
 		return nil
 	}
-	old, current := merged(w.view, before), merged(w.view, after)
+	old, current := merged(e.view, before), merged(e.view, after)
 	for i, problem := range old.problems {
-		old.problems[i].Path = w.Moved(problem.Path)
+		old.problems[i].Path = e.Moved(problem.Path)
 	}
 	var keys []func(lang.Problem) string
-	if w.refactoring {
+	if e.refactoring {
 		// The message of an existing problem may now contain the new name or path.
 		keys = append(keys,
 			func(p lang.Problem) string { return fmt.Sprint(p.Path, p.Severity, p.Code, p.Text) },
 			func(p lang.Problem) string { return fmt.Sprint(p.Path, p.Severity, p.Code, p.At.Line) })
 	}
-	w.outcome.New, w.outcome.Resolved = current.since(old, keys...)
-	overlay := w.Overlay()
+	e.outcome.New, e.outcome.Resolved = current.since(old, keys...)
+	overlay := e.Overlay()
 	for _, gap := range current.gaps {
 		if _, edited := overlay[gap.Path]; edited || !gap.Local || current.partial {
-			w.add(gap)
+			e.add(gap)
 		}
 	}
-	if !w.guarded() {
+	if !e.rejectsNewErrors() {
 		return nil
 	}
-	broken := slices.DeleteFunc(slices.Clone(w.outcome.New), func(p lang.Problem) bool { return p.Severity != lang.Error })
+	broken := slices.DeleteFunc(slices.Clone(e.outcome.New), func(p lang.Problem) bool { return p.Severity != lang.Error })
 	if len(broken) > 0 {
-		refusal := refuse("the edit would add %s", counted(len(broken), "compile error"))
+		refusal := refuse("the edit would add %s", pluralize(len(broken), "compile error"))
 		for _, p := range broken[:min(len(broken), maxPlaces)] {
-			refusal.Problems = append(refusal.Problems, lineOf(w.project.Root, p.Path, p.At, p.Message, p.Text))
+			refusal.Problems = append(refusal.Problems, placeOf(e.project.Root, p.Path, p.At, p.Message, p.Text))
 		}
 		return refusal
 	}

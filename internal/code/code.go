@@ -20,8 +20,8 @@ type Completeness struct {
 	Gaps []lang.Gap
 	// Hint is advice that does not make the answer incomplete.
 	Hint string
-	// unsettled is set if files kept changing during the call.
-	unsettled bool
+	// filesChanging is set if files kept changing during the call.
+	filesChanging bool
 }
 
 func (c *Completeness) completeness() *Completeness { return c }
@@ -47,7 +47,7 @@ func readComparing[T any, A answer[T]](
 		return result, err
 	}, same)
 	A(&result).completeness().add(changing...)
-	A(&result).completeness().unsettled = len(changing) > 0
+	A(&result).completeness().filesChanging = len(changing) > 0
 	return result, err
 }
 
@@ -104,22 +104,22 @@ func (r reply[T]) gap(view *workspace.View) lang.Gap {
 	return lang.Gap{Path: view.Project.Root, Reason: r.language.Title + " is not covered: " + fault.From(r.err).Error()}
 }
 
-// A finding is an engine's result with its gaps.
-type finding[T any] struct {
+// A partialList is an engine's result with its gaps.
+type partialList[T any] struct {
 	items []T
 	gaps  []lang.Gap
 }
 
-func found[T any](items []T, gaps []lang.Gap, err error) (finding[T], error) {
-	return finding[T]{items, gaps}, err
+func withGaps[T any](items []T, gaps []lang.Gap, err error) (partialList[T], error) {
+	return partialList[T]{items, gaps}, err
 }
 
 func anyPath(string) bool { return true }
 
-// named returns a predicate for the paths that the filter selects, or nil if it has no path restriction.
-func (s compiledFilter) named() func(path string) bool {
-	if s.include == nil && s.prefix == "" {
+// pathPredicate returns a predicate for the paths that the filter selects, or nil if it has no path restriction.
+func (selection compiledFilter) pathPredicate() func(path string) bool {
+	if selection.include == nil && selection.prefix == "" {
 		return nil
 	}
-	return s.keepsPath
+	return selection.keepsPath
 }

@@ -52,8 +52,8 @@ func Complete(ctx context.Context, project *workspace.Project, path string, at t
 			ctx,
 			snapshot,
 			workspace.KeyOf("completions", file.Path, at),
-			func(ctx context.Context, engine lang.Engine) (finding[lang.Completion], error) {
-				return found(engine.Completions(ctx, file.Path, at))
+			func(ctx context.Context, engine lang.Engine) (partialList[lang.Completion], error) {
+				return withGaps(engine.Completions(ctx, file.Path, at))
 			},
 		)
 		answer.Path = file.Path

@@ -80,7 +80,7 @@ func (d *deletion) file(ctx context.Context, path string) error {
 
 func (d *deletion) declaration(ctx context.Context, target Target) error {
 	project := d.view.Project
-	resolution, err := resolveOwn(ctx, d.view, target, &d.answer.Completeness)
+	resolution, err := resolveInProject(ctx, d.view, target, &d.answer.Completeness)
 	if err != nil {
 		return err
 	}
@@ -113,8 +113,8 @@ func (d *deletion) declaration(ctx context.Context, target Target) error {
 		project,
 		d.snapshot,
 		workspace.KeyOf("delete", keyOf(symbols...)),
-		func(ctx context.Context, editor lang.Refactorer, plan *edit.Plan) error {
-			return editor.Delete(ctx, plan, symbols)
+		func(ctx context.Context, refactorer lang.Refactorer, plan *edit.Plan) error {
+			return refactorer.Delete(ctx, plan, symbols)
 		},
 	)
 	d.answer.Mentions = o.left(d.answer.Edit, d.snapshot.Language, trimPrivatePrefix(first.Name))
@@ -170,7 +170,7 @@ func (d *deletion) refuseIfUsed(ctx context.Context, what string, symbols []lang
 			return nil, err
 		}
 		for _, use := range group.Uses {
-			place := lineOf(root, use.Path, use.At, "", use.Text)
+			place := placeOf(root, use.Path, use.At, "", use.Text)
 			if !use.Declares && use.Access != lang.Doc && !d.isDeleted(use) && !slices.Contains(usages, place) {
 				usages = append(usages, place)
 			}
@@ -193,7 +193,7 @@ func (d *deletion) refuseIfUsed(ctx context.Context, what string, symbols []lang
 	case d.Force:
 		return o, nil
 	case usages != nil:
-		refusal := refuse("%s has %s", what, counted(len(usages), "usage"))
+		refusal := refuse("%s has %s", what, pluralize(len(usages), "usage"))
 		refusal.Usages = usages[:min(len(usages), maxPlaces)]
 		return nil, refusal
 	}

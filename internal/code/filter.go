@@ -41,7 +41,7 @@ type compiledFilter struct {
 }
 
 func (f Filter) compile(project *workspace.Project) (compiledFilter, error) {
-	s := compiledFilter{root: project.Root, scope: f.Scope, prefix: project.Pattern(f.Prefix), only: f.Only}
+	selection := compiledFilter{root: project.Root, scope: f.Scope, prefix: project.Pattern(f.Prefix), only: f.Only}
 	var exclude, globs []string
 	for _, written := range f.Paths {
 		pattern, excludes := strings.CutPrefix(written, "!")
@@ -56,31 +56,31 @@ func (f Filter) compile(project *workspace.Project) (compiledFilter, error) {
 		if excludes {
 			exclude = append(exclude, pattern)
 		} else {
-			s.include = append(s.include, pattern)
+			selection.include = append(selection.include, pattern)
 		}
 	}
 	if err := CheckGlobs("paths", globs...); err != nil {
 		return compiledFilter{}, err
 	}
-	s.included = newGlobSet(s.include)
-	s.excluded = newGlobSet(exclude)
-	return s, nil
+	selection.included = newGlobSet(selection.include)
+	selection.excluded = newGlobSet(exclude)
+	return selection, nil
 }
 
-func (s compiledFilter) libraries() bool { return s.scope == ScopeLibraries }
+func (selection compiledFilter) libraries() bool { return selection.scope == ScopeLibraries }
 
-func (s compiledFilter) keepsPath(path string) bool {
-	if s.only != nil && !s.only(path) {
+func (selection compiledFilter) keepsPath(path string) bool {
+	if selection.only != nil && !selection.only(path) {
 		return false
 	}
-	relative := filepath.ToSlash(text.Relative(s.root, path))
-	included := s.include == nil || s.included.matches(relative)
-	return included && strings.HasPrefix(relative, s.prefix) && !s.excluded.matches(relative)
+	relative := filepath.ToSlash(text.Relative(selection.root, path))
+	included := selection.include == nil || selection.included.matches(relative)
+	return included && strings.HasPrefix(relative, selection.prefix) && !selection.excluded.matches(relative)
 }
 
 // reaches reports whether a folder could contain a file that passes the filter.
-func (s compiledFilter) reaches(dir string) bool {
-	relative := filepath.ToSlash(text.Relative(s.root, dir)) + "/"
+func (selection compiledFilter) reaches(dir string) bool {
+	relative := filepath.ToSlash(text.Relative(selection.root, dir)) + "/"
 	leadsThrough := func(pattern string) bool {
 		base, _ := doublestar.SplitPattern(pattern)
 		if !strings.ContainsAny(pattern, `*?.[{\`) {
@@ -89,27 +89,27 @@ func (s compiledFilter) reaches(dir string) bool {
 		return base == "." || base == "" || strings.HasPrefix(relative, base+"/") || strings.HasPrefix(base+"/", relative) ||
 			strings.HasPrefix(pattern, relative)
 	}
-	return compiledFilter{root: s.root, excluded: s.excluded}.keepsPath(dir) &&
-		(s.include == nil || slices.ContainsFunc(s.include, leadsThrough))
+	return compiledFilter{root: selection.root, excluded: selection.excluded}.keepsPath(dir) &&
+		(selection.include == nil || slices.ContainsFunc(selection.include, leadsThrough))
 }
 
-func (s compiledFilter) keeps(path string, library, test bool) bool {
-	return (!library || s.libraries()) && (s.scope != ScopeProduction || !test) && (s.scope != ScopeTests || test) &&
-		s.keepsPath(path)
+func (selection compiledFilter) keeps(path string, library, test bool) bool {
+	return (!library || selection.libraries()) && (selection.scope != ScopeProduction || !test) && (selection.scope != ScopeTests || test) &&
+		selection.keepsPath(path)
 }
 
-func (s compiledFilter) keepsSymbol(symbol lang.Symbol) bool {
-	return s.keeps(symbol.Path, symbol.Library, symbol.Test)
+func (selection compiledFilter) keepsSymbol(symbol lang.Symbol) bool {
+	return selection.keeps(symbol.Path, symbol.Library, symbol.Test)
 }
 
 // relevant drops the gaps that concern only files outside the filter.
-func (s compiledFilter) relevant(gaps []lang.Gap) []lang.Gap {
-	return slices.DeleteFunc(slices.Clone(gaps), func(gap lang.Gap) bool { return gap.Local && !s.keepsPath(gap.Path) })
+func (selection compiledFilter) relevant(gaps []lang.Gap) []lang.Gap {
+	return slices.DeleteFunc(slices.Clone(gaps), func(gap lang.Gap) bool { return gap.Local && !selection.keepsPath(gap.Path) })
 }
 
 // hint warns about a filter that matches no file, which is usually a typo.
-func (s compiledFilter) hint(view *workspace.View) string {
-	if s.include == nil && s.prefix == "" || s.libraries() || view.HasFile(s.keepsPath) {
+func (selection compiledFilter) hint(view *workspace.View) string {
+	if selection.include == nil && selection.prefix == "" || selection.libraries() || view.HasFile(selection.keepsPath) {
 		return ""
 	}
 	return "No source file in the project matches the path filter. Patterns are relative to `root`."

@@ -35,12 +35,12 @@ var gitStates = map[byte]string{'M': "modified", 'T': "typeChanged", 'A': "added
 
 // GitStatus asks git about the project's folder. It changes nothing, not even the index.
 func GitStatus(ctx context.Context, project *workspace.Project, filter Filter) (GitState, error) {
-	s, err := filter.compile(project)
+	selection, err := filter.compile(project)
 	if err != nil {
 		return GitState{}, err
 	}
 	state, err := gitStatusIn(ctx, project, project.Root)
-	state.Changes = slices.DeleteFunc(state.Changes, func(change GitChange) bool { return !s.keepsPath(change.Path) })
+	state.Changes = slices.DeleteFunc(state.Changes, func(change GitChange) bool { return !selection.keepsPath(change.Path) })
 	return state, err
 }
 

@@ -36,7 +36,7 @@ func TypeHierarchy(
 	filter Filter,
 	window Window,
 ) (Hierarchy, error) {
-	s, err := filter.compile(project)
+	selection, err := filter.compile(project)
 	if err != nil {
 		return Hierarchy{}, err
 	}
@@ -66,7 +66,7 @@ func TypeHierarchy(
 					if relative.Parent >= 0 {
 						parent = hierarchy.items[relative.Parent].Symbol
 					}
-					if (depth == 0 || relative.Depth <= depth) && s.keepsSymbol(relative.Symbol) {
+					if (depth == 0 || relative.Depth <= depth) && selection.keepsSymbol(relative.Symbol) {
 						relatives = append(relatives, Relative{relative.Symbol, direction, relative.Depth, parent})
 					}
 				}
@@ -87,7 +87,7 @@ func TypeHierarchy(
 				answer.add(unindexedGaps(view, resolution.snapshot.Language, compiledFilter{root: project.Root})...)
 			}
 		}
-		answer.Hint = cmp.Or(s.hint(view), answer.Hint)
+		answer.Hint = cmp.Or(selection.hint(view), answer.Hint)
 		hits := make([]hit, len(answer.Relatives))
 		for i, relative := range answer.Relatives {
 			hits[i] = hit{Symbol: relative.Symbol, snapshot: resolution.snapshot}
@@ -107,13 +107,13 @@ func relativesOf(
 	snapshot *workspace.Snapshot,
 	symbol lang.Symbol,
 	direction lang.Direction,
-) (finding[lang.Relative], error) {
+) (partialList[lang.Relative], error) {
 	return workspace.CachedQuery(
 		ctx,
 		snapshot,
 		workspace.KeyOf("hierarchy", direction, keyOf(symbol)),
-		func(ctx context.Context, engine lang.Engine) (finding[lang.Relative], error) {
-			return found(engine.Hierarchy(ctx, symbol, direction))
+		func(ctx context.Context, engine lang.Engine) (partialList[lang.Relative], error) {
+			return withGaps(engine.Hierarchy(ctx, symbol, direction))
 		},
 	)
 }

@@ -20,13 +20,13 @@ func Implementations(
 	filter Filter,
 	window Window,
 ) (Symbols, error) {
-	s, err := filter.compile(project)
+	selection, err := filter.compile(project)
 	if err != nil {
 		return Symbols{}, err
 	}
 	// The list of supertypes is short, and would mislead without the library types.
-	if direction == lang.Supertypes && cmp.Or(s.scope, ScopeProject) == ScopeProject {
-		s.scope = ScopeLibraries
+	if direction == lang.Supertypes && cmp.Or(selection.scope, ScopeProject) == ScopeProject {
+		selection.scope = ScopeLibraries
 	}
 	target.typesFirst = true
 	return read(ctx, project, func(view *workspace.View, answer *Symbols) error {
@@ -52,7 +52,7 @@ func Implementations(
 			dependOn(view, related.items...)
 			for _, other := range related.items {
 				inLibraries = inLibraries || other.Library
-				if s.keepsSymbol(other) {
+				if selection.keepsSymbol(other) {
 					hits = append(hits, hit{Symbol: other, snapshot: resolution.snapshot})
 				}
 			}
@@ -60,10 +60,10 @@ func Implementations(
 		if direction == lang.Subtypes {
 			answer.add(unindexedGaps(view, resolution.snapshot.Language, compiledFilter{root: project.Root})...)
 		}
-		if inLibraries && !s.libraries() {
+		if inLibraries && !selection.libraries() {
 			answer.Hint = "There are more implementations in libraries. Use scope `libraries` to list them."
 		}
-		answer.Hint = cmp.Or(s.hint(view), answer.Hint)
+		answer.Hint = cmp.Or(selection.hint(view), answer.Hint)
 		compare := func(a, b hit) int {
 			return cmp.Or(
 				rank(a.Library, a.Test)-rank(b.Library, b.Test),
@@ -83,14 +83,14 @@ func implementationsOf(
 	snapshot *workspace.Snapshot,
 	symbol lang.Symbol,
 	direction lang.Direction,
-) (finding[lang.Symbol], error) {
+) (partialList[lang.Symbol], error) {
 	if !symbol.Kind.IsType() {
 		return workspace.CachedQuery(
 			ctx,
 			snapshot,
 			workspace.KeyOf("implementations", direction, keyOf(symbol)),
-			func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
-				return found(engine.Implementations(ctx, symbol, direction))
+			func(ctx context.Context, engine lang.Engine) (partialList[lang.Symbol], error) {
+				return withGaps(engine.Implementations(ctx, symbol, direction))
 			},
 		)
 	}
@@ -99,5 +99,5 @@ func implementationsOf(
 	for i, relative := range relatives.items {
 		types[i] = relative.Symbol
 	}
-	return found(types, relatives.gaps, err)
+	return withGaps(types, relatives.gaps, err)
 }

@@ -10,8 +10,8 @@ import (
 
 // PathMatcher returns a predicate that reports whether a path passes the filter.
 func (f Filter) PathMatcher(project *workspace.Project) (func(path string) bool, error) {
-	s, err := f.compile(project)
-	return s.keepsPath, err
+	selection, err := f.compile(project)
+	return selection.keepsPath, err
 }
 
 // Declared is a set of declarations in one project file.
@@ -28,10 +28,10 @@ func Locate(ctx context.Context, project *workspace.Project, target Target) (Dec
 	return read(ctx, project, func(view *workspace.View, answer *Declared) (err error) {
 		var snapshot *workspace.Snapshot
 		if target.Symbol == "" {
-			snapshot, answer.Path, err = openOwn(ctx, view, target.Path)
+			snapshot, answer.Path, err = openWritable(ctx, view, target.Path)
 		} else {
 			var resolution resolved
-			resolution, err = resolveOwn(ctx, view, target, &answer.Completeness)
+			resolution, err = resolveInProject(ctx, view, target, &answer.Completeness)
 			if err != nil {
 				return err
 			}

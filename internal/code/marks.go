@@ -19,30 +19,30 @@ const maxMarks = 64
 // marks holds a project's recent checks, newest last.
 type marks struct {
 	mu      sync.Mutex // Guards entries.
-	entries []mark
+	entries []baseline
 }
 
-type mark struct {
-	name  string
-	check *check
+type baseline struct {
+	name     string
+	problems *problemSet
 }
 
 // record names a check by a hash of its content, so that repeated calls do not evict another agent's mark.
-func (m *marks) record(c *check) string {
+func (m *marks) record(c *problemSet) string {
 	digest := sha256.New()
 	fmt.Fprint(digest, c.problems, c.skipped, c.partial)
 	name := fmt.Sprintf("m%x", digest.Sum(nil)[:6])
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.entries = append(slices.DeleteFunc(m.entries, func(entry mark) bool { return entry.name == name }), mark{name, c})
+	m.entries = append(slices.DeleteFunc(m.entries, func(entry baseline) bool { return entry.name == name }), baseline{name, c})
 	m.entries = slices.Delete(m.entries, 0, max(len(m.entries)-maxMarks, 0))
 	return name
 }
 
-func (m *marks) find(name string) (*check, error) {
+func (m *marks) find(name string) (*problemSet, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	at := slices.IndexFunc(m.entries, func(entry mark) bool { return entry.name == name })
+	at := slices.IndexFunc(m.entries, func(entry baseline) bool { return entry.name == name })
 	if at < 0 {
 		return nil, fault.New(fault.NotFound,
 			"the mark %q is unknown: only a project's last %d marks are kept, until Sextant exits", name, maxMarks).
@@ -54,16 +54,16 @@ func (m *marks) find(name string) (*check, error) {
 	if at < last {
 		m.entries = slices.Insert(slices.Delete(m.entries, at, at+1), last-1, entry)
 	}
-	return entry.check, nil
+	return entry.problems, nil
 }
 
-func (m *marks) latest() *check {
+func (m *marks) latest() *problemSet {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if len(m.entries) == 0 {
 		return nil
 	}
-	return m.entries[len(m.entries)-1].check
+	return m.entries[len(m.entries)-1].problems
 }
 
 // positions are the line numbers that messages quote, which change when code moves.
@@ -72,7 +72,7 @@ var positions = regexp.MustCompile(`(\.\w+):\d+(:\d+)?|\b([Ll]ine) \d+`)
 // since returns the new and the resolved problems. A problem that only moved is neither: it is matched by the
 // text of its line, then within its file, then by its text in a renamed file. Each key in more is then tried on
 // the problems that remain.
-func (c *check) since(earlier *check, more ...func(lang.Problem) string) (added, resolved []lang.Problem) {
+func (c *problemSet) since(earlier *problemSet, more ...func(lang.Problem) string) (added, resolved []lang.Problem) {
 	what := func(p lang.Problem) string {
 		return fmt.Sprint(p.Severity, p.Code, positions.ReplaceAllString(p.Message, "$1$3"))
 	}
@@ -84,11 +84,11 @@ func (c *check) since(earlier *check, more ...func(lang.Problem) string) (added,
 		_, err := os.Stat(p.Path)
 		return err != nil
 	}
-	added, resolved = cancel(added, resolved, always, func(p lang.Problem) string { return p.Path + what(p) + line(p) })
-	added, resolved = cancel(added, resolved, always, func(p lang.Problem) string { return p.Path + what(p) })
-	added, resolved = cancel(added, resolved, gone, func(p lang.Problem) string { return what(p) + line(p) })
+	added, resolved = removeMatching(added, resolved, always, func(p lang.Problem) string { return p.Path + what(p) + line(p) })
+	added, resolved = removeMatching(added, resolved, always, func(p lang.Problem) string { return p.Path + what(p) })
+	added, resolved = removeMatching(added, resolved, gone, func(p lang.Problem) string { return what(p) + line(p) })
 	for _, key := range more {
-		added, resolved = cancel(added, resolved, always, key)
+		added, resolved = removeMatching(added, resolved, always, key)
 	}
 	return added, slices.DeleteFunc(resolved, func(p lang.Problem) bool {
 		return p.Lint && c.skipped != nil ||
@@ -96,8 +96,8 @@ func (c *check) since(earlier *check, more ...func(lang.Problem) string) (added,
 	})
 }
 
-// cancel removes each pair of an eligible old problem and a new one that have the same key.
-func cancel(
+// removeMatching removes each pair of an eligible old problem and a new one that have the same key.
+func removeMatching(
 	current, old []lang.Problem,
 	eligible func(lang.Problem) bool,
 	key func(lang.Problem) string,

@@ -31,7 +31,7 @@ func EditMember(
 ) (Edited, error) {
 	return write(ctx, project, options, func(view *workspace.View) (*proposal, error) {
 		answer := &proposal{}
-		resolution, err := resolveOwn(ctx, view, target, &answer.Completeness)
+		resolution, err := resolveInProject(ctx, view, target, &answer.Completeness)
 		if err != nil {
 			return answer, err
 		}

@@ -83,7 +83,7 @@ func EditModel(ctx context.Context, project *workspace.Project, change ModelEdit
 
 // checkTaskName looks up the class and method of a name such as com.example.IService_method. Either part may
 // itself contain an underscore.
-func checkTaskName(ctx context.Context, view *workspace.View, taskName string, coverage *Completeness) error {
+func checkTaskName(ctx context.Context, view *workspace.View, taskName string, completeness *Completeness) error {
 	simple := strings.LastIndexByte(taskName, '.') + 1
 	var cuts []int
 	for at := len(taskName) - 2; at > simple; at-- {
@@ -97,7 +97,7 @@ func checkTaskName(ctx context.Context, view *workspace.View, taskName string, c
 	}
 	language, err := view.Language(bpmn.Language)
 	if err != nil || !slices.Contains(view.Languages(), language) {
-		coverage.add(lang.Gap{
+		completeness.add(lang.Gap{
 			Path:   view.Project.Root,
 			Reason: "the project has no Java sources, so the class and method of " + taskName + " are not checked",
 		})
@@ -130,7 +130,7 @@ func checkTaskName(ctx context.Context, view *workspace.View, taskName string, c
 	})
 	near = slices.Compact(near)
 	hint := "The candidates are the closest matches. Nothing was written."
-	failures := snapshot.ImportFailures()
+	failures := snapshot.LoadGaps()
 	if len(failures) > 0 {
 		hint += " It may also be in code that failed to load: " + failures[0].Reason
 	}

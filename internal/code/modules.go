@@ -29,7 +29,7 @@ func PartsOf(ctx context.Context, project *workspace.Project, languageName strin
 			return err
 		}
 		files := slices.DeleteFunc(view.Files(), func(path string) bool {
-			return !language.Holds(path) || !text.Within(project.Root, path)
+			return !language.Owns(path) || !text.Within(project.Root, path)
 		})
 		parts = nil
 		for _, module := range language.Modules(project.Root, files) {

@@ -128,8 +128,8 @@ func updateImportsForMove(
 		project,
 		snapshot,
 		workspace.KeyOf("move", from, to),
-		func(ctx context.Context, editor lang.Refactorer, plan *edit.Plan) ([]lang.Gap, error) {
-			return editor.Move(ctx, plan, from, to)
+		func(ctx context.Context, refactorer lang.Refactorer, plan *edit.Plan) ([]lang.Gap, error) {
+			return refactorer.Move(ctx, plan, from, to)
 		},
 	)
 	if err != nil {

@@ -76,7 +76,7 @@ func (o *occurrences) mayContainWords(path string) bool {
 // refuseUnreadable fails if a file or a folder that could use the language's symbols cannot be read.
 func (o *occurrences) refuseUnreadable(language *lang.Language) error {
 	project := o.view.Project
-	languages := append([]string{language.Name}, language.Callers...)
+	languages := append([]string{language.Name}, language.ReferencedFrom...)
 	ignores := git.NewIgnores(project.Folders())
 	gaps := o.view.Unreadable(languages...)
 	for _, gap := range o.unread {
@@ -89,7 +89,7 @@ func (o *occurrences) refuseUnreadable(language *lang.Language) error {
 	}
 	what := text.Relative(project.Root, gaps[0].Path)
 	if len(gaps) > 1 {
-		what += " and " + counted(len(gaps)-1, "other place")
+		what += " and " + pluralize(len(gaps)-1, "other place")
 	}
 	return fault.New(fault.Conflict, "%s could not be searched for uses: %s", what, gaps[0].Reason).
 		WithHint("No files were changed. Make it readable, or pass `force` and then check it by hand.")
@@ -211,13 +211,13 @@ func (o *occurrences) refuseUncovered(
 		files++
 		if files <= maxPlaces {
 			shown := found[max(0, slices.IndexFunc(found, func(m occurrence) bool { return m.At.Line == gaps[at].Line }))]
-			refusal.Usages = append(refusal.Usages, lineOf(o.view.Project.Root, path, shown.At, gaps[at].Reason, shown.Text))
+			refusal.Usages = append(refusal.Usages, placeOf(o.view.Project.Root, path, shown.At, gaps[at].Reason, shown.Text))
 		}
 	}
 	if files == 0 {
 		return nil
 	}
-	refusal.Message = word + " occurs in " + counted(files, "file") + " that " + language.EngineName + " could not analyse"
+	refusal.Message = word + " occurs in " + pluralize(files, "file") + " that " + language.EngineName + " could not analyse"
 	return refusal.WithHint("No files were changed. Pass `force`, and then check those files by hand.")
 }
 
@@ -228,7 +228,7 @@ func (o *occurrences) hides(gap lang.Gap, language *lang.Language, path string) 
 	switch {
 	case gap.Path == path && own != nil:
 		return true
-	case own == nil || own != language && !slices.Contains(language.Callers, own.Name) || gap.Local:
+	case own == nil || own != language && !slices.Contains(language.ReferencedFrom, own.Name) || gap.Local:
 		return false
 	case sample != nil && (language.IsBuildFile == nil || !language.IsBuildFile(gap.Path)):
 		return sample != language && sample == own // For a language with no engine, one file represents them all.

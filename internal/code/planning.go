@@ -15,7 +15,7 @@ import (
 // A plannedEdit is a finished plan, with any other result from the engine.
 type plannedEdit[T any] struct {
 	edit.Edit
-	said T
+	result T
 }
 
 // planWith asks an engine to plan an edit.
@@ -26,20 +26,20 @@ func planWith[T any](
 	key workspace.Key,
 	steps func(context.Context, lang.Refactorer, *edit.Plan) (T, error),
 ) (edit.Edit, T, error) {
-	d, err := workspace.Query(ctx, snapshot, key, func(ctx context.Context, engine lang.Engine) (d plannedEdit[T], err error) {
-		editor, can := engine.(lang.Refactorer)
+	planned, err := workspace.Query(ctx, snapshot, key, func(ctx context.Context, engine lang.Engine) (planned plannedEdit[T], err error) {
+		refactorer, can := engine.(lang.Refactorer)
 		if !can {
-			return d, fault.New(fault.Unsupported, "%s does not support refactoring", snapshot.Language.EngineName).
+			return planned, fault.New(fault.Unsupported, "%s does not support refactoring", snapshot.Language.EngineName).
 				WithHint("Use your own file tools for this.")
 		}
 		plan := edit.NewPlan(project.Bounds(), snapshot.Charset)
-		d.said, err = steps(ctx, editor, plan)
+		planned.result, err = steps(ctx, refactorer, plan)
 		if err == nil {
-			d.Edit, err = plan.Finish()
+			planned.Edit, err = plan.Finish()
 		}
-		return d, err
+		return planned, err
 	})
-	return d.Edit, d.said, err
+	return planned.Edit, planned.result, err
 }
 
 // planOnly is planWith for operations that return nothing but the plan.
@@ -55,8 +55,8 @@ func planOnly(
 		project,
 		snapshot,
 		key,
-		func(ctx context.Context, editor lang.Refactorer, plan *edit.Plan) (any, error) {
-			return nil, steps(ctx, editor, plan)
+		func(ctx context.Context, refactorer lang.Refactorer, plan *edit.Plan) (any, error) {
+			return nil, steps(ctx, refactorer, plan)
 		},
 	)
 	return planned, err
@@ -118,8 +118,8 @@ func inLibrary(what string) error {
 		WithHint("Only the project's own source files can be changed.")
 }
 
-// openOwn returns the engine for one of the project's own files, and the file's path.
-func openOwn(ctx context.Context, view *workspace.View, path string) (*workspace.Snapshot, string, error) {
+// openWritable returns the engine for one of the project's own files, and the file's path.
+func openWritable(ctx context.Context, view *workspace.View, path string) (*workspace.Snapshot, string, error) {
 	file, err := writable(view.Project, path)
 	if err != nil {
 		return nil, "", err
@@ -128,9 +128,9 @@ func openOwn(ctx context.Context, view *workspace.View, path string) (*workspace
 	return snapshot, file.Path, err
 }
 
-// resolveOwn is resolve for symbols that must be the project's own.
-func resolveOwn(ctx context.Context, view *workspace.View, target Target, coverage *Completeness) (resolved, error) {
-	resolution, err := resolve(ctx, view, target, coverage)
+// resolveInProject is resolve for symbols that must be the project's own.
+func resolveInProject(ctx context.Context, view *workspace.View, target Target, completeness *Completeness) (resolved, error) {
+	resolution, err := resolve(ctx, view, target, completeness)
 	for _, symbol := range resolution.symbols {
 		if symbol.Library {
 			return resolved{}, inLibrary(NameOf(view.Project.Root, symbol))

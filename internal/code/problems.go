@@ -36,11 +36,11 @@ type Problems struct {
 	UpToDate         bool
 	Mark             string
 
-	check *check
+	check *problemSet
 }
 
-// A check is what all engines found at one moment.
-type check struct {
+// A problemSet is what all engines found at one moment.
+type problemSet struct {
 	problems []lang.Problem
 	gaps     []lang.Gap
 	// skipped names the slower checks that did not run.
@@ -55,12 +55,12 @@ type check struct {
 
 // FindProblems returns the problems of the whole project, errors first.
 func FindProblems(ctx context.Context, project *workspace.Project, search ProblemSearch) (Problems, error) {
-	s, err := search.compile(project)
+	selection, err := search.compile(project)
 	if err != nil {
 		return Problems{}, err
 	}
-	history := workspace.Memo[marks](project)
-	var earlier *check
+	history := workspace.State[marks](project)
+	var earlier *problemSet
 	if search.Since != "" {
 		earlier, err = history.find(search.Since)
 		if err != nil {
@@ -78,15 +78,15 @@ func FindProblems(ctx context.Context, project *workspace.Project, search Proble
 				Reason: "`refresh` is false, so changes since the last check are not covered",
 			})
 		} else {
-			answer.check, err = checkAll(ctx, view, view.LanguagesWith(s.named()), lint, search.Unsaved)
+			answer.check, err = checkAll(ctx, view, view.LanguagesWith(selection.pathPredicate()), lint, search.Unsaved)
 			if err != nil {
 				return err
 			}
 		}
-		answer.add(slices.Concat(s.relevant(answer.check.gaps), view.Unserved(nil, s.keepsPath))...)
-		answer.Hint = s.hint(view)
+		answer.add(slices.Concat(selection.relevant(answer.check.gaps), view.UnsupportedLanguageGaps(nil, selection.keepsPath))...)
+		answer.Hint = selection.hint(view)
 		ignored := view.IgnoredLanguages()
-		if len(ignored) > 0 && s.named() == nil {
+		if len(ignored) > 0 && selection.pathPredicate() == nil {
 			answer.Hint = "Not checked: " + ignored[0].Reason + "."
 		}
 		return nil
@@ -97,7 +97,7 @@ func FindProblems(ctx context.Context, project *workspace.Project, search Proble
 		return Problems{}, err
 	}
 	current := answer.check
-	answer.UpToDate = !cached && !answer.unsettled && !current.partial
+	answer.UpToDate = !cached && !answer.filesChanging && !current.partial
 	answer.Mark = history.record(current)
 	answer.List = current.problems
 	if earlier != nil {
@@ -110,13 +110,13 @@ func FindProblems(ctx context.Context, project *workspace.Project, search Proble
 			})
 		}
 	}
-	answer.narrow(current, search.Severity, s)
+	answer.narrow(current, search.Severity, selection)
 	return answer, nil
 }
 
-func (p *Problems) narrow(current *check, severity string, s compiledFilter) {
+func (p *Problems) narrow(current *problemSet, severity string, selection compiledFilter) {
 	for _, problem := range current.problems {
-		kept := s.keeps(problem.Path, false, problem.Test)
+		kept := selection.keeps(problem.Path, false, problem.Test)
 		if kept && problem.Severity == lang.Error {
 			p.Errors++
 		} else if kept && problem.Severity == lang.Warning {
@@ -124,7 +124,7 @@ func (p *Problems) narrow(current *check, severity string, s compiledFilter) {
 		}
 	}
 	unwanted := func(problem lang.Problem) bool {
-		return severity != "all" && severity != problem.Severity.String() || !s.keeps(problem.Path, false, problem.Test)
+		return severity != "all" && severity != problem.Severity.String() || !selection.keeps(problem.Path, false, problem.Test)
 	}
 	p.List = slices.DeleteFunc(slices.Clone(p.List), unwanted)
 	p.Resolved = slices.DeleteFunc(p.Resolved, unwanted)
@@ -155,7 +155,7 @@ func problemsOf(ctx context.Context, view *workspace.View, snapshot *workspace.S
 	return problems, err
 }
 
-func checkAll(ctx context.Context, view *workspace.View, languages []*lang.Language, lint, withUnsaved bool) (*check, error) {
+func checkAll(ctx context.Context, view *workspace.View, languages []*lang.Language, lint, withUnsaved bool) (*problemSet, error) {
 	buffers := &unsaved{}
 	if withUnsaved {
 		buffers = unsavedIn(ctx, view)
@@ -175,18 +175,18 @@ func checkAll(ctx context.Context, view *workspace.View, languages []*lang.Langu
 	return c, nil
 }
 
-func merged(view *workspace.View, replies []reply[lang.Problems]) *check {
-	c := &check{}
+func merged(view *workspace.View, replies []reply[lang.Problems]) *problemSet {
+	c := &problemSet{}
 	for _, r := range replies {
 		if r.err != nil {
 			c.gaps = append(c.gaps, r.gap(view))
 			c.partial = true
-			c.unchecked = append(c.unchecked, func(problem lang.Problem) bool { return r.language.Holds(problem.Path) })
+			c.unchecked = append(c.unchecked, func(problem lang.Problem) bool { return r.language.Owns(problem.Path) })
 			continue
 		}
 		c.problems = append(c.problems, r.value.List...)
 		c.partial = c.partial || r.value.Stale
-		c.gaps = slices.Concat(c.gaps, r.value.Gaps, view.BlindSpots(r.language))
+		c.gaps = slices.Concat(c.gaps, r.value.Gaps, view.SkippedPaths(r.language))
 		if r.value.Skipped != "" {
 			c.skipped = append(c.skipped, r.value.Skipped)
 		}

@@ -48,7 +48,7 @@ type References struct {
 
 // FindReferences returns each place that names the target, once.
 func FindReferences(ctx context.Context, project *workspace.Project, search ReferenceSearch, window Window) (References, error) {
-	s, err := search.compile(project)
+	selection, err := search.compile(project)
 	if err != nil {
 		return References{}, err
 	}
@@ -70,38 +70,38 @@ func FindReferences(ctx context.Context, project *workspace.Project, search Refe
 			uses, err := workspace.CachedQuery(
 				ctx,
 				resolution.snapshot,
-				workspace.KeyOf("references", s.libraries(), keyOf(symbol)),
-				func(ctx context.Context, engine lang.Engine) (finding[lang.Reference], error) {
-					return found(engine.References(ctx, symbol, s.libraries()))
+				workspace.KeyOf("references", selection.libraries(), keyOf(symbol)),
+				func(ctx context.Context, engine lang.Engine) (partialList[lang.Reference], error) {
+					return withGaps(engine.References(ctx, symbol, selection.libraries()))
 				},
 			)
 			if err != nil {
 				return err
 			}
 			all = append(all, uses.items...)
-			answer.add(s.relevant(uses.gaps)...)
+			answer.add(selection.relevant(uses.gaps)...)
 		}
 		if resolution.symbols[0].ID != "" {
-			answer.add(unindexedGaps(view, resolution.snapshot.Language, s)...)
+			answer.add(unindexedGaps(view, resolution.snapshot.Language, selection)...)
 		}
-		answer.collect(all, search, s)
-		answer.Hint = cmp.Or(s.hint(view), answer.Hint)
+		answer.collect(all, search, selection)
+		answer.Hint = cmp.Or(selection.hint(view), answer.Hint)
 		from, to := window(len(answer.Matches))
 		return addContext(ctx, resolution.snapshot, answer.Matches[from:to], search)
 	})
 }
 
 // unindexedGaps returns the gaps common to every search for uses of a language's symbols.
-func unindexedGaps(view *workspace.View, language *lang.Language, s compiledFilter) []lang.Gap {
-	return append(s.relevant(view.BlindSpots(language)), view.Unserved(append([]string{}, language.Callers...), s.keepsPath)...)
+func unindexedGaps(view *workspace.View, language *lang.Language, selection compiledFilter) []lang.Gap {
+	return append(selection.relevant(view.SkippedPaths(language)), view.UnsupportedLanguageGaps(append([]string{}, language.ReferencedFrom...), selection.keepsPath)...)
 }
 
-func (r *References) collect(all []lang.Reference, search ReferenceSearch, s compiledFilter) {
+func (r *References) collect(all []lang.Reference, search ReferenceSearch, selection compiledFilter) {
 	slices.SortStableFunc(all, func(a, b lang.Reference) int {
 		return cmp.Or(rank(a.Library, a.Test)-rank(b.Library, b.Test), strings.Compare(a.Path, b.Path), a.At.Compare(b.At))
 	})
 	for _, reference := range slices.CompactFunc(all, func(a, b lang.Reference) bool { return a.Path == b.Path && a.At == b.At }) {
-		if !s.keeps(reference.Path, reference.Library && !reference.Declares, reference.Test) {
+		if !selection.keeps(reference.Path, reference.Library && !reference.Declares, reference.Test) {
 			continue
 		}
 		is := func(access lang.Access) bool { return reference.Access == access || reference.Access == lang.ReadWrite }

@@ -44,7 +44,7 @@ func Rename(
 	var renamed []lang.Symbol
 	edited, err := write(ctx, project, options, func(view *workspace.View) (*proposal, error) {
 		answer := &proposal{}
-		resolution, err := resolveOwn(ctx, view, target, &answer.Completeness)
+		resolution, err := resolveInProject(ctx, view, target, &answer.Completeness)
 		if err != nil {
 			return answer, err
 		}
@@ -80,8 +80,8 @@ func Rename(
 			project,
 			resolution.snapshot,
 			workspace.KeyOf("rename", newName, accessors, keyOf(resolution.symbols...)),
-			func(ctx context.Context, editor lang.Refactorer, plan *edit.Plan) error {
-				return editor.Rename(ctx, plan, r.list)
+			func(ctx context.Context, refactorer lang.Refactorer, plan *edit.Plan) error {
+				return refactorer.Rename(ctx, plan, r.list)
 			},
 		)
 		if err == nil && answer.Changes == nil {
@@ -181,8 +181,8 @@ func addAccessors(ctx context.Context, field resolved, newName string, wanted ma
 		ctx,
 		field.snapshot,
 		workspace.KeyOf("accessors", from),
-		func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
-			return found(engine.Declarations(ctx, slices.Collect(maps.Keys(names)), false))
+		func(ctx context.Context, engine lang.Engine) (partialList[lang.Symbol], error) {
+			return withGaps(engine.Declarations(ctx, slices.Collect(maps.Keys(names)), false))
 		},
 	)
 	owner := strings.TrimSuffix(first.ID, first.Name)
@@ -291,7 +291,7 @@ func sameLines(after edit.Edit, renaming lang.Renaming, uses []lang.Reference) e
 	note := func(path string, use lang.Reference, sign int, message string) {
 		key := line{path, use.At.Line}
 		if surplus[key]*sign > 0 && len(refusal.Usages) < maxPlaces {
-			refusal.Usages = append(refusal.Usages, lineOf(after.Root, use.Path, use.At, message, use.Text))
+			refusal.Usages = append(refusal.Usages, placeOf(after.Root, use.Path, use.At, message, use.Text))
 			surplus[key] = 0
 		}
 	}

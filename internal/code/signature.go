@@ -38,7 +38,7 @@ func ChangeSignature(
 	}
 	return write(ctx, project, options, func(view *workspace.View) (*proposal, error) {
 		answer := &proposal{}
-		resolution, err := resolveOwn(ctx, view, target, &answer.Completeness)
+		resolution, err := resolveInProject(ctx, view, target, &answer.Completeness)
 		if err != nil {
 			return answer, err
 		}
@@ -73,8 +73,8 @@ func ChangeSignature(
 			project,
 			resolution.snapshot,
 			workspace.KeyOf("signature", signature, options.Force, keyOf(function)),
-			func(ctx context.Context, editor lang.Refactorer, plan *edit.Plan) error {
-				return editor.ChangeSignature(ctx, plan, change)
+			func(ctx context.Context, refactorer lang.Refactorer, plan *edit.Plan) error {
+				return refactorer.ChangeSignature(ctx, plan, change)
 			},
 		)
 		r.finish(answer)
@@ -116,7 +116,7 @@ func checkSameCalls(
 		refusal := refuse("with this signature, a call or override would resolve to a different overload of %s", symbols[index].Name)
 		for _, use := range slices.Concat(extraUses(before.Uses, after.Uses), extraUses(after.Uses, before.Uses)) {
 			if len(refusal.Usages) < maxPlaces {
-				refusal.Usages = append(refusal.Usages, lineOf(root, use.Path, use.At, "", use.Text))
+				refusal.Usages = append(refusal.Usages, placeOf(root, use.Path, use.At, "", use.Text))
 			}
 		}
 		if refusal.Usages == nil {

@@ -75,12 +75,12 @@ type structuralRun struct {
 // candidates returns the files of the selected language, grouped by grammar.
 func (s *structuralRun) candidates(ctx context.Context) (map[string][]string, error) {
 	project := s.view.Project
-	var coverage FileCompleteness
-	files, err := listFiles(ctx, project, s.FileFilter, &coverage)
+	var completeness FileCompleteness
+	files, err := listFiles(ctx, project, s.FileFilter, &completeness)
 	if err != nil {
 		return nil, err
 	}
-	s.answer.Completeness = coverage.Completeness
+	s.answer.Completeness = completeness.Completeness
 	byLanguage := map[string]map[string][]string{}
 	for _, f := range files {
 		language := project.LanguageOf(f.path)
@@ -115,8 +115,8 @@ func (s *structuralRun) candidates(ctx context.Context) (map[string][]string, er
 func (s *structuralRun) run(ctx context.Context, plan *edit.Plan, grammar string, paths []string) error {
 	language := s.view.Project.LanguageOf(paths[0])
 	query := structure.Query{Grammar: grammar, Pattern: s.Pattern, Replacement: s.Replacement}
-	if language.Embed != nil {
-		query.Pattern, query.Kind = language.Embed(s.Pattern)
+	if language.WrapPattern != nil {
+		query.Pattern, query.Kind = language.WrapPattern(s.Pattern)
 	}
 	words := structure.Words(language.Grammar.Mask(s.Pattern))
 	var kept, sources []string
@@ -138,7 +138,7 @@ func (s *structuralRun) run(ctx context.Context, plan *edit.Plan, grammar string
 		documents = append(documents, document)
 		sources = append(sources, document.Text)
 	}
-	found, err := structure.Find(ctx, s.view.Project.Engines(), query, sources)
+	found, err := structure.Find(ctx, s.view.Project.Programs(), query, sources)
 	if err != nil {
 		return err
 	}

@@ -43,7 +43,7 @@ func notFound(
 			},
 		)
 		near = append(near, symbols...)
-		gaps = append(gaps, snapshot.ImportFailures()...)
+		gaps = append(gaps, snapshot.LoadGaps()...)
 	}
 	// The tail is compared as well, so that Cache#gte finds Cache#get before Map#get.
 	remoteness := func(symbol lang.Symbol) int {

@@ -34,14 +34,14 @@ func SearchSymbols(ctx context.Context, project *workspace.Project, search Searc
 	if err != nil {
 		return Symbols{}, err
 	}
-	s, err := search.compile(project)
+	selection, err := search.compile(project)
 	if err != nil {
 		return Symbols{}, err
 	}
 	return read(ctx, project, func(view *workspace.View, answer *Symbols) error {
-		languages := view.LanguagesWith(s.named())
+		languages := view.LanguagesWith(selection.pathPredicate())
 		if search.Language == "" {
-			answer.add(view.Unserved(nil, s.keepsPath)...)
+			answer.add(view.UnsupportedLanguageGaps(nil, selection.keepsPath)...)
 		} else if language, err := view.Language(search.Language); err != nil {
 			return err
 		} else if language.Start == nil || slices.Contains(view.LanguagesWith(anyPath), language) {
@@ -53,18 +53,18 @@ func SearchSymbols(ctx context.Context, project *workspace.Project, search Searc
 			ctx,
 			view,
 			languages,
-			func(ctx context.Context, snapshot *workspace.Snapshot) (finding[lang.Symbol], error) {
+			func(ctx context.Context, snapshot *workspace.Snapshot) (partialList[lang.Symbol], error) {
 				return workspace.Query(
 					ctx,
 					snapshot,
-					workspace.KeyOf("search", s.libraries(), p.name),
-					func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
-						names, err := engine.Names(ctx, s.libraries())
+					workspace.KeyOf("search", selection.libraries(), p.name),
+					func(ctx context.Context, engine lang.Engine) (partialList[lang.Symbol], error) {
+						names, err := engine.Names(ctx, selection.libraries())
 						if err != nil {
-							return finding[lang.Symbol]{}, err
+							return partialList[lang.Symbol]{}, err
 						}
 						names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return p.grade(name) == noMatch })
-						return found(engine.Declarations(ctx, names, s.libraries()))
+						return withGaps(engine.Declarations(ctx, names, selection.libraries()))
 					},
 				)
 			},
@@ -78,11 +78,11 @@ func SearchSymbols(ctx context.Context, project *workspace.Project, search Searc
 				answer.add(r.gap(view))
 				continue
 			}
-			gaps := s.relevant(slices.Concat(r.value.gaps, view.BlindSpots(r.language)))
+			gaps := selection.relevant(slices.Concat(r.value.gaps, view.SkippedPaths(r.language)))
 			answer.add(slices.DeleteFunc(gaps, func(gap lang.Gap) bool { return gap.Members && lang.Kind(search.Kind).IsType() })...)
 			for _, symbol := range r.value.items {
 				// Each constructor would repeat its class, so they come only when asked for.
-				if isKind(symbol.Kind, search.Kind) && p.qualifies(symbol) && s.keeps(symbol.Path, symbol.Library, symbol.Test) {
+				if isKind(symbol.Kind, search.Kind) && p.qualifies(symbol) && selection.keeps(symbol.Path, symbol.Library, symbol.Test) {
 					hits = append(hits, hit{symbol, p.grade(symbol.Name), r.snapshot})
 				}
 			}
@@ -93,7 +93,7 @@ func SearchSymbols(ctx context.Context, project *workspace.Project, search Searc
 		for _, h := range hits[from:to] {
 			dependOn(view, h.Symbol)
 		}
-		answer.Hint = s.hint(view)
+		answer.Hint = selection.hint(view)
 		answer.List, err = describeHits(ctx, hits, window)
 		return err
 	})
@@ -189,13 +189,13 @@ func OutlineOf(ctx context.Context, project *workspace.Project, path string) (Ou
 	})
 }
 
-func outlineOf(ctx context.Context, snapshot *workspace.Snapshot, path string) (finding[lang.Symbol], error) {
+func outlineOf(ctx context.Context, snapshot *workspace.Snapshot, path string) (partialList[lang.Symbol], error) {
 	return workspace.Query(
 		ctx,
 		snapshot,
 		workspace.KeyOf("outline", path),
-		func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
-			return found(engine.Outline(ctx, path))
+		func(ctx context.Context, engine lang.Engine) (partialList[lang.Symbol], error) {
+			return withGaps(engine.Outline(ctx, path))
 		},
 	)
 }

@@ -76,9 +76,9 @@ type resolved struct {
 
 // resolve finds the symbols for a target, and narrows the answer's dependencies to their names. A caller that
 // looks up other names must add them.
-func resolve(ctx context.Context, view *workspace.View, target Target, coverage *Completeness) (resolved, error) {
+func resolve(ctx context.Context, view *workspace.View, target Target, completeness *Completeness) (resolved, error) {
 	view.DependsOn(trimPrivatePrefix(lang.ParseName(target.Normalized().Symbol).Last()))
-	resolution, err := lookUp(ctx, view, target, coverage)
+	resolution, err := lookUp(ctx, view, target, completeness)
 	dependOn(view, resolution.symbols...)
 	return resolution, err
 }
@@ -89,7 +89,7 @@ func dependOn(view *workspace.View, symbols ...lang.Symbol) {
 	}
 }
 
-func lookUp(ctx context.Context, view *workspace.View, target Target, coverage *Completeness) (resolved, error) {
+func lookUp(ctx context.Context, view *workspace.View, target Target, completeness *Completeness) (resolved, error) {
 	const forms = "Pass `symbol`, or `path` and `line` with `column` or the `symbol` on that line."
 	target = target.Normalized()
 	name := lang.ParseName(target.Symbol)
@@ -101,14 +101,14 @@ func lookUp(ctx context.Context, view *workspace.View, target Target, coverage *
 	case name.Last() == "" && target.Column == 0:
 		return resolved{}, fault.New(fault.InvalidArgument, "no symbol was specified").WithHint(forms)
 	case target.Path == "":
-		return byName(ctx, view, target, "", coverage)
+		return byName(ctx, view, target, "", completeness)
 	}
 	file, err := view.Project.File(target.Path)
 	if err != nil {
 		return resolved{}, err
 	}
 	if info, err := os.Stat(file.Path); err == nil && info.IsDir() && target.Line == 0 {
-		return byName(ctx, view, target, file.Path, coverage)
+		return byName(ctx, view, target, file.Path, completeness)
 	}
 	snapshot, err := open(ctx, view, file)
 	if err != nil {
@@ -136,7 +136,7 @@ func lookUp(ctx context.Context, view *workspace.View, target Target, coverage *
 			target.Path,
 		)
 	}
-	return choose(view, target, []resolved{{snapshot, symbols}}, coverage)
+	return choose(view, target, []resolved{{snapshot, symbols}}, completeness)
 }
 
 // open returns the engine for a file that a call names.
@@ -268,7 +268,7 @@ func fitOf(symbol lang.Symbol, written string) int {
 }
 
 // byName looks in the project, and then in its libraries. within narrows that to a folder.
-func byName(ctx context.Context, view *workspace.View, target Target, within string, coverage *Completeness) (resolved, error) {
+func byName(ctx context.Context, view *workspace.View, target Target, within string, completeness *Completeness) (resolved, error) {
 	written := target.Symbol
 	name := lang.ParseName(written)
 	if within == view.Project.Root {
@@ -282,13 +282,13 @@ func byName(ctx context.Context, view *workspace.View, target Target, within str
 		ctx,
 		view,
 		languages,
-		func(ctx context.Context, snapshot *workspace.Snapshot) (finding[lang.Symbol], error) {
+		func(ctx context.Context, snapshot *workspace.Snapshot) (partialList[lang.Symbol], error) {
 			return workspace.Query(
 				ctx,
 				snapshot,
 				workspace.KeyOf("declared", name.Last()),
-				func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
-					return found(engine.Declarations(ctx, []string{name.Last()}, false))
+				func(ctx context.Context, engine lang.Engine) (partialList[lang.Symbol], error) {
+					return withGaps(engine.Declarations(ctx, []string{name.Last()}, false))
 				},
 			)
 		},
@@ -345,20 +345,20 @@ func byName(ctx context.Context, view *workspace.View, target Target, within str
 		if failure != nil {
 			return resolved{}, failure
 		}
-		gaps = slices.Concat(gaps, view.Unserved(nil, anyPath), view.IgnoredLanguages())
+		gaps = slices.Concat(gaps, view.UnsupportedLanguageGaps(nil, anyPath), view.IgnoredLanguages())
 		return resolved{}, notFound(ctx, snapshots, name, gaps, "no symbol is named %q", written)
 	}
 	for i := range all {
 		all[i].symbols = slices.DeleteFunc(all[i].symbols, func(symbol lang.Symbol) bool { return fitOf(symbol, written) != best })
 	}
 	if best != exactFit {
-		coverage.add(gaps...) // These gaps could hide another match.
+		completeness.add(gaps...) // These gaps could hide another match.
 	}
-	return choose(view, target, all, coverage)
+	return choose(view, target, all, completeness)
 }
 
 // choose returns the one overload set among the candidates.
-func choose(view *workspace.View, target Target, candidates []resolved, coverage *Completeness) (resolved, error) {
+func choose(view *workspace.View, target Target, candidates []resolved, completeness *Completeness) (resolved, error) {
 	root := view.Project.Root
 	isType := func(symbol lang.Symbol) bool { return symbol.Kind.IsType() }
 	onlyTypes := target.typesFirst &&
@@ -392,7 +392,7 @@ func choose(view *workspace.View, target Target, candidates []resolved, coverage
 	if len(others) > 0 && len(others) < len(chosen.symbols) {
 		chosen.symbols = others
 		methods := slices.DeleteFunc(names, func(name string) bool { return name == others[0].ID })
-		coverage.Hint = fmt.Sprintf(
+		completeness.Hint = fmt.Sprintf(
 			"This result is for the %s. For a method of that name, pass %s.", others[0].Kind, strings.Join(methods, " or "),
 		)
 	}

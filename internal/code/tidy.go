@@ -15,7 +15,7 @@ import (
 func Format(ctx context.Context, project *workspace.Project, path string, options EditOptions) (Edited, error) {
 	return write(ctx, project, options, func(view *workspace.View) (*proposal, error) {
 		answer := &proposal{}
-		snapshot, path, err := openOwn(ctx, view, path)
+		snapshot, path, err := openWritable(ctx, view, path)
 		if err != nil {
 			return answer, err
 		}
@@ -24,8 +24,8 @@ func Format(ctx context.Context, project *workspace.Project, path string, option
 			project,
 			snapshot,
 			workspace.KeyOf("format", path),
-			func(ctx context.Context, editor lang.Refactorer, plan *edit.Plan) error {
-				return editor.Format(ctx, plan, path)
+			func(ctx context.Context, refactorer lang.Refactorer, plan *edit.Plan) error {
+				return refactorer.Format(ctx, plan, path)
 			},
 		)
 		return answer, err
@@ -43,7 +43,7 @@ func OrganizeImports(
 	var imports lang.Imports
 	edited, err := write(ctx, project, options, func(view *workspace.View) (*proposal, error) {
 		answer := &proposal{}
-		snapshot, path, err := openOwn(ctx, view, path)
+		snapshot, path, err := openWritable(ctx, view, path)
 		if err != nil {
 			return answer, err
 		}
@@ -52,8 +52,8 @@ func OrganizeImports(
 			project,
 			snapshot,
 			workspace.KeyOf("imports", path),
-			func(ctx context.Context, editor lang.Refactorer, plan *edit.Plan) (lang.Imports, error) {
-				return editor.OrganizeImports(ctx, plan, path)
+			func(ctx context.Context, refactorer lang.Refactorer, plan *edit.Plan) (lang.Imports, error) {
+				return refactorer.OrganizeImports(ctx, plan, path)
 			},
 		)
 		if err != nil || guess || imports.Ambiguous == nil {
@@ -85,7 +85,7 @@ func ApplyFix(
 	options.DryRun = options.DryRun || title == ""
 	edited, err := write(ctx, project, options, func(view *workspace.View) (*proposal, error) {
 		answer := &proposal{}
-		snapshot, file, err := openOwn(ctx, view, path)
+		snapshot, file, err := openWritable(ctx, view, path)
 		if err != nil {
 			return answer, err
 		}
@@ -94,13 +94,13 @@ func ApplyFix(
 			project,
 			snapshot,
 			workspace.KeyOf("fix", file, line, title),
-			func(ctx context.Context, editor lang.Refactorer, plan *edit.Plan) ([]lang.Fix, error) {
+			func(ctx context.Context, refactorer lang.Refactorer, plan *edit.Plan) ([]lang.Fix, error) {
 				if document, err := plan.Read(file); err != nil {
 					return nil, err
 				} else if line > document.LineCount() {
 					return nil, noSuchLine(path, document, line)
 				}
-				fixes, err := editor.Fixes(ctx, file, line)
+				fixes, err := refactorer.Fixes(ctx, file, line)
 				if err != nil || title == "" {
 					return fixes, err
 				}

@@ -56,11 +56,11 @@ type treeFile struct {
 // A treeWalk lists files straight from the disk, so it needs no barrier and no engine.
 type treeWalk struct {
 	project        *workspace.Project
-	sieve          compiledFilter
+	filter         compiledFilter
 	includeIgnored bool
 	tests          *testfiles.Classifier
 	ignores        *git.Ignores
-	coverage       *FileCompleteness
+	completeness   *FileCompleteness
 	files          []treeFile
 }
 
@@ -69,13 +69,13 @@ func listFiles(
 	ctx context.Context,
 	project *workspace.Project,
 	filter FileFilter,
-	coverage *FileCompleteness,
+	completeness *FileCompleteness,
 ) ([]treeFile, error) {
-	s, err := filter.compile(project)
+	selection, err := filter.compile(project)
 	if err != nil {
 		return nil, err
 	}
-	w := &treeWalk{project: project, sieve: s, includeIgnored: filter.IncludeIgnored, coverage: coverage}
+	w := &treeWalk{project: project, filter: selection, includeIgnored: filter.IncludeIgnored, completeness: completeness}
 	w.tests = testfiles.New(project.Folders())
 	w.ignores = git.NewIgnores(project.Folders())
 	for _, folder := range project.Folders() {
@@ -83,14 +83,14 @@ func listFiles(
 			return nil, err
 		}
 	}
-	if s.libraries() {
-		coverage.add(lang.Gap{
+	if selection.libraries() {
+		completeness.add(lang.Gap{
 			Path:   project.Root,
 			Reason: "file searches cover only the libraries inside the project folder",
 		})
 	}
-	if len(w.files) == 0 && s.include != nil {
-		coverage.Hint = "No searchable file matches `paths`. Patterns are relative to `root`."
+	if len(w.files) == 0 && selection.include != nil {
+		completeness.Hint = "No searchable file matches `paths`. Patterns are relative to `root`."
 	}
 	slices.SortFunc(w.files, func(a, b treeFile) int {
 		return cmp.Or(rank(a.library, a.test)-rank(b.library, b.test), strings.Compare(a.path, b.path))
@@ -104,7 +104,7 @@ func (w *treeWalk) visit(ctx context.Context, dir string, library bool) error {
 	}
 	entries, err := os.ReadDir(dir)
 	if err != nil {
-		w.coverage.add(lang.Gap{Path: dir, Reason: "the folder cannot be read"})
+		w.completeness.add(lang.Gap{Path: dir, Reason: "the folder cannot be read"})
 	}
 	for _, entry := range entries {
 		if slices.Contains([]string{".git", ".hg", ".svn", ".jj"}, entry.Name()) {
@@ -118,13 +118,13 @@ func (w *treeWalk) visit(ctx context.Context, dir string, library bool) error {
 		}
 		dependencies := entry.Name() == "node_modules" || isFile(filepath.Join(child, "pyvenv.cfg"))
 		switch {
-		case !w.sieve.reaches(child):
+		case !w.filter.reaches(child):
 		case w.project.IsOtherProject(child):
-			w.coverage.skip(skippedWorktree, child)
-		case dependencies && !w.sieve.libraries():
-			w.coverage.skip(skippedDependencies, child)
+			w.completeness.skip(skippedWorktree, child)
+		case dependencies && !w.filter.libraries():
+			w.completeness.skip(skippedDependencies, child)
 		case ignored && !dependencies:
-			w.coverage.skip(skippedIgnored, child)
+			w.completeness.skip(skippedIgnored, child)
 		default:
 			if err := w.visit(ctx, child, library || dependencies); err != nil {
 				return err
@@ -138,15 +138,15 @@ func (w *treeWalk) note(file string, kind fs.FileMode, ignored, library bool) {
 	test := w.tests.IsTest(file)
 	link := kind == fs.ModeSymlink
 	switch {
-	case link && !isFile(text.Canonical(file)) && w.sieve.reaches(file) && !ignored:
-		w.coverage.skip(skippedLink, file) // It may point to a folder that the filter names.
-	case !w.sieve.keeps(file, library, test):
+	case link && !isFile(text.Canonical(file)) && w.filter.reaches(file) && !ignored:
+		w.completeness.skip(skippedLink, file) // It may point to a folder that the filter names.
+	case !w.filter.keeps(file, library, test):
 	case ignored:
-		w.coverage.skip(skippedIgnored, file)
-	case link && !w.project.Holds(text.Canonical(file)):
-		w.coverage.skip(skippedLink, file)
+		w.completeness.skip(skippedIgnored, file)
+	case link && !w.project.Contains(text.Canonical(file)):
+		w.completeness.skip(skippedLink, file)
 	case !link && !kind.IsRegular():
-		w.coverage.skip(skippedSpecial, file)
+		w.completeness.skip(skippedSpecial, file)
 	default:
 		w.files = append(w.files, treeFile{path: file, link: link, test: test, library: library})
 	}

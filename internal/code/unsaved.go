@@ -100,7 +100,7 @@ func queryUnsaved[T any](
 	for path, content := range u.overlay {
 		if slices.Contains(snapshot.Language.Extensions, filepath.Ext(path)) {
 			overlay[path] = content
-		} else if snapshot.Language.Holds(path) {
+		} else if snapshot.Language.Owns(path) {
 			leave(path)
 		}
 	}
@@ -161,8 +161,8 @@ func Enclosing(ctx context.Context, project *workspace.Project, file workspace.F
 			snapshot,
 			u,
 			workspace.KeyOf("outline", file.Path),
-			func(ctx context.Context, engine lang.Engine) (finding[lang.Symbol], error) {
-				return found(engine.Outline(ctx, file.Path))
+			func(ctx context.Context, engine lang.Engine) (partialList[lang.Symbol], error) {
+				return withGaps(engine.Outline(ctx, file.Path))
 			},
 		)
 		answer.add(slices.Concat(gaps, outline.gaps)...)

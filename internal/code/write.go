@@ -92,7 +92,7 @@ func write(
 	options EditOptions,
 	propose proposer,
 ) (Edited, error) {
-	defer project.Hold()()
+	defer project.KeepAlive()()
 	var tx *edit.Tx
 	if !options.DryRun {
 		var err error
@@ -103,8 +103,8 @@ func write(
 		defer tx.End()
 	}
 	for try := 1; ; try++ {
-		edited, disturbed, err := tryWrite(ctx, project, options, tx, propose)
-		mayRetry := disturbed && fault.Is(err, fault.Conflict) && fault.From(err).Files == nil
+		edited, changedConcurrently, err := tryWrite(ctx, project, options, tx, propose)
+		mayRetry := changedConcurrently && fault.Is(err, fault.Conflict) && fault.From(err).Files == nil
 		if !mayRetry || try == maxTries || ctx.Err() != nil {
 			return edited, err
 		}
@@ -114,122 +114,122 @@ func write(
 // tryWrite also reports whether other programs changed the project during a try that failed.
 func tryWrite(
 	ctx context.Context, project *workspace.Project, options EditOptions, tx *edit.Tx, propose proposer,
-) (_ Edited, disturbed bool, _ error) {
+) (_ Edited, changedConcurrently bool, _ error) {
 	var changes *workspace.ChangeSet
 	defer func() { changes.Close() }()
-	w, err := readComparing(ctx, project, func(view *workspace.View, w *editTx) error {
+	e, err := readComparing(ctx, project, func(view *workspace.View, e *editTx) error {
 		changes.Close()
 		changes = view.TrackChanges(view.LanguagesWith(anyPath)...)
 		view.DependsOn()
-		w.EditOptions = options
-		w.project = project
-		w.view = view
+		e.EditOptions = options
+		e.project = project
+		e.view = view
 		proposed, err := propose(view)
-		w.proposal = *proposed
+		e.proposal = *proposed
 		return err
 	}, func(a, b editTx) bool { return a.Matches(b.Edit) && a.occurrences.matches(b.occurrences) })
-	if err != nil || w.Changes == nil {
-		return w.result(), false, err
+	if err != nil || e.Changes == nil {
+		return e.result(), false, err
 	}
 	if err := ctx.Err(); err != nil {
 		return Edited{}, false, err
 	}
-	if w.unsettled && w.refactoring {
-		return Edited{}, true, w.concurrentChangeError(w.Gaps[len(w.Gaps)-1].Path)
+	if e.filesChanging && e.refactoring {
+		return Edited{}, true, e.concurrentChangeError(e.Gaps[len(e.Gaps)-1].Path)
 	}
-	err = w.check(ctx)
+	err = e.check(ctx)
 	changed, _ := changes.Changed(ctx) // If the project has closed, the journal still compares each file.
-	path := w.occurrences.outdatedBy(changed)
+	path := e.occurrences.outdatedBy(changed)
 	if path != "" && err == nil {
-		err = w.concurrentChangeError(path)
+		err = e.concurrentChangeError(path)
 	}
 	if err == nil && !options.DryRun {
-		err = w.apply(ctx, tx, changes)
+		err = e.apply(ctx, tx, changes)
 	}
 	if err == nil {
-		return w.result(), false, nil
+		return e.result(), false, nil
 	}
-	if w.written {
-		changed = w.changedBesides(ctx, changes)
+	if e.written {
+		changed = e.changedBesides(ctx, changes)
 	}
-	return Edited{}, len(changed) > 0 || w.merged, err
+	return Edited{}, len(changed) > 0 || e.merged, err
 }
 
-func (w *editTx) result() Edited {
-	result := w.outcome
-	result.Completeness = w.Completeness
-	result.Edit = w.Edit
-	result.Mentions = w.Mentions
+func (e *editTx) result() Edited {
+	result := e.outcome
+	result.Completeness = e.Completeness
+	result.Edit = e.Edit
+	result.Mentions = e.Mentions
 	return result
 }
 
 // changedBesides returns the files that have changed since the plan, other than those that the edit changes.
-func (w *editTx) changedBesides(ctx context.Context, changes *workspace.ChangeSet) []string {
+func (e *editTx) changedBesides(ctx context.Context, changes *workspace.ChangeSet) []string {
 	changed, _ := changes.Changed(ctx)
-	overlay := w.Overlay()
+	overlay := e.Overlay()
 	return slices.DeleteFunc(changed, func(path string) bool {
 		_, ours := overlay[path]
 		return ours
 	})
 }
 
-func (w *editTx) concurrentChangeError(path string) error {
+func (e *editTx) concurrentChangeError(path string) error {
 	return fault.New(fault.Conflict,
 		"%s kept changing while the edit was computed, in lines that the edit depends on",
-		text.Relative(w.project.Root, path)).
+		text.Relative(e.project.Root, path)).
 		WithHint("Nothing was written. Call again.")
 }
 
 // check fails if the edit no longer applies to the files on disk, or if the in-memory check refuses it.
-func (w *editTx) check(ctx context.Context) (err error) {
-	w.Edit, err = w.Rebased()
+func (e *editTx) check(ctx context.Context) (err error) {
+	e.Edit, err = e.Rebased()
 	if err != nil {
 		return err
 	}
-	if err := refuseUnsaved(ctx, w.project, w.Edit); err != nil {
+	if err := refuseUnsaved(ctx, e.project, e.Edit); err != nil {
 		return err
 	}
-	if err := w.checkInMemory(ctx); err != nil {
+	if err := e.checkInMemory(ctx); err != nil {
 		return err
 	}
-	return w.validate()
+	return e.validate()
 }
 
-func (w *editTx) apply(ctx context.Context, tx *edit.Tx, changes *workspace.ChangeSet) (err error) {
+func (e *editTx) apply(ctx context.Context, tx *edit.Tx, changes *workspace.ChangeSet) (err error) {
 	// The user may have begun to type while the edit was checked.
-	if err := cmp.Or(refuseUnsaved(ctx, w.project, w.Edit), ctx.Err()); err != nil {
+	if err := cmp.Or(refuseUnsaved(ctx, e.project, e.Edit), ctx.Err()); err != nil {
 		return err
 	}
-	checked := w.Overlay()
-	written, err := tx.Write(w.Edit)
+	checked := e.Overlay()
+	written, err := tx.Write(e.Edit)
 	if err != nil {
 		return err
 	}
-	w.Edit = written
-	w.written = true
-	patient, cancel := context.WithTimeout(context.WithoutCancel(ctx), checkTimeout)
+	e.Edit = written
+	e.written = true
+	checkCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), checkTimeout)
 	defer cancel()
-	if w.occurrences != nil {
-		w.noteLateChanges(checked, w.changedBesides(patient, changes))
+	if e.occurrences != nil {
+		e.noteLateChanges(checked, e.changedBesides(checkCtx, changes))
 	}
-	if w.guarded() {
-		err = errors.Join(w.checkOnDisk(patient), w.validate())
+	if e.rejectsNewErrors() {
+		err = errors.Join(e.checkOnDisk(checkCtx), e.validate())
 	}
-	w.merged = len(differing(checked)) > 0
+	e.merged = len(differing(checked)) > 0
 	if err != nil {
 		return tx.Rollback(fault.From(err))
 	}
-	w.outcome.UndoID, err = tx.Commit()
-	if err != nil || w.guarded() {
+	e.outcome.UndoID, err = tx.Commit()
+	if err != nil || e.rejectsNewErrors() {
 		return err
 	}
-	if err := w.checkOnDisk(ctx); err != nil {
-		w.add(lang.Gap{
-			Path:   w.project.Root,
+	if err := e.checkOnDisk(ctx); err != nil {
+		e.add(lang.Gap{
+			Path:   e.project.Root,
 			Reason: "the edit is applied, but its problems are unknown until get_problems is called: " + fault.From(err).Message,
 		})
 	}
-	return w.validate()
+	return e.validate()
 }
 
 // differing returns the current content of each file that differs from the overlay.
@@ -246,8 +246,8 @@ func differing(overlay text.Overlay) map[string][]byte {
 
 // noteLateChanges examines what other programs wrote, in any file, while the edit was being written. If that
 // touches one of the edit's names, the in-memory check is stale and is repeated on disk.
-func (w *editTx) noteLateChanges(checked text.Overlay, others []string) {
-	o := w.occurrences
+func (e *editTx) noteLateChanges(checked text.Overlay, others []string) {
+	o := e.occurrences
 	var paths []string
 	outdated := o.outdatedBy(others)
 	if outdated != "" {
@@ -259,12 +259,12 @@ func (w *editTx) noteLateChanges(checked text.Overlay, others []string) {
 		}
 	}
 	for _, path := range paths {
-		w.add(lang.Gap{
+		e.add(lang.Gap{
 			Path:   path,
 			Reason: "another program changed a line containing the name while the edit was being written",
 			Local:  true,
 		})
-		clear(w.after)
+		clear(e.after)
 	}
 }
 
@@ -273,7 +273,7 @@ func refuse(format string, args ...any) *fault.Error {
 		WithHint("No files were changed. Fix the cause, or pass `force` to apply the edit anyway.")
 }
 
-func lineOf(root, path string, at text.Position, message, line string) fault.Place {
+func placeOf(root, path string, at text.Position, message, line string) fault.Place {
 	return fault.Place{
 		Path:    text.Relative(root, path),
 		Line:    at.Line,
@@ -283,7 +283,7 @@ func lineOf(root, path string, at text.Position, message, line string) fault.Pla
 	}
 }
 
-func counted(count int, noun string) string {
+func pluralize(count int, noun string) string {
 	if count != 1 {
 		noun += "s"
 	}

@@ -44,7 +44,7 @@ type breakpoints struct {
 }
 
 func breakpointsOf(project *workspace.Project) *breakpoints {
-	return workspace.Memo[breakpoints](project)
+	return workspace.State[breakpoints](project)
 }
 
 // Set adds a breakpoint at a line, or at the start of each function that a symbol names.
@@ -144,7 +144,7 @@ func Forget(project *workspace.Project, language *lang.Language) {
 	defer b.mu.Unlock()
 	for path, points := range b.byFile {
 		for _, point := range points {
-			if language.Holds(path) {
+			if language.Owns(path) {
 				point.Verified = false
 				point.Message = ""
 				point.Hits = 0
@@ -169,7 +169,7 @@ func (b *breakpoints) change(ctx context.Context, change func() (paths []string)
 	b.mu.Unlock()
 	for _, session := range sessions {
 		for _, path := range paths {
-			if !session.language.Holds(path) {
+			if !session.language.Owns(path) {
 				continue
 			}
 			// A debuggee that has just exited does not need them.
@@ -186,7 +186,7 @@ func (b *breakpoints) attach(ctx context.Context, session *Session) error {
 	return b.change(ctx, func() []string {
 		b.followAll()
 		b.sessions = append(b.sessions, session)
-		return slices.DeleteFunc(slices.Collect(maps.Keys(b.byFile)), func(path string) bool { return !session.language.Holds(path) })
+		return slices.DeleteFunc(slices.Collect(maps.Keys(b.byFile)), func(path string) bool { return !session.language.Owns(path) })
 	})
 }
 
@@ -236,7 +236,7 @@ func (b *breakpoints) hit(session *Session, frame lang.Frame) {
 // followAll skips the breakpoints of an active debuggee, which still runs the old text. The caller holds mu.
 func (b *breakpoints) followAll() {
 	for path := range b.byFile {
-		if !slices.ContainsFunc(b.sessions, func(session *Session) bool { return session.language.Holds(path) }) {
+		if !slices.ContainsFunc(b.sessions, func(session *Session) bool { return session.language.Owns(path) }) {
 			if document, err := text.ReadFile(path, ""); err == nil {
 				b.follow(path, document)
 			}

@@ -111,7 +111,7 @@ func (s *Session) frames(ctx context.Context, thread int) ([]lang.Frame, error) 
 		if filepath.IsAbs(frame.Path) {
 			frames[i].Path = text.Canonical(frame.Path)
 		}
-		frames[i].Library = frame.Library || !s.project.Holds(frames[i].Path)
+		frames[i].Library = frame.Library || !s.project.Contains(frames[i].Path)
 	}
 	return frames, err
 }

@@ -41,7 +41,7 @@ func (s *Session) State(ctx context.Context, thread, index int) (state State, er
 		return state, err
 	}
 	frame := state.Frames[index]
-	if document, err := text.ReadFile(frame.Path, ""); err == nil && s.language.Holds(frame.Path) {
+	if document, err := text.ReadFile(frame.Path, ""); err == nil && s.language.Owns(frame.Path) {
 		state.Text = document.Excerpt(text.Position{Line: frame.Line, Column: 1})
 	}
 	state.Variables, err = s.debugger.Variables(ctx, frame)
@@ -57,7 +57,7 @@ func (s *Session) name(ctx context.Context, frames []lang.Frame) {
 	defer cancel()
 	files := map[string]code.Declared{}
 	for i, frame := range frames {
-		if frame.Library || !s.language.Holds(frame.Path) {
+		if frame.Library || !s.language.Owns(frame.Path) {
 			continue
 		}
 		if _, asked := files[frame.Path]; !asked {

@@ -19,8 +19,8 @@ type Bounds struct {
 	Root string
 	// Joined are more folders, below which it may write in the same way.
 	Joined []string
-	// Foreign reports whether a folder below the root belongs to another project. It may be nil.
-	Foreign func(dir string) bool
+	// IsOtherProject reports whether a folder below the root belongs to another project. It may be nil.
+	IsOtherProject func(dir string) bool
 }
 
 // maxDepth bounds the work for one path, since each of its folders is checked.
@@ -36,29 +36,29 @@ func nameIn(root, path string) string { return filepath.ToSlash(text.Relative(ro
 
 func (b Bounds) folders() text.Folders { return append(text.Folders{b.Root}, b.Joined...) }
 
-// top returns the root, or the joined folder that holds a path.
-func (b Bounds) top(path string) string { return b.folders().Of(path) }
+// rootOf returns the root, or the joined folder that holds a path.
+func (b Bounds) rootOf(path string) string { return b.folders().Of(path) }
 
 // follow returns where a path leads.
 func (b Bounds) follow(path string) (string, error) {
-	path, err := b.place(path)
+	path, err := b.resolveParent(path)
 	if err != nil {
 		return "", err
 	}
 	return text.Canonical(path), nil
 }
 
-// place resolves the links among a path's folders.
-func (b Bounds) place(path string) (string, error) {
+// resolveParent resolves the links among a path's folders.
+func (b Bounds) resolveParent(path string) (string, error) {
 	path = filepath.Clean(path)
-	if b.folders().Hold(path) && b.namesGit(path) {
+	if b.folders().Contain(path) && b.hasGitComponent(path) {
 		return "", b.inGit(path)
 	}
 	return filepath.Join(text.Canonical(filepath.Dir(path)), filepath.Base(path)), nil
 }
 
-func (b Bounds) namesGit(path string) bool {
-	return slices.ContainsFunc(strings.Split(nameIn(b.top(path), path), "/"), gitFolder.MatchString)
+func (b Bounds) hasGitComponent(path string) bool {
+	return slices.ContainsFunc(strings.Split(nameIn(b.rootOf(path), path), "/"), gitFolder.MatchString)
 }
 
 func (b Bounds) inGit(path string) error {
@@ -66,9 +66,9 @@ func (b Bounds) inGit(path string) error {
 		WithHint("Nothing was written. Name a source file.")
 }
 
-// admit fails unless the very path may be written.
-func (b Bounds) admit(path string) error {
-	dir, top := filepath.Dir(path), b.top(path)
+// checkWritable fails unless the very path may be written.
+func (b Bounds) checkWritable(path string) error {
+	dir, top := filepath.Dir(path), b.rootOf(path)
 	switch {
 	case path == top:
 		return fault.New(fault.InvalidArgument, "the project's own folder cannot be moved, deleted or written").
@@ -79,13 +79,13 @@ func (b Bounds) admit(path string) error {
 	case !text.Within(top, dir) || text.Canonical(dir) != dir:
 		return fault.New(fault.OutsideProject, "%s is not inside the project at %s", path, b.Root).
 			WithHint("Nothing was written. Only files inside the project can be changed.")
-	case b.namesGit(path) || text.Within(text.Canonical(filepath.Join(top, ".git")), path):
+	case b.hasGitComponent(path) || text.Within(text.Canonical(filepath.Join(top, ".git")), path):
 		return b.inGit(path)
 	case !utf8.ValidString(path) || strings.ContainsRune(path, 0):
 		return fault.New(fault.InvalidArgument, "%q is not a path that can be written", b.name(path)).WithHint("Use a name in UTF-8.")
 	}
-	for ; b.Foreign != nil && len(dir) > len(top); dir = filepath.Dir(dir) {
-		if b.Foreign(dir) {
+	for ; b.IsOtherProject != nil && len(dir) > len(top); dir = filepath.Dir(dir) {
+		if b.IsOtherProject(dir) {
 			return fault.New(fault.OutsideProject, "%s is in a git worktree, which is a project of its own", b.name(path)).
 				WithHint("Nothing was written. Pass %s as `project` to change it.", dir)
 		}

@@ -58,7 +58,7 @@ func TestNoPathLeadsAnEditOutOfTheProjectOrIntoGit(t *testing.T) {
 		"sub/up/.git/config", "vendor/lib/.git/config", "sub/.git/hooks/pre-commit",
 	} {
 		for what, step := range steps {
-			plan := NewPlan(Bounds{Root: b.root, Foreign: func(dir string) bool { return dir == b.path("tree") }}, nil)
+			plan := NewPlan(Bounds{Root: b.root, IsOtherProject: func(dir string) bool { return dir == b.path("tree") }}, nil)
 			if err := step(plan, b.root+"/"+name); !fault.Is(err, fault.OutsideProject) {
 				t.Errorf("%s %s gave %v", what, name, err)
 			}

@@ -63,7 +63,7 @@ func (p *Plan) Finish() (Edit, error) {
 		if e.origin != "" && e.origin != path && e.after.isLeaf() {
 			change.From = p.bounds.name(e.origin)
 		}
-		if top := p.bounds.top(path); top != finished.Root && !slices.Contains(finished.Joined, top) {
+		if top := p.bounds.rootOf(path); top != finished.Root && !slices.Contains(finished.Joined, top) {
 			finished.Joined = append(finished.Joined, top)
 		}
 		finished.Changes = append(finished.Changes, change)
@@ -72,7 +72,7 @@ func (p *Plan) Finish() (Edit, error) {
 }
 
 func (p *Plan) removeEmptied(dir string) {
-	for ; len(dir) > len(p.bounds.top(dir)); dir = filepath.Dir(dir) {
+	for ; len(dir) > len(p.bounds.rootOf(dir)); dir = filepath.Dir(dir) {
 		children, err := os.ReadDir(dir)
 		stays := func(child os.DirEntry) bool {
 			e := p.entries[filepath.Join(dir, child.Name())]
@@ -88,7 +88,7 @@ func (p *Plan) removeEmptied(dir string) {
 }
 
 func (p *Plan) makeFolder(dir string) error {
-	for ; len(dir) > len(p.bounds.top(dir)); dir = filepath.Dir(dir) {
+	for ; len(dir) > len(p.bounds.rootOf(dir)); dir = filepath.Dir(dir) {
 		switch e, err := p.at(dir); {
 		case err != nil:
 			return err
@@ -182,10 +182,10 @@ func readOnly(path string) error {
 // current reads a change's path. It checks the bounds again, as a folder may have become a link since the edit was planned.
 func (e Edit) current(name string) (State, error) {
 	bounds, path := e.bounds(), e.Absolute(name)
-	if err := bounds.admit(path); err != nil {
+	if err := bounds.checkWritable(path); err != nil {
 		return State{}, err
 	}
-	state, err := settledState(path)
+	state, err := stableState(path)
 	if errors.Is(err, errBeingWritten) {
 		return State{}, fault.New(fault.Conflict, "another program has %s open for writing", name).
 			WithHint("Nothing was written. Call again once it has closed the file.")

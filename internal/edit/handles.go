@@ -93,8 +93,8 @@ func (h handles) renameAs(mode renameMode, from, to string) error {
 	return renameIn(dir, path.Base(from), path.Base(to), mode)
 }
 
-// renameIfVacant is Rename that fails with fs.ErrExist, and not overwrites, where the file system allows.
-func (h handles) renameIfVacant(from, to string) error {
+// renameNoReplace is Rename that fails with fs.ErrExist, and not overwrites, where the file system allows.
+func (h handles) renameNoReplace(from, to string) error {
 	err := h.renameAs(noReplace, from, to)
 	if errors.Is(err, errors.ErrUnsupported) {
 		return h.Rename(from, to)

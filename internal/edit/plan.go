@@ -56,7 +56,7 @@ func (p *Plan) at(path string) (*entry, error) {
 	if e := p.entries[path]; e != nil {
 		return e, nil
 	}
-	if err := p.bounds.admit(path); err != nil {
+	if err := p.bounds.checkWritable(path); err != nil {
 		return nil, err
 	}
 	state, err := stateOf(path)
@@ -208,7 +208,7 @@ func (p *Plan) Exists(path string) bool {
 
 // itself returns the entry of a path, which for a link is the link's own.
 func (p *Plan) itself(path string) (*entry, error) {
-	path, err := p.bounds.place(path)
+	path, err := p.bounds.resolveParent(path)
 	if err != nil {
 		return nil, err
 	}
@@ -242,8 +242,8 @@ func (p *Plan) Create(path, content string) error {
 
 // Move moves a file, a link, or a folder with all that is in it.
 func (p *Plan) Move(from, to string) error {
-	from, fromErr := p.bounds.place(from)
-	to, toErr := p.bounds.place(to)
+	from, fromErr := p.bounds.resolveParent(from)
+	to, toErr := p.bounds.resolveParent(to)
 	if err := cmp.Or(fromErr, toErr); err != nil {
 		return err
 	}
@@ -271,7 +271,7 @@ func (p *Plan) Move(from, to string) error {
 
 // Delete removes a file, a link, or a folder with all that is in it.
 func (p *Plan) Delete(path string) error {
-	path, err := p.bounds.place(path)
+	path, err := p.bounds.resolveParent(path)
 	if err != nil {
 		return err
 	}

@@ -69,14 +69,14 @@ func (j *Journal) mark(r *record, ending string) error {
 		return err
 	}
 	flushFolder(os.Open(j.dir))
-	_ = os.Remove(j.file(r.id, proofsEnding)) // One that is left does no harm.
+	_ = os.Remove(j.file(r.id, identitiesSuffix)) // One that is left does no harm.
 	return nil
 }
 
 // discard removes the pending record of an edit that no file holds. The next recovery would find nothing to do for it.
 func (j *Journal) discard(r *record) {
 	if atomicfile.Remove(j.file(r.id, pending)) == nil {
-		_ = os.Remove(j.file(r.id, proofsEnding))
+		_ = os.Remove(j.file(r.id, identitiesSuffix))
 	}
 }
 

@@ -56,7 +56,7 @@ func (j *Journal) recover(r *record) {
 	case slices.ContainsFunc(r.bounds().folders(), func(folder string) bool { return git.HeadMoved(folder).After(r.savedAt) }):
 		j.strand(r, "a commit or a checkout was made afterwards")
 	default:
-		if reason := r.builtUpon(written); reason != "" {
+		if reason := r.rollbackBlocker(written); reason != "" {
 			j.strand(r, reason)
 		} else {
 			j.restore(r, written)
@@ -97,10 +97,10 @@ func (c Change) accountsFor(temporary State) bool {
 	return bytes.HasPrefix(c.Before.Content, temporary.Content) || bytes.HasPrefix(c.After.Content, temporary.Content)
 }
 
-func (r *record) isProven(index int, temporary State, proofs map[proof]bool) bool {
+func (r *record) isProven(index int, temporary State, proofs map[fileIdentity]bool) bool {
 	change := r.Changes[index]
 	if change.removesLeaf() {
-		return proofs[proof{Index: index}] || temporary.equal(change.Before)
+		return proofs[fileIdentity{Index: index}] || temporary.equal(change.Before)
 	}
 	info, err := os.Lstat(r.Absolute(change.Path))
 	return err == nil && proofs[proofOf(index, info)]

@@ -107,7 +107,7 @@ func (w *writer) swap(index int, current, wanted State) (displaced State, err er
 	}
 	exchanged := false
 	if current.Kind == Absent {
-		err = w.root.renameIfVacant(temporary, name)
+		err = w.root.renameNoReplace(temporary, name)
 	} else {
 		err = w.root.renameAs(exchange, temporary, name)
 		exchanged = err == nil
@@ -125,7 +125,7 @@ func (w *writer) swap(index int, current, wanted State) (displaced State, err er
 	if !exchanged {
 		return current, nil
 	}
-	displaced, err = settledState(w.Absolute(temporary))
+	displaced, err = stableState(w.Absolute(temporary))
 	if err == nil && displaced.isLeaf() {
 		return displaced, nil
 	}
@@ -133,7 +133,7 @@ func (w *writer) swap(index int, current, wanted State) (displaced State, err er
 	if w.root.renameAs(exchange, temporary, name) != nil {
 		return State{}, w.keptAside(index)
 	}
-	if ours, err := settledState(w.Absolute(temporary)); err != nil || !ours.equal(wanted) {
+	if ours, err := stableState(w.Absolute(temporary)); err != nil || !ours.equal(wanted) {
 		return State{}, w.keptAside(index)
 	}
 	return State{}, errors.Join(changedSince(name), w.dropDisplaced(index))
@@ -168,19 +168,19 @@ func (w *writer) remove(index int) error {
 		return err
 	}
 	if err := w.followMove(index, destination); err != nil {
-		if w.root.renameIfVacant(w.temporary(index), change.Path) != nil {
+		if w.root.renameNoReplace(w.temporary(index), change.Path) != nil {
 			return w.keptAside(index)
 		}
 		return err
 	}
 	w.done[index] = true
-	return errors.Join(w.proofs.add(proof{Index: index}), w.dropDisplaced(index))
+	return errors.Join(w.proofs.add(fileIdentity{Index: index}), w.dropDisplaced(index))
 }
 
 // followMove fails unless a file that has left its place is as expected, or its changes can be merged into the destination.
 func (w *writer) followMove(index, destination int) error {
 	change := w.Changes[index]
-	displaced, err := settledState(w.Absolute(w.temporary(index)))
+	displaced, err := stableState(w.Absolute(w.temporary(index)))
 	switch {
 	case err == nil && displaced.equal(change.Before):
 		return nil

@@ -60,8 +60,8 @@ const (
 
 var errBeingWritten = errors.New("another program is writing to it")
 
-// settledState is stateOf that waits out a write in progress, so that it never returns half of one.
-func settledState(path string) (State, error) {
+// stableState is stateOf that waits out a write in progress, so that it never returns half of one.
+func stableState(path string) (State, error) {
 	deadline := time.Now().Add(writerTimeout)
 	for {
 		before, _ := os.Lstat(path) // stateOf reports the error.

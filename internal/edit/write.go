@@ -22,7 +22,7 @@ type writer struct {
 	step func() error
 	// restoring is set for a rollback, which keeps no proofs.
 	restoring bool
-	proofs    *proofLog
+	proofs    *identityLog
 
 	staged map[int]*stagedFile
 	// done marks the changes that are in place.
@@ -106,7 +106,7 @@ func (w *writer) run(phase phase, index int) error {
 		return err
 	}
 	// The root's handle would follow a new link into .git.
-	if err := w.bounds().admit(w.Absolute(w.Changes[index].Path)); err != nil {
+	if err := w.bounds().checkWritable(w.Absolute(w.Changes[index].Path)); err != nil {
 		return err
 	}
 	return phase.do(w, index)

@@ -121,7 +121,7 @@ func TestAnOverlapRollsTheEditBackAndLeavesNoRecord(t *testing.T) {
 			!strings.Contains(failure.Error(), "was fully rolled back") && !strings.Contains(failure.Hint, "Nothing was written") {
 			t.Errorf("the error does not say that the edit is out: %v", err)
 		}
-		if left := b.journal.listed(".gz", proofsEnding); left != nil {
+		if left := b.journal.listed(".gz", identitiesSuffix); left != nil {
 			t.Errorf("the journal has %s", left[0].Name())
 		}
 	})

@@ -42,7 +42,7 @@ func NewIgnores(folders text.Folders) *Ignores {
 func (i *Ignores) Match(file string, isDir bool) bool {
 	i.mu.Lock()
 	defer i.mu.Unlock()
-	if !i.folders.Hold(file) || slices.Contains(i.folders, file) {
+	if !i.folders.Contain(file) || slices.Contains(i.folders, file) {
 		return false
 	}
 	return i.rulesIn(filepath.Dir(file)).match(file, isDir)

@@ -1,6 +1,5 @@
-// Package lang says what a language must provide, in Sextant's own types. Its
-// subpackages hold every quirk of one engine; no code outside them asks which
-// language it has.
+// Package lang says what a language must provide, in Sextant's own types. The packages
+// under backend implement it, and no code outside them asks which language it has.
 package lang
 
 import (
@@ -27,17 +26,17 @@ type Language struct {
 	Extensions []string
 	// Markers are the file names that mark the root of a project.
 	Markers []string
-	// Callers names the other languages whose code can refer to this one's symbols.
-	Callers []string
+	// ReferencedFrom names the other languages whose code can refer to this one's symbols.
+	ReferencedFrom []string
 	// Grammar distinguishes comments and strings from code. It is nil for a language that is only detected.
 	Grammar *syntax.Grammar
 	// Overloads is set if the language has function overloading.
 	Overloads bool
 	// TreeSitterNames maps each extension to the name under which ast-grep knows its syntax.
 	TreeSitterNames map[string]string
-	// Embed wraps a pattern that ast-grep cannot parse on its own, and returns the wrapper and the kind of the
+	// WrapPattern wraps a pattern that ast-grep cannot parse on its own, and returns the wrapper and the kind of the
 	// pattern's node in it. It returns other patterns unchanged, with "". It may be nil.
-	Embed func(pattern string) (code, kind string)
+	WrapPattern func(pattern string) (code, kind string)
 
 	// The fields below are unset for a language that is only detected, so that answers can report it as a gap.
 
@@ -62,11 +61,11 @@ type Language struct {
 	LaunchTypes []string
 	// Start runs an engine, and returns when it can give complete answers. The
 	// engine lives until Close, or until ctx ends. Progress is reported to ctx.
-	Start func(ctx context.Context, launch StartOptions) (Engine, error)
+	Start func(ctx context.Context, options StartOptions) (Engine, error)
 }
 
-// Holds reports whether a file is a source or build file of the language.
-func (l *Language) Holds(path string) bool {
+// Owns reports whether a file is a source or build file of the language.
+func (l *Language) Owns(path string) bool {
 	return slices.Contains(l.Extensions, filepath.Ext(path)) || l.IsBuildFile != nil && l.IsBuildFile(path)
 }
 
@@ -100,9 +99,9 @@ type StartOptions struct {
 	Files   []watch.Change
 	Tracker *watch.Tracker
 	// Disk is what an OverlayEngine reads its sources through.
-	Disk    *text.Disk
-	Engines *engines.Manager
-	Log     *slog.Logger
+	Disk     *text.Disk
+	Programs *engines.Manager
+	Log      *slog.Logger
 	// HasPendingChanges reports whether the disk has changes that Sync has not received yet.
 	HasPendingChanges func() bool
 	// OnProcess is called as soon as the language server's process starts.
@@ -110,7 +109,7 @@ type StartOptions struct {
 }
 
 // Folders returns the root and the joined folders.
-func (l StartOptions) Folders() text.Folders { return append(text.Folders{l.Root}, l.Joined...) }
+func (o StartOptions) Folders() text.Folders { return append(text.Folders{o.Root}, o.Joined...) }
 
 // ErrRestart is returned by Sync when the changes require a new engine.
 var ErrRestart = errors.New("the engine must be restarted")
@@ -124,9 +123,9 @@ type Engine interface {
 	// no changes, since the engine may depend on files outside the project. It reports whether answers may
 	// differ from before.
 	Sync(ctx context.Context, changes []watch.Change) (changed bool, err error)
-	// ImportFailures lists the parts of the build that could not be loaded. It
+	// LoadGaps lists the parts of the build that could not be loaded. It
 	// never waits.
-	ImportFailures() []Gap
+	LoadGaps() []Gap
 
 	// Problems returns what the compiler reports for the whole project. With lint
 	// it adds the checks that are too slow for every call.

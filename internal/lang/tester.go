@@ -88,12 +88,12 @@ type Monitor interface {
 	Stderr() io.Writer
 	Started(test string)
 	Finished(result TestResult)
-	// Found records the build's problems. An error among them makes the run a failed build.
-	Found(problems ...Problem)
+	// AddProblems records the build's problems. An error among them makes the run a failed build.
+	AddProblems(problems ...Problem)
 	// Covered records the coverage of project files. Repeated reports for a file are merged.
 	Covered(files ...FileCoverage)
-	// Missed records a gap in the run.
-	Missed(gaps ...Gap)
+	// AddGaps records a gap in the run.
+	AddGaps(gaps ...Gap)
 	// Debug gives a debugger its breakpoints, lets it run, and returns when its debuggee
 	// has ended or ctx does. A job may have several, one after another.
 	Debug(ctx context.Context, debugger Debugger) error
@@ -122,8 +122,8 @@ type TestResult struct {
 	Trace  string  `json:"trace"`
 	// Output is what it printed.
 	Output string `json:"output"`
-	// Derived is set if it failed only because a test inside it did.
-	Derived bool `json:"derived"`
+	// FailedViaChild is set if it failed only because a test inside it did.
+	FailedViaChild bool `json:"derived"`
 }
 
 // Frame is one call on a stack.

@@ -94,7 +94,7 @@ func changedSources(view *workspace.View, language *lang.Language, changed []str
 		case other != nil && other.Start != nil:
 			// Another language's source counts as a resource or native code only if it is below one of this language's.
 			isAbove := func(source string) bool { return text.Within(filepath.Dir(source), path) }
-			if slices.ContainsFunc(own, isAbove) || slices.Contains(other.Callers, language.Name) {
+			if slices.ContainsFunc(own, isAbove) || slices.Contains(other.ReferencedFrom, language.Name) {
 				return nil, true
 			}
 		case !prose.MatchString(relative) || tests.IsTest(path) || isNamedIn(own, path):

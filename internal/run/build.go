@@ -21,7 +21,7 @@ func Build(ctx context.Context, project *workspace.Project, languageName string,
 		func(ctx context.Context, view *workspace.View, r *Run) (steps []step, gaps []lang.Gap, err error) {
 			languages := view.Languages()
 			if languageName == "" {
-				gaps = view.Unserved(nil, func(string) bool { return true })
+				gaps = view.UnsupportedLanguageGaps(nil, func(string) bool { return true })
 			} else if only, err := view.Language(languageName); err == nil {
 				languages = []*lang.Language{only}
 			} else {

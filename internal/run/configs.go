@@ -57,7 +57,7 @@ func configsOf(ctx context.Context, project *workspace.Project) (configs []Confi
 }
 
 func readInside(project *workspace.Project, path string) (*text.Document, error) {
-	if !project.Holds(text.Canonical(path)) {
+	if !project.Contains(text.Canonical(path)) {
 		return nil, fault.New(fault.OutsideProject, "%s resolves to a path outside the project", path).
 			WithHint("Move the file into the project.")
 	}

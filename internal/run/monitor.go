@@ -34,12 +34,12 @@ func (m monitor) Finished(result lang.TestResult) {
 	m.run.update(func() { m.run.add(m.run.Project.Root, result) })
 }
 
-func (m monitor) Found(problems ...lang.Problem) {
+func (m monitor) AddProblems(problems ...lang.Problem) {
 	for _, problem := range problems {
 		if filepath.IsAbs(problem.Path) {
 			problem.Path = text.Canonical(problem.Path)
 		}
-		if problem.Text == "" && m.run.Project.Holds(problem.Path) {
+		if problem.Text == "" && m.run.Project.Contains(problem.Path) {
 			if document, err := text.ReadFile(problem.Path, ""); err == nil {
 				problem.Text = document.Excerpt(problem.At)
 			}
@@ -57,24 +57,24 @@ func (m monitor) Covered(files ...lang.FileCoverage) {
 	m.run.update(func() {
 		for _, file := range files {
 			file.Path = text.Canonical(file.Path)
-			if m.run.Project.Holds(file.Path) {
+			if m.run.Project.Contains(file.Path) {
 				m.run.cover(file)
 			}
 		}
 	})
 }
 
-func (m monitor) Missed(gaps ...lang.Gap) {
+func (m monitor) AddGaps(gaps ...lang.Gap) {
 	m.run.update(func() { m.run.gaps = append(m.run.gaps, gaps[:min(len(gaps), max(maxFindings-len(m.run.gaps), 0))]...) })
 }
 
 func (m monitor) Debug(ctx context.Context, debugger lang.Debugger) error {
 	r := m.run
-	session := debug.NewSession(r.Project, m.language, debugger, r.tick)
+	session := debug.NewSession(r.Project, m.language, debugger, r.resetTimer)
 	r.update(func() { r.session = session })
 	defer func() {
 		r.update(func() { r.session = nil })
-		r.tick()
+		r.resetTimer()
 	}()
 	return session.Serve(ctx)
 }

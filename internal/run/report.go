@@ -207,8 +207,8 @@ func (r *Run) checkMatches(cases []lang.Test) error {
 		ran = append(ran, result.Test)
 	}
 	for _, test := range cases {
-		wanted := letters(test.ID + test.Case)
-		if len(ran) < maxResults && !slices.ContainsFunc(ran, func(id string) bool { return strings.HasPrefix(letters(id), wanted) }) {
+		wanted := stripSeparators(test.ID + test.Case)
+		if len(ran) < maxResults && !slices.ContainsFunc(ran, func(id string) bool { return strings.HasPrefix(stripSeparators(id), wanted) }) {
 			return noTest(test.ID+test.Case, ran)
 		}
 	}

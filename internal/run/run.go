@@ -114,8 +114,8 @@ func newRun(project *workspace.Project, name string, mode lang.Mode, limit time.
 func start(ctx context.Context, r *Run, plan planner) (Report, error) {
 	runs := runsOf(r.Project)
 	runs.add(r)
-	r.Project.Background(func(awake context.Context) error {
-		defer context.AfterFunc(awake, func() { r.stop(stopError{Terminated, context.Cause(awake).Error()}) })()
+	r.Project.Background(func(projectCtx context.Context) error {
+		defer context.AfterFunc(projectCtx, func() { r.stop(stopError{Terminated, context.Cause(projectCtx).Error()}) })()
 		ctx := progress.With(r.stopping, func(message string) { r.update(func() { r.activity = message }) })
 		return r.execute(ctx, plan)
 	}, r.finish)
@@ -142,10 +142,10 @@ func (r *Run) execute(ctx context.Context, plan planner) error {
 		return err
 	}
 	r.update(func() { r.activity = "" })
-	r.tick()
+	r.resetTimer()
 	var cases []lang.Test
 	for _, s := range steps {
-		if err := r.take(ctx, s); err != nil || ctx.Err() != nil || r.buildFailed() {
+		if err := r.runStep(ctx, s); err != nil || ctx.Err() != nil || r.buildFailed() {
 			return err
 		}
 		cases = append(cases, s.cases...)
@@ -159,7 +159,7 @@ func (r *Run) execute(ctx context.Context, plan planner) error {
 func (r *Run) prepare(ctx context.Context, plan planner) (steps []step, err error) {
 	var gaps []lang.Gap
 	var languages []*lang.Language
-	moved, err := r.Project.Read(ctx, func(view *workspace.View) (err error) {
+	changingGaps, err := r.Project.Read(ctx, func(view *workspace.View) (err error) {
 		steps, gaps, err = plan(ctx, view, r)
 		if err != nil {
 			return err
@@ -174,7 +174,7 @@ func (r *Run) prepare(ctx context.Context, plan planner) (steps []step, err erro
 	if err != nil {
 		return nil, err
 	}
-	r.update(func() { r.gaps = slices.Concat(gaps, moved) })
+	r.update(func() { r.gaps = slices.Concat(gaps, changingGaps) })
 	return steps, runsOf(r.Project).claim(r, languages)
 }
 
@@ -187,8 +187,8 @@ func (r *Run) follow(changes *workspace.ChangeSet) {
 	r.changes = changes
 }
 
-// take runs one step. It fails only if the run has no results at all.
-func (r *Run) take(ctx context.Context, s step) error {
+// runStep runs one step. It fails only if the run has no results at all.
+func (r *Run) runStep(ctx context.Context, s step) error {
 	scratch, err := os.MkdirTemp("", "sextant-run-")
 	if err != nil {
 		return err
@@ -298,8 +298,8 @@ func (r *Run) Session() *debug.Session {
 // Console returns the head and the tail of what the run has printed.
 func (r *Run) Console() (stdout, stderr string) { return r.stdout.String(), r.stderr.String() }
 
-// tick resets the timer for the run's current state.
-func (r *Run) tick() {
+// resetTimer resets the timer for the run's current state.
+func (r *Run) resetTimer() {
 	r.update(func() {
 		r.clock.halt()
 		switch r.statusNow() {

@@ -19,7 +19,7 @@ type runs struct {
 	list []*Run
 }
 
-func runsOf(project *workspace.Project) *runs { return workspace.Memo[runs](project) }
+func runsOf(project *workspace.Project) *runs { return workspace.State[runs](project) }
 
 func (s *runs) add(r *Run) {
 	s.mu.Lock()

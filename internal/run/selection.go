@@ -29,8 +29,8 @@ func endsWith(full, tail []string) bool {
 	return len(tail) > 0 && len(tail) <= len(full) && slices.Equal(full[len(full)-len(tail):], tail)
 }
 
-// letters removes separators and whitespace, which vary between runners.
-func letters(name string) string {
+// stripSeparators removes separators and whitespace, which vary between runners.
+func stripSeparators(name string) string {
 	return strings.Map(func(r rune) rune {
 		if r == '_' || strings.ContainsRune(separators, r) {
 			return -1
@@ -50,8 +50,8 @@ var (
 	atLine    = regexp.MustCompile(`^(.+\.\w+):(\d+)(?::\d+)?$`)
 )
 
-// A catalogue is the tests of one language.
-type catalogue struct {
+// A testList is the tests of one language.
+type testList struct {
 	project *workspace.Project
 	tests   []lang.Test
 	// gaps name the files whose tests are not all known.
@@ -59,16 +59,16 @@ type catalogue struct {
 }
 
 // choose returns the tests that a caller's name selects, and whether the name is an exact id or path.
-func (c catalogue) choose(written string) (chosen lang.Selection, exact bool) {
-	tests := c.where(func(test lang.Test) bool { return test.ID == written })
+func (c testList) choose(pattern string) (chosen lang.Selection, exact bool) {
+	tests := c.where(func(test lang.Test) bool { return test.ID == pattern })
 	if tests != nil {
 		return lang.Selection{Tests: tests}, true
 	}
-	chosen = c.byPath(written)
+	chosen = c.byPath(pattern)
 	if !chosen.IsEmpty() {
 		return chosen, true
 	}
-	wanted := segments(written)
+	wanted := segments(pattern)
 	matched := c.where(func(test lang.Test) bool {
 		return hasName(test, func(name []string) bool {
 			for ; len(name) > 0 && !endsWith(name, wanted); name = name[:len(name)-1] { //nolint:revive // The condition does the work.
@@ -77,7 +77,7 @@ func (c catalogue) choose(written string) (chosen lang.Selection, exact bool) {
 		})
 	})
 	if matched == nil {
-		return lang.Selection{Tests: c.byCase(written)}, false
+		return lang.Selection{Tests: c.byCase(pattern)}, false
 	}
 	// A name that matches only a qualifier of the tests in a file names a package or a module.
 	named := map[string]bool{}
@@ -108,7 +108,7 @@ func hasName(test lang.Test, fits func(segments []string) bool) bool {
 	return fits(segments(test.ID)) || slices.ContainsFunc(test.Aliases, func(alias string) bool { return fits(segments(alias)) })
 }
 
-func (c catalogue) where(keep func(lang.Test) bool) (tests []lang.Test) {
+func (c testList) where(keep func(lang.Test) bool) (tests []lang.Test) {
 	for _, test := range c.tests {
 		if keep(test) {
 			tests = append(tests, test)
@@ -118,15 +118,15 @@ func (c catalogue) where(keep func(lang.Test) bool) (tests []lang.Test) {
 }
 
 // byPath parses a name as a file, a folder, or a file and the line of a test.
-func (c catalogue) byPath(written string) (chosen lang.Selection) {
+func (c testList) byPath(pattern string) (chosen lang.Selection) {
 	line := 0
-	parts := atLine.FindStringSubmatch(written)
+	parts := atLine.FindStringSubmatch(pattern)
 	if parts != nil {
-		written = parts[1]
+		pattern = parts[1]
 		line, _ = strconv.Atoi(parts[2]) // A number too large is the last line.
 	}
-	path := text.Canonical(c.project.Absolute(strings.TrimSuffix(written, "...")))
-	if _, err := os.Stat(path); err != nil || !c.project.Holds(path) {
+	path := text.Canonical(c.project.Absolute(strings.TrimSuffix(pattern, "...")))
+	if _, err := os.Stat(path); err != nil || !c.project.Contains(path) {
 		return chosen
 	}
 	for _, test := range c.where(func(test lang.Test) bool { return text.Within(path, test.Path) }) {
@@ -149,9 +149,9 @@ func (c catalogue) byPath(written string) (chosen lang.Selection) {
 }
 
 // byCase parses a name as a case inside a listed test or group, choosing the innermost match.
-func (c catalogue) byCase(written string) []lang.Test {
-	for _, cut := range slices.Backward(caseStart.FindAllStringIndex(written, -1)) {
-		head := written[:cut[0]]
+func (c testList) byCase(pattern string) []lang.Test {
+	for _, cut := range slices.Backward(caseStart.FindAllStringIndex(pattern, -1)) {
+		head := pattern[:cut[0]]
 		if strings.TrimRight(head, separators) != head {
 			continue
 		}
@@ -163,7 +163,7 @@ func (c catalogue) byCase(written string) []lang.Test {
 			})
 		}
 		for i := range tests {
-			tests[i].Case = written[cut[0]:]
+			tests[i].Case = pattern[cut[0]:]
 		}
 		if tests != nil {
 			return tests
@@ -202,16 +202,16 @@ func compareTests(a, b lang.Test) int {
 	return a.Line - b.Line
 }
 
-func noTest(written string, known []string) *fault.Error {
-	return fault.New(fault.NotFound, "no test matches %q", written).
+func noTest(pattern string, known []string) *fault.Error {
+	return fault.New(fault.NotFound, "no test matches %q", pattern).
 		WithHint("Call list_tests to see the available tests. You can also pass a class, package, file or folder.").
-		WithCandidates(nearest(written, known))
+		WithCandidates(nearest(pattern, known))
 }
 
 // nearest returns the ids whose endings are most similar to a name.
-func nearest(written string, ids []string) []string {
+func nearest(pattern string, ids []string) []string {
 	const most = 5
-	wanted := segments(strings.ToLower(text.Cut(written, 200)))
+	wanted := segments(strings.ToLower(text.Cut(pattern, 200)))
 	joined := strings.Join(wanted, ".")
 	distances := map[string]int{}
 	for _, id := range ids {

@@ -96,7 +96,7 @@ func (t *tally) add(root string, given lang.TestResult) {
 	if len(t.results) < maxResults {
 		t.results = append(t.results, result)
 	}
-	if failed && !given.Derived && len(t.failures) < maxResults {
+	if failed && !given.FailedViaChild && len(t.failures) < maxResults {
 		t.failures = append(t.failures, result)
 	}
 }
@@ -106,7 +106,7 @@ func (t *tally) abandon(root, reason string) {
 	tests := slices.Sorted(maps.Keys(t.running))
 	for i, test := range tests {
 		contains := i+1 < len(tests) && isInside(test, tests[i+1])
-		t.add(root, lang.TestResult{Test: test, Outcome: lang.Errored, Message: reason, Derived: contains})
+		t.add(root, lang.TestResult{Test: test, Outcome: lang.Errored, Message: reason, FailedViaChild: contains})
 	}
 	t.running = nil
 }

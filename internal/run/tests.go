@@ -67,7 +67,7 @@ func inventoryOf(ctx context.Context, view *workspace.View, keep func(path strin
 	tests := testfiles.New(view.Project.Folders())
 	looksLikeTest := func(path string) bool { return keep(path) && tests.IsTest(path) }
 	s.root = root
-	s.unrun = view.Unserved(nil, looksLikeTest)
+	s.unrun = view.UnsupportedLanguageGaps(nil, looksLikeTest)
 	for _, language := range view.Languages() {
 		holds := func(path string) bool { return view.Project.LanguageOf(path) == language }
 		if language.TestRunner == "" && view.HasFile(func(path string) bool { return holds(path) && looksLikeTest(path) }) {
@@ -86,7 +86,7 @@ func inventoryOf(ctx context.Context, view *workspace.View, keep func(path strin
 		}
 		// A joined folder that is left out as a whole is missing from a run too.
 		elsewhere := func(gap lang.Gap) bool { return slices.Contains(view.Project.Folders()[1:], gap.Path) }
-		for _, gap := range slices.Concat(found.gaps, view.BlindSpots(language)) {
+		for _, gap := range slices.Concat(found.gaps, view.SkippedPaths(language)) {
 			if elsewhere(gap) {
 				s.unrun = append(s.unrun, gap)
 			} else {
@@ -251,7 +251,7 @@ func (s *testInventory) chooseNamed(project *workspace.Project, written string) 
 	choices := make([]lang.Selection, len(s.suites))
 	exacts := make([]bool, len(s.suites))
 	for i, found := range s.suites {
-		choices[i], exacts[i] = catalogue{project, found.tests, found.gaps}.choose(written)
+		choices[i], exacts[i] = testList{project, found.tests, found.gaps}.choose(written)
 	}
 	if !slices.ContainsFunc(choices, func(chosen lang.Selection) bool { return !chosen.IsEmpty() }) {
 		if _, err := project.File(written); fault.Is(err, fault.OutsideProject) {

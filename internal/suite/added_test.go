@@ -24,7 +24,7 @@ func init() {
 	if rounds(1) == 1 {
 		return
 	}
-	kotlin := &subject{name: "kotlin", only: []string{"TestScripts"}}
+	kotlin := &testLanguage{name: "kotlin", only: []string{"TestScripts"}}
 	kotlin.setUp = func(string) error {
 		language, err := builtin.Add(config.ServerConfig{Name: "kotlin"})
 		kotlin.languages = []lang.Language{language}

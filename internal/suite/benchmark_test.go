@@ -11,7 +11,7 @@ import (
 )
 
 // grown serves the sample with a hundred more packages that call its function.
-func (s *subject) grown(b *testing.B) (f *fixture, uses int) {
+func (s *testLanguage) grown(b *testing.B) (f *fixture, uses int) {
 	const callers = 100
 	f = s.sample(b, "shop")
 	for n := range callers {
@@ -78,7 +78,7 @@ func BenchmarkWarmCall(b *testing.B) {
 // BenchmarkEditToResult changes the code under test, and runs one test: in turn through Sextant and by the project's own command.
 func BenchmarkEditToResult(b *testing.B) {
 	for _, s := range subjects {
-		if s.lab == nil || s.lab.own == nil {
+		if s.runFixture == nil || s.runFixture.own == nil {
 			continue
 		}
 		b.Run(s.name, func(b *testing.B) {

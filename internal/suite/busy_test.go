@@ -34,7 +34,7 @@ func (e *interferingEngine) Sync(ctx context.Context, changes []watch.Change) (b
 }
 
 // busy serves the sample with all languages. Once write is set, it runs before each sync of the subject's engine.
-func (s *subject) busy(t *testing.T) (f *fixture, write *atomic.Pointer[func(n int)]) {
+func (s *testLanguage) busy(t *testing.T) (f *fixture, write *atomic.Pointer[func(n int)]) {
 	languages := builtin.Languages()
 	write = new(atomic.Pointer[func(int)])
 	var writes atomic.Int32
@@ -69,7 +69,7 @@ func (f *fixture) add(name, content string) {
 	}
 }
 
-func (s *subject) comment(n int) string {
+func (s *testLanguage) comment(n int) string {
 	if s.name == "python" {
 		return fmt.Sprintln("# note", n)
 	}
@@ -77,7 +77,7 @@ func (s *subject) comment(n int) string {
 }
 
 func TestChangesThatCannotAffectAnAnswerDoNotInvalidateIt(t *testing.T) {
-	inEachLanguage(t, func(t *testing.T, s *subject) {
+	inEachLanguage(t, func(t *testing.T, s *testLanguage) {
 		f, write := s.busy(t)
 		var notes atomic.Int32
 		write.Store(new(func(n int) {
@@ -102,7 +102,7 @@ func TestChangesThatCannotAffectAnAnswerDoNotInvalidateIt(t *testing.T) {
 }
 
 func TestAUseThatAppearsDuringARenameIsRenamedOrTheRenameIsRefused(t *testing.T) {
-	inEachLanguage(t, func(t *testing.T, s *subject) {
+	inEachLanguage(t, func(t *testing.T, s *testLanguage) {
 		f, write := s.busy(t)
 		f.wantErrors()
 		given, _ := s.renaming()
@@ -142,7 +142,7 @@ func TestAUseThatAppearsDuringARenameIsRenamedOrTheRenameIsRefused(t *testing.T)
 
 func TestIgnoredBuildOutputStartsNoEngineAndInvalidatesNothing(t *testing.T) {
 	t.Parallel()
-	for _, s := range []*subject{goSubject, typescriptSubject} {
+	for _, s := range []*testLanguage{goSubject, typescriptSubject} {
 		f, write := s.busy(t)
 		f.write(".gitignore", "/dist\n")
 		f.write("dist/bundle.js", "")

@@ -2,7 +2,7 @@ package suite
 
 import "fmt"
 
-var cppSubject = &subject{
+var cppSubject = &testLanguage{
 	name: "cpp", only: append([]string{
 		"TestRandomBatchesOfEditsGiveTheRightAnswers",
 		"TestAnswersAfterABranchSwitchEqualThoseOfAColdStart",
@@ -11,7 +11,7 @@ var cppSubject = &subject{
 		"TestLinksThatLeadOutOfTheProjectAreGapsAndAreNotRead",
 	}, freshnessTests...),
 	symbol: "store::lookup", declaration: "include/store.h", uses: 3,
-	sound: "const char *key", broken: "const long *key", caller: "app/main.cpp",
+	valid: "const char *key", broken: "const long *key", caller: "app/main.cpp",
 	newCaller: func(n int) (string, string) {
 		return fmt.Sprintf("extra%d/extra.cpp", n), fmt.Sprintf("#include \"shop.h\"\n\nint extra%d() { return store::lookup(\"extra\"); }\n", n)
 	},

@@ -14,7 +14,7 @@ func named(variables []shown, name string) shown {
 	return shown{}
 }
 
-func (b *bench) wantStop(a runAnswer, reason string, marks ...string) {
+func (b *runHarness) wantStop(a runAnswer, reason string, marks ...string) {
 	b.t.Helper()
 	there := slices.ContainsFunc(marks, func(mark string) bool { return b.isAt(a.Location.Path, a.Location.Line, mark) })
 	b.want(a, a.Status == "suspended" && a.Reason == reason && there && a.Complete, "a "+reason+" at "+marks[0])
@@ -23,7 +23,7 @@ func (b *bench) wantStop(a runAnswer, reason string, marks ...string) {
 	}
 }
 
-func (b *bench) debug() {
+func (b *runHarness) debug() {
 	step := func(action string) runAnswer { return b.do("step", arguments{"action": action}) }
 	evaluate := func(expression string) runAnswer {
 		return b.do("evaluate_expression", arguments{"expression": expression})

@@ -64,7 +64,7 @@ func (e tappedEngine) Problems(ctx context.Context, lint bool) (lang.Problems, e
 	return e.Engine.Problems(ctx, lint)
 }
 
-func (s *subject) tapped(t *testing.T) (*fixture, *tap) {
+func (s *testLanguage) tapped(t *testing.T) (*fixture, *tap) {
 	all, tapped := builtin.Languages(), new(tap)
 	language := all[slices.IndexFunc(all, func(l lang.Language) bool { return l.Name == s.name })]
 	start := language.Start
@@ -94,20 +94,20 @@ func (f *fixture) impatiently(calls func()) {
 }
 
 func TestAnEngineKilledDuringACallFailsItAndServesTheNext(t *testing.T) {
-	inEachLanguage(t, func(t *testing.T, s *subject) {
+	inEachLanguage(t, func(t *testing.T, s *testLanguage) {
 		f, tap := s.tapped(t)
 		tap.references.set(func() { f.signal(syscall.SIGKILL) })
 		f.wantFault(fault.EngineFailed, "find_references", arguments{"symbol": cmp.Or(s.member, s.symbol)})
 		s.wantUses(f, s.uses)
 		tap.problems.set(func() { f.signal(syscall.SIGKILL) })
-		f.replace(s.declaration, s.sound, s.broken)
+		f.replace(s.declaration, s.valid, s.broken)
 		f.wantFault(fault.EngineFailed, "get_problems", nil)
 		f.wantErrors(s.caller)
 	})
 }
 
 func TestAnEngineThatIsStillStartingGivesNotReadyAndGoesOn(t *testing.T) {
-	inEachLanguage(t, func(t *testing.T, s *subject) {
+	inEachLanguage(t, func(t *testing.T, s *testLanguage) {
 		f, tap := s.tapped(t)
 		release := tap.start.hold(t)
 		f.impatiently(func() { f.wantFault(fault.NotReady, "find_references", arguments{"symbol": s.symbol}) })
@@ -123,11 +123,11 @@ func TestAnEngineThatIsStillStartingGivesNotReadyAndGoesOn(t *testing.T) {
 }
 
 func TestLateDiagnosticsAreWaitedForAndNeverReplacedByOldOnes(t *testing.T) {
-	inEachLanguage(t, func(t *testing.T, s *subject) {
+	inEachLanguage(t, func(t *testing.T, s *testLanguage) {
 		f := s.sample(t, "shop")
 		f.wantErrors()
 		f.signal(syscall.SIGSTOP)
-		f.replace(s.declaration, s.sound, s.broken)
+		f.replace(s.declaration, s.valid, s.broken)
 		f.impatiently(func() { f.wantFault(fault.NotReady, "get_problems", nil) })
 		f.signal(syscall.SIGCONT)
 		f.wantErrors(s.caller)
@@ -136,7 +136,7 @@ func TestLateDiagnosticsAreWaitedForAndNeverReplacedByOldOnes(t *testing.T) {
 
 func TestASlowVetDoesNotWithholdTheCompilersErrors(t *testing.T) {
 	f, tap := goSubject.tapped(t)
-	f.replace(goSubject.declaration, goSubject.sound, goSubject.broken)
+	f.replace(goSubject.declaration, goSubject.valid, goSubject.broken)
 	f.wantErrors(goSubject.caller)
 	defer tap.lint.hold(t)()
 	f.impatiently(func() {
@@ -152,7 +152,7 @@ func TestASlowVetDoesNotWithholdTheCompilersErrors(t *testing.T) {
 }
 
 func TestAnAnswerIsMadeAnewWhenAFileChangesUnderIt(t *testing.T) {
-	inEachLanguage(t, func(t *testing.T, s *subject) {
+	inEachLanguage(t, func(t *testing.T, s *testLanguage) {
 		f, tap := s.tapped(t)
 		added := 0
 		addCaller := func() {
@@ -179,7 +179,7 @@ func TestAnAnswerIsMadeAnewWhenAFileChangesUnderIt(t *testing.T) {
 }
 
 func TestEightAgentsShareOneEngine(t *testing.T) {
-	inEachLanguage(t, func(t *testing.T, s *subject) {
+	inEachLanguage(t, func(t *testing.T, s *testLanguage) {
 		f, tap := s.tapped(t)
 		var agents sync.WaitGroup
 		for range 8 {

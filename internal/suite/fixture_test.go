@@ -80,7 +80,7 @@ func newFixture(t testing.TB, name string, languages ...lang.Language) *fixture 
 }
 
 // sample serves the language's sample project from the folder name.
-func (s *subject) sample(t testing.TB, name string, languages ...lang.Language) *fixture {
+func (s *testLanguage) sample(t testing.TB, name string, languages ...lang.Language) *fixture {
 	t.Helper()
 	s.skipUnlessSelected(t)
 	f := newFixture(t, name, languages...)

@@ -10,7 +10,7 @@ import (
 )
 
 // wantUses asks for the references to the sample's function.
-func (s *subject) wantUses(f *fixture, count int) answer {
+func (s *testLanguage) wantUses(f *fixture, count int) answer {
 	f.t.Helper()
 	a := f.call("find_references", arguments{"symbol": s.symbol})
 	if a.Total != count || !a.Complete {
@@ -34,19 +34,19 @@ func (f *fixture) wantErrors(files ...string) {
 }
 
 func TestAnErrorInAnUnopenedCallerComesAndGoesWithEachEdit(t *testing.T) {
-	inEachLanguage(t, func(t *testing.T, s *subject) {
+	inEachLanguage(t, func(t *testing.T, s *testLanguage) {
 		f := s.sample(t, "shop")
 		for range rounds(15) {
 			f.wantErrors()
-			f.replace(s.declaration, s.sound, s.broken)
+			f.replace(s.declaration, s.valid, s.broken)
 			f.wantErrors(s.caller)
-			f.replace(s.declaration, s.broken, s.sound)
+			f.replace(s.declaration, s.broken, s.valid)
 		}
 	})
 }
 
 func TestCallsInNewPackagesCountAtOnce(t *testing.T) {
-	inEachLanguage(t, func(t *testing.T, s *subject) {
+	inEachLanguage(t, func(t *testing.T, s *testLanguage) {
 		f := s.sample(t, "shop")
 		s.wantUses(f, s.uses) // The very first call is complete too.
 		for n := 1; n <= rounds(4); n++ {
@@ -61,10 +61,10 @@ func TestCallsInNewPackagesCountAtOnce(t *testing.T) {
 }
 
 func TestRandomBatchesOfEditsGiveTheRightAnswers(t *testing.T) {
-	inEachLanguage(t, func(t *testing.T, s *subject) {
+	inEachLanguage(t, func(t *testing.T, s *testLanguage) {
 		f := s.sample(t, "shop")
 		random := rand.New(rand.NewPCG(1, 2))
-		callers, now, other := []string{s.caller}, s.sound, s.broken
+		callers, now, other := []string{s.caller}, s.valid, s.broken
 		for range rounds(12) {
 			for range 1 + random.IntN(5) {
 				path, content := s.newCaller(random.IntN(8))
@@ -92,8 +92,8 @@ func TestRandomBatchesOfEditsGiveTheRightAnswers(t *testing.T) {
 }
 
 func TestAnEditThatKeepsSizeAndTimeIsSeen(t *testing.T) {
-	inEachLanguage(t, func(t *testing.T, s *subject) {
-		if len(s.sound) != len(s.broken) {
+	inEachLanguage(t, func(t *testing.T, s *testLanguage) {
+		if len(s.valid) != len(s.broken) {
 			t.Fatal("the edit must keep the file's size")
 		}
 		f := s.sample(t, "shop")
@@ -101,24 +101,24 @@ func TestAnEditThatKeepsSizeAndTimeIsSeen(t *testing.T) {
 		f.age(s.declaration)
 		for range rounds(3) {
 			f.wantErrors()
-			f.sneak(s.declaration, s.sound, s.broken)
+			f.sneak(s.declaration, s.valid, s.broken)
 			f.wantErrors(s.caller)
-			f.sneak(s.declaration, s.broken, s.sound)
+			f.sneak(s.declaration, s.broken, s.valid)
 		}
 		// A tool that restores one fixed time comes back to a time that the engine has seen.
 		for range rounds(2) {
 			f.age(s.declaration)
 			f.wantErrors()
-			f.replace(s.declaration, s.sound, s.broken)
+			f.replace(s.declaration, s.valid, s.broken)
 			f.age(s.declaration)
 			f.wantErrors(s.caller)
-			f.replace(s.declaration, s.broken, s.sound)
+			f.replace(s.declaration, s.broken, s.valid)
 		}
 	})
 }
 
 func TestAnswersAfterABranchSwitchEqualThoseOfAColdStart(t *testing.T) {
-	inEachLanguage(t, func(t *testing.T, s *subject) {
+	inEachLanguage(t, func(t *testing.T, s *testLanguage) {
 		f := s.sample(t, "shop")
 		f.write(s.newCaller(1))
 		f.write(s.newCaller(2))
@@ -133,7 +133,7 @@ func TestAnswersAfterABranchSwitchEqualThoseOfAColdStart(t *testing.T) {
 		f.write(destination, content)
 		f.write(s.newCaller(4))
 		f.write(s.newCaller(5))
-		f.replace(s.declaration, s.sound, s.broken)
+		f.replace(s.declaration, s.valid, s.broken)
 		f.commit()
 
 		answers := func() string {
@@ -159,12 +159,12 @@ func TestAnswersAfterABranchSwitchEqualThoseOfAColdStart(t *testing.T) {
 }
 
 func TestEditsWhileTheEngineIsStoppedAreSeen(t *testing.T) {
-	inEachLanguage(t, func(t *testing.T, s *subject) {
+	inEachLanguage(t, func(t *testing.T, s *testLanguage) {
 		f := s.sample(t, "shop")
 		f.age(s.declaration)
 		f.wantErrors()
 		f.workspace.StopEngines()
-		f.sneak(s.declaration, s.sound, s.broken)
+		f.sneak(s.declaration, s.valid, s.broken)
 		f.wantErrors(s.caller)
 	})
 }

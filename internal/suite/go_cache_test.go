@@ -43,7 +43,7 @@ func TestGoTextUnderAnOldTimeOutlastsDraftsFixesAndSearches(t *testing.T) {
 	s := goSubject
 	f.age(s.declaration)
 	f.wantErrors()
-	f.sneak(s.declaration, s.sound, s.broken)
+	f.sneak(s.declaration, s.valid, s.broken)
 	f.wantErrorsQuietly(s.caller)
 
 	f.call("rename", arguments{"symbol": s.member, "newName": "Cost", "dryRun": true})
@@ -63,7 +63,7 @@ func TestGoTextUnderAnOldTimeOutlastsDraftsFixesAndSearches(t *testing.T) {
 	f.sneak(s.declaration, "unused := 1; ", "")
 	f.check(os.Rename(f.path(s.declaration), f.path("store/moved.go")))
 	f.wantErrorsQuietly(s.caller)
-	f.replace("store/moved.go", s.broken, s.sound)
+	f.replace("store/moved.go", s.broken, s.valid)
 	f.wantErrorsQuietly()
 	wantStarts(t, starts, 1)
 }

@@ -21,12 +21,12 @@ import (
 	"sextant/internal/text"
 )
 
-var goSubject = &subject{
+var goSubject = &testLanguage{
 	name:   "go",
 	caches: []string{".cache/go-build", ".cache/gopls"},
 	symbol: "store.Lookup", declaration: "store/store.go", uses: 3, member: "store.Item#Price",
-	sound: "key string", broken: "key uint64", caller: "app/app.go",
-	lab: &lab{size: "cart.Size()", own: []string{"go", "test", "-run=^TestSizes$", "./cart"}},
+	valid: "key string", broken: "key uint64", caller: "app/app.go",
+	runFixture: &runFixture{size: "cart.Size()", own: []string{"go", "test", "-run=^TestSizes$", "./cart"}},
 	newCaller: func(n int) (string, string) {
 		const content = "package extra%d\n\nimport \"example.com/shop/store\"\n\nvar Found = store.Lookup(\"extra\")\n"
 		return fmt.Sprintf("extra%d/extra.go", n), fmt.Sprintf(content, n)
@@ -91,7 +91,7 @@ func TestAFileThatTheGoCommandSawHalfWrittenIsListedAgain(t *testing.T) {
 	dir, language := t.TempDir(), golang.Language()
 	start := language.Start
 	language.Start = func(ctx context.Context, launch lang.StartOptions) (lang.Engine, error) {
-		found, err := launch.Engines.Find(ctx, golang.Go)
+		found, err := launch.Programs.Find(ctx, golang.Go)
 		err = errors.Join(
 			err,
 			os.Symlink(found.Path, filepath.Join(dir, "real")),
@@ -100,8 +100,8 @@ func TestAFileThatTheGoCommandSawHalfWrittenIsListedAgain(t *testing.T) {
 		if err != nil {
 			return nil, err
 		}
-		launch.Engines = engines.NewManager(engines.Options{Dir: launch.Engines.Dir()})
-		launch.Engines.Configure(engines.Config{Paths: map[string]string{golang.Go.Name: filepath.Join(dir, "go")}})
+		launch.Programs = engines.NewManager(engines.Options{Dir: launch.Programs.Dir()})
+		launch.Programs.Configure(engines.Config{Paths: map[string]string{golang.Go.Name: filepath.Join(dir, "go")}})
 		return start(ctx, launch)
 	}
 	f := goSubject.sample(t, "shop", language)

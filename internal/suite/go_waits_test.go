@@ -59,8 +59,8 @@ func TestASlowQuickFixInGoHoldsUpNeitherSyncNorACallThatGivesUp(t *testing.T) {
 	started := make(chan lang.Engine, 1)
 	language := golang.Language()
 	language.Start = func(ctx context.Context, launch lang.StartOptions) (lang.Engine, error) {
-		launch.Engines = engines.NewManager(engines.Options{Dir: launch.Engines.Dir()})
-		launch.Engines.Configure(engines.Config{Paths: map[string]string{golang.Gopls.Name: filepath.Join(dir, "gopls")}})
+		launch.Programs = engines.NewManager(engines.Options{Dir: launch.Programs.Dir()})
+		launch.Programs.Configure(engines.Config{Paths: map[string]string{golang.Gopls.Name: filepath.Join(dir, "gopls")}})
 		engine, err := golang.Language().Start(ctx, launch)
 		started <- engine
 		return engine, err

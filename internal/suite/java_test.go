@@ -12,12 +12,12 @@ import (
 	"sextant/internal/lang"
 )
 
-var javaSubject = &subject{
+var javaSubject = &testLanguage{
 	name:   "java",
 	caches: []string{".m2", ".gradle"},
 	symbol: "Store#lookup", declaration: "store/src/main/java/shop/store/Store.java", uses: 3,
-	sound: "String key", broken: "Double key", caller: "app/src/main/java/shop/app/App.java",
-	lab: &lab{size: "cart.size()", branches: true, own: []string{"mvn", "-o", "-q", "test", "-Dtest=CartTest#sizes"}},
+	valid: "String key", broken: "Double key", caller: "app/src/main/java/shop/app/App.java",
+	runFixture: &runFixture{size: "cart.size()", branches: true, own: []string{"mvn", "-o", "-q", "test", "-Dtest=CartTest#sizes"}},
 	newCaller: func(n int) (string, string) {
 		const content = "package extra%d;\n\nclass Extra {\n  Object found = shop.store.Store.lookup(\"extra\");\n}\n"
 		return fmt.Sprintf("app/src/main/java/extra%d/Extra.java", n), fmt.Sprintf(content, n)
@@ -42,7 +42,7 @@ func TestAJavaBuildThatMissesAFileIsAGapForItsWholeModule(t *testing.T) {
 		return start(ctx, launch)
 	}
 	f := s.sample(t, "shop", language)
-	f.replace(s.declaration, s.sound, s.broken)
+	f.replace(s.declaration, s.valid, s.broken)
 	f.call("get_outline", arguments{"path": s.caller})
 	copies, err := filepath.Glob(filepath.Join(<-data, "workspace", "*", "src*", "shop", "app", "App.java"))
 	if err != nil || len(copies) != 1 {

@@ -21,14 +21,14 @@ import (
 	"sextant/internal/text"
 )
 
-// A lab describes the project in testdata/<language>/lab.txt, in which a comment such as @first marks a line.
+// A runFixture describes the project in testdata/<language>/lab.txt, in which a comment such as @first marks a line.
 //
 // It has a function price(cart, count, items, grumpy, slow) that calls discount, which takes off 7 where
 // it should take off 5. The cart has an owner, Ana, and three items; showing grumpy throws, and showing
 // slow takes a minute. The test "prices" fails for a count of 3, and "sizes" passes. The tests "waits",
 // "exits", "panics", "loops" and "floods" do that: the first until the file $LAB_SIGNAL exists, and the
 // last with $LAB_MEGABYTES of output, after which it fails. A name may begin with "test", in any case.
-type lab struct {
+type runFixture struct {
 	// size is the expression for the number of the cart's items, by a call.
 	size string
 	// branches is set if coverage has them.
@@ -41,10 +41,10 @@ type lab struct {
 	prepare func(*fixture)
 }
 
-// A bench is a lab that is being served.
-type bench struct {
+// A runHarness is a lab that is being served.
+type runHarness struct {
 	*fixture
-	*lab
+	*runFixture
 	marks map[string]item
 	tests []string
 }
@@ -91,8 +91,8 @@ type shown struct {
 	Fields, Elements []shown
 }
 
-func (s *subject) bench(t testing.TB) *bench {
-	b := &bench{fixture: newFixture(t, filepath.Join("My Projects", "café lab")), lab: s.lab, marks: map[string]item{}}
+func (s *testLanguage) bench(t testing.TB) *runHarness {
+	b := &runHarness{fixture: newFixture(t, filepath.Join("My Projects", "café lab")), runFixture: s.runFixture, marks: map[string]item{}}
 	archive, err := txtar.ParseFile(filepath.Join("testdata", s.name, "lab.txt"))
 	b.check(err)
 	b.extract(archive)
@@ -120,20 +120,20 @@ func (s *subject) bench(t testing.TB) *bench {
 	return b
 }
 
-func (b *bench) decode(a answer) (r runAnswer) {
+func (b *runHarness) decode(a answer) (r runAnswer) {
 	b.t.Helper()
 	b.check(json.Unmarshal([]byte(a.text), &r))
 	r.answer = a
 	return r
 }
 
-func (b *bench) do(tool string, given arguments) runAnswer {
+func (b *runHarness) do(tool string, given arguments) runAnswer {
 	b.t.Helper()
 	return b.decode(b.call(tool, given))
 }
 
 // test returns the id of one of the lab's tests.
-func (b *bench) test(name string) string {
+func (b *runHarness) test(name string) string {
 	b.t.Helper()
 	if b.tests == nil {
 		b.tests = b.column(b.call("list_tests", nil), "tests", "test")
@@ -145,7 +145,7 @@ func (b *bench) test(name string) string {
 	return b.tests[at]
 }
 
-func (b *bench) want(a runAnswer, holds bool, what string) {
+func (b *runHarness) want(a runAnswer, holds bool, what string) {
 	b.t.Helper()
 	if !holds {
 		b.t.Errorf(
@@ -158,7 +158,7 @@ func (b *bench) want(a runAnswer, holds bool, what string) {
 }
 
 // oneFailure returns the failure of a run that must have just that one.
-func (b *bench) oneFailure(a runAnswer, status, test string) failure {
+func (b *runHarness) oneFailure(a runAnswer, status, test string) failure {
 	b.t.Helper()
 	b.want(
 		a,
@@ -171,12 +171,12 @@ func (b *bench) oneFailure(a runAnswer, status, test string) failure {
 	return a.Failures[0]
 }
 
-func (b *bench) isAt(path string, line int, mark string) bool {
+func (b *runHarness) isAt(path string, line int, mark string) bool {
 	return path == b.marks[mark].Path && line == b.marks[mark].Line
 }
 
 // listening calls a tool as a client that asks for progress, and returns once it has heard all that were expected.
-func (b *bench) listening(tool string, given arguments, expected ...string) runAnswer {
+func (b *runHarness) listening(tool string, given arguments, expected ...string) runAnswer {
 	b.t.Helper()
 	var unheard sync.WaitGroup
 	heard := map[string]func(){}
@@ -214,10 +214,10 @@ func (b *bench) listening(tool string, given arguments, expected ...string) runA
 }
 
 func TestRunningAndDebugging(t *testing.T) {
-	inEachLanguage(t, func(t *testing.T, s *subject) {
+	inEachLanguage(t, func(t *testing.T, s *testLanguage) {
 		b := s.bench(t)
 		before := b.tree()
-		for _, part := range []func(*bench){(*bench).outlastACall, (*bench).surviveTrouble, (*bench).failDebugAndMend} {
+		for _, part := range []func(*runHarness){(*runHarness).outlastACall, (*runHarness).surviveTrouble, (*runHarness).failDebugAndMend} {
 			part(b)
 		}
 		b.check(os.Remove(b.path("../signal")))
@@ -227,7 +227,7 @@ func TestRunningAndDebugging(t *testing.T) {
 }
 
 // outlastACall comes first, so that its call ends while the engine starts or the build runs.
-func (b *bench) outlastACall() {
+func (b *runHarness) outlastACall() {
 	b.limitCalls(time.Second)
 	started := b.do("run_tests", arguments{
 		"tests": b.marks["waits"].Path + ":" + strconv.Itoa(b.marks["waits"].Line), "config": "lab",
@@ -250,7 +250,7 @@ func (b *bench) outlastACall() {
 	b.want(a, a.Status == "passed" && a.TotalTests == 1 && a.Complete, "one pass")
 }
 
-func (b *bench) surviveTrouble() {
+func (b *runHarness) surviveTrouble() {
 	run := func(test string, limit int) runAnswer {
 		return b.do("run_tests", arguments{"tests": b.test(test), "config": "lab", "timeoutSeconds": limit})
 	}
@@ -284,7 +284,7 @@ func (b *bench) surviveTrouble() {
 	b.wantFault(fault.NotFound, "run_tests", arguments{"tests": b.test("sizes") + "; touch $(pwd)/made"})
 }
 
-func (b *bench) failDebugAndMend() {
+func (b *runHarness) failDebugAndMend() {
 	both := []string{b.test("prices"), b.test("sizes")}
 	a := b.listening("run_tests", arguments{"tests": both}, "failed: "+both[0], "passed: "+both[1])
 	f := b.oneFailure(a, "failed", "prices")
@@ -323,7 +323,7 @@ func (b *bench) failDebugAndMend() {
 	}
 }
 
-func (b *bench) wantCoverage(source string) {
+func (b *runHarness) wantCoverage(source string) {
 	a := b.do("get_coverage", arguments{"path": source})
 	got := map[int]string{}
 	for _, line := range a.Lines {

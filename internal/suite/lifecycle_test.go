@@ -26,7 +26,7 @@ func (f *fixture) rest(action, state string) {
 }
 
 func TestASleepingProjectHoldsNoProcessAndWakesToWhatChanged(t *testing.T) {
-	inEachLanguage(t, func(t *testing.T, s *subject) {
+	inEachLanguage(t, func(t *testing.T, s *testLanguage) {
 		if s.name != "go" && s.name != "typescript" && os.Getenv("SEXTANT_TEST_LONG") == "" {
 			t.Skip("three starts of this engine are left to `make test-long`")
 		}
@@ -38,7 +38,7 @@ func TestASleepingProjectHoldsNoProcessAndWakesToWhatChanged(t *testing.T) {
 		s.wantUses(f, s.uses+1)
 		f.rest("close", workspace.Closed)
 		f.check(os.Remove(f.path(added)))
-		f.sneak(s.declaration, s.sound, s.broken)
+		f.sneak(s.declaration, s.valid, s.broken)
 		f.wantErrors(s.caller)
 		if a := f.call("get_lifecycle_log", nil); !strings.Contains(a.text, `"event":"closed","trigger":"manage_project"`) {
 			t.Errorf("the log is %s", a.text)

@@ -7,7 +7,7 @@ import (
 )
 
 func TestEverySymbolAndPathInAResultIsAcceptedBack(t *testing.T) {
-	inEachLanguage(t, func(t *testing.T, s *subject) {
+	inEachLanguage(t, func(t *testing.T, s *testLanguage) {
 		f := s.sample(t, "shop")
 		symbols := slices.Concat(
 			f.call("search_symbols", arguments{"query": "*"}).Symbols,
@@ -30,7 +30,7 @@ func TestEverySymbolAndPathInAResultIsAcceptedBack(t *testing.T) {
 }
 
 func TestPagesStopAt24KBAndTogetherHoldTheWholeList(t *testing.T) {
-	inEachLanguage(t, func(t *testing.T, s *subject) {
+	inEachLanguage(t, func(t *testing.T, s *testLanguage) {
 		f := s.sample(t, "shop")
 		const callers = 210
 		for n := range callers {

@@ -17,9 +17,9 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the expected outputs of the scripts")
 
-// A subject is a language under test. Its scripts are testdata/<name>/*.txtar, and
+// A testLanguage is a language under test. Its scripts are testdata/<name>/*.txtar, and
 // the tests in Go work on the project in the archive testdata/<name>/sample.txt.
-type subject struct {
+type testLanguage struct {
 	name string
 	// caches are folders of the scratch home that are kept between runs, such as ".m2".
 	caches []string
@@ -40,16 +40,16 @@ type subject struct {
 	member string
 	// Replacing sound with broken, which is as long, in the declaration's file
 	// gives errors in the file caller and in no other.
-	sound, broken, caller string
+	valid, broken, caller string
 	// newCaller returns a file that calls the function once from the nth new package.
 	newCaller func(n int) (path, content string)
 
-	// lab describes the project for runs.
-	lab *lab
+	// runFixture describes the project for runs.
+	runFixture *runFixture
 }
 
 // subjects gets an entry from each language's file.
-var subjects []*subject
+var subjects []*testLanguage
 
 // sharedEngines finds the installed engines for all tests, and installs none.
 var sharedEngines *engines.Manager
@@ -59,7 +59,7 @@ var onlyLanguage = os.Getenv("SEXTANT_TEST_LANGUAGE")
 
 func TestMain(m *testing.M) {
 	flag.Parse()
-	if onlyLanguage != "" && !slices.ContainsFunc(subjects, func(s *subject) bool { return s.name == onlyLanguage }) {
+	if onlyLanguage != "" && !slices.ContainsFunc(subjects, func(s *testLanguage) bool { return s.name == onlyLanguage }) {
 		fmt.Fprintf(os.Stderr, "SEXTANT_TEST_LANGUAGE is %q, which is not a language under test\n", onlyLanguage)
 		os.Exit(2)
 	}
@@ -116,12 +116,12 @@ func setVariables(entries ...string) (err error) {
 }
 
 // selected reports whether the language is set up and tested in this run. With -short none is, so no engine is needed.
-func (s *subject) selected() bool {
+func (s *testLanguage) selected() bool {
 	return !testing.Short() && (onlyLanguage == "" || onlyLanguage == s.name)
 }
 
 // skipUnlessSelected is for a test that needs the language's engine.
-func (s *subject) skipUnlessSelected(t testing.TB) {
+func (s *testLanguage) skipUnlessSelected(t testing.TB) {
 	t.Helper()
 	if !s.selected() {
 		t.Skipf("%s is left out by -short or SEXTANT_TEST_LANGUAGE", s.name)
@@ -137,12 +137,12 @@ func skipUnlessFullRun(t testing.TB) {
 }
 
 // fullSubjects returns those for which every test runs.
-func fullSubjects() []*subject {
-	return slices.DeleteFunc(slices.Clone(subjects), func(s *subject) bool { return s.only != nil })
+func fullSubjects() []*testLanguage {
+	return slices.DeleteFunc(slices.Clone(subjects), func(s *testLanguage) bool { return s.only != nil })
 }
 
 // inEachLanguage runs beside other tests, since much of an engine's life is spent on one core or none.
-func inEachLanguage(t *testing.T, test func(*testing.T, *subject)) {
+func inEachLanguage(t *testing.T, test func(*testing.T, *testLanguage)) {
 	t.Helper()
 	t.Parallel()
 	for _, s := range subjects {

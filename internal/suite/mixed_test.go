@@ -19,7 +19,7 @@ func TestALanguageWhoseEngineIsMissingIsAGapInTheOthersAnswers(t *testing.T) {
 	}
 	f := goSubject.sample(t, "shop", absent, golang.Language())
 	f.write("a.absent", "")
-	f.replace(goSubject.declaration, goSubject.sound, goSubject.broken)
+	f.replace(goSubject.declaration, goSubject.valid, goSubject.broken)
 	problems := f.call("get_problems", nil)
 	for _, a := range []answer{problems, f.call("search_symbols", arguments{"query": "Lookup"})} {
 		if a.Total == 0 || a.Complete || a.UpToDate || !strings.Contains(a.text, "Absent is not covered: absentd is not installed") {

@@ -34,7 +34,7 @@ func (f *fixture) stamps() map[string]watch.Stamp {
 }
 
 func TestAProjectWithAnAwkwardNameAndLinksIsServedAndLeftAlone(t *testing.T) {
-	inEachLanguage(t, func(t *testing.T, s *subject) {
+	inEachLanguage(t, func(t *testing.T, s *testLanguage) {
 		f := s.sample(t, filepath.Join("My Projects", "café #1 100%"))
 		alias := filepath.Join(f.work, "alias")
 		f.check(os.Symlink(f.root, alias))
@@ -60,13 +60,13 @@ func TestAProjectWithAnAwkwardNameAndLinksIsServedAndLeftAlone(t *testing.T) {
 		whole := f.tree()
 		f.call("undo", arguments{"undoId": s.wantRenamed(f, alias).UndoID})
 		f.expectTree(whole, "after a rename and its undo")
-		f.replace(s.declaration, s.sound, s.broken)
+		f.replace(s.declaration, s.valid, s.broken)
 		f.wantErrors(s.caller)
 	})
 }
 
 func TestLinksThatLeadOutOfTheProjectAreGapsAndAreNotRead(t *testing.T) {
-	inEachLanguage(t, func(t *testing.T, s *subject) {
+	inEachLanguage(t, func(t *testing.T, s *testLanguage) {
 		f := s.sample(t, "shop")
 		const secret = "// Not for agents.\n"
 		file, content := s.newCaller(1)
@@ -89,7 +89,7 @@ func TestLinksThatLeadOutOfTheProjectAreGapsAndAreNotRead(t *testing.T) {
 		if a := f.call("rename", renaming); a.Complete || strings.Contains(a.text, "Not for agents") || f.read(outside) != before {
 			t.Errorf("want the links as gaps, and what they lead to unchanged; got %s", a.text)
 		}
-		f.replace(s.declaration, s.sound, s.broken)
+		f.replace(s.declaration, s.valid, s.broken)
 		if a := f.call("get_problems", nil); a.Complete || strings.Contains(a.text, "Not for agents") {
 			t.Errorf("want the links as gaps; got %s", a.text)
 		}
@@ -97,13 +97,13 @@ func TestLinksThatLeadOutOfTheProjectAreGapsAndAreNotRead(t *testing.T) {
 }
 
 func TestAWorktreeInsideTheProjectIsAProjectOfItsOwn(t *testing.T) {
-	inEachLanguage(t, func(t *testing.T, s *subject) {
+	inEachLanguage(t, func(t *testing.T, s *testLanguage) {
 		f := s.sample(t, "shop")
 		f.commit()
 		s.wantUses(f, s.uses)
 		for _, folder := range []string{".worktrees/x", "trees/y"} {
 			f.run("git", "worktree", "add", "-q", folder)
-			f.replace(filepath.Join(folder, s.declaration), s.sound, s.broken)
+			f.replace(filepath.Join(folder, s.declaration), s.valid, s.broken)
 		}
 		if a := f.call("find_definition", arguments{"symbol": s.symbol}); a.Total != 1 || a.Definitions[0].Path != s.declaration {
 			t.Errorf("want one definition; got %s", a.text)
@@ -120,7 +120,7 @@ func TestAWorktreeInsideTheProjectIsAProjectOfItsOwn(t *testing.T) {
 			t.Errorf("want the worktree's own errors; got %s", a.text)
 		}
 
-		f.replace(filepath.Join(worktree, s.declaration), s.broken, s.sound)
+		f.replace(filepath.Join(worktree, s.declaration), s.broken, s.valid)
 		before := f.tree()
 		renaming, _ := s.renaming()
 		f.wantFault(fault.Ambiguous, "rename", renaming)
@@ -136,7 +136,7 @@ func TestAWorktreeInsideTheProjectIsAProjectOfItsOwn(t *testing.T) {
 }
 
 func TestARepositoryThatIsNotTrustedIsNotOpened(t *testing.T) {
-	inEachLanguage(t, func(t *testing.T, s *subject) {
+	inEachLanguage(t, func(t *testing.T, s *testLanguage) {
 		f := s.sample(t, "shop")
 		f.commit()
 		f.workspace.Configure(workspace.Config{})

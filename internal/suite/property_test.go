@@ -59,7 +59,7 @@ func (w *wanderer) step(f *fixture, random *rand.Rand) string {
 }
 
 // survey returns the answers that are compared.
-func (s *subject) survey(f *fixture) string {
+func (s *testLanguage) survey(f *fixture) string {
 	var answers []string
 	for _, question := range []struct {
 		tool  string
@@ -86,7 +86,7 @@ func (s *subject) survey(f *fixture) string {
 func TestWarmAnswersEqualThoseOfAColdStartAfterRandomSteps(t *testing.T) {
 	t.Parallel()
 	seed, _ := strconv.ParseUint(os.Getenv("SEXTANT_TEST_SEED"), 10, 64)
-	for _, s := range []*subject{javaSubject, goSubject, pythonSubject, typescriptSubject} {
+	for _, s := range []*testLanguage{javaSubject, goSubject, pythonSubject, typescriptSubject} {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
 			steps, callers := 12, 2
@@ -100,7 +100,7 @@ func TestWarmAnswersEqualThoseOfAColdStartAfterRandomSteps(t *testing.T) {
 			cold.workspace.Configure(workspace.Config{Projects: []string{warm.root}})
 			cold.call("list_projects", nil)
 			sound := warm.read(s.declaration)
-			files := []*wanderer{newWanderer(s.declaration, 0, sound, strings.Replace(sound, s.sound, s.broken, 1))}
+			files := []*wanderer{newWanderer(s.declaration, 0, sound, strings.Replace(sound, s.valid, s.broken, 1))}
 			for n := range callers {
 				path, content := s.newCaller(n)
 				files = append(

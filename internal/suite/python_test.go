@@ -6,15 +6,15 @@ import (
 	"path/filepath"
 )
 
-var pythonSubject = &subject{
+var pythonSubject = &testLanguage{
 	name:        "python",
 	symbol:      "store.lookup",
 	declaration: "store/__init__.py",
 	uses:        3,
-	sound:       "key: str",
+	valid:       "key: str",
 	broken:      "key: int",
 	caller:      "app/main.py",
-	lab: &lab{
+	runFixture: &runFixture{
 		size:     "cart.size()",
 		branches: true,
 		own:      []string{".venv/bin/python", "-m", "pytest", "tests/test_cart.py::test_sizes"},
@@ -28,7 +28,7 @@ func init() {
 	pythonSubject.setUp = func(string) error {
 		script, err := filepath.Abs(filepath.Join("testdata", "python", "make_venv.py"))
 		pythonSubject.places = map[string]string{"MAKE_VENV": script}
-		pythonSubject.lab.prepare = func(f *fixture) { f.run("python3", script, "pytest") }
+		pythonSubject.runFixture.prepare = func(f *fixture) { f.run("python3", script, "pytest") }
 		return errors.Join(err, setVariables("VIRTUAL_ENV=", "CONDA_PREFIX=", "PYTHONPATH=", "PYTEST_ADDOPTS="))
 	}
 	subjects = append(subjects, pythonSubject)

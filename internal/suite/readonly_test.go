@@ -39,7 +39,7 @@ func (f *fixture) leavesAlone(what string, step func()) {
 }
 
 func TestReadsChangeNothingInTheProject(t *testing.T) {
-	inEachLanguage(t, func(t *testing.T, s *subject) {
+	inEachLanguage(t, func(t *testing.T, s *testLanguage) {
 		f := s.sample(t, "shop")
 		rename, _ := s.renaming()
 		rename["dryRun"] = true
@@ -70,9 +70,9 @@ func TestReadsChangeNothingInTheProject(t *testing.T) {
 		}
 		f.age(s.declaration)
 		readAll()
-		f.sneak(s.declaration, s.sound, s.broken)
+		f.sneak(s.declaration, s.valid, s.broken)
 		readAll(s.caller)
-		f.sneak(s.declaration, s.broken, s.sound)
+		f.sneak(s.declaration, s.broken, s.valid)
 		readAll()
 	})
 }

@@ -13,11 +13,11 @@ var freshnessTests = []string{
 	"TestReadsChangeNothingInTheProject",
 }
 
-var rustSubject = &subject{
+var rustSubject = &testLanguage{
 	name: "rust", only: append([]string{"TestRunningAndDebugging"}, freshnessTests...), caches: []string{".cargo/registry"},
 	symbol: "shop::store::lookup", declaration: "src/store.rs", uses: 3,
-	sound: "key: &str", broken: "key: &i32", caller: "src/main.rs",
-	lab: &lab{lacksDebugger: true, lacksCoverage: true},
+	valid: "key: &str", broken: "key: &i32", caller: "src/main.rs",
+	runFixture: &runFixture{lacksDebugger: true, lacksCoverage: true},
 	// No other new file joins the build without an edit elsewhere.
 	newCaller: func(n int) (string, string) {
 		return fmt.Sprintf("src/bin/extra%d/main.rs", n), "fn main() {\n    shop::store::lookup(\"extra\");\n}\n"

@@ -8,7 +8,7 @@ import (
 )
 
 // fillers return the nth file of a project that grows by packages of 50 files. Each declares a function and calls it.
-var fillers = map[*subject]func(n int) (path, content string){
+var fillers = map[*testLanguage]func(n int) (path, content string){
 	goSubject: func(n int) (string, string) {
 		const source = "package p%d\n\nfunc Work%d() int { return 0 }\n\nvar Done%[2]d = Work%[2]d()\n"
 		return fmt.Sprintf("p%d/f%d.go", n/50, n), fmt.Sprintf(source, n/50, n)
@@ -21,7 +21,7 @@ var fillers = map[*subject]func(n int) (path, content string){
 
 // BenchmarkScale gives the median time of whole calls as a project grows. Each is about another file, so that no cache has its answer.
 func BenchmarkScale(b *testing.B) {
-	for _, s := range []*subject{goSubject, javaSubject} {
+	for _, s := range []*testLanguage{goSubject, javaSubject} {
 		for _, files := range []int{1000, 10_000, 100_000} {
 			b.Run(fmt.Sprint(s.name, "/", files), func(b *testing.B) {
 				f := s.sample(b, "shop")

@@ -19,7 +19,7 @@ import (
 )
 
 func TestScripts(t *testing.T) {
-	inEachLanguage(t, func(t *testing.T, s *subject) {
+	inEachLanguage(t, func(t *testing.T, s *testLanguage) {
 		files, err := filepath.Glob(filepath.Join("testdata", s.name, "*.txtar"))
 		if len(files) == 0 {
 			t.Fatalf("there are no scripts: %v", err)
@@ -43,7 +43,7 @@ type script struct {
 	kept           tree
 }
 
-func runScript(t *testing.T, language *subject, file string) {
+func runScript(t *testing.T, language *testLanguage, file string) {
 	s := &script{fixture: newFixture(t, "project", language.languages...), values: map[string]string{}}
 	s.config.Projects = []string{s.root}
 	s.places = map[string]string{"WORK": s.work, "HOME": os.Getenv("HOME"), "ENGINES": sharedEngines.Dir()}

@@ -31,7 +31,7 @@ const (
 // A soaker is a client with a file of its own, so that it knows what each answer must say of that whatever the others do.
 type soaker struct {
 	*fixture
-	subject *subject
+	subject *testLanguage
 	client  *mcp.ClientSession
 	random  *rand.Rand
 	// sound is the text with which the file compiles, and content what it has now. It is absent while that is "".

@@ -91,7 +91,7 @@ func (f *fixture) wantRight(name string, a answer, right func() bool) {
 
 // docs/languages.md promises these answers in every built-in language.
 func TestEachLanguageAnswersEveryKindOfQuestion(t *testing.T) {
-	inEachLanguage(t, func(t *testing.T, s *subject) {
+	inEachLanguage(t, func(t *testing.T, s *testLanguage) {
 		f := newFixture(t, "shapes")
 		archive, err := txtar.ParseFile(filepath.Join("testdata", s.name, "shapes.txt"))
 		f.check(err)

@@ -15,17 +15,17 @@ import (
 	"sextant/internal/proc"
 )
 
-var typescriptSubject = &subject{
+var typescriptSubject = &testLanguage{
 	name:   "typescript",
 	symbol: "store#lookup", declaration: "store/store.ts", uses: 3,
-	sound: "key: string", broken: "key: number", caller: "app/app.ts",
+	valid: "key: string", broken: "key: number", caller: "app/app.ts",
 	// The callers are in a project of their own, which nothing refers to.
 	newCaller: func(n int) (string, string) {
 		return fmt.Sprintf(
 			"app/extra%d/extra.ts", n,
 		), "import * as store from \"../../store/store\";\n\nexport const found = store.lookup(\"extra\");\n"
 	},
-	lab: &lab{size: "cart.size()", branches: true},
+	runFixture: &runFixture{size: "cart.size()", branches: true},
 }
 
 // installPackages returns a node_modules folder with some packages, which is kept between runs.
@@ -65,7 +65,7 @@ func init() {
 		modules, err := installPackages("vitest@4.1.12", "vite@7.3.8", "@vitest/coverage-v8@4.1.12", "jest@30.5.2")
 		older, other := installPackages("vitest@3.2.7", "vite@6.4.6")
 		s.places = map[string]string{"RUNNERS": modules, "OLDER": older}
-		s.lab.prepare = func(f *fixture) { f.check(os.Symlink(modules, f.path("node_modules"))) }
+		s.runFixture.prepare = func(f *fixture) { f.check(os.Symlink(modules, f.path("node_modules"))) }
 		return errors.Join(err, other)
 	}
 	subjects = append(subjects, s)

@@ -10,12 +10,12 @@ import (
 )
 
 // renaming returns the arguments that give the sample's function a longer name, and what it is called then.
-func (s *subject) renaming() (given arguments, renamed string) {
+func (s *testLanguage) renaming() (given arguments, renamed string) {
 	return arguments{"symbol": s.symbol, "newName": regexp.MustCompile(`\w+$`).FindString(s.symbol) + "Anew"}, s.symbol + "Anew"
 }
 
 // wantRenamed renames the sample's function in the project that is named so.
-func (s *subject) wantRenamed(f *fixture, project string) answer {
+func (s *testLanguage) wantRenamed(f *fixture, project string) answer {
 	f.t.Helper()
 	given, renamed := s.renaming()
 	given["project"] = project
@@ -29,13 +29,13 @@ func (s *subject) wantRenamed(f *fixture, project string) answer {
 }
 
 // keyRenaming returns the arguments that rename the function's parameter.
-func (s *subject) keyRenaming(f *fixture) arguments {
-	above, _, _ := strings.Cut(f.read(s.declaration), s.sound)
+func (s *testLanguage) keyRenaming(f *fixture) arguments {
+	above, _, _ := strings.Cut(f.read(s.declaration), s.valid)
 	return arguments{"path": s.declaration, "line": strings.Count(above, "\n") + 1, "symbol": "key", "newName": "code"}
 }
 
 func TestTwoClientsRenameInOneFileAtOnce(t *testing.T) {
-	inEachLanguage(t, func(t *testing.T, s *subject) {
+	inEachLanguage(t, func(t *testing.T, s *testLanguage) {
 		f := s.sample(t, "shop")
 		before := f.tree()
 		function, renamed := s.renaming()
@@ -55,7 +55,7 @@ func TestTwoClientsRenameInOneFileAtOnce(t *testing.T) {
 			clients.Wait()
 			content := f.read(s.declaration)
 			if edits[0].UndoID == "" || edits[1].UndoID == "" ||
-				!strings.Contains(content, strings.Replace(s.sound, "key", "code", 1)) {
+				!strings.Contains(content, strings.Replace(s.valid, "key", "code", 1)) {
 				t.Fatalf("the renames gave %s and %s, and left\n%s", edits[0].text, edits[1].text, content)
 			}
 			if a := f.call("find_references", arguments{"symbol": renamed}); a.Total != s.uses {

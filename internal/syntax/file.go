@@ -34,14 +34,14 @@ type File struct {
 	// Masked is the source with spaces for the bytes of comments, and quotation marks for those of other spans.
 	// Offsets stay as they are, and so do the line ends in comments.
 	Masked string
-	// Exposed is Masked with the code of the interpolations left in.
-	Exposed string
+	// MaskedLiterals is Masked with the code of the interpolations left in.
+	MaskedLiterals string
 	// Err is set if a comment, a string or a bracket is not closed. What follows its start counts as code.
 	Err *UnclosedError
 
 	grammar *Grammar
-	// leaves are the spans with the interpolations cut out, and with the spans inside those.
-	leaves []Span
+	// literalSpans are the spans with the interpolations cut out, and with the spans inside those.
+	literalSpans []Span
 }
 
 // UnclosedError says where a source stops making sense.
@@ -58,14 +58,14 @@ func (e *UnclosedError) Error() string {
 // Scan reads a source. The nil Grammar takes all of it for code.
 func (g *Grammar) Scan(source string) *File {
 	if g == nil {
-		return &File{Masked: source, Exposed: source, grammar: &Grammar{}}
+		return &File{Masked: source, MaskedLiterals: source, grammar: &Grammar{}}
 	}
 	s := &scanner{Grammar: g, source: source}
 	s.scanFile()
-	file := &File{Spans: s.spans, Masked: mask(source, s.spans), grammar: g, leaves: s.leaves}
-	file.Exposed = file.Masked
+	file := &File{Spans: s.spans, Masked: mask(source, s.spans), grammar: g, literalSpans: s.literalSpans}
+	file.MaskedLiterals = file.Masked
 	if s.interpolates {
-		file.Exposed = mask(source, s.leaves)
+		file.MaskedLiterals = mask(source, s.literalSpans)
 	}
 	if s.unclosed != "" {
 		file.Err = &UnclosedError{What: s.unclosed, Line: 1 + strings.Count(source[:s.unclosedAt], "\n")}
@@ -92,9 +92,9 @@ func mask(source string, spans []Span) string {
 
 // KindAt returns what is at a byte offset. Inside an interpolation that is Code, or a span of its own.
 func (f *File) KindAt(offset int) Kind {
-	i := sort.Search(len(f.leaves), func(i int) bool { return f.leaves[i].End > offset })
-	if i == len(f.leaves) || f.leaves[i].Start > offset {
+	i := sort.Search(len(f.literalSpans), func(i int) bool { return f.literalSpans[i].End > offset })
+	if i == len(f.literalSpans) || f.literalSpans[i].Start > offset {
 		return Code
 	}
-	return f.leaves[i].Kind
+	return f.literalSpans[i].Kind
 }

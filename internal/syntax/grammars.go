@@ -14,8 +14,8 @@ type Grammar struct {
 	quotes []quote
 	// prefixed scans a string that the word just read is the prefix of, and reports whether there was one.
 	prefixed func(s *scanner, prefix string) bool
-	// shortCharacters is set where an apostrophe starts a literal only if one character and another apostrophe follow.
-	shortCharacters bool
+	// charLiterals is set where an apostrophe starts a literal only if one character and another apostrophe follow.
+	charLiterals bool
 	// javaScript turns on regular expressions and JSX.
 	javaScript   bool
 	preprocessor bool
@@ -99,16 +99,16 @@ var TypeScript = &Grammar{
 
 // Rust is the grammar of Rust.
 var Rust = &Grammar{
-	lineComments:    slashes,
-	blockComments:   true,
-	nestedComments:  true,
-	quotes:          []quote{{open: `"`, close: `"`, multiline: true}},
-	prefixed:        (*scanner).rustString,
-	shortCharacters: true,
-	pointers:        true,
-	keywords:        strings.Fields("as break dyn else fn for if impl in let match move mut pub ref return where while"),
-	imports:         regexp.MustCompile(`^\s*(?:pub(?:\([^)]*\))?\s+)?use\s`),
-	alias:           regexp.MustCompile(`^\s+as\s+(\w+)\s*[;,}]`),
+	lineComments:   slashes,
+	blockComments:  true,
+	nestedComments: true,
+	quotes:         []quote{{open: `"`, close: `"`, multiline: true}},
+	prefixed:       (*scanner).rustString,
+	charLiterals:   true,
+	pointers:       true,
+	keywords:       strings.Fields("as break dyn else fn for if impl in let match move mut pub ref return where while"),
+	imports:        regexp.MustCompile(`^\s*(?:pub(?:\([^)]*\))?\s+)?use\s`),
+	alias:          regexp.MustCompile(`^\s+as\s+(\w+)\s*[;,}]`),
 }
 
 // C is the grammar of C and C++.
@@ -167,10 +167,10 @@ func Approximate(lineComment string) *Grammar {
 			{open: `"""`, close: `"""`, multiline: true, interpolation: "${"},
 			{open: `"`, close: `"`, interpolation: "${"},
 		},
-		shortCharacters: true,
-		approximate:     true,
-		keywords:        commonKeywords,
-		imports:         commonImports,
+		charLiterals: true,
+		approximate:  true,
+		keywords:     commonKeywords,
+		imports:      commonImports,
 	}
 	if lineComment != "" {
 		grammar.lineComments = []string{lineComment}

@@ -29,7 +29,7 @@ func (s *scanner) endsStatementPart(open int) bool {
 var regexLiteral = regexp.MustCompile(`^/(?:[^/\\\[\r\n]|\\.|\[(?:[^\]\\\r\n]|\\.)*\])+/[a-z]*`)
 
 func (s *scanner) regex() bool {
-	if !s.sees("/") || !s.mayTry() {
+	if !s.hasPrefix("/") || !s.withinBudget() {
 		return false
 	}
 	start := s.checkpoint()
@@ -47,7 +47,7 @@ func (s *scanner) regex() bool {
 // jsx scans an element. What does not close as one is a type assertion or the type parameters of an arrow function,
 // so one grammar serves files with JSX and without.
 func (s *scanner) jsx() bool {
-	if !s.sees("<") || !s.mayTry() {
+	if !s.hasPrefix("<") || !s.withinBudget() {
 		return false
 	}
 	start := s.checkpoint()
@@ -63,16 +63,16 @@ func (s *scanner) element() bool {
 	defer func() { s.nesting-- }()
 	s.at++
 	name := s.tagName()
-	if name == "" && !s.sees(">") || s.nesting >= maxNesting {
+	if name == "" && !s.hasPrefix(">") || s.nesting >= maxNesting {
 		return false
 	}
-	if s.sees("<") {
+	if s.hasPrefix("<") {
 		s.skipTypeArguments()
 	}
 	if !s.attributes() {
 		return false
 	}
-	if s.sees("/>") {
+	if s.hasPrefix("/>") {
 		s.skip(2)
 		return true
 	}
@@ -81,7 +81,7 @@ func (s *scanner) element() bool {
 		return false
 	}
 	s.skip(len("</"))
-	if s.tagName() != name || !s.sees(">") {
+	if s.tagName() != name || !s.hasPrefix(">") {
 		return false
 	}
 	s.at++
@@ -112,12 +112,12 @@ func (s *scanner) skipTrivia() {
 func (s *scanner) skipTypeArguments() {
 	for depth := 0; s.at < len(s.source); {
 		switch {
-		case s.sees("=>"):
+		case s.hasPrefix("=>"):
 			s.skip(2)
-		case s.sees("<"):
+		case s.hasPrefix("<"):
 			s.at++
 			depth++
-		case s.sees(">"):
+		case s.hasPrefix(">"):
 			s.at++
 			depth--
 		default:
@@ -139,12 +139,12 @@ func (s *scanner) attributes() bool {
 	for s.at < len(s.source) {
 		switch {
 		case s.tagName() != "":
-		case s.sees(">") || s.sees("/>"):
+		case s.hasPrefix(">") || s.hasPrefix("/>"):
 			return true
-		case s.sees("="):
+		case s.hasPrefix("="):
 			s.at++
-		case s.sees("{") && s.container():
-		case s.sees("<") && s.element():
+		case s.hasPrefix("{") && s.container():
+		case s.hasPrefix("<") && s.element():
 		case !s.stringAt(s.at, attributeQuotes):
 			return false
 		}
@@ -168,10 +168,10 @@ func (s *scanner) children() bool {
 		}
 		s.at = end
 		switch {
-		case s.sees("</"):
+		case s.hasPrefix("</"):
 			return true
-		case s.sees("{") && s.container():
-		case s.sees("<") && s.element():
+		case s.hasPrefix("{") && s.container():
+		case s.hasPrefix("<") && s.element():
 		default:
 			return false
 		}

@@ -45,13 +45,13 @@ var (
 // Mentions returns the names in the code from one byte offset up to another.
 func (f *File) Mentions(from, to int) []Mention {
 	var mentions []Mention
-	for _, span := range namePattern.FindAllStringIndex(f.Exposed[from:max(from, to)], -1) {
+	for _, span := range namePattern.FindAllStringIndex(f.MaskedLiterals[from:max(from, to)], -1) {
 		offset := from + span[0]
-		name := f.Exposed[offset : from+span[1]]
+		name := f.MaskedLiterals[offset : from+span[1]]
 		if isDigit(name[0]) {
 			continue
 		}
-		before := strings.TrimRightFunc(f.Exposed[:offset], unicode.IsSpace)
+		before := strings.TrimRightFunc(f.MaskedLiterals[:offset], unicode.IsSpace)
 		isMember := strings.HasSuffix(before, ".") || strings.HasSuffix(before, "::")
 		keyword := !isMember && slices.Contains(f.grammar.keywords, name)
 		mentions = append(mentions, Mention{Name: name, Offset: offset, Form: f.FormAt(offset), Keyword: keyword})
@@ -61,14 +61,14 @@ func (f *File) Mentions(from, to int) []Mention {
 
 // FormAt returns how the name that starts at a byte offset is written.
 func (f *File) FormAt(offset int) Form {
-	rest := f.Exposed[offset:]
+	rest := f.MaskedLiterals[offset:]
 	rest = rest[len(leadingName.FindString(rest)):]
 	switch {
 	case arguments.MatchString(rest):
 		return Called
 	case arguments.MatchString(afterTypeArguments(rest)):
 		return Instantiated
-	case strings.HasSuffix(strings.TrimRight(f.Exposed[:offset], " "), "::") || constructorReference.MatchString(rest):
+	case strings.HasSuffix(strings.TrimRight(f.MaskedLiterals[:offset], " "), "::") || constructorReference.MatchString(rest):
 		return Selected
 	default:
 		return Mentioned
@@ -118,8 +118,8 @@ func (f *File) InImport(offset int) bool {
 	return false
 }
 
-// OnlyLinks reports whether the name at a byte offset is only being imported or exported, CommonJS included.
-func (f *File) OnlyLinks(offset int) bool {
+// IsImportOrExport reports whether the name at a byte offset is only being imported or exported, CommonJS included.
+func (f *File) IsImportOrExport(offset int) bool {
 	if f.InImport(offset) {
 		return true
 	}
@@ -135,5 +135,5 @@ func (f *File) OnlyLinks(offset int) bool {
 // Dereferences reports whether the name at a byte offset is the operand of a *, as in *out = 5.
 func (f *File) Dereferences(offset int) bool {
 	const longest = 200
-	return f.grammar.pointers && dereference.MatchString(f.Exposed[max(offset-longest, 0):offset])
+	return f.grammar.pointers && dereference.MatchString(f.MaskedLiterals[max(offset-longest, 0):offset])
 }

@@ -35,7 +35,7 @@ func TestWhatIsOnlyAnImport(t *testing.T) {
 		},
 	} {
 		for source, want := range cases {
-			if got := grammar.Scan(source).OnlyLinks(strings.Index(source, "run")); got != want {
+			if got := grammar.Scan(source).IsImportOrExport(strings.Index(source, "run")); got != want {
 				t.Errorf("%q imports: %v", source, got)
 			}
 		}

@@ -28,7 +28,7 @@ func (s *scanner) directive() {
 	brackets, unclosed := s.brackets, s.unclosed
 	s.brackets = nil
 	for s.at < len(s.source) && !s.atLineEnd() {
-		if s.sees("#") {
+		if s.hasPrefix("#") {
 			s.at++
 		} else if !s.skipContinuation() {
 			s.token()

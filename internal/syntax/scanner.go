@@ -13,7 +13,7 @@ type scanner struct {
 	source string
 	at     int
 
-	spans, leaves []Span
+	spans, literalSpans []Span
 	// inStrings counts the strings around the position, and nesting those and the JSX elements.
 	inStrings, nesting int
 	interpolates       bool
@@ -32,35 +32,35 @@ type scanner struct {
 
 // A checkpoint is where the scanner returns to if a construct does not close.
 type checkpoint struct {
-	at, spans, leaves, brackets int
-	unclosed                    string
+	at, spans, literalSpans, brackets int
+	unclosed                          string
 }
 
 func (s *scanner) checkpoint() checkpoint {
-	return checkpoint{s.at, len(s.spans), len(s.leaves), len(s.brackets), s.unclosed}
+	return checkpoint{s.at, len(s.spans), len(s.literalSpans), len(s.brackets), s.unclosed}
 }
 
 func (s *scanner) restore(c checkpoint) {
 	s.wasted += s.at - c.at
 	s.at = c.at
 	s.spans = s.spans[:c.spans]
-	s.leaves = s.leaves[:c.leaves]
+	s.literalSpans = s.literalSpans[:c.literalSpans]
 	s.brackets = s.brackets[:min(c.brackets, len(s.brackets))]
 	s.unclosed = c.unclosed
 }
 
-// mayTry keeps the scan linear in a source that is full of constructs that do not close.
-func (s *scanner) mayTry() bool { return s.nesting < maxNesting && s.wasted < 20*len(s.source) }
+// withinBudget keeps the scan linear in a source that is full of constructs that do not close.
+func (s *scanner) withinBudget() bool { return s.nesting < maxNesting && s.wasted < 20*len(s.source) }
 
 func (s *scanner) rest() string { return s.source[s.at:] }
 
-func (s *scanner) sees(prefix string) bool { return strings.HasPrefix(s.rest(), prefix) }
+func (s *scanner) hasPrefix(prefix string) bool { return strings.HasPrefix(s.rest(), prefix) }
 
 func (s *scanner) skip(count int) { s.at = min(s.at+count, len(s.source)) }
 
 // emit records a span that has no interpolation, and ends at the position.
 func (s *scanner) emit(start int, kind Kind) {
-	s.leaves = append(s.leaves, Span{start, s.at, kind})
+	s.literalSpans = append(s.literalSpans, Span{start, s.at, kind})
 	if s.inStrings == 0 {
 		s.spans = append(s.spans, Span{start, s.at, kind})
 	}
@@ -74,7 +74,7 @@ func (s *scanner) fail(what string, offset int) {
 }
 
 func (s *scanner) scanFile() {
-	if s.javaScript && s.sees("#!") {
+	if s.javaScript && s.hasPrefix("#!") {
 		s.lineComment()
 	}
 	for s.at < len(s.source) {
@@ -113,7 +113,7 @@ func (s *scanner) token() {
 	case s.comment():
 	case isWordByte(c):
 		s.word()
-	case s.stringAt(s.at, s.quotes) || s.shortCharacters && s.character(s.at):
+	case s.stringAt(s.at, s.quotes) || s.charLiterals && s.character(s.at):
 	case s.javaScript && !s.afterOperand && (s.regex() || s.jsx()):
 		s.afterOperand = true
 	case s.preprocessor && c == '#' && s.startsLine():
@@ -151,12 +151,12 @@ func (s *scanner) word() {
 
 // separatesDigits reports whether the position is at the apostrophe in a number such as 1'000.
 func (s *scanner) separatesDigits(start int) bool {
-	return s.preprocessor && isDigit(s.source[start]) && s.sees("'") && s.at+1 < len(s.source) && isWordByte(s.source[s.at+1])
+	return s.preprocessor && isDigit(s.source[start]) && s.hasPrefix("'") && s.at+1 < len(s.source) && isWordByte(s.source[s.at+1])
 }
 
 func (s *scanner) punctuation(c byte) {
 	offset := s.at
-	doubled := s.sees("++") || s.sees("--")
+	doubled := s.hasPrefix("++") || s.hasPrefix("--")
 	s.at++
 	switch {
 	case strings.IndexByte(opening, c) >= 0:
@@ -166,7 +166,7 @@ func (s *scanner) punctuation(c byte) {
 		s.closeBracket(offset)
 	case doubled:
 		s.at++
-	case c == '!' && s.afterOperand && !s.sees("="): // TypeScript's non-null assertion.
+	case c == '!' && s.afterOperand && !s.hasPrefix("="): // TypeScript's non-null assertion.
 	default:
 		s.afterOperand = false
 	}
@@ -187,11 +187,11 @@ func (s *scanner) closeBracket(offset int) {
 }
 
 func (s *scanner) comment() bool {
-	if s.blockComments && s.sees("/*") {
+	if s.blockComments && s.hasPrefix("/*") {
 		return s.blockComment()
 	}
-	isAttribute := len(s.lineComments) > 1 && s.sees("#[") // PHP's.
-	if isAttribute || !slices.ContainsFunc(s.lineComments, s.sees) {
+	isAttribute := len(s.lineComments) > 1 && s.hasPrefix("#[") // PHP's.
+	if isAttribute || !slices.ContainsFunc(s.lineComments, s.hasPrefix) {
 		return false
 	}
 	s.lineComment()
@@ -217,7 +217,7 @@ func (s *scanner) atLineEnd() bool { return s.source[s.at] == '\n' || s.source[s
 
 func (s *scanner) skipContinuation() bool {
 	for _, continuation := range []string{"\\\n", "\\\r\n"} {
-		if s.sees(continuation) {
+		if s.hasPrefix(continuation) {
 			s.skip(len(continuation))
 			return true
 		}
@@ -228,12 +228,12 @@ func (s *scanner) skipContinuation() bool {
 func (s *scanner) blockComment() bool {
 	start := s.checkpoint()
 	s.skip(2)
-	for depth := 1; s.at < len(s.source) && s.mayTry(); {
+	for depth := 1; s.at < len(s.source) && s.withinBudget(); {
 		switch {
-		case s.sees("*/"):
+		case s.hasPrefix("*/"):
 			s.skip(2)
 			depth--
-		case s.nestedComments && s.sees("/*"):
+		case s.nestedComments && s.hasPrefix("/*"):
 			s.skip(2)
 			depth++
 		default:

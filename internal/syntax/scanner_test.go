@@ -65,7 +65,7 @@ func TestEachWordIsOfItsKind(t *testing.T) {
 			for word, want := range map[string]Kind{"code": Code, "comment": Comment, "string": String, "text": JSXText} {
 				for offset := range len(source) {
 					if strings.HasPrefix(source[offset:], word) && file.KindAt(offset) != want {
-						t.Errorf("%q is masked as %q", source, file.Exposed)
+						t.Errorf("%q is masked as %q", source, file.MaskedLiterals)
 					}
 				}
 			}
@@ -83,7 +83,7 @@ func TestWhatIsNotClosedIsReportedAndHidesNoCode(t *testing.T) {
 	} {
 		file := TypeScript.Scan(source)
 		if file.Err == nil || *file.Err != want || file.KindAt(strings.Index(source, "code")) != Code {
-			t.Errorf("%q gave %v, and is masked as %q", source, file.Err, file.Exposed)
+			t.Errorf("%q gave %v, and is masked as %q", source, file.Err, file.MaskedLiterals)
 		}
 	}
 }
@@ -118,10 +118,10 @@ func FuzzScan(f *testing.F) {
 	f.Fuzz(func(t *testing.T, source string) {
 		for grammar := range scans {
 			file := grammar.Scan(source)
-			if len(file.Masked) != len(source) || len(file.Exposed) != len(source) {
-				t.Fatalf("the masks are %q and %q", file.Masked, file.Exposed)
+			if len(file.Masked) != len(source) || len(file.MaskedLiterals) != len(source) {
+				t.Fatalf("the masks are %q and %q", file.Masked, file.MaskedLiterals)
 			}
-			for _, spans := range [][]Span{file.Spans, file.leaves} {
+			for _, spans := range [][]Span{file.Spans, file.literalSpans} {
 				end := 0
 				for _, span := range spans {
 					if span.Start < end || span.End <= span.Start || span.End > len(source) {
@@ -130,13 +130,13 @@ func FuzzScan(f *testing.F) {
 					end = span.End
 				}
 			}
-			for _, leaf := range file.leaves {
+			for _, leaf := range file.literalSpans {
 				if !slices.ContainsFunc(file.Spans, func(span Span) bool { return span.Start <= leaf.Start && leaf.End <= span.End }) {
 					t.Fatalf("%v is in none of %v", leaf, file.Spans)
 				}
 			}
 			for _, mention := range file.Mentions(0, min(len(source), 200)) {
-				file.OnlyLinks(mention.Offset)
+				file.IsImportOrExport(mention.Offset)
 				file.Body(mention.Offset, len(source))
 			}
 		}

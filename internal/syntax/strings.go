@@ -8,19 +8,19 @@ import (
 
 // stringAt scans a string in one of the quotes, whose prefix begins at start.
 func (s *scanner) stringAt(start int, quotes []quote) bool {
-	at := slices.IndexFunc(quotes, func(q quote) bool { return s.sees(q.open) })
+	at := slices.IndexFunc(quotes, func(q quote) bool { return s.hasPrefix(q.open) })
 	if at < 0 {
 		return false
 	}
 	before := s.checkpoint()
 	s.skip(len(quotes[at].open))
 	s.inStrings++
-	closed := s.mayTry() && s.stringBody(start, quotes[at])
+	closed := s.withinBudget() && s.stringBody(start, quotes[at])
 	s.inStrings--
 	if !closed {
 		s.restore(before)
 		// C allows a lone apostrophe in the prose that #if 0 leaves out.
-		if !s.preprocessor || !s.sees("'") {
+		if !s.preprocessor || !s.hasPrefix("'") {
 			s.fail("string", start)
 		}
 		return false
@@ -38,22 +38,22 @@ func (s *scanner) stringBody(part int, q quote) bool {
 	fields := 0
 	for s.at < len(s.source) {
 		switch {
-		case s.sees(q.close):
+		case s.hasPrefix(q.close):
 			s.skip(len(q.close))
-			s.leaves = append(s.leaves, Span{part, s.at, String})
+			s.literalSpans = append(s.literalSpans, Span{part, s.at, String})
 			return true
 		case s.atLineEnd() && !q.multiline && fields == 0:
 			return false
-		case s.sees(`\`) && !q.raw:
+		case s.hasPrefix(`\`) && !q.raw:
 			s.skipEscape(q)
-		case fields > 0 && s.sees("}"):
+		case fields > 0 && s.hasPrefix("}"):
 			s.at++
 			fields--
-		case q.formatted && fields == 0 && s.sees("{{"):
+		case q.formatted && fields == 0 && s.hasPrefix("{{"):
 			s.skip(2)
-		case q.interpolation != "" && s.sees(q.interpolation):
+		case q.interpolation != "" && s.hasPrefix(q.interpolation):
 			s.skip(strings.IndexByte(q.interpolation, '{') + 1)
-			s.leaves = append(s.leaves, Span{part, s.at, String})
+			s.literalSpans = append(s.literalSpans, Span{part, s.at, String})
 			s.interpolates = true
 			stops := "}"
 			if q.formatted {
@@ -62,7 +62,7 @@ func (s *scanner) stringBody(part int, q quote) bool {
 			if !s.embedded(stops) {
 				return false
 			}
-			if s.sees(":") {
+			if s.hasPrefix(":") {
 				fields++
 			}
 			part = s.at
@@ -77,7 +77,7 @@ func (s *scanner) stringBody(part int, q quote) bool {
 func (s *scanner) skipEscape(q quote) {
 	switch {
 	case s.skipContinuation():
-	case q.formatted && (s.sees(`\{`) || s.sees(`\}`)):
+	case q.formatted && (s.hasPrefix(`\{`) || s.hasPrefix(`\}`)):
 		s.at++ // A backslash does not escape a brace.
 	case q.formatted && namedCharacter.MatchString(s.rest()):
 		s.skip(len(namedCharacter.FindString(s.rest())))
@@ -94,7 +94,7 @@ var (
 
 // character scans a character literal, and leaves alone the apostrophe of a lifetime or a label.
 func (s *scanner) character(start int) bool {
-	if !s.sees("'") {
+	if !s.hasPrefix("'") {
 		return false
 	}
 	literal := shortCharacter.FindString(s.rest())
@@ -107,7 +107,7 @@ func (s *scanner) character(start int) bool {
 }
 
 func (s *scanner) pythonString(prefix string) bool {
-	if !s.sees(`"`) && !s.sees("'") {
+	if !s.hasPrefix(`"`) && !s.hasPrefix("'") {
 		return false
 	}
 	letters := strings.ToLower(prefix)

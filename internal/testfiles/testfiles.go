@@ -47,7 +47,7 @@ func New(folders text.Folders) *Classifier { return &Classifier{folders: folders
 
 // IsTest reports whether a file is a test, or lies among the helpers and data of tests.
 func (c *Classifier) IsTest(file string) bool {
-	if !c.folders.Hold(file) {
+	if !c.folders.Contain(file) {
 		return false
 	}
 	if hasTestName(file) {

@@ -128,7 +128,7 @@ func (t *Tracker) scan(dir string, touched map[string]bool) error {
 	entries, err := os.ReadDir(dir)
 	switch {
 	case err == nil:
-		t.setBlind(dir, Blind{})
+		t.setBlind(dir, SkippedPath{})
 	case t.isRoot(dir):
 		return err
 	case isGone(err):
@@ -188,7 +188,7 @@ func (t *Tracker) visitLink(path string, touched map[string]bool) error {
 	if err == nil {
 		info, err = os.Stat(target)
 	}
-	inside := err == nil && t.roots.Hold(target)
+	inside := err == nil && t.roots.Contain(target)
 	if inside && !info.IsDir() {
 		return t.visitFile(path, touched[target], true)
 	}
@@ -199,8 +199,8 @@ func (t *Tracker) visitLink(path string, touched map[string]bool) error {
 	}
 	parent.others[name], t.aliased[path] = true, true
 	delete(t.links, path)
-	spot := Blind{}
-	class := t.rules.Class(path)
+	spot := SkippedPath{}
+	class := t.rules.Category(path)
 	switch {
 	case errors.Is(err, fs.ErrPermission) && (class != "" || !t.skips(path)):
 		spot = unreadable("link", path, class, fs.ErrPermission)
@@ -209,7 +209,7 @@ func (t *Tracker) visitLink(path string, touched map[string]bool) error {
 		t.links[path] = target
 	case class != "", info.IsDir() && !t.skips(path):
 		const reason = "a link that leads out of the project, which is not followed"
-		spot = Blind{Path: path, Kind: OutsideLink, Class: class, Reason: reason}
+		spot = SkippedPath{Path: path, Kind: OutsideLink, Category: class, Reason: reason}
 	}
 	t.setBlind(path, spot)
 	return nil
@@ -221,7 +221,7 @@ func (t *Tracker) visitFile(path string, written, isLink bool) error {
 	if parent.others[name] {
 		t.forget(path)
 	}
-	class := t.rules.Class(path)
+	class := t.rules.Category(path)
 	if class == "" {
 		if !isLink {
 			t.hardLinks.noteUntracked(path, written)
@@ -312,14 +312,14 @@ func (t *Tracker) forget(path string) {
 	delete(parent.others, name)
 	delete(t.aliased, path)
 	delete(t.links, path)
-	t.setBlind(path, Blind{})
+	t.setBlind(path, SkippedPath{})
 }
 
-func (t *Tracker) setBlind(path string, spot Blind) {
+func (t *Tracker) setBlind(path string, spot SkippedPath) {
 	if spot.Path == "" {
-		delete(t.blind, path)
+		delete(t.skipped, path)
 	} else {
-		t.blind[path] = spot
+		t.skipped[path] = spot
 	}
 }
 

@@ -23,8 +23,8 @@ var ErrTooManyFiles = errors.New("too many files")
 
 // Rules say what to track.
 type Rules struct {
-	// Class sorts a file into a class, or returns "" for one that is of no interest.
-	Class func(path string) string
+	// Category sorts a file into a class, or returns "" for one that is of no interest.
+	Category func(path string) string
 	// SkipDir reports whether a folder below the root is left out.
 	SkipDir func(path string) bool
 	// MaxFiles limits the number of tracked files; 0 means no limit.
@@ -66,7 +66,7 @@ type Tracker struct {
 	// aliased files have a second name, through which they can change unnoticed.
 	aliased   map[string]bool
 	hardLinks hardLinks
-	blind     map[string]Blind
+	skipped   map[string]SkippedPath
 	links     map[string]string // From a link to the folder in the tree that it leads to.
 	counts    map[string]int
 	// listed holds what Files has returned, until a file comes or goes.
@@ -81,7 +81,7 @@ func New(root string, rules Rules, others ...string) *Tracker {
 	rules.Log = cmp.Or(rules.Log, slog.Default())
 	t := &Tracker{
 		roots: append(text.Folders{root}, others...), rules: rules,
-		folders: map[string]*folder{}, aliased: map[string]bool{}, blind: map[string]Blind{},
+		folders: map[string]*folder{}, aliased: map[string]bool{}, skipped: map[string]SkippedPath{},
 		links: map[string]string{}, counts: map[string]int{}, listed: map[string][]string{}, cursors: map[*Cursor]bool{},
 	}
 	if rules.Notify {
@@ -162,11 +162,11 @@ func (t *Tracker) Files(classes ...string) []string {
 	return slices.Clone(t.listed[key])
 }
 
-// BlindSpots returns the places that could hold tracked files but are not read, sorted by path.
-func (t *Tracker) BlindSpots() []Blind {
+// SkippedPaths returns the places that could hold tracked files but are not read, sorted by path.
+func (t *Tracker) SkippedPaths() []SkippedPath {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return slices.SortedFunc(maps.Values(t.blind), func(a, b Blind) int { return strings.Compare(a.Path, b.Path) })
+	return slices.SortedFunc(maps.Values(t.skipped), func(a, b SkippedPath) int { return strings.Compare(a.Path, b.Path) })
 }
 
 // FolderLinks maps each link to a folder of the tree to that folder. Files are

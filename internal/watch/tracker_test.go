@@ -30,9 +30,9 @@ type tree struct {
 func newTree(t rapid.TB, dir string, notified bool) tree {
 	root := filepath.Join(text.Canonical(dir), "root")
 	rules := Rules{
-		Class:   func(path string) string { return map[string]string{".go": "go"}[filepath.Ext(path)] },
-		SkipDir: func(path string) bool { return filepath.Base(path) == "skipped" },
-		Notify:  notified,
+		Category: func(path string) string { return map[string]string{".go": "go"}[filepath.Ext(path)] },
+		SkipDir:  func(path string) bool { return filepath.Base(path) == "skipped" },
+		Notify:   notified,
 	}
 	tracker := New(root, rules)
 	w := tree{tracker, t, tracker.Follow("go")}
@@ -125,13 +125,13 @@ func TestLinksOutOfTheTreeAreBlindSpots(t *testing.T) {
 			w.check(os.Symlink(target, w.path(name)))
 		}
 		w.want()
-		spots := w.BlindSpots()
-		if len(spots) != 2 || spots[0].Path != w.path("out") || spots[0].Kind != OutsideLink || spots[1].Class != "go" {
+		spots := w.SkippedPaths()
+		if len(spots) != 2 || spots[0].Path != w.path("out") || spots[0].Kind != OutsideLink || spots[1].Category != "go" {
 			t.Errorf("the blind spots are %+v", spots)
 		}
 		w.check(errors.Join(os.Remove(w.path("out")), os.Remove(w.path("out.go"))))
 		w.want()
-		if spots := w.BlindSpots(); len(spots) != 0 {
+		if spots := w.SkippedPaths(); len(spots) != 0 {
 			t.Errorf("the blind spots are still %+v", spots)
 		}
 	})

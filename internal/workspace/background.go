@@ -82,31 +82,31 @@ type ChangeSet struct {
 func (v *View) TrackChanges(languages ...*lang.Language) *ChangeSet {
 	var classes []string
 	for _, language := range languages {
-		classes = append(classes, classesOf(language)...)
+		classes = append(classes, categoriesOf(language)...)
 	}
 	return &ChangeSet{project: v.Project, tracker: v.tracker, cursor: v.tracker.Follow(classes...), changed: map[string]bool{}}
 }
 
 // Changed returns the files that have changed, sorted. That is not known once the project has closed.
-func (d *ChangeSet) Changed(ctx context.Context) (paths []string, known bool) {
-	d.project.mu.Lock()
-	known = d.project.tracker == d.tracker
-	d.project.mu.Unlock()
+func (changes *ChangeSet) Changed(ctx context.Context) (paths []string, known bool) {
+	changes.project.mu.Lock()
+	known = changes.project.tracker == changes.tracker
+	changes.project.mu.Unlock()
 	if known {
-		_, err := d.project.refreshWithin(ctx)
+		_, err := changes.project.refreshContext(ctx)
 		known = err == nil
 	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	for _, change := range d.cursor.Take() {
-		d.changed[change.Path] = true
+	changes.mu.Lock()
+	defer changes.mu.Unlock()
+	for _, change := range changes.cursor.Take() {
+		changes.changed[change.Path] = true
 	}
-	return slices.Sorted(maps.Keys(d.changed)), known
+	return slices.Sorted(maps.Keys(changes.changed)), known
 }
 
 // Close stops tracking. The ChangeSet may be nil.
-func (d *ChangeSet) Close() {
-	if d != nil {
-		d.cursor.Close()
+func (changes *ChangeSet) Close() {
+	if changes != nil {
+		changes.cursor.Close()
 	}
 }

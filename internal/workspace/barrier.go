@@ -32,12 +32,12 @@ type attempt[T any] struct {
 //
 // same compares two answers. If it is nil, no two are the same.
 func Read[T any](ctx context.Context, p *Project, ask func(*View) (T, error), same func(a, b T) bool) (T, []lang.Gap, error) {
-	defer p.Hold()()
+	defer p.KeepAlive()()
 	var earlier *attempt[T]
 	for number := 1; ; number++ {
-		regroupings := p.regroupings.Load()
+		groupGeneration := p.groupGeneration.Load()
 		var latest attempt[T]
-		view, err := p.refreshWithin(ctx)
+		view, err := p.refreshContext(ctx)
 		if err == nil {
 			latest.value, err = ask(view)
 		}
@@ -49,9 +49,9 @@ func Read[T any](ctx context.Context, p *Project, ask func(*View) (T, error), sa
 			}
 			return latest.value, nil, err
 		}
-		_, refreshErr := p.refreshWithin(ctx)
+		_, refreshErr := p.refreshContext(ctx)
 		latest.changed = view.fingerprints(view.finish())
-		if p.regroupings.Load() != regroupings && ctx.Err() == nil {
+		if p.groupGeneration.Load() != groupGeneration && ctx.Err() == nil {
 			number-- // The project's folders changed, and its engines with them.
 			earlier = nil
 			continue
@@ -59,22 +59,22 @@ func Read[T any](ctx context.Context, p *Project, ask func(*View) (T, error), sa
 		if err == nil && refreshErr != nil {
 			return latest.value, []lang.Gap{{Path: p.Root, Reason: "there was no time to check that no file changed during the call"}}, nil
 		}
-		doubtful := slices.Sorted(maps.Keys(latest.changed))
+		changedPaths := slices.Sorted(maps.Keys(latest.changed))
 		if latest.repeats(earlier, same) {
-			doubtful = slices.DeleteFunc(doubtful, func(path string) bool {
+			changedPaths = slices.DeleteFunc(changedPaths, func(path string) bool {
 				return latest.changed[path].isHarmless(earlier.changed[path])
 			})
 		}
-		if len(doubtful) > 0 && number < maxAttempts {
+		if len(changedPaths) > 0 && number < maxAttempts {
 			earlier = &latest
 			continue
 		}
-		if len(doubtful) > 0 && fault.Is(err, fault.NotFound) {
+		if len(changedPaths) > 0 && fault.Is(err, fault.NotFound) {
 			// What was not found may have been there when the call arrived.
-			err = fault.New(fault.Busy, "%s kept changing during the call, and the last attempt failed: %s", doubtful[0], fault.From(err).Message).
+			err = fault.New(fault.Busy, "%s kept changing during the call, and the last attempt failed: %s", changedPaths[0], fault.From(err).Message).
 				WithHint("Call again.")
 		}
-		return latest.value, changingGaps(doubtful), err
+		return latest.value, changingGaps(changedPaths), err
 	}
 }
 
@@ -103,8 +103,8 @@ func changingGaps(paths []string) []lang.Gap {
 	return gaps
 }
 
-// refreshWithin lets the caller leave while a long scan goes on.
-func (p *Project) refreshWithin(ctx context.Context) (*View, error) {
+// refreshContext lets the caller leave while a long scan goes on.
+func (p *Project) refreshContext(ctx context.Context) (*View, error) {
 	var view *View
 	started := time.Now()
 	done := safe.Start(func() (err error) {

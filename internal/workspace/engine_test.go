@@ -40,10 +40,10 @@ func (e *faulty) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 	}
 	return len(changes) > 0, nil
 }
-func (e *faulty) ImportFailures() []lang.Gap { return nil }
-func (e *faulty) Done() <-chan struct{}      { return e.done }
-func (e *faulty) Err() error                 { return nil }
-func (e *faulty) Close()                     { e.rig.running.Add(-1) }
+func (e *faulty) LoadGaps() []lang.Gap  { return nil }
+func (e *faulty) Done() <-chan struct{} { return e.done }
+func (e *faulty) Err() error            { return nil }
+func (e *faulty) Close()                { e.rig.running.Add(-1) }
 
 // A rig is one project with a faulty engine.
 type rig struct {

@@ -10,9 +10,9 @@ import (
 	"sextant/internal/safe"
 )
 
-// Hold keeps the project's engines from being put to sleep until release is called. A
+// KeepAlive keeps the project's engines from being put to sleep until release is called. A
 // call that comes a moment too late finds them stopping, and waits for new ones.
-func (p *Project) Hold() (release func()) {
+func (p *Project) KeepAlive() (release func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.calls++
@@ -28,9 +28,9 @@ func (p *Project) Hold() (release func()) {
 	}
 }
 
-// work marks what an engine does for a call that may have left. It blocks the idle timers, but not an explicit request
+// beginWork marks what an engine does for a call that may have left. It blocks the idle timers, but not an explicit request
 // to sleep.
-func (p *Project) work() (done func()) {
+func (p *Project) beginWork() (done func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.working++
@@ -67,15 +67,15 @@ func (p *Project) memory() (bytes int64) {
 	return bytes
 }
 
-// halt tells the engines to stop, and returns their workers. The caller holds mu, so no call begins meanwhile.
-func (p *Project) halt() (runs []*engineWorker) {
+// signalStop tells the engines to stop, and returns their workers. The caller holds mu, so no call begins meanwhile.
+func (p *Project) signalStop() (workers []*engineWorker) {
 	p.endWarming()
 	for _, supervisor := range p.supervisors {
-		if run := supervisor.cancel(); run != nil {
-			runs = append(runs, run)
+		if worker := supervisor.cancel(); worker != nil {
+			workers = append(workers, worker)
 		}
 	}
-	return runs
+	return workers
 }
 
 // sleepIfIdle stops the engines, unless the project has been used since evictIdle found it idle.
@@ -83,7 +83,7 @@ func (s idleState) sleepIfIdle(trigger Trigger, detail string) bool {
 	s.mu.Lock()
 	idle := !s.busy() && s.Project.used.Equal(s.used)
 	if idle {
-		s.halt()
+		s.signalStop()
 	}
 	s.mu.Unlock()
 	if idle {
@@ -157,10 +157,10 @@ func (p *Project) betweenCalls(ctx context.Context, act func()) error {
 
 // stopBetweenCalls returns when the engines are dead, and reports whether there were any.
 func (p *Project) stopBetweenCalls(ctx context.Context) (stopped bool, err error) {
-	var runs []*engineWorker
-	err = p.betweenCalls(ctx, func() { runs = p.halt() })
-	for _, run := range runs {
-		<-run.done
+	var workers []*engineWorker
+	err = p.betweenCalls(ctx, func() { workers = p.signalStop() })
+	for _, worker := range workers {
+		<-worker.done
 	}
-	return len(runs) > 0, err
+	return len(workers) > 0, err
 }

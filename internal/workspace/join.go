@@ -16,8 +16,8 @@ import (
 // maxJoined bounds the folders of one project.
 const maxJoined = 16
 
-// elsewhereSuffix marks the tracker's class for the sources, in a joined folder, of a language whose engine does not join folders.
-const elsewhereSuffix = " elsewhere"
+// joinedSuffix marks the tracker's class for the sources, in a joined folder, of a language whose engine does not join folders.
+const joinedSuffix = " elsewhere"
 
 // Folders returns the project's root, and then the folders that are joined to it.
 //
@@ -31,8 +31,8 @@ func (p *Project) Folders() text.Folders {
 	return folders
 }
 
-// Holds reports whether a canonical path is in the project.
-func (p *Project) Holds(path string) bool { return p.Folders().Hold(path) }
+// Contains reports whether a canonical path is in the project.
+func (p *Project) Contains(path string) bool { return p.Folders().Contain(path) }
 
 // Join makes one project of several trusted ones, each given as for Selector.Project, and returns them in that order.
 // It first separates them from any earlier group. With a single project, that is all it does.
@@ -53,7 +53,7 @@ func (w *Workspace) Join(
 	if slices.Equal(slices.Sorted(slices.Values(group)), slices.Sorted(slices.Values(members[0].Folders()))) {
 		return members, nil
 	}
-	affected := slices.DeleteFunc(w.Projects(), func(project *Project) bool { return !slices.ContainsFunc(group, project.Holds) })
+	affected := slices.DeleteFunc(w.Projects(), func(project *Project) bool { return !slices.ContainsFunc(group, project.Contains) })
 	for _, project := range affected {
 		if err := project.betweenCalls(ctx, func() {}); err != nil {
 			return nil, err
@@ -64,18 +64,18 @@ func (w *Workspace) Join(
 		w.mu.Unlock()
 		return nil, fault.New(fault.Conflict, "the list of projects changed during the call").WithHint("Call again.")
 	}
-	var endings []func() bool
+	var cleanups []func() bool
 	for _, member := range members {
-		endings = append(endings, w.separate(member, trigger, "the joined folders changed")...)
+		cleanups = append(cleanups, w.separate(member, trigger, "the joined folders changed")...)
 	}
 	if len(members) > 1 {
 		for _, member := range members {
-			endings = append(endings, member.regroup(&group))
+			cleanups = append(cleanups, member.regroup(&group))
 			member.record("joined", trigger, "with "+strings.Join(member.Folders()[1:], ", "))
 		}
 	}
 	w.mu.Unlock()
-	for _, finish := range endings {
+	for _, finish := range cleanups {
 		finish()
 	}
 	w.options.OnChange()
@@ -116,17 +116,17 @@ func (w *Workspace) members(
 }
 
 // separate dissolves a project's group. The caller holds mu, and calls the returned functions without it.
-func (w *Workspace) separate(project *Project, trigger Trigger, detail string) (endings []func() bool) {
+func (w *Workspace) separate(project *Project, trigger Trigger, detail string) (cleanups []func() bool) {
 	if project.group.Load() == nil {
 		return nil
 	}
 	for _, root := range project.Folders() {
 		if member := w.projects[root]; member != nil {
-			endings = append(endings, member.regroup(nil))
+			cleanups = append(cleanups, member.regroup(nil))
 			member.record("separated", trigger, detail)
 		}
 	}
-	return endings
+	return cleanups
 }
 
 // regroup changes the project's folders, and takes away the tracker and the engines that had the old ones.
@@ -134,14 +134,14 @@ func (p *Project) regroup(group *[]string) (finish func() bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.group.Store(group)
-	p.regroupings.Add(1)
+	p.groupGeneration.Add(1)
 	p.ignores.Store(nil)
 	return p.detach()
 }
 
-// leaders returns the projects without those that are joined to an earlier one of them, the first of a group counting
+// onePerGroup returns the projects without those that are joined to an earlier one of them, the first of a group counting
 // as the earliest.
-func leaders(projects []*Project) []*Project {
+func onePerGroup(projects []*Project) []*Project {
 	return slices.DeleteFunc(slices.Clone(projects), func(project *Project) bool {
 		group := project.group.Load()
 		return group != nil && slices.ContainsFunc(projects, func(other *Project) bool {
@@ -155,19 +155,19 @@ func (p *Project) newTracker(notify bool) *watch.Tracker {
 	rules, folders := p.languages.rules(notify), p.Folders()
 	rules.Log = p.workspace.options.Log
 	if len(folders) > 1 {
-		rules.Class = func(path string) string {
+		rules.Category = func(path string) string {
 			if text.Within(p.Root, path) {
-				return p.languages.classOf(path)
+				return p.languages.categoryOf(path)
 			}
-			return p.languages.classElsewhere(path)
+			return p.languages.joinedCategory(path)
 		}
 	}
 	return watch.New(p.Root, rules, folders[1:]...)
 }
 
-// classElsewhere is classOf for a file in a joined folder.
-func (t languageTable) classElsewhere(path string) string {
-	class := t.classOf(path)
+// joinedCategory is categoryOf for a file in a joined folder.
+func (t languageTable) joinedCategory(path string) string {
+	class := t.categoryOf(path)
 	name, isBuildFile := strings.CutSuffix(class, buildSuffix)
 	switch language := t.named(name); {
 	case language == nil || !language.IsSingleRoot():
@@ -175,16 +175,16 @@ func (t languageTable) classElsewhere(path string) string {
 	case isBuildFile:
 		return ""
 	}
-	return class + elsewhereSuffix
+	return class + joinedSuffix
 }
 
-// elsewhere returns a gap for each joined folder with sources that the language's engine does not load, among those
+// joinedFolderGaps returns a gap for each joined folder with sources that the language's engine does not load, among those
 // that keep accepts.
-func (v *View) elsewhere(language *lang.Language, keep func(path string) bool) (gaps []lang.Gap) {
-	if v.counts[language.Name+elsewhereSuffix] == 0 {
+func (v *View) joinedFolderGaps(language *lang.Language, keep func(path string) bool) (gaps []lang.Gap) {
+	if v.counts[language.Name+joinedSuffix] == 0 {
 		return nil
 	}
-	files := v.tracker.Files(language.Name + elsewhereSuffix)
+	files := v.tracker.Files(language.Name + joinedSuffix)
 	for _, folder := range v.Project.Folders()[1:] {
 		if slices.ContainsFunc(files, func(path string) bool { return text.Within(folder, path) && keep(path) }) {
 			gaps = append(gaps, lang.Gap{Path: folder, Reason: fmt.Sprintf(

@@ -56,15 +56,15 @@ func (t languageTable) ofLibrary(path string) *lang.Language {
 	return nil
 }
 
-func classesOf(language *lang.Language) []string {
+func categoriesOf(language *lang.Language) []string {
 	return []string{language.Name, language.Name + buildSuffix}
 }
 
 func (t languageTable) rules(notify bool) watch.Rules {
-	return watch.Rules{Class: t.classOf, SkipDir: t.skips, MaxFiles: MaxSourceFiles, Notify: notify}
+	return watch.Rules{Category: t.categoryOf, SkipDir: t.skips, MaxFiles: MaxSourceFiles, Notify: notify}
 }
 
-func (t languageTable) classOf(path string) string {
+func (t languageTable) categoryOf(path string) string {
 	if language := t.byExtension[filepath.Ext(path)]; language != nil {
 		return language.Name
 	}

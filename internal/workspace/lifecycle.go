@@ -46,31 +46,31 @@ type evictionTimer struct {
 
 // scheduleEviction makes evictIdle run after the delay at the latest.
 func (w *Workspace) scheduleEviction(delay time.Duration) {
-	a, due := &w.timer, time.Now().Add(delay)
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.stopped || !a.due.IsZero() && a.due.Before(due) {
+	timer, due := &w.timer, time.Now().Add(delay)
+	timer.mu.Lock()
+	defer timer.mu.Unlock()
+	if timer.stopped || !timer.due.IsZero() && timer.due.Before(due) {
 		return
 	}
-	a.due = due
-	if a.timer != nil {
-		a.timer.Reset(delay)
+	timer.due = due
+	if timer.timer != nil {
+		timer.timer.Reset(delay)
 		return
 	}
-	a.timer = time.AfterFunc(delay, func() {
-		a.mu.Lock()
-		a.due = time.Time{}
-		a.mu.Unlock()
+	timer.timer = time.AfterFunc(delay, func() {
+		timer.mu.Lock()
+		timer.due = time.Time{}
+		timer.mu.Unlock()
 		safe.Do(w.evictIdle)
 	})
 }
 
-func (a *evictionTimer) stop() {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.stopped = true
-	if a.timer != nil {
-		a.timer.Stop()
+func (timer *evictionTimer) stop() {
+	timer.mu.Lock()
+	defer timer.mu.Unlock()
+	timer.stopped = true
+	if timer.timer != nil {
+		timer.timer.Stop()
 	}
 }
 

@@ -140,7 +140,7 @@ func TestPinsRunsAndCallsHoldAProjectAwake(t *testing.T) {
 		r.check(r.project("a").Pin(true, ByAgent))
 		running, end := context.WithCancel(t.Context())
 		r.project("b").Background(func(context.Context) error { <-running.Done(); return nil }, func(error) {})
-		release := r.project("c").Hold()
+		release := r.project("c").KeepAlive()
 		r.wantAfter(2*time.Hour, "active active active")
 		for name, code := range map[string]fault.Code{"a": fault.Conflict, "b": fault.Busy, "c": fault.Busy} {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Second)

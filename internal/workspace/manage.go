@@ -12,14 +12,14 @@ import (
 
 // Wake opens the project and starts its engines, which go on starting if ctx ends first.
 func (p *Project) Wake(ctx context.Context, trigger Trigger) error {
-	defer p.Hold()()
+	defer p.KeepAlive()()
 	return p.withEngines(withTrigger(ctx, trigger), (*View).Languages, func(*Snapshot) {})
 }
 
 // Sync compares every file with the disk, whatever the notifications have said, and has the running engines sync what
 // differs.
 func (p *Project) Sync(ctx context.Context, trigger Trigger) error {
-	defer p.Hold()()
+	defer p.KeepAlive()()
 	p.mu.Lock()
 	tracker := p.tracker
 	p.mu.Unlock()
@@ -42,7 +42,7 @@ func (p *Project) Sync(ctx context.Context, trigger Trigger) error {
 }
 
 func (p *Project) withEngines(ctx context.Context, which func(*View) []*lang.Language, use func(*Snapshot)) error {
-	view, err := p.refreshWithin(ctx)
+	view, err := p.refreshContext(ctx)
 	if err != nil {
 		return err
 	}

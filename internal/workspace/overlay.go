@@ -63,9 +63,9 @@ func queryOverlay[T any](
 	question func(context.Context, lang.Engine) (T, error),
 ) (Compared[T], error) {
 	var zero Compared[T]
-	t := overlayRequest{snapshot: s, overlay: text.Overlay{}, result: make(chan error, 1)}
+	request := overlayRequest{snapshot: s, overlay: text.Overlay{}, result: make(chan error, 1)}
 	for _, path := range slices.Sorted(maps.Keys(overlay)) {
-		if !s.Language.Holds(path) {
+		if !s.Language.Owns(path) {
 			continue
 		}
 		if !slices.Contains(s.Language.Extensions, filepath.Ext(path)) {
@@ -77,34 +77,34 @@ func queryOverlay[T any](
 		} else if !exists(path) {
 			change.Kind = watch.Created
 		}
-		t.overlay[path] = overlay[path]
-		t.changes = append(t.changes, change)
+		request.overlay[path] = overlay[path]
+		request.changes = append(request.changes, change)
 	}
-	if supposer, can := s.engine.(lang.OverlayEngine); !can || !supposer.SupportsOverlay(t.changes) {
+	if supposer, can := s.engine.(lang.OverlayEngine); !can || !supposer.SupportsOverlay(request.changes) {
 		return zero, ErrNeedsDisk
 	}
 	return await(ctx, s, key, func(ctx context.Context, _ *activity) (compared Compared[T], _ error) {
 		if baseline != nil {
 			compared.Baseline = *baseline
-			t.rebaseline = func() (err error) {
+			request.rebaseline = func() (err error) {
 				problems := func(ctx context.Context) (lang.Problems, error) { return s.engine.Problems(ctx, false) }
 				compared.Baseline, err = exclusively(ctx, s.worker, checking, problems)
 				return err
 			}
 		}
-		t.ask = func() (err error) {
+		request.ask = func() (err error) {
 			ask := func(ctx context.Context) (T, error) { return question(ctx, s.engine) }
 			compared.Value, err = exclusively(ctx, s.worker, checking, ask)
 			return err
 		}
-		err := s.submit(ctx, t)
+		err := s.submit(ctx, request)
 		return compared, err
 	})
 }
 
 // submit sends an overlay request to the engine's worker. The wait for protected queries is here, where it holds up no
 // other call.
-func (s *Snapshot) submit(ctx context.Context, t overlayRequest) error {
+func (s *Snapshot) submit(ctx context.Context, request overlayRequest) error {
 	for {
 		select {
 		case <-s.lock.free():
@@ -112,21 +112,21 @@ func (s *Snapshot) submit(ctx context.Context, t overlayRequest) error {
 			return ctx.Err()
 		}
 		select {
-		case s.worker.overlayRequests <- t:
+		case s.worker.overlayRequests <- request:
 		case <-ctx.Done():
 			return ctx.Err()
 		}
-		if err := <-t.result; !errors.Is(err, errQueryProtected) {
+		if err := <-request.result; !errors.Is(err, errQueryProtected) {
 			return err
 		}
 	}
 }
 
 // serveOverlay runs an overlay request on the engine of the current snapshot. It fails if the engine cannot continue.
-func (r *engineWorker) serveOverlay(t overlayRequest, current *Snapshot, disk *text.Disk) error {
+func (worker *engineWorker) serveOverlay(request overlayRequest, current *Snapshot, disk *text.Disk) error {
 	err := errQueryProtected
-	defer func() { t.result <- err }()
-	if t.snapshot.lock != current.lock {
+	defer func() { request.result <- err }()
+	if request.snapshot.lock != current.lock {
 		err = fault.New(fault.Conflict, "the engine restarted while the edit was being checked").WithHint("Nothing was written. Call again.")
 		return nil
 	}
@@ -134,13 +134,13 @@ func (r *engineWorker) serveOverlay(t overlayRequest, current *Snapshot, disk *t
 		return nil
 	}
 	return current.lock.withWrite(func() error {
-		if t.rebaseline != nil && t.snapshot != current {
-			if err = t.rebaseline(); err != nil {
+		if request.rebaseline != nil && request.snapshot != current {
+			if err = request.rebaseline(); err != nil {
 				return nil //nolint:nilerr // The request has failed, but the engine can continue.
 			}
 		}
-		disk.SetOverlay(t.overlay)
-		_, err = r.sync(current.engine, slices.Clone(t.changes))
+		disk.SetOverlay(request.overlay)
+		_, err = worker.sync(current.engine, slices.Clone(request.changes))
 		if errors.Is(err, lang.ErrRestart) {
 			err = ErrNeedsDisk
 			return lang.ErrRestart
@@ -148,9 +148,9 @@ func (r *engineWorker) serveOverlay(t overlayRequest, current *Snapshot, disk *t
 		if err != nil {
 			return err
 		}
-		err = t.ask()
+		err = request.ask()
 		disk.SetOverlay(nil)
-		_, broken := r.sync(current.engine, restoring(t.changes))
+		_, broken := worker.sync(current.engine, restoring(request.changes))
 		return broken
 	})
 }

@@ -30,7 +30,7 @@ func (p *Project) Absolute(written string) string {
 		if other := filepath.Join(p.Root, strings.ReplaceAll(written, `\`, "/")); !exists(path) && exists(other) {
 			path = other
 		}
-	} else if rest, found := p.withoutName(path); found && !exists(path) && !p.Holds(text.Canonical(path)) {
+	} else if rest, found := p.withoutName(path); found && !exists(path) && !p.Contains(text.Canonical(path)) {
 		path = filepath.Join(p.Root, rest)
 	}
 	return path
@@ -39,13 +39,13 @@ func (p *Project) Absolute(written string) string {
 // File resolves a path argument. It refuses one that leads outside the project and its libraries.
 func (p *Project) File(written string) (File, error) {
 	path, languages := p.Absolute(written), p.languages
-	if language := languages.ofLibrary(path); language != nil && (!exists(path) || !p.Holds(text.Canonical(path))) {
+	if language := languages.ofLibrary(path); language != nil && (!exists(path) || !p.Contains(text.Canonical(path))) {
 		return File{Path: path, Language: language, Library: true}, nil
 	}
 	canonical := text.Canonical(path)
 	language := languages.byExtension[filepath.Ext(canonical)]
-	if !p.Holds(canonical) {
-		if language == nil || language.Start == nil || p.Holds(path) {
+	if !p.Contains(canonical) {
+		if language == nil || language.Start == nil || p.Contains(path) {
 			return File{}, p.outside(path)
 		}
 		// It may be in a dependency that the build takes from a folder nearby.
@@ -87,7 +87,7 @@ func (p *Project) Pattern(written string) string {
 		switch canonical := text.Canonical(path); {
 		case text.Within(p.Root, canonical):
 			rest = text.Relative(p.Root, canonical)
-		case p.Holds(canonical):
+		case p.Contains(canonical):
 			return filepath.ToSlash(canonical)
 		case !named:
 			return filepath.ToSlash(path)

@@ -23,9 +23,9 @@ type Project struct {
 	languages languageTable
 	// group has the roots of the projects that are joined, this one among them, or is nil. It changes under
 	// both locks, which regroupings counts.
-	group       atomic.Pointer[[]string]
-	regroupings atomic.Int64
-	ignores     atomic.Pointer[git.Ignores]
+	group           atomic.Pointer[[]string]
+	groupGeneration atomic.Int64
+	ignores         atomic.Pointer[git.Ignores]
 
 	mu sync.Mutex // Guards the fields below.
 	// tracker is nil until the first call, and while the project is closed.
@@ -61,9 +61,9 @@ func newProject(workspace *Workspace, root string) *Project {
 // Name is the folder's name, with its parent's when another project has the same.
 func (p *Project) Name() string { return p.workspace.nameOf(p.Root) }
 
-// Memo returns the one value of type T that belongs to the project, starting as zero.
+// State returns the one value of type T that belongs to the project, starting as zero.
 // It lets a higher layer keep state that lives exactly as long as the project does.
-func Memo[T any](p *Project) *T {
+func State[T any](p *Project) *T {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	key := (*T)(nil)
@@ -175,9 +175,9 @@ func (p *Project) stopEngines() {
 	group.Wait()
 }
 
-// end stops the background work, the engines and the watching until the next call, whatever is in
+// stopUntilNextCall stops the background work, the engines and the watching until the next call, whatever is in
 // flight. It reports whether the project was open.
-func (p *Project) end() bool {
+func (p *Project) stopUntilNextCall() bool {
 	p.endTasks()
 	p.mu.Lock()
 	finish := p.detach()
@@ -185,9 +185,9 @@ func (p *Project) end() bool {
 	return finish()
 }
 
-// interrupt is end, with an entry in the lifecycle log.
-func (p *Project) interrupt(trigger Trigger, detail string) {
-	if p.end() {
+// stopAndLog is end, with an entry in the lifecycle log.
+func (p *Project) stopAndLog(trigger Trigger, detail string) {
+	if p.stopUntilNextCall() {
 		p.record(Closed, trigger, detail)
 	}
 }
@@ -197,5 +197,5 @@ func (p *Project) close() {
 	p.mu.Lock()
 	p.closed = true
 	p.mu.Unlock()
-	p.end()
+	p.stopUntilNextCall()
 }

@@ -42,7 +42,7 @@ func (w *Workspace) resolve(ctx context.Context, selector Selector) (*Project, e
 	// Whatever selects the project, nothing is made in a worktree that has been removed.
 	for _, written := range selector.NewPaths {
 		if path, absolute := absolutePath(written); absolute {
-			if err := w.checkSelects(path, true); err != nil {
+			if err := w.checkProjectPath(path, true); err != nil {
 				return nil, err
 			}
 		}
@@ -66,7 +66,7 @@ func (w *Workspace) resolve(ctx context.Context, selector Selector) (*Project, e
 
 // selectedBy returns the project of an absolute path, of which the part required must exist unless mayBeNew.
 func (w *Workspace) selectedBy(path, required string, mayBeNew bool) (*Project, error) {
-	if err := w.checkSelects(required, mayBeNew); err != nil {
+	if err := w.checkProjectPath(required, mayBeNew); err != nil {
 		return nil, err
 	}
 	return w.forPath(path)
@@ -177,7 +177,7 @@ func (w *Workspace) OpenRoots(
 	}
 	for _, root := range roots(ctx) {
 		path, absolute := absolutePath(root)
-		if !absolute || w.checkSelects(path, false) != nil {
+		if !absolute || w.checkProjectPath(path, false) != nil {
 			continue
 		}
 		switch project, refused := w.open(path); {
@@ -243,7 +243,7 @@ func (w *Workspace) byDefault(ctx context.Context, selector Selector) (*Project,
 }
 
 func only(projects []*Project) (*Project, error) {
-	if apart := leaders(projects); len(apart) == 1 {
+	if apart := onePerGroup(projects); len(apart) == 1 {
 		return apart[0], nil
 	}
 	return nil, ambiguous(projects)

@@ -140,7 +140,7 @@ func (s *Snapshot) join(key typedKey, work func(context.Context, *activity) (any
 		ctx, cancel := context.WithCancel(s.worker.ctx)
 		f = &flight{activity: newActivity(answering), cancel: cancel, done: make(chan struct{})}
 		s.flights[key] = f
-		done := s.worker.supervisor.project.work()
+		done := s.worker.supervisor.project.beginWork()
 		safe.Go(func() {
 			defer close(f.done)
 			defer done()
@@ -199,8 +199,8 @@ func (s *Snapshot) abandon() {
 	}
 }
 
-// ImportFailures lists the parts of the build that could not be loaded.
-func (s *Snapshot) ImportFailures() []lang.Gap { return s.engine.ImportFailures() }
+// LoadGaps lists the parts of the build that could not be loaded.
+func (s *Snapshot) LoadGaps() []lang.Gap { return s.engine.LoadGaps() }
 
 // Charset returns the encoding that the project declares for a file, or "".
 func (s *Snapshot) Charset(path string) string {

@@ -37,7 +37,7 @@ type ProjectStatus struct {
 	Runs int
 	// Memory is the resident size of the engines in bytes.
 	Memory int64
-	// ImportFailures have paths relative to Root.
+	// LoadGaps have paths relative to Root.
 	ImportFailures []lang.Gap
 }
 
@@ -119,7 +119,7 @@ func (s *ProjectStatus) add(language *lang.Language, state engineState) {
 		s.Memory += state.process.Memory()
 	}
 	if state.engine != nil {
-		for _, gap := range state.engine.ImportFailures() {
+		for _, gap := range state.engine.LoadGaps() {
 			s.ImportFailures = append(s.ImportFailures, lang.Gap{Path: text.Relative(s.Root, gap.Path), Reason: gap.Reason})
 		}
 	}

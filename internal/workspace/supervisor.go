@@ -38,7 +38,7 @@ type engineSupervisor struct {
 	tracker  *watch.Tracker
 	// These set the stall limit: the language's files, the stalls so far, and a pipe that has a source's name.
 	sources, stalls atomic.Int64
-	specialFile     atomic.Pointer[watch.Blind]
+	specialFile     atomic.Pointer[watch.SkippedPath]
 
 	mu sync.Mutex // Guards the fields below.
 	// worker is nil when no engine runs or starts.

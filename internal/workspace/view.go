@@ -62,10 +62,10 @@ func (v *View) Open(ctx context.Context, language *lang.Language) (*Snapshot, er
 	if err != nil {
 		return nil, err
 	}
-	defer v.Project.work()()
+	defer v.Project.beginWork()()
 	v.mu.Lock()
 	if !v.finished {
-		v.cursors = append(v.cursors, v.tracker.Follow(classesOf(language)...))
+		v.cursors = append(v.cursors, v.tracker.Follow(categoriesOf(language)...))
 	}
 	v.mu.Unlock()
 	supervisor.noteSize(v)
@@ -92,9 +92,9 @@ func (v *View) Language(name string) (*lang.Language, error) {
 // a use, and it leaves closed a project that has been closed.
 func (p *Project) Modules(ctx context.Context) (modules []lang.Module, err error) {
 	p.mu.Lock()
-	resting := p.tracker == nil && p.counts != nil
+	unwatched := p.tracker == nil && p.counts != nil
 	p.mu.Unlock()
-	if resting {
+	if unwatched {
 		if tracker := p.newTracker(false); tracker.Refresh() == nil {
 			view := p.newView(tracker)
 			p.noteRefresh(view.counts, nil)
@@ -112,7 +112,7 @@ func (v *View) modules() []lang.Module {
 	var modules []lang.Module
 	for _, language := range v.Languages() {
 		for _, folder := range v.Project.Folders() {
-			files := slices.DeleteFunc(v.tracker.Files(classesOf(language)...), func(path string) bool {
+			files := slices.DeleteFunc(v.tracker.Files(categoriesOf(language)...), func(path string) bool {
 				return !text.Within(folder, path)
 			})
 			if folder == v.Project.Root || language.SupportsMultiRoot {
@@ -129,14 +129,14 @@ func (v *View) Files() []string { return v.tracker.Files(slices.Collect(maps.Key
 // HasFile reports whether keep accepts any source or build file.
 func (v *View) HasFile(keep func(path string) bool) bool { return slices.ContainsFunc(v.Files(), keep) }
 
-// Unserved returns a gap for each language that has no engine and has files among
+// UnsupportedLanguageGaps returns a gap for each language that has no engine and has files among
 // those that keep accepts. If only is not nil, it names the languages that matter.
-func (v *View) Unserved(only []string, keep func(path string) bool) []lang.Gap {
+func (v *View) UnsupportedLanguageGaps(only []string, keep func(path string) bool) []lang.Gap {
 	var gaps []lang.Gap
 	for _, language := range v.Project.languages.all {
 		// Where the root has the language too, its blind spots say this.
 		if v.counts[language.Name] == 0 && (only == nil || slices.Contains(only, language.Name)) {
-			gaps = append(gaps, v.elsewhere(language, keep)...)
+			gaps = append(gaps, v.joinedFolderGaps(language, keep)...)
 		}
 	}
 	for _, language := range v.Project.languages.present(v.counts) {
@@ -156,12 +156,12 @@ func (v *View) Unserved(only []string, keep func(path string) bool) []lang.Gap {
 	return gaps
 }
 
-// BlindSpots returns the places that could hold source of the language, but are not read.
-func (v *View) BlindSpots(language *lang.Language) []lang.Gap {
-	gaps := v.elsewhere(language, func(string) bool { return true })
-	for _, spot := range v.tracker.BlindSpots() {
-		if spot.Class == "" || slices.Contains(classesOf(language), spot.Class) {
-			gaps = append(gaps, lang.Gap{Path: spot.Path, Reason: spot.Reason, Local: spot.Class == language.Name})
+// SkippedPaths returns the places that could hold source of the language, but are not read.
+func (v *View) SkippedPaths(language *lang.Language) []lang.Gap {
+	gaps := v.joinedFolderGaps(language, func(string) bool { return true })
+	for _, spot := range v.tracker.SkippedPaths() {
+		if spot.Category == "" || slices.Contains(categoriesOf(language), spot.Category) {
+			gaps = append(gaps, lang.Gap{Path: spot.Path, Reason: spot.Reason, Local: spot.Category == language.Name})
 		}
 	}
 	return gaps
@@ -172,9 +172,9 @@ func (v *View) BlindSpots(language *lang.Language) []lang.Gap {
 func (v *View) Unreadable(languages ...string) []lang.Gap {
 	var gaps []lang.Gap
 	ignores := git.NewIgnores(v.Project.Folders())
-	for _, spot := range v.tracker.BlindSpots() {
-		isFolder := spot.Class == ""
-		if spot.Kind == watch.Unreadable && (isFolder || slices.Contains(languages, spot.Class)) &&
+	for _, spot := range v.tracker.SkippedPaths() {
+		isFolder := spot.Category == ""
+		if spot.Kind == watch.Unreadable && (isFolder || slices.Contains(languages, spot.Category)) &&
 			!ignores.Match(spot.Path, isFolder) {
 			gaps = append(gaps, lang.Gap{Path: spot.Path, Reason: spot.Reason})
 		}

@@ -69,9 +69,9 @@ func (s *engineSupervisor) stallLimit(a *activity) time.Duration {
 // noteSize records what stallLimit needs from the tracker, whose lock a scan may hold for long.
 func (s *engineSupervisor) noteSize(view *View) {
 	s.sources.Store(int64(view.counts[s.language.Name]))
-	var special *watch.Blind
-	for _, spot := range view.tracker.BlindSpots() {
-		if spot.Kind == watch.Special && slices.Contains(classesOf(s.language), spot.Class) {
+	var special *watch.SkippedPath
+	for _, spot := range view.tracker.SkippedPaths() {
+		if spot.Kind == watch.Special && slices.Contains(categoriesOf(s.language), spot.Category) {
 			special = &spot
 		}
 	}
@@ -82,8 +82,8 @@ func (s *engineSupervisor) noteSize(view *View) {
 //
 // Progress is a reply or a command's output for this very work, or a report of the engine's that is new to it. Use of
 // the processor is not, and neither are the engine's replies to other calls.
-func watchProgress[T any](ctx context.Context, r *engineWorker, a *activity, work func(context.Context) (T, error)) (T, error) {
-	supervisor := r.supervisor
+func watchProgress[T any](ctx context.Context, worker *engineWorker, a *activity, work func(context.Context) (T, error)) (T, error) {
+	supervisor := worker.supervisor
 	advanced := make(chan struct{}, 1)
 	ctx = progress.WithSteps(ctx, func(report string) {
 		if report != "" {
@@ -118,13 +118,13 @@ func watchProgress[T any](ctx context.Context, r *engineWorker, a *activity, wor
 		case <-advanced:
 			timer.Reset(limit)
 		case <-timer.C:
-			r.cancel(stallError{supervisor.stalled(a, limit)})
-		case <-r.ctx.Done():
+			worker.cancel(stallError{supervisor.stalled(a, limit)})
+		case <-worker.ctx.Done():
 			select {
 			case err := <-done:
 				return value, err
 			case <-time.After(abandonAfter):
-				return none, r.ctx.Err()
+				return none, worker.ctx.Err()
 			}
 		}
 	}

@@ -30,39 +30,39 @@ type engineWorker struct {
 
 func startWorker(supervisor *engineSupervisor) *engineWorker {
 	ctx, cancel := context.WithCancelCause(context.Background())
-	r := &engineWorker{
+	worker := &engineWorker{
 		supervisor:      supervisor,
 		cancel:          cancel,
 		requests:        make(chan chan *Snapshot),
 		overlayRequests: make(chan overlayRequest),
 		done:            make(chan struct{}),
 	}
-	r.ctx = progress.With(ctx, func(message string) {
+	worker.ctx = progress.With(ctx, func(message string) {
 		if ctx.Err() == nil {
 			supervisor.update(func(state *engineState) { state.progress = message })
 		}
 	})
 	safe.Go(func() {
-		err := supervisor.engineFault(safe.Call(r.loop))
-		r.err = err
+		err := supervisor.engineFault(safe.Call(worker.loop))
+		worker.err = err
 		if stall, stalled := errors.AsType[stallError](context.Cause(ctx)); stalled {
 			err = stall.reason
-			r.err = err
+			worker.err = err
 			supervisor.stalls.Add(1)
 			supervisor.project.leaveNotice(stall.reason.Message + ".")
 		} else if ctx.Err() != nil {
-			r.err = fault.New(fault.EngineFailed, "%s was stopped during the call", supervisor.language.EngineName).WithHint("Call again.")
+			worker.err = fault.New(fault.EngineFailed, "%s was stopped during the call", supervisor.language.EngineName).WithHint("Call again.")
 			err = nil
 		}
 		cancel(nil)
 		supervisor.ended(err)
-		close(r.done)
+		close(worker.done)
 	})
-	return r
+	return worker
 }
 
-func (r *engineWorker) loop() error {
-	data, err := claimDataDir(r.supervisor.project, r.supervisor.language, r.supervisor.project.takeStaleIndex(r.supervisor.language))
+func (worker *engineWorker) loop() error {
+	data, err := claimDataDir(worker.supervisor.project, worker.supervisor.language, worker.supervisor.project.takeStaleIndex(worker.supervisor.language))
 	if err != nil {
 		return err
 	}
@@ -70,7 +70,7 @@ func (r *engineWorker) loop() error {
 	var waiting chan *Snapshot
 	for restarts := 1; ; restarts++ {
 		unserved := waiting
-		waiting, err = r.serve(data.path, waiting)
+		waiting, err = worker.serve(data.path, waiting)
 		if !errors.Is(err, lang.ErrRestart) {
 			return err
 		}
@@ -79,7 +79,7 @@ func (r *engineWorker) loop() error {
 		}
 		if restarts == maxRestarts {
 			return fault.New(fault.EngineFailed, "%s had to restart %d times in a row, because build files or library folders keep changing",
-				r.supervisor.language.EngineName, restarts).
+				worker.supervisor.language.EngineName, restarts).
 				WithHint("Wait for the install or the generator that writes them, and call again.")
 		}
 	}
@@ -90,28 +90,28 @@ const maxRestarts = 5
 
 // serve runs one engine. It returns the call that is still waiting when the engine
 // asks for a restart.
-func (r *engineWorker) serve(dataDir string, waiting chan *Snapshot) (_ chan *Snapshot, ending error) {
-	supervisor, options := r.supervisor, r.supervisor.project.workspace.options
+func (worker *engineWorker) serve(dataDir string, waiting chan *Snapshot) (_ chan *Snapshot, cause error) {
+	supervisor, options := worker.supervisor, worker.supervisor.project.workspace.options
 	supervisor.update(func(state *engineState) { *state = engineState{name: Starting, version: state.version} })
-	cursor := supervisor.tracker.FollowFromStart(classesOf(supervisor.language)...)
+	cursor := supervisor.tracker.FollowFromStart(categoriesOf(supervisor.language)...)
 	defer cursor.Close()
 	log := options.Log.With("project", supervisor.project.Root, "language", supervisor.language.Name)
 	log.Info("engine starting")
 	disk := &text.Disk{}
-	started := sync.OnceFunc(supervisor.project.work())
+	started := sync.OnceFunc(supervisor.project.beginWork())
 	defer started()
 	var joined []string
 	if supervisor.language.SupportsMultiRoot {
 		joined = supervisor.project.Folders()[1:]
 	}
-	engine, err := r.start(lang.StartOptions{
+	engine, err := worker.start(lang.StartOptions{
 		Root:              supervisor.project.Root,
 		Joined:            joined,
 		DataDir:           dataDir,
 		Files:             cursor.Take(),
 		Tracker:           supervisor.tracker,
 		Disk:              disk,
-		Engines:           options.Engines,
+		Programs:          options.Engines,
 		Log:               log,
 		HasPendingChanges: func() bool { return supervisor.tracker.Refresh() != nil || cursor.Pending() },
 		OnProcess: func(process *proc.Process, version string) {
@@ -124,36 +124,36 @@ func (r *engineWorker) serve(dataDir string, waiting chan *Snapshot) (_ chan *Sn
 	}
 	defer func() {
 		// Otherwise the dead engine stays in the state, which tells a new call to wait for the next worker.
-		if errors.Is(ending, lang.ErrRestart) {
+		if errors.Is(cause, lang.ErrRestart) {
 			supervisor.update(func(state *engineState) { state.engine = nil })
 		}
 		engine.Close()
 	}()
 	log.Info("engine ready")
 	supervisor.update(func(state *engineState) { state.name, state.progress, state.engine = Ready, "", engine })
-	snapshot := newSnapshot(r, engine, newOverlayLock())
+	snapshot := newSnapshot(worker, engine, newOverlayLock())
 	for {
 		if waiting == nil {
 			select {
-			case waiting = <-r.requests:
-			case t := <-r.overlayRequests:
-				if err := r.serveOverlay(t, snapshot, disk); err != nil {
+			case waiting = <-worker.requests:
+			case request := <-worker.overlayRequests:
+				if err := worker.serveOverlay(request, snapshot, disk); err != nil {
 					return nil, err
 				}
 				continue
 			case <-engine.Done():
 				return nil, engine.Err()
-			case <-r.ctx.Done():
-				return nil, r.ctx.Err()
+			case <-worker.ctx.Done():
+				return nil, worker.ctx.Err()
 			}
 		}
-		changed, err := r.sync(engine, cursor.Take())
+		changed, err := worker.sync(engine, cursor.Take())
 		if err != nil {
 			return waiting, err
 		}
 		if changed {
 			snapshot.abandon()
-			snapshot = newSnapshot(r, engine, snapshot.lock)
+			snapshot = newSnapshot(worker, engine, snapshot.lock)
 			supervisor.update(func(state *engineState) { state.progress = "" })
 		}
 		waiting <- snapshot
@@ -162,16 +162,16 @@ func (r *engineWorker) serve(dataDir string, waiting chan *Snapshot) (_ chan *Sn
 }
 
 // exclusively runs work that the calls wait behind.
-func exclusively[T any](ctx context.Context, r *engineWorker, doing string, work func(context.Context) (T, error)) (T, error) {
+func exclusively[T any](ctx context.Context, worker *engineWorker, doing string, work func(context.Context) (T, error)) (T, error) {
 	a := newActivity(doing)
-	r.supervisor.updateQuietly(func(state *engineState) { state.activity = a })
-	defer r.supervisor.updateQuietly(func(state *engineState) { state.activity = nil })
-	return watchProgress(ctx, r, a, work)
+	worker.supervisor.updateQuietly(func(state *engineState) { state.activity = a })
+	defer worker.supervisor.updateQuietly(func(state *engineState) { state.activity = nil })
+	return watchProgress(ctx, worker, a, work)
 }
 
-func (r *engineWorker) start(launch lang.StartOptions) (lang.Engine, error) {
-	return exclusively(r.ctx, r, starting, func(ctx context.Context) (lang.Engine, error) {
-		engine, err := r.supervisor.language.Start(ctx, launch)
+func (worker *engineWorker) start(launch lang.StartOptions) (lang.Engine, error) {
+	return exclusively(worker.ctx, worker, starting, func(ctx context.Context) (lang.Engine, error) {
+		engine, err := worker.supervisor.language.Start(ctx, launch)
 		if err == nil && ctx.Err() != nil {
 			engine.Close() // The worker may have stopped waiting for it.
 			return nil, ctx.Err()
@@ -180,6 +180,6 @@ func (r *engineWorker) start(launch lang.StartOptions) (lang.Engine, error) {
 	})
 }
 
-func (r *engineWorker) sync(engine lang.Engine, changes []watch.Change) (changed bool, err error) {
-	return exclusively(r.ctx, r, syncing, func(ctx context.Context) (bool, error) { return engine.Sync(ctx, changes) })
+func (worker *engineWorker) sync(engine lang.Engine, changes []watch.Change) (changed bool, err error) {
+	return exclusively(worker.ctx, worker, syncing, func(ctx context.Context) (bool, error) { return engine.Sync(ctx, changes) })
 }

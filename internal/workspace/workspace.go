@@ -190,7 +190,7 @@ func (w *Workspace) Known(root string) (*Project, error) {
 func (w *Workspace) StopEngines() {
 	var group safe.Background
 	for _, project := range w.Projects() {
-		group.Go(func() { project.interrupt(ByServerOff, "the server was turned off") })
+		group.Go(func() { project.stopAndLog(ByServerOff, "the server was turned off") })
 	}
 	group.Wait()
 }

@@ -25,7 +25,7 @@ func (w *Workspace) FindEdit(ctx context.Context, id, named string) (*Project, e
 			WithHint("Leave `project` out.")
 	}
 	for _, folder := range applied.Joined {
-		if err == nil && !project.Holds(folder) {
+		if err == nil && !project.Contains(folder) {
 			err = fault.New(fault.Conflict, "that edit also changed %s, which is no longer joined to the project", folder).
 				WithHint("Join them again with manage_project.")
 		}
@@ -50,14 +50,14 @@ func (p *Project) BeginEdit(ctx context.Context) (*edit.Tx, error) {
 
 // Bounds says where the project may be written.
 func (p *Project) Bounds() edit.Bounds {
-	return edit.Bounds{Root: p.Root, Joined: p.Folders()[1:], Foreign: p.IsOtherProject}
+	return edit.Bounds{Root: p.Root, Joined: p.Folders()[1:], IsOtherProject: p.IsOtherProject}
 }
 
 // Editors are those that are attached, whatever they show.
 func (p *Project) Editors() *editor.Hub { return p.workspace.editors }
 
-// Engines finds the programs that no language server stands for.
-func (p *Project) Engines() *engines.Manager { return p.workspace.options.Engines }
+// Programs returns the manager that finds and installs external programs.
+func (p *Project) Programs() *engines.Manager { return p.workspace.options.Engines }
 
 // requireUnambiguousWorktree refuses to guess the project of a write where a repository has several work
 // trees: a client's roots can lag behind an agent that has moved to another.

@@ -50,7 +50,7 @@ var (
 func Language() lang.Language {
 	language := lang.Language{
 		Name: "cpp", Title: "C and C++", Extensions: slices.Concat(units, headers, fragments), Markers: []string{"CMakeLists.txt", flagsName},
-		Grammar: syntax.C, TreeSitterNames: grammars(), Embed: embed, EngineName: Clangd.Name, Programs: []engines.Program{Clangd},
+		Grammar: syntax.C, TreeSitterNames: grammars(), WrapPattern: embed, EngineName: Clangd.Name, Programs: []engines.Program{Clangd},
 		IsBuildFile: func(path string) bool {
 			return slices.Contains([]string{databaseName, flagsName, ".clangd", "CMakeLists.txt"}, filepath.Base(path)) ||
 				slices.Contains([]string{".inc", ".def"}, filepath.Ext(path))
@@ -84,7 +84,7 @@ func embed(pattern string) (code, kind string) {
 	masked := syntax.C.Mask(strings.TrimSpace(pattern))
 	head := callHead.FindString(masked)
 	if head != "" && !strings.HasPrefix(head, "sizeof(") &&
-		(generic.Code{Masked: masked}).Until(len(head), "") == len(masked)-1 {
+		(generic.MaskedDocument{Masked: masked}).Until(len(head), "") == len(masked)-1 {
 		return "int embedded = " + pattern + ";", "call_expression"
 	}
 	return pattern, ""

@@ -32,10 +32,10 @@ type database struct {
 
 // readDatabase finds them in any folder, where clangd would look only above a file and
 // in build. For a file that several list, the one nearest the root wins.
-func readDatabase(launch lang.StartOptions) database {
+func readDatabase(startOptions lang.StartOptions) database {
 	d := database{listed: map[string]bool{}, forced: map[string]bool{}}
 	var paths []string
-	for _, file := range launch.Files {
+	for _, file := range startOptions.Files {
 		if name := filepath.Base(file.Path); name == databaseName {
 			paths = append(paths, file.Path)
 		} else if name == flagsName {
@@ -45,7 +45,7 @@ func readDatabase(launch lang.StartOptions) database {
 		}
 	}
 	// It is often a link to a build folder outside the project, which the tracker leaves out.
-	if top := filepath.Join(launch.Root, databaseName); text.Exists(top) && !slices.Contains(paths, top) {
+	if top := filepath.Join(startOptions.Root, databaseName); text.Exists(top) && !slices.Contains(paths, top) {
 		paths = append(paths, top)
 	}
 	slices.Sort(paths)

@@ -33,11 +33,11 @@ type engine struct {
 // openFiles is how many files keep their parsed headers in memory, at tens of megabytes each.
 const openFiles = 16
 
-func start(ctx context.Context, language lang.Language, launch lang.StartOptions) (lang.Engine, error) {
-	e := &engine{database: readDatabase(launch), includes: map[string][]string{}, checked: map[string][]lsp.Diagnostic{}}
-	e.noteIncludes(launch.Files)
-	server := generic.Server{
-		Language: language, Prepare: e.prepare, Open: openFiles, Reopen: true, Diagnose: e.diagnose,
+func start(ctx context.Context, language lang.Language, startOptions lang.StartOptions) (lang.Engine, error) {
+	e := &engine{database: readDatabase(startOptions), includes: map[string][]string{}, checked: map[string][]lsp.Diagnostic{}}
+	e.noteIncludes(startOptions.Files)
+	server := generic.ServerSpec{
+		Language: language, Prepare: e.prepare, MaxOpenFiles: openFiles, CloseOnChange: true, Diagnose: e.diagnose,
 		LanguageID: func(path string) string {
 			if filepath.Ext(path) == ".c" {
 				return "c"
@@ -53,10 +53,10 @@ func start(ctx context.Context, language lang.Language, launch lang.StartOptions
 			}
 			return "a C or C++ file with a missing include is only partly checked; build the project, and bring " + databaseName + " up to date"
 		},
-		Identify: identify, Unlisted: macros, Define: define, Overrides: overrides,
+		Identify: identify, ExtraSymbols: macros, Definition: define, Overrides: overrides,
 		Editing: generic.Editing{Fixes: fixes},
 	}
-	started, err := generic.Start(ctx, &server, launch)
+	started, err := generic.Start(ctx, &server, startOptions)
 	if err != nil {
 		return nil, err
 	}
@@ -66,16 +66,16 @@ func start(ctx context.Context, language lang.Language, launch lang.StartOptions
 
 const missingInclude = "pp_file_not_found"
 
-func (e *engine) prepare(ctx context.Context, launch lang.StartOptions) (generic.Setup, error) {
-	server, err := launch.Engines.Ensure(ctx, Clangd)
+func (e *engine) prepare(ctx context.Context, startOptions lang.StartOptions) (generic.Setup, error) {
+	server, err := startOptions.Programs.Ensure(ctx, Clangd)
 	if err != nil {
 		return generic.Setup{}, err
 	}
 	setup := generic.Setup{
 		Process: proc.Spec{
 			Path: server.Path,
-			Dir:  launch.DataDir,
-			Env:  launch.Engines.Environ(ctx),
+			Dir:  startOptions.DataDir,
+			Env:  startOptions.Programs.Environ(ctx),
 			Args: []string{
 				"--background-index=false",
 				"--pch-storage=memory",
@@ -84,26 +84,26 @@ func (e *engine) prepare(ctx context.Context, launch lang.StartOptions) (generic
 				"--log=error",
 			},
 		},
-		Version: server.Version,
-		Broken:  e.database.broken,
+		Version:       server.Version,
+		BuildProblems: e.database.broken,
 		Libraries: []string{
 			"/usr/include",
 			"/usr/local/include",
 			filepath.Join(filepath.Dir(filepath.Dir(text.Canonical(server.Path))), "lib", "clang"),
 		},
-		Generated: func(path string) string { return buildFolder(launch.Root, path) },
+		Generated: func(path string) string { return buildFolder(startOptions.Root, path) },
 		Fingerprint: func() string {
-			return generic.Stamps([]string{text.Canonical(filepath.Join(launch.Root, databaseName))})
+			return generic.Stamps([]string{text.Canonical(filepath.Join(startOptions.Root, databaseName))})
 		},
 	}
 	switch {
 	case len(e.database.commands) > 0:
-		setup.Process.Args = append(setup.Process.Args, "--compile-commands-dir="+launch.DataDir)
-		return setup, e.database.write(launch.DataDir)
-	case !e.database.hasFlags && len(setup.Broken) == 0:
+		setup.Process.Args = append(setup.Process.Args, "--compile-commands-dir="+startOptions.DataDir)
+		return setup, e.database.write(startOptions.DataDir)
+	case !e.database.hasFlags && len(setup.BuildProblems) == 0:
 		setup.Gaps = []lang.Gap{
 			{
-				Path: launch.Root,
+				Path: startOptions.Root,
 				Reason: "there is no " + databaseName + ", so the include paths and macros of C and C++ files are guessed; " +
 					"with CMake, run `cmake -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON`",
 			},
@@ -186,8 +186,8 @@ func (e *engine) withIncluders(changes []watch.Change) []watch.Change {
 	return changes
 }
 
-func (e *engine) diagnose(ctx context.Context, g *generic.Engine, paths []string) (generic.Diagnoses, error) {
-	diagnoses := generic.Diagnoses{Found: map[string][]lsp.Diagnostic{}}
+func (e *engine) diagnose(ctx context.Context, g *generic.Engine, paths []string) (generic.DiagnosticsResult, error) {
+	diagnostics := generic.DiagnosticsResult{Found: map[string][]lsp.Diagnostic{}}
 	group, ctx := safe.WithContext(ctx)
 	group.SetLimit(4)
 	for _, path := range paths {
@@ -195,20 +195,20 @@ func (e *engine) diagnose(ctx context.Context, g *generic.Engine, paths []string
 			continue
 		}
 		group.Go(func() error {
-			found, doubt, err := e.check(ctx, g, path)
+			found, staleReason, err := e.check(ctx, g, path)
 			e.mu.Lock()
 			defer e.mu.Unlock()
-			diagnoses.Found[path] = found
-			if doubt != "" {
-				diagnoses.Unchecked = append(diagnoses.Unchecked, lang.Gap{Path: path, Reason: "clangd " + doubt, Local: true})
+			diagnostics.Found[path] = found
+			if staleReason != "" {
+				diagnostics.Unchecked = append(diagnostics.Unchecked, lang.Gap{Path: path, Reason: "clangd " + staleReason, Local: true})
 			}
 			return err
 		})
 	}
-	return diagnoses, group.Wait()
+	return diagnostics, group.Wait()
 }
 
-func (e *engine) check(ctx context.Context, g *generic.Engine, path string) (found []lsp.Diagnostic, doubt string, err error) {
+func (e *engine) check(ctx context.Context, g *generic.Engine, path string) (found []lsp.Diagnostic, staleReason string, err error) {
 	e.mu.Lock()
 	found, known := e.checked[path]
 	syncs := e.syncs
@@ -216,9 +216,9 @@ func (e *engine) check(ctx context.Context, g *generic.Engine, path string) (fou
 	if known {
 		return found, "", nil
 	}
-	found, doubt, err = g.PublishedAfter(ctx, path)
-	if doubt != "" || err != nil {
-		return found, doubt, err
+	found, staleReason, err = g.AwaitDiagnostics(ctx, path)
+	if staleReason != "" || err != nil {
+		return found, staleReason, err
 	}
 	// Advice on includes is clangd's own, and not the compiler's.
 	found = slices.DeleteFunc(slices.Clone(found), func(d lsp.Diagnostic) bool { return d.Source == "clangd" })
@@ -242,12 +242,12 @@ var fixNote = regexp.MustCompile(` \(fix(es)? available\)`)
 
 // fixes passes on the diagnostics as they were published, since clangd knows them by their messages.
 func fixes(ctx context.Context, g *generic.Engine, path string, line int) ([]lang.Fix, error) {
-	_, release, err := g.Hold(path, false)
+	_, release, err := g.KeepOpen(path, false)
 	if err != nil {
 		return nil, err
 	}
 	defer release()
-	found, _, err := g.PublishedAfter(ctx, path)
+	found, _, err := g.AwaitDiagnostics(ctx, path)
 	if err != nil {
 		return nil, err
 	}

@@ -200,7 +200,7 @@ func overrides(
 }
 
 func isVirtual(e *generic.Engine, method lang.Symbol) bool {
-	code, err := e.Code(method.Path)
+	code, err := e.ReadMasked(method.Path)
 	if err != nil {
 		return false
 	}

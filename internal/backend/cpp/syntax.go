@@ -20,7 +20,7 @@ const (
 var definition = regexp.MustCompile(`(?m)^[ \t]*(#[ \t]*define[ \t]+)(\w+)((?:\\\r?\n|[^\r\n])*)`)
 
 // macros returns the macros that a file defines, which clangd does not outline.
-func macros(code generic.Code) (symbols []lsp.DocumentSymbol) {
+func macros(code generic.MaskedDocument) (symbols []lsp.DocumentSymbol) {
 	span := func(start, end int) (r lsp.Range) {
 		r.Start.Line, r.Start.Character = code.ToProtocol(code.AtByte(start), text.UTF16)
 		r.End.Line, r.End.Character = code.ToProtocol(code.AtByte(end), text.UTF16)
@@ -48,8 +48,8 @@ var commentMarks = regexp.MustCompile(`(?m)[ \t]*\*+/[ \t]*$|^[ \t]*(//[/!]*|/\*
 func (e *engine) Describe(ctx context.Context, symbols []lang.Symbol, documentation bool) ([]lang.Symbol, error) {
 	described, err := e.Engine.Describe(ctx, symbols, false)
 	for i := 0; i < len(described) && documentation && err == nil; i++ {
-		var code generic.Code
-		code, err = e.Code(described[i].Path)
+		var code generic.MaskedDocument
+		code, err = e.ReadMasked(described[i].Path)
 		if err == nil {
 			start := code.ByteOffset(described[i].Extent.Start)
 			comment := code.Text[start : len(code.Masked)-len(strings.TrimLeft(code.Masked[start:], " \t\r\n"))]

@@ -29,9 +29,9 @@ type entry struct {
 	advice string
 	// programs and run stand in for Command where Sextant can install the server. The server is the last program.
 	programs []engines.Program
-	run      func(launch lang.StartOptions, found []engines.Found, setup *generic.Setup)
+	run      func(startOptions lang.StartOptions, found []engines.Found, setup *generic.Setup)
 	// server holds the language's hooks.
-	server generic.Server
+	server generic.ServerSpec
 }
 
 // Language returns the table entry for an added server.
@@ -113,10 +113,10 @@ func merged(base, over lsp.Object) lsp.Object {
 	return result
 }
 
-func (e entry) prepare(ctx context.Context, launch lang.StartOptions) (generic.Setup, error) {
+func (e entry) prepare(ctx context.Context, startOptions lang.StartOptions) (generic.Setup, error) {
 	var found []engines.Found
 	for _, program := range e.programs {
-		one, err := launch.Engines.Ensure(ctx, program)
+		one, err := startOptions.Programs.Ensure(ctx, program)
 		if err != nil {
 			return generic.Setup{}, err
 		}
@@ -125,14 +125,14 @@ func (e entry) prepare(ctx context.Context, launch lang.StartOptions) (generic.S
 	options := maps.Clone(e.InitializationOptions)
 	for key, value := range options {
 		if value == dataFolder {
-			options[key] = launch.DataDir
+			options[key] = startOptions.DataDir
 		}
 	}
 	setup := generic.Setup{
-		Process: proc.Spec{Dir: launch.Root, Env: launch.Engines.Environ(ctx)},
+		Process: proc.Spec{Dir: startOptions.Root, Env: startOptions.Programs.Environ(ctx)},
 		Version: found[len(found)-1].Version, Settings: e.Settings, Options: options,
 	}
-	e.run(launch, found, &setup)
+	e.run(startOptions, found, &setup)
 	return setup, nil
 }
 

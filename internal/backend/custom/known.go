@@ -48,7 +48,7 @@ func known() map[string]entry {
 				Extensions:            []string{".kt"},
 				InitializationOptions: lsp.Object{"storagePath": dataFolder},
 			},
-			server: generic.Server{Language: lang.Language{Grammar: syntax.Kotlin}},
+			server: generic.ServerSpec{Language: lang.Language{Grammar: syntax.Kotlin}},
 		},
 		"php": {
 			title: "PHP", advice: "Read its licence, and then run `npm install --global intelephense`.",
@@ -57,7 +57,7 @@ func known() map[string]entry {
 				Settings:              lsp.Object{"intelephense": lsp.Object{"telemetry": off}},
 				InitializationOptions: lsp.Object{"storagePath": dataFolder, "globalStoragePath": dataFolder},
 			},
-			server: generic.Server{
+			server: generic.ServerSpec{
 				Language:        lang.Language{Grammar: syntax.PHP},
 				Constructor:     "__construct",
 				ImplicitMethods: regexp.MustCompile(`^__`),
@@ -66,7 +66,7 @@ func known() map[string]entry {
 		"scala": {
 			title: "Scala", advice: "Install Metals, for example with `cs install metals`.",
 			ServerConfig: config.ServerConfig{Extensions: []string{".scala"}, Markers: []string{"build.sbt"}, Command: []string{"metals"}},
-			server: generic.Server{
+			server: generic.ServerSpec{
 				Language:        lang.Language{Grammar: syntax.Scala},
 				ImplicitMethods: regexp.MustCompile(`^(apply|unapply|update)$`),
 			},
@@ -74,9 +74,9 @@ func known() map[string]entry {
 	}
 }
 
-func runKotlin(launch lang.StartOptions, found []engines.Found, setup *generic.Setup) {
+func runKotlin(startOptions lang.StartOptions, found []engines.Found, setup *generic.Setup) {
 	setup.Process.Path = filepath.Join(found[0].Path, "bin", "java")
-	setup.Process.Dir = launch.DataDir
+	setup.Process.Dir = startOptions.DataDir
 	setup.Process.Args = []string{
 		"-XX:TieredStopAtLevel=1",
 		"-XX:+UseSerialGC",

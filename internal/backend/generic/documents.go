@@ -22,7 +22,7 @@ type usage struct {
 // keptLibraries is how many library files stay open in a server that has all sources open.
 const keptLibraries = 8
 
-func (s *Server) languageID(path string) string {
+func (s *ServerSpec) languageID(path string) string {
 	if s.LanguageID == nil {
 		return s.Language.Name
 	}
@@ -52,9 +52,9 @@ func (d *documents) overlay(path, content string) error {
 	return err
 }
 
-// Hold keeps a file open until release is called. With resend, its text is sent even
+// KeepOpen keeps a file open until release is called. With resend, its text is sent even
 // if the server has it. It returns the version that the server has.
-func (e *Engine) Hold(path string, resend bool) (version int, release func(), err error) {
+func (e *Engine) KeepOpen(path string, resend bool) (version int, release func(), err error) {
 	d := &e.documents
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -79,7 +79,7 @@ func (e *Engine) Hold(path string, resend bool) (version int, release func(), er
 		if open.State == (usage{}) && d.Get(path) == open {
 			d.MarkIdle(path)
 		}
-		d.CloseIdle(max(e.server.Open, keptLibraries))
+		d.CloseIdle(max(e.server.MaxOpenFiles, keptLibraries))
 	}
 	return open.Version, release, nil
 }

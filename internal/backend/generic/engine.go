@@ -24,7 +24,7 @@ type Engine struct {
 	*lsp.Client
 	Options lang.StartOptions
 	Setup   Setup
-	server  *Server
+	server  *ServerSpec
 
 	current   atomic.Pointer[snapshot]
 	documents documents
@@ -36,8 +36,8 @@ type Engine struct {
 	// libraries holds the library files that were last used, with their outlines.
 	libraries *lru.Cache[string, *file]
 
-	cataloguing sync.Once // Guards catalogue.
-	catalogue   map[string][]string
+	indexingLibraries sync.Once // Guards catalogue.
+	libraryIndex      map[string][]string
 
 	checking *semaphore.Weighted // Guards checked.
 	checked  *[]lang.Problem
@@ -66,15 +66,15 @@ var capabilities = lsp.Object{
 }
 
 // Start runs a server for a project.
-func Start(ctx context.Context, server *Server, launch lang.StartOptions) (*Engine, error) {
+func Start(ctx context.Context, server *ServerSpec, startOptions lang.StartOptions) (*Engine, error) {
 	e := &Engine{
-		Options: launch, server: server, buildFiles: watch.Digests{},
+		Options: startOptions, server: server, buildFiles: watch.Digests{},
 		requests: semaphore.NewWeighted(allRequests), checking: semaphore.NewWeighted(1),
 		seen: newCache[struct{}](maxSeenLibraries), libraries: newCache[*file](maxLibraryOutlines),
 	}
-	e.buildFiles.Edited(launch.Files, e.isBuildFile)
+	e.buildFiles.Edited(startOptions.Files, e.isBuildFile)
 	var err error
-	e.Setup, err = server.Prepare(ctx, launch)
+	e.Setup, err = server.Prepare(ctx, startOptions)
 	if err != nil {
 		return nil, err
 	}
@@ -87,14 +87,14 @@ func Start(ctx context.Context, server *Server, launch lang.StartOptions) (*Engi
 		return nil, err
 	}
 	e.documents.Documents = lsp.NewDocuments[usage](e.Client, server.languageID)
-	launch.OnProcess(e.Process(), e.Setup.Version)
+	startOptions.OnProcess(e.Process(), e.Setup.Version)
 	progress.Report(ctx, "loading the project")
 	offered := maps.Clone(capabilities)
 	if e.Setup.Experimental != nil {
 		offered["experimental"] = e.Setup.Experimental
 	}
-	if err = e.Initialize(ctx, []string{launch.Root}, offered, e.Setup.Options); err == nil {
-		err = e.applyChanges(ctx, &snapshot{}, launch.Files)
+	if err = e.Initialize(ctx, []string{startOptions.Root}, offered, e.Setup.Options); err == nil {
+		err = e.applyChanges(ctx, &snapshot{}, startOptions.Files)
 	}
 	if err != nil {
 		e.Close()
@@ -146,10 +146,10 @@ func (e *Engine) applyChanges(ctx context.Context, old *snapshot, changes []watc
 			f, document = e.scan(change.Path)
 			if e.generatedFrom(change.Path) == "" {
 				changed[change.Path] = f
-				pinned = e.server.Open == 0
+				pinned = e.server.MaxOpenFiles == 0
 			}
 		}
-		if e.server.Reopen && !pinned {
+		if e.server.CloseOnChange && !pinned {
 			document = nil
 		}
 		if err := e.documents.update(change.Path, document, pinned); err != nil {
@@ -186,10 +186,10 @@ func (e *Engine) noteFingerprint() (differs bool) {
 	return e.fingerprint != before
 }
 
-// ImportFailures returns the gaps of every answer.
-func (e *Engine) ImportFailures() []lang.Gap {
+// LoadGaps returns the gaps of every answer.
+func (e *Engine) LoadGaps() []lang.Gap {
 	gaps := slices.Clone(e.Setup.Gaps)
-	for _, problem := range e.Setup.Broken {
+	for _, problem := range e.Setup.BuildProblems {
 		gaps = append(gaps, brokenBuild(problem))
 	}
 	return gaps
@@ -200,7 +200,7 @@ func brokenBuild(problem lang.Problem) lang.Gap {
 }
 
 // modules takes each folder with a marker for a module.
-func (s *Server) modules(_ string, files []string) []lang.Module {
+func (s *ServerSpec) modules(_ string, files []string) []lang.Module {
 	var modules []lang.Module
 	for _, path := range files {
 		module := lang.Module{Name: filepath.Base(filepath.Dir(path)), Path: filepath.Dir(path), Nature: s.Language.Name}

@@ -108,7 +108,7 @@ func newFixture(t *testing.T) *fixture {
 		Process:        proc.Spec{Path: self, Env: append(os.Environ(), serverVariable+"=1", "GORACE=atexit_sleep_ms=0")},
 		OnNotification: func(string, json.RawMessage) { f.stuck <- struct{}{} },
 	}
-	server := &Server{
+	server := &ServerSpec{
 		Language:       lang.Language{Name: "fake", Extensions: []string{".fake"}, Grammar: syntax.Approximate("#")},
 		Prepare:        func(context.Context, lang.StartOptions) (Setup, error) { return setup, nil },
 		LookupSnippets: func(name lang.Name) []string { return []string{"use " + name.Written} },

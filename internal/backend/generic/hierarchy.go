@@ -164,7 +164,7 @@ func (e *Engine) Hierarchy(
 		return nil, nil, err
 	}
 	relatives, gaps, err := e.newReader().relatives(ctx, symbol, direction)
-	return relatives, append(e.ImportFailures(), gaps...), err
+	return relatives, append(e.LoadGaps(), gaps...), err
 }
 
 func (r *reader) relatives(
@@ -172,7 +172,7 @@ func (r *reader) relatives(
 	symbol lang.Symbol,
 	direction lang.Direction,
 ) ([]lang.Relative, []lang.Gap, error) {
-	if r.engine.server.Related != nil {
+	if r.engine.server.TypeHierarchy != nil {
 		return r.related(ctx, symbol, direction)
 	}
 	declarations, err := r.declarationsOf(ctx, symbol)
@@ -297,7 +297,7 @@ func (e *Engine) Implementations(
 	}
 	r := e.newReader()
 	members, gaps, err := r.overrides(ctx, symbol, direction)
-	gaps = append(e.ImportFailures(), gaps...)
+	gaps = append(e.LoadGaps(), gaps...)
 	if err != nil || direction == lang.Supertypes || !e.Offers("implementationProvider") || e.server.Overrides != nil {
 		return members, gaps, err
 	}

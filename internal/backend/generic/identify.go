@@ -21,42 +21,42 @@ type Declaration struct {
 	Hidden bool
 	Member bool
 	// Code is the whole file, and Offset is where the name stands in it.
-	Code   Code
+	Code   MaskedDocument
 	Offset int
 }
 
-// Code is a file's text, for hooks.
-type Code struct {
+// MaskedDocument is a file's text, for hooks.
+type MaskedDocument struct {
 	*text.Document
 	// Masked is the text without its comments and strings, as syntax.File has it.
 	Masked string
 }
 
-// Code reads a file as the server is given it.
-func (e *Engine) Code(path string) (Code, error) {
+// ReadMasked reads a file as the server is given it.
+func (e *Engine) ReadMasked(path string) (MaskedDocument, error) {
 	s, err := e.readSource(path)
 	if err != nil {
-		return Code{}, err
+		return MaskedDocument{}, err
 	}
-	return Code{s.Document, s.masked()}, nil
+	return MaskedDocument{s.Document, s.masked()}, nil
 }
 
 // Planned returns a file as a plan has it, and as the server would be given it.
-func (e *Engine) Planned(plan *edit.Plan, path string) (Code, error) {
+func (e *Engine) Planned(plan *edit.Plan, path string) (MaskedDocument, error) {
 	document, err := plan.Read(path)
 	if err != nil {
-		return Code{}, err
+		return MaskedDocument{}, err
 	}
-	return e.CodeOf(document.Text), nil
+	return e.Mask(document.Text), nil
 }
 
-// CodeOf takes a text for a source of the language.
-func (e *Engine) CodeOf(content string) Code {
-	return Code{text.NewDocument(content), e.server.Language.Grammar.Mask(content)}
+// Mask scans content as a source of the language.
+func (e *Engine) Mask(content string) MaskedDocument {
+	return MaskedDocument{text.NewDocument(content), e.server.Language.Grammar.Mask(content)}
 }
 
 // Definition returns where the name at a byte offset of a file is declared.
-func (e *Engine) Definition(ctx context.Context, path string, code Code, offset int) (lsp.Locations, error) {
+func (e *Engine) Definition(ctx context.Context, path string, code MaskedDocument, offset int) (lsp.Locations, error) {
 	return lsp.Definition.Send(ctx, e.OnFile(path), lsp.At(path, code.Document, code.AtByte(offset)))
 }
 
@@ -74,7 +74,7 @@ func (b *outliner) identify(ctx context.Context) error {
 			Symbol: e.Symbol,
 			Given:  b.given[i],
 			Member: e.member,
-			Code:   Code{b.source.Document, b.source.masked()},
+			Code:   MaskedDocument{b.source.Document, b.source.masked()},
 			Offset: b.source.ByteOffset(e.At),
 		}
 		if e.parent >= 0 {
@@ -102,7 +102,7 @@ func (r *reader) related(ctx context.Context, symbol lang.Symbol, direction lang
 		if _, done := edges[identity(queue[0])]; done {
 			continue
 		}
-		next, more, err := r.engine.server.Related(ctx, r.engine, queue[0], direction)
+		next, more, err := r.engine.server.TypeHierarchy(ctx, r.engine, queue[0], direction)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -131,7 +131,7 @@ func (e *Engine) Owner(ctx context.Context, symbol lang.Symbol) (*lang.Symbol, e
 // no search of the server's would find them.
 func (s *search) mayBeShared(ctx context.Context) bool {
 	f, err := s.file(s.symbol.Path)
-	if s.engine.server.Define == nil || err != nil {
+	if s.engine.server.Definition == nil || err != nil {
 		return false
 	}
 	o, err := s.outline(ctx, f)

@@ -36,8 +36,8 @@ func (e *Engine) LibrarySymbols(ctx context.Context, name lang.Name, whole bool)
 		}
 	}
 	var paths []string
-	if e.server.Locate != nil {
-		paths = e.server.Locate(e, name)
+	if e.server.LibraryFiles != nil {
+		paths = e.server.LibraryFiles(e, name)
 	}
 	for _, path := range e.seen.Keys() {
 		if strings.HasPrefix(name.Written, e.qualifiers(path)[0]) {
@@ -96,7 +96,7 @@ func (r *reader) probe(ctx context.Context, content string, name lang.Name) ([]l
 	path := filepath.Join(e.Options.Root, "sextant_probe"+e.server.Language.Extensions[0])
 	document := text.NewDocument(content)
 	lastUse := document.AtByte(uses[len(uses)-1])
-	locations, err := lsp.Definition.Try(ctx, e.onProbe(path, content), lsp.At(path, document, lastUse))
+	locations, err := lsp.Definition.Try(ctx, e.onVirtualFile(path, content), lsp.At(path, document, lastUse))
 	if err != nil {
 		return nil, err
 	}

@@ -13,18 +13,18 @@ import (
 
 // The functions here serve the hooks that edit imports and remove declarations.
 
-// Without returns the spans that take some items out of a list with commas, of which at least one stays.
-func (c Code) Without(items []edit.Span, goes func(index int) bool) []edit.Span {
+// RemovalSpans returns the spans that take some items out of a list with commas, of which at least one stays.
+func (c MaskedDocument) RemovalSpans(items []edit.Span, remove func(index int) bool) []edit.Span {
 	var spans []edit.Span
 	last := len(items) - 1
-	for goes(last) {
+	for remove(last) {
 		last--
 	}
 	for i, item := range items {
 		lineStart := c.LineStart(item.Start)
 		lineEnd := c.LineEnd(item.End)
 		switch {
-		case !goes(i):
+		case !remove(i):
 		case strings.TrimSpace(c.Masked[lineStart:item.Start]) == "" &&
 			strings.Trim(c.Masked[item.End:lineEnd], ", \t") == "" && lineEnd < len(c.Text) &&
 			!strings.HasSuffix(strings.TrimSpace(c.Masked[:lineStart]), `\`):
@@ -41,11 +41,13 @@ func (c Code) Without(items []edit.Span, goes func(index int) bool) []edit.Span 
 	return spans
 }
 
-// LineStart returns the offset at which the line of another begins.
-func (c Code) LineStart(offset int) int { return strings.LastIndexByte(c.Text[:offset], '\n') + 1 }
+// LineStart returns the start of the line that contains an offset.
+func (c MaskedDocument) LineStart(offset int) int {
+	return strings.LastIndexByte(c.Text[:offset], '\n') + 1
+}
 
-// LineEnd returns the offset of the end of the line of another.
-func (c Code) LineEnd(offset int) int {
+// LineEnd returns the end of the line that contains an offset.
+func (c MaskedDocument) LineEnd(offset int) int {
 	if length := strings.IndexAny(c.Text[offset:], "\r\n"); length >= 0 {
 		return offset + length
 	}
@@ -53,41 +55,41 @@ func (c Code) LineEnd(offset int) int {
 }
 
 // PastComment returns the end of the line if only a comment follows an offset, and else the offset.
-func (c Code) PastComment(offset int) int {
+func (c MaskedDocument) PastComment(offset int) int {
 	if end := c.LineEnd(offset); strings.TrimSpace(c.Masked[offset:end]) == "" && !strings.Contains(c.Text[offset:end], "/*") {
 		return end
 	}
 	return offset
 }
 
-// Opening returns the offset of the bracket around another, or -1.
-func (c Code) Opening(offset int) int { return syntax.Enclosing(c.Masked, offset) }
+// Opening returns the offset of the innermost bracket that is open at an offset, or -1.
+func (c MaskedDocument) Opening(offset int) int { return syntax.Enclosing(c.Masked, offset) }
 
 // Until returns the offset of the first of stops that is outside the brackets opened after from,
 // or of a bracket that closes an earlier one.
-func (c Code) Until(from int, stops string) int { return syntax.Until(c.Masked, from, stops) }
+func (c MaskedDocument) Until(from int, stops string) int { return syntax.Until(c.Masked, from, stops) }
 
-// Spelled returns the offsets at which a name stands by itself, and not as a member or in a comment.
+// BareOccurrences returns the offsets at which a name stands by itself, and not as a member or in a comment.
 // It may be in a string, which can hold code.
-func (c Code) Spelled(name string) []int {
+func (c MaskedDocument) BareOccurrences(name string) []int {
 	return slices.DeleteFunc(text.WordOffsets(c.Text, name), func(offset int) bool {
 		return c.Masked[offset] == ' ' || strings.HasSuffix(c.Text[:offset], ".") && !strings.HasSuffix(c.Text[:offset], "...")
 	})
 }
 
 // Orphaned reports whether an edit has taken all uses of an imported name, and left only the import.
-func Orphaned(before, after Code, name string) bool {
-	return len(after.Spelled(name)) == 1 && len(before.Spelled(name)) > 1
+func Orphaned(before, after MaskedDocument, name string) bool {
+	return len(after.BareOccurrences(name)) == 1 && len(before.BareOccurrences(name)) > 1
 }
 
-// NotOnItsOwn is the refusal to delete a symbol that has no declaration to itself.
-func NotOnItsOwn(symbol lang.Symbol) error {
+// NoDeclarationError is the refusal to delete a symbol that has no declaration to itself.
+func NoDeclarationError(symbol lang.Symbol) error {
 	return fault.New(fault.Unsupported, "%s has no separate declaration", symbol.Name).
 		WithHint("Nothing was written. Remove it with replace_text or your own file tools.")
 }
 
-// Lacking returns the items of a list that another does not have, each once.
-func Lacking(items, other []string) []string {
+// Difference returns the items of a list that another does not have, each once.
+func Difference(items, other []string) []string {
 	var lacking []string
 	for _, item := range items {
 		if !slices.Contains(other, item) && !slices.Contains(lacking, item) {

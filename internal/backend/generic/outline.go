@@ -87,8 +87,8 @@ func (r *reader) outline(ctx context.Context, f *file) (*outline, error) {
 		return nil, err
 	}
 	symbols = nested(symbols)
-	if e.server.Unlisted != nil {
-		symbols = append(symbols, e.server.Unlisted(Code{b.source.Document, b.source.masked()})...)
+	if e.server.ExtraSymbols != nil {
+		symbols = append(symbols, e.server.ExtraSymbols(MaskedDocument{b.source.Document, b.source.masked()})...)
 	}
 	b.add(symbols, -1)
 	if err := b.identify(ctx); err != nil {
@@ -220,7 +220,7 @@ func (r *reader) symbol(f *file, e entry) lang.Symbol {
 	}
 	var ids []string
 	for _, qualifier := range r.qualifiersOf(f.path) {
-		if join := r.engine.server.Join; join != nil {
+		if join := r.engine.server.QualifiedName; join != nil {
 			ids = append(ids, join(qualifier, e.names, e.member))
 		} else {
 			ids = append(ids, qualifier+"#"+strings.Join(e.names, "."))

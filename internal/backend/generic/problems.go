@@ -22,14 +22,14 @@ func (r *reader) check(ctx context.Context) (lang.Problems, error) {
 	if err != nil {
 		return lang.Problems{}, err
 	}
-	diagnoses, err := e.diagnose(ctx, e.Sources())
+	diagnostics, err := e.diagnose(ctx, e.Sources())
 	if err != nil {
 		return lang.Problems{}, err
 	}
 	problems := lang.Problems{
-		List:  slices.Concat(e.Setup.Broken, more),
-		Gaps:  append(e.ImportFailures(), diagnoses.Unchecked...),
-		Stale: len(diagnoses.Unchecked) > 0,
+		List:  slices.Concat(e.Setup.BuildProblems, more),
+		Gaps:  append(e.LoadGaps(), diagnostics.Unchecked...),
+		Stale: len(diagnostics.Unchecked) > 0,
 	}
 	for i, problem := range more {
 		if i == 0 || more[i-1].Path != problem.Path {
@@ -37,7 +37,7 @@ func (r *reader) check(ctx context.Context) (lang.Problems, error) {
 		}
 	}
 	unchecked := map[string]bool{}
-	for _, gap := range diagnoses.Unchecked {
+	for _, gap := range diagnostics.Unchecked {
 		unchecked[gap.Path] = true
 	}
 	for _, f := range r.Sorted {
@@ -46,7 +46,7 @@ func (r *reader) check(ctx context.Context) (lang.Problems, error) {
 			unchecked[f.path] = true
 		}
 	}
-	for path, diagnostics := range diagnoses.Found {
+	for path, diagnostics := range diagnostics.Found {
 		for _, diagnostic := range diagnostics {
 			if diagnostic.Severity >= lsp.SeverityHint {
 				continue // An editor only greys these out.
@@ -106,7 +106,7 @@ func (e *Engine) checkBuild(ctx context.Context) ([]lang.Problem, error) {
 	return *e.checked, nil
 }
 
-func (e *Engine) diagnose(ctx context.Context, paths []string) (Diagnoses, error) {
+func (e *Engine) diagnose(ctx context.Context, paths []string) (DiagnosticsResult, error) {
 	if e.server.Diagnose != nil {
 		return e.server.Diagnose(ctx, e, paths)
 	}
@@ -121,32 +121,32 @@ func (e *Engine) diagnose(ctx context.Context, paths []string) (Diagnoses, error
 		}
 	}
 	reports, err := each(ctx, paths, check)
-	diagnoses := Diagnoses{Found: map[string][]lsp.Diagnostic{}}
+	diagnostics := DiagnosticsResult{Found: map[string][]lsp.Diagnostic{}}
 	for i, r := range reports {
-		diagnoses.Found[paths[i]] = r.diagnostics
-		if r.caveat != "" {
-			gap := lang.Gap{Path: paths[i], Reason: e.server.Language.EngineName + " " + r.caveat, Local: true}
-			diagnoses.Unchecked = append(diagnoses.Unchecked, gap)
+		diagnostics.Found[paths[i]] = r.diagnostics
+		if r.staleReason != "" {
+			gap := lang.Gap{Path: paths[i], Reason: e.server.Language.EngineName + " " + r.staleReason, Local: true}
+			diagnostics.Unchecked = append(diagnostics.Unchecked, gap)
 		}
 	}
-	return diagnoses, err
+	return diagnostics, err
 }
 
 // A report is the diagnostics of one file.
 type report struct {
 	diagnostics []lsp.Diagnostic
-	// caveat says why they may not be current.
-	caveat string
+	// staleReason says why they may not be current.
+	staleReason string
 }
 
 func (e *Engine) pull(ctx context.Context, path string) (report, error) {
 	reply, err := lsp.DocumentDiagnostics.Send(ctx, e.OnFile(path), lsp.InFile(path))
 	if lsp.IsResponseError(err) {
-		return report{caveat: "refused to check the file: " + err.Error()}, nil
+		return report{staleReason: "refused to check the file: " + err.Error()}, nil
 	}
 	r := report{diagnostics: reply.Items}
 	if reply.Kind == "unchanged" {
-		r.caveat = "did not check the file"
+		r.staleReason = "did not check the file"
 	}
 	return r, err
 }

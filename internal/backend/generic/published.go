@@ -9,18 +9,19 @@ import (
 )
 
 // publishTimeout is how long a server may take to publish. Some never do for a file with no problems.
+// It is half the default call timeout, so that such a file becomes a gap and the call still answers.
 const publishTimeout = 15 * time.Second
 
 // awaitPublished sends a file again, and waits for the diagnostics of that version.
 func (e *Engine) awaitPublished(ctx context.Context, path string) (report, error) {
 	before, _ := e.published.Latest(path)
-	version, release, err := e.Hold(path, before.Sequence > 0 && before.Version == nil)
+	version, release, err := e.KeepOpen(path, before.Sequence > 0 && before.Version == nil)
 	if err != nil {
 		return report{}, err
 	}
 	defer release()
 	if before.Sequence == 0 {
-		if first, err := e.awaitVersion(ctx, path, version, 0); err != nil || first.caveat != "" {
+		if first, err := e.awaitVersion(ctx, path, version, 0); err != nil || first.staleReason != "" {
 			return first, err
 		}
 	} else if before.Version == nil {
@@ -45,13 +46,13 @@ func (e *Engine) awaitVersion(ctx context.Context, path string, version, after i
 		case latest.Version == nil && latest.Sequence > after:
 			return report{
 				diagnostics: latest.Diagnostics,
-				caveat:      "does not report which version of a file its diagnostics are for, so they may be stale",
+				staleReason: "does not report which version of a file its diagnostics are for, so they may be stale",
 			}, nil
 		}
 		select {
 		case <-next:
 		case <-limit:
-			return report{diagnostics: latest.Diagnostics, caveat: "did not publish diagnostics for the file's current text in time"}, nil
+			return report{diagnostics: latest.Diagnostics, staleReason: "did not publish diagnostics for the file's current text in time"}, nil
 		case <-e.Done():
 			return report{}, e.Err()
 		case <-ctx.Done():
@@ -60,10 +61,10 @@ func (e *Engine) awaitVersion(ctx context.Context, path string, version, after i
 	}
 }
 
-// PublishedAfter returns what the server publishes for a file as it is open, or else why
+// AwaitDiagnostics returns what the server publishes for a file as it is open, or else why
 // that is not known. It first waits for the reply to a request that needs the file parsed.
-func (e *Engine) PublishedAfter(ctx context.Context, path string) (found []lsp.Diagnostic, caveat string, err error) {
-	version, release, err := e.Hold(path, false)
+func (e *Engine) AwaitDiagnostics(ctx context.Context, path string) (found []lsp.Diagnostic, staleReason string, err error) {
+	version, release, err := e.KeepOpen(path, false)
 	if err != nil {
 		return nil, "", err
 	}
@@ -72,5 +73,5 @@ func (e *Engine) PublishedAfter(ctx context.Context, path string) (found []lsp.D
 		return nil, "", err
 	}
 	r, err := e.awaitVersion(ctx, path, version, math.MaxInt)
-	return r.diagnostics, r.caveat, err
+	return r.diagnostics, r.staleReason, err
 }

@@ -135,7 +135,7 @@ func (r *reader) definitionsAt(ctx context.Context, p place) (lsp.Locations, err
 		return nil, err
 	}
 	var locations lsp.Locations
-	if define := r.engine.server.Define; define != nil {
+	if define := r.engine.server.Definition; define != nil {
 		locations, err = define(ctx, r.engine, p.path, params)
 	} else {
 		locations, err = lsp.Definition.Try(ctx, r.engine.OnFile(p.path), params)

@@ -60,7 +60,7 @@ func (e *Engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 	references, err := each(ctx, slices.Collect(maps.Keys(byFile)), func(ctx context.Context, path string) ([]lang.Reference, error) {
 		return s.classify(ctx, path, byFile[path])
 	})
-	return slices.Concat(references...), append(e.ImportFailures(), s.gaps...), err
+	return slices.Concat(references...), append(e.LoadGaps(), s.gaps...), err
 }
 
 func (r *reader) search(ctx context.Context, symbol lang.Symbol) (*search, error) {
@@ -115,7 +115,7 @@ func (s *search) addRelatives(ctx context.Context) error {
 }
 
 func (s *search) askServer(ctx context.Context, home place) error {
-	if !s.engine.Offers("referencesProvider") || s.engine.server.Define != nil {
+	if !s.engine.Offers("referencesProvider") || s.engine.server.Definition != nil {
 		return nil
 	}
 	at, err := s.paramsAt(home)
@@ -145,7 +145,7 @@ func (s *search) resolveRemaining(ctx context.Context) error {
 			files = slices.DeleteFunc(files, func(f *file) bool { return f.path != s.symbol.Path })
 		}
 		_, err := each(ctx, files, func(ctx context.Context, f *file) (any, error) {
-			return nil, s.auditFile(ctx, f, names[done])
+			return nil, s.resolveInFile(ctx, f, names[done])
 		})
 		if err != nil {
 			return err
@@ -176,7 +176,7 @@ func (s *search) aliases() []string {
 	return names
 }
 
-func (s *search) auditFile(ctx context.Context, f *file, name string) error {
+func (s *search) resolveInFile(ctx context.Context, f *file, name string) error {
 	source, err := s.source(f.path)
 	if err != nil || f.readErr != "" {
 		s.note(lang.Gap{Path: f.path, Reason: cmp.Or(f.readErr, "the file could not be read"), Local: true})

@@ -110,7 +110,7 @@ func (r *renamer) askServer(ctx context.Context, p place) error {
 	if err != nil {
 		return err
 	}
-	if r.engine.server.Define != nil {
+	if r.engine.server.Definition != nil {
 		// What such a server says of other files comes from an index.
 		maps.DeleteFunc(found, func(path string, _ []edit.Span) bool { return path != p.path })
 	}

@@ -12,7 +12,7 @@ import (
 const (
 	// allRequests is the size of Engine.requests.
 	allRequests = math.MaxInt32
-	// maxTries bounds the sending of a request that the server drops for a change of its own.
+	// maxTries bounds the retries of a request that the server answers with ContentModified.
 	maxTries = 50
 )
 
@@ -28,7 +28,7 @@ func (e *Engine) Call(ctx context.Context, method string, params, result any) er
 // OnFile returns a caller for requests about a file, which is open during each.
 func (e *Engine) OnFile(path string) lsp.CallerFunc {
 	return func(ctx context.Context, method string, params, result any) error {
-		_, release, err := e.Hold(path, false)
+		_, release, err := e.KeepOpen(path, false)
 		if err != nil {
 			return err
 		}
@@ -44,7 +44,7 @@ func (e *Engine) OnFile(path string) lsp.CallerFunc {
 // OnOverlay is OnFile for another text of the file, which no other request sees.
 func (e *Engine) OnOverlay(path, overlay string) lsp.CallerFunc {
 	return func(ctx context.Context, method string, params, result any) error {
-		_, release, err := e.Hold(path, false)
+		_, release, err := e.KeepOpen(path, false)
 		if err != nil {
 			return err
 		}
@@ -57,7 +57,7 @@ func (e *Engine) OnOverlay(path, overlay string) lsp.CallerFunc {
 		if err == nil {
 			err = e.request(ctx, method, params, result)
 		}
-		_, releaseRestored, readErr := e.Hold(path, true)
+		_, releaseRestored, readErr := e.KeepOpen(path, true)
 		if readErr != nil {
 			return errors.Join(readErr, e.documents.update(path, nil, false))
 		}
@@ -66,8 +66,8 @@ func (e *Engine) OnOverlay(path, overlay string) lsp.CallerFunc {
 	}
 }
 
-// onProbe is OnFile for a file that does not exist, and that no other request sees.
-func (e *Engine) onProbe(path, content string) lsp.CallerFunc {
+// onVirtualFile is OnFile for a file that does not exist, and that no other request sees.
+func (e *Engine) onVirtualFile(path, content string) lsp.CallerFunc {
 	return func(ctx context.Context, method string, params, result any) error {
 		if err := e.requests.Acquire(ctx, allRequests); err != nil {
 			return err
@@ -88,7 +88,7 @@ func (e *Engine) request(ctx context.Context, method string, params, result any)
 		if refused, ok := errors.AsType[*lsp.ResponseError](err); !ok || !refused.ContentModified {
 			return err
 		}
-		// Passed on as a refusal, it would count as an empty reply.
+		// Returning the ResponseError would let Request.Try take it for an empty result.
 		if tries == maxTries {
 			return fault.New(fault.NotReady, "%s keeps dropping requests", e.server.Language.EngineName).WithHint("Call again.")
 		}

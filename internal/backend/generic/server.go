@@ -19,24 +19,24 @@ import (
 	"sextant/internal/proc"
 )
 
-// Server is a language with the server for it. Only Language and Prepare are needed.
-type Server struct {
+// ServerSpec is a language with the server for it. Only Language and Prepare are needed.
+type ServerSpec struct {
 	// Language needs no Start.
 	Language lang.Language
 	// Prepare finds the server's program and says how to run it for a project.
-	Prepare func(ctx context.Context, launch lang.StartOptions) (Setup, error)
+	Prepare func(ctx context.Context, startOptions lang.StartOptions) (Setup, error)
 	// LanguageID returns the protocol's name for a file's language. The default is the language's name.
 	LanguageID func(path string) string
 
-	// Open is how many files stay open besides those in use. The default is all of the
+	// MaxOpenFiles is how many files stay open besides those in use. The default is all of the
 	// project's, which makes answers independent of what was asked before.
-	Open int
-	// Reopen closes a changed file that need not stay open, where its new text would be sent.
-	Reopen bool
+	MaxOpenFiles int
+	// CloseOnChange closes a changed file that need not stay open, where its new text would be sent.
+	CloseOnChange bool
 	// PullDiagnostics is set for a server that answers textDocument/diagnostic without declaring so.
 	PullDiagnostics bool
 	// Diagnose replaces the checking of each file.
-	Diagnose func(ctx context.Context, engine *Engine, paths []string) (Diagnoses, error)
+	Diagnose func(ctx context.Context, engine *Engine, paths []string) (DiagnosticsResult, error)
 	// IsSyntaxError tells the diagnostics after which a file's outline may lack something.
 	IsSyntaxError func(lsp.Diagnostic) bool
 	// GapFor says what a diagnostic shows that the server cannot see, or "" if nothing.
@@ -46,20 +46,20 @@ type Server struct {
 	// the best first. The first that no other file wants is used, and the last must
 	// be the file's alone. The default is the path without and with its extension.
 	Qualifiers func(root, path string) []string
-	// Join returns a qualified name. The default is "qualifier#Outer.inner".
-	Join func(qualifier string, names []string, member bool) string
+	// QualifiedName returns a qualified name. The default is "qualifier#Outer.inner".
+	QualifiedName func(qualifier string, names []string, member bool) string
 	// Identify replaces the two above where names do not follow from files. It gets
 	// each declaration after the one around it.
 	Identify func(ctx context.Context, engine *Engine, declaration *Declaration) error
-	// Unlisted returns the declarations of a file that the server leaves out of its outline.
-	Unlisted func(code Code) []lsp.DocumentSymbol
-	// Define replaces textDocument/definition, and then the server's own searches are not used.
-	Define func(ctx context.Context, engine *Engine, path string, at lsp.PositionParams) (lsp.Locations, error)
-	// Related returns the direct supertypes or subtypes of a type, and Overrides the
+	// ExtraSymbols returns the declarations of a file that the server leaves out of its outline.
+	ExtraSymbols func(code MaskedDocument) []lsp.DocumentSymbol
+	// Definition replaces textDocument/definition, and then the server's own searches are not used.
+	Definition func(ctx context.Context, engine *Engine, path string, at lsp.PositionParams) (lsp.Locations, error)
+	// TypeHierarchy returns the direct supertypes or subtypes of a type, and Overrides the
 	// same for a member. They replace what is derived from the headers of types.
-	Related, Overrides HierarchyFunc
-	// Locate returns the library files that may declare a name.
-	Locate func(engine *Engine, name lang.Name) []string
+	TypeHierarchy, Overrides HierarchyFunc
+	// LibraryFiles returns the library files that may declare a name.
+	LibraryFiles func(engine *Engine, name lang.Name) []string
 	// LookupSnippets returns sources that end by using what a name may stand for, so that
 	// the server finds it in the libraries.
 	LookupSnippets func(name lang.Name) []string
@@ -80,7 +80,7 @@ type Server struct {
 // HierarchyFunc returns the symbols directly above or below one.
 type HierarchyFunc func(context.Context, *Engine, lang.Symbol, lang.Direction) ([]lang.Symbol, []lang.Gap, error)
 
-// Editing is what is particular to a language's edits. Each function replaces the method of its name.
+// Editing is what is particular to a language's edits. The engine's method of the same name calls each function.
 type Editing struct {
 	// InMemory is set for a server that checks the text of open files, and never their copies on disk.
 	InMemory bool
@@ -110,31 +110,31 @@ type Setup struct {
 	Tools string
 	// Libraries are the folders outside the project whose files may be read.
 	Libraries []string
-	// Catalogue lets libraries be searched by name.
-	Catalogue *Catalogue
+	// LibraryIndex lets libraries be searched by name.
+	LibraryIndex *LibraryIndex
 	// Fingerprint sums up what the server reads once and the tracker does not see,
 	// such as installed packages. The engine restarts when it changes.
 	Fingerprint func() string
 	// Generated returns the folder of the sources from which a file of the project
 	// was built, or "" for a source. A generated file counts as a library's.
 	Generated func(path string) string
-	// Broken are the problems of build files. Each is also a gap of every answer.
-	Broken []lang.Problem
+	// BuildProblems are the problems of build files. Each is also a gap of every answer.
+	BuildProblems []lang.Problem
 	// Check returns more problems of build files. It runs once, when first needed.
 	Check func(ctx context.Context) ([]lang.Problem, error)
 	// Gaps are those of every answer.
 	Gaps []lang.Gap
 }
 
-// Diagnoses are a server's findings, by path.
-type Diagnoses struct {
+// DiagnosticsResult are a server's findings, by path.
+type DiagnosticsResult struct {
 	Found map[string][]lsp.Diagnostic
 	// Unchecked are the files for which there may be more, or those found may be old.
 	Unchecked []lang.Gap
 }
 
 // Entry returns the server's entry for the table of languages.
-func (s *Server) Entry() lang.Language {
+func (s *ServerSpec) Entry() lang.Language {
 	return Entry(s.Language, func(ctx context.Context, options lang.StartOptions) (lang.Engine, error) {
 		engine, err := Start(ctx, s, options)
 		if err != nil {
@@ -148,7 +148,7 @@ func (s *Server) Entry() lang.Language {
 func Entry(language lang.Language, start func(context.Context, lang.StartOptions) (lang.Engine, error)) lang.Language {
 	language.Start = start
 	if language.Modules == nil {
-		language.Modules = (&Server{Language: language}).modules
+		language.Modules = (&ServerSpec{Language: language}).modules
 	}
 	return language
 }

@@ -119,7 +119,7 @@ func (e *Engine) testClassifier() func(path string) bool {
 	}
 	configured := e.server.IsTest(e)
 	return func(path string) bool {
-		return known.IsTest(path) || e.Options.Folders().Hold(path) && configured(path)
+		return known.IsTest(path) || e.Options.Folders().Contain(path) && configured(path)
 	}
 }
 

@@ -43,11 +43,11 @@ func (r *reader) outlineGaps(ctx context.Context, f *file, thorough bool) ([]lan
 	broken := o.unbalanced
 	isSyntaxError := r.engine.server.IsSyntaxError
 	if isSyntaxError != nil && (thorough || broken) && !f.library {
-		diagnoses, err := r.engine.diagnose(ctx, []string{f.path})
+		diagnostics, err := r.engine.diagnose(ctx, []string{f.path})
 		if err != nil {
 			return nil, err
 		}
-		broken = slices.ContainsFunc(diagnoses.Found[f.path], isSyntaxError)
+		broken = slices.ContainsFunc(diagnostics.Found[f.path], isSyntaxError)
 	}
 	if broken && !f.library {
 		return []lang.Gap{{Path: f.path, Reason: lang.SyntaxErrors, Local: true}}, nil

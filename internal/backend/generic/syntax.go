@@ -89,7 +89,7 @@ var (
 
 // around returns the code on a line before and after the name at a position.
 func (s *source) around(at text.Position) (before, after string) {
-	masked, start := s.scan().Exposed, s.ByteOffset(at)
+	masked, start := s.scan().MaskedLiterals, s.ByteOffset(at)
 	if strings.HasPrefix(s.Text[start:], "#") {
 		start++
 	}

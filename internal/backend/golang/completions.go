@@ -25,5 +25,5 @@ func (e *engine) Completions(ctx context.Context, path string, position text.Pos
 	// gopls calls every list incomplete, so that editors ask again at each key.
 	reply.IsIncomplete = false
 	completions, _ := lsp.CompletionsOf(reply, path)
-	return completions, e.ImportFailures(), nil
+	return completions, e.LoadGaps(), nil
 }

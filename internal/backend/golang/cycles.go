@@ -15,7 +15,7 @@ func (e *engine) cyclic(files []*file) []lang.Gap {
 	dependents := map[string]map[string]bool{}
 	var gaps []lang.Gap
 	for _, f := range files {
-		if f.unbuilt != "" || strings.HasSuffix(f.packageName, "_test") {
+		if f.excludedReason != "" || strings.HasSuffix(f.packageName, "_test") {
 			continue
 		}
 		dir := filepath.Dir(f.path)
@@ -44,7 +44,7 @@ func markImporters(importers map[string][]string, path string, marked map[string
 func (e *engine) invertImports(ix *index) map[string][]string {
 	importers := map[string][]string{}
 	for _, f := range ix.Sorted {
-		if f.unbuilt != "" || isTest(f.path) {
+		if f.excludedReason != "" || isTest(f.path) {
 			continue
 		}
 		importer := e.layout.importPath(filepath.Dir(f.path))

@@ -40,7 +40,7 @@ func (r *reader) links(ctx context.Context, symbol lang.Symbol) ([]lang.Referenc
 	holders := r.engine.index.Load().FilesContaining(symbol.Name)
 	for _, f := range holders {
 		for _, link := range f.links {
-			if symbol.ID == "" || f.unbuilt != "" || link.name != symbol.Name || link.leadsElsewhere(f, symbol, holders) {
+			if symbol.ID == "" || f.excludedReason != "" || link.name != symbol.Name || link.leadsElsewhere(f, symbol, holders) {
 				continue
 			}
 			parsed, err := r.parse(f.path)
@@ -70,7 +70,7 @@ func (l link) leadsElsewhere(from *file, symbol lang.Symbol, holders []*file) bo
 		return symbol.Kind.IsMember()
 	}
 	return slices.ContainsFunc(holders, func(f *file) bool {
-		return filepath.Dir(f.path) == dir && f.packageName == from.packageName && f.unbuilt == "" &&
+		return filepath.Dir(f.path) == dir && f.packageName == from.packageName && f.excludedReason == "" &&
 			slices.ContainsFunc(f.declarations, func(own lang.Symbol) bool { return own.Handle == l.qualifier+"#"+l.name })
 	})
 }

@@ -23,7 +23,7 @@ import (
 // list all packages again.
 const reloadFile = "sextant.reload"
 
-// An engine is one gopls with our index.
+// An engine is one gopls process, with an index of the declarations and imports that go/parser finds.
 type engine struct {
 	*lsp.Client
 	disk      *text.Disk
@@ -34,16 +34,16 @@ type engine struct {
 	standard func() ([]*listedPackage, error)
 	index    atomic.Pointer[index]
 	packages atomic.Pointer[packages]
-	// compiled is replaced once gopls has been told of a change.
-	compiled atomic.Pointer[lang.DiagnosticsCache]
+	// diagnosticsCache is replaced once gopls has been told of a change.
+	diagnosticsCache atomic.Pointer[lang.DiagnosticsCache]
 
 	// The fields below belong to Sync.
-	buildFiles watch.Digests
-	cached     *fileCache
-	goIndex    *goIndex
-	outside    *outside
-	linked     linked
-	behind     func() bool
+	buildFiles        watch.Digests
+	cached            *fileCache
+	goIndex           *goIndex
+	externalInputs    *externalInputs
+	symlinkedPackages symlinkedPackages
+	hasPendingChanges func() bool
 	// changedDuringLoad is set if files changed while gopls last listed packages.
 	changedDuringLoad bool
 
@@ -57,41 +57,41 @@ type engine struct {
 	diagnosing *semaphore.Weighted
 }
 
-func start(ctx context.Context, launch lang.StartOptions) (lang.Engine, error) {
+func start(ctx context.Context, startOptions lang.StartOptions) (lang.Engine, error) {
 	var paths []string
-	for _, change := range launch.Files {
+	for _, change := range startOptions.Files {
 		paths = append(paths, change.Path)
 	}
 	e := &engine{
-		disk:       launch.Disk,
-		engines:    launch.Engines,
-		buildFiles: watch.Digests{},
-		goIndex:    readGoIndex(launch.DataDir),
-		behind:     launch.HasPendingChanges,
-		overlays:   overlays{asked: map[string]bool{}},
-		syncing:    semaphore.NewWeighted(1),
-		diagnosing: semaphore.NewWeighted(1),
+		disk:              startOptions.Disk,
+		engines:           startOptions.Programs,
+		buildFiles:        watch.Digests{},
+		goIndex:           readGoIndex(startOptions.DataDir),
+		hasPendingChanges: startOptions.HasPendingChanges,
+		overlays:          overlays{asked: map[string]bool{}},
+		syncing:           semaphore.NewWeighted(1),
+		diagnosing:        semaphore.NewWeighted(1),
 	}
-	e.compiled.Store(new(lang.DiagnosticsCache))
-	e.linked.tracker = launch.Tracker
-	e.buildFiles.Edited(launch.Files, isBuildFile)
-	e.layout = readLayout(launch.Folders(), paths, proc.Getenv(launch.Engines.Environ(ctx), "GOWORK"))
-	dir := launch.Root
+	e.diagnosticsCache.Store(new(lang.DiagnosticsCache))
+	e.symlinkedPackages.tracker = startOptions.Tracker
+	e.buildFiles.Edited(startOptions.Files, isBuildFile)
+	e.layout = readLayout(startOptions.Folders(), paths, proc.Getenv(startOptions.Programs.Environ(ctx), "GOWORK"))
+	dir := startOptions.Root
 	if len(e.layout.builds) > 0 {
 		dir = e.layout.builds[0].dir()
 	}
 	var err error
-	e.toolchain, err = findToolchain(ctx, launch.Engines, dir)
+	e.toolchain, err = findToolchain(ctx, startOptions.Programs, dir)
 	if err != nil {
 		return nil, err
 	}
 	e.toolchain.env = e.goIndex.environ(e.toolchain.env)
-	e.standard = onceItWorks(func() ([]*listedPackage, error) { return e.toolchain.listStandard(ctx) })
-	gopls, err := launch.Engines.Ensure(ctx, Gopls)
+	e.standard = onceOnSuccess(func() ([]*listedPackage, error) { return e.toolchain.listStandard(ctx) })
+	gopls, err := startOptions.Programs.Ensure(ctx, Gopls)
 	if err != nil {
 		return nil, err
 	}
-	e.outside, err = newOutside(e.layout)
+	e.externalInputs, err = newExternalInputs(e.layout)
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +99,7 @@ func start(ctx context.Context, launch lang.StartOptions) (lang.Engine, error) {
 	// modules. A flag that only tidy reads, and rejects, ends that.
 	env := append(slices.Clone(e.toolchain.env), "GOFLAGS="+e.toolchain.settings.GOFLAGS+" -compat=off")
 	for _, b := range e.layout.builds {
-		if err := b.shadow(launch.DataDir); err != nil {
+		if err := b.copyWorkFile(startOptions.DataDir); err != nil {
 			return nil, err
 		}
 	}
@@ -121,21 +121,21 @@ func start(ctx context.Context, launch lang.StartOptions) (lang.Engine, error) {
 	}
 	e.Client, err = lsp.Start(lsp.Options{
 		Name: "gopls", Settings: settings, FolderSettings: folderSettings, Diagnostics: &e.published,
-		Process: proc.Spec{Path: gopls.Path, Args: []string{"serve"}, Dir: launch.DataDir, Env: env},
+		Process: proc.Spec{Path: gopls.Path, Args: []string{"serve"}, Dir: startOptions.DataDir, Env: env},
 	})
 	if err != nil {
 		return nil, err
 	}
 	e.overlays.Documents = lsp.NewDocuments[purpose](e.Client, func(string) string { return "go" })
-	launch.OnProcess(e.Process(), gopls.Version)
-	if err := e.load(ctx, launch, gopls.Path, settings); err != nil {
+	startOptions.OnProcess(e.Process(), gopls.Version)
+	if err := e.load(ctx, startOptions, gopls.Path, settings); err != nil {
 		e.Close()
 		return nil, err
 	}
 	return e, nil
 }
 
-func (e *engine) load(ctx context.Context, launch lang.StartOptions, gopls string, settings lsp.Object) error {
+func (e *engine) load(ctx context.Context, startOptions lang.StartOptions, gopls string, settings lsp.Object) error {
 	progress.Report(ctx, "loading the packages")
 	group, ctx := safe.WithContext(ctx)
 	group.Go(func() error {
@@ -146,13 +146,13 @@ func (e *engine) load(ctx context.Context, launch lang.StartOptions, gopls strin
 	switches := sync.OnceValues(func() (lsp.Object, error) { return analyzerSwitches(ctx, gopls, e.toolchain.env) })
 	safe.Go(func() { _, _ = switches() }) // It runs beside the indexing, and is called again for its result.
 	group.Go(func() error {
-		ix, files, err := e.indexed(ctx, &index{}, launch.Files)
+		ix, files, err := e.indexed(ctx, &index{}, startOptions.Files)
 		if err != nil {
 			return err
 		}
 		e.index.Store(ix)
-		e.cached = newFileCache(slices.Concat(files, e.outside.take()), ix)
-		e.outside.noteAssets(ix)
+		e.cached = newFileCache(slices.Concat(files, e.externalInputs.take()), ix)
+		e.externalInputs.noteAssets(ix)
 		settings["analyses"], err = switches()
 		if err != nil {
 			return err

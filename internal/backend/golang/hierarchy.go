@@ -28,7 +28,7 @@ func (e *engine) Hierarchy(
 	if err != nil {
 		return nil, nil, err
 	}
-	gaps := e.ImportFailures()
+	gaps := e.LoadGaps()
 	if direction == lang.Subtypes && home.lacksMethods(symbol.At) {
 		return nil, []lang.Gap{{Path: symbol.Path, Reason: "this interface has no methods, so every type implements it"}}, nil
 	}
@@ -50,7 +50,7 @@ func (e *engine) Hierarchy(
 	}
 	suspects := e.hierarchyCandidates(symbol, direction)
 	for _, b := range builds {
-		if !slices.ContainsFunc(suspects, func(f *file) bool { return f.unbuilt == "" && f.module.build == b }) {
+		if !slices.ContainsFunc(suspects, func(f *file) bool { return f.excludedReason == "" && f.module.build == b }) {
 			continue
 		}
 		anchor, _, err := r.anchor(ctx, b, symbol, e.reach(symbol))

@@ -71,7 +71,7 @@ func (r *reader) throughHierarchy(
 		return nil, nil, err
 	}
 	// A file that is not built can add a method only if it names it, or embeds a type that has it.
-	gaps := append(r.engine.ImportFailures(), unreadGaps(r.engine.reach(method))...)
+	gaps := append(r.engine.LoadGaps(), unreadGaps(r.engine.reach(method))...)
 	if len(owners) == 0 && len(r.engine.otherBuilds(method)) > 0 {
 		gaps = append(gaps, lang.Gap{
 			Path: method.Path, Reason: "for an anonymous interface, modules outside its workspace are not searched",
@@ -133,7 +133,7 @@ func (r *reader) withEmbedders(ctx context.Context, owners []lang.Symbol, method
 	for i := 0; i < len(owners); i++ {
 		for _, f := range r.engine.index.Load().Sorted {
 			for _, field := range f.declarations {
-				if !field.Embedded || field.Name != owners[i].Name || f.unbuilt != "" {
+				if !field.Embedded || field.Name != owners[i].Name || f.excludedReason != "" {
 					continue
 				}
 				parsed, err := r.parse(f.path)

@@ -82,7 +82,7 @@ func (e *engine) packageIn(dir string) string {
 	name := ""
 	for _, f := range e.index.Load().Sorted {
 		// A generator beside the package is a program that the build leaves out.
-		if filepath.Dir(f.path) == dir && (name == "" || f.unbuilt == "" && !isTest(f.path)) {
+		if filepath.Dir(f.path) == dir && (name == "" || f.excludedReason == "" && !isTest(f.path)) {
 			name = strings.TrimSuffix(f.packageName, "_test")
 		}
 	}
@@ -166,7 +166,7 @@ func (e *engine) providers(ctx context.Context, parsed *parsedFile, name string,
 	}
 	home := e.layout.moduleOf(dir)
 	for _, f := range e.index.Load().Sorted {
-		if f.packageName == name && f.unbuilt == "" && !isTest(f.path) && home != nil && home.build.sees(f.module) &&
+		if f.packageName == name && f.excludedReason == "" && !isTest(f.path) && home != nil && home.build.sees(f.module) &&
 			(filepath.Dir(f.path) != dir || name != parsed.tree.Name.Name) {
 			importPath := e.layout.importPath(filepath.Dir(f.path))
 			files[importPath] = append(files[importPath], f.path)

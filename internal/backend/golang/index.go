@@ -39,8 +39,8 @@ type file struct {
 	examples []string
 	// embeds are the patterns of its go:embed lines.
 	embeds []string
-	// unbuilt says why the go command leaves the file out, if it does.
-	unbuilt string
+	// excludedReason says why the go command leaves the file out, if it does.
+	excludedReason string
 	// aside is set for a file that is not part of any build on any platform.
 	aside bool
 	// readErr says why the file could not be read or parsed in full.
@@ -88,7 +88,7 @@ func (e *engine) updated(ctx context.Context, old *index, changes []watch.Change
 	for path, after := range changed {
 		before := old.files[path]
 		moved = moved || before == nil || after == nil
-		rewired = moved || rewired || before.unbuilt != after.unbuilt || !slices.Equal(before.imports, after.imports)
+		rewired = moved || rewired || before.excludedReason != after.excludedReason || !slices.Equal(before.imports, after.imports)
 		next.files[path] = after
 		if after == nil {
 			delete(next.files, path)
@@ -102,7 +102,7 @@ func (e *engine) updated(ctx context.Context, old *index, changes []watch.Change
 	}
 	next.withAssets = sync.OnceValue(func() []*file {
 		return slices.DeleteFunc(slices.Clone(next.Sorted), func(f *file) bool {
-			return f.unbuilt != "" || f.embeds == nil && !slices.Contains(f.imports, "C")
+			return f.excludedReason != "" || f.embeds == nil && !slices.Contains(f.imports, "C")
 		})
 	})
 	return next, nil
@@ -182,15 +182,15 @@ func (e *engine) classify(f *file, content []byte) {
 	switch {
 	case isIgnoredName(relative, "testdata", "vendor"):
 		f.aside = true
-		f.unbuilt = "the go command ignores hidden, testdata and vendor folders"
+		f.excludedReason = "the go command ignores hidden, testdata and vendor folders"
 	case strings.Contains("/"+relative, "/_"):
-		f.unbuilt = "the go command ignores names that begin with an underscore"
+		f.excludedReason = "the go command ignores names that begin with an underscore"
 	case f.module == nil:
-		f.unbuilt = "the file is not in a Go module; run `go mod init` to create one"
+		f.excludedReason = "the file is not in a Go module; run `go mod init` to create one"
 	case !e.toolchain.matches(f.path, content):
-		f.unbuilt = "build constraints exclude the file on " + settings.GOOS + "/" + settings.GOARCH
+		f.excludedReason = "build constraints exclude the file on " + settings.GOOS + "/" + settings.GOARCH
 	case slices.Contains(f.imports, "C") && !e.toolchain.context.CgoEnabled:
-		f.unbuilt = "the file needs cgo, which is disabled"
+		f.excludedReason = "the file needs cgo, which is disabled"
 	}
 }
 

@@ -45,7 +45,7 @@ func (l *layout) merge(into, from *build) {
 	}
 	into.parts = slices.Concat(into.parts, from.parts)
 	into.modules = slices.Concat(into.modules, from.modules)
-	into.borrowed = slices.Concat(into.borrowed, from.borrowed)
+	into.externalModules = slices.Concat(into.externalModules, from.externalModules)
 	into.used = slices.Concat(into.used, from.used)
 	l.builds = slices.DeleteFunc(l.builds, func(b *build) bool { return b == from })
 }

@@ -24,7 +24,7 @@ func Language() lang.Language {
 	return lang.Language{
 		Name: "go", Title: "Go", Extensions: []string{".go"}, Markers: []string{"go.mod", "go.work"},
 		Grammar:         syntax.Go,
-		TreeSitterNames: map[string]string{".go": "go"}, Embed: embed,
+		TreeSitterNames: map[string]string{".go": "go"}, WrapPattern: embed,
 		EngineName: "gopls", Programs: []engines.Program{Go, Gopls, Delve},
 		TestRunner: "go test", LaunchTypes: []string{"go"},
 		IsBuildFile: isBuildFile, IsLibraryPath: isLibraryPath, Modules: listModules, SupportsMultiRoot: true, Start: start,

@@ -33,8 +33,8 @@ type build struct {
 	// workCopy is the copy of a go.work file that the go command is given, if any.
 	workCopy string
 	modules  []*module
-	// borrowed are the folders of the modules that it replaces or uses by path.
-	borrowed []string
+	// externalModules are the folders of the modules that it replaces or uses by path.
+	externalModules []string
 	// used are those that a go.work file makes members, and uses its lines that do so.
 	used []string
 	uses []*modfile.Use
@@ -65,7 +65,9 @@ func (b *build) importPatterns() string {
 }
 
 // sees reports whether the build's code can import from the module.
-func (b *build) sees(m *module) bool { return m.build == b || slices.Contains(b.borrowed, m.dir) }
+func (b *build) sees(m *module) bool {
+	return m.build == b || slices.Contains(b.externalModules, m.dir)
+}
 
 // A layout is the project's modules and builds. It never changes: a changed
 // build file restarts the engine.
@@ -142,7 +144,7 @@ func (l *layout) workspaceOf(dir, gowork string) *build {
 	for _, use := range parsed.Use {
 		workspace.borrow(filepath.Dir(file), use.Path)
 	}
-	workspace.used = slices.Clone(workspace.borrowed)
+	workspace.used = slices.Clone(workspace.externalModules)
 	if !slices.Contains(workspace.used, dir) {
 		return nil
 	}
@@ -166,7 +168,7 @@ func workFileOf(dir, gowork string) string {
 }
 
 func (b *build) borrow(base, dir string) {
-	b.borrowed = append(b.borrowed, text.Absolute(base, dir))
+	b.externalModules = append(b.externalModules, text.Absolute(base, dir))
 }
 
 func (b *build) borrowReplaced(base string, replacements []*modfile.Replace) {
@@ -227,7 +229,7 @@ func (l *layout) dirOf(importPath string) (dir string) {
 func (l *layout) isLibrary(file string) bool {
 	vendoredBy := func(dir string) bool { return text.Within(filepath.Join(dir, "vendor"), file) }
 	m := l.moduleOf(file)
-	return !l.folders.Hold(file) || m != nil && m.vendored && vendoredBy(m.dir) ||
+	return !l.folders.Contain(file) || m != nil && m.vendored && vendoredBy(m.dir) ||
 		slices.ContainsFunc(l.builds, func(b *build) bool { return b.isWorkspace() && vendoredBy(filepath.Dir(b.file)) })
 }
 

@@ -11,10 +11,10 @@ import (
 	"sextant/internal/watch"
 )
 
-// linked follows the packages that are imported through a link to a folder of the
+// symlinkedPackages follows the packages that are imported through a link to a folder of the
 // project. To the compiler each is a package of its own, but the tracker reports
 // files under their real folder only.
-type linked struct {
+type symlinkedPackages struct {
 	tracker *watch.Tracker
 	stamps  map[string]watch.Stamp
 }
@@ -30,20 +30,20 @@ func (e *engine) indexed(ctx context.Context, ix *index, changes []watch.Change)
 				return nil, nil, err
 			}
 		}
-		pending = e.linked.changes(e.layout, ix)
+		pending = e.symlinkedPackages.changes(e.layout, ix)
 		changes = slices.Concat(changes, pending)
 	}
 	return ix, changes, nil
 }
 
-func (l *linked) changes(layout *layout, ix *index) []watch.Change {
+func (l *symlinkedPackages) changes(layout *layout, ix *index) []watch.Change {
 	var changes []watch.Change
 	stamps := map[string]watch.Stamp{}
 	for _, dir := range l.imported(layout, ix) {
 		entries, _ := os.ReadDir(dir) // The compiler reports a package that is missing.
 		for _, entry := range entries {
 			path := filepath.Join(dir, entry.Name())
-			if filepath.Ext(path) != ".go" || isTest(path) || !layout.folders.Hold(text.Canonical(path)) {
+			if filepath.Ext(path) != ".go" || isTest(path) || !layout.folders.Contain(text.Canonical(path)) {
 				continue
 			}
 			stamps[path] = watch.StampOf(path)
@@ -65,13 +65,13 @@ func (l *linked) changes(layout *layout, ix *index) []watch.Change {
 }
 
 // imported returns the folders at or below links that the project imports.
-func (l *linked) imported(layout *layout, ix *index) []string {
+func (l *symlinkedPackages) imported(layout *layout, ix *index) []string {
 	var dirs []string
 	for link := range l.tracker.FolderLinks() {
 		prefix := layout.importPath(link) + "/"
 		for _, f := range ix.Sorted {
 			for _, imported := range f.imports {
-				if rest, below := strings.CutPrefix(imported+"/", prefix); below && f.unbuilt == "" {
+				if rest, below := strings.CutPrefix(imported+"/", prefix); below && f.excludedReason == "" {
 					dirs = append(dirs, filepath.Join(link, rest))
 				}
 			}

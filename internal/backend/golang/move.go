@@ -207,7 +207,7 @@ func (m relocation) followDeclarations(ctx context.Context) (gaps []lang.Gap, er
 func (m relocation) qualifyWhatStays(ctx context.Context) error {
 	for _, f := range m.engine.siblings(m.moved.path, m.from.name) {
 		for _, symbol := range f.declarations {
-			if f.path == m.moved.path || f.unbuilt != "" || symbol.Handle != symbol.Name {
+			if f.path == m.moved.path || f.excludedReason != "" || symbol.Handle != symbol.Name {
 				continue
 			}
 			var places []place

@@ -143,7 +143,7 @@ func (e *engine) Declarations(ctx context.Context, names []string, libraries boo
 	}
 	slices.Sort(paths)
 	found, err := e.declaredIn(ctx, slices.Compact(paths), "", func(symbol lang.Symbol) bool { return wanted[symbol.Name] })
-	return append(symbols, found...), append(gaps, e.ImportFailures()...), err
+	return append(symbols, found...), append(gaps, e.LoadGaps()...), err
 }
 
 func (e *engine) Describe(_ context.Context, symbols []lang.Symbol, documentation bool) ([]lang.Symbol, error) {

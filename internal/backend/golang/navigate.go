@@ -212,8 +212,8 @@ func (e *engine) unanswerable(path string) string {
 	switch {
 	case f == nil:
 		return ""
-	case f.unbuilt != "":
-		return f.unbuilt
+	case f.excludedReason != "":
+		return f.excludedReason
 	case e.packages.Load().unloaded[f.module.build] != "":
 		return "its module failed to load"
 	default:
@@ -278,7 +278,7 @@ func (r *reader) anchor(
 ) (found *lsp.PositionParams, exhausted bool, err error) {
 	probes := 0
 	for _, f := range candidates {
-		if f.unbuilt != "" || f.module.build != b || f.words == nil {
+		if f.excludedReason != "" || f.module.build != b || f.words == nil {
 			continue
 		}
 		probes++
@@ -308,8 +308,8 @@ func (r *reader) anchor(
 func unreadGaps(files []*file) []lang.Gap {
 	var gaps []lang.Gap
 	for _, f := range files {
-		if f.unbuilt != "" {
-			gaps = append(gaps, lang.Gap{Path: f.path, Reason: f.unbuilt, Local: true})
+		if f.excludedReason != "" {
+			gaps = append(gaps, lang.Gap{Path: f.path, Reason: f.excludedReason, Local: true})
 		} else if f.readErr != "" {
 			gaps = append(gaps, lang.Gap{Path: f.path, Reason: f.readErr, Local: true})
 		}

@@ -62,12 +62,12 @@ func (e *engine) syncOverlay(change watch.Change, before, after *file) (unsaved 
 		return true, e.openDecoded(path, forUnsaved)
 	}
 	stale := e.cached.note(change, after)
-	staysUnbuilt := after != nil && after.unbuilt != "" && (before == nil || before.unbuilt != "")
+	staysUnbuilt := after != nil && after.excludedReason != "" && (before == nil || before.excludedReason != "")
 	if !stale || staysUnbuilt {
 		return false, e.overlays.Close(path)
 	}
 	// To open a library's file or one for another platform would add to the builds that gopls checks.
-	if after == nil || after.unbuilt != "" {
+	if after == nil || after.excludedReason != "" {
 		return false, lang.ErrRestart
 	}
 	content, ok := readVerbatim(path)

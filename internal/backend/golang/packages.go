@@ -64,7 +64,7 @@ func (e *engine) listPackages(ctx context.Context) (*packages, error) {
 		moduleDirs: map[string]string{},
 		unloaded:   map[*build]string{},
 	}
-	p.libraries = onceItWorks(func() (map[string]*listedPackage, error) {
+	p.libraries = onceOnSuccess(func() (map[string]*listedPackage, error) {
 		all := map[string]*listedPackage{}
 		standard, err := e.standard()
 		for _, entry := range standard {
@@ -88,8 +88,8 @@ func (e *engine) listPackages(ctx context.Context) (*packages, error) {
 	return p, nil
 }
 
-// onceItWorks is like sync.OnceValues, but tries again after a failure.
-func onceItWorks[T any](compute func() (T, error)) func() (T, error) {
+// onceOnSuccess is like sync.OnceValues, but tries again after a failure.
+func onceOnSuccess[T any](compute func() (T, error)) func() (T, error) {
 	var mu sync.Mutex
 	var value T
 	var known bool
@@ -328,12 +328,12 @@ func (e *engine) read(path string) (*parsedFile, error) {
 func (e *engine) readText(path string) (*text.Document, error) {
 	// The go command follows links wherever they lead, so gopls can name such a file.
 	canonical := text.Canonical(path)
-	allowed := e.layout.folders.Hold(canonical)
+	allowed := e.layout.folders.Contain(canonical)
 	within := func(dir string) bool { return text.Within(text.Canonical(dir), canonical) }
 	for dir := range e.packages.Load().moduleDirs {
 		allowed = allowed || text.Within(dir, path) && within(dir)
 	}
-	if !allowed && !within(e.toolchain.standardLibrary()) && !slices.ContainsFunc(e.outside.dirs, within) {
+	if !allowed && !within(e.toolchain.standardLibrary()) && !slices.ContainsFunc(e.externalInputs.dirs, within) {
 		return nil, fault.New(fault.OutsideProject, "%s is not in the project or its libraries", path).
 			WithHint("Name a file inside the project, or a library path from an earlier result.")
 	}
@@ -345,4 +345,4 @@ func (e *engine) Source(_ context.Context, path string) (lang.Source, error) {
 	return lang.Source{Document: document, Library: e.layout.isLibrary(path)}, err
 }
 
-func (e *engine) ImportFailures() []lang.Gap { return slices.Clone(e.packages.Load().failures) }
+func (e *engine) LoadGaps() []lang.Gap { return slices.Clone(e.packages.Load().failures) }

@@ -7,7 +7,7 @@ import (
 
 func TestAFailedListingIsTriedAgainAndAGoodOneKept(t *testing.T) {
 	tries := 0
-	listing := onceItWorks(func() (int, error) {
+	listing := onceOnSuccess(func() (int, error) {
 		tries++
 		if tries == 1 {
 			return 0, errors.New("killed")

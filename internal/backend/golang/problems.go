@@ -22,19 +22,19 @@ func (e *engine) Problems(ctx context.Context, lint bool) (lang.Problems, error)
 	if lint {
 		return e.check(ctx, true) // go vet also reads files that are not followed, such as assembly.
 	}
-	return e.compiled.Load().GetOrCompute(func() (lang.Problems, error) { return e.check(ctx, false) })
+	return e.diagnosticsCache.Load().GetOrCompute(func() (lang.Problems, error) { return e.check(ctx, false) })
 }
 
 func (e *engine) check(ctx context.Context, lint bool) (lang.Problems, error) {
 	listed, ix := e.packages.Load(), e.index.Load()
-	problems := lang.Problems{List: slices.Clone(e.layout.malformed), Gaps: e.ImportFailures()}
+	problems := lang.Problems{List: slices.Clone(e.layout.malformed), Gaps: e.LoadGaps()}
 	// One file of a build has gopls check all of it, and publish before it replies.
 	samples := map[*build]string{}
 	for _, f := range ix.Sorted {
 		switch {
 		case f.aside:
-		case f.unbuilt != "":
-			problems.Gaps = append(problems.Gaps, lang.Gap{Path: f.path, Reason: f.unbuilt, Local: true})
+		case f.excludedReason != "":
+			problems.Gaps = append(problems.Gaps, lang.Gap{Path: f.path, Reason: f.excludedReason, Local: true})
 		case samples[f.module.build] == "" && listed.unloaded[f.module.build] == "":
 			samples[f.module.build] = text.URI(f.path)
 		}
@@ -47,7 +47,7 @@ func (e *engine) check(ctx context.Context, lint bool) (lang.Problems, error) {
 		delete(published, b.file) // gopls was not asked about this build, and may or may not have published its diagnostics yet.
 	}
 	for path, diagnostics := range published {
-		if f := ix.files[path]; (f == nil || e.unanswerable(path) != "") && (!isBuildFile(path) || !e.layout.folders.Hold(path)) {
+		if f := ix.files[path]; (f == nil || e.unanswerable(path) != "") && (!isBuildFile(path) || !e.layout.folders.Contain(path)) {
 			continue
 		}
 		if !slices.ContainsFunc(e.layout.malformed, func(problem lang.Problem) bool { return problem.Path == path }) {
@@ -62,7 +62,7 @@ func (e *engine) check(ctx context.Context, lint bool) (lang.Problems, error) {
 	vetted := true
 	problems.Unchecked = func(earlier lang.Problem) bool {
 		f := ix.files[earlier.Path]
-		return f != nil && (f.unbuilt != "" || listed.unloaded[f.module.build] != "" || f.readErr != "" || earlier.Lint && !vetted)
+		return f != nil && (f.excludedReason != "" || listed.unloaded[f.module.build] != "" || f.readErr != "" || earlier.Lint && !vetted)
 	}
 	if !lint {
 		problems.Skipped = "go vet"
@@ -126,7 +126,7 @@ func (e *engine) diagnoseLocked(ctx context.Context, files []string) (map[string
 // documentOf returns an empty document for a file that cannot be read, or that a
 // link or a line directive puts outside the project, so that a problem in it keeps its line.
 func (e *engine) documentOf(path string) *text.Document {
-	if e.layout.folders.Hold(text.Canonical(path)) {
+	if e.layout.folders.Contain(text.Canonical(path)) {
 		if document, err := e.disk.ReadFile(path, ""); err == nil {
 			return document
 		}

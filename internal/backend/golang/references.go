@@ -25,7 +25,7 @@ func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 	}
 	candidates := e.reach(symbol)
 	cycles := e.cyclic(candidates)
-	gaps := slices.Concat(e.ImportFailures(), unreadGaps(candidates), cycles)
+	gaps := slices.Concat(e.LoadGaps(), unreadGaps(candidates), cycles)
 	references := []lang.Reference{r.reference(home, symbol.At, symbol)}
 	var uses []place
 	decided := false

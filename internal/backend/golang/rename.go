@@ -98,7 +98,7 @@ func (v *editBuilder) embeddedUses(ctx context.Context, renaming lang.Renaming) 
 		var places []place
 		for _, f := range v.engine.reach(field) {
 			other, err := v.parse(f.path)
-			if err != nil || f.unbuilt != "" {
+			if err != nil || f.excludedReason != "" {
 				continue // The references have a gap for it.
 			}
 			for _, position := range other.identifiers(field.Name) {

@@ -22,7 +22,7 @@ func (r *reader) usesByScope(symbol lang.Symbol, candidates []*file) (uses []pla
 	e := r.engine
 	home := e.index.Load().files[symbol.Path]
 	if home == nil || symbol.ID == "" || symbol.Handle != symbol.Name || symbol.Name == "init" || e.unanswerable(home.path) != "" ||
-		len(e.linked.tracker.FolderLinks()) > 0 {
+		len(e.symlinkedPackages.tracker.FolderLinks()) > 0 {
 		return nil, false
 	}
 	dir := filepath.Dir(home.path)
@@ -36,7 +36,7 @@ func (r *reader) usesByScope(symbol lang.Symbol, candidates []*file) (uses []pla
 	for _, f := range candidates {
 		beside := filepath.Dir(f.path) == dir
 		switch {
-		case f.unbuilt != "":
+		case f.excludedReason != "":
 		case f.readErr != "" || f.module.build != home.module.build:
 			return nil, false // Another build may have another version of the package.
 		case isOwn(f):

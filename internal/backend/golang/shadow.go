@@ -14,10 +14,10 @@ import (
 	"sextant/internal/text"
 )
 
-// shadow copies a build's go.work file to dataDir, and has the build use the copy.
+// copyWorkFile copies a build's go.work file to dataDir, and has the build use the copy.
 // The go command writes go.work.sum beside that file whenever it loads packages,
 // and no flag prevents that.
-func (b *build) shadow(dataDir string) error {
+func (b *build) copyWorkFile(dataDir string) error {
 	if b.parts != nil {
 		return b.writeJoined(dataDir)
 	}

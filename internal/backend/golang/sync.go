@@ -19,11 +19,11 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 		return false, err
 	}
 	defer e.syncing.Release(1)
-	borrowed, err := e.outside.changes()
+	external, err := e.externalInputs.changes()
 	if err != nil {
 		return false, err
 	}
-	changes = append(changes, borrowed...)
+	changes = append(changes, external...)
 	if e.buildFiles.Edited(changes, isBuildFile) != nil || e.cached.full() {
 		return false, lang.ErrRestart
 	}
@@ -36,11 +36,11 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 		return false, err
 	}
 	e.index.Store(next)
-	reload := e.outside.noteAssets(next) || e.changedDuringLoad
+	reload := e.externalInputs.noteAssets(next) || e.changedDuringLoad
 	if len(changes) == 0 && !reload {
 		return false, nil
 	}
-	defer e.compiled.Store(new(lang.DiagnosticsCache))
+	defer e.diagnosticsCache.Store(new(lang.DiagnosticsCache))
 	var events []watch.Change
 	var unloaded []string
 	rewired := false
@@ -56,7 +56,7 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 			continue
 		}
 		events = append(events, change)
-		if after != nil && after.unbuilt == "" && (before == nil || before.unbuilt != "" || before.packageName != after.packageName) {
+		if after != nil && after.excludedReason == "" && (before == nil || before.excludedReason != "" || before.packageName != after.packageName) {
 			unloaded = append(unloaded, change.Path)
 		}
 		reload = reload || e.layout.isLibrary(change.Path) && change.Kind != watch.Changed
@@ -86,7 +86,7 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 
 // listedAlike reports whether a change leaves gopls no reason to run the go command.
 func listedAlike(a, b *file) bool {
-	return a != nil && b != nil && a.packageName == b.packageName && a.unbuilt == b.unbuilt && slices.Equal(a.imports, b.imports) &&
+	return a != nil && b != nil && a.packageName == b.packageName && a.excludedReason == b.excludedReason && slices.Equal(a.imports, b.imports) &&
 		slices.Equal(a.embeds, b.embeds)
 }
 
@@ -97,7 +97,7 @@ func (e *engine) awaitLoad(ctx context.Context) error {
 	if err := e.Execute(ctx, "gopls.packages", nil, lsp.Object{"Files": []string{}}); err != nil && !lsp.IsResponseError(err) {
 		return err
 	}
-	e.changedDuringLoad = e.behind()
+	e.changedDuringLoad = e.hasPendingChanges()
 	return nil
 }
 
@@ -106,7 +106,7 @@ func (e *engine) relist(ctx context.Context, changes []watch.Change, ix *index) 
 	listed := e.packages.Load()
 	importsNew := func(change watch.Change) bool {
 		f := ix.files[change.Path]
-		return f != nil && f.unbuilt == "" &&
+		return f != nil && f.excludedReason == "" &&
 			slices.ContainsFunc(f.imports, func(path string) bool { return !listed.known[path] && !e.toolchain.isStandard(path) })
 	}
 	inLibrary := func(change watch.Change) bool { return e.layout.isLibrary(change.Path) }

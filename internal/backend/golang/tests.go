@@ -29,8 +29,8 @@ func (e *engine) Tests(context.Context) (tests []lang.Test, gaps []lang.Gap, err
 		if !isTest(f.path) || f.aside {
 			continue
 		}
-		if f.unbuilt != "" {
-			gaps = append(gaps, lang.Gap{Path: f.path, Reason: f.unbuilt, Local: true})
+		if f.excludedReason != "" {
+			gaps = append(gaps, lang.Gap{Path: f.path, Reason: f.excludedReason, Local: true})
 			continue
 		} else if f.readErr != "" {
 			gaps = append(gaps, lang.Gap{Path: f.path, Reason: f.readErr, Local: true})
@@ -50,7 +50,7 @@ func (e *engine) Tests(context.Context) (tests []lang.Test, gaps []lang.Gap, err
 			})
 		}
 	}
-	return tests, append(gaps, e.ImportFailures()...), nil
+	return tests, append(gaps, e.LoadGaps()...), nil
 }
 
 // checkedExamples returns the examples that go test runs: those that state their output.
@@ -88,7 +88,7 @@ func (e *engine) Affected(_ context.Context, changed []string) (chosen lang.Sele
 				importers[imported] = append(importers[imported], own)
 			}
 		}
-		commands[own] = commands[own] || f.packageName == "main" && f.unbuilt == ""
+		commands[own] = commands[own] || f.packageName == "main" && f.excludedReason == ""
 	}
 	users := func(importPath string) []string { return importers[importPath] }
 	reached := lang.Dependents(starts, users)
@@ -103,7 +103,7 @@ func (e *engine) Affected(_ context.Context, changed []string) (chosen lang.Sele
 		}
 	}
 	for _, f := range ix.Sorted {
-		if isTest(f.path) && f.unbuilt == "" && touched[filepath.Dir(f.path)] {
+		if isTest(f.path) && f.excludedReason == "" && touched[filepath.Dir(f.path)] {
 			chosen.Files = append(chosen.Files, f.path)
 		}
 	}
@@ -184,7 +184,7 @@ func (e *engine) invocations(ctx context.Context, chosen lang.Selection, all boo
 	partly := map[string]bool{}
 	flawed := map[string]bool{}
 	for _, f := range e.index.Load().Sorted {
-		if isTest(f.path) && f.unbuilt == "" && (chosen.All || slices.Contains(chosen.Files, f.path)) {
+		if isTest(f.path) && f.excludedReason == "" && (chosen.All || slices.Contains(chosen.Files, f.path)) {
 			dir := filepath.Dir(f.path)
 			names[dir], flawed[dir] = nil, flawed[dir] || f.readErr != ""
 		}

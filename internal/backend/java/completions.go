@@ -20,5 +20,5 @@ func (e *engine) Completions(ctx context.Context, path string, at text.Position)
 	}
 	var completions []lang.Completion
 	err = e.ask(ctx, "complete", lsp.Object{"file": served, "offset": source.Document.UTF16Offset(at)}, &completions)
-	return completions, e.ImportFailures(), err
+	return completions, e.LoadGaps(), err
 }

@@ -57,7 +57,7 @@ func (e *engine) newEditBuilder(plan *edit.Plan) *editBuilder {
 	return &editBuilder{reader: e.newReader(), plan: plan, spans: edit.Spans{}, imports: map[string][]importChange{}}
 }
 
-func (r *reader) relative(path string) string { return text.Relative(r.engine.launch.Root, path) }
+func (r *reader) relative(path string) string { return text.Relative(r.engine.options.Root, path) }
 
 // propose runs an operation that may refuse.
 func (r *reader) propose(ctx context.Context, operation string, request lsp.Object, result any) error {

@@ -24,7 +24,7 @@ import (
 // An engine is one jdtls with the mirror of a project.
 type engine struct {
 	*lsp.Client
-	launch   lang.StartOptions
+	options  lang.StartOptions
 	kit      helpers.Kit
 	importer *build.Importer
 	// mirror is the server's workspace.
@@ -64,22 +64,22 @@ type snapshot struct {
 	problems lang.DiagnosticsCache
 }
 
-func start(ctx context.Context, launch lang.StartOptions) (lang.Engine, error) {
-	kit, version, err := findKit(ctx, launch)
+func start(ctx context.Context, startOptions lang.StartOptions) (lang.Engine, error) {
+	kit, version, err := findKit(ctx, startOptions)
 	if err != nil {
 		return nil, err
 	}
 	e := &engine{
-		launch:     launch,
+		options:    startOptions,
 		kit:        kit,
-		mirror:     filepath.Join(launch.DataDir, "workspace"),
+		mirror:     filepath.Join(startOptions.DataDir, "workspace"),
 		mirrorLock: semaphore.NewWeighted(1),
 		importer: &build.Importer{
-			Root:    launch.Root,
-			Joined:  launch.Joined,
-			DataDir: launch.DataDir,
+			Root:    startOptions.Root,
+			Joined:  startOptions.Joined,
+			DataDir: startOptions.DataDir,
 			Kit:     kit,
-			Engines: launch.Engines,
+			Engines: startOptions.Programs,
 			Gradle:  Gradle,
 		},
 		buildFiles: watch.Digests{},
@@ -99,8 +99,8 @@ func (e *engine) load(ctx context.Context, version string) error {
 	if err := os.RemoveAll(e.mirror); err != nil {
 		return err
 	}
-	e.buildFiles.Edited(e.launch.Files, e.isBuildInput)
-	next, err := rescan(ctx, e.launch.Disk, &snapshot{}, e.launch.Files)
+	e.buildFiles.Edited(e.options.Files, e.isBuildInput)
+	next, err := rescan(ctx, e.options.Disk, &snapshot{}, e.options.Files)
 	if err != nil {
 		return err
 	}
@@ -119,7 +119,7 @@ func (e *engine) load(ctx context.Context, version string) error {
 	if err := errors.Join(group.Wait(), ctx.Err()); err != nil {
 		return err
 	}
-	next.layout = arrange(e.launch.Folders(), e.report, next.Index, next.paths)
+	next.layout = arrange(e.options.Folders(), e.report, next.Index, next.paths)
 	return e.apply(ctx, &snapshot{layout: &layout{}}, next, true)
 }
 
@@ -127,4 +127,4 @@ func (s *snapshot) usesLombok() bool {
 	return slices.ContainsFunc(s.Sorted, func(f *file) bool { return f.usesLombok })
 }
 
-func (e *engine) ImportFailures() []lang.Gap { return slices.Clone(e.current.Load().gaps) }
+func (e *engine) LoadGaps() []lang.Gap { return slices.Clone(e.current.Load().gaps) }

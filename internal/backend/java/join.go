@@ -13,7 +13,7 @@ var jarName = regexp.MustCompile(`^(.+?)-\d.*\.jar$`)
 
 // joinGaps says where code may use another joined folder's without being compiled against its sources.
 func (e *engine) joinGaps(l *layout) (gaps []lang.Gap) {
-	folders := e.launch.Folders()
+	folders := e.options.Folders()
 	if len(folders) == 1 {
 		return nil
 	}

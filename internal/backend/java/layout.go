@@ -47,8 +47,8 @@ type place struct {
 	copies  []string
 	charset string
 	test    bool
-	// unbuilt says why the file is not compiled, if it is not.
-	unbuilt string
+	// excludedReason says why the file is not compiled, if it is not.
+	excludedReason string
 	// unread is set when that is a failed import, which has a gap of its own.
 	unread bool
 }
@@ -97,7 +97,7 @@ func below(paths []string, dir string) []string {
 
 func (a *arranger) assign(p *project, path string, test bool) *place {
 	if a.places[path] == nil {
-		a.places[path] = &place{charset: p.unit.EncodingOf(path), test: test, unbuilt: a.files.Lookup(path).readErr}
+		a.places[path] = &place{charset: p.unit.EncodingOf(path), test: test, excludedReason: a.files.Lookup(path).readErr}
 	}
 	if a.files.Lookup(path).readErr == "" {
 		p.files = append(p.files, path)
@@ -116,13 +116,13 @@ func (a *arranger) arrangeStrays(paths []string) {
 		owns := func(file string) bool { return text.Within(filepath.Dir(file), path) }
 		switch {
 		case build.InOutput(a.folders.Of(path), path):
-			a.places[path] = &place{unbuilt: "the file is build output", unread: true}
+			a.places[path] = &place{excludedReason: "the file is build output", unread: true}
 		case slices.ContainsFunc(a.report.Covered, owns):
 			at := a.assign(loose, path, a.looksLikeTest(path))
-			at.unbuilt = cmp.Or(at.unbuilt, "the build does not compile the file: it is excluded, or in no source folder")
+			at.excludedReason = cmp.Or(at.excludedReason, "the build does not compile the file: it is excluded, or in no source folder")
 			at.unread = slices.ContainsFunc(a.report.Unread, owns)
 			if at.unread {
-				at.unbuilt = "the file's build could not be read"
+				at.excludedReason = "the file's build could not be read"
 			}
 		default:
 			bare = append(bare, path)
@@ -238,7 +238,7 @@ func (a *arranger) copyInto(p *project) {
 	for _, path := range p.files {
 		f, at := a.files.Lookup(path), a.places[path]
 		if f.isModuleInfo() && !p.modular {
-			at.unbuilt = cmp.Or(at.unbuilt, "the sources are compiled without this module descriptor, so its rules are not checked")
+			at.excludedReason = cmp.Or(at.excludedReason, "the sources are compiled without this module descriptor, so its rules are not checked")
 			continue
 		}
 		folder := taken[strings.ToLower(f.key())]

@@ -45,7 +45,7 @@ func (e *engine) writeMirror(old, next *snapshot) ([]string, error) {
 		}
 		content := ""
 		// A file that has just gone is among the next changes.
-		if document, err := e.launch.Disk.ReadFile(original, charset); err == nil {
+		if document, err := e.options.Disk.ReadFile(original, charset); err == nil {
 			content = document.Text
 		}
 		touched = append(touched, copied)
@@ -90,7 +90,7 @@ var stopsBubbling = regexp.MustCompile(`(?mi)^\s*config\.stopBubbling\s*=\s*true
 // lombokSettings joins the settings that Lombok would gather for a folder.
 func (e *engine) lombokSettings(dir string) []byte {
 	settings := []byte("\nconfig.stopBubbling = true\n")
-	top := e.launch.Folders().Of(dir)
+	top := e.options.Folders().Of(dir)
 	for ; text.Within(top, dir); dir = filepath.Dir(dir) {
 		content, _ := os.ReadFile(filepath.Join(dir, lombokConfig))
 		settings = append(append(content, '\n'), settings...)

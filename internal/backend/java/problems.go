@@ -78,13 +78,13 @@ func (r *reader) check(ctx context.Context) (lang.Problems, error) {
 		}
 	}
 	for _, path := range r.paths {
-		if at := r.places[path]; at != nil && at.unbuilt != "" && !at.unread {
-			problems.Gaps = append(problems.Gaps, lang.Gap{Path: path, Reason: at.unbuilt, Local: true})
+		if at := r.places[path]; at != nil && at.excludedReason != "" && !at.unread {
+			problems.Gaps = append(problems.Gaps, lang.Gap{Path: path, Reason: at.excludedReason, Local: true})
 		}
 	}
 	problems.Unchecked = func(earlier lang.Problem) bool {
 		at := r.places[earlier.Path]
-		return stopped[earlier.Path] || failing[earlier.Path] && earlier.Severity != lang.Error || at != nil && at.unbuilt != ""
+		return stopped[earlier.Path] || failing[earlier.Path] && earlier.Severity != lang.Error || at != nil && at.excludedReason != ""
 	}
 	return problems, nil
 }
@@ -92,7 +92,7 @@ func (r *reader) check(ctx context.Context) (lang.Problems, error) {
 // home returns the path that stands for a whole project.
 func (r *reader) home(p *project) string {
 	if p.unit.BuildFile == "" {
-		return r.engine.launch.Root
+		return r.engine.options.Root
 	}
 	return p.unit.BuildFile
 }
@@ -135,7 +135,7 @@ func (r *reader) buildProblems() []lang.Problem {
 		}
 		document, err := text.ReadFile(failure.File, "")
 		if err == nil && failure.Line > 0 &&
-			r.engine.launch.Folders().Hold(failure.File) {
+			r.engine.options.Folders().Contain(failure.File) {
 			problem.Text = document.Excerpt(problem.At)
 		}
 		problems = append(problems, problem)

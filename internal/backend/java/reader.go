@@ -52,7 +52,7 @@ func (r *reader) served(path string) (string, error) {
 	case at == nil:
 		return "", r.outside(path)
 	case len(at.copies) == 0:
-		return "", fault.New(fault.Unsupported, "%s is not in the code model: %s", text.Relative(r.engine.launch.Root, path), at.unbuilt).
+		return "", fault.New(fault.Unsupported, "%s is not in the code model: %s", text.Relative(r.engine.options.Root, path), at.excludedReason).
 			WithHint("Call get_source with `path` to read its text.")
 	default:
 		return at.copies[0], nil
@@ -111,10 +111,10 @@ func (e *engine) Source(ctx context.Context, path string) (lang.Source, error) {
 	if isLibraryPath(path) {
 		return r.text(ctx, path)
 	}
-	if r.places[path] == nil && !e.launch.Folders().Hold(path) {
+	if r.places[path] == nil && !e.options.Folders().Contain(path) {
 		return lang.Source{}, r.outside(path)
 	}
-	document, err := e.launch.Disk.ReadFile(path, r.charset(path))
+	document, err := e.options.Disk.ReadFile(path, r.charset(path))
 	return lang.Source{Document: document}, err
 }
 

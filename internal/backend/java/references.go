@@ -91,8 +91,8 @@ func (r *reader) among(ctx context.Context, files []*file) (c candidates, err er
 	for _, f := range files {
 		at := r.places[f.path]
 		c.served = append(c.served, at.copies...)
-		if at.unbuilt != "" && !at.unread {
-			c.gaps = append(c.gaps, lang.Gap{Path: f.path, Reason: at.unbuilt, Local: true})
+		if at.excludedReason != "" && !at.unread {
+			c.gaps = append(c.gaps, lang.Gap{Path: f.path, Reason: at.excludedReason, Local: true})
 		} else if c.outlines[f] != nil && c.outlines[f].broken {
 			c.gaps = append(c.gaps, lang.Gap{Path: f.path, Reason: lang.SyntaxErrors, Local: true})
 		}

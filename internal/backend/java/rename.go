@@ -78,7 +78,7 @@ func (v *editBuilder) rename(ctx context.Context, renaming lang.Renaming) error 
 		if i > 0 && !v.Lookup(symbol.Path).mentions("record") {
 			continue
 		}
-		uses, members, err := v.namesakes(ctx, symbol)
+		uses, members, err := v.linkedNames(ctx, symbol)
 		if err != nil {
 			return err
 		}
@@ -102,9 +102,9 @@ func (v *editBuilder) rename(ctx context.Context, renaming lang.Renaming) error 
 	return nil
 }
 
-// namesakes returns the places besides its references that have a symbol's name, and
+// linkedNames returns the places besides its references that have a symbol's name, and
 // how many members a static import of it brings in.
-func (v *editBuilder) namesakes(ctx context.Context, symbol lang.Symbol) ([]lang.Reference, int, error) {
+func (v *editBuilder) linkedNames(ctx context.Context, symbol lang.Symbol) ([]lang.Reference, int, error) {
 	place, err := v.targetAt(ctx, symbol.Path, symbol.At)
 	if err != nil {
 		return nil, 0, err
@@ -140,7 +140,7 @@ func (v *editBuilder) namesakes(ctx context.Context, symbol lang.Symbol) ([]lang
 	if err != nil {
 		return nil, 0, err
 	}
-	more, _, err := v.namesakes(ctx, component)
+	more, _, err := v.linkedNames(ctx, component)
 	return append(uses, more...), 0, err
 }
 

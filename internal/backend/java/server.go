@@ -21,23 +21,23 @@ import (
 )
 
 // findKit finds or installs the JDK and the server, and returns the server's version too.
-func findKit(ctx context.Context, launch lang.StartOptions) (helpers.Kit, string, error) {
-	jdk, err := launch.Engines.Ensure(ctx, JDK)
+func findKit(ctx context.Context, startOptions lang.StartOptions) (helpers.Kit, string, error) {
+	jdk, err := startOptions.Programs.Ensure(ctx, JDK)
 	if err != nil {
 		return helpers.Kit{}, "", err
 	}
-	server, err := launch.Engines.Ensure(ctx, JDTLS)
+	server, err := startOptions.Programs.Ensure(ctx, JDTLS)
 	if err != nil {
 		return helpers.Kit{}, "", err
 	}
-	kit := helpers.Kit{JDK: jdk.Path, Server: server.Path, Env: slices.Clone(launch.Engines.Environ(ctx))}
+	kit := helpers.Kit{JDK: jdk.Path, Server: server.Path, Env: slices.Clone(startOptions.Programs.Environ(ctx))}
 	// Java spells file names in the locale's encoding, and in the C locale cannot open café.
 	locale := strings.ToLower(cmp.Or(proc.Getenv(kit.Env, "LC_ALL"), proc.Getenv(kit.Env, "LC_CTYPE"), proc.Getenv(kit.Env, "LANG")))
 	if runtime.GOOS == "linux" && (!strings.Contains(locale, "utf") || !hasLocales()) {
 		kit.Env = append(kit.Env, "LC_ALL=C.UTF-8")
 	}
 	// The engines' folder is shared between projects, but may be read-only.
-	for _, kit.Dir = range []string{filepath.Join(launch.Engines.Dir(), "java-cache"), filepath.Join(launch.DataDir, "cache")} {
+	for _, kit.Dir = range []string{filepath.Join(startOptions.Programs.Dir(), "java-cache"), filepath.Join(startOptions.DataDir, "cache")} {
 		var probe string
 		if err = os.MkdirAll(kit.Dir, 0o700); err != nil {
 			continue
@@ -84,14 +84,14 @@ func (e *engine) startServer(ctx context.Context, version, lombok string) error 
 			case method == "language/status" && message.Type == "ServiceReady":
 				markReady()
 			case method == "window/logMessage" && message.Type == 1.0:
-				e.launch.Log.Debug("jdtls logged an error", "message", message.Message)
+				e.options.Log.Debug("jdtls logged an error", "message", message.Message)
 			}
 		},
 	})
 	if err != nil {
 		return err
 	}
-	e.launch.OnProcess(e.Process(), version)
+	e.options.OnProcess(e.Process(), version)
 	progress.Report(ctx, "starting the compiler")
 	options := lsp.Object{"bundles": []string{plugin}, "settings": settings, "workspaceFolders": []string{}}
 	err = e.Initialize(ctx, nil, lsp.Object{"workspace": lsp.Object{"workspaceEdit": lsp.EditCapabilities}}, options)
@@ -109,11 +109,11 @@ func (e *engine) startServer(ctx context.Context, version, lombok string) error 
 }
 
 func (e *engine) serverCommand(lombok string) (proc.Spec, error) {
-	home := filepath.Join(e.launch.DataDir, "home")
+	home := filepath.Join(e.options.DataDir, "home")
 	// The server asks Gradle's web service for its versions unless this file is fresh.
 	versions := filepath.Join(home, "tooling", "gradle", "versions.json")
 	// The plugin's bundle is installed here, and the one of an earlier run may be gone.
-	configuration := filepath.Join(e.launch.DataDir, "configuration")
+	configuration := filepath.Join(e.options.DataDir, "configuration")
 	err := errors.Join(
 		os.RemoveAll(configuration), os.MkdirAll(filepath.Dir(versions), 0o700), os.WriteFile(versions, []byte("[]"), 0o600),
 	)
@@ -143,7 +143,7 @@ func (e *engine) serverCommand(lombok string) (proc.Spec, error) {
 	args = append(args, "-jar", launchers[0], "-configuration", configuration, "-data", e.mirror)
 	// With CLIENT_PORT set, the server would talk to a socket instead of us.
 	env := slices.DeleteFunc(slices.Clone(e.kit.Env), func(entry string) bool { return strings.HasPrefix(entry, "CLIENT_") })
-	return proc.Spec{Path: helpers.Java(e.kit.JDK), Args: args, Dir: e.launch.DataDir, Env: append(env, "XDG_CACHE_HOME="+home)}, nil
+	return proc.Spec{Path: helpers.Java(e.kit.JDK), Args: args, Dir: e.options.DataDir, Env: append(env, "XDG_CACHE_HOME="+home)}, nil
 }
 
 // ask runs an operation of the plugin. Commands.java lists them.

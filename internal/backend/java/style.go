@@ -19,7 +19,7 @@ const (
 
 // formatSettings returns the project's own for a file. Without any, they keep its indentation, line breaks and comments.
 func (e *engine) formatSettings(path, source string) map[string]string {
-	settings := build.Preferences(e.launch.Folders().Of(path), path, "org.eclipse.jdt.core", formatterPrefix)
+	settings := build.Preferences(e.options.Folders().Of(path), path, "org.eclipse.jdt.core", formatterPrefix)
 	if len(settings) > 0 {
 		return settings
 	}
@@ -83,7 +83,7 @@ func (e *engine) importSettings(path string) (settings map[string]string, own bo
 		importPrefix + "ondemandthreshold":       "99",
 		importPrefix + "staticondemandthreshold": "99",
 	}
-	declared := build.Preferences(e.launch.Folders().Of(path), path, "org.eclipse.jdt.ui", slices.Collect(maps.Keys(settings))...)
+	declared := build.Preferences(e.options.Folders().Of(path), path, "org.eclipse.jdt.ui", slices.Collect(maps.Keys(settings))...)
 	maps.Copy(settings, declared)
 	return settings, len(declared) > 0
 }

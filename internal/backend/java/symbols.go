@@ -170,7 +170,7 @@ func (e *engine) Declarations(ctx context.Context, names []string, libraries boo
 	}
 	types, err := r.symbols(ctx, "types", lsp.Object{"names": append([]string{}, names...)})
 	gaps = append(gaps, lang.Gap{
-		Path:    e.launch.Root,
+		Path:    e.options.Root,
 		Reason:  "in Java libraries only types are found by name; get_outline lists the members of one",
 		Members: true,
 	})

@@ -36,7 +36,7 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 		return false, nil
 	}
 	old := e.current.Load()
-	next, err := rescan(ctx, e.launch.Disk, old, changes)
+	next, err := rescan(ctx, e.options.Disk, old, changes)
 	if err != nil {
 		return false, err
 	}
@@ -53,7 +53,7 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 		return change.Kind != watch.Changed || before != nil && (before.packageName != after.packageName || before.readErr != after.readErr)
 	})
 	if moved {
-		reread = reread || e.report.Lacks(e.launch.Folders(), next.paths)
+		reread = reread || e.report.Lacks(e.options.Folders(), next.paths)
 	}
 	if reread {
 		if err := e.readBuild(ctx, next); err != nil {
@@ -64,7 +64,7 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 		e.libraries.forget()
 	}
 	if moved || reread || relink {
-		next.layout = arrange(e.launch.Folders(), e.report, next.Index, next.paths)
+		next.layout = arrange(e.options.Folders(), e.report, next.Index, next.paths)
 	}
 	return true, e.apply(ctx, old, next, replaced)
 }
@@ -77,8 +77,8 @@ func (e *engine) isBuildInput(path string) bool { return !isSource(path) && !e.i
 
 func (e *engine) readBuild(ctx context.Context, next *snapshot) (err error) {
 	inputs := stamps{}
-	for _, path := range e.launch.Tracker.Files("java", "kotlin", "groovy") {
-		relative := "/" + text.Relative(e.launch.Folders().Of(path), path)
+	for _, path := range e.options.Tracker.Files("java", "kotlin", "groovy") {
+		relative := "/" + text.Relative(e.options.Folders().Of(path), path)
 		if (strings.Contains(relative, "/buildSrc/") || strings.Contains(relative, "/build-logic/")) &&
 			!e.isByProduct(path) {
 			inputs.note(path)
@@ -151,7 +151,7 @@ func (e *engine) failureGaps() []lang.Gap {
 	}
 	if e.lombokErr != nil {
 		gaps = append(gaps, lang.Gap{
-			Path: e.launch.Root,
+			Path: e.options.Root,
 			Reason: "Lombok could not be downloaded, so its generated members are missing; restart the project to try again: " + text.Cut(
 				e.lombokErr.Error(), maxReasonLength,
 			),
@@ -161,5 +161,5 @@ func (e *engine) failureGaps() []lang.Gap {
 }
 
 func (e *engine) isByProduct(path string) bool {
-	return build.InOutput(e.launch.Folders().Of(path), path)
+	return build.InOutput(e.options.Folders().Of(path), path)
 }

@@ -41,10 +41,10 @@ func (e *engine) testProject() *testrun.Project {
 	sources := make([]testrun.Source, len(s.Sorted))
 	for i, f := range s.Sorted {
 		place := s.places[f.path]
-		sources[i] = testrun.Source{Path: f.path, Package: f.packageName, IsTest: place.test, IsBuilt: place.unbuilt == ""}
+		sources[i] = testrun.Source{Path: f.path, Package: f.packageName, IsTest: place.test, IsBuilt: place.excludedReason == ""}
 	}
 	return &testrun.Project{
-		Root:       e.launch.Root,
+		Root:       e.options.Root,
 		Engine:     testEngine{e},
 		Kit:        e.kit,
 		Importer:   e.importer,
@@ -119,7 +119,7 @@ type listing struct {
 func (e *engine) Tests(ctx context.Context) (tests []lang.Test, gaps []lang.Gap, err error) {
 	r := e.newReader()
 	files := r.sources(func(f *file) bool {
-		return r.places[f.path].unbuilt == "" && (r.places[f.path].test || f.mentions("junit") || f.mentions("testng"))
+		return r.places[f.path].excludedReason == "" && (r.places[f.path].test || f.mentions("junit") || f.mentions("testng"))
 	})
 	outlines, err := r.outlines(ctx, files)
 	if err != nil {

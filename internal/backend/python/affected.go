@@ -92,7 +92,7 @@ func (g *graph) imports(user, name string) {
 }
 
 func (g *graph) read(path string) {
-	code, err := g.modules.engine.Code(path)
+	code, err := g.modules.engine.ReadMasked(path)
 	if err != nil || opaque.MatchString(code.Masked) {
 		g.opaque = append(g.opaque, path)
 	}
@@ -150,7 +150,7 @@ func (e *engine) Affected(ctx context.Context, changed []string) (chosen lang.Se
 	rootDirs := testrun.NewRootDirs(e.Options.Root)
 	loaded := map[string][]string{}
 	runnable := map[string]bool{}
-	for _, path := range e.homeSources() {
+	for _, path := range e.rootSources() {
 		h := rootDirs.Of(path)
 		if h.Settings.HasOption("doctest") {
 			return lang.Selection{All: true}, nil // Examples import in strings, and in files of any kind.

@@ -45,7 +45,7 @@ func remove(e *generic.Engine, plan *edit.Plan, path string, symbols []lang.Symb
 	return plan.Edit(path, append(items, removals(after, whole)...)...)
 }
 
-func standsAlone(code generic.Code, span edit.Span) bool {
+func standsAlone(code generic.MaskedDocument, span edit.Span) bool {
 	return strings.TrimSpace(code.Masked[code.LineStart(span.Start):span.Start]+code.Masked[span.End:code.LineEnd(span.End)]) == ""
 }
 
@@ -58,7 +58,7 @@ var (
 )
 
 // declarations returns the statements that declare a symbol. pyright lists only one of a function's overloads or a property's accessors.
-func declarations(code generic.Code, symbol lang.Symbol) ([]edit.Span, error) {
+func declarations(code generic.MaskedDocument, symbol lang.Symbol) ([]edit.Span, error) {
 	name := code.ByteOffset(symbol.At)
 	lead := code.Masked[code.LineStart(name):name]
 	if !definition.MatchString(lead) {
@@ -67,7 +67,7 @@ func declarations(code generic.Code, symbol lang.Symbol) ([]edit.Span, error) {
 		isChained := equals < span.End && chained.MatchString(code.Masked[equals:span.End])
 		if code.Opening(name) >= 0 || !target.MatchString(lead) || !value.MatchString(code.Masked[name:]) || isChained ||
 			!standsAlone(code, span) {
-			return nil, generic.NotOnItsOwn(symbol)
+			return nil, generic.NoDeclarationError(symbol)
 		}
 		span.End += len(strings.TrimRight(docstring.FindString(code.Masked[span.End:]), " \t\r\n"))
 		return []edit.Span{{Start: withHeading(code, span.Start), End: code.PastComment(span.End)}}, nil
@@ -88,7 +88,7 @@ func declarations(code generic.Code, symbol lang.Symbol) ([]edit.Span, error) {
 var chained = regexp.MustCompile(`^=\s*[\pL\pN_.]+\s*=[^=]`)
 
 // lines returns where each logical line with code begins, after its indentation, and ends.
-func lines(code generic.Code) []edit.Span {
+func lines(code generic.MaskedDocument) []edit.Span {
 	var all []edit.Span
 	for offset := 0; offset < len(code.Text); {
 		start := len(code.Masked) - len(strings.TrimLeft(code.Masked[offset:], " \t\r\n"))
@@ -105,7 +105,7 @@ func lines(code generic.Code) []edit.Span {
 }
 
 // suite returns the bounds of the line at an offset, with the lines around it that have some depth of indentation or more.
-func suite(code generic.Code, offset, depth int) (start, end int) {
+func suite(code generic.MaskedDocument, offset, depth int) (start, end int) {
 	all := lines(code)
 	isInside := func(i int) bool { return i >= 0 && i < len(all) && all[i].Start-code.LineStart(all[i].Start) >= depth }
 	first := max(0, slices.IndexFunc(all, func(line edit.Span) bool { return code.LineEnd(line.End)+1 >= offset }))
@@ -120,7 +120,7 @@ func suite(code generic.Code, offset, depth int) (start, end int) {
 }
 
 // withHeading returns the start of the decorators and the comment above a statement.
-func withHeading(code generic.Code, start int) int {
+func withHeading(code generic.MaskedDocument, start int) int {
 	for _, line := range slices.Backward(lines(code)) {
 		if line.Start < start && code.Masked[line.Start] != '@' {
 			break
@@ -139,7 +139,7 @@ func withHeading(code generic.Code, start int) int {
 }
 
 // removals returns the spans that remove some statements, and put pass in a block that is left empty.
-func removals(code generic.Code, parts []edit.Span) []edit.Span {
+func removals(code generic.MaskedDocument, parts []edit.Span) []edit.Span {
 	slices.SortFunc(parts, func(a, b edit.Span) int { return a.Start - b.Start })
 	spans := syntax.Removals(code.Text, parts...)
 	for i, span := range spans {

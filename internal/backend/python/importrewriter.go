@@ -20,7 +20,7 @@ import (
 type importRewriter struct {
 	relocation
 	path       string
-	code       generic.Code
+	code       generic.MaskedDocument
 	statements []statement
 
 	// bindings are the names that the file's imports give to the project's modules.
@@ -173,7 +173,7 @@ func (m *importRewriter) renamed(i item, name string) (written, local string) {
 		return i.Text, ""
 	case i.alias != "":
 		return name + i.Text[len(i.name.Text):], ""
-	case len(m.code.Spelled(name)) > 0 || stemOf(m.path) == filepath.Dir(m.path) ||
+	case len(m.code.BareOccurrences(name)) > 0 || stemOf(m.path) == filepath.Dir(m.path) ||
 		strings.Contains(m.code.Masked, "__all__") || m.boundOtherwise(i):
 		return name + " as " + i.name.Text, ""
 	}
@@ -249,7 +249,7 @@ func (m *importRewriter) chain(b binding, parts []string, stem string, departure
 
 // uses returns where a name stands outside the imports.
 func (m *importRewriter) uses(name string) []int {
-	return slices.DeleteFunc(m.code.Spelled(name), func(offset int) bool {
+	return slices.DeleteFunc(m.code.BareOccurrences(name), func(offset int) bool {
 		return slices.ContainsFunc(m.statements, func(s statement) bool { return s.Start <= offset && offset < s.End })
 	})
 }

@@ -17,7 +17,7 @@ func undefined(
 	ctx context.Context,
 	e *generic.Engine,
 	path string,
-	code generic.Code,
+	code generic.MaskedDocument,
 	line int,
 ) (names []string, offsets []int, err error) {
 	findings, err := lint(ctx, e, path, code, "--select=F821")
@@ -65,14 +65,14 @@ func organizeImports(ctx context.Context, e *generic.Engine, plan *edit.Plan, pa
 		ctx, e, path, "check", "--fix-only", "--exit-zero", "--no-unsafe-fixes", "--select="+rules, "--fixable="+rules,
 	)
 	if err == nil {
-		err = e.Filter(ctx, plan, path, Ruff.Title, program)
+		err = e.PipeThrough(ctx, plan, path, Ruff.Title, program)
 	}
 	if err != nil {
 		return imports, err
 	}
 	after, err := e.Planned(plan, path)
-	imports.Added = generic.Lacking(imported(after), imported(before))
-	imports.Removed = generic.Lacking(imported(before), imported(after))
+	imports.Added = generic.Difference(imported(after), imported(before))
+	imports.Removed = generic.Difference(imported(before), imported(after))
 	return imports, err
 }
 
@@ -80,7 +80,7 @@ func organizeImports(ctx context.Context, e *generic.Engine, plan *edit.Plan, pa
 var header = regexp.MustCompile(`^(?:\s*[rRuU]?"+[ \t\r]*\n)?(?:\s*from __future__ import (?:\([^)]*\))?[^\n]*\n)*`)
 
 // insertion adds statements at the top of a file.
-func insertion(code generic.Code, lines ...string) edit.Span {
+func insertion(code generic.MaskedDocument, lines ...string) edit.Span {
 	if lines == nil {
 		return edit.Span{}
 	}
@@ -101,7 +101,7 @@ func insertion(code generic.Code, lines ...string) edit.Span {
 
 // fixes offers the imports for an undefined name, and the fixes of the project's Ruff rules. pyright has none.
 func fixes(ctx context.Context, e *generic.Engine, path string, line int) ([]lang.Fix, error) {
-	code, err := e.Code(path)
+	code, err := e.ReadMasked(path)
 	if err != nil {
 		return nil, err
 	}

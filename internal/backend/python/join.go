@@ -49,8 +49,8 @@ func (p project) joinGaps(folders text.Folders) (gaps []lang.Gap) {
 	return gaps
 }
 
-// homeSources returns those in the project's root. Only they are run, since a joined folder has a Python of its own.
-func (e *engine) homeSources() []string {
+// rootSources returns those in the project's root. Only they are run, since a joined folder has a Python of its own.
+func (e *engine) rootSources() []string {
 	return slices.DeleteFunc(e.Sources(), func(path string) bool { return !text.Within(e.Options.Root, path) })
 }
 

@@ -58,7 +58,7 @@ func nameUnder(root, stem string) string {
 func (m modules) inLibraries(name string) bool {
 	libraries := m.engine.Setup.Libraries
 	return slices.ContainsFunc(append([]string{filepath.Join(libraries[0], "stdlib")}, libraries[1:]...), func(dir string) bool {
-		return (!m.engine.Options.Folders().Hold(dir) || strings.HasSuffix(dir, "-packages")) &&
+		return (!m.engine.Options.Folders().Contain(dir) || strings.HasSuffix(dir, "-packages")) &&
 			(hasFile(filepath.Join(dir, name)) || isPackage(filepath.Join(dir, name)))
 	})
 }
@@ -78,7 +78,7 @@ func (m modules) find(importer, name string) (stem, root string) {
 	slices.SortStableFunc(roots, func(a, b string) int { return m.nearness(b, importer) - m.nearness(a, importer) })
 	// A script, or a test, also imports from the folders around it that are in no package.
 	var around []string
-	for dir := filepath.Dir(importer); m.engine.Options.Folders().Hold(dir) && !slices.Contains(roots, dir); dir = filepath.Dir(dir) {
+	for dir := filepath.Dir(importer); m.engine.Options.Folders().Contain(dir) && !slices.Contains(roots, dir); dir = filepath.Dir(dir) {
 		around = append(around, dir)
 		if isPackage(dir) {
 			around = nil
@@ -133,7 +133,7 @@ func relativeName(root, importer, stem string) string {
 // binds reports whether a package's __init__ gives a name a meaning, and whether that is other than its submodule of that name.
 func (m modules) binds(stem, name string) (bound, otherwise bool) {
 	path := filepath.Join(stem, "__init__.py")
-	code, err := m.engine.Code(path)
+	code, err := m.engine.ReadMasked(path)
 	if err != nil {
 		return false, false
 	}

@@ -40,7 +40,7 @@ func move(ctx context.Context, e *generic.Engine, plan *edit.Plan, from, to stri
 	}
 	var gaps []lang.Gap
 	for _, path := range e.Sources() {
-		code, err := e.Code(path)
+		code, err := e.ReadMasked(path)
 		if err != nil {
 			return nil, err
 		}

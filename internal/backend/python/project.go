@@ -25,18 +25,18 @@ type project struct {
 	dirs []string
 }
 
-func readProject(launch lang.StartOptions) project {
-	p := project{root: launch.Root, dirs: []string{launch.Root}}
-	for _, file := range launch.Files {
+func readProject(startOptions lang.StartOptions) project {
+	p := project{root: startOptions.Root, dirs: []string{startOptions.Root}}
+	for _, file := range startOptions.Files {
 		dir := filepath.Dir(file.Path)
 		if slices.Contains(markers, filepath.Base(file.Path)) && !slices.Contains(p.dirs, dir) &&
 			isProject(dir) {
 			p.dirs = append(p.dirs, dir)
 		}
 	}
-	for _, folder := range launch.Joined {
+	for _, folder := range startOptions.Joined {
 		if !slices.Contains(p.dirs, folder) &&
-			slices.ContainsFunc(launch.Files, func(file watch.Change) bool { return text.Within(folder, file.Path) }) {
+			slices.ContainsFunc(startOptions.Files, func(file watch.Change) bool { return text.Within(folder, file.Path) }) {
 			p.dirs = append(p.dirs, folder)
 		}
 	}

@@ -38,7 +38,7 @@ func providers(
 	ctx context.Context,
 	e *generic.Engine,
 	path string,
-	code generic.Code,
+	code generic.MaskedDocument,
 	name string,
 	offset int,
 ) ([]string, error) {
@@ -118,7 +118,7 @@ func (q *importSearch) askOtherFiles(ctx context.Context) error {
 		if err != nil || path == q.path || text.WordOffsets(document.Text, q.name) == nil {
 			continue
 		}
-		code := q.engine.CodeOf(document.Text)
+		code := q.engine.Mask(document.Text)
 		for _, s := range statements(code) {
 			at := slices.IndexFunc(s.items, func(i item) bool { return i.local() == q.name })
 			if at < 0 {
@@ -199,7 +199,7 @@ func (q *importSearch) askLibraries() {
 func (q *importSearch) importedPackages() map[string]bool {
 	heads := map[string]bool{}
 	for _, path := range q.engine.Sources() {
-		code, err := q.engine.Code(path)
+		code, err := q.engine.ReadMasked(path)
 		if err != nil {
 			continue
 		}

@@ -36,7 +36,7 @@ var markers = []string{"pyproject.toml", "setup.py", "setup.cfg", "pyrightconfig
 
 // Language returns the table entry for Python.
 func Language() lang.Language {
-	server := generic.Server{
+	server := generic.ServerSpec{
 		Language: lang.Language{
 			Name: "python", Title: "Python", Extensions: []string{".py", ".pyi"}, Markers: markers,
 			Grammar:           syntax.Python,
@@ -58,7 +58,7 @@ func Language() lang.Language {
 			}
 			return "Python code that uses an unresolved import is not checked; install the dependencies, preferably in a .venv in the project"
 		},
-		Qualifiers: qualifiers, Join: join, Locate: locate, LookupSnippets: probes,
+		Qualifiers: qualifiers, QualifiedName: join, LibraryFiles: locate, LookupSnippets: probes,
 		Constructor:     "__init__",
 		ImplicitMethods: regexp.MustCompile(`^__\w+__$`),
 		StructuralBase:  "Protocol",
@@ -103,24 +103,24 @@ func isOutputDir(dir string) bool {
 		(name == "lib" || strings.HasPrefix(name, "lib.")) && filepath.Base(parent) == "build" && isProject(filepath.Dir(parent))
 }
 
-func (e *engine) prepare(ctx context.Context, launch lang.StartOptions) (generic.Setup, error) {
-	runtime, err := launch.Engines.Ensure(ctx, node)
+func (e *engine) prepare(ctx context.Context, startOptions lang.StartOptions) (generic.Setup, error) {
+	runtime, err := startOptions.Programs.Ensure(ctx, node)
 	if err != nil {
 		return generic.Setup{}, err
 	}
-	server, err := launch.Engines.Ensure(ctx, Pyright)
+	server, err := startOptions.Programs.Ensure(ctx, Pyright)
 	if err != nil {
 		return generic.Setup{}, err
 	}
-	variables := launch.Engines.Environ(ctx)
-	p := readProject(launch)
+	variables := startOptions.Programs.Environ(ctx)
+	p := readProject(startOptions)
 	env := p.findEnvironment(ctx, variables)
 	e.environment = env
 	return generic.Setup{
 		Process: proc.Spec{
 			Path: runtime.Path,
 			Args: []string{"--max-old-space-size=4096", filepath.Join(server.Path, "langserver.index.js"), "--stdio"},
-			Dir:  launch.DataDir,
+			Dir:  startOptions.DataDir,
 			Env:  append(slices.Clone(variables), "PYTHONDONTWRITEBYTECODE=1"),
 		},
 		Version: server.Version, Tools: env.tools(),
@@ -135,15 +135,15 @@ func (e *engine) prepare(ctx context.Context, launch lang.StartOptions) (generic
 			},
 		}},
 		Libraries: append([]string{filepath.Join(server.Path, "dist", "typeshed-fallback")}, env.paths...),
-		Catalogue: &generic.Catalogue{
+		LibraryIndex: &generic.LibraryIndex{
 			Dirs: append([]string{filepath.Join(server.Path, "dist", "typeshed-fallback", "stdlib")},
 				slices.DeleteFunc(slices.Clone(env.paths), func(path string) bool { return !strings.HasSuffix(path, "-packages") })...),
-			Holds:    isSource,
+			Matches:  isSource,
 			TopLevel: regexp.MustCompile(`^(?:class|def|async def) (\w+)`),
 		},
 		Fingerprint: func() string {
 			return generic.Stamps(env.outside) + strings.Join(slices.Concat(p.environments(), p.importRoots()), "\n")
 		},
-		Broken: p.broken(), Gaps: append(env.gaps, p.joinGaps(launch.Folders())...),
+		BuildProblems: p.broken(), Gaps: append(env.gaps, p.joinGaps(startOptions.Folders())...),
 	}, nil
 }

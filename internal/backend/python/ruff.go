@@ -48,7 +48,7 @@ func ownTool(e *generic.Engine, name string) string {
 }
 
 func command(ctx context.Context, e *generic.Engine, program string, args ...string) proc.Spec {
-	variables := slices.Clone(e.Options.Engines.Environ(ctx))
+	variables := slices.Clone(e.Options.Programs.Environ(ctx))
 	return proc.Spec{
 		Path: program,
 		Args: args,
@@ -61,7 +61,7 @@ func command(ctx context.Context, e *generic.Engine, program string, args ...str
 func ruff(ctx context.Context, e *generic.Engine, path string, args ...string) (proc.Spec, error) {
 	program := ownTool(e, Ruff.Name)
 	if program == "" {
-		found, err := e.Options.Engines.Ensure(ctx, Ruff)
+		found, err := e.Options.Programs.Ensure(ctx, Ruff)
 		if err != nil {
 			return proc.Spec{}, err
 		}
@@ -73,9 +73,9 @@ func ruff(ctx context.Context, e *generic.Engine, path string, args ...string) (
 func format(ctx context.Context, e *generic.Engine, plan *edit.Plan, path string) error {
 	args := []string{"format", "--force-exclude"}
 	if settings, config := blackSettings(e.Options.Root, path); settings != nil {
-		onPath, _ := proc.LookPath("black", e.Options.Engines.Environ(ctx))
+		onPath, _ := proc.LookPath("black", e.Options.Programs.Environ(ctx))
 		if black := cmp.Or(ownTool(e, "black"), onPath); black != "" {
-			return e.Filter(ctx, plan, path, "Black", command(ctx, e, black, "--quiet", "--config", config, "--stdin-filename", path, "-"))
+			return e.PipeThrough(ctx, plan, path, "Black", command(ctx, e, black, "--quiet", "--config", config, "--stdin-filename", path, "-"))
 		}
 		args = append(args, inRuffTerms(settings)...)
 	}
@@ -83,7 +83,7 @@ func format(ctx context.Context, e *generic.Engine, plan *edit.Plan, path string
 	if err != nil {
 		return err
 	}
-	return e.Filter(ctx, plan, path, Ruff.Title, program)
+	return e.PipeThrough(ctx, plan, path, Ruff.Title, program)
 }
 
 // blackSettings returns Black's settings, and their file, if it is the formatter of a path.
@@ -141,7 +141,7 @@ type finding struct {
 
 type location struct{ Row, Column int }
 
-func (l location) in(code generic.Code) int {
+func (l location) in(code generic.MaskedDocument) int {
 	if l.Row > code.LineCount() {
 		return len(code.Text)
 	}
@@ -149,7 +149,7 @@ func (l location) in(code generic.Code) int {
 }
 
 // lint returns the findings in a file's text, by the project's rules unless the arguments select others.
-func lint(ctx context.Context, e *generic.Engine, path string, code generic.Code, args ...string) ([]finding, error) {
+func lint(ctx context.Context, e *generic.Engine, path string, code generic.MaskedDocument, args ...string) ([]finding, error) {
 	program, err := ruff(
 		ctx,
 		e,

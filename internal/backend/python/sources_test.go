@@ -10,8 +10,8 @@ import (
 	"sextant/internal/text"
 )
 
-func codeOf(source string) generic.Code {
-	return generic.Code{Document: text.NewDocument(source), Masked: syntax.Python.Mask(source)}
+func codeOf(source string) generic.MaskedDocument {
+	return generic.MaskedDocument{Document: text.NewDocument(source), Masked: syntax.Python.Mask(source)}
 }
 
 func TestOnlyClassesThatARunnerCollectsAreListed(t *testing.T) {

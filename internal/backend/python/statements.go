@@ -43,7 +43,7 @@ var (
 	isWord      = regexp.MustCompile(`^` + word + `$`).MatchString
 )
 
-func statements(code generic.Code) []statement {
+func statements(code generic.MaskedDocument) []statement {
 	var all []statement
 	part := func(start, end int) edit.Span { return edit.Span{Start: start, End: end, Text: code.Text[start:end]} }
 	for _, head := range statementHead.FindAllStringSubmatchIndex(code.Masked, -1) {
@@ -69,7 +69,7 @@ func statements(code generic.Code) []statement {
 }
 
 // statementEnd returns the end of the simple statement that goes on at an offset, without a comment.
-func statementEnd(code generic.Code, offset int) int {
+func statementEnd(code generic.MaskedDocument, offset int) int {
 	for {
 		end := code.Until(offset, ";\n")
 		if written := strings.TrimRight(code.Masked[:end], " \t\r"); !strings.HasSuffix(written, `\`) || end == len(code.Text) {
@@ -92,7 +92,7 @@ func spell(from, name, alias string) string {
 }
 
 // imported spells each item that a file imports.
-func imported(code generic.Code) []string {
+func imported(code generic.MaskedDocument) []string {
 	var all []string
 	for _, s := range statements(code) {
 		for _, i := range s.items {
@@ -103,16 +103,16 @@ func imported(code generic.Code) []string {
 }
 
 // without returns the spans that take some items out of a statement, of which at least one stays.
-func (s statement) without(code generic.Code, goes func(index int) bool) []edit.Span {
+func (s statement) without(code generic.MaskedDocument, goes func(index int) bool) []edit.Span {
 	spans := make([]edit.Span, len(s.items))
 	for i, it := range s.items {
 		spans[i] = it.Span
 	}
-	return code.Without(spans, goes)
+	return code.RemovalSpans(spans, goes)
 }
 
 // separator returns what stands between a statement and a new one beside it.
-func (s statement) separator(code generic.Code) string {
+func (s statement) separator(code generic.MaskedDocument) string {
 	if indent := code.Text[code.LineStart(s.Start):s.Start]; strings.TrimSpace(indent) == "" {
 		return "\n" + indent
 	}

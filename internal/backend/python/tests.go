@@ -25,15 +25,15 @@ func (e *engine) testProject() testrun.Project {
 	return testrun.Project{
 		Root:        e.Options.Root,
 		DataDir:     e.Options.DataDir,
-		Engines:     e.Options.Engines,
+		Engines:     e.Options.Programs,
 		Interpreter: e.environment.interpreter,
 		ToolsDir:    e.environment.tools(),
-		Sources:     e.homeSources(),
+		Sources:     e.rootSources(),
 		LibraryRoot: libraryRoot,
 	}
 }
 
-// collectedByPytest returns an isTest that is safe for concurrent use.
+// collectedByPytest returns a ServerSpec.IsTest predicate that is safe for concurrent use.
 func (e *engine) collectedByPytest(*generic.Engine) func(path string) bool {
 	var mu sync.Mutex
 	rootDirs := testrun.NewRootDirs(e.Options.Root)
@@ -49,11 +49,11 @@ func (e *engine) fileID(path string) string { return testrun.FileID(e.Options.Ro
 // Tests reads the sources, since pytest's own listing would run the project's code.
 func (e *engine) Tests(ctx context.Context) (tests []lang.Test, gaps []lang.Gap, err error) {
 	rootDirs := testrun.NewRootDirs(e.Options.Root)
-	for _, path := range e.homeSources() {
+	for _, path := range e.rootSources() {
 		if !rootDirs.IsTest(path) {
 			continue
 		}
-		code, err := e.Code(path)
+		code, err := e.ReadMasked(path)
 		if err != nil {
 			gaps = append(gaps, lang.Gap{Path: path, Reason: fault.From(err).Message, Local: true})
 			continue
@@ -81,7 +81,7 @@ var (
 	fixture   = regexp.MustCompile(`^@[\w.]*\bfixture\b`)
 )
 
-func blocksOf(code generic.Code) []*block {
+func blocksOf(code generic.MaskedDocument) []*block {
 	open, isFixture := []*block{{indent: -1}}, false
 	var end int
 	for start := 0; start < len(code.Masked); start = end + 1 {

@@ -15,7 +15,7 @@ import (
 func (e *engine) BuildJob(_ context.Context, clean bool) (lang.Job, error) {
 	workspaces := e.loaded()
 	return func(ctx context.Context, monitor lang.Monitor) error {
-		monitor.Found(e.Setup.Broken...)
+		monitor.AddProblems(e.Setup.BuildProblems...)
 		for i, w := range workspaces {
 			spec := proc.Spec{Path: e.toolchain.cargo, Dir: w.Root, Env: e.toolchain.variables(i)}
 			var packages []string
@@ -53,12 +53,12 @@ func (e *engine) compile(ctx context.Context, monitor lang.Monitor, w workspace,
 		if located && !seen[problem] {
 			seen[problem] = true
 			explained = explained || problem.Severity == lang.Error
-			monitor.Found(problem)
+			monitor.AddProblems(problem)
 		}
 	}
 	exit, failed := errors.AsType[*proc.ExitError](err)
 	if failed && !explained {
-		monitor.Found(manifestProblem(filepath.Join(w.Root, manifestName), cmp.Or(exit.Tail, exit.Error())))
+		monitor.AddProblems(manifestProblem(filepath.Join(w.Root, manifestName), cmp.Or(exit.Tail, exit.Error())))
 	}
 	if failed {
 		return false, nil

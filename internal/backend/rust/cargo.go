@@ -38,23 +38,23 @@ type toolchain struct {
 }
 
 // findToolchain takes the one that the project builds with, or else the one beside the server.
-func findToolchain(ctx context.Context, launch lang.StartOptions, server engines.Found) (toolchain, error) {
-	env := append(slices.Clone(launch.Engines.Environ(ctx)), noRustupInstall)
-	t := toolchain{data: launch.DataDir, target: filepath.Join(launch.DataDir, targetName), home: proc.Getenv(env, "CARGO_HOME")}
+func findToolchain(ctx context.Context, startOptions lang.StartOptions, server engines.Found) (toolchain, error) {
+	env := append(slices.Clone(startOptions.Programs.Environ(ctx)), noRustupInstall)
+	t := toolchain{data: startOptions.DataDir, target: filepath.Join(startOptions.DataDir, targetName), home: proc.Getenv(env, "CARGO_HOME")}
 	if home, err := os.UserHomeDir(); t.home == "" && err == nil {
 		t.home = filepath.Join(home, ".cargo")
 	}
 	t.home = text.Canonical(filepath.Join(t.home, "registry", "src"))
 	for _, env := range [][]string{env, engines.PrependPath(env, filepath.Dir(server.Path))} {
 		rustc, _ := proc.LookPath("rustc", env) // Running nothing fails.
-		output, err := proc.Output(ctx, proc.Spec{Path: rustc, Args: []string{"--print", "sysroot"}, Dir: launch.Root, Env: env})
+		output, err := proc.Output(ctx, proc.Spec{Path: rustc, Args: []string{"--print", "sysroot"}, Dir: startOptions.Root, Env: env})
 		if err != nil {
 			continue
 		}
 		sysroot := strings.TrimSpace(string(output))
 		t.env = engines.PrependPath(env, filepath.Join(sysroot, "bin"))
 		t.cargo, _ = proc.LookPath("cargo", t.env)
-		version, err := proc.Output(ctx, proc.Spec{Path: t.cargo, Args: []string{"--version"}, Dir: launch.DataDir, Env: t.env})
+		version, err := proc.Output(ctx, proc.Spec{Path: t.cargo, Args: []string{"--version"}, Dir: startOptions.DataDir, Env: t.env})
 		if err != nil || !movesLockFile.Contains(strings.TrimPrefix(string(version), "cargo ")) {
 			continue
 		}
@@ -152,9 +152,9 @@ func (e *engine) packageOf(path string) (found *crate) {
 }
 
 // workspaces reads each manifest that no workspace so far holds, and copies the lock files.
-func (t toolchain) workspaces(ctx context.Context, launch lang.StartOptions) (all []workspace, broken []lang.Problem, _ error) {
+func (t toolchain) workspaces(ctx context.Context, startOptions lang.StartOptions) (all []workspace, broken []lang.Problem, _ error) {
 	var manifests []string
-	for _, file := range launch.Files {
+	for _, file := range startOptions.Files {
 		if filepath.Base(file.Path) == manifestName {
 			manifests = append(manifests, file.Path)
 		}
@@ -189,7 +189,7 @@ func (t toolchain) workspaces(ctx context.Context, launch lang.StartOptions) (al
 		if err != nil {
 			return nil, nil, err
 		}
-		w.Packages = slices.DeleteFunc(w.Packages, func(p crate) bool { return !text.Within(launch.Root, p.Manifest) })
+		w.Packages = slices.DeleteFunc(w.Packages, func(p crate) bool { return !text.Within(startOptions.Root, p.Manifest) })
 		for _, p := range w.Packages {
 			held[p.Manifest] = true
 		}

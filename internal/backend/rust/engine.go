@@ -45,21 +45,21 @@ type status struct {
 	Quiescent       bool
 }
 
-func start(ctx context.Context, language lang.Language, launch lang.StartOptions) (lang.Engine, error) {
+func start(ctx context.Context, language lang.Language, startOptions lang.StartOptions) (lang.Engine, error) {
 	e := &engine{checking: make(chan struct{}, 1), news: make(chan struct{})}
-	for _, file := range launch.Files {
+	for _, file := range startOptions.Files {
 		e.edited = append(e.edited, file.Path) // They may have changed while no engine ran.
 	}
-	server := generic.Server{
+	server := generic.ServerSpec{
 		Language: language, Prepare: e.prepare,
 		Qualifiers: func(root, path string) []string { return []string{e.module(root, path)} },
-		Identify:   e.identify, Related: related, Overrides: overrides,
+		Identify:   e.identify, TypeHierarchy: related, Overrides: overrides,
 		Editing: generic.Editing{Fixes: func(context.Context, *generic.Engine, string, int) ([]lang.Fix, error) {
 			// The problems are cargo's, of which the server knows nothing.
 			return nil, fault.New(fault.Unsupported, "Sextant has no quick fixes for Rust").WithHint("Run `cargo fix`, or fix it by hand.")
 		}},
 	}
-	started, err := generic.Start(ctx, &server, launch)
+	started, err := generic.Start(ctx, &server, startOptions)
 	if err != nil {
 		return nil, err
 	}
@@ -71,16 +71,16 @@ func start(ctx context.Context, language lang.Language, launch lang.StartOptions
 	return e, nil
 }
 
-func (e *engine) prepare(ctx context.Context, launch lang.StartOptions) (setup generic.Setup, err error) {
-	server, err := launch.Engines.Ensure(ctx, Analyzer)
+func (e *engine) prepare(ctx context.Context, startOptions lang.StartOptions) (setup generic.Setup, err error) {
+	server, err := startOptions.Programs.Ensure(ctx, Analyzer)
 	if err != nil {
 		return setup, err
 	}
-	e.toolchain, err = findToolchain(ctx, launch, server)
+	e.toolchain, err = findToolchain(ctx, startOptions, server)
 	if err != nil {
 		return setup, err
 	}
-	e.workspaces, setup.Broken, err = e.toolchain.workspaces(ctx, launch)
+	e.workspaces, setup.BuildProblems, err = e.toolchain.workspaces(ctx, startOptions)
 	if err != nil {
 		return setup, err
 	}
@@ -89,9 +89,9 @@ func (e *engine) prepare(ctx context.Context, launch lang.StartOptions) (setup g
 	for _, w := range e.workspaces {
 		manifests = append(manifests, filepath.Join(w.Root, manifestName))
 	}
-	if len(manifests) == 0 && len(setup.Broken) == 0 {
+	if len(manifests) == 0 && len(setup.BuildProblems) == 0 {
 		const reason = "there is no Cargo.toml, so only outlines are available for Rust files"
-		setup.Gaps = append(setup.Gaps, lang.Gap{Path: launch.Root, Reason: reason})
+		setup.Gaps = append(setup.Gaps, lang.Gap{Path: startOptions.Root, Reason: reason})
 	}
 	cargo := lsp.Object{}
 	if source := e.toolchain.source; source != "" {
@@ -101,7 +101,7 @@ func (e *engine) prepare(ctx context.Context, launch lang.StartOptions) (setup g
 	} else {
 		cargo["sysroot"] = nil
 		setup.Gaps = append(setup.Gaps, lang.Gap{
-			Path: launch.Root, Reason: "the standard library's source is missing; run `rustup component add rust-src`",
+			Path: startOptions.Root, Reason: "the standard library's source is missing; run `rustup component add rust-src`",
 		})
 	}
 	options := lsp.Object{
@@ -109,7 +109,7 @@ func (e *engine) prepare(ctx context.Context, launch lang.StartOptions) (setup g
 		"diagnostics": lsp.Object{"enable": false}, "files": lsp.Object{"watcher": "client"},
 		"workspace": lsp.Object{"symbol": lsp.Object{"search": lsp.Object{"limit": 2000}}},
 	}
-	setup.Process = proc.Spec{Path: server.Path, Dir: launch.DataDir, Env: e.toolchain.variables(0)}
+	setup.Process = proc.Spec{Path: server.Path, Dir: startOptions.DataDir, Env: e.toolchain.variables(0)}
 	setup.Version = server.Version
 	setup.Options = options
 	setup.Settings = lsp.Sections{"rust-analyzer": options}
@@ -181,7 +181,7 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 		reload = reload || cameOrWent && (targetRoot.MatchString(relative) || p.hasRoot(change.Path))
 	}
 	// A target that is declared before its file exists breaks the manifest.
-	if len(e.Setup.Broken) > 0 && slices.ContainsFunc(changes, func(c watch.Change) bool { return c.Kind == watch.Created }) {
+	if len(e.Setup.BuildProblems) > 0 && slices.ContainsFunc(changes, func(c watch.Change) bool { return c.Kind == watch.Created }) {
 		return false, lang.ErrRestart
 	}
 	e.mu.Lock()
@@ -209,7 +209,7 @@ func (e *engine) reload(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if len(broken) != len(e.Setup.Broken) {
+	if len(broken) != len(e.Setup.BuildProblems) {
 		return lang.ErrRestart
 	}
 	e.mu.Lock()
@@ -239,15 +239,15 @@ func (e *engine) awaitDeleted(ctx context.Context, changes []watch.Change) error
 	return nil
 }
 
-// ImportFailures adds what the server could not load, such as a dependency or a build script.
-func (e *engine) ImportFailures() []lang.Gap {
-	return append(e.Engine.ImportFailures(), e.ailments()...)
+// LoadGaps adds what the server could not load, such as a dependency or a build script.
+func (e *engine) LoadGaps() []lang.Gap {
+	return append(e.Engine.LoadGaps(), e.ailments()...)
 }
 
 func (e *engine) ailments() []lang.Gap {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.status.Health == "ok" || len(e.Setup.Broken) > 0 {
+	if e.status.Health == "ok" || len(e.Setup.BuildProblems) > 0 {
 		return nil
 	}
 	return []lang.Gap{

@@ -48,7 +48,7 @@ func (e *engine) Problems(ctx context.Context, _ bool) (lang.Problems, error) {
 	if err := e.invalidateEdited(); err != nil {
 		return lang.Problems{}, err
 	}
-	problems := lang.Problems{List: slices.Clone(e.Setup.Broken), Gaps: e.Engine.ImportFailures()}
+	problems := lang.Problems{List: slices.Clone(e.Setup.BuildProblems), Gaps: e.Engine.LoadGaps()}
 	for i, w := range e.loaded() {
 		if err := e.check(ctx, w, i, &problems); err != nil {
 			return lang.Problems{}, err
@@ -56,8 +56,8 @@ func (e *engine) Problems(ctx context.Context, _ bool) (lang.Problems, error) {
 	}
 	partial := len(problems.Gaps) > 0
 	problems.Unchecked = func(lang.Problem) bool { return partial }
-	strays, err := e.strays(ctx)
-	problems.Gaps = append(problems.Gaps, strays...)
+	unlinkedFiles, err := e.unlinkedFiles(ctx)
+	problems.Gaps = append(problems.Gaps, unlinkedFiles...)
 	return problems, err
 }
 
@@ -210,8 +210,8 @@ func (e *engine) problem(w workspace, m message) (lang.Problem, bool) {
 // parentModule is rust-analyzer's request for the `mod` items that include a file.
 const parentModule locationsRequest = "experimental/parentModule"
 
-// strays returns the files that no crate includes, which the compiler never sees.
-func (e *engine) strays(ctx context.Context) (gaps []lang.Gap, _ error) {
+// unlinkedFiles returns the files that no crate includes, which the compiler never sees.
+func (e *engine) unlinkedFiles(ctx context.Context) (gaps []lang.Gap, _ error) {
 	for _, path := range e.Sources() {
 		if p := e.packageOf(path); p != nil && p.hasRoot(path) {
 			continue

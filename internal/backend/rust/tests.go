@@ -35,7 +35,7 @@ func (e *engine) Tests(ctx context.Context) (tests []lang.Test, gaps []lang.Gap,
 			}
 		}
 	}
-	return tests, append(gaps, e.Engine.ImportFailures()...), nil
+	return tests, append(gaps, e.Engine.LoadGaps()...), nil
 }
 
 func (e *engine) loaded() []workspace {

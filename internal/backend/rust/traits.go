@@ -19,7 +19,7 @@ import (
 // A site is a place in a file.
 type site struct {
 	path   string
-	code   generic.Code
+	code   generic.MaskedDocument
 	offset int
 }
 
@@ -33,7 +33,7 @@ type locationsRequest = lsp.Request[lsp.PositionParams, lsp.Locations]
 
 // sites asks the server about a symbol. Of the answers in libraries, it keeps those that are wanted.
 func sites(ctx context.Context, e *generic.Engine, symbol lang.Symbol, request locationsRequest, libraries bool) ([]site, error) {
-	code, err := e.Code(symbol.Path)
+	code, err := e.ReadMasked(symbol.Path)
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +42,7 @@ func sites(ctx context.Context, e *generic.Engine, symbol lang.Symbol, request l
 		return nil, err
 	}
 	var found []site
-	codes := map[string]generic.Code{symbol.Path: code}
+	codes := map[string]generic.MaskedDocument{symbol.Path: code}
 	for _, location := range locations {
 		path, _ := text.PathOf(location.URI)
 		path = text.Canonical(path)
@@ -50,7 +50,7 @@ func sites(ctx context.Context, e *generic.Engine, symbol lang.Symbol, request l
 			continue
 		}
 		if _, read := codes[path]; !read {
-			codes[path], err = e.Code(path)
+			codes[path], err = e.ReadMasked(path)
 			if err != nil {
 				return nil, err
 			}
@@ -117,7 +117,7 @@ var (
 )
 
 func supertraits(ctx context.Context, e *generic.Engine, trait lang.Symbol) (found []lang.Symbol, gaps []lang.Gap, _ error) {
-	code, err := e.Code(trait.Path)
+	code, err := e.ReadMasked(trait.Path)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -113,7 +113,7 @@ func namedBy(dir string, words ...string) (paths []string) {
 
 // read adds what a source uses. Any string in it that leads to a file counts.
 func (g graph) read(ctx context.Context, path string, isSettings bool) error {
-	code, err := g.Code(path)
+	code, err := g.ReadMasked(path)
 	if err != nil {
 		return err
 	}
@@ -140,7 +140,7 @@ func (g graph) read(ctx context.Context, path string, isSettings bool) error {
 }
 
 // resolve returns what the import of a module stands for, which is nothing for a library.
-func (g graph) resolve(ctx context.Context, path string, code generic.Code, offset int, module string) ([]string, error) {
+func (g graph) resolve(ctx context.Context, path string, code generic.MaskedDocument, offset int, module string) ([]string, error) {
 	dir := filepath.Dir(path)
 	module, _, _ = strings.Cut(module, "?")
 	parts := strings.Split(strings.TrimPrefix(module, "node:"), "/")

@@ -59,7 +59,7 @@ func (e *engine) BuildJob(_ context.Context, clean bool) (lang.Job, error) {
 }
 
 func (e *engine) runScripts(ctx context.Context, monitor lang.Monitor, dirs []string, clean bool) error {
-	spec, err := nodejs.Command(ctx, e.Options.Engines)
+	spec, err := nodejs.Command(ctx, e.Options.Programs)
 	if err != nil {
 		return err
 	}
@@ -96,7 +96,7 @@ func compile(ctx context.Context, monitor lang.Monitor, origin string, spec proc
 				problem.Message = found[0]
 			}
 			explained = true
-			monitor.Found(problem)
+			monitor.AddProblems(problem)
 		}
 	})
 	err = proc.Stream(ctx, spec, io.MultiWriter(lines, monitor.Stdout()), monitor.Stderr())
@@ -105,7 +105,7 @@ func compile(ctx context.Context, monitor lang.Monitor, origin string, spec proc
 		return err == nil, err
 	}
 	if !explained {
-		monitor.Found(lang.Problem{Path: origin, At: text.ParsePosition("", ""), Message: nodejs.WithoutStack(err.Error())})
+		monitor.AddProblems(lang.Problem{Path: origin, At: text.ParsePosition("", ""), Message: nodejs.WithoutStack(err.Error())})
 	}
 	return false, nil
 }

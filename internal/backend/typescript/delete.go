@@ -50,14 +50,14 @@ var (
 )
 
 // removal returns the whole declaration of a symbol, or else its part of a list of variables.
-func removal(code generic.Code, symbol lang.Symbol) (span edit.Span, whole bool, err error) {
+func removal(code generic.MaskedDocument, symbol lang.Symbol) (span edit.Span, whole bool, err error) {
 	name := code.ByteOffset(symbol.At)
 	span = edit.Span{Start: code.ByteOffset(symbol.Extent.Start), End: code.ByteOffset(symbol.Extent.End)}
 	open := code.Opening(name)
 	if open >= 0 && (code.Masked[open] != '{' || patternEnd.MatchString(code.Masked[code.Until(open+1, ""):])) ||
 		!keywords.MatchString(code.Masked[min(span.Start, name):name]) ||
 		symbol.ID == "" && strings.HasSuffix(strings.TrimSpace(code.Masked[:name]), "<") {
-		return span, false, generic.NotOnItsOwn(symbol)
+		return span, false, generic.NoDeclarationError(symbol)
 	}
 	if symbol.ID == "" && span.End == code.LineEnd(name) {
 		// What no outline lists, such as a member of a type literal, comes with its whole line.
@@ -86,7 +86,7 @@ func removal(code generic.Code, symbol lang.Symbol) (span edit.Span, whole bool,
 }
 
 // memberEnd returns the end of what is declared from an offset, with its semicolon.
-func memberEnd(code generic.Code, name int) int {
+func memberEnd(code generic.MaskedDocument, name int) int {
 	for end := code.Until(name, ";,\n"); ; end = code.Until(end+1, ";,\n") {
 		written := strings.TrimSpace(code.Masked[name:end])
 		rest := strings.TrimSpace(code.Masked[end:])

@@ -16,7 +16,7 @@ func fixes(ctx context.Context, e *generic.Engine, path string, line int) ([]lan
 	if err != nil {
 		return nil, err
 	}
-	before, err := e.Code(path)
+	before, err := e.ReadMasked(path)
 	if err != nil {
 		return nil, err
 	}

@@ -33,13 +33,13 @@ func format(ctx context.Context, e *generic.Engine, plan *edit.Plan, path string
 			return fault.New(fault.Unsupported, "the project has %s, which Prettier would ignore", text.Relative(e.Options.Root, rival)).
 				WithHint("Run the project's own formatter.")
 		}
-		found, err := e.Options.Engines.Ensure(ctx, Prettier)
+		found, err := e.Options.Programs.Ensure(ctx, Prettier)
 		if err != nil {
 			return err
 		}
 		script = filepath.Join(found.Path, prettierScript)
 	}
-	node, err := e.Options.Engines.Ensure(ctx, engines.Node("typescript"))
+	node, err := e.Options.Programs.Ensure(ctx, engines.Node("typescript"))
 	if err != nil {
 		return err
 	}
@@ -48,8 +48,8 @@ func format(ctx context.Context, e *generic.Engine, plan *edit.Plan, path string
 	if ignore := nearest(dir, path, ".prettierignore"); ignore != "" {
 		dir = filepath.Dir(ignore)
 	}
-	return e.Filter(ctx, plan, path, Prettier.Title, proc.Spec{
-		Path: node.Path, Args: []string{script, "--no-color", "--stdin-filepath", path}, Dir: dir, Env: e.Options.Engines.Environ(ctx),
+	return e.PipeThrough(ctx, plan, path, Prettier.Title, proc.Spec{
+		Path: node.Path, Args: []string{script, "--no-color", "--stdin-filepath", path}, Dir: dir, Env: e.Options.Programs.Environ(ctx),
 	})
 }
 

@@ -25,7 +25,7 @@ type importOrganizer struct {
 	plan   *edit.Plan
 	path   string
 	// code is the file as the plan has it.
-	code generic.Code
+	code generic.MaskedDocument
 }
 
 // server sees the file as the plan has it.
@@ -60,8 +60,8 @@ func organizeImports(ctx context.Context, e *generic.Engine, plan *edit.Plan, pa
 			return imports, err
 		}
 	}
-	imports.Added = generic.Lacking(imported(t.code), imported(before))
-	imports.Removed = generic.Lacking(imported(before), imported(t.code))
+	imports.Added = generic.Difference(imported(t.code), imported(before))
+	imports.Removed = generic.Difference(imported(before), imported(t.code))
 	return imports, t.apply(restyled(before, t.code))
 }
 
@@ -148,7 +148,7 @@ func (t *importOrganizer) meaningAfter(ctx context.Context, spans []edit.Span, o
 			shifted += len(span.Text) - (span.End - span.Start)
 		}
 	}
-	code := t.engine.CodeOf(edited + t.code.Text[kept:])
+	code := t.engine.Mask(edited + t.code.Text[kept:])
 	at := lsp.At(t.path, code.Document, code.AtByte(shifted))
 	locations, err := lsp.Definition.Send(ctx, t.engine.OnOverlay(t.path, code.Text), at)
 	if err != nil || len(locations) == 0 {
@@ -161,7 +161,7 @@ func (t *importOrganizer) meaningAfter(ctx context.Context, spans []edit.Span, o
 }
 
 // withoutImports returns the spans that remove some imported names, and the statements that are left with none.
-func withoutImports(code generic.Code, goes func(statement, binding) bool) []edit.Span {
+func withoutImports(code generic.MaskedDocument, goes func(statement, binding) bool) []edit.Span {
 	var whole, parts []edit.Span
 	for _, s := range statements(code) {
 		leaves := func(b binding) bool { return goes(s, b) }

@@ -29,7 +29,7 @@ func move(ctx context.Context, e *generic.Engine, plan *edit.Plan, from, to stri
 	}
 	m := relocation{from, to}
 	for _, path := range e.Sources() {
-		code, err := e.Code(path)
+		code, err := e.ReadMasked(path)
 		if err != nil {
 			return nil, err
 		}

@@ -28,18 +28,18 @@ type project struct {
 	ignored   *gitignore.Matcher
 }
 
-func readProject(launch lang.StartOptions) *project {
-	p := &project{root: launch.Root, packages: map[string]bool{launch.Root: true}, ignored: gitignore.New("")}
+func readProject(startOptions lang.StartOptions) *project {
+	p := &project{root: startOptions.Root, packages: map[string]bool{startOptions.Root: true}, ignored: gitignore.New("")}
 	// Given a root, the library would run git, and only package proc starts processes.
 	p.ignored.AddFromFile(filepath.Join(p.root, ".git", "info", "exclude"), "")
 	p.ignored.AddFromFile(filepath.Join(p.root, ".gitignore"), "")
-	for _, file := range launch.Files {
+	for _, file := range startOptions.Files {
 		if dir := filepath.Dir(file.Path); filepath.Base(file.Path) == "package.json" && !p.packages[dir] {
 			p.packages[dir] = true
 			p.ignored.AddFromFile(filepath.Join(dir, ".gitignore"), text.Relative(p.root, dir))
 		}
 	}
-	for _, file := range launch.Files {
+	for _, file := range startOptions.Files {
 		if (isConfig(file.Path) || filepath.Base(file.Path) == "package.json") && p.generated(file.Path) == "" {
 			p.settings = append(p.settings, file.Path)
 		}

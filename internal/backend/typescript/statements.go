@@ -35,7 +35,7 @@ var (
 	bindingPattern = regexp.MustCompile(`[^\s,{}](?:[^,{}]*[^\s,{}])?`)
 )
 
-func statements(code generic.Code) []statement {
+func statements(code generic.MaskedDocument) []statement {
 	var all []statement
 	for _, found := range statementPattern.FindAllStringSubmatchIndex(code.Masked, -1) {
 		if !startsStatement(code.Masked, found[0]) {
@@ -72,7 +72,7 @@ func startsStatement(masked string, offset int) bool {
 func spell(name, module string) string { return fmt.Sprintf("%s from '%s'", name, module) }
 
 // imported spells each name that a file imports.
-func imported(code generic.Code) []string {
+func imported(code generic.MaskedDocument) []string {
 	var all []string
 	for _, s := range statements(code) {
 		for _, name := range s.names {
@@ -83,7 +83,7 @@ func imported(code generic.Code) []string {
 }
 
 // without returns the spans that take some names out of a statement, of which at least one stays.
-func (s statement) without(code generic.Code, goes func(binding) bool) []edit.Span {
+func (s statement) without(code generic.MaskedDocument, goes func(binding) bool) []edit.Span {
 	braced := slices.DeleteFunc(slices.Clone(s.names), func(b binding) bool { return !b.braced })
 	first, last := s.names[0], s.names[len(s.names)-1]
 	if !slices.ContainsFunc(s.names[1:], func(b binding) bool { return !goes(b) }) && !first.braced {
@@ -108,7 +108,7 @@ func (s statement) without(code generic.Code, goes func(binding) bool) []edit.Sp
 	for i, b := range braced {
 		items[i] = b.Span
 	}
-	return append(spans, code.Without(items, func(i int) bool { return goes(braced[i]) })...)
+	return append(spans, code.RemovalSpans(items, func(i int) bool { return goes(braced[i]) })...)
 }
 
 var (
@@ -121,7 +121,7 @@ var (
 
 // restyled returns the spans that lay out a file's imports as those of its earlier text
 // were. The server prints them all again, by settings that know nothing of the project.
-func restyled(before, after generic.Code) []edit.Span {
+func restyled(before, after generic.MaskedDocument) []edit.Span {
 	gist := func(s statement) string {
 		return layout.ReplaceAllStringFunc(s.Text, func(found string) string { return strings.Trim(found, ",; \t\r\n") })
 	}
@@ -149,7 +149,7 @@ func restyled(before, after generic.Code) []edit.Span {
 		if old, kept := known[gist(s)]; kept {
 			s.Text = old
 		} else {
-			s.Text = indentation.ReplaceAllLiteralString(s.Text, "\n"+before.Step())
+			s.Text = indentation.ReplaceAllLiteralString(s.Text, "\n"+before.IndentUnit())
 			if tight > 0 {
 				s.Text = spacedBraces.ReplaceAllString(s.Text, "{$1}")
 			}

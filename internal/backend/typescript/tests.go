@@ -40,7 +40,7 @@ type engine struct{ *generic.Engine }
 var _ lang.Tester = (*engine)(nil)
 
 func (e *engine) TestJob(ctx context.Context, request lang.TestRequest) (lang.Job, error) {
-	project := testrun.Project{Root: e.Options.Root, Engines: e.Options.Engines, Tests: e.Tests, NamePattern: patternOf}
+	project := testrun.Project{Root: e.Options.Root, Engines: e.Options.Programs, Tests: e.Tests, NamePattern: patternOf}
 	return project.TestJob(ctx, request)
 }
 
@@ -48,7 +48,7 @@ func (e *engine) TestJob(ctx context.Context, request lang.TestRequest) (lang.Jo
 func (e *engine) Tests(context.Context) (tests []lang.Test, gaps []lang.Gap, err error) {
 	runners := testrun.NewRunners(e.Options.Root)
 	for _, path := range e.Sources() {
-		code, err := e.Code(path)
+		code, err := e.ReadMasked(path)
 		if err != nil {
 			continue // It has gone since the barrier, which notices that.
 		}
@@ -75,7 +75,7 @@ func (e *engine) Tests(context.Context) (tests []lang.Test, gaps []lang.Gap, err
 }
 
 // testsIn finds the calls that declare tests. A test's Handle is the pattern of its full name.
-func testsIn(code generic.Code, file lang.Test) (tests []lang.Test) {
+func testsIn(code generic.MaskedDocument, file lang.Test) (tests []lang.Test) {
 	type scope struct {
 		lang.Test
 		end int
@@ -106,7 +106,7 @@ func testsIn(code generic.Code, file lang.Test) (tests []lang.Test) {
 }
 
 // testCallsIn returns the pattern of the functions that declare tests in a file, with the name as its group.
-func testCallsIn(code generic.Code) *regexp.Regexp {
+func testCallsIn(code generic.MaskedDocument) *regexp.Regexp {
 	names := `[fx]?(?:describe|it)|x?test|suite`
 	for _, found := range extended.FindAllStringSubmatch(code.Masked, -1) {
 		names += "|" + regexp.QuoteMeta(found[1])
@@ -122,7 +122,7 @@ func joined(outer, inner string) string {
 }
 
 // argumentsOf passes over modifiers such as .skip and .each(rows), and returns the offset inside the call's bracket, or -1.
-func argumentsOf(code generic.Code, at int) (start int, tabled bool) {
+func argumentsOf(code generic.MaskedDocument, at int) (start int, tabled bool) {
 	masked := code.Masked
 	for {
 		found := modifier.FindStringSubmatch(masked[at:min(at+lang.MaxSignature, len(masked))])
@@ -151,7 +151,7 @@ func argumentsOf(code generic.Code, at int) (start int, tabled bool) {
 }
 
 // titleOf returns a call's first argument as a title, and the pattern of what that becomes when it runs, or "" if it is none.
-func titleOf(code generic.Code, start int, tabled bool) (title, pattern string) {
+func titleOf(code generic.MaskedDocument, start int, tabled bool) (title, pattern string) {
 	end := code.Until(start, ",")
 	argument := strings.TrimSpace(code.Masked[start:end])
 	start += strings.Index(code.Masked[start:end], argument)

@@ -37,16 +37,16 @@ var languageIDs = map[string]string{
 
 // Language returns the table entry for TypeScript and JavaScript.
 func Language() lang.Language {
-	server := generic.Server{
+	server := generic.ServerSpec{
 		Language: lang.Language{
-			Name:       "typescript",
-			Title:      "TypeScript and JavaScript",
-			Extensions: []string{".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"},
-			Markers:    []string{"package.json", "tsconfig.json", "jsconfig.json"},
-			Callers:    []string{"vue", "svelte"},
-			Grammar:    syntax.TypeScript,
-			EngineName: "tsc",
-			Programs:   []engines.Program{Compiler, Prettier},
+			Name:           "typescript",
+			Title:          "TypeScript and JavaScript",
+			Extensions:     []string{".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"},
+			Markers:        []string{"package.json", "tsconfig.json", "jsconfig.json"},
+			ReferencedFrom: []string{"vue", "svelte"},
+			Grammar:        syntax.TypeScript,
+			EngineName:     "tsc",
+			Programs:       []engines.Program{Compiler, Prettier},
 			TreeSitterNames: map[string]string{
 				".ts":  "typescript",
 				".mts": "typescript",
@@ -83,7 +83,7 @@ func Language() lang.Language {
 			return "TypeScript code that uses a missing package is not checked; install the dependencies, and build the packages that others import"
 		},
 		Qualifiers:     qualifiers,
-		Locate:         locate,
+		LibraryFiles:   locate,
 		LookupSnippets: probes,
 		Constructor:    "constructor",
 		Editing: generic.Editing{
@@ -114,13 +114,13 @@ func isConfig(path string) bool {
 	return filepath.Ext(name) == ".json" && (strings.HasPrefix(name, "tsconfig") || strings.HasPrefix(name, "jsconfig"))
 }
 
-func prepare(ctx context.Context, launch lang.StartOptions) (generic.Setup, error) {
-	found, err := launch.Engines.Ensure(ctx, Compiler)
+func prepare(ctx context.Context, startOptions lang.StartOptions) (generic.Setup, error) {
+	found, err := startOptions.Programs.Ensure(ctx, Compiler)
 	if err != nil {
 		return generic.Setup{}, err
 	}
-	p := readProject(launch)
-	compiler := proc.Spec{Path: filepath.Join(found.Path, "lib", "tsc"), Dir: launch.Root, Env: launch.Engines.Environ(ctx)}
+	p := readProject(startOptions)
+	compiler := proc.Spec{Path: filepath.Join(found.Path, "lib", "tsc"), Dir: startOptions.Root, Env: startOptions.Programs.Environ(ctx)}
 	server := compiler
 	server.Args = []string{"--lsp", "--stdio"}
 	// By default the server runs npm to fetch types for the packages that JavaScript uses.
@@ -129,16 +129,16 @@ func prepare(ctx context.Context, launch lang.StartOptions) (generic.Setup, erro
 		"suggest": lsp.Object{"autoImports": false},
 	}
 	libraries := []string{text.Canonical(filepath.Join(found.Path, "lib"))}
-	for dir := launch.Root; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+	for dir := startOptions.Root; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		libraries = append(libraries, filepath.Join(filepath.Dir(dir), "node_modules"))
 	}
 	return generic.Setup{
 		Process: server, Version: found.Version, Libraries: libraries,
 		Settings: lsp.Sections{"js/ts": preferences, "typescript": preferences, "javascript": preferences},
 		Options:  lsp.Object{"userPreferences": preferences},
-		Catalogue: &generic.Catalogue{
+		LibraryIndex: &generic.LibraryIndex{
 			Dirs: append(libraries[:1:1], p.dependencies()...),
-			Holds: func(path string) bool {
+			Matches: func(path string) bool {
 				return strings.Contains(filepath.Base(path), ".d.") && extension.MatchString(path) && !strings.Contains(path, "lib.webworker")
 			},
 			TopLevel: regexp.MustCompile(
@@ -146,6 +146,6 @@ func prepare(ctx context.Context, launch lang.StartOptions) (generic.Setup, erro
 			),
 		},
 		Fingerprint: func() string { return generic.Stamps(p.installed) }, Generated: p.generated,
-		Broken: p.malformed(), Check: func(ctx context.Context) ([]lang.Problem, error) { return p.check(ctx, compiler) },
+		BuildProblems: p.malformed(), Check: func(ctx context.Context) ([]lang.Problem, error) { return p.check(ctx, compiler) },
 	}, nil
 }

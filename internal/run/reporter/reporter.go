@@ -38,17 +38,17 @@ type Event struct {
 	Column int    `json:"column"`
 }
 
-// Tell forwards an event of a common kind to the monitor.
-func (e Event) Tell(monitor lang.Monitor) {
+// ReportTo forwards an event of a common kind to the monitor.
+func (e Event) ReportTo(monitor lang.Monitor) {
 	switch e.Kind {
 	case "started":
 		monitor.Started(e.Test)
 	case "finished":
 		monitor.Finished(e.TestResult)
 	case "problem":
-		monitor.Found(lang.Problem{Path: e.Path, At: text.Position{Line: max(e.Line, 1), Column: max(e.Column, 1)}, Message: e.Message})
+		monitor.AddProblems(lang.Problem{Path: e.Path, At: text.Position{Line: max(e.Line, 1), Column: max(e.Column, 1)}, Message: e.Message})
 	case "gap":
-		monitor.Missed(lang.Gap{Path: e.Path, Reason: e.Message})
+		monitor.AddGaps(lang.Gap{Path: e.Path, Reason: e.Message})
 	}
 }
 

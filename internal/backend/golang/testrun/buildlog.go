@@ -70,7 +70,7 @@ func (l *buildLog) reportFailure(buildFile string, cause error) {
 	for _, problem := range l.problems {
 		if !seen[problem] {
 			seen[problem] = true
-			l.monitor.Found(problem)
+			l.monitor.AddProblems(problem)
 		}
 	}
 }

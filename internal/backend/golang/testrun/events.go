@@ -160,7 +160,7 @@ func (t *testEvents) finish(p *testedPackage, test string, outcome lang.Outcome,
 	if outcome != lang.Passed {
 		t.parseFailure(p, test, &result)
 	}
-	result.Derived = p.subtestFailed[test] && result.Frames == nil
+	result.FailedViaChild = p.subtestFailed[test] && result.Frames == nil
 	if reason != "" && result.Trace == "" {
 		result.Message = strings.TrimSpace(reason + "\n" + result.Message)
 	}

@@ -76,7 +76,7 @@ func (p Project) TestJob(request lang.TestRequest, invocations []Invocation) lan
 			}
 			if request.Mode == lang.CoverageMode {
 				if err := covered.read(profile); err != nil {
-					monitor.Missed(lang.Gap{Path: i.Build.File, Reason: "its coverage cannot be read: " + err.Error()})
+					monitor.AddGaps(lang.Gap{Path: i.Build.File, Reason: "its coverage cannot be read: " + err.Error()})
 				}
 			}
 		}

@@ -75,7 +75,7 @@ func (r *testRun) withCoverage(ctx context.Context, tests func(context.Context, 
 	failure := tests(ctx, agents)
 	if _, err := os.Stat(data); err == nil && ctx.Err() == nil {
 		if err := r.readCoverage(ctx, jars, data, agents); err != nil {
-			r.monitor.Missed(lang.Gap{Path: r.Root, Reason: "JaCoCo's data cannot be read: " + err.Error()})
+			r.monitor.AddGaps(lang.Gap{Path: r.Root, Reason: "JaCoCo's data cannot be read: " + err.Error()})
 		}
 	}
 	return failure

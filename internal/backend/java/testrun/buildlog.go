@@ -108,7 +108,7 @@ func (l *buildLog) finish(err error) error {
 	exit, failed := errors.AsType[*proc.ExitError](err)
 	isError := func(problem lang.Problem) bool { return problem.Severity == lang.Error }
 	if !failed {
-		l.run.monitor.Found(slices.DeleteFunc(distinct, isError)...)
+		l.run.monitor.AddProblems(slices.DeleteFunc(distinct, isError)...)
 		if strings.Contains(l.cause, "forked VM") {
 			return errors.New("its process ended: " + strings.TrimSpace(l.cause))
 		}
@@ -122,6 +122,6 @@ func (l *buildLog) finish(err error) error {
 		distinct = append(distinct, lang.Problem{Path: l.file, At: text.Position{Line: 1, Column: 1}, Message: cause})
 	}
 	l.run.buildFailed = true
-	l.run.monitor.Found(distinct...)
+	l.run.monitor.AddProblems(distinct...)
 	return nil
 }

@@ -56,7 +56,7 @@ func (r *testRun) runWithGradle(ctx context.Context, spec proc.Spec, arguments [
 	for _, b := range batches {
 		task := b.Unit.Running.Task
 		if task == "" {
-			r.monitor.Missed(lang.Gap{Path: b.Unit.BuildFile, Reason: "no test task runs " + b.Unit.Name})
+			r.monitor.AddGaps(lang.Gap{Path: b.Unit.BuildFile, Reason: "no test task runs " + b.Unit.Name})
 		} else if r.All || b.names != nil {
 			spec.Args = append(spec.Args, task)
 			tasks[task] = []string{}

@@ -91,10 +91,10 @@ func (project *Project) TestJob(ctx context.Context, request lang.TestRequest) (
 		defer compiled.discard()
 		r.monitor = monitor
 		if compiled.errors != nil {
-			monitor.Found(compiled.errors...)
+			monitor.AddProblems(compiled.errors...)
 			return nil
 		}
-		monitor.Missed(r.Gaps...)
+		monitor.AddGaps(r.Gaps...)
 		return r.withAgents(ctx, func(ctx context.Context, agents *jvmAgents) error {
 			for _, top := range tops {
 				ofBuild := slices.DeleteFunc(slices.Clone(batches), func(b *batch) bool { return b.Unit.Top != top })
@@ -208,8 +208,8 @@ func (project *Project) BuildJob(ctx context.Context, clean bool) (lang.Job, err
 	}
 	return func(ctx context.Context, monitor lang.Monitor) error {
 		r.monitor = monitor
-		monitor.Found(problems...)
-		monitor.Missed(r.Gaps...)
+		monitor.AddProblems(problems...)
+		monitor.AddGaps(r.Gaps...)
 		for _, top := range tops {
 			spec, err := r.Importer.Command(ctx, top)
 			if err != nil {

@@ -35,7 +35,7 @@ func (r *testRun) forward(event reporter.Event, set *SourceSet) {
 		event.Test = idOf(class, name)
 	}
 	event.TestResult = r.parseTrace(event.TestResult, set)
-	event.Tell(r.monitor)
+	event.ReportTo(r.monitor)
 }
 
 // parseTrace takes a result's message and frames from its trace. The frames begin at the root cause.

@@ -238,7 +238,7 @@ func (j *job) run(ctx context.Context, dir string, p plan) error {
 		for i, frame := range event.Frames {
 			event.Frames[i].Library = isInstalled(frame.Path)
 		}
-		event.Tell(j.monitor)
+		event.ReportTo(j.monitor)
 	})
 	if err != nil {
 		return err
@@ -282,7 +282,7 @@ func (j *job) readCoverage(path, dir string) {
 	}
 	content, err := os.ReadFile(path)
 	if err != nil || json.Unmarshal(content, &files) != nil {
-		j.monitor.Missed(lang.Gap{Path: dir, Reason: "the pytest process exited before it reported coverage"})
+		j.monitor.AddGaps(lang.Gap{Path: dir, Reason: "the pytest process exited before it reported coverage"})
 	}
 	for _, file := range files {
 		lines := map[int]lang.LineCoverage{}

@@ -91,7 +91,7 @@ func (r *testRun) runnable(suites []Suite) (kept []Suite) {
 			kept = append(kept, s)
 		} else if !s.isDoc() {
 			reason := "its tests need the features " + strings.Join(s.Features, ", ")
-			r.monitor.Missed(lang.Gap{Path: s.RootFile, Reason: reason})
+			r.monitor.AddGaps(lang.Gap{Path: s.RootFile, Reason: reason})
 		}
 	}
 	return kept

@@ -69,7 +69,7 @@ func (e *eventHandler) fail(problem lang.Problem) {
 	if !slices.Contains(e.problems, problem) {
 		e.problems = append(e.problems, problem)
 		e.run.buildFailed = true
-		e.run.monitor.Found(problem)
+		e.run.monitor.AddProblems(problem)
 		e.stop()
 	}
 }
@@ -159,9 +159,9 @@ func (e *eventHandler) finish(ctx context.Context, exit error) error {
 	}
 	for _, path := range e.files {
 		if !e.run.ran[path] && !e.ended {
-			monitor.Missed(lang.Gap{Path: path, Reason: "the process of " + e.name + " ended before it reached the file"})
+			monitor.AddGaps(lang.Gap{Path: path, Reason: "the process of " + e.name + " ended before it reached the file"})
 		} else if !e.run.ran[path] && !e.run.All {
-			monitor.Missed(lang.Gap{Path: path, Reason: "the settings of " + e.name + " exclude the file"})
+			monitor.AddGaps(lang.Gap{Path: path, Reason: "the settings of " + e.name + " exclude the file"})
 		}
 	}
 	if !e.ended && len(e.running) == 0 {

@@ -122,7 +122,7 @@ func (p Project) TestJob(ctx context.Context, request lang.TestRequest) (lang.Jo
 		if err := r.runAll(ctx, invocations); err != nil {
 			return err
 		}
-		monitor.Missed(slices.DeleteFunc(unlisted, func(gap lang.Gap) bool { return r.ran[gap.Path] })...)
+		monitor.AddGaps(slices.DeleteFunc(unlisted, func(gap lang.Gap) bool { return r.ran[gap.Path] })...)
 		return nil
 	}, nil
 }
@@ -144,7 +144,7 @@ func (r *testRun) runAll(ctx context.Context, invocations []invocation) error {
 		err := r.run(ctx, i, filepath.Join(r.monitor.Scratch(), "node_modules", strconv.Itoa(n)))
 		if cause, ok := errors.AsType[*fault.Error](err); ok {
 			startErr = cmp.Or(startErr, err)
-			r.monitor.Missed(lang.Gap{Path: i.dir, Reason: "its tests did not run: " + cause.Message})
+			r.monitor.AddGaps(lang.Gap{Path: i.dir, Reason: "its tests did not run: " + cause.Message})
 		} else if err != nil || r.buildFailed {
 			return err
 		}
@@ -196,7 +196,7 @@ func (r *testRun) reportCoverage(i invocation, scratch string) {
 	r.monitor.Covered(files...)
 	if err != nil {
 		reason := i.name + " produced no readable coverage; call get_console_output for the cause"
-		r.monitor.Missed(lang.Gap{Path: i.dir, Reason: reason})
+		r.monitor.AddGaps(lang.Gap{Path: i.dir, Reason: reason})
 	}
 }
 

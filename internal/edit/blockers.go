@@ -9,8 +9,8 @@ import (
 	"sextant/internal/text"
 )
 
-// builtUpon says how someone has come to rely on the written changes without touching their files, or returns "".
-func (r *record) builtUpon(written []bool) string {
+// rollbackBlocker says how someone has come to rely on the written changes without touching their files, or returns "".
+func (r *record) rollbackBlocker(written []bool) string {
 	ours := map[string]bool{}
 	added := map[string]bool{}
 	for i, change := range r.Changes {

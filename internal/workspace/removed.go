@@ -65,8 +65,8 @@ func errRemoved(root string) *fault.Error {
 	return fault.New(fault.NotFound, "%s does not exist; it may be a worktree that was removed", root)
 }
 
-// checkSelects fails unless an absolute path may select a project. With mayBeNew, it need not exist yet.
-func (w *Workspace) checkSelects(path string, mayBeNew bool) error {
+// checkProjectPath fails unless an absolute path may select a project. With mayBeNew, it need not exist yet.
+func (w *Workspace) checkProjectPath(path string, mayBeNew bool) error {
 	if project := w.byPrefix(path); project != nil && w.holding(path) == nil {
 		path = project.Absolute(path)
 	}
@@ -101,7 +101,7 @@ func (w *Workspace) checkRoots(roots []string) error {
 		w.mu.Lock()
 		enclosed := w.rootOf(text.Canonical(path)) != ""
 		w.mu.Unlock()
-		if err := w.checkSelects(path, !enclosed); err != nil {
+		if err := w.checkProjectPath(path, !enclosed); err != nil {
 			return fault.New(fault.NotFound, "the client's working folder cannot be used: %s", fault.From(err).Message).
 				WithHint("Pass `project` with the absolute path of the checkout that you mean.").WithCandidates(namesOf(w.Projects()))
 		}

@@ -19,12 +19,12 @@ func (w tree) obeyPermissions() {
 	w.check(unix.Capset(&header, &sets[0]))
 }
 
-func (w tree) wantBlind(spots ...Blind) {
+func (w tree) wantBlind(spots ...SkippedPath) {
 	w.t.Helper()
 	for i := range spots {
 		spots[i].Path = w.path(spots[i].Path)
 	}
-	if got := w.BlindSpots(); !slices.Equal(got, spots) {
+	if got := w.SkippedPaths(); !slices.Equal(got, spots) {
 		w.t.Errorf("the blind spots are %+v; want %+v", got, spots)
 	}
 }
@@ -43,10 +43,10 @@ func TestWhatIsInAFolderThatCannotBeSearchedIsABlindSpot(t *testing.T) {
 		w.want("-d/a.go", "-d/inner.go", "-d/sub/b.go", "-outer.go")
 		for range 2 {
 			w.wantBlind(
-				Blind{Path: "d/a.go", Kind: Unreadable, Class: "go", Reason: "the file cannot be read: permission denied"},
-				Blind{Path: "d/inner.go", Kind: Unreadable, Class: "go", Reason: "the link cannot be read: permission denied"},
-				Blind{Path: "d/sub", Kind: Unreadable, Reason: "the folder cannot be read: permission denied"},
-				Blind{Path: "outer.go", Kind: Unreadable, Class: "go", Reason: "the link cannot be read: permission denied"},
+				SkippedPath{Path: "d/a.go", Kind: Unreadable, Category: "go", Reason: "the file cannot be read: permission denied"},
+				SkippedPath{Path: "d/inner.go", Kind: Unreadable, Category: "go", Reason: "the link cannot be read: permission denied"},
+				SkippedPath{Path: "d/sub", Kind: Unreadable, Reason: "the folder cannot be read: permission denied"},
+				SkippedPath{Path: "outer.go", Kind: Unreadable, Category: "go", Reason: "the link cannot be read: permission denied"},
 			)
 			w.want()
 		}
@@ -68,9 +68,9 @@ func TestASpecialFileWithATrackedNameIsABlindSpot(t *testing.T) {
 		w.check(os.Symlink("pipe.go", w.path("link.go")))
 		w.want("-pipe.go")
 		w.wantBlind(
-			Blind{Path: "link.go", Kind: Special, Class: "go", Reason: "it is a named pipe, not a regular file"},
-			Blind{Path: "pipe.go", Kind: Special, Class: "go", Reason: "it is a named pipe, not a regular file"},
-			Blind{Path: "socket.go", Kind: Special, Class: "go", Reason: "it is a socket, not a regular file"},
+			SkippedPath{Path: "link.go", Kind: Special, Category: "go", Reason: "it is a named pipe, not a regular file"},
+			SkippedPath{Path: "pipe.go", Kind: Special, Category: "go", Reason: "it is a named pipe, not a regular file"},
+			SkippedPath{Path: "socket.go", Kind: Special, Category: "go", Reason: "it is a socket, not a regular file"},
 		)
 
 		w.check(os.Remove(w.path("socket.go")))

@@ -48,8 +48,8 @@ func (e *Engine) Format(ctx context.Context, plan *edit.Plan, path string) error
 	return e.formatByServer(ctx, plan, path)
 }
 
-// Filter has a program rewrite a file of the plan, from its input to its output.
-func (e *Engine) Filter(ctx context.Context, plan *edit.Plan, path, name string, program proc.Spec) error {
+// PipeThrough has a program rewrite a file of the plan, from its input to its output.
+func (e *Engine) PipeThrough(ctx context.Context, plan *edit.Plan, path, name string, program proc.Spec) error {
 	document, err := plan.Read(path)
 	if err != nil {
 		return err
@@ -77,12 +77,12 @@ func (e *Engine) formatByServer(ctx context.Context, plan *edit.Plan, path strin
 	if err := e.require("documentFormattingProvider", "format a file"); err != nil {
 		return err
 	}
-	code, err := e.Code(path)
+	code, err := e.ReadMasked(path)
 	if err != nil {
 		return err
 	}
 	params := lsp.FormattingParams{DocumentParams: lsp.InFile(path), Options: lsp.FormattingOptions{TabSize: 4}}
-	if step := code.Step(); !strings.Contains(step, "\t") {
+	if step := code.IndentUnit(); !strings.Contains(step, "\t") {
 		params.Options = lsp.FormattingOptions{TabSize: len(step), InsertSpaces: true}
 	}
 	edits, err := lsp.Formatting.Send(ctx, e.OnFile(path), params)
@@ -96,8 +96,8 @@ func (e *Engine) formatByServer(ctx context.Context, plan *edit.Plan, path strin
 	return plan.Edit(path, spans...)
 }
 
-// Step returns that by which the code is most often indented.
-func (c Code) Step() string {
+// IndentUnit returns the commonest step of indentation in the code.
+func (c MaskedDocument) IndentUnit() string {
 	steps, best, previous := map[string]int{}, "    ", ""
 	for line := range strings.Lines(c.Masked) {
 		if strings.TrimSpace(line) == "" {
@@ -149,8 +149,8 @@ const maxSyntaxErrors = 5
 
 // Diagnostics returns what the server finds in one file.
 func (e *Engine) Diagnostics(ctx context.Context, path string) ([]lsp.Diagnostic, error) {
-	diagnoses, err := e.diagnose(ctx, []string{path})
-	return diagnoses.Found[path], err
+	diagnostics, err := e.diagnose(ctx, []string{path})
+	return diagnostics.Found[path], err
 }
 
 // declined words a server's refusal of an edit for the user.
@@ -184,7 +184,7 @@ func (e *Engine) Move(ctx context.Context, plan *edit.Plan, from, to string) ([]
 			gaps = append(gaps, lang.Gap{Path: f.path, Reason: f.readErr, Local: true})
 		}
 	}
-	return append(e.ImportFailures(), gaps...), err
+	return append(e.LoadGaps(), gaps...), err
 }
 
 // Delete needs the language's own knowledge.

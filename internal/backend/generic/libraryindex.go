@@ -19,18 +19,18 @@ const (
 	maxOutlined   = 100
 )
 
-// Catalogue says how to find library declarations by name without the server, which
+// LibraryIndex says how to find library declarations by name without the server, which
 // knows only the files that the project imports.
-type Catalogue struct {
+type LibraryIndex struct {
 	// Dirs are searched in order, and Holds accepts their files.
-	Dirs  []string
-	Holds func(path string) bool
+	Dirs    []string
+	Matches func(path string) bool
 	// TopLevel matches a declaration at the top of a file. Its group is the name.
 	TopLevel *regexp.Regexp
 }
 
 // read returns the files that declare each name.
-func (c *Catalogue) read() map[string][]string {
+func (c *LibraryIndex) read() map[string][]string {
 	declaring, count := map[string][]string{}, 0
 	for _, dir := range c.Dirs {
 		dir = text.Canonical(dir)
@@ -41,7 +41,7 @@ func (c *Catalogue) read() map[string][]string {
 				return fs.SkipAll
 			case entry.IsDir() && path != dir && slices.Contains([]string{"node_modules", "__pycache__", "tests", "_vendor"}, entry.Name()):
 				return fs.SkipDir
-			case !entry.Type().IsRegular() || !c.Holds(path):
+			case !entry.Type().IsRegular() || !c.Matches(path):
 				return nil
 			}
 			count++
@@ -60,12 +60,12 @@ func (c *Catalogue) read() map[string][]string {
 
 // catalogued returns the files that declare each library name. Libraries change only with a restart.
 func (e *Engine) catalogued() map[string][]string {
-	e.cataloguing.Do(func() {
-		if e.Setup.Catalogue != nil {
-			e.catalogue = e.Setup.Catalogue.read()
+	e.indexingLibraries.Do(func() {
+		if e.Setup.LibraryIndex != nil {
+			e.libraryIndex = e.Setup.LibraryIndex.read()
 		}
 	})
-	return e.catalogue
+	return e.libraryIndex
 }
 
 // Declaring returns the library files that declare a name at their top level.
@@ -78,7 +78,7 @@ func (r *reader) inLibraries(ctx context.Context, wanted map[string]bool) ([]lan
 		Path:   e.Options.Root,
 		Reason: e.server.Language.Title + " libraries are not searched by name; find_definition takes a qualified name",
 	}
-	if e.Setup.Catalogue == nil {
+	if e.Setup.LibraryIndex == nil {
 		return nil, gap, nil
 	}
 	gap.Reason = "in " + e.server.Language.Title + " libraries only top-level types and functions are found by name; " +

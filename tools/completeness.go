@@ -18,8 +18,8 @@ const (
 	maxGapReason = 500
 )
 
-// coverage ends every answer from the code model.
-type coverage struct {
+// completeness ends every answer from the code model.
+type completeness struct {
 	Complete bool   `json:"complete"`
 	Gaps     []gap  `json:"gaps,omitempty"`
 	Hint     string `json:"hint,omitempty"`
@@ -30,8 +30,8 @@ type gap struct {
 	Reason string `json:"reason"`
 }
 
-func coverageOf(root string, covered code.Completeness) coverage {
-	return coverage{Complete: len(covered.Gaps) == 0, Gaps: gapRows(root, covered.Gaps), Hint: covered.Hint}
+func completenessOf(root string, covered code.Completeness) completeness {
+	return completeness{Complete: len(covered.Gaps) == 0, Gaps: gapRows(root, covered.Gaps), Hint: covered.Hint}
 }
 
 // gapRows puts the gaps that bear on a whole answer first.

@@ -13,9 +13,9 @@ import (
 	"sextant/internal/watch"
 )
 
-// outside follows what the build reads and the project's tracker does not see:
+// externalInputs follows what the build reads and the project's tracker does not see:
 // modules and go.work files beyond its root, embedded files, and C sources.
-type outside struct {
+type externalInputs struct {
 	dirs      []string
 	trackers  []*watch.Tracker
 	cursors   []*watch.Cursor
@@ -23,19 +23,19 @@ type outside struct {
 	assets    string
 }
 
-func newOutside(l *layout) (*outside, error) {
-	o := &outside{workFiles: map[string]watch.Stamp{}}
+func newExternalInputs(l *layout) (*externalInputs, error) {
+	o := &externalInputs{workFiles: map[string]watch.Stamp{}}
 	for _, folder := range l.folders {
 		for dir := filepath.Dir(folder); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 			o.workFiles[filepath.Join(dir, "go.work")] = watch.StampOf(filepath.Join(dir, "go.work"))
 		}
 	}
 	for _, b := range l.builds {
-		if !l.folders.Hold(b.file) {
+		if !l.folders.Contain(b.file) {
 			o.workFiles[b.file] = watch.StampOf(b.file)
 		}
-		for _, dir := range b.borrowed {
-			if l.folders.Hold(dir) || slices.Contains(o.dirs, dir) {
+		for _, dir := range b.externalModules {
+			if l.folders.Contain(dir) || slices.Contains(o.dirs, dir) {
 				continue
 			}
 			o.workFiles[filepath.Join(dir, "go.mod")] = watch.StampOf(filepath.Join(dir, "go.mod"))
@@ -43,7 +43,7 @@ func newOutside(l *layout) (*outside, error) {
 				continue
 			}
 			tracker := watch.New(dir, watch.Rules{
-				Class: func(path string) string {
+				Category: func(path string) string {
 					if filepath.Ext(path) == ".go" {
 						return "go"
 					}
@@ -65,7 +65,7 @@ func newOutside(l *layout) (*outside, error) {
 }
 
 // changes returns the sources that changed in the modules beyond the root.
-func (o *outside) changes() ([]watch.Change, error) {
+func (o *externalInputs) changes() ([]watch.Change, error) {
 	for path, stamp := range o.workFiles {
 		if watch.StampOf(path) != stamp {
 			return nil, lang.ErrRestart
@@ -80,7 +80,7 @@ func (o *outside) changes() ([]watch.Change, error) {
 }
 
 // take returns the changes up to the last refresh. The first call gives every source as created.
-func (o *outside) take() []watch.Change {
+func (o *externalInputs) take() []watch.Change {
 	var changes []watch.Change
 	for _, cursor := range o.cursors {
 		changes = append(changes, cursor.Take()...)
@@ -90,7 +90,7 @@ func (o *outside) take() []watch.Change {
 
 // noteAssets reports whether a go:embed pattern has begun or ceased to match, or a
 // C file of a cgo package has changed. Only the go command can judge either.
-func (o *outside) noteAssets(ix *index) bool {
+func (o *externalInputs) noteAssets(ix *index) bool {
 	var state strings.Builder
 	for _, f := range ix.withAssets() {
 		dir := filepath.Dir(f.path)
