@@ -204,8 +204,8 @@ func count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// maxImportFailures keeps a build with hundreds of broken modules readable.
-const maxImportFailures = 3
+// maxLoadGaps keeps a build with hundreds of broken modules readable.
+const maxLoadGaps = 3
 
 func describeProject(status workspace.ProjectStatus) Project {
 	project := Project{
@@ -227,10 +227,10 @@ func describeProject(status workspace.ProjectStatus) Project {
 			project.Failures = append(project.Failures, engine.Error)
 		}
 	}
-	for i, gap := range status.ImportFailures {
-		if i == maxImportFailures {
+	for i, gap := range status.LoadGaps {
+		if i == maxLoadGaps {
 			project.Failures = append(project.Failures,
-				fmt.Sprintf("and %s. `sextant call get_problems` lists them.", count(len(status.ImportFailures)-i, "more import failure")))
+				fmt.Sprintf("and %s. `sextant call get_problems` lists them.", count(len(status.LoadGaps)-i, "more import failure")))
 			break
 		}
 		project.Failures = append(project.Failures, fmt.Sprintf(

@@ -180,7 +180,7 @@ func (c *Call) each(ctx context.Context, w eclipseWorkspace, ask func(*repositor
 			}
 			// The type may be unknown there only because a module did not load.
 			covered = code.Completeness{}
-			for _, gap := range r.Status().ImportFailures {
+			for _, gap := range r.Status().LoadGaps {
 				covered.Gaps = append(covered.Gaps, lang.Gap{Path: r.Absolute(gap.Path), Reason: gap.Reason})
 			}
 		default:

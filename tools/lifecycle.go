@@ -67,7 +67,7 @@ var manageProject = New(Spec{
 			Pinned:   status.Pinned,
 			MemoryMB: status.Memory >> 20,
 			Engines:  engineRows(status),
-			Gaps:     gapRows(status.Root, status.ImportFailures),
+			Gaps:     gapRows(status.Root, status.LoadGaps),
 		}
 		err := failures[i]
 		engineFailure := fault.Is(err, fault.EngineMissing, fault.EngineFailed)

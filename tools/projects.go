@@ -125,6 +125,6 @@ func describeProject(ctx context.Context, project *workspace.Project) projectRow
 			row.Modules = append(row.Modules, moduleRow{Name: module.Name, Path: text.Relative(project.Root, module.Path)})
 		}
 	}
-	row.Gaps = gapRows(project.Root, status.ImportFailures)
+	row.Gaps = gapRows(project.Root, status.LoadGaps)
 	return row
 }

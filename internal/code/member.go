@@ -112,7 +112,7 @@ func (m member) span(action, content string) (edit.Span, error) {
 	}
 	body, found := m.language.Grammar.Scan(m.Text).Body(m.at, m.end)
 	if !found {
-		return edit.Span{}, fault.New(fault.InvalidArgument, "%s has no block body", m.name).
+		return edit.Span{}, fault.New(fault.InvalidArgument, "%s has no single block as its body", m.name).
 			WithHint("Use the action `replace`.")
 	}
 	if action == ReplaceBody {

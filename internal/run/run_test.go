@@ -35,7 +35,7 @@ type scripted struct {
 }
 
 func (scripted) Sync(context.Context, []watch.Change) (bool, error) { return false, nil }
-func (scripted) ImportFailures() []lang.Gap                         { return nil }
+func (scripted) LoadGaps() []lang.Gap                               { return nil }
 func (scripted) Done() <-chan struct{}                              { return nil }
 func (scripted) Err() error                                         { return nil }
 func (scripted) Close()                                             {}

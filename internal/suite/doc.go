@@ -48,5 +48,5 @@
 // # Tests in Go
 //
 // What needs loops, processes or several clients is written once, and runs for each
-// entry of subjects.
+// test language.
 package suite

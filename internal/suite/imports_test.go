@@ -28,10 +28,10 @@ var layers = [][]string{
 	{"internal/workspace", "internal/structure", "internal/bpmn"},
 	{"internal/backend", "internal/editor"},
 	{"internal/lsp", "internal/debug/adapter", "internal/run/reporter"},
-	{"internal/lang"},
+	{"internal/lang", "internal/testfiles"},
 	{"internal/syntax", "internal/wordindex"},
 	{"internal/edit", "internal/engines", "internal/dap", "internal/watch", "internal/config"},
-	{"internal/git", "internal/testfiles"},
+	{"internal/git"},
 	{"internal/proc", "internal/text"},
 	{"internal/atomicfile", "internal/fault", "internal/progress", "internal/safe", "internal/sessionbus", "assets"},
 }

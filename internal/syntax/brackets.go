@@ -1,6 +1,10 @@
 package syntax
 
-import "strings"
+import (
+	"strings"
+
+	"sextant/internal/text"
+)
 
 // The functions here take masked text, in which every bracket is code.
 
@@ -94,6 +98,11 @@ func (f *File) Body(name, end int) (Span, bool) {
 	}
 	open := Enclosing(masked, last)
 	if open < name {
+		return Span{}, false
+	}
+	// The branches of an #if may each open a block, and a function's try block has handlers beside it.
+	header := masked[name:open]
+	if Enclosing(header, len(header)) >= 0 || f.grammar.preprocessor && text.WordOffsets(header, "catch") != nil {
 		return Span{}, false
 	}
 	return Span{Start: open + 1, End: last}, true

@@ -10,6 +10,8 @@ type Grammar struct {
 	lineComments []string
 	// blockComments are those of C.
 	blockComments, nestedComments bool
+	// hashAttributes is set where #[ starts an attribute, though # starts a comment.
+	hashAttributes bool
 	// quotes are tried in order, so a longer opener comes first.
 	quotes []quote
 	// prefixed scans a string that the word just read is the prefix of, and reports whether there was one.
@@ -128,14 +130,15 @@ var C = &Grammar{
 
 // PHP is an approximate grammar of PHP. It knows no heredocs.
 var PHP = &Grammar{
-	lineComments:  []string{"//", "#"},
-	blockComments: true,
-	quotes:        []quote{{open: `"`, close: `"`, multiline: true, interpolation: "{$"}, {open: `'`, close: `'`, multiline: true}},
-	approximate:   true,
-	keywords:      commonKeywords,
-	imports:       commonImports,
-	alias:         regexp.MustCompile(`^\s+as\s+(\w+)`),
-	typeHeader:    typeHeader{keywords: strings.Fields("extends implements")},
+	lineComments:   []string{"//", "#"},
+	hashAttributes: true,
+	blockComments:  true,
+	quotes:         []quote{{open: `"`, close: `"`, multiline: true, interpolation: "{$"}, {open: `'`, close: `'`, multiline: true}},
+	approximate:    true,
+	keywords:       commonKeywords,
+	imports:        commonImports,
+	alias:          regexp.MustCompile(`^\s+as\s+(\w+)`),
+	typeHeader:     typeHeader{keywords: strings.Fields("extends implements")},
 }
 
 // Approximate grammars of Kotlin and Scala.

@@ -14,7 +14,7 @@ var operatorWords = strings.Fields("await case default delete do else in instanc
 func (s *scanner) endsStatementPart(open int) bool {
 	switch s.source[open] {
 	case '(':
-		before := strings.TrimRight(s.source[:open], " \t")
+		before := strings.TrimSuffix(strings.TrimRight(s.source[:open], " \t"), " await")
 		start := len(before)
 		for start > 0 && (isWordByte(before[start-1]) || before[start-1] == '.') {
 			start--
@@ -34,7 +34,11 @@ func (s *scanner) regex() bool {
 	}
 	start := s.checkpoint()
 	literal := regexLiteral.FindString(s.rest())
-	if literal == "" {
+	// If the closing slash starts a comment, the first one was a division.
+	after := s.rest()[len(literal):]
+	startsComment := strings.HasSuffix(literal, "/") &&
+		(strings.HasPrefix(after, "*") || strings.HasPrefix(after, "/") && !strings.HasPrefix(after, "//") && !strings.HasPrefix(after, "/*"))
+	if literal == "" || startsComment {
 		s.skipLine()
 		s.restore(start)
 		return false

@@ -35,7 +35,7 @@ type Mention struct {
 var (
 	namePattern          = regexp.MustCompile(`[\pL\pN_$]+`)
 	leadingName          = regexp.MustCompile(`^#?[\pL\pN_$]*`)
-	arguments            = regexp.MustCompile(`^(?:[ \t]*(?:\?\.|!)?|\s*\n\s*\?\.)\(`)
+	arguments            = regexp.MustCompile(`^(?:(?:[ \t]|\\\r?\n)*(?:\?\.|!)?|\s*\n\s*\?\.)\(`)
 	constructorReference = regexp.MustCompile(`^::new\s*[^\s(\w]`)
 	required             = regexp.MustCompile(`^[\w$\s,:]*\}?\s*=\s*(?:require|await\s+import)\(`)
 	exported             = regexp.MustCompile(`^\s*(?:export\s+default|(?:module\.)?exports(?:\.[\w$]+)?\s*=)\s*(?:\{[\w$\s,:]*)?$`)
@@ -64,7 +64,7 @@ func (f *File) FormAt(offset int) Form {
 	rest := f.MaskedLiterals[offset:]
 	rest = rest[len(leadingName.FindString(rest)):]
 	switch {
-	case arguments.MatchString(rest):
+	case arguments.MatchString(rest), f.grammar.javaScript && strings.HasPrefix(rest, `"`): // The second is a tagged template.
 		return Called
 	case arguments.MatchString(afterTypeArguments(rest)):
 		return Instantiated
@@ -136,4 +136,23 @@ func (f *File) IsImportOrExport(offset int) bool {
 func (f *File) Dereferences(offset int) bool {
 	const longest = 200
 	return f.grammar.pointers && dereference.MatchString(f.MaskedLiterals[max(offset-longest, 0):offset])
+}
+
+// IsOperand reports whether the name at a byte offset is in an index, as in table[key], or in the arguments of a call
+// in a language that cannot assign to them.
+func (f *File) IsOperand(offset int) bool {
+	const longest = 400
+	masked := f.MaskedLiterals[max(offset-longest, 0):offset]
+	for open := Enclosing(masked, len(masked)); open > 0; open = Enclosing(masked, open) {
+		before := masked[:open]
+		word := before[len(strings.TrimRightFunc(before, func(r rune) bool { return r > 0x7f || isWordByte(byte(r)) })):]
+		follows := word != "" && !slices.Contains(f.grammar.keywords, word) || strings.HasSuffix(before, ")") || strings.HasSuffix(before, "]")
+		switch {
+		case masked[open] == '{':
+			return false
+		case follows:
+			return masked[open] == '[' && !f.grammar.javaScript || f.grammar.indented
+		}
+	}
+	return false
 }

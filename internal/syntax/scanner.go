@@ -145,8 +145,9 @@ func (s *scanner) word() {
 	if s.prefixed != nil && s.prefixed(s, word) {
 		return
 	}
-	isMember := start > 0 && s.source[start-1] == '.'
-	s.afterOperand = isMember || !slices.Contains(operatorWords, word)
+	isMember := start > 0 && (s.source[start-1] == '.' || s.source[start-1] == '#')
+	isName := word == "of" && !s.afterOperand // It is a keyword only after a loop's variable.
+	s.afterOperand = isMember || isName || !slices.Contains(operatorWords, word)
 }
 
 // separatesDigits reports whether the position is at the apostrophe in a number such as 1'000.
@@ -166,7 +167,8 @@ func (s *scanner) punctuation(c byte) {
 		s.closeBracket(offset)
 	case doubled:
 		s.at++
-	case c == '!' && s.afterOperand && !s.hasPrefix("="): // TypeScript's non-null assertion.
+	case c == '!' && s.afterOperand && offset > 0 && !s.hasPrefix("=") && !isSpace(s.source[offset-1]): // TypeScript's non-null assertion.
+	case c == '.' && offset > 0 && isDigit(s.source[offset-1]): // The end of a number such as 1.
 	default:
 		s.afterOperand = false
 	}
@@ -190,7 +192,7 @@ func (s *scanner) comment() bool {
 	if s.blockComments && s.hasPrefix("/*") {
 		return s.blockComment()
 	}
-	isAttribute := len(s.lineComments) > 1 && s.hasPrefix("#[") // PHP's.
+	isAttribute := s.hashAttributes && s.hasPrefix("#[")
 	if isAttribute || !slices.ContainsFunc(s.lineComments, s.hasPrefix) {
 		return false
 	}

@@ -23,6 +23,13 @@ var scans = map[*Grammar][]string{
 		"const f = <T,>(code: T) => { return code < 1 && code > 2 }",
 		"code++ / 2 / code; code! / 2 / code; a.return / code / 2; f(x) / code / 2",
 		"if (x) /string/.test(code)",
+		"return of / code; // comment",
+		"for (const x of /string/.exec(code)) {}",
+		"x = 1. / code / 2; a.#in / code / 2",
+		"x as List<number> / code; // comment",
+		"x = /string/// comment",
+		"for await (const a of b) /string'/.test(code)",
+		"f()\n!/string'/.test(code)",
 		"function f() {}\n/string/.test(code)",
 		"#!/usr/bin/env comment\ncode",
 		"'string\\\r\nstring' + code",
@@ -141,4 +148,17 @@ func FuzzScan(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestOnlyASingleBlockIsABody(t *testing.T) {
+	for source, want := range map[string]string{
+		"f() : a{1}, b(2) { x; }":                                     " x; ",
+		"f() {\n#ifdef A\n if (a) {\n#else\n if (b) {\n#endif\n }\n}": "",
+		"f() try { x; } catch (...) { y; }":                           "",
+	} {
+		body, found := C.Scan(source).Body(0, len(source))
+		if found != (want != "") || source[body.Start:body.End] != want {
+			t.Errorf("the body of %q is %q", source, source[body.Start:body.End])
+		}
+	}
 }

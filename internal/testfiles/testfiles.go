@@ -2,16 +2,12 @@
 package testfiles
 
 import (
-	"encoding/json"
 	"io/fs"
-	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"sextant/internal/text"
 )
@@ -38,28 +34,50 @@ var (
 // Classifier answers for one state of the disk, and is safe for concurrent use.
 type Classifier struct {
 	folders text.Folders
-	// testFolders maps a folder to a bool, and jestPatterns to the testMatch of its package.json.
-	testFolders, jestPatterns sync.Map
+	// These map a folder to a bool and to its runnerGlobs.
+	testFolders, runnerGlobs sync.Map
 }
 
 // New returns the classifier for a project's folders.
 func New(folders text.Folders) *Classifier { return &Classifier{folders: folders} }
 
+// A Verdict is what a test runner's configuration says of a file.
+type Verdict int
+
+// The verdicts.
+const (
+	// Undecided leaves it to the runner's default names.
+	Undecided Verdict = iota
+	Collected
+	// NotCollected means that the configuration names other files, so this one's name means nothing.
+	NotCollected
+	// Excluded means that the runner is told to skip the file. It may still be a test.
+	Excluded
+)
+
+// Verdict returns what the configurations that this package reads say of a file.
+func (c *Classifier) Verdict(file string) Verdict {
+	if !c.folders.Contain(file) {
+		return Undecided
+	}
+	return c.byJavaScriptRunner(file)
+}
+
 // IsTest reports whether a file is a test, or lies among the helpers and data of tests.
-func (c *Classifier) IsTest(file string) bool {
+func (c *Classifier) IsTest(file string) bool { return c.IsTestGiven(file, c.Verdict(file)) }
+
+// IsTestGiven is IsTest with a verdict from a configuration that a back end has read.
+func (c *Classifier) IsTestGiven(file string, verdict Verdict) bool {
 	if !c.folders.Contain(file) {
 		return false
 	}
-	if hasTestName(file) {
+	if verdict == Collected || verdict != NotCollected && hasTestName(file) {
 		return true
 	}
 	root := c.folders.Of(file)
-	for dir := filepath.Dir(file); text.Within(root, dir); dir = filepath.Dir(dir) {
-		if dir != root && c.isTestFolder(root, dir) || c.matchesJest(dir, file) {
+	for dir := filepath.Dir(file); dir != root && text.Within(root, dir); dir = filepath.Dir(dir) {
+		if c.isTestFolder(root, dir) {
 			return true
-		}
-		if dir == root {
-			break
 		}
 	}
 	return false
@@ -102,35 +120,4 @@ func holdsTests(dir string) (found bool) {
 		return nil
 	})
 	return found
-}
-
-func (c *Classifier) matchesJest(dir, file string) bool {
-	if !slices.Contains(javaScript, filepath.Ext(file)) {
-		return false
-	}
-	patterns, known := c.jestPatterns.Load(dir)
-	if !known {
-		patterns = readJestPatterns(dir)
-		c.jestPatterns.Store(dir, patterns)
-	}
-	relative := text.Relative(dir, file)
-	return slices.ContainsFunc(patterns.([]string), func(pattern string) bool {
-		return doublestar.MatchUnvalidated(path.Clean(strings.TrimPrefix(pattern, "<rootDir>/")), relative)
-	})
-}
-
-// readJestPatterns reads only JSON. A configuration that is code would have to be run.
-func readJestPatterns(dir string) []string {
-	var patterns []string
-	for _, name := range []string{"package.json", "jest.config.json"} {
-		var settings struct {
-			TestMatch []string
-			Jest      struct{ TestMatch []string }
-		}
-		document, err := text.ReadFile(filepath.Join(dir, name), "")
-		if err == nil && json.Unmarshal([]byte(document.Text), &settings) == nil {
-			patterns = slices.Concat(patterns, settings.TestMatch, settings.Jest.TestMatch)
-		}
-	}
-	return patterns
 }

@@ -35,3 +35,36 @@ func TestOnlyWhatARunnerWouldTakeIsATest(t *testing.T) {
 		}
 	}
 }
+
+func TestLiteralPatternsOfAConfigurationInCodeDecide(t *testing.T) {
+	const vitest = `export default defineConfig({ test: {
+		// include: ['old/**'],
+		coverage: { include: ['src/**'], exclude: ['checks/**'] },
+		include: ['checks/**/*.check.?(m)ts', "src/**/*.test.ts"],
+		exclude: [...configDefaults.exclude, '**/skip.test.ts', 'src/vendor'],
+	} })`
+	for _, c := range []struct {
+		name, config, file string
+		want               Verdict
+	}{
+		{"vitest.config.ts", vitest, "checks/a.check.ts", Collected},
+		{"vitest.config.ts", vitest, "checks/b/a.check.mts", Collected},
+		{"vitest.config.ts", vitest, "src/api.spec.ts", NotCollected},
+		{"vitest.config.ts", vitest, "old/a.ts", NotCollected},
+		{"vitest.config.ts", vitest, "src/skip.test.ts", Excluded},
+		{"vitest.config.ts", vitest, "src/vendor/a.test.ts", Excluded},
+		{"vite.config.js", "export default { test: { include: ['a/*', ...more] } }", "b/a.test.js", Undecided},
+		{"vite.config.js", "export default { test: { include: [`${dir}/*`] } }", "b/a.test.js", Undecided},
+		{"vite.config.js", "export default { test: { root: 'b', include: ['*'] } }", "b/a.test.js", Undecided},
+		{"vite.config.js", "export default { optimizeDeps: { include: ['x'] } }", "b/a.test.js", Undecided},
+		{"jest.config.cjs", "module.exports = { testMatch: ['**/?(*.)+(check|it).[jt]s'] }", "b/a.it.js", Collected},
+	} {
+		root := t.TempDir()
+		if err := os.WriteFile(filepath.Join(root, c.name), []byte(c.config), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got := New(text.Folders{root}).Verdict(filepath.Join(root, c.file)); got != c.want {
+			t.Errorf("%s gives %s the verdict %d, and not %d", c.config, c.file, got, c.want)
+		}
+	}
+}

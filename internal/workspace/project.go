@@ -21,8 +21,8 @@ type Project struct {
 	Root      string
 	workspace *Workspace
 	languages languageTable
-	// group has the roots of the projects that are joined, this one among them, or is nil. It changes under
-	// both locks, which regroupings counts.
+	// group has the roots of the projects that are joined, this one among them, or is nil. It changes only
+	// under both Workspace.mu and mu, and each change increments groupGeneration.
 	group           atomic.Pointer[[]string]
 	groupGeneration atomic.Int64
 	ignores         atomic.Pointer[git.Ignores]

@@ -38,7 +38,7 @@ type ProjectStatus struct {
 	// Memory is the resident size of the engines in bytes.
 	Memory int64
 	// LoadGaps have paths relative to Root.
-	ImportFailures []lang.Gap
+	LoadGaps []lang.Gap
 }
 
 // EngineStatus is the state of one language's engine.
@@ -120,7 +120,7 @@ func (s *ProjectStatus) add(language *lang.Language, state engineState) {
 	}
 	if state.engine != nil {
 		for _, gap := range state.engine.LoadGaps() {
-			s.ImportFailures = append(s.ImportFailures, lang.Gap{Path: text.Relative(s.Root, gap.Path), Reason: gap.Reason})
+			s.LoadGaps = append(s.LoadGaps, lang.Gap{Path: text.Relative(s.Root, gap.Path), Reason: gap.Reason})
 		}
 	}
 	s.Counted = state.counted && (s.Counted || len(s.Engines) == 0)

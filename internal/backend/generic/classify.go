@@ -37,7 +37,8 @@ func (s *search) classify(ctx context.Context, path string, positions []text.Pos
 	for _, at := range positions {
 		reference := lang.Reference{
 			Path: path, At: at, Access: lang.Use, Enclosing: s.enclosing(f, o, at), Text: source.Excerpt(at),
-			Declares: path == s.symbol.Path && at == s.symbol.At, Library: f.library, Test: !f.library && s.engine.IsTest(path),
+			Declares: path == s.symbol.Path && at == s.symbol.At, Library: f.library,
+			Test: !f.library && (s.engine.IsTest(path) || o.isTestAt(at)),
 		}
 		before, after := source.around(at)
 		if i, listed := o.byName[at]; listed && identity(s.reader.symbol(f, o.entries[i])) == identity(s.symbol) {

@@ -260,3 +260,8 @@ func (r *reader) enclosing(f *file, o *outline, at text.Position) string {
 	}
 	return r.symbol(f, o.entries[found]).ID
 }
+
+// isTestAt reports whether a position is in a test that stands among production code.
+func (o *outline) isTestAt(at text.Position) bool {
+	return slices.ContainsFunc(o.entries, func(e entry) bool { return e.Test && e.Extent.Contains(at) })
+}

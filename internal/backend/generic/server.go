@@ -17,6 +17,7 @@ import (
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
 	"sextant/internal/proc"
+	"sextant/internal/testfiles"
 )
 
 // ServerSpec is a language with the server for it. Only Language and Prepare are needed.
@@ -71,8 +72,9 @@ type ServerSpec struct {
 	// StructuralBase is the name of a supertype that makes a type match without being inherited.
 	StructuralBase string
 
-	// IsTest reports whether the test runner's settings make a file a test, besides those that package testfiles knows.
-	IsTest func(engine *Engine) func(path string) bool
+	// TestVerdicts returns what the test runner's configuration says of each file, where package testfiles does not read it.
+	// The function that it returns serves one state of the disk, and must be safe for concurrent use.
+	TestVerdicts func(engine *Engine) func(path string) testfiles.Verdict
 
 	Editing
 }

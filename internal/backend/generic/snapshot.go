@@ -114,12 +114,12 @@ func (e *Engine) IsTest(path string) bool { return e.current.Load().isTest()(pat
 
 func (e *Engine) testClassifier() func(path string) bool {
 	known := testfiles.New(e.Options.Folders())
-	if e.server.IsTest == nil {
+	if e.server.TestVerdicts == nil {
 		return known.IsTest
 	}
-	configured := e.server.IsTest(e)
+	verdictOf := e.server.TestVerdicts(e)
 	return func(path string) bool {
-		return known.IsTest(path) || e.Options.Folders().Contain(path) && configured(path)
+		return e.Options.Folders().Contain(path) && known.IsTestGiven(path, verdictOf(path))
 	}
 }
 

@@ -81,6 +81,11 @@ var (
 	compoundBefore = regexp.MustCompile(`(\+\+|--)[ \t]*(?:[\w$#]+(?:\.|->))*#?$`)
 	assignment     = regexp.MustCompile(`^[ \t]*=[^=>]`)
 	initialized    = regexp.MustCompile(`^[ \t!?]*(?::[^=;\n]+)?=[^=>]`)
+	// typeWrappers matches TypeScript's assertions after a name, and angleCast one before it.
+	typeWrappers = regexp.MustCompile(`^(?:!|\s+(?:as|satisfies)\s[^()=;\n]*\))+`)
+	angleCast    = regexp.MustCompile(`\(<[^()]*>\s*(?:[\w$#]+\.)*#?$`)
+	// patternEnd matches the end of a destructuring assignment's pattern.
+	patternEnd = regexp.MustCompile(`^\s*[\]}]\s*=[^=>]`)
 	// aliasValue matches, after a name, a value that is one name. Its group is the last part of that.
 	aliasValue = regexp.MustCompile(
 		`^(?:<[^=\n]*>)?[ \t]*(?::[^=\n]+)?=[ \t]*(?:[\w$]+\.)*([\pL_$][\w$]*)(?:[<\[][^\n]*[>\]])?[ \t]*(?:[;\r\n]|$)`,
@@ -101,16 +106,30 @@ func (s *source) around(at text.Position) (before, after string) {
 }
 
 // access tells how a variable is used. The server's kind decides, apart from what the protocol cannot say:
-// that a use both reads and writes. rust-analyzer also calls an assignment through a pointer a write of the pointer.
+// that a use both reads and writes. Servers also err: rust-analyzer takes an assignment through a pointer for a write
+// of the pointer, it and pyright take the index of an assigned element for written, and TypeScript misses a write through a cast.
 func (s *source) access(at text.Position, kind lsp.HighlightKind) lang.Access {
 	before, after := s.around(at)
+	offset := s.ByteOffset(at)
+	wrappers := ""
+	if !strings.HasPrefix(after, "!=") {
+		wrappers = typeWrappers.FindString(after)
+	}
+	if strings.HasPrefix(after, ")") && angleCast.MatchString(before) {
+		wrappers = ")"
+	}
+	after = after[len(wrappers):]
 	steps := strings.HasPrefix(after, "++") || strings.HasPrefix(after, "--")
 	selects := strings.HasPrefix(after, ".") || strings.HasPrefix(after, "[")
 	switch {
-	case s.scan().Dereferences(s.ByteOffset(at)) && !steps:
+	case s.scan().Dereferences(offset) && !steps:
 		return lang.Read
 	case compoundAfter.MatchString(after) || compoundBefore.MatchString(before) && !selects:
 		return lang.ReadWrite
+	case wrappers != "" && assignment.MatchString(after), strings.HasSuffix(before, "...") && patternEnd.MatchString(after):
+		return lang.Write
+	case s.scan().IsOperand(offset) && !assignment.MatchString(strings.TrimPrefix(strings.TrimLeft(after, " "), ":")):
+		return lang.Read
 	case kind == lsp.HighlightWrite || kind != lsp.HighlightRead && assignment.MatchString(after):
 		return lang.Write
 	default:

@@ -79,7 +79,7 @@ func Language() lang.Language {
 	return generic.Entry(server.Language, func(ctx context.Context, options lang.StartOptions) (lang.Engine, error) {
 		e, own := &engine{}, server
 		own.Prepare = e.prepare
-		own.IsTest = e.collectedByPytest
+		own.TestVerdicts = e.pytestVerdicts
 		var err error
 		e.Engine, err = generic.Start(ctx, &own, options)
 		if err != nil {

@@ -11,6 +11,7 @@ import (
 	"sextant/internal/backend/python/testrun"
 	"sextant/internal/fault"
 	"sextant/internal/lang"
+	"sextant/internal/testfiles"
 )
 
 var _ lang.Tester = (*engine)(nil)
@@ -33,14 +34,13 @@ func (e *engine) testProject() testrun.Project {
 	}
 }
 
-// collectedByPytest returns a ServerSpec.IsTest predicate that is safe for concurrent use.
-func (e *engine) collectedByPytest(*generic.Engine) func(path string) bool {
+func (e *engine) pytestVerdicts(*generic.Engine) func(path string) testfiles.Verdict {
 	var mu sync.Mutex
 	rootDirs := testrun.NewRootDirs(e.Options.Root)
-	return func(path string) bool {
+	return func(path string) testfiles.Verdict {
 		mu.Lock()
 		defer mu.Unlock()
-		return rootDirs.IsTest(path)
+		return rootDirs.Verdict(path)
 	}
 }
 
@@ -61,7 +61,11 @@ func (e *engine) Tests(ctx context.Context) (tests []lang.Test, gaps []lang.Gap,
 		file := lang.Test{ID: e.fileID(path), Aliases: qualifiers(e.Options.Root, path)[:2], Path: path, Line: 1, Group: true}
 		blocks := blocksOf(code)
 		markCases(blocks, blocks)
-		tests = append(append(tests, file), testsIn(file, blocks, rootDirs.Of(path).Settings, false)...)
+		inside := testsIn(file, blocks, rootDirs.Of(path).Settings, false)
+		// Outside testpaths, pytest runs a file only when it is named.
+		if inside != nil || rootDirs.Verdict(path) == testfiles.Collected {
+			tests = append(append(tests, file), inside...)
+		}
 	}
 	return tests, append(gaps, e.testsElsewhere()...), ctx.Err()
 }
@@ -83,12 +87,13 @@ var (
 
 func blocksOf(code generic.MaskedDocument) []*block {
 	open, isFixture := []*block{{indent: -1}}, false
+	code.Masked = strings.NewReplacer("\\\n", "  ", "\\\r\n", "   ").Replace(code.Masked) // Join continued lines.
 	var end int
 	for start := 0; start < len(code.Masked); start = end + 1 {
 		end = code.Until(start, "\n")
 		line := strings.TrimLeft(code.Masked[start:end], " \t")
 		indent := end - start - len(line)
-		if strings.TrimSpace(line) == "" || strings.HasSuffix(strings.TrimRight(code.Masked[:start], "\r\n"), `\`) {
+		if strings.TrimSpace(line) == "" {
 			continue
 		}
 		for open[len(open)-1].indent >= indent {

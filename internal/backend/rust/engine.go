@@ -53,7 +53,7 @@ func start(ctx context.Context, language lang.Language, startOptions lang.StartO
 	server := generic.ServerSpec{
 		Language: language, Prepare: e.prepare,
 		Qualifiers: func(root, path string) []string { return []string{e.module(root, path)} },
-		Identify:   e.identify, TypeHierarchy: related, Overrides: overrides,
+		Identify:   e.identify, TypeHierarchy: related, Overrides: overrides, TestVerdicts: testModules,
 		Editing: generic.Editing{Fixes: func(context.Context, *generic.Engine, string, int) ([]lang.Fix, error) {
 			// The problems are cargo's, of which the server knows nothing.
 			return nil, fault.New(fault.Unsupported, "Sextant has no quick fixes for Rust").WithHint("Run `cargo fix`, or fix it by hand.")

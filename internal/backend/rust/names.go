@@ -62,7 +62,6 @@ var (
 	// implName matches the server's name for an impl block. Its groups are the trait and the type.
 	implName = regexp.MustCompile(`^impl (?:(.+?) for )?(.+)$`)
 	plain    = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
-	testOnly = regexp.MustCompile(`#\[(cfg\(test\)|(\w+::)*test\b)`)
 )
 
 // identify names a declaration by its module. An impl block has no name, but qualifies its items.

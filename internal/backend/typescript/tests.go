@@ -4,12 +4,15 @@ import (
 	"context"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"sextant/internal/backend/generic"
 	"sextant/internal/backend/typescript/testrun"
 	"sextant/internal/lang"
+	"sextant/internal/syntax"
+	"sextant/internal/testfiles"
 	"sextant/internal/text"
 )
 
@@ -47,13 +50,14 @@ func (e *engine) TestJob(ctx context.Context, request lang.TestRequest) (lang.Jo
 // Tests reads the sources, as a runner lists tests only by running their files. Each file is a group.
 func (e *engine) Tests(context.Context) (tests []lang.Test, gaps []lang.Gap, err error) {
 	runners := testrun.NewRunners(e.Options.Root)
+	configured := testfiles.New(e.Options.Folders())
 	for _, path := range e.Sources() {
 		code, err := e.ReadMasked(path)
 		if err != nil {
 			continue // It has gone since the barrier, which notices that.
 		}
 		name := filepath.ToSlash(text.Relative(e.Options.Root, path))
-		if !e.IsTest(path) && !usesRunner.MatchString(code.Text) {
+		if !e.IsTest(path) && findInCode(usesRunner, code) == nil {
 			continue
 		}
 		file := lang.Test{ID: name, Path: path, Line: 1, Group: true}
@@ -61,17 +65,32 @@ func (e *engine) Tests(context.Context) (tests []lang.Test, gaps []lang.Gap, err
 		if inside == nil && !testFileName.MatchString("/"+name) {
 			continue
 		}
-		if other := otherRunner.FindStringSubmatch(code.Text); other != nil {
+		if other := findInCode(otherRunner, code); other != nil {
 			gaps = append(gaps, lang.Gap{
 				Path: path, Reason: "its tests are for " + other[1] + ", and Sextant runs only Vitest and Jest", Local: true,
 			})
 		} else if !runners.CanRun(path) {
 			gaps = append(gaps, lang.Gap{Path: path, Reason: "its package uses neither Vitest nor Jest", Local: true})
-		} else {
+		} else if mayRun(configured.Verdict(path), code) {
 			tests = append(append(tests, file), inside...)
 		}
 	}
 	return tests, gaps, nil
+}
+
+// mayRun reports whether the runner's configuration lets it collect a file. Tests among the sources have a setting of their own.
+func mayRun(verdict testfiles.Verdict, code generic.MaskedDocument) bool {
+	return verdict == testfiles.Undecided || verdict == testfiles.Collected || strings.Contains(code.Masked, "import.meta.vitest")
+}
+
+// findInCode returns the groups of the first match that does not start in a comment.
+func findInCode(pattern *regexp.Regexp, code generic.MaskedDocument) []string {
+	for _, match := range pattern.FindAllStringIndex(code.Text, -1) {
+		if code.Masked[match[0]] != ' ' {
+			return pattern.FindStringSubmatch(code.Text[match[0]:match[1]])
+		}
+	}
+	return nil
 }
 
 // testsIn finds the calls that declare tests. A test's Handle is the pattern of its full name.
@@ -143,6 +162,9 @@ func argumentsOf(code generic.MaskedDocument, at int) (start int, tabled bool) {
 		} else {
 			at = len(masked) - len(strings.TrimLeft(masked[at:], `" `))
 		}
+	}
+	if strings.HasPrefix(masked[at:], "<") {
+		at += slices.Index(syntax.Depths(masked[at:min(at+lang.MaxSignature, len(masked))]), 0) + 1
 	}
 	if !strings.HasPrefix(masked[at:], "(") {
 		return -1, false

@@ -27,5 +27,5 @@ func (r *Recorder) Started(test string) { r.Begun = append(r.Begun, test) }
 // Finished adds to Results.
 func (r *Recorder) Finished(result lang.TestResult) { r.Results = append(r.Results, result) }
 
-// Found adds to Problems.
-func (r *Recorder) Found(problems ...lang.Problem) { r.Problems = append(r.Problems, problems...) }
+// AddProblems adds to Problems.
+func (r *Recorder) AddProblems(problems ...lang.Problem) { r.Problems = append(r.Problems, problems...) }

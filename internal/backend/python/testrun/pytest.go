@@ -7,8 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"github.com/pelletier/go-toml/v2"
 
+	"sextant/internal/testfiles"
 	"sextant/internal/text"
 )
 
@@ -153,6 +155,24 @@ func (r RootDirs) nearest(dir string) RootDir {
 
 // IsTest reports whether pytest collects a file.
 func (r RootDirs) IsTest(path string) bool { return r.Of(path).Settings.Collects(path) }
+
+// Verdict says what the settings decide about a file when pytest is run with no arguments.
+func (r RootDirs) Verdict(path string) testfiles.Verdict {
+	root := r.Of(path)
+	inTestPaths := root.Settings["testpaths"] == nil || slices.ContainsFunc(root.Settings["testpaths"], func(pattern string) bool {
+		pattern = filepath.ToSlash(filepath.Clean(pattern))
+		relative := text.Relative(root.Path, path)
+		return pattern == "." || doublestar.MatchUnvalidated(pattern, relative) || doublestar.MatchUnvalidated(pattern+"/**", relative)
+	})
+	switch {
+	case filepath.Base(path) == "conftest.py" || inTestPaths && root.Settings.Collects(path):
+		return testfiles.Collected
+	case !inTestPaths || root.Settings["python_files"] != nil:
+		return testfiles.NotCollected
+	default:
+		return testfiles.Undecided
+	}
+}
 
 // inFullRun returns the folder from which a run of everything would reach a file. Settings at the root apply
 // to the whole project.
