@@ -186,12 +186,12 @@ var listOpenFiles = New(Spec{
 	}
 	var rows []openFileRow
 	for _, b := range editors.Buffers {
-		trusted, _ := call.env.Workspace.OpenRoots(ctx, func(context.Context) []string { return []string{b.Path} })
+		trusted := call.env.Workspace.OpenAround(b.Path)
 		row := openFileRow{b.Path, b.Dirty, b.Active, b.Visible, b.Editor.Name()}
 		switch {
 		case trusted == nil:
 			list.Hidden++
-		case trusted[0].Root == list.Root:
+		case trusted.Root == list.Root:
 			row.Path = text.Relative(list.Root, b.Path)
 			fallthrough
 		case args.Project == "":

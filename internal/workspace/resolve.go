@@ -190,6 +190,16 @@ func (w *Workspace) OpenRoots(
 	return projects, untrusted
 }
 
+// OpenAround opens the trusted project that holds a file, which need not be on disk. It returns nil if there is none.
+func (w *Workspace) OpenAround(file string) *Project {
+	path, absolute := absolutePath(file)
+	if !absolute || w.checkProjectPath(path, true) != nil {
+		return nil
+	}
+	project, _ := w.open(path)
+	return project
+}
+
 func (w *Workspace) named(ctx context.Context, selector Selector) (*Project, error) {
 	matching := func() []*Project {
 		return slices.DeleteFunc(w.Projects(), func(project *Project) bool {
