@@ -28,4 +28,6 @@ func (r *Recorder) Started(test string) { r.Begun = append(r.Begun, test) }
 func (r *Recorder) Finished(result lang.TestResult) { r.Results = append(r.Results, result) }
 
 // AddProblems adds to Problems.
-func (r *Recorder) AddProblems(problems ...lang.Problem) { r.Problems = append(r.Problems, problems...) }
+func (r *Recorder) AddProblems(problems ...lang.Problem) {
+	r.Problems = append(r.Problems, problems...)
+}
