@@ -24,6 +24,7 @@ type callList struct {
 	Resolved string    `json:"resolved"`
 	Calls    []callRow `json:"calls"`
 	page
+	possible
 	completeness
 }
 
@@ -64,6 +65,7 @@ var getCallHierarchy = New(Spec{
 	root := project.Root
 	first := found.Symbols[0]
 	list := callList{Root: root, Resolved: code.NameOf(root, first), completeness: completenessOf(root, found.Completeness)}
+	list.possible = possibleOf(root, found.Possible)
 	if slices.ContainsFunc(found.Symbols, func(symbol lang.Symbol) bool { return symbol.ID != first.ID }) {
 		list.Resolved = code.OverloadSetName(root, first)
 	}

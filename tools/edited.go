@@ -4,7 +4,6 @@ import (
 	"sextant/internal/code"
 	"sextant/internal/edit"
 	"sextant/internal/lang"
-	"sextant/internal/text"
 )
 
 // These keep the result of a wide edit within what clients show.
@@ -12,7 +11,6 @@ const (
 	maxDiff         = 16_000
 	maxEditedFiles  = 200
 	maxEditProblems = 30
-	maxMentions     = 30
 )
 
 // The arguments that writing tools share.
@@ -55,7 +53,9 @@ type edited struct {
 	NewProblemCount      int           `json:"newProblemCount,omitempty"`
 	ResolvedProblems     *[]problemRow `json:"resolvedProblems,omitempty"`
 	ResolvedProblemCount int           `json:"resolvedProblemCount,omitempty"`
-	UndoID               string        `json:"undoId,omitempty"`
+	// UncheckedFileCount says of how many changed files newProblems says nothing.
+	UncheckedFileCount int    `json:"uncheckedFileCount,omitempty"`
+	UndoID             string `json:"undoId,omitempty"`
 }
 
 type editedFileRow struct {
@@ -78,13 +78,9 @@ type refactoringResult struct {
 type mentioned struct {
 	Mentions     []mentionRow `json:"mentions"`
 	MentionCount int          `json:"mentionCount,omitempty"`
-}
-
-type mentionRow struct {
-	Path   string `json:"path"`
-	Line   int    `json:"line"`
-	Column int    `json:"column"`
-	Text   string `json:"text"`
+	// MentionsByFile is there, like the count, only when the list is cut.
+	MentionsByFile []fileCount `json:"mentionsByFile,omitempty"`
+	possible
 }
 
 // firstRows returns the rows of the first items, and the number of all if that is more.
@@ -107,6 +103,7 @@ func editedOf(root string, done code.Edited) edited {
 	})
 	result.Diff, result.DiffTruncated = done.Diff(maxDiff)
 	if done.Checked {
+		result.UncheckedFileCount = done.UncheckedFiles
 		row := func(p lang.Problem) problemRow { return problemRowOf(root, p) }
 		result.NewProblems = new([]problemRow)
 		result.ResolvedProblems = new([]problemRow)
@@ -122,8 +119,12 @@ func editResultOf(root string, done code.Edited) editResult {
 
 func refactoringResultOf(root string, done code.Edited) refactoringResult {
 	result := refactoringResult{edited: editedOf(root, done), completeness: completenessOf(root, done.Completeness)}
-	result.Mentions, result.MentionCount = firstRows(done.Mentions, maxMentions, func(m code.TextMatch) mentionRow {
-		return mentionRow{text.Relative(root, m.Path), m.At.Line, m.At.Column, m.Text}
+	result.Mentions, result.MentionCount = firstRows(done.Mentions, maxMentions, func(m code.Mention) mentionRow {
+		return mentionRowOf(root, m.TextMatch)
 	})
+	if result.MentionCount > 0 {
+		result.MentionsByFile = mentionsByFile(root, done.Mentions)
+	}
+	result.possible = possibleOf(root, done.Possible)
 	return result
 }

@@ -12,8 +12,10 @@ const maxRenamed = 30
 
 type renameArguments struct {
 	target
-	NewName         string `json:"newName" required:"true" doc:"The simple name"`
-	RenameAccessors bool   `json:"renameAccessors" doc:"Also rename getters and setters"`
+	NewName             string   `json:"newName" required:"true" doc:"The simple name"`
+	RenameAccessors     bool     `json:"renameAccessors" doc:"Also rename getters and setters"`
+	IncludePossibleUses []string `json:"includePossibleUses" doc:"Those to change too: path:line, or all"`
+	IncludeMentions     []string `json:"includeMentions" doc:"Likewise"`
 	refactoring
 }
 
@@ -31,14 +33,18 @@ var rename = New(Spec{
 	Toolset:     "edit",
 	Annotations: rewrites,
 	Description: "Renames a symbol in all files, with its overrides and a Java type's file. Writes nothing if that would " +
-		"break the build or change what a name refers to. `mentions` lists the old name left in comments, strings and " +
+		"break the build, change what a name refers to, or leave a possible use. `mentions` lists the old name left in comments, strings and " +
 		"other files.",
 }, func(ctx context.Context, call *Call, args renameArguments) (renameResult, error) {
 	project, err := call.projectToWrite(ctx, args.inProject, args.target.target().Path)
 	if err != nil {
 		return renameResult{}, err
 	}
-	done, renamed, err := code.Rename(ctx, project, args.target.target(), args.NewName, args.RenameAccessors, args.options())
+	options := code.RenameOptions{
+		EditOptions: args.options(), Accessors: args.RenameAccessors,
+		PossibleUses: args.IncludePossibleUses, Mentions: args.IncludeMentions,
+	}
+	done, renamed, err := code.Rename(ctx, project, args.target.target(), args.NewName, options)
 	common := refactoringResultOf(project.Root, done)
 	result := renameResult{edited: common.edited, mentioned: common.mentioned, completeness: common.completeness}
 	result.Renamed, result.RenamedCount = firstRows(renamed, maxRenamed, func(symbol lang.Symbol) string {

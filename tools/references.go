@@ -14,6 +14,7 @@ type findReferencesArguments struct {
 	target
 	AccessKind         string `json:"accessKind" enum:"all,read,write" default:"all" doc:"For a field or variable"`
 	IncludeDeclaration bool   `json:"includeDeclaration" doc:"Also list the declaration"`
+	IncludeMentions    bool   `json:"includeMentions" doc:"Also list the name in comments, strings and other files"`
 	ContextLines       int    `json:"contextLines" range:"0,20" doc:"Lines to show around each match"`
 	filter
 	inProject
@@ -27,6 +28,11 @@ type referenceList struct {
 	ByKind    *accessCounts `json:"byKind,omitempty"`
 	Matches   []matchRow    `json:"matches"`
 	page
+	possible
+	Mentions       []mentionRow `json:"mentions,omitempty"`
+	MentionsByFile []fileCount  `json:"mentionsByFile,omitempty"`
+	MentionCount   int          `json:"mentionCount,omitempty"`
+	UnrelatedCount int          `json:"unrelatedCount,omitempty"`
 	completeness
 }
 
@@ -48,8 +54,8 @@ type matchRow struct {
 var findReferences = New(Spec{
 	Name: "find_references", Title: "Find references", Toolset: "code", Annotations: reads,
 	Description: "Finds all references to a symbol, including library symbols. Unlike grep, skips unrelated symbols with " +
-		"the same name and labels reads and writes. A method without a parameter list means all overloads. In Go, " +
-		"includes uses of the interface methods that a method implements.",
+		"the same name and labels reads and writes. Accounts for every occurrence of the name: one that cannot be ruled out " +
+		"is in `possibleUses`. A method without a parameter list means all overloads.",
 }, func(ctx context.Context, call *Call, args findReferencesArguments) (referenceList, error) {
 	project, err := call.project(ctx, args.inProject, args.pathAnd(args.Paths)...)
 	if err != nil {
@@ -80,10 +86,54 @@ var findReferences = New(Spec{
 	if first.Kind.HoldsValue() {
 		list.ByKind = &accessCounts{Read: found.Reads, Write: found.Writes}
 	}
-	list.Matches, list.page, err = paginate(args.paging, found.Matches, list,
-		func(m code.Match) any { return fmt.Sprint(m.Path, m.At) },
-		func(m code.Match) matchRow {
-			return matchRow{text.Relative(root, m.Path), m.At.Line, m.At.Column, m.Access, m.Enclosing, m.Text, m.Context}
-		})
+	list.possible = possibleOf(root, found.Possible)
+	list.MentionCount = len(found.Mentions)
+	list.UnrelatedCount = found.Unrelated
+	err = list.addPage(args, found)
 	return list, err
 })
+
+// addPage fills in the rows. With includeMentions, the pages go on through all the possible uses and the mentions.
+func (list *referenceList) addPage(args findReferencesArguments, found code.References) error {
+	root := list.Root
+	var all []any
+	for _, m := range found.Matches {
+		all = append(all, m)
+	}
+	if args.IncludeMentions {
+		list.PossibleUses = nil
+		list.MentionsByFile = mentionsByFile(root, found.Mentions)
+		for _, use := range found.Possible {
+			all = append(all, possibleUseRowOf(root, use))
+		}
+		for _, m := range found.Mentions {
+			all = append(all, mentionRowOf(root, m.TextMatch))
+		}
+	}
+	identity := func(item any) any {
+		if m, isMatch := item.(code.Match); isMatch {
+			return fmt.Sprint(m.Path, m.At)
+		}
+		return item
+	}
+	rows, page, err := paginate(args.paging, all, list, identity, func(item any) any {
+		if m, isMatch := item.(code.Match); isMatch {
+			return matchRow{text.Relative(root, m.Path), m.At.Line, m.At.Column, m.Access, m.Enclosing, m.Text, m.Context}
+		}
+		return item
+	})
+	list.page = page
+	list.Total = len(found.Matches)
+	list.Matches = []matchRow{}
+	for _, row := range rows {
+		switch row := row.(type) {
+		case matchRow:
+			list.Matches = append(list.Matches, row)
+		case possibleUseRow:
+			list.PossibleUses = append(list.PossibleUses, row)
+		case mentionRow:
+			list.Mentions = append(list.Mentions, row)
+		}
+	}
+	return err
+}

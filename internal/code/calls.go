@@ -90,8 +90,15 @@ func CallHierarchy(ctx context.Context, project *workspace.Project, search CallS
 		}
 		answer.Symbols = resolution.symbols
 		answer.add(slices.Concat(graph.innerGaps, selection.relevant(graph.outerGaps))...)
-		if !search.Callees && resolution.symbols[0].ID != "" {
-			answer.add(unindexedGaps(view, resolution.snapshot.Language, compiledFilter{root: project.Root})...)
+		o := newOccurrences(view)
+		for _, searched := range graph.searches {
+			within := selection
+			if searched.isInner {
+				within = compiledFilter{root: project.Root} // A call outside the filter may lead to one inside it.
+			}
+			if _, err := answer.accountFor(ctx, o, searched.query, within); err != nil {
+				return err
+			}
 		}
 		for _, call := range graph.calls {
 			dependOn(view, call.Symbol)
@@ -110,6 +117,13 @@ type callGraph struct {
 	calls []Call
 	// outerGaps come from the last level, so they cannot hide calls in other files.
 	innerGaps, outerGaps []lang.Gap
+	// searches are those for callers, with their gaps.
+	searches []callerSearch
+}
+
+type callerSearch struct {
+	query
+	isInner bool
 }
 
 // A callWalk is the state of one call hierarchy search in one engine.
@@ -121,6 +135,8 @@ type callWalk struct {
 	// declared is the set of names declared in the project, and functions the subset that names functions. Both
 	// are filled on the first search for callees.
 	declared, functions map[string]bool
+	// searches are those made for callers at the current depth.
+	searches []query
 	// resolved counts the names that were looked up.
 	resolved int
 }
@@ -203,6 +219,10 @@ func (w *callWalk) walk(ctx context.Context, targets []lang.Symbol, search CallS
 			}
 			*gaps = append(*gaps, more.gaps...)
 		}
+		for _, searched := range w.searches {
+			graph.searches = append(graph.searches, callerSearch{searched, depth < search.Depth})
+		}
+		w.searches = nil
 		calls = sortCalls(calls)
 		level = nil
 		for _, call := range calls {
@@ -284,5 +304,6 @@ func (w *callWalk) callers(ctx context.Context, symbol lang.Symbol) (partialList
 		}
 		calls = append(calls, call)
 	}
-	return withGaps(calls, gaps, nil)
+	w.searches = append(w.searches, query{language: w.language, symbol: symbol, uses: references, gaps: gaps})
+	return withGaps(calls, nil, nil)
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"sextant/internal/edit"
 	"sextant/internal/fault"
 	"sextant/internal/lang"
 	"sextant/internal/workspace"
@@ -149,6 +150,7 @@ func (e *editTx) validate() error {
 		}
 	}
 	e.outcome.Checked = len(after) > 0 || len(e.before) == 0
+	e.outcome.UncheckedFiles = e.countUnchecked(after)
 	if len(after) == 0 {
 		return nil
 	}
@@ -182,4 +184,19 @@ func (e *editTx) validate() error {
 		return refusal
 	}
 	return conflicts
+}
+
+// countUnchecked counts the files that an edit leaves on disk, and that none of the replies has type-checked.
+func (e *editTx) countUnchecked(replies []reply[lang.Problems]) int {
+	count := 0
+	for _, file := range e.Files() {
+		path := e.Absolute(file.Path)
+		isChecked := slices.ContainsFunc(replies, func(r reply[lang.Problems]) bool {
+			return r.language.Owns(path) && !slices.Contains(r.value.Untyped, path)
+		})
+		if file.Status != edit.Deleted && !isChecked {
+			count++
+		}
+	}
+	return count
 }

@@ -18,6 +18,8 @@ import (
 // Completeness says what an answer leaves out. Every answer embeds it.
 type Completeness struct {
 	Gaps []lang.Gap
+	// Possible are the occurrences that may be uses. Each also has a gap.
+	Possible []PossibleUse
 	// Hint is advice that does not make the answer incomplete.
 	Hint string
 	// filesChanging is set if files kept changing during the call.
@@ -46,8 +48,9 @@ func readComparing[T any, A answer[T]](
 		err = fill(view, &result)
 		return result, err
 	}, same)
-	A(&result).completeness().add(changing...)
-	A(&result).completeness().filesChanging = len(changing) > 0
+	covered := A(&result).completeness()
+	covered.Gaps = append(foldPlaces(covered.Gaps), changing...)
+	covered.filesChanging = len(changing) > 0
 	return result, err
 }
 

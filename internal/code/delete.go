@@ -1,6 +1,7 @@
 package code
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"os"
@@ -90,6 +91,7 @@ func (d *deletion) declaration(ctx context.Context, target Target) error {
 			WithHint("Pass the `path` of a file, with no symbol.")
 	}
 	d.snapshot = resolution.snapshot
+	d.answer.language = d.snapshot.Language
 	detached, err := d.detachedMembers(ctx, first)
 	if err != nil {
 		return err
@@ -117,7 +119,7 @@ func (d *deletion) declaration(ctx context.Context, target Target) error {
 			return refactorer.Delete(ctx, plan, symbols)
 		},
 	)
-	d.answer.Mentions = o.left(d.answer.Edit, d.snapshot.Language, trimPrivatePrefix(first.Name))
+	d.answer.Mentions = o.mentionsLeft(d.answer.Edit, d.snapshot.Language, first)
 	return err
 }
 
@@ -182,12 +184,14 @@ func (d *deletion) refuseIfUsed(ctx context.Context, what string, symbols []lang
 				refusal = err
 			}
 		}
-		group.Gaps = slices.DeleteFunc(slices.Clone(group.Gaps), func(gap lang.Gap) bool {
-			return gap.Local && d.isDeleted(lang.Reference{Path: gap.Path})
-		})
-		if err := checkGroupCoverage(group, o, d.snapshot.Language, d.answer, d.EditOptions); refusal == nil {
-			refusal = err
+		isDeleted := func(path string, at text.Position) bool { return d.isDeleted(lang.Reference{Path: path, At: at}) }
+		group.Gaps = slices.DeleteFunc(slices.Clone(group.Gaps), func(gap lang.Gap) bool { return gap.Local && isDeleted(gap.Path, gap.At) })
+		others, err := accountForGroup(ctx, group, o, d.answer, d.EditOptions)
+		if err != nil && !fault.Is(err, fault.Conflict) {
+			return nil, err
 		}
+		d.answer.addPossible(slices.DeleteFunc(others.Possible, func(use PossibleUse) bool { return isDeleted(use.Path, use.At) })...)
+		refusal = cmp.Or(refusal, err)
 	}
 	switch {
 	case d.Force:
@@ -197,5 +201,5 @@ func (d *deletion) refuseIfUsed(ctx context.Context, what string, symbols []lang
 		refusal.Usages = usages[:min(len(usages), maxPlaces)]
 		return nil, refusal
 	}
-	return o, refusal
+	return o, cmp.Or(refusal, refusePossible(root, what, d.answer.Possible, false))
 }

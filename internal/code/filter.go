@@ -9,6 +9,7 @@ import (
 
 	"sextant/internal/fault"
 	"sextant/internal/lang"
+	"sextant/internal/testfiles"
 	"sextant/internal/text"
 	"sextant/internal/workspace"
 )
@@ -100,6 +101,13 @@ func (selection compiledFilter) keeps(path string, library, test bool) bool {
 
 func (selection compiledFilter) keepsSymbol(symbol lang.Symbol) bool {
 	return selection.keeps(symbol.Path, symbol.Library, symbol.Test)
+}
+
+// keeper returns a predicate for the project's files, where no engine says which are tests.
+func (selection compiledFilter) keeper(project *workspace.Project) func(path string) bool {
+	tests := testfiles.New(project.Folders())
+	byScope := selection.scope == ScopeProduction || selection.scope == ScopeTests
+	return func(path string) bool { return selection.keeps(path, false, byScope && tests.IsTest(path)) }
 }
 
 // relevant drops the gaps that concern only files outside the filter.

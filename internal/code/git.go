@@ -87,6 +87,8 @@ func runGit(ctx context.Context, project *workspace.Project, dir string, args ..
 	if exit, failed := errors.AsType[*proc.ExitError](err); failed && strings.Contains(exit.Tail, "not a git repository") {
 		return "", fault.New(fault.Unsupported, "%s is not in a git repository", dir).
 			WithHint("Use find_file to list its files.")
+	} else if failed && exit.Code == 1 && exit.Tail == "" {
+		return "", nil // That is how grep says that nothing matched.
 	} else if failed {
 		return "", fault.New(fault.EngineFailed, "%v", exit).WithHint("Ask the user to run `git status` in %s.", dir)
 	}

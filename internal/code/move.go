@@ -1,6 +1,7 @@
 package code
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -135,18 +136,19 @@ func updateImportsForMove(
 	if err != nil {
 		return err
 	}
-	gaps = slices.Concat(gaps, unindexedGaps(o.view, language, compiledFilter{root: project.Root}))
+	stem := stemOf(from)
+	q := query{language: language, symbol: lang.Symbol{ID: stem, Name: stem, Kind: lang.Package}, gaps: gaps, isPath: true}
+	others, gaps, err := o.account(ctx, q, compiledFilter{root: project.Root})
+	if err != nil {
+		return err
+	}
 	answer.add(gaps...)
 	overlay := updates.Overlay()
+	answer.addPossible(slices.DeleteFunc(others.Possible, func(use PossibleUse) bool {
+		return overlay[use.Path] != nil || text.Within(from, use.Path)
+	})...)
 	if !options.Force {
-		if err := o.refuseUnreadable(language); err != nil {
-			return err
-		}
-		// Imports are strings in some languages.
-		err := o.refuseUncovered(language, gaps, stemOf(from), func(m occurrence) bool {
-			return m.context != InComments && overlay[m.Path] == nil && !text.Within(from, m.Path)
-		})
-		if err != nil {
+		if err := cmp.Or(o.refuseUnreadable(language), refusePossible(project.Root, stem, answer.Possible, false)); err != nil {
 			return err
 		}
 	}
@@ -155,7 +157,7 @@ func updateImportsForMove(
 
 // mentionsOfPath returns the lines that still contain the end of a path, written with slashes or dots. to is
 // empty for a deleted path.
-func mentionsOfPath(o *occurrences, answer *proposal, from, to string) []TextMatch {
+func mentionsOfPath(o *occurrences, answer *proposal, from, to string) []Mention {
 	parent := filepath.Base(filepath.Dir(from))
 	name := filepath.Base(from)
 	var words []string
@@ -165,7 +167,7 @@ func mentionsOfPath(o *occurrences, answer *proposal, from, to string) []TextMat
 	if filepath.Ext(name) != "" && name != filepath.Base(to) || words == nil {
 		words = append(words, name)
 	}
-	return slices.DeleteFunc(o.left(answer.Edit, answer.language, words...), func(m TextMatch) bool {
+	return slices.DeleteFunc(o.wordsLeft(answer.Edit, answer.language, words...), func(m Mention) bool {
 		return to != "" && slices.ContainsFunc([]string{"/", "."}, func(separator string) bool {
 			return text.WordOffsets(m.Text, filepath.Base(filepath.Dir(to))+separator+stemOf(to)) != nil
 		})

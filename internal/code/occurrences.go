@@ -5,69 +5,125 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
-	"sextant/internal/edit"
 	"sextant/internal/fault"
 	"sextant/internal/git"
 	"sextant/internal/lang"
-	"sextant/internal/syntax"
+	"sextant/internal/safe"
 	"sextant/internal/text"
+	"sextant/internal/textindex"
 	"sextant/internal/workspace"
 )
 
-// occurrences holds the text of each file that contains one of a set of words, whatever it means there.
+// occurrences holds the text of each file that may contain one of a set of words, whatever it means there.
 type occurrences struct {
-	view      *workspace.View
-	words     []string
-	documents map[string]*text.Document
+	view  *workspace.View
+	words []string
+	files map[string]*textindex.Content
 	// unread are the sources that could not be read, each with the reason.
 	unread []lang.Gap
 }
 
-type occurrence struct {
-	TextMatch
-	// context is always InCode in a file whose comment syntax is unknown.
-	context string
+// occurrencesOf reads the text files that git does not ignore.
+func occurrencesOf(ctx context.Context, view *workspace.View, words ...string) (*occurrences, error) {
+	o := newOccurrences(view)
+	return o, o.include(ctx, words...)
 }
 
-// occurrencesOf reads the project's sources, and its other files unless git ignores them.
-func occurrencesOf(ctx context.Context, view *workspace.View, words ...string) (*occurrences, error) {
-	view.DependsOn(words...)
-	files, err := listFiles(ctx, view.Project, FileFilter{}, &FileCompleteness{})
-	if err != nil {
-		return nil, err
+func newOccurrences(view *workspace.View) *occurrences {
+	return &occurrences{view: view, files: map[string]*textindex.Content{}}
+}
+
+// include adds the files that contain some more words.
+func (o *occurrences) include(ctx context.Context, words ...string) error {
+	words = slices.DeleteFunc(slices.Clone(words), func(word string) bool { return word == "" || slices.Contains(o.words, word) })
+	o.words = append(o.words, words...)
+	o.view.DependsOn(words...)
+	var keys []string
+	for _, word := range words {
+		// The name of a file may have other characters than an identifier. Any of its words finds it.
+		keys = append(keys, slices.MaxFunc(append(text.Words(word), ""), func(a, b string) int { return len(a) - len(b) }))
 	}
-	paths := view.Files()
-	for _, f := range files {
-		if !f.link {
-			paths = append(paths, f.path)
+	return o.lookUp(ctx, keys...)
+}
+
+// lookUp adds the files that the index has under some keys.
+func (o *occurrences) lookUp(ctx context.Context, keys ...string) error {
+	if len(keys) == 0 {
+		return nil
+	}
+	files, err := o.view.Texts.FilesContaining(ctx, keys...)
+	if err != nil && ctx.Err() == context.DeadlineExceeded { //nolint:errorlint // The context's own error.
+		return fault.New(fault.NotReady, "the project's text files are still being indexed").
+			WithHint("Repeat the call: the work that was done is kept.")
+	} else if err != nil {
+		return err
+	}
+	return o.load(ctx, files)
+}
+
+// includePaths adds sources whatever they contain. An engine also reads those that git ignores.
+func (o *occurrences) includePaths(ctx context.Context, paths ...string) error {
+	var files []*textindex.File
+	for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
+		if o.view.Project.LanguageOf(path) != nil && o.view.Project.Contains(path) {
+			files = append(files, &textindex.File{Path: path})
 		}
 	}
-	slices.Sort(paths)
-	o := &occurrences{view: view, words: words, documents: map[string]*text.Document{}}
-	for _, path := range slices.Compact(paths) {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		if view.Project.LanguageOf(path) == nil && beginsAsBinary(path) {
+	return o.load(ctx, files)
+}
+
+func (o *occurrences) load(ctx context.Context, files []*textindex.File) error {
+	files = slices.DeleteFunc(files, func(f *textindex.File) bool { return o.files[f.Path] != nil })
+	contents := make([]*textindex.Content, len(files))
+	failures := make([]error, len(files))
+	var group safe.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, f := range files {
+		group.Go(func() error {
+			if ctx.Err() == nil {
+				contents[i], failures[i] = o.view.Texts.Read(f)
+			}
+			return ctx.Err()
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	for i, f := range files {
+		err := failures[i]
+		if err == nil {
+			o.files[f.Path] = contents[i]
 			continue
 		}
-		document, err := text.ReadFile(path, "")
-		switch {
-		case err == nil && slices.ContainsFunc(words, func(word string) bool { return text.WordOffsets(document.Text, word) != nil }):
-			o.documents[path] = document
-		case err != nil && !fault.Is(err, fault.NotFound) && view.Project.LanguageOf(path) != nil && o.mayContainWords(path):
-			o.unread = append(o.unread, lang.Gap{Path: path, Reason: strings.ReplaceAll(fault.From(err).Message, path, "it")})
+		gap := lang.Gap{Path: f.Path, Reason: strings.ReplaceAll(fault.From(err).Message, f.Path, "it")}
+		isSource := o.view.Project.LanguageOf(f.Path) != nil
+		if isSource && !fault.Is(err, fault.NotFound) && !slices.Contains(o.unread, gap) && o.mayContainWords(f.Path) {
+			o.unread = append(o.unread, gap)
 		}
 	}
-	return o, nil
+	return nil
+}
+
+func (o *occurrences) paths() []string { return slices.Sorted(maps.Keys(o.files)) }
+
+// document returns nil for a file that has none of the words.
+func (o *occurrences) document(path string) *text.Document {
+	if content := o.files[path]; content != nil {
+		return content.Document
+	}
+	return nil
 }
 
 // mayContainWords reports whether a file that cannot be loaded as source could contain one of the words. A large
 // file is searched as bytes.
 func (o *occurrences) mayContainWords(path string) bool {
+	if !isFile(path) {
+		return false // Reading a named pipe would block.
+	}
 	content, err := os.ReadFile(path)
 	return err != nil ||
 		slices.ContainsFunc(o.words, func(word string) bool { return text.WordOffsets(string(content), word) != nil })
@@ -111,7 +167,7 @@ func (o *occurrences) linesIn(document *text.Document) []string {
 // git does not ignore count.
 func (o *occurrences) differsIn(path string, version *text.Document, ignores *git.Ignores) bool {
 	return o.view.Project.LanguageOf(path) != nil &&
-		!slices.Equal(o.linesIn(o.documents[path]), o.linesIn(version)) &&
+		!slices.Equal(o.linesIn(o.document(path)), o.linesIn(version)) &&
 		!ignores.Match(path, false)
 }
 
@@ -122,8 +178,8 @@ func (o *occurrences) matches(later *occurrences) bool {
 		return o == later
 	}
 	ignores := git.NewIgnores(o.view.Project.Folders())
-	paths := slices.AppendSeq(slices.Collect(maps.Keys(o.documents)), maps.Keys(later.documents))
-	return !slices.ContainsFunc(paths, func(path string) bool { return o.differsIn(path, later.documents[path], ignores) })
+	paths := append(o.paths(), later.paths()...)
+	return !slices.ContainsFunc(paths, func(path string) bool { return o.differsIn(path, later.document(path), ignores) })
 }
 
 // outdatedBy returns the first changed file whose lines containing the words have changed, or "".
@@ -141,102 +197,14 @@ func (o *occurrences) outdatedBy(changed []string) string {
 	return ""
 }
 
-func (o *occurrences) in(path string, document *text.Document, word string) []occurrence {
-	offsets := text.WordOffsets(document.Text, word)
-	var grammar *syntax.Grammar
-	language := o.view.Project.LanguageOf(path)
-	if language != nil && offsets != nil {
-		grammar = language.Grammar
-	}
-	scanned := grammar.Scan(document.Text)
-	found := make([]occurrence, len(offsets))
-	for i, offset := range offsets {
-		at := document.AtByte(offset)
-		found[i] = occurrence{TextMatch{Path: path, At: at, Text: document.Excerpt(at)}, contextAt(scanned, offset)}
-	}
-	return found
-}
-
 // inSources reports whether a word occurs in any source file of a language.
 func (o *occurrences) inSources(language *lang.Language, word string) bool {
-	for path, document := range o.documents {
+	for path, document := range o.files {
 		if o.view.Project.LanguageOf(path) == language && text.WordOffsets(document.Text, word) != nil {
 			return true
 		}
 	}
 	return false
-}
-
-// left returns the lines that still contain the words after an edit. It skips the language's own code, where
-// the engine has already ruled them out as references.
-func (o *occurrences) left(after edit.Edit, language *lang.Language, words ...string) []TextMatch {
-	documents := maps.Clone(o.documents)
-	for path, raw := range after.Overlay() {
-		documents[path] = text.Decode(raw, "")
-	}
-	var mentions []TextMatch
-	for _, path := range slices.Sorted(maps.Keys(documents)) {
-		var found []TextMatch
-		for _, word := range words {
-			for _, m := range o.in(path, documents[path], word) {
-				if m.context != InCode || language == nil || o.view.Project.LanguageOf(path) != language {
-					found = append(found, m.TextMatch)
-				}
-			}
-		}
-		slices.SortFunc(found, func(a, b TextMatch) int { return a.At.Compare(b.At) })
-		mentions = append(mentions, slices.CompactFunc(found, func(a, b TextMatch) bool { return a.At.Line == b.At.Line })...)
-	}
-	return mentions
-}
-
-// refuseUncovered fails if a word has an unexplained occurrence in a file that one of the gaps applies to.
-func (o *occurrences) refuseUncovered(
-	language *lang.Language,
-	gaps []lang.Gap,
-	word string,
-	doubtful func(occurrence) bool,
-) error {
-	refusal := refuse("")
-	files := 0
-	for _, path := range slices.Sorted(maps.Keys(o.documents)) {
-		at := slices.IndexFunc(gaps, func(gap lang.Gap) bool { return o.hides(gap, language, path) })
-		if at < 0 {
-			continue
-		}
-		found := slices.DeleteFunc(o.in(path, o.documents[path], word), func(m occurrence) bool { return !doubtful(m) })
-		if len(found) == 0 {
-			continue
-		}
-		files++
-		if files <= maxPlaces {
-			shown := found[max(0, slices.IndexFunc(found, func(m occurrence) bool { return m.At.Line == gaps[at].Line }))]
-			refusal.Usages = append(refusal.Usages, placeOf(o.view.Project.Root, path, shown.At, gaps[at].Reason, shown.Text))
-		}
-	}
-	if files == 0 {
-		return nil
-	}
-	refusal.Message = word + " occurs in " + pluralize(files, "file") + " that " + language.EngineName + " could not analyse"
-	return refusal.WithHint("No files were changed. Pass `force`, and then check those files by hand.")
-}
-
-// hides reports whether a gap applies to a file that could use the language's symbols.
-func (o *occurrences) hides(gap lang.Gap, language *lang.Language, path string) bool {
-	own := o.view.Project.LanguageOf(path)
-	sample := o.view.Project.LanguageOf(gap.Path)
-	switch {
-	case gap.Path == path && own != nil:
-		return true
-	case own == nil || own != language && !slices.Contains(language.ReferencedFrom, own.Name) || gap.Local:
-		return false
-	case sample != nil && (language.IsBuildFile == nil || !language.IsBuildFile(gap.Path)):
-		return sample != language && sample == own // For a language with no engine, one file represents them all.
-	}
-	if info, err := os.Stat(gap.Path); err == nil && info.IsDir() {
-		return text.Within(gap.Path, path)
-	}
-	return text.Within(filepath.Dir(gap.Path), path)
 }
 
 // stemOf returns the word that code uses to refer to a file or a folder.

@@ -8,7 +8,6 @@ import (
 
 	"sextant/internal/fault"
 	"sextant/internal/lang"
-	"sextant/internal/text"
 	"sextant/internal/workspace"
 )
 
@@ -62,7 +61,8 @@ func findOverrideGroup(ctx context.Context, engine lang.Engine, symbols []lang.S
 			for _, other := range related {
 				switch {
 				case other.Name != symbol.Name: // A lambda, or a type that only inherits it.
-				case other.Library && direction == lang.Supertypes:
+				// Nothing checks that a library's type still has the method of an unnamed interface.
+				case other.Library && (direction == lang.Supertypes || symbol.ID == ""):
 					group.Inherited = append(group.Inherited, other)
 				case !other.Library && !containsSymbol(group.Symbols, other):
 					group.Symbols = append(group.Symbols, other)
@@ -88,9 +88,13 @@ func containsSymbol(symbols []lang.Symbol, symbol lang.Symbol) bool {
 	return slices.ContainsFunc(symbols, func(known lang.Symbol) bool { return known.Path == symbol.Path && known.At == symbol.At })
 }
 
-// refuseInherited fails if the group overrides a library method, whose name and signature cannot change.
+// refuseInherited fails if the group overrides a library method or is used implicitly, so that its name and
+// signature cannot change.
 func refuseInherited(group lang.OverrideGroupResult, root string) error {
 	if len(group.Inherited) == 0 {
+		if at := slices.IndexFunc(group.Gaps, func(gap lang.Gap) bool { return gap.Implicit }); at >= 0 {
+			return refuse("%s", group.Gaps[at].Reason)
+		}
 		return nil
 	}
 	return refuse(
@@ -100,43 +104,21 @@ func refuseInherited(group lang.OverrideGroupResult, root string) error {
 	)
 }
 
-// hasUseAt reports whether the group has a use at a position.
-func hasUseAt(group lang.OverrideGroupResult, path string, at text.Position) bool {
-	return slices.ContainsFunc(group.Uses, func(use lang.Reference) bool {
-		return use.Path == path && use.At.Line == at.Line &&
-			(use.At.Column == at.Column || strings.HasPrefix(group.Symbols[0].Name, "#") && use.At.Column == at.Column-1)
-	})
-}
-
-// checkGroupCoverage adds the group's gaps to an answer. Unless forced, it fails if the name occurs in a file
-// with a gap.
-func checkGroupCoverage(
-	group lang.OverrideGroupResult,
-	o *occurrences,
-	language *lang.Language,
-	answer *proposal,
-	options EditOptions,
-) error {
-	gaps := slices.Clone(group.Gaps)
-	first := group.Symbols[0]
-	isLocal := first.ID == "" && !first.Kind.IsMember()
-	if isLocal {
-		gaps = slices.DeleteFunc(gaps, func(gap lang.Gap) bool { return !gap.Local && gap.Path != first.Path })
-	} else {
-		gaps = append(gaps, unindexedGaps(o.view, language, compiledFilter{root: o.view.Project.Root})...)
+// accountForGroup classifies the occurrences of an override group's name, and adds the gaps to an answer. Unless forced,
+// it fails if a source cannot be read.
+func accountForGroup(
+	ctx context.Context, group lang.OverrideGroupResult, o *occurrences, answer *proposal, options EditOptions,
+) (Accounting, error) {
+	q := query{language: answer.language, symbol: group.Symbols[0], uses: group.Uses, gaps: slices.Clone(group.Gaps)}
+	if q.isLocal() {
+		q.gaps = slices.DeleteFunc(q.gaps, func(gap lang.Gap) bool { return !gap.Local && gap.Path != q.symbol.Path })
 	}
+	others, gaps, err := o.account(ctx, q, compiledFilter{root: o.view.Project.Root})
 	answer.add(gaps...)
-	if options.Force {
-		return nil
+	if err == nil && !options.Force && !q.isLocal() {
+		err = o.refuseUnreadable(q.language)
 	}
-	if !isLocal {
-		if err := o.refuseUnreadable(language); err != nil {
-			return err
-		}
-	}
-	return o.refuseUncovered(language, gaps, trimPrivatePrefix(group.Symbols[0].Name), func(m occurrence) bool {
-		return m.context == InCode && !hasUseAt(group, m.Path, m.At)
-	})
+	return others, err
 }
 
 // trimPrivatePrefix strips the # from a private JavaScript name.

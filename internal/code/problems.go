@@ -42,7 +42,9 @@ type Problems struct {
 // A problemSet is what all engines found at one moment.
 type problemSet struct {
 	problems []lang.Problem
-	gaps     []lang.Gap
+	// untyped are the sources that no checker checks.
+	untyped []string
+	gaps    []lang.Gap
 	// skipped names the slower checks that did not run.
 	skipped []string
 	// unchecked reports whether this check could have missed an earlier problem.
@@ -84,6 +86,7 @@ func FindProblems(ctx context.Context, project *workspace.Project, search Proble
 			}
 		}
 		answer.add(slices.Concat(selection.relevant(answer.check.gaps), view.UnsupportedLanguageGaps(nil, selection.keepsPath))...)
+		answer.add(untypedGaps(answer.check.untyped, selection.keeper(project))...)
 		answer.Hint = selection.hint(view)
 		ignored := view.IgnoredLanguages()
 		if len(ignored) > 0 && selection.pathPredicate() == nil {
@@ -185,6 +188,7 @@ func merged(view *workspace.View, replies []reply[lang.Problems]) *problemSet {
 			continue
 		}
 		c.problems = append(c.problems, r.value.List...)
+		c.untyped = append(c.untyped, r.value.Untyped...)
 		c.partial = c.partial || r.value.Stale
 		c.gaps = slices.Concat(c.gaps, r.value.Gaps, view.SkippedPaths(r.language))
 		if r.value.Skipped != "" {
@@ -219,4 +223,17 @@ func merged(view *workspace.View, replies []reply[lang.Problems]) *problemSet {
 	})
 	c.problems = slices.Compact(c.problems)
 	return c
+}
+
+// untypedGaps returns one gap for all the sources that are only parsed.
+func untypedGaps(paths []string, keeps func(path string) bool) []lang.Gap {
+	paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !keeps(path) })
+	if len(paths) == 0 {
+		return nil
+	}
+	reason := "only the syntax of this file is checked"
+	if len(paths) > 1 {
+		reason = fmt.Sprintf("only the syntax of this file and %d more is checked", len(paths)-1)
+	}
+	return []lang.Gap{{Path: slices.Min(paths), Reason: reason + "; turn on `checkJs`, or add `// @ts-check`, to check types"}}
 }

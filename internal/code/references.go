@@ -44,6 +44,10 @@ type References struct {
 	// Reads and Writes count all accesses, including the initializer, whatever kind was requested. They apply
 	// only to a symbol that holds a value.
 	Reads, Writes int
+	// Mentions and Unrelated are the other occurrences of the name. With the matches and the possible uses,
+	// they account for all of them.
+	Mentions  []Mention
+	Unrelated int
 }
 
 // FindReferences returns each place that names the target, once.
@@ -65,7 +69,7 @@ func FindReferences(ctx context.Context, project *workspace.Project, search Refe
 				WithHint("Omit `accessKind`.")
 		}
 		answer.Symbols = resolution.symbols
-		var all []lang.Reference
+		q := query{language: resolution.snapshot.Language, symbol: first}
 		for _, symbol := range resolution.symbols {
 			uses, err := workspace.CachedQuery(
 				ctx,
@@ -78,17 +82,31 @@ func FindReferences(ctx context.Context, project *workspace.Project, search Refe
 			if err != nil {
 				return err
 			}
-			all = append(all, uses.items...)
-			answer.add(selection.relevant(uses.gaps)...)
+			q.uses = append(q.uses, uses.items...)
+			q.gaps = append(q.gaps, uses.gaps...)
 		}
-		if resolution.symbols[0].ID != "" {
-			answer.add(unindexedGaps(view, resolution.snapshot.Language, selection)...)
+		others, err := answer.accountFor(ctx, newOccurrences(view), q, selection)
+		if err != nil {
+			return err
 		}
-		answer.collect(all, search, selection)
+		answer.Mentions = others.Mentions
+		answer.Unrelated = others.Unrelated
+		answer.collect(q.uses, search, selection)
 		answer.Hint = cmp.Or(selection.hint(view), answer.Hint)
 		from, to := window(len(answer.Matches))
 		return addContext(ctx, resolution.snapshot, answer.Matches[from:to], search)
 	})
+}
+
+// accountFor classifies the occurrences of a symbol within a filter, and adds the gaps and the possible uses to an answer.
+func (c *Completeness) accountFor(ctx context.Context, o *occurrences, q query, selection compiledFilter) (Accounting, error) {
+	others, gaps, err := o.account(ctx, q, selection)
+	if err != nil {
+		return Accounting{}, err
+	}
+	c.add(selection.relevant(gaps)...)
+	c.addPossible(others.Possible...)
+	return others, nil
 }
 
 // unindexedGaps returns the gaps common to every search for uses of a language's symbols.

@@ -1,9 +1,7 @@
 package code
 
 import (
-	"bytes"
 	"context"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -14,7 +12,6 @@ import (
 	"sextant/internal/edit"
 	"sextant/internal/fault"
 	"sextant/internal/lang"
-	"sextant/internal/text"
 	"sextant/internal/workspace"
 )
 
@@ -28,21 +25,27 @@ func checkName(name string) error {
 		WithHint("Pass the simple name alone, with no package, type or parameters.")
 }
 
-// Rename renames a symbol and its overrides. With accessors, it also renames a field's getters and setters. It
-// returns the renamed declarations as they were before the edit.
+// RenameOptions say what a rename changes besides the symbol and its references.
+type RenameOptions struct {
+	EditOptions
+	// Accessors renames a field's getters and setters.
+	Accessors bool
+	// PossibleUses and Mentions select those that change too.
+	PossibleUses, Mentions Places
+	// canInclude is set if the calling tool has those two arguments.
+	canInclude bool
+}
+
+// Rename renames a symbol and its overrides. It returns the renamed declarations as they were before the edit.
 func Rename(
-	ctx context.Context,
-	project *workspace.Project,
-	target Target,
-	newName string,
-	accessors bool,
-	options EditOptions,
+	ctx context.Context, project *workspace.Project, target Target, newName string, options RenameOptions,
 ) (Edited, []lang.Symbol, error) {
 	if err := checkName(newName); err != nil {
 		return Edited{}, nil, err
 	}
+	options.canInclude = true
 	var renamed []lang.Symbol
-	edited, err := write(ctx, project, options, func(view *workspace.View) (*proposal, error) {
+	edited, err := write(ctx, project, options.EditOptions, func(view *workspace.View) (*proposal, error) {
 		answer := &proposal{}
 		resolution, err := resolveInProject(ctx, view, target, &answer.Completeness)
 		if err != nil {
@@ -63,7 +66,7 @@ func Rename(
 			return answer, nil
 		}
 		wanted := map[string][]lang.Symbol{newName: resolution.symbols}
-		if accessors {
+		if options.Accessors {
 			if err := addAccessors(ctx, resolution, newName, wanted); err != nil {
 				return answer, err
 			}
@@ -79,7 +82,7 @@ func Rename(
 			ctx,
 			project,
 			resolution.snapshot,
-			workspace.KeyOf("rename", newName, accessors, keyOf(resolution.symbols...)),
+			workspace.KeyOf("rename", newName, options.Accessors, r.replacements(), keyOf(resolution.symbols...)),
 			func(ctx context.Context, refactorer lang.Refactorer, plan *edit.Plan) error {
 				return refactorer.Rename(ctx, plan, r.list)
 			},
@@ -99,64 +102,6 @@ func Rename(
 		return answer, err
 	})
 	return edited, renamed, err
-}
-
-// renamings are the override groups that one refactoring changes.
-type renamings struct {
-	list        []lang.Renaming
-	occurrences *occurrences
-}
-
-// prepareRenaming finds the override group of the symbols for each new name, and refuses those that cannot be changed as a whole.
-func prepareRenaming(
-	ctx context.Context,
-	view *workspace.View,
-	snapshot *workspace.Snapshot,
-	wanted map[string][]lang.Symbol,
-	answer *proposal,
-	options EditOptions,
-) (r renamings, err error) {
-	answer.refactoring = true
-	answer.language = snapshot.Language
-	var words []string
-	for newName, symbols := range wanted {
-		words = append(words, trimPrivatePrefix(newName), trimPrivatePrefix(symbols[0].Name))
-	}
-	r.occurrences, err = occurrencesOf(ctx, view, words...)
-	if err != nil {
-		return r, err
-	}
-	answer.occurrences = r.occurrences
-	for _, newName := range slices.Sorted(maps.Keys(wanted)) {
-		group, err := overrideGroupOf(ctx, snapshot, wanted[newName])
-		if err == nil && !options.Force {
-			err = refuseInherited(group, view.Project.Root)
-		}
-		if err == nil {
-			err = checkGroupCoverage(group, r.occurrences, snapshot.Language, answer, options)
-		}
-		if err != nil {
-			return r, err
-		}
-		r.list = append(r.list, lang.Renaming{OverrideGroup: group.OverrideGroup, NewName: newName})
-	}
-	return r, nil
-}
-
-// finish lists the remaining mentions of the old names.
-func (r renamings) finish(answer *proposal) {
-	var words []string
-	for _, renaming := range r.list {
-		name := renaming.Symbols[0].Name
-		if name != renaming.NewName {
-			words = append(words, trimPrivatePrefix(name))
-		}
-	}
-	answer.Mentions = r.occurrences.left(answer.Edit, answer.language, words...)
-	first := r.list[0].Symbols[0]
-	if first.ID == "" && first.Kind == lang.Variable {
-		answer.Mentions = slices.DeleteFunc(answer.Mentions, func(m TextMatch) bool { return m.Path != first.Path })
-	}
 }
 
 // addAccessors adds the methods of a field's type that are named after it.
@@ -194,115 +139,4 @@ func addAccessors(ctx context.Context, field resolved, newName string, wanted ma
 		}
 	}
 	return err
-}
-
-// checkSameBindings returns a post-check that fails unless each renamed symbol is used on the same lines as before.
-// A name that shadows or overrides another often still compiles.
-func checkSameBindings(after edit.Edit, list []lang.Renaming) func(context.Context, lang.Engine) error {
-	return func(ctx context.Context, engine lang.Engine) error {
-		for _, renaming := range list {
-			renaming = belowImports(after, renaming)
-			symbols, err := renamedSymbols(ctx, engine, after, renaming)
-			if err != nil {
-				return err
-			}
-			group, err := findOverrideGroup(ctx, engine, symbols)
-			if err != nil {
-				return err
-			}
-			if len(group.Inherited) > 0 {
-				return refuse("%s would then override or implement %s", renaming.NewName, NameOf(after.Root, group.Inherited[0]))
-			}
-			if err := sameLines(after, renaming, group.Uses); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-}
-
-// belowImports shifts an override group's positions down by the import lines that the edit adds to their files.
-func belowImports(after edit.Edit, renaming lang.Renaming) lang.Renaming {
-	added := map[string]int{}
-	for _, change := range after.Changes {
-		path := after.Absolute(change.Path)
-		added[after.Moved(path)] += bytes.Count(change.After.Content, []byte("\n")) - bytes.Count(change.Before.Content, []byte("\n"))
-	}
-	renaming.Symbols = slices.Clone(renaming.Symbols)
-	renaming.Uses = slices.Clone(renaming.Uses)
-	for i, symbol := range renaming.Symbols {
-		renaming.Symbols[i].At.Line += added[after.Moved(symbol.Path)]
-	}
-	for i, use := range renaming.Uses {
-		renaming.Uses[i].At.Line += added[after.Moved(use.Path)]
-	}
-	return renaming
-}
-
-// renamedSymbols finds an override group's declarations again. A rename moves them only within their lines.
-func renamedSymbols(ctx context.Context, engine lang.Engine, after edit.Edit, renaming lang.Renaming) ([]lang.Symbol, error) {
-	var symbols []lang.Symbol
-	for _, old := range renaming.Symbols {
-		path := after.Moved(old.Path)
-		column := old.At.Column
-		for _, use := range renaming.Uses {
-			if use.Path == old.Path && use.At.Line == old.At.Line && use.At.Column < old.At.Column {
-				column += utf8.RuneCountInString(renaming.NewName) - utf8.RuneCountInString(old.Name)
-			}
-		}
-		source, err := engine.Source(ctx, path)
-		if err != nil {
-			return nil, err
-		}
-		places := source.Document.FindWord(old.At.Line, trimPrivatePrefix(renaming.NewName))
-		if places == nil {
-			continue // It has no source position.
-		}
-		distance := func(at text.Position) int { return max(at.Column-column, column-at.Column) }
-		there, err := engine.SymbolsAt(
-			ctx, path, slices.MinFunc(places, func(a, b text.Position) int { return distance(a) - distance(b) }),
-		)
-		if err != nil {
-			return nil, err
-		}
-		symbols = append(symbols, there...)
-	}
-	return symbols, nil
-}
-
-func sameLines(after edit.Edit, renaming lang.Renaming, uses []lang.Reference) error {
-	type line struct {
-		path   string
-		number int
-	}
-	surplus := map[line]int{}
-	for _, use := range renaming.Uses {
-		if use.Access != lang.Doc && !use.Imports {
-			surplus[line{after.Moved(use.Path), use.At.Line}]--
-		}
-	}
-	for _, use := range uses {
-		if use.Access != lang.Doc && !use.Imports {
-			surplus[line{use.Path, use.At.Line}]++
-		}
-	}
-	oldName := renaming.Symbols[0].Name
-	refusal := refuse("the name %s is already in use, so the edit would change what some references resolve to", renaming.NewName)
-	note := func(path string, use lang.Reference, sign int, message string) {
-		key := line{path, use.At.Line}
-		if surplus[key]*sign > 0 && len(refusal.Usages) < maxPlaces {
-			refusal.Usages = append(refusal.Usages, placeOf(after.Root, use.Path, use.At, message, use.Text))
-			surplus[key] = 0
-		}
-	}
-	for _, use := range uses {
-		note(use.Path, use, 1, fmt.Sprintf("this use of %s would resolve to the renamed %s", renaming.NewName, oldName))
-	}
-	for _, use := range renaming.Uses {
-		note(after.Moved(use.Path), use, -1, fmt.Sprintf("%s would resolve to a different %s here", oldName, renaming.NewName))
-	}
-	if refusal.Usages == nil {
-		return nil
-	}
-	return refusal
 }

@@ -62,7 +62,7 @@ func ChangeSignature(
 			resolution.snapshot,
 			map[string][]lang.Symbol{cmp.Or(signature.NewName, function.Name): resolution.symbols},
 			answer,
-			options,
+			RenameOptions{EditOptions: options},
 		)
 		if err != nil {
 			return answer, err

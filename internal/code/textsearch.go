@@ -1,11 +1,8 @@
 package code
 
 import (
-	"bytes"
 	"context"
 	"fmt"
-	"io"
-	"os"
 	"regexp"
 	"runtime"
 	"slices"
@@ -212,7 +209,7 @@ func (m *textMatcher) scan(ctx context.Context, f treeFile) textScan {
 	if f.link {
 		return textScan{skipped: skippedLink}
 	}
-	if beginsAsBinary(f.path) {
+	if text.BeginsAsBinary(f.path) {
 		return textScan{skipped: skippedBinary}
 	}
 	document, err := text.ReadFile(f.path, "")
@@ -299,15 +296,4 @@ func contextAt(scanned *syntax.File, offset int) string {
 	default:
 		return InStrings
 	}
-}
-
-// beginsAsBinary looks for a NUL in the first bytes, as git does, but after decoding them.
-func beginsAsBinary(path string) bool {
-	file, err := os.Open(path)
-	if err != nil {
-		return false // The full read will report the error.
-	}
-	defer func() { _ = file.Close() }()
-	head, _ := io.ReadAll(io.LimitReader(file, 8000))
-	return bytes.IndexByte(head, 0) >= 0 && strings.ContainsRune(text.Decode(head, "").Text, 0)
 }

@@ -44,15 +44,17 @@ type Edited struct {
 	// New and Resolved mean something only if Checked is set.
 	New, Resolved []lang.Problem
 	Checked       bool
+	// UncheckedFiles counts the changed files that no checker checks, so that New says nothing of them.
+	UncheckedFiles int
 	// Mentions are the remaining occurrences of an old name, outside the code that was changed.
-	Mentions []TextMatch
+	Mentions []Mention
 }
 
 // A proposal is a planned edit, with the checks that the pipeline must run on it.
 type proposal struct {
 	Completeness
 	edit.Edit
-	Mentions []TextMatch
+	Mentions []Mention
 	// refactoring is set for an edit that must add no errors.
 	refactoring bool
 	// postCheck, if set, runs in language's engine after the edit, and detects conflicts that are not compile errors.

@@ -51,6 +51,28 @@ func HeadMoved(path string) time.Time {
 	return info.ModTime()
 }
 
+// MayBeSparse reports whether the work tree that holds a path has the patterns of a sparse checkout.
+func MayBeSparse(path string) bool {
+	top := Top(path)
+	return top != "" && text.Exists(filepath.Join(adminDir(top), "info", "sparse-checkout"))
+}
+
+// Superproject returns the work tree of which dir is a submodule, or "".
+func Superproject(dir string) string {
+	super := Top(filepath.Dir(dir))
+	if super == "" || super == dir {
+		return ""
+	}
+	modules, _ := os.ReadFile(filepath.Join(super, ".gitmodules")) // Without it there are no submodules.
+	for line := range strings.Lines(string(modules)) {
+		key, value, _ := strings.Cut(line, "=")
+		if strings.TrimSpace(key) == "path" && filepath.Join(super, strings.Trim(value, "\" \t\r\n")) == dir {
+			return super
+		}
+	}
+	return ""
+}
+
 // IsLinkedWorktree tells a git worktree from a submodule, which has no commondir.
 func IsLinkedWorktree(dir string) bool {
 	gitDir := linkedDir(dir)

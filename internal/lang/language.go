@@ -38,6 +38,13 @@ type Language struct {
 	// pattern's node in it. It returns other patterns unchanged, with "". It may be nil.
 	WrapPattern func(pattern string) (code, kind string)
 
+	// Spellings returns the names that are derived from a symbol's. Their number and order must not depend on
+	// the name itself, so that a rename can pair the old with the new. It may be nil.
+	Spellings func(symbol Symbol) []Spelling
+	// Link says why an occurrence that the engine never sees may still use a symbol, as one in assembly or in
+	// a doctest may. It returns "" for the others, and may be nil.
+	Link func(symbol Symbol, occurrence Occurrence) (reason string)
+
 	// The fields below are unset for a language that is only detected, so that answers can report it as a gap.
 
 	// EngineName is the language server's name.

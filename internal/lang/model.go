@@ -12,8 +12,10 @@ type Gap struct {
 	Nameless bool
 	// Members is set if only members are missing, not types.
 	Members bool
-	// Line is the first affected line, if the rest of the file is covered.
-	Line int
+	// At is set if the gap is only about the occurrence of a name there. See PossibleUse.
+	At text.Position
+	// Implicit is set if the language or a library uses the symbol without naming it, so that it cannot be renamed.
+	Implicit bool
 }
 
 // SyntaxErrors is the reason of the gap for a file that parses only in part.
@@ -176,6 +178,8 @@ type Problems struct {
 	Stale bool
 	// Skipped names the slower checks that were left out, if there are any.
 	Skipped string
+	// Untyped are the sources that are parsed, but that no checker checks.
+	Untyped []string
 	// Unchecked reports whether a problem found earlier could be absent only
 	// because its file was not checked this time. It may be nil.
 	Unchecked func(Problem) bool

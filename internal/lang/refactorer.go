@@ -88,6 +88,8 @@ type OverrideFinder interface {
 type Renaming struct {
 	OverrideGroup
 	NewName string
+	// Replacements are the possible uses and the mentions that change too.
+	Replacements []Replacement
 }
 
 // Spans returns the plain replacement of each use that spells the old name.

@@ -28,7 +28,7 @@ var layers = [][]string{
 	{"internal/workspace", "internal/structure", "internal/bpmn"},
 	{"internal/backend", "internal/editor"},
 	{"internal/lsp", "internal/debug/adapter", "internal/run/reporter"},
-	{"internal/lang", "internal/testfiles"},
+	{"internal/lang", "internal/testfiles", "internal/textindex"},
 	{"internal/syntax", "internal/wordindex"},
 	{"internal/edit", "internal/engines", "internal/dap", "internal/watch", "internal/config"},
 	{"internal/git"},

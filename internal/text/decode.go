@@ -3,6 +3,7 @@ package text
 import (
 	"bytes"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"strings"
@@ -107,4 +108,15 @@ func firstCharacter(raw []byte) (rune, int) {
 		}
 	}
 	return r, size
+}
+
+// BeginsAsBinary looks for a NUL in the first bytes, as git does, but after decoding them.
+func BeginsAsBinary(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false // The full read will report the error.
+	}
+	defer func() { _ = file.Close() }()
+	head, _ := io.ReadAll(io.LimitReader(file, 8000))
+	return bytes.IndexByte(head, 0) >= 0 && strings.ContainsRune(Decode(head, "").Text, 0)
 }

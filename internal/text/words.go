@@ -97,3 +97,18 @@ func (d *Document) LinesWith(words ...string) []int {
 	slices.Sort(lines)
 	return slices.Compact(lines)
 }
+
+// WordsAround returns the start and the end of each identifier in content that contains part.
+func WordsAround(content, part string) [][2]int {
+	var words [][2]int
+	for from := 0; part != ""; {
+		found := strings.Index(content[from:], part)
+		if found < 0 {
+			break
+		}
+		start := len(strings.TrimRightFunc(content[:from+found], inWord))
+		from = len(content) - len(strings.TrimLeftFunc(content[from+found+len(part):], inWord))
+		words = append(words, [2]int{start, from})
+	}
+	return words
+}

@@ -111,7 +111,9 @@ func (s idleState) closeIfIdle(detail string) {
 // caller holds mu, and calls finish without it, which ends them and reports whether the project was open.
 func (p *Project) detach() (finish func() bool) {
 	p.endWarming()
-	tracker, supervisors := p.tracker, p.supervisors
+	tracker := p.tracker
+	texts := p.texts
+	supervisors := p.supervisors
 	p.tracker = nil
 	p.supervisors = map[*lang.Language]*engineSupervisor{}
 	return func() bool {
@@ -124,6 +126,7 @@ func (p *Project) detach() (finish func() bool) {
 		}
 		group.Wait()
 		tracker.Close()
+		texts.Close()
 		p.workspace.options.OnChange()
 		return true
 	}

@@ -76,12 +76,12 @@ func (t languageTable) categoryOf(path string) string {
 	return ""
 }
 
-var skippedFolders = []string{".git", ".hg", ".svn", ".jj", ".idea", ".gradle", "node_modules", "__pycache__"}
+var skippedFolders = []string{".git", ".hg", ".svn", ".jj", "node_modules", "__pycache__"}
 
 // skips leaves out what holds no source of the project. Ignore files are not
 // consulted, since ignored folders hold generated sources that builds use.
 func (t languageTable) skips(dir string) bool {
-	if slices.Contains(skippedFolders, filepath.Base(dir)) {
+	if slices.Contains([]string{".idea", ".gradle"}, filepath.Base(dir)) {
 		return true
 	}
 	for _, language := range t.all {
@@ -89,7 +89,12 @@ func (t languageTable) skips(dir string) bool {
 			return true
 		}
 	}
-	return exists(filepath.Join(dir, "pyvenv.cfg")) || git.IsLinkedWorktree(dir)
+	return holdsNoText(dir)
+}
+
+// holdsNoText reports whether a folder is version control data, installed packages or another project.
+func holdsNoText(dir string) bool {
+	return slices.Contains(skippedFolders, filepath.Base(dir)) || exists(filepath.Join(dir, "pyvenv.cfg")) || git.IsLinkedWorktree(dir)
 }
 
 func (t languageTable) hasMarker(dir string) bool {

@@ -12,6 +12,8 @@ import (
 	"sextant/internal/git"
 	"sextant/internal/lang"
 	"sextant/internal/safe"
+	"sextant/internal/syntax"
+	"sextant/internal/textindex"
 	"sextant/internal/watch"
 )
 
@@ -30,6 +32,8 @@ type Project struct {
 	mu sync.Mutex // Guards the fields below.
 	// tracker is nil until the first call, and while the project is closed.
 	tracker *watch.Tracker
+	// texts is closed and made anew along with tracker.
+	texts *textindex.Index
 	// counts and failure are the outcome of the latest refresh.
 	counts      map[string]int
 	failure     error
@@ -136,11 +140,30 @@ func (p *Project) watch(trigger Trigger) *watch.Tracker {
 	defer p.mu.Unlock()
 	if p.tracker == nil && !p.closed {
 		p.tracker = p.newTracker(!p.workspace.options.ScanOnly)
+		p.texts = p.newTextIndex()
 		p.used = time.Now()
 		p.record("opened", trigger, "its files are watched")
 		p.workspace.scheduleEviction(evictionDelay)
 	}
 	return p.tracker
+}
+
+func (p *Project) newTextIndex() *textindex.Index {
+	return textindex.New(textindex.Options{
+		Folders: p.Folders(),
+		SkipDir: holdsNoText,
+		Grammar: p.GrammarOf,
+		Notify:  !p.workspace.options.ScanOnly,
+		Log:     p.workspace.options.Log,
+	})
+}
+
+// GrammarOf returns the grammar of a source file, or nil.
+func (p *Project) GrammarOf(path string) *syntax.Grammar {
+	if language := p.LanguageOf(path); language != nil {
+		return language.Grammar
+	}
+	return nil
 }
 
 func (p *Project) noteRefresh(counts map[string]int, err error) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"sextant/internal/fault"
+	"sextant/internal/git"
 	"sextant/internal/text"
 )
 
@@ -55,13 +56,27 @@ func (w *Workspace) resolve(ctx context.Context, selector Selector) (*Project, e
 	}
 	for i, written := range slices.Concat(selector.Paths, selector.NewPaths) {
 		if path, absolute := absolutePath(written); absolute && (w.languages.Load().ofLibrary(path) == nil || w.holding(path) != nil) {
-			return w.selectedBy(path, staticPart(path), i >= len(selector.Paths))
+			return w.selectedBy(w.superprojectOr(path), staticPart(path), i >= len(selector.Paths))
 		}
 	}
 	if selector.Writes {
 		return requireUnambiguousWorktree(w.byDefault(ctx, selector))
 	}
 	return w.byDefault(ctx, selector)
+}
+
+// superprojectOr returns the outermost trusted work tree of which a path is in a submodule, or else the path. The
+// superproject has uses that the submodule alone lacks. A submodule that was added as a project stays one.
+func (w *Workspace) superprojectOr(path string) string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for root := w.rootOf(text.Canonical(path)); root != "" && !slices.Contains(w.config.Projects, root); {
+		root = git.Superproject(root)
+		if root != "" && w.trusts(root) {
+			path = root
+		}
+	}
+	return path
 }
 
 // selectedBy returns the project of an absolute path, of which the part required must exist unless mayBeNew.

@@ -11,12 +11,15 @@ import (
 	"sextant/internal/git"
 	"sextant/internal/lang"
 	"sextant/internal/text"
+	"sextant/internal/textindex"
 	"sextant/internal/watch"
 )
 
 // View is a project as the disk had it when a call passed the barrier.
 type View struct {
 	Project *Project
+	// Texts finds the text files that contain a word.
+	Texts   *textindex.Index
 	tracker *watch.Tracker
 	counts  map[string]int
 
@@ -30,7 +33,10 @@ type View struct {
 }
 
 func (p *Project) newView(tracker *watch.Tracker) *View {
-	return &View{Project: p, tracker: tracker, counts: p.countSources(tracker)}
+	p.mu.Lock()
+	texts := p.texts
+	p.mu.Unlock()
+	return &View{Project: p, Texts: texts, tracker: tracker, counts: p.countSources(tracker)}
 }
 
 // finish returns the files that have changed since the barrier, and stops following them. The view may be nil.

@@ -51,6 +51,7 @@ func Language() lang.Language {
 	language := lang.Language{
 		Name: "cpp", Title: "C and C++", Extensions: slices.Concat(units, headers, fragments), Markers: []string{"CMakeLists.txt", flagsName},
 		Grammar: syntax.C, TreeSitterNames: grammars(), WrapPattern: embed, EngineName: Clangd.Name, Programs: []engines.Program{Clangd},
+		Link: link,
 		IsBuildFile: func(path string) bool {
 			return slices.Contains([]string{databaseName, flagsName, ".clangd", "CMakeLists.txt"}, filepath.Base(path)) ||
 				slices.Contains([]string{".inc", ".def"}, filepath.Ext(path))

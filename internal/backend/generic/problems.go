@@ -64,6 +64,9 @@ func (r *reader) check(ctx context.Context) (lang.Problems, error) {
 			}
 		}
 	}
+	if e.server.Untyped != nil {
+		problems.Untyped = e.server.Untyped(e)
+	}
 	problems.Unchecked = func(earlier lang.Problem) bool { return unchecked[earlier.Path] }
 	return problems, nil
 }

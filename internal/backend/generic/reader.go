@@ -31,6 +31,10 @@ type source struct {
 
 func (s *source) masked() string { return s.scan().Masked }
 
+func (s *source) useAt(p place) Use {
+	return Use{Path: p.path, Code: MaskedDocument{s.Document, s.masked()}, Syntax: s.scan(), Offset: s.ByteOffset(p.at)}
+}
+
 func (e *Engine) readSource(path string) (*source, error) {
 	document, err := e.read(path)
 	if err != nil {
@@ -139,6 +143,10 @@ func (r *reader) definitionsAt(ctx context.Context, p place) (lsp.Locations, err
 		locations, err = define(ctx, r.engine, p.path, params)
 	} else {
 		locations, err = lsp.Definition.Try(ctx, r.engine.OnFile(p.path), params)
+	}
+	if bind := r.engine.server.Bind; bind != nil && err == nil {
+		s, _ := r.source(p.path) // It has just been read.
+		locations, err = bind(ctx, r.engine, s.useAt(p), locations)
 	}
 	if err == nil {
 		r.definitions.Store(p, locations)

@@ -22,6 +22,8 @@ type search struct {
 	// group holds the identities of the symbol and of the methods that share its uses.
 	group  map[string]bool
 	member bool
+	// unknownSupertype says why not all the supertypes of a method's type are known.
+	unknownSupertype string
 
 	mu     sync.Mutex // Guards the fields below.
 	places map[place]bool
@@ -91,8 +93,9 @@ func (r *reader) search(ctx context.Context, symbol lang.Symbol) (*search, error
 		return s, s.addConstructions(ctx, *owner)
 	case s.member && server.ImplicitMethods != nil && server.ImplicitMethods.MatchString(symbol.Name):
 		s.gaps = append(s.gaps, lang.Gap{
-			Path:   symbol.Path,
-			Reason: "the language also uses " + symbol.Name + " implicitly, and those uses are not found",
+			Path:     symbol.Path,
+			Reason:   "the language also uses " + symbol.Name + " implicitly, and those uses are not found",
+			Implicit: true,
 		})
 	case symbol.Kind == lang.Package:
 		s.gaps = append(s.gaps, lang.Gap{Path: symbol.Path, Reason: "uses of a module are found only where its name appears"})
@@ -103,9 +106,13 @@ func (r *reader) search(ctx context.Context, symbol lang.Symbol) (*search, error
 // addRelatives counts a call through an overridden or overriding method of the project as a use.
 func (s *search) addRelatives(ctx context.Context) error {
 	for _, direction := range []lang.Direction{lang.Supertypes, lang.Subtypes} {
-		relatives, _, err := s.overrides(ctx, s.symbol, direction)
+		relatives, gaps, err := s.overrides(ctx, s.symbol, direction)
 		if err != nil {
 			return err
+		}
+		// A call through a supertype that is not known resolves to a method that seems unrelated.
+		if direction == lang.Supertypes && s.symbol.Kind.IsCallable() && len(gaps) > 0 {
+			s.unknownSupertype = gaps[0].Reason
 		}
 		for _, relative := range relatives {
 			s.group[identity(relative)] = s.group[identity(relative)] || !relative.Library
@@ -129,7 +136,7 @@ func (s *search) askServer(ctx context.Context, home place) error {
 		return err
 	}
 	for _, location := range locations {
-		// What cannot be read is either a library's, or a gap of the audit.
+		// What cannot be read is either a library's, or gets a gap in resolveInFile.
 		if p, err := s.locate(location); err == nil && s.Lookup(p.path) != nil {
 			s.places[p] = true
 		}
@@ -182,7 +189,6 @@ func (s *search) resolveInFile(ctx context.Context, f *file, name string) error 
 		s.note(lang.Gap{Path: f.path, Reason: cmp.Or(f.readErr, "the file could not be read"), Local: true})
 		return nil
 	}
-	var doubtful []int
 	for _, offset := range text.WordOffsets(source.Text, name) {
 		if strings.HasPrefix(s.symbol.Name, "#") {
 			offset--
@@ -204,18 +210,27 @@ func (s *search) resolveInFile(ctx context.Context, f *file, name string) error 
 		}
 		if slices.ContainsFunc(meant, s.isTarget) {
 			s.add(p)
-		} else if (len(locations) == 0 || s.endsAtImport(meant)) && s.couldMean(ctx, f, source, p) && !slices.Contains(doubtful, p.at.Line) {
-			doubtful = append(doubtful, p.at.Line)
+			continue
 		}
-	}
-	if doubtful != nil {
-		lines := strings.ReplaceAll(strings.Trim(text.Cut(fmt.Sprint(doubtful), 60), "[]"), " ", ", ")
-		s.note(lang.Gap{
-			Path:   f.path,
-			Local:  true,
-			Line:   doubtful[0],
-			Reason: fmt.Sprintf("%s cannot resolve %s on line %s", s.engine.server.Language.EngineName, name, lines),
+		reason := ""
+		if mayLink := s.engine.server.MayLink; mayLink != nil {
+			reason, err = mayLink(ctx, s.engine, s.symbol, source.useAt(p), meant)
+			if err != nil {
+				return err
+			}
+		}
+		if reason == "" && (len(locations) == 0 || s.endsAtImport(meant)) && s.couldMean(ctx, f, source, p) {
+			reason = s.engine.server.Language.EngineName + " cannot resolve " + name
+		}
+		isOtherMethod := slices.ContainsFunc(meant, func(other lang.Symbol) bool {
+			return other.Kind == lang.Method && !other.Library && (place{other.Path, other.At}) != p
 		})
+		if reason == "" && isOtherMethod && s.unknownSupertype != "" {
+			reason = "it may call an override, since " + s.unknownSupertype
+		}
+		if reason != "" {
+			s.note(lang.PossibleUse(f.path, p.at, reason))
+		}
 	}
 	return nil
 }

@@ -47,6 +47,9 @@ func (e *Engine) Rename(ctx context.Context, plan *edit.Plan, renamings []lang.R
 		for path, spans := range r.spans {
 			all[path] = append(all[path], spans...)
 		}
+		if err := renaming.AddReplacements(plan, all); err != nil {
+			return err
+		}
 	}
 	return plan.EditAll(all)
 }

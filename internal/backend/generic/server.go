@@ -17,6 +17,7 @@ import (
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
 	"sextant/internal/proc"
+	"sextant/internal/syntax"
 	"sextant/internal/testfiles"
 )
 
@@ -38,6 +39,8 @@ type ServerSpec struct {
 	PullDiagnostics bool
 	// Diagnose replaces the checking of each file.
 	Diagnose func(ctx context.Context, engine *Engine, paths []string) (DiagnosticsResult, error)
+	// Untyped returns the sources of which the server checks only the syntax.
+	Untyped func(engine *Engine) []string
 	// IsSyntaxError tells the diagnostics after which a file's outline may lack something.
 	IsSyntaxError func(lsp.Diagnostic) bool
 	// GapFor says what a diagnostic shows that the server cannot see, or "" if nothing.
@@ -56,6 +59,12 @@ type ServerSpec struct {
 	ExtraSymbols func(code MaskedDocument) []lsp.DocumentSymbol
 	// Definition replaces textDocument/definition, and then the server's own searches are not used.
 	Definition func(ctx context.Context, engine *Engine, path string, at lsp.PositionParams) (lsp.Locations, error)
+	// Bind corrects the server's definitions of a name where the language or a framework binds by name, as with a
+	// fixture or a keyword argument. It returns found if it knows no better. Every tool sees its result.
+	Bind func(ctx context.Context, engine *Engine, use Use, found lsp.Locations) (lsp.Locations, error)
+	// MayLink says why an occurrence that does not resolve to a symbol may still use it at run time, or returns "".
+	// meant is what it resolves to, if anything. It is also asked about comments and strings.
+	MayLink func(ctx context.Context, engine *Engine, symbol lang.Symbol, use Use, meant []lang.Symbol) (reason string, err error)
 	// TypeHierarchy returns the direct supertypes or subtypes of a type, and Overrides the
 	// same for a member. They replace what is derived from the headers of types.
 	TypeHierarchy, Overrides HierarchyFunc
@@ -77,6 +86,15 @@ type ServerSpec struct {
 	TestVerdicts func(engine *Engine) func(path string) testfiles.Verdict
 
 	Editing
+}
+
+// A Use is an occurrence of a name, for hooks.
+type Use struct {
+	Path string
+	Code MaskedDocument
+	// Syntax is the scan of the file, and Offset is where the name starts in it.
+	Syntax *syntax.File
+	Offset int
 }
 
 // HierarchyFunc returns the symbols directly above or below one.

@@ -48,6 +48,13 @@ func (e *engine) Implementations(
 			return nil, nil, err
 		}
 	}
+	if direction == lang.Supertypes {
+		unnamed, err := r.unnamedSupertypes(ctx, symbol)
+		if err != nil {
+			return nil, nil, err
+		}
+		methods = append(methods, unnamed...)
+	}
 	r.preload(locations)
 	for _, location := range locations {
 		// The hierarchy has a gap for a file that cannot be read.

@@ -35,6 +35,8 @@ type file struct {
 	// links are those in its comments. label has their names and the words.
 	links []link
 	label text.WordSet
+	// unnamedMethods are those of its interfaces that are not declared at the top level.
+	unnamedMethods []lang.Symbol
 	// examples are those that go test runs.
 	examples []string
 	// embeds are the patterns of its go:embed lines.
@@ -145,6 +147,9 @@ func (e *engine) scan(path string) *file {
 		}
 	}
 	f.words = text.NewWordSet(words)
+	if strings.Contains(parsed.document.Text, "interface") {
+		f.unnamedMethods = parsed.unnamedMethods()
+	}
 	f.scanComments(parsed)
 	var linked []string
 	for _, link := range f.links {

@@ -25,6 +25,7 @@ func Language() lang.Language {
 		Name: "go", Title: "Go", Extensions: []string{".go"}, Markers: []string{"go.mod", "go.work"},
 		Grammar:         syntax.Go,
 		TreeSitterNames: map[string]string{".go": "go"}, WrapPattern: embed,
+		Spellings: spellings, Link: foreignUse,
 		EngineName: "gopls", Programs: []engines.Program{Go, Gopls, Delve},
 		TestRunner: "go test", LaunchTypes: []string{"go"},
 		IsBuildFile: isBuildFile, IsLibraryPath: isLibraryPath, Modules: listModules, SupportsMultiRoot: true, Start: start,

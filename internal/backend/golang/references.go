@@ -25,7 +25,7 @@ func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 	}
 	candidates := e.reach(symbol)
 	cycles := e.cyclic(candidates)
-	gaps := slices.Concat(e.LoadGaps(), unreadGaps(candidates), cycles)
+	gaps := slices.Concat(e.LoadGaps(), unreadGaps(candidates), cycles, implicitUses(symbol))
 	references := []lang.Reference{r.reference(home, symbol.At, symbol)}
 	var uses []place
 	decided := false
@@ -43,8 +43,12 @@ func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 		references = append(references, bound...)
 		gaps = append(gaps, unsearched...)
 	}
+	indirect, err := r.usesThroughUnnamed(ctx, symbol)
+	if err != nil {
+		return nil, nil, err
+	}
 	links, err := r.links(ctx, symbol)
-	return append(references, links...), gaps, err
+	return slices.Concat(references, indirect, links), gaps, err
 }
 
 // usesByTypes asks gopls, in each build that can see the symbol.

@@ -22,6 +22,9 @@ func (e *engine) Rename(ctx context.Context, plan *edit.Plan, renamings []lang.R
 		if err := v.rename(ctx, plan, renaming); err != nil {
 			return err
 		}
+		if err := renaming.AddReplacements(plan, v.spans); err != nil {
+			return err
+		}
 	}
 	return plan.EditAll(v.spans)
 }

@@ -42,6 +42,11 @@ func (e *engine) ChangeSignature(ctx context.Context, plan *edit.Plan, change la
 	if err != nil {
 		return err
 	}
+	_, declaration := s.home.functionAt(change.Symbols[0].At)
+	if declaration != nil && declaration.Body == nil && (change.Parameters != nil || change.ReturnType != "") {
+		return fault.New(fault.Conflict, "%s has no body in Go, and its assembly would still read the old arguments", declaration.Name.Name).
+			WithHint("No files were changed. Change the declaration and the assembly by hand.")
+	}
 	if err := s.rename(ctx, plan, change.Renaming); err != nil {
 		return err
 	}

@@ -45,7 +45,7 @@ type refusal struct {
 	}
 }
 
-// A editBuilder gathers the changes of one edit, all against the text that the server has.
+// An editBuilder gathers the changes of one edit, all against the text that the server has.
 type editBuilder struct {
 	*reader
 	plan    *edit.Plan
@@ -159,7 +159,9 @@ func (v *editBuilder) commit() error {
 		if err != nil {
 			return err
 		}
-		originals[path] = document.Text
+		if isSource(path) {
+			originals[path] = document.Text
+		}
 	}
 	if err := v.plan.EditAll(v.spans); err != nil {
 		return err

@@ -102,8 +102,8 @@ func (r *reader) lambdas(ctx context.Context, symbol lang.Symbol, targets []targ
 	}
 	var gaps []lang.Gap
 	for _, m := range matches {
-		reason := doubtOf(m, 0, symbol.Name)
-		if reason == "" {
+		reason := unreadReason
+		if m.Doubt == "" {
 			source, err := r.text(ctx, m.File)
 			if err != nil {
 				return nil, err

@@ -30,6 +30,8 @@ func Language() lang.Language {
 		TreeSitterNames:   map[string]string{".java": "java"},
 		WrapPattern:       embed,
 		Overloads:         true,
+		Spellings:         spellings,
+		Link:              link,
 		EngineName:        "jdtls",
 		Programs:          []engines.Program{JDK, JDTLS, Gradle},
 		TestRunner:        "JUnit",

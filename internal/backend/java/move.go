@@ -78,7 +78,7 @@ func (e *engine) Move(ctx context.Context, plan *edit.Plan, from, to string) ([]
 	}
 	for _, served := range files {
 		if !slices.ContainsFunc(reply.Changes, func(d draft) bool { return d.File == served }) {
-			gaps = append(gaps, lang.Gap{Path: v.pathOf(served), Reason: doubtOf(match{Doubt: "unread"}, 0, ""), Local: true})
+			gaps = append(gaps, lang.Gap{Path: v.pathOf(served), Reason: unreadReason, Local: true})
 		}
 	}
 	if err := v.take(ctx, reply.Changes); err != nil {

@@ -3,7 +3,6 @@ package java
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -162,10 +161,8 @@ func (r *reader) references(
 		if m.Access != "" {
 			references = append(references, reference)
 		}
-		reason := doubtOf(m, reference.At.Line, symbol.Name)
-		if reason != "" &&
-			!slices.ContainsFunc(c.gaps, func(gap lang.Gap) bool { return gap.Path == reference.Path && gap.Local }) {
-			c.gaps = append(c.gaps, lang.Gap{Path: reference.Path, Reason: reason, Local: true})
+		if m.Doubt != "" {
+			c.gaps = append(c.gaps, doubtOf(m, reference, symbol.Name))
 		}
 	}
 	for i, reference := range references {
@@ -176,18 +173,18 @@ func (r *reader) references(
 	return references, c.gaps, nil
 }
 
-func doubtOf(m match, line int, name string) string {
+func doubtOf(m match, reference lang.Reference, name string) lang.Gap {
 	switch m.Doubt {
 	case "unbound":
-		return fmt.Sprintf("%s on line %d does not resolve, so it may be a use", name, line)
+		return lang.PossibleUse(reference.Path, reference.At, name+" does not resolve, so it may be a use")
 	case "failing":
-		return fmt.Sprintf("the match on line %d does not compile, so it may refer to a different %s", line, name)
-	case "unread":
-		return "the compiler could not read the file"
+		return lang.PossibleUse(reference.Path, reference.At, "the match does not compile, so it may refer to a different "+name)
 	default:
-		return ""
+		return lang.Gap{Path: reference.Path, Reason: unreadReason, Local: true}
 	}
 }
+
+const unreadReason = "the compiler could not read the file"
 
 // enclosing returns the innermost declaration around a position. Fields that are
 // declared together share the start of their extents.

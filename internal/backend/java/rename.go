@@ -27,6 +27,9 @@ func (e *engine) Rename(ctx context.Context, plan *edit.Plan, renamings []lang.R
 		if err := v.rename(ctx, renaming); err != nil {
 			return err
 		}
+		if err := renaming.AddReplacements(plan, v.spans); err != nil {
+			return err
+		}
 	}
 	if err := v.commit(); err != nil {
 		return err

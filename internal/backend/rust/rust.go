@@ -43,6 +43,7 @@ func Language() lang.Language {
 		TreeSitterNames: map[string]string{".rs": "rust"},
 		EngineName:      Analyzer.Name, Programs: []engines.Program{Analyzer},
 		TestRunner: "cargo test",
+		Link:       link,
 		IsBuildFile: func(path string) bool {
 			name := filepath.Base(path)
 			return slices.Contains([]string{manifestName, "Cargo.lock", "rust-toolchain", "rust-toolchain.toml"}, name) ||

@@ -1,0 +1,54 @@
+package textindex
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"sextant/internal/syntax"
+	"sextant/internal/text"
+)
+
+func TestLookupsFollowTheDiskAndTheIgnoreRules(t *testing.T) {
+	root := text.Canonical(t.TempDir())
+	write := func(name, content string) {
+		path := filepath.Join(root, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o750), os.WriteFile(path, []byte(content), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	index := New(Options{
+		Folders: text.Folders{root}, Notify: true,
+		SkipDir: func(string) bool { return false },
+		Grammar: func(string) *syntax.Grammar { return nil },
+	})
+	defer index.Close()
+	want := func(word string, names ...string) {
+		t.Helper()
+		files, err := index.FilesContaining(t.Context(), word)
+		var got []string
+		for _, f := range files {
+			got = append(got, text.Relative(root, f.Path))
+		}
+		if err != nil || !slices.Equal(got, names) {
+			t.Errorf("%s is in %q, %v; want %q", word, got, err, names)
+		}
+	}
+	write(".gitignore", "out/\n")
+	write("a.sql", "select lastName")
+	write("out/b.txt", "lastName")
+	write("c.bin", "lastName\x00")
+	write("d.java", "findByLastNameAndAge unit_price__gte")
+	want("lastName", "a.sql")
+	want(PartKey("lastName"), "d.java")
+	want(PartKey("unit_price"), "d.java")
+
+	write("a.sql", "select 1")
+	write("new/e.html", "{{ lastName }}")
+	want("lastName", "new/e.html")
+
+	write(".gitignore", "new/\n")
+	want("lastName", "out/b.txt")
+}
