@@ -35,7 +35,7 @@ INSTALL_ENGINES     = $(TEST_ENV) SEXTANT_HOME="$$PWD/.tools/home" bin/sextant-n
 
 # The steps of a target depend on their order, and each uses every core.
 .NOTPARALLEL:
-.PHONY: run build build-nogui dist check test test-lang test-long test-browser soak fuzz bench lint cross docs test-setup
+.PHONY: run build build-nogui dist check test test-lang test-long test-browser soak trial fuzz bench lint cross docs test-setup
 
 # Starts the tray app, or the server alone where there is no display.
 ifeq ($(DISPLAY)$(WAYLAND_DISPLAY)$(filter-out Linux,$(shell uname)),)
@@ -100,6 +100,14 @@ endif
 soak: test-setup
 	$(TEST_ENV) go test -tags soak $(RACE) -count=1 -timeout=3h -run Soak -v ./internal/suite
 	$(TEST_ENV) SEXTANT_SOAK_ROUNDS=30 go test -count=1 -timeout=3h -run Soak -v ./e2e
+
+# Random searches, renames and deletions in the git repository REPO, each judged by its own tests and then undone.
+# It runs the project's code. CHECK replaces the build and test command, and EDITS the number of 60.
+trial: build-nogui
+	$(if $(REPO),,$(error Set REPO to a git repository whose dependencies are installed))
+	$(INSTALL_ENGINES) $(foreach language,$(LANGUAGES),$(firstword $(ENGINES_$(language))))
+	$(TEST_ENV) SEXTANT_TRIAL_REPO="$(abspath $(REPO))" SEXTANT_TRIAL_CHECK="$$CHECK" SEXTANT_TRIAL_EDITS="$(EDITS)" \
+		go test -tags nogui -count=1 -timeout=6h -v -run 'InARepository|TestTrial' ./internal/suite
 
 # `make test` runs only the seeds. An input that fails is saved as one more.
 FUZZ_TIME := 30s

@@ -81,7 +81,7 @@ func occurrencesIn(path string, document *text.Document, spellings []lang.Spelli
 
 func offsetsOf(spelling lang.Spelling, content string) []int {
 	if spelling.Within == nil {
-		return text.WordOffsets(content, spelling.Word)
+		return text.GrepOffsets(content, spelling.Word)
 	}
 	var offsets []int
 	for _, word := range text.WordsAround(content, spelling.Word) {
@@ -269,7 +269,7 @@ func classByText(own *lang.Language, q query, m occurrence) (_ class, reason str
 	switch {
 	case own == nil:
 		return mentionClass, ""
-	case m.Kind != syntax.Code && own == q.language && isImportPath(m):
+	case m.Kind != syntax.Code && own == q.language && !m.derived && isImportPath(m):
 		return unrelatedClass, ""
 	case m.Kind == syntax.Comment && m.derived:
 		return noClass, ""

@@ -22,6 +22,9 @@ func checkSameBindings(after edit.Edit, list []lang.Renaming) func(context.Conte
 			if err != nil {
 				return err
 			}
+			if len(symbols) == 0 {
+				continue // They are generated from another of the renamed symbols.
+			}
 			group, err := findOverrideGroup(ctx, engine, symbols)
 			if err != nil {
 				return err

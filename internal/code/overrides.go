@@ -61,9 +61,11 @@ func findOverrideGroup(ctx context.Context, engine lang.Engine, symbols []lang.S
 			for _, other := range related {
 				switch {
 				case other.Name != symbol.Name: // A lambda, or a type that only inherits it.
-				// Nothing checks that a library's type still has the method of an unnamed interface.
-				case other.Library && (direction == lang.Supertypes || symbol.ID == ""):
+				case other.Library && direction == lang.Supertypes:
 					group.Inherited = append(group.Inherited, other)
+				case other.Library && symbol.ID == "":
+					reason := "library types also implement " + symbol.Name + " of an unnamed interface, and a type assertion may be meant for them"
+					group.Gaps = append(group.Gaps, lang.Gap{Path: symbol.Path, Reason: reason, Implicit: true})
 				case !other.Library && !containsSymbol(group.Symbols, other):
 					group.Symbols = append(group.Symbols, other)
 				}
@@ -85,7 +87,10 @@ func findOverrideGroup(ctx context.Context, engine lang.Engine, symbols []lang.S
 }
 
 func containsSymbol(symbols []lang.Symbol, symbol lang.Symbol) bool {
-	return slices.ContainsFunc(symbols, func(known lang.Symbol) bool { return known.Path == symbol.Path && known.At == symbol.At })
+	return slices.ContainsFunc(symbols, func(known lang.Symbol) bool {
+		// Generated members may share a position.
+		return known.Path == symbol.Path && known.At == symbol.At && known.Name == symbol.Name
+	})
 }
 
 // refuseInherited fails if the group overrides a library method or is used implicitly, so that its name and

@@ -4,6 +4,7 @@ import "fmt"
 
 var cppSubject = &testLanguage{
 	name: "cpp", only: append([]string{
+		"TestEveryOccurrenceIsInExactlyOneClass",
 		"TestRandomBatchesOfEditsGiveTheRightAnswers",
 		"TestAnswersAfterABranchSwitchEqualThoseOfAColdStart",
 		"TestEditsWhileTheEngineIsStoppedAreSeen",

@@ -38,7 +38,7 @@ type testLanguage struct {
 	uses                int
 	// member is a symbol that needs the engine, where the function's uses are found without it.
 	member string
-	// Replacing sound with broken, which is as long, in the declaration's file
+	// Replacing valid with broken, which is as long, in the declaration's file
 	// gives errors in the file caller and in no other.
 	valid, broken, caller string
 	// newCaller returns a file that calls the function once from the nth new package.

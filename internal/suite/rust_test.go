@@ -14,7 +14,7 @@ var freshnessTests = []string{
 }
 
 var rustSubject = &testLanguage{
-	name: "rust", only: append([]string{"TestRunningAndDebugging"}, freshnessTests...), caches: []string{".cargo/registry"},
+	name: "rust", only: append([]string{"TestRunningAndDebugging", "TestEveryOccurrenceIsInExactlyOneClass"}, freshnessTests...), caches: []string{".cargo/registry"},
 	symbol: "shop::store::lookup", declaration: "src/store.rs", uses: 3,
 	valid: "key: &str", broken: "key: &i32", caller: "src/main.rs",
 	runFixture: &runFixture{lacksDebugger: true, lacksCoverage: true},

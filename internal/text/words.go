@@ -18,7 +18,14 @@ func Words(content string) []string {
 
 // WordOffsets returns the byte offsets at which word stands in content as a
 // whole identifier.
-func WordOffsets(content, word string) []int {
+func WordOffsets(content, word string) []int { return offsetsBetween(content, word, inWord) }
+
+// GrepOffsets is WordOffsets with a dollar sign as a boundary, as it is for grep -w and in templates.
+func GrepOffsets(content, word string) []int {
+	return offsetsBetween(content, word, func(r rune) bool { return r != '$' && inWord(r) })
+}
+
+func offsetsBetween(content, word string, inWord func(rune) bool) []int {
 	var offsets []int
 	for from := 0; word != ""; {
 		found := strings.Index(content[from:], word)

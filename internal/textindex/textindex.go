@@ -188,6 +188,9 @@ func scan(change watch.Change) *File {
 	}
 	words := text.Words(document.Text)
 	for _, word := range words {
+		if strings.Contains(word, "$") {
+			words = append(words, strings.Split(word, "$")...)
+		}
 		if isCompound(word) {
 			words = append(words, partKeys(word)...)
 		}

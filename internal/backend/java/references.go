@@ -33,6 +33,10 @@ func (r *reader) targets(ctx context.Context, symbol lang.Symbol) ([]target, err
 	if at == nil || len(at.copies) == 0 {
 		return []target{{Handle: symbol.Handle}}, nil
 	}
+	// At the position of a generated member, the compiler finds any of the names that Lombok put there.
+	if generated, err := r.isGenerated(ctx, symbol); generated && symbol.Handle != "" || err != nil {
+		return []target{{Handle: symbol.Handle}}, err
+	}
 	source, err := r.text(ctx, at.copies[0])
 	if err != nil {
 		return nil, err
@@ -142,7 +146,12 @@ func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 	if err != nil {
 		return nil, nil, err
 	}
-	return r.references(ctx, c, symbol, references, append(matches, more...))
+	references, gaps, err := r.references(ctx, c, symbol, references, append(matches, more...))
+	if err != nil {
+		return nil, nil, err
+	}
+	calls, moreGaps, err := r.usesThroughLombok(ctx, symbol)
+	return append(references, calls...), append(gaps, moreGaps...), err
 }
 
 // references adds the matches among some candidates to the references that are known, and finds the gaps.

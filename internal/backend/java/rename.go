@@ -56,11 +56,11 @@ func (v *editBuilder) refuseGenerated(ctx context.Context, symbols []lang.Symbol
 			return fault.New(fault.Unsupported, "%s is declared in %s, which the build generates", symbol.Name, v.relative(symbol.Path)).
 				WithHint("Change what it is generated from, and build.")
 		}
-		document, _, err := v.read(ctx, symbol.Path)
+		generated, err := v.isGenerated(ctx, symbol)
 		if err != nil {
 			return err
 		}
-		if word, _ := document.WordAt(symbol.At); word != symbol.Name && v.Lookup(symbol.Path).usesLombok && !allowLombok {
+		if generated && !allowLombok {
 			return fault.New(fault.Unsupported, "Lombok generates %s in %s", symbol.Name, v.relative(symbol.Path)).
 				WithHint("Change the field or the annotation that it is made from. rename with `renameAccessors` takes a field's accessors along.")
 		}
@@ -78,7 +78,11 @@ func (v *editBuilder) rename(ctx context.Context, renaming lang.Renaming) error 
 	renaming.Uses = slices.Clone(renaming.Uses)
 	imported := 0
 	for i, symbol := range renaming.Symbols {
-		if i > 0 && !v.Lookup(symbol.Path).mentions("record") {
+		generated, err := v.isGenerated(ctx, symbol)
+		if err != nil {
+			return err
+		}
+		if generated || i > 0 && !v.Lookup(symbol.Path).mentions("record") {
 			continue
 		}
 		uses, members, err := v.linkedNames(ctx, symbol)

@@ -100,7 +100,12 @@ final class Keys {
     }
     if (binding instanceof ITypeBinding type) {
       // All versions of a library's class are one.
-      IJavaElement element = type.isFromSource() ? type.getJavaElement() : null;
+      // A class that Lombok generates may have no element, so the outermost class gives the path.
+      ITypeBinding outermost = type;
+      while (outermost.getDeclaringClass() != null) {
+        outermost = outermost.getDeclaringClass();
+      }
+      IJavaElement element = type.isFromSource() ? outermost.getJavaElement() : null;
       return (element == null ? "" : element.getPath() + ":") + type.getBinaryName();
     }
     return binding.getKey();

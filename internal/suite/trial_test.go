@@ -1,0 +1,146 @@
+package suite
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"sextant/internal/fault"
+	"sextant/internal/proc"
+	"sextant/internal/text"
+)
+
+// The outcomes of one edit in a trial.
+const (
+	outcomeSafe      = "applied, and the checks passed"
+	outcomeSilent    = "applied, broke the checks, and listed nothing"
+	outcomeMentioned = "applied, broke the checks, and listed mentions"
+	outcomeNeeded    = "refused, and the forced edit broke the checks"
+	outcomeNeedless  = "refused, though the forced edit passed"
+	outcomeDeclined  = "could not be made, even by force"
+)
+
+// defaultChecks build and test a project, by the file that marks its kind. Go's test cache skips what an edit does not reach.
+var defaultChecks = [][2]string{
+	{"go.mod", "go test ./..."},
+	{"Cargo.toml", "cargo test --offline --quiet"},
+	{"pom.xml", "mvn --offline --quiet test"},
+	{"package.json", "npm test"},
+	{"pyproject.toml", ".venv/bin/python -m pytest -x -q"},
+	{"CMakeLists.txt", "cmake --build build && ctest --test-dir build"},
+}
+
+// A trial makes random edits in a repository, and judges each by the project's own checks.
+type trial struct {
+	*fixture
+	command string
+	// limit ends checks that an edit has made hang.
+	limit time.Duration
+}
+
+// passes runs the checks, and returns the end of their output if they fail.
+func (r trial) passes() (ok bool, output string) {
+	ctx, cancel := context.WithTimeout(r.t.Context(), r.limit)
+	defer cancel()
+	printed, err := proc.Output(ctx, proc.Spec{Path: "sh", Args: []string{"-c", r.command + " 2>&1"}, Dir: r.root, Env: userEnvironment})
+	return err == nil, string(printed[max(len(printed)-1500, 0):])
+}
+
+// judge makes an edit, runs the checks and undoes it.
+func (r trial) judge(tool string, given arguments) (outcome, detail string) {
+	a := r.callAs(r.client, tool, given)
+	refusal := a.Error
+	if refusal != nil && refusal.Code == fault.Conflict {
+		given["force"] = true
+		a = r.callAs(r.client, tool, given)
+	}
+	if a.Error != nil || !a.Changed {
+		return outcomeDeclined, text.Cut(a.text, 300)
+	}
+	ok, output := r.passes()
+	r.call("undo", arguments{"undoId": a.UndoID})
+	var listed struct{ Mentions []item }
+	r.check(json.Unmarshal([]byte(a.text), &listed))
+	switch {
+	case refusal != nil && ok:
+		return outcomeNeedless, fmt.Sprint(refusal.Message, refusal.Usages[:min(len(refusal.Usages), 2)], refusal.Problems)
+	case refusal != nil:
+		return outcomeNeeded, ""
+	case ok:
+		return outcomeSafe, ""
+	case len(listed.Mentions) > 0:
+		return outcomeMentioned, fmt.Sprintln(listed.Mentions, output)
+	default:
+		return outcomeSilent, output
+	}
+}
+
+// randomEdit deletes a symbol, renames it, or renames a name in its parameter list.
+func randomEdit(random *rand.Rand, symbol listedSymbol) (tool string, given arguments) {
+	given = symbol.target()
+	_, parameters, _ := strings.Cut(symbol.Signature, symbol.Name+"(")
+	parameters, _, _ = strings.Cut(parameters, ")")
+	words := slices.DeleteFunc(text.Words(parameters), func(word string) bool { return word != strings.ToLower(word) || word == "self" })
+	switch choice := random.IntN(5); {
+	case choice == 0:
+		return "safe_delete", given
+	case choice == 1 && len(words) > 0:
+		given["symbol"] = words[0]
+	}
+	given["newName"] = fmt.Sprint(given["symbol"], "Zz")
+	return "rename", given
+}
+
+// TestTrial is `make trial`.
+func TestTrial(t *testing.T) {
+	r := trial{fixture: onRepository(t), command: os.Getenv("SEXTANT_TRIAL_CHECK"), limit: time.Hour}
+	for _, check := range defaultChecks {
+		if text.Exists(r.path(check[0])) {
+			r.command = cmp.Or(r.command, check[1])
+		}
+	}
+	count, err := strconv.Atoi(cmp.Or(os.Getenv("SEXTANT_TRIAL_EDITS"), "60"))
+	r.check(err)
+	if changes := r.run("git", "status", "--porcelain", "--untracked-files=no"); changes != "" || r.command == "" {
+		t.Fatalf("the repository must have no changes, and a known kind or a CHECK:\n%s", changes)
+	}
+	started := time.Now()
+	if ok, output := r.passes(); !ok {
+		t.Fatalf("%s fails before any edit:\n%s", r.command, output)
+	}
+	r.limit = time.Minute + 5*time.Since(started)
+
+	random := seeded(t)
+	outcomes := map[string]int{}
+	made := 0
+	for _, symbol := range r.symbols(random) {
+		// Renaming or deleting a test breaks nothing.
+		if made == count || strings.HasPrefix(strings.ToLower(symbol.Name), "test") {
+			continue
+		}
+		tool, given := randomEdit(random, symbol)
+		outcome, detail := r.judge(tool, given)
+		outcomes[outcome]++
+		if outcome != outcomeDeclined {
+			made++
+		}
+		t.Logf("%s %s (%s): %s %s", tool, given["symbol"], symbol.Symbol, outcome, detail)
+		if changes := r.run("git", "status", "--porcelain", "--untracked-files=no"); changes != "" {
+			t.Fatalf("the undo left changes:\n%s", changes)
+		}
+	}
+	for _, outcome := range []string{outcomeSafe, outcomeNeeded, outcomeNeedless, outcomeMentioned, outcomeSilent, outcomeDeclined} {
+		t.Logf("RESULT %3d %s", outcomes[outcome], outcome)
+	}
+	if outcomes[outcomeSilent] > 0 {
+		t.Error("an edit broke the project without a warning")
+	}
+}
