@@ -29,13 +29,13 @@ Choose it over grep and reading files when the answer depends on what a name mea
 - How is this reached, and what does it call? get_call_hierarchy follows calls for several steps.
 - What is in this file, or in this one function? get_outline and get_source cost far fewer tokens than the whole file. get_source also reads libraries, which grep cannot see.
 - Did my edit break anything? get_problems covers the whole project, and is quicker than a build. Pass the last answer's mark as since, to see only what is new.
-Grep is still the better tool for strings, comments and configuration.
+find_references accounts for every occurrence that grep would find, and lists those in strings, comments and configuration with includeMentions.
 
 Prefer rename, move_file and safe_delete to editing by hand: they change every use, refuse what would break the build, and undo reverts them. Check the mentions that they return. run_tests returns failures with their lines; in debug mode it stops at each breakpoint.
 
 Name a target by symbol (Cache.get, com.example.Cache#get(int)) or by path, line and column, which count from 1. Any symbol in a result can be passed back. Pass project, or an absolute path, when several projects are open or you work in a git worktree.
 
-When complete is true, an empty list means that there are none. When it is false, gaps names what was not covered: search those places yourself. not_ready means that a project is still loading: call again. Every error has a hint that says what to do next.`
+When complete is true, an empty list means that there are none. When it is false, possibleUses and gaps name what was not ruled out: check those places yourself. not_ready means that a project is still loading: call again. Every error has a hint that says what to do next.`
 
 const eclipseInstructions = `These tools answer questions about Java from the compiler's own model, as the files are on disk at the moment of the call. Prefer them to grep for what a name means, and to a build for compile errors. Each module is a project, and a path is /<project>/<path in it>. eclipse_search_types turns a simple name into the qualified one that the other tools take. When complete is false, gaps names what was not covered. not_ready means that a project is still loading: call again.`
 

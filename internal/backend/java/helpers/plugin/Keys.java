@@ -100,12 +100,7 @@ final class Keys {
     }
     if (binding instanceof ITypeBinding type) {
       // All versions of a library's class are one.
-      // A class that Lombok generates may have no element, so the outermost class gives the path.
-      ITypeBinding outermost = type;
-      while (outermost.getDeclaringClass() != null) {
-        outermost = outermost.getDeclaringClass();
-      }
-      IJavaElement element = type.isFromSource() ? outermost.getJavaElement() : null;
+      IJavaElement element = type.isFromSource() ? type.getJavaElement() : null;
       return (element == null ? "" : element.getPath() + ":") + type.getBinaryName();
     }
     return binding.getKey();

@@ -124,7 +124,7 @@ final class Trees {
     }
     IJavaElement element = JavaCore.create(target.handle());
     IJavaElement asked = element instanceof IMethod || element instanceof org.eclipse.jdt.core.IField ? element.getParent() : element;
-    IBinding type = asked == null ? null : parser(asked.getJavaProject()).createBindings(new IJavaElement[] {asked}, monitor)[0];
+    IBinding type = asked == null ? null : bindingOf(asked, monitor);
     if (asked == element || !(type instanceof ITypeBinding owner)) {
       return new Bound(type, null);
     }
@@ -132,6 +132,21 @@ final class Trees {
     members.addAll(List.of(owner.getDeclaredMethods()));
     members.removeIf(member -> !member.getName().equals(element.getElementName()) || !element.equals(member.getJavaElement()));
     return new Bound(members.isEmpty() ? null : members.getFirst(), null);
+  }
+
+  /** A member type is found through its outer type, since one that Lombok generates has no place of its own in the text. */
+  private static IBinding bindingOf(IJavaElement element, IProgressMonitor monitor) {
+    if (element instanceof org.eclipse.jdt.core.IType type
+        && !type.isBinary()
+        && type.getParent() instanceof org.eclipse.jdt.core.IType parent
+        && bindingOf(parent, monitor) instanceof ITypeBinding outer) {
+      for (ITypeBinding member : outer.getDeclaredTypes()) {
+        if (member.getName().equals(type.getElementName())) {
+          return member;
+        }
+      }
+    }
+    return parser(element.getJavaProject()).createBindings(new IJavaElement[] {element}, monitor)[0];
   }
 
   private static IBinding bindingAt(CompilationUnit tree, int offset) {
