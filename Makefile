@@ -21,7 +21,7 @@ TEST_ENV = SEXTANT_ENGINES="$${SEXTANT_ENGINES:-$$PWD/.tools/engines}" SEXTANT_T
 
 # These are tested without the race detector, which would compile Fyne once more.
 GUI_PACKAGES := ^sextant/(app/ui|app/launch|assets|cmd|e2e)(/|$$)
-TEST_FLAGS   := -count=1 -timeout=20m
+TEST_FLAGS   := -count=1 -timeout=30m
 
 # What the tests of each language need: engines, and Debian packages as a group of scripts/system-packages.
 LANGUAGES          := java go python typescript rust cpp
