@@ -46,7 +46,7 @@ func (f *fixture) symbols(random *rand.Rand) []listedSymbol {
 }
 
 func (s listedSymbol) target() arguments {
-	return arguments{"path": s.Path, "line": s.Line, "symbol": s.Name}
+	return arguments{"path": s.Path, "symbol": s.Symbol}
 }
 
 // grep returns the places at which `git grep -w` finds a word, as path:line:column.

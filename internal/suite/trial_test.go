@@ -86,6 +86,7 @@ func (r trial) judge(tool string, given arguments) (outcome, detail string) {
 // randomEdit deletes a symbol, renames it, or renames a name in its parameter list.
 func randomEdit(random *rand.Rand, symbol listedSymbol) (tool string, given arguments) {
 	given = symbol.target()
+	name := symbol.Name
 	_, parameters, _ := strings.Cut(symbol.Signature, symbol.Name+"(")
 	parameters, _, _ = strings.Cut(parameters, ")")
 	words := slices.DeleteFunc(text.Words(parameters), func(word string) bool { return word != strings.ToLower(word) || word == "self" })
@@ -93,9 +94,11 @@ func randomEdit(random *rand.Rand, symbol listedSymbol) (tool string, given argu
 	case choice == 0:
 		return "safe_delete", given
 	case choice == 1 && len(words) > 0:
-		given["symbol"] = words[0]
+		name = words[0]
+		given["symbol"] = name
+		given["line"] = symbol.Line
 	}
-	given["newName"] = fmt.Sprint(given["symbol"], "Zz")
+	given["newName"] = name + "Zz"
 	return "rename", given
 }
 
@@ -132,7 +135,7 @@ func TestTrial(t *testing.T) {
 		if outcome != outcomeDeclined {
 			made++
 		}
-		t.Logf("%s %s (%s): %s %s", tool, given["symbol"], symbol.Symbol, outcome, detail)
+		t.Logf("%s %v: %s %s", tool, given, outcome, detail)
 		if changes := r.run("git", "status", "--porcelain", "--untracked-files=no"); changes != "" {
 			t.Fatalf("the undo left changes:\n%s", changes)
 		}

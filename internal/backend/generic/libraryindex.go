@@ -10,12 +10,13 @@ import (
 	"strings"
 
 	"sextant/internal/lang"
+	"sextant/internal/progress"
 	"sextant/internal/text"
 )
 
 const (
-	// maxCatalogued bounds the library files that are read, and maxOutlined those that one search outlines.
-	maxCatalogued = 20_000
+	// maxIndexedFiles bounds the library files that are read, and maxOutlined those that one search outlines.
+	maxIndexedFiles = 20_000
 	maxOutlined   = 100
 )
 
@@ -30,14 +31,14 @@ type LibraryIndex struct {
 }
 
 // read returns the files that declare each name.
-func (c *LibraryIndex) read() map[string][]string {
+func (c *LibraryIndex) read(ctx context.Context) map[string][]string {
 	declaring, count := map[string][]string{}, 0
 	for _, dir := range c.Dirs {
 		dir = text.Canonical(dir)
 		_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 			// What cannot be read is within the search's gap.
 			switch {
-			case err != nil || count >= maxCatalogued:
+			case err != nil || count >= maxIndexedFiles:
 				return fs.SkipAll
 			case entry.IsDir() && path != dir && slices.Contains([]string{"node_modules", "__pycache__", "tests", "_vendor"}, entry.Name()):
 				return fs.SkipDir
@@ -45,6 +46,7 @@ func (c *LibraryIndex) read() map[string][]string {
 				return nil
 			}
 			count++
+			progress.Step(ctx) // The server is silent meanwhile, and must not be taken for stalled.
 			content, _ := os.ReadFile(path)
 			for line := range strings.Lines(string(content)) {
 				if found := c.TopLevel.FindStringSubmatch(line); found != nil && !slices.Contains(declaring[found[1]], path) {
@@ -58,18 +60,18 @@ func (c *LibraryIndex) read() map[string][]string {
 	return declaring
 }
 
-// catalogued returns the files that declare each library name. Libraries change only with a restart.
-func (e *Engine) catalogued() map[string][]string {
+// indexedLibraries returns the files that declare each library name. Libraries change only with a restart.
+func (e *Engine) indexedLibraries(ctx context.Context) map[string][]string {
 	e.indexingLibraries.Do(func() {
 		if e.Setup.LibraryIndex != nil {
-			e.libraryIndex = e.Setup.LibraryIndex.read()
+			e.libraryIndex = e.Setup.LibraryIndex.read(ctx)
 		}
 	})
 	return e.libraryIndex
 }
 
 // Declaring returns the library files that declare a name at their top level.
-func (e *Engine) Declaring(name string) []string { return e.catalogued()[name] }
+func (e *Engine) Declaring(name string) []string { return e.indexedLibraries(context.Background())[name] }
 
 // inLibraries returns the library declarations of the wanted names, with what the search leaves out.
 func (r *reader) inLibraries(ctx context.Context, wanted map[string]bool) ([]lang.Symbol, lang.Gap, error) {
@@ -85,7 +87,7 @@ func (r *reader) inLibraries(ctx context.Context, wanted map[string]bool) ([]lan
 		"use get_outline to list a type's members"
 	var paths []string
 	for name := range wanted {
-		paths = append(paths, e.catalogued()[name]...)
+		paths = append(paths, e.indexedLibraries(ctx)[name]...)
 	}
 	slices.Sort(paths)
 	paths = slices.Compact(paths)

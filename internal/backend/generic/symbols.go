@@ -79,7 +79,7 @@ func (e *Engine) Names(ctx context.Context, libraries bool) ([]string, error) {
 		}
 	}
 	if libraries {
-		for name := range e.catalogued() {
+		for name := range e.indexedLibraries(ctx) {
 			names[name] = true
 		}
 	}
