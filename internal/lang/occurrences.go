@@ -3,6 +3,7 @@ package lang
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"sextant/internal/edit"
 	"sextant/internal/fault"
@@ -39,10 +40,11 @@ type Occurrence struct {
 	Home *text.Document
 }
 
-// Before returns the text from the start of the line up to the name.
+// Before returns the text from the start of the line up to the name. Of a long line it returns only the last part.
 func (o Occurrence) Before() string {
-	line := text.Position{Line: o.Document.AtByte(o.Offset).Line, Column: 1}
-	return o.Document.Text[min(o.Document.ByteOffset(line), o.Offset):o.Offset]
+	const longest = 1000
+	before := o.Document.Text[max(o.Offset-longest, 0):o.Offset]
+	return before[strings.LastIndexByte(before, '\n')+1:]
 }
 
 // A Replacement changes a word that is no reference, because the caller asked for it.

@@ -81,6 +81,30 @@ func (d *Document) Excerpt(p Position) string {
 	return excerpt
 }
 
+// ExcerptAt is Excerpt for a byte offset. Its cost does not grow with the line, which may be a whole minified file.
+func (d *Document) ExcerptAt(offset int) string {
+	const reach = 1000 // More bytes than an excerpt can have on either side.
+	before := d.Text[max(offset-reach, 0):offset]
+	before = strings.ToValidUTF8(before[strings.LastIndexByte(before, '\n')+1:], "")
+	after, _, _ := strings.Cut(d.Text[offset:min(offset+reach, len(d.Text))], "\n")
+	line := NewDocument(before + strings.ToValidUTF8(after, ""))
+	return line.Excerpt(line.AtByte(len(before)))
+}
+
+// PositionsOf is AtByte for ascending offsets. It reads each line once.
+func (d *Document) PositionsOf(offsets []int) []Position {
+	positions := make([]Position, len(offsets))
+	for i, offset := range offsets {
+		if i == 0 || strings.Contains(d.Text[offsets[i-1]:offset], "\n") {
+			positions[i] = d.AtByte(offset)
+			continue
+		}
+		positions[i] = positions[i-1]
+		positions[i].Column += utf8.RuneCountInString(d.Text[offsets[i-1]:offset])
+	}
+	return positions
+}
+
 // Cut shortens content to a number of characters, and marks the cut.
 func Cut(content string, characters int) string {
 	for offset := range content {

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"sextant/internal/git"
+	"sextant/internal/safe"
 	"sextant/internal/syntax"
 	"sextant/internal/text"
 	"sextant/internal/watch"
@@ -46,6 +47,7 @@ type Options struct {
 type Index struct {
 	options  Options
 	contents *lru.Cache[*File, *Content]
+	prefetch sync.Once
 
 	lock    *semaphore.Weighted // Guards the fields below.
 	closed  bool
@@ -100,6 +102,13 @@ func (x *Index) FilesContaining(ctx context.Context, words ...string) ([]*File, 
 	}
 	slices.SortFunc(files, func(a, b *File) int { return strings.Compare(a.Path, b.Path) })
 	return slices.Compact(files), nil
+}
+
+// Prefetch starts building the index, so that it need not wait for an engine's start. It stops when ctx ends.
+func (x *Index) Prefetch(ctx context.Context) {
+	x.prefetch.Do(func() {
+		safe.Go(func() { _, _ = x.FilesContaining(ctx) }) // The lookup that follows reports a failure.
+	})
 }
 
 // Read returns the content of a file. It also takes a File that the caller made, for a path outside the index.
