@@ -48,7 +48,7 @@ func unreadable(err error) error {
 }
 
 // Decode turns a file's bytes into a document. A byte order mark decides the
-// encoding, then charset, which is what the project declares and may be empty.
+// encoding, then charset, which is what the project declares and may be empty, then a coding line.
 // The default is UTF-8, with bytes that are invalid there read as Windows-1252.
 func Decode(raw []byte, charset string) *Document {
 	if declared := encodingOf(raw, charset); declared != nil {
@@ -71,15 +71,22 @@ func encodingOf(raw []byte, charset string) encoding.Encoding {
 	case bytes.HasPrefix(raw, []byte("\xFE\xFF")):
 		declared = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
 	case charset != "":
-		declared, _ = ianaindex.IANA.Encoding(charset)
-		if declared == nil {
-			declared, _ = htmlindex.Get(charset) // It knows aliases such as Cp1252.
-		}
+		declared = encodingNamed(charset)
+	default:
+		declared = codecNamed(codingOf(raw))
 	}
 	if declared == unicode.UTF8 {
 		return nil
 	}
 	return declared
+}
+
+func encodingNamed(name string) encoding.Encoding {
+	named, _ := ianaindex.IANA.Encoding(name)
+	if named == nil {
+		named, _ = htmlindex.Get(name) // It knows aliases such as Cp1252.
+	}
+	return named
 }
 
 // repair makes raw valid UTF-8. Each broken sequence becomes one character, as

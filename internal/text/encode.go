@@ -26,7 +26,7 @@ func Encode(content string, raw []byte, charset string) ([]byte, error) {
 		}
 		return splice(raw, []rune(mark+old.Text), []rune(mark+content))
 	}
-	name := cmp.Or(charset, "UTF-16")
+	name := cmp.Or(charset, codingOf(raw), "UTF-16")
 	if again, err := declared.NewEncoder().String(mark + old.Text); err != nil || again != string(raw) {
 		return nil, fmt.Errorf("it is not valid %s, so writing it would change other bytes", name)
 	}
