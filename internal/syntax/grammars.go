@@ -95,7 +95,7 @@ var TypeScript = &Grammar{
 	keywords: strings.Fields(`as async await case catch default delete do else extends for function if import in instanceof is keyof
 		new of return satisfies super switch this throw typeof void while with yield`),
 	imports:    regexp.MustCompile(`^\s*(?:import(?:\s*[{*]|\s+[^\s(.=]|\s+$)|export\s+(?:type\s+)?\{)`),
-	alias:      regexp.MustCompile(`^(?:\s+as|:)\s+([\w$]+)\s*[,}]`),
+	alias:      regexp.MustCompile(`^\s+as\s+([\w$]+)\s*[,}]`),
 	typeHeader: typeHeader{keywords: strings.Fields("class extends implements export default abstract")},
 }
 

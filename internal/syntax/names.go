@@ -38,6 +38,7 @@ var (
 	arguments            = regexp.MustCompile(`^(?:(?:[ \t]|\\\r?\n)*(?:\?\.|!)?|\s*\n\s*\?\.)\(`)
 	constructorReference = regexp.MustCompile(`^::new\s*[^\s(\w]`)
 	required             = regexp.MustCompile(`^[\w$\s,:]*\}?\s*=\s*(?:require|await\s+import)\(`)
+	requiredMember       = regexp.MustCompile(`=\s*require\("+\)\.$`)
 	exported             = regexp.MustCompile(`^\s*(?:export\s+default|(?:module\.)?exports(?:\.[\w$]+)?\s*=)\s*(?:\{[\w$\s,:]*)?$`)
 	dereference          = regexp.MustCompile(`\*[ \t]*(?:\w+(?:\.|->|::))*$`)
 )
@@ -129,7 +130,8 @@ func (f *File) IsImportOrExport(offset int) bool {
 	list := f.listStart(offset)
 	return exported.MatchString(f.statementBefore(offset, offset)) ||
 		list >= 0 && exported.MatchString(f.statementBefore(list, offset)) ||
-		required.MatchString(f.Masked[offset:])
+		required.MatchString(f.Masked[offset:]) ||
+		requiredMember.MatchString(f.statementBefore(offset, offset))
 }
 
 // Dereferences reports whether the name at a byte offset is the operand of a *, as in *out = 5.

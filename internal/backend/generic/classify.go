@@ -4,6 +4,7 @@ import (
 	"context"
 	"regexp"
 	"slices"
+	"strings"
 
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
@@ -43,7 +44,7 @@ func (s *search) classify(ctx context.Context, path string, positions []text.Pos
 		before, after := source.around(at)
 		if i, listed := o.byName[at]; listed && identity(s.reader.symbol(f, o.entries[i])) == identity(s.symbol) {
 			reference.Declares = true
-		} else if listed && s.member && o.entries[i].Kind.IsCallable() {
+		} else if listed && s.member && o.entries[i].Kind.IsCallable() && !strings.HasSuffix(before, ".") {
 			continue // It declares an override, which find_implementations lists.
 		}
 		reference.Declares = reference.Declares || declaring.MatchString(before)

@@ -90,6 +90,9 @@ func (r *reader) outline(ctx context.Context, f *file) (*outline, error) {
 	if e.server.ExtraSymbols != nil {
 		symbols = append(symbols, e.server.ExtraSymbols(MaskedDocument{b.source.Document, b.source.masked()})...)
 	}
+	if e.server.CorrectSymbols != nil {
+		symbols = e.server.CorrectSymbols(f.path, MaskedDocument{b.source.Document, b.source.masked()}, symbols)
+	}
 	b.add(symbols, -1)
 	if err := b.identify(ctx); err != nil {
 		return nil, err
@@ -139,7 +142,8 @@ func (b *outliner) add(symbols []lsp.DocumentSymbol, parent int) {
 	for _, symbol := range symbols {
 		next := b.convert(symbol, parent)
 		name := b.source.ByteOffset(next.At)
-		if kinds[symbol.Kind] == "" && (b.source.scan().InImport(name) || required.MatchString(b.source.ahead(name))) {
+		isRequired := required.MatchString(b.source.ahead(name)) && !strings.HasSuffix(b.source.masked()[:name], ".")
+		if kinds[symbol.Kind] == "" && (b.source.scan().InImport(name) || isRequired) {
 			continue // It only passes on what is declared elsewhere.
 		}
 		_, repeated := b.byName[next.At]
@@ -189,7 +193,7 @@ func (b *outliner) convert(symbol lsp.DocumentSymbol, parent int) entry {
 	next.Signature = s.signature(next.Extent, selected)
 	if parent < 0 {
 		next.names = []string{next.Name}
-	} else if around := b.entries[parent]; !around.Kind.IsCallable() && !s.inHeader(around.Symbol, selected) {
+	} else if around := b.entries[parent]; !isInBody(around.Symbol, next.At) && !s.inHeader(around.Symbol, selected) {
 		next.Depth, next.member = around.Depth+1, around.Kind != lang.Package && !next.Kind.IsType()
 		if around.names != nil {
 			next.names = append(slices.Clone(around.names), next.Name)
@@ -204,6 +208,11 @@ func (b *outliner) convert(symbol lsp.DocumentSymbol, parent int) entry {
 		next.Kind = lang.Method
 	}
 	return next
+}
+
+// isInBody tells what is local to a function from a member that a later statement assigns to it.
+func isInBody(around lang.Symbol, at text.Position) bool {
+	return around.Kind.IsCallable() && around.Extent.Contains(at)
 }
 
 func (r *reader) qualifiersOf(path string) []string {

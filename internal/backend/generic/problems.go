@@ -3,6 +3,7 @@ package generic
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"sextant/internal/lang"
@@ -55,20 +56,35 @@ func (r *reader) check(ctx context.Context) (lang.Problems, error) {
 			if isSyntaxError := e.server.IsSyntaxError; isSyntaxError != nil && isSyntaxError(diagnostic) {
 				unchecked[path] = true
 			}
-			if e.server.GapFor == nil {
-				continue
-			}
-			gap := lang.Gap{Path: e.Options.Root, Reason: e.server.GapFor(diagnostic)}
-			if gap.Reason != "" && !slices.Contains(problems.Gaps, gap) {
-				problems.Gaps = append(problems.Gaps, gap)
-			}
 		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(diagnostics.Found)) {
+		problems.Gaps = append(problems.Gaps, e.gapsIn(path, diagnostics.Found[path])...)
 	}
 	if e.server.Untyped != nil {
 		problems.Untyped = e.server.Untyped(e)
 	}
 	problems.Unchecked = func(earlier lang.Problem) bool { return unchecked[earlier.Path] }
 	return problems, nil
+}
+
+// gapsIn returns what the diagnostics of a file show that the server cannot see there.
+func (e *Engine) gapsIn(path string, diagnostics []lsp.Diagnostic) []lang.Gap {
+	var gaps []lang.Gap
+	for _, diagnostic := range diagnostics {
+		gap := lang.Gap{Path: path, Local: true}
+		switch {
+		case diagnostic.Severity >= lsp.SeverityHint:
+		case e.server.GapInFile != nil:
+			gap.Reason = e.server.GapInFile(e, path, diagnostic)
+		case e.server.GapFor != nil:
+			gap.Reason = e.server.GapFor(diagnostic)
+		}
+		if gap.Reason != "" && !slices.Contains(gaps, gap) {
+			gaps = append(gaps, gap)
+		}
+	}
+	return gaps
 }
 
 func (r *reader) problem(path string, diagnostic lsp.Diagnostic) lang.Problem {

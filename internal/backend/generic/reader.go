@@ -31,8 +31,30 @@ type source struct {
 
 func (s *source) masked() string { return s.scan().Masked }
 
-func (s *source) useAt(p place) Use {
-	return Use{Path: p.path, Code: MaskedDocument{s.Document, s.masked()}, Syntax: s.scan(), Offset: s.ByteOffset(p.at)}
+func (r *reader) useAt(s *source, p place) Use {
+	code := MaskedDocument{s.Document, s.masked()}
+	return Use{Path: p.path, Code: code, Syntax: s.scan(), Offset: s.ByteOffset(p.at), reader: r}
+}
+
+// Follow returns the start of a location in one of the project's sources. A query scans each file once.
+func (u Use) Follow(location lsp.Location) (Use, bool) {
+	p, err := u.reader.locate(location)
+	if err != nil {
+		return Use{}, false
+	}
+	return u.InSource(p.path, p.at)
+}
+
+// InSource is Follow for a position.
+func (u Use) InSource(path string, at text.Position) (Use, bool) {
+	if u.reader.Lookup(path) == nil {
+		return Use{}, false
+	}
+	s, err := u.reader.source(path)
+	if err != nil {
+		return Use{}, false
+	}
+	return u.reader.useAt(s, place{path, at}), true
 }
 
 func (e *Engine) readSource(path string) (*source, error) {
@@ -146,7 +168,7 @@ func (r *reader) definitionsAt(ctx context.Context, p place) (lsp.Locations, err
 	}
 	if bind := r.engine.server.Bind; bind != nil && err == nil {
 		s, _ := r.source(p.path) // It has just been read.
-		locations, err = bind(ctx, r.engine, s.useAt(p), locations)
+		locations, err = bind(ctx, r.engine, r.useAt(s, p), locations)
 	}
 	if err == nil {
 		r.definitions.Store(p, locations)
@@ -216,6 +238,12 @@ func (r *reader) unlisted(p place, span lsp.Range) lang.Symbol {
 		Extent:    text.Range{Start: text.Position{Line: p.at.Line, Column: 1}, End: s.endOfLine(p.at.Line)},
 	}
 	symbol.Name, _ = s.WordAt(p.at)
+	if kindOf := r.engine.server.UnlistedKind; kindOf != nil && !symbol.Library {
+		symbol.Kind = kindOf(r.useAt(s, p))
+	}
+	if offset := s.ByteOffset(p.at); symbol.Kind.IsMember() && symbol.Name == "" && offset < len(s.Text) {
+		symbol.Name, _ = s.WordAt(s.AtByte(offset + 1)) // It is in quotation marks.
+	}
 	if span.Start == (lsp.Position{}) && (span.End == span.Start || span.End.Line > 0 || symbol.Name == "") {
 		symbol.Kind = lang.Package
 		symbol.ID = r.qualifiersOf(p.path)[0]

@@ -178,6 +178,9 @@ func (s *search) aliases() []string {
 		if alias := s.engine.server.Language.Grammar.Alias(after); alias != "" {
 			names = append(names, alias)
 		}
+		if aliases := s.engine.server.Aliases; aliases != nil {
+			names = append(names, aliases(s.engine, s.useAt(source, p))...)
+		}
 	}
 	slices.Sort(names)
 	return names
@@ -214,7 +217,7 @@ func (s *search) resolveInFile(ctx context.Context, f *file, name string) error 
 		}
 		reason := ""
 		if mayLink := s.engine.server.MayLink; mayLink != nil {
-			reason, err = mayLink(ctx, s.engine, s.symbol, source.useAt(p), meant)
+			reason, err = mayLink(ctx, s.engine, s.symbol, s.useAt(source, p), meant)
 			if err != nil {
 				return err
 			}

@@ -24,6 +24,7 @@ func (e *Engine) Rename(ctx context.Context, plan *edit.Plan, renamings []lang.R
 		r := renamer{
 			reader:  e.newReader(),
 			plan:    plan,
+			symbol:  renaming.Symbols[0],
 			from:    renaming.Symbols[0].Name,
 			to:      renaming.NewName,
 			spans:   edit.Spans{},
@@ -32,14 +33,13 @@ func (e *Engine) Rename(ctx context.Context, plan *edit.Plan, renamings []lang.R
 		if strings.HasPrefix(r.from, "#") && !strings.HasPrefix(r.to, "#") {
 			r.to = "#" + r.to // It stays private.
 		}
-		var places []place
 		for _, symbol := range renaming.Symbols {
-			places = append(places, place{symbol.Path, symbol.At})
+			r.places = append(r.places, place{symbol.Path, symbol.At})
 		}
 		for _, use := range renaming.Uses {
-			places = append(places, place{use.Path, use.At})
+			r.places = append(r.places, place{use.Path, use.At})
 		}
-		for _, p := range places {
+		for _, p := range r.places {
 			if err := r.cover(ctx, p); err != nil {
 				return err
 			}
@@ -57,7 +57,10 @@ func (e *Engine) Rename(ctx context.Context, plan *edit.Plan, renamings []lang.R
 type renamer struct {
 	*reader
 	plan     *edit.Plan
+	symbol   lang.Symbol
 	from, to string
+	// places are the symbol's declarations and references.
+	places []place
 	// foreign are the names of another symbol, which a shorthand form has brought among the uses.
 	spans, foreign edit.Spans
 }
@@ -120,12 +123,13 @@ func (r *renamer) askServer(ctx context.Context, p place) error {
 	into := r.spans
 	for path, spans := range found {
 		for i := range spans {
-			// The server would keep the old name alive at an import or an export.
-			if spans[i].Text == r.to+" as "+r.from || spans[i].Text == r.from+" as "+r.to {
-				spans[i].Text = r.to
-			}
+			spans[i].Text = r.respell(path, spans[i])
 		}
-		found[path] = slices.DeleteFunc(spans, func(span edit.Span) bool { return slices.Contains(r.spans[path], span) })
+		found[path] = slices.DeleteFunc(spans, func(span edit.Span) bool {
+			// A shorthand that is replaced as a whole has both its key and its variable renamed.
+			whole := edit.Span{Start: span.Start, End: span.End, Text: r.to}
+			return slices.Contains(r.spans[path], span) || slices.Contains(r.spans[path], whole)
+		})
 		if slices.ContainsFunc(found[path], func(span edit.Span) bool { return touches(r.spans[path], span) }) {
 			into = r.foreign
 		}
@@ -134,6 +138,22 @@ func (r *renamer) askServer(ctx context.Context, p place) error {
 		into[path] = append(into[path], spans...)
 	}
 	return nil
+}
+
+// respell returns the text for a span of the server's, which would keep the old name alive at an import or an export.
+func (r *renamer) respell(path string, span edit.Span) string {
+	if span.Text == r.to || span.Text == r.to+" as "+r.from || span.Text == r.from+" as "+r.to {
+		return r.to
+	}
+	s, err := r.source(path)
+	if err != nil || r.engine.server.Respell == nil {
+		return span.Text
+	}
+	p := place{path, s.AtByte(span.Start)}
+	if !slices.Contains(r.places, p) {
+		return span.Text
+	}
+	return r.engine.server.Respell(r.useAt(s, p), r.symbol, r.to, span.Text)
 }
 
 // SpansOf converts a server's edit, without what it would change in libraries and in built files.

@@ -43,8 +43,10 @@ type ServerSpec struct {
 	Untyped func(engine *Engine) []string
 	// IsSyntaxError tells the diagnostics after which a file's outline may lack something.
 	IsSyntaxError func(lsp.Diagnostic) bool
-	// GapFor says what a diagnostic shows that the server cannot see, or "" if nothing.
+	// GapFor says what a diagnostic shows that the server cannot see in its file, or "" if nothing.
 	GapFor func(lsp.Diagnostic) string
+	// GapInFile replaces GapFor where the reason depends on the file.
+	GapInFile func(engine *Engine, path string, diagnostic lsp.Diagnostic) string
 
 	// Qualifiers returns what may begin the qualified names of a file's declarations,
 	// the best first. The first that no other file wants is used, and the last must
@@ -57,11 +59,19 @@ type ServerSpec struct {
 	Identify func(ctx context.Context, engine *Engine, declaration *Declaration) error
 	// ExtraSymbols returns the declarations of a file that the server leaves out of its outline.
 	ExtraSymbols func(code MaskedDocument) []lsp.DocumentSymbol
+	// CorrectSymbols rearranges the server's outline of a file, where that misplaces declarations.
+	CorrectSymbols func(path string, code MaskedDocument, given []lsp.DocumentSymbol) []lsp.DocumentSymbol
+	// UnlistedKind returns the kind of a declaration that no outline has. The default is a variable, which is
+	// looked for only in its own file.
+	UnlistedKind func(declaration Use) lang.Kind
 	// Definition replaces textDocument/definition, and then the server's own searches are not used.
 	Definition func(ctx context.Context, engine *Engine, path string, at lsp.PositionParams) (lsp.Locations, error)
 	// Bind corrects the server's definitions of a name where the language or a framework binds by name, as with a
 	// fixture or a keyword argument. It returns found if it knows no better. Every tool sees its result.
 	Bind func(ctx context.Context, engine *Engine, use Use, found lsp.Locations) (lsp.Locations, error)
+	// Aliases returns the other names that a reference gives to its symbol, besides those that the grammar knows.
+	// Their occurrences are resolved too, so a wrong one costs only time.
+	Aliases func(engine *Engine, reference Use) []string
 	// MayLink says why an occurrence that does not resolve to a symbol may still use it at run time, or returns "".
 	// meant is what it resolves to, if anything. It is also asked about comments and strings.
 	MayLink func(ctx context.Context, engine *Engine, symbol lang.Symbol, use Use, meant []lang.Symbol) (reason string, err error)
@@ -95,6 +105,8 @@ type Use struct {
 	// Syntax is the scan of the file, and Offset is where the name starts in it.
 	Syntax *syntax.File
 	Offset int
+
+	reader *reader
 }
 
 // HierarchyFunc returns the symbols directly above or below one.
@@ -108,6 +120,8 @@ type Editing struct {
 	PlainNames bool
 	// RepeatedName matches, just after a name, a value that must repeat it in a string: the first group.
 	RepeatedName *regexp.Regexp
+	// Respell corrects the text that the server's rename gives for a reference, such as a shorthand that it spells out.
+	Respell func(reference Use, symbol lang.Symbol, newName, given string) string
 
 	Format          func(ctx context.Context, engine *Engine, plan *edit.Plan, path string) error
 	OrganizeImports func(ctx context.Context, engine *Engine, plan *edit.Plan, path string) (lang.Imports, error)

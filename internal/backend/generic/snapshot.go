@@ -109,6 +109,17 @@ func (e *Engine) Sources() []string {
 	return paths
 }
 
+// SourcesContaining returns the paths of the sources that have a word, sorted.
+func (e *Engine) SourcesContaining(word string) []string {
+	var paths []string
+	for _, f := range e.current.Load().FilesContaining(word) {
+		if f.readErr == "" {
+			paths = append(paths, f.path)
+		}
+	}
+	return paths
+}
+
 // IsTest reports whether a file is a test, or a helper of tests.
 func (e *Engine) IsTest(path string) bool { return e.current.Load().isTest()(path) }
 

@@ -145,8 +145,12 @@ func (e *Engine) SymbolsAt(ctx context.Context, path string, at text.Position) (
 	return likeliest(meant, word, e.server.Constructor), err
 }
 
-// likeliest drops the constructor that servers give beside the class that is called.
+// likeliest drops what servers give beside the name that is called: a class's constructor, or the function behind an alias.
 func likeliest(symbols []lang.Symbol, word, constructor string) []lang.Symbol {
+	isNamed := func(symbol lang.Symbol) bool { return symbol.Name == word }
+	if slices.ContainsFunc(symbols, isNamed) {
+		return slices.DeleteFunc(symbols, func(symbol lang.Symbol) bool { return !isNamed(symbol) })
+	}
 	if word == constructor || !slices.ContainsFunc(symbols, func(symbol lang.Symbol) bool { return symbol.Name != constructor }) {
 		return symbols
 	}

@@ -143,11 +143,7 @@ func (g graph) read(ctx context.Context, path string, isSettings bool) error {
 func (g graph) resolve(ctx context.Context, path string, code generic.MaskedDocument, offset int, module string) ([]string, error) {
 	dir := filepath.Dir(path)
 	module, _, _ = strings.Cut(module, "?")
-	parts := strings.Split(strings.TrimPrefix(module, "node:"), "/")
-	name := parts[0]
-	if strings.HasPrefix(name, "@") && len(parts) > 1 {
-		name += "/" + parts[1]
-	}
+	name := packageName(strings.TrimPrefix(module, "node:"))
 	switch {
 	case strings.Contains(module, "${") || slices.Contains(launchers, name):
 		return []string{anything}, nil

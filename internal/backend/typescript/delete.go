@@ -53,6 +53,16 @@ var (
 func removal(code generic.MaskedDocument, symbol lang.Symbol) (span edit.Span, whole bool, err error) {
 	name := code.ByteOffset(symbol.At)
 	span = edit.Span{Start: code.ByteOffset(symbol.Extent.Start), End: code.ByteOffset(symbol.Extent.End)}
+	if a, ok := assignmentAt(code.Masked, name); ok {
+		if !a.standsAlone(code.Masked) {
+			return span, false, generic.NoDeclarationError(symbol)
+		}
+		span.End = code.PastComment(span.End)
+		return span, true, nil
+	}
+	if alsoAssignsMember(code.Masked, name) {
+		return span, false, generic.NoDeclarationError(symbol)
+	}
 	open := code.Opening(name)
 	if open >= 0 && (code.Masked[open] != '{' || patternEnd.MatchString(code.Masked[code.Until(open+1, ""):])) ||
 		!keywords.MatchString(code.Masked[min(span.Start, name):name]) ||

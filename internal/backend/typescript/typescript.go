@@ -59,6 +59,7 @@ func Language() lang.Language {
 			},
 			TestRunner:  "Vitest or Jest",
 			LaunchTypes: []string{"node", "pwa-node"},
+			Link:        embeddedUse,
 			IsBuildFile: isBuildFile,
 			IsOutputDir: func(dir string) bool {
 				return slices.Contains(
@@ -76,18 +77,18 @@ func Language() lang.Language {
 			code, _ := d.Code.(float64)
 			return 1002 <= code && code <= 1012 || 1109 <= code && code <= 1161 || code == 1434 || code == 17002 || code == 17008
 		},
-		GapFor: func(d lsp.Diagnostic) string {
-			if d.Code != 2307.0 || strings.Contains(d.Message, "'.") {
-				return ""
-			}
-			return "TypeScript code that uses a missing package is not checked; install the dependencies, and build the packages that others import"
-		},
+		GapInFile:      missingPackage,
+		CorrectSymbols: correctSymbols,
+		UnlistedKind:   unlistedKind,
+		Bind:           bind,
+		Aliases:        aliases,
 		Qualifiers:     qualifiers,
 		LibraryFiles:   locate,
 		LookupSnippets: probes,
 		Constructor:    "constructor",
 		Editing: generic.Editing{
 			InMemory:        true,
+			Respell:         respell,
 			Format:          format,
 			OrganizeImports: organizeImports,
 			Move:            move,
@@ -96,7 +97,14 @@ func Language() lang.Language {
 		},
 	}
 	return generic.Entry(server.Language, func(ctx context.Context, options lang.StartOptions) (lang.Engine, error) {
-		started, err := generic.Start(ctx, &server, options)
+		// An engine restarts when a configuration changes, and so has a cache of its own.
+		configs := &configCache{}
+		spec := server
+		spec.Untyped = configs.untyped
+		spec.MayLink = func(_ context.Context, _ *generic.Engine, symbol lang.Symbol, use generic.Use, meant []lang.Symbol) (string, error) {
+			return mayLink(configs, symbol, use, meant), nil
+		}
+		started, err := generic.Start(ctx, &spec, options)
 		if err != nil {
 			return nil, err
 		}

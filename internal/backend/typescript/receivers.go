@@ -1,0 +1,127 @@
+package typescript
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"sextant/internal/backend/generic"
+	"sextant/internal/lsp"
+	"sextant/internal/syntax"
+	"sextant/internal/text"
+)
+
+// selectedMember returns the assignments that declare the name in `receiver.name`, where the receiver is plain to see.
+func (b binder) selectedMember(ctx context.Context, use generic.Use, isUnresolved bool) (lsp.Locations, error) {
+	code := masked(use)
+	name := nameAt(code, use.Offset)
+	receiver, isSelected := receiverOf(code, use.Offset)
+	if !isSelected {
+		return nil, nil
+	}
+	switch path := lastPath(receiver); {
+	case isExportsObject(path):
+		return declarationsOf(use, path, name), nil
+	case path == "this":
+		return declarationsOf(use, ownerOfThis(code, use.Offset), name), nil
+	case !isUnresolved && !b.mayBeExport(use, name):
+		return nil, nil
+	case strings.HasSuffix(receiver, ")"):
+		callee := codeBefore(code, max(syntax.Enclosing(code, len(receiver)-1), 0))
+		start := len(callee) - len(lastPath(callee))
+		if before := codeBefore(code, start); lastName(before) == "new" {
+			start = len(before) - len("new")
+		}
+		return b.memberOfValue(ctx, movedTo(use, start), len(receiver), name)
+	case strings.HasSuffix(path, ".prototype"):
+		constructor := strings.TrimSuffix(receiver, ".prototype")
+		return b.memberOfName(ctx, movedTo(use, len(constructor)-len(lastName(constructor))), ".prototype", name)
+	case path == "":
+		return nil, nil
+	default:
+		return b.memberOfName(ctx, movedTo(use, len(receiver)-len(lastName(receiver))), "", name)
+	}
+}
+
+// mayBeExport is a cheap test of whether any CommonJS module exports a name.
+func (b binder) mayBeExport(use generic.Use, name string) bool {
+	return slices.ContainsFunc(b.engine.SourcesContaining(name), func(path string) bool {
+		if !isJavaScript(path) {
+			return false
+		}
+		file, ok := use.InSource(path, text.Position{Line: 1, Column: 1})
+		return ok && strings.Contains(masked(file), "exports."+name)
+	})
+}
+
+// ownerOfThis returns the object whose members `this` has at an offset, as its assignments write it.
+func ownerOfThis(masked string, offset int) string {
+	keyword := enclosingFunction(masked, offset)
+	if keyword < 0 {
+		return ""
+	}
+	for _, a := range assignmentsOf(masked, withAsync(masked, keyword)) {
+		if !a.replacesExports() {
+			return a.owner
+		}
+	}
+	if name := ownName(masked, keyword); name >= 0 {
+		return nameAt(masked, name) + ".prototype"
+	}
+	if before := codeBefore(masked, keyword); endsWithEquals(before) {
+		return lastName(codeBefore(masked, len(before)-1)) + ".prototype"
+	}
+	return ""
+}
+
+// memberOfName returns the declarations of a member of what a name refers to, or with a suffix of its prototype.
+func (b binder) memberOfName(ctx context.Context, receiver generic.Use, suffix, name string) (lsp.Locations, error) {
+	found, err := b.resolve(ctx, receiver)
+	if err != nil {
+		return nil, err
+	}
+	b.hops++
+	for _, location := range found {
+		target, ok := receiver.Follow(location)
+		if !ok || !isJavaScript(target.Path) {
+			continue
+		}
+		code := masked(target)
+		owner := nameAt(code, target.Offset)
+		if target.Offset == 0 {
+			owner = "exports" // It is the module.
+		}
+		if members := declarationsOf(target, owner+suffix, name); members != nil {
+			return members, nil
+		}
+		if value := initializer(code, target.Offset); value >= 0 && suffix == "" && !isReassigned(code, target.Offset) {
+			return b.memberOfValue(ctx, movedTo(target, value), expressionEnd(code, value), name)
+		}
+	}
+	return nil, nil
+}
+
+// isReassigned reports whether the file assigns to a variable's name other than in a declaration.
+func isReassigned(masked string, variable int) bool {
+	return slices.ContainsFunc(text.WordOffsets(masked, nameAt(masked, variable)), func(offset int) bool {
+		_, isSelected := receiverOf(masked, offset)
+		return !isSelected && initializer(masked, offset) < 0 && startsWithEquals(codeAfter(masked, offset))
+	})
+}
+
+// memberOfValue returns the declarations of a member of `new X(…)` or `require(…)`, which ends at an offset.
+func (b binder) memberOfValue(ctx context.Context, value generic.Use, end int, name string) (lsp.Locations, error) {
+	code := masked(value)
+	open := syntax.Until(code, value.Offset, "(")
+	switch {
+	case open >= end || pastBracket(code, open) != end:
+		return nil, nil
+	case nameAt(code, value.Offset) == "new":
+		callee := codeBefore(code, open)
+		return b.memberOfName(ctx, movedTo(value, len(callee)-len(lastName(callee))), ".prototype", name)
+	case isRequireCall(code, value.Offset):
+		return b.memberOfName(ctx, movedTo(value, skipSpace(code, open+1)), "", name)
+	default:
+		return nil, nil
+	}
+}
