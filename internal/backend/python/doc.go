@@ -11,6 +11,10 @@ package python
 //     occurrences.
 //   - It has no type hierarchy. Package generic reads class headers.
 //   - It only logs a settings file that it cannot parse. We parse those files too.
+//   - It knows nothing of fixtures, of keywords that end in **kwargs, or of names in strings. bind resolves those that
+//     are certain, and mayLink reports the others as possible uses. Both work on the scopes and expressions that
+//     parseSource finds in the masked text.
+//   - Without stubs, it takes a Django field's value for the field, and does not know a model's manager.
 //   - It plans no moves. We read and rewrite the imports ourselves.
 //
 // In joined projects, adding or deleting a file in another folder restarts it.

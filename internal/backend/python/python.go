@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"sextant/internal/backend/generic"
 	"sextant/internal/backend/python/testrun"
@@ -46,6 +47,8 @@ func Language() lang.Language {
 				return filepath.Ext(path) != ".py" && slices.Contains(markers, filepath.Base(path))
 			},
 			IsOutputDir: isOutputDir,
+			Spellings:   spellings,
+			Link:        textLink,
 			IsLibraryPath: func(path string) bool {
 				return strings.HasPrefix(filepath.Ext(path), ".py") && libraryRoot.MatchString(filepath.ToSlash(path))
 			},
@@ -59,6 +62,7 @@ func Language() lang.Language {
 			return "Python code that uses an unresolved import is not checked; install the dependencies, preferably in a .venv in the project"
 		},
 		Qualifiers: qualifiers, QualifiedName: join, LibraryFiles: locate, LookupSnippets: probes,
+		ExtraSymbols:    renamedFixtures,
 		Constructor:     "__init__",
 		ImplicitMethods: regexp.MustCompile(`^__\w+__$`),
 		StructuralBase:  "Protocol",
@@ -80,6 +84,8 @@ func Language() lang.Language {
 		e, own := &engine{}, server
 		own.Prepare = e.prepare
 		own.TestVerdicts = e.pytestVerdicts
+		own.Bind = e.bind
+		own.MayLink = e.mayLink
 		var err error
 		e.Engine, err = generic.Start(ctx, &own, options)
 		if err != nil {
@@ -93,6 +99,7 @@ func Language() lang.Language {
 type engine struct {
 	*generic.Engine
 	environment environment
+	bindings    atomic.Pointer[bindingCache]
 }
 
 // isOutputDir tells the copies that packaging and test tools make, and environments that are not virtual.

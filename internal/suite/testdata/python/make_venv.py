@@ -10,6 +10,11 @@ from pathlib import Path
 SETS = {
     "pytest": ["pytest==9.0.2", "pluggy==1.6.0", "iniconfig==2.3.0", "packaging==25.0", "pygments==2.19.2"],
     "plugins": ["pytest-xdist==3.8.0", "execnet==2.1.2", "pytest-cov==7.0.0", "coverage==7.13.0"],
+    "django": ["django==5.2.7", "asgiref==3.10.0", "sqlparse==0.5.3"],
+    "models": [
+        "sqlalchemy==2.0.44", "pydantic==2.12.3", "pydantic-core==2.41.4", "annotated-types==0.7.0",
+        "typing-extensions==4.15.0", "typing-inspection==0.4.2",
+    ],
 }
 
 
