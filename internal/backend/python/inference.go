@@ -92,16 +92,16 @@ func (r *resolver) classesOfVariable(assignments []site) []*scope {
 		}
 		values = append(values, value)
 	}
-	return r.classesOfAll(values)
+	return classesOfAll(values, r.classesOf)
 }
 
-func (r *resolver) classesOfAll(values []expression) []*scope {
+func classesOfAll(values []expression, classesOf func(expression) []*scope) []*scope {
 	var all []*scope
 	for _, value := range values {
 		if value.code() == "None" {
 			continue
 		}
-		classes := r.classesOf(value)
+		classes := classesOf(value)
 		if classes == nil {
 			return nil
 		}
@@ -171,8 +171,10 @@ func (r *resolver) resultOf(function *scope) []*scope {
 		return r.classesOfAnnotation(function.returns, isFixture && yields)
 	case yields && !isFixture:
 		return nil
+	case isFixture:
+		return classesOfAll(function.results(), r.probedClassesOf)
 	default:
-		return r.classesOfAll(function.results())
+		return classesOfAll(function.results(), r.classesOf)
 	}
 }
 
@@ -211,6 +213,8 @@ func (r *resolver) classesOfAnnotation(annotation expression, yielded bool) []*s
 		case name == "":
 		case yielded && slices.Contains(generatorTypes, last), !yielded && slices.Contains(transparentTypes, last):
 			classes = r.classesOfAnnotation(inner, false)
+		case last == "Self" && annotation.source.scopeAt(start).class() != nil:
+			classes = []*scope{annotation.source.scopeAt(start).class()}
 		case !yielded && name != "None":
 			classes = r.classesAt(r.ask(typeDefinition, site{annotation.source, start + len(name) - len(last)}))
 		}

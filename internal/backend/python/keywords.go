@@ -23,6 +23,8 @@ var (
 	queryRefiners = strings.Fields(`all filter exclude order_by distinct reverse using annotate alias only defer
 		select_related prefetch_related select_for_update filter_by where limit offset options group_by returning`)
 	sqlStatements = strings.Fields("select insert update delete")
+	// keywordCarriers are the classes that keep their keywords for something else.
+	keywordCarriers = strings.Fields("dict partial Q When")
 	// copiers return their first argument with some fields changed.
 	copiers = strings.Fields("dataclasses.replace copy.replace attr.evolve attrs.evolve msgspec.structs.replace")
 )
@@ -50,7 +52,18 @@ func (r *resolver) keywordClasses(c call, keyword string) []*scope {
 		}
 		return r.queriedModel(c)
 	}
-	return slices.DeleteFunc(r.classesNamed(c.callee), func(class *scope) bool { return !r.isModel(class) })
+	return r.modelsNamed(c.callee)
+}
+
+// modelsNamed is classesNamed for models.
+func (r *resolver) modelsNamed(e expression) []*scope {
+	var models []*scope
+	for _, class := range r.classesNamed(e) {
+		if r.isModel(class) {
+			models = append(models, class)
+		}
+	}
+	return models
 }
 
 // queriedModel returns the model that a call of a manager, a query or a shortcut is about.
@@ -88,7 +101,7 @@ func (r *resolver) modelOfQuery(query expression) []*scope {
 		}
 		model = receiver
 	}
-	return slices.DeleteFunc(r.classesNamed(model), func(class *scope) bool { return !r.isModel(class) })
+	return r.modelsNamed(model)
 }
 
 // relatedModel returns the model to which a ForeignKey leads.
@@ -112,14 +125,16 @@ func (r *resolver) keywordLink(c call, keyword string, owner *scope) string {
 		classes = r.classesNamed(c.callee)
 	}
 	mayPassOn := func(class *scope) bool {
-		return class.name == "dict" || class.name == "Q" || class.name == "partial" || class.name == "When" ||
-			strings.HasSuffix(class.name, "Factory") || r.areRelated(class, owner)
+		return slices.Contains(keywordCarriers, class.name) || strings.HasSuffix(class.name, "Factory") || r.areRelated(class, owner)
 	}
 	if classes != nil && !slices.ContainsFunc(classes, mayPassOn) {
 		return ""
 	}
 	if receiver, ok := c.receiver(); ok && c.name() == "format" && receiver.isEmpty() {
 		return "" // The receiver is a string.
+	}
+	if strings.HasPrefix(c.callee.head(), "django.urls.") {
+		return "" // Its functions are partials, whose parameters pyright does not see.
 	}
 	return "the keyword is no declared parameter, so it may reach " + owner.name + " through **kwargs"
 }

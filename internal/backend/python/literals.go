@@ -7,9 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"sextant/internal/lang"
 	"sextant/internal/lsp"
-	"sextant/internal/text"
 )
 
 // The functions here bind the names that stand in strings.
@@ -20,19 +18,6 @@ var (
 	// fieldDecorators take the names of fields of their class.
 	fieldDecorators = strings.Fields("field_validator field_serializer validator validates")
 	keyMethods      = strings.Fields("get pop setdefault")
-	// nameTakers take the names of the attributes of some object that is not at hand.
-	nameTakers = strings.Fields("attrgetter methodcaller")
-	// fieldTakers are the functions of Django, SQLAlchemy and pydantic that take the names of fields.
-	fieldTakers = strings.Fields(`order_by values values_list only defer distinct select_related prefetch_related Prefetch
-		latest earliest dates datetimes in_bulk bulk_update bulk_create get_field refresh_from_db save F OuterRef Count Sum
-		Avg Min Max Lower Upper Coalesce Concat Index UniqueConstraint PrimaryKeyConstraint ForeignKeyConstraint
-		get_or_create update_or_create filter filter_by create update relationship synonym association_proxy
-		model_copy model_dump model_dump_json model_validate`)
-	// fieldLists are the class attributes in which Django lists the names of a model's members.
-	fieldLists = strings.Fields(`ordering fields exclude unique_together get_latest_by order_with_respect_to list_display
-		list_display_links list_filter list_editable list_select_related search_fields readonly_fields read_only_fields
-		fieldsets raw_id_fields autocomplete_fields prepopulated_fields date_hierarchy filterset_fields ordering_fields
-		lookup_field slug_field widgets labels extra_kwargs USERNAME_FIELD EMAIL_FIELD REQUIRED_FIELDS`)
 
 	importPath = regexp.MustCompile(`^` + word + `(?:[.:]` + word + `)+$`)
 	membership = regexp.MustCompile(`^\s+(?:not\s+)?in\s+` + word + `(?:\.` + word + `)*`)
@@ -220,68 +205,4 @@ func (r *resolver) attributeAt(locations lsp.Locations, name string) lsp.Locatio
 	default:
 		return nil
 	}
-}
-
-// literalLink says why a name in a string that is bound to nothing may mean a symbol. owner is nil unless that is a member.
-func (r *resolver) literalLink(l literal, symbol lang.Symbol, owner *scope) string {
-	if importPath.MatchString(l.content) {
-		return r.importPathLink(l, symbol)
-	}
-	if holder, ok := l.holder(); ok && l.isExact() {
-		classes := r.probedClassesOf(holder)
-		if classes != nil && owner == nil {
-			return ""
-		}
-		return l.call.callee.code() + " looks the name up at run time"
-	}
-	switch {
-	case l.isExact() && l.isIn(nameTakers...):
-		return l.call.name() + " looks the name up at run time"
-	case l.isExact() && l.isIn("setattr", "delattr") && owner != nil && l.call.argument(0, "") == l.whole:
-		return l.call.name() + " looks the name up at run time"
-	case owner == nil:
-		return ""
-	case strings.TrimPrefix(l.content, "-") != l.word():
-		return ""
-	case l.namesOwnMember():
-		return "the class does not declare it, so it may be a member of a subclass"
-	}
-	return r.memberLiteralLink(l, owner)
-}
-
-func (r *resolver) importPathLink(l literal, symbol lang.Symbol) string {
-	_, start, _ := l.whole.literal()
-	names := strings.Split(strings.ReplaceAll(l.Text[start.offset:l.end()], ":", "."), ".")
-	switch {
-	case strings.Join(names, ".") == strings.ReplaceAll(symbol.ID, "#", "."):
-		return "the string is its qualified name, by which it may be imported"
-	case l.isPatchTarget() && len(names) > 1 && !r.modules().inLibraries(names[0]):
-		if stem, _ := r.modules().find(l.path, strings.Join(names, ".")); stem == "" || !isModule(stem) {
-			return "the target of " + l.call.name() + " could not be resolved"
-		}
-	}
-	return ""
-}
-
-func (r *resolver) memberLiteralLink(l literal, owner *scope) string {
-	mapping, isKey := l.mapping()
-	switch {
-	case isKey && (mapping.lastWord() == "__dict__" || strings.HasPrefix(mapping.code(), "vars(")):
-		return "it is a key of an object's attributes"
-	case isKey && r.isTypedDict(owner):
-		if r.probedClassesOf(mapping) == nil {
-			return "the type of " + text.Cut(mapping.source.Text[mapping.start:mapping.end], 40) + " is not known, and may be " + owner.name
-		}
-	case l.isDisplayKey() && r.isTypedDict(owner):
-		return "the dictionary has no declared type, and may be used as a " + owner.name
-	case l.isIn("itemgetter") && r.isTypedDict(owner):
-		return "itemgetter looks the key up at run time"
-	case l.isDisplayKey() && l.inCall && includes(r.classesNamed(l.call.callee), owner):
-		return "the key may be passed to " + owner.name + " as a keyword"
-	case l.isIn(fieldTakers...) && r.isModel(owner):
-		return l.call.name() + " takes the names of a model's fields"
-	case l.scope().isClass && slices.Contains(fieldLists, l.listName()) && r.isModel(owner):
-		return l.listName() + " lists the names of a model's members"
-	}
-	return ""
 }
