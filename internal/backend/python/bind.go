@@ -48,7 +48,8 @@ func (r *resolver) rebind(at site, found lsp.Locations) lsp.Locations {
 	if c, ok := at.keywordOf(); ok && len(found) == 0 {
 		return r.bindKeyword(c, at.word())
 	}
-	if receiver, ok := at.receiver(); ok && (r.usesDjango() || r.engine.IsTest(at.path) || strings.Contains(at.Masked, "fixture")) {
+	mayHaveLostType := r.usesDjango() || r.engine.IsTest(at.path) || strings.Contains(at.Masked, "fixture")
+	if receiver, ok := at.receiver(); ok && mayHaveLostType {
 		return r.locationsOf(r.members(r.classesOf(receiver), at.word())...)
 	}
 	return nil

@@ -49,7 +49,8 @@ func (r *resolver) ancestry(class *scope) []*scope {
 		visiting = append(visiting, next)
 		for _, base := range slices.Backward(next.arguments) {
 			if name := dottedName.FindString(base.code()); base.keyword == "" && name != "" {
-				for _, above := range r.classesAt(r.ask(typeDefinition, site{next.source, base.start + len(name) - len(lastName(name))})) {
+				last := site{next.source, base.start + len(name) - len(lastName(name))}
+				for _, above := range r.classesAt(r.ask(typeDefinition, last)) {
 					visit(above)
 				}
 			}

@@ -26,7 +26,8 @@ func (r *resolver) fixtureLink(fixture pytestFixture, at site) string {
 		if !ok {
 			return ""
 		}
-		if step, ok := parameter.scope().decorator("given", "when", "then", "step"); ok && strings.HasPrefix(step.head(), "pytest_bdd") {
+		step, isStep := parameter.scope().decorator("given", "when", "then", "step")
+		if isStep && strings.HasPrefix(step.head(), "pytest_bdd") {
 			return "a pytest-bdd step may request the fixture"
 		}
 		if !r.requestsFixture(parameter) {

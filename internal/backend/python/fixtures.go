@@ -72,7 +72,9 @@ func renamedFixtures(code generic.MaskedDocument) []lsp.DocumentSymbol {
 			queue = slices.Concat(queue, queue[0].inner)
 		} else if fixture, ok := fixtureOf(queue[0]); ok && fixture.isRenamed() {
 			span := fixture.span()
-			symbols = append(symbols, lsp.DocumentSymbol{Name: fixture.word(), Kind: lsp.SymbolFunction, Range: span, SelectionRange: span})
+			symbols = append(symbols, lsp.DocumentSymbol{
+				Name: fixture.word(), Kind: lsp.SymbolFunction, Range: span, SelectionRange: span,
+			})
 		}
 	}
 	return symbols
@@ -93,7 +95,8 @@ func (r *resolver) takesFixtures(function *scope) bool {
 	if _, isFixture := fixtureOf(function); isFixture {
 		return true
 	}
-	if function.parent.isFunction() || r.isLibrary(function.source) || !function.parent.isClass && !r.engine.IsTest(function.path) {
+	mayBeCollected := function.parent.isClass || function.parent == function.top && r.engine.IsTest(function.path)
+	if !mayBeCollected || r.isLibrary(function.source) {
 		return false
 	}
 	r.mu.Lock()
@@ -172,7 +175,8 @@ func (r *resolver) findFixture(request site) (pytestFixture, bool) {
 		holders = append(holders, r.ancestry(class)...)
 	}
 	holders = append(holders, request.top)
-	for dir := filepath.Dir(request.path); r.engine.Options.Folders().Contain(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+	folders := r.engine.Options.Folders()
+	for dir := filepath.Dir(request.path); folders.Contain(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if shared := r.read(filepath.Join(dir, conftest)); shared != nil {
 			holders = append(holders, shared.top)
 		}

@@ -87,7 +87,8 @@ func (r *resolver) classesOfVariable(assignments []site) []*scope {
 		if _, annotation, isAnnotated := left.cut(":"); isAnnotated {
 			return r.classesOfAnnotation(annotation, false)
 		}
-		if classes := r.classesAt(r.ask(typeDefinition, target)); classes != nil && !isDjangoField(classes[0].path) && len(assignments) == 1 {
+		classes := r.classesAt(r.ask(typeDefinition, target))
+		if classes != nil && !isDjangoField(classes[0].path) && len(assignments) == 1 {
 			return classes
 		}
 		values = append(values, value)

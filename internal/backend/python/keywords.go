@@ -125,7 +125,8 @@ func (r *resolver) keywordLink(c call, keyword string, owner *scope) string {
 		classes = r.classesNamed(c.callee)
 	}
 	mayPassOn := func(class *scope) bool {
-		return slices.Contains(keywordCarriers, class.name) || strings.HasSuffix(class.name, "Factory") || r.areRelated(class, owner)
+		isCarrier := slices.Contains(keywordCarriers, class.name) || strings.HasSuffix(class.name, "Factory")
+		return isCarrier || r.areRelated(class, owner)
 	}
 	if classes != nil && !slices.ContainsFunc(classes, mayPassOn) {
 		return ""

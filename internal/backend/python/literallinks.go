@@ -72,7 +72,8 @@ func (r *resolver) memberLiteralLink(l literal, owner *scope) string {
 		return "it is a key of an object's attributes"
 	case isKey && r.isTypedDict(owner):
 		if r.probedClassesOf(mapping) == nil {
-			return "the type of " + text.Cut(mapping.source.Text[mapping.start:mapping.end], 40) + " is not known, and may be " + owner.name
+			written := text.Cut(l.Text[mapping.start:mapping.end], 40)
+			return "the type of " + written + " is not known, and may be " + owner.name
 		}
 	case l.isDisplayKey() && r.isTypedDict(owner):
 		return "the dictionary has no declared type, and may be used as a " + owner.name

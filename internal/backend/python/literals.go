@@ -53,10 +53,11 @@ func (l literal) isIn(functions ...string) bool {
 // holder returns the object whose attribute the string names.
 func (l literal) holder() (expression, bool) {
 	isPatch := l.isIn("object") && strings.HasSuffix(l.call.callee.code(), "patch.object")
-	if !isPatch && !l.isIn(attributeFunctions...) || l.call.argument(1, "attribute") != l.whole && l.call.argument(1, "name") != l.whole {
+	if !isPatch && !l.isIn(attributeFunctions...) {
 		return expression{}, false
 	}
-	return l.call.argument(0, "target"), true
+	isName := l.call.argument(1, "attribute") == l.whole || l.call.argument(1, "name") == l.whole
+	return l.call.argument(0, "target"), isName
 }
 
 // isPatchTarget reports whether the string is the dotted name of what a test replaces.
@@ -102,7 +103,10 @@ func (l literal) isExport() bool {
 // namesOwnMember reports whether the string names a member of the class around it.
 func (l literal) namesOwnMember() bool {
 	isDecorator := l.isIn(fieldDecorators...) && strings.HasPrefix(l.lineAt(l.offset).code(), "@")
-	return isDecorator && !l.call.argument(-1, "mode").contains(l.offset) || l.listName() == "__slots__" || l.listName() == "__match_args__"
+	if isDecorator {
+		return !l.call.argument(-1, "mode").contains(l.offset)
+	}
+	return l.listName() == "__slots__" || l.listName() == "__match_args__"
 }
 
 // bindLiteral returns what a name in a string refers to, if that is certain.

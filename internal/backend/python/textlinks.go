@@ -80,7 +80,8 @@ func standsAsUse(symbol lang.Symbol, at lang.Occurrence) bool {
 
 // importsAs reports whether a text has an import with some alias.
 func importsAs(content, alias string) bool {
-	return slices.ContainsFunc(importAlias.FindAllStringSubmatch(content, -1), func(found []string) bool { return found[1] == alias })
+	imports := importAlias.FindAllStringSubmatch(content, -1)
+	return slices.ContainsFunc(imports, func(found []string) bool { return found[1] == alias })
 }
 
 // isInDoctest reports whether an occurrence is on a line with the prompt >>>, or on one that continues it.
