@@ -235,5 +235,5 @@ func untypedGaps(paths []string, keeps func(path string) bool) []lang.Gap {
 	if len(paths) > 1 {
 		reason = fmt.Sprintf("only the syntax of this file and %d more is checked", len(paths)-1)
 	}
-	return []lang.Gap{{Path: slices.Min(paths), Reason: reason + "; turn on `checkJs`, or add `// @ts-check`, to check types"}}
+	return []lang.Gap{{Path: slices.Min(paths), Reason: reason + "; `checkJs` or `// @ts-check` turns type checking on"}}
 }

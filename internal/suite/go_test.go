@@ -41,6 +41,9 @@ func init() {
 // setUpGo has the go command take its modules from a folder that holds those of
 // testdata/go/libraries.txt, and from nowhere else.
 func setUpGo(home string) error {
+	if os.Getenv("SEXTANT_TRIAL_REPO") != "" {
+		return setVariables("GOFLAGS=-modcacherw") // A real repository needs its own modules.
+	}
 	proxy, modules := filepath.Join(home, "proxy"), filepath.Join(home, "modules")
 	err := setVariables(
 		"GOPROXY="+text.URI(proxy), "GOMODCACHE="+modules, "GOSUMDB=off", "GOPRIVATE=", "GONOPROXY=", "GOWORK=",

@@ -1,10 +1,12 @@
 package golang
 
 import (
+	"cmp"
 	"context"
 	"go/ast"
 	"go/token"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -52,6 +54,9 @@ func (v *editBuilder) rename(ctx context.Context, plan *edit.Plan, renaming lang
 		if err := v.refuseEntryPoint(first, name); err != nil {
 			return err
 		}
+	}
+	if err := v.refuseOrphanExample(first, renaming.NewName); err != nil {
+		return err
 	}
 	if first.Kind.IsType() {
 		fields, err := v.embeddedUses(ctx, renaming)
@@ -160,4 +165,24 @@ func (v *editBuilder) renameExamples(symbol lang.Symbol, newName string) error {
 		}
 	}
 	return nil
+}
+
+// exampleName has the type or function, and the method, that an example is for. What follows in lower case is a suffix.
+var exampleName = regexp.MustCompile(`^Example(\p{Lu}[^_]*)(?:_(\p{Lu}[^_]*))?`)
+
+// refuseOrphanExample fails if an example would be named after nothing, which go test's vet check rejects.
+func (v *editBuilder) refuseOrphanExample(symbol lang.Symbol, newName string) error {
+	before := exampleName.FindStringSubmatch(symbol.Name)
+	after := exampleName.FindStringSubmatch(newName)
+	if symbol.Kind != lang.Function || !isTest(symbol.Path) || after == nil || before != nil && before[0] == after[0] {
+		return nil
+	}
+	name := cmp.Or(after[2], after[1])
+	for _, f := range v.engine.index.Load().FilesContaining(name) {
+		if slices.ContainsFunc(f.declarations, func(declared lang.Symbol) bool { return declared.Name == name }) {
+			return nil
+		}
+	}
+	return fault.New(fault.InvalidArgument, "go test rejects an example named %s, since nothing is named %s", newName, name).
+		WithHint("Rename what the example is for, and it follows. To tell examples apart, add a suffix such as _second.")
 }
