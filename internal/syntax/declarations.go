@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"sextant/internal/text"
 )
 
 // typeHeader is how a language writes supertypes, between a type's name and its body.
@@ -62,3 +64,19 @@ func (g *Grammar) Alias(after string) string {
 	}
 	return ""
 }
+
+// MayExport reports whether other files can reach a top-level name as a member of the file's module. In JavaScript
+// that takes an export: the name follows `export` or `exports` in a statement, or is in a list that does.
+func (f *File) MayExport(name string) bool {
+	if !f.grammar.javaScript {
+		return true
+	}
+	return slices.ContainsFunc(text.WordOffsets(f.Masked, name), func(offset int) bool {
+		list := Enclosing(f.Masked, offset)
+		return strings.Contains(f.statementBefore(offset, offset), "export") ||
+			list >= 0 && exportList.MatchString(f.statementBefore(list, list))
+	})
+}
+
+// exportList matches a statement up to the bracket of a list of exports.
+var exportList = regexp.MustCompile(`\bexport(?:\s+(?:default|type|const|let|var))?\s*$|\bexports\s*[=,]\s*$`)

@@ -47,3 +47,18 @@ func TestAnAliasIsToldFromACast(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAnExportLetsOtherFilesSelectAName(t *testing.T) {
+	for source, want := range map[string]bool{
+		"export const app = 1":                                   true,
+		"exports.app = app":                                      true,
+		"var app\nmodule.exports = {\n f() {},\n app,\n}":        true,
+		"var app\nObject.assign(exports, {\n app })":             true,
+		"var app = module.exports = express()":                   false,
+		"var app\nmodule.exports = function () {\n app.use()\n}": false,
+	} {
+		if TypeScript.Scan(source).MayExport("app") != want {
+			t.Errorf("%q may export app: %v", source, !want)
+		}
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -275,10 +276,20 @@ func (s *search) couldMean(ctx context.Context, f *file, source *source, p place
 	case s.member:
 		return selected || strings.HasSuffix(before, "::")
 	case selected:
-		return f.words.Has(simple(s.qualifiersOf(s.symbol.Path)[0])) // It may be reached through its module.
+		// It may be reached through its module, or through the global object.
+		namesModule := f.words.Has(simple(s.qualifiersOf(s.symbol.Path)[0]))
+		return namesModule && (s.isExported() || globalObject.MatchString(before))
 	default:
 		return !assignment.MatchString(after) // That is the name of an argument.
 	}
+}
+
+var globalObject = regexp.MustCompile(`\b(?:window|globalThis|global|self)\.$`)
+
+// isExported is true unless the symbol's file shows that it keeps the symbol to itself.
+func (s *search) isExported() bool {
+	home, err := s.source(s.symbol.Path)
+	return err != nil || s.symbol.Depth > 0 || home.scan().MayExport(s.symbol.Name)
 }
 
 // addConstructions adds the calls of a class to the uses of its constructor.

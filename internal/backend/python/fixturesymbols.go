@@ -29,6 +29,7 @@ func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 	if err != nil || symbol.Library {
 		return references, gaps, err
 	}
+	gaps = append(gaps, e.conventionGaps(symbol)...)
 	r := e.newResolver(ctx)
 	declared, ok := r.siteOfSymbol(symbol)
 	if !ok {

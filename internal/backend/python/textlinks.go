@@ -17,6 +17,8 @@ func textLink(symbol lang.Symbol, at lang.Occurrence) string {
 	switch {
 	case isString && djangoField.MatchString(symbol.Signature) && isLookupString(at):
 		return "it may be a field lookup, as in a Django query"
+	case isString && isInMigration(symbol, at):
+		return "a Django migration names it, so a change needs a new migration"
 	case symbol.Test && at.Path != symbol.Path && !strings.Contains(at.Document.Text, filepath.Base(stemOf(symbol.Path))):
 		return ""
 	}
@@ -24,6 +26,14 @@ func textLink(symbol lang.Symbol, at lang.Occurrence) string {
 		return reason
 	}
 	return ""
+}
+
+// isInMigration reports whether a string in one of its app's migrations is the name of a model or a field.
+func isInMigration(symbol lang.Symbol, at lang.Occurrence) bool {
+	dir := filepath.Dir(at.Path)
+	isModel := symbol.Kind == lang.Class && symbol.Depth == 0 && strings.HasSuffix(strings.TrimRight(at.Before(), `"'`), "name=")
+	return filepath.Base(dir) == "migrations" && text.Within(filepath.Dir(dir), symbol.Path) &&
+		(isModel || djangoField.MatchString(symbol.Signature)) && lookupEnd.MatchString(at.Document.Text[at.End:])
 }
 
 // unreadCode says in what kind of code an occurrence is, if pyright does not read that.

@@ -1,0 +1,46 @@
+package python
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sextant/internal/lang"
+)
+
+// optionClasses are the inner classes from which Django, pydantic and similar libraries read a class's options.
+var optionClasses = []string{"Meta", "Config", "Media"}
+
+// loadedClasses gives the class that Django loads from each module in a folder.
+var loadedClasses = map[string]string{"migrations": "Migration", "commands": "Command"}
+
+var autouse = regexp.MustCompile(`\bautouse\s*=\s*True\b`)
+
+// conventionGaps returns a gap if a framework uses a declaration though no code names it.
+func (e *engine) conventionGaps(symbol lang.Symbol) []lang.Gap {
+	reason := ""
+	switch {
+	case symbol.Kind == lang.Class && symbol.Depth > 0 && slices.Contains(optionClasses, symbol.Name):
+		reason = "frameworks read an inner class named " + symbol.Name + " by that name"
+	case symbol.Depth > 1 && slices.ContainsFunc(optionClasses, func(class string) bool { return strings.Contains(symbol.ID, "."+class+"#") }):
+		reason = "frameworks read the option " + symbol.Name + " by its name"
+	case symbol.Depth == 0 && loadedClasses[filepath.Base(filepath.Dir(symbol.Path))] == symbol.Name:
+		reason = "Django loads the class " + symbol.Name + " by its name"
+	case symbol.Test && symbol.ID != "" && (symbol.Name == "pytestmark" || strings.HasPrefix(symbol.Name, "pytest_")):
+		reason = "pytest finds " + symbol.Name + " by its name"
+	case symbol.Test && symbol.Kind.IsCallable():
+		code, err := e.ReadMasked(symbol.Path)
+		if err != nil {
+			return nil // The search has a gap for the file.
+		}
+		name := code.ByteOffset(symbol.At)
+		if autouse.MatchString(code.Masked[min(code.ByteOffset(symbol.Extent.Start), name):name]) {
+			reason = "pytest applies " + symbol.Name + " to tests that do not name it"
+		}
+	}
+	if reason == "" {
+		return nil
+	}
+	return []lang.Gap{{Path: symbol.Path, Reason: reason, Implicit: true}}
+}
