@@ -38,12 +38,12 @@ func newClassifier(files *occurrences, q query) *classifier {
 	}
 	c.gaps = nil
 	for _, gap := range q.gaps {
-		if gap.At == (text.Position{}) {
+		here := location{gap.Path, gap.At}
+		// A doubt about a match stays a gap: the match may be wrong.
+		if gap.At == (text.Position{}) || c.references[here] {
 			c.gaps = append(c.gaps, gap)
-		} else if !c.references[location{gap.Path, gap.At}] {
-			c.doubts[location{gap.Path, gap.At}] = gap.Reason
 		} else {
-			c.gaps = append(c.gaps, gap) // A match that may be wrong.
+			c.doubts[here] = gap.Reason
 		}
 	}
 	return c

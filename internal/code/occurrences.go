@@ -2,6 +2,7 @@ package code
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"os"
 	"path/filepath"
@@ -56,7 +57,7 @@ func (o *occurrences) lookUp(ctx context.Context, keys ...string) error {
 		return nil
 	}
 	files, err := o.view.Texts.FilesContaining(ctx, keys...)
-	if err != nil && ctx.Err() == context.DeadlineExceeded { //nolint:errorlint // The context's own error.
+	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		return fault.New(fault.NotReady, "the project's text files are still being indexed").
 			WithHint("Repeat the call: the work that was done is kept.")
 	} else if err != nil {

@@ -17,7 +17,7 @@ import (
 const (
 	// maxIndexedFiles bounds the library files that are read, and maxOutlined those that one search outlines.
 	maxIndexedFiles = 20_000
-	maxOutlined   = 100
+	maxOutlined     = 100
 )
 
 // LibraryIndex says how to find library declarations by name without the server, which
@@ -71,7 +71,9 @@ func (e *Engine) indexedLibraries(ctx context.Context) map[string][]string {
 }
 
 // Declaring returns the library files that declare a name at their top level.
-func (e *Engine) Declaring(name string) []string { return e.indexedLibraries(context.Background())[name] }
+func (e *Engine) Declaring(name string) []string {
+	return e.indexedLibraries(context.Background())[name]
+}
 
 // inLibraries returns the library declarations of the wanted names, with what the search leaves out.
 func (r *reader) inLibraries(ctx context.Context, wanted map[string]bool) ([]lang.Symbol, lang.Gap, error) {
