@@ -70,7 +70,9 @@ func (o *occurrences) lookUp(ctx context.Context, keys ...string) error {
 func (o *occurrences) includePaths(ctx context.Context, paths ...string) error {
 	var files []*textindex.File
 	for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
-		if o.view.Project.LanguageOf(path) != nil && o.view.Project.Contains(path) {
+		language := o.view.Project.LanguageOf(path)
+		isLibrary := language != nil && language.IsLibraryPath != nil && language.IsLibraryPath(path)
+		if language != nil && !isLibrary && o.view.Project.Contains(path) {
 			files = append(files, &textindex.File{Path: path})
 		}
 	}
