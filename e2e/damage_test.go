@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 )
 
 // interruptedRename returns the names and the id of a rename that was killed before it was final.
@@ -70,6 +71,8 @@ func TestARefactoringBesideWhatCannotBeReadNeedsForce(t *testing.T) {
 	project := m.goProject("shop")
 	m.write("shop/library/library.go", "package library\n\nfunc Price() {}\n\nfunc Unused() {}\n")
 	secret := m.write("shop/secret/secret.go", "package secret\n\nimport \"shop/library\"\n\nvar _ = library.Price\n")
+	// gopls and the go command cache only what is old, a failure to read it included.
+	check(os.Chtimes(secret, time.Time{}, time.Now().Add(-time.Hour)))
 	m.write("shop/.gitignore", "/database\n")
 	check(os.Chmod(m.mkdir("shop/database"), 0))
 	serve := []string{m.binary, "serve", "--project", project}
@@ -100,7 +103,11 @@ func TestARefactoringBesideWhatCannotBeReadNeedsForce(t *testing.T) {
 		m.call("rename", "project=shop", "path=total.go", "line=3", "symbol=price", "newName=amount", "dryRun=true")
 		check(os.Chmod(closed.path, 0o700))
 	}
-	// The folder that git ignores stands in no refactoring's way.
+	// The go command stops at a folder that it cannot read, and so misses the packages after it.
+	refusal := m.fails(1, "call", "rename", "project=shop", "symbol=Price", "newName=Cost")
+	mentions(t, refusal, "secret/secret.go", "database: permission denied", "ignore it in go.mod")
+	m.write("shop/go.mod", string(must(os.ReadFile(filepath.Join(project, "go.mod"))))+"\nignore ./database\n")
+	// That Sextant cannot read it stands in no refactoring's way, since git ignores it.
 	m.call("rename", "project=shop", "symbol=Price", "newName=Cost")
 	mentions(t, string(must(os.ReadFile(secret))), "library.Cost")
 }

@@ -192,6 +192,8 @@ func (e *engine) classify(f *file, content []byte) {
 		f.excludedReason = "the go command ignores names that begin with an underscore"
 	case f.module == nil:
 		f.excludedReason = "the file is not in a Go module; run `go mod init` to create one"
+	case f.module.ignores(filepath.Dir(f.path)):
+		f.excludedReason = "an ignore directive in go.mod leaves the folder out"
 	case !e.toolchain.matches(f.path, content):
 		f.excludedReason = "build constraints exclude the file on " + settings.GOOS + "/" + settings.GOARCH
 	case slices.Contains(f.imports, "C") && !e.toolchain.context.CgoEnabled:

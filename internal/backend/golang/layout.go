@@ -21,7 +21,20 @@ type module struct {
 	goVersion string
 	requires  []gomodule.Version
 	vendored  bool
-	build     *build
+	// ignored are the paths of its ignore directives.
+	ignored []string
+	build   *build
+}
+
+// ignores reports whether an ignore directive covers a folder. A path that does not begin with ./ matches at any depth.
+func (m *module) ignores(dir string) bool {
+	relative := "./" + text.Relative(m.dir, dir) + "/"
+	return slices.ContainsFunc(m.ignored, func(pattern string) bool {
+		if strings.HasPrefix(pattern, "./") {
+			return strings.HasPrefix(relative, "./"+path.Clean(pattern)+"/")
+		}
+		return strings.Contains(relative, path.Join("/", pattern)+"/")
+	})
 }
 
 // A build is what one run of the go command sees: a module on its own, or the
@@ -111,6 +124,9 @@ func readLayout(folders text.Folders, files []string, gowork string) *layout {
 			}
 			for _, required := range parsed.Require {
 				m.requires = append(m.requires, required.Mod)
+			}
+			for _, directive := range parsed.Ignore {
+				m.ignored = append(m.ignored, directive.Path)
 			}
 		}
 	}

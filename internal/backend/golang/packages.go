@@ -52,6 +52,8 @@ type packages struct {
 	failures   []lang.Gap
 	// unloaded are the builds that the go command refused outright.
 	unloaded map[*build]string
+	// cutShort are the builds whose folders the go command stopped walking, each with its error. gopls walks them alike.
+	cutShort map[*build]string
 
 	mu    sync.Mutex // Guards names.
 	names map[string][]string
@@ -63,6 +65,7 @@ func (e *engine) listPackages(ctx context.Context) (*packages, error) {
 		known:      map[string]bool{"C": true},
 		moduleDirs: map[string]string{},
 		unloaded:   map[*build]string{},
+		cutShort:   map[*build]string{},
 	}
 	p.libraries = onceOnSuccess(func() (map[string]*listedPackage, error) {
 		all := map[string]*listedPackage{}
@@ -126,7 +129,11 @@ func list(ctx context.Context, command proc.Spec, args ...string) ([]*listedPack
 
 func (p *packages) add(l *layout, b *build, entry *listedPackage) {
 	p.known[entry.ImportPath] = true
-	if entry.Dir == "" && entry.Error != nil && !strings.HasSuffix(entry.ImportPath, "...") {
+	switch {
+	case entry.Dir != "" || entry.Error == nil:
+	case strings.HasSuffix(entry.ImportPath, "..."):
+		p.cutShort[b] = strings.TrimPrefix(entry.Error.Err, "pattern "+entry.ImportPath+": ")
+	default:
 		reason := fmt.Sprintf(
 			"the package %s cannot be loaded: %s", entry.ImportPath, strings.Join(strings.Fields(entry.Error.Err), " "),
 		)
@@ -345,4 +352,17 @@ func (e *engine) Source(_ context.Context, path string) (lang.Source, error) {
 	return lang.Source{Document: document, Library: e.layout.isLibrary(path)}, err
 }
 
-func (e *engine) LoadGaps() []lang.Gap { return slices.Clone(e.packages.Load().failures) }
+func (e *engine) LoadGaps() []lang.Gap {
+	listed := e.packages.Load()
+	gaps := slices.Clone(listed.failures)
+	for _, b := range e.layout.builds {
+		isSkipped := func(f *file) bool {
+			return f.excludedReason == "" && f.module.build == b && !listed.known[e.layout.importPath(filepath.Dir(f.path))]
+		}
+		if cause := listed.cutShort[b]; cause != "" && slices.ContainsFunc(e.index.Load().Sorted, isSkipped) {
+			reason := "the go command did not find all packages: " + cause + ". Make it readable, or ignore it in go.mod"
+			gaps = append(gaps, lang.Gap{Path: b.file, Reason: reason})
+		}
+	}
+	return gaps
+}

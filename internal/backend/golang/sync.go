@@ -2,6 +2,7 @@ package golang
 
 import (
 	"context"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -61,7 +62,8 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 		}
 		reload = reload || e.layout.isLibrary(change.Path) && change.Kind != watch.Changed
 	}
-	if reload || len(unloaded) > maxSingleLoads {
+	reloads := reload || len(unloaded) > maxSingleLoads
+	if reloads {
 		unloaded = nil
 		for _, b := range e.layout.builds {
 			events = append(events, watch.Change{Path: filepath.Join(b.dir(), reloadFile), Kind: watch.Created})
@@ -81,7 +83,7 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 			return false, err
 		}
 	}
-	return true, e.relist(ctx, changes, next)
+	return true, e.relist(ctx, changes, next, reloads)
 }
 
 // listedAlike reports whether a change leaves gopls no reason to run the go command.
@@ -102,7 +104,7 @@ func (e *engine) awaitLoad(ctx context.Context) error {
 }
 
 // relist asks the go command again when the libraries or the failures may differ.
-func (e *engine) relist(ctx context.Context, changes []watch.Change, ix *index) error {
+func (e *engine) relist(ctx context.Context, changes []watch.Change, ix *index, reloaded bool) error {
 	listed := e.packages.Load()
 	importsNew := func(change watch.Change) bool {
 		f := ix.files[change.Path]
@@ -115,7 +117,7 @@ func (e *engine) relist(ctx context.Context, changes []watch.Change, ix *index) 
 		return change.Kind == watch.Deleted &&
 			!slices.ContainsFunc(ix.Sorted, func(f *file) bool { return filepath.Dir(f.path) == dir && !isTest(f.path) })
 	}
-	if len(listed.failures) == 0 &&
+	if !reloaded && len(listed.failures) == 0 && len(listed.cutShort) == 0 &&
 		!slices.ContainsFunc(changes, func(c watch.Change) bool { return importsNew(c) || inLibrary(c) || deletesPackage(c) }) {
 		return nil
 	}
@@ -124,7 +126,8 @@ func (e *engine) relist(ctx context.Context, changes []watch.Change, ix *index) 
 		return err
 	}
 	e.packages.Store(relisted)
-	if len(relisted.unloaded) < len(listed.unloaded) {
+	walksFurther := len(listed.cutShort) > 0 && !maps.Equal(listed.cutShort, relisted.cutShort)
+	if walksFurther || len(relisted.unloaded) < len(listed.unloaded) {
 		return lang.ErrRestart // gopls does not retry a load that failed.
 	}
 	return nil
