@@ -84,8 +84,8 @@ func absolute(dir, path string) string {
 	return text.Canonical(path)
 }
 
-func (d *database) write(dir string) error {
-	content, err := json.Marshal(d.commands)
+func writeDatabase(dir string, commands []command) error {
+	content, err := json.Marshal(commands)
 	if err != nil {
 		return err
 	}

@@ -23,6 +23,8 @@ type engine struct {
 	database database
 	// includes gives the base names that each file includes. It belongs to Sync.
 	includes map[string][]string
+	// borrowed has the commands that headers take from a unit.
+	borrowed map[string]command
 
 	mu sync.Mutex // Guards the fields below.
 	// checked holds the diagnostics of the files that no change has reached since.
@@ -36,10 +38,11 @@ const openFiles = 16
 func start(ctx context.Context, language lang.Language, startOptions lang.StartOptions) (lang.Engine, error) {
 	e := &engine{database: readDatabase(startOptions), includes: map[string][]string{}, checked: map[string][]lsp.Diagnostic{}}
 	e.noteIncludes(startOptions.Files)
+	e.borrowed = e.headerCommands()
 	server := generic.ServerSpec{
 		Language: language, Prepare: e.prepare, MaxOpenFiles: openFiles, CloseOnChange: true, Diagnose: e.diagnose,
 		LanguageID: func(path string) string {
-			if filepath.Ext(path) == ".c" {
+			if isC(path) {
 				return "c"
 			}
 			return "cpp"
@@ -99,7 +102,7 @@ func (e *engine) prepare(ctx context.Context, startOptions lang.StartOptions) (g
 	switch {
 	case len(e.database.commands) > 0:
 		setup.Process.Args = append(setup.Process.Args, "--compile-commands-dir="+startOptions.DataDir)
-		return setup, e.database.write(startOptions.DataDir)
+		return setup, writeDatabase(startOptions.DataDir, e.allCommands())
 	case !e.database.hasFlags && len(setup.BuildProblems) == 0:
 		setup.Gaps = []lang.Gap{
 			{
@@ -141,6 +144,9 @@ func isSource(path string) bool {
 func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error) {
 	if len(changes) > 0 {
 		e.noteIncludes(changes)
+		if e.headersChangedLanguage() {
+			return false, lang.ErrRestart
+		}
 		changes = e.withIncluders(changes)
 		defer func() {
 			e.mu.Lock()
