@@ -2,6 +2,7 @@ package python
 
 import (
 	"context"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -50,7 +51,8 @@ func (e *engine) fileID(path string) string { return testrun.FileID(e.Options.Ro
 func (e *engine) Tests(ctx context.Context) (tests []lang.Test, gaps []lang.Gap, err error) {
 	rootDirs := testrun.NewRootDirs(e.Options.Root)
 	for _, path := range e.rootSources() {
-		if !rootDirs.IsTest(path) {
+		// unittest and Django find their tests by this pattern.
+		if !rootDirs.IsTest(path) && !strings.HasPrefix(filepath.Base(path), "test") {
 			continue
 		}
 		code, err := e.ReadMasked(path)
@@ -62,8 +64,14 @@ func (e *engine) Tests(ctx context.Context) (tests []lang.Test, gaps []lang.Gap,
 		blocks := blocksOf(code)
 		markCases(blocks, blocks)
 		inside := testsIn(file, blocks, rootDirs.Of(path).Settings, false)
+		switch {
+		case !rootDirs.IsTest(path):
+			if slices.ContainsFunc(inside, func(test lang.Test) bool { return test.Group }) {
+				reason := "it has test classes, but pytest does not collect it; add its name to pytest's `python_files`"
+				gaps = append(gaps, lang.Gap{Path: path, Reason: reason, Local: true})
+			}
 		// Outside testpaths, pytest runs a file only when it is named.
-		if inside != nil || rootDirs.Verdict(path) == testfiles.Collected {
+		case inside != nil || rootDirs.Verdict(path) == testfiles.Collected:
 			tests = append(append(tests, file), inside...)
 		}
 	}
