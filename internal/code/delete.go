@@ -110,6 +110,9 @@ func (d *deletion) declaration(ctx context.Context, target Target) error {
 	if err != nil {
 		return err
 	}
+	if err := d.refuseEffects(ctx, symbols[0]); err != nil {
+		return err
+	}
 	d.answer.Edit, err = planOnly(
 		ctx,
 		project,
@@ -120,6 +123,24 @@ func (d *deletion) declaration(ctx context.Context, target Target) error {
 		},
 	)
 	d.answer.Mentions = o.mentionsLeft(d.answer.Edit, d.snapshot.Language, first)
+	return err
+}
+
+// refuseEffects fails if a declaration that nothing names still matters to the program.
+func (d *deletion) refuseEffects(ctx context.Context, symbol lang.Symbol) error {
+	if d.Force {
+		return nil
+	}
+	key := workspace.KeyOf("deletionEffect", keyOf(symbol))
+	effect, err := workspace.Query(ctx, d.snapshot, key, func(ctx context.Context, engine lang.Engine) (string, error) {
+		if reviewer, ok := engine.(lang.DeletionReviewer); ok {
+			return reviewer.DeletionEffect(ctx, symbol)
+		}
+		return "", nil
+	})
+	if err == nil && effect != "" {
+		return refuse("%s", effect)
+	}
 	return err
 }
 

@@ -31,6 +31,12 @@ type Refactorer interface {
 	ChangeSignature(ctx context.Context, plan *edit.Plan, change SignatureChange) error
 }
 
+// DeletionReviewer is an engine that knows how a declaration can matter though nothing names it.
+type DeletionReviewer interface {
+	// DeletionEffect says how deleting a described symbol may change the program with no compile error, or returns "".
+	DeletionEffect(ctx context.Context, symbol Symbol) (string, error)
+}
+
 // OverlayEngine is an engine that can answer about files that are not on disk.
 type OverlayEngine interface {
 	// SupportsOverlay reports whether the engine can handle these source changes as overlays. If so, Sync

@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"cmp"
 	"context"
 	"go/ast"
 	"go/token"
@@ -38,6 +39,16 @@ func (e *engine) Delete(_ context.Context, plan *edit.Plan, symbols []lang.Symbo
 		v.replace(home, syntax.Removals(home.document.Text, spans...)...)
 	}
 	return v.commit(plan)
+}
+
+// DeletionEffect implements lang.DeletionReviewer. No compiler checks a type assertion.
+func (e *engine) DeletionEffect(ctx context.Context, symbol lang.Symbol) (string, error) {
+	implemented, _, err := e.Implementations(ctx, symbol, lang.Supertypes)
+	if err != nil || len(implemented) == 0 {
+		return "", err
+	}
+	return "without " + symbol.Name + ", its type no longer has " + cmp.Or(implemented[0].ID, "an interface's method") +
+		", and a type assertion may fail", nil
 }
 
 // removal returns the whole declaration of a symbol, or else the replacement that takes the name out of one that stays.

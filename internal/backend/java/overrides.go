@@ -64,7 +64,7 @@ func (e *engine) FindOverrides(ctx context.Context, method lang.Symbol) (lang.Ov
 	}
 	uses, gaps, err := g.references(ctx, c, method, nil, matches)
 	g.Uses = append(g.Uses, uses...)
-	g.Gaps = append(g.Gaps, gaps...)
+	g.Gaps = slices.Concat(g.Gaps, gaps, implicitUses(method))
 	return g.OverrideGroupResult, err
 }
 

@@ -151,7 +151,7 @@ func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 		return nil, nil, err
 	}
 	calls, moreGaps, err := r.usesThroughLombok(ctx, symbol)
-	return append(references, calls...), append(gaps, moreGaps...), err
+	return append(references, calls...), slices.Concat(gaps, moreGaps, implicitUses(symbol)), err
 }
 
 // references adds the matches among some candidates to the references that are known, and finds the gaps.

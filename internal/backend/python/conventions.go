@@ -1,6 +1,7 @@
 package python
 
 import (
+	"context"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -43,4 +44,24 @@ func (e *engine) conventionGaps(symbol lang.Symbol) []lang.Gap {
 		return nil
 	}
 	return []lang.Gap{{Path: symbol.Path, Reason: reason, Implicit: true}}
+}
+
+// plainDecorators change a definition, and keep no hold of it.
+var plainDecorators = strings.Fields(`staticmethod classmethod property getter setter deleter cached_property abstractmethod
+	overload override final runtime_checkable deprecated dataclass define frozen total_ordering unique wraps cache lru_cache
+	singledispatch contextmanager asynccontextmanager fixture`)
+
+// DeletionEffect implements lang.DeletionReviewer.
+func (e *engine) DeletionEffect(ctx context.Context, symbol lang.Symbol) (string, error) {
+	declared, ok := e.newResolver(ctx).siteOfSymbol(symbol)
+	isTest := symbol.Test && strings.HasPrefix(strings.ToLower(symbol.Name), "test")
+	if !ok || declared.defines() == nil || isTest {
+		return "", nil
+	}
+	for _, decorator := range declared.defines().decorators {
+		if !slices.Contains(plainDecorators, lastName(decorator.head())) {
+			return "@" + dottedName.FindString(decorator.code()) + " may register " + symbol.Name + ", which then runs without being named", nil
+		}
+	}
+	return "", nil
 }

@@ -1,0 +1,57 @@
+package java
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sextant/internal/lang"
+	"sextant/internal/syntax"
+)
+
+// serializationMethods are those that object streams find by reflection.
+var serializationMethods = strings.Fields("readObject readObjectNoData readResolve writeObject writeReplace")
+
+// implicitUses returns a gap if the platform looks a member up by its name.
+func implicitUses(symbol lang.Symbol) []lang.Gap {
+	reason := ""
+	switch {
+	case symbol.Library:
+	case symbol.Kind == lang.Method && (strings.HasSuffix(symbol.ID, "#main(String[])") || strings.HasSuffix(symbol.ID, "#main(String...)")):
+		reason = "the Java launcher calls main by its name"
+	case symbol.Kind == lang.Method && slices.Contains(serializationMethods, symbol.Name) && takesOnlyAStream.MatchString(symbol.ID),
+		symbol.Kind.HoldsValue() && slices.Contains([]string{"serialVersionUID", "serialPersistentFields"}, symbol.Name):
+		reason = "serialization finds " + symbol.Name + " by its name"
+	}
+	if reason == "" {
+		return nil
+	}
+	return []lang.Gap{{Path: symbol.Path, Reason: reason, Implicit: true}}
+}
+
+var (
+	takesOnlyAStream = regexp.MustCompile(`(?:(?:Resolve|Replace|NoData)\(|\(Object(?:In|Out)putStream)\)$`)
+	// inertOnMember matches the further annotations by which no framework finds a member.
+	inertOnMember = regexp.MustCompile(`(?:^|\.)(?:Override|SafeVarargs|Nullable|N(?:on|ot)[Nn]ull|VisibleForTesting|CanIgnoreReturnValue)$`)
+)
+
+// DeletionEffect implements lang.DeletionReviewer.
+func (e *engine) DeletionEffect(ctx context.Context, symbol lang.Symbol) (string, error) {
+	source, err := e.Source(ctx, symbol.Path)
+	if err != nil || symbol.ID == "" {
+		return "", err
+	}
+	document := source.Document
+	head := syntax.Java.Mask(document.Text)[:document.ByteOffset(symbol.At)]
+	own := head[min(document.ByteOffset(symbol.Extent.Start), len(head)):]
+	if testAnnotation.MatchString(own) {
+		return "", nil
+	}
+	for _, used := range annotation.FindAllStringSubmatch(own, -1) {
+		if !isInert(used[1], head) && !inertOnMember.MatchString(used[1]) {
+			return "a framework may find " + symbol.Name + " by its annotation " + used[0] + ", and use it without naming it", nil
+		}
+	}
+	return "", nil
+}
