@@ -20,8 +20,8 @@ type typeHeader struct {
 
 // A typeHierarchy holds the header of every type of the project and of their supertypes. It never changes.
 type typeHierarchy struct {
-	// subtypes gives the direct subtypes of a type, by its identity.
-	subtypes map[string][]lang.Symbol
+	// subtypes and supertypes give the direct ones of a type, by its identity.
+	subtypes, supertypes map[string][]lang.Symbol
 	// unresolved are the headers with unknown names.
 	unresolved []typeHeader
 	gaps       []lang.Gap
@@ -114,7 +114,7 @@ func (r *reader) buildHierarchy(ctx context.Context) (*typeHierarchy, error) {
 	if known := r.hierarchy.Load(); known != nil {
 		return known, nil
 	}
-	l := &typeHierarchy{subtypes: map[string][]lang.Symbol{}}
+	l := &typeHierarchy{subtypes: map[string][]lang.Symbol{}, supertypes: map[string][]lang.Symbol{}}
 	outlineGaps, err := each(ctx, r.Sorted, func(ctx context.Context, f *file) ([]lang.Gap, error) { return r.outlineGaps(ctx, f, false) })
 	if err != nil {
 		return nil, err
@@ -135,6 +135,7 @@ func (r *reader) buildHierarchy(ctx context.Context) (*typeHierarchy, error) {
 		return nil, err
 	}
 	for _, h := range headers {
+		l.supertypes[identity(h.subtype)] = append(l.supertypes[identity(h.subtype)], h.bases...)
 		for _, base := range h.bases {
 			l.subtypes[identity(base)] = append(l.subtypes[identity(base)], h.subtype)
 		}
@@ -254,7 +255,7 @@ func (r *reader) owner(ctx context.Context, symbol lang.Symbol) (*lang.Symbol, e
 	return nil, nil
 }
 
-// overrides returns the members of the same name in the supertypes or subtypes of a member's type.
+// overrides returns the members of the same name in the supertypes or subtypes of a member's type, and in its siblings.
 func (r *reader) overrides(ctx context.Context, symbol lang.Symbol, direction lang.Direction) ([]lang.Symbol, []lang.Gap, error) {
 	if overrides := r.engine.server.Overrides; overrides != nil {
 		return overrides(ctx, r.engine, symbol, direction)
@@ -266,6 +267,13 @@ func (r *reader) overrides(ctx context.Context, symbol lang.Symbol, direction la
 	relatives, gaps, err := r.relatives(ctx, *owner, direction)
 	if err != nil {
 		return nil, nil, err
+	}
+	if symbol.Name != r.engine.server.Constructor {
+		siblings, err := r.siblings(ctx, *owner, direction)
+		if err != nil {
+			return nil, nil, err
+		}
+		relatives = append(relatives, siblings...)
 	}
 	var members []lang.Symbol
 	for _, relative := range relatives {

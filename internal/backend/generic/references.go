@@ -29,6 +29,7 @@ type search struct {
 	mu     sync.Mutex // Guards the fields below.
 	places map[place]bool
 	gaps   []lang.Gap
+	rivals []rival
 }
 
 // identity is equal for the declarations of one symbol, such as overloads, or a stub and its source.
@@ -89,9 +90,19 @@ func (r *reader) search(ctx context.Context, symbol lang.Symbol) (*search, error
 	if err := s.resolveRemaining(ctx); err != nil {
 		return nil, err
 	}
-	switch {
-	case owner != nil && symbol.Name == server.Constructor:
+	if owner != nil && symbol.Name == server.Constructor {
 		return s, s.addConstructions(ctx, *owner)
+	}
+	if err := s.addStandIns(ctx); err != nil {
+		return nil, err
+	}
+	switch {
+	case s.unknownSupertype != "" && len(s.places) == 1:
+		s.gaps = append(s.gaps, lang.Gap{
+			Path:     symbol.Path,
+			Reason:   symbol.Name + " may override a method that a library calls, since " + s.unknownSupertype,
+			Implicit: true,
+		})
 	case s.member && server.ImplicitMethods != nil && server.ImplicitMethods.MatchString(symbol.Name):
 		s.gaps = append(s.gaps, lang.Gap{
 			Path:     symbol.Path,
@@ -234,6 +245,8 @@ func (s *search) resolveInFile(ctx context.Context, f *file, name string) error 
 		}
 		if reason != "" {
 			s.note(lang.PossibleUse(f.path, p.at, reason))
+		} else {
+			s.noteRival(p, meant)
 		}
 	}
 	return nil

@@ -75,6 +75,9 @@ type ServerSpec struct {
 	// MayLink says why an occurrence that does not resolve to a symbol may still use it at run time, or returns "".
 	// meant is what it resolves to, if anything. It is also asked about comments and strings.
 	MayLink func(ctx context.Context, engine *Engine, symbol lang.Symbol, use Use, meant []lang.Symbol) (reason string, err error)
+	// HasUncheckedReceiver reports whether a name is selected from a value whose type the server only infers, so that
+	// a value of another type can get there with no error.
+	HasUncheckedReceiver func(ctx context.Context, engine *Engine, use Use) (bool, error)
 	// TypeHierarchy returns the direct supertypes or subtypes of a type, and Overrides the
 	// same for a member. They replace what is derived from the headers of types.
 	TypeHierarchy, Overrides HierarchyFunc

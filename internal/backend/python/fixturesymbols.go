@@ -23,7 +23,7 @@ func (e *engine) SymbolsAt(ctx context.Context, path string, at text.Position) (
 	return symbols, r.err
 }
 
-// References adds what pytest links without repeating the symbol's name.
+// References adds what Python and its frameworks link, and pyright does not.
 func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries bool) ([]lang.Reference, []lang.Gap, error) {
 	references, gaps, err := e.Engine.References(ctx, symbol, libraries)
 	if err != nil || symbol.Library {
@@ -38,6 +38,10 @@ func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 	if r.requestsFixture(declared) {
 		reason := "pytest fills " + symbol.Name + " by its name, from a plugin or a fixture that was not found"
 		return references, append(gaps, lang.Gap{Path: symbol.Path, Reason: reason, Implicit: true}), nil
+	}
+	if parameterIndex(declared) >= 0 {
+		forwarded, err := e.forwardedKeywords(ctx, r, declared)
+		return references, append(gaps, forwarded...), err
 	}
 	fixture, ok := fixtureOf(declared.scope())
 	if !ok || !fixture.isRenamed() || declared.defines() == nil {

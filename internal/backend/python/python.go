@@ -86,6 +86,7 @@ func Language() lang.Language {
 		own.TestVerdicts = e.pytestVerdicts
 		own.Bind = e.bind
 		own.MayLink = e.mayLink
+		own.HasUncheckedReceiver = e.hasUncheckedReceiver
 		var err error
 		e.Engine, err = generic.Start(ctx, &own, options)
 		if err != nil {

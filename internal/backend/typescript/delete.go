@@ -29,7 +29,8 @@ func remove(e *generic.Engine, plan *edit.Plan, path string, symbols []lang.Symb
 		}
 	}
 	slices.SortFunc(whole, func(a, b edit.Span) int { return a.Start - b.Start })
-	if err := plan.Edit(path, append(parts, syntax.Removals(before.Text, whole...)...)...); err != nil {
+	removals := syntax.Removals(before.Text, whole...)
+	if err := plan.Edit(path, slices.Concat(parts, removals, separators(before, removals))...); err != nil {
 		return err
 	}
 	after, err := e.Planned(plan, path)
@@ -39,6 +40,19 @@ func remove(e *generic.Engine, plan *edit.Plan, path string, symbols []lang.Symb
 	return plan.Edit(
 		path, withoutImports(after, func(_ statement, b binding) bool { return generic.Orphaned(before, after, b.local) })...,
 	)
+}
+
+// separators returns a semicolon for each statement that would continue the one before a removal.
+func separators(code generic.MaskedDocument, removals []edit.Span) []edit.Span {
+	var spans []edit.Span
+	for _, removal := range removals {
+		previous := codeBefore(code.Masked, removal.Start)
+		next := skipSpace(code.Masked, removal.End)
+		if previous != "" && !endsWithAny(previous, ";,{") && startsWithAny(code.Text[next:], "([`+-*/") {
+			spans = append(spans, edit.Span{Start: next, End: next, Text: ";"})
+		}
+	}
+	return spans
 }
 
 var (

@@ -125,3 +125,44 @@ func (b binder) memberOfValue(ctx context.Context, value generic.Use, end int, n
 		return nil, nil
 	}
 }
+
+// isCertain reports whether the expression that ends at an offset can have only one type: it is this, a new object,
+// a module, a class or a literal, or a variable that is only ever one of those.
+func (b binder) isCertain(ctx context.Context, end generic.Use) (bool, error) {
+	code := masked(end)
+	written := code[:end.Offset]
+	if strings.HasSuffix(written, ")") {
+		callee := codeBefore(code, max(syntax.Enclosing(code, len(written)-1), 0))
+		return lastName(callee) == "require" || lastName(codeBefore(code, len(callee)-len(lastPath(callee)))) == "new", nil
+	}
+	path := lastPath(written)
+	if path == "this" || path == "super" || isExportsObject(path) || strings.HasSuffix(path, ".prototype") {
+		return true, nil
+	}
+	if lastName(written) == "" {
+		return false, nil
+	}
+	found, err := b.resolve(ctx, movedTo(end, len(written)-len(lastName(written))))
+	if err != nil || len(found) != 1 {
+		return false, err
+	}
+	target, inProject := end.Follow(found[0])
+	return !inProject || !isJavaScript(target.Path) || hasCertainValue(masked(target), target.Offset), nil
+}
+
+// hasCertainValue reports whether the name that is declared at an offset stands for one value, whose type is plain to see.
+func hasCertainValue(masked string, name int) bool {
+	if name == 0 || slices.Contains([]string{"class", "function", "as"}, lastName(codeBefore(masked, name))) {
+		return true // The start of a file stands for its module.
+	}
+	value := initializer(masked, name)
+	if a, ok := assignmentAt(masked, name); ok {
+		value = a.value
+	}
+	if value < 0 || isReassigned(masked, name) {
+		return false
+	}
+	end := expressionEnd(masked, value)
+	isChoice := syntax.Until(masked[:end], value, "?|&") < end
+	return !isChoice && (startsWithAny(masked[value:], "{") || slices.Contains([]string{"new", "require", "class", "function"}, nameAt(masked, value)))
+}

@@ -11,8 +11,8 @@ import (
 	"sextant/internal/text"
 )
 
-// Types match by shape. The checker reports a required member that goes missing, but not an optional one, and
-// nothing at all in unchecked JavaScript.
+// Types match by shape. The checker reports a required member that goes missing, but not an optional one or one
+// that a spread supplies too, and nothing at all in unchecked JavaScript.
 
 // A memberKind is how a member is declared.
 type memberKind int
@@ -86,6 +86,10 @@ func shapeLink(configs *configCache, ours, theirs member, isDeclaration bool) st
 		return "this object literal has no declared type, and may supply the optional member"
 	case theirs.kind == literalKey && isDeclaration && ours.kind != literalKey && isUnchecked():
 		return "this object literal has no declared type, and may stand in for the member in unchecked JavaScript"
+	case theirs.kind == literalKey && isDeclaration && ours.kind != literalKey && maySupply(theirs, ours):
+		return "this object literal has no declared type, and may set the member through a spread or a partial type"
+	case theirs.isInType() && isDeclaration && ours.kind == literalKey && maySupply(ours, theirs):
+		return "the object literal has no declared type, and may set this member through a spread or a partial type"
 	case theirs.kind == classMember && isDeclaration && ours.kind == optionalInType:
 		return "this class may supply the optional member without implementing its type"
 	case theirs.kind == optionalInType && !isDeclaration && ours.kind == classMember:
@@ -103,6 +107,24 @@ func shapeLink(configs *configCache, ours, theirs member, isDeclaration bool) st
 	default:
 		return ""
 	}
+}
+
+// maySupply reports whether a literal could be merged into a value with a member: it spreads another value, or
+// all its other keys are members too.
+func maySupply(key, declared member) bool {
+	code := masked(key.at)
+	for end := syntax.Enclosing(code, key.at.Offset); end < len(code) && code[end] != '}'; end = syntax.Until(code, end+1, ",") {
+		if strings.HasPrefix(code[skipSpace(code, end+1):], "...") {
+			return true
+		}
+	}
+	body := masked(declared.at)
+	open := syntax.Enclosing(body, declared.at.Offset)
+	if open < 0 {
+		return false
+	}
+	body = body[open:pastBracket(body, open)]
+	return !slices.ContainsFunc(siblingsOf(key), func(name string) bool { return text.WordOffsets(body, name) == nil })
 }
 
 // areAlike reports whether the types of two members share another member, or one has no other. Types that have only

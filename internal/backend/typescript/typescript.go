@@ -77,15 +77,16 @@ func Language() lang.Language {
 			code, _ := d.Code.(float64)
 			return 1002 <= code && code <= 1012 || 1109 <= code && code <= 1161 || code == 1434 || code == 17002 || code == 17008
 		},
-		GapInFile:      missingPackage,
-		CorrectSymbols: correctSymbols,
-		UnlistedKind:   unlistedKind,
-		Bind:           bind,
-		Aliases:        aliases,
-		Qualifiers:     qualifiers,
-		LibraryFiles:   locate,
-		LookupSnippets: probes,
-		Constructor:    "constructor",
+		GapInFile:       missingPackage,
+		CorrectSymbols:  correctSymbols,
+		UnlistedKind:    unlistedKind,
+		Bind:            bind,
+		Aliases:         aliases,
+		Qualifiers:      qualifiers,
+		LibraryFiles:    locate,
+		LookupSnippets:  probes,
+		Constructor:     "constructor",
+		ImplicitMethods: implicitMethods,
 		Editing: generic.Editing{
 			InMemory:        true,
 			Respell:         respell,
@@ -103,6 +104,14 @@ func Language() lang.Language {
 		spec.Untyped = configs.untyped
 		spec.MayLink = func(_ context.Context, _ *generic.Engine, symbol lang.Symbol, use generic.Use, meant []lang.Symbol) (string, error) {
 			return mayLink(configs, symbol, use, meant), nil
+		}
+		spec.HasUncheckedReceiver = func(ctx context.Context, engine *generic.Engine, use generic.Use) (bool, error) {
+			receiver, isSelected := receiverOf(masked(use), use.Offset)
+			if !isSelected || !configs.isUntyped(use) {
+				return false, nil
+			}
+			isCertain, err := binder{engine: engine}.isCertain(ctx, movedTo(use, len(receiver)))
+			return !isCertain, err
 		}
 		started, err := generic.Start(ctx, &spec, options)
 		if err != nil {
