@@ -44,14 +44,33 @@ func (e *engine) DeletionEffect(ctx context.Context, symbol lang.Symbol) (string
 	}
 	document := source.Document
 	head := syntax.Java.Mask(document.Text)[:document.ByteOffset(symbol.At)]
-	own := head[min(document.ByteOffset(symbol.Extent.Start), len(head)):]
+	start := min(document.ByteOffset(symbol.Extent.Start), len(head))
+	own := head[start:]
 	if testAnnotation.MatchString(own) {
 		return "", nil
 	}
-	for _, used := range annotation.FindAllStringSubmatch(own, -1) {
-		if !isInert(used[1], head) && !inertOnMember.MatchString(used[1]) {
-			return "a framework may find " + symbol.Name + " by its annotation " + used[0] + ", and use it without naming it", nil
+	for _, found := range annotation.FindAllStringSubmatchIndex(own, -1) {
+		name := own[found[2]:found[3]]
+		if isInert(name, head) || inertOnMember.MatchString(name) {
+			continue
+		}
+		simpleName := document.AtByte(start + found[2] + strings.LastIndexByte(name, '.') + 1)
+		types, err := e.SymbolsAt(ctx, symbol.Path, simpleName)
+		if err != nil {
+			return "", err
+		}
+		if len(types) == 0 || e.isVisibleToFrameworks(ctx, types[0]) {
+			return "a framework may find " + symbol.Name + " by its annotation @" + name + ", and use it without naming it", nil
 		}
 	}
 	return "", nil
+}
+
+// isVisibleToFrameworks reports whether an annotation type is kept at run time, or is a library's, whose processor may read it.
+func (e *engine) isVisibleToFrameworks(ctx context.Context, annotationType lang.Symbol) bool {
+	if annotationType.Library {
+		return true
+	}
+	source, err := e.Source(ctx, annotationType.Path)
+	return err != nil || strings.Contains(syntax.Java.Mask(source.Document.Slice(annotationType.Extent)), "RUNTIME")
 }
