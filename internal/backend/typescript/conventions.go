@@ -12,18 +12,26 @@ import (
 // implicitMethods are called by conversions, JSON.stringify and await.
 var implicitMethods = regexp.MustCompile(`^(?:toString|toLocaleString|valueOf|toJSON|then)$`)
 
-// References adds a gap for the methods of an iterator, which loops call.
+// References adds gaps for what is used without being named.
 func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries bool) ([]lang.Reference, []lang.Gap, error) {
 	references, gaps, err := e.Engine.References(ctx, symbol, libraries)
-	if err != nil || symbol.Library || symbol.Kind != lang.Method || !slices.Contains([]string{"next", "return", "throw"}, symbol.Name) {
+	if err != nil || symbol.Library || !symbol.Kind.IsMember() {
 		return references, gaps, err
 	}
-	code, err := e.ReadMasked(symbol.Path)
-	if err == nil && (strings.Contains(code.Masked, "Symbol.iterator") || strings.Contains(code.Masked, "Symbol.asyncIterator")) {
-		reason := "loops call " + symbol.Name + " of an iterator implicitly, and those calls are not found"
-		gaps = append(gaps, lang.Gap{Path: symbol.Path, Reason: reason, Implicit: true})
+	return references, slices.Concat(gaps, e.iteratorGaps(symbol), e.keyGaps(symbol, len(references) > 1)), nil
+}
+
+// iteratorGaps returns a gap for the methods of an iterator, which loops call.
+func (e *engine) iteratorGaps(symbol lang.Symbol) []lang.Gap {
+	if symbol.Kind != lang.Method || !slices.Contains([]string{"next", "return", "throw"}, symbol.Name) {
+		return nil
 	}
-	return references, gaps, err
+	code, _ := e.ReadMasked(symbol.Path) // A file that cannot be read has a gap of its own.
+	if !strings.Contains(code.Masked, "Symbol.iterator") && !strings.Contains(code.Masked, "Symbol.asyncIterator") {
+		return nil
+	}
+	reason := "loops call " + symbol.Name + " of an iterator implicitly, and those calls are not found"
+	return []lang.Gap{{Path: symbol.Path, Reason: reason, Implicit: true}}
 }
 
 // DeletionEffect implements lang.DeletionReviewer.

@@ -1,0 +1,65 @@
+package typescript
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"sextant/internal/lang"
+	"sextant/internal/syntax"
+	"sextant/internal/text"
+)
+
+// keyGaps returns a gap if code may read a key of an object literal without naming it.
+// isNamed is set if the key has a reference besides itself.
+func (e *engine) keyGaps(symbol lang.Symbol, isNamed bool) []lang.Gap {
+	code, err := e.ReadMasked(symbol.Path)
+	if err != nil {
+		return nil // A file that cannot be read has a gap of its own.
+	}
+	k, ok := keyAt(code.Masked, code.ByteOffset(symbol.At))
+	if !ok || k.kind != objectLiteral || k.isShorthand {
+		return nil
+	}
+	reason := ""
+	if table := variableOf(code.Masked, k.open); table != "" && hasComputedIndex(code.Masked, table) {
+		reason = table + " is indexed by a computed key, which may be " + symbol.Name
+	} else if callee := calleeOf(code.Masked, k.open); callee != "" && !isNamed {
+		reason = "the object is passed to " + callee + ", which may read " + symbol.Name + " by its name"
+	} else {
+		return nil
+	}
+	return []lang.Gap{{Path: symbol.Path, Reason: reason, Implicit: true}}
+}
+
+var variableHead = regexp.MustCompile(`\b(?:const|let|var)\s+([\pL\w$]+)\s*(?::[^=;]*)?=$`)
+
+// variableOf returns the variable that the literal at an offset initializes, or "".
+func variableOf(masked string, open int) string {
+	before := codeBefore(masked, open)
+	head := variableHead.FindStringSubmatch(before[strings.LastIndexByte(before, '\n')+1:])
+	if head == nil {
+		return ""
+	}
+	return head[1]
+}
+
+func hasComputedIndex(masked, variable string) bool {
+	return slices.ContainsFunc(text.WordOffsets(masked, variable), func(offset int) bool {
+		index, isIndexed := strings.CutPrefix(strings.TrimPrefix(codeAfter(masked, offset), "?."), "[")
+		return isIndexed && !strings.HasPrefix(strings.TrimLeft(index, `" `), "]")
+	})
+}
+
+// calleeOf returns the function that gets the literal at an offset as an argument, or as a part of one, or "".
+func calleeOf(masked string, open int) string {
+	for open = syntax.Enclosing(masked, open); open >= 0; open = syntax.Enclosing(masked, open) {
+		if masked[open] == '(' {
+			return strings.TrimPrefix(lastPath(codeBefore(masked, open)), ".")
+		}
+		if masked[open] == '{' && kindOfBraces(masked, open) != objectLiteral {
+			break
+		}
+	}
+	return ""
+}
