@@ -31,9 +31,16 @@ func textLink(symbol lang.Symbol, at lang.Occurrence) string {
 // isInMigration reports whether a string in one of its app's migrations is the name of a model or a field.
 func isInMigration(symbol lang.Symbol, at lang.Occurrence) bool {
 	dir := filepath.Dir(at.Path)
-	isModel := symbol.Kind == lang.Class && symbol.Depth == 0 && strings.HasSuffix(strings.TrimRight(at.Before(), `"'`), "name=")
-	return filepath.Base(dir) == "migrations" && text.Within(filepath.Dir(dir), symbol.Path) &&
-		(isModel || djangoField.MatchString(symbol.Signature)) && lookupEnd.MatchString(at.Document.Text[at.End:])
+	if filepath.Base(dir) != "migrations" || !text.Within(filepath.Dir(dir), symbol.Path) {
+		return false
+	}
+	before := strings.TrimRight(at.Document.Text[:at.Offset], "\"' \t\r\n")
+	isNameArgument := strings.HasSuffix(before, "name=")
+	isModel := symbol.Kind == lang.Class && symbol.Depth == 0 && isNameArgument
+	// A field's class may have any name. CreateModel lists the fields as pairs of a name and a value.
+	isCustomField := symbol.Kind == lang.Field && calledValue.MatchString(symbol.Signature) &&
+		(isNameArgument || strings.HasSuffix(before, "("))
+	return (isModel || isCustomField || djangoField.MatchString(symbol.Signature)) && lookupEnd.MatchString(at.Document.Text[at.End:])
 }
 
 // unreadCode says in what kind of code an occurrence is, if pyright does not read that.
@@ -55,6 +62,7 @@ var (
 	lookupEnd   = regexp.MustCompile(`^(?:__\w+)?["']`)
 	qualifier   = regexp.MustCompile(`(` + word + `)?\.$`)
 	importAlias = regexp.MustCompile(`\bimport [\w., ]+ as (\w+)`)
+	calledValue = regexp.MustCompile(`=\s*[\w.]+\(`)
 	cellType    = regexp.MustCompile(`"cell_type":\s*"(\w+)"`)
 )
 
