@@ -41,6 +41,14 @@ func (f *fixture) symbols(random *rand.Rand) []listedSymbol {
 		return !slices.Equal(text.Words(s.Name), []string{s.Name}) || s.Kind == "package" || s.Kind == "constructor" ||
 			s.Name == "constructor" || strings.HasPrefix(s.Name, "__")
 	})
+	// The rows of a table declare the same names over and over.
+	seen := map[[2]string]bool{}
+	all = slices.DeleteFunc(all, func(s listedSymbol) bool {
+		id := [2]string{s.Path, s.Symbol}
+		isRepeated := seen[id]
+		seen[id] = true
+		return isRepeated
+	})
 	random.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
 	return all
 }
