@@ -56,7 +56,7 @@ func start(ctx context.Context, language lang.Language, startOptions lang.StartO
 			}
 			return "a C or C++ file with a missing include is only partly checked; build the project, and bring " + databaseName + " up to date"
 		},
-		Identify: identify, ExtraSymbols: macros, Definition: define, Overrides: overrides,
+		Identify: identify, ExtraSymbols: macros, Definition: define, Overrides: overrides, MayLink: mayOverride,
 		Editing: generic.Editing{Fixes: fixes},
 	}
 	started, err := generic.Start(ctx, &server, startOptions)
