@@ -13,6 +13,8 @@ var (
 	fence = regexp.MustCompile("(?m)^[ \t]*//[/!][ \t]*```(.*)")
 	// compiledBlock matches what follows the fence of a code block that rustdoc compiles.
 	compiledBlock = regexp.MustCompile(`^(?:[\s,]|rust|no_run|should_panic|edition\d+|test_harness|standalone_crate)*$`)
+	// innerComment matches a line of a doctest that is itself a comment.
+	innerComment = regexp.MustCompile(`^[ \t]*//[/!][ \t]*//`)
 	// formatArgument matches a string up to a name that a formatting macro captures.
 	formatArgument = regexp.MustCompile(`(?:^|[^{])\{$`)
 )
@@ -24,7 +26,7 @@ func link(symbol lang.Symbol, o lang.Occurrence) string {
 		return "rust-analyzer does not analyse included fragments"
 	case filepath.Ext(o.Path) != ".rs":
 		return ""
-	case o.Kind == syntax.Comment && inDoctest(o):
+	case o.Kind == syntax.Comment && !symbol.Test && inDoctest(o) && !innerComment.MatchString(o.Before()):
 		return "rust-analyzer does not resolve names in doctests"
 	case o.Kind == syntax.String && symbol.Kind.IsCallable() && isAttributePath(o):
 		return "a macro may read this string as a path"

@@ -244,6 +244,9 @@ func derived(ctx context.Context, e *generic.Engine, s site) ([]lang.Symbol, err
 	}), err
 }
 
+// traitItem matches the name of an item in a trait's impl.
+var traitItem = regexp.MustCompile(` as .+>::[^:]+$`)
+
 // overrides leads from a trait's item to those of its impls, and back.
 func overrides(
 	ctx context.Context,
@@ -280,6 +283,10 @@ func overrides(
 		found = append(
 			found,
 			slices.DeleteFunc(items, func(item lang.Symbol) bool { return item.Path == symbol.Path && item.At == symbol.At })...)
+	}
+	if direction == lang.Supertypes && len(found) == 0 && traitItem.MatchString(symbol.ID) {
+		reason := symbol.Name + " implements a trait that does not resolve, as in code that `cfg` disables"
+		gaps = append(gaps, lang.Gap{Path: symbol.Path, Reason: reason, Implicit: true})
 	}
 	return found, gaps, nil
 }
