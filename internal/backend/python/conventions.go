@@ -28,6 +28,8 @@ func (e *engine) conventionGaps(symbol lang.Symbol) []lang.Gap {
 		reason = "frameworks read the option " + symbol.Name + " by its name"
 	case symbol.Depth == 0 && loadedClasses[filepath.Base(filepath.Dir(symbol.Path))] == symbol.Name:
 		reason = "Django loads the class " + symbol.Name + " by its name"
+	case symbol.Depth == 0 && symbol.ID != "" && symbol.Kind.HoldsValue() && isSetting(symbol):
+		reason = "a framework may read the setting " + symbol.Name + " by its name"
 	case symbol.Test && symbol.ID != "" && (symbol.Name == "pytestmark" || strings.HasPrefix(symbol.Name, "pytest_")):
 		reason = "pytest finds " + symbol.Name + " by its name"
 	case symbol.Test && symbol.Kind.IsCallable():
@@ -44,6 +46,29 @@ func (e *engine) conventionGaps(symbol lang.Symbol) []lang.Gap {
 		return nil
 	}
 	return []lang.Gap{{Path: symbol.Path, Reason: reason, Implicit: true}}
+}
+
+var (
+	// settingsModule matches the modules whose upper-case variables Django and Flask read.
+	settingsModule = regexp.MustCompile(`(?:^|[/_])settings(?:/[^/]+|_\w+)?\.py$`)
+	// configurationFiles have only variables that a tool reads.
+	configurationFiles = strings.Fields("conf.py gunicorn.conf.py celeryconfig.py")
+	// entryVariables gives the variables that Django and servers read from a module.
+	entryVariables = map[string]*regexp.Regexp{
+		"urls.py": regexp.MustCompile(`^(?:urlpatterns|app_name|handler\d+)$`),
+		"wsgi.py": regexp.MustCompile(`^application$`),
+		"asgi.py": regexp.MustCompile(`^application$`),
+	}
+)
+
+// isSetting reports whether a module's variable is one that a framework or a tool reads from it.
+func isSetting(variable lang.Symbol) bool {
+	file := filepath.Base(variable.Path)
+	if names := entryVariables[file]; names != nil {
+		return names.MatchString(variable.Name)
+	}
+	isUpperCase := variable.Name == strings.ToUpper(variable.Name)
+	return slices.Contains(configurationFiles, file) || isUpperCase && settingsModule.MatchString(filepath.ToSlash(variable.Path))
 }
 
 // plainDecorators change a definition, and keep no hold of it.
