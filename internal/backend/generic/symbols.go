@@ -145,6 +145,11 @@ func (e *Engine) SymbolsAt(ctx context.Context, path string, at text.Position) (
 	return likeliest(meant, word, e.server.Constructor), err
 }
 
+// Resolve returns what the server defines a name as, even where the outline lists the name as a declaration.
+func (e *Engine) Resolve(ctx context.Context, path string, at text.Position) ([]lang.Symbol, error) {
+	return e.newReader().resolve(ctx, place{path, at})
+}
+
 // likeliest drops what servers give beside the name that is called: a class's constructor, or the function behind an alias.
 func likeliest(symbols []lang.Symbol, word, constructor string) []lang.Symbol {
 	isNamed := func(symbol lang.Symbol) bool { return symbol.Name == word }

@@ -14,6 +14,10 @@ var implicitMethods = regexp.MustCompile(`^(?:toString|toLocaleString|valueOf|to
 
 // References adds gaps for what is used without being named.
 func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries bool) ([]lang.Reference, []lang.Gap, error) {
+	symbol, err := e.memberOfKey(ctx, symbol)
+	if err != nil {
+		return nil, nil, err
+	}
 	references, gaps, err := e.Engine.References(ctx, symbol, libraries)
 	if err != nil || symbol.Library || !symbol.Kind.IsMember() {
 		return references, gaps, err

@@ -1,6 +1,7 @@
 package typescript
 
 import (
+	"context"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,6 +10,29 @@ import (
 	"sextant/internal/syntax"
 	"sextant/internal/text"
 )
+
+// memberOfKey returns the project's member that a key of an object literal supplies, or else the symbol itself.
+func (e *engine) memberOfKey(ctx context.Context, symbol lang.Symbol) (lang.Symbol, error) {
+	if symbol.Library || !symbol.Kind.HoldsValue() || !symbol.Kind.IsMember() {
+		return symbol, nil
+	}
+	code, err := e.ReadMasked(symbol.Path)
+	if err != nil {
+		return symbol, err
+	}
+	offset := code.ByteOffset(symbol.At)
+	if k, ok := keyAt(code.Masked, offset); !ok || k.kind != objectLiteral {
+		return symbol, nil
+	}
+	meant, err := e.Resolve(ctx, symbol.Path, symbol.At)
+	for _, other := range meant {
+		isElsewhere := other.Path != symbol.Path || other.At != symbol.At
+		if isElsewhere && other.Kind.IsMember() && !other.Library && other.Name == symbol.Name {
+			return other, nil
+		}
+	}
+	return symbol, err
+}
 
 // keyGaps returns a gap if code may read a key of an object literal without naming it.
 // isNamed is set if the key has a reference besides itself.
