@@ -6,7 +6,7 @@ EDITOR_PACKAGES := nvim=0.12.2 helix=25.07.1 nodejs=22.22.3
 VSCODE_PACKAGES := code-server=4.114.0
 TYPE_PACKAGES := typescript@7.1.2 @types/vscode@1.80.0 @types/node@20.19.0
 
-LINT   := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
+LINT   := .tools/golangci-lint-$(LINT_VERSION)/bin/golangci-lint
 # Each of these is made anew when this file changes.
 CLIENTS := .tools/clients/package.json
 EDITORS := .tools/editors/bin/nvim
@@ -140,7 +140,7 @@ test-setup: build-nogui
 	$(INSTALL_ENGINES) $(foreach language,$(LANGUAGES),$(ENGINES_$(language)))
 
 $(LINT):
-	CGO_ENABLED=0 GOBIN="$$PWD/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
+	scripts/conda-packages .tools/golangci-lint-$(LINT_VERSION) golangci-lint=$(LINT_VERSION)
 
 $(EDITORS): Makefile
 	scripts/conda-packages .tools/editors $(EDITOR_PACKAGES)
