@@ -45,12 +45,15 @@ func (e *engine) keyGaps(symbol lang.Symbol, isNamed bool) []lang.Gap {
 	if !ok || k.kind != objectLiteral || k.isShorthand {
 		return nil
 	}
-	reason := ""
-	if table := variableOf(code.Masked, k.open); table != "" && hasComputedIndex(code.Masked, table) {
+	table := variableOf(code.Masked, k.open)
+	callee := calleeOf(code.Masked, k.open)
+	var reason string
+	switch {
+	case table != "" && hasComputedIndex(code.Masked, table):
 		reason = table + " is indexed by a computed key, which may be " + symbol.Name
-	} else if callee := calleeOf(code.Masked, k.open); callee != "" && !isNamed {
+	case callee != "" && !isNamed:
 		reason = "the object is passed to " + callee + ", which may read " + symbol.Name + " by its name"
-	} else {
+	default:
 		return nil
 	}
 	return []lang.Gap{{Path: symbol.Path, Reason: reason, Implicit: true}}
