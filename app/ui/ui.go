@@ -14,7 +14,7 @@ import (
 	"fyne.io/fyne/v2/driver/desktop"
 
 	"sextant/app"
-	"sextant/app/ui/silencelog"
+	"sextant/app/ui/hush"
 	"sextant/assets"
 	"sextant/internal/safe"
 )
@@ -23,7 +23,7 @@ import (
 const appID = "app.sextant"
 
 // By now Fyne has initialised.
-func init() { silencelog.End() }
+func init() { hush.End() }
 
 // Desktop is the user's graphical session.
 type Desktop struct{}
