@@ -107,6 +107,7 @@ func nodesIn(t *testing.T, dir, language string) map[string][]syntax.Span {
 
 // It reads Sextant's own sources, or those in SEXTANT_SYNTAX_REPO.
 func TestScannerAgreesWithTreeSitter(t *testing.T) {
+	skipUnlessFullRun(t)
 	t.Parallel()
 	dir, err := filepath.Abs(cmp.Or(os.Getenv("SEXTANT_SYNTAX_REPO"), ".."))
 	if err != nil {
