@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"sextant/internal/backend/generic"
 	"sextant/internal/lang"
 )
 
@@ -14,23 +15,32 @@ var implicitMethods = regexp.MustCompile(`^(?:toString|toLocaleString|valueOf|to
 
 // References adds gaps for what is used without being named.
 func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries bool) ([]lang.Reference, []lang.Gap, error) {
-	symbol, err := e.memberOfKey(ctx, symbol)
+	if symbol.Library || !symbol.Kind.IsMember() {
+		return e.Engine.References(ctx, symbol, libraries)
+	}
+	code, err := e.ReadMasked(symbol.Path)
 	if err != nil {
 		return nil, nil, err
 	}
-	references, gaps, err := e.Engine.References(ctx, symbol, libraries)
-	if err != nil || symbol.Library || !symbol.Kind.IsMember() {
+	member, err := e.memberOfKey(ctx, code, symbol)
+	if err == nil && member.Path != symbol.Path {
+		code, err = e.ReadMasked(member.Path)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	references, gaps, err := e.Engine.References(ctx, member, libraries)
+	if err != nil {
 		return references, gaps, err
 	}
-	return references, slices.Concat(gaps, e.iteratorGaps(symbol), e.keyGaps(symbol, len(references) > 1)), nil
+	return references, slices.Concat(gaps, iteratorGaps(code, member), keyGaps(code, member, len(references) > 1)), nil
 }
 
 // iteratorGaps returns a gap for the methods of an iterator, which loops call.
-func (e *engine) iteratorGaps(symbol lang.Symbol) []lang.Gap {
+func iteratorGaps(code generic.MaskedDocument, symbol lang.Symbol) []lang.Gap {
 	if symbol.Kind != lang.Method || !slices.Contains([]string{"next", "return", "throw"}, symbol.Name) {
 		return nil
 	}
-	code, _ := e.ReadMasked(symbol.Path) // A file that cannot be read has a gap of its own.
 	if !strings.Contains(code.Masked, "Symbol.iterator") && !strings.Contains(code.Masked, "Symbol.asyncIterator") {
 		return nil
 	}

@@ -6,22 +6,16 @@ import (
 	"slices"
 	"strings"
 
+	"sextant/internal/backend/generic"
 	"sextant/internal/lang"
 	"sextant/internal/syntax"
 	"sextant/internal/text"
 )
 
 // memberOfKey returns the project's member that a key of an object literal supplies, or else the symbol itself.
-func (e *engine) memberOfKey(ctx context.Context, symbol lang.Symbol) (lang.Symbol, error) {
-	if symbol.Library || !symbol.Kind.HoldsValue() || !symbol.Kind.IsMember() {
-		return symbol, nil
-	}
-	code, err := e.ReadMasked(symbol.Path)
-	if err != nil {
-		return symbol, err
-	}
-	offset := code.ByteOffset(symbol.At)
-	if k, ok := keyAt(code.Masked, offset); !ok || k.kind != objectLiteral {
+func (e *engine) memberOfKey(ctx context.Context, code generic.MaskedDocument, symbol lang.Symbol) (lang.Symbol, error) {
+	k, ok := keyAt(code.Masked, code.ByteOffset(symbol.At))
+	if !ok || k.kind != objectLiteral || !symbol.Kind.HoldsValue() {
 		return symbol, nil
 	}
 	meant, err := e.Resolve(ctx, symbol.Path, symbol.At)
@@ -36,11 +30,7 @@ func (e *engine) memberOfKey(ctx context.Context, symbol lang.Symbol) (lang.Symb
 
 // keyGaps returns a gap if code may read a key of an object literal without naming it.
 // isNamed is set if the key has a reference besides itself.
-func (e *engine) keyGaps(symbol lang.Symbol, isNamed bool) []lang.Gap {
-	code, err := e.ReadMasked(symbol.Path)
-	if err != nil {
-		return nil // A file that cannot be read has a gap of its own.
-	}
+func keyGaps(code generic.MaskedDocument, symbol lang.Symbol, isNamed bool) []lang.Gap {
 	k, ok := keyAt(code.Masked, code.ByteOffset(symbol.At))
 	if !ok || k.kind != objectLiteral || k.isShorthand {
 		return nil
