@@ -55,3 +55,18 @@ func TestMentionsLeaveOutCommentsAndPlainStrings(t *testing.T) {
 		t.Errorf("the mentions are %s", all)
 	}
 }
+
+func TestAKeywordOfOneLanguageIsANameInAnother(t *testing.T) {
+	for _, c := range []struct {
+		grammar *Grammar
+		source  string
+		keyword bool
+	}{
+		{Python, "select(x)", false}, {Python, "range(x)", false}, {Python, "type(x)", false},
+		{TypeScript, "match(x)", false}, {Rust, "match (x) {}", true}, {Go, "range (x)", true},
+	} {
+		if got := c.grammar.Scan(c.source).Mentions(0, len(c.source))[0]; got.Keyword != c.keyword {
+			t.Errorf("in %q, %s has Keyword %v", c.source, got.Name, got.Keyword)
+		}
+	}
+}
