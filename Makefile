@@ -101,13 +101,14 @@ soak: test-setup
 	$(TEST_ENV) go test -tags soak $(RACE) -count=1 -timeout=3h -run Soak -v ./internal/suite
 	$(TEST_ENV) SEXTANT_SOAK_ROUNDS=30 go test -count=1 -timeout=3h -run Soak -v ./e2e
 
-# Random searches, renames and deletions in the git repository REPO, each judged by its own tests and then undone.
-# It runs the project's code. CHECK replaces the build and test command, and EDITS the number of 60.
+# Random searches, renames and deletions in the git repository REPO, each judged by its own tests and then undone,
+# and get_problems against its own compiler or type checker. It runs the project's code.
+# CHECK replaces the build and test command, COMPILE the compiler's, and EDITS the number of 60. RUN narrows it.
 trial: build-nogui
 	$(if $(REPO),,$(error Set REPO to a git repository whose dependencies are installed))
 	$(INSTALL_ENGINES) $(foreach language,$(LANGUAGES),$(firstword $(ENGINES_$(language))))
-	$(TEST_ENV) SEXTANT_TRIAL_REPO="$(abspath $(REPO))" SEXTANT_TRIAL_CHECK="$$CHECK" SEXTANT_TRIAL_EDITS="$(EDITS)" \
-		go test -tags nogui -count=1 -timeout=6h -v -run 'InARepository|TestTrial' ./internal/suite
+	$(TEST_ENV) SEXTANT_TRIAL_REPO="$(abspath $(REPO))" SEXTANT_TRIAL_CHECK="$$CHECK" SEXTANT_TRIAL_COMPILE="$$COMPILE" SEXTANT_TRIAL_EDITS="$(EDITS)" \
+		go test -tags nogui -count=1 -timeout=6h -v -run '$(or $(RUN),InARepository|TestTrial)' ./internal/suite
 
 # `make test` runs only the seeds. An input that fails is saved as one more.
 FUZZ_TIME := 30s

@@ -46,12 +46,37 @@ type trial struct {
 	limit time.Duration
 }
 
-// passes runs the checks, and returns the end of their output if they fail.
+// newTrial takes the command from a variable, or else from the first of the defaults whose file the repository has.
+// The command must pass before any edit.
+func newTrial(t *testing.T, variable string, defaults [][2]string) trial {
+	t.Helper()
+	r := trial{fixture: onRepository(t), command: os.Getenv(variable), limit: time.Hour}
+	for _, check := range defaults {
+		if text.Exists(r.path(check[0])) {
+			r.command = cmp.Or(r.command, check[1])
+		}
+	}
+	if changes := r.changes(); changes != "" || r.command == "" {
+		t.Fatalf("the repository must have no changes, and a known kind or a command in %s:\n%s", variable, changes)
+	}
+	started := time.Now()
+	if ok, output := r.passes(); !ok {
+		t.Fatalf("%s fails before any edit:\n%s", r.command, tail(output))
+	}
+	r.limit = time.Minute + 5*time.Since(started)
+	return r
+}
+
+func (r trial) changes() string { return r.run("git", "status", "--porcelain", "--untracked-files=no") }
+
+func tail(output string) string { return output[max(len(output)-1500, 0):] }
+
+// passes runs the checks.
 func (r trial) passes() (ok bool, output string) {
 	ctx, cancel := context.WithTimeout(r.t.Context(), r.limit)
 	defer cancel()
 	printed, err := proc.Output(ctx, proc.Spec{Path: "sh", Args: []string{"-c", r.command + " 2>&1"}, Dir: r.root, Env: userEnvironment})
-	return err == nil, string(printed[max(len(printed)-1500, 0):])
+	return err == nil, string(printed)
 }
 
 // judge makes an edit, runs the checks and undoes it.
@@ -77,9 +102,9 @@ func (r trial) judge(tool string, given arguments) (outcome, detail string) {
 	case ok:
 		return outcomeSafe, ""
 	case len(listed.Mentions) > 0:
-		return outcomeMentioned, fmt.Sprintln(listed.Mentions, output)
+		return outcomeMentioned, fmt.Sprintln(listed.Mentions, tail(output))
 	default:
-		return outcomeSilent, output
+		return outcomeSilent, tail(output)
 	}
 }
 
@@ -102,25 +127,11 @@ func randomEdit(random *rand.Rand, symbol listedSymbol) (tool string, given argu
 	return "rename", given
 }
 
-// TestTrial is `make trial`.
-func TestTrial(t *testing.T) {
-	r := trial{fixture: onRepository(t), command: os.Getenv("SEXTANT_TRIAL_CHECK"), limit: time.Hour}
-	for _, check := range defaultChecks {
-		if text.Exists(r.path(check[0])) {
-			r.command = cmp.Or(r.command, check[1])
-		}
-	}
+// TestTrialOfEdits is a part of `make trial`.
+func TestTrialOfEdits(t *testing.T) {
+	r := newTrial(t, "SEXTANT_TRIAL_CHECK", defaultChecks)
 	count, err := strconv.Atoi(cmp.Or(os.Getenv("SEXTANT_TRIAL_EDITS"), "60"))
 	r.check(err)
-	if changes := r.run("git", "status", "--porcelain", "--untracked-files=no"); changes != "" || r.command == "" {
-		t.Fatalf("the repository must have no changes, and a known kind or a CHECK:\n%s", changes)
-	}
-	started := time.Now()
-	if ok, output := r.passes(); !ok {
-		t.Fatalf("%s fails before any edit:\n%s", r.command, output)
-	}
-	r.limit = time.Minute + 5*time.Since(started)
-
 	random := seeded(t)
 	outcomes := map[string]int{}
 	made := 0
@@ -136,7 +147,7 @@ func TestTrial(t *testing.T) {
 			made++
 		}
 		t.Logf("%s %v: %s %s", tool, given, outcome, detail)
-		if changes := r.run("git", "status", "--porcelain", "--untracked-files=no"); changes != "" {
+		if changes := r.changes(); changes != "" {
 			t.Fatalf("the undo left changes:\n%s", changes)
 		}
 	}
