@@ -29,11 +29,19 @@ type problemList struct {
 	Resolved      *[]problemRow `json:"resolved,omitempty"`
 	ResolvedCount *int          `json:"resolvedCount,omitempty"`
 	page
-	ErrorCount   int    `json:"errorCount"`
-	WarningCount int    `json:"warningCount"`
-	UpToDate     bool   `json:"upToDate"`
-	Mark         string `json:"mark"`
+	ErrorCount   int          `json:"errorCount"`
+	WarningCount int          `json:"warningCount"`
+	UpToDate     bool         `json:"upToDate"`
+	Mark         string       `json:"mark"`
+	Checkers     []checkerRow `json:"checkers"`
 	completeness
+}
+
+type checkerRow struct {
+	Language string `json:"language"`
+	Name     string `json:"name"`
+	Version  string `json:"version"`
+	Note     string `json:"note,omitempty"`
 }
 
 type problemRow struct {
@@ -80,7 +88,10 @@ var getProblems = New(Spec{
 	row := func(p lang.Problem) problemRow { return problemRowOf(project.Root, p) }
 	list := problemList{
 		Root: project.Root, ErrorCount: found.Errors, WarningCount: found.Warnings, UpToDate: found.UpToDate, Mark: found.Mark,
-		completeness: completenessOf(project.Root, found.Completeness),
+		Checkers: []checkerRow{}, completeness: completenessOf(project.Root, found.Completeness),
+	}
+	for _, checker := range found.Checkers {
+		list.Checkers = append(list.Checkers, checkerRow{checker.Language, checker.Name, checker.Version, checker.Note})
 	}
 	if args.Since != "" {
 		resolved := []problemRow{}

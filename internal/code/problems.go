@@ -35,13 +35,21 @@ type Problems struct {
 	Errors, Warnings int
 	UpToDate         bool
 	Mark             string
+	Checkers         []Checker
 
 	check *problemSet
+}
+
+// A Checker is a program that checked one language's files.
+type Checker struct {
+	Language string
+	lang.Checker
 }
 
 // A problemSet is what all engines found at one moment.
 type problemSet struct {
 	problems []lang.Problem
+	checkers []Checker
 	// untyped are the sources that no checker checks.
 	untyped []string
 	gaps    []lang.Gap
@@ -103,6 +111,7 @@ func FindProblems(ctx context.Context, project *workspace.Project, search Proble
 	answer.UpToDate = !cached && !answer.filesChanging && !current.partial
 	answer.Mark = history.record(current)
 	answer.List = current.problems
+	answer.Checkers = current.checkers
 	if earlier != nil {
 		answer.List, answer.Resolved = current.since(earlier)
 		if lint && earlier.skipped != nil {
@@ -188,6 +197,9 @@ func merged(view *workspace.View, replies []reply[lang.Problems]) *problemSet {
 			continue
 		}
 		c.problems = append(c.problems, r.value.List...)
+		for _, checker := range r.value.Checkers {
+			c.checkers = append(c.checkers, Checker{Language: r.language.Name, Checker: checker})
+		}
 		c.untyped = append(c.untyped, r.value.Untyped...)
 		c.partial = c.partial || r.value.Stale
 		c.gaps = slices.Concat(c.gaps, r.value.Gaps, view.SkippedPaths(r.language))

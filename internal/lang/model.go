@@ -170,10 +170,19 @@ type Problem struct {
 	Lint bool
 }
 
+// Checker is a compiler, type checker or linter whose findings are among a project's problems.
+type Checker struct {
+	Name, Version string
+	// Note says what its findings mean where that is not plain, such as that it is not the project's own.
+	Note string
+}
+
 // Problems is the state of a whole project.
 type Problems struct {
 	List []Problem
 	Gaps []Gap
+	// Checkers are the programs that ran, the one that decides what is an error first.
+	Checkers []Checker
 	// Stale is set if the engine cannot guarantee that all problems are current. Gaps say where.
 	Stale bool
 	// Skipped names the slower checks that were left out, if there are any.

@@ -40,7 +40,8 @@
 //	stop                     end the engines; the next call starts them again
 //
 // An answer is shown without its outer braces, with neighbouring plain fields on one
-// line, and without root where that is the project's. A diff is shown line by line.
+// line, and without root where that is the project's. checkers is shown only when a step
+// names it. A diff is shown line by line.
 //
 // Each call of a writing tool is checked further. A dry run comes first, which must
 // touch nothing and give the same diff. A call that fails must leave every byte as it was.

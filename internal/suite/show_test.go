@@ -40,7 +40,8 @@ func (s *script) show(answer string, shown []string) string {
 	flush := func() { lines, plain = append(lines, strings.Join(plain, ", ")), nil }
 	for _, member := range s.fieldsOf([]byte(answer)) {
 		at := slices.IndexFunc(shown, func(name string) bool { return name == member.name || strings.HasPrefix(name, member.name+"[") })
-		if at < 0 && (len(shown) > 0 || member.name == "root" && string(member.value) == strconv.Quote(s.root)) {
+		isRoutine := member.name == "checkers" || member.name == "root" && string(member.value) == strconv.Quote(s.root)
+		if at < 0 && (len(shown) > 0 || isRoutine) {
 			continue
 		}
 		var items []json.RawMessage

@@ -15,6 +15,15 @@ type Disk struct{ overlay atomic.Pointer[Overlay] }
 // SetOverlay replaces the overlay.
 func (d *Disk) SetOverlay(overlay Overlay) { d.overlay.Store(&overlay) }
 
+// HasOverlay reports whether any file differs from the disk.
+func (d *Disk) HasOverlay() bool {
+	if d == nil {
+		return false
+	}
+	overlay := d.overlay.Load()
+	return overlay != nil && len(*overlay) > 0
+}
+
 // Overlaid returns a file's contents in the overlay, and whether it has any.
 func (d *Disk) Overlaid(path string) (raw []byte, overlaid bool) {
 	if d == nil {

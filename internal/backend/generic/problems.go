@@ -12,7 +12,16 @@ import (
 )
 
 // Problems checks every source of the project.
-func (e *Engine) Problems(ctx context.Context, _ bool) (lang.Problems, error) {
+func (e *Engine) Problems(ctx context.Context, lint bool) (lang.Problems, error) {
+	problems, err := e.ServerProblems(ctx)
+	if err != nil {
+		return problems, err
+	}
+	return e.WithLint(ctx, problems, lint)
+}
+
+// ServerProblems returns what the server itself reports. Its slices are shared, and must not be changed.
+func (e *Engine) ServerProblems(ctx context.Context) (lang.Problems, error) {
 	r := e.newReader()
 	return r.problems.GetOrCompute(func() (lang.Problems, error) { return r.check(ctx) })
 }
@@ -28,9 +37,13 @@ func (r *reader) check(ctx context.Context) (lang.Problems, error) {
 		return lang.Problems{}, err
 	}
 	problems := lang.Problems{
-		List:  slices.Concat(e.Setup.BuildProblems, more),
-		Gaps:  append(e.LoadGaps(), diagnostics.Unchecked...),
-		Stale: len(diagnostics.Unchecked) > 0,
+		List:     slices.Concat(e.Setup.BuildProblems, more),
+		Gaps:     append(e.LoadGaps(), diagnostics.Unchecked...),
+		Stale:    len(diagnostics.Unchecked) > 0,
+		Checkers: e.Setup.Checkers,
+	}
+	if problems.Checkers == nil {
+		problems.Checkers = []lang.Checker{{Name: e.server.Language.EngineName, Version: e.Setup.Version}}
 	}
 	for i, problem := range more {
 		if i == 0 || more[i-1].Path != problem.Path {

@@ -159,6 +159,10 @@ type Setup struct {
 	BuildProblems []lang.Problem
 	// Check returns more problems of build files. It runs once, when first needed.
 	Check func(ctx context.Context) ([]lang.Problem, error)
+	// Checkers name what decides the errors. The default is the server, at Version.
+	Checkers []lang.Checker
+	// Linters are those that the project configures. Their settings must be build files, so that a change is seen.
+	Linters []Linter
 	// Gaps are those of every answer.
 	Gaps []lang.Gap
 }
