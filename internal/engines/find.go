@@ -23,6 +23,7 @@ type candidate struct {
 // disk every time, so it sees what other processes install or remove, but runs
 // an executable only when that has changed.
 func (m *Manager) Find(ctx context.Context, p Program) (Found, error) {
+	p = p.resolved(ctx, m)
 	env := m.Environ(ctx)
 	var found Found
 	var err error
@@ -44,7 +45,7 @@ func (m *Manager) findOverride(ctx context.Context, p Program, override string, 
 	if err != nil {
 		return Found{}, fault.New(fault.EngineMissing, "the setting enginePaths.%s names %s, which is not a usable %s: %v",
 			p.Name, override, p.Title, err).
-			WithHint("Correct that setting, or remove it and run `sextant engines install %s`.", p.installArgument())
+			WithHint("Correct that setting, or remove it and run `%s`.", p.installCommand())
 	}
 	found.Source = FromSetting
 	if !p.Tested.Contains(found.Version) {
@@ -105,7 +106,7 @@ func (m *Manager) search(ctx context.Context, p Program, env []string) (Found, e
 		return Found{}, fault.New(fault.EngineMissing, "%s was not found, or is not executable", p.Title).WithHint("%s", p.Advice)
 	}
 	return Found{}, fault.New(fault.EngineMissing, "%s", message).
-		WithHint("Run `sextant engines install %s`, or set enginePaths.%s in the settings.", p.installArgument(), p.Name)
+		WithHint("Run `%s`, or set enginePaths.%s in the settings.", p.installCommand(), p.Name)
 }
 
 // accept examines a candidate. It returns what it found even when the version

@@ -36,6 +36,7 @@ type listener struct {
 //
 // Callers share one install, which is cancelled when the last of them leaves.
 func (m *Manager) Install(ctx context.Context, p Program) (Found, error) {
+	p = p.resolved(ctx, m)
 	if p.Advice != "" {
 		return m.Find(ctx, p)
 	}
@@ -68,11 +69,11 @@ func (m *Manager) Install(ctx context.Context, p Program) (Found, error) {
 
 func (m *Manager) join(p Program, me *listener) *install {
 	m.mu.Lock()
-	running := m.installs[p.Name]
+	running := m.installs[p.key()]
 	if running == nil {
 		ctx, cancel := context.WithCancel(context.Background())
 		running = &install{cancel: cancel, done: make(chan struct{}), listeners: map[*listener]bool{}}
-		m.installs[p.Name] = running
+		m.installs[p.key()] = running
 		safe.Go(func() { m.carryOut(ctx, p, running) })
 	}
 	running.listeners[me] = true
@@ -121,15 +122,15 @@ func (m *Manager) carryOut(ctx context.Context, p Program, running *install) {
 		m.announce("Cancelled the install of %s.", p.Title)
 	default:
 		failure = fault.New(fault.EngineMissing, "%s %s could not be installed: %v", p.Title, p.Version, running.err).
-			WithHint("Fix that and run `sextant engines install %s`, or install it yourself and set enginePaths.%s in the settings.",
-				p.installArgument(), p.Name)
+			WithHint("Fix that and run `%s`, or install it yourself and set enginePaths.%s in the settings.",
+				p.installCommand(), p.Name)
 		running.err = failure
 		m.options.Log.Error("an install failed", "program", p.Name, "error", failure)
 		m.announce("Could not install %s %s.", p.Title, p.Version)
 	}
 	m.mu.Lock()
-	delete(m.installs, p.Name)
-	m.failures[p.Name] = failure
+	delete(m.installs, p.key())
+	m.failures[p.key()] = failure
 	m.mu.Unlock()
 	m.options.OnChange()
 }

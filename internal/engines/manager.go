@@ -51,7 +51,7 @@ type Manager struct {
 
 	mu       sync.Mutex // guards the fields below, and the installs' listeners
 	config   Config
-	installs map[string]*install // those in progress, by program name
+	installs map[string]*install // those in progress, by the program's key
 	failures map[string]error    // how each program's last install failed
 }
 
@@ -111,13 +111,14 @@ func (m *Manager) Ensure(ctx context.Context, p Program) (Found, error) {
 
 // Status reports on the program without installing anything.
 func (m *Manager) Status(ctx context.Context, p Program) Status {
+	p = p.resolved(ctx, m)
 	status := Status{Program: p}
 	status.Found, status.Err = m.Find(ctx, p)
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if running := m.installs[p.Name]; running != nil {
+	if running := m.installs[p.key()]; running != nil {
 		status.Installing, status.Progress = true, running.progress
-	} else if failure := m.failures[p.Name]; failure != nil && status.Err != nil && m.config.Paths[p.Name] == "" {
+	} else if failure := m.failures[p.key()]; failure != nil && status.Err != nil && m.config.Paths[p.Name] == "" {
 		status.Err = failure
 	}
 	return status

@@ -42,6 +42,8 @@ type Executable struct {
 	Args, Env []string
 	// Version matches that output, with the version as its first group.
 	Version *regexp.Regexp
+	// Check returns why the copy that gave that output will not do, whatever its version. It may be nil.
+	Check func(output string) error
 }
 
 func (e Executable) examine(ctx context.Context, path string, env []string, outputs *outputCache) (Found, error) {
@@ -59,6 +61,11 @@ func (e Executable) examine(ctx context.Context, path string, env []string, outp
 		if match == nil {
 			line, _, _ := strings.Cut(strings.TrimSpace(output), "\n")
 			return Found{}, fmt.Errorf("its version output was %.80q", line)
+		}
+		if e.Check != nil {
+			if err := e.Check(output); err != nil {
+				return Found{}, err
+			}
 		}
 		return Found{Path: file, Version: match[1]}, nil
 	}

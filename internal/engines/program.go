@@ -4,6 +4,7 @@ package engines
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strconv"
 	"strings"
@@ -40,15 +41,36 @@ type Program struct {
 	// Recipes are the ways to install it. The first that this machine can
 	// follow is used.
 	Recipes []Recipe
+
+	// Variant sets a build apart from others of the same version, such as one by another compiler.
+	Variant string
+	// InstallEnv is the variable, as NAME=value, with which `sextant engines install` chooses this variant.
+	InstallEnv string
+	// Resolve returns the variant that suits this machine, which is found and installed in its place. It may be nil.
+	Resolve func(ctx context.Context, m *Manager) Program
 }
 
-// installArgument is what `sextant engines install` must be given to provide the
-// program. A language alone leaves its optional programs out.
-func (p Program) installArgument() string {
-	if p.Optional {
-		return p.Name
+// key names the program's folder, and its install.
+func (p Program) key() string {
+	return strings.TrimSuffix(p.Name+"-"+p.Version+"-"+p.Variant, "-")
+}
+
+func (p Program) resolved(ctx context.Context, m *Manager) Program {
+	if p.Resolve == nil {
+		return p
 	}
-	return p.Language
+	variant := p.Resolve(ctx, m)
+	variant.Resolve = nil
+	return variant
+}
+
+// installCommand is the command that provides the program. A language alone leaves its optional programs out.
+func (p Program) installCommand() string {
+	argument := p.Language
+	if p.Optional {
+		argument = p.Name
+	}
+	return strings.TrimSpace(p.InstallEnv + " sextant engines install " + argument)
 }
 
 // Source says where a program was found, in words for the user.

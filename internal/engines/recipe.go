@@ -165,7 +165,9 @@ func (h Homebrew) follow(ctx context.Context, j *job) (string, error) {
 type GoInstall struct {
 	// Toolchain is the go command, which is installed first if need be.
 	Toolchain Program
-	Package   string
+	// GOROOT names the installation to build with, where that may not be the go command's own.
+	GOROOT  string
+	Package string
 }
 
 func (g GoInstall) follow(ctx context.Context, j *job) (string, error) {
@@ -173,6 +175,11 @@ func (g GoInstall) follow(ctx context.Context, j *job) (string, error) {
 	if err != nil {
 		// Its hint is dropped, since our own follows.
 		return "", errors.New(fault.From(err).Message)
+	}
+	// Only a distribution's own Go, which is then the go command, lacks this file.
+	if command, err := exec.LookPath(filepath.Join(g.GOROOT, "bin", "go")); g.GOROOT != "" && err == nil {
+		toolchain.Path = command
+		j.env = setVariables(j.env, "GOROOT="+g.GOROOT, "GOTOOLCHAIN=local")
 	}
 	j.begin(ctx, "with go install")
 	bin := filepath.Join(j.folder, "bin")

@@ -24,7 +24,7 @@ const receiptName = "installed"
 const lockRetry = 200 * time.Millisecond
 
 func (m *Manager) folder(p Program) string {
-	return filepath.Join(m.Dir(), p.Name+"-"+p.Version)
+	return filepath.Join(m.Dir(), p.key())
 }
 
 // receipt says where our own copy is, if an install was completed.

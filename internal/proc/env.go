@@ -29,8 +29,14 @@ func LookPath(name string, env []string) (string, error) {
 	return "", fmt.Errorf("%s: %w", name, exec.ErrNotFound)
 }
 
-// LookPathAll lists every executable of that name on the PATH of env, in order.
+// LookPathAll lists every executable of that name on the PATH of env, in order. An absolute path stands for itself.
 func LookPathAll(name string, env []string) []string {
+	if filepath.IsAbs(name) {
+		if path, err := exec.LookPath(name); err == nil {
+			return []string{path}
+		}
+		return nil
+	}
 	var all []string
 	for _, dir := range filepath.SplitList(Getenv(env, "PATH")) {
 		// A relative entry would let the working folder supply the program.
