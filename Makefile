@@ -32,6 +32,8 @@ ENGINES_typescript := typescript
 ENGINES_rust       := rust
 ENGINES_cpp        := cpp
 INSTALL_ENGINES     = $(TEST_ENV) SEXTANT_HOME="$$PWD/.tools/home" bin/sextant-nogui engines install ast-grep
+# Go's tests also have a module for a later release than go.mod's, which has a gopls of its own.
+INSTALL_NEWER_GO    = GOTOOLCHAIN=go1.27.3 $(INSTALL_ENGINES) go
 
 # The steps of a target depend on their order, and each uses every core.
 .NOTPARALLEL:
@@ -68,6 +70,7 @@ test-lang: build-nogui
 	$(if $(ENGINES_$(L)),,$(error Set L to one of: $(LANGUAGES)))
 	scripts/system-packages test-$(L)
 	$(INSTALL_ENGINES) $(ENGINES_$(L))
+	$(if $(filter go,$(L)),$(INSTALL_NEWER_GO))
 	$(TEST_ENV) SEXTANT_TEST_LANGUAGE=$(L) go test $(TEST_FLAGS) -tags nogui -run '$(RUN)' ./internal/suite $(ARGS)
 
 test: test-setup lint cross
@@ -139,6 +142,7 @@ test-setup: build-nogui
 	scripts/system-packages test
 	$(MAKE) --no-print-directory $(CLIENTS) $(EDITORS)
 	$(INSTALL_ENGINES) $(foreach language,$(LANGUAGES),$(ENGINES_$(language)))
+	$(INSTALL_NEWER_GO)
 
 $(LINT):
 	scripts/conda-packages .tools/golangci-lint-$(LINT_VERSION) golangci-lint=$(LINT_VERSION)

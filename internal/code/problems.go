@@ -88,7 +88,7 @@ func FindProblems(ctx context.Context, project *workspace.Project, search Proble
 				Reason: "`refresh` is false, so changes since the last check are not covered",
 			})
 		} else {
-			answer.check, err = checkAll(ctx, view, view.LanguagesWith(selection.pathPredicate()), lint, search.Unsaved)
+			answer.check, err = checkAll(ctx, view, languagesToCheck(view, selection), lint, search.Unsaved)
 			if err != nil {
 				return err
 			}
@@ -124,6 +124,13 @@ func FindProblems(ctx context.Context, project *workspace.Project, search Proble
 	}
 	answer.narrow(current, search.Severity, selection)
 	return answer, nil
+}
+
+// languagesToCheck does not add a language for a named file that another's build compiles.
+func languagesToCheck(view *workspace.View, selection compiledFilter) []*lang.Language {
+	named := selection.pathPredicate()
+	isClaimed := view.Project.ClaimedFiles()
+	return view.LanguagesWith(func(path string) bool { return named != nil && named(path) && !isClaimed(path) })
 }
 
 func (p *Problems) narrow(current *problemSet, severity string, selection compiledFilter) {
@@ -187,9 +194,20 @@ func checkAll(ctx context.Context, view *workspace.View, languages []*lang.Langu
 	return c, nil
 }
 
+// withoutFiles drops what an engine says of files that are not its to judge.
+func withoutFiles(problems lang.Problems, drop func(path string) bool) lang.Problems {
+	problems.List = slices.DeleteFunc(slices.Clone(problems.List), func(problem lang.Problem) bool { return drop(problem.Path) })
+	problems.Gaps = slices.DeleteFunc(slices.Clone(problems.Gaps), func(gap lang.Gap) bool { return drop(gap.Path) })
+	return problems
+}
+
 func merged(view *workspace.View, replies []reply[lang.Problems]) *problemSet {
 	c := &problemSet{}
+	isClaimed := view.Project.ClaimedFiles()
 	for _, r := range replies {
+		if r.language.Claims == nil {
+			r.value = withoutFiles(r.value, isClaimed)
+		}
 		if r.err != nil {
 			c.gaps = append(c.gaps, r.gap(view))
 			c.partial = true

@@ -42,6 +42,9 @@ func SearchSymbols(ctx context.Context, project *workspace.Project, search Searc
 		languages := view.LanguagesWith(selection.pathPredicate())
 		if search.Language == "" {
 			answer.add(view.UnsupportedLanguageGaps(nil, selection.keepsPath)...)
+			if selection.pathPredicate() == nil {
+				answer.add(view.ClaimedLanguages()...)
+			}
 		} else if language, err := view.Language(search.Language); err != nil {
 			return err
 		} else if language.Start == nil || slices.Contains(view.LanguagesWith(anyPath), language) {

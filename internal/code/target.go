@@ -345,7 +345,7 @@ func byName(ctx context.Context, view *workspace.View, target Target, within str
 		if failure != nil {
 			return resolved{}, failure
 		}
-		gaps = slices.Concat(gaps, view.UnsupportedLanguageGaps(nil, anyPath), view.IgnoredLanguages())
+		gaps = slices.Concat(gaps, view.UnsupportedLanguageGaps(nil, anyPath), view.IgnoredLanguages(), view.ClaimedLanguages())
 		return resolved{}, notFound(ctx, snapshots, name, gaps, "no symbol is named %q", written)
 	}
 	for i := range all {

@@ -53,6 +53,9 @@ type Language struct {
 	Programs []engines.Program
 	// IsBuildFile reports whether a non-source file affects the engine's answers.
 	IsBuildFile func(path string) bool
+	// Claims returns the extensions of the files in a folder that its build compiles although they are in another
+	// language, as Go does with C. Their problems are this language's. It may be nil.
+	Claims func(dir string) (extensions []string)
 	// IsOutputDir reports whether a folder holds only compiled output.
 	IsOutputDir func(path string) bool
 	// IsLibraryPath reports whether a path has the form of a library file's. It

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"go/build"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -44,10 +45,13 @@ func setUpGo(home string) error {
 	if os.Getenv("SEXTANT_TRIAL_REPO") != "" {
 		return setVariables("GOFLAGS=-modcacherw") // A real repository needs its own modules.
 	}
+	if err := offerNewerGo(home); err != nil {
+		return err
+	}
 	proxy, modules := filepath.Join(home, "proxy"), filepath.Join(home, "modules")
 	err := setVariables(
 		"GOPROXY="+text.URI(proxy), "GOMODCACHE="+modules, "GOSUMDB=off", "GOPRIVATE=", "GONOPROXY=", "GOWORK=",
-		"GOTOOLCHAIN=local", "GOFLAGS=-modcacherw -buildvcs=false", "GOCACHE="+filepath.Join(home, ".cache", "go-build"),
+		"GOTOOLCHAIN=path", "GOFLAGS=-modcacherw -buildvcs=false", "GOCACHE="+filepath.Join(home, ".cache", "go-build"),
 	)
 	if err != nil {
 		return err
@@ -65,6 +69,29 @@ func setUpGo(home string) error {
 		"PLATFORM":   runtime.GOOS + "/" + runtime.GOARCH,
 	}
 	return errors.Join(err, publishLibraries(proxy))
+}
+
+// newerGo is a release after the one that Sextant is built with. The Makefile installs its gopls.
+const newerGo = "go1.27.3"
+
+// offerNewerGo puts that release on PATH, where the go command finds it for a module that asks for it.
+func offerNewerGo(home string) error {
+	found, err := sharedEngines.Find(context.Background(), golang.Go)
+	if err != nil {
+		return err
+	}
+	// The install has downloaded it to the module cache, which go/build has located before the home was moved.
+	env := append(sharedEngines.Environ(context.Background()), "GOTOOLCHAIN="+newerGo, "GOPATH="+build.Default.GOPATH)
+	root, err := proc.Output(context.Background(), proc.Spec{Path: found.Path, Args: []string{"env", "GOROOT"}, Env: env})
+	if err != nil {
+		return err
+	}
+	bin := filepath.Join(home, "toolchains")
+	return errors.Join(
+		os.Mkdir(bin, 0o700),
+		os.Symlink(filepath.Join(strings.TrimSpace(string(root)), "bin", "go"), filepath.Join(bin, newerGo)),
+		os.Setenv("PATH", os.Getenv("PATH")+string(filepath.ListSeparator)+bin),
+	)
 }
 
 func TestGoplsStartsNoTelemetryUploader(t *testing.T) {

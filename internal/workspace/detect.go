@@ -1,6 +1,8 @@
 package workspace
 
 import (
+	"fmt"
+	"path/filepath"
 	"slices"
 
 	"sextant/internal/git"
@@ -21,6 +23,7 @@ func (p *Project) ignoreRules() *git.Ignores {
 
 // countSources returns the tracker's counts, without the languages whose sources git ignores altogether.
 // Those are build output, such as a bundle in a Go project, and must not start an engine.
+// Nor must files that another language's build has claimed.
 // Where that goes for every language, the ignore rules are what is unusual, and all count.
 func (p *Project) countSources(tracker *watch.Tracker) map[string]int {
 	counts := tracker.Counts()
@@ -29,7 +32,8 @@ func (p *Project) countSources(tracker *watch.Tracker) map[string]int {
 		return counts
 	}
 	rules := p.ignoreRules()
-	isSource := func(path string) bool { return !rules.Match(path, false) }
+	isClaimed := p.ClaimedFiles()
+	isSource := func(path string) bool { return !rules.Match(path, false) && !isClaimed(path) }
 	outputOnly := slices.DeleteFunc(slices.Clone(served), func(l *lang.Language) bool {
 		return slices.ContainsFunc(tracker.Files(l.Name), isSource)
 	})
@@ -39,6 +43,27 @@ func (p *Project) countSources(tracker *watch.Tracker) map[string]int {
 		}
 	}
 	return counts
+}
+
+// ClaimedFiles returns a predicate for the files that another language's build compiles. It reads each folder once.
+func (p *Project) ClaimedFiles() func(path string) bool {
+	byDir := map[string][]string{}
+	return func(path string) bool {
+		dir := filepath.Dir(path)
+		own := p.LanguageOf(path)
+		if own == nil || own.Claims != nil {
+			return false
+		}
+		if _, known := byDir[dir]; !known {
+			byDir[dir] = nil
+			for _, language := range p.languages.all {
+				if language.Claims != nil {
+					byDir[dir] = append(byDir[dir], language.Claims(dir)...)
+				}
+			}
+		}
+		return slices.Contains(byDir[dir], filepath.Ext(path))
+	}
 }
 
 // Languages returns the languages of the project that have an engine.
@@ -57,12 +82,24 @@ func (v *View) LanguagesWith(named func(path string) bool) []*lang.Language {
 
 // IgnoredLanguages returns a gap for each language that Languages leaves out because git ignores its sources.
 func (v *View) IgnoredLanguages() []lang.Gap {
-	var gaps []lang.Gap
+	return v.leftOut(false, "git ignores all %s files, so they are included only when a call names one of them or its folder")
+}
+
+// ClaimedLanguages returns a gap for each language that Languages leaves out because another's build compiles its sources.
+func (v *View) ClaimedLanguages() []lang.Gap {
+	return v.leftOut(true, "the %s files are part of another language's build, so they are searched only when a call names "+
+		"one of them or its folder")
+}
+
+func (v *View) leftOut(claimed bool, reason string) (gaps []lang.Gap) {
+	isClaimed := v.Project.ClaimedFiles()
 	for _, language := range v.LanguagesWith(func(string) bool { return true }) {
-		if files := v.tracker.Files(language.Name); v.counts[language.Name] == 0 && len(files) > 0 {
-			reason := "git ignores all " + language.Title + " files, so they are included only when a call names one of " +
-				"them or its folder"
-			gaps = append(gaps, lang.Gap{Path: files[0], Reason: reason})
+		if v.counts[language.Name] > 0 {
+			continue
+		}
+		files := v.tracker.Files(language.Name)
+		if at := slices.IndexFunc(files, func(path string) bool { return isClaimed(path) == claimed }); at >= 0 {
+			gaps = append(gaps, lang.Gap{Path: files[at], Reason: fmt.Sprintf(reason, language.Title)})
 		}
 	}
 	return gaps

@@ -7,9 +7,18 @@ package golang
 // Warnings come from go vet; if it outlasts a call, the errors are returned with a gap and it continues. Libraries
 // and load failures come from go list.
 //
+// # Releases
+//
+// gopls reads Go with the parser and type checker that it was built with, and silently ignores a newer go line. 0.24
+// needs Go 1.27 to be built. So 0.23 serves every release up to 1.26, and each later release builds its own 0.24.
+// One gopls serves all modules of a project, so the newest release among them counts.
+//
+// Our own parser is that of the Go that built Sextant. It only gives outlines and places, and never an error. Go
+// 1.26's drops the type parameters of a method, which we restore. Any other syntax that it rejects is a gap.
+//
 // # Workarounds for gopls
 //
-// These hold for gopls 0.23, which is why other versions are not accepted. Each has a test in internal/suite.
+// These hold for gopls 0.23 and 0.24, which is why other versions are not accepted. Each has a test in internal/suite.
 //
 //   - It prefers an open file to the disk. We close the file, or send its new text, before reporting a change.
 //   - It type-checks a package for each request unless one of its files is open. From the second search in a
@@ -39,6 +48,8 @@ package golang
 //   - It checks the whole package for each definition. For callees we ask for all outgoing calls at once, and bind
 //     local names ourselves.
 //   - It gives error no subtypes. We ask at a use of it.
+//   - It has no place for an error in a C file, and blames the whole package when cgo fails. We run go build on
+//     each cgo package that has changed.
 //   - It repeats an error at its related location. We drop the repeat.
 //   - It starts Go's telemetry uploader. We set GO_TELEMETRY_CHILD=2.
 //

@@ -1,7 +1,6 @@
 package golang
 
 import (
-	"go/format"
 	"maps"
 	"slices"
 	"strconv"
@@ -92,9 +91,8 @@ func (v *editBuilder) commit(plan *edit.Plan) error {
 		if err := e.changeImports(plan, path, v.added[path], unused, false); err != nil {
 			return err
 		}
-		formatted, err := format.Source([]byte(before.document.Text))
-		if err == nil &&
-			string(formatted) == strings.ReplaceAll(before.document.Text, "\r\n", "\n") {
+		formatted, err := e.gofmt(path, before.document.Text)
+		if err == nil && formatted == strings.ReplaceAll(before.document.Text, "\r\n", "\n") {
 			if err := e.format(plan, path); err != nil {
 				return err
 			}

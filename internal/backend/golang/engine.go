@@ -26,16 +26,21 @@ const reloadFile = "sextant.reload"
 // An engine is one gopls process, with an index of the declarations and imports that go/parser finds.
 type engine struct {
 	*lsp.Client
-	disk      *text.Disk
-	engines   *engines.Manager
-	layout    *layout
-	toolchain *toolchain
+	disk         *text.Disk
+	engines      *engines.Manager
+	layout       *layout
+	toolchain    *toolchain
+	goplsVersion string
+	// gofmt formats the text of a file as its module's release does.
+	gofmt func(path, source string) (string, error)
 	// standard lists the standard library when it is first needed, as that would hold up the first answer.
 	standard func() ([]*listedPackage, error)
 	index    atomic.Pointer[index]
 	packages atomic.Pointer[packages]
 	// diagnosticsCache is replaced once gopls has been told of a change.
 	diagnosticsCache atomic.Pointer[lang.DiagnosticsCache]
+	// builtCgo holds, for each cgo package's folder, the state of its sources when it last built.
+	builtCgo sync.Map
 
 	// The fields below belong to Sync.
 	buildFiles        watch.Digests
@@ -76,21 +81,26 @@ func start(ctx context.Context, startOptions lang.StartOptions) (lang.Engine, er
 	e.symlinkedPackages.tracker = startOptions.Tracker
 	e.buildFiles.Edited(startOptions.Files, isBuildFile)
 	e.layout = readLayout(startOptions.Folders(), paths, proc.Getenv(startOptions.Programs.Environ(ctx), "GOWORK"))
-	dir := startOptions.Root
-	if len(e.layout.builds) > 0 {
-		dir = e.layout.builds[0].dir()
+	for _, b := range e.layout.builds {
+		if err := b.copyWorkFile(startOptions.DataDir); err != nil {
+			return nil, err
+		}
 	}
 	var err error
-	e.toolchain, err = findToolchain(ctx, startOptions.Programs, dir)
+	e.toolchain, err = findToolchain(ctx, startOptions.Programs, e.layout)
 	if err != nil {
 		return nil, err
 	}
 	e.toolchain.env = e.goIndex.environ(e.toolchain.env)
 	e.standard = onceOnSuccess(func() ([]*listedPackage, error) { return e.toolchain.listStandard(ctx) })
-	gopls, err := startOptions.Programs.Ensure(ctx, Gopls)
+	e.gofmt = func(path, source string) (string, error) {
+		return gofmt(ctx, e.toolchain.releaseOf(e.layout.moduleOf(path)), e.toolchain.env, source)
+	}
+	gopls, err := startOptions.Programs.Ensure(ctx, goplsFor(e.toolchain.settings.release))
 	if err != nil {
 		return nil, err
 	}
+	e.goplsVersion = gopls.Version
 	e.externalInputs, err = newExternalInputs(e.layout)
 	if err != nil {
 		return nil, err
@@ -98,11 +108,6 @@ func start(ctx context.Context, startOptions lang.StartOptions) (lang.Engine, er
 	// gopls runs `go mod tidy` after each change, which takes seconds and downloads
 	// modules. A flag that only tidy reads, and rejects, ends that.
 	env := append(slices.Clone(e.toolchain.env), "GOFLAGS="+e.toolchain.settings.GOFLAGS+" -compat=off")
-	for _, b := range e.layout.builds {
-		if err := b.copyWorkFile(startOptions.DataDir); err != nil {
-			return nil, err
-		}
-	}
 	settings := lsp.Object{
 		// Problems asks for diagnostics, so that no other call waits for them.
 		"diagnosticsDelay": "1000h",

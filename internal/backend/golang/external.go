@@ -103,10 +103,7 @@ func (o *externalInputs) noteAssets(ix *index) bool {
 			fmt.Fprintln(&state, dir, pattern, filled)
 		}
 		if slices.Contains(f.imports, "C") {
-			sources, _ := fs.Glob(os.DirFS(dir), "*.[ch]") // The pattern is well formed.
-			for _, source := range sources {
-				fmt.Fprintln(&state, source, watch.StampOf(filepath.Join(dir, source)))
-			}
+			state.WriteString(cStamps(dir))
 		}
 	}
 	changed := state.String() != o.assets

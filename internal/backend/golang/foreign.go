@@ -28,7 +28,6 @@ func spellings(symbol lang.Symbol) []lang.Spelling {
 var (
 	// linkDirective matches a line up to a name that the linker or cgo reads.
 	linkDirective = regexp.MustCompile(`^//(?:go:linkname\s+(?:\S+\s+\S*[.)])?|export\s+)$`)
-	cSources      = []string{".c", ".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp", ".m"}
 )
 
 // foreignUse finds the uses in assembly, in directives, and in the C code of a cgo package.

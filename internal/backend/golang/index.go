@@ -138,7 +138,7 @@ func (e *engine) scan(path string) *file {
 	}
 	if parsed.broken {
 		// The parser skips what it cannot make sense of.
-		f.readErr = lang.SyntaxErrors
+		f.readErr = e.whyBroken(parsed)
 		words = text.Words(parsed.document.Text)
 	}
 	for node := range ast.Preorder(parsed.tree) {

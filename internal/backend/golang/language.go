@@ -28,6 +28,7 @@ func Language() lang.Language {
 		Spellings: spellings, Link: foreignUse,
 		EngineName: "gopls", Programs: []engines.Program{Go, Gopls, Delve},
 		TestRunner: "go test", LaunchTypes: []string{"go"},
+		Claims:      claimedExtensions,
 		IsBuildFile: isBuildFile, IsLibraryPath: isLibraryPath, Modules: listModules, SupportsMultiRoot: true, Start: start,
 	}
 }

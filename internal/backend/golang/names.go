@@ -78,7 +78,7 @@ func (e *engine) Outline(_ context.Context, path string) ([]lang.Symbol, []lang.
 	}
 	var gaps []lang.Gap
 	if parsed.broken {
-		gaps = append(gaps, lang.Gap{Path: path, Reason: lang.SyntaxErrors})
+		gaps = append(gaps, lang.Gap{Path: path, Reason: e.whyBroken(parsed)})
 	}
 	return e.declared(parsed), gaps, nil
 }

@@ -312,8 +312,10 @@ func (e *engine) libraryImportPath(dir string) string {
 	if library := e.packages.Load().imported[dir]; library != nil {
 		return library.ImportPath
 	}
-	if standard := e.toolchain.standardLibrary(); text.Within(standard, dir) {
-		return text.Relative(standard, dir)
+	for _, standard := range e.toolchain.standardLibraries() {
+		if text.Within(standard, dir) {
+			return text.Relative(standard, dir)
+		}
 	}
 	for above := dir; above != filepath.Dir(above); above = filepath.Dir(above) {
 		if module := e.packages.Load().moduleDirs[above]; module != "" {
@@ -340,7 +342,7 @@ func (e *engine) readText(path string) (*text.Document, error) {
 	for dir := range e.packages.Load().moduleDirs {
 		allowed = allowed || text.Within(dir, path) && within(dir)
 	}
-	if !allowed && !within(e.toolchain.standardLibrary()) && !slices.ContainsFunc(e.externalInputs.dirs, within) {
+	if !allowed && !slices.ContainsFunc(slices.Concat(e.toolchain.standardLibraries(), e.externalInputs.dirs), within) {
 		return nil, fault.New(fault.OutsideProject, "%s is not in the project or its libraries", path).
 			WithHint("Name a file inside the project, or a library path from an earlier result.")
 	}

@@ -31,7 +31,7 @@ const plainly = parser.ParseComments | parser.SkipObjectResolution
 func parse(path string, document *text.Document) *parsedFile { return parseAs(path, document, plainly) }
 
 func parseAs(path string, document *text.Document, mode parser.Mode) *parsedFile {
-	tree, err := parser.ParseFile(token.NewFileSet(), path, document.Text, mode)
+	tree, err := parseSource(path, document.Text, mode)
 	return &parsedFile{path: path, document: document, tree: tree, base: 1, broken: err != nil}
 }
 

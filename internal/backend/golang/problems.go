@@ -59,6 +59,11 @@ func (e *engine) check(ctx context.Context, lint bool) (lang.Problems, error) {
 			problems.List = append(problems.List, e.refusal(b, message)...)
 		}
 	}
+	release := e.toolchain.settings.number()
+	problems.Checkers = []lang.Checker{{Name: "gopls", Version: e.goplsVersion, Note: "with Go " + release}}
+	if err := e.checkCgo(ctx, ix, &problems); err != nil {
+		return lang.Problems{}, err
+	}
 	vetted := true
 	problems.Unchecked = func(earlier lang.Problem) bool {
 		f := ix.files[earlier.Path]
@@ -68,6 +73,7 @@ func (e *engine) check(ctx context.Context, lint bool) (lang.Problems, error) {
 		problems.Skipped = "go vet"
 		return problems, nil
 	}
+	problems.Checkers = append(problems.Checkers, lang.Checker{Name: "go vet", Version: release})
 	for b := range samples {
 		findings, err := e.vet(ctx, b)
 		problems.List = append(problems.List, findings...)

@@ -1,10 +1,15 @@
 package golang
 
 import (
+	"context"
+	"fmt"
+	goversion "go/version"
+	"path/filepath"
 	"regexp"
 
 	"sextant/internal/backend/golang/testrun"
 	"sextant/internal/engines"
+	"sextant/internal/proc"
 )
 
 // Go is the go command, which gopls runs to load packages.
@@ -32,8 +37,16 @@ var Go = engines.Program{
 	Recipes: []engines.Recipe{engines.Conda{Package: "go-nocgo"}},
 }
 
-// Gopls is the Go language server.
-var Gopls = engines.Program{
+// Gopls is the Go language server, for the Go release that is used outside any module.
+var Gopls = withDefaultRelease(baseGopls, goplsFor)
+
+// Delve is the Go debugger, likewise.
+var Delve = withDefaultRelease(baseDelve, delveFor)
+
+const goplsPackage = "golang.org/x/tools/gopls"
+
+// baseGopls serves every Go up to baseGoplsRelease, which is the oldest that can build it.
+var baseGopls = engines.Program{
 	Name:     "gopls",
 	Title:    "gopls",
 	Language: "go",
@@ -50,8 +63,65 @@ var Gopls = engines.Program{
 		"/opt/homebrew/opt/gopls", "/usr/local/opt/gopls", "/home/linuxbrew/.linuxbrew/opt/gopls",
 		"~/.local/share/nvim/mason/packages/gopls", "$LOCALAPPDATA/nvim-data/mason/packages/gopls",
 	},
-	Recipes: []engines.Recipe{engines.GoInstall{Toolchain: Go, Package: "golang.org/x/tools/gopls"}},
+	Recipes: []engines.Recipe{engines.GoInstall{Toolchain: Go, Package: goplsPackage}},
 }
 
-// Delve is the Go debugger.
-var Delve = testrun.Delve(Go)
+const baseGoplsRelease = "go1.26"
+
+var goplsBuilder = regexp.MustCompile(`(?m)^go: (?:devel )?(go[\d.]+)`)
+
+// goplsFor returns the gopls for a release. gopls parses and checks types with the standard library that it was built
+// with, so each later release builds its own.
+func goplsFor(r release) engines.Program {
+	if !r.isAfter(baseGoplsRelease) {
+		return baseGopls
+	}
+	p := baseGopls
+	p.Title = r.title() + "'s gopls"
+	p.Version = "0.24.0"
+	p.Tested = engines.Range{Min: "0.24", Below: "0.25"}
+	p.Variant = r.language()
+	p.InstallEnv = "GOTOOLCHAIN=" + r.name()
+	p.Recipes = []engines.Recipe{engines.GoInstall{Toolchain: Go, GOROOT: r.GOROOT, Package: goplsPackage}}
+	p.Probe = engines.Executable{
+		Name:    "gopls",
+		Args:    []string{"-v", "version"},
+		Version: regexp.MustCompile(`gopls v?(\S+)`),
+		Check: func(output string) error {
+			if built := goplsBuilder.FindStringSubmatch(output); built != nil && r.isAfter(built[1]) {
+				return fmt.Errorf("it was built with %s, and cannot read %s", built[1], r.title())
+			}
+			return nil
+		},
+	}
+	return p
+}
+
+var baseDelve = testrun.Delve(Go)
+
+// delveFor returns the Delve for a release. Delve 1.N reads the binaries of Go up to 1.N, whichever Go built it.
+func delveFor(r release) engines.Program {
+	p := baseDelve
+	if !r.isAfter("go" + p.Tested.Min) {
+		return p
+	}
+	p.Tested.Min = goversion.Lang("go" + p.Version)[len("go"):]
+	if r.isAfter("go" + p.Version) {
+		p.Tested.Below = "" // The user's own may know the release, which ours does not.
+	}
+	p.Recipes = []engines.Recipe{engines.GoInstall{Toolchain: Go, GOROOT: r.GOROOT, Package: testrun.DelvePackage}}
+	return p
+}
+
+// withDefaultRelease returns a program that stands for its variant for the go command and GOTOOLCHAIN.
+func withDefaultRelease(p engines.Program, variant func(release) engines.Program) engines.Program {
+	p.Resolve = func(ctx context.Context, manager *engines.Manager) engines.Program {
+		var r release
+		if found, err := manager.Find(ctx, Go); err == nil {
+			spec := proc.Spec{Path: found.Path, Dir: filepath.Dir(found.Path), Env: manager.Environ(ctx)}
+			_ = goEnv(ctx, spec, &r, "GOROOT", "GOVERSION") // Without an answer, the oldest variant is meant.
+		}
+		return variant(r)
+	}
+	return p
+}

@@ -133,14 +133,15 @@ func (s *parsedFile) usesOf(symbol lang.Symbol, own bool, importPath, packageNam
 
 // misleadsResolver reports whether go/parser gives a node other scopes than the language does. It lets the variable
 // of a type switch hide names in the lists of cases, and a generic type's scope take in the rest of its group.
-// It misses the type parameters of a receiver in parentheses.
+// It misses the type parameters of a receiver in parentheses, and those of a method.
 func misleadsResolver(node ast.Node, names []string) bool {
 	switch node := node.(type) {
 	case *ast.TypeSwitchStmt:
 		guard, binds := node.Assign.(*ast.AssignStmt)
 		return binds && slices.Contains(names, types.ExprString(guard.Lhs[0]))
 	case *ast.FuncDecl:
-		return node.Recv.NumFields() > 0 && strings.Contains(types.ExprString(node.Recv.List[0].Type), "(")
+		return node.Recv.NumFields() > 0 &&
+			(node.Type.TypeParams != nil || strings.Contains(types.ExprString(node.Recv.List[0].Type), "("))
 	case *ast.GenDecl:
 		return node.Tok == token.TYPE && slices.ContainsFunc(node.Specs[:max(len(node.Specs)-1, 0)], func(spec ast.Spec) bool {
 			return spec.(*ast.TypeSpec).TypeParams != nil

@@ -131,7 +131,7 @@ func (e *engine) testProject() testrun.Project {
 	ix := e.index.Load()
 	return testrun.Project{
 		Engines:    e.engines,
-		Delve:      Delve,
+		Delve:      delveFor(e.toolchain.settings.release),
 		DirOf:      e.layout.dirOf,
 		ImportPath: e.layout.importPath,
 		IsLibrary:  e.layout.isLibrary,

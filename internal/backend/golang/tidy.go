@@ -2,7 +2,7 @@ package golang
 
 import (
 	"context"
-	"go/format"
+	"errors"
 	"slices"
 
 	"sextant/internal/edit"
@@ -18,12 +18,23 @@ func (e *engine) planned(plan *edit.Plan, path string) (*parsedFile, error) {
 		return nil, err
 	}
 	parsed := parse(path, document)
-	if parsed.broken {
-		_, cause := format.Source([]byte(document.Text))
-		return nil, fault.New(fault.InvalidArgument, "%s has a syntax error: %v", text.Relative(e.layout.root, path), cause).
+	if !parsed.broken {
+		return parsed, nil
+	}
+	if _, err := e.formatted(path, document.Text); err != nil {
+		return nil, err
+	}
+	return nil, fault.New(fault.Unsupported, "%s: %s", text.Relative(e.layout.root, path), e.whyBroken(parsed)).
+		WithHint("Nothing was written. Edit the file by hand, or update Sextant.")
+}
+
+func (e *engine) formatted(path, source string) (string, error) {
+	formatted, err := e.gofmt(path, source)
+	if cause, found := errors.AsType[syntaxError](err); found {
+		return "", fault.New(fault.InvalidArgument, "%s has a syntax error: %v", text.Relative(e.layout.root, path), cause).
 			WithHint("Nothing was written. Fix the syntax error first.")
 	}
-	return parsed, nil
+	return formatted, err
 }
 
 func (e *engine) Format(_ context.Context, plan *edit.Plan, path string) error {
@@ -31,15 +42,15 @@ func (e *engine) Format(_ context.Context, plan *edit.Plan, path string) error {
 }
 
 func (e *engine) format(plan *edit.Plan, path string) error {
-	parsed, err := e.planned(plan, path)
+	document, err := plan.Read(path)
 	if err != nil {
 		return err
 	}
-	formatted, err := format.Source([]byte(parsed.document.Text))
+	formatted, err := e.formatted(path, document.Text)
 	if err != nil {
 		return err
 	}
-	return plan.Rewrite(path, string(formatted))
+	return plan.Rewrite(path, formatted)
 }
 
 // OrganizeImports does without gopls, which chooses among candidates silently, and takes some from modules that the

@@ -6,6 +6,9 @@ import (
 	"sextant/internal/engines"
 )
 
+// DelvePackage is the import path of Delve's command.
+const DelvePackage = "github.com/go-delve/delve/cmd/dlv"
+
 // Delve returns the Go debugger, which toolchain builds when it is installed.
 func Delve(toolchain engines.Program) engines.Program {
 	return engines.Program{
@@ -29,6 +32,6 @@ func Delve(toolchain engines.Program) engines.Program {
 			"/usr/local/opt/delve",
 			"~/.local/share/nvim/mason/packages/delve",
 		},
-		Recipes: []engines.Recipe{engines.GoInstall{Toolchain: toolchain, Package: "github.com/go-delve/delve/cmd/dlv"}},
+		Recipes: []engines.Recipe{engines.GoInstall{Toolchain: toolchain, Package: DelvePackage}},
 	}
 }
