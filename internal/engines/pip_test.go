@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"sextant/internal/proc"
 )
 
 func TestPipInstallsThePinnedWheelAloneAndBuildsNothing(t *testing.T) {
@@ -34,11 +36,20 @@ func TestPipInstallsThePinnedWheelAloneAndBuildsNothing(t *testing.T) {
 	t.Setenv("PATH", filepath.Join(home, "bin"))
 	write(t, filepath.Join(home, ".profile"), "PATH=$HOME/bin\n")
 	_, err := m.Install(t.Context(), widget(Pip{Package: "widget"}))
-	wantMissing(t, err, "there is no pip")
+	wantMissing(t, err, "there is no Python with pip")
+
+	// A Python is enough, even one that has only the pip that ensurepip carries.
+	bare := filepath.Join(home, "bare")
+	_, err = proc.Output(t.Context(), proc.Spec{
+		Path: "python3", Args: []string{"-m", "venv", "--without-pip", bare}, Env: append(os.Environ(), "PATH="+path),
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
 
 	// The user's own settings apply, but for those that would keep it out of Sextant's folder.
 	for name, value := range map[string]string{
-		"PATH": path, "PIP_NO_INDEX": "1", "PIP_FIND_LINKS": wheels, "PIP_USER": "1", "PIP_REQUIRE_VIRTUALENV": "1",
+		"PATH": filepath.Join(bare, "bin"), "PIP_NO_INDEX": "1", "PIP_FIND_LINKS": wheels, "PIP_USER": "1", "PIP_REQUIRE_VIRTUALENV": "1",
 	} {
 		t.Setenv(name, value)
 	}

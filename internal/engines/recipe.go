@@ -222,26 +222,3 @@ func (n NPM) follow(ctx context.Context, j *job) (string, error) {
 	}
 	return location, err
 }
-
-// Pip installs a wheel, at the program's version. Nothing is built.
-type Pip struct{ Package string }
-
-func (p Pip) follow(ctx context.Context, j *job) (string, error) {
-	pip, ok := j.client([]string{"pip3", "pip"}, nil)
-	if !ok {
-		return "", unavailableError("there is no pip")
-	}
-	j.begin(ctx, "with pip")
-	target := filepath.Join(j.folder, "pip")
-	return target, j.run(ctx, pip, []string{
-		"install",
-		"--target",
-		target,
-		"--only-binary",
-		":all:",
-		"--no-deps",
-		"--no-input",
-		"--disable-pip-version-check",
-		p.Package + "==" + j.program.Version,
-	}, "PIP_USER=false", "PIP_REQUIRE_VIRTUALENV=false")
-}
