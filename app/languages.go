@@ -1,8 +1,11 @@
 package app
 
 import (
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"sextant/internal/lang"
 	"sextant/prefs"
@@ -25,12 +28,35 @@ func (o Options) languagesOf(settings prefs.Settings) (languages []lang.Language
 		}
 	}
 	added := languages
-	for _, language := range o.Languages {
+	builtIn := slices.Clone(o.Languages)
+	for _, name := range slices.Sorted(maps.Keys(settings.LanguageEngines)) {
+		if err := chooseEngine(builtIn, name, settings.LanguageEngines[name]); err != nil {
+			warnings = append(warnings, fmt.Sprintf(`%s: %q in "languageEngines" has no effect: %v`, o.Folders.Settings(), name, err))
+		}
+	}
+	for _, language := range builtIn {
 		if !slices.ContainsFunc(added, func(other lang.Language) bool { return other.Name == language.Name }) {
 			languages = append(languages, language)
 		}
 	}
 	return languages, warnings
+}
+
+// chooseEngine replaces the language of some name with its alternative that has an engine.
+func chooseEngine(languages []lang.Language, name, engine string) error {
+	at := slices.IndexFunc(languages, func(language lang.Language) bool { return language.Name == name })
+	if at < 0 {
+		return errors.New("there is no such built-in language")
+	}
+	var names []string
+	for _, choice := range append([]lang.Language{languages[at]}, languages[at].Alternatives...) {
+		if choice.EngineName == engine {
+			languages[at] = choice
+			return nil
+		}
+		names = append(names, choice.EngineName)
+	}
+	return fmt.Errorf("its engine must be %s, not %q", strings.Join(names, " or "), engine)
 }
 
 // With returns the options with the languages that the settings add.

@@ -117,7 +117,8 @@ func (c *Controller) readSettings() (changed bool) {
 	}
 	changed = !c.settingsRead || !reflect.DeepEqual(settings, c.settings)
 	oldPaths := c.settings.EnginePaths
-	otherServers := !reflect.DeepEqual(settings.LanguageServers, c.settings.LanguageServers)
+	otherServers := !reflect.DeepEqual(settings.LanguageServers, c.settings.LanguageServers) ||
+		!maps.Equal(settings.LanguageEngines, c.settings.LanguageEngines)
 	languages, unserved := c.options.languagesOf(settings)
 	c.settings = settings
 	c.settingsRead = true

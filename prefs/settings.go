@@ -43,6 +43,7 @@ type Settings struct {
 	CallTimeoutSeconds  int               `json:"callTimeoutSeconds"`
 	InstallEngines      bool              `json:"installEngines"`
 	EnginePaths         map[string]string `json:"enginePaths"`
+	LanguageEngines     map[string]string `json:"languageEngines"`
 	LanguageServers     []json.RawMessage `json:"languageServers"`
 	DormantAfterMinutes int               `json:"dormantAfterMinutes"`
 	CloseAfterMinutes   int               `json:"closeAfterMinutes"`
@@ -66,6 +67,7 @@ func Defaults() Settings {
 		CallTimeoutSeconds:  30,
 		InstallEngines:      true,
 		EnginePaths:         map[string]string{},
+		LanguageEngines:     map[string]string{},
 		LanguageServers:     []json.RawMessage{},
 		DormantAfterMinutes: 10,
 		CloseAfterMinutes:   60,
@@ -82,6 +84,7 @@ func (s Settings) Clone() Settings {
 	s.Toolsets = slices.Clone(s.Toolsets)
 	s.Tools = maps.Clone(s.Tools)
 	s.EnginePaths = maps.Clone(s.EnginePaths)
+	s.LanguageEngines = maps.Clone(s.LanguageEngines)
 	s.LanguageServers = slices.Clone(s.LanguageServers)
 	return s
 }
@@ -137,6 +140,7 @@ func (s *Settings) keys() []key {
 		numberKey("callTimeoutSeconds", &s.CallTimeoutSeconds, 1, 24*60*60),
 		switchKey("installEngines", &s.InstallEngines),
 		{"enginePaths", &s.EnginePaths, `an object that maps an engine's name to a path`, nil},
+		{"languageEngines", &s.LanguageEngines, `an object that maps a language to an engine, such as {"python": "pyright"}`, nil},
 		{"languageServers", &s.LanguageServers, `a list, such as [{"name": "kotlin"}]`, s.checkServers},
 		numberKey("dormantAfterMinutes", &s.DormantAfterMinutes, 0, aYearInMinutes),
 		numberKey("closeAfterMinutes", &s.CloseAfterMinutes, 0, aYearInMinutes),

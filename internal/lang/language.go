@@ -49,6 +49,8 @@ type Language struct {
 
 	// EngineName is the language server's name.
 	EngineName string
+	// Alternatives are the same language with each other engine that the settings may choose.
+	Alternatives []Language
 	// Programs are what the engine needs.
 	Programs []engines.Program
 	// IsBuildFile reports whether a non-source file affects the engine's answers.
