@@ -175,7 +175,7 @@ func (e *editTx) validate() error {
 	if !e.rejectsNewErrors() {
 		return nil
 	}
-	broken := slices.DeleteFunc(slices.Clone(e.outcome.New), func(p lang.Problem) bool { return p.Severity != lang.Error })
+	broken := slices.DeleteFunc(slices.Clone(e.outcome.New), func(p lang.Problem) bool { return p.Severity != lang.Error && !p.Breaking })
 	if len(broken) > 0 {
 		refusal := refuse("the edit would add %s", pluralize(len(broken), "compile error"))
 		for _, p := range broken[:min(len(broken), maxPlaces)] {

@@ -2,14 +2,12 @@ package code
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"sextant/internal/fault"
-	"sextant/internal/proc"
+	"sextant/internal/git"
 	"sextant/internal/workspace"
 )
 
@@ -72,27 +70,7 @@ func gitStatusIn(ctx context.Context, project *workspace.Project, dir string) (G
 }
 
 func runGit(ctx context.Context, project *workspace.Project, dir string, args ...string) (string, error) {
-	// Started from a hook, Sextant would inherit variables that name another repository.
-	env := slices.DeleteFunc(slices.Clone(project.Environ(ctx)), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}, name)
-	})
-	program, err := proc.LookPath("git", env)
-	if err != nil {
-		return "", fault.New(fault.EngineMissing, "git is not on the PATH").WithHint("Ask the user to install git.")
-	}
-	// core.fsmonitor runs a program chosen by the repository, which would outlive the call.
-	args = append([]string{"--no-optional-locks", "-c", "core.fsmonitor=false"}, args...)
-	output, err := proc.Output(ctx, proc.Spec{Path: program, Args: args, Dir: dir, Env: append(env, "LC_ALL=C")})
-	if exit, failed := errors.AsType[*proc.ExitError](err); failed && strings.Contains(exit.Tail, "not a git repository") {
-		return "", fault.New(fault.Unsupported, "%s is not in a git repository", dir).
-			WithHint("Use find_file to list its files.")
-	} else if failed && exit.Code == 1 && exit.Tail == "" {
-		return "", nil // That is how grep says that nothing matched.
-	} else if failed {
-		return "", fault.New(fault.EngineFailed, "%v", exit).WithHint("Ask the user to run `git status` in %s.", dir)
-	}
-	return string(output), err
+	return git.Run(ctx, project.Environ(ctx), dir, "", args...)
 }
 
 // parseGitStatus parses --porcelain=v2 output, whose paths are relative to top. Conflicts come first.

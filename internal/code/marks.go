@@ -84,44 +84,17 @@ func (c *problemSet) since(earlier *problemSet, more ...func(lang.Problem) strin
 		_, err := os.Stat(p.Path)
 		return err != nil
 	}
-	added, resolved = removeMatching(added, resolved, always, func(p lang.Problem) string { return p.Path + what(p) + line(p) })
-	added, resolved = removeMatching(added, resolved, always, func(p lang.Problem) string { return p.Path + what(p) })
-	added, resolved = removeMatching(added, resolved, gone, func(p lang.Problem) string { return what(p) + line(p) })
+	added, resolved = lang.RemoveMatching(added, resolved, always, func(p lang.Problem) string { return p.Path + what(p) + line(p) })
+	added, resolved = lang.RemoveMatching(added, resolved, always, func(p lang.Problem) string { return p.Path + what(p) })
+	added, resolved = lang.RemoveMatching(added, resolved, gone, func(p lang.Problem) string { return what(p) + line(p) })
 	for _, key := range more {
-		added, resolved = removeMatching(added, resolved, always, key)
+		added, resolved = lang.RemoveMatching(added, resolved, always, key)
 	}
+	// An error that is now a warning, as after a commit, has not been fixed.
+	regardless := func(p lang.Problem) string { return fmt.Sprint(p.Path, p.Code, p.Message, line(p)) }
+	_, resolved = lang.RemoveMatching(added, resolved, always, regardless)
 	return added, slices.DeleteFunc(resolved, func(p lang.Problem) bool {
 		return p.Lint && c.skipped != nil ||
 			slices.ContainsFunc(c.unchecked, func(unchecked func(lang.Problem) bool) bool { return unchecked(p) })
 	})
-}
-
-// removeMatching removes each pair of an eligible old problem and a new one that have the same key.
-func removeMatching(
-	current, old []lang.Problem,
-	eligible func(lang.Problem) bool,
-	key func(lang.Problem) string,
-) (added, resolved []lang.Problem) {
-	waiting := map[string][]int{}
-	for i, problem := range old {
-		if eligible(problem) {
-			waiting[key(problem)] = append(waiting[key(problem)], i)
-		}
-	}
-	paired := make([]bool, len(old))
-	for _, problem := range current {
-		queue := waiting[key(problem)]
-		if len(queue) > 0 {
-			paired[queue[0]] = true
-			waiting[key(problem)] = queue[1:]
-		} else {
-			added = append(added, problem)
-		}
-	}
-	for i, problem := range old {
-		if !paired[i] {
-			resolved = append(resolved, problem)
-		}
-	}
-	return added, resolved
 }

@@ -1,4 +1,5 @@
-// Package git reads a repository's own files: its work trees and its ignore rules. It never runs git.
+// Package git reads a repository. Its work trees and ignore rules come from its own files, so they need no git
+// program. Only Run and Head run one.
 package git
 
 import (

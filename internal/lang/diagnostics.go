@@ -18,3 +18,30 @@ func (k *DiagnosticsCache) GetOrCompute(check func() (Problems, error)) (Problem
 	}
 	return problems, err
 }
+
+// RemoveMatching removes each pair of an eligible old problem and a current one that have the same key.
+func RemoveMatching(current, old []Problem, eligible func(Problem) bool, key func(Problem) string) (added, resolved []Problem) {
+	waiting := map[string][]int{}
+	for i, problem := range old {
+		if eligible(problem) {
+			k := key(problem)
+			waiting[k] = append(waiting[k], i)
+		}
+	}
+	paired := make([]bool, len(old))
+	for _, problem := range current {
+		k := key(problem)
+		if queue := waiting[k]; len(queue) > 0 {
+			paired[queue[0]] = true
+			waiting[k] = queue[1:]
+		} else {
+			added = append(added, problem)
+		}
+	}
+	for i, problem := range old {
+		if !paired[i] {
+			resolved = append(resolved, problem)
+		}
+	}
+	return added, resolved
+}

@@ -168,6 +168,9 @@ type Problem struct {
 	Test bool
 	// Lint marks a finding of the slower checks.
 	Lint bool
+	// Breaking marks a warning that the project's checker accepts, but that is likely to fail at run time.
+	// A refactoring must not add one.
+	Breaking bool
 }
 
 // Checker is a compiler, type checker or linter whose findings are among a project's problems.
