@@ -1,6 +1,7 @@
 package generic
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"path/filepath"
@@ -93,7 +94,7 @@ func Start(ctx context.Context, server *ServerSpec, startOptions lang.StartOptio
 	if e.Setup.Experimental != nil {
 		offered["experimental"] = e.Setup.Experimental
 	}
-	if err = e.Initialize(ctx, []string{startOptions.Root}, offered, e.Setup.Options); err == nil {
+	if err = e.Initialize(ctx, []string{cmp.Or(e.Setup.Workspace, startOptions.Root)}, offered, e.Setup.Options); err == nil {
 		err = e.applyChanges(ctx, &snapshot{}, startOptions.Files)
 	}
 	if err != nil {
@@ -120,6 +121,9 @@ func (e *Engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 	}
 	if len(events) == 0 {
 		return false, nil
+	}
+	if e.server.WatchesFolders {
+		events = append(e.folderEvents(events), events...)
 	}
 	if err := e.DidChangeWatchedFiles(events); err != nil {
 		return false, err

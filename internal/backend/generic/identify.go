@@ -130,6 +130,10 @@ func (e *Engine) Owner(ctx context.Context, symbol lang.Symbol) (*lang.Symbol, e
 // mayBeShared reports whether other files may use a symbol that no outline names, where
 // no search of the server's would find them.
 func (s *search) mayBeShared(ctx context.Context) bool {
+	if mayBeShared := s.engine.server.MayBeShared; mayBeShared != nil {
+		source, err := s.source(s.symbol.Path)
+		return err != nil || mayBeShared(s.useAt(source, place{s.symbol.Path, s.symbol.At}))
+	}
 	f, err := s.file(s.symbol.Path)
 	if s.engine.server.Definition == nil || err != nil {
 		return false

@@ -2,6 +2,7 @@ package generic
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -23,22 +24,27 @@ func (e *Engine) Problems(ctx context.Context, lint bool) (lang.Problems, error)
 // ServerProblems returns what the server itself reports. Its slices are shared, and must not be changed.
 func (e *Engine) ServerProblems(ctx context.Context) (lang.Problems, error) {
 	r := e.newReader()
-	return r.problems.GetOrCompute(func() (lang.Problems, error) { return r.check(ctx) })
+	return r.problems.GetOrCompute(func() (lang.Problems, error) { return r.check(ctx, e.Sources()) })
 }
 
-func (r *reader) check(ctx context.Context) (lang.Problems, error) {
+// ProblemsIn is ServerProblems for some of the sources, and keeps nothing.
+func (e *Engine) ProblemsIn(ctx context.Context, paths []string) (lang.Problems, error) {
+	return e.newReader().check(ctx, paths)
+}
+
+func (r *reader) check(ctx context.Context, paths []string) (lang.Problems, error) {
 	e := r.engine
 	more, err := e.checkBuild(ctx)
 	if err != nil {
 		return lang.Problems{}, err
 	}
-	diagnostics, err := e.diagnose(ctx, e.Sources())
+	diagnostics, err := e.diagnose(ctx, paths)
 	if err != nil {
 		return lang.Problems{}, err
 	}
 	problems := lang.Problems{
 		List:     slices.Concat(e.Setup.BuildProblems, more),
-		Gaps:     append(e.LoadGaps(), diagnostics.Unchecked...),
+		Gaps:     slices.Concat(e.LoadGaps(), diagnostics.Unchecked, diagnostics.Skipped),
 		Stale:    len(diagnostics.Unchecked) > 0,
 		Checkers: e.Setup.Checkers,
 	}
@@ -51,7 +57,7 @@ func (r *reader) check(ctx context.Context) (lang.Problems, error) {
 		}
 	}
 	unchecked := map[string]bool{}
-	for _, gap := range diagnostics.Unchecked {
+	for _, gap := range slices.Concat(diagnostics.Unchecked, diagnostics.Skipped) {
 		unchecked[gap.Path] = true
 	}
 	for _, f := range r.Sorted {
@@ -160,6 +166,10 @@ func (e *Engine) diagnose(ctx context.Context, paths []string) (DiagnosticsResul
 			gap := lang.Gap{Path: paths[i], Reason: e.server.Language.EngineName + " " + r.staleReason, Local: true}
 			diagnostics.Unchecked = append(diagnostics.Unchecked, gap)
 		}
+		if r.overBudget {
+			gap := lang.Gap{Path: paths[i], Reason: e.server.Language.EngineName + " " + overBudgetReason, Local: true}
+			diagnostics.Skipped = append(diagnostics.Skipped, gap)
+		}
 	}
 	return diagnostics, err
 }
@@ -169,10 +179,14 @@ type report struct {
 	diagnostics []lsp.Diagnostic
 	// staleReason says why they may not be current.
 	staleReason string
+	overBudget  bool
 }
 
 func (e *Engine) pull(ctx context.Context, path string) (report, error) {
 	reply, err := lsp.DocumentDiagnostics.Send(ctx, e.OnFile(path), lsp.InFile(path))
+	if errors.Is(err, errOverBudget) {
+		return report{overBudget: true}, nil
+	}
 	if lsp.IsResponseError(err) {
 		return report{staleReason: "refused to check the file: " + err.Error()}, nil
 	}

@@ -134,7 +134,7 @@ func (s *search) addRelatives(ctx context.Context) error {
 }
 
 func (s *search) askServer(ctx context.Context, home place) error {
-	if !s.engine.Offers("referencesProvider") || s.engine.server.Definition != nil {
+	if !s.engine.Offers("referencesProvider") || s.engine.server.Definition != nil || s.engine.server.MayBeShared != nil {
 		return nil
 	}
 	at, err := s.paramsAt(home)
@@ -233,6 +233,10 @@ func (s *search) resolveInFile(ctx context.Context, f *file, name string) error 
 			if err != nil {
 				return err
 			}
+		}
+		if reason == "" && len(locations) == 0 && f.isOverBudget(string(lsp.Definition)) &&
+			source.scan().KindAt(offset) == syntax.Code {
+			reason = s.engine.server.Language.EngineName + " " + overBudgetReason
 		}
 		if reason == "" && (len(locations) == 0 || s.endsAtImport(meant)) && s.couldMean(ctx, f, source, p) {
 			reason = s.engine.server.Language.EngineName + " cannot resolve " + name

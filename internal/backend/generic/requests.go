@@ -33,6 +33,9 @@ func (e *Engine) OnFile(path string) lsp.CallerFunc {
 			return err
 		}
 		defer release()
+		if e.server.RequestBudget > 0 {
+			return e.requestWithBudget(ctx, path, method, params, result)
+		}
 		if err := e.requests.Acquire(ctx, 1); err != nil {
 			return err
 		}
@@ -55,7 +58,7 @@ func (e *Engine) OnOverlay(path, overlay string) lsp.CallerFunc {
 		defer e.requests.Release(allRequests)
 		err = e.documents.overlay(path, overlay)
 		if err == nil {
-			err = e.request(ctx, method, params, result)
+			err = e.requestWithin(ctx, e.server.RequestBudget, method, params, result)
 		}
 		_, releaseRestored, readErr := e.KeepOpen(path, true)
 		if readErr != nil {
@@ -66,18 +69,23 @@ func (e *Engine) OnOverlay(path, overlay string) lsp.CallerFunc {
 	}
 }
 
-// onVirtualFile is OnFile for a file that does not exist, and that no other request sees.
+// WithVirtualFile lets work send requests while the server has a file that does not exist. No other request sees it.
+func (e *Engine) WithVirtualFile(ctx context.Context, path, content string, work func(server lsp.Caller) error) error {
+	if err := e.requests.Acquire(ctx, allRequests); err != nil {
+		return err
+	}
+	defer e.requests.Release(allRequests)
+	if err := e.documents.overlay(path, content); err != nil {
+		return err
+	}
+	defer e.documents.update(path, nil, false) //nolint:errcheck // The next request reports a dead server.
+	return work(lsp.CallerFunc(e.request))
+}
+
+// onVirtualFile is WithVirtualFile for one request.
 func (e *Engine) onVirtualFile(path, content string) lsp.CallerFunc {
 	return func(ctx context.Context, method string, params, result any) error {
-		if err := e.requests.Acquire(ctx, allRequests); err != nil {
-			return err
-		}
-		defer e.requests.Release(allRequests)
-		if err := e.documents.overlay(path, content); err != nil {
-			return err
-		}
-		defer e.documents.update(path, nil, false) //nolint:errcheck // The next request reports a dead server.
-		return e.request(ctx, method, params, result)
+		return e.WithVirtualFile(ctx, path, content, func(server lsp.Caller) error { return server.Call(ctx, method, params, result) })
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"context"
 	"encoding/json"
 	"regexp"
+	"time"
 
 	"sextant/internal/edit"
 	"sextant/internal/lang"
@@ -35,6 +36,11 @@ type ServerSpec struct {
 	MaxOpenFiles int
 	// CloseOnChange closes a changed file that need not stay open, where its new text would be sent.
 	CloseOnChange bool
+	// RequestBudget is the processor time after which a request about a file is given up, and the file is a gap.
+	// It is for a server that may never finish one, and that drops its work when a file changes.
+	RequestBudget time.Duration
+	// WatchesFolders is set for a server that sees a file in a new folder only once it has heard of the folder.
+	WatchesFolders bool
 	// PullDiagnostics is set for a server that answers textDocument/diagnostic without declaring so.
 	PullDiagnostics bool
 	// Diagnose replaces the checking of each file.
@@ -66,6 +72,9 @@ type ServerSpec struct {
 	UnlistedKind func(declaration Use) lang.Kind
 	// Definition replaces textDocument/definition, and then the server's own searches are not used.
 	Definition func(ctx context.Context, engine *Engine, path string, at lsp.PositionParams) (lsp.Locations, error)
+	// MayBeShared reports whether other files may use a declaration that no outline names. If it is set, the server's
+	// own search is not used.
+	MayBeShared func(declaration Use) bool
 	// Bind corrects the server's definitions of a name where the language or a framework binds by name, as with a
 	// fixture or a keyword argument. It returns found if it knows no better. Every tool sees its result.
 	Bind func(ctx context.Context, engine *Engine, use Use, found lsp.Locations) (lsp.Locations, error)
@@ -139,6 +148,8 @@ type Setup struct {
 	Process  proc.Spec
 	Version  string
 	Settings lsp.Sections
+	// Workspace is the folder that the server is given, if that is not the project's root.
+	Workspace string
 	// Options are the initializationOptions, and Experimental the capabilities of that name.
 	Options, Experimental any
 	// OnNotification gets all of the server's, in order. It must not block.
@@ -172,6 +183,8 @@ type DiagnosticsResult struct {
 	Found map[string][]lsp.Diagnostic
 	// Unchecked are the files for which there may be more, or those found may be old.
 	Unchecked []lang.Gap
+	// Skipped are the files that the server cannot check, however often it is asked.
+	Skipped []lang.Gap
 }
 
 // Entry returns the server's entry for the table of languages.

@@ -24,6 +24,8 @@ type file struct {
 	readErr string
 	library bool
 	outline atomic.Pointer[outline]
+	// overBudget has the methods for which the server has exceeded the RequestBudget.
+	overBudget sync.Map
 }
 
 func (f *file) Key() (string, text.WordSet) { return f.path, f.words }
