@@ -17,14 +17,18 @@ func (e *engine) bind(ctx context.Context, _ *generic.Engine, use generic.Use, f
 	r := e.newResolver(ctx)
 	at := r.siteOfUse(use)
 	at.offset = len(strings.TrimRightFunc(at.Text[:at.offset], isNameRune))
-	if at.word() == "" || r.isLibrary(at.source) {
+	if at.word() == "" {
+		return found, nil
+	}
+	found = r.normalize(at, found)
+	if r.isLibrary(at.source) {
 		return found, nil
 	}
 	bound := r.bind(at, found)
 	return bound, r.err
 }
 
-// bind returns what a name refers to, given what pyright has found.
+// bind returns what a name refers to, given what the engine has found.
 func (r *resolver) bind(at site, found lsp.Locations) lsp.Locations {
 	if bound := r.rebind(at, found); len(bound) > 0 {
 		return bound
@@ -48,8 +52,7 @@ func (r *resolver) rebind(at site, found lsp.Locations) lsp.Locations {
 	if c, ok := at.keywordOf(); ok && len(found) == 0 {
 		return r.bindKeyword(c, at.word())
 	}
-	mayHaveLostType := r.usesDjango() || r.engine.IsTest(at.path) || strings.Contains(at.Masked, "fixture")
-	if receiver, ok := at.receiver(); ok && mayHaveLostType {
+	if receiver, ok := at.receiver(); ok {
 		return r.locationsOf(r.members(r.classesOf(receiver), at.word())...)
 	}
 	return nil

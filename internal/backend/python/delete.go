@@ -57,7 +57,7 @@ var (
 	docstring = regexp.MustCompile(`^[ \t\r]*\n[ \t]*[rRuU]?"+[ \t\r]*(?:\n|$)`)
 )
 
-// declarations returns the statements that declare a symbol. pyright lists only one of a function's overloads or a property's accessors.
+// declarations returns the statements that declare a symbol. An outline lists only one of a function's overloads or a property's accessors.
 func declarations(code generic.MaskedDocument, symbol lang.Symbol) ([]edit.Span, error) {
 	name := code.ByteOffset(symbol.At)
 	lead := code.Masked[code.LineStart(name):name]

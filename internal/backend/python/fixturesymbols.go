@@ -23,7 +23,7 @@ func (e *engine) SymbolsAt(ctx context.Context, path string, at text.Position) (
 	return symbols, r.err
 }
 
-// References adds what Python and its frameworks link, and pyright does not.
+// References adds what Python and its frameworks link, and the engine does not.
 func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries bool) ([]lang.Reference, []lang.Gap, error) {
 	references, gaps, err := e.Engine.References(ctx, symbol, libraries)
 	if err != nil || symbol.Library {
@@ -31,6 +31,7 @@ func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 	}
 	gaps = append(gaps, e.conventionGaps(symbol)...)
 	r := e.newResolver(ctx)
+	r.markKeywordsRead(references)
 	declared, ok := r.siteOfSymbol(symbol)
 	if !ok {
 		return references, gaps, nil
@@ -59,4 +60,18 @@ func (e *engine) requestsOf(ctx context.Context, fixture pytestFixture) ([]lang.
 	}
 	requests, gaps, err := e.Engine.References(ctx, names[0], false)
 	return slices.DeleteFunc(requests, func(request lang.Reference) bool { return request.Declares }), gaps, err
+}
+
+// markKeywordsRead corrects the keyword arguments that look like assignments.
+func (r *resolver) markKeywordsRead(references []lang.Reference) {
+	for i, reference := range references {
+		if reference.Access != lang.Write || reference.Declares {
+			continue
+		}
+		if s := r.read(reference.Path); s != nil {
+			if _, isKeyword := (site{s, s.ByteOffset(reference.At)}).keywordOf(); isKeyword {
+				references[i].Access = lang.Read
+			}
+		}
+	}
 }

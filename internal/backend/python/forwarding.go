@@ -11,7 +11,7 @@ import (
 	"sextant/internal/text"
 )
 
-// pyright binds a keyword to a parameter only in a direct call. Through **kwargs or a callback, any keyword of that
+// The engine binds a keyword to a parameter only in a direct call. Through **kwargs or a callback, any keyword of that
 // name that is bound to nothing may arrive.
 
 // forwardedKeywords returns the possible uses of a parameter among the keywords and the keys of dictionaries.

@@ -12,7 +12,6 @@ import (
 	"sextant/internal/backend/generic"
 	"sextant/internal/edit"
 	"sextant/internal/lang"
-	"sextant/internal/lsp"
 	"sextant/internal/text"
 )
 
@@ -284,16 +283,16 @@ func (m *importRewriter) doubtTaken(old, written string) {
 var argumentName = regexp.MustCompile(`^` + word + `\s*=[^=]`)
 
 // namesModule tells a module from a variable that hides it, and code in a string from prose.
-// pyright resolves nothing in unreachable code, nor the name of a package without an __init__.
+// The engine resolves nothing in unreachable code, nor the name of a package without an __init__.
 func (m *importRewriter) namesModule(ctx context.Context, offset int) (bool, error) {
-	locations, err := m.engine.Definition(ctx, m.path, m.code, offset)
+	meant, err := m.engine.Resolve(ctx, m.path, m.code.AtByte(offset))
 	if err != nil {
 		return false, err
 	}
-	if len(locations) == 0 {
+	if len(meant) == 0 {
 		return m.code.Masked[offset] != '"' && !argumentName.MatchString(m.code.Masked[offset:]), nil
 	}
-	return slices.ContainsFunc(locations, func(l lsp.Location) bool { return l.Range == lsp.Range{} }), nil
+	return slices.ContainsFunc(meant, func(symbol lang.Symbol) bool { return symbol.Kind == lang.Package }), nil
 }
 
 // byName matches the calls that import what a string names. The group is the name.

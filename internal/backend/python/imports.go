@@ -99,7 +99,7 @@ func insertion(code generic.MaskedDocument, lines ...string) edit.Span {
 	return edit.Span{Start: first, End: first, Text: written + "\n"}
 }
 
-// fixes offers the imports for an undefined name, and the fixes of the project's Ruff rules. pyright has none.
+// fixes offers the imports for an undefined name, and the fixes of the project's Ruff rules.
 func fixes(ctx context.Context, e *generic.Engine, path string, line int) ([]lang.Fix, error) {
 	code, err := e.ReadMasked(path)
 	if err != nil {

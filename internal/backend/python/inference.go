@@ -9,7 +9,7 @@ import (
 	"sextant/internal/text"
 )
 
-// The functions here carry a type on from where pyright loses it: at a fixture, a Django manager or a relation.
+// The functions here carry a type on from where the engine loses it: at a fixture, a Django manager or a relation.
 // They return no classes where they are not sure.
 
 // maxSteps ends the inference of what is defined through itself.
@@ -231,7 +231,7 @@ func (r *resolver) classesOfAnnotation(annotation expression, yielded bool) []*s
 	return all
 }
 
-// isDjangoField reports whether a file declares Django's fields, which pyright takes for the values that they hold.
+// isDjangoField reports whether a file declares Django's fields, which the engine takes for the values that they hold.
 func isDjangoField(path string) bool {
 	path = filepath.ToSlash(path)
 	return strings.Contains(path, "/django/db/models/fields/") || strings.Contains(path, "/django-stubs/db/models/fields/")

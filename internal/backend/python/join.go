@@ -4,7 +4,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"sextant/internal/backend/python/testrun"
 	"sextant/internal/lang"
@@ -15,12 +14,12 @@ import (
 var scripts = []string{"setup", "conftest", "noxfile", "manage"}
 
 // joinGaps says where an import may not lead to the joined folder that it means.
-func (p project) joinGaps(folders text.Folders) (gaps []lang.Gap) {
+// hasOwnPaths is set if the engine takes its import paths from the project's settings.
+func (p project) joinGaps(folders text.Folders, hasOwnPaths bool) (gaps []lang.Gap) {
 	if !slices.ContainsFunc(p.dirs, func(dir string) bool { return !text.Within(p.root, dir) }) {
 		return nil
 	}
-	settings, _ := os.ReadFile(filepath.Join(p.root, "pyproject.toml")) // Without the file there are no settings.
-	if text.Exists(filepath.Join(p.root, "pyrightconfig.json")) || strings.Contains(string(settings), "[tool.pyright") {
+	if hasOwnPaths {
 		gaps = append(gaps, lang.Gap{
 			Path: p.root,
 			Reason: "the project's own pyright settings can override the joined folders' import paths, " +

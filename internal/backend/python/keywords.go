@@ -29,9 +29,40 @@ var (
 	copiers = strings.Fields("dataclasses.replace copy.replace attr.evolve attrs.evolve msgspec.structs.replace")
 )
 
-// bindKeyword returns the field that a keyword of a call names, if that is certain.
+// bindKeyword returns the parameter or the field that a keyword of a call names, if that is certain.
 func (r *resolver) bindKeyword(c call, keyword string) lsp.Locations {
+	if parameter, ok := r.parameterOfCall(c, keyword); ok {
+		return lsp.Locations{parameter.location()}
+	}
 	return r.locationsOf(r.members(r.keywordClasses(c, keyword), keyword)...)
+}
+
+// calledFunction returns the function or the constructor that takes a call's arguments as they are, or nil.
+func (r *resolver) calledFunction(c call) *scope {
+	function := r.functionNamed(c.callee)
+	if constructors := r.members(r.classesNamed(c.callee), "__init__"); len(constructors) == 1 {
+		function = constructors[0].defines()
+	}
+	if function == nil || function.decorators != nil && !function.keepsResult() {
+		return nil
+	}
+	return function
+}
+
+// parameterOfCall binds a keyword that the engine does not: in a partial, or where it has no type for the callee.
+func (r *resolver) parameterOfCall(c call, keyword string) (site, bool) {
+	if c.callee.source.qualified(c.callee.code()) == "functools.partial" {
+		c.callee = c.argument(0, "")
+	}
+	function := r.calledFunction(c)
+	if function == nil {
+		return site{}, false
+	}
+	at := slices.IndexFunc(function.arguments, func(a argument) bool { return leadingWord.FindString(a.code()) == keyword })
+	if !takesKeyword(function, at) {
+		return site{}, false
+	}
+	return site{function.source, function.arguments[at].start}, true
 }
 
 // keywordClasses returns the classes whose fields are the keywords of a call.
@@ -135,7 +166,7 @@ func (r *resolver) keywordLink(c call, keyword string, owner *scope) string {
 		return "" // The receiver is a string.
 	}
 	if strings.HasPrefix(c.callee.head(), "django.urls.") {
-		return "" // Its functions are partials, whose parameters pyright does not see.
+		return "" // Its functions are partials, whose parameters the engine does not see.
 	}
 	return "the keyword is no declared parameter, so it may reach " + owner.name + " through **kwargs"
 }

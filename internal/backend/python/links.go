@@ -76,10 +76,10 @@ func (r *resolver) boundLink(owner *scope, at site, meant []lang.Symbol) string 
 			continue
 		}
 		if isAttribute && isDjangoField(other.Path) {
-			return "pyright takes it for an attribute of a Django field, and not of the value that the field holds"
+			return "the engine takes it for an attribute of a Django field, and not of the value that the field holds"
 		}
 		if other.Library && r.isOfDescriptor(at, other) {
-			return "pyright takes it for an attribute of a descriptor, and not of the value that the descriptor gives"
+			return "the engine takes it for an attribute of a descriptor, and not of the value that the descriptor gives"
 		}
 		if reason := r.memberLink(owner, other); reason != "" {
 			return reason
@@ -91,7 +91,7 @@ func (r *resolver) boundLink(owner *scope, at site, meant []lang.Symbol) string 
 // isOfDescriptor reports whether the last name in a.b.c is bound to a member of a library's descriptor, as with an ORM's field.
 func (r *resolver) isOfDescriptor(at site, member lang.Symbol) bool {
 	receiver, isAttribute := at.receiver()
-	if !isAttribute || !strings.Contains(receiver.code(), ".") || strings.Contains(member.Path, "typeshed-fallback") {
+	if !isAttribute || !strings.Contains(receiver.code(), ".") || isStandardLibrary(member.Path) {
 		return false
 	}
 	declared, ok := r.siteOfSymbol(member)

@@ -126,6 +126,9 @@ func (r *resolver) bindLiteral(l literal) lsp.Locations {
 		classes := slices.DeleteFunc(r.probedClassesOf(mapping), func(class *scope) bool { return !r.isTypedDict(class) })
 		return r.locationsOf(r.members(classes, name)...)
 	}
+	if l.isDisplayKey() && r.mayBeKey(name) {
+		return r.locationsOf(r.members(r.typedDictsOfDisplay(l.source, l.bracketAround(l.whole.start)), name)...)
+	}
 	if class := l.scope().class(); class != nil && l.namesOwnMember() {
 		return r.locationsOf(r.members([]*scope{class}, name)...)
 	}

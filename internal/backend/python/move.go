@@ -13,7 +13,7 @@ import (
 	"sextant/internal/text"
 )
 
-// A relocation is the move of a file or a folder. pyright plans none.
+// A relocation is the move of a file or a folder.
 type relocation struct {
 	modules
 	from, to string

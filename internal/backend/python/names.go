@@ -1,9 +1,11 @@
 package python
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"sextant/internal/backend/generic"
@@ -13,8 +15,13 @@ import (
 
 // libraryRoot matches a path up to the folder from which a library is imported.
 var libraryRoot = regexp.MustCompile(
-	`^.*/(site-packages|dist-packages|typeshed-fallback/(stdlib|stubs/[^/]+)|lib(64)?/python3[\d.]*t?(/lib-dynload)?|Lib)/`,
+	`^.*/(site-packages|dist-packages|typeshed(-fallback|/\w+)/(stdlib|stubs/[^/]+)|lib(64)?/python3[\d.]*t?(/lib-dynload)?|Lib)/`,
 )
+
+func isStandardLibrary(path string) bool {
+	root := libraryRoot.FindString(filepath.ToSlash(path))
+	return root != "" && !strings.HasSuffix(root, "-packages/")
+}
 
 func dotted(relative string) string {
 	relative = strings.TrimSuffix(strings.TrimSuffix(filepath.ToSlash(relative), filepath.Ext(relative)), "/__init__")
@@ -22,7 +29,7 @@ func dotted(relative string) string {
 }
 
 // qualifiers returns the name under which a file is imported, and then its path in dots and as it is.
-func qualifiers(root, path string) []string {
+func qualifiers(importRoots []string, root, path string) []string {
 	prefix := libraryRoot.FindString(filepath.ToSlash(path))
 	if prefix != "" &&
 		(!text.Within(root, path) || strings.Contains(prefix, "-packages/")) {
@@ -33,7 +40,8 @@ func qualifiers(root, path string) []string {
 		base = filepath.Dir(base)
 	}
 	// A package need not have an __init__, and then only its place tells where it begins.
-	for text.Within(root, base) && base != root && filepath.Base(base) != "src" && !isProject(base) {
+	for text.Within(root, base) && base != root && filepath.Base(base) != "src" && !isProject(base) &&
+		!slices.Contains(importRoots, base) {
 		base = filepath.Dir(base)
 	}
 	name := dotted(text.Relative(base, path))
@@ -43,6 +51,8 @@ func qualifiers(root, path string) []string {
 	// A stub and its module declare the same symbols, and must have names of their own to be told apart.
 	return []string{name, dotted(text.Relative(root, path)), text.Relative(root, path)}
 }
+
+func (e *engine) qualifiers(root, path string) []string { return qualifiers(e.importRoots, root, path) }
 
 func join(qualifier string, names []string, member bool) string {
 	last, separator := len(names)-1, "."
@@ -84,4 +94,13 @@ func probes(name lang.Name) []string {
 		sources = append(sources, source)
 	}
 	return sources
+}
+
+// LibrarySymbols leaves out the other system's os.path, which ty offers too.
+func (e *engine) LibrarySymbols(ctx context.Context, name lang.Name, whole bool) ([]lang.Symbol, error) {
+	symbols, err := e.Engine.LibrarySymbols(ctx, name, whole)
+	if len(symbols) > 1 && strings.HasPrefix(name.Written, "os.path") {
+		symbols = slices.DeleteFunc(symbols, func(symbol lang.Symbol) bool { return isForOtherSystem(symbol.Path) })
+	}
+	return symbols, err
 }

@@ -23,6 +23,8 @@ type project struct {
 	root string
 	// dirs begins with root.
 	dirs []string
+	// declaredRoots are the folders from which the settings say that packages are imported.
+	declaredRoots []string
 }
 
 func readProject(startOptions lang.StartOptions) project {
@@ -40,6 +42,7 @@ func readProject(startOptions lang.StartOptions) project {
 			p.dirs = append(p.dirs, folder)
 		}
 	}
+	p.declaredRoots = declaredRoots(p.dirs, startOptions.Files)
 	return p
 }
 
@@ -47,19 +50,6 @@ func readProject(startOptions lang.StartOptions) project {
 func isProject(dir string) bool {
 	return slices.ContainsFunc(markers, func(marker string) bool { return text.Exists(filepath.Join(dir, marker)) }) &&
 		!text.Exists(filepath.Join(dir, "__init__.py"))
-}
-
-// importRoots returns the folders from which the packages of the repository are imported.
-func (p project) importRoots() []string {
-	roots := []string{}
-	for _, dir := range p.dirs {
-		if src := filepath.Join(dir, "src"); text.Exists(src) && !text.Exists(filepath.Join(src, "__init__.py")) {
-			roots = append(roots, src)
-		} else if dir != p.root {
-			roots = append(roots, dir)
-		}
-	}
-	return roots
 }
 
 // environments returns the interpreters of the virtual environments in the project, the likeliest first.
@@ -98,7 +88,19 @@ type environment struct {
 	interpreter string
 	// paths are the folders from which it imports, and outside those of them that the tracker does not see.
 	paths, outside []string
+	version        string
+	builtInModules []string
 	gaps           []lang.Gap
+}
+
+// packageDir returns the folder of an installed package, or "".
+func (env environment) packageDir(name string) string {
+	for _, path := range env.paths {
+		if dir := filepath.Join(path, name); strings.HasSuffix(path, "-packages") && text.Exists(dir) {
+			return dir
+		}
+	}
+	return ""
 }
 
 // tools returns the folder of the programs of a virtual or conda environment, or "" for a system's Python.
@@ -111,6 +113,9 @@ func (env environment) tools() string {
 	}
 	return ""
 }
+
+const describeInterpreter = `import sys; del sys.path[0]; import json
+print(json.dumps([sys.path, "%d.%d" % sys.version_info[:2], sys.builtin_module_names]))`
 
 // findEnvironment takes the project's own, then the one that Poetry or Pipenv keeps for
 // it, then the one that is active, and then the Python on PATH.
@@ -140,11 +145,11 @@ func (p project) findEnvironment(ctx context.Context, variables []string) enviro
 	for i, interpreter := range candidates {
 		output, err := proc.Output(ctx, proc.Spec{
 			Path: interpreter,
-			Args: []string{"-B", "-c", "import sys; del sys.path[0]; import json; print(json.dumps(sys.path))"},
+			Args: []string{"-B", "-c", describeInterpreter},
 			Dir:  p.root,
 			Env:  variables,
 		})
-		if err == nil && json.Unmarshal(output, &env.paths) == nil {
+		if err == nil && json.Unmarshal(output, &[]any{&env.paths, &env.version, &env.builtInModules}) == nil {
 			env.interpreter = interpreter
 			break
 		}
@@ -164,17 +169,17 @@ func (p project) findEnvironment(ctx context.Context, variables []string) enviro
 	return env
 }
 
-// broken returns what is wrong with the files that pyright takes its settings from. It only logs that.
+// broken returns what is wrong with the files that the engines take their settings from. They only log that.
 func (p project) broken() []lang.Problem {
 	var problems []lang.Problem
 	for _, dir := range p.dirs {
-		for _, name := range []string{"pyproject.toml", "pyrightconfig.json"} {
+		for _, name := range []string{"pyproject.toml", "ty.toml", "pyrightconfig.json"} {
 			problem := lang.Problem{Path: filepath.Join(dir, name), At: text.Position{Line: 1, Column: 1}, Code: "settings"}
 			document, err := text.ReadFile(problem.Path, "")
 			if err != nil {
 				continue
 			}
-			if name == "pyproject.toml" {
+			if filepath.Ext(name) == ".toml" {
 				err = toml.Unmarshal([]byte(document.Text), new(map[string]any))
 			} else {
 				_, err = hujson.Parse([]byte(document.Text))

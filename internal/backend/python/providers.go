@@ -167,7 +167,7 @@ func (q *importSearch) askLibraries() {
 	used := q.importedPackages()
 	for _, path := range q.engine.Declaring(q.name) {
 		// The outermost package that passes a name on is its public home.
-		parts := strings.Split(qualifiers(q.engine.Options.Folders().Of(path), path)[0], ".")
+		parts := strings.Split(qualifiers(q.roots, q.engine.Options.Folders().Of(path), path)[0], ".")
 		length := 1
 		for length < len(parts) && !q.libraryHas(strings.Join(parts[:length], "."), q.name) {
 			length++

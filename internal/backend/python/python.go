@@ -1,4 +1,4 @@
-// Package python serves Python through pyright, and runs its tests with pytest.
+// Package python serves Python through ty or pyright, and runs its tests with pytest.
 package python
 
 import (
@@ -14,93 +14,166 @@ import (
 	"sextant/internal/engines"
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
-	"sextant/internal/proc"
 	"sextant/internal/syntax"
 	"sextant/internal/text"
+	"sextant/internal/watch"
 )
 
-var node = engines.Node("python")
+var (
+	markers = []string{"pyproject.toml", "setup.py", "setup.cfg", "pyrightconfig.json"}
+	// settingsFiles configure a checker, a linter or the import path.
+	settingsFiles = []string{
+		"pyproject.toml", "setup.cfg", "pyrightconfig.json", "ty.toml", "mypy.ini", ".mypy.ini", "ruff.toml", ".ruff.toml", "pytest.ini",
+	}
+	extensions = []string{".py", ".pyi"}
+)
 
-// Pyright is the Python language server. Its path is the folder of its npm package.
-var Pyright = engines.Program{
-	Name: "pyright", Title: "pyright", Language: "python", Version: "1.1.414", Tested: engines.Range{Min: "1.1.414", Below: "1.2"},
-	Probe: engines.Folder{
-		Within: []string{"pyright", "node_modules/pyright", "lib/node_modules/pyright", "libexec/lib/node_modules/pyright"},
-		Needs:  []string{"langserver.index.js"}, VersionFile: "package.json", Version: generic.PackageVersion,
-	},
-	Command: "pyright-langserver",
-	Homes:   []string{"/opt/homebrew/opt/pyright", "/usr/local/opt/pyright", "~/.local/share/nvim/mason/packages/pyright"},
-	Recipes: []engines.Recipe{engines.NPM{Node: node, Package: "pyright"}},
+// A languageServer is what sets ty and pyright apart.
+type languageServer struct {
+	name     string
+	programs []engines.Program
+	// adjust adds to the spec what is needed for this server.
+	adjust func(spec *generic.ServerSpec)
+	// launch says how to run the server on a project. Its first library, if it knows it, is the folder of its typeshed.
+	launch func(ctx context.Context, options lang.StartOptions, env environment, importRoots []string) (generic.Setup, error)
+	// findTypeshed returns that folder where only the running server knows it. It may be nil.
+	findTypeshed func(ctx context.Context, engine *generic.Engine, env environment) (string, error)
+	// hasOwnPaths reports whether a folder's settings replace the import paths that launch gives. It may be nil.
+	hasOwnPaths   func(dir string) bool
+	isSyntaxError func(problem lang.Problem) bool
+	// missingImport is the code of the finding for a module that is not found.
+	missingImport string
 }
-
-var markers = []string{"pyproject.toml", "setup.py", "setup.cfg", "pyrightconfig.json"}
 
 // Language returns the table entry for Python.
 func Language() lang.Language {
-	server := generic.ServerSpec{
+	language := tyServer.language()
+	language.Alternatives = []lang.Language{pyrightServer.language()}
+	return language
+}
+
+func optional(program engines.Program) engines.Program {
+	program.Optional = true
+	return program
+}
+
+// baseSpec is enough to check files.
+func (s *languageServer) baseSpec() generic.ServerSpec {
+	spec := generic.ServerSpec{
 		Language: lang.Language{
-			Name: "python", Title: "Python", Extensions: []string{".py", ".pyi"}, Markers: markers,
-			Grammar:           syntax.Python,
-			SupportsMultiRoot: true, TreeSitterNames: map[string]string{".py": "python", ".pyi": "python"},
-			EngineName: "pyright", Programs: []engines.Program{node, Pyright, Ruff, testrun.Coverage, testrun.Debugpy}, TestRunner: "pytest",
-			IsBuildFile: func(path string) bool {
-				return filepath.Ext(path) != ".py" && slices.Contains(markers, filepath.Base(path))
-			},
-			IsOutputDir: isOutputDir,
-			Spellings:   spellings,
-			Link:        textLink,
-			IsLibraryPath: func(path string) bool {
-				return strings.HasPrefix(filepath.Ext(path), ".py") && libraryRoot.MatchString(filepath.ToSlash(path))
-			},
+			Name: "python", Title: "Python", Extensions: extensions, Markers: markers, Grammar: syntax.Python, EngineName: s.name,
 		},
-		PullDiagnostics: true,
-		IsSyntaxError:   func(d lsp.Diagnostic) bool { return d.Severity == lsp.SeverityError && d.Code == nil },
-		GapFor: func(d lsp.Diagnostic) string {
-			if d.Code != "reportMissingImports" {
-				return ""
-			}
-			return "Python code that uses an unresolved import is not checked; install the dependencies, preferably in a .venv in the project"
-		},
-		Qualifiers: qualifiers, QualifiedName: join, LibraryFiles: locate, LookupSnippets: probes,
-		ExtraSymbols:    renamedFixtures,
-		Constructor:     "__init__",
-		ImplicitMethods: regexp.MustCompile(`^__\w+__$`),
-		StructuralBase:  "Protocol",
-		Editing: generic.Editing{
-			InMemory:        true,
-			PlainNames:      true,
-			Format:          format,
-			OrganizeImports: organizeImports,
-			Move:            move,
-			Delete:          remove,
-			Fixes:           fixes,
-			RepeatedName: regexp.MustCompile(
-				`^\s*=\s*(?:\w+\.)?(?:TypeVar(?:Tuple)?|ParamSpec|NewType|TypeAliasType|` +
-					`TypedDict|NamedTuple|namedtuple|\w*Enum|\w*Flag)\(\s*["']([^"']+)`,
-			),
+		IsSyntaxError: func(d lsp.Diagnostic) bool {
+			code, _ := d.Code.(string)
+			return s.isSyntaxError(lang.Problem{Severity: d.Severity.ForProblem(), Code: code, Message: d.Message})
 		},
 	}
-	return generic.Entry(server.Language, func(ctx context.Context, options lang.StartOptions) (lang.Engine, error) {
-		e, own := &engine{}, server
-		own.Prepare = e.prepare
-		own.TestVerdicts = e.pytestVerdicts
-		own.Bind = e.bind
-		own.MayLink = e.mayLink
-		own.HasUncheckedReceiver = e.hasUncheckedReceiver
-		var err error
-		e.Engine, err = generic.Start(ctx, &own, options)
-		if err != nil {
-			return nil, err
-		}
-		return e, nil
+	s.adjust(&spec)
+	return spec
+}
+
+func (s *languageServer) language() lang.Language {
+	spec := s.baseSpec()
+	l := &spec.Language
+	l.SupportsMultiRoot = true
+	l.TreeSitterNames = map[string]string{".py": "python", ".pyi": "python"}
+	l.Programs = slices.Concat(s.programs, []engines.Program{Ruff, testrun.Coverage, testrun.Debugpy})
+	l.TestRunner = "pytest"
+	l.IsBuildFile = func(path string) bool { return slices.Contains(settingsFiles, filepath.Base(path)) }
+	l.IsOutputDir = isOutputDir
+	l.IsLibraryPath = func(path string) bool {
+		return strings.HasPrefix(filepath.Ext(path), ".py") && libraryRoot.MatchString(filepath.ToSlash(path))
+	}
+	l.Spellings = spellings
+	l.Link = textLink
+
+	spec.PullDiagnostics = true
+	spec.QualifiedName = join
+	spec.LibraryFiles = locate
+	spec.LookupSnippets = probes
+	spec.ExtraSymbols = renamedFixtures
+	spec.Constructor = "__init__"
+	spec.ImplicitMethods = regexp.MustCompile(`^__\w+__$`)
+	spec.StructuralBase = "Protocol"
+	spec.Editing = generic.Editing{
+		InMemory:        true,
+		PlainNames:      true,
+		Format:          format,
+		OrganizeImports: organizeImports,
+		Move:            move,
+		Delete:          remove,
+		Fixes:           fixes,
+		RepeatedName: regexp.MustCompile(
+			`^\s*=\s*(?:\w+\.)?(?:TypeVar(?:Tuple)?|ParamSpec|NewType|TypeAliasType|` +
+				`TypedDict|NamedTuple|namedtuple|\w*Enum|\w*Flag)\(\s*["']([^"']+)`,
+		),
+	}
+	return generic.Entry(spec.Language, func(ctx context.Context, options lang.StartOptions) (lang.Engine, error) {
+		return s.start(ctx, spec, options)
 	})
+}
+
+func (s *languageServer) start(ctx context.Context, spec generic.ServerSpec, options lang.StartOptions) (lang.Engine, error) {
+	e := &engine{server: s, baseline: newBaseline()}
+	spec.Prepare = e.prepare
+	spec.Qualifiers = e.qualifiers
+	spec.TestVerdicts = e.pytestVerdicts
+	spec.Bind = e.bind
+	spec.MayLink = e.mayLink
+	spec.HasUncheckedReceiver = e.hasUncheckedReceiver
+	var err error
+	e.Engine, err = generic.Start(ctx, &spec, options)
+	if err != nil {
+		return nil, err
+	}
+	if err := e.addLibraries(ctx); err != nil {
+		e.Close()
+		return nil, err
+	}
+	e.judged.Store(&lang.DiagnosticsCache{})
+	e.heads = e.headStates()
+	return e, nil
 }
 
 // An engine is the generic one, and a lang.Tester.
 type engine struct {
 	*generic.Engine
+	server      *languageServer
 	environment environment
+	importRoots []string
+	checkers    projectCheckers
+	baseline    *baseline
 	bindings    atomic.Pointer[bindingCache]
+	// judged holds the problems for the present sources and commit.
+	judged atomic.Pointer[lang.DiagnosticsCache]
+	// heads is the latest headStates. It belongs to Sync.
+	heads string
+}
+
+// Sync also notices a new commit, which changes what counts as an error.
+func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error) {
+	changed, err := e.Engine.Sync(ctx, changes)
+	if err != nil {
+		return false, err
+	}
+	for _, checker := range e.checkers.installed {
+		checker.note(changes)
+	}
+	heads := e.headStates()
+	changed = changed || heads != e.heads
+	e.heads = heads
+	if changed {
+		e.judged.Store(&lang.DiagnosticsCache{})
+	}
+	return changed, nil
+}
+
+// Close also stops the servers that check for the project.
+func (e *engine) Close() {
+	for _, checker := range e.checkers.installed {
+		checker.close()
+	}
+	e.Engine.Close()
 }
 
 // isOutputDir tells the copies that packaging and test tools make, and environments that are not virtual.
@@ -111,47 +184,43 @@ func isOutputDir(dir string) bool {
 		(name == "lib" || strings.HasPrefix(name, "lib.")) && filepath.Base(parent) == "build" && isProject(filepath.Dir(parent))
 }
 
-func (e *engine) prepare(ctx context.Context, startOptions lang.StartOptions) (generic.Setup, error) {
-	runtime, err := startOptions.Programs.Ensure(ctx, node)
-	if err != nil {
-		return generic.Setup{}, err
-	}
-	server, err := startOptions.Programs.Ensure(ctx, Pyright)
-	if err != nil {
-		return generic.Setup{}, err
-	}
-	variables := startOptions.Programs.Environ(ctx)
-	p := readProject(startOptions)
-	env := p.findEnvironment(ctx, variables)
+func (e *engine) prepare(ctx context.Context, options lang.StartOptions) (generic.Setup, error) {
+	p := readProject(options)
+	env := p.findEnvironment(ctx, options.Programs.Environ(ctx))
 	e.environment = env
-	return generic.Setup{
-		Process: proc.Spec{
-			Path: runtime.Path,
-			Args: []string{"--max-old-space-size=4096", filepath.Join(server.Path, "langserver.index.js"), "--stdio"},
-			Dir:  startOptions.DataDir,
-			Env:  append(slices.Clone(variables), "PYTHONDONTWRITEBYTECODE=1"),
-		},
-		Version: server.Version, Tools: env.tools(),
-		Settings: lsp.Sections{"python": lsp.Object{
-			"pythonPath": env.interpreter,
-			// All sources are open, so this checks them all, and only when asked.
-			"analysis": lsp.Object{
-				"diagnosticMode":        "openFilesOnly",
-				"autoSearchPaths":       true,
-				"extraPaths":            p.importRoots(),
-				"autoImportCompletions": false,
-			},
-		}},
-		Libraries: append([]string{filepath.Join(server.Path, "dist", "typeshed-fallback")}, env.paths...),
-		LibraryIndex: &generic.LibraryIndex{
-			Dirs: append([]string{filepath.Join(server.Path, "dist", "typeshed-fallback", "stdlib")},
-				slices.DeleteFunc(slices.Clone(env.paths), func(path string) bool { return !strings.HasSuffix(path, "-packages") })...),
-			Matches:  isSource,
-			TopLevel: regexp.MustCompile(`^(?:class|def|async def) (\w+)`),
-		},
-		Fingerprint: func() string {
-			return generic.Stamps(env.outside) + strings.Join(slices.Concat(p.environments(), p.importRoots()), "\n")
-		},
-		BuildProblems: p.broken(), Gaps: append(env.gaps, p.joinGaps(startOptions.Folders())...),
-	}, nil
+	e.importRoots = p.importRoots()
+	e.checkers = p.findCheckers(env)
+	setup, err := e.server.launch(ctx, options, env, e.importRoots)
+	setup.Tools = env.tools()
+	setup.Linters = p.linters()
+	setup.Fingerprint = func() string {
+		stamps := generic.Stamps(slices.Concat(env.outside, e.checkers.scripts))
+		return stamps + strings.Join(slices.Concat(p.environments(), p.importRoots()), "\n")
+	}
+	setup.BuildProblems = p.broken()
+	hasOwnPaths := e.server.hasOwnPaths != nil && e.server.hasOwnPaths(p.root)
+	setup.Gaps = slices.Concat(setup.Gaps, env.gaps, p.joinGaps(options.Folders(), hasOwnPaths))
+	return setup, err
+}
+
+// addLibraries completes the Setup before any query. The first library is the typeshed.
+func (e *engine) addLibraries(ctx context.Context) error {
+	if e.server.findTypeshed != nil {
+		typeshed, err := e.server.findTypeshed(ctx, e.Engine, e.environment)
+		if err != nil {
+			return err
+		}
+		e.Setup.Libraries = []string{typeshed}
+	}
+	indexed := []string{filepath.Join(e.Setup.Libraries[0], "stdlib")}
+	for _, path := range e.environment.paths {
+		e.Setup.Libraries = append(e.Setup.Libraries, path)
+		if strings.HasSuffix(path, "-packages") {
+			indexed = append(indexed, path)
+		}
+	}
+	e.Setup.LibraryIndex = &generic.LibraryIndex{
+		Dirs: indexed, Matches: isSource, TopLevel: regexp.MustCompile(`^(?:class|def|async def) (\w+)`),
+	}
+	return nil
 }

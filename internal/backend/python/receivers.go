@@ -20,7 +20,7 @@ func (e *engine) hasUncheckedReceiver(ctx context.Context, _ *generic.Engine, us
 }
 
 // isTypedByDefault reports whether a name is a parameter that has a default and no annotation, or is assigned one.
-// pyright gives it the default's type, and lets callers pass any other.
+// The engine gives it the default's type, and lets callers pass any other.
 func (r *resolver) isTypedByDefault(e expression) bool {
 	r.steps++
 	name, ok := e.last()

@@ -42,7 +42,7 @@ type question struct {
 	offset  int
 }
 
-// A resolver follows the names that pyright does not, for one call of a hook.
+// A resolver follows the names that the engine does not, for one call of a hook.
 // After a request fails, its methods find nothing, and err says why.
 type resolver struct {
 	*bindingCache
@@ -119,7 +119,11 @@ func (r *resolver) sitesOf(locations lsp.Locations) (sites []site, modules []*so
 // ask sends a request about a name, unless the reply is known.
 func (r *resolver) ask(request lsp.Request[lsp.PositionParams, lsp.Locations], at site) lsp.Locations {
 	return r.remember(question{request, at.path, at.offset}, func() (lsp.Locations, error) {
-		return request.Try(r.ctx, r.engine.OnFile(at.path), lsp.At(at.path, at.Document, at.AtByte(at.offset)))
+		found, err := request.Try(r.ctx, r.engine.OnFile(at.path), lsp.At(at.path, at.Document, at.AtByte(at.offset)))
+		if request == lsp.Definition && err == nil {
+			found = r.normalize(at, found)
+		}
+		return found, err
 	})
 }
 

@@ -3,7 +3,6 @@ package python
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -16,7 +15,6 @@ import (
 	"sextant/internal/backend/generic"
 	"sextant/internal/edit"
 	"sextant/internal/engines"
-	"sextant/internal/fault"
 	"sextant/internal/proc"
 	"sextant/internal/text"
 )
@@ -57,17 +55,19 @@ func command(ctx context.Context, e *generic.Engine, program string, args ...str
 	}
 }
 
+// findRuff prefers the project's copy.
+func findRuff(ctx context.Context, e *generic.Engine) (string, error) {
+	if program := ownTool(e, Ruff.Name); program != "" {
+		return program, nil
+	}
+	found, err := e.Options.Programs.Ensure(ctx, Ruff)
+	return found.Path, err
+}
+
 // ruff returns the command that reads a file's text from its input, and the settings from around its path.
 func ruff(ctx context.Context, e *generic.Engine, path string, args ...string) (proc.Spec, error) {
-	program := ownTool(e, Ruff.Name)
-	if program == "" {
-		found, err := e.Options.Programs.Ensure(ctx, Ruff)
-		if err != nil {
-			return proc.Spec{}, err
-		}
-		program = found.Path
-	}
-	return command(ctx, e, program, append(args, "--no-cache", "--stdin-filename", path, "-")...), nil
+	program, err := findRuff(ctx, e)
+	return command(ctx, e, program, append(args, "--no-cache", "--stdin-filename", path, "-")...), err
 }
 
 func format(ctx context.Context, e *generic.Engine, plan *edit.Plan, path string) error {
@@ -123,50 +123,4 @@ func inRuffTerms(black map[string]any) []string {
 		args = append(args, "--config=format.skip-magic-trailing-comma=true")
 	}
 	return args
-}
-
-// A finding is what one of Ruff's rules reports.
-type finding struct {
-	Code, Message string
-	Location      location
-	Fix           *struct {
-		Applicability, Message string
-		Edits                  []struct {
-			Content  string
-			Location location
-			End      location `json:"end_location"`
-		}
-	}
-}
-
-type location struct{ Row, Column int }
-
-func (l location) in(code generic.MaskedDocument) int {
-	if l.Row > code.LineCount() {
-		return len(code.Text)
-	}
-	return code.ByteOffset(text.Position{Line: l.Row, Column: l.Column})
-}
-
-// lint returns the findings in a file's text, by the project's rules unless the arguments select others.
-func lint(ctx context.Context, e *generic.Engine, path string, code generic.MaskedDocument, args ...string) ([]finding, error) {
-	program, err := ruff(
-		ctx,
-		e,
-		path,
-		append(
-			[]string{"check", "--exit-zero", "--no-fix", "--no-fix-only", "--output-format=json", "--config=force-exclude=false"},
-			args...)...)
-	if err != nil {
-		return nil, err
-	}
-	output, err := e.Run(ctx, Ruff.Title, program, code.Text)
-	if err != nil {
-		return nil, err
-	}
-	var findings []finding
-	if err := json.Unmarshal(output, &findings); err != nil {
-		return nil, fault.New(fault.EngineFailed, "Ruff's output cannot be parsed: %v", err).WithHint("Run `sextant doctor`.")
-	}
-	return findings, nil
 }

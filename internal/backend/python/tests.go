@@ -60,7 +60,7 @@ func (e *engine) Tests(ctx context.Context) (tests []lang.Test, gaps []lang.Gap,
 			gaps = append(gaps, lang.Gap{Path: path, Reason: fault.From(err).Message, Local: true})
 			continue
 		}
-		file := lang.Test{ID: e.fileID(path), Aliases: qualifiers(e.Options.Root, path)[:2], Path: path, Line: 1, Group: true}
+		file := lang.Test{ID: e.fileID(path), Aliases: e.qualifiers(e.Options.Root, path)[:2], Path: path, Line: 1, Group: true}
 		blocks := blocksOf(code)
 		markCases(blocks, blocks)
 		inside := testsIn(file, blocks, rootDirs.Of(path).Settings, false)

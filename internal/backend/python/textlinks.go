@@ -11,7 +11,7 @@ import (
 	"sextant/internal/text"
 )
 
-// textLink finds the uses in code that pyright does not read: doctests, Cython, notebooks, and lookups in strings.
+// textLink finds the uses in code that the engine does not read: doctests, Cython, notebooks, and lookups in strings.
 func textLink(symbol lang.Symbol, at lang.Occurrence) string {
 	isString := isSource(at.Path) && at.Kind == syntax.String
 	switch {
@@ -43,15 +43,15 @@ func isInMigration(symbol lang.Symbol, at lang.Occurrence) bool {
 	return (isModel || isCustomField || djangoField.MatchString(symbol.Signature)) && lookupEnd.MatchString(at.Document.Text[at.End:])
 }
 
-// unreadCode says in what kind of code an occurrence is, if pyright does not read that.
+// unreadCode says in what kind of code an occurrence is, if the engine does not read that.
 func unreadCode(at lang.Occurrence, isString bool) string {
 	switch extension := filepath.Ext(at.Path); {
 	case slices.Contains([]string{".pyx", ".pxd", ".pxi"}, extension) && !strings.Contains(at.Before(), "#"):
-		return "pyright does not read Cython"
+		return "Cython is not analysed"
 	case extension == ".ipynb" && isInCodeCell(at):
-		return "pyright does not read notebooks"
+		return "notebooks are not analysed"
 	case (isString || slices.Contains([]string{".rst", ".md", ".txt"}, extension)) && isInDoctest(at):
-		return "pyright does not read doctests"
+		return "doctests are not analysed"
 	default:
 		return ""
 	}

@@ -1,0 +1,112 @@
+package python
+
+import (
+	"context"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"sextant/internal/backend/generic"
+	"sextant/internal/engines"
+	"sextant/internal/lang"
+	"sextant/internal/lsp"
+	"sextant/internal/proc"
+	"sextant/internal/text"
+)
+
+// Ty is the default language server.
+var Ty = engines.Program{
+	Name: "ty", Title: "ty", Language: "python", Version: "1.5.0", Tested: engines.Range{Min: "1.5", Below: "1.6"},
+	Probe:   engines.Executable{Name: "ty", Args: []string{"--version"}, Version: tyVersion},
+	Command: "ty",
+	Homes:   []string{"~/.local/bin", "/opt/homebrew/opt/ty", "/usr/local/opt/ty"},
+	Recipes: []engines.Recipe{
+		engines.Pip{Package: "ty"},
+		engines.Conda{Package: "ty", NoDeps: true},
+		engines.Homebrew{Formula: "ty"},
+	},
+}
+
+var tyVersion = regexp.MustCompile(`^ty (\d\S*)`)
+
+// tyBudget is many times what ty needs for a file of ten thousand lines and all that it imports.
+const tyBudget = 4 * time.Second
+
+var tyServer = &languageServer{
+	name:     "ty",
+	programs: []engines.Program{Ty, optional(Pyright)},
+	adjust: func(spec *generic.ServerSpec) {
+		spec.RequestBudget = tyBudget
+		spec.PullDiagnostics = true
+		spec.CorrectSymbols = correctOutline
+		spec.WatchesFolders = true
+		spec.MayBeShared = mayBeShared
+	},
+	launch:       launchTy,
+	findTypeshed: extractTypeshed,
+	isSyntaxError: func(problem lang.Problem) bool {
+		// Syntax that is too new for the project's oldest Python is parsed, and may be in a file for a newer one.
+		return problem.Code == "invalid-syntax" && !strings.Contains(problem.Message, "(syntax was ")
+	},
+	missingImport: "import-not-found",
+}
+
+func launchTy(ctx context.Context, options lang.StartOptions, env environment, importRoots []string) (generic.Setup, error) {
+	server, err := options.Programs.Ensure(ctx, Ty)
+	if err != nil {
+		return generic.Setup{}, err
+	}
+	setup := tySetup(ctx, options, server, lsp.Object{
+		"environment": tyEnvironment(env, slices.Concat(importRoots, []string{options.Root})),
+		// It reports nothing, and gives no sign of that, for a file that is excluded or outside its workspace.
+		"src": lsp.Object{"include": escapeGlobs(options.Folders()), "exclude": []string{"!**"}, "respect-ignore-files": false},
+	})
+	setup.Workspace = options.Root
+	for _, folder := range options.Joined {
+		for !text.Within(setup.Workspace, folder) && setup.Workspace != filepath.Dir(setup.Workspace) {
+			setup.Workspace = filepath.Dir(setup.Workspace)
+		}
+		if !text.Within(setup.Workspace, folder) {
+			setup.Gaps = append(setup.Gaps, lang.Gap{Path: folder, Reason: "ty does not check a folder on another drive"})
+		}
+	}
+	return setup, nil
+}
+
+// mayBeShared is false only for a function's own variables. A parameter is a keyword to its callers.
+func mayBeShared(declaration generic.Use) bool {
+	at := site{parseSource(declaration.Path, declaration.Code.Document, declaration.Syntax), declaration.Offset}
+	return !at.isLocal() && at.defines() == nil || parameterIndex(at) >= 0 || strings.HasPrefix(at.lineAt(at.offset).code(), "global ")
+}
+
+func tyEnvironment(env environment, roots []string) lsp.Object {
+	settings := lsp.Object{}
+	if roots != nil {
+		settings["root"] = roots
+	}
+	if env.interpreter != "" {
+		settings["python"] = env.interpreter
+	}
+	return settings
+}
+
+var globCharacter = regexp.MustCompile(`[^\pL\pN_/.\-]`)
+
+func escapeGlobs(paths []string) []string {
+	globs := make([]string, len(paths))
+	for i, path := range paths {
+		globs[i] = globCharacter.ReplaceAllString(filepath.ToSlash(path), `\$0`)
+	}
+	return globs
+}
+
+// tySetup runs a copy of ty. The configuration is laid over the project's own.
+func tySetup(ctx context.Context, options lang.StartOptions, server engines.Found, configuration lsp.Object) generic.Setup {
+	return generic.Setup{
+		Process:  proc.Spec{Path: server.Path, Args: []string{"server"}, Dir: options.Root, Env: options.Programs.Environ(ctx)},
+		Version:  server.Version,
+		Settings: lsp.Sections{"ty": lsp.Object{"configuration": configuration, "completions": lsp.Object{"autoImport": false}}},
+	}
+}
