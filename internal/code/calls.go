@@ -161,7 +161,7 @@ func (w *callWalk) file(ctx context.Context, path string) (*callFile, error) {
 	}
 	f := &callFile{path: path, document: source.Document, imported: map[string]bool{}}
 	if f.document != nil {
-		f.code = w.language.Grammar.Scan(f.document.Text)
+		f.code = w.language.GrammarOf(path).Scan(f.document.Text)
 		f.outline, err = withGaps(w.engine.Outline(ctx, path))
 		if err != nil {
 			return nil, err

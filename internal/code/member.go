@@ -48,7 +48,8 @@ func EditMember(
 			if err != nil {
 				return err
 			}
-			m := member{Document: withNewlines(document), language: resolution.snapshot.Language, name: NameOf(project.Root, symbol)}
+			m := member{Document: withNewlines(document), language: resolution.snapshot.Language, path: symbol.Path}
+			m.name = NameOf(project.Root, symbol)
 			if symbol.Extent.Start.Line == 0 {
 				return fault.New(fault.Unsupported, "%s has no source of its own", m.name).
 					WithHint("Edit the declaration that it is generated from.")
@@ -71,12 +72,14 @@ func EditMember(
 // A member is a declaration in a document with LF line endings.
 type member struct {
 	*text.Document
-	language *lang.Language
-	name     string
+	language   *lang.Language
+	path, name string
 	// start and end delimit the text that get_source returns, and at is the offset of the name.
 	start, at, end int
 	indent         string
 }
+
+func (m member) scan() *syntax.File { return m.language.GrammarOf(m.path).Scan(m.Text) }
 
 func (m member) lineStart(offset int) int { return strings.LastIndexByte(m.Text[:offset], '\n') + 1 }
 
@@ -105,12 +108,12 @@ func (m member) span(action, content string) (edit.Span, error) {
 	case InsertAfter:
 		// A comma or a comment that follows on the line stays with the declaration.
 		end := m.lineEnd(m.end)
-		if strings.Trim(m.language.Grammar.Mask(m.Text)[m.end:end], " \t,;") != "" {
+		if strings.Trim(m.scan().Masked[m.end:end], " \t,;") != "" {
 			end = m.end
 		}
 		return edit.Span{Start: end, End: end, Text: m.distance(fitted, m.indent) + fitted}, nil
 	}
-	body, found := m.language.Grammar.Scan(m.Text).Body(m.at, m.end)
+	body, found := m.scan().Body(m.at, m.end)
 	if !found {
 		return edit.Span{}, fault.New(fault.InvalidArgument, "%s has no single block as its body", m.name).
 			WithHint("Use the action `replace`.")
@@ -137,7 +140,7 @@ func (m member) distance(neighbour, indent string) string {
 func (m member) inner(body syntax.Span) string {
 	sources := []struct{ text, outer string }{
 		{m.Text[body.Start:body.End], m.indent},
-		{m.language.Grammar.Mask(m.Text), ""},
+		{m.scan().Masked, ""},
 	}
 	for _, source := range sources {
 		_, rest, _ := strings.Cut(source.text, "\n")

@@ -233,7 +233,7 @@ func (m *textMatcher) scan(ctx context.Context, f treeFile) textScan {
 	if slices.Contains([]string{InCode, InComments, InStrings}, m.Context) {
 		language := m.project.LanguageOf(f.path)
 		if language != nil && language.Grammar != nil {
-			scanned := language.Grammar.Scan(document.Text)
+			scanned := language.GrammarOf(f.path).Scan(document.Text)
 			if scanned.Err != nil {
 				scanGap = scanned.Err.Error()
 			}

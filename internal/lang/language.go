@@ -3,6 +3,7 @@
 package lang
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -30,6 +31,8 @@ type Language struct {
 	ReferencedFrom []string
 	// Grammar distinguishes comments and strings from code. It is nil for a language that is only detected.
 	Grammar *syntax.Grammar
+	// Grammars replace Grammar for some extensions.
+	Grammars map[string]*syntax.Grammar
 	// Overloads is set if the language has function overloading.
 	Overloads bool
 	// TreeSitterNames maps each extension to the name under which ast-grep knows its syntax.
@@ -79,6 +82,11 @@ type Language struct {
 // Owns reports whether a file is a source or build file of the language.
 func (l *Language) Owns(path string) bool {
 	return slices.Contains(l.Extensions, filepath.Ext(path)) || l.IsBuildFile != nil && l.IsBuildFile(path)
+}
+
+// GrammarOf returns the grammar of one of its sources.
+func (l *Language) GrammarOf(path string) *syntax.Grammar {
+	return cmp.Or(l.Grammars[filepath.Ext(path)], l.Grammar)
 }
 
 // IsSingleRoot reports whether its engine sees only the root of a project that has joined folders.

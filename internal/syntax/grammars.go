@@ -21,6 +21,8 @@ type Grammar struct {
 	// javaScript turns on regular expressions and JSX.
 	javaScript   bool
 	preprocessor bool
+	// markupExpression is set for a component. It opens an expression in its markup.
+	markupExpression string
 	// approximate is set for a language that is known only roughly. Its scans report only brackets as unclosed.
 	approximate bool
 

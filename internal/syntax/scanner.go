@@ -74,6 +74,14 @@ func (s *scanner) fail(what string, offset int) {
 }
 
 func (s *scanner) scanFile() {
+	if s.markupExpression != "" {
+		s.component()
+	} else {
+		s.scanCode()
+	}
+}
+
+func (s *scanner) scanCode() {
 	if s.javaScript && s.hasPrefix("#!") {
 		s.lineComment()
 	}

@@ -161,7 +161,7 @@ func (p *Project) newTextIndex() *textindex.Index {
 // GrammarOf returns the grammar of a source file, or nil.
 func (p *Project) GrammarOf(path string) *syntax.Grammar {
 	if language := p.LanguageOf(path); language != nil {
-		return language.Grammar
+		return language.GrammarOf(path)
 	}
 	return nil
 }

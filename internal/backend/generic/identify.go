@@ -47,7 +47,7 @@ func (e *Engine) Planned(plan *edit.Plan, path string) (MaskedDocument, error) {
 	if err != nil {
 		return MaskedDocument{}, err
 	}
-	return e.Mask(document.Text), nil
+	return MaskedDocument{text.NewDocument(document.Text), e.server.Language.GrammarOf(path).Mask(document.Text)}, nil
 }
 
 // Mask scans content as a source of the language.

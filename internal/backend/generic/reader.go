@@ -62,7 +62,7 @@ func (e *Engine) readSource(path string) (*source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &source{document, sync.OnceValue(func() *syntax.File { return e.server.Language.Grammar.Scan(document.Text) })}, nil
+	return &source{document, sync.OnceValue(func() *syntax.File { return e.server.Language.GrammarOf(path).Scan(document.Text) })}, nil
 }
 
 func (r *reader) source(path string) (*source, error) {
