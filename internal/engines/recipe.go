@@ -196,6 +196,8 @@ type NPM struct {
 	// Node provides npm, and is installed first if need be.
 	Node    Program
 	Package string
+	// With are more packages, each with its version: name@1.2.3.
+	With []string
 	// Within is a glob for the folder of the program in node_modules, for a probe that does not look there.
 	Within string
 }
@@ -212,10 +214,10 @@ func (n NPM) follow(ctx context.Context, j *job) (string, error) {
 	}
 	j.begin(ctx, "with npm")
 	prefix := filepath.Join(j.folder, "npm")
-	err = j.run(ctx, npm, []string{
+	err = j.run(ctx, npm, append([]string{
 		"install", "--prefix", prefix, "--cache", j.scratch(), "--global=false", "--include=optional",
 		"--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier", n.Package + "@" + j.program.Version,
-	})
+	}, n.With...))
 	location := filepath.Join(prefix, "node_modules")
 	if found, _ := fs.Glob(os.DirFS(location), n.Within); n.Within != "" && found != nil {
 		location = filepath.Join(location, found[0])

@@ -94,7 +94,11 @@ func Start(ctx context.Context, server *ServerSpec, startOptions lang.StartOptio
 	if e.Setup.Experimental != nil {
 		offered["experimental"] = e.Setup.Experimental
 	}
-	if err = e.Initialize(ctx, []string{cmp.Or(e.Setup.Workspace, startOptions.Root)}, offered, e.Setup.Options); err == nil {
+	err = e.Initialize(ctx, []string{cmp.Or(e.Setup.Workspace, startOptions.Root)}, offered, e.Setup.Options)
+	for path, content := range e.Setup.Overlays {
+		err = cmp.Or(err, e.documents.overlay(path, content))
+	}
+	if err == nil {
 		err = e.applyChanges(ctx, &snapshot{}, startOptions.Files)
 	}
 	if err != nil {

@@ -166,6 +166,10 @@ type Setup struct {
 	// Generated returns the folder of the sources from which a file of the project
 	// was built, or "" for a source. A generated file counts as a library's.
 	Generated func(path string) string
+	// Unreadable says why the server cannot be given a source, which is then a gap, or returns "".
+	Unreadable func(path string) string
+	// Overlays are texts that the server sees in place of some files that are not sources, by path.
+	Overlays map[string]string
 	// BuildProblems are the problems of build files. Each is also a gap of every answer.
 	BuildProblems []lang.Problem
 	// Check returns more problems of build files. It runs once, when first needed.

@@ -42,6 +42,10 @@ func (e *Engine) scan(path string) (*file, *text.Document) {
 		return &file{path: path, readErr: fault.From(err).Message}, nil
 	}
 	f := &file{path: path, words: lang.WordsOf(document.Text)}
+	if unreadable := e.Setup.Unreadable; unreadable != nil && unreadable(path) != "" {
+		f.readErr = unreadable(path)
+		return f, nil
+	}
 	if len(document.Text) > minifiedSize && len(document.Text)/document.LineCount() > minifiedLine {
 		f.readErr = "the file is minified, and is not analysed"
 		return f, nil
@@ -72,6 +76,12 @@ func (e *Engine) nextSnapshot(old *snapshot, changed map[string]*file) *snapshot
 		}
 	}
 	return next
+}
+
+// Invalidate forgets the server's answers, after it has seen a change that is not a source's. Only Sync may call it.
+func (e *Engine) Invalidate() {
+	old := e.current.Load()
+	e.current.Store(&snapshot{Index: old.Index, qualifiers: old.qualifiers, isTest: old.isTest})
 }
 
 // qualifiersByPath puts first, for each file, a qualifier that no other file wants.
