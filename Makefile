@@ -28,7 +28,7 @@ LANGUAGES          := java go python typescript rust cpp
 ENGINES_java       := java gradle
 ENGINES_go         := go dlv
 ENGINES_python     := python pyright coverage debugpy
-ENGINES_typescript := typescript
+ENGINES_typescript := typescript vue-svelte
 ENGINES_rust       := rust
 ENGINES_cpp        := cpp
 INSTALL_ENGINES     = $(TEST_ENV) SEXTANT_HOME="$$PWD/.tools/home" bin/sextant-nogui engines install ast-grep

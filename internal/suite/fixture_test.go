@@ -87,6 +87,9 @@ func (s *testLanguage) sample(t testing.TB, name string, languages ...lang.Langu
 	archive, err := txtar.ParseFile(filepath.Join("testdata", s.name, "sample.txt"))
 	f.check(err)
 	f.extract(archive)
+	if s.prepare != nil {
+		s.prepare(f)
+	}
 	return f
 }
 

@@ -21,6 +21,9 @@ var update = flag.Bool("update", false, "rewrite the expected outputs of the scr
 // the tests in Go work on the project in the archive testdata/<name>/sample.txt.
 type testLanguage struct {
 	name string
+	// variant tells the subtests apart where a language has a second subject, whose sample prepare changes.
+	variant string
+	prepare func(f *fixture)
 	// caches are folders of the scratch home that are kept between runs, such as ".m2".
 	caches []string
 	// setUp prepares the scratch home and the environment, once. It may be nil.
@@ -147,7 +150,7 @@ func inEachLanguage(t *testing.T, test func(*testing.T, *testLanguage)) {
 	t.Parallel()
 	for _, s := range subjects {
 		if s.only == nil || slices.Contains(s.only, t.Name()) {
-			t.Run(s.name, func(t *testing.T) {
+			t.Run(s.name+s.variant, func(t *testing.T) {
 				s.skipUnlessSelected(t)
 				t.Parallel()
 				test(t, s)

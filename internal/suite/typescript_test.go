@@ -11,6 +11,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"sextant/internal/backend/typescript"
 	"sextant/internal/engines"
 	"sextant/internal/proc"
 )
@@ -64,9 +65,28 @@ func init() {
 	s.setUp = func(string) error {
 		modules, err := installPackages("vitest@4.1.12", "vite@7.3.8", "@vitest/coverage-v8@4.1.12", "jest@30.5.2")
 		older, other := installPackages("vitest@3.2.7", "vite@6.4.6")
-		s.places = map[string]string{"RUNNERS": modules, "OLDER": older}
+		tools, third := installPackages(
+			"typescript@5.9.3", "vue@3.5.48", "eslint@9.39.5", "@biomejs/biome@2.6.12", "dprint@0.65.0", "@dprint/typescript@0.101.0",
+		)
+		plugins, fourth := sharedEngines.Find(context.Background(), typescript.Components)
+		s.places = map[string]string{"RUNNERS": modules, "OLDER": older, "TOOLS": tools, "PLUGINS": filepath.Join(plugins.Path, "..", "..")}
 		s.runFixture.prepare = func(f *fixture) { f.check(os.Symlink(modules, f.path("node_modules"))) }
-		return errors.Join(err, other)
+		return errors.Join(err, other, third, fourth)
 	}
-	subjects = append(subjects, s)
+	// The same sample, served by the project's own TypeScript 5.
+	own := testLanguage{
+		name: s.name, variant: "5",
+		symbol: s.symbol, declaration: s.declaration, uses: s.uses,
+		valid: s.valid, broken: s.broken, caller: s.caller, newCaller: s.newCaller,
+		only: []string{
+			"TestCallsInNewPackagesCountAtOnce", "TestRandomBatchesOfEditsGiveTheRightAnswers", "TestAnEditThatKeepsSizeAndTimeIsSeen",
+		},
+		prepare: func(f *fixture) {
+			f.check(os.Symlink(s.places["TOOLS"], f.path("node_modules")))
+			for _, config := range []string{"store/tsconfig.json", "app/tsconfig.json"} {
+				f.write(config, `{"compilerOptions": {"lib": ["es5"], "types": []}}`) // The default libraries take seconds to load.
+			}
+		},
+	}
+	subjects = append(subjects, s, &own)
 }

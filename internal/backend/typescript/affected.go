@@ -182,7 +182,7 @@ func (g graph) resolve(ctx context.Context, path string, code generic.MaskedDocu
 
 // standIn returns a file itself, or anything for one whose own imports are not known.
 func (g graph) standIn(path string) string {
-	opaque := []string{"", ".vue", ".svelte", ".astro", ".mdx"}
+	opaque := append([]string{"", ".vue", ".svelte", ".mdx"}, otherComponents...)
 	if slices.Contains(opaque, filepath.Ext(path)) || strings.Contains(filepath.Base(path), ".d.") || g.Setup.Generated(path) != "" {
 		return anything
 	}

@@ -1,14 +1,13 @@
 package typescript
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
-	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
 	"sextant/internal/backend/typescript/nodejs"
 	"sextant/internal/fault"
@@ -17,45 +16,53 @@ import (
 	"sextant/internal/text"
 )
 
-// BuildJob runs the build scripts of the outermost packages that have one. With none, it has the compiler check each configuration.
+// BuildJob runs the build scripts of the outermost packages that have one, each after those that it depends on. With
+// none, it has the compiler check each configuration.
 func (e *engine) BuildJob(_ context.Context, clean bool) (lang.Job, error) {
-	p := readProject(e.Options)
-	var dirs []string
-	for _, dir := range slices.Sorted(maps.Keys(p.packages)) {
-		if nodejs.ManifestIn(dir).Scripts["build"] != "" &&
-			!slices.ContainsFunc(dirs, func(outer string) bool { return text.Within(outer, dir) }) {
-			dirs = append(dirs, dir)
-		}
-	}
-	if dirs != nil {
+	ordered := e.project.inDependencyOrder()
+	scripted := slices.DeleteFunc(slices.Clone(ordered), func(dir string) bool {
+		return nodejs.ManifestIn(dir).Scripts["build"] == "" || e.uncheckedAround(dir) != ""
+	})
+	dirs := slices.DeleteFunc(slices.Clone(scripted), func(dir string) bool {
+		return slices.ContainsFunc(scripted, func(outer string) bool { return outer != dir && text.Within(outer, dir) })
+	})
+	if len(dirs) > 0 {
 		return func(ctx context.Context, monitor lang.Monitor) error { return e.runScripts(ctx, monitor, dirs, clean) }, nil
 	}
-	configs := slices.DeleteFunc(p.settings, func(path string) bool {
-		return !isConfig(path) || strings.Count(filepath.Base(path), ".") > 1
+	configs := slices.DeleteFunc(slices.Clone(e.project.settings), func(path string) bool {
+		return !isStandardConfig(path) || e.uncheckedAround(filepath.Dir(path)) != ""
 	})
 	if len(configs) == 0 {
 		return nil, fault.New(fault.Unsupported, "the project has neither a build script nor a tsconfig.json").
 			WithHint("Call get_problems to check the sources.")
 	}
+	slices.SortStableFunc(configs, func(a, b string) int {
+		return slices.Index(ordered, e.project.packageOf(a)) - slices.Index(ordered, e.project.packageOf(b))
+	})
 	return func(ctx context.Context, monitor lang.Monitor) error {
 		for _, config := range configs {
-			spec := e.Setup.Process
-			spec.Args = []string{
-				"--project",
-				config,
-				"--noEmit",
-				"--pretty",
-				"false",
-				"--incremental",
-				"--tsBuildInfoFile",
-				filepath.Join(monitor.Scratch(), "info"),
+			spec := e.compilerFor(filepath.Dir(config))
+			args := []string{"--project", config, "--noEmit", "--incremental", "--tsBuildInfoFile", filepath.Join(monitor.Scratch(), "info")}
+			if settings := readConfig(config, filepath.Dir(config), 0); settings != nil && len(settings.References) > 0 {
+				args = []string{"--build", config} // A project is checked against the output of those that it references.
 			}
-			if _, err := compile(ctx, monitor, config, spec); err != nil {
+			if _, err := compile(ctx, monitor, config, withArgs(spec, append(args, "--pretty", "false")...)); err != nil {
 				return err
 			}
 		}
 		return nil
 	}, nil
+}
+
+// compilerFor returns the command that checks a folder: its own vue-tsc or tsc, or else the engine's.
+func (e *engine) compilerFor(dir string) proc.Spec {
+	spec := e.Setup.Process
+	spec.Args = nil
+	if e.toolchain.isNative() {
+		return spec
+	}
+	ours := filepath.Join(e.toolchain.compiler, "bin", "tsc")
+	return withArgs(spec, cmp.Or(nodejs.ScriptOf(dir, "vue-tsc", "vue-tsc"), nodejs.ScriptOf(dir, "typescript", "tsc"), ours))
 }
 
 func (e *engine) runScripts(ctx context.Context, monitor lang.Monitor, dirs []string, clean bool) error {

@@ -25,6 +25,8 @@ func embeddedUse(_ lang.Symbol, occurrence lang.Occurrence) string {
 	case ".astro":
 		inFrontMatter := strings.HasPrefix(strings.TrimSpace(before), "---") && strings.Count("\n"+before, "\n---") == 1
 		isCode = inFrontMatter || inScript(before) || inJSX(before)
+	case ".marko", ".riot", ".gjs", ".gts":
+		isCode = true
 	case ".mdx":
 		paragraphs := strings.Split(strings.ReplaceAll(before, "\r", ""), "\n\n")
 		inFence := strings.Count("\n"+before, "\n```")%2 == 1

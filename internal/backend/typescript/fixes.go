@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
+	"strings"
 
 	"sextant/internal/backend/generic"
 	"sextant/internal/edit"
@@ -34,8 +36,10 @@ func fixes(ctx context.Context, e *generic.Engine, path string, line int) ([]lan
 		}
 	}
 	for _, d := range found {
-		offer := func(title string, spans []edit.Span) {
+		// Ours has the same title in every version, and replaces the one that only some versions have.
+		offer := func(title, replaced string, spans []edit.Span) {
 			if spans != nil && d.Range.Start.Line == line-1 {
+				all = slices.DeleteFunc(all, func(fix lang.Fix) bool { return fix.Problem == d.Message && strings.HasPrefix(fix.Title, replaced) })
 				all = append(all, lang.Fix{
 					Title:   title,
 					Problem: d.Message,
@@ -46,16 +50,17 @@ func fixes(ctx context.Context, e *generic.Engine, path string, line int) ([]lan
 		start := before.ByteOffset(d.Range.Start.In(before.Document))
 		end := before.ByteOffset(d.Range.End.In(before.Document))
 		if names := suggestion.FindStringSubmatch(d.Message); names != nil && names[1] == before.Text[start:end] {
-			offer(fmt.Sprintf("Change '%s' to '%s'", names[1], names[2]), []edit.Span{{Start: start, End: end, Text: names[2]}})
+			title := fmt.Sprintf("Change '%s' to '%s'", names[1], names[2])
+			offer(title, "Change spelling", []edit.Span{{Start: start, End: end, Text: names[2]}})
 		}
 		if name := unusedName.FindStringSubmatch(d.Message); name != nil {
 			offer(
-				fmt.Sprintf("Remove the import of '%s'", name[1]),
+				fmt.Sprintf("Remove the import of '%s'", name[1]), "Remove ",
 				withoutImports(before, func(s statement, b binding) bool { return b.local == name[1] && s.Start <= start && start < s.End }),
 			)
 		} else if d.Code == allImportsUnused {
 			offer(
-				"Remove the import",
+				"Remove the import", "Remove ",
 				withoutImports(before, func(s statement, _ binding) bool { return s.Start <= start && start < s.End }),
 			)
 		}

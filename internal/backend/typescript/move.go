@@ -33,6 +33,11 @@ func move(ctx context.Context, e *generic.Engine, plan *edit.Plan, from, to stri
 		if err != nil {
 			return nil, err
 		}
+		for _, span := range assetsOf(path, code) {
+			if span.Text = m.respell(path, code.Text[span.Start:span.End]); span.Text != code.Text[span.Start:span.End] {
+				spans[path] = append(spans[path], span)
+			}
+		}
 		for _, found := range relativePath.FindAllStringSubmatchIndex(code.Text, -1) {
 			span := edit.Span{Start: found[2], End: found[3]}
 			isReference := strings.HasPrefix(code.Text[found[0]:], "///")

@@ -14,7 +14,7 @@ import (
 
 var (
 	extension       = regexp.MustCompile(`(\.d)?\.[cm]?[jt]sx?$`)
-	standardLibrary = regexp.MustCompile(`/@typescript/typescript-[^/]+/lib/lib\.[^/]*$`)
+	standardLibrary = regexp.MustCompile(`/(?:@typescript/typescript-[^/]+|typescript)/lib/lib\.[^/]*$`)
 )
 
 // qualifiers returns a file's path without and with its extension. All files of

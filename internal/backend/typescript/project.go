@@ -3,6 +3,7 @@ package typescript
 import (
 	"context"
 	"errors"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -53,6 +54,23 @@ func readProject(startOptions lang.StartOptions) *project {
 	}
 	slices.Sort(p.installed)
 	return p
+}
+
+// configs returns the configurations that the project's own checks use: those with the standard names, and those that a
+// script names.
+func (p *project) configs() []string {
+	return slices.DeleteFunc(slices.Clone(p.settings), func(path string) bool {
+		if !isConfig(path) || isStandardConfig(path) {
+			return !isConfig(path)
+		}
+		dir := p.packageOf(path)
+		scripts := slices.Collect(maps.Values(nodejs.ManifestIn(dir).Scripts))
+		return !strings.Contains(strings.Join(scripts, "\n"), filepath.ToSlash(text.Relative(dir, path)))
+	})
+}
+
+func isStandardConfig(path string) bool {
+	return filepath.Base(path) == "tsconfig.json" || filepath.Base(path) == "jsconfig.json"
 }
 
 // dependencies returns the folders of the installed packages that a package.json names.
@@ -142,7 +160,7 @@ func (p *project) check(ctx context.Context, compiler proc.Spec) ([]lang.Problem
 	var problems []lang.Problem
 	malformed := p.malformed()
 	for _, config := range p.settings {
-		if name := filepath.Base(config); name != "tsconfig.json" && name != "jsconfig.json" {
+		if !isStandardConfig(config) {
 			continue
 		}
 		compiler.Args = []string{"--project", config, "--listFilesOnly", "--pretty", "false"}

@@ -63,10 +63,11 @@ func statements(code generic.MaskedDocument) []statement {
 	return all
 }
 
-// startsStatement leaves out what is indented, such as the imports of a declared module.
+// startsStatement leaves out what is nested, such as the imports of a declared module.
 func startsStatement(masked string, offset int) bool {
 	line := masked[strings.LastIndexByte(masked[:offset], '\n')+1 : offset]
-	return line == "" || strings.HasSuffix(strings.TrimRight(line, " \t"), ";") && syntax.Enclosing(masked, offset) < 0
+	before := strings.TrimRight(line, " \t")
+	return line == "" || (before == "" || strings.HasSuffix(before, ";")) && syntax.Enclosing(masked, offset) < 0
 }
 
 func spell(name, module string) string { return fmt.Sprintf("%s from '%s'", name, module) }

@@ -37,9 +37,6 @@ var (
 	escape        = regexp.MustCompile(`\\(?:u[[:xdigit:]]{4}|x[[:xdigit:]]{2}|(?s:.))`)
 )
 
-// An engine adds runs to the generic one.
-type engine struct{ *generic.Engine }
-
 var _ lang.Tester = (*engine)(nil)
 
 func (e *engine) TestJob(ctx context.Context, request lang.TestRequest) (lang.Job, error) {

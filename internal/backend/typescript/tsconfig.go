@@ -18,9 +18,12 @@ import (
 // maxConfigDepth bounds a chain of `extends` or `references`, which may be a cycle.
 const maxConfigDepth = 8
 
-// A tsconfig is what a tsconfig.json or jsconfig.json says of JavaScript, with what it inherits. Its paths are absolute.
+// A tsconfig is what a tsconfig.json or jsconfig.json says of JavaScript and of its output, with what it inherits. Its paths are absolute.
 type tsconfig struct {
-	CompilerOptions         struct{ AllowJs, CheckJs *bool }
+	CompilerOptions struct {
+		AllowJs, CheckJs                *bool
+		OutDir, DeclarationDir, RootDir string
+	}
 	Files, Include, Exclude []string
 	References              []struct{ Path string }
 	// Extends is a string or a list of them.
@@ -108,12 +111,21 @@ func readConfig(path, configDir string, depth int) *tsconfig {
 	if err != nil || json.Unmarshal(standard, config) != nil {
 		return nil
 	}
+	absolute := func(written string) string {
+		if rest, ok := strings.CutPrefix(written, "${configDir}"); ok {
+			return filepath.Join(configDir, rest)
+		}
+		return filepath.Join(filepath.Dir(path), written)
+	}
 	for _, patterns := range [][]string{config.Files, config.Include, config.Exclude} {
 		for i, pattern := range patterns {
-			patterns[i] = filepath.Join(filepath.Dir(path), pattern)
-			if rest, ok := strings.CutPrefix(pattern, "${configDir}"); ok {
-				patterns[i] = filepath.Join(configDir, rest)
-			}
+			patterns[i] = absolute(pattern)
+		}
+	}
+	options := &config.CompilerOptions
+	for _, folder := range []*string{&options.OutDir, &options.DeclarationDir, &options.RootDir} {
+		if *folder != "" {
+			*folder = absolute(*folder)
 		}
 	}
 	bases, isList := config.Extends.([]any)
@@ -135,6 +147,9 @@ func (t *tsconfig) inherit(base *tsconfig) {
 	}
 	t.CompilerOptions.AllowJs = cmp.Or(t.CompilerOptions.AllowJs, base.CompilerOptions.AllowJs)
 	t.CompilerOptions.CheckJs = cmp.Or(t.CompilerOptions.CheckJs, base.CompilerOptions.CheckJs)
+	t.CompilerOptions.OutDir = cmp.Or(t.CompilerOptions.OutDir, base.CompilerOptions.OutDir)
+	t.CompilerOptions.DeclarationDir = cmp.Or(t.CompilerOptions.DeclarationDir, base.CompilerOptions.DeclarationDir)
+	t.CompilerOptions.RootDir = cmp.Or(t.CompilerOptions.RootDir, base.CompilerOptions.RootDir)
 	if t.Files == nil {
 		t.Files = base.Files
 	}

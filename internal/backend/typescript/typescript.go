@@ -1,10 +1,11 @@
-// Package typescript serves TypeScript and JavaScript through the native server of TypeScript 7.
+// Package typescript serves TypeScript and JavaScript through the native server of TypeScript 7, or through
+// the language service of the earlier version that a project has installed.
 package typescript
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,9 +14,7 @@ import (
 	"sextant/internal/engines"
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
-	"sextant/internal/proc"
 	"sextant/internal/syntax"
-	"sextant/internal/text"
 )
 
 // Compiler is TypeScript. Its path is the folder of the npm package for this platform,
@@ -33,6 +32,7 @@ var Compiler = engines.Program{
 var languageIDs = map[string]string{
 	".ts": "typescript", ".mts": "typescript", ".cts": "typescript", ".tsx": "typescriptreact",
 	".js": "javascript", ".mjs": "javascript", ".cjs": "javascript", ".jsx": "javascriptreact",
+	".vue": "vue", ".svelte": "svelte",
 }
 
 // Language returns the table entry for TypeScript and JavaScript.
@@ -41,12 +41,13 @@ func Language() lang.Language {
 		Language: lang.Language{
 			Name:           "typescript",
 			Title:          "TypeScript and JavaScript",
-			Extensions:     []string{".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"},
+			Extensions:     []string{".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".vue", ".svelte"},
 			Markers:        []string{"package.json", "tsconfig.json", "jsconfig.json"},
 			ReferencedFrom: []string{"vue", "svelte"},
 			Grammar:        syntax.TypeScript,
+			Grammars:       componentGrammars,
 			EngineName:     "tsc",
-			Programs:       []engines.Program{Compiler, Prettier},
+			Programs:       []engines.Program{Compiler, Prettier, Components},
 			TreeSitterNames: map[string]string{
 				".ts":  "typescript",
 				".mts": "typescript",
@@ -63,7 +64,7 @@ func Language() lang.Language {
 			IsBuildFile: isBuildFile,
 			IsOutputDir: func(dir string) bool {
 				return slices.Contains(
-					[]string{".next", ".nuxt", ".turbo", ".yarn", ".pnpm-store", ".parcel-cache", "bower_components"},
+					[]string{".next", ".nuxt", ".svelte-kit", ".turbo", ".yarn", ".pnpm-store", ".parcel-cache", "bower_components"},
 					filepath.Base(dir),
 				)
 			},
@@ -71,12 +72,8 @@ func Language() lang.Language {
 				return languageIDs[filepath.Ext(path)] != "" && nodejs.IsInstalled(path)
 			},
 		},
-		Prepare:    prepare,
-		LanguageID: func(path string) string { return languageIDs[filepath.Ext(path)] },
-		IsSyntaxError: func(d lsp.Diagnostic) bool {
-			code, _ := d.Code.(float64)
-			return 1002 <= code && code <= 1012 || 1109 <= code && code <= 1161 || code == 1434 || code == 17002 || code == 17008
-		},
+		LanguageID:      func(path string) string { return cmp.Or(languageIDs[filepath.Ext(path)], "json") },
+		IsSyntaxError:   isSyntaxError,
 		GapInFile:       missingPackage,
 		CorrectSymbols:  correctSymbols,
 		UnlistedKind:    unlistedKind,
@@ -90,7 +87,6 @@ func Language() lang.Language {
 		Editing: generic.Editing{
 			InMemory:        true,
 			Respell:         respell,
-			Format:          format,
 			OrganizeImports: organizeImports,
 			Move:            move,
 			Delete:          remove,
@@ -100,10 +96,14 @@ func Language() lang.Language {
 	return generic.Entry(server.Language, func(ctx context.Context, options lang.StartOptions) (lang.Engine, error) {
 		// An engine restarts when a configuration changes, and so has a cache of its own.
 		configs := &configCache{}
+		e := &engine{}
+		e.problems.Store(&lang.DiagnosticsCache{})
 		spec := server
+		spec.Prepare = e.prepare
+		spec.Format = e.format
 		spec.Untyped = configs.untyped
 		spec.MayLink = func(_ context.Context, _ *generic.Engine, symbol lang.Symbol, use generic.Use, meant []lang.Symbol) (string, error) {
-			return mayLink(configs, symbol, use, meant), nil
+			return cmp.Or(mayLink(configs, symbol, use, meant), unresolvedInMarkup(symbol, use, meant)), nil
 		}
 		spec.HasUncheckedReceiver = func(ctx context.Context, engine *generic.Engine, use generic.Use) (bool, error) {
 			receiver, isSelected := receiverOf(masked(use), use.Offset)
@@ -117,12 +117,13 @@ func Language() lang.Language {
 		if err != nil {
 			return nil, err
 		}
-		return &engine{started}, nil
+		e.Engine = started
+		return e, nil
 	})
 }
 
 func isBuildFile(path string) bool {
-	return isConfig(path) ||
+	return isConfig(path) || isLintConfig(path) && !extension.MatchString(path) ||
 		slices.Contains([]string{"package.json", "package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock"}, filepath.Base(path))
 }
 
@@ -131,38 +132,7 @@ func isConfig(path string) bool {
 	return filepath.Ext(name) == ".json" && (strings.HasPrefix(name, "tsconfig") || strings.HasPrefix(name, "jsconfig"))
 }
 
-func prepare(ctx context.Context, startOptions lang.StartOptions) (generic.Setup, error) {
-	found, err := startOptions.Programs.Ensure(ctx, Compiler)
-	if err != nil {
-		return generic.Setup{}, err
-	}
-	p := readProject(startOptions)
-	compiler := proc.Spec{Path: filepath.Join(found.Path, "lib", "tsc"), Dir: startOptions.Root, Env: startOptions.Programs.Environ(ctx)}
-	server := compiler
-	server.Args = []string{"--lsp", "--stdio"}
-	// By default the server runs npm to fetch types for the packages that JavaScript uses.
-	preferences := lsp.Object{
-		"disableAutomaticTypeAcquisition": true, "tsserver": lsp.Object{"automaticTypeAcquisition": lsp.Object{"enabled": false}},
-		"suggest": lsp.Object{"autoImports": false},
-	}
-	libraries := []string{text.Canonical(filepath.Join(found.Path, "lib"))}
-	for dir := startOptions.Root; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		libraries = append(libraries, filepath.Join(filepath.Dir(dir), "node_modules"))
-	}
-	return generic.Setup{
-		Process: server, Version: found.Version, Libraries: libraries,
-		Settings: lsp.Sections{"js/ts": preferences, "typescript": preferences, "javascript": preferences},
-		Options:  lsp.Object{"userPreferences": preferences},
-		LibraryIndex: &generic.LibraryIndex{
-			Dirs: append(libraries[:1:1], p.dependencies()...),
-			Matches: func(path string) bool {
-				return strings.Contains(filepath.Base(path), ".d.") && extension.MatchString(path) && !strings.Contains(path, "lib.webworker")
-			},
-			TopLevel: regexp.MustCompile(
-				`^(?:export )?(?:default )?(?:declare )?(?:abstract )?(?:class|interface|enum|type|function) ([\w$]+)`,
-			),
-		},
-		Fingerprint: func() string { return generic.Stamps(p.installed) }, Generated: p.generated,
-		BuildProblems: p.malformed(), Check: func(ctx context.Context) ([]lang.Problem, error) { return p.check(ctx, compiler) },
-	}, nil
+func isSyntaxError(diagnostic lsp.Diagnostic) bool {
+	code, _ := diagnostic.Code.(float64)
+	return 1002 <= code && code <= 1012 || 1109 <= code && code <= 1161 || code == 1434 || code == 17002 || code == 17008
 }

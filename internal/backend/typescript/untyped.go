@@ -3,6 +3,7 @@ package typescript
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"sextant/internal/backend/generic"
 )
@@ -15,7 +16,7 @@ func (c *configCache) untyped(engine *generic.Engine) []string {
 	}
 	return slices.DeleteFunc(engine.Sources(), func(path string) bool {
 		var code generic.MaskedDocument
-		if withDirective[path] {
+		if withDirective[path] || isComponent(path) {
 			code, _ = engine.ReadMasked(path) // A file that cannot be read has a gap of its own.
 		}
 		return c.isChecked(path, code)
@@ -33,6 +34,9 @@ func (c *configCache) isChecked(path string, code generic.MaskedDocument) bool {
 		if directives != nil {
 			return directives[len(directives)-1][1] == ""
 		}
+	}
+	if isComponent(path) && code.Document != nil && !typeScriptTag.MatchString(code.Text) {
+		return !strings.Contains(code.Text, "<script") || c.checksJavaScript(path)
 	}
 	return !isJavaScript(path) || c.checksJavaScript(path)
 }

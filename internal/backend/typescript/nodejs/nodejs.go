@@ -4,8 +4,10 @@ package nodejs
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"sextant/internal/engines"
@@ -25,7 +27,37 @@ type Manifest struct {
 	Name, Version                 string
 	Scripts                       map[string]string
 	Dependencies, DevDependencies map[string]any
-	Jest                          any
+	PeerDependencies              map[string]any
+	Jest, Prettier, ESLintConfig  any
+	Workspaces                    any
+	// Bin is a path, or maps commands to paths.
+	Bin any
+}
+
+// DependencyNames returns those of every kind, sorted.
+func (m Manifest) DependencyNames() []string {
+	var names []string
+	for _, dependencies := range []map[string]any{m.Dependencies, m.DevDependencies, m.PeerDependencies} {
+		names = slices.AppendSeq(names, maps.Keys(dependencies))
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// ScriptOf returns the script behind a command of a package that is installed for a folder, or "".
+func ScriptOf(dir, name, command string) string {
+	home := FindPackage(dir, name)
+	if home == "" {
+		return ""
+	}
+	bin := ManifestIn(home).Bin
+	if byCommand, ok := bin.(map[string]any); ok {
+		bin = byCommand[command]
+	}
+	if script, ok := bin.(string); ok {
+		return filepath.Join(home, script)
+	}
+	return ""
 }
 
 // ManifestIn reads the manifest in a folder. It is empty if there is none.
