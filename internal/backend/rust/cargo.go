@@ -29,10 +29,12 @@ const (
 // movesLockFile is the versions of cargo that can keep Cargo.lock outside the project.
 var movesLockFile = engines.Range{Min: "1.95"}
 
+var versionNumber = regexp.MustCompile(`\d+\.\d+\S*`)
+
 // A toolchain runs cargo so that it writes nothing into the project.
 type toolchain struct {
-	cargo string
-	env   []string
+	cargo, version string
+	env            []string
 	// source holds the standard library, home the dependencies, and data all that is ours.
 	source, home, data, target string
 }
@@ -58,6 +60,7 @@ func findToolchain(ctx context.Context, startOptions lang.StartOptions, server e
 		if err != nil || !movesLockFile.Contains(strings.TrimPrefix(string(version), "cargo ")) {
 			continue
 		}
+		t.version = versionNumber.FindString(string(version))
 		for _, root := range []string{filepath.Dir(filepath.Dir(server.Path)), sysroot} {
 			if source := filepath.Join(root, "lib", "rustlib", "src", "rust", "library"); text.Exists(source) {
 				t.source = text.Canonical(source)

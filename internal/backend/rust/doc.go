@@ -12,3 +12,5 @@ package rust
 //     from.
 //   - cargo writes Cargo.lock, and --locked fails without one. We keep a copy in the cache, and set
 //     resolver.lockfile-path, which is unstable in cargo 1.95, through the environment.
+//   - Clippy stops at a lint that the project denies, and skips the crates that depend on it. We cap its lints at warn.
+//   - The compiler lists a suggestion's alternatives as the spans of one. We split them where the first span recurs.

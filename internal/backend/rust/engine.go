@@ -12,7 +12,6 @@ import (
 	"sync"
 
 	"sextant/internal/backend/generic"
-	"sextant/internal/fault"
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
 	"sextant/internal/proc"
@@ -25,7 +24,7 @@ type engine struct {
 	toolchain toolchain
 	// names maps a folder to the crate name that its manifest gives, or to "".
 	names sync.Map
-	// checking admits one cargo check at a time.
+	// checking admits one check by cargo at a time.
 	checking chan struct{}
 	// invalidating keeps one run of cargo from starting while another is still preparing for both.
 	invalidating sync.Mutex
@@ -54,10 +53,7 @@ func start(ctx context.Context, language lang.Language, startOptions lang.StartO
 		Language: language, Prepare: e.prepare,
 		Qualifiers: func(root, path string) []string { return []string{e.module(root, path)} },
 		Identify:   e.identify, TypeHierarchy: related, Overrides: overrides, TestVerdicts: testModules,
-		Editing: generic.Editing{Fixes: func(context.Context, *generic.Engine, string, int) ([]lang.Fix, error) {
-			// The problems are cargo's, of which the server knows nothing.
-			return nil, fault.New(fault.Unsupported, "Sextant has no quick fixes for Rust").WithHint("Run `cargo fix`, or fix it by hand.")
-		}},
+		Editing: generic.Editing{Fixes: e.fixes},
 	}
 	started, err := generic.Start(ctx, &server, startOptions)
 	if err != nil {
@@ -83,6 +79,9 @@ func (e *engine) prepare(ctx context.Context, startOptions lang.StartOptions) (s
 	e.workspaces, setup.BuildProblems, err = e.toolchain.workspaces(ctx, startOptions)
 	if err != nil {
 		return setup, err
+	}
+	if e.usesClippy(startOptions.Root) {
+		setup.Linters = []generic.Linter{{Name: "clippy", Run: e.runClippy}}
 	}
 	manifests := []string{}
 	setup.Libraries = []string{e.toolchain.target, e.toolchain.home}
@@ -176,6 +175,9 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 		relative := filepath.ToSlash(text.Relative(p.dir(), change.Path))
 		cameOrWent := change.Kind != watch.Changed
 		if p.runsInBuild(change.Path) || relative == "build.rs" || cameOrWent && relative == "src/lib.rs" {
+			return false, lang.ErrRestart
+		}
+		if p.hasRoot(change.Path) && e.usesClippy(e.Options.Root) != (len(e.Setup.Linters) > 0) {
 			return false, lang.ErrRestart
 		}
 		reload = reload || cameOrWent && (targetRoot.MatchString(relative) || p.hasRoot(change.Path))

@@ -25,6 +25,11 @@ type message struct {
 		Level, Message string
 		Code           *struct{ Code string }
 		Spans          []span
+		// Children are its notes and suggestions.
+		Children []struct {
+			Message string
+			Spans   []span
+		}
 	}
 }
 
@@ -32,23 +37,23 @@ type span struct {
 	File      string `json:"file_name"`
 	Line      int    `json:"line_start"`
 	Column    int    `json:"column_start"`
-	Primary   bool   `json:"is_primary"`
-	Label     string
-	Expansion *struct{ Span span }
+	EndLine   int    `json:"line_end"`
+	EndColumn int    `json:"column_end"`
+	// Replacement is set in a suggestion.
+	Replacement   *string `json:"suggested_replacement"`
+	Applicability string  `json:"suggestion_applicability"`
+	Primary       bool    `json:"is_primary"`
+	Label         string
+	Expansion     *struct{ Span span }
 }
 
 // Problems runs cargo check, since the server's own checks find only some of the compiler's errors.
-func (e *engine) Problems(ctx context.Context, _ bool) (lang.Problems, error) {
-	select {
-	case e.checking <- struct{}{}:
-		defer func() { <-e.checking }()
-	case <-ctx.Done():
-		return lang.Problems{}, ctx.Err()
+func (e *engine) Problems(ctx context.Context, lint bool) (lang.Problems, error) {
+	problems := lang.Problems{
+		List:     slices.Clone(e.Setup.BuildProblems),
+		Gaps:     e.Engine.LoadGaps(),
+		Checkers: []lang.Checker{{Name: "cargo check", Version: e.toolchain.version}},
 	}
-	if err := e.invalidateEdited(); err != nil {
-		return lang.Problems{}, err
-	}
-	problems := lang.Problems{List: slices.Clone(e.Setup.BuildProblems), Gaps: e.Engine.LoadGaps()}
 	for i, w := range e.loaded() {
 		if err := e.check(ctx, w, i, &problems); err != nil {
 			return lang.Problems{}, err
@@ -57,8 +62,48 @@ func (e *engine) Problems(ctx context.Context, _ bool) (lang.Problems, error) {
 	partial := len(problems.Gaps) > 0
 	problems.Unchecked = func(lang.Problem) bool { return partial }
 	unlinkedFiles, err := e.unlinkedFiles(ctx)
+	if err != nil {
+		return lang.Problems{}, err
+	}
 	problems.Gaps = append(problems.Gaps, unlinkedFiles...)
-	return problems, err
+	return e.WithLint(ctx, problems, lint)
+}
+
+// messages runs cargo check or cargo clippy on all of a workspace. exit is nil if that succeeded.
+func (e *engine) messages(
+	ctx context.Context, command string, w workspace, index int,
+) (all []message, exit *proc.ExitError, _ error) {
+	if len(w.Packages) == 0 {
+		return nil, nil, nil
+	}
+	select {
+	case e.checking <- struct{}{}:
+		defer func() { <-e.checking }()
+	case <-ctx.Done():
+		return nil, nil, ctx.Err()
+	}
+	if err := e.invalidateEdited(); err != nil {
+		return nil, nil, err
+	}
+	args := []string{command, "--all-targets", "--keep-going", "--quiet", "--message-format=json"}
+	for _, p := range w.Packages {
+		args = append(args, "--package", p.ID)
+	}
+	if command == "clippy" {
+		args = append(args, "--", "--cap-lints=warn") // A lint that is denied would keep the dependents from being checked.
+	}
+	output, err := proc.Output(ctx, proc.Spec{Path: e.toolchain.cargo, Args: args, Dir: w.Root, Env: e.toolchain.variables(index)})
+	exit, failed := errors.AsType[*proc.ExitError](err)
+	if err != nil && !failed {
+		return nil, nil, err
+	}
+	for line := range bytes.Lines(output) {
+		var m message
+		if json.Unmarshal(line, &m) == nil {
+			all = append(all, m)
+		}
+	}
+	return all, exit, nil
 }
 
 func (e *engine) invalidateEdited() error {
@@ -104,24 +149,12 @@ func (e *engine) invalidate(paths []string) error {
 }
 
 func (e *engine) check(ctx context.Context, w workspace, index int, problems *lang.Problems) error {
-	args := []string{"check", "--all-targets", "--keep-going", "--quiet", "--message-format=json"}
-	for _, p := range w.Packages {
-		args = append(args, "--package", p.ID)
-	}
-	if len(w.Packages) == 0 {
-		return nil
-	}
-	output, err := proc.Output(ctx, proc.Spec{Path: e.toolchain.cargo, Args: args, Dir: w.Root, Env: e.toolchain.variables(index)})
-	exit, failed := errors.AsType[*proc.ExitError](err)
-	if err != nil && !failed {
+	messages, exit, err := e.messages(ctx, "check", w, index)
+	if err != nil {
 		return err
 	}
 	checked, explained := map[string]bool{}, false
-	for line := range bytes.Lines(output) {
-		var m message
-		if json.Unmarshal(line, &m) != nil {
-			continue
-		}
+	for _, m := range messages {
 		isError := strings.HasPrefix(m.Message.Level, "error")
 		checked[m.Target.Path] = checked[m.Target.Path] || m.Reason == "compiler-artifact" || isError
 		problem, located := e.problem(w, m)
@@ -144,7 +177,7 @@ func (e *engine) check(ctx context.Context, w workspace, index int, problems *la
 			}
 		}
 	}
-	if failed && !explained {
+	if exit != nil && !explained {
 		problem := manifestProblem(filepath.Join(w.Root, manifestName), exit.Tail)
 		problems.List = append(problems.List, problem)
 		problems.Gaps = append(problems.Gaps, lang.Gap{Path: problem.Path, Reason: "cargo cannot check everything until this is fixed"})

@@ -47,6 +47,7 @@ func Language() lang.Language {
 		IsBuildFile: func(path string) bool {
 			name := filepath.Base(path)
 			return slices.Contains([]string{manifestName, "Cargo.lock", "rust-toolchain", "rust-toolchain.toml"}, name) ||
+				slices.Contains(clippySettings, name) ||
 				name == "config.toml" && filepath.Base(filepath.Dir(path)) == ".cargo"
 		},
 		IsOutputDir: func(dir string) bool {
