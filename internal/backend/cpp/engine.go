@@ -243,6 +243,26 @@ func (e *engine) check(ctx context.Context, g *generic.Engine, path string) (fou
 	return found, "", nil
 }
 
+// Problems makes warnings of the errors in a file that lacks an include while its flags are guessed. The project's own
+// build may have the header, or may not compile the file on this system.
+func (e *engine) Problems(ctx context.Context, lint bool) (lang.Problems, error) {
+	problems, err := e.Engine.Problems(ctx, lint)
+	if len(e.database.commands) > 0 || e.database.hasFlags {
+		return problems, err
+	}
+	guessed := map[string]bool{}
+	for _, problem := range problems.List {
+		guessed[problem.Path] = guessed[problem.Path] || problem.Code == missingInclude
+	}
+	problems.List = slices.Clone(problems.List)
+	for i, problem := range problems.List {
+		if guessed[problem.Path] && problem.Severity == lang.Error {
+			problems.List[i].Severity = lang.Warning
+		}
+	}
+	return problems, err
+}
+
 // fixNote matches what clangd adds to a message. Its fixes depend on which files it has seen.
 var fixNote = regexp.MustCompile(` \(fix(es)? available\)`)
 
