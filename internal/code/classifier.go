@@ -66,6 +66,9 @@ func (c *classifier) classifyFile(path string, all []lang.Spelling) {
 		} else if class == compiledClass {
 			class, reason = classByGaps()
 		}
+		if class == possibleClass && c.isOldOutput(path) {
+			class = unrelatedClass
+		}
 		switch class {
 		case possibleClass:
 			c.result.Possible = append(c.result.Possible, PossibleUse{m.match(), reason})
@@ -75,6 +78,17 @@ func (c *classifier) classifyFile(path string, all []lang.Spelling) {
 			c.result.Unrelated++
 		}
 	}
+}
+
+// isOldOutput reports whether a file is in a folder that the language's build fills anew, and that its engine ignores.
+func (c *classifier) isOldOutput(path string) bool {
+	top := c.files.view.Project.Folders().Of(path)
+	for dir := filepath.Dir(path); c.language.IsOutputDir != nil && len(dir) > len(top); dir = filepath.Dir(dir) {
+		if c.language.IsOutputDir(dir) {
+			return true
+		}
+	}
+	return false
 }
 
 // locationOf returns where an engine would say that the name is. A private name begins at its mark, and a quoted one may at its quote.
@@ -150,7 +164,7 @@ func classByText(own *lang.Language, q query, m occurrence) (_ class, reason str
 // classByGaps takes the engine's search as evidence that an occurrence is unrelated, unless a gap covers the file.
 func (c *classifier) classByGaps(path string) (_ class, reason string) {
 	for _, gap := range c.gaps {
-		if gap.At == (text.Position{}) && !gap.Implicit && c.covers(gap, path) {
+		if gap.At == (text.Position{}) && !gap.Implicit && !gap.Generated && c.covers(gap, path) {
 			return possibleClass, gap.Reason
 		}
 	}

@@ -44,6 +44,10 @@ func EditMember(
 			return answer, err
 		}
 		answer.Edit, err = planText(ctx, view, func(plan *edit.Plan) error {
+			if symbol.Generated {
+				return fault.New(fault.Unsupported, "the build generates %s", NameOf(project.Root, symbol)).
+					WithHint("Edit the declaration that it is generated from.")
+			}
 			document, err := plan.Read(symbol.Path)
 			if err != nil {
 				return err
@@ -199,16 +203,48 @@ func (m member) fit(content, indent string) string {
 		return indent + content
 	}
 	var fitted strings.Builder
+	given := indentStep(m.language.Grammar.Mask(content), own)
+	wanted := indentStep(m.language.Grammar.Mask(m.Text), "")
 	offset := 0
 	for line := range strings.Lines(content) {
 		isText := offset > 0 && contextAt(scanned, offset-1) == InStrings && !m.isDocString(content, scanned.Spans, offset)
 		offset += len(line)
 		if !isText && strings.TrimSpace(line) != "" {
-			line = indent + strings.TrimPrefix(line, own)
+			line = indent + withStep(strings.TrimPrefix(line, own), given, wanted)
 		}
 		fitted.WriteString(line)
 	}
 	return fitted.String()
+}
+
+// indentStep returns how much deeper than outer the first indented line of some code is, or "" if none is.
+// Only a line that begins a block counts, since one that continues a statement may be aligned with anything.
+func indentStep(code, outer string) string {
+	opensBlock := false
+	for line := range strings.Lines(code) {
+		trimmed := strings.TrimSpace(line)
+		if trimmed == "" {
+			continue
+		}
+		if step, deeper := strings.CutPrefix(text.Indentation(line), outer); opensBlock && deeper && step != "" {
+			return step
+		}
+		opensBlock = strings.HasSuffix(trimmed, "{") || strings.HasSuffix(trimmed, ":")
+	}
+	return ""
+}
+
+// withStep converts a line's indentation between tabs and spaces. What is less than a step aligns, and stays.
+func withStep(line, given, wanted string) string {
+	if given == "" || wanted == "" || given[0] == wanted[0] {
+		return line
+	}
+	depth := 0
+	for strings.HasPrefix(line, given) {
+		line = line[len(given):]
+		depth++
+	}
+	return strings.Repeat(wanted, depth) + line
 }
 
 // isDocString reports whether an offset lies in a string that is a statement by itself.

@@ -78,7 +78,9 @@ func findOverrideGroup(ctx context.Context, engine lang.Engine, symbols []lang.S
 		group.Uses = append(group.Uses, uses...)
 		group.Gaps = append(group.Gaps, gaps...)
 	}
-	group.Uses = slices.DeleteFunc(group.Uses, func(use lang.Reference) bool { return use.Library })
+	group.Uses = slices.DeleteFunc(group.Uses, func(use lang.Reference) bool { return use.Library || use.Generated })
+	// A generated override is made anew from what it overrides.
+	group.Symbols = slices.DeleteFunc(group.Symbols, func(other lang.Symbol) bool { return other.Generated && !containsSymbol(symbols, other) })
 	slices.SortStableFunc(group.Uses, func(a, b lang.Reference) int {
 		return cmp.Or(strings.Compare(a.Path, b.Path), a.At.Compare(b.At))
 	})

@@ -48,7 +48,7 @@ func SourceOf(ctx context.Context, project *workspace.Project, target Target) (S
 		}
 		return answer, err
 	}
-	return read(ctx, project, func(view *workspace.View, answer *Source) error {
+	return withFetchedSource(ctx, project, func(view *workspace.View, answer *Source, fetch *sourceFetcher) error {
 		resolution, err := resolve(ctx, view, target, &answer.Completeness)
 		if err != nil {
 			return err
@@ -64,6 +64,7 @@ func SourceOf(ctx context.Context, project *workspace.Project, target Target) (S
 				return err
 			}
 			answer.describe(source)
+			*fetch = source.Fetch
 			excerpt := Excerpt{Element: NameOf(project.Root, symbol), Path: symbol.Path, Line: symbol.At.Line, Text: symbol.Signature}
 			extent := symbol.Extent
 			if source.Document != nil && extent.Start.Line != 0 {
@@ -78,6 +79,27 @@ func SourceOf(ctx context.Context, project *workspace.Project, target Target) (S
 		}
 		return nil
 	})
+}
+
+type sourceFetcher = func(context.Context) bool
+
+// withFetchedSource runs a query, and runs it again if it names a way to a library's real source that succeeds.
+// The download is outside the barrier, so it holds up no other call.
+func withFetchedSource(
+	ctx context.Context, project *workspace.Project, query func(*workspace.View, *Source, *sourceFetcher) error,
+) (Source, error) {
+	var fetch sourceFetcher
+	ask := func(view *workspace.View, answer *Source) error { return query(view, answer, &fetch) }
+	answer, err := read(ctx, project, ask)
+	if err != nil || fetch == nil {
+		return answer, err
+	}
+	shorter, cancel := reserveThirdOfDeadline(ctx)
+	defer cancel()
+	if !fetch(shorter) {
+		return answer, nil
+	}
+	return read(ctx, project, ask)
 }
 
 // withIndentation extends a declaration to the start of its line, if only blanks precede it.
@@ -96,7 +118,7 @@ func Lines(ctx context.Context, project *workspace.Project, path string, first, 
 		return Source{}, fault.New(fault.InvalidArgument, "endLine %d is before startLine %d", last, first).
 			WithHint("Swap them.")
 	}
-	return read(ctx, project, func(view *workspace.View, answer *Source) error {
+	return withFetchedSource(ctx, project, func(view *workspace.View, answer *Source, fetch *sourceFetcher) error {
 		file, err := project.File(path)
 		if err != nil {
 			return err
@@ -107,6 +129,10 @@ func Lines(ctx context.Context, project *workspace.Project, path string, first, 
 			return err
 		}
 		answer.describe(source)
+		// Lines that are asked for by number are those of the text that the caller has seen.
+		if first == 1 && last == 0 {
+			*fetch = source.Fetch
+		}
 		if source.Document == nil {
 			return nil
 		}

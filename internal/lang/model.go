@@ -1,6 +1,10 @@
 package lang
 
-import "sextant/internal/text"
+import (
+	"context"
+
+	"sextant/internal/text"
+)
 
 // Gap is something that an answer could not cover.
 type Gap struct {
@@ -16,6 +20,8 @@ type Gap struct {
 	At text.Position
 	// Implicit is set if the language or a library uses the symbol without naming it, so that it cannot be renamed.
 	Implicit bool
+	// Generated is set if it is only about generated code, and casts no doubt on what was found in the sources.
+	Generated bool
 }
 
 // SyntaxErrors is the reason of the gap for a file that parses only in part.
@@ -83,6 +89,8 @@ type Symbol struct {
 	Documentation string
 	Library       bool
 	Test          bool
+	// Generated is set for one in a file that a build writes.
+	Generated bool
 	// Embedded is set for an embedded field, which is named after its type.
 	Embedded bool
 	// Handle is opaque data for the engine that set it.
@@ -123,6 +131,8 @@ type Reference struct {
 	Text    string
 	Library bool
 	Test    bool
+	// Generated is set for one in a file that a build writes. No edit changes it.
+	Generated bool
 }
 
 // Direction is the way to go in a hierarchy.
@@ -206,6 +216,8 @@ type Source struct {
 	Decompiled bool
 	// Hint says how to get the real source, when this is not it.
 	Hint string
+	// Fetch, if set, tries to download the real source. It reports whether asking again is worthwhile.
+	Fetch func(ctx context.Context) bool
 }
 
 // Completion is one completion item.

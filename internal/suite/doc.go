@@ -37,6 +37,7 @@
 //	projects DIR…            set the added projects
 //	trust DIR…               set the trusted folders
 //	roots DIR…               go on with a new client that has these roots
+//	needs PLACE              skip the rest unless this machine has the place, such as JDK17
 //	stop                     end the engines; the next call starts them again
 //
 // An answer is shown without its outer braces, with neighbouring plain fields on one

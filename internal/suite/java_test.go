@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"sextant/internal/backend/java"
+	"sextant/internal/backend/java/build"
+	"sextant/internal/backend/java/helpers"
 	"sextant/internal/lang"
 )
 
@@ -28,6 +30,10 @@ func init() {
 	javaSubject.setUp = func(string) error {
 		jdk, err := sharedEngines.Find(context.Background(), java.JDK)
 		javaSubject.places = map[string]string{"JDK": jdk.Path}
+		importer := build.Importer{Kit: helpers.Kit{JDK: jdk.Path, Env: sharedEngines.Environ(context.Background())}}
+		if own := importer.UserJDK(); build.Version(own) == 17 {
+			javaSubject.places["JDK17"] = own
+		}
 		return err
 	}
 	subjects = append(subjects, javaSubject)

@@ -183,6 +183,10 @@ func (s *script) step(words []string) string {
 		s.workspace.Configure(s.config)
 	case "roots":
 		s.client = s.connect(args...)
+	case "needs":
+		if s.places[args[0]] == "" {
+			s.t.Skipf("the rest needs %s, which this machine lacks", args[0])
+		}
 	case "stop":
 		s.workspace.StopEngines()
 	default:

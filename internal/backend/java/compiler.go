@@ -3,7 +3,6 @@ package java
 import (
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,6 +27,8 @@ type configuration struct {
 	Level     string            `json:"level"`
 	Options   map[string]string `json:"options"`
 	Compiled  bool              `json:"compiled"`
+	// library is the version of Java whose API it has.
+	library int
 }
 
 type entry struct {
@@ -70,19 +71,9 @@ func levelOf(unit build.Unit) int {
 func (e *engine) configure(l *layout) (configurations []configuration, gaps []lang.Gap) {
 	configurations = []configuration{}
 	for _, p := range l.projects {
-		level, jdk := levelOf(p.unit), e.kit.JDK
-		if level > engineLevel {
-			if own := e.importer.UserJDK(); build.Version(own) >= level && level <= newestLevel {
-				jdk = own
-			} else {
-				gaps = append(gaps, lang.Gap{Path: p.unit.BuildFile, Reason: fmt.Sprintf(
-					"the build targets Java %d, but is checked against the Java %d library; for versions up to Java %d, "+
-						"set JAVA_HOME to the matching JDK",
-					level,
-					engineLevel,
-					newestLevel,
-				)})
-			}
+		jdk, level, gap := e.libraryJDK(p.unit)
+		if gap != nil {
+			gaps = append(gaps, *gap)
 		}
 		c := configuration{
 			Name:     p.name,
@@ -90,6 +81,10 @@ func (e *engine) configure(l *layout) (configurations []configuration, gaps []la
 			Level:    strconv.Itoa(min(level, newestLevel)),
 			Options:  map[string]string{},
 			Compiled: !p.loose,
+			library:  build.Version(jdk),
+		}
+		if p.unit.Release {
+			c.library = min(level, c.library)
 		}
 		if level == 8 {
 			c.Level = "1.8"
@@ -112,12 +107,7 @@ func (e *engine) configure(l *layout) (configurations []configuration, gaps []la
 				})
 			}
 		}
-		system := e.libraries.entry(filepath.Join(jdk, "lib", "jrt-fs.jar"), filepath.Join(jdk, "lib", "src.zip"))
-		system.Attributes["module"] = "true"
-		if exports := valuesOf(p.unit.Arguments, "--add-exports"); exports != nil {
-			system.Attributes["add-exports"] = strings.Join(exports, ":")
-		}
-		c.Classpath = append([]entry{system}, e.classpath(l, p)...)
+		c.Classpath = append(e.systemLibraries(jdk, p.unit), e.classpath(l, p)...)
 		configurations = append(configurations, c)
 	}
 	return configurations, gaps

@@ -9,6 +9,23 @@ package java
 // of jars and the JDK are shared by all projects in java-cache in the engines folder, and removed after 30 days
 // without use.
 //
+// # Annotation processors
+//
+// They run in javac with -proc:only, in a JVM of the build's JDK that stays alive, since many need javac's own classes.
+// Its sources are the copies, so an edit is checked with its new output before it is written. Other source sets are
+// on its class path as the server's class files, which have Lombok's members. The output becomes one more source
+// folder. The last three results are kept by a hash of all inputs, so withdrawing or writing a checked edit runs nothing.
+//
+//   - javac runs no processor after a syntax error, and no further round after a processor's error. We keep the
+//     earlier files, drop the errors in them, and report a gap.
+//   - Processors read resources from the class output. We copy each one there when it is asked for.
+//   - From JDK 23, javac searches the class path for processors only if it is told to.
+//
+// # Formatter plugins
+//
+// They rewrite every file in place. For Maven we write a POM that has only the plugin, beside a copy of the file and
+// of the settings that it names. For Gradle, a task of ours calls the plugin's formatter on a copy.
+//
 // # Workarounds for JDT LS
 //
 //   - A build that misses a source file stops, and drops all the problems of its project. We write no copy while

@@ -94,6 +94,10 @@ func (r *reader) propose(ctx context.Context, operation string, request lsp.Obje
 
 // read returns a file's text and the server's name for it. It fails if the server has another text.
 func (v *editBuilder) read(ctx context.Context, path string) (*text.Document, string, error) {
+	if v.engine.isGeneratedFile(path) {
+		return nil, "", fault.New(fault.Unsupported, "the build generates %s", v.relative(path)).
+			WithHint("Change what it is generated from.")
+	}
 	document, err := v.plan.Read(path)
 	if err != nil {
 		return nil, "", err
@@ -126,10 +130,10 @@ func (r *reader) targetAt(ctx context.Context, path string, at text.Position) (t
 // take adds the plugin's changes, in place of the spans that their files had.
 func (v *editBuilder) take(ctx context.Context, drafts []draft) error {
 	for _, d := range drafts {
-		if len(d.Edits)+len(d.Removals)+len(d.Imports) == 0 {
+		path := v.pathOf(d.File)
+		if len(d.Edits)+len(d.Removals)+len(d.Imports) == 0 || v.engine.isGeneratedFile(path) {
 			continue
 		}
-		path := v.pathOf(d.File)
 		document, _, err := v.read(ctx, path)
 		if err != nil {
 			return err
@@ -153,6 +157,7 @@ func (v *editBuilder) take(ctx context.Context, drafts []draft) error {
 
 // commit adds the changes to the plan.
 func (v *editBuilder) commit() error {
+	maps.DeleteFunc(v.spans, func(path string, _ []edit.Span) bool { return v.engine.isGeneratedFile(path) })
 	originals := map[string]string{}
 	for _, path := range slices.Concat(slices.Collect(maps.Keys(v.spans)), slices.Collect(maps.Keys(v.imports))) {
 		document, err := v.plan.Read(path)

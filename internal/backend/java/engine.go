@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -15,8 +16,10 @@ import (
 	"sextant/internal/backend/java/helpers"
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
+	"sextant/internal/proc"
 	"sextant/internal/progress"
 	"sextant/internal/safe"
+	"sextant/internal/text"
 	"sextant/internal/watch"
 	"sextant/internal/wordindex"
 )
@@ -29,6 +32,13 @@ type engine struct {
 	importer *build.Importer
 	// mirror is the server's workspace.
 	mirror string
+	// generated has a folder for what each project's annotation processors write.
+	generated string
+	hosts     *processorHosts
+	version   string
+	// formatted is the last result of a build's formatter. fetched has the jars whose sources were asked for.
+	formatted atomic.Pointer[formatting]
+	fetched   sync.Map
 	// mirrorLock is held to write the mirror, and to build it. A build that misses a file stops and drops its project's
 	// problems, and one of a newer mirror names files that the snapshot lacks.
 	mirrorLock *semaphore.Weighted
@@ -42,6 +52,8 @@ type engine struct {
 	buildFiles watch.Digests
 	inputs     stamps
 	libraries  *libraries
+	histories  map[string]*processorHistory
+	published  map[string]generatedFiles
 	retryAt    time.Time
 	retryAfter time.Duration
 }
@@ -59,9 +71,11 @@ type snapshot struct {
 	// rescanned are the files that changed since the snapshot before.
 	rescanned []string
 	failures  []build.Failure
-	// gaps are those of every answer.
-	gaps     []lang.Gap
-	problems lang.DiagnosticsCache
+	// processed has the latest run of each project's annotation processors.
+	processed map[string]*processorRun
+	// gaps are those of every answer. They are buildGaps, and those about generated code.
+	gaps, buildGaps []lang.Gap
+	problems        *lang.DiagnosticsCache
 }
 
 func start(ctx context.Context, startOptions lang.StartOptions) (lang.Engine, error) {
@@ -73,6 +87,11 @@ func start(ctx context.Context, startOptions lang.StartOptions) (lang.Engine, er
 		options:    startOptions,
 		kit:        kit,
 		mirror:     filepath.Join(startOptions.DataDir, "workspace"),
+		generated:  filepath.Join(text.Canonical(startOptions.DataDir), "generated"),
+		hosts:      &processorHosts{kit: kit, dir: startOptions.DataDir, running: map[string]*proc.Process{}},
+		version:    version,
+		histories:  map[string]*processorHistory{},
+		published:  map[string]generatedFiles{},
 		mirrorLock: semaphore.NewWeighted(1),
 		importer: &build.Importer{
 			Root:    startOptions.Root,
@@ -96,7 +115,7 @@ func start(ctx context.Context, startOptions lang.StartOptions) (lang.Engine, er
 
 func (e *engine) load(ctx context.Context, version string) error {
 	// The server is killed rather than shut down, so what it left cannot be trusted.
-	if err := os.RemoveAll(e.mirror); err != nil {
+	if err := errors.Join(os.RemoveAll(e.mirror), os.RemoveAll(e.generated)); err != nil {
 		return err
 	}
 	e.buildFiles.Edited(e.options.Files, e.isBuildInput)
@@ -120,7 +139,24 @@ func (e *engine) load(ctx context.Context, version string) error {
 		return err
 	}
 	next.layout = arrange(e.options.Folders(), e.report, next.Index, next.paths)
-	return e.apply(ctx, &snapshot{layout: &layout{}}, next, true)
+	if err := e.apply(ctx, &snapshot{layout: &layout{}}, next, true); err != nil {
+		return err
+	}
+	return e.runProcessors(ctx)
+}
+
+func (e *engine) Close() {
+	e.hosts.close()
+	e.Client.Close()
+}
+
+// amend replaces the current snapshot by a changed copy, whose gaps about generated code are found anew.
+func (e *engine) amend(change func(*snapshot)) {
+	next := *e.current.Load()
+	change(&next)
+	next.gaps = slices.Concat(next.buildGaps, e.generationGaps(&next))
+	next.problems = new(lang.DiagnosticsCache)
+	e.current.Store(&next)
 }
 
 func (s *snapshot) usesLombok() bool {

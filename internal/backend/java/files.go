@@ -3,6 +3,7 @@ package java
 import (
 	"context"
 	"fmt"
+	"hash/maphash"
 	"maps"
 	"path/filepath"
 	"regexp"
@@ -17,6 +18,8 @@ import (
 	"sextant/internal/wordindex"
 )
 
+var seed = maphash.MakeSeed()
+
 // A file is what is known of one version of a source file without the compiler.
 type file struct {
 	path        string
@@ -24,6 +27,7 @@ type file struct {
 	// words are nil if they are not known.
 	words      text.WordSet
 	usesLombok bool
+	digest     uint64
 	// readErr says why the file could not be read.
 	readErr string
 	outline atomic.Pointer[outline]
@@ -60,6 +64,7 @@ func scan(disk *text.Disk, path string) *file {
 		f.readErr = fault.From(err).Message
 		return f
 	}
+	f.digest = maphash.String(seed, document.Text)
 	f.packageName = packageOf(document.Text)
 	f.usesLombok = strings.Contains(document.Text, "lombok.") && lombokName.MatchString(document.Text)
 	if strings.Contains(document.Text, `\u00`) && unknownWord.MatchString(document.Text) {
@@ -85,7 +90,7 @@ func rescan(ctx context.Context, disk *text.Disk, old *snapshot, changes []watch
 		exists[change.Path] = change.Kind != watch.Deleted
 	}
 	return &snapshot{
-		Index: old.With(changed), layout: old.layout,
+		Index: old.With(changed), layout: old.layout, problems: new(lang.DiagnosticsCache),
 		paths: pathsAfter(old.paths, exists), rescanned: slices.Collect(maps.Keys(changed)),
 	}, nil
 }

@@ -72,7 +72,7 @@ func arrange(folders text.Folders, report *build.Report, files wordindex.Index[*
 		p := &project{unit: unit, generators: report.Generators(unit)}
 		for _, source := range unit.Roots {
 			for _, path := range below(paths, source.Dir) {
-				if files.Lookup(path) != nil && source.Admits(path) {
+				if files.Lookup(path) != nil && source.Admits(path) && !isOldOutput(folders, unit, path) {
 					a.assign(p, path, source.Test)
 				}
 			}
@@ -86,6 +86,11 @@ func arrange(folders text.Folders, report *build.Report, files wordindex.Index[*
 		a.copyInto(p)
 	}
 	return &a.layout
+}
+
+// isOldOutput reports whether the unit's annotation processors wrote a file in the last build. Ours takes its place.
+func isOldOutput(folders text.Folders, unit build.Unit, path string) bool {
+	return unit.Processing.Output != "" && text.Within(unit.Processing.Output, path) && folders.Contain(path)
 }
 
 // below returns the sorted paths that lie in a folder.
@@ -115,7 +120,8 @@ func (a *arranger) arrangeStrays(paths []string) {
 		}
 		owns := func(file string) bool { return text.Within(filepath.Dir(file), path) }
 		switch {
-		case build.InOutput(a.folders.Of(path), path):
+		case build.InOutput(a.folders.Of(path), path) || !a.folders.Contain(path) ||
+			slices.ContainsFunc(a.units, func(unit build.Unit) bool { return isOldOutput(a.folders, unit, path) }):
 			a.places[path] = &place{excludedReason: "the file is build output", unread: true}
 		case slices.ContainsFunc(a.report.Covered, owns):
 			at := a.assign(loose, path, a.looksLikeTest(path))
@@ -227,11 +233,23 @@ func (a *arranger) findModules() {
 	}
 }
 
+func projectName(unit build.Unit) string {
+	return fmt.Sprintf("unit-%.6x", sha256.Sum256(fmt.Append(nil, unit.Name, unit.Outputs)))
+}
+
+// project returns the one with a name, or nil.
+func (l *layout) project(name string) *project {
+	if at := slices.IndexFunc(l.projects, func(p *project) bool { return p.name == name }); at >= 0 {
+		return l.projects[at]
+	}
+	return nil
+}
+
 // copyInto names the copies of a project's files. Two that would have one name, on
 // any file system, go to different folders, and the compiler says if they clash.
 func (a *arranger) copyInto(p *project) {
-	digest := sha256.Sum256(fmt.Append(nil, p.unit.Name, p.unit.Outputs))
-	p.name, p.folders = fmt.Sprintf("unit-%x", digest[:6]), 1
+	p.name = projectName(p.unit)
+	p.folders = 1
 	slices.Sort(p.files)
 	p.files = slices.Compact(p.files)
 	taken := map[string]int{}

@@ -49,6 +49,7 @@ func (e *engine) Move(ctx context.Context, plan *edit.Plan, from, to string) ([]
 	if len(moves) == 0 {
 		return gaps, nil
 	}
+	v.addDerivedMoves(moves)
 	packages := v.emptied(moves)
 	words, list := map[string]bool{}, []move{}
 	for f, m := range moves {
@@ -92,7 +93,7 @@ func (e *engine) Move(ctx context.Context, plan *edit.Plan, from, to string) ([]
 
 // moveOf returns nil for a file whose package and types stay as they are.
 func (v *editBuilder) moveOf(f *file, o *outline, from, to string) (*move, error) {
-	if from == f.path && v.engine.isByProduct(from) {
+	if from == f.path && v.engine.isGeneratedFile(from) {
 		return nil, fault.New(fault.Unsupported, "the build generates %s", v.relative(from)).
 			WithHint("Change what it is generated from, and build.")
 	}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"sextant/internal/backend/java/build"
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
 	"sextant/internal/text"
@@ -18,7 +19,12 @@ type marker struct {
 	Offset, ID             int
 	Severity               lang.Severity
 	Unresolved, StopsBuild bool
+	// byProcessor is set for the message of an annotation processor.
+	byProcessor bool
 }
+
+// processorCode is the code of what an annotation processor reports.
+const processorCode = "processor"
 
 // A problem's id is a number, and flags for its category.
 const (
@@ -40,18 +46,29 @@ func (r *reader) check(ctx context.Context) (lang.Problems, error) {
 	if err := r.engine.ask(ctx, "problems", lsp.Object{}, &markers); err != nil {
 		return lang.Problems{}, err
 	}
-	problems := lang.Problems{List: r.buildProblems(), Gaps: slices.Clone(r.gaps)}
+	problems := lang.Problems{List: r.buildProblems(), Gaps: slices.Clone(r.gaps), Checkers: r.checkers()}
+	for _, p := range r.projects {
+		if run := r.processed[p.name]; run != nil {
+			markers = append(markers, run.markers...)
+		}
+	}
 	// The compiler gives up on what follows a syntax error, and omits most warnings beside any error.
 	stopped, failing := map[string]bool{}, map[string]bool{}
 	for _, m := range markers {
-		index := slices.IndexFunc(r.projects, func(p *project) bool { return p.name == m.Project })
-		if index < 0 || r.projects[index].loose {
+		p := r.project(m.Project)
+		if p == nil || p.loose || r.isNoise(m) {
 			continue
 		}
-		p := r.projects[index]
 		problem, err := r.problem(ctx, p, m)
 		if err != nil {
 			return lang.Problems{}, err
+		}
+		// Lombok runs in both compilers.
+		isRepeat := func(other lang.Problem) bool {
+			return other.Path == problem.Path && other.At.Line == problem.At.Line && other.Message == problem.Message
+		}
+		if m.byProcessor && slices.ContainsFunc(problems.List, isRepeat) {
+			continue
 		}
 		problems.List = append(problems.List, problem)
 		if m.Severity == lang.Error {
@@ -84,9 +101,38 @@ func (r *reader) check(ctx context.Context) (lang.Problems, error) {
 	}
 	problems.Unchecked = func(earlier lang.Problem) bool {
 		at := r.places[earlier.Path]
-		return stopped[earlier.Path] || failing[earlier.Path] && earlier.Severity != lang.Error || at != nil && at.excludedReason != ""
+		return earlier.Code == processorCode && slices.ContainsFunc(r.gaps, func(gap lang.Gap) bool { return gap.Generated }) ||
+			stopped[earlier.Path] || failing[earlier.Path] && earlier.Severity != lang.Error || at != nil && at.excludedReason != ""
 	}
 	return problems, nil
+}
+
+// isNoise reports whether a marker is a warning in a processor's output, or an error in output that may be old.
+func (r *reader) isNoise(m marker) bool {
+	run := r.processed[m.Project]
+	return r.engine.isProcessorOutput(r.originals[m.File]) && (m.Severity != lang.Error || run != nil && run.shortfall != "")
+}
+
+func (r *reader) checkers() []lang.Checker {
+	var libraries []string
+	for _, c := range r.configurations {
+		if c.Compiled && !slices.Contains(libraries, strconv.Itoa(c.library)) {
+			libraries = append(libraries, strconv.Itoa(c.library))
+		}
+	}
+	checkers := []lang.Checker{{Name: "jdtls", Version: r.engine.version, Note: "Eclipse's compiler"}}
+	if libraries != nil {
+		checkers[0].Note += ", with the API of Java " + strings.Join(libraries, " and ")
+	}
+	for _, p := range r.projects {
+		if run := r.processed[p.name]; run != nil {
+			javac := lang.Checker{Name: "javac", Version: strconv.Itoa(build.Version(run.jdk)), Note: "for the annotation processors"}
+			if !slices.Contains(checkers, javac) {
+				checkers = append(checkers, javac)
+			}
+		}
+	}
+	return checkers
 }
 
 // home returns the path that stands for a whole project.
@@ -105,6 +151,9 @@ func (r *reader) problem(ctx context.Context, p *project, m marker) (lang.Proble
 		Message:  m.Message,
 		Code:     "classpath",
 	}
+	if m.byProcessor {
+		problem.Code = processorCode
+	}
 	original, inSource := r.originals[m.File]
 	if !inSource {
 		for _, other := range r.projects {
@@ -119,7 +168,9 @@ func (r *reader) problem(ctx context.Context, p *project, m marker) (lang.Proble
 	problem.Path = original
 	problem.Test = r.places[original].test
 	problem.At = source.Document.AtUTF16(max(m.Offset, 0))
-	problem.Code = strconv.Itoa(m.ID & idMask)
+	if !m.byProcessor {
+		problem.Code = strconv.Itoa(m.ID & idMask)
+	}
 	problem.Text = source.Document.Excerpt(problem.At)
 	return problem, nil
 }

@@ -98,10 +98,11 @@ func (r *reader) libraryText(ctx context.Context, path string) (lang.Source, err
 	switch {
 	case !reply.Decompiled:
 	case strings.Contains(path, "jrt-fs.jar!"):
-		source.Hint = "This JDK has no source for the class. `sextant engines install java` provides a JDK with lib/src.zip."
+		source.Hint = "This JDK has no source for the class. Install the package that provides its lib/src.zip."
 	default:
-		source.Hint = "The library's source is not on this machine. To get its -sources.jar, run `mvn dependency:sources`, " +
-			"have Gradle download sources, or put the file next to the jar."
+		source.Hint = "The library's source is not on this machine, and its build could not download it. " +
+			"Put its -sources.jar next to the jar."
+		source.Fetch = func(ctx context.Context) bool { return r.fetchSources(ctx, path) }
 	}
 	return source, nil
 }
@@ -127,6 +128,7 @@ func (r *reader) symbol(ctx context.Context, d declaration) (lang.Symbol, error)
 	}
 	if at := r.places[symbol.Path]; at != nil {
 		symbol.Test = at.test
+		symbol.Generated = r.engine.isGeneratedFile(symbol.Path)
 	}
 	if d.Offset < 0 {
 		return symbol, nil

@@ -151,7 +151,11 @@ func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 		return nil, nil, err
 	}
 	calls, moreGaps, err := r.usesThroughLombok(ctx, symbol)
-	return append(references, calls...), slices.Concat(gaps, moreGaps, implicitUses(symbol)), err
+	if err != nil {
+		return nil, nil, err
+	}
+	derived, err := r.usesThroughDerivedTypes(ctx, symbol)
+	return slices.Concat(references, calls, derived), slices.Concat(gaps, moreGaps, implicitUses(symbol)), err
 }
 
 // references adds the matches among some candidates to the references that are known, and finds the gaps.
@@ -215,7 +219,7 @@ func (r *reader) declarationOf(ctx context.Context, symbol lang.Symbol) ([]lang.
 	}
 	reference := lang.Reference{
 		Path: symbol.Path, At: symbol.At, Access: lang.Declaration, Declares: true, Enclosing: symbol.ID,
-		Text: document.Excerpt(symbol.At), Library: symbol.Library, Test: symbol.Test,
+		Text: document.Excerpt(symbol.At), Library: symbol.Library, Test: symbol.Test, Generated: symbol.Generated,
 	}
 	if symbol.Kind.HoldsValue() && initializer.MatchString(syntax.Java.Mask(document.Text[document.ByteOffset(symbol.At):])) {
 		reference.Access = lang.Write
@@ -230,6 +234,7 @@ func (r *reader) reference(ctx context.Context, m match, symbol lang.Symbol) (la
 	}
 	if at := r.places[reference.Path]; at != nil {
 		reference.Test = at.test
+		reference.Generated = r.engine.isGeneratedFile(reference.Path)
 	}
 	source, err := r.text(ctx, m.File)
 	if source.Document == nil {

@@ -50,9 +50,8 @@ func qualified(packageName, name string) string { return strings.TrimPrefix(pack
 
 // refuseGenerated fails for declarations that a build would bring back as they are.
 func (v *editBuilder) refuseGenerated(ctx context.Context, symbols []lang.Symbol, allowLombok bool) error {
-	for i, symbol := range symbols {
-		// A generated override is made anew from what it overrides.
-		if i == 0 && v.engine.isByProduct(symbol.Path) {
+	for _, symbol := range symbols {
+		if symbol.Generated {
 			return fault.New(fault.Unsupported, "%s is declared in %s, which the build generates", symbol.Name, v.relative(symbol.Path)).
 				WithHint("Change what it is generated from, and build.")
 		}
@@ -94,7 +93,9 @@ func (v *editBuilder) rename(ctx context.Context, renaming lang.Renaming) error 
 	}
 	byFile := map[string][]lang.Reference{}
 	for _, use := range renaming.Uses {
-		byFile[use.Path] = append(byFile[use.Path], use)
+		if !use.Generated {
+			byFile[use.Path] = append(byFile[use.Path], use)
+		}
 	}
 	for path, uses := range byFile {
 		document, _, err := v.read(ctx, path)
@@ -199,6 +200,9 @@ func respell(document *text.Document, uses []lang.Reference, renaming lang.Renam
 			spans = append(spans, edit.Span{Start: offset, End: offset, Text: renaming.NewName + " = "})
 		} else if word, start := document.WordAt(use.At); word == old && start == use.At {
 			spans = append(spans, edit.Span{Start: offset, End: offset + len(old), Text: renaming.NewName})
+		} else if within := strings.LastIndex(word, old); within >= 0 && start == use.At && renaming.Symbols[0].Kind.IsType() {
+			// It is a generated type that is named after this one.
+			spans = append(spans, edit.Span{Start: offset + within, End: offset + within + len(old), Text: renaming.NewName})
 		}
 	}
 	return spans

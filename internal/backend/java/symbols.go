@@ -174,12 +174,13 @@ func (e *engine) Declarations(ctx context.Context, names []string, libraries boo
 		Reason:  "in Java libraries only types are found by name; get_outline lists the members of one",
 		Members: true,
 	})
-	return append(symbols, types...), append(gaps, r.gaps...), err
+	return append(symbols, r.withoutShadowed(types)...), append(gaps, r.gaps...), err
 }
 
 func (e *engine) LibrarySymbols(ctx context.Context, name lang.Name, whole bool) ([]lang.Symbol, error) {
 	r := e.newReader()
 	symbols, err := r.symbols(ctx, "lookup", lsp.Object{"names": name.Segments, "whole": whole})
+	symbols = r.withoutShadowed(symbols)
 	if len(symbols) > 0 || err != nil || whole || len(name.Segments) < 2 {
 		return symbols, err
 	}

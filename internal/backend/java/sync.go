@@ -32,10 +32,14 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 	replaced := e.libraries.archives.changed()
 	reread := len(edited) > 0 || replaced || e.inputs.changed() || !e.retryAt.IsZero() && time.Now().After(e.retryAt)
 	relink := reread || e.libraries.folders.changed()
-	if len(changes) == 0 && !relink {
-		return false, nil
-	}
 	old := e.current.Load()
+	if len(changes) == 0 && !relink {
+		// The inputs of generators and processors are no sources, so the tracker does not follow them.
+		if !old.resourcesChanged() && slices.Equal(old.gaps[len(old.buildGaps):], e.generationGaps(old)) {
+			return false, nil
+		}
+		return true, e.runProcessors(ctx)
+	}
 	next, err := rescan(ctx, e.options.Disk, old, changes)
 	if err != nil {
 		return false, err
@@ -47,11 +51,7 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 	if !e.wantedLombok && slices.ContainsFunc(changes, usesLombok) {
 		return false, lang.ErrRestart // Lombok can only be loaded with the JVM.
 	}
-	moved := slices.ContainsFunc(changes, func(change watch.Change) bool {
-		before := old.Lookup(change.Path)
-		after := next.Lookup(change.Path)
-		return change.Kind != watch.Changed || before != nil && (before.packageName != after.packageName || before.readErr != after.readErr)
-	})
+	moved := hasMoved(old, next, changes)
 	if moved {
 		reread = reread || e.report.Lacks(e.options.Folders(), next.paths)
 	}
@@ -66,7 +66,19 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 	if moved || reread || relink {
 		next.layout = arrange(e.options.Folders(), e.report, next.Index, next.paths)
 	}
-	return true, e.apply(ctx, old, next, replaced)
+	if err := e.apply(ctx, old, next, replaced); err != nil {
+		return true, err
+	}
+	return true, e.runProcessors(ctx)
+}
+
+// hasMoved reports whether some changes alter where files belong in the mirror.
+func hasMoved(old, next *snapshot, changes []watch.Change) bool {
+	return slices.ContainsFunc(changes, func(change watch.Change) bool {
+		before := old.Lookup(change.Path)
+		after := next.Lookup(change.Path)
+		return change.Kind != watch.Changed || before != nil && (before.packageName != after.packageName || before.readErr != after.readErr)
+	})
 }
 
 // SupportsOverlay accepts any change, as the server sees nothing but the mirror.
@@ -88,6 +100,7 @@ func (e *engine) readBuild(ctx context.Context, next *snapshot) (err error) {
 	if err != nil {
 		return err
 	}
+	e.addGeneratedRoots(e.report)
 	for _, path := range e.report.Inputs {
 		inputs.note(path)
 	}
@@ -107,11 +120,12 @@ func (e *engine) apply(ctx context.Context, old, next *snapshot, newLibraries bo
 	next.configurations = old.configurations
 	next.generation = old.generation
 	next.failures = e.report.Failures
-	next.gaps = old.gaps
+	next.buildGaps = old.buildGaps
 	if next.layout != old.layout {
-		next.configurations, next.gaps = e.configure(next.layout)
-		next.gaps = slices.Concat(e.failureGaps(), e.joinGaps(next.layout), next.gaps)
+		next.configurations, next.buildGaps = e.configure(next.layout)
+		next.buildGaps = slices.Concat(e.failureGaps(), e.joinGaps(next.layout), next.buildGaps)
 	}
+	next.gaps = next.buildGaps
 	if err := e.mirrorLock.Acquire(ctx, 1); err != nil {
 		return err
 	}

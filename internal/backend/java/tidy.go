@@ -12,20 +12,6 @@ import (
 	"sextant/internal/lsp"
 )
 
-func (e *engine) Format(ctx context.Context, plan *edit.Plan, path string) error {
-	v := e.newEditBuilder(plan)
-	document, served, err := v.read(ctx, path)
-	if err != nil {
-		return err
-	}
-	var reply struct{ Text string }
-	err = v.propose(ctx, "format", lsp.Object{"file": served, "formatSettings": e.formatSettings(path, document.Text)}, &reply)
-	if err != nil {
-		return err
-	}
-	return plan.Rewrite(path, reply.Text)
-}
-
 // A provider is a type that a name could be imported from, as SourceActions.java writes it.
 type provider struct {
 	Name      string

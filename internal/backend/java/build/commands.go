@@ -30,14 +30,11 @@ func (i *Importer) Command(ctx context.Context, u Unit) (proc.Spec, error) {
 	jdk := i.UserJDK()
 	spec := proc.Spec{Dir: filepath.Dir(u.Top), Env: append(slices.Clone(i.Kit.Env), "JAVA_HOME="+jdk)}
 	if u.Tool() == "maven" {
-		wrapper := filepath.Join(mavenBase(spec.Dir), map[bool]string{true: "mvnw.cmd", false: "mvnw"}[runtime.GOOS == "windows"])
-		for _, command := range []string{wrapper, "mvn"} {
-			if path, err := proc.LookPath(command, spec.Env); err == nil {
-				spec.Path = path
-				spec.Args = []string{"-B", "-Dstyle.color=never", "-f", u.Top}
-				spec.Env = append(spec.Env, "MAVEN_OPTS="+strings.TrimSpace(proc.Getenv(spec.Env, "MAVEN_OPTS")+homeOption(i.Home())))
-				return spec, nil
-			}
+		if command := i.mavenCommand(spec.Dir); command != nil {
+			spec.Path = command[0]
+			spec.Args = append(command[1:], "-B", "-Dstyle.color=never", "-f", u.Top)
+			spec.Env = append(spec.Env, "MAVEN_OPTS="+strings.TrimSpace(proc.Getenv(spec.Env, "MAVEN_OPTS")+homeOption(i.Home())))
+			return spec, nil
 		}
 		return spec, fault.New(fault.EngineMissing, "this needs the project's Maven build, and there is neither mvnw nor mvn").
 			WithHint("Ask the user to install Maven.")
@@ -70,6 +67,28 @@ func (i *Importer) Command(ctx context.Context, u Unit) (proc.Spec, error) {
 		},
 	)
 	return spec, nil
+}
+
+// mavenCommand returns the nearest wrapper in the project at or above a folder, or else mvn, or nil.
+func (i *Importer) mavenCommand(dir string) []string {
+	name := "mvnw"
+	if runtime.GOOS == "windows" {
+		name = "mvnw.cmd"
+	}
+	for ; i.folders().Contain(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		wrapper := filepath.Join(dir, name)
+		if !text.Exists(wrapper) {
+			continue
+		}
+		if path, err := proc.LookPath(wrapper, i.Kit.Env); err == nil {
+			return []string{path}
+		}
+		return []string{"sh", wrapper} // An archive, or a commit from Windows, loses the mode.
+	}
+	if path, err := proc.LookPath("mvn", i.Kit.Env); err == nil {
+		return []string{path}
+	}
+	return nil
 }
 
 // homeOption has Maven find the settings where the import did. Its script would split a path with blanks.

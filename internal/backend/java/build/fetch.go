@@ -49,7 +49,7 @@ func (i *Importer) Fetch(ctx context.Context, artifacts ...string) ([]string, er
 		}
 		apart := *i
 		apart.DataDir = dir
-		report, err := apart.runMaven(ctx, filepath.Join(dir, "pom.xml"), map[string]map[string]string{})
+		report, err := apart.runMaven(ctx, filepath.Join(dir, "pom.xml"), mavenRequest{}, "validate")
 		if err != nil {
 			return err
 		} else if len(report.Failures) > 0 {
@@ -77,4 +77,42 @@ func (i *Importer) Fetch(ctx context.Context, artifacts ...string) ([]string, er
 		err = fmt.Errorf("the jars in %s are missing; delete that folder", dir)
 	}
 	return jars, err
+}
+
+// gradleModule matches the path of a jar in Gradle's cache.
+var gradleModule = regexp.MustCompile(`/files-2\.1/([^/]+)/([^/]+)/([^/]+)/[^/]+/[^/]+$`)
+
+// FetchSources has a unit's build download the sources of a jar on its class path, from its own repositories and into
+// its own cache. It may run beside an import.
+func (i *Importer) FetchSources(ctx context.Context, u Unit, jar string) error {
+	progress.Report(ctx, "fetching the sources of %s", filepath.Base(jar))
+	return i.apart(func(apart *Importer) error {
+		if u.Tool() == "maven" {
+			return failureOf(apart.runMaven(ctx, u.Top, mavenRequest{SourcesOf: jar}, "validate"))
+		}
+		module := gradleModule.FindStringSubmatch(filepath.ToSlash(jar))
+		if u.Tool() != "gradle" || module == nil {
+			return errors.New("the build does not take it from a repository")
+		}
+		return apart.runErrand(ctx, u, "sextantSources", "SEXTANT_MODULE="+strings.Join(module[1:], ":"))
+	})
+}
+
+// apart calls run with an importer that has a scratch folder of its own.
+func (i *Importer) apart(run func(*Importer) error) error {
+	dir, err := os.MkdirTemp(i.DataDir, "errand-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir) //nolint:errcheck // What is left takes only space.
+	apart := *i
+	apart.DataDir = dir
+	return run(&apart)
+}
+
+func failureOf(report Report, err error) error {
+	if err == nil && len(report.Failures) > 0 {
+		return errors.New(report.Failures[0].Message)
+	}
+	return err
 }

@@ -44,13 +44,14 @@ func IsArchive(path string) bool {
 	return err == nil && info.Mode().IsRegular() && slices.Contains([]string{".jar", ".zip"}, strings.ToLower(filepath.Ext(path)))
 }
 
-// IsClassesDir reports whether a folder holds nothing but the compiled output of a build.
+// IsClassesDir reports whether a folder holds nothing but the compiled output of a build, or that of its annotation
+// processors, which the engine runs itself.
 func IsClassesDir(dir string) bool {
 	switch filepath.Base(dir) {
 	case "classes", "test-classes", "tmp", "libs", "resources", "reports", "site", "apidocs", "surefire-reports", "maven-status":
 		return isOutputDir(filepath.Dir(dir))
 	default:
-		return false
+		return isProcessorOutput(dir)
 	}
 }
 

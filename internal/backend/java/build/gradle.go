@@ -23,27 +23,14 @@ var (
 	gradlePlace = regexp.MustCompile(`\* Where:\n\w[\w ]* '(.*)' line: (\d+)`)
 )
 
-// gradle uses the project's wrapper, unless the user has named a Gradle or the
-// wrapper cannot fetch its own.
+// A gradleTask is a task that one of our init scripts adds, with the variables that it reads.
+type gradleTask struct {
+	script, name string
+	env          []string
+}
+
 func (i *Importer) gradle(ctx context.Context, file string) Report {
-	dir := filepath.Dir(file)
-	wrapper := filepath.Join(dir, "gradle", "wrapper", "gradle-wrapper.jar")
-	var report Report
-	var err error
-	found, _ := i.Engines.Find(ctx, i.Gradle) // Ensure reports a missing one, if it is needed.
-	wrapped := text.Exists(wrapper) && found.Source != engines.FromSetting
-	if wrapped {
-		report, err = i.runGradle(ctx, dir, wrapper, "org.gradle.wrapper.GradleWrapperMain")
-	}
-	if !wrapped || err != nil {
-		var missing error
-		found, missing = i.Engines.Ensure(ctx, i.Gradle)
-		if missing == nil {
-			report, err = i.runGradle(ctx, dir, filepath.Join(found.Path, "lib", "*"), "org.gradle.launcher.GradleMain")
-		} else {
-			err = errors.Join(err, missing)
-		}
-	}
+	report, err := i.runTask(ctx, filepath.Dir(file), gradleTask{script: "model.gradle", name: "sextantModel"})
 	if err != nil {
 		report = failed(file, fmt.Errorf("running Gradle: %w", err))
 	}
@@ -54,9 +41,32 @@ func (i *Importer) gradle(ctx context.Context, file string) Report {
 	return report
 }
 
+// runErrand runs a task of errands.gradle in a unit's build.
+func (i *Importer) runErrand(ctx context.Context, u Unit, name string, env ...string) error {
+	return failureOf(i.runTask(ctx, filepath.Dir(u.Top), gradleTask{script: "errands.gradle", name: name, env: env}))
+}
+
+// runTask uses the project's wrapper, unless the user has named a Gradle or the
+// wrapper cannot fetch its own.
+func (i *Importer) runTask(ctx context.Context, dir string, task gradleTask) (report Report, err error) {
+	wrapper := filepath.Join(dir, "gradle", "wrapper", "gradle-wrapper.jar")
+	found, _ := i.Engines.Find(ctx, i.Gradle) // Ensure reports a missing one, if it is needed.
+	if text.Exists(wrapper) && found.Source != engines.FromSetting {
+		report, err = i.runGradle(ctx, dir, wrapper, "org.gradle.wrapper.GradleWrapperMain", task)
+		if err == nil {
+			return report, nil
+		}
+	}
+	found, missing := i.Engines.Ensure(ctx, i.Gradle)
+	if missing != nil {
+		return report, errors.Join(err, missing)
+	}
+	return i.runGradle(ctx, dir, filepath.Join(found.Path, "lib", "*"), "org.gradle.launcher.GradleMain", task)
+}
+
 // runGradle returns an error only if Gradle did not get as far as the build.
-func (i *Importer) runGradle(ctx context.Context, dir, classpath, main string) (Report, error) {
-	script, err := i.Kit.GradleScript()
+func (i *Importer) runGradle(ctx context.Context, dir, classpath, main string, task gradleTask) (Report, error) {
+	script, err := i.Kit.GradleScript(task.script)
 	if err != nil {
 		return Report{}, err
 	}
@@ -68,9 +78,9 @@ func (i *Importer) runGradle(ctx context.Context, dir, classpath, main string) (
 		"-cp", classpath, main, "--init-script", script, "--no-daemon", "--no-scan", "--console=plain",
 		"--project-cache-dir", filepath.Join(i.DataDir, "gradle-cache"),
 		"-Dorg.gradle.configuration-cache=false", "-Dorg.gradle.problems.report=false",
-		"-Porg.gradle.java.installations.auto-download=false", "sextantModel",
+		"-Porg.gradle.java.installations.auto-download=false", task.name,
 	})
-	output, err := i.run(ctx, dir, args, "SEXTANT_REPORTS="+reports)
+	output, err := i.run(ctx, dir, args, append(task.env, "SEXTANT_REPORTS="+reports)...)
 	if cause := gradleCause.FindStringSubmatch(output); err != nil && cause != nil {
 		failure := Failure{Message: cause[1]}
 		if place := gradlePlace.FindStringSubmatch(output); place != nil && place[1] != script {

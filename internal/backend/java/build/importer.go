@@ -121,7 +121,9 @@ func Version(home string) int {
 func (i *Importer) UserJDK() string {
 	homes := []string{proc.Getenv(i.Kit.Env, "JAVA_HOME")}
 	if java, err := proc.LookPath("java", i.Kit.Env); err == nil {
-		homes = append(homes, filepath.Dir(filepath.Dir(text.Canonical(java))))
+		home := filepath.Dir(filepath.Dir(text.Canonical(java)))
+		// In Java 8 the command is that of the JRE inside the JDK.
+		homes = append(homes, strings.TrimSuffix(home, string(filepath.Separator)+"jre"))
 	}
 	for _, home := range homes {
 		if Version(home) >= 8 {

@@ -60,35 +60,45 @@ func (i *Importer) maven(ctx context.Context, file string, all []string) Report 
 			siblings[name] = map[string]string{"pom": other, "version": pom.Version}
 		}
 	}
-	report, err := i.runMaven(ctx, file, siblings)
+	report, err := i.runMaven(ctx, file, mavenRequest{Siblings: siblings}, "validate")
 	if err != nil {
 		report = failed(file, fmt.Errorf("running Maven: %w", err))
 	}
 	report.Inputs = append(report.Inputs, filepath.Join(i.Home(), ".m2", "settings.xml"), i.globalSettings())
+	report.Inputs = append(report.Inputs, filepath.Join(i.Home(), ".m2", "toolchains.xml"))
 	return report
 }
 
-func (i *Importer) runMaven(ctx context.Context, file string, siblings map[string]map[string]string) (Report, error) {
+// A mavenRequest is the Request of Main.java.
+type mavenRequest struct {
+	Siblings  map[string]map[string]string `json:"siblings,omitempty"`
+	SourcesOf string                       `json:"sourcesOf,omitempty"`
+	RunsGoals bool                         `json:"runsGoals"`
+	// base is the folder that holds .mvn, if that is not above the POM.
+	base string
+}
+
+func (i *Importer) runMaven(ctx context.Context, file string, wanted mavenRequest, arguments ...string) (Report, error) {
 	classpath, err := i.Kit.Maven(ctx)
 	if err != nil {
 		return Report{}, err
 	}
 	requestFile := filepath.Join(i.DataDir, "maven-request.json")
 	reportFile := filepath.Join(i.DataDir, "maven-report.json")
-	request, _ := json.Marshal(map[string]any{"siblings": siblings}) // It holds only strings.
+	request, _ := json.Marshal(wanted) // It holds only strings and a flag.
 	if err := errors.Join(os.WriteFile(requestFile, request, 0o600), os.RemoveAll(reportFile)); err != nil {
 		return Report{}, err
 	}
-	base := mavenBase(filepath.Dir(file))
+	base := cmp.Or(wanted.base, mavenBase(filepath.Dir(file)))
 	args := slices.Concat(
 		strings.Fields(readText(filepath.Join(base, ".mvn", "jvm.config"))), strings.Fields(proc.Getenv(i.Kit.Env, "MAVEN_OPTS")),
 		[]string{"-Dmaven.multiModuleProjectDirectory=" + base, "-cp", classpath, "sextant.maven.Main", requestFile, reportFile, "-B"},
-		strings.Fields(proc.Getenv(i.Kit.Env, "MAVEN_ARGS")), []string{"-f", file, "validate"},
+		strings.Fields(proc.Getenv(i.Kit.Env, "MAVEN_ARGS")), []string{"-f", file}, arguments,
 	)
 	if settings := i.globalSettings(); text.Exists(settings) {
 		args = append(args, "-gs", settings)
 	}
-	_, runErr := i.run(ctx, filepath.Dir(file), args)
+	_, runErr := i.run(ctx, cmp.Or(wanted.base, filepath.Dir(file)), args)
 	var report Report
 	content, err := os.ReadFile(reportFile)
 	if err != nil {

@@ -42,6 +42,13 @@ type Unit struct {
 	Options map[string]string
 	// Generators names the steps of the build that may write sources or classes.
 	Generators []string
+	// Generation has what is known of those that write Java sources.
+	Generation []Generator
+	Processing Processing
+	// Formatter is nil if the build has none for Java.
+	Formatter *Formatter
+	// JDK is the home of the one that compiles it, where the build chooses one.
+	JDK string
 	// Bundles is set when its jar may hold the classes of its class path too.
 	Bundles bool
 	// Level is the version of the language, and Release says that it limits the API too.
@@ -53,6 +60,15 @@ type Unit struct {
 	// Top is the file of the whole build that it is part of.
 	Top     string
 	Running Running
+}
+
+// Generator is a step of the build, other than the compiler, that writes sources.
+type Generator struct {
+	Name string
+	// Guessed is set if only its phase or its goal's name suggests that it does.
+	Guessed bool
+	// Inputs and Outputs are files and folders. Without Outputs, it writes somewhere in the build's own folder.
+	Inputs, Outputs []string
 }
 
 // Running is what running a unit takes beyond compiling it. From Classpath on, it is set for a unit of tests.
@@ -129,6 +145,12 @@ func (r *Report) add(file string, other Report) {
 		for i, root := range unit.Roots {
 			unit.Roots[i].Dir = text.Canonical(root.Dir)
 		}
+		for i, entry := range unit.Classpath {
+			if filepath.Ext(entry) == ".jar" {
+				unit.Classpath[i] = filepath.Clean(entry) // As the server names it. A local repository may be relative.
+			}
+		}
+		unit.Processing.readArguments(unit.Arguments)
 		// Two builds may both hold a module.
 		if !slices.ContainsFunc(r.Units, func(u Unit) bool { return slices.Equal(u.Outputs, unit.Outputs) }) {
 			r.Units = append(r.Units, unit)
@@ -193,10 +215,10 @@ func (r *Report) unbundle() {
 
 // Generators names what only a real build would add to a unit's sources or its class path.
 func (r *Report) Generators(unit Unit) []string {
-	names := slices.Clone(unit.Generators)
+	names := unit.activeGenerators()
 	for _, entry := range unit.Classpath {
 		if producer := r.Producer(entry); producer != nil {
-			names = append(names, producer.Generators...)
+			names = append(names, producer.activeGenerators()...)
 		} else if !IsArchive(entry) && filepath.Base(filepath.Dir(entry)) != "resources" {
 			names = append(names, filepath.Base(entry))
 		}

@@ -19,7 +19,7 @@ import (
 	"sextant/internal/progress"
 )
 
-//go:embed plugin maven gradle junit jacoco
+//go:embed plugin maven gradle junit jacoco processors
 var sources embed.FS
 
 // Kit is the JDK and the language server, from which the helpers are built.
@@ -90,10 +90,10 @@ func (k Kit) Maven(ctx context.Context) (string, error) {
 	return strings.Join(classpath(dir), string(os.PathListSeparator)), err
 }
 
-// GradleScript returns the init script that adds the task sextantModel.
-func (k Kit) GradleScript() (string, error) {
+// GradleScript returns one of the init scripts, by its file's name.
+func (k Kit) GradleScript(name string) (string, error) {
 	dir, err := k.Cached("gradle", func(string) error { return nil })
-	return filepath.Join(dir, "model.gradle"), err
+	return filepath.Join(dir, name), err
 }
 
 // Cached returns a folder that fill has populated. It starts with the helper's sources, if there is a helper of that

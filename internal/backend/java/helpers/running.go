@@ -15,6 +15,13 @@ func (k Kit) JaCoCo(ctx context.Context, libraries []string) (string, error) {
 	return k.classes(ctx, "jacoco", func() ([]string, error) { return libraries, nil })
 }
 
+// Processors returns the class path of sextant.processors.Host.
+func (k Kit) Processors(ctx context.Context) ([]string, error) {
+	gson := k.Jars("com.google.gson")
+	classes, err := k.classes(ctx, "processors", func() ([]string, error) { return gson, nil }, "--release", "8")
+	return append(gson, classes), err
+}
+
 func (k Kit) classes(ctx context.Context, name string, libraries func() ([]string, error), options ...string) (string, error) {
 	dir, err := k.Cached(name, func(dir string) error {
 		classpath, err := libraries()
@@ -24,10 +31,4 @@ func (k Kit) classes(ctx context.Context, name string, libraries func() ([]strin
 		return k.compile(ctx, dir, filepath.Join(dir, "classes"), classpath, options...)
 	})
 	return filepath.Join(dir, "classes"), err
-}
-
-// GradleTestScript returns the init script that narrows the test tasks and reports on them.
-func (k Kit) GradleTestScript() (string, error) {
-	model, err := k.GradleScript()
-	return filepath.Join(filepath.Dir(model), "tests.gradle"), err
 }

@@ -46,7 +46,7 @@ func (r *testRun) runWithBuildTool(ctx context.Context, agents *jvmAgents, batch
 }
 
 func (r *testRun) runWithGradle(ctx context.Context, spec proc.Spec, arguments []string, batches []*batch) error {
-	script, err := r.Kit.GradleTestScript()
+	script, err := r.Kit.GradleScript("tests.gradle")
 	if err != nil {
 		return err
 	}

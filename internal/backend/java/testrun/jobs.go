@@ -169,13 +169,8 @@ func (r *testRun) batches(ctx context.Context) (batches []*batch, err error) {
 // needsBuild names what the compiler of the server and the JUnit Platform cannot stand in for.
 func (s *SourceSet) needsBuild() (needs []string) {
 	for _, other := range s.closure() {
-		for _, generator := range other.Unit.Generators {
-			if generator != "annotation processors" {
-				needs = append(needs, generator)
-			}
-		}
-		needs = append(needs, other.Unit.Running.Needs...)
-		if other.Unit.Tool() == "maven" && slices.ContainsFunc(other.Unit.Classpath, isProcessor) {
+		needs = slices.Concat(needs, other.Unit.Generators, other.Unit.Running.Needs)
+		if other.Unit.Tool() == "maven" && slices.ContainsFunc(other.Unit.Classpath, build.HasProcessor) {
 			needs = append(needs, "an annotation processor")
 		}
 		if other.ProvidesServices && other.Unit.Tool() != "" {

@@ -1,7 +1,6 @@
 package testrun
 
 import (
-	"archive/zip"
 	"cmp"
 	"context"
 	"errors"
@@ -14,7 +13,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"sextant/internal/backend/java/build"
 	"sextant/internal/backend/java/helpers"
@@ -57,24 +55,6 @@ func platformOf(classpath []string) (missing []string, reason string) {
 	default:
 		return nil, "the lack of JUnit 4.12 or later"
 	}
-}
-
-// processors caches for each jar whether it has an annotation processor.
-var processors sync.Map
-
-// isProcessor leaves out Lombok, which the server runs itself.
-func isProcessor(jar string) bool {
-	known, cached := processors.Load(jar)
-	if !cached {
-		known = false
-		if archive, err := zip.OpenReader(jar); err == nil {
-			isService := func(f *zip.File) bool { return f.Name == "META-INF/services/javax.annotation.processing.Processor" }
-			known = !strings.HasPrefix(filepath.Base(jar), "lombok-") && slices.ContainsFunc(archive.File, isService)
-			_ = archive.Close()
-		}
-		processors.Store(jar, known)
-	}
-	return known == true
 }
 
 // A classSnapshot is a copy of the server's classes from when a job was planned. The server goes on compiling

@@ -3,11 +3,17 @@ package sextant.maven;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.maven.model.Plugin;
 import org.apache.maven.model.PluginExecution;
 import org.apache.maven.project.MavenProject;
 import org.codehaus.plexus.util.xml.Xpp3Dom;
+import org.eclipse.aether.artifact.Artifact;
+import org.eclipse.aether.artifact.DefaultArtifact;
+import org.eclipse.aether.graph.Dependency;
+import org.eclipse.aether.graph.Exclusion;
 
 /** Reads, from the configuration of its plugins, how a project compiles its code or its tests. */
 final class Compilation {
@@ -48,6 +54,16 @@ final class Compilation {
     }
     unit.encoding = first(value("encoding"), project.getProperties().getProperty("project.build.sourceEncoding"));
     unit.arguments.addAll(values(compiler, "compilerArgs"));
+    if (value("compilerArgument") != null) {
+      unit.arguments.add(value("compilerArgument").trim());
+    }
+    for (Xpp3Dom map : compiler.getChildren("compilerArguments")) {
+      for (Xpp3Dom option : map.getChildren()) {
+        if (option.getName().startsWith("A")) {
+          unit.arguments.add("-" + option.getName() + (option.getValue() == null ? "" : "=" + option.getValue()));
+        }
+      }
+    }
     if ("true".equals(setting("enablePreview"))) {
       unit.arguments.add("--enable-preview");
     }
@@ -63,18 +79,16 @@ final class Compilation {
         }
         if (execution.getGoals().contains(test ? "add-test-source" : "add-source")) {
           dirs.addAll(values((Xpp3Dom) execution.getConfiguration(), "sources"));
-        } else if (mayGenerate(plugin, execution) && !unit.generators.contains(plugin.getArtifactId())) {
-          unit.generators.add(plugin.getArtifactId());
         }
       }
     }
-    if (compiler.getChild("annotationProcessorPaths") != null) {
-      unit.generators.add("annotation processors");
-      for (Xpp3Dom path : compiler.getChild("annotationProcessorPaths").getChildren()) {
-        if (path.getChild("artifactId") == null || !path.getChild("artifactId").getValue().matches("lombok|error_prone_core|nullaway")) {
-          unit.running.needs.add("annotation processors");
-        }
-      }
+    Generators.describe(project, unit, test);
+    readProcessing(unit);
+    if (!processors().isEmpty()) {
+      unit.running.needs.add("annotation processors");
+    }
+    if ("true".equals(setting("fork")) && setting("executable") != null) {
+      unit.jdk = new File(setting("executable"), "../..").toPath().normalize().toString();
     }
     if ("true".equals(setting("parameters"))) {
       unit.arguments.add("-parameters");
@@ -93,11 +107,78 @@ final class Compilation {
     return unit;
   }
 
-  /** A goal's own phase is not known without running it, so its name is the evidence. */
-  private static boolean mayGenerate(Plugin plugin, PluginExecution execution) {
-    String evidence = plugin.getArtifactId() + execution.getGoals() + execution.getPhase();
-    return evidence.matches(".*(generate(-test)?-sources|generat[eo]r?\\b|codegen|templating|proto|antlr|javacc|jflex|"
-        + "xjc|wsdl|avro|modello|kotlin|scala|groovy).*");
+  private void readProcessing(Report.Unit unit) {
+    unit.processing.names.addAll(values(compiler, "annotationProcessors"));
+    unit.processing.searchesClasspath = processorPaths().length == 0;
+    if (setting("proc") != null) {
+      unit.arguments.add("-proc:" + setting("proc"));
+    }
+    String output = first(value(test ? "generatedTestSourcesDirectory" : "generatedSourcesDirectory"));
+    if (output != null) {
+      unit.processing.output = project.getBasedir().toPath().resolve(output).normalize().toString();
+    }
+  }
+
+  private Xpp3Dom[] processorPaths() {
+    Xpp3Dom paths = compiler.getChild("annotationProcessorPaths");
+    return paths == null ? new Xpp3Dom[0] : paths.getChildren();
+  }
+
+  /** Returns the artifacts on the processor path, or none if they only check code or are Lombok. */
+  List<Dependency> processors() {
+    List<Dependency> dependencies = new ArrayList<>();
+    for (Xpp3Dom path : processorPaths()) {
+      String group = child(path, "groupId", "");
+      String name = child(path, "artifactId", "");
+      String version = child(path, "version", managedVersion(group, name));
+      List<Exclusion> exclusions = new ArrayList<>();
+      for (Xpp3Dom list : path.getChildren("exclusions")) {
+        for (Xpp3Dom excluded : list.getChildren()) {
+          exclusions.add(new Exclusion(child(excluded, "groupId", "*"), child(excluded, "artifactId", "*"), "*", "*"));
+        }
+      }
+      Artifact artifact = new DefaultArtifact(group, name, child(path, "classifier", ""), "jar", version);
+      dependencies.add(new Dependency(artifact, "runtime", false, exclusions));
+    }
+    if (dependencies.stream().allMatch(d -> d.getArtifact().getArtifactId().matches("lombok|error_prone_core|nullaway"))) {
+      dependencies.clear();
+    }
+    return dependencies;
+  }
+
+  private String managedVersion(String group, String name) {
+    List<org.apache.maven.model.Dependency> declared = new ArrayList<>();
+    if (project.getDependencyManagement() != null) {
+      declared.addAll(project.getDependencyManagement().getDependencies());
+    }
+    declared.addAll(project.getDependencies());
+    return declared.stream()
+        .filter(d -> d.getGroupId().equals(group) && d.getArtifactId().equals(name))
+        .map(d -> d.getVersion())
+        .findFirst()
+        .orElse("");
+  }
+
+  /** Returns what the build asks of the JDK that compiles, which is nothing if that is Maven's own. */
+  Map<String, String> toolchain() {
+    Xpp3Dom wanted = compiler.getChild("jdkToolchain");
+    Plugin plugin = project.getPlugin("org.apache.maven.plugins:maven-toolchains-plugin");
+    for (PluginExecution execution : plugin == null ? new ArrayList<PluginExecution>() : plugin.getExecutions()) {
+      Xpp3Dom configuration = (Xpp3Dom) execution.getConfiguration();
+      if (wanted == null && configuration != null && configuration.getChild("toolchains") != null) {
+        wanted = configuration.getChild("toolchains").getChild("jdk");
+      }
+    }
+    Map<String, String> requirements = new HashMap<>();
+    for (Xpp3Dom requirement : wanted == null ? new Xpp3Dom[0] : wanted.getChildren()) {
+      requirements.put(requirement.getName(), requirement.getValue());
+    }
+    return requirements;
+  }
+
+  private static String child(Xpp3Dom parent, String name, String fallback) {
+    Xpp3Dom child = parent.getChild(name);
+    return child == null || child.getValue() == null ? fallback : child.getValue().trim();
   }
 
   private String setting(String name) {

@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Map;
 import org.apache.maven.cli.MavenCli;
 import org.apache.maven.eventspy.AbstractEventSpy;
@@ -31,7 +32,11 @@ public final class Main extends MavenCli {
 
   /** The repository's other POMs by "group:artifact", so that their sources stand in for jars. */
   static final class Request {
-    Map<String, Sibling> siblings;
+    Map<String, Sibling> siblings = new HashMap<>();
+    /** If set, the jar whose sources are to be downloaded. */
+    String sourcesOf;
+    /** If set, the goals do run, and only their failure is reported. */
+    boolean runsGoals;
   }
 
   static final class Sibling {
@@ -65,7 +70,8 @@ public final class Main extends MavenCli {
         new AbstractEventSpy() {
           @Override
           public void onEvent(Object event) throws IOException {
-            if (event instanceof ExecutionEvent
+            if (!request.runsGoals
+                && event instanceof ExecutionEvent
                 && ((ExecutionEvent) event).getType() == ExecutionEvent.Type.SessionStarted) {
               Report report = new Report();
               try {
@@ -77,6 +83,8 @@ public final class Main extends MavenCli {
             } else if (event instanceof MavenExecutionResult
                 && ((MavenExecutionResult) event).hasExceptions()) {
               finish(failure(((MavenExecutionResult) event).getExceptions().get(0)));
+            } else if (event instanceof MavenExecutionResult) {
+              finish(new Report());
             }
           }
         };

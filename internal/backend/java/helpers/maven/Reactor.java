@@ -6,6 +6,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.maven.execution.MavenSession;
 import org.apache.maven.model.InputLocation;
 import org.apache.maven.project.DefaultDependencyResolutionRequest;
@@ -13,13 +14,19 @@ import org.apache.maven.project.DependencyResolutionException;
 import org.apache.maven.project.DependencyResolutionResult;
 import org.apache.maven.project.MavenProject;
 import org.apache.maven.project.ProjectDependenciesResolver;
+import org.apache.maven.toolchain.ToolchainManager;
 import org.codehaus.plexus.PlexusContainer;
 import org.eclipse.aether.DefaultRepositorySystemSession;
+import org.eclipse.aether.RepositorySystem;
 import org.eclipse.aether.artifact.Artifact;
 import org.eclipse.aether.artifact.DefaultArtifact;
+import org.eclipse.aether.collection.CollectRequest;
 import org.eclipse.aether.graph.Dependency;
 import org.eclipse.aether.repository.WorkspaceReader;
 import org.eclipse.aether.repository.WorkspaceRepository;
+import org.eclipse.aether.resolution.ArtifactRequest;
+import org.eclipse.aether.resolution.ArtifactResult;
+import org.eclipse.aether.resolution.DependencyRequest;
 import org.eclipse.aether.util.repository.SimpleResolutionErrorPolicy;
 
 /**
@@ -86,8 +93,8 @@ final class Reactor implements WorkspaceReader {
   }
 
   private void read(MavenProject project) throws Exception {
-    Report.Unit main = new Compilation(project, false).unit();
-    Report.Unit test = new Compilation(project, true).unit();
+    Report.Unit main = unit(project, false);
+    Report.Unit test = unit(project, true);
     test.classpath.add(main.outputs.get(0));
     DependencyResolutionResult result;
     try {
@@ -106,12 +113,56 @@ final class Reactor implements WorkspaceReader {
       } else if (artifact.isSnapshot()) {
         report.inputs.add(entry.replaceAll("\\.jar$", ".pom"));
       }
+      if (artifact.getFile().toPath().normalize().toString().equals(request.sourcesOf)) {
+        fetchSources(project, artifact);
+      }
       test.classpath.add(entry);
       if (!dependency.getScope().equals("test") && !dependency.getScope().equals("runtime")) {
         main.classpath.add(entry);
       }
     }
     Collections.addAll(report.units, main, test);
+  }
+
+  private Report.Unit unit(MavenProject project, boolean test) throws Exception {
+    Compilation compilation = new Compilation(project, test);
+    Report.Unit unit = compilation.unit();
+    unit.formatter = Formatting.describe(project, outermost(project));
+    if (!compilation.toolchain().isEmpty()) {
+      container.lookup(ToolchainManager.class).getToolchains(maven, "jdk", compilation.toolchain()).stream()
+          .map(toolchain -> toolchain.findTool("javac"))
+          .filter(Objects::nonNull)
+          .findFirst()
+          .ifPresent(javac -> unit.jdk = new File(javac).getParentFile().getParent());
+    }
+    if (!compilation.processors().isEmpty()) {
+      resolveProcessors(project, compilation.processors(), unit);
+    }
+    return unit;
+  }
+
+  /** Returns the folder of the whole build, or the project's if it lies outside. */
+  private File outermost(MavenProject project) {
+    File top = maven.getRequest().getMultiModuleProjectDirectory();
+    return project.getBasedir().toPath().startsWith(top.toPath()) ? top : project.getBasedir();
+  }
+
+  private void resolveProcessors(MavenProject project, List<Dependency> processors, Report.Unit unit) throws Exception {
+    CollectRequest wanted = new CollectRequest(processors, null, project.getRemoteProjectRepositories());
+    try {
+      DependencyRequest resolution = new DependencyRequest(wanted, null);
+      for (ArtifactResult result : container.lookup(RepositorySystem.class).resolveDependencies(session, resolution).getArtifactResults()) {
+        File file = result.getArtifact().getFile();
+        unit.processing.path.add(findArtifact(result.getArtifact()) == null ? file.getPath() : Compilation.output(file, false));
+      }
+    } catch (org.eclipse.aether.resolution.DependencyResolutionException e) {
+      report.fail(project.getFile(), 0, 0, "The annotation processors cannot be resolved: " + e.getMessage());
+    }
+  }
+
+  private void fetchSources(MavenProject project, Artifact library) throws Exception {
+    Artifact sources = new DefaultArtifact(library.getGroupId(), library.getArtifactId(), "sources", "jar", library.getVersion());
+    container.lookup(RepositorySystem.class).resolveArtifact(session, new ArtifactRequest(sources, project.getRemoteProjectRepositories(), null));
   }
 
   private void reportFailures(MavenProject project, DependencyResolutionException failure) {

@@ -23,11 +23,38 @@ final class Report {
     final List<String> outputs = new ArrayList<>();
     final List<String> arguments = new ArrayList<>();
     final List<String> generators = new ArrayList<>();
+    final List<Generator> generation = new ArrayList<>();
+    final Processing processing = new Processing();
+    Formatter formatter;
+    String jdk;
     String level;
     boolean release;
     boolean bundles;
     String encoding;
     final Running running = new Running();
+  }
+
+  static final class Generator {
+    String name;
+    boolean guessed;
+    final Set<String> inputs = new LinkedHashSet<>();
+    final Set<String> outputs = new LinkedHashSet<>();
+  }
+
+  static final class Processing {
+    final List<String> path = new ArrayList<>();
+    final List<String> names = new ArrayList<>();
+    boolean searchesClasspath;
+    String output;
+  }
+
+  static final class Formatter {
+    String name;
+    String obstacle;
+    String root;
+    String pom;
+    final List<String> goals = new ArrayList<>();
+    final Set<String> files = new LinkedHashSet<>();
   }
 
   static final class Running {

@@ -56,6 +56,7 @@ public final class Commands implements IDelegateCommandHandler {
       case "configure" -> Projects.configure(request.projects, request.files);
       case "refresh" -> Projects.refresh(request.files);
       case "indexes" -> Projects.indexes(request.files);
+      case "compile" -> Problems.compile(request.names);
       case "problems" -> Problems.build();
       case "outline" -> Declarations.outline(request.files, monitor);
       case "describe" -> Declarations.describe(request.handles, monitor);

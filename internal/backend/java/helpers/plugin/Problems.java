@@ -6,6 +6,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.eclipse.core.resources.IBuildConfiguration;
 import org.eclipse.core.resources.IMarker;
 import org.eclipse.core.resources.IResource;
 import org.eclipse.core.resources.IResourceChangeEvent;
@@ -37,7 +38,7 @@ final class Problems {
   private Problems() {}
 
   static synchronized List<Problem> build() throws CoreException {
-    compile();
+    compile(null);
     List<Problem> problems = new ArrayList<>();
     for (IJavaProject project : Projects.all()) {
       for (IMarker marker :
@@ -50,16 +51,19 @@ final class Problems {
     return problems;
   }
 
-  /** It is not cancelled with its request, since the next build would start from nothing. */
-  private static void compile() throws CoreException {
+  /**
+   * Builds the named projects and those that they need, or with null all. It is not cancelled with
+   * its request, since the next build would start from nothing.
+   */
+  static synchronized boolean compile(List<String> names) throws CoreException {
     IWorkspace workspace = ResourcesPlugin.getWorkspace();
     Set<String> replaced = new HashSet<>();
     IResourceChangeListener listener = event -> findReplacedClasses(event.getDelta(), replaced);
-    if (SOURCE_REMOVED.getAndSet(false)) {
+    if (names == null ? SOURCE_REMOVED.getAndSet(false) : SOURCE_REMOVED.get()) {
       workspace.addResourceChangeListener(listener, IResourceChangeEvent.POST_BUILD);
     }
     try {
-      workspace.build(IncrementalProjectBuilder.INCREMENTAL_BUILD, null);
+      build(workspace, names);
     } finally {
       workspace.removeResourceChangeListener(listener);
     }
@@ -70,8 +74,21 @@ final class Problems {
       }
     }
     if (!replaced.isEmpty()) {
-      workspace.build(IncrementalProjectBuilder.INCREMENTAL_BUILD, null);
+      build(workspace, names);
     }
+    return true;
+  }
+
+  private static void build(IWorkspace workspace, List<String> names) throws CoreException {
+    if (names == null) {
+      workspace.build(IncrementalProjectBuilder.INCREMENTAL_BUILD, null);
+      return;
+    }
+    IBuildConfiguration[] wanted = new IBuildConfiguration[names.size()];
+    for (int i = 0; i < wanted.length; i++) {
+      wanted[i] = Projects.root().getProject(names.get(i)).getActiveBuildConfig();
+    }
+    workspace.build(wanted, IncrementalProjectBuilder.INCREMENTAL_BUILD, true, null);
   }
 
   /** Adds the projects in which a class file was deleted and written again. */
