@@ -52,6 +52,9 @@ type engine struct {
 	buildFiles watch.Digests
 	inputs     stamps
 	libraries  *libraries
+	// plans are those for the layout plannedFor.
+	plans      []processorPlan
+	plannedFor *layout
 	histories  map[string]*processorHistory
 	published  map[string]generatedFiles
 	retryAt    time.Time

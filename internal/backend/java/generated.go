@@ -104,7 +104,7 @@ func (e *engine) generationGaps(s *snapshot) (gaps []lang.Gap) {
 			add(p, fmt.Sprintf("the annotation processors of %s %s, so their code and their errors may be missing or old",
 				p.unit.Name, run.shortfall))
 		}
-		for _, outdated := range p.unit.Outdated() {
+		for _, outdated := range e.importer.Outdated(p.unit) {
 			state := "is older than that file"
 			if outdated.Missing {
 				state = "does not exist yet"

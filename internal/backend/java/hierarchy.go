@@ -51,7 +51,7 @@ func (e *engine) Hierarchy(
 	if direction == lang.Supertypes {
 		return relatives, gaps, nil
 	}
-	return r.addLocalSubtypes(ctx, symbol, targets, relatives)
+	return r.addLocalSubtypes(ctx, symbol, targets, r.withoutShadowedRelatives(relatives))
 }
 
 func (r *reader) addRelative(ctx context.Context, relatives []lang.Relative, found relative) ([]lang.Relative, error) {

@@ -5,8 +5,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"sextant/internal/lang"
 )
 
 // splitLibraryPath returns the jar of a library file, and the file's name in it.
@@ -31,32 +29,4 @@ func (r *reader) fetchSources(ctx context.Context, path string) bool {
 		r.engine.options.Log.Debug("a library's sources could not be fetched", "jar", jar, "error", err)
 	}
 	return true
-}
-
-// withoutShadowed drops the library symbols that no code can reach, since a source declares the same class.
-func (r *reader) withoutShadowed(symbols []lang.Symbol) []lang.Symbol {
-	return slices.DeleteFunc(symbols, r.isShadowed)
-}
-
-func (r *reader) isShadowed(symbol lang.Symbol) bool {
-	if !symbol.Library {
-		return false
-	}
-	jar, inside := splitLibraryPath(symbol.Path)
-	key := strings.TrimSuffix(inside, ".class") + ".java"
-	declares := func(p *project) bool { return r.originals["/"+p.name+"/src0/"+key] != "" }
-	shadowed := false
-	for _, p := range r.projects {
-		if p.loose || !slices.Contains(p.unit.Classpath, jar) {
-			continue
-		}
-		before := p.unit.Classpath[:slices.Index(p.unit.Classpath, jar)]
-		shadowed = declares(p) || slices.ContainsFunc(r.projects, func(other *project) bool {
-			return declares(other) && slices.ContainsFunc(other.unit.Outputs, func(entry string) bool { return slices.Contains(before, entry) })
-		})
-		if !shadowed {
-			return false
-		}
-	}
-	return shadowed
 }

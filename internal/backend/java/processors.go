@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"sextant/internal/backend/java/build"
@@ -46,13 +45,14 @@ type processorHistory struct {
 // runProcessors brings the generated sources of every unit up to date, each after those that it depends on.
 func (e *engine) runProcessors(ctx context.Context) error {
 	runs := map[string]*processorRun{}
-	for _, name := range e.current.Load().buildOrder() {
+	for _, plan := range e.processorPlans(e.current.Load()) {
+		name := plan.name
 		s := e.current.Load()
 		p := s.project(name)
 		if p == nil {
 			continue
 		}
-		run, err := e.process(ctx, s, p)
+		run, err := e.process(ctx, s, p, plan)
 		if err != nil {
 			return err
 		}
@@ -74,35 +74,12 @@ func (e *engine) runProcessors(ctx context.Context) error {
 	return nil
 }
 
-// buildOrder returns the names of the projects, each after those on its class path and its processor path.
-func (l *layout) buildOrder() (names []string) {
-	seen := map[*project]bool{}
-	var visit func(*project)
-	visit = func(p *project) {
-		if p == nil || seen[p] || p.loose {
-			return
-		}
-		seen[p] = true
-		for _, entry := range slices.Concat(p.unit.Classpath, p.unit.Processing.Path) {
-			visit(l.producer(entry))
-		}
-		names = append(names, p.name)
-	}
-	for _, p := range l.projects {
-		visit(p)
-	}
-	return names
-}
-
 // process returns nil for a project in which no processor has anything to do.
-func (e *engine) process(ctx context.Context, s *snapshot, p *project) (*processorRun, error) {
-	jdk := e.compilerJDK(p.unit)
-	entries := p.unit.ProcessorPath(build.Version(jdk))
-	path, providers := e.expand(s, entries)
-	offersProcessor := func(entry string) bool {
-		return build.HasProcessor(entry) || text.Exists(filepath.Join(entry, build.ProcessorService))
-	}
-	if len(path) == 0 || len(p.unit.Processing.Names) == 0 && !slices.ContainsFunc(path, offersProcessor) {
+func (e *engine) process(ctx context.Context, s *snapshot, p *project, plan processorPlan) (*processorRun, error) {
+	hasOwnProcessors := slices.ContainsFunc(plan.folders, func(dir string) bool {
+		return text.Exists(filepath.Join(dir, build.ProcessorService))
+	})
+	if !plan.inJars && !hasOwnProcessors {
 		return nil, nil
 	}
 	history := e.histories[p.name]
@@ -110,26 +87,23 @@ func (e *engine) process(ctx context.Context, s *snapshot, p *project) (*process
 		history = &processorHistory{}
 		e.histories[p.name] = history
 	}
-	classpath, dependencies := e.expand(s, p.unit.Classpath)
-	needed := slices.Concat(dependencies, providers)
-	fingerprint := e.fingerprint(s, p, needed)
+	fingerprint := e.fingerprint(s, p, plan.needed)
 	for i, run := range history.runs {
 		if run.fingerprint == fingerprint && !run.resources.changed() {
 			history.runs = slices.Insert(slices.Delete(history.runs, i, i+1), 0, run)
 			return run, nil
 		}
 	}
-	request := hostRequest{Path: path, Names: p.unit.Processing.Names}
-	hasOwnProcessors := slices.ContainsFunc(path, func(entry string) bool { return !build.IsArchive(entry) && offersProcessor(entry) })
-	if !hasOwnProcessors {
+	request := hostRequest{Path: plan.path, Names: p.unit.Processing.Names}
+	if !hasOwnProcessors && (len(request.Names) == 0 || len(plan.folders) == 0) {
 		if applies, err := e.processorsApply(ctx, s, p, history, request); err != nil || !applies {
 			return nil, err
 		}
 	}
-	if err := e.compile(ctx, needed); err != nil {
+	if err := e.compile(ctx, plan.needed); err != nil {
 		return nil, err
 	}
-	request.Options = javacOptions(p.unit, jdk, slices.Concat(p.unit.Running.Resources, classpath))
+	request.Options = javacOptions(p.unit, plan.jdk, slices.Concat(p.unit.Running.Resources, plan.classpath))
 	run, err := e.runHost(ctx, s, p, request)
 	if err != nil {
 		return nil, err
@@ -145,26 +119,15 @@ func (e *engine) process(ctx context.Context, s *snapshot, p *project) (*process
 	return run, nil
 }
 
-// expand returns a path with folders in place of other units, and the projects of those units.
-func (e *engine) expand(s *snapshot, entries []string) (path []string, projects []*project) {
-	for _, entry := range entries {
-		if other := s.producer(entry); other != nil {
-			projects = append(projects, other)
-			path = append(path, filepath.Join(e.mirror, other.name, "bin"), filepath.Join(e.generated, other.name, "classes"))
-			path = append(path, other.unit.Running.Resources...)
-		} else if build.IsArchive(entry) && e.report.Producer(entry) == nil {
-			path = append(path, entry)
-		}
-	}
-	return path, projects
-}
-
 // fingerprint sums up all that a project's processors see, but for what they wrote themselves.
-func (e *engine) fingerprint(s *snapshot, p *project, dependencies []*project) uint64 {
+func (e *engine) fingerprint(s *snapshot, p *project, needed []string) uint64 {
 	var sum maphash.Hash
 	sum.SetSeed(seed)
 	_, _ = fmt.Fprint(&sum, s.generation, p.unit.Arguments, p.unit.Processing) // A hash takes all that is written.
-	for _, other := range append([]*project{p}, dependencies...) {
+	for _, other := range s.projects {
+		if other != p && !slices.Contains(needed, other.name) {
+			continue
+		}
 		for _, path := range other.files {
 			if other != p || !e.isProcessorOutput(path) {
 				_, _ = sum.WriteString(path)
@@ -198,34 +161,16 @@ func (e *engine) processorsApply(
 }
 
 // compile has the server write the classes of some projects, with the members that Lombok adds.
-func (e *engine) compile(ctx context.Context, projects []*project) error {
-	if len(projects) == 0 {
+func (e *engine) compile(ctx context.Context, names []string) error {
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return e.current.Load().project(name) == nil })
+	if len(names) == 0 {
 		return nil
-	}
-	var names []string
-	for _, p := range projects {
-		names = append(names, p.name)
 	}
 	if err := e.mirrorLock.Acquire(ctx, 1); err != nil {
 		return err
 	}
 	defer e.mirrorLock.Release(1)
 	return e.ask(ctx, "compile", lsp.Object{"names": names}, nil)
-}
-
-func javacOptions(unit build.Unit, jdk string, classpath []string) []string {
-	version := build.Version(jdk)
-	level := strconv.Itoa(min(levelOf(unit), version))
-	options := []string{"-source", level, "-target", level}
-	if unit.Release && version > 8 {
-		options = []string{"--release", level}
-	}
-	for _, argument := range unit.Arguments {
-		if strings.HasPrefix(argument, "-A") || argument == "-parameters" || argument == "--enable-preview" {
-			options = append(options, argument)
-		}
-	}
-	return append(options, "-classpath", strings.Join(classpath, string(os.PathListSeparator)))
 }
 
 // runHost runs a project's processors on its copies in the mirror.

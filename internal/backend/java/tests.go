@@ -51,7 +51,7 @@ func (e *engine) testProject() *testrun.Project {
 		Units:      s.units,
 		SourceSets: e.sourceSets(s),
 		Sources:    sources,
-		Gaps:       s.gaps,
+		Gaps:       s.buildGaps, // A run that needs generated code has the build make it.
 	}
 }
 

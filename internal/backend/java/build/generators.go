@@ -1,6 +1,9 @@
 package build
 
 import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -18,19 +21,32 @@ type Outdated struct {
 }
 
 // Outdated compares the inputs and the outputs of the unit's generators as they are on disk.
-func (u Unit) Outdated() (all []Outdated) {
+func (i *Importer) Outdated(u Unit) (all []Outdated) {
 	for _, g := range u.Generation {
 		input, changed := u.newestInput(g)
 		if input == "" || hasSource(u.outputsOf(g), changed) {
 			continue
 		}
 		// A generator may leave alone a file whose text would be the same.
+		if u.writesNothing(g) || u.lastCompiled().After(changed) {
+			continue
+		}
 		missing := !hasSource(u.outputsOf(g), time.Time{})
-		if missing && !u.writesNothing(g) || !missing && u.lastCompiled().Before(changed) {
+		if built, err := os.Stat(i.builtFile(u)); missing || err != nil || built.ModTime().Before(changed) {
 			all = append(all, Outdated{Generator: g.Name, Input: input, Missing: missing})
 		}
 	}
 	return slices.Compact(all)
+}
+
+// NoteBuilt records that a unit's whole build, begun at a time, has succeeded. Gradle leaves no sign of that
+// where an input has a new time and the same content.
+func (i *Importer) NoteBuilt(u Unit, started time.Time) error {
+	return errors.Join(os.WriteFile(i.builtFile(u), nil, 0o600), os.Chtimes(i.builtFile(u), started, started))
+}
+
+func (i *Importer) builtFile(u Unit) string {
+	return filepath.Join(i.DataDir, fmt.Sprintf("built-%.6x", sha256.Sum256([]byte(u.Top))))
 }
 
 // activeGenerators leaves out of Generators those that have shown that they write no Java.
@@ -102,7 +118,7 @@ func hasSource(dirs []string, since time.Time) (found bool) {
 func walkFiles(paths []string, visit func(path string, modified time.Time) bool) {
 	for _, top := range paths {
 		_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, _ error) error {
-			if entry != nil && entry.IsDir() && isProcessorOutput(path) {
+			if entry != nil && entry.IsDir() && (isProcessorOutput(path) || entry.Name() == "node_modules") {
 				return fs.SkipDir
 			}
 			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && !visit(path, info.ModTime()) {

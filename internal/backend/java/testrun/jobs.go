@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"sextant/internal/backend/java/build"
 	"sextant/internal/fault"
@@ -215,9 +216,13 @@ func (project *Project) BuildJob(ctx context.Context, clean bool) (lang.Job, err
 			}
 			spec.Args = append(spec.Args, map[string]string{"maven": "test-compile", "gradle": "testClasses"}[top.Tool()])
 			log := &buildLog{run: r, file: top.Top}
+			started := time.Now()
 			exit := log.follow(ctx, spec, func(string) {})
 			if err := log.finish(exit); err != nil {
 				return err
+			}
+			if exit == nil {
+				_ = r.Importer.NoteBuilt(top, started) // Without it, a gap may stay.
 			}
 		}
 		return nil

@@ -51,7 +51,9 @@ final class Generators {
           found.generator.guessed = !known;
           found.readDefaults(test);
           found.read((Xpp3Dom) execution.getConfiguration());
-          unit.generation.add(found.generator);
+          if (!name.matches(".*(kotlin|scala|groovy).*")) { // These write classes.
+            unit.generation.add(found.generator);
+          }
           unit.generators.add(name);
         }
       }
