@@ -23,6 +23,16 @@ func isComponent(path string) bool { return componentGrammars[filepath.Ext(path)
 
 var typeScriptTag = regexp.MustCompile(`<script\s[^<]*?\blang=["']?(?:tsx?|typescript)\b`)
 
+// isUntypedComponent reports whether nothing asks for a component's types to be checked. Vue's plugin checks one that
+// has no script all the same.
+func (e *engine) isUntypedComponent(path string) bool {
+	if filepath.Ext(path) != ".vue" || len(e.toolchain.vue) > 0 {
+		return false
+	}
+	code, err := e.ReadMasked(path)
+	return err == nil && !typeScriptTag.MatchString(code.Text) && !e.configs.checksJavaScript(path)
+}
+
 // assetPath matches a relative path in markup or in a style. The group is the path.
 var assetPath = regexp.MustCompile(`(?:\s(?:src|poster)=["']|\burl\(\s*["']?|@(?:import|use|forward)\s+["'])(\.\.?/[^"'()?#\n]*)`)
 

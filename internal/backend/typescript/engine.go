@@ -17,9 +17,12 @@ import (
 // An engine adds to the generic one what depends on the project's toolchain and packages, and runs.
 type engine struct {
 	*generic.Engine
+	configs *configCache
 	// The fields below are set by prepare.
 	project   *project
 	toolchain *toolchain
+	// checkedConfigs are those of the project's own checks.
+	checkedConfigs []string
 	// links has the paths in node_modules that lead to each of the project's own packages.
 	links map[string][]string
 	// manifests has, for each of those that is built, a package.json that names its sources instead.

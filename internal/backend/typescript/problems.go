@@ -52,7 +52,7 @@ func (e *engine) check(ctx context.Context) (lang.Problems, error) {
 	problems.List = slices.DeleteFunc(slices.Concat(ofConfigs, problems.List), e.isArtifact)
 	problems.Gaps = slices.Concat(problems.Gaps, e.compilerGaps())
 	for _, problem := range ofConfigs {
-		if filepath.Ext(problem.Path) == ".json" {
+		if problem.Severity == lang.Error && filepath.Ext(problem.Path) == ".json" {
 			reason := "some project settings are ignored until this is fixed: " + problem.Message
 			problems.Gaps = append(problems.Gaps, lang.Gap{Path: problem.Path, Reason: reason})
 		}
@@ -90,6 +90,10 @@ func (e *engine) configProblems(ctx context.Context) ([]lang.Problem, error) {
 		if document, err := text.ReadFile(path, ""); err == nil {
 			problem.At = diagnostic.Range.Start.In(document)
 		}
+		isOurs := len(e.toolchain.own) == 0 || filepath.Base(path) == "jsconfig.json"
+		if isOurs && slices.Contains(slices.Concat(deprecatedIn6, removedIn7), problem.Code) {
+			problem.Severity = lang.Warning
+		}
 		isMalformed := slices.ContainsFunc(e.Setup.BuildProblems, func(other lang.Problem) bool { return other.Path == path })
 		if !isMalformed && !slices.Contains(aboutOutput, problem.Code) {
 			problems = append(problems, problem)
@@ -97,6 +101,9 @@ func (e *engine) configProblems(ctx context.Context) ([]lang.Problem, error) {
 	}
 	return e.WithExcerpts(problems), err
 }
+
+// deprecatedIn6 are the errors for settings that still work. They count only for a project that runs that version on them.
+var deprecatedIn6 = []string{"5101", "5107"}
 
 // aboutOutput are the errors of a configuration that the usual `tsc --noEmit` or `tsc --build` does not give: there is
 // no input, output would overwrite a source or other output, or an option needs noEmit.
@@ -136,9 +143,10 @@ func (e *engine) isArtifact(problem lang.Problem) bool {
 	return problem.Code == fmt.Sprint(moduleNotFound) && len(quoted) > 1 && isUnreadComponent(problem.Path, quoted[1])
 }
 
-// isUnreadComponent reports whether an import names a component that exists, and that only its framework's checker reads.
+// isUnreadComponent reports whether an import names a component that only its framework's checker reads.
 func isUnreadComponent(importer, module string) bool {
-	return slices.Contains(otherComponents, filepath.Ext(module)) && text.Exists(filepath.Join(filepath.Dir(importer), module))
+	mayExist := !strings.HasPrefix(module, ".") || text.Exists(filepath.Join(filepath.Dir(importer), module))
+	return slices.Contains(otherComponents, filepath.Ext(module)) && mayExist
 }
 
 // A coverage is how far the project's own checks go in a file.
@@ -169,6 +177,9 @@ func (e *engine) coverageOf(ctx context.Context, path string) (coverage, error) 
 	if dir := e.uncheckedAround(filepath.Dir(path)); dir != "" && (config == "" || text.Within(dir, config)) {
 		return notChecked, nil
 	}
+	if e.isUntypedComponent(path) {
+		return onlyParsed, nil
+	}
 	if config != "" {
 		return fullyChecked, nil
 	}
@@ -176,7 +187,7 @@ func (e *engine) coverageOf(ctx context.Context, path string) (coverage, error) 
 		return notChecked, nil
 	}
 	// With no check of the project's own to go by, ours decides.
-	for _, other := range e.project.configs() {
+	for _, other := range e.checkedConfigs {
 		if e.toolchain.installed != "" || text.Within(filepath.Dir(other), path) {
 			return onlyParsed, nil
 		}

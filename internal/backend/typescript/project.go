@@ -1,6 +1,7 @@
 package typescript
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -56,18 +57,39 @@ func readProject(startOptions lang.StartOptions) *project {
 	return p
 }
 
-// configs returns the configurations that the project's own checks use: those with the standard names, and those that a
-// script names.
+var (
+	// checkCommand matches a command of a script that checks types. The group has its arguments.
+	checkCommand   = regexp.MustCompile(`(?:^|[\s"'])(?:tsc|tsgo|vue-tsc|svelte-check)(\s[^&|;]*|$)`)
+	configArgument = regexp.MustCompile(`[^\s"'=]+\.json`)
+)
+
+// configs returns the configurations that the project's own checks may use. Of two that include a file, the earlier
+// decides: one that a script checks with comes before a standard one that none does.
 func (p *project) configs() []string {
-	return slices.DeleteFunc(slices.Clone(p.settings), func(path string) bool {
-		if !isConfig(path) || isStandardConfig(path) {
-			return !isConfig(path)
+	var standard, named []string
+	for _, dir := range p.outermostFirst() {
+		scripts := nodejs.ManifestIn(dir).Scripts
+		for _, name := range slices.Sorted(maps.Keys(scripts)) {
+			for _, command := range checkCommand.FindAllStringSubmatch(scripts[name], -1) {
+				path := filepath.Join(dir, cmp.Or(configArgument.FindString(command[1]), "tsconfig.json"))
+				if isStandardConfig(path) {
+					standard = append(standard, path)
+				} else {
+					named = append(named, path)
+				}
+			}
 		}
-		dir := p.packageOf(path)
-		scripts := slices.Collect(maps.Values(nodejs.ManifestIn(dir).Scripts))
-		return !strings.Contains(strings.Join(scripts, "\n"), filepath.ToSlash(text.Relative(dir, path)))
-	})
+	}
+	var configs []string
+	for _, path := range slices.Concat(standard, named, slices.DeleteFunc(slices.Clone(p.settings), isNotStandardConfig)) {
+		if slices.Contains(p.settings, path) && !slices.Contains(configs, path) {
+			configs = append(configs, path)
+		}
+	}
+	return configs
 }
+
+func isNotStandardConfig(path string) bool { return !isStandardConfig(path) }
 
 func isStandardConfig(path string) bool {
 	return filepath.Base(path) == "tsconfig.json" || filepath.Base(path) == "jsconfig.json"

@@ -27,6 +27,7 @@ const maxHeap = "--max-old-space-size=6144"
 func (e *engine) prepare(ctx context.Context, options lang.StartOptions) (generic.Setup, error) {
 	p := readProject(options)
 	e.project = p
+	e.checkedConfigs = p.configs()
 	e.links = p.links()
 	e.manifests = p.sourceManifests(e.links)
 	e.toolchain = findToolchain(ctx, options, p)
@@ -118,7 +119,7 @@ func (e *engine) adapterSetup(ctx context.Context, options lang.StartOptions) (g
 		Options: lsp.Object{
 			"compiler":   t.compiler,
 			"compilers":  t.own,
-			"configs":    append([]string{}, e.project.configs()...),
+			"configs":    append([]string{}, e.checkedConfigs...),
 			"manifests":  e.manifests,
 			"extensions": t.extensions,
 			"plugins":    t.plugins,

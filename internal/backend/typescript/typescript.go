@@ -96,7 +96,7 @@ func Language() lang.Language {
 	return generic.Entry(server.Language, func(ctx context.Context, options lang.StartOptions) (lang.Engine, error) {
 		// An engine restarts when a configuration changes, and so has a cache of its own.
 		configs := &configCache{}
-		e := &engine{}
+		e := &engine{configs: configs}
 		e.problems.Store(&lang.DiagnosticsCache{})
 		spec := server
 		spec.Prepare = e.prepare

@@ -11,7 +11,7 @@ const { Project } = require("./project.cjs");
  * @typedef {object} Options
  * @property {string} compiler The folder of the TypeScript for what has none in compilers.
  * @property {Record<string, string>} compilers The same for the folders that install their own.
- * @property {string[]} configs The configurations that the project's own checks use.
+ * @property {string[]} configs The configurations that the project's own checks use, the one that decides first.
  * @property {Record<string, string>} manifests The manifests that lead a workspace's packages to their sources.
  * @property {string[]} extensions Those of the components that the project has.
  * @property {string} plugins The folder of our plugins for components, or "".
@@ -131,7 +131,7 @@ class Workspace {
     let configs = this.configsByDir.get(dir);
     if (!configs) {
       const standard = ["tsconfig.json", "jsconfig.json"].map((name) => posix.join(dir, name));
-      const paths = new Set([...standard, ...this.configPaths.filter((path) => posix.dirname(path) === dir)]);
+      const paths = new Set([...this.configPaths.filter((path) => posix.dirname(path) === dir), ...standard]);
       configs = [];
       for (const path of paths) {
         const config = this.config(path);
@@ -160,7 +160,7 @@ class Workspace {
   }
 
   /**
-   * Returns the nearest configuration that lists a file or imports it, or else any that lists it.
+   * Returns the nearest configuration that lists a file or imports it, or else any other that does.
    * @param {string} path
    */
   configOf(path) {
@@ -172,7 +172,11 @@ class Workspace {
         return found;
       }
     }
-    return this.allConfigs().find((config) => config.roots.has(path));
+    const all = this.allConfigs();
+    // Shared code with no configuration of its own is checked with what imports it. Finding that loads every program.
+    const mayBeShared = !/\.[cm]?jsx?$/.test(path) && !ancestors(path).some((dir) => this.configsIn(dir).length > 0);
+    const imports = (/** @type {Config} */ config) => mayBeShared && config.roots.size > 0 && this.configured(config).has(path);
+    return all.find((config) => config.roots.has(path)) ?? all.find(imports);
   }
 
   /** @param {string} path */
