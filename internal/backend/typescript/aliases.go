@@ -14,6 +14,13 @@ import (
 // aliases returns the names under which a reference is exported, required or destructured.
 func aliases(engine *generic.Engine, reference generic.Use) []string {
 	code := masked(reference)
+	if module := len(strings.TrimRight(code[:reference.Offset], `"`)); module < reference.Offset {
+		// A component is used under the name that its importer gives it.
+		written := reference.Code.Text[module : len(code)-len(strings.TrimLeft(code[module:], `"`))]
+		if name := nameOfImport(code, module); name != "" && isComponent(strings.Trim(written, `"'`)) {
+			return []string{name}
+		}
+	}
 	if isDefaultExport(code, reference.Offset) {
 		return importedNames(engine, reference, 0)
 	}

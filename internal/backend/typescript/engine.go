@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"sextant/internal/backend/generic"
@@ -21,8 +22,8 @@ type engine struct {
 	// The fields below are set by prepare.
 	project   *project
 	toolchain *toolchain
-	// checkedConfigs are those of the project's own checks.
-	checkedConfigs []string
+	// checkedConfigs are those of the project's own checks, and testConfigs those that check only tests.
+	checkedConfigs, testConfigs []string
 	// links has the paths in node_modules that lead to each of the project's own packages.
 	links map[string][]string
 	// manifests has, for each of those that is built, a package.json that names its sources instead.
@@ -44,6 +45,10 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 		return false, lang.ErrRestart
 	}
 	if len(cameOrWent) > 0 && !maps.Equal(e.manifests, e.project.sourceManifests(e.links)) {
+		return false, lang.ErrRestart
+	}
+	isJestConfig := func(change watch.Change) bool { return strings.HasPrefix(filepath.Base(change.Path), "jest.config.") }
+	if slices.ContainsFunc(changes, isJestConfig) && !slices.Equal(e.testConfigs, e.project.testConfigs()) {
 		return false, lang.ErrRestart
 	}
 	changed, err := e.Engine.Sync(ctx, changes)

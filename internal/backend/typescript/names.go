@@ -24,6 +24,9 @@ func qualifiers(root, path string) []string {
 		return []string{"lib"}
 	}
 	relative := filepath.ToSlash(text.Relative(root, path))
+	if isComponent(path) {
+		return []string{strings.TrimSuffix(relative, filepath.Ext(relative)), relative}
+	}
 	return []string{extension.ReplaceAllString(relative, ""), relative}
 }
 

@@ -173,6 +173,9 @@ func (e *engine) coverageOf(ctx context.Context, path string) (coverage, error) 
 		}
 		config = filepath.FromSlash(info.ConfigFilePath)
 	}
+	if slices.Contains(e.testConfigs, config) && !e.IsTest(path) {
+		config = ""
+	}
 	// What a configuration further out includes is checked, wherever it lies.
 	if dir := e.uncheckedAround(filepath.Dir(path)); dir != "" && (config == "" || text.Within(dir, config)) {
 		return notChecked, nil

@@ -89,6 +89,28 @@ func (p *project) configs() []string {
 	return configs
 }
 
+// testConfigs returns the other configurations, with which ts-jest checks tests.
+func (p *project) testConfigs() (paths []string) {
+	checked := p.configs()
+	for _, dir := range p.outermostFirst() {
+		paths = append(paths, configsOfJest(dir)...)
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return slices.Contains(checked, path) || !slices.Contains(p.settings, path) })
+}
+
+var jestConfigOption = regexp.MustCompile(`(?i)\btsconfig["']?\s*:\s*["'](?:<rootDir>)?([^"']+\.json)`)
+
+func configsOfJest(dir string) (paths []string) {
+	for _, name := range strings.Fields("package.json jest.config.js jest.config.ts jest.config.cjs jest.config.mjs") {
+		if document, err := text.ReadFile(filepath.Join(dir, name), ""); err == nil {
+			for _, found := range jestConfigOption.FindAllStringSubmatch(document.Text, -1) {
+				paths = append(paths, filepath.Join(dir, found[1]))
+			}
+		}
+	}
+	return paths
+}
+
 func isNotStandardConfig(path string) bool { return !isStandardConfig(path) }
 
 func isStandardConfig(path string) bool {

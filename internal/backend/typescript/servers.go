@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"sextant/internal/backend/generic"
@@ -28,6 +29,7 @@ func (e *engine) prepare(ctx context.Context, options lang.StartOptions) (generi
 	p := readProject(options)
 	e.project = p
 	e.checkedConfigs = p.configs()
+	e.testConfigs = p.testConfigs()
 	e.links = p.links()
 	e.manifests = p.sourceManifests(e.links)
 	e.toolchain = findToolchain(ctx, options, p)
@@ -119,7 +121,7 @@ func (e *engine) adapterSetup(ctx context.Context, options lang.StartOptions) (g
 		Options: lsp.Object{
 			"compiler":   t.compiler,
 			"compilers":  t.own,
-			"configs":    append([]string{}, e.checkedConfigs...),
+			"configs":    append([]string{}, slices.Concat(e.checkedConfigs, e.testConfigs)...),
 			"manifests":  e.manifests,
 			"extensions": t.extensions,
 			"plugins":    t.plugins,

@@ -15,7 +15,7 @@ const symbolKinds = Object.entries({
   3: "ModuleDeclaration",
   5: "ClassDeclaration ClassExpression TypeAliasDeclaration JSDocTypedefTag JSDocCallbackTag",
   6: "MethodDeclaration MethodSignature",
-  7: "PropertyDeclaration PropertySignature PropertyAssignment GetAccessor SetAccessor",
+  7: "PropertyDeclaration PropertySignature PropertyAssignment ShorthandPropertyAssignment GetAccessor SetAccessor",
   9: "Constructor",
   10: "EnumDeclaration",
   11: "InterfaceDeclaration",
@@ -66,6 +66,9 @@ function outline(ts, path, document) {
     const kind = kinds.get(node.kind);
     if (ts.isExportAssignment(node) && node.isExportEquals) {
       return [entry(node, undefined, variable, visit(node.expression))];
+    }
+    if (ts.isShorthandPropertyAssignment(node) && ts.isPropertyAccessExpression(node.parent.parent)) {
+      return []; // It would pass for a second declaration of its variable.
     }
     if (kind === undefined || ts.isObjectBindingPattern(node.name ?? node) || ts.isArrayBindingPattern(node.name ?? node)) {
       return inside(kind === undefined ? node : node.name);

@@ -18,6 +18,7 @@ const capabilities = Object.fromEntries(
 
 /** The protocol's severities, by TypeScript's categories: warning, error, suggestion and message. */
 const severities = [2, 1, 4, 3];
+const generatedName = /^(__VLS_|__sveltets_|\$\$_)/;
 const highlightKinds = { read: 2, write: 3 };
 
 /** @type {Record<string, number>} The protocol's CompletionItemKind. The others are properties. */
@@ -201,7 +202,7 @@ const requests = {
   "textDocument/completion"(workspace, params) {
     const { path, service, offset } = subject(workspace, params);
     const list = service.getCompletionsAtPosition(path, offset, preferences);
-    const entries = list?.entries.filter(({ name, kind }) => kind !== "warning" && !/^(__VLS_|__sveltets_|\$\$_)/.test(name)) ?? [];
+    const entries = list?.entries.filter(({ name, kind }) => kind !== "warning" && !generatedName.test(name)) ?? [];
     const items = entries.map(({ name, kind, sortText }) => ({ label: name, kind: completionKinds[kind] ?? 10, sortText }));
     return { isIncomplete: Boolean(list?.isIncomplete), items };
   },

@@ -165,7 +165,8 @@ function adaptHost(host, globals) {
  */
 function isCausedByGenerator({ code, start = 0 }, text) {
   const before = text.slice(0, start);
-  const isAfter = (/** @type {string} */ open, /** @type {string} */ close) => before.lastIndexOf(open) > before.lastIndexOf(close);
+  /** @type {(open: string, close: string) => boolean} */
+  const isAfter = (open, close) => before.lastIndexOf(open) > before.lastIndexOf(close);
   return (
     isAfter("/*Ωignore_startΩ*/", "/*Ωignore_endΩ*/") ||
     (code === unusedLabel && text.startsWith("$:", start)) ||
