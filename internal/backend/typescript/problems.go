@@ -215,8 +215,12 @@ func (e *engine) uncheckedAround(dir string) (found string) {
 
 // isNotInstalled reports whether a folder is a package, such as an example, that the project's install has left out.
 func (e *engine) isNotInstalled(dir string) bool {
-	if !e.project.packages[dir] || e.toolchain.installed == "" || e.links[dir] != nil || text.Exists(filepath.Join(dir, "node_modules")) {
+	hasModules := func(dir string) bool { return text.Exists(filepath.Join(dir, "node_modules")) }
+	if !e.project.packages[dir] || e.links[dir] != nil || hasModules(dir) {
 		return false
+	}
+	if e.toolchain.installed == "" && !hasModules(e.project.root) {
+		return false // There has been no install.
 	}
 	return slices.ContainsFunc(nodejs.ManifestIn(dir).DependencyNames(), func(name string) bool {
 		return nodejs.FindPackage(dir, name) == ""

@@ -89,6 +89,18 @@ func (p *project) configs() []string {
 	return configs
 }
 
+// hasScriptWith reports whether a script of any package has a word.
+func (p *project) hasScriptWith(word string) bool {
+	for dir := range p.packages {
+		for _, script := range nodejs.ManifestIn(dir).Scripts {
+			if text.WordOffsets(script, word) != nil {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // testConfigs returns the other configurations, with which ts-jest checks tests.
 func (p *project) testConfigs() (paths []string) {
 	checked := p.configs()

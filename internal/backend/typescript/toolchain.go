@@ -32,6 +32,9 @@ var Components = engines.Program{
 	}},
 }
 
+// previewPackage is TypeScript 7 under the command tsgo, which a project may install beside an earlier version.
+const previewPackage = "@typescript/native-preview"
+
 var (
 	// withService are the versions of TypeScript whose language service the adapter drives.
 	withService = engines.Range{Min: "4", Below: "7"}
@@ -61,8 +64,12 @@ type toolchain struct {
 
 func findToolchain(ctx context.Context, options lang.StartOptions, p *project) *toolchain {
 	t := &toolchain{own: map[string]string{}, vue: map[string]string{}}
+	prefersPreview := p.hasScriptWith("tsgo")
 	for _, dir := range p.outermostFirst() {
 		compiler, version := installedPackage(dir, "typescript")
+		if _, preview := installedPackage(dir, previewPackage); preview != "" && (version == "" || prefersPreview) {
+			version = preview
+		}
 		t.installed = cmp.Or(t.installed, version)
 		// An example with an older version does not take a project off the native server.
 		if withService.Contains(version) && withService.Contains(t.installed) {
