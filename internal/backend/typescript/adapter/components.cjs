@@ -3,7 +3,7 @@
 const { createRequire } = require("node:module");
 const { join } = require("node:path");
 const { scriptsOf } = require("./scripts.cjs");
-const { sveltePlugin } = require("./svelte.cjs");
+const { resolveRuneModules, sveltePlugin } = require("./svelte.cjs");
 const { vuePlugin } = require("./vue.cjs");
 
 /** @typedef {import("typescript").Diagnostic} Diagnostic */
@@ -49,6 +49,7 @@ function addComponents(project) {
     }
   });
   volar.decorateLanguageServiceHost(ts, language, host);
+  resolveRuneModules(project);
   const { proxy, initialize } = volar.createProxyLanguageService({ ...generated, findRenameLocations: markingKeys(generated) });
   initialize(language);
 

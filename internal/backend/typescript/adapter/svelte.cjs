@@ -160,6 +160,20 @@ function adaptHost(host, globals) {
 }
 
 /**
+ * Lets `./state.svelte` mean state.svelte.ts, as svelte-check does even where imports need their extensions.
+ * Call it after Volar has decorated the host.
+ * @param {import("./project.cjs").Project} project
+ */
+function resolveRuneModules(project) {
+  const { resolveModuleNameLiterals } = project.host;
+  project.host.resolveModuleNameLiterals = (literals, importer, reference, ...rest) =>
+    (resolveModuleNameLiterals?.(literals, importer, reference, ...rest) ?? []).map((result, i) => {
+      const name = literals[i].text;
+      return result.resolvedModule || !name.endsWith(".svelte") ? result : project.resolve(name, importer, reference, undefined);
+    });
+}
+
+/**
  * @param {import("typescript").Diagnostic} diagnostic
  * @param {string} text is the generated code.
  */
@@ -263,4 +277,4 @@ function virtualCode(generated, isTypeScript) {
   };
 }
 
-module.exports = { sveltePlugin };
+module.exports = { resolveRuneModules, sveltePlugin };
