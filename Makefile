@@ -88,7 +88,7 @@ test-browser: test-setup $(VSCODE)
 	$(TEST_ENV) SEXTANT_TEST_PICTURES="$$PWD/.tools/pictures" go test $(TEST_FLAGS) -run 'EveryTool|Models' ./internal/suite
 	$(TEST_ENV) SEXTANT_TEST_PICTURES="$$PWD/.tools/pictures" go test $(TEST_FLAGS) -tags browser -run InABrowser ./e2e
 
-# With REPO, a Go module or a Maven project, Sextant and its peers are measured on a copy of that. Without, Sextant's own benchmarks run.
+# With REPO, a Go module, a Maven project or SQLAlchemy, Sextant and its peers are measured on a copy of that. Without, Sextant's own benchmarks run.
 ifdef REPO
 bench: test-setup $(PEERS)
 	$(TEST_ENV) SEXTANT_BENCH_REPO="$(abspath $(REPO))" SEXTANT_BENCH_PEERS="$$PWD/$(dir $(PEERS))" SEXTANT_BENCH_PROGRAM="$$PWD/bin/sextant-nogui" \

@@ -50,11 +50,15 @@ type score struct {
 
 func TestAgainstThePeers(t *testing.T) {
 	repository := os.Getenv("SEXTANT_BENCH_REPO")
+	if _, err := os.Stat(filepath.Join(repository, pythonCore)); err == nil {
+		measurePython(newArena(t, repository))
+		return
+	}
 	prepare := goCourse
 	if _, err := os.Stat(filepath.Join(repository, "pom.xml")); err == nil {
 		prepare = javaCourse
 	} else if _, err := os.Stat(filepath.Join(repository, "go.mod")); err != nil {
-		t.Fatal("REPO must name a folder with a go.mod or a pom.xml")
+		t.Fatal("REPO must name a folder with a go.mod or a pom.xml, or a clone of SQLAlchemy")
 	}
 	a := newArena(t, repository)
 	c := prepare(a)
