@@ -1,22 +1,22 @@
 package python
 
 import (
+	"cmp"
 	"context"
-	"path"
-	"path/filepath"
+	"fmt"
 	"slices"
-	"strings"
 	"sync"
+	"time"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/sync/semaphore"
 
 	"sextant/internal/backend/generic"
-	"sextant/internal/engines"
 	"sextant/internal/git"
 	"sextant/internal/lang"
+	"sextant/internal/lsp"
 	"sextant/internal/proc"
-	"sextant/internal/text"
+	"sextant/internal/progress"
+	"sextant/internal/safe"
 	"sextant/internal/watch"
 )
 
@@ -37,90 +37,6 @@ type checkerServer struct {
 	running *generic.Engine
 	pending map[string]bool
 	closed  bool
-}
-
-// findPyright returns nil unless the project installs pyright or basedpyright, from PyPI or from npm.
-func findPyright(root, dir string, env environment) projectChecker {
-	for _, name := range []string{"basedpyright", "pyright"} {
-		homes := []string{filepath.Join(dir, "node_modules", name), filepath.Join(root, "node_modules", name)}
-		if wheel := env.packageDir(name); wheel != "" {
-			homes = append(homes, wheel, filepath.Join(wheel, "dist"))
-		}
-		at := slices.IndexFunc(homes, func(home string) bool { return text.Exists(filepath.Join(home, pyrightScript)) })
-		settings := pyrightSettings(dir, name)
-		if at < 0 || settings == nil {
-			continue
-		}
-		found := engines.Found{Path: homes[at]}
-		if version := generic.PackageVersion.FindStringSubmatch(readText(filepath.Join(found.Path, "package.json"))); version != nil {
-			found.Version = version[1]
-		}
-		excluded := slices.Concat(settings.strings("exclude"), settings.strings("ignore"), []string{"**/node_modules", "**/.*"})
-		return &checkerServer{
-			title: name, dir: dir, server: pyrightServer, checking: semaphore.NewWeighted(1),
-			launch: func(ctx context.Context, options lang.StartOptions) (generic.Setup, bool, error) {
-				setup, err := pyrightSetup(ctx, options, found, env, nil)
-				return setup, settings["failOnWarnings"] == true, err
-			},
-			covers: func(path string, _ bool) bool { return isSelected(dir, path, settings.strings("include"), excluded) },
-		}
-	}
-	return nil
-}
-
-// tyExcluded are the folders that ty leaves out by default, of those in which Sextant sees sources.
-var tyExcluded = []string{"**/.direnv", "**/.pants.d", "**/.pytype", "**/__pypackages__", "**/_build", "**/buck-out", "**/dist"}
-
-// findTy returns nil unless the project's environment has ty.
-func findTy(dir string, settings table, env environment) projectChecker {
-	program, err := proc.LookPath("ty", []string{"PATH=" + env.tools()})
-	if env.tools() == "" || err != nil {
-		return nil
-	}
-	src := settings.at("src")
-	return &checkerServer{
-		title: "ty", dir: dir, server: tyServer, checking: semaphore.NewWeighted(1),
-		launch: func(ctx context.Context, options lang.StartOptions) (generic.Setup, bool, error) {
-			ask := func(args ...string) (string, error) {
-				output, err := proc.Output(ctx, proc.Spec{Path: program, Args: args, Dir: dir, Env: options.Programs.Environ(ctx)})
-				return string(output), err
-			}
-			found := engines.Found{Path: program}
-			version, err := ask("--version")
-			if match := tyVersion.FindStringSubmatch(version); match != nil {
-				found.Version = match[1]
-			}
-			failsOnWarning, isSet := settings.at("terminal")["error-on-warning"].(bool)
-			if !isSet && err == nil {
-				// The default changed when this flag was added.
-				var help string
-				help, err = ask("check", "--help")
-				failsOnWarning = strings.Contains(help, "--exit-zero-on-warning")
-			}
-			return tySetup(ctx, options, found, map[string]any{"environment": tyEnvironment(env, nil)}), failsOnWarning, err
-		},
-		covers: func(path string, isIgnored bool) bool {
-			isIgnored = isIgnored && src["respect-ignore-files"] != false
-			return !isIgnored && isSelected(dir, path, src.strings("include"), slices.Concat(tyExcluded, src.strings("exclude")))
-		},
-	}
-}
-
-// isSelected applies globs that start at a folder, and that take in all below a match. With none to include, all
-// is included. The last exclusion that matches decides, and one that begins with ! takes a file back.
-func isSelected(dir, file string, include, exclude []string) bool {
-	name := filepath.ToSlash(text.Relative(dir, file))
-	matches := func(glob string) bool {
-		glob = path.Clean(filepath.ToSlash(glob))
-		return doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(path.Join(glob, "**"), name)
-	}
-	isExcluded := false
-	for _, entry := range exclude {
-		if glob, isNegated := strings.CutPrefix(entry, "!"); matches(glob) {
-			isExcluded = !isNegated
-		}
-	}
-	return text.Within(dir, file) && !isExcluded && (include == nil || slices.ContainsFunc(include, matches))
 }
 
 func (c *checkerServer) name() string { return c.title }
@@ -156,9 +72,12 @@ func (c *checkerServer) check(ctx context.Context, e *engine) (verdict, error) {
 	v := verdict{covered: map[string]bool{}}
 	ignores := git.NewIgnores(e.Options.Folders())
 	paths := slices.DeleteFunc(running.Sources(), func(path string) bool { return !c.covers(path, ignores.Match(path, false)) })
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	safe.Go(func() { watchWork(ctx, running.Process(), cancel) })
 	v.Problems, err = running.ProblemsIn(ctx, paths)
 	if err != nil {
-		return verdict{}, err
+		return verdict{}, cmp.Or(context.Cause(ctx), err)
 	}
 	for _, path := range paths {
 		v.covered[path] = true
@@ -170,6 +89,37 @@ func (c *checkerServer) check(ctx context.Context, e *engine) (verdict, error) {
 		}
 	}
 	return v, nil
+}
+
+// A checker may be silent for minutes while it works. One that is idle instead, or never ends, must become a gap
+// before the whole engine is taken for stalled.
+const (
+	workInterval   = 5 * time.Second
+	maxIdleChecker = 30 * time.Second
+	maxCheck       = 10 * time.Minute
+)
+
+// watchWork reports a process's use of the processor as progress, until ctx ends.
+func watchWork(ctx context.Context, process *proc.Process, giveUp context.CancelCauseFunc) {
+	var used, idle time.Duration
+	for range maxCheck / workInterval {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(workInterval):
+		}
+		now := process.CPUTime()
+		idle += workInterval
+		if (now - used).Abs() > workInterval/100 {
+			idle = 0
+			progress.Step(ctx)
+		}
+		if idle >= maxIdleChecker {
+			giveUp(fmt.Errorf("it was idle for %s, and did not answer", idle))
+		}
+		used = now
+	}
+	giveUp(fmt.Errorf("it did not finish in %s", maxCheck))
 }
 
 // sync starts the server if it does not run, or else gives it the pending changes.
@@ -212,6 +162,8 @@ func (c *checkerServer) start(ctx context.Context, e *engine, sources []string) 
 	if err != nil {
 		return nil, err
 	}
+	// Older pyrights answer nothing until they are told to read their settings. The next request reports a dead server.
+	_ = running.Notify("workspace/didChangeConfiguration", lsp.Object{"settings": nil})
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.running = running

@@ -9,15 +9,14 @@ import (
 	"strings"
 
 	"sextant/internal/backend/generic"
-	"sextant/internal/git"
 	"sextant/internal/text"
 )
 
-// Most projects name mypy's files on its command line, and not in its settings. So that line is looked for.
+// Most projects name a checker's files on its command line, and not in its settings. So that line is looked for.
 
 // scriptGlobs are the files in which projects run their checks.
 var scriptGlobs = []string{
-	"Makefile", "justfile", "Justfile", "tox.ini", "noxfile.py", "pyproject.toml", "setup.cfg", "Taskfile.y*ml",
+	"Makefile", "justfile", "Justfile", "tox.ini", "tox.toml", "noxfile.py", "pyproject.toml", "setup.cfg", "Taskfile.y*ml",
 	"scripts/*", ".github/workflows/*.y*ml", ".gitlab-ci.yml", ".pre-commit-config.yaml",
 }
 
@@ -38,54 +37,84 @@ func scriptsIn(dir string) []string {
 	return scripts
 }
 
-// mypyArguments takes the targets from the settings, else from the project's scripts, and else from its packages.
-func mypyArguments(e *engine, dir string, settings table, scripts []string) []string {
-	if settings["files"] != nil || settings["packages"] != nil || settings["modules"] != nil {
-		return nil
-	}
+// An invocation is how a project's scripts run a checker.
+type invocation struct {
+	// flags are those of checkFlag. targets are absolute paths, or mypy's -p and -m with their names.
+	flags, targets []string
+	// isOtherUse is set if the program is run, but never to check the code.
+	isOtherUse bool
+}
+
+// names reports whether a file is among the targets, or below one.
+func (run invocation) names(path string) bool {
+	return slices.ContainsFunc(run.targets, func(target string) bool { return text.Within(target, path) })
+}
+
+// findInvocation takes the first script that gives a program a target. program is a pattern.
+func findInvocation(dir string, scripts []string, program string) invocation {
+	var others invocation
 	for _, script := range scripts {
-		if flags, targets := findMypyCommand(dir, readText(script)); targets != nil {
-			return append(flags, targets...)
+		content := readText(script)
+		if !checkerName.MatchString(content) {
+			continue
 		}
+		found := invocationIn(dir, content, program)
+		if found.targets != nil {
+			return found
+		}
+		others.isOtherUse = others.isOtherUse || found.isOtherUse
 	}
-	return defaultTargets(e, dir)
+	return others
 }
 
 var (
-	// mypyCommand matches the arguments of a command in a shell script, or in a list of strings.
-	mypyCommand   = regexp.MustCompile(`(?m)^[^#\n]*?(?:^|[\s/}"'@])mypy["']?,?[ \t]([^;&|#\n]*)`)
+	checkerName   = regexp.MustCompile(`mypy|pyright|\bty\b`)
 	scriptWord    = regexp.MustCompile(`\{posargs:?|[^\s"',\[\](){}]+`)
 	scriptVarUse  = regexp.MustCompile(`\$[({]?(\w+)[)}]?`)
 	installsTools = regexp.MustCompile(`\b(?:install|add|deps|dependencies)\b`)
 	// checkFlag matches the flags that change what is reported, have no value, and neither write nor install.
 	checkFlag = regexp.MustCompile(
 		`^--(?:strict[a-z-]*|ignore-missing-imports|(?:dis)?allow-[a-z-]+|(?:no-)?(?:warn|implicit|strict)-[a-z-]+|` +
-			`check-untyped-defs|explicit-package-bases|(?:no-)?namespace-packages|(?:follow-imports|python-version)=[\w.]+)$`,
+			`check-untyped-defs|explicit-package-bases|(?:no-)?namespace-packages|(?:follow-imports|python-version)=[\w.]+|` +
+			`warnings|error-on-warning|exit-zero-on-warning)$`,
 	)
 )
 
-// findMypyCommand returns the arguments of a script's mypy commands that name a file or a package, as far as one run can
-// stand for them.
-func findMypyCommand(dir, script string) (flags, targets []string) {
+// invocationIn joins a script's commands, as far as one run can stand for them. They may be lines of a shell, or
+// lists of strings.
+func invocationIn(dir, script, program string) invocation {
+	command := regexp.MustCompile(`(?m)^([^#\n]*?(?:^|[\s/}"'@]))` + program + `(?:["']?,?[ \t]([^;&|#\n]*)|["']\s*[\])]|\r?$)`)
 	script = strings.NewReplacer("\\\r\n", " ", "\\\n", " ").Replace(script)
-	for _, command := range mypyCommand.FindAllStringSubmatch(script, -1) {
-		if installsTools.MatchString(strings.TrimSuffix(command[0], command[1])) {
+	var all invocation
+	checks := false
+	for _, found := range command.FindAllStringSubmatch(script, -1) {
+		if installsTools.MatchString(found[1]) {
 			continue
 		}
-		expanded := scriptVarUse.ReplaceAllStringFunc(command[1], func(use string) string {
+		if strings.Contains(found[2], "--verifytypes") {
+			all.isOtherUse = true
+			continue
+		}
+		checks = checks || runsCommand.MatchString(found[1])
+		expanded := scriptVarUse.ReplaceAllStringFunc(found[2], func(use string) string {
 			return scriptVariable(script, scriptVarUse.FindStringSubmatch(use)[1])
 		})
-		ownFlags, ownTargets := splitMypyArguments(dir, scriptWord.FindAllString(expanded, -1))
-		// mypy takes paths or packages, but not both, and one run has one set of flags.
-		canJoin := slices.Equal(flags, ownFlags) && !slices.ContainsFunc(slices.Concat(targets, ownTargets), isFlag)
-		if targets == nil {
-			flags, targets = ownFlags, ownTargets
+		flags, targets := splitArguments(dir, scriptWord.FindAllString(expanded, -1))
+		// mypy takes paths or packages, but not both.
+		canJoin := slices.Equal(all.flags, flags) && !slices.ContainsFunc(slices.Concat(all.targets, targets), isFlag)
+		if all.targets == nil {
+			all.flags = flags
+			all.targets = targets
 		} else if canJoin {
-			targets = append(targets, generic.Difference(ownTargets, targets)...)
+			all.targets = append(all.targets, generic.Difference(targets, all.targets)...)
 		}
 	}
-	return flags, targets
+	all.isOtherUse = all.isOtherUse && !checks && all.targets == nil
+	return all
 }
+
+// runsCommand matches what stands before a command that is run, and not before an item in a list of dependencies.
+var runsCommand = regexp.MustCompile(`(?:\[\s*["']|\brun\b.*|^\t.*)$`)
 
 func isFlag(word string) bool {
 	return strings.HasPrefix(word, "-")
@@ -100,7 +129,7 @@ func scriptVariable(script, name string) string {
 	return ""
 }
 
-func splitMypyArguments(dir string, words []string) (flags, targets []string) {
+func splitArguments(dir string, words []string) (flags, targets []string) {
 	for i, word := range words {
 		previous := words[max(i-1, 0)]
 		switch {
@@ -130,27 +159,4 @@ func sourcesMatching(dir, glob string) []string {
 		}
 	}
 	return paths
-}
-
-// unchecked are the folders of a project that hold neither its packages nor its program.
-var unchecked = []string{"doc", "docs", "example", "examples", "benchmarks", "scripts", "tools", "build"}
-
-// defaultTargets returns the top-level packages and modules of the project in a folder, without its tests.
-func defaultTargets(e *engine, dir string) []string {
-	roots := append([]string{dir}, e.importRoots...)
-	ignores := git.NewIgnores(e.Options.Folders())
-	var targets []string
-	for _, path := range e.Sources() {
-		root := innermost(roots, path)
-		if !text.Within(dir, path) || e.IsTest(path) || ignores.Match(path, false) || root != dir && isProject(root) {
-			continue
-		}
-		head, _, _ := strings.Cut(filepath.ToSlash(text.Relative(root, path)), "/")
-		target := filepath.Join(root, head)
-		isWanted := isWord(stemOf(head)) && !slices.Contains(scripts, stemOf(head)) && !slices.Contains(unchecked, head)
-		if isWanted && !slices.Contains(targets, target) {
-			targets = append(targets, target)
-		}
-	}
-	return targets
 }

@@ -25,11 +25,20 @@ func TestMypysArgumentsAreReadFromEachKindOfScript(t *testing.T) {
 		"mypy --python-version 3.9 --exclude tests .\n":                          "--python-version=3.9 --exclude=tests .",
 		"# mypy src\npip install mypy tests\nmypy\n":                             "",
 	} {
-		flags, targets := findMypyCommand(dir, script)
-		got := strings.Join(slices.Concat(flags, targets), " ")
+		run := invocationIn(dir, script, "mypy")
+		got := strings.Join(slices.Concat(run.flags, run.targets), " ")
 		got = strings.NewReplacer(dir+string(filepath.Separator), "", dir, ".").Replace(got)
 		if got != want {
 			t.Errorf("%q gives %q; want %q", script, got, want)
+		}
+	}
+}
+
+func TestAPyrightThatOnlyVerifiesTypesIsNoChecker(t *testing.T) {
+	const verifies = "typing = [\n    \"pyright\",\n]\ncommands = [\n    [\"pyright\", \"--verifytypes\", \"shop\"],\n"
+	for script, want := range map[string]bool{verifies: true, verifies + "    [\"pyright\"],\n": false, "\tpyright\n": false} {
+		if got := invocationIn(t.TempDir(), script, "pyright").isOtherUse; got != want {
+			t.Errorf("%q gives %v", script, got)
 		}
 	}
 }

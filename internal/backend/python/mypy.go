@@ -37,16 +37,15 @@ type mypy struct {
 	running *semaphore.Weighted
 }
 
-// findMypy returns nil unless the project's environment has mypy. scripts are the files that may hold its command line.
-func findMypy(dir string, settings table, env environment) (checker projectChecker, scripts []string) {
+// findMypy returns nil unless the project's environment has mypy.
+func findMypy(dir string, settings table, run invocation, env environment) projectChecker {
 	if env.packageDir("mypy") == "" {
-		return nil, nil
+		return nil
 	}
-	scripts = scriptsIn(dir)
 	return &mypy{
 		dir: dir, interpreter: env.interpreter, running: semaphore.NewWeighted(1),
-		arguments: func(e *engine) []string { return mypyArguments(e, dir, settings, scripts) },
-	}, scripts
+		arguments: func(e *engine) []string { return mypyArguments(e, dir, settings, run) },
+	}
 }
 
 func (*mypy) name() string { return "mypy" }

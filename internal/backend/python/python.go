@@ -193,9 +193,9 @@ func (e *engine) prepare(ctx context.Context, options lang.StartOptions) (generi
 	setup, err := e.server.launch(ctx, options, env, e.importRoots)
 	setup.Tools = env.tools()
 	setup.Linters = p.linters()
+	checkersFingerprint := p.checkersFingerprint()
 	setup.Fingerprint = func() string {
-		stamps := generic.Stamps(slices.Concat(env.outside, e.checkers.scripts))
-		return stamps + strings.Join(slices.Concat(p.environments(), p.importRoots()), "\n")
+		return generic.Stamps(env.outside) + checkersFingerprint() + strings.Join(slices.Concat(p.environments(), p.importRoots()), "\n")
 	}
 	setup.BuildProblems = p.broken()
 	hasOwnPaths := e.server.hasOwnPaths != nil && e.server.hasOwnPaths(p.root)

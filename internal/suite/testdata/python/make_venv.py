@@ -16,7 +16,7 @@ SETS = {
         "mypy==2.5.0", "mypy-extensions==1.2.0", "pathspec==1.1.1", "librt==0.17.0", "ast-serialize==0.13.1",
         "typing-extensions==4.16.0",
     ],
-    "pyright": ["pyright==1.1.414"],
+    "pyright": ["pyright==1.1.408"],
     "ty": ["ty==0.0.100"],
     "models": [
         "sqlalchemy==2.0.44", "pydantic==2.12.3", "pydantic-core==2.41.4", "annotated-types==0.7.0",
