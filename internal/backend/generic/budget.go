@@ -3,11 +3,14 @@ package generic
 import (
 	"context"
 	"errors"
+	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
+	"sextant/internal/proc"
 	"sextant/internal/safe"
 )
 
@@ -15,7 +18,7 @@ import (
 // busy machine causes no gap. That clock is shared by all requests, so only one that runs alone can be blamed.
 
 const (
-	overBudgetReason = "does not finish analysing this file, so it is skipped until it changes"
+	overBudgetReason = "is skipped until it changes"
 	// budgetInterval is how often the server's processor time is read.
 	budgetInterval = 250 * time.Millisecond
 	// sharedBudgetDivisor gives the part of the budget after which a request among others is repeated alone.
@@ -24,6 +27,12 @@ const (
 
 // errOverBudget is a refusal, so that a query goes on without the reply.
 var errOverBudget = &lsp.ResponseError{Method: "the request", Message: "the server did not finish it"}
+
+// overBudgetGap names the file in its reason, so that it is not summed up with others.
+func (e *Engine) overBudgetGap(path string) lang.Gap {
+	reason := e.server.Language.EngineName + " does not finish analysing " + filepath.Base(path) + ", which " + overBudgetReason
+	return lang.Gap{Path: path, Reason: reason, Local: true}
+}
 
 // IsOverBudget tells the gap for a file that the server does not finish.
 func IsOverBudget(gap lang.Gap) bool { return strings.HasSuffix(gap.Reason, overBudgetReason) }
@@ -85,8 +94,8 @@ func (e *Engine) requestWithin(ctx context.Context, budget time.Duration, method
 }
 
 func (e *Engine) watchBudget(ctx context.Context, budget time.Duration, cancel context.CancelCauseFunc) {
-	limit := e.Process().CPUTime() + budget
-	for e.Process().CPUTime() < limit {
+	limit := e.clock.read(e.Process()) + budget
+	for e.clock.read(e.Process()) < limit {
 		select {
 		case <-ctx.Done():
 			return
@@ -94,6 +103,23 @@ func (e *Engine) watchBudget(ctx context.Context, budget time.Duration, cancel c
 		}
 	}
 	cancel(errOverBudget)
+}
+
+// A processorClock shares one reading among the requests of an interval, since each lists the machine's processes.
+type processorClock struct {
+	mu     sync.Mutex // Guards the fields.
+	readAt time.Time
+	used   time.Duration
+}
+
+func (c *processorClock) read(process *proc.Process) time.Duration {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if time.Since(c.readAt) >= budgetInterval {
+		c.used = process.CPUTime()
+		c.readAt = time.Now()
+	}
+	return c.used
 }
 
 // interrupt returns once the server has dropped its work. Cancelling a request only discards the reply.

@@ -32,6 +32,7 @@ type Engine struct {
 	published lsp.DiagnosticsStore
 	// requests has one unit held by each request, and all of them while the server has a text that is not the disk's.
 	requests *semaphore.Weighted
+	clock    processorClock
 	// seen holds the paths of the library files that the server has pointed to.
 	seen *lru.Cache[string, struct{}]
 	// libraries holds the library files that were last used, with their outlines.

@@ -30,14 +30,26 @@ type typeHierarchy struct {
 // maxAliases bounds the way from a name in a header to the type that it stands for.
 const maxAliases = 4
 
+// header is readHeader, once for each snapshot.
+func (r *reader) header(ctx context.Context, symbol lang.Symbol) (typeHeader, error) {
+	p := place{symbol.Path, symbol.At}
+	if known, found := r.headers.Load(p); found {
+		return known.(typeHeader), nil
+	}
+	h, err := r.readHeader(ctx, symbol)
+	if err == nil {
+		r.headers.Store(p, h)
+	}
+	return h, err
+}
+
 func (r *reader) readHeader(ctx context.Context, symbol lang.Symbol) (typeHeader, error) {
 	h := typeHeader{subtype: symbol}
 	s, err := r.source(symbol.Path)
 	if err != nil || symbol.Kind == lang.Type {
 		return h, err
 	}
-	afterName := s.ByteOffset(symbol.At) + len(symbol.Name)
-	for _, offset := range s.scan().Supertypes(afterName, s.ByteOffset(symbol.Extent.End), symbol.Kind == lang.Enum) {
+	for _, offset := range s.bases(symbol) {
 		word, at := s.WordAt(s.AtByte(offset))
 		bases, err := r.typesAt(ctx, place{symbol.Path, at}, maxAliases)
 		if err != nil {
@@ -49,6 +61,12 @@ func (r *reader) readHeader(ctx context.Context, symbol lang.Symbol) (typeHeader
 		}
 	}
 	return h, nil
+}
+
+// bases returns the offsets of the names in a type's header.
+func (s *source) bases(symbol lang.Symbol) []int {
+	afterName := s.ByteOffset(symbol.At) + len(symbol.Name)
+	return s.scan().Supertypes(afterName, s.ByteOffset(symbol.Extent.End), symbol.Kind == lang.Enum)
 }
 
 // typesAt returns the types that a name stands for, seeing through `Alias = Type`.
@@ -98,7 +116,7 @@ func (r *reader) readHeaders(ctx context.Context, types []lang.Symbol) ([]typeHe
 			seen[p] = true
 			return known
 		})
-		found, err := each(ctx, types, r.readHeader)
+		found, err := each(ctx, types, r.header)
 		if err != nil {
 			return nil, err
 		}
@@ -110,41 +128,19 @@ func (r *reader) readHeaders(ctx context.Context, types []lang.Symbol) ([]typeHe
 	return all, nil
 }
 
-func (r *reader) buildHierarchy(ctx context.Context) (*typeHierarchy, error) {
-	if known := r.hierarchy.Load(); known != nil {
-		return known, nil
+// buildHierarchy returns the whole hierarchy, or with a member's name the part that concerns it.
+func (r *reader) buildHierarchy(ctx context.Context, member string) (*typeHierarchy, error) {
+	if whole := r.hierarchy.Load(); whole != nil {
+		return whole, nil
 	}
-	l := &typeHierarchy{subtypes: map[string][]lang.Symbol{}, supertypes: map[string][]lang.Symbol{}}
-	outlineGaps, err := each(ctx, r.Sorted, func(ctx context.Context, f *file) ([]lang.Gap, error) { return r.outlineGaps(ctx, f, false) })
-	if err != nil {
-		return nil, err
+	if member != "" {
+		return r.hierarchyFor(ctx, member)
 	}
-	l.gaps = slices.Concat(outlineGaps...)
-	var types []lang.Symbol
-	for _, f := range r.Sorted {
-		if o := f.outline.Load(); o != nil {
-			for _, e := range o.entries {
-				if e.Kind.IsType() {
-					types = append(types, r.symbol(f, e))
-				}
-			}
-		}
+	whole, err := r.hierarchyOf(ctx, nil)
+	if err == nil {
+		r.hierarchy.Store(whole)
 	}
-	headers, err := r.readHeaders(ctx, types)
-	if err != nil {
-		return nil, err
-	}
-	for _, h := range headers {
-		l.supertypes[identity(h.subtype)] = append(l.supertypes[identity(h.subtype)], h.bases...)
-		for _, base := range h.bases {
-			l.subtypes[identity(base)] = append(l.subtypes[identity(base)], h.subtype)
-		}
-		if h.unknown != nil && !h.subtype.Library {
-			l.unresolved = append(l.unresolved, h)
-		}
-	}
-	r.hierarchy.Store(l)
-	return l, nil
+	return whole, err
 }
 
 func (h typeHeader) gap() lang.Gap {
@@ -168,10 +164,13 @@ func (e *Engine) Hierarchy(
 	return relatives, append(e.LoadGaps(), gaps...), err
 }
 
-func (r *reader) relatives(
-	ctx context.Context,
-	symbol lang.Symbol,
-	direction lang.Direction,
+func (r *reader) relatives(ctx context.Context, symbol lang.Symbol, direction lang.Direction) ([]lang.Relative, []lang.Gap, error) {
+	return r.relativesFor(ctx, symbol, direction, "")
+}
+
+// relativesFor may leave out the subtypes that do not concern a member of some name.
+func (r *reader) relativesFor(
+	ctx context.Context, symbol lang.Symbol, direction lang.Direction, member string,
 ) ([]lang.Relative, []lang.Gap, error) {
 	if r.engine.server.TypeHierarchy != nil {
 		return r.related(ctx, symbol, direction)
@@ -195,7 +194,7 @@ func (r *reader) relatives(
 	if direction == lang.Supertypes {
 		return walk(symbol, next), gaps, nil
 	}
-	l, err := r.buildHierarchy(ctx)
+	l, err := r.buildHierarchy(ctx, member)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -264,12 +263,12 @@ func (r *reader) overrides(ctx context.Context, symbol lang.Symbol, direction la
 	if owner == nil {
 		return nil, nil, err
 	}
-	relatives, gaps, err := r.relatives(ctx, *owner, direction)
+	relatives, gaps, err := r.relativesFor(ctx, *owner, direction, symbol.Name)
 	if err != nil {
 		return nil, nil, err
 	}
 	if symbol.Name != r.engine.server.Constructor {
-		siblings, err := r.siblings(ctx, *owner, direction)
+		siblings, err := r.siblings(ctx, *owner, direction, symbol.Name)
 		if err != nil {
 			return nil, nil, err
 		}

@@ -12,11 +12,11 @@ import (
 // though neither base inherits from the other.
 
 // siblings returns the types that some subtype of a type lists after it, or for Subtypes before it, with their supertypes.
-func (r *reader) siblings(ctx context.Context, owner lang.Symbol, direction lang.Direction) ([]lang.Relative, error) {
+func (r *reader) siblings(ctx context.Context, owner lang.Symbol, direction lang.Direction, member string) ([]lang.Relative, error) {
 	if r.engine.server.TypeHierarchy != nil || owner.Library {
 		return nil, nil
 	}
-	hierarchy, err := r.buildHierarchy(ctx)
+	hierarchy, err := r.buildHierarchy(ctx, member)
 	if err != nil {
 		return nil, err
 	}

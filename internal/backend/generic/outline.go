@@ -30,6 +30,8 @@ type entry struct {
 	// parent is the index of the entry around it, or -1.
 	parent int
 	member bool
+	// baseCount is the number of supertypes in a type's header.
+	baseCount int
 }
 
 // kinds converts the protocol's SymbolKind. The others are variables.
@@ -190,6 +192,9 @@ func (b *outliner) convert(symbol lsp.DocumentSymbol, parent int) entry {
 		next.Kind = lang.Function
 	}
 	next.Extent = s.statement(next.Extent, next.At)
+	if next.Kind.IsType() {
+		next.baseCount = len(s.bases(next.Symbol))
+	}
 	next.Signature = s.signature(next.Extent, selected)
 	if parent < 0 {
 		next.names = []string{next.Name}

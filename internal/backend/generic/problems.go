@@ -167,8 +167,7 @@ func (e *Engine) diagnose(ctx context.Context, paths []string) (DiagnosticsResul
 			diagnostics.Unchecked = append(diagnostics.Unchecked, gap)
 		}
 		if r.overBudget {
-			gap := lang.Gap{Path: paths[i], Reason: e.server.Language.EngineName + " " + overBudgetReason, Local: true}
-			diagnostics.Skipped = append(diagnostics.Skipped, gap)
+			diagnostics.Skipped = append(diagnostics.Skipped, e.overBudgetGap(paths[i]))
 		}
 	}
 	return diagnostics, err

@@ -236,7 +236,7 @@ func (s *search) resolveInFile(ctx context.Context, f *file, name string) error 
 		}
 		if reason == "" && len(locations) == 0 && f.isOverBudget(string(lsp.Definition)) &&
 			source.scan().KindAt(offset) == syntax.Code {
-			reason = s.engine.server.Language.EngineName + " " + overBudgetReason
+			reason = s.engine.overBudgetGap(f.path).Reason
 		}
 		if reason == "" && (len(locations) == 0 || s.endsAtImport(meant)) && s.couldMean(ctx, f, source, p) {
 			reason = s.engine.server.Language.EngineName + " cannot resolve " + name

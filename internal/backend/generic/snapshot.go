@@ -62,8 +62,10 @@ type snapshot struct {
 
 	// generated maps the path of a generated file to its *file, and definitions a place to its lsp.Locations.
 	generated, definitions sync.Map
-	hierarchy              atomic.Pointer[typeHierarchy]
-	problems               lang.DiagnosticsCache
+	// headers maps a type's place to its typeHeader, and memberHierarchies a member's name to its *typeHierarchy.
+	headers, memberHierarchies sync.Map
+	hierarchy                  atomic.Pointer[typeHierarchy]
+	problems                   lang.DiagnosticsCache
 }
 
 // nextSnapshot returns the snapshot after some files have changed. One that is gone is nil.
