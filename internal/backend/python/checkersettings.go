@@ -83,7 +83,7 @@ func findTy(dir string, settings table, run invocation, env environment) project
 				help, err = ask("check", "--help")
 				failsOnWarning = strings.Contains(help, "--exit-zero-on-warning")
 			}
-			return tySetup(ctx, options, found, lsp.Object{"environment": tyEnvironment(env, nil)}), failsOnWarning, err
+			return tySetup(ctx, options, found, "", lsp.Object{"environment": tyEnvironment(env, nil)}), failsOnWarning, err
 		},
 		covers: func(path string, isIgnored bool) bool {
 			isIgnored = isIgnored && src["respect-ignore-files"] != false

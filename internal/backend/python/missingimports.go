@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sextant/internal/lang"
+	"sextant/internal/text"
 )
 
 var (
@@ -20,7 +21,7 @@ var (
 // missingImportGaps returns a gap for each file that needs a package which is not installed.
 // In the files that they cover, the project's checkers decide about that.
 func (j judgement) missingImportGaps(findings []lang.Problem) []lang.Gap {
-	var gaps []lang.Gap
+	var paths, packages []string
 	for _, finding := range findings {
 		if finding.Code != j.server.missingImport || j.decided.covered[finding.Path] || j.isOptionalImport(finding) {
 			continue
@@ -29,21 +30,23 @@ func (j judgement) missingImportGaps(findings []lang.Problem) []lang.Gap {
 		if module == nil || j.isOwnModule(finding.Path, module[1]) {
 			continue
 		}
-		name, _, _ := strings.Cut(module[1], ".")
-		gap := lang.Gap{
-			Path:  finding.Path,
-			Local: true,
-			Reason: "it imports `" + name + "`, which is not installed, so its uses are not checked; " +
-				"install the project's dependencies, preferably in a .venv",
+		if name, _, _ := strings.Cut(module[1], "."); !j.resolver.modules().inLibraries(name) {
+			paths = append(paths, finding.Path)
+			packages = append(packages, name)
 		}
-		if !slices.Contains(gaps, gap) {
-			gaps = append(gaps, gap)
-		}
+	}
+	// One reason for all lets the answer sum the gaps up.
+	packages = slices.Compact(slices.Sorted(slices.Values(packages)))
+	reason := "it imports a package that is not installed, whose uses are not checked; install the project's dependencies, " +
+		"preferably in a .venv. Missing in the project: " + text.Cut(strings.Join(packages, ", "), 200)
+	var gaps []lang.Gap
+	for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
+		gaps = append(gaps, lang.Gap{Path: path, Reason: reason, Local: true})
 	}
 	return gaps
 }
 
-// isOwnModule reports whether an import that fails is of one of the project's packages, which no install would mend.
+// isOwnModule reports whether an import that fails is of one of the project's packages, which no install would fix.
 func (j judgement) isOwnModule(importer, module string) bool {
 	stem, _ := j.resolver.modules().find(importer, module)
 	return stem != ""

@@ -130,7 +130,7 @@ func (e *engine) ownChecker(checker lang.Checker, decided verdict) lang.Checker 
 		checker.Note += ", and the project's checker does not cover the file"
 	}
 	if absent := e.checkers.absent; absent != nil {
-		checker.Note += ". The project configures " + strings.Join(absent, " and ") + ", which its environment lacks"
+		checker.Note += ". The project configures " + strings.Join(absent, ", ") + ", which its environment lacks"
 	}
 	return checker
 }

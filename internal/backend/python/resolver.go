@@ -19,7 +19,7 @@ import (
 const typeDefinition lsp.Request[lsp.PositionParams, lsp.Locations] = "textDocument/typeDefinition"
 
 // maxParsedSources bounds the memory of a bindingCache.
-const maxParsedSources = 512
+const maxParsedSources = 128
 
 // A bindingCache holds what has been found out about one revision of the sources.
 type bindingCache struct {

@@ -7,6 +7,7 @@ import (
 
 	"sextant/internal/backend/generic"
 	"sextant/internal/edit"
+	"sextant/internal/text"
 )
 
 // A statement is an import.
@@ -43,10 +44,35 @@ var (
 	isWord      = regexp.MustCompile(`^` + word + `$`).MatchString
 )
 
+// statementHeads runs statementHead only on the lines that have the keyword, which is many times faster.
+func statementHeads(code generic.MaskedDocument) [][]int {
+	var heads [][]int
+	searched := 0
+	for _, offset := range text.WordOffsets(code.Masked, "import") {
+		if offset < searched {
+			continue
+		}
+		start := code.LineStart(offset)
+		for start > searched && strings.HasSuffix(strings.TrimRight(code.Masked[:start], "\r\n"), `\`) {
+			start = code.LineStart(start - 1)
+		}
+		searched = max(code.LineEnd(offset), offset+len("import"))
+		for _, head := range statementHead.FindAllStringSubmatchIndex(code.Masked[start:searched], -1) {
+			for i := range head {
+				if head[i] >= 0 {
+					head[i] += start
+				}
+			}
+			heads = append(heads, head)
+		}
+	}
+	return heads
+}
+
 func statements(code generic.MaskedDocument) []statement {
 	var all []statement
 	part := func(start, end int) edit.Span { return edit.Span{Start: start, End: end, Text: code.Text[start:end]} }
-	for _, head := range statementHead.FindAllStringSubmatchIndex(code.Masked, -1) {
+	for _, head := range statementHeads(code) {
 		if len(all) > 0 && head[2] < all[len(all)-1].End {
 			continue
 		}

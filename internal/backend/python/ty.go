@@ -2,12 +2,16 @@ package python
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/pelletier/go-toml/v2"
+
+	"sextant/internal/atomicfile"
 	"sextant/internal/backend/generic"
 	"sextant/internal/engines"
 	"sextant/internal/lang"
@@ -58,7 +62,11 @@ func launchTy(ctx context.Context, options lang.StartOptions, env environment, i
 	if err != nil {
 		return generic.Setup{}, err
 	}
-	setup := tySetup(ctx, options, server, lsp.Object{
+	settingsFile, err := withRulesOn(options)
+	if err != nil {
+		return generic.Setup{}, err
+	}
+	setup := tySetup(ctx, options, server, settingsFile, lsp.Object{
 		"environment": tyEnvironment(env, slices.Concat(importRoots, []string{options.Root})),
 		// It reports nothing, and gives no sign of that, for a file that is excluded or outside its workspace.
 		"src": lsp.Object{"include": escapeGlobs(options.Folders()), "exclude": []string{"!**"}, "respect-ignore-files": false},
@@ -73,6 +81,25 @@ func launchTy(ctx context.Context, options lang.StartOptions, env environment, i
 		}
 	}
 	return setup, nil
+}
+
+// withRulesOn returns a copy of the project's settings without any `all = "ignore"`, or "" if they have none.
+// Projects write that to quiet an editor, and it would hide every caller that an edit breaks.
+func withRulesOn(options lang.StartOptions) (file string, err error) {
+	settings := tySettings(options.Root)
+	overrides, _ := settings["overrides"].([]any)
+	for _, part := range append([]any{map[string]any(settings)}, overrides...) {
+		fields, _ := part.(map[string]any)
+		if rules := table(fields).at("rules"); rules["all"] == "ignore" {
+			delete(rules, "all")
+			file = filepath.Join(options.DataDir, "ty.toml")
+		}
+	}
+	if file == "" {
+		return "", nil
+	}
+	content, err := toml.Marshal(settings)
+	return file, errors.Join(err, atomicfile.Write(file, content, 0o600))
 }
 
 // mayBeShared is false only for a function's own variables. A parameter is a keyword to its callers.
@@ -102,11 +129,15 @@ func escapeGlobs(paths []string) []string {
 	return globs
 }
 
-// tySetup runs a copy of ty. The configuration is laid over the project's own.
-func tySetup(ctx context.Context, options lang.StartOptions, server engines.Found, configuration lsp.Object) generic.Setup {
+// tySetup runs a copy of ty. The configuration is laid over the settings in a file, or with "" over the project's.
+func tySetup(ctx context.Context, options lang.StartOptions, server engines.Found, file string, configuration lsp.Object) generic.Setup {
+	settings := lsp.Object{"configuration": configuration, "completions": lsp.Object{"autoImport": false}}
+	if file != "" {
+		settings["configurationFile"] = file
+	}
 	return generic.Setup{
 		Process:  proc.Spec{Path: server.Path, Args: []string{"server"}, Dir: options.Root, Env: options.Programs.Environ(ctx)},
 		Version:  server.Version,
-		Settings: lsp.Sections{"ty": lsp.Object{"configuration": configuration, "completions": lsp.Object{"autoImport": false}}},
+		Settings: lsp.Sections{"ty": settings},
 	}
 }
