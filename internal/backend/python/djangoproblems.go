@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"sextant/internal/backend/generic"
 	"sextant/internal/lang"
 	"sextant/internal/text"
 )
@@ -116,13 +117,22 @@ func (r *resolver) isRequest(class *scope) bool {
 // isModelName reports whether an attribute is the name of one of the project's classes in lower case, with a suffix.
 func (r *resolver) isModelName(attribute, suffix string) bool {
 	model, hasSuffix := strings.CutSuffix(attribute, suffix)
-	hasClass := func(path string) bool {
-		s := r.read(path)
-		return s != nil && slices.ContainsFunc(s.top.inner, func(class *scope) bool {
-			return class.isClass && strings.ToLower(class.name) == model
-		})
+	return hasSuffix && r.modelNames()[model]
+}
+
+var topLevelClass = regexp.MustCompile(`(?m)^class (\w+)\(`)
+
+// modelNames returns, in lower case, the names of the classes that may be models.
+func modelNames(e *generic.Engine) map[string]bool {
+	names := map[string]bool{}
+	for _, path := range e.SourcesContaining("models") {
+		if document, err := e.Options.Disk.ReadFile(path, ""); err == nil {
+			for _, class := range topLevelClass.FindAllStringSubmatch(document.Text, -1) {
+				names[strings.ToLower(class[1])] = true
+			}
+		}
 	}
-	return hasSuffix && model != "" && slices.ContainsFunc(r.engine.SourcesContaining("models"), hasClass)
+	return names
 }
 
 // isReverseAccessor reports whether a relation, or a query, gives the rows of a model an attribute.
@@ -131,7 +141,14 @@ func (r *resolver) isReverseAccessor(name string) bool {
 	if strings.HasSuffix(name, "_set") || strings.HasSuffix(name, "_related") || r.isModelName(name, "") {
 		return true
 	}
+	var declaring []string
+	for _, word := range slices.Concat(namingCalls, []string{"related_name", "default_related_name", "to_attr"}) {
+		declaring = append(declaring, r.engine.SourcesContaining(word)...)
+	}
 	for _, path := range r.engine.SourcesContaining(name) {
+		if !slices.Contains(declaring, path) {
+			continue
+		}
 		s := r.read(path)
 		if s == nil {
 			continue

@@ -3,6 +3,7 @@ package python
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -159,7 +160,7 @@ func (j judgement) rate(finding lang.Problem) (problem lang.Problem, isKept bool
 	case isCovered && !isNew:
 		return finding, false
 	case finding.Severity != lang.Error:
-	case !isNew || j.isOptionalImport(finding) || j.resolver.isDjangoConvention(finding, j.hasDjangoStubs()):
+	case !isNew || guessedNone.MatchString(finding.Message) || j.isOptionalImport(finding) || j.resolver.isDjangoConvention(finding, j.hasDjangoStubs()):
 		finding.Severity = lang.Warning
 	case isCovered:
 		finding.Severity = lang.Warning
@@ -167,6 +168,9 @@ func (j judgement) rate(finding lang.Problem) (problem lang.Problem, isKept bool
 	}
 	return finding, true
 }
+
+// guessedNone matches the type that ty gives what is set to None without an annotation, and gets its value elsewhere.
+var guessedNone = regexp.MustCompile(`\bNone \| Unknown\b|\bUnknown \| None\b`)
 
 // isTestData tells a file among the tests that pytest does not collect, and that may be broken on purpose.
 func (j judgement) isTestData(path string) bool {

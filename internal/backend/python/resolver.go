@@ -31,6 +31,7 @@ type bindingCache struct {
 	keys       sync.Map
 	modules    func() modules
 	usesDjango func() bool
+	modelNames func() map[string]bool
 
 	mu       sync.Mutex // Guards rootDirs.
 	rootDirs testrun.RootDirs
@@ -62,6 +63,7 @@ func (e *engine) newResolver(ctx context.Context) *resolver {
 			sources:    sources,
 			modules:    sync.OnceValue(func() modules { return newModules(e.Engine) }),
 			usesDjango: sync.OnceValue(func() bool { return len(e.SourcesContaining("django")) > 0 }),
+			modelNames: sync.OnceValue(func() map[string]bool { return modelNames(e.Engine) }),
 			rootDirs:   testrun.NewRootDirs(e.Options.Root),
 		}
 		e.bindings.Store(cache)
