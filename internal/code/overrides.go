@@ -80,7 +80,9 @@ func findOverrideGroup(ctx context.Context, engine lang.Engine, symbols []lang.S
 	}
 	group.Uses = slices.DeleteFunc(group.Uses, func(use lang.Reference) bool { return use.Library || use.Generated })
 	// A generated override is made anew from what it overrides.
-	group.Symbols = slices.DeleteFunc(group.Symbols, func(other lang.Symbol) bool { return other.Generated && !containsSymbol(symbols, other) })
+	group.Symbols = slices.DeleteFunc(group.Symbols, func(other lang.Symbol) bool {
+		return other.Generated && !containsSymbol(symbols, other)
+	})
 	slices.SortStableFunc(group.Uses, func(a, b lang.Reference) int {
 		return cmp.Or(strings.Compare(a.Path, b.Path), a.At.Compare(b.At))
 	})

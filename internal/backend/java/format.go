@@ -53,7 +53,8 @@ func (r *reader) formatWithBuild(ctx context.Context, unit build.Unit, path, sou
 	}
 	if err != nil {
 		cause := text.Cut(strings.Join(strings.Fields(err.Error()), " "), maxReasonLength)
-		return "", fault.New(fault.Unsupported, "the build formats with %s, which did not format %s: %s", unit.Formatter.Name, r.relative(path), cause).
+		return "", fault.New(fault.Unsupported, "the build formats with %s, which did not format %s: %s",
+			unit.Formatter.Name, r.relative(path), cause).
 			WithHint("Nothing was written. Fix the cause, or run the build's formatter yourself.")
 	}
 	r.engine.formatted.Store(next)

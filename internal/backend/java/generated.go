@@ -46,7 +46,7 @@ func (e *engine) addGeneratedRoots(report *build.Report) {
 	for i, unit := range report.Units {
 		if unit.Tool() != "" && len(unit.Roots) > 0 {
 			root := build.Root{Dir: filepath.Join(e.generated, projectName(unit), "sources"), Test: unit.Roots[0].Test}
-			report.Units[i].Roots = append(unit.Roots, root)
+			report.Units[i].Roots = append(report.Units[i].Roots, root)
 		}
 	}
 }

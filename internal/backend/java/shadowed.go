@@ -19,14 +19,18 @@ func (r *reader) isShadowed(symbol lang.Symbol) bool {
 	jar, inside := splitLibraryPath(symbol.Path)
 	key := strings.TrimSuffix(inside, ".class") + ".java"
 	declares := func(p *project) bool { return r.originals["/"+p.name+"/src0/"+key] != "" }
+	if !slices.ContainsFunc(r.projects, declares) {
+		return false
+	}
 	shadowed := false
 	for _, p := range r.projects {
 		if p.loose || !slices.Contains(p.unit.Classpath, jar) {
 			continue
 		}
 		before := p.unit.Classpath[:slices.Index(p.unit.Classpath, jar)]
-		shadowed = declares(p) || slices.ContainsFunc(r.projects, func(other *project) bool {
-			return declares(other) && slices.ContainsFunc(other.unit.Outputs, func(entry string) bool { return slices.Contains(before, entry) })
+		shadowed = declares(p) || slices.ContainsFunc(before, func(entry string) bool {
+			other := r.producer(entry)
+			return other != nil && declares(other)
 		})
 		if !shadowed {
 			return false
@@ -42,7 +46,8 @@ func (r *reader) withoutShadowedRelatives(relatives []lang.Relative) (kept []lan
 		relative.Parent = moved[relative.Parent]
 		if r.isShadowed(relative.Symbol) {
 			moved[i] = relative.Parent
-			if twin := slices.IndexFunc(kept, func(other lang.Relative) bool { return other.Symbol.ID == relative.Symbol.ID }); twin >= 0 {
+			twin := slices.IndexFunc(kept, func(other lang.Relative) bool { return other.Symbol.ID == relative.Symbol.ID })
+			if twin >= 0 {
 				moved[i] = twin
 			}
 			continue

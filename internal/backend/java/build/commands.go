@@ -32,7 +32,7 @@ func (i *Importer) Command(ctx context.Context, u Unit) (proc.Spec, error) {
 	if u.Tool() == "maven" {
 		if command := i.mavenCommand(spec.Dir); command != nil {
 			spec.Path = command[0]
-			spec.Args = append(command[1:], "-B", "-Dstyle.color=never", "-f", u.Top)
+			spec.Args = slices.Concat(command[1:], []string{"-B", "-Dstyle.color=never", "-f", u.Top})
 			spec.Env = append(spec.Env, "MAVEN_OPTS="+strings.TrimSpace(proc.Getenv(spec.Env, "MAVEN_OPTS")+homeOption(i.Home())))
 			return spec, nil
 		}

@@ -79,9 +79,13 @@ func HasProcessor(jar string) bool {
 	return known == true
 }
 
+var usualProcessorOutputs = []string{
+	"generated-sources/annotations", "generated-test-sources/test-annotations", "generated/sources/annotationProcessor",
+}
+
 // isProcessorOutput reports whether a folder is where Maven or Gradle has annotation processors write by default.
 func isProcessorOutput(dir string) bool {
-	for _, usual := range []string{"generated-sources/annotations", "generated-test-sources/test-annotations", "generated/sources/annotationProcessor"} {
+	for _, usual := range usualProcessorOutputs {
 		if output, found := strings.CutSuffix(dir, filepath.FromSlash("/"+usual)); found {
 			return isOutputDir(output)
 		}
