@@ -95,7 +95,8 @@ func (e *engine) configProblems(ctx context.Context) ([]lang.Problem, error) {
 			problem.Severity = lang.Warning
 		}
 		isMalformed := slices.ContainsFunc(e.Setup.BuildProblems, func(other lang.Problem) bool { return other.Path == path })
-		if !isMalformed && !slices.Contains(aboutOutput, problem.Code) {
+		isOverridden := slices.Contains(e.testConfigs, path) // ts-jest sets the options of output itself.
+		if !isMalformed && !isOverridden && !slices.Contains(aboutOutput, problem.Code) {
 			problems = append(problems, problem)
 		}
 	}
@@ -111,6 +112,11 @@ var aboutOutput = []string{noInputs, "5055", "5056", "5096"}
 
 // compilerGaps returns a gap for the packages that ask for a TypeScript which is not there to check them.
 func (e *engine) compilerGaps() []lang.Gap {
+	if isAtLeast7(e.toolchain.installed) && strings.Contains(e.toolchain.installed, "-dev") {
+		reason := fmt.Sprintf("the project checks with the preview %s, whose defaults may differ from those of %s. "+
+			"Confirm an error with its own check.", e.toolchain.installed, e.Setup.Version)
+		return append([]lang.Gap{{Path: e.Options.Root, Reason: reason}}, e.toolchain.mismatches...)
+	}
 	if e.toolchain.installed != "" {
 		return e.toolchain.mismatches
 	}
@@ -176,8 +182,9 @@ func (e *engine) coverageOf(ctx context.Context, path string) (coverage, error) 
 	if slices.Contains(e.testConfigs, config) && !e.IsTest(path) {
 		config = ""
 	}
-	// What a configuration further out includes is checked, wherever it lies.
-	if dir := e.uncheckedAround(filepath.Dir(path)); dir != "" && (config == "" || text.Within(dir, config)) {
+	// What a configuration further out includes is checked, unless the folder has its own.
+	dir := e.uncheckedAround(filepath.Dir(path))
+	if dir != "" && (config == "" || text.Within(dir, config) || text.Exists(filepath.Join(dir, "tsconfig.json"))) {
 		return notChecked, nil
 	}
 	if e.isUntypedComponent(path) {
