@@ -27,6 +27,7 @@ package python
 // # Workarounds for mypy
 //
 // Its daemon, and its cache too, miss an edit that keeps a file's size within a second. See writeShadowFiles.
+// Its columns count bytes. After a character outside ASCII, those of mypy 2.5 are a little too low, and stay so.
 //
 // # Why not basedpyright
 //
