@@ -30,7 +30,7 @@ func (p Pip) follow(ctx context.Context, j *job) (string, error) {
 	}
 	j.begin(ctx, "with pip")
 	target := filepath.Join(j.folder, "pip")
-	args := append(launch,
+	args := append(slices.Clone(launch),
 		"install", "--target", target, "--only-binary", ":all:", "--no-deps", "--no-input", "--disable-pip-version-check",
 		p.Package+"=="+j.program.Version,
 	)

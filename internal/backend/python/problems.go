@@ -60,7 +60,7 @@ func (e *engine) judge(ctx context.Context) (lang.Problems, error) {
 	}
 	problems.Gaps = slices.Concat(decided.Gaps, found.Gaps, historyGaps, j.missingImportGaps(found.List))
 	problems.Stale = found.Stale || decided.Stale
-	problems.Checkers = append(decided.Checkers, e.ownChecker(found.Checkers[0], decided))
+	problems.Checkers = append(slices.Clone(decided.Checkers), e.ownChecker(found.Checkers[0], decided))
 	problems.Unchecked = func(earlier lang.Problem) bool { return found.Unchecked(earlier) || decided.Unchecked(earlier) }
 	return problems, j.resolver.err
 }
