@@ -4,7 +4,8 @@ CLIENT_PACKAGES := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @goog
 	@modelcontextprotocol/sdk@1.32.3 @modelcontextprotocol/conformance@0.1.16 bpmn-moddle@10.3.1 bpmn-js@18.33.1
 EDITOR_PACKAGES := nvim=0.12.2 helix=25.07.1 nodejs=22.22.3
 VSCODE_PACKAGES := code-server=4.114.0
-TYPE_PACKAGES := typescript@7.1.2 @types/vscode@1.80.0 @types/node@20.19.0
+TYPE_PACKAGES := typescript@7.1.2 @types/vscode@1.80.0 @types/node@20.19.0 \
+	typescript-api@npm:typescript@6.0.3 vscode-languageserver-protocol@3.17.5
 
 LINT   := .tools/golangci-lint-$(LINT_VERSION)/bin/golangci-lint
 # Each of these is made anew when this file changes.
@@ -12,7 +13,8 @@ CLIENTS := .tools/clients/package.json
 EDITORS := .tools/editors/bin/nvim
 VSCODE  := .tools/editors/bin/code-server
 PEERS   := .tools/peers/package.json
-TSC     := .tools/types/node_modules/.bin/tsc
+# Not the link in .bin, which typescript-api claims too.
+TSC     := .tools/types/node_modules/typescript/bin/tsc
 
 NPM := npm install --no-audit --no-fund --no-update-notifier --prefix
 
@@ -128,6 +130,7 @@ lint: $(LINT)
 	scripts/check-links
 	$(MAKE) --no-print-directory $(TSC)
 	$(TSC) --noEmit --allowJs --checkJs --strict --skipLibCheck --module node16 --typeRoots .tools/types/node_modules/@types --types node,vscode assets/editors/vscode/*.js
+	$(TSC) --project internal/backend/typescript/adapter
 
 cross:
 	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -tags nogui -o /dev/null ./cmd/sextant

@@ -18,7 +18,7 @@ import (
 	"sextant/internal/text"
 )
 
-//go:embed adapter
+//go:embed adapter/*.cjs
 var adapter embed.FS
 
 // maxHeap is how far the adapter's heap may grow. It drops programs at half of that.

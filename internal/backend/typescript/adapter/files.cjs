@@ -225,4 +225,10 @@ class Files {
   }
 }
 
-module.exports = { Document, Files, isWithin, lastAtOrBefore, normalize, pathOf, uriOf };
+exports.Document = Document;
+exports.Files = Files;
+exports.isWithin = isWithin;
+exports.lastAtOrBefore = lastAtOrBefore;
+exports.normalize = normalize;
+exports.pathOf = pathOf;
+exports.uriOf = uriOf;

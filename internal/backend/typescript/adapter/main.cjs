@@ -5,6 +5,8 @@ const { Workspace } = require("./workspace.cjs");
 const { capabilities, requests } = require("./requests.cjs");
 const { pathOf } = require("./files.cjs");
 
+/** @import * as lsp from "vscode-languageserver-protocol" */
+
 const methodNotFound = -32601;
 const internalError = -32603;
 const fileChanged = 2;
@@ -16,12 +18,16 @@ process.stdout.write = process.stderr.write.bind(process.stderr);
 /** @type {Workspace} */
 let workspace;
 
-/** @type {Record<string, (params: any) => void>} */
+/** @type {Record<string, (params: never) => void>} */
 const notifications = {
+  /** @param {lsp.DidOpenTextDocumentParams} params */
   "textDocument/didOpen": ({ textDocument }) => workspace.files.open(pathOf(textDocument.uri), textDocument.text),
+  /** @param {lsp.DidChangeTextDocumentParams} params */
   "textDocument/didChange": ({ textDocument, contentChanges }) =>
     workspace.files.open(pathOf(textDocument.uri), contentChanges[0].text),
+  /** @param {lsp.DidCloseTextDocumentParams} params */
   "textDocument/didClose": ({ textDocument }) => workspace.files.close(pathOf(textDocument.uri)),
+  /** @param {lsp.DidChangeWatchedFilesParams} params */
   "workspace/didChangeWatchedFiles": ({ changes }) => {
     for (const { uri, type } of changes) {
       workspace.files.forget(pathOf(uri));
@@ -32,13 +38,15 @@ const notifications = {
   },
 };
 
-/** @param {{id?: number, method: string, params: any}} message */
+/**
+ * Each handler declares the type of its own parameters. They are `never` here, which fits them all.
+ * @param {{id?: number, method: string, params: never}} message
+ */
 function handle({ id, method, params }) {
   if (id === undefined) {
     notifications[method]?.(params); // A failure ends the process, since later answers could be wrong.
   } else if (method === "initialize") {
-    workspace = new Workspace(pathOf(params.rootUri), params.initializationOptions);
-    send({ id, result: { capabilities } });
+    send({ id, result: initialize(params) });
   } else if (requests[method]) {
     send({ id, ...answer(method, params) });
   } else {
@@ -46,9 +54,15 @@ function handle({ id, method, params }) {
   }
 }
 
+/** @param {{rootUri: string, initializationOptions: import("./workspace.cjs").Options}} params */
+function initialize({ rootUri, initializationOptions }) {
+  workspace = new Workspace(pathOf(rootUri), initializationOptions);
+  return { capabilities };
+}
+
 /**
  * @param {string} method
- * @param {any} params
+ * @param {never} params
  */
 function answer(method, params) {
   try {

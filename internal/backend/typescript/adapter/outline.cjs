@@ -5,6 +5,8 @@ const { isComponent } = require("./components.cjs");
 const { onlyScripts, scriptsOf } = require("./scripts.cjs");
 
 /** @typedef {import("typescript").Node} Node */
+/** @typedef {keyof typeof import("typescript").SyntaxKind} KindName */
+/** @typedef {Node & {name?: Node, body?: Node, initializer?: Node}} Declaration */
 /** @typedef {{name: string, kind: number, range: object, selectionRange: object, children: Entry[]}} Entry */
 
 const variable = 13;
@@ -22,7 +24,7 @@ const symbolKinds = Object.entries({
   12: "FunctionDeclaration FunctionExpression ArrowFunction",
   13: "VariableDeclaration BindingElement",
   22: "EnumMember",
-}).flatMap(([kind, names]) => names.split(" ").map((name) => /** @type {[string, number]} */ ([name, Number(kind)])));
+}).flatMap(([kind, names]) => names.split(" ").map((name) => /** @type {[KindName, number]} */ ([name, Number(kind)])));
 
 /**
  * @param {import("./workspace.cjs").TypeScript} ts
@@ -34,7 +36,7 @@ function outline(ts, path, document) {
   const file = isComponent(path)
     ? ts.createSourceFile(hasJSX ? "a.tsx" : "a.ts", onlyScripts(document.text), ts.ScriptTarget.Latest, true)
     : ts.createSourceFile(path, document.text, ts.ScriptTarget.Latest, true);
-  const kinds = new Map(symbolKinds.map(([name, kind]) => [/** @type {any} */ (ts.SyntaxKind)[name], kind]));
+  const kinds = new Map(symbolKinds.map(([name, kind]) => [ts.SyntaxKind[name], kind]));
 
   /** @type {(node: Node, name: Node | undefined, kind: number, children: Entry[]) => Entry} */
   function entry(node, name, kind, children) {
@@ -55,13 +57,12 @@ function outline(ts, path, document) {
 
   /** @type {(node: Node) => Entry[]} */
   function visit(node) {
-    /** @type {import("typescript").JSDoc[]} */
-    const comments = /** @type {any} */ (node).jsDoc ?? [];
+    const comments = /** @type {{jsDoc?: import("typescript").JSDoc[]}} */ (node).jsDoc ?? [];
     const tags = comments.flatMap((comment) => comment.tags ?? []).filter((tag) => kinds.has(tag.kind));
     return [...tags.flatMap(declared), ...declared(node)];
   }
 
-  /** @type {(node: any) => Entry[]} */
+  /** @type {(node: Declaration) => Entry[]} */
   function declared(node) {
     const kind = kinds.get(node.kind);
     if (ts.isExportAssignment(node) && node.isExportEquals) {

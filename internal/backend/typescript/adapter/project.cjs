@@ -188,4 +188,4 @@ class Project {
   }
 }
 
-module.exports = { Project };
+exports.Project = Project;

@@ -4,6 +4,7 @@ const { isComponent, renameInComponent } = require("./components.cjs");
 const { isWithin, pathOf, uriOf } = require("./files.cjs");
 const { outline } = require("./outline.cjs");
 
+/** @import * as lsp from "vscode-languageserver-protocol" */
 /** @typedef {import("./workspace.cjs").Workspace} Workspace */
 /** @typedef {import("./files.cjs").Document} Document */
 /** @typedef {import("typescript").DocumentSpan} DocumentSpan */
@@ -86,7 +87,7 @@ function wordAt({ text }, offset) {
  * Searches from a name in each project that has a source with that name, in any of its spellings.
  * @template {DocumentSpan} T
  * @param {Workspace} workspace
- * @param {any} params
+ * @param {lsp.TextDocumentPositionParams} params
  * @param {(service: LanguageService, path: string, offset: number) => readonly T[] | undefined} find
  */
 function search(workspace, params, find) {
@@ -138,7 +139,27 @@ function toDiagnostic(ts, document, { start = 0, length = 0, category, code, mes
  */
 const formatting = (ts, { text }) => ts.getDefaultFormatCodeSettings(text.includes("\r\n") ? "\r\n" : "\n");
 
-/** @type {Record<string, (workspace: Workspace, params: any) => unknown>} */
+/**
+ * @template Params
+ * @typedef {(workspace: Workspace, params: Params) => unknown} Handler
+ */
+
+/**
+ * @type {Record<string, Handler<never>> & {
+ *   "textDocument/documentSymbol": Handler<lsp.DocumentSymbolParams>,
+ *   "textDocument/diagnostic": Handler<lsp.DocumentDiagnosticParams>,
+ *   "textDocument/definition": Handler<lsp.DefinitionParams>,
+ *   "textDocument/references": Handler<lsp.ReferenceParams>,
+ *   "textDocument/implementation": Handler<lsp.ImplementationParams>,
+ *   "textDocument/rename": Handler<lsp.RenameParams>,
+ *   "textDocument/documentHighlight": Handler<lsp.DocumentHighlightParams>,
+ *   "textDocument/hover": Handler<lsp.HoverParams>,
+ *   "textDocument/completion": Handler<lsp.CompletionParams>,
+ *   "textDocument/codeAction": Handler<lsp.CodeActionParams>,
+ *   "workspace/willRenameFiles": Handler<lsp.RenameFilesParams>,
+ *   "custom/projectInfo": Handler<{textDocument: lsp.TextDocumentIdentifier}>,
+ * }}
+ */
 const requests = {
   "textDocument/documentSymbol"(workspace, { textDocument }) {
     const path = pathOf(textDocument.uri);
@@ -210,11 +231,11 @@ const requests = {
   "textDocument/codeAction"(workspace, params) {
     const { path, document, project, service } = subject(workspace, params);
     const format = formatting(project.ts, document);
-    if (params.context.only.includes("source.organizeImports")) {
+    if (params.context.only?.includes("source.organizeImports")) {
       const changes = service.organizeImports({ type: "file", fileName: path }, format, preferences);
       return [{ title: "Organize Imports", edit: workspaceEdit(workspace, changes) }];
     }
-    const codes = params.context.diagnostics.map((/** @type {{code: number}} */ { code }) => code);
+    const codes = params.context.diagnostics.map(({ code }) => Number(code));
     const [start, end] = [params.range.start, params.range.end].map((position) => document.offsetAt(position));
     const fixes = [...service.getCodeFixesAtPosition(path, start, end, codes, format, preferences)];
     if (fixes.some(({ fixName }) => fixName === "import")) {

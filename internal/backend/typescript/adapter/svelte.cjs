@@ -50,7 +50,8 @@ function sveltePlugin({ ts, dir, host, generated: service }, ours) {
       const options = { filename: basename(path), mode: "ts", isTsFile, emitJsDoc: true, parse, version };
       const { code, map } = svelte2tsx(source.text, options);
       return { text: code, ...fromSourceMap(source, new Document(code), decode(map.mappings)) };
-    } catch (/** @type {any} */ failure) {
+    } catch (thrown) {
+      const failure = /** @type {Error & {position?: number[], pos?: number}} */ (thrown);
       const error = { message: failure.message.split("\n")[0], offset: failure.position?.[0] ?? failure.pos ?? 0 };
       return { text: "export default /** @type {any} */ (JSON.parse(''));", mappings: [], toSource: () => undefined, error };
     }

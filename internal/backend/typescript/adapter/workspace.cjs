@@ -250,4 +250,4 @@ class Workspace {
   }
 }
 
-module.exports = { Workspace };
+exports.Workspace = Workspace;
