@@ -63,6 +63,8 @@ type Language struct {
 	Claims func(dir string) (extensions []string)
 	// IsOutputDir reports whether a folder holds only compiled output.
 	IsOutputDir func(path string) bool
+	// IsBuildOutput reports whether a file is in a folder that a build writes, such as a generated source. It may be nil.
+	IsBuildOutput func(root, path string) bool
 	// IsLibraryPath reports whether a path has the form of a library file's. It
 	// only routes a call; the engine decides what may be read.
 	IsLibraryPath func(path string) bool

@@ -125,6 +125,7 @@ func (r *Run) Report(ctx context.Context) (Report, error) {
 	}
 	slices.SortStableFunc(report.Problems, func(a, b lang.Problem) int { return int(a.Severity - b.Severity) })
 	if report.Status == Suspended {
+		r.followed().CountOutput(ctx)
 		state, err := session.State(ctx, 0, 0)
 		if err != nil {
 			state.Gaps = []lang.Gap{
@@ -143,10 +144,9 @@ func (r *Run) Report(ctx context.Context) (Report, error) {
 }
 
 // Outdated returns a gap for each file that has changed since the run began.
+// Build output is taken for the run's own until the run ends or is first suspended.
 func (r *Run) Outdated(ctx context.Context) (gaps []lang.Gap) {
-	r.mu.Lock()
-	changes := r.changes
-	r.mu.Unlock()
+	changes := r.followed()
 	if changes == nil {
 		return nil
 	}

@@ -117,7 +117,9 @@ func start(ctx context.Context, r *Run, plan planner) (Report, error) {
 	r.Project.Background(func(projectCtx context.Context) error {
 		defer context.AfterFunc(projectCtx, func() { r.stop(stopError{Terminated, context.Cause(projectCtx).Error()}) })()
 		ctx := progress.With(r.stopping, func(message string) { r.update(func() { r.activity = message }) })
-		return r.execute(ctx, plan)
+		err := r.execute(ctx, plan)
+		r.followed().CountOutput(projectCtx)
+		return err
 	}, r.finish)
 	report, err := r.await(ctx, 0)
 	if errors.Is(ctx.Err(), context.Canceled) {
@@ -185,6 +187,13 @@ func (r *Run) follow(changes *workspace.ChangeSet) {
 		r.changes.Close()
 	}
 	r.changes = changes
+}
+
+// followed returns the changes since the run began, or nil before it has.
+func (r *Run) followed() *workspace.ChangeSet {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.changes
 }
 
 // runStep runs one step. It fails only if the run has no results at all.

@@ -74,11 +74,14 @@ type ChangeSet struct {
 	tracker *watch.Tracker
 	cursor  *watch.Cursor
 
-	mu      sync.Mutex // Guards changed.
+	mu      sync.Mutex // Guards the fields below.
 	changed map[string]bool
+	// countsOutput is set once changes to build output are no longer the run's own.
+	countsOutput bool
 }
 
 // TrackChanges follows the sources and build files of some languages, until it is closed.
+// It leaves out build output until CountOutput is called.
 func (v *View) TrackChanges(languages ...*lang.Language) *ChangeSet {
 	var classes []string
 	for _, language := range languages {
@@ -98,10 +101,35 @@ func (changes *ChangeSet) Changed(ctx context.Context) (paths []string, known bo
 	}
 	changes.mu.Lock()
 	defer changes.mu.Unlock()
+	isOutput := changes.project.outputFiles()
 	for _, change := range changes.cursor.Take() {
-		changes.changed[change.Path] = true
+		if changes.countsOutput || !isOutput(change.Path) {
+			changes.changed[change.Path] = true
+		}
 	}
 	return slices.Sorted(maps.Keys(changes.changed)), known
+}
+
+// CountOutput has build output count as changed from now on. The ChangeSet may be nil.
+func (changes *ChangeSet) CountOutput(ctx context.Context) {
+	if changes == nil {
+		return
+	}
+	changes.Changed(ctx) // This takes what has been written so far.
+	changes.mu.Lock()
+	defer changes.mu.Unlock()
+	changes.countsOutput = true
+}
+
+// outputFiles returns a predicate for the files that git ignores, or that a language knows as its build's output.
+func (p *Project) outputFiles() func(path string) bool {
+	rules := p.ignoreRules()
+	folders := p.Folders()
+	return func(path string) bool {
+		return rules.Match(path, false) || slices.ContainsFunc(p.languages.all, func(language *lang.Language) bool {
+			return language.IsBuildOutput != nil && language.IsBuildOutput(folders.Of(path), path)
+		})
+	}
 }
 
 // Close stops tracking. The ChangeSet may be nil.

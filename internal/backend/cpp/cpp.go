@@ -56,7 +56,8 @@ func Language() lang.Language {
 			return slices.Contains([]string{databaseName, flagsName, ".clangd", "CMakeLists.txt"}, filepath.Base(path)) ||
 				slices.Contains([]string{".inc", ".def"}, filepath.Ext(path))
 		},
-		IsOutputDir: func(dir string) bool { return filepath.Base(dir) == "CMakeFiles" },
+		IsOutputDir:   func(dir string) bool { return filepath.Base(dir) == "CMakeFiles" },
+		IsBuildOutput: func(root, path string) bool { return buildFolder(root, path) != "" },
 		IsLibraryPath: func(path string) bool {
 			extension := filepath.Ext(path)
 			return strings.Contains(filepath.ToSlash(path), "/include/") &&

@@ -38,6 +38,7 @@ func Language() lang.Language {
 		LaunchTypes:       []string{"java", "org.eclipse.jdt.junit.launchconfig", "org.eclipse.jdt.launching.localJavaApplication"},
 		IsBuildFile:       build.IsFile,
 		IsOutputDir:       build.IsClassesDir,
+		IsBuildOutput:     build.InOutput,
 		IsLibraryPath:     isLibraryPath,
 		Modules:           build.Modules,
 		SupportsMultiRoot: true,
