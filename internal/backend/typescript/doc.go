@@ -33,6 +33,7 @@ package typescript
 //   - It fetches type packages unless told not to, so we turn that off.
 //   - It remembers a failed import under the path through node_modules, so we report a new file under that path too.
 //   - It reads an imported JSON file once. jsonImports reports their changes.
+//   - Its defaults are not those of its early previews. withEarlyDefaults shows it configurations that spell those out.
 //
 // # Workarounds for components
 //

@@ -86,6 +86,16 @@ func (e *engine) nativeSetup(ctx context.Context, options lang.StartOptions) (ge
 			overlays[filepath.Join(link, "package.json")] = manifest
 		}
 	}
+	if earlyPreview.MatchString(e.toolchain.installed) {
+		for _, path := range e.project.settings {
+			if !isConfig(path) {
+				continue
+			}
+			if config := withEarlyDefaults(path); config != "" {
+				overlays[path] = config
+			}
+		}
+	}
 	return generic.Setup{
 		Process:   server,
 		Version:   found.Version,

@@ -18,16 +18,20 @@ import (
 // maxConfigDepth bounds a chain of `extends` or `references`, which may be a cycle.
 const maxConfigDepth = 8
 
-// A tsconfig is what a tsconfig.json or jsconfig.json says of JavaScript and of its output, with what it inherits. Its paths are absolute.
+// A tsconfig is what a tsconfig.json or jsconfig.json says of JavaScript, checks and output, with what it inherits.
+// Its paths are absolute.
 type tsconfig struct {
 	CompilerOptions struct {
-		AllowJs, CheckJs                *bool
+		AllowJs, CheckJs, Strict        *bool
+		Types                           json.RawMessage
 		OutDir, DeclarationDir, RootDir string
 	}
 	Files, Include, Exclude []string
 	References              []struct{ Path string }
 	// Extends is a string or a list of them.
 	Extends any
+	// hasUnreadBase is set if something that it extends is missing or malformed.
+	hasUnreadBase bool
 }
 
 // A configCache reads each configuration once. It is safe for concurrent use.
@@ -142,8 +146,15 @@ func readConfig(path, configDir string, depth int) *tsconfig {
 
 // inherit takes what is not set yet from a base, which may be nil.
 func (t *tsconfig) inherit(base *tsconfig) {
+	if base == nil || base.hasUnreadBase {
+		t.hasUnreadBase = true
+	}
 	if base == nil {
 		return
+	}
+	t.CompilerOptions.Strict = cmp.Or(t.CompilerOptions.Strict, base.CompilerOptions.Strict)
+	if t.CompilerOptions.Types == nil {
+		t.CompilerOptions.Types = base.CompilerOptions.Types
 	}
 	t.CompilerOptions.AllowJs = cmp.Or(t.CompilerOptions.AllowJs, base.CompilerOptions.AllowJs)
 	t.CompilerOptions.CheckJs = cmp.Or(t.CompilerOptions.CheckJs, base.CompilerOptions.CheckJs)
