@@ -14,6 +14,24 @@ import (
 // earlyPreview matches the previews of TypeScript 7 from 2025, which have the defaults of TypeScript 5.
 var earlyPreview = regexp.MustCompile(`^7\.0\.0-dev\.2025`)
 
+// previewConfigs returns the overlays of the configurations by path, if the project checks with an early preview.
+// They are part of the fingerprint, since what they inherit may come from any JSON file.
+func (e *engine) previewConfigs() map[string]string {
+	overlays := map[string]string{}
+	if !e.toolchain.isNative() || !earlyPreview.MatchString(e.toolchain.installed) {
+		return overlays
+	}
+	for _, path := range e.project.settings {
+		if !isConfig(path) {
+			continue
+		}
+		if config := withEarlyDefaults(path); config != "" {
+			overlays[path] = config
+		}
+	}
+	return overlays
+}
+
 // withEarlyDefaults returns a configuration with TypeScript 5's defaults for `types` and `strict` spelled out, or "" if
 // it cannot be read in full. They go in a second compilerOptions at the end, which the server merges with the first,
 // so that the positions of its edits hold for the file on disk.

@@ -3,6 +3,7 @@ package typescript
 import (
 	"context"
 	"embed"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -53,7 +54,7 @@ func (e *engine) prepare(ctx context.Context, options lang.StartOptions) (generi
 	for dir := options.Root; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		setup.Libraries = append(setup.Libraries, filepath.Join(filepath.Dir(dir), "node_modules"))
 	}
-	setup.Fingerprint = func() string { return generic.Stamps(p.installed) }
+	setup.Fingerprint = func() string { return generic.Stamps(p.installed) + fmt.Sprint(e.previewConfigs()) }
 	setup.Generated = p.generated
 	setup.Unreadable = e.toolchain.unreadable
 	setup.BuildProblems = p.malformed()
@@ -80,20 +81,10 @@ func (e *engine) nativeSetup(ctx context.Context, options lang.StartOptions) (ge
 		"disableAutomaticTypeAcquisition": true, "tsserver": lsp.Object{"automaticTypeAcquisition": lsp.Object{"enabled": false}},
 		"suggest": lsp.Object{"autoImports": false},
 	}
-	overlays := map[string]string{}
+	overlays := e.previewConfigs()
 	for dir, manifest := range e.manifests {
 		for _, link := range e.links[dir] {
 			overlays[filepath.Join(link, "package.json")] = manifest
-		}
-	}
-	if earlyPreview.MatchString(e.toolchain.installed) {
-		for _, path := range e.project.settings {
-			if !isConfig(path) {
-				continue
-			}
-			if config := withEarlyDefaults(path); config != "" {
-				overlays[path] = config
-			}
 		}
 	}
 	return generic.Setup{
