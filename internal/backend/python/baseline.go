@@ -260,13 +260,25 @@ func (e *engine) checkCommitted(ctx context.Context, tree committedTree, gaps []
 	return findings, err
 }
 
-var anyWord = regexp.MustCompile(word)
+var (
+	anyWord     = regexp.MustCompile(word)
+	missingCode = regexp.MustCompile(`unresolved-reference|missing-(?:attribute|module-member)|UndefinedVariable`)
+)
+
+// missingName returns the name that a finding says is not declared, or "". No rename changes that.
+func missingName(finding lang.Problem) string {
+	names := quotedName.FindAllString(finding.Message, -1)
+	if names == nil || !missingCode.MatchString(finding.Code) {
+		return ""
+	}
+	return names[len(names)-1]
+}
 
 // newSince returns the findings that the committed ones do not account for. Each of those accounts for one, which
 // may have moved, to another line or file, or have had a name in it changed.
 func newSince(committed, current []lang.Problem) []lang.Problem {
 	line := func(p lang.Problem) string { return strings.Join(strings.Fields(p.Text), "") }
-	shape := func(p lang.Problem) string { return anyWord.ReplaceAllString(p.Message+line(p), "_") }
+	shape := func(p lang.Problem) string { return anyWord.ReplaceAllString(p.Message+line(p), "_") + missingName(p) }
 	always := func(lang.Problem) bool { return true }
 	isGone := func(p lang.Problem) bool { return !text.Exists(p.Path) }
 	passes := []struct {

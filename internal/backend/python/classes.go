@@ -86,6 +86,10 @@ func (r *resolver) isTypedDict(class *scope) bool {
 	})
 }
 
+func (r *resolver) isEnum(class *scope) bool {
+	return slices.ContainsFunc(r.ancestry(class), func(above *scope) bool { return above.name == "Enum" && r.isLibrary(above.source) })
+}
+
 // modelPackages have base classes whose constructors take each field as a keyword.
 var modelPackages = []string{"django.db.", "django.contrib.", "sqlalchemy.", "pydantic.", "pydantic_settings.", "sqlmodel."}
 

@@ -17,7 +17,8 @@ import (
 // normalize returns the declarations that a name stands for, given the server's definitions of it.
 func (r *resolver) normalize(at site, found lsp.Locations) lsp.Locations {
 	if parameterIndex(at) >= 0 {
-		return lsp.Locations{at.location()} // ty goes on to a fixture, by rules that are not quite pytest's.
+		// ty goes on to a fixture, by rules that are not quite pytest's.
+		return lsp.Locations{r.counterpart(at).location()}
 	}
 	var declared lsp.Locations
 	// locals has the functions whose variable of this name is already among them.
@@ -40,9 +41,9 @@ func (r *resolver) normalize(at site, found lsp.Locations) lsp.Locations {
 			continue
 		case binding.isLocal():
 			locals = append(locals, binding.scope())
-			location = binding.location()
+			location = r.counterpart(binding).location()
 		default:
-			location = binding.declaration().location()
+			location = r.counterpart(binding.declaration()).location()
 		}
 		if !slices.Contains(declared, location) {
 			declared = append(declared, location)

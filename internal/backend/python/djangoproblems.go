@@ -38,7 +38,8 @@ func (r *resolver) isDjangoConvention(finding lang.Problem, hasStubs bool) bool 
 	if !r.usesDjango() || s == nil {
 		return false
 	}
-	if !hasStubs && r.concernsField(s, finding) {
+	// Django makes a class method of as_manager by an assignment.
+	if !hasStubs && (strings.Contains(finding.Message, "as_manager") || r.concernsField(s, finding)) {
 		return true
 	}
 	found := missingAttribute.FindStringSubmatch(finding.Message)

@@ -25,6 +25,10 @@ func (e *engine) SymbolsAt(ctx context.Context, path string, at text.Position) (
 
 // References adds what Python and its frameworks link, and the engine does not.
 func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries bool) ([]lang.Reference, []lang.Gap, error) {
+	symbol, err := e.inModule(ctx, symbol)
+	if err != nil {
+		return nil, nil, err
+	}
 	references, gaps, err := e.Engine.References(ctx, symbol, libraries)
 	if err != nil || symbol.Library {
 		return references, gaps, err
@@ -36,6 +40,7 @@ func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 	if !ok {
 		return references, gaps, nil
 	}
+	references = r.withStubsMethod(references, declared)
 	if r.requestsFixture(declared) {
 		reason := "pytest fills " + symbol.Name + " by its name, from a plugin or a fixture that was not found"
 		return references, append(gaps, lang.Gap{Path: symbol.Path, Reason: reason, Implicit: true}), nil

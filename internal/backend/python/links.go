@@ -43,6 +43,11 @@ func (r *resolver) link(symbol lang.Symbol, declared, at site, meant []lang.Symb
 		}
 	}
 	owner := declared.owner()
+	if owner == nil {
+		if reason := r.alternativeLink(declared, at); reason != "" {
+			return reason
+		}
+	}
 	if len(meant) > 0 {
 		return r.boundLink(owner, at, meant)
 	}

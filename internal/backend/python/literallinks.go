@@ -11,6 +11,8 @@ import (
 var (
 	// nameTakers take the names of the attributes of some object that is not at hand.
 	nameTakers = strings.Fields("attrgetter methodcaller")
+	// classTakers take the name of a model, which Django's may begin with that of its app.
+	classTakers = strings.Fields("ForeignKey OneToOneField ManyToManyField GenericRelation get_model relationship")
 	// fieldTakers are the functions of Django, SQLAlchemy and pydantic that take the names of fields.
 	fieldTakers = strings.Fields(`order_by values values_list only defer distinct select_related prefetch_related Prefetch
 		latest earliest dates datetimes in_bulk bulk_update bulk_create get_field refresh_from_db save F OuterRef Count Sum
@@ -26,6 +28,9 @@ var (
 
 // literalLink says why a name in a string that is bound to nothing may mean a symbol. owner is nil unless that is a member.
 func (r *resolver) literalLink(l literal, symbol lang.Symbol, owner *scope) string {
+	if symbol.Kind == lang.Class && l.isIn(classTakers...) && lastName(l.content) == l.word() {
+		return l.call.name() + " takes the name of a model"
+	}
 	if importPath.MatchString(l.content) {
 		return r.importPathLink(l, symbol)
 	}

@@ -122,6 +122,11 @@ func (r *resolver) bindLiteral(l literal) lsp.Locations {
 	if holder, ok := l.holder(); ok {
 		return r.attributeOf(holder, name)
 	}
+	if mapping, ok := l.mapping(); ok && len(r.engine.SourcesContaining("enum")) > 0 {
+		if classes := r.classesNamed(mapping); slices.ContainsFunc(classes, r.isEnum) {
+			return r.locationsOf(r.members(classes, name)...)
+		}
+	}
 	if mapping, ok := l.mapping(); ok && r.mayBeKey(name) {
 		classes := slices.DeleteFunc(r.probedClassesOf(mapping), func(class *scope) bool { return !r.isTypedDict(class) })
 		return r.locationsOf(r.members(classes, name)...)

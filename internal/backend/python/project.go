@@ -86,6 +86,8 @@ func interpreterIn(home string) string {
 // An environment is a Python with its packages.
 type environment struct {
 	interpreter string
+	// executable is what interpreter runs, if that is a shim.
+	executable string
 	// paths are the folders from which it imports, and outside those of them that the tracker does not see.
 	paths, outside []string
 	version        string
@@ -115,7 +117,7 @@ func (env environment) tools() string {
 }
 
 const describeInterpreter = `import sys; del sys.path[0]; import json
-print(json.dumps([sys.path, "%d.%d" % sys.version_info[:2], sys.builtin_module_names]))`
+print(json.dumps([sys.path, "%d.%d" % sys.version_info[:2], sys.builtin_module_names, sys.executable]))`
 
 // findEnvironment takes the project's own, then the one that Poetry or Pipenv keeps for
 // it, then the one that is active, and then the Python on PATH.
@@ -149,7 +151,7 @@ func (p project) findEnvironment(ctx context.Context, variables []string) enviro
 			Dir:  p.root,
 			Env:  variables,
 		})
-		if err == nil && json.Unmarshal(output, &[]any{&env.paths, &env.version, &env.builtInModules}) == nil {
+		if err == nil && json.Unmarshal(output, &[]any{&env.paths, &env.version, &env.builtInModules, &env.executable}) == nil {
 			env.interpreter = interpreter
 			break
 		}

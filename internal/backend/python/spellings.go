@@ -2,17 +2,42 @@ package python
 
 import (
 	"regexp"
+	"strings"
 
 	"sextant/internal/lang"
 )
 
 var (
+	modelHeader   = regexp.MustCompile(`\(.*Model\b`)
 	relationField = regexp.MustCompile(`\b(?:ForeignKey|OneToOneField)\(`)
 	djangoField   = regexp.MustCompile(`=\s*(?:\w+\.)*(?:ForeignKey|\w+Field)\(`)
 )
 
-// spellings returns the names that Django derives from a field's.
+// spellings returns the names that Python and Django derive from a symbol's.
 func spellings(symbol lang.Symbol) []lang.Spelling {
+	return append(mangledSpellings(symbol), djangoSpellings(symbol)...)
+}
+
+// mangledSpellings finds a class and its private member in a name such as _Class__member.
+func mangledSpellings(symbol lang.Symbol) []lang.Spelling {
+	name := regexp.QuoteMeta(symbol.Name)
+	pattern := `^_(` + name + `)__\w+$`
+	switch {
+	case symbol.Kind == lang.Class:
+	case !symbol.Kind.IsMember():
+		return nil
+	case strings.HasPrefix(symbol.Name, "__"):
+		pattern = `^_[^\W_]\w*(` + name + `)$`
+	default:
+		pattern = `^(` + name + `)\b\B` // It matches nothing, but a rename pairs the spellings of two names by their order.
+	}
+	return []lang.Spelling{{Word: symbol.Name, Within: regexp.MustCompile(pattern), Reason: "it may be the mangled name of a private member"}}
+}
+
+func djangoSpellings(symbol lang.Symbol) []lang.Spelling {
+	if symbol.Kind == lang.Class && modelHeader.MatchString(symbol.Signature) {
+		return []lang.Spelling{{Word: strings.ToLower(symbol.Name) + "_set", Reason: "Django derives this accessor from the model's name"}}
+	}
 	if symbol.Kind != lang.Field {
 		return nil
 	}

@@ -113,8 +113,8 @@ func tyEnvironment(env environment, roots []string) lsp.Object {
 	if roots != nil {
 		settings["root"] = roots
 	}
-	if env.interpreter != "" {
-		settings["python"] = env.interpreter
+	if env.executable != "" {
+		settings["python"] = env.executable
 	}
 	return settings
 }

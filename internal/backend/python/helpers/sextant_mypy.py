@@ -3,9 +3,17 @@
 import json
 import os
 import sys
+from importlib.machinery import ModuleSpec, PathFinder
 
 from mypy.main import main, process_options
 from mypy.version import __version__
+
+
+class ProjectFinder:
+    """Finds a plugin among the project's modules. With their folder on sys.path, mypy would hide their errors."""
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> "ModuleSpec | None":
+        return PathFinder.find_spec(name, [os.getcwd()]) if path is None else None
 
 
 def run(arguments: "list[str]") -> None:
@@ -17,6 +25,6 @@ def run(arguments: "list[str]") -> None:
 
 
 if __name__ == "__main__":
-    sys.path.append(os.getcwd())  # A plugin may be one of the project's modules.
+    sys.meta_path.append(ProjectFinder())
     with open(sys.argv[1], encoding="utf-8") as plan:
         run(json.load(plan))
