@@ -16,20 +16,23 @@ const (
 // Until returns the offset of the first of stops that is outside the brackets opened
 // after from, or of a bracket that closes an earlier one, or else the end.
 func Until(masked string, from int, stops string) int {
+	var isStop [256]bool
+	for i := range len(stops) {
+		isStop[stops[i]] = true
+	}
 	depth := 0
 	for i := from; i < len(masked); i++ {
 		c := masked[i]
-		switch {
-		case depth == 0 && strings.IndexByte(stops+closing, c) >= 0:
+		if depth == 0 && (isStop[c] || nesting[c] < 0) {
 			return i
-		case strings.IndexByte(opening, c) >= 0:
-			depth++
-		case strings.IndexByte(closing, c) >= 0:
-			depth--
 		}
+		depth += int(nesting[c])
 	}
 	return len(masked)
 }
+
+// nesting is how each byte changes the number of open brackets.
+var nesting = [256]int8{'(': 1, '[': 1, '{': 1, ')': -1, ']': -1, '}': -1}
 
 // Enclosing returns the offset of the bracket that is open at another, or -1. For a closing bracket that is its partner.
 func Enclosing(masked string, offset int) int {

@@ -32,8 +32,12 @@ func (f *File) Supertypes(start, end int, isEnum bool) []int {
 	if f.grammar.indented {
 		bodyOpeners += ":"
 	}
-	if body := IndexOutside(header, bodyOpeners); body >= 0 {
-		header = header[:body]
+	// Few headers are long, and the body may be.
+	for _, length := range []int{min(len(header), usualHeader), len(header)} {
+		if body := IndexOutside(header[:length], bodyOpeners); body >= 0 {
+			header = header[:body]
+			break
+		}
 	}
 	depths := Depths(header)
 	var offsets []int
@@ -80,3 +84,6 @@ func (f *File) MayExport(name string) bool {
 
 // exportList matches a statement up to the bracket of a list of exports.
 var exportList = regexp.MustCompile(`\bexport(?:\s+(?:default|type|const|let|var))?\s*$|\bexports\s*[=,]\s*$`)
+
+// usualHeader is a length in bytes that holds nearly every type's header.
+const usualHeader = 512

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"sextant/internal/fault"
 	"sextant/internal/lang"
@@ -57,7 +58,7 @@ func (r *reader) readHeader(ctx context.Context, symbol lang.Symbol) (typeHeader
 		}
 		h.bases = append(h.bases, bases...)
 		if len(bases) == 0 {
-			h.unknown = append(h.unknown, word)
+			h.unknown = append(h.unknown, strings.Clone(word))
 		}
 	}
 	return h, nil

@@ -165,7 +165,7 @@ func (b *outliner) add(symbols []lsp.DocumentSymbol, parent int) {
 func (b *outliner) convert(symbol lsp.DocumentSymbol, parent int) entry {
 	s := b.source
 	next := entry{parent: parent, Symbol: lang.Symbol{
-		Name:    symbol.Name,
+		Name:    strings.Clone(symbol.Name), // A hook's may be a part of the file's text.
 		Kind:    cmp.Or(kinds[symbol.Kind], lang.Variable),
 		Path:    b.file.path,
 		At:      symbol.SelectionRange.Start.In(s.Document),
