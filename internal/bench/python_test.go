@@ -19,7 +19,8 @@ import (
 const (
 	pythonFolder = "lib"
 	pythonCore   = "lib/sqlalchemy/sql/elements.py"
-	pythonSymbol = "sqlalchemy.orm.session.Session#flush"
+	pythonClass  = "sqlalchemy.orm.session.sessionmaker"
+	pythonMethod = "sqlalchemy.orm.session.Session#flush"
 	pythonEdits  = 5
 )
 
@@ -56,13 +57,17 @@ func measurePython(a *arena) {
 		return answer
 	}
 	var answer pythonAnswer
-	report("First references", timed(func() {
-		server = a.serve(nil, program, "stdio", "--home", a.sextantHome())
-		answer = call("find_references", lsp.Object{"symbol": pythonSymbol})
-	}))
-	if answer.Total == 0 || string(answer.Resolved) != `"`+pythonSymbol+`"` {
-		a.Errorf("%s resolved to %s, with %d references", pythonSymbol, answer.Resolved, answer.Total)
+	firstReferences := func(a *arena, symbol string) {
+		report("First references to "+symbol, timed(func() {
+			server = a.serve(nil, program, "stdio", "--home", a.sextantHome())
+			answer = call("find_references", lsp.Object{"symbol": symbol})
+		}))
+		if answer.Total == 0 || string(answer.Resolved) != `"`+symbol+`"` {
+			a.Errorf("%s resolved to %s, with %d references", symbol, answer.Resolved, answer.Total)
+		}
 	}
+	a.apart("method", func(a *arena) { firstReferences(a, pythonMethod) })
+	firstReferences(a, pythonClass)
 
 	report("The whole project's first problems", timed(func() { answer = call("get_problems", lsp.Object{"paths": []string{"*.py"}}) }))
 	fmt.Printf("%d errors and %d warnings\n", answer.ErrorCount, answer.WarningCount)
