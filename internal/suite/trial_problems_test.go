@@ -18,7 +18,7 @@ var defaultCompilers = [][2]string{
 	{"Cargo.toml", "cargo check --offline --quiet --all-targets --message-format=short"},
 	{"pom.xml", "mvn --offline --quiet --batch-mode test-compile"},
 	{"tsconfig.json", "node_modules/.bin/tsc --noEmit --pretty false"},
-	{"pyproject.toml", ".venv/bin/mypy"},
+	{".venv/bin/mypy", ".venv/bin/mypy"},
 	{"CMakeLists.txt", "cmake --build build"},
 }
 
@@ -210,7 +210,9 @@ func (r trial) breakAtRandom(random *rand.Rand) (broken, withFalse, withMissed i
 
 // TestTrialOfProblems is a part of `make trial`.
 func TestTrialOfProblems(t *testing.T) {
-	r := newTrial(t, "SEXTANT_TRIAL_COMPILE", defaultCompilers)
+	// A project with no compiler is judged by its tests.
+	given := [][2]string{{".", os.Getenv("SEXTANT_TRIAL_CHECK")}}
+	r := newTrial(t, "SEXTANT_TRIAL_COMPILE", slices.Concat(defaultCompilers, given, defaultChecks))
 	var clean struct {
 		Checkers, Gaps json.RawMessage
 		ErrorCount     int

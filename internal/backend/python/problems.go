@@ -160,13 +160,19 @@ func (j judgement) rate(finding lang.Problem) (problem lang.Problem, isKept bool
 	case isCovered && !isNew:
 		return finding, false
 	case finding.Severity != lang.Error:
-	case !isNew || guessedNone.MatchString(finding.Message) || j.isOptionalImport(finding) || j.resolver.isDjangoConvention(finding, j.hasDjangoStubs()):
+	case !isNew || j.isDoubtful(finding):
 		finding.Severity = lang.Warning
 	case isCovered:
 		finding.Severity = lang.Warning
 		finding.Breaking = true
 	}
 	return finding, true
+}
+
+// isDoubtful reports whether a finding is of a kind that working code has.
+func (j judgement) isDoubtful(finding lang.Problem) bool {
+	return guessedNone.MatchString(finding.Message) || j.isOptionalImport(finding) ||
+		j.resolver.isDjangoConvention(finding, j.hasDjangoStubs())
 }
 
 // guessedNone matches the type that ty gives what is set to None without an annotation, and gets its value elsewhere.
