@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"path/filepath"
 	"syscall"
 	"time"
 	"unsafe"
@@ -42,6 +43,11 @@ func (t *tree) start(cmd *exec.Cmd) error {
 	}
 	// Suspended, it cannot start anything before it has joined the job.
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED | windows.CREATE_NO_WINDOW}
+	if batchName.MatchString(cmd.Path) {
+		if err := throughInterpreter(cmd); err != nil {
+			return err
+		}
+	}
 	if err := cmd.Start(); err != nil {
 		return err
 	}
@@ -51,6 +57,17 @@ func (t *tree) start(cmd *exec.Cmd) error {
 		return fmt.Errorf("putting it in its job object: %w", err)
 	}
 	return nil
+}
+
+// throughInterpreter has the system's cmd.exe run a batch file.
+func throughInterpreter(cmd *exec.Cmd) error {
+	system, err := windows.GetSystemDirectory()
+	if err != nil {
+		return err
+	}
+	cmd.SysProcAttr.CmdLine, err = batchCommandLine(filepath.FromSlash(cmd.Path), cmd.Args[1:])
+	cmd.Path = filepath.Join(system, "cmd.exe")
+	return err
 }
 
 func (t *tree) adopt(pid uint32) error {
