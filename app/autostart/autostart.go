@@ -4,8 +4,6 @@ package autostart
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -24,22 +22,11 @@ type Item struct {
 
 // Enable makes the running program start at login.
 func (item Item) Enable() error {
-	program, err := proc.Self()
+	program, err := proc.SelfWithoutConsole()
 	if err != nil {
 		return err
 	}
-	return item.enable(withoutConsole(program))
-}
-
-// withoutConsole prefers the twin that the Windows package puts beside sextant.exe,
-// since a console program that starts at login keeps a window open.
-func withoutConsole(program string) string {
-	extension := filepath.Ext(program)
-	twin := strings.TrimSuffix(program, extension) + "-tray.exe"
-	if _, err := os.Stat(twin); err == nil && strings.EqualFold(extension, ".exe") {
-		return twin
-	}
-	return program
+	return item.enable(program)
 }
 
 func (item Item) enable(program string) error {

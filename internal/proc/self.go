@@ -15,9 +15,8 @@ func Self() (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("finding this program: %w", err)
 	}
-	if strings.Contains(filepath.ToSlash(program), "/go-build") {
-		return "", fault.New(fault.Unsupported, "this copy of Sextant is a temporary one made by `go run`").
-			WithHint("Build or install Sextant, and do this from that copy.")
+	if err := checkPermanent(filepath.ToSlash(program)); err != nil {
+		return "", err
 	}
 	// A package manager's link on PATH survives an upgrade. Its target does not.
 	running, err := os.Stat(program)
@@ -31,4 +30,32 @@ func Self() (string, error) {
 		}
 	}
 	return program, nil
+}
+
+func checkPermanent(program string) error {
+	switch {
+	case strings.Contains(program, "/go-build"):
+		return fault.New(fault.Unsupported, "this copy of Sextant is a temporary one made by `go run`").
+			WithHint("Build or install Sextant, and do this from that copy.")
+	case strings.Contains(program, "/AppTranslocation/"):
+		return fault.New(fault.Unsupported, "macOS runs this copy of Sextant from a temporary path, since it was not moved after its download").
+			WithHint("Quit Sextant, drag it to Applications in the Finder, and open it from there.")
+	}
+	return nil
+}
+
+// SelfWithoutConsole is Self for a command that another program starts. Windows opens a window for a console program
+// unless its parent forbids that, so this prefers the twin that the Windows package puts beside sextant.exe.
+func SelfWithoutConsole() (string, error) {
+	program, err := Self()
+	return withoutConsole(program), err
+}
+
+func withoutConsole(program string) string {
+	extension := filepath.Ext(program)
+	twin := strings.TrimSuffix(program, extension) + "-tray.exe"
+	if _, err := os.Stat(twin); err == nil && strings.EqualFold(extension, ".exe") {
+		return twin
+	}
+	return program
 }
