@@ -1,12 +1,22 @@
 package proc
 
 import (
-	"fmt"
+	"bytes"
+	"os"
 	"os/exec"
+	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
+)
+
+const (
+	// memoryLifetime is how long a tree's size is reused. Each measurement runs ps, and the window asks at every redraw.
+	memoryLifetime = 3 * time.Second
+	// zombie is SZOMB in sys/proc.h.
+	zombie = 5
 )
 
 // listTaggedScript prints the ids of the processes whose environment has $tag.
@@ -14,28 +24,45 @@ import (
 const listTaggedScript = `ps -axww -E -o pid=,pgid=,command= |
 	awk -v tag="$tag" -v self=$$ '$2 != self && index($0, tag) { print $1 }'`
 
-// listProcesses asks ps, because resident sizes are not to be had without cgo.
+// ourStart is in seconds since the epoch.
+var ourStart = sync.OnceValue(func() int64 {
+	self, err := unix.SysctlKinfoProc("kern.proc.pid", os.Getpid())
+	if err != nil {
+		return 0
+	}
+	return self.Proc.P_starttime.Sec
+})
+
+// listProcesses lists the live processes that are young enough to descend from us, without their usage.
 func listProcesses(tag string) []member {
-	// -S adds the time of exited children to their parent's.
-	output, _ := exec.Command("/bin/ps", "-axww", "-E", "-S", "-o", "pid=,ppid=,pgid=,rss=,time=,state=,command=").Output()
+	processes, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
 	var all []member
-	for line := range strings.Lines(string(output)) {
-		var m member
-		var cpu, state string
-		if _, err := fmt.Sscan(line, &m.pid, &m.parent, &m.group, &m.resident, &cpu, &state); err != nil || state[0] == 'Z' {
+	for _, process := range processes {
+		if process.Proc.P_stat == zombie || process.Proc.P_starttime.Sec < ourStart() {
 			continue
 		}
-		m.resident *= 1024
-		// The form is minutes:seconds.hundredths, with the locale's decimal mark.
-		m.cpu, _ = time.ParseDuration(strings.NewReplacer(":", "m", ",", ".").Replace(cpu) + "s")
-		m.tagged = strings.Contains(line, tag)
+		m := member{pid: int(process.Proc.P_pid), parent: int(process.Eproc.Ppid), group: int(process.Eproc.Pgid)}
+		argumentsAndEnvironment, _ := unix.SysctlRaw("kern.procargs2", m.pid)
+		m.tagged = bytes.Contains(argumentsAndEnvironment, []byte(tag))
 		all = append(all, m)
 	}
 	return all
 }
 
+// totalUsage asks ps, because the kernel's list has neither sizes nor times. It cannot count exited children.
+func totalUsage(members []member) usage {
+	if len(members) == 0 {
+		return usage{}
+	}
+	var ids []string
+	for _, m := range members {
+		ids = append(ids, strconv.Itoa(m.pid))
+	}
+	output, _ := exec.Command("/bin/ps", "-o", "rss=,time=", "-p", strings.Join(ids, ",")).Output()
+	return parseUsage(string(output))
+}
+
 func isZombie(pid int) bool {
-	const zombie = 5 // SZOMB in sys/proc.h
 	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
 	return err == nil && info.Proc.P_stat == zombie
 }

@@ -12,6 +12,9 @@ import (
 // clockTick is the unit of the times in /proc, whatever the kernel's own rate.
 const clockTick = 10 * time.Millisecond
 
+// memoryLifetime is how long a tree's size is reused. Here a measurement starts no program.
+const memoryLifetime = 0
+
 // listTaggedScript prints the ids of the processes whose environment has $tag.
 const listTaggedScript = `grep -lsF -e "$tag" /proc/[0-9]*/environ | cut -d/ -f3`
 
@@ -48,6 +51,14 @@ func listProcesses(tag string) []member {
 	return all
 }
 
+func totalUsage(members []member) (total usage) {
+	for _, m := range members {
+		total.resident += m.resident
+		total.cpu += m.cpu
+	}
+	return total
+}
+
 func isZombie(pid int) bool {
 	s, ok := readStatus(pid)
 	return ok && s.zombie
@@ -70,11 +81,13 @@ func readStatus(pid int) (status, bool) {
 	}
 	return status{
 		member: member{
-			pid:      pid,
-			parent:   int(field(4)),
-			group:    int(field(5)),
-			resident: field(24) * int64(os.Getpagesize()),
-			cpu:      time.Duration(field(14)+field(15)+field(16)+field(17)) * clockTick,
+			pid:    pid,
+			parent: int(field(4)),
+			group:  int(field(5)),
+			usage: usage{
+				resident: field(24) * int64(os.Getpagesize()),
+				cpu:      time.Duration(field(14)+field(15)+field(16)+field(17)) * clockTick,
+			},
 		},
 		// The main thread shows as dead while others still hold files and locks.
 		zombie:  (fields[0] == "Z" || fields[0] == "X") && field(20) <= 1,

@@ -24,7 +24,7 @@ import (
 // out when a process that escaped the tree still holds the pipe.
 const drainGrace = 2 * time.Second
 
-// Spec says what to run. No shell is involved, so arguments stay text.
+// Spec says what to run. Arguments stay text, also for a Windows batch file, which cmd.exe runs.
 type Spec struct {
 	// Path is the executable. A bare name is looked for on the PATH of Env.
 	Path string
@@ -133,7 +133,7 @@ func (p *Process) Kill() {
 	<-p.done
 }
 
-// Memory is the resident size of the tree in bytes, or 0 once it has ended.
+// Memory is the resident size of the tree in bytes, or 0 once it has ended. On macOS it may be seconds old.
 func (p *Process) Memory() int64 {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -143,9 +143,9 @@ func (p *Process) Memory() int64 {
 	return p.tree.memory()
 }
 
-// CPUTime is the processor time that the tree has used, with that of members
+// CPUTime is the processor time that the tree has used. Except on macOS, that includes members
 // that have exited and were waited for. It is 0 once the tree has ended, and may
-// drop when an orphan exits, so a caller should look for change, not growth.
+// drop when a member exits, so a caller should look for change, not growth.
 func (p *Process) CPUTime() time.Duration {
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -30,14 +30,14 @@ var (
 type tree struct {
 	group int
 	tag   string // a whole environment entry
+	size  recentSize
 }
 
 // member is one live process, as the system lists it.
 type member struct {
 	pid, parent, group int
 	tagged             bool
-	resident           int64
-	cpu                time.Duration // with that of the children it waited for
+	usage              // Only Linux lists it. Its time includes that of the children that the process waited for.
 }
 
 func startTree(cmd *exec.Cmd) (*tree, error) {
@@ -80,20 +80,10 @@ func (t *tree) kill() {
 func (t *tree) release() { guard.forget(t.group) }
 
 func (t *tree) memory() int64 {
-	var total int64
-	for _, m := range t.members() {
-		total += m.resident
-	}
-	return total
+	return t.size.get(memoryLifetime, func() int64 { return totalUsage(t.members()).resident })
 }
 
-func (t *tree) cpuTime() time.Duration {
-	var total time.Duration
-	for _, m := range t.members() {
-		total += m.cpu
-	}
-	return total
-}
+func (t *tree) cpuTime() time.Duration { return totalUsage(t.members()).cpu }
 
 func (t *tree) members() []member {
 	var members []member
