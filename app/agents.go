@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"sextant/discovery/clients"
 	"sextant/internal/fault"
@@ -110,7 +111,9 @@ func (c *Controller) ConnectAgent(ctx context.Context, joining Joining) (string,
 		_ = c.updateAgents(ctx) // This clears the warning about this agent. A warning about another agent shows in the state.
 	}
 	c.log.Info("connected an agent", "client", client.Name, "file", path, "http", joining.HTTP)
-	return fmt.Sprintf("%s is connected, in %s. Restart it if it is running.", client.Title, prefs.Abbreviate(path)), nil
+	c.rememberFolders()
+	done := fmt.Sprintf("%s is connected, in %s. Restart it if it is running.", client.Title, prefs.Abbreviate(path))
+	return strings.TrimSpace(done + " " + client.Caveat), nil
 }
 
 // DisconnectAgent undoes ConnectAgent: for one name, or with none for all.

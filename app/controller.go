@@ -136,6 +136,7 @@ func Start(options Options, mode Mode) (*Controller, error) {
 	}
 	c := newController(options, mode, logs.Instance)
 	c.instance = instance
+	c.rememberFolders()
 	safe.SetLogger(c.log.Logger)
 	c.log.Info("started", "version", Version, "mode", mode)
 	if err := logs.RecordCrashes(options.Folders.Logs()); err != nil {
@@ -150,6 +151,13 @@ func Start(options Options, mode Mode) (*Controller, error) {
 	c.Reload()
 	instance.Serve(c.answer)
 	return c, nil
+}
+
+// rememberFolders follows whatever the user would miss if another process looked elsewhere.
+func (c *Controller) rememberFolders() {
+	if err := c.options.Folders.Remember(); err != nil {
+		c.log.Warn("a process with other XDG variables will not find this one's files", "error", err)
+	}
 }
 
 func newController(options Options, mode Mode, logName string) *Controller {
@@ -167,7 +175,9 @@ func newController(options Options, mode Mode, logName string) *Controller {
 		watchers:        map[chan struct{}]struct{}{},
 	}
 	c.life, c.cancel = context.WithCancel(context.Background())
-	c.engines = engines.NewManager(engines.Options{Log: c.log.Logger, OnChange: c.RefreshEngines, OnInstall: options.OnInstall})
+	c.engines = engines.NewManager(engines.Options{
+		Dir: options.Folders.Engines(), Log: c.log.Logger, OnChange: c.RefreshEngines, OnInstall: options.OnInstall,
+	})
 	c.workspace = workspace.New(workspace.Options{
 		Editors:     options.Folders.Editors(),
 		JournalDir:  options.Folders.Journal(),

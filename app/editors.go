@@ -13,7 +13,7 @@ import (
 // LinkEditor serves the editor on the pipes until it leaves, and keeps it attached to whichever server is up.
 func LinkEditor(ctx context.Context, options Options, input io.Reader, output io.Writer) {
 	relay.Run(ctx, input, output, options.Folders.Editors(), func(ctx context.Context) (io.ReadWriteCloser, error) {
-		endpoint, err := options.Folders.Endpoint().Read()
+		endpoint, err := options.Folders.Current().Endpoint().Read()
 		if err != nil {
 			return nil, err
 		}
@@ -23,7 +23,7 @@ func LinkEditor(ctx context.Context, options Options, input io.Reader, output io
 
 // command returns the words by which another program runs one of this home's commands.
 func (o Options) command(arguments ...string) ([]string, error) {
-	program, err := proc.Self()
+	program, err := proc.SelfWithoutConsole()
 	if o.Folders.Home != "" {
 		arguments = append(arguments, "--home", o.Folders.Home)
 	}

@@ -81,6 +81,7 @@ func (c *Controller) update(change func(*prefs.Settings)) error {
 		c.publish()
 		return err
 	}
+	c.rememberFolders()
 	c.Reload()
 	return nil
 }

@@ -5,6 +5,8 @@ package e2e
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -108,4 +110,29 @@ func TestStdioServesByItselfWhereNoServerIsMeant(t *testing.T) {
 		t.Errorf("the server was asked: %+v", projects)
 	}
 	mentions(t, m.fails(2, "stdio", "--relay", "--toolsets", "all"), "running server's settings")
+}
+
+func TestTheRelayAndCommandsFindTheServerWhateverTheirXDGVariables(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t, nogui)
+	delete(m.env, "SEXTANT_HOME")
+	setXDG := func(base string) {
+		for _, kind := range []string{"CONFIG", "STATE", "CACHE"} {
+			m.env["XDG_"+kind+"_HOME"] = filepath.Join(m.home, base, kind)
+		}
+	}
+	setXDG("agent")
+	early := m.stdio(t, "2025-06-18", nil, "--relay")
+	mentions(t, early.call("list_projects"), "server is off")
+
+	setXDG("app")
+	settingsFile := m.write("app/CONFIG/sextant/settings.json", fmt.Sprintf(`{"port": %d}`, freePort()))
+	m.state = filepath.Join(m.home, "app/STATE/sextant")
+	m.serve()
+	mentions(t, early.call("list_projects"), `"projects"`)
+
+	setXDG("terminal")
+	mentions(t, m.stdio(t, "2025-06-18", nil, "--relay").call("list_projects"), `"projects"`)
+	m.ok("trust", m.mkdir("code"))
+	mentions(t, string(must(os.ReadFile(settingsFile))), "trustedFolders", "code")
 }

@@ -67,7 +67,7 @@ func Claim(dir, mode string) (*Instance, error) {
 	if err := atomicfile.PrivateDir(dir); err != nil {
 		return nil, err
 	}
-	instance := &Instance{dir: dir, lock: flock.New(filepath.Join(dir, ".instance.lock")), stop: func() {}}
+	instance := &Instance{dir: dir, lock: flock.New(lockPath(dir)), stop: func() {}}
 	if err := instance.acquire(); err != nil {
 		return nil, err
 	}
@@ -200,6 +200,14 @@ func (i *Instance) Close() {
 	removeSocket(i.owner.Socket)
 	_ = i.lock.Unlock()
 }
+
+// WasClaimed reports whether the state folder dir has ever had an instance.
+func WasClaimed(dir string) bool {
+	_, err := os.Stat(lockPath(dir))
+	return err == nil
+}
+
+func lockPath(dir string) string { return filepath.Join(dir, ".instance.lock") }
 
 func ownerPath(dir string) string { return filepath.Join(dir, "instance.json") }
 

@@ -30,17 +30,22 @@ type Folders struct {
 	Cache  string
 }
 
-// FromEnvironment follows SEXTANT_HOME, or else the system's conventions.
+// FromEnvironment follows SEXTANT_HOME. Without it, it returns the folders that the user's Sextant already has, and
+// only for a first use those of the system's conventions.
 func FromEnvironment() (Folders, error) {
 	if home := os.Getenv(HomeVariable); home != "" {
 		return Under(home)
 	}
 	xdg.Reload()
-	return Folders{
+	chosen := Folders{
 		Config: filepath.Join(xdg.ConfigHome, "sextant"),
 		State:  filepath.Join(xdg.StateHome, "sextant"),
 		Cache:  filepath.Join(xdg.CacheHome, "sextant"),
-	}, nil
+	}
+	if usual := ourDefaults(); usual.signsOfUse() > chosen.signsOfUse() {
+		chosen = usual
+	}
+	return chosen.Current(), nil
 }
 
 // Under makes home, for its owner only, and puts everything in it.

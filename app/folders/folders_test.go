@@ -8,10 +8,8 @@ import (
 
 func TestUsualPlacesFollowXDG(t *testing.T) {
 	base := t.TempDir()
-	t.Setenv(HomeVariable, "")
-	for _, kind := range []string{"CONFIG", "STATE", "CACHE"} {
-		t.Setenv("XDG_"+kind+"_HOME", filepath.Join(base, kind))
-	}
+	newAccount(t)
+	setXDG(t, base)
 	got, err := FromEnvironment()
 	want := Folders{
 		Config: filepath.Join(base, "CONFIG", "sextant"),
