@@ -67,6 +67,7 @@ func claudeCommand(c Connection, system string) (string, error) {
 }
 
 func runClaude(ctx context.Context, places Places, arguments []string) error {
+	// On Windows, LookPath adds .exe or .cmd to each of these.
 	for _, name := range []string{
 		claude, filepath.Join(places.home(), ".local/bin/claude"), filepath.Join(places.home(), ".claude/local/claude"),
 	} {

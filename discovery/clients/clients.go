@@ -2,7 +2,6 @@
 package clients
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -26,10 +25,14 @@ type Connection struct {
 type Client struct {
 	// Name is how commands spell it, and Title how prose does.
 	Name, Title string
+	// Caveat is what to tell the user who has just connected it.
+	Caveat string
 	// program is its command, if it has one.
 	program string
 	file    func(Places) string
-	format  format
+	// hasOneFile is set if no variable moves the file, so that an entry in any other is not read.
+	hasOneFile bool
+	format     format
 	// local and remote give its entry for a command and for HTTP. remote is nil if it has none.
 	local, remote func(Connection) entry
 }
@@ -75,7 +78,7 @@ var All = []Client{
 		Name:    "vscode",
 		Title:   "VS Code",
 		program: "code",
-		file:    func(p Places) string { return p.inApplicationData("Code/User/mcp.json") },
+		file:    func(p Places) string { return p.inApplicationData(runtime.GOOS, "Code/User/mcp.json") },
 		format:  jsonFormat("servers"),
 		local:   command(field{"type", "stdio"}),
 		remote:  http("url", field{"type", "http"}),
@@ -88,12 +91,22 @@ var All = []Client{
 		format:  jsonFormat("mcpServers"),
 		local:   command(),
 		remote:  http("serverUrl"),
+		Caveat:  "This reaches only its Cascade agent. For Devin Local, the default in Devin Desktop, connect Devin too.",
+	},
+	{
+		Name:    "devin",
+		Title:   "Devin",
+		program: "devin",
+		file:    func(p Places) string { return p.devinFile(runtime.GOOS) },
+		format:  jsonFormat("mcpServers"),
+		local:   command(),
+		remote:  http("url", field{"transport", "http"}),
 	},
 	{
 		Name:    "gemini",
 		Title:   "Gemini CLI",
 		program: "gemini",
-		file:    inHome(".gemini/settings.json"),
+		file:    func(p Places) string { return p.under("GEMINI_CLI_HOME", "", ".gemini/settings.json") },
 		format:  jsonFormat("mcpServers"),
 		local:   command(),
 		remote:  http("httpUrl"),
@@ -102,7 +115,7 @@ var All = []Client{
 		Name:    "copilot",
 		Title:   "GitHub Copilot CLI",
 		program: "copilot",
-		file:    inHome(".copilot/mcp-config.json"),
+		file:    func(p Places) string { return p.under("COPILOT_HOME", ".copilot", "mcp-config.json") },
 		format:  jsonFormat("mcpServers"),
 		local:   command(field{"type", "local"}, allTools),
 		remote:  http("url", field{"type", "http"}, allTools),
@@ -111,16 +124,19 @@ var All = []Client{
 		local:  func(c Connection) entry { return entry{{"type", "local"}, {"command", c.Command}} },
 		remote: http("url", field{"type", "remote"}, field{"oauth", false})},
 	{
-		Name:   "claude-desktop",
-		Title:  "Claude Desktop",
-		file:   func(p Places) string { return p.inApplicationData("Claude/claude_desktop_config.json") },
-		format: jsonFormat("mcpServers"),
-		local:  command(),
+		Name:       "claude-desktop",
+		Title:      "Claude Desktop",
+		file:       func(p Places) string { return p.claudeDesktopFile(runtime.GOOS) },
+		hasOneFile: true,
+		format:     jsonFormat("mcpServers"),
+		local:      command(),
 	},
 }
 
 // transportFields say how a server is reached. Any other field of an entry is the user's.
-var transportFields = []string{"type", "command", "args", "url", "serverUrl", "httpUrl", "headers", "http_headers", "oauth"}
+var transportFields = []string{
+	"type", "transport", "command", "args", "url", "serverUrl", "httpUrl", "headers", "http_headers", "oauth",
+}
 
 var allTools = field{"tools", []string{"*"}}
 
@@ -195,41 +211,6 @@ func CheckName(name string) error {
 			WithHint("Use letters, digits, - and _, starting with a letter or a digit.")
 	}
 	return nil
-}
-
-// Places is the user's environment, which says where their files are.
-type Places []string
-
-func (p Places) home() string {
-	home, _ := os.UserHomeDir() // Without one, no file is found and none can be written.
-	return home
-}
-
-// under returns a path in the folder that a variable names, or else in the usual one in the home folder.
-func (p Places) under(variable, usual, path string) string {
-	return filepath.Join(cmp.Or(proc.Getenv(p, variable), filepath.Join(p.home(), usual)), path)
-}
-
-func inHome(path string) func(Places) string {
-	return func(p Places) string { return filepath.Join(p.home(), path) }
-}
-
-func (p Places) inApplicationData(path string) string {
-	switch runtime.GOOS {
-	case "darwin":
-		return filepath.Join(p.home(), "Library/Application Support", path)
-	case "windows":
-		return p.under("APPDATA", "AppData/Roaming", path)
-	}
-	return p.under("XDG_CONFIG_HOME", ".config", path)
-}
-
-func opencodeFile(p Places) string {
-	path := p.under("XDG_CONFIG_HOME", ".config", "opencode/opencode.json")
-	if _, err := os.Stat(path + "c"); err == nil {
-		return path + "c"
-	}
-	return path
 }
 
 // Found reports whether the client is on this machine. It runs nothing.

@@ -259,6 +259,9 @@ func (r Registry) Status(client Client, name string) Status {
 	status := Status{Found: client.Found(r.Places), Path: client.file(r.Places)}
 	records, _ := r.records() // Connect says what is wrong with them.
 	for _, old := range r.entries(records, client, name) {
+		if client.hasOneFile && old.Path != status.Path {
+			continue
+		}
 		file, err := client.read(old.Path)
 		var written string
 		if err == nil {

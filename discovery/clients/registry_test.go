@@ -142,6 +142,7 @@ func TestEachClientGetsItsOwnShape(t *testing.T) {
 		"cursor":   `{` + headers + `,"url":"U"}`,
 		"vscode":   `{` + headers + `,"type":"http","url":"U"}`,
 		"windsurf": `{` + headers + `,"serverUrl":"U"}`,
+		"devin":    `{` + headers + `,"transport":"http","url":"U"}`,
 		"gemini":   `{` + headers + `,"httpUrl":"U"}`,
 		"copilot":  `{` + headers + `,"tools":["*"],"type":"http","url":"U"}`,
 		"opencode": `{` + headers + `,"oauth":false,"type":"remote","url":"U"}`,
