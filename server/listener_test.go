@@ -69,6 +69,8 @@ func TestBadRequestsNameTheirCause(t *testing.T) {
 	post(t, l, `{"hello":1}`).want(t, http.StatusBadRequest, "malformed")
 	post(t, l, echoMessage, "Content-Type", "text/plain").want(t, http.StatusUnsupportedMediaType, "application/json")
 	post(t, l, echoMessage, revisionHeader, "2001-01-01").want(t, http.StatusBadRequest, sessionRevision)
+	post(t, l, echoMessage, revisionHeader, "2001-01-01").want(t, http.StatusBadRequest, `"code":-32022`)
+	post(t, l, echoMessage, revisionHeader, "1.0").want(t, http.StatusBadRequest, `"requested":"1.0"}},"id":2`)
 	send(t, http.MethodPut, l.URL(), nil).want(t, http.StatusMethodNotAllowed, "PUT")
 	send(t, http.MethodGet, l.URL(), nil).want(t, http.StatusMethodNotAllowed, sessionHeader)
 }

@@ -48,13 +48,9 @@ func (scope *tokenScope) route(w http.ResponseWriter, r *http.Request) {
 	w = &shortErrorResponse{ResponseWriter: w}
 	revision := r.Header.Get(revisionHeader)
 	id := r.Header.Get(sessionHeader)
-	supported := mcp.SupportedProtocolVersions()
-	if revision != "" && revision < statelessRevision &&
-		!slices.Contains(supported, revision) {
-		refuse(w, http.StatusBadRequest, "protocol version %q is not one of %s", revision, strings.Join(supported, ", "))
-		return
-	}
 	switch {
+	case revision != "" && !slices.Contains(mcp.SupportedProtocolVersions(), revision) && revision < statelessRevision:
+		refuseRevision(w, r, revision)
 	case r.Method == http.MethodPost:
 		scope.routeMessage(w, r, revision, id)
 	case r.Method != http.MethodGet && r.Method != http.MethodDelete:
@@ -139,6 +135,24 @@ func refuseBody(w http.ResponseWriter, r *http.Request) {
 	if control.Flush() == nil && control.SetReadDeadline(time.Now().Add(discardTime)) == nil {
 		_, _ = io.Copy(io.Discard, r.Body)
 	}
+}
+
+// refuseRevision gives the error from which a client picks another revision. The SDK gives it only for later dates.
+func refuseRevision(w http.ResponseWriter, r *http.Request, revision string) {
+	var message envelope
+	if r.Method == http.MethodPost {
+		var ok bool
+		if message, ok = peek(w, r); !ok {
+			return
+		}
+	}
+	supported := mcp.SupportedProtocolVersions()
+	data, _ := json.Marshal(mcp.UnsupportedProtocolVersionData{Supported: supported, Requested: revision}) // It holds only strings.
+	writeError(w, http.StatusBadRequest, message.ID, &jsonrpc.Error{
+		Code:    mcp.CodeUnsupportedProtocolVersion,
+		Message: fmt.Sprintf("protocol version %q is not one of %s", revision, strings.Join(supported, ", ")),
+		Data:    data,
+	})
 }
 
 // refuseMethod answers in place of the SDK, which gives a method that it has

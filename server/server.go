@@ -173,7 +173,7 @@ func describe(tool tools.Tool) *mcp.Tool {
 			ReadOnlyHint:    tool.Annotations.ReadOnly,
 			DestructiveHint: new(tool.Annotations.Destructive),
 			IdempotentHint:  tool.Annotations.Idempotent,
-			OpenWorldHint:   new(false),
+			OpenWorldHint:   new(tool.Annotations.OpenWorld),
 		},
 	}
 }

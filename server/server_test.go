@@ -147,3 +147,16 @@ func BenchmarkCall(b *testing.B) {
 		})
 	}
 }
+
+func TestOnlyToolsThatRunCodeAreOpenWorld(t *testing.T) {
+	var open []string
+	for _, tool := range tools.Catalogue() {
+		if *describe(tool).Annotations.OpenWorldHint {
+			open = append(open, tool.Name)
+		}
+	}
+	slices.Sort(open)
+	if want := []string{"breakpoint", "build", "evaluate_expression", "execute_command", "run_tests", "step"}; !slices.Equal(open, want) {
+		t.Errorf("got %q, want %q", open, want)
+	}
+}

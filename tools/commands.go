@@ -63,7 +63,7 @@ type executedCommand struct {
 }
 
 var executeCommand = New(Spec{
-	Name: "execute_command", Title: "Execute editor command", Toolset: "editor-commands", Annotations: rewrites,
+	Name: "execute_command", Title: "Execute editor command", Toolset: "editor-commands", Annotations: runsCode,
 	Description: "Runs a command in the last focused editor. It confirms only that the command ran. To save, use save_buffer.",
 }, func(ctx context.Context, call *Call, args executeCommandArguments) (executedCommand, error) {
 	front, err := call.env.Workspace.Editors().Survey(ctx).Front()

@@ -54,7 +54,7 @@ var breakpoint = New(Spec{
 	Name:        "breakpoint",
 	Title:       "Breakpoint",
 	Toolset:     "debug",
-	Annotations: Annotations{Idempotent: true},
+	Annotations: Annotations{Idempotent: true, OpenWorld: true}, // A condition is code.
 	Description: "Sets, removes or lists breakpoints, for run_tests in debug mode. They persist across runs, follow edits, " +
 		"and can change during a run.",
 }, func(ctx context.Context, call *Call, args breakpointArguments) (breakpointResult, error) {

@@ -12,7 +12,7 @@ import (
 )
 
 // runsCode are the annotations of a tool that runs the project's code, which can do anything.
-var runsCode = Annotations{Destructive: true}
+var runsCode = Annotations{Destructive: true, OpenWorld: true}
 
 type listTestsArguments struct {
 	Paths []string `json:"paths" doc:"Globs or folders; a leading ! excludes"`

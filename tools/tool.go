@@ -24,6 +24,8 @@ type Annotations struct {
 	ReadOnly    bool
 	Destructive bool
 	Idempotent  bool
+	// OpenWorld is set for a tool that runs code which may reach anything, such as the network.
+	OpenWorld bool
 }
 
 // Spec describes a tool to agents and users.
