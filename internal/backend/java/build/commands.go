@@ -1,6 +1,7 @@
 package build
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"runtime"
@@ -27,7 +28,7 @@ func (u Unit) RuntimeClasspath() []string { return slices.Concat(u.Running.Class
 
 // Command returns how the user runs the build that a unit is part of, for its goals or tasks to be added.
 func (i *Importer) Command(ctx context.Context, u Unit) (proc.Spec, error) {
-	jdk := i.UserJDK()
+	jdk := cmp.Or(u.ToolJDK, i.UserJDK())
 	spec := proc.Spec{Dir: filepath.Dir(u.Top), Env: append(slices.Clone(i.Kit.Env), "JAVA_HOME="+jdk)}
 	if u.Tool() == "maven" {
 		if command := i.mavenCommand(spec.Dir); command != nil {
@@ -39,15 +40,13 @@ func (i *Importer) Command(ctx context.Context, u Unit) (proc.Spec, error) {
 		return spec, fault.New(fault.EngineMissing, "this needs the project's Maven build, and there is neither mvnw nor mvn").
 			WithHint("Ask the user to install Maven.")
 	}
-	classpath := filepath.Join(spec.Dir, "gradle", "wrapper", "gradle-wrapper.jar")
-	main := "org.gradle.wrapper.GradleWrapperMain"
-	if found, _ := i.Engines.Find(ctx, i.Gradle); !text.Exists(classpath) || found.Source == engines.FromSetting {
+	gradle := wrapperIn(spec.Dir)
+	if found, _ := i.Engines.Find(ctx, i.Gradle); !text.Exists(gradle.classpath) || found.Source == engines.FromSetting {
 		found, err := i.Engines.Ensure(ctx, i.Gradle)
 		if err != nil {
 			return spec, err
 		}
-		classpath = filepath.Join(found.Path, "lib", "*")
-		main = "org.gradle.launcher.GradleMain"
+		gradle = installedGradle(found.Path, found.Version)
 	}
 	spec.Path = helpers.Java(jdk)
 	spec.Args = slices.Concat(
@@ -55,8 +54,8 @@ func (i *Importer) Command(ctx context.Context, u Unit) (proc.Spec, error) {
 		strings.Fields(proc.Getenv(i.Kit.Env, "GRADLE_OPTS")),
 		[]string{
 			"-cp",
-			classpath,
-			main,
+			gradle.classpath,
+			gradle.main,
 			"--no-daemon",
 			"--no-scan",
 			"--console=plain",

@@ -49,10 +49,10 @@ func (i *Importer) runErrand(ctx context.Context, u Unit, name string, env ...st
 // runTask uses the project's wrapper, unless the user has named a Gradle or the
 // wrapper cannot fetch its own.
 func (i *Importer) runTask(ctx context.Context, dir string, task gradleTask) (report Report, err error) {
-	wrapper := filepath.Join(dir, "gradle", "wrapper", "gradle-wrapper.jar")
+	wrapper := wrapperIn(dir)
 	found, _ := i.Engines.Find(ctx, i.Gradle) // Ensure reports a missing one, if it is needed.
-	if text.Exists(wrapper) && found.Source != engines.FromSetting {
-		report, err = i.runGradle(ctx, dir, wrapper, "org.gradle.wrapper.GradleWrapperMain", task)
+	if text.Exists(wrapper.classpath) && found.Source != engines.FromSetting {
+		report, err = i.runOnSuitableJDK(ctx, dir, wrapper, task)
 		if err == nil {
 			return report, nil
 		}
@@ -61,11 +61,11 @@ func (i *Importer) runTask(ctx context.Context, dir string, task gradleTask) (re
 	if missing != nil {
 		return report, errors.Join(err, missing)
 	}
-	return i.runGradle(ctx, dir, filepath.Join(found.Path, "lib", "*"), "org.gradle.launcher.GradleMain", task)
+	return i.runOnSuitableJDK(ctx, dir, installedGradle(found.Path, found.Version), task)
 }
 
 // runGradle returns an error only if Gradle did not get as far as the build.
-func (i *Importer) runGradle(ctx context.Context, dir, classpath, main string, task gradleTask) (Report, error) {
+func (i *Importer) runGradle(ctx context.Context, jdk, dir string, gradle gradleLauncher, task gradleTask) (Report, error) {
 	script, err := i.Kit.GradleScript(task.script)
 	if err != nil {
 		return Report{}, err
@@ -75,12 +75,12 @@ func (i *Importer) runGradle(ctx context.Context, dir, classpath, main string, t
 		return Report{}, err
 	}
 	args := slices.Concat(strings.Fields(proc.Getenv(i.Kit.Env, "GRADLE_OPTS")), []string{
-		"-cp", classpath, main, "--init-script", script, "--no-daemon", "--no-scan", "--console=plain",
+		"-cp", gradle.classpath, gradle.main, "--init-script", script, "--no-daemon", "--no-scan", "--console=plain",
 		"--project-cache-dir", filepath.Join(i.DataDir, "gradle-cache"),
 		"-Dorg.gradle.configuration-cache=false", "-Dorg.gradle.problems.report=false",
 		"-Porg.gradle.java.installations.auto-download=false", task.name,
 	})
-	output, err := i.run(ctx, dir, args, append(task.env, "SEXTANT_REPORTS="+reports)...)
+	output, err := i.run(ctx, jdk, dir, args, append(task.env, "SEXTANT_REPORTS="+reports)...)
 	if cause := gradleCause.FindStringSubmatch(output); err != nil && cause != nil {
 		failure := Failure{Message: cause[1]}
 		if place := gradlePlace.FindStringSubmatch(output); place != nil && place[1] != script {

@@ -6,10 +6,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"sextant/internal/backend/java/helpers"
@@ -35,6 +34,9 @@ type Importer struct {
 	Kit     helpers.Kit
 	Engines *engines.Manager
 	Gradle  engines.Program
+
+	askOnce   sync.Once
+	askedHome string
 }
 
 func (i *Importer) folders() text.Folders { return append(text.Folders{i.Root}, i.Joined...) }
@@ -103,36 +105,6 @@ func (r *Report) lacks(file string, files []string) bool {
 	return false
 }
 
-var javaVersion = regexp.MustCompile(`(?m)^JAVA_VERSION="(?:1\.)?(\d+)`)
-
-// Version returns the major version of a JDK, or 0 if home is none.
-func Version(home string) int {
-	found := javaVersion.FindStringSubmatch(readText(filepath.Join(home, "release")))
-	if home == "" || found == nil {
-		return 0
-	}
-	version, _ := strconv.Atoi(found[1]) // It is all digits.
-	return version
-}
-
-// UserJDK returns the JDK that the user builds with, or else the engine's. Build
-// tools run on it, since profiles depend on its version and it may trust the
-// certificate of a company's repository.
-func (i *Importer) UserJDK() string {
-	homes := []string{proc.Getenv(i.Kit.Env, "JAVA_HOME")}
-	if java, err := proc.LookPath("java", i.Kit.Env); err == nil {
-		home := filepath.Dir(filepath.Dir(text.Canonical(java)))
-		// In Java 8 the command is that of the JRE inside the JDK.
-		homes = append(homes, strings.TrimSuffix(home, string(filepath.Separator)+"jre"))
-	}
-	for _, home := range homes {
-		if Version(home) >= 8 {
-			return home
-		}
-	}
-	return i.Kit.JDK
-}
-
 // Home is the user's home folder. Java would take it from the account instead.
 func (i *Importer) Home() string {
 	if home := proc.Getenv(i.Kit.Env, "HOME"); filepath.IsAbs(home) {
@@ -142,11 +114,10 @@ func (i *Importer) Home() string {
 	return home
 }
 
-// run runs a build tool, and returns all that it printed.
-func (i *Importer) run(ctx context.Context, dir string, args []string, env ...string) (string, error) {
+// run runs a build tool on a JDK, and returns all that it printed.
+func (i *Importer) run(ctx context.Context, jdk, dir string, args []string, env ...string) (string, error) {
 	limited, cancel := context.WithTimeout(ctx, maxRunTime)
 	defer cancel()
-	jdk := i.UserJDK()
 	spec := proc.Spec{
 		Path: helpers.Java(jdk), Dir: dir, Env: slices.Concat(i.Kit.Env, env, []string{"JAVA_HOME=" + jdk}),
 		Args: append([]string{"-XX:TieredStopAtLevel=1", "-Duser.home=" + i.Home()}, args...),

@@ -98,7 +98,7 @@ func (i *Importer) runMaven(ctx context.Context, file string, wanted mavenReques
 	if settings := i.globalSettings(); text.Exists(settings) {
 		args = append(args, "-gs", settings)
 	}
-	_, runErr := i.run(ctx, cmp.Or(wanted.base, filepath.Dir(file)), args)
+	_, runErr := i.run(ctx, i.UserJDK(), cmp.Or(wanted.base, filepath.Dir(file)), args)
 	var report Report
 	content, err := os.ReadFile(reportFile)
 	if err != nil {

@@ -49,6 +49,8 @@ type Unit struct {
 	Formatter *Formatter
 	// JDK is the home of the one that compiles it, where the build chooses one.
 	JDK string
+	// ToolJDK is the home of the one that its build tool runs on, if the user's will not do.
+	ToolJDK string
 	// Bundles is set when its jar may hold the classes of its class path too.
 	Bundles bool
 	// Level is the version of the language, and Release says that it limits the API too.

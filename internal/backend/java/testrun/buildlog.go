@@ -73,7 +73,7 @@ func (l *buildLog) parseLine(line string) {
 	detail := diagnosticDetail.FindStringSubmatch(line)
 	switch {
 	case maven != nil:
-		add(maven[1], maven[2], maven[3], maven[4], maven[5])
+		add(maven[1], mavenPath(maven[2]), maven[3], maven[4], maven[5])
 	case javac != nil && filepath.IsAbs(javac[1]):
 		add(javac[3], javac[1], javac[2], "", javac[4])
 	case detail != nil && len(l.problems) > 0 && !l.inGradleFailure:
@@ -83,6 +83,16 @@ func (l *buildLog) parseLine(line string) {
 	case len(l.cause) < maxCause && (l.inGradleFailure || l.isMavenFailure(line)):
 		l.cause += strings.TrimPrefix(line, "[ERROR] ") + "\n"
 	}
+}
+
+// uriDrive matches the start of a Windows path as Maven's compiler plugin prints it, which is the path of a URI.
+var uriDrive = regexp.MustCompile(`^/[A-Za-z]:/`)
+
+func mavenPath(printed string) string {
+	if uriDrive.MatchString(printed) {
+		return strings.ToUpper(printed[1:2]) + printed[2:]
+	}
+	return printed
 }
 
 // isMavenFailure reports whether a line is about a failure of Maven itself, and not of a test.

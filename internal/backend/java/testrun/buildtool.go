@@ -131,9 +131,10 @@ func (r *testRun) runWithMaven(ctx context.Context, spec proc.Spec, arguments []
 	if len(arguments) > 0 {
 		// Unlike argLine, this is added whatever the project has set.
 		for n, arg := range arguments {
-			quote := `"`
-			if strings.Contains(arg, `"`) {
-				quote = `'`
+			// Surefire takes either quote. The single one passes mvn.cmd untouched.
+			quote := `'`
+			if strings.Contains(arg, `'`) {
+				quote = `"`
 			}
 			arguments[n] = quote + arg + quote
 		}

@@ -169,7 +169,8 @@ func (r *testRun) launch(ctx context.Context, agents *jvmAgents, c *classSnapsho
 	if err := os.WriteFile(names, []byte(strings.Join(b.names, "\n")), 0o600); err != nil {
 		return err
 	}
-	classpath, err := r.classpathArgs(jdk, slices.Concat(r.classpath(c, b), platform, []string{runner}))
+	entries := slices.Concat(r.classpath(c, b), platform, []string{runner})
+	classpath, err := classpathArgs(runtime.GOOS, build.Version(jdk), r.monitor.Scratch(), entries)
 	if err != nil {
 		return err
 	}
@@ -200,17 +201,6 @@ func (r *testRun) launch(ctx context.Context, agents *jvmAgents, c *classSnapsho
 		err = fmt.Errorf("its process ended with status %d. %s", exit.Code, exit.Tail)
 	}
 	return errors.Join(err, events.Close())
-}
-
-// classpathArgs uses an argument file where the JDK can read one, since a class path may not fit on a command line.
-func (r *testRun) classpathArgs(jdk string, entries []string) ([]string, error) {
-	classpath := strings.Join(entries, string(os.PathListSeparator))
-	if build.Version(jdk) <= 8 {
-		return []string{"-cp", classpath}, nil
-	}
-	file := filepath.Join(r.monitor.Scratch(), "classpath")
-	escaped := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(classpath)
-	return []string{"@" + file}, os.WriteFile(file, []byte(`-cp "`+escaped+`"`), 0o600)
 }
 
 func cannotFetch(what string, cause error) error {
