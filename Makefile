@@ -132,11 +132,9 @@ lint: $(LINT)
 	$(TSC) --noEmit --allowJs --checkJs --strict --skipLibCheck --module node16 --typeRoots .tools/types/node_modules/@types --types node,vscode assets/editors/vscode/*.js
 	$(TSC) --project internal/backend/typescript/adapter
 
+# Type-checks the code for macOS and Windows, with the GUI and the tests.
 cross:
-	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -tags nogui -o /dev/null ./cmd/sextant
-	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build -tags nogui -o /dev/null ./cmd/sextant
-	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go vet -tags nogui ./internal/suite
-	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go vet -tags nogui ./internal/suite
+	go run ./scripts/typecheck darwin/arm64 windows/amd64
 
 docs:
 	go generate ./tools
