@@ -47,9 +47,7 @@ func (i *Importer) Fetch(ctx context.Context, artifacts ...string) ([]string, er
 		if err := os.WriteFile(filepath.Join(dir, "pom.xml"), []byte(pom+"</dependencies></project>"), 0o600); err != nil {
 			return err
 		}
-		apart := *i
-		apart.DataDir = dir
-		report, err := apart.runMaven(ctx, filepath.Join(dir, "pom.xml"), mavenRequest{}, "validate")
+		report, err := i.withDataDir(dir).runMaven(ctx, filepath.Join(dir, "pom.xml"), mavenRequest{}, "validate")
 		if err != nil {
 			return err
 		} else if len(report.Failures) > 0 {
@@ -105,9 +103,11 @@ func (i *Importer) apart(run func(*Importer) error) error {
 		return err
 	}
 	defer os.RemoveAll(dir) //nolint:errcheck // What is left takes only space.
-	apart := *i
-	apart.DataDir = dir
-	return run(&apart)
+	return run(i.withDataDir(dir))
+}
+
+func (i *Importer) withDataDir(dir string) *Importer {
+	return &Importer{Root: i.Root, Joined: i.Joined, DataDir: dir, Kit: i.Kit, Engines: i.Engines, Gradle: i.Gradle}
 }
 
 func failureOf(report Report, err error) error {

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"sextant/internal/backend/java/helpers"
@@ -35,8 +34,8 @@ type Importer struct {
 	Engines *engines.Manager
 	Gradle  engines.Program
 
-	askOnce   sync.Once
-	askedHome string
+	// shim is where the java on PATH leads, once it has been asked.
+	shim shimTarget
 }
 
 func (i *Importer) folders() text.Folders { return append(text.Folders{i.Root}, i.Joined...) }

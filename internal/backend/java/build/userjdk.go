@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"sextant/internal/proc"
@@ -21,6 +22,11 @@ var (
 	// homeLine matches the property in Java's list of settings, or the path that macOS's java_home prints.
 	homeLine = regexp.MustCompile(`^\s*java\.home = (.+)|^(/.+)`)
 )
+
+type shimTarget struct {
+	asked sync.Once
+	home  string
+}
 
 // Version returns the major version of a JDK, or 0 if home is none.
 func Version(home string) int {
@@ -46,8 +52,8 @@ func (i *Importer) UserJDK() string {
 	if home := usableJDK(filepath.Dir(filepath.Dir(text.Canonical(java)))); home != "" {
 		return home
 	}
-	i.askOnce.Do(func() { i.askedHome = i.askForHome(java) })
-	if home := usableJDK(i.askedHome); home != "" {
+	i.shim.asked.Do(func() { i.shim.home = i.askForHome(java) })
+	if home := usableJDK(i.shim.home); home != "" {
 		return home
 	}
 	return i.Kit.JDK
