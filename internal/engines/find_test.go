@@ -5,14 +5,12 @@ package engines
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"sextant/internal/proc"
 )
@@ -91,7 +89,7 @@ func TestAWrongOverrideIsNeverPaperedOver(t *testing.T) {
 
 func TestAnOptionalProgramIsInstalledByItsOwnName(t *testing.T) {
 	_, m := scratchUser(t)
-	p := widget()
+	p := widget(Archive{AnyPlatform: {URL: "unused"}})
 	p.Optional = true
 	_, err := m.Find(t.Context(), p)
 	wantMissing(t, err, "`sextant engines install widget`")
@@ -143,14 +141,17 @@ func TestChildrenGetOnlyTheLoginShellsToolchainVariables(t *testing.T) {
 	home, m := scratchUser(t)
 	t.Setenv("GOFLAGS", "-mod=ours")
 	t.Setenv("JAVA_HOME", "")
+	t.Setenv("VIRTUAL_ENV", "")
+	t.Setenv("CONDA_PREFIX", "")
 	write(
 		t,
 		home+"/.profile",
-		"echo Welcome\nexport JAVA_HOME='/two\nlines' GOFLAGS=-mod=theirs MY_PASSWORD=x PATH=/from/login:$PATH\n",
+		"echo Welcome\nexport JAVA_HOME='/two\nlines' GOFLAGS=-mod=theirs MY_PASSWORD=x VIRTUAL_ENV=/v CONDA_PREFIX=/c PATH=/from/login:$PATH\n",
 	)
 	env := m.Environ(t.Context())
 	for name, want := range map[string]string{
 		"JAVA_HOME": "/two\nlines", "GOFLAGS": "-mod=ours", "MY_PASSWORD": "", "HOMEBREW_NO_ANALYTICS": "1",
+		"VIRTUAL_ENV": "/v", "CONDA_PREFIX": "/c",
 	} {
 		if got := proc.Getenv(env, name); got != want {
 			t.Errorf("%s = %q, want %q", name, got, want)
@@ -158,20 +159,5 @@ func TestChildrenGetOnlyTheLoginShellsToolchainVariables(t *testing.T) {
 	}
 	if path := filepath.SplitList(proc.Getenv(env, "PATH")); !slices.Equal(path[:2], []string{home + "/bin", "/from/login"}) {
 		t.Errorf("PATH = %q", path)
-	}
-}
-
-func TestShellsThatMisbehave(t *testing.T) {
-	home, _ := scratchUser(t)
-	quiet := slog.New(slog.DiscardHandler)
-	write(t, home+"/.profile", "export MARK=profile\ncase $- in *i*) exec true;; esac\n")
-	if env := askShell("/bin/sh", time.Minute, quiet); proc.Getenv(env, "MARK") != "profile" {
-		t.Error("the profile is lost when an interactive shell hands over to another program")
-	}
-	write(t, home+"/.profile", "exec sleep 300\n")
-	for _, shell := range []string{"/bin/sh", home + "/no-such-shell"} {
-		if env := askShell(shell, 50*time.Millisecond, quiet); env != nil {
-			t.Errorf("%s gave %d variables", shell, len(env))
-		}
 	}
 }

@@ -1,7 +1,10 @@
 package engines
 
 import (
+	"bufio"
 	"context"
+	"errors"
+	"io"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -18,10 +21,12 @@ import (
 const (
 	// shellLimit is how long the user's start-up files may take.
 	shellLimit = 5 * time.Second
+	// shellGrace is how long a shell that we no longer wait for may go on.
+	shellGrace = 20 * time.Second
 	// shellMarker sets the answer apart from what those files print.
 	shellMarker = "=sextant=environment="
-	// shellCommand means the same in sh, fish, csh and nushell.
-	shellCommand = "/bin/sh -c 'echo " + shellMarker + "; /usr/bin/env -0; echo " + shellMarker + "'"
+	// shellCommand means the same in sh, fish, csh and nushell. The env of early macOS 12 has no -0.
+	shellCommand = "/bin/sh -c 'echo " + shellMarker + "; { /usr/bin/env -0 || /usr/bin/env; } && echo " + shellMarker + "'"
 )
 
 // loginEnvironment is the environment of the user's login shell, asked for once.
@@ -62,15 +67,46 @@ func askShell(shell string, limit time.Duration, log *slog.Logger) []string {
 		attempts = [][]string{{"-c", shellCommand}}
 	}
 	for _, args := range attempts {
-		ctx, cancel := context.WithTimeout(context.Background(), limit)
-		output, err := proc.Output(ctx, proc.Spec{Path: shell, Args: args, Env: setVariables(os.Environ(), "DISABLE_AUTO_UPDATE=true")})
-		cancel()
-		if parts := strings.Split(string(output), shellMarker+"\n"); len(parts) >= 3 {
-			return strings.Split(strings.TrimSuffix(parts[len(parts)-2], "\x00"), "\x00")
+		entries, err := runShell(proc.Spec{Path: shell, Args: args, Env: setVariables(os.Environ(), "DISABLE_AUTO_UPDATE=true")}, limit)
+		if err == nil {
+			return entries
 		}
 		log.Warn("the login shell did not print its environment", "shell", shell, "flags", args[:len(args)-1], "error", err)
 	}
 	return nil
+}
+
+// runShell never kills the shell, even when Sextant exits. Start-up files take locks, as `pyenv init` does, and a
+// killed shell would leave the user's tools locked.
+func runShell(spec proc.Spec, limit time.Duration) ([]string, error) {
+	stdout, err := proc.StartDetached(spec, limit+shellGrace)
+	if err != nil {
+		return nil, err
+	}
+	if err := stdout.SetReadDeadline(time.Now().Add(limit)); err != nil {
+		return nil, errors.Join(err, stdout.Close())
+	}
+	defer func() { _ = stdout.Close() }()
+	return readEnvironment(stdout)
+}
+
+// readEnvironment stops at the second marker, since a daemon that the shell started may keep the output open.
+func readEnvironment(output io.Reader) ([]string, error) {
+	var printed strings.Builder
+	for lines := bufio.NewReader(output); ; {
+		line, err := lines.ReadString('\n')
+		printed.WriteString(line)
+		if parts := strings.Split(printed.String(), shellMarker+"\n"); len(parts) >= 3 {
+			separator := "\n"
+			if strings.Contains(parts[1], "\x00") {
+				separator = "\x00"
+			}
+			return strings.Split(strings.TrimSuffix(parts[1], separator), separator), nil
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
 }
 
 func loginShell() string {
