@@ -29,7 +29,7 @@ TEST_FLAGS   := -count=1 -timeout=30m
 LANGUAGES          := java go python typescript rust cpp
 ENGINES_java       := java gradle
 ENGINES_go         := go dlv
-ENGINES_python     := python pyright coverage debugpy
+ENGINES_python     := python pyright coverage debugpy uv
 ENGINES_typescript := typescript vue-svelte
 ENGINES_rust       := rust
 ENGINES_cpp        := cpp

@@ -23,7 +23,7 @@ func (o Options) Programs() []engines.Program {
 			}
 		}
 	}
-	return append(programs, structure.Program)
+	return append(programs, structure.Program())
 }
 
 // ProgramsFor returns the programs that the names stand for. A name is a language

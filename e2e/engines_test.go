@@ -133,7 +133,7 @@ func TestChangedEnginePathRestartsTheEngine(t *testing.T) {
 
 func TestInstalledEngineStartsTheProjectThatLackedIt(t *testing.T) {
 	m := newMachine(t, nogui)
-	installed := filepath.Join(m.env["SEXTANT_ENGINES"], "gopls-"+golang.Gopls.Version)
+	installed := filepath.Join(m.env["SEXTANT_ENGINES"], "gopls-"+golang.Gopls().Version)
 	m.env["SEXTANT_ENGINES"], m.env["PATH"] = m.mkdir("engines"), "/usr/bin:/bin"
 	server, _ := m.serve("--project", m.goProject("shop"))
 	server.awaitOutput("gopls was not found")

@@ -21,7 +21,7 @@ import (
 var peers = os.Getenv("SEXTANT_BENCH_PEERS")
 
 func goCourse(a *arena) course {
-	gopls := must(a.engines.Find(a.Context(), golang.Gopls)).Path
+	gopls := must(a.engines.Find(a.Context(), golang.Gopls())).Path
 	a.write(filepath.Join(a.home, "go/telemetry/mode"), "off")
 	caches := strings.Split(string(must(exec.Command("go", "env", "GOCACHE", "GOMODCACHE").Output())), "\n")
 	symbols := goSymbols(a)

@@ -41,7 +41,7 @@ type pythonAnswer struct {
 
 // measurePython compares Sextant with a cold `ty check`.
 func measurePython(a *arena) {
-	ty := must(a.engines.Find(a.Context(), python.Ty)).Path
+	ty := must(a.engines.Find(a.Context(), python.Ty())).Path
 	cold := timed(func() { must(a.command(ty, "check", "--exit-zero", "--quiet", pythonFolder).Output()) })
 	fmt.Printf("A cold `ty check %s`: %s\n", pythonFolder, cold)
 	report := func(what string, took time.Duration) {

@@ -1,6 +1,7 @@
 package engines
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -8,11 +9,16 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
 	"time"
+
+	"golang.org/x/net/http/httpproxy"
+
+	"sextant/internal/proc"
 )
 
 // stallLimit ends a download that has gone silent. A slow one may take as long
@@ -22,29 +28,45 @@ const stallLimit = time.Minute
 // AnyPlatform is the key of an archive that runs everywhere.
 const AnyPlatform = "any"
 
-// Archive installs the upstream .tar.gz or .zip file. Its keys are "GOOS/GOARCH" or AnyPlatform.
+// Archive installs the makers' .tar.gz, .zip or .gz file. Its keys are "GOOS/GOARCH" or AnyPlatform.
 type Archive map[string]Download
 
 // Download is a file and the digest that it must have.
 type Download struct{ URL, SHA256 string }
 
+// ArchiveUnder returns the archive with a prefix before each URL.
+func ArchiveUnder(prefix string, files Archive) Archive {
+	whole := Archive{}
+	for platform, file := range files {
+		whole[platform] = Download{prefix + file.URL, file.SHA256}
+	}
+	return whole
+}
+
+const thisPlatform = runtime.GOOS + "/" + runtime.GOARCH
+
+func (a Archive) download() Download { return cmp.Or(a[thisPlatform], a[AnyPlatform]) }
+
+func (a Archive) route(context.Context, *job) (route, error) {
+	if a.download() == (Download{}) {
+		return 0, errors.New("no official download exists for " + thisPlatform)
+	}
+	return viaDownload, nil
+}
+
 func (a Archive) follow(ctx context.Context, j *job) (string, error) {
-	platform := runtime.GOOS + "/" + runtime.GOARCH
-	download, ok := a[platform]
-	if !ok {
-		download, ok = a[AnyPlatform]
-		if !ok {
-			return "", unavailableError("no official download exists for " + platform)
-		}
+	download := a.download()
+	if substitute := j.manager.options.Substitute; substitute != nil {
+		download = substitute(j.program, download)
 	}
 	j.begin(ctx, "from "+download.URL)
 	file := filepath.Join(j.scratch(), "download")
-	if err := download.fetch(ctx, file, func(detail string) { j.report(ctx, detail) }); err != nil {
+	if err := download.fetch(ctx, file, j.env, func(detail string) { j.report(ctx, detail) }); err != nil {
 		return "", fmt.Errorf("downloading %s: %w", download.URL, err)
 	}
 	j.report(ctx, "unpacking")
 	target := filepath.Join(j.folder, "archive")
-	if err := unpack(ctx, file, strings.HasSuffix(download.URL, ".zip"), target); err != nil {
+	if err := unpack(ctx, file, download.URL, j.program.Name, target); err != nil {
 		return "", fmt.Errorf("unpacking %s: %w", download.URL, err)
 	}
 	// Most archives wrap everything in one folder.
@@ -54,7 +76,7 @@ func (a Archive) follow(ctx context.Context, j *job) (string, error) {
 	return target, nil
 }
 
-func (d Download) fetch(ctx context.Context, path string, report func(detail string)) (err error) {
+func (d Download) fetch(ctx context.Context, path string, env []string, report func(detail string)) (err error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	stall := time.AfterFunc(stallLimit, func() { cancel(fmt.Errorf("no data was received for %v", stallLimit)) })
@@ -65,7 +87,7 @@ func (d Download) fetch(ctx context.Context, path string, report func(detail str
 		return err
 	}
 	// The digest is that of the compressed file, so nothing may inflate it.
-	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, DisableCompression: true, DisableKeepAlives: true}
+	transport := &http.Transport{Proxy: proxyFrom(env), DisableCompression: true, DisableKeepAlives: true}
 	response, err := (&http.Client{Transport: transport}).Do(request)
 	if err != nil {
 		return err
@@ -89,6 +111,20 @@ func (d Download) fetch(ctx context.Context, path string, report func(detail str
 		return fmt.Errorf("its SHA-256 is %s and should be %s", got, d.SHA256)
 	}
 	return nil
+}
+
+// proxyFrom reads the variables of env, which has the login shell's that this process may lack.
+func proxyFrom(env []string) func(*http.Request) (*url.URL, error) {
+	get := func(name string) string {
+		return cmp.Or(proc.Getenv(env, name), proc.Getenv(env, strings.ToLower(name)))
+	}
+	config := httpproxy.Config{
+		HTTPProxy:  cmp.Or(get("HTTP_PROXY"), get("ALL_PROXY")),
+		HTTPSProxy: cmp.Or(get("HTTPS_PROXY"), get("ALL_PROXY")),
+		NoProxy:    get("NO_PROXY"),
+	}
+	proxy := config.ProxyFunc()
+	return func(request *http.Request) (*url.URL, error) { return proxy(request.URL) }
 }
 
 // meter reports each megabyte of a download, and puts off its stall timer.

@@ -18,7 +18,8 @@ var toolchainVariables = []string{
 	"GOMODCACHE", "GONOPROXY", "GONOSUMDB", "GOPATH", "GOPRIVATE", "GOPROXY", "GOROOT", "GOSUMDB", "GOTOOLCHAIN", "GOVCS",
 	"CGO_*", "CC", "CXX", "PKG_CONFIG_PATH",
 	"JAVA_*", "JDK_*", "JDTLS_HOME", "MAVEN_*", "M2_HOME", "GRADLE_*", "ANDROID_HOME", "SDKMAN_DIR",
-	"NODE_*", "NVM_DIR", "NPM_CONFIG_*", "VOLTA_HOME", "PYENV_ROOT", "PIP_*", "CARGO_HOME", "RUSTUP_HOME",
+	"NODE_*", "NVM_DIR", "NPM_CONFIG_*", "VOLTA_HOME", "CARGO_HOME", "RUSTUP_*", "DEVELOPER_DIR", "SDKROOT",
+	"PYENV_ROOT", "PIP_*", "UV_*", "VIRTUAL_ENV", "CONDA_PREFIX",
 	"ASDF_*", "MISE_*", "CONDA_EXE", "CONDARC", "MAMBA_*", "MAMBARC", "HOMEBREW_*",
 	"XDG_CONFIG_HOME", "XDG_DATA_HOME", "NVIM_APPNAME", "CODEX_HOME", "CLAUDE_CONFIG_DIR", "GEMINI_CLI_HOME", "COPILOT_HOME",
 	"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "SSL_CERT_*", "*_CA_BUNDLE", "SSH_AUTH_SOCK",
@@ -42,6 +43,9 @@ var systemFolders = []string{"/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/loc
 // toolchain variables of the login shell, which an app started by the desktop
 // does not inherit. If ctx ends before the shell has answered, it is just ours.
 func (m *Manager) Environ(ctx context.Context) []string {
+	if m.options.Env != nil {
+		return mergeEnvironments(m.options.Env, nil)
+	}
 	return mergeEnvironments(os.Environ(), m.login.get(ctx, m.options.Log))
 }
 

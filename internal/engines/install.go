@@ -32,14 +32,11 @@ type listener struct {
 
 // Install puts the pinned version of the program in Sextant's own folder,
 // unless it is there already, and returns that copy. For a PreferExisting
-// program any usable copy will do.
+// program any usable copy will do, as it will where no recipe can be followed.
 //
 // Callers share one install, which is cancelled when the last of them leaves.
 func (m *Manager) Install(ctx context.Context, p Program) (Found, error) {
 	p = p.resolved(ctx, m)
-	if p.Advice != "" {
-		return m.Find(ctx, p)
-	}
 	if p.PreferExisting {
 		if found, err := m.Find(ctx, p); err == nil {
 			return found, nil
@@ -47,6 +44,9 @@ func (m *Manager) Install(ctx context.Context, p Program) (Found, error) {
 	}
 	if found, ok := m.installed(ctx, p); ok {
 		return found, nil
+	}
+	if m.newJob(ctx, p).obstacle(ctx) != nil {
+		return m.Find(ctx, p)
 	}
 	me := &listener{
 		report: func(message string) { progress.Report(ctx, "%s", message) },
@@ -122,8 +122,7 @@ func (m *Manager) carryOut(ctx context.Context, p Program, running *install) {
 		m.announce("Cancelled the install of %s.", p.Title)
 	default:
 		failure = fault.New(fault.EngineMissing, "%s %s could not be installed: %v", p.Title, p.Version, running.err).
-			WithHint("Fix that and run `%s`, or install it yourself and set enginePaths.%s in the settings.",
-				p.installCommand(), p.Name)
+			WithHint("Fix that and run `%s`. Otherwise: %s", p.installCommand(), p.manualInstall())
 		running.err = failure
 		m.options.Log.Error("an install failed", "program", p.Name, "error", failure)
 		m.announce("Could not install %s %s.", p.Title, p.Version)

@@ -20,6 +20,10 @@ type Options struct {
 	OnChange func()
 	// OnInstall is told, in a sentence, when an install begins and ends.
 	OnInstall func(message string)
+	// Env is the whole environment, in place of ours and the login shell's.
+	Env []string
+	// Substitute replaces each download, so that a test can serve it.
+	Substitute func(p Program, original Download) Download
 }
 
 // Config is the part of the user's settings that concerns engines.
@@ -48,6 +52,8 @@ type Manager struct {
 	options Options
 	login   loginEnvironment
 	outputs outputCache
+	// inSelfTest is set for the manager that a SelfTest gets.
+	inSelfTest bool
 
 	mu       sync.Mutex // guards the fields below, and the installs' listeners
 	config   Config

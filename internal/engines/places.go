@@ -5,6 +5,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -19,7 +20,7 @@ func expandAll(patterns, env []string) []string {
 		var bases []string
 		switch {
 		case first == "~":
-			bases = []string{homeFolder()}
+			bases = []string{HomeFolder(env)}
 		case strings.HasPrefix(first, "$"):
 			bases = filepath.SplitList(proc.Getenv(env, first[1:]))
 		default:
@@ -52,9 +53,12 @@ func glob(base, pattern string) []string {
 	return matches
 }
 
-func homeFolder() string {
-	home, _ := os.UserHomeDir()
-	return home
+// HomeFolder is the user's home folder, as a child with that environment sees it.
+func HomeFolder(env []string) string {
+	if runtime.GOOS == "windows" {
+		return proc.Getenv(env, "USERPROFILE")
+	}
+	return proc.Getenv(env, "HOME")
 }
 
 // resolved follows symbolic links, as far as that is possible.

@@ -47,8 +47,9 @@ type Executable struct {
 }
 
 func (e Executable) examine(ctx context.Context, path string, env []string, outputs *outputCache) (Found, error) {
-	for _, place := range []string{path, filepath.Join(path, e.Name), filepath.Join(path, "bin", e.Name)} {
-		file, err := exec.LookPath(place)
+	// On Windows, conda installs under Library.
+	for _, place := range []string{".", e.Name, "bin/" + e.Name, "Library/bin/" + e.Name, "Scripts/" + e.Name} {
+		file, err := proc.LookPath(filepath.Join(path, place), nil)
 		if err != nil {
 			continue
 		}

@@ -5,6 +5,7 @@ package engines
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,21 +26,26 @@ type Program struct {
 	// PreferExisting marks a toolchain that should be the one the user builds
 	// with. Sextant installs its own only when it finds none.
 	PreferExisting bool
-	// Tested is the versions that are used without the user asking for them.
+	// Tested is the versions that are used without a self-test.
 	Tested Range
+	// SelfTest admits a copy outside that range. Where it is nil, the program is pinned to the range.
+	SelfTest SelfTest
+	// Toolchain is the home of the toolchain that the program has to suit, if there is one. A copy in it comes first.
+	Toolchain string
+	// UntestedWith is that toolchain's version, if Tested does not hold for it.
+	UntestedWith string
 	// Probe recognises the program and reads its version.
 	Probe Probe
 	// Command is its name on PATH.
 	Command string
 	// Path is the one place where it is, for a program that the user has named.
 	Path string
-	// Advice says how to get a program that Sextant cannot install.
+	// Advice says how to get the program where no recipe can be followed.
 	Advice string
 	// Homes are the places where it usually lives, as globs with forward
 	// slashes. Each may begin with ~ or with a variable such as $JAVA_HOME.
 	Homes []string
-	// Recipes are the ways to install it. The first that this machine can
-	// follow is used.
+	// Recipes are the ways to install it, best first. Those whose client the user has go before the others.
 	Recipes []Recipe
 
 	// Variant sets a build apart from others of the same version, such as one by another compiler.
@@ -52,7 +58,11 @@ type Program struct {
 
 // key names the program's folder, and its install.
 func (p Program) key() string {
-	return strings.TrimSuffix(p.Name+"-"+p.Version+"-"+p.Variant, "-")
+	return strings.TrimSuffix(p.Name+"-"+p.Version+"-"+p.Variant+p.UntestedWith, "-")
+}
+
+func (p Program) isTested(version string) bool {
+	return p.UntestedWith == "" && p.Tested.Contains(version)
 }
 
 func (p Program) resolved(ctx context.Context, m *Manager) Program {
@@ -73,15 +83,21 @@ func (p Program) installCommand() string {
 	return strings.TrimSpace(p.InstallEnv + " sextant engines install " + argument)
 }
 
+// manualInstall is the hint for a program that Sextant could not install.
+func (p Program) manualInstall() string {
+	return cmp.Or(p.Advice, fmt.Sprintf("Install %s yourself, and put it on PATH or set enginePaths.%s in the settings.", p.Title, p.Name))
+}
+
 // Source says where a program was found, in words for the user.
 type Source string
 
 // The sources, in the order in which they are searched.
 const (
-	FromSetting Source = "setting"
-	FromInstall Source = "installed by Sextant"
-	FromPath    Source = "PATH"
-	FromHome    Source = "usual location"
+	FromSetting   Source = "setting"
+	FromToolchain Source = "toolchain"
+	FromInstall   Source = "installed by Sextant"
+	FromPath      Source = "PATH"
+	FromHome      Source = "usual location"
 )
 
 // Found is a usable copy of a program.

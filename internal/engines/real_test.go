@@ -19,7 +19,7 @@ func TestRealEnginesSetUpOnlyInTheLoginShellAreFound(t *testing.T) {
 	t.Setenv("SHELL", "/bin/sh")
 	t.Setenv("ENV", "")
 	installed := engines.NewManager(engines.Options{})
-	programs := []engines.Program{golang.Go, golang.Gopls, java.JDK, java.JDTLS, java.Gradle}
+	programs := []engines.Program{golang.Go, golang.Gopls(), java.JDK, java.JDTLS, java.Gradle}
 	for _, p := range programs {
 		found, err := installed.Find(t.Context(), p)
 		if err != nil {

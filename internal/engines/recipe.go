@@ -2,15 +2,13 @@ package engines
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"runtime"
+	"slices"
 	"strings"
 
 	"sextant/internal/fault"
@@ -18,13 +16,24 @@ import (
 	"sextant/internal/progress"
 )
 
-// Recipe is a way to install a program: Conda, Homebrew, GoInstall, NPM, Pip or Archive.
+// Recipe is a way to install a program: GoInstall, NPM, Pip, UV, Rustup, Conda, Homebrew or Archive.
 type Recipe interface {
-	// follow installs the program and returns a location for its Probe.
+	// route says what following it would take on this machine, or why that is impossible. It uses no network.
+	route(ctx context.Context, j *job) (route, error)
+	// follow installs the program and returns a location for its Probe. It may return one with an error too.
 	follow(ctx context.Context, j *job) (location string, err error)
 }
 
-// unavailableError says why this machine cannot follow a recipe.
+// A route is how a recipe gets its files. Recipes are tried in this order.
+type route int
+
+const (
+	viaUsersClient route = iota
+	viaDownload
+	viaNewClient
+)
+
+// unavailableError says why a recipe has nothing for this machine. Unlike a failure, it is no sign of a policy.
 type unavailableError string
 
 func (e unavailableError) Error() string { return string(e) }
@@ -37,30 +46,127 @@ type job struct {
 	env     []string
 }
 
+func (m *Manager) newJob(ctx context.Context, p Program) *job {
+	return &job{manager: m, program: p, folder: m.folder(p), env: m.Environ(ctx)}
+}
+
 // scratch is for temporary files. It lies in the program's folder so that the
 // next install clears it after a crash.
 func (j *job) scratch() string { return filepath.Join(j.folder, "scratch") }
 
-// followFirstRecipe does not go on to the next recipe when one fails: a client
-// that refuses may be enforcing the user's mirror or policy.
-func (j *job) followFirstRecipe(ctx context.Context) (string, error) {
-	var reasons []string
-	for _, recipe := range j.program.Recipes {
-		location, err := recipe.follow(ctx, j)
-		reason, unavailable := errors.AsType[unavailableError](err)
-		if !unavailable {
-			return location, err
-		}
-		reasons = append(reasons, string(reason))
-	}
-	if len(reasons) == 0 {
-		return "", errors.New("there is no install recipe for it")
-	}
-	return "", errors.New(strings.Join(reasons, ", and "))
+type routedRecipe struct {
+	recipe Recipe
+	route  route
 }
 
+// plan lists the recipes that this machine can follow, best first, and says why it cannot follow the others.
+func (j *job) plan(ctx context.Context) (possible []routedRecipe, reasons []string) {
+	for _, recipe := range j.program.Recipes {
+		route, err := recipe.route(ctx, j)
+		if err != nil {
+			reasons = append(reasons, err.Error())
+			continue
+		}
+		possible = append(possible, routedRecipe{recipe, route})
+	}
+	slices.SortStableFunc(possible, func(a, b routedRecipe) int { return int(a.route - b.route) })
+	return possible, reasons
+}
+
+// obstacle says why no recipe can be followed on this machine, or is nil.
+func (j *job) obstacle(ctx context.Context) error {
+	possible, reasons := j.plan(ctx)
+	if len(possible) > 0 {
+		return nil
+	}
+	return joinReasons(reasons)
+}
+
+func joinReasons(reasons []string) error {
+	if len(reasons) == 0 {
+		return errors.New("there is no install recipe for it")
+	}
+	return errors.New(strings.Join(reasons, ", and "))
+}
+
+// install follows recipes until one gives a usable copy. After a client has failed it tries only the user's other
+// clients, and downloads nothing by itself: the failure may be enforcing the user's mirror or policy.
+func (j *job) install(ctx context.Context) (Found, error) {
+	possible, reasons := j.plan(ctx)
+	var failures []string
+	refused := false
+	for _, next := range possible {
+		if refused && next.route != viaUsersClient {
+			break
+		}
+		found, err := j.manager.newJob(ctx, j.program).attempt(ctx, next.recipe)
+		if err == nil || ctx.Err() != nil {
+			return found, err
+		}
+		_, unavailable := errors.AsType[unavailableError](err)
+		refused = refused || !unavailable
+		failures = append(failures, err.Error())
+	}
+	if refused {
+		return Found{}, joinReasons(failures)
+	}
+	return Found{}, joinReasons(append(failures, reasons...))
+}
+
+// attempt follows a recipe in an empty folder, and judges it by what arrived: a client's wrapper may fail after the
+// client has done its work, as pyenv's does when it cannot get its lock.
+func (j *job) attempt(ctx context.Context, recipe Recipe) (Found, error) {
+	if err := j.manager.discard(j.program); err != nil {
+		return Found{}, err
+	}
+	if err := os.MkdirAll(j.scratch(), 0o755); err != nil {
+		return Found{}, err
+	}
+	location, failure := recipe.follow(ctx, j)
+	if exit, exited := errors.AsType[*proc.ExitError](failure); failure != nil && (!exited || exit.Code < 0 || location == "") {
+		return Found{}, failure
+	}
+	if err := os.RemoveAll(j.scratch()); err != nil {
+		return Found{}, err
+	}
+	found, err := j.manager.accept(ctx, j.program, candidate{location, FromInstall}, j.env)
+	if err == nil {
+		err = j.program.Probe.try(ctx, found, j.env)
+	}
+	switch {
+	case err == nil:
+		return found, writeReceipt(j.folder, location)
+	case failure != nil:
+		return Found{}, failure
+	default:
+		return Found{}, unavailableError(fmt.Sprintf("the download in %s is not usable: %v", location, err))
+	}
+}
+
+// routeThrough is the route of a recipe whose client is another program.
+func (j *job) routeThrough(ctx context.Context, client Program) (route, error) {
+	if _, err := j.manager.Find(ctx, client); err == nil {
+		return viaUsersClient, nil
+	}
+	if err := j.manager.newJob(ctx, client).obstacle(ctx); err != nil {
+		return 0, fmt.Errorf("there is no %s (%w)", client.Title, err)
+	}
+	return viaNewClient, nil
+}
+
+// provide installs a program that the recipe needs.
+func (j *job) provide(ctx context.Context, client Program) (Found, error) {
+	found, err := j.manager.Install(ctx, client)
+	if err != nil {
+		// Its hint is dropped, since our own follows.
+		return Found{}, errors.New(fault.From(err).Message)
+	}
+	return found, nil
+}
+
+// begin announces an attempt. It names no version, since only some sources have the program's pinned one.
 func (j *job) begin(ctx context.Context, how string) {
-	j.manager.announce("Installing %s %s %s.", j.program.Title, j.program.Version, how)
+	j.manager.announce("Installing %s %s.", j.program.Title, how)
 	j.report(ctx, how)
 }
 
@@ -86,141 +192,17 @@ func (j *job) run(ctx context.Context, client string, args []string, variables .
 	})
 }
 
-// client finds a package client by its names on PATH, or else in its homes.
-func (j *job) client(names, homes []string) (string, bool) {
+// client finds a package client by its names on PATH, or else in its homes. It returns "" if there is none.
+func (j *job) client(names, homes []string) string {
 	for _, name := range names {
 		if path, err := proc.LookPath(name, j.env); err == nil {
-			return path, true
+			return path
 		}
 	}
 	for _, place := range expandAll(homes, j.env) {
 		if path, err := exec.LookPath(place); err == nil {
-			return path, true
+			return path
 		}
 	}
-	return "", false
-}
-
-// Conda installs a conda-forge package, at the program's version.
-type Conda struct {
-	Package string
-	// With are more packages, of the same version.
-	With []string
-	// NoDeps leaves out dependencies that Sextant provides in another way.
-	NoDeps bool
-}
-
-func (c Conda) follow(ctx context.Context, j *job) (string, error) {
-	client, ok := j.client([]string{"micromamba", "mamba", "conda"}, []string{
-		"$MAMBA_EXE", "$CONDA_EXE", "~/.local/bin/micromamba", "~/miniforge3/condabin/conda*", "~/miniconda3/condabin/conda*",
-	})
-	if !ok {
-		return "", unavailableError("there is no conda-forge client (micromamba, mamba or conda)")
-	}
-	j.begin(ctx, "from conda-forge with "+filepath.Base(client))
-	prefix := filepath.Join(j.folder, "conda")
-	args := []string{"create", "--yes", "--prefix", prefix, "--override-channels", "--channel", "conda-forge"}
-	if c.NoDeps {
-		args = append(args, "--no-deps")
-	}
-	for _, name := range c.With {
-		args = append(args, name+"=="+j.program.Version)
-	}
-	// The variable keeps our folder out of the user's list of environments.
-	// Only conda has it: mamba lists the folder regardless.
-	return prefix, j.run(ctx, client, append(args, c.Package+"=="+j.program.Version), "CONDA_REGISTER_ENVS=false")
-}
-
-// Homebrew installs a formula, in Homebrew's own folder. Formulas cannot be
-// pinned, so it is used only when the version on offer is in the tested range.
-type Homebrew struct{ Formula string }
-
-func (h Homebrew) follow(ctx context.Context, j *job) (string, error) {
-	brew, ok := j.client([]string{"brew"}, []string{"$HOMEBREW_PREFIX/bin/brew"})
-	if !ok {
-		return "", unavailableError("there is no Homebrew")
-	}
-	var info struct {
-		Formulae []struct{ Versions struct{ Stable string } }
-	}
-	output, err := proc.Output(ctx, proc.Spec{Path: brew, Args: []string{"info", "--json=v2", "--formula", h.Formula}, Env: j.env})
-	if ctx.Err() != nil {
-		return "", ctx.Err()
-	}
-	if err != nil || json.Unmarshal(output, &info) != nil || len(info.Formulae) == 0 {
-		return "", unavailableError("Homebrew does not offer " + h.Formula)
-	}
-	if offered := info.Formulae[0].Versions.Stable; !j.program.Tested.Contains(offered) {
-		return "", unavailableError(fmt.Sprintf("Homebrew's %s is the untested version %s", h.Formula, offered))
-	}
-	j.begin(ctx, "with Homebrew")
-	if err := j.run(ctx, brew, []string{"install", "--formula", h.Formula}, "HOMEBREW_NO_INSTALL_CLEANUP=1"); err != nil {
-		return "", err
-	}
-	prefix, err := proc.Output(ctx, proc.Spec{Path: brew, Args: []string{"--prefix", h.Formula}, Env: j.env})
-	return strings.TrimSpace(string(prefix)), err
-}
-
-// GoInstall builds a Go package, at the program's version.
-type GoInstall struct {
-	// Toolchain is the go command, which is installed first if need be.
-	Toolchain Program
-	// GOROOT names the installation to build with, where that may not be the go command's own.
-	GOROOT  string
-	Package string
-}
-
-func (g GoInstall) follow(ctx context.Context, j *job) (string, error) {
-	toolchain, err := j.manager.Install(ctx, g.Toolchain)
-	if err != nil {
-		// Its hint is dropped, since our own follows.
-		return "", errors.New(fault.From(err).Message)
-	}
-	// Only a distribution's own Go, which is then the go command, lacks this file.
-	if command, err := exec.LookPath(filepath.Join(g.GOROOT, "bin", "go")); g.GOROOT != "" && err == nil {
-		toolchain.Path = command
-		j.env = setVariables(j.env, "GOROOT="+g.GOROOT, "GOTOOLCHAIN=local")
-	}
-	j.begin(ctx, "with go install")
-	bin := filepath.Join(j.folder, "bin")
-	// What the user has set for their own builds, such as vendoring or another
-	// target system, must not apply to this one.
-	return bin, j.run(ctx, toolchain.Path, []string{"install", "-v", g.Package + "@v" + j.program.Version},
-		"GOBIN="+bin, "GOTMPDIR="+j.scratch(), "GOFLAGS=-buildvcs=false", "GO111MODULE=on", "GOWORK=off",
-		"GOOS="+runtime.GOOS, "GOARCH="+runtime.GOARCH)
-}
-
-// NPM installs a package from the npm registry, at the program's version. No install
-// script runs.
-type NPM struct {
-	// Node provides npm, and is installed first if need be.
-	Node    Program
-	Package string
-	// With are more packages, each with its version: name@1.2.3.
-	With []string
-	// Within is a glob for the folder of the program in node_modules, for a probe that does not look there.
-	Within string
-}
-
-func (n NPM) follow(ctx context.Context, j *job) (string, error) {
-	node, err := j.manager.Install(ctx, n.Node)
-	if err != nil {
-		return "", errors.New(fault.From(err).Message)
-	}
-	j.env = PrependPath(j.env, filepath.Dir(node.Path))
-	npm, ok := j.client([]string{"npm"}, nil)
-	if !ok {
-		return "", unavailableError("there is no npm")
-	}
-	j.begin(ctx, "with npm")
-	prefix := filepath.Join(j.folder, "npm")
-	err = j.run(ctx, npm, append([]string{
-		"install", "--prefix", prefix, "--cache", j.scratch(), "--global=false", "--include=optional",
-		"--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier", n.Package + "@" + j.program.Version,
-	}, n.With...))
-	location := filepath.Join(prefix, "node_modules")
-	if found, _ := fs.Glob(os.DirFS(location), n.Within); n.Within != "" && found != nil {
-		location = filepath.Join(location, found[0])
-	}
-	return location, err
+	return ""
 }

@@ -70,10 +70,7 @@ func (m *Manager) installLocked(ctx context.Context, p Program) (Found, error) {
 	if err := ctx.Err(); err != nil {
 		return Found{}, err
 	}
-	if err := m.discard(p); err != nil {
-		return Found{}, err
-	}
-	found, err := m.fill(ctx, p)
+	found, err := m.newJob(ctx, p).install(ctx)
 	if err != nil {
 		return Found{}, errors.Join(err, m.discard(p))
 	}
@@ -87,29 +84,6 @@ func (m *Manager) discard(p Program) error {
 		return err
 	}
 	return os.RemoveAll(m.folder(p))
-}
-
-// fill installs into the program's empty folder, and checks the outcome there.
-func (m *Manager) fill(ctx context.Context, p Program) (Found, error) {
-	j := &job{manager: m, program: p, folder: m.folder(p), env: m.Environ(ctx)}
-	if err := os.MkdirAll(j.scratch(), 0o755); err != nil {
-		return Found{}, err
-	}
-	location, err := j.followFirstRecipe(ctx)
-	if err != nil {
-		return Found{}, err
-	}
-	if err := os.RemoveAll(j.scratch()); err != nil {
-		return Found{}, err
-	}
-	found, err := m.accept(ctx, p, candidate{location, FromInstall}, j.env)
-	if err == nil {
-		err = p.Probe.try(ctx, found, j.env)
-	}
-	if err != nil {
-		return Found{}, fmt.Errorf("the download in %s is not usable: %w", location, err)
-	}
-	return found, writeReceipt(j.folder, location)
 }
 
 func writeReceipt(folder, location string) error {

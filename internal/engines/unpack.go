@@ -10,11 +10,12 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"strings"
 )
 
-// unpack extracts an archive through an os.Root, which refuses any entry that
-// would land outside the target.
-func unpack(ctx context.Context, archive string, isZip bool, target string) error {
+// unpack extracts an archive through an os.Root, which refuses any entry that would land outside the target.
+// The URL gives its format, and command names the executable that a plain .gz holds.
+func unpack(ctx context.Context, archive, url, command, target string) error {
 	if err := os.MkdirAll(target, 0o755); err != nil {
 		return err
 	}
@@ -23,13 +24,9 @@ func unpack(ctx context.Context, archive string, isZip bool, target string) erro
 		return err
 	}
 	defer func() { _ = root.Close() }()
-	if isZip {
+	if strings.HasSuffix(url, ".zip") {
 		return unpackZip(ctx, archive, root)
 	}
-	return unpackTar(ctx, archive, root)
-}
-
-func unpackTar(ctx context.Context, archive string, root *os.Root) error {
 	file, err := os.Open(archive)
 	if err != nil {
 		return err
@@ -39,7 +36,13 @@ func unpackTar(ctx context.Context, archive string, root *os.Root) error {
 	if err != nil {
 		return err
 	}
-	entries := tar.NewReader(inflated)
+	if !strings.HasSuffix(url, ".tar.gz") {
+		return writeEntry(root, command, 0o755, inflated)
+	}
+	return unpackTar(ctx, tar.NewReader(inflated), root)
+}
+
+func unpackTar(ctx context.Context, entries *tar.Reader, root *os.Root) error {
 	for ctx.Err() == nil {
 		header, err := entries.Next()
 		if errors.Is(err, io.EOF) {

@@ -32,7 +32,7 @@ func LookPath(name string, env []string) (string, error) {
 // LookPathAll lists every executable of that name on the PATH of env, in order. An absolute path stands for itself.
 func LookPathAll(name string, env []string) []string {
 	if filepath.IsAbs(name) {
-		if path, err := exec.LookPath(name); err == nil {
+		if path, err := executable(name); err == nil {
 			return []string{path}
 		}
 		return nil
@@ -43,9 +43,16 @@ func LookPathAll(name string, env []string) []string {
 		if !filepath.IsAbs(dir) {
 			continue
 		}
-		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil && !slices.Contains(all, path) {
+		if path, err := executable(filepath.Join(dir, name)); err == nil && !slices.Contains(all, path) {
 			all = append(all, path)
 		}
 	}
 	return all
+}
+
+func executable(path string) (string, error) {
+	if isMissingDeveloperTool(runtime.GOOS, path, hasDeveloperTools) {
+		return "", exec.ErrNotFound
+	}
+	return exec.LookPath(path)
 }

@@ -19,23 +19,6 @@ import (
 	"sextant/internal/proc"
 )
 
-// Program is ast-grep.
-var Program = engines.Program{
-	Name:     "ast-grep",
-	Title:    "ast-grep",
-	Language: "any",
-	Version:  "0.41.0",
-	Optional: true,
-	Tested:   engines.Range{Min: "0.41", Below: "0.52"},
-	Probe:    engines.Executable{Name: "ast-grep", Args: []string{"--version"}, Version: regexp.MustCompile(`ast-grep (\d[\d.]*)`)},
-	Command:  "ast-grep",
-	Homes:    []string{"~/.cargo/bin", "/opt/homebrew/opt/ast-grep", "/usr/local/opt/ast-grep"},
-	Recipes: []engines.Recipe{
-		engines.Conda{Package: "ast-grep"}, engines.Homebrew{Formula: "ast-grep"},
-		engines.NPM{Node: engines.Node("any"), Package: "@ast-grep/cli", Within: "@ast-grep/cli-*"},
-	},
-}
-
 // Query is a pattern in one grammar.
 type Query struct {
 	Grammar, Pattern string
@@ -57,7 +40,7 @@ type Match struct {
 // ast-grep reads only UTF-8, and takes settings and ignore files from around its
 // input. So it is given copies of the decoded sources, in a folder of their own.
 func Find(ctx context.Context, manager *engines.Manager, query Query, sources []string) ([]Match, error) {
-	program, err := manager.Ensure(ctx, Program)
+	program, err := manager.Ensure(ctx, Program())
 	if err != nil {
 		return nil, err
 	}

@@ -44,7 +44,7 @@ func TestAServerFromTheSettingsIsServedAndShownByDoctor(t *testing.T) {
 		"shop.m",
 		"int price(int n) { return n; }\n\nint both(void) { return price(1) + price(2); }\nint none(void) { return missing; }\n",
 	)
-	clangd, err := sharedEngines.Find(t.Context(), cpp.Clangd)
+	clangd, err := sharedEngines.Find(t.Context(), cpp.Clangd())
 	f.check(err)
 	home, err := folders.Under(f.path("../home"))
 	f.check(err)
@@ -110,7 +110,7 @@ func TestALanguageThatIsAddedWhileAProjectIsOpenIsServed(t *testing.T) {
 	f.write("extra.m", "int price(void) { return 1; }\n")
 	f.write("build.gradle.kts", "plugins { java }\n")
 	cppSubject.wantUses(f, cppSubject.uses)
-	clangd, err := sharedEngines.Find(t.Context(), cpp.Clangd)
+	clangd, err := sharedEngines.Find(t.Context(), cpp.Clangd())
 	f.check(err)
 	objc, err := builtin.Add(config.ServerConfig{
 		Name: "objc", Extensions: []string{".m"}, Command: []string{clangd.Path, "--background-index=false"},

@@ -60,13 +60,13 @@ func TestASlowQuickFixInGoHoldsUpNeitherSyncNorACallThatGivesUp(t *testing.T) {
 	language := golang.Language()
 	language.Start = func(ctx context.Context, launch lang.StartOptions) (lang.Engine, error) {
 		launch.Programs = engines.NewManager(engines.Options{Dir: launch.Programs.Dir()})
-		launch.Programs.Configure(engines.Config{Paths: map[string]string{golang.Gopls.Name: filepath.Join(dir, "gopls")}})
+		launch.Programs.Configure(engines.Config{Paths: map[string]string{golang.Gopls().Name: filepath.Join(dir, "gopls")}})
 		engine, err := golang.Language().Start(ctx, launch)
 		started <- engine
 		return engine, err
 	}
 	f := goSubject.sample(t, "shop", language)
-	gopls, err := sharedEngines.Find(t.Context(), golang.Gopls)
+	gopls, err := sharedEngines.Find(t.Context(), golang.Gopls())
 	f.check(err)
 	f.check(os.Symlink(gopls.Path, filepath.Join(dir, "real")))
 	f.check(os.WriteFile(filepath.Join(dir, "gopls"), []byte(relayedGopls), 0o700))

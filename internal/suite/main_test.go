@@ -57,6 +57,9 @@ var subjects []*testLanguage
 // sharedEngines finds the installed engines for all tests, and installs none.
 var sharedEngines *engines.Manager
 
+// machineEnv is the environment from before the home was moved.
+var machineEnv = os.Environ()
+
 // onlyLanguage, if set, names the one subject to test. `make test-lang` sets it.
 var onlyLanguage = os.Getenv("SEXTANT_TEST_LANGUAGE")
 

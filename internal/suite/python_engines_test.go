@@ -51,7 +51,7 @@ func TestTheSettingsChoosePyright(t *testing.T) {
 	s.skipUnlessSelected(t)
 	options := app.Options{Languages: builtin.Languages(), Folders: folders.Folders{}}
 	settings := prefs.Defaults()
-	settings.LanguageEngines["python"] = python.Pyright.Name
+	settings.LanguageEngines["python"] = python.Pyright().Name
 	languages := options.With(settings).Languages
 	at := slices.IndexFunc(languages, func(language lang.Language) bool { return language.Name == s.name })
 
@@ -67,7 +67,7 @@ func TestTheSettingsChoosePyright(t *testing.T) {
 	}
 	a := f.call("get_problems", nil)
 	f.check(json.Unmarshal([]byte(a.text), &problems))
-	if problems.WarningCount != 1 || problems.Checkers[0].Name != "pyright" || problems.Checkers[0].Version != python.Pyright.Version {
+	if problems.WarningCount != 1 || problems.Checkers[0].Name != "pyright" || problems.Checkers[0].Version != python.Pyright().Version {
 		t.Errorf("want pyright's word, with the committed finding as a warning; got %s", a.text)
 	}
 	f.replace(s.declaration, s.broken, s.valid)

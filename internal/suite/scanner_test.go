@@ -75,7 +75,7 @@ func paint(size int, spans []syntax.Span) []syntax.Kind {
 
 // nodesIn returns ast-grep's spans for each file of a language that has any.
 func nodesIn(t *testing.T, dir, language string) map[string][]syntax.Span {
-	program, err := sharedEngines.Find(t.Context(), structure.Program)
+	program, err := sharedEngines.Find(t.Context(), structure.Program())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -17,23 +17,6 @@ import (
 	"sextant/internal/syntax"
 )
 
-// Clangd is the C and C++ language server. The second package holds the compiler's own headers.
-var Clangd = engines.Program{
-	Name:     "clangd",
-	Title:    "clangd",
-	Language: "cpp",
-	Version:  "22.1.0",
-	Tested:   engines.Range{Min: "22", Below: "23"},
-	Probe: engines.Executable{
-		Name:    "clangd",
-		Args:    []string{"--version"},
-		Version: regexp.MustCompile(`clangd version (\d[\d.]*)`),
-	},
-	Command: "clangd",
-	Homes:   []string{"/usr/lib/llvm-*", "/opt/homebrew/opt/llvm", "/usr/local/opt/llvm", "$ProgramFiles/LLVM"},
-	Recipes: []engines.Recipe{engines.Conda{Package: "clang-tools", With: []string{"clang-22"}}},
-}
-
 const (
 	databaseName = "compile_commands.json"
 	flagsName    = "compile_flags.txt"
@@ -50,7 +33,8 @@ var (
 func Language() lang.Language {
 	language := lang.Language{
 		Name: "cpp", Title: "C and C++", Extensions: slices.Concat(units, headers, fragments), Markers: []string{"CMakeLists.txt", flagsName},
-		Grammar: syntax.C, TreeSitterNames: grammars(), WrapPattern: embed, EngineName: Clangd.Name, Programs: []engines.Program{Clangd},
+		Grammar: syntax.C, TreeSitterNames: grammars(), WrapPattern: embed,
+		EngineName: Clangd().Name, Programs: []engines.Program{Clangd()},
 		Link: link,
 		IsBuildFile: func(path string) bool {
 			return slices.Contains([]string{databaseName, flagsName, ".clangd", "CMakeLists.txt"}, filepath.Base(path)) ||
@@ -58,11 +42,7 @@ func Language() lang.Language {
 		},
 		IsOutputDir:   func(dir string) bool { return filepath.Base(dir) == "CMakeFiles" },
 		IsBuildOutput: func(root, path string) bool { return buildFolder(root, path) != "" },
-		IsLibraryPath: func(path string) bool {
-			extension := filepath.Ext(path)
-			return strings.Contains(filepath.ToSlash(path), "/include/") &&
-				(extension == "" || slices.Contains(slices.Concat(headers, fragments), extension))
-		},
+		IsLibraryPath: isLibraryPath,
 	}
 	return generic.Entry(language, func(ctx context.Context, options lang.StartOptions) (lang.Engine, error) {
 		return start(ctx, language, options)

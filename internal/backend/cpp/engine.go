@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -70,7 +71,7 @@ func start(ctx context.Context, language lang.Language, startOptions lang.StartO
 const missingInclude = "pp_file_not_found"
 
 func (e *engine) prepare(ctx context.Context, startOptions lang.StartOptions) (generic.Setup, error) {
-	server, err := startOptions.Programs.Ensure(ctx, Clangd)
+	server, err := startOptions.Programs.Ensure(ctx, Clangd())
 	if err != nil {
 		return generic.Setup{}, err
 	}
@@ -89,11 +90,10 @@ func (e *engine) prepare(ctx context.Context, startOptions lang.StartOptions) (g
 		},
 		Version:       server.Version,
 		BuildProblems: e.database.broken,
-		Libraries: []string{
-			"/usr/include",
-			"/usr/local/include",
+		Libraries: append(
+			systemHeaders(runtime.GOOS, startOptions.Programs.Environ(ctx)),
 			filepath.Join(filepath.Dir(filepath.Dir(text.Canonical(server.Path))), "lib", "clang"),
-		},
+		),
 		Generated: func(path string) string { return buildFolder(startOptions.Root, path) },
 		Fingerprint: func() string {
 			return generic.Stamps([]string{text.Canonical(filepath.Join(startOptions.Root, databaseName))})

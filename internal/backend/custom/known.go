@@ -31,7 +31,13 @@ var Kotlin = engines.Program{
 	},
 	Command: "kotlin-language-server",
 	Homes:   []string{"/opt/homebrew/opt/kotlin-language-server", "~/.local/share/nvim/mason/packages/kotlin-language-server"},
-	Recipes: []engines.Recipe{engines.Conda{Package: "kotlin-language-server", NoDeps: true}},
+	Recipes: []engines.Recipe{
+		engines.Conda{Package: "kotlin-language-server", NoDeps: true},
+		engines.Archive{engines.AnyPlatform: {
+			URL:    "https://github.com/fwcd/kotlin-language-server/releases/download/1.3.13/server.zip",
+			SHA256: "4fe7d71d087b307c7869036171bd9d8c6a4284cd7c25b89098b0a24eb2d9b6d2",
+		}},
+	},
 }
 
 // known returns the servers that need only be named. None runs unasked: those for Kotlin

@@ -26,7 +26,7 @@ func Language() lang.Language {
 		Grammar:         syntax.Go,
 		TreeSitterNames: map[string]string{".go": "go"}, WrapPattern: embed,
 		Spellings: spellings, Link: foreignUse,
-		EngineName: "gopls", Programs: []engines.Program{Go, Gopls, Delve},
+		EngineName: "gopls", Programs: []engines.Program{Go, Gopls(), Delve},
 		TestRunner: "go test", LaunchTypes: []string{"go"},
 		Claims:      claimedExtensions,
 		IsBuildFile: isBuildFile, IsLibraryPath: isLibraryPath, Modules: listModules, SupportsMultiRoot: true, Start: start,

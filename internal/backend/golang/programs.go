@@ -2,12 +2,14 @@ package golang
 
 import (
 	"context"
+	_ "embed"
 	"fmt"
 	goversion "go/version"
 	"path/filepath"
 	"regexp"
 
 	"sextant/internal/backend/golang/testrun"
+	"sextant/internal/backend/selftest"
 	"sextant/internal/engines"
 	"sextant/internal/proc"
 )
@@ -34,11 +36,21 @@ var Go = engines.Program{
 		"~/.local/share/mise/installs/go/*", "~/.asdf/installs/golang/*/go", "/usr/lib/go-*", "/snap/go/current",
 	},
 	// The build without cgo needs no compilers from conda-forge.
-	Recipes: []engines.Recipe{engines.Conda{Package: "go-nocgo"}},
+	Recipes: []engines.Recipe{engines.Conda{Package: "go-nocgo"}, goArchive},
+	Advice:  "Install Go 1.21 or later, from https://go.dev/dl.",
 }
 
+var goArchive = engines.ArchiveUnder("https://go.dev/dl/go1.26.3.", engines.Archive{
+	"darwin/amd64":  {URL: "darwin-amd64.tar.gz", SHA256: "278d580b32e299fe4a9c990fcf2d02acfe538c7e551a6ee18f9c7164573d2c63"},
+	"darwin/arm64":  {URL: "darwin-arm64.tar.gz", SHA256: "875cf54a15311eee2c99b9dd67c68c4a49351d489ab622bf2cfd28c8f2078d3c"},
+	"linux/amd64":   {URL: "linux-amd64.tar.gz", SHA256: "2b2cfc7148493da5e73981bffbf3353af381d5f93e789c82c79aff64962eb556"},
+	"linux/arm64":   {URL: "linux-arm64.tar.gz", SHA256: "9d89a3ea57d141c2b22d70083f2c8459ba3890f2d9e818e7e933b75614936565"},
+	"windows/amd64": {URL: "windows-amd64.zip", SHA256: "20d2ceafb4ed41b96b879010927b28bc92a5be57a7c1801ce365a9ca51d3224a"},
+	"windows/arm64": {URL: "windows-arm64.zip", SHA256: "95cd63bc6b0da77409ba819215afea9ddf5702c55a3b20af3dd90ea95c7b130c"},
+})
+
 // Gopls is the Go language server, for the Go release that is used outside any module.
-var Gopls = withDefaultRelease(baseGopls, goplsFor)
+func Gopls() engines.Program { return withDefaultRelease(baseGopls, goplsFor) }
 
 // Delve is the Go debugger, likewise.
 var Delve = withDefaultRelease(baseDelve, delveFor)
@@ -66,6 +78,9 @@ var baseGopls = engines.Program{
 	Recipes: []engines.Recipe{engines.GoInstall{Toolchain: Go, Package: goplsPackage}},
 }
 
+//go:embed selftest.txtar
+var sample string
+
 const baseGoplsRelease = "go1.26"
 
 var goplsBuilder = regexp.MustCompile(`(?m)^go: (?:devel )?(go[\d.]+)`)
@@ -73,10 +88,11 @@ var goplsBuilder = regexp.MustCompile(`(?m)^go: (?:devel )?(go[\d.]+)`)
 // goplsFor returns the gopls for a release. gopls parses and checks types with the standard library that it was built
 // with, so each later release builds its own.
 func goplsFor(r release) engines.Program {
-	if !r.isAfter(baseGoplsRelease) {
-		return baseGopls
-	}
 	p := baseGopls
+	p.SelfTest = selftest.Of(Language, sample)
+	if !r.isAfter(baseGoplsRelease) {
+		return p
+	}
 	p.Title = r.title() + "'s gopls"
 	p.Version = "0.24.0"
 	p.Tested = engines.Range{Min: "0.24", Below: "0.25"}

@@ -36,7 +36,7 @@ func findPyright(root, dir string, run invocation, env environment) projectCheck
 		}
 		excluded := slices.Concat(settings.strings("exclude"), settings.strings("ignore"), []string{"**/node_modules", "**/.*"})
 		return &checkerServer{
-			title: name, dir: dir, server: pyrightServer, checking: semaphore.NewWeighted(1),
+			title: name, dir: dir, server: pyrightServer(), checking: semaphore.NewWeighted(1),
 			launch: func(ctx context.Context, options lang.StartOptions) (generic.Setup, bool, error) {
 				setup, err := pyrightSetup(ctx, options, found, env, nil)
 				return setup, settings["failOnWarnings"] == true || slices.Contains(run.flags, "--warnings"), err
@@ -63,7 +63,7 @@ func findTy(dir string, settings table, run invocation, env environment) project
 	}
 	src := settings.at("src")
 	return &checkerServer{
-		title: "ty", dir: dir, server: tyServer, checking: semaphore.NewWeighted(1),
+		title: "ty", dir: dir, server: tyServer(), checking: semaphore.NewWeighted(1),
 		launch: func(ctx context.Context, options lang.StartOptions) (generic.Setup, bool, error) {
 			ask := func(args ...string) (string, error) {
 				output, err := proc.Output(ctx, proc.Spec{Path: program, Args: args, Dir: dir, Env: options.Programs.Environ(ctx)})

@@ -65,7 +65,7 @@ func organizeImports(ctx context.Context, e *generic.Engine, plan *edit.Plan, pa
 		ctx, e, path, "check", "--fix-only", "--exit-zero", "--no-unsafe-fixes", "--select="+rules, "--fixable="+rules,
 	)
 	if err == nil {
-		err = e.PipeThrough(ctx, plan, path, Ruff.Title, program)
+		err = e.PipeThrough(ctx, plan, path, Ruff().Title, program)
 	}
 	if err != nil {
 		return imports, err

@@ -49,7 +49,7 @@ func lint(ctx context.Context, e *generic.Engine, path string, code generic.Mask
 var ruffCheck = []string{"check", "--exit-zero", "--no-fix", "--no-fix-only", "--output-format=json"}
 
 func runRuff(ctx context.Context, e *generic.Engine, program proc.Spec, input string) ([]finding, error) {
-	output, err := e.Run(ctx, Ruff.Title, program, input)
+	output, err := e.Run(ctx, Ruff().Title, program, input)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +69,7 @@ func (p project) linters() []generic.Linter {
 	run := func(ctx context.Context, e *generic.Engine) ([]lang.Problem, string, error) {
 		return lintFolders(ctx, e, dirs)
 	}
-	return []generic.Linter{{Name: Ruff.Title, Run: run}}
+	return []generic.Linter{{Name: Ruff().Title, Run: run}}
 }
 
 func lintFolders(ctx context.Context, e *generic.Engine, dirs []string) (problems []lang.Problem, version string, err error) {
@@ -77,7 +77,7 @@ func lintFolders(ctx context.Context, e *generic.Engine, dirs []string) (problem
 	if err != nil {
 		return nil, "", err
 	}
-	banner, err := e.Run(ctx, Ruff.Title, command(ctx, e, program, "--version"), "")
+	banner, err := e.Run(ctx, Ruff().Title, command(ctx, e, program, "--version"), "")
 	if err != nil {
 		return nil, "", err
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"sextant/internal/backend/generic"
+	"sextant/internal/backend/selftest"
 	"sextant/internal/engines"
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
@@ -15,31 +16,36 @@ import (
 var node = engines.Node("python")
 
 // Pyright is the language server that a setting may choose. Its path is the folder of its npm package.
-var Pyright = engines.Program{
-	Name: "pyright", Title: "pyright", Language: "python", Version: "1.1.414", Tested: engines.Range{Min: "1.1.414", Below: "1.2"},
-	Probe: engines.Folder{
-		Within: []string{"pyright", "node_modules/pyright", "lib/node_modules/pyright", "libexec/lib/node_modules/pyright"},
-		Needs:  []string{pyrightScript}, VersionFile: "package.json", Version: generic.PackageVersion,
-	},
-	Command: "pyright-langserver",
-	Homes:   []string{"/opt/homebrew/opt/pyright", "/usr/local/opt/pyright", "~/.local/share/nvim/mason/packages/pyright"},
-	Recipes: []engines.Recipe{engines.NPM{Node: node, Package: "pyright"}},
+func Pyright() engines.Program {
+	return engines.Program{
+		Name: "pyright", Title: "pyright", Language: "python", Version: "1.1.414", Tested: engines.Range{Min: "1.1.414", Below: "1.2"},
+		SelfTest: selftest.Of(func() lang.Language { return pyrightServer().language() }, sample),
+		Probe: engines.Folder{
+			Within: []string{"pyright", "node_modules/pyright", "lib/node_modules/pyright", "libexec/lib/node_modules/pyright"},
+			Needs:  []string{pyrightScript}, VersionFile: "package.json", Version: generic.PackageVersion,
+		},
+		Command: "pyright-langserver",
+		Homes:   []string{"/opt/homebrew/opt/pyright", "/usr/local/opt/pyright", "~/.local/share/nvim/mason/packages/pyright"},
+		Recipes: []engines.Recipe{engines.NPM{Node: node, Package: "pyright"}},
+	}
 }
 
 const pyrightScript = "langserver.index.js"
 
-var pyrightServer = &languageServer{
-	name:          "pyright",
-	programs:      []engines.Program{node, Pyright, optional(Ty)},
-	adjust:        func(*generic.ServerSpec) {},
-	launch:        launchPyright,
-	hasOwnPaths:   func(dir string) bool { return pyrightSettings(dir, "pyright") != nil },
-	isSyntaxError: func(problem lang.Problem) bool { return problem.Severity == lang.Error && problem.Code == "" },
-	missingImport: "reportMissingImports",
+func pyrightServer() *languageServer {
+	return &languageServer{
+		name:          "pyright",
+		programs:      []engines.Program{node, Pyright(), optional(Ty())},
+		adjust:        func(*generic.ServerSpec) {},
+		launch:        launchPyright,
+		hasOwnPaths:   func(dir string) bool { return pyrightSettings(dir, "pyright") != nil },
+		isSyntaxError: func(problem lang.Problem) bool { return problem.Severity == lang.Error && problem.Code == "" },
+		missingImport: "reportMissingImports",
+	}
 }
 
 func launchPyright(ctx context.Context, options lang.StartOptions, env environment, importRoots []string) (generic.Setup, error) {
-	server, err := options.Programs.Ensure(ctx, Pyright)
+	server, err := options.Programs.Ensure(ctx, Pyright())
 	if err != nil {
 		return generic.Setup{}, err
 	}

@@ -3,6 +3,7 @@ package python
 
 import (
 	"context"
+	_ "embed"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -28,6 +29,9 @@ var (
 	extensions = []string{".py", ".pyi"}
 )
 
+//go:embed selftest.txtar
+var sample string
+
 // A languageServer is what sets ty and pyright apart.
 type languageServer struct {
 	name     string
@@ -47,8 +51,8 @@ type languageServer struct {
 
 // Language returns the table entry for Python.
 func Language() lang.Language {
-	language := tyServer.language()
-	language.Alternatives = []lang.Language{pyrightServer.language()}
+	language := tyServer().language()
+	language.Alternatives = []lang.Language{pyrightServer().language()}
 	return language
 }
 
@@ -77,7 +81,7 @@ func (s *languageServer) language() lang.Language {
 	l := &spec.Language
 	l.SupportsMultiRoot = true
 	l.TreeSitterNames = map[string]string{".py": "python", ".pyi": "python"}
-	l.Programs = slices.Concat(s.programs, []engines.Program{Ruff, testrun.Coverage, testrun.Debugpy})
+	l.Programs = slices.Concat(s.programs, []engines.Program{Ruff(), testrun.Coverage, testrun.Debugpy, engines.UVProgram})
 	l.TestRunner = "pytest"
 	l.IsBuildFile = func(path string) bool { return slices.Contains(settingsFiles, filepath.Base(path)) }
 	l.IsOutputDir = isOutputDir

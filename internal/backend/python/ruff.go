@@ -3,6 +3,7 @@ package python
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -20,20 +21,53 @@ import (
 )
 
 // Ruff formats, sorts imports and offers fixes, in the projects that have no copy of their own.
-var Ruff = engines.Program{
-	Name:     "ruff",
-	Title:    "Ruff",
-	Language: "python",
-	Version:  "0.16.9",
-	Tested:   engines.Range{Min: "0.16", Below: "0.17"},
-	Probe:    engines.Executable{Name: "ruff", Args: []string{"--version"}, Version: regexp.MustCompile(`^ruff (\d[\d.]*)`)},
-	Command:  "ruff",
-	Homes:    []string{"~/.local/bin", "/opt/homebrew/opt/ruff", "/usr/local/opt/ruff"},
-	Recipes: []engines.Recipe{
-		engines.Conda{Package: "ruff", NoDeps: true},
-		engines.Pip{Package: "ruff"},
-		engines.Homebrew{Formula: "ruff"},
-	},
+func Ruff() engines.Program {
+	return engines.Program{
+		Name:     "ruff",
+		Title:    "Ruff",
+		Language: "python",
+		Version:  "0.16.9",
+		Tested:   engines.Range{Min: "0.16", Below: "0.17"},
+		SelfTest: selfTestRuff,
+		Probe:    engines.Executable{Name: "ruff", Args: []string{"--version"}, Version: regexp.MustCompile(`^ruff (\d[\d.]*)`)},
+		Command:  "ruff",
+		Homes:    []string{"~/.local/bin", "/opt/homebrew/opt/ruff", "/usr/local/opt/ruff"},
+		Recipes: []engines.Recipe{
+			engines.Pip{Package: "ruff"},
+			engines.UV{Package: "ruff"},
+			engines.Conda{Package: "ruff", NoDeps: true},
+			engines.Homebrew{Formula: "ruff"},
+		},
+	}
+}
+
+// selfTestRuff checks the two things that we rely on: the formatter as a filter, and findings with their edits as JSON.
+func selfTestRuff(ctx context.Context, programs *engines.Manager) error {
+	found, err := programs.Find(ctx, Ruff())
+	if err != nil {
+		return err
+	}
+	run := func(input string, args ...string) ([]byte, error) {
+		args = slices.Concat(args, []string{"--isolated", "--no-cache", "--stdin-filename", "sample.py", "-"})
+		return proc.Filter(ctx, proc.Spec{Path: found.Path, Args: args, Env: programs.Environ(ctx)}, input)
+	}
+	formatted, err := run("x=( 1 )\n", "format", "--force-exclude")
+	if err != nil {
+		return err
+	}
+	if string(formatted) != "x = 1\n" {
+		return fmt.Errorf("it formatted a line as %q", formatted)
+	}
+	output, err := run("x = 1\nimport os\n", slices.Concat(ruffCheck, []string{"--select=F401"})...)
+	if err != nil {
+		return err
+	}
+	var findings []finding
+	if json.Unmarshal(output, &findings) != nil || len(findings) != 1 || findings[0].Code != "F401" ||
+		findings[0].Location != (location{Row: 2, Column: 8}) || findings[0].Fix == nil || len(findings[0].Fix.Edits) != 1 {
+		return fmt.Errorf("it reported an unused import as %.200s", output)
+	}
+	return nil
 }
 
 // ownTool returns the program of a name in the project's environment, or "".
@@ -57,10 +91,10 @@ func command(ctx context.Context, e *generic.Engine, program string, args ...str
 
 // findRuff prefers the project's copy.
 func findRuff(ctx context.Context, e *generic.Engine) (string, error) {
-	if program := ownTool(e, Ruff.Name); program != "" {
+	if program := ownTool(e, Ruff().Name); program != "" {
 		return program, nil
 	}
-	found, err := e.Options.Programs.Ensure(ctx, Ruff)
+	found, err := e.Options.Programs.Ensure(ctx, Ruff())
 	return found.Path, err
 }
 
@@ -83,7 +117,7 @@ func format(ctx context.Context, e *generic.Engine, plan *edit.Plan, path string
 	if err != nil {
 		return err
 	}
-	return e.PipeThrough(ctx, plan, path, Ruff.Title, program)
+	return e.PipeThrough(ctx, plan, path, Ruff().Title, program)
 }
 
 // blackSettings returns Black's settings, and their file, if it is the formatter of a path.

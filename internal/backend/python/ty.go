@@ -13,6 +13,7 @@ import (
 
 	"sextant/internal/atomicfile"
 	"sextant/internal/backend/generic"
+	"sextant/internal/backend/selftest"
 	"sextant/internal/engines"
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
@@ -21,16 +22,21 @@ import (
 )
 
 // Ty is the default language server.
-var Ty = engines.Program{
-	Name: "ty", Title: "ty", Language: "python", Version: "1.5.0", Tested: engines.Range{Min: "1.5", Below: "1.6"},
-	Probe:   engines.Executable{Name: "ty", Args: []string{"--version"}, Version: tyVersion},
-	Command: "ty",
-	Homes:   []string{"~/.local/bin", "/opt/homebrew/opt/ty", "/usr/local/opt/ty"},
-	Recipes: []engines.Recipe{
-		engines.Pip{Package: "ty"},
-		engines.Conda{Package: "ty", NoDeps: true},
-		engines.Homebrew{Formula: "ty"},
-	},
+func Ty() engines.Program {
+	return engines.Program{
+		Name: "ty", Title: "ty", Language: "python", Version: "1.5.0", Tested: engines.Range{Min: "1.5", Below: "1.6"},
+		SelfTest: selftest.Of(func() lang.Language { return tyServer().language() }, sample),
+		Probe:    engines.Executable{Name: "ty", Args: []string{"--version"}, Version: tyVersion},
+		Command:  "ty",
+		Homes:    []string{"~/.local/bin", "/opt/homebrew/opt/ty", "/usr/local/opt/ty"},
+		Recipes: []engines.Recipe{
+			engines.Pip{Package: "ty"},
+			engines.UV{Package: "ty"},
+			engines.Conda{Package: "ty", NoDeps: true},
+			engines.Homebrew{Formula: "ty"},
+		},
+		Advice: "Install Python 3.",
+	}
 }
 
 var tyVersion = regexp.MustCompile(`^ty (\d\S*)`)
@@ -38,27 +44,29 @@ var tyVersion = regexp.MustCompile(`^ty (\d\S*)`)
 // tyBudget is many times what ty needs for a file of ten thousand lines and all that it imports.
 const tyBudget = 4 * time.Second
 
-var tyServer = &languageServer{
-	name:     "ty",
-	programs: []engines.Program{Ty, optional(Pyright)},
-	adjust: func(spec *generic.ServerSpec) {
-		spec.RequestBudget = tyBudget
-		spec.PullDiagnostics = true
-		spec.CorrectSymbols = correctOutline
-		spec.WatchesFolders = true
-		spec.MayBeShared = mayBeShared
-	},
-	launch:       launchTy,
-	findTypeshed: extractTypeshed,
-	isSyntaxError: func(problem lang.Problem) bool {
-		// Syntax that is too new for the project's oldest Python is parsed, and may be in a file for a newer one.
-		return problem.Code == "invalid-syntax" && !strings.Contains(problem.Message, "(syntax was ")
-	},
-	missingImport: "import-not-found",
+func tyServer() *languageServer {
+	return &languageServer{
+		name:     "ty",
+		programs: []engines.Program{Ty(), optional(Pyright())},
+		adjust: func(spec *generic.ServerSpec) {
+			spec.RequestBudget = tyBudget
+			spec.PullDiagnostics = true
+			spec.CorrectSymbols = correctOutline
+			spec.WatchesFolders = true
+			spec.MayBeShared = mayBeShared
+		},
+		launch:       launchTy,
+		findTypeshed: extractTypeshed,
+		isSyntaxError: func(problem lang.Problem) bool {
+			// Syntax that is too new for the project's oldest Python is parsed, and may be in a file for a newer one.
+			return problem.Code == "invalid-syntax" && !strings.Contains(problem.Message, "(syntax was ")
+		},
+		missingImport: "import-not-found",
+	}
 }
 
 func launchTy(ctx context.Context, options lang.StartOptions, env environment, importRoots []string) (generic.Setup, error) {
-	server, err := options.Programs.Ensure(ctx, Ty)
+	server, err := options.Programs.Ensure(ctx, Ty())
 	if err != nil {
 		return generic.Setup{}, err
 	}

@@ -13,82 +13,10 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"sextant/internal/engines"
-	"sextant/internal/fault"
 	"sextant/internal/lang"
 	"sextant/internal/proc"
 	"sextant/internal/text"
 )
-
-const (
-	noRustupInstall = "RUSTUP_AUTO_INSTALL=0"
-	// targetName is the folder of cargo's output, among the engine's data.
-	targetName = "cargo-target"
-)
-
-// movesLockFile is the versions of cargo that can keep Cargo.lock outside the project.
-var movesLockFile = engines.Range{Min: "1.95"}
-
-var versionNumber = regexp.MustCompile(`\d+\.\d+\S*`)
-
-// A toolchain runs cargo so that it writes nothing into the project.
-type toolchain struct {
-	cargo, version string
-	env            []string
-	// source holds the standard library, home the dependencies, and data all that is ours.
-	source, home, data, target string
-}
-
-// findToolchain takes the one that the project builds with, or else the one beside the server.
-func findToolchain(ctx context.Context, startOptions lang.StartOptions, server engines.Found) (toolchain, error) {
-	env := append(slices.Clone(startOptions.Programs.Environ(ctx)), noRustupInstall)
-	t := toolchain{data: startOptions.DataDir, target: filepath.Join(startOptions.DataDir, targetName), home: proc.Getenv(env, "CARGO_HOME")}
-	if home, err := os.UserHomeDir(); t.home == "" && err == nil {
-		t.home = filepath.Join(home, ".cargo")
-	}
-	t.home = text.Canonical(filepath.Join(t.home, "registry", "src"))
-	for _, env := range [][]string{env, engines.PrependPath(env, filepath.Dir(server.Path))} {
-		rustc, _ := proc.LookPath("rustc", env) // Running nothing fails.
-		output, err := proc.Output(ctx, proc.Spec{Path: rustc, Args: []string{"--print", "sysroot"}, Dir: startOptions.Root, Env: env})
-		if err != nil {
-			continue
-		}
-		sysroot := strings.TrimSpace(string(output))
-		t.env = engines.PrependPath(env, filepath.Join(sysroot, "bin"))
-		t.cargo, _ = proc.LookPath("cargo", t.env)
-		version, err := proc.Output(ctx, proc.Spec{Path: t.cargo, Args: []string{"--version"}, Dir: startOptions.DataDir, Env: t.env})
-		if err != nil || !movesLockFile.Contains(strings.TrimPrefix(string(version), "cargo ")) {
-			continue
-		}
-		t.version = versionNumber.FindString(string(version))
-		for _, root := range []string{filepath.Dir(filepath.Dir(server.Path)), sysroot} {
-			if source := filepath.Join(root, "lib", "rustlib", "src", "rust", "library"); text.Exists(source) {
-				t.source = text.Canonical(source)
-			}
-		}
-		return t, nil
-	}
-	if ctx.Err() != nil {
-		return t, ctx.Err()
-	}
-	return t, fault.New(fault.EngineMissing, "there is no Rust toolchain with cargo %s", movesLockFile).
-		WithHint("Install one, or remove enginePaths.rust-analyzer and run `sextant engines install rust`.")
-}
-
-func (t toolchain) lockFile(workspace int) string {
-	return filepath.Join(t.data, "locks", strconv.Itoa(workspace), "Cargo.lock")
-}
-
-// variables returns the environment for the workspace with that index.
-func (t toolchain) variables(workspace int) []string {
-	return slices.Concat(t.env, []string{
-		"CARGO_TARGET_DIR=" + t.target, "CARGO_BUILD_BUILD_DIR=" + t.target, "CARGO_TERM_COLOR=never",
-		"CARGO_RESOLVER_LOCKFILE_PATH=" + t.lockFile(workspace), "CARGO_UNSTABLE_LOCKFILE_PATH=true",
-		// The lock file's path is an unstable setting. This allows it in cargo alone, as rust-analyzer
-		// itself does; RUSTC_BOOTSTRAP would also change what the compiler accepts.
-		"__CARGO_TEST_CHANNEL_OVERRIDE_DO_NOT_USE_THIS=nightly",
-	})
-}
 
 // A workspace is what cargo metadata says of one, with only the packages inside the project.
 type workspace struct {

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"sextant/internal/backend/generic"
+	"sextant/internal/engines"
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
 	"sextant/internal/proc"
@@ -68,11 +69,8 @@ func start(ctx context.Context, language lang.Language, startOptions lang.StartO
 }
 
 func (e *engine) prepare(ctx context.Context, startOptions lang.StartOptions) (setup generic.Setup, err error) {
-	server, err := startOptions.Programs.Ensure(ctx, Analyzer)
-	if err != nil {
-		return setup, err
-	}
-	e.toolchain, err = findToolchain(ctx, startOptions, server)
+	var server engines.Found
+	e.toolchain, server, err = setUpToolchain(ctx, startOptions)
 	if err != nil {
 		return setup, err
 	}
@@ -100,7 +98,8 @@ func (e *engine) prepare(ctx context.Context, startOptions lang.StartOptions) (s
 	} else {
 		cargo["sysroot"] = nil
 		setup.Gaps = append(setup.Gaps, lang.Gap{
-			Path: startOptions.Root, Reason: "the standard library's source is missing; run `rustup component add rust-src`",
+			Path:   startOptions.Root,
+			Reason: "the standard library's source is missing; run `rustup component add rust-src`, or install the package rust-src",
 		})
 	}
 	options := lsp.Object{

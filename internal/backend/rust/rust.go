@@ -4,7 +4,6 @@ package rust
 import (
 	"context"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,25 +14,6 @@ import (
 	"sextant/internal/text"
 )
 
-// Analyzer is the Rust language server. Its package also holds a toolchain and the
-// standard library's source, which stand in where the user has none.
-var Analyzer = engines.Program{
-	Name:     "rust-analyzer",
-	Title:    "rust-analyzer",
-	Language: "rust",
-	Version:  "1.95.0",
-	Tested:   engines.Range{Min: "1.95", Below: "1.96"},
-	Probe: engines.Executable{
-		Name:    "rust-analyzer",
-		Args:    []string{"--version"},
-		Env:     []string{noRustupInstall},
-		Version: regexp.MustCompile(`^rust-analyzer (\d[\d.]*)`),
-	},
-	Command: "rust-analyzer",
-	Homes:   []string{"$RUSTUP_HOME/toolchains/*", "~/.rustup/toolchains/*"},
-	Recipes: []engines.Recipe{engines.Conda{Package: "rust", With: []string{"rust-src"}}},
-}
-
 const manifestName = "Cargo.toml"
 
 // Language returns the table entry for Rust.
@@ -41,7 +21,7 @@ func Language() lang.Language {
 	language := lang.Language{
 		Name: "rust", Title: "Rust", Extensions: []string{".rs"}, Markers: []string{manifestName}, Grammar: syntax.Rust,
 		TreeSitterNames: map[string]string{".rs": "rust"},
-		EngineName:      Analyzer.Name, Programs: []engines.Program{Analyzer},
+		EngineName:      Analyzer().Name, Programs: []engines.Program{Analyzer()},
 		TestRunner: "cargo test",
 		Link:       link,
 		IsBuildFile: func(path string) bool {

@@ -26,6 +26,6 @@ func wheel(name, title, version string, tested engines.Range) engines.Program {
 			VersionFile: name + "-*.dist-info",
 			Version:     regexp.MustCompile(`-(\d[\d.]*)\.dist-info$`),
 		},
-		Recipes: []engines.Recipe{engines.Pip{Package: name}},
+		Recipes: []engines.Recipe{engines.Pip{Package: name}, engines.UV{Package: name}},
 	}
 }
