@@ -35,7 +35,10 @@ func TestRustFromADistributionIsEnough(t *testing.T) {
 	r := m.addRust(m.home)
 	m.link(filepath.Join(r.real, "lib/rustlib/src"), filepath.Join(r.sysroot, "lib/rustlib/src"))
 	m.link(filepath.Join(r.sysroot, "bin", "rustc"), filepath.Join(m.bin, "rustc"))
-	m.wantReferences(rustSubject, "rust-analyzer from http://127.0.0.1")
+	f := m.wantReferences(rustSubject, "rust-analyzer from http://127.0.0.1")
+	if a := f.callAs(f.client, "format", arguments{"path": rustSubject.declaration}); !strings.Contains(a.text, "has no rustfmt") {
+		t.Errorf("without rustfmt, format gave %s", a.text)
+	}
 }
 
 func TestRustupAloneIsEnough(t *testing.T) {

@@ -140,7 +140,7 @@ func (m *stockMachine) substitute(p engines.Program, original engines.Download) 
 }
 
 // wantReferences asks for the uses of the sample's symbol, and checks how the engine was installed on the way.
-func (m *stockMachine) wantReferences(s *testLanguage, installs ...string) {
+func (m *stockMachine) wantReferences(s *testLanguage, installs ...string) *fixture {
 	m.t.Helper()
 	announced := make(chan string, 100)
 	programs := engines.NewManager(engines.Options{
@@ -171,6 +171,7 @@ func (m *stockMachine) wantReferences(s *testLanguage, installs ...string) {
 			m.t.Errorf("nothing says %q in:\n%s", install, all)
 		}
 	}
+	return f
 }
 
 func TestGoAloneIsEnough(t *testing.T) {

@@ -26,9 +26,9 @@ type workspace struct {
 
 // A crate is a package of cargo's.
 type crate struct {
-	ID, Name string
-	Manifest string `json:"manifest_path"`
-	Targets  []target
+	ID, Name, Edition string
+	Manifest          string `json:"manifest_path"`
+	Targets           []target
 	// Dependencies have a Path if they are taken from a folder.
 	Dependencies []struct{ Path string }
 }

@@ -54,7 +54,7 @@ func start(ctx context.Context, language lang.Language, startOptions lang.StartO
 		Language: language, Prepare: e.prepare,
 		Qualifiers: func(root, path string) []string { return []string{e.module(root, path)} },
 		Identify:   e.identify, TypeHierarchy: related, Overrides: overrides, TestVerdicts: testModules,
-		Editing: generic.Editing{Fixes: e.fixes},
+		Editing: generic.Editing{Fixes: e.fixes, Format: e.format},
 	}
 	started, err := generic.Start(ctx, &server, startOptions)
 	if err != nil {
