@@ -2,7 +2,10 @@
 LINT_VERSION   := 2.12.2
 CLIENT_PACKAGES := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 \
 	@modelcontextprotocol/sdk@1.32.3 @modelcontextprotocol/conformance@0.1.16 bpmn-moddle@10.3.1 bpmn-js@18.33.1
-EDITOR_PACKAGES := nvim=0.12.2 helix=25.07.1 nodejs=22.22.3
+RUST_VERSION   := 1.95.0
+NODE_RELEASE   := 22.22.3 c7a10d6816da8eaaa7534dd73c71c6e2b2c391dbbf845e364902d156615dd1b8 \
+	cc8bc82b2dd0b595c3b95a4c3c9c8c350907cff011afbdee3d1379e812e1e3e3
+EDITOR_PACKAGES := nvim=0.12.2 helix=25.07.1
 VSCODE_PACKAGES := code-server=4.114.0
 TYPE_PACKAGES := typescript@7.1.2 @types/vscode@1.80.0 @types/node@20.19.0 \
 	typescript-api@npm:typescript@6.0.3 vscode-languageserver-protocol@3.17.5
@@ -10,16 +13,21 @@ TYPE_PACKAGES := typescript@7.1.2 @types/vscode@1.80.0 @types/node@20.19.0 \
 LINT   := .tools/golangci-lint-$(LINT_VERSION)/bin/golangci-lint
 # Each of these is made anew when this file changes.
 CLIENTS := .tools/clients/package.json
+NODE    := .tools/node/bin/node
 EDITORS := .tools/editors/bin/nvim
 VSCODE  := .tools/editors/bin/code-server
 PEERS   := .tools/peers/package.json
 # Not the link in .bin, which typescript-api claims too.
 TSC     := .tools/types/node_modules/typescript/bin/tsc
 
-NPM := npm install --no-audit --no-fund --no-update-notifier --prefix
+export PATH := $(CURDIR)/.tools/path:$(PATH)
+
+# The shell finds it, since make looks a command up on the PATH that it was started with.
+NPM := exec npm install --no-audit --no-fund --no-update-notifier --prefix
 
 # Tests keep their engines apart from the user's own, which `make run` uses.
-TEST_ENV = SEXTANT_ENGINES="$${SEXTANT_ENGINES:-$$PWD/.tools/engines}" SEXTANT_TEST_CLIENTS="$$PWD/$(dir $(CLIENTS))" SEXTANT_TEST_EDITORS="$$PWD/$(dir $(EDITORS))"
+TEST_ENV = SEXTANT_ENGINES="$${SEXTANT_ENGINES:-$$PWD/.tools/engines}" SEXTANT_TEST_CLIENTS="$$PWD/$(dir $(CLIENTS))" \
+	SEXTANT_TEST_EDITORS="$$PWD/$(dir $(EDITORS))" SEXTANT_TEST_NODE="$$PWD/$(NODE)"
 
 # These are tested without the race detector, which would compile Fyne once more.
 GUI_PACKAGES := ^sextant/(app/ui|app/launch|assets|cmd|e2e)(/|$$)
@@ -33,7 +41,9 @@ ENGINES_python     := python pyright coverage debugpy uv
 ENGINES_typescript := typescript vue-svelte
 ENGINES_rust       := rust
 ENGINES_cpp        := cpp
-INSTALL_ENGINES     = $(TEST_ENV) SEXTANT_HOME="$$PWD/.tools/home" bin/sextant-nogui engines install ast-grep
+# The user's own Rust toolchains are hidden, so that nothing is added to them.
+INSTALL_ENGINES     = $(TEST_ENV) SEXTANT_HOME="$$PWD/.tools/home" RUSTUP_HOME="$$PWD/.tools/home/rustup" \
+	bin/sextant-nogui engines install ast-grep
 # Go's tests also have a module for a later release than go.mod's, which has a gopls of its own.
 INSTALL_NEWER_GO    = GOTOOLCHAIN=go1.27.3 $(INSTALL_ENGINES) go
 
@@ -71,6 +81,7 @@ check:
 test-lang: build-nogui
 	$(if $(ENGINES_$(L)),,$(error Set L to one of: $(LANGUAGES)))
 	scripts/system-packages test-$(L)
+	$(if $(filter rust,$(L)),scripts/test-program rust $(RUST_VERSION))
 	$(INSTALL_ENGINES) $(ENGINES_$(L))
 	$(if $(filter go,$(L)),$(INSTALL_NEWER_GO))
 	$(TEST_ENV) SEXTANT_TEST_LANGUAGE=$(L) go test $(TEST_FLAGS) -tags nogui -run '$(RUN)' ./internal/suite $(ARGS)
@@ -141,20 +152,25 @@ docs:
 
 test-setup: build-nogui
 	scripts/system-packages test
+	scripts/test-program rust $(RUST_VERSION)
 	$(MAKE) --no-print-directory $(CLIENTS) $(EDITORS)
 	$(INSTALL_ENGINES) $(foreach language,$(LANGUAGES),$(ENGINES_$(language)))
 	$(INSTALL_NEWER_GO)
 
 $(LINT):
-	scripts/conda-packages .tools/golangci-lint-$(LINT_VERSION) golangci-lint=$(LINT_VERSION)
+	scripts/test-program lint $(LINT_VERSION)
+
+$(NODE): Makefile
+	scripts/test-program node $(NODE_RELEASE)
+	touch $@
 
 $(EDITORS): Makefile
-	scripts/conda-packages .tools/editors $(EDITOR_PACKAGES)
-	touch $@
+	scripts/test-program editors $(EDITOR_PACKAGES)
+	touch -c $@
 
 $(VSCODE): Makefile
-	scripts/conda-packages .tools/editors $(VSCODE_PACKAGES)
-	touch $@
+	scripts/test-program editors $(VSCODE_PACKAGES)
+	touch -c $@
 
 $(PEERS): Makefile
 	python3 -m venv $(@D)/serena
@@ -162,10 +178,10 @@ $(PEERS): Makefile
 	$(NPM) $(@D) cclsp@0.7.0
 	touch $@
 
-$(TSC): Makefile
+$(TSC): Makefile | $(NODE)
 	$(NPM) .tools/types $(TYPE_PACKAGES)
 	touch $@
 
-$(CLIENTS): Makefile
+$(CLIENTS): Makefile | $(NODE)
 	$(NPM) $(@D) $(CLIENT_PACKAGES)
 	touch $@

@@ -138,7 +138,7 @@ func TestConformanceScenarios(t *testing.T) {
 	defer proxy.Close()
 	for _, scenario := range []string{"server-initialize", "ping", "tools-list", "dns-rebinding-protection", "server-sse-multiple-streams"} {
 		result := m.exec(
-			editorProgram(t, "node"),
+			os.Getenv("SEXTANT_TEST_NODE"),
 			filepath.Join(installedClients(t), ".bin/conformance"),
 			"server",
 			"--url",
