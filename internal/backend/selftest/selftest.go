@@ -3,9 +3,10 @@
 // A sample is a txtar archive. Its folders 1, 2 and so on hold the files that each step writes; an empty file is
 // deleted. Comments in the sources give the right answers:
 //
-//	DECLARATION  the line declares the method area
-//	USE          the line uses that method
+//	DECLARATION  the line declares the member area
+//	USE          the line uses that member
 //	ERROR        the line has an error
+//	GAP          the line has an error that leaves a gap in its file
 package selftest
 
 import (
@@ -186,7 +187,12 @@ func (p *project) checkErrors(ctx context.Context, engine lang.Engine) error {
 			found = append(found, p.markAt(problem.Path, problem.At))
 		}
 	}
-	return compare("errors", found, p.marks("ERROR"))
+	for _, m := range p.marks("GAP") {
+		if !slices.ContainsFunc(problems.Gaps, func(gap lang.Gap) bool { return gap.Path == filepath.Join(p.root, m.file) }) {
+			return fmt.Errorf("it did not show that %s:%d leaves code unchecked", m.file, m.at.Line)
+		}
+	}
+	return compare("errors", found, slices.Concat(p.marks("ERROR"), p.marks("GAP")))
 }
 
 func compare(what string, got, want []mark) error {
