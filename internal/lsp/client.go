@@ -10,6 +10,8 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -56,7 +58,8 @@ type Client struct {
 	// initialized is written only by Initialize.
 	initialized struct{ Capabilities Object }
 
-	relay atomic.Pointer[func(report string)]
+	folders atomic.Pointer[[]WorkspaceFolder]
+	relay   atomic.Pointer[func(report string)]
 
 	// commanding lets one command at a time propose edits, which go to proposed.
 	commanding sync.Mutex
@@ -74,8 +77,9 @@ type ResponseError struct {
 	ContentModified bool
 }
 
-// The protocol's codes for a request that was invalidated by a change.
-const contentModified, serverCancelled = -32801, -32802
+// The protocol's codes for a request that was dropped. Call never waits for one that we cancelled, so
+// requestCancelled is the server's own doing, as when a newer search replaces one.
+const requestCancelled, contentModified, serverCancelled = -32800, -32801, -32802
 
 func (e *ResponseError) Error() string { return e.Method + ": " + e.Message }
 
@@ -103,6 +107,7 @@ func (c *Client) Initialize(ctx context.Context, folders []string, capabilities,
 	for i, folder := range folders {
 		named[i] = WorkspaceFolder{URI: text.URI(folder), Name: filepath.Base(folder)}
 	}
+	c.folders.Store(&named)
 	params := Object{
 		"processId": os.Getpid(), "clientInfo": Object{"name": "sextant"}, "rootUri": nil, "workspaceFolders": named,
 		"capabilities": capabilities, "initializationOptions": initializationOptions,
@@ -146,7 +151,7 @@ func (c *Client) Call(ctx context.Context, method string, params, result any) er
 		return &ResponseError{
 			Method:          method,
 			Message:         refused.Message,
-			ContentModified: refused.Code == contentModified || refused.Code == serverCancelled,
+			ContentModified: slices.Contains([]int64{requestCancelled, contentModified, serverCancelled}, refused.Code),
 		}
 	case errors.Is(err, jsonrpc2.ErrClosed):
 		<-c.done
@@ -237,8 +242,15 @@ func (h handler) handle(ctx context.Context, conn *jsonrpc2.Conn, request *jsonr
 		}
 		return
 	}
+	if strings.HasPrefix(request.Method, "$/") {
+		_ = conn.ReplyWithError(ctx, request.ID, &jsonrpc2.Error{Code: jsonrpc2.CodeMethodNotFound, Message: "method not found"})
+		return
+	}
+	// Null is the answer to registrations, refreshes and questions to the user.
 	var reply any
 	switch request.Method {
+	case "workspace/workspaceFolders":
+		reply = h.folders.Load()
 	case "workspace/configuration":
 		var asked struct {
 			Items []struct{ ScopeURI, Section string }

@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -40,8 +41,8 @@ func serveFaults() {
 	for input := bufio.NewReader(os.Stdin); ; {
 		body, err := readFrame(input)
 		var message struct {
-			ID, Params, Result any
-			Method             string
+			ID, Params, Result, Error any
+			Method                    string
 		}
 		if err != nil || json.Unmarshal(body, &message) != nil {
 			return
@@ -50,7 +51,7 @@ func serveFaults() {
 		case "noisy":
 			fmt.Print("Picked up JAVA_TOOL_OPTIONS\n\n", strings.Repeat("x", 10_000), "\nno line end")
 			fallthrough
-		case "echo":
+		case "echo", "initialize":
 			send(Object{"id": message.ID, "result": message.Params})
 		case "publish":
 			for n := range 100 {
@@ -64,8 +65,13 @@ func serveFaults() {
 				"method": "workspace/configuration",
 				"params": Object{"items": []Object{{"section": "a"}, {"scopeUri": "file:///shop"}}},
 			})
+		case "ask":
+			held = message.ID
+			send(Object{"id": "ours", "method": message.Params.([]any)[0]})
 		case "":
-			send(Object{"id": held, "result": message.Result})
+			send(Object{"id": held, "result": cmp.Or(message.Error, message.Result)})
+		case "drop":
+			send(Object{"id": message.ID, "error": Object{"code": message.Params.([]any)[0], "message": "dropped"}})
 		case "slow":
 			held = message.ID
 			send(Object{"method": "holding"})
@@ -222,5 +228,32 @@ func TestAServerThatStopsReadingBlocksNobodyAndIsKilled(t *testing.T) {
 func TestAMissingProgramIsAnEngineFailure(t *testing.T) {
 	if _, err := Start(Options{Name: "fake", Process: proc.Spec{Path: t.TempDir() + "/missing"}}); !fault.Is(err, fault.EngineFailed) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAServersRequestsAreAnsweredAsTheProtocolSays(t *testing.T) {
+	client, _ := start(t, time.Hour)
+	if err := client.Initialize(t.Context(), []string{filepath.Join(t.TempDir(), "shop")}, Object{}, nil); err != nil {
+		t.Fatal(err)
+	}
+	for method, want := range map[string]string{
+		"workspace/workspaceFolders": `"name":"shop"`,
+		"$/unknown":                  `"code":-32601`,
+		"client/registerCapability":  "null",
+	} {
+		got := json.RawMessage("null")
+		if err := client.Call(t.Context(), "ask", []string{method}, &got); err != nil || !strings.Contains(string(got), want) {
+			t.Errorf("%s got %s, %v", method, got, err)
+		}
+	}
+}
+
+func TestADroppedRequestIsToldFromARefusal(t *testing.T) {
+	client, _ := start(t, time.Hour)
+	for code, want := range map[int]bool{-32800: true, -32801: true, -32802: true, -32803: false} {
+		refused, ok := errors.AsType[*ResponseError](client.Call(t.Context(), "drop", []int{code}, nil))
+		if !ok || refused.ContentModified != want {
+			t.Errorf("%d gave %+v", code, refused)
+		}
 	}
 }

@@ -27,11 +27,13 @@ func (s Severity) ForProblem() lang.Severity {
 // Diagnostic is a problem that a server found.
 type Diagnostic struct {
 	Range    Range    `json:"range"`
-	Severity Severity `json:"severity"`
+	Severity Severity `json:"severity,omitempty"`
 	// Code is a string or a number.
-	Code    any    `json:"code"`
+	Code    any    `json:"code,omitempty"`
 	Source  string `json:"source"`
 	Message string `json:"message"`
+	// Data is the server's own, which it may need back to offer a fix.
+	Data json.RawMessage `json:"data,omitempty"`
 }
 
 // DiagnosticReport is the result of DocumentDiagnostics.

@@ -39,3 +39,27 @@ func TestTheStoreKeepsTheLatestPublicationOfEachFile(t *testing.T) {
 		t.Errorf("the store has %v", all)
 	}
 }
+
+func TestEachFormOfHoverHasItsText(t *testing.T) {
+	for contents, want := range map[string]string{
+		`null`:                                   "",
+		`"Adds."`:                                "Adds.",
+		`{"kind": "markdown", "value": "Adds."}`: "Adds.",
+		`[{"language": "c", "value": "int add()"}, "Adds."]`: "```c\nint add()\n```\n\nAdds.",
+	} {
+		if got := (HoverResult{Contents: json.RawMessage(contents)}).Markdown(); got != want {
+			t.Errorf("%s gave %q", contents, got)
+		}
+	}
+}
+
+func TestADiagnosticGoesBackAsItCame(t *testing.T) {
+	const published = `{"range":{"start":{"line":0,"character":0},"end":{"line":0,"character":1}},"source":"s","message":"m","data":{"fix":1}}`
+	var diagnostic Diagnostic
+	if err := json.Unmarshal([]byte(published), &diagnostic); err != nil {
+		t.Fatal(err)
+	}
+	if sent, err := json.Marshal(ActionsFor("/a", QuickFix, diagnostic).Context.Diagnostics[0]); string(sent) != published {
+		t.Errorf("got %s, %v", sent, err)
+	}
+}

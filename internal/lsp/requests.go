@@ -3,6 +3,7 @@ package lsp
 import (
 	"context"
 	"encoding/json"
+	"strings"
 
 	"sextant/internal/text"
 )
@@ -143,11 +144,22 @@ type HoverResult struct {
 	Contents json.RawMessage
 }
 
-// Markdown returns the text of a hover. It is empty for the older forms that hold only code.
+// Markdown returns the text of a hover. The older forms are a string, a piece of code, or a list of those.
 func (h HoverResult) Markdown() string {
-	var markup struct{ Value string }
-	if json.Unmarshal(h.Contents, &markup) != nil {
-		_ = json.Unmarshal(h.Contents, &markup.Value)
+	var parts []json.RawMessage
+	if json.Unmarshal(h.Contents, &parts) != nil {
+		parts = []json.RawMessage{h.Contents}
 	}
-	return markup.Value
+	var paragraphs []string
+	for _, part := range parts {
+		var markup struct{ Language, Value string }
+		if json.Unmarshal(part, &markup) != nil {
+			_ = json.Unmarshal(part, &markup.Value) // Anything else has no text.
+		}
+		if markup.Language != "" {
+			markup.Value = "```" + markup.Language + "\n" + markup.Value + "\n```"
+		}
+		paragraphs = append(paragraphs, markup.Value)
+	}
+	return strings.Join(paragraphs, "\n\n")
 }
