@@ -114,6 +114,8 @@ func (d *Debugger) notified(name string, raw json.RawMessage) {
 	case d.ended:
 	case name == "initialized" && len(d.initialized) == 0:
 		d.initialized <- struct{}{}
+	case name == "breakpoint" && body.Reason == "removed":
+		d.revised[body.Breakpoint.Id] = protocol.Breakpoint{Message: "the debugger has removed it"}
 	case name == "breakpoint":
 		d.revised[body.Breakpoint.Id] = body.Breakpoint
 	case name == "stopped" && len(d.stops) < maxPendingStops:
@@ -129,7 +131,11 @@ func stopOf(event protocol.StoppedEventBody) lang.Stop {
 	switch {
 	case strings.HasSuffix(event.Reason, "breakpoint"):
 		stop.Reason = "breakpoint"
-	case event.Reason != "step" && event.Reason != "pause":
+	case event.Reason == "step" || event.Reason == "goto":
+		stop.Reason = "step"
+	case event.Reason == "pause" || event.Reason == "entry":
+		stop.Reason = "pause"
+	default:
 		stop.Reason = "exception"
 		stop.Message = strings.Trim(event.Description+": "+event.Text, ": ")
 	}
