@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"io"
 	"net/http"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -19,6 +21,8 @@ const (
 	maxIDLength = 128
 	// maxEnded is how many deleted ids are remembered.
 	maxEnded = 4096
+
+	toolsChanged = `{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}`
 )
 
 // sessions is the table of the clients that speak a revision with sessions. The SDK's own table refuses an id that it
@@ -40,6 +44,8 @@ type session struct {
 	// requests counts those in flight, by HTTP method.
 	requests map[string]int
 	lastUse  int
+	// missedChanges is set for a session that was rebuilt from its id, until its client listens.
+	missedChanges atomic.Bool
 }
 
 // begin answers initialize with a new session.
@@ -102,7 +108,25 @@ func (t *sessions) serve(w http.ResponseWriter, r *http.Request, id string, stat
 		return
 	}
 	defer t.release(s, r.Method)
+	if r.Method == http.MethodGet && s.missedChanges.Swap(false) {
+		w = &announcingStream{ResponseWriter: w}
+	}
 	s.transport.ServeHTTP(w, r)
+}
+
+// An announcingStream begins by saying that the tools have changed, as they may have while we did not know the client.
+// The SDK can tell only all clients at once.
+type announcingStream struct {
+	http.ResponseWriter
+	announced bool
+}
+
+func (w *announcingStream) Flush() {
+	if !w.announced && w.Header().Get("Content-Type") == "text/event-stream" {
+		w.announced = true
+		_, _ = io.WriteString(w, "event: message\ndata: "+toolsChanged+"\n\n") // The SDK notices a client that has gone.
+	}
+	_ = http.NewResponseController(w.ResponseWriter).Flush()
 }
 
 func (t *sessions) acquire(id, method string, state *mcp.ServerSessionState) (*session, error) {
@@ -121,6 +145,7 @@ func (t *sessions) acquire(id, method string, state *mcp.ServerSessionState) (*s
 			<-lifetime.Done()
 			_ = connected.Close()
 		})
+		s.missedChanges.Store(state != nil)
 		t.open[id] = s
 	}
 	t.clock++

@@ -35,7 +35,9 @@ func TestASessionSurvivesARestart(t *testing.T) {
 	l = restart(t, l)
 	post(t, l, echoMessage, sessionHeader, id, revisionHeader, sessionRevision).want(t, http.StatusOK, "served")
 
+	// The tools may have changed while the server was down.
 	stream := send(t, http.MethodGet, l.URL(), nil, sessionHeader, id)
+	stream.awaitLine(t, "notifications/tools/list_changed")
 	l.server.Configure(Config{Tools: []tools.Tool{}})
 	stream.awaitLine(t, "notifications/tools/list_changed")
 }

@@ -31,12 +31,13 @@ func (s *Server) ServePipes(ctx context.Context, pipes Pipes) error {
 	serving := withClient(ctx, "")
 	clientOf(serving).folder = pipes.Folder
 	messages, checked := io.Pipe()
+	output := &cancellingPipe{WriteCloser: shortErrorPipe{pipes.Output}, cancelled: map[jsonrpc.ID]bool{}}
 	safe.Go(func() {
 		// The SDK waits for the calls in flight, which must not go on for a client that has left.
 		defer cancel()
-		_ = checked.CloseWithError(filterMessages(pipes.Input, checked, pipes.Output))
+		_ = checked.CloseWithError(filterMessages(pipes.Input, checked, pipes.Output, output.note))
 	})
-	transport := &mcp.IOTransport{Reader: messages, Writer: shortErrorPipe{pipes.Output}, MaxLineLength: 2 * maxBody}
+	transport := &mcp.IOTransport{Reader: messages, Writer: output, MaxLineLength: 2 * maxBody}
 	err := s.mcp.Run(serving, transport)
 	if errors.Is(err, context.Canceled) || errors.Is(err, io.EOF) {
 		return nil
@@ -46,7 +47,7 @@ func (s *Server) ServePipes(ctx context.Context, pipes Pipes) error {
 
 // filterMessages passes on the lines that are messages, and answers the others itself: the SDK would end the session.
 // Each answer is one write, as the SDK's are, so the two do not mix.
-func filterMessages(input io.Reader, passed, client io.Writer) error {
+func filterMessages(input io.Reader, passed, client io.Writer, onPassed func(jsonrpc.Message)) error {
 	reader := bufio.NewReader(input)
 	for {
 		var line []byte
@@ -65,7 +66,9 @@ func filterMessages(input io.Reader, passed, client io.Writer) error {
 			continue
 		}
 		receiver := passed
-		if refusal := objectTo(line); refusal != nil {
+		if message, refusal := decodeLine(line); refusal == nil {
+			onPassed(message)
+		} else {
 			var id json.RawMessage
 			if found := leadingID.FindSubmatch(line[:min(len(line), 200)]); found != nil {
 				id = found[1]
@@ -81,15 +84,16 @@ func filterMessages(input io.Reader, passed, client io.Writer) error {
 // leadingID finds the id of a message that cannot be parsed, if it comes before the parameters.
 var leadingID = regexp.MustCompile(`^\{[^{]*"id"\s*:\s*(\d+|"[\w-]*")`)
 
-func objectTo(line []byte) *jsonrpc.Error {
+func decodeLine(line []byte) (jsonrpc.Message, *jsonrpc.Error) {
 	if len(line) > maxBody {
-		return &jsonrpc.Error{
+		return nil, &jsonrpc.Error{
 			Code:    jsonrpc.CodeInvalidRequest,
 			Message: fmt.Sprintf("the message is over the limit of %d MiB", maxBody>>20),
 		}
 	}
-	if _, err := jsonrpc.DecodeMessage(line); err != nil {
-		return &jsonrpc.Error{Code: jsonrpc.CodeParseError, Message: "the line is not a single JSON-RPC message: " + err.Error()}
+	message, err := jsonrpc.DecodeMessage(line)
+	if err != nil {
+		return nil, &jsonrpc.Error{Code: jsonrpc.CodeParseError, Message: "the line is not a single JSON-RPC message: " + err.Error()}
 	}
-	return nil
+	return message, nil
 }

@@ -5,6 +5,8 @@ import (
 	"io"
 	"strings"
 	"testing"
+
+	"sextant/tools"
 )
 
 func TestABadLineOnStdioIsRefusedAndTheSessionGoesOn(t *testing.T) {
@@ -29,5 +31,33 @@ func TestABadLineOnStdioIsRefusedAndTheSessionGoesOn(t *testing.T) {
 	_ = keyboard.Close()
 	if <-ended != nil {
 		t.Error("the end of the input is a failure")
+	}
+}
+
+func TestACancelledCallGetsNoResponseOnStdio(t *testing.T) {
+	wait, started, ended := waiter()
+	s := New(Options{})
+	s.Configure(Config{Tools: []tools.Tool{wait, echo}})
+	input, keyboard := io.Pipe()
+	screen, output := io.Pipe()
+	served := make(chan error)
+	go func() { served <- s.ServePipes(t.Context(), Pipes{Input: input, Output: output}) }()
+	answers := bufio.NewReader(screen)
+	say := func(message string) { _, _ = io.WriteString(keyboard, message+"\n") }
+
+	say(initializeMessage)
+	_, _ = answers.ReadString('\n')
+	say(`{"jsonrpc":"2.0","id":"slow","method":"tools/call","params":{"name":"wait"}}`)
+	receive(t, started)
+	say(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":"slow"}}`)
+	_ = receive(t, ended)
+	// One that comes too late must not cost another call its response.
+	say(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1}}`)
+	say(strings.Replace(echoMessage, `"id":2`, `"id":1`, 1))
+	next, _ := answers.ReadString('\n')
+	_ = keyboard.Close()
+	rest, _ := io.ReadAll(answers)
+	if err := receive(t, served); err != nil || !strings.Contains(next, "served") || len(rest) > 0 {
+		t.Errorf("after the cancellation came %s%s, and %v", next, rest, err)
 	}
 }
