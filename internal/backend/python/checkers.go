@@ -90,9 +90,11 @@ func (p project) checkersFingerprint() func() string {
 			scripts := scriptsIn(dir)
 			modules := filepath.Join(dir, "node_modules")
 			paths := append([]string{dir, modules, filepath.Join(dir, "scripts"), filepath.Join(dir, ".github", "workflows")}, scripts...)
+			_, bases := readPyrightConfig(dir, "basedpyright")
+			paths = append(paths, bases...)
 			watched = append(watched, paths...)
 			stamps += generic.Stamps(paths)
-			sum += fmt.Sprint(invocationsIn(dir, scripts)) +
+			sum += fmt.Sprint(invocationsIn(dir, scripts)) + generic.Stamps(bases) +
 				generic.Stamps([]string{filepath.Join(modules, "pyright"), filepath.Join(modules, "basedpyright")})
 		}
 		return sum

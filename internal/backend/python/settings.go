@@ -1,13 +1,11 @@
 package python
 
 import (
-	"encoding/json"
 	"path/filepath"
 	"regexp"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
-	"github.com/tailscale/hujson"
 
 	"sextant/internal/text"
 )
@@ -99,15 +97,6 @@ func mypySettings(dir string) table {
 		toolSettings(dir, "mypy"),
 		readINISection(filepath.Join(dir, "setup.cfg"), "mypy"),
 	)
-}
-
-// pyrightSettings takes the tool's name, pyright or basedpyright.
-func pyrightSettings(dir, name string) table {
-	var own table
-	if standard, err := hujson.Standardize([]byte(readText(filepath.Join(dir, "pyrightconfig.json")))); err == nil {
-		_ = json.Unmarshal(standard, &own) // Anything but an object is no settings.
-	}
-	return firstOf(own, toolSettings(dir, name), toolSettings(dir, "pyright"))
 }
 
 func tySettings(dir string) table {

@@ -20,6 +20,10 @@ import (
 // that folder, so each module of the interpreter's is asked for once.
 func extractTypeshed(ctx context.Context, e *generic.Engine, env environment) (string, error) {
 	found, err := declarationsOfModules(ctx, e, []string{"builtins"})
+	if err == nil && len(found) == 0 {
+		// Another ty may have been writing the same stub.
+		found, err = declarationsOfModules(ctx, e, []string{"builtins"})
+	}
 	if err != nil {
 		return "", err
 	}

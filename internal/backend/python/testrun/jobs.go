@@ -27,8 +27,10 @@ var helpers embed.FS
 
 // These are exit codes of pytest.
 const (
-	usageError = 4
-	noTests    = 5
+	testsFailed     = 1
+	usageError      = 4
+	noTests         = 5
+	tooManyWarnings = 6
 )
 
 // programFor has the program that a mode needs beside pytest.
@@ -264,6 +266,11 @@ func (j *job) run(ctx context.Context, dir string, p plan) error {
 	case !exited:
 		return err
 	case j.buildFailed, ended && (failed || exit.Code == noTests), failed && exit.Code == usageError:
+		return nil
+	case ended && (exit.Code == testsFailed || exit.Code >= tooManyWarnings):
+		message := fmt.Sprintf("no test failed, but max_warnings or a plugin fails the run with exit code %d; "+
+			"call get_console_output for the cause", exit.Code)
+		j.monitor.Finished(lang.TestResult{Test: FileID(j.Root, dir), Outcome: lang.Errored, Message: message})
 		return nil
 	case exit.Code == usageError && exit.Tail != "":
 		return fault.New(fault.InvalidArgument, "pytest cannot start: %s", exit.Tail).

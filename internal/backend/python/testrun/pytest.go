@@ -59,17 +59,17 @@ func tomlSection(content, section string) Settings {
 	}
 	if inner, ok := table["ini_options"].(map[string]any); ok {
 		table = inner
-	} else if table == nil {
+	} else if len(table) == 0 {
 		return nil
 	}
 	found := Settings{}
 	for key, value := range table {
 		list, isList := value.([]any)
 		if !isList {
-			list = []any{value}
+			found[key] = splitWords(fmt.Sprint(value))
 		}
 		for _, entry := range list {
-			found[key] = append(found[key], strings.Fields(fmt.Sprint(entry))...)
+			found[key] = append(found[key], fmt.Sprint(entry))
 		}
 	}
 	return found
@@ -92,7 +92,7 @@ func iniSection(content, section string) (found Settings) {
 			if entry != nil {
 				key, line = entry[1], entry[2]
 			}
-			found[key] = append(found[key], strings.Fields(line)...)
+			found[key] = append(found[key], splitWords(line)...)
 		}
 	}
 	return found
@@ -108,8 +108,7 @@ func (s Settings) getOr(key string, fallback ...string) []string {
 // MatchesName reports whether a name matches a setting of prefixes and patterns.
 func (s Settings) MatchesName(key, fallback, name string) bool {
 	return slices.ContainsFunc(s.getOr(key, fallback), func(pattern string) bool {
-		matches, _ := filepath.Match(pattern, name) // A malformed one matches nothing.
-		return matches || strings.HasPrefix(name, pattern)
+		return strings.HasPrefix(name, pattern) || fnmatch(pattern, name)
 	})
 }
 
@@ -120,13 +119,13 @@ func (s Settings) HasOption(word string) bool {
 
 // Collects reports whether pytest looks for tests in a file of that name.
 func (s Settings) Collects(path string) bool {
-	parts := strings.Split(filepath.ToSlash(path), "/")
-	matchesTail := func(pattern string) bool {
-		first := max(len(parts)-1-strings.Count(pattern, "/"), 0)
-		matches, _ := filepath.Match(filepath.FromSlash(pattern), filepath.Join(parts[first:]...))
-		return matches
+	matches := func(pattern string) bool {
+		if pattern = filepath.ToSlash(pattern); strings.Contains(pattern, "/") {
+			return fnmatch("*/"+pattern, filepath.ToSlash(path))
+		}
+		return fnmatch(pattern, filepath.Base(path))
 	}
-	return filepath.Ext(path) == ".py" && slices.ContainsFunc(s.getOr("python_files", "test_*.py", "*_test.py"), matchesTail)
+	return filepath.Ext(path) == ".py" && slices.ContainsFunc(s.getOr("python_files", "test_*.py", "*_test.py"), matches)
 }
 
 // RootDirs finds the nearest folder with settings around each file, and caches it. It is not safe for concurrent use.
