@@ -58,6 +58,7 @@ func (e *engine) BuildJob(_ context.Context, clean bool) (lang.Job, error) {
 func (e *engine) compilerFor(dir string) proc.Spec {
 	spec := e.Setup.Process
 	spec.Args = nil
+	spec.Dir = e.Options.Root
 	if e.toolchain.isNative() {
 		return spec
 	}

@@ -76,6 +76,7 @@ func (e *engine) nativeSetup(ctx context.Context, options lang.StartOptions) (ge
 	compiler := proc.Spec{Path: filepath.Join(found.Path, "lib", "tsc"), Dir: options.Root, Env: options.Programs.Environ(ctx)}
 	server := compiler
 	server.Args = []string{"--lsp", "--stdio"}
+	server.Dir = options.DataDir // Windows cannot remove a folder that a process works in.
 	// By default the server runs npm to fetch types for the packages that JavaScript uses.
 	preferences := lsp.Object{
 		"disableAutomaticTypeAcquisition": true, "tsserver": lsp.Object{"automaticTypeAcquisition": lsp.Object{"enabled": false}},
@@ -113,7 +114,7 @@ func (e *engine) adapterSetup(ctx context.Context, options lang.StartOptions) (g
 		return generic.Setup{}, err
 	}
 	server.Args = []string{maxHeap, filepath.Join(dir, "main.cjs")}
-	server.Dir = options.Root
+	server.Dir = options.DataDir
 	t := e.toolchain
 	return generic.Setup{
 		Process:   server,

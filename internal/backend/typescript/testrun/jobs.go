@@ -230,6 +230,8 @@ func (r *testRun) command(i invocation, scratch string) (spec proc.Spec, err err
 			return spec, err
 		}
 	}
+	// A runner that bails out ends as usual, and does not say which tests it left.
+	options = append(options, "--bail=0")
 	if i.pattern != "" {
 		options = append(options, "--testNamePattern="+i.pattern)
 	}
@@ -250,7 +252,8 @@ func (r *testRun) command(i invocation, scratch string) (spec proc.Spec, err err
 func withOptions(options, more []string) []string {
 	nameOf := func(word string) string {
 		name, _, _ := strings.Cut(word, "=")
-		return cmp.Or(map[string]string{"-c": "--config", "-i": "--runInBand", "-t": "--testNamePattern"}[name], name)
+		long := map[string]string{"-b": "--bail", "-c": "--config", "-i": "--runInBand", "-t": "--testNamePattern"}
+		return cmp.Or(long[name], name)
 	}
 	all, keeping := slices.Clone(options), false
 	for _, word := range more {
