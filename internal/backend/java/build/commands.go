@@ -49,22 +49,7 @@ func (i *Importer) Command(ctx context.Context, u Unit) (proc.Spec, error) {
 		gradle = installedGradle(found.Path, found.Version)
 	}
 	spec.Path = helpers.Java(jdk)
-	spec.Args = slices.Concat(
-		[]string{"-XX:TieredStopAtLevel=1", "-Duser.home=" + i.Home()},
-		strings.Fields(proc.Getenv(i.Kit.Env, "GRADLE_OPTS")),
-		[]string{
-			"-cp",
-			gradle.classpath,
-			gradle.main,
-			"--no-daemon",
-			"--no-scan",
-			"--console=plain",
-			"--project-cache-dir",
-			filepath.Join(i.DataDir, "gradle-runs"),
-			"-Dorg.gradle.configuration-cache=false",
-			"-Dorg.gradle.problems.report=false",
-		},
-	)
+	spec.Args = append([]string{"-XX:TieredStopAtLevel=1", "-Duser.home=" + i.Home()}, i.gradleArgs(gradle, "gradle-runs")...)
 	return spec, nil
 }
 

@@ -20,6 +20,7 @@ import (
 
 var (
 	gradleCause = regexp.MustCompile(`(?s)\* What went wrong:\n(.*?)\n\* Try:`)
+	catalogFile = regexp.MustCompile(`["'](?:\$\{?(?:rootDir|settingsDir)\}?/)?([^"'$\n]+\.toml)["']`)
 	gradlePlace = regexp.MustCompile(`\* Where:\n\w[\w ]* '(.*)' line: (\d+)`)
 )
 
@@ -37,6 +38,10 @@ func (i *Importer) gradle(ctx context.Context, file string) Report {
 	home := cmp.Or(proc.Getenv(i.Kit.Env, "GRADLE_USER_HOME"), filepath.Join(i.Home(), ".gradle"))
 	for _, name := range []string{"gradle.properties", "init.gradle", "init.gradle.kts", "init.d"} {
 		report.Inputs = append(report.Inputs, filepath.Join(home, name))
+	}
+	// The settings may take a version catalog from a file of any name.
+	for _, found := range catalogFile.FindAllStringSubmatch(readText(file), -1) {
+		report.Inputs = append(report.Inputs, text.Absolute(filepath.Dir(file), found[1]))
 	}
 	return report
 }
@@ -64,6 +69,17 @@ func (i *Importer) runTask(ctx context.Context, dir string, task gradleTask) (re
 	return i.runOnSuitableJDK(ctx, dir, installedGradle(found.Path, found.Version), task)
 }
 
+// gradleArgs are Java's arguments for any run of Gradle. cache names a folder in DataDir.
+func (i *Importer) gradleArgs(gradle gradleLauncher, cache string) []string {
+	return append(strings.Fields(proc.Getenv(i.Kit.Env, "GRADLE_OPTS")),
+		"-cp", gradle.classpath, gradle.main, "--no-daemon", "--no-scan", "--console=plain",
+		"--project-cache-dir", filepath.Join(i.DataDir, cache), "-Dorg.gradle.problems.report=false",
+		// Our tasks read the project model, which the configuration cache forbids. Isolated projects would force it on.
+		"-Dorg.gradle.configuration-cache=false", "-Dorg.gradle.unsafe.configuration-cache=false",
+		"-Dorg.gradle.isolated-projects=false", "-Dorg.gradle.unsafe.isolated-projects=false",
+	)
+}
+
 // runGradle returns an error only if Gradle did not get as far as the build.
 func (i *Importer) runGradle(ctx context.Context, jdk, dir string, gradle gradleLauncher, task gradleTask) (Report, error) {
 	script, err := i.Kit.GradleScript(task.script)
@@ -74,10 +90,8 @@ func (i *Importer) runGradle(ctx context.Context, jdk, dir string, gradle gradle
 	if err := errors.Join(os.RemoveAll(reports), os.MkdirAll(reports, 0o700)); err != nil {
 		return Report{}, err
 	}
-	args := slices.Concat(strings.Fields(proc.Getenv(i.Kit.Env, "GRADLE_OPTS")), []string{
-		"-cp", gradle.classpath, gradle.main, "--init-script", script, "--no-daemon", "--no-scan", "--console=plain",
-		"--project-cache-dir", filepath.Join(i.DataDir, "gradle-cache"),
-		"-Dorg.gradle.configuration-cache=false", "-Dorg.gradle.problems.report=false",
+	args := slices.Concat(i.gradleArgs(gradle, "gradle-cache"), []string{
+		"--init-script", script,
 		"-Porg.gradle.java.installations.auto-download=false", task.name,
 	})
 	output, err := i.run(ctx, jdk, dir, args, append(task.env, "SEXTANT_REPORTS="+reports)...)

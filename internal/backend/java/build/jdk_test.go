@@ -5,6 +5,7 @@ package build
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,6 +14,8 @@ import (
 	"sextant/internal/proc"
 	"sextant/internal/text"
 )
+
+var noGradle = engines.Program{Name: "gradle", Probe: engines.Folder{}}
 
 func write(t *testing.T, path, content string) {
 	t.Helper()
@@ -83,7 +86,7 @@ func TestGradleMovesToOurJDKOnlyWhenTheUsersIsToBlame(t *testing.T) {
 			DataDir: t.TempDir(),
 			Kit:     helpers.Kit{JDK: ours, Dir: t.TempDir(), Env: []string{"JAVA_HOME=" + users}},
 			Engines: engines.NewManager(engines.Options{Dir: t.TempDir()}),
-			Gradle:  engines.Program{Name: "gradle", Probe: engines.Folder{}},
+			Gradle:  noGradle,
 		}
 		report := &Report{}
 		file := filepath.Join(root, "build.gradle")
@@ -97,5 +100,16 @@ func TestGradleMovesToOurJDKOnlyWhenTheUsersIsToBlame(t *testing.T) {
 		if !strings.HasSuffix(got, c.want) {
 			t.Errorf("Gradle %s on Java %s gave %q, want %q", c.gradle, c.java, got, c.want)
 		}
+	}
+}
+
+func TestAVersionCatalogOfAnyNameIsAnInput(t *testing.T) {
+	root := t.TempDir()
+	file := filepath.Join(root, "settings.gradle.kts")
+	write(t, file, `create("a") { from(files("../deps.toml")) }; create("b") { from(files("$rootDir/gradle/tools.toml")) }`)
+	importer := Importer{Root: root, Engines: engines.NewManager(engines.Options{Dir: t.TempDir()}), Gradle: noGradle}
+	inputs := importer.gradle(t.Context(), file).Inputs
+	if !slices.Contains(inputs, filepath.Join(root, "../deps.toml")) || !slices.Contains(inputs, filepath.Join(root, "gradle/tools.toml")) {
+		t.Errorf("got %q", inputs)
 	}
 }

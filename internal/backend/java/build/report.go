@@ -17,7 +17,7 @@ import (
 type Report struct {
 	Units    []Unit
 	Failures []Failure
-	// Inputs are files outside the project, present or not, on which it depends.
+	// Inputs are files, present or not, on which it depends besides those that IsFile knows.
 	Inputs []string
 	// Covered are the build files that it accounts for.
 	Covered []string

@@ -11,6 +11,8 @@ import java.io.StringWriter;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.platform.engine.TestExecutionResult;
@@ -28,6 +30,7 @@ final class Reporter implements TestExecutionListener {
 
   private final PrintWriter relay;
   private final ByteArrayOutputStream printed = new ByteArrayOutputStream();
+  private final Set<String> reported = ConcurrentHashMap.newKeySet();
   private TestPlan plan;
 
   Reporter() throws IOException {
@@ -80,7 +83,7 @@ final class Reporter implements TestExecutionListener {
 
   @Override
   public void executionSkipped(TestIdentifier test, String reason) {
-    if (plan.getChildren(test).isEmpty()) {
+    if (plan.getChildren(test).isEmpty() && !reported.contains(test.getUniqueId())) {
       finish(test, "ignored", reason, "");
     }
     plan.getChildren(test).forEach(child -> executionSkipped(child, reason));
@@ -93,6 +96,9 @@ final class Reporter implements TestExecutionListener {
       finish(test, cause instanceof AssertionError ? "failed" : "error", "", traceOf(cause));
     } else if (test.isTest()) {
       finish(test, cause == null ? "passed" : "ignored", cause == null ? "" : cause.getMessage(), "");
+    } else if (result.getStatus() == TestExecutionResult.Status.ABORTED) {
+      // An assumption failed in its set-up, and the platform says nothing of its tests.
+      executionSkipped(test, cause == null ? "" : cause.getMessage());
     }
   }
 
@@ -107,6 +113,7 @@ final class Reporter implements TestExecutionListener {
   }
 
   private void finish(TestIdentifier test, String outcome, String message, String trace) {
+    reported.add(test.getUniqueId());
     String output = new String(printed.toByteArray(), StandardCharsets.UTF_8);
     relay.println(
         "{\"event\":\"finished\",\"test\":" + quoted(idOf(test)) + ",\"outcome\":\"" + outcome + "\",\"message\":" + quoted(message)
