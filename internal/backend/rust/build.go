@@ -1,11 +1,9 @@
 package rust
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
-	"path/filepath"
 	"strings"
 
 	"sextant/internal/lang"
@@ -44,11 +42,13 @@ func (e *engine) compile(ctx context.Context, monitor lang.Monitor, w workspace,
 	}
 	spec.Args = append(spec.Args, "--message-format=json")
 	seen, explained := map[lang.Problem]bool{}, false
+	var messages []message
 	var output strings.Builder
 	err = proc.Stream(ctx, spec, &output, monitor.Stderr())
 	for line := range strings.Lines(output.String()) {
 		var m message
 		_ = json.Unmarshal([]byte(line), &m) // A macro may print anything.
+		messages = append(messages, m)
 		problem, located := e.problem(w, m)
 		if located && !seen[problem] {
 			seen[problem] = true
@@ -58,7 +58,7 @@ func (e *engine) compile(ctx context.Context, monitor lang.Monitor, w workspace,
 	}
 	exit, failed := errors.AsType[*proc.ExitError](err)
 	if failed && !explained {
-		monitor.AddProblems(manifestProblem(filepath.Join(w.Root, manifestName), cmp.Or(exit.Tail, exit.Error())))
+		monitor.AddProblems(unplacedFailure(w, messages, exit))
 	}
 	if failed {
 		return false, nil

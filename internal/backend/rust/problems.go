@@ -2,6 +2,7 @@ package rust
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -16,6 +17,9 @@ import (
 	"sextant/internal/proc"
 	"sextant/internal/text"
 )
+
+// maxCause bounds the message of a failure that has no place.
+const maxCause = 1000
 
 // A message is one line of cargo's JSON output.
 type message struct {
@@ -127,13 +131,18 @@ func (e *engine) invalidateEdited() error {
 func (e *engine) invalidate(paths []string) error {
 	patterns := map[string]bool{}
 	for _, path := range paths {
-		if p := e.packageOf(path); p != nil {
-			records := "debug/.fingerprint/" + p.Name + "-" + strings.Repeat("?", 16) + "/dep-"
+		p := e.packageOf(path)
+		if p == nil {
+			continue
+		}
+		hash := strings.Repeat("?", 16)
+		// The second layout is that of cargo 1.100, and of 1.99 as we run it.
+		for _, dir := range []string{"debug/.fingerprint/" + p.Name + "-" + hash, "debug/build/" + p.Name + "/" + hash + "/fingerprint"} {
 			for _, kinds := range []string{"[^b]*", "b[^u]*"} { // All but dep-build-script.
-				patterns[records+kinds] = true
+				patterns[dir+"/dep-"+kinds] = true
 			}
 			if p.runsInBuild(path) {
-				patterns[records+"*"] = true
+				patterns[dir+"/dep-*"] = true
 			}
 		}
 	}
@@ -178,7 +187,7 @@ func (e *engine) check(ctx context.Context, w workspace, index int, problems *la
 		}
 	}
 	if exit != nil && !explained {
-		problem := manifestProblem(filepath.Join(w.Root, manifestName), exit.Tail)
+		problem := unplacedFailure(w, messages, exit)
 		problems.List = append(problems.List, problem)
 		problems.Gaps = append(problems.Gaps, lang.Gap{Path: problem.Path, Reason: "cargo cannot check everything until this is fixed"})
 	}
@@ -198,6 +207,26 @@ func (e *engine) check(ctx context.Context, w workspace, index int, problems *la
 		}
 	}
 	return nil
+}
+
+// unplacedFailure explains a failure that has no place in a source. The compiler's own, such as the linker's, are only
+// among the messages: cargo then prints no more than "could not compile".
+func unplacedFailure(w workspace, messages []message, exit *proc.ExitError) lang.Problem {
+	for _, m := range messages {
+		if !strings.HasPrefix(m.Message.Level, "error") {
+			continue
+		}
+		cause := m.Message.Message
+		for _, note := range m.Message.Children {
+			// The linker's command line would crowd out its complaint.
+			if !strings.Contains(note.Message, `"-o"`) {
+				cause += "; " + note.Message
+			}
+		}
+		cause = text.Cut(strings.Join(strings.Fields(cause), " "), maxCause)
+		return lang.Problem{Path: m.Target.Path, At: text.Position{Line: 1, Column: 1}, Code: "cargo", Message: cause}
+	}
+	return manifestProblem(filepath.Join(w.Root, manifestName), cmp.Or(exit.Tail, exit.Error()))
 }
 
 // stopsEarly tells the errors that can end a compilation before types are checked.
