@@ -106,7 +106,7 @@ func writable(project *workspace.Project, path string) (workspace.File, error) {
 func writableNoFollow(project *workspace.Project, path string) (workspace.File, error) {
 	spelled := project.Absolute(path)
 	info, err := os.Lstat(spelled)
-	if err == nil && info.Mode().Type() == os.ModeSymlink && text.Canonical(spelled) != project.Root {
+	if err == nil && text.FileType(spelled, info.Mode().Type()) == os.ModeSymlink && text.Canonical(spelled) != project.Root {
 		folder, err := writable(project, filepath.Dir(spelled))
 		return workspace.File{Path: filepath.Join(folder.Path, filepath.Base(spelled))}, err
 	}

@@ -111,9 +111,10 @@ func (w *treeWalk) visit(ctx context.Context, dir string, library bool) error {
 			continue
 		}
 		child := filepath.Join(dir, entry.Name())
-		ignored := !w.includeIgnored && !library && w.ignores.Match(child, entry.IsDir())
-		if !entry.IsDir() {
-			w.note(child, entry.Type(), ignored, library)
+		kind := text.FileType(child, entry.Type())
+		ignored := !w.includeIgnored && !library && w.ignores.Match(child, kind.IsDir())
+		if !kind.IsDir() {
+			w.note(child, kind, ignored, library)
 			continue
 		}
 		dependencies := entry.Name() == "node_modules" || isFile(filepath.Join(child, "pyvenv.cfg"))

@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"time"
+
+	"sextant/internal/text"
 )
 
 // Kind is what is at a path. The values are those of the journal's format.
@@ -43,6 +45,8 @@ func stateOf(path string) (State, error) {
 	case info.Mode().Type() == fs.ModeSymlink:
 		target, err := os.Readlink(path)
 		return State{Kind: Link, Content: []byte(target)}, err
+	case text.FileType(path, info.Mode().Type()) == fs.ModeSymlink:
+		return State{}, errors.New("it is a junction, which an undo could not make again")
 	case !info.Mode().IsRegular():
 		return State{}, errors.New("it is not a regular file")
 	case info.Size() > maxPlanSize:

@@ -42,16 +42,3 @@ func Relative(root, file string) string {
 		return filepath.ToSlash(file[len(root)+1:])
 	}
 }
-
-// Canonical resolves the symbolic links in an absolute path. The part that does
-// not exist is kept as it is.
-func Canonical(file string) string {
-	if resolved, err := filepath.EvalSymlinks(file); err == nil {
-		return resolved
-	}
-	file = filepath.Clean(file)
-	if parent := filepath.Dir(file); parent != file {
-		return filepath.Join(Canonical(parent), filepath.Base(file))
-	}
-	return file
-}
