@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/rogpeppe/go-internal/robustio"
 )
 
 // Write replaces the file's content. An existing file keeps its mode, and a
@@ -75,5 +77,6 @@ func replace(path string, data []byte, prepare func(*os.File) error) (err error)
 	if err := temporary.Close(); err != nil {
 		return err
 	}
-	return os.Rename(temporary.Name(), path)
+	// On Windows a rename fails while another program reads the file.
+	return robustio.Rename(temporary.Name(), path)
 }

@@ -50,7 +50,7 @@ func (h handles) Lstat(path string) (fs.FileInfo, error) {
 
 func (h handles) Remove(path string) error {
 	root, name := h.at(path)
-	return root.Remove(name)
+	return retryWhileInUse(func() error { return root.Remove(name) })
 }
 
 func (h handles) OpenFile(path string, flag int, mode fs.FileMode) (*os.File, error) {
@@ -75,9 +75,13 @@ func (h handles) Symlink(target, path string) error {
 
 // Rename moves a file within its folder.
 func (h handles) Rename(from, to string) error {
+	return retryWhileInUse(func() error { return h.renameOnce(from, to) })
+}
+
+func (h handles) renameOnce(from, to string) error {
 	root, name := h.at(from)
 	_, newName := h.at(to)
-	return root.Rename(name, newName)
+	return system.rename(root, name, newName)
 }
 
 // A renameMode is a system's flag for an atomic rename: exchange or noReplace.
@@ -90,7 +94,7 @@ func (h handles) renameAs(mode renameMode, from, to string) error {
 		return errors.ErrUnsupported // A plain rename needs no right to read the folder.
 	}
 	defer dir.Close() //nolint:errcheck // It holds no data.
-	return renameIn(dir, path.Base(from), path.Base(to), mode)
+	return system.renameIn(dir, path.Base(from), path.Base(to), mode)
 }
 
 // renameNoReplace is Rename that fails with fs.ErrExist, and not overwrites, where the file system allows.

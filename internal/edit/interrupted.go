@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"sextant/internal/atomicfile"
 	"sextant/internal/fault"
 	"sextant/internal/text"
@@ -65,7 +67,7 @@ func (j *Journal) Dismiss(id string) error {
 	}
 	if err == nil {
 		err = errors.Join(
-			os.Chtimes(j.file(id, stranded), time.Time{}, time.Now()), os.Rename(j.file(id, stranded), j.file(id, dismissed)),
+			os.Chtimes(j.file(id, stranded), time.Time{}, time.Now()), robustio.Rename(j.file(id, stranded), j.file(id, dismissed)),
 		)
 	}
 	if err != nil {

@@ -15,6 +15,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"sextant/internal/atomicfile"
 	"sextant/internal/fault"
 )
@@ -65,7 +67,7 @@ func (j *Journal) save(r *record, ending string) error {
 
 // mark gives a pending record its final ending.
 func (j *Journal) mark(r *record, ending string) error {
-	if err := os.Rename(j.file(r.id, pending), j.file(r.id, ending)); err != nil {
+	if err := robustio.Rename(j.file(r.id, pending), j.file(r.id, ending)); err != nil {
 		return err
 	}
 	flushFolder(os.Open(j.dir))

@@ -107,13 +107,13 @@ func (w *writer) swap(index int, current, wanted State) (displaced State, err er
 	}
 	exchanged := false
 	if current.Kind == Absent {
-		err = w.root.renameNoReplace(temporary, name)
+		err = w.root.renameAs(noReplace, temporary, name)
 	} else {
 		err = w.root.renameAs(exchange, temporary, name)
 		exchanged = err == nil
 	}
 	if errors.Is(err, errors.ErrUnsupported) {
-		err = w.root.Rename(temporary, name)
+		err = w.overwrite(index, current)
 	}
 	if errors.Is(err, fs.ErrExist) || errors.Is(err, fs.ErrNotExist) {
 		return State{}, changedSince(name)
@@ -137,6 +137,26 @@ func (w *writer) swap(index int, current, wanted State) (displaced State, err er
 		return State{}, w.keptAside(index)
 	}
 	return State{}, errors.Join(changedSince(name), w.dropDisplaced(index))
+}
+
+// overwrite renames the staged file over one that was just seen as current. Whoever makes it wait may be
+// writing, so it looks again before each further try.
+func (w *writer) overwrite(index int, current State) error {
+	name := w.Changes[index].Path
+	waited := false
+	return retryWhileInUse(func() error {
+		if waited {
+			now, err := w.current(name)
+			if err != nil {
+				return err
+			}
+			if !now.equal(current) {
+				return changedSince(name)
+			}
+		}
+		waited = true
+		return w.root.renameOnce(w.temporary(index), name)
+	})
 }
 
 func (w *writer) dropDisplaced(index int) error {

@@ -117,8 +117,11 @@ func (w *writer) explain(index int, err error) *fault.Error {
 	if known, ok := errors.AsType[*fault.Error](err); ok {
 		return known
 	}
-	return fault.New(fault.Conflict, "cannot write %s: %v", w.Changes[index].Path, cause(err)).
-		WithHint("Check its permissions and the free disk space.")
+	failure := fault.New(fault.Conflict, "cannot write %s: %v", w.Changes[index].Path, cause(err))
+	if isInUse(err, system.goos) {
+		return failure.WithHint("Close it in any program that keeps it open, and check its permissions.")
+	}
+	return failure.WithHint("Check its permissions and the free disk space.")
 }
 
 // finishFolders removes those that the edit empties, and flushes those that it touched.
