@@ -5,6 +5,7 @@ package app
 
 import (
 	"context"
+	"os"
 	"sync"
 	"time"
 
@@ -16,6 +17,7 @@ import (
 	"sextant/internal/fault"
 	"sextant/internal/lang"
 	"sextant/internal/safe"
+	"sextant/internal/watch"
 	"sextant/internal/workspace"
 	"sextant/prefs"
 	"sextant/server"
@@ -43,6 +45,8 @@ type Options struct {
 	AddLanguage func(config.ServerConfig) (lang.Language, error)
 	Tools       []tools.Tool
 	Overrides   Overrides
+	// Watch forces a method of change detection.
+	Watch watch.Method
 	// OnInstall is told, in a sentence, when an engine's install begins and ends.
 	OnInstall func(message string)
 }
@@ -65,13 +69,14 @@ type Overrides struct {
 // Its goroutines are the settings watch, the control socket, the wait for the
 // keyring and one for each [Controller.Watch]. Close ends them all.
 type Controller struct {
-	options   Options
-	mode      Mode
-	log       *logs.Log
-	tokens    *token.Store
-	engines   *engines.Manager
-	workspace *workspace.Workspace
-	server    *server.Server
+	options     Options
+	mode        Mode
+	watchMethod watch.Method
+	log         *logs.Log
+	tokens      *token.Store
+	engines     *engines.Manager
+	workspace   *workspace.Workspace
+	server      *server.Server
 
 	instance     *control.Instance
 	stopWatching func()
@@ -164,6 +169,7 @@ func newController(options Options, mode Mode, logName string) *Controller {
 	c := &Controller{
 		options:         options,
 		mode:            mode,
+		watchMethod:     options.Watch.Expected(os.Environ()),
 		log:             logs.Open(options.Folders.Logs(), logName),
 		tokens:          options.Folders.Tokens(),
 		raise:           make(chan struct{}, 1),
@@ -184,6 +190,7 @@ func newController(options Options, mode Mode, logName string) *Controller {
 		Languages:   options.Languages,
 		Engines:     c.engines,
 		CacheDir:    options.Folders.Cache,
+		Watch:       options.Watch,
 		Log:         c.log.Logger,
 		OnChange:    c.publish,
 		OnUntrusted: c.noteRefusal,

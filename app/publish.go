@@ -27,6 +27,7 @@ func (c *Controller) State() State {
 	state := State{
 		Version:   Version,
 		Mode:      c.mode,
+		Watch:     string(c.watchMethod),
 		Autostart: c.options.LoginItem().Enabled(),
 		Projects:  []Project{},
 		Editors:   c.attachedEditors(),

@@ -19,11 +19,13 @@ import (
 type State struct {
 	Version string `json:"version"`
 	// Mode and PID are unset when no instance is running.
-	Mode             Mode              `json:"mode,omitempty"`
-	PID              int               `json:"pid,omitempty"`
-	Server           ServerState       `json:"server"`
-	Token            TokenState        `json:"token"`
-	Autostart        bool              `json:"autostart"`
+	Mode      Mode        `json:"mode,omitempty"`
+	PID       int         `json:"pid,omitempty"`
+	Server    ServerState `json:"server"`
+	Token     TokenState  `json:"token"`
+	Autostart bool        `json:"autostart"`
+	// Watch is the method of change detection. A project that has had to fall back to "scan" says so itself.
+	Watch            string            `json:"watch"`
 	Projects         []Project         `json:"projects"`
 	InterruptedEdits []InterruptedEdit `json:"interruptedEdits,omitempty"`
 	// Refused are the folders that agents asked for and that are not trusted.
@@ -143,6 +145,8 @@ type Project struct {
 	// Joined are the folders that are joined to it.
 	Joined  []string        `json:"joined,omitempty"`
 	Engines []ProjectEngine `json:"engines"`
+	// Watch is its method of change detection, while it is open: "native", "watchman" or "scan".
+	Watch string `json:"watch,omitempty"`
 	// Problems is nil until they have been counted.
 	Problems    *ProblemCount `json:"problems,omitempty"`
 	MemoryBytes int64         `json:"memoryBytes"`
@@ -210,7 +214,7 @@ const maxLoadGaps = 3
 func describeProject(status workspace.ProjectStatus) Project {
 	project := Project{
 		Name: status.Name, Root: status.Root, State: status.State, Added: status.Added, Pinned: status.Pinned, Joined: status.Joined,
-		Engines: []ProjectEngine{}, MemoryBytes: status.Memory, Runs: status.Runs,
+		Engines: []ProjectEngine{}, MemoryBytes: status.Memory, Runs: status.Runs, Watch: string(status.Watch),
 	}
 	if status.Counted {
 		project.Problems = &ProblemCount{Errors: status.Errors, Warnings: status.Warnings}

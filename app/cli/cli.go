@@ -17,6 +17,7 @@ import (
 	"sextant/internal/config"
 	"sextant/internal/fault"
 	"sextant/internal/lang"
+	"sextant/internal/watch"
 	"sextant/tools"
 )
 
@@ -143,6 +144,9 @@ func (l *commandLine) withOptions(run func(*cobra.Command, []string, app.Options
 			options.Folders, err = folders.Under(l.home)
 		} else {
 			options.Folders, err = folders.FromEnvironment()
+		}
+		if err == nil {
+			options.Watch, err = watch.ParseMethod(os.Getenv(watch.Variable))
 		}
 		if err != nil {
 			return err

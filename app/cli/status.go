@@ -50,9 +50,15 @@ func printStatus(out io.Writer, state app.State) error {
 	table.row("Token", state.TokenPlace())
 	table.row("Settings", state.Files.Settings)
 	table.row("Logs", state.Files.Logs)
+	if state.Watch != "" { // An older instance does not say.
+		table.row("Watch", state.Watch)
+	}
 	table.row("Trusted", cmp.Or(strings.Join(state.Settings.TrustedFolders, "\n"), "No folders. Add one with `sextant trust DIR`."))
 	for _, project := range state.Projects {
 		lines := []string{project.Root, project.Facts()}
+		if project.Watch != "" {
+			lines = append(lines, "watch: "+project.Watch)
+		}
 		for _, engine := range project.Engines {
 			if engine.Progress != "" {
 				lines = append(lines, engine.Progress)

@@ -74,7 +74,7 @@ func newRig(t *testing.T, files ...string) *rig {
 		},
 	}
 	r.workspace = workspace.New(workspace.Options{
-		ScanOnly: true,
+		Watch: watch.Scan,
 		Languages: []lang.Language{
 			language,
 		},

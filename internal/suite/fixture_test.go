@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"cmp"
 	"encoding/json"
 	"log/slog"
 	"net/http"
@@ -18,6 +19,7 @@ import (
 	"sextant/internal/lang"
 	"sextant/internal/proc"
 	"sextant/internal/text"
+	"sextant/internal/watch"
 	"sextant/internal/workspace"
 	"sextant/server"
 	"sextant/tools"
@@ -44,6 +46,16 @@ type fixture struct {
 // newFixture serves an empty project in the folder name. The languages default to all.
 func newFixture(t testing.TB, name string, languages ...lang.Language) *fixture {
 	t.Helper()
+	return newWatchedFixture(t, watch.Auto, name, languages...)
+}
+
+// newWatchedFixture is newFixture with a method of change detection. SEXTANT_WATCH replaces Auto.
+func newWatchedFixture(t testing.TB, method watch.Method, name string, languages ...lang.Language) *fixture {
+	t.Helper()
+	method, err := watch.ParseMethod(cmp.Or(string(method), os.Getenv(watch.Variable)))
+	if err != nil {
+		t.Fatal(err)
+	}
 	if languages == nil {
 		languages = builtin.Languages()
 	}
@@ -66,6 +78,7 @@ func newFixture(t testing.TB, name string, languages ...lang.Language) *fixture 
 		CacheDir:   filepath.Join(scratch, "cache"),
 		JournalDir: filepath.Join(scratch, "journal"),
 		Log:        log,
+		Watch:      method,
 	})
 	t.Cleanup(f.workspace.Close)
 	f.workspace.Configure(workspace.Config{Projects: []string{f.root}})
@@ -83,7 +96,8 @@ func newFixture(t testing.TB, name string, languages ...lang.Language) *fixture 
 func (s *testLanguage) sample(t testing.TB, name string, languages ...lang.Language) *fixture {
 	t.Helper()
 	s.skipUnlessSelected(t)
-	f := newFixture(t, name, languages...)
+	skipUnlessAvailable(t, s.watch)
+	f := newWatchedFixture(t, s.watch, name, languages...)
 	archive, err := txtar.ParseFile(filepath.Join("testdata", s.name, "sample.txt"))
 	f.check(err)
 	f.extract(archive)

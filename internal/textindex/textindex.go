@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/sync/semaphore"
@@ -38,9 +39,9 @@ type Options struct {
 	SkipDir func(dir string) bool
 	// Grammar returns the grammar of a file, or nil.
 	Grammar func(path string) *syntax.Grammar
-	// Notify turns change notifications on.
-	Notify bool
-	Log    *slog.Logger
+	// Watcher gives the method of change detection. Without one, each lookup scans.
+	Watcher *watch.Watcher
+	Log     *slog.Logger
 }
 
 // Index is safe for concurrent use. It reads nothing before the first lookup.
@@ -48,12 +49,16 @@ type Index struct {
 	options  Options
 	contents *lru.Cache[*File, *Content]
 	prefetch sync.Once
+	// begun counts the refreshes that have begun.
+	begun atomic.Int64
 
-	lock    *semaphore.Weighted // Guards the fields below.
-	closed  bool
-	ignores *git.Ignores
-	tracker *watch.Tracker
-	cursor  *watch.Cursor
+	lock   *semaphore.Weighted // Guards the fields below.
+	closed bool
+	// finished is the number of the last refresh that the index reflects, or 0.
+	finished int64
+	ignores  *git.Ignores
+	tracker  *watch.Tracker
+	cursor   *watch.Cursor
 	// pending are the changes that files does not have yet.
 	pending []watch.Change
 	files   wordindex.Index[*File]
@@ -89,12 +94,16 @@ func New(options Options) *Index {
 // FilesContaining returns, sorted by path, the files that may hold one of the words as the disk is now.
 // A word may also be a PartKey.
 func (x *Index) FilesContaining(ctx context.Context, words ...string) ([]*File, error) {
+	begunBefore := x.begun.Load()
 	if err := x.lock.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
 	defer x.lock.Release(1)
-	if err := x.refresh(ctx); err != nil {
-		return nil, err
+	// Lookups that have waited together share a refresh, if it began after they did.
+	if x.finished <= begunBefore {
+		if err := x.refresh(ctx); err != nil {
+			return nil, err
+		}
 	}
 	var files []*File
 	for _, word := range words {
@@ -140,11 +149,13 @@ func (x *Index) reset() {
 		x.tracker.Close()
 	}
 	x.tracker = nil
+	x.finished = 0
 	x.pending = nil
 	x.files = wordindex.Index[*File]{}
 }
 
 func (x *Index) refresh(ctx context.Context) error {
+	number := x.begun.Add(1)
 	if x.tracker != nil && x.ignores.Outdated() {
 		x.reset()
 	}
@@ -165,6 +176,7 @@ func (x *Index) refresh(ctx context.Context) error {
 		x.pending = x.pending[len(batch):]
 	}
 	x.pending = nil
+	x.finished = number
 	return nil
 }
 
@@ -178,8 +190,10 @@ func (x *Index) startTracking() {
 			return category
 		},
 		SkipDir: func(dir string) bool { return x.options.SkipDir(dir) || ignores.Match(dir, true) },
-		Notify:  x.options.Notify && !x.closed,
 		Log:     x.options.Log,
+	}
+	if !x.closed {
+		rules.Watcher = x.options.Watcher
 	}
 	x.ignores = ignores
 	x.tracker = watch.New(x.options.Folders[0], rules, x.options.Folders[1:]...)

@@ -1,6 +1,7 @@
 package textindex
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 
 	"sextant/internal/syntax"
 	"sextant/internal/text"
+	"sextant/internal/watch"
 )
 
 func TestLookupsFollowTheDiskAndTheIgnoreRules(t *testing.T) {
@@ -19,8 +21,10 @@ func TestLookupsFollowTheDiskAndTheIgnoreRules(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
+	watcher := watch.NewWatcher(watch.Auto, func(context.Context) []string { return nil })
+	defer watcher.Close()
 	index := New(Options{
-		Folders: text.Folders{root}, Notify: true,
+		Folders: text.Folders{root}, Watcher: watcher,
 		SkipDir: func(string) bool { return false },
 		Grammar: func(string) *syntax.Grammar { return nil },
 	})

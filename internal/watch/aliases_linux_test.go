@@ -13,7 +13,11 @@ func TestAWriteThroughALaterHardLinkIsAChange(t *testing.T) {
 	}
 	for name, link := range links {
 		t.Run(name, func(t *testing.T) {
-			inBothModes(t, func(_ *testing.T, w tree) { w.wantWritesThrough(link) })
+			var except []Method
+			if name == "outside" || name == "skipped" {
+				except = []Method{Watchman} // It has no watches on files.
+			}
+			inEachMode(t, func(_ *testing.T, w tree) { w.wantWritesThrough(link) }, except...)
 		})
 	}
 }
@@ -33,7 +37,7 @@ func (w tree) wantWritesThrough(link string) {
 }
 
 func TestAWriteThroughAHardLinkThatHasGoneIsAChange(t *testing.T) {
-	inBothModes(t, func(_ *testing.T, w tree) {
+	inEachMode(t, func(_ *testing.T, w tree) {
 		w.write("a.go", "1")
 		w.want("+a.go")
 		// As editors save. The watch must move to the new inode.
@@ -44,7 +48,7 @@ func TestAWriteThroughAHardLinkThatHasGoneIsAChange(t *testing.T) {
 		w.write("../link", "3")
 		w.check(os.Remove(w.path("../link")))
 		w.want("~a.go")
-	})
+	}, Watchman)
 }
 
 func (w tree) mapFile(name string) []byte {
@@ -57,19 +61,19 @@ func (w tree) mapFile(name string) []byte {
 }
 
 func TestAWriteThroughAMappingIsAChangeOnceItIsUnmapped(t *testing.T) {
-	inBothModes(t, func(_ *testing.T, w tree) {
+	inEachMode(t, func(_ *testing.T, w tree) {
 		w.write("a.go", "1")
 		w.want("+a.go")
 		mapping := w.mapFile("a.go")
 		mapping[0] = '2'
 		w.check(unix.Munmap(mapping))
 		w.want("~a.go")
-	})
+	}, Watchman)
 }
 
 // Only the first write to a page moves the file's times.
 func TestAWriteThroughAMappingIsAChangeUnderTheSameStamp(t *testing.T) {
-	w := newTree(t, t.TempDir(), true)
+	w := newTree(t, t.TempDir(), NewWatcher(Auto, environ))
 	defer w.Close()
 	w.write("a.go", "1")
 	mapping := w.mapFile("a.go")

@@ -7,7 +7,7 @@ import (
 
 // BenchmarkRefresh works on 10,000 files in 500 folders.
 func BenchmarkRefresh(b *testing.B) {
-	w := newTree(b, b.TempDir(), true)
+	w := newTree(b, b.TempDir(), NewWatcher(Auto, environ))
 	defer w.Close()
 	for n := range 10000 {
 		w.write(fmt.Sprintf("d%d/f%d.go", n%500, n), "1")

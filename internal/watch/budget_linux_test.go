@@ -17,7 +17,7 @@ func limitFileWatches(t *testing.T, limit int) {
 }
 
 func notifiedTree(t *testing.T) tree {
-	w := newTree(t, t.TempDir(), true)
+	w := newTree(t, t.TempDir(), NewWatcher(Auto, environ))
 	t.Cleanup(w.Close)
 	return w
 }
@@ -93,7 +93,7 @@ func TestFileWatchesGiveWayToFolderWatches(t *testing.T) {
 	}
 	second.write("d/b.go", "1")
 	second.want("+d/b.go")
-	if !second.Notified() {
+	if second.Method() != Native {
 		t.Fatal("a watch on a file has cost one on a folder")
 	}
 	second.wantWatches(2)

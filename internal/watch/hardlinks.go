@@ -1,10 +1,6 @@
 package watch
 
-import (
-	"maps"
-	"path/filepath"
-	"slices"
-)
+import "path/filepath"
 
 // hardLinks holds the inodes that a narrowed refresh has met under one of several
 // names, each with whether it was written. It is nil during a full scan.
@@ -21,9 +17,8 @@ func (h hardLinks) noteUntracked(path string, written bool) {
 	if h == nil {
 		return
 	}
-	stamp, names, err := stampOf(path)
-	if err == nil {
-		h.note(stamp, names, written)
+	if status := statusOf(path); status.err == nil {
+		h.note(status.stamp, status.names, written)
 	}
 }
 
@@ -41,5 +36,5 @@ func (t *Tracker) visitOtherNames(inodes hardLinks) error {
 			}
 		}
 	}
-	return t.visitPaths(slices.Sorted(maps.Keys(others)), others)
+	return t.visitPaths(others, others)
 }

@@ -2,7 +2,6 @@ package watch
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -21,7 +20,7 @@ const (
 )
 
 // A notifier tells which paths were touched. It watches every folder, and as
-// many files as the budget allows. The tracker's mutex guards it.
+// many files as the budget allows. Only a refresh uses it.
 type notifier struct {
 	inotify *inotify
 	budget  *budget
@@ -31,13 +30,6 @@ type notifier struct {
 	roots map[string]fs.FileInfo
 	ids   map[string]watchID
 	paths map[watchID][]string
-}
-
-// remoteFileSystems can change without this kernel hearing of it.
-var remoteFileSystems = map[uint32]string{
-	unix.NFS_SUPER_MAGIC: "NFS", unix.SMB_SUPER_MAGIC: "SMB", unix.SMB2_SUPER_MAGIC: "SMB", unix.CIFS_SUPER_MAGIC: "SMB",
-	unix.V9FS_MAGIC: "9P", unix.FUSE_SUPER_MAGIC: "FUSE", unix.CEPH_SUPER_MAGIC: "Ceph", unix.AFS_SUPER_MAGIC: "AFS",
-	0x786f4256: "VirtualBox", 0x7c7c6673: "Parallels", 0x0bd00bd0: "Lustre", 0x47504653: "GPFS", 0x6a656a63: "Docker Desktop",
 }
 
 func newNotifier(roots []string) (*notifier, error) {
@@ -84,11 +76,8 @@ func (n *notifier) drain() (touched map[string]bool, complete bool) {
 
 // addFolder watches a folder. An error means that notifications cannot be relied on.
 func (n *notifier) addFolder(dir string) error {
-	var system unix.Statfs_t
-	if unix.Statfs(dir, &system) == nil {
-		if name, remote := remoteFileSystems[uint32(system.Type)]; remote {
-			return fmt.Errorf("%s is on a %s file system", dir, name)
-		}
+	if err := checkLocal(dir); err != nil {
+		return err
 	}
 	id, err := n.watchFolder(dir)
 	if errors.Is(err, unix.ENOSPC) {

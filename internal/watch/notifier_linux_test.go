@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"syscall"
@@ -8,9 +9,9 @@ import (
 )
 
 func TestRunningOutOfWatchesFallsBackToScanning(t *testing.T) {
-	w := newTree(t, t.TempDir(), true)
+	w := newTree(t, t.TempDir(), NewWatcher(Auto, environ))
 	defer w.Close()
-	if !w.Notified() {
+	if w.Method() != Native {
 		t.Fatal("notifications are not in use")
 	}
 	// The real limit is shared with every program of the user, so it is not touched.
@@ -29,13 +30,25 @@ func TestRunningOutOfWatchesFallsBackToScanning(t *testing.T) {
 	w.write("a/a.go", "2")
 	w.write("d/d.go", "2")
 	w.want("~a/a.go", "~d/d.go")
-	if w.Notified() {
+	if w.Method() != Scan {
 		t.Error("notifications are still relied on")
 	}
 }
 
+func TestRunningOutOfWatchesIsAnErrorIfTheMethodWasForced(t *testing.T) {
+	w := newTree(t, t.TempDir(), NewWatcher(Native, environ))
+	defer w.Close()
+	w.notifier.watchFolder = func(string) (watchID, error) { return 0, syscall.ENOSPC }
+	w.write("a/a.go", "1")
+	for range 2 {
+		if err := w.Refresh(); !errors.As(err, new(*UnavailableError)) || !errors.Is(err, syscall.ENOSPC) {
+			t.Errorf("the refresh gave %v", err)
+		}
+	}
+}
+
 func TestAFloodOfEventsLosesNoChange(t *testing.T) {
-	w := newTree(t, t.TempDir(), true)
+	w := newTree(t, t.TempDir(), NewWatcher(Auto, environ))
 	defer w.Close()
 	for n := range maxTouched + 1 {
 		w.check(os.WriteFile(w.path(fmt.Sprint(n)), nil, 0o600))
@@ -44,4 +57,11 @@ func TestAFloodOfEventsLosesNoChange(t *testing.T) {
 	w.want("+late/a.go")
 	w.write("late/a.go", "2")
 	w.want("~late/a.go")
+}
+
+func TestWatchmanLosesNoChangeToANameThatIsNotUTF8(t *testing.T) {
+	t.Parallel() // It may wait for a timeout.
+	w := watchmanTree(t, NewWatcher(Watchman, environ))
+	w.write("caf\xe9.go", "1")
+	w.want("+caf\xe9.go")
 }

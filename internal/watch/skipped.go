@@ -13,7 +13,7 @@ type SkipKind int
 const (
 	// Unreadable is a folder that cannot be listed, or a file or link that cannot be stat-ed.
 	Unreadable SkipKind = iota + 1
-	// OutsideLink is a symbolic link that leads out of the tree.
+	// OutsideLink is a symbolic link or a junction that leads out of the tree.
 	OutsideLink
 	// Special is a named pipe, a socket or a device with the name of a tracked file.
 	Special
@@ -42,7 +42,7 @@ func unreadable(noun, path, class string, err error) SkippedPath {
 	return SkippedPath{Path: path, Kind: Unreadable, Category: class, Reason: "the " + noun + " cannot be read: " + err.Error()}
 }
 
-// unstamped describes a file for which stampOf gave the error. It returns zero if no file is there.
+// unstamped describes a file for which statusOf gave the error. It returns zero if no file is there.
 func unstamped(path, class string, err error) SkippedPath {
 	if isGone(err) {
 		return SkippedPath{}

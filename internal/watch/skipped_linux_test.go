@@ -30,7 +30,7 @@ func (w tree) wantBlind(spots ...SkippedPath) {
 }
 
 func TestWhatIsInAFolderThatCannotBeSearchedIsABlindSpot(t *testing.T) {
-	inBothModes(t, func(_ *testing.T, w tree) {
+	inEachMode(t, func(_ *testing.T, w tree) {
 		w.obeyPermissions()
 		for _, name := range []string{"d/a.go", "d/notes.txt", "d/sub/b.go"} {
 			w.write(name, "1")
@@ -58,7 +58,7 @@ func TestWhatIsInAFolderThatCannotBeSearchedIsABlindSpot(t *testing.T) {
 }
 
 func TestASpecialFileWithATrackedNameIsABlindSpot(t *testing.T) {
-	inBothModes(t, func(_ *testing.T, w tree) {
+	inEachMode(t, func(_ *testing.T, w tree) {
 		w.write("pipe.go", "1")
 		w.want("+pipe.go")
 		w.check(os.Remove(w.path("pipe.go")))

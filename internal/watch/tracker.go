@@ -2,7 +2,7 @@
 // moment of asking.
 //
 // A scan that compares every file's stamp is right on every system, and is the
-// fallback. On Linux, change notifications narrow it to what was touched.
+// fallback. inotify or Watchman narrows it to what was touched.
 package watch
 
 import (
@@ -10,10 +10,11 @@ import (
 	"errors"
 	"log/slog"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"sextant/internal/text"
 )
@@ -21,16 +22,18 @@ import (
 // ErrTooManyFiles means that the tree holds more files than Rules.MaxFiles.
 var ErrTooManyFiles = errors.New("too many files")
 
-// Rules say what to track.
+// Rules say what to track. Their functions are called concurrently.
 type Rules struct {
 	// Category sorts a file into a class, or returns "" for one that is of no interest.
+	// Its answer for a path must not change.
 	Category func(path string) string
-	// SkipDir reports whether a folder below the root is left out.
+	// SkipDir reports whether a folder below the root is left out. It is asked about a tracked folder again only
+	// when an entry comes or goes in that folder or one above it, or if it has a .git.
 	SkipDir func(path string) bool
 	// MaxFiles limits the number of tracked files; 0 means no limit.
 	MaxFiles int
-	// Notify turns change notifications on. Without it the tracker always scans.
-	Notify bool
+	// Watcher gives the method. Without one the tracker always scans.
+	Watcher *Watcher
 	// Log is told when notifications cannot be had. It may be nil.
 	Log *slog.Logger
 }
@@ -58,17 +61,31 @@ type Tracker struct {
 	roots text.Folders
 	rules Rules
 
-	// mu guards all below, and is held for a whole refresh.
-	mu       sync.Mutex
-	notifier *notifier // Nil while scanning is all there is.
-	scanned  bool
-	folders  map[string]*folder
+	// current is set while the records are those of a refresh that succeeded.
+	current atomic.Bool
+	method  atomic.Value
+
+	// A refresh holds refreshes.running, which guards the fields below.
+	refreshes sharedWork
+	// While both of these are nil, scanning is all there is.
+	notifier *notifier
+	watchman *watchmanFeed
+	// unavailable is set once a method that was forced has failed for good.
+	unavailable error
+	began       time.Time
+	// racyWindow is the constant of that name. Tests shorten it.
+	racyWindow time.Duration
 	// aliased files have a second name, through which they can change unnoticed.
 	aliased   map[string]bool
 	hardLinks hardLinks
-	skipped   map[string]SkippedPath
-	links     map[string]string // From a link to the folder in the tree that it leads to.
-	counts    map[string]int
+
+	// mu guards the fields below. Only a refresh changes the records, so it reads them without mu,
+	// and other calls need not wait while it reads the disk.
+	mu      sync.Mutex
+	folders map[string]*folder
+	skipped map[string]SkippedPath
+	links   map[string]string // From a link to the folder in the tree that it leads to.
+	counts  map[string]int
 	// listed holds what Files has returned, until a file comes or goes.
 	listed  map[string][]string
 	total   int
@@ -80,61 +97,14 @@ type Tracker struct {
 func New(root string, rules Rules, others ...string) *Tracker {
 	rules.Log = cmp.Or(rules.Log, slog.Default())
 	t := &Tracker{
-		roots: append(text.Folders{root}, others...), rules: rules,
+		roots: append(text.Folders{root}, others...), rules: rules, racyWindow: racyWindow,
 		folders: map[string]*folder{}, aliased: map[string]bool{}, skipped: map[string]SkippedPath{},
 		links: map[string]string{}, counts: map[string]int{}, listed: map[string][]string{}, cursors: map[*Cursor]bool{},
 	}
-	if rules.Notify {
-		var err error
-		t.notifier, err = newNotifier(t.roots)
-		if err != nil {
-			t.rules.Log.Debug("scanning for changes", "root", root, "reason", err)
-		}
+	if rules.Watcher != nil {
+		t.startWatching(rules.Watcher)
 	}
 	return t
-}
-
-// Refresh brings the tracker up to the disk as it is now.
-func (t *Tracker) Refresh() (err error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	touched, complete := map[string]bool(nil), false
-	if t.notifier != nil {
-		touched, complete = t.notifier.drain()
-	}
-	if t.rules.MaxFiles > 0 && t.total > t.rules.MaxFiles {
-		// The last scan stopped early, so files that have gone since still count.
-		for _, root := range t.roots {
-			if scanned := t.folders[root]; scanned != nil {
-				for _, name := range scanned.names() {
-					t.forget(filepath.Join(root, name))
-				}
-			}
-		}
-	}
-	narrowed := complete && t.scanned
-	t.scanned = false // It stays so after a panic.
-	if narrowed {
-		err = t.revisit(touched)
-	} else {
-		err = t.scanAll(touched)
-	}
-	t.scanned = err == nil
-	return err
-}
-
-// Invalidate makes the next Refresh compare every file, whatever the notifications say.
-func (t *Tracker) Invalidate() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.scanned = false
-}
-
-// Notified reports whether change notifications are in use.
-func (t *Tracker) Notified() bool {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.notifier != nil
 }
 
 // Counts returns the number of files in each class.
@@ -175,18 +145,4 @@ func (t *Tracker) FolderLinks() map[string]string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return maps.Clone(t.links)
-}
-
-// Close releases the notifications. The tracker goes on working by scanning.
-func (t *Tracker) Close() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.stopNotifier()
-}
-
-func (t *Tracker) stopNotifier() {
-	if t.notifier != nil {
-		t.notifier.close()
-		t.notifier = nil
-	}
 }

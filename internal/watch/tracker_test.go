@@ -1,12 +1,15 @@
 package watch
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -15,6 +18,7 @@ import (
 	"go.uber.org/goleak"
 	"pgregory.net/rapid"
 
+	"sextant/internal/proc"
 	"sextant/internal/text"
 )
 
@@ -27,28 +31,101 @@ type tree struct {
 	cursor *Cursor
 }
 
-func newTree(t rapid.TB, dir string, notified bool) tree {
+// A mode is a way in which the tests run.
+type mode struct {
+	name   string
+	method Method
+	// settled has every stamp old enough to trust at each refresh.
+	settled bool
+}
+
+var modes = []mode{
+	{"scan", Scan, false}, {"settled scan", Scan, true},
+	{"watchman", Watchman, false}, {"settled watchman", Watchman, true},
+	{"native", Native, false},
+}
+
+func environ(context.Context) []string { return os.Environ() }
+
+func skipUnlessAvailable(t testing.TB, method Method) {
+	_, err := ParseMethod(string(method))
+	if method == Watchman {
+		_, err = proc.LookPath("watchman", os.Environ())
+	}
+	if err != nil {
+		t.Skip(err)
+	}
+}
+
+// newTree takes pairs of a path and its content.
+func newTree(t rapid.TB, dir string, watcher *Watcher, files ...string) tree {
 	root := filepath.Join(text.Canonical(dir), "root")
 	rules := Rules{
 		Category: func(path string) string { return map[string]string{".go": "go"}[filepath.Ext(path)] },
 		SkipDir:  func(path string) bool { return filepath.Base(path) == "skipped" },
-		Notify:   notified,
+		Watcher:  watcher,
+		Log:      slog.New(slog.DiscardHandler),
 	}
 	tracker := New(root, rules)
 	w := tree{tracker, t, tracker.Follow("go")}
 	w.check(os.Mkdir(root, 0o750))
+	for pair := range slices.Chunk(files, 2) {
+		w.write(pair[0], pair[1])
+	}
 	w.want()
 	return w
 }
 
-func inBothModes(t *testing.T, test func(*testing.T, tree)) {
-	for name, notified := range map[string]bool{"notified": true, "scanning": false} {
-		t.Run(name, func(t *testing.T) {
-			w := newTree(t, t.TempDir(), notified)
+func (m mode) newTree(t rapid.TB, dir string) tree {
+	w := newTree(t, dir, NewWatcher(m.method, environ))
+	if m.settled {
+		w.racyWindow = 0
+	}
+	return w
+}
+
+// Close also ends the tree's watcher.
+func (w tree) Close() {
+	w.Tracker.Close()
+	w.rules.Watcher.Close()
+}
+
+// inEachMode leaves out the modes of the methods in except.
+func inEachMode(t *testing.T, test func(*testing.T, tree), except ...Method) {
+	for _, mode := range modes {
+		if slices.Contains(except, mode.method) {
+			continue
+		}
+		t.Run(mode.name, func(t *testing.T) {
+			skipUnlessAvailable(t, mode.method)
+			w := mode.newTree(t, t.TempDir())
 			defer w.Close()
 			test(t, w)
+			w.check(w.Refresh())
+			w.wantMethod(mode.method)
 		})
 	}
+}
+
+func (w tree) wantMethod(want Method) {
+	w.t.Helper()
+	if got := w.Method(); got != want {
+		w.t.Errorf("the method is %q; want %q", got, want)
+	}
+}
+
+// Refresh first waits for the file system's clock to move, if the tracker takes no stamp for young.
+func (w tree) Refresh() error {
+	if w.racyWindow == 0 {
+		tick := func() int64 {
+			w.write("../clock", "1")
+			return StampOf(w.path("../clock")).ChangeTime
+		}
+		for first := tick(); tick() == first; {
+			runtime.Gosched()
+		}
+	}
+	return w.Tracker.Refresh()
 }
 
 func (w tree) check(err error) {
@@ -80,7 +157,7 @@ func (w tree) want(changes ...string) {
 }
 
 func TestChangesAreReportedOnce(t *testing.T) {
-	inBothModes(t, func(_ *testing.T, w tree) {
+	inEachMode(t, func(_ *testing.T, w tree) {
 		for _, name := range []string{"a.go", "deep/er/b.go", "notes.txt", "skipped/c.go"} {
 			w.write(name, "1")
 		}
@@ -95,7 +172,7 @@ func TestChangesAreReportedOnce(t *testing.T) {
 }
 
 func TestARewriteThatKeepsSizeAndTimeIsAChange(t *testing.T) {
-	inBothModes(t, func(_ *testing.T, w tree) {
+	inEachMode(t, func(_ *testing.T, w tree) {
 		for round := range 50 {
 			w.write("a.go", fmt.Sprint(round%2))
 			w.check(os.Chtimes(w.path("a.go"), time.Time{}, time.Unix(1e9, 0)))
@@ -105,7 +182,7 @@ func TestARewriteThatKeepsSizeAndTimeIsAChange(t *testing.T) {
 }
 
 func TestAFileChangesUnderAllItsNames(t *testing.T) {
-	inBothModes(t, func(_ *testing.T, w tree) {
+	inEachMode(t, func(_ *testing.T, w tree) {
 		w.write("real.txt", "1")
 		w.write("../outside.txt", "1")
 		w.check(errors.Join(os.Symlink("real.txt", w.path("soft.go")), os.Link(w.path("../outside.txt"), w.path("hard.go"))))
@@ -119,7 +196,7 @@ func TestAFileChangesUnderAllItsNames(t *testing.T) {
 }
 
 func TestLinksOutOfTheTreeAreBlindSpots(t *testing.T) {
-	inBothModes(t, func(t *testing.T, w tree) {
+	inEachMode(t, func(t *testing.T, w tree) {
 		w.write("../outside/a.go", "1")
 		for name, target := range map[string]string{"out": "../outside", "out.go": "../outside/a.go", "loop": ".", "dangling.go": "nowhere"} {
 			w.check(os.Symlink(target, w.path(name)))
@@ -138,7 +215,7 @@ func TestLinksOutOfTheTreeAreBlindSpots(t *testing.T) {
 }
 
 func TestAReplacedRootIsReadAnew(t *testing.T) {
-	inBothModes(t, func(t *testing.T, w tree) {
+	inEachMode(t, func(t *testing.T, w tree) {
 		w.write("a.go", "1")
 		w.want("+a.go")
 		w.check(os.Rename(w.roots[0], w.roots[0]+".old"))
@@ -153,7 +230,7 @@ func TestAReplacedRootIsReadAnew(t *testing.T) {
 }
 
 func TestTheLimitOnFilesHoldsUntilSomeAreRemoved(t *testing.T) {
-	inBothModes(t, func(t *testing.T, w tree) {
+	inEachMode(t, func(t *testing.T, w tree) {
 		w.rules.MaxFiles = 1
 		w.write("a.go", "1")
 		w.write("b.go", "1")
@@ -172,6 +249,17 @@ func TestTheLimitOnFilesHoldsUntilSomeAreRemoved(t *testing.T) {
 
 // A reader that reads only what it is told has changed must end up with the disk.
 func TestAnySequenceOfOperationsIsFollowed(t *testing.T) {
+	t.Parallel()
+	for _, mode := range modes {
+		t.Run(mode.name, func(t *testing.T) {
+			skipUnlessAvailable(t, mode.method)
+			t.Parallel()
+			followAnySequence(t, mode)
+		})
+	}
+}
+
+func followAnySequence(t *testing.T, mode mode) {
 	names := rapid.SampledFrom([]string{
 		"a.go", "b.go", "d", "d/a.go", "d/e", "d/e/a.go", "f", "f/a.go", "f/e", "a.go/b.go", "../away",
 	})
@@ -181,7 +269,7 @@ func TestAnySequenceOfOperationsIsFollowed(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		w := newTree(t, dir, rapid.Bool().Draw(t, "notified"))
+		w := mode.newTree(t, dir)
 		defer w.Close()
 		known, writes := map[string]string{}, 0
 		// An operation that the file system refuses is as good a step as any.

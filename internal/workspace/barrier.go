@@ -49,7 +49,10 @@ func Read[T any](ctx context.Context, p *Project, ask func(*View) (T, error), sa
 			}
 			return latest.value, nil, err
 		}
-		_, refreshErr := p.refreshContext(ctx)
+		var refreshErr error
+		if view.hasOpened() {
+			_, refreshErr = p.refreshContext(ctx)
+		}
 		latest.changed = view.fingerprints(view.finish())
 		if p.groupGeneration.Load() != groupGeneration && ctx.Err() == nil {
 			number-- // The project's folders changed, and its engines with them.

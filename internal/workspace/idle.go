@@ -113,6 +113,7 @@ func (p *Project) detach() (finish func() bool) {
 	p.endWarming()
 	tracker := p.tracker
 	texts := p.texts
+	watcher := p.watcher
 	supervisors := p.supervisors
 	p.tracker = nil
 	p.supervisors = map[*lang.Language]*engineSupervisor{}
@@ -120,6 +121,7 @@ func (p *Project) detach() (finish func() bool) {
 		if tracker == nil {
 			return false
 		}
+		watcher.Close() // First, since a refresh may be waiting for its server.
 		var group safe.Background
 		for _, supervisor := range supervisors {
 			group.Go(supervisor.retire)

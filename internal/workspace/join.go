@@ -151,8 +151,8 @@ func onePerGroup(projects []*Project) []*Project {
 	})
 }
 
-func (p *Project) newTracker(notify bool) *watch.Tracker {
-	rules, folders := p.languages.rules(notify), p.Folders()
+func (p *Project) newTracker(watcher *watch.Watcher) *watch.Tracker {
+	rules, folders := p.languages.rules(watcher), p.Folders()
 	rules.Log = p.workspace.options.Log
 	if len(folders) > 1 {
 		rules.Category = func(path string) string {

@@ -60,8 +60,8 @@ func categoriesOf(language *lang.Language) []string {
 	return []string{language.Name, language.Name + buildSuffix}
 }
 
-func (t languageTable) rules(notify bool) watch.Rules {
-	return watch.Rules{Category: t.categoryOf, SkipDir: t.skips, MaxFiles: MaxSourceFiles, Notify: notify}
+func (t languageTable) rules(watcher *watch.Watcher) watch.Rules {
+	return watch.Rules{Category: t.categoryOf, SkipDir: t.skips, MaxFiles: MaxSourceFiles, Watcher: watcher}
 }
 
 func (t languageTable) categoryOf(path string) string {
@@ -81,7 +81,7 @@ var skippedFolders = []string{".git", ".hg", ".svn", ".jj", "node_modules", "__p
 // skips leaves out what holds no source of the project. Ignore files are not
 // consulted, since ignored folders hold generated sources that builds use.
 func (t languageTable) skips(dir string) bool {
-	if slices.Contains([]string{".idea", ".gradle"}, filepath.Base(dir)) {
+	if name := filepath.Base(dir); name == ".idea" || name == ".gradle" || slices.Contains(skippedFolders, name) {
 		return true
 	}
 	for _, language := range t.all {

@@ -32,8 +32,9 @@ type Project struct {
 	mu sync.Mutex // Guards the fields below.
 	// tracker is nil until the first call, and while the project is closed.
 	tracker *watch.Tracker
-	// texts is closed and made anew along with tracker.
-	texts *textindex.Index
+	// texts and watcher are closed and made anew along with tracker.
+	texts   *textindex.Index
+	watcher *watch.Watcher
 	// counts and failure are the outcome of the latest refresh.
 	counts      map[string]int
 	failure     error
@@ -123,23 +124,36 @@ func (p *Project) refresh(trigger Trigger) (*View, error) {
 			return nil, p.errStopped()
 		}
 	}
-	err := tracker.Refresh()
-	if errors.Is(err, watch.ErrTooManyFiles) {
-		err = fault.New(fault.Unsupported, "%s is over the limit of %d source files for a project", p.Root, MaxSourceFiles).
-			WithHint("Ask the user to add the part that you work on as a separate project.")
-	} else if err != nil {
-		err = fault.New(fault.NotFound, "cannot read the project: %v", err).WithHint("Check that the folder exists and can be read.")
-	}
+	err := p.explain(tracker.Refresh())
 	view := p.newView(tracker)
 	p.noteRefresh(view.counts, err)
 	return view, err
+}
+
+// explain returns the failure of a refresh as an error for the user.
+func (p *Project) explain(err error) error {
+	_, unavailable := errors.AsType[*watch.UnavailableError](err)
+	switch {
+	case err == nil:
+		return nil
+	case unavailable:
+		return fault.New(fault.Unsupported, "%v", err).
+			WithHint("Ask the user to fix that, or to start Sextant without %s.", watch.Variable)
+	case errors.Is(err, watch.ErrTooManyFiles):
+		return fault.New(fault.Unsupported, "%s is over the limit of %d source files for a project", p.Root, MaxSourceFiles).
+			WithHint("Ask the user to add the part that you work on as a separate project.")
+	default:
+		return fault.New(fault.NotFound, "cannot read the project: %v", err).
+			WithHint("Check that the folder exists and can be read.")
+	}
 }
 
 func (p *Project) watch(trigger Trigger) *watch.Tracker {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.tracker == nil && !p.closed {
-		p.tracker = p.newTracker(!p.workspace.options.ScanOnly)
+		p.watcher = watch.NewWatcher(p.workspace.options.Watch, p.Environ)
+		p.tracker = p.newTracker(p.watcher)
 		p.texts = p.newTextIndex()
 		p.used = time.Now()
 		p.record("opened", trigger, "its files are watched")
@@ -153,7 +167,7 @@ func (p *Project) newTextIndex() *textindex.Index {
 		Folders: p.Folders(),
 		SkipDir: holdsNoText,
 		Grammar: p.GrammarOf,
-		Notify:  !p.workspace.options.ScanOnly,
+		Watcher: p.watcher,
 		Log:     p.workspace.options.Log,
 	})
 }

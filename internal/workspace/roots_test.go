@@ -11,6 +11,7 @@ import (
 	"sextant/internal/fault"
 	"sextant/internal/lang"
 	"sextant/internal/text"
+	"sextant/internal/watch"
 )
 
 // scratchHome makes a home folder with the files, given as names and contents.
@@ -36,7 +37,7 @@ func write(t *testing.T, path, content string) {
 }
 
 func newWorkspace(t *testing.T, cache string, config Config, languages ...lang.Language) *Workspace {
-	w := New(Options{Languages: languages, CacheDir: cache, ScanOnly: true})
+	w := New(Options{Languages: languages, CacheDir: cache, Watch: watch.Scan})
 	t.Cleanup(w.Close)
 	w.Configure(config)
 	return w

@@ -3,6 +3,7 @@ package workspace
 import (
 	"sextant/internal/lang"
 	"sextant/internal/text"
+	"sextant/internal/watch"
 )
 
 // The states of a project.
@@ -24,6 +25,8 @@ type ProjectStatus struct {
 	Pinned bool
 	// Joined are the other folders of a joined project.
 	Joined []string
+	// Watch is the method that last found its changes. It is empty while the project is closed.
+	Watch watch.Method
 	// Error says why the project cannot be opened.
 	Error string
 	// Languages are those with an engine. They are known once the project has been open.
@@ -74,6 +77,9 @@ func (p *Project) Status() ProjectStatus {
 	p.mu.Lock()
 	counts, failure := p.counts, p.failure
 	status.Open, status.Runs = p.tracker != nil, len(p.tasks)
+	if status.Open {
+		status.Watch = p.tracker.Method()
+	}
 	p.mu.Unlock()
 	if _, err := CheckRoot(p.Root); err != nil {
 		failure = err

@@ -57,6 +57,13 @@ func (v *View) finish() (changed []string) {
 	return changed
 }
 
+// hasOpened reports whether an engine has been asked for. Until then, no change would count against the answer.
+func (v *View) hasOpened() bool {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return len(v.cursors) > 0
+}
+
 // Open returns the language's engine once it has synced the view's state of the disk, starting it if need be. After
 // Read has returned, it is for the caller to notice changes, with a ChangeSet.
 func (v *View) Open(ctx context.Context, language *lang.Language) (*Snapshot, error) {
@@ -101,7 +108,7 @@ func (p *Project) Modules(ctx context.Context) (modules []lang.Module, err error
 	unwatched := p.tracker == nil && p.counts != nil
 	p.mu.Unlock()
 	if unwatched {
-		if tracker := p.newTracker(false); tracker.Refresh() == nil {
+		if tracker := p.newTracker(nil); tracker.Refresh() == nil {
 			view := p.newView(tracker)
 			p.noteRefresh(view.counts, nil)
 			return view.modules(), nil

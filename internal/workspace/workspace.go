@@ -19,6 +19,7 @@ import (
 	"sextant/internal/lang"
 	"sextant/internal/safe"
 	"sextant/internal/text"
+	"sextant/internal/watch"
 )
 
 // MaxSourceFiles is the size of the largest project that is served.
@@ -32,8 +33,8 @@ type Options struct {
 	CacheDir string
 	// JournalDir holds the edit journal. Several processes may share it too.
 	JournalDir string
-	// ScanOnly turns change notifications off. Their reader would stop the clock of a test.
-	ScanOnly bool
+	// Watch forces a method of change detection. A test with a fake clock needs Scan: a reader of events would stop it.
+	Watch watch.Method
 	// Editors lists the editors that are not attached. It may be empty.
 	Editors editor.DirtyFileRegistry
 	Log     *slog.Logger

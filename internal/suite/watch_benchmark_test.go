@@ -1,0 +1,71 @@
+//go:build unix
+
+package suite
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// BenchmarkChangeDetection gives the median time of whole calls under each method, and the processor time of this
+// process. Beside the Go sample are 100,000 files in 10,100 folders, which are tracked and have no engine.
+func BenchmarkChangeDetection(b *testing.B) {
+	for _, method := range watchMethods {
+		b.Run(string(method), func(b *testing.B) {
+			f := goSubject.watchedBy(method).sample(b, "shop")
+			f.run("git", "init", "-q")
+			for n := range 100_000 {
+				f.write(fmt.Sprintf("lib/m%d/p%d/f%d.rb", n/1000, n/10, n), "x = 1\n")
+			}
+			// Files that have just been written are read as well.
+			for written := time.Now(); time.Since(written) < 5*time.Second; {
+				f.wantErrors()
+			}
+			for _, agents := range []int{1, 8} {
+				measureCalls(b, f, agents, "get_outline", arguments{"path": goSubject.declaration})
+				measureCalls(b, f, agents, "find_references", arguments{"symbol": goSubject.symbol})
+			}
+			if used := f.workspace.Status()[0].Watch; used != method {
+				b.Errorf("the method in use is %s", used)
+			}
+		})
+	}
+}
+
+// measureCalls times rounds, from when all agents call to when the last has its answer.
+func measureCalls(b *testing.B, f *fixture, agents int, tool string, given arguments) {
+	b.Run(fmt.Sprint(tool, "/", agents), func(b *testing.B) {
+		f.call(tool, given)
+		var times []time.Duration
+		used := processorTime(b)
+		for b.Loop() {
+			start := time.Now()
+			var calls sync.WaitGroup
+			for range agents {
+				calls.Go(func() {
+					if a := f.callAs(f.client, tool, given); a.Error != nil {
+						b.Errorf("%s failed: %s", tool, a.text)
+					}
+				})
+			}
+			calls.Wait()
+			times = append(times, time.Since(start))
+		}
+		slices.Sort(times)
+		b.ReportMetric(0, "ns/op")
+		b.ReportMetric(times[len(times)/2].Seconds()*1000, "median-ms")
+		b.ReportMetric((processorTime(b)-used).Seconds()*1000/float64(len(times)), "cpu-ms")
+	})
+}
+
+func processorTime(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+		b.Fatal(err)
+	}
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
