@@ -23,7 +23,7 @@ func BenchmarkChangeDetection(b *testing.B) {
 			}
 			// Files that have just been written are read as well.
 			for written := time.Now(); time.Since(written) < 5*time.Second; {
-				f.wantErrors()
+				f.call("find_references", arguments{"symbol": goSubject.symbol})
 			}
 			for _, agents := range []int{1, 8} {
 				measureCalls(b, f, agents, "get_outline", arguments{"path": goSubject.declaration})

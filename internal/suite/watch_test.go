@@ -28,6 +28,7 @@ func (s *testLanguage) watchedBy(method watch.Method) *testLanguage {
 	variant.watch = method
 	variant.setUp = nil
 	variant.caches = nil
+	variant.runFixture = nil
 	variant.only = []string{
 		"TestAnErrorInAnUnopenedCallerComesAndGoesWithEachEdit",
 		"TestCallsInNewPackagesCountAtOnce",
