@@ -58,7 +58,7 @@ func CallHierarchy(ctx context.Context, project *workspace.Project, search CallS
 	if err != nil {
 		return Calls{}, err
 	}
-	return read(ctx, project, func(view *workspace.View, answer *Calls) error {
+	return read(ctx, project, func(ctx context.Context, view *workspace.View, answer *Calls) error {
 		resolution, err := resolve(ctx, view, search.Target, &answer.Completeness)
 		if err != nil {
 			return err

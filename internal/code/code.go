@@ -35,23 +35,43 @@ type answer[T any] interface {
 	completeness() *Completeness
 }
 
-// read runs fill behind the barrier, retrying if files change. The attempts are compared, so fill must store
-// all of its results in the answer.
-func read[T any, A answer[T]](ctx context.Context, project *workspace.Project, fill func(*workspace.View, A) error) (T, error) {
+// read runs fill behind the barrier, retrying if files change. The attempts are compared, and one may be dropped,
+// so fill must store all of its results in the answer.
+func read[T any, A answer[T]](
+	ctx context.Context, project *workspace.Project, fill func(context.Context, *workspace.View, A) error,
+) (T, error) {
 	return readComparing(ctx, project, fill, func(a, b T) bool { return reflect.DeepEqual(a, b) })
 }
 
 func readComparing[T any, A answer[T]](
+	ctx context.Context, project *workspace.Project,
+	fill func(context.Context, *workspace.View, A) error, same func(a, b T) bool,
+) (T, error) {
+	ask := func(ctx context.Context, view *workspace.View) (result T, err error) {
+		err = fill(ctx, view, &result)
+		return result, err
+	}
+	result, changing, err := workspace.ReadOptimistically(ctx, project, ask, same)
+	A(&result).completeness().noteChanging(changing)
+	return result, err
+}
+
+// readForEdit is readComparing for the plan of an edit, which is never made ahead of the scan.
+func readForEdit[T any, A answer[T]](
 	ctx context.Context, project *workspace.Project, fill func(*workspace.View, A) error, same func(a, b T) bool,
 ) (T, error) {
 	result, changing, err := workspace.Read(ctx, project, func(view *workspace.View) (result T, err error) {
 		err = fill(view, &result)
 		return result, err
 	}, same)
-	covered := A(&result).completeness()
-	covered.Gaps = append(foldPlaces(covered.Gaps), changing...)
-	covered.filesChanging = len(changing) > 0
+	A(&result).completeness().noteChanging(changing)
 	return result, err
+}
+
+// noteChanging ends the gaps with those of the files that kept changing during the call.
+func (c *Completeness) noteChanging(changing []lang.Gap) {
+	c.Gaps = append(foldPlaces(c.Gaps), changing...)
+	c.filesChanging = len(changing) > 0
 }
 
 // A reply is the result of a query to one language's engine.

@@ -19,7 +19,7 @@ type Completions struct {
 
 // Complete returns the completions for a cursor just before the given position.
 func Complete(ctx context.Context, project *workspace.Project, path string, at text.Position) (Completions, error) {
-	return read(ctx, project, func(view *workspace.View, answer *Completions) error {
+	return read(ctx, project, func(ctx context.Context, view *workspace.View, answer *Completions) error {
 		file, err := project.File(path)
 		if err != nil {
 			return err

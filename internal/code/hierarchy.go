@@ -41,7 +41,7 @@ func TypeHierarchy(
 		return Hierarchy{}, err
 	}
 	target.typesFirst = true
-	return read(ctx, project, func(view *workspace.View, answer *Hierarchy) error {
+	return read(ctx, project, func(ctx context.Context, view *workspace.View, answer *Hierarchy) error {
 		resolution, err := resolve(ctx, view, target, &answer.Completeness)
 		if err != nil {
 			return err

@@ -29,7 +29,7 @@ func Implementations(
 		selection.scope = ScopeLibraries
 	}
 	target.typesFirst = true
-	return read(ctx, project, func(view *workspace.View, answer *Symbols) error {
+	return read(ctx, project, func(ctx context.Context, view *workspace.View, answer *Symbols) error {
 		resolution, err := resolve(ctx, view, target, &answer.Completeness)
 		if err != nil {
 			return err

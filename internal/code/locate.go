@@ -25,7 +25,7 @@ type Declared struct {
 
 // Locate returns the declarations that a target names, or just the file if the target has only a path.
 func Locate(ctx context.Context, project *workspace.Project, target Target) (Declared, error) {
-	return read(ctx, project, func(view *workspace.View, answer *Declared) (err error) {
+	return read(ctx, project, func(ctx context.Context, view *workspace.View, answer *Declared) (err error) {
 		var snapshot *workspace.Snapshot
 		if target.Symbol == "" {
 			snapshot, answer.Path, err = openWritable(ctx, view, target.Path)

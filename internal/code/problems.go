@@ -80,7 +80,7 @@ func FindProblems(ctx context.Context, project *workspace.Project, search Proble
 	lint := search.Severity != lang.Error.String()
 	latest := history.latest()
 	cached := search.Cached && !search.Unsaved && latest != nil && !latest.unsaved && (!lint || latest.skipped == nil)
-	answer, err := readComparing(ctx, project, func(view *workspace.View, answer *Problems) (err error) {
+	answer, err := readComparing(ctx, project, func(ctx context.Context, view *workspace.View, answer *Problems) (err error) {
 		answer.check = latest
 		if cached {
 			answer.add(lang.Gap{

@@ -56,7 +56,7 @@ func FindReferences(ctx context.Context, project *workspace.Project, search Refe
 	if err != nil {
 		return References{}, err
 	}
-	return read(ctx, project, func(view *workspace.View, answer *References) error {
+	return read(ctx, project, func(ctx context.Context, view *workspace.View, answer *References) error {
 		view.Texts.Prefetch(ctx)
 		resolution, err := resolve(ctx, view, search.Target, &answer.Completeness)
 		if err != nil {

@@ -48,7 +48,9 @@ func SourceOf(ctx context.Context, project *workspace.Project, target Target) (S
 		}
 		return answer, err
 	}
-	return withFetchedSource(ctx, project, func(view *workspace.View, answer *Source, fetch *sourceFetcher) error {
+	return withFetchedSource(ctx, project, func(
+		ctx context.Context, view *workspace.View, answer *Source, fetch *sourceFetcher,
+	) error {
 		resolution, err := resolve(ctx, view, target, &answer.Completeness)
 		if err != nil {
 			return err
@@ -86,10 +88,14 @@ type sourceFetcher = func(context.Context) bool
 // withFetchedSource runs a query, and runs it again if it names a way to a library's real source that succeeds.
 // The download is outside the barrier, so it holds up no other call.
 func withFetchedSource(
-	ctx context.Context, project *workspace.Project, query func(*workspace.View, *Source, *sourceFetcher) error,
+	ctx context.Context, project *workspace.Project,
+	query func(context.Context, *workspace.View, *Source, *sourceFetcher) error,
 ) (Source, error) {
 	var fetch sourceFetcher
-	ask := func(view *workspace.View, answer *Source) error { return query(view, answer, &fetch) }
+	ask := func(ctx context.Context, view *workspace.View, answer *Source) error {
+		fetch = nil
+		return query(ctx, view, answer, &fetch)
+	}
 	answer, err := read(ctx, project, ask)
 	if err != nil || fetch == nil {
 		return answer, err
@@ -118,7 +124,9 @@ func Lines(ctx context.Context, project *workspace.Project, path string, first, 
 		return Source{}, fault.New(fault.InvalidArgument, "endLine %d is before startLine %d", last, first).
 			WithHint("Swap them.")
 	}
-	return withFetchedSource(ctx, project, func(view *workspace.View, answer *Source, fetch *sourceFetcher) error {
+	return withFetchedSource(ctx, project, func(
+		ctx context.Context, view *workspace.View, answer *Source, fetch *sourceFetcher,
+	) error {
 		file, err := project.File(path)
 		if err != nil {
 			return err

@@ -38,7 +38,7 @@ func SearchSymbols(ctx context.Context, project *workspace.Project, search Searc
 	if err != nil {
 		return Symbols{}, err
 	}
-	return read(ctx, project, func(view *workspace.View, answer *Symbols) error {
+	return read(ctx, project, func(ctx context.Context, view *workspace.View, answer *Symbols) error {
 		languages := view.LanguagesWith(selection.pathPredicate())
 		if search.Language == "" {
 			answer.add(view.UnsupportedLanguageGaps(nil, selection.keepsPath)...)
@@ -169,7 +169,7 @@ type Outline struct {
 
 // OutlineOf returns the declarations of a file in the order of its text.
 func OutlineOf(ctx context.Context, project *workspace.Project, path string) (Outline, error) {
-	return read(ctx, project, func(view *workspace.View, answer *Outline) error {
+	return read(ctx, project, func(ctx context.Context, view *workspace.View, answer *Outline) error {
 		file, err := project.File(path)
 		if err != nil {
 			return err
@@ -208,7 +208,7 @@ func Definitions(ctx context.Context, project *workspace.Project, target Target)
 	if sections, document, err := sectionsOf(project, target); document != nil || err != nil {
 		return Symbols{List: sections}, err
 	}
-	return read(ctx, project, func(view *workspace.View, answer *Symbols) error {
+	return read(ctx, project, func(ctx context.Context, view *workspace.View, answer *Symbols) error {
 		resolution, err := resolve(ctx, view, target, &answer.Completeness)
 		if err != nil {
 			return err

@@ -146,7 +146,7 @@ func Enclosing(ctx context.Context, project *workspace.Project, file workspace.F
 	}
 	ctx, cancel := reserveThirdOfDeadline(ctx)
 	defer cancel()
-	answer, err := read(ctx, project, func(view *workspace.View, answer *EnclosingElement) error {
+	answer, err := read(ctx, project, func(ctx context.Context, view *workspace.View, answer *EnclosingElement) error {
 		snapshot, err := view.Open(ctx, file.Language)
 		// Even an unmodified buffer differs from the disk until the editor reloads what an agent wrote.
 		u := &unsaved{}

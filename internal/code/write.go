@@ -119,7 +119,7 @@ func tryWrite(
 ) (_ Edited, changedConcurrently bool, _ error) {
 	var changes *workspace.ChangeSet
 	defer func() { changes.Close() }()
-	e, err := readComparing(ctx, project, func(view *workspace.View, e *editTx) error {
+	e, err := readForEdit(ctx, project, func(view *workspace.View, e *editTx) error {
 		changes.Close()
 		changes = view.TrackChanges(view.LanguagesWith(anyPath)...)
 		view.DependsOn()

@@ -46,13 +46,13 @@ type fixture struct {
 // newFixture serves an empty project in the folder name. The languages default to all.
 func newFixture(t testing.TB, name string, languages ...lang.Language) *fixture {
 	t.Helper()
-	return newWatchedFixture(t, watch.Auto, name, languages...)
+	return newWatchedFixture(t, detection{}, name, languages...)
 }
 
 // newWatchedFixture is newFixture with a method of change detection. SEXTANT_WATCH replaces Auto.
-func newWatchedFixture(t testing.TB, method watch.Method, name string, languages ...lang.Language) *fixture {
+func newWatchedFixture(t testing.TB, d detection, name string, languages ...lang.Language) *fixture {
 	t.Helper()
-	method, err := watch.ParseMethod(cmp.Or(string(method), os.Getenv(watch.Variable)))
+	method, err := watch.ParseMethod(cmp.Or(string(d.method), os.Getenv(watch.Variable)))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -78,6 +78,7 @@ func newWatchedFixture(t testing.TB, method watch.Method, name string, languages
 		CacheDir:   filepath.Join(scratch, "cache"),
 		JournalDir: filepath.Join(scratch, "journal"),
 		Log:        log,
+		HeadStart:  d.headStart,
 		Watch:      method,
 	})
 	t.Cleanup(f.workspace.Close)
@@ -96,8 +97,8 @@ func newWatchedFixture(t testing.TB, method watch.Method, name string, languages
 func (s *testLanguage) sample(t testing.TB, name string, languages ...lang.Language) *fixture {
 	t.Helper()
 	s.skipUnlessSelected(t)
-	skipUnlessAvailable(t, s.watch)
-	f := newWatchedFixture(t, s.watch, name, languages...)
+	skipUnlessAvailable(t, s.detection.method)
+	f := newWatchedFixture(t, s.detection, name, languages...)
 	archive, err := txtar.ParseFile(filepath.Join("testdata", s.name, "sample.txt"))
 	f.check(err)
 	f.extract(archive)

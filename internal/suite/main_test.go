@@ -13,7 +13,6 @@ import (
 	"sextant/internal/engines"
 	"sextant/internal/lang"
 	"sextant/internal/text"
-	"sextant/internal/watch"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected outputs of the scripts")
@@ -35,8 +34,8 @@ type testLanguage struct {
 	only []string
 	// languages replaces the built-in ones in its scripts.
 	languages []lang.Language
-	// watch forces a method of change detection on its sample.
-	watch watch.Method
+	// detection is that of its sample.
+	detection detection
 
 	// The sample has no errors. It declares the function symbol in the file
 	// declaration, and calls it as often as uses says.

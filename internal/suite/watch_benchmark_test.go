@@ -25,9 +25,18 @@ func BenchmarkChangeDetection(b *testing.B) {
 			for written := time.Now(); time.Since(written) < 5*time.Second; {
 				f.call("find_references", arguments{"symbol": goSubject.symbol})
 			}
-			for _, agents := range []int{1, 8} {
-				measureCalls(b, f, agents, "get_outline", arguments{"path": goSubject.declaration})
-				measureCalls(b, f, agents, "find_references", arguments{"symbol": goSubject.symbol})
+			outline := arguments{"path": goSubject.declaration}
+			references := arguments{"symbol": goSubject.symbol}
+			edit := func() { f.write(goSubject.caller, f.read(goSubject.caller)+"// An edit.\n") }
+			for _, r := range []callRound{
+				{"outline", 1, "get_outline", outline, func() {}},
+				{"outline-by-8", 8, "get_outline", outline, func() {}},
+				{"references", 1, "find_references", references, func() {}},
+				{"references-by-8", 8, "find_references", references, func() {}},
+				{"outline-after-edit", 1, "get_outline", outline, edit},
+				{"references-after-edit", 1, "find_references", references, edit},
+			} {
+				r.measure(b, f)
 			}
 			if used := f.workspace.Status()[0].Watch; used != method {
 				b.Errorf("the method in use is %s", used)
@@ -36,19 +45,27 @@ func BenchmarkChangeDetection(b *testing.B) {
 	}
 }
 
-// measureCalls times rounds, from when all agents call to when the last has its answer.
-func measureCalls(b *testing.B, f *fixture, agents int, tool string, given arguments) {
-	b.Run(fmt.Sprint(tool, "/", agents), func(b *testing.B) {
-		f.call(tool, given)
+// A callRound lasts from when all agents call to when the last has its answer.
+type callRound struct {
+	name    string
+	agents  int
+	tool    string
+	given   arguments
+	prepare func()
+}
+
+func (r callRound) measure(b *testing.B, f *fixture) {
+	b.Run(r.name, func(b *testing.B) {
 		var times []time.Duration
 		used := processorTime(b)
 		for b.Loop() {
+			r.prepare()
 			start := time.Now()
 			var calls sync.WaitGroup
-			for range agents {
+			for range r.agents {
 				calls.Go(func() {
-					if a := f.callAs(f.client, tool, given); a.Error != nil {
-						b.Errorf("%s failed: %s", tool, a.text)
+					if a := f.callAs(f.client, r.tool, r.given); a.Error != nil {
+						b.Errorf("%s failed: %s", r.tool, a.text)
 					}
 				})
 			}

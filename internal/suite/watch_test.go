@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"sextant/internal/fault"
 	"sextant/internal/proc"
@@ -13,6 +14,12 @@ import (
 
 var watchMethods = []watch.Method{watch.Scan, watch.Watchman, watch.Native}
 
+// A detection says how a fixture finds changes.
+type detection struct {
+	method    watch.Method
+	headStart time.Duration
+}
+
 // The freshness tests run for Go under each method. The usual subject has the system's own.
 func init() {
 	for _, method := range watchMethods {
@@ -20,12 +27,17 @@ func init() {
 			subjects = append(subjects, goSubject.watchedBy(method))
 		}
 	}
+	// As in a large project, each query is first asked ahead of the scan.
+	ahead := goSubject.watchedBy(watch.Scan)
+	ahead.variant += "-ahead"
+	ahead.detection.headStart = patience
+	subjects = append(subjects, ahead)
 }
 
 func (s *testLanguage) watchedBy(method watch.Method) *testLanguage {
 	variant := *s
 	variant.variant = "-" + string(method)
-	variant.watch = method
+	variant.detection.method = method
 	variant.setUp = nil
 	variant.caches = nil
 	variant.runFixture = nil
@@ -56,7 +68,7 @@ func TestAProjectNamesTheMethodThatFindsItsChanges(t *testing.T) {
 	for _, method := range watchMethods {
 		t.Run(string(method), func(t *testing.T) {
 			skipUnlessAvailable(t, method)
-			f := newWatchedFixture(t, method, "shop")
+			f := newWatchedFixture(t, detection{method: method}, "shop")
 			f.write("a.rb", "")
 			f.call("list_projects", nil)
 			if got := f.workspace.Status()[0].Watch; got != method {
@@ -74,7 +86,7 @@ func TestAForcedMethodThatCannotBeUsedFailsTheCall(t *testing.T) {
 	skipUnlessAvailable(t, watch.Watchman)
 	settings := filepath.Join(t.TempDir(), "watchman.json")
 	t.Setenv("WATCHMAN_CONFIG_FILE", settings)
-	f := newWatchedFixture(t, watch.Watchman, "shop")
+	f := newWatchedFixture(t, detection{method: watch.Watchman}, "shop")
 	f.write(settings, `{"enforce_root_files": true, "root_files": [".watchmanconfig"]}`)
 	a := f.callAs(f.client, "get_problems", nil)
 	if a.Error == nil || a.Error.Code != fault.Unsupported || !strings.Contains(a.text, "SEXTANT_WATCH is watchman") ||

@@ -19,6 +19,9 @@ func (t *Tracker) Method() Method {
 	return method
 }
 
+// LastDuration returns how long the last refresh took.
+func (t *Tracker) LastDuration() time.Duration { return time.Duration(t.duration.Load()) }
+
 // Close releases the notifications. The tracker goes on working by scanning.
 func (t *Tracker) Close() {
 	t.refreshes.running.Lock()
@@ -85,6 +88,7 @@ func (t *Tracker) refresh() error {
 		method, err = Auto, t.unavailable
 	}
 	t.method.Store(method)
+	t.duration.Store(int64(time.Since(t.began)))
 	succeeded = err == nil
 	return err
 }

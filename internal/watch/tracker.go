@@ -63,7 +63,9 @@ type Tracker struct {
 
 	// current is set while the records are those of a refresh that succeeded.
 	current atomic.Bool
-	method  atomic.Value
+	// method and duration are those of the last refresh.
+	method   atomic.Value
+	duration atomic.Int64
 
 	// A refresh holds refreshes.running, which guards the fields below.
 	refreshes sharedWork
@@ -87,8 +89,10 @@ type Tracker struct {
 	links   map[string]string // From a link to the folder in the tree that it leads to.
 	counts  map[string]int
 	// listed holds what Files has returned, until a file comes or goes.
-	listed  map[string][]string
-	total   int
+	listed map[string][]string
+	total  int
+	// changes counts those that were found.
+	changes int64
 	cursors map[*Cursor]bool
 }
 

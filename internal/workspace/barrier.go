@@ -33,11 +33,22 @@ type attempt[T any] struct {
 // same compares two answers. If it is nil, no two are the same.
 func Read[T any](ctx context.Context, p *Project, ask func(*View) (T, error), same func(a, b T) bool) (T, []lang.Gap, error) {
 	defer p.KeepAlive()()
+	return read(ctx, p, nil, ask, same)
+}
+
+// read is Read. If scanned is not nil, it is of a refresh that began after the call arrived, and serves as the first.
+func read[T any](
+	ctx context.Context, p *Project, scanned *View, ask func(*View) (T, error), same func(a, b T) bool,
+) (T, []lang.Gap, error) {
 	var earlier *attempt[T]
 	for number := 1; ; number++ {
-		groupGeneration := p.groupGeneration.Load()
 		var latest attempt[T]
-		view, err := p.refreshContext(ctx)
+		var err error
+		view := scanned
+		scanned = nil
+		if view == nil {
+			view, err = p.refreshContext(ctx)
+		}
 		if err == nil {
 			latest.value, err = ask(view)
 		}
@@ -54,7 +65,7 @@ func Read[T any](ctx context.Context, p *Project, ask func(*View) (T, error), sa
 			_, refreshErr = p.refreshContext(ctx)
 		}
 		latest.changed = view.fingerprints(view.finish())
-		if p.groupGeneration.Load() != groupGeneration && ctx.Err() == nil {
+		if p.groupGeneration.Load() != view.groupGeneration && ctx.Err() == nil {
 			number-- // The project's folders changed, and its engines with them.
 			earlier = nil
 			continue
@@ -109,6 +120,7 @@ func changingGaps(paths []string) []lang.Gap {
 // refreshContext lets the caller leave while a long scan goes on.
 func (p *Project) refreshContext(ctx context.Context) (*View, error) {
 	var view *View
+	groupGeneration := p.groupGeneration.Load()
 	started := time.Now()
 	done := safe.Start(func() (err error) {
 		view, err = p.refresh(triggerOf(ctx))
@@ -119,6 +131,7 @@ func (p *Project) refreshContext(ctx context.Context) (*View, error) {
 		if err != nil {
 			return nil, err
 		}
+		view.groupGeneration = groupGeneration
 		return view, nil
 	case <-ctx.Done():
 		return nil, notReady(ctx, "the project's files are still being listed, after %s", since(started))

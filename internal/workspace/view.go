@@ -22,6 +22,8 @@ type View struct {
 	Texts   *textindex.Index
 	tracker *watch.Tracker
 	counts  map[string]int
+	// groupGeneration is the project's, from before the refresh.
+	groupGeneration int64
 
 	mu sync.Mutex // Guards the fields below.
 	// cursors collect the changes that come after the barrier, for each language asked.

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"sextant/internal/edit"
 	"sextant/internal/editor"
@@ -35,6 +36,8 @@ type Options struct {
 	JournalDir string
 	// Watch forces a method of change detection. A test with a fake clock needs Scan: a reader of events would stop it.
 	Watch watch.Method
+	// HeadStart is the least time that ReadOptimistically asks ahead of a scan. Tests set it, as their scans are fast.
+	HeadStart time.Duration
 	// Editors lists the editors that are not attached. It may be empty.
 	Editors editor.DirtyFileRegistry
 	Log     *slog.Logger
