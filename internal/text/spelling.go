@@ -13,18 +13,21 @@ import (
 // route, as /System/Volumes/Data/Users does for /Users. So it counts only where it spells the same names.
 func respell(file string, stored func(path string) string) string {
 	found := stored(file)
-	if found == file || fold(found) == fold(file) {
+	if SameName(found, file) {
 		return found
 	}
 	parent, name := path.Dir(file), path.Base(file)
 	if parent == file {
 		return file
 	}
-	sameName := func(a, b string) bool { return fold(path.Base(a)) == fold(path.Base(b)) }
-	if sameName(found, file) && sameName(path.Dir(found), parent) {
+	sameBase := func(a, b string) bool { return SameName(path.Base(a), path.Base(b)) }
+	if sameBase(found, file) && sameBase(path.Dir(found), parent) {
 		name = path.Base(found)
 	}
 	return path.Join(respell(parent, stored), name)
 }
+
+// SameName reports whether two names or paths differ at most in case and Unicode form.
+func SameName(a, b string) bool { return a == b || fold(a) == fold(b) }
 
 func fold(name string) string { return norm.NFD.String(cases.Fold().String(norm.NFD.String(name))) }

@@ -6,7 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"testing"
+	"testing/synctest"
 
 	"sextant/internal/syntax"
 	"sextant/internal/text"
@@ -55,4 +57,45 @@ func TestLookupsFollowTheDiskAndTheIgnoreRules(t *testing.T) {
 
 	write(".gitignore", "new/\n")
 	want("lastName", "out/b.txt")
+}
+
+func TestLookupsThatWaitTogetherShareTheNextScan(t *testing.T) {
+	root := text.Canonical(t.TempDir())
+	if err := os.Mkdir(filepath.Join(root, "skipped"), 0o750); err != nil {
+		t.Fatal(err)
+	}
+	synctest.Test(t, func(t *testing.T) {
+		scans, resume := 0, make(chan struct{})
+		index := New(Options{
+			Folders: text.Folders{root},
+			// Each scan asks this once, after it has listed the root.
+			SkipDir: func(string) bool {
+				scans++
+				<-resume
+				return true
+			},
+		})
+		defer index.Close()
+		var lookups sync.WaitGroup
+		lookUp := func(want int) {
+			lookups.Go(func() {
+				if files, err := index.FilesContaining(t.Context(), "late"); err != nil || len(files) != want {
+					t.Errorf("got %d files and %v; want %d", len(files), err, want)
+				}
+			})
+			synctest.Wait()
+		}
+		lookUp(0)
+		if err := os.WriteFile(filepath.Join(root, "a.txt"), []byte("late"), 0o600); err != nil {
+			t.Error(err)
+		}
+		for range 7 {
+			lookUp(1)
+		}
+		close(resume)
+		lookups.Wait()
+		if scans != 2 {
+			t.Errorf("there were %d scans", scans)
+		}
+	})
 }

@@ -101,5 +101,16 @@ func (p *Project) Pattern(written string) string {
 	if written == "." {
 		return ""
 	}
-	return strings.TrimPrefix(filepath.ToSlash(written), "./")
+	return p.respell(strings.TrimPrefix(filepath.ToSlash(written), "./"))
+}
+
+// respell gives the part of a relative pattern that exists the case and Unicode form that it has on disk.
+// Where the disk ignores those, the pattern would otherwise name a file and match none.
+func (p *Project) respell(pattern string) string {
+	trimmed := strings.TrimSuffix(pattern, "/")
+	stored := text.Relative(p.Root, text.Canonical(filepath.Join(p.Root, trimmed)))
+	if !text.SameName(stored, trimmed) {
+		return pattern
+	}
+	return stored + pattern[len(trimmed):]
 }

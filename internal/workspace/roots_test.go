@@ -136,3 +136,28 @@ func TestAPathThatDoesNotExistSelectsNoEnclosingProject(t *testing.T) {
 		}
 	}
 }
+
+// Where the disk heeds case, links stand in for the other spellings.
+func TestEverySpellingOfAFolderOrAFileIsTheSameOne(t *testing.T) {
+	home := scratchHome(t, "Code/app/.git/HEAD", "", "Code/app/Caf\u00e9/a.py", "")
+	for spelling, stored := range map[string]string{"code": "Code", "Code/app/cafe\u0301": "Caf\u00e9"} {
+		if err := os.Symlink(stored, filepath.Join(home, spelling)); err != nil && !exists(filepath.Join(home, spelling)) {
+			t.Fatal(err)
+		}
+	}
+	w := newWorkspace(t, t.TempDir(), Config{TrustedFolders: []string{"~/code"}})
+	project, err := w.Resolve(t.Context(), Selector{Project: filepath.Join(home, "code", "app")})
+	if err != nil || project.Root != filepath.Join(home, "Code", "app") {
+		t.Fatalf("the project is %+v, %v", project, err)
+	}
+	if file, err := project.File("cafe\u0301/a.py"); err != nil || text.Relative(project.Root, file.Path) != "Caf\u00e9/a.py" {
+		t.Errorf("the file is %+v, %v", file, err)
+	}
+	for written, want := range map[string]string{
+		"cafe\u0301/": "Caf\u00e9/", "./cafe\u0301/**/*.py": "Caf\u00e9/**/*.py", "Other/*.PY": "Other/*.PY", "": "",
+	} {
+		if got := project.Pattern(written); got != want {
+			t.Errorf("the pattern %+q is %+q; want %+q", written, got, want)
+		}
+	}
+}
