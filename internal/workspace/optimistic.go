@@ -4,12 +4,15 @@ import (
 	"context"
 	"time"
 
+	"sextant/internal/fault"
 	"sextant/internal/lang"
+	"sextant/internal/safe"
 	"sextant/internal/watch"
 )
 
 const (
-	// headStartScans bounds the time that is lost when a file has changed. It leaves room for the text index's scans.
+	// headStartScans bounds the time that a slow query loses when a file has changed.
+	// It leaves room for the text index's own scan.
 	headStartScans = 3
 	// minHeadStart is the least that is worth an attempt. A small project's scans cost next to nothing.
 	minHeadStart = 60 * time.Millisecond
@@ -18,18 +21,17 @@ const (
 // ReadOptimistically is Read for a query that changes nothing. Where scans are slow, it mostly saves one of the two.
 //
 // It asks first, with the files as the last scan found them, and scans afterwards. If that scan finds nothing new,
-// the files were the same from before the call arrived until the answer was made, so the answer stands. Otherwise,
-// or if ask outlasts its head start, the answer is dropped, and the scan is the first one of Read.
+// the files were the same from before the call arrived until the answer was made, so the answer stands. Otherwise
+// the answer is dropped, and the scan is the first one of Read.
 func ReadOptimistically[T any](
 	ctx context.Context, p *Project, ask func(context.Context, *View) (T, error), same func(a, b T) bool,
 ) (T, []lang.Gap, error) {
 	defer p.KeepAlive()()
 	var scanned *View
 	if tracker, headStart := p.headStart(); tracker != nil {
-		checkpoint := tracker.Checkpoint()
-		early, inTime := askEarly(ctx, p.newView(tracker), headStart, ask)
-		scanned, _ = p.refreshContext(ctx) // After a failure, read tries again and reports it.
-		if inTime && scanned != nil && scanned.tracker == tracker && tracker.IsAt(checkpoint) {
+		var early *attempt[T]
+		early, scanned = askAhead(ctx, p, tracker, headStart, ask)
+		if early != nil {
 			return early.value, nil, early.err
 		}
 	}
@@ -51,14 +53,48 @@ func (p *Project) headStart() (*watch.Tracker, time.Duration) {
 	return tracker, headStart
 }
 
-func askEarly[T any](
-	ctx context.Context, view *View, headStart time.Duration, ask func(context.Context, *View) (T, error),
-) (early attempt[T], inTime bool) {
+// askAhead returns the answer if it stands. Otherwise it returns the view of a scan that began after the call
+// arrived, or nil if that failed: read then tries again, and reports the failure.
+func askAhead[T any](
+	ctx context.Context, p *Project, tracker *watch.Tracker, headStart time.Duration,
+	ask func(context.Context, *View) (T, error),
+) (*attempt[T], *View) {
+	checkpoint := tracker.Checkpoint()
+	scan := func(ctx context.Context) (scanned *View, unchanged bool) {
+		scanned, err := p.refreshContext(ctx)
+		return scanned, err == nil && scanned.tracker == tracker && tracker.IsAt(checkpoint)
+	}
+	asking, stopAsking := context.WithCancel(ctx)
+	defer stopAsking()
+	// A slow query gets a scan beside it, which ends it if it is in vain.
+	var outdatedBy *View
+	var beside safe.WaitGroup
+	beside.Go(func() {
+		select {
+		case <-asking.Done():
+		case <-time.After(headStart):
+			if scanned, unchanged := scan(asking); !unchanged {
+				outdatedBy = scanned
+				stopAsking()
+			}
+		}
+	})
+	view := p.newView(tracker)
 	defer view.finish()
-	// It is no deadline, since ask would share that out among the engines and give a partial answer.
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer time.AfterFunc(headStart, cancel).Stop()
-	early.value, early.err = ask(ctx, view)
-	return early, ctx.Err() == nil
+	var early attempt[T]
+	early.value, early.err = ask(asking, view)
+	wasStopped := asking.Err() != nil
+	stopAsking()
+	beside.Wait()
+	if ctx.Err() != nil && fault.Is(early.err, fault.NotReady) {
+		return &early, nil // Its error says what took the time.
+	}
+	if wasStopped || outdatedBy != nil {
+		return nil, outdatedBy
+	}
+	scanned, unchanged := scan(ctx)
+	if unchanged {
+		return &early, nil
+	}
+	return nil, scanned
 }

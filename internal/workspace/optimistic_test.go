@@ -76,17 +76,23 @@ func TestAChangeDuringAnAttemptAheadOfTheScanDropsIt(t *testing.T) {
 	})
 }
 
-func TestASlowQueryIsCutShortAndAskedAfterTheScan(t *testing.T) {
+func TestASlowQueryIsCutShortOnlyIfAFileHasChanged(t *testing.T) {
 	withSlowScans(t, func(t *testing.T, r *rig) {
-		began := time.Now()
-		_, attempts := r.countPlaces(func(ctx context.Context) {
-			select {
-			case <-ctx.Done():
-			case <-time.After(10 * time.Second):
+		wantAttempts := func(want []int, duration time.Duration) {
+			t.Helper()
+			began := time.Now()
+			_, attempts := r.countPlaces(func(ctx context.Context) {
+				select {
+				case <-ctx.Done():
+				case <-time.After(10 * time.Second):
+				}
+			})
+			if took := time.Since(began); !slices.Equal(attempts, want) || took != duration {
+				t.Errorf("the attempts %v took %v on the test's clock; want %v in %v", attempts, took, want, duration)
 			}
-		})
-		if took := time.Since(began); len(attempts) != 2 || took != 11*time.Second {
-			t.Errorf("%d attempts took %v on the test's clock", len(attempts), took)
 		}
+		wantAttempts([]int{1}, 10*time.Second)
+		r.edit()
+		wantAttempts([]int{1, 2}, 11*time.Second)
 	})
 }
