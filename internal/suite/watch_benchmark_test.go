@@ -14,12 +14,13 @@ import (
 // BenchmarkChangeDetection gives the median time of whole calls under each method, and the processor time of this
 // process. Beside the Go sample are 100,000 files in 10,100 folders, which are tracked and have no engine.
 func BenchmarkChangeDetection(b *testing.B) {
+	filler := func(n int) string { return fmt.Sprintf("lib/m%d/p%d/f%d.rb", n/1000, n/10, n) }
 	for _, method := range watchMethods {
 		b.Run(string(method), func(b *testing.B) {
 			f := goSubject.watchedBy(method).sample(b, "shop")
 			f.run("git", "init", "-q")
 			for n := range 100_000 {
-				f.write(fmt.Sprintf("lib/m%d/p%d/f%d.rb", n/1000, n/10, n), "x = 1\n")
+				f.write(filler(n), "x = 1\n")
 			}
 			// Files that have just been written are read as well.
 			for written := time.Now(); time.Since(written) < 5*time.Second; {
@@ -28,6 +29,11 @@ func BenchmarkChangeDetection(b *testing.B) {
 			outline := arguments{"path": goSubject.declaration}
 			references := arguments{"symbol": goSubject.symbol}
 			edit := func() { f.write(goSubject.caller, f.read(goSubject.caller)+"// An edit.\n") }
+			edits := 0
+			editElsewhere := func() {
+				edits++
+				f.write(filler(edits*1010%100_000), fmt.Sprintln("x =", edits))
+			}
 			for _, r := range []callRound{
 				{"outline", 1, "get_outline", outline, func() {}},
 				{"outline-by-8", 8, "get_outline", outline, func() {}},
@@ -35,6 +41,8 @@ func BenchmarkChangeDetection(b *testing.B) {
 				{"references-by-8", 8, "find_references", references, func() {}},
 				{"outline-after-edit", 1, "get_outline", outline, edit},
 				{"references-after-edit", 1, "find_references", references, edit},
+				{"outline-after-far-edit", 1, "get_outline", outline, editElsewhere},
+				{"references-after-far-edit", 1, "find_references", references, editElsewhere},
 			} {
 				r.measure(b, f)
 			}

@@ -228,6 +228,7 @@ func (t *Tracker) setBlind(path string, spot SkippedPath) {
 
 func (t *Tracker) record(path, class string, existed bool) {
 	t.changes++
+	t.noteRecent(filepath.Dir(path))
 	for cursor := range t.cursors {
 		cursor.note(path, class, existed)
 	}

@@ -77,18 +77,26 @@ func (t *Tracker) refresh() error {
 		t.forgetAll() // The last scan stopped early, so files that have gone since still count.
 	}
 	wasCurrent := t.current.Swap(true)
+	return t.invalidateOnFailure(func() error {
+		method, err := t.compare(wasCurrent)
+		if t.unavailable != nil {
+			method, err = Auto, t.unavailable
+		}
+		t.method.Store(method)
+		t.duration.Store(int64(time.Since(t.began)))
+		return err
+	})
+}
+
+// invalidateOnFailure distrusts the records that an update leaves half done, also if it panics.
+func (t *Tracker) invalidateOnFailure(update func() error) error {
 	succeeded := false
 	defer func() {
-		if !succeeded { // Also after a panic.
+		if !succeeded {
 			t.Invalidate()
 		}
 	}()
-	method, err := t.compare(wasCurrent)
-	if t.unavailable != nil {
-		method, err = Auto, t.unavailable
-	}
-	t.method.Store(method)
-	t.duration.Store(int64(time.Since(t.began)))
+	err := update()
 	succeeded = err == nil
 	return err
 }

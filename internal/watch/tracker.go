@@ -80,6 +80,8 @@ type Tracker struct {
 	// aliased files have a second name, through which they can change unnoticed.
 	aliased   map[string]bool
 	hardLinks hardLinks
+	// recent are the folders in which files last changed, the latest last.
+	recent []string
 
 	// mu guards the fields below. Only a refresh changes the records, so it reads them without mu,
 	// and other calls need not wait while it reads the disk.

@@ -114,8 +114,13 @@ func (w tree) wantMethod(want Method) {
 	}
 }
 
-// Refresh first waits for the file system's clock to move, if the tracker takes no stamp for young.
 func (w tree) Refresh() error {
+	w.settle()
+	return w.Tracker.Refresh()
+}
+
+// settle waits for the file system's clock to move, if the tracker takes no stamp for young.
+func (w tree) settle() {
 	if w.racyWindow == 0 {
 		tick := func() int64 {
 			w.write("../clock", "1")
@@ -125,7 +130,6 @@ func (w tree) Refresh() error {
 			runtime.Gosched()
 		}
 	}
-	return w.Tracker.Refresh()
 }
 
 func (w tree) check(err error) {
@@ -282,6 +286,10 @@ func followAnySequence(t *testing.T, mode mode) {
 			},
 			"remove": func(t *rapid.T) { _ = os.RemoveAll(w.path(names.Draw(t, "path"))) },
 			"rename": func(t *rapid.T) { _ = os.Rename(w.path(names.Draw(t, "from")), w.path(names.Draw(t, "to"))) },
+			"look at recent": func(*rapid.T) {
+				w.settle()
+				w.RefreshRecent()
+			},
 			"compare": func(t *rapid.T) {
 				w.check(w.Refresh())
 				for _, change := range w.cursor.Take() {

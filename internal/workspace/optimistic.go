@@ -59,6 +59,7 @@ func askAhead[T any](
 	ctx context.Context, p *Project, tracker *watch.Tracker, headStart time.Duration,
 	ask func(context.Context, *View) (T, error),
 ) (*attempt[T], *View) {
+	tracker.RefreshRecent() // So an edit beside the last ones does not spoil the attempt.
 	checkpoint := tracker.Checkpoint()
 	scan := func(ctx context.Context) (scanned *View, unchanged bool) {
 		scanned, err := p.refreshContext(ctx)

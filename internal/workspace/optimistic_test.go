@@ -13,6 +13,9 @@ import (
 func withSlowScans(t *testing.T, test func(*testing.T, *rig)) {
 	withRig(t, func(t *testing.T, r *rig) {
 		r.options.HeadStart = time.Second
+		if err := os.Mkdir(filepath.Join(r.root, "quiet"), 0o750); err != nil {
+			t.Fatal(err)
+		}
 		r.wantAnswer()
 		test(t, r)
 	})
@@ -37,18 +40,25 @@ func (r *rig) countPlaces(during func(context.Context)) (answer int, attempts []
 
 func TestAnAnswerMadeAheadOfTheScanStandsOnlyIfNothingHasChanged(t *testing.T) {
 	for name, c := range map[string]struct {
-		change func(root string) error
-		want   []int
+		// The file is new, and a link if it has a target.
+		file, target string
+		want         []int
 	}{
-		"nothing":      {func(string) error { return nil }, []int{1}},
-		"a source":     {func(root string) error { return os.WriteFile(filepath.Join(root, "b.fake"), nil, 0o600) }, []int{1, 2}},
-		"another kind": {func(root string) error { return os.WriteFile(filepath.Join(root, "b.rb"), nil, 0o600) }, []int{1, 2}},
-		"a blind spot": {func(root string) error { return os.Symlink("..", filepath.Join(root, "out")) }, []int{1, 2}},
+		"nothing":                {want: []int{1}},
+		"a source":               {file: "quiet/b.fake", want: []int{1, 2}},
+		"another kind":           {file: "quiet/b.rb", want: []int{1, 2}},
+		"a blind spot":           {file: "quiet/out", target: "../..", want: []int{1, 2}},
+		"beside the last change": {file: "b.fake", want: []int{2}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			withSlowScans(t, func(t *testing.T, r *rig) {
-				if err := c.change(r.root); err != nil {
-					t.Fatal(err)
+				path := filepath.Join(r.root, c.file)
+				if c.target != "" {
+					if err := os.Symlink(c.target, path); err != nil {
+						t.Fatal(err)
+					}
+				} else if c.file != "" {
+					write(t, path, "")
 				}
 				answer, attempts := r.countPlaces(func(context.Context) {})
 				if answer != c.want[len(c.want)-1] || !slices.Equal(attempts, c.want) {
@@ -92,7 +102,7 @@ func TestASlowQueryIsCutShortOnlyIfAFileHasChanged(t *testing.T) {
 			}
 		}
 		wantAttempts([]int{1}, 10*time.Second)
-		r.edit()
+		write(t, filepath.Join(r.root, "quiet", "b.fake"), "")
 		wantAttempts([]int{1, 2}, 11*time.Second)
 	})
 }
