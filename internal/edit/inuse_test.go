@@ -11,7 +11,7 @@ import (
 	"sextant/internal/fault"
 )
 
-const sharingViolation = syscall.Errno(32)
+const errSharingViolation = syscall.Errno(32)
 
 // renameAsOnWindows takes away the atomic exchange, and fails each rename for which isOpen says so of one of its names.
 func renameAsOnWindows(t *testing.T, isOpen func(name string) bool) {
@@ -21,7 +21,7 @@ func renameAsOnWindows(t *testing.T, isOpen func(name string) bool) {
 	system.renameIn = func(*os.File, string, string, renameMode) error { return errors.ErrUnsupported }
 	system.rename = func(root *os.Root, from, to string) error {
 		if isOpen(from) || isOpen(to) {
-			return &os.LinkError{Op: "renameat", Old: from, New: to, Err: sharingViolation}
+			return &os.LinkError{Op: "renameat", Old: from, New: to, Err: errSharingViolation}
 		}
 		return root.Rename(from, to)
 	}

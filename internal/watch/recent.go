@@ -27,6 +27,7 @@ func (t *Tracker) noteRecent(dir string) {
 	if last := len(t.recent) - 1; last >= 0 && t.recent[last] == dir {
 		return
 	}
-	others := slices.DeleteFunc(t.recent, func(other string) bool { return other == dir })
-	t.recent = append(others[max(len(others)+1-maxRecent, 0):], dir)
+	t.recent = slices.DeleteFunc(t.recent, func(other string) bool { return other == dir })
+	t.recent = append(t.recent, dir)
+	t.recent = t.recent[max(len(t.recent)-maxRecent, 0):]
 }

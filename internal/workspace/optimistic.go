@@ -12,10 +12,10 @@ import (
 
 const (
 	// headStartScans bounds the time that a slow query loses when a file has changed.
-	// It leaves room for the text index's own scan.
-	headStartScans = 3
+	// It leaves room for the text index's own scans, of which a call may wait for two.
+	headStartScans = 5
 	// minHeadStart is the least that is worth an attempt. A small project's scans cost next to nothing.
-	minHeadStart = 60 * time.Millisecond
+	minHeadStart = headStartScans * 20 * time.Millisecond
 )
 
 // ReadOptimistically is Read for a query that changes nothing. Where scans are slow, it mostly saves one of the two.
