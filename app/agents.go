@@ -25,6 +25,8 @@ type Agent struct {
 	// File holds its configuration, and Problem says why that cannot be used.
 	File    string       `json:"file"`
 	Problem *fault.Error `json:"problem,omitempty"`
+	// Caveat says what the connection does not reach.
+	Caveat string `json:"caveat,omitempty"`
 }
 
 // Joining says which agent is to reach the server, and how.
@@ -54,7 +56,13 @@ func (c *Controller) findAgents(ctx context.Context) (agents []Agent) {
 	name, _ := c.serverName("") // An error in the settings is reported elsewhere.
 	for _, client := range clients.All {
 		status := registry.Status(client, name)
-		agent := Agent{client.Name, client.Title, status.Found, status.Connected, status.HTTP, client.TakesHTTP(), status.Path, nil}
+		agent := Agent{
+			Name: client.Name, Title: client.Title, TakesHTTP: client.TakesHTTP(),
+			Found: status.Found, Connected: status.Connected, HTTP: status.HTTP, File: status.Path,
+		}
+		if status.Connected {
+			agent.Caveat = client.Caveat
+		}
 		if status.Err != nil {
 			agent.Problem = fault.From(status.Err)
 		}

@@ -67,6 +67,7 @@ func nextStep(state app.State) string {
 func (u *ui) agentRow(first app.Agent, joining func() app.Joining) (fyne.CanvasObject, func(app.Agent)) {
 	status := &widget.Label{Truncation: fyne.TextTruncateEllipsis}
 	problem := message(widget.DangerImportance)
+	caveat := message(widget.LowImportance)
 	action := func(label string, act func(context.Context, app.Joining) (string, error)) *widget.Button {
 		button := widget.NewButton(label, nil)
 		button.OnTapped = func() {
@@ -90,7 +91,7 @@ func (u *ui) agentRow(first app.Agent, joining func() app.Joining) (fyne.CanvasO
 		u.copyVia(copying, func(ctx context.Context) (string, error) { return u.controller.AgentConfiguration(ctx, chosen) })
 	}
 	row := withButtons(container.NewBorder(nil, nil, column(160, heading(first.Title)), nil, status), connect, disconnect, copying)
-	return container.NewVBox(row, problem, widget.NewSeparator()), func(agent app.Agent) {
+	return container.NewVBox(row, problem, caveat, widget.NewSeparator()), func(agent app.Agent) {
 		words, importance := "Not found", widget.LowImportance
 		connect.Importance = widget.MediumImportance
 		switch {
@@ -107,6 +108,7 @@ func (u *ui) agentRow(first app.Agent, joining func() app.Joining) (fyne.CanvasO
 		setText(status, words)
 		setImportance(status, importance)
 		setText(problem, explain(agent.Problem))
+		setText(caveat, agent.Caveat)
 		setVisible(connect, !agent.Connected)
 		setVisible(disconnect, agent.Connected)
 	}
