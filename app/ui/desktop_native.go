@@ -2,7 +2,12 @@
 
 package ui
 
-import "runtime"
+import (
+	"runtime"
+	"time"
+
+	"github.com/go-gl/glfw/v3.3/glfw"
+)
 
 // mnemonic marks the next letter of a menu's label as its key, unless doubled.
 // macOS has no such mark.
@@ -15,3 +20,6 @@ func (Desktop) Available() error { return nil }
 func (Desktop) HasTray() bool { return true }
 
 func canOfferTray() bool { return true }
+
+// waitWhileIdle handles the system's events at once, since they drive the tray's menu.
+func waitWhileIdle(limit time.Duration) { glfw.WaitEventsTimeout(limit.Seconds()) }

@@ -69,3 +69,6 @@ func nameHasOwner(name string) (owned bool, err error) {
 	err = bus.BusObject().CallWithContext(ctx, "org.freedesktop.DBus.NameHasOwner", 0, name).Store(&owned)
 	return owned, err
 }
+
+// waitWhileIdle only sleeps, which is cheaper than waiting for events. The tray's menu is another process's.
+func waitWhileIdle(limit time.Duration) { time.Sleep(limit) }

@@ -4,11 +4,11 @@ package ui
 
 import "time"
 
-// idleSleep is the longest that a click in the tray waits.
-const idleSleep = 150 * time.Millisecond
+// idleWait is the longest that posted work waits.
+const idleWait = 150 * time.Millisecond
 
 // throttleIdleLoop holds up the UI thread, again and again, while no window shows. Fyne would wake 60 times a second
-// with nothing to draw. Work that is posted, and requests for the clipboard, are served between the sleeps.
+// with nothing to draw. Work that is posted, and requests for the clipboard, are served between the waits.
 func (u *ui) throttleIdleLoop() {
 	if !u.mayThrottle || u.throttling {
 		return
@@ -17,7 +17,7 @@ func (u *ui) throttleIdleLoop() {
 	u.do(func() {
 		u.throttling = false
 		if (u.window == nil || !u.window.open) && (u.notice == nil || u.state.Settings.NoticeAccepted) {
-			time.Sleep(idleSleep)
+			waitWhileIdle(idleWait)
 			u.throttleIdleLoop()
 		}
 	})

@@ -6,7 +6,6 @@ package ui
 
 import (
 	"context"
-	"runtime"
 	"sync/atomic"
 
 	"fyne.io/fyne/v2"
@@ -49,8 +48,11 @@ func (Desktop) Run(ctx context.Context, controller *app.Controller, showWindow b
 	u.fyne.Lifecycle().SetOnStarted(func() {
 		controller.Watch(func(state app.State) { u.do(func() { u.show(state) }) })
 		safe.Go(func() { u.handleRequests(ctx) })
-		// Elsewhere the UI thread also draws the tray's menu.
-		u.mayThrottle = runtime.GOOS == "linux"
+		leaveDock(func() { u.do(u.openWindow) })
+		if showWindow {
+			u.window.RequestFocus() // Leaving the Dock may send it behind other apps.
+		}
+		u.mayThrottle = true
 		u.throttleIdleLoop()
 	})
 	// Fyne queues this hook for a loop that has just ended, and now and then waits for it for ever. It saves
@@ -73,7 +75,7 @@ type ui struct {
 	tray   *tray
 	window *window
 	notice *notice
-	// throttling is set while a sleep is queued.
+	// throttling is set while a wait is queued.
 	mayThrottle, throttling bool
 	// lastChange is closed when the changes that were asked for so far are made.
 	lastChange chan struct{}
