@@ -4,7 +4,9 @@ package suite
 
 import (
 	"errors"
+	"fmt"
 	"os"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -25,6 +27,15 @@ func (f *fixture) rest(action, state string) {
 	}
 }
 
+// wantEngineOutsideProject matters on Windows, which cannot remove a folder that a process works in.
+func (f *fixture) wantEngineOutsideProject() {
+	f.t.Helper()
+	dir, err := os.Readlink(fmt.Sprintf("/proc/%d/cwd", f.workspace.Status()[0].Engines[0].PID))
+	if err != nil || dir == f.root {
+		f.t.Errorf("the engine works in %s: %v", dir, err)
+	}
+}
+
 func TestASleepingProjectHoldsNoProcessAndWakesToWhatChanged(t *testing.T) {
 	inEachLanguage(t, func(t *testing.T, s *testLanguage) {
 		if s.name != "go" && s.name != "typescript" && os.Getenv("SEXTANT_TEST_LONG") == "" {
@@ -32,6 +43,9 @@ func TestASleepingProjectHoldsNoProcessAndWakesToWhatChanged(t *testing.T) {
 		}
 		f := s.sample(t, "shop")
 		s.wantUses(f, s.uses)
+		if s.name == "typescript" && runtime.GOOS == "linux" {
+			f.wantEngineOutsideProject()
+		}
 		f.rest("sleep", workspace.Dormant)
 		added, content := s.newCaller(1)
 		f.write(added, content)
