@@ -44,7 +44,7 @@ func TestWhatABatchFileCannotBeGivenIsRefused(t *testing.T) {
 }
 
 func TestBatchFilesAreKnownByName(t *testing.T) {
-	for path, want := range map[string]bool{npm: true, `C:\a\MVN.BAT`: true, `a.cmd. `: true, `C:\a.cmd\node.exe`: false} {
+	for path, want := range map[string]bool{npm: true, `C:\a\MVN.BAT`: true, `a.cmd .`: true, `C:\a.cmd\node.exe`: false} {
 		if batchName.MatchString(path) != want {
 			t.Errorf("%s is not %v", path, want)
 		}
