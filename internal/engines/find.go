@@ -139,6 +139,9 @@ func (m *Manager) missing(ctx context.Context, p Program, passedOver []string) e
 	case len(passedOver) > 0:
 		message = fmt.Sprintf("no usable %s was found: Sextant skipped %s", p.Title, strings.Join(passedOver, ", "))
 	}
+	if m.login.silent.Load() {
+		message += " (your login shell has not given its PATH; `sextant logs` may say why)"
+	}
 	if obstacle := m.newJob(ctx, p).obstacle(ctx); obstacle != nil {
 		return fault.New(fault.EngineMissing, "%s, and Sextant cannot install it here: %v", message, obstacle).
 			WithHint("%s", p.manualInstall())

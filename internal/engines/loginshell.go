@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"sextant/internal/proc"
@@ -19,10 +20,10 @@ import (
 )
 
 const (
-	// shellLimit is how long the user's start-up files may take.
-	shellLimit = 5 * time.Second
-	// shellGrace is how long a shell that we no longer wait for may go on.
-	shellGrace = 20 * time.Second
+	// shellWait is how long callers wait for the user's start-up files. A later answer serves later callers.
+	shellWait = 15 * time.Second
+	// shellLimit is how long those files may take.
+	shellLimit = 25 * time.Second
 	// shellMarker sets the answer apart from what those files print.
 	shellMarker = "=sextant=environment="
 	// shellCommand means the same in sh, fish, csh and nushell. The env of early macOS 12 has no -0.
@@ -31,9 +32,12 @@ const (
 
 // loginEnvironment is the environment of the user's login shell, asked for once.
 type loginEnvironment struct {
-	once    sync.Once
-	ready   chan struct{}
-	entries []string // set before ready is closed
+	once sync.Once
+	// waited ends with the answer, or when callers have waited long enough.
+	waited  context.Context
+	entries atomic.Pointer[[]string]
+	// silent is set while the shell has been asked and has not answered.
+	silent atomic.Bool
 }
 
 func (l *loginEnvironment) get(ctx context.Context, log *slog.Logger) []string {
@@ -41,20 +45,29 @@ func (l *loginEnvironment) get(ctx context.Context, log *slog.Logger) []string {
 	if runtime.GOOS == "windows" {
 		return nil
 	}
-	l.once.Do(func() {
-		l.ready = make(chan struct{})
-		// The answer serves every later caller, so it does not end with this one.
-		safe.Go(func() {
-			defer close(l.ready)
-			l.entries = askShell(loginShell(), shellLimit, log)
-		})
-	})
+	l.once.Do(func() { l.ask(shellWait, log) })
 	select {
-	case <-l.ready:
-		return l.entries
+	case <-l.waited.Done():
 	case <-ctx.Done():
-		return nil
 	}
+	if entries := l.entries.Load(); entries != nil {
+		return *entries
+	}
+	return nil
+}
+
+// ask serves every caller, so it does not end with the first.
+func (l *loginEnvironment) ask(wait time.Duration, log *slog.Logger) {
+	waited, answered := context.WithTimeout(context.Background(), wait)
+	l.waited = waited
+	l.silent.Store(true)
+	shell := loginShell()
+	safe.Go(func() {
+		defer answered()
+		entries := askShell(shell, shellLimit, log)
+		l.entries.Store(&entries)
+		l.silent.Store(entries == nil)
+	})
 }
 
 // askShell tries an interactive shell first, because version managers set
@@ -79,11 +92,12 @@ func askShell(shell string, limit time.Duration, log *slog.Logger) []string {
 // runShell never kills the shell, even when Sextant exits. Start-up files take locks, as `pyenv init` does, and a
 // killed shell would leave the user's tools locked.
 func runShell(spec proc.Spec, limit time.Duration) ([]string, error) {
-	stdout, err := proc.StartDetached(spec, limit+shellGrace)
+	stdout, err := proc.StartDetached(spec, limit)
 	if err != nil {
 		return nil, err
 	}
-	if err := stdout.SetReadDeadline(time.Now().Add(limit)); err != nil {
+	// A shell that is hung up on gets a moment to let go of its locks, before another one starts.
+	if err := stdout.SetReadDeadline(time.Now().Add(limit + time.Second)); err != nil {
 		return nil, errors.Join(err, stdout.Close())
 	}
 	defer func() { _ = stdout.Close() }()

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -137,12 +138,17 @@ func TestAProfileThatHangsIsEndedGently(t *testing.T) {
 	}
 }
 
-func TestASlowShellIsNotWaitedFor(t *testing.T) {
-	home, _ := scratchUser(t)
+func TestASlowProfileIsNotWaitedForAndServesLaterCalls(t *testing.T) {
+	home, m := scratchUser(t)
 	proceed := pipeAt(t, home+"/proceed")
-	spec := proc.Spec{Path: "/bin/sh", Args: []string{"-c", `read -r _ <"$HOME/proceed"; ` + shellCommand}}
-	if env, err := runShell(spec, 50*time.Millisecond); !os.IsTimeout(err) {
-		t.Errorf("got %d variables, %v", len(env), err)
-	}
+	path := write(t, home+"/late/widget", widgetScript("2.0"))
+	write(t, home+"/.profile", `read -r _ <"$HOME/proceed"; PATH="$HOME/late:$PATH"`)
+	m.login.once.Do(func() { m.login.ask(0, noLog) })
+	_, err := m.Find(t.Context(), widget())
+	wantMissing(t, err, "login shell has not given its PATH")
 	write(t, proceed, "\n")
+	for m.login.silent.Load() && t.Context().Err() == nil {
+		runtime.Gosched()
+	}
+	wantFound(t, m, widget(), Found{Path: path, Version: "2.0", Source: FromPath})
 }
