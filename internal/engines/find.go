@@ -21,8 +21,7 @@ type candidate struct {
 }
 
 // Find returns the copy of the program that Sextant would use. It looks at the
-// disk every time, so it sees what other processes install or remove, but runs
-// an executable only when that has changed.
+// disk every time, so it sees what other processes install or remove.
 func (m *Manager) Find(ctx context.Context, p Program) (Found, error) {
 	p = p.resolved(ctx, m)
 	env := m.Environ(ctx)

@@ -19,8 +19,8 @@ import (
 const (
 	// probeLimit is generous, since a virus scanner may hold up a first run.
 	probeLimit = 30 * time.Second
-	// failureMemory is how long a failed run is cached. Its cause may be fixed without a change to the executable.
-	failureMemory = 10 * time.Second
+	// outputLifetime is short, since a version manager's shim leads to another version without a change to its file.
+	outputLifetime = 10 * time.Second
 )
 
 // errNotThere distinguishes a place that lacks the program from one where it is broken.
@@ -161,7 +161,7 @@ func (f Folder) try(ctx context.Context, found Found, env []string) error {
 	return err
 }
 
-// outputCache remembers what executables printed, until they change.
+// outputCache remembers what executables printed, for a moment and unless they change.
 type outputCache struct {
 	mu      sync.Mutex // guards entries
 	entries map[string]probeOutput
@@ -176,7 +176,7 @@ type probeOutput struct {
 
 func (o probeOutput) holdsFor(file os.FileInfo) bool {
 	return os.SameFile(o.file, file) && o.file.Size() == file.Size() && o.file.ModTime().Equal(file.ModTime()) &&
-		(o.err == nil || time.Since(o.at) < failureMemory)
+		time.Since(o.at) < outputLifetime
 }
 
 func (c *outputCache) get(ctx context.Context, spec proc.Spec) (string, error) {
