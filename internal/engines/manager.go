@@ -52,6 +52,8 @@ type Manager struct {
 	options Options
 	login   loginEnvironment
 	outputs outputCache
+	// unsavedVerdicts maps the file that could not be written to its verdict.
+	unsavedVerdicts sync.Map
 	// inSelfTest is set for the manager that a SelfTest gets.
 	inSelfTest bool
 

@@ -20,8 +20,8 @@ const (
 	// selfTestRevision changes when a self-test asks for more, so that old verdicts no longer count.
 	selfTestRevision = 1
 	selfTestLimit    = 2 * time.Minute
-	// failureLifetime is how long a failed self-test is remembered. Its cause may have been a busy machine.
-	failureLifetime = 24 * time.Hour
+	// failureLifetime is how long a failed self-test is remembered. Its cause may have been a busy or offline machine.
+	failureLifetime = 10 * time.Minute
 	passed          = "passed"
 )
 
@@ -34,20 +34,17 @@ func (m *Manager) selfTest(ctx context.Context, p Program, found Found) error {
 	if err != nil {
 		return err
 	}
-	if known, verdict := readVerdict(file); known {
-		return verdict
-	}
-	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
-		return err
+	if known, failure := m.readVerdict(file); known {
+		return failure
 	}
 	progress.Report(ctx, "Testing %s %s", p.Title, found.Version)
 	lock := flock.New(file + ".lock")
 	defer func() { _ = lock.Close() }()
-	if _, err := lock.TryLockContext(ctx, lockRetry); err != nil {
-		return err
-	}
-	if known, verdict := readVerdict(file); known {
-		return verdict
+	// A folder that is read-only, as in an image, has no lock to wait for.
+	_ = os.MkdirAll(filepath.Dir(file), 0o755)
+	_, _ = lock.TryLockContext(ctx, lockRetry)
+	if known, failure := m.readVerdict(file); known {
+		return failure
 	}
 
 	failure := m.runSelfTest(ctx, p, found)
@@ -55,15 +52,15 @@ func (m *Manager) selfTest(ctx context.Context, p Program, found Found) error {
 	if ctx.Err() != nil || fault.Is(failure, fault.EngineMissing) {
 		return errors.Join(ctx.Err(), failure)
 	}
-	verdict := passed
+	reached := verdict{passed, time.Now()}
 	if failure != nil {
-		verdict = fault.From(failure).Message
+		reached.words = fault.From(failure).Message + "; it is tested again after 10 minutes"
 	}
-	m.options.Log.Info("self-test", "program", p.Name, "path", found.Path, "version", found.Version, "verdict", verdict)
-	if err := atomicfile.Write(file, []byte(verdict), 0o644); err != nil {
-		return err
+	m.options.Log.Info("self-test", "program", p.Name, "path", found.Path, "version", found.Version, "verdict", reached.words)
+	if atomicfile.Write(file, []byte(reached.words), 0o644) != nil {
+		m.unsavedVerdicts.Store(file, reached)
 	}
-	_, failure = readVerdict(file)
+	_, failure = reached.standing()
 	return failure
 }
 
@@ -100,14 +97,26 @@ func (m *Manager) verdictFile(p Program, found Found) (string, error) {
 	return filepath.Join(m.Dir(), "self-tests", fmt.Sprintf("%s-%x", p.Name, digest[:12])), nil
 }
 
-func readVerdict(file string) (known bool, verdict error) {
-	content, err := os.ReadFile(file)
-	if err != nil {
-		return false, nil
-	}
-	if string(content) == passed {
+type verdict struct {
+	words string
+	at    time.Time
+}
+
+func (v verdict) standing() (known bool, failure error) {
+	if v.words == passed {
 		return true, nil
 	}
-	info, err := os.Stat(file)
-	return err == nil && time.Since(info.ModTime()) < failureLifetime, errors.New(string(content))
+	return time.Since(v.at) < failureLifetime, errors.New(v.words)
+}
+
+func (m *Manager) readVerdict(file string) (known bool, failure error) {
+	if unsaved, found := m.unsavedVerdicts.Load(file); found {
+		return unsaved.(verdict).standing()
+	}
+	content, unread := os.ReadFile(file)
+	info, missing := os.Stat(file)
+	if unread != nil || missing != nil {
+		return false, nil
+	}
+	return verdict{string(content), info.ModTime()}.standing()
 }

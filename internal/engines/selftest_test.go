@@ -42,7 +42,7 @@ func TestAVerdictIsRememberedForTheBinary(t *testing.T) {
 	path := write(t, home+"/bin/widget", widgetScript("3.0"))
 	for range 2 {
 		_, err := NewManager(Options{Dir: m.Dir()}).Find(t.Context(), p)
-		wantMissing(t, err, path+" (version 3.0, which failed its self-test: it answered wrongly)")
+		wantMissing(t, err, path+" (version 3.0, which failed its self-test: it answered wrongly;")
 	}
 	write(t, path, widgetScript("3.0")+"# sound\n")
 	for range 2 {
@@ -113,5 +113,18 @@ func TestACopyThatFailsIsReplacedByAnInstallUnlessTheUserNamedIt(t *testing.T) {
 	m.Configure(Config{Paths: map[string]string{"widget": path}})
 	if found, err := m.Ensure(t.Context(), p); err != nil || found.Path != path || !strings.Contains(found.Warning, "it answered wrongly") {
 		t.Errorf("got %+v, %v", found, err)
+	}
+}
+
+func TestACopyIsTestedOnceWhereTheVerdictCannotBeSaved(t *testing.T) {
+	home, m := scratchUser(t)
+	runs := 0
+	path := write(t, home+"/bin/widget", widgetScript("3.0")+"# sound\n")
+	write(t, filepath.Join(m.Dir(), "self-tests"), "in the way")
+	for range 2 {
+		wantFound(t, m, selfTested(&runs), Found{Path: path, Version: "3.0", Source: FromPath})
+	}
+	if runs != 1 {
+		t.Errorf("it was tested %d times", runs)
 	}
 }

@@ -35,7 +35,7 @@ func Ty() engines.Program {
 			engines.Conda{Package: "ty", NoDeps: true},
 			engines.Homebrew{Formula: "ty"},
 		},
-		Advice: "Install Python 3.",
+		Advice: "Install uv, or Python 3 with pip.",
 	}
 }
 

@@ -160,7 +160,7 @@ func (p *project) checkReferences(ctx context.Context, engine lang.Engine) error
 	if len(symbols) != 1 {
 		return fmt.Errorf("it found %d symbols at a declaration", len(symbols))
 	}
-	references, _, err := engine.References(ctx, symbols[0], false)
+	references, gaps, err := engine.References(ctx, symbols[0], false)
 	if err != nil {
 		return err
 	}
@@ -170,7 +170,7 @@ func (p *project) checkReferences(ctx context.Context, engine lang.Engine) error
 			found = append(found, p.markAt(reference.Path, reference.At))
 		}
 	}
-	return compare("uses", found, p.marks("USE"))
+	return explained(compare("uses", found, p.marks("USE")), gaps)
 }
 
 func (p *project) checkErrors(ctx context.Context, engine lang.Engine) error {
@@ -192,7 +192,15 @@ func (p *project) checkErrors(ctx context.Context, engine lang.Engine) error {
 			return fmt.Errorf("it did not show that %s:%d leaves code unchecked", m.file, m.at.Line)
 		}
 	}
-	return compare("errors", found, slices.Concat(p.marks("ERROR"), p.marks("GAP")))
+	return explained(compare("errors", found, slices.Concat(p.marks("ERROR"), p.marks("GAP"))), problems.Gaps)
+}
+
+// explained adds the engine's own reason for a wrong answer, such as a machine that is offline.
+func explained(wrong error, gaps []lang.Gap) error {
+	if wrong == nil || len(gaps) == 0 {
+		return wrong
+	}
+	return fmt.Errorf("%w (%s)", wrong, gaps[0].Reason)
 }
 
 func compare(what string, got, want []mark) error {
