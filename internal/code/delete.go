@@ -90,6 +90,7 @@ func (d *deletion) declaration(ctx context.Context, target Target) error {
 		return fault.New(fault.InvalidArgument, "%s is a package or a module", first.Name).
 			WithHint("Pass the `path` of a file, with no symbol.")
 	}
+	d.answer.subject = first.Name
 	d.snapshot = resolution.snapshot
 	d.answer.language = d.snapshot.Language
 	detached, err := d.detachedMembers(ctx, first)

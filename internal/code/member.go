@@ -43,6 +43,7 @@ func EditMember(
 		if err != nil {
 			return answer, err
 		}
+		answer.subject = symbol.Name
 		answer.Edit, err = planText(ctx, view, func(plan *edit.Plan) error {
 			if symbol.Generated {
 				return fault.New(fault.Unsupported, "the build generates %s", NameOf(project.Root, symbol)).

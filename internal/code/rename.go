@@ -52,6 +52,7 @@ func Rename(
 			return answer, err
 		}
 		first := resolution.symbols[0]
+		answer.subject = first.Name
 		renamed = nil
 		switch {
 		case first.Kind == lang.Package:

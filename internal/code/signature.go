@@ -46,6 +46,7 @@ func ChangeSignature(
 		if err != nil {
 			return answer, err
 		}
+		answer.subject = function.Name
 		if !function.Kind.IsCallable() {
 			return answer, fault.New(fault.InvalidArgument,
 				"%s is a %s, which has no signature", NameOf(project.Root, function), function.Kind).

@@ -17,10 +17,10 @@ import (
 
 // refuseUnsaved refuses to edit a file that has unsaved changes in an editor, since the later write would
 // overwrite the other.
-func refuseUnsaved(ctx context.Context, project *workspace.Project, planned edit.Edit) error {
-	for path, name := range project.Editors().Survey(ctx).Unsaved() {
+func refuseUnsaved(ctx context.Context, editors *editor.Hub, planned edit.Edit) error {
+	for path, name := range editors.Survey(ctx).Unsaved() {
 		if _, edited := planned.Overlay()[path]; edited {
-			return fault.New(fault.Conflict, "%s has unsaved changes in %s", text.Relative(project.Root, path), name).
+			return fault.New(fault.Conflict, "%s has unsaved changes in %s", text.Relative(planned.Root, path), name).
 				WithHint("Nothing was written. Ask the user to save or discard them, or call save_buffer.")
 		}
 	}

@@ -55,6 +55,8 @@ type proposal struct {
 	Completeness
 	edit.Edit
 	Mentions []Mention
+	// subject is the name of the symbol that the edit is about, if there is one.
+	subject string
 	// refactoring is set for an edit that must add no errors.
 	refactoring bool
 	// postCheck, if set, runs in language's engine after the edit, and detects conflicts that are not compile errors.
@@ -83,7 +85,7 @@ type editTx struct {
 	written, merged bool
 }
 
-// write is the only path by which source files change. It calls propose to plan the edit behind the barrier,
+// write is the only path by which a tool changes source files. It calls propose to plan the edit behind the barrier,
 // compares the problems before and after, and applies the edit through the journal.
 //
 // Other programs may write at the same time. Their changes are merged with the edit, which is retried only if
@@ -188,7 +190,7 @@ func (e *editTx) check(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := refuseUnsaved(ctx, e.project, e.Edit); err != nil {
+	if err := refuseUnsaved(ctx, e.project.Editors(), e.Edit); err != nil {
 		return err
 	}
 	if err := e.checkInMemory(ctx); err != nil {
@@ -199,10 +201,11 @@ func (e *editTx) check(ctx context.Context) (err error) {
 
 func (e *editTx) apply(ctx context.Context, tx *edit.Tx, changes *workspace.ChangeSet) (err error) {
 	// The user may have begun to type while the edit was checked.
-	if err := cmp.Or(refuseUnsaved(ctx, e.project, e.Edit), ctx.Err()); err != nil {
+	if err := cmp.Or(refuseUnsaved(ctx, e.project.Editors(), e.Edit), ctx.Err()); err != nil {
 		return err
 	}
 	checked := e.Overlay()
+	tx.Note = tx.Note.About(e.subject)
 	written, err := tx.Write(e.Edit)
 	if err != nil {
 		return err

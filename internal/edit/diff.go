@@ -62,7 +62,7 @@ func (e Edit) Diff(limit int) (diff string, cut bool) {
 	for _, merely := range []bool{false, true} {
 		for _, file := range files {
 			if file.keepsContent() == merely && all.Len() <= limit {
-				all.WriteString(file.diff())
+				all.WriteString(file.Diff())
 			}
 		}
 	}
@@ -75,7 +75,8 @@ func (e Edit) Diff(limit int) (diff string, cut bool) {
 
 func (f FileChange) keepsContent() bool { return bytes.Equal(f.Before.Content, f.After.Content) }
 
-func (f FileChange) diff() string {
+// Diff returns the unified diff of the one file.
+func (f FileChange) Diff() string {
 	from := path.Join("a", f.Path)
 	to := path.Join("b", f.Path)
 	header := ""

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"sextant/internal/atomicfile"
 	"sextant/internal/fault"
@@ -32,11 +33,14 @@ type Journal struct {
 	step func() error
 	// summaries maps the id of a stranded record to its Interrupted, since status is asked for often.
 	summaries sync.Map
+	// entries holds what Entries has read, by id.
+	entries *lru.Cache[string, Entry]
 }
 
 // NewJournal returns the journal in a folder, which is made when first needed.
 func NewJournal(dir string, log *slog.Logger) *Journal {
-	return &Journal{dir: dir, log: log, step: func() error { return nil }}
+	entries, _ := lru.New[string, Entry](2 * keptEdits) // The size is valid.
+	return &Journal{dir: dir, log: log, entries: entries, step: func() error { return nil }}
 }
 
 func (j *Journal) unusable(err error) error {
@@ -53,6 +57,9 @@ func (j *Journal) lockOf(root string) *flock.Flock {
 
 // Tx is the sole right to edit one project.
 type Tx struct {
+	// Note is recorded with the next edit. It starts as that of Begin's context.
+	Note Note
+
 	journal *Journal
 	locks   []*flock.Flock
 	// open is the edit that has been written, and neither committed nor rolled back.
@@ -66,7 +73,7 @@ func (j *Journal) Begin(ctx context.Context, folders ...string) (*Tx, error) {
 	if err := atomicfile.PrivateDir(j.dir); err != nil {
 		return nil, j.unusable(err)
 	}
-	tx := &Tx{journal: j}
+	tx := &Tx{journal: j, Note: NoteFrom(ctx)}
 	// Everyone takes the locks in one order, so no two wait for each other.
 	for _, folder := range slices.Sorted(slices.Values(folders)) {
 		lock := j.lockOf(folder)
@@ -103,7 +110,7 @@ func (t *Tx) Write(planned Edit) (written Edit, err error) {
 	if err != nil {
 		return Edit{}, err
 	}
-	r := &record{Version: formatVersion, Edit: planned, id: "u" + strings.ToLower(rand.Text()[:idLength])}
+	r := &record{Version: formatVersion, Note: t.Note, Edit: planned, id: "u" + strings.ToLower(rand.Text()[:idLength])}
 	w, err := j.newWriter(r.id, planned)
 	if err != nil {
 		return Edit{}, fault.New(fault.NotFound, "cannot open the project: %v", err).

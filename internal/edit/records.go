@@ -47,6 +47,7 @@ var wellFormedID = regexp.MustCompile(`^u[a-z2-7]+$`)
 
 type record struct {
 	Version int `json:"version"`
+	Note
 	Edit
 	id string
 	// savedAt is set by load.

@@ -138,3 +138,6 @@ func (changes *ChangeSet) Close() {
 		changes.cursor.Close()
 	}
 }
+
+// NoteProgress says that background work has reached a state that the status shows.
+func (p *Project) NoteProgress() { p.workspace.options.OnChange() }

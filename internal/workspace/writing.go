@@ -33,6 +33,9 @@ func (w *Workspace) FindEdit(ctx context.Context, id, named string) (*Project, e
 	return project, applied, err
 }
 
+// Journal is the record of the edits in all projects.
+func (w *Workspace) Journal() *edit.Journal { return w.journal }
+
 // InterruptedEdits returns the edits that were neither finished nor rolled back, in any project.
 func (w *Workspace) InterruptedEdits() []edit.Interrupted { return w.journal.Interrupted() }
 
