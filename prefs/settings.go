@@ -50,6 +50,8 @@ type Settings struct {
 	MinimumActive       int               `json:"minimumActive"`
 	MemoryBudgetMB      int               `json:"memoryBudgetMB"`
 	HistorySize         int               `json:"historySize"`
+	ReadOnly            bool              `json:"readOnly"`
+	Theme               string            `json:"theme"`
 }
 
 // Defaults returns the settings of an empty file.
@@ -73,6 +75,7 @@ func Defaults() Settings {
 		CloseAfterMinutes:   60,
 		MemoryBudgetMB:      int(machineMemory() / 4 >> 20),
 		HistorySize:         100,
+		Theme:               "system",
 	}
 }
 
@@ -147,6 +150,8 @@ func (s *Settings) keys() []key {
 		numberKey("minimumActive", &s.MinimumActive, 0, 1000),
 		numberKey("memoryBudgetMB", &s.MemoryBudgetMB, 0, 1<<30),
 		numberKey("historySize", &s.HistorySize, 0, 100_000),
+		switchKey("readOnly", &s.ReadOnly),
+		choiceKey("theme", &s.Theme, "system", "light", "dark"),
 	}
 }
 

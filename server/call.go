@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -56,10 +57,13 @@ func (s *Server) callTool(ctx context.Context, request *mcp.CallToolRequest) (*m
 	s.options.OnHistory()
 	defer s.options.OnHistory()
 	roots := &callRoots{request: request, client: clientOf(ctx), call: ctx, abort: cancel}
+	askedFormat, wantsOutcome := request.Params.Meta[commandKeyInMeta].(string)
 	env := tools.Env{
 		Workspace: s.options.Workspace,
 		Roots:     roots.get,
-		Format:    config.Format,
+		Format:    cmp.Or(askedFormat, config.Format),
+		Agent:     clientName(request),
+		ReadOnly:  config.ReadOnly,
 		Client:    clientOf(ctx).id,
 		Log:       s.options.Log,
 	}
@@ -71,9 +75,13 @@ func (s *Server) callTool(ctx context.Context, request *mcp.CallToolRequest) (*m
 		s.history.forget(entry)
 		return askForRoots(), nil
 	}
-	s.history.end(entry, result)
+	s.options.OnCall(s.history.end(entry, result))
 	s.options.Log.Debug("call", "tool", tool.Name, "failed", result.IsError, "took", time.Since(started))
-	return resultOf(result), nil
+	answer := resultOf(result)
+	if wantsOutcome {
+		answer.Meta = mcp.Meta{commandKeyInMeta: result.Outcome}
+	}
+	return answer, nil
 }
 
 func resultOf(result tools.Result) *mcp.CallToolResult {

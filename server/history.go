@@ -2,6 +2,7 @@ package server
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"slices"
 	"sync"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"sextant/internal/fault"
 	"sextant/internal/text"
 	"sextant/tools"
 )
@@ -38,6 +40,9 @@ type Call struct {
 	Milliseconds int64     `json:"milliseconds"`
 	Arguments    string    `json:"arguments"`
 	Result       string    `json:"result"`
+	// Target is what the call is about, and Outcome what came of it.
+	Target  string        `json:"target,omitempty"`
+	Outcome tools.Outcome `json:"outcome"`
 }
 
 // history is the latest calls, the oldest first. It is only in memory, as it holds the user's code.
@@ -63,8 +68,9 @@ func (h *history) begin(request *mcp.CallToolRequest) *Call {
 	call := &Call{
 		Time:      time.Now(),
 		Client:    clientName(request),
-		Tool:      request.Params.Name,
+		Tool:      text.Cut(request.Params.Name, 100),
 		Status:    Running,
+		Target:    tools.TargetOf(request.Params.Arguments),
 		Arguments: text.Clipped(string(request.Params.Arguments), maxRecorded),
 	}
 	h.change(func() {
@@ -74,7 +80,8 @@ func (h *history) begin(request *mcp.CallToolRequest) *Call {
 	return call
 }
 
-func (h *history) end(call *Call, result tools.Result) {
+// end returns the finished entry.
+func (h *history) end(call *Call, result tools.Result) (ended Call) {
 	status := Succeeded
 	if result.IsError {
 		var failure struct{ Error struct{ Code string } }
@@ -83,13 +90,30 @@ func (h *history) end(call *Call, result tools.Result) {
 	}
 	h.change(func() {
 		call.Status = status
-		call.Milliseconds = time.Since(call.Time).
-			Milliseconds()
+		call.Milliseconds = time.Since(call.Time).Milliseconds()
+		call.Outcome = result.Outcome
 		call.Result = text.Clipped(result.Text, maxRecorded)
 		if len(h.calls) > 0 && h.calls[0].ID <= call.ID {
 			h.bytes += len(call.Result)
 		}
+		ended = *call
 	})
+	return ended
+}
+
+// recordUnknown adds the calls of tools that are off, which the SDK refuses before any handler runs.
+func (s *Server) recordUnknown(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		if call, isCall := request.(*mcp.CallToolRequest); isCall && call.Params != nil {
+			if _, on := s.settings().tool(call.Params.Name); !on {
+				result := tools.Failure(fault.New(fault.NotFound, "no tool named %q is switched on", call.Params.Name))
+				result.Outcome.Summary = "tool is off"
+				s.history.end(s.history.begin(call), result)
+				s.options.OnHistory()
+			}
+		}
+		return next(ctx, method, request)
+	}
 }
 
 // forget takes out a call that its client is about to repeat.

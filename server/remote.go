@@ -22,37 +22,56 @@ import (
 // Progress goes to the context's listener. A tool that fails, or that the server
 // does not have, gives a Result with IsError; an error means that no answer came.
 func CallRemote(ctx context.Context, url, token, tool string, arguments json.RawMessage, roots []string) (tools.Result, error) {
+	return RemoteCall{URL: url, Token: token, Tool: tool, Arguments: arguments, Roots: roots}.Do(ctx)
+}
+
+// commandKeyInMeta is where our own commands name a format, or "", and get the call's outcome back.
+const commandKeyInMeta = "sextant/command"
+
+// RemoteCall is what [CallRemote] takes.
+type RemoteCall struct {
+	URL, Token, Tool string
+	Arguments        json.RawMessage
+	Roots            []string
+	// Format replaces that of the settings, unless it is empty.
+	Format string
+}
+
+// Do is [CallRemote].
+func (c RemoteCall) Do(ctx context.Context) (tools.Result, error) {
 	client := mcp.NewClient(&mcp.Implementation{Name: "sextant call"}, &mcp.ClientOptions{
 		ProgressNotificationHandler: func(_ context.Context, request *mcp.ProgressNotificationClientRequest) {
 			progress.Report(ctx, "%s", request.Params.Message)
 		},
 	})
-	for _, root := range roots {
+	for _, root := range c.Roots {
 		client.AddRoots(&mcp.Root{URI: text.URI(root)})
 	}
-	transport, credentials := transportTo(url, token)
+	transport, credentials := transportTo(c.URL, c.Token)
 	session, err := client.Connect(ctx, transport, nil)
 	if err != nil {
-		return tools.Result{}, credentials.explain(ctx, url, err)
+		return tools.Result{}, credentials.explain(ctx, c.URL, err)
 	}
 	defer func() { _ = session.Close() }()
 
-	call := &mcp.CallToolParams{Name: tool}
-	if len(arguments) > 0 {
-		call.Arguments = arguments
+	call := &mcp.CallToolParams{Name: c.Tool, Meta: mcp.Meta{commandKeyInMeta: c.Format}}
+	if len(c.Arguments) > 0 {
+		call.Arguments = c.Arguments
 	}
 	call.SetProgressToken("call")
 	answer, err := session.CallTool(ctx, call)
 	if err != nil {
 		if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok && refusal.Code == jsonrpc.CodeInvalidParams {
-			if names := toolNames(ctx, session); !slices.Contains(names, tool) {
-				return tools.Failure(fault.New(fault.NotFound, "no tool named %q is switched on", tool).
+			if names := toolNames(ctx, session); !slices.Contains(names, c.Tool) {
+				return tools.Failure(fault.New(fault.NotFound, "no tool named %q is switched on", c.Tool).
 					WithHint("Call one of the candidates, or switch the tool on in the settings.").WithCandidates(names)), nil
 			}
 		}
-		return tools.Result{}, credentials.explain(ctx, url, err)
+		return tools.Result{}, credentials.explain(ctx, c.URL, err)
 	}
 	result := tools.Result{IsError: answer.IsError}
+	outcome, _ := json.Marshal(answer.Meta[commandKeyInMeta]) // It came as JSON.
+	_ = json.Unmarshal(outcome, &result.Outcome)              // An older server sends none.
 	for _, content := range answer.Content {
 		if block, ok := content.(*mcp.TextContent); ok {
 			result.Text += block.Text

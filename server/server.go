@@ -50,6 +50,8 @@ type Options struct {
 	OnActivity func(calls int)
 	// OnHistory is called when a call is added to the history, or ends. It must be quick too.
 	OnHistory func()
+	// OnCall is told of each call of a tool that is on, just before its answer is sent.
+	OnCall func(Call)
 }
 
 // Config is the part of the user's settings that concerns the server.
@@ -64,6 +66,8 @@ type Config struct {
 	Format string
 	// HistorySize is how many calls are remembered.
 	HistorySize int
+	// ReadOnly refuses the tools that write or run code. They stay listed, so that an agent hears why.
+	ReadOnly bool
 }
 
 // Server answers MCP requests. It has no goroutines of its own, and outlives
@@ -91,12 +95,15 @@ func New(options Options) *Server {
 	if options.OnHistory == nil {
 		options.OnHistory = func() {}
 	}
+	if options.OnCall == nil {
+		options.OnCall = func(Call) {}
+	}
 	s := &Server{options: options, limiter: newCallLimiter(options.OnActivity), listed: listing{instructions: instructions}}
 	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "sextant", Title: "Sextant", Version: options.Version}, &mcp.ServerOptions{
 		Capabilities:            &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: true}},
 		RootsListChangedHandler: forgetRoots,
 	})
-	s.mcp.AddReceivingMiddleware(toolsOnly, s.instruct)
+	s.mcp.AddReceivingMiddleware(toolsOnly, s.instruct, s.recordUnknown)
 	return s
 }
 

@@ -114,7 +114,7 @@ func TestSwitchingToolsNotifiesClients(t *testing.T) {
 func TestCallRemote(t *testing.T) {
 	l := serve(t, echo)
 	got, err := CallRemote(t.Context(), l.URL(), testToken, "echo", []byte(`{"text":"far"}`), nil)
-	if err != nil || got != (tools.Result{Text: `"far"`}) {
+	if err != nil || got.Text != `"far"` || got.IsError {
 		t.Errorf("got %+v, %v", got, err)
 	}
 	got, _ = CallRemote(t.Context(), l.URL(), testToken, "echo", nil, nil)

@@ -116,3 +116,11 @@ func (p parameter) schema() *jsonschema.Schema {
 	}
 	return schema
 }
+
+// ArgumentNames lists the tool's arguments in the order of its schema.
+func (t Tool) ArgumentNames() (names []string) {
+	for _, p := range t.parameters {
+		names = append(names, p.name)
+	}
+	return names
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"sextant/internal/code"
+	"sextant/internal/edit"
 	"sextant/internal/lang"
 )
 
@@ -103,6 +104,7 @@ var undo = New(Spec{
 		return editResult{}, err
 	}
 	call.about.Store(project)
+	ctx = edit.WithNote(ctx, edit.Note{Client: call.env.Agent, Undoes: args.UndoID})
 	done, err := code.Undo(ctx, project, applied, args.options())
 	if err == nil && !args.DryRun {
 		_ = call.env.Workspace.DismissEdit(args.UndoID) // Only an interrupted edit has a report to dismiss.

@@ -14,7 +14,9 @@ import (
 	"reflect"
 	"runtime/debug"
 	"slices"
+	"strings"
 
+	"sextant/internal/edit"
 	"sextant/internal/fault"
 	"sextant/internal/workspace"
 )
@@ -57,6 +59,12 @@ func (s Spec) Effect() string {
 	return Writes
 }
 
+// Purpose is the first sentence of the description.
+func (s Spec) Purpose() string {
+	sentence, _, _ := strings.Cut(strings.ReplaceAll(s.Description, "`", ""), ". ")
+	return strings.TrimSuffix(sentence, ".")
+}
+
 // Tool is a description with a handler. Make one with New.
 type Tool struct {
 	Spec
@@ -74,6 +82,10 @@ type Env struct {
 	Format string
 	// Client identifies the MCP session. It is empty for a client that has none.
 	Client string
+	// Agent is the name by which the client introduces itself. The journal records it.
+	Agent string
+	// ReadOnly refuses every tool that writes or runs code.
+	ReadOnly bool
 	// Log gets the stack of a tool that panics. It may be nil.
 	Log *slog.Logger
 }
@@ -82,6 +94,7 @@ type Env struct {
 type Result struct {
 	Text    string
 	IsError bool
+	Outcome Outcome
 }
 
 // New makes a tool whose arguments are the fields of the struct A.
@@ -123,14 +136,29 @@ func (t Tool) Run(ctx context.Context, env Env, arguments json.RawMessage) (resu
 				WithHint("This is a bug in the tool; Sextant's log has the details. Other calls are unaffected."))
 		}
 	}()
+	if !t.Annotations.ReadOnly {
+		if env.ReadOnly {
+			return Failure(fault.New(fault.Unsupported, "%s is refused, because the user has made Sextant read-only", t.Name).
+				WithHint("No files were changed. Ask the user before you change or run anything; Read-only is in Sextant's tray menu."))
+		}
+		ctx = edit.WithNote(ctx, edit.Note{Summary: t.summarize(arguments), Target: TargetOf(arguments), Client: env.Agent})
+	}
 	call := &Call{env: env}
+	result = t.answer(ctx, call, arguments)
+	if project := call.about.Load(); project != nil {
+		result.Outcome.Root = project.Root
+	}
+	return result
+}
+
+func (t Tool) answer(ctx context.Context, call *Call, arguments json.RawMessage) Result {
 	value, err := t.handle(ctx, call, arguments)
 	if err != nil {
 		return call.failure(ctx, err)
 	}
-	rendered, err := renderAs(env.Format, call.withNotices(ctx, value))
+	rendered, err := renderAs(call.env.Format, call.withNotices(ctx, value))
 	if err != nil {
 		return Failure(err)
 	}
-	return Result{Text: rendered}
+	return Result{Text: rendered, Outcome: outcomeOf(value, rendered, call.env.Format != "toon")}
 }

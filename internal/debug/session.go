@@ -22,14 +22,19 @@ type Session struct {
 	// callLock lets only one call at a time inspect or step the debuggee.
 	callLock chan struct{}
 
-	mu sync.Mutex // Guards stops.
+	mu sync.Mutex // Guards the fields below.
 	// stops are the suspended threads. The first is the one to show.
 	stops []lang.Stop
+	// places has the innermost frame of each thread's last stop.
+	places map[int]lang.Frame
 }
 
 // NewSession returns a session that calls onChange when the debuggee stops, resumes or is used.
 func NewSession(project *workspace.Project, language *lang.Language, debugger lang.Debugger, onChange func()) *Session {
-	return &Session{project: project, language: language, debugger: debugger, onChange: onChange, callLock: make(chan struct{}, 1)}
+	return &Session{
+		project: project, language: language, debugger: debugger, onChange: onChange,
+		callLock: make(chan struct{}, 1), places: map[int]lang.Frame{},
+	}
 }
 
 // Serve lets the debuggee run, and returns when it has ended or ctx does.
@@ -50,13 +55,17 @@ func (s *Session) Serve(ctx context.Context) error {
 			if !alive {
 				return nil
 			}
-			if stop.Reason == "breakpoint" {
-				frames, _ := s.frames(ctx, stop.Thread)
-				if len(frames) > 0 {
-					points.hit(s, frames[0])
+			var place lang.Frame
+			if frames, _ := s.frames(ctx, stop.Thread); len(frames) > 0 {
+				place = frames[0]
+				if stop.Reason == "breakpoint" {
+					points.hit(s, place)
 				}
 			}
-			s.update(func() { s.stops = append(s.without(stop.Thread), stop) })
+			s.update(func() {
+				s.stops = append(s.without(stop.Thread), stop)
+				s.places[stop.Thread] = place
+			})
 		}
 	}
 }
@@ -77,6 +86,16 @@ func (s *Session) Suspended() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return len(s.stops) > 0
+}
+
+// Place returns where the thread to show is suspended, without asking the debugger. It is zero if none is.
+func (s *Session) Place() lang.Frame {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.stops) == 0 {
+		return lang.Frame{}
+	}
+	return s.places[s.stops[0].Thread]
 }
 
 // at acquires callLock, and returns the stop for a thread. Thread 0 means the one that stopped.

@@ -60,6 +60,7 @@ type Run struct {
 	ID, Name       string
 	Mode           lang.Mode
 	Project        *workspace.Project
+	Started        time.Time
 	stdout, stderr *text.Clip
 	limit          time.Duration
 	done           chan struct{}
@@ -100,6 +101,7 @@ func newRun(project *workspace.Project, name string, mode lang.Mode, limit time.
 		Name:    text.Cut(name, 200),
 		Mode:    mode,
 		Project: project,
+		Started: time.Now(),
 		limit:   limit,
 		stdout:  text.NewClip(consoleLimit / 2),
 		stderr:  text.NewClip(consoleLimit / 2),
@@ -309,6 +311,7 @@ func (r *Run) Console() (stdout, stderr string) { return r.stdout.String(), r.st
 
 // resetTimer resets the timer for the run's current state.
 func (r *Run) resetTimer() {
+	defer r.Project.NoteProgress()
 	r.update(func() {
 		r.clock.halt()
 		switch r.statusNow() {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	system "github.com/zalando/go-keyring"
@@ -46,8 +46,8 @@ func worthWaitingFor(err error) bool {
 // keyring is one entry in the system's keyring.
 type keyring struct {
 	account string
-	// prompt asks the user to unlock once, however often we try again.
-	prompt sync.Once
+	// prompted is set once the user has been asked to unlock, however often we try again.
+	prompted atomic.Bool
 }
 
 func (k *keyring) get(ctx context.Context) (string, error) {
@@ -65,9 +65,9 @@ func (k *keyring) call(ctx context.Context, operation func() (string, error)) (s
 		if errors.Is(err, errLocked) {
 			// Reading is what brings up the desktop's password prompt. It must
 			// not be a write, which could land after its caller gave up.
-			k.prompt.Do(func() {
+			if !k.prompted.Swap(true) {
 				safe.Go(func() { _, _ = system.Get(service, k.account) })
-			})
+			}
 		}
 		return "", err
 	}

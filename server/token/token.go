@@ -84,6 +84,9 @@ func (s *Store) Load(ctx context.Context, waiting func(reason error)) (string, e
 	})
 }
 
+// PromptAgain lets the next attempt bring up the desktop's password prompt once more.
+func (s *Store) PromptAgain() { s.keyring.prompted.Store(false) }
+
 // Regenerate replaces the token, and waits for the keyring as Load does. The
 // new one goes to the given place, or with [Nowhere] to where the old one was.
 func (s *Store) Regenerate(ctx context.Context, place Place) (string, error) {
