@@ -67,12 +67,16 @@ func claudeCommand(c Connection, system string) (string, error) {
 }
 
 func runClaude(ctx context.Context, places Places, arguments []string) error {
+	return runClaudeIn(ctx, places, places.home(), arguments)
+}
+
+func runClaudeIn(ctx context.Context, places Places, dir string, arguments []string) error {
 	// On Windows, LookPath adds .exe or .cmd to each of these.
 	for _, name := range []string{
 		claude, filepath.Join(places.home(), ".local/bin/claude"), filepath.Join(places.home(), ".claude/local/claude"),
 	} {
 		if path, err := proc.LookPath(name, places); err == nil {
-			if _, err = proc.Output(ctx, proc.Spec{Path: path, Args: arguments, Dir: places.home(), Env: places}); err != nil {
+			if _, err = proc.Output(ctx, proc.Spec{Path: path, Args: arguments, Dir: dir, Env: places}); err != nil {
 				return fault.New(fault.Unsupported, "`claude mcp %s` failed: %v", arguments[1], err).
 					WithHint("Check that `claude mcp list` works.")
 			}
@@ -80,5 +84,5 @@ func runClaude(ctx context.Context, places Places, arguments []string) error {
 		}
 	}
 	return fault.New(fault.NotFound, "the command claude is not on the PATH").
-		WithHint("Install Claude Code, or run the output of `sextant connect claude --print` in a shell where it is available.")
+		WithHint("Install Claude Code. If it is installed, copy the claude command from Sextant's tray menu and paste it in your terminal.")
 }

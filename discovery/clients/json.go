@@ -13,6 +13,8 @@ import (
 
 // A format changes one server's entry in the text of a configuration, and no other character.
 type format interface {
+	// decode returns the servers, and those that are limited to a project. A text that does not parse has none.
+	decode(content string) (top serverTable, byProject map[string]serverTable)
 	// find returns where the entry's text is, or two zeros.
 	find(content, name string) (start, end int, err error)
 	// put adds or replaces the entry, and tells what else it had to make.
@@ -61,7 +63,7 @@ func spell(value any, assign string) string {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // It is a string or a boolean.
+	_ = encoder.Encode(value) // It is plain data.
 	return strings.TrimSpace(out.String())
 }
 

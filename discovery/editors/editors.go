@@ -28,6 +28,8 @@ type Editor struct {
 	Found, Installed func(Setup) bool
 	// Install returns a sentence that says what it did.
 	Install func(context.Context, Setup) (string, error)
+	// Remove undoes Install.
+	Remove func(context.Context, Setup) error
 }
 
 // All lists the editors that have a plugin.

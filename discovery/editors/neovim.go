@@ -30,6 +30,7 @@ var neovim = Editor{
 		}
 		return "The plugin is in " + dir + ". Neovim attaches when it is next started.", nil
 	},
+	Remove: func(_ context.Context, setup Setup) error { return os.RemoveAll(neovimPackage(setup)) },
 }
 
 // neovimPackage is under Neovim's data folder, which follows the XDG convention on macOS too.

@@ -44,6 +44,18 @@ var vscode = Editor{
 		return false
 	},
 	Install: installExtension,
+	Remove:  removeExtension,
+}
+
+// removeExtension succeeds if any editor had it. The others fail, as they lack it.
+func removeExtension(ctx context.Context, setup Setup) error {
+	failure := error(fault.New(fault.NotFound, "no editor could remove the extension").WithHint("Uninstall Sextant in the editor's Extensions view."))
+	for _, command := range commands(setup) {
+		if _, err := proc.Output(ctx, proc.Spec{Path: command, Args: []string{"--uninstall-extension", "sextant.sextant"}, Env: setup.Env}); err == nil {
+			failure = nil
+		}
+	}
+	return failure
 }
 
 func commands(setup Setup) (found []string) {
