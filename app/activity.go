@@ -17,14 +17,13 @@ import (
 // Activity is some calls, the newest first.
 type Activity []server.Call
 
-// Activity returns the latest calls that have each word of the filter in their client, tool, status or arguments.
+// Activity returns the latest calls that have each word of the filter in their client, tool, project, status or arguments.
 func (c *Controller) Activity(filter string) Activity {
 	words := strings.Fields(strings.ToLower(filter))
 	return slices.DeleteFunc(c.server.History(), func(call server.Call) bool {
 		return slices.ContainsFunc(words, func(word string) bool {
-			return !strings.Contains(
-				strings.ToLower(strings.Join([]string{call.Client, call.Tool, call.Status, call.Arguments}, "\n")), word,
-			)
+			cells := []string{call.Client, AgentTitle(call.Client), call.Tool, call.Status, call.Outcome.Root, call.Outcome.Summary, call.Arguments}
+			return !strings.Contains(strings.ToLower(strings.Join(cells, "\n")), word)
 		})
 	})
 }
@@ -50,7 +49,7 @@ func (a Activity) WriteCSV(out io.Writer) error {
 	if _, err := io.WriteString(out, "\uFEFF"); err != nil {
 		return err
 	}
-	rows := [][]string{{"time", "client", "tool", "status", "milliseconds", "arguments", "result"}}
+	rows := [][]string{{"time", "client", "tool", "status", "milliseconds", "arguments", "result", "project", "target", "outcome"}}
 	for _, call := range a {
 		rows = append(rows, []string{
 			call.Time.Format(time.RFC3339),
@@ -60,6 +59,9 @@ func (a Activity) WriteCSV(out io.Writer) error {
 			strconv.FormatInt(call.Milliseconds, 10),
 			escapeFormula(call.Arguments),
 			escapeFormula(call.Result),
+			escapeFormula(call.Outcome.Root),
+			escapeFormula(call.Target),
+			escapeFormula(call.Outcome.Summary),
 		})
 	}
 	return csv.NewWriter(out).WriteAll(rows)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"sextant/discovery/clients"
 	"sextant/internal/fault"
@@ -25,8 +26,36 @@ type Agent struct {
 	// File holds its configuration, and Problem says why that cannot be used.
 	File    string       `json:"file"`
 	Problem *fault.Error `json:"problem,omitempty"`
-	// Caveat says what the connection does not reach.
+	// Caveat is what the user should know of a connected one.
 	Caveat string `json:"caveat,omitempty"`
+	// OutOfDate completes "It …" for one whose entry cannot work.
+	OutOfDate string `json:"outOfDate,omitempty"`
+	// Pasted is set if it has an address and a token that Sextant did not write, and so does not update unasked.
+	Pasted bool `json:"pasted,omitempty"`
+	// LastSeen is the time of its last call, to the minute.
+	LastSeen time.Time `json:"lastSeen,omitzero"`
+	// UsageFile and HookFile are where its [Guidance] goes, if it takes that.
+	UsageFile    string `json:"-"`
+	HookFile     string `json:"-"`
+	HasUsageText bool   `json:"usageText,omitempty"`
+	HasHook      bool   `json:"hook,omitempty"`
+}
+
+// Standing says in a few words whether the agent can reach Sextant.
+func (a Agent) Standing() string {
+	switch {
+	case a.OutOfDate != "":
+		return "Out of date: it " + a.OutOfDate
+	case a.Connected && a.LastSeen.IsZero():
+		return "Configured, no call yet"
+	case a.Connected:
+		return "Last call " + Ago(a.LastSeen)
+	case !a.LastSeen.IsZero():
+		return "Not in its user settings; last call " + Ago(a.LastSeen)
+	case a.Found:
+		return "Found, not connected"
+	}
+	return "Not found"
 }
 
 // Joining says which agent is to reach the server, and how.
@@ -54,20 +83,42 @@ func (c *Controller) serverName(chosen string) (string, error) {
 func (c *Controller) findAgents(ctx context.Context) (agents []Agent) {
 	registry := c.registry(ctx)
 	name, _ := c.serverName("") // An error in the settings is reported elsewhere.
+	current := c.currentConnection()
 	for _, client := range clients.All {
 		status := registry.Status(client, name)
 		agent := Agent{
-			Name: client.Name, Title: client.Title, TakesHTTP: client.TakesHTTP(),
-			Found: status.Found, Connected: status.Connected, HTTP: status.HTTP, File: status.Path,
-		}
-		if status.Connected {
-			agent.Caveat = client.Caveat
+			Name: client.Name, Title: client.Title, Found: status.Found, Connected: status.Connected, HTTP: status.HTTP,
+			TakesHTTP: client.TakesHTTP(), File: status.Path,
+			UsageFile: client.InstructionsFile(registry.Places), HasUsageText: client.HasUsageText(registry.Places),
+			HookFile: client.HookFile(registry.Places), HasHook: client.HasHook(registry.Places),
 		}
 		if status.Err != nil {
 			agent.Problem = fault.From(status.Err)
 		}
+		for _, entry := range registry.Entries(client, current) {
+			agent.Connected = true
+			agent.HTTP = agent.HTTP || entry.URL != ""
+			agent.Pasted = agent.Pasted || entry.URL != "" && !entry.Managed
+			agent.OutOfDate = cmp.Or(agent.OutOfDate, registry.Fault(entry, current))
+		}
+		if agent.Connected {
+			agent.Caveat = client.Caveat
+		}
 		agents = append(agents, agent)
 	}
+	return agents
+}
+
+// CheckAgents reads the agents' files now, and puts what they say in the state.
+func (c *Controller) CheckAgents(ctx context.Context) []Agent {
+	// A file that is being updated would pass for out of date.
+	c.regenerating.Lock()
+	agents := c.findAgents(ctx)
+	c.mu.Lock()
+	c.agents = agents
+	c.mu.Unlock()
+	c.regenerating.Unlock()
+	c.publish()
 	return agents
 }
 
@@ -134,7 +185,20 @@ func (c *Controller) DisconnectAgent(ctx context.Context, joining Joining) (stri
 	if err = cmp.Or(err, nameErr); err != nil {
 		return "", err
 	}
-	removed, err := c.registry(ctx).Disconnect(ctx, client, name, joining.Name == "")
+	registry := c.registry(ctx)
+	removed, err := registry.Disconnect(ctx, client, name, joining.Name == "")
+	for _, entry := range registry.Entries(client, c.currentConnection()) {
+		if err == nil && (joining.Name == "" || joining.Name == entry.Name) {
+			removed = true
+			err = registry.Remove(ctx, client, entry)
+		}
+	}
+	if err == nil && joining.Name == "" && client.HasUsageText(registry.Places) {
+		err = client.SetUsageText(registry.Places, false)
+	}
+	if err == nil && joining.Name == "" && client.HasHook(registry.Places) {
+		err = client.SetHook(registry.Places, nil)
+	}
 	if c.State().AgentsProblem != nil {
 		_ = c.updateAgents(ctx) // As in ConnectAgent.
 	}
@@ -147,12 +211,10 @@ func (c *Controller) DisconnectAgent(ctx context.Context, joining Joining) (stri
 // updateAgents gives the token and the port to the agents that were connected over HTTP. A port that is overridden for
 // one run is never written. The caller holds regenerating, and the token is known.
 func (c *Controller) updateAgents(ctx context.Context) (err error) {
-	state, url := c.State(), ""
-	if c.options.Overrides.Port == nil && state.SettingsProblem == nil {
-		url = state.Server.URL
-	}
-	if (clients.Registry{Dir: c.options.Folders.State}).Stale(url, state.Token.Value) {
-		err = c.registry(ctx).Update(ctx, url, state.Token.Value)
+	defer c.RefreshEngines()
+	current := c.currentConnection()
+	if (clients.Registry{Dir: c.options.Folders.State}).Stale(current.URL, current.Token) {
+		err = c.registry(ctx).Update(ctx, current.URL, current.Token)
 	}
 	c.mu.Lock()
 	c.agentsProblem = nil

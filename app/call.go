@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
+
+	"sextant/app/control"
 	"sextant/discovery"
 	"sextant/internal/fault"
 	"sextant/server"
@@ -18,17 +21,26 @@ import (
 func Call(ctx context.Context, options Options, name string, arguments json.RawMessage, root string) (tools.Result, error) {
 	index := slices.IndexFunc(options.Tools, func(tool tools.Tool) bool { return tool.Name == name })
 	if index < 0 {
-		return tools.Result{}, fault.New(fault.NotFound, "there is no tool %q", name).
-			WithHint("Choose from: %s.", strings.Join(toolNames(options.Tools), ", "))
+		return tools.Result{}, UnknownTool(options.Tools, name)
 	}
 	roots := []string{root}
 	endpoint, err := options.Folders.Endpoint().Read()
 	if err == nil {
-		return server.CallRemote(ctx, endpoint.URL, endpoint.Token, name, arguments, roots)
+		result, err := server.CallRemote(ctx, endpoint.URL, endpoint.Token, name, arguments, roots)
+		if tool := options.Tools[index]; result.IsError && strings.Contains(result.Text, `\" is switched on"`) {
+			result = tools.Failure(fault.New(fault.NotFound, "no tool named %q is switched on", name).
+				WithHint(`Turn on the toolset %q of the profile %q: in the Tools tab, or under "toolsets" in %s.`,
+					tool.Toolset, tool.Profile, options.Folders.Settings()))
+		}
+		return result, err
 	} else if !errors.Is(err, discovery.ErrNoServer) {
 		return tools.Result{}, err
 	}
 
+	if options.OnAlone != nil {
+		_, running := control.Running(options.Folders.State)
+		options.OnAlone(running)
+	}
 	c := Open(options)
 	defer c.Close()
 	settings, err := c.usableSettings()
@@ -47,10 +59,23 @@ func Call(ctx context.Context, options Options, name string, arguments json.RawM
 	env := tools.Env{
 		Workspace: c.workspace,
 		Format:    settings.Format,
+		Agent:     "sextant call",
+		ReadOnly:  settings.ReadOnly,
 		Roots:     func(context.Context) []string { return roots },
 		Log:       c.log.Logger,
 	}
 	return tool.Run(ctx, env, arguments), nil
+}
+
+// UnknownTool is the error for a name that no tool has. It suggests the nearest.
+func UnknownTool(all []tools.Tool, name string) error {
+	nearest := slices.MinFunc(toolNames(all), func(a, b string) int { return distance(a, name) - distance(b, name) })
+	return fault.New(fault.NotFound, "there is no tool %q", name).WithHint("Did you mean %s? `sextant tools` lists them.", nearest)
+}
+
+// distance forgives an abbreviation.
+func distance(known, typed string) int {
+	return 2*levenshtein.ComputeDistance(known[:min(len(known), len(typed))], typed) + levenshtein.ComputeDistance(known, typed)
 }
 
 func toolNames(list []tools.Tool) []string {

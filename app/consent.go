@@ -39,6 +39,7 @@ type Consent struct {
 	Access         Access
 	TrustedFolders []string
 	InstallEngines bool
+	StartAtLogin   bool
 }
 
 // Accept records the answer to the first-run notice and enables the server.
@@ -50,6 +51,11 @@ func (c *Controller) Accept(consent Consent) error {
 			return err
 		}
 		trusted = append(trusted, folder)
+	}
+	if consent.StartAtLogin {
+		if err := c.SetAutostart(true); err != nil {
+			return err
+		}
 	}
 	return c.enable(func(s *prefs.Settings) {
 		// The notice asks about the default toolsets only; others stay as they are.

@@ -49,6 +49,8 @@ type Options struct {
 	Watch watch.Method
 	// OnInstall is told, in a sentence, when an engine's install begins and ends.
 	OnInstall func(message string)
+	// OnAlone is told that [Call] answers in this process, and whether an instance is running all the same. It may be nil.
+	OnAlone func(instanceRunning bool)
 }
 
 // Overrides replace settings for one run, and are never saved.
@@ -86,6 +88,9 @@ type Controller struct {
 	closing      sync.Once
 	// raise holds a second launch's request for the window.
 	raise chan struct{}
+	// quit holds a command's request to end.
+	quit   chan struct{}
+	recent *recent
 	// freeMemoryTimer returns memory to the system once the app is idle.
 	freeMemoryTimer *time.Timer
 
@@ -113,9 +118,13 @@ type Controller struct {
 	token           string
 	status          ServerState
 	refused         []string
-	programs        []Engine
-	plugins         []Plugin
-	agents          []Agent
+	// refusedBy names the agent that asked for each of those, where that is known.
+	refusedBy map[string]string
+	// refusing are the folders whose calls have not been answered yet.
+	refusing []string
+	programs []Engine
+	plugins  []Plugin
+	agents   []Agent
 	// agentsProblem says which agents could not be given a new token or port.
 	agentsProblem *fault.Error
 	// programsStale is set when programs must be looked at again.
@@ -151,6 +160,7 @@ func Start(options Options, mode Mode) (*Controller, error) {
 	c.withdrawEndpoint()
 	c.server = server.New(server.Options{
 		Version: Version, Workspace: c.workspace, Log: c.log.Logger, OnActivity: c.noteActivity, OnHistory: c.publish,
+		OnCall: c.noteCall,
 	})
 	c.stopWatching = options.Folders.Settings().Watch(c.reloadEdited)
 	c.Reload()
@@ -173,6 +183,9 @@ func newController(options Options, mode Mode, logName string) *Controller {
 		log:             logs.Open(options.Folders.Logs(), logName),
 		tokens:          options.Folders.Tokens(),
 		raise:           make(chan struct{}, 1),
+		quit:            make(chan struct{}, 1),
+		recent:          loadRecent(options.Folders.State),
+		refusedBy:       map[string]string{},
 		freeMemoryTimer: time.AfterFunc(quietTime, releaseMemory),
 		settings:        prefs.Defaults(),
 		status:          ServerState{Phase: Off},

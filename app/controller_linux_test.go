@@ -14,6 +14,7 @@ import (
 	"sextant/app/folders"
 	"sextant/internal/engines"
 	"sextant/internal/lang"
+	"sextant/server"
 	"sextant/server/token"
 	"sextant/tools"
 )
@@ -122,6 +123,7 @@ func TestOffersToTrustAreBoundedAndGoWhenTaken(t *testing.T) {
 	parent := canonical(t.TempDir())
 	for _, name := range strings.Split("a b c d e f g g", " ") {
 		c.noteRefusal(filepath.Join(parent, name))
+		c.noteCall(server.Call{})
 	}
 	if refused := c.State().Refused; len(refused) != maxTrustOffers || filepath.Base(refused[0]) != "c" {
 		t.Errorf("the offers are %q", refused)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"slices"
 	"strings"
 	"time"
 
@@ -40,6 +41,15 @@ func (s State) Troubles() []Finding {
 	if problem := s.Server.Problem; problem != nil && (s.SettingsProblem == nil || problem.Message != s.SettingsProblem.Message) {
 		found = append(found, Finding{Broken, "server", problem.Error()})
 	}
+	if problem := s.Server.PortProblem; problem != nil {
+		found = append(found, Finding{Warning, "server", fmt.Sprintf("it stays on port %d, because %v", s.Server.Port, problem)})
+	}
+	for _, agent := range s.Agents {
+		if agent.OutOfDate != "" {
+			advice := fmt.Sprintf("%s %s, so it cannot reach Sextant. Run `sextant repair %s`.", agent.Title, agent.OutOfDate, agent.Name)
+			found = append(found, Finding{Broken, agent.Name, advice})
+		}
+	}
 	if s.AgentsProblem != nil {
 		found = append(found, Finding{Broken, "agents", s.AgentsProblem.Error()})
 	}
@@ -69,8 +79,17 @@ func Diagnose(ctx context.Context, driver Driver) ([]Finding, error) {
 	}
 	// A server that is waiting has the same to say, and says it at once.
 	if state.Server.Phase != Waiting {
-		found = append(found, checkToken(ctx, driver, state))
+		finding := checkToken(ctx, driver, state)
+		found = append(found, finding)
+		// Only now may the token be known, to compare the agents' with.
+		if finding.Level != Broken && slices.ContainsFunc(state.Agents, func(agent Agent) bool { return agent.HTTP }) {
+			state, err = driver.Status(ctx)
+		}
+		if err != nil {
+			return nil, err
+		}
 	}
+	found = append(found, checkAgents(state)...)
 	for _, engine := range state.Engines {
 		found = append(found, checkEngine(engine, state.Settings.InstallEngines))
 	}
@@ -80,6 +99,25 @@ func Diagnose(ctx context.Context, driver Driver) ([]Finding, error) {
 			fmt.Sprintf("Sextant crashed on %s. Include %s when you report it.", when.Format(time.DateTime), path)})
 	}
 	return append(found, state.Troubles()...), nil
+}
+
+// checkAgents leaves those that are out of date to Troubles.
+func checkAgents(state State) (found []Finding) {
+	for _, agent := range state.Agents {
+		switch {
+		case agent.Problem != nil:
+			found = append(found, Finding{Warning, agent.Name, agent.Problem.Error()})
+		case agent.Connected && agent.OutOfDate == "":
+			found = append(found, Finding{Fine, agent.Name, agent.Standing() + " (" + agent.File + ")"})
+		}
+	}
+	if !slices.ContainsFunc(state.Agents, func(agent Agent) bool { return agent.Connected || !agent.LastSeen.IsZero() }) {
+		found = append(found, Finding{Warning, "agents", "none is connected. `sextant connect --help` lists them."})
+	}
+	if state.Settings.ReadOnly {
+		found = append(found, Finding{Warning, "agents", `they cannot edit or run anything, because "readOnly" is set.`})
+	}
+	return found
 }
 
 func checkServer(ctx context.Context, state State) Finding {
@@ -124,6 +162,8 @@ func checkEngine(engine Engine, installsByItself bool) Finding {
 		return Finding{Fine, engine.Name, strings.TrimSpace(fmt.Sprintf("%s at %s (%s)", engine.Version, engine.Path, engine.Source))}
 	case engine.Override != "":
 		return Finding{Broken, engine.Name, engine.Problem.Error()}
+	case !engine.Optional && engine.Installable && installsByItself:
+		return Finding{Fine, engine.Name, "not installed. It is installed on first use."}
 	case engine.Optional && installsByItself:
 		return Finding{Fine, engine.Name, "not installed. Only some projects need it, and it is installed on first use."}
 	}

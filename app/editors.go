@@ -8,6 +8,7 @@ import (
 	"sextant/internal/editor/relay"
 	"sextant/internal/proc"
 	"sextant/server"
+	"sextant/tools"
 )
 
 // LinkEditor serves the editor on the pipes until it leaves, and keeps it attached to whichever server is up.
@@ -49,6 +50,16 @@ func (c *Controller) InstallPlugin(ctx context.Context, name string) (string, er
 	return editor.Install(ctx, setup)
 }
 
+// RemovePlugin undoes InstallPlugin.
+func (c *Controller) RemovePlugin(ctx context.Context, name string) error {
+	defer c.RefreshEngines()
+	editor, err := editors.Named(name)
+	if err != nil {
+		return err
+	}
+	return editor.Remove(ctx, c.editorSetup(ctx))
+}
+
 // Plugin describes an editor for which Sextant has a plugin.
 type Plugin struct {
 	Name  string `json:"name"`
@@ -77,9 +88,9 @@ type Editor struct {
 
 // Facts summarizes the editor's open files on one line.
 func (e Editor) Facts() string {
-	facts := count(e.Files, "file") + " open"
+	facts := tools.Count(e.Files, "file") + " open"
 	if e.Unsaved > 0 {
-		facts += ", " + count(e.Unsaved, "file") + " unsaved"
+		facts += ", " + tools.Count(e.Unsaved, "file") + " unsaved"
 	}
 	if !e.Plugin {
 		facts += " · no plugin, so no cursor or saving"

@@ -30,8 +30,8 @@ func (e InterruptedEdit) Summary() string {
 }
 
 func (e InterruptedEdit) finding() Finding {
-	advice := fmt.Sprintf("Check %s. Then run `sextant dismiss %s` to keep the files as they are, or `sextant call undo "+
-		"undoId=%[2]s` to revert the part that was applied.", e.Root, e.UndoID)
+	advice := fmt.Sprintf("Check %s. Then run `sextant dismiss %s` to keep the files as they are, or `sextant undo %[2]s` "+
+		"to revert the part that was applied.", e.Root, e.UndoID)
 	return Finding{Warning, filepath.Base(e.Root), e.Summary() + "\n" + advice}
 }
 

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -48,6 +49,29 @@ func (o Options) ProgramsFor(names []string, optional bool) ([]engines.Program, 
 	}), nil
 }
 
+// LanguageTitle is what people call the language of an [Engine].
+func (c *Controller) LanguageTitle(name string) string {
+	for _, language := range c.current().Languages {
+		if language.Name == name {
+			return cmp.Or(language.Title, Sentence(name))
+		}
+	}
+	return "All languages"
+}
+
+// InstallFor installs what a language needs.
+func (c *Controller) InstallFor(ctx context.Context, language string) error {
+	for _, engine := range c.Engines(ctx) {
+		if engine.Language != language || engine.Optional || engine.Problem == nil {
+			continue
+		}
+		if err := c.Install(ctx, engine.Name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Engines looks for every program now. The first time, that asks the login shell.
 func (c *Controller) Engines(ctx context.Context) []Engine {
 	c.mu.Lock()
@@ -61,12 +85,13 @@ func (c *Controller) Engines(ctx context.Context) []Engine {
 	for i, program := range programs {
 		group.Go(func() { found[i] = describeEngine(c.engines.Status(ctx, program), overrides[program.Name]) })
 	}
-	plugins, agents := c.findPlugins(ctx), c.findAgents(ctx)
+	plugins := c.findPlugins(ctx)
+	c.CheckAgents(ctx)
 	group.Wait()
 
 	if ctx.Err() == nil {
 		c.mu.Lock()
-		c.programs, c.plugins, c.agents = found, plugins, agents
+		c.programs, c.plugins = found, plugins
 		c.mu.Unlock()
 	}
 	return slices.Clone(found)
@@ -156,8 +181,16 @@ func (c *Controller) CancelInstall(name string) {
 }
 
 // SetEnginePath makes Sextant use the copy of a program at path. An empty path
-// goes back to searching for one.
+// goes back to searching for one. A path that does not lead to the program is refused.
 func (c *Controller) SetEnginePath(name, path string) error {
+	for _, program := range c.current().Programs() {
+		if program.Name != name || path == "" {
+			continue
+		}
+		if err := c.engines.CheckPath(c.life, program, prefs.Expand(path)); err != nil {
+			return err
+		}
+	}
 	return c.update(func(s *prefs.Settings) {
 		if path == "" {
 			delete(s.EnginePaths, name)

@@ -50,7 +50,7 @@ func lifecycleOf(settings prefs.Settings) workspace.Lifecycle {
 
 // PinProject keeps a project awake, now and at later launches, and starts on it if the server is up.
 func (c *Controller) PinProject(root string) error {
-	project, err := c.workspace.Known(canonical(root))
+	project, err := c.project(root)
 	if err != nil {
 		return err
 	}

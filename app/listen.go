@@ -6,6 +6,7 @@ import (
 
 	"sextant/discovery"
 	"sextant/internal/fault"
+	"sextant/internal/proc"
 )
 
 // reconcile brings the server in line with the settings and the token. Every
@@ -22,6 +23,8 @@ func (c *Controller) reconcile() {
 	if c.options.Overrides.Port != nil {
 		port = *c.options.Overrides.Port
 	}
+	var portProblem *fault.Error
+	defer func() { c.setPortProblem(portProblem) }()
 	switch {
 	case err != nil:
 		c.fail(err)
@@ -29,9 +32,34 @@ func (c *Controller) reconcile() {
 		c.turnOff()
 	case token == "":
 		c.fetchToken()
-	case c.listener == nil || port != c.askedPort:
+	case c.listener == nil:
 		c.stopListening()
 		c.listen(port, token)
+	case port != c.askedPort:
+		if err := checkPort(port); err != nil {
+			portProblem = fault.From(err)
+			return
+		}
+		c.stopListening()
+		c.listen(port, token)
+	}
+}
+
+func (c *Controller) setPortProblem(problem *fault.Error) {
+	defer c.publish()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.status.PortProblem = problem
+}
+
+// Unlock has the desktop ask for the keyring's password again, and tries the keyring at once.
+func (c *Controller) Unlock() {
+	c.tokens.PromptAgain()
+	c.changing.Lock()
+	defer c.changing.Unlock()
+	if c.listener == nil {
+		c.stopListening()
+		c.reconcile()
 	}
 }
 
@@ -50,6 +78,11 @@ func (c *Controller) turnOff() {
 
 func (c *Controller) listen(port int, token string) {
 	listener, err := c.server.Listen(port, token)
+	if fault.Is(err, fault.Busy) {
+		if holder := proc.Listening(port); holder != "" {
+			err = fault.New(fault.Busy, "port %d is already in use by %s", port, holder).WithHint("%s", fault.From(err).Hint)
+		}
+	}
 	if err != nil {
 		c.fail(err)
 		return

@@ -4,14 +4,17 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 
+	"sextant/discovery/clients"
 	"sextant/internal/fault"
 	"sextant/internal/text"
 	"sextant/internal/workspace"
 	"sextant/prefs"
+	"sextant/server"
 )
 
 // maxTrustOffers bounds the offers to trust a folder, since any agent can cause one.
@@ -81,11 +84,16 @@ func (c *Controller) AddProject(dir string) error {
 }
 
 // Warm starts a project's engines in the background.
-func (c *Controller) Warm(root string) { c.workspace.Warm(root) }
+func (c *Controller) Warm(root string) {
+	if project, err := c.project(root); err == nil {
+		c.workspace.Warm(project.Root)
+	}
+}
 
 // RemoveProject takes a project off the list and stops its engines. Its files stay.
 func (c *Controller) RemoveProject(root string) error {
 	root = canonical(root)
+	c.recent.forgetProject(root)
 	return c.update(func(s *prefs.Settings) {
 		s.Projects = withoutFolder(s.Projects, root)
 		s.PinnedProjects = withoutFolder(s.PinnedProjects, root)
@@ -103,13 +111,59 @@ func (c *Controller) Dismiss(root string) {
 	c.refused = slices.DeleteFunc(c.refused, func(other string) bool { return other == root })
 }
 
+// noteRefusal holds the folder back until its call ends, when the agent is known.
 func (c *Controller) noteRefusal(root string) {
-	defer c.publish()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !slices.Contains(c.refused, root) {
-		c.refused = append(c.refused[max(len(c.refused)+1-maxTrustOffers, 0):], root)
+	if !slices.Contains(c.refusing, root) {
+		c.refusing = append(c.refusing[max(len(c.refusing)+1-maxTrustOffers, 0):], root)
 	}
+}
+
+// noteCall remembers who called and about which project, and offers the folders that were refused.
+func (c *Controller) noteCall(call server.Call) {
+	if client, known := clients.Calling(call.Client); known {
+		c.recent.noteAgent(client.Name)
+	}
+	if call.Outcome.Root != "" {
+		c.recent.addProject(call.Outcome.Root)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, root := range c.refusing {
+		if !slices.Contains(c.refused, root) {
+			c.refused = append(c.refused[max(len(c.refused)+1-maxTrustOffers, 0):], root)
+		}
+		if call.Status == string(fault.Untrusted) {
+			c.refusedBy[root] = AgentTitle(call.Client)
+		}
+	}
+	c.refusing = nil
+	maps.DeleteFunc(c.refusedBy, func(root, _ string) bool { return !slices.Contains(c.refused, root) })
+}
+
+// describeRecent returns the remembered projects that are still there and trusted, and are not open.
+func describeRecent(roots []string, open []Project, settings prefs.Settings) (projects []Project) {
+	var trusted []string
+	for _, folder := range settings.TrustedFolders {
+		trusted = append(trusted, canonical(folder))
+	}
+	for _, root := range slices.Backward(roots) {
+		isOpen := slices.ContainsFunc(open, func(p Project) bool { return p.Root == root })
+		if !isOpen && slices.ContainsFunc(trusted, func(folder string) bool { return text.Within(folder, root) }) && text.Exists(root) {
+			projects = append(projects, Project{Name: filepath.Base(root), Root: root, State: workspace.Closed, Engines: []ProjectEngine{}})
+		}
+	}
+	return projects
+}
+
+// project returns the project at a root, which may be one that is only remembered.
+func (c *Controller) project(root string) (*workspace.Project, error) {
+	project, err := c.workspace.Known(canonical(root))
+	if remembered, _ := c.recent.snapshot(); err != nil && slices.Contains(remembered, root) {
+		return c.workspace.Resolve(c.life, workspace.Selector{Project: root})
+	}
+	return project, err
 }
 
 // coveringFolder returns the entry of the settings that makes dir trusted, or "".

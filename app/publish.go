@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"runtime/debug"
 	"slices"
 	"time"
+
+	"sextant/discovery/clients"
 )
 
 const (
@@ -43,6 +46,13 @@ func (c *Controller) State() State {
 	for _, status := range c.workspace.Status() {
 		state.Projects = append(state.Projects, describeProject(status))
 	}
+	state.Runs = c.runs()
+	state.LastChange = c.lastChange()
+	recentRoots, lastCalls := c.recent.snapshot()
+	c.mu.Lock()
+	settings := c.settings
+	c.mu.Unlock()
+	state.RecentProjects = describeRecent(recentRoots, state.Projects, settings)
 	for _, interrupted := range c.workspace.InterruptedEdits() {
 		state.InterruptedEdits = append(state.InterruptedEdits, describeInterrupted(interrupted))
 	}
@@ -60,7 +70,12 @@ func (c *Controller) State() State {
 	state.Refused = slices.Clone(c.refused)
 	state.Engines = slices.Clone(c.programs)
 	state.Plugins = c.plugins
-	state.Agents, state.AgentsProblem = c.agents, c.agentsProblem
+	state.RefusedBy = maps.Clone(c.refusedBy)
+	state.AgentsProblem = c.agentsProblem
+	state.Agents = slices.Clone(c.agents)
+	for i, agent := range state.Agents {
+		state.Agents[i].LastSeen = lastCalls[agent.Name]
+	}
 	for i, engine := range state.Engines {
 		state.Engines[i].Cancellable = c.installs[engine.Name] != nil
 	}
@@ -80,6 +95,19 @@ func (c *Controller) Status(ctx context.Context) (State, error) {
 // time, until the controller closes. Nothing runs while nothing changes.
 func (c *Controller) Watch(show func(State)) {
 	c.onChange(func() { show(c.State()) })
+}
+
+// TrackAgents keeps the state's Agents current from now on, as far as Sextant's own changes go.
+func (c *Controller) TrackAgents() {
+	var checked clients.Connection
+	first := true
+	c.onChange(func() {
+		if current := c.currentConnection(); first || current.URL != checked.URL || current.Token != checked.Token {
+			checked = current
+			first = false
+			c.CheckAgents(c.life)
+		}
+	})
 }
 
 // TrackEngines keeps the state's Engines current from now on. Only a window

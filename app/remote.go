@@ -45,6 +45,11 @@ const (
 	opRefresh       = "refresh"
 	opDismissEdit   = "dismiss-edit"
 	opRaise         = "raise"
+	opRuns          = "runs"
+	opStopRun       = "stop-run"
+	opRepair        = "repair"
+	opGuide         = "guide"
+	opQuit          = "quit"
 )
 
 // answer is the instance's end of the control socket.
@@ -71,6 +76,21 @@ func (c *Controller) answer(ctx context.Context, operation, argument string) (an
 	case opRefresh:
 		c.RefreshEngines()
 		c.retryMissing()
+		return nil, nil
+	case opRuns:
+		return c.runs(), nil
+	case opStopRun:
+		return nil, c.StopRun(argument)
+	case opRepair:
+		return aboutAgent(ctx, argument, c.RepairAgent)
+	case opGuide:
+		var guidance Guidance
+		if err := json.Unmarshal([]byte(argument), &guidance); err != nil {
+			return nil, err
+		}
+		return nil, c.Guide(ctx, guidance)
+	case opQuit:
+		signal(c.quit)
 		return nil, nil
 	case opRaise:
 		signal(c.raise)

@@ -46,9 +46,14 @@ func (c *Controller) holdOff(held bool) {
 	c.disabledUnsaved = held
 }
 
-// SetPort moves the server to another port.
-func (c *Controller) SetPort(port int) error {
-	return c.update(func(s *prefs.Settings) { s.Port = port })
+// SetReadOnly refuses, or allows again, every tool that writes or runs code.
+func (c *Controller) SetReadOnly(on bool) error {
+	return c.update(func(s *prefs.Settings) { s.ReadOnly = on })
+}
+
+// SetTheme chooses the window's colours: system, light or dark.
+func (c *Controller) SetTheme(theme string) error {
+	return c.update(func(s *prefs.Settings) { s.Theme = theme })
 }
 
 // SetInstallEngines says whether a missing engine is installed on first need.

@@ -12,6 +12,7 @@ import (
 	"sextant/internal/workspace"
 	"sextant/prefs"
 	"sextant/server/token"
+	"sextant/tools"
 )
 
 // State is one snapshot of everything that the tray, the window and `status`
@@ -30,8 +31,15 @@ type State struct {
 	InterruptedEdits []InterruptedEdit `json:"interruptedEdits,omitempty"`
 	// Refused are the folders that agents asked for and that are not trusted.
 	Refused []string `json:"refused,omitempty"`
-	Engines []Engine `json:"engines"`
-	Agents  []Agent  `json:"agents"`
+	// RefusedBy names the agent that asked for each, where that is known.
+	RefusedBy map[string]string `json:"refusedBy,omitempty"`
+	// RecentProjects were open in an earlier run, and are not in Projects.
+	RecentProjects []Project  `json:"recentProjects,omitempty"`
+	Runs           []RunState `json:"runs,omitempty"`
+	// LastChange is the latest edit that has not been undone.
+	LastChange *Change  `json:"lastChange,omitempty"`
+	Engines    []Engine `json:"engines"`
+	Agents     []Agent  `json:"agents"`
 	// AgentsProblem says which could not be given a new token or port.
 	AgentsProblem *fault.Error `json:"agentsProblem,omitempty"`
 	// Editors are those that are attached.
@@ -57,8 +65,8 @@ func (s State) TokenPlace() string {
 	case token.InKeyring:
 		return "Kept in the system keyring."
 	case token.InFile:
-		return fmt.Sprintf("Kept in %s, which only you can read, as no keyring is in use. Once a keyring is running, "+
-			"`sextant token regenerate --store keyring` puts a new token there.", prefs.Abbreviate(s.Files.Token))
+		return fmt.Sprintf("Kept in %s, which only you can read, as no keyring is in use. To use a keyring, start it and run "+
+			"`sextant token regenerate --store keyring`.", prefs.Abbreviate(s.Files.Token))
 	}
 	return "Not created yet. It is created on first use."
 }
@@ -88,6 +96,8 @@ type ServerState struct {
 	Calls int `json:"calls"`
 	// Problem is set while the phase is Waiting or Failed.
 	Problem *fault.Error `json:"problem,omitempty"`
+	// PortProblem says why it stays on its port although the settings name another.
+	PortProblem *fault.Error `json:"portProblem,omitempty"`
 }
 
 // Address is the host and the port.
@@ -190,22 +200,15 @@ func (p Project) Facts() string {
 		facts = append(facts, fmt.Sprintf("%s: %s %s", engine.Language, engine.Name, engine.State))
 	}
 	if p.Runs > 0 {
-		facts = append(facts, count(p.Runs, "run")+" in progress")
+		facts = append(facts, tools.Count(p.Runs, "run")+" in progress")
 	}
 	if p.Problems != nil {
-		facts = append(facts, count(p.Problems.Errors, "error")+", "+count(p.Problems.Warnings, "warning"))
+		facts = append(facts, tools.Count(p.Problems.Errors, "error")+", "+tools.Count(p.Problems.Warnings, "warning"))
 	}
 	if p.MemoryBytes > 0 {
 		facts = append(facts, fmt.Sprintf("%d MB", p.MemoryBytes>>20))
 	}
 	return strings.Join(facts, " · ")
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // maxLoadGaps keeps a build with hundreds of broken modules readable.
@@ -234,7 +237,7 @@ func describeProject(status workspace.ProjectStatus) Project {
 	for i, gap := range status.LoadGaps {
 		if i == maxLoadGaps {
 			project.Failures = append(project.Failures,
-				fmt.Sprintf("and %s. `sextant call get_problems` lists them.", count(len(status.LoadGaps)-i, "more import failure")))
+				fmt.Sprintf("and %s. `sextant call get_problems` lists them.", tools.Count(len(status.LoadGaps)-i, "more import failure")))
 			break
 		}
 		project.Failures = append(project.Failures, fmt.Sprintf(
@@ -261,9 +264,11 @@ type Engine struct {
 	Override string `json:"override,omitempty"`
 	Warning  string `json:"warning,omitempty"`
 	// Problem says why there is no usable copy.
-	Problem    *fault.Error `json:"problem,omitempty"`
-	Installing bool         `json:"installing,omitempty"`
-	Progress   string       `json:"progress,omitempty"`
+	Problem *fault.Error `json:"problem,omitempty"`
+	// Installable is set if it is missing, and this machine has a way to install it.
+	Installable bool   `json:"installable,omitempty"`
+	Installing  bool   `json:"installing,omitempty"`
+	Progress    string `json:"progress,omitempty"`
 	// Cancellable tells an install that the user began from one that a project waits for.
 	Cancellable bool `json:"-"`
 }
@@ -272,7 +277,7 @@ func describeEngine(status engines.Status, override string) Engine {
 	engine := Engine{
 		Name: status.Program.Name, Title: status.Program.Title, Language: status.Program.Language, Optional: status.Program.Optional,
 		Version: status.Found.Version, Path: status.Found.Path, Source: string(status.Found.Source), Warning: status.Found.Warning,
-		Override: override, Installing: status.Installing, Progress: status.Progress,
+		Override: override, Installable: status.Installable, Installing: status.Installing, Progress: status.Progress,
 	}
 	if status.Err != nil {
 		engine.Problem = fault.From(status.Err)

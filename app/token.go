@@ -18,6 +18,7 @@ func (c *Controller) Token(ctx context.Context) (string, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, keyringTimeout)
 	defer cancel()
+	c.tokens.PromptAgain()
 	loaded, err := c.tokens.Load(ctx, nil)
 	if err != nil {
 		return "", err

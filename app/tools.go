@@ -25,6 +25,7 @@ func (o Options) serverConfig(settings prefs.Settings) server.Config {
 	return server.Config{
 		Tools: o.toolsOn(settings), Profile: o.profile(settings), Format: cmp.Or(o.Overrides.Format, settings.Format),
 		CallTimeout: time.Duration(settings.CallTimeoutSeconds) * time.Second, HistorySize: settings.HistorySize,
+		ReadOnly: settings.ReadOnly,
 	}
 }
 

@@ -24,9 +24,10 @@ func (l *commandLine) tokenCommand() *cobra.Command {
 		}),
 	}
 	var store string
+	var alsoRepair bool
 	regenerate := &cobra.Command{
 		Use:   "regenerate",
-		Short: "Replace the token; agents configured by hand will stop working",
+		Short: "Replace the token; agents configured by hand need `sextant repair`",
 		Args:  cobra.NoArgs,
 		RunE: l.withDriver(func(command *cobra.Command, _ []string, driver app.Driver) error {
 			place := token.Place(store)
@@ -36,15 +37,16 @@ func (l *commandLine) tokenCommand() *cobra.Command {
 			if err := driver.Regenerate(command.Context(), place); err != nil {
 				return err
 			}
-			printf(
-				command,
-				"The old token no longer works. Agents that `sextant connect` set up have the new one; update any others by hand.\n",
-			)
-			return nil
+			printf(command, "The old token no longer works.\n")
+			if alsoRepair {
+				return repair(command, driver, nil)
+			}
+			return reportAffected(command, driver)
 		}),
 	}
 	regenerate.Flags().
 		StringVar(&store, "store", "", "store the new token in `PLACE` (keyring or file) instead of the current store")
+	regenerate.Flags().BoolVar(&alsoRepair, "repair", false, "also give the new token to agents that were configured by hand")
 	_ = regenerate.RegisterFlagCompletionFunc(
 		"store", cobra.FixedCompletions([]string{"keyring", "file"}, cobra.ShellCompDirectiveNoFileComp),
 	)

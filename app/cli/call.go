@@ -15,20 +15,19 @@ import (
 	"github.com/spf13/cobra"
 
 	"sextant/app"
+	"sextant/internal/fault"
 	"sextant/internal/progress"
 	"sextant/tools"
 )
 
 func (l *commandLine) callCommand() *cobra.Command {
-	var catalogue strings.Builder
-	for _, tool := range l.build.Tools {
-		fmt.Fprintf(&catalogue, "\n  %-20s %s", tool.Name, tool.Title)
-	}
-	return &cobra.Command{
+	var check bool
+	command := &cobra.Command{
 		Use:   "call TOOL [JSON | key=value...]",
 		Short: "Call one tool and print its result",
 		Long: "Call one tool and print its result. The call goes to the running server, or runs\n" +
-			"in this process if there is none. The working folder is the default project.\n\nTools:" + catalogue.String(),
+			"in this process if there is none. The working folder is the default project.\n\n" +
+			"`sextant tools` lists the tools, and `sextant call TOOL --help` a tool's arguments.",
 		Example: "  sextant call get_problems severity=all\n" +
 			"  sextant call find_references symbol=Cache.get paths='src/**' paths='!**/gen/**'\n" +
 			`  sextant call search_symbols '{"query": "Cache", "maxResults": 5}'`,
@@ -45,18 +44,55 @@ func (l *commandLine) callCommand() *cobra.Command {
 			if err != nil {
 				return fmt.Errorf("finding the working folder: %w", err)
 			}
+			options.OnAlone = func(instanceRunning bool) {
+				why := "Sextant is not running"
+				if instanceRunning {
+					why = "Sextant's server is down (`sextant status` says why)"
+				}
+				command.PrintErrln(why + ", so this call is answered by a process of its own, which knows no other runs or editors.")
+			}
 			ctx := progress.With(command.Context(), progressPrinter(command.ErrOrStderr()))
 			result, err := app.Call(ctx, options, words[0], arguments, here)
 			if err != nil {
 				return err
 			}
-			printf(command, "%s\n", result.Text)
-			if result.IsError {
+			printResult(command, result)
+			if result.IsError || check && result.Outcome.Failed {
 				return errReported
 			}
 			return nil
 		}),
 	}
+	command.Flags().BoolVar(&check, "check", false, "exit with 1 also if tests or the build fail, or the code has errors")
+	l.helpWithTool(command)
+	return command
+}
+
+// printResult prints the text as it is. For a person at a terminal, a diff follows it unescaped.
+func printResult(command *cobra.Command, result tools.Result) {
+	var parts struct {
+		Diff  json.RawMessage
+		Error fault.Error
+	}
+	_ = json.Unmarshal([]byte(result.Text), &parts) // Another format has neither.
+	var diff string
+	if json.Unmarshal(parts.Diff, &diff) == nil && diff != "" && isTerminal(command.OutOrStdout()) {
+		printf(command, "%s\n\n%s", strings.Replace(result.Text, string(parts.Diff), `"(below)"`, 1), diff)
+		return
+	}
+	printf(command, "%s\n", result.Text)
+	if _, trust, found := strings.Cut(parts.Error.Hint, "or to run: "); found && parts.Error.Code == fault.Untrusted {
+		command.PrintErrln("To trust it, run:", trust)
+	}
+}
+
+func isTerminal(out io.Writer) bool {
+	file, isFile := out.(*os.File)
+	if !isFile {
+		return false
+	}
+	info, err := file.Stat()
+	return err == nil && info.Mode()&os.ModeCharDevice != 0
 }
 
 // parseArguments leaves every key=value a string, which each tool reads as the

@@ -4,11 +4,14 @@ package cli
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -51,6 +54,11 @@ const (
 // errReported fails a command that has already printed why.
 var errReported = errors.New("reported")
 
+// exitError ends a command that has printed its message with another status than 1.
+type exitError int
+
+func (e exitError) Error() string { return fmt.Sprint("exit status ", int(e)) }
+
 // usageError is a mistake in the arguments.
 type usageError struct{ error }
 
@@ -62,6 +70,8 @@ type commandLine struct {
 	home  string
 	// ran is set once the arguments have passed cobra's checks.
 	ran bool
+	// helpFailure is set if help was asked for about something that does not exist.
+	helpFailure error
 }
 
 // Main runs the command that the arguments name, and returns the exit status.
@@ -75,6 +85,13 @@ func Main(build Build, arguments []string) int {
 	root := line.rootCommand()
 	root.SetArgs(arguments)
 	command, err := root.ExecuteContextC(ctx)
+	if line.helpFailure != nil {
+		err = line.helpFailure
+		line.ran = true
+	}
+	if status, isStatus := errors.AsType[exitError](err); isStatus {
+		return int(status)
+	}
 	switch {
 	case err == nil:
 		return 0
@@ -118,7 +135,18 @@ func (l *commandLine) rootCommand() *cobra.Command {
 		l.callCommand(),
 		l.statusCommand(),
 		l.doctorCommand(),
+		l.toolsCommand(),
+		l.changesCommand(),
+		l.undoCommand(),
 		l.dismissCommand(),
+		l.runsCommand(),
+		l.logsCommand(),
+		l.quitCommand(),
+		l.repairCommand(),
+		l.hookCommand(),
+		&cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs, Run: func(command *cobra.Command, _ []string) {
+			printf(command, "sextant %s\n", app.Version)
+		}},
 		l.tokenCommand(),
 		l.trustCommand(),
 		l.untrustCommand(),
@@ -191,4 +219,21 @@ func takes(count int, what string) cobra.PositionalArgs {
 
 func printf(command *cobra.Command, format string, args ...any) {
 	fmt.Fprintf(command.OutOrStdout(), format, args...)
+}
+
+func printJSON(command *cobra.Command, value any) error {
+	encoder := json.NewEncoder(command.OutOrStdout())
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+// printable keeps an agent's text from moving a terminal's cursor.
+func printable(line string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, line)
 }

@@ -44,7 +44,7 @@ func (l *commandLine) clientCommand(
 
 func (l *commandLine) connectCommand() *cobra.Command {
 	var joining app.Joining
-	var printOnly bool
+	var printOnly, usageText, hook bool
 	command := l.clientCommand(
 		"connect",
 		"Register Sextant with a coding agent",
@@ -53,11 +53,24 @@ func (l *commandLine) connectCommand() *cobra.Command {
 			if printOnly {
 				return driver.AgentConfiguration(command.Context(), joining)
 			}
-			return driver.ConnectAgent(command.Context(), joining)
+			said, err := driver.ConnectAgent(command.Context(), joining)
+			guidance := app.Guidance{Client: joining.Client}
+			if command.Flags().Changed("usage-text") {
+				guidance.UsageText = &usageText
+			}
+			if command.Flags().Changed("hook") {
+				guidance.Hook = &hook
+			}
+			if err == nil && (guidance.UsageText != nil || guidance.Hook != nil) {
+				err = driver.(agentKeeper).Guide(command.Context(), guidance)
+			}
+			return said, err
 		},
 	)
 	command.Flags().
 		BoolVar(&joining.HTTP, "http", false, "configure the URL and token instead of the command sextant stdio --relay")
+	command.Flags().BoolVar(&usageText, "usage-text", false, "also add three lines on when to use Sextant to the agent's instructions")
+	command.Flags().BoolVar(&hook, "hook", false, "also have Claude Code shown the errors that each of its edits causes")
 	command.Flags().BoolVar(&printOnly, "print", false, "print the configuration, and change nothing")
 	command.Flags().
 		StringVar(&joining.Name, "name", "", "register the server as `NAME` (default sextant, or eclipse with that profile)")

@@ -77,6 +77,8 @@ func serve(command *cobra.Command, options app.Options) error {
 	select {
 	case err := <-failed:
 		return err
+	case <-controller.QuitRequested():
+		return nil
 	case <-command.Context().Done():
 		return nil
 	}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
@@ -12,6 +11,7 @@ import (
 
 	"sextant/app"
 	"sextant/internal/workspace"
+	"sextant/tools"
 )
 
 func (l *commandLine) statusCommand() *cobra.Command {
@@ -28,10 +28,7 @@ func (l *commandLine) statusCommand() *cobra.Command {
 			if !asJSON {
 				return printStatus(command.OutOrStdout(), state)
 			}
-			encoder := json.NewEncoder(command.OutOrStdout())
-			encoder.SetIndent("", "  ")
-			encoder.SetEscapeHTML(false)
-			return encoder.Encode(state)
+			return printJSON(command, state)
 		}),
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
@@ -68,8 +65,14 @@ func printStatus(out io.Writer, state app.State) error {
 	}
 	for _, agent := range state.Agents {
 		if agent.Connected {
-			table.row("Agent", agent.Title+" · "+agent.File)
+			table.row("Agent", agent.Title+" · "+agent.File+"\n"+agent.Standing())
 		}
+	}
+	for _, run := range state.ActiveRuns() {
+		table.row("Run", printable(fmt.Sprintf("%s · %s · %s · %s", run.ID, run.Title(), run.Project, run.Outcome)))
+	}
+	if state.Settings.ReadOnly {
+		table.row("Read-only", "Agents cannot edit or run anything.")
 	}
 	for _, editor := range state.Editors {
 		table.row("Editor", editor.Name+" · "+editor.Facts())
@@ -98,13 +101,19 @@ func (l *commandLine) doctorCommand() *cobra.Command {
 				return err
 			}
 			table := newTable(command.OutOrStdout())
+			levels := map[app.Level]int{}
 			for _, finding := range findings {
 				table.row(string(finding.Level), finding.Subject, finding.Message)
-				if finding.Level == app.Broken {
-					err = errReported
-				}
+				levels[finding.Level]++
 			}
-			return cmp.Or(table.Flush(), err)
+			if err := table.Flush(); err != nil {
+				return err
+			}
+			printf(command, "\n%s and %s.\n", tools.Count(levels[app.Broken], "problem"), tools.Count(levels[app.Warning], "warning"))
+			if levels[app.Broken] > 0 {
+				return errReported
+			}
+			return nil
 		}),
 	}
 }

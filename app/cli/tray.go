@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 
 	"github.com/spf13/cobra"
@@ -8,6 +9,7 @@ import (
 	"sextant/app"
 	"sextant/app/control"
 	"sextant/internal/fault"
+	"sextant/internal/safe"
 )
 
 func (l *commandLine) trayCommand() *cobra.Command {
@@ -49,7 +51,16 @@ func (l *commandLine) runTray(command *cobra.Command, options app.Options, backg
 	}
 	defer controller.Close()
 	surviveClosedTerminal()
-	desktop.Run(command.Context(), controller, !background && (options.Folders.MarkLaunched() || !desktop.HasTray()))
+	ctx, quit := context.WithCancel(command.Context())
+	defer quit()
+	safe.Go(func() {
+		select {
+		case <-controller.QuitRequested():
+			quit()
+		case <-ctx.Done():
+		}
+	})
+	desktop.Run(ctx, controller, !background && (options.Folders.MarkLaunched() || !desktop.HasTray()))
 	return nil
 }
 

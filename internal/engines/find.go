@@ -54,6 +54,14 @@ func (m *Manager) findOverride(ctx context.Context, p Program, override string, 
 	return found, nil
 }
 
+// CheckPath fails if a path would not do as the program's entry in enginePaths.
+func (m *Manager) CheckPath(ctx context.Context, p Program, path string) error {
+	if _, err := m.examineOverride(ctx, p.resolved(ctx, m), path, m.Environ(ctx)); err != nil {
+		return fault.New(fault.InvalidArgument, "%s is not a usable %s: %v", path, p.Title, err).WithHint("Check the path.")
+	}
+	return nil
+}
+
 // doubtAbout is the warning for a copy that is used only because the user has named it, or "".
 func (m *Manager) doubtAbout(ctx context.Context, p Program, found Found) string {
 	err := m.admit(ctx, p, found)

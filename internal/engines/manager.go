@@ -40,9 +40,11 @@ type Status struct {
 	Found   Found
 	// Err says why there is no usable copy: the last install's failure, or else
 	// what Find said.
-	Err        error
-	Installing bool
-	Progress   string
+	Err error
+	// Installable is set if there is no usable copy, and this machine has a way to install one.
+	Installable bool
+	Installing  bool
+	Progress    string
 }
 
 // Manager finds and installs programs. It is safe for concurrent use. Its
@@ -122,6 +124,7 @@ func (m *Manager) Status(ctx context.Context, p Program) Status {
 	p = p.resolved(ctx, m)
 	status := Status{Program: p}
 	status.Found, status.Err = m.Find(ctx, p)
+	status.Installable = status.Err != nil && m.newJob(ctx, p).obstacle(ctx) == nil
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if running := m.installs[p.key()]; running != nil {
