@@ -6,7 +6,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,196 +18,242 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/dialog"
-	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
 	"sextant/app"
 	"sextant/internal/fault"
-	"sextant/internal/text"
 	"sextant/server"
 )
-
-// maxShown bounds the arguments and the result in the window, which lays out long texts slowly. Copy and export give more.
-const maxShown = 6000
 
 // activity is the tab with the latest calls.
 type activity struct {
 	*ui
 	calls app.Activity
-	// selected is the ID of the call whose details are shown, since its row moves as others arrive.
-	selected      int
-	filter        *widget.Entry
-	list          *widget.List
-	empty, detail *widget.Label
-	copy          *widget.Button
-	needCalls     []*widget.Button
 }
 
-func (u *ui) activityTab(w *window) tab {
-	a := &activity{
-		ui:     u,
-		filter: widget.NewEntry(),
-		empty:  &widget.Label{Importance: widget.LowImportance, Alignment: fyne.TextAlignCenter},
-		detail: value(),
+// callColumns are time, agent, project, call, outcome and duration.
+var callColumns = columns{-72, 3, 2.2, 6, 4.8, -64}
+
+func (u *ui) activityView() view {
+	a := &activity{ui: u}
+	filter := newEntry("Filter by agent, project, tool or argument")
+	filter.OnChanged = func(string) { u.redraw() }
+	table := newList(func() int { return len(a.calls) }, func() fyne.CanvasObject { return callRow(make([]string, 6), false) }, a.fill)
+	table.arrowsOnlyMove = true
+	table.OnSelected = func(row widget.ListItemID) {
+		table.UnselectAll()
+		u.window.push(a.callView(a.calls[row]))
 	}
-	a.filter.PlaceHolder, a.filter.OnChanged = "Filter by client, tool, status or argument", func(string) { a.show(u.state) }
-	a.list = widget.NewList(
-		func() int { return len(a.calls) }, func() fyne.CanvasObject { return callRow(make([]string, 5), false) }, a.fill,
-	)
-	a.list.OnSelected = func(row widget.ListItemID) {
-		a.selected = a.calls[row].ID
-		a.showDetail(a.calls[row])
+	empty := newEmptyNote(theme.HistoryIcon())
+	more := menuButton(func() []*fyne.MenuItem {
+		return []*fyne.MenuItem{
+			{Label: "Export as JSON…", Disabled: len(a.calls) == 0, Action: func() { a.export("json", a.calls.WriteJSON) }},
+			{Label: "Export as CSV…", Disabled: len(a.calls) == 0, Action: func() { a.export("csv", a.calls.WriteCSV) }},
+			{Label: "Clear…", Disabled: len(a.calls) == 0, Action: a.confirmClear},
+		}
+	})
+	size := u.newField(func(typed string) error {
+		calls, err := wholeNumber(typed)
+		if err != nil {
+			return err
+		}
+		return u.controller.SetHistorySize(calls)
+	})
+	header := ruled(callRow([]string{"Time", "Agent", "Project", "Call", "Outcome", "Took"}, true))
+	body := container.NewBorder(header, size.asNumber("Keep the last", "calls, in memory only"), nil, nil,
+		container.NewStack(table, container.NewVBox(empty.Container)))
+	var shownRuns []app.RunState
+	return view{padded(topAndRest(container.NewBorder(nil, nil, column(100, title("Activity")), nil, withButtons(filter, more)), body)), func(state app.State) {
+		size.show(strconv.Itoa(state.Settings.HistorySize))
+		calls := u.controller.Activity(filter.Text)
+		if !slices.Equal(calls, a.calls) || !slices.Equal(state.Runs, shownRuns) {
+			a.calls = calls
+			shownRuns = state.Runs
+			table.Refresh()
+		}
+		setVisible(header, len(calls) > 0)
+		switch {
+		case len(calls) > 0:
+			empty.say("")
+		case filter.Text != "":
+			empty.say("No call matches the filter.")
+		case state.Settings.HistorySize == 0:
+			empty.say("No calls are kept.")
+		default:
+			empty.say("Calls appear here as your agents make them.")
+		}
+	}}
+}
+
+func wholeNumber(typed string) (int, error) {
+	number, err := strconv.Atoi(strings.TrimSpace(typed))
+	if err != nil || number < 0 {
+		return 0, fault.New(fault.InvalidArgument, "enter a whole number, such as 10")
 	}
-	a.copy = u.copyButton("Copy", nil)
-	a.needCalls = []*widget.Button{
-		widget.NewButtonWithIcon("JSON", theme.DocumentSaveIcon(), func() { a.export(w, "json", a.calls.WriteJSON) }),
-		widget.NewButtonWithIcon("CSV", theme.DocumentSaveIcon(), func() { a.export(w, "csv", a.calls.WriteCSV) }),
-		widget.NewButtonWithIcon("Clear", theme.DeleteIcon(), u.controller.ClearActivity),
-	}
-	size := newSettingEntry(u.setHistorySize)
-	table := container.NewBorder(
-		container.NewVBox(callRow([]string{"Time", "Client", "Tool", "Status", "Duration"}, true), widget.NewSeparator()),
-		nil,
-		nil,
-		nil,
-		container.NewStack(a.list, container.NewCenter(a.empty)),
-	)
-	split := container.NewVSplit(table, container.NewBorder(nil, nil, nil, container.NewVBox(a.copy), container.NewVScroll(a.detail)))
-	split.Offset = 0.55
-	content := container.NewBorder(
-		withButtons(a.filter, a.needCalls[0], a.needCalls[1], a.needCalls[2]),
-		container.NewHBox(
-			widget.NewLabel("Keep the last"), column(90, size.Entry), widget.NewLabel("calls, in memory only"), size.apply,
-		),
-		nil,
-		nil,
-		split,
-	)
-	return tab{
-		content: container.New(layout.NewCustomPaddedLayout(6, 6, 12, 12), content),
-		fills:   true,
-		show: func(state app.State) {
-			size.show(strconv.Itoa(state.Settings.HistorySize))
-			a.show(state)
-		},
-	}
+	return number, nil
 }
 
 // callRow has the labels of its columns in the order of the cells.
 func callRow(cells []string, bold bool) *fyne.Container {
-	row := container.New(columns{90, 170, 0, 140, 90})
+	row := container.New(callColumns)
 	for _, cell := range cells {
-		row.Objects = append(row.Objects, &widget.Label{
-			Text: cell, TextStyle: fyne.TextStyle{Bold: bold}, Truncation: fyne.TextTruncateEllipsis,
-		})
+		label := oneLine(cell, widget.MediumImportance)
+		label.TextStyle.Bold = bold
+		label.SizeName = sizeNameSmall
+		row.Objects = append(row.Objects, label)
 	}
 	row.Objects[len(cells)-1].(*widget.Label).Alignment = fyne.TextAlignTrailing
 	return row
 }
 
-// columns lays objects out at these widths. The one with none gets what is left.
+// columns shares a width among objects by these weights. A negative one is a fixed width, and 0 the object's least.
 type columns []float32
 
 func (c columns) MinSize(objects []fyne.CanvasObject) (size fyne.Size) {
-	for i, width := range c {
-		size = fyne.NewSize(size.Width+width, max(size.Height, objects[i].MinSize().Height))
+	for i, weight := range c {
+		size = fyne.NewSize(size.Width+c.fixed(weight, objects[i]), max(size.Height, objects[i].MinSize().Height))
 	}
 	return size
 }
 
+func (columns) fixed(weight float32, object fyne.CanvasObject) float32 {
+	if weight == 0 {
+		return object.MinSize().Width
+	}
+	return max(-weight, 0)
+}
+
 func (c columns) Layout(objects []fyne.CanvasObject, size fyne.Size) {
-	var x float32
-	for i, width := range c {
-		width = cmp.Or(width, size.Width-c.MinSize(objects).Width)
+	var x, weights float32
+	for _, weight := range c {
+		weights += max(weight, 0)
+	}
+	share := (size.Width - c.MinSize(objects).Width) / weights
+	for i, weight := range c {
+		width := c.fixed(weight, objects[i]) + max(weight, 0)*share
 		objects[i].Move(fyne.NewPos(x, 0))
 		objects[i].Resize(fyne.NewSize(width, size.Height))
 		x += width
 	}
 }
 
+func duration(d time.Duration) string {
+	switch {
+	case d < time.Second:
+		return fmt.Sprintf("%d ms", d.Milliseconds())
+	case d < 10*time.Second:
+		return fmt.Sprintf("%.1f s", d.Seconds())
+	case d < 2*time.Minute:
+		return fmt.Sprintf("%.0f s", d.Seconds())
+	}
+	return fmt.Sprintf("%.0f min", d.Minutes())
+}
+
+// failureWords says what each code of an error means to a person.
+var failureWords = map[fault.Code]string{
+	fault.InvalidArgument: "bad arguments", fault.NotFound: "not found", fault.Ambiguous: "ambiguous", fault.Conflict: "refused",
+	fault.Unsupported: "refused", fault.Untrusted: "folder not trusted", fault.Timeout: "timed out",
+	fault.EngineMissing: "engine missing", fault.EngineFailed: "engine failed",
+}
+
+// outcomeOf follows a run that outlasted its call.
+func outcomeOf(call server.Call, runs []app.RunState) (string, widget.Importance) {
+	outcome := call.Outcome
+	unfinished := outcome.Summary == "running" || strings.HasPrefix(outcome.Summary, "paused")
+	switch at := slices.IndexFunc(runs, func(r app.RunState) bool { return r.ID == outcome.RunID }); {
+	case call.Status == server.Running:
+		return "working…", widget.HighImportance
+	case call.Status == string(fault.NotReady):
+		return "still loading", widget.LowImportance
+	case call.Status != server.Succeeded:
+		return cmp.Or(outcome.Summary, failureWords[fault.Code(call.Status)], strings.ReplaceAll(call.Status, "_", " ")), widget.DangerImportance
+	case outcome.Summary == "running" && at >= 0:
+		return runs[at].Outcome, runImportance(runs[at])
+	case outcome.Failed:
+		return outcome.Summary, widget.DangerImportance
+	case outcome.Wrote || unfinished:
+		return outcome.Summary, widget.WarningImportance
+	case outcome.RunID != "":
+		return outcome.Summary, widget.SuccessImportance
+	}
+	return outcome.Summary, widget.MediumImportance
+}
+
+func projectOf(call server.Call) string {
+	if call.Outcome.Root == "" {
+		return ""
+	}
+	return filepath.Base(call.Outcome.Root)
+}
+
 func (a *activity) fill(index widget.ListItemID, row fyne.CanvasObject) {
 	call, labels := a.calls[index], row.(*fyne.Container).Objects
-	took := strconv.FormatInt(call.Milliseconds, 10) + " ms"
-	importance := widget.DangerImportance
-	switch call.Status {
-	case server.Running:
-		took, importance = "…", widget.HighImportance
-	case server.Succeeded:
-		importance = widget.SuccessImportance
+	outcome, importance := outcomeOf(call, a.state.Runs)
+	took := duration(time.Duration(call.Milliseconds) * time.Millisecond)
+	if call.Status == server.Running {
+		took = ""
 	}
-	for i, cell := range []string{
-		call.Time.Format(time.TimeOnly), strings.Join(strings.Fields(call.Client), " "), call.Tool, call.Status, took,
-	} {
-		setText(labels[i].(*widget.Label), cell)
-	}
-	setImportance(labels[3].(*widget.Label), importance)
-}
-
-func (a *activity) show(state app.State) {
-	a.calls = a.controller.Activity(a.filter.Text)
-	switch {
-	case len(a.calls) > 0:
-		setText(a.empty, "")
-	case a.filter.Text != "":
-		setText(a.empty, "No call matches the filter.")
-	case state.Settings.HistorySize == 0:
-		setText(a.empty, "No calls are kept.")
-	default:
-		setText(a.empty, "Calls appear here as your agents make them.")
-	}
-	for _, button := range a.needCalls {
-		if len(a.calls) > 0 {
-			button.Enable()
-		} else {
-			button.Disable()
+	cells := []string{call.Time.Format(time.TimeOnly), app.AgentTitle(call.Client), projectOf(call), call.Tool + " " + call.Target, outcome, took}
+	for i, cell := range cells {
+		if label := labels[i].(*widget.Label); label.Text != cell {
+			label.SetText(cell)
 		}
 	}
-	a.list.Refresh()
-	at := slices.IndexFunc(a.calls, func(call server.Call) bool { return call.ID == a.selected })
-	setVisible(a.copy, at >= 0)
-	if at < 0 {
-		a.list.UnselectAll()
-		setImportance(a.detail, widget.LowImportance)
-		setText(a.detail, "Select a call to see its arguments and its result.")
-		return
-	}
-	// Selecting scrolls, and the user may have scrolled elsewhere.
-	offset := a.list.GetScrollOffset()
-	a.list.Select(at)
-	a.list.ScrollToOffset(offset)
-	a.showDetail(a.calls[at])
+	setImportance(labels[0].(*widget.Label), widget.LowImportance)
+	setImportance(labels[4].(*widget.Label), importance)
+	setImportance(labels[5].(*widget.Label), widget.LowImportance)
 }
 
-func (a *activity) showDetail(call server.Call) {
-	head := call.Tool + " " + cmp.Or(call.Arguments, "{}")
-	setImportance(a.detail, widget.MediumImportance)
-	setText(a.detail, text.Clipped(head, maxShown)+"\n\n"+text.Clipped(cmp.Or(call.Result, "Still running…"), maxShown))
-	a.copy.OnTapped = func() {
-		a.copyVia(a.copy, func(context.Context) (string, error) { return head + "\n\n" + call.Result, nil })
+func (a *activity) callView(call server.Call) view {
+	name, facts := heading(call.Tool+" "+call.Target), oneLine("", widget.LowImportance)
+	// A diff in a result is indented.
+	body := newTextView(func(line string) fyne.ThemeColorName { return diffTint(strings.TrimPrefix(line, "  ")) })
+	var raw string
+	copyRaw := a.copyButton("Copy as sent", nil)
+	copyRaw.OnTapped = func() {
+		sent := raw
+		a.copyVia(copyRaw, func(context.Context) (string, error) { return sent, nil })
 	}
-	setVisible(a.copy, true)
+	return view{padded(topAndRest(a.window.detailHeader(lines(name, facts), copyRaw), body.scroll)), func(state app.State) {
+		if call.Status == server.Running {
+			calls := a.controller.Activity("")
+			if at := slices.IndexFunc(calls, func(other server.Call) bool { return other.ID == call.ID }); at >= 0 {
+				call = calls[at]
+			}
+		}
+		outcome, _ := outcomeOf(call, state.Runs)
+		parts := []string{app.Sentence(outcome), projectOf(call), app.AgentTitle(call.Client), call.Time.Format(time.TimeOnly)}
+		setText(facts, strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · "))
+		if sent := call.Tool + " " + cmp.Or(call.Arguments, "{}") + "\n\n" + call.Result; sent != raw {
+			raw = sent
+			body.update("ARGUMENTS\n" + cmp.Or(app.Readable(call.Arguments), "none") + "\n\nRESULT\n" + app.Readable(cmp.Or(call.Result, "Not there yet.")))
+		}
+	}}
 }
 
-func (a *activity) export(w *window, extension string, write func(io.Writer) error) {
+func (a *activity) confirmClear() {
+	ask(a.window, "Clear the activity?", says("The list of calls is emptied. Edits stay in the Changes tab, where they can be undone."),
+		cancel, answer{"Clear", widget.DangerImportance, a.controller.ClearActivity})
+}
+
+func (a *activity) export(extension string, write func(io.Writer) error) {
+	report := a.reporter("Could not export the activity")
 	picker := dialog.NewFileSave(func(file fyne.URIWriteCloser, err error) {
-		a.report(err)
+		report(err)
 		if file != nil {
-			a.work(func(context.Context) error { return errors.Join(write(file), file.Close()) }, a.report)
+			a.work(func(context.Context) error { return writePrivately(file, write) }, report)
 		}
-	}, w.Window)
+	}, a.window.Window)
 	picker.SetFileName("sextant-activity." + extension)
 	picker.Show()
-	picker.Resize(w.Canvas().Size())
+	picker.Resize(a.window.Canvas().Size())
 }
 
-func (u *ui) setHistorySize(typed string) {
-	size, err := strconv.Atoi(strings.TrimSpace(typed))
-	if err != nil {
-		u.report(
-			fault.New(fault.InvalidArgument, "%q is not a number of calls", typed).WithHint("Enter a whole number, or 0 to keep none."),
-		)
-		return
+// writePrivately is for calls, which hold the user's code.
+func writePrivately(file fyne.URIWriteCloser, write func(io.Writer) error) error {
+	if err := os.Chmod(file.URI().Path(), 0o600); err != nil {
+		return errors.Join(err, file.Close())
 	}
-	u.change(func() error { return u.controller.SetHistorySize(size) })
+	return errors.Join(write(file), file.Close())
 }

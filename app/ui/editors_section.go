@@ -8,7 +8,6 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
-	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
 	"sextant/app"
@@ -16,15 +15,10 @@ import (
 
 func (u *ui) editorsSection() (fyne.CanvasObject, func(app.State)) {
 	plugins := newRows(func(p app.Plugin) string { return p.Name }, u.pluginRow)
-	attached := paragraph("", widget.MediumImportance)
+	attached := paragraph("", widget.SuccessImportance)
 	content := container.NewVBox(
-		lines(
-			heading("Editors"),
-			paragraph("An attached editor lets agents see your cursor, your selection and what you have not saved.", widget.LowImportance),
-			attached,
-		),
-		plugins.box,
-		paragraph("Any other editor attaches by starting “sextant editor” as a language server.", widget.LowImportance),
+		section("Editors", "An attached editor lets agents see your cursor, your selection and what you have not saved."),
+		attached, plugins.box,
 	)
 	return content, func(state app.State) {
 		plugins.show(state.Plugins)
@@ -32,46 +26,49 @@ func (u *ui) editorsSection() (fyne.CanvasObject, func(app.State)) {
 		for _, editor := range state.Editors {
 			facts = append(facts, "Attached: "+editor.Name+" · "+editor.Facts())
 		}
-		setImportance(attached, widget.SuccessImportance)
-		if facts == nil {
-			facts = []string{"None is attached."}
-			setImportance(attached, widget.MediumImportance)
-		}
 		setText(attached, strings.Join(facts, "\n"))
 	}
 }
 
-func (u *ui) pluginRow(first app.Plugin) (fyne.CanvasObject, func(app.Plugin)) {
-	facts := paragraph("", widget.LowImportance)
-	outcome := message(widget.MediumImportance)
-	outcome.Hide()
-	install := widget.NewButtonWithIcon("Install plugin", theme.DownloadIcon(), nil)
-	install.OnTapped = func() {
-		install.Disable()
-		setText(outcome, "Installing…")
-		var done string
-		u.work(func(ctx context.Context) (err error) {
-			done, err = u.controller.InstallPlugin(ctx, first.Name)
+func (u *ui) pluginRow(plugin app.Plugin) (fyne.CanvasObject, func(app.Plugin)) {
+	sign, facts := newDot(), paragraph("", widget.LowImportance)
+	action := newButton("Install plugin", nil)
+	busy, outcome := false, ""
+	install := func() {
+		var said string
+		u.workOnce(&busy, func(ctx context.Context) (err error) {
+			said, err = u.controller.InstallPlugin(ctx, plugin.Name)
 			return err
 		}, func(err error) {
-			install.Enable()
-			setText(outcome, done)
-			u.show(u.state)
-			u.report(err)
+			outcome = said
+			u.reporter("Could not install the plugin")(err)
 		})
 	}
-	return container.NewVBox(
-			withButtons(lines(heading(first.Title), facts, outcome), install), widget.NewSeparator(),
-		), func(plugin app.Plugin) {
-			install.SetText("Install plugin")
-			switch {
-			case plugin.Installed:
-				setText(facts, "The plugin is installed")
-				install.SetText("Install again")
-			case plugin.Found:
-				setText(facts, "Found, without the plugin")
-			default:
-				setText(facts, "Not found on this machine")
-			}
+	remove := func() {
+		outcome = ""
+		u.workOnce(&busy, func(ctx context.Context) error { return u.controller.RemovePlugin(ctx, plugin.Name) },
+			u.reporter("Could not remove the plugin"))
+	}
+	return ruled(withRowButtons(sign.beside(lines(heading(plugin.Title), facts)), action)), func(plugin app.Plugin) {
+		words, importance := "Not found on this machine", widget.LowImportance
+		switch {
+		case plugin.Installed && plugin.Found:
+			words, importance = strings.TrimSpace("The plugin is installed. "+outcome), widget.MediumImportance
+		case plugin.Installed:
+			words = "Not found on this machine, but the plugin is there"
+		case plugin.Found:
+			words = "Found, without the plugin"
 		}
+		sign.set(importance)
+		setText(facts, words)
+		setVisible(action, plugin.Found || plugin.Installed)
+		switch {
+		case busy:
+			action.set("Working…", widget.LowImportance, nil)
+		case plugin.Installed:
+			action.set("Remove plugin", widget.MediumImportance, remove)
+		default:
+			action.set("Install plugin", widget.MediumImportance, install)
+		}
+	}
 }

@@ -3,8 +3,8 @@
 package ui
 
 import (
+	"context"
 	"slices"
-	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -12,87 +12,121 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"sextant/app"
+	"sextant/prefs"
+	"sextant/tools"
 )
 
 // accessLabels are indexed by [app.Access].
-var accessLabels = []string{app.Read: "Read", app.Edit: "Read and edit", app.Run: "Read, edit and run tests"}
+var accessLabels = []string{
+	app.Read: "Read your code", app.Edit: "Read and edit it, with undo", app.Run: "Read and edit it, and run tests and the debugger",
+}
 
-// notice asks for the user's consent before the server is first enabled. It has
+// openNotice asks for the user's consent before the server is first enabled. It has
 // a window of its own, as the click may have come from the tray.
-type notice struct {
-	fyne.Window
-	// reach names the port, which may have changed since the notice was cancelled.
-	reach *widget.Label
-}
-
 func (u *ui) openNotice() {
-	if u.notice == nil {
-		u.notice = u.newNotice()
+	if u.notice != nil {
+		u.notice.RequestFocus()
+		return
 	}
-	u.notice.reach.SetText("Sextant will listen on " + u.state.Server.Address() + ", which no other machine can reach. " +
-		"A program on this one needs your token, and any program that runs as you can get it.")
-	u.notice.Show()
-	u.notice.RequestFocus()
-}
-
-func (u *ui) newNotice() *notice {
-	n := &notice{Window: u.fyne.NewWindow("Enable Sextant"), reach: paragraph("", widget.MediumImportance)}
+	n := u.fyne.NewWindow("Enable Sextant")
+	u.notice = n
 	settings := u.state.Settings
 
-	access := &widget.RadioGroup{
-		Options:    accessLabels,
-		Selected:   accessLabels[app.AccessOf(settings)],
-		Required:   true,
-		Horizontal: true,
-	}
-	folders := widget.NewMultiLineEntry()
-	folders.PlaceHolder = "One folder on each line, such as ~/code"
-	folders.SetMinRowsVisible(3)
-	browse := browseButton(n.Window, func(dir string) { folders.SetText(strings.TrimSpace(folders.Text + "\n" + dir)) })
-	aboutTrust := "Agents can open any project in these, which runs its build scripts. " +
-		"If one asks for another folder, Sextant offers to trust it."
-	if len(settings.TrustedFolders) > 0 {
-		aboutTrust += " Already trusted: " + strings.Join(settings.TrustedFolders, ", ") + "."
-	}
-	install := &widget.Check{Text: "Install missing language servers when a project needs them", Checked: settings.InstallEngines}
+	access := newChoice(accessLabels, func(int) {})
+	// Running code is for the user to choose.
+	access.show(int(min(app.AccessOf(settings), app.Edit)))
+	folders, chosenFolders := u.folderQuestion(n, settings)
+	install := newCheck("Install missing engines, such as language servers, as needed", nil)
+	install.Checked = settings.InstallEngines
+	atLogin := newCheck("Start at login, so that agents keep their tools", nil)
+	atLogin.Checked = u.state.Autostart
 
-	// Fyne quits when its last window closes, so this one is only hidden.
-	n.SetCloseIntercept(n.Hide)
-	n.Canvas().SetOnTypedKey(func(key *fyne.KeyEvent) {
-		if key.Name == fyne.KeyEscape {
-			n.Hide()
-		}
-	})
-	enable := &widget.Button{Text: "Enable server", Importance: widget.HighImportance, OnTapped: func() {
-		consent := app.Consent{Access: app.Access(slices.Index(accessLabels, access.Selected)), InstallEngines: install.Checked}
-		for line := range strings.Lines(folders.Text) {
-			if dir := typedPath(line); dir != "" {
-				consent.TrustedFolders = append(consent.TrustedFolders, dir)
-			}
+	refusal := paragraph("", widget.DangerImportance)
+	refusal.Hide()
+	enable := newButton("Enable server", func() {
+		consent := app.Consent{
+			Access: app.Access(access.chosen), TrustedFolders: chosenFolders(), InstallEngines: install.Checked, StartAtLogin: atLogin.Checked,
 		}
 		u.changeThen(func() error { return u.accept(consent) }, func(err error) {
-			if err != nil {
-				showError(err, n.Window)
-			} else {
-				n.Hide()
-				u.openWindow()
-				u.window.openTab("Agents")
+			setText(refusal, explain(err))
+			u.settle()
+			if err == nil {
+				u.openTab("Agents")
+				u.closeNotice()
 			}
 		})
-	}}
+	}).as(widget.HighImportance)
 
 	questions := page(
-		lines(heading("Who can connect"), n.reach),
-		lines(heading("What may agents do in your projects?"), access),
-		lines(heading("Which folders do you trust?"), paragraph(aboutTrust, widget.MediumImportance)),
-		withButtons(folders, browse),
-		install,
+		section("Welcome to Sextant", "It gives your coding agents what an IDE knows about your code. Only programs on this "+
+			"computer can use it. You can change each answer later."),
+		heading("What may agents do through Sextant?"), access.Container,
+		folders,
+		heading("Keep it ready"), container.New(layout.NewCustomPaddedVBoxLayout(-4), install, atLogin),
 	)
-	buttons := page(container.NewHBox(layout.NewSpacer(), widget.NewButton("Cancel", n.Hide), enable))
-	n.SetContent(container.NewBorder(nil, buttons, nil, nil, container.NewVScroll(questions)))
-	n.Resize(fyne.NewSize(620, 470))
-	n.CenterOnScreen()
-	return n
+	buttons := container.NewVBox(widget.NewSeparator(), padded(container.NewVBox(
+		refusal, container.NewHBox(layout.NewSpacer(), newButton("Cancel", u.closeNotice), enable),
+	)))
+	n.SetContent(container.NewBorder(nil, buttons, nil, nil, questions))
+	n.SetCloseIntercept(u.closeNotice)
+	handleKeys(n.Canvas(), u.closeNotice)
+	u.present(n, fyne.NewSize(620, 600))
+	n.RequestFocus()
+}
+
+func (u *ui) closeNotice() {
+	if u.notice != nil {
+		u.notice.Close()
+		u.notice = nil
+		u.releaseWindows()
+	}
+}
+
+// folderQuestion offers the folders that hold repositories, and takes any other.
+func (u *ui) folderQuestion(parent fyne.Window, settings prefs.Settings) (fyne.CanvasObject, func() []string) {
+	var ticked []string
+	other := newEntry("Another folder, such as ~/code")
+	chosen := func() []string {
+		if typed := typedPath(other.Text); typed != "" {
+			return append(slices.Clone(ticked), typed)
+		}
+		return slices.Clone(ticked)
+	}
+	remark := paragraph("With none, Sextant asks you about each project when an agent first names it.", widget.LowImportance)
+	showRemark := func() {
+		setVisible(remark, len(chosen())+len(settings.TrustedFolders) == 0)
+		u.settle()
+	}
+	other.OnChanged = func(string) { showRemark() }
+	showRemark()
+
+	suggested := container.New(layout.NewCustomPaddedVBoxLayout(-4))
+	for _, folder := range settings.TrustedFolders {
+		suggested.Add(oneLine(prefs.Abbreviate(folder)+" is trusted already.", widget.MediumImportance))
+	}
+	var suggestions []app.Suggestion
+	u.work(func(context.Context) error {
+		suggestions = app.SuggestFolders(settings)
+		return nil
+	}, func(error) {
+		for _, s := range suggestions {
+			label := cut(prefs.Abbreviate(s.Folder), 40) + " · " + tools.Count(s.Repositories, "git project")
+			suggested.Add(newCheck(label, func(on bool) {
+				ticked = slices.DeleteFunc(ticked, func(folder string) bool { return folder == s.Folder })
+				if on {
+					ticked = append(ticked, s.Folder)
+				}
+				showRemark()
+			}))
+		}
+		layoutStale = true
+		u.settle()
+	})
+	about := paragraph("Agents can open any project in these, which runs its build scripts.", widget.LowImportance)
+	return container.NewVBox(
+		lines(heading("Which folders do you trust?"), about),
+		suggested, indented(8, withButtons(other.placed(), browseButton(parent, other.SetText))), remark,
+	), chosen
 }
 
 func (u *ui) accept(consent app.Consent) error {

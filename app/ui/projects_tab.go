@@ -4,14 +4,14 @@ package ui
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
-	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
@@ -19,205 +19,182 @@ import (
 	"sextant/internal/fault"
 	"sextant/internal/workspace"
 	"sextant/prefs"
+	"sextant/tools"
 )
 
-func (u *ui) projectsTab(parent fyne.Window) tab {
-	itself := func(dir string) string { return dir }
+func projectsNeedUser(state app.State) bool {
+	return len(state.Refused) > 0 || slices.ContainsFunc(state.Projects, hasFailed)
+}
+
+func hasFailed(project app.Project) bool { return len(project.Failures) > 0 }
+
+func (u *ui) projectsView() view {
 	offers := newRows(itself, u.offerRow)
-	interrupted := newRows(func(e app.InterruptedEdit) string { return e.UndoID }, u.interruptedRow)
 	projects := newRows(func(p app.Project) string { return p.Root }, u.projectRow)
-	trusted := newRows(itself, u.trustedRow)
-	none := paragraph("No projects yet. Add one, or trust the folder that holds your repositories.", widget.LowImportance)
-	limits, showLimits := u.limitsForm()
-	content := page(
-		interrupted.box,
-		offers.box,
-		none,
-		projects.box,
-		u.folderAdder(parent, "A project's folder", "Add project", u.controller.AddProject),
-		widget.NewSeparator(),
-		lines(heading("Trusted folders"), paragraph(
-			"A project in one of these opens when an agent names it. Opening a project runs its build scripts.", widget.LowImportance)),
-		trusted.box,
-		u.folderAdder(parent, "A folder such as ~/code", "Trust folder", func(dir string) error {
-			return u.controller.Trust(u.ctx, dir)
-		}),
-		widget.NewSeparator(),
-		lines(heading("Sleep"), paragraph(
-			"An idle project's engines stop, and the next call starts them again. A pin or a running test keeps it awake.",
-			widget.LowImportance,
-		)),
-		limits,
-	)
-	return tab{content: content, needsUser: projectsNeedUser, show: func(state app.State) {
-		interrupted.show(state.InterruptedEdits)
+	empty := newEmptyNote(theme.FolderIcon())
+	filter := newEntry("Filter by name or path")
+	filter.OnChanged = func(string) { u.redraw() }
+	filterRow := filter.placed()
+	var content *container.Scroll
+	pages := newPager(func() {
+		content.ScrollToTop()
+		u.redraw()
+	})
+	folders := newButton("Folders and limits…", func() { u.window.push(u.foldersView()) })
+	content = page(withButtons(title("Projects"), folders), offers.box, filterRow, empty.Container, projects.box, pages.bar)
+	return view{content, func(state app.State) {
 		offers.show(state.Refused)
-		projects.show(state.Projects)
-		trusted.show(state.Settings.TrustedFolders)
-		showLimits(state.Settings)
-		setVisible(none, len(state.Projects) == 0)
+		all := slices.Concat(state.Projects, state.RecentProjects)
+		shown := slices.DeleteFunc(slices.Clone(all), func(p app.Project) bool { return !matches(filter.Text, p.Name, p.Root) })
+		slices.SortFunc(shown, func(a, b app.Project) int {
+			return cmp.Or(app.TrueFirst(hasFailed(a), hasFailed(b)), strings.Compare(a.Root, b.Root))
+		})
+		projects.show(pageOf(pages, shown))
+		setVisible(filterRow, len(all) > pageSize/2 || filter.Text != "")
+		switch {
+		case len(shown) > 0:
+			empty.say("")
+		case len(all) > 0:
+			empty.say("No project matches the filter.")
+		case len(state.Settings.TrustedFolders) > 0:
+			empty.say("A project in your trusted folders shows here once an agent has asked about it.")
+		default:
+			empty.say("No projects yet. Under Folders and limits, trust the folder that holds your repositories.")
+		}
 	}}
 }
 
-func projectsNeedUser(state app.State) bool {
-	return len(state.Refused) > 0 || len(state.InterruptedEdits) > 0 ||
-		slices.ContainsFunc(state.Projects, func(p app.Project) bool { return len(p.Failures) > 0 })
-}
-
 func (u *ui) offerRow(root string) (fyne.CanvasObject, func(string)) {
+	sign := newDot()
+	sign.set(widget.WarningImportance)
+	path := says(prefs.Abbreviate(root))
+	path.Wrapping = fyne.TextWrapBreak
 	text := lines(
-		paragraph("An agent asked for a folder that is not trusted:", widget.WarningImportance),
-		paragraph(prefs.Abbreviate(root), widget.MediumImportance),
+		heading(cmp.Or(u.state.RefusedBy[root], "An agent")+" asked for a folder that is not trusted"),
+		path, paragraph("Opening it runs its build scripts.", widget.LowImportance),
 	)
-	trust := &widget.Button{Text: "Trust", Importance: widget.HighImportance, OnTapped: func() { u.trust(root) }}
-	dismiss := widget.NewButton("Dismiss", func() { u.controller.Dismiss(root) })
-	return container.NewVBox(withButtons(text, trust, dismiss), widget.NewSeparator()), nil
+	trust := newButton("Trust", func() { u.trust(root) }).as(widget.HighImportance)
+	return ruled(withRowButtons(sign.beside(text), trust, newButton("Dismiss", func() { u.controller.Dismiss(root) }))), nil
 }
 
-func (u *ui) interruptedRow(edit app.InterruptedEdit) (fyne.CanvasObject, func(app.InterruptedEdit)) {
-	text := lines(
-		paragraph(app.Sentence(edit.Summary()), widget.WarningImportance),
-		paragraph(
-			"Check "+prefs.Abbreviate(edit.Root)+". Dismiss keeps its files as they are. To undo the edit, run:",
-			widget.MediumImportance,
-		),
-		&widget.Label{Text: "sextant call undo undoId=" + edit.UndoID, TextStyle: fyne.TextStyle{Monospace: true}, Selectable: true},
-	)
-	dismiss := widget.NewButton("Dismiss", func() {
-		u.change(func() error { return u.controller.DismissEdit(u.ctx, edit.UndoID) })
-	})
-	return container.NewVBox(withButtons(text, dismiss), widget.NewSeparator()), nil
-}
-
-func (u *ui) projectRow(first app.Project) (fyne.CanvasObject, func(app.Project)) {
-	name := heading("")
-	facts := paragraph("", widget.MediumImportance)
-	where := &widget.Label{
-		Text:       prefs.Abbreviate(first.Root),
-		Importance: widget.LowImportance,
-		Truncation: fyne.TextTruncateEllipsis,
-	}
-	failures := message(widget.DangerImportance)
-	progress := progressLine()
-	restart := widget.NewButtonWithIcon("Restart", theme.ViewRefreshIcon(), func() {
-		u.change(func() error { return u.controller.RestartProject(first.Root) })
-	})
-	start := widget.NewButtonWithIcon("Start", theme.MediaPlayIcon(), func() { u.controller.Warm(first.Root) })
-	remove := widget.NewButtonWithIcon("Remove", theme.ContentRemoveIcon(), func() {
-		u.change(func() error { return u.controller.RemoveProject(first.Root) })
-	})
-	sleep := widget.NewButtonWithIcon("Sleep", theme.MediaPauseIcon(), func() {
-		u.change(func() error { return u.controller.SleepProject(u.ctx, first.Root) })
-	})
-	pin := widget.NewButton("Pin", func() { u.change(func() error { return u.controller.PinProject(first.Root) }) })
-	unpin := widget.NewButton("Unpin", func() { u.change(func() error { return u.controller.UnpinProject(first.Root) }) })
-	title := container.NewBorder(nil, nil, name, nil, where)
-	row := container.NewVBox(
-		lines(withButtons(title, start, sleep, restart, pin, unpin, remove), facts, progress, failures),
-		widget.NewSeparator(),
-	)
-	return row, func(project app.Project) {
+func (u *ui) projectRow(project app.Project) (fyne.CanvasObject, func(app.Project)) {
+	sign, name := newDot(), heading("")
+	facts, failures := oneLine("", widget.LowImportance), paragraph("", widget.DangerImportance)
+	action := newButton("Start", nil)
+	more := menuButton(func() []*fyne.MenuItem { return u.projectMenu(project) })
+	row := ruled(withRowButtons(sign.beside(lines(name, facts, failures)), column(actionWidth, action), more))
+	return row, func(current app.Project) {
+		project = current
+		words, importance := describeProject(project)
+		sign.set(importance)
 		setText(name, project.Name)
-		resting := project.State != workspace.Active && len(project.Failures) == 0
-		if resting {
-			setText(facts, app.Sentence(project.Facts())+" · starts when an agent asks")
-		} else {
-			setText(facts, app.Sentence(project.Facts()))
-		}
-		setVisible(start, resting)
-		setVisible(restart, !resting)
-		setVisible(sleep, project.State == workspace.Active && !project.Pinned)
-		setVisible(pin, !project.Pinned)
-		setVisible(unpin, project.Pinned)
-		var steps, wrong []string
-		for _, engine := range project.Engines {
-			if engine.State == workspace.Starting {
-				steps = append(steps, cmp.Or(engine.Progress, "Starting "+engine.Name))
-			}
-		}
+		setText(facts, words)
+		var wrong []string
 		for _, failure := range project.Failures {
 			// A program's name keeps its spelling at the start of a sentence.
 			if !slices.ContainsFunc(project.Engines, func(e app.ProjectEngine) bool { return strings.HasPrefix(failure, e.Name+" ") }) {
 				failure = app.Sentence(failure)
 			}
-			wrong = append(wrong, failure)
+			wrong = append(wrong, cut(forWindow(strings.Join(strings.Fields(failure), " ")), 400))
 		}
-		setText(progress, strings.Join(steps, " · "))
 		setText(failures, strings.Join(wrong, "\n"))
-		// One that opened by itself goes when its folder is no longer trusted.
-		setVisible(remove, project.Added)
+		next := u.projectAction(project)
+		action.set(next.label, next.importance, next.action)
 	}
 }
 
-// limitsForm edits when projects sleep and close.
-func (u *ui) limitsForm() (fyne.CanvasObject, func(prefs.Settings)) {
-	fields := []struct {
-		limit       app.Limit
-		label, unit string
-		entry       *settingEntry
-	}{
-		{limit: app.DormantAfter, label: "Sleep after", unit: "idle minutes; 0 is never"},
-		{limit: app.CloseAfter, label: "Close after", unit: "idle minutes; 0 is never"},
-		{limit: app.MinimumActive, label: "Keep active", unit: "projects, however idle"},
-		{limit: app.MemoryBudget, label: "Memory budget", unit: "MB for all engines; 0 is no limit"},
+func describeProject(project app.Project) (string, widget.Importance) {
+	state, importance := "Asleep", widget.MediumImportance
+	switch {
+	case hasFailed(project) && project.State == workspace.Active:
+		state, importance = "Partly loaded", widget.DangerImportance
+	case hasFailed(project):
+		state, importance = "Failed", widget.DangerImportance
+	case project.Starting():
+		state, importance = "Loading", widget.HighImportance
+	case project.State == workspace.Active:
+		state, importance = "Ready", widget.SuccessImportance
+	case project.State == workspace.Closed:
+		state, importance = "Not open", widget.LowImportance
 	}
-	form := container.New(layout.NewFormLayout())
-	for i, field := range fields {
-		entry := newSettingEntry(func(text string) {
-			u.change(func() error {
-				number, err := strconv.Atoi(strings.TrimSpace(text))
-				if err != nil {
-					return fault.New(fault.InvalidArgument, "%q is not a whole number", text).
-						WithHint("%s takes digits only, such as 10.", field.label)
-				}
-				return u.controller.SetLimit(field.limit, number)
-			})
-		})
-		fields[i].entry = entry
-		form.Add(heading(field.label))
-		form.Add(container.NewHBox(column(96, entry.Entry),
-			&widget.Label{Text: field.unit, Importance: widget.LowImportance}, entry.apply))
-	}
-	return form, func(settings prefs.Settings) {
-		for _, field := range fields {
-			field.entry.show(strconv.Itoa(field.limit.In(settings)))
+	facts := []string{state}
+	for _, engine := range project.Engines {
+		if engine.State == workspace.Starting {
+			facts = append(facts, cmp.Or(engine.Progress, "starting "+engine.Name))
 		}
 	}
-}
-
-func (u *ui) trustedRow(dir string) (fyne.CanvasObject, func(string)) {
-	remove := widget.NewButtonWithIcon("Remove", theme.ContentRemoveIcon(), func() {
-		u.change(func() error { return u.controller.RemoveTrustedFolder(dir) })
-	})
-	return withButtons(paragraph(prefs.Abbreviate(dir), widget.MediumImportance), remove), nil
-}
-
-// folderAdder takes a folder that is typed or picked. One that is refused stays
-// in the entry, to be corrected.
-func (u *ui) folderAdder(parent fyne.Window, placeholder, label string, add func(dir string) error) fyne.CanvasObject {
-	entry := widget.NewEntry()
-	entry.PlaceHolder = placeholder
-	entry.OnSubmitted = func(text string) {
-		dir := typedPath(text)
-		u.changeThen(func() error {
-			if err := checkFullPath(dir); err != nil {
-				return err
-			}
-			return add(dir)
-		}, func(err error) {
-			if err == nil {
-				entry.SetText("")
-			}
-			u.report(err)
-		})
+	if project.Pinned {
+		facts = append(facts, "pinned")
 	}
-	browse := browseButton(parent, func(dir string) {
-		entry.SetText(dir)
-		entry.OnSubmitted(dir)
-	})
-	return withButtons(
-		entry, browse, widget.NewButtonWithIcon(label, theme.ContentAddIcon(), func() { entry.OnSubmitted(entry.Text) }),
-	)
+	if project.Problems != nil {
+		facts = append(facts, tools.Count(project.Problems.Errors, "error"))
+	}
+	if project.Runs > 0 {
+		facts = append(facts, tools.Count(project.Runs, "run"))
+	}
+	if project.MemoryBytes > 0 {
+		// In tens, so that the row is not redrawn for each page of memory.
+		facts = append(facts, fmt.Sprintf("%d MB", (project.MemoryBytes>>20+9)/10*10))
+	}
+	facts = append(facts, prefs.Abbreviate(project.Root))
+	for _, folder := range project.Joined {
+		facts = append(facts, "joined with "+prefs.Abbreviate(folder))
+	}
+	return strings.Join(facts, " · "), importance
+}
+
+// projectAction is the one thing that the user most likely wants of a project now.
+func (u *ui) projectAction(project app.Project) answer {
+	missing := slices.IndexFunc(project.Engines, func(e app.ProjectEngine) bool { return e.State == workspace.Missing })
+	switch {
+	case missing >= 0:
+		language := project.Engines[missing].Language
+		canInstall := !slices.ContainsFunc(u.state.Engines, func(e app.Engine) bool {
+			return e.Language == language && !e.Optional && e.Problem != nil && (e.Override != "" || !e.Installable)
+		})
+		if !canInstall {
+			return answer{"Engines…", widget.HighImportance, func() { u.openTab("Engines") }}
+		}
+		return answer{"Install", widget.HighImportance, func() {
+			u.work(func(ctx context.Context) error { return u.controller.InstallFor(ctx, language) }, u.reporter("Could not install the engine"))
+			u.openTab("Engines")
+		}}
+	case hasFailed(project):
+		return answer{"Try again", widget.HighImportance, func() { u.restart(project) }}
+	case project.Runs > 0:
+		return answer{label: "Runs…", action: func() { u.openTab("Runs") }}
+	case project.Pinned:
+		return answer{label: "Unpin", action: func() { u.save(func() error { return u.controller.UnpinProject(project.Root) }) }}
+	case project.State == workspace.Active:
+		return answer{label: "Sleep", action: func() {
+			u.work(func(ctx context.Context) error { return u.controller.SleepProject(ctx, project.Root) },
+				u.reporter("Could not put "+project.Name+" to sleep"))
+		}}
+	}
+	return answer{label: "Start", action: func() { u.inBackground(func() { u.controller.Warm(project.Root) }) }}
+}
+
+func (u *ui) restart(project app.Project) {
+	u.change("Could not restart "+project.Name, func() error { return u.controller.RestartProject(project.Root) })
+}
+
+func (u *ui) projectMenu(project app.Project) []*fyne.MenuItem {
+	items := []*fyne.MenuItem{fyne.NewMenuItem("Open folder", func() { u.open(project.Root) })}
+	if !project.Pinned {
+		items = append(items, fyne.NewMenuItem("Pin, so that it never sleeps", func() {
+			u.save(func() error { return u.controller.PinProject(project.Root) })
+		}))
+	}
+	if project.State != workspace.Closed {
+		items = append(items, fyne.NewMenuItem("Restart, and rebuild its indexes", func() { u.restart(project) }))
+	}
+	// One that opened by itself goes when its folder is no longer trusted.
+	if project.Added || slices.ContainsFunc(u.state.RecentProjects, func(p app.Project) bool { return p.Root == project.Root }) {
+		items = append(items, fyne.NewMenuItem("Remove from the list", func() {
+			u.save(func() error { return u.controller.RemoveProject(project.Root) })
+		}))
+	}
+	return items
 }
 
 // checkFullPath refuses a relative path, since a window has no working folder

@@ -5,61 +5,86 @@ package ui
 import (
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
-	"sextant/internal/atomicfile"
-
-	"fyne.io/fyne/v2/widget"
+	"fyne.io/fyne/v2"
 )
 
 func TestAProjectIsPutToSleepAndPinned(t *testing.T) {
-	project := goProject(t, "module shop\n\ngo 1.22\n")
-	u := launch(t, enabledOn(freePort(t)))
-	u.sees("Listening on")
+	u, _ := openShop(t)
+	u.call("get_problems", "{}")
 	u.openTab("Projects")
-	u.entry("A project").SetText(project)
-	u.press("Add project")
-	u.sees("gopls ready")
+	u.sees("Ready")
 	u.press("Sleep")
-	u.sees("Dormant", "gopls stopped")
-	u.press("Pin")
-	u.sees("Active · pinned")
+	u.sees("Asleep")
+	u.choose("Pin")
+	u.sees("· pinned")
 	if len(u.saved().PinnedProjects) != 1 {
 		t.Errorf("the saved pins are %q", u.saved().PinnedProjects)
 	}
 	u.press("Unpin")
-	u.until("the pin to go", func() bool { return !strings.Contains(u.text(), "· pinned") && len(u.saved().PinnedProjects) == 0 })
+	u.stopsSeeing("· pinned")
+}
+
+func TestProjectShowsAFailedImportAndThenItsProblems(t *testing.T) {
+	project := goProject(t, "module shop\n\nrequire (\n")
+	u := launch(t, enabledOn(freePort(t)))
+	u.sees("Listening on")
+	u.openTab("Projects")
+	u.press("Folders and limits…")
+	u.submit(u.entry("A project"), "shop")
+	u.sees(`"shop" is not a full path`)
+	u.submit(u.entry("A project"), project)
+	u.key(fyne.KeyEscape)
+	u.sees("import failed at go.mod")
+	if u.window.selected.button.Icon != warningSign {
+		t.Error("the tab has no warning sign")
+	}
+
+	write(t, filepath.Join(project, "go.mod"), "module shop\n\ngo 1.22\n")
+	u.press("Try again")
+	u.stopsSeeing("import failed")
+	u.sees("Ready", "1 error", " MB")
+	u.choose("Remove from the list")
+	u.sees("No projects yet")
+	if u.window.selected.button.Icon == warningSign {
+		t.Error("the warning sign outlived the failure")
+	}
+	if _, err := os.Stat(project); err != nil || len(u.saved().Projects) > 0 {
+		t.Errorf("the folder: %v; the saved projects: %q", err, u.saved().Projects)
+	}
+}
+
+func TestAFolderOfRepositoriesIsOfferedTrustInstead(t *testing.T) {
+	u := launch(t, "")
+	folder := t.TempDir()
+	for _, name := range []string{"a", "b"} {
+		must(0, os.MkdirAll(filepath.Join(folder, name, ".git"), 0o700))
+	}
+	u.openTab("Projects")
+	u.press("Folders and limits…")
+	u.submit(u.entry("A project"), folder)
+	u.sees("holds 2 repositories")
+	u.press("Trust folder")
+	u.sees(folder)
+	u.press("Remove")
+	u.stopsSeeing(folder)
+	if saved := u.saved(); len(saved.TrustedFolders)+len(saved.Projects) > 0 {
+		t.Errorf("saved %+v", saved)
+	}
 }
 
 func TestTheIdleTimeIsCheckedAndSaved(t *testing.T) {
 	u := launch(t, "")
 	u.openTab("Projects")
-	entry := find(u, "the idle time", func(e *widget.Entry) bool { return e.Text == "10" })
-	for typed, said := range map[string]string{"soon": "not a whole number", "-1": "from 0 to"} {
-		entry.SetText(typed)
-		u.press("Apply")
-		u.sees(said)
-		u.press("Close")
-	}
-	entry.SetText(" 25 ")
+	u.press("Folders and limits…")
+	idle := find(u, "the idle time", func(e *entry) bool { return e.Text == "10" })
+	u.submit(idle, "soon")
+	u.sees("a whole number")
+	idle.SetText(" 90 ")
 	u.press("Apply")
-	u.until("the new time", func() bool { return u.saved().DormantAfterMinutes == 25 })
-}
-
-func TestAnInterruptedEditIsShownUntilItIsDismissed(t *testing.T) {
-	u := launch(t, "")
-	u.openTab("Projects")
-	u.sees("No projects yet")
-	record, err := os.ReadFile("../../internal/edit/testdata/330c0be/journal/uyrtfognl7uvb.stranded.json.gz")
-	if err == nil {
-		err = atomicfile.WritePrivate(filepath.Join(u.home.Journal(), "uyrtfognl7uvb.stranded.json.gz"), record)
+	u.sees("before it would sleep")
+	if minutes := u.saved().DormantAfterMinutes; minutes != 90 {
+		t.Errorf("saved %d", minutes)
 	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	u.controller.Reload()
-	u.sees("An edit of stranded/1.txt and 2 other files was interrupted", "sextant call undo undoId=uyrtfognl7uvb")
-	u.press("Dismiss")
-	u.until("the report to go", func() bool { return !strings.Contains(u.text(), "was interrupted") })
 }

@@ -16,7 +16,7 @@ func (u *ui) throttleIdleLoop() {
 	u.throttling = true
 	u.do(func() {
 		u.throttling = false
-		if (u.window == nil || !u.window.open) && (u.notice == nil || u.state.Settings.NoticeAccepted) {
+		if u.window == nil && u.notice == nil {
 			waitWhileIdle(idleWait)
 			u.throttleIdleLoop()
 		}

@@ -3,12 +3,11 @@
 package ui
 
 import (
+	"cmp"
 	"fmt"
-	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
-	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
@@ -19,17 +18,18 @@ import (
 // maxAgentTools is how many tools some agents accept from all their servers together.
 const maxAgentTools = 40
 
-var toolsetPurposes = map[string]string{
-	"code":            "Navigation and compiler problems",
-	"edit":            "Checked refactorings, with undo",
-	"test":            "Tests, coverage and builds",
-	"debug":           "Breakpoints and stepping",
-	"refactor":        "Signatures, members and structural edits",
-	"files":           "For agents that have no shell",
-	"editor":          "Your editor's open buffers",
-	"editor-commands": "Any command of your editor",
-	"projects":        "Waking, pinning and joining projects",
-	"bpmn":            "BPMN 2.0 processes",
+// toolsetWords has what the window calls each toolset, and what is in it.
+var toolsetWords = map[string][2]string{
+	"code":            {"Navigate", "References, definitions and compiler problems"},
+	"edit":            {"Rename and move", "Also delete, format and fix; checked, with undo"},
+	"test":            {"Test", "Tests, coverage and builds"},
+	"debug":           {"Debug", "Breakpoints and stepping"},
+	"refactor":        {"Rewrite code", "Change signatures, members and patterns"},
+	"files":           {"Files and git", "Search and write files, for agents that have no shell"},
+	"editor":          {"Your open files", "Read and change your editor's buffers"},
+	"editor-commands": {"Drive your editor", "Run any of its commands"},
+	"projects":        {"Manage projects", "Wake, pin and join them"},
+	"bpmn":            {"BPMN", "Edit BPMN 2.0 processes"},
 }
 
 var effectImportance = map[string]widget.Importance{
@@ -38,60 +38,52 @@ var effectImportance = map[string]widget.Importance{
 	tools.RunsCode: widget.DangerImportance,
 }
 
-func (u *ui) toolsTab() tab {
-	profile, showProfile := u.choice(tools.Profiles, u.controller.SetProfile)
-	format, showFormat := u.choice(tools.Formats, u.controller.SetFormat)
+func (u *ui) toolsView() view {
+	// either returns a box for a setting whose second value is the unusual one.
+	either := func(label string, values []string, set func(string) error) *check {
+		return newCheck(label, func(on bool) {
+			value := values[0]
+			if on {
+				value = values[1]
+			}
+			u.save(func() error { return set(value) })
+		})
+	}
+	toon := either("Answer in TOON instead of JSON", tools.Formats, u.controller.SetFormat)
+	eclipse := either("Offer the Eclipse MCP Server's tools instead", tools.Profiles, u.controller.SetProfile)
 	count := paragraph("", widget.LowImportance)
 	// A toolset has other tools under another profile, so it gets a row of its own there.
 	sets := newRows(func(set app.Toolset) string { return set.Tools[0].Name }, u.toolsetRow)
 	content := page(
-		container.New(
-			layout.NewFormLayout(),
-			heading("Profile"),
-			container.NewBorder(
-				nil, nil, profile, nil, paragraph("eclipse has the tools of the Eclipse MCP Server.", widget.LowImportance),
-			),
-			heading("Results"),
-			container.NewBorder(nil, nil, format, nil, paragraph("toon takes fewer tokens for long lists.", widget.LowImportance)),
-		),
-		widget.NewSeparator(), count, sets.box,
+		lines(title("Tools"), count), sets.box,
+		section("Compatibility", ""),
+		toon.explained("It takes fewer tokens for long lists."),
+		eclipse.explained("For prompts and permissions that were written for that server. Java only."),
 	)
-	return tab{content: content, show: func(state app.State) {
-		showProfile(state.Settings.Profile)
-		showFormat(state.Settings.Format)
+	return view{content, func(state app.State) {
+		toon.show(state.Settings.Format == tools.Formats[1])
+		eclipse.show(state.Settings.Profile == tools.Eclipse)
 		all, on := u.controller.Toolsets(state.Settings), 0
 		for _, set := range all {
 			on += set.On()
 		}
-		words := fmt.Sprintf("Tools that are on: %d. Connected agents see changes immediately.", on)
-		importance := widget.LowImportance
-		if on > maxAgentTools {
-			words = fmt.Sprintf(
-				"Tools that are on: %d. Some agents accept at most %d.", on, maxAgentTools,
-			)
-			importance = widget.WarningImportance
+		words, importance := "Connected agents see changes at once.", widget.LowImportance
+		if state.Settings.ReadOnly {
+			words, importance = "Sextant is read-only, so those that write or run code are refused.", widget.WarningImportance
+		} else if on > maxAgentTools {
+			words, importance = fmt.Sprintf("Some agents accept at most %d.", maxAgentTools), widget.WarningImportance
 		}
-		setText(count, words)
+		setText(count, tools.Count(on, "tool")+" on. "+words)
 		setImportance(count, importance)
 		sets.show(all)
 	}}
 }
 
-// choice is a setting with a few values. Showing one does not save it.
-func (u *ui) choice(values []string, save func(string) error) (fyne.CanvasObject, func(string)) {
-	group := &widget.RadioGroup{Options: values, Horizontal: true, Required: true, OnChanged: func(value string) {
-		u.change(func() error { return save(value) })
-	}}
-	return column(220, group), func(value string) { group.Selected = value }
-}
-
 func (u *ui) toolsetRow(first app.Toolset) (fyne.CanvasObject, func(app.Toolset)) {
-	box := widget.NewCheck(first.Name, func(on bool) { u.change(func() error { return u.controller.SetToolset(first.Name, on) }) })
-	purpose := &widget.Label{
-		Text:       toolsetPurposes[first.Name],
-		Importance: widget.LowImportance,
-		Truncation: fyne.TextTruncateEllipsis,
-	}
+	words := toolsetWords[first.Name]
+	box := newCheck(cmp.Or(words[0], first.Name), func(on bool) {
+		u.save(func() error { return u.controller.SetToolset(first.Name, on) })
+	})
 	strongest := tools.ReadOnly
 	for _, tool := range first.Tools {
 		if effect := tool.Effect(); strongest == tools.ReadOnly || effect == tools.RunsCode {
@@ -101,42 +93,38 @@ func (u *ui) toolsetRow(first app.Toolset) (fyne.CanvasObject, func(app.Toolset)
 	// The rows of the single tools are made when they are first shown.
 	single := newRows(func(tool app.ToolSwitch) string { return tool.Name }, u.toolRow)
 	open := false
-	unfold := &widget.Button{
-		Icon:          theme.MenuDropDownIcon(),
-		IconPlacement: widget.ButtonIconTrailingText,
-		Importance:    widget.LowImportance,
-	}
-	unfold.OnTapped = func() {
-		unfold.Icon, open = theme.MenuDropDownIcon(), !open
+	unfold := iconButton("", theme.MenuDropDownIcon(), nil)
+	unfold.IconPlacement = widget.ButtonIconTrailingText
+	unfold.Alignment = widget.ButtonAlignTrailing
+	toggle := func() {
+		open = !open
+		unfold.SetIcon(theme.MenuDropDownIcon())
 		if open {
-			unfold.Icon = theme.MenuDropUpIcon()
+			unfold.SetIcon(theme.MenuDropUpIcon())
 		}
-		u.show(u.state)
+		u.redraw()
 	}
-	title := container.NewBorder(nil, nil, column(170, box), container.NewHBox(effectLabel(strongest), column(120, unfold)), purpose)
-	return container.NewVBox(title, single.box, widget.NewSeparator()), func(set app.Toolset) {
-		box.Checked = set.On() == len(set.Tools)
-		box.Partial = set.On() > 0 && set.On() < len(set.Tools)
-		unfold.SetText(fmt.Sprintf("%d of %d", set.On(), len(set.Tools)))
+	top := container.New(columns{-170, 1, -90, -110}, box, oneLine(words[1], widget.LowImportance), effectLabel(strongest), unfold)
+	below := indented(dotWidth, single.box)
+	return ruled(top, below), func(set app.Toolset) {
+		if partial := set.On() > 0 && set.On() < len(set.Tools); partial != box.Partial {
+			box.Partial = partial
+			box.Refresh()
+		}
+		box.show(set.On() == len(set.Tools))
+		unfold.set(fmt.Sprintf("%d of %d", set.On(), len(set.Tools)), widget.LowImportance, toggle)
 		if !open {
 			set.Tools = nil
 		}
 		single.show(set.Tools)
+		setVisible(below, open)
 	}
 }
 
 func (u *ui) toolRow(first app.ToolSwitch) (fyne.CanvasObject, func(app.ToolSwitch)) {
-	box := widget.NewCheck(first.Name, func(on bool) { u.change(func() error { return u.controller.SetTool(first.Name, on) }) })
-	sentence, _, _ := strings.Cut(strings.ReplaceAll(first.Description, "`", ""), ". ")
-	purpose := &widget.Label{
-		Text:       strings.TrimSuffix(sentence, "."),
-		Importance: widget.LowImportance,
-		Truncation: fyne.TextTruncateEllipsis,
-	}
-	row := container.NewBorder(nil, nil, column(250, box), effectLabel(first.Effect()), purpose)
-	return container.New(
-		layout.NewCustomPaddedLayout(-theme.Padding(), -theme.Padding(), 28, 0), row,
-	), func(tool app.ToolSwitch) { setChecked(box, tool.On) }
+	box := newCheck(first.Name, func(on bool) { u.save(func() error { return u.controller.SetTool(first.Name, on) }) })
+	row := withButtons(box.explained(first.Purpose()+"."), column(200, effectLabel(first.Effect())))
+	return row, func(tool app.ToolSwitch) { box.show(tool.On) }
 }
 
 func effectLabel(effect string) *widget.Label {

@@ -6,6 +6,8 @@ package ui
 
 import (
 	"context"
+	"net/url"
+	"sync"
 	"sync/atomic"
 
 	"fyne.io/fyne/v2"
@@ -16,10 +18,13 @@ import (
 	"sextant/app/ui/hush"
 	"sextant/assets"
 	"sextant/internal/safe"
+	"sextant/internal/text"
 )
 
 // appID is the ID in FyneApp.toml.
 const appID = "app.sextant"
+
+var appIcon = fyne.NewStaticResource("icon.png", assets.Icon)
 
 // By now Fyne has initialised.
 func init() { hush.End() }
@@ -28,30 +33,35 @@ func init() { hush.End() }
 type Desktop struct{}
 
 // Run returns when the user quits or ctx ends. It needs the main goroutine.
-func (Desktop) Run(ctx context.Context, controller *app.Controller, showWindow bool) {
+func (d Desktop) Run(ctx context.Context, controller *app.Controller, showWindow bool) {
 	// A plain `go build` does not read FyneApp.toml.
 	fyneapp.SetMetadata(fyne.AppMetadata{
-		ID: appID, Name: "Sextant", Version: app.Version, Icon: fyne.NewStaticResource("icon.png", assets.Icon),
+		ID: appID, Name: "Sextant", Version: app.Version, Icon: appIcon,
 		Migrations: map[string]bool{"fyneDo": true},
 	})
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	u := newUI(ctx, fyneapp.NewWithID(appID), controller)
+	u.screenSize = screenSize
+	u.hasTray = d.HasTray
+	u.notifier = newNotifier(u)
 	if host, ok := u.fyne.(desktop.App); ok && canOfferTray() {
 		u.tray = &tray{ui: u, host: host}
 	}
-	if showWindow {
-		u.state = controller.State()
-		u.openWindow()
-	}
+	// Fyne quits with its last window. This one is never shown.
+	u.fyne.NewWindow("")
 	u.show(controller.State())
 	u.fyne.Lifecycle().SetOnStarted(func() {
-		controller.Watch(func(state app.State) { u.do(func() { u.show(state) }) })
-		safe.Go(func() { u.handleRequests(ctx) })
 		leaveDock(func() { u.do(u.openWindow) })
 		if showWindow {
-			u.window.RequestFocus() // Leaving the Dock may send it behind other apps.
+			u.openWindow()
 		}
+		if u.tray != nil {
+			u.tray.started = true
+		}
+		controller.TrackAgents()
+		controller.Watch(func(state app.State) { u.do(func() { u.show(state) }) })
+		safe.Go(func() { u.handleRequests(ctx) })
 		u.mayThrottle = true
 		u.throttleIdleLoop()
 	})
@@ -65,29 +75,39 @@ func (Desktop) Run(ctx context.Context, controller *app.Controller, showWindow b
 }
 
 // ui is the bridge between the controller and the UI thread. Its fields belong
-// to that thread, except stopped.
+// to that thread, except the atomic ones.
 type ui struct {
 	ctx        context.Context
 	fyne       fyne.App
 	controller *app.Controller
 	state      app.State
-	// These are nil until they are needed. There may never be a tray.
-	tray   *tray
-	window *window
-	notice *notice
+	theme      string
+	// These are nil while they do not exist. There may never be a tray.
+	tray     *tray
+	window   *window
+	notice   fyne.Window
+	notifier *notifier
+	// screenSize is in pixels.
+	screenSize   func() fyne.Size
+	hasTray      func() bool
+	toldOfNoTray bool
+	trackEngines func()
 	// throttling is set while a wait is queued.
 	mayThrottle, throttling bool
 	// lastChange is closed when the changes that were asked for so far are made.
 	lastChange chan struct{}
 	// post queues a function for the UI thread.
-	post    func(func())
-	stopped atomic.Bool
+	post func(func())
+	// running is set while a run is in progress.
+	stopped, running atomic.Bool
 }
 
 func newUI(ctx context.Context, toolkit fyne.App, controller *app.Controller) *ui {
-	u := &ui{ctx: ctx, fyne: toolkit, controller: controller, post: fyne.Do, lastChange: make(chan struct{})}
+	u := &ui{
+		ctx: ctx, fyne: toolkit, controller: controller, post: fyne.Do, lastChange: make(chan struct{}),
+		trackEngines: sync.OnceFunc(controller.TrackEngines),
+	}
 	close(u.lastChange)
-	toolkit.Settings().SetTheme(newTheme())
 	return u
 }
 
@@ -120,33 +140,48 @@ func (u *ui) do(draw func()) {
 }
 
 func (u *ui) show(state app.State) {
-	if len(state.Refused) > len(u.state.Refused) && u.tray != nil {
-		// The text is fixed, because some systems pass it to a script.
-		safe.Go(func() {
-			u.fyne.SendNotification(fyne.NewNotification("Sextant",
-				"An agent asked for a folder that is not trusted. You can trust it from the tray menu or the Projects tab."))
-		})
-	}
-	// With the window open, the user can see it. The reason may hold any text, so that stays out too.
-	if state.Server.Phase == app.Failed && u.state.Server.Phase != app.Failed && (u.window == nil || !u.window.open) {
-		safe.Go(func() {
-			u.fyne.SendNotification(fyne.NewNotification("Sextant could not start its server",
-				"Your agents cannot reach it. The tray menu and Preferences say why."))
-		})
+	if u.notifier != nil {
+		u.announce(u.state, state)
 	}
 	u.state = state
+	u.running.Store(len(state.ActiveRuns()) > 0)
+	if state.Settings.Theme != u.theme {
+		u.theme = state.Settings.Theme
+		u.fyne.Settings().SetTheme(newTheme(u.theme))
+	}
 	if u.tray != nil {
 		u.tray.show(state)
 	}
-	if u.window != nil {
-		u.window.show(state)
-	}
+	u.redraw()
 	u.throttleIdleLoop()
 }
 
-// change runs a quick action off the UI thread, after those asked for before it,
-// and shows its failure.
-func (u *ui) change(action func() error) { u.changeThen(action, u.report) }
+// redraw shows a change that is the window's own.
+func (u *ui) redraw() {
+	if u.window != nil {
+		u.window.show(u.state)
+	}
+}
+
+// settle lays the windows out if they need it.
+func (u *ui) settle() {
+	if !layoutStale {
+		return
+	}
+	layoutStale = false
+	if u.window != nil {
+		relayout(u.window.Content())
+	}
+	if u.notice != nil {
+		relayout(u.notice.Content())
+	}
+}
+
+// change runs a quick action off the UI thread, after those asked for before it. failed is the title of its error.
+func (u *ui) change(failed string, action func() error) { u.changeThen(action, u.reporter(failed)) }
+
+// save is change for a setting.
+func (u *ui) save(action func() error) { u.change("Could not save the setting", action) }
 
 // changeThen is change with the outcome left to done, which runs on the UI thread.
 func (u *ui) changeThen(action func() error, done func(error)) {
@@ -168,48 +203,29 @@ func (u *ui) work(action func(context.Context) error, done func(error)) {
 	})
 }
 
-// report shows an error, if there is one, opening the window if need be.
-func (u *ui) report(err error) {
-	if err != nil {
-		u.openWindow()
-		showError(err, u.window.Window)
+// reporter returns what shows an error, if there is one, opening the window if need be.
+func (u *ui) reporter(failed string) func(error) {
+	return func(err error) {
+		if err != nil {
+			u.openWindow()
+			showError(u.window, failed, err)
+		}
 	}
 }
 
-// setEnabled asks for the user's consent the first time.
-func (u *ui) setEnabled(on bool) {
-	switch {
-	case !on:
-		u.change(u.controller.Disable)
-	case u.state.Settings.NoticeAccepted || u.state.SettingsProblem != nil:
-		u.change(u.controller.Enable)
-	default:
-		u.openNotice()
-		u.show(u.state) // The box stays empty until the notice is answered.
+// open hands a file or a folder to the desktop.
+func (u *ui) open(path string) {
+	address, err := url.Parse(text.URI(path))
+	if err == nil {
+		err = u.fyne.OpenURL(address)
 	}
-}
-
-func (u *ui) setAutostart(on bool) { u.change(func() error { return u.controller.SetAutostart(on) }) }
-
-func (u *ui) trust(dir string) { u.change(func() error { return u.controller.Trust(u.ctx, dir) }) }
-
-func (u *ui) retry() {
-	u.change(func() error {
-		u.controller.Reload()
-		return nil
-	})
+	u.reporter("Could not open " + path)(err)
 }
 
 // source gives a text to copy. It may have to wait for the keyring.
 type source func(context.Context) (string, error)
 
-func (u *ui) claudeCommand(ctx context.Context) (string, error) {
-	return u.controller.AgentConfiguration(ctx, app.Joining{Client: "claude", HTTP: true})
-}
-
-func (u *ui) url(context.Context) (string, error) { return u.controller.State().Server.URL, nil }
-
-// copy puts the text on the clipboard, and then tells done, which may be nil.
+// copy puts the text on the clipboard, and then tells done.
 func (u *ui) copy(from source, done func(copied bool)) {
 	var text string
 	u.work(func(ctx context.Context) (err error) {
@@ -219,9 +235,7 @@ func (u *ui) copy(from source, done func(copied bool)) {
 		if err == nil {
 			u.fyne.Clipboard().SetContent(text)
 		}
-		u.report(err)
-		if done != nil {
-			done(err == nil)
-		}
+		u.reporter("Could not copy that")(err)
+		done(err == nil)
 	})
 }

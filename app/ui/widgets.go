@@ -5,17 +5,12 @@ package ui
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
-	"fyne.io/fyne/v2/dialog"
 	"fyne.io/fyne/v2/layout"
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
-
-	"sextant/app"
-	"sextant/internal/fault"
 )
 
 // paragraph is a label that wraps. Labels show their text as it is, so a path or
@@ -24,30 +19,55 @@ func paragraph(text string, importance widget.Importance) *widget.Label {
 	return &widget.Label{Text: text, Importance: importance, Wrapping: fyne.TextWrapWord}
 }
 
-// message is a paragraph that can be selected, as it may hold a command to run.
-func message(importance widget.Importance) *widget.Label {
-	label := paragraph("", importance)
-	label.Selectable = true
-	return label
-}
-
-// value shows something that the user may want to select.
-func value() *widget.Label {
-	return &widget.Label{Selectable: true, Wrapping: fyne.TextWrapBreak, TextStyle: fyne.TextStyle{Monospace: true}}
+// oneLine is a label that is cut to its room, and so never widens the window.
+func oneLine(text string, importance widget.Importance) *widget.Label {
+	return &widget.Label{Text: text, Importance: importance, Truncation: fyne.TextTruncateEllipsis}
 }
 
 func heading(text string) *widget.Label {
-	return &widget.Label{Text: text, TextStyle: fyne.TextStyle{Bold: true}}
+	label := oneLine(text, widget.MediumImportance)
+	label.TextStyle.Bold = true
+	return label
+}
+
+func title(text string) *widget.Label {
+	label := paragraph(text, widget.MediumImportance)
+	label.TextStyle.Bold = true
+	label.SizeName = theme.SizeNameSubHeadingText
+	return label
+}
+
+// section starts a part of a page, with a sentence about it unless that is empty.
+func section(name, about string) fyne.CanvasObject {
+	note := paragraph("", widget.LowImportance)
+	setText(note, about)
+	return lines(title(name), note)
 }
 
 // lines stacks labels as closely as the lines of one paragraph.
 func lines(objects ...fyne.CanvasObject) *fyne.Container {
-	return container.New(layout.NewCustomPaddedVBoxLayout(-1.5*theme.InnerPadding()), objects...)
+	return container.New(layout.NewCustomPaddedVBoxLayout(-1.75*theme.InnerPadding()), objects...)
 }
 
-// withButtons gives the content the room that the buttons on its right leave.
+// withButtons gives the content the room that the buttons on its right leave. Tab reaches them after it.
 func withButtons(content fyne.CanvasObject, buttons ...fyne.CanvasObject) *fyne.Container {
 	return container.NewBorder(nil, nil, nil, container.NewVBox(container.NewHBox(buttons...)), content)
+}
+
+// withRowButtons is withButtons for two lines of text, beside which the buttons are centred.
+func withRowButtons(content fyne.CanvasObject, buttons ...fyne.CanvasObject) *fyne.Container {
+	const drop = 10
+	right := container.New(layout.NewCustomPaddedLayout(drop, 0, 0, 0), container.NewHBox(buttons...))
+	return container.NewBorder(nil, nil, nil, container.NewVBox(right), content)
+}
+
+// buttonRow lines buttons up with the text above them.
+func buttonRow(buttons ...fyne.CanvasObject) *fyne.Container {
+	return indented(theme.InnerPadding(), container.NewHBox(buttons...))
+}
+
+func indented(by float32, object fyne.CanvasObject) *fyne.Container {
+	return container.New(layout.NewCustomPaddedLayout(0, 0, by, 0), object)
 }
 
 // column gives an object the width that those above and below it have.
@@ -55,18 +75,120 @@ func column(width float32, object fyne.CanvasObject) fyne.CanvasObject {
 	return container.NewGridWrap(fyne.NewSize(width, object.MinSize().Height), object)
 }
 
-// page is the content of a tab.
-func page(objects ...fyne.CanvasObject) *fyne.Container {
-	const margin = 12
-	return container.New(layout.NewCustomPaddedLayout(margin/2, margin, margin, margin),
-		container.New(layout.NewCustomPaddedVBoxLayout(2*theme.Padding()), objects...))
+const pageMargin = 12
+
+// page is the content of a tab that scrolls as a whole.
+func page(objects ...fyne.CanvasObject) *container.Scroll {
+	return container.NewVScroll(padded(container.New(layout.NewCustomPaddedVBoxLayout(1.5*theme.Padding()), objects...)))
 }
 
-// setText hides a label that has nothing to say. It leaves an unchanged one
-// alone, which keeps the user's selection.
+func padded(content fyne.CanvasObject) *fyne.Container {
+	return container.New(layout.NewCustomPaddedLayout(pageMargin/2, pageMargin, pageMargin, pageMargin), content)
+}
+
+// topAndRest is a border layout in which Tab reaches the top first.
+func topAndRest(top, rest fyne.CanvasObject) *fyne.Container {
+	return container.New(layout.NewBorderLayout(top, nil, nil, nil), top, rest)
+}
+
+// emptyNote fills a list that has nothing in it yet.
+type emptyNote struct {
+	*fyne.Container
+	label *widget.Label
+}
+
+func newEmptyNote(icon fyne.Resource) emptyNote {
+	label := paragraph("", widget.LowImportance)
+	label.Alignment = fyne.TextAlignCenter
+	picture := container.NewGridWrap(fyne.NewSquareSize(40), widget.NewIcon(theme.NewDisabledResource(icon)))
+	box := container.NewVBox(container.NewCenter(picture), label)
+	return emptyNote{container.New(layout.NewCustomPaddedLayout(40, 24, 40, 40), box), label}
+}
+
+func (n emptyNote) say(text string) {
+	setText(n.label, text)
+	setVisible(n.Container, text != "")
+}
+
+// dot shows a state by its colour, beside text that says the same.
+type dot struct{ *widget.Icon }
+
+var dots = map[widget.Importance]fyne.Resource{
+	widget.LowImportance:     theme.NewColoredResource(theme.Icon(theme.IconNameRadioButtonFill), colourNameFaint),
+	widget.MediumImportance:  theme.NewDisabledResource(theme.Icon(theme.IconNameRadioButtonFill)),
+	widget.HighImportance:    theme.NewPrimaryThemedResource(theme.Icon(theme.IconNameRadioButtonFill)),
+	widget.SuccessImportance: theme.NewSuccessThemedResource(theme.ConfirmIcon()),
+	widget.WarningImportance: warningSign,
+	widget.DangerImportance:  theme.NewErrorThemedResource(theme.ErrorIcon()),
+}
+
+var warningSign = theme.NewWarningThemedResource(theme.WarningIcon())
+
+func newDot() dot { return dot{widget.NewIcon(dots[widget.LowImportance])} }
+
+func (d dot) set(importance widget.Importance) {
+	if d.Resource != dots[importance] {
+		d.SetResource(dots[importance])
+	}
+}
+
+// beside puts the dot to the left of the content's first line.
+func (d dot) beside(content fyne.CanvasObject) *fyne.Container {
+	left := container.NewVBox(container.New(layout.NewCustomPaddedLayout(theme.InnerPadding(), 0, theme.Padding()+2, 0), d.Icon))
+	return container.NewBorder(nil, nil, left, nil, content)
+}
+
+// dotWidth is what beside takes from the content.
+const dotWidth = 30
+
+// layoutStale is set when something was shown, hidden or reworded. Fyne does not lay out again around that.
+// It belongs to the UI thread.
+var layoutStale bool
+
+// relayout places what is visible, without the cost of redrawing each widget. It runs twice, since the height of text
+// that wraps depends on its width.
+func relayout(root fyne.CanvasObject) {
+	for range 2 {
+		walk(root, func(object fyne.CanvasObject) {
+			switch object := object.(type) {
+			case *fyne.Container:
+				if object.Layout != nil {
+					object.Layout.Layout(object.Objects, object.Size())
+				}
+			case *container.Scroll:
+				object.Content.Resize(object.Content.MinSize().Max(object.Size()))
+				object.Base.Refresh()
+			}
+		})
+	}
+}
+
+// walk visits what is visible, each container before its contents.
+func walk(object fyne.CanvasObject, visit func(fyne.CanvasObject)) {
+	if object == nil || !object.Visible() {
+		return
+	}
+	visit(object)
+	switch object := object.(type) {
+	case *fyne.Container:
+		for _, child := range object.Objects {
+			walk(child, visit)
+		}
+	case *container.Scroll:
+		walk(object.Content, visit)
+	case *container.Split:
+		walk(object.Leading, visit)
+		walk(object.Trailing, visit)
+	case *widget.PopUp:
+		walk(object.Content, visit)
+	}
+}
+
+// setText hides a label that has nothing to say.
 func setText(label *widget.Label, text string) {
 	if label.Text != text {
 		label.SetText(text)
+		layoutStale = layoutStale || label.Wrapping != fyne.TextWrapOff
 	}
 	setVisible(label, text != "")
 }
@@ -79,77 +201,15 @@ func setImportance(label *widget.Label, importance widget.Importance) {
 }
 
 func setVisible(object fyne.CanvasObject, visible bool) {
-	if visible && !object.Visible() {
+	if visible == object.Visible() {
+		return
+	}
+	layoutStale = true
+	if visible {
 		object.Show()
-	} else if !visible && object.Visible() {
+	} else {
 		object.Hide()
 	}
-}
-
-// setChecked does not call the box's handler, which is for the user's clicks.
-func setChecked(box *widget.Check, checked bool) {
-	if box.Checked != checked {
-		box.Checked = checked
-		box.Refresh()
-	}
-}
-
-// explain puts an error's message and its hint on separate lines.
-func explain(problem *fault.Error) string {
-	if problem == nil {
-		return ""
-	}
-	return strings.TrimSpace(app.Sentence(problem.Message) + ".\n" + problem.Hint)
-}
-
-func showError(err error, parent fyne.Window) {
-	text := message(widget.MediumImportance)
-	text.Text = explain(fault.From(err))
-	box := dialog.NewCustom("That did not work", "Close", text, parent)
-	showWide(box)
-}
-
-// showWide sizes a dialog twice: how tall its text is depends on how wide it is.
-func showWide(box dialog.Dialog) {
-	const width = 520
-	box.Resize(fyne.NewSize(width, 0))
-	box.Show()
-	box.Resize(fyne.NewSize(width, box.MinSize().Height))
-}
-
-// copyButton shows a tick for a moment when the text is on the clipboard.
-func (u *ui) copyButton(label string, from source) *widget.Button {
-	button := widget.NewButtonWithIcon(label, theme.ContentCopyIcon(), nil)
-	button.OnTapped = func() { u.copyVia(button, from) }
-	return button
-}
-
-func (u *ui) copyVia(button *widget.Button, from source) {
-	button.SetIcon(theme.MoreHorizontalIcon())
-	restore := func() { button.SetIcon(theme.ContentCopyIcon()) }
-	u.copy(from, func(copied bool) {
-		if !copied {
-			restore()
-			return
-		}
-		button.SetIcon(theme.ConfirmIcon())
-		time.AfterFunc(1500*time.Millisecond, func() { u.do(restore) })
-	})
-}
-
-// browseButton lets the user pick a folder.
-func browseButton(parent fyne.Window, picked func(dir string)) *widget.Button {
-	return widget.NewButtonWithIcon("Browse…", theme.FolderOpenIcon(), func() {
-		picker := dialog.NewFolderOpen(func(folder fyne.ListableURI, err error) {
-			if err != nil {
-				showError(err, parent)
-			} else if folder != nil {
-				picked(folder.Path())
-			}
-		}, parent)
-		picker.Show()
-		picker.Resize(parent.Canvas().Size())
-	})
 }
 
 // typedPath forgives the spaces and the quotes that come with a pasted path.
@@ -161,78 +221,8 @@ func typedPath(text string) string {
 	return text
 }
 
-// settingEntry edits one setting. The value is saved by Enter or by its Apply
-// button, which shows only while there is something to save.
-type settingEntry struct {
-	*widget.Entry
-	apply *widget.Button
-	saved string
-}
-
-func newSettingEntry(save func(text string)) *settingEntry {
-	e := &settingEntry{Entry: widget.NewEntry()}
-	e.apply = &widget.Button{Text: "Apply", Importance: widget.HighImportance, OnTapped: func() { save(e.Text) }}
-	e.apply.Hide()
-	e.OnSubmitted = save
-	e.OnChanged = func(text string) { setVisible(e.apply, text != e.saved) }
-	return e
-}
-
-// show keeps what the user is typing unless the setting itself has changed.
-func (e *settingEntry) show(saved string) {
-	if saved != e.saved {
-		e.saved = saved
-		e.SetText(saved)
-		e.apply.Hide()
-	}
-}
-
-// rows is a list whose rows outlive a change of state, so that a button is not
-// replaced between the press and the release, nor an entry while it is typed in.
-type rows[Item any] struct {
-	box    *fyne.Container
-	key    func(Item) string
-	create func(Item) (fyne.CanvasObject, func(Item))
-	known  map[string]row[Item]
-}
-
-type row[Item any] struct {
-	object fyne.CanvasObject
-	update func(Item)
-}
-
-func newRows[Item any](key func(Item) string, create func(Item) (fyne.CanvasObject, func(Item))) *rows[Item] {
-	return &rows[Item]{box: container.NewVBox(), key: key, create: create}
-}
-
-func (r *rows[Item]) show(items []Item) {
-	kept := map[string]row[Item]{}
-	var objects []fyne.CanvasObject
-	for _, item := range items {
-		key := r.key(item)
-		if _, repeated := kept[key]; repeated {
-			continue
-		}
-		current, known := r.known[key]
-		if !known {
-			current.object, current.update = r.create(item)
-		}
-		if current.update != nil {
-			current.update(item)
-		}
-		kept[key] = current
-		objects = append(objects, current.object)
-	}
-	r.known = kept
-	if !slices.Equal(objects, r.box.Objects) {
-		r.box.Objects = objects
-		r.box.Refresh()
-	}
-	setVisible(r.box, len(objects) > 0)
-}
-
-// progressLine says what is in progress. Fyne's spinners would redraw the window sixty times a second, even while it is
-// closed.
-func progressLine() *widget.Label {
-	return &widget.Label{Importance: widget.HighImportance, Truncation: fyne.TextTruncateEllipsis}
+// matches reports whether each word of a filter is in one of the texts.
+func matches(filter string, texts ...string) bool {
+	all := strings.ToLower(strings.Join(texts, "\n"))
+	return !slices.ContainsFunc(strings.Fields(strings.ToLower(filter)), func(word string) bool { return !strings.Contains(all, word) })
 }

@@ -10,8 +10,6 @@ import (
 	"testing"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/test"
-	"fyne.io/fyne/v2/widget"
 	"github.com/BurntSushi/toml"
 
 	"sextant/app"
@@ -20,160 +18,132 @@ import (
 
 func TestNoticeRecordsTheAnswers(t *testing.T) {
 	u := launch(t, `{"port": `+freePort(t)+`}`)
-	enable := u.box("Enable server")
-	test.Tap(enable)
-	if enable.Checked || u.saved().Enabled {
+	code := filepath.Join(os.Getenv("HOME"), "code")
+	must(0, os.MkdirAll(filepath.Join(code, "shop", ".git"), 0o700))
+	u.press("Get started")
+	if u.saved().Enabled {
 		t.Fatal("the server was enabled before the notice was answered")
 	}
-	u.sees("Who can connect")
-	find(u, "the access", func(*widget.RadioGroup) bool { return true }).SetSelected("Read and edit")
-	test.Tap(u.box("Install missing language servers when a project needs them"))
+	u.sees("With none, Sextant asks")
+	u.toggle("~/code · 1 git project")
+	u.toggle("Install missing engines")
 
-	folder := t.TempDir()
-	u.entry("One folder").SetText(folder + "\n/no/such/folder")
+	other := t.TempDir()
+	u.entry("Another folder").SetText("/no/such/folder")
 	u.press("Enable server")
 	u.sees("/no/such/folder does not exist")
-	u.press("Close")
-	u.entry("One folder").SetText(` "` + folder + "\" \n\n")
+	u.entry("Another folder").SetText(` "` + other + `" `)
 	u.press("Enable server")
 	u.sees("Choose Connect")
 
 	saved := u.saved()
 	if !saved.Enabled || !saved.NoticeAccepted || saved.InstallEngines ||
-		!slices.Equal(saved.Toolsets, []string{"code", "edit"}) || !slices.Equal(saved.TrustedFolders, []string{folder}) {
+		!slices.Equal(saved.Toolsets, []string{"code", "edit"}) || len(saved.TrustedFolders) != 2 || saved.TrustedFolders[1] != other {
 		t.Errorf("saved %+v", saved)
 	}
 }
 
-func TestNoticeNamesThePortOfTheMoment(t *testing.T) {
-	u := launch(t, `{"port": 9001}`)
-	enable := u.box("Enable server")
-	test.Tap(enable)
-	u.sees("listen on 127.0.0.1:9001")
-	u.press("Cancel")
-	write(t, string(u.home.Settings()), `{"port": 9002}`)
-	u.until("the new port", func() bool { return u.state.Settings.Port == 9002 })
-	test.Tap(enable)
-	u.sees("listen on 127.0.0.1:9002")
+func TestEscapeClosesOneThingAtATime(t *testing.T) {
+	u := launch(t, "")
+	u.press("Get started")
+	u.press("Browse…")
+	u.key(fyne.KeyEscape)
+	if u.notice == nil || u.canvas().Overlays().Top() != nil {
+		t.Fatal("Escape did not close just the picker")
+	}
+	u.canvas().Focus(u.entry("Another folder"))
+	u.key(fyne.KeyEscape)
+	if u.notice == nil || u.canvas().Focused() != nil {
+		t.Fatal("Escape did not just leave the field")
+	}
+	u.key(fyne.KeyEscape)
+	if u.notice != nil {
+		t.Error("the notice is still up")
+	}
 }
 
-func TestBusyPortIsExplainedAndCanBeChanged(t *testing.T) {
-	_, busy := occupyPort(t)
-	u := launch(t, enabledOn(busy))
-	u.sees("Port "+busy+" is already in use", "another port")
+func TestEveryTabFitsASmallWindowWhateverItShows(t *testing.T) {
+	project := filepath.Join(t.TempDir(), strings.Repeat("long-name-", 20))
+	must(0, os.Mkdir(project, 0o700))
+	u := launch(t, enabledOn(freePort(t)))
+	must(0, u.controller.AddProject(project))
+	u.until("the project", func() bool { return len(u.state.Projects) == 1 && u.state.Engines != nil && u.state.Agents != nil })
+	for _, tab := range u.window.tabs {
+		u.openTab(tab.name)
+		// This is what 1366 by 768 pixels leave at scale 2.
+		if least := u.window.Content().MinSize(); least.Width > 660 || least.Height > 330 {
+			t.Errorf("%s needs %v", tab.name, least)
+		}
+	}
+}
 
-	u.entry("").SetText("80")
-	u.press("Apply")
-	u.sees("from 1024 to 65535")
-	u.press("Close")
-	free := freePort(t)
-	u.entry("").SetText(free)
-	u.press("Apply")
-	u.sees("Listening on 127.0.0.1:"+free, "http://127.0.0.1:"+free+"/mcp")
+func TestTheFocusStaysInView(t *testing.T) {
+	u := launch(t, enabledOn(freePort(t)))
+	u.sees("Listening on")
+	u.window.Resize(fyne.NewSize(660, 330))
+	last := find(u, "the last button", func(b *button) bool { return b.Text == "Regenerate token…" })
+	for stops := 0; u.canvas().Focused() != last; stops++ {
+		if stops > 20 {
+			t.Fatal("Tab does not get there")
+		}
+		u.canvas().FocusNext()
+	}
+	if y := u.fyne.Driver().AbsolutePositionForObject(last).Y; y < 0 || y+last.Size().Height > 330 {
+		t.Errorf("the focused button is at %v", y)
+	}
+	u.key(fyne.KeyHome)
+	if offset := scrollAround(last).Offset.Y; offset != 0 {
+		t.Errorf("Home left the page at %v", offset)
+	}
+}
+
+func TestClosingWithNoTraySaysThatSextantStays(t *testing.T) {
+	u := launch(t, "")
+	u.hasTray = func() bool { return false }
+	u.window.requestClose()
+	u.sees("no tray icon")
+	u.key(fyne.KeyReturn)
+	if u.window != nil {
+		t.Error("the window is kept")
+	}
 }
 
 func TestBrokenSettingsAreExplainedUntilCorrected(t *testing.T) {
 	u := launch(t, "{\n\"port\": \"x\"}")
-	u.sees("line 2", "whole number", "Correct the file")
+	u.sees("line 2", "whole number")
+	find(u, "the remedy", func(b *button) bool { return b.Text == "Open settings" })
 	write(t, string(u.home.Settings()), enabledOn(freePort(t)))
 	u.sees("Listening on")
-	if strings.Contains(u.text(), "line 2") {
-		t.Error("the mistake is still shown")
-	}
+	u.stopsSeeing("line 2")
 
 	// The server can be turned off even when that cannot be saved.
 	write(t, string(u.home.Settings()), "{")
 	u.sees("the file ends")
-	test.Tap(u.box("Enable server"))
+	u.press("Turn off")
 	u.sees("off for now")
-	u.press("Close")
+	u.key(fyne.KeyReturn)
 	u.sees("Off\n")
 	if _, err := u.home.Endpoint().Read(); err == nil {
 		t.Error("the server is still up")
 	}
 }
 
-func TestTokenIsMaskedCopiedAndRegenerated(t *testing.T) {
-	u := launch(t, enabledOn(freePort(t)))
-	u.sees("Listening on", "no keyring", "--store keyring")
-	old := must(u.home.Endpoint().Read()).Token
-	if strings.Contains(u.text(), old) {
-		t.Error("the token is not masked")
+func TestAdviceForAShellIsLeftOut(t *testing.T) {
+	problem := fault.New(fault.NotFound, "`gopls` was not found").WithHint("Run `sextant engines install go`. It needs Go.")
+	if got := explain(problem); !strings.HasSuffix(got, "opls was not found. It needs Go.") {
+		t.Errorf("got %q", got)
 	}
-	u.press("Show")
-	u.sees(old)
-	u.press("Copy claude command")
-	u.until("the clipboard", func() bool { return strings.Contains(u.fyne.Clipboard().Content(), "Bearer "+old) })
-
-	u.press("Regenerate token…")
-	u.press("Cancel")
-	if u.controller.State().Token.Value != old {
-		t.Error("Cancel changed the token")
-	}
-	u.press("Regenerate token…")
-	u.press("Regenerate")
-	u.until("a new token", func() bool { return u.state.Token.Value != old })
-	u.sees(u.state.Token.Value)
 }
 
-func TestProjectShowsAFailedImportAndThenItsProblems(t *testing.T) {
-	project := goProject(t, "module shop\n\nrequire (\n")
+func TestDiagnosticsHaveNoToken(t *testing.T) {
 	u := launch(t, enabledOn(freePort(t)))
 	u.sees("Listening on")
-	u.openTab("Projects")
-	u.entry("A project").SetText("shop")
-	u.press("Add project")
-	u.sees(`"shop" is not a full path`)
-	u.press("Close")
-	u.entry("A project").SetText(project)
-	u.press("Add project")
-	u.sees("The import failed at go.mod", "Correct the build")
-	if u.window.tabs.Selected().Icon != warningSign {
-		t.Error("the tab has no warning sign")
+	u.openTab("About")
+	u.press("Copy diagnostics")
+	u.until("the clipboard", func() bool { return strings.Contains(u.fyne.Clipboard().Content(), "Sextant "+app.Version) })
+	if report := u.fyne.Clipboard().Content(); strings.Contains(report, u.state.Token.Value) || !strings.Contains(report, "gopls") {
+		t.Errorf("the report is\n%s", report)
 	}
-
-	write(t, filepath.Join(project, "go.mod"), "module shop\n\ngo 1.22\n")
-	u.press("Restart")
-	u.until("the failure to go", func() bool { return !strings.Contains(u.text(), "import failed") })
-	u.sees("gopls ready", "1 error", " MB")
-	u.press("Remove")
-	u.sees("No projects yet")
-	if u.window.tabs.Selected().Icon == warningSign {
-		t.Error("the warning sign outlived the failure")
-	}
-	if _, err := os.Stat(project); err != nil || len(u.saved().Projects) > 0 {
-		t.Errorf("the folder: %v; the saved projects: %q", err, u.saved().Projects)
-	}
-}
-
-func TestFoldersAreTrustedAndRemoved(t *testing.T) {
-	u := launch(t, "")
-	u.openTab("Projects")
-	folder := t.TempDir()
-	u.entry("A folder").SetText(folder)
-	u.press("Trust folder")
-	u.sees(folder)
-	u.press("Remove")
-	u.until("the folder to go", func() bool { return len(u.saved().TrustedFolders) == 0 })
-}
-
-func TestMissingEngineIsExplainedAndAPathCanBeSet(t *testing.T) {
-	t.Setenv("SEXTANT_ENGINES", t.TempDir())
-	t.Setenv("PATH", "/usr/bin:/bin")
-	t.Setenv("GOPATH", "")
-	t.Setenv("GOBIN", "")
-	u := launch(t, `{"installEngines": false}`)
-	u.openTab("Engines")
-	u.sees("sextant engines install go")
-	find(u, "Install", func(b *widget.Button) bool { return b.Text == "Install" })
-
-	u.press("Set path…")
-	u.entry("The path").SetText("/no/such/engine")
-	u.press("Apply")
-	u.sees("/no/such/engine", "Correct that setting")
-	u.entry("The path").SetText("")
-	u.press("Apply")
-	u.until("the setting to go", func() bool { return len(u.saved().EnginePaths) == 0 })
 }
 
 func TestIconFollowsTheState(t *testing.T) {
@@ -188,10 +158,20 @@ func TestIconFollowsTheState(t *testing.T) {
 		{app.State{Server: up, Projects: []app.Project{{Engines: []app.ProjectEngine{{State: "starting"}}}}}, busyIcon},
 		{app.State{Server: app.ServerState{Phase: app.Waiting, Problem: &fault.Error{}}}, failedIcon},
 		{app.State{Server: up, SettingsProblem: &fault.Error{}}, failedIcon},
+		{app.State{Server: up, Agents: []app.Agent{{OutOfDate: "has an old token"}}}, failedIcon},
 	} {
 		if got := iconOf(c.state); got != c.want {
 			t.Errorf("%+v has the icon %s, want %s", c.state, got.Name(), c.want.Name())
 		}
+	}
+}
+
+func TestTheTrayTrustsOnlyAFolderWhoseWholePathItShows(t *testing.T) {
+	u := launch(t, "")
+	label, action := u.trustItem("/" + strings.Repeat("deep/", 40) + "shop")
+	action()
+	if len([]rune(label)) > longestLabel || !strings.HasSuffix(label, "/shop") || u.window.selected.name != "Projects" {
+		t.Errorf("%q leads to %s", label, u.window.selected.name)
 	}
 }
 

@@ -1,0 +1,5 @@
+//go:build !nogui && !linux
+
+package ui
+
+func trimNativeHeap() {}
