@@ -87,6 +87,15 @@ func TestCopiedCommandConnectsClaudeCode(t *testing.T) {
 	mentions(t, m.shell("claude mcp list"), "Failed")
 }
 
+func TestAnEntryThatClaudeCodeKeepsForOneProjectIsRepaired(t *testing.T) {
+	t.Parallel()
+	m := withAgent(t, "claude")
+	_, endpoint := m.serve()
+	m.shell(fmt.Sprintf("claude mcp add --transport http ide %s --header 'Authorization: Bearer %s'", endpoint.URL, endpoint.Token))
+	mentions(t, m.ok("token", "regenerate", "--repair"), "Claude Code is up to date")
+	mentions(t, m.shell("claude mcp get ide"), "Local", "Connected")
+}
+
 func TestOnlyASavedPortReachesTheAgents(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t, nogui)

@@ -44,9 +44,13 @@ func (m *machine) tokenInKeyring() string {
 	return m.exec("secret-tool", "lookup", "service", "sextant").stdout
 }
 
+// The screen is a small laptop's.
+const screenWidth, screenHeight = 1366, 768
+
 func (m *machine) startDisplay() {
 	m.t.Helper()
-	server := m.start("", "/bin/sh", "-c", "exec Xvfb -displayfd 1 -screen 0 1280x900x24 -nolisten tcp -noreset 2>/dev/null")
+	server := m.start("", "/bin/sh", "-c",
+		fmt.Sprintf("exec Xvfb -displayfd 1 -screen 0 %dx%dx24 -nolisten tcp -noreset 2>/dev/null", screenWidth, screenHeight))
 	server.awaitOutput("\n")
 	m.env["DISPLAY"] = ":" + strings.TrimSpace(server.printed())
 }

@@ -38,13 +38,11 @@ func BenchmarkIdle(b *testing.B) {
 			m.endpoint()
 			if state != "never-opened" {
 				m.ok()
-				m.exec("xdotool", "windowfocus", "--sync", m.awaitWindow("Sextant"))
+				m.sees("Sextant", "Listening on")
 			}
 			if state == "closed" {
-				eventually(b, "the window to close", func() bool {
-					m.exec("xdotool", "key", "ctrl+w")
-					return m.window("Sextant") == ""
-				})
+				m.press("Sextant", "ctrl+w")
+				eventually(b, "the window to close", func() bool { return m.window("Sextant") == "" })
 			}
 			measureIdle(b, tray.pid)
 		})

@@ -41,6 +41,8 @@ func TestFromEnablingInTheTrayToDisabling(t *testing.T) {
 	want := []string{
 		"Off",
 		"Enable server",
+		"Read-only",
+		"Connect an agent…",
 		"Copy claude command",
 		"Copy URL",
 		"Copy token",
@@ -182,6 +184,7 @@ func TestTrayWaitsForTheKeyringAndMakesNoNewToken(t *testing.T) {
 	tray.await("is not running")
 	keyring = m.startKeyring(bus, false)
 	tray.await("is locked")
+	tray.await("Unlock")
 	mentions(t, m.fails(1, "doctor"), "is locked", "Unlock it")
 	mentions(t, m.fails(1, "token", "show"), "is locked", "Unlock it")
 	if exists(m.endpointFile()) || exists(filepath.Join(m.state, "token")) {
@@ -210,30 +213,66 @@ func TestTraySaysWhyTheServerIsDown(t *testing.T) {
 	tray.await(fmt.Sprintf("Listening on 127.0.0.1:%d", port))
 }
 
-// notifications stands in for the desktop's service, and passes on each title.
+// notifications stands in for the desktop's service. It passes on each title and body, and the closing of one.
 type notifications chan string
 
 func (n notifications) Notify(
 	_ string,
 	_ uint32,
-	_, title, _ string,
+	_, title, body string,
 	_ []string,
 	_ map[string]dbus.Variant,
 	_ int32,
 ) (uint32, *dbus.Error) {
-	n <- title
+	n <- title + "\n" + body
 	return 1, nil
+}
+
+func (n notifications) CloseNotification(uint32) *dbus.Error {
+	n <- "closed"
+	return nil
+}
+
+func startNotifications(bus *dbus.Conn) notifications {
+	n := make(notifications, 10)
+	check(bus.Export(n, "/org/freedesktop/Notifications", "org.freedesktop.Notifications"))
+	must(bus.RequestName("org.freedesktop.Notifications", dbus.NameFlagDoNotQueue))
+	return n
+}
+
+func (n notifications) next(t *testing.T) string {
+	t.Helper()
+	eventually(t, "a notification", func() bool { return len(n) > 0 })
+	return <-n
+}
+
+func TestAFolderIsTrustedFromItsNotification(t *testing.T) {
+	m, bus, _ := newDesktop(t)
+	shown := startNotifications(bus)
+	project := m.goProject("<shop>")
+	m.configure(settings{"enabled": true, "noticeAccepted": true})
+	tray := m.startTray(bus, "--background")
+	mentions(t, m.agent().call("get_outline", fmt.Sprintf(`{"project":%q,"path":"main.go"}`, project)), `"untrusted"`)
+	mentions(t, shown.next(t), "test asked for a folder", "~/&lt;shop&gt;")
+	check(bus.Emit("/org/freedesktop/Notifications", "org.freedesktop.Notifications.ActionInvoked", uint32(1), "act"))
+	mentions(t, shown.next(t), "closed")
+	mentions(t, m.call("get_outline", "project="+project, "path=main.go"), "main")
+
+	// The project is still listed after a restart.
+	tray.stop(syscall.SIGTERM)
+	m.startTray(bus, "--background")
+	m.ok()
+	m.sees("Sextant", "Listening on")
+	m.press("Sextant", "ctrl+5")
+	m.sees("Sextant", "Not open")
 }
 
 func TestAFailureAtLoginIsAnnounced(t *testing.T) {
 	m, bus, _ := newDesktop(t)
-	titles := make(notifications, 10)
-	check(bus.Export(titles, "/org/freedesktop/Notifications", "org.freedesktop.Notifications"))
-	must(bus.RequestName("org.freedesktop.Notifications", dbus.NameFlagDoNotQueue))
+	shown := startNotifications(bus)
 	other, port := occupyPort()
 	defer func() { _ = other.Close() }()
 	m.configure(settings{"enabled": true, "noticeAccepted": true, "port": port})
 	m.startTray(bus, "--background")
-	eventually(t, "a notification", func() bool { return len(titles) > 0 })
-	mentions(t, <-titles, "could not start")
+	mentions(t, shown.next(t), "could not start")
 }
