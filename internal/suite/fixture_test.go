@@ -68,6 +68,9 @@ func newWatchedFixture(t testing.TB, d detection, name string, languages ...lang
 	t.Cleanup(func() { f.check(os.RemoveAll(scratch)) })
 	f.root = filepath.Join(f.work, name)
 	f.check(os.MkdirAll(f.root, 0o750))
+	if method == watch.Watchman {
+		f.check(os.Mkdir(f.path(".hg"), 0o750)) // With no folder for the cookies, the project would be scanned.
+	}
 	log := slog.New(slog.DiscardHandler)
 	if _, isTest := t.(*testing.T); isTest {
 		log = slog.New(slog.NewTextHandler(t.Output(), nil))

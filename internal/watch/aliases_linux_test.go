@@ -13,16 +13,13 @@ func TestAWriteThroughALaterHardLinkIsAChange(t *testing.T) {
 	}
 	for name, link := range links {
 		t.Run(name, func(t *testing.T) {
-			var except []Method
-			if name == "outside" || name == "skipped" {
-				except = []Method{Watchman} // It has no watches on files.
-			}
-			inEachMode(t, func(_ *testing.T, w tree) { w.wantWritesThrough(link) }, except...)
+			needsScan := name == "outside" || name == "skipped"
+			inEachMode(t, func(_ *testing.T, w tree) { w.wantWritesThrough(link, needsScan) })
 		})
 	}
 }
 
-func (w tree) wantWritesThrough(link string) {
+func (w tree) wantWritesThrough(link string, needsScan bool) {
 	w.t.Helper()
 	w.write("a.go", "1")
 	w.want("+a.go")
@@ -31,6 +28,9 @@ func (w tree) wantWritesThrough(link string) {
 	w.check(os.Link(w.path("a.go"), w.path(link)))
 	for _, content := range []string{"2", "3"} {
 		w.write(link, content)
+		if needsScan {
+			w.rules.Watcher.RequestScan()
+		}
 		w.want("~a.go")
 		w.want()
 	}
@@ -47,8 +47,9 @@ func TestAWriteThroughAHardLinkThatHasGoneIsAChange(t *testing.T) {
 		w.check(os.Link(w.path("a.go"), w.path("../link")))
 		w.write("../link", "3")
 		w.check(os.Remove(w.path("../link")))
+		w.rules.Watcher.RequestScan()
 		w.want("~a.go")
-	}, Watchman)
+	})
 }
 
 func (w tree) mapFile(name string) []byte {
@@ -67,8 +68,9 @@ func TestAWriteThroughAMappingIsAChangeOnceItIsUnmapped(t *testing.T) {
 		mapping := w.mapFile("a.go")
 		mapping[0] = '2'
 		w.check(unix.Munmap(mapping))
+		w.rules.Watcher.RequestScan()
 		w.want("~a.go")
-	}, Watchman)
+	})
 }
 
 // Only the first write to a page moves the file's times.

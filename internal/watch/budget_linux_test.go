@@ -39,7 +39,7 @@ func (w tree) wantWatches(want int) {
 func TestAHardLinkInTheTreeIsFollowedWithoutFileWatches(t *testing.T) {
 	limitFileWatches(t, 0)
 	for _, link := range []string{"link.txt", "new/link.txt"} {
-		notifiedTree(t).wantWritesThrough(link)
+		notifiedTree(t).wantWritesThrough(link, false)
 	}
 	w := notifiedTree(t)
 	w.write("a.go", "1")

@@ -60,8 +60,16 @@ func TestAFloodOfEventsLosesNoChange(t *testing.T) {
 }
 
 func TestWatchmanLosesNoChangeToANameThatIsNotUTF8(t *testing.T) {
-	t.Parallel() // It may wait for a timeout.
 	w := watchmanTree(t, NewWatcher(Watchman, environ))
-	w.write("caf\xe9.go", "1")
-	w.want("+caf\xe9.go")
+	server := w.server()
+	for _, name := range []string{"caf\xe9.go", "d/.caf\xe9.go", "caf\xe9/a.go", "d/caf\xe9/e/a.go", "café.go"} {
+		w.write(name, "1")
+		w.want("+" + name)
+		w.want()
+		w.write(name, "22")
+		w.want("~" + name)
+	}
+	if w.server() != server {
+		t.Error("the server was restarted")
+	}
 }

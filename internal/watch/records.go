@@ -73,7 +73,10 @@ func (t *Tracker) visit(e entry, touched map[string]bool) (enter bool, err error
 }
 
 // noteSkippedFolder keeps the name, so that each scan asks the rules about it again.
-func (t *Tracker) noteSkippedFolder(path string) { t.replaceWith(path, fs.ModeDir) }
+func (t *Tracker) noteSkippedFolder(path string) {
+	t.replaceWith(path, fs.ModeDir)
+	t.excluded[path] = true
+}
 
 // replaceWith forgets what was at path, and records it among its folder's others.
 func (t *Tracker) replaceWith(path string, mode fs.FileMode) {
@@ -214,6 +217,7 @@ func (t *Tracker) forget(path string) {
 	}
 	delete(parent.others, name)
 	delete(t.aliased, path)
+	delete(t.excluded, path)
 	delete(t.links, path)
 	t.setBlind(path, SkippedPath{})
 }
@@ -229,6 +233,9 @@ func (t *Tracker) setBlind(path string, spot SkippedPath) {
 func (t *Tracker) record(path, class string, existed bool) {
 	t.changes++
 	t.noteRecent(filepath.Dir(path))
+	if t.watchman != nil && !existed {
+		t.watchman.grown[filepath.Dir(path)] = true
+	}
 	for cursor := range t.cursors {
 		cursor.note(path, class, existed)
 	}

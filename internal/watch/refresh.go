@@ -61,7 +61,7 @@ func (t *Tracker) stopWatching() {
 // giveUp falls back to scanning. If the method was forced, every later refresh fails instead.
 func (t *Tracker) giveUp(reason error) {
 	t.stopWatching()
-	if watcher := t.rules.Watcher; watcher.forced {
+	if watcher := t.rules.Watcher; watcher.isFatal(reason) {
 		t.unavailable = &UnavailableError{Method: watcher.method, Err: reason}
 	} else {
 		t.rules.Log.Info("scanning for changes", "root", t.roots[0], "reason", reason)
@@ -129,7 +129,7 @@ func (t *Tracker) compareNotified(wasCurrent bool) (method Method, err error) {
 func (t *Tracker) compareWithWatchman(wasCurrent bool) (Method, error) {
 	paths, complete, method, err := t.watchman.drain()
 	switch {
-	case err != nil && t.rules.Watcher.forced:
+	case t.rules.Watcher.isFatal(err):
 		return Auto, &UnavailableError{Method: Watchman, Err: err}
 	case err != nil:
 		t.giveUp(err)

@@ -12,7 +12,34 @@ import (
 
 // revisit looks at the touched paths only. Each maps to whether it was written.
 func (t *Tracker) revisit(touched map[string]bool) error {
-	return t.narrowed(touched, func() error { return t.visitPaths(touched, touched) })
+	paths := t.misjudged(touched)
+	maps.Copy(paths, touched)
+	return t.narrowed(touched, func() error { return t.visitPaths(paths, touched) })
+}
+
+// misjudged returns the folders that the rules have begun or ceased to leave out.
+func (t *Tracker) misjudged(touched map[string]bool) map[string]bool {
+	dirs := maps.Clone(t.excluded)
+	var marked text.Folders
+	for path := range touched {
+		dir := filepath.Dir(path)
+		if t.folders[dir] == nil {
+			continue
+		}
+		dirs[dir] = true
+		if t.rules.IsMarker != nil && t.rules.IsMarker(path) {
+			marked = append(marked, dir)
+		}
+	}
+	if marked != nil {
+		for dir := range t.folders {
+			if marked.Contain(dir) {
+				dirs[dir] = true
+			}
+		}
+	}
+	maps.DeleteFunc(dirs, func(dir string, _ bool) bool { return t.isRoot(dir) || t.skips(dir) == t.excluded[dir] })
+	return dirs
 }
 
 // narrowed runs a refresh that looks only at what was reported, and then visits the files that can change unreported.
@@ -37,12 +64,6 @@ func (t *Tracker) narrowed(touched map[string]bool, visitReported func() error) 
 func (t *Tracker) visitPaths(paths, touched map[string]bool) error {
 	// A parent sorts before its children, so they are judged by its new state.
 	for _, path := range slices.Sorted(maps.Keys(paths)) {
-		if filepath.Base(path) == ".git" {
-			path = filepath.Dir(path) // The folder may have become a worktree.
-			if t.isRoot(path) {
-				continue
-			}
-		}
 		dirs := []string{path}
 		if !t.isRoot(path) {
 			var err error

@@ -22,8 +22,8 @@ func settledTree(t *testing.T) tree {
 }
 
 func TestAFolderIsSkippedWhileAMarkerInItOrAboveItSaysSo(t *testing.T) {
-	// inotify reports the marker, which says nothing of the folders around it.
 	inEachMode(t, func(_ *testing.T, w tree) {
+		w.rules.IsMarker = func(path string) bool { return filepath.Base(path) == "pom.xml" }
 		w.rules.SkipDir = func(dir string) bool {
 			link, _ := os.ReadFile(filepath.Join(dir, ".git"))
 			return text.Exists(filepath.Join(dir, "pyvenv.cfg")) || string(link) == "worktree" ||
@@ -42,7 +42,9 @@ func TestAFolderIsSkippedWhileAMarkerInItOrAboveItSaysSo(t *testing.T) {
 		w.want("+env/a.go", "+tree/c.go")
 		w.check(os.Remove(w.path("m/pom.xml")))
 		w.want("+m/target/classes/b.go")
-	}, Native)
+		w.write("env/a.go", "22")
+		w.want("~env/a.go")
+	})
 }
 
 func TestAScanAsksTheRulesNothingAboutFoldersThatHaveNotChanged(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"log/slog"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -27,9 +28,11 @@ type Rules struct {
 	// Category sorts a file into a class, or returns "" for one that is of no interest.
 	// Its answer for a path must not change.
 	Category func(path string) string
-	// SkipDir reports whether a folder below the root is left out. It is asked about a tracked folder again only
-	// when an entry comes or goes in that folder or one above it, or if it has a .git.
+	// SkipDir reports whether a folder below the root is left out. It is asked about a skipped folder at each refresh.
+	// It is asked about a tracked one again when an entry comes or goes in it, or a marker above it, or if it has a .git.
 	SkipDir func(path string) bool
+	// IsMarker reports whether a file can have SkipDir leave out the folders beside it, or below those. It may be nil.
+	IsMarker func(path string) bool
 	// MaxFiles limits the number of tracked files; 0 means no limit.
 	MaxFiles int
 	// Watcher gives the method. Without one the tracker always scans.
@@ -56,6 +59,16 @@ type Change struct {
 	Stamp Stamp
 }
 
+// IsBehindLink reports whether a deleted file can still be opened, because a link has replaced a folder above it.
+// An engine that looks at the disk would take it for present, and hear of none of its later changes.
+func (c Change) IsBehindLink() bool {
+	if c.Kind != Deleted || !text.Exists(c.Path) {
+		return false
+	}
+	dir := filepath.Dir(c.Path)
+	return !text.SameName(text.Canonical(dir), dir)
+}
+
 // Tracker follows one tree, or several that lie apart. It is safe for concurrent use.
 type Tracker struct {
 	roots text.Folders
@@ -80,6 +93,8 @@ type Tracker struct {
 	// aliased files have a second name, through which they can change unnoticed.
 	aliased   map[string]bool
 	hardLinks hardLinks
+	// excluded are the folders that the rules leave out. Nothing in them is watched, not even their markers.
+	excluded map[string]bool
 	// recent are the folders in which files last changed, the latest last.
 	recent []string
 
@@ -103,7 +118,7 @@ type Tracker struct {
 func New(root string, rules Rules, others ...string) *Tracker {
 	rules.Log = cmp.Or(rules.Log, slog.Default())
 	t := &Tracker{
-		roots: append(text.Folders{root}, others...), rules: rules, racyWindow: racyWindow,
+		roots: append(text.Folders{root}, others...), rules: rules, racyWindow: racyWindow, excluded: map[string]bool{},
 		folders: map[string]*folder{}, aliased: map[string]bool{}, skipped: map[string]SkippedPath{},
 		links: map[string]string{}, counts: map[string]int{}, listed: map[string][]string{}, cursors: map[*Cursor]bool{},
 	}
@@ -151,4 +166,11 @@ func (t *Tracker) FolderLinks() map[string]string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return maps.Clone(t.links)
+}
+
+// Follows reports whether the last refresh found a folder at the path, and did not skip it.
+func (t *Tracker) Follows(dir string) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.folders[dir] != nil
 }

@@ -69,6 +69,9 @@ func newTree(t rapid.TB, dir string, watcher *Watcher, files ...string) tree {
 	tracker := New(root, rules)
 	w := tree{tracker, t, tracker.Follow("go")}
 	w.check(os.Mkdir(root, 0o750))
+	if watcher.method == Watchman && !slices.Contains(files, ".git") {
+		w.write(".git/HEAD", "") // The cookies need a folder.
+	}
 	for pair := range slices.Chunk(files, 2) {
 		w.write(pair[0], pair[1])
 	}
@@ -90,12 +93,8 @@ func (w tree) Close() {
 	w.rules.Watcher.Close()
 }
 
-// inEachMode leaves out the modes of the methods in except.
-func inEachMode(t *testing.T, test func(*testing.T, tree), except ...Method) {
+func inEachMode(t *testing.T, test func(*testing.T, tree)) {
 	for _, mode := range modes {
-		if slices.Contains(except, mode.method) {
-			continue
-		}
 		t.Run(mode.name, func(t *testing.T) {
 			skipUnlessAvailable(t, mode.method)
 			w := mode.newTree(t, t.TempDir())
@@ -226,6 +225,7 @@ func TestAReplacedRootIsReadAnew(t *testing.T) {
 		if err := w.Refresh(); !errors.Is(err, fs.ErrNotExist) {
 			t.Errorf("a missing root gave %v", err)
 		}
+		w.write(".git/HEAD", "")
 		w.write("b.go", "1")
 		w.want("-a.go", "+b.go")
 		w.write("b.go", "22")

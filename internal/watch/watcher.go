@@ -3,12 +3,11 @@ package watch
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"runtime"
-	"slices"
 	"sync"
+	"sync/atomic"
 
 	"sextant/internal/safe"
 	"sextant/internal/watch/watchman"
@@ -25,6 +24,8 @@ type Watcher struct {
 	environ func(context.Context) []string
 	life    context.Context
 	end     context.CancelFunc
+	// scansRequested counts the calls of RequestScan.
+	scansRequested atomic.Int64
 
 	mu sync.Mutex // Guards the fields below.
 	// launch is nil until the server is needed, and after it has failed.
@@ -45,6 +46,10 @@ func NewWatcher(method Method, environ func(context.Context) []string) *Watcher 
 	w.life, w.end = context.WithCancel(context.Background())
 	return w
 }
+
+// RequestScan has each tracker that uses Watchman scan at its next refresh. Watchman watches folders and not files,
+// so it hears nothing of a write through a mapping, or through a hard link in a folder that it does not watch.
+func (w *Watcher) RequestScan() { w.scansRequested.Add(1) }
 
 // Close ends the server. Trackers that used it go on by scanning.
 func (w *Watcher) Close() {
@@ -79,10 +84,16 @@ func (w *Watcher) server(roots []string) (*watchman.Server, error) {
 	switch {
 	case w.life.Err() != nil:
 		return nil, nil //nolint:nilerr // Close is no failure.
-	case current.err != nil && w.forced && w.launch == current:
+	case w.isFatal(current.err) && w.launch == current:
 		w.launch = nil // The user may install it meanwhile.
 	}
 	return current.server, current.err
+}
+
+// isFatal reports whether a failure of the method is an error, and not a reason to scan. A root with no place for
+// cookies is always scanned: a user who forces Watchman may still have worktrees.
+func (w *Watcher) isFatal(err error) bool {
+	return err != nil && w.forced && !errors.Is(err, watchman.ErrNoCookieFolder)
 }
 
 func (w *Watcher) launchOnce(roots []string) *launch {
@@ -116,18 +127,8 @@ func (w *Watcher) checkWatchman(roots []string, failures int) error {
 		if err := checkLocal(root); err != nil {
 			return err
 		}
-		if !w.forced && !hasCookieFolder(root) {
-			return fmt.Errorf("%s has no version control folder, so Watchman would write its cookies among the sources", root)
-		}
 	}
 	return nil
-}
-
-func hasCookieFolder(root string) bool {
-	return slices.ContainsFunc(watchman.CookieFolders, func(name string) bool {
-		info, err := os.Stat(filepath.Join(root, name))
-		return err == nil && info.IsDir()
-	})
 }
 
 // noteQuery ends a server whose query has failed, so that the next refresh starts another.

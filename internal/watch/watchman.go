@@ -19,13 +19,19 @@ type watchmanFeed struct {
 	log     *slog.Logger
 	roots   []string
 	marks   map[string]watchman.Mark
+	// scansRequested is the watcher's count as of the last drain.
+	scansRequested int64
 	// unwatched are the folders in which Watchman may miss changes. Every refresh scans them.
 	unwatched map[string]bool
+	// grown are the folders in which a file was found since the last drain. They are read once more: Watchman
+	// reports nothing if a file that it knows as deleted comes back, and goes again before it looks.
+	grown map[string]bool
 }
 
 func newWatchmanFeed(watcher *Watcher, roots []string, log *slog.Logger) *watchmanFeed {
 	return &watchmanFeed{
-		watcher: watcher, log: log, roots: roots, marks: map[string]watchman.Mark{}, unwatched: map[string]bool{},
+		watcher: watcher, log: log, roots: roots, marks: map[string]watchman.Mark{},
+		unwatched: map[string]bool{}, grown: map[string]bool{},
 	}
 }
 
@@ -41,7 +47,11 @@ func (f *watchmanFeed) drain() (paths []string, complete bool, method Method, er
 	if server == nil {
 		return nil, false, Scan, err
 	}
-	complete = true
+	requested := f.watcher.scansRequested.Load()
+	complete = requested == f.scansRequested
+	f.scansRequested = requested
+	paths = slices.Collect(maps.Keys(f.grown))
+	clear(f.grown)
 	for _, root := range f.roots {
 		changes, err := server.Changes(root, f.marks[root])
 		f.watcher.noteQuery(server, err)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -68,8 +69,11 @@ func TestCallsScanUntilWatchmanIsReady(t *testing.T) {
 func TestTheScanServesWhereWatchmanCannot(t *testing.T) {
 	empty := func(context.Context) []string { return []string{"PATH=" + t.TempDir()} }
 	for name, w := range map[string]tree{
-		"not installed":            watchmanTree(t, unforced(empty), ".git/HEAD", ""),
-		"no place for the cookies": watchmanTree(t, unforced(environ), ".git", "gitdir: elsewhere"),
+		"not installed":       watchmanTree(t, unforced(empty), ".git/HEAD", ""),
+		"a worktree":          watchmanTree(t, unforced(environ), ".git", "gitdir: elsewhere"),
+		"a worktree, forced":  watchmanTree(t, NewWatcher(Watchman, environ), ".git", "gitdir: elsewhere"),
+		"no ignore_vcs":       watchmanTree(t, NewWatcher(Watchman, environ), ".watchmanconfig", `{"ignore_vcs": []}`),
+		".git in ignore_dirs": watchmanTree(t, NewWatcher(Watchman, environ), ".watchmanconfig", `{"ignore_dirs": [".git"]}`),
 	} {
 		if w.server() != nil {
 			t.Errorf("%s: a server runs", name)
@@ -83,7 +87,11 @@ func TestTheScanServesWhereWatchmanCannot(t *testing.T) {
 func TestAForcedWatchmanThatIsNotInstalledIsAnError(t *testing.T) {
 	watcher := NewWatcher(Watchman, func(context.Context) []string { return []string{"PATH=" + t.TempDir()} })
 	defer watcher.Close()
-	err := New(t.TempDir(), Rules{Watcher: watcher}).Refresh()
+	root := t.TempDir()
+	if err := os.Mkdir(filepath.Join(root, ".git"), 0o750); err != nil {
+		t.Fatal(err)
+	}
+	err := New(root, Rules{Watcher: watcher}).Refresh()
 	if !errors.As(err, new(*UnavailableError)) || !strings.Contains(err.Error(), "PATH") {
 		t.Errorf("the refresh gave %v", err)
 	}
@@ -91,7 +99,7 @@ func TestAForcedWatchmanThatIsNotInstalledIsAnError(t *testing.T) {
 
 func TestWhatWatchmanIsToldToIgnoreIsScanned(t *testing.T) {
 	const settings = `{"ignore_dirs": ["build/generated"], "ignore_vcs": ["store"]}`
-	w := watchmanTree(t, NewWatcher(Watchman, environ), ".watchmanconfig", settings)
+	w := watchmanTree(t, NewWatcher(Watchman, environ), ".watchmanconfig", settings, "store/keep", "")
 	w.write("build/generated/deep/a.go", "1")
 	w.write("store/deep/er/b.go", "1")
 	w.want("+build/generated/deep/a.go", "+store/deep/er/b.go")
@@ -124,6 +132,16 @@ func TestWatchmanNarrowsTheScan(t *testing.T) {
 	w.want("~d/e/a.go")
 	w.Invalidate()
 	w.want("~other/b.go")
+}
+
+func TestAFileThatWatchmanNeverSawIsSeenToGo(t *testing.T) {
+	w := watchmanTree(t, NewWatcher(Watchman, environ))
+	w.write("d/a.go", "1")
+	w.want("+d/a.go")
+	w.want()
+	// As if a listing had met the file during its short life.
+	w.check(w.store(w.path("d/brief.go"), file{class: "go"}, false))
+	w.want("-d/brief.go")
 }
 
 func (w tree) killServer() {
@@ -183,7 +201,7 @@ func TestTrackersShareAServerThatLeavesNothingBehind(t *testing.T) {
 	w.Close()
 	left, _ := os.ReadDir(temporary)
 	inRoot, _ := os.ReadDir(w.roots[0])
-	if proc.Alive(server.PID()) || len(left) != 0 || len(inRoot) != 1 {
+	if proc.Alive(server.PID()) || len(left) != 0 || len(inRoot) != 2 {
 		t.Errorf("the server runs, or has left %v and %v", left, inRoot)
 	}
 	w.write("b.go", "1")

@@ -61,7 +61,15 @@ func categoriesOf(language *lang.Language) []string {
 }
 
 func (t languageTable) rules(watcher *watch.Watcher) watch.Rules {
-	return watch.Rules{Category: t.categoryOf, SkipDir: t.skips, MaxFiles: MaxSourceFiles, Watcher: watcher}
+	return watch.Rules{
+		Category: t.categoryOf, SkipDir: t.skips, IsMarker: t.isMarker, MaxFiles: MaxSourceFiles, Watcher: watcher,
+	}
+}
+
+func (t languageTable) isMarker(path string) bool {
+	return slices.ContainsFunc(t.all, func(language *lang.Language) bool {
+		return language.IsOutputDir != nil && slices.Contains(language.Markers, filepath.Base(path))
+	})
 }
 
 func (t languageTable) categoryOf(path string) string {

@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 
 	"sextant/internal/fault"
@@ -147,9 +148,13 @@ func (worker *engineWorker) serve(dataDir string, waiting chan *Snapshot) (_ cha
 				return nil, worker.ctx.Err()
 			}
 		}
-		changed, err := worker.sync(engine, cursor.Take())
+		changes := cursor.Take()
+		changed, err := worker.sync(engine, changes)
 		if err != nil {
 			return waiting, err
+		}
+		if slices.ContainsFunc(changes, watch.Change.IsBehindLink) {
+			return waiting, lang.ErrRestart
 		}
 		if changed {
 			snapshot.abandon()

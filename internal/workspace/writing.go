@@ -45,10 +45,17 @@ func (w *Workspace) DismissEdit(id string) error {
 	return w.journal.Dismiss(id)
 }
 
-// BeginEdit waits for the project's write lock.
+// BeginEdit waits for the project's write lock. The next refresh also looks for the writes that Watchman cannot report,
+// since an edit that overlooks one breaks the build.
 func (p *Project) BeginEdit(ctx context.Context) (*edit.Tx, error) {
 	defer p.workspace.options.OnChange() // It may have found an interrupted edit.
-	return p.workspace.journal.Begin(ctx, p.Folders()...)
+	tx, err := p.workspace.journal.Begin(ctx, p.Folders()...)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.watcher != nil {
+		p.watcher.RequestScan()
+	}
+	return tx, err
 }
 
 // Bounds says where the project may be written.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,7 +16,7 @@ import (
 const (
 	// syncTimeout is how long a query waits for its cookie. Past that, a scan is the faster way.
 	syncTimeout = 5 * time.Second
-	// replyTimeout also ends the wait for Watchman 4.9, which never finishes a reply with a name that is not UTF-8.
+	// replyTimeout ends the wait for a server that hangs.
 	replyTimeout = 2 * syncTimeout
 	// settlePeriod is the quiet time that a query of FSEvents waits for. It makes a late event less likely.
 	settlePeriod = 20 * time.Millisecond
@@ -23,17 +24,11 @@ const (
 	noClock = "c:0:0"
 )
 
-// CookieFolders are where a query writes its cookie: the file whose event shows that all earlier ones have arrived.
-// A root that has none of them gets the cookie itself.
-var CookieFolders = []string{".git", ".hg", ".svn"}
-
-// IsCookie reports whether a file is a cookie. Watchman does not report that its own have gone.
-func IsCookie(path string) bool { return strings.HasPrefix(filepath.Base(path), ".watchman-cookie-") }
-
 type watch struct {
 	// watcher names the system's facility, such as "inotify".
 	watcher string
 	folder  fs.FileInfo
+	cookies string
 	ignored []string
 }
 
@@ -66,16 +61,15 @@ func (s *Server) watch(root string) (*watch, error) {
 	if err := s.call(startTimeout, &watched, "watch", root); err != nil {
 		return nil, err
 	}
-	var settings struct {
-		Config struct {
-			Dirs []string `json:"ignore_dirs"`
-			VCS  []string `json:"ignore_vcs"`
-		}
-	}
+	var settings struct{ Config config }
 	if err := s.call(startTimeout, &settings, "get-config", root); err != nil {
 		return nil, err
 	}
-	w := &watch{watcher: watched.Watcher, folder: folder}
+	cookies, err := settings.Config.cookieFolder(root)
+	if err != nil {
+		return nil, err
+	}
+	w := &watch{watcher: watched.Watcher, folder: folder, cookies: cookies}
 	for _, name := range slices.Concat(settings.Config.Dirs, settings.Config.VCS) {
 		w.ignored = append(w.ignored, filepath.Join(root, name))
 	}
@@ -100,14 +94,40 @@ func (s *Server) Changes(root string, since Mark) (Changes, error) {
 	if folder, err := identify(root); err != nil || !os.SameFile(folder, w.folder) {
 		return Changes{}, fmt.Errorf("%s is no longer the folder that is watched", root)
 	}
-	var reply queryReply
-	err := s.call(replyTimeout, &reply, "query", root, query(w.watcher, cmp.Or(since.clock, noClock), syncTimeout))
+	if !isFolder(w.cookies) {
+		return Changes{}, fmt.Errorf("%s has gone", w.cookies)
+	}
+	reply, err := s.ask(root, query(w.watcher, cmp.Or(since.clock, noClock), syncTimeout))
 	if err != nil {
 		return Changes{}, err
 	}
 	changes := reply.changes(root, since)
 	changes.Ignored = w.ignored
 	return changes, nil
+}
+
+// ask runs a query. Watchman 4.9 never finishes a reply with a name that is not UTF-8, which only Linux allows. So there
+// it is first asked whether any name is beyond ASCII, and if so the reply is that of a fresh instance.
+func (s *Server) ask(root string, spec map[string]any) (reply queryReply, err error) {
+	if s.watches[root].watcher == "inotify" {
+		probe := maps.Clone(spec)
+		probe["fields"] = []string{"exists"}
+		probe["expression"] = []any{"anyof", pathMatches("**/*[! -~]*"), pathMatches("**/*[! -~]*/**")}
+		var found struct {
+			queryReply
+			Files []bool `json:"files"`
+		}
+		if err := s.call(replyTimeout, &found, "query", root, probe); err != nil || len(found.Files) > 0 {
+			return queryReply{Clock: found.Clock, Warning: found.Warning, Fresh: true}, err
+		}
+		spec["sync_timeout"] = 0 // The probe has waited for the cookie.
+	}
+	err = s.call(replyTimeout, &reply, "query", root, spec)
+	return reply, err
+}
+
+func pathMatches(glob string) []any {
+	return []any{"match", glob, "wholename", map[string]bool{"includedotfiles": true}}
 }
 
 func query(watcher, clock string, timeout time.Duration) map[string]any {

@@ -15,6 +15,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gofrs/flock"
+
 	"sextant/internal/proc"
 )
 
@@ -25,11 +27,15 @@ const (
 	dialInterval = 5 * time.Millisecond
 )
 
+// listenTimeout is how long a server may take to give its first reply. A test shortens it.
+var listenTimeout = 15 * time.Second
+
 // A Server is safe for concurrent use.
 type Server struct {
 	process *proc.Process
 	// dir holds the socket and the log.
 	dir     string
+	lock    *flock.Flock
 	conn    net.Conn
 	watches map[string]*watch
 
@@ -39,15 +45,20 @@ type Server struct {
 
 // Start runs the watchman on the PATH of env, and returns when it has read the roots.
 func Start(ctx context.Context, env, roots []string) (*Server, error) {
+	for _, root := range roots {
+		if _, err := (config{}).cookieFolder(root); err != nil {
+			return nil, err
+		}
+	}
 	program, err := proc.LookPath("watchman", env)
 	if err != nil {
 		return nil, fmt.Errorf("looking for Watchman: %w", err)
 	}
-	dir, err := os.MkdirTemp("", "sextant-watchman-")
+	dir, lock, err := makeServerDir()
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{dir: dir, watches: map[string]*watch{}}
+	s := &Server{dir: dir, lock: lock, watches: map[string]*watch{}}
 	s.process, err = proc.Start(proc.Spec{Path: program, Dir: dir, Env: env, Args: []string{
 		"--foreground",
 		"--no-save-state",
@@ -57,7 +68,7 @@ func Start(ctx context.Context, env, roots []string) (*Server, error) {
 		"--statefile=" + filepath.Join(dir, "state"),
 	}})
 	if err != nil {
-		return nil, errors.Join(err, os.RemoveAll(dir))
+		return nil, errors.Join(err, lock.Unlock(), os.RemoveAll(dir))
 	}
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
@@ -78,17 +89,21 @@ func Start(ctx context.Context, env, roots []string) (*Server, error) {
 func (s *Server) logPath() string { return filepath.Join(s.dir, "log") }
 
 func (s *Server) connect(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, listenTimeout)
+	defer cancel()
 	for {
 		conn, err := dial(ctx, address(s.dir))
 		if err == nil {
 			s.conn = conn
 			s.replies = json.NewDecoder(conn)
-			return nil
+			return s.call(listenTimeout, &struct{}{}, "version")
 		}
 		select {
 		case <-s.process.Done():
 			log, _ := os.ReadFile(s.logPath()) // It may have ended before it made one.
 			return fmt.Errorf("watchman ended before it listened: %s%.500s", s.process.StderrTail(), log)
+		case <-ctx.Done():
+			return fmt.Errorf("watchman did not listen on its socket within %s: %w", listenTimeout, ctx.Err())
 		case <-time.After(dialInterval):
 		}
 	}
@@ -132,5 +147,6 @@ func (s *Server) Close() {
 		_ = s.conn.Close()
 	}
 	s.process.Kill()
-	_ = os.RemoveAll(s.dir) // It is in the temporary folder.
+	_ = s.lock.Unlock()
+	_ = os.RemoveAll(s.dir) // A later start sweeps what is left.
 }
