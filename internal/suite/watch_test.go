@@ -3,6 +3,7 @@ package suite
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -62,6 +63,87 @@ func skipUnlessAvailable(t testing.TB, method watch.Method) {
 	if err != nil {
 		t.Skip(err)
 	}
+}
+
+// inEachMethod serves a Go module in which a/x.go calls lib.Foo.
+func inEachMethod(t *testing.T, test func(*fixture)) {
+	goSubject.skipUnlessSelected(t)
+	for _, method := range watchMethods {
+		t.Run(string(method), func(t *testing.T) {
+			skipUnlessAvailable(t, method)
+			f := newWatchedFixture(t, detection{method: method}, "m")
+			f.write("go.mod", "module m\n\ngo 1.22\n")
+			f.write("lib/l.go", "package lib\n\nfunc Foo() {}\n")
+			f.write("a/x.go", fooCaller)
+			test(f)
+			if got := f.workspace.Status()[0].Watch; got != method {
+				t.Errorf("the method is %q", got)
+			}
+		})
+	}
+}
+
+const fooCaller = "package a\n\nimport \"m/lib\"\n\nfunc F() { lib.Foo() }\n"
+
+func (f *fixture) wantFooCallers(paths ...string) {
+	f.t.Helper()
+	a := f.call("find_references", arguments{"symbol": "lib.Foo"})
+	got := slices.Sorted(slices.Values(f.column(a, "matches", "path")))
+	if !slices.Equal(got, paths) || !strings.Contains(a.text, `"complete": true`) {
+		f.t.Errorf("want references in %q; got %s", paths, a.text)
+	}
+}
+
+func TestAFolderThatALinkReplacesLeavesNoReferences(t *testing.T) {
+	inEachMethod(t, func(f *fixture) {
+		f.wantFooCallers("a/x.go")
+		f.check(os.Rename(f.path("a"), f.path("c")))
+		f.check(os.Symlink("c", f.path("a")))
+		f.wantFooCallers("c/x.go")
+		f.write("main.go", "package main\n\nimport _ \"m/a\"\n\nfunc main() {}\n")
+		f.wantFooCallers("a/x.go", "c/x.go")
+		f.check(os.Remove(f.path("main.go")))
+		f.wantFooCallers("c/x.go")
+		f.replace("c/x.go", "Foo", "Zzz")
+		f.wantFooCallers()
+	})
+}
+
+func TestGoPackagesInSkippedFoldersAreFollowed(t *testing.T) {
+	inEachMethod(t, func(f *fixture) {
+		f.write("e/pyvenv.cfg", "")
+		f.write("e/z.go", fooCaller)
+		f.wantFooCallers("a/x.go", "e/z.go")
+		f.check(os.Remove(f.path("e/pyvenv.cfg")))
+		f.wantFooCallers("a/x.go", "e/z.go")
+		f.write("e/pyvenv.cfg", "")
+		f.wantFooCallers("a/x.go", "e/z.go")
+
+		f.write("node_modules/g/g.go", fooCaller+"\nvar V int\n")
+		f.write("main.go", "package main\n\nimport g \"m/node_modules/g\"\n\nfunc main() { _ = g.V }\n")
+		f.wantFooCallers("a/x.go", "e/z.go", "node_modules/g/g.go")
+		f.wantErrors()
+		f.replace("node_modules/g/g.go", "var V", "var W")
+		f.wantErrors("main.go")
+		f.replace("node_modules/g/g.go", "var W", "var V")
+		f.call("rename", arguments{"symbol": "lib.Foo", "newName": "Bar"})
+		f.run("go", "vet", "./...")
+		f.check(os.RemoveAll(f.path("e")))
+		f.wantErrors()
+	})
+}
+
+func TestARenameSeesAWriteThroughANewHardLink(t *testing.T) {
+	inEachMethod(t, func(f *fixture) {
+		f.write("b/y.go", "package a\n")
+		f.wantFooCallers("a/x.go")
+		outside := filepath.Join(f.work, "y.go")
+		f.check(os.Link(f.path("b/y.go"), outside))
+		f.check(os.WriteFile(outside, []byte(fooCaller), 0o600))
+		f.check(os.Remove(outside))
+		f.call("rename", arguments{"symbol": "lib.Foo", "newName": "Bar"})
+		f.run("go", "vet", "./...")
+	})
 }
 
 func TestAProjectNamesTheMethodThatFindsItsChanges(t *testing.T) {

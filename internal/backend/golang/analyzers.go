@@ -47,6 +47,6 @@ func analyzerSwitches(ctx context.Context, gopls string, env []string) (lsp.Obje
 // SupportsOverlay accepts only new text for existing files: gopls cannot be told that one on disk is gone. The copy of
 // a package that is imported through a link would not get the overlay.
 func (e *engine) SupportsOverlay(changes []watch.Change) bool {
-	return len(e.symlinkedPackages.tracker.FolderLinks()) == 0 &&
+	return len(e.untrackedPackages.tracker.FolderLinks()) == 0 &&
 		!slices.ContainsFunc(changes, func(change watch.Change) bool { return change.Kind != watch.Changed })
 }

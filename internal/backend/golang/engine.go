@@ -47,7 +47,7 @@ type engine struct {
 	cached            *fileCache
 	goIndex           *goIndex
 	externalInputs    *externalInputs
-	symlinkedPackages symlinkedPackages
+	untrackedPackages untrackedPackages
 	hasPendingChanges func() bool
 	// changedDuringLoad is set if files changed while gopls last listed packages.
 	changedDuringLoad bool
@@ -78,7 +78,7 @@ func start(ctx context.Context, startOptions lang.StartOptions) (lang.Engine, er
 		diagnosing:        semaphore.NewWeighted(1),
 	}
 	e.diagnosticsCache.Store(new(lang.DiagnosticsCache))
-	e.symlinkedPackages.tracker = startOptions.Tracker
+	e.untrackedPackages.tracker = startOptions.Tracker
 	e.buildFiles.Edited(startOptions.Files, isBuildFile)
 	e.layout = readLayout(startOptions.Folders(), paths, proc.Getenv(startOptions.Programs.Environ(ctx), "GOWORK"))
 	for _, b := range e.layout.builds {

@@ -47,6 +47,8 @@ type packages struct {
 	libraries func() (map[string]*listedPackage, error)
 	// known holds every import path that was looked for.
 	known map[string]bool
+	// ownDirs are the folders of the packages that lie in the project.
+	ownDirs map[string]bool
 	// moduleDirs maps the folder of each library module to its path.
 	moduleDirs map[string]string
 	failures   []lang.Gap
@@ -63,6 +65,7 @@ func (e *engine) listPackages(ctx context.Context) (*packages, error) {
 	p := &packages{
 		imported:   map[string]*listedPackage{},
 		known:      map[string]bool{"C": true},
+		ownDirs:    map[string]bool{},
 		moduleDirs: map[string]string{},
 		unloaded:   map[*build]string{},
 		cutShort:   map[*build]string{},
@@ -138,6 +141,9 @@ func (p *packages) add(l *layout, b *build, entry *listedPackage) {
 			"the package %s cannot be loaded: %s", entry.ImportPath, strings.Join(strings.Fields(entry.Error.Err), " "),
 		)
 		p.failures = append(p.failures, lang.Gap{Path: b.file, Reason: reason})
+	}
+	if entry.Dir != "" && !l.isLibrary(entry.Dir) {
+		p.ownDirs[entry.Dir] = true
 	}
 	if entry.Dir == "" || entry.ForTest != "" || !l.isLibrary(entry.Dir) {
 		return

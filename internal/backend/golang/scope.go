@@ -22,7 +22,7 @@ func (r *reader) usesByScope(symbol lang.Symbol, candidates []*file) (uses []pla
 	e := r.engine
 	home := e.index.Load().files[symbol.Path]
 	if home == nil || symbol.ID == "" || symbol.Handle != symbol.Name || symbol.Name == "init" || e.unanswerable(home.path) != "" ||
-		len(e.symlinkedPackages.tracker.FolderLinks()) > 0 {
+		len(e.untrackedPackages.tracker.FolderLinks()) > 0 {
 		return nil, false
 	}
 	dir := filepath.Dir(home.path)

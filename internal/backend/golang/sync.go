@@ -24,7 +24,16 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 	if err != nil {
 		return false, err
 	}
-	changes = append(changes, external...)
+	listed := e.packages.Load()
+	changed, err := e.apply(ctx, append(changes, external...))
+	if err == nil && e.packages.Load() != listed {
+		_, err = e.apply(ctx, nil) // The new listing may have more untracked packages.
+	}
+	return changed, err
+}
+
+// apply updates the index and gopls, and reports whether there was anything to tell.
+func (e *engine) apply(ctx context.Context, changes []watch.Change) (bool, error) {
 	if e.buildFiles.Edited(changes, isBuildFile) != nil || e.cached.full() {
 		return false, lang.ErrRestart
 	}
