@@ -75,6 +75,26 @@ func TestHangs(t *testing.T) { time.Sleep(time.Hour) }
 	mentions(t, m.fails(1, "runs", "stop", "r999"), "sextant runs")
 }
 
+func TestCheckWaitsForARunThatOutlastsItsCall(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t, nogui)
+	m.dir = m.goProject("shop")
+	m.write("shop/main_test.go", `package main
+
+import ("testing"; "time")
+
+func TestSlowAndWrong(t *testing.T) { time.Sleep(3 * time.Second); t.Fail() }
+`)
+	m.configure(settings{"projects": []string{m.dir}, "callTimeoutSeconds": 2})
+	m.serve()
+	var printed string
+	eventually(t, "an answer", func() bool {
+		printed = m.fails(1, "call", "--check", "run_tests")
+		return !strings.Contains(printed, `"not_ready"`)
+	})
+	mentions(t, printed, `"status": "failed"`)
+}
+
 func TestCallExplainsItself(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t, nogui)

@@ -27,15 +27,15 @@ type Outcome struct {
 
 // resultFacts are the fields that results of any tool have in common.
 type resultFacts struct {
-	RunID, Status, UndoID  string
-	Passed, Failed, Errors int
-	Files                  []json.RawMessage
-	FileCount              int
-	Diff                   *string
-	ErrorCount, Total      *int
-	Complete               *bool
-	Location               location
-	NewProblems            []json.RawMessage
+	RunID, Status, UndoID           string
+	Passed, Failed, Errors, Ignored int
+	Files                           []json.RawMessage
+	FileCount                       int
+	Diff                            *string
+	ErrorCount, Total               *int
+	Complete                        *bool
+	Location                        location
+	NewProblems                     []json.RawMessage
 }
 
 func outcomeOf(result any, rendered string, isJSON bool) Outcome {
@@ -48,7 +48,7 @@ func outcomeOf(result any, rendered string, isJSON bool) Outcome {
 	outcome := Outcome{Summary: "ok", RunID: f.RunID}
 	switch files := Count(max(len(f.Files), f.FileCount), "file"); {
 	case f.RunID != "" && f.Status != "":
-		outcome.Summary, outcome.Failed = DescribeRun(f.Status, f.Passed, f.Failed+f.Errors, f.Location.Path, f.Location.Line)
+		outcome.Summary, outcome.Failed = DescribeRun(f.Status, f.Passed, f.Failed+f.Errors, f.Ignored, f.Location.Path, f.Location.Line)
 		return outcome
 	case f.UndoID != "":
 		outcome.Summary = files + " changed"
@@ -65,6 +65,7 @@ func outcomeOf(result any, rendered string, isJSON bool) Outcome {
 	}
 	if len(f.NewProblems) > 0 {
 		outcome.Summary += ", " + Count(len(f.NewProblems), "new problem")
+		outcome.Failed = true
 	}
 	if f.Complete != nil && !*f.Complete {
 		outcome.Summary += ", gaps"
@@ -73,9 +74,12 @@ func outcomeOf(result any, rendered string, isJSON bool) Outcome {
 }
 
 // DescribeRun puts a run's status in a few words, and reports whether it ended badly.
-func DescribeRun(status string, passed, failed int, pausedIn string, line int) (summary string, isFailure bool) {
+func DescribeRun(status string, passed, failed, skipped int, pausedIn string, line int) (summary string, isFailure bool) {
 	switch status {
 	case "passed":
+		if passed == 0 && skipped > 0 {
+			return fmt.Sprintf("none ran, %d skipped", skipped), false
+		}
 		if passed == 0 {
 			return "succeeded", false
 		}

@@ -53,6 +53,11 @@ func (l *commandLine) callCommand() *cobra.Command {
 			}
 			ctx := progress.With(command.Context(), progressPrinter(command.ErrOrStderr()))
 			result, err := app.Call(ctx, options, words[0], arguments, here)
+			// A run that outlasts its call has not passed yet.
+			for check && err == nil && result.Outcome.RunID != "" && result.Outcome.Summary == "running" {
+				arguments, _ = json.Marshal(map[string]string{"runId": result.Outcome.RunID}) // It holds only strings.
+				result, err = app.Call(ctx, options, "get_test_results", arguments, here)
+			}
 			if err != nil {
 				return err
 			}
@@ -63,7 +68,7 @@ func (l *commandLine) callCommand() *cobra.Command {
 			return nil
 		}),
 	}
-	command.Flags().BoolVar(&check, "check", false, "exit with 1 also if tests or the build fail, or the code has errors")
+	command.Flags().BoolVar(&check, "check", false, "wait for a run to end, and exit with 1 if it fails or the code has errors")
 	l.helpWithTool(command)
 	return command
 }
