@@ -30,6 +30,8 @@ type Agent struct {
 	Caveat string `json:"caveat,omitempty"`
 	// OutOfDate completes "It …" for one whose entry cannot work.
 	OutOfDate string `json:"outOfDate,omitempty"`
+	// Doubt says why it may not work, though there is nothing to repair.
+	Doubt string `json:"doubt,omitempty"`
 	// Pasted is set if it has an address and a token that Sextant did not write, and so does not update unasked.
 	Pasted bool `json:"pasted,omitempty"`
 	// LastSeen is the time of its last call, to the minute.
@@ -100,7 +102,9 @@ func (c *Controller) findAgents(ctx context.Context) (agents []Agent) {
 			agent.HTTP = agent.HTTP || entry.URL != ""
 			agent.Pasted = agent.Pasted || entry.URL != "" && !entry.Managed
 			agent.OutOfDate = cmp.Or(agent.OutOfDate, registry.Fault(entry, current))
+			agent.Doubt = cmp.Or(agent.Doubt, entry.Doubt(c.options.Folders.Home))
 		}
+		agent.OutOfDate = cmp.Or(agent.OutOfDate, client.HookFault(registry.Places))
 		if agent.Connected {
 			agent.Caveat = client.Caveat
 		}
@@ -204,6 +208,9 @@ func (c *Controller) DisconnectAgent(ctx context.Context, joining Joining) (stri
 	}
 	if !removed {
 		return client.Title + " was not connected.", err
+	}
+	if len(registry.Entries(client, c.currentConnection())) > 0 {
+		return client.Title + " no longer has the entry " + name + ", and is still connected by another.", err
 	}
 	return client.Title + " is no longer connected.", err
 }

@@ -46,7 +46,7 @@ func (s State) Troubles() []Finding {
 	}
 	for _, agent := range s.Agents {
 		if agent.OutOfDate != "" {
-			advice := fmt.Sprintf("%s %s, so it cannot reach Sextant. Run `sextant repair %s`.", agent.Title, agent.OutOfDate, agent.Name)
+			advice := fmt.Sprintf("%s %s. Run `sextant repair %s`.", agent.Title, agent.OutOfDate, agent.Name)
 			found = append(found, Finding{Broken, agent.Name, advice})
 		}
 	}
@@ -107,6 +107,10 @@ func checkAgents(state State) (found []Finding) {
 		switch {
 		case agent.Problem != nil:
 			found = append(found, Finding{Warning, agent.Name, agent.Problem.Error()})
+		case agent.Doubt != "":
+			found = append(found, Finding{Warning, agent.Name, agent.Doubt})
+		case agent.Connected && agent.OutOfDate == "" && state.Server.Phase != Listening:
+			found = append(found, Finding{Warning, agent.Name, "it is configured, but the server is not listening."})
 		case agent.Connected && agent.OutOfDate == "":
 			found = append(found, Finding{Fine, agent.Name, agent.Standing() + " (" + agent.File + ")"})
 		}

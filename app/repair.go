@@ -55,6 +55,16 @@ func (c *Controller) RepairAgent(ctx context.Context, joining Joining) (string, 
 		c.log.Info("repaired an agent", "client", client.Name, "file", entry.Path)
 		said = client.Title + " is up to date. Restart it if it is running."
 	}
+	if client.HookFault(registry.Places) != "" {
+		command, err := c.options.command("hook")
+		if err == nil {
+			err = errors.Join(client.SetHook(registry.Places, nil), client.SetHook(registry.Places, command))
+		}
+		if err != nil {
+			return "", err
+		}
+		said = client.Title + " is up to date. Restart it if it is running."
+	}
 	if c.State().AgentsProblem != nil {
 		_ = c.updateAgents(ctx) // This clears the warning about this agent.
 	}

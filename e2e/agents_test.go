@@ -94,6 +94,11 @@ func TestAnEntryThatClaudeCodeKeepsForOneProjectIsRepaired(t *testing.T) {
 	m.shell(fmt.Sprintf("claude mcp add --transport http ide %s --header 'Authorization: Bearer %s'", endpoint.URL, endpoint.Token))
 	mentions(t, m.ok("token", "regenerate", "--repair"), "Claude Code is up to date")
 	mentions(t, m.shell("claude mcp get ide"), "Local", "Connected")
+
+	m.shell("claude mcp remove ide; claude mcp add --transport http bare " + endpoint.URL)
+	mentions(t, m.fails(1, "doctor"), "has no token")
+	m.ok("repair")
+	mentions(t, m.shell("claude mcp get bare"), "Connected")
 }
 
 func TestOnlyASavedPortReachesTheAgents(t *testing.T) {

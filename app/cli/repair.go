@@ -60,6 +60,8 @@ func reportAffected(command *cobra.Command, driver app.Driver) error {
 	for _, agent := range state.Agents {
 		if agent.OutOfDate != "" {
 			printf(command, "%s %s, and will not work until you run `sextant repair %s`.\n", agent.Title, agent.OutOfDate, agent.Name)
+		} else if agent.HTTP && agent.Doubt != "" {
+			printf(command, "%s: %s\n", agent.Title, agent.Doubt)
 		} else if agent.HTTP {
 			updated = append(updated, agent.Title)
 		}

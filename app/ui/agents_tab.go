@@ -3,6 +3,7 @@
 package ui
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -78,6 +79,8 @@ func agentImportance(agent app.Agent, phase app.Phase) widget.Importance {
 	switch {
 	case agent.OutOfDate != "" || agent.Problem != nil:
 		return widget.DangerImportance
+	case agent.Doubt != "":
+		return widget.WarningImportance
 	case agent.Connected && !agent.LastSeen.IsZero() && phase == app.Listening:
 		return widget.SuccessImportance
 	case agent.Connected:
@@ -124,7 +127,7 @@ func (u *ui) agentRow(agent app.Agent) (fyne.CanvasObject, func(app.Agent)) {
 		if agent.Connected {
 			words += " · " + prefs.Abbreviate(agent.File)
 		}
-		setText(standing, strings.TrimSpace(words+"\n"+agent.Caveat))
+		setText(standing, strings.TrimSpace(words+"\n"+cmp.Or(agent.Doubt, agent.Caveat)))
 		setImportance(standing, widget.LowImportance)
 		setText(problem, explainFault(agent.Problem))
 		switch {

@@ -77,7 +77,7 @@ type disruption struct {
 func overHTTP(agents []app.Agent) (managed, pasted string) {
 	titles := map[bool][]string{}
 	for _, agent := range agents {
-		if agent.HTTP {
+		if agent.HTTP && agent.Doubt == "" {
 			titles[agent.Pasted] = append(titles[agent.Pasted], agent.Title)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,7 +25,17 @@ type Entry struct {
 	Project string
 	// Managed is set if Sextant wrote its address, and so keeps that current.
 	Managed bool
+	// Tokenless is set if it has an address, and no token or way to get one.
+	Tokenless bool
+	// SwitchedOff is set if the client is told not to use it.
+	SwitchedOff bool
 }
+
+var (
+	// credentials matches any client's field for a header or a token.
+	credentials = regexp.MustCompile(`(?i)authorization|bearer|token|helper`)
+	tokenShaped = regexp.MustCompile(`^[0-9a-f]{64}$`)
+)
 
 // A serverTable has the entries of one file by their names.
 type serverTable = map[string]map[string]any
@@ -78,7 +89,8 @@ func (c Connection) leadsTo(current Connection) bool {
 	if c.URL == "" {
 		return ourCommand.MatchString(spell(c.Command, ""))
 	}
-	return strings.Contains(strings.ToLower(c.Name), DefaultName) || portOf(c.URL) == portOf(current.URL) ||
+	hasAnotherToken := c.Token != "" && !tokenShaped.MatchString(c.Token)
+	return strings.Contains(strings.ToLower(c.Name), DefaultName) && !hasAnotherToken || portOf(c.URL) == portOf(current.URL) ||
 		c.Token != "" && c.Token == current.Token
 }
 
@@ -108,7 +120,10 @@ func (r Registry) Entries(client Client, current Connection) (found []Entry) {
 		}
 		for _, project := range slices.Sorted(maps.Keys(scopes)) {
 			for _, name := range slices.Sorted(maps.Keys(scopes[project])) {
-				entry := Entry{Connection: connectionOf(name, scopes[project][name]), Path: path, Project: project}
+				fields := scopes[project][name]
+				entry := Entry{Connection: connectionOf(name, fields), Path: path, Project: project}
+				entry.Tokenless = entry.URL != "" && !credentials.MatchString(fmt.Sprint(fields))
+				entry.SwitchedOff = fields["enabled"] == false || fields["disabled"] == true
 				at := slices.IndexFunc(records, func(old record) bool { return old.Path == path && old.Name == name && project == "" })
 				entry.Managed = at >= 0 && records[at].URL != "" && entry.URL != ""
 				if entry.leadsTo(current) || entry.Managed || at >= 0 && slices.Contains(entry.Command, "--relay") {
@@ -132,12 +147,27 @@ func (r Registry) Fault(e Entry, current Connection) string {
 	oldPort := current.URL != "" && portOf(e.URL) != portOf(current.URL)
 	oldToken := current.Token != "" && e.Token != "" && e.Token != current.Token
 	switch {
+	case e.Tokenless:
+		return "has no token"
 	case oldPort && oldToken:
 		return "has an old token and the old port " + portOf(e.URL)
 	case oldPort:
 		return "has the old port " + portOf(e.URL)
 	case oldToken:
 		return "has an old token"
+	}
+	return ""
+}
+
+// Doubt says in a sentence why an entry may not work, though there is nothing to repair. home is that of --home, or "".
+func (e Entry) Doubt(home string) string {
+	switch at := slices.Index(e.Command, "--home") + 1; {
+	case e.SwitchedOff:
+		return "Its entry " + e.Name + " is switched off."
+	case at > 0 && at < len(e.Command) && e.Command[at] != home:
+		return "Its entry " + e.Name + " leads to another Sextant, that of " + e.Command[at] + "."
+	case e.URL != "" && e.Token == "" && !e.Tokenless:
+		return "Its entry " + e.Name + " gets its token from a place that Sextant can neither check nor update."
 	}
 	return ""
 }
@@ -150,6 +180,9 @@ func (r Registry) Repair(ctx context.Context, client Client, e Entry, current Co
 	} else {
 		fresh.URL = withPort(e.URL, portOf(cmp.Or(current.URL, e.URL)))
 		fresh.Token = current.Token
+	}
+	if e.Tokenless {
+		return r.replace(ctx, client, e, Connection{Name: e.Name, URL: cmp.Or(current.URL, fresh.URL), Token: fresh.Token})
 	}
 	return r.change(ctx, func(*[]record) error {
 		file, err := client.read(e.Path)
@@ -173,6 +206,14 @@ func (r Registry) Repair(ctx context.Context, client Client, e Entry, current Co
 		}
 		return file.write(file.content[:start]+written+file.content[end:], fresh.URL != "")
 	})
+}
+
+// replace writes an entry anew, for the user. One for a single project would hide that.
+func (r Registry) replace(ctx context.Context, client Client, e Entry, fresh Connection) error {
+	if _, err := r.Connect(ctx, client, fresh); err != nil || e.Project == "" {
+		return err
+	}
+	return r.Remove(ctx, client, e)
 }
 
 func withPort(url, port string) string {

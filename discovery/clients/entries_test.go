@@ -10,7 +10,8 @@ func TestAnEntryIsRecognisedAndRepairedHoweverItGotThere(t *testing.T) {
 	current := Connection{URL: "http://127.0.0.1:9000/mcp", Token: fresh}
 	for _, c := range []struct{ client, content, fault string }{
 		{"cursor", `{"mcpServers": {"ide": {"url": "http://localhost:9000/mcp", "headers": {"Authorization": "Bearer OLD"}}}}`, "an old token"},
-		{"gemini", "{\r\n// mine\r\n" + `"mcpServers": {"Sextant": {"url": "http://127.0.0.1:8642/sse"}}}`, "the old port 8642"},
+		{"gemini", "{\r\n// mine\r\n" + `"mcpServers": {"Sextant": {"url": "http://127.0.0.1:8642/sse", "headers": {"Authorization": "$T"}}}}`,
+			"the old port 8642"},
 		{"windsurf", `{"mcpServers": {"sextant": {"command": "npx", "args": ["mcp-remote", "http://127.0.0.1:8642/mcp", ` +
 			`"--header", "Authorization: Bearer OLD"]}}}`, "an old token and the old port"},
 		{"codex", "[mcp_servers.sextant] # mine\nurl = 'http://127.0.0.1:8642/mcp'\nhttp_headers.Authorization = 'Bearer OLD'\n", "an old token"},
@@ -32,7 +33,8 @@ func TestAnEntryIsRecognisedAndRepairedHoweverItGotThere(t *testing.T) {
 
 func TestOtherServersAreNotTakenForOurs(t *testing.T) {
 	r, client := scratch(t), must(Named("cursor"))
-	write(client.file(r.Places), `{"mcpServers": {"figma": {"url": "http://127.0.0.1:3845/mcp"}, "git": {"command": "git-mcp"}, "odd": 3}}`)
+	write(client.file(r.Places), `{"mcpServers": {"figma": {"url": "http://127.0.0.1:3845/mcp"}, "git": {"command": "git-mcp"}, "odd": 3,
+		"sextant": {"url": "http://127.0.0.1:3000/mcp", "headers": {"Authorization": "Bearer sk-theirs"}}}}`)
 	if entries := r.Entries(client, overHTTP); len(entries) > 0 {
 		t.Errorf("got %+v", entries)
 	}
@@ -49,5 +51,21 @@ func TestAnEntryWhoseProgramHasMovedIsRepaired(t *testing.T) {
 	must(0, r.Repair(t.Context(), client, entry, Connection{Command: []string{"/new/sextant", "stdio", "--relay"}}))
 	if !strings.Contains(read(path), `"/new/sextant", "args": ["stdio", "--format", "toon"]`) {
 		t.Errorf("it is left as %s", read(path))
+	}
+}
+
+func TestAnEntryThatCannotBeVouchedForSaysWhy(t *testing.T) {
+	for entry, want := range map[string]string{
+		`{"url": "http://127.0.0.1:8642/mcp"}`:                                                    "has no token",
+		`{"url": "http://127.0.0.1:8642/mcp", "headers": {"Authorization": "Bearer ${input:t}"}}`: "neither check nor update",
+		`{"command": "$HOME/sextant", "args": ["stdio", "--relay", "--home", "/other"]}`:          "another Sextant",
+		`{"command": "$HOME/sextant", "args": ["stdio"], "disabled": true}`:                       "switched off",
+	} {
+		r, client := scratch(t), must(Named("cursor"))
+		write(client.file(r.Places), `{"mcpServers": {"sextant": `+entry+`}}`)
+		found := r.Entries(client, overHTTP)[0]
+		if said := r.Fault(found, overHTTP) + found.Doubt(""); !strings.Contains(said, want) {
+			t.Errorf("of %s it says %q", entry, said)
+		}
 	}
 }

@@ -24,7 +24,7 @@ func TestTheUsageTextComesAndGoesWithoutATrace(t *testing.T) {
 }
 
 func TestTheHookJoinsTheUsersOwn(t *testing.T) {
-	const theirs = `{"matcher": "Write", "hooks": [{"type": "command", "command": "lint"}]}`
+	const theirs = `{"matcher": "Write", "hooks": [{"type": "command", "command": "/opt/astro/sextant hook"}]}`
 	for _, own := range []string{`{"model": "x"}`, `{"hooks": {"Stop": []}}`, `{"hooks": {"PostToolUse": [` + theirs + `]}}`} {
 		r, client := scratch(t), must(Named(claude))
 		path := client.HookFile(r.Places)
@@ -34,8 +34,11 @@ func TestTheHookJoinsTheUsersOwn(t *testing.T) {
 		if got := read(path); !strings.HasPrefix(got, kept) || !strings.Contains(got, `'/it'\\''s here/sextant' hook`) || !client.HasHook(r.Places) {
 			t.Errorf("adding gave %s", got)
 		}
+		if fault := client.HookFault(r.Places); !strings.Contains(fault, "runs /it's here/sextant, which is no longer") {
+			t.Errorf("it %s", fault)
+		}
 		must(0, client.SetHook(r.Places, nil))
-		if got := read(path); !strings.HasPrefix(got, kept) || strings.Contains(got, "sextant") {
+		if got := read(path); !strings.HasPrefix(got, kept) || strings.Contains(got, "here") {
 			t.Errorf("removing gave %s", got)
 		}
 	}

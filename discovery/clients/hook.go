@@ -4,11 +4,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"sextant/internal/text"
 )
 
 // HookFile is where the client keeps the commands that run after its edits, or "" if Sextant has no hook for it.
@@ -19,7 +20,8 @@ func (c Client) HookFile(p Places) string {
 	return p.under("CLAUDE_CONFIG_DIR", ".claude", "settings.json")
 }
 
-var ourHook = regexp.MustCompile(`(?i)sextant[^/\\]* hook\b`)
+// hookMark is a shell's comment. It tells our hook from one that merely has a similar name.
+const hookMark = " # added by Sextant"
 
 type hookGroup struct {
 	Matcher string        `json:"matcher"`
@@ -38,7 +40,7 @@ type hookSettings struct {
 	values struct {
 		Hooks *struct{ PostToolUse []hookGroup }
 	}
-	ours string
+	ours, command string
 }
 
 func (c Client) readHooks(p Places) (s hookSettings, err error) {
@@ -62,11 +64,14 @@ func (c Client) readHooks(p Places) (s hookSettings, err error) {
 		return s, nil
 	}
 	for i, group := range s.values.Hooks.PostToolUse {
-		switch at := slices.IndexFunc(group.Hooks, func(hook hookCommand) bool { return ourHook.MatchString(hook.Command) }); {
-		case at >= 0 && len(group.Hooks) == 1:
-			s.ours = fmt.Sprintf("/hooks/PostToolUse/%d", i)
-		case at >= 0:
-			s.ours = fmt.Sprintf("/hooks/PostToolUse/%d/hooks/%d", i, at)
+		at := slices.IndexFunc(group.Hooks, func(hook hookCommand) bool { return strings.HasSuffix(hook.Command, hookMark) })
+		if at < 0 {
+			continue
+		}
+		s.command = group.Hooks[at].Command
+		s.ours = fmt.Sprintf("/hooks/PostToolUse/%d", i)
+		if len(group.Hooks) > 1 {
+			s.ours += fmt.Sprintf("/hooks/%d", at)
 		}
 	}
 	return s, nil
@@ -78,13 +83,24 @@ func (c Client) HasHook(p Places) bool {
 	return err == nil && settings.ours != ""
 }
 
+// HookFault completes "It …" for a client whose hook cannot run, and is "" for the others.
+func (c Client) HookFault(p Places) string {
+	settings, _ := c.readHooks(p) // A file that cannot be read has no hook.
+	quoted, _, _ := strings.Cut(settings.command, " hook ")
+	program := strings.ReplaceAll(strings.Trim(quoted, "'"), `'\''`, "'")
+	if program == "" || text.Exists(program) {
+		return ""
+	}
+	return "has a hook that runs " + program + ", which is no longer there"
+}
+
 // SetHook has the client run a command after each of its edits, or with none stops that.
 func (c Client) SetHook(p Places, command []string) error {
 	s, err := c.readHooks(p)
 	if err != nil || (command != nil) == (s.ours != "") {
 		return err
 	}
-	groups := []hookGroup{{Matcher: "Edit|Write", Hooks: []hookCommand{{"command", shellLine(command)}}}}
+	groups := []hookGroup{{Matcher: "Edit|Write", Hooks: []hookCommand{{"command", shellLine(command) + hookMark}}}}
 	patch := map[string]any{"op": "add"}
 	switch {
 	case command == nil:
