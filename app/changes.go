@@ -152,24 +152,50 @@ const byUser = "you"
 // then it undoes them first.
 func (c *Controller) Undo(ctx context.Context, id string, also ...string) error {
 	defer c.publish()
-	for entry := range c.workspace.Journal().Entries() {
-		if entry.ID == id && entry.UndoneBy != "" {
-			return fault.New(fault.Conflict, "%s has been undone already", text.Cut(describeChange(entry).Summary, 200)).
-				WithHint("To redo it, run `sextant undo %s`.", entry.UndoneBy)
-		}
+	if err := c.checkNotUndone(id); err != nil {
+		return err
 	}
 	err := code.Revert(ctx, c.workspace, byUser, append(slices.Clone(also), id))
 	if !fault.Is(err, fault.Conflict) {
 		return explainChange(err)
 	}
+	// Someone else may have been first.
+	if err := c.checkNotUndone(id); err != nil {
+		return err
+	}
 	blocked := &BlockedError{}
 	for _, entry := range c.workspace.Journal().Blockers(id) {
-		blocked.Later = append(blocked.Later, describeChange(entry))
+		blocked.Later = append(blocked.Later, c.describeUndo(entry))
 	}
 	if blocked.Later == nil || slices.Equal(blocked.IDs(), also) {
 		return err
 	}
 	return blocked
+}
+
+func (c *Controller) checkNotUndone(id string) error {
+	for entry := range c.workspace.Journal().Entries() {
+		if entry.ID == id && entry.UndoneBy != "" {
+			return fault.New(fault.Conflict, "%s has been undone already", text.Cut(c.describeUndo(entry).Summary, 200)).
+				WithHint("To redo it, run `sextant undo %s`.", entry.UndoneBy)
+		}
+	}
+	return nil
+}
+
+// describeUndo is describeChange, and names the change that an undo or a redo is about.
+func (c *Controller) describeUndo(entry edit.Entry) Change {
+	change, wanted, undoes := describeChange(entry), entry.Undoes, true
+	for earlier := range c.workspace.Journal().Entries() {
+		if earlier.ID != wanted {
+			continue
+		}
+		verb := map[bool]string{true: "Undid: ", false: "Redid: "}[undoes]
+		change.Summary = verb + describeChange(earlier).Summary
+		wanted = earlier.Undoes
+		undoes = !undoes
+	}
+	return change
 }
 
 // IDs returns those of the later changes.

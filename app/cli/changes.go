@@ -77,7 +77,7 @@ func (l *commandLine) undoCommand() *cobra.Command {
 					WithHint("No files were changed. To undo them too, run `sextant undo --later %s`.", ids[0])
 			}
 			if err == nil {
-				printf(command, "Undid %s.\n", strings.Join(undone, ", "))
+				printf(command, "Reverted %s.\n", strings.Join(undone, ", "))
 			}
 			return err
 		}),

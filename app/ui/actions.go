@@ -20,7 +20,7 @@ import (
 func (u *ui) setEnabled(on bool) {
 	switch {
 	case !on:
-		u.change("Could not save that the server is off", u.controller.Disable)
+		u.confirmStopping("Turn off", func() { u.change("Could not save that the server is off", u.controller.Disable) })
 	case u.state.Settings.NoticeAccepted || u.state.SettingsProblem != nil:
 		u.change("Could not enable the server", u.controller.Enable)
 	default:
@@ -84,19 +84,21 @@ func (u *ui) undo(id string, done func(undone bool), also ...string) {
 	})
 }
 
-// requestQuit asks first if that would end a run.
-func (u *ui) requestQuit() {
+func (u *ui) requestQuit() { u.confirmStopping("Quit", u.quit) }
+
+// confirmStopping asks first if the action would end a run.
+func (u *ui) confirmStopping(verb string, action func()) {
 	var running []string
 	for _, run := range u.controller.State().ActiveRuns() {
 		running = append(running, run.Title()+" · "+run.Project+" · "+run.Outcome)
 	}
 	if running == nil {
-		u.quit()
+		action()
 		return
 	}
 	u.openWindow()
-	ask(u.window, "Quit while something is running?", says("Quitting stops:\n"+strings.Join(running, "\n")),
-		cancel, answer{label: "Stop and quit", importance: widget.DangerImportance, action: u.quit})
+	ask(u.window, verb+" while something is running?", says("That stops:\n"+strings.Join(running, "\n")),
+		cancel, answer{label: "Stop and " + strings.ToLower(verb), importance: widget.DangerImportance, action: action})
 }
 
 func (u *ui) claudeCommand(ctx context.Context) (string, error) {

@@ -73,7 +73,7 @@ func TestANewPortIsOfferedToAnAgentThatWasSetUpByHand(t *testing.T) {
 func TestAnAgentsBrokenFileIsNamedAndLeftAlone(t *testing.T) {
 	u, file := withGemini(t, "{broken")
 	u.sees("was not changed")
-	find(u, "the remedy", func(b *button) bool { return b.Text == "Open file" })
+	u.offers("Open file")
 	if read(file) != "{broken" {
 		t.Errorf("the file is %s", read(file))
 	}

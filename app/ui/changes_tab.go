@@ -95,15 +95,22 @@ func (u *ui) changesView() view {
 // summary shows a change's two lines and its buttons, in a row or above its diff.
 func (j *journal) summary() (text fyne.CanvasObject, buttons []fyne.CanvasObject, show func(app.Change)) {
 	name, facts, note := heading(""), oneLine("", widget.LowImportance), paragraph("", widget.WarningImportance)
-	undo, dismiss := newButton("Undo", nil), newButton("Keep", nil)
-	return lines(name, facts, note), []fyne.CanvasObject{dismiss, column(80, undo)}, func(change app.Change) {
-		label, target, about, importance := "Undo", change.ID, change.Facts(), widget.MediumImportance
-		if change.UndoneBy != "" {
-			label, target, about, importance = "Redo", change.UndoneBy, "Undone · "+about, widget.LowImportance
+	// Redo has a place of its own, so that a double click on Undo does not hit it.
+	undo, redo, dismiss := newButton("Undo", nil), newButton("Redo", nil), newButton("Keep", nil)
+	return lines(name, facts, note), []fyne.CanvasObject{dismiss, redo, column(80, undo)}, func(change app.Change) {
+		importance := widget.MediumImportance
+		if change.UndoneBy == "" {
+			undo.set("Undo", importance, func() { j.undo(change.ID) })
+		} else {
+			importance = widget.LowImportance
+			undo.set("Undone", importance, nil)
+			delete(j.undoing, change.ID)
 		}
+		redo.OnTapped = func() { j.undo(change.UndoneBy) }
+		setVisible(redo, change.UndoneBy != "")
 		setText(name, change.Summary)
 		setImportance(name, importance)
-		setText(facts, about)
+		setText(facts, change.Facts())
 		setText(note, "")
 		if change.Interrupted {
 			setText(note, "This was interrupted, so its files may hold only a part of it. Undo that part, or keep them as they are.")
@@ -112,14 +119,16 @@ func (j *journal) summary() (text fyne.CanvasObject, buttons []fyne.CanvasObject
 		dismiss.OnTapped = func() {
 			j.ui.change("Could not keep the change", func() error { return j.ui.controller.DismissEdit(j.ui.ctx, change.ID) })
 		}
-		undo.set(label, widget.MediumImportance, func() {
-			if j.undoing[target] {
-				return
-			}
-			j.undoing[target] = true
-			j.ui.undo(target, func(bool) { delete(j.undoing, target) })
-		})
 	}
+}
+
+// undo ignores further presses until the list shows that the change is undone.
+func (j *journal) undo(id string) {
+	if j.undoing[id] {
+		return
+	}
+	j.undoing[id] = true
+	j.ui.undo(id, func(undone bool) { j.undoing[id] = undone })
 }
 
 func (j *journal) row(change app.Change) (fyne.CanvasObject, func(app.Change)) {

@@ -35,17 +35,17 @@ func TestAChangeIsShownUndoneWithLaterOnesAndRedone(t *testing.T) {
 	u.press("Undo")
 	u.sees("Undo the later changes too?", "Renamed One to Uno")
 	u.press("Undo 2 changes")
-	u.sees("Undone · ")
+	u.offers("Redo")
 	if read(root, "main.go") != shopSource {
 		t.Errorf("undoing left\n%s", read(root, "main.go"))
 	}
 	u.press("Redo")
-	u.stopsSeeing("Undone · ")
+	u.offers("Undo")
 	if read(root, "main.go") != renamed {
 		t.Errorf("redoing left\n%s", read(root, "main.go"))
 	}
 	u.inTray("Undo: Renamed First to One").Action()
-	u.sees("Undone · ")
+	u.offers("Redo")
 }
 
 func TestAnUndoThatTheUsersOwnEditBlocksChangesNothing(t *testing.T) {

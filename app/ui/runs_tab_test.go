@@ -29,6 +29,9 @@ func TestHangs(t *testing.T) { time.Sleep(time.Hour) }
 	u.inTray("Quit").Action()
 	u.sees("Quit while something is running?")
 	u.press("Cancel")
+	u.inTray("Enable server").Action()
+	u.sees("Turn off while something is running?")
+	u.press("Cancel")
 	u.press("Stop")
 	u.sees("Stopped · ")
 	<-answer

@@ -167,7 +167,12 @@ func (u *user) stopsSeeing(part string) {
 
 func (u *user) press(label string) {
 	u.t.Helper()
-	find(u, label, func(b *button) bool { return b.Text == label }).OnTapped()
+	u.offers(label).OnTapped()
+}
+
+func (u *user) offers(label string) *button {
+	u.t.Helper()
+	return find(u, label, func(b *button) bool { return b.Text == label })
 }
 
 // choose picks an item from the menu of the first row that has one.

@@ -81,7 +81,7 @@ func TestTheFocusStaysInView(t *testing.T) {
 	u := launch(t, enabledOn(freePort(t)))
 	u.sees("Listening on")
 	u.window.Resize(fyne.NewSize(660, 330))
-	last := find(u, "the last button", func(b *button) bool { return b.Text == "Regenerate token…" })
+	last := u.offers("Regenerate token…")
 	for stops := 0; u.canvas().Focused() != last; stops++ {
 		if stops > 20 {
 			t.Fatal("Tab does not get there")
@@ -111,7 +111,7 @@ func TestClosingWithNoTraySaysThatSextantStays(t *testing.T) {
 func TestBrokenSettingsAreExplainedUntilCorrected(t *testing.T) {
 	u := launch(t, "{\n\"port\": \"x\"}")
 	u.sees("line 2", "whole number")
-	find(u, "the remedy", func(b *button) bool { return b.Text == "Open settings" })
+	u.offers("Open settings")
 	write(t, string(u.home.Settings()), enabledOn(freePort(t)))
 	u.sees("Listening on")
 	u.stopsSeeing("line 2")
