@@ -58,11 +58,12 @@ func reportAffected(command *cobra.Command, driver app.Driver) error {
 	state, err := driver.Status(command.Context())
 	var updated []string
 	for _, agent := range state.Agents {
-		if agent.OutOfDate != "" {
+		switch {
+		case agent.OutOfDate != "":
 			printf(command, "%s %s, and will not work until you run `sextant repair %s`.\n", agent.Title, agent.OutOfDate, agent.Name)
-		} else if agent.HTTP && agent.Doubt != "" {
+		case agent.HTTP && agent.Doubt != "":
 			printf(command, "%s: %s\n", agent.Title, agent.Doubt)
-		} else if agent.HTTP {
+		case agent.HTTP:
 			updated = append(updated, agent.Title)
 		}
 	}
