@@ -18,26 +18,29 @@ type cancellingPipe struct {
 	cancelled map[jsonrpc.ID]bool
 }
 
-// note must see each message of the client before the SDK does.
-func (p *cancellingPipe) note(message jsonrpc.Message) {
+// admit must see each message of the client before the SDK does. It holds back a cancellation that comes too late,
+// which the SDK would apply in the background, perhaps to a later request with the same id.
+func (p *cancellingPipe) admit(message jsonrpc.Message) bool {
 	request, isRequest := message.(*jsonrpc.Request)
 	if !isRequest {
-		return
+		return true
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if request.IsCall() {
 		p.cancelled[request.ID] = false
-		return
+		return true
 	}
 	var params struct{ RequestID any }
 	if request.Method != "notifications/cancelled" || json.Unmarshal(request.Params, &params) != nil {
-		return
+		return true
 	}
 	id, _ := jsonrpc.MakeID(params.RequestID) // No request has an invalid one.
-	if _, inFlight := p.cancelled[id]; inFlight {
+	_, inFlight := p.cancelled[id]
+	if inFlight {
 		p.cancelled[id] = true
 	}
+	return inFlight
 }
 
 func (p *cancellingPipe) Write(frame []byte) (int, error) {

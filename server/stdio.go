@@ -35,7 +35,7 @@ func (s *Server) ServePipes(ctx context.Context, pipes Pipes) error {
 	safe.Go(func() {
 		// The SDK waits for the calls in flight, which must not go on for a client that has left.
 		defer cancel()
-		_ = checked.CloseWithError(filterMessages(pipes.Input, checked, pipes.Output, output.note))
+		_ = checked.CloseWithError(filterMessages(pipes.Input, checked, pipes.Output, output.admit))
 	})
 	transport := &mcp.IOTransport{Reader: messages, Writer: output, MaxLineLength: 2 * maxBody}
 	err := s.mcp.Run(serving, transport)
@@ -47,7 +47,7 @@ func (s *Server) ServePipes(ctx context.Context, pipes Pipes) error {
 
 // filterMessages passes on the lines that are messages, and answers the others itself: the SDK would end the session.
 // Each answer is one write, as the SDK's are, so the two do not mix.
-func filterMessages(input io.Reader, passed, client io.Writer, onPassed func(jsonrpc.Message)) error {
+func filterMessages(input io.Reader, passed, client io.Writer, admit func(jsonrpc.Message) bool) error {
 	reader := bufio.NewReader(input)
 	for {
 		var line []byte
@@ -66,14 +66,14 @@ func filterMessages(input io.Reader, passed, client io.Writer, onPassed func(jso
 			continue
 		}
 		receiver := passed
-		if message, refusal := decodeLine(line); refusal == nil {
-			onPassed(message)
-		} else {
+		if message, refusal := decodeLine(line); refusal != nil {
 			var id json.RawMessage
 			if found := leadingID.FindSubmatch(line[:min(len(line), 200)]); found != nil {
 				id = found[1]
 			}
 			receiver, line = client, errorMessage(id, refusal)
+		} else if !admit(message) {
+			continue
 		}
 		if _, err := receiver.Write(append(line, '\n')); err != nil {
 			return err
