@@ -42,7 +42,8 @@ var archive = engines.ArchiveUnder("https://github.com/ast-grep/ast-grep/release
 
 // selfTest checks a replacement, and that its offsets count bytes.
 func selfTest(ctx context.Context, programs *engines.Manager) error {
-	query := Query{Grammar: "python", Pattern: "old($$$ARGS)", Kind: "call", Replacement: new("new($$$ARGS)")}
+	replacement := "new($$$ARGS)"
+	query := Query{Grammar: "python", Pattern: "old($$$ARGS)", Kind: "call", Replacement: &replacement}
 	got, err := Find(ctx, programs, query, []string{"# old(0)\n", "é = old(1, 2)\n"})
 	if err != nil {
 		return err
