@@ -31,6 +31,8 @@ TEST_ENV = SEXTANT_ENGINES="$${SEXTANT_ENGINES:-$$PWD/.tools/engines}" SEXTANT_T
 
 # These are tested without the race detector, which would compile Fyne once more.
 GUI_PACKAGES := ^sextant/(app/ui|app/launch|assets|cmd|e2e)(/|$$)
+# So are these, which make one call at a time and are half of the suite.
+SCRIPTS      := ^TestScripts$$
 TEST_FLAGS   := -count=1 -timeout=30m
 
 # What the tests of each language need: engines, and Debian packages as a group of scripts/system-packages.
@@ -87,7 +89,8 @@ test-lang: build-nogui
 	$(TEST_ENV) SEXTANT_TEST_LANGUAGE=$(L) go test $(TEST_FLAGS) -tags nogui -run '$(RUN)' ./internal/suite $(ARGS)
 
 test: test-setup lint cross
-	$(TEST_ENV) go test $(TEST_FLAGS) -race $$(go list ./... | grep -Ev '$(GUI_PACKAGES)')
+	$(TEST_ENV) go test $(TEST_FLAGS) -race -skip '$(SCRIPTS)' $$(go list ./... | grep -Ev '$(GUI_PACKAGES)')
+	$(TEST_ENV) go test $(TEST_FLAGS) -run '$(SCRIPTS)' ./internal/suite
 	$(TEST_ENV) go test $(TEST_FLAGS) $$(go list ./... | grep -E '$(GUI_PACKAGES)')
 
 # The same tests, with their long loops at full length.
