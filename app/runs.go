@@ -60,7 +60,8 @@ func describeRun(r *run.Run) RunState {
 		ID: r.ID, Name: r.Name, Project: r.Project.Name(), Kind: cmp.Or(runKinds[r.Mode], "Tests"), Status: string(now.Status),
 		Started: r.Started, Seconds: now.Elapsed.Round(100 * time.Millisecond).Seconds(),
 	}
-	state.Outcome, state.Failed = tools.DescribeRun(state.Status, passed, failed, now.Counts[lang.Ignored], now.PausedAt.Path, now.PausedAt.Line)
+	skipped := now.Counts[lang.Ignored]
+	state.Outcome, state.Failed = tools.DescribeRun(state.Status, passed, failed, skipped, now.PausedAt.Path, now.PausedAt.Line)
 	var progress []string
 	if state.Active() && passed+failed > 0 {
 		progress = append(progress, fmt.Sprintf("%d passed and %d failed so far", passed, failed))

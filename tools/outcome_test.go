@@ -10,8 +10,10 @@ func TestAnOutcomeIsTheResultsAndNotTheCalls(t *testing.T) {
 		`{"files": [{}, {}], "diff": "x"}`:                                                  {Summary: "dry run, 2 files"},
 		`{"files": [{}], "diff": "x", "undoId": "u"}`:                                       {Summary: "1 file changed", Wrote: true},
 		`{"runId": "r1", "status": "passed", "ignored": 1}`:                                 {Summary: "none ran, 1 skipped", RunID: "r1"},
-		`{"files": [{}], "undoId": "u", "newProblems": [{}]}`:                               {Summary: "1 file changed, 1 new problem", Wrote: true, Failed: true},
-		`{"errorCount": 0, "complete": false}`:                                              {Summary: "0 errors, gaps"},
+		`{"files": [{}], "undoId": "u", "newProblems": [{}]}`: {
+			Summary: "1 file changed, 1 new problem", Wrote: true, Failed: true,
+		},
+		`{"errorCount": 0, "complete": false}`: {Summary: "0 errors, gaps"},
 	} {
 		if got := outcomeOf(nil, result, true); got != want {
 			t.Errorf("%s gives %+v", result, got)

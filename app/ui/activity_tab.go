@@ -64,7 +64,8 @@ func (u *ui) activityView() view {
 	body := container.NewBorder(header, size.asNumber("Keep the last", "calls, in memory only"), nil, nil,
 		container.NewStack(table, container.NewVBox(empty.Container)))
 	var shownRuns []app.RunState
-	return view{padded(topAndRest(container.NewBorder(nil, nil, column(100, title("Activity")), nil, withButtons(filter, more)), body)), func(state app.State) {
+	top := container.NewBorder(nil, nil, column(100, title("Activity")), nil, withButtons(filter, more))
+	return view{padded(topAndRest(top, body)), func(state app.State) {
 		size.show(strconv.Itoa(state.Settings.HistorySize))
 		calls := u.controller.Activity(filter.Text)
 		if !slices.Equal(calls, a.calls) || !slices.Equal(state.Runs, shownRuns) {
@@ -194,7 +195,8 @@ func (a *activity) fill(index widget.ListItemID, row fyne.CanvasObject) {
 	if call.Status == server.Running {
 		took = ""
 	}
-	cells := []string{call.Time.Format(time.TimeOnly), app.AgentTitle(call.Client), projectOf(call), call.Tool + " " + call.Target, outcome, took}
+	what := call.Tool + " " + call.Target
+	cells := []string{call.Time.Format(time.TimeOnly), app.AgentTitle(call.Client), projectOf(call), what, outcome, took}
 	for i, cell := range cells {
 		if label := labels[i].(*widget.Label); label.Text != cell {
 			label.SetText(cell)
@@ -227,7 +229,9 @@ func (a *activity) callView(call server.Call) view {
 		setText(facts, strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · "))
 		if sent := call.Tool + " " + cmp.Or(call.Arguments, "{}") + "\n\n" + call.Result; sent != raw {
 			raw = sent
-			body.update("ARGUMENTS\n" + cmp.Or(app.Readable(call.Arguments), "none") + "\n\nRESULT\n" + app.Readable(cmp.Or(call.Result, "Not there yet.")))
+			arguments := cmp.Or(app.Readable(call.Arguments), "none")
+			result := cmp.Or(app.Readable(call.Result), "Not there yet.")
+			body.update("ARGUMENTS\n" + arguments + "\n\nRESULT\n" + result)
 		}
 	}}
 }

@@ -63,7 +63,8 @@ func (u *ui) changesView() view {
 		content.ScrollToTop()
 		u.redraw()
 	})
-	content = page(section("Changes", "What agents changed through Sextant in the last 30 days."), filterRow, empty.Container, list.box, pages.bar)
+	top := section("Changes", "What agents changed through Sextant in the last 30 days.")
+	content = page(top, filterRow, empty.Container, list.box, pages.bar)
 	showList := func() {
 		shown := slices.DeleteFunc(slices.Clone(j.changes), func(c app.Change) bool { return !matches(filter.Text, c.Summary, c.Root, c.Agent) })
 		// An interrupted change needs the user, however old it is.

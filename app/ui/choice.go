@@ -59,7 +59,8 @@ type option struct {
 
 func (o *option) CreateRenderer() fyne.WidgetRenderer {
 	mark := container.NewCenter(container.NewStack(&o.halo, container.NewPadded(o.icon)))
-	return widget.NewSimpleRenderer(container.New(layout.NewCustomPaddedHBoxLayout(-theme.Padding()), indented(2, mark), widget.NewLabel(o.label)))
+	tight := layout.NewCustomPaddedHBoxLayout(-theme.Padding())
+	return widget.NewSimpleRenderer(container.New(tight, indented(2, mark), widget.NewLabel(o.label)))
 }
 
 func (o *option) Tapped(*fyne.PointEvent) { o.pick() }

@@ -31,7 +31,8 @@ func TestTheHookJoinsTheUsersOwn(t *testing.T) {
 		write(path, own)
 		must(0, client.SetHook(r.Places, []string{"/it's here/sextant", "hook"}))
 		kept := strings.TrimRight(own, "]}")
-		if got := read(path); !strings.HasPrefix(got, kept) || !strings.Contains(got, `'/it'\\''s here/sextant' hook`) || !client.HasHook(r.Places) {
+		if got := read(path); !strings.HasPrefix(got, kept) || !strings.Contains(got, `'/it'\\''s here/sextant' hook`) ||
+			!client.HasHook(r.Places) {
 			t.Errorf("adding gave %s", got)
 		}
 		if fault := client.HookFault(r.Places); !strings.Contains(fault, "runs /it's here/sextant, which is no longer") {

@@ -49,9 +49,11 @@ var vscode = Editor{
 
 // removeExtension succeeds if any editor had it. The others fail, as they lack it.
 func removeExtension(ctx context.Context, setup Setup) error {
-	failure := error(fault.New(fault.NotFound, "no editor could remove the extension").WithHint("Uninstall Sextant in the editor's Extensions view."))
+	failure := error(fault.New(fault.NotFound, "no editor could remove the extension").
+		WithHint("Uninstall Sextant in the editor's Extensions view."))
 	for _, command := range commands(setup) {
-		if _, err := proc.Output(ctx, proc.Spec{Path: command, Args: []string{"--uninstall-extension", "sextant.sextant"}, Env: setup.Env}); err == nil {
+		uninstall := proc.Spec{Path: command, Args: []string{"--uninstall-extension", "sextant.sextant"}, Env: setup.Env}
+		if _, err := proc.Output(ctx, uninstall); err == nil {
 			failure = nil
 		}
 	}

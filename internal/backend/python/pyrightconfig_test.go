@@ -11,8 +11,9 @@ func TestPyrightsBaseChoosesFilesFromItsOwnFolder(t *testing.T) {
 	root := t.TempDir()
 	err := os.CopyFS(root, fstest.MapFS{
 		"app/pyrightconfig.json": {Data: []byte(`{"extends": "../base.toml", "ignore": ["old"]}`)},
-		"base.toml":              {Data: []byte("[tool.pyright]\nextends = 'top.json'\nexclude = ['**/made', 'app/tools', 'lib']\nignore = ['app']")},
-		"top.json":               {Data: []byte(`{"extends": "base.toml", "include": ["."]}`)},
+		"base.toml": {Data: []byte("[tool.pyright]\nextends = 'top.json'\n" +
+			"exclude = ['**/made', 'app/tools', 'lib']\nignore = ['app']")},
+		"top.json": {Data: []byte(`{"extends": "base.toml", "include": ["."]}`)},
 	})
 	if err != nil {
 		t.Fatal(err)
