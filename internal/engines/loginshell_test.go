@@ -29,8 +29,11 @@ func TestEachShellGivesItsEnvironment(t *testing.T) {
 	} {
 		t.Run(shell, func(t *testing.T) {
 			path, err := exec.LookPath(shell)
+			if err != nil && testing.Short() {
+				t.Skip("`make check` installs nothing")
+			}
 			if err != nil {
-				t.Skip("`make test` installs it")
+				t.Fatalf("%v; `make test` installs it", err)
 			}
 			home, _ := scratchUser(t)
 			t.Setenv("XDG_CONFIG_HOME", "")
