@@ -6,7 +6,6 @@ import (
 
 	"sextant/discovery"
 	"sextant/internal/fault"
-	"sextant/internal/proc"
 )
 
 // reconcile brings the server in line with the settings and the token. Every
@@ -79,8 +78,8 @@ func (c *Controller) turnOff() {
 func (c *Controller) listen(port int, token string) {
 	listener, err := c.server.Listen(port, token)
 	if fault.Is(err, fault.Busy) {
-		if holder := proc.Listening(port); holder != "" {
-			err = fault.New(fault.Busy, "port %d is already in use by %s", port, holder).WithHint("%s", fault.From(err).Hint)
+		if held := heldPort(port); held != nil {
+			err = held.WithHint("%s", fault.From(err).Hint)
 		}
 	}
 	if err != nil {

@@ -15,10 +15,19 @@ func checkPort(port int) error {
 	if err == nil {
 		return listener.Close()
 	}
-	if holder := proc.Listening(port); holder != "" {
-		return fault.New(fault.Busy, "port %d is already in use by %s", port, holder).WithHint("Stop that program, or choose another port.")
+	if held := heldPort(port); held != nil {
+		return held.WithHint("Stop that program, or choose another port.")
 	}
 	return fault.New(fault.Busy, "port %d is already in use, or reserved", port).WithHint("Choose another port.")
+}
+
+// heldPort names the program that listens on a port. It is nil if none is known to.
+func heldPort(port int) *fault.Error {
+	holder := proc.Listening(port)
+	if holder == "" {
+		return nil
+	}
+	return fault.New(fault.Busy, "port %d is already in use by %s", port, holder)
 }
 
 // FreePort returns a port that nothing uses, from the one after a given one. It is 0 if there is none nearby.
