@@ -14,7 +14,6 @@ import (
 	"sextant/internal/edit"
 	"sextant/internal/fault"
 	"sextant/internal/text"
-	"sextant/tools"
 )
 
 // Change is an edit in the journal.
@@ -34,7 +33,7 @@ type Change struct {
 
 // Facts gives its project, size, agent and age on one line.
 func (c Change) Facts() string {
-	facts := []string{filepath.Base(c.Root), tools.Count(c.Files, "file"), c.Agent, Ago(c.Time)}
+	facts := []string{filepath.Base(c.Root), text.Count(c.Files, "file"), c.Agent, Ago(c.Time)}
 	return strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), " · ")
 }
 
@@ -49,29 +48,23 @@ func Ago(when time.Time) string {
 	case age < day:
 		return fmt.Sprintf("%d h ago", age/time.Hour)
 	default:
-		return tools.Count(int(age/day), "day") + " ago"
+		return text.Count(int(age/day), "day") + " ago"
 	}
 }
 
 func describeChange(entry edit.Entry) Change {
 	summary := entry.Summary
+	files := cmp.Or(edit.NameFiles(entry.Files), "folders")
 	switch {
 	case entry.Undoes != "":
-		summary = "Undid an edit of " + someOf(entry.Files)
+		summary = "Undid an edit of " + files
 	case summary == "":
-		summary = "Edited " + someOf(entry.Files)
+		summary = "Edited " + files
 	}
 	return Change{
 		ID: entry.ID, Time: entry.Time, Root: entry.Root, Summary: summary, Agent: AgentTitle(entry.Client),
 		Files: len(entry.Files), Interrupted: entry.Interrupted, UndoneBy: entry.UndoneBy,
 	}
-}
-
-func someOf(files []string) string {
-	if len(files) > 2 {
-		return fmt.Sprintf("%s and %d other files", files[0], len(files)-1)
-	}
-	return cmp.Or(strings.Join(files, " and "), "folders")
 }
 
 // Changes lists the journal, the latest first. An undo shows only as the state of the change that it reverts.
@@ -142,7 +135,7 @@ type BlockedError struct {
 }
 
 func (e *BlockedError) Error() string {
-	return tools.Count(len(e.Later), "later change") + " to the same files must be undone first"
+	return text.Count(len(e.Later), "later change") + " to the same files must be undone first"
 }
 
 // byUser stands in the journal in place of an agent's name.

@@ -7,8 +7,8 @@ import (
 	"sextant/discovery/editors"
 	"sextant/internal/editor/relay"
 	"sextant/internal/proc"
+	"sextant/internal/text"
 	"sextant/server"
-	"sextant/tools"
 )
 
 // LinkEditor serves the editor on the pipes until it leaves, and keeps it attached to whichever server is up.
@@ -88,9 +88,9 @@ type Editor struct {
 
 // Facts summarizes the editor's open files on one line.
 func (e Editor) Facts() string {
-	facts := tools.Count(e.Files, "file") + " open"
+	facts := text.Count(e.Files, "file") + " open"
 	if e.Unsaved > 0 {
-		facts += ", " + tools.Count(e.Unsaved, "file") + " unsaved"
+		facts += ", " + text.Count(e.Unsaved, "file") + " unsaved"
 	}
 	if !e.Plugin {
 		facts += " · no plugin, so no cursor or saving"

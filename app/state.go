@@ -9,10 +9,10 @@ import (
 
 	"sextant/internal/engines"
 	"sextant/internal/fault"
+	"sextant/internal/text"
 	"sextant/internal/workspace"
 	"sextant/prefs"
 	"sextant/server/token"
-	"sextant/tools"
 )
 
 // State is one snapshot of everything that the tray, the window and `status`
@@ -200,10 +200,10 @@ func (p Project) Facts() string {
 		facts = append(facts, fmt.Sprintf("%s: %s %s", engine.Language, engine.Name, engine.State))
 	}
 	if p.Runs > 0 {
-		facts = append(facts, tools.Count(p.Runs, "run")+" in progress")
+		facts = append(facts, text.Count(p.Runs, "run")+" in progress")
 	}
 	if p.Problems != nil {
-		facts = append(facts, tools.Count(p.Problems.Errors, "error")+", "+tools.Count(p.Problems.Warnings, "warning"))
+		facts = append(facts, text.Count(p.Problems.Errors, "error")+", "+text.Count(p.Problems.Warnings, "warning"))
 	}
 	if p.MemoryBytes > 0 {
 		facts = append(facts, fmt.Sprintf("%d MB", p.MemoryBytes>>20))
@@ -237,7 +237,7 @@ func describeProject(status workspace.ProjectStatus) Project {
 	for i, gap := range status.LoadGaps {
 		if i == maxLoadGaps {
 			project.Failures = append(project.Failures,
-				fmt.Sprintf("and %s. `sextant call get_problems` lists them.", tools.Count(len(status.LoadGaps)-i, "more import failure")))
+				fmt.Sprintf("and %s. `sextant call get_problems` lists them.", text.Count(len(status.LoadGaps)-i, "more import failure")))
 			break
 		}
 		project.Failures = append(project.Failures, fmt.Sprintf(

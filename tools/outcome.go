@@ -46,7 +46,7 @@ func outcomeOf(result any, rendered string, isJSON bool) Outcome {
 	var f resultFacts
 	_ = json.Unmarshal(encoded, &f) // A field of another type means something else, and is skipped.
 	outcome := Outcome{Summary: "ok", RunID: f.RunID}
-	switch files := Count(max(len(f.Files), f.FileCount), "file"); {
+	switch files := text.Count(max(len(f.Files), f.FileCount), "file"); {
 	case f.RunID != "" && f.Status != "":
 		outcome.Summary, outcome.Failed = DescribeRun(f.Status, f.Passed, f.Failed+f.Errors, f.Ignored, f.Location.Path, f.Location.Line)
 		return outcome
@@ -58,13 +58,13 @@ func outcomeOf(result any, rendered string, isJSON bool) Outcome {
 	case f.Diff != nil:
 		outcome.Summary = "no change"
 	case f.ErrorCount != nil:
-		outcome.Summary = Count(*f.ErrorCount, "error")
+		outcome.Summary = text.Count(*f.ErrorCount, "error")
 		outcome.Failed = *f.ErrorCount > 0
 	case f.Total != nil:
-		outcome.Summary = Count(*f.Total, "result")
+		outcome.Summary = text.Count(*f.Total, "result")
 	}
 	if len(f.NewProblems) > 0 {
-		outcome.Summary += ", " + Count(len(f.NewProblems), "new problem")
+		outcome.Summary += ", " + text.Count(len(f.NewProblems), "new problem")
 		outcome.Failed = true
 	}
 	if f.Complete != nil && !*f.Complete {
@@ -102,14 +102,6 @@ func DescribeRun(status string, passed, failed, skipped int, pausedIn string, li
 		return "stopped", true
 	}
 	return status, false
-}
-
-// Count gives a number with its noun.
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // callFacts are a call's arguments as text.

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"sextant/app"
+	"sextant/internal/text"
 	"sextant/internal/workspace"
-	"sextant/tools"
 )
 
 func (l *commandLine) statusCommand() *cobra.Command {
@@ -109,7 +109,7 @@ func (l *commandLine) doctorCommand() *cobra.Command {
 			if err := table.Flush(); err != nil {
 				return err
 			}
-			printf(command, "\n%s and %s.\n", tools.Count(levels[app.Broken], "problem"), tools.Count(levels[app.Warning], "warning"))
+			printf(command, "\n%s and %s.\n", text.Count(levels[app.Broken], "problem"), text.Count(levels[app.Warning], "warning"))
 			if levels[app.Broken] > 0 {
 				return errReported
 			}

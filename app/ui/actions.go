@@ -11,7 +11,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"sextant/app"
-	"sextant/tools"
+	"sextant/internal/text"
 )
 
 // These are what both the tray and the window offer.
@@ -74,11 +74,11 @@ func (u *ui) undo(id string, done func(undone bool), also ...string) {
 			later.Add(lines(heading(change.Summary), oneLine(change.Facts(), widget.LowImportance)))
 		}
 		if more := len(blocked.Later) - pageSize; more > 0 {
-			later.Add(says("And " + tools.Count(more, "earlier one") + "."))
+			later.Add(says("And " + text.Count(more, "earlier one") + "."))
 		}
 		u.openWindow()
 		ask(u.window, "Undo the later changes too?", later, cancel, answer{
-			label: "Undo " + tools.Count(len(blocked.Later)+1, "change"), importance: widget.HighImportance,
+			label: "Undo " + text.Count(len(blocked.Later)+1, "change"), importance: widget.HighImportance,
 			action: func() { u.undo(id, done, blocked.IDs()...) },
 		})
 	})

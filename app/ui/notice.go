@@ -12,8 +12,8 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"sextant/app"
+	"sextant/internal/text"
 	"sextant/prefs"
-	"sextant/tools"
 )
 
 // accessLabels are indexed by [app.Access].
@@ -110,7 +110,7 @@ func (u *ui) folderQuestion(parent fyne.Window, settings prefs.Settings) (fyne.C
 		return nil
 	}, func(error) {
 		for _, s := range suggestions {
-			label := cut(prefs.Abbreviate(s.Folder), 40) + " · " + tools.Count(s.Repositories, "git project")
+			label := cut(prefs.Abbreviate(s.Folder), 40) + " · " + text.Count(s.Repositories, "git project")
 			suggested.Add(newCheck(label, func(on bool) {
 				ticked = slices.DeleteFunc(ticked, func(folder string) bool { return folder == s.Folder })
 				if on {

@@ -17,9 +17,9 @@ import (
 
 	"sextant/app"
 	"sextant/internal/fault"
+	"sextant/internal/text"
 	"sextant/internal/workspace"
 	"sextant/prefs"
-	"sextant/tools"
 )
 
 func projectsNeedUser(state app.State) bool {
@@ -127,10 +127,10 @@ func describeProject(project app.Project) (string, widget.Importance) {
 		facts = append(facts, "pinned")
 	}
 	if project.Problems != nil {
-		facts = append(facts, tools.Count(project.Problems.Errors, "error"))
+		facts = append(facts, text.Count(project.Problems.Errors, "error"))
 	}
 	if project.Runs > 0 {
-		facts = append(facts, tools.Count(project.Runs, "run"))
+		facts = append(facts, text.Count(project.Runs, "run"))
 	}
 	if project.MemoryBytes > 0 {
 		// In tens, so that the row is not redrawn for each page of memory.

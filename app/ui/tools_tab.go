@@ -12,6 +12,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"sextant/app"
+	"sextant/internal/text"
 	"sextant/tools"
 )
 
@@ -73,7 +74,7 @@ func (u *ui) toolsView() view {
 		} else if on > maxAgentTools {
 			words, importance = fmt.Sprintf("Some agents accept at most %d.", maxAgentTools), widget.WarningImportance
 		}
-		setText(count, tools.Count(on, "tool")+" on. "+words)
+		setText(count, text.Count(on, "tool")+" on. "+words)
 		setImportance(count, importance)
 		sets.show(all)
 	}}

@@ -10,6 +10,7 @@ import (
 	"sextant/internal/edit"
 	"sextant/internal/fault"
 	"sextant/internal/lang"
+	"sextant/internal/text"
 	"sextant/internal/workspace"
 )
 
@@ -177,7 +178,7 @@ func (e *editTx) validate() error {
 	}
 	broken := slices.DeleteFunc(slices.Clone(e.outcome.New), func(p lang.Problem) bool { return p.Severity != lang.Error && !p.Breaking })
 	if len(broken) > 0 {
-		refusal := refuse("the edit would add %s", pluralize(len(broken), "compile error"))
+		refusal := refuse("the edit would add %s", text.Count(len(broken), "compile error"))
 		for _, p := range broken[:min(len(broken), maxPlaces)] {
 			refusal.Problems = append(refusal.Problems, placeOf(e.project.Root, p.Path, p.At, p.Message, p.Text))
 		}

@@ -219,7 +219,7 @@ func (d *deletion) refuseIfUsed(ctx context.Context, what string, symbols []lang
 	case d.Force:
 		return o, nil
 	case usages != nil:
-		refusal := refuse("%s has %s", what, pluralize(len(usages), "usage"))
+		refusal := refuse("%s has %s", what, text.Count(len(usages), "usage"))
 		refusal.Usages = usages[:min(len(usages), maxPlaces)]
 		return nil, refusal
 	}

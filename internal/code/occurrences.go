@@ -148,7 +148,7 @@ func (o *occurrences) refuseUnreadable(language *lang.Language) error {
 	}
 	what := text.Relative(project.Root, gaps[0].Path)
 	if len(gaps) > 1 {
-		what += " and " + pluralize(len(gaps)-1, "other place")
+		what += " and " + text.Count(len(gaps)-1, "other place")
 	}
 	return fault.New(fault.Conflict, "%s could not be searched for uses: %s", what, gaps[0].Reason).
 		WithHint("No files were changed. Make it readable, or pass `force` and then check it by hand.")

@@ -57,7 +57,7 @@ func refusePossible(root, name string, uses []PossibleUse, canInclude bool) erro
 	if len(uses) == 0 {
 		return nil
 	}
-	refusal := refuse("%s has %s, which cannot be ruled out", name, pluralize(len(uses), "possible use"))
+	refusal := refuse("%s has %s, which cannot be ruled out", name, text.Count(len(uses), "possible use"))
 	for _, use := range uses[:min(len(uses), maxPlaces)] {
 		refusal.Usages = append(refusal.Usages, placeOf(root, use.Path, use.At, use.Reason, use.Text))
 	}

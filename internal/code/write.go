@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"time"
@@ -286,13 +285,6 @@ func placeOf(root, path string, at text.Position, message, line string) fault.Pl
 		Message: text.Cut(message, maxContextWidth),
 		Text:    line,
 	}
-}
-
-func pluralize(count int, noun string) string {
-	if count != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(count, " ", noun)
 }
 
 // Undo reverts an edit from the journal, unless one of its files has changed since.

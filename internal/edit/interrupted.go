@@ -26,11 +26,15 @@ type Interrupted struct {
 
 // Summary says what happened, as a clause.
 func (i Interrupted) Summary() string {
-	files := strings.Join(i.Files, " and ")
-	if len(i.Files) > 2 {
-		files = fmt.Sprintf("%s and %d other files", i.Files[0], len(i.Files)-1)
+	return fmt.Sprintf("an edit of %s was interrupted on %s", NameFiles(i.Files), i.Time.Local().Format("2006-01-02 at 15:04"))
+}
+
+// NameFiles names one or two files, or the first of more.
+func NameFiles(files []string) string {
+	if len(files) > 2 {
+		return fmt.Sprintf("%s and %d other files", files[0], len(files)-1)
 	}
-	return fmt.Sprintf("an edit of %s was interrupted on %s", files, i.Time.Local().Format("2006-01-02 at 15:04"))
+	return strings.Join(files, " and ")
 }
 
 func (r *record) summarize() Interrupted {

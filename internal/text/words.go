@@ -1,6 +1,7 @@
 package text
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -114,6 +115,14 @@ func Cut(content string, characters int) string {
 		}
 	}
 	return content
+}
+
+// Count gives a number with its noun.
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
 }
 
 // LinesWith returns, in order, the lines on which one of the words stands as a whole identifier.
