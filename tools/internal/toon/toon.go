@@ -3,7 +3,6 @@
 package toon
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -12,6 +11,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"sextant/tools/internal/ordered"
 )
 
 // Options choose among the forms that the notation allows. The zero value gives the usual one.
@@ -28,15 +29,13 @@ type encoder struct {
 
 // Encode converts a JSON text.
 func Encode(source []byte, options Options) (string, error) {
-	decoder := json.NewDecoder(bytes.NewReader(source))
-	decoder.UseNumber()
-	value, err := decode(decoder)
+	value, err := ordered.Decode(source)
 	if err != nil {
 		return "", err
 	}
 	e := &encoder{Options: Options{Delimiter: cmp.Or(options.Delimiter, ","), IndentSize: cmp.Or(options.IndentSize, 2)}}
 	switch value := value.(type) {
-	case object:
+	case ordered.Object:
 		if !e.keyedTable("", value, 0) {
 			e.fields(value, 0)
 		}
@@ -57,11 +56,11 @@ func (e *encoder) line(depth int, content string) {
 	e.lines = append(e.lines, e.margin(depth)+content)
 }
 
-func (e *encoder) fields(fields object, depth int) {
+func (e *encoder) fields(fields ordered.Object, depth int) {
 	for _, f := range fields {
-		key := formatKey(f.key)
-		switch value := f.value.(type) {
-		case object:
+		key := formatKey(f.Key)
+		switch value := f.Value.(type) {
+		case ordered.Object:
 			if !e.keyedTable(key, value, depth) {
 				e.line(depth, key+":")
 				e.fields(value, depth+1)
@@ -79,17 +78,17 @@ func (e *encoder) fields(fields object, depth int) {
 }
 
 // keyedTable writes an object as a table, if it has several values of one shape.
-func (e *encoder) keyedTable(key string, entries object, depth int) bool {
+func (e *encoder) keyedTable(key string, entries ordered.Object, depth int) bool {
 	if len(entries) < 2 {
 		return false
 	}
-	columns := columnsOf(entries.values())
+	columns := columnsOf(entries.Values())
 	if columns == nil {
 		return false
 	}
 	e.line(depth, key+e.length(len(entries), ":")+e.header(columns)+":")
 	for _, entry := range entries {
-		e.line(depth+1, formatKey(entry.key)+": "+e.row(cellsOf(entry.value, columns)))
+		e.line(depth+1, formatKey(entry.Key)+": "+e.row(cellsOf(entry.Value, columns)))
 	}
 	return true
 }
@@ -97,7 +96,7 @@ func (e *encoder) keyedTable(key string, entries object, depth int) bool {
 // array writes items on one line, as a table or as a list. An array that is itself an item is never a table.
 func (e *encoder) array(prefix string, items []any, depth int, mayBeTable bool) {
 	prefix += e.length(len(items), "")
-	if !slices.ContainsFunc(items, isCompound) {
+	if !slices.ContainsFunc(items, ordered.IsCompound) {
 		e.line(depth, strings.TrimSuffix(prefix+": "+e.row(items), " "))
 		return
 	}
@@ -117,7 +116,7 @@ func (e *encoder) array(prefix string, items []any, depth int, mayBeTable bool) 
 
 func (e *encoder) item(item any, depth int) {
 	switch item := item.(type) {
-	case object:
+	case ordered.Object:
 		if len(item) == 0 {
 			e.line(depth, "-")
 			return
