@@ -101,3 +101,20 @@ func (f FileChange) Diff() string {
 	}
 	return header + fmt.Sprintf("Binary files %s and %s differ\n", from, to)
 }
+
+// ChangedLines counts the lines that are added, removed or rewritten.
+func (f FileChange) ChangedLines() int {
+	before := text.Decode(f.Before.Content, f.Charset).Text
+	count := 0
+	for _, change := range udiff.Lines(before, text.Decode(f.After.Content, f.Charset).Text) {
+		count += max(countLines(before[change.Start:change.End]), countLines(change.New))
+	}
+	return count
+}
+
+func countLines(content string) int {
+	if content == "" {
+		return 0
+	}
+	return strings.Count(strings.TrimSuffix(content, "\n"), "\n") + 1
+}

@@ -47,6 +47,11 @@ type Language struct {
 	// Link says why an occurrence that the engine never sees may still use a symbol, as one in assembly or in
 	// a doctest may. It returns "" for the others, and may be nil.
 	Link func(symbol Symbol, occurrence Occurrence) (reason string)
+	// MayBeUsedUnnamed reports whether a runtime or a framework may use a declaration that nothing names.
+	// Without it, no declaration of the language counts as unused.
+	MayBeUsedUnnamed func(Unreferenced) bool
+	// EntryPoints find the places where a program starts.
+	EntryPoints []EntryPattern
 
 	// The fields below are unset for a language that is only detected, so that answers can report it as a gap.
 

@@ -3,7 +3,6 @@ package lsp
 import (
 	"context"
 	"encoding/json"
-	"strings"
 
 	"sextant/internal/text"
 )
@@ -137,29 +136,4 @@ type CallHierarchyItem struct {
 type Call struct {
 	To         CallHierarchyItem
 	FromRanges []Range
-}
-
-// HoverResult is what a server shows for a position.
-type HoverResult struct {
-	Contents json.RawMessage
-}
-
-// Markdown returns the text of a hover. The older forms are a string, a piece of code, or a list of those.
-func (h HoverResult) Markdown() string {
-	var parts []json.RawMessage
-	if json.Unmarshal(h.Contents, &parts) != nil {
-		parts = []json.RawMessage{h.Contents}
-	}
-	var paragraphs []string
-	for _, part := range parts {
-		var markup struct{ Language, Value string }
-		if json.Unmarshal(part, &markup) != nil {
-			_ = json.Unmarshal(part, &markup.Value) // Anything else has no text.
-		}
-		if markup.Language != "" {
-			markup.Value = "```" + markup.Language + "\n" + markup.Value + "\n```"
-		}
-		paragraphs = append(paragraphs, markup.Value)
-	}
-	return strings.Join(paragraphs, "\n\n")
 }

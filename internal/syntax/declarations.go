@@ -87,3 +87,28 @@ var exportList = regexp.MustCompile(`\bexport(?:\s+(?:default|type|const|let|var
 
 // usualHeader is a length in bytes that holds nearly every type's header.
 const usualHeader = 512
+
+// Grammar returns the grammar by which the file was scanned.
+func (f *File) Grammar() *Grammar { return f.grammar }
+
+var trailingComma = regexp.MustCompile(`,([)\]}>])|;$`)
+
+// Contract returns a signature without its comments and layout, the value of a variable, or the body of a function.
+func (g *Grammar) Contract(signature string, isValue, isFunction bool) string {
+	scanned := g.Scan(signature)
+	masked := scanned.Masked
+	depths := Depths(masked)
+	var contract strings.Builder
+	for i := range len(signature) {
+		isOutside := depths[i] == 0
+		startsBody := strings.HasPrefix(masked[i:], "=>") || g.Indented() && masked[i] == ':' && strings.Contains(masked[:i], "(")
+		if isOutside && (isValue && masked[i] == '=' && !strings.HasPrefix(masked[i:], "=>") || isFunction && startsBody) {
+			break
+		}
+		if !strings.ContainsRune(" \t\r\n", rune(masked[i])) {
+			// Formatters change one kind of quotation mark for the other.
+			contract.WriteString(strings.ReplaceAll(signature[i:i+1], "'", `"`))
+		}
+	}
+	return trailingComma.ReplaceAllString(contract.String(), "$1")
+}

@@ -12,6 +12,8 @@ type Grammar struct {
 	blockComments, nestedComments bool
 	// hashAttributes is set where #[ starts an attribute, though # starts a comment.
 	hashAttributes bool
+	// annotation is what an annotation, a decorator or an attribute begins with, if the language has them.
+	annotation string
 	// quotes are tried in order, so a longer opener comes first.
 	quotes []quote
 	// prefixed scans a string that the word just read is the prefix of, and reports whether there was one.
@@ -68,6 +70,7 @@ var Go = &Grammar{
 
 // Java is the grammar of Java.
 var Java = &Grammar{
+	annotation:    "@",
 	lineComments:  slashes,
 	blockComments: true,
 	quotes:        []quote{tripleQuoted, doubleQuoted, singleQuoted},
@@ -77,6 +80,7 @@ var Java = &Grammar{
 
 // Python is the grammar of Python.
 var Python = &Grammar{
+	annotation:   "@",
 	lineComments: []string{"#"},
 	quotes:       []quote{tripleQuoted, {open: "'''", close: "'''", multiline: true}, doubleQuoted, singleQuoted},
 	prefixed:     (*scanner).pythonString,
@@ -90,6 +94,7 @@ var Python = &Grammar{
 
 // TypeScript is the grammar of TypeScript and JavaScript, with JSX.
 var TypeScript = &Grammar{
+	annotation:    "@",
 	lineComments:  slashes,
 	blockComments: true,
 	quotes:        []quote{doubleQuoted, singleQuoted, {open: "`", close: "`", multiline: true, interpolation: "${"}},
@@ -103,6 +108,7 @@ var TypeScript = &Grammar{
 
 // Rust is the grammar of Rust.
 var Rust = &Grammar{
+	annotation:     "#[",
 	lineComments:   slashes,
 	blockComments:  true,
 	nestedComments: true,
@@ -132,6 +138,7 @@ var C = &Grammar{
 
 // PHP is an approximate grammar of PHP. It knows no heredocs.
 var PHP = &Grammar{
+	annotation:     "#[",
 	lineComments:   []string{"//", "#"},
 	hashAttributes: true,
 	blockComments:  true,

@@ -152,3 +152,10 @@ func WordsAround(content, part string) [][2]int {
 	}
 	return words
 }
+
+var bracketPadding = strings.NewReplacer("( ", "(", ", )", ")", " )", ")")
+
+// OneLine joins the lines of a piece of code, as it would be written if it were short.
+func OneLine(code string) string {
+	return bracketPadding.Replace(strings.Join(strings.Fields(code), " "))
+}

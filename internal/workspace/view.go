@@ -113,17 +113,18 @@ func (p *Project) Modules(ctx context.Context) (modules []lang.Module, err error
 		if tracker := p.newTracker(nil); tracker.Refresh() == nil {
 			view := p.newView(tracker)
 			p.noteRefresh(view.counts, nil)
-			return view.modules(), nil
+			return view.Modules(), nil
 		}
 	}
 	_, err = p.Read(ctx, func(view *View) error {
-		modules = view.modules()
+		modules = view.Modules()
 		return nil
 	})
 	return modules, err
 }
 
-func (v *View) modules() []lang.Module {
+// Modules returns the modules of all languages.
+func (v *View) Modules() []lang.Module {
 	var modules []lang.Module
 	for _, language := range v.Languages() {
 		for _, folder := range v.Project.Folders() {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sextant/internal/backend/generic"
+	"sextant/internal/fault"
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
 	"sextant/internal/text"
@@ -40,6 +41,11 @@ func macros(code generic.MaskedDocument) (symbols []lsp.DocumentSymbol) {
 		symbols = append(symbols, symbol)
 	}
 	return symbols
+}
+
+// OutlineText fails, since a copy of a file does not find its includes, and clangd then leaves declarations out.
+func (e *engine) OutlineText(context.Context, string, []byte) ([]lang.Symbol, []lang.Gap, error) {
+	return nil, nil, fault.New(fault.Unsupported, "clangd lists declarations only as they are on disk")
 }
 
 var commentMarks = regexp.MustCompile(`(?m)[ \t]*\*+/[ \t]*$|^[ \t]*(//[/!]*|/\*[*!]*|\*+(?:[ \t]|$))[ \t]?`)

@@ -71,18 +71,22 @@ func (r *reader) outline(ctx context.Context, f *file) (*outline, error) {
 	if known := f.outline.Load(); known != nil {
 		return known, nil
 	}
-	e := r.engine
+	return r.engine.outlineFrom(ctx, f, f.path)
+}
+
+// outlineFrom outlines the text at a path as that of a file.
+func (e *Engine) outlineFrom(ctx context.Context, f *file, path string) (*outline, error) {
 	if err := e.require("documentSymbolProvider", "list the declarations of a file"); err != nil {
 		return nil, err
 	}
 	b := outliner{outline: &outline{byName: map[text.Position]int{}}, engine: e, file: f}
 	var err error
 	// The reader does not keep it, since a search outlines every file.
-	b.source, err = e.readSource(f.path)
+	b.source, err = e.readSource(path)
 	if err != nil {
 		return nil, err
 	}
-	symbols, err := lsp.DocumentSymbols.Send(ctx, e.OnFile(f.path), lsp.InFile(f.path))
+	symbols, err := lsp.DocumentSymbols.Send(ctx, e.OnFile(path), lsp.InFile(path))
 	if lsp.IsResponseError(err) {
 		return &outline{refusal: err.Error()}, nil
 	} else if err != nil {

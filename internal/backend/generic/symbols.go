@@ -1,14 +1,15 @@
 package generic
 
 import (
+	"cmp"
 	"context"
 	"maps"
-	"regexp"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"sextant/internal/lang"
-	"sextant/internal/lsp"
 	"sextant/internal/text"
 )
 
@@ -25,6 +26,30 @@ func (e *Engine) Outline(ctx context.Context, path string) ([]lang.Symbol, []lan
 	}
 	gaps, err := r.outlineGaps(ctx, f, true)
 	return symbols, gaps, err
+}
+
+// OutlineText implements lang.TextOutliner. The server reads a copy outside the project, so no other answer changes.
+func (e *Engine) OutlineText(ctx context.Context, path string, content []byte) ([]lang.Symbol, []lang.Gap, error) {
+	dir, err := os.MkdirTemp(e.Options.DataDir, "outline-")
+	if err != nil {
+		return nil, nil, err
+	}
+	defer os.RemoveAll(dir) //nolint:errcheck // What is left does no harm.
+	copied := filepath.Join(dir, filepath.Base(path))
+	if err := os.WriteFile(copied, content, 0o600); err != nil {
+		return nil, nil, err
+	}
+	defer e.documents.update(copied, nil, false) //nolint:errcheck // The next request notices a server that has gone.
+	f := &file{path: path}
+	o, err := e.outlineFrom(ctx, f, copied)
+	if err != nil {
+		return nil, nil, err
+	}
+	if o.refusal != "" || o.unbalanced {
+		return nil, []lang.Gap{{Path: path, Reason: cmp.Or(o.refusal, lang.SyntaxErrors), Local: true}}, nil
+	}
+	symbols, err := e.newReader().named(ctx, f, func(entry) bool { return true })
+	return symbols, nil, err
 }
 
 // outlineGaps returns why a file's outline may lack something. Unless thorough, the slow
@@ -160,25 +185,4 @@ func likeliest(symbols []lang.Symbol, word, constructor string) []lang.Symbol {
 		return symbols
 	}
 	return slices.DeleteFunc(symbols, func(symbol lang.Symbol) bool { return symbol.Name == constructor })
-}
-
-// leadingCode matches the signature with which a hover begins.
-var leadingCode = regexp.MustCompile("(?s)^(?:\\s*(?:```.*?```|---))*")
-
-// Describe adds the comment above each declaration to its extent, and if asked its documentation.
-func (e *Engine) Describe(ctx context.Context, symbols []lang.Symbol, documentation bool) ([]lang.Symbol, error) {
-	r := e.newReader()
-	return each(ctx, symbols, func(ctx context.Context, symbol lang.Symbol) (lang.Symbol, error) {
-		s, err := r.source(symbol.Path)
-		if err != nil {
-			return symbol, err
-		}
-		symbol.Extent.Start = s.withComment(symbol.Extent.Start)
-		if !documentation || !e.Offers("hoverProvider") {
-			return symbol, nil
-		}
-		hover, err := ask(ctx, r, lsp.Hover, place{symbol.Path, symbol.At})
-		symbol.Documentation = strings.TrimSpace(leadingCode.ReplaceAllString(hover.Markdown(), ""))
-		return symbol, err
-	})
 }

@@ -47,12 +47,7 @@ func (s *source) signature(extent text.Range, name int) string {
 	}
 	end = len(strings.TrimRight(masked[:end], " \t\r:="))
 	written := strings.ToValidUTF8(s.Text[start:max(start, end)], "")
-	return strings.Clone(
-		text.Cut(
-			strings.NewReplacer("( ", "(", ", )", ")", " )", ")").Replace(strings.Join(strings.Fields(written), " ")),
-			lang.MaxSignature,
-		),
-	)
+	return strings.Clone(text.Cut(text.OneLine(written), lang.MaxSignature))
 }
 
 // withComment returns the start of the comments on the lines just above a position, or that position.

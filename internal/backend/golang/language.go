@@ -25,7 +25,7 @@ func Language() lang.Language {
 		Name: "go", Title: "Go", Extensions: []string{".go"}, Markers: []string{"go.mod", "go.work"},
 		Grammar:         syntax.Go,
 		TreeSitterNames: map[string]string{".go": "go"}, WrapPattern: embed,
-		Spellings: spellings, Link: foreignUse,
+		Spellings: spellings, Link: foreignUse, MayBeUsedUnnamed: mayBeUsedUnnamed, EntryPoints: entryPoints,
 		EngineName: "gopls", Programs: []engines.Program{Go, Gopls(), Delve},
 		TestRunner: "go test", LaunchTypes: []string{"go"},
 		Claims:      claimedExtensions,

@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"path/filepath"
@@ -52,7 +53,7 @@ func (e *engine) named(ix *index, symbol lang.Symbol, packageName string) lang.S
 		full = e.libraryImportPath(dir)
 		short = full
 	} else {
-		short, full = ix.qualifiers()[dir], e.layout.importPath(dir)
+		short, full = cmp.Or(ix.qualifiers()[dir], packageName), e.layout.importPath(dir)
 	}
 	if symbol.Test && strings.HasSuffix(packageName, "_test") {
 		short, full = short+"_test", full+"_test"
@@ -76,9 +77,18 @@ func (e *engine) Outline(_ context.Context, path string) ([]lang.Symbol, []lang.
 	if err != nil {
 		return nil, nil, err
 	}
+	return e.outline(parsed)
+}
+
+// OutlineText implements lang.TextOutliner.
+func (e *engine) OutlineText(_ context.Context, path string, content []byte) ([]lang.Symbol, []lang.Gap, error) {
+	return e.outline(parse(path, text.Decode(content, "")))
+}
+
+func (e *engine) outline(parsed *parsedFile) ([]lang.Symbol, []lang.Gap, error) {
 	var gaps []lang.Gap
 	if parsed.broken {
-		gaps = append(gaps, lang.Gap{Path: path, Reason: e.whyBroken(parsed)})
+		gaps = append(gaps, lang.Gap{Path: parsed.path, Reason: e.whyBroken(parsed)})
 	}
 	return e.declared(parsed), gaps, nil
 }

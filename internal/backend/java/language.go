@@ -27,6 +27,8 @@ func Language() lang.Language {
 		Markers:           build.Markers,
 		ReferencedFrom:    []string{"kotlin", "scala", "groovy"},
 		Grammar:           syntax.Java,
+		MayBeUsedUnnamed:  mayBeUsedUnnamed,
+		EntryPoints:       entryPoints,
 		TreeSitterNames:   map[string]string{".java": "java"},
 		WrapPattern:       embed,
 		Overloads:         true,

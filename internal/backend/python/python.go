@@ -66,6 +66,7 @@ func (s *languageServer) baseSpec() generic.ServerSpec {
 	spec := generic.ServerSpec{
 		Language: lang.Language{
 			Name: "python", Title: "Python", Extensions: extensions, Markers: markers, Grammar: syntax.Python, EngineName: s.name,
+			MayBeUsedUnnamed: mayBeUsedUnnamed, EntryPoints: entryPoints,
 		},
 		IsSyntaxError: func(d lsp.Diagnostic) bool {
 			code, _ := d.Code.(string)

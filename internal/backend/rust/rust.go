@@ -22,8 +22,9 @@ func Language() lang.Language {
 		Name: "rust", Title: "Rust", Extensions: []string{".rs"}, Markers: []string{manifestName}, Grammar: syntax.Rust,
 		TreeSitterNames: map[string]string{".rs": "rust"},
 		EngineName:      Analyzer().Name, Programs: []engines.Program{Analyzer()},
-		TestRunner: "cargo test",
-		Link:       link,
+		TestRunner:  "cargo test",
+		Link:        link,
+		EntryPoints: []lang.EntryPattern{lang.EntryIn("*.rs", "main", `(?m)^(?:pub )?(?:async )?fn main\(`)},
 		IsBuildFile: func(path string) bool {
 			name := filepath.Base(path)
 			return slices.Contains([]string{manifestName, "Cargo.lock", "rust-toolchain", "rust-toolchain.toml"}, name) ||

@@ -58,6 +58,9 @@ func Language() lang.Language {
 				".mjs": "javascript",
 				".cjs": "javascript",
 			},
+			MayBeUsedUnnamed: mayBeUsedUnnamed,
+			EntryPoints:      entryPoints,
+
 			TestRunner:  "Vitest or Jest",
 			LaunchTypes: []string{"node", "pwa-node"},
 			Link:        embeddedUse,

@@ -64,6 +64,7 @@ public final class Commands implements IDelegateCommandHandler {
           request.file.endsWith(".class")
               ? Declarations.select(request.file, request.offset, request.length, monitor)
               : Trees.select(request.file, request.offset, monitor);
+      case "type" -> ResolvedTypes.at(request.file, request.offset, monitor);
       case "text" -> Libraries.text(request.file, monitor);
       case "typeNames" -> Libraries.typeNames(monitor);
       case "types" -> Libraries.types(request.names, monitor);
