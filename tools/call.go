@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"sextant/internal/code"
+	"sextant/internal/text"
 	"sextant/internal/workspace"
 )
 
@@ -17,6 +18,8 @@ type Call struct {
 	gaps   gapLog
 	// about is the project that the call last resolved to. The result includes its notices.
 	about atomic.Pointer[workspace.Project]
+	// named is the folder by which the caller chose the project, if there is just one.
+	named atomic.Pointer[string]
 }
 
 // project returns the project that the call's project and path arguments mean.
@@ -25,7 +28,10 @@ func (c *Call) project(ctx context.Context, project inProject, paths ...string) 
 }
 
 func (c *Call) resolve(ctx context.Context, selector workspace.Selector) (*workspace.Project, error) {
-	selector.Roots = c.env.Roots
+	c.named.Store(&selector.Project)
+	if c.env.Roots != nil {
+		selector.Roots = c.noteRoots
+	}
 	project, err := c.env.Workspace.Resolve(ctx, selector)
 	// If the client's roots must be fetched first, the call is cancelled and its project is only a guess.
 	if err == nil && errors.Is(ctx.Err(), context.Canceled) {
@@ -35,6 +41,26 @@ func (c *Call) resolve(ctx context.Context, selector workspace.Selector) (*works
 		c.about.Store(project)
 	}
 	return project, err
+}
+
+func (c *Call) noteRoots(ctx context.Context) []string {
+	roots := c.env.Roots(ctx)
+	if len(roots) == 1 {
+		path, isURI := text.PathOf(roots[0])
+		if !isURI {
+			path = roots[0]
+		}
+		c.named.Store(&path)
+	}
+	return roots
+}
+
+// knownRoot returns the folder from which the caller would take a relative path unasked, or "".
+func (c *Call) knownRoot() string {
+	if named := c.named.Load(); named != nil {
+		return *named
+	}
+	return ""
 }
 
 // projectToWrite is project for a call that changes files.
@@ -60,17 +86,17 @@ func (c *Call) projectNear(ctx context.Context, project inProject, paths ...stri
 // The arguments that several tools share.
 type (
 	inProject struct {
-		Project string `json:"project" doc:"Project name, or any absolute path in it. Usually inferred."`
+		Project string `json:"project" doc:"Name or path"`
 	}
 	target struct {
-		Symbol string `json:"symbol" doc:"Qualified name or a suffix: Cache#get, com.x.Cache#get(int), store.Cache"`
-		Path   string `json:"path" doc:"File of the position, or to narrow the symbol"`
-		Line   int    `json:"line" range:"1,10000000" doc:"With path, and column or the symbol on that line"`
-		Column int    `json:"column" range:"1,10000000" doc:"In characters, from 1"`
+		Symbol string `json:"symbol" doc:"Such as Cache#get"`
+		Path   string `json:"path" doc:"Its file"`
+		Line   int    `json:"line" range:"1,10000000" doc:"With path"`
+		Column int    `json:"column" range:"1,10000000" doc:"With line"`
 	}
 	filter struct {
-		Paths []string `json:"paths" doc:"Globs or folders; a leading ! excludes"`
-		Scope string   `json:"scope" enum:"project,production,tests,libraries" default:"project" doc:"libraries also includes dependencies"`
+		Paths []string `json:"paths" doc:"Globs; ! excludes"`
+		Scope string   `json:"scope" enum:"project,production,tests,libraries" default:"project" doc:"Where to look"`
 	}
 )
 

@@ -12,9 +12,10 @@ import (
 
 type getCallHierarchyArguments struct {
 	target
-	Direction string `json:"direction" enum:"callers,callees" default:"callers" doc:"Direction to follow"`
+	Direction string `json:"direction" enum:"callers,callees" default:"callers" doc:"Which way"`
 	Depth     int    `json:"depth" range:"1,6" default:"2" doc:"1 is direct calls only"`
 	filter
+	detailing
 	inProject
 	paging
 }
@@ -22,10 +23,17 @@ type getCallHierarchyArguments struct {
 type callList struct {
 	Root     string    `json:"root"`
 	Resolved string    `json:"resolved"`
-	Calls    []callRow `json:"calls"`
+	Calls    []callRow `json:"calls,omitzero"`
+	byFile
 	page
 	possible
 	completeness
+}
+
+func (list *callList) summarize(format string) {
+	list.showFiles(format, &list.page)
+	list.Calls = nil
+	list.PossibleUses = nil
 }
 
 type callRow struct {
@@ -43,10 +51,8 @@ var getCallHierarchy = New(Spec{
 	Title:       "Get call hierarchy",
 	Toolset:     "code",
 	Annotations: reads,
-	Description: "Lists a function's callers or callees, breadth first. Each row is a call at `path` and `line`, between " +
-		"`symbol` and `parent`, which is one step nearer the target. A caller with no `symbol` is top-level code. " +
-		"`indirect` marks a function that is referenced, not called. Callees stop at abstract methods: continue with " +
-		"find_implementations.",
+	Description: "Lists a function's callers or callees. Each row is a call between `symbol` and `parent`, which is nearer " +
+		"the target. `indirect`: referenced, not called. Callees stop at abstract methods.",
 }, func(ctx context.Context, call *Call, args getCallHierarchyArguments) (callList, error) {
 	project, err := call.project(ctx, args.inProject, args.pathAnd(args.Paths)...)
 	if err != nil {
@@ -66,6 +72,7 @@ var getCallHierarchy = New(Spec{
 	first := found.Symbols[0]
 	list := callList{Root: root, Resolved: code.NameOf(root, first), completeness: completenessOf(root, found.Completeness)}
 	list.possible = possibleOf(root, found.Possible)
+	list.counted = countByFile(root, found.List, func(c code.Call) string { return c.Path })
 	if slices.ContainsFunc(found.Symbols, func(symbol lang.Symbol) bool { return symbol.ID != first.ID }) {
 		list.Resolved = code.OverloadSetName(root, first)
 	}

@@ -6,11 +6,11 @@ package tools
 func Catalogue() []Tool {
 	return []Tool{
 		listProjects, getProblems, searchSymbols, getOutline, findDefinition, findReferences,
-		findImplementations, getTypeHierarchy, getCallHierarchy, getSource, getEditorContext,
+		findImplementations, getTypeHierarchy, getCallHierarchy, getSource, getEditorContext, reviewChanges,
 		format, organizeImports, rename, moveFile, safeDelete, applyFix, undo,
 		listTests, runTests, getTestResults, getCoverage, build, listRuns, getConsoleOutput, terminate,
 		breakpoint, getDebugState, evaluateExpression, step,
-		changeSignature, editMember, structuralReplace, getCompletions,
+		changeSignature, editMember, structuralReplace, getCompletions, findUnused,
 		findFile, searchText, createFile, replaceText, gitStatus, scanTodos,
 		listOpenFiles, readBuffer, editBuffer, saveBuffer, openFile, listCommands, executeCommand,
 		manageProject, getLifecycleLog,

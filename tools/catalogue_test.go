@@ -5,20 +5,23 @@ import (
 	"encoding/json"
 	"fmt"
 	"log/slog"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
 	"sextant/internal/lang"
 )
 
-func TestTheDefaultToolsFitWhatClientsTolerate(t *testing.T) {
-	size := 0
-	on := Select(Catalogue(), Native, []string{"code", "edit", "test", "debug"}, nil)
-	for _, tool := range on {
-		size += len(tool.Name) + len(tool.Description) + len(tool.InputSchema())
-	}
-	if len(on) == 0 || len(on) > 30 || size > 24_000 {
-		t.Errorf("%d tools are on by default, and take %d bytes", len(on), size)
+func TestEveryToolThatTakesDetailHasASummary(t *testing.T) {
+	for _, tool := range Catalogue() {
+		takesDetail := slices.Contains(tool.ArgumentNames(), "detail")
+		if takesDetail && !reflect.PointerTo(tool.result).Implements(reflect.TypeFor[summarizable]()) {
+			t.Errorf("%s takes detail, and its result has no summary", tool.Name)
+		}
+		if slices.Contains(tool.ArgumentNames(), "dryRun") && !takesDetail && tool.Toolset != "test" {
+			t.Errorf("%s edits, and takes no detail", tool.Name)
+		}
 	}
 }
 

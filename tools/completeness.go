@@ -25,6 +25,8 @@ type completeness struct {
 	Hint     string `json:"hint,omitempty"`
 }
 
+func (c *completeness) addHint(hint string) { c.Hint = strings.TrimSpace(c.Hint + " " + hint) }
+
 type gap struct {
 	Path   string `json:"path"`
 	Reason string `json:"reason"`

@@ -95,7 +95,7 @@ var breakpoint = New(Spec{
 // The arguments that say where in a debuggee to look.
 type (
 	inThread struct {
-		ThreadID int `json:"threadId" doc:"Default: the stopped thread"`
+		ThreadID int `json:"threadId" doc:"Default: the stopped one"`
 		inProject
 	}
 	inFrame struct {

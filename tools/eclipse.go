@@ -55,11 +55,11 @@ var eclipseListProjects = New(Spec{
 })
 
 type eclipseProblemsArguments struct {
-	Severity string `json:"severity" enum:"error,warning,info,all" default:"error" doc:"Only this severity, or all"`
+	Severity string `json:"severity" enum:"error,warning,info,all" default:"error" doc:"Only this one"`
 	inWorkspace
 	PathPrefix string `json:"pathPrefix" doc:"Only workspace paths that begin with this, such as /app/src"`
 	limited
-	Refresh bool `json:"refresh" default:"true" doc:"false repeats the last check's result"`
+	Refresh bool `json:"refresh" default:"true" doc:"false repeats the last result"`
 }
 
 type eclipseProblems struct {

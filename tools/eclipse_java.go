@@ -116,7 +116,7 @@ var eclipseFindReferences = New(Spec{
 type eclipseHierarchyArguments struct {
 	ofType
 	inWorkspace
-	Direction string `json:"direction" enum:"supertypes,subtypes,both" default:"both" doc:"Direction to follow"`
+	Direction string `json:"direction" enum:"supertypes,subtypes,both" default:"both" doc:"Which way"`
 	limited
 }
 

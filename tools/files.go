@@ -12,7 +12,7 @@ import (
 
 // fileFilter holds the arguments of a search of files.
 type fileFilter struct {
-	Paths          []string `json:"paths" doc:"Globs or folders; a leading ! excludes"`
+	Paths          []string `json:"paths" doc:"Globs; ! excludes"`
 	Scope          string   `json:"scope" enum:"project,production,tests,libraries" default:"project" doc:"Tests are identified by path. libraries adds node_modules and virtual environments."`
 	IncludeIgnored bool     `json:"includeIgnored" doc:"Also search git-ignored files"`
 }
@@ -92,7 +92,7 @@ type searchTextArguments struct {
 	Regex         bool   `json:"regex" doc:"Treat query as an RE2 regular expression"`
 	CaseSensitive bool   `json:"caseSensitive" doc:"Match case"`
 	Context       string `json:"context" enum:"all,code,comments,strings" default:"all" doc:"Where a match must begin"`
-	ContextLines  int    `json:"contextLines" range:"0,20" doc:"Lines to show around each match"`
+	ContextLines  int    `json:"contextLines" range:"0,20" doc:"Around each match"`
 	fileFilter
 	inProject
 	paging

@@ -8,7 +8,7 @@ import (
 )
 
 type gitStatusArguments struct {
-	Paths []string `json:"paths" doc:"Globs or folders; a leading ! excludes"`
+	Paths []string `json:"paths" doc:"Globs; ! excludes"`
 	inProject
 	paging
 }

@@ -10,10 +10,10 @@ import (
 
 type getTypeHierarchyArguments struct {
 	target
-	Direction string   `json:"direction" enum:"supertypes,subtypes,both" default:"both" doc:"Direction to follow"`
-	Depth     int      `json:"depth" range:"1,1000" doc:"1 is direct only; default all"`
-	Paths     []string `json:"paths" doc:"Globs or folders; a leading ! excludes"`
-	Scope     string   `json:"scope" enum:"project,production,tests,libraries" default:"libraries" doc:"project excludes library types"`
+	Direction string   `json:"direction" enum:"supertypes,subtypes,both" default:"both" doc:"Which way"`
+	Depth     int      `json:"depth" range:"1,1000" doc:"Default: all"`
+	Paths     []string `json:"paths" doc:"Globs; ! excludes"`
+	Scope     string   `json:"scope" enum:"project,production,tests,libraries" default:"libraries" doc:"Where to look"`
 	inProject
 	paging
 }
@@ -49,8 +49,7 @@ var getTypeHierarchy = New(Spec{
 	Title:       "Get type hierarchy",
 	Toolset:     "code",
 	Annotations: reads,
-	Description: "Lists a type's supertypes and subtypes, including library types. In Go, the interfaces it implements and " +
-		"the types that implement it.",
+	Description: "Lists a type's supertypes and subtypes. In Go, by the interfaces it implements.",
 }, func(ctx context.Context, call *Call, args getTypeHierarchyArguments) (typeHierarchy, error) {
 	project, err := call.project(ctx, args.inProject, args.pathAnd(args.Paths)...)
 	if err != nil {

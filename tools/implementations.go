@@ -9,7 +9,7 @@ import (
 
 type findImplementationsArguments struct {
 	target
-	Direction string `json:"direction" enum:"down,up" default:"down" doc:"up lists what it overrides or implements, including in libraries"`
+	Direction string `json:"direction" enum:"down,up" default:"down" doc:"up: what it overrides"`
 	filter
 	inProject
 	paging
@@ -20,8 +20,7 @@ var findImplementations = New(Spec{
 	Title:       "Find implementations",
 	Toolset:     "code",
 	Annotations: reads,
-	Description: "Finds the methods that override or implement a method, or a type's subtypes, at any depth, including " +
-		"anonymous classes.",
+	Description: "Finds a method's overrides and implementations, or a type's subtypes, at any depth.",
 }, func(ctx context.Context, call *Call, args findImplementationsArguments) (symbolList, error) {
 	project, err := call.project(ctx, args.inProject, args.pathAnd(args.Paths)...)
 	if err != nil {

@@ -30,11 +30,6 @@ type mentionRow struct {
 	Text   string `json:"text"`
 }
 
-type fileCount struct {
-	Path  string `json:"path"`
-	Count int    `json:"count"`
-}
-
 func mentionRowOf(root string, m code.TextMatch) mentionRow {
 	return mentionRow{text.Relative(root, m.Path), m.At.Line, m.At.Column, m.Text}
 }
@@ -53,14 +48,6 @@ func possibleOf(root string, uses []code.PossibleUse) possible {
 
 // mentionsByFile counts the mentions in each file, in the order of their first mentions.
 func mentionsByFile(root string, mentions []code.Mention) []fileCount {
-	var counts []fileCount
-	index := map[string]int{}
-	for _, m := range mentions {
-		if _, known := index[m.Path]; !known {
-			index[m.Path] = len(counts)
-			counts = append(counts, fileCount{Path: text.Relative(root, m.Path)})
-		}
-		counts[index[m.Path]].Count++
-	}
+	counts := countByFile(root, mentions, func(m code.Mention) string { return m.Path })
 	return counts[:min(len(counts), maxMentionFiles)]
 }

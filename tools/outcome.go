@@ -32,20 +32,19 @@ type resultFacts struct {
 	Files                           []json.RawMessage
 	FileCount                       int
 	Diff                            *string
+	Changed                         *bool
 	ErrorCount, Total               *int
 	Complete                        *bool
 	Location                        location
 	NewProblems                     []json.RawMessage
 }
 
-func outcomeOf(result any, rendered string, isJSON bool) Outcome {
-	encoded := []byte(rendered)
-	if !isJSON {
-		encoded, _ = encode(result) // It has been rendered.
-	}
+func outcomeOf(result any) Outcome {
+	encoded, _ := encode(result) // It has been rendered.
 	var f resultFacts
 	_ = json.Unmarshal(encoded, &f) // A field of another type means something else, and is skipped.
 	outcome := Outcome{Summary: "ok", RunID: f.RunID}
+	isEdit := f.Diff != nil || f.Changed != nil && f.Files != nil // A summary has no diff.
 	switch files := text.Count(max(len(f.Files), f.FileCount), "file"); {
 	case f.RunID != "" && f.Status != "":
 		outcome.Summary, outcome.Failed = DescribeRun(f.Status, f.Passed, f.Failed+f.Errors, f.Ignored, f.Location.Path, f.Location.Line)
@@ -53,9 +52,9 @@ func outcomeOf(result any, rendered string, isJSON bool) Outcome {
 	case f.UndoID != "":
 		outcome.Summary = files + " changed"
 		outcome.Wrote = true
-	case f.Diff != nil && len(f.Files) > 0:
+	case isEdit && len(f.Files) > 0:
 		outcome.Summary = "dry run, " + files
-	case f.Diff != nil:
+	case isEdit:
 		outcome.Summary = "no change"
 	case f.ErrorCount != nil:
 		outcome.Summary = text.Count(*f.ErrorCount, "error")
@@ -133,7 +132,7 @@ func (f callFacts) place() string {
 }
 
 func (f callFacts) target() string {
-	return cmp.Or(f["symbol"], f.place(), f["typeName"], f["tests"], f["query"], f["pattern"], f["expression"], f["command"],
+	return cmp.Or(f["symbol"], f["symbols"], f.place(), f["typeName"], f["tests"], f["query"], f["pattern"], f["expression"], f["command"],
 		f["action"], f["paths"], f["runId"], f["undoId"])
 }
 

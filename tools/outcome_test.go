@@ -1,6 +1,9 @@
 package tools
 
-import "testing"
+import (
+	"encoding/json"
+	"testing"
+)
 
 func TestAnOutcomeIsTheResultsAndNotTheCalls(t *testing.T) {
 	for result, want := range map[string]Outcome{
@@ -13,9 +16,10 @@ func TestAnOutcomeIsTheResultsAndNotTheCalls(t *testing.T) {
 		`{"files": [{}], "undoId": "u", "newProblems": [{}]}`: {
 			Summary: "1 file changed, 1 new problem", Wrote: true, Failed: true,
 		},
-		`{"errorCount": 0, "complete": false}`: {Summary: "0 errors, gaps"},
+		`{"changed": true, "files": [{}], "fileCount": 200}`: {Summary: "dry run, 200 files"},
+		`{"errorCount": 0, "complete": false}`:               {Summary: "0 errors, gaps"},
 	} {
-		if got := outcomeOf(nil, result, true); got != want {
+		if got := outcomeOf(json.RawMessage(result)); got != want {
 			t.Errorf("%s gives %+v", result, got)
 		}
 	}

@@ -3,6 +3,7 @@ package tools
 import (
 	"fmt"
 	"hash/fnv"
+	"sort"
 
 	"sextant/internal/fault"
 )
@@ -11,13 +12,22 @@ const (
 	defaultPageSize = 200
 	// pageBytes keeps a page of default size, with what surrounds it, within 24 KB.
 	pageBytes = 24_000
+	// textPageBytes is that limit for the rows of a page in text.
+	textPageBytes = 16_000
+	maxPageSize   = 2000
 )
 
 // paging holds the arguments of a list.
 type paging struct {
-	MaxResults int    `json:"maxResults" range:"1,2000" doc:"Default 200, capped at 24 KB"`
-	Cursor     string `json:"cursor" doc:"nextCursor of the previous page"`
+	MaxResults int    `json:"maxResults" range:"1,2000" doc:"Default 200"`
+	Cursor     string `json:"cursor" doc:"A nextCursor"`
+	inText     bool
 }
+
+func (p *paging) pageFor(format string) { p.inText = format == Text }
+
+// asksForRows reports whether the caller has chosen a page.
+func (p paging) asksForRows() bool { return p.MaxResults != 0 || p.Cursor != "" }
 
 // page says which part of a list a result holds.
 type page struct {
@@ -69,28 +79,59 @@ func paginate[T, R any](p paging, items []T, others any, identity func(T) any, r
 			"arguments differ").
 			WithHint("Start again without `cursor`.")
 	}
-	rendered, err := render(others)
-	if err != nil {
-		return nil, page{}, err
-	}
-	const slack, margin = 400, len("    ,\n") // For the counts, and around each row.
 	rows := []R{}
-	size := len(rendered) + slack
 	for _, item := range items[from:to] {
-		next := row(item)
-		encoded, err := encode(next)
+		rows = append(rows, row(item))
+	}
+	switch {
+	case p.MaxResults != 0:
+	case p.inText:
+		rows = rows[:fitAsText(rows)]
+	default:
+		count, err := fitAsJSON(rows, others)
 		if err != nil {
 			return nil, page{}, err
 		}
-		size += len(encoded) + margin
-		if p.MaxResults == 0 && size > pageBytes && len(rows) > 0 {
-			break
-		}
-		rows = append(rows, next)
+		rows = rows[:count]
 	}
 	result := page{Total: len(items), Truncated: from+len(rows) < len(items)}
 	if result.Truncated {
 		result.NextCursor = fmt.Sprintf("p%d-%x", from+len(rows), digest.Sum32())
 	}
 	return rows, result, nil
+}
+
+// fitAsJSON returns how many rows fit a page beside the rest of the result. One always does.
+func fitAsJSON[R any](rows []R, others any) (int, error) {
+	const slack, margin = 400, len("    ,\n") // For the counts, and around each row.
+	rendered, err := render(others)
+	if err != nil {
+		return 0, err
+	}
+	size := len(rendered) + slack
+	for i, row := range rows {
+		encoded, err := encode(row)
+		if err != nil {
+			return 0, err
+		}
+		size += len(encoded) + margin
+		if size > pageBytes && i > 0 {
+			return i, nil
+		}
+	}
+	return len(rows), nil
+}
+
+// fitAsText is fitAsJSON for text, in which a row's size depends on its neighbours.
+func fitAsText[R any](rows []R) int {
+	isTooMany := func(count int) bool { return textSize(rows[:count]) > textPageBytes }
+	if !isTooMany(len(rows)) {
+		return len(rows)
+	}
+	return max(sort.Search(len(rows), isTooMany)-1, 1)
+}
+
+func textSize(value any) int {
+	rendered, _ := renderAs(Text, value, "") // What cannot be rendered fails the call later.
+	return len(rendered)
 }

@@ -13,19 +13,22 @@ import (
 const maxResolved = 40
 
 type getProblemsArguments struct {
-	Severity string `json:"severity" enum:"error,warning,info,all" default:"error" doc:"Only this severity, or all"`
-	Since    string `json:"since" doc:"An earlier mark: returns only new and resolved problems"`
+	Severity string `json:"severity" enum:"error,warning,info,all" default:"error" doc:"Only this one"`
+	Since    string `json:"since" doc:"An earlier mark: only new and resolved ones"`
 	filter
-	PathPrefix string `json:"pathPrefix" doc:"Only paths with this prefix"`
-	Refresh    bool   `json:"refresh" default:"true" doc:"false repeats the last check's result"`
-	Unsaved    bool   `json:"unsaved" doc:"Check the editor's unsaved buffers too"`
+	PathPrefix string `json:"pathPrefix" doc:"Only paths that start so"`
+	Refresh    bool   `json:"refresh" default:"true" doc:"false repeats the last result"`
+	Unsaved    bool   `json:"unsaved" doc:"Check editor buffers too"`
+	detailing
 	inProject
 	paging
 }
 
 type problemList struct {
-	Root          string        `json:"root"`
-	Problems      []problemRow  `json:"problems"`
+	Root     string       `json:"root"`
+	Problems []problemRow `json:"problems,omitzero"`
+	Causes   []causeRow   `json:"causes,omitempty"`
+	byFile
 	Resolved      *[]problemRow `json:"resolved,omitempty"`
 	ResolvedCount *int          `json:"resolvedCount,omitempty"`
 	page
@@ -35,6 +38,21 @@ type problemList struct {
 	Mark         string       `json:"mark"`
 	Checkers     []checkerRow `json:"checkers"`
 	completeness
+	causes []causeRow
+}
+
+// A causeRow stands for many problems. It is the first of those that show the cause.
+type causeRow struct {
+	problemRow
+	Count     int `json:"count"`
+	FileCount int `json:"fileCount"`
+}
+
+func (list *problemList) summarize(format string) {
+	list.showFiles(format, &list.page)
+	list.Causes = list.causes
+	list.Problems = nil
+	list.Resolved = nil
 }
 
 type checkerRow struct {
@@ -64,8 +82,7 @@ func problemRowOf(root string, p lang.Problem) problemRow {
 
 var getProblems = New(Spec{
 	Name: "get_problems", Title: "Get problems", Toolset: "code", Annotations: reads,
-	Description: "Gets compile errors and warnings for the whole project, as it is on disk now. Call it after editing: it " +
-		"also finds callers you broke. Pass an earlier `mark` as `since` to see only what changed.",
+	Description: "Gets the whole project's compile errors and warnings, as it is on disk now. Finds the callers you broke.",
 }, func(ctx context.Context, call *Call, args getProblemsArguments) (problemList, error) {
 	project, err := call.resolve(ctx, workspace.Selector{
 		Project: args.Project, Paths: args.Paths, NewPaths: []string{args.PathPrefix},
@@ -101,6 +118,21 @@ var getProblems = New(Spec{
 		list.Resolved = &resolved
 		list.ResolvedCount = new(len(found.Resolved))
 	}
-	list.Problems, list.page, err = paginate(args.paging, found.List, list, func(p lang.Problem) any { return p }, row)
+	list.counted = countByFile(project.Root, found.List, func(p lang.Problem) string { return p.Path })
+	listed := found.List
+	folds := args.inText && args.Detail == "" && !args.asksForRows()
+	if folds || args.Detail == summaryDetail {
+		var causes []code.Cause
+		causes, listed = code.FoldProblems(project, found.List)
+		for _, cause := range causes {
+			list.causes = append(list.causes, causeRow{row(cause.Problem), cause.Count, cause.Files})
+		}
+	}
+	list.Problems, list.page, err = paginate(args.paging, listed, list, func(p lang.Problem) any { return p }, row)
+	list.Total = len(found.List)
+	if folds && list.causes != nil && !list.Truncated {
+		list.Causes = list.causes
+		list.addHint("Each of `causes` stands for the number of problems in brackets. Pass detail=full to list them.")
+	}
 	return list, err
 })

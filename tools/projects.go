@@ -57,7 +57,7 @@ type engineRow struct {
 
 var listProjects = New(Spec{
 	Name: "list_projects", Title: "List projects", Toolset: "code", Annotations: reads,
-	Description: "Lists the projects with their languages, modules and engine states. Does not start engines.",
+	Description: "Lists the projects with their languages, modules and engine states.",
 }, func(ctx context.Context, call *Call, args listProjectsArguments) (projectList, error) {
 	var list projectList
 	_, untrusted := call.env.Workspace.OpenRoots(ctx, call.env.Roots)

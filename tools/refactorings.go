@@ -32,9 +32,8 @@ var rename = New(Spec{
 	Title:       "Rename",
 	Toolset:     "edit",
 	Annotations: rewrites,
-	Description: "Renames a symbol in all files, with its overrides and a Java type's file. Writes nothing if that would " +
-		"break the build, change what a name refers to, or leave a possible use. `mentions` lists the old name left in comments, strings and " +
-		"other files.",
+	Description: "Renames a symbol everywhere, with its overrides. Refused if that would break the build, rebind a name " +
+		"or leave a possible use. `mentions` lists the old name in comments, strings and other files.",
 }, func(ctx context.Context, call *Call, args renameArguments) (renameResult, error) {
 	project, err := call.projectToWrite(ctx, args.inProject, args.target.target().Path)
 	if err != nil {
@@ -61,8 +60,7 @@ type moveFileArguments struct {
 
 var moveFile = New(Spec{
 	Name: "move_file", Title: "Move file", Toolset: "edit", Annotations: rewrites,
-	Description: "Moves or renames a file or package, and updates package declarations and imports. Refused if that would " +
-		"break the build.",
+	Description: "Moves or renames a file or package, and updates imports. Refused if that would break the build.",
 }, func(ctx context.Context, call *Call, args moveFileArguments) (refactoringResult, error) {
 	project, err := call.projectToCreateIn(ctx, args.inProject, args.Destination, args.Path)
 	if err != nil {
@@ -79,7 +77,7 @@ type safeDeleteArguments struct {
 
 var safeDelete = New(Spec{
 	Name: "safe_delete", Title: "Safe delete", Toolset: "edit", Annotations: rewrites,
-	Description: "Deletes a declaration, or a file if only `path` is given. If it is still used, fails and lists the usages.",
+	Description: "Deletes a declaration, or with `path` alone a file, unless it is still used.",
 }, func(ctx context.Context, call *Call, args safeDeleteArguments) (refactoringResult, error) {
 	project, err := call.projectToWrite(ctx, args.inProject, args.target.target().Path)
 	if err != nil {

@@ -14,9 +14,10 @@ type findReferencesArguments struct {
 	target
 	AccessKind         string `json:"accessKind" enum:"all,read,write" default:"all" doc:"For a field or variable"`
 	IncludeDeclaration bool   `json:"includeDeclaration" doc:"Also list the declaration"`
-	IncludeMentions    bool   `json:"includeMentions" doc:"Also list the name in comments, strings and other files"`
-	ContextLines       int    `json:"contextLines" range:"0,20" doc:"Lines to show around each match"`
+	IncludeMentions    bool   `json:"includeMentions" doc:"Also list comments, strings and other files"`
+	ContextLines       int    `json:"contextLines" range:"0,20" doc:"Around each match"`
 	filter
+	detailing
 	inProject
 	paging
 }
@@ -26,7 +27,8 @@ type referenceList struct {
 	Resolved  string        `json:"resolved"`
 	Overloads []string      `json:"overloads,omitempty"`
 	ByKind    *accessCounts `json:"byKind,omitempty"`
-	Matches   []matchRow    `json:"matches"`
+	Matches   []matchRow    `json:"matches,omitzero"`
+	byFile
 	page
 	possible
 	Mentions       []mentionRow `json:"mentions,omitempty"`
@@ -53,9 +55,8 @@ type matchRow struct {
 
 var findReferences = New(Spec{
 	Name: "find_references", Title: "Find references", Toolset: "code", Annotations: reads,
-	Description: "Finds all references to a symbol, including library symbols. Unlike grep, skips unrelated symbols with " +
-		"the same name and labels reads and writes. Accounts for every occurrence of the name: one that cannot be ruled out " +
-		"is in `possibleUses`. A method without a parameter list means all overloads.",
+	Description: "Finds all references to a project or library symbol. Unlike grep, skips unrelated symbols with the same " +
+		"name, and labels writes. What cannot be ruled out is in `possibleUses`.",
 }, func(ctx context.Context, call *Call, args findReferencesArguments) (referenceList, error) {
 	project, err := call.project(ctx, args.inProject, args.pathAnd(args.Paths)...)
 	if err != nil {
@@ -89,9 +90,17 @@ var findReferences = New(Spec{
 	list.possible = possibleOf(root, found.Possible)
 	list.MentionCount = len(found.Mentions)
 	list.UnrelatedCount = found.Unrelated
+	list.counted = countByFile(root, found.Matches, func(m code.Match) string { return m.Path })
 	err = list.addPage(args, found)
 	return list, err
 })
+
+func (list *referenceList) summarize(format string) {
+	list.showFiles(format, &list.page)
+	list.Matches = nil
+	list.PossibleUses = nil
+	list.Mentions = nil
+}
 
 // addPage fills in the rows. With includeMentions, the pages go on through all the possible uses and the mentions.
 func (list *referenceList) addPage(args findReferencesArguments, found code.References) error {

@@ -5,19 +5,31 @@ import (
 	"encoding/json"
 	"strings"
 
+	"sextant/tools/internal/plain"
 	"sextant/tools/internal/toon"
 )
 
 // Formats names the forms in which a result can be written.
-var Formats = []string{"json", "toon"}
+var Formats = []string{JSON, TOON, Text}
 
-func renderAs(format string, value any) (string, error) {
-	if format != "toon" {
+// The formats.
+const (
+	JSON = "json"
+	TOON = "toon"
+	Text = "text"
+)
+
+// renderAs writes a result. Text leaves out its root if that is knownRoot.
+func renderAs(format string, value any, knownRoot string) (string, error) {
+	if format != TOON && format != Text {
 		return render(value)
 	}
 	compact, err := encode(value)
 	if err != nil {
 		return "", err
+	}
+	if format == Text {
+		return plain.Encode(compact, knownRoot)
 	}
 	return toon.Encode(compact, toon.Options{})
 }

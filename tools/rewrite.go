@@ -34,17 +34,34 @@ type structuralReplaceArguments struct {
 	Pattern     string   `json:"pattern" required:"true" maxBytes:"none" doc:"Code, with $NAME for one node and $$$NAME for several"`
 	Replacement *string  `json:"replacement" maxBytes:"none" doc:"Code, with the pattern's variables. Omit to search."`
 	Language    string   `json:"language" doc:"Required if the files use several"`
-	Paths       []string `json:"paths" doc:"Globs or folders; a leading ! excludes"`
+	Paths       []string `json:"paths" doc:"Globs; ! excludes"`
 	writing
 	paging
 }
 
 type structuralResult struct {
 	edited
-	Matches []mentionRow `json:"matches"`
+	Matches []mentionRow `json:"matches,omitzero"`
 	page
 	completeness
+	counted []fileCount
 }
+
+// isLarge goes by the edit. A search is only paged.
+func (result *structuralResult) isLarge() bool { return result.edited.isLarge() }
+
+func (result *structuralResult) summarize(format string) {
+	result.edited.summarize(format)
+	if !result.Changed {
+		for _, file := range foldCounts(result.counted, summaryBytes[format]) {
+			result.Files = append(result.Files, editedFileRow{Path: file.Path, Status: "matched", Count: file.Count, FileCount: file.FileCount})
+		}
+	}
+	result.page = page{Total: result.Total}
+	result.Matches = nil
+}
+
+func (result *structuralResult) howToGetTheRest() string { return result.edited.howToGetTheRest() }
 
 var structuralReplace = New(Spec{
 	Name:        "structural_replace",
@@ -72,6 +89,7 @@ var structuralReplace = New(Spec{
 		return structuralResult{}, err
 	}
 	result := structuralResult{edited: editedOf(project.Root, done), completeness: completenessOf(project.Root, done.Completeness)}
+	result.counted = countByFile(project.Root, matches, func(m code.TextMatch) string { return m.Path })
 	result.Matches, result.page, err = paginate(args.paging, matches, result, identifyTextMatch,
 		func(m code.TextMatch) mentionRow {
 			return mentionRow{text.Relative(project.Root, m.Path), m.At.Line, m.At.Column, m.Matched}

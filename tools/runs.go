@@ -42,7 +42,7 @@ var listRuns = New(Spec{
 
 type consoleArguments struct {
 	inRun
-	TailLines int `json:"tailLines" range:"1,1000000" doc:"Per stream. Default 200, capped at 10 KB."`
+	TailLines int `json:"tailLines" range:"1,1000000" doc:"Default 200"`
 }
 
 type console struct {
@@ -81,7 +81,7 @@ func tail(content string, lines int) string {
 }
 
 type terminateArguments struct {
-	RunID string `json:"runId" doc:"Required if several runs are active"`
+	RunID string `json:"runId" doc:"If several are active"`
 	inProject
 }
 

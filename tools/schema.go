@@ -95,6 +95,9 @@ func (t Tool) InputSchema() json.RawMessage {
 	return encoded
 }
 
+// farBound is a maximum that only guards against nonsense. It is checked, but is not worth its bytes in every agent's context.
+const farBound = 50_000
+
 func (p parameter) schema() *jsonschema.Schema {
 	schema := &jsonschema.Schema{Type: p.kind, Description: p.doc}
 	if p.kind == "array" {
@@ -105,6 +108,8 @@ func (p parameter) schema() *jsonschema.Schema {
 	}
 	if p.bounded {
 		schema.Minimum = new(float64(p.least))
+	}
+	if p.bounded && p.most < farBound {
 		schema.Maximum = new(float64(p.most))
 	}
 	switch {

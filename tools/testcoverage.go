@@ -15,8 +15,9 @@ import (
 const maxMethods = 100
 
 type getCoverageArguments struct {
-	Path   string `json:"path" doc:"A file, or a folder for one row per file"`
+	Path   string `json:"path" doc:"A file or folder"`
 	Symbol string `json:"symbol" doc:"A type or a function"`
+	detailing
 	inRun
 	paging
 }
@@ -32,6 +33,20 @@ type coverageResult struct {
 	Files       []coveredFile     `json:"files,omitzero"`
 	page
 	completeness
+	// measured has every file, with its lines that did not run.
+	measured []coveredFile
+}
+
+func (result *coverageResult) summarize(format string) {
+	result.Files = foldFiles(result.measured, summaryBytes[format], func(f coveredFile) fileCount {
+		return fileCount{Path: f.Path, Count: *f.Count}
+	}, func(folder fileCount) coveredFile {
+		return coveredFile{Path: folder.Path, Count: &folder.Count, FileCount: folder.FileCount}
+	})
+	result.page = page{Total: result.Total}
+	result.Methods = nil
+	result.MethodCount = 0
+	result.Lines = nil
 }
 
 type percentages struct {
@@ -53,6 +68,9 @@ type methodCoverage struct {
 type coveredFile struct {
 	Path string `json:"path"`
 	percentages
+	// Count is how many lines did not run. Only a summary has it.
+	Count     *int `json:"count,omitempty"`
+	FileCount int  `json:"fileCount,omitempty"`
 }
 
 type lineCoverageRow struct {
@@ -88,7 +106,7 @@ func lineCoverageRowOf(line run.Line) lineCoverageRow {
 
 var getCoverage = New(Spec{
 	Name: "get_coverage", Title: "Get coverage", Toolset: "test", Annotations: reads,
-	Description: "Gets coverage percentages from a coverage run: by line and method for a file or symbol, otherwise by file.",
+	Description: "Gets a coverage run's results: by line for a file or symbol, else by file.",
 }, func(ctx context.Context, call *Call, args getCoverageArguments) (coverageResult, error) {
 	r, err := call.run(
 		ctx,
@@ -112,6 +130,15 @@ var getCoverage = New(Spec{
 		Summary:      coverageSummary{percentagesOf(found.Summary), percent(found.Called)},
 		completeness: completenessOf(root, code.Completeness{Gaps: found.Gaps}),
 	}
+	files := found.Files
+	if found.Path != "" {
+		files = []run.Measure{found.Summary}
+		files[0].Name = found.Path
+	}
+	for _, m := range files {
+		missed := m.Lines.All - m.Lines.Reached
+		result.measured = append(result.measured, coveredFile{Path: text.Relative(root, m.Name), percentages: percentagesOf(m), Count: &missed})
+	}
 	if found.Path == "" {
 		result.Files, result.page, err = paginate(
 			args.paging,
@@ -119,7 +146,7 @@ var getCoverage = New(Spec{
 			result,
 			func(m run.Measure) any { return m.Name },
 			func(m run.Measure) coveredFile {
-				return coveredFile{text.Relative(root, m.Name), percentagesOf(m)}
+				return coveredFile{Path: text.Relative(root, m.Name), percentages: percentagesOf(m)}
 			},
 		)
 		return result, err
@@ -131,6 +158,9 @@ var getCoverage = New(Spec{
 			return methodCoverage{m.Name, percentagesOf(m), append([]int{}, m.Uncovered...)}
 		},
 	)
+	if args.inText && args.MaxResults == 0 {
+		args.MaxResults = maxPageSize // Text joins lines into ranges.
+	}
 	result.Lines, result.page, err = paginate(
 		args.paging, found.Lines, result, func(line run.Line) any { return line }, lineCoverageRowOf,
 	)

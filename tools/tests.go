@@ -15,7 +15,7 @@ import (
 var runsCode = Annotations{Destructive: true, OpenWorld: true}
 
 type listTestsArguments struct {
-	Paths []string `json:"paths" doc:"Globs or folders; a leading ! excludes"`
+	Paths []string `json:"paths" doc:"Globs; ! excludes"`
 	inProject
 	paging
 }
@@ -34,6 +34,10 @@ type testRow struct {
 	Line int    `json:"line"`
 }
 
+func testRowIn(root string) func(lang.Test) testRow {
+	return func(t lang.Test) testRow { return testRow{t.ID, text.Relative(root, t.Path), t.Line} }
+}
+
 type configRow struct {
 	Name string `json:"name"`
 	Type string `json:"type"`
@@ -41,7 +45,7 @@ type configRow struct {
 
 var listTests = New(Spec{
 	Name: "list_tests", Title: "List tests", Toolset: "test", Annotations: reads,
-	Description: "Lists the project's tests and its Eclipse and VS Code launch configurations.",
+	Description: "Lists the tests and launch configurations.",
 }, func(ctx context.Context, call *Call, args listTestsArguments) (testList, error) {
 	project, err := call.project(ctx, args.inProject, args.Paths...)
 	if err != nil {
@@ -53,32 +57,24 @@ var listTests = New(Spec{
 	}
 	list := testList{Root: project.Root, completeness: completenessOf(project.Root, code.Completeness{Gaps: found.Gaps})}
 	list.Configs, _ = firstRows(found.Configs, len(found.Configs), func(c run.Config) configRow { return configRow{c.Name, c.Type} })
-	list.Tests, list.page, err = paginate(
-		args.paging,
-		found.Tests,
-		list,
-		func(t lang.Test) any { return t.ID },
-		func(t lang.Test) testRow {
-			return testRow{t.ID, text.Relative(project.Root, t.Path), t.Line}
-		},
-	)
+	identity := func(t lang.Test) any { return t.ID }
+	list.Tests, list.page, err = paginate(args.paging, found.Tests, list, identity, testRowIn(project.Root))
 	return list, err
 })
 
 type runTestsArguments struct {
-	Tests          []string `json:"tests" maxBytes:"16384" doc:"Ids from list_tests or a result, classes, packages, files or folders. Default: all."`
-	Affected       bool     `json:"affected" doc:"Only tests affected by changes since git HEAD"`
+	Tests          []string `json:"tests" maxBytes:"16384" doc:"Ids, classes, packages, files or folders. Default: all"`
+	Affected       bool     `json:"affected" doc:"Only those that changes since HEAD reach"`
 	Mode           string   `json:"mode" enum:"run,coverage,debug" default:"run" doc:"debug stops at breakpoints"`
-	Config         string   `json:"config" doc:"A launch configuration, for its arguments and environment"`
+	Config         string   `json:"config" doc:"A launch configuration"`
 	Language       string   `json:"language" doc:"Only this one"`
-	TimeoutSeconds int      `json:"timeoutSeconds" range:"1,86400" doc:"Time limit. Default 1800."`
+	TimeoutSeconds int      `json:"timeoutSeconds" range:"1,86400" doc:"Default 1800"`
 	inProject
 }
 
 var runTests = New(Spec{
 	Name: "run_tests", Title: "Run tests", Toolset: "test", Annotations: runsCode,
-	Description: "Compiles and runs tests, and returns each failure with its location and a short trace. While `status` is " +
-		"running, call get_test_results. In debug mode it returns the first stop.",
+	Description: "Runs tests, and returns each failure with its place. While `status` is running, call get_test_results.",
 }, func(ctx context.Context, call *Call, args runTestsArguments) (runResult, error) {
 	project, err := call.projectNear(ctx, args.inProject, args.Tests...)
 	if err != nil {
@@ -99,8 +95,8 @@ var runTests = New(Spec{
 
 type getTestResultsArguments struct {
 	inRun
-	Wait bool   `json:"wait" default:"true" doc:"Wait until it ends or stops, up to the call timeout"`
-	Test string `json:"test" maxBytes:"16384" doc:"Include this test's full trace and output"`
+	Wait bool   `json:"wait" default:"true" doc:"Until it ends or stops"`
+	Test string `json:"test" maxBytes:"16384" doc:"Show its full trace and output"`
 }
 
 var getTestResults = New(Spec{
@@ -134,7 +130,7 @@ type buildArguments struct {
 
 var build = New(Spec{
 	Name: "build", Title: "Build", Toolset: "test", Annotations: runsCode,
-	Description: "Runs the project's own build, including code generators, and returns its problems. get_problems is much faster.",
+	Description: "Runs the project's own build and code generators. get_problems is much faster.",
 }, func(ctx context.Context, call *Call, args buildArguments) (runResult, error) {
 	project, err := call.project(ctx, args.inProject)
 	if err != nil {

@@ -15,7 +15,7 @@ type formatArguments struct {
 
 var format = New(Spec{
 	Name: "format", Title: "Format", Toolset: "edit", Annotations: tidies,
-	Description: "Formats a file with the project's own formatter and settings.",
+	Description: "Formats a file with the project's own formatter.",
 }, func(ctx context.Context, call *Call, args formatArguments) (editResult, error) {
 	project, err := call.projectToWrite(ctx, args.inProject, args.Path)
 	if err != nil {
@@ -27,7 +27,7 @@ var format = New(Spec{
 
 type organizeImportsArguments struct {
 	inFile
-	ResolveAmbiguous bool `json:"resolveAmbiguous" doc:"Use the best candidate instead of failing"`
+	ResolveAmbiguous bool `json:"resolveAmbiguous" doc:"Take the best candidate"`
 	writing
 }
 
@@ -42,7 +42,7 @@ type importsResult struct {
 
 var organizeImports = New(Spec{
 	Name: "organize_imports", Title: "Organize imports", Toolset: "edit", Annotations: tidies,
-	Description: "Adds a file's missing imports, removes unused ones, and sorts them in the project's order.",
+	Description: "Adds a file's missing imports, removes unused ones, and sorts them.",
 }, func(ctx context.Context, call *Call, args organizeImportsArguments) (importsResult, error) {
 	project, err := call.projectToWrite(ctx, args.inProject, args.Path)
 	if err != nil {
@@ -75,7 +75,7 @@ type fixRow struct {
 
 var applyFix = New(Spec{
 	Name: "apply_fix", Title: "Apply fix", Toolset: "edit", Annotations: rewrites,
-	Description: "Lists or applies the quick fixes for the problems on a line, such as adding an import or the missing methods.",
+	Description: "Lists or applies the quick fixes for a line's problems, such as a missing import.",
 }, func(ctx context.Context, call *Call, args applyFixArguments) (fixResult, error) {
 	project, err := call.projectToWrite(ctx, args.inProject, args.Path)
 	if err != nil {

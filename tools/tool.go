@@ -121,7 +121,14 @@ func New[A, R any](spec Spec, handler func(context.Context, *Call, A) (R, error)
 					return nil, err
 				}
 			}
-			return handler(ctx, call, arguments)
+			if paged, isPaged := any(&arguments).(interface{ pageFor(format string) }); isPaged {
+				paged.pageFor(call.env.Format)
+			}
+			result, err := handler(ctx, call, arguments)
+			if err == nil {
+				applyDetail(call.env.Format, arguments, &result)
+			}
+			return result, err
 		},
 	}
 }
@@ -156,9 +163,10 @@ func (t Tool) answer(ctx context.Context, call *Call, arguments json.RawMessage)
 	if err != nil {
 		return call.failure(ctx, err)
 	}
-	rendered, err := renderAs(call.env.Format, call.withNotices(ctx, value))
+	value = call.withNotices(ctx, value)
+	rendered, err := renderAs(call.env.Format, value, call.knownRoot())
 	if err != nil {
 		return Failure(err)
 	}
-	return Result{Text: rendered, Outcome: outcomeOf(value, rendered, call.env.Format != "toon")}
+	return Result{Text: rendered, Outcome: outcomeOf(value)}
 }

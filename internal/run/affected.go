@@ -36,6 +36,28 @@ func (s *testInventory) chooseAffected(ctx context.Context, view *workspace.View
 	}
 	slices.Sort(changed)
 	changed = slices.Compact(changed)
+	if err := s.chooseReaching(ctx, view, changed); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(s.suites, func(found *suite) bool { return !found.chosen.IsEmpty() }) {
+		return nil
+	}
+	if len(changed) == 0 {
+		return fault.New(fault.NotFound, "no file differs from git's HEAD, so no test is affected").
+			WithHint("Omit `affected` to run all tests.")
+	}
+	for i, path := range changed {
+		changed[i] = text.Relative(s.root, path)
+	}
+	return cmp.Or(
+		s.failure,
+		error(fault.New(fault.NotFound, "no test reaches the changed code: %s", text.Cut(strings.Join(changed, ", "), 500)).
+			WithHint("Write a test, or omit `affected` to run all tests.")),
+	)
+}
+
+// chooseReaching selects what can reach some files.
+func (s *testInventory) chooseReaching(ctx context.Context, view *workspace.View, changed []string) (err error) {
 	for _, found := range s.suites {
 		sources, everything := changedSources(view, found.snapshot.Language, changed)
 		found.chosen.All = everything && len(found.tests) > 0
@@ -56,21 +78,24 @@ func (s *testInventory) chooseAffected(ctx context.Context, view *workspace.View
 		found.chosen.Files = slices.Clone(found.chosen.Files)
 		found.chosen.Tests = slices.Clone(found.chosen.Tests)
 	}
-	if slices.ContainsFunc(s.suites, func(found *suite) bool { return !found.chosen.IsEmpty() }) {
-		return nil
+	return nil
+}
+
+// Reached returns the tests that a run of the affected ones would choose for some changed files.
+func Reached(ctx context.Context, view *workspace.View, changed []string) ([]lang.Test, []lang.Gap, error) {
+	s, err := inventoryOf(ctx, view, func(string) bool { return true })
+	if err == nil {
+		err = s.chooseReaching(ctx, view, changed)
 	}
-	if len(changed) == 0 {
-		return fault.New(fault.NotFound, "no file differs from git's HEAD, so no test is affected").
-			WithHint("Omit `affected` to run all tests.")
+	if fault.Is(err, fault.EngineMissing, fault.EngineFailed, fault.Unsupported) {
+		return nil, []lang.Gap{{Path: s.root, Reason: "the tests are not known: " + err.Error()}}, nil
 	}
-	for i, path := range changed {
-		changed[i] = text.Relative(s.root, path)
+	var tests []lang.Test
+	for _, found := range s.suites {
+		tests = append(tests, found.chosenTests()...)
 	}
-	return cmp.Or(
-		s.failure,
-		error(fault.New(fault.NotFound, "no test reaches the changed code: %s", text.Cut(strings.Join(changed, ", "), 500)).
-			WithHint("Write a test, or omit `affected` to run all tests.")),
-	)
+	slices.SortStableFunc(tests, compareTests)
+	return tests, slices.Concat(s.unrun, s.unlisted), err
 }
 
 // changedSources returns a language's changed sources, or else reports a change whose effect cannot be traced: a build

@@ -35,6 +35,24 @@ type suite struct {
 	chosen   lang.Selection
 }
 
+// leaves returns the tests that keep accepts. A group is among them only if none of its tests is known.
+func (s *suite) leaves(keep func(lang.Test) bool) (tests []lang.Test) {
+	for i, test := range s.tests {
+		if (!test.Group || i+1 == len(s.tests) || !isInside(test.ID, s.tests[i+1].ID)) && keep(test) {
+			tests = append(tests, test)
+		}
+	}
+	return tests
+}
+
+// chosenTests lists what is in the selection.
+func (s *suite) chosenTests() []lang.Test {
+	return s.leaves(func(test lang.Test) bool {
+		return s.chosen.All || slices.Contains(s.chosen.Files, test.Path) ||
+			slices.ContainsFunc(s.chosen.Tests, func(chosen lang.Test) bool { return chosen.ID == test.ID || isInside(chosen.ID, test.ID) })
+	})
+}
+
 // A testInventory is the suites of a project. The gaps are where more tests might be.
 type testInventory struct {
 	root   string
@@ -139,11 +157,7 @@ func List(ctx context.Context, project *workspace.Project, filter code.Filter) (
 			Gaps: append(s.unrun, slices.DeleteFunc(s.unlisted, func(gap lang.Gap) bool { return gap.Local && !keep(gap.Path) })...),
 		}
 		for _, found := range s.suites {
-			for i, test := range found.tests {
-				if keep(test.Path) && (!test.Group || i+1 == len(found.tests) || !isInside(test.ID, found.tests[i+1].ID)) {
-					listing.Tests = append(listing.Tests, test)
-				}
-			}
+			listing.Tests = append(listing.Tests, found.leaves(func(test lang.Test) bool { return keep(test.Path) })...)
 		}
 		return err
 	})
