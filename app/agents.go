@@ -138,11 +138,18 @@ func (c *Controller) connection(
 	if err != nil {
 		return client, connection, err
 	}
+	state := c.State()
+	words := []string{"stdio", "--relay"}
+	// Prompts for the Eclipse profile expect JSON, and whoever chose TOON has chosen already.
+	if c.options.profile(state.Settings) == tools.Native && state.Settings.Format != tools.TOON {
+		connection.Format = tools.Text
+		words = append(words, "--format", tools.Text)
+	}
 	if joining.HTTP {
 		connection.Token, err = c.Token(ctx)
-		connection.URL = c.State().Server.URL
+		connection.URL = state.Server.URL
 	} else {
-		connection.Command, err = c.options.command("stdio", "--relay")
+		connection.Command, err = c.options.command(words...)
 	}
 	return client, connection, err
 }

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -26,7 +27,10 @@ func Call(ctx context.Context, options Options, name string, arguments json.RawM
 	roots := []string{root}
 	endpoint, err := options.Folders.Endpoint().Read()
 	if err == nil {
-		result, err := server.CallRemote(ctx, endpoint.URL, endpoint.Token, name, arguments, roots)
+		call := server.RemoteCall{
+			URL: endpoint.URL, Token: endpoint.Token, Tool: name, Arguments: arguments, Roots: roots, Format: options.Overrides.Format,
+		}
+		result, err := call.Do(ctx)
 		if tool := options.Tools[index]; result.IsError && strings.Contains(result.Text, `\" is switched on"`) {
 			result = tools.Failure(fault.New(fault.NotFound, "no tool named %q is switched on", name).
 				WithHint(`Turn on the toolset %q of the profile %q: in the Tools tab, or under "toolsets" in %s.`,
@@ -58,7 +62,7 @@ func Call(ctx context.Context, options Options, name string, arguments json.RawM
 	}
 	env := tools.Env{
 		Workspace: c.workspace,
-		Format:    settings.Format,
+		Format:    cmp.Or(options.Overrides.Format, settings.Format),
 		Agent:     "sextant call",
 		ReadOnly:  settings.ReadOnly,
 		Roots:     func(context.Context) []string { return roots },

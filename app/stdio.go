@@ -12,7 +12,8 @@ func Relay(ctx context.Context, options Options, pipes server.Pipes) error {
 	// Invalid settings fall back to the defaults, and the server reports the error.
 	settings, _, _ := options.Folders.Settings().Load()
 	return server.Relay(ctx, pipes, server.RelayOptions{
-		Version: Version, Offline: options.serverConfig(settings), Find: func() server.Address {
+		Version: Version, Offline: options.serverConfig(settings), Format: options.Overrides.Format,
+		Find: func() server.Address {
 			endpoint, _ := options.Folders.Current().Endpoint().Read() // It is zero unless a server is up.
 			return server.Address{URL: endpoint.URL, Token: endpoint.Token, PID: endpoint.PID}
 		},

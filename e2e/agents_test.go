@@ -60,7 +60,7 @@ func TestRealAgentsListSextantAfterConnect(t *testing.T) {
 			m := withAgent(t, name)
 			_, endpoint := m.serve()
 			mentions(t, m.ok("connect", name), "is connected")
-			mentions(t, m.shell(name+" mcp list"), "sextant", "stdio --relay", working)
+			mentions(t, m.shell(name+" mcp list"), "sextant", "stdio --relay --format text", working)
 
 			m.ok("connect", name, "--http")
 			m.ok("token", "regenerate")
@@ -136,7 +136,7 @@ func TestTheTypeScriptSDKCallsAToolOverEveryTransport(t *testing.T) {
 		{"stdio", m.binary, "stdio", "--relay"}, {"stdio", m.binary, "stdio", "--format", "json"},
 	} {
 		result := m.exec("node", append([]string{script}, transport...)...)
-		mentions(t, result.stdout+result.stderr, "30 tools", `"path":"main.go"`, `"complete": true`)
+		mentions(t, result.stdout+result.stderr, "31 tools", `"path":"main.go"`, `"complete": true`)
 	}
 }
 

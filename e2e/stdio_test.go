@@ -109,6 +109,10 @@ func TestStdioServesByItselfWhereNoServerIsMeant(t *testing.T) {
 	if projects := m.status().Projects; len(projects) > 0 {
 		t.Errorf("the server was asked: %+v", projects)
 	}
+	mentions(t, m.stdio(t, "2025-06-18", nil, "--relay", "--format", "text").call("list_projects"), "total=")
+	mentions(t, m.stdio(t, "2025-06-18", nil, "--relay").call("list_projects"), `"total": `)
+	mentions(t, m.exec(m.binary, "call", "--format", "text", "list_projects").stdout, "total=")
+	mentions(t, m.fails(2, "call", "--format", "yaml", "list_projects"), "json, toon, text")
 	mentions(t, m.fails(2, "stdio", "--relay", "--toolsets", "all"), "running server's settings")
 }
 

@@ -202,7 +202,7 @@ func TestMistakeIsNamedAndTheFileLeftAlone(t *testing.T) {
 		`{"port": "9000"}`:                      `"port" must be a whole number, without quotes, not "9000"`,
 		`{"port": 9000.5}`:                      `"port" must be a whole number`,
 		`{"enabled": "yes"}`:                    `"enabled" must be true or false`,
-		`{"format": "xml"}`:                     `must be "json" or "toon", not "xml"`,
+		`{"format": "xml"}`:                     `must be "json" or "toon" or "text", not "xml"`,
 		`{"projects": "~/a"}`:                   "must be a list of folders",
 		`{"projects": ["src"]}`:                 "not a full path",
 		`{"projects": ["C:\Users"]}`:            `write each backslash as \\`,

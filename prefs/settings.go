@@ -139,7 +139,7 @@ func (s *Settings) keys() []key {
 		{"toolsets", &s.Toolsets, `a list of names, such as ["code"]`, nil},
 		{"tools", &s.Tools, `an object that maps a tool's name to true or false`, nil},
 		choiceKey("profile", &s.Profile, "native", "eclipse"),
-		choiceKey("format", &s.Format, "json", "toon"),
+		choiceKey("format", &s.Format, "json", "toon", "text"),
 		numberKey("callTimeoutSeconds", &s.CallTimeoutSeconds, 1, 24*60*60),
 		switchKey("installEngines", &s.InstallEngines),
 		{"enginePaths", &s.EnginePaths, `an object that maps an engine's name to a path`, nil},

@@ -27,13 +27,15 @@ type client struct {
 	id string
 	// folder stands in for roots that the client does not have. It may be empty.
 	folder string
+	// format replaces that of the settings, unless it is empty.
+	format string
 	roots  sessionRoots
 }
 
 type clientKey struct{}
 
-func withClient(lifetime context.Context, id string) context.Context {
-	return context.WithValue(lifetime, clientKey{}, &client{lifetime: lifetime, id: id})
+func withClient(lifetime context.Context, id, format string) context.Context {
+	return context.WithValue(lifetime, clientKey{}, &client{lifetime: lifetime, id: id, format: format})
 }
 
 func clientOf(ctx context.Context) *client {
@@ -61,7 +63,7 @@ func (s *Server) callTool(ctx context.Context, request *mcp.CallToolRequest) (*m
 	env := tools.Env{
 		Workspace: s.options.Workspace,
 		Roots:     roots.get,
-		Format:    cmp.Or(askedFormat, config.Format),
+		Format:    cmp.Or(askedFormat, clientOf(ctx).format, config.Format),
 		Agent:     clientName(request),
 		ReadOnly:  config.ReadOnly,
 		Client:    clientOf(ctx).id,

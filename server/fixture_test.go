@@ -83,8 +83,13 @@ func newClient(options *mcp.ClientOptions) *mcp.Client {
 
 func connect(t testing.TB, l *Listener, revision string, client *mcp.Client) *mcp.ClientSession {
 	t.Helper()
+	return connectTo(t, l.URL(), revision, client)
+}
+
+func connectTo(t testing.TB, url, revision string, client *mcp.Client) *mcp.ClientSession {
+	t.Helper()
 	web := &http.Client{Transport: &bearer{token: testToken, next: &http.Transport{DisableKeepAlives: true}}}
-	transport := &mcp.StreamableClientTransport{Endpoint: l.URL(), HTTPClient: web, MaxRetries: -1}
+	transport := &mcp.StreamableClientTransport{Endpoint: url, HTTPClient: web, MaxRetries: -1}
 	session, err := client.Connect(t.Context(), transport, &mcp.ClientSessionOptions{ProtocolVersion: revision})
 	if err != nil {
 		t.Fatal(err)

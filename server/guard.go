@@ -12,6 +12,8 @@ import (
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"sextant/tools"
 )
 
 // A tokenScope holds the requests and sessions opened with one token, so that they can be ended together.
@@ -74,6 +76,10 @@ func (l *Listener) serveHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer g.busy.Done()
+	if format := formatOf(r); format != "" && !slices.Contains(tools.Formats, format) {
+		refuse(w, http.StatusBadRequest, "the URL has the format %.40q; choose from %s", format, strings.Join(tools.Formats, ", "))
+		return
+	}
 	// Closing the connection ends even a stream whose client has stopped reading.
 	connection := r.Context().Value(connectionKey{}).(net.Conn)
 	defer context.AfterFunc(g.lifetime, func() { _ = connection.Close() })()

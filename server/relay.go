@@ -36,6 +36,8 @@ type RelayOptions struct {
 	Find func() Address
 	// Offline is what to offer until a server has been reached.
 	Offline Config
+	// Format replaces that of the server's settings, unless it is empty.
+	Format string
 }
 
 // A relay offers the tools of whichever server is up, and passes their calls on. Its one goroutine keeps the list current.
@@ -141,7 +143,11 @@ func (r *relay) session() (*mcp.ClientSession, error) {
 	}
 	ctx, cancel := context.WithTimeout(r.life, relayTimeout)
 	defer cancel()
-	transport, credentials := transportTo(address.URL, address.Token)
+	url := address.URL
+	if r.Format != "" {
+		url += "?format=" + r.Format
+	}
+	transport, credentials := transportTo(url, address.Token)
 	session, err := r.client.Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: relayRevision})
 	if err != nil {
 		return nil, fault.New(fault.NotReady, "%v", credentials.explain(r.life, address.URL, err)).WithHint("Call again.")

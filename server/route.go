@@ -66,6 +66,9 @@ func (scope *tokenScope) route(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+// formatOf returns the format that a request's URL asks for, or "".
+func formatOf(r *http.Request) string { return r.URL.Query().Get("format") }
+
 // routeLegacy serves the older transport, in which a session lasts as long as the GET that opens it.
 func (scope *tokenScope) routeLegacy(w http.ResponseWriter, r *http.Request) {
 	if r.Method == http.MethodPost {
@@ -73,7 +76,7 @@ func (scope *tokenScope) routeLegacy(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 	}
-	scope.legacy.ServeHTTP(&shortErrorResponse{ResponseWriter: w}, r.WithContext(withClient(r.Context(), rand.Text())))
+	scope.legacy.ServeHTTP(&shortErrorResponse{ResponseWriter: w}, r.WithContext(withClient(r.Context(), rand.Text(), formatOf(r))))
 }
 
 func (scope *tokenScope) routeMessage(w http.ResponseWriter, r *http.Request, revision, id string) {
@@ -88,7 +91,7 @@ func (scope *tokenScope) routeMessage(w http.ResponseWriter, r *http.Request, re
 	case id != "" && revision < statelessRevision:
 		scope.sessions.resume(w, r, id)
 	default:
-		scope.stateless.ServeHTTP(w, r.WithContext(withClient(r.Context(), "")))
+		scope.stateless.ServeHTTP(w, r.WithContext(withClient(r.Context(), "", formatOf(r))))
 	}
 }
 

@@ -20,20 +20,18 @@ import (
 const defaultCallTimeout = 30 * time.Second
 
 // instructions is what a client tells its model about us. Clients cut it at 2 KB.
-const instructions = `Sextant answers questions about code from the compiler's own model, as the files are on disk at the moment of the call. Nothing has to be opened, saved or refreshed first.
+const instructions = `Sextant answers questions about code from the compiler's own model, as the files are on disk at the moment of the call. Nothing has to be opened, saved or refreshed first. It costs fewer tokens than grep and reading files, and skips unrelated symbols with the same name.
 
-Choose it over grep and reading files when the answer depends on what a name means:
-- Who uses this? find_references skips unrelated symbols with the same name, separates overloads, and labels reads and writes.
-- Where is it declared? find_definition, or search_symbols when you know only part of the name.
-- What implements or overrides it? find_implementations. get_type_hierarchy lists all supertypes and subtypes.
-- How is this reached, and what does it call? get_call_hierarchy follows calls for several steps.
-- What is in this file, or in this one function? get_outline and get_source cost far fewer tokens than the whole file. get_source also reads libraries, which grep cannot see.
-- Did my edit break anything? get_problems covers the whole project, and is quicker than a build. Pass the last answer's mark as since, to see only what is new.
-find_references accounts for every occurrence that grep would find, and lists those in strings, comments and configuration with includeMentions.
+Work in this loop:
+1. Map: get_outline with no path maps the project, and with a path a folder or a file. search_symbols finds a name.
+2. Read: get_source reads declarations, several at once with symbols, also in libraries. find_definition adds the inferred type. find_references, find_implementations and get_call_hierarchy show who uses what.
+3. Edit: prefer rename, move_file and safe_delete to editing by hand. They change every use, refuse what would break the build, and undo reverts them. Check the mentions that they return. After an edit of your own, get_problems is quicker than a build.
+4. Review: before you say done, call review_changes. It lists changed signatures, their users in files that you did not touch, new problems and what you left unused.
+5. Test: run_tests with affected=true. In debug mode it stops at each breakpoint.
 
-Prefer rename, move_file and safe_delete to editing by hand: they change every use, refuse what would break the build, and undo reverts them. Check the mentions that they return. run_tests returns failures with their lines; in debug mode it stops at each breakpoint.
+Name a target by symbol, which is a qualified name or any suffix (Cache.get, com.example.Cache#get(int); no parameter list means all overloads), or by path and line with column or symbol. They count from 1. Any symbol in a result can be passed back. project is inferred; pass its name or an absolute path when several are open or you work in a git worktree.
 
-Name a target by symbol (Cache.get, com.example.Cache#get(int)) or by path, line and column, which count from 1. Any symbol in a result can be passed back. Pass project, or an absolute path, when several projects are open or you work in a git worktree.
+detail=summary gives counts by file. In text, rows stand under their folder, file and enclosing element, and (n) is a count.
 
 When complete is true, an empty list means that there are none. When it is false, possibleUses and gaps name what was not ruled out: check those places yourself. not_ready means that a project is still loading: call again. Every error has a hint that says what to do next.`
 

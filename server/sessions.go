@@ -102,7 +102,7 @@ func (t *sessions) admit(w http.ResponseWriter, id string) bool {
 
 // serve passes the request to the session, which starts from state if it is new.
 func (t *sessions) serve(w http.ResponseWriter, r *http.Request, id string, state *mcp.ServerSessionState) {
-	s, err := t.acquire(id, r.Method, state)
+	s, err := t.acquire(id, r, state)
 	if err != nil {
 		refuse(w, http.StatusInternalServerError, "the session could not be opened: %v", err)
 		return
@@ -129,14 +129,15 @@ func (w *announcingStream) Flush() {
 	_ = http.NewResponseController(w.ResponseWriter).Flush()
 }
 
-func (t *sessions) acquire(id, method string, state *mcp.ServerSessionState) (*session, error) {
+func (t *sessions) acquire(id string, r *http.Request, state *mcp.ServerSessionState) (*session, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	s := t.open[id]
 	if s == nil {
 		lifetime, stop := context.WithCancel(t.lifetime)
 		s = &session{transport: &mcp.StreamableServerTransport{SessionID: id}, stop: stop, requests: map[string]int{}}
-		connected, err := t.server.mcp.Connect(withClient(lifetime, id), s.transport, &mcp.ServerSessionOptions{State: state})
+		serving := withClient(lifetime, id, formatOf(r))
+		connected, err := t.server.mcp.Connect(serving, s.transport, &mcp.ServerSessionOptions{State: state})
 		if err != nil {
 			stop()
 			return nil, err
@@ -150,7 +151,7 @@ func (t *sessions) acquire(id, method string, state *mcp.ServerSessionState) (*s
 	}
 	t.clock++
 	s.lastUse = t.clock
-	s.requests[method]++
+	s.requests[r.Method]++
 	t.trim()
 	return s, nil
 }

@@ -28,7 +28,7 @@ type Pipes struct {
 func (s *Server) ServePipes(ctx context.Context, pipes Pipes) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	serving := withClient(ctx, "")
+	serving := withClient(ctx, "", "")
 	clientOf(serving).folder = pipes.Folder
 	messages, checked := io.Pipe()
 	output := &cancellingPipe{WriteCloser: shortErrorPipe{pipes.Output}, cancelled: map[jsonrpc.ID]bool{}}

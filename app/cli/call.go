@@ -22,6 +22,7 @@ import (
 
 func (l *commandLine) callCommand() *cobra.Command {
 	var check bool
+	var flags toolFlags
 	command := &cobra.Command{
 		Use:   "call TOOL [JSON | key=value...]",
 		Short: "Call one tool and print its result",
@@ -35,6 +36,9 @@ func (l *commandLine) callCommand() *cobra.Command {
 		RunE: l.withOptions(func(command *cobra.Command, words []string, options app.Options) error {
 			if len(words) == 0 {
 				return misuse("call takes the name of a tool")
+			}
+			if err := flags.apply(command, &options.Overrides); err != nil {
+				return err
 			}
 			arguments, err := parseArguments(words[1:])
 			if err != nil {
@@ -69,6 +73,7 @@ func (l *commandLine) callCommand() *cobra.Command {
 		}),
 	}
 	command.Flags().BoolVar(&check, "check", false, "wait for a run to end, and exit with 1 if it fails or the code has errors")
+	flags.addFormat(command)
 	l.helpWithTool(command)
 	return command
 }

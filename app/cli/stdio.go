@@ -19,7 +19,7 @@ func (l *commandLine) stdioCommand() *cobra.Command {
 			"running, or with a flag that chooses tools or projects, this process serves them itself.",
 		Args: cobra.NoArgs,
 		RunE: l.withOptions(func(command *cobra.Command, _ []string, options app.Options) error {
-			if relay && flags.given() {
+			if relay && flags.chooseTools() {
 				return misuse("with --relay, the running server's settings choose the projects and the tools")
 			}
 			if err := flags.apply(command, &options.Overrides); err != nil {
@@ -30,7 +30,8 @@ func (l *commandLine) stdioCommand() *cobra.Command {
 			// Whatever a library or an added tool prints must not reach the client.
 			os.Stdout = os.Stderr
 			surviveClosedTerminal()
-			if _, err := options.Folders.Endpoint().Read(); relay || err == nil && !flags.given() {
+			hasOwnSettings := flags.chooseTools() || flags.format != ""
+			if _, err := options.Folders.Endpoint().Read(); relay || err == nil && !hasOwnSettings {
 				return app.Relay(command.Context(), options, pipes)
 			}
 			return app.ServePipes(command.Context(), options, pipes)

@@ -21,18 +21,23 @@ func (l *commandLine) addToolFlags(command *cobra.Command, f *toolFlags) {
 	f.knownToolsets = append(tools.Toolsets(l.build.Tools), "all")
 	command.Flags().StringArrayVar(&f.projects, "project", nil, "add and trust the project in `DIR`; may be repeated")
 	command.Flags().StringSliceVar(&f.toolsets, "toolsets", nil, "serve this comma-separated `LIST` of toolsets, or all")
-	command.Flags().
-		StringVar(&f.format, "format", "", "write results in this `FORMAT`, json or toon, instead of the one in the settings")
+	f.addFormat(command)
 	command.Flags().
 		StringVar(&f.profile, "profile", "", "offer the tools of this `PROFILE`, native or eclipse, instead of the one in the settings")
 	_ = command.MarkFlagDirname("project")
-	for flag, choices := range map[string][]string{"format": tools.Formats, "profile": tools.Profiles, "toolsets": f.knownToolsets} {
+	for flag, choices := range map[string][]string{"profile": tools.Profiles, "toolsets": f.knownToolsets} {
 		_ = command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 	}
 }
 
-func (f *toolFlags) given() bool {
-	return f.format != "" || f.profile != "" || f.projects != nil || f.toolsets != nil
+func (f *toolFlags) addFormat(command *cobra.Command) {
+	command.Flags().
+		StringVar(&f.format, "format", "", "write results in this `FORMAT`, json, toon or text, instead of the one in the settings")
+	_ = command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(tools.Formats, cobra.ShellCompDirectiveNoFileComp))
+}
+
+func (f *toolFlags) chooseTools() bool {
+	return f.profile != "" || f.projects != nil || f.toolsets != nil
 }
 
 func (f *toolFlags) apply(command *cobra.Command, overrides *app.Overrides) error {

@@ -5,6 +5,7 @@ package ui
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -33,6 +34,9 @@ var toolsetWords = map[string][2]string{
 	"bpmn":            {"BPMN", "Edit BPMN 2.0 processes"},
 }
 
+// formatLabels are in the order of tools.Formats.
+var formatLabels = []string{"JSON, for scripts", "TOON, which is JSON's values in fewer tokens", "Text, the shortest"}
+
 var effectImportance = map[string]widget.Importance{
 	tools.ReadOnly: widget.LowImportance,
 	tools.Writes:   widget.WarningImportance,
@@ -40,29 +44,28 @@ var effectImportance = map[string]widget.Importance{
 }
 
 func (u *ui) toolsView() view {
-	// either returns a box for a setting whose second value is the unusual one.
-	either := func(label string, values []string, set func(string) error) *check {
-		return newCheck(label, func(on bool) {
-			value := values[0]
-			if on {
-				value = values[1]
-			}
-			u.save(func() error { return set(value) })
-		})
-	}
-	toon := either("Answer in TOON instead of JSON", tools.Formats, u.controller.SetFormat)
-	eclipse := either("Offer the Eclipse MCP Server's tools instead", tools.Profiles, u.controller.SetProfile)
+	format := newChoice(formatLabels, func(index int) {
+		u.save(func() error { return u.controller.SetFormat(tools.Formats[index]) })
+	})
+	eclipse := newCheck("Offer the Eclipse MCP Server's tools instead", func(on bool) {
+		profile := tools.Native
+		if on {
+			profile = tools.Eclipse
+		}
+		u.save(func() error { return u.controller.SetProfile(profile) })
+	})
 	count := paragraph("", widget.LowImportance)
 	// A toolset has other tools under another profile, so it gets a row of its own there.
 	sets := newRows(func(set app.Toolset) string { return set.Tools[0].Name }, u.toolsetRow)
 	content := page(
 		lines(title("Tools"), count), sets.box,
+		section("Format of answers", "For agents whose entry names none. Connect gives a new entry text."),
+		format.Container,
 		section("Compatibility", ""),
-		toon.explained("It takes fewer tokens for long lists."),
 		eclipse.explained("For prompts and permissions that were written for that server. Java only."),
 	)
 	return view{content, func(state app.State) {
-		toon.show(state.Settings.Format == tools.Formats[1])
+		format.show(slices.Index(tools.Formats, state.Settings.Format))
 		eclipse.show(state.Settings.Profile == tools.Eclipse)
 		all, on := u.controller.Toolsets(state.Settings), 0
 		for _, set := range all {

@@ -20,7 +20,7 @@ func TestToolsAreSwitchedAtOnce(t *testing.T) {
 		t.Errorf("the toolsets are %q", saved)
 	}
 
-	u.press("11 of 11")
+	u.press("12 of 12")
 	u.toggle("list_projects")
 	u.until("the tool to go", func() bool { return u.box("Navigate").Partial })
 	if saved := u.saved().Tools; len(saved) != 1 || strings.Contains(u.call("list_projects", "{}"), `"projects"`) {
@@ -29,7 +29,7 @@ func TestToolsAreSwitchedAtOnce(t *testing.T) {
 	u.toggle("list_projects")
 	u.until("the switch to go", func() bool { return len(u.state.Settings.Tools) == 0 })
 
-	u.toggle("Answer in TOON")
+	u.pick("TOON")
 	u.toggle("Offer the Eclipse")
 	u.sees("9 tools on.")
 	if u.call("eclipse_get_editor_context", "{}") != "hasActiveEditor: false" {

@@ -212,6 +212,11 @@ func (u *user) box(label string) *check {
 	return find(u, label, func(c *check) bool { return strings.HasPrefix(c.Text, label) })
 }
 
+func (u *user) pick(label string) {
+	u.t.Helper()
+	find(u, label, func(o *option) bool { return strings.HasPrefix(o.label, label) }).pick()
+}
+
 func (u *user) toggle(label string) {
 	u.t.Helper()
 	box := u.box(label)

@@ -31,7 +31,7 @@ func claudeAddition(c Connection) []string {
 		"--scope",
 		"user",
 		c.Name,
-		c.URL,
+		c.address(),
 		"--header",
 		"Authorization: Bearer " + c.Token,
 	}

@@ -19,6 +19,16 @@ const DefaultName = "sextant"
 type Connection struct {
 	Name, URL, Token string
 	Command          []string
+	// Format is what the agent's address asks for. It may be empty.
+	Format string
+}
+
+// address is the URL as the agent gets it.
+func (c Connection) address() string {
+	if c.Format == "" {
+		return c.URL
+	}
+	return c.URL + "?format=" + c.Format
 }
 
 // Client is a coding agent.
@@ -63,7 +73,7 @@ var All = []Client{
 		file:    func(p Places) string { return p.under("CODEX_HOME", ".codex", "config.toml") },
 		format:  tomlFormat("mcp_servers"),
 		local:   command(),
-		remote:  func(c Connection) entry { return entry{{"url", c.URL}, {"http_headers", authorization(c)}} },
+		remote:  func(c Connection) entry { return entry{{"url", c.address()}, {"http_headers", authorization(c)}} },
 	},
 	{
 		Name:    "cursor",
@@ -148,7 +158,7 @@ func command(first ...field) func(Connection) entry {
 
 func http(key string, first ...field) func(Connection) entry {
 	return func(c Connection) entry {
-		return append(append(entry{}, first...), field{key, c.URL}, field{"headers", authorization(c)})
+		return append(append(entry{}, first...), field{key, c.address()}, field{"headers", authorization(c)})
 	}
 }
 

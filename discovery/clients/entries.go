@@ -80,8 +80,17 @@ func connectionOf(name string, fields map[string]any) Connection {
 	// An address may also be among the arguments of a proxy.
 	whole := fmt.Sprint(fields)
 	c.URL = ourAddress.FindString(whole)
+	c.Format = formatIn(whole)
 	c.Token = strings.TrimPrefix(ourToken.FindString(whole), "Bearer ")
 	return c
+}
+
+// formatIn returns the format that the address in an entry's text asks for, or "".
+func formatIn(written string) string {
+	if found := ourFormat.FindStringSubmatch(written); found != nil {
+		return found[1]
+	}
+	return ""
 }
 
 // leadsTo reports whether an entry is for the server that is now reached by current. Other servers listen on loopback too.
@@ -182,7 +191,8 @@ func (r Registry) Repair(ctx context.Context, client Client, e Entry, current Co
 		fresh.Token = current.Token
 	}
 	if e.Tokenless {
-		return r.replace(ctx, client, e, Connection{Name: e.Name, URL: cmp.Or(current.URL, fresh.URL), Token: fresh.Token})
+		url := cmp.Or(current.URL, fresh.URL)
+		return r.replace(ctx, client, e, Connection{Name: e.Name, URL: url, Token: fresh.Token, Format: e.Format})
 	}
 	return r.change(ctx, func(*[]record) error {
 		file, err := client.read(e.Path)

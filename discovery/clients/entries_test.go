@@ -69,3 +69,15 @@ func TestAnEntryThatCannotBeVouchedForSaysWhy(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAddressKeepsItsFormatThroughANewTokenAndPort(t *testing.T) {
+	r := scratch(t)
+	client := must(Named("cursor"))
+	path := must(r.Connect(t.Context(), client, Connection{Name: DefaultName, URL: "http://127.0.0.1:1/mcp", Token: "old", Format: "text"}))
+	must(0, r.Update(t.Context(), "http://127.0.0.1:2/mcp", "new"))
+	current := Connection{URL: "http://127.0.0.1:2/mcp", Token: "new"}
+	entries := r.Entries(client, current)
+	if !strings.Contains(read(path), `"http://127.0.0.1:2/mcp?format=text"`) || len(entries) != 1 || r.Fault(entries[0], current) != "" {
+		t.Errorf("the entries are %+v in %s", entries, read(path))
+	}
+}

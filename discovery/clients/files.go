@@ -44,6 +44,7 @@ func (c configuration) refusal(cause error) error {
 var (
 	ourAddress = regexp.MustCompile(`http://(127\.0\.0\.1|localhost):\d+/(mcp|sse)\b`)
 	ourCommand = regexp.MustCompile(`(?is)sextant[\w.-]*["'].*["']stdio["']`)
+	ourFormat  = regexp.MustCompile(`/(?:mcp|sse)\?format=(\w+)`)
 	ourToken   = regexp.MustCompile(`Bearer [\w-]+`)
 )
 

@@ -6,9 +6,9 @@ import (
 )
 
 // UsageText tells an agent when to prefer Sextant's tools.
-const UsageText = `Use the sextant tools for code: find_references and find_definition instead of grep, get_outline and
-get_source instead of reading whole files, and rename or move_file instead of editing by hand. After an
-edit, call get_problems. If an answer has complete: false, search its gaps yourself.`
+const UsageText = `Use the sextant tools for code. Map with get_outline, read with get_source and find_references instead of grep,
+and edit with rename or move_file where they fit. Before you say done, call review_changes, then run_tests
+with affected=true. If an answer has complete: false, search its gaps yourself.`
 
 const (
 	usageBegins = "<!-- sextant:begin -->"
@@ -34,24 +34,28 @@ func (c Client) HasUsageText(p Places) bool {
 	return err == nil && strings.Contains(file.content, usageBegins)
 }
 
-// SetUsageText adds UsageText to the end of the client's instructions, or takes it out. The rest of the file stays.
+// SetUsageText adds UsageText to the end of the client's instructions, brings it up to date, or takes it out. The rest of
+// the file stays.
 func (c Client) SetUsageText(p Places, present bool) error {
 	file, err := c.read(c.InstructionsFile(p))
-	if err != nil || present == strings.Contains(file.content, usageBegins) {
+	if err != nil {
 		return err
 	}
 	eol := lineEnd(file.content)
-	if present {
-		block := strings.ReplaceAll(usageBegins+"\n"+UsageText+"\n"+usageEnds+"\n", "\n", eol)
-		if file.content != "" {
-			block = eol + block
-		}
-		return file.write(file.content+block, false)
-	}
-	before, rest, _ := strings.Cut(file.content, usageBegins)
+	block := strings.ReplaceAll(usageBegins+"\n"+UsageText+"\n"+usageEnds, "\n", eol)
+	before, rest, hasBlock := strings.Cut(file.content, usageBegins)
 	_, after, closed := strings.Cut(rest, usageEnds)
-	if !closed {
+	switch {
+	case !present && !hasBlock, present && strings.Contains(file.content, block):
+		return nil
+	case !hasBlock && file.content == "":
+		return file.write(block+eol, false)
+	case !hasBlock:
+		return file.write(file.content+eol+block+eol, false)
+	case !closed:
 		return file.refusal(errLayout)
+	case present:
+		return file.write(before+block+after, false)
 	}
 	after = strings.TrimPrefix(after, eol)
 	if after == "" {

@@ -44,3 +44,13 @@ func TestTheHookJoinsTheUsersOwn(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEarlierUsageTextIsReplacedInPlace(t *testing.T) {
+	r, client := scratch(t), must(Named("codex"))
+	path := client.InstructionsFile(r.Places)
+	write(path, "Before\n"+usageBegins+"\nOld advice.\n"+usageEnds+"\nAfter\n")
+	must(0, client.SetUsageText(r.Places, true))
+	if got := read(path); got != "Before\n"+usageBegins+"\n"+UsageText+"\n"+usageEnds+"\nAfter\n" {
+		t.Errorf("the file has %q", got)
+	}
+}

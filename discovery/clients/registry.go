@@ -238,6 +238,7 @@ func (r Registry) renew(ctx context.Context, client Client, path string, connect
 	} else if err := checkPrivate(path, r.Places); err != nil {
 		return err
 	} else if client.Name == claude {
+		connection.Format = formatIn(written)
 		return r.replaceInClaude(ctx, connection, true)
 	}
 	written = ourToken.ReplaceAllLiteralString(

@@ -21,6 +21,7 @@
 //
 //	TOOL key=value…          call a tool; one JSON object may stand for the pairs
 //	TOOL … | a b[c,d]        show only field a, and c and d of each item of b
+//	TOOL … | text            show the answer in the text format; an edit gets no further check
 //	write PATH @TEXT         create or overwrite a file
 //	replace PATH OLD NEW     replace the first occurrence
 //	sneak PATH OLD NEW       the same, and restore the modification time
@@ -34,6 +35,7 @@
 //	link PATH TARGET         make a symbolic link
 //	run PROGRAM ARGUMENT…    run a program in the project; it must succeed
 //	git ARGUMENT…            short for run git
+//	commit                   commit everything, making the repository if need be
 //	projects DIR…            set the added projects
 //	trust DIR…               set the trusted folders
 //	roots DIR…               go on with a new client that has these roots

@@ -133,11 +133,16 @@ func (b *bearer) RoundTrip(request *http.Request) (*http.Response, error) {
 // connect returns one more client, which has the given roots.
 func (f *fixture) connect(roots ...string) *mcp.ClientSession {
 	f.t.Helper()
+	return f.connectTo(f.url, roots...)
+}
+
+func (f *fixture) connectTo(url string, roots ...string) *mcp.ClientSession {
+	f.t.Helper()
 	client := mcp.NewClient(&mcp.Implementation{Name: "suite", Version: "1"}, nil)
 	for _, root := range roots {
 		client.AddRoots(&mcp.Root{URI: text.URI(f.path(root))}) //nolint:staticcheck // Most clients speak a revision that has roots.
 	}
-	transport := &mcp.StreamableClientTransport{Endpoint: f.url, HTTPClient: &http.Client{Transport: &bearer{}}, MaxRetries: -1}
+	transport := &mcp.StreamableClientTransport{Endpoint: url, HTTPClient: &http.Client{Transport: &bearer{}}, MaxRetries: -1}
 	session, err := client.Connect(f.t.Context(), transport, &mcp.ClientSessionOptions{ProtocolVersion: "2025-11-25"})
 	f.check(err)
 	f.t.Cleanup(func() { _ = session.Close() })
@@ -181,6 +186,14 @@ func (f *fixture) callAs(client *mcp.ClientSession, tool string, given any) answ
 		f.t.Errorf("%s gave a malformed answer (%v, isError %v):\n%s", tool, err, result.IsError, a.text)
 	}
 	return a
+}
+
+// textOf returns an answer in whatever format the client has.
+func (f *fixture) textOf(client *mcp.ClientSession, tool string, given arguments) string {
+	f.t.Helper()
+	result, err := client.CallTool(f.t.Context(), &mcp.CallToolParams{Name: tool, Arguments: given})
+	f.check(err)
+	return result.Content[0].(*mcp.TextContent).Text
 }
 
 // call ends the test if the answer is an error.

@@ -1,6 +1,8 @@
 package suite
 
 import (
+	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -53,5 +55,40 @@ func TestPagesStopAt24KBAndTogetherHoldTheWholeList(t *testing.T) {
 		if !slices.Equal(paged, whole.Matches) {
 			t.Errorf("the pages hold\n%v\nand the whole list is\n%v", paged, whole.Matches)
 		}
+	})
+}
+
+func TestInTextALargeResultBecomesItsSummary(t *testing.T) {
+	inEachLanguage(t, func(t *testing.T, s *testLanguage) {
+		if s.name == "rust" || s.name == "cpp" {
+			return // The format is the same, and their engines are slow with so many files.
+		}
+		f := s.sample(t, "shop")
+		const callers = 210
+		for n := range callers {
+			f.write(s.newCaller(n))
+		}
+		client := f.connectTo(f.url+"?format=text", ".")
+		total := fmt.Sprintf("total=%d ", s.uses+callers)
+		summary := f.textOf(client, "find_references", arguments{"symbol": s.symbol})
+		if !strings.Contains(summary, total) || !strings.Contains(summary, "detail=full") || strings.Contains(summary, "matches") {
+			t.Errorf("the references are\n%s", summary)
+		}
+		rows := f.textOf(client, "find_references", arguments{"symbol": s.symbol, "detail": "full"})
+		if !strings.Contains(rows, total) || !strings.Contains(rows, "nextCursor=") || !strings.Contains(rows, "matches:") {
+			t.Errorf("the first page is\n%s", rows)
+		}
+		before := f.tree()
+		renamed := f.textOf(client, "rename", arguments{"symbol": s.symbol, "newName": "Renamed"})
+		id := regexp.MustCompile(`undoId=(\S+)`).FindStringSubmatch(renamed)
+		if len(renamed) > 2000 || id == nil || !strings.Contains(renamed, "call undo with dryRun") {
+			t.Fatalf("the rename takes %d bytes:\n%s", len(renamed), renamed)
+		}
+		diff := f.textOf(client, "undo", arguments{"undoId": id[1], "dryRun": true, "detail": "full"})
+		undone := f.textOf(client, "undo", arguments{"undoId": id[1]})
+		if !strings.Contains(diff, "```diff\n--- a/") || len(undone) > 2000 {
+			t.Errorf("the diff is\n%.500s\nand the undo\n%s", diff, undone)
+		}
+		f.expectTree(before, "after the undo")
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/rogpeppe/go-internal/txtar"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
@@ -41,6 +42,7 @@ type script struct {
 	// places are masked in outputs. They and the values are expanded in steps.
 	places, values map[string]string
 	kept           tree
+	textClient     *mcp.ClientSession
 }
 
 func runScript(t *testing.T, language *testLanguage, file string) {
@@ -175,6 +177,8 @@ func (s *script) step(words []string) string {
 		return s.run(args[0], args[1:]...)
 	case "git":
 		return s.run(name, args...)
+	case "commit":
+		s.commit()
 	case "projects":
 		s.config.Projects = s.paths(args)
 		s.workspace.Configure(s.config)
@@ -234,6 +238,7 @@ var (
 	}{
 		{runID, `"runId":"$$runId"`},
 		{regexp.MustCompile(`"(elapsedSeconds|threadId)": ?[\d.]+`), `"$1":0`},
+		{regexp.MustCompile(`"base": ?"\w{12}"`), `"base":"$$base"`},
 		{regexp.MustCompile(`0x[0-9a-f]{5,}`), "0x…"},
 	}
 )
@@ -251,6 +256,9 @@ func (s *script) callTool(tool string, args []string) string {
 			key, value, _ := strings.Cut(pair, "=")
 			given[key] = value
 		}
+	}
+	if slices.Equal(shown, []string{"text"}) {
+		return s.callInText(tool, given)
 	}
 	a := s.callChecked(tool, given)
 	if path := firstPath.FindStringSubmatch(a.text); path != nil {
@@ -275,4 +283,18 @@ func (s *script) callTool(tool string, args []string) string {
 		shown = nil
 	}
 	return s.show(a.text, shown)
+}
+
+var varyingFact = regexp.MustCompile(`\b(mark|nextCursor|undoId|runId|base|elapsedSeconds)=(\S+)`)
+
+// callInText asks for the format in the URL, as a client whose root is the project's.
+func (s *script) callInText(tool string, given arguments) string {
+	if s.textClient == nil {
+		s.textClient = s.connectTo(s.url+"?format=text", ".")
+	}
+	return barred(varyingFact.ReplaceAllStringFunc(s.textOf(s.textClient, tool, given), func(fact string) string {
+		name, value, _ := strings.Cut(fact, "=")
+		s.values[name] = value
+		return name + "=$" + name
+	}))
 }
