@@ -10,7 +10,7 @@ func Catalogue() []Tool {
 		format, organizeImports, rename, moveFile, safeDelete, applyFix, undo,
 		listTests, runTests, getTestResults, getCoverage, build, listRuns, getConsoleOutput, terminate,
 		breakpoint, getDebugState, evaluateExpression, step,
-		changeSignature, editMember, structuralReplace, getCompletions, findUnused,
+		changeSignature, moveSymbol, inline, editMember, structuralReplace, getCompletions, findUnused,
 		findFile, searchText, createFile, replaceText, gitStatus, scanTodos,
 		listOpenFiles, readBuffer, editBuffer, saveBuffer, openFile, listCommands, executeCommand,
 		manageProject, getLifecycleLog,

@@ -150,6 +150,8 @@ var editSummaries = map[string]string{
 	"eclipse_organize_imports": "Organized the imports of $target",
 	"apply_fix":                "Applied a fix at $target",
 	"change_signature":         "Changed the signature of $target",
+	"move_symbol":              "Moved $target to $destination",
+	"inline":                   "Inlined $target",
 	"edit_member":              "Edited $target",
 	"structural_replace":       "Replaced $pattern with $replacement",
 	"create_file":              "Created $target",

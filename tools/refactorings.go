@@ -89,7 +89,7 @@ var safeDelete = New(Spec{
 
 type changeSignatureArguments struct {
 	target
-	Parameters []string `json:"parameters" maxBytes:"none" doc:"The full new list, in the language's syntax. Existing parameters match by name; a bare name keeps its type. 'int limit = 10' adds one, and callers pass 10. 'size -> long length' renames one."`
+	Parameters []string `json:"parameters" maxBytes:"none" doc:"The full new list, in the language's syntax. Existing parameters match by name; a bare name keeps its type. 'int limit = 10' adds one, and callers pass 10. 'size -> long length' renames one. In Python and TypeScript, 'limit: int = default 10' adds one with a default."`
 	ReturnType string   `json:"returnType" maxBytes:"none" doc:"In the language's syntax; void for none"`
 	NewName    string   `json:"newName" doc:"The simple name"`
 	refactoring
@@ -100,8 +100,8 @@ var changeSignature = New(Spec{
 	Title:       "Change signature",
 	Toolset:     "refactor",
 	Annotations: rewrites,
-	Description: "Adds, removes, reorders, renames or retypes the parameters of a Java or Go function, or changes its " +
-		"return type or name. Updates overrides and callers. Refused if that would break the build.",
+	Description: "Adds, removes, reorders, renames or retypes the parameters of a Java, Go, Python or TypeScript function, or " +
+		"changes its return type or name. Updates overrides and callers. Refused if that would break the build.",
 }, func(ctx context.Context, call *Call, args changeSignatureArguments) (refactoringResult, error) {
 	project, err := call.projectToWrite(ctx, args.inProject, args.target.target().Path)
 	if err != nil {
@@ -109,5 +109,43 @@ var changeSignature = New(Spec{
 	}
 	signature := code.Signature{Parameters: args.Parameters, ReturnType: args.ReturnType, NewName: args.NewName}
 	done, err := code.ChangeSignature(ctx, project, args.target.target(), signature, args.options())
+	return refactoringResultOf(project.Root, done), err
+})
+
+type moveSymbolArguments struct {
+	target
+	Destination string `json:"destination" required:"true" doc:"The file to move it to; created if missing"`
+	refactoring
+}
+
+var moveSymbol = New(Spec{
+	Name: "move_symbol", Title: "Move symbol", Toolset: "refactor", Annotations: rewrites,
+	Description: "Moves a top-level declaration, or a Java static member or nested type, to another file with its doc comment, " +
+		"and updates imports and uses. For Java, Go, Python and TypeScript. Refused if that would break the build or the imports.",
+}, func(ctx context.Context, call *Call, args moveSymbolArguments) (refactoringResult, error) {
+	project, err := call.projectToWrite(ctx, args.inProject, args.target.target().Path)
+	if err != nil {
+		return refactoringResult{}, err
+	}
+	done, err := code.MoveSymbol(ctx, project, args.target.target(), args.Destination, args.options())
+	return refactoringResultOf(project.Root, done), err
+})
+
+type inlineArguments struct {
+	target
+	OnlyHere bool `json:"onlyHere" doc:"Inline just the use at this position, and keep the declaration"`
+	refactoring
+}
+
+var inline = New(Spec{
+	Name: "inline", Title: "Inline", Toolset: "refactor", Annotations: rewrites,
+	Description: "Replaces all uses of a function, method, constant or local variable by its definition, and removes it. " +
+		"For Java, Go, Python and TypeScript. Refused if that could change behaviour, such as the order of side effects.",
+}, func(ctx context.Context, call *Call, args inlineArguments) (refactoringResult, error) {
+	project, err := call.projectToWrite(ctx, args.inProject, args.target.target().Path)
+	if err != nil {
+		return refactoringResult{}, err
+	}
+	done, err := code.Inline(ctx, project, args.target.target(), args.OnlyHere, args.options())
 	return refactoringResultOf(project.Root, done), err
 })

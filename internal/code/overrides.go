@@ -19,7 +19,7 @@ func overrideGroupOf(
 	return workspace.CachedQuery(
 		ctx,
 		snapshot,
-		workspace.KeyOf("overrideGroup", keyOf(symbols...)),
+		workspace.KeyOf("overrideGroup", keyOf(symbols...), symbols[0].Kind),
 		func(ctx context.Context, engine lang.Engine) (lang.OverrideGroupResult, error) {
 			return findOverrideGroup(ctx, engine, symbols)
 		},

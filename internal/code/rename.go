@@ -34,6 +34,8 @@ type RenameOptions struct {
 	PossibleUses, Mentions Places
 	// canInclude is set if the calling tool has those two arguments.
 	canInclude bool
+	// followsSubclasses is set if the edit finds the calls of an inherited constructor by itself.
+	followsSubclasses bool
 }
 
 // Rename renames a symbol and its overrides. It returns the renamed declarations as they were before the edit.

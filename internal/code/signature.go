@@ -42,15 +42,18 @@ func ChangeSignature(
 		if err != nil {
 			return answer, err
 		}
-		function, err := resolution.one(project.Root)
+		function, err := resolution.entity(project.Root)
 		if err != nil {
 			return answer, err
 		}
 		answer.subject = function.Name
-		if !function.Kind.IsCallable() {
+		if !function.Kind.IsCallable() && (!function.Kind.HoldsValue() || !resolution.snapshot.Language.FunctionValues) {
 			return answer, fault.New(fault.InvalidArgument,
 				"%s is a %s, which has no signature", NameOf(project.Root, function), function.Kind).
 				WithHint("Name a function, a method or a constructor.")
+		}
+		if function.Name == resolution.snapshot.Language.Constructor {
+			function.Kind = lang.Constructor // Those of subclasses need not match it.
 		}
 		change := lang.SignatureChange{ReturnType: strings.TrimSpace(signature.ReturnType), Force: options.Force}
 		change.Parameters, err = parseParameters(signature.Parameters, resolution.snapshot.Language.Grammar)
@@ -61,9 +64,9 @@ func ChangeSignature(
 			ctx,
 			view,
 			resolution.snapshot,
-			map[string][]lang.Symbol{cmp.Or(signature.NewName, function.Name): resolution.symbols},
+			map[string][]lang.Symbol{cmp.Or(signature.NewName, function.Name): {function}},
 			answer,
-			RenameOptions{EditOptions: options},
+			RenameOptions{EditOptions: options, followsSubclasses: true},
 		)
 		if err != nil {
 			return answer, err
@@ -157,7 +160,7 @@ func parseParameters(written []string, grammar *syntax.Grammar) ([]lang.Paramete
 				item = item[len(from[0]):]
 			}
 			parameter.Declaration = item
-			at := syntax.IndexOutside(grammar.Mask(item), "=")
+			at := syntax.IndexOutside(strings.ReplaceAll(grammar.Mask(item), "=>", "->"), "=")
 			if at >= 0 {
 				parameter.Declaration = item[:at]
 				parameter.Value = strings.TrimSpace(item[at+1:])

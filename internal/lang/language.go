@@ -35,6 +35,10 @@ type Language struct {
 	Grammars map[string]*syntax.Grammar
 	// Overloads is set if the language has function overloading.
 	Overloads bool
+	// Constructor is the name of the method that a call of its class runs, if all classes use one name.
+	Constructor string
+	// FunctionValues is set if a function is often declared as the value or the type of a variable or a property.
+	FunctionValues bool
 	// TreeSitterNames maps each extension to the name under which ast-grep knows its syntax.
 	TreeSitterNames map[string]string
 	// WrapPattern wraps a pattern that ast-grep cannot parse on its own, and returns the wrapper and the kind of the

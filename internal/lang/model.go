@@ -14,6 +14,8 @@ type Gap struct {
 	Local bool
 	// Nameless is set if what is missing has no name, such as a lambda. It cannot affect a rename.
 	Nameless bool
+	// Subclasses is set if only the calls of subclasses that inherit a constructor are missing.
+	Subclasses bool
 	// Members is set if only members are missing, not types.
 	Members bool
 	// At is set if the gap is only about the occurrence of a name there. See PossibleUse.

@@ -31,6 +31,37 @@ type Refactorer interface {
 	ChangeSignature(ctx context.Context, plan *edit.Plan, change SignatureChange) error
 }
 
+// Inliner is an engine that can replace the uses of a function, a constant or a local variable by its definition.
+type Inliner interface {
+	Inline(ctx context.Context, plan *edit.Plan, inlining Inlining) error
+}
+
+// Inlining is a symbol with the uses to replace.
+type Inlining struct {
+	Symbol Symbol
+	// Uses are all the references, or the one that was asked for. They include imports, but no declarations or doc links.
+	Uses []Reference
+	// Remove is set if the declaration goes too.
+	Remove bool
+	// Force makes a change that may alter what the program does.
+	Force bool
+}
+
+// SymbolMover is an engine that can move a declaration to another file.
+type SymbolMover interface {
+	MoveSymbol(ctx context.Context, plan *edit.Plan, move SymbolMove) error
+}
+
+// SymbolMove is a declaration with the file that it goes to, which need not exist.
+type SymbolMove struct {
+	Symbol Symbol
+	// Uses are its references, with imports and doc links.
+	Uses        []Reference
+	Destination string
+	// Force makes a change that may alter what the program does.
+	Force bool
+}
+
 // DeletionReviewer is an engine that knows how a declaration can matter though nothing names it.
 type DeletionReviewer interface {
 	// DeletionEffect says how deleting a described symbol may change the program with no compile error, or returns "".

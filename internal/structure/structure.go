@@ -35,34 +35,36 @@ type Match struct {
 	Replacement string
 }
 
+// copySources writes sources to a new folder as 0.src, 1.src and so on. ast-grep reads only UTF-8, and takes settings
+// and ignore files from around its input.
+func copySources(grammar string, sources []string) (string, error) {
+	dir, err := os.MkdirTemp("", "sextant-structure-")
+	if err != nil {
+		return "", err
+	}
+	// The search for settings ends here.
+	settings := fmt.Appendf(nil, "ruleDirs: []\nlanguageGlobs:\n  %s: ['*.src']\n", grammar)
+	err = os.WriteFile(filepath.Join(dir, "sgconfig.yml"), settings, 0o600)
+	for i := 0; i < len(sources) && err == nil; i++ {
+		err = os.WriteFile(filepath.Join(dir, strconv.Itoa(i)+".src"), []byte(sources[i]), 0o600)
+	}
+	if err != nil {
+		return "", errors.Join(err, os.RemoveAll(dir))
+	}
+	return dir, nil
+}
+
 // Find returns the matches in order, an outer one before those inside it.
-//
-// ast-grep reads only UTF-8, and takes settings and ignore files from around its
-// input. So it is given copies of the decoded sources, in a folder of their own.
 func Find(ctx context.Context, manager *engines.Manager, query Query, sources []string) ([]Match, error) {
 	program, err := manager.Ensure(ctx, Program())
 	if err != nil {
 		return nil, err
 	}
-	dir, err := os.MkdirTemp("", "sextant-structure-")
+	dir, err := copySources(query.Grammar, sources)
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(dir) //nolint:errcheck // The system clears it in the end.
-	// The search for settings ends here.
-	err = os.WriteFile(
-		filepath.Join(dir, "sgconfig.yml"),
-		fmt.Appendf(nil, "ruleDirs: []\nlanguageGlobs:\n  %s: ['*.src']\n", query.Grammar),
-		0o600,
-	)
-	if err != nil {
-		return nil, err
-	}
-	for i, source := range sources {
-		if err := os.WriteFile(filepath.Join(dir, strconv.Itoa(i)+".src"), []byte(source), 0o600); err != nil {
-			return nil, err
-		}
-	}
 	args := []string{
 		"run",
 		"--lang=" + query.Grammar,

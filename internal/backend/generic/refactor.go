@@ -218,11 +218,3 @@ func (e *Engine) Fixes(ctx context.Context, path string, line int) ([]lang.Fix, 
 	}
 	return e.FixesByServer(ctx, path, line, found)
 }
-
-// ChangeSignature is offered by none of these servers.
-func (e *Engine) ChangeSignature(context.Context, *edit.Plan, lang.SignatureChange) error {
-	return fault.New(fault.Unsupported, "Sextant cannot change a signature in %s", e.server.Language.Title).
-		WithHint("Use rename to rename a function or a parameter. " +
-			"Otherwise change the declaration with edit_member: its newProblems list the calls to fix, " +
-			"and structural_replace can rewrite them all at once.")
-}

@@ -332,8 +332,9 @@ func (s *search) addConstructions(ctx context.Context, class lang.Symbol) error 
 		return err
 	}
 	s.gaps = append(s.gaps, lang.Gap{
-		Path:   class.Path,
-		Reason: "calls through subclasses that inherit this constructor are not listed; use get_type_hierarchy to find the subclasses",
+		Path:       class.Path,
+		Reason:     "calls through subclasses that inherit this constructor are not listed; use get_type_hierarchy to find the subclasses",
+		Subclasses: true,
 	})
 	return nil
 }

@@ -16,8 +16,16 @@ import (
 // Rename joins two kinds of knowledge. The uses are more complete than a server's
 // search, but only the server knows which shorthand forms must be spelled out.
 func (e *Engine) Rename(ctx context.Context, plan *edit.Plan, renamings []lang.Renaming) error {
-	if err := e.require("renameProvider", "rename"); err != nil && !e.server.PlainNames {
+	spans, err := e.renameSpans(ctx, plan, renamings)
+	if err != nil {
 		return err
+	}
+	return plan.EditAll(spans)
+}
+
+func (e *Engine) renameSpans(ctx context.Context, plan *edit.Plan, renamings []lang.Renaming) (edit.Spans, error) {
+	if err := e.require("renameProvider", "rename"); err != nil && !e.server.PlainNames {
+		return nil, err
 	}
 	all := edit.Spans{}
 	for _, renaming := range renamings {
@@ -41,17 +49,17 @@ func (e *Engine) Rename(ctx context.Context, plan *edit.Plan, renamings []lang.R
 		}
 		for _, p := range r.places {
 			if err := r.cover(ctx, p); err != nil {
-				return err
+				return nil, err
 			}
 		}
 		for path, spans := range r.spans {
 			all[path] = append(all[path], spans...)
 		}
 		if err := renaming.AddReplacements(plan, all); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	return plan.EditAll(all)
+	return all, nil
 }
 
 type renamer struct {

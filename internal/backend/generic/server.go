@@ -18,6 +18,7 @@ import (
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
 	"sextant/internal/proc"
+	"sextant/internal/refactor"
 	"sextant/internal/syntax"
 	"sextant/internal/testfiles"
 )
@@ -141,6 +142,10 @@ type Editing struct {
 	Fixes           func(ctx context.Context, engine *Engine, path string, line int) ([]lang.Fix, error)
 	// Delete gets the symbols of one file, which parses.
 	Delete func(engine *Engine, plan *edit.Plan, path string, symbols []lang.Symbol) error
+
+	// Dialect and Modules let package refactor inline, move declarations and change signatures.
+	Dialect *refactor.Dialect
+	Modules func(engine *Engine, plan *edit.Plan) refactor.ModuleSystem
 }
 
 // Setup is how a server runs for one project.

@@ -83,6 +83,7 @@ func (s *languageServer) language() lang.Language {
 	l.SupportsMultiRoot = true
 	l.TreeSitterNames = map[string]string{".py": "python", ".pyi": "python"}
 	l.Programs = slices.Concat(s.programs, []engines.Program{Ruff(), testrun.Coverage, testrun.Debugpy, engines.UVProgram})
+	l.Constructor = "__init__"
 	l.TestRunner = "pytest"
 	l.IsBuildFile = func(path string) bool { return slices.Contains(settingsFiles, filepath.Base(path)) }
 	l.IsOutputDir = isOutputDir
@@ -97,7 +98,7 @@ func (s *languageServer) language() lang.Language {
 	spec.LibraryFiles = locate
 	spec.LookupSnippets = probes
 	spec.ExtraSymbols = renamedFixtures
-	spec.Constructor = "__init__"
+	spec.Constructor = l.Constructor
 	spec.ImplicitMethods = regexp.MustCompile(`^__\w+__$`)
 	spec.StructuralBase = "Protocol"
 	spec.Editing = generic.Editing{
@@ -108,6 +109,8 @@ func (s *languageServer) language() lang.Language {
 		Move:            move,
 		Delete:          remove,
 		Fixes:           fixes,
+		Dialect:         dialect,
+		Modules:         newModuleSystem,
 		RepeatedName: regexp.MustCompile(
 			`^\s*=\s*(?:\w+\.)?(?:TypeVar(?:Tuple)?|ParamSpec|NewType|TypeAliasType|` +
 				`TypedDict|NamedTuple|namedtuple|\w*Enum|\w*Flag)\(\s*["']([^"']+)`,

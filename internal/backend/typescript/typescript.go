@@ -46,6 +46,8 @@ func Language() lang.Language {
 			ReferencedFrom: []string{"vue", "svelte"},
 			Grammar:        syntax.TypeScript,
 			Grammars:       componentGrammars,
+			Constructor:    "constructor",
+			FunctionValues: true,
 			EngineName:     "tsc",
 			Programs:       []engines.Program{Compiler, Prettier, Components},
 			TreeSitterNames: map[string]string{
@@ -94,6 +96,8 @@ func Language() lang.Language {
 			Move:            move,
 			Delete:          remove,
 			Fixes:           fixes,
+			Dialect:         dialect,
+			Modules:         newModuleSystem,
 		},
 	}
 	return generic.Entry(server.Language, func(ctx context.Context, options lang.StartOptions) (lang.Engine, error) {

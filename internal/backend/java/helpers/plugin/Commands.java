@@ -84,6 +84,7 @@ public final class Commands implements IDelegateCommandHandler {
       case "move" -> Map.of("changes", Moves.plan(request.moves, request.packages, request.files, monitor));
       case "delete" -> Deletions.plan(request.targets, monitor);
       case "signature" -> Map.of("changes", ChangeSignature.plan(request.change, monitor));
+      case "facts" -> Facts.of(request.file, monitor);
       case "format" -> SourceActions.format(request.file, request.formatSettings, monitor);
       case "imports" -> SourceActions.organize(request.file, request.importSettings, request.names, monitor);
       case "fixes" -> Fixes.in(request, monitor);

@@ -1,0 +1,430 @@
+package refactor
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sextant/internal/edit"
+	"sextant/internal/lang"
+	"sextant/internal/syntax"
+)
+
+// A wanted is an entry of the new parameter list.
+type wanted struct {
+	parameter
+	// from is the index of the parameter that it continues, or -1.
+	from int
+	// head is its declaration up to the type, and argument is what callers pass if it is new.
+	head, argument string
+}
+
+// A signatureChange rewrites the declarations and the calls of a function in Python or TypeScript.
+type signatureChange struct {
+	*Editor
+	name string
+	// old are the parameters of the declaration that was named, without the receiver.
+	old []parameter
+	// next is nil if they stay.
+	next []wanted
+	// dropped are the arguments that go.
+	dropped []*Node
+}
+
+// ChangeSignature plans a change of signature. The Editor's spans must already have the new name.
+func (e *Editor) ChangeSignature(ctx context.Context, change lang.SignatureChange) error {
+	s := &signatureChange{Editor: e, name: change.Symbols[0].Name}
+	functions := s.declarations(ctx, change.Symbols)
+	if e.err != nil {
+		return e.err
+	}
+	_, s.old = s.split(functions[0])
+	if change.Parameters != nil {
+		s.readList(functions[0], change.Parameters)
+	}
+	if e.err == nil && s.next != nil {
+		// An argument that moves takes the new names along.
+		for _, function := range functions {
+			s.renameParameters(function)
+		}
+		s.changeCalls(ctx, functions, change.Uses)
+	}
+	for _, function := range functions {
+		if e.err == nil && s.next != nil {
+			s.changeList(function, function == functions[0])
+		}
+		if change.ReturnType != "" {
+			s.changeResult(function, change.ReturnType)
+		}
+	}
+	return e.Finish(ctx)
+}
+
+// declarations returns the functions that change, with their overloads. The first is the one that was named, or of
+// overloads the implementation.
+func (s *signatureChange) declarations(ctx context.Context, symbols []lang.Symbol) []*Node {
+	var functions []*Node
+	for _, symbol := range symbols {
+		name := s.NodeAt(ctx, symbol.Path, symbol.At)
+		if name == nil {
+			return nil
+		}
+		function := functionNamed(name)
+		if function == nil {
+			s.Unsupported(name, "%s is not declared with a list of parameters here", symbol.Name)
+			return nil
+		}
+		for _, other := range slices.Backward(overloadsOf(function)) {
+			if !slices.Contains(functions, other) {
+				functions = append(functions, other)
+			}
+		}
+	}
+	return functions
+}
+
+// functionNamed returns the function that a name declares, directly or as its value or type, or nil.
+func functionNamed(name *Node) *Node {
+	definition := name.Parent
+	for _, function := range []*Node{definition, definition.Value.Bare(), definition.Type.Last()} {
+		if definition.Name == name && function.Has(Function) && function.Child(Parameters) != nil {
+			return function
+		}
+	}
+	return nil
+}
+
+// overloadsOf returns the functions of one name that stand side by side with a function, itself included.
+func overloadsOf(function *Node) []*Node {
+	if function.Name == nil {
+		return []*Node{function}
+	}
+	var all []*Node
+	for _, sibling := range StatementOf(function).Parent.Children {
+		for sibling.Role == Part && sibling.Last() != nil {
+			sibling = sibling.Last()
+		}
+		if sibling.Role == Function && sibling.Name != nil && sibling.Name.Text() == function.Name.Text() &&
+			sibling.HasToken("static") == function.HasToken("static") {
+			all = append(all, sibling)
+		}
+	}
+	if all == nil {
+		return []*Node{function}
+	}
+	return all
+}
+
+// split takes a function's receiver off its parameters.
+func (s *signatureChange) split(function *Node) (receiver, others []parameter) {
+	all := parametersOf(function)
+	if len(all) > 0 && (all[0].node.First().Has(This) ||
+		s.Dialect.Indented && s.Dialect.ReceiverOf(function) != NoReceiver && all[0].isPositional()) {
+		return all[:1], all[1:]
+	}
+	return nil, all
+}
+
+var (
+	parameterHead = regexp.MustCompile(`^((?:(?:public|private|protected|readonly|override)\s+)*(?:\*{1,2}|\.\.\.)?)\s*([\pL_$][\pL\pN_$]*)(\??)$`)
+	defaultValue  = regexp.MustCompile(`^default\s+`)
+)
+
+const listHint = "Write each as `[old ->] name[: type] [= value]`. A new one needs a value for callers to pass, or `= default value`."
+
+func (s *signatureChange) readList(function *Node, asked []lang.Parameter) {
+	receiver, _ := s.split(function)
+	s.next = []wanted{}
+	var heads []string
+	for i, a := range asked {
+		w := s.readEntry(a)
+		if i == 0 && receiver != nil && (w.name == receiver[0].name || w.name == "this") {
+			continue
+		}
+		isRepeated := slices.ContainsFunc(s.next, func(other wanted) bool { return other.name == w.name || w.from >= 0 && other.from == w.from })
+		if isRepeated {
+			s.Invalid(listHint, "%s is in the list twice", w.name)
+		}
+		s.next = append(s.next, w)
+		heads = append(heads, strings.TrimSpace(w.head))
+	}
+	list := make([]parameter, len(s.next))
+	assignPassing(s.Dialect, list, heads)
+	var optional *wanted
+	for i := range s.next {
+		w := &s.next[i]
+		w.passing = list[i].passing
+		if w.from < 0 && w.isPositional() && optional != nil && w.argument != "" {
+			w.value, w.argument, w.isOptional = w.argument, "", true
+		}
+		switch {
+		case w.passing == marker || w.isRest() && (w.from < 0 || s.old[w.from].passing == w.passing):
+		case w.isRest() || w.from >= 0 && s.old[w.from].isRest():
+			s.Invalid(listHint, "%s cannot change between taking one argument and taking several", w.name)
+		case w.from < 0 && !w.isOptional && w.argument == "":
+			s.Invalid(listHint, "%s is no parameter of %s, and has no value for callers to pass", w.name, s.name)
+		case w.isOptional && w.isPositional():
+			optional = w
+		case optional != nil && w.isPositional() && s.Dialect.Indented:
+			s.Invalid(listHint, "%s has no default, and cannot follow %s, which has one", w.name, optional.name)
+		}
+	}
+}
+
+func (s *signatureChange) readEntry(asked lang.Parameter) wanted {
+	head, typ := asked.Declaration, ""
+	if colon := syntax.IndexOutside(head, ":"); colon >= 0 {
+		head, typ = strings.TrimSpace(head[:colon]), strings.TrimSpace(head[colon+1:])
+	}
+	w := wanted{parameter: parameter{name: head, typ: typ}, head: head, from: -1}
+	if s.Dialect.Indented && (head == "*" || head == "/") {
+		return w
+	}
+	parts := parameterHead.FindStringSubmatch(head)
+	if parts == nil {
+		s.Invalid(listHint, "%q is not a parameter", asked.Declaration)
+		return w
+	}
+	w.name = parts[2]
+	w.isOptional = parts[3] != ""
+	w.from = slices.IndexFunc(s.old, func(p parameter) bool { return p.name == cmp.Or(asked.From, w.name) })
+	value := defaultValue.ReplaceAllString(asked.Value, "")
+	switch {
+	case w.from < 0 && asked.From != "":
+		s.Invalid(listHint, "%s has no parameter %s", s.name, asked.From)
+	case w.from >= 0:
+		w.value = value
+		w.isOptional = w.isOptional || value != "" || s.old[w.from].isOptional
+		if parts[1] == "" && s.old[w.from].isRest() {
+			w.head = s.old[w.from].node.File.Text[s.old[w.from].node.Start:cmp.Or(s.old[w.from].declared, s.old[w.from].node).Start] + head
+		}
+	case value != asked.Value:
+		w.value = value
+		w.isOptional = true
+	default:
+		w.argument = value
+	}
+	return w
+}
+
+// isExtension reports whether every old call is still right: the list keeps its order and names, and gains only
+// optional parameters at its end.
+func (s *signatureChange) isExtension() bool {
+	kept := 0
+	for _, w := range s.next {
+		for kept < len(s.old) && s.old[kept].passing == marker {
+			kept++
+		}
+		switch {
+		case w.passing == marker:
+		case w.from < 0 && w.argument == "" && (w.passing == byKeyword || !slices.ContainsFunc(s.old[kept:], takesPositions)):
+		case w.from != kept || w.passing != s.old[kept].passing || s.Dialect.Indented && w.name != s.old[kept].name:
+			return false
+		case w.value != "" && w.value != s.old[kept].value && s.old[kept].isOptional:
+			return false
+		default:
+			kept++
+		}
+	}
+	return !slices.ContainsFunc(s.old[kept:], func(p parameter) bool { return p.passing != marker })
+}
+
+func takesPositions(p parameter) bool { return p.isPositional() || p.passing == restOfPositions }
+
+// counterparts returns, for each old parameter, its index in another declaration's list, or -1.
+func (s *signatureChange) counterparts(own []parameter) []int {
+	indexes := make([]int, len(s.old))
+	isNamed := func(p parameter) bool {
+		return slices.ContainsFunc(s.old, func(other parameter) bool { return other.name == p.name })
+	}
+	for i, p := range s.old {
+		indexes[i] = slices.IndexFunc(own, func(other parameter) bool { return other.name == p.name })
+		isAtPosition := i < len(own) && (p.isPositional() && own[i].isPositional() || p.isRest() && own[i].passing == p.passing)
+		if isAtPosition && (!s.Dialect.Indented || indexes[i] < 0 && !isNamed(own[i])) {
+			indexes[i] = i
+		}
+	}
+	return indexes
+}
+
+// changeList rewrites one declaration. An override keeps its own names, and the parameters that only it has.
+func (s *signatureChange) changeList(function *Node, isPrimary bool) {
+	receiver, own := s.split(function)
+	indexes := s.counterparts(own)
+	if decorator := s.Dialect.Wrapped(function); decorator != nil && !s.isExtension() {
+		s.Doubt(decorator, "this decorator may call %s with its old parameters", s.name)
+	}
+	for n := range function.Value.All() {
+		if n.Role == Name && n.Binding() == nil && (n.Text() == "arguments" && !s.Dialect.Indented || n.Text() == "locals" && s.Dialect.Indented) {
+			s.Doubt(n, "%s reads its parameters through %s", s.name, n.Text())
+		}
+	}
+	if !isPrimary && slices.ContainsFunc(own, parameter.isRest) && slices.Contains(indexes, -1) {
+		if !s.isExtension() {
+			s.Unsupported(function, "this declaration of %s collects parameters that the others name", s.name)
+		}
+		return
+	}
+	var items []string
+	for _, p := range receiver {
+		items = append(items, s.take(function.File, p.node.Start, p.node.End))
+	}
+	// TypeScript lets a declaration leave out the last parameters.
+	needed := len(items)
+	kept := map[int]bool{}
+	for _, w := range s.next {
+		switch {
+		case w.from >= 0 && indexes[w.from] >= 0:
+			kept[indexes[w.from]] = true
+			items = append(items, s.continued(function, own[indexes[w.from]], w))
+		case w.from >= 0 && s.Dialect.Indented:
+			continue
+		case w.from >= 0:
+			items = append(items, s.declaration(function, w.name, cmp.Or(w.typ, s.old[w.from].typ), "", w.isOptional))
+			continue
+		default:
+			s.checkFree(function, w.name)
+			items = append(items, s.declaration(function, w.head, w.typ, w.value, w.isOptional))
+		}
+		needed = len(items)
+	}
+	items = items[:needed]
+	for i, p := range own {
+		switch {
+		case kept[i] || p.passing == marker && slices.Contains(items, p.name):
+		case slices.Contains(indexes, i):
+			s.checkUnused(function, p)
+		default:
+			items = append(items, s.take(function.File, p.node.Start, p.node.End))
+		}
+	}
+	s.writeList(function.Child(Parameters), items)
+}
+
+// declaration spells a parameter. A signature with no body can have no default in TypeScript.
+func (s *signatureChange) declaration(function *Node, head, typ, value string, isOptional bool) string {
+	if !s.Dialect.Indented && (function.Value == nil || value == "") && isOptional {
+		head, value = strings.TrimSuffix(head, "?")+"?", ""
+	}
+	switch {
+	case typ != "" && value != "":
+		return head + ": " + typ + " = " + value
+	case typ != "":
+		return head + ": " + typ
+	case value != "" && s.Dialect.Indented:
+		return head + "=" + value
+	case value != "":
+		return head + " = " + value
+	}
+	return head
+}
+
+// continued returns the new text of a parameter that stays.
+func (s *signatureChange) continued(function *Node, p parameter, w wanted) string {
+	old := s.old[w.from]
+	file := function.File
+	if w.typ == "" && w.value == "" && w.isOptional == old.isOptional {
+		return s.take(file, p.node.Start, p.node.End)
+	}
+	end := p.node.End
+	if p.node.Type != nil || p.node.Value != nil {
+		end = cmp.Or(p.node.Type, p.node.Value).Start
+	}
+	value := p.value
+	if p.node.Value != nil {
+		value = s.take(file, p.node.Value.Start, p.node.Value.End)
+	}
+	head := strings.TrimRight(s.take(file, p.node.Start, end), " :=?")
+	return s.declaration(function, head, cmp.Or(w.typ, p.typ), cmp.Or(w.value, value), p.isOptional || w.isOptional && !old.isOptional)
+}
+
+func (s *signatureChange) renameParameters(function *Node) {
+	_, own := s.split(function)
+	indexes := s.counterparts(own)
+	for _, w := range s.next {
+		if w.from < 0 || indexes[w.from] < 0 || w.name == s.old[w.from].name {
+			continue
+		}
+		if p := own[indexes[w.from]]; p.declared != nil && p.name == s.old[w.from].name {
+			s.rename(function, p, w.name)
+		}
+	}
+}
+
+var docParameter = regexp.MustCompile(`(?:[@:](?:param|type)\s+(?:\{[^}\n]*\}\s*)?\[?)([\pL_$][\pL\pN_$]*)`)
+
+func (s *signatureChange) rename(function *Node, p parameter, name string) {
+	if p.node.Escapes {
+		s.Unsupported(p.node, "%s is also a property; use rename for it", p.name)
+	}
+	s.checkFree(function, name)
+	for _, use := range p.declared.Occurrences() {
+		if hider := use.Lookup(name); hider != function && function.Holds(hider) {
+			s.Doubt(use, "the name %s is already used here", name)
+		}
+		s.Replace(use, s.fit(Code{Text: name, Precedence: Primary}, use))
+	}
+	start, _ := StatementOf(cmp.Or(function.Name, function).Parent).Extent()
+	end := function.Start
+	if first := function.Value.First(); s.Dialect.Indented && first != nil && isDocstring(first) {
+		start, end = first.Start, first.End
+	}
+	for _, found := range docParameter.FindAllStringSubmatchIndex(function.File.Text[start:max(start, end)], -1) {
+		if span := (edit.Span{Start: start + found[2], End: start + found[3], Text: name}); function.File.Text[span.Start:span.End] == p.name {
+			s.Add(function.File, span)
+		}
+	}
+}
+
+// checkFree doubts a new name that would take over one that the function already uses.
+func (s *signatureChange) checkFree(function *Node, name string) {
+	for _, other := range function.File.Names(name) {
+		scope := other.Binding()
+		isOld := scope == function && slices.ContainsFunc(other.Declarations(), function.Child(Parameters).Holds)
+		isInner := scope != function && scope != function.Value && function.Holds(scope)
+		if function.Value.Holds(other) && !isOld && !isInner {
+			s.Doubt(other, "the name %s is already used in the body", name)
+		}
+	}
+}
+
+func (s *signatureChange) checkUnused(function *Node, p parameter) {
+	if p.node.Escapes {
+		s.Doubt(p.node, "the parameter %s is also a property", p.name)
+	}
+	for declared := range p.node.All() {
+		if declared.Role != Name || declared.Scope != function {
+			continue
+		}
+		for _, use := range declared.Occurrences() {
+			if !p.node.Holds(use) && !s.isDropped(use) {
+				s.Doubt(use, "the body still uses the parameter %s", use.Text())
+			}
+		}
+	}
+}
+
+func (s *signatureChange) changeResult(function *Node, typ string) {
+	isConstructor := s.name == "constructor"
+	switch {
+	case isConstructor || len(overloadsOf(function)) > 1:
+		s.Invalid("Use edit_member to change one overload.", "%s is a constructor or has overloads, and so has no single result type", s.name)
+	case s.Dialect.Indented && typ == "void":
+		typ = "None"
+	}
+	list := function.Child(Parameters)
+	switch {
+	case function.Type != nil && strings.HasPrefix(function.Type.Text(), ":"):
+		s.Replace(function.Type, ": "+typ)
+	case function.Type != nil:
+		s.Replace(function.Type, typ)
+	case s.Dialect.Indented:
+		s.Insert(function.File, list.End, " -> "+typ)
+	case list.Kind == "":
+		s.Replace(list, "("+strings.Trim(s.take(function.File, list.Start, list.End), "()")+"): "+typ)
+	default:
+		s.Insert(function.File, list.End, ": "+typ)
+	}
+}
