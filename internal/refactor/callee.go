@@ -140,3 +140,12 @@ func choices(statements []*Node) []*Node {
 func isAssigned(uses []*Node) bool {
 	return slices.ContainsFunc(uses, func(use *Node) bool { return use.Written || use.Scope != nil })
 }
+
+func usesThis(expression *Node) bool {
+	for n := range expression.All() {
+		if n.Role == This || n.Role == Name && n.Text() == "arguments" {
+			return true
+		}
+	}
+	return false
+}

@@ -39,8 +39,23 @@ func (s *signatureChange) changeCalls(ctx context.Context, functions []*Node, us
 	// A call in the arguments of another ends first.
 	slices.SortStableFunc(calls, func(a, b *Node) int { return cmp.Or(strings.Compare(a.File.Path, b.File.Path), a.End-b.End) })
 	for _, call := range slices.Compact(calls) {
+		s.checkKeywords(call)
 		if s.err == nil && !s.isExtension() {
 			s.changeCall(ctx, functions[0], call)
+		}
+	}
+}
+
+// checkKeywords doubts a keyword that ends in **kwargs, and that a parameter would now take.
+func (s *signatureChange) checkKeywords(call *Node) {
+	for _, item := range call.Child(Arguments).Children {
+		if item.Role != Keyword {
+			continue
+		}
+		name := item.First().Text()
+		if slices.ContainsFunc(s.next, func(w wanted) bool { return w.name == name }) &&
+			!slices.ContainsFunc(s.old, func(p parameter) bool { return p.name == name }) {
+			s.Doubt(item, "the new parameter %s would take this argument", name)
 		}
 	}
 }
@@ -81,7 +96,7 @@ func (s *signatureChange) indirectConstructions(ctx context.Context, class *Node
 		case use.IsCallee() && use.Parent.Child(Arguments) != nil:
 			calls = append(calls, use.Parent)
 		case heir.Has(Class) && use.Parent != heir.Value && use.Parent.Role != Keyword:
-			calls = append(calls, s.throughSubclass(ctx, heir, seen)...)
+			calls = append(calls, s.throughSubclass(ctx, heir, use, seen)...)
 		case use.Parent.Has(Arguments) && slices.Contains([]string{"isinstance", "issubclass", "super"}, heir.First().Text()):
 		case use.Parent.Has(Arguments, Keyword, Assignment, Declarator, Return, Parameter, Display) && !s.isExtension():
 			s.Doubt(use, "the class is passed on here, and whatever calls it would pass the old arguments")
@@ -90,7 +105,7 @@ func (s *signatureChange) indirectConstructions(ctx context.Context, class *Node
 	return calls
 }
 
-func (s *signatureChange) throughSubclass(ctx context.Context, heir *Node, seen map[*Node]bool) []*Node {
+func (s *signatureChange) throughSubclass(ctx context.Context, heir, base *Node, seen map[*Node]bool) []*Node {
 	var calls []*Node
 	hasOwn := false
 	for n := range heir.All() {
@@ -102,7 +117,8 @@ func (s *signatureChange) throughSubclass(ctx context.Context, heir *Node, seen 
 	if hasOwn {
 		return calls
 	}
-	if bases := heir.Child(Arguments); bases != nil && bases.First().Role != Keyword && len(bases.Children) > 1 || s.Dialect.Wrapped(heir) != nil {
+	// A base before the class may have one of its own, and a decorator may write one.
+	if base != base.Parent.First() || heir.Parent.First().Is("decorator") {
 		s.Doubt(heir.Name, "%s may or may not inherit this constructor", heir.Name.Text())
 	}
 	return s.indirectConstructions(ctx, heir, seen)

@@ -103,6 +103,8 @@ type Dialect struct {
 	Obstacle func(node, function *Node) string
 	// Wrapped returns a decorator that may change how a function is called, or nil.
 	Wrapped func(function *Node) *Node
+	// OnlyReads reports whether a use neither keeps nor changes the object that a Display makes. It may be nil.
+	OnlyReads func(display, use *Node) bool
 	// Declare returns the statement that declares a variable. The type may be empty.
 	Declare func(name, typ, value string, isAssigned bool) string
 	// Terminator returns what ends a statement in a file.

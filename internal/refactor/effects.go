@@ -133,10 +133,10 @@ func (s standIns) routeTo(end, within *Node, from int) route {
 		parent := n.Parent
 		index := slices.Index(parent.Children, n)
 		isInStatement = isInStatement && parent.Role != Block
-		switch {
-		case parent.Role == Assignment:
+		switch parent.Role {
+		case Assignment:
 			pass(assignmentPartsBefore(n)...)
-		case parent.Role == Declarator:
+		case Declarator:
 		default:
 			pass(parent.Children[:index]...)
 			if isInStatement && end.File.dialect.UnorderedReads && parent.Has(Part, Arguments, Operator, Display, Call) {

@@ -105,7 +105,7 @@ func (e *Editor) inlineVariable(ctx context.Context, definition *Node, uses []*N
 	case isLocal:
 		e.checkLocal(definition, statement.Parent, uses, remove)
 	default:
-		e.checkConstant(definition, uses)
+		e.checkConstant(definition, uses, remove)
 	}
 	for _, use := range uses {
 		if value.Holds(use) {
@@ -153,7 +153,7 @@ func (e *Editor) checkLocal(definition, block *Node, uses []*Node, remove bool) 
 			e.Doubt(use, "%s may be a copy that is changed here, or whose address is taken", name.Text())
 		}
 	}
-	value := effectsOf(definition.Value)
+	value := e.effectsAt(definition.Value, uses, remove)
 	if name.Fixed {
 		return
 	}
@@ -170,8 +170,8 @@ func (e *Editor) checkLocal(definition, block *Node, uses []*Node, remove bool) 
 }
 
 // checkConstant accepts a value that is the same whenever it is evaluated.
-func (e *Editor) checkConstant(definition *Node, uses []*Node) {
-	value := effectsOf(definition.Value)
+func (e *Editor) checkConstant(definition *Node, uses []*Node, remove bool) {
+	value := e.effectsAt(definition.Value, uses, remove)
 	switch name := definition.Name; {
 	case name.Fixed || definition.Value.Fixed && definition.Value.Role != Member:
 	case value.acts || value.allocates || value.sets != nil:
@@ -179,4 +179,14 @@ func (e *Editor) checkConstant(definition *Node, uses []*Node) {
 	case value.reads && len(uses) > 0:
 		e.Doubt(name, "the value of %s depends on state that may change before it is used", name.Text())
 	}
+}
+
+// effectsAt returns the effects of a value that matter to some uses. None of them may notice that an object is new.
+func (e *Editor) effectsAt(value *Node, uses []*Node, areAll bool) effects {
+	all := effectsOf(value)
+	mayNotice := func(use *Node) bool { return !e.Dialect.OnlyReads(value, use) }
+	if areAll && value.Role == Display && e.Dialect.OnlyReads != nil && !slices.ContainsFunc(uses, mayNotice) {
+		all.allocates = effectsOf(value.Children...).allocates
+	}
+	return all
 }

@@ -9,18 +9,6 @@ import (
 	"strings"
 )
 
-// An input is a value that a call gives to the body: an argument, a default or the receiver.
-type input struct {
-	name    string
-	code    Code
-	effects effects
-	// declared is the parameter's type, or nil.
-	declared *Node
-	uses     []*Node
-	// isStored is set if the value goes into a variable before the body runs.
-	isStored bool
-}
-
 // An expansion replaces one call by the body of its function.
 type expansion struct {
 	*Editor
@@ -65,7 +53,7 @@ func (x *expansion) expand(ctx context.Context) {
 	if x.err != nil {
 		return
 	}
-	if parent := x.call.Parent; len(c.result) == 0 && (parent.Role == Function || parent.Parent.Role != Block) {
+	if parent := x.call.Parent; len(c.result) == 0 && (parent.Role == Function || parent.Has(Statement, Return) && parent.Parent.Role != Block) {
 		x.copier.To += x.call.File.IndentUnit() // The statements get a block of their own.
 	}
 	x.chooseStored()
@@ -77,17 +65,21 @@ func (x *expansion) expand(ctx context.Context) {
 		}
 		x.substitute(ctx, in)
 	}
-	if len(c.statements) > 0 {
-		start, _ := c.statements[0].Extent()
-		_, end := c.statements[len(c.statements)-1].Extent()
-		if c.returnsEarly || len(c.result) > 0 {
-			end = c.statements[len(c.statements)-1].End
-		}
-		x.copier.From = c.statements[0].Indent()
-		lines = append(lines, x.copier.Text(ctx, start, end, c.statements...))
-	}
 	parent := x.call.Parent
 	isWhole := parent.Has(Statement, Return) && len(parent.Children) == 1
+	var variable Code
+	if len(c.statements) > 0 {
+		x.copier.From = c.statements[0].Indent()
+		if c.returnsEarly && (!isWhole || parent.Role != Return || !x.keepsResultType()) {
+			var declaration []string
+			declaration, variable = x.rewriteReturns(ctx)
+			lines = append(lines, declaration...)
+		}
+		start, _ := c.statements[0].Extent()
+		_, end := c.statements[len(c.statements)-1].Extent()
+		lines = append(lines, x.copier.Text(ctx, start, end, c.statements...))
+		x.copier.Spans = nil
+	}
 	switch {
 	case len(c.result) > 0 && (!isWhole || parent.Role == Return):
 		x.hoist(lines)
@@ -98,29 +90,27 @@ func (x *expansion) expand(ctx context.Context) {
 			lines = append(lines, x.fit(code, x.call)+x.Dialect.Terminator(x.call.File))
 		}
 		x.replaceStatement(parent, lines)
+	case variable.Text != "" && (!isWhole || parent.Role == Return):
+		x.hoist(lines)
+		x.Put(variable, x.call)
 	case isWhole && parent.Role == Return:
-		x.checkTailCall()
-		if last := c.node.Value.Last(); !last.Has(Return, Jump) && x.call.Static == "" {
+		if !exits(c.node.Value) && x.call.Static == "" {
 			lines = append(lines, "return"+x.Dialect.Terminator(x.call.File))
 		}
 		x.replaceStatement(parent, lines)
-	case isWhole && !c.returnsEarly:
+	case isWhole:
 		x.replaceStatement(parent, lines)
 	case parent.Role == Function && parent.Value == x.call && !x.Dialect.Indented:
 		x.Replace(x.call, x.block(lines, x.call.Indent()))
-	case c.returnsEarly:
-		x.Unsupported(x.call, "%s returns from several places, so only a call that is the whole of a return statement can be inlined", c.name)
 	default:
 		x.Unsupported(x.call, "%s has no value, and this call is no statement", c.name)
 	}
 }
 
-// checkTailCall fails if the returned values would be converted to another type than before.
-func (x *expansion) checkTailCall() {
+// keepsResultType reports whether the function around the call converts what it returns as the callee does.
+func (x *expansion) keepsResultType() bool {
 	around := x.call.Around(Function)
-	if x.call.Static != "" && (around.Type == nil || around.Type.Static != x.call.Static) {
-		x.Unsupported(x.call, "%s returns from several places, and the function here has another result type", x.callee.name)
-	}
+	return x.call.Static == "" || around.Type != nil && around.Type.Static == x.call.Static
 }
 
 func (x *expansion) result(ctx context.Context, parts []*Node) Code {
@@ -135,152 +125,6 @@ func (x *expansion) result(ctx context.Context, parts []*Node) Code {
 	otherwise := value(x.result(ctx, parts[2:]))
 	content := fmt.Sprintf(x.Dialect.Conditional, condition, then.In(otherBinary), otherwise.In(conditional))
 	return Code{Text: content, Precedence: conditional, From: x.call, Static: then.Static}
-}
-
-// readInputs lists them in the order in which the call evaluates them.
-func (x *expansion) readInputs(ctx context.Context) {
-	c := x.callee
-	items := x.call.Child(Arguments).Children
-	var receiver *Node
-	if target := x.call.First(); target.Role == Member {
-		receiver = target.First()
-	}
-	switch {
-	case receiver != nil && strings.HasPrefix(receiver.Text(), "super") && (receiver.Role != Name || receiver.Text() == "super"):
-		x.Unsupported(receiver, "a call through super cannot be inlined")
-	case c.receiver == NoReceiver && receiver != nil && effectsOf(receiver).acts:
-		x.Doubt(receiver, "%s may have a side effect, and would no longer be evaluated", excerpt(receiver.Text()))
-	case c.receiver == NoReceiver:
-	case !x.Dialect.Indented:
-		x.inputs = append(x.inputs, x.receiverInput(receiver))
-	case receiver == nil:
-	case c.receiver == ClassReceiver && !x.isClass(ctx, receiver) && len(c.uses) > 0 && len(c.uses[0]) > 0:
-		x.Unsupported(receiver, "the class method %s is called on an instance", c.name)
-	case c.receiver == ClassReceiver || !x.isClass(ctx, receiver):
-		items = append([]*Node{receiver}, items...)
-	}
-	given := map[int]bool{}
-	for _, a := range x.bind(items, c.parameters) {
-		if a.parameter < 0 {
-			x.Unsupported(a.node, "the call spreads its arguments")
-			return
-		}
-		given[a.parameter] = true
-		in := x.inputFor(a.parameter, x.takeCode(a.value), effectsOf(a.value))
-		if fallback := c.parameters[a.parameter].node.Value; fallback != nil && x.Dialect.Absent != "" {
-			x.applyDefault(ctx, in, a.value, fallback)
-		}
-	}
-	for i, p := range c.parameters {
-		switch {
-		case given[i]:
-		case p.node.Value != nil:
-			x.inputFor(i, x.defaultOf(ctx, p.node.Value), effectsOf(p.node.Value))
-		case x.Dialect.Absent != "":
-			x.inputFor(i, Code{Text: x.Dialect.Absent, Precedence: Primary}, effects{})
-		default:
-			x.Unsupported(x.call, "the call has no argument for %s", p.name)
-		}
-	}
-}
-
-func (x *expansion) inputFor(index int, code Code, does effects) *input {
-	p := x.callee.parameters[index]
-	in := &input{name: p.name, code: code, effects: does, declared: p.node.Type, uses: x.callee.uses[index]}
-	x.inputs = append(x.inputs, in)
-	return in
-}
-
-func (x *expansion) defaultOf(ctx context.Context, value *Node) Code {
-	if does := effectsOf(value); x.Dialect.Indented && (does.acts || does.reads || does.allocates) {
-		x.Doubt(value, "the default %s is evaluated once, and would be at each call", excerpt(value.Text()))
-	}
-	return x.Copy(ctx, value, x.call)
-}
-
-// applyDefault handles an argument that may be undefined, and so stand for the default.
-func (x *expansion) applyDefault(ctx context.Context, in *input, value, fallback *Node) {
-	switch {
-	case value.Text() == x.Dialect.Absent:
-		in.code = x.defaultOf(ctx, fallback)
-		in.effects = effectsOf(fallback)
-	case value.Has(Literal, Display, Function, Operator) && !value.HasToken("as", "!", "void", "satisfies", ","):
-	case value.Role == Name:
-		condition := in.code.Text + " === " + x.Dialect.Absent
-		in.code.Text = fmt.Sprintf(x.Dialect.Conditional, condition, x.defaultOf(ctx, fallback).In(otherBinary), in.code.Text)
-		in.code.Precedence = conditional
-		in.effects.add(effectsOf(fallback))
-		in.effects.reads = true
-	default:
-		x.Doubt(value, "%s would no longer get its default if %s is undefined", in.name, excerpt(value.Text()))
-	}
-}
-
-func (x *expansion) receiverInput(receiver *Node) *input {
-	class := x.callee.node.Around(Class)
-	in := &input{name: "receiver", code: Code{Text: "this", Precedence: Primary}, uses: x.callee.selves}
-	if class != nil && class.Static != "" {
-		in.declared = class.Name
-	}
-	through := x.call.First().Owner
-	switch {
-	case receiver != nil:
-		in.code = x.takeCode(receiver)
-		in.effects = effectsOf(receiver)
-	case through == nil || through != x.call.Around(Class) && through.Name == nil:
-		x.Unsupported(x.call, "the receiver of this call has no name")
-	default:
-		in.code.Static = through.Static
-		if through != x.call.Around(Class) {
-			in.code.Text = through.Name.Text() + ".this"
-		}
-	}
-	in.uses = slices.DeleteFunc(slices.Clone(in.uses), func(use *Node) bool {
-		isOuter := use.Implicit && use.Owner != class
-		if isOuter && (in.code.Text != "this" || x.call.Around(Class) != class) {
-			x.Unsupported(x.call, "%s uses %s of the instance around its class", x.callee.name, use.Text())
-		}
-		return isOuter
-	})
-	return in
-}
-
-func (x *expansion) standIns() standIns {
-	s := standIns{}
-	for _, in := range x.inputs {
-		for _, use := range in.uses {
-			if !in.isStored {
-				s[use] = in.effects
-			}
-		}
-	}
-	return s
-}
-
-// chooseStored decides which inputs cannot simply replace their uses.
-func (x *expansion) chooseStored() {
-	body := x.callee.node.Value
-	for i, in := range x.inputs {
-		// An earlier input that is still evaluated first is in its place.
-		s := standIns{}
-		for j, other := range x.inputs {
-			for _, use := range other.uses {
-				s[use] = effects{}
-				if j > i {
-					s[use] = other.effects
-				}
-			}
-		}
-		why, _ := s.obstacle(in.effects, in.uses, body, body.Start)
-		isBound := x.Dialect.Absent != "" && in.code.From.Has(Member, Index) && slices.ContainsFunc(in.uses, (*Node).IsCallee)
-		in.isStored = why != "" || isAssigned(in.uses) || isBound
-	}
-	// What is stored runs before the body, and so before the inputs that are not.
-	for i, in := range slices.Backward(x.inputs) {
-		for _, later := range x.inputs[i+1:] {
-			in.isStored = in.isStored || later.isStored && in.effects.conflicts(later.effects)
-		}
-	}
 }
 
 // freshName returns a name like one that is free in the function around the call, and takes it.

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"sextant/internal/lang"
 )
 
 // An Import is one name that a file imports, or exports from another module.
@@ -37,6 +39,8 @@ func (i Import) isNamed() bool { return i.Name != "" && i.Name != "*" && i.Name 
 
 // A ModuleSystem is the imports of a language in which each file is a module.
 type ModuleSystem interface {
+	// Create adds an empty module to the plan.
+	Create(path string) error
 	// Imports lists those of a file, in functions too.
 	Imports(ctx context.Context, file *File) []Import
 	// Statement returns the statement for an import, or for several of names from one module.
@@ -76,6 +80,19 @@ func NewModules(options Options, system ModuleSystem) *Modules {
 	}
 	m.Host = m
 	return m
+}
+
+// Inline also doubts the inlining of what a test replaces.
+func (m *Modules) Inline(ctx context.Context, inlining lang.Inlining) error {
+	symbol := inlining.Symbol
+	isElsewhere := func(use lang.Reference) bool { return use.Path != symbol.Path }
+	if symbol.ID != "" && (m.Dialect.Indented || slices.ContainsFunc(inlining.Uses, isElsewhere)) {
+		patcher := m.system.Patcher(ctx, symbol.Path, symbol.Name)
+		if name := m.NodeAt(ctx, symbol.Path, symbol.At); name != nil && patcher != "" {
+			m.Doubt(name, "%s replaces %s, which would no longer affect its uses", m.Relative(patcher), symbol.Name)
+		}
+	}
+	return m.Editor.Inline(ctx, inlining)
 }
 
 // Annotate implements Host.

@@ -26,7 +26,7 @@ func (m *Modules) MoveSymbol(ctx context.Context, move lang.SymbolMove) error {
 	if name == nil {
 		return m.err
 	}
-	if !m.Plan.Exists(move.Destination) && m.Fail(m.Plan.Create(move.Destination, "")) {
+	if !m.Plan.Exists(move.Destination) && m.Fail(m.system.Create(move.Destination)) {
 		return m.err
 	}
 	r := &relocation{Modules: m, name: name, source: name.File, target: m.Read(ctx, move.Destination)}
@@ -40,6 +40,9 @@ func (m *Modules) MoveSymbol(ctx context.Context, move lang.SymbolMove) error {
 			r.follow(ctx, use)
 			isNeeded = isNeeded || use.File != r.target
 		}
+	}
+	if m.isCollected(move.Symbol) && !strings.Contains(filepath.Base(move.Destination), "test") {
+		m.Doubt(name, "the test runner may not look for %s in the destination", name.Text())
 	}
 	r.followWildcards(ctx)
 	r.checkTarget(ctx)
@@ -63,6 +66,12 @@ func KeepLineEnds(plan *edit.Plan, path, source string) error {
 		return err
 	}
 	return plan.Create(path, edit.WithLineEndsOf(source, document.Text))
+}
+
+// isCollected reports whether pytest calls a declaration because of its name.
+func (e *Editor) isCollected(symbol lang.Symbol) bool {
+	name := strings.ToLower(symbol.Name)
+	return e.Dialect.Indented && symbol.Test && (strings.HasPrefix(name, "test") || strings.HasPrefix(name, "pytest_"))
 }
 
 func (r *relocation) moves(n *Node) bool {
@@ -146,7 +155,8 @@ func (r *relocation) redirect(i Import) {
 	// It joins an import from the destination, if that is as unconditional as itself.
 	isAtTop := i.Statement.Parent == file.Root && !i.Exports && i.Item.Text() == i.Spelled()
 	if isAtTop && slices.ContainsFunc(r.imports[file], func(other Import) bool {
-		return other.Module == i.Module && other.isNamed() && other.Statement.Parent == file.Root && other.TypeOnly == i.TypeOnly && !other.Exports
+		return other.Module == i.Module && other.isNamed() && other.Statement.Parent == file.Root &&
+			other.TypeOnly == i.TypeOnly && !other.Exports
 	}) {
 		r.added[file] = append(r.added[file], i)
 		return

@@ -87,15 +87,22 @@ func (n *Node) isShared() bool {
 	if scope.Role == Class || scope == n.File.Root && n.reassignment() != nil {
 		return true
 	}
+	// A JavaScript module may assign what others import from it.
+	mayBeLive := n.File.dialect.Absent != "" && !isCapitals(n.Text()) && !n.IsCallee() && n.Parent.Role != Member
 	return slices.ContainsFunc(n.Occurrences(), func(other *Node) bool {
-		return other.Escapes || other.Written && other.Around(Function) != home
+		isImported := other.Scope != nil && other.Around(Directive) != nil
+		return mayBeLive && isImported || other.Escapes || other.Written && other.Around(Function) != home
 	})
 }
 
 // mayChange reports whether a closure could see a Name with a later value.
 func (n *Node) mayChange() bool {
 	isInLoop := func(name *Node) bool { return name.Around(Loop, Each, Function).Has(Loop, Each) }
-	return n.reassignment() != nil || n.File.dialect.Indented && slices.ContainsFunc(n.Declarations(), isInLoop)
+	// Go's results are assigned by return, and its older releases share the variables of a loop.
+	isSetUnseen := func(name *Node) bool { return name.Scope.Has(Function, Loop, Each) }
+	d := n.File.dialect
+	return n.reassignment() != nil || d.Indented && slices.ContainsFunc(n.Declarations(), isInLoop) ||
+		d.UnorderedReads && slices.ContainsFunc(n.Declarations(), isSetUnseen)
 }
 
 // isPlain reports whether the value of an expression is known to be immutable.

@@ -45,10 +45,11 @@ func targetIf(symbol listedSymbol, kinds ...string) arguments {
 }
 
 // randomMove picks a new file beside the symbol's, one in a new folder, or another source nearby.
-func randomMove(_ trial, random *rand.Rand, symbol listedSymbol, all []listedSymbol) arguments {
+func randomMove(r trial, random *rand.Rand, symbol listedSymbol, all []listedSymbol) arguments {
 	extension := path.Ext(symbol.Path)
 	isMember := symbol.Kind == "method" || symbol.Kind == "field"
-	if isMember && (extension != ".java" || !strings.Contains(symbol.Signature, "static ")) {
+	header, _, _ := strings.Cut(r.from(symbol), "\n")
+	if isMember && (extension != ".java" || !strings.Contains(header, "static ")) {
 		return nil
 	}
 	name := "moved"
@@ -111,14 +112,28 @@ func randomLocal(r trial, random *rand.Rand, symbol listedSymbol, _ []listedSymb
 	return nil
 }
 
-var newParameters = map[string]string{".go": "extra int = 0", ".java": "int extra = 0", ".py": "extra: int = 0", ".ts": "extra: number = 0"}
+var (
+	newParameters = map[string]string{".go": "extra int = 0", ".java": "int extra = 0", ".py": "extra: int = 0", ".ts": "extra: number = 0"}
+	constructors  = map[string]string{".py": "#__init__", ".ts": ".constructor"}
+)
+
+// from returns a symbol's file from its line on.
+func (r trial) from(symbol listedSymbol) string {
+	document := text.NewDocument(r.read(symbol.Path))
+	return document.Lines(symbol.Line, document.LineCount())
+}
 
 // randomSignature swaps, renames, removes or adds a parameter.
-func randomSignature(_ trial, random *rand.Rand, symbol listedSymbol, _ []listedSymbol) arguments {
+func randomSignature(r trial, random *rand.Rand, symbol listedSymbol, _ []listedSymbol) arguments {
 	extension := path.Ext(symbol.Path)
-	_, list, found := strings.Cut(symbol.Signature, symbol.Name+"(")
+	given := targetIf(symbol, "function", "method")
+	name := symbol.Name
+	if constructor := constructors[extension]; symbol.Kind == "class" && constructor != "" {
+		given = arguments{"path": symbol.Path, "symbol": symbol.Symbol + constructor}
+		name = constructor[1:]
+	}
+	_, list, found := strings.Cut(r.from(symbol), name+"(")
 	end := syntax.Until(list, 0, "")
-	given := targetIf(symbol, "function", "method", "constructor")
 	if given == nil || !found || end == len(list) || newParameters[extension] == "" {
 		return nil
 	}
@@ -181,7 +196,7 @@ func (r trial) try(tool string, given arguments, counts *tally) {
 }
 
 // TestTrialOfRestructuring is a part of `make trial`. The kinds take turns, until each has had its share of the edits
-// or has run out of symbols.
+// or has been refused too often.
 func TestTrialOfRestructuring(t *testing.T) {
 	r := newTrial(t, "SEXTANT_TRIAL_CHECK", defaultChecks)
 	count, err := strconv.Atoi(cmp.Or(os.Getenv("SEXTANT_TRIAL_EDITS"), "60"))
@@ -194,7 +209,7 @@ func TestTrialOfRestructuring(t *testing.T) {
 	tallies := make([]tally, len(restructurings))
 	for _, symbol := range symbols {
 		for i, kind := range restructurings {
-			if tallies[i].applied*len(restructurings) >= count {
+			if n := tallies[i]; n.applied*len(restructurings) >= count || n.refused+n.unsupported >= 3*count {
 				continue
 			}
 			if given := kind.arguments(r, random, symbol, symbols); given != nil {

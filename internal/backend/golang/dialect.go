@@ -41,7 +41,7 @@ var dialect = &refactor.Dialect{
 	Wrappers:       "expression_statement receive_statement parameter_declaration const_spec",
 	Actions:        "defer_statement go_statement send_statement select_statement labeled_statement",
 	Adjust:         adjust,
-	PureCalls:      strings.Join(slices.DeleteFunc(slices.Clone(pure), func(name string) bool { return name == "make" || name == "new" }), " "),
+	PureCalls:      "len cap min max string int int32 int64 uint uint32 uint64 float64 byte rune",
 	UnorderedReads: true,
 }
 

@@ -101,7 +101,8 @@ func (m *symbolMove) open(plan *edit.Plan, isNew bool) (err error) {
 		m.to.name = conventionalName(m.to.path)
 	}
 	if e.layout.moduleOf(m.Destination) == nil || !token.IsIdentifier(m.to.name) {
-		return fault.New(fault.InvalidArgument, "%s is in no module, or its folder's name is no package name", text.Relative(e.layout.root, m.Destination)).
+		return fault.New(fault.InvalidArgument, "%s is in no module, or its folder's name is no package name",
+			text.Relative(e.layout.root, m.Destination)).
 			WithHint("Choose another destination.")
 	}
 	if isNew {

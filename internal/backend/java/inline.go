@@ -14,11 +14,11 @@ import (
 
 // A fact is what the compiler knows of an expression, as Facts.java writes it.
 type fact struct {
-	Start, End, Via, Declared            int
-	Type, Kind, PackageName, Qualified   string
-	Declares, IsStatic, IsFinal          bool
-	Constant, Primitive, Immutable, Pure bool
-	Exact                                bool
+	Start, End, Via, Declared               int
+	Type, Kind, PackageName, Qualified      string
+	Declares, IsStatic, IsFinal, IsVolatile bool
+	Constant, Primitive, Immutable, Pure    bool
+	Exact                                   bool
 }
 
 // A host is Java's part in the refactorings of package refactor.
@@ -101,6 +101,7 @@ func (h *host) apply(n *node, f fact) {
 	n.Static = f.Type
 	n.Plain = f.Immutable && (n.Role != refactor.Operator || !n.HasToken("+") || f.Primitive || f.Constant)
 	n.Pure = f.Pure
+	n.Acts = n.Acts || f.IsVolatile // Another thread may change it between two reads.
 	n.Fails = n.Fails || f.Pure && !strings.HasPrefix(n.Text(), "Math.")
 	n.Fixed = f.Constant
 	switch {
@@ -217,11 +218,14 @@ func (h *host) Convert(ctx context.Context, value refactor.Code, declared, use, 
 	if value.Static == declared.Static || !isExact && !isPrimitive && !takesItsType {
 		return value
 	}
-	operand := value.In(refactor.Primary)
+	cast := refactor.Code{Text: "(" + h.Copy(ctx, declared, site).Text + ") ", Precedence: refactor.Unary, Static: declared.Static}
 	if value.From.Is("lambda_expression") {
-		return refactor.Code{Text: "((" + h.Copy(ctx, declared, site).Text + ") " + value.Text + ")", Precedence: refactor.Primary, Static: declared.Static}
+		cast.Text = "(" + cast.Text + value.Text + ")" // Its body would take in what follows.
+		cast.Precedence = refactor.Primary
+	} else {
+		cast.Text += value.In(refactor.Primary)
 	}
-	return refactor.Code{Text: "(" + h.Copy(ctx, declared, site).Text + ") " + operand, Precedence: refactor.Unary, Static: declared.Static}
+	return cast
 }
 
 var primitives = strings.Fields("boolean byte char short int long float double")

@@ -240,7 +240,8 @@ func (m *memberMove) checkBehaviour() {
 // need notes that a declaration in one package is used from another top-level type.
 func (m *memberMove) need(definition *node, home, user string) {
 	switch {
-	case hasModifier(definition, "public") || definition.Around(refactor.Class).Is("interface_declaration") && !hasModifier(definition, "private"):
+	case hasModifier(definition, "public"):
+	case definition.Around(refactor.Class).Is("interface_declaration") && !hasModifier(definition, "private"):
 	case home != user:
 		m.access[definition] = "public "
 	case hasModifier(definition, "private") && m.access[definition] == "":
@@ -262,7 +263,8 @@ func (m *memberMove) widenAll(ctx context.Context) {
 		if definition == m.name.Parent {
 			continue
 		}
-		if class := definition.Around(refactor.Class); definition.Is("method_declaration") && !hasModifier(definition, "static") && class.Name != nil {
+		class := definition.Around(refactor.Class)
+		if definition.Is("method_declaration") && !hasModifier(definition, "static") && class.Name != nil {
 			heirs, _, err := m.Engine.Hierarchy(ctx, m.Meaning(ctx, class.Name), lang.Subtypes)
 			if !m.Fail(err) && len(heirs) > 0 {
 				m.Doubt(definition.Name, "%s would become visible, so that a subclass may override it", definition.Name.Text())

@@ -14,16 +14,17 @@ var dialect = &refactor.Dialect{
 			assert_statement delete_statement global_statement nonlocal_statement pass_statement as_pattern_target pattern_list tuple_pattern
 			list_pattern dotted_name aliased_import relative_import wildcard_import keyword_pattern splat_pattern class_pattern decorator
 			type_alias_statement print_statement exec_statement`,
-		refactor.Part:          "decorated_definition pair slice interpolation format_expression with_clause with_item as_pattern",
-		refactor.Name:          "identifier",
-		refactor.Literal:       "integer float true false none ellipsis",
-		refactor.Member:        "attribute member_type",
-		refactor.Index:         "subscript",
-		refactor.Call:          "call",
-		refactor.Arguments:     "argument_list",
-		refactor.Keyword:       "keyword_argument",
-		refactor.Spread:        "list_splat dictionary_splat",
-		refactor.Operator:      "binary_operator unary_operator not_operator comparison_operator string concatenated_string tuple expression_list",
+		refactor.Part:      "decorated_definition pair slice interpolation format_expression with_clause with_item as_pattern",
+		refactor.Name:      "identifier",
+		refactor.Literal:   "integer float true false none ellipsis",
+		refactor.Member:    "attribute member_type",
+		refactor.Index:     "subscript",
+		refactor.Call:      "call",
+		refactor.Arguments: "argument_list",
+		refactor.Keyword:   "keyword_argument",
+		refactor.Spread:    "list_splat dictionary_splat",
+		refactor.Operator: `binary_operator unary_operator not_operator comparison_operator string concatenated_string tuple
+			expression_list`,
 		refactor.Logical:       "boolean_operator conditional_expression",
 		refactor.Assignment:    "assignment augmented_assignment named_expression",
 		refactor.Display:       "list dictionary set",
@@ -56,6 +57,7 @@ var dialect = &refactor.Dialect{
 	ReceiverOf:  receiverOf,
 	Obstacle:    obstacle,
 	Wrapped:     wrapped,
+	OnlyReads:   onlyReads,
 	Declare:     func(name, _, value string, _ bool) string { return name + " = " + value },
 	Terminator:  func(*refactor.File) string { return "" },
 }
@@ -275,9 +277,17 @@ func wrapped(definition *treeNode) *treeNode {
 	return nil
 }
 
+// onlyReads accepts a test for an item, and a loop over the items.
+func onlyReads(_, use *treeNode) bool {
+	parent := use.Parent
+	return parent.Is("comparison_operator") && parent.HasToken("in") && parent.Last() == use ||
+		parent.Has(refactor.Each, refactor.Comprehension) && parent.First() == use
+}
+
 func obstacle(n, within *treeNode) string {
 	isMoved := within.Parent == nil
 	_, decorators := decoratorsOf(n)
+	wraps := func(name string) bool { return name != "staticmethod" && name != "classmethod" && name != "final" }
 	switch {
 	case n.Is("global_statement") || n.Role == refactor.Name && n.Text() == "globals" && n.IsCallee():
 		return "it uses the variables of its own module"
@@ -285,7 +295,7 @@ func obstacle(n, within *treeNode) string {
 		return ""
 	case n == within && n.HasToken("async"):
 		return "it is a coroutine"
-	case n == within && slices.ContainsFunc(decorators, func(name string) bool { return !strings.HasSuffix(name, "method") && name != "final" }):
+	case n == within && slices.ContainsFunc(decorators, wraps):
 		return "a decorator changes what it does"
 	case n.Is("nonlocal_statement") || n.Role == refactor.Directive:
 		return "it has a nonlocal or import statement"

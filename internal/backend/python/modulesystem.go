@@ -25,6 +25,23 @@ func newModuleSystem(e *generic.Engine, plan *edit.Plan) refactor.ModuleSystem {
 	return moduleSystem{newModules(e), plan}
 }
 
+// Create also makes packages of the new folders in a package.
+func (m moduleSystem) Create(path string) error {
+	var folders []string
+	dir := filepath.Dir(path)
+	for ; !text.Exists(dir); dir = filepath.Dir(dir) {
+		folders = append(folders, dir)
+	}
+	for _, folder := range folders {
+		if head := filepath.Join(folder, "__init__.py"); isPackage(dir) && head != path {
+			if err := m.plan.Create(head, ""); err != nil {
+				return err
+			}
+		}
+	}
+	return m.plan.Create(path, "")
+}
+
 // fileOf returns the project's file that an import names, or "". It may be one that the plan creates.
 func (m moduleSystem) fileOf(importer, name string) string {
 	stem, _ := m.find(importer, name)
@@ -129,7 +146,8 @@ func (m moduleSystem) nameOf(file *refactor.File, stem, like string) (string, er
 	if name == "" {
 		name = nameUnder(root, stem)
 	}
-	if root == "" || slices.ContainsFunc(strings.FieldsFunc(name, func(c rune) bool { return c == '.' }), func(part string) bool { return !isWord(part) }) {
+	parts := strings.FieldsFunc(name, func(c rune) bool { return c == '.' })
+	if root == "" || slices.ContainsFunc(parts, func(part string) bool { return !isWord(part) }) {
 		return "", fault.New(fault.InvalidArgument, "%s could not import %s, whose path is not a valid module name",
 			text.Relative(m.root, file.Path), text.Relative(m.root, stem)).
 			WithHint("No files were changed. Choose a destination of letters, digits and underscores.")

@@ -1,6 +1,8 @@
 package typescript
 
 import (
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -68,6 +70,7 @@ var dialect = &refactor.Dialect{
 	ReceiverOf:  receiverOfFunction,
 	Obstacle:    obstacle,
 	Wrapped:     wrapped,
+	OnlyReads:   onlyReads,
 	Declare:     declareVariable,
 	Terminator:  terminator,
 }
@@ -78,6 +81,10 @@ func adjust(n *node) {
 	switch n.Kind {
 	case "shorthand_property_identifier", "shorthand_property_identifier_pattern":
 		n.Shorthand = true
+	case "regex":
+		if !strings.ContainsAny(n.Text()[strings.LastIndexByte(n.Text(), '/'):], "gy") {
+			n.Role = refactor.Literal // Without those flags it has no state.
+		}
 	case "template_string":
 		n.Plain = len(n.Children) == 0
 		if n.Plain {
@@ -283,14 +290,26 @@ func wrapped(definition *node) *node {
 	return nil
 }
 
+// onlyReads accepts a search with a global regular expression that starts anew, and a test for an item of an array.
+func onlyReads(display, use *node) bool {
+	if display.Is("regex") {
+		method := use.Parent.Parent.First().Last()
+		return use.Parent.Role == refactor.Arguments && use.Parent.First() == use && !strings.Contains(path.Base(display.Text()), "y") &&
+			method != nil && slices.Contains([]string{"replace", "replaceAll", "match", "split", "search"}, method.Text())
+	}
+	return display.Is("array") && use.Parent.Role == refactor.Member && use.Parent.IsCallee() &&
+		slices.Contains([]string{"includes", "indexOf", "join"}, use.Parent.Last().Text())
+}
+
+// loadsByPath matches a call that loads a module, unless it names a package.
+var loadsByPath = regexp.MustCompile(`^(?:import|require)\(\s*(?:["']\.|[^"'\s])`)
+
 func obstacle(n, within *node) string {
 	isMoved := within.Parent == nil
 	switch {
-	case n.Is("meta_property") && (!isMoved || strings.HasPrefix(n.Text(), "import")) && !strings.HasPrefix(n.Parent.Text(), "import.meta.env"):
+	case n.Is("meta_property") && (!isMoved || n.Text() == "import.meta") && !strings.HasPrefix(n.Parent.Text(), "import.meta.env"):
 		return "it uses " + n.Text()
-	case n.Role == refactor.Call && (strings.HasPrefix(n.Text(), "import(") || strings.HasPrefix(n.Text(), "require(")) &&
-		!strings.ContainsAny(n.Last().First().Text()[:1], `"'`) || n.Is("string") && n.Parent.Role == refactor.Arguments &&
-		strings.HasPrefix(n.Text()[1:], ".") && (strings.HasPrefix(n.Parent.Parent.Text(), "import(") || strings.HasPrefix(n.Parent.Parent.Text(), "require(")):
+	case n.Role == refactor.Call && loadsByPath.MatchString(n.Text()) && n.First() != nil && !n.First().Has(refactor.Member, refactor.Call):
 		return "it loads a module by a path that may be relative to its file"
 	case n.Role == refactor.Name && n.Binding() == nil && (n.Text() == "exports" || n.Text() == "module"):
 		return "it uses the CommonJS " + n.Text() + " of its file"

@@ -21,7 +21,7 @@ type moduleSystem struct {
 	plan   *edit.Plan
 	// resolved has the files that the server has found for specifiers that are not relative, by folder and specifier.
 	resolved map[[2]string]string
-	// model is the text of the first file that was read, whose style a new file follows.
+	// model is the first file that was read, whose style a new file follows.
 	model *refactor.File
 	// exported are the declarations that have been given the keyword.
 	exported map[*node]bool
@@ -30,6 +30,8 @@ type moduleSystem struct {
 func newModuleSystem(e *generic.Engine, plan *edit.Plan) refactor.ModuleSystem {
 	return &moduleSystem{engine: e, plan: plan, resolved: map[[2]string]string{}, exported: map[*node]bool{}}
 }
+
+func (m *moduleSystem) Create(path string) error { return m.plan.Create(path, "") }
 
 // fileOf returns the project's file that a specifier names, or "". The server is asked about aliases and packages.
 func (m *moduleSystem) fileOf(ctx context.Context, importer, specifier string) string {
@@ -168,7 +170,8 @@ func (m *moduleSystem) Statement(file *refactor.File, imports []refactor.Import)
 		style = m.model
 	}
 	if isJavaScript(style.Path) && commonJS.MatchString(style.Scan.Masked) {
-		return "", fault.New(fault.Unsupported, "%s would need an import, and is a CommonJS module", text.Relative(m.engine.Options.Root, file.Path)).
+		return "", fault.New(fault.Unsupported, "%s would need an import, and is a CommonJS module",
+			text.Relative(m.engine.Options.Root, file.Path)).
 			WithHint("No files were changed. Make this change by hand.")
 	}
 	first := imports[0]

@@ -2,6 +2,7 @@ package sextant.plugin;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.eclipse.core.runtime.CoreException;
 import org.eclipse.core.runtime.IProgressMonitor;
@@ -38,6 +39,7 @@ final class Facts extends ASTVisitor {
     boolean declares;
     boolean isStatic;
     boolean isFinal;
+    boolean isVolatile;
     boolean constant;
     boolean primitive;
     boolean immutable;
@@ -57,7 +59,7 @@ final class Facts extends ASTVisitor {
   static Object of(String file, IProgressMonitor monitor) throws CoreException {
     Facts visitor = new Facts(Draft.of(file, monitor).tree);
     Draft.nodes(visitor.tree.types()).forEach(type -> type.accept(visitor));
-    return java.util.Map.of("facts", visitor.facts);
+    return Map.of("facts", visitor.facts);
   }
 
   @Override
@@ -99,6 +101,7 @@ final class Facts extends ASTVisitor {
     fact.declares = name.isDeclaration();
     fact.isStatic = Keys.isStatic(binding);
     fact.isFinal = Modifier.isFinal(binding.getModifiers());
+    fact.isVolatile = binding instanceof IVariableBinding && Modifier.isVolatile(binding.getModifiers());
     fact.declared = nameOf(tree.findDeclaringNode(binding));
     fact.kind =
         switch (binding) {
@@ -143,7 +146,8 @@ final class Facts extends ASTVisitor {
       case ParenthesizedExpression group -> isExact(group);
       case MethodInvocation call when place.equals("arguments") -> hasChoices(call.resolveMethodBinding(), call.getExpression());
       case MethodInvocation call -> !call.arguments().isEmpty() && hasChoices(call.resolveMethodBinding(), null)
-          || call.resolveMethodBinding() == null || Modifier.isPrivate(call.resolveMethodBinding().getModifiers()) && place.equals("expression");
+          || call.resolveMethodBinding() == null
+          || Modifier.isPrivate(call.resolveMethodBinding().getModifiers()) && place.equals("expression");
       case ClassInstanceCreation creation -> hasChoices(creation.resolveConstructorBinding(), null);
       case VariableDeclarationFragment variable ->
           variable.getParent() instanceof VariableDeclarationStatement statement && statement.getType().isVar();
@@ -164,11 +168,13 @@ final class Facts extends ASTVisitor {
     if (method == null || method.isVarargs()) {
       return true;
     }
-    ITypeBinding start = receiver == null || receiver.resolveTypeBinding() == null ? method.getDeclaringClass() : receiver.resolveTypeBinding();
+    ITypeBinding start =
+        receiver == null || receiver.resolveTypeBinding() == null ? method.getDeclaringClass() : receiver.resolveTypeBinding();
     return Keys.lineage(start).stream()
         .flatMap(type -> List.of(type.getDeclaredMethods()).stream())
         .anyMatch(other -> other.getName().equals(method.getName())
             && (other.isVarargs() || other.getParameterTypes().length == method.getParameterTypes().length)
-            && !other.isSubsignature(method) && !method.isSubsignature(other) && !other.getMethodDeclaration().isEqualTo(method.getMethodDeclaration()));
+            && !other.isSubsignature(method) && !method.isSubsignature(other)
+            && !other.getMethodDeclaration().isEqualTo(method.getMethodDeclaration()));
   }
 }
