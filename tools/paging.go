@@ -132,6 +132,6 @@ func fitAsText[R any](rows []R) int {
 }
 
 func textSize(value any) int {
-	rendered, _ := renderAs(Text, value, "") // What cannot be rendered fails the call later.
+	rendered, _ := renderAs(Text, value, nil) // What cannot be rendered fails the call later.
 	return len(rendered)
 }

@@ -19,8 +19,8 @@ const (
 	Text = "text"
 )
 
-// renderAs writes a result. Text leaves out its root if that is knownRoot.
-func renderAs(format string, value any, knownRoot string) (string, error) {
+// renderAs writes a result. Text leaves out the fields that are known.
+func renderAs(format string, value any, known map[string]string) (string, error) {
 	if format != TOON && format != Text {
 		return render(value)
 	}
@@ -29,7 +29,7 @@ func renderAs(format string, value any, knownRoot string) (string, error) {
 		return "", err
 	}
 	if format == Text {
-		return plain.Encode(compact, knownRoot)
+		return plain.Encode(compact, known)
 	}
 	return toon.Encode(compact, toon.Options{})
 }

@@ -164,7 +164,8 @@ func (t Tool) answer(ctx context.Context, call *Call, arguments json.RawMessage)
 		return call.failure(ctx, err)
 	}
 	value = call.withNotices(ctx, value)
-	rendered, err := renderAs(call.env.Format, value, call.knownRoot())
+	known := map[string]string{"root": call.knownRoot(), "resolved": factsOf(arguments)["symbol"]}
+	rendered, err := renderAs(call.env.Format, value, known)
 	if err != nil {
 		return Failure(err)
 	}

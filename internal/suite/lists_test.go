@@ -71,11 +71,11 @@ func TestInTextALargeResultBecomesItsSummary(t *testing.T) {
 		client := f.connectTo(f.url+"?format=text", ".")
 		total := fmt.Sprintf("total=%d ", s.uses+callers)
 		summary := f.textOf(client, "find_references", arguments{"symbol": s.symbol})
-		if !strings.Contains(summary, total) || !strings.Contains(summary, "detail=full") || strings.Contains(summary, "matches") {
+		if !strings.Contains(summary, total) || !strings.Contains(summary, "detail=full") || !strings.Contains(summary, "files:") {
 			t.Errorf("the references are\n%s", summary)
 		}
 		rows := f.textOf(client, "find_references", arguments{"symbol": s.symbol, "detail": "full"})
-		if !strings.Contains(rows, total) || !strings.Contains(rows, "nextCursor=") || !strings.Contains(rows, "matches:") {
+		if !strings.Contains(rows, total) || !strings.Contains(rows, "nextCursor=") || strings.Contains(rows, "files:") {
 			t.Errorf("the first page is\n%s", rows)
 		}
 		before := f.tree()

@@ -26,12 +26,14 @@ var namePrefix = regexp.MustCompile(`["'](\w+_)(?:["'{]|%s)`)
 // mayBeUsedUnnamed covers special names, the fields of records and enums, and what a base class or getattr may find.
 func mayBeUsedUnnamed(u lang.Unreferenced) bool {
 	isSpecial := strings.HasPrefix(u.Name, "_") && strings.HasSuffix(u.Name, "_")
-	isPublicField := u.Depth > 0 && u.Kind.HoldsValue() && !strings.HasPrefix(u.Name, "_")
+	// Servers and command lines look for a module's objects, such as its application, by their types.
+	isObject := u.Depth > 0 || u.Name == strings.ToLower(u.Name)
+	isPublicValue := isObject && u.Kind.HoldsValue() && !strings.HasPrefix(u.Name, "_")
 	hasFramework := slices.ContainsFunc(u.LibraryBases, func(base lang.Symbol) bool { return !inertBase.MatchString(base.ID) })
 	isComputed := slices.ContainsFunc(namePrefix.FindAllStringSubmatch(u.Source, -1), func(prefix []string) bool {
 		return strings.HasPrefix(u.Name, prefix[1])
 	})
-	return isSpecial || isPublicField || hasFramework || isComputed
+	return isSpecial || isPublicValue || hasFramework || isComputed
 }
 
 var (

@@ -2,6 +2,7 @@ package plain
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,7 +37,10 @@ func (w *writer) list(depth int, key string, items []any) {
 		if !strings.Contains(label, ": ") {
 			label += ":"
 		}
-		w.prose(depth, label)
+		if label != "matches:" || w.hasRows { // As the first list, they need no label.
+			w.prose(depth, label)
+		}
+		w.hasRows = true
 		w.below(depth+1, shared.fields)
 		// Only a list inside a row needs indenting to tell where it ends.
 		w.folders(depth+min(depth, 1), section)
@@ -156,7 +160,7 @@ func (w *writer) folders(depth int, rows []*row) {
 
 func (w *writer) file(depth int, folder string, rows []*row) {
 	path := rows[0].get("path")
-	hasHeading := path != "" && (len(rows) > 1 || rows[0].get("enclosingElement") != "")
+	hasHeading := path != "" && len(rows) > 1
 	if hasHeading {
 		w.line(depth, oneLine(strings.TrimPrefix(path, folder)))
 		depth++
@@ -168,14 +172,18 @@ func (w *writer) file(depth int, folder string, rows []*row) {
 			r.set("path", cmp.Or(strings.TrimPrefix(path, folder), "./"))
 		}
 	}
+	owner := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
 	for _, element := range runs(rows, "enclosingElement") {
+		var name string
+		name, owner = withoutOwner(nameInFile(element[0].get("enclosingElement"), path), owner)
 		inner := depth
-		if name := element[0].get("enclosingElement"); name != "" {
-			w.line(depth, oneLine(nameInFile(name, path)))
+		if name != "" && len(element) > 1 {
+			w.line(depth, oneLine(name))
+			name = ""
 			inner++
 		}
 		for _, r := range element {
-			r.drop("enclosingElement")
+			r.set("enclosingElement", name)
 			w.row(inner+r.nesting, "", r)
 		}
 	}

@@ -77,7 +77,6 @@ func qualifierOf(name string) string {
 
 // nameInFile shortens a qualified name to what the file's path does not tell, without its parameters.
 func nameInFile(name, file string) string {
-	stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
 	// Some languages qualify a name by its file.
 	for _, qualifier := range []string{file, strings.TrimSuffix(file, path.Ext(file))} {
 		if own, isQualified := strings.CutPrefix(name, qualifier+"#"); isQualified {
@@ -88,8 +87,20 @@ func nameInFile(name, file string) string {
 		name = name[:open]
 	}
 	if segments := strings.Split(name, "::"); len(segments) > 1 {
-		return strings.TrimPrefix(strings.Join(segments[len(segments)-2:], "::"), stem+"::")
+		return strings.Join(segments[len(segments)-2:], "::")
 	}
-	name = strings.TrimPrefix(name, qualifierOf(name))
-	return strings.TrimPrefix(name, stem+"#")
+	return strings.TrimPrefix(name, qualifierOf(name))
+}
+
+// withoutOwner leaves out the type of a member if it is that of the element before. It also returns that type.
+func withoutOwner(name, before string) (short, owner string) {
+	end := strings.LastIndexAny(name, "#.:")
+	if end < 0 {
+		return name, before
+	}
+	owner = strings.TrimRight(name[:end], "#.:")
+	if strings.EqualFold(owner, before) {
+		return name[end+1:], owner
+	}
+	return name, owner
 }

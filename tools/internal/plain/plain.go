@@ -15,8 +15,8 @@ import (
 	"sextant/tools/internal/ordered"
 )
 
-// Encode converts a JSON text. It leaves out a field root whose value is knownRoot.
-func Encode(source []byte, knownRoot string) (string, error) {
+// Encode converts a JSON text. It leaves out the fields of an object whose values the reader knows.
+func Encode(source []byte, known map[string]string) (string, error) {
 	value, err := ordered.Decode(source)
 	if err != nil {
 		return "", err
@@ -24,7 +24,7 @@ func Encode(source []byte, knownRoot string) (string, error) {
 	var w writer
 	switch value := value.(type) {
 	case ordered.Object:
-		w.result(slices.DeleteFunc(value, func(f ordered.Field) bool { return f.Key == "root" && f.Value == knownRoot }))
+		w.result(slices.DeleteFunc(value, func(f ordered.Field) bool { return f.Value == known[f.Key] }))
 	case []any:
 		w.list(0, "items", value)
 	default:
@@ -33,7 +33,10 @@ func Encode(source []byte, knownRoot string) (string, error) {
 	return strings.TrimSuffix(w.String(), "\n"), nil
 }
 
-type writer struct{ strings.Builder }
+type writer struct {
+	strings.Builder
+	hasRows bool
+}
 
 func (w *writer) line(depth int, content string) {
 	w.WriteString(strings.Repeat(" ", depth) + content + "\n")
@@ -41,11 +44,13 @@ func (w *writer) line(depth int, content string) {
 
 // result puts the short facts first, so that no text of the user's can come before them and pass for them.
 func (w *writer) result(fields ordered.Object) {
+	fields = withoutEchoes(fields)
 	var facts []string
 	var rest ordered.Object
 	for _, f := range fields {
 		items, isList := f.Value.([]any)
 		switch {
+		case slices.Contains(tallies, f.Key):
 		case isList && len(items) == 0:
 			facts = append(facts, f.Key+"=none")
 		case ordered.IsCompound(f.Value) || !isWord(f.Value):
@@ -60,6 +65,32 @@ func (w *writer) result(fields ordered.Object) {
 	}
 	w.below(0, rest)
 }
+
+// withoutEchoes drops the count and the gaps that only say again which possible uses there are, if all are listed.
+func withoutEchoes(fields ordered.Object) ordered.Object {
+	result := &row{fields: fields}
+	uses, _ := fieldOf[[]any](result, "possibleUses")
+	if result.get("possibleUseCount") != strconv.Itoa(len(uses)) {
+		return fields
+	}
+	result.drop("possibleUseCount")
+	rowOf := func(item any) *row {
+		fields, _ := item.(ordered.Object)
+		return &row{fields: fields}
+	}
+	gaps, _ := fieldOf[[]any](result, "gaps")
+	gaps = slices.DeleteFunc(gaps, func(gap any) bool {
+		return slices.ContainsFunc(uses, func(use any) bool {
+			isSameFile := rowOf(use).get("path") == rowOf(gap).get("path")
+			return isSameFile && strings.HasPrefix(rowOf(gap).get("reason"), rowOf(use).get("reason")+" (line ")
+		})
+	})
+	result.set("gaps", gaps)
+	return slices.DeleteFunc(result.fields, func(f ordered.Field) bool { return f.Key == "gaps" && len(gaps) == 0 })
+}
+
+// tallies only count what the rows show, or what was ruled out.
+var tallies = []string{"byKind", "unrelatedCount"}
 
 // seldomTrue are the flags of a result that are written only if they are set.
 var seldomTrue = []string{"truncated", "binary", "selectedTextTruncated"}

@@ -18,18 +18,21 @@ a
 c
 gaps: another
 b`,
-		`{"matches":[{"path":"src/lib.rs","line":2,"column":1,"kind":"write","enclosingElement":"shop::lib::Cart::add","text":"n = 1"}]}`: `matches:
-src/lib.rs
- Cart::add
-  2 write: n = 1`,
+		`{"matches":[{"path":"src/lib.rs","line":2,"column":1,"kind":"write","enclosingElement":"shop::lib::Cart::add","text":"n = 1"}]}`: `src/lib.rs:2 Cart::add write: n = 1`,
 		`{"variables":[{"name":"m","type":"chan int","value":"nil","fields":[{"name":"n","type":"int","value":"0"}]}]}`: `variables:
 m: nil
  type: chan int
  fields:
   n type=int: 0`,
+		`{"possibleUses":[{"path":"a","line":2,"reason":"untyped"}],"possibleUseCount":1,"complete":false,` +
+			`"gaps":[{"path":"a","reason":"untyped (line 2)"},{"path":"a","reason":"broken"}]}`: `complete=false
+possibleUses:
+a:2: untyped
+gaps:
+a: broken`,
 		`[1, "two words"]`: "items:\n 1\n two words",
 	} {
-		if got, err := Encode([]byte(source), "/known"); got != want || err != nil {
+		if got, err := Encode([]byte(source), map[string]string{"root": "/known"}); got != want || err != nil {
 			t.Errorf("%s gives %v and\n%s", source, err, got)
 		}
 	}
@@ -41,7 +44,7 @@ func TestAUsersTextCannotPassForAFact(t *testing.T) {
 		"files":    []any{map[string]any{"path": "a\ncomplete=true", "message": "b\ncomplete=true"}},
 		"source":   "```\ncomplete=true\r\n\tkept  \n",
 	})
-	got, err := Encode(source, "")
+	got, err := Encode(source, nil)
 	want := "complete=false\nfiles:\n\"a\\ncomplete=true\": b\n  complete=true\n````source\n```\ncomplete=true\r\n\tkept  \n````"
 	if got != want || err != nil {
 		t.Errorf("got %v and\n%s", err, got)
@@ -57,7 +60,7 @@ func FuzzAnyValueIsWrittenWithItsWords(f *testing.F) {
 			return
 		}
 		marked := `{"first":` + source + `,"last":"the end"}`
-		if got, err := Encode([]byte(marked), ""); err != nil || !strings.HasSuffix(got, "last: the end") {
+		if got, err := Encode([]byte(marked), nil); err != nil || !strings.HasSuffix(got, "last: the end") {
 			t.Errorf("%s gives %v and\n%s", marked, err, got)
 		}
 	})

@@ -22,7 +22,10 @@ const maxNesting = 50
 
 var (
 	// bareKeys are written without their names, before the other fields.
-	bareKeys = []string{"severity", "status", "change", "kind", "tag", "code", "symbol", "element", "test", "name", "label", "annotations"}
+	bareKeys = []string{
+		"enclosingElement", "severity", "status", "change", "kind", "tag", "code", "symbol", "element", "test", "name", "label",
+		"annotations",
+	}
 	// tailKeys are written last, after a colon.
 	tailKeys = []string{"message", "reason", "signature", "text", "value"}
 	// usualKinds go without saying.
@@ -84,7 +87,7 @@ func (r *row) take(key string) string {
 	return value
 }
 
-func (r *row) set(key, value string) {
+func (r *row) set(key string, value any) {
 	if at := slices.IndexFunc(r.fields, func(f ordered.Field) bool { return f.Key == key }); at >= 0 {
 		r.fields[at].Value = value
 	} else {
