@@ -160,7 +160,7 @@ func Start(options Options, mode Mode) (*Controller, error) {
 	c.withdrawEndpoint()
 	c.server = server.New(server.Options{
 		Version: Version, Workspace: c.workspace, Log: c.log.Logger, OnActivity: c.noteActivity, OnHistory: c.publish,
-		OnCall: c.noteCall,
+		OnCall: c.noteCall, OnConnect: c.workspace.Anticipate,
 	})
 	c.stopWatching = options.Folders.Settings().Watch(c.reloadEdited)
 	c.Reload()

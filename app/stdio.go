@@ -24,7 +24,9 @@ func Relay(ctx context.Context, options Options, pipes server.Pipes) error {
 func ServePipes(ctx context.Context, options Options, pipes server.Pipes) error {
 	c := newController(options, "", logs.Commands)
 	defer c.Close()
-	c.server = server.New(server.Options{Version: Version, Workspace: c.workspace, Log: c.log.Logger, OnActivity: c.noteActivity})
+	c.server = server.New(server.Options{
+		Version: Version, Workspace: c.workspace, Log: c.log.Logger, OnActivity: c.noteActivity, OnConnect: c.workspace.Anticipate,
+	})
 	defer options.Folders.Settings().Watch(c.reloadEdited)()
 	c.Reload()
 	if _, err := c.usableSettings(); err != nil {

@@ -60,7 +60,8 @@ type relay struct {
 // Relay serves a client on pipes by way of the running server. It returns when the client leaves, or ctx ends.
 func Relay(ctx context.Context, pipes Pipes, options RelayOptions) error {
 	ctx, cancel := context.WithCancel(ctx)
-	r := &relay{RelayOptions: options, local: New(Options{Version: options.Version}), life: ctx, wake: make(chan struct{}, 1)}
+	r := &relay{RelayOptions: options, life: ctx, wake: make(chan struct{}, 1)}
+	r.local = New(Options{Version: options.Version, OnConnect: func(_ context.Context, roots []string) { r.adopt(roots) }})
 	r.client = mcp.NewClient(&mcp.Implementation{Name: "sextant stdio", Version: options.Version}, &mcp.ClientOptions{
 		ToolListChangedHandler:      func(context.Context, *mcp.ToolListChangedRequest) { r.wakeUp() },
 		ProgressNotificationHandler: r.passProgress,

@@ -39,7 +39,7 @@ type RemoteCall struct {
 
 // Do is [CallRemote].
 func (c RemoteCall) Do(ctx context.Context) (tools.Result, error) {
-	client := mcp.NewClient(&mcp.Implementation{Name: "sextant call"}, &mcp.ClientOptions{
+	client := mcp.NewClient(&mcp.Implementation{Name: commandClient}, &mcp.ClientOptions{
 		ProgressNotificationHandler: func(_ context.Context, request *mcp.ProgressNotificationClientRequest) {
 			progress.Report(ctx, "%s", request.Params.Message)
 		},

@@ -50,6 +50,9 @@ type Options struct {
 	OnHistory func()
 	// OnCall is told of each call of a tool that is on, just before its answer is sent.
 	OnCall func(Call)
+	// OnConnect, if set, gets the folders of a client that has connected or changed them, as file URIs.
+	// It has a goroutine of its own, and its context ends when the client has gone.
+	OnConnect func(ctx context.Context, roots []string)
 }
 
 // Config is the part of the user's settings that concerns the server.
@@ -101,7 +104,7 @@ func New(options Options) *Server {
 		Capabilities:            &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: true}},
 		RootsListChangedHandler: forgetRoots,
 	})
-	s.mcp.AddReceivingMiddleware(toolsOnly, s.instruct, s.recordUnknown)
+	s.mcp.AddReceivingMiddleware(toolsOnly, s.instruct, s.announce, s.recordUnknown)
 	return s
 }
 

@@ -31,6 +31,9 @@ type baseline struct {
 func (m *marks) record(c *problemSet) string {
 	digest := sha256.New()
 	fmt.Fprint(digest, c.problems, c.skipped, c.partial)
+	for _, language := range c.leftOut {
+		fmt.Fprint(digest, language.Name)
+	}
 	name := fmt.Sprintf("m%x", digest.Sum(nil)[:6])
 	m.mu.Lock()
 	defer m.mu.Unlock()

@@ -50,6 +50,8 @@ type Checker struct {
 type problemSet struct {
 	problems []lang.Problem
 	checkers []Checker
+	// leftOut are the project's languages that the call's paths did not need.
+	leftOut []*lang.Language
 	// untyped are the sources that no checker checks.
 	untyped []string
 	gaps    []lang.Gap
@@ -82,17 +84,20 @@ func FindProblems(ctx context.Context, project *workspace.Project, search Proble
 	cached := search.Cached && !search.Unsaved && latest != nil && !latest.unsaved && (!lint || latest.skipped == nil)
 	answer, err := readComparing(ctx, project, func(ctx context.Context, view *workspace.View, answer *Problems) (err error) {
 		answer.check = latest
-		if cached {
+		languages, leftOut := languagesToCheck(view, selection)
+		if cached && latest.lacking(languages) == nil {
 			answer.add(lang.Gap{
 				Path:   project.Root,
 				Reason: "`refresh` is false, so changes since the last check are not covered",
 			})
 		} else {
-			answer.check, err = checkAll(ctx, view, languagesToCheck(view, selection), lint, search.Unsaved)
+			answer.check, err = checkAll(ctx, view, languages, lint, search.Unsaved)
 			if err != nil {
 				return err
 			}
+			answer.check.leftOut = leftOut
 		}
+		answer.add(earlier.markGaps(project.Root, languages)...)
 		answer.add(slices.Concat(selection.relevant(answer.check.gaps), view.UnsupportedLanguageGaps(nil, selection.keepsPath))...)
 		answer.add(untypedGaps(answer.check.untyped, selection.keeper(project))...)
 		answer.Hint = selection.hint(view)
@@ -108,7 +113,7 @@ func FindProblems(ctx context.Context, project *workspace.Project, search Proble
 		return Problems{}, err
 	}
 	current := answer.check
-	answer.UpToDate = !cached && !answer.filesChanging && !current.partial
+	answer.UpToDate = current != latest && !answer.filesChanging && !current.partial
 	answer.Mark = history.record(current)
 	answer.List = current.problems
 	answer.Checkers = current.checkers
@@ -124,13 +129,6 @@ func FindProblems(ctx context.Context, project *workspace.Project, search Proble
 	}
 	answer.narrow(current, search.Severity, selection)
 	return answer, nil
-}
-
-// languagesToCheck does not add a language for a named file that another's build compiles.
-func languagesToCheck(view *workspace.View, selection compiledFilter) []*lang.Language {
-	named := selection.pathPredicate()
-	isClaimed := view.Project.ClaimedFiles()
-	return view.LanguagesWith(func(path string) bool { return named != nil && named(path) && !isClaimed(path) })
 }
 
 func (p *Problems) narrow(current *problemSet, severity string, selection compiledFilter) {

@@ -116,7 +116,17 @@ func (m *Manager) Ensure(ctx context.Context, p Program) (Found, error) {
 	if config := m.settings(); err == nil || !config.Install || config.Paths[p.Name] != "" {
 		return found, err
 	}
+	if allows, gated := ctx.Value(gateKey{}).(func() bool); gated && !allows() {
+		return found, err
+	}
 	return m.Install(ctx, p)
+}
+
+type gateKey struct{}
+
+// WithInstallGate returns a context in which Ensure asks allows before it installs anything.
+func WithInstallGate(ctx context.Context, allows func() bool) context.Context {
+	return context.WithValue(ctx, gateKey{}, allows)
 }
 
 // Status reports on the program without installing anything.

@@ -16,6 +16,7 @@ type Trigger string
 // The triggers.
 const (
 	ByCall         Trigger = "call"
+	ByConnection   Trigger = "connection"
 	ByAgent        Trigger = "manage_project"
 	ByUser         Trigger = "user"
 	BySettings     Trigger = "settings"

@@ -70,16 +70,21 @@ func (w *Workspace) Warm(root string) {
 	if err != nil {
 		return
 	}
-	project.mu.Lock()
-	if project.warming == nil {
-		project.warming, project.stopWarming = context.WithCancel(withTrigger(context.Background(), ByUser))
-	}
-	ctx := project.warming
-	project.mu.Unlock()
+	ctx := project.warmingContext(ByUser)
 	safe.Go(func() {
 		// Failures show in the project's status.
 		_ = project.withEngines(ctx, (*View).Languages, func(snapshot *Snapshot) { _, _ = snapshot.Problems(ctx, false) })
 	})
+}
+
+// warmingContext ends when the project is put to sleep or closed.
+func (p *Project) warmingContext(trigger Trigger) context.Context {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.warming == nil {
+		p.warming, p.stopWarming = context.WithCancel(context.Background())
+	}
+	return withTrigger(p.warming, trigger)
 }
 
 // endWarming keeps Warm from starting what has just been stopped. The caller holds mu.

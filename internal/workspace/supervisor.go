@@ -152,6 +152,9 @@ func (s *engineSupervisor) ensureWorker(ctx context.Context) (*engineWorker, err
 			s.worker = startWorker(s)
 		}
 		run, retired := s.worker, s.retired
+		if run != nil && triggerOf(ctx) != ByConnection {
+			run.wanted = true
+		}
 		s.mu.Unlock()
 		var next <-chan time.Time
 		var ended <-chan struct{}

@@ -145,6 +145,19 @@ func (v *View) Files() []string { return v.tracker.Files(slices.Collect(maps.Key
 // HasFile reports whether keep accepts any source or build file.
 func (v *View) HasFile(keep func(path string) bool) bool { return slices.ContainsFunc(v.Files(), keep) }
 
+// HasFileOf reports whether keep accepts a source or build file of the language.
+func (v *View) HasFileOf(language *lang.Language, keep func(path string) bool) bool {
+	return slices.ContainsFunc(v.tracker.Files(categoriesOf(language)...), keep)
+}
+
+// HasClaimedFile reports whether keep accepts a file that another language's build compiles.
+func (v *View) HasClaimedFile(keep func(path string) bool) bool {
+	isClaimed := v.Project.ClaimedFiles()
+	return slices.ContainsFunc(v.Project.languages.all, func(language *lang.Language) bool {
+		return language.Claims == nil && v.HasFileOf(language, func(path string) bool { return keep(path) && isClaimed(path) })
+	})
+}
+
 // UnsupportedLanguageGaps returns a gap for each language that has no engine and has files among
 // those that keep accepts. If only is not nil, it names the languages that matter.
 func (v *View) UnsupportedLanguageGaps(only []string, keep func(path string) bool) []lang.Gap {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"sextant/internal/engines"
 	"sextant/internal/fault"
 	"sextant/internal/lang"
 	"sextant/internal/proc"
@@ -27,6 +28,8 @@ type engineWorker struct {
 	overlayRequests chan overlayRequest
 	done            chan struct{}
 	err             error // Set before done is closed.
+	// wanted is set once more than a client's connection has asked for the engine. The supervisor's mutex guards it.
+	wanted bool
 }
 
 func startWorker(supervisor *engineSupervisor) *engineWorker {
@@ -38,7 +41,7 @@ func startWorker(supervisor *engineSupervisor) *engineWorker {
 		overlayRequests: make(chan overlayRequest),
 		done:            make(chan struct{}),
 	}
-	worker.ctx = progress.With(ctx, func(message string) {
+	worker.ctx = progress.With(engines.WithInstallGate(ctx, worker.allowsInstall), func(message string) {
 		if ctx.Err() == nil {
 			supervisor.update(func(state *engineState) { state.progress = message })
 		}
