@@ -27,6 +27,7 @@ func OutlineOf(ctx context.Context, project *workspace.Project, path string) (Ou
 		if err != nil {
 			return err
 		}
+		view.AcceptSaved()
 		view.DependsOnFile(file.Path)
 		answer.Path = file.Path
 		if isMarkdown(file) {

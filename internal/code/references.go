@@ -57,6 +57,7 @@ func FindReferences(ctx context.Context, project *workspace.Project, search Refe
 		return References{}, err
 	}
 	return read(ctx, project, func(ctx context.Context, view *workspace.View, answer *References) error {
+		view.AcceptSaved()
 		view.Texts.Prefetch(ctx)
 		resolution, err := resolve(ctx, view, search.Target, &answer.Completeness)
 		if err != nil {

@@ -94,6 +94,7 @@ func withFetchedSource(
 	var fetch sourceFetcher
 	ask := func(ctx context.Context, view *workspace.View, answer *Source) error {
 		fetch = nil
+		view.AcceptSaved()
 		return query(ctx, view, answer, &fetch)
 	}
 	answer, err := read(ctx, project, ask)

@@ -39,6 +39,7 @@ func SearchSymbols(ctx context.Context, project *workspace.Project, search Searc
 		return Symbols{}, err
 	}
 	return read(ctx, project, func(ctx context.Context, view *workspace.View, answer *Symbols) error {
+		view.AcceptSaved()
 		languages := view.LanguagesWith(selection.pathPredicate())
 		if search.Language == "" {
 			answer.add(view.UnsupportedLanguageGaps(nil, selection.keepsPath)...)

@@ -2,6 +2,7 @@ package engines
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"maps"
 	"os"
@@ -121,6 +122,9 @@ func (m *Manager) Ensure(ctx context.Context, p Program) (Found, error) {
 	}
 	return m.Install(ctx, p)
 }
+
+// Overrides returns the paths that the settings give for programs, as text.
+func (m *Manager) Overrides() string { return fmt.Sprint(m.settings().Paths) }
 
 type gateKey struct{}
 

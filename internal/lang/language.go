@@ -126,6 +126,10 @@ type StartOptions struct {
 	Joined []string
 	// DataDir is private to the engine, and is kept between runs.
 	DataDir string
+	// Reload is set if the build is to be read again, whatever was kept of it.
+	Reload bool
+	// SavedOutline returns the outline that was saved under a Saver's OutlineKey, if there is one. It may be nil.
+	SavedOutline func(path, key string) (symbols []Symbol, gaps []Gap, found bool)
 	// Files are the language's sources and build files, each as a creation event.
 	Files   []watch.Change
 	Tracker *watch.Tracker

@@ -27,7 +27,7 @@ var layers = [][]string{
 	{"internal/code"},
 	{"internal/workspace", "internal/bpmn"},
 	{"internal/backend", "internal/editor"},
-	{"internal/lsp", "internal/debug/adapter", "internal/run/reporter", "internal/refactor"},
+	{"internal/lsp", "internal/debug/adapter", "internal/run/reporter", "internal/refactor", "internal/savedindex"},
 	{"internal/lang", "internal/testfiles", "internal/textindex", "internal/structure"},
 	{"internal/syntax", "internal/wordindex"},
 	{"internal/edit", "internal/engines", "internal/dap", "internal/watch", "internal/config"},

@@ -33,6 +33,9 @@ func (t *Tracker) isYoung(stamp Stamp) bool {
 	return t.began.Sub(time.Unix(0, stamp.ChangeTime)) < t.racyWindow
 }
 
+// IsYoung reports whether the file could still be written without getting a new stamp.
+func (s Stamp) IsYoung() bool { return time.Since(time.Unix(0, s.ChangeTime)) < racyWindow }
+
 // StampOf returns the stamp of a single file or folder, or zero if there is none.
 func StampOf(path string) Stamp {
 	status := statusOf(path)

@@ -7,6 +7,9 @@ import (
 	"sextant/internal/lang"
 )
 
+// minorShare leaves out a language with under a tenth as many files as the project's main one, such as its few scripts.
+const minorShare = 10
+
 // Anticipate starts the engines of the trusted projects among the roots of a client that has just connected, and
 // returns when they are ready or ctx ends. The client may never call, so this installs nothing, offers no folder for
 // trust, does not keep a running engine awake, and leaves half of the memory budget to the projects that are in use.
@@ -40,8 +43,12 @@ func (p *Project) anticipate(connection context.Context) {
 	defer cancel()
 	defer context.AfterFunc(connection, cancel)()
 	startable := func(view *View) []*lang.Language {
+		most := 0
+		for _, language := range view.Languages() {
+			most = max(most, view.counts[language.Name])
+		}
 		return slices.DeleteFunc(view.Languages(), func(language *lang.Language) bool {
-			return !p.isStopped(language) || ctx.Err() != nil
+			return view.counts[language.Name]*minorShare < most || !p.isStopped(language) || ctx.Err() != nil
 		})
 	}
 	_ = p.withEngines(ctx, startable, func(*Snapshot) {}) // Failures show in the project's status.

@@ -18,6 +18,11 @@ const rootFile = "root"
 
 func (w *Workspace) indexDir() string { return filepath.Join(w.options.CacheDir, "index") }
 
+func (p *Project) indexDir() string {
+	digest := sha256.Sum256([]byte(p.Root))
+	return filepath.Join(p.workspace.indexDir(), fmt.Sprintf("%x", digest[:8]))
+}
+
 // claimsLock is held shared while an index is claimed, and exclusively while a sweep removes one.
 func (w *Workspace) claimsLock() *flock.Flock {
 	return flock.New(filepath.Join(w.indexDir(), "claims.lock"))
@@ -32,8 +37,7 @@ type dataDir struct {
 // claimDataDir takes the first of the project's index folders that no process
 // uses, so that a second Sextant gets its own and the usual case stays warm.
 func claimDataDir(project *Project, language *lang.Language, empty bool) (dataDir, error) {
-	digest := sha256.Sum256([]byte(project.Root))
-	parent := filepath.Join(project.workspace.indexDir(), fmt.Sprintf("%x", digest[:8]))
+	parent := project.indexDir()
 	failed := func(err error) (dataDir, error) {
 		return dataDir{}, fault.New(fault.EngineFailed, "cannot prepare the index folder: %v", err).
 			WithHint("Check that the disk has free space and that %s can be written.", parent)

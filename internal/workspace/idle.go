@@ -16,6 +16,7 @@ func (p *Project) KeepAlive() (release func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.calls++
+	p.saves.interrupt()
 	return func() {
 		p.mu.Lock()
 		p.calls--

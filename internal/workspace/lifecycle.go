@@ -105,7 +105,12 @@ func (w *Workspace) evictIdle() {
 	slices.SortFunc(active, func(a, b idleState) int { return a.used.Compare(b.used) })
 	spare := len(active) - rules.MinimumActive
 	active = slices.DeleteFunc(active, func(s idleState) bool {
-		slept := spare > 0 && s.idleFor(rules.sleepAfter()) && s.sleepIfIdle(ByIdleTime, idleDetail(rules.sleepAfter()))
+		sleepAfter := rules.sleepAfter()
+		if spare <= 0 {
+			sleepAfter = 0
+		}
+		saving := s.saveIfDue(sleepAfter)
+		slept := !saving && s.idleFor(sleepAfter) && s.sleepIfIdle(ByIdleTime, idleDetail(sleepAfter))
 		if slept {
 			spare--
 		}

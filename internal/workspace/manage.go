@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"sextant/internal/atomicfile"
 	"sextant/internal/fault"
 	"sextant/internal/lang"
 	"sextant/internal/safe"
@@ -100,6 +101,9 @@ func (p *Project) Sleep(ctx context.Context, trigger Trigger) error {
 	if p.isPinned() {
 		return fault.New(fault.Conflict, "%s is pinned, which keeps it awake", p.Name()).WithHint("Unpin it first.")
 	}
+	saving, cancel := context.WithTimeout(ctx, askedSaveLimit)
+	defer cancel()
+	p.save(saving, false)
 	stopped, err := p.stopBetweenCalls(ctx)
 	if stopped {
 		p.record(Dormant, trigger, "asked to sleep")
@@ -145,24 +149,26 @@ func (w *Workspace) Restart(root string) error {
 }
 
 func (p *Project) noteRestart(trigger Trigger, discardIndex bool) {
-	if !discardIndex {
-		p.record("reloaded", trigger, "the engines reloaded the build")
-		return
-	}
 	p.mu.Lock()
 	for _, language := range p.languages.all {
-		p.staleIndexes[language] = true
+		p.staleIndexes[language] = p.staleIndexes[language] || discardIndex
+		_ = atomicfile.Remove(p.savedPath(language)) // If it stays, it is checked as always.
 	}
 	p.mu.Unlock()
-	p.record("restarted", trigger, "the indexes are being rebuilt")
+	if discardIndex {
+		p.record("restarted", trigger, "the indexes are being rebuilt")
+	} else {
+		p.record("reloaded", trigger, "the engines reloaded the build")
+	}
 }
 
-// takeStaleIndex reports, once, that a language's index is to be discarded.
-func (p *Project) takeStaleIndex(language *lang.Language) bool {
+// takeStaleIndex reports, once, that a language's index is to be discarded, or its build to be read again.
+func (p *Project) takeStaleIndex(language *lang.Language) (discard, reload bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	defer delete(p.staleIndexes, language)
-	return p.staleIndexes[language]
+	discard, reload = p.staleIndexes[language]
+	delete(p.staleIndexes, language)
+	return discard, reload
 }
 
 // Pin keeps the project awake until Sextant exits, or unpins it. The pins of the configuration are the user's, and

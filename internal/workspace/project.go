@@ -43,8 +43,9 @@ type Project struct {
 	memos       map[any]any
 	tasks       []*task
 	notices     []string
-	// staleIndexes are the languages whose next engine starts from an empty data folder.
+	// staleIndexes has the languages whose next engine reads the build again. With true, it starts from an empty data folder.
 	staleIndexes map[*lang.Language]bool
+	saves        saveSchedule
 	// used is when the idle time began.
 	used time.Time
 	// calls counts the holds, and working what engines do for calls.

@@ -20,6 +20,8 @@ type Snapshot struct {
 	engine   lang.Engine
 	worker   *engineWorker
 	lock     *overlayLock
+	// live is set, and worker and lock are not, if engine is a saved index. It waits for the real one.
+	live func(context.Context) (*Snapshot, error)
 
 	mu      sync.Mutex // Guards the fields below, and the flights' waiters and detached.
 	flights map[typedKey]*flight
@@ -75,6 +77,9 @@ func newSnapshot(worker *engineWorker, engine lang.Engine, lock *overlayLock) *S
 // Callers with the same key share the work. When a caller times out the work continues, and repeating the query
 // collects its result; when the last caller cancels, the engine is told to stop.
 func Query[T any](ctx context.Context, s *Snapshot, key Key, question func(context.Context, lang.Engine) (T, error)) (T, error) {
+	if s.live != nil {
+		return querySaved(ctx, s, key, question)
+	}
 	return await(ctx, s, key, func(ctx context.Context, a *activity) (value T, err error) {
 		err = s.lock.withRead(ctx, func(ctx context.Context) (err error) {
 			value, err = watchProgress(ctx, s.worker, a, func(ctx context.Context) (T, error) { return question(ctx, s.engine) })

@@ -39,6 +39,7 @@ type engineSupervisor struct {
 	// These set the stall limit: the language's files, the stalls so far, and a pipe that has a source's name.
 	sources, stalls atomic.Int64
 	specialFile     atomic.Pointer[watch.SkippedPath]
+	saved           savedState
 
 	mu sync.Mutex // Guards the fields below.
 	// worker is nil when no engine runs or starts.
@@ -120,6 +121,10 @@ func (s *engineSupervisor) snapshot(ctx context.Context) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
+	return s.snapshotOf(ctx, run)
+}
+
+func (s *engineSupervisor) snapshotOf(ctx context.Context, run *engineWorker) (*Snapshot, error) {
 	reply := make(chan *Snapshot, 1)
 	requests := run.requests
 	for {

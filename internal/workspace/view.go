@@ -32,6 +32,9 @@ type View struct {
 	// narrowed is set once the answer has said which names and files it depends on.
 	narrowed     bool
 	names, files []string
+	acceptsSaved bool
+	// toWake are the supervisors that a saved index has answered for.
+	toWake []*engineSupervisor
 }
 
 func (p *Project) newView(tracker *watch.Tracker) *View {
@@ -54,7 +57,10 @@ func (v *View) finish() (changed []string) {
 		}
 		cursor.Close()
 	}
-	v.cursors = nil
+	for _, supervisor := range v.toWake {
+		supervisor.wake()
+	}
+	v.cursors, v.toWake = nil, nil
 	v.finished = true
 	return changed
 }
@@ -84,6 +90,9 @@ func (v *View) Open(ctx context.Context, language *lang.Language) (*Snapshot, er
 	}
 	v.mu.Unlock()
 	supervisor.noteSize(v)
+	if saved := v.openSaved(ctx, supervisor); saved != nil {
+		return saved, nil
+	}
 	return supervisor.snapshot(ctx)
 }
 

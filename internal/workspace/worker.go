@@ -66,7 +66,9 @@ func startWorker(supervisor *engineSupervisor) *engineWorker {
 }
 
 func (worker *engineWorker) loop() error {
-	data, err := claimDataDir(worker.supervisor.project, worker.supervisor.language, worker.supervisor.project.takeStaleIndex(worker.supervisor.language))
+	project, language := worker.supervisor.project, worker.supervisor.language
+	discard, reload := project.takeStaleIndex(language)
+	data, err := claimDataDir(project, language, discard)
 	if err != nil {
 		return err
 	}
@@ -74,7 +76,7 @@ func (worker *engineWorker) loop() error {
 	var waiting chan *Snapshot
 	for restarts := 1; ; restarts++ {
 		unserved := waiting
-		waiting, err = worker.serve(data.path, waiting)
+		waiting, err = worker.serve(data.path, reload, waiting)
 		if !errors.Is(err, lang.ErrRestart) {
 			return err
 		}
@@ -94,7 +96,7 @@ const maxRestarts = 5
 
 // serve runs one engine. It returns the call that is still waiting when the engine
 // asks for a restart.
-func (worker *engineWorker) serve(dataDir string, waiting chan *Snapshot) (_ chan *Snapshot, cause error) {
+func (worker *engineWorker) serve(dataDir string, reload bool, waiting chan *Snapshot) (_ chan *Snapshot, cause error) {
 	supervisor, options := worker.supervisor, worker.supervisor.project.workspace.options
 	supervisor.update(func(state *engineState) { *state = engineState{name: Starting, version: state.version} })
 	cursor := supervisor.tracker.FollowFromStart(categoriesOf(supervisor.language)...)
@@ -112,6 +114,8 @@ func (worker *engineWorker) serve(dataDir string, waiting chan *Snapshot) (_ cha
 		Root:              supervisor.project.Root,
 		Joined:            joined,
 		DataDir:           dataDir,
+		Reload:            reload,
+		SavedOutline:      supervisor.savedOutline,
 		Files:             cursor.Take(),
 		Tracker:           supervisor.tracker,
 		Disk:              disk,

@@ -4,6 +4,9 @@ package golang
 //
 // References to a package-level name come from Go's scope rules, applied to the files that contain the name. gopls
 // is asked instead where types or another build could matter, or where one of those files has a syntax error.
+// Those to a field or a method come from go/types, run on the functions that name it with no import but the declaring
+// package. gopls is asked unless every occurrence resolves so, with no promoted member and no interface involved.
+// After an edit that changes nothing but bodies, gopls is asked for the errors of the edited files alone.
 // Warnings come from go vet; if it outlasts a call, the errors are returned with a gap and it continues. Libraries
 // and load failures come from go list.
 //

@@ -31,6 +31,7 @@ type engine struct {
 	layout       *layout
 	toolchain    *toolchain
 	goplsVersion string
+	basis        lang.Basis
 	// gofmt formats the text of a file as its module's release does.
 	gofmt func(path, source string) (string, error)
 	// standard lists the standard library when it is first needed, as that would hold up the first answer.
@@ -39,6 +40,10 @@ type engine struct {
 	packages atomic.Pointer[packages]
 	// diagnosticsCache is replaced once gopls has been told of a change.
 	diagnosticsCache atomic.Pointer[lang.DiagnosticsCache]
+	// checked is the last check that no change overlapped. syncs is odd while gopls is being told of one, and reloads
+	// counts those that were more than new text in a project's file.
+	checked        atomic.Pointer[checkedState]
+	syncs, reloads atomic.Int64
 	// builtCgo holds, for each cgo package's folder, the state of its sources when it last built.
 	builtCgo sync.Map
 
@@ -105,6 +110,7 @@ func start(ctx context.Context, startOptions lang.StartOptions) (lang.Engine, er
 	if err != nil {
 		return nil, err
 	}
+	e.basis = e.noteBasis(startOptions.Programs.Environ(ctx))
 	// gopls runs `go mod tidy` after each change, which takes seconds and downloads
 	// modules. A flag that only tidy reads, and rejects, ends that.
 	env := append(slices.Clone(e.toolchain.env), "GOFLAGS="+e.toolchain.settings.GOFLAGS+" -compat=off")

@@ -30,6 +30,8 @@ type file struct {
 	module       *module
 	declarations []lang.Symbol
 	imports      []string
+	// importNames are those that it gives its imports.
+	importNames []string
 	// words are its identifiers.
 	words text.WordSet
 	// links are those in its comments. label has their names and the words.
@@ -48,6 +50,8 @@ type file struct {
 	// readErr says why the file could not be read or parsed in full.
 	readErr string
 	digest  uint64
+	// outward is the digest of what other files can see.
+	outward uint64
 	// size and modTime are zero for an overlay.
 	size, modTime int64
 }
@@ -66,6 +70,22 @@ type index struct {
 	qualifiers func() map[string]string
 	// importers gives the packages that import each path.
 	importers func() map[string][]string
+}
+
+// filesIn returns the files of a folder.
+func (ix *index) filesIn(dir string) (files []*file) {
+	prefix := dir + string(filepath.Separator)
+	first, _ := slices.BinarySearchFunc(ix.Sorted, prefix, func(f *file, path string) int { return strings.Compare(f.path, path) })
+	for _, f := range ix.Sorted[first:] {
+		name, below := strings.CutPrefix(f.path, prefix)
+		if !below {
+			break
+		}
+		if !strings.ContainsRune(name, filepath.Separator) {
+			files = append(files, f)
+		}
+	}
+	return files
 }
 
 // updated returns the index with the changes to source files applied.
@@ -122,6 +142,7 @@ func (e *engine) scan(path string) *file {
 		return f
 	}
 	f.digest = maphash.String(seed, parsed.document.Text)
+	f.outward = parsed.outwardDigest()
 	f.packageName = parsed.tree.Name.Name
 	f.declarations = parsed.declarations()
 	for i := range f.declarations {
@@ -130,6 +151,9 @@ func (e *engine) scan(path string) *file {
 	for _, spec := range parsed.tree.Imports {
 		if imported, err := strconv.Unquote(spec.Path.Value); err == nil {
 			f.imports = append(f.imports, imported)
+		}
+		if spec.Name != nil {
+			f.importNames = append(f.importNames, spec.Name.Name)
 		}
 	}
 	var words []string

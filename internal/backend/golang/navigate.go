@@ -177,6 +177,15 @@ func (e *engine) referringTo(ctx context.Context, symbol lang.Symbol, places []p
 }
 
 func (e *engine) SymbolsAt(ctx context.Context, path string, position text.Position) ([]lang.Symbol, error) {
+	// The index spares the parse. Its symbols lack only their documentation, which Describe adds.
+	ix := e.index.Load()
+	if f := ix.files[path]; f != nil {
+		for _, declaration := range f.declarations {
+			if declaration.At == position && !declaration.Embedded {
+				return []lang.Symbol{e.named(ix, declaration, f.packageName)}, nil
+			}
+		}
+	}
 	return e.newReader().symbolsAt(ctx, path, position)
 }
 

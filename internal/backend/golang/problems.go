@@ -39,7 +39,7 @@ func (e *engine) check(ctx context.Context, lint bool) (lang.Problems, error) {
 			samples[f.module.build] = text.URI(f.path)
 		}
 	}
-	published, err := e.diagnose(ctx, slices.Collect(maps.Values(samples)))
+	published, err := e.diagnoseAll(ctx, slices.Collect(maps.Values(samples)))
 	if err != nil {
 		return lang.Problems{}, err
 	}

@@ -19,19 +19,23 @@ func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 			WithHint("Search for it as text.")
 	}
 	r := e.newReader()
+	candidates := e.reach(symbol)
+	cycles := e.cyclic(candidates)
+	gaps := slices.Concat(e.LoadGaps(), unreadGaps(candidates), cycles, implicitUses(symbol))
+	var uses []place
+	decided := false
+	if !libraries && cycles == nil {
+		search := r.usesByScope
+		if symbol.Kind.IsMember() {
+			search = r.usesByPackage
+		}
+		uses, decided = search(symbol, candidates)
+	}
 	home, err := r.parse(symbol.Path)
 	if err != nil {
 		return nil, nil, err
 	}
-	candidates := e.reach(symbol)
-	cycles := e.cyclic(candidates)
-	gaps := slices.Concat(e.LoadGaps(), unreadGaps(candidates), cycles, implicitUses(symbol))
 	references := []lang.Reference{r.reference(home, symbol.At, symbol)}
-	var uses []place
-	decided := false
-	if !libraries && cycles == nil {
-		uses, decided = r.usesByScope(symbol, candidates)
-	}
 	for _, use := range uses {
 		references = append(references, r.reference(use.file, use.at, symbol))
 	}
@@ -156,7 +160,12 @@ func (r *reader) reference(parsed *parsedFile, position text.Position, symbol la
 	} else if reference.Declares {
 		reference.Access = lang.Declaration
 	}
-	if around, ok := enclosing(r.declared(parsed), position); ok {
+	ix := r.engine.index.Load()
+	if f := ix.files[parsed.path]; f != nil {
+		if around, ok := enclosing(f.declarations, position); ok {
+			reference.Enclosing = r.engine.named(ix, around, f.packageName).ID
+		}
+	} else if around, ok := enclosing(r.declared(parsed), position); ok {
 		reference.Enclosing = around.ID
 	}
 	return reference

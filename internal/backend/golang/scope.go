@@ -21,15 +21,11 @@ import (
 func (r *reader) usesByScope(symbol lang.Symbol, candidates []*file) (uses []place, decided bool) {
 	e := r.engine
 	home := e.index.Load().files[symbol.Path]
-	if home == nil || symbol.ID == "" || symbol.Handle != symbol.Name || symbol.Name == "init" || e.unanswerable(home.path) != "" ||
-		len(e.untrackedPackages.tracker.FolderLinks()) > 0 {
+	if symbol.Handle != symbol.Name || symbol.Name == "init" || !e.isPlainlyBuilt(symbol) {
 		return nil, false
 	}
 	dir := filepath.Dir(home.path)
 	importPath := e.layout.importPath(dir)
-	if !e.packages.Load().known[importPath] {
-		return nil, false // It is new, or the go command has another path for it, as in the standard library.
-	}
 	isOwn := func(f *file) bool { return filepath.Dir(f.path) == dir && f.packageName == home.packageName }
 	var paths []string
 	declarations := 0
@@ -73,6 +69,13 @@ func (r *reader) usesByScope(symbol lang.Symbol, candidates []*file) (uses []pla
 		}
 	}
 	return uses, true
+}
+
+// isPlainlyBuilt reports whether a symbol has a qualified name, in a package of the project with one import path.
+// The go command has none for a new package, and another one for the standard library's.
+func (e *engine) isPlainlyBuilt(symbol lang.Symbol) bool {
+	return e.index.Load().files[symbol.Path] != nil && symbol.ID != "" && e.unanswerable(symbol.Path) == "" &&
+		len(e.untrackedPackages.tracker.FolderLinks()) == 0 && e.packages.Load().known[e.layout.importPath(filepath.Dir(symbol.Path))]
 }
 
 // usesOf needs a file whose names the parser has resolved. That resolution is deprecated

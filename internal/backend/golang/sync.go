@@ -45,12 +45,15 @@ func (e *engine) apply(ctx context.Context, changes []watch.Change) (bool, error
 	if err := e.goIndex.note(changes, old, next); err != nil {
 		return false, err
 	}
-	e.index.Store(next)
 	reload := e.externalInputs.noteAssets(next) || e.changedDuringLoad
 	if len(changes) == 0 && !reload {
+		e.index.Store(next)
 		return false, nil
 	}
 	defer e.diagnosticsCache.Store(new(lang.DiagnosticsCache))
+	e.syncs.Add(1)
+	defer e.syncs.Add(1)
+	e.index.Store(next)
 	var events []watch.Change
 	var unloaded []string
 	rewired := false
@@ -70,6 +73,9 @@ func (e *engine) apply(ctx context.Context, changes []watch.Change) (bool, error
 			unloaded = append(unloaded, change.Path)
 		}
 		reload = reload || e.layout.isLibrary(change.Path) && change.Kind != watch.Changed
+	}
+	if reload || rewired {
+		e.reloads.Add(1)
 	}
 	reloads := reload || len(unloaded) > maxSingleLoads
 	if reloads {

@@ -9,6 +9,23 @@ package java
 // of jars and the JDK are shared by all projects in java-cache in the engines folder, and removed after 30 days
 // without use.
 //
+// # Starting
+//
+// The build tools' report is saved, and a start reuses it for a day, unless a file other than a Java source, a library,
+// or an environment variable that the build may read has changed. Outlines are reused by a hash of the text. The first
+// idle server archives its classes beside the indexes, for the JVM's class-data sharing.
+//
+// The server indexes a source at the start only if it may declare a type that is not named after it: the compiler
+// finds those through the index, and does not wait for it. The rest are indexed when an operation first searches it.
+//
+// Its Maven and Gradle bundles cannot be left out, and its lighter syntax mode runs no commands.
+//
+// # Searching
+//
+// Most of a search is the compiler's loading of other sources, for their types. So the first search in a file compiles
+// an excerpt, without the code and the imports that cannot bear on the name. The second compiles all of it, and keeps
+// every use until the next change.
+//
 // # Annotation processors
 //
 // They run in javac with -proc:only, in a JVM of the build's JDK that stays alive, since many need javac's own classes.

@@ -2,6 +2,7 @@ package java
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"os"
 	"path/filepath"
@@ -46,9 +47,12 @@ type engine struct {
 	wantedLombok bool
 	lombokErr    error
 	current      atomic.Pointer[snapshot]
+	// missingArchive is where the server is to archive its classes, if it is to.
+	missingArchive atomic.Pointer[string]
 
 	// The fields below belong to Sync.
 	report     *build.Report
+	basis      lang.Basis
 	buildFiles watch.Digests
 	inputs     stamps
 	libraries  *libraries
@@ -71,6 +75,9 @@ type snapshot struct {
 	configurations []configuration
 	// generation counts the configurations, on which the parsing of a file depends.
 	generation int
+	// settings stands for the options in the configurations, and basis for the build's inputs outside the project.
+	settings [sha256.Size]byte
+	basis    lang.Basis
 	// rescanned are the files that changed since the snapshot before.
 	rescanned []string
 	failures  []build.Failure

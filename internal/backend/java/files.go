@@ -2,6 +2,7 @@ package java
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"hash/maphash"
 	"maps"
@@ -13,6 +14,7 @@ import (
 
 	"sextant/internal/fault"
 	"sextant/internal/lang"
+	"sextant/internal/syntax"
 	"sextant/internal/text"
 	"sextant/internal/watch"
 	"sextant/internal/wordindex"
@@ -27,7 +29,9 @@ type file struct {
 	// words are nil if they are not known.
 	words      text.WordSet
 	usesLombok bool
-	digest     uint64
+	// isRegular is set if its one top-level type is named after it, so that the compiler finds that without an index.
+	isRegular bool
+	digest    [sha256.Size]byte
 	// readErr says why the file could not be read.
 	readErr string
 	outline atomic.Pointer[outline]
@@ -64,8 +68,10 @@ func scan(disk *text.Disk, path string) *file {
 		f.readErr = fault.From(err).Message
 		return f
 	}
-	f.digest = maphash.String(seed, document.Text)
-	f.packageName = packageOf(document.Text)
+	f.digest = sha256.Sum256([]byte(document.Text))
+	code := syntax.Java.Mask(document.Text)
+	f.packageName = packageIn(code)
+	f.isRegular = declaresOnly(code, strings.TrimSuffix(filepath.Base(path), ".java"))
 	f.usesLombok = strings.Contains(document.Text, "lombok.") && lombokName.MatchString(document.Text)
 	if strings.Contains(document.Text, `\u00`) && unknownWord.MatchString(document.Text) {
 		return f

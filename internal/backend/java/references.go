@@ -80,17 +80,26 @@ func couldUse(f *file, symbol lang.Symbol) bool {
 }
 
 func (r *reader) candidates(ctx context.Context, symbols ...lang.Symbol) (candidates, error) {
-	if len(symbols) == 1 && symbols[0].ID != "" && symbols[0].Name != "value" {
-		return r.among(ctx, r.FilesContaining(symbols[0].Name))
-	}
-	return r.among(ctx, r.sources(func(f *file) bool {
-		return slices.ContainsFunc(symbols, func(symbol lang.Symbol) bool { return couldUse(f, symbol) })
-	}))
+	return r.among(ctx, r.possibleUsers(symbols...))
 }
 
-func (r *reader) among(ctx context.Context, files []*file) (c candidates, err error) {
-	c.served, c.gaps = []string{}, slices.Clone(r.gaps)
-	c.outlines, err = r.outlines(ctx, files)
+func (r *reader) possibleUsers(symbols ...lang.Symbol) []*file {
+	if len(symbols) == 1 && symbols[0].ID != "" && symbols[0].Name != "value" {
+		return r.FilesContaining(symbols[0].Name)
+	}
+	return r.sources(func(f *file) bool {
+		return slices.ContainsFunc(symbols, func(symbol lang.Symbol) bool { return couldUse(f, symbol) })
+	})
+}
+
+func (r *reader) among(ctx context.Context, files []*file) (candidates, error) {
+	outlines, err := r.outlines(ctx, files)
+	return r.outlined(files, outlines), err
+}
+
+// outlined takes a file that has no outline to be free of syntax errors.
+func (r *reader) outlined(files []*file, outlines map[*file]*outline) candidates {
+	c := candidates{served: []string{}, outlines: outlines, gaps: slices.Clone(r.gaps)}
 	for _, f := range files {
 		at := r.places[f.path]
 		c.served = append(c.served, at.copies...)
@@ -100,7 +109,34 @@ func (r *reader) among(ctx context.Context, files []*file) (c candidates, err er
 			c.gaps = append(c.gaps, lang.Gap{Path: f.path, Reason: lang.SyntaxErrors, Local: true})
 		}
 	}
-	return c, err
+	return c
+}
+
+// search returns the matches of a symbol in the sources. It outlines only the files that the plugin names, since
+// most files with a common name have no match.
+func (r *reader) search(ctx context.Context, symbol lang.Symbol) (candidates, []match, error) {
+	targets, err := r.targets(ctx, symbol)
+	if err != nil {
+		return candidates{}, nil, err
+	}
+	files := r.possibleUsers(symbol)
+	var matches []match
+	err = r.engine.ask(ctx, "references", lsp.Object{"targets": targets, "files": r.outlined(files, nil).served}, &matches)
+	if refused := new(lsp.ResponseError); errors.As(err, &refused) && strings.Contains(refused.Message, "does not compile") {
+		c, err := r.among(ctx, files)
+		c.gaps = append(c.gaps, lang.Gap{
+			Path: symbol.Path, Reason: "the compiler cannot bind the declaration, so its uses cannot be found",
+		})
+		return c, nil, err
+	} else if err != nil {
+		return candidates{}, nil, err
+	}
+	named := map[string]bool{symbol.Path: true}
+	for _, m := range matches {
+		named[r.pathOf(m.File)] = true
+	}
+	outlines, err := r.outlines(ctx, slices.DeleteFunc(slices.Clone(files), func(f *file) bool { return !named[f.path] }))
+	return r.outlined(files, outlines), slices.DeleteFunc(matches, func(m match) bool { return m.Doubt == "syntax" }), err
 }
 
 // sourceless returns a gap for each library in which no use can be found.
@@ -119,22 +155,8 @@ func (s *snapshot) sourceless() []lang.Gap {
 
 func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries bool) ([]lang.Reference, []lang.Gap, error) {
 	r := e.newReader()
-	targets, err := r.targets(ctx, symbol)
-	if err != nil {
-		return nil, nil, err
-	}
-	c, err := r.candidates(ctx, symbol)
-	if err != nil {
-		return nil, nil, err
-	}
-	var matches, more []match
-	err = e.ask(ctx, "references", lsp.Object{"targets": targets, "files": c.served}, &matches)
-	if refused := new(lsp.ResponseError); errors.As(err, &refused) && strings.Contains(refused.Message, "does not compile") {
-		c.gaps = append(c.gaps, lang.Gap{
-			Path: symbol.Path, Reason: "the compiler cannot bind the declaration, so its uses cannot be found",
-		})
-		err = nil
-	}
+	c, matches, err := r.search(ctx, symbol)
+	var more []match
 	if err == nil && libraries && symbol.Library {
 		c.gaps = append(c.gaps, r.sourceless()...)
 		err = e.ask(ctx, "libraryReferences", lsp.Object{"handle": symbol.Handle}, &more)
@@ -142,11 +164,16 @@ func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 	if err != nil {
 		return nil, nil, err
 	}
+	return r.referencesOf(ctx, symbol, c, append(matches, more...))
+}
+
+// referencesOf adds to a symbol's matches its declaration, and its uses through generated code.
+func (r *reader) referencesOf(ctx context.Context, symbol lang.Symbol, c candidates, matches []match) ([]lang.Reference, []lang.Gap, error) {
 	references, err := r.declarationOf(ctx, symbol)
 	if err != nil {
 		return nil, nil, err
 	}
-	references, gaps, err := r.references(ctx, c, symbol, references, append(matches, more...))
+	references, gaps, err := r.references(ctx, c, symbol, references, matches)
 	if err != nil {
 		return nil, nil, err
 	}

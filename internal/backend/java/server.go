@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -62,7 +63,7 @@ func (e *engine) startServer(ctx context.Context, version, lombok string) error 
 	if err != nil {
 		return err
 	}
-	spec, err := e.serverCommand(lombok)
+	spec, err := e.serverCommand(plugin, lombok)
 	if err != nil {
 		return err
 	}
@@ -108,7 +109,7 @@ func (e *engine) startServer(ctx context.Context, version, lombok string) error 
 	}
 }
 
-func (e *engine) serverCommand(lombok string) (proc.Spec, error) {
+func (e *engine) serverCommand(plugin, lombok string) (proc.Spec, error) {
 	home := filepath.Join(e.options.DataDir, "home")
 	// The server asks Gradle's web service for its versions unless this file is fresh.
 	versions := filepath.Join(home, "tooling", "gradle", "versions.json")
@@ -127,7 +128,11 @@ func (e *engine) serverCommand(lombok string) (proc.Spec, error) {
 	shared := cmp.Or(map[string]string{"darwin": "config_mac", "windows": "config_win"}[runtime.GOOS], "config_linux")
 	args := []string{
 		// These halve the time and the memory to the first answer.
-		"-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xms128m", "-Xmx2G",
+		"-XX:TieredStopAtLevel=1", "-Xms256m", "-Xmx2G",
+		// A wide search spends a third of its time collecting. The ratio keeps the heap from growing to avoid that.
+		"-XX:+UseParallelGC", "-XX:ParallelGCThreads=" + strconv.Itoa(min(runtime.NumCPU(), 4)), "-XX:GCTimeRatio=4",
+		// Otherwise the loading of classes causes several full collections.
+		"-XX:MetaspaceSize=256m",
 		// The JVM logs to stdout, which is the protocol's. Out of memory, the
 		// compiler would go on with parts of its work missing.
 		"-Xlog:disable", "-XX:+ExitOnOutOfMemoryError", "-XX:-UsePerfData",
@@ -137,6 +142,7 @@ func (e *engine) serverCommand(lombok string) (proc.Spec, error) {
 		"-Duser.home=" + home, "-Duser.language=en", "-DwatchParentProcess=false",
 		"--add-modules=ALL-SYSTEM", "--add-opens=java.base/java.util=ALL-UNNAMED", "--add-opens=java.base/java.lang=ALL-UNNAMED",
 	}
+	args = append(args, e.archiveOptions(plugin, lombok != "")...)
 	if lombok != "" {
 		args = append(args, "-javaagent:"+lombok)
 	}

@@ -40,7 +40,13 @@ func (r *reader) outlines(ctx context.Context, files []*file) (map[*file]*outlin
 			continue
 		}
 		outlines[f] = f.outline.Load()
-		if outlines[f] == nil || outlines[f].key != keyOf(f) {
+		if outlines[f] != nil && outlines[f].key == keyOf(f) {
+			continue
+		}
+		if saved := r.savedOutline(f); saved != nil {
+			saved.key, outlines[f] = keyOf(f), saved
+			f.outline.Store(saved)
+		} else {
 			missing = append(missing, f)
 		}
 	}
@@ -98,14 +104,27 @@ func (e *engine) Outline(ctx context.Context, path string) ([]lang.Symbol, []lan
 	if _, err := r.text(ctx, served); err != nil {
 		return nil, nil, err
 	}
-	parsed, err := r.parse(ctx, []string{served})
+	parsed, err := r.outlineOf(ctx, path, served)
 	if err != nil {
 		return nil, nil, err
 	}
-	if parsed[0].broken {
-		return parsed[0].symbols, []lang.Gap{{Path: path, Reason: lang.SyntaxErrors, Local: true}}, nil
+	if parsed.broken {
+		return slices.Clone(parsed.symbols), []lang.Gap{{Path: path, Reason: lang.SyntaxErrors, Local: true}}, nil
 	}
-	return parsed[0].symbols, nil, nil
+	return slices.Clone(parsed.symbols), nil, nil
+}
+
+// outlineOf parses a library's file each time, and one whose members Lombok's settings may have changed.
+func (r *reader) outlineOf(ctx context.Context, path, served string) (*outline, error) {
+	if f := r.Lookup(path); f != nil && !f.usesLombok && !isLibraryPath(path) {
+		outlines, err := r.outlines(ctx, []*file{f})
+		return outlines[f], err
+	}
+	parsed, err := r.parse(ctx, []string{served})
+	if err != nil {
+		return nil, err
+	}
+	return parsed[0], nil
 }
 
 func (e *engine) Names(ctx context.Context, libraries bool) ([]string, error) {

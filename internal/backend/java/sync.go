@@ -87,7 +87,7 @@ func (e *engine) SupportsOverlay([]watch.Change) bool { return true }
 // isBuildInput reports whether a tracked file describes the build.
 func (e *engine) isBuildInput(path string) bool { return !isSource(path) && !e.isByProduct(path) }
 
-func (e *engine) readBuild(ctx context.Context, next *snapshot) (err error) {
+func (e *engine) readBuild(ctx context.Context, next *snapshot) error {
 	inputs := stamps{}
 	for _, path := range e.options.Tracker.Files("java", "kotlin", "groovy") {
 		relative := "/" + text.Relative(e.options.Folders().Of(path), path)
@@ -96,10 +96,11 @@ func (e *engine) readBuild(ctx context.Context, next *snapshot) (err error) {
 			inputs.note(path)
 		}
 	}
-	e.report, err = e.importer.Import(ctx, next.paths)
+	imported, err := e.importBuild(ctx, next.paths, inputs)
 	if err != nil {
 		return err
 	}
+	e.report, e.basis = imported.Report, imported.Basis
 	e.addGeneratedRoots(e.report)
 	for _, path := range e.report.Inputs {
 		inputs.note(path)
@@ -121,8 +122,11 @@ func (e *engine) apply(ctx context.Context, old, next *snapshot, newLibraries bo
 	next.generation = old.generation
 	next.failures = e.report.Failures
 	next.buildGaps = old.buildGaps
+	next.settings = old.settings
+	next.basis = e.basis
 	if next.layout != old.layout {
 		next.configurations, next.buildGaps = e.configure(next.layout)
+		next.settings = settingsOf(next.configurations)
 		next.buildGaps = slices.Concat(e.failureGaps(), e.joinGaps(next.layout), next.buildGaps)
 	}
 	next.gaps = next.buildGaps
@@ -137,7 +141,8 @@ func (e *engine) apply(ctx context.Context, old, next *snapshot, newLibraries bo
 	if newLibraries || !reflect.DeepEqual(old.configurations, next.configurations) {
 		next.generation++
 		progress.Report(ctx, "indexing the sources and libraries")
-		if err = e.ask(ctx, "configure", lsp.Object{"projects": next.configurations, "files": touched}, nil); err == nil {
+		request := lsp.Object{"projects": next.configurations, "files": touched, "names": next.irregularCopies()}
+		if err = e.ask(ctx, "configure", request, nil); err == nil {
 			err = e.keepIndexes(ctx)
 		}
 	} else if len(touched) > 0 {
@@ -145,6 +150,17 @@ func (e *engine) apply(ctx context.Context, old, next *snapshot, newLibraries bo
 	}
 	e.current.Store(next)
 	return err
+}
+
+// irregularCopies returns those whose types the compiler finds only through the server's index.
+func (s *snapshot) irregularCopies() []string {
+	copies := []string{}
+	for _, f := range s.Sorted {
+		if at := s.places[f.path]; at != nil && !f.isRegular {
+			copies = append(copies, at.copies...)
+		}
+	}
+	return copies
 }
 
 func (e *engine) failureGaps() []lang.Gap {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"sextant/internal/syntax"
+	"sextant/internal/text"
 )
 
 const namePattern = `[\pL_$][\pL\pN\pM_$]*`
@@ -24,8 +25,9 @@ var (
 )
 
 // packageOf returns the package that a source declares, or "" if there is none.
-func packageOf(source string) string {
-	code := syntax.Java.Mask(source)
+func packageOf(source string) string { return packageIn(syntax.Java.Mask(source)) }
+
+func packageIn(code string) string {
 	keyword := firstKeyword.FindStringSubmatchIndex(code)
 	if keyword == nil || code[keyword[2]:keyword[3]] != "package" {
 		return ""
@@ -38,6 +40,34 @@ func packageOf(source string) string {
 	}
 	return decoded
 }
+
+// declaresOnly reports whether masked code surely has one top-level type, with that name.
+func declaresOnly(code, name string) bool {
+	open := strings.IndexByte(code, '{')
+	if open < 0 {
+		return false
+	}
+	words := text.Words(code[:open])
+	at := slices.IndexFunc(words, func(word string) bool { return slices.Contains(typeKeywords, word) })
+	if at < 0 || at == len(words)-1 || words[at+1] != name {
+		return false
+	}
+	depth := 0
+	for i := open; i < len(code); i++ {
+		switch code[i] {
+		case '{':
+			depth++
+		case '}':
+			depth--
+			if depth == 0 {
+				return strings.TrimSpace(code[i+1:]) == ""
+			}
+		}
+	}
+	return false
+}
+
+var typeKeywords = []string{"class", "interface", "enum", "record"}
 
 var keywords = strings.Fields(
 	`_ abstract assert boolean break byte case catch char class const continue default do double else enum extends

@@ -39,3 +39,21 @@ func TestDocumentationIsTheLastDocComment(t *testing.T) {
 		}
 	}
 }
+
+func TestDeclaresOnlyIsFalseUnlessTheOneTypeHasTheFilesName(t *testing.T) {
+	for code, want := range map[string]bool{
+		"package a; public final class A { class B {} }\n": true,
+		"@interface A {}":                      true,
+		"class A {} class B {}":                false,
+		"class B extends A {}":                 false,
+		"class A { void f() { } } } class B {": false,
+		"class A { ":                           false,
+		"@Note({B.class}) class A {}":          false,
+		"@Note(A.class) class B {}":            false,
+		"void main() {}":                       false,
+	} {
+		if got := declaresOnly(code, "A"); got != want {
+			t.Errorf("declaresOnly(%q) = %v", code, got)
+		}
+	}
+}

@@ -22,7 +22,8 @@ type Processing struct {
 	// Output is the folder into which the build has them write, if that is known.
 	Output string
 
-	off, requested bool
+	// Off and Requested are what the compiler's arguments say of processing.
+	Off, Requested bool
 }
 
 // explicitOnlyFrom is the JDK from which javac searches the class path only if processing is asked for.
@@ -32,8 +33,8 @@ func (p *Processing) readArguments(arguments []string) {
 	for i, argument := range arguments {
 		switch {
 		case strings.HasPrefix(argument, "-proc:"):
-			p.off = argument == "-proc:none"
-			p.requested = !p.off
+			p.Off = argument == "-proc:none"
+			p.Requested = !p.Off
 		case i > 0 && arguments[i-1] == "-processor":
 			p.Names = append(p.Names, strings.Split(argument, ",")...)
 		}
@@ -46,11 +47,11 @@ func (p *Processing) readArguments(arguments []string) {
 // ProcessorPath returns where javac of a JDK's version looks for the unit's processors.
 func (u Unit) ProcessorPath(jdk int) []string {
 	switch p := u.Processing; {
-	case p.off:
+	case p.Off:
 		return nil
 	case !p.SearchesClasspath:
 		return p.Path
-	case jdk < explicitOnlyFrom || p.requested || len(p.Names) > 0:
+	case jdk < explicitOnlyFrom || p.Requested || len(p.Names) > 0:
 		return u.Classpath
 	default:
 		return nil

@@ -3,6 +3,7 @@ package sextant.plugin;
 import com.google.gson.Gson;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.eclipse.core.runtime.IProgressMonitor;
 import org.eclipse.jdt.core.JavaCore;
 import org.eclipse.jdt.ls.core.internal.IDelegateCommandHandler;
@@ -13,6 +14,11 @@ import org.eclipse.jdt.ls.core.internal.IDelegateCommandHandler;
  */
 public final class Commands implements IDelegateCommandHandler {
   private static final Gson GSON = new Gson();
+
+  /** The operations that never search the index of the sources. */
+  private static final Set<String> UNINDEXED =
+      Set.of("configure", "refresh", "indexes", "archive", "compile", "problems", "outline", "describe", "select", "text",
+          "references", "eachReferences", "libraryRoots");
 
   /** A declaration. One in a source has a file and an offset; a local one has an empty handle. */
   record Target(String handle, String file, int offset) {}
@@ -52,10 +58,14 @@ public final class Commands implements IDelegateCommandHandler {
 
   private static Object run(String operation, Request request, IProgressMonitor monitor)
       throws Exception {
+    if (!UNINDEXED.contains(operation)) {
+      Indexer.catchUp();
+    }
     return switch (operation) {
-      case "configure" -> Projects.configure(request.projects, request.files);
+      case "configure" -> Projects.configure(request.projects, request.files, request.names);
       case "refresh" -> Projects.refresh(request.files);
       case "indexes" -> Projects.indexes(request.files);
+      case "archive" -> ClassArchive.write(request.file, request.files, monitor);
       case "compile" -> Problems.compile(request.names);
       case "problems" -> Problems.build();
       case "outline" -> Declarations.outline(request.files, monitor);
@@ -70,6 +80,8 @@ public final class Commands implements IDelegateCommandHandler {
       case "types" -> Libraries.types(request.names, monitor);
       case "lookup" -> Libraries.lookup(request.names, request.whole, monitor);
       case "references" -> References.inSources(request.targets, request.files, monitor);
+      case "eachReferences" -> References.ofEach(request.targets, request.files, monitor);
+      case "libraryRoots" -> Libraries.roots();
       case "libraryReferences" -> References.inLibraries(JavaCore.create(request.handle), monitor);
       case "hierarchy" -> Hierarchies.named(request.targets.getFirst(), request.subtypes, monitor);
       case "localSubtypes" -> Hierarchies.local(request.targets, request.files, monitor);

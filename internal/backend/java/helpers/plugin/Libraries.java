@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import org.eclipse.core.runtime.CoreException;
 import org.eclipse.core.runtime.IPath;
@@ -16,6 +17,7 @@ import org.eclipse.jdt.core.Flags;
 import org.eclipse.jdt.core.IJavaElement;
 import org.eclipse.jdt.core.IJavaProject;
 import org.eclipse.jdt.core.IOrdinaryClassFile;
+import org.eclipse.jdt.core.IPackageFragment;
 import org.eclipse.jdt.core.IPackageFragmentRoot;
 import org.eclipse.jdt.core.IType;
 import org.eclipse.jdt.core.search.IJavaSearchConstants;
@@ -79,6 +81,22 @@ final class Libraries {
       }
     }
     throw new CoreException(Status.error("no such class"));
+  }
+
+  /** Returns the top-level packages of the libraries, and their classes that are in no package. */
+  static Set<String> roots() throws CoreException {
+    Set<String> names = new TreeSet<>();
+    for (IJavaProject project : Projects.all()) {
+      for (IPackageFragmentRoot root : project.getPackageFragmentRoots()) {
+        for (IJavaElement child : root.getKind() == IPackageFragmentRoot.K_BINARY ? root.getChildren() : new IJavaElement[0]) {
+          names.add(child.getElementName().split("\\.")[0]);
+          if (child instanceof IPackageFragment fragment && fragment.isDefaultPackage()) {
+            Arrays.stream(fragment.getOrdinaryClassFiles()).forEach(file -> names.add(file.getElementName()));
+          }
+        }
+      }
+    }
+    return names;
   }
 
   static Text text(String path, IProgressMonitor monitor) throws CoreException {

@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.eclipse.core.resources.ICommand;
 import org.eclipse.core.resources.IFile;
 import org.eclipse.core.resources.IProject;
@@ -55,9 +56,12 @@ final class Projects {
     return root().getFile(IPath.fromPortableString(path));
   }
 
-  /** Makes the workspace hold these projects and no others, with the changes to the files. */
-  static boolean configure(List<Project> projects, List<String> files) throws CoreException {
-    Indexer.install();
+  /**
+   * Makes the workspace hold these projects and no others, with the changes to the files. The irregular files are
+   * those that may declare a type which is not named after them.
+   */
+  static boolean configure(List<Project> projects, List<String> files, List<String> irregular) throws CoreException {
+    Indexer.install(Set.copyOf(irregular));
     JavaCore.run(
         monitor -> {
           for (IJavaProject existing : all()) {
@@ -174,7 +178,10 @@ final class Projects {
   static Map<String, String> indexes(List<String> libraries) {
     IndexManager manager = JavaModelManager.getIndexManager();
     manager.waitForIndex(false, null);
-    manager.saveIndexes();
+    Indexer.stopPostponing();
+    if (!libraries.isEmpty()) {
+      manager.saveIndexes();
+    }
     Map<String, String> files = new HashMap<>();
     for (String library : libraries) {
       File index = manager.computeIndexLocation(IPath.fromOSString(library)).getIndexFile();

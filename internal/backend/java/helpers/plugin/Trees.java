@@ -3,6 +3,7 @@ package sextant.plugin;
 import java.lang.ref.SoftReference;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -48,6 +49,12 @@ final class Trees {
   static void forget() {
     uses = new ConcurrentHashMap<>();
     selected = new Selected();
+    NameSearch.forget();
+  }
+
+  /** Returns the uses in the files that have been compiled whole since the last change. A caller may add to them. */
+  static Map<String, Uses> knownUses() {
+    return uses;
   }
 
   static ASTParser parser(IJavaProject project) {
@@ -69,13 +76,20 @@ final class Trees {
     return (CompilationUnit) parser.createAST(monitor);
   }
 
+  /** Groups files by project. Beside a module descriptor, the names in other files do not resolve. */
+  static Collection<List<ICompilationUnit>> compiledTogether(List<String> files) {
+    return files.stream()
+        .map(Trees::unit)
+        .collect(Collectors.groupingBy(unit -> List.of(unit.getJavaProject(), unit.getElementName().equals("module-info.java"))))
+        .values();
+  }
+
   /** Hands over the tree and the source of each file. A tree is of use during that call only. */
   static void parseEach(List<String> files, IProgressMonitor monitor, BiConsumer<CompilationUnit, String> action) {
-    // Beside a module descriptor, the names in other files do not resolve.
-    Map<List<?>, List<ICompilationUnit>> groups =
-        files.stream()
-            .map(Trees::unit)
-            .collect(Collectors.groupingBy(unit -> List.of(unit.getJavaProject(), unit.getElementName().equals("module-info.java"))));
+    parseEach(files, true, monitor, action);
+  }
+
+  static void parseEach(List<String> files, boolean withBodies, IProgressMonitor monitor, BiConsumer<CompilationUnit, String> action) {
     // The compiler would wrap what is thrown through it.
     List<Refusal> refusals = new ArrayList<>();
     ASTRequestor hand =
@@ -91,10 +105,12 @@ final class Trees {
             }
           }
         };
-    for (List<ICompilationUnit> units : groups.values()) {
+    for (List<ICompilationUnit> units : compiledTogether(files)) {
       for (int from = 0; from < units.size(); from += FILES_AT_ONCE) {
         List<ICompilationUnit> batch = units.subList(from, Math.min(from + FILES_AT_ONCE, units.size()));
-        parser(batch.getFirst().getJavaProject()).createASTs(batch.toArray(ICompilationUnit[]::new), new String[0], hand, monitor);
+        ASTParser parser = parser(batch.getFirst().getJavaProject());
+        parser.setIgnoreMethodBodies(!withBodies);
+        parser.createASTs(batch.toArray(ICompilationUnit[]::new), new String[0], hand, monitor);
         Declarations.checkCancelled(monitor);
       }
     }
@@ -107,7 +123,7 @@ final class Trees {
   static Map<String, Uses> usesIn(List<String> files, IProgressMonitor monitor) {
     Map<String, Uses> known = uses;
     List<String> missing = files.stream().filter(file -> !known.containsKey(file)).toList();
-    parseEach(missing, monitor, (tree, source) -> known.put(tree.getJavaElement().getPath().toString(), new Uses(tree, source)));
+    parseEach(missing, monitor, (tree, source) -> known.put(tree.getJavaElement().getPath().toString(), new Uses(tree, source, null)));
     Map<String, Uses> wanted = new LinkedHashMap<>();
     files.forEach(file -> wanted.put(file, known.get(file)));
     return wanted;
@@ -115,8 +131,24 @@ final class Trees {
 
   /** Returns a declaration by its place in a source file, or else by its handle in the model. */
   static Bound bind(Commands.Target target, IProgressMonitor monitor) {
-    if (target.file() != null) {
-      CompilationUnit tree = parse(target.file(), monitor);
+    return bind(target, target.file() == null ? null : parse(target.file(), monitor), monitor);
+  }
+
+  /** Is like bind, but the tree may lack the bodies of the methods. */
+  static Bound bindHeader(Commands.Target target, IProgressMonitor monitor) {
+    if (target.file() == null || target.handle().isEmpty()) {
+      return bind(target, monitor);
+    }
+    ICompilationUnit unit = unit(target.file());
+    ASTParser parser = parser(unit.getJavaProject());
+    parser.setSource(unit);
+    parser.setFocalPosition(target.offset());
+    return bind(target, (CompilationUnit) parser.createAST(monitor), monitor);
+  }
+
+  /** The tree is that of the target's file, or null if it has none. */
+  static Bound bind(Commands.Target target, CompilationUnit tree, IProgressMonitor monitor) {
+    if (tree != null) {
       IBinding binding = bindingAt(tree, target.offset());
       if (binding != null && (target.handle().isEmpty() || binding.getName().equals(JavaCore.create(target.handle()).getElementName()))) {
         return new Bound(binding, tree);

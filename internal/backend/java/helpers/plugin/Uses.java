@@ -27,13 +27,20 @@ final class Uses extends ASTVisitor {
   /** The lambdas and method references. Their keys are those of the methods that they implement. */
   final List<Use> lambdas = new ArrayList<>();
 
+  /** If set, the uses of other names are left out, and so are the local types and the lambdas. */
+  private final String only;
+
+  private final boolean mayBeBroken;
+
   private CompilationUnit tree;
   private String source;
   private Keys keys;
   private Map<IBinding, List<String>> families = new HashMap<>();
 
-  Uses(CompilationUnit tree, String source) {
+  Uses(CompilationUnit tree, String source, String only) {
     super(true);
+    this.only = only;
+    mayBeBroken = Arrays.stream(tree.getProblems()).anyMatch(problem -> problem.isError() || (problem.getID() & IProblem.Syntax) != 0);
     this.tree = tree;
     this.source = source;
     this.keys = new Keys(tree);
@@ -47,6 +54,9 @@ final class Uses extends ASTVisitor {
 
   @Override
   public boolean visit(SimpleName name) {
+    if (!wants(name.getIdentifier())) {
+      return false;
+    }
     int offset = Math.clamp(name.getStartPosition(), 0, source.length());
     // What Lombok generates stands at its annotation.
     String spelled = source.substring(offset, Math.min(offset + name.getLength(), source.length()));
@@ -71,6 +81,14 @@ final class Uses extends ASTVisitor {
       add(name.getIdentifier(), new Use(offset, family, call ? receiver(parent, binding) : null, call, access, failsAt(offset)));
     }
     return false;
+  }
+
+  NameSearch.Found of(String name) {
+    return new NameSearch.Found(byName.getOrDefault(name, List.of()), mayBeBroken);
+  }
+
+  private boolean wants(String name) {
+    return only == null || only.equals(name);
   }
 
   private void add(String name, Use use) {
@@ -144,7 +162,7 @@ final class Uses extends ASTVisitor {
 
   @Override
   public void postVisit(ASTNode node) {
-    if (node instanceof LambdaExpression || node instanceof MethodReference) {
+    if (only == null && (node instanceof LambdaExpression || node instanceof MethodReference)) {
       ITypeBinding type = ((Expression) node).resolveTypeBinding();
       if (type != null && type.getFunctionalInterfaceMethod() != null) {
         lambdas.add(new Use(node.getStartPosition(), family(type.getFunctionalInterfaceMethod()), null, false, null, false));
@@ -156,7 +174,7 @@ final class Uses extends ASTVisitor {
       case ConstructorInvocation call -> constructs(call, call.resolveConstructorBinding());
       case SuperConstructorInvocation call -> constructs(call, call.resolveConstructorBinding());
       case EnumConstantDeclaration constant -> constructs(constant.getName(), constant.resolveConstructorBinding());
-      case SingleMemberAnnotation annotation when annotation.resolveTypeBinding() != null -> {
+      case SingleMemberAnnotation annotation when wants("value") && annotation.resolveTypeBinding() != null -> {
         for (IMethodBinding element : annotation.resolveTypeBinding().getDeclaredMethods()) {
           if (element.getName().equals("value")) {
             add("value", new Use(annotation.getValue().getStartPosition(), family(element), null, true, "reference", false));
@@ -190,7 +208,7 @@ final class Uses extends ASTVisitor {
       return;
     }
     IMethodBinding called = Trees.declaredConstructor(constructor);
-    if (called.getDeclaringClass() != null) {
+    if (called.getDeclaringClass() != null && wants(called.getDeclaringClass().getTypeDeclaration().getName())) {
       String name = called.getDeclaringClass().getTypeDeclaration().getName();
       add(name, new Use(place.getStartPosition(), List.of(keys.of(called)), null, true, "reference", false));
     }
@@ -222,7 +240,7 @@ final class Uses extends ASTVisitor {
   }
 
   private void declares(ASTNode node, ITypeBinding type) {
-    if (type != null && Keys.isLocal(type)) {
+    if (only == null && type != null && Keys.isLocal(type)) {
       List<String> supertypes = Keys.directSupertypes(type).stream().map(keys::of).toList();
       localTypes.add(new LocalType(keys.of(type), Trees.local(node, type), supertypes));
     }
