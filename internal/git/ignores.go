@@ -49,10 +49,16 @@ func (i *Ignores) Match(file string, isDir bool) bool {
 }
 
 // Outdated reports whether an ignore file has changed since it was read.
-func (i *Ignores) Outdated() bool {
+func (i *Ignores) Outdated() bool { return i.OutdatedExcept(func(string) bool { return false }) }
+
+// OutdatedExcept is Outdated for a caller who knows that some of the files, present or absent, are unchanged.
+func (i *Ignores) OutdatedExcept(unchanged func(file string) bool) bool {
 	i.mu.Lock()
 	defer i.mu.Unlock()
 	for file, before := range i.read {
+		if unchanged(file) {
+			continue
+		}
 		now, _ := os.Lstat(file) // It is nil for a file that is absent.
 		if (now == nil) != (before == nil) {
 			return true

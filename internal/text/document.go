@@ -70,7 +70,11 @@ func NewDocument(content string) *Document {
 	}
 	units := 0
 	for offset, r := range content {
-		units += UTF16.width(r)
+		if r < utf8.RuneSelf {
+			units++
+		} else {
+			units += UTF16.width(r)
+		}
 		if r == terminator {
 			d.lineStarts = append(d.lineStarts, offset+1)
 			d.utf16Starts = append(d.utf16Starts, units)

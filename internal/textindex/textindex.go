@@ -7,6 +7,7 @@ package textindex
 import (
 	"context"
 	"log/slog"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -25,6 +26,9 @@ import (
 
 const (
 	category = "text"
+	// ignoredRules is the category of the ignore files that are ignored themselves.
+	ignoredRules = "ignored rules"
+	ignoreFile   = ".gitignore"
 	// batchSize is how many files are indexed at a time. A call that times out keeps the batches that it finished.
 	batchSize = 2000
 	// The cache of contents holds at most maxCached files of up to maxCachedSize bytes.
@@ -55,10 +59,11 @@ type Index struct {
 	lock   *semaphore.Weighted // Guards the fields below.
 	closed bool
 	// finished is the number of the last refresh that the index reflects, or 0.
-	finished int64
-	ignores  *git.Ignores
-	tracker  *watch.Tracker
-	cursor   *watch.Cursor
+	finished     int64
+	ignores      *git.Ignores
+	tracker      *watch.Tracker
+	cursor       *watch.Cursor
+	ignoredRules *watch.Cursor
 	// pending are the changes that files does not have yet.
 	pending []watch.Change
 	files   wordindex.Index[*File]
@@ -156,16 +161,17 @@ func (x *Index) reset() {
 
 func (x *Index) refresh(ctx context.Context) error {
 	number := x.begun.Add(1)
-	if x.tracker != nil && x.ignores.Outdated() {
+	if x.tracker != nil && !x.takeChanges() {
 		x.reset()
 	}
 	if x.tracker == nil {
 		x.startTracking()
+		if err := x.tracker.Refresh(); err != nil {
+			x.reset()
+			return err
+		}
+		x.pending = x.cursor.Take()
 	}
-	if err := x.tracker.Refresh(); err != nil {
-		return err
-	}
-	x.pending = append(x.pending, x.cursor.Take()...)
 	for len(x.pending) > 0 {
 		batch := x.pending[:min(len(x.pending), batchSize)]
 		changed, err := wordindex.Rescan(ctx, batch, scan)
@@ -180,14 +186,33 @@ func (x *Index) refresh(ctx context.Context) error {
 	return nil
 }
 
+// takeChanges reports false if the index must start over, as when the ignore rules have changed. The tracker follows
+// the ignore files of its folders too, which spares a look for one in each.
+func (x *Index) takeChanges() bool {
+	if x.tracker.Refresh() != nil {
+		return false
+	}
+	changes := x.cursor.Take()
+	x.pending = append(x.pending, changes...)
+	isIgnoreFile := func(change watch.Change) bool { return filepath.Base(change.Path) == ignoreFile }
+	touched := x.ignoredRules.Take() != nil || slices.ContainsFunc(changes, isIgnoreFile)
+	return !x.ignores.OutdatedExcept(func(path string) bool {
+		return !touched && filepath.Base(path) == ignoreFile && x.tracker.Follows(filepath.Dir(path))
+	})
+}
+
 func (x *Index) startTracking() {
 	ignores := git.NewIgnores(x.options.Folders)
 	rules := watch.Rules{
 		Category: func(path string) string {
-			if ignores.Match(path, false) {
+			switch {
+			case !ignores.Match(path, false):
+				return category
+			case filepath.Base(path) == ignoreFile:
+				return ignoredRules
+			default:
 				return ""
 			}
-			return category
 		},
 		SkipDir: func(dir string) bool { return x.options.SkipDir(dir) || ignores.Match(dir, true) },
 		Log:     x.options.Log,
@@ -198,6 +223,7 @@ func (x *Index) startTracking() {
 	x.ignores = ignores
 	x.tracker = watch.New(x.options.Folders[0], rules, x.options.Folders[1:]...)
 	x.cursor = x.tracker.Follow(category)
+	x.ignoredRules = x.tracker.Follow(ignoredRules)
 }
 
 // scan returns nil for a binary file.
