@@ -105,13 +105,15 @@ test-browser: test-setup $(VSCODE)
 	$(TEST_ENV) SEXTANT_TEST_PICTURES="$$PWD/.tools/pictures" go test $(TEST_FLAGS) -tags browser -run InABrowser ./e2e
 
 # With REPO, a Go module, a Maven project or SQLAlchemy, Sextant and its peers are measured on a copy of that. Without, Sextant's own benchmarks run.
+# RUN narrows either. SYMBOL adds the times after a sleep, and with BASELINE, another build of Sextant, a search against that.
 ifdef REPO
 bench: test-setup $(PEERS)
 	$(TEST_ENV) SEXTANT_BENCH_REPO="$(abspath $(REPO))" SEXTANT_BENCH_PEERS="$$PWD/$(dir $(PEERS))" SEXTANT_BENCH_PROGRAM="$$PWD/bin/sextant-nogui" \
-		go test -tags peers -count=1 -timeout=3h -v ./internal/bench
+		SEXTANT_BENCH_SYMBOL="$$SYMBOL" SEXTANT_BENCH_BASELINE="$(abspath $(BASELINE))" SEXTANT_BENCH_ROUNDS="$(ROUNDS)" \
+		go test -tags peers -count=1 -timeout=3h -v -run '$(RUN)' ./internal/bench
 else
 bench: test-setup
-	$(TEST_ENV) go test -p=1 -run='^$$' -bench=. -benchmem -timeout=2h ./...
+	$(TEST_ENV) go test -p=1 -run='^$$' -bench='$(or $(RUN),.)' -benchmem -timeout=2h ./...
 endif
 
 # 16 clients for 10 minutes, or for SEXTANT_SOAK, while engines are killed and frozen, and then 4 minutes of files that come and go.

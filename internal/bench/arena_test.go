@@ -109,14 +109,19 @@ func megabytes(pid string) (total float64) {
 	if size := regexp.MustCompile(`Pss: +(\d+)`).FindSubmatch(summary); size != nil && pid != "self" {
 		total = float64(must(strconv.Atoi(string(size[1])))) * 1024 / 1e6
 	}
-	lists, _ := filepath.Glob("/proc/" + pid + "/task/*/children")
-	for _, list := range lists {
-		children, _ := os.ReadFile(list)
-		for child := range strings.FieldsSeq(string(children)) {
-			total += megabytes(child)
-		}
+	for _, child := range childrenOf(pid) {
+		total += megabytes(child)
 	}
 	return total
+}
+
+func childrenOf(pid string) (children []string) {
+	lists, _ := filepath.Glob("/proc/" + pid + "/task/*/children")
+	for _, list := range lists {
+		content, _ := os.ReadFile(list)
+		children = append(children, strings.Fields(string(content))...)
+	}
+	return children
 }
 
 func must[T any](value T, err error) T {

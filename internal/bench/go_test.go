@@ -20,12 +20,18 @@ import (
 
 var peers = os.Getenv("SEXTANT_BENCH_PEERS")
 
-func goCourse(a *arena) course {
+// shareGoCaches lets the go command use the machine's modules and no network. It returns the path of gopls.
+func (a *arena) shareGoCaches() string {
 	gopls := must(a.engines.Find(a.Context(), golang.Gopls())).Path
 	a.write(filepath.Join(a.home, "go/telemetry/mode"), "off")
 	caches := strings.Split(string(must(exec.Command("go", "env", "GOCACHE", "GOMODCACHE").Output())), "\n")
-	symbols := goSymbols(a)
 	a.env = append(engines.PrependPath(a.env, filepath.Dir(gopls)), "GOCACHE="+caches[0], "GOMODCACHE="+caches[1], "GOPROXY=off")
+	return gopls
+}
+
+func goCourse(a *arena) course {
+	symbols := goSymbols(a)
+	gopls := a.shareGoCaches()
 	// All share gopls's cache on disk, which this fills.
 	a.apart("warm-up", func(a *arena) {
 		c := a.goplsMCP(gopls)

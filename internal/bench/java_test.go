@@ -19,14 +19,18 @@ import (
 	"sextant/internal/text"
 )
 
-func javaCourse(a *arena) course {
-	jdk, jdtls := must(a.engines.Find(a.Context(), java.JDK)).Path, must(a.engines.Find(a.Context(), java.JDTLS)).Path
-	// Maven's downloads are kept from run to run, with those of the tests.
+// keepMavenDownloads keeps them from run to run, with those of the tests.
+func (a *arena) keepMavenDownloads() {
 	kept := filepath.Join(a.engines.Dir(), "test-home", ".m2")
 	must(0, os.MkdirAll(kept, 0o700))
 	a.write(filepath.Join(a.home, "tooling/gradle/versions.json"), "[]") // Or jdtls asks Gradle's web service.
 	must(0, os.Symlink(kept, filepath.Join(a.home, ".m2")))
 	a.env = append(a.env, "MAVEN_OPTS=-Duser.home="+a.home)
+}
+
+func javaCourse(a *arena) course {
+	jdk, jdtls := must(a.engines.Find(a.Context(), java.JDK)).Path, must(a.engines.Find(a.Context(), java.JDTLS)).Path
+	a.keepMavenDownloads()
 	symbols := javaSymbols(a, jdk)
 	if output, err := a.command("mvn", "-B", "-q", "compile").CombinedOutput(); err != nil {
 		a.Fatalf("the repository does not compile: %v\n%s", err, output)

@@ -26,6 +26,10 @@ type course struct {
 	broken func(original, unknown string) string
 }
 
+func (c course) entrant(name string) entrant {
+	return c.entrants[slices.IndexFunc(c.entrants, func(e entrant) bool { return e.name == name })]
+}
+
 type entrant struct {
 	name  string
 	start func(*arena) contender
