@@ -181,7 +181,7 @@ func (z *sleeper) checkChangesWhileAsleep(s *testLanguage, questions []question,
 			restore = func() { z.write(c.path, original) }
 		}
 		c.change()
-		z.wantNoneSaved("after "+c.name, questions)
+		z.wantNoneSaved("after "+c.name, questions[1:]) // The outline of a deleted file needs no engine to fail.
 		restore()
 		z.wantSaved("after undoing "+c.name, questions, want, false)
 		z.workspace.StopEngines()
