@@ -77,7 +77,8 @@ func (e *editTx) checkInMemory(ctx context.Context) error {
 			continue
 		}
 		e.before = append(e.before, before)
-		if !e.rejectsNewErrors() && !e.DryRun {
+		isTooWide := language.MaxOverlays > 0 && len(e.Changes) > language.MaxOverlays
+		if !e.DryRun && (!e.rejectsNewErrors() || isTooWide) {
 			continue
 		}
 		key := workspace.KeyOf("check", e.rejectsNewErrors(), e.Digest())

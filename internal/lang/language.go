@@ -81,6 +81,9 @@ type Language struct {
 	Modules func(root string, files []string) []Module
 	// SupportsMultiRoot is set if the engine supports StartOptions.Joined.
 	SupportsMultiRoot bool
+	// MaxOverlays, if set, is the number of files above which an edit that is no dry run is written first, and rolled
+	// back if its check fails. It suits an engine whose cost for an overlay grows with their number.
+	MaxOverlays int
 	// TestRunner is the display name of the test runner. If it is set, the engine is a Tester.
 	TestRunner string
 	// LaunchTypes are the types of its launch configurations, as editors spell them.

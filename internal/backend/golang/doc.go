@@ -38,6 +38,8 @@ package golang
 //     defines the build.
 //   - It cannot be told that a file on disk is gone, so edits that create, move or delete files are checked on
 //     disk.
+//   - Each file that is opened or closed has it visit all the open ones, and begin to check the package. So an edit
+//     of over 100 files is checked on disk too, unless it is a dry run.
 //   - It skips nested modules and those that go.work omits. Each becomes a workspace folder with its own GOWORK.
 //   - It searches only the module that it is asked about. We find a use in each other module and ask there too.
 //   - It makes the go command write go.work.sum. We give it a copy of go.work in the cache.

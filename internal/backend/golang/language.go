@@ -29,6 +29,7 @@ func Language() lang.Language {
 		EngineName: "gopls", Programs: []engines.Program{Go, Gopls(), Delve},
 		TestRunner: "go test", LaunchTypes: []string{"go"},
 		Claims:      claimedExtensions,
+		MaxOverlays: 100,
 		IsBuildFile: isBuildFile, IsLibraryPath: isLibraryPath, Modules: listModules, SupportsMultiRoot: true, Start: start,
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"sextant/internal/fault"
 )
 
 // A crowd is a package whose first file declares a function, and whose others each call it.
@@ -51,27 +53,47 @@ func BenchmarkWideRename(b *testing.B) {
 	}
 }
 
-// renamer returns a function that gives the function a name that it has never had, and checks every file.
-func (c crowd) renamer(b *testing.B, files int) func() time.Duration {
-	f := c.subject.sample(b, "shop")
-	home := fmt.Sprintf(c.path, 0)
-	f.write(home, c.declaration)
+func (c crowd) project(t testing.TB, files int) *fixture {
+	f := c.subject.sample(t, "shop")
+	f.write(fmt.Sprintf(c.path, 0), c.declaration)
 	for n := 1; n < files; n++ {
 		f.write(fmt.Sprintf(c.path, n), fmt.Sprintf(c.user, n))
 	}
-	name := "Work0"
+	return f
+}
+
+func (c crowd) wantNamed(f *fixture, files int, name, other string) {
+	f.t.Helper()
+	for n := range files {
+		if content := f.read(fmt.Sprintf(c.path, n)); strings.Contains(content, other) || !strings.Contains(content, name) {
+			f.t.Fatalf("file %d is %s", n, content)
+		}
+	}
+}
+
+// renamer returns a function that gives the function a name that it has never had, and checks every file.
+func (c crowd) renamer(b *testing.B, files int) func() time.Duration {
+	f, name := c.project(b, files), "Work0"
 	return func() time.Duration {
 		old := name
 		name = fmt.Sprint("Work", time.Now().UnixNano())
 		f.wantErrors()
 		start := time.Now()
-		f.call("rename", arguments{"path": home, "symbol": old, "newName": name})
+		f.call("rename", arguments{"path": fmt.Sprintf(c.path, 0), "symbol": old, "newName": name})
 		took := time.Since(start)
-		for n := range files {
-			if content := f.read(fmt.Sprintf(c.path, n)); strings.Contains(content, old) || !strings.Contains(content, name) {
-				b.Fatalf("file %d is %s", n, content)
-			}
-		}
+		c.wantNamed(f, files, name, old)
 		return took
 	}
+}
+
+func TestAWideRenameThatIsCheckedOnDiskIsRolledBackIfItBreaksTheBuild(t *testing.T) {
+	t.Parallel()
+	c := crowds[0]
+	f := c.project(t, 110)
+	f.write("crowd/shadow.go", "package crowd\n\nfunc shadowed(Toil string) int { return Work0() + len(Toil) }\n")
+	f.wantFault(fault.Conflict, "rename", arguments{"symbol": "Work0", "newName": "Toil"})
+	c.wantNamed(f, 110, "Work0", "Toil")
+	f.call("rename", arguments{"symbol": "Work0", "newName": "Labour"})
+	c.wantNamed(f, 110, "Labour", "Work0")
+	f.wantErrors()
 }
