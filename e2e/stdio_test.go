@@ -91,6 +91,19 @@ func TestTheRelayFollowsTheServer(t *testing.T) {
 	mentions(t, c.call("eclipse_list_projects"), `"name":"here"`)
 }
 
+func TestAClientThatConnectsStartsTheEnginesOfATrustedFolderOnly(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t, nogui)
+	trusted, untrusted := m.goProject("code/trusted"), m.goProject("elsewhere/untrusted")
+	m.configure(settings{"trustedFolders": []string{m.home + "/code"}})
+	m.serve()
+	m.stdio(t, "2025-11-25", []string{untrusted, trusted}, "--relay")
+	eventually(t, "an engine", func() bool { return strings.Contains(m.ok("call", "list_projects"), `"active"`) })
+	if projects := m.status().Projects; len(projects) != 1 {
+		t.Errorf("the server has the projects %+v", projects)
+	}
+}
+
 func TestStdioServesByItselfWhereNoServerIsMeant(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t, nogui)

@@ -55,13 +55,14 @@ type relay struct {
 	address  Address
 	upstream *mcp.ClientSession
 	roots    []string
+	called   bool
 }
 
 // Relay serves a client on pipes by way of the running server. It returns when the client leaves, or ctx ends.
 func Relay(ctx context.Context, pipes Pipes, options RelayOptions) error {
 	ctx, cancel := context.WithCancel(ctx)
 	r := &relay{RelayOptions: options, life: ctx, wake: make(chan struct{}, 1)}
-	r.local = New(Options{Version: options.Version, OnConnect: func(_ context.Context, roots []string) { r.adopt(roots) }})
+	r.local = New(Options{Version: options.Version, OnConnect: r.adoptEarly})
 	r.client = mcp.NewClient(&mcp.Implementation{Name: "sextant stdio", Version: options.Version}, &mcp.ClientOptions{
 		ToolListChangedHandler:      func(context.Context, *mcp.ToolListChangedRequest) { r.wakeUp() },
 		ProgressNotificationHandler: r.passProgress,
@@ -170,6 +171,21 @@ func (r *relay) session() (*mcp.ClientSession, error) {
 func (r *relay) adopt(roots []string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	r.called = true
+	r.setRoots(roots)
+}
+
+// adoptEarly lets the server start the engines before the first call. After that only calls set the roots, since these
+// could be older than a call's, and send it to another project.
+func (r *relay) adoptEarly(_ context.Context, roots []string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !r.called {
+		r.setRoots(roots)
+	}
+}
+
+func (r *relay) setRoots(roots []string) {
 	if slices.Equal(roots, r.roots) {
 		return
 	}

@@ -41,8 +41,9 @@ func TestWaking(t *testing.T) {
 	home := filepath.Dir(a.write(filepath.Join(t.TempDir(), "settings.json"), fmt.Sprintf(settings, a.root)))
 	call := a.serve(nil, program, "stdio", "--home", home)
 	var found struct{ Definitions []struct{ Path string } }
-	if answer := call("find_definition", lsp.Object{"symbol": name}); json.Unmarshal([]byte(answer), &found) != nil || found.Definitions == nil {
-		t.Fatalf("%s has no definition: %s", name, answer)
+	definition := call("find_definition", lsp.Object{"symbol": name})
+	if json.Unmarshal([]byte(definition), &found) != nil || found.Definitions == nil {
+		t.Fatalf("%s has no definition: %s", name, definition)
 	}
 	path := found.Definitions[0].Path
 	questions := []*question{

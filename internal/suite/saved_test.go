@@ -41,7 +41,7 @@ func newSleeper(t *testing.T, s *testLanguage, language lang.Language) *sleeper 
 // doze lets the idle time run out, and then ends the watching too, as a restart of Sextant does.
 func (z *sleeper) doze() {
 	z.workspace.Configure(workspace.Config{Projects: []string{z.root}, Lifecycle: workspace.Lifecycle{DormantAfter: time.Nanosecond}})
-	for deadline := time.After(patience); z.workspace.Status()[0].State == workspace.Active; {
+	for deadline := time.After(patience); strings.Contains(z.call("list_projects", nil).text, `"active"`); {
 		select {
 		case <-time.After(20 * time.Millisecond):
 		case <-deadline:

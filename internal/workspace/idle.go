@@ -16,7 +16,6 @@ func (p *Project) KeepAlive() (release func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.calls++
-	p.saves.interrupt()
 	return func() {
 		p.mu.Lock()
 		p.calls--
@@ -35,6 +34,7 @@ func (p *Project) beginWork() (done func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.working++
+	p.saves.interrupt()
 	return func() {
 		p.mu.Lock()
 		p.working, p.used = p.working-1, time.Now()
@@ -47,6 +47,7 @@ func (p *Project) beginWork() (done func()) {
 func (p *Project) touch() {
 	p.mu.Lock()
 	p.used = time.Now()
+	p.saves.interrupt()
 	p.mu.Unlock()
 	p.workspace.scheduleEviction(evictionDelay)
 }

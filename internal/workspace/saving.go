@@ -32,7 +32,7 @@ type saveSchedule struct {
 	took  time.Duration
 }
 
-// interrupt keeps a save from slowing a call.
+// interrupt keeps a save from slowing a use of the project. A mere look at its state must not, or polling would keep it awake.
 func (s *saveSchedule) interrupt() {
 	if s.cancel != nil {
 		s.cancel()

@@ -85,7 +85,7 @@ func (e *engine) filesToRecheck(before, now *checkedState) (paths []string, isLo
 		}
 		for _, sibling := range siblings {
 			// A body can close a cycle of initializations, which is reported at one of the variables.
-			hasVariable := slices.ContainsFunc(sibling.declarations, func(declared lang.Symbol) bool { return declared.Kind == lang.Variable })
+			hasVariable := slices.ContainsFunc(sibling.declarations, isVariable)
 			if sibling == f || hasVariable && sibling.excludedReason == "" && sibling.packageName == f.packageName {
 				paths = append(paths, sibling.path)
 			}
@@ -95,6 +95,8 @@ func (e *engine) filesToRecheck(before, now *checkedState) (paths []string, isLo
 	paths = slices.Compact(paths)
 	return paths, len(paths) <= maxRechecked
 }
+
+func isVariable(symbol lang.Symbol) bool { return symbol.Kind == lang.Variable }
 
 // isBuiltTwice reports whether another build compiles a file too, perhaps against other versions of its imports.
 func (e *engine) isBuiltTwice(f *file) bool {
@@ -130,11 +132,12 @@ func mayDifferByVariant(files []*file) bool {
 			taken[declared.Handle] = declared.Name != "_" && declared.Name != "init"
 		}
 	}
+	interferes := func(declared lang.Symbol) bool {
+		owner, _, _ := strings.Cut(declared.Handle, "#")
+		return taken[owner] || types.Universe.Lookup(owner) != nil
+	}
 	return slices.ContainsFunc(files, func(f *file) bool {
-		return isTest(f.path) && !strings.HasSuffix(f.packageName, "_test") && slices.ContainsFunc(f.declarations, func(declared lang.Symbol) bool {
-			owner, _, _ := strings.Cut(declared.Handle, "#")
-			return taken[owner] || types.Universe.Lookup(owner) != nil
-		})
+		return isTest(f.path) && !strings.HasSuffix(f.packageName, "_test") && slices.ContainsFunc(f.declarations, interferes)
 	})
 }
 

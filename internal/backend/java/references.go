@@ -168,7 +168,9 @@ func (e *engine) References(ctx context.Context, symbol lang.Symbol, libraries b
 }
 
 // referencesOf adds to a symbol's matches its declaration, and its uses through generated code.
-func (r *reader) referencesOf(ctx context.Context, symbol lang.Symbol, c candidates, matches []match) ([]lang.Reference, []lang.Gap, error) {
+func (r *reader) referencesOf(
+	ctx context.Context, symbol lang.Symbol, c candidates, matches []match,
+) ([]lang.Reference, []lang.Gap, error) {
 	references, err := r.declarationOf(ctx, symbol)
 	if err != nil {
 		return nil, nil, err

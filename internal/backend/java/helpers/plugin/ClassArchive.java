@@ -15,8 +15,8 @@ final class ClassArchive {
     NameSearch.in(sample, "String", false, monitor);
     Trees.usesIn(sample, monitor);
     Object[] arguments = {new String[] {"dynamic_dump", '"' + path + '"'}};
-    return String.valueOf(
-        ManagementFactory.getPlatformMBeanServer()
-            .invoke(new ObjectName("com.sun.management:type=DiagnosticCommand"), "vmCds", arguments, new String[] {String[].class.getName()}));
+    String[] signature = {String[].class.getName()};
+    ObjectName commands = new ObjectName("com.sun.management:type=DiagnosticCommand");
+    return String.valueOf(ManagementFactory.getPlatformMBeanServer().invoke(commands, "vmCds", arguments, signature));
   }
 }
