@@ -24,7 +24,6 @@ func wantConnection(t *testing.T, connected <-chan []string, want ...string) {
 	}
 }
 
-//nolint:staticcheck // Most clients speak a revision that has roots.
 func TestAClientsRootsAreAnnouncedWhenItConnectsAndWhenTheyChange(t *testing.T) {
 	options, connected := listenForConnections()
 	l := serveWith(t, options, Config{Tools: []tools.Tool{echo}})

@@ -69,7 +69,8 @@ func (z *sleeper) answers(questions []question) (texts []string) {
 func (z *sleeper) wantSaved(when string, questions []question, want []string, orNone bool) {
 	z.t.Helper()
 	for i, got := range z.answers(questions) {
-		if got != want[i] && !(orNone && strings.Contains(got, "the engine was asked")) {
+		declined := orNone && strings.Contains(got, "the engine was asked")
+		if got != want[i] && !declined {
 			z.t.Errorf("%s, %v gives\n%s\nand the engine gave\n%s", when, questions[i], got, want[i])
 		}
 	}
