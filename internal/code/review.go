@@ -174,14 +174,19 @@ func (r *languageReview) addProblems(problems lang.Problems, base baseState) {
 	r.add(untypedGaps(current.untyped, r.diff.touches)...)
 	errors := slices.DeleteFunc(slices.Clone(current.problems), func(problem lang.Problem) bool { return problem.Severity != lang.Error })
 	r.Errors = len(errors)
-	if base.whyNoProblems != "" {
-		r.NewProblems = errors
-		if len(errors) > 0 {
-			r.add(lang.Gap{Path: r.view.Project.Root, Reason: "all errors are listed as new, since " + base.whyNoProblems})
-		}
+	isNew := func(path string) bool { return r.diff.touches(path) && r.diff.old[path] == nil }
+	added, _ := current.since(setOf(withoutFiles(base.problems, isNew)))
+	if base.whyNoProblems == "" {
+		r.NewProblems = slices.DeleteFunc(added, func(problem lang.Problem) bool { return problem.Severity == lang.Info })
 		return
 	}
-	isNew := func(path string) bool { return r.diff.touches(path) && r.diff.old[path] == nil }
-	r.NewProblems, _ = current.since(setOf(withoutFiles(base.problems, isNew)))
-	r.NewProblems = slices.DeleteFunc(r.NewProblems, func(problem lang.Problem) bool { return problem.Severity == lang.Info })
+	// Those that are surely new come first.
+	r.NewProblems = slices.DeleteFunc(added, func(problem lang.Problem) bool { return problem.Severity != lang.Error })
+	doubtful, _ := lang.RemoveMatching(errors, r.NewProblems, func(lang.Problem) bool { return true }, func(problem lang.Problem) string {
+		return fmt.Sprint(problem)
+	})
+	r.NewProblems = append(r.NewProblems, doubtful...)
+	if len(errors) > 0 {
+		r.add(lang.Gap{Path: r.view.Project.Root, Reason: "all errors are listed as new, since " + base.whyNoProblems})
+	}
 }
