@@ -293,6 +293,7 @@ func (s *signatureChange) oldDefault(w wanted) string {
 func (s *signatureChange) writeList(list *Node, items []string) {
 	f := list.File
 	old := list.Children
+	s.checkComments(list, items)
 	if len(old) == 0 || old[0].Start == list.Start || len(items) == 0 {
 		s.Replace(list, "("+strings.Join(items, ", ")+")")
 		return
@@ -316,11 +317,18 @@ func (s *signatureChange) writeList(list *Node, items []string) {
 			s.Add(f, edit.Span{Start: old[i-1].End, End: item.End})
 		}
 	}
-	for offset := first.End; offset < last.Start; offset++ {
-		isBetween := !slices.ContainsFunc(old, func(item *Node) bool { return item.Start <= offset && offset < item.End })
-		if len(items) < len(old) && offset > old[len(items)-1].End && isBetween && f.Scan.KindAt(offset) == syntax.Comment {
-			s.Doubt(list, "a comment in this list would be lost")
-			return
+}
+
+// checkComments doubts a comment beside the items of a list, if one of them leaves its place.
+func (s *signatureChange) checkComments(list *Node, items []string) {
+	hasMoved := len(items) < len(list.Children)
+	for i, old := range list.Children[:min(len(items), len(list.Children))] {
+		head, _, _ := strings.Cut(strings.NewReplacer(":", " ", "=", " ").Replace(old.Text()), " ")
+		hasMoved = hasMoved || !strings.HasPrefix(items[i], head)
+	}
+	for _, span := range list.File.Scan.Spans {
+		if hasMoved && span.Kind == syntax.Comment && list.File.At(span.Start) == list {
+			s.Doubt(list, "a comment in this list would end up beside another item, or be lost")
 		}
 	}
 }

@@ -86,7 +86,7 @@ func ownEffects(n *Node) effects {
 		e.reads = !n.Plain || !n.Child(Arguments).holdsOnlyPlain()
 		e.fails = e.fails || !n.Plain
 	case Operator:
-		isPlain := n.isPlain(0)
+		isPlain := n.Pure || n.isPlain(0)
 		e.reads = e.reads || !isPlain
 		e.mayAllocate = !isPlain && n.File.dialect.Indented
 		e.fails = e.fails || n.HasToken("/", "//", "%") && n.Last().Role != Literal

@@ -13,6 +13,9 @@ func (m *Modules) Commit(ctx context.Context) error {
 	changed := m.Files()
 	for _, file := range changed {
 		m.dropOrphans(file)
+		if m.dropGuard(file) {
+			m.dropOrphans(file)
+		}
 		m.writeImports(file)
 	}
 	if m.err != nil {
@@ -38,6 +41,25 @@ func (m *Modules) dropOrphans(file *File) {
 			m.dropped[i.Item] = true
 		}
 	}
+}
+
+// dropGuard removes Python's block for type checkers if all that it has are imports that go, and reports whether it did.
+func (m *Modules) dropGuard(file *File) bool {
+	at := slices.IndexFunc(m.imports[file], func(i Import) bool { return i.TypeOnly && i.Statement.Top().Role == Branch })
+	if at < 0 || slices.ContainsFunc(m.added[file], func(i Import) bool { return i.TypeOnly }) {
+		return false
+	}
+	guard := m.imports[file][at].Statement.Top()
+	items := m.itemsByStatement(file)
+	stays := func(statement *Node) bool {
+		return items[statement] == nil || m.successors[statement] != nil ||
+			slices.ContainsFunc(items[statement], func(item *Node) bool { return !m.dropped[item] })
+	}
+	if len(guard.Children) != 2 || slices.ContainsFunc(guard.Last().Children, stays) {
+		return false
+	}
+	m.removeAround(file, []*Node{guard})
+	return true
 }
 
 // isRewritten reports whether a node lies in code that is replaced or removed.
@@ -114,13 +136,6 @@ func (m *Modules) addItem(wanted Import, neighbours []Import) {
 
 // removeAround removes imports, and leaves what has been inserted beside them.
 func (m *Modules) removeAround(file *File, statements []*Node) {
-	for i, statement := range statements {
-		// A block for type checkers goes with its last import.
-		if block := statement.Parent; block != file.Root && len(block.Children) == 1 && block.Parent.Parent == file.Root &&
-			len(block.Parent.Children) == 2 && block.Parent.Is("if_statement") && !m.isInsertedIn(block.Parent) {
-			statements[i] = block.Parent
-		}
-	}
 	for _, removal := range file.removals(statements) {
 		for _, span := range m.Spans[file.Path] {
 			switch {
@@ -138,10 +153,6 @@ func (m *Modules) removeAround(file *File, statements []*Node) {
 		}
 		m.Add(file, removal)
 	}
-}
-
-func (m *Modules) isInsertedIn(n *Node) bool {
-	return slices.ContainsFunc(m.Spans[n.File.Path], func(span edit.Span) bool { return n.Start < span.Start && span.Start < n.End })
 }
 
 // Spelled returns the item of a list of names.

@@ -67,6 +67,10 @@ func (e *Editor) removeDefinition(definition *Node) {
 		e.removeItems(declaratorsOf(statement.Parent), func(item *Node) bool { return item == definition })
 		return
 	}
+	if statement.Parent.Role == Display {
+		e.removeItems(statement.Parent.Children, func(item *Node) bool { return item == statement })
+		return
+	}
 	e.Remove(statement)
 	if doc := DocstringOf(statement); doc != nil {
 		e.Remove(doc)

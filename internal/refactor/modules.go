@@ -3,6 +3,7 @@ package refactor
 import (
 	"context"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -85,12 +86,18 @@ func NewModules(options Options, system ModuleSystem) *Modules {
 // Inline also doubts the inlining of what a test replaces.
 func (m *Modules) Inline(ctx context.Context, inlining lang.Inlining) error {
 	symbol := inlining.Symbol
+	name := m.NodeAt(ctx, symbol.Path, symbol.At)
+	if name == nil {
+		return m.err
+	}
 	isElsewhere := func(use lang.Reference) bool { return use.Path != symbol.Path }
 	if symbol.ID != "" && (m.Dialect.Indented || slices.ContainsFunc(inlining.Uses, isElsewhere)) {
-		patcher := m.system.Patcher(ctx, symbol.Path, symbol.Name)
-		if name := m.NodeAt(ctx, symbol.Path, symbol.At); name != nil && patcher != "" {
+		if patcher := m.system.Patcher(ctx, symbol.Path, symbol.Name); patcher != "" {
 			m.Doubt(name, "%s replaces %s, which would no longer affect its uses", m.Relative(patcher), symbol.Name)
 		}
+	}
+	if inlining.Remove {
+		m.checkComputed(name)
 	}
 	return m.Editor.Inline(ctx, inlining)
 }
@@ -218,4 +225,22 @@ func (m *Modules) meansSame(ctx context.Context, name *Node, file *File) bool {
 		}
 	}
 	return false
+}
+
+// computedName matches a string up to where a name is completed, as in f"visit_{kind}" or "visit_" + kind.
+var computedName = regexp.MustCompile(`["'\x60]([\pL_$][\pL\pN_$]{2,})(?:\$?\{|%s|["']\s*\+)`)
+
+// checkComputed doubts the change of a declaration whose name its file may put together, and then look up.
+func (e *Editor) checkComputed(name *Node) {
+	f := name.File
+	if name.IsLocal() && name.Binding().Role != Class {
+		return
+	}
+	for _, found := range computedName.FindAllStringSubmatchIndex(f.Text, -1) {
+		prefix := f.Text[found[2]:found[3]]
+		looksUp := f.Names("getattr") != nil || f.Names("globals") != nil || !e.Dialect.Indented && f.At(found[2]).Around(Index) != nil
+		if looksUp && prefix != name.Text() && strings.HasPrefix(name.Text(), prefix) {
+			e.Doubt(f.At(found[2]), "this string may be completed to %s, which is then looked up by name", name.Text())
+		}
+	}
 }

@@ -44,6 +44,9 @@ func (e *Editor) ChangeSignature(ctx context.Context, change lang.SignatureChang
 		s.readList(functions[0], change.Parameters)
 	}
 	if e.err == nil && s.next != nil {
+		if name := functions[0].Name; name != nil && !s.isExtension() {
+			e.checkComputed(name)
+		}
 		if e.isCollected(change.Symbols[0]) {
 			e.Doubt(functions[0], "pytest passes fixtures to %s by the names of its parameters", s.name)
 		}

@@ -60,7 +60,7 @@ type Node struct {
 	// Shorthand is set for a Name that is also a key, and Optional for a link of an optional chain.
 	Shorthand, Optional bool
 	// Acts is set for a node that has a side effect of its own, Reads for one that reads memory, and Fails for one
-	// that can throw. Pure is set for a Call that has no side effect.
+	// that can throw. Pure is set for a Call that has no side effect, and for an Operator that does not look inside its operands.
 	Acts, Reads, Fails, Pure bool
 }
 
@@ -114,8 +114,8 @@ func (n *Node) Tokens() []string {
 	var tokens []string
 	from := n.Start
 	for _, child := range slices.SortedFunc(slices.Values(n.Children), func(a, b *Node) int { return a.Start - b.Start }) {
-		tokens = append(tokens, strings.Fields(n.File.Scan.MaskedLiterals[from:child.Start])...)
-		from = child.End
+		tokens = append(tokens, strings.Fields(n.File.Scan.MaskedLiterals[from:max(from, child.Start)])...)
+		from = max(from, child.End)
 	}
 	return append(tokens, strings.Fields(n.File.Scan.MaskedLiterals[from:n.End])...)
 }

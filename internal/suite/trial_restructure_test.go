@@ -187,7 +187,7 @@ func (r trial) try(tool string, given arguments, counts *tally) {
 	case a.Error.Code == fault.Conflict:
 		counts.refused++
 		r.t.Logf("%s %v: refused: %s %s", tool, given, a.Error.Message, text.Cut(fmt.Sprint(a.Error.Problems), 400))
-	case slices.Contains([]fault.Code{fault.Unsupported, fault.InvalidArgument, fault.Ambiguous, fault.NotFound}, a.Error.Code):
+	case fault.Is(a.Error, fault.Unsupported, fault.InvalidArgument, fault.Ambiguous, fault.NotFound, fault.OutsideProject):
 		counts.unsupported++
 		r.t.Logf("%s %v: unsupported: %s", tool, given, a.Error.Message)
 	default:
@@ -202,9 +202,14 @@ func TestTrialOfRestructuring(t *testing.T) {
 	count, err := strconv.Atoi(cmp.Or(os.Getenv("SEXTANT_TRIAL_EDITS"), "60"))
 	r.check(err)
 	random := seeded(t)
-	// A test that is moved or inlined away breaks nothing.
-	symbols := slices.DeleteFunc(r.symbols(random), func(symbol listedSymbol) bool {
-		return strings.HasPrefix(strings.ToLower(symbol.Name), "test")
+	symbols := r.symbols(random)
+	byExtension := map[string]int{}
+	for _, symbol := range symbols {
+		byExtension[path.Ext(symbol.Path)]++
+	}
+	// A test that is moved or inlined away breaks nothing, and neither does a stray script in another language.
+	symbols = slices.DeleteFunc(symbols, func(symbol listedSymbol) bool {
+		return strings.HasPrefix(strings.ToLower(symbol.Name), "test") || byExtension[path.Ext(symbol.Path)]*10 < len(symbols)
 	})
 	tallies := make([]tally, len(restructurings))
 	for _, symbol := range symbols {

@@ -71,7 +71,10 @@ func adjust(n *treeNode) {
 		if !slices.ContainsFunc(n.Children, func(child *treeNode) bool { return child.Role != refactor.Literal }) {
 			n.Role = refactor.Literal
 		}
+	case "tuple", "expression_list":
+		n.Pure = true
 	case "comparison_operator":
+		n.Pure = n.HasToken("is")
 		if len(n.Children) > 2 {
 			n.Role = refactor.Logical
 		}

@@ -133,10 +133,15 @@ func (m moduleSystem) submodule(importer, from, name string) string {
 // nameOf returns how a file names a module: relatively if it does so with others.
 func (m moduleSystem) nameOf(file *refactor.File, stem, like string) (string, error) {
 	root := innermost(m.roots, stem)
-	// A folder that is no package and no root, such as that of some tests, is on the path of its own files.
-	if dir := filepath.Dir(stem); !isPackage(dir) && dir == filepath.Dir(file.Path) && text.Exists(dir) && !strings.HasPrefix(like, ".") &&
-		!strings.Contains(like, ".") {
-		root = dir
+	// A folder of scripts or tests is on the path of its own files, and its name may not be importable.
+	top, _, isNested := strings.Cut(nameUnder(root, stem), ".")
+	if isNested && !m.plan.Exists(filepath.Join(root, top, "__init__.py")) && !strings.HasPrefix(like, ".") && !m.isImported(top) {
+		root = filepath.Dir(file.Path)
+		if !text.Within(root, stem) {
+			return "", fault.New(fault.Unsupported, "%s would import %s, which is in no package",
+				text.Relative(m.root, file.Path), text.Relative(m.root, stem)).
+				WithHint("No files were changed. Add an __init__.py to %s, or choose another destination.", top)
+		}
 	}
 	isRelative := strings.HasPrefix(like, ".") || like == "" && strings.Contains(file.Text, "\nfrom .") || file.Text == "" && like == ""
 	name := ""
@@ -153,6 +158,15 @@ func (m moduleSystem) nameOf(file *refactor.File, stem, like string) (string, er
 			WithHint("No files were changed. Choose a destination of letters, digits and underscores.")
 	}
 	return name, nil
+}
+
+// isImported reports whether a source imports from a top-level package.
+func (m moduleSystem) isImported(name string) bool {
+	statement := regexp.MustCompile(`(?m)^\s*(?:from|import) ` + regexp.QuoteMeta(name) + `\b`)
+	return slices.ContainsFunc(m.engine.SourcesContaining(name), func(path string) bool {
+		code, err := m.engine.ReadMasked(path)
+		return err == nil && statement.MatchString(code.Masked)
+	})
 }
 
 func (m moduleSystem) Statement(file *refactor.File, imports []refactor.Import) (string, error) {

@@ -121,6 +121,10 @@ func adjust(n *node) {
 		n.Name = n.Child(refactor.Label)
 		n.Type = n.Child(refactor.Type)
 		n.Value = n.After("=")
+	case "pair":
+		if n.Last().Has(refactor.Function) {
+			n.Name, n.Value = n.First(), n.Last()
+		}
 	case "for_in_statement":
 		adjustForIn(n)
 	case "catch_clause":
