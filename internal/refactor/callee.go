@@ -138,7 +138,7 @@ func choices(statements []*Node) []*Node {
 }
 
 func isAssigned(uses []*Node) bool {
-	return slices.ContainsFunc(uses, func(use *Node) bool { return use.Written || use.Scope != nil })
+	return slices.ContainsFunc(uses, func(use *Node) bool { return use.Written && !use.Implicit || use.Scope != nil })
 }
 
 func usesThis(expression *Node) bool {

@@ -196,7 +196,7 @@ func (x *expansion) namesTypeParameter(typ *Node) bool {
 func (x *expansion) substitute(ctx context.Context, in *input) {
 	for _, use := range in.uses {
 		code := in.code
-		if !use.Written {
+		if !use.Written || use.Implicit {
 			code = x.Host.Convert(ctx, code, in.declared, use, x.call)
 		}
 		if use.Implicit {

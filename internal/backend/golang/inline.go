@@ -80,7 +80,11 @@ func (v *editBuilder) inlineCalls(ctx context.Context, plan *edit.Plan, inlining
 	return v.commit(plan)
 }
 
-var stackReader = regexp.MustCompile(`\b(?:recover|runtime\.Callers?)\(`)
+var (
+	stackReader = regexp.MustCompile(`\b(?:recover|runtime\.Callers?)\(`)
+	// declaresAtOnce matches statements that declare something, unless they are a block or a function literal.
+	declaresAtOnce = regexp.MustCompile(`^(?:var |(?:[^{f]|f[^u])(?s:.*)(?::=|\bvar ))`)
+)
 
 func (v *editBuilder) inlineCall(ctx context.Context, plan *edit.Plan, before *parsedFile, call *ast.CallExpr, at text.Position) error {
 	e := v.engine
@@ -110,6 +114,13 @@ func (v *editBuilder) inlineCall(ctx context.Context, plan *edit.Plan, before *p
 	overlaps := func(other edit.Span) bool { return other.Start < span.End && span.Start < other.End }
 	if !found || slices.ContainsFunc(v.spans[before.path], overlaps) {
 		return v.unsupportedAt(before.path, at, "this call overlaps another; inline one of them by its position first")
+	}
+	// gopls knows nothing of what the other calls declare.
+	_, isStatement := before.around(before.position(call.Rparen))[1].(*ast.ExprStmt)
+	isWhole := span.Start == before.offset(call.Pos()) && span.End == before.offset(call.End())
+	if isStatement && isWhole && v.spans[before.path] != nil && declaresAtOnce.MatchString(span.Text) {
+		indent := "\n" + text.Indentation(before.document.Line(at.Line))
+		span.Text = "{" + indent + span.Text + indent + "}"
 	}
 	v.replace(before, span)
 	for _, i := range e.importsOf(after) {

@@ -144,11 +144,12 @@ final class Facts extends ASTVisitor {
     String place = value.getLocationInParent().getId();
     return switch (value.getParent()) {
       case ParenthesizedExpression group -> isExact(group);
-      case MethodInvocation call when place.equals("arguments") -> hasChoices(call.resolveMethodBinding(), call.getExpression());
-      case MethodInvocation call -> !call.arguments().isEmpty() && hasChoices(call.resolveMethodBinding(), null)
-          || call.resolveMethodBinding() == null
-          || Modifier.isPrivate(call.resolveMethodBinding().getModifiers()) && place.equals("expression");
-      case ClassInstanceCreation creation -> hasChoices(creation.resolveConstructorBinding(), null);
+      case MethodInvocation call when place.equals("arguments") -> hasChoices(call.resolveMethodBinding(), call.getExpression(), call);
+      // A subtype of the receiver may add an overload, as List does to Collection's remove.
+      case MethodInvocation call ->
+          !call.arguments().isEmpty() || call.resolveMethodBinding() == null || Keys.isStatic(call.resolveMethodBinding())
+              || Modifier.isPrivate(call.resolveMethodBinding().getModifiers());
+      case ClassInstanceCreation creation -> hasChoices(creation.resolveConstructorBinding(), null, null);
       case VariableDeclarationFragment variable ->
           variable.getParent() instanceof VariableDeclarationStatement statement && statement.getType().isVar();
       case ReturnStatement statement -> false;
@@ -164,13 +165,21 @@ final class Facts extends ASTVisitor {
   }
 
   /** Reports whether the types of the arguments take part in choosing a method, or in how they are passed. */
-  private static boolean hasChoices(IMethodBinding method, Expression receiver) {
+  private static boolean hasChoices(IMethodBinding method, Expression receiver, ASTNode call) {
     if (method == null || method.isVarargs()) {
       return true;
     }
-    ITypeBinding start =
-        receiver == null || receiver.resolveTypeBinding() == null ? method.getDeclaringClass() : receiver.resolveTypeBinding();
-    return Keys.lineage(start).stream()
+    List<ITypeBinding> searched = new ArrayList<>(List.of(method.getDeclaringClass()));
+    if (receiver != null && receiver.resolveTypeBinding() != null) {
+      searched.add(receiver.resolveTypeBinding());
+    }
+    for (ASTNode around = receiver == null ? call : null; around != null; around = around.getParent()) {
+      if (TypeNames.typeOf(around) instanceof ITypeBinding enclosing) {
+        searched.add(enclosing);
+      }
+    }
+    return searched.stream()
+        .flatMap(type -> Keys.lineage(type).stream())
         .flatMap(type -> List.of(type.getDeclaredMethods()).stream())
         .anyMatch(other -> other.getName().equals(method.getName())
             && (other.isVarargs() || other.getParameterTypes().length == method.getParameterTypes().length)
