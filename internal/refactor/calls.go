@@ -41,6 +41,7 @@ func (s *signatureChange) changeCalls(ctx context.Context, functions []*Node, us
 	for _, call := range slices.Compact(calls) {
 		s.checkKeywords(call)
 		if s.err == nil && !s.isExtension() {
+			s.isForwarding = slices.Contains(functions, call.Around(Function))
 			s.changeCall(ctx, functions[0], call)
 		}
 	}
@@ -272,6 +273,9 @@ func (p passed) order() int {
 func (s *signatureChange) valueFor(w wanted) string {
 	if w.from >= 0 && w.value != "" && s.old[w.from].value != "" && w.value != s.old[w.from].value {
 		return s.oldDefault(w)
+	}
+	if s.isForwarding && w.argument != "" {
+		return w.name
 	}
 	return w.argument
 }

@@ -231,6 +231,9 @@ func (c Copier) Text(ctx context.Context, start, end int, nodes ...*Node) string
 				code = Code{Text: c.carry(ctx, n), Precedence: Primary}
 				isReplaced = code.Text != n.Text()
 			}
+			if name := n.implied(); name != nil && !isReplaced {
+				c.Host.Spell(ctx, name, c.Site)
+			}
 			if isReplaced {
 				spans = append(spans, n.Span(c.fit(code, n)))
 			}

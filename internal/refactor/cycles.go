@@ -21,6 +21,7 @@ func (m *Modules) checkCycles(ctx context.Context, changed []*File) {
 	}
 	for _, file := range changed {
 		before := m.system.Loads(ctx, file.Path, file.Text)
+		m.checkStatements(file, before, loads)
 		for _, next := range loads(file.Path) {
 			if slices.Contains(before, next) {
 				continue
@@ -35,6 +36,24 @@ func (m *Modules) checkCycles(ctx context.Context, changed []*File) {
 			}
 			m.Doubt(file.Root, "the edit would make a cycle of imports, which may fail when it is loaded: %s", strings.Join(names, " → "))
 			return
+		}
+	}
+}
+
+// checkStatements doubts an edit after which a file does, or no longer does, load a module that acts when it is loaded.
+func (m *Modules) checkStatements(file *File, before []string, loads func(string) []string) {
+	reaches := func(starts []string, path string) bool {
+		return slices.ContainsFunc(starts, func(start string) bool {
+			return pathBetween(start, path, loads, map[string]bool{file.Path: true}) != nil
+		})
+	}
+	for _, other := range m.Files() {
+		at := slices.IndexFunc(other.Root.Children, func(statement *Node) bool {
+			return statement.Role == Statement && statement.First().Bare().Has(Call, Suspend)
+		})
+		if at >= 0 && other != file && reaches(before, other.Path) != reaches(loads(file.Path), other.Path) {
+			m.Doubt(other.Root.Children[at], "this statement runs when its module is loaded, which %s would start or stop doing",
+				m.Relative(file.Path))
 		}
 	}
 }

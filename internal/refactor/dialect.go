@@ -105,6 +105,8 @@ type Dialect struct {
 	Wrapped func(function *Node) *Node
 	// OnlyReads reports whether a use neither keeps nor changes the object that a Display makes. It may be nil.
 	OnlyReads func(display, use *Node) bool
+	// Implied returns a top-level name that a node uses without spelling it, or "". It may be nil.
+	Implied func(*Node) string
 	// Declare returns the statement that declares a variable. The type may be empty.
 	Declare func(name, typ, value string, isAssigned bool) string
 	// Terminator returns what ends a statement in a file.

@@ -34,7 +34,12 @@ func (m *Modules) dropOrphans(file *File) {
 	if isPackageHead(file.Path) || len(m.Spans[file.Path]) == 0 {
 		return
 	}
-	isOrphan := m.Orphans(file)
+	isUnspelled := m.Orphans(file)
+	isOrphan := func(name string) bool {
+		return isUnspelled(name) && !slices.ContainsFunc(slices.Collect(file.Root.All()), func(n *Node) bool {
+			return n.implied() != nil && n.implied().Text() == name && !m.isRewritten(n)
+		})
+	}
 	for _, i := range m.imports[file] {
 		isRepeated := i.Item.Last() != nil && i.Item.Last() != i.Item.First() && i.Name == i.Local // `a as a` exports it.
 		if !i.Exports && !i.Conditional && !isRepeated && i.Local != "" && i.Specifier != "__future__" && isOrphan(i.Local) {

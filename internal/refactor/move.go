@@ -246,6 +246,10 @@ func (r *relocation) checkLoading(ctx context.Context) {
 	if patcher := r.system.Patcher(ctx, r.source.Path, name); patcher != "" {
 		r.Doubt(r.name, "%s replaces %s in this module", r.Relative(patcher), name)
 	}
+	if prologue := r.source.Root.First(); !r.Dialect.Indented && isDocstring(prologue) && !strings.Contains(prologue.Text(), "strict") &&
+		!strings.Contains(r.target.Text, strings.Trim(prologue.Text(), `"';`)) {
+		r.Doubt(prologue, "the destination lacks this directive")
+	}
 	for _, declared := range r.name.Declarations() {
 		definition := declared.Parent
 		if decorator := r.Dialect.Wrapped(definition); decorator != nil {

@@ -28,8 +28,11 @@ func (n *Node) Binding() *Node {
 		return n.Scope
 	case n.Global:
 		return nil
+	case !n.isBound:
+		n.binding = n.Lookup(n.Text())
+		n.isBound = true
 	}
-	return n.Lookup(n.Text())
+	return n.binding
 }
 
 // IsLocal reports whether a Name is declared in the file, below its top level.
@@ -172,4 +175,17 @@ func (n *Node) isSelf() bool {
 	}
 	parameters := parametersOf(function)
 	return len(parameters) > 0 && parameters[0].name == n.Text()
+}
+
+// implied returns the declaration of a name that a node uses without spelling it, or nil.
+func (n *Node) implied() *Node {
+	if n.File.dialect.Implied == nil {
+		return nil
+	}
+	for _, name := range n.File.names[n.File.dialect.Implied(n)] {
+		if name.Scope == n.File.Root {
+			return name
+		}
+	}
+	return nil
 }

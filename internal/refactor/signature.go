@@ -30,6 +30,8 @@ type signatureChange struct {
 	next []wanted
 	// dropped are the arguments that go.
 	dropped []*Node
+	// isForwarding is set while a call is changed that stands in the function or an override, and so passes new parameters on.
+	isForwarding bool
 }
 
 // ChangeSignature plans a change of signature. The Editor's spans must already have the new name.

@@ -62,6 +62,10 @@ type Node struct {
 	// Acts is set for a node that has a side effect of its own, Reads for one that reads memory, and Fails for one
 	// that can throw. Pure is set for a Call that has no side effect, and for an Operator that does not look inside its operands.
 	Acts, Reads, Fails, Pure bool
+
+	// binding is what Binding has found, if isBound is set.
+	binding *Node
+	isBound bool
 }
 
 // Text returns the node's source.

@@ -30,7 +30,10 @@ var restructurings = []restructuring{
 		return targetIf(symbol, "function", "method")
 	}},
 	{"inline one call", "inline", randomCall},
-	{"inline a constant", "inline", func(_ trial, _ *rand.Rand, symbol listedSymbol, _ []listedSymbol) arguments {
+	{"inline a constant", "inline", func(r trial, _ *rand.Rand, symbol listedSymbol, _ []listedSymbol) arguments {
+		if header, _, _ := strings.Cut(r.from(symbol), "\n"); strings.Contains(header, "static final ") {
+			return targetIf(symbol, "constant", "field")
+		}
 		return targetIf(symbol, "constant", "variable")
 	}},
 	{"inline a local", "inline", randomLocal},

@@ -2,6 +2,7 @@ package java
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -9,6 +10,8 @@ import (
 	"sextant/internal/fault"
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
+	"sextant/internal/syntax"
+	"sextant/internal/text"
 )
 
 func (e *engine) ChangeSignature(ctx context.Context, plan *edit.Plan, change lang.SignatureChange) error {
@@ -17,6 +20,9 @@ func (e *engine) ChangeSignature(ctx context.Context, plan *edit.Plan, change la
 		return fault.New(fault.InvalidArgument, "a constructor always has the name of its type").WithHint("Rename the type.")
 	}
 	if err := v.refuseGenerated(ctx, change.Symbols, false); err != nil {
+		return err
+	}
+	if err := v.refuseCalledByRunner(ctx, change); err != nil {
 		return err
 	}
 	if err := v.rename(ctx, change.Renaming); err != nil {
@@ -58,6 +64,31 @@ func (e *engine) ChangeSignature(ctx context.Context, plan *edit.Plan, change la
 		return err
 	}
 	return v.commit()
+}
+
+var runnerAnnotation = regexp.MustCompile(`@(?:\w+\.)*(\w*Test|TestFactory|(?:Before|After)(?:Each|All|Class|Method)?)\b`)
+
+// refuseCalledByRunner fails for new parameters of a method to which a test runner, and no code, would have to pass them.
+func (v *editBuilder) refuseCalledByRunner(ctx context.Context, change lang.SignatureChange) error {
+	method := change.Symbols[0]
+	if change.Force || !slices.ContainsFunc(change.Parameters, func(p lang.Parameter) bool { return p.Value != "" }) {
+		return nil
+	}
+	described, err := v.engine.Describe(ctx, []lang.Symbol{method}, false)
+	if err != nil || len(described) == 0 {
+		return err
+	}
+	document, _, err := v.read(ctx, method.Path)
+	if err != nil {
+		return err
+	}
+	header := syntax.Java.Mask(document.Slice(text.Range{Start: described[0].Extent.Start, End: method.At}))
+	found := runnerAnnotation.FindStringSubmatch(header)
+	if found == nil {
+		return nil
+	}
+	return fault.New(fault.Conflict, "the test runner calls %s because of @%s, and would not pass the new value", method.Name, found[1]).
+		WithHint("No files were changed. Fix the cause, or pass `force` to apply the edit anyway.")
 }
 
 func (r *reader) calls(ctx context.Context, uses []lang.Reference) ([]target, error) {

@@ -71,6 +71,7 @@ var dialect = &refactor.Dialect{
 	Obstacle:    obstacle,
 	Wrapped:     wrapped,
 	OnlyReads:   onlyReads,
+	Implied:     implied,
 	Declare:     declareVariable,
 	Terminator:  terminator,
 }
@@ -292,6 +293,14 @@ func wrapped(definition *node) *node {
 		return candidates[at]
 	}
 	return nil
+}
+
+// implied is the name that JSX calls, unless the project's settings import another for it.
+func implied(n *node) string {
+	if n.Is("jsx_element", "jsx_self_closing_element") {
+		return "React"
+	}
+	return ""
 }
 
 // onlyReads accepts a search with a global regular expression that starts anew, and a test for an item of an array.
