@@ -53,7 +53,8 @@ func (x *expansion) expand(ctx context.Context) {
 	if x.err != nil {
 		return
 	}
-	if parent := x.call.Parent; len(c.result) == 0 && (parent.Role == Function || parent.Has(Statement, Return) && parent.Parent.Role != Block) {
+	parent := x.call.Parent
+	if len(c.result) == 0 && (parent.Role == Function || parent.Has(Statement, Return) && parent.Parent.Role != Block) {
 		x.copier.To += x.call.File.IndentUnit() // The statements get a block of their own.
 	}
 	x.chooseStored()
@@ -65,7 +66,6 @@ func (x *expansion) expand(ctx context.Context) {
 		}
 		x.substitute(ctx, in)
 	}
-	parent := x.call.Parent
 	isWhole := parent.Has(Statement, Return) && len(parent.Children) == 1
 	var variable Code
 	if len(c.statements) > 0 {
