@@ -36,6 +36,8 @@ package golang
 //   - It does not load a new package when told of its files. We hover in each new file. For many files, and for
 //     embedded and C files, we report a change to sextant.reload, a file that does not exist and that gopls is told
 //     defines the build.
+//   - It can keep the failed import of a package that has since appeared, and then hides the importer's real errors.
+//     We report a change to sextant.reload when an imported package gets its first file.
 //   - It cannot be told that a file on disk is gone, so edits that create, move or delete files are checked on
 //     disk.
 //   - Each file that is opened or closed has it visit all the open ones, and begin to check the package. So an edit

@@ -71,6 +71,7 @@ func (e *engine) apply(ctx context.Context, changes []watch.Change) (bool, error
 		events = append(events, change)
 		if after != nil && after.excludedReason == "" && (before == nil || before.excludedReason != "" || before.packageName != after.packageName) {
 			unloaded = append(unloaded, change.Path)
+			reload = reload || e.suppliesImport(old, after)
 		}
 		reload = reload || e.layout.isLibrary(change.Path) && change.Kind != watch.Changed
 	}
@@ -99,6 +100,19 @@ func (e *engine) apply(ctx context.Context, changes []watch.Change) (bool, error
 		}
 	}
 	return true, e.relist(ctx, changes, next, reloads)
+}
+
+// suppliesImport reports whether a file is the first of a package that was already imported.
+func (e *engine) suppliesImport(old *index, f *file) bool {
+	dir := filepath.Dir(f.path)
+	isSibling := func(other *file) bool {
+		return other.excludedReason == "" && !isTest(other.path) && other.packageName == f.packageName
+	}
+	if isTest(f.path) || slices.ContainsFunc(old.filesIn(dir), isSibling) {
+		return false
+	}
+	importPath := e.layout.importPath(dir)
+	return slices.ContainsFunc(old.Sorted, func(other *file) bool { return slices.Contains(other.imports, importPath) })
 }
 
 // listedAlike reports whether a change leaves gopls no reason to run the go command.
