@@ -146,6 +146,7 @@ func (s *signatureChange) changeCall(ctx context.Context, function, call *Node) 
 	if !s.keepsSpreads(arguments) {
 		return
 	}
+	s.checkDefaults(call, arguments)
 	next := s.arrange(arguments)
 	for i := range arguments {
 		a := &arguments[i]
@@ -167,6 +168,27 @@ func (s *signatureChange) changeCall(ctx context.Context, function, call *Node) 
 		texts = append(texts, p.text)
 	}
 	s.writeList(list, texts)
+}
+
+// changesDefault reports whether an optional parameter of a JavaScript function gets another default.
+func (s *signatureChange) changesDefault(w wanted) bool {
+	return s.Dialect.Absent != "" && w.from >= 0 && s.old[w.from].isOptional && w.value != "" && w.value != s.old[w.from].value
+}
+
+// checkDefaults doubts a call that may get a new default, and cannot be given the old one.
+func (s *signatureChange) checkDefaults(call *Node, arguments []argument) {
+	for _, w := range s.next {
+		if !s.changesDefault(w) {
+			continue
+		}
+		at := slices.IndexFunc(arguments, func(a argument) bool { return a.parameter == w.from })
+		switch isAbsent := at < 0 || arguments[at].value.Text() == s.Dialect.Absent; {
+		case isAbsent && s.old[w.from].value == "":
+			s.Doubt(call, "this call leaves %s undefined, and would get the new default", w.name)
+		case !isAbsent && !arguments[at].value.isDefined():
+			s.Doubt(arguments[at].node, "%s would get its new default if %s is undefined", w.name, excerpt(arguments[at].value.Text()))
+		}
+	}
 }
 
 func (s *signatureChange) isDropped(n *Node) bool {
@@ -228,6 +250,9 @@ func (s *signatureChange) arrange(arguments []argument) []passed {
 		p := passed{text: s.valueFor(w)}
 		if given != nil {
 			p = passed{s.takeCode(given[0].value).Text, given[0]}
+		}
+		if given != nil && s.changesDefault(w) && given[0].value.Text() == s.Dialect.Absent {
+			p.text = cmp.Or(s.valueFor(w), p.text)
 		}
 		wasKeyword := given != nil && given[0].node.Role == Keyword
 		switch {
@@ -298,6 +323,7 @@ func (s *signatureChange) writeList(list *Node, items []string) {
 	f := list.File
 	old := list.Children
 	s.checkComments(list, items)
+	s.checkEcho(list, "("+strings.Join(items, ", ")+")")
 	if len(old) == 0 || old[0].Start == list.Start || len(items) == 0 {
 		s.Replace(list, "("+strings.Join(items, ", ")+")")
 		return

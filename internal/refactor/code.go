@@ -118,6 +118,7 @@ var (
 // fit returns the text with which code replaces a node.
 func (e *Editor) fit(code Code, at *Node) string {
 	f := at.File
+	e.checkEcho(at, code.Text)
 	level := levelAt(at)
 	opensStatement := false
 	for n := at; n.Parent != nil && n.Start == at.Start; n = n.Parent {
@@ -143,7 +144,7 @@ func (e *Editor) fit(code Code, at *Node) string {
 				literal = outer
 			}
 		}
-		if strings.ContainsAny(code.Text, "\\\n#"+f.Text[literal.End-1:literal.End]) || at.Around(Part).HasToken("=}", "=") {
+		if strings.ContainsAny(code.Text, "\\\n#"+f.Text[literal.End-1:literal.End]) {
 			e.Unsupported(at, "%s cannot stand inside this f-string", excerpt(code.Text))
 		}
 	}
@@ -154,6 +155,15 @@ func (e *Editor) fit(code Code, at *Node) string {
 		return at.Text() + ": " + code.In(conditional)
 	}
 	return code.In(level)
+}
+
+// checkEcho doubts new text for a node in Python's f"{value=}", which prints its own source.
+func (e *Editor) checkEcho(at *Node, content string) {
+	for n := at; n.Parent != nil && content != at.Text(); n = n.Parent {
+		if n.Parent.Is("interpolation", "format_expression") && strings.HasPrefix(strings.TrimSpace(n.File.Text[n.End:n.Parent.End]), "=") {
+			e.Doubt(n, "this f-string prints the text of %s, which would change", excerpt(n.Text()))
+		}
+	}
 }
 
 // isInHeader reports whether a node is in the header of a statement, outside any brackets.

@@ -58,6 +58,7 @@ func (x *expansion) expand(ctx context.Context) {
 		x.copier.To += x.call.File.IndentUnit() // The statements get a block of their own.
 	}
 	x.chooseStored()
+	x.checkCaptures()
 	x.renameLocals()
 	var lines []string
 	for _, in := range x.inputs {
@@ -105,6 +106,37 @@ func (x *expansion) expand(ctx context.Context) {
 	default:
 		x.Unsupported(x.call, "%s has no value, and this call is no statement", c.name)
 	}
+}
+
+// checkCaptures doubts an argument that would put a comprehension's variable into a closure, since all turns share it.
+func (x *expansion) checkCaptures() {
+	isShared := func(name *Node) bool {
+		return slices.ContainsFunc(name.Declarations(), func(n *Node) bool { return n.Around(Comprehension, Function).Has(Comprehension) })
+	}
+	for _, in := range x.inputs {
+		if in.isStored || !slices.ContainsFunc(in.effects.uses, isShared) {
+			continue
+		}
+		for _, use := range in.uses {
+			for n := use; n != x.callee.node.Value; n = n.Parent {
+				if isClosure(n.Parent) && n.Outside != n.Parent {
+					x.Doubt(x.call, "the closures in %s would share their variables between the turns of this comprehension", x.callee.name)
+				}
+			}
+		}
+	}
+}
+
+// consumers are the Python functions and methods that are done with a generator when they return.
+var consumers = strings.Fields("all any dict extend frozenset join list max min next set sorted sum tuple update")
+
+// isClosure reports whether code in a node may run after the node has been evaluated.
+func isClosure(n *Node) bool {
+	if !n.Is("generator_expression") || !n.Parent.Has(Arguments) {
+		return n.Role == Function || n.Is("generator_expression")
+	}
+	callee := n.Parent.Parent.First()
+	return !slices.Contains(consumers, cmp.Or(callee.Last(), callee).Text())
 }
 
 // keepsResultType reports whether the function around the call converts what it returns as the callee does.
@@ -257,7 +289,7 @@ func (x *expansion) needsBraces(statement *Node) bool {
 	}
 	if statement.Around(Loop, Each, Function).Has(Loop, Each) {
 		for n := range x.callee.node.Value.All() {
-			if n.Role == Function || n.Is("generator_expression") && !n.Parent.Has(Arguments) {
+			if isClosure(n) {
 				x.Doubt(x.call, "the closures in %s would share their variables between the turns of this loop", x.callee.name)
 			}
 		}

@@ -86,7 +86,7 @@ func (x *expansion) applyDefault(ctx context.Context, in *input, value, fallback
 	case value.Text() == x.Dialect.Absent:
 		in.code = x.defaultOf(ctx, fallback)
 		in.effects = effectsOf(fallback)
-	case value.Has(Literal, Display, Function, Operator) && !value.HasToken("as", "!", "void", "satisfies", ","):
+	case value.Bare().Role != Name && value.isDefined():
 	case !in.effects.acts && !in.effects.allocates && in.effects.sets == nil:
 		condition := in.code.In(additive) + " === " + x.Dialect.Absent
 		in.code.Text = fmt.Sprintf(x.Dialect.Conditional, condition, x.defaultOf(ctx, fallback).In(otherBinary), in.code.Text)

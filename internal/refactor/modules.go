@@ -83,7 +83,7 @@ func NewModules(options Options, system ModuleSystem) *Modules {
 	return m
 }
 
-// Inline also doubts the inlining of what a test replaces.
+// Inline also doubts the inlining of what a test replaces, or what may be reached without a reference.
 func (m *Modules) Inline(ctx context.Context, inlining lang.Inlining) error {
 	symbol := inlining.Symbol
 	name := m.NodeAt(ctx, symbol.Path, symbol.At)
@@ -98,6 +98,12 @@ func (m *Modules) Inline(ctx context.Context, inlining lang.Inlining) error {
 	}
 	if inlining.Remove {
 		m.checkComputed(name)
+	}
+	if inlining.Remove && isExported(name) {
+		m.checkNamespaces(ctx, name)
+	}
+	if function := functionNamed(name); function != nil && !name.Parent.HasToken("static") {
+		m.checkNamesakes(ctx, name, func(other *Node) bool { return slices.Contains(overloadsOf(function), functionNamed(other)) })
 	}
 	return m.Editor.Inline(ctx, inlining)
 }
@@ -118,6 +124,18 @@ func (m *Modules) importAt(n *Node) (Import, bool) {
 		return Import{}, false
 	}
 	return m.imports[n.File][at], true
+}
+
+// moduleOf returns the file that a name stands for, or "".
+func (m *Modules) moduleOf(name *Node) string {
+	if name.Role == Name {
+		for _, declared := range name.Declarations() {
+			if i, isImport := m.importAt(declared); isImport && i.Name == "" && !i.Dotted {
+				return i.Module
+			}
+		}
+	}
+	return ""
 }
 
 // Unimport implements Host.

@@ -33,13 +33,20 @@ func (m *Modules) MoveSymbol(ctx context.Context, move lang.SymbolMove) error {
 	if r.target == nil || !r.findStatements() {
 		return m.err
 	}
-	isNeeded := false
+	isNeeded, isShared := false, false
 	for _, reference := range move.Uses {
 		use := m.NodeAt(ctx, reference.Path, reference.At)
 		if use != nil && reference.Access != lang.Doc && !r.moves(use) {
 			r.follow(ctx, use)
 			isNeeded = isNeeded || use.File != r.target
+			isShared = isShared || use.File != r.source
 		}
+	}
+	if isShared {
+		r.checkFilling()
+	}
+	if r.statements[0].HasToken("export") {
+		m.checkNamespaces(ctx, name)
 	}
 	if m.isCollected(move.Symbol) && !strings.Contains(filepath.Base(move.Destination), "test") {
 		m.Doubt(name, "the test runner may not look for %s in the destination", name.Text())
@@ -181,19 +188,8 @@ func (r *relocation) followQualified(ctx context.Context, use *Node) {
 	case use.File != r.target:
 		r.provide(ctx, use.File, r.newImport(use.Last()), r.name)
 	}
+	r.checkEcho(use, name)
 	r.Replace(use, name)
-}
-
-// moduleOf returns the file that a name stands for, or "".
-func (r *relocation) moduleOf(name *Node) string {
-	if name.Role == Name {
-		for _, declared := range name.Declarations() {
-			if i, isImport := r.importAt(declared); isImport && i.Name == "" && !i.Dotted {
-				return i.Module
-			}
-		}
-	}
-	return ""
 }
 
 // followWildcards keeps the name in the modules that export all of the source's.

@@ -131,9 +131,31 @@ func (n *Node) isPlain(depth int) bool {
 	}
 	definition := declared[0].Parent
 	if definition.Type != nil {
-		return slices.Contains(strings.Fields(n.File.dialect.PlainTypes), strings.TrimLeft(definition.Type.Text(), ": "))
+		return hasPlainType(definition)
 	}
 	return definition.Role != Parameter && definition.Value != nil && definition.Value.isPlain(depth+1)
+}
+
+// hasPlainType reports whether a definition is declared with a type whose values are immutable.
+func hasPlainType(definition *Node) bool {
+	return definition.Type != nil &&
+		slices.Contains(strings.Fields(definition.File.dialect.PlainTypes), strings.TrimLeft(definition.Type.Text(), ": "))
+}
+
+// isDefined reports whether a JavaScript expression is known not to be undefined.
+func (n *Node) isDefined() bool {
+	n = n.Bare()
+	if n.Role != Name {
+		return n.Has(Literal, Display, Function, Operator) && n.Text() != n.File.dialect.Absent &&
+			!n.HasToken("as", "!", "void", "satisfies", ",")
+	}
+	declared := n.Declarations()
+	if len(declared) != 1 || declared[0].Parent.Name != declared[0] {
+		return false
+	}
+	definition := declared[0].Parent
+	isConstant := definition.Role == Declarator && n.reassignment() == nil && definition.Value.Has(Literal, Display, Function)
+	return hasPlainType(definition) && !definition.Optional || isConstant && definition.Value.isDefined()
 }
 
 func isCapitals(name string) bool {

@@ -22,7 +22,7 @@ type wanted struct {
 
 // A signatureChange rewrites the declarations and the calls of a function in Python or TypeScript.
 type signatureChange struct {
-	*Editor
+	*Modules
 	name string
 	// old are the parameters of the declaration that was named, without the receiver.
 	old []parameter
@@ -35,38 +35,56 @@ type signatureChange struct {
 }
 
 // ChangeSignature plans a change of signature. The Editor's spans must already have the new name.
-func (e *Editor) ChangeSignature(ctx context.Context, change lang.SignatureChange) error {
-	s := &signatureChange{Editor: e, name: change.Symbols[0].Name}
+func (m *Modules) ChangeSignature(ctx context.Context, change lang.SignatureChange) error {
+	s := &signatureChange{Modules: m, name: change.Symbols[0].Name}
 	functions := s.declarations(ctx, change.Symbols)
-	if e.err != nil {
-		return e.err
+	if m.err != nil {
+		return m.err
 	}
 	_, s.old = s.split(functions[0])
 	if change.Parameters != nil {
 		s.readList(functions[0], change.Parameters)
 	}
-	if e.err == nil && s.next != nil {
+	if m.err == nil && s.next != nil {
 		if name := functions[0].Name; name != nil && !s.isExtension() {
-			e.checkComputed(name)
+			m.checkComputed(name)
 		}
-		if e.isCollected(change.Symbols[0]) {
-			e.Doubt(functions[0], "pytest passes fixtures to %s by the names of its parameters", s.name)
+		if m.isCollected(change.Symbols[0]) {
+			m.Doubt(functions[0], "pytest passes fixtures to %s by the names of its parameters", s.name)
 		}
 		// An argument that moves takes the new names along.
 		for _, function := range functions {
 			s.renameParameters(function)
 		}
 		s.changeCalls(ctx, functions, change.Uses)
+		s.checkUnseen(ctx, m.NodeAt(ctx, change.Symbols[0].Path, change.Symbols[0].At), functions)
 	}
 	for _, function := range functions {
-		if e.err == nil && s.next != nil {
+		if m.err == nil && s.next != nil {
 			s.changeList(function, function == functions[0])
 		}
 		if change.ReturnType != "" {
 			s.changeResult(function, change.ReturnType)
 		}
 	}
-	return e.Finish(ctx)
+	return m.Finish(ctx)
+}
+
+// checkUnseen doubts the ways in which the function may be called with its old arguments, though no reference shows it.
+func (s *signatureChange) checkUnseen(ctx context.Context, name *Node, functions []*Node) {
+	if name == nil {
+		return
+	}
+	if !s.isExtension() && isExported(name) {
+		s.checkNamespaces(ctx, name)
+	}
+	s.checkNamesakes(ctx, name, func(other *Node) bool {
+		function := functionNamed(other)
+		if function == nil {
+			return s.isExtension()
+		}
+		return slices.Contains(functions, function) || s.isExtension() && len(parametersOf(function)) <= len(s.old)
+	})
 }
 
 // declarations returns the functions that change, with their overloads. The first is the one that was named, or of

@@ -133,6 +133,9 @@ func (m *moduleSystem) specifierOf(file *refactor.File, i refactor.Import) strin
 	}
 	ending := extension.FindString(relative)
 	like := relativeSpecifier.FindStringSubmatch(`from "` + i.Specifier + `"` + file.Text + m.model.Text)
+	if like == nil && (ending == ".jsx" || !isJavaScript(i.Module)) {
+		like = m.firstRelativeImport(file.Path)
+	}
 	switch {
 	case ending == "":
 		return relative
@@ -140,26 +143,24 @@ func (m *moduleSystem) specifierOf(file *refactor.File, i refactor.Import) strin
 		return relative
 	case like != nil && extension.MatchString(like[1]), like == nil && !strings.HasPrefix(ending, ".ts") && ending != ".jsx":
 		return strings.TrimSuffix(relative, ending) + strings.NewReplacer(".d", "", "tsx", "js", "ts", "js").Replace(ending)
-	case like == nil && m.needsExtensions(file.Path):
-		return strings.TrimSuffix(relative, ending) + ".js"
 	case bare(relative) == "." || bare(relative) == "..":
 		return strings.TrimSuffix(relative, ending)
 	}
 	return bare(relative)
 }
 
-// needsExtensions follows the first relative import in the project, for a file that has none to go by.
-func (m *moduleSystem) needsExtensions(path string) bool {
+// firstRelativeImport returns the project's first match of relativeSpecifier, for a file that has none to go by.
+func (m *moduleSystem) firstRelativeImport(path string) []string {
 	for _, other := range m.engine.SourcesContaining("from") {
 		code, err := m.engine.ReadMasked(other)
 		if err != nil || filepath.Ext(other) != filepath.Ext(path) {
 			continue
 		}
 		if like := relativeSpecifier.FindStringSubmatch(code.Text); like != nil {
-			return extension.MatchString(like[1])
+			return like
 		}
 	}
-	return false
+	return nil
 }
 
 var commonJS = regexp.MustCompile(`\bmodule\.exports\b|(?m:^\s*exports\.)|=\s*require\(`)
