@@ -67,7 +67,7 @@ func TestTheRelayFollowsTheServer(t *testing.T) {
 	m.configure(settings{"trustedFolders": []string{m.home + "/code"}})
 	m.dir = here
 	c := m.stdio(t, "2025-06-18", nil, "--relay")
-	c.awaitTools(30)
+	c.awaitTools(31)
 	mentions(t, c.call("get_problems"), `"not_ready"`, "server is off")
 
 	server, _ := m.serve()
@@ -82,7 +82,7 @@ func TestTheRelayFollowsTheServer(t *testing.T) {
 	m.ok("token", "regenerate")
 	mentions(t, c.call("get_problems"), `"errorCount": 0`)
 	m.configure(settings{"trustedFolders": []string{m.home + "/code"}, "toolsets": []string{"code"}})
-	c.awaitTools(11)
+	c.awaitTools(12)
 
 	server.stop(syscall.SIGKILL)
 	mentions(t, c.call("get_problems"), "server is off")
