@@ -231,10 +231,17 @@ func mayBeUsedUnnamed(ctx context.Context, engine lang.Engine, language *lang.La
 	if slices.ContainsFunc(language.EntryPoints, isEntryPoint) {
 		return true, nil
 	}
-	unreferenced := lang.Unreferenced{Symbol: symbol, Source: source.Document.Text}
+	unreferenced := lang.Unreferenced{Symbol: symbol, Source: source.Document.Text, Text: source.Document.Slice(symbol.Extent)}
+	if language.MayBeUsedUnnamed(unreferenced) {
+		return true, nil // The hierarchy can only add reasons.
+	}
 	for _, owner := range slices.Backward(outline) {
 		if owner.Kind.IsType() && (owner.At == symbol.At || isInside(symbol, owner)) {
-			unreferenced.InClass = owner.Kind == lang.Class && owner.At != symbol.At
+			subtypes, gaps, err := engine.Hierarchy(ctx, owner, lang.Subtypes)
+			if err != nil && !fault.Is(err, fault.Unsupported, fault.InvalidArgument) {
+				return true, err
+			}
+			unreferenced.HasSubtypes = len(subtypes)+len(gaps) > 0
 			supertypes, gaps, err := engine.Hierarchy(ctx, owner, lang.Supertypes)
 			if len(gaps) > 0 || err != nil && !fault.Is(err, fault.Unsupported, fault.InvalidArgument) {
 				return true, err

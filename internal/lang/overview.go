@@ -25,8 +25,10 @@ type Unreferenced struct {
 	Symbol
 	// Source is the text of its file.
 	Source string
-	// InClass is set for a member of a class, and not of an interface or a plain object.
-	InClass bool
+	// Text is that of the declaration.
+	Text string
+	// HasSubtypes is set for a member of a type that has some.
+	HasSubtypes bool
 	// LibraryBases are the library's types among its supertypes, or among those of the type whose member it is.
 	LibraryBases []Symbol
 }

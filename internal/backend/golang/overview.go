@@ -3,7 +3,6 @@ package golang
 import (
 	"context"
 	"go/token"
-	"strings"
 
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
@@ -12,10 +11,11 @@ import (
 
 var entryPoints = []lang.EntryPattern{lang.EntryIn("*.go", "main", `(?m)^func main\(\)`)}
 
-// mayBeUsedUnnamed covers the fields that reflection reads, and what the runtime calls.
+// mayBeUsedUnnamed covers what the runtime calls, and the methods that a library may assert or reflect on. It covers
+// all fields, since unkeyed literals, comparisons and conversions use them.
 func mayBeUsedUnnamed(u lang.Unreferenced) bool {
-	if u.Kind == lang.Field {
-		return token.IsExported(u.Name) || strings.Contains(u.Signature, "`")
+	if u.Kind == lang.Field || u.Kind == lang.Method && token.IsExported(u.Name) {
+		return true
 	}
 	return u.Kind == lang.Function && (u.Name == "main" || u.Name == "init")
 }

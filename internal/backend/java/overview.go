@@ -12,14 +12,15 @@ import (
 
 var entryPoints = []lang.EntryPattern{lang.EntryIn("*.java", "main", `\bvoid\s+main\s*\(`)}
 
-// mayBeUsedUnnamed covers what serializers and expression languages reach by reflection, and the constants of enums.
+// mayBeUsedUnnamed covers what serializers and expression languages reach by reflection, the constants of enums,
+// and the methods without a body, which a lambda or a proxy may implement.
 func mayBeUsedUnnamed(u lang.Unreferenced) bool {
 	modifiers := strings.Fields(u.Signature)
 	switch {
 	case slices.Contains(modifiers, "private") || slices.Contains(modifiers, "static") && u.Kind != lang.Method && len(modifiers) > 2:
 		return false
 	case u.Kind == lang.Method:
-		return u.Name == "main" || accessorName.MatchString(u.Name) && !slices.Contains(modifiers, "static")
+		return u.Name == "main" || strings.HasSuffix(u.Text, ";") || accessorName.MatchString(u.Name) && !slices.Contains(modifiers, "static")
 	}
 	return u.Kind.HoldsValue()
 }

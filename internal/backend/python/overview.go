@@ -23,17 +23,20 @@ var inertBase = regexp.MustCompile(`^(?:builtins|abc|typing|typing_extensions|co
 // namePrefix matches the start of a computed name: "visit_" + kind, f"do_{verb}" or "on_%s".
 var namePrefix = regexp.MustCompile(`["'](\w+_)(?:["'{]|%s)`)
 
-// mayBeUsedUnnamed covers special names, the fields of records and enums, and what a base class or getattr may find.
+// mayBeUsedUnnamed covers special names, fields, the members that duck typing or a mixin may supply, the classes that
+// a base or a metaclass may register, and what getattr may find.
 func mayBeUsedUnnamed(u lang.Unreferenced) bool {
 	isSpecial := strings.HasPrefix(u.Name, "_") && strings.HasSuffix(u.Name, "_")
 	// Servers and command lines look for a module's objects, such as its application, by their types.
-	isObject := u.Depth > 0 || u.Name == strings.ToLower(u.Name)
-	isPublicValue := isObject && u.Kind.HoldsValue() && !strings.HasPrefix(u.Name, "_")
+	isPublic := !strings.HasPrefix(u.Name, "_")
+	isObject := isPublic && u.Kind.HoldsValue() && u.Name == strings.ToLower(u.Name)
+	isOpenMember := u.Depth > 0 && (isPublic || u.Kind.HoldsValue() || u.HasSubtypes)
+	isDerived := u.Kind.IsType() && strings.Contains(u.Signature, "(")
 	hasFramework := slices.ContainsFunc(u.LibraryBases, func(base lang.Symbol) bool { return !inertBase.MatchString(base.ID) })
 	isComputed := slices.ContainsFunc(namePrefix.FindAllStringSubmatch(u.Source, -1), func(prefix []string) bool {
 		return strings.HasPrefix(u.Name, prefix[1])
 	})
-	return isSpecial || isPublicValue || hasFramework || isComputed
+	return isSpecial || isObject || isOpenMember || isDerived || hasFramework || isComputed
 }
 
 var (

@@ -2,12 +2,14 @@ package typescript
 
 import (
 	"context"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"sextant/internal/backend/generic"
 	"sextant/internal/lang"
+	"sextant/internal/syntax"
 )
 
 // implicitMethods are called by conversions, JSON.stringify and await.
@@ -58,6 +60,12 @@ func (e *engine) DeletionEffect(_ context.Context, symbol lang.Symbol) (string, 
 	head := code.Masked[min(code.ByteOffset(symbol.Extent.Start), name):name]
 	if at := strings.IndexByte(head, '@'); at >= 0 {
 		return "@" + pathAt(head, at+1) + " may register " + symbol.Name + ", which then runs without being named", nil
+	}
+	isValue := symbol.Kind != lang.Interface && symbol.Kind != lang.Type
+	if symbol.Depth == 0 && isValue && syntax.TypeScript.Scan(code.Text).MayExport(symbol.Name) {
+		if user := e.userOfAllExports(symbol.Path, 0); user != "" {
+			return filepath.Base(user) + " uses the module of " + symbol.Name + " as a value, and so may use any of its exports", nil
+		}
 	}
 	return "", nil
 }

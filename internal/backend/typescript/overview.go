@@ -20,14 +20,14 @@ var loadedFile = regexp.MustCompile(
 		`\.(?:config|stories|d)\.\w+$|\.(?:vue|svelte)$`,
 )
 
-// mayBeUsedUnnamed covers default exports, the properties that spreads and JSON read, and what a framework calls.
+// mayBeUsedUnnamed covers default exports, what a framework loads, and the members that are reached by shape or by JSON.
 func mayBeUsedUnnamed(u lang.Unreferenced) bool {
 	modifiers := strings.Fields(u.Signature)
 	switch {
-	case slices.Contains(modifiers, "private") || strings.HasPrefix(u.Name, "#"):
+	case slices.Contains(modifiers, "private") && u.Kind == lang.Method || strings.HasPrefix(u.Name, "#"):
 		return false
 	case u.Depth > 0:
-		return u.Kind != lang.Method || !u.InClass || len(u.LibraryBases) > 0
+		return true
 	}
 	isExported := slices.Contains(modifiers, "export")
 	return slices.Contains(modifiers, "default") || slices.Contains(modifiers, "declare") ||
