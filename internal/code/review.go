@@ -28,7 +28,7 @@ type Review struct {
 	Files  []string
 	// Declarations leaves out the members of a type that is added or removed.
 	Declarations []DeclarationChange
-	// Users are the uses of what was removed or changed, in the files that are as they were.
+	// Users are the uses of what was added, removed or changed, in the files that are as they were.
 	Users       []User
 	NewProblems []lang.Problem
 	// Errors counts all errors, old ones included.
@@ -41,7 +41,7 @@ type Review struct {
 // User is a use of a declaration that has changed.
 type User struct {
 	lang.Reference
-	// Of is the declaration as it was.
+	// Of is the declaration as it was, unless it is new.
 	Of lang.Symbol
 }
 
@@ -132,7 +132,10 @@ func (r *languageReview) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	searched := r.toSearch(changes)
+	searched, err := r.toSearch(ctx, changes)
+	if err != nil {
+		return err
+	}
 	base, err := r.askAtBase(ctx, searched, unused)
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"sextant/internal/fault"
 	"sextant/internal/lang"
 	"sextant/internal/text"
 	"sextant/internal/workspace"
@@ -30,7 +31,9 @@ type baseState struct {
 func (r *languageReview) askAtBase(ctx context.Context, searched []DeclarationChange, unused []lang.Symbol) (baseState, error) {
 	symbols := slices.Clone(unused)
 	for _, change := range searched {
-		symbols = append(symbols, change.Old)
+		if change.Change != Added {
+			symbols = append(symbols, change.Old)
+		}
 	}
 	ask := func(overlay text.Overlay) (baseState, error) {
 		key := workspace.KeyOf("base", r.diff.commit, slices.Sorted(maps.Keys(overlay)), keyOf(symbols...))
@@ -137,19 +140,56 @@ func searchBase(ctx context.Context, engine lang.Engine, symbols []lang.Symbol) 
 	return base, nil
 }
 
-// usersOf is findOverrideGroup, with the uses of a class for a constructor that calls do not name.
-func usersOf(ctx context.Context, engine lang.Engine, symbols []lang.Symbol) (lang.OverrideGroupResult, error) {
+// usersOf is findOverrideGroup, with the uses of classes for a constructor that calls do not name, and with Nameless
+// gaps for the lambdas that implement a method.
+func usersOf(ctx context.Context, engine lang.Engine, symbols []lang.Symbol) (group lang.OverrideGroupResult, err error) {
 	symbol := symbols[0]
-	if !symbol.Constructs() || symbol.Kind == lang.Constructor {
-		return findOverrideGroup(ctx, engine, symbols)
+	if symbol.Constructs() && symbol.Kind != lang.Constructor {
+		classes, gaps, err := constructedBy(ctx, engine, symbol)
+		if err != nil {
+			return group, err
+		}
+		if classes != nil {
+			group, err = findOverrideGroup(ctx, engine, classes)
+			group.Gaps = append(group.Gaps, gaps...)
+			return group, err
+		}
 	}
-	outline, _, err := engine.Outline(ctx, symbol.Path)
-	at := slices.IndexFunc(outline, func(owner lang.Symbol) bool { return owner.Depth == symbol.Depth-1 && isInside(symbol, owner) })
-	if err != nil {
-		return lang.OverrideGroupResult{}, err
+	if group, err = findOverrideGroup(ctx, engine, symbols); err != nil || symbol.Kind != lang.Method {
+		return group, err
 	}
-	if at >= 0 {
-		symbols = outline[at : at+1]
+	_, gaps, err := engine.Implementations(ctx, symbol, lang.Subtypes)
+	if fault.Is(err, fault.Unsupported, fault.InvalidArgument) {
+		return group, nil
 	}
-	return findOverrideGroup(ctx, engine, symbols)
+	group.Gaps = append(group.Gaps, slices.DeleteFunc(gaps, func(gap lang.Gap) bool { return !gap.Nameless })...)
+	return group, err
+}
+
+// constructedBy returns the class of a constructor, and the subclasses that declare none of its name.
+func constructedBy(ctx context.Context, engine lang.Engine, constructor lang.Symbol) ([]lang.Symbol, []lang.Gap, error) {
+	isMember := func(member, owner lang.Symbol) bool { return owner.Depth == member.Depth-1 && isInside(member, owner) }
+	outline, _, err := engine.Outline(ctx, constructor.Path)
+	at := slices.IndexFunc(outline, func(owner lang.Symbol) bool { return isMember(constructor, owner) })
+	if err != nil || at < 0 {
+		return nil, nil, err
+	}
+	classes := []lang.Symbol{outline[at]}
+	heirs, gaps, err := engine.Hierarchy(ctx, outline[at], lang.Subtypes)
+	if err != nil && !fault.Is(err, fault.Unsupported, fault.InvalidArgument) {
+		return nil, nil, err
+	}
+	for _, heir := range heirs {
+		if heir.Symbol.Library {
+			continue
+		}
+		members, _, err := engine.Outline(ctx, heir.Symbol.Path)
+		if err != nil {
+			return nil, nil, err
+		}
+		if !slices.ContainsFunc(members, func(m lang.Symbol) bool { return m.Name == constructor.Name && isMember(m, heir.Symbol) }) {
+			classes = append(classes, heir.Symbol)
+		}
+	}
+	return classes, gaps, nil
 }

@@ -9,36 +9,79 @@ import (
 	"sextant/internal/lang"
 	"sextant/internal/syntax"
 	"sextant/internal/text"
+	"sextant/internal/textindex"
 	"sextant/internal/workspace"
 )
 
 const (
-	// maxSearched bounds the removed and changed declarations whose users one review looks for.
+	// maxSearched bounds the declarations whose users one review looks for.
 	maxSearched = 100
 	// maxResolvedNames bounds the occurrences of one removed name that are resolved one by one.
 	maxResolvedNames = 200
 )
 
-// toSearch returns the changes that may have users. Those that the review shows come first.
-func (r *languageReview) toSearch(changes []DeclarationChange) []DeclarationChange {
+// toSearch returns the changes that may have users. Those that the review shows come first, and the additions last.
+func (r *languageReview) toSearch(ctx context.Context, changes []DeclarationChange) ([]DeclarationChange, error) {
 	seen := map[string]bool{}
 	searched := slices.DeleteFunc(slices.Concat(r.Declarations, changes), func(change DeclarationChange) bool {
 		repeated := seen[change.Old.ID]
 		seen[change.Old.ID] = true
 		return change.Change == Added || repeated
 	})
+	added, err := r.mayCapture(ctx)
+	searched = append(searched, added...)
 	if len(searched) > maxSearched {
 		reason := "the users of " + text.Count(len(searched)-maxSearched, "more declaration") + " are not searched; narrow `paths`"
-		r.add(lang.Gap{Path: searched[maxSearched].Old.Path, Reason: reason})
+		r.add(lang.Gap{Path: searched[maxSearched].Symbol.Path, Reason: reason})
 	}
-	return searched[:min(len(searched), maxSearched)]
+	return searched[:min(len(searched), maxSearched)], err
 }
 
-// addUsers takes them from the base, where every use still resolved. Its positions hold for the files that are untouched.
+// mayCapture returns the additions that an untouched source may now use, as it may an overload or an override.
+func (r *languageReview) mayCapture(ctx context.Context) ([]DeclarationChange, error) {
+	added := slices.DeleteFunc(slices.Clone(r.Declarations), func(change DeclarationChange) bool { return change.Change != Added })
+	var declared []hit
+	for _, change := range added {
+		declared = append(declared, hit{Symbol: change.Symbol, snapshot: r.snapshot})
+	}
+	index, err := indexOfNames(ctx, r.view, declared)
+	if err != nil {
+		return nil, err
+	}
+	isUntouchedSource := func(file *textindex.File) bool {
+		return !r.diff.touches(file.Path) && r.view.Project.LanguageOf(file.Path) == r.snapshot.Language
+	}
+	return slices.DeleteFunc(added, func(change DeclarationChange) bool {
+		files := index.FilesContaining(trimPrivatePrefix(change.Symbol.Name))
+		return !change.Symbol.Constructs() && !slices.ContainsFunc(files, isUntouchedSource)
+	}), nil
+}
+
+// addUnnamedUsers adds gaps for the users of a change that do not spell its name.
+func (r *languageReview) addUnnamedUsers(change DeclarationChange, group lang.OverrideGroupResult) {
+	if change.Change != Added && len(group.Inherited) > 0 && !change.Symbol.Constructs() {
+		reason := change.Old.ID + " overrides " + group.Inherited[0].ID + ", and the calls that a library or the language makes are not listed"
+		r.add(lang.Gap{Path: change.Symbol.Path, Reason: reason})
+	}
+	for _, gap := range group.Gaps {
+		if gap.Nameless && (!gap.Local || !r.diff.touches(gap.Path)) {
+			r.add(gap)
+		}
+	}
+}
+
+// addUsers takes those of an old declaration from the base, where every use still resolved.
+// Its positions hold for the files that are untouched.
 func (r *languageReview) addUsers(ctx context.Context, searched []DeclarationChange, base baseState) error {
 	untouched := compiledFilter{root: r.view.Project.Root, only: func(path string) bool { return !r.diff.touches(path) }}
 	o := newOccurrences(r.view)
 	seen := map[location]bool{}
+	for _, change := range r.Declarations {
+		if change.Symbol.Embedded {
+			reason := "the uses of the members that " + change.Symbol.ID + " promotes are not listed, and may now bind to others"
+			r.add(lang.Gap{Path: change.Symbol.Path, Reason: reason})
+		}
+	}
 	for _, change := range searched {
 		group, isKnown := base.uses[change.Old.ID]
 		var err error
@@ -57,13 +100,19 @@ func (r *languageReview) addUsers(ctx context.Context, searched []DeclarationCha
 		if err != nil {
 			return err
 		}
+		r.addUnnamedUsers(change, group)
+		of := change.Old
+		if change.Change == Added {
+			of = change.Symbol
+		}
 		for _, use := range group.Uses {
 			if here := (location{use.Path, use.At}); !r.diff.touches(use.Path) && !seen[here] {
 				seen[here] = true
-				r.Users = append(r.Users, User{use, change.Old})
+				r.Users = append(r.Users, User{use, of})
 			}
 		}
-		q := query{language: r.snapshot.Language, symbol: group.Symbols[0], uses: group.Uses, gaps: slices.Clone(group.Gaps)}
+		q := query{language: r.snapshot.Language, symbol: group.Symbols[0], uses: group.Uses}
+		q.gaps = slices.DeleteFunc(slices.Clone(group.Gaps), func(gap lang.Gap) bool { return gap.Nameless })
 		if _, err := r.accountFor(ctx, o, q, untouched); err != nil {
 			return err
 		}

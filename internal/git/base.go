@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -60,5 +61,51 @@ func (b *Base) readDifferences(ctx context.Context) error {
 			b.Blobs[path] = fields[2]
 		}
 	}
+	if err != nil {
+		return err
+	}
+	return b.readUnwatched(ctx)
+}
+
+// readUnwatched compares the files marked assume-unchanged or skip-worktree, for which git diff reads only the index.
+func (b *Base) readUnwatched(ctx context.Context) error {
+	listing, err := b.run(ctx, "", "ls-files", "-z", "-v", "--stage")
+	if err != nil {
+		return err
+	}
+	var paths, blobs []string
+	var input strings.Builder
+	// Each record is "tag mode ID stage", a tab and the name.
+	for record := range strings.SplitSeq(listing, "\x00") {
+		head, name, _ := strings.Cut(record, "\t")
+		if head == "" || !strings.ContainsAny(head[:1], "hsS") {
+			continue
+		}
+		fields := strings.Fields(head)
+		path := filepath.Join(b.top, name)
+		if b.Changed[path] || !strings.HasPrefix(fields[1], "100") {
+			continue
+		}
+		if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() {
+			paths = append(paths, path)
+			blobs = append(blobs, fields[2])
+			input.WriteString(`"` + pathEscaper.Replace(path) + "\"\n")
+		} else if fields[0] == "h" { // The others are outside a sparse checkout.
+			b.Changed[path] = true
+			b.Blobs[path] = fields[2]
+		}
+	}
+	if paths == nil {
+		return nil
+	}
+	hashes, err := b.run(ctx, input.String(), "hash-object", "--stdin-paths")
+	for i, hash := range strings.Fields(hashes) {
+		if hash != blobs[i] {
+			b.Changed[paths[i]] = true
+			b.Blobs[paths[i]] = blobs[i]
+		}
+	}
 	return err
 }
+
+var pathEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)

@@ -27,7 +27,7 @@ func (e *engine) userOfAllExports(module string, hops int) string {
 	if words := text.Words(stemOf(module)); len(words) > 0 {
 		isIndex := strings.HasPrefix(filepath.Base(module), "index.") // It may be imported as "..".
 		below := slices.DeleteFunc(slices.Clone(importers), func(path string) bool { return !isIndex || !text.Within(filepath.Dir(module), path) })
-		importers = append(below, e.SourcesContaining(words[0])...)
+		importers = slices.Concat(below, e.SourcesContaining(words[0]))
 	}
 	for _, importer := range importers {
 		code, err := e.ReadMasked(importer)
