@@ -60,7 +60,8 @@ func (r *languageReview) mayCapture(ctx context.Context) ([]DeclarationChange, e
 // addUnnamedUsers adds gaps for the users of a change that do not spell its name.
 func (r *languageReview) addUnnamedUsers(change DeclarationChange, group lang.OverrideGroupResult) {
 	if change.Change != Added && len(group.Inherited) > 0 && !change.Symbol.Constructs() {
-		reason := change.Old.ID + " overrides " + group.Inherited[0].ID + ", and the calls that a library or the language makes are not listed"
+		reason := change.Old.ID + " overrides " + group.Inherited[0].ID +
+			", and the calls that a library or the language makes are not listed"
 		r.add(lang.Gap{Path: change.Symbol.Path, Reason: reason})
 	}
 	for _, gap := range group.Gaps {

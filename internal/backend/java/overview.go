@@ -20,7 +20,8 @@ func mayBeUsedUnnamed(u lang.Unreferenced) bool {
 	case slices.Contains(modifiers, "private") || slices.Contains(modifiers, "static") && u.Kind != lang.Method && len(modifiers) > 2:
 		return false
 	case u.Kind == lang.Method:
-		return u.Name == "main" || strings.HasSuffix(u.Text, ";") || accessorName.MatchString(u.Name) && !slices.Contains(modifiers, "static")
+		isAccessor := accessorName.MatchString(u.Name) && !slices.Contains(modifiers, "static")
+		return u.Name == "main" || strings.HasSuffix(u.Text, ";") || isAccessor
 	}
 	return u.Kind.HoldsValue()
 }
