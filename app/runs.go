@@ -62,6 +62,12 @@ func describeRun(r *run.Run) RunState {
 	}
 	skipped := now.Counts[lang.Ignored]
 	state.Outcome, state.Failed = tools.DescribeRun(state.Status, passed, failed, skipped, now.PausedAt.Path, now.PausedAt.Line)
+	if r.IsProgram && r.Mode == lang.RunMode {
+		state.Kind = "Program"
+	}
+	if now.ExitCode != nil {
+		state.Outcome, state.Failed = tools.DescribeExit(*now.ExitCode)
+	}
 	var progress []string
 	if state.Active() && passed+failed > 0 {
 		progress = append(progress, fmt.Sprintf("%d passed and %d failed so far", passed, failed))

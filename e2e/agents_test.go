@@ -136,7 +136,7 @@ func TestTheTypeScriptSDKCallsAToolOverEveryTransport(t *testing.T) {
 		{"stdio", m.binary, "stdio", "--relay"}, {"stdio", m.binary, "stdio", "--format", "json"},
 	} {
 		result := m.exec("node", append([]string{script}, transport...)...)
-		mentions(t, result.stdout+result.stderr, "31 tools", `"path":"main.go"`, `"complete": true`)
+		mentions(t, result.stdout+result.stderr, "32 tools", `"path":"main.go"`, `"complete": true`)
 	}
 }
 

@@ -67,7 +67,7 @@ func TestTheRelayFollowsTheServer(t *testing.T) {
 	m.configure(settings{"trustedFolders": []string{m.home + "/code"}})
 	m.dir = here
 	c := m.stdio(t, "2025-06-18", nil, "--relay")
-	c.awaitTools(31)
+	c.awaitTools(32)
 	mentions(t, c.call("get_problems"), `"not_ready"`, "server is off")
 
 	server, _ := m.serve()

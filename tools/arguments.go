@@ -3,6 +3,7 @@ package tools
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -30,7 +31,7 @@ func decodeArguments(parameters []parameter, raw json.RawMessage, target any) er
 	checked := map[string]any{}
 	for _, p := range parameters {
 		value := given[p.name]
-		if value == nil || value == "" && !p.mayBeEmpty {
+		if value == nil || value == "" && (!p.mayBeEmpty || p.kind == "array") {
 			if p.required {
 				return invalid(parameters, "the argument %q is required", p.name)
 			}
@@ -88,7 +89,11 @@ func (p parameter) convert(value any) (any, bool) {
 		_, ok := value.(bool)
 		return value, ok
 	case "array":
-		return stringList(value)
+		if pairs, isObject := value.(map[string]any); isObject && p.takesPairs {
+			value = pairList(pairs)
+		}
+		list, ok := stringList(value)
+		return slices.DeleteFunc(list, func(item string) bool { return item == "" && !p.mayBeEmpty }), ok
 	default:
 		return written, isString && (p.choices == nil || slices.Contains(p.choices, written))
 	}
@@ -112,7 +117,15 @@ func stringList(value any) ([]string, bool) {
 	default:
 		return nil, false
 	}
-	return slices.DeleteFunc(list, func(item string) bool { return item == "" }), true
+	return list, true
+}
+
+func pairList(pairs map[string]any) []any {
+	list := []any{}
+	for _, name := range slices.Sorted(maps.Keys(pairs)) {
+		list = append(list, fmt.Sprint(name, "=", pairs[name]))
+	}
+	return list
 }
 
 func (p parameter) expectation() string {

@@ -8,7 +8,7 @@ func Catalogue() []Tool {
 		listProjects, getProblems, searchSymbols, getOutline, findDefinition, findReferences,
 		findImplementations, getTypeHierarchy, getCallHierarchy, getSource, getEditorContext, reviewChanges,
 		format, organizeImports, rename, moveFile, safeDelete, applyFix, undo,
-		listTests, runTests, getTestResults, getCoverage, build, listRuns, getConsoleOutput, terminate,
+		listTests, runTests, runProgram, getTestResults, getCoverage, build, listRuns, getConsoleOutput, terminate,
 		breakpoint, getDebugState, evaluateExpression, step,
 		changeSignature, moveSymbol, inline, editMember, structuralReplace, getCompletions, findUnused,
 		findFile, searchText, createFile, replaceText, gitStatus, scanTodos,

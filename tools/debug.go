@@ -22,12 +22,14 @@ const (
 )
 
 type breakpointArguments struct {
-	Action    string `json:"action" required:"true" enum:"set,remove,clear,list" doc:"remove takes an id or a location"`
-	Path      string `json:"path" doc:"With line"`
-	Symbol    string `json:"symbol" doc:"A function, or a type if line is set"`
-	Line      int    `json:"line" range:"1,10000000" doc:"Line in the file"`
-	Condition string `json:"condition" maxBytes:"none" doc:"Stop only when this expression is true"`
-	ID        int    `json:"id" range:"1,1000000000" doc:"To remove"`
+	Action     string `json:"action" required:"true" enum:"set,remove,clear,list" doc:"remove takes an id or place"`
+	Path       string `json:"path" doc:"With line"`
+	Symbol     string `json:"symbol" doc:"A function, or a type if line is set"`
+	Line       int    `json:"line" range:"1,10000000" doc:"With path"`
+	Condition  string `json:"condition" maxBytes:"none" doc:"Stop only if true"`
+	Exception  string `json:"exception" doc:"uncaught, all, or a type"`
+	LogMessage string `json:"logMessage" doc:"Log this, with {expressions}"`
+	ID         int    `json:"id" range:"1,1000000000" doc:"To remove"`
 	inProject
 }
 
@@ -40,14 +42,16 @@ type breakpointResult struct {
 }
 
 type breakpointRow struct {
-	ID        int    `json:"id"`
-	Path      string `json:"path"`
-	Line      int    `json:"line"`
-	Text      string `json:"text"`
-	Condition string `json:"condition,omitempty"`
-	Verified  bool   `json:"verified"`
-	Message   string `json:"message,omitempty"`
-	HitCount  int    `json:"hitCount"`
+	ID         int    `json:"id"`
+	Path       string `json:"path"`
+	Line       int    `json:"line"`
+	Text       string `json:"text"`
+	Condition  string `json:"condition,omitempty"`
+	Exception  string `json:"exception,omitempty"`
+	LogMessage string `json:"logMessage,omitempty"`
+	Verified   bool   `json:"verified"`
+	Message    string `json:"message,omitempty"`
+	HitCount   int    `json:"hitCount"`
 }
 
 var breakpoint = New(Spec{
@@ -55,8 +59,7 @@ var breakpoint = New(Spec{
 	Title:       "Breakpoint",
 	Toolset:     "debug",
 	Annotations: Annotations{Idempotent: true, OpenWorld: true}, // A condition is code.
-	Description: "Sets, removes or lists breakpoints, for run_tests in debug mode. They persist across runs, follow edits, " +
-		"and can change during a run.",
+	Description: "Sets, removes or lists breakpoints for debug mode. They outlast runs.",
 }, func(ctx context.Context, call *Call, args breakpointArguments) (breakpointResult, error) {
 	target := code.Target{Symbol: args.Symbol, Path: args.Path, Line: args.Line}
 	project, err := call.project(ctx, args.inProject, args.Path)
@@ -66,9 +69,23 @@ var breakpoint = New(Spec{
 	result := breakpointResult{Root: project.Root}
 	var points []debug.Breakpoint
 	named := args.ID != 0 || target != (code.Target{})
+	isMixed := args.Exception != "" && (named || args.Condition != "" || args.LogMessage != "")
+	for _, point := range debug.List(project) {
+		if args.Action == "remove" && args.Exception != "" && point.Exception == args.Exception {
+			args.ID = point.ID
+			named = true
+		}
+	}
 	switch {
+	case isMixed:
+		err = fault.New(fault.InvalidArgument, "`exception` cannot be combined with a place, an id, a condition or a message").
+			WithHint("Set those as a breakpoint of their own.")
+	case args.Action == "set" && args.Exception != "":
+		points = make([]debug.Breakpoint, 1)
+		points[0], err = debug.SetException(ctx, project, args.Exception)
+		result.ID = points[0].ID
 	case args.Action == "set":
-		points, err = debug.Set(ctx, project, target, args.Condition)
+		points, err = debug.Set(ctx, project, target, args.Condition, args.LogMessage)
 		if len(points) > 0 {
 			result.ID = points[0].ID
 		}
@@ -86,7 +103,7 @@ var breakpoint = New(Spec{
 		return breakpointRow{
 			ID: b.ID, Path: text.Relative(project.Root, b.Path), Line: b.Line, Text: b.Text,
 			Condition: text.Clipped(b.Condition, maxConditionBytes), Message: text.Clipped(b.Message, maxConditionBytes),
-			Verified: b.Verified, HitCount: b.Hits,
+			Exception: b.Exception, LogMessage: b.LogMessage, Verified: b.Verified, HitCount: b.Hits,
 		}
 	})
 	return result, err
@@ -119,7 +136,7 @@ func (c *Call) session(ctx context.Context, named inProject) (*run.Run, *debug.S
 	r := debuggee(project)
 	if r == nil {
 		return nil, nil, fault.New(fault.NotFound, "nothing is being debugged in %s", project.Name()).
-			WithHint("Set a breakpoint, and call run_tests with `mode` debug.")
+			WithHint("Set a breakpoint, and call run_tests or run_program with `mode` debug.")
 	}
 	session := r.Session()
 	if session != nil {
@@ -142,7 +159,7 @@ type debugState struct {
 
 var getDebugState = New(Spec{
 	Name: "get_debug_state", Title: "Get debug state", Toolset: "debug", Annotations: reads,
-	Description: "Gets the debuggee's threads, and the location, stack and variables of one thread and frame.",
+	Description: "Gets the debuggee's threads, stack and variables.",
 }, func(ctx context.Context, call *Call, args inFrame) (debugState, error) {
 	project, err := call.project(ctx, args.inProject)
 	if err != nil {
@@ -182,7 +199,7 @@ type evaluateArguments struct {
 
 var evaluateExpression = New(Spec{
 	Name: "evaluate_expression", Title: "Evaluate expression", Toolset: "debug", Annotations: runsCode,
-	Description: "Evaluates an expression in a suspended frame. It may call methods and assign.",
+	Description: "Evaluates in a suspended frame. It may call and assign.",
 }, func(ctx context.Context, call *Call, args evaluateArguments) (value, error) {
 	_, session, err := call.session(ctx, args.inProject)
 	if err != nil {
@@ -194,7 +211,7 @@ var evaluateExpression = New(Spec{
 
 type stepArguments struct {
 	Action         string `json:"action" required:"true" enum:"over,into,return,resume" doc:"resume runs to the next breakpoint"`
-	TimeoutSeconds int    `json:"timeoutSeconds" range:"1,86400" doc:"How long to wait for the next stop"`
+	TimeoutSeconds int    `json:"timeoutSeconds" range:"1,86400" doc:"To wait for the next stop"`
 	inThread
 }
 
@@ -210,7 +227,7 @@ type stepResult struct {
 
 var step = New(Spec{
 	Name: "step", Title: "Step", Toolset: "debug", Annotations: runsCode,
-	Description: "Steps or resumes the debuggee. Returns its next stop, or the test results if it exits.",
+	Description: "Steps or resumes the debuggee, to its next stop or its end.",
 }, func(ctx context.Context, call *Call, args stepArguments) (stepResult, error) {
 	r, session, err := call.session(ctx, args.inProject)
 	if err != nil {

@@ -105,7 +105,7 @@ func capitalised(sentence string) string { return strings.ToUpper(sentence[:1]) 
 
 var getEditorContext = New(Spec{
 	Name: "get_editor_context", Title: "Get editor context", Toolset: "code", Annotations: reads,
-	Description: `Gets the file, cursor and selection in the user's editor. Call it when they say "this" or "here".`,
+	Description: "Gets the file, cursor and selection in the user's editor, for 'this' or 'here'.",
 }, func(ctx context.Context, call *Call, args inProject) (editorContext, error) {
 	s, held, hint, err := call.look(ctx, args)
 	if err != nil || hint != "" {

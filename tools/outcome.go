@@ -33,7 +33,7 @@ type resultFacts struct {
 	FileCount                       int
 	Diff                            *string
 	Changed                         *bool
-	ErrorCount, Total               *int
+	ErrorCount, Total, ExitCode     *int
 	Complete                        *bool
 	Location                        location
 	NewProblems                     []json.RawMessage
@@ -46,6 +46,9 @@ func outcomeOf(result any) Outcome {
 	outcome := Outcome{Summary: "ok", RunID: f.RunID}
 	isEdit := f.Diff != nil || f.Changed != nil && f.Files != nil // A summary has no diff.
 	switch files := text.Count(max(len(f.Files), f.FileCount), "file"); {
+	case f.ExitCode != nil:
+		outcome.Summary, outcome.Failed = DescribeExit(*f.ExitCode)
+		return outcome
 	case f.RunID != "" && f.Status != "":
 		outcome.Summary, outcome.Failed = DescribeRun(f.Status, f.Passed, f.Failed+f.Errors, f.Ignored, f.Location.Path, f.Location.Line)
 		return outcome
@@ -70,6 +73,11 @@ func outcomeOf(result any) Outcome {
 		outcome.Summary += ", gaps"
 	}
 	return outcome
+}
+
+// DescribeExit is DescribeRun for a program that has ended by itself.
+func DescribeExit(code int) (summary string, isFailure bool) {
+	return fmt.Sprint("exited with ", code), code != 0
 }
 
 // DescribeRun puts a run's status in a few words, and reports whether it ended badly.
@@ -132,7 +140,7 @@ func (f callFacts) place() string {
 }
 
 func (f callFacts) target() string {
-	return cmp.Or(f["symbol"], f["symbols"], f.place(), f["typeName"], f["tests"], f["query"], f["pattern"], f["expression"], f["command"],
+	return cmp.Or(f["symbol"], f["symbols"], f.place(), f["typeName"], f["tests"], f["program"], f["query"], f["pattern"], f["expression"], f["command"],
 		f["action"], f["paths"], f["runId"], f["undoId"])
 }
 

@@ -82,7 +82,7 @@ func problemRowOf(root string, p lang.Problem) problemRow {
 
 var getProblems = New(Spec{
 	Name: "get_problems", Title: "Get problems", Toolset: "code", Annotations: reads,
-	Description: "Gets the whole project's compile errors and warnings, as it is on disk now. Finds the callers you broke.",
+	Description: "Gets the whole project's compile errors and warnings, as on disk now. Finds the callers you broke.",
 }, func(ctx context.Context, call *Call, args getProblemsArguments) (problemList, error) {
 	project, err := call.resolve(ctx, workspace.Selector{
 		Project: args.Project, Paths: args.Paths, NewPaths: []string{args.PathPrefix},

@@ -15,6 +15,9 @@ const (
 	failureBytes      = 18_000
 	briefMessage      = 120
 	maxRunProblems    = 30
+	// These bound each stream of a program.
+	programLines = 40
+	programBytes = 3000
 )
 
 // runResult is the state of a test run or a build.
@@ -22,6 +25,10 @@ type runResult struct {
 	Root string `json:"root"`
 	runState
 	*stop
+	// These are for a dry run.
+	Tests     []chosenRow `json:"tests,omitzero"`
+	TestFiles []fileCount `json:"testFiles,omitempty"`
+	TestCount *int        `json:"testCount,omitempty"`
 	completeness
 }
 
@@ -38,6 +45,10 @@ type runState struct {
 	Problems        *[]problemRow `json:"problems,omitempty"`
 	ProblemCount    int           `json:"problemCount,omitempty"`
 	Test            *testDetail   `json:"test,omitempty"`
+	// These are for a program. The streams have its last lines.
+	ExitCode *int   `json:"exitCode,omitempty"`
+	Stdout   string `json:"stdout,omitempty"`
+	Stderr   string `json:"stderr,omitempty"`
 }
 
 type counts struct {
@@ -88,11 +99,9 @@ func runResultOf(report run.Report, err error) (runResult, error) {
 		return runResult{}, err
 	}
 	root := report.Run.Project.Root
+	covered := code.Completeness{Gaps: report.Gaps, Hint: runHints[report.Status]}
 	return runResult{
-		root,
-		runStateOf(report),
-		stopOf(root, report.Stop),
-		completenessOf(root, code.Completeness{Gaps: report.Gaps, Hint: runHints[report.Status]}),
+		Root: root, runState: runStateOf(report), stop: stopOf(root, report.Stop), completeness: completenessOf(root, covered),
 	}, nil
 }
 
@@ -109,7 +118,13 @@ func runStateOf(report run.Report) runState {
 			return problemRowOf(root, p)
 		})
 	}
-	if isBuild {
+	if report.Run.IsProgram {
+		stdout, stderr := report.Run.Console()
+		state.ExitCode = report.ExitCode
+		state.Stdout = lastLines(stdout, programLines, programBytes)
+		state.Stderr = lastLines(stderr, programLines, programBytes)
+	}
+	if isBuild || report.Run.IsProgram {
 		return state
 	}
 	c := counts{

@@ -29,7 +29,7 @@ type runRow struct {
 
 var listRuns = New(Spec{
 	Name: "list_runs", Title: "List runs", Toolset: "test", Annotations: reads,
-	Description: "Lists active and recent test runs and builds, newest first.",
+	Description: "Lists active and recent runs.",
 }, func(ctx context.Context, call *Call, args inProject) (runList, error) {
 	project, err := call.project(ctx, args)
 	if err != nil {
@@ -55,7 +55,7 @@ type console struct {
 
 var getConsoleOutput = New(Spec{
 	Name: "get_console_output", Title: "Get console output", Toolset: "test", Annotations: reads,
-	Description: "Gets the last lines of a run's output.",
+	Description: "Gets the end of a run's output.",
 }, func(ctx context.Context, call *Call, args consoleArguments) (console, error) {
 	r, err := call.run(ctx, args.inRun, "no test or build has been run", func(*run.Run) bool { return true })
 	if err != nil {
@@ -69,9 +69,13 @@ var getConsoleOutput = New(Spec{
 	return result, nil
 })
 
+func lastLines(content string, lines, bytes int) string {
+	return tail(strings.ToValidUTF8(content[max(len(content)-bytes, 0):], ""), lines)
+}
+
 func tail(content string, lines int) string {
 	if lines == 0 {
-		return tail(strings.ToValidUTF8(content[max(len(content)-defaultTailBytes, 0):], ""), defaultTailLines)
+		return lastLines(content, defaultTailLines, defaultTailBytes)
 	}
 	start := len(strings.TrimSuffix(content, "\n"))
 	for ; lines > 0 && start >= 0; lines-- {
@@ -91,7 +95,7 @@ type terminated struct {
 
 var terminate = New(Spec{
 	Name: "terminate", Title: "Terminate", Toolset: "test", Annotations: Annotations{Destructive: true, Idempotent: true},
-	Description: "Stops a test run, debuggee or build, and all its processes.",
+	Description: "Stops a run and all its processes, or detaches.",
 }, func(ctx context.Context, call *Call, args terminateArguments) (result terminated, err error) {
 	var runs []*run.Run
 	if args.RunID != "" {

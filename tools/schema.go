@@ -18,7 +18,9 @@ type parameter struct {
 	doc      string
 	required bool
 	// mayBeEmpty is set if an empty string is a meaningful value.
-	mayBeEmpty   bool
+	mayBeEmpty bool
+	// takesPairs is set for a list of NAME=value, which may also be given as an object.
+	takesPairs   bool
 	choices      []string
 	defaultValue string
 	bounded      bool
@@ -47,6 +49,7 @@ func parametersOf(arguments reflect.Type) []parameter {
 			doc:          field.Tag.Get("doc"),
 			required:     field.Tag.Get("required") == "true",
 			mayBeEmpty:   field.Tag.Get("empty") == "true",
+			takesPairs:   field.Tag.Get("pairs") == "true",
 			defaultValue: field.Tag.Get("default"),
 			maxBytes:     maxBytesOf(arguments, field),
 		}
@@ -106,7 +109,7 @@ func (p parameter) schema() *jsonschema.Schema {
 	for _, choice := range p.choices {
 		schema.Enum = append(schema.Enum, choice)
 	}
-	if p.bounded {
+	if p.bounded && (p.least > 1 || p.most < farBound) { // That a line or a count is positive goes without saying.
 		schema.Minimum = new(float64(p.least))
 	}
 	if p.bounded && p.most < farBound {

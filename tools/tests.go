@@ -63,18 +63,21 @@ var listTests = New(Spec{
 })
 
 type runTestsArguments struct {
-	Tests          []string `json:"tests" maxBytes:"16384" doc:"Ids, classes, packages, files or folders. Default: all"`
+	Tests          []string `json:"tests" maxBytes:"16384" doc:"Ids, classes, packages or paths. Default: all"`
 	Affected       bool     `json:"affected" doc:"Only those that changes since HEAD reach"`
 	Mode           string   `json:"mode" enum:"run,coverage,debug" default:"run" doc:"debug stops at breakpoints"`
 	Config         string   `json:"config" doc:"A launch configuration"`
 	Language       string   `json:"language" doc:"Only this one"`
 	TimeoutSeconds int      `json:"timeoutSeconds" range:"1,86400" doc:"Default 1800"`
+	launching
+	Runner string `json:"runner" enum:"direct,build" doc:"For Java"`
+	DryRun bool   `json:"dryRun" doc:"Only list them"`
 	inProject
 }
 
 var runTests = New(Spec{
 	Name: "run_tests", Title: "Run tests", Toolset: "test", Annotations: runsCode,
-	Description: "Runs tests, and returns each failure with its place. While `status` is running, call get_test_results.",
+	Description: "Runs tests, and returns the failures. While `status` is running, call get_test_results.",
 }, func(ctx context.Context, call *Call, args runTestsArguments) (runResult, error) {
 	project, err := call.projectNear(ctx, args.inProject, args.Tests...)
 	if err != nil {
@@ -85,13 +88,40 @@ var runTests = New(Spec{
 		Language: args.Language,
 		Config:   args.Config,
 		Mode:     lang.Mode(args.Mode),
+		Args:     args.Args,
+		Env:      args.Env,
+		Runner:   args.Runner,
 		Limit:    time.Duration(args.TimeoutSeconds) * time.Second,
 	}
 	if len(args.Tests) > 0 {
 		request.Tests = args.Tests
 	}
+	if args.DryRun {
+		choice, err := run.Choose(ctx, project, request)
+		return dryRunOf(project.Root, choice), err
+	}
 	return runResultOf(run.Tests(ctx, project, request))
 })
+
+type chosenRow struct {
+	testRow
+	Reason string `json:"reason,omitempty"`
+}
+
+func dryRunOf(root string, choice run.Choice) runResult {
+	const maxChosen = 100
+	result := runResult{Root: root, completeness: completenessOf(root, code.Completeness{Gaps: choice.Gaps})}
+	result.Status = "dryRun"
+	result.TestCount = new(len(choice.Tests))
+	result.Tests, _ = firstRows(choice.Tests, maxChosen, func(t run.ChosenTest) chosenRow {
+		return chosenRow{testRowIn(root)(t.Test), t.Reason}
+	})
+	if len(choice.Tests) > maxChosen {
+		counts := countByFile(root, choice.Tests, func(t run.ChosenTest) string { return t.Path })
+		result.TestFiles = foldCounts(counts, summaryBytes[Text])
+	}
+	return result
+}
 
 type getTestResultsArguments struct {
 	inRun
@@ -101,7 +131,7 @@ type getTestResultsArguments struct {
 
 var getTestResults = New(Spec{
 	Name: "get_test_results", Title: "Get test results", Toolset: "test", Annotations: reads,
-	Description: "Gets the status of a test run or build, and its failures so far.",
+	Description: "Gets a run's status and failures.",
 }, func(ctx context.Context, call *Call, args getTestResultsArguments) (runResult, error) {
 	r, err := call.run(ctx, args.inRun, "no test or build has been run", func(*run.Run) bool { return true })
 	if err != nil {
@@ -130,7 +160,7 @@ type buildArguments struct {
 
 var build = New(Spec{
 	Name: "build", Title: "Build", Toolset: "test", Annotations: runsCode,
-	Description: "Runs the project's own build and code generators. get_problems is much faster.",
+	Description: "Runs the project's build and generators. get_problems is much faster.",
 }, func(ctx context.Context, call *Call, args buildArguments) (runResult, error) {
 	project, err := call.project(ctx, args.inProject)
 	if err != nil {

@@ -24,7 +24,7 @@ const maxAgentTools = 40
 var toolsetWords = map[string][2]string{
 	"code":            {"Navigate", "References, definitions and compiler problems"},
 	"edit":            {"Rename and move", "Also delete, format and fix; checked, with undo"},
-	"test":            {"Test", "Tests, coverage and builds"},
+	"test":            {"Test", "Tests, programs, coverage and builds"},
 	"debug":           {"Debug", "Breakpoints and stepping"},
 	"refactor":        {"Rewrite code", "Change signatures, members and patterns"},
 	"files":           {"Files and git", "Search and write files, for agents that have no shell"},

@@ -56,6 +56,18 @@ func Locate(ctx context.Context, project *workspace.Project, target Target) (Dec
 	})
 }
 
+// Declarations returns what a target names, in the project or a library, with its whole text as its extent.
+func Declarations(ctx context.Context, project *workspace.Project, target Target) ([]lang.Symbol, error) {
+	found, err := read(ctx, project, func(ctx context.Context, view *workspace.View, answer *Symbols) error {
+		resolution, err := resolve(ctx, view, target, &answer.Completeness)
+		if err == nil {
+			answer.List, err = describe(ctx, resolution.snapshot, resolution.symbols, false)
+		}
+		return err
+	})
+	return found.List, err
+}
+
 // Around returns the innermost declaration with a qualified name that contains a line, preferring a function.
 func (d Declared) Around(line int) (found lang.Symbol) {
 	for _, symbol := range d.Outline {

@@ -4,6 +4,7 @@ package debug
 import (
 	"context"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -22,6 +23,10 @@ type Breakpoint struct {
 	ID   int
 	Path string
 	lang.Breakpoint
+	// LogMessage is written to the console in place of a stop, if it is set.
+	LogMessage string
+	// Exception is set for one that has no place. It is Uncaught, All, or the name of a type.
+	Exception string
 	// Text is the line.
 	Text     string
 	Verified bool
@@ -39,8 +44,9 @@ type breakpoints struct {
 	lastID int
 	byFile map[string][]*Breakpoint
 	// texts holds each file's text from when its breakpoint lines were last updated.
-	texts    map[string]*text.Document
-	sessions []*Session
+	texts      map[string]*text.Document
+	exceptions []*Breakpoint
+	sessions   []*Session
 }
 
 func breakpointsOf(project *workspace.Project) *breakpoints {
@@ -48,12 +54,13 @@ func breakpointsOf(project *workspace.Project) *breakpoints {
 }
 
 // Set adds a breakpoint at a line, or at the start of each function that a symbol names.
-// An existing breakpoint gets the new condition.
-func Set(ctx context.Context, project *workspace.Project, target code.Target, condition string) ([]Breakpoint, error) {
-	path, document, lines, err := linesOf(ctx, project, target)
+// An existing breakpoint gets the new condition and message.
+func Set(ctx context.Context, project *workspace.Project, target code.Target, condition, logMessage string) ([]Breakpoint, error) {
+	file, document, lines, err := linesOf(ctx, project, target)
 	if err != nil {
 		return nil, err
 	}
+	path := file.Path
 	b := breakpointsOf(project)
 	ids := []int{}
 	err = b.change(ctx, func() []string {
@@ -71,6 +78,7 @@ func Set(ctx context.Context, project *workspace.Project, target code.Target, co
 			}
 			point := b.byFile[path][at]
 			point.Breakpoint = lang.Breakpoint{Line: line, Condition: condition}
+			point.LogMessage = logMessage
 			ids = append(ids, point.ID)
 		}
 		return []string{path}
@@ -91,15 +99,18 @@ func Remove(ctx context.Context, project *workspace.Project, id int, target code
 			return point.Path == file.Path && (target.Line == 0 || point.Line == target.Line)
 		}
 	} else if id == 0 && target != (code.Target{}) {
-		path, _, lines, err := linesOf(ctx, project, target)
+		file, _, lines, err := linesOf(ctx, project, target)
 		if err != nil {
 			return 0, err
 		}
-		goes = func(point *Breakpoint) bool { return point.Path == path && slices.Contains(lines, point.Line) }
+		goes = func(point *Breakpoint) bool { return point.Path == file.Path && slices.Contains(lines, point.Line) }
 	}
 	b := breakpointsOf(project)
 	err = b.change(ctx, func() (paths []string) {
 		b.followAll()
+		removed = len(b.exceptions)
+		b.exceptions = slices.DeleteFunc(b.exceptions, goes)
+		removed -= len(b.exceptions)
 		for path, points := range b.byFile {
 			b.byFile[path] = slices.DeleteFunc(slices.Clone(points), goes)
 			if len(b.byFile[path]) < len(points) {
@@ -133,6 +144,9 @@ func List(project *workspace.Project) []Breakpoint {
 			all = append(all, *point)
 		}
 	}
+	for _, point := range b.exceptions {
+		all = append(all, *point)
+	}
 	slices.SortFunc(all, func(a, b Breakpoint) int { return a.ID - b.ID })
 	return all
 }
@@ -142,15 +156,20 @@ func Forget(project *workspace.Project, language *lang.Language) {
 	b := breakpointsOf(project)
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for path, points := range b.byFile {
+	for _, points := range append(slices.Collect(maps.Values(b.byFile)), b.exceptions) {
 		for _, point := range points {
-			if language.Owns(path) {
+			if owns(language, point.Path) || point.Exception != "" {
 				point.Verified = false
 				point.Message = ""
 				point.Hits = 0
 			}
 		}
 	}
+}
+
+// owns reports whether a file is in a language. That of a library need not have its extension.
+func owns(language *lang.Language, path string) bool {
+	return language.Owns(path) || language.IsLibraryPath != nil && language.IsLibraryPath(path)
 }
 
 // change runs an update under the lock, and sends the breakpoints of the files that it returns to the debuggees.
@@ -166,10 +185,15 @@ func (b *breakpoints) change(ctx context.Context, change func() (paths []string)
 			wanted[path] = append(wanted[path], point.Breakpoint)
 		}
 	}
+	thrown, uncaught := b.wantedExceptions()
 	b.mu.Unlock()
 	for _, session := range sessions {
+		if catcher, can := session.debugger.(lang.ExceptionDebugger); can && session.catching != [2]bool{thrown, uncaught} {
+			session.catching = [2]bool{thrown, uncaught}
+			b.noteExceptions(catcher.BreakOnExceptions(ctx, thrown, uncaught))
+		}
 		for _, path := range paths {
-			if !session.language.Owns(path) {
+			if !owns(session.language, path) {
 				continue
 			}
 			// A debuggee that has just exited does not need them.
@@ -186,7 +210,7 @@ func (b *breakpoints) attach(ctx context.Context, session *Session) error {
 	return b.change(ctx, func() []string {
 		b.followAll()
 		b.sessions = append(b.sessions, session)
-		return slices.DeleteFunc(slices.Collect(maps.Keys(b.byFile)), func(path string) bool { return !session.language.Owns(path) })
+		return slices.DeleteFunc(slices.Collect(maps.Keys(b.byFile)), func(path string) bool { return !owns(session.language, path) })
 	})
 }
 
@@ -222,21 +246,28 @@ func (b *breakpoints) eachBinding(visit func(*Session, *Breakpoint, lang.Binding
 	}
 }
 
-func (b *breakpoints) hit(session *Session, frame lang.Frame) {
+// hit counts a stop, and returns the message to log in its place, or "".
+func (b *breakpoints) hit(session *Session, frame lang.Frame) (message string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.eachBinding(func(other *Session, point *Breakpoint, binding lang.Binding) {
-		if other == session && point.Path == frame.Path && (point.Line == frame.Line || binding.Line == frame.Line) {
+		// Of a library's file a debugger may know only the name.
+		isInFile := point.Path == frame.Path || !filepath.IsAbs(frame.Path) && stemOf(point.Path) == stemOf(frame.Path)
+		if other == session && isInFile && (point.Line == frame.Line || binding.Line == frame.Line) {
 			point.Hits++
 			point.Verified = true
+			message = point.LogMessage
 		}
 	})
+	return message
 }
+
+func stemOf(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 
 // followAll skips the breakpoints of an active debuggee, which still runs the old text. The caller holds mu.
 func (b *breakpoints) followAll() {
 	for path := range b.byFile {
-		if !slices.ContainsFunc(b.sessions, func(session *Session) bool { return session.language.Owns(path) }) {
+		if !slices.ContainsFunc(b.sessions, func(session *Session) bool { return owns(session.language, path) }) {
 			if document, err := text.ReadFile(path, ""); err == nil {
 				b.follow(path, document)
 			}

@@ -2,6 +2,7 @@ package debug
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"sextant/internal/code"
@@ -11,48 +12,47 @@ import (
 	"sextant/internal/workspace"
 )
 
-// linesOf returns the lines that a breakpoint's target means.
+// linesOf returns the lines that a breakpoint's target means, in the project or a library.
 func linesOf(
 	ctx context.Context,
 	project *workspace.Project,
 	target code.Target,
-) (path string, document *text.Document, lines []int, err error) {
+) (file workspace.File, document *text.Document, lines []int, err error) {
 	if target.Symbol == "" && (target.Path == "" || target.Line == 0) {
-		return "", nil, nil, fault.New(fault.InvalidArgument, "no line was specified").
-			WithHint("Pass `path` and `line`, or a function as `symbol`.")
+		return file, nil, nil, fault.New(fault.InvalidArgument, "no line was specified").
+			WithHint("Pass `path` and `line`, a function as `symbol`, or an `exception`.")
 	}
-	var declared code.Declared
+	path := target.Path
+	var symbols []lang.Symbol
 	if target.Symbol != "" {
-		declared, err = code.Locate(ctx, project, code.Target{Symbol: target.Symbol, Path: target.Path})
-	} else {
-		var file workspace.File
-		file, err = project.File(target.Path)
-		declared.Path = file.Path
-		declared.Language = file.Language
-		if err == nil && file.Library {
-			err = fault.New(fault.OutsideProject, "%s is not a source file of the project", target.Path).
-				WithHint("Set a breakpoint at the call, and step into it.")
+		if symbols, err = code.Declarations(ctx, project, code.Target{Symbol: target.Symbol, Path: target.Path}); err != nil {
+			return file, nil, nil, err
 		}
+		path = symbols[0].Path
 	}
+	file, err = project.File(path)
 	if err == nil {
-		document, err = text.ReadFile(declared.Path, "")
+		document, err = textOf(ctx, project, file)
 	}
-	name := text.Relative(project.Root, declared.Path)
+	name := text.Relative(project.Root, file.Path)
 	switch {
 	case err != nil:
-		return "", nil, nil, err
-	case declared.Language == nil || declared.Language.TestRunner == "":
-		return "", nil, nil, fault.New(fault.Unsupported, "Sextant cannot debug the language of %s", name).
-			WithHint("Name a source file that a test runs.")
+		return file, nil, nil, err
+	case file.Language == nil || file.Language.TestRunner == "":
+		return file, nil, nil, fault.New(fault.Unsupported, "Sextant cannot debug the language of %s", name).
+			WithHint("Name a source file that a test or a program runs.")
 	case target.Line > document.LineCount():
-		return "", nil, nil, fault.New(fault.InvalidArgument,
+		return file, nil, nil, fault.New(fault.InvalidArgument,
 			"%s has %d lines, so there is no line %d", name, document.LineCount(), target.Line).
 			WithHint("Call get_outline for current line numbers.")
 	case target.Line > 0:
-		return declared.Path, document, []int{target.Line}, nil
+		return file, document, []int{target.Line}, nil
 	}
-	for _, symbol := range declared.Symbols {
-		line := firstStatement(declared.Language, document, symbol)
+	for _, symbol := range symbols {
+		if symbol.Path != path {
+			continue
+		}
+		line := firstStatement(file.Language, document, symbol)
 		if line > 0 && !symbol.Kind.IsType() {
 			lines = append(lines, line)
 		}
@@ -61,8 +61,26 @@ func linesOf(
 		err = fault.New(fault.InvalidArgument, "%s is not a function with a body", target.Symbol).
 			WithHint("Name a function that has a body, such as an implementation, or add a `line`.")
 	}
-	return declared.Path, document, lines, err
+	return file, document, lines, err
 }
+
+// textOf refuses a library's file whose lines are not those that run.
+func textOf(ctx context.Context, project *workspace.Project, file workspace.File) (*text.Document, error) {
+	if !file.Library {
+		return text.ReadFile(file.Path, "")
+	}
+	source, err := code.Lines(ctx, project, file.Path, 0, 0)
+	if err != nil {
+		return nil, err
+	}
+	if !source.Available || slices.ContainsFunc(stubEndings, func(ending string) bool { return strings.HasSuffix(file.Path, ending) }) {
+		return nil, fault.New(fault.Unsupported, "%s is decompiled or only declares types, so its lines never run", file.Path).
+			WithHint("Pass the `path` and `line` of the library's real source, or set a breakpoint at the call and step into it.")
+	}
+	return text.NewDocument(source.Excerpts[0].Text), nil
+}
+
+var stubEndings = []string{".pyi", ".d.ts", ".d.mts", ".d.cts"}
 
 // firstStatement returns the first line of code in a body, or 0. In a language with indented blocks, it skips a
 // leading docstring.

@@ -3,6 +3,7 @@ package debug
 import (
 	"context"
 	"fmt"
+	"io"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -18,22 +19,30 @@ type Session struct {
 	project  *workspace.Project
 	language *lang.Language
 	debugger lang.Debugger
+	// console gets the messages of log points.
+	console  io.Writer
 	onChange func()
 	// callLock lets only one call at a time inspect or step the debuggee.
 	callLock chan struct{}
+	// catching is what the debugger was last told of exceptions. The breakpoints' changing guards it.
+	catching [2]bool
 
 	mu sync.Mutex // Guards the fields below.
 	// stops are the suspended threads. The first is the one to show.
 	stops []lang.Stop
 	// places has the innermost frame of each thread's last stop.
 	places map[int]lang.Frame
+	// stepping marks the threads that were last told to take a step.
+	stepping map[int]bool
 }
 
 // NewSession returns a session that calls onChange when the debuggee stops, resumes or is used.
-func NewSession(project *workspace.Project, language *lang.Language, debugger lang.Debugger, onChange func()) *Session {
+func NewSession(
+	project *workspace.Project, language *lang.Language, debugger lang.Debugger, console io.Writer, onChange func(),
+) *Session {
 	return &Session{
-		project: project, language: language, debugger: debugger, onChange: onChange,
-		callLock: make(chan struct{}, 1), places: map[int]lang.Frame{},
+		project: project, language: language, debugger: debugger, console: console, onChange: onChange,
+		callLock: make(chan struct{}, 1), places: map[int]lang.Frame{}, stepping: map[int]bool{},
 	}
 }
 
@@ -58,8 +67,8 @@ func (s *Session) Serve(ctx context.Context) error {
 			var place lang.Frame
 			if frames, _ := s.frames(ctx, stop.Thread); len(frames) > 0 {
 				place = frames[0]
-				if stop.Reason == "breakpoint" {
-					points.hit(s, place)
+				if !s.stays(ctx, &stop, frames) && s.debugger.Step(ctx, stop.Thread, lang.Resume) == nil {
+					continue
 				}
 			}
 			s.update(func() {
@@ -174,6 +183,7 @@ func (s *Session) Step(ctx context.Context, thread int, step lang.Step) error {
 	var before []lang.Stop
 	s.update(func() {
 		before = s.stops
+		s.stepping[stop.Thread] = step != lang.Resume
 		s.stops = s.without(stop.Thread)
 		if len(before) == len(s.stops) {
 			s.stops = s.stops[1:] // A thread with no stop of its own was suspended along with the first.

@@ -24,6 +24,8 @@ type Gap struct {
 	Implicit bool
 	// Generated is set if it is only about generated code, and casts no doubt on what was found in the sources.
 	Generated bool
+	// Unrunnable is set if it is about tests for a framework that Sextant does not run. The reason names that.
+	Unrunnable bool
 }
 
 // SyntaxErrors is the reason of the gap for a file that parses only in part.

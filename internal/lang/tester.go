@@ -67,7 +67,17 @@ type TestRequest struct {
 	Selection
 	Mode     Mode
 	Template Template
+	// Args are the caller's own, for the language's test command. A launch configuration's are in the template.
+	Args []string
+	// Runner is DirectRunner, BuildRunner or "". It matters only where a language has both.
+	Runner string
 }
+
+// The ways to run tests: from what the engine has compiled, or through the project's build.
+const (
+	DirectRunner = "direct"
+	BuildRunner  = "build"
+)
 
 // Template is what a launch configuration adds to a run.
 type Template struct {
@@ -86,6 +96,8 @@ type Monitor interface {
 	// Stdout and Stderr are the run's console.
 	Stdout() io.Writer
 	Stderr() io.Writer
+	// Launched says that a program is built, and is about to start.
+	Launched()
 	Started(test string)
 	Finished(result TestResult)
 	// AddProblems records the build's problems. An error among them makes the run a failed build.

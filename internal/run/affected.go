@@ -35,25 +35,14 @@ func (s *testInventory) chooseAffected(ctx context.Context, view *workspace.View
 		changed = append(changed, change.Path, cmp.Or(change.From, change.Path))
 	}
 	slices.Sort(changed)
-	changed = slices.Compact(changed)
-	if err := s.chooseReaching(ctx, view, changed); err != nil {
+	s.changed = slices.Compact(changed)
+	if err := s.chooseReaching(ctx, view, s.changed); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(s.suites, func(found *suite) bool { return !found.chosen.IsEmpty() }) {
+	if slices.ContainsFunc(s.suites, func(found *suite) bool { return !found.chosen.IsEmpty() }) || len(changed) == 0 {
 		return nil
 	}
-	if len(changed) == 0 {
-		return fault.New(fault.NotFound, "no file differs from git's HEAD, so no test is affected").
-			WithHint("Omit `affected` to run all tests.")
-	}
-	for i, path := range changed {
-		changed[i] = text.Relative(s.root, path)
-	}
-	return cmp.Or(
-		s.failure,
-		error(fault.New(fault.NotFound, "no test reaches the changed code: %s", text.Cut(strings.Join(changed, ", "), 500)).
-			WithHint("Write a test, or omit `affected` to run all tests.")),
-	)
+	return cmp.Or(s.failure, s.refuseUnrunnable(func(string) bool { return true }))
 }
 
 // chooseReaching selects what can reach some files.

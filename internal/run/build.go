@@ -62,11 +62,7 @@ func buildJob(ctx context.Context, view *workspace.View, language *lang.Language
 		return nil, fault.New(fault.Unsupported, "Sextant cannot run a build for %s", language.Title).
 			WithHint("Call get_problems to check the sources.")
 	}
-	snapshot, err := view.Open(ctx, language)
-	if err != nil {
-		return nil, err
-	}
-	return ask(ctx, snapshot, workspace.KeyOf("run", id), func(ctx context.Context, tester lang.Tester) (lang.Job, error) {
+	return planned(ctx, view, language, id, func(ctx context.Context, tester lang.Tester) (lang.Job, error) {
 		return tester.BuildJob(ctx, clean)
 	})
 }

@@ -27,6 +27,25 @@ type Config struct {
 	envFiles []string
 	// tests are the tests that it runs, if it names any.
 	tests []string
+	// program is the one that it runs, if it names one.
+	program string
+}
+
+// templateWith adds a caller's own arguments and environment, which come last.
+func (c Config) templateWith(args, env []string) (lang.Template, error) {
+	for _, entry := range env {
+		if name, _, found := strings.Cut(entry, "="); !found || name == "" {
+			return lang.Template{}, fault.New(fault.InvalidArgument, "%q in `env` sets no variable", entry).
+				WithHint("Write each entry as NAME=value.")
+		}
+	}
+	template := c.template
+	template.Args = slices.Concat(template.Args, args)
+	template.Env = slices.Concat(template.Env, env)
+	if strings.ContainsRune(strings.Join(slices.Concat(args, env), ""), 0) {
+		return template, fault.New(fault.InvalidArgument, "`args` or `env` has a NUL character").WithHint("No process can be given one.")
+	}
+	return template, nil
 }
 
 // configsOf reads a project's launch configurations. One that is malformed is a gap.
@@ -120,6 +139,12 @@ func (c Config) expanded(project *workspace.Project, env []string) (_ Config, fa
 			return path
 		}
 		return filepath.Join(project.Root, path)
+	}
+	// A run of tests has no use for the program, so a variable of the editor's there must not fail it.
+	c.program = expand(c.program)
+	if failure != nil {
+		c.program = ""
+		failure = nil
 	}
 	for _, list := range [][]string{c.template.Args, c.template.RuntimeArgs, c.template.Env} {
 		for i := range list {

@@ -59,6 +59,8 @@ func readEclipse(path, content string) ([]Config, error) {
 	target := cmp.Or(strings.TrimSuffix(values["MAIN_TYPE"]+"#"+method, "#"), container)
 	if target != "" && strings.Contains(strings.ToLower(file.Type), "junit") {
 		config.tests = []string{target}
+	} else {
+		config.program = values["MAIN_TYPE"]
 	}
 	return []Config{config}, nil
 }
@@ -95,6 +97,7 @@ func (w *words) UnmarshalJSON(raw []byte) error {
 func readVSCode(path, content string) ([]Config, error) {
 	var file struct {
 		Configurations []struct {
+			Program, MainClass, Module                        string
 			Name, Type, Cwd                                   string
 			Args, VMArgs, RuntimeArgs, BuildFlags, PythonArgs words
 			Env                                               map[string]any
@@ -115,6 +118,7 @@ func readVSCode(path, content string) ([]Config, error) {
 			RuntimeArgs: slices.Concat(given.VMArgs, given.RuntimeArgs, given.BuildFlags, given.PythonArgs),
 			Dir:         given.Cwd,
 		}}
+		config.program = cmp.Or(given.Program, given.MainClass, given.Module)
 		for _, name := range slices.Sorted(maps.Keys(given.Env)) {
 			value, isText := given.Env[name].(string)
 			written, _ := json.Marshal(given.Env[name])

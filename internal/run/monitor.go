@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"path/filepath"
+	"time"
 
 	"sextant/internal/debug"
 	"sextant/internal/lang"
@@ -23,6 +24,8 @@ type monitor struct {
 func (m monitor) Scratch() string   { return m.scratch }
 func (m monitor) Stdout() io.Writer { return m.run.stdout }
 func (m monitor) Stderr() io.Writer { return m.run.stderr }
+
+func (m monitor) Launched() { m.run.update(func() { m.run.launched = time.Now() }) }
 
 func (m monitor) Started(test string) {
 	m.run.mu.Lock()
@@ -70,7 +73,7 @@ func (m monitor) AddGaps(gaps ...lang.Gap) {
 
 func (m monitor) Debug(ctx context.Context, debugger lang.Debugger) error {
 	r := m.run
-	session := debug.NewSession(r.Project, m.language, debugger, r.resetTimer)
+	session := debug.NewSession(r.Project, m.language, debugger, r.stdout, r.resetTimer)
 	r.update(func() { r.session = session })
 	defer func() {
 		r.update(func() { r.session = nil })

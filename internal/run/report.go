@@ -33,10 +33,12 @@ type Report struct {
 	Gaps             []lang.Gap
 	// Stop is set while it is suspended.
 	Stop *debug.State
+	// ExitCode is set for a program that has ended by itself.
+	ExitCode *int
 }
 
 // Wait returns the report once the run has ended or is suspended, or else when the call's time is nearly up.
-func (r *Run) Wait(ctx context.Context) (Report, error) { return r.await(ctx, r.announced()) }
+func (r *Run) Wait(ctx context.Context) (Report, error) { return r.await(ctx, r.announced(), false) }
 
 func (r *Run) announced() int {
 	r.mu.Lock()
@@ -59,33 +61,35 @@ func (r *Run) Step(
 	if timeout > 0 {
 		waiting, cancel := context.WithTimeout(ctx, timeout)
 		defer cancel()
-		r.settle(waiting, &from)
+		r.settle(waiting, &from, false)
 		if ctx.Err() == nil && r.Status() == Running {
 			return r.Report(ctx)
 		}
 	}
-	return r.await(ctx, from)
+	return r.await(ctx, from, false)
 }
 
-func (r *Run) await(ctx context.Context, from int) (Report, error) {
+// await takes isLaunch from the call that starts the run, which does not wait long for a program.
+func (r *Run) await(ctx context.Context, from int, isLaunch bool) (Report, error) {
 	waiting := ctx
 	if deadline, limited := ctx.Deadline(); limited {
 		var cancel context.CancelFunc
 		waiting, cancel = context.WithDeadline(ctx, deadline.Add(-min(reportTime, time.Until(deadline)/5)))
 		defer cancel()
 	}
-	r.settle(waiting, &from)
+	r.settle(waiting, &from, isLaunch)
 	return r.Report(ctx)
 }
 
 // settle waits for the run, and reports each test that finishes as progress, starting at the given index.
-func (r *Run) settle(ctx context.Context, from *int) {
+func (r *Run) settle(ctx context.Context, from *int, isLaunch bool) {
 	for reported := ""; ; {
 		r.mu.Lock()
 		status := r.statusNow()
 		changed := r.changed
 		activity := r.activity
 		results := r.results[*from:]
+		launched := r.launched
 		r.mu.Unlock()
 		for _, result := range results {
 			progress.Announce(ctx, "%s: %s", result.Outcome, result.Test)
@@ -98,8 +102,17 @@ func (r *Run) settle(ctx context.Context, from *int) {
 		if status != Running {
 			return
 		}
+		var waited <-chan time.Time
+		if isLaunch && !launched.IsZero() {
+			if r.isAttached {
+				return
+			}
+			waited = time.After(time.Until(launched.Add(programWait)))
+		}
 		select {
 		case <-changed:
+		case <-waited:
+			return
 		case <-ctx.Done():
 			return
 		}
@@ -111,7 +124,7 @@ func (r *Run) Report(ctx context.Context) (Report, error) {
 	r.mu.Lock()
 	report := Report{
 		Run: r, Status: r.statusNow(), Reason: r.reason, Activity: r.activity, Counts: maps.Clone(r.counts), Elapsed: r.clock.elapsed(),
-		Failures: slices.Clip(r.failures), Problems: slices.Clone(r.problems), Gaps: slices.Clone(r.gaps),
+		Failures: slices.Clip(r.failures), Problems: slices.Clone(r.problems), Gaps: slices.Clone(r.gaps), ExitCode: r.exitCode,
 	}
 	tests := slices.Sorted(maps.Keys(r.running))
 	if len(tests) > 0 && report.Status == Running {

@@ -16,6 +16,7 @@ import (
 	"sextant/internal/debug"
 	"sextant/internal/fault"
 	"sextant/internal/lang"
+	"sextant/internal/proc"
 	"sextant/internal/progress"
 	"sextant/internal/text"
 	"sextant/internal/workspace"
@@ -55,12 +56,14 @@ type stopError struct {
 
 func (e stopError) Error() string { return e.reason }
 
-// Run is one run of tests, or of a build. It is safe for concurrent use.
+// Run is one run of tests, of a build or of a program. It is safe for concurrent use.
 type Run struct {
 	ID, Name       string
 	Mode           lang.Mode
 	Project        *workspace.Project
 	Started        time.Time
+	IsProgram      bool
+	isAttached     bool
 	stdout, stderr *text.Clip
 	limit          time.Duration
 	done           chan struct{}
@@ -77,6 +80,9 @@ type Run struct {
 	reason   string
 	failure  error
 	activity string
+	// launched is when a program started, and exitCode is set once it has ended by itself.
+	launched time.Time
+	exitCode *int
 	// languages are the languages that the run has claimed.
 	languages []*lang.Language
 	changes   *workspace.ChangeSet
@@ -123,7 +129,7 @@ func start(ctx context.Context, r *Run, plan planner) (Report, error) {
 		r.followed().CountOutput(projectCtx)
 		return err
 	}, r.finish)
-	report, err := r.await(ctx, 0)
+	report, err := r.await(ctx, 0, true)
 	if errors.Is(ctx.Err(), context.Canceled) {
 		r.stop(stopError{Terminated, "the call that started it was cancelled"})
 	} else if err != nil {
@@ -154,7 +160,10 @@ func (r *Run) execute(ctx context.Context, plan planner) error {
 		}
 		cases = append(cases, s.cases...)
 	}
-	if r.Mode == BuildMode {
+	if steps == nil {
+		r.update(func() { r.reason = "no test is affected" })
+	}
+	if r.Mode == BuildMode || r.IsProgram || steps == nil {
 		return nil
 	}
 	return r.checkMatches(cases)
@@ -215,7 +224,14 @@ func (r *Run) runStep(ctx context.Context, s step) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	known, isFault := errors.AsType[*fault.Error](err)
+	exit, exited := errors.AsType[*proc.ExitError](err)
 	switch {
+	case r.IsProgram && exited:
+		r.exitCode = &exit.Code
+	case r.IsProgram && (err != nil || r.isAttached || r.hasErrors()):
+		return err
+	case r.IsProgram:
+		r.exitCode = new(int)
 	case isFault && r.total() == 0 && len(r.running) == 0:
 		return err
 	case isFault && len(r.running) == 0:
@@ -256,7 +272,7 @@ func (r *Run) finish(err error) {
 			r.failure = err
 		case r.hasErrors():
 			r.status = BuildFailed
-		case r.counts[lang.Failed]+r.counts[lang.Errored] > 0:
+		case r.counts[lang.Failed]+r.counts[lang.Errored] > 0, r.exitCode != nil && *r.exitCode != 0:
 			r.status = Failed
 		default:
 			r.status = Passed

@@ -38,6 +38,19 @@ func (s *runs) remove(r *Run) {
 func (s *runs) claim(r *Run, languages []*lang.Language) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if r.IsProgram {
+		languages = nil // A server may run beside tests.
+		running := slices.DeleteFunc(slices.Clone(s.list), func(other *Run) bool { return !other.IsProgram || other.Ended() })
+		isDebugging := func(other *Run) bool { return other != r && other.Mode == lang.DebugMode && !other.Ended() }
+		if at := slices.IndexFunc(s.list, isDebugging); at >= 0 && r.Mode == lang.DebugMode {
+			return fault.New(fault.Busy, "run %s is being debugged in this project", s.list[at].ID).
+				WithHint("End it with terminate, or omit `mode`.")
+		}
+		if len(running) > maxPrograms {
+			return fault.New(fault.Busy, "%d programs are running already", maxPrograms).
+				WithHint("End one with terminate; list_runs lists them.")
+		}
+	}
 	for _, other := range s.list {
 		for _, language := range languages {
 			if slices.Contains(other.languages, language) && !other.Ended() {

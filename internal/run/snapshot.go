@@ -22,6 +22,8 @@ type Snapshot struct {
 	Problems []lang.Problem
 	// PausedAt is set while it is suspended, if the place is known.
 	PausedAt lang.Frame
+	// ExitCode is set for a program that has ended by itself.
+	ExitCode *int
 }
 
 // Snapshot never blocks.
@@ -31,6 +33,7 @@ func (r *Run) Snapshot() Snapshot {
 	s := Snapshot{
 		Status: r.statusNow(), Reason: r.reason, Activity: r.activity, Running: slices.Sorted(maps.Keys(r.running)),
 		Counts: maps.Clone(r.counts), Elapsed: r.clock.elapsed(), Failures: slices.Clip(r.failures), Problems: slices.Clip(r.problems),
+		ExitCode: r.exitCode,
 	}
 	if r.failure != nil {
 		s.Reason = r.failure.Error()

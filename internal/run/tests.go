@@ -23,6 +23,9 @@ type Request struct {
 	// Language and Config may be empty.
 	Language, Config string
 	Mode             lang.Mode
+	// Args, Env and Runner are as in lang.TestRequest and its template.
+	Args, Env []string
+	Runner    string
 	// Limit is DefaultLimit if it is 0.
 	Limit time.Duration
 }
@@ -61,6 +64,19 @@ type testInventory struct {
 	unlisted, unrun []lang.Gap
 	// failure is that of a language's engine, if one failed.
 	failure error
+	// changed are the files that differ from HEAD, if the affected tests are chosen.
+	changed []string
+}
+
+// refuseUnrunnable fails if some files have tests that Sextant cannot run, and says what those are for.
+func (s *testInventory) refuseUnrunnable(keep func(path string) bool) error {
+	for _, gap := range slices.Concat(s.unlisted, s.unrun) {
+		if gap.Unrunnable && keep(gap.Path) {
+			return fault.New(fault.Unsupported, "%s: %s", text.Relative(s.root, gap.Path), gap.Reason).
+				WithHint("Use the project's own test command.")
+		}
+	}
+	return nil
 }
 
 func ask[T any](
@@ -86,10 +102,13 @@ func inventoryOf(ctx context.Context, view *workspace.View, keep func(path strin
 	looksLikeTest := func(path string) bool { return keep(path) && tests.IsTest(path) }
 	s.root = root
 	s.unrun = view.UnsupportedLanguageGaps(nil, looksLikeTest)
+	for i := range s.unrun {
+		s.unrun[i].Unrunnable = true
+	}
 	for _, language := range view.Languages() {
 		holds := func(path string) bool { return view.Project.LanguageOf(path) == language }
 		if language.TestRunner == "" && view.HasFile(func(path string) bool { return holds(path) && looksLikeTest(path) }) {
-			s.unrun = append(s.unrun, lang.Gap{Path: root, Reason: "Sextant cannot run tests in " + language.Title})
+			s.unrun = append(s.unrun, lang.Gap{Path: root, Reason: "Sextant cannot run tests in " + language.Title, Unrunnable: true})
 		}
 		if language.TestRunner == "" || !view.HasFile(func(path string) bool { return holds(path) && keep(path) }) {
 			continue
@@ -159,6 +178,9 @@ func List(ctx context.Context, project *workspace.Project, filter code.Filter) (
 		for _, found := range s.suites {
 			listing.Tests = append(listing.Tests, found.leaves(func(test lang.Test) bool { return keep(test.Path) })...)
 		}
+		if err == nil && listing.Tests == nil {
+			return s.refuseUnrunnable(func(path string) bool { return path == s.root || keep(path) })
+		}
 		return err
 	})
 	if err != nil {
@@ -173,44 +195,60 @@ func List(ctx context.Context, project *workspace.Project, filter code.Filter) (
 
 // Tests starts a run, and waits until it ends or the call's deadline nears.
 func Tests(ctx context.Context, project *workspace.Project, request Request) (Report, error) {
-	if request.Affected && request.Tests != nil {
-		return Report{}, fault.New(fault.InvalidArgument, "`affected` and `tests` cannot be combined").
-			WithHint("Pass only one of them.")
-	}
-	config, err := configNamed(ctx, project, request.Config)
+	config, err := request.complete(ctx, project)
 	if err != nil {
 		return Report{}, err
 	}
-	if !request.Affected && len(request.Tests) == 0 {
-		request.Tests = config.tests
+	template, err := config.templateWith(nil, request.Env)
+	if err != nil {
+		return Report{}, err
 	}
 	name := cmp.Or(strings.Join(request.Tests, ", "), "all tests")
 	if request.Affected {
 		name = "affected tests"
 	}
-	return start(
-		ctx,
-		newRun(project, name, request.Mode, cmp.Or(request.Limit, DefaultLimit)),
-		func(ctx context.Context, view *workspace.View, r *Run) ([]step, []lang.Gap, error) {
-			keep, err := request.languageFilter(view, config)
-			if err != nil {
-				return nil, nil, err
-			}
-			s, err := inventoryOf(ctx, view, keep)
-			if err == nil {
-				err = s.choose(ctx, view, request)
-			}
-			if err != nil {
-				return nil, nil, err
-			}
-			return s.steps(ctx, r.ID, lang.TestRequest{Mode: request.Mode, Template: config.template})
-		},
-	)
+	r := newRun(project, name, request.Mode, cmp.Or(request.Limit, DefaultLimit))
+	return start(ctx, r, func(ctx context.Context, view *workspace.View, r *Run) ([]step, []lang.Gap, error) {
+		s, err := request.inventory(ctx, view, config)
+		if err != nil {
+			return nil, nil, err
+		}
+		if request.Affected && !slices.ContainsFunc(s.suites, func(found *suite) bool { return !found.chosen.IsEmpty() }) {
+			return nil, s.unrun, nil
+		}
+		return s.steps(ctx, r.ID, lang.TestRequest{Mode: request.Mode, Template: template, Args: request.Args, Runner: request.Runner})
+	})
+}
+
+// complete checks a request, and returns its launch configuration, whose tests it takes if it names none.
+func (q *Request) complete(ctx context.Context, project *workspace.Project) (Config, error) {
+	if q.Affected && q.Tests != nil {
+		return Config{}, fault.New(fault.InvalidArgument, "`affected` and `tests` cannot be combined").
+			WithHint("Pass only one of them.")
+	}
+	config, err := configNamed(ctx, project, q.Config)
+	if !q.Affected && len(q.Tests) == 0 {
+		q.Tests = config.tests
+	}
+	return config, err
+}
+
+// inventory returns the project's tests, with those of the request chosen.
+func (q *Request) inventory(ctx context.Context, view *workspace.View, config Config) (testInventory, error) {
+	keep, err := q.languageFilter(view, config)
+	if err != nil {
+		return testInventory{}, err
+	}
+	s, err := inventoryOf(ctx, view, keep)
+	if err == nil {
+		err = s.choose(ctx, view, *q)
+	}
+	return s, err
 }
 
 // languageFilter returns a predicate for the files in the languages that the request can refer to, so that no other
 // engine starts.
-func (q Request) languageFilter(view *workspace.View, config Config) (func(path string) bool, error) {
+func (q *Request) languageFilter(view *workspace.View, config Config) (func(path string) bool, error) {
 	var languages []*lang.Language
 	for _, written := range q.Tests {
 		file, _, _ := strings.Cut(strings.ReplaceAll(written, " > ", ":"), ":")
@@ -254,6 +292,11 @@ func (s *testInventory) choose(ctx context.Context, view *workspace.View, reques
 		s.unrun = slices.DeleteFunc(s.unrun, func(lang.Gap) bool { return s.failure == nil })
 		return nil
 	}
+	if !slices.ContainsFunc(s.suites, func(found *suite) bool { return len(found.tests) > 0 }) {
+		if err := s.refuseUnrunnable(func(string) bool { return true }); err != nil {
+			return err
+		}
+	}
 	// With one language, its runner may know of tests that the sources do not show.
 	for _, found := range s.suites {
 		found.chosen.All = len(found.tests)+len(found.gaps) > 0 || len(s.suites) == 1
@@ -269,6 +312,12 @@ func (s *testInventory) chooseNamed(project *workspace.Project, written string) 
 	}
 	if !slices.ContainsFunc(choices, func(chosen lang.Selection) bool { return !chosen.IsEmpty() }) {
 		if _, err := project.File(written); fault.Is(err, fault.OutsideProject) {
+			return err
+		}
+		// With no test of its own to match, any name may be one of theirs.
+		file, _, _ := strings.Cut(strings.ReplaceAll(written, " > ", ":"), ":")
+		isMeant := func(path string) bool { return s.ids() == nil || text.Within(project.Absolute(file), path) }
+		if err := s.refuseUnrunnable(isMeant); err != nil {
 			return err
 		}
 		missing := noTest(written, s.ids())

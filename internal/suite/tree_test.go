@@ -54,7 +54,7 @@ func (f *fixture) expectTree(want tree, when string) {
 func (f *fixture) callChecked(tool string, given arguments) answer {
 	f.t.Helper()
 	if !slices.ContainsFunc(tools.Catalogue(), func(t tools.Tool) bool {
-		return t.Name == tool && !t.Annotations.ReadOnly && strings.Contains(string(t.InputSchema()), `"dryRun"`)
+		return t.Name == tool && t.Toolset != "test" && !t.Annotations.ReadOnly && strings.Contains(string(t.InputSchema()), `"dryRun"`)
 	}) {
 		return f.callAs(f.client, tool, given)
 	}

@@ -129,6 +129,8 @@ func (d *Debugger) notified(name string, raw json.RawMessage) {
 func stopOf(event protocol.StoppedEventBody) lang.Stop {
 	stop := lang.Stop{Thread: event.ThreadId, Reason: event.Reason}
 	switch {
+	case event.Reason == "function breakpoint":
+		stop.Reason = "exception" // Only a function that throws gets one.
 	case strings.HasSuffix(event.Reason, "breakpoint"):
 		stop.Reason = "breakpoint"
 	case event.Reason == "step" || event.Reason == "goto":
