@@ -8,9 +8,12 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"net/rpc/jsonrpc"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"sextant/internal/debug/adapter"
@@ -28,13 +31,7 @@ func (r *testRun) debug(ctx context.Context, i Invocation, prefix string) error 
 	}
 	binary := func(n int) string { return fmt.Sprint(prefix, "-", n, ".exe") }
 	for n, dir := range i.Dirs {
-		// Only the project is compiled without optimizations: the libraries would take a minute, and stay
-		// in the cache as they are.
-		flags := []string{"test", "-c", "-o", binary(n)}
-		for pattern := range strings.SplitSeq(i.Build.ImportPatterns, ",") {
-			flags = append(flags, "-gcflags="+pattern+"=-N -l")
-		}
-		flags = append(flags, "-trimpath=false")
+		flags := append([]string{"test", "-c", "-o", binary(n)}, debugFlags(i.Build)...)
 		built, err := compile(ctx, r.monitor, i.Build, r.command(i.Build, flags, dir))
 		if !built {
 			r.buildFailed = err == nil
@@ -57,6 +54,14 @@ func (r *testRun) debug(ctx context.Context, i Invocation, prefix string) error 
 	return nil
 }
 
+// debugFlags turn optimizations off only for the project: the libraries would take a minute, and stay in the cache as they are.
+func debugFlags(b Build) (flags []string) {
+	for pattern := range strings.SplitSeq(b.ImportPatterns, ",") {
+		flags = append(flags, "-gcflags="+pattern+"=-N -l")
+	}
+	return append(flags, "-trimpath=false")
+}
+
 // debugPackage has test2json read what the debuggee prints, which shares Delve's streams.
 func (r *testRun) debugPackage(ctx context.Context, b Build, dir string, spec proc.Spec) error {
 	importPath := r.project.ImportPath(dir)
@@ -68,7 +73,10 @@ func (r *testRun) debugPackage(ctx context.Context, b Build, dir string, spec pr
 		defer flush()
 		return proc.Pipe(ctx, b.Command("tool", "test2json", "-p", importPath), reader, lines, r.monitor.Stderr())
 	})
-	err := r.runDelve(ctx, spec, writer)
+	err := r.runDelve(ctx, spec, writer, writer)
+	if _, failed := errors.AsType[*proc.ExitError](err); failed {
+		err = nil // The events say why.
+	}
 	_ = writer.Close()
 	err = cmp.Or(err, <-converted)
 	if err == nil && !events.ended {
@@ -77,8 +85,8 @@ func (r *testRun) debugPackage(ctx context.Context, b Build, dir string, spec pr
 	return err
 }
 
-// runDelve takes a spec whose arguments are the debuggee's command line.
-func (r *testRun) runDelve(ctx context.Context, spec proc.Spec, output io.Writer) error {
+// runDelve takes a spec whose arguments are the debuggee's command line. It returns a *proc.ExitError if that fails.
+func (r *testRun) runDelve(ctx context.Context, spec proc.Spec, stdout, stderr io.Writer) error {
 	// Only the user can reach the socket. Its path must be short.
 	socket := filepath.Join(r.monitor.Scratch(), "dlv")
 	_ = os.Remove(socket) // The last package's may be left.
@@ -89,7 +97,7 @@ func (r *testRun) runDelve(ctx context.Context, spec proc.Spec, output io.Writer
 	var exit error
 	safe.Go(func() {
 		defer close(ended)
-		exit = proc.Stream(running, spec, &firstLineSkipper{output, listening}, output)
+		exit = proc.Stream(running, spec, &firstLineSkipper{stdout, listening}, stderr)
 	})
 	defer func() {
 		stop()
@@ -112,11 +120,36 @@ func (r *testRun) runDelve(ctx context.Context, spec proc.Spec, output io.Writer
 		if exit == nil || errors.Is(exit, context.Canceled) {
 			exit = err
 		}
-		return fault.New(fault.EngineFailed, "Delve cannot debug the tests: %v", exit).
+		return fault.New(fault.EngineFailed, "Delve cannot debug it: %v", exit).
 			WithHint("The system must allow Delve to trace its child process. Run `sextant doctor` to check the installation.")
 	}
 	defer session.Close()
-	return r.monitor.Debug(ctx, &delve{Debugger: session, socket: socket})
+	debuggee := &delve{Debugger: session, socket: socket}
+	if err := r.monitor.Debug(ctx, debuggee); err != nil {
+		return err
+	}
+	return debuggee.exit(ctx)
+}
+
+var exitStatus = regexp.MustCompile(`has exited with status (-?\d+)`)
+
+// exit returns a *proc.ExitError if the debuggee has failed. Delve tells its status only in the words of an error.
+func (d *delve) exit(ctx context.Context) error {
+	client, err := jsonrpc.Dial("unix", d.socket)
+	if err != nil {
+		return err
+	}
+	defer client.Close() //nolint:errcheck // It may have been closed for the context.
+	defer context.AfterFunc(ctx, func() { _ = client.Close() })()
+	err = client.Call("RPCServer.State", struct{ NonBlocking bool }{true}, new(any))
+	status := exitStatus.FindStringSubmatch(fmt.Sprint(err))
+	if status == nil {
+		return cmp.Or(ctx.Err(), err, errors.New("the debugger has left it before its end"))
+	}
+	if code, _ := strconv.Atoi(status[1]); code != 0 { // The pattern has only digits.
+		return &proc.ExitError{Code: code}
+	}
+	return nil
 }
 
 // firstLineSkipper drops the line with which Delve says that it listens, and closes a channel in its place.

@@ -62,6 +62,7 @@ type testRun struct {
 
 // TestJob returns a job that runs the invocations in order, until one fails to build.
 func (p Project) TestJob(request lang.TestRequest, invocations []Invocation) lang.Job {
+	request.Template = withArgs(request.Template, request.Args)
 	return func(ctx context.Context, monitor lang.Monitor) error {
 		r := &testRun{project: p, TestRequest: request, monitor: monitor}
 		covered := blockCoverage{}

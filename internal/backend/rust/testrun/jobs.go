@@ -60,6 +60,7 @@ func (p Project) TestJob(request lang.TestRequest) (lang.Job, error) {
 		return nil, fault.New(fault.Unsupported, "Sextant has no %s mode for Rust", request.Mode).
 			WithHint("Omit `mode`.")
 	}
+	request.Template = withArgs(request.Template, request.Args)
 	r := &testRun{namer: p.namer(), TestRequest: request}
 	return func(ctx context.Context, monitor lang.Monitor) error {
 		r.monitor = monitor
@@ -82,6 +83,14 @@ func (p Project) TestJob(request lang.TestRequest) (lang.Job, error) {
 		}
 		return nil
 	}, nil
+}
+
+// withArgs gives cargo what comes before --, and the test binaries the rest, as cargo test does.
+func withArgs(template lang.Template, args []string) lang.Template {
+	end := slices.Index(append(slices.Clip(args), "--"), "--")
+	template.RuntimeArgs = slices.Concat(template.RuntimeArgs, args[:end])
+	template.Args = slices.Concat(template.Args, args[min(end+1, len(args)):])
+	return template
 }
 
 // runnable leaves out, as gaps, the suites that require features, unless the launch configuration may turn those on.
