@@ -37,6 +37,7 @@ func Language() lang.Language {
 		EngineName:        "jdtls",
 		Programs:          []engines.Program{JDK, JDTLS, Gradle},
 		TestRunner:        "JUnit",
+		Attaches:          true,
 		LaunchTypes:       []string{"java", "org.eclipse.jdt.junit.launchconfig", "org.eclipse.jdt.launching.localJavaApplication"},
 		IsBuildFile:       build.IsFile,
 		IsOutputDir:       build.IsClassesDir,

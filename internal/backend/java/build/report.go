@@ -73,11 +73,15 @@ type Generator struct {
 	Inputs, Outputs []string
 }
 
-// Running is what running a unit takes beyond compiling it. From Classpath on, it is set for a unit of tests.
+// Running is what running a unit takes beyond compiling it. From Arguments on, it is set for a unit of tests.
 type Running struct {
 	// Classes is the folder into which the build compiles it.
 	Classes   string
 	Resources []string
+	// Copies are the resources that do not run as they lie. Delimiters are Maven's, such as ${*}, for FilterValues.
+	Copies       []Copy
+	Delimiters   []string
+	FilterValues map[string]string
 	// Needs names what only the build itself can do for it.
 	Needs []string
 
@@ -91,6 +95,13 @@ type Running struct {
 	Includes, Excludes []string
 	// Reports is Surefire's folder, and Task Gradle's.
 	Reports, Task string
+}
+
+// Copy is a folder of resources that the build filters, or puts below Target.
+type Copy struct {
+	Dir, Target        string
+	Filtered           bool
+	Includes, Excludes []string
 }
 
 // Takes reports whether the build runs a class, by its binary name. Surefire leaves a nested one to that around it.

@@ -38,6 +38,7 @@ func (r *testRun) runWithBuildTool(ctx context.Context, agents *jvmAgents, batch
 	reason := fmt.Sprintf("running %s, because of %s", r.relative(unit.Top), strings.Join(slices.Compact(needs), ", "))
 	progress.Report(ctx, "%s", reason)
 	fmt.Fprintf(r.monitor.Stdout(), "[sextant] %s\n", reason)
+	spec.Args = append(spec.Args, r.toolArgs...)
 	arguments := slices.Concat(r.Template.RuntimeArgs, agents.arguments)
 	if unit.Tool() == "gradle" {
 		return r.runWithGradle(ctx, spec, arguments, batches)

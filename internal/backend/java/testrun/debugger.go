@@ -29,7 +29,7 @@ func (r *testRun) withDebugger(ctx context.Context, tests func(context.Context, 
 			if err != nil {
 				return
 			}
-			if err := r.debug(running, debuggee); err != nil && running.Err() == nil {
+			if err := r.debug(running, debuggee, func() {}); err != nil && running.Err() == nil {
 				stop(fault.New(fault.EngineFailed, "the Java debugger failed: %v", err).WithHint("Run the tests again."))
 			}
 		}
@@ -45,8 +45,8 @@ func (r *testRun) withDebugger(ctx context.Context, tests func(context.Context, 
 	return err
 }
 
-// debug proxies a JVM to the server's debugger, which can only connect to a port.
-func (r *testRun) debug(ctx context.Context, debuggee net.Conn) error {
+// debug proxies a JVM to the server's debugger, which can only connect to a port. It calls onBegun once that has.
+func (r *testRun) debug(ctx context.Context, debuggee net.Conn, onBegun func()) error {
 	defer debuggee.Close() //nolint:errcheck // The session is over.
 	proxy, err := net.Listen("tcp4", "127.0.0.1:0")
 	if err != nil {
@@ -69,7 +69,7 @@ func (r *testRun) debug(ctx context.Context, debuggee net.Conn) error {
 		}
 	})
 	address, _ := proxy.Addr().(*net.TCPAddr)
-	d := &debugger{run: r, port: address.Port, stops: make(chan lang.Stop), session: ctx, background: &background}
+	d := &debugger{run: r, port: address.Port, stops: make(chan lang.Stop), session: ctx, background: &background, onBegun: onBegun}
 	err = r.monitor.Debug(ctx, d)
 	_ = proxy.Close()
 	_ = debuggee.Close()
@@ -87,6 +87,7 @@ type debugger struct {
 	stops      chan lang.Stop
 	session    context.Context
 	background *safe.Background
+	onBegun    func()
 
 	mu sync.Mutex // Guards installed.
 	// installed says of each file's breakpoints whether the JVM has their lines.
@@ -149,6 +150,7 @@ func (d *debugger) Begin(ctx context.Context) error {
 	if err := d.ask(ctx, "begin", lsp.Object{}, new(bool)); err != nil {
 		return err
 	}
+	d.onBegun()
 	d.background.Go(func() {
 		defer close(d.stops)
 		for {
@@ -165,6 +167,17 @@ func (d *debugger) Begin(ctx context.Context) error {
 		}
 	})
 	return nil
+}
+
+// BreakOnExceptions implements lang.ExceptionDebugger.
+func (d *debugger) BreakOnExceptions(ctx context.Context, thrown, uncaught bool) error {
+	return d.ask(ctx, "exceptions", lsp.Object{"thrown": thrown, "uncaught": uncaught}, new(bool))
+}
+
+// Exception implements lang.ExceptionDebugger.
+func (d *debugger) Exception(ctx context.Context, stop lang.Stop, _ lang.Frame) (exception lang.Exception, err error) {
+	err = d.ask(ctx, "exception", lsp.Object{"thread": stop.Thread}, &exception)
+	return exception, err
 }
 
 func (d *debugger) Stops() <-chan lang.Stop { return d.stops }

@@ -1,6 +1,7 @@
 package testrun
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"regexp"
@@ -32,6 +33,8 @@ type testRun struct {
 	byKey map[string]string
 	// isTest marks the test sources, by path.
 	isTest map[string]bool
+	// toolArgs are the caller's for Maven or Gradle.
+	toolArgs []string
 	// buildFailed is set once a build has failed.
 	buildFailed bool
 }
@@ -64,9 +67,19 @@ func (r *testRun) sourceOf(key string, near []*SourceSet) string {
 	return r.byKey[key]
 }
 
+// jvmOption matches the arguments of a caller that are for the tests' JVM. The others are for Maven or Gradle.
+var jvmOption = regexp.MustCompile(`^(?:-[DX]|-(?:ea|da|javaagent)\b|--add-\w+=|--enable-preview)`)
+
 // TestJob plans a run of the selected tests, and copies the classes of those that run without their build.
 func (project *Project) TestJob(ctx context.Context, request lang.TestRequest) (lang.Job, error) {
 	r := project.newTestRun(request)
+	for _, arg := range request.Args {
+		if jvmOption.MatchString(arg) {
+			r.Template.RuntimeArgs = append(slices.Clip(r.Template.RuntimeArgs), arg)
+		} else {
+			r.toolArgs = append(r.toolArgs, arg)
+		}
+	}
 	batches, err := r.batches(ctx)
 	if err != nil {
 		return nil, err
@@ -127,7 +140,7 @@ func (r *testRun) batches(ctx context.Context) (batches []*batch, err error) {
 		at := slices.IndexFunc(batches, func(b *batch) bool { return b.SourceSet == owner })
 		if at < 0 {
 			at = len(batches)
-			batches = append(batches, &batch{SourceSet: owner, needs: owner.needsBuild()})
+			batches = append(batches, &batch{SourceSet: owner, needs: r.needsOf(owner)})
 		}
 		return batches[at]
 	}
@@ -158,6 +171,10 @@ func (r *testRun) batches(ctx context.Context) (batches []*batch, err error) {
 		b.names = append(b.names, name)
 	}
 	for _, b := range batches {
+		if b.needs != nil && r.Runner == lang.DirectRunner {
+			return nil, fault.New(fault.Unsupported, "the tests of %s cannot run directly, because of %s", b.Unit.Name, strings.Join(b.needs, ", ")).
+				WithHint("Omit `runner`.")
+		}
 		if b.needs != nil && b.Unit.Tool() == "" {
 			return nil, fault.New(fault.Unsupported, "the tests of %s need a Maven or Gradle build, because of %s",
 				b.Unit.Name, strings.Join(b.needs, ", ")).
@@ -167,8 +184,29 @@ func (r *testRun) batches(ctx context.Context) (batches []*batch, err error) {
 	return batches, nil
 }
 
-// needsBuild names what the compiler of the server and the JUnit Platform cannot stand in for.
-func (s *SourceSet) needsBuild() (needs []string) {
+// needsOf names why the build is to run a source set's tests. The direct runner, if it is asked for, does without what
+// it can, and says so.
+func (r *testRun) needsOf(s *SourceSet) []string {
+	needs := s.compilingNeeds()
+	if r.Runner == lang.DirectRunner && needs != nil {
+		reason := "the direct runner leaves out " + strings.Join(needs, ", ")
+		r.Gaps = append(slices.Clip(r.Gaps), lang.Gap{Path: cmp.Or(s.Unit.BuildFile, r.Root), Reason: reason})
+		needs = nil
+	}
+	if _, reason := platformOf(s.Unit.RuntimeClasspath()); reason != "" {
+		needs = append(needs, reason)
+	}
+	if r.toolArgs != nil {
+		needs = append(needs, "the argument "+r.toolArgs[0])
+	}
+	if r.Runner == lang.BuildRunner {
+		needs = append(needs, "the argument `runner`")
+	}
+	return needs
+}
+
+// compilingNeeds names what the server's compiler cannot stand in for.
+func (s *SourceSet) compilingNeeds() (needs []string) {
 	for _, other := range s.closure() {
 		needs = slices.Concat(needs, other.Unit.Generators, other.Unit.Running.Needs)
 		if other.Unit.Tool() == "maven" && slices.ContainsFunc(other.Unit.Classpath, build.HasProcessor) {
@@ -177,10 +215,6 @@ func (s *SourceSet) needsBuild() (needs []string) {
 		if other.ProvidesServices && other.Unit.Tool() != "" {
 			needs = append(needs, "the services of a module")
 		}
-	}
-	_, reason := platformOf(s.Unit.RuntimeClasspath())
-	if reason != "" {
-		needs = append(needs, reason)
 	}
 	slices.Sort(needs)
 	return slices.Compact(needs)
@@ -207,26 +241,32 @@ func (project *Project) BuildJob(ctx context.Context, clean bool) (lang.Job, err
 		monitor.AddProblems(problems...)
 		monitor.AddGaps(r.Gaps...)
 		for _, top := range tops {
-			spec, err := r.Importer.Command(ctx, top)
-			if err != nil {
+			if err := r.build(ctx, top, clean); err != nil {
 				return err
-			}
-			if clean {
-				spec.Args = append(spec.Args, "clean")
-			}
-			spec.Args = append(spec.Args, map[string]string{"maven": "test-compile", "gradle": "testClasses"}[top.Tool()])
-			log := &buildLog{run: r, file: top.Top}
-			started := time.Now()
-			exit := log.follow(ctx, spec, func(string) {})
-			if err := log.finish(exit); err != nil {
-				return err
-			}
-			if exit == nil {
-				_ = r.Importer.NoteBuilt(top, started) // Without it, a gap may stay.
 			}
 		}
 		return nil
 	}, err
+}
+
+// build has Maven or Gradle compile the whole build of a unit.
+func (r *testRun) build(ctx context.Context, top build.Unit, clean bool) error {
+	spec, err := r.Importer.Command(ctx, top)
+	if err != nil {
+		return err
+	}
+	if clean {
+		spec.Args = append(spec.Args, "clean")
+	}
+	spec.Args = append(spec.Args, map[string]string{"maven": "test-compile", "gradle": "testClasses"}[top.Tool()])
+	log := &buildLog{run: r, file: top.Top}
+	started := time.Now()
+	exit := log.follow(ctx, spec, func(string) {})
+	if err := log.finish(exit); err != nil || exit != nil {
+		return err
+	}
+	_ = r.Importer.NoteBuilt(top, started) // Without it, a gap may stay.
+	return nil
 }
 
 // problemsIn has the server compile, and returns what it finds in some source sets.

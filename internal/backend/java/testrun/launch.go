@@ -98,7 +98,22 @@ func (r *testRun) compile(ctx context.Context, batches []*batch) (*classSnapshot
 			return nil, err
 		}
 	}
+	for n, unit := range r.Units {
+		isNeeded := func(b *batch) bool {
+			return slices.ContainsFunc(b.needed(), func(entry string) bool { return slices.Contains(unit.Outputs, entry) })
+		}
+		if unit.Running.Copies != nil && slices.ContainsFunc(batches, isNeeded) {
+			if err := r.copyResources(unit.Running, c.resources(n)); err != nil {
+				return nil, err
+			}
+		}
+	}
 	return c, nil
+}
+
+// needed is the class path as the build has it.
+func (s *SourceSet) needed() []string {
+	return slices.Concat(s.Unit.Outputs, s.Unit.RuntimeClasspath())
 }
 
 // classpath puts our copies and the resources in the place of the build's outputs.
@@ -111,11 +126,13 @@ func (r *testRun) classpath(c *classSnapshot, b *batch) (entries []string) {
 			}
 		}
 	}
-	needed := slices.Concat(b.Unit.Outputs, b.Unit.RuntimeClasspath())
-	for _, entry := range needed {
+	for _, entry := range b.needed() {
 		// A unit may have resources and no source.
 		at := slices.IndexFunc(r.Units, func(unit build.Unit) bool { return slices.Contains(unit.Outputs, entry) })
 		if at >= 0 {
+			if len(r.Units[at].Running.Copies) > 0 {
+				entries = append(entries, c.resources(at))
+			}
 			entries = append(entries, r.Units[at].Running.Resources...)
 		} else if build.IsArchive(entry) {
 			entries = append(entries, entry)
@@ -150,20 +167,11 @@ func (r *testRun) launch(ctx context.Context, agents *jvmAgents, c *classSnapsho
 		return cannotFetch("the JUnit Platform", err)
 	}
 	running := b.Unit.Running
-	jdk := r.Importer.UserJDK()
-	if build.Version(jdk) < b.Level {
-		jdk = r.Kit.JDK
-	}
-	baseDir := r.Root
-	if b.Unit.BuildFile != "" {
-		baseDir = filepath.Dir(b.Unit.BuildFile)
-	}
-	args := []string{"-ea", "-XX:-UsePerfData", "-Duser.home=" + r.Importer.Home(), "-Dbasedir=" + baseDir}
+	jdk := r.jdkFor(b.SourceSet)
+	baseDir := r.baseDir(b.SourceSet)
+	args := append(r.jvmArgs(b.SourceSet), "-ea", "-Dbasedir="+baseDir)
 	if len(b.names) <= fewClasses {
 		args = append(args, "-XX:TieredStopAtLevel=1")
-	}
-	if slices.Contains(b.Unit.Arguments, "--enable-preview") {
-		args = append(args, "--enable-preview")
 	}
 	names := filepath.Join(r.monitor.Scratch(), "tests")
 	if err := os.WriteFile(names, []byte(strings.Join(b.names, "\n")), 0o600); err != nil {

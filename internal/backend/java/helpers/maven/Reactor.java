@@ -117,7 +117,9 @@ final class Reactor implements WorkspaceReader {
         fetchSources(project, artifact);
       }
       test.classpath.add(entry);
-      if (!dependency.getScope().equals("test") && !dependency.getScope().equals("runtime")) {
+      if (dependency.getScope().equals("runtime")) {
+        main.running.classpath.add(entry);
+      } else if (!dependency.getScope().equals("test")) {
         main.classpath.add(entry);
       }
     }

@@ -61,12 +61,24 @@ final class Report {
     String classes;
     String argLine;
     String reports;
+    final List<String> classpath = new ArrayList<>();
     final List<String> resources = new ArrayList<>();
+    final List<Copy> copies = new ArrayList<>();
+    final List<String> delimiters = new ArrayList<>();
+    final Map<String, String> filterValues = new HashMap<>();
     final Set<String> needs = new LinkedHashSet<>();
     final List<String> includes = new ArrayList<>();
     final List<String> excludes = new ArrayList<>();
     final Map<String, String> properties = new HashMap<>();
     final Map<String, String> environment = new HashMap<>();
+  }
+
+  static final class Copy {
+    String dir;
+    String target;
+    boolean filtered;
+    List<String> includes;
+    List<String> excludes;
   }
 
   static final class Root {

@@ -6,7 +6,6 @@ import java.util.List;
 import java.util.Map;
 import org.apache.maven.model.Plugin;
 import org.apache.maven.model.PluginExecution;
-import org.apache.maven.model.Resource;
 import org.apache.maven.project.MavenProject;
 import org.codehaus.plexus.util.xml.Xpp3Dom;
 
@@ -19,8 +18,9 @@ final class Testing {
           "useSystemClassLoader", "failIfNoTests", "forkedProcessTimeoutInSeconds", "testFailureIgnore");
 
   private static final String BEFORE_TESTS = "(generate|process)-.*|compile|test-compile|test";
-  /** These plugins only check or report. */
+  /** These plugins only check, report, tidy the sources or describe the jar. */
   private static final String BYSTANDERS = ".*(enforcer|checkstyle|spotless|formatter|fmt|pmd|spotbugs|rat|sniffer|"
+      + "javaformat|impsort|sortpom|tidy|whitespace|modernizer|cyclonedx|javadoc|maven-source|"
       + "jacoco|license|japicmp|forbiddenapis|resources|compiler|surefire).*";
 
   private final MavenProject project;
@@ -34,7 +34,7 @@ final class Testing {
   static void describe(MavenProject project, Report.Unit unit, boolean test) {
     Testing testing = new Testing(project, unit);
     unit.running.classes = test ? project.getBuild().getTestOutputDirectory() : project.getBuild().getOutputDirectory();
-    (test ? project.getTestResources() : project.getResources()).forEach(testing::add);
+    Resources.describe(project, test ? project.getTestResources() : project.getResources(), unit.running);
     for (Plugin plugin : project.getBuildPlugins()) {
       for (PluginExecution execution : plugin.getExecutions()) {
         boolean copies = execution.getGoals().contains("copy-resources");
@@ -45,15 +45,6 @@ final class Testing {
     }
     if (test) {
       testing.readSurefire();
-    }
-  }
-
-  private void add(Resource resource) {
-    File dir = project.getBasedir().toPath().resolve(resource.getDirectory()).toFile();
-    if (dir.exists() && (resource.isFiltering() || resource.getTargetPath() != null && !resource.getTargetPath().endsWith("META-INF"))) {
-      unit.running.needs.add("resources that are filtered or moved");
-    } else if (resource.getTargetPath() == null) {
-      unit.running.resources.add(dir.getPath());
     }
   }
 
@@ -100,6 +91,8 @@ final class Testing {
         return true;
       case "systemPropertyVariables":
         return takeAll(setting, running.properties);
+      case "systemProperties":
+        return takeProperties(setting, running.properties);
       case "environmentVariables":
         return takeAll(setting, running.environment);
       case "includes":
@@ -117,6 +110,18 @@ final class Testing {
       values.put(entry.getName(), entry.getValue() == null ? "" : entry.getValue());
     }
     return values.values().stream().noneMatch(value -> value.contains("${"));
+  }
+
+  /** Each is a property with a name and a value, or else an element of its own name. */
+  private static boolean takeProperties(Xpp3Dom setting, Map<String, String> values) {
+    Xpp3Dom flat = new Xpp3Dom(setting.getName());
+    for (Xpp3Dom entry : setting.getChildren()) {
+      boolean isPair = entry.getChild("name") != null && entry.getChild("value") != null;
+      Xpp3Dom named = new Xpp3Dom(isPair ? entry.getChild("name").getValue() : entry.getName());
+      named.setValue((isPair ? entry.getChild("value") : entry).getValue());
+      flat.addChild(named);
+    }
+    return takeAll(flat, values);
   }
 
   private static boolean takePatterns(Xpp3Dom setting, List<String> patterns) {

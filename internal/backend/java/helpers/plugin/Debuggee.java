@@ -25,6 +25,7 @@ import org.eclipse.debug.core.model.IThread;
 import org.eclipse.debug.core.sourcelookup.ISourceContainer;
 import org.eclipse.jdi.Bootstrap;
 import org.eclipse.jdt.debug.core.IJavaDebugTarget;
+import org.eclipse.jdt.debug.core.IJavaExceptionBreakpoint;
 import org.eclipse.jdt.debug.core.IJavaLineBreakpoint;
 import org.eclipse.jdt.debug.core.IJavaStackFrame;
 import org.eclipse.jdt.debug.core.IJavaThread;
@@ -42,7 +43,8 @@ final class Debuggee implements IDebugEventSetListener {
   private static final Map<Integer, Debuggee> ALL = new ConcurrentHashMap<>();
 
   /** The port of loopback at which a JVM waits stands for it. Each action reads only some of the rest. */
-  record Request(int port, String action, String file, List<Line> lines, int thread, int frame, String expression) {}
+  record Request(int port, String action, String file, List<Line> lines, int thread, int frame, String expression,
+      boolean thrown, boolean uncaught) {}
 
   /** A line of a file, which is in a top-level type. */
   record Line(String type, int line, String condition) {}
@@ -59,12 +61,16 @@ final class Debuggee implements IDebugEventSetListener {
   /** A thread's id is its place here, from 1. */
   private final CopyOnWriteArrayList<IThread> threads = new CopyOnWriteArrayList<>();
 
+  private final ExceptionStops exceptions = new ExceptionStops();
+
   private volatile IJavaDebugTarget target;
 
   static Object serve(Request request, IProgressMonitor monitor) throws Exception {
     Debuggee d = ALL.computeIfAbsent(request.port(), port -> new Debuggee());
     return switch (request.action()) {
       case "breakpoints" -> d.replace(request.file(), request.lines());
+      case "exceptions" -> d.exceptions.replace(request.thrown(), request.uncaught());
+      case "exception" -> d.exceptions.of(d.thread(request.thread()));
       case "begin" -> d.attach(request.port());
       case "wait" -> d.await(monitor);
       case "threads" -> d.listThreads();
@@ -145,6 +151,9 @@ final class Debuggee implements IDebugEventSetListener {
     }
     String reason = event.getDetail() == DebugEvent.BREAKPOINT ? "breakpoint" : "step";
     IBreakpoint[] hit = thread.getBreakpoints();
+    if (hit.length > 0 && hit[0] instanceof IJavaExceptionBreakpoint) {
+      return news(new Stop(idOf(thread), "exception", ""), false);
+    }
     String condition = hit.length == 0 ? "" : conditions.getOrDefault(hit[0], "");
     try {
       if (reason.equals("breakpoint") && !condition.isEmpty()
@@ -213,6 +222,7 @@ final class Debuggee implements IDebugEventSetListener {
     for (String file : breakpoints.keySet()) {
       replace(file, List.of());
     }
+    exceptions.replace(false, false);
     return true;
   }
 }

@@ -35,6 +35,7 @@ final class Values {
   private static final int MAX_TEXT = 10_000;
   private static final int CANCEL_MILLISECONDS = 200;
   private static final String OBJECT = "()Ljava/lang/Object;";
+  private static final String ITERATOR = "()Ljava/util/Iterator;";
   private static final String BOXES = "java\\.lang\\.(Boolean|Byte|Character|Short|Integer|Long|Float|Double)";
   private static final String PRINTABLE = "java\\.(math\\.Big\\w+|time\\.\\w+|lang\\.(StringBuilder|StringBuffer|Class)|"
       + "io\\.File|net\\.URI|util\\.(UUID|Date))|sun\\.nio\\.fs\\.\\w+Path";
@@ -84,12 +85,14 @@ final class Values {
     if (value.isNull() || !(value instanceof IJavaObject object) || textOf(object, thread) != null) {
       return plain;
     }
-    boolean isMap = isJdk(object, "java.util.Map");
-    if (isMap || isJdk(object, "java.util.Collection")) {
-      int size = ((IJavaPrimitiveValue) call(object, "size", "()I", thread)).getIntValue();
+    IJavaClassType jdk = jdkClassOf(object);
+    boolean isMap = implementsJdk(jdk, "java.util.Map");
+    if (isMap || implementsJdk(jdk, "java.util.Collection")) {
+      int size = sizeOf(object, jdk, thread);
       IJavaValue items =
-          call(isMap ? call(object, "entrySet", "()Ljava/util/Set;", thread) : object,
-          "iterator", "()Ljava/util/Iterator;", thread);
+          isMap
+              ? call(callAs(jdk, object, "entrySet", "()Ljava/util/Set;", thread), "iterator", ITERATOR, thread)
+              : callAs(jdk, object, "iterator", ITERATOR, thread);
       ((IJavaObject) items).disableCollection();
       for (int i = 0; i < Math.min(size, MAX_ELEMENTS); i++) {
         IJavaValue item = call(items, "next", OBJECT, thread);
@@ -107,15 +110,34 @@ final class Values {
     return new Value(name, plain.type(), plain.text(), inner, null, null);
   }
 
-  private static boolean isJdk(IJavaObject object, String implemented) throws DebugException {
-    if (object.getReferenceTypeName().startsWith("java.util.") && object.getJavaType() instanceof IJavaClassType type) {
-      for (IJavaInterfaceType other : type.getAllInterfaces()) {
-        if (other.getName().equals(implemented)) {
-          return true;
-        }
+  /** Returns the concrete class of java.util that an object's own is or extends, or null. */
+  private static IJavaClassType jdkClassOf(IJavaObject object) throws DebugException {
+    IJavaClassType type = object.getJavaType() instanceof IJavaClassType own ? own : null;
+    while (type != null && !type.getName().startsWith("java.util.")) {
+      type = type.getSuperclass();
+    }
+    return type == null || type.getName().matches("java\\.util\\.Abstract\\w+") ? null : type;
+  }
+
+  private static boolean implementsJdk(IJavaClassType type, String implemented) throws DebugException {
+    for (IJavaInterfaceType other : type == null ? new IJavaInterfaceType[0] : type.getAllInterfaces()) {
+      if (other.getName().equals(implemented)) {
+        return true;
       }
     }
     return false;
+  }
+
+  private static int sizeOf(IJavaObject collection, IJavaClassType jdk, IJavaThread thread) throws DebugException {
+    return ((IJavaPrimitiveValue) callAs(jdk, collection, "size", "()I", thread)).getIntValue();
+  }
+
+  /** Calls the JDK's method, and not the override of a subclass. */
+  private static IJavaValue callAs(IJavaClassType jdk, IJavaObject receiver, String method, String signature, IJavaThread thread)
+      throws DebugException {
+    return jdk.getName().equals(receiver.getReferenceTypeName())
+        ? call(receiver, method, signature, thread)
+        : receiver.sendMessage(method, signature, null, thread, jdk.getSignature());
   }
 
   private static IJavaValue call(IJavaValue receiver, String method, String signature, IJavaThread thread) throws DebugException {
@@ -129,7 +151,10 @@ final class Values {
     String type = value.getJavaType().getName();
     String text = value instanceof IJavaObject object ? textOf(object, thread) : value.getValueString();
     if (text == null) {
-      text = type.substring(type.lastIndexOf('.') + 1) + "@" + ((IJavaObject) value).getUniqueId();
+      IJavaClassType jdk = jdkClassOf((IJavaObject) value);
+      boolean hasSize = implementsJdk(jdk, "java.util.Map") || implementsJdk(jdk, "java.util.Collection");
+      text = type.substring(type.lastIndexOf('.') + 1) + "@" + ((IJavaObject) value).getUniqueId()
+          + (hasSize ? " size=" + sizeOf((IJavaObject) value, jdk, thread) : "");
     }
     return new Value(name, type, text.substring(0, Math.min(text.length(), MAX_TEXT)), null, null, null);
   }
