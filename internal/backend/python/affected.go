@@ -147,6 +147,11 @@ func (e *engine) Affected(ctx context.Context, changed []string) (chosen lang.Se
 	if err != nil {
 		return chosen, err
 	}
+	suite := e.unittestSuite()
+	// Django's test client reaches views, middleware and models through the settings, with no import.
+	if suite.framework == testrun.Django && slices.ContainsFunc(changed, func(path string) bool { return !slices.Contains(suite.files, path) }) {
+		return lang.Selection{All: true}, nil
+	}
 	rootDirs := testrun.NewRootDirs(e.Options.Root)
 	loaded := map[string][]string{}
 	runnable := map[string]bool{}
@@ -156,6 +161,9 @@ func (e *engine) Affected(ctx context.Context, changed []string) (chosen lang.Se
 			return lang.Selection{All: true}, nil // Examples import in strings, and in files of any kind.
 		}
 		runnable[path] = h.Settings.Collects(path)
+		if suite.framework != testrun.Pytest {
+			runnable[path] = slices.Contains(suite.files, path)
+		}
 		if !runnable[path] {
 			continue
 		}

@@ -85,6 +85,8 @@ func (s *languageServer) language() lang.Language {
 	l.Programs = slices.Concat(s.programs, []engines.Program{Ruff(), testrun.Coverage, testrun.Debugpy, engines.UVProgram})
 	l.Constructor = "__init__"
 	l.TestRunner = "pytest"
+	l.LaunchTypes = []string{"debugpy", "python"}
+	l.Attaches = true
 	l.IsBuildFile = func(path string) bool { return slices.Contains(settingsFiles, filepath.Base(path)) }
 	l.IsOutputDir = isOutputDir
 	l.IsLibraryPath = func(path string) bool {

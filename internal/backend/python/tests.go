@@ -2,7 +2,6 @@ package python
 
 import (
 	"context"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,7 +17,21 @@ import (
 var _ lang.Tester = (*engine)(nil)
 
 func (e *engine) TestJob(_ context.Context, request lang.TestRequest) (lang.Job, error) {
-	return e.testProject().TestJob(request)
+	suite := e.unittestSuite()
+	project := e.testProject()
+	project.Framework = suite.framework
+	if suite.framework == testrun.Pytest {
+		return project.TestJob(request)
+	}
+	project.TestFiles = suite.files
+	project.ManageScript = suite.manageScript
+	job, err := project.TestJob(request)
+	return func(ctx context.Context, monitor lang.Monitor) error {
+		if request.All {
+			monitor.AddGaps(suite.gaps...)
+		}
+		return job(ctx, monitor)
+	}, err
 }
 
 func (e *engine) BuildJob(context.Context, bool) (lang.Job, error) { return e.testProject().BuildJob() }
@@ -47,12 +60,18 @@ func (e *engine) pytestVerdicts(*generic.Engine) func(path string) testfiles.Ver
 
 func (e *engine) fileID(path string) string { return testrun.FileID(e.Options.Root, path) }
 
-// Tests reads the sources, since pytest's own listing would run the project's code.
+func (e *engine) fileGroup(path string) lang.Test {
+	return lang.Test{ID: e.fileID(path), Aliases: e.qualifiers(e.Options.Root, path)[:2], Path: path, Line: 1, Group: true}
+}
+
+// Tests reads the sources, since a runner's own listing would run the project's code.
 func (e *engine) Tests(ctx context.Context) (tests []lang.Test, gaps []lang.Gap, err error) {
+	if suite := e.unittestSuite(); suite.framework != testrun.Pytest {
+		return suite.tests, append(suite.gaps, e.testsElsewhere()...), ctx.Err()
+	}
 	rootDirs := testrun.NewRootDirs(e.Options.Root)
 	for _, path := range e.rootSources() {
-		// unittest and Django find their tests by this pattern.
-		if !rootDirs.IsTest(path) && !strings.HasPrefix(filepath.Base(path), "test") {
+		if !rootDirs.IsTest(path) && !testrun.IsUnittestFile(path) {
 			continue
 		}
 		code, err := e.ReadMasked(path)
@@ -60,7 +79,7 @@ func (e *engine) Tests(ctx context.Context) (tests []lang.Test, gaps []lang.Gap,
 			gaps = append(gaps, lang.Gap{Path: path, Reason: fault.From(err).Message, Local: true})
 			continue
 		}
-		file := lang.Test{ID: e.fileID(path), Aliases: e.qualifiers(e.Options.Root, path)[:2], Path: path, Line: 1, Group: true}
+		file := e.fileGroup(path)
 		blocks := blocksOf(code)
 		markCases(blocks, blocks)
 		inside := testsIn(file, blocks, rootDirs.Of(path).Settings, false)

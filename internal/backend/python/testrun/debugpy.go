@@ -50,7 +50,7 @@ func (j *job) debug(ctx context.Context, p plan, start func(context.Context, pla
 		if exitErr != nil && !errors.Is(exitErr, context.Canceled) {
 			err = exitErr
 		}
-		return fault.New(fault.EngineFailed, "debugpy cannot debug the tests: %v", err).
+		return fault.New(fault.EngineFailed, "debugpy cannot debug it: %v", err).
 			WithHint("Call get_console_output for the cause, or run `sextant doctor` to check debugpy.")
 	}
 	defer session.Close()
@@ -111,6 +111,17 @@ func (d debugpy) Step(ctx context.Context, thread int, step lang.Step) error {
 		return adapter.Explain(err)
 	}
 	return nil
+}
+
+// Exception adds the superclasses, from the variable in which debugpy keeps the exception.
+func (d debugpy) Exception(ctx context.Context, stop lang.Stop, innermost lang.Frame) (lang.Exception, error) {
+	const names = "' '.join(c.__module__ + '.' + c.__qualname__ for c in __exception__[0].__mro__)"
+	exception, err := d.Debugger.Exception(ctx, stop, innermost)
+	if all, err := d.Debugger.Evaluate(ctx, innermost, names); err == nil {
+		exception.Types = append(exception.Types, strings.Fields(strings.Trim(all.Text, "'"))...)
+	}
+	exception.Message = strings.TrimSpace(strings.Split(exception.Message, "(note: full exception trace")[0])
+	return exception, err
 }
 
 type helperReply struct {

@@ -38,12 +38,19 @@ var programFor = map[lang.Mode]engines.Program{lang.CoverageMode: Coverage, lang
 
 // A plan is the input of the helper scripts.
 type plan struct {
-	Mode    lang.Mode       `json:"mode"`
-	Root    string          `json:"root"`
-	Args    []string        `json:"args"`
-	Tests   []string        `json:"tests"`
-	Within  map[string]bool `json:"within"`
-	Sources []string        `json:"sources"`
+	Mode lang.Mode `json:"mode"`
+	Root string    `json:"root"`
+	// Framework is Pytest, Unittest, Django or "program". Script is manage.py, or the program unless that is a Module.
+	Framework string `json:"framework"`
+	Script    string `json:"script"`
+	Module    string `json:"module"`
+	// Modules has the file of each module with tests for unittest, and ImportDirs the folders that they are imported from.
+	Modules    map[string]string `json:"modules"`
+	ImportDirs []string          `json:"importDirs"`
+	Args       []string          `json:"args"`
+	Tests      []string          `json:"tests"`
+	Within     map[string]bool   `json:"within"`
+	Sources    []string          `json:"sources"`
 	// Tool is the folder of coverage.py or debugpy, and Coverage the file for what was measured.
 	Tool     string `json:"tool"`
 	Coverage string `json:"coverage"`
@@ -67,6 +74,13 @@ type Project struct {
 	Sources []string
 	// LibraryRoot matches a path up to the folder from which a library is imported.
 	LibraryRoot *regexp.Regexp
+	// Framework runs the tests. Unless it is Pytest, TestFiles are the sources that have any.
+	Framework string
+	TestFiles []string
+	// ManageScript is set for Django.
+	ManageScript string
+	// ImportDir, if set, is added to the import path.
+	ImportDir string
 }
 
 // A job is one run of tests, or of the build.
@@ -105,44 +119,63 @@ func (project Project) BuildJob() (lang.Job, error) {
 	}, project.requirePython()
 }
 
-// TestJob plans a run of pytest for each root directory that the selection touches.
+// toolFor returns the folder of the program that a mode needs, or "".
+func (project Project) toolFor(ctx context.Context, mode lang.Mode) (string, error) {
+	program, needsOne := programFor[mode]
+	if !needsOne {
+		return "", nil
+	}
+	found, err := project.Engines.Ensure(ctx, program)
+	return found.Path, err
+}
+
+// TestJob plans a run of unittest or Django, or one of pytest for each root directory that the selection touches.
 func (project Project) TestJob(request lang.TestRequest) (lang.Job, error) {
-	invocations := project.invocations(request.Selection)
-	base := plan{Mode: request.Mode, Root: project.Root}
+	base := plan{Mode: request.Mode, Root: project.Root, Framework: project.Framework}
 	if request.Mode == lang.CoverageMode {
 		rootDirs := NewRootDirs(project.Root)
 		base.Sources = slices.DeleteFunc(project.runnable(), func(path string) bool {
-			return rootDirs.IsTest(path) || filepath.Base(path) == "conftest.py"
+			return rootDirs.IsTest(path) || filepath.Base(path) == "conftest.py" || slices.Contains(project.TestFiles, path)
 		})
 	}
-	return func(ctx context.Context, monitor lang.Monitor) error {
-		if program, ok := programFor[request.Mode]; ok {
-			found, err := project.Engines.Ensure(ctx, program)
-			base.Tool = found.Path
-			if err != nil {
-				return err
-			}
+	var invocations []*invocation
+	if project.Framework == Pytest {
+		invocations = project.invocations(request.Selection)
+	}
+	return func(ctx context.Context, monitor lang.Monitor) (err error) {
+		if base.Tool, err = project.toolFor(ctx, request.Mode); err != nil {
+			return err
 		}
 		j := &job{Project: project, monitor: monitor, template: request.Template}
-		for n, i := range invocations {
+		if project.Framework != Pytest {
+			p, dir := project.unittestPlan(base, request)
+			return j.test(ctx, dir, p)
+		}
+		for _, i := range invocations {
 			dir := cmp.Or(request.Template.Dir, i.dir)
 			p := base
 			p.Tests = i.tests
 			p.Within = i.within
-			p.Coverage = filepath.Join(monitor.Scratch(), fmt.Sprint("coverage", n))
 			cache := filepath.Join(monitor.Scratch(), "cache")
 			options := []string{"-p", "sextant_pytest", "--color=no", "-o", "cache_dir=" + cache}
-			p.Args = slices.Concat(options, i.arguments(dir), request.Template.Args)
-			err := j.run(ctx, dir, p)
-			if request.Mode == lang.CoverageMode && ctx.Err() == nil && !j.buildFailed {
-				j.readCoverage(p.Coverage, dir)
-			}
-			if err != nil || j.buildFailed {
+			p.Args = slices.Concat(options, i.arguments(dir), request.Template.Args, request.Args)
+			if err := j.test(ctx, dir, p); err != nil || j.buildFailed {
 				return err
 			}
 		}
 		return nil
 	}, project.requirePython()
+}
+
+// test runs one process of tests, and reads what it has measured.
+func (j *job) test(ctx context.Context, dir string, p plan) error {
+	p.Coverage = filepath.Join(j.monitor.Scratch(), "coverage")
+	_ = os.Remove(p.Coverage) // The process before may have left one.
+	err := j.run(ctx, dir, p)
+	if p.Mode == lang.CoverageMode && ctx.Err() == nil && !j.buildFailed {
+		j.readCoverage(p.Coverage, dir)
+	}
+	return err
 }
 
 // command writes out the helpers with their plan.
@@ -166,6 +199,9 @@ func (j *job) command(ctx context.Context, dir string, p plan) (proc.Spec, error
 		j.template.Env,
 	)
 	importPath := append(filepath.SplitList(proc.Getenv(env, "PYTHONPATH")), folder)
+	if j.ImportDir != "" {
+		importPath = append(importPath, j.ImportDir)
+	}
 	env = append(env,
 		"PYTHONPYCACHEPREFIX="+j.bytecodeDir(),
 		"PYTHONDONTWRITEBYTECODE=",
@@ -218,14 +254,13 @@ func isInstalled(path string) bool { return strings.Contains(filepath.ToSlash(pa
 // run runs one Python process.
 func (j *job) run(ctx context.Context, dir string, p plan) error {
 	var failure error
-	ended, failed := false, false
+	var ended, failed, reported bool
 	events, err := reporter.Open(func(event reporter.Event) {
 		switch event.Kind {
 		case "missing":
 			interpreter := text.Relative(j.Root, j.Interpreter)
 			failure = fault.New(fault.EngineMissing, "pytest is not installed in the project's Python, %s", interpreter).
-				WithHint("Install it there with the project's other dependencies, preferably in a .venv in the project. " +
-					"It also runs unittest tests.")
+				WithHint("Install it there with the project's other dependencies, preferably in a .venv in the project.")
 		case "old":
 			failure = fault.New(fault.Unsupported, "Sextant runs tests with %s", event.Message).
 				WithHint("Upgrade it, or use the project's own test command.")
@@ -236,6 +271,7 @@ func (j *job) run(ctx context.Context, dir string, p plan) error {
 		case "problem":
 			j.buildFailed = true
 		}
+		reported = reported || event.Test != ""
 		failed = failed || event.Outcome == lang.Failed || event.Outcome == lang.Errored
 		for i, frame := range event.Frames {
 			event.Frames[i].Library = isInstalled(frame.Path)
@@ -267,6 +303,9 @@ func (j *job) run(ctx context.Context, dir string, p plan) error {
 		return err
 	case j.buildFailed, ended && (failed || exit.Code == noTests), failed && exit.Code == usageError:
 		return nil
+	case j.Framework != Pytest && !reported:
+		return fault.New(fault.InvalidArgument, "%s cannot start: %s", j.Framework, exit.Tail).
+			WithHint("Fix that, or the `args`, and check that the project's own test command starts.")
 	case ended && (exit.Code == testsFailed || exit.Code >= tooManyWarnings):
 		message := fmt.Sprintf("no test failed, but max_warnings or a plugin fails the run with exit code %d; "+
 			"call get_console_output for the cause", exit.Code)
@@ -289,7 +328,7 @@ func (j *job) readCoverage(path, dir string) {
 	}
 	content, err := os.ReadFile(path)
 	if err != nil || json.Unmarshal(content, &files) != nil {
-		j.monitor.AddGaps(lang.Gap{Path: dir, Reason: "the pytest process exited before it reported coverage"})
+		j.monitor.AddGaps(lang.Gap{Path: dir, Reason: "the process exited before it reported coverage"})
 	}
 	for _, file := range files {
 		lines := map[int]lang.LineCoverage{}

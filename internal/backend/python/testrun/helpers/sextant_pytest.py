@@ -9,13 +9,9 @@ from typing import Any, Generator
 import pytest
 
 import sextant_relay as relay
+from sextant_relay import describe, relative
 
 PLAN = relay.plan()
-MAX_FRAMES = 200
-
-
-def relative(path: Any) -> str:
-    return os.path.relpath(str(path), PLAN["root"]).replace(os.sep, "/")
 
 
 def id_of(node: Any) -> str:
@@ -30,21 +26,6 @@ def causes(error: BaseException | None) -> list[BaseException]:
         chain.append(error)
         error = error.__cause__ or error.__context__
     return chain
-
-
-def describe(error: BaseException) -> dict[str, Any]:
-    """Gives the message and the frames, the innermost first."""
-    frames = [
-        {"function": frame.f_code.co_name, "path": frame.f_code.co_filename, "line": line or 0}
-        for frame, line in traceback.walk_tb(error.__traceback__)
-        if not frame.f_locals.get("__tracebackhide__")
-    ]
-    if isinstance(error, SyntaxError) and error.filename:
-        frames.append({"function": "<module>", "path": error.filename, "line": error.lineno or 0})
-    if len(frames) > MAX_FRAMES:
-        del frames[MAX_FRAMES // 2 : -MAX_FRAMES // 2]
-    message = "".join(traceback.format_exception_only(type(error), error)).strip()
-    return {"message": relay.clip(message), "frames": frames[::-1]}
 
 
 def describe_import(error: BaseException) -> dict[str, Any]:
