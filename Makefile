@@ -40,7 +40,7 @@ LANGUAGES          := java go python typescript rust cpp
 ENGINES_java       := java gradle
 ENGINES_go         := go dlv
 ENGINES_python     := python pyright coverage debugpy uv
-ENGINES_typescript := typescript vue-svelte
+ENGINES_typescript := typescript vue-svelte c8
 ENGINES_rust       := rust
 ENGINES_cpp        := cpp
 # The user's own Rust toolchains are hidden, so that nothing is added to them.

@@ -70,8 +70,10 @@ func init() {
 		)
 		plugins, fourth := sharedEngines.Find(context.Background(), typescript.Components)
 		s.places = map[string]string{"RUNNERS": modules, "OLDER": older, "TOOLS": tools, "PLUGINS": filepath.Join(plugins.Path, "..", "..")}
+		mocha, fifth := installPackages("mocha@11.7.5")
+		s.places["MOCHA"] = mocha
 		s.runFixture.prepare = func(f *fixture) { f.check(os.Symlink(modules, f.path("node_modules"))) }
-		return errors.Join(err, other, third, fourth)
+		return errors.Join(err, other, third, fourth, fifth)
 	}
 	// The same sample, served by the project's own TypeScript 5.
 	own := testLanguage{

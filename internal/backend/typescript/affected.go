@@ -26,7 +26,7 @@ var (
 	computedImport = regexp.MustCompile(`\b(?:import|require)\s*\(\s*(?:[^\s"]|"+\s*[^\s",)])|import\.meta\.glob|require\.context`)
 	// sharedSource matches the files that a runner loads for every test, or without an import.
 	sharedSource = regexp.MustCompile(
-		`/__mocks__/|/(?:vite|vitest|jest|babel)[.-][^/]*$|/\.babelrc[^/]*$|/jest[^/]*/[^/]*config[^/]*$`,
+		`/__mocks__/|/(?:vite|vitest|jest|babel|\.mocharc)[.-][^/]*$|/\.babelrc[^/]*$|/jest[^/]*/[^/]*config[^/]*$`,
 	)
 	// launchers can run or read any source, and builtins are the other modules of Node that need no prefix.
 	launchers = []string{"child_process", "worker_threads", "cluster", "vm", "module", "execa", "tinyexec", "cross-spawn", "zx"}
@@ -67,7 +67,9 @@ func (e *engine) Affected(ctx context.Context, changed []string) (chosen lang.Se
 		}
 	}
 	for _, path := range e.Sources() {
-		if isShared(e.Options.Root, path, tests) {
+		isListed := func(test lang.Test) bool { return test.Path == path }
+		// Mocha loads its helpers into every test's process, by settings in several formats.
+		if isShared(e.Options.Root, path, tests) || e.IsTest(path) && runners.IsMocha(path) && !slices.ContainsFunc(tests, isListed) {
 			shared = append(shared, path)
 		}
 		for dir := filepath.Dir(path); dir != e.Options.Root && text.Within(e.Options.Root, dir); dir = filepath.Dir(dir) {

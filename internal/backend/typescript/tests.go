@@ -1,6 +1,7 @@
 package typescript
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"regexp"
@@ -25,9 +26,10 @@ const (
 )
 
 var (
-	testFileName = regexp.MustCompile(`[./](test|spec)\.[cm]?[jt]sx?$`)
-	usesRunner   = regexp.MustCompile(`["'](vitest|@jest/globals)["']|import\.meta\.vitest`)
-	otherRunner  = regexp.MustCompile(`(?:from\s*|require\()["'](node:test|bun:test|@playwright/test|ava|tap|uvu)["']`)
+	testFileName  = regexp.MustCompile(`[./](test|spec)\.[cm]?[jt]sx?$`)
+	usesRunner    = regexp.MustCompile(`["'](vitest|@jest/globals|node:test)["']|import\.meta\.vitest`)
+	otherRunner   = regexp.MustCompile(`(?:from\s*|require\()["'](bun:test|@playwright/test|ava|tap|tape|uvu|qunit)["']`)
+	topLevelSuite = regexp.MustCompile(`(?m)^describe\(`)
 	// extended matches a test function that Vitest's test.extend makes, with its name as the group.
 	extended = regexp.MustCompile(`\b(?:const|let|var)\s+([\w$]+)\s*=\s*[\w$]+\s*\.\s*extend\b`)
 	modifier = regexp.MustCompile(`^\s*\.\s*(only|skip|todo|concurrent|sequential|shuffle|fails|failing|each|for|skipIf|runIf)\b`)
@@ -40,8 +42,11 @@ var (
 var _ lang.Tester = (*engine)(nil)
 
 func (e *engine) TestJob(ctx context.Context, request lang.TestRequest) (lang.Job, error) {
-	project := testrun.Project{Root: e.Options.Root, Engines: e.Options.Programs, Tests: e.Tests, NamePattern: patternOf}
-	return project.TestJob(ctx, request)
+	return e.testProject().TestJob(ctx, request)
+}
+
+func (e *engine) testProject() testrun.Project {
+	return testrun.Project{Root: e.Options.Root, Engines: e.Options.Programs, Tests: e.Tests, NamePattern: patternOf, TitlePattern: titlePatternOf}
 }
 
 // Tests reads the sources, as a runner lists tests only by running their files. Each file is a group.
@@ -54,7 +59,9 @@ func (e *engine) Tests(context.Context) (tests []lang.Test, gaps []lang.Gap, err
 			continue // It has gone since the barrier, which notices that.
 		}
 		name := filepath.ToSlash(text.Relative(e.Options.Root, path))
-		if !e.IsTest(path) && findInCode(usesRunner, code) == nil {
+		// Mocha and Jasmine take tests from any folder that their settings name.
+		hasSuite := topLevelSuite.MatchString(code.Masked) && (runners.IsMocha(path) || !runners.CanRun(path))
+		if !e.IsTest(path) && !hasSuite && findInCode(usesRunner, code) == nil {
 			continue
 		}
 		file := lang.Test{ID: name, Path: path, Line: 1, Group: true}
@@ -63,16 +70,18 @@ func (e *engine) Tests(context.Context) (tests []lang.Test, gaps []lang.Gap, err
 			continue
 		}
 		if other := findInCode(otherRunner, code); other != nil {
-			gaps = append(gaps, lang.Gap{
-				Path: path, Reason: "its tests are for " + other[1] + ", and Sextant runs only Vitest and Jest", Local: true,
-			})
+			gaps = append(gaps, unrunnable(path, "its tests are for "+other[1]))
 		} else if !runners.CanRun(path) {
-			gaps = append(gaps, lang.Gap{Path: path, Reason: "its package uses neither Vitest nor Jest", Local: true})
+			gaps = append(gaps, unrunnable(path, "its package uses "+cmp.Or(runners.OtherFramework(path), "no test runner that Sextant knows")))
 		} else if mayRun(configured.Verdict(path), code) {
 			tests = append(append(tests, file), inside...)
 		}
 	}
 	return tests, gaps, nil
+}
+
+func unrunnable(path, reason string) lang.Gap {
+	return lang.Gap{Path: path, Reason: reason + ", and Sextant runs only " + testrun.Supported, Local: true, Unrunnable: true}
 }
 
 // mayRun reports whether the runner's configuration lets it collect a file. Tests among the sources have a setting of their own.
@@ -113,7 +122,7 @@ func testsIn(code generic.MaskedDocument, file lang.Test) (tests []lang.Test) {
 		}
 		test := lang.Test{
 			ID: outer.ID + separator + title, Path: file.Path, Line: code.AtByte(found[2]).Line,
-			Group: callee == "suite" || strings.HasSuffix(callee, "describe"), Handle: joined(outer.Handle, pattern),
+			Group: callee == "suite" || callee == "context" || strings.HasSuffix(callee, "describe"), Handle: joined(outer.Handle, pattern),
 		}
 		tests = append(tests, test)
 		around = append(around, scope{test, code.Until(start, "")})
@@ -123,7 +132,7 @@ func testsIn(code generic.MaskedDocument, file lang.Test) (tests []lang.Test) {
 
 // testCallsIn returns the pattern of the functions that declare tests in a file, with the name as its group.
 func testCallsIn(code generic.MaskedDocument) *regexp.Regexp {
-	names := `[fx]?(?:describe|it)|x?test|suite`
+	names := `[fx]?(?:describe|it)|x?test|suite|context|specify`
 	for _, found := range extended.FindAllStringSubmatch(code.Masked, -1) {
 		names += "|" + regexp.QuoteMeta(found[1])
 	}
@@ -216,4 +225,15 @@ func patternOf(test lang.Test) string {
 		pattern += "(?:" + anySeparator + anyText + ")?"
 	}
 	return pattern
+}
+
+// titlePatternOf matches a test's own title, without those of its groups.
+func titlePatternOf(test lang.Test) string {
+	if strings.HasSuffix(test.Handle, anyText) {
+		return anyText
+	}
+	if at := strings.LastIndex(test.Handle, anySeparator+"(?:"); at >= 0 {
+		return test.Handle[at+len(anySeparator):]
+	}
+	return test.Handle
 }

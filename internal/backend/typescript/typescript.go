@@ -11,6 +11,7 @@ import (
 
 	"sextant/internal/backend/generic"
 	"sextant/internal/backend/typescript/nodejs"
+	"sextant/internal/backend/typescript/testrun"
 	"sextant/internal/engines"
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
@@ -49,7 +50,7 @@ func Language() lang.Language {
 			Constructor:    "constructor",
 			FunctionValues: true,
 			EngineName:     "tsc",
-			Programs:       []engines.Program{Compiler, Prettier, Components},
+			Programs:       []engines.Program{Compiler, Prettier, Components, testrun.C8},
 			TreeSitterNames: map[string]string{
 				".ts":  "typescript",
 				".mts": "typescript",
@@ -63,7 +64,7 @@ func Language() lang.Language {
 			MayBeUsedUnnamed: mayBeUsedUnnamed,
 			EntryPoints:      entryPoints,
 
-			TestRunner:  "Vitest or Jest",
+			TestRunner:  "Vitest, Jest, Mocha or node:test",
 			LaunchTypes: []string{"node", "pwa-node"},
 			Link:        embeddedUse,
 			IsBuildFile: isBuildFile,

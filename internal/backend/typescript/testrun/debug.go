@@ -8,6 +8,7 @@ import (
 	"net"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
 
 	"sextant/internal/backend/typescript/nodejs"
@@ -26,21 +27,23 @@ var debugOptions = map[string][]string{
 	jest:   {"--runInBand", "--testTimeout=2000000000"},
 }
 
+// withDebugAdapter has each process of Node.js load our adapter, which knows those in which it belongs.
+func withDebugAdapter(spec proc.Spec, scratch string) proc.Spec {
+	preload := strconv.Quote(filepath.ToSlash(filepath.Join(scratch, "debug.cjs")))
+	spec.Env = append(spec.Env, "NODE_OPTIONS="+proc.Getenv(spec.Env, "NODE_OPTIONS")+" --require "+preload)
+	return spec
+}
+
 // debug runs a runner, and serves each of its processes that runs tests. They load our debug adapter, which
 // connects to us.
-func (r *testRun) debug(ctx context.Context, spec proc.Spec, scratch string) error {
+func (r *testRun) debug(ctx context.Context, spec proc.Spec) error {
 	listener, err := net.Listen("tcp4", "127.0.0.1:0")
 	if err != nil {
 		return err
 	}
 	_, port, _ := net.SplitHostPort(listener.Addr().String()) // It is an address.
 	secret := rand.Text()
-	preload := strconv.Quote(filepath.ToSlash(filepath.Join(scratch, "debug.cjs")))
-	spec.Env = append(
-		spec.Env,
-		"SEXTANT_DEBUG="+port+":"+secret,
-		"NODE_OPTIONS="+proc.Getenv(spec.Env, "NODE_OPTIONS")+" --require "+preload,
-	)
+	spec.Env = append(spec.Env, "SEXTANT_DEBUG="+port+":"+secret)
 	serving, stop := context.WithCancel(ctx)
 	served := make(chan struct{})
 	safe.Go(func() {
@@ -83,7 +86,7 @@ type debugger struct{ *adapter.Debugger }
 func (d debugger) Frames(ctx context.Context, thread int) ([]lang.Frame, error) {
 	frames, err := d.Debugger.Frames(ctx, thread)
 	for i, frame := range frames {
-		frames[i].Library = nodejs.IsInstalled(frame.Path)
+		frames[i].Library = nodejs.IsInstalled(frame.Path) || strings.HasPrefix(frame.Path, "node:")
 	}
 	return frames, err
 }

@@ -57,6 +57,8 @@ func (e *eventHandler) handle(event reporter.Event) {
 	case "problem":
 		at := text.Position{Line: event.Line, Column: event.Column}
 		e.fail(lang.Problem{Path: event.Path, At: at, Message: event.Message})
+	case "gap":
+		event.ReportTo(e.run.monitor)
 	case "unhandled":
 		e.unhandled = append(e.unhandled, event)
 	case "ended":
@@ -74,11 +76,12 @@ func (e *eventHandler) fail(problem lang.Problem) {
 	}
 }
 
-// transformErrors match what Babel, ts-jest, esbuild and Oxc say of a source that they cannot compile.
+// transformErrors match what Babel, ts-jest, esbuild, Oxc and Node.js say of a source that they cannot compile.
 var transformErrors = []*regexp.Regexp{
 	regexp.MustCompile(`(?m)^(?:\s*SyntaxError: )?(?P<path>.+?\.[cm]?[jt]sx?): (?P<message>.+) \((?P<line>\d+):(?P<column>\d+)\)`),
 	regexp.MustCompile(`(?m)^(?:\w*Error: )?(?P<path>.+?):(?P<line>\d+):(?P<column>\d+)(?: - error TS\d+|: ERROR): (?P<message>.+)`),
 	regexp.MustCompile(`\[PARSE_ERROR\] (?:Error: )?(?P<message>.+)\s+╭─\[ ?(?P<path>.+?):(?P<line>\d+):(?P<column>\d+)`),
+	regexp.MustCompile(`(?m)^(?: *Exception during run: )?(?P<path>.+):(?P<line>\d+)(?P<column>)\n.*\n.*\n+SyntaxError.*?: (?P<message>.+)`),
 }
 
 func (e *eventHandler) compileError(event reporter.Event) (lang.Problem, bool) {
@@ -88,7 +91,10 @@ func (e *eventHandler) compileError(event reporter.Event) (lang.Problem, bool) {
 			continue
 		}
 		part := func(name string) string { return found[pattern.SubexpIndex(name)] }
-		path := text.Absolute(e.dir, part("path"))
+		path, isURI := text.PathOf(part("path"))
+		if !isURI {
+			path = text.Absolute(e.dir, part("path"))
+		}
 		if text.Exists(path) {
 			at := text.ParsePosition(part("line"), part("column"))
 			return lang.Problem{Path: path, At: at, Message: part("message")}, true
@@ -132,6 +138,12 @@ func (e *eventHandler) finish(ctx context.Context, exit error) error {
 		return exit
 	}
 	if failed && len(e.openFiles) == 0 {
+		// Mocha loads all its files before it has a reporter.
+		loading := lang.TestResult{Outcome: lang.Errored, Message: e.run.placeSyntaxError(ctx, failure.Tail)}
+		if problem, ok := e.compileError(reporter.Event{TestResult: loading}); ok {
+			e.fail(problem)
+			return nil
+		}
 		cause := nodejs.WithoutStack(cmp.Or(failure.Tail, failure.Error()))
 		return fault.New(fault.InvalidArgument, "%s did not start: %s", e.name, cause).
 			WithHint("Fix its configuration or arguments, and check that the project's own test command starts.")

@@ -34,6 +34,8 @@ type Project struct {
 	Tests func(context.Context) ([]lang.Test, []lang.Gap, error)
 	// NamePattern matches the full names of what a selected test stands for. It is "" for a whole file.
 	NamePattern func(lang.Test) string
+	// TitlePattern matches only its own title.
+	TitlePattern func(lang.Test) string
 }
 
 // An invocation is one process of a runner. A pattern holds for all its files, so each pattern has its own.
@@ -44,21 +46,34 @@ type invocation struct {
 	pattern string
 	// discover leaves finding the files to the runner.
 	discover bool
+	// listed are the ids of the chosen tests that the sources show.
+	listed []string
+	// titles are the patterns of the chosen tests' own titles.
+	titles []string
 }
 
 // invocations puts an outer folder's before those inside it.
 func (p Project) invocations(ctx context.Context, chosen lang.Selection) ([]invocation, []lang.Gap, error) {
-	var unlisted []lang.Gap
+	all, unlisted, err := p.Tests(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
 	if chosen.All {
-		var err error
-		chosen.Tests, unlisted, err = p.Tests(ctx)
-		if err != nil {
-			return nil, nil, err
+		chosen.Tests = all
+	} else {
+		unlisted = nil
+	}
+	leaves := map[string][]string{}
+	for _, test := range all {
+		if !test.Group {
+			leaves[test.Path] = append(leaves[test.Path], test.ID)
 		}
 	}
 	patterns := map[string][]string{}
+	titles := map[string][]string{}
 	for _, test := range chosen.Tests {
 		patterns[test.Path] = append(patterns[test.Path], p.NamePattern(test))
+		titles[test.Path] = append(titles[test.Path], p.TitlePattern(test))
 	}
 	for _, path := range chosen.Files {
 		patterns[path] = []string{""}
@@ -86,16 +101,19 @@ func (p Project) invocations(ctx context.Context, chosen lang.Selection) ([]invo
 			list = append(list, next)
 		}
 		list[at].files = append(list[at].files, path)
+		list[at].listed = append(list[at].listed, leaves[path]...)
+		list[at].titles = append(list[at].titles, titles[path]...)
 	}
 	slices.SortStableFunc(list, func(a, b invocation) int { return strings.Compare(a.dir, b.dir) })
 	return list, unlisted, nil
 }
 
-// A testRun is one job of Vitest and Jest.
+// A testRun is one job.
 type testRun struct {
 	lang.TestRequest
 	root    string
 	node    proc.Spec
+	engines *engines.Manager
 	monitor lang.Monitor
 	// ran holds the files that a runner has started.
 	ran map[string]bool
@@ -103,14 +121,14 @@ type testRun struct {
 	buildFailed bool
 }
 
-// TestJob plans the processes of Vitest and Jest that run a selection.
+// TestJob plans the processes that run a selection.
 func (p Project) TestJob(ctx context.Context, request lang.TestRequest) (lang.Job, error) {
 	invocations, unlisted, err := p.invocations(ctx, request.Selection)
 	if err != nil {
 		return nil, err
 	}
 	if invocations == nil {
-		return nil, fault.New(fault.Unsupported, "no package of the project has tests for Vitest or Jest").
+		return nil, fault.New(fault.Unsupported, "no package of the project has tests for a runner that Sextant knows: %s", Supported).
 			WithHint("Use the project's own test command.")
 	}
 	return func(ctx context.Context, monitor lang.Monitor) error {
@@ -118,7 +136,7 @@ func (p Project) TestJob(ctx context.Context, request lang.TestRequest) (lang.Jo
 		if err != nil {
 			return err
 		}
-		r := &testRun{TestRequest: request, root: p.Root, node: node, monitor: monitor, ran: map[string]bool{}}
+		r := &testRun{TestRequest: request, root: p.Root, node: node, engines: p.Engines, monitor: monitor, ran: map[string]bool{}}
 		if err := r.runAll(ctx, invocations); err != nil {
 			return err
 		}
@@ -140,8 +158,7 @@ func (r *testRun) runAll(ctx context.Context, invocations []invocation) error {
 				continue
 			}
 		}
-		// In such a folder Vite does not transform our plugins, and a step does not enter them.
-		err := r.run(ctx, i, filepath.Join(r.monitor.Scratch(), "node_modules", strconv.Itoa(n)))
+		err := r.run(ctx, i, r.pluginDir(n))
 		if cause, ok := errors.AsType[*fault.Error](err); ok {
 			startErr = cmp.Or(startErr, err)
 			r.monitor.AddGaps(lang.Gap{Path: i.dir, Reason: "its tests did not run: " + cause.Message})
@@ -157,6 +174,11 @@ func (r *testRun) runAll(ctx context.Context, invocations []invocation) error {
 	}
 	return fault.New(fault.NotFound, "the settings of %s exclude all the selected files", invocations[0].name).
 		WithHint("Check their include patterns. A launch configuration can select another config file with --config.")
+}
+
+// pluginDir is a folder in which Vite does not transform our plugins, and a step does not enter them.
+func (r *testRun) pluginDir(n int) string {
+	return filepath.Join(r.monitor.Scratch(), "node_modules", strconv.Itoa(n))
 }
 
 func (r *testRun) run(ctx context.Context, i invocation, scratch string) error {
@@ -175,8 +197,11 @@ func (r *testRun) run(ctx context.Context, i invocation, scratch string) error {
 		return err
 	}
 	spec.Env = append(spec.Env, listener.Variable())
+	if r.Mode == lang.DebugMode && i.name != mocha {
+		spec = withDebugAdapter(spec, scratch)
+	}
 	if r.Mode == lang.DebugMode {
-		err = r.debug(running, spec, scratch)
+		err = r.debug(running, spec)
 	} else {
 		err = proc.Stream(running, spec, r.monitor.Stdout(), r.monitor.Stderr())
 	}
@@ -186,18 +211,9 @@ func (r *testRun) run(ctx context.Context, i invocation, scratch string) error {
 	}
 	err = handler.finish(ctx, err)
 	if err == nil && r.Mode == lang.CoverageMode && len(handler.openFiles) > 0 {
-		r.reportCoverage(i, scratch)
+		return r.reportCoverage(ctx, i, scratch)
 	}
 	return err
-}
-
-func (r *testRun) reportCoverage(i invocation, scratch string) {
-	files, err := readCoverage(filepath.Join(scratch, "coverage", "coverage-final.json"))
-	r.monitor.Covered(files...)
-	if err != nil {
-		reason := i.name + " produced no readable coverage; call get_console_output for the cause"
-		r.monitor.AddGaps(lang.Gap{Path: i.dir, Reason: reason})
-	}
 }
 
 // writePlugins writes the plugins into a new folder, with the job that they read.
@@ -205,7 +221,7 @@ func (r *testRun) writePlugins(i invocation, scratch string) error {
 	if i.discover {
 		i.files = nil
 	}
-	settings := map[string]any{"root": r.root, "files": i.files, "pattern": i.pattern, "forks": i.name == vitest}
+	settings := map[string]any{"root": r.root, "files": i.files, "pattern": i.pattern, "runner": i.name, "listed": i.listed}
 	job, _ := json.Marshal(settings)         // It has only strings.
 	sources, _ := fs.Sub(plugins, "plugins") // The name is valid.
 	if err := os.CopyFS(scratch, sources); err != nil {
@@ -216,20 +232,37 @@ func (r *testRun) writePlugins(i invocation, scratch string) error {
 
 func (r *testRun) command(i invocation, scratch string) (spec proc.Spec, err error) {
 	packageDir := nodejs.FindPackage(i.dir, i.name)
-	if packageDir == "" {
+	if packageDir == "" && i.name != nodeTest {
 		manifest := text.Relative(r.root, filepath.Join(i.dir, "package.json"))
 		return spec, fault.New(fault.NotFound, "%s is not installed for %s", i.name, manifest).
 			WithHint("Install the project's dependencies into node_modules, for example with `npm install`.")
 	}
-	program := filepath.Join(packageDir, "bin", "jest.js")
-	options := r.jestOptions(i, scratch)
-	if i.name == vitest {
-		program = filepath.Join(packageDir, "vitest.mjs")
-		options, err = r.vitestOptions(i, packageDir, scratch)
-		if err != nil {
-			return spec, err
-		}
+	var args []string
+	switch i.name {
+	case mocha:
+		args = r.mochaArgs(i, scratch)
+	case nodeTest:
+		args = r.nodeTestArgs(i, scratch)
+	case jest:
+		args = r.withCommonOptions(i, filepath.Join(packageDir, "bin", "jest.js"), r.jestOptions(i, scratch))
+	case vitest:
+		args, err = r.vitestOptions(i, packageDir, scratch)
+		args = r.withCommonOptions(i, filepath.Join(packageDir, "vitest.mjs"), args)
 	}
+	spec = proc.Spec{
+		Path: r.node.Path,
+		Args: slices.Concat(i.nodeArgs, r.Template.RuntimeArgs, args),
+		Dir:  cmp.Or(r.Template.Dir, i.dir),
+		Env:  slices.Concat(r.node.Env, i.env, r.Template.Env),
+	}
+	if r.Mode == lang.CoverageMode && i.lacksCoverage() {
+		spec.Env = append(spec.Env, "NODE_V8_COVERAGE="+filepath.Join(scratch, "v8"))
+	}
+	return spec, err
+}
+
+// withCommonOptions completes the command line of Vitest or Jest.
+func (r *testRun) withCommonOptions(i invocation, program string, options []string) []string {
 	// A runner that bails out ends as usual, and does not say which tests it left.
 	options = append(options, "--bail=0")
 	if i.pattern != "" {
@@ -238,13 +271,10 @@ func (r *testRun) command(i invocation, scratch string) (spec proc.Spec, err err
 	if r.Mode == lang.DebugMode {
 		options = append(options, debugOptions[i.name]...)
 	}
-	options = withOptions(withOptions(options, r.Template.Args), i.args)
-	return proc.Spec{
-		Path: r.node.Path,
-		Args: slices.Concat(i.nodeArgs, r.Template.RuntimeArgs, []string{program}, options),
-		Dir:  cmp.Or(r.Template.Dir, i.dir),
-		Env:  slices.Concat(r.node.Env, i.env, r.Template.Env),
-	}, nil
+	for _, more := range [][]string{r.Args, r.Template.Args, i.args} {
+		options = withOptions(options, more)
+	}
+	return append([]string{program}, options...)
 }
 
 // withOptions adds the options that are not there yet, as a runner refuses one that comes twice. It

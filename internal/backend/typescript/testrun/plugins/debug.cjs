@@ -18,6 +18,9 @@ const { Values } = require("./values.cjs");
 const THREAD = { id: 1, name: "main" };
 const LIBRARY = /[\\/]node_modules[\\/]|^node:/;
 
+/** The maps of libraries are too many to read. @param {Script} script @param {string} file */
+const holds = (script, file) => (LIBRARY.test(script.file) ? script.file === file : script.holds(file));
+
 class Adapter {
   #session = new inspector.Session();
   #values = new Values((method, params) => this.#post(method, params));
@@ -34,6 +37,8 @@ class Adapter {
   #frames = [];
   /** @type {{method: Step, depth: number, place: string} | undefined} The step under way, and where it began. */
   #step;
+  /** @type {any} What was thrown, while that is why it is stopped. */
+  #thrown;
 
   /** Returns when Sextant has given its breakpoints. @param {string} address */
   constructor(address) {
@@ -97,6 +102,10 @@ class Adapter {
         return this.#tell("initialized");
       case "setBreakpoints":
         return { breakpoints: this.#replace(given.source.path, given.breakpoints) };
+      case "setExceptionBreakpoints":
+        return this.#post("Debugger.setPauseOnExceptions", { state: given.filters.includes("raised") ? "all" : (given.filters[0] ?? "none") });
+      case "exceptionInfo":
+        return this.#exception();
       case "threads":
         return { threads: [THREAD] };
       case "stackTrace":
@@ -119,6 +128,22 @@ class Adapter {
       default:
         throw new Error(`there is no request ${command}`);
     }
+  }
+
+  #exception() {
+    const { objectId, type, value, uncaught } = this.#thrown;
+    const breakMode = uncaught ? "unhandled" : "always";
+    if (!objectId) {
+      return { exceptionId: type, description: String(value), breakMode };
+    }
+    const functionDeclaration = `function () {
+      const names = [];
+      for (let p = Object.getPrototypeOf(this); p; p = Object.getPrototypeOf(p)) names.push(String(p.constructor?.name));
+      return [String(this.message ?? ""), ...names];
+    }`;
+    const { result } = this.#post("Runtime.callFunctionOn", { objectId, functionDeclaration, returnByValue: true, silent: true });
+    const [description, exceptionId = type, ...superclasses] = result.value ?? [];
+    return { exceptionId, description, superclasses, breakMode };
   }
 
   /** @param {number} thread */
@@ -149,8 +174,10 @@ class Adapter {
   }
 
   /** @param {import("node:inspector").Debugger.PausedEventDataType} pause */
-  #paused({ callFrames, hitBreakpoints }) {
-    const step = hitBreakpoints?.length ? undefined : this.#step;
+  #paused({ callFrames, hitBreakpoints, reason, data }) {
+    this.#thrown = reason === "exception" || reason === "promiseRejection" ? data : undefined;
+    const cause = this.#thrown ? "exception" : hitBreakpoints?.length ? "breakpoint" : undefined;
+    const step = cause ? undefined : this.#step;
     const place = this.#placeOf(callFrames[0]);
     // V8 steps by expressions of the compiled code, and a step here is one line of the source.
     if (step && (place === "" || (place === step.place && callFrames.length === step.depth))) {
@@ -158,7 +185,7 @@ class Adapter {
       return;
     }
     this.#frames = callFrames;
-    this.#tell("stopped", { threadId: THREAD.id, reason: hitBreakpoints?.length ? "breakpoint" : step ? "step" : "pause" });
+    this.#tell("stopped", { threadId: THREAD.id, reason: cause ?? (step ? "step" : "pause") });
     this.#hold();
     this.#frames = [];
     this.#values.forget();
@@ -171,8 +198,8 @@ class Adapter {
     }
     const script = new Script(parsed, (method, params) => this.#post(method, params));
     this.#scripts.set(parsed.scriptId, script);
-    for (const [file, breakpoints] of LIBRARY.test(parsed.url) ? [] : this.#breakpoints) {
-      for (const breakpoint of script.holds(file) ? breakpoints : []) {
+    for (const [file, breakpoints] of this.#breakpoints) {
+      for (const breakpoint of holds(script, file) ? breakpoints : []) {
         this.#bind(breakpoint, script, file);
         this.#tell("breakpoint", { breakpoint });
       }
@@ -184,7 +211,7 @@ class Adapter {
     for (const breakpointId of this.#breakpoints.get(file)?.flatMap((old) => old.handles) ?? []) {
       this.#post("Debugger.removeBreakpoint", { breakpointId });
     }
-    const scripts = [...this.#scripts.values()].filter((script) => !LIBRARY.test(script.file) && script.holds(file));
+    const scripts = [...this.#scripts.values()].filter((script) => holds(script, file));
     const breakpoints = wanted.map((given) => ({
       ...given,
       id: ++this.#lastId,
@@ -214,9 +241,11 @@ class Adapter {
   }
 }
 
-// Vitest runs tests in the processes that it forks. What a test starts is not debugged.
+// Vitest and node:test run tests in the processes that they start. What a test starts is not debugged.
 const address = process.env.SEXTANT_DEBUG;
-if (address && isMainThread && (process.send || !require("./job.json").forks)) {
+const { runner } = require("./job.json");
+const isOnlyParent = (runner === "vitest" && !process.send) || (runner === "node:test" && !process.env.NODE_TEST_CONTEXT);
+if (address && isMainThread && !isOnlyParent) {
   delete process.env.SEXTANT_DEBUG;
   // Vitest 5 gives V8 its source maps only if this says that a debugger is there.
   inspector.url = () => "sextant:";

@@ -1,9 +1,9 @@
-// What both reporters share: the job that Sextant has planned, and the way back to it.
+// What the reporters share: the job that Sextant has planned, and the way back to it.
 "use strict";
 const fs = require("node:fs");
 const net = require("node:net");
 const path = require("node:path");
-const { stripVTControlCharacters } = require("node:util");
+const { inspect, stripVTControlCharacters } = require("node:util");
 
 /** @typedef {"passed" | "failed" | "error" | "ignored"} Outcome */
 /** @typedef {{message?: string, trace?: string, output?: string}} Detail */
@@ -11,7 +11,7 @@ const { stripVTControlCharacters } = require("node:util");
 /** Three texts of this length fit in one event, however they are escaped. */
 const MAX_TEXT = 40_000;
 
-/** @type {{root: string, files: string[] | null, pattern: string}} */
+/** @type {{root: string, files: string[] | null, pattern: string, runner: string, listed: string[] | null}} */
 const job = JSON.parse(fs.readFileSync(path.join(__dirname, "job.json"), "utf8"));
 const chosen = new RegExp(job.pattern);
 
@@ -23,6 +23,14 @@ function clip(text) {
 /** @param {string} file @param {string[]} titles */
 function idOf(file, titles) {
   return [path.relative(job.root, file).split(path.sep).join("/"), ...titles].join(" > ");
+}
+
+/** @param {any} error Whatever was thrown. @returns {Detail} */
+function detailOf(error) {
+  const message = String(error?.message ?? error);
+  const isUntold = error?.showDiff && !message.includes(inspect(error.expected));
+  const values = isUntold ? `\nexpected: ${inspect(error.expected)}\nactual: ${inspect(error.actual)}` : "";
+  return { message: message + values, trace: String(error?.stack ?? message) };
 }
 
 class Relay {
@@ -66,4 +74,4 @@ class Relay {
   }
 }
 
-module.exports = { Relay, clip, job };
+module.exports = { Relay, chosen, clip, detailOf, idOf, job };

@@ -34,7 +34,8 @@ class Script {
 
   #mapped() {
     if (this.#mapping === undefined) {
-      this.#mapping = this.#readMap();
+      // A library's sources are rarely installed with it.
+      this.#mapping = /[\\/]node_modules[\\/]/.test(this.file) ? null : this.#readMap();
     }
     return this.#mapping;
   }

@@ -1,0 +1,40 @@
+package testrun
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sextant/internal/backend/typescript/nodejs"
+	"sextant/internal/lang"
+	"sextant/internal/proc"
+)
+
+// ProgramJob returns a job that runs a script. TypeScript goes through the project's tsx, or else is left to Node.js.
+func (p Project) ProgramJob(script string, request lang.ProgramRequest) lang.Job {
+	return func(ctx context.Context, monitor lang.Monitor) error {
+		spec, err := nodejs.Command(ctx, p.Engines)
+		if err != nil {
+			return err
+		}
+		if strings.Contains(filepath.Ext(script), "ts") && nodejs.FindPackage(filepath.Dir(script), "tsx") != "" {
+			spec.Args = []string{"--import=tsx"}
+		}
+		template := request.Template
+		spec.Args = slices.Concat(spec.Args, template.RuntimeArgs, []string{script}, template.Args)
+		spec.Dir = cmp.Or(template.Dir, p.Root)
+		spec.Env = append(spec.Env, template.Env...)
+		monitor.Launched()
+		if request.Mode != lang.DebugMode {
+			return proc.Stream(ctx, spec, monitor.Stdout(), monitor.Stderr())
+		}
+		r := &testRun{root: p.Root, monitor: monitor}
+		scratch := r.pluginDir(0)
+		if err := r.writePlugins(invocation{runner: &runner{}}, scratch); err != nil {
+			return err
+		}
+		return r.debug(ctx, withDebugAdapter(spec, scratch))
+	}
+}
