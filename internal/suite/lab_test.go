@@ -29,6 +29,8 @@ import (
 // "exits", "panics", "loops" and "floods" do that: the first until the file $LAB_SIGNAL exists, and the
 // last with $LAB_MEGABYTES of output, after which it fails. A name may begin with "test", in any case.
 type runFixture struct {
+	// overlays are archives beside lab.txt, whose files replace or join its own.
+	overlays []string
 	// size is the expression for the number of the cart's items, by a call.
 	size string
 	// branches is set if coverage has them.
@@ -93,13 +95,15 @@ type shown struct {
 
 func (s *testLanguage) bench(t testing.TB) *runHarness {
 	b := &runHarness{fixture: newFixture(t, filepath.Join("My Projects", "café lab")), runFixture: s.runFixture, marks: map[string]item{}}
-	archive, err := txtar.ParseFile(filepath.Join("testdata", s.name, "lab.txt"))
-	b.check(err)
-	b.extract(archive)
-	for _, file := range archive.Files {
-		for i, line := range strings.Split(string(file.Data), "\n") {
-			if at := strings.LastIndex(line, " @"); at >= 0 {
-				b.marks[line[at+2:]] = item{Path: file.Name, Line: i + 1}
+	for _, name := range append([]string{"lab.txt"}, b.overlays...) {
+		archive, err := txtar.ParseFile(filepath.Join("testdata", s.name, name))
+		b.check(err)
+		b.extract(archive)
+		for _, file := range archive.Files {
+			for i, line := range strings.Split(string(file.Data), "\n") {
+				if at := strings.LastIndex(line, " @"); at >= 0 {
+					b.marks[line[at+2:]] = item{Path: file.Name, Line: i + 1}
+				}
 			}
 		}
 	}
@@ -213,17 +217,17 @@ func (b *runHarness) listening(tool string, given arguments, expected ...string)
 	return a
 }
 
-func TestRunningAndDebugging(t *testing.T) {
-	inEachLanguage(t, func(t *testing.T, s *testLanguage) {
-		b := s.bench(t)
-		before := b.tree()
-		for _, part := range []func(*runHarness){(*runHarness).outlastACall, (*runHarness).surviveTrouble, (*runHarness).failDebugAndMend} {
-			part(b)
-		}
-		b.check(os.Remove(b.path("../signal")))
-		b.replace(b.marks["inside"].Path, "- 5", "- 7")
-		b.expectTree(before, "in the runs")
-	})
+func TestRunningAndDebugging(t *testing.T) { inEachLanguage(t, runAndDebug) }
+
+func runAndDebug(t *testing.T, s *testLanguage) {
+	b := s.bench(t)
+	before := b.tree()
+	for _, part := range []func(*runHarness){(*runHarness).outlastACall, (*runHarness).surviveTrouble, (*runHarness).failDebugAndMend} {
+		part(b)
+	}
+	b.check(os.Remove(b.path("../signal")))
+	b.replace(b.marks["inside"].Path, "- 5", "- 7")
+	b.expectTree(before, "in the runs")
 }
 
 // outlastACall comes first, so that its call ends while the engine starts or the build runs.
