@@ -10,7 +10,7 @@ import (
 func TestEachReasonOfTheProtocolIsNamed(t *testing.T) {
 	for reason, want := range map[string]string{
 		"step": "step", "goto": "step", "pause": "pause", "entry": "pause", "exception": "exception", "panic": "exception",
-		"breakpoint": "breakpoint", "function breakpoint": "breakpoint", "data breakpoint": "breakpoint",
+		"breakpoint": "breakpoint", "function breakpoint": "exception", "data breakpoint": "breakpoint",
 	} {
 		if got := stopOf(protocol.StoppedEventBody{Reason: reason}).Reason; got != want {
 			t.Errorf("%s is %s, want %s", reason, got, want)

@@ -3,7 +3,6 @@ package testrun
 import (
 	"regexp"
 	"strings"
-	"unicode/utf16"
 
 	"sextant/internal/lang"
 	"sextant/internal/text"
@@ -12,9 +11,7 @@ import (
 // notCode matches comments, as far as one line shows them, and punctuation that does nothing by itself.
 var notCode = regexp.MustCompile(`^\s*(?:/\*|\*\s|\*/|\*$).*|(?:^|\s)//.*|\belse\b|[\s{}()\[\];,]`)
 
-func hasCode(units []uint16) bool {
-	return notCode.ReplaceAllString(string(utf16.Decode(units)), "") != ""
-}
+func hasCode(line []rune) bool { return notCode.ReplaceAllString(string(line), "") != "" }
 
 // linesOfBlocks reads a report of c8, whose branches are V8's blocks. To c8 every line is a statement, which has run
 // unless a block that has not spans it to the last comment.
@@ -24,17 +21,19 @@ func (f istanbulFile) linesOfBlocks(path string) (map[int]lang.LineCoverage, err
 		return nil, err
 	}
 	// Of each line, ran loses what is in the blocks that have not run, and missed gets that.
-	var ran, missed [][]uint16
+	var ran, missed [][]rune
 	for line := range strings.Lines(document.Text) {
-		ran = append(ran, utf16.Encode([]rune(line)))
+		ran = append(ran, []rune(line))
 		missed = append(missed, nil)
 	}
 	miss := func(block istanbulRange) {
-		for n := max(block.Start.Line, 1); n <= min(block.End.Line, len(ran)); n++ {
-			for column, unit := range ran[n-1] {
-				if (n > block.Start.Line || column >= block.Start.Column) && (n < block.End.Line || column < block.End.Column) {
-					missed[n-1] = append(missed[n-1], unit)
-					ran[n-1][column] = ' '
+		start := document.FromProtocol(block.Start.Line-1, block.Start.Column, text.UTF16)
+		end := document.FromProtocol(block.End.Line-1, block.End.Column, text.UTF16)
+		for n := start.Line; n <= min(end.Line, len(ran)); n++ {
+			for i, character := range ran[n-1] {
+				if at := (text.Position{Line: n, Column: i + 1}); at.Compare(start) >= 0 && at.Compare(end) < 0 {
+					missed[n-1] = append(missed[n-1], character)
+					ran[n-1][i] = ' '
 				}
 			}
 		}
