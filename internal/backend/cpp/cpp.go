@@ -36,6 +36,7 @@ func Language() lang.Language {
 		Grammar: syntax.C, TreeSitterNames: grammars(), WrapPattern: embed,
 		EngineName: Clangd().Name, Programs: []engines.Program{Clangd()},
 		Link:        link,
+		TestRunner:  "CTest",
 		EntryPoints: []lang.EntryPattern{lang.EntryIn("*.c*", "main", `(?m)^(?:int|auto)\s+main\s*\(`)},
 		IsBuildFile: func(path string) bool {
 			return slices.Contains([]string{databaseName, flagsName, ".clangd", "CMakeLists.txt"}, filepath.Base(path)) ||

@@ -28,6 +28,8 @@ type database struct {
 	// hasFlags is set where a compile_flags.txt stands in for it.
 	hasFlags bool
 	broken   []lang.Problem
+	// folders are where the databases are, and where their first commands run.
+	folders []string
 }
 
 // readDatabase finds them in any folder, where clangd would look only above a file and
@@ -65,8 +67,13 @@ func readDatabase(startOptions lang.StartOptions) database {
 			})
 			continue
 		}
+		dir := filepath.Dir(text.Canonical(path))
+		d.folders = append(d.folders, dir)
+		if len(commands) > 0 {
+			d.folders = append(d.folders, absolute(dir, commands[0].Directory))
+		}
 		for _, c := range commands {
-			c.Directory = absolute(filepath.Dir(text.Canonical(path)), c.Directory)
+			c.Directory = absolute(dir, c.Directory)
 			c.File = absolute(c.Directory, c.File)
 			if !d.listed[c.File] {
 				d.commands, d.listed[c.File] = append(d.commands, c), true

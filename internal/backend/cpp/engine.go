@@ -31,6 +31,9 @@ type engine struct {
 	// checked holds the diagnostics of the files that no change has reached since.
 	checked map[string][]lsp.Diagnostic
 	syncs   int
+	// testInputs are what the latest listing of tests depends on, and testStamps is how they were then.
+	testInputs []string
+	testStamps string
 }
 
 // openFiles is how many files keep their parsed headers in memory, at tens of megabytes each.
@@ -157,7 +160,8 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 			}
 		}()
 	}
-	return e.Engine.Sync(ctx, changes)
+	changed, err := e.Engine.Sync(ctx, changes)
+	return e.testsChanged() || changed, err
 }
 
 // withIncluders goes by base names, and so errs towards more files.
