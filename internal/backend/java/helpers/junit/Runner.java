@@ -13,6 +13,7 @@ import org.junit.platform.engine.discovery.DiscoverySelectors;
 import org.junit.platform.engine.support.descriptor.ClassSource;
 import org.junit.platform.engine.support.descriptor.MethodSource;
 import org.junit.platform.launcher.PostDiscoveryFilter;
+import org.junit.platform.launcher.TagFilter;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
 
@@ -31,6 +32,14 @@ public final class Runner {
     wanted.stream().map(name -> name.split("#")[0]).distinct().forEach(name -> request.selectors(DiscoverySelectors.selectClass(name)));
     // A method's selector would need its parameter types.
     PostDiscoveryFilter filter = test -> FilterResult.includedIf(isWanted(test, wanted));
+    String groups = System.getProperty("sextant.groups", "").trim();
+    if (!groups.isEmpty()) {
+      request.filters(TagFilter.includeTags(groups.split("\\s*,\\s*")));
+    }
+    String excludedGroups = System.getProperty("sextant.excludedGroups", "").trim();
+    if (!excludedGroups.isEmpty()) {
+      request.filters(TagFilter.excludeTags(excludedGroups.split("\\s*,\\s*")));
+    }
     Reporter reporter = new Reporter();
     LauncherFactory.create().execute(request.filters(filter).build(), reporter);
     reporter.close();

@@ -127,6 +127,8 @@ final class Reactor implements WorkspaceReader {
   }
 
   private Report.Unit unit(MavenProject project, boolean test) throws Exception {
+    // Maven fills this in only when a plugin runs.
+    project.getProperties().putIfAbsent("settings.localRepository", session.getLocalRepository().getBasedir().getPath());
     Compilation compilation = new Compilation(project, test);
     Report.Unit unit = compilation.unit();
     unit.formatter = Formatting.describe(project, outermost(project));

@@ -53,6 +53,9 @@ final class Testing {
     running.reports = new File(project.getBuild().getDirectory(), "surefire-reports").getPath();
     running.argLine = project.getProperties().getProperty("argLine", "");
     running.includes.addAll(Arrays.asList("**/Test*", "**/*Test", "**/*Tests", "**/*TestCase"));
+    for (String name : Arrays.asList("groups", "excludedGroups")) {
+      running.properties.put("sextant." + name, project.getProperties().getProperty(name, ""));
+    }
     Plugin plugin = project.getPlugin("org.apache.maven.plugins:maven-surefire-plugin");
     if (plugin == null) {
       return;
@@ -72,11 +75,12 @@ final class Testing {
     }
     // JaCoCo's plugin fills these in.
     running.argLine = running.argLine.replaceAll("[@$]\\{[\\w.]*[aA]rgLine}", "");
+    String repository = project.getProperties().getProperty("settings.localRepository");
+    running.argLine = running.argLine.replace("${settings.localRepository}", repository);
     if (running.argLine.matches("(?s).*[@$]\\{.*") || !plugin.getDependencies().isEmpty()) {
       running.needs.add("Surefire's own arguments or dependencies");
     }
-    if (Arrays.asList("skipTests", "maven.test.skip", "groups", "excludedGroups", "test")
-        .stream().anyMatch(project.getProperties()::containsKey)) {
+    if (Arrays.asList("skipTests", "maven.test.skip", "test").stream().anyMatch(project.getProperties()::containsKey)) {
       running.needs.add("a property that chooses the tests");
     }
   }
@@ -89,8 +93,12 @@ final class Testing {
       case "reportsDirectory":
         running.reports = project.getBasedir().toPath().resolve(setting.getValue()).toString();
         return true;
+      case "groups":
+      case "excludedGroups":
+        String tags = setting.getValue() == null ? "" : setting.getValue();
+        running.properties.put("sextant." + setting.getName(), tags);
+        return !tags.contains("${");
       case "systemPropertyVariables":
-        return takeAll(setting, running.properties);
       case "systemProperties":
         return takeProperties(setting, running.properties);
       case "environmentVariables":
