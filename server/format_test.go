@@ -46,7 +46,8 @@ func TestTheDefaultToolsFitWhatClientsTolerate(t *testing.T) {
 	l := serve(t, on...)
 	id := beginSession(t, l, initializeMessage)
 	body, err := io.ReadAll(post(t, l, `{"jsonrpc":"2.0","id":2,"method":"tools/list"}`, sessionHeader, id).body)
-	if listed := strings.Count(string(body), `"inputSchema"`); err != nil || listed != len(on) || listed > maxTools || len(body) > maxBytes {
+	if listed := strings.Count(string(body), `"inputSchema"`); err != nil || listed != len(on) ||
+		listed > maxTools || len(body) > maxBytes {
 		t.Errorf("%d of %d tools take %d bytes on the wire: %v", listed, len(on), len(body), err)
 	}
 	if len(instructions) > maxInstructions {

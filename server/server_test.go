@@ -156,7 +156,8 @@ func TestOnlyToolsThatRunCodeAreOpenWorld(t *testing.T) {
 		}
 	}
 	slices.Sort(open)
-	if want := []string{"breakpoint", "build", "evaluate_expression", "execute_command", "run_program", "run_tests", "step"}; !slices.Equal(open, want) {
+	if want := []string{"breakpoint", "build", "evaluate_expression", "execute_command",
+		"run_program", "run_tests", "step"}; !slices.Equal(open, want) {
 		t.Errorf("got %q, want %q", open, want)
 	}
 }

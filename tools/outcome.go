@@ -140,7 +140,8 @@ func (f callFacts) place() string {
 }
 
 func (f callFacts) target() string {
-	return cmp.Or(f["symbol"], f["symbols"], f.place(), f["typeName"], f["tests"], f["program"], f["query"], f["pattern"], f["expression"], f["command"],
+	return cmp.Or(f["symbol"], f["symbols"], f.place(), f["typeName"], f["tests"], f["program"],
+		f["query"], f["pattern"], f["expression"], f["command"],
 		f["action"], f["paths"], f["runId"], f["undoId"])
 }
 

@@ -54,7 +54,8 @@ func (result *structuralResult) summarize(format string) {
 	result.edited.summarize(format)
 	if !result.Changed {
 		for _, file := range foldCounts(result.counted, summaryBytes[format]) {
-			result.Files = append(result.Files, editedFileRow{Path: file.Path, Status: "matched", Count: file.Count, FileCount: file.FileCount})
+			result.Files = append(result.Files,
+				editedFileRow{Path: file.Path, Status: "matched", Count: file.Count, FileCount: file.FileCount})
 		}
 	}
 	result.page = page{Total: result.Total}

@@ -137,7 +137,8 @@ var getCoverage = New(Spec{
 	}
 	for _, m := range files {
 		missed := m.Lines.All - m.Lines.Reached
-		result.measured = append(result.measured, coveredFile{Path: text.Relative(root, m.Name), percentages: percentagesOf(m), Count: &missed})
+		result.measured = append(result.measured,
+			coveredFile{Path: text.Relative(root, m.Name), percentages: percentagesOf(m), Count: &missed})
 	}
 	if found.Path == "" {
 		result.Files, result.page, err = paginate(

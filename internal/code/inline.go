@@ -21,7 +21,8 @@ func Inline(ctx context.Context, project *workspace.Project, target Target, only
 			return answer, err
 		}
 		if symbol.Kind != lang.Function && symbol.Kind != lang.Method && !symbol.Kind.HoldsValue() {
-			return answer, fault.New(fault.InvalidArgument, "%s is a %s, which cannot be inlined", NameOf(project.Root, symbol), symbol.Kind).
+			return answer, fault.New(fault.InvalidArgument, "%s is a %s, which cannot be inlined",
+				NameOf(project.Root, symbol), symbol.Kind).
 				WithHint("Name a function, a method, a constant or a local variable.")
 		}
 		group, err := overrideGroupOf(ctx, snapshot, []lang.Symbol{symbol})

@@ -54,7 +54,8 @@ func prepareRenaming(
 		if err != nil {
 			return r, err
 		}
-		group.Gaps = slices.DeleteFunc(slices.Clone(group.Gaps), func(gap lang.Gap) bool { return gap.Subclasses && options.followsSubclasses })
+		group.Gaps = slices.DeleteFunc(slices.Clone(group.Gaps),
+			func(gap lang.Gap) bool { return gap.Subclasses && options.followsSubclasses })
 		others, err := accountForGroup(ctx, group, r.occurrences, answer, options.EditOptions)
 		if err != nil {
 			return r, err

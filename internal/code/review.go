@@ -63,7 +63,8 @@ func ReviewChanges(ctx context.Context, project *workspace.Project, request Revi
 			return nil
 		}
 		if diff.fork != "" {
-			answer.Hint = fmt.Sprintf("The base has commits that HEAD lacks, and they show as undone. For your work alone, pass %.12s.", diff.fork)
+			answer.Hint = fmt.Sprintf("The base has commits that HEAD lacks, and they show as undone. For your work alone, pass %.12s.",
+				diff.fork)
 		}
 		view.Texts.Prefetch(ctx)
 		if err := answer.addLanguages(ctx, view, diff, selection); err != nil {

@@ -133,7 +133,8 @@ func hasReference(ctx context.Context, view *workspace.View, h hit, files []*tex
 		return slices.Index([]bool{file.Path == h.Path, filepath.Dir(file.Path) == filepath.Dir(h.Path), true}, true)
 	}
 	tries := 0
-	for _, file := range slices.SortedStableFunc(slices.Values(files), func(a, b *textindex.File) int { return distance(a) - distance(b) }) {
+	for _, file := range slices.SortedStableFunc(slices.Values(files),
+		func(a, b *textindex.File) int { return distance(a) - distance(b) }) {
 		content, err := view.Texts.Read(file)
 		if err != nil || view.Project.LanguageOf(file.Path) != h.snapshot.Language {
 			continue

@@ -61,8 +61,9 @@ func precedenceOf(n *Node) Precedence {
 		return Unary
 	case n.Has(Name, Literal, This, Member, Index, Call, Display, Group, Comprehension), n.File.Scan.Masked[n.Start] == '"' && n.Plain:
 		return Primary
-	case n.Role == Operator && (strings.Trim(n.File.Scan.Masked[n.Start:n.End], `"`) == "" || isPrefix && strings.HasSuffix(n.Text(), ")") &&
-		syntax.Until(n.File.Scan.MaskedLiterals, n.Start+1, "") == n.End-1):
+	case n.Role == Operator && (strings.Trim(n.File.Scan.Masked[n.Start:n.End], `"`) == "" ||
+		isPrefix && strings.HasSuffix(n.Text(), ")") &&
+			syntax.Until(n.File.Scan.MaskedLiterals, n.Start+1, "") == n.End-1):
 		return Primary // It is a template or a tuple.
 	case n.Has(Function, Class), n.Role == Logical && n.HasToken("?", "if"):
 		return conditional

@@ -186,7 +186,8 @@ func (s *signatureChange) changeResult(function *Node, typ string) {
 	isConstructor := s.name == "constructor"
 	switch {
 	case isConstructor || len(overloadsOf(function)) > 1:
-		s.Invalid("Use edit_member to change one overload.", "%s is a constructor or has overloads, and so has no single result type", s.name)
+		s.Invalid("Use edit_member to change one overload.",
+			"%s is a constructor or has overloads, and so has no single result type", s.name)
 	case s.Dialect.Indented && typ == "void":
 		typ = "None"
 	}

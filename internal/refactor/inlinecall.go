@@ -260,7 +260,8 @@ func (x *expansion) hoist(lines []string) {
 	}
 	switch {
 	case r.uncertain || statement.Role == Class:
-		x.Unsupported(x.call, "%s needs statements of its own, and this call is in a condition, a loop's header or a closure", x.callee.name)
+		x.Unsupported(x.call, "%s needs statements of its own, and this call is in a condition, a loop's header or a closure",
+			x.callee.name)
 		return
 	case moved.conflicts(r.passed):
 		x.Doubt(x.call, "the statements of %s would run before the code to the left of this call", x.callee.name)

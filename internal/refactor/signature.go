@@ -169,7 +169,8 @@ func (s *signatureChange) readList(function *Node, asked []lang.Parameter) {
 		if i == 0 && receiver != nil && (w.name == receiver[0].name || w.name == "this") {
 			continue
 		}
-		isRepeated := slices.ContainsFunc(s.next, func(other wanted) bool { return other.name == w.name || w.from >= 0 && other.from == w.from })
+		isRepeated := slices.ContainsFunc(s.next,
+			func(other wanted) bool { return other.name == w.name || w.from >= 0 && other.from == w.from })
 		if isRepeated {
 			s.Invalid(listHint, "%s is in the list twice", w.name)
 		}

@@ -106,7 +106,8 @@ func (n *Node) Child(roles ...Role) *Node {
 // After returns the first child that follows a token, or nil.
 func (n *Node) After(token string) *Node {
 	for _, child := range n.Children {
-		if child.Start > n.Start && strings.HasSuffix(strings.TrimRight(n.File.Scan.MaskedLiterals[n.Start:child.Start], " \t\r\n\\"), token) {
+		if child.Start > n.Start &&
+			strings.HasSuffix(strings.TrimRight(n.File.Scan.MaskedLiterals[n.Start:child.Start], " \t\r\n\\"), token) {
 			return child
 		}
 	}

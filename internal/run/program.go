@@ -55,7 +55,8 @@ func Program(ctx context.Context, project *workspace.Project, request ProgramReq
 			return nil, nil, err
 		}
 		failure := fault.New(fault.NotFound, "the project has no program %q", launch.Name).
-			WithHint("Pass a main class, a package, a script, a module, a binary or a launch configuration. get_outline lists the entry points.")
+			WithHint("Pass a main class, a package, a script, a module, a binary or a launch configuration. " +
+				"get_outline lists the entry points.")
 		for _, language := range languages {
 			job, err := planned(ctx, view, language, r.ID, func(ctx context.Context, launcher lang.Launcher) (lang.Job, error) {
 				return launcher.ProgramJob(ctx, launch)
@@ -83,7 +84,8 @@ func (q ProgramRequest) resolve(ctx context.Context, project *workspace.Project)
 		return launch, "", err
 	}
 	if config.Name != "" && config.program == "" {
-		return launch, "", fault.New(fault.InvalidArgument, "the launch configuration %q names no program, or one that only its editor knows", config.Name).
+		return launch, "", fault.New(fault.InvalidArgument,
+			"the launch configuration %q names no program, or one that only its editor knows", config.Name).
 			WithHint("If it runs tests, pass it to run_tests as `config`.")
 	}
 	launch.Name = cmp.Or(config.program, q.Program)

@@ -52,7 +52,8 @@ func Nodes(ctx context.Context, manager *engines.Manager, grammar string, kinds 
 		nodes = append(nodes, Node{found.RuleID, found.Range.ByteOffset.Start, found.Range.ByteOffset.End})
 	}
 	if err != nil && ctx.Err() == nil {
-		return nil, fault.New(fault.EngineFailed, "ast-grep could not parse a source as %s: %v", grammar, err).WithHint("Run `sextant doctor`.")
+		return nil, fault.New(fault.EngineFailed, "ast-grep could not parse a source as %s: %v", grammar, err).
+			WithHint("Run `sextant doctor`.")
 	}
 	return nodes, err
 }

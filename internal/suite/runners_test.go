@@ -10,6 +10,7 @@ func TestRunningAndDebuggingWithOtherRunners(t *testing.T) {
 	venv := func(sets ...string) func(*fixture) {
 		return func(f *fixture) { f.run("python3", append([]string{pythonSubject.places["MAKE_VENV"]}, sets...)...) }
 	}
+	django := []string{"lab-unittest.txt", "lab-django.txt"}
 	dropVitest := func(f *fixture) { f.check(os.RemoveAll(f.path("src"))) }
 	useMocha := func(f *fixture) {
 		dropVitest(f)
@@ -23,7 +24,7 @@ func TestRunningAndDebuggingWithOtherRunners(t *testing.T) {
 		runFixture
 	}{
 		"unittest":  {pythonSubject, runFixture{overlays: []string{"lab-unittest.txt"}, branches: true, prepare: venv()}},
-		"Django":    {pythonSubject, runFixture{overlays: []string{"lab-unittest.txt", "lab-django.txt"}, branches: true, prepare: venv("django")}},
+		"Django":    {pythonSubject, runFixture{overlays: django, branches: true, prepare: venv("django")}},
 		"node:test": {typescriptSubject, runFixture{overlays: []string{"lab-node.txt"}, prepare: dropVitest}},
 		"Mocha":     {typescriptSubject, runFixture{overlays: []string{"lab-node.txt"}, prepare: useMocha}},
 	} {

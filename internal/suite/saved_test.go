@@ -152,7 +152,8 @@ interface Sized { int size(); }
 
 class Box { int size; Box() {} }
 `)
-	z.write("store/src/main/java/shop/store/Mover.java", "package shop.store;\n\nclass Mover { int move(Box box) { return box.size++; } }\n")
+	z.write("store/src/main/java/shop/store/Mover.java",
+		"package shop.store;\n\nclass Mover { int move(Box box) { return box.size++; } }\n")
 	for _, symbol := range z.call("get_outline", arguments{"path": path}).Symbols {
 		questions = append(questions, question{"find_references", arguments{"symbol": symbol.Symbol}})
 	}

@@ -15,7 +15,8 @@ var dialect = &refactor.Dialect{
 		refactor.Part:  "keyed_element range_clause defer_statement go_statement send_statement",
 		refactor.Name:  "identifier type_identifier package_identifier",
 		refactor.Label: "field_identifier label_name",
-		refactor.Literal: `int_literal float_literal imaginary_literal rune_literal interpreted_string_literal raw_string_literal true false nil
+		refactor.Literal: `int_literal float_literal imaginary_literal rune_literal interpreted_string_literal raw_string_literal
+			true false nil
 			iota`,
 		refactor.Member:      "selector_expression qualified_type",
 		refactor.Index:       "index_expression slice_expression type_assertion_expression",

@@ -66,7 +66,8 @@ func (v *editBuilder) inlineCalls(ctx context.Context, plan *edit.Plan, inlining
 		offset := file.document.ByteOffset(use.At)
 		switch {
 		case inlining.Remove && use.Path == symbol.Path && declaration.Start <= offset && offset < declaration.End:
-			return v.unsupportedAt(use.Path, use.At, "%s calls itself, so its declaration must stay; inline one call by its position", symbol.Name)
+			return v.unsupportedAt(use.Path, use.At,
+				"%s calls itself, so its declaration must stay; inline one call by its position", symbol.Name)
 		case call == nil:
 			return v.unsupportedAt(use.Path, use.At, "%s is used here without being called; inline one call by its position", symbol.Name)
 		}

@@ -154,7 +154,8 @@ func (m *symbolMove) findParts() error {
 			isWhole = isWhole && (group.Tok != token.CONST || value.Values != nil && text.WordOffsets(file.source(value), "iota") == nil)
 		}
 		if err != nil || !isWhole || file.offset(part.node.Pos()) < span.Start {
-			return m.unsupportedAt(symbol.Path, symbol.At, "%s is a member, or shares its declaration or its iota with other names", symbol.Name)
+			return m.unsupportedAt(symbol.Path, symbol.At,
+				"%s is a member, or shares its declaration or its iota with other names", symbol.Name)
 		}
 		m.parts = append(m.parts, part)
 	}
@@ -278,7 +279,8 @@ func (m *symbolMove) respell(ctx context.Context, part movedPart) error {
 		case imported.path != m.to.path || strings.HasSuffix(m.to.name, "_test"):
 			m.replace(file, file.span(selector.X, m.qualifier(m.target, imported)))
 		case m.isLocalName(file, selector.Sel.Name):
-			return m.unsupportedAt(file.path, file.position(selector.Pos()), "a declaration may hide %s once it has no qualifier", selector.Sel.Name)
+			return m.unsupportedAt(file.path, file.position(selector.Pos()),
+				"a declaration may hide %s once it has no qualifier", selector.Sel.Name)
 		default:
 			m.replace(file, file.span(selector, selector.Sel.Name))
 		}

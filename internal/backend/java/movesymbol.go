@@ -297,7 +297,8 @@ func withModifiers(definition *node, added string, removed ...string) []edit.Spa
 		for _, word := range removed {
 			for _, offset := range text.WordOffsets(file.Scan.Masked[modifiers.Start:modifiers.End], word) {
 				offset += modifiers.Start
-				spans = append(spans, edit.Span{Start: offset, End: len(file.Text) - len(strings.TrimLeft(file.Text[offset+len(word):], " "))})
+				spans = append(spans,
+					edit.Span{Start: offset, End: len(file.Text) - len(strings.TrimLeft(file.Text[offset+len(word):], " "))})
 			}
 		}
 	}

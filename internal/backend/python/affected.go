@@ -149,7 +149,8 @@ func (e *engine) Affected(ctx context.Context, changed []string) (chosen lang.Se
 	}
 	suite := e.unittestSuite()
 	// Django's test client reaches views, middleware and models through the settings, with no import.
-	if suite.framework == testrun.Django && slices.ContainsFunc(changed, func(path string) bool { return !slices.Contains(suite.files, path) }) {
+	if suite.framework == testrun.Django &&
+		slices.ContainsFunc(changed, func(path string) bool { return !slices.Contains(suite.files, path) }) {
 		return lang.Selection{All: true}, nil
 	}
 	rootDirs := testrun.NewRootDirs(e.Options.Root)

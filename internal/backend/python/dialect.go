@@ -11,7 +11,8 @@ import (
 var dialect = &refactor.Dialect{
 	Roles: map[refactor.Role]string{
 		refactor.Other: `elif_clause else_clause except_clause finally_clause try_statement case_clause case_pattern for_in_clause if_clause
-			assert_statement delete_statement global_statement nonlocal_statement pass_statement as_pattern_target pattern_list tuple_pattern
+			assert_statement delete_statement global_statement nonlocal_statement pass_statement
+			as_pattern_target pattern_list tuple_pattern
 			list_pattern dotted_name aliased_import relative_import wildcard_import keyword_pattern splat_pattern class_pattern decorator
 			type_alias_statement print_statement exec_statement`,
 		refactor.Part:      "decorated_definition pair slice interpolation format_expression with_clause with_item as_pattern",
@@ -238,7 +239,8 @@ func bindAll(pattern, statement *treeNode, binds bool) {
 				name.Scope = nil
 				name.Written = true
 			}
-			return n == scope || n.Start < name.Start && n.Has(refactor.Block, refactor.Branch, refactor.Other, refactor.Each, refactor.Loop)
+			return n == scope ||
+				n.Start < name.Start && n.Has(refactor.Block, refactor.Branch, refactor.Other, refactor.Each, refactor.Loop)
 		})
 	}
 }

@@ -311,7 +311,8 @@ func (s *source) isDeferred(offset int) bool {
 	}
 	for _, line := range slices.Backward(s.top.body) {
 		if line.start <= offset && line.start == s.LineStart(line.start) {
-			return strings.HasPrefix(line.code(), "if ") && strings.Contains(line.code(), "TYPE_CHECKING") && !strings.Contains(line.code(), "not ")
+			return strings.HasPrefix(line.code(), "if ") &&
+				strings.Contains(line.code(), "TYPE_CHECKING") && !strings.Contains(line.code(), "not ")
 		}
 	}
 	return false

@@ -31,7 +31,8 @@ func (e *engine) ProgramJob(_ context.Context, request lang.ProgramRequest) (lan
 				flags := []string{
 					"--manifest-path", p.Manifest, "--" + t.Kind[0] + "=" + t.Name, "--features=" + strings.Join(t.Features, ","),
 				}
-				cargo := proc.Spec{Path: e.toolchain.cargo, Dir: w.Root, Env: slices.Concat(e.toolchain.variables(index), request.Template.Env)}
+				cargo := proc.Spec{Path: e.toolchain.cargo, Dir: w.Root,
+					Env: slices.Concat(e.toolchain.variables(index), request.Template.Env)}
 				return e.programJob(w, cargo, slices.Concat(flags, request.Template.RuntimeArgs), request.Template), nil
 			}
 		}

@@ -13,9 +13,11 @@ import (
 // `<T>value` in place of JSX.
 var dialect = &refactor.Dialect{
 	Roles: map[refactor.Role]string{
-		refactor.Other: `else_clause try_statement catch_clause finally_clause switch_body switch_case switch_default labeled_statement class_body
+		refactor.Other: `else_clause try_statement catch_clause finally_clause switch_body switch_case switch_default
+			labeled_statement class_body
 			class_heritage decorator object_pattern array_pattern pair_pattern rest_pattern assignment_pattern object_assignment_pattern
-			public_field_definition class_static_block enum_body enum_assignment import_clause named_imports namespace_import import_specifier
+			public_field_definition class_static_block enum_body enum_assignment import_clause named_imports
+			namespace_import import_specifier
 			export_clause export_specifier namespace_export import_require_clause accessibility_modifier empty_statement debugger_statement
 			meta_property internal_module module jsx_opening_element jsx_closing_element jsx_attribute property_signature type_parameter
 			with_statement`,
@@ -199,7 +201,8 @@ func adjustDefinition(n *node) {
 	if n.Is("arrow_function") || n.Last().Is("statement_block", "class_body", "enum_body") {
 		n.Value = n.Last()
 	}
-	if list := slices.Index(n.Children, n.Child(refactor.Parameters)); list >= 0 && list+1 < len(n.Children) && n.Children[list+1] != n.Value {
+	if list := slices.Index(n.Children, n.Child(refactor.Parameters)); list >= 0 &&
+		list+1 < len(n.Children) && n.Children[list+1] != n.Value {
 		n.Type = n.Children[list+1]
 	}
 	switch {
@@ -288,7 +291,8 @@ func receiverOfFunction(function *node) refactor.Receiver {
 
 func wrapped(definition *node) *node {
 	siblings := definition.Parent.Children
-	candidates := slices.Concat(definition.Children, siblings[max(slices.Index(siblings, definition)-1, 0):slices.Index(siblings, definition)])
+	candidates := slices.Concat(definition.Children,
+		siblings[max(slices.Index(siblings, definition)-1, 0):slices.Index(siblings, definition)])
 	if at := slices.IndexFunc(candidates, func(n *node) bool { return n.Is("decorator") }); at >= 0 {
 		return candidates[at]
 	}

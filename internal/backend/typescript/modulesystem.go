@@ -59,7 +59,8 @@ func (m *moduleSystem) fileOf(ctx context.Context, importer, specifier string) s
 	m.resolved[key] = ""
 	locations, _ := m.engine.Definition(ctx, importer, code, quoted.FindStringIndex(code.Text)[0]+1) // The compile check reports a failure.
 	for _, location := range locations {
-		if path, _ := text.PathOf(location.URI); slices.Contains(m.engine.Sources(), path) && !strings.Contains(filepath.Base(path), ".d.") {
+		if path, _ := text.PathOf(location.URI); slices.Contains(m.engine.Sources(), path) &&
+			!strings.Contains(filepath.Base(path), ".d.") {
 			m.resolved[key] = path
 		}
 	}
@@ -76,7 +77,8 @@ func (m *moduleSystem) Imports(ctx context.Context, file *refactor.File) []refac
 		if statement.Role != refactor.Directive || module == nil {
 			continue
 		}
-		common := refactor.Import{Statement: statement, Specifier: strings.Trim(module.Text(), `"'`), Exports: statement.Is("export_statement")}
+		common := refactor.Import{Statement: statement,
+			Specifier: strings.Trim(module.Text(), `"'`), Exports: statement.Is("export_statement")}
 		common.Module = m.fileOf(ctx, file.Path, common.Specifier)
 		count := len(all)
 		for item := range statement.All() {
@@ -196,7 +198,8 @@ func (m *moduleSystem) Statement(file *refactor.File, imports []refactor.Import)
 		keyword += "type "
 	}
 	quote := `"`
-	if at := slices.IndexFunc(style.Scan.Spans, func(span syntax.Span) bool { return startsWithAny(style.Text[span.Start:], `"'`) }); at >= 0 {
+	if at := slices.IndexFunc(style.Scan.Spans,
+		func(span syntax.Span) bool { return startsWithAny(style.Text[span.Start:], `"'`) }); at >= 0 {
 		quote = style.Text[style.Scan.Spans[at].Start:][:1]
 	}
 	return keyword + clause + " from " + quote + m.specifierOf(file, first) + quote + terminator(style), nil

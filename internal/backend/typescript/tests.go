@@ -46,7 +46,8 @@ func (e *engine) TestJob(ctx context.Context, request lang.TestRequest) (lang.Jo
 }
 
 func (e *engine) testProject() testrun.Project {
-	return testrun.Project{Root: e.Options.Root, Engines: e.Options.Programs, Tests: e.Tests, NamePattern: patternOf, TitlePattern: titlePatternOf}
+	return testrun.Project{Root: e.Options.Root, Engines: e.Options.Programs, Tests: e.Tests,
+		NamePattern: patternOf, TitlePattern: titlePatternOf}
 }
 
 // Tests reads the sources, as a runner lists tests only by running their files. Each file is a group.
@@ -72,7 +73,8 @@ func (e *engine) Tests(context.Context) (tests []lang.Test, gaps []lang.Gap, err
 		if other := findInCode(otherRunner, code); other != nil {
 			gaps = append(gaps, unrunnable(path, "its tests are for "+other[1]))
 		} else if !runners.CanRun(path) {
-			gaps = append(gaps, unrunnable(path, "its package uses "+cmp.Or(runners.OtherFramework(path), "no test runner that Sextant knows")))
+			gaps = append(gaps,
+				unrunnable(path, "its package uses "+cmp.Or(runners.OtherFramework(path), "no test runner that Sextant knows")))
 		} else if mayRun(configured.Verdict(path), code) {
 			tests = append(append(tests, file), inside...)
 		}

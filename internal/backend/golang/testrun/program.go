@@ -26,7 +26,8 @@ func (p Project) ProgramJob(b Build, dir, root string, request lang.ProgramReque
 			return err
 		}
 		spec := proc.Spec{
-			Path: binary, Args: r.Template.Args, Dir: cmp.Or(r.Template.Dir, root), Env: slices.Concat(p.Engines.Environ(ctx), r.Template.Env),
+			Path: binary, Args: r.Template.Args, Dir: cmp.Or(r.Template.Dir, root),
+			Env: slices.Concat(p.Engines.Environ(ctx), r.Template.Env),
 		}
 		if r.Mode != lang.DebugMode {
 			monitor.Launched()

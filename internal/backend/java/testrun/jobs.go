@@ -172,7 +172,8 @@ func (r *testRun) batches(ctx context.Context) (batches []*batch, err error) {
 	}
 	for _, b := range batches {
 		if b.needs != nil && r.Runner == lang.DirectRunner {
-			return nil, fault.New(fault.Unsupported, "the tests of %s cannot run directly, because of %s", b.Unit.Name, strings.Join(b.needs, ", ")).
+			return nil, fault.New(fault.Unsupported, "the tests of %s cannot run directly, because of %s",
+				b.Unit.Name, strings.Join(b.needs, ", ")).
 				WithHint("Omit `runner`.")
 		}
 		if b.needs != nil && b.Unit.Tool() == "" {

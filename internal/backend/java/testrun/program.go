@@ -55,9 +55,11 @@ func (project *Project) ProgramJob(ctx context.Context, class, source string, re
 			return err
 		}
 		return r.withAgents(ctx, func(ctx context.Context, agents *jvmAgents) error {
-			args := slices.Concat(r.jvmArgs(b.SourceSet), r.Template.RuntimeArgs, agents.arguments, classpath, []string{class}, r.Template.Args)
+			args := slices.Concat(r.jvmArgs(b.SourceSet), r.Template.RuntimeArgs, agents.arguments,
+				classpath, []string{class}, r.Template.Args)
 			spec := proc.Spec{
-				Path: helpers.Java(jdk), Args: args, Dir: cmp.Or(r.Template.Dir, r.baseDir(b.SourceSet)), Env: slices.Concat(r.Kit.Env, r.Template.Env),
+				Path: helpers.Java(jdk), Args: args, Dir: cmp.Or(r.Template.Dir, r.baseDir(b.SourceSet)),
+				Env: slices.Concat(r.Kit.Env, r.Template.Env),
 			}
 			monitor.Launched()
 			return proc.Stream(ctx, spec, monitor.Stdout(), monitor.Stderr())

@@ -103,7 +103,9 @@ class Adapter {
       case "setBreakpoints":
         return { breakpoints: this.#replace(given.source.path, given.breakpoints) };
       case "setExceptionBreakpoints":
-        return this.#post("Debugger.setPauseOnExceptions", { state: given.filters.includes("raised") ? "all" : (given.filters[0] ?? "none") });
+        return this.#post("Debugger.setPauseOnExceptions", {
+          state: given.filters.includes("raised") ? "all" : (given.filters[0] ?? "none"),
+        });
       case "exceptionInfo":
         return this.#exception();
       case "threads":
