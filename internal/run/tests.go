@@ -214,7 +214,10 @@ func Tests(ctx context.Context, project *workspace.Project, request Request) (Re
 			return nil, nil, err
 		}
 		if request.Affected && !slices.ContainsFunc(s.suites, func(found *suite) bool { return !found.chosen.IsEmpty() }) {
-			return nil, s.unrun, nil
+			if len(s.changed) == 0 {
+				return nil, s.unrun, nil
+			}
+			return nil, slices.Concat(s.unrun, s.unlisted), nil // A test that is not listed may be affected.
 		}
 		return s.steps(ctx, r.ID, lang.TestRequest{Mode: request.Mode, Template: template, Args: request.Args, Runner: request.Runner})
 	})
