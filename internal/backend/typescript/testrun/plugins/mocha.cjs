@@ -33,7 +33,9 @@ class Reporter {
     runner.on("test", (test) => {
       this.#running = test;
       relay.send("left", { path: test.file });
-      relay.started(String(test.file), test.titlePath());
+      if (test.currentRetry() === 0) {
+        relay.started(String(test.file), test.titlePath());
+      }
     });
     runner.on("pass", (test) => this.#finish(test, "passed", {}));
     runner.on("pending", (test) => this.#finish(test, "ignored", {}));
@@ -61,10 +63,10 @@ class Reporter {
     relay.finished(path, test.titlePath(), outcome, detail);
   }
 
-  /** @param {number} failures @param {(failures: number) => void} then */
+  /** With no failure, what is left was left out by --grep. @param {number} failures @param {(failures: number) => void} then */
   done(failures, then) {
     for (const [path, count] of this.#left) {
-      if (count > 0) {
+      if (count > 0 && failures > 0) {
         relay.send("gap", { path, message: `after a failure, Mocha left out ${count} of its tests` });
       }
     }
