@@ -97,18 +97,7 @@ func (project *Project) TestJob(ctx context.Context, request lang.TestRequest) (
 			direct = append(direct, b)
 		}
 	}
-	compiled, err := r.compile(ctx, direct)
-	if err != nil {
-		return nil, err
-	}
-	return func(ctx context.Context, monitor lang.Monitor) error {
-		defer compiled.discard()
-		r.monitor = monitor
-		if compiled.errors != nil {
-			monitor.AddProblems(compiled.errors...)
-			return nil
-		}
-		monitor.AddGaps(r.Gaps...)
+	return r.jobAfterCompiling(ctx, direct, func(ctx context.Context, compiled *classSnapshot) error {
 		return r.withAgents(ctx, func(ctx context.Context, agents *jvmAgents) error {
 			for _, top := range tops {
 				ofBuild := slices.DeleteFunc(slices.Clone(batches), func(b *batch) bool { return b.Unit.Top != top })
@@ -124,6 +113,26 @@ func (project *Project) TestJob(ctx context.Context, request lang.TestRequest) (
 			}
 			return nil
 		})
+	})
+}
+
+// jobAfterCompiling copies the classes of some batches now. Its job reports their errors, or else runs.
+func (r *testRun) jobAfterCompiling(
+	ctx context.Context, batches []*batch, run func(context.Context, *classSnapshot) error,
+) (lang.Job, error) {
+	compiled, err := r.compile(ctx, batches)
+	if err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context, monitor lang.Monitor) error {
+		defer compiled.discard()
+		r.monitor = monitor
+		if compiled.errors != nil {
+			monitor.AddProblems(compiled.errors...)
+			return nil
+		}
+		monitor.AddGaps(r.Gaps...)
+		return run(ctx, compiled)
 	}, nil
 }
 

@@ -30,18 +30,8 @@ func (project *Project) ProgramJob(ctx context.Context, class, source string, re
 	if !needsBuild {
 		direct = append(direct, b)
 	}
-	compiled, err := r.compile(ctx, direct)
-	if err != nil {
-		return nil, err
-	}
-	return func(ctx context.Context, monitor lang.Monitor) error {
-		defer compiled.discard()
-		r.monitor = monitor
-		if compiled.errors != nil {
-			monitor.AddProblems(compiled.errors...)
-			return nil
-		}
-		monitor.AddGaps(r.Gaps...)
+	return r.jobAfterCompiling(ctx, direct, func(ctx context.Context, compiled *classSnapshot) error {
+		monitor := r.monitor
 		entries := r.classpath(compiled, b)
 		if needsBuild {
 			if err := r.build(ctx, b.Unit, false); err != nil || r.buildFailed {
@@ -64,7 +54,7 @@ func (project *Project) ProgramJob(ctx context.Context, class, source string, re
 			monitor.Launched()
 			return proc.Stream(ctx, spec, monitor.Stdout(), monitor.Stderr())
 		})
-	}, nil
+	})
 }
 
 // jdkFor returns the user's JDK, unless that is too old for a source set.
