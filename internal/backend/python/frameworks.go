@@ -3,6 +3,7 @@ package python
 import (
 	"context"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,6 +21,8 @@ type unittestSuite struct {
 	tests        []lang.Test
 	files        []string
 	gaps         []lang.Gap
+	// packageGaps are for the tests of __init__.py files.
+	packageGaps []lang.Gap
 }
 
 // unittestSuite chooses the framework. pytest has the tests if the project sets it up, and else if it is installed and
@@ -56,7 +59,56 @@ func (e *engine) unittestSuite() (s unittestSuite) {
 	default:
 		s.framework = testrun.Unittest
 	}
+	if s.framework != testrun.Pytest {
+		e.addUnlisted(&s)
+	}
 	return s
+}
+
+var declaresTests = regexp.MustCompile(`(?m)^(?:def load_tests\b|class \w+\(.*TestCase)`)
+
+// addUnlisted adds what discovery would load, though its source shows no test: it may inherit or generate them.
+func (e *engine) addUnlisted(s *unittestSuite) {
+	hasTests := map[string]bool{}
+	for _, path := range s.files {
+		hasTests[filepath.Dir(path)] = true
+	}
+	for _, path := range e.rootSources() {
+		dir := filepath.Dir(path)
+		if filepath.Base(path) == "__init__.py" {
+			if code, err := e.ReadMasked(path); err == nil && declaresTests.MatchString(code.Masked) {
+				reason := "unittest loads tests from a package's own file only in discovery; use the project's own test command"
+				s.packageGaps = append(s.packageGaps, lang.Gap{Path: path, Reason: reason, Local: true})
+			}
+			continue
+		}
+		isKnown := slices.Contains(s.files, path) || slices.ContainsFunc(s.gaps, func(gap lang.Gap) bool { return gap.Path == path })
+		isReached := hasTests[dir] || dir == e.Options.Root || text.Exists(filepath.Join(dir, "__init__.py"))
+		isInside := s.manageScript == "" || text.Within(filepath.Dir(s.manageScript), path)
+		if testrun.IsUnittestFile(path) && !isKnown && isReached && isInside {
+			s.tests = append(s.tests, e.fileGroup(path))
+			s.files = append(s.files, path)
+		}
+	}
+}
+
+// gapsOf returns what a run leaves out. Django discovers by itself in a run of everything.
+func (s unittestSuite) gapsOf(chosen lang.Selection) []lang.Gap {
+	if chosen.All && s.framework == testrun.Django {
+		return s.gaps
+	}
+	if chosen.All {
+		return slices.Concat(s.gaps, s.packageGaps)
+	}
+	files := slices.Clone(chosen.Files)
+	for _, test := range chosen.Tests {
+		if !strings.Contains(test.ID+test.Case, "::") {
+			files = append(files, test.Path)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(s.packageGaps), func(gap lang.Gap) bool {
+		return !slices.ContainsFunc(files, func(path string) bool { return text.Within(filepath.Dir(gap.Path), path) })
+	})
 }
 
 // addCases lists a file's subclasses of TestCase. Its other tests are a gap.

@@ -27,9 +27,7 @@ func (e *engine) TestJob(_ context.Context, request lang.TestRequest) (lang.Job,
 	project.ManageScript = suite.manageScript
 	job, err := project.TestJob(request)
 	return func(ctx context.Context, monitor lang.Monitor) error {
-		if request.All {
-			monitor.AddGaps(suite.gaps...)
-		}
+		monitor.AddGaps(suite.gapsOf(request.Selection)...)
 		return job(ctx, monitor)
 	}, err
 }
@@ -67,7 +65,7 @@ func (e *engine) fileGroup(path string) lang.Test {
 // Tests reads the sources, since a runner's own listing would run the project's code.
 func (e *engine) Tests(ctx context.Context) (tests []lang.Test, gaps []lang.Gap, err error) {
 	if suite := e.unittestSuite(); suite.framework != testrun.Pytest {
-		return suite.tests, append(suite.gaps, e.testsElsewhere()...), ctx.Err()
+		return suite.tests, slices.Concat(suite.gaps, suite.packageGaps, e.testsElsewhere()), ctx.Err()
 	}
 	rootDirs := testrun.NewRootDirs(e.Options.Root)
 	for _, path := range e.rootSources() {

@@ -13,6 +13,7 @@ from typing import Any, Callable, TextIO
 import sextant_relay as relay
 
 PLAN = relay.plan()
+PROCESS = os.getpid()
 # An error outside a test is named so: "setUpClass (shop.tests.CartTest)".
 FIXTURE = re.compile(r"\w+ \(([\w.]+)\)")
 SYNTAX_ERROR = re.compile(r'File "(.+)", line (\d+)\n(?:    .*\n)*(?:Syntax|Indentation|Tab)Error: (.*)')
@@ -99,6 +100,8 @@ class Reporter:
 
     def hooked(self, method: Callable[..., None], hook: Callable[..., None]) -> Callable[..., None]:
         def both(result: unittest.TestResult, *arguments: Any) -> None:
+            if os.getpid() != PROCESS:  # Django's workers send their results to the parent, which reports them.
+                return method(result, *arguments)
             # A test may run tests of its own, with another result.
             if self.current is None:
                 self.result = result
