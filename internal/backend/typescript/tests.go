@@ -29,7 +29,7 @@ var (
 	testFileName  = regexp.MustCompile(`[./](test|spec)\.[cm]?[jt]sx?$`)
 	usesRunner    = regexp.MustCompile(`["'](vitest|@jest/globals|node:test)["']|import\.meta\.vitest`)
 	otherRunner   = regexp.MustCompile(`(?:from\s*|require\()["'](bun:test|@playwright/test|ava|tap|tape|uvu|qunit)["']`)
-	topLevelSuite = regexp.MustCompile(`(?m)^describe\(`)
+	topLevelSuite = regexp.MustCompile(`(?m)^(?:describe|suite|it)\(`)
 	// extended matches a test function that Vitest's test.extend makes, with its name as the group.
 	extended = regexp.MustCompile(`\b(?:const|let|var)\s+([\w$]+)\s*=\s*[\w$]+\s*\.\s*extend\b`)
 	modifier = regexp.MustCompile(`^\s*\.\s*(only|skip|todo|concurrent|sequential|shuffle|fails|failing|each|for|skipIf|runIf)\b`)

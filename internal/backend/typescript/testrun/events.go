@@ -30,6 +30,8 @@ type eventHandler struct {
 	unhandled []reporter.Event
 	problems  []lang.Problem
 	ended     bool
+	// anyFailed is set once a result explains a failing exit.
+	anyFailed bool
 }
 
 func (e *eventHandler) handle(event reporter.Event) {
@@ -48,6 +50,7 @@ func (e *eventHandler) handle(event reporter.Event) {
 		e.run.monitor.Started(event.Test)
 	case "finished":
 		delete(e.running, event.Test)
+		e.anyFailed = e.anyFailed || event.Outcome == lang.Failed || event.Outcome == lang.Errored
 		if problem, ok := e.compileError(event); ok {
 			e.fail(problem)
 			return
@@ -148,6 +151,10 @@ func (e *eventHandler) finish(ctx context.Context, exit error) error {
 		return fault.New(fault.InvalidArgument, "%s did not start: %s", e.name, cause).
 			WithHint("Fix its configuration or arguments, and check that the project's own test command starts.")
 	}
+	if failed && e.ended && !e.anyFailed && e.name == mocha {
+		late := lang.TestResult{Message: "Mocha failed after its last test: " + nodejs.WithoutStack(failure.Tail), Trace: failure.Tail}
+		e.unhandled = append(e.unhandled, reporter.Event{TestResult: late})
+	}
 	for _, test := range slices.Sorted(maps.Keys(e.running)) {
 		result := lang.TestResult{Test: test, Outcome: lang.Errored, Message: "the test did not finish: its process ended"}
 		if failed && !e.ended {
@@ -174,6 +181,9 @@ func (e *eventHandler) finish(ctx context.Context, exit error) error {
 			monitor.AddGaps(lang.Gap{Path: path, Reason: "the process of " + e.name + " ended before it reached the file"})
 		} else if !e.run.ran[path] && !e.run.All {
 			monitor.AddGaps(lang.Gap{Path: path, Reason: "the settings of " + e.name + " exclude the file"})
+		} else if !e.run.ran[path] && (e.name == mocha || e.name == nodeTest) {
+			// The listing does not read their settings, so it has the file's tests.
+			monitor.AddGaps(lang.Gap{Path: path, Reason: "the run of " + e.name + " left the file out; name it in `tests` to run it"})
 		}
 	}
 	if !e.ended && len(e.running) == 0 {

@@ -16,7 +16,7 @@ import (
 func (r *testRun) mochaArgs(i invocation, scratch string) []string {
 	options := []string{
 		"--require", filepath.Join(scratch, "mocha-setup.cjs"), "--reporter", filepath.Join(scratch, "mocha.cjs"),
-		"--no-bail", "--no-parallel", "--no-watch", "--exit",
+		"--no-bail", "--no-parallel", "--no-watch",
 	}
 	if r.Mode == lang.DebugMode {
 		// With an option for Node.js, Mocha starts a second process, and only that one loads this.

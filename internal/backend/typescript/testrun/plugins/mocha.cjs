@@ -27,6 +27,9 @@ class Reporter {
   /** @param {import("mocha").Runner} runner */
   constructor(runner) {
     runner.on("start", () => {
+      if (runner.suite.hasOnly()) {
+        relay.send("gap", { path: process.cwd(), message: "a test or suite has .only, so Mocha left out the others" });
+      }
       prune(runner.suite).forEach((test) => this.#count(test, 1));
       job.files?.filter((path) => !this.#left.has(path)).forEach((path) => relay.send("left", { path }));
     });

@@ -45,6 +45,11 @@ class Relay {
     socket.write(`${secret}\n`);
   }
 
+  /** Lets the process end, though the runner never says that it is done. */
+  unref() {
+    this.#socket?.unref();
+  }
+
   /** @param {string} event @param {object} fields */
   send(event, fields) {
     /** @type {(key: string, value: unknown) => unknown} */
@@ -70,7 +75,7 @@ class Relay {
   /** @returns {Promise<void>} */
   close() {
     this.send("ended", {});
-    return new Promise((resolve) => (this.#socket ? this.#socket.end(resolve) : resolve()));
+    return new Promise((resolve) => (this.#socket ? this.#socket.ref().end(resolve) : resolve()));
   }
 }
 
