@@ -96,6 +96,9 @@ func (f *fixture) impatiently(calls func()) {
 func TestAnEngineKilledDuringACallFailsItAndServesTheNext(t *testing.T) {
 	inEachLanguage(t, func(t *testing.T, s *testLanguage) {
 		f, tap := s.tapped(t)
+		if s.addMemberUse != nil {
+			s.addMemberUse(f)
+		}
 		tap.references.set(func() { f.signal(syscall.SIGKILL) })
 		f.wantFault(fault.EngineFailed, "find_references", arguments{"symbol": cmp.Or(s.member, s.symbol)})
 		s.wantUses(f, s.uses)

@@ -41,6 +41,7 @@ func wantStarts(t *testing.T, starts *atomic.Int32, want int32) {
 func TestGoTextUnderAnOldTimeOutlastsDraftsFixesAndSearches(t *testing.T) {
 	f, starts := goSampleWithStarts(t)
 	s := goSubject
+	s.addMemberUse(f)
 	f.age(s.declaration)
 	f.wantErrors()
 	f.sneak(s.declaration, s.valid, s.broken)

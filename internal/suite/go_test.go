@@ -26,6 +26,9 @@ var goSubject = &testLanguage{
 	name:   "go",
 	caches: []string{".cache/go-build", ".cache/gopls"},
 	symbol: "store.Lookup", declaration: "store/store.go", uses: 3, member: "store.Item#Price",
+	addMemberUse: func(f *fixture) {
+		f.write("store/promoted.go", "package store\n\ntype wrapped struct{ Item }\n\nvar _ = wrapped{}.Price\n")
+	},
 	valid: "key string", broken: "key uint64", caller: "app/app.go",
 	runFixture: &runFixture{size: "cart.Size()", own: []string{"go", "test", "-run=^TestSizes$", "./cart"}},
 	newCaller: func(n int) (string, string) {

@@ -41,8 +41,9 @@ type testLanguage struct {
 	// declaration, and calls it as often as uses says.
 	symbol, declaration string
 	uses                int
-	// member is a symbol that needs the engine, where the function's uses are found without it.
-	member string
+	// member is a symbol that needs the engine once addMemberUse has run, where the function's uses are found without it.
+	member       string
+	addMemberUse func(*fixture)
 	// Replacing valid with broken, which is as long, in the declaration's file
 	// gives errors in the file caller and in no other.
 	valid, broken, caller string
