@@ -106,7 +106,8 @@ func (e *engine) apply(ctx context.Context, changes []watch.Change) (bool, error
 func (e *engine) suppliesImport(old *index, f *file) bool {
 	dir := filepath.Dir(f.path)
 	isSibling := func(other *file) bool {
-		return other.excludedReason == "" && !isTest(other.path) && other.packageName == f.packageName
+		isImportable := other.packageName == f.packageName || other.packageName != "main" && other.path != f.path
+		return other.excludedReason == "" && !isTest(other.path) && isImportable
 	}
 	if isTest(f.path) || slices.ContainsFunc(old.filesIn(dir), isSibling) {
 		return false
