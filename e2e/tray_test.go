@@ -78,7 +78,7 @@ func TestFromEnablingInTheTrayToDisabling(t *testing.T) {
 	tray.click("Copy token")
 	m.awaitClipboard(endpoint.Token)
 	tray.click("Copy claude command")
-	copied := regexp.MustCompile(`(http://\S+) --header "Authorization: Bearer (\w+)"`).
+	copied := regexp.MustCompile(`'(http://\S+)' --header "Authorization: Bearer (\w+)"`).
 		FindStringSubmatch(m.awaitClipboard("claude mcp"))
 	url, token := copied[1], copied[2]
 
@@ -88,7 +88,7 @@ func TestFromEnablingInTheTrayToDisabling(t *testing.T) {
 	// In a menu's label, two underscores show as one.
 	tray.click("Trust " + strings.ReplaceAll(project, "_", "__"))
 	eventually(t, "the offer to go", func() bool { return len(tray.items()) == len(want) })
-	mentions(t, agent.call("find_references", question), `"path":"main.go"`, `"complete": true`)
+	mentions(t, agent.call("find_references", question), "main.go:3", "complete=true")
 
 	m.ok("token", "regenerate")
 	requireRefused(t, url, token)
