@@ -177,11 +177,13 @@ func (e *eventHandler) finish(ctx context.Context, exit error) error {
 		})
 	}
 	for _, path := range e.files {
-		if !e.run.ran[path] && !e.ended {
+		switch {
+		case e.run.ran[path]:
+		case !e.ended:
 			monitor.AddGaps(lang.Gap{Path: path, Reason: "the process of " + e.name + " ended before it reached the file"})
-		} else if !e.run.ran[path] && !e.run.All {
+		case !e.run.All:
 			monitor.AddGaps(lang.Gap{Path: path, Reason: "the settings of " + e.name + " exclude the file"})
-		} else if !e.run.ran[path] && (e.name == mocha || e.name == nodeTest) {
+		case e.name == mocha || e.name == nodeTest:
 			// The listing does not read their settings, so it has the file's tests.
 			monitor.AddGaps(lang.Gap{Path: path, Reason: "the run of " + e.name + " left the file out; name it in `tests` to run it"})
 		}
