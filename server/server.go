@@ -20,20 +20,30 @@ import (
 const defaultCallTimeout = 30 * time.Second
 
 // instructions is what a client tells its model about us. Clients cut it at 2 KB.
-const instructions = `Sextant answers questions about code from the compiler's own model, as the files are on disk at the moment of the call. Nothing has to be opened, saved or refreshed first. It costs fewer tokens than grep and reading files, and skips unrelated symbols with the same name.
-
-Work in this loop:
-1. Map: get_outline with no path maps the project, and with a path a folder or a file. search_symbols finds a name.
-2. Read: get_source reads declarations, several at once with symbols, also in libraries. find_definition adds the inferred type. find_references, find_implementations and get_call_hierarchy show who uses what.
-3. Edit: prefer rename, move_file and safe_delete to editing by hand. They change every use, refuse what would break the build, and undo reverts them. Check the mentions that they return. After an edit of your own, get_problems is quicker than a build.
-4. Review: before you say done, call review_changes. It lists changed signatures, their users in files that you did not touch, new problems and what you left unused.
-5. Test: run_tests with affected=true. In debug mode it stops at each breakpoint.
-
-Name a target by symbol, which is a qualified name or any suffix (Cache.get, com.example.Cache#get(int); no parameter list means all overloads), or by path and line with column or symbol. They count from 1. Any symbol in a result can be passed back. project is inferred; pass its name or an absolute path when several are open or you work in a git worktree.
-
-detail=summary gives counts by file. In text, rows stand under their folder, file and enclosing element, and (n) is a count.
-
-When complete is true, an empty list means that there are none. When it is false, possibleUses and gaps name what was not ruled out: check those places yourself. not_ready means that a project is still loading: call again. Every error has a hint that says what to do next.`
+const instructions = "" +
+	"Sextant answers questions about code from the compiler's own model, as the files are on disk at the moment of " +
+	"the call. Nothing has to be opened, saved or refreshed first. It costs fewer tokens than grep and reading " +
+	"files, and skips unrelated symbols with the same name.\n\n" +
+	"Work in this loop:\n" +
+	"1. Map: get_outline with no path maps the project, and with a path a folder or a file. search_symbols finds a " +
+	"name.\n" +
+	"2. Read: get_source reads declarations, several at once with symbols, also in libraries. find_definition adds " +
+	"the inferred type. find_references, find_implementations and get_call_hierarchy show who uses what.\n" +
+	"3. Edit: prefer rename, move_file and safe_delete to editing by hand. They change every use, refuse what would" +
+	" break the build, and undo reverts them. Check the mentions that they return. After an edit of your own, " +
+	"get_problems is quicker than a build.\n" +
+	"4. Review: before you say done, call review_changes. It lists changed signatures, their users in files that " +
+	"you did not touch, new problems and what you left unused.\n" +
+	"5. Test: run_tests with affected=true. In debug mode it stops at each breakpoint.\n\n" +
+	"Name a target by symbol, which is a qualified name or any suffix (Cache.get, com.example.Cache#get(int); no " +
+	"parameter list means all overloads), or by path and line with column or symbol. They count from 1. Any symbol " +
+	"in a result can be passed back. project is inferred; pass its name or an absolute path when several are open " +
+	"or you work in a git worktree.\n\n" +
+	"detail=summary gives counts by file. In text, rows stand under their folder, file and enclosing element, and " +
+	"(n) is a count.\n\n" +
+	"When complete is true, an empty list means that there are none. When it is false, possibleUses and gaps name " +
+	"what was not ruled out: check those places yourself. not_ready means that a project is still loading: call " +
+	"again. Every error has a hint that says what to do next."
 
 const eclipseInstructions = `These tools answer questions about Java from the compiler's own model, as the files are on disk at the moment of the call. Prefer them to grep for what a name means, and to a build for compile errors. Each module is a project, and a path is /<project>/<path in it>. eclipse_search_types turns a simple name into the qualified one that the other tools take. When complete is false, gaps names what was not covered. not_ready means that a project is still loading: call again.`
 

@@ -175,20 +175,20 @@ func constructedBy(ctx context.Context, engine lang.Engine, constructor lang.Sym
 		return nil, nil, err
 	}
 	classes := []lang.Symbol{outline[at]}
-	heirs, gaps, err := engine.Hierarchy(ctx, outline[at], lang.Subtypes)
+	subtypes, gaps, err := engine.Hierarchy(ctx, outline[at], lang.Subtypes)
 	if err != nil && !fault.Is(err, fault.Unsupported, fault.InvalidArgument) {
 		return nil, nil, err
 	}
-	for _, heir := range heirs {
-		if heir.Symbol.Library {
+	for _, subtype := range subtypes {
+		if subtype.Symbol.Library {
 			continue
 		}
-		members, _, err := engine.Outline(ctx, heir.Symbol.Path)
+		members, _, err := engine.Outline(ctx, subtype.Symbol.Path)
 		if err != nil {
 			return nil, nil, err
 		}
-		if !slices.ContainsFunc(members, func(m lang.Symbol) bool { return m.Name == constructor.Name && isMember(m, heir.Symbol) }) {
-			classes = append(classes, heir.Symbol)
+		if !slices.ContainsFunc(members, func(m lang.Symbol) bool { return m.Name == constructor.Name && isMember(m, subtype.Symbol) }) {
+			classes = append(classes, subtype.Symbol)
 		}
 	}
 	return classes, gaps, nil

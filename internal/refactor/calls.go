@@ -93,12 +93,12 @@ func (s *signatureChange) indirectConstructions(ctx context.Context, class *Node
 		if use.Parent.Has(Index) && use.Parent.First() == use {
 			use = use.Parent // It has type arguments.
 		}
-		switch heir := use.Parent.Parent; {
+		switch subclass := use.Parent.Parent; {
 		case use.IsCallee() && use.Parent.Child(Arguments) != nil:
 			calls = append(calls, use.Parent)
-		case heir.Has(Class) && use.Parent != heir.Value && use.Parent.Role != Keyword:
-			calls = append(calls, s.throughSubclass(ctx, heir, use, seen)...)
-		case use.Parent.Has(Arguments) && slices.Contains([]string{"isinstance", "issubclass", "super"}, heir.First().Text()):
+		case subclass.Has(Class) && use.Parent != subclass.Value && use.Parent.Role != Keyword:
+			calls = append(calls, s.throughSubclass(ctx, subclass, use, seen)...)
+		case use.Parent.Has(Arguments) && slices.Contains([]string{"isinstance", "issubclass", "super"}, subclass.First().Text()):
 		case use.Parent.Has(Arguments, Keyword, Assignment, Declarator, Return, Parameter, Display) && !s.isExtension():
 			s.Doubt(use, "the class is passed on here, and whatever calls it would pass the old arguments")
 		}
@@ -106,12 +106,12 @@ func (s *signatureChange) indirectConstructions(ctx context.Context, class *Node
 	return calls
 }
 
-func (s *signatureChange) throughSubclass(ctx context.Context, heir, base *Node, seen map[*Node]bool) []*Node {
+func (s *signatureChange) throughSubclass(ctx context.Context, subclass, base *Node, seen map[*Node]bool) []*Node {
 	var calls []*Node
 	hasOwn := false
-	for n := range heir.All() {
-		hasOwn = hasOwn || n.Role == Function && n.Name != nil && n.Name.Text() == s.name && n.Around(Class) == heir
-		if n.Role == Call && n.First().Text() == "super" && !s.Dialect.Indented && n.Around(Class) == heir {
+	for n := range subclass.All() {
+		hasOwn = hasOwn || n.Role == Function && n.Name != nil && n.Name.Text() == s.name && n.Around(Class) == subclass
+		if n.Role == Call && n.First().Text() == "super" && !s.Dialect.Indented && n.Around(Class) == subclass {
 			calls = append(calls, n)
 		}
 	}
@@ -119,10 +119,10 @@ func (s *signatureChange) throughSubclass(ctx context.Context, heir, base *Node,
 		return calls
 	}
 	// A base before the class may have one of its own, and a decorator may write one.
-	if base != base.Parent.First() || heir.Parent.First().Is("decorator") {
-		s.Doubt(heir.Name, "%s may or may not inherit this constructor", heir.Name.Text())
+	if base != base.Parent.First() || subclass.Parent.First().Is("decorator") {
+		s.Doubt(subclass.Name, "%s may or may not inherit this constructor", subclass.Name.Text())
 	}
-	return s.indirectConstructions(ctx, heir, seen)
+	return s.indirectConstructions(ctx, subclass, seen)
 }
 
 // A passed is an argument of a new call.

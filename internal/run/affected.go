@@ -39,7 +39,7 @@ func (s *testInventory) chooseAffected(ctx context.Context, view *workspace.View
 	if err := s.chooseReaching(ctx, view, s.changed); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(s.suites, func(found *suite) bool { return !found.chosen.IsEmpty() }) || len(changed) == 0 {
+	if s.hasChosen() || len(changed) == 0 {
 		return nil
 	}
 	return cmp.Or(s.failure, s.refuseUnrunnable(func(string) bool { return true }))

@@ -68,6 +68,10 @@ type testInventory struct {
 	changed []string
 }
 
+func (s *testInventory) hasChosen() bool {
+	return slices.ContainsFunc(s.suites, func(found *suite) bool { return !found.chosen.IsEmpty() })
+}
+
 // refuseUnrunnable fails if some files have tests that Sextant cannot run, and says what those are for.
 func (s *testInventory) refuseUnrunnable(keep func(path string) bool) error {
 	for _, gap := range slices.Concat(s.unlisted, s.unrun) {
@@ -213,7 +217,7 @@ func Tests(ctx context.Context, project *workspace.Project, request Request) (Re
 		if err != nil {
 			return nil, nil, err
 		}
-		if request.Affected && !slices.ContainsFunc(s.suites, func(found *suite) bool { return !found.chosen.IsEmpty() }) {
+		if request.Affected && !s.hasChosen() {
 			if len(s.changed) == 0 {
 				return nil, s.unrun, nil
 			}

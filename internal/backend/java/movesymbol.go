@@ -265,8 +265,8 @@ func (m *memberMove) widenAll(ctx context.Context) {
 		}
 		class := definition.Around(refactor.Class)
 		if definition.Is("method_declaration") && !hasModifier(definition, "static") && class.Name != nil {
-			heirs, _, err := m.Engine.Hierarchy(ctx, m.Meaning(ctx, class.Name), lang.Subtypes)
-			if !m.Fail(err) && len(heirs) > 0 {
+			subtypes, _, err := m.Engine.Hierarchy(ctx, m.Meaning(ctx, class.Name), lang.Subtypes)
+			if !m.Fail(err) && len(subtypes) > 0 {
 				m.Doubt(definition.Name, "%s would become visible, so that a subclass may override it", definition.Name.Text())
 			}
 		}

@@ -18,7 +18,8 @@ a
 c
 gaps: another
 b`,
-		`{"matches":[{"path":"src/lib.rs","line":2,"column":1,"kind":"write","enclosingElement":"shop::lib::Cart::add","text":"n = 1"}]}`: `src/lib.rs:2 Cart::add write: n = 1`,
+		`{"matches":[{"path":"src/lib.rs","line":2,"column":1,"kind":"write",` +
+			`"enclosingElement":"shop::lib::Cart::add","text":"n = 1"}]}`: `src/lib.rs:2 Cart::add write: n = 1`,
 		`{"variables":[{"name":"m","type":"chan int","value":"nil","fields":[{"name":"n","type":"int","value":"0"}]}]}`: `variables:
 m: nil
  type: chan int

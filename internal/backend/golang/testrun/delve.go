@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"net/rpc/jsonrpc"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -135,12 +134,11 @@ var exitStatus = regexp.MustCompile(`has exited with status (-?\d+)`)
 
 // exit returns a *proc.ExitError if the debuggee has failed. Delve tells its status only in the words of an error.
 func (d *delve) exit(ctx context.Context) error {
-	client, err := jsonrpc.Dial("unix", d.socket)
+	client, release, err := d.dial(ctx)
 	if err != nil {
 		return err
 	}
-	defer client.Close() //nolint:errcheck // It may have been closed for the context.
-	defer context.AfterFunc(ctx, func() { _ = client.Close() })()
+	defer release()
 	err = client.Call("RPCServer.State", struct{ NonBlocking bool }{true}, new(any))
 	status := exitStatus.FindStringSubmatch(fmt.Sprint(err))
 	if status == nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/rpc"
 	"net/rpc/jsonrpc"
 	"reflect"
 	"regexp"
@@ -73,15 +74,24 @@ type delveValue struct {
 	Children          []delveValue
 }
 
+// dial connects in Delve's own protocol, until release is called or the context ends.
+func (d *delve) dial(ctx context.Context) (client *rpc.Client, release context.CancelFunc, err error) {
+	if client, err = jsonrpc.Dial("unix", d.socket); err != nil {
+		return nil, nil, err
+	}
+	connected, release := context.WithCancel(ctx)
+	context.AfterFunc(connected, func() { _ = client.Close() })
+	return client, release, nil
+}
+
 // callUnchecked passes what lives on the stack, as most locals do. Over DAP, Delve refuses
 // that for every function, since one that kept the pointer would corrupt the debuggee.
 func (d *delve) callUnchecked(ctx context.Context, expression string) (lang.Value, error) {
-	client, err := jsonrpc.Dial("unix", d.socket)
+	client, release, err := d.dial(ctx)
 	if err != nil {
 		return lang.Value{}, err
 	}
-	defer client.Close() //nolint:errcheck // It may have been closed for the context.
-	defer context.AfterFunc(ctx, func() { _ = client.Close() })()
+	defer release()
 	var reply struct {
 		State struct {
 			Threads []struct {
