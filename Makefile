@@ -41,8 +41,8 @@ ENGINES_java       := java gradle
 ENGINES_go         := go dlv
 ENGINES_python     := python pyright coverage debugpy uv
 ENGINES_typescript := typescript vue-svelte c8
-ENGINES_rust       := rust
-ENGINES_cpp        := cpp
+ENGINES_rust       := rust lldb-dap llvm-cov
+ENGINES_cpp        := cpp lldb-dap
 # The user's own Rust toolchains are hidden, so that nothing is added to them.
 INSTALL_ENGINES     = $(TEST_ENV) SEXTANT_HOME="$$PWD/.tools/home" RUSTUP_HOME="$$PWD/.tools/home/rustup" \
 	bin/sextant-nogui engines install ast-grep
@@ -84,6 +84,7 @@ test-lang: build-nogui
 	$(if $(ENGINES_$(L)),,$(error Set L to one of: $(LANGUAGES)))
 	scripts/system-packages test-$(L)
 	$(if $(filter rust,$(L)),scripts/test-program rust $(RUST_VERSION))
+	$(if $(filter rust cpp,$(L)),scripts/test-program lldb)
 	$(INSTALL_ENGINES) $(ENGINES_$(L))
 	$(if $(filter go,$(L)),$(INSTALL_NEWER_GO))
 	$(TEST_ENV) SEXTANT_TEST_LANGUAGE=$(L) go test $(TEST_FLAGS) -tags nogui -run '$(RUN)' ./internal/suite $(ARGS)
@@ -158,6 +159,7 @@ docs:
 test-setup: build-nogui
 	scripts/system-packages test
 	scripts/test-program rust $(RUST_VERSION)
+	scripts/test-program lldb
 	$(MAKE) --no-print-directory $(CLIENTS) $(EDITORS)
 	$(INSTALL_ENGINES) $(foreach language,$(LANGUAGES),$(ENGINES_$(language)))
 	$(INSTALL_NEWER_GO)

@@ -38,7 +38,7 @@ func linesOf(
 	switch {
 	case err != nil:
 		return file, nil, nil, err
-	case file.Language == nil || file.Language.TestRunner == "" || file.Language.LacksDebugger:
+	case file.Language == nil || file.Language.TestRunner == "":
 		return file, nil, nil, fault.New(fault.Unsupported, "Sextant cannot debug the language of %s", name).
 			WithHint("Name a source file that a test or a program runs.")
 	case target.Line > document.LineCount():

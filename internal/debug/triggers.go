@@ -42,7 +42,10 @@ func SetException(ctx context.Context, project *workspace.Project, exception str
 	return point, err
 }
 
-var typeName = regexp.MustCompile(`^[\pL\pN_$.*]+$`)
+var typeName = regexp.MustCompile(`^[\pL\pN_$.*:]+$`)
+
+// dotted writes the parts of a type's name in one way.
+var dotted = strings.NewReplacer("$", ".", "::", ".")
 
 // wantedExceptions says which stops the debuggers are to make. The caller holds mu.
 func (b *breakpoints) wantedExceptions() (thrown, uncaught bool) {
@@ -74,8 +77,7 @@ func (b *breakpoints) catches(exception lang.Exception, frames []lang.Frame) (ca
 	defer b.mu.Unlock()
 	for _, point := range b.exceptions {
 		isOfType := exception.MayBeAny || slices.ContainsFunc(exception.Types, func(name string) bool {
-			name = strings.ReplaceAll(name, "$", ".")
-			return strings.HasSuffix("."+name, "."+strings.ReplaceAll(point.Exception, "$", "."))
+			return strings.HasSuffix("."+dotted.Replace(name), "."+dotted.Replace(point.Exception))
 		})
 		if point.Exception == Uncaught && exception.Uncaught ||
 			point.Exception != Uncaught && inProject && (point.Exception == All || isOfType) {

@@ -38,6 +38,10 @@ type Probe interface {
 type Executable struct {
 	// Name is the file's name, without the extension that Windows adds.
 	Name string
+	// Within is a further folder that may hold it, relative to a home.
+	Within string
+	// VersionFrom names a program beside it that is asked for the version in its place.
+	VersionFrom string
 	// Args and the extra variables in Env make it print its version.
 	Args, Env []string
 	// Version matches that output, with the version as its first group.
@@ -48,13 +52,20 @@ type Executable struct {
 
 func (e Executable) examine(ctx context.Context, path string, env []string, outputs *outputCache) (Found, error) {
 	// On Windows, conda installs under Library.
-	for _, place := range []string{".", e.Name, "bin/" + e.Name, "Library/bin/" + e.Name, "Scripts/" + e.Name} {
+	places := []string{".", filepath.Join(e.Within, e.Name), e.Name, "bin/" + e.Name, "Library/bin/" + e.Name, "Scripts/" + e.Name}
+	for _, place := range places {
 		file, err := proc.LookPath(filepath.Join(path, place), nil)
 		if err != nil {
 			continue
 		}
+		asked := file
+		if e.VersionFrom != "" {
+			if asked, err = (Found{Path: file}).Sibling(e.VersionFrom); err != nil {
+				return Found{}, err
+			}
+		}
 		// Our working folder could be a project that selects another toolchain.
-		output, err := outputs.get(ctx, proc.Spec{Path: file, Args: e.Args, Dir: filepath.Dir(file), Env: slices.Concat(env, e.Env)})
+		output, err := outputs.get(ctx, proc.Spec{Path: asked, Args: e.Args, Dir: filepath.Dir(file), Env: slices.Concat(env, e.Env)})
 		if err != nil {
 			return Found{}, err
 		}

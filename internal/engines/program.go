@@ -6,9 +6,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+
+	"sextant/internal/proc"
 )
 
 // Program describes an engine, or something that an engine needs.
@@ -108,6 +111,16 @@ type Found struct {
 	Source  Source
 	// Warning is what the user should know about this copy, if anything.
 	Warning string
+}
+
+// Sibling returns another executable of the same installation, which a link such as lldb-dap-19 leads into.
+func (f Found) Sibling(name string) (string, error) {
+	for _, dir := range []string{filepath.Dir(resolved(f.Path)), filepath.Dir(f.Path)} {
+		if path, err := proc.LookPath(filepath.Join(dir, name), nil); err == nil {
+			return path, nil
+		}
+	}
+	return "", fmt.Errorf("there is no %s beside %s", name, f.Path)
 }
 
 // Range is the versions from Min up to, and not including, Below. An empty

@@ -86,8 +86,6 @@ type Language struct {
 	MaxOverlays int
 	// TestRunner is the display name of the test runner. If it is set, the engine is a Tester.
 	TestRunner string
-	// LacksDebugger is set if its tests run, but cannot be debugged.
-	LacksDebugger bool
 	// Attaches is set if the engine is an Attacher.
 	Attaches bool
 	// LaunchTypes are the types of its launch configurations, as editors spell them.

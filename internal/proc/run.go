@@ -28,6 +28,15 @@ type ExitError struct {
 	cause error
 }
 
+// Exited is the failure of a program that something else has started, such as a debugger. signal names the one
+// that ended it, or is "".
+func Exited(path string, code int, signal string) *ExitError {
+	if signal != "" {
+		return &ExitError{Program: filepath.Base(path), Code: -1, cause: errors.New("signal: " + signal)}
+	}
+	return &ExitError{Program: filepath.Base(path), Code: code, cause: fmt.Errorf("exit status %d", code)}
+}
+
 func (e *ExitError) Error() string {
 	if e.Tail == "" {
 		return fmt.Sprintf("%s failed (%v)", e.Program, e.cause)

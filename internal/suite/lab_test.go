@@ -31,12 +31,10 @@ import (
 type runFixture struct {
 	// overlays are archives beside lab.txt, whose files replace or join its own.
 	overlays []string
-	// size is the expression for the number of the cart's items, by a call.
+	// size is the expression for the number of the cart's items, by a call where the debugger can make one.
 	size string
 	// branches is set if coverage has them.
 	branches bool
-	// These are set where a mode is unsupported.
-	lacksDebugger, lacksCoverage bool
 	// own is the project's own command for the test "sizes", against which the benchmark measures. It may be nil.
 	own []string
 	// prepare installs what the project needs. It may be nil.
@@ -298,11 +296,7 @@ func (b *runHarness) failDebugAndMend() {
 		"the assertion's line and values",
 	)
 
-	if b.lacksDebugger {
-		b.wantFault(fault.Unsupported, "run_tests", arguments{"tests": both[0], "mode": "debug"})
-	} else {
-		b.debug()
-	}
+	b.debug()
 
 	source := b.marks["inside"].Path
 	b.replace(source, "- 7", "- 7 7")
@@ -315,16 +309,9 @@ func (b *runHarness) failDebugAndMend() {
 	)
 
 	b.replace(source, "- 7 7", "- 5")
-	fixed := arguments{"tests": both, "mode": "coverage"}
-	if b.lacksCoverage {
-		b.wantFault(fault.Unsupported, "run_tests", fixed)
-		delete(fixed, "mode")
-	}
-	a = b.do("run_tests", fixed)
+	a = b.do("run_tests", arguments{"tests": both, "mode": "coverage"})
 	b.want(a, a.Status == "passed" && a.Passed == 2 && a.Complete, "two passes")
-	if !b.lacksCoverage {
-		b.wantCoverage(source)
-	}
+	b.wantCoverage(source)
 }
 
 func (b *runHarness) wantCoverage(source string) {

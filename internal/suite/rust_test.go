@@ -17,7 +17,7 @@ var rustSubject = &testLanguage{
 	name: "rust", only: append([]string{"TestRunningAndDebugging", "TestEveryOccurrenceIsInExactlyOneClass"}, freshnessTests...), caches: []string{".cargo/registry"},
 	symbol: "shop::store::lookup", declaration: "src/store.rs", uses: 3,
 	valid: "key: &str", broken: "key: &i32", caller: "src/main.rs",
-	runFixture: &runFixture{lacksDebugger: true, lacksCoverage: true},
+	runFixture: &runFixture{size: "cart->size"},
 	// No other new file joins the build without an edit elsewhere.
 	newCaller: func(n int) (string, string) {
 		return fmt.Sprintf("src/bin/extra%d/main.rs", n), "fn main() {\n    shop::store::lookup(\"extra\");\n}\n"

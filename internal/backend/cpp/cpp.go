@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"sextant/internal/backend/generic"
+	"sextant/internal/backend/lldb"
 	"sextant/internal/engines"
 	"sextant/internal/lang"
 	"sextant/internal/syntax"
@@ -34,11 +35,10 @@ func Language() lang.Language {
 	language := lang.Language{
 		Name: "cpp", Title: "C and C++", Extensions: slices.Concat(units, headers, fragments), Markers: []string{"CMakeLists.txt", flagsName},
 		Grammar: syntax.C, TreeSitterNames: grammars(), WrapPattern: embed,
-		EngineName: Clangd().Name, Programs: []engines.Program{Clangd()},
-		Link:          link,
-		TestRunner:    "CTest",
-		LacksDebugger: true,
-		EntryPoints:   []lang.EntryPattern{lang.EntryIn("*.c*", "main", `(?m)^(?:int|auto)\s+main\s*\(`)},
+		EngineName: Clangd().Name, Programs: []engines.Program{Clangd(), lldb.Program()},
+		Link:        link,
+		TestRunner:  "CTest",
+		EntryPoints: []lang.EntryPattern{lang.EntryIn("*.c*", "main", `(?m)^(?:int|auto)\s+main\s*\(`)},
 		IsBuildFile: func(path string) bool {
 			return slices.Contains([]string{databaseName, flagsName, ".clangd", "CMakeLists.txt"}, filepath.Base(path)) ||
 				slices.Contains([]string{".inc", ".def"}, filepath.Ext(path))

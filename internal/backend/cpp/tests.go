@@ -67,6 +67,7 @@ func (e *engine) hasAbove(path, name string) bool {
 func (e *engine) cmakeProject(ctx context.Context) (testrun.Project, error) {
 	project := testrun.Project{
 		Folders: e.buildFolders(), Sources: e.Sources(), Env: e.Options.Programs.Environ(ctx), DataDir: e.Options.DataDir,
+		Engines: e.Options.Programs,
 	}
 	if project.Folders == nil {
 		reason := "Sextant builds and tests C and C++ only with CMake, and the project "
@@ -141,6 +142,15 @@ func (e *engine) TestJob(ctx context.Context, request lang.TestRequest) (lang.Jo
 		return nil, err
 	}
 	return project.TestJob(request)
+}
+
+// ProgramJob implements lang.Launcher.
+func (e *engine) ProgramJob(ctx context.Context, request lang.ProgramRequest) (lang.Job, error) {
+	project, err := e.cmakeProject(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return project.ProgramJob(e.Options.Root, request)
 }
 
 func (e *engine) BuildJob(ctx context.Context, clean bool) (lang.Job, error) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"strings"
 
+	"sextant/internal/backend/rust/testrun"
 	"sextant/internal/lang"
 	"sextant/internal/proc"
 )
@@ -36,9 +37,9 @@ func (e *engine) BuildJob(_ context.Context, clean bool) (lang.Job, error) {
 }
 
 // compile runs a cargo command that only builds, and reports its errors and warnings.
-func (e *engine) compile(ctx context.Context, monitor lang.Monitor, w workspace, spec proc.Spec) (built bool, err error) {
+func (e *engine) compile(ctx context.Context, monitor lang.Monitor, w workspace, spec proc.Spec) (build testrun.Build, err error) {
 	if err := e.invalidateEdited(); err != nil {
-		return false, err
+		return build, err
 	}
 	spec.Args = append(spec.Args, "--message-format=json")
 	seen, explained := map[lang.Problem]bool{}, false
@@ -49,6 +50,9 @@ func (e *engine) compile(ctx context.Context, monitor lang.Monitor, w workspace,
 		var m message
 		_ = json.Unmarshal([]byte(line), &m) // A macro may print anything.
 		messages = append(messages, m)
+		if m.Executable != "" {
+			build.Executables = append(build.Executables, testrun.Executable{Path: m.Executable, RootFile: m.Target.Path})
+		}
 		problem, located := e.problem(w, m)
 		if located && !seen[problem] {
 			seen[problem] = true
@@ -61,7 +65,8 @@ func (e *engine) compile(ctx context.Context, monitor lang.Monitor, w workspace,
 		monitor.AddProblems(unplacedFailure(w, messages, exit))
 	}
 	if failed {
-		return false, nil
+		return build, nil
 	}
-	return err == nil, err
+	build.Succeeded = err == nil
+	return build, err
 }

@@ -23,9 +23,11 @@ const maxCause = 1000
 
 // A message is one line of cargo's JSON output.
 type message struct {
-	Reason  string
-	Target  target
-	Message struct {
+	Reason string
+	Target target
+	// Executable is set for an artifact that is one.
+	Executable string
+	Message    struct {
 		Level, Message string
 		Code           *struct{ Code string }
 		Spans          []span

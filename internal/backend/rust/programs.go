@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 
+	"sextant/internal/backend/rust/testrun"
 	"sextant/internal/backend/selftest"
 	"sextant/internal/engines"
 )
@@ -81,6 +82,20 @@ func sourceFor(t toolchain) engines.Program {
 		Probe:   engines.Folder{VersionFile: sourceDir + "/std/Cargo.toml", Version: regexp.MustCompile(`version = "(.*?)"`)},
 		Recipes: []engines.Recipe{components},
 	}
+}
+
+// llvmTools reads coverage, for the toolchain that is used outside any project.
+func llvmTools() engines.Program {
+	p := testrun.Compiler{}.LLVMTools()
+	p.Resolve = func(ctx context.Context, m *engines.Manager) engines.Program {
+		t := findToolchain(ctx, m.Environ(ctx), "")
+		if t.sysroot == "" {
+			return p
+		}
+		compiler, _ := testrun.ReadCompiler(ctx, t.sysroot, t.env) // The zero value stands for the tested release.
+		return compiler.LLVMTools()
+	}
+	return p
 }
 
 //go:embed selftest.txtar

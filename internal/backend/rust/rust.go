@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"sextant/internal/backend/generic"
+	"sextant/internal/backend/lldb"
 	"sextant/internal/engines"
 	"sextant/internal/lang"
 	"sextant/internal/syntax"
@@ -21,7 +22,7 @@ func Language() lang.Language {
 	language := lang.Language{
 		Name: "rust", Title: "Rust", Extensions: []string{".rs"}, Markers: []string{manifestName}, Grammar: syntax.Rust,
 		TreeSitterNames: map[string]string{".rs": "rust"},
-		EngineName:      Analyzer().Name, Programs: []engines.Program{Analyzer()},
+		EngineName:      Analyzer().Name, Programs: []engines.Program{Analyzer(), lldb.Program(), llvmTools()},
 		TestRunner:  "cargo test",
 		Link:        link,
 		EntryPoints: []lang.EntryPattern{lang.EntryIn("*.rs", "main", `(?m)^(?:pub )?(?:async )?fn main\(`)},

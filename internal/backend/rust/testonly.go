@@ -3,15 +3,52 @@ package rust
 import (
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
 	"sextant/internal/backend/generic"
+	"sextant/internal/lang"
+	"sextant/internal/syntax"
 	"sextant/internal/testfiles"
+	"sextant/internal/text"
 )
 
 // testOnly matches the attributes of an item that is compiled only for tests.
 var testOnly = regexp.MustCompile(`#!?\[(cfg\((all\(\s*)?test\s*[,)]|(\w+::)*test\b)`)
+
+var itemKeyword = regexp.MustCompile(`\b(mod|fn|impl|trait)\b`)
+
+// withoutTests returns a function that keeps the coverage of some sources, less the tests that stand among their code.
+func withoutTests(sources []string) func(lang.FileCoverage) (lang.FileCoverage, bool) {
+	slices.Sort(sources)
+	return func(file lang.FileCoverage) (lang.FileCoverage, bool) {
+		if _, found := slices.BinarySearch(sources, file.Path); !found {
+			return file, false
+		}
+		document, err := text.ReadFile(file.Path, "")
+		if err != nil {
+			return file, false
+		}
+		masked := syntax.Rust.Mask(document.Text)
+		for _, attribute := range testOnly.FindAllStringIndex(masked, -1) {
+			start := attribute[0]
+			end := syntax.Until(masked, start, "{;")
+			switch {
+			case masked[start+1] == '!':
+				end = syntax.Until(masked, start, "")
+			case !itemKeyword.MatchString(masked[start:end]):
+				continue
+			case strings.HasPrefix(masked[end:], "{"):
+				end = syntax.Until(masked, end+1, "")
+			}
+			for line := document.AtByte(start).Line; line <= document.AtByte(end).Line; line++ {
+				delete(file.Lines, line)
+			}
+		}
+		return file, true
+	}
+}
 
 // testModules decides by the `mod` item that includes a file, whatever the file's name.
 func testModules(e *generic.Engine) func(path string) testfiles.Verdict {

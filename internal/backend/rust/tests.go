@@ -82,18 +82,56 @@ func (e *engine) TestJob(_ context.Context, request lang.TestRequest) (lang.Job,
 		Sources: e.Sources(),
 		Module:  func(path string) string { return e.module(e.Options.Root, path) },
 	}
-	return project.TestJob(request)
+	if request.Mode == lang.CoverageMode {
+		project.WithoutTests = withoutTests(slices.DeleteFunc(slices.Clone(project.Sources), e.IsTest))
+	}
+	return project.TestJob(request), nil
+}
+
+// runsIn returns how cargo runs in the workspace with an index.
+func (e *engine) runsIn(index int, w workspace) testrun.Workspace {
+	return testrun.Workspace{
+		Cargo:    proc.Spec{Path: e.toolchain.cargo, Dir: w.Root, Env: e.toolchain.variables(index)},
+		Sysroot:  e.toolchain.sysroot,
+		Engines:  e.Options.Programs,
+		Packages: e.packagesBuiltBy(w),
+		Compile: func(ctx context.Context, monitor lang.Monitor, spec proc.Spec) (testrun.Build, error) {
+			return e.compile(ctx, monitor, w, spec)
+		},
+	}
+}
+
+// packagesBuiltBy names a workspace's packages, and those of the project's other workspaces that they depend on.
+func (e *engine) packagesBuiltBy(w workspace) (names []string) {
+	byDir := map[string]crate{}
+	for _, other := range e.loaded() {
+		for _, p := range other.Packages {
+			byDir[p.dir()] = p
+		}
+	}
+	var members []string
+	for _, p := range w.Packages {
+		members = append(members, p.dir())
+	}
+	reached := lang.Dependents(members, func(dir string) (dirs []string) {
+		for _, dependency := range byDir[dir].Dependencies {
+			dirs = append(dirs, dependency.Path)
+		}
+		return dirs
+	})
+	for dir, p := range byDir {
+		if reached[dir] {
+			names = append(names, p.Name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // suites returns those that a selection touches.
 func (e *engine) suites(chosen lang.Selection) (suites []testrun.Suite) {
 	for index, w := range e.loaded() {
-		workspace := testrun.Workspace{
-			Cargo: proc.Spec{Path: e.toolchain.cargo, Dir: w.Root, Env: e.toolchain.variables(index)},
-			Compile: func(ctx context.Context, monitor lang.Monitor, spec proc.Spec) (bool, error) {
-				return e.compile(ctx, monitor, w, spec)
-			},
-		}
+		workspace := e.runsIn(index, w)
 		for i := range w.Packages {
 			p := &w.Packages[i]
 			for _, t := range p.Targets {

@@ -33,6 +33,10 @@ type Options struct {
 	Arguments any
 	// Output gets what the adapter relays of the debuggee's streams, and its own remarks as "console". It may be nil.
 	Output func(category, text string)
+	// OnEvent sees every event first, and must not wait for a request. It may be nil.
+	OnEvent func(name string, body json.RawMessage)
+	// EvaluateContext is the context of an expression. It defaults to "repl".
+	EvaluateContext string
 	// Expand fills in what a variable holds. It defaults to Debugger.Expand.
 	Expand func(ctx context.Context, d *Debugger, variable protocol.Variable) (lang.Value, error)
 }
@@ -99,6 +103,9 @@ func (d *Debugger) launch(ctx context.Context) error {
 }
 
 func (d *Debugger) notified(name string, raw json.RawMessage) {
+	if d.options.OnEvent != nil {
+		d.options.OnEvent(name, raw)
+	}
 	var body struct {
 		protocol.StoppedEventBody
 		Category, Output string
@@ -119,14 +126,15 @@ func (d *Debugger) notified(name string, raw json.RawMessage) {
 	case name == "breakpoint":
 		d.revised[body.Breakpoint.Id] = body.Breakpoint
 	case name == "stopped" && len(d.stops) < maxPendingStops:
-		d.stops <- stopOf(body.StoppedEventBody)
+		d.stops <- StopOf(body.StoppedEventBody)
 	case name == "terminated":
 		d.ended = true
 		close(d.stops)
 	}
 }
 
-func stopOf(event protocol.StoppedEventBody) lang.Stop {
+// StopOf converts a stopped event.
+func StopOf(event protocol.StoppedEventBody) lang.Stop {
 	stop := lang.Stop{Thread: event.ThreadId, Reason: event.Reason}
 	switch {
 	case event.Reason == "function breakpoint":

@@ -12,7 +12,7 @@ func TestEachReasonOfTheProtocolIsNamed(t *testing.T) {
 		"step": "step", "goto": "step", "pause": "pause", "entry": "pause", "exception": "exception", "panic": "exception",
 		"breakpoint": "breakpoint", "function breakpoint": "exception", "data breakpoint": "breakpoint",
 	} {
-		if got := stopOf(protocol.StoppedEventBody{Reason: reason}).Reason; got != want {
+		if got := StopOf(protocol.StoppedEventBody{Reason: reason}).Reason; got != want {
 			t.Errorf("%s is %s, want %s", reason, got, want)
 		}
 	}

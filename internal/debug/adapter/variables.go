@@ -1,6 +1,7 @@
 package adapter
 
 import (
+	"cmp"
 	"context"
 
 	protocol "github.com/google/go-dap"
@@ -28,8 +29,8 @@ func (d *Debugger) Variables(ctx context.Context, frame lang.Frame) ([]lang.Valu
 // Evaluate implements lang.Debugger.
 func (d *Debugger) Evaluate(ctx context.Context, frame lang.Frame, expression string) (lang.Value, error) {
 	var body protocol.EvaluateResponseBody
-	err := d.Call(ctx, "evaluate", protocol.EvaluateArguments{Expression: expression, FrameId: frame.Handle, Context: "repl"}, &body)
-	if err != nil {
+	asked := protocol.EvaluateArguments{Expression: expression, FrameId: frame.Handle, Context: cmp.Or(d.options.EvaluateContext, "repl")}
+	if err := d.Call(ctx, "evaluate", asked, &body); err != nil {
 		return lang.Value{}, Explain(err)
 	}
 	return d.expanded(ctx, protocol.Variable{

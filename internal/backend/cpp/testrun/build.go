@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"sextant/internal/engines"
 	"sextant/internal/lang"
 	"sextant/internal/proc"
 	"sextant/internal/text"
@@ -26,6 +27,7 @@ type Project struct {
 	Folders []Folder
 	Sources []string
 	Env     []string
+	Engines *engines.Manager
 	// DataDir keeps a record of each folder's latest build.
 	DataDir string
 }
@@ -42,13 +44,16 @@ func (p Project) BuildJob(clean bool) lang.Job {
 	}
 }
 
-// build reports the errors and warnings of what it compiles.
-func (p Project) build(ctx context.Context, monitor lang.Monitor, folder Folder, clean bool) (built bool, err error) {
+// build reports the errors and warnings of what it compiles. With no targets it builds the default ones.
+func (p Project) build(ctx context.Context, monitor lang.Monitor, folder Folder, clean bool, targets ...string) (built bool, err error) {
 	recordPath := filepath.Join(p.DataDir, fmt.Sprintf("build-%x.json", sha256.Sum256([]byte(folder.Dir))))
 	current := recordOf(slices.DeleteFunc(slices.Clone(p.Sources), func(path string) bool { return !folder.isSource(path) }))
 	spec := proc.Spec{Path: "cmake", Args: []string{"--build", folder.Dir}, Dir: folder.Dir, Env: p.Env}
 	if folder.Config != "" {
 		spec.Args = append(spec.Args, "--config", folder.Config)
+	}
+	for _, target := range targets {
+		spec.Args = append(spec.Args, "--target", target)
 	}
 	if proc.Getenv(p.Env, "CMAKE_BUILD_PARALLEL_LEVEL") == "" {
 		spec.Args = append(spec.Args, "--parallel", strconv.Itoa(runtime.NumCPU()))

@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 
+	"sextant/internal/backend/lldb"
 	"sextant/internal/fault"
 	"sextant/internal/lang"
 	"sextant/internal/proc"
@@ -23,11 +24,13 @@ const (
 	// maxTestOutput is what is kept of one test's output, and maxFailureOutput what its message has of that.
 	maxTestOutput    = 64 << 10
 	maxFailureOutput = 1500
+	// notRun is the status of a test that could not start.
+	notRun = "Not Run"
 )
 
 // TestJob plans a build, and then a run of ctest, in each folder.
 func (p Project) TestJob(request lang.TestRequest) (lang.Job, error) {
-	if request.Mode != lang.RunMode {
+	if request.Mode == lang.CoverageMode {
 		return nil, fault.New(fault.Unsupported, "Sextant has no %s mode for C and C++", request.Mode).WithHint("Omit `mode`.")
 	}
 	if slices.ContainsFunc(request.Args, func(arg string) bool { return strings.HasPrefix(arg, "--repeat") }) {
@@ -59,7 +62,7 @@ func (p Project) TestJob(request lang.TestRequest) (lang.Job, error) {
 func (p Project) run(ctx context.Context, monitor lang.Monitor, folder Folder, request lang.TestRequest) (int, error) {
 	// A test's output must appear only behind its number.
 	env := slices.Concat(p.Env, request.Template.Env, []string{"CTEST_OUTPUT_ON_FAILURE=0"})
-	args := []string{"--verbose"}
+	var args []string
 	// The build may have changed the tests and their numbers.
 	names, err := folder.numberedNames(ctx, env)
 	if err != nil {
@@ -77,14 +80,17 @@ func (p Project) run(ctx context.Context, monitor lang.Monitor, folder Folder, r
 		}
 		args = append(args, "--tests-information", path)
 	}
-	r := &report{monitor: monitor, names: names, running: map[string]*text.Clip{}}
-	lines, flush := proc.EachLine(r.parseLine)
-	spec := folder.ctest(env, slices.Concat(args, request.Template.Args, request.Args)...)
-	err = proc.Stream(ctx, spec, io.MultiWriter(lines, monitor.Stdout()), monitor.Stderr())
-	flush()
-	if _, exited := errors.AsType[*proc.ExitError](err); exited && r.failed && len(r.running) == 0 {
-		err = nil
+	r := &report{monitor: monitor, resolve: p.sourceNamed, names: names, running: map[string]*text.Clip{}}
+	args = slices.Concat(args, request.Template.Args, request.Args)
+	if request.Mode != lang.DebugMode {
+		err = r.read(ctx, folder.ctest(env, append([]string{"--verbose"}, args...)...))
+		return r.ended, err
 	}
+	adapter, err := lldb.Find(ctx, p.Engines)
+	if err != nil {
+		return 0, err
+	}
+	err = (&debugRun{folder: folder, report: r, env: env, adapter: adapter}).debug(ctx, args)
 	return r.ended, err
 }
 
@@ -144,11 +150,26 @@ var (
 // A report parses ctest's verbose output.
 type report struct {
 	monitor lang.Monitor
+	// resolve returns the source that a test's output means by a name, or "".
+	resolve func(name string) string
 	// names has each test's name, and running the output of those that have not ended, by number.
 	names   map[string]string
 	running map[string]*text.Clip
 	ended   int
 	failed  bool
+	// last is the outcome of the latest test to end.
+	last lang.Outcome
+}
+
+// read runs ctest.
+func (r *report) read(ctx context.Context, spec proc.Spec) error {
+	lines, flush := proc.EachLine(r.parseLine)
+	err := proc.Stream(ctx, spec, io.MultiWriter(lines, r.monitor.Stdout()), r.monitor.Stderr())
+	flush()
+	if _, exited := errors.AsType[*proc.ExitError](err); exited && r.failed && len(r.running) == 0 {
+		return nil
+	}
+	return err
 }
 
 func (r *report) parseLine(line string) {
@@ -157,8 +178,7 @@ func (r *report) parseLine(line string) {
 			fmt.Fprintln(output, match[2])
 		}
 	} else if match := startLine.FindStringSubmatch(line); match != nil {
-		r.running[match[1]] = text.NewClip(maxTestOutput)
-		r.monitor.Started(r.name(match[1]))
+		r.start(match[1])
 	} else if match := resultLine.FindStringSubmatch(line); match != nil {
 		status := strings.TrimLeft(strings.TrimPrefix(match[2], r.name(match[1])), " .*")
 		r.finish(match[1], text.OneLine(duration.ReplaceAllString(status, "")))
@@ -166,6 +186,20 @@ func (r *report) parseLine(line string) {
 }
 
 func (r *report) name(number string) string { return cmp.Or(r.names[number], "#"+number) }
+
+func (r *report) numberOf(name string) string {
+	for number, other := range r.names {
+		if other == name {
+			return number
+		}
+	}
+	return ""
+}
+
+func (r *report) start(number string) {
+	r.running[number] = text.NewClip(maxTestOutput)
+	r.monitor.Started(r.name(number))
+}
 
 func (r *report) finish(number, status string) {
 	result := lang.TestResult{Test: r.name(number), Outcome: lang.Errored, Message: status}
@@ -179,15 +213,17 @@ func (r *report) finish(number, status string) {
 		result.Outcome = lang.Ignored
 	case strings.HasPrefix(status, "Failed"):
 		result.Outcome = lang.Failed
-	case status == "Not Run":
+	case status == notRun:
 		result.Message = "Not Run: its program or a required file is missing, or its fixture failed"
 	}
 	if result.Outcome != lang.Passed {
+		result.Frames = failurePlace(result.Output, r.resolve)
 		// The status alone says little: a test program prints why it failed.
 		result.Message = strings.TrimSpace(result.Message + "\n" + text.Clipped(result.Output, maxFailureOutput))
 	}
 	delete(r.running, number)
 	r.ended++
+	r.last = result.Outcome
 	r.failed = r.failed || result.Outcome == lang.Failed || result.Outcome == lang.Errored
 	r.monitor.Finished(result)
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"sextant/internal/fault"
 	"sextant/internal/lang"
 	"sextant/internal/proc"
 	"sextant/internal/text"
@@ -20,14 +19,8 @@ type Project struct {
 	Sources []string
 	// Module returns the name of the module that a file is, such as shop::cart.
 	Module func(path string) string
-}
-
-// A Workspace is how cargo runs in one of the project's workspaces.
-type Workspace struct {
-	// Cargo is the command without arguments. Its Dir is the workspace's root.
-	Cargo proc.Spec
-	// Compile runs a cargo command that only builds, and reports its errors and warnings.
-	Compile func(ctx context.Context, monitor lang.Monitor, spec proc.Spec) (built bool, err error)
+	// WithoutTests takes the tests out of a file's coverage, and reports whether the file is one to measure.
+	WithoutTests func(lang.FileCoverage) (lang.FileCoverage, bool)
 }
 
 // A Suite is one test binary: a target, or the examples in a library's documentation.
@@ -52,37 +45,48 @@ type testRun struct {
 	namer
 	lang.TestRequest
 	monitor lang.Monitor
+	// tools is zero in run mode.
+	tools tools
 }
 
 // TestJob plans a run of cargo test for each suite.
-func (p Project) TestJob(request lang.TestRequest) (lang.Job, error) {
-	if request.Mode != lang.RunMode {
-		return nil, fault.New(fault.Unsupported, "Sextant has no %s mode for Rust", request.Mode).
-			WithHint("Omit `mode`.")
-	}
+func (p Project) TestJob(request lang.TestRequest) lang.Job {
 	request.Template = withArgs(request.Template, request.Args)
 	r := &testRun{namer: p.namer(), TestRequest: request}
-	return func(ctx context.Context, monitor lang.Monitor) error {
+	return func(ctx context.Context, monitor lang.Monitor) (err error) {
 		r.monitor = monitor
 		suites := r.runnable(p.Suites)
-		for _, s := range suites {
-			flags := []string{"test", "--no-run"}
-			if s.isDoc() {
-				flags = []string{"build"}
-				s.Flags = []string{"--lib"}
-			}
-			built, err := s.Workspace.Compile(ctx, monitor, r.command(s, flags))
-			if !built {
+		if len(suites) == 0 {
+			return nil
+		}
+		if r.tools, err = suites[0].Workspace.toolsFor(ctx, r.Mode); err != nil {
+			return err
+		}
+		builds := make([]Build, len(suites))
+		for i, s := range suites {
+			if builds[i], err = r.compile(ctx, s); !builds[i].Succeeded {
 				return err
 			}
 		}
-		for _, s := range suites {
-			if err := r.run(ctx, s); err != nil {
+		for i, s := range suites {
+			if err := r.run(ctx, s, builds[i]); err != nil {
 				return err
 			}
+		}
+		if r.Mode == lang.CoverageMode {
+			return r.readCoverage(ctx, builds, p.WithoutTests)
 		}
 		return nil
-	}, nil
+	}
+}
+
+func (r *testRun) compile(ctx context.Context, s Suite) (Build, error) {
+	flags := []string{"test", "--no-run"}
+	if s.isDoc() {
+		flags = []string{"build"}
+		s.Flags = []string{"--lib"}
+	}
+	return s.Workspace.Compile(ctx, r.monitor, r.command(s, flags))
 }
 
 // withArgs gives cargo what comes before --, and the test binaries the rest, as cargo test does.
@@ -110,18 +114,21 @@ func (r *testRun) command(s Suite, flags []string) proc.Spec {
 	cargo := s.Workspace.Cargo
 	// A failure gets its stack, and errors that would capture one stay as they are.
 	env := slices.Concat([]string{"RUST_BACKTRACE=1", "RUST_LIB_BACKTRACE=0"}, cargo.Env, r.Template.Env)
+	if r.Mode == lang.CoverageMode {
+		env = append(env, r.coverageVariables("unused")...)
+	}
 	return proc.Spec{
 		Path: cargo.Path,
-		Args: slices.Concat(flags, []string{"--package", s.PackageID}, s.Flags, r.Template.RuntimeArgs),
+		Args: slices.Concat(flags, s.Workspace.profileFlags(r.Mode), []string{"--package", s.PackageID}, s.Flags, r.Template.RuntimeArgs),
 		Dir:  cargo.Dir,
 		Env:  env,
 	}
 }
 
 // run lists a suite's tests first, since its binary names a test only when that has ended.
-func (r *testRun) run(ctx context.Context, s Suite) error {
+func (r *testRun) run(ctx context.Context, s Suite, build Build) error {
 	spec := r.command(s, []string{"test"})
-	spec.Args = append(spec.Args, "--")
+	var args []string
 	report := &report{run: r, suite: s, pending: map[string]string{}}
 	if !s.isDoc() && !s.CustomHarness {
 		names, all, err := r.listSelected(ctx, s, spec)
@@ -132,28 +139,53 @@ func (r *testRun) run(ctx context.Context, s Suite) error {
 			report.pending[name], _ = r.locate(s.RootFile, name)
 			r.monitor.Started(report.pending[name])
 		}
-		if !all {
-			spec.Args = slices.Concat(spec.Args, []string{"--exact"}, names)
+		// The debugger does not get a filter that is among cargo's arguments.
+		if !all || r.Mode == lang.DebugMode {
+			args = append([]string{"--exact"}, names...)
 		}
 	} else if s.isDoc() && !r.All {
 		for _, file := range s.Files {
-			spec.Args = append(spec.Args, text.Relative(spec.Dir, file))
+			args = append(args, text.Relative(spec.Dir, file))
 		}
 	}
-	spec.Args = append(spec.Args, r.Template.Args...)
+	args = append(args, r.Template.Args...)
 	lines, flush := proc.EachLine(report.parseLine)
-	err := proc.Stream(ctx, spec, io.MultiWriter(lines, r.monitor.Stdout()), r.monitor.Stderr())
+	err := r.execute(ctx, s, build, spec, args, io.MultiWriter(lines, r.monitor.Stdout()))
 	flush()
 	if _, ok := errors.AsType[*proc.ExitError](err); err != nil && !ok {
 		return err
 	}
+	if r.Mode == lang.CoverageMode && !s.isDoc() && len(report.pending) > len(report.failed) {
+		r.monitor.AddGaps(lang.Gap{Path: s.RootFile, Reason: "its process ended early, so what its tests covered may be missing"})
+	}
 	report.finish(err)
+	if s.isDoc() && report.ended > 0 && r.Mode != lang.RunMode {
+		r.monitor.AddGaps(lang.Gap{Path: s.RootFile, Reason: "the examples in its documentation ran without " + missedByDocTests[r.Mode]})
+	}
 	return nil
+}
+
+// missedByDocTests is what a mode cannot give to the programs that rustdoc builds and then deletes.
+var missedByDocTests = map[lang.Mode]string{lang.DebugMode: "the debugger", lang.CoverageMode: "coverage"}
+
+// execute runs a suite's binary with some arguments, through a cargo test command.
+func (r *testRun) execute(ctx context.Context, s Suite, build Build, cargo proc.Spec, args []string, stdout io.Writer) error {
+	switch {
+	case s.isDoc():
+	case r.Mode == lang.DebugMode:
+		// One test's breakpoint must not interrupt a step in another.
+		cargo.Env = append([]string{"RUST_TEST_THREADS=1"}, cargo.Env...)
+		return r.tools.debug(ctx, r.monitor, cargo, build.executableOf(s.RootFile), args, stdout)
+	case r.Mode == lang.CoverageMode:
+		cargo.Env = append(cargo.Env, r.coverageVariables(profilesName)...)
+	}
+	cargo.Args = slices.Concat(cargo.Args, []string{"--"}, args)
+	return proc.Stream(ctx, cargo, stdout, r.monitor.Stderr())
 }
 
 // listSelected returns the names by which a suite's binary knows the selected tests, and whether it has no others.
 func (r *testRun) listSelected(ctx context.Context, s Suite, spec proc.Spec) (names []string, all bool, err error) {
-	spec.Args = slices.Concat(spec.Args, []string{"--list", "--format=terse"}, r.Template.Args)
+	spec.Args = slices.Concat(spec.Args, []string{"--", "--list", "--format=terse"}, r.Template.Args)
 	output, err := proc.Output(ctx, spec)
 	all = true
 	for line := range strings.Lines(string(output)) {
