@@ -79,6 +79,15 @@ const (
 	BuildRunner  = "build"
 )
 
+// RunnerError is the failure of a job that names its test runner, for a language that has several.
+type RunnerError struct {
+	Runner string
+	Err    error
+}
+
+func (e *RunnerError) Error() string { return e.Err.Error() }
+func (e *RunnerError) Unwrap() error { return e.Err }
+
 // Template is what a launch configuration adds to a run.
 type Template struct {
 	// Args go to the test runner, and RuntimeArgs to what runs or builds it: the JVM, Node, the go command.

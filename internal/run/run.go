@@ -240,7 +240,11 @@ func (r *Run) runStep(ctx context.Context, s step) error {
 	case r.Mode == BuildMode && err != nil:
 		r.problems = append(r.problems, lang.Problem{Path: r.Project.Root, Message: err.Error()})
 	case err != nil && len(r.running) == 0:
-		r.add(r.Project.Root, lang.TestResult{Test: s.language.TestRunner, Outcome: lang.Errored, Message: err.Error()})
+		runner := s.language.TestRunner
+		if named, ok := errors.AsType[*lang.RunnerError](err); ok {
+			runner = named.Runner
+		}
+		r.add(r.Project.Root, lang.TestResult{Test: runner, Outcome: lang.Errored, Message: err.Error()})
 	case err != nil:
 		r.abandon(r.Project.Root, "the test did not finish: "+err.Error())
 	default:

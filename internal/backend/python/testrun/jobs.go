@@ -175,7 +175,10 @@ func (j *job) test(ctx context.Context, dir string, p plan) error {
 	if p.Mode == lang.CoverageMode && ctx.Err() == nil && !j.buildFailed {
 		j.readCoverage(p.Coverage, dir)
 	}
-	return err
+	if err != nil {
+		return &lang.RunnerError{Runner: j.Framework, Err: err}
+	}
+	return nil
 }
 
 // command writes out the helpers with their plan.
@@ -206,6 +209,9 @@ func (j *job) command(ctx context.Context, dir string, p plan) (proc.Spec, error
 		"PYTHONPYCACHEPREFIX="+j.bytecodeDir(),
 		"PYTHONDONTWRITEBYTECODE=",
 		"PYDEVD_DISABLE_FILE_VALIDATION=1",
+		// After so many seconds pydevd would complain of a slow value, in the program's own stderr.
+		"PYDEVD_WARN_SLOW_RESOLVE_TIMEOUT=86400",
+		"PYDEVD_WARN_EVALUATION_TIMEOUT=86400",
 		"PYTHONPATH="+strings.Join(importPath, string(filepath.ListSeparator)),
 	)
 	args := []string{"-m", "sextant_main"}
@@ -301,11 +307,13 @@ func (j *job) run(ctx context.Context, dir string, p plan) error {
 		return cmp.Or(failure, reporterErr)
 	case !exited:
 		return err
-	case j.buildFailed, ended && (failed || exit.Code == noTests), failed && exit.Code == usageError:
+	case j.buildFailed, ended && (failed || exit.Code == noTests), j.Framework == Pytest && failed && exit.Code == usageError:
 		return nil
 	case j.Framework != Pytest && !reported:
 		return fault.New(fault.InvalidArgument, "%s cannot start: %s", j.Framework, exit.Tail).
 			WithHint("Fix that, or the `args`, and check that the project's own test command starts.")
+	case j.Framework != Pytest: // The other exit codes are pytest's.
+		return fmt.Errorf("its process ended: %w", err)
 	case ended && (exit.Code == testsFailed || exit.Code >= tooManyWarnings):
 		message := fmt.Sprintf("no test failed, but max_warnings or a plugin fails the run with exit code %d; "+
 			"call get_console_output for the cause", exit.Code)
