@@ -72,8 +72,10 @@ func init() {
 		s.places = map[string]string{"RUNNERS": modules, "OLDER": older, "TOOLS": tools, "PLUGINS": filepath.Join(plugins.Path, "..", "..")}
 		mocha, fifth := installPackages("mocha@11.7.5")
 		s.places["MOCHA"] = mocha
+		tsx, sixth := installPackages("tsx@4.23.18")
+		s.places["TSX"] = tsx
 		s.runFixture.prepare = func(f *fixture) { f.check(os.Symlink(modules, f.path("node_modules"))) }
-		return errors.Join(err, other, third, fourth, fifth)
+		return errors.Join(err, other, third, fourth, fifth, sixth)
 	}
 	// The same sample, served by the project's own TypeScript 5.
 	own := testLanguage{

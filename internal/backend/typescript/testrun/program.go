@@ -10,6 +10,7 @@ import (
 	"sextant/internal/backend/typescript/nodejs"
 	"sextant/internal/lang"
 	"sextant/internal/proc"
+	"sextant/internal/text"
 )
 
 // ProgramJob returns a job that runs a script. TypeScript goes through the project's tsx, or else is left to Node.js.
@@ -19,8 +20,8 @@ func (p Project) ProgramJob(script string, request lang.ProgramRequest) lang.Job
 		if err != nil {
 			return err
 		}
-		if strings.Contains(filepath.Ext(script), "ts") && nodejs.FindPackage(filepath.Dir(script), "tsx") != "" {
-			spec.Args = []string{"--import=tsx"}
+		if strings.Contains(filepath.Ext(script), "ts") {
+			spec = p.withTsx(spec, filepath.Dir(script))
 		}
 		template := request.Template
 		spec.Args = slices.Concat(spec.Args, template.RuntimeArgs, []string{script}, template.Args)
@@ -37,4 +38,21 @@ func (p Project) ProgramJob(script string, request lang.ProgramRequest) lang.Job
 		}
 		return r.debug(ctx, withDebugAdapter(spec, scratch))
 	}
+}
+
+// withTsx has Node.js load the tsx and the tsconfig.json that are nearest to a folder, if there is a tsx.
+// Left alone, it would look for both from the working folder.
+func (p Project) withTsx(spec proc.Spec, dir string) proc.Spec {
+	tsx := nodejs.FindPackage(dir, "tsx")
+	if tsx == "" {
+		return spec
+	}
+	spec.Args = append(spec.Args, "--import="+text.URI(filepath.Join(tsx, "dist", "loader.mjs")))
+	for ; text.Within(p.Root, dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if config := filepath.Join(dir, "tsconfig.json"); text.Exists(config) {
+			spec.Env = append(spec.Env, "TSX_TSCONFIG_PATH="+config)
+			break
+		}
+	}
+	return spec
 }

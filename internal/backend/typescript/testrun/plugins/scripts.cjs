@@ -11,6 +11,10 @@ const { fileURLToPath } = require("node:url");
 /** Vite reaches each export through such a getter, which its map gives to whatever is near. */
 const EXPORT_GETTER = /__vite_ssr_exportName__\(.*?catch \{\} \}\);|Object\.defineProperty\(__vite_ssr_exports__, .*?\}\);/g;
 
+/** V8 stops at the end of a return statement. Without whitespace, as from tsx, that is the brace of the next line. */
+const RETURN_AND_BRACE = /\breturn\b[^;{}]*\}$/;
+const LONGEST_RETURN = 200;
+
 /** @param {string} url */
 const fileOf = (url) => (url.startsWith("file:") ? fileURLToPath(url) : url);
 
@@ -69,16 +73,18 @@ class Script {
     if (!mapping) {
       return { file: this.file, line: lineNumber + 1 };
     }
-    const entry = mapping.map.findEntry(lineNumber, columnNumber);
+    this.#lines ??= this.#post("Debugger.getScriptSource", { scriptId: this.#parsed.scriptId }).scriptSource.split("\n");
+    const code = this.#lines[lineNumber] ?? "";
+    const at = lineNumber === 0 ? columnNumber - this.#parsed.startColumn : columnNumber;
+    const endsReturn = code[at] === "}" && RETURN_AND_BRACE.test(code.slice(Math.max(at - LONGEST_RETURN, 0), at + 1));
+    const entry = mapping.map.findEntry(lineNumber, endsReturn ? columnNumber - 1 : columnNumber);
     const file = entry.generatedLine === lineNumber && mapping.sources.get(entry.originalSource);
-    return file && !this.#inGetter(lineNumber, columnNumber) ? { file, line: entry.originalLine + 1 } : undefined;
+    return file && !this.#inGetter(code, at) ? { file, line: entry.originalLine + 1 } : undefined;
   }
 
-  /** @param {number} line @param {number} column */
-  #inGetter(line, column) {
-    this.#lines ??= this.#post("Debugger.getScriptSource", { scriptId: this.#parsed.scriptId }).scriptSource.split("\n");
-    const at = line === 0 ? column - this.#parsed.startColumn : column;
-    return [...(this.#lines[line] ?? "").matchAll(EXPORT_GETTER)].some((found) => found.index <= at && at < found.index + found[0].length);
+  /** @param {string} code A line. @param {number} at */
+  #inGetter(code, at) {
+    return [...code.matchAll(EXPORT_GETTER)].some((found) => found.index <= at && at < found.index + found[0].length);
   }
 
   /**
