@@ -29,6 +29,8 @@ type processorRun struct {
 	markers   []marker
 	// shortfall says why files may be missing or old, if they may.
 	shortfall string
+	// failed is set if the cause is not in the sources.
+	failed bool
 	// jdk is the one that ran them.
 	jdk string
 }
@@ -210,7 +212,8 @@ func (e *engine) runHost(ctx context.Context, s *snapshot, p *project, request h
 		}
 		run.markers = append(run.markers, m)
 	}
-	if reply.Failure != "" {
+	run.failed = reply.Failure != ""
+	if run.failed {
 		run.shortfall = "failed (" + text.Cut(strings.Join(strings.Fields(reply.Failure), " "), maxReasonLength) + ")"
 	} else if !reply.Ran {
 		run.shortfall = "do not run while a source has a syntax error or repeats a class"

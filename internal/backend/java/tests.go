@@ -62,12 +62,15 @@ func (e *engine) sourceSets(s *snapshot) (sets []*testrun.SourceSet) {
 	}
 	byProject := map[*project]*testrun.SourceSet{}
 	for _, p := range s.projects {
+		processed := s.processed[p.name]
 		byProject[p] = &testrun.SourceSet{
 			Name:             p.name,
 			Unit:             p.unit,
 			Files:            p.files,
 			Level:            levelOf(p.unit),
 			ClassesDir:       filepath.Join(e.mirror, p.name, "bin"),
+			ProcessedDir:     filepath.Join(e.generated, p.name, "classes"),
+			ProcessorsFailed: processed != nil && processed.failed,
 			Loose:            p.loose,
 			ProvidesServices: slices.ContainsFunc(p.files, providesServices),
 			Dependencies: func() (dependencies []*testrun.SourceSet) {

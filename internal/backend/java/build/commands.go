@@ -26,6 +26,22 @@ func (u Unit) Tool() string {
 // RuntimeClasspath returns the class path on which a unit's code runs.
 func (u Unit) RuntimeClasspath() []string { return slices.Concat(u.Running.Classpath, u.Classpath) }
 
+// Needs names what only the build itself can do to prepare a unit for running.
+func (u Unit) Needs() []string {
+	needs := slices.Clone(u.Running.Needs)
+	if u.Tool() != "maven" { // There Running has those generators that come before the tests.
+		needs = append(needs, u.Generators...)
+	}
+	for _, argument := range u.Arguments {
+		plugin, isPlugin := strings.CutPrefix(argument, "-Xplugin:")
+		if isPlugin && !strings.HasPrefix(plugin, "ErrorProne") {
+			name, _, _ := strings.Cut(plugin, " ")
+			needs = append(needs, "the compiler plugin "+name)
+		}
+	}
+	return needs
+}
+
 // Command returns how the user runs the build that a unit is part of, for its goals or tasks to be added.
 func (i *Importer) Command(ctx context.Context, u Unit) (proc.Spec, error) {
 	jdk := cmp.Or(u.ToolJDK, i.UserJDK())

@@ -197,7 +197,7 @@ func (r *testRun) batches(ctx context.Context) (batches []*batch, err error) {
 // needsOf names why the build is to run a source set's tests. The direct runner, if it is asked for, does without what
 // it can, and says so.
 func (r *testRun) needsOf(s *SourceSet) []string {
-	needs := s.compilingNeeds()
+	needs := r.compilingNeeds(s)
 	if r.Runner == lang.DirectRunner && needs != nil {
 		reason := "the direct runner leaves out " + strings.Join(needs, ", ")
 		r.Gaps = append(slices.Clip(r.Gaps), lang.Gap{Path: cmp.Or(s.Unit.BuildFile, r.Root), Reason: reason})
@@ -216,11 +216,15 @@ func (r *testRun) needsOf(s *SourceSet) []string {
 }
 
 // compilingNeeds names what the server's compiler cannot stand in for.
-func (s *SourceSet) compilingNeeds() (needs []string) {
+func (r *testRun) compilingNeeds(s *SourceSet) (needs []string) {
+	for _, entry := range s.needed() {
+		if at := r.producerOf(entry); at >= 0 {
+			needs = append(needs, r.Units[at].Needs()...)
+		}
+	}
 	for _, other := range s.closure() {
-		needs = slices.Concat(needs, other.Unit.Generators, other.Unit.Running.Needs)
-		if other.Unit.Tool() == "maven" && slices.ContainsFunc(other.Unit.Classpath, build.HasProcessor) {
-			needs = append(needs, "an annotation processor")
+		if other.ProcessorsFailed {
+			needs = append(needs, "annotation processors that fail outside the build")
 		}
 		if other.ProvidesServices && other.Unit.Tool() != "" {
 			needs = append(needs, "the services of a module")

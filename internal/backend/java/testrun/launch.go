@@ -21,6 +21,7 @@ import (
 	"sextant/internal/lang"
 	"sextant/internal/proc"
 	"sextant/internal/run/reporter"
+	"sextant/internal/text"
 )
 
 // vintage runs JUnit 4 on the platform, and has the oldest API that our runner needs.
@@ -68,6 +69,10 @@ func (c *classSnapshot) discard() { _ = os.RemoveAll(c.dir) }
 
 func (c *classSnapshot) classes(set *SourceSet) string { return filepath.Join(c.dir, set.Name) }
 
+func (c *classSnapshot) processed(set *SourceSet) string {
+	return filepath.Join(c.dir, ".processed", set.Name)
+}
+
 func (r *testRun) compile(ctx context.Context, batches []*batch) (*classSnapshot, error) {
 	var sets []*SourceSet
 	for _, b := range batches {
@@ -93,9 +98,11 @@ func (r *testRun) compile(ctx context.Context, batches []*batch) (*classSnapshot
 	}
 	runtime.AddCleanup(c, func(dir string) { _ = os.RemoveAll(dir) }, c.dir) // A job that is refused never runs.
 	for _, set := range sets {
-		err := os.CopyFS(c.classes(set), os.DirFS(set.ClassesDir))
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, err
+		for from, to := range map[string]string{set.ClassesDir: c.classes(set), set.ProcessedDir: c.processed(set)} {
+			err := os.CopyFS(to, os.DirFS(from))
+			if err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return nil, err
+			}
 		}
 	}
 	for n, unit := range r.Units {
@@ -120,6 +127,9 @@ func (s *SourceSet) needed() []string {
 func (r *testRun) classpath(c *classSnapshot, b *batch) (entries []string) {
 	for _, set := range b.closure() {
 		entries = append(entries, c.classes(set))
+		if text.Exists(c.processed(set)) {
+			entries = append(entries, c.processed(set))
+		}
 		if set.Unit.Tool() == "" {
 			for _, root := range set.Unit.Roots {
 				entries = append(entries, root.Dir) // Eclipse keeps resources among the sources.
@@ -127,9 +137,7 @@ func (r *testRun) classpath(c *classSnapshot, b *batch) (entries []string) {
 		}
 	}
 	for _, entry := range b.needed() {
-		// A unit may have resources and no source.
-		at := slices.IndexFunc(r.Units, func(unit build.Unit) bool { return slices.Contains(unit.Outputs, entry) })
-		if at >= 0 {
+		if at := r.producerOf(entry); at >= 0 {
 			if len(r.Units[at].Running.Copies) > 0 {
 				entries = append(entries, c.resources(at))
 			}

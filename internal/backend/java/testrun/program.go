@@ -25,7 +25,7 @@ import (
 func (project *Project) ProgramJob(ctx context.Context, class, source string, request lang.ProgramRequest) (lang.Job, error) {
 	r := project.newTestRun(lang.TestRequest{Mode: request.Mode, Template: request.Template})
 	b := &batch{SourceSet: r.ownerOf(source)}
-	needsBuild := b.Unit.Tool() != "" && b.compilingNeeds() != nil
+	needsBuild := b.Unit.Tool() != "" && r.compilingNeeds(b.SourceSet) != nil
 	var direct []*batch
 	if !needsBuild {
 		direct = append(direct, b)
@@ -37,7 +37,7 @@ func (project *Project) ProgramJob(ctx context.Context, class, source string, re
 			if err := r.build(ctx, b.Unit, false); err != nil || r.buildFailed {
 				return err
 			}
-			entries = b.needed()
+			entries = r.builtClasspath(b.SourceSet)
 		}
 		jdk := r.jdkFor(b.SourceSet)
 		classpath, err := classpathArgs(runtime.GOOS, build.Version(jdk), monitor.Scratch(), entries)
@@ -55,6 +55,17 @@ func (project *Project) ProgramJob(ctx context.Context, class, source string, re
 			return proc.Stream(ctx, spec, monitor.Stdout(), monitor.Stderr())
 		})
 	})
+}
+
+// builtClasspath returns the class path of a source set once its build has compiled it.
+func (r *testRun) builtClasspath(set *SourceSet) []string {
+	entries := set.needed()
+	for i, entry := range entries {
+		if at := r.producerOf(entry); at >= 0 && r.Units[at].Tool() == "maven" {
+			entries[i] = r.Units[at].Running.Classes
+		}
+	}
+	return entries
 }
 
 // jdkFor returns the user's JDK, unless that is too old for a source set.

@@ -47,6 +47,10 @@ type SourceSet struct {
 	Level int
 	// ClassesDir is where the server writes its classes.
 	ClassesDir string
+	// ProcessedDir has the resources and classes that its annotation processors wrote. It need not exist.
+	ProcessedDir string
+	// ProcessorsFailed is set if they could not run in Sextant.
+	ProcessorsFailed bool
 	// Loose is set for the one that holds what no build compiles.
 	Loose bool
 	// ProvidesServices is set if it has a module-info.java with a provides directive.
@@ -69,6 +73,11 @@ func (s *SourceSet) closure() []*SourceSet {
 		return []*SourceSet{s}
 	}
 	return append([]*SourceSet{s}, s.Dependencies()...)
+}
+
+// producerOf returns the index of the unit whose output a class path entry is, or -1. That unit may have no source.
+func (p *Project) producerOf(entry string) int {
+	return slices.IndexFunc(p.Units, func(unit build.Unit) bool { return slices.Contains(unit.Outputs, entry) })
 }
 
 // ownerOf returns the source set that holds a file, or an empty one.

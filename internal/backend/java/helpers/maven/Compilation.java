@@ -84,16 +84,12 @@ final class Compilation {
     }
     Generators.describe(project, unit, test);
     readProcessing(unit);
-    if (!processors().isEmpty()) {
-      unit.running.needs.add("annotation processors");
-    }
     if ("true".equals(setting("fork")) && setting("executable") != null) {
       unit.jdk = new File(setting("executable"), "../..").toPath().normalize().toString();
     }
     if ("true".equals(setting("parameters"))) {
       unit.arguments.add("-parameters");
     }
-    Testing.describe(project, unit, test);
     // Plugins add their folders only when they run, but by convention they are in here.
     dirs.add(new File(project.getBuild().getDirectory(), test ? "generated-test-sources" : "generated-sources").getPath());
     for (String dir : dirs) {

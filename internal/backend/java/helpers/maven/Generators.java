@@ -55,6 +55,7 @@ final class Generators {
             unit.generation.add(found.generator);
           }
           unit.generators.add(name);
+          unit.running.needs.add(name);
         }
       }
     }

@@ -7,8 +7,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.apache.maven.RepositoryUtils;
 import org.apache.maven.execution.MavenSession;
 import org.apache.maven.model.InputLocation;
+import org.apache.maven.model.Plugin;
+import org.apache.maven.plugin.MavenPluginManager;
 import org.apache.maven.project.DefaultDependencyResolutionRequest;
 import org.apache.maven.project.DependencyResolutionException;
 import org.apache.maven.project.DependencyResolutionResult;
@@ -93,9 +96,6 @@ final class Reactor implements WorkspaceReader {
   }
 
   private void read(MavenProject project) throws Exception {
-    Report.Unit main = unit(project, false);
-    Report.Unit test = unit(project, true);
-    test.classpath.add(main.outputs.get(0));
     DependencyResolutionResult result;
     try {
       result = container.lookup(ProjectDependenciesResolver.class).resolve(new DefaultDependencyResolutionRequest(project, session));
@@ -103,6 +103,10 @@ final class Reactor implements WorkspaceReader {
       result = e.getResult();
       reportFailures(project, e);
     }
+    addLateProperties(project, result.getResolvedDependencies());
+    Report.Unit main = unit(project, false);
+    Report.Unit test = unit(project, true);
+    test.classpath.add(main.outputs.get(0));
     for (Dependency dependency : result.getResolvedDependencies()) {
       Artifact artifact = dependency.getArtifact();
       String entry = artifact.getFile().getPath();
@@ -126,11 +130,26 @@ final class Reactor implements WorkspaceReader {
     Collections.addAll(report.units, main, test);
   }
 
-  private Report.Unit unit(MavenProject project, boolean test) throws Exception {
-    // Maven fills this in only when a plugin runs.
+  /** Adds the properties that Maven has only once plugins run. */
+  private void addLateProperties(MavenProject project, List<Dependency> dependencies) {
     project.getProperties().putIfAbsent("settings.localRepository", session.getLocalRepository().getBasedir().getPath());
+    Plugin plugin = project.getPlugin("org.apache.maven.plugins:maven-dependency-plugin");
+    if (plugin == null || plugin.getExecutions().stream().noneMatch(execution -> execution.getGoals().contains("properties"))) {
+      return;
+    }
+    for (Dependency dependency : dependencies) {
+      Artifact artifact = dependency.getArtifact();
+      if (findArtifact(artifact) == null) {
+        project.getProperties().put(RepositoryUtils.toArtifact(artifact).getDependencyConflictId(), artifact.getFile().getPath());
+      }
+    }
+  }
+
+  private Report.Unit unit(MavenProject project, boolean test) throws Exception {
     Compilation compilation = new Compilation(project, test);
     Report.Unit unit = compilation.unit();
+    Testing.describe(project, unit, test, maven.getUserProperties());
+    new Lifecycle(project, container.lookup(MavenPluginManager.class), session).addNeeds(unit.running.needs, test);
     unit.formatter = Formatting.describe(project, outermost(project));
     if (!compilation.toolchain().isEmpty()) {
       container.lookup(ToolchainManager.class).getToolchains(maven, "jdk", compilation.toolchain()).stream()

@@ -4,6 +4,9 @@ import java.io.File;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.maven.model.Plugin;
 import org.apache.maven.model.PluginExecution;
 import org.apache.maven.project.MavenProject;
@@ -17,45 +20,41 @@ final class Testing {
           "trimStackTrace", "redirectTestOutputToFile", "useFile", "printSummary", "reportFormat", "runOrder", "useModulePath",
           "useSystemClassLoader", "failIfNoTests", "forkedProcessTimeoutInSeconds", "testFailureIgnore");
 
-  private static final String BEFORE_TESTS = "(generate|process)-.*|compile|test-compile|test";
-  /** These plugins only check, report, tidy the sources or describe the jar. */
-  private static final String BYSTANDERS = ".*(enforcer|checkstyle|spotless|formatter|fmt|pmd|spotbugs|rat|sniffer|"
-      + "javaformat|impsort|sortpom|tidy|whitespace|modernizer|cyclonedx|javadoc|maven-source|"
-      + "jacoco|license|japicmp|forbiddenapis|resources|compiler|surefire).*";
+  /** Maven fills in ${name} before a plugin runs, and Surefire @{name} in its argLine. */
+  private static final Pattern PLACEHOLDER = Pattern.compile("[@$]\\{([^}]*)}");
 
   private final MavenProject project;
   private final Report.Unit unit;
+  /** Those from the command line, which includes .mvn/maven.config. */
+  private final Properties userProperties;
+  private final Properties properties = new Properties();
 
-  private Testing(MavenProject project, Report.Unit unit) {
+  private Testing(MavenProject project, Report.Unit unit, Properties userProperties) {
     this.project = project;
     this.unit = unit;
+    this.userProperties = userProperties;
+    properties.put("surefire.forkNumber", "1");
+    properties.putAll(project.getProperties());
+    properties.putAll(userProperties);
   }
 
-  static void describe(MavenProject project, Report.Unit unit, boolean test) {
-    Testing testing = new Testing(project, unit);
+  static void describe(MavenProject project, Report.Unit unit, boolean test, Properties userProperties) {
     unit.running.classes = test ? project.getBuild().getTestOutputDirectory() : project.getBuild().getOutputDirectory();
     Resources.describe(project, test ? project.getTestResources() : project.getResources(), unit.running);
-    for (Plugin plugin : project.getBuildPlugins()) {
-      for (PluginExecution execution : plugin.getExecutions()) {
-        boolean copies = execution.getGoals().contains("copy-resources");
-        if (String.valueOf(execution.getPhase()).matches(BEFORE_TESTS) && (copies || !plugin.getArtifactId().matches(BYSTANDERS))) {
-          unit.running.needs.add(plugin.getArtifactId());
-        }
-      }
-    }
     if (test) {
-      testing.readSurefire();
+      new Testing(project, unit, userProperties).readSurefire();
     }
   }
 
   private void readSurefire() {
     Report.Running running = unit.running;
     running.reports = new File(project.getBuild().getDirectory(), "surefire-reports").getPath();
-    running.argLine = project.getProperties().getProperty("argLine", "");
+    running.argLine = properties.getProperty("argLine", "");
     running.includes.addAll(Arrays.asList("**/Test*", "**/*Test", "**/*Tests", "**/*TestCase"));
     for (String name : Arrays.asList("groups", "excludedGroups")) {
-      running.properties.put("sextant." + name, project.getProperties().getProperty(name, ""));
+      running.properties.put("sextant." + name, properties.getProperty(name, ""));
     }
+    running.properties.put("localRepository", properties.getProperty("settings.localRepository"));
     Plugin plugin = project.getPlugin("org.apache.maven.plugins:maven-surefire-plugin");
     if (plugin == null) {
       return;
@@ -68,19 +67,19 @@ final class Testing {
         running.needs.add("the Surefire execution " + execution.getId());
       }
     }
-    for (Xpp3Dom setting : configuration == null ? new Xpp3Dom[0] : ((Xpp3Dom) configuration).getChildren()) {
+    Xpp3Dom settings = configuration == null ? new Xpp3Dom("") : (Xpp3Dom) configuration;
+    for (Xpp3Dom setting : settings.getChildren()) {
       if (!take(setting, running)) {
         running.needs.add("the Surefire setting " + setting.getName());
       }
     }
-    // JaCoCo's plugin fills these in.
-    running.argLine = running.argLine.replaceAll("[@$]\\{[\\w.]*[aA]rgLine}", "");
-    String repository = project.getProperties().getProperty("settings.localRepository");
-    running.argLine = running.argLine.replace("${settings.localRepository}", repository);
-    if (running.argLine.matches("(?s).*[@$]\\{.*") || !plugin.getDependencies().isEmpty()) {
+    readSystemProperties(settings, running);
+    // What is left of these is for JaCoCo's plugin to fill in.
+    running.argLine = filled(running.argLine).replaceAll("[@$]\\{[\\w.-]*[aA]rgLine}", "");
+    if (PLACEHOLDER.matcher(running.argLine).find() || !plugin.getDependencies().isEmpty()) {
       running.needs.add("Surefire's own arguments or dependencies");
     }
-    if (Arrays.asList("skipTests", "maven.test.skip", "test").stream().anyMatch(project.getProperties()::containsKey)) {
+    if (Arrays.asList("skipTests", "maven.test.skip", "test").stream().anyMatch(properties::containsKey)) {
       running.needs.add("a property that chooses the tests");
     }
   }
@@ -100,7 +99,7 @@ final class Testing {
         return !tags.contains("${");
       case "systemPropertyVariables":
       case "systemProperties":
-        return takeProperties(setting, running.properties);
+        return true; // See readSystemProperties.
       case "environmentVariables":
         return takeAll(setting, running.environment);
       case "includes":
@@ -113,23 +112,47 @@ final class Testing {
     }
   }
 
-  private static boolean takeAll(Xpp3Dom setting, Map<String, String> values) {
+  /** Fills in the properties that are known. */
+  private String filled(String text) {
+    StringBuffer result = new StringBuffer();
+    Matcher placeholder = PLACEHOLDER.matcher(text);
+    while (placeholder.find()) {
+      String value = properties.getProperty(placeholder.group(1), placeholder.group());
+      placeholder.appendReplacement(result, Matcher.quoteReplacement(value));
+    }
+    return placeholder.appendTail(result).toString();
+  }
+
+  private String valueOf(Xpp3Dom setting) {
+    String value = setting == null || setting.getValue() == null ? "" : setting.getValue();
+    return value.contains("${") ? filled(value) : value;
+  }
+
+  private boolean takeAll(Xpp3Dom setting, Map<String, String> values) {
     for (Xpp3Dom entry : setting.getChildren()) {
-      values.put(entry.getName(), entry.getValue() == null ? "" : entry.getValue());
+      values.put(entry.getName(), valueOf(entry));
     }
     return values.values().stream().noneMatch(value -> value.contains("${"));
   }
 
-  /** Each is a property with a name and a value, or else an element of its own name. */
-  private static boolean takeProperties(Xpp3Dom setting, Map<String, String> values) {
-    Xpp3Dom flat = new Xpp3Dom(setting.getName());
-    for (Xpp3Dom entry : setting.getChildren()) {
-      boolean isPair = entry.getChild("name") != null && entry.getChild("value") != null;
-      Xpp3Dom named = new Xpp3Dom(isPair ? entry.getChild("name").getValue() : entry.getName());
-      named.setValue((isPair ? entry.getChild("value") : entry).getValue());
-      flat.addChild(named);
+  /** Reads them in Surefire's order, in which the later wins. Only the older setting takes pairs of name and value. */
+  private void readSystemProperties(Xpp3Dom settings, Report.Running running) {
+    for (Xpp3Dom list : settings.getChildren("systemProperties")) {
+      for (Xpp3Dom entry : list.getChildren()) {
+        boolean isPair = entry.getChild("name") != null;
+        String name = isPair ? valueOf(entry.getChild("name")) : entry.getName();
+        running.properties.put(name, valueOf(isPair ? entry.getChild("value") : entry));
+      }
     }
-    return takeAll(flat, values);
+    for (Xpp3Dom list : settings.getChildren("systemPropertyVariables")) {
+      takeAll(list, running.properties);
+    }
+    userProperties.forEach((name, value) -> running.properties.put(name.toString(), value.toString()));
+    running.properties.forEach((name, value) -> {
+      if (value.contains("${")) {
+        running.needs.add("the system property " + name);
+      }
+    });
   }
 
   private static boolean takePatterns(Xpp3Dom setting, List<String> patterns) {
