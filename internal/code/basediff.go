@@ -70,6 +70,10 @@ func diffFromBase(ctx context.Context, project *workspace.Project, revision stri
 	return diff, nil
 }
 
+func (d baseDiff) changes() lang.Changes {
+	return lang.Changes{Paths: d.changed, Old: d.old, Commit: d.commit}
+}
+
 func (d baseDiff) touches(path string) bool {
 	_, found := slices.BinarySearch(d.changed, path)
 	return found

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"sextant/internal/git"
+	"sextant/internal/lang"
 	"sextant/internal/workspace"
 )
 
@@ -42,16 +43,10 @@ func GitStatus(ctx context.Context, project *workspace.Project, filter Filter) (
 	return state, err
 }
 
-// GitChanges returns what differs from the latest commit in each of the project's folders.
-func GitChanges(ctx context.Context, project *workspace.Project) (changes []GitChange, err error) {
-	for _, folder := range project.Folders() {
-		state, err := gitStatusIn(ctx, project, folder)
-		if err != nil {
-			return nil, err
-		}
-		changes = append(changes, state.Changes...)
-	}
-	return changes, nil
+// Uncommitted returns what differs from the latest commit in each of the project's folders.
+func Uncommitted(ctx context.Context, project *workspace.Project) (lang.Changes, error) {
+	diff, err := diffFromBase(ctx, project, "HEAD")
+	return diff.changes(), err
 }
 
 func gitStatusIn(ctx context.Context, project *workspace.Project, dir string) (GitState, error) {

@@ -17,7 +17,7 @@ type ReviewRequest struct {
 	// Filter narrows the declarations that are compared.
 	Filter
 	// Reached returns the tests that can reach some changed files.
-	Reached func(ctx context.Context, view *workspace.View, changed []string) ([]lang.Test, []lang.Gap, error)
+	Reached func(ctx context.Context, view *workspace.View, changes lang.Changes) ([]lang.Test, []lang.Gap, error)
 }
 
 // Review is what the work since a commit has done.
@@ -70,7 +70,7 @@ func ReviewChanges(ctx context.Context, project *workspace.Project, request Revi
 		if err := answer.addLanguages(ctx, view, diff, selection); err != nil {
 			return err
 		}
-		tests, gaps, err := request.Reached(ctx, view, diff.changed)
+		tests, gaps, err := request.Reached(ctx, view, diff.changes())
 		answer.Tests = tests
 		answer.add(gaps...)
 		return err

@@ -3,6 +3,8 @@ package lang
 import (
 	"context"
 	"io"
+
+	"sextant/internal/text"
 )
 
 // Tester is how an engine plans runs of its project's tests and of its build. What
@@ -11,12 +13,22 @@ type Tester interface {
 	// Tests lists the tests and their groups, each group just before what is in it. The gaps are
 	// where more might be; a file whose gap is SyntaxErrors can be selected, and fails the build.
 	Tests(ctx context.Context) ([]Test, []Gap, error)
-	// Affected selects the tests that can reach some sources of the language, erring towards more.
-	Affected(ctx context.Context, changed []string) (Selection, error)
+	// Affected selects the tests that can reach changes to sources of the language, erring towards more.
+	Affected(ctx context.Context, changes Changes) (Selection, error)
 	// TestJob plans a run. The selection is not empty.
 	TestJob(ctx context.Context, request TestRequest) (Job, error)
 	// BuildJob plans a run of the project's own build.
 	BuildJob(ctx context.Context, clean bool) (Job, error)
+}
+
+// Changes are the files that differ from a commit.
+type Changes struct {
+	// Paths are sorted.
+	Paths []string
+	// Old has the commit's content of the sources among them. It is nil for one that is new.
+	Old text.Overlay
+	// Commit is empty before the first one.
+	Commit string
 }
 
 // Job is work that continues after the query that planned it, until it is done or ctx ends.
@@ -47,6 +59,8 @@ type Selection struct {
 	All   bool
 	Files []string
 	Tests []Test
+	// Reasons says why each test is affected, by ID. It is nil if the engine went by whole files.
+	Reasons map[string]string
 }
 
 // IsEmpty reports whether it selects nothing.

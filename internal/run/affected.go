@@ -24,31 +24,26 @@ var prose = regexp.MustCompile(
 
 // chooseAffected selects what can reach the files that differ from the latest commit.
 func (s *testInventory) chooseAffected(ctx context.Context, view *workspace.View) error {
-	changes, err := code.GitChanges(ctx, view.Project)
+	changes, err := code.Uncommitted(ctx, view.Project)
 	if fault.Is(err, fault.Unsupported) {
 		return fault.From(err).WithHint("`affected` compares with git's HEAD. Name the tests instead.")
 	} else if err != nil {
 		return err
 	}
-	var changed []string
-	for _, change := range changes {
-		changed = append(changed, change.Path, cmp.Or(change.From, change.Path))
-	}
-	slices.Sort(changed)
-	s.changed = slices.Compact(changed)
-	if err := s.chooseReaching(ctx, view, s.changed); err != nil {
+	s.changes = changes
+	if err := s.chooseReaching(ctx, view, changes); err != nil {
 		return err
 	}
-	if s.hasChosen() || len(changed) == 0 {
+	if s.hasChosen() || len(changes.Paths) == 0 {
 		return nil
 	}
 	return cmp.Or(s.failure, s.refuseUnrunnable(func(string) bool { return true }))
 }
 
 // chooseReaching selects what can reach some files.
-func (s *testInventory) chooseReaching(ctx context.Context, view *workspace.View, changed []string) (err error) {
+func (s *testInventory) chooseReaching(ctx context.Context, view *workspace.View, changes lang.Changes) (err error) {
 	for _, found := range s.suites {
-		sources, everything := changedSources(view, found.snapshot.Language, changed)
+		sources, everything := changedSources(view, found.snapshot.Language, changes.Paths)
 		found.chosen.All = everything && len(found.tests) > 0
 		if everything || sources == nil {
 			continue
@@ -56,9 +51,9 @@ func (s *testInventory) chooseReaching(ctx context.Context, view *workspace.View
 		found.chosen, err = ask(
 			ctx,
 			found.snapshot,
-			workspace.KeyOf("affected", sources),
+			workspace.KeyOf("affected", changes.Commit, sources),
 			func(ctx context.Context, tester lang.Tester) (lang.Selection, error) {
-				return tester.Affected(ctx, sources)
+				return tester.Affected(ctx, lang.Changes{Paths: sources, Old: changes.Old, Commit: changes.Commit})
 			},
 		)
 		if err != nil {
@@ -71,10 +66,10 @@ func (s *testInventory) chooseReaching(ctx context.Context, view *workspace.View
 }
 
 // Reached returns the tests that a run of the affected ones would choose for some changed files.
-func Reached(ctx context.Context, view *workspace.View, changed []string) ([]lang.Test, []lang.Gap, error) {
+func Reached(ctx context.Context, view *workspace.View, changes lang.Changes) ([]lang.Test, []lang.Gap, error) {
 	s, err := inventoryOf(ctx, view, func(string) bool { return true })
 	if err == nil {
-		err = s.chooseReaching(ctx, view, changed)
+		err = s.chooseReaching(ctx, view, changes)
 	}
 	if fault.Is(err, fault.EngineMissing, fault.EngineFailed, fault.Unsupported) {
 		return nil, []lang.Gap{{Path: s.root, Reason: "the tests are not known: " + err.Error()}}, nil

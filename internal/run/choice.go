@@ -53,8 +53,9 @@ func Choose(ctx context.Context, project *workspace.Project, request Request) (c
 	return choice, err
 }
 
-// reasons says of each affected test of a suite which changed file it reaches.
+// reasons says of each affected test of a suite which change it reaches.
 func (s *testInventory) reasons(ctx context.Context, view *workspace.View, found *suite) (map[string]string, error) {
+	changed := s.changes.Paths
 	reasons := map[string]string{}
 	explain := func(reached *suite, reason string) {
 		for _, test := range reached.chosenTests() {
@@ -64,13 +65,19 @@ func (s *testInventory) reasons(ctx context.Context, view *workspace.View, found
 		}
 	}
 	for _, test := range found.chosenTests() {
-		if _, isChanged := slices.BinarySearch(s.changed, test.Path); isChanged {
+		reasons[test.ID] = found.chosen.Reasons[test.ID]
+		if _, isChanged := slices.BinarySearch(changed, test.Path); isChanged {
 			reasons[test.ID] = "its file has changed"
 		}
 	}
-	for _, path := range s.changed[:min(len(s.changed), maxExplained)] {
+	if found.chosen.Reasons != nil {
+		return reasons, nil
+	}
+	for _, path := range changed[:min(len(changed), maxExplained)] {
+		one := s.changes
+		one.Paths = []string{path}
 		alone := testInventory{suites: []*suite{{snapshot: found.snapshot, tests: found.tests}}}
-		if err := alone.chooseReaching(ctx, view, []string{path}); err != nil {
+		if err := alone.chooseReaching(ctx, view, one); err != nil {
 			return nil, err
 		}
 		if name := text.Relative(s.root, path); alone.suites[0].chosen.All {
@@ -79,7 +86,7 @@ func (s *testInventory) reasons(ctx context.Context, view *workspace.View, found
 			explain(alone.suites[0], "it can reach "+name)
 		}
 	}
-	if s.changed != nil {
+	if changed != nil {
 		explain(found, "it can reach one of the changed files")
 	}
 	return reasons, nil

@@ -64,8 +64,8 @@ type testInventory struct {
 	unlisted, unrun []lang.Gap
 	// failure is that of a language's engine, if one failed.
 	failure error
-	// changed are the files that differ from HEAD, if the affected tests are chosen.
-	changed []string
+	// changes are those since HEAD, if the affected tests are chosen.
+	changes lang.Changes
 }
 
 func (s *testInventory) hasChosen() bool {
@@ -218,7 +218,7 @@ func Tests(ctx context.Context, project *workspace.Project, request Request) (Re
 			return nil, nil, err
 		}
 		if request.Affected && !s.hasChosen() {
-			if len(s.changed) == 0 {
+			if len(s.changes.Paths) == 0 {
 				return nil, s.unrun, nil
 			}
 			return nil, slices.Concat(s.unrun, s.unlisted), nil // A test that is not listed may be affected.

@@ -29,7 +29,7 @@ var layers = [][]string{
 	{"internal/backend", "internal/editor"},
 	{"internal/lsp", "internal/debug/adapter", "internal/run/reporter", "internal/refactor", "internal/savedindex"},
 	{"internal/lang", "internal/testfiles", "internal/textindex", "internal/structure"},
-	{"internal/syntax", "internal/wordindex"},
+	{"internal/syntax", "internal/wordindex", "internal/reach"},
 	{"internal/edit", "internal/engines", "internal/dap", "internal/watch", "internal/config"},
 	{"internal/git"},
 	{"internal/proc", "internal/text"},

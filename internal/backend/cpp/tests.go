@@ -132,7 +132,7 @@ func (e *engine) testsChanged() bool {
 }
 
 // Affected chooses all tests, since CTest does not know what a test is made from.
-func (e *engine) Affected(context.Context, []string) (lang.Selection, error) {
+func (e *engine) Affected(context.Context, lang.Changes) (lang.Selection, error) {
 	return lang.Selection{All: e.buildFolders() != nil}, nil
 }
 

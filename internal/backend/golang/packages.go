@@ -26,7 +26,7 @@ import (
 // A listedPackage is a package as `go list` reports it.
 type listedPackage struct {
 	ImportPath, Name, Dir, ForTest string
-	GoFiles, CgoFiles              []string
+	GoFiles, CgoFiles, Imports     []string
 	Module                         *struct{ Path, Dir string }
 	Error                          *struct{ Err string }
 }
@@ -57,8 +57,9 @@ type packages struct {
 	// cutShort are the builds whose folders the go command stopped walking, each with its error. gopls walks them alike.
 	cutShort map[*build]string
 
-	mu    sync.Mutex // Guards names.
-	names map[string][]string
+	mu        sync.Mutex // Guards names and callbacks.
+	names     map[string][]string
+	callbacks *libraryCallbacks
 }
 
 func (e *engine) listPackages(ctx context.Context) (*packages, error) {
@@ -113,7 +114,7 @@ func onceOnSuccess[T any](compute func() (T, error)) func() (T, error) {
 // list runs `go list`.
 func list(ctx context.Context, command proc.Spec, args ...string) ([]*listedPackage, error) {
 	command.Args = append(
-		[]string{"list", "-e", "-buildvcs=false", "-json=ImportPath,Name,Dir,ForTest,GoFiles,CgoFiles,Module,Error"}, args...,
+		[]string{"list", "-e", "-buildvcs=false", "-json=ImportPath,Name,Dir,ForTest,GoFiles,CgoFiles,Imports,Module,Error"}, args...,
 	)
 	output, err := proc.Output(ctx, command)
 	if err != nil {

@@ -63,53 +63,6 @@ func checkedExamples(tree *ast.File) (names []string) {
 	return names
 }
 
-// Affected goes by packages, since a package's variables and init functions run for all that import it.
-// A test that starts a program may run any of the project's commands.
-func (e *engine) Affected(_ context.Context, changed []string) (chosen lang.Selection, err error) {
-	ix := e.index.Load()
-	var starts []string
-	touched := map[string]bool{}
-	for _, path := range changed {
-		f := ix.files[path]
-		if f == nil || f.aside {
-			return lang.Selection{All: true}, nil // A vendored file, or a test's data.
-		}
-		touched[filepath.Dir(path)] = true
-		if !isTest(path) {
-			starts = append(starts, e.layout.importPath(filepath.Dir(path)))
-		}
-	}
-	importers := map[string][]string{}
-	commands := map[string]bool{}
-	for _, f := range ix.Sorted {
-		own := e.layout.importPath(filepath.Dir(f.path))
-		for _, imported := range f.imports {
-			if !isTest(f.path) {
-				importers[imported] = append(importers[imported], own)
-			}
-		}
-		commands[own] = commands[own] || f.packageName == "main" && f.excludedReason == ""
-	}
-	users := func(importPath string) []string { return importers[importPath] }
-	reached := lang.Dependents(starts, users)
-	if slices.ContainsFunc(slices.Collect(maps.Keys(reached)), func(importPath string) bool { return commands[importPath] }) {
-		reached = lang.Dependents(append(starts, "os/exec"), users)
-	}
-	for _, f := range ix.Sorted {
-		dir := filepath.Dir(f.path)
-		if isTest(f.path) &&
-			(reached[e.layout.importPath(dir)] || slices.ContainsFunc(f.imports, func(imported string) bool { return reached[imported] })) {
-			touched[dir] = true
-		}
-	}
-	for _, f := range ix.Sorted {
-		if isTest(f.path) && f.excludedReason == "" && touched[filepath.Dir(f.path)] {
-			chosen.Files = append(chosen.Files, f.path)
-		}
-	}
-	return chosen, nil
-}
-
 func (e *engine) TestJob(ctx context.Context, request lang.TestRequest) (lang.Job, error) {
 	invocations, err := e.invocations(ctx, request.Selection, request.All && request.Mode != lang.DebugMode)
 	if err != nil {

@@ -32,8 +32,8 @@ func implicitUses(symbol lang.Symbol) []lang.Gap {
 
 var (
 	takesOnlyAStream = regexp.MustCompile(`(?:(?:Resolve|Replace|NoData)\(|\(Object(?:In|Out)putStream)\)$`)
-	// inertOnMember matches the further annotations by which no framework finds a member.
-	inertOnMember = regexp.MustCompile(`(?:^|\.)(?:Override|SafeVarargs|Nullable|N(?:on|ot)[Nn]ull|VisibleForTesting|CanIgnoreReturnValue)$`)
+	annotation       = regexp.MustCompile(`@([\w.]+)`)
+	importedName     = regexp.MustCompile(`\bimport\s+([\w.*]+)\s*;`)
 )
 
 // DeletionEffect implements lang.DeletionReviewer.
@@ -49,9 +49,13 @@ func (e *engine) DeletionEffect(ctx context.Context, symbol lang.Symbol) (string
 	if testAnnotation.MatchString(own) {
 		return "", nil
 	}
+	var file sourceMentions
+	for _, imported := range importedName.FindAllStringSubmatch(head, -1) {
+		file.Imports = append(file.Imports, imported[1])
+	}
 	for _, found := range annotation.FindAllStringSubmatchIndex(own, -1) {
 		name := own[found[2]:found[3]]
-		if isInert(name, head) || inertOnMember.MatchString(name) {
+		if file.isInert(name) {
 			continue
 		}
 		simpleName := document.AtByte(start + found[2] + strings.LastIndexByte(name, '.') + 1)

@@ -36,6 +36,8 @@ type file struct {
 	readErr string
 	outline atomic.Pointer[outline]
 	tests   atomic.Pointer[listing]
+	// mentioned is set when affected tests are first chosen.
+	mentioned atomic.Pointer[sourceMentions]
 }
 
 func (f *file) mentions(name string) bool { return f.words.Has(name) }

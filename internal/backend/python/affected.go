@@ -142,7 +142,8 @@ func (g *graph) loadedBySettings(h testrun.RootDir) (paths []string) {
 }
 
 // Affected follows imports, names in strings, and conftest.py files.
-func (e *engine) Affected(ctx context.Context, changed []string) (chosen lang.Selection, err error) {
+func (e *engine) Affected(ctx context.Context, changes lang.Changes) (chosen lang.Selection, err error) {
+	changed := changes.Paths
 	g, err := e.graph(ctx)
 	if err != nil {
 		return chosen, err

@@ -45,9 +45,9 @@ func (e *engine) loaded() []workspace {
 }
 
 // Affected goes by packages, the units that cargo knows the dependencies of.
-func (e *engine) Affected(_ context.Context, changed []string) (chosen lang.Selection, err error) {
+func (e *engine) Affected(_ context.Context, changes lang.Changes) (chosen lang.Selection, err error) {
 	var starts []string
-	for _, path := range changed {
+	for _, path := range changes.Paths {
 		p := e.packageOf(path)
 		if p == nil {
 			return lang.Selection{All: true}, nil

@@ -47,7 +47,8 @@ type graph struct {
 }
 
 // Affected goes by files. One whose imports cannot all be followed is taken to use every source.
-func (e *engine) Affected(ctx context.Context, changed []string) (chosen lang.Selection, err error) {
+func (e *engine) Affected(ctx context.Context, changes lang.Changes) (chosen lang.Selection, err error) {
+	changed := changes.Paths
 	g := graph{e, map[string][]string{}, map[string]string{}, map[[2]string][]string{}}
 	dirs := readProject(e.Options).packages
 	runners := testrun.NewRunners(e.Options.Root)

@@ -18,7 +18,7 @@ public final class Commands implements IDelegateCommandHandler {
   /** The operations that never search the index of the sources. */
   private static final Set<String> UNINDEXED =
       Set.of("configure", "refresh", "indexes", "archive", "compile", "problems", "outline", "describe", "select", "text",
-          "references", "eachReferences", "libraryRoots");
+          "references", "eachReferences", "libraryRoots", "mentions");
 
   /** A declaration. One in a source has a file and an offset; a local one has an empty handle. */
   record Target(String handle, String file, int offset) {}
@@ -30,6 +30,7 @@ public final class Commands implements IDelegateCommandHandler {
     List<String> files;
     List<String> names;
     List<String> handles;
+    List<String> texts;
     List<Moves.Move> moves;
     Map<String, String> packages;
     Map<String, String> formatSettings;
@@ -97,6 +98,7 @@ public final class Commands implements IDelegateCommandHandler {
       case "delete" -> Deletions.plan(request.targets, monitor);
       case "signature" -> Map.of("changes", ChangeSignature.plan(request.change, monitor));
       case "facts" -> Facts.of(request.file, monitor);
+      case "mentions" -> Mentions.in(request.texts, monitor);
       case "format" -> SourceActions.format(request.file, request.formatSettings, monitor);
       case "imports" -> SourceActions.organize(request.file, request.importSettings, request.names, monitor);
       case "fixes" -> Fixes.in(request, monitor);
