@@ -102,10 +102,14 @@ func (d *debugger) exitStatus() (status exitStatus, exited bool) {
 	return *d.status, true
 }
 
+// symbolHash ends the name of a Rust function.
+var symbolHash = regexp.MustCompile(`::h[0-9a-f]{16}$`)
+
 // Frames implements lang.Debugger. For code without a source, LLDB gives a place in its disassembly.
 func (d *debugger) Frames(ctx context.Context, thread int) ([]lang.Frame, error) {
 	frames, err := d.Debugger.Frames(ctx, thread)
 	for i, frame := range frames {
+		frames[i].Function = symbolHash.ReplaceAllString(frame.Function, "")
 		if module, _, found := strings.Cut(frame.Path, "`"); found && !text.Exists(frame.Path) {
 			frames[i].Path = filepath.Base(module)
 			frames[i].Line = 0

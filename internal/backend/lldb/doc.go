@@ -11,5 +11,6 @@
 //   - It takes an expression that begins like one of its commands for that command. We set its mode to "variable".
 //   - It reports a death by a signal as an exit with the signal's number. We compare that with the last stop.
 //   - It does not say what C++ has thrown. We read the type information that __cxa_throw is given.
+//   - In version 22 its new parser of variable paths never returns from some casts. We turn that off.
 //   - By default it turns address randomization off, which a container forbids.
 package lldb

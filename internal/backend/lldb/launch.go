@@ -94,6 +94,7 @@ func (l Launch) arguments(pipes string) map[string]any {
 	commands := slices.Concat([]string{
 		"settings set symbols.enable-external-lookup false",
 		"settings set target.preload-symbols false",
+		"settings set target.experimental.use-DIL false",
 		"settings set target.input-path " + os.DevNull,
 		"settings set target.output-path " + filepath.Join(pipes, "output"),
 		"settings set target.error-path " + filepath.Join(pipes, "error"),

@@ -11,6 +11,11 @@ import (
 
 // Program is LLDB's debug adapter.
 func Program() engines.Program {
+	// Version 22 crashes on a std::unique_ptr as GCC describes it, which every GoogleTest assertion has.
+	tested := engines.Range{Min: "19", Below: "22"}
+	if runtime.GOOS == "darwin" {
+		tested.Below = "" // Apple numbers its own from 1600.
+	}
 	return engines.Program{
 		Name:           "lldb-dap",
 		Title:          "lldb-dap",
@@ -18,8 +23,7 @@ func Program() engines.Program {
 		Version:        "21.1.8",
 		Optional:       true,
 		PreferExisting: true,
-		// Apple numbers its own from 1600.
-		Tested: engines.Range{Min: "19"},
+		Tested:         tested,
 		Probe: engines.Executable{
 			Name:        "lldb-dap",
 			VersionFrom: "lldb",
@@ -34,7 +38,7 @@ func Program() engines.Program {
 			"/usr/local/opt/lldb", "/usr/local/opt/llvm", "/usr/local/opt/llvm@*",
 		},
 		Recipes: []engines.Recipe{engines.Conda{Package: "lldb"}},
-		Advice:  "Install LLDB 19 or later, as in `sudo apt install lldb-19` or `xcode-select --install`.",
+		Advice:  "Install LLDB 19, 20 or 21, as in `sudo apt install lldb-19` or `xcode-select --install`.",
 	}
 }
 

@@ -73,7 +73,8 @@ func (d *debugger) forwardStops(ctx context.Context) {
 
 // continuesPass records a hit, and reports whether it is at a further location of the line, in the same call.
 func (d *debugger) continuesPass(ctx context.Context, passes map[passKey]pass, key passKey, location string) bool {
-	frames, err := d.Frames(ctx, key.thread)
+	// The names keep their hashes, which tell the instances of a generic function apart.
+	frames, err := d.Debugger.Frames(ctx, key.thread)
 	var stack strings.Builder
 	for _, frame := range frames {
 		fmt.Fprintln(&stack, frame.Function, frame.Line)
