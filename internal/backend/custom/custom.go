@@ -25,6 +25,8 @@ import (
 type entry struct {
 	config.ServerConfig
 	title string
+	// serverTitle, if set, stands for the program of a known Command in messages.
+	serverTitle string
 	// advice says how to get the program of Command.
 	advice string
 	// programs and run stand in for Command where Sextant can install the server. The server is the last program.
@@ -48,7 +50,7 @@ func Language(added config.ServerConfig) (lang.Language, error) {
 	if e.Command != nil {
 		program := engines.Program{
 			Name:     e.Name + "-server",
-			Title:    e.Command[0],
+			Title:    cmp.Or(e.serverTitle, e.Command[0]),
 			Language: e.Name,
 			Probe:    engines.Unversioned{},
 			Advice:   e.advice,
@@ -87,6 +89,7 @@ func (e entry) with(added config.ServerConfig) entry {
 	e.LineComment = cmp.Or(added.LineComment, e.LineComment)
 	if added.Command != nil {
 		e.Command = added.Command
+		e.serverTitle = ""
 		e.advice = `Install it, or correct "command" in the setting languageServers.`
 	}
 	if added.Extensions != nil {

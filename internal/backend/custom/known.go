@@ -57,7 +57,10 @@ func known() map[string]entry {
 			server: generic.ServerSpec{Language: lang.Language{Grammar: syntax.Kotlin}},
 		},
 		"php": {
-			title: "PHP", advice: "Read its licence, and then run `npm install --global intelephense`.",
+			title: "PHP",
+			// The command is for those who already use that server. Its licence is for editors only, so nothing suggests it.
+			serverTitle: "PHP's language server",
+			advice:      `Give the "php" entry of the setting languageServers a "command", or remove the entry.`,
 			ServerConfig: config.ServerConfig{
 				Extensions: []string{".php"}, Markers: []string{"composer.json"}, Command: []string{"intelephense", "--stdio"},
 				Settings:              lsp.Object{"intelephense": lsp.Object{"telemetry": off}},
