@@ -98,7 +98,8 @@ func (c *libraryCallbacks) addRules(graph *reach.Graph) {
 	for _, importPath := range c.reflective {
 		graph.Add(usesLibrary(importPath), reflection)
 	}
-	for _, name := range methodLookups {
+	// Libraries count methods only to tell an empty interface.
+	for _, name := range append([]string{"NumMethod"}, methodLookups...) {
 		graph.AddBoth(usesLibrary("reflect"), called(name), reflection)
 	}
 	for _, fact := range []string{"os.StartProcess", "syscall.Exec", "syscall.ForkExec", "syscall.StartProcess"} {

@@ -2,7 +2,6 @@ package golang
 
 import (
 	"crypto/sha256"
-	"fmt"
 	"go/ast"
 	"go/scanner"
 	"go/token"
@@ -49,6 +48,8 @@ type usesReader struct {
 	scope  string
 	// imports are paths by the name that the file has for them, which may be a dot.
 	imports map[string][]string
+	// setting is what bears on every declaration of the file: its name, its package clause and its directives.
+	setting []string
 	// initializers counts the declarations that run at the start, whose order matters.
 	initializers int
 }
@@ -106,16 +107,30 @@ func (r *usesReader) readImports() {
 	}
 }
 
-// readDirectives covers what binds code by other means than Go's names: cgo, go:linkname and go:debug.
+// readDirectives also covers what binds code by other means than Go's names: cgo, go:linkname and go:debug.
 func (r *usesReader) readDirectives() {
-	isLinker := func(group *ast.CommentGroup) bool {
-		return slices.ContainsFunc(group.List, func(comment *ast.Comment) bool {
-			return strings.HasPrefix(comment.Text, "//go:linkname ") || strings.HasPrefix(comment.Text, "//go:debug ")
-		})
+	r.setting = []string{filepath.Base(r.parsed.path), r.parsed.tree.Name.Name}
+	for _, group := range r.parsed.tree.Comments {
+		r.setting = append(r.setting, directivesIn(group)...)
 	}
-	if r.imports["C"] != nil || slices.ContainsFunc(r.parsed.tree.Comments, isLinker) {
+	isLinker := func(directive string) bool {
+		return strings.HasPrefix(directive, "//go:linkname ") || strings.HasPrefix(directive, "//go:debug ")
+	}
+	if r.imports["C"] != nil || slices.ContainsFunc(r.setting, isLinker) {
 		r.declarations = append(r.declarations, declarationUses{fact: unfollowed, runsAtStart: true})
 	}
+}
+
+func directivesIn(group *ast.CommentGroup) (directives []string) {
+	if group == nil {
+		return nil
+	}
+	for _, comment := range group.List {
+		if strings.HasPrefix(comment.Text, "//go:") {
+			directives = append(directives, strings.TrimSpace(comment.Text))
+		}
+	}
+	return directives
 }
 
 func (r *usesReader) readFunction(function *ast.FuncDecl) {
@@ -173,7 +188,7 @@ func (r *usesReader) readValues(group *ast.GenDecl, spec *ast.ValueSpec) {
 
 func (r *usesReader) runAtStart(declaration *declarationUses) {
 	declaration.runsAtStart = true
-	declaration.digest += fmt.Sprint(filepath.Base(r.parsed.path), r.initializers)
+	declaration.digest += strconv.Itoa(r.initializers)
 	r.initializers++
 }
 
@@ -202,14 +217,7 @@ func mayRunCode(value ast.Expr) (may bool) {
 func (r *usesReader) declaration(name string, code ast.Node, doc *ast.CommentGroup) declarationUses {
 	declaration := declarationUses{fact: r.scope + name, title: r.parsed.tree.Name.Name + "." + name, uses: r.usesOf(code)}
 	// The uses show what the imports make of a qualifier.
-	described := slices.Clone(declaration.uses)
-	if doc != nil {
-		for _, comment := range doc.List {
-			if strings.HasPrefix(comment.Text, "//go:") {
-				described = append(described, strings.TrimSpace(comment.Text))
-			}
-		}
-	}
+	described := slices.Concat(declaration.uses, r.setting, directivesIn(doc))
 	source := []byte(r.parsed.source(code))
 	var tokens scanner.Scanner
 	tokens.Init(token.NewFileSet().AddFile("", -1, len(source)), source, nil, 0)

@@ -2,6 +2,7 @@ package java
 
 import (
 	"context"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -42,8 +43,8 @@ func openFact(id string) string { return "open " + id }
 func exposed(name string) string { return "exposed " + name }
 
 var (
-	// implicitMethod matches what the JDK calls on any object, and beanAccessor what a library for beans does.
-	implicitMethod = regexp.MustCompile(`^(toString|equals|hashCode|clone|finalize|(read|write)(Object|Resolve|Replace|ObjectNoData))$`)
+	// implicitMethod matches what the JDK or JUnit calls on any class, and beanAccessor what a library for beans does.
+	implicitMethod = regexp.MustCompile(`^(toString|equals|hashCode|clone|finalize|suite|(read|write)(Object|Resolve|Replace|ObjectNoData))$`)
 	beanAccessor   = regexp.MustCompile(`^(get|is|set)\p{Lu}`)
 	// plainLibrary matches the imports of the libraries that look for no annotated classes.
 	plainLibrary = regexp.MustCompile(
@@ -118,10 +119,17 @@ func (g *reachGraph) declare(source *sourceMentions) {
 		if declaration.IsType {
 			g.types[declaration.id()] = declaration
 			g.typeNames[declaration.Name] = true
+			g.typeNames[bundleName(declaration.Name)] = true
 		} else {
 			g.methodNames[declaration.Name] = true
 		}
 	}
+}
+
+// bundleName returns the name by which a resource bundle for a locale, such as Messages_de, is loaded.
+func bundleName(class string) string {
+	base, _, _ := strings.Cut(class, "_")
+	return base
 }
 
 // markChanges compares two versions of a source. The current one is nil if it could not be read.
@@ -218,6 +226,7 @@ func (g *reachGraph) addTypeTriggers(m *mentions, isGenerated bool) {
 	id, fact := m.id(), m.fact()
 	if m.Owner == "" {
 		g.Add(named(m.Name), fact)
+		g.Add(named(bundleName(m.Name)), fact)
 	} else {
 		g.AddBoth(typeFact(m.Owner), named(m.Name), fact)
 		g.Add(fact, typeFact(m.Owner))
@@ -313,7 +322,8 @@ func (g *reachGraph) addOutsideNames(resources, code []string) {
 	}
 }
 
-// outsideTexts returns the resources with the module descriptors, and the sources in other languages of the JVM.
+// outsideTexts returns the resources with the module descriptors and the tests' settings, and the sources in other
+// languages of the JVM.
 func (r *reader) outsideTexts() (resources, code []string) {
 	const maxResource = 1 << 20
 	read := func(path string) string {
@@ -321,7 +331,9 @@ func (r *reader) outsideTexts() (resources, code []string) {
 		return string(content)
 	}
 	for _, unit := range r.units {
-		for _, dir := range unit.Running.Resources {
+		running := unit.Running
+		resources = append(resources, fmt.Sprint(running.Properties, running.Environment, running.Arguments, running.ArgLine))
+		for _, dir := range running.Resources {
 			_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 				if err != nil {
 					return nil //nolint:nilerr // Most units have no resources.

@@ -3,6 +3,7 @@ package java
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -17,13 +18,20 @@ import (
 )
 
 var (
-	testAnnotations = []string{"Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate", "Theory"}
-	testAnnotation  = regexp.MustCompile(`@(\w+\.)*(` + strings.Join(testAnnotations, "|") + `)\b`)
+	testAnnotations = []string{
+		"Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate", "Theory", "CartesianTest", "RetryingTest",
+	}
+	testAnnotation   = annotationNamed(testAnnotations)
+	nestedAnnotation = annotationNamed([]string{"Nested"})
 	// testsInside matches the head of a class whose tests need not be in its own text.
 	testsInside   = regexp.MustCompile(`@(\w+\.)*(RunWith|Suite|Test)\b|\b(extends|implements)\b`)
 	testClassName = regexp.MustCompile(`^Test|(Tests?|TestCase|IT)$`)
 	abstract      = regexp.MustCompile(`\babstract\b`)
 )
+
+func annotationNamed(names []string) *regexp.Regexp {
+	return regexp.MustCompile(`@(\w+\.)*(` + strings.ReplaceAll(strings.Join(names, "|"), "$", `\$`) + `)\b`)
+}
 
 var _ lang.Tester = (*engine)(nil)
 
@@ -41,7 +49,9 @@ func (e *engine) testProject() *testrun.Project {
 	sources := make([]testrun.Source, len(s.Sorted))
 	for i, f := range s.Sorted {
 		place := s.places[f.path]
-		sources[i] = testrun.Source{Path: f.path, Package: f.packageName, IsTest: place.test, IsBuilt: place.excludedReason == ""}
+		sources[i] = testrun.Source{
+			Path: f.path, Package: f.packageName, IsTest: place.test, IsBuilt: place.excludedReason == "", DeclaresOneClass: f.isRegular,
+		}
 	}
 	return &testrun.Project{
 		Root:       e.options.Root,
@@ -115,8 +125,10 @@ func (e testEngine) Debug(ctx context.Context, request lsp.Object, result any) e
 
 // A listing is the tests of one version of a file.
 type listing struct {
-	of    *outline
-	tests []lang.Test
+	of *outline
+	// marker is the pattern for the annotations of tests.
+	marker string
+	tests  []lang.Test
 }
 
 func (e *engine) Tests(ctx context.Context) (tests []lang.Test, gaps []lang.Gap, err error) {
@@ -128,18 +140,22 @@ func (e *engine) Tests(ctx context.Context) (tests []lang.Test, gaps []lang.Gap,
 	if err != nil {
 		return nil, nil, err
 	}
+	marker, err := r.testMarker(ctx, outlines)
+	if err != nil {
+		return nil, nil, err
+	}
 	for _, f := range files {
 		o := outlines[f]
 		if o == nil {
 			continue
 		}
 		known := f.tests.Load()
-		if known == nil || known.of != o {
+		if known == nil || known.of != o || known.marker != marker.String() {
 			document, err := text.ReadFile(filepath.Join(e.mirror, r.places[f.path].copies[0]), "")
 			if err != nil {
 				return nil, nil, err
 			}
-			known = &listing{o, testsIn(f, document, o.symbols)}
+			known = &listing{o, marker.String(), testsIn(f, document, o.symbols, marker)}
 			f.tests.Store(known)
 		}
 		tests = append(tests, known.tests...)
@@ -150,8 +166,35 @@ func (e *engine) Tests(ctx context.Context) (tests []lang.Test, gaps []lang.Gap,
 	return tests, append(gaps, r.gaps...), nil
 }
 
+// testMarker matches the annotations of tests, with those that the project composes from them.
+func (r *reader) testMarker(ctx context.Context, outlines map[*file]*outline) (*regexp.Regexp, error) {
+	heads := map[string]string{}
+	for f, o := range outlines {
+		for _, symbol := range o.symbols {
+			if symbol.Kind != lang.Annotation {
+				continue
+			}
+			source, err := r.text(ctx, r.places[f.path].copies[0])
+			if err != nil {
+				return nil, err
+			}
+			heads[symbol.Name] += syntax.Java.Mask(source.Document.Slice(text.Range{Start: symbol.Extent.Start, End: symbol.At}))
+		}
+	}
+	names := lang.Dependents(testAnnotations, func(name string) (composed []string) {
+		used := annotationNamed([]string{name})
+		for other, head := range heads {
+			if used.MatchString(head) {
+				composed = append(composed, other)
+			}
+		}
+		return composed
+	})
+	return annotationNamed(slices.Sorted(maps.Keys(names))), nil
+}
+
 // testsIn lists the classes that can run, with their tests. A handle is the class's binary name, with #method for a test.
-func testsIn(f *file, document *text.Document, symbols []lang.Symbol) (tests []lang.Test) {
+func testsIn(f *file, document *text.Document, symbols []lang.Symbol, marker *regexp.Regexp) (tests []lang.Test) {
 	masked := syntax.Java.Mask(document.Text)
 	var owners []lang.Test
 	var heads []string
@@ -173,16 +216,18 @@ func testsIn(f *file, document *text.Document, symbols []lang.Symbol) (tests []l
 			}
 			owners = append(owners, test)
 			heads = append(heads, before+rest)
-			if symbol.Kind == lang.Interface {
+			if symbol.Kind == lang.Interface || symbol.Kind == lang.Annotation {
 				heads[symbol.Depth] += " abstract"
 			}
-			if symbol.Depth > 0 || !testsInside.MatchString(before+rest) ||
-				!testClassName.MatchString(symbol.Name) && !strings.Contains(before, "RunWith") {
+			isRunAlone := symbol.Depth == 0 && (testClassName.MatchString(symbol.Name) || strings.Contains(before, "RunWith"))
+			if !testsInside.MatchString(before+rest) || !isRunAlone && !nestedAnnotation.MatchString(before) {
 				continue
 			}
 		case symbol.Kind != lang.Method || symbol.Depth == 0:
 			continue
-		case testAnnotation.MatchString(before) || isTestByCustom(f, heads[symbol.Depth-1], before, symbol):
+		case symbol.Name == "suite" && strings.Contains(before, "static") && f.mentions("junit"):
+			test = owners[symbol.Depth-1] // JUnit 3 runs what it returns.
+		case marker.MatchString(before) || isTestByCustom(f, heads[symbol.Depth-1], before, symbol):
 			test.Handle = owners[symbol.Depth-1].Handle + "#" + symbol.Name
 		default:
 			continue

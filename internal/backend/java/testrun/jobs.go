@@ -166,6 +166,11 @@ func (r *testRun) batches(ctx context.Context) (batches []*batch, err error) {
 			}
 		}
 	}
+	for _, b := range batches {
+		if r.All {
+			b.names = append(b.names, r.unlistedClasses(b, tests)...)
+		}
+	}
 	for _, test := range r.Tests {
 		parts := memberCase.FindStringSubmatch(test.Case)
 		if parts == nil || !test.Group && parts[1]+parts[2] != "" {
@@ -192,6 +197,24 @@ func (r *testRun) batches(ctx context.Context) (batches []*batch, err error) {
 		}
 	}
 	return batches, nil
+}
+
+// unlistedClasses returns those that the build would offer to JUnit, though their text shows no test. A library's
+// annotation or engine may find some.
+func (r *testRun) unlistedClasses(b *batch, listed []lang.Test) (names []string) {
+	hasTests := map[string]bool{}
+	for _, test := range listed {
+		hasTests[test.Path] = true
+	}
+	for _, source := range r.Sources {
+		stem, isJava := strings.CutSuffix(filepath.Base(source.Path), ".java")
+		name := strings.TrimPrefix(source.Package+"."+stem, ".")
+		_, isOwn := slices.BinarySearch(b.Files, source.Path)
+		if isOwn && isJava && source.DeclaresOneClass && source.IsTest && !hasTests[source.Path] && b.Unit.Running.Takes(name) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // needsOf names why the build is to run a source set's tests. The direct runner, if it is asked for, does without what

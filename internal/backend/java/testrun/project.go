@@ -63,6 +63,8 @@ type SourceSet struct {
 type Source struct {
 	Path, Package string
 	IsTest        bool
+	// DeclaresOneClass is set if its only top-level type is named after it.
+	DeclaresOneClass bool
 	// IsBuilt is false for a file that no build compiles.
 	IsBuilt bool
 }
