@@ -6,7 +6,6 @@ import (
 
 	"sextant/internal/edit"
 	"sextant/internal/fault"
-	"sextant/internal/lang"
 	"sextant/internal/syntax"
 	"sextant/internal/text"
 	"sextant/internal/workspace"
@@ -53,7 +52,7 @@ func EditMember(
 			if err != nil {
 				return err
 			}
-			m := member{Document: withNewlines(document), language: resolution.snapshot.Language, path: symbol.Path}
+			m := member{Document: withNewlines(document), grammar: resolution.snapshot.Language.GrammarOf(symbol.Path), path: symbol.Path}
 			m.name = NameOf(project.Root, symbol)
 			if symbol.Extent.Start.Line == 0 {
 				return fault.New(fault.Unsupported, "%s has no source of its own", m.name).
@@ -77,14 +76,14 @@ func EditMember(
 // A member is a declaration in a document with LF line endings.
 type member struct {
 	*text.Document
-	language   *lang.Language
+	grammar    *syntax.Grammar
 	path, name string
 	// start and end delimit the text that get_source returns, and at is the offset of the name.
 	start, at, end int
 	indent         string
 }
 
-func (m member) scan() *syntax.File { return m.language.GrammarOf(m.path).Scan(m.Text) }
+func (m member) scan() *syntax.File { return m.grammar.Scan(m.Text) }
 
 func (m member) lineStart(offset int) int { return strings.LastIndexByte(m.Text[:offset], '\n') + 1 }
 
@@ -134,7 +133,7 @@ func (m member) distance(neighbour, indent string) string {
 	switch {
 	case !strings.Contains(neighbour+m.Text[m.start:m.end], "\n") && !strings.HasSuffix(neighbour, "}"):
 		return "\n"
-	case m.language.Grammar.Indented() && indent == "":
+	case m.grammar.Indented() && indent == "":
 		return "\n\n\n"
 	default:
 		return "\n\n"
@@ -160,7 +159,7 @@ func (m member) inner(body syntax.Span) string {
 }
 
 func (m member) closed(content string) string {
-	if m.language.Grammar.Indented() {
+	if m.grammar.Indented() {
 		return content
 	}
 	return content + "\n" + m.indent
@@ -168,8 +167,8 @@ func (m member) closed(content string) string {
 
 func (m member) replaceBody(body syntax.Span, content string) edit.Span {
 	trimmed := strings.TrimSpace(content)
-	whole, braced := m.language.Grammar.Scan(trimmed).Body(0, len(trimmed))
-	if braced && !m.language.Grammar.Indented() && whole.Start == 1 {
+	whole, braced := m.grammar.Scan(trimmed).Body(0, len(trimmed))
+	if braced && !m.grammar.Indented() && whole.Start == 1 {
 		content = trimmed[whole.Start:whole.End]
 	}
 	if strings.TrimSpace(content) == strings.TrimSpace(m.Text[body.Start:body.End]) {
@@ -197,15 +196,15 @@ func (m member) fit(content, indent string) string {
 	content = strings.TrimRight(content, " \t\n")
 	content = content[strings.LastIndexByte(content[:len(content)-len(strings.TrimLeft(content, " \t\n"))], '\n')+1:]
 	own := text.Indentation(content)
-	scanned := m.language.Grammar.Scan(content)
+	scanned := m.grammar.Scan(content)
 	// The first line alone may have lost its indentation. The last line then shows what it was.
 	last := content[strings.LastIndexByte(content, '\n')+1:]
 	if own == "" && text.Indentation(last) == indent && strings.HasPrefix(last, indent+"}") {
 		return indent + content
 	}
 	var fitted strings.Builder
-	given := indentStep(m.language.Grammar.Mask(content), own)
-	wanted := indentStep(m.language.Grammar.Mask(m.Text), "")
+	given := indentStep(m.grammar.Mask(content), own)
+	wanted := indentStep(m.grammar.Mask(m.Text), "")
 	offset := 0
 	for line := range strings.Lines(content) {
 		isText := offset > 0 && contextAt(scanned, offset-1) == InStrings && !m.isDocString(content, scanned.Spans, offset)
@@ -253,7 +252,7 @@ func (m member) isDocString(content string, spans []syntax.Span, offset int) boo
 	for _, span := range spans {
 		if span.Start < offset && offset <= span.End {
 			before := strings.TrimRight(content[:span.Start], " \t")
-			return m.language.Grammar.Indented() && (before == "" || strings.HasSuffix(before, ":\n"))
+			return m.grammar.Indented() && (before == "" || strings.HasSuffix(before, ":\n"))
 		}
 	}
 	return false

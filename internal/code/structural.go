@@ -115,7 +115,7 @@ func (s *structuralRun) candidates(ctx context.Context) (map[string][]string, er
 func (s *structuralRun) run(ctx context.Context, plan *edit.Plan, grammar string, paths []string) error {
 	language := s.view.Project.LanguageOf(paths[0])
 	query := structure.Query{Grammar: grammar, Pattern: s.Pattern, Replacement: s.Replacement}
-	if language.WrapPattern != nil {
+	if language.WrapPattern != nil && language.Grammars[filepath.Ext(paths[0])] == nil {
 		query.Pattern, query.Kind = language.WrapPattern(s.Pattern)
 	}
 	words := structure.Words(language.Grammar.Mask(s.Pattern))

@@ -85,14 +85,15 @@ var stubEndings = []string{".pyi", ".d.ts", ".d.mts", ".d.cts"}
 // firstStatement returns the first line of code in a body, or 0. In a language with indented blocks, it skips a
 // leading docstring.
 func firstStatement(language *lang.Language, document *text.Document, symbol lang.Symbol) int {
-	body, found := language.Grammar.Scan(document.Text).Body(document.ByteOffset(symbol.At), document.ByteOffset(symbol.Extent.End))
+	grammar := language.GrammarOf(symbol.Path)
+	body, found := grammar.Scan(document.Text).Body(document.ByteOffset(symbol.At), document.ByteOffset(symbol.Extent.End))
 	if !found {
 		return 0
 	}
 	blanks := " \t\r\n"
-	if language.Grammar.Indented() {
+	if grammar.Indented() {
 		blanks += `"`
 	}
-	rest := strings.TrimLeft(language.Grammar.Mask(document.Text)[body.Start:body.End], blanks)
+	rest := strings.TrimLeft(grammar.Mask(document.Text)[body.Start:body.End], blanks)
 	return document.AtByte(body.End - len(rest)).Line
 }

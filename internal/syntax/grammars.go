@@ -150,11 +150,27 @@ var PHP = &Grammar{
 	typeHeader:     typeHeader{keywords: strings.Fields("extends implements")},
 }
 
-// Approximate grammars of Kotlin and Scala.
-var (
-	Kotlin = approximateWith(`^\s+as\s+(\w+)\s*(?:\n|$)`, "constructor private internal protected")
-	Scala  = approximateWith(`^\s*(?:=>|as\s)\s*(\w+)\s*[,}\n]`, "extends with derives")
-)
+// Kotlin is the grammar of Kotlin. A name in backticks, and one after a dollar sign in a string, count as strings.
+var Kotlin = &Grammar{
+	annotation:     "@",
+	lineComments:   slashes,
+	blockComments:  true,
+	nestedComments: true,
+	quotes: []quote{
+		{open: `"""`, close: `"""`, multiline: true, raw: true, interpolation: "${"},
+		{open: `"`, close: `"`, interpolation: "${"},
+		singleQuoted,
+		{open: "`", close: "`", raw: true},
+	},
+	approximate: true,
+	keywords:    strings.Fields("as catch constructor do else for fun if in is return super this throw try val var when while"),
+	imports:     regexp.MustCompile(`^\s*import\s`),
+	alias:       regexp.MustCompile(`^\s+as\s+(\w+)\s*(?:\n|$)`),
+	typeHeader:  typeHeader{keywords: strings.Fields("constructor private internal protected")},
+}
+
+// Scala is an approximate grammar of Scala.
+var Scala = approximateWith(`^\s*(?:=>|as\s)\s*(\w+)\s*[,}\n]`, "extends with derives")
 
 func approximateWith(alias, headerKeywords string) *Grammar {
 	grammar := Approximate("")
@@ -169,7 +185,7 @@ var (
 	commonImports = regexp.MustCompile(`^\s*(?:import|using|use)\s+(?:[^\s=:(]|$)`)
 )
 
-// Approximate returns a grammar for any other language: it has the strings of Kotlin and Scala, and the comments of C
+// Approximate returns a grammar for any other language: it has the strings of Scala, and the comments of C
 // unless a line comment is given.
 func Approximate(lineComment string) *Grammar {
 	grammar := &Grammar{
