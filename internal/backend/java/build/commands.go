@@ -50,6 +50,9 @@ func (i *Importer) Command(ctx context.Context, u Unit) (proc.Spec, error) {
 		if command := i.mavenCommand(spec.Dir); command != nil {
 			spec.Path = command[0]
 			spec.Args = slices.Concat(command[1:], []string{"-B", "-Dstyle.color=never", "-f", u.Top})
+			if u.Kotlin != nil {
+				spec.Args = append(spec.Args, "-Dkotlin.compiler.daemon=false") // It would outlive the run.
+			}
 			spec.Env = append(spec.Env, "MAVEN_OPTS="+strings.TrimSpace(proc.Getenv(spec.Env, "MAVEN_OPTS")+homeOption(i.Home())))
 			return spec, nil
 		}
@@ -66,6 +69,8 @@ func (i *Importer) Command(ctx context.Context, u Unit) (proc.Spec, error) {
 	}
 	spec.Path = helpers.Java(jdk)
 	spec.Args = append([]string{"-XX:TieredStopAtLevel=1", "-Duser.home=" + i.Home()}, i.gradleArgs(gradle, "gradle-runs")...)
+	// Kotlin's daemon would outlive the run.
+	spec.Args = append(spec.Args, "-Pkotlin.compiler.execution.strategy=in-process")
 	return spec, nil
 }
 

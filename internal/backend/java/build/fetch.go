@@ -53,7 +53,7 @@ func (i *Importer) Fetch(ctx context.Context, artifacts ...string) ([]string, er
 		} else if len(report.Failures) > 0 {
 			return errors.New(report.Failures[0].Message)
 		}
-		for _, jar := range report.Units[0].Classpath {
+		for _, jar := range report.Units[0].RuntimeClasspath() {
 			content, err := os.ReadFile(jar)
 			if err = errors.Join(err, os.WriteFile(filepath.Join(dir, filepath.Base(jar)), content, 0o600)); err != nil {
 				return err

@@ -97,7 +97,7 @@ func (r *Report) lacks(file string, files []string) bool {
 		if !text.Within(dir, path) {
 			break
 		}
-		if filepath.Ext(path) == ".java" {
+		if filepath.Ext(path) == ".java" || filepath.Ext(path) == ".kt" {
 			return true
 		}
 	}

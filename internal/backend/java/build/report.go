@@ -47,6 +47,8 @@ type Unit struct {
 	Processing Processing
 	// Formatter is nil if the build has none for Java.
 	Formatter *Formatter
+	// Kotlin is nil if the build compiles none for it.
+	Kotlin *Kotlin
 	// JDK is the home of the one that compiles it, where the build chooses one.
 	JDK string
 	// ToolJDK is the home of the one that its build tool runs on, if the user's will not do.
@@ -62,6 +64,32 @@ type Unit struct {
 	// Top is the file of the whole build that it is part of.
 	Top     string
 	Running Running
+}
+
+// Kotlin is how a unit's Kotlin is compiled.
+type Kotlin struct {
+	Version, ModuleName string
+	// Dirs are its source folders besides the unit's roots.
+	Dirs []string
+	// Classes is the folder into which the build compiles it, if that is not Java's.
+	Classes   string
+	Arguments []string
+	// Plugins are compiler plugins, and the presets of all-open. OpenAnnotations are for all-open too.
+	Plugins, OpenAnnotations []string
+}
+
+// KotlinDirs returns the folders whose Kotlin files a unit compiles.
+func (u Unit) KotlinDirs() (dirs []string) {
+	if u.Kotlin == nil {
+		return nil
+	}
+	for _, dir := range u.Kotlin.Dirs {
+		dirs = append(dirs, text.Canonical(dir))
+	}
+	for _, root := range u.Roots {
+		dirs = append(dirs, root.Dir)
+	}
+	return dirs
 }
 
 // Generator is a step of the build, other than the compiler, that writes sources.

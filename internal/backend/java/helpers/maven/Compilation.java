@@ -83,6 +83,7 @@ final class Compilation {
       }
     }
     Generators.describe(project, unit, test);
+    unit.kotlin = KotlinPlugin.describe(project, test);
     readProcessing(unit);
     if ("true".equals(setting("fork")) && setting("executable") != null) {
       unit.jdk = new File(setting("executable"), "../..").toPath().normalize().toString();
@@ -194,7 +195,7 @@ final class Compilation {
     return Arrays.stream(values).filter(v -> v != null && !v.isEmpty() && !v.contains("${")).findFirst().orElse(null);
   }
 
-  private static List<String> values(Xpp3Dom configuration, String name) {
+  static List<String> values(Xpp3Dom configuration, String name) {
     List<String> values = new ArrayList<>();
     Xpp3Dom list = configuration == null ? null : configuration.getChild(name);
     for (Xpp3Dom item : list == null ? new Xpp3Dom[0] : list.getChildren()) {

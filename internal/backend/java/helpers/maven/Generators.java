@@ -40,7 +40,9 @@ final class Generators {
         boolean known = (name + step).matches(KNOWN);
         boolean likely = (name + step).matches(LIKELY) && !name.matches(OTHERS);
         boolean late = String.valueOf(execution.getPhase()).matches("none|.*(package|integration-test|verify|install|site|deploy)");
-        if (late || !known && !likely) {
+        boolean compilesKotlin = name.equals("kotlin-maven-plugin")
+            && !(step.contains("kapt") && String.valueOf(execution.getConfiguration()).contains("<annotationProcessorPath>"));
+        if (late || compilesKotlin || !known && !likely) {
           continue;
         }
         boolean forTests = execution.getGoals().stream().allMatch(goal -> goal.toLowerCase().contains("test"))

@@ -23,7 +23,8 @@ final class Lifecycle {
 
   // Each of these matches "prefix:goal".
   private static final String DONE_BY_SEXTANT =
-      "(compiler|surefire|jacoco):.*|resources:(resources|testResources)|build-helper:add(-test)?-source|dependency:properties";
+      "(compiler|surefire|jacoco):.*|resources:(resources|testResources)|build-helper:add(-test)?-source|dependency:properties|"
+          + "kotlin:(test-)?compile"; // Sextant has the build run wherever there is Kotlin.
   private static final String CHECKS =
       "(enforcer|checkstyle|pmd|spotbugs|findbugs|apache-rat|animal-sniffer|modernizer|japicmp|revapi|forbiddenapis|"
           + "duplicate-finder|dependency-check|versions):.*|dependency:(analyze.*|tree|list)|rewrite:dryRun.*";

@@ -26,12 +26,22 @@ final class Report {
     final List<Generator> generation = new ArrayList<>();
     final Processing processing = new Processing();
     Formatter formatter;
+    Kotlin kotlin;
     String jdk;
     String level;
     boolean release;
     boolean bundles;
     String encoding;
     final Running running = new Running();
+  }
+
+  static final class Kotlin {
+    String version;
+    String moduleName;
+    final List<String> dirs = new ArrayList<>();
+    final List<String> arguments = new ArrayList<>();
+    final List<String> plugins = new ArrayList<>();
+    final List<String> openAnnotations = new ArrayList<>();
   }
 
   static final class Generator {
