@@ -19,7 +19,7 @@ import (
 	"sextant/internal/progress"
 )
 
-//go:embed plugin maven gradle junit jacoco processors
+//go:embed plugin maven gradle junit jacoco processors kotlin
 var sources embed.FS
 
 // Kit is the JDK and the language server, from which the helpers are built.

@@ -22,6 +22,13 @@ func (k Kit) Processors(ctx context.Context) ([]string, error) {
 	return append(gson, classes), err
 }
 
+// Kotlin returns the class path of sextant.kotlin.Main, given the jars of the Kotlin compiler.
+func (k Kit) Kotlin(ctx context.Context, compiler []string) ([]string, error) {
+	jars := append(k.Jars("com.google.gson"), compiler...)
+	classes, err := k.classes(ctx, "kotlin", func() ([]string, error) { return jars, nil })
+	return append(jars, classes), err
+}
+
 func (k Kit) classes(ctx context.Context, name string, libraries func() ([]string, error), options ...string) (string, error) {
 	dir, err := k.Cached(name, func(dir string) error {
 		classpath, err := libraries()

@@ -1,0 +1,125 @@
+package sextant.kotlin;
+
+import com.intellij.openapi.Disposable;
+import com.intellij.openapi.util.Disposer;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import kotlin.Unit;
+import org.jetbrains.kotlin.analysis.api.platform.projectStructure.KotlinCompilerPluginsProvider;
+import org.jetbrains.kotlin.analysis.api.projectStructure.KaModule;
+import org.jetbrains.kotlin.analysis.api.standalone.StandaloneAnalysisAPISession;
+import org.jetbrains.kotlin.analysis.api.standalone.StandaloneAnalysisAPISessionBuilder;
+import org.jetbrains.kotlin.analysis.project.structure.builder.KtLibraryModuleBuilder;
+import org.jetbrains.kotlin.analysis.project.structure.builder.KtModuleProviderBuilder;
+import org.jetbrains.kotlin.analysis.project.structure.builder.KtSdkModuleBuilder;
+import org.jetbrains.kotlin.analysis.project.structure.builder.KtSourceModuleBuilder;
+import org.jetbrains.kotlin.cli.common.arguments.CommonCompilerArgumentsConfigurator;
+import org.jetbrains.kotlin.cli.common.arguments.CommonCompilerArgumentsConfiguratorKt;
+import org.jetbrains.kotlin.cli.common.arguments.K2JVMCompilerArguments;
+import org.jetbrains.kotlin.cli.common.arguments.ParseCommandLineArgumentsKt;
+import org.jetbrains.kotlin.config.JvmTarget;
+import org.jetbrains.kotlin.config.LanguageVersionSettings;
+import org.jetbrains.kotlin.platform.TargetPlatform;
+import org.jetbrains.kotlin.platform.jvm.JvmPlatforms;
+import org.jetbrains.kotlin.psi.KtFile;
+import org.jetbrains.kotlin.psi.KtPsiFactory;
+
+/** The analysis of one state of the files. A standalone session cannot be told of a change, so each state gets a new one. */
+final class Model {
+  /** A source set. Its name is the folder that has its Kotlin and Java files. Java sees the module name in internal members. */
+  record Module(
+      String name, String moduleName, String jdk, List<String> libraries, List<String> dependencies, List<String> friends,
+      List<String> arguments, List<String> plugins, List<String> openAnnotations) {}
+
+  /** The newest target, since no library is then too new to be inlined. */
+  private static final TargetPlatform PLATFORM = JvmPlatforms.INSTANCE.jvmPlatformByTargetVersion(JvmTarget.JVM_25);
+
+  /** Its session lives as long as the JVM, and so keeps the application with its open jars. */
+  final KtPsiFactory parser = new KtPsiFactory(start(Disposer.newDisposable(), List.of()).getProject(), false);
+
+  private long version;
+  private List<Module> modules = List.of();
+  private Disposable session;
+  private Map<String, KtFile> files;
+
+  void update(long next, List<Module> nextModules) {
+    if (nextModules != null && next != version) {
+      version = next;
+      modules = nextModules;
+      files = null;
+    }
+  }
+
+  KtFile file(String path) {
+    if (files == null) {
+      if (session != null) {
+        Disposer.dispose(session);
+      }
+      session = Disposer.newDisposable();
+      Map<String, KtFile> found = new HashMap<>();
+      start(session, modules).getModulesWithFiles().values().forEach(sources -> sources.forEach(source -> {
+        if (source instanceof KtFile file) {
+          found.put(Path.of(file.getVirtualFilePath()).toString(), file);
+        }
+      }));
+      files = found;
+    }
+    KtFile file = files.get(path);
+    if (file == null) {
+      throw new IllegalArgumentException("no module has " + path);
+    }
+    return file;
+  }
+
+  private static StandaloneAnalysisAPISession start(Disposable lifetime, List<Module> modules) {
+    StandaloneAnalysisAPISessionBuilder builder = new StandaloneAnalysisAPISessionBuilder(lifetime, false);
+    builder.buildKtModuleProvider(provider -> {
+      provider.setPlatform(PLATFORM);
+      Map<String, KaModule> built = new HashMap<>();
+      for (Module module : modules) { // Each comes after those that it depends on.
+        built.put(module.name(), provider.addModule(sourceModule(provider, module, built)));
+      }
+      return Unit.INSTANCE;
+    });
+    builder.registerProjectService(KotlinCompilerPluginsProvider.class, new Plugins(modules));
+    return builder.build();
+  }
+
+  private static KaModule sourceModule(KtModuleProviderBuilder provider, Module module, Map<String, KaModule> built) {
+    KtSourceModuleBuilder source = new KtSourceModuleBuilder(provider.getCoreApplicationEnvironment(), provider.getProject());
+    source.setPlatform(PLATFORM);
+    source.setModuleName(module.moduleName());
+    source.addSourceRoot(Path.of(module.name()));
+    source.setLanguageVersionSettings(settings(module.arguments()));
+    module.dependencies().stream().filter(built::containsKey).forEach(name -> source.addRegularDependency(built.get(name)));
+    module.friends().stream().filter(built::containsKey).forEach(name -> source.addFriendDependency(built.get(name)));
+    source.addRegularDependency(built.computeIfAbsent(module.jdk(), home -> {
+      KtSdkModuleBuilder jdk = new KtSdkModuleBuilder(provider.getCoreApplicationEnvironment(), provider.getProject());
+      jdk.addBinaryRootsFromJdkHome(Path.of(home), false);
+      return library(provider, jdk, home);
+    }));
+    for (String jar : module.libraries()) {
+      source.addRegularDependency(built.computeIfAbsent(jar, path -> {
+        KtLibraryModuleBuilder library = new KtLibraryModuleBuilder(provider.getCoreApplicationEnvironment(), provider.getProject(), false);
+        library.addBinaryRoot(Path.of(path));
+        return library(provider, library, path);
+      }));
+    }
+    return source.build();
+  }
+
+  private static KaModule library(KtModuleProviderBuilder provider, KtLibraryModuleBuilder library, String name) {
+    library.setPlatform(PLATFORM);
+    library.setLibraryName(name);
+    return provider.addModule(library.build());
+  }
+
+  private static LanguageVersionSettings settings(List<String> given) {
+    K2JVMCompilerArguments arguments = new K2JVMCompilerArguments();
+    ParseCommandLineArgumentsKt.parseCommandLineArguments(given, arguments, true);
+    return CommonCompilerArgumentsConfiguratorKt.toLanguageVersionSettings(
+        arguments, CommonCompilerArgumentsConfigurator.Reporter.DoNothing.INSTANCE);
+  }
+}
