@@ -8,6 +8,7 @@ import (
 
 	"sextant/internal/engines"
 	"sextant/internal/fault"
+	"sextant/internal/lang"
 	"sextant/internal/safe"
 	"sextant/internal/structure"
 	"sextant/internal/workspace"
@@ -27,11 +28,25 @@ func (o Options) Programs() []engines.Program {
 	return append(programs, structure.Program())
 }
 
+// servedAs returns "java" for Kotlin and for its former server, unless the user has named a server. It returns any
+// other name as it is.
+func (o Options) servedAs(name string) string {
+	isKotlin := func(language lang.Language) bool { return language.Name == "kotlin" }
+	if name == "kotlin-language-server" || name == "kotlin" && !slices.ContainsFunc(o.Languages, isKotlin) {
+		return "java"
+	}
+	return name
+}
+
 // ProgramsFor returns the programs that the names stand for. A name is a language
 // or one program. An optional program is left out unless it is named, or
 // optional is set. With no names, every language is meant.
 func (o Options) ProgramsFor(names []string, optional bool) ([]engines.Program, error) {
 	all := o.Programs()
+	names = slices.Clone(names)
+	for i, name := range names {
+		names[i] = o.servedAs(name)
+	}
 	var known []string
 	for _, program := range all {
 		known = append(known, program.Language, program.Name)

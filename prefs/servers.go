@@ -57,7 +57,7 @@ func readServer(entry json.RawMessage) (server config.ServerConfig, _ error) {
 	case isType && serverShapes[mistyped.Field] != "":
 		return server, fmt.Errorf("%q must be %s", mistyped.Field, serverShapes[mistyped.Field])
 	case isType:
-		return server, errors.New(`it must be an object, such as {"name": "kotlin"}`)
+		return server, errors.New(`it must be an object, such as {"name": "scala"}`)
 	case err != nil:
 		return server, fmt.Errorf(
 			"%s is not a valid key; the keys are name, extensions, command, markers, settings, initializationOptions, "+

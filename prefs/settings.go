@@ -144,7 +144,7 @@ func (s *Settings) keys() []key {
 		switchKey("installEngines", &s.InstallEngines),
 		{"enginePaths", &s.EnginePaths, `an object that maps an engine's name to a path`, nil},
 		{"languageEngines", &s.LanguageEngines, `an object that maps a language to an engine, such as {"python": "pyright"}`, nil},
-		{"languageServers", &s.LanguageServers, `a list, such as [{"name": "kotlin"}]`, s.checkServers},
+		{"languageServers", &s.LanguageServers, `a list, such as [{"name": "scala"}]`, s.checkServers},
 		numberKey("dormantAfterMinutes", &s.DormantAfterMinutes, 0, aYearInMinutes),
 		numberKey("closeAfterMinutes", &s.CloseAfterMinutes, 0, aYearInMinutes),
 		numberKey("minimumActive", &s.MinimumActive, 0, 1000),

@@ -100,6 +100,10 @@ func (v *View) Open(ctx context.Context, language *lang.Language) (*Snapshot, er
 func (v *View) Language(name string) (*lang.Language, error) {
 	table := v.Project.languages
 	if language := table.named(name); language != nil {
+		// One engine may serve several languages, as Java's does Kotlin.
+		if language.Start == nil {
+			return table.byExtension[language.Extensions[0]], nil
+		}
 		return language, nil
 	}
 	var served []string

@@ -25,5 +25,10 @@ func Languages() []lang.Language {
 	}
 }
 
-// Add returns the language of a server that the user adds.
-func Add(added config.ServerConfig) (lang.Language, error) { return custom.Language(added) }
+// Add returns the language of a server that the user adds. Kotlin with no command of its own is served by Java's engine.
+func Add(added config.ServerConfig) (lang.Language, error) {
+	if added.Name == "kotlin" && added.Command == nil {
+		return java.Language(), nil
+	}
+	return custom.Language(added)
+}

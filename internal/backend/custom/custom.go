@@ -29,9 +29,6 @@ type entry struct {
 	serverTitle string
 	// advice says how to get the program of Command.
 	advice string
-	// programs and run stand in for Command where Sextant can install the server. The server is the last program.
-	programs []engines.Program
-	run      func(startOptions lang.StartOptions, found []engines.Found, setup *generic.Setup)
 	// server holds the language's hooks.
 	server generic.ServerSpec
 }
@@ -39,31 +36,13 @@ type entry struct {
 // Language returns the table entry for an added server.
 func Language(added config.ServerConfig) (lang.Language, error) {
 	e := known()[added.Name].with(added)
-	if e.Command == nil && e.programs == nil {
+	if e.Command == nil {
 		return lang.Language{}, fmt.Errorf(
 			`it needs a "command"; it is optional only for %s`, strings.Join(slices.Sorted(maps.Keys(known())), ", "),
 		)
 	}
 	if len(e.Extensions) == 0 {
 		return lang.Language{}, errors.New(`it needs "extensions"`)
-	}
-	if e.Command != nil {
-		program := engines.Program{
-			Name:     e.Name + "-server",
-			Title:    cmp.Or(e.serverTitle, e.Command[0]),
-			Language: e.Name,
-			Probe:    engines.Unversioned{},
-			Advice:   e.advice,
-		}
-		if filepath.IsAbs(e.Command[0]) {
-			program.Path = e.Command[0]
-		} else {
-			program.Command = e.Command[0]
-		}
-		e.programs = []engines.Program{program}
-		e.run = func(_ lang.StartOptions, found []engines.Found, setup *generic.Setup) {
-			setup.Process.Path, setup.Process.Args = found[0].Path, e.Command[1:]
-		}
 	}
 	server := e.server
 	if server.Language.Grammar == nil {
@@ -74,8 +53,8 @@ func Language(added config.ServerConfig) (lang.Language, error) {
 	l.Title = cmp.Or(e.title, e.Name)
 	l.Extensions = e.Extensions
 	l.Markers = e.Markers
-	l.Programs = e.programs
-	l.EngineName = filepath.Base(e.programs[len(e.programs)-1].Title)
+	l.Programs = []engines.Program{e.program()}
+	l.EngineName = filepath.Base(e.program().Title)
 	l.IsBuildFile = func(path string) bool { return slices.Contains(e.Markers, filepath.Base(path)) }
 	server.Prepare = e.prepare
 	server.LanguageID = func(string) string { return cmp.Or(e.LanguageID, e.Name) }
@@ -117,13 +96,9 @@ func merged(base, over lsp.Object) lsp.Object {
 }
 
 func (e entry) prepare(ctx context.Context, startOptions lang.StartOptions) (generic.Setup, error) {
-	var found []engines.Found
-	for _, program := range e.programs {
-		one, err := startOptions.Programs.Ensure(ctx, program)
-		if err != nil {
-			return generic.Setup{}, err
-		}
-		found = append(found, one)
+	found, err := startOptions.Programs.Ensure(ctx, e.program())
+	if err != nil {
+		return generic.Setup{}, err
 	}
 	options := maps.Clone(e.InitializationOptions)
 	for key, value := range options {
@@ -131,12 +106,23 @@ func (e entry) prepare(ctx context.Context, startOptions lang.StartOptions) (gen
 			options[key] = startOptions.DataDir
 		}
 	}
-	setup := generic.Setup{
-		Process: proc.Spec{Dir: startOptions.Root, Env: startOptions.Programs.Environ(ctx)},
-		Version: found[len(found)-1].Version, Settings: e.Settings, Options: options,
+	return generic.Setup{
+		Process: proc.Spec{Path: found.Path, Args: e.Command[1:], Dir: startOptions.Root, Env: startOptions.Programs.Environ(ctx)},
+		Version: found.Version, Settings: e.Settings, Options: options,
+	}, nil
+}
+
+func (e entry) program() engines.Program {
+	program := engines.Program{
+		Name: e.Name + "-server", Title: cmp.Or(e.serverTitle, e.Command[0]), Language: e.Name,
+		Probe: engines.Unversioned{}, Advice: e.advice,
 	}
-	e.run(startOptions, found, &setup)
-	return setup, nil
+	if filepath.IsAbs(e.Command[0]) {
+		program.Path = e.Command[0]
+	} else {
+		program.Command = e.Command[0]
+	}
+	return program
 }
 
 // dataFolder stands, as the value of an initialization option, for a folder that is the engine's alone.

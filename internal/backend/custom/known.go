@@ -1,54 +1,22 @@
 package custom
 
 import (
-	"path/filepath"
 	"regexp"
 
 	"sextant/internal/backend/generic"
-	"sextant/internal/backend/java"
 	"sextant/internal/config"
-	"sextant/internal/engines"
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
 	"sextant/internal/syntax"
 )
 
-// Kotlin is the Kotlin language server. Its path is the folder that holds lib.
-var Kotlin = engines.Program{
-	Name:     "kotlin-language-server",
-	Title:    "kotlin-language-server",
-	Language: "kotlin",
-	Version:  "1.3.13",
-	Tested:   engines.Range{Min: "1.3.13", Below: "1.4"},
-	Probe: engines.Folder{
-		Within: []string{
-			"libexec/kotlin-language-server",
-			"libexec",
-			"server",
-		},
-		VersionFile: "lib/server-*.jar",
-		Version:     regexp.MustCompile(`server-(\d[\d.]*)\.jar`),
-	},
-	Command: "kotlin-language-server",
-	Homes:   []string{"/opt/homebrew/opt/kotlin-language-server", "~/.local/share/nvim/mason/packages/kotlin-language-server"},
-	Recipes: []engines.Recipe{
-		engines.Conda{Package: "kotlin-language-server", NoDeps: true},
-		engines.Archive{engines.AnyPlatform: {
-			URL:    "https://github.com/fwcd/kotlin-language-server/releases/download/1.3.13/server.zip",
-			SHA256: "4fe7d71d087b307c7869036171bd9d8c6a4284cd7c25b89098b0a24eb2d9b6d2",
-		}},
-	},
-}
-
-// known returns the servers that need only be named. None runs unasked: those for Kotlin
-// and Scala run the project's build, which downloads and writes, and PHP's is not free software.
+// known returns the servers that need only be named. None runs unasked: Scala's runs the project's build, which
+// downloads and writes, and PHP's is not free software.
 func known() map[string]entry {
 	off := lsp.Object{"enabled": false}
 	return map[string]entry{
 		"kotlin": {
-			title:    "Kotlin",
-			programs: []engines.Program{java.JDK, Kotlin},
-			run:      runKotlin,
+			title: "Kotlin",
 			ServerConfig: config.ServerConfig{
 				// Scripts are left out, or each Gradle build would be a Kotlin project.
 				Extensions:            []string{".kt"},
@@ -80,18 +48,5 @@ func known() map[string]entry {
 				ImplicitMethods: regexp.MustCompile(`^(apply|unapply|update)$`),
 			},
 		},
-	}
-}
-
-func runKotlin(startOptions lang.StartOptions, found []engines.Found, setup *generic.Setup) {
-	setup.Process.Path = filepath.Join(found[0].Path, "bin", "java")
-	setup.Process.Dir = startOptions.DataDir
-	setup.Process.Args = []string{
-		"-XX:TieredStopAtLevel=1",
-		"-XX:+UseSerialGC",
-		"-Xmx2G",
-		"-cp",
-		filepath.Join(found[1].Path, "lib", "*"),
-		"org.javacs.kt.MainKt",
 	}
 }

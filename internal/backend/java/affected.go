@@ -71,7 +71,8 @@ func (g *reachGraph) chooseInFile(chosen *lang.Selection, start reach.Walk, test
 		switch declared := g.types[class]; {
 		case !test.Group:
 			walk = walk.With(methodFact(class, method), called(method)) // A method of its name may supply its arguments.
-		case declared == nil || declared.source.imports("org.testng.") || slices.ContainsFunc(declared.Annotations, sharesState.MatchString):
+		case declared == nil || declared.source.imports("org.testng.") ||
+			slices.ContainsFunc(declared.Annotations, sharesState.MatchString):
 			walk = start.With(typeFact(class), testsFact(class))
 		default:
 			walk = start.With(typeFact(class))

@@ -38,6 +38,12 @@ package java
 //   - Processors read resources from the class output. We copy each one there when it is asked for.
 //   - From JDK 23, javac searches the class path for processors only if it is told to.
 //
+// # Kotlin
+//
+// Package kotlin writes stubs of the classes that Java can reach, and they become one more source folder of their unit.
+// The compiler's errors in them are dropped. A symbol in a stub stands for the Kotlin declaration that it was made from,
+// so the server's searches, hierarchies and moves serve both languages. Stubs never run: the build compiles Kotlin for that.
+//
 // # Formatter plugins
 //
 // They rewrite every file in place. For Maven we write a POM that has only the plugin, beside a copy of the file and

@@ -15,6 +15,7 @@ import (
 
 	"sextant/internal/backend/java/build"
 	"sextant/internal/backend/java/helpers"
+	"sextant/internal/backend/java/kotlin"
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
 	"sextant/internal/proc"
@@ -47,6 +48,8 @@ type engine struct {
 	wantedLombok bool
 	lombokErr    error
 	current      atomic.Pointer[snapshot]
+	kotlin       *kotlin.Model
+	stubs        atomic.Pointer[stubIndex]
 	// missingArchive is where the server is to archive its classes, if it is to.
 	missingArchive atomic.Pointer[string]
 
@@ -63,6 +66,10 @@ type engine struct {
 	published  map[string]generatedFiles
 	retryAt    time.Time
 	retryAfter time.Duration
+	// kotlinFiles has for each Kotlin source the value of kotlinChanges at its last change.
+	kotlinFiles                   map[string]int
+	kotlinChanges, libraryChanges int
+	stubGaps                      []lang.Gap
 }
 
 // A snapshot is the project as the server has loaded it. It changes only by caching results.
@@ -114,18 +121,25 @@ func start(ctx context.Context, startOptions lang.StartOptions) (lang.Engine, er
 		buildFiles: watch.Digests{},
 		libraries:  newLibraries(kit.Dir, version),
 	}
+	e.kotlin = &kotlin.Model{
+		Dir: filepath.Join(text.Canonical(startOptions.DataDir), "kotlin"), Root: startOptions.Root,
+		Disk: startOptions.Disk, Importer: e.importer,
+	}
+	e.kotlinFiles = map[string]int{}
+	e.stubs.Store(&stubIndex{})
+	e.options.Files, _ = e.takeKotlin(startOptions.Files)
 	if err := e.load(ctx, version); err != nil {
 		if e.Client != nil {
 			e.Close()
 		}
 		return nil, err
 	}
-	return e, nil
+	return mixed{e}, nil
 }
 
 func (e *engine) load(ctx context.Context, version string) error {
 	// The server is killed rather than shut down, so what it left cannot be trusted.
-	if err := errors.Join(os.RemoveAll(e.mirror), os.RemoveAll(e.generated)); err != nil {
+	if err := errors.Join(os.RemoveAll(e.mirror), os.RemoveAll(e.generated), e.kotlin.Open()); err != nil {
 		return err
 	}
 	e.buildFiles.Edited(e.options.Files, e.isBuildInput)
@@ -152,11 +166,15 @@ func (e *engine) load(ctx context.Context, version string) error {
 	if err := e.apply(ctx, &snapshot{layout: &layout{}}, next, true); err != nil {
 		return err
 	}
-	return e.runProcessors(ctx)
+	if err := e.runProcessors(ctx); err != nil {
+		return err
+	}
+	return mixed{e}.syncKotlin(ctx)
 }
 
 func (e *engine) Close() {
 	e.hosts.close()
+	e.kotlin.Close()
 	e.Client.Close()
 }
 

@@ -47,6 +47,10 @@ func (e *engine) addGeneratedRoots(report *build.Report) {
 		if unit.Tool() != "" && len(unit.Roots) > 0 {
 			root := build.Root{Dir: filepath.Join(e.generated, projectName(unit), "sources"), Test: unit.Roots[0].Test}
 			report.Units[i].Roots = append(report.Units[i].Roots, root)
+			if unit.Kotlin != nil {
+				root.Dir = filepath.Join(e.generated, projectName(unit)+stubsSuffix)
+				report.Units[i].Roots = append(report.Units[i].Roots, root)
+			}
 		}
 	}
 }
@@ -113,5 +117,5 @@ func (e *engine) generationGaps(s *snapshot) (gaps []lang.Gap) {
 				outdated.Generator, text.Relative(e.options.Root, outdated.Input), state))
 		}
 	}
-	return gaps
+	return append(gaps, e.stubGaps...)
 }

@@ -19,15 +19,8 @@ func (e *engine) Implementations(
 	direction lang.Direction,
 ) ([]lang.Symbol, []lang.Gap, error) {
 	r := e.newReader()
-	targets, err := r.targets(ctx, symbol)
-	if err != nil {
-		return nil, nil, err
-	}
-	var reply struct {
-		Type                    *declaration
-		Overridable, Functional bool
-	}
-	if err := e.ask(ctx, "owner", lsp.Object{"targets": targets}, &reply); err != nil || !reply.Overridable {
+	reply, targets, err := r.ownerOf(ctx, symbol)
+	if err != nil || !reply.Overridable {
 		return nil, nil, err
 	}
 	if reply.Type == nil {
@@ -58,6 +51,19 @@ func (e *engine) Implementations(
 	}
 	lambdas, err := r.lambdas(ctx, symbol, targets)
 	return symbols, append(gaps, lambdas...), err
+}
+
+// A methodOwner is what Overrides.java says of a method and its type.
+type methodOwner struct {
+	Type                    *declaration
+	Overridable, Functional bool
+}
+
+func (r *reader) ownerOf(ctx context.Context, method lang.Symbol) (owner methodOwner, targets []target, err error) {
+	if targets, err = r.targets(ctx, method); err == nil {
+		err = r.engine.ask(ctx, "owner", lsp.Object{"targets": targets}, &owner)
+	}
+	return owner, targets, err
 }
 
 // handlesAndFiles returns the handles of the named types, and the files that hold the others.

@@ -13,23 +13,25 @@ import (
 	"strings"
 
 	"sextant/internal/backend/java/build"
+	"sextant/internal/backend/java/kotlin"
 	"sextant/internal/engines"
 	"sextant/internal/lang"
 	"sextant/internal/syntax"
 )
 
-// Language returns the table entry for Java.
+// Language returns the table entry for Java and Kotlin, which share one engine.
 func Language() lang.Language {
 	return lang.Language{
 		Name:              "java",
 		Title:             "Java",
-		Extensions:        []string{".java"},
+		Extensions:        []string{".java", kotlin.Extension},
 		Markers:           build.Markers,
 		ReferencedFrom:    []string{"kotlin", "scala", "groovy"},
 		Grammar:           syntax.Java,
+		Grammars:          map[string]*syntax.Grammar{kotlin.Extension: syntax.Kotlin},
 		MayBeUsedUnnamed:  mayBeUsedUnnamed,
 		EntryPoints:       entryPoints,
-		TreeSitterNames:   map[string]string{".java": "java"},
+		TreeSitterNames:   map[string]string{".java": "java", kotlin.Extension: "kotlin"},
 		WrapPattern:       embed,
 		Overloads:         true,
 		Spellings:         spellings,

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"sextant/internal/backend/java/build"
+	"sextant/internal/backend/java/kotlin"
 	"sextant/internal/text"
 	"sextant/internal/wordindex"
 )
@@ -124,7 +125,7 @@ func (a *arranger) arrangeStrays(paths []string) {
 			slices.ContainsFunc(a.units, func(unit build.Unit) bool { return isOldOutput(a.folders, unit, path) }):
 			a.places[path] = &place{excludedReason: "the file is build output", unread: true}
 		case slices.ContainsFunc(a.report.Covered, owns):
-			at := a.assign(loose, path, a.looksLikeTest(path))
+			at := a.assign(loose, path, looksLikeTest(a.folders, path))
 			at.excludedReason = cmp.Or(at.excludedReason, "the build does not compile the file: it is excluded, or in no source folder")
 			at.unread = slices.ContainsFunc(a.report.Unread, owns)
 			if at.unread {
@@ -173,12 +174,12 @@ func (a *arranger) arrangeBare(bare, paths []string) {
 			}
 			a.projects = append(a.projects, projects[name])
 		}
-		a.assign(projects[name], path, a.looksLikeTest(path))
+		a.assign(projects[name], path, looksLikeTest(a.folders, path))
 	}
 }
 
-func (a *arranger) looksLikeTest(path string) bool {
-	return slices.ContainsFunc(strings.Split(text.Relative(a.folders.Of(path), path), "/"), func(name string) bool {
+func looksLikeTest(folders text.Folders, path string) bool {
+	return slices.ContainsFunc(strings.Split(text.Relative(folders.Of(path), path), "/"), func(name string) bool {
 		return name == "test" || name == "tests"
 	})
 }
@@ -196,6 +197,9 @@ func (l *layout) rootOf(path string) (dir string, unit build.Unit) {
 }
 
 func (l *layout) charset(path string) string {
+	if kotlin.IsSource(path) {
+		return "" // The build's encoding is for Java alone.
+	}
 	if at := l.places[path]; at != nil {
 		return at.charset
 	}
@@ -233,8 +237,10 @@ func (a *arranger) findModules() {
 	}
 }
 
+const unitPrefix = "unit-"
+
 func projectName(unit build.Unit) string {
-	return fmt.Sprintf("unit-%.6x", sha256.Sum256(fmt.Append(nil, unit.Name, unit.Outputs)))
+	return fmt.Sprintf("%s%.6x", unitPrefix, sha256.Sum256(fmt.Append(nil, unit.Name, unit.Outputs)))
 }
 
 // project returns the one with a name, or nil.

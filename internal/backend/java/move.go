@@ -28,7 +28,11 @@ type move struct {
 
 // Move is ours, since the server's would write to its workspace, and moves no folder.
 func (e *engine) Move(ctx context.Context, plan *edit.Plan, from, to string) ([]lang.Gap, error) {
-	v := e.newEditBuilder(plan)
+	return e.newEditBuilder(plan).move(ctx, from, to, nil)
+}
+
+// move takes along the moves of some stubs, by their paths.
+func (v *editBuilder) move(ctx context.Context, from, to string, stubs map[string]move) ([]lang.Gap, error) {
 	moved := v.sources(func(f *file) bool { return text.Within(from, f.path) && isSource(to+f.path[len(from):]) })
 	outlines, err := v.outlines(ctx, moved)
 	if err != nil {
@@ -45,6 +49,9 @@ func (e *engine) Move(ctx context.Context, plan *edit.Plan, from, to string) ([]
 		if m != nil {
 			moves[f] = *m
 		}
+	}
+	for path, m := range stubs {
+		moves[v.Lookup(path)] = m
 	}
 	if len(moves) == 0 {
 		return gaps, nil

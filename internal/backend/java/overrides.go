@@ -70,12 +70,8 @@ func (e *engine) FindOverrides(ctx context.Context, method lang.Symbol) (lang.Ov
 
 // addBelow adds what is tied to a method in its type and all subtypes, and returns the new members that lie outside those.
 func (g *overrideSearch) addBelow(ctx context.Context, method lang.Symbol) (outer []lang.Symbol, err error) {
-	targets, err := g.targets(ctx, method)
-	if err != nil {
-		return nil, err
-	}
-	var reply struct{ Type *declaration }
-	if err := g.engine.ask(ctx, "owner", lsp.Object{"targets": targets}, &reply); err != nil || reply.Type == nil {
+	reply, targets, err := g.ownerOf(ctx, method)
+	if err != nil || reply.Type == nil {
 		return nil, err
 	}
 	owner, err := g.symbol(ctx, *reply.Type)

@@ -5,18 +5,25 @@ import (
 	"slices"
 	"strings"
 
+	"sextant/internal/backend/java/kotlin"
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
 	"sextant/internal/text"
 )
 
-var entryPoints = []lang.EntryPattern{lang.EntryIn("*.java", "main", `\bvoid\s+main\s*\(`)}
+var entryPoints = []lang.EntryPattern{
+	lang.EntryIn("*.java", "main", `\bvoid\s+main\s*\(`),
+	lang.EntryIn("*.kt", "main", `\bfun\s+main\s*\(`),
+}
 
 // mayBeUsedUnnamed covers what serializers and expression languages reach by reflection, the constants of enums,
 // and the methods without a body, which a lambda or a proxy may implement.
 func mayBeUsedUnnamed(u lang.Unreferenced) bool {
 	modifiers := strings.Fields(u.Signature)
 	switch {
+	case kotlin.IsSource(u.Path):
+		// A serializer or a template may read any property that it can see.
+		return u.Name == "main" || u.Kind.HoldsValue() && u.Depth > 0 && !slices.Contains(modifiers, "private")
 	case slices.Contains(modifiers, "private") || slices.Contains(modifiers, "static") && u.Kind != lang.Method && len(modifiers) > 2:
 		return false
 	case u.Kind == lang.Method:

@@ -26,6 +26,12 @@ type marker struct {
 // processorCode is the code of what an annotation processor reports.
 const processorCode = "processor"
 
+// Why a name that does not resolve may be right.
+const (
+	bareReason       = "no build file declares the libraries, so an unresolved name may come from one; jars in a lib folder are used"
+	generatorsReason = "the build generates code (%s) and Sextant does not run it, so running the build may fix unresolved names"
+)
+
 // A problem's id is a number, and flags for its category.
 const (
 	idMask     = 0x1FFFFF
@@ -83,12 +89,9 @@ func (r *reader) check(ctx context.Context) (lang.Problems, error) {
 				stopped[path] = true
 			}
 		case m.Unresolved && p.bare:
-			gap.Reason = "no build file declares the libraries, so an unresolved name may come from one; jars in a lib folder are used"
+			gap.Reason = bareReason
 		case m.Unresolved && len(p.generators) > 0:
-			gap.Reason = fmt.Sprintf(
-				"the build generates code (%s) and Sextant does not run it, so running the build may fix unresolved names",
-				strings.Join(p.generators, ", "),
-			)
+			gap.Reason = fmt.Sprintf(generatorsReason, strings.Join(p.generators, ", "))
 		}
 		if gap.Reason != "" && !slices.Contains(problems.Gaps, gap) {
 			problems.Gaps = append(problems.Gaps, gap)
@@ -107,8 +110,11 @@ func (r *reader) check(ctx context.Context) (lang.Problems, error) {
 	return problems, nil
 }
 
-// isNoise reports whether a marker is a warning in a processor's output, or an error in output that may be old.
+// isNoise reports whether a marker is in a stub, a warning in a processor's output, or an error in output that may be old.
 func (r *reader) isNoise(m marker) bool {
+	if r.engine.isStub(r.originals[m.File]) {
+		return true
+	}
 	run := r.processed[m.Project]
 	return r.engine.isProcessorOutput(r.originals[m.File]) && (m.Severity != lang.Error || run != nil && run.shortfall != "")
 }

@@ -66,7 +66,7 @@ func (e *engine) runProcessors(ctx context.Context) error {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.published)) {
-		if runs[name] == nil {
+		if runs[name] == nil && !strings.HasSuffix(name, stubsSuffix) {
 			if err := e.publish(ctx, name, nil); err != nil {
 				return err
 			}

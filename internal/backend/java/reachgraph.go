@@ -44,11 +44,14 @@ func exposed(name string) string { return "exposed " + name }
 
 var (
 	// implicitMethod matches what the JDK or JUnit calls on any class, and beanAccessor what a library for beans does.
-	implicitMethod = regexp.MustCompile(`^(toString|equals|hashCode|clone|finalize|suite|(read|write)(Object|Resolve|Replace|ObjectNoData))$`)
-	beanAccessor   = regexp.MustCompile(`^(get|is|set)\p{Lu}`)
+	implicitMethod = regexp.MustCompile(
+		`^(toString|equals|hashCode|clone|finalize|suite|(read|write)(Object|Resolve|Replace|ObjectNoData))$`,
+	)
+	beanAccessor = regexp.MustCompile(`^(get|is|set)\p{Lu}`)
 	// plainLibrary matches the imports of the libraries that look for no annotated classes.
 	plainLibrary = regexp.MustCompile(
-		`^(java|junit|lombok|org\.(junit|testng|opentest4j|hamcrest|assertj|mockito|easymock|jspecify|apache\.commons)|com\.google\.common)\.`,
+		`^(java|junit|lombok|` +
+			`org\.(junit|testng|opentest4j|hamcrest|assertj|mockito|easymock|jspecify|apache\.commons)|com\.google\.common)\.`,
 	)
 	methodLookups = []string{"getMethod", "getMethods", "getDeclaredMethod", "getDeclaredMethods", "findVirtual", "findStatic"}
 	classLookups  = []string{"getClasses", "getDeclaredClasses", "getPermittedSubclasses", "getNestMembers"}

@@ -17,7 +17,11 @@ import (
 
 // Rename works from the references. Eclipse's refactoring finds them with the model's search, which misses some.
 func (e *engine) Rename(ctx context.Context, plan *edit.Plan, renamings []lang.Renaming) error {
-	v := e.newEditBuilder(plan)
+	return e.newEditBuilder(plan).renameAll(ctx, renamings)
+}
+
+func (v *editBuilder) renameAll(ctx context.Context, renamings []lang.Renaming) error {
+	plan := v.plan
 	// What Lombok makes of a field follows that field.
 	withField := slices.ContainsFunc(renamings, func(r lang.Renaming) bool { return r.Symbols[0].Kind.HoldsValue() })
 	for _, renaming := range renamings {

@@ -17,6 +17,7 @@ import (
 
 	"sextant/internal/atomicfile"
 	"sextant/internal/backend/java/build"
+	"sextant/internal/backend/java/kotlin"
 	"sextant/internal/lang"
 	"sextant/internal/savedindex"
 	"sextant/internal/text"
@@ -75,7 +76,7 @@ func loadBuild(path string) (saved savedBuild, intact bool) {
 	return saved, intact && saved.Report != nil
 }
 
-// buildKey stands for the programs, and for every file in the project but the Java sources and the builds' output.
+// buildKey stands for the programs, and for every file in the project but the sources and the builds' output.
 // A script may read any of them, and a profile may ask whether one exists.
 func (e *engine) buildKey(paths []string, scripts stamps) string {
 	digest := sha256.New()
@@ -94,7 +95,7 @@ func (e *engine) buildKey(paths []string, scripts stamps) string {
 				return filepath.SkipDir
 			case entry.IsDir():
 				fmt.Fprintln(digest, path)
-			case !isSource(path):
+			case !isSource(path) && !kotlin.IsSource(path):
 				fmt.Fprintln(digest, path, watch.StampOf(path))
 			}
 			return nil

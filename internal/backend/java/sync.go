@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"sextant/internal/backend/java/build"
+	"sextant/internal/backend/java/kotlin"
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
 	"sextant/internal/progress"
@@ -53,12 +54,15 @@ func (e *engine) Sync(ctx context.Context, changes []watch.Change) (bool, error)
 	}
 	moved := hasMoved(old, next, changes)
 	if moved {
-		reread = reread || e.report.Lacks(e.options.Folders(), next.paths)
+		reread = reread || e.report.Lacks(e.options.Folders(), e.withKotlin(next.paths))
 	}
 	if reread {
 		if err := e.readBuild(ctx, next); err != nil {
 			return false, err
 		}
+	}
+	if replaced {
+		e.libraryChanges++
 	}
 	if relink {
 		e.libraries.forget()
@@ -85,7 +89,9 @@ func hasMoved(old, next *snapshot, changes []watch.Change) bool {
 func (e *engine) SupportsOverlay([]watch.Change) bool { return true }
 
 // isBuildInput reports whether a tracked file describes the build.
-func (e *engine) isBuildInput(path string) bool { return !isSource(path) && !e.isByProduct(path) }
+func (e *engine) isBuildInput(path string) bool {
+	return !isSource(path) && !kotlin.IsSource(path) && !e.isByProduct(path)
+}
 
 func (e *engine) readBuild(ctx context.Context, next *snapshot) error {
 	inputs := stamps{}
@@ -96,7 +102,7 @@ func (e *engine) readBuild(ctx context.Context, next *snapshot) error {
 			inputs.note(path)
 		}
 	}
-	imported, err := e.importBuild(ctx, next.paths, inputs)
+	imported, err := e.importBuild(ctx, e.withKotlin(next.paths), inputs)
 	if err != nil {
 		return err
 	}

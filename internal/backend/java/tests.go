@@ -53,9 +53,9 @@ func (e *engine) testProject() *testrun.Project {
 			Path: f.path, Package: f.packageName, IsTest: place.test, IsBuilt: place.excludedReason == "", DeclaresOneClass: f.isRegular,
 		}
 	}
-	return &testrun.Project{
+	project := &testrun.Project{
 		Root:       e.options.Root,
-		Engine:     testEngine{e},
+		Engine:     testEngine{mixed{e}},
 		Kit:        e.kit,
 		Importer:   e.importer,
 		Units:      s.units,
@@ -63,6 +63,8 @@ func (e *engine) testProject() *testrun.Project {
 		Sources:    sources,
 		Gaps:       s.buildGaps, // A run that needs generated code has the build make it.
 	}
+	mixed{e}.addKotlin(project)
+	return project
 }
 
 func (e *engine) sourceSets(s *snapshot) (sets []*testrun.SourceSet) {
@@ -107,7 +109,11 @@ func (s *snapshot) closure(p *project) []*project {
 }
 
 // A testEngine is the engine as a testrun.Engine.
-type testEngine struct{ *engine }
+type testEngine struct{ mixed }
+
+func (e testEngine) ClassAt(ctx context.Context, path string, line int) (string, error) {
+	return e.classAt(ctx, path, line)
+}
 
 func (e testEngine) BuildProblems() []lang.Problem { return e.newReader().buildProblems() }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"net/url"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -24,6 +25,7 @@ const maxCause = 1500
 var (
 	mavenDiagnostic  = regexp.MustCompile(`^\[(ERROR|WARNING)\] (.+\.java):\[(\d+)(?:,(\d+))?\] (?:error: )?(.*)`)
 	javacDiagnostic  = regexp.MustCompile(`^(.+\.java):(\d+): (error|warning): (.*)`)
+	kotlinDiagnostic = regexp.MustCompile(`^(?:\[(ERROR|WARNING)\]|([ew]):) (file://)?(.+\.kt):(?: \()?(\d+)[:,] ?(\d+)\)?:? (.*)`)
 	diagnosticDetail = regexp.MustCompile(`^(?:\[ERROR\])? +((?:symbol|location|required|found|reason) *:.*)`)
 )
 
@@ -70,12 +72,19 @@ func (l *buildLog) parseLine(line string) {
 	line = text.Cut(line, maxCause)
 	maven := mavenDiagnostic.FindStringSubmatch(line)
 	javac := javacDiagnostic.FindStringSubmatch(line)
+	kotlin := kotlinDiagnostic.FindStringSubmatch(line)
 	detail := diagnosticDetail.FindStringSubmatch(line)
 	switch {
 	case maven != nil:
 		add(maven[1], mavenPath(maven[2]), maven[3], maven[4], maven[5])
 	case javac != nil && filepath.IsAbs(javac[1]):
 		add(javac[3], javac[1], javac[2], "", javac[4])
+	case kotlin != nil:
+		path := kotlin[4]
+		if unescaped, err := url.PathUnescape(path); kotlin[3] != "" && err == nil {
+			path = unescaped
+		}
+		add(cmp.Or(kotlin[1], map[string]string{"e": "error"}[kotlin[2]]), mavenPath(path), kotlin[5], kotlin[6], kotlin[7])
 	case detail != nil && len(l.problems) > 0 && !l.inGradleFailure:
 		l.problems[len(l.problems)-1].Message += "; " + strings.Join(strings.Fields(detail[1]), " ")
 	case strings.HasPrefix(line, "* "):

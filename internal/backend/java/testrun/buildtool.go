@@ -27,6 +27,9 @@ func (r *testRun) runWithBuildTool(ctx context.Context, agents *jvmAgents, batch
 		needs = append(needs, b.needs...)
 		for _, set := range b.closure() {
 			agents.measure(set, set.Unit.Running.Classes)
+			if set.HasKotlin {
+				agents.measure(set, set.Unit.Kotlin.Classes)
+			}
 		}
 	}
 	slices.Sort(needs)

@@ -1,6 +1,7 @@
 package testrun
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -11,7 +12,6 @@ import (
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
 	"sextant/internal/safe"
-	"sextant/internal/text"
 )
 
 // withDebugger has each JVM connect to us, so that none listens, and debugs one after another.
@@ -116,21 +116,15 @@ func (d *debugger) askForEvent(ctx context.Context, action string, request lsp.O
 }
 
 func (d *debugger) SetBreakpoints(ctx context.Context, path string, breakpoints []lang.Breakpoint) error {
-	outline, _, err := d.run.Engine.Outline(ctx, path)
-	if err != nil {
-		return err
-	}
 	lines := []lsp.Object{}
 	for _, b := range breakpoints {
-		line := lsp.Object{"type": "none", "line": b.Line, "condition": b.Condition}
-		for _, symbol := range outline {
-			if symbol.Depth == 0 && symbol.Kind.IsType() && symbol.Extent.Start.Compare(text.Position{Line: b.Line + 1}) < 0 {
-				line["type"] = symbol.ID
-			}
+		class, err := d.run.Engine.ClassAt(ctx, path, b.Line)
+		if err != nil {
+			return err
 		}
-		lines = append(lines, line)
+		lines = append(lines, lsp.Object{"type": cmp.Or(class, "none"), "line": b.Line, "condition": b.Condition})
 	}
-	_, err = d.askForEvent(ctx, "breakpoints", lsp.Object{"file": path, "lines": lines})
+	_, err := d.askForEvent(ctx, "breakpoints", lsp.Object{"file": path, "lines": lines})
 	return err
 }
 

@@ -226,6 +226,9 @@ func (r *testRun) needsOf(s *SourceSet) []string {
 		r.Gaps = append(slices.Clip(r.Gaps), lang.Gap{Path: cmp.Or(s.Unit.BuildFile, r.Root), Reason: reason})
 		needs = nil
 	}
+	if s.needsKotlin() && r.Runner == lang.DirectRunner {
+		needs = append(needs, "Kotlin")
+	}
 	if _, reason := platformOf(s.Unit.RuntimeClasspath()); reason != "" {
 		needs = append(needs, reason)
 	}
@@ -244,6 +247,9 @@ func (r *testRun) compilingNeeds(s *SourceSet) (needs []string) {
 		if at := r.producerOf(entry); at >= 0 {
 			needs = append(needs, r.Units[at].Needs()...)
 		}
+	}
+	if s.needsKotlin() {
+		needs = append(needs, "Kotlin")
 	}
 	for _, other := range s.closure() {
 		if other.ProcessorsFailed {

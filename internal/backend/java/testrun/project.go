@@ -29,7 +29,8 @@ type Project struct {
 type Engine interface {
 	Tests(ctx context.Context) ([]lang.Test, []lang.Gap, error)
 	Problems(ctx context.Context, lint bool) (lang.Problems, error)
-	Outline(ctx context.Context, path string) ([]lang.Symbol, []lang.Gap, error)
+	// ClassAt returns the top-level class that has the code of a line, or "".
+	ClassAt(ctx context.Context, path string, line int) (string, error)
 	// BuildProblems returns the problems of the build files.
 	BuildProblems() []lang.Problem
 	// Debug sends a request to the debugger in the server's plugin.
@@ -51,6 +52,8 @@ type SourceSet struct {
 	ProcessedDir string
 	// ProcessorsFailed is set if they could not run in Sextant.
 	ProcessorsFailed bool
+	// HasKotlin is set if some of its files are Kotlin, of which the server has only stubs.
+	HasKotlin bool
 	// Loose is set for the one that holds what no build compiles.
 	Loose bool
 	// ProvidesServices is set if it has a module-info.java with a provides directive.
@@ -59,7 +62,7 @@ type SourceSet struct {
 	Dependencies func() []*SourceSet
 }
 
-// A Source is one Java file.
+// A Source is one Java or Kotlin file.
 type Source struct {
 	Path, Package string
 	IsTest        bool
@@ -75,6 +78,10 @@ func (s *SourceSet) closure() []*SourceSet {
 		return []*SourceSet{s}
 	}
 	return append([]*SourceSet{s}, s.Dependencies()...)
+}
+
+func (s *SourceSet) needsKotlin() bool {
+	return slices.ContainsFunc(s.closure(), func(other *SourceSet) bool { return other.HasKotlin })
 }
 
 // producerOf returns the index of the unit whose output a class path entry is, or -1. That unit may have no source.

@@ -12,12 +12,12 @@ import (
 )
 
 var (
-	traceFrame = regexp.MustCompile(`(?m)^\tat (?:\S*/)?([^\s(/]+)\(([^:)]*)(?::(\d+))?\)`)
+	traceFrame = regexp.MustCompile(`(?m)^\tat (?:\S*/)?([^\s(/][^\n(/]*)\(([^:)]*)(?::(\d+))?\)`)
 	elided     = regexp.MustCompile(`(?m)^\t\.\.\. (\d+) more`)
 	// plainFailure matches the names of the exceptions that say no more than that an assertion failed.
 	plainFailure = regexp.MustCompile(`^[\w.]*\.(AssertionFailedError|AssertionError|ComparisonFailure): `)
 	// reportedName matches a method's name as builds report it: with its parameters, and the numbers of an invocation.
-	reportedName = regexp.MustCompile(`^([\pL_$][\pL\d_$]*)(?:\([^)]*\)|\{[^}]*\})?(\[.*)?$`)
+	reportedName = regexp.MustCompile(`^([^(){}\[]+)(?:\([^)]*\)|\{[^}]*\})?(\[.*)?$`)
 )
 
 // idOf returns the id under which a test is listed.
