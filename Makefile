@@ -36,8 +36,9 @@ SCRIPTS      := ^TestScripts$$
 TEST_FLAGS   := -count=1 -timeout=30m
 
 # What the tests of each language need: engines, and Debian packages as a group of scripts/system-packages.
-LANGUAGES          := java go python typescript rust cpp
+LANGUAGES          := java kotlin go python typescript rust cpp
 ENGINES_java       := java gradle
+ENGINES_kotlin     := java gradle
 ENGINES_go         := go dlv
 ENGINES_python     := python pyright coverage debugpy uv
 ENGINES_typescript := typescript vue-svelte c8

@@ -128,13 +128,13 @@ func (f *fixture) checkAccounting(symbol listedSymbol) (complete bool) {
 
 // noise are files that hold a name in other ways than code does.
 var noise = map[string]string{
-	"notes/%d.md":      "Call `NAME`, not NAMEs.\r\n",
-	"config/%d.yaml":   "handler: pkg.NAME # NAME\n",
-	"views/%d.vm":      "é $NAME ${it.NAME}\n",
-	"scripts/%d.rb":    "NAME(1) # NAME\n",
-	"components/%d.kt": "val x = y.NAME\n",
-	"asm/%d.s":         "CALL ·NAME(SB)\n",
-	"ignored/%d.txt":   "NAME\n",
+	"notes/%d.md":         "Call `NAME`, not NAMEs.\r\n",
+	"config/%d.yaml":      "handler: pkg.NAME # NAME\n",
+	"views/%d.vm":         "é $NAME ${it.NAME}\n",
+	"scripts/%d.rb":       "NAME(1) # NAME\n",
+	"components/%d.scala": "val x = y.NAME\n",
+	"asm/%d.s":            "CALL ·NAME(SB)\n",
+	"ignored/%d.txt":      "NAME\n",
 }
 
 func TestEveryOccurrenceIsInExactlyOneClass(t *testing.T) {
@@ -156,7 +156,7 @@ func TestEveryOccurrenceIsInExactlyOneClass(t *testing.T) {
 }
 
 // onRepository serves the repository that SEXTANT_TRIAL_REPO names, where it is.
-func onRepository(t *testing.T) *fixture {
+func onRepository(t testing.TB) *fixture {
 	t.Helper()
 	repository := os.Getenv("SEXTANT_TRIAL_REPO")
 	if repository == "" {

@@ -1,7 +1,6 @@
 package suite
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -12,29 +11,11 @@ import (
 	"sextant/app/folders"
 	"sextant/internal/backend/builtin"
 	"sextant/internal/backend/cpp"
-	"sextant/internal/backend/custom"
 	"sextant/internal/config"
 	"sextant/internal/lang"
 	"sextant/prefs"
 	"sextant/tools"
 )
-
-// Kotlin's server is large and slow, so only the long run installs it.
-func init() {
-	if rounds(1) == 1 {
-		return
-	}
-	kotlin := &testLanguage{name: "kotlin", only: []string{"TestScripts"}}
-	kotlin.setUp = func(string) error {
-		language, err := builtin.Add(config.ServerConfig{Name: "kotlin"})
-		kotlin.languages = []lang.Language{language}
-		if err == nil {
-			_, err = sharedEngines.Install(context.Background(), custom.Kotlin)
-		}
-		return err
-	}
-	subjects = append(subjects, kotlin)
-}
 
 // clangd also knows Objective-C, which Sextant does not.
 func TestAServerFromTheSettingsIsServedAndShownByDoctor(t *testing.T) {

@@ -107,6 +107,9 @@ func moveHome(home string) error {
 		}
 		for _, cache := range s.caches {
 			kept, link := filepath.Join(installed, "test-home", cache), filepath.Join(home, cache)
+			if text.Exists(link) {
+				continue // Two subjects share it.
+			}
 			err = errors.Join(err, os.MkdirAll(kept, 0o700), os.MkdirAll(filepath.Dir(link), 0o700), os.Symlink(kept, link))
 		}
 		if err == nil && s.setUp != nil {

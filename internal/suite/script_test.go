@@ -27,6 +27,9 @@ func TestScripts(t *testing.T) {
 		}
 		for _, file := range files {
 			t.Run(strings.TrimSuffix(filepath.Base(file), ".txtar"), func(t *testing.T) {
+				if strings.HasSuffix(file, "-long.txtar") && rounds(1) == 1 {
+					t.Skip("only `make test-long` runs it")
+				}
 				t.Parallel()
 				runScript(t, s, file)
 			})

@@ -27,6 +27,7 @@ const breakingEdits = 10
 // extraParameters is how each language writes one more parameter.
 var extraParameters = map[string]string{
 	".go": "zz int", ".java": "int zz", ".py": "zz: int", ".ts": "zz: number", ".tsx": "zz: number", ".rs": "zz: i32",
+	".kt": "zz: Int",
 }
 
 // A breakage changes a file in a way that is likely to break a symbol's users. It returns a path of "" if it does

@@ -135,9 +135,12 @@ func TestTrialOfEdits(t *testing.T) {
 	random := seeded(t)
 	outcomes := map[string]int{}
 	made := 0
+	var listed struct{ Tests []item }
+	r.check(json.Unmarshal([]byte(r.callAs(r.client, "list_tests", arguments{"maxResults": 2000}).text), &listed))
 	for _, symbol := range r.symbols(random) {
 		// Renaming or deleting a test breaks nothing.
-		if made == count || strings.HasPrefix(strings.ToLower(symbol.Name), "test") {
+		isListed := slices.ContainsFunc(listed.Tests, func(test item) bool { return test.Path == symbol.Path && test.Line == symbol.Line })
+		if made == count || isListed || strings.HasPrefix(strings.ToLower(symbol.Name), "test") {
 			continue
 		}
 		tool, given := randomEdit(random, symbol)
