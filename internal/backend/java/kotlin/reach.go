@@ -33,7 +33,7 @@ func (f *file) outward() string {
 	case f.javaOutward != "":
 		return f.javaOutward
 	case o != nil && !o.Broken:
-		return o.Outward
+		return fmt.Sprint(o.PackageName, o.Surfaces)
 	default:
 		return string(f.digest[:])
 	}
@@ -67,27 +67,23 @@ func javaOutward(source string) string {
 	return string(digest.Sum(nil))
 }
 
-// names returns those through which another file can come to depend on this one. It reports false if one can with no
-// name, as on an operator.
-func (f *file) names() (names []string, areAll bool) {
-	if !IsSource(f.Path) {
-		for _, match := range typeName.FindAllStringSubmatch(f.document.Text, -1) {
-			names = append(names, match[1])
-		}
-		return names, true
+// A surface is a part of what other files can see of a file, as Surfaces.java writes it.
+type surface struct {
+	Name, Digest string
+	Words        []string
+}
+
+// surfaces has for a Java file one for each of its types, which all stand for the whole file.
+func (f *file) surfaces() (all []surface) {
+	if o := f.outline.Load(); o != nil && !o.Broken {
+		return o.Surfaces
+	} else if IsSource(f.Path) {
+		return []surface{{Digest: f.outward()}}
 	}
-	o := f.outline.Load()
-	if o == nil || o.Broken {
-		return nil, false
+	for _, match := range typeName.FindAllStringSubmatch(f.document.Text, -1) {
+		all = append(all, surface{Name: match[1], Digest: f.javaOutward})
 	}
-	areAll = true
-	for _, d := range o.Declarations {
-		if d.Depth == 0 {
-			names = append(names, d.Name)
-			areAll = areAll && !hasModifier(d.Signature, "operator")
-		}
-	}
-	return append(names, o.Facade), areAll
+	return all
 }
 
 func hasModifier(signature, modifier string) bool {
@@ -100,9 +96,9 @@ func (s *State) keepResults(old *State) {
 	if s.outward == old.outward {
 		return // Their keys are the same.
 	}
-	reached, isKnown := s.reachedSince(old)
+	names, isKnown := s.namesChangedSince(old)
 	for _, f := range s.sorted {
-		if !isKnown || reached[f] || old.files[f.Path] != f {
+		if !isKnown || f.mentionsAny(names) || old.files[f.Path] != f {
 			continue
 		}
 		if checked, found := s.model.checked.Get(old.keyFor(f)); found {
@@ -114,39 +110,68 @@ func (s *State) keepResults(old *State) {
 	}
 }
 
-// reachedSince follows the names of top-level declarations from the files whose outward side has changed.
-func (s *State) reachedSince(old *State) (reached map[*file]bool, isKnown bool) {
-	var changed []*file
+// namesChangedSince returns those of the surfaces that have changed, and of those that depend on one. It reports false
+// if a file can depend on a change without any of them.
+func (s *State) namesChangedSince(old *State) (names []string, isKnown bool) {
 	for _, states := range [][2]*State{{s, old}, {old, s}} {
 		for path, f := range states[0].files {
 			other := states[1].files[path]
 			if other == nil || other.Module != f.Module || other.Below != f.Below || f.packageName() != other.packageName() {
 				return nil, false // A package may have come or gone.
 			}
-			if other.outward() != f.outward() {
-				changed = append(changed, f)
+			if other == f {
+				continue
+			}
+			others := other.surfaces()
+			for _, part := range f.surfaces() {
+				if !slices.ContainsFunc(others, func(known surface) bool { return known.Digest == part.Digest }) {
+					names = append(append(names, part.Name), s.sealedIn(f, part)...)
+				}
 			}
 		}
 	}
-	// A new subclass changes which cases its sealed supertype has.
+	users := map[string][]string{}
+	var java []*file
 	for _, f := range s.files {
-		names, _ := f.names()
-		if f.words.Has("sealed") && slices.ContainsFunc(changed, func(other *file) bool { return other.mentionsAny(names) }) {
-			changed = append(changed, f)
-		}
-	}
-	isKnown = true
-	reached = lang.Dependents(changed, func(f *file) (users []*file) {
-		names, areAll := f.names()
-		isKnown = isKnown && (areAll || s.Excluded(f.Path) != "")
-		for _, other := range s.files {
-			if isKnown && other.mentionsAny(names) {
-				users = append(users, other)
+		if !IsSource(f.Path) {
+			java = append(java, f)
+		} else if s.Excluded(f.Path) == "" {
+			for _, part := range f.surfaces() {
+				for _, word := range part.Words {
+					users[word] = append(users[word], part.Name)
+				}
 			}
 		}
-		return users
+	}
+	reached := lang.Dependents(names, func(name string) []string {
+		found := slices.Clip(users[name])
+		for _, f := range java {
+			if f.mentionsAny([]string{name}) {
+				for _, part := range f.surfaces() {
+					found = append(found, part.Name)
+				}
+			}
+		}
+		return found
 	})
-	return reached, isKnown
+	isBroken := func(f *file) bool { return f.outline.Load() != nil && f.outline.Load().Broken }
+	return slices.Collect(maps.Keys(reached)), !reached[""] && !slices.ContainsFunc(s.sorted, isBroken)
+}
+
+// sealedIn returns the sealed types that a changed surface mentions, since a new subclass gives them another case.
+func (s *State) sealedIn(changed *file, part surface) (names []string) {
+	for _, f := range s.files {
+		if !f.words.Has("sealed") {
+			continue
+		}
+		for _, other := range f.surfaces() {
+			isSealed := !IsSource(f.Path) || slices.Contains(other.Words, "sealed")
+			if isSealed && (slices.Contains(part.Words, other.Name) || part.Words == nil && changed.words.Has(other.Name)) {
+				names = append(names, other.Name)
+			}
+		}
+	}
+	return names
 }
 
 func (f *file) packageName() string {

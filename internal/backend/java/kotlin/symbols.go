@@ -23,10 +23,11 @@ type declaration struct {
 
 // An outline is a file as Outlines.java reads it.
 type outline struct {
-	PackageName, Facade, Outward     string
+	PackageName, Facade              string
 	PackageStart, PackageEnd, Header int
 	Imports                          []importLine
 	Declarations                     []declaration
+	Surfaces                         []surface
 	Broken                           bool
 }
 

@@ -1,15 +1,11 @@
 package sextant.kotlin;
 
-import com.intellij.psi.PsiComment;
 import com.intellij.psi.PsiElement;
 import com.intellij.psi.PsiErrorElement;
-import com.intellij.psi.PsiWhiteSpace;
 import com.intellij.psi.util.PsiTreeUtil;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
 import org.jetbrains.kotlin.fileClasses.JvmFileClassUtil;
 import org.jetbrains.kotlin.psi.*;
 
@@ -18,10 +14,10 @@ final class Outlines {
   /** The alias is empty if there is none. The name ends in ".*" for a whole package or class. */
   record Import(String name, String alias, int start, int end) {}
 
-  /** Outward stands for all that other files can see. The package's range is that of its name, and header is where imports go. */
+  /** The package's range is that of its name, and header is where imports go. */
   record Outline(
       String packageName, int packageStart, int packageEnd, int header, String facade, List<Import> imports,
-      List<Declaration> declarations, String outward, boolean broken) {}
+      List<Declaration> declarations, List<Surfaces.Surface> surfaces, boolean broken) {}
 
   private Outlines() {}
 
@@ -45,13 +41,10 @@ final class Outlines {
     KtPackageDirective directive = file.getPackageDirective();
     PsiElement name = directive.getPackageNameExpression();
     int header = directive.getTextRange().getEndOffset();
-    StringBuilder outward = new StringBuilder();
-    appendOutward(file, outward);
     return new Outline(
         file.getPackageFqName().asString(),
         name == null ? header : name.getTextRange().getStartOffset(), name == null ? header : name.getTextRange().getEndOffset(),
-        header, facadeOf(file), imports, declarations,
-        UUID.nameUUIDFromBytes(outward.toString().getBytes(StandardCharsets.UTF_8)).toString(),
+        header, facadeOf(file), imports, declarations, Surfaces.of(file),
         PsiTreeUtil.findChildOfType(file, PsiErrorElement.class) != null);
   }
 
@@ -71,25 +64,5 @@ final class Outlines {
       type.getPrimaryConstructorParameters().stream().filter(KtParameter::hasValOrVar).forEach(it -> collect(it, declarations));
       type.getDeclarations().forEach(member -> collect(member, declarations));
     }
-  }
-
-  private static void appendOutward(PsiElement element, StringBuilder tokens) {
-    if (element instanceof PsiComment || element instanceof PsiWhiteSpace || isHidden(element)) {
-      return;
-    }
-    if (element.getFirstChild() == null) {
-      tokens.append(element.getText()).append('\0');
-    }
-    for (PsiElement child = element.getFirstChild(); child != null; child = child.getNextSibling()) {
-      appendOutward(child, tokens);
-    }
-  }
-
-  /** Reports whether an element is a body from which no type is inferred, and that has no contract. */
-  private static boolean isHidden(PsiElement element) {
-    return element.getParent() instanceof KtNamedFunction function
-        && element == function.getBodyExpression()
-        && (function.hasBlockBody() || function.hasDeclaredReturnType())
-        && !element.getText().contains("contract");
   }
 }
