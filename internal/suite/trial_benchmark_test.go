@@ -24,8 +24,8 @@ func BenchmarkKotlinProblemsAfterAnEdit(b *testing.B) {
 		return time.Since(started).Seconds()
 	}
 	ours := func() {
-		if a := f.call("get_problems", nil); !a.Complete || a.Total > 0 {
-			b.Fatalf("want a complete answer with no error; got %s", a.text)
+		if a := f.call("get_problems", nil); !a.UpToDate || a.Total > 0 {
+			b.Fatalf("want a current answer with no error; got %s", a.text)
 		}
 	}
 	theirs := func() { f.run("sh", "-c", os.Getenv("SEXTANT_TRIAL_COMPILE")) }
