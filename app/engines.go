@@ -28,12 +28,16 @@ func (o Options) Programs() []engines.Program {
 	return append(programs, structure.Program())
 }
 
-// servedAs returns "java" for Kotlin and for its former server, unless the user has named a server. It returns any
-// other name as it is.
+// servedAs returns the language whose engine serves another language, or has replaced a program. It returns any other
+// name as it is.
 func (o Options) servedAs(name string) string {
-	isKotlin := func(language lang.Language) bool { return language.Name == "kotlin" }
-	if name == "kotlin-language-server" || name == "kotlin" && !slices.ContainsFunc(o.Languages, isKotlin) {
-		return "java"
+	if slices.ContainsFunc(o.Languages, func(language lang.Language) bool { return language.Name == name }) {
+		return name
+	}
+	for _, language := range o.Languages {
+		if slices.Contains(language.AlsoServes, name) || slices.Contains(language.FormerPrograms, name) {
+			return language.Name
+		}
 	}
 	return name
 }

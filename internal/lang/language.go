@@ -61,6 +61,10 @@ type Language struct {
 
 	// EngineName is the language server's name.
 	EngineName string
+	// AlsoServes names the other languages that the engine serves, unless the user adds a server for one.
+	AlsoServes []string
+	// FormerPrograms are the names of programs that the engine has replaced. In commands they stand for the language.
+	FormerPrograms []string
 	// Alternatives are the same language with each other engine that the settings may choose.
 	Alternatives []Language
 	// Programs are what the engine needs.
@@ -122,6 +126,12 @@ type Classpath interface {
 	// Visible returns a predicate that reports whether a source or library file is visible from the sources
 	// that owns accepts.
 	Visible(owns func(path string) bool) func(path string) bool
+}
+
+// LambdaFinder is an engine whose lambdas can implement an interface.
+type LambdaFinder interface {
+	// LambdaGaps returns the gaps for the lambdas that may implement a type, which has the given subtypes.
+	LambdaGaps(ctx context.Context, root Symbol, subtypes []Symbol) ([]Gap, error)
 }
 
 // StartOptions is what an engine starts from.

@@ -2,6 +2,10 @@
 package builtin
 
 import (
+	"fmt"
+	"slices"
+	"strings"
+
 	"sextant/internal/backend/cpp"
 	"sextant/internal/backend/custom"
 	"sextant/internal/backend/golang"
@@ -25,10 +29,18 @@ func Languages() []lang.Language {
 	}
 }
 
-// Add returns the language of a server that the user adds. Kotlin with no command of its own is served by Java's engine.
+// Add returns the language of a server that the user adds. With no command, it is the built-in one that serves it too.
 func Add(added config.ServerConfig) (lang.Language, error) {
-	if added.Name == "kotlin" && added.Command == nil {
-		return java.Language(), nil
+	optional := custom.KnownServers()
+	if added.Command != nil || slices.Contains(optional, added.Name) {
+		return custom.Language(added)
 	}
-	return custom.Language(added)
+	for _, language := range Languages() {
+		if slices.Contains(language.AlsoServes, added.Name) {
+			return language, nil
+		}
+		optional = append(optional, language.AlsoServes...)
+	}
+	slices.Sort(optional)
+	return lang.Language{}, fmt.Errorf(`it needs a "command"; it is optional only for %s`, strings.Join(optional, ", "))
 }

@@ -6,11 +6,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"sextant/internal/backend/generic"
 	"sextant/internal/config"
@@ -33,13 +31,21 @@ type entry struct {
 	server generic.ServerSpec
 }
 
+// KnownServers returns the names for which Language needs no command.
+func KnownServers() (names []string) {
+	for name, e := range known() {
+		if e.Command != nil {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 // Language returns the table entry for an added server.
 func Language(added config.ServerConfig) (lang.Language, error) {
 	e := known()[added.Name].with(added)
 	if e.Command == nil {
-		return lang.Language{}, fmt.Errorf(
-			`it needs a "command"; it is optional only for %s`, strings.Join(slices.Sorted(maps.Keys(known())), ", "),
-		)
+		return lang.Language{}, errors.New(`it needs a "command"`)
 	}
 	if len(e.Extensions) == 0 {
 		return lang.Language{}, errors.New(`it needs "extensions"`)

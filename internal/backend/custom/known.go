@@ -10,8 +10,8 @@ import (
 	"sextant/internal/syntax"
 )
 
-// known returns the servers that need only be named. None runs unasked: Scala's runs the project's build, which
-// downloads and writes, and PHP's is not free software.
+// known returns the defaults for some languages. No server runs unasked: Scala's runs the project's build, which
+// downloads and writes, and PHP's is not free software. Kotlin's defaults are for a command of the user's.
 func known() map[string]entry {
 	off := lsp.Object{"enabled": false}
 	return map[string]entry{

@@ -37,6 +37,8 @@ func Language() lang.Language {
 		Spellings:         spellings,
 		Link:              link,
 		EngineName:        "jdtls",
+		AlsoServes:        []string{"kotlin"},
+		FormerPrograms:    []string{"kotlin-language-server"},
 		Programs:          []engines.Program{JDK, JDTLS, Gradle},
 		TestRunner:        "JUnit",
 		Attaches:          true,
