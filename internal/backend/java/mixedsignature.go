@@ -172,7 +172,6 @@ func (v *editBuilder) reorderArguments(ctx context.Context, use lang.Reference, 
 			(strings.ContainsAny(masked, "(=") || strings.Contains(masked, "++") || strings.Contains(masked, "--"))
 	}
 	var written []string
-	var order []int
 	if plan.Receivers > 0 {
 		written = append(written, textOf(0))
 	}
@@ -182,13 +181,15 @@ func (v *editBuilder) reorderArguments(ctx context.Context, use lang.Reference, 
 			continue
 		}
 		written = append(written, textOf(plan.Receivers+slot.From))
-		if hasEffect(given[plan.Receivers+slot.From]) {
-			order = append(order, slot.From)
+	}
+	var effects []int
+	for parameter, item := range given[plan.Receivers:] {
+		if hasEffect(item) {
+			effects = append(effects, parameter)
 		}
 	}
-	effects := slices.DeleteFunc(slices.Clone(given[plan.Receivers:]), func(item syntax.Span) bool { return !hasEffect(item) })
-	if !force && (len(order) != len(effects) || !slices.IsSorted(order)) {
-		return refuse("the change would drop or reorder an argument that may have an effect")
+	if !force && !plan.KeepsOrder(effects) {
+		return refuse(kotlin.ChangedEffects)
 	}
 	open := name + strings.IndexByte(code[name:], '(')
 	end := syntax.Until(code, open+1, ")")

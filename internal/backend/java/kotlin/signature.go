@@ -60,6 +60,18 @@ type Plan struct {
 	Count int
 }
 
+// ChangedEffects is the reason to refuse a call for which KeepsOrder fails.
+const ChangedEffects = "the change would drop or reorder an argument that may have an effect"
+
+// KeepsOrder reports whether the new list has all of some old parameters, and in the given order.
+func (p Plan) KeepsOrder(parameters []int) bool {
+	var places []int
+	for _, parameter := range parameters {
+		places = append(places, slices.IndexFunc(p.Slots, func(slot Slot) bool { return slot.From == parameter && parameter >= 0 }))
+	}
+	return !slices.Contains(places, -1) && slices.IsSorted(places)
+}
+
 var parameterName = regexp.MustCompile("^(?:@\\S+\\s+|[a-z]+\\s+)*?`?([\\pL_][\\pL\\d_]*)`?\\s*(:|$)")
 
 // PlanParameters matches the parameters that a caller asks for with those of a Kotlin function.
@@ -242,18 +254,14 @@ func (e *Edits) ChangeCalls(ctx context.Context, symbols []lang.Symbol, plan Pla
 // arguments keeps a named argument named, and names those after one that is left out.
 func (e *Edits) arguments(u use, plan Plan, force bool) (string, error) {
 	var written []string
-	var order []int
 	trailing := ""
 	mustName := false
 	for i, slot := range plan.Slots {
 		var values []string
 		isNamed := false
-		for at, given := range u.Call.Arguments {
+		for _, given := range u.Call.Arguments {
 			if given.Parameter != slot.From || slot.From < 0 {
 				continue
-			}
-			if !given.Inert {
-				order = append(order, at)
 			}
 			if given.Trailing && i == len(plan.Slots)-1 {
 				trailing = " " + e.take(u.file, given.Value)
@@ -274,9 +282,14 @@ func (e *Edits) arguments(u use, plan Plan, force bool) (string, error) {
 		mustName = mustName || len(values) == 0 || slot.Vararg
 		written = append(written, values...)
 	}
-	effects := slices.DeleteFunc(slices.Clone(u.Call.Arguments), func(given argument) bool { return given.Inert })
-	if !force && (len(order) != len(effects) || !slices.IsSorted(order)) {
-		return "", e.state.refuseAt(u, "the change would drop or reorder an argument that may have an effect")
+	var effects []int
+	for _, given := range u.Call.Arguments {
+		if !given.Inert {
+			effects = append(effects, given.Parameter)
+		}
+	}
+	if !force && !plan.KeepsOrder(effects) {
+		return "", e.state.refuseAt(u, ChangedEffects)
 	}
 	if slices.ContainsFunc(u.Call.Arguments, func(given argument) bool { return given.Parameter < 0 }) {
 		return "", e.state.refuseAt(u, "an argument matches no parameter")
