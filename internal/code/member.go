@@ -6,6 +6,7 @@ import (
 
 	"sextant/internal/edit"
 	"sextant/internal/fault"
+	"sextant/internal/lang"
 	"sextant/internal/syntax"
 	"sextant/internal/text"
 	"sextant/internal/workspace"
@@ -54,6 +55,9 @@ func EditMember(
 			}
 			m := member{Document: withNewlines(document), grammar: resolution.snapshot.Language.GrammarOf(symbol.Path), path: symbol.Path}
 			m.name = NameOf(project.Root, symbol)
+			if symbol.Kind == lang.Enum && m.grammar.HasEnumMembers() {
+				m.enum = symbol.Name
+			}
 			if symbol.Extent.Start.Line == 0 {
 				return fault.New(fault.Unsupported, "%s has no source of its own", m.name).
 					WithHint("Edit the declaration that it is generated from.")
@@ -81,6 +85,8 @@ type member struct {
 	// start and end delimit the text that get_source returns, and at is the offset of the name.
 	start, at, end int
 	indent         string
+	// enum is the simple name of an enum that has members after its constants.
+	enum string
 }
 
 func (m member) scan() *syntax.File { return m.grammar.Scan(m.Text) }
@@ -125,7 +131,10 @@ func (m member) span(action, content string) (edit.Span, error) {
 	if action == ReplaceBody {
 		return m.replaceBody(body, content), nil
 	}
-	return m.insertInto(body, content), nil
+	if m.enum != "" {
+		return m.insertIntoEnum(body, content), nil
+	}
+	return m.insertInto(body, m.Text[body.Start:body.End], content), nil
 }
 
 // distance returns the newlines to put between a declaration and an inserted one.
@@ -177,9 +186,10 @@ func (m member) replaceBody(body syntax.Span, content string) edit.Span {
 	return edit.Span{Start: body.Start, End: body.End, Text: m.closed("\n" + m.fit(content, m.inner(body)))}
 }
 
-func (m member) insertInto(body syntax.Span, content string) edit.Span {
+// insertInto replaces a body with the text present, and content after it.
+func (m member) insertInto(body syntax.Span, present, content string) edit.Span {
 	inner := m.inner(body)
-	present := strings.TrimRight(m.Text[body.Start:body.End], " \t\n")
+	present = strings.TrimRight(present, " \t\n")
 	fitted := m.fit(content, inner)
 	separator := "\n"
 	if present != "" && strings.Contains(fitted, "\n") {

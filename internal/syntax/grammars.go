@@ -30,6 +30,8 @@ type Grammar struct {
 
 	// indented is set where indentation marks a body, and not braces.
 	indented bool
+	// enumMembers is set where an enum has its constants first, and any other members after a semicolon.
+	enumMembers bool
 	// pointers is set where a * before a name dereferences it.
 	pointers bool
 	// keywords can stand before a parenthesis without being called.
@@ -74,6 +76,7 @@ var Java = &Grammar{
 	lineComments:  slashes,
 	blockComments: true,
 	quotes:        []quote{tripleQuoted, doubleQuoted, singleQuoted},
+	enumMembers:   true,
 	keywords:      strings.Fields("assert case catch do else for if new return super switch synchronized this throw try while yield"),
 	imports:       regexp.MustCompile(`^\s*import\s`),
 }
@@ -163,6 +166,7 @@ var Kotlin = &Grammar{
 		{open: "`", close: "`", raw: true},
 	},
 	approximate: true,
+	enumMembers: true,
 	keywords:    strings.Fields("as catch constructor do else for fun if in is return super this throw try val var when while"),
 	imports:     regexp.MustCompile(`^\s*import\s`),
 	alias:       regexp.MustCompile(`^\s+as\s+(\w+)\s*(?:\n|$)`),
@@ -209,3 +213,6 @@ func Approximate(lineComment string) *Grammar {
 
 // Indented reports whether indentation marks a body, and not braces.
 func (g *Grammar) Indented() bool { return g != nil && g.indented }
+
+// HasEnumMembers reports whether an enum has its constants first, and any other members after a semicolon.
+func (g *Grammar) HasEnumMembers() bool { return g != nil && g.enumMembers }
