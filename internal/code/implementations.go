@@ -99,5 +99,15 @@ func implementationsOf(
 	for i, relative := range relatives.items {
 		types[i] = relative.Symbol
 	}
-	return withGaps(types, relatives.gaps, err)
+	if err != nil || direction != lang.Subtypes {
+		return withGaps(types, relatives.gaps, err)
+	}
+	key := workspace.KeyOf("lambdas", keyOf(symbol))
+	lambdas, err := workspace.CachedQuery(ctx, snapshot, key, func(ctx context.Context, engine lang.Engine) ([]lang.Gap, error) {
+		if finder, can := engine.(lang.LambdaFinder); can {
+			return finder.LambdaGaps(ctx, symbol, types)
+		}
+		return nil, nil
+	})
+	return withGaps(types, slices.Concat(relatives.gaps, lambdas), err)
 }

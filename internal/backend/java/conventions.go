@@ -30,6 +30,45 @@ func implicitUses(symbol lang.Symbol) []lang.Gap {
 	return []lang.Gap{{Path: symbol.Path, Reason: reason, Implicit: true}}
 }
 
+// callingStatements are those that call a method of the JDK without naming it.
+var callingStatements = []struct {
+	method, keyword, title string
+	head                   *regexp.Regexp
+}{
+	{"iterator", "for", "a for-each loop", regexp.MustCompile(`\bfor\s*\([^;]*?:`)},
+	{"close", "try", "a try-with-resources statement", regexp.MustCompile(`\btry\s*\(`)},
+}
+
+// statementCalls returns a gap if some statement may call a method. overridden returns what that overrides.
+func (r *reader) statementCalls(
+	ctx context.Context, method lang.Symbol, overridden func() ([]lang.Symbol, error),
+) ([]lang.Gap, error) {
+	for _, statement := range callingStatements {
+		if method.Kind != lang.Method || method.Name != statement.method || method.ID != "" && !strings.HasSuffix(method.ID, "()") {
+			continue
+		}
+		above, err := overridden()
+		isLibrary := func(symbol lang.Symbol) bool { return symbol.Library }
+		if err != nil || !method.Library && !slices.ContainsFunc(above, isLibrary) {
+			return nil, err
+		}
+		for _, f := range r.FilesContaining(statement.keyword) {
+			if r.engine.isStub(f.path) || len(r.places[f.path].copies) == 0 {
+				continue
+			}
+			source, err := r.text(ctx, r.places[f.path].copies[0])
+			if err != nil {
+				return nil, err
+			}
+			if statement.head.MatchString(syntax.Java.Mask(source.Document.Text)) {
+				reason := statement.title + " in Java may call " + method.Name + "(), and such calls are not searched"
+				return []lang.Gap{{Path: method.Path, Reason: reason, Nameless: true}}, nil
+			}
+		}
+	}
+	return nil, nil
+}
+
 var (
 	takesOnlyAStream = regexp.MustCompile(`(?:(?:Resolve|Replace|NoData)\(|\(Object(?:In|Out)putStream)\)$`)
 	annotation       = regexp.MustCompile(`@([\w.]+)`)

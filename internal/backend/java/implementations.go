@@ -90,7 +90,7 @@ func (s *snapshot) copies() []string {
 }
 
 // lambdas returns a gap for each lambda or method reference that implements a
-// method. They declare nothing that a result could name.
+// method or an interface. They declare nothing that a result could name.
 func (r *reader) lambdas(ctx context.Context, symbol lang.Symbol, targets []target) ([]lang.Gap, error) {
 	files := r.copies()
 	if len(files) > maxLambdaFiles {

@@ -24,6 +24,13 @@ func (m mixed) References(ctx context.Context, symbol lang.Symbol, libraries boo
 	if err != nil {
 		return nil, nil, err
 	}
+	if kotlin.IsOwn(symbol) {
+		statements, err := m.newReader().statementCalls(ctx, symbol, func() ([]lang.Symbol, error) { return search.Overridden, nil })
+		if err != nil {
+			return nil, nil, err
+		}
+		ownGaps = append(ownGaps, statements...)
+	}
 	references, gaps, err := m.referencesInJava(ctx, search, libraries)
 	return append(references, own...), m.gapsOutsideStubs(gaps, ownGaps, m.unnamedUses(search)), err
 }
@@ -161,21 +168,6 @@ func (m mixed) Implementations(ctx context.Context, symbol lang.Symbol, directio
 	}
 	lambdas, err := m.kotlinLambdas(ctx, symbol)
 	return symbols, slices.Concat(gaps, more, lambdas, m.unseenByJava(symbol)), err
-}
-
-// kotlinLambdas returns a gap if a method is the one of an interface that a lambda can implement.
-func (m mixed) kotlinLambdas(ctx context.Context, method lang.Symbol) (gaps []lang.Gap, err error) {
-	isFunctional := m.kotlin.State().IsFunctional(method)
-	if !kotlin.IsOwn(method) && method.Kind == lang.Method {
-		var owner methodOwner
-		owner, _, err = m.newReader().ownerOf(ctx, method)
-		isFunctional = owner.Functional
-	}
-	if isFunctional {
-		const reason = "lambdas in Kotlin may also implement it, and are not searched"
-		gaps = append(gaps, lang.Gap{Path: method.Path, Reason: reason, Nameless: true})
-	}
-	return gaps, err
 }
 
 // FindOverrides follows overriding both ways, and across the two languages.

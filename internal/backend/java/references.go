@@ -183,8 +183,15 @@ func (r *reader) referencesOf(
 	if err != nil {
 		return nil, nil, err
 	}
+	statements, err := r.statementCalls(ctx, symbol, func() ([]lang.Symbol, error) {
+		above, _, err := r.engine.Implementations(ctx, symbol, lang.Supertypes)
+		return above, err
+	})
+	if err != nil {
+		return nil, nil, err
+	}
 	derived, err := r.usesThroughDerivedTypes(ctx, symbol)
-	return slices.Concat(references, calls, derived), slices.Concat(gaps, moreGaps, implicitUses(symbol)), err
+	return slices.Concat(references, calls, derived), slices.Concat(gaps, moreGaps, implicitUses(symbol), statements), err
 }
 
 // references adds the matches among some candidates to the references that are known, and finds the gaps.

@@ -74,7 +74,7 @@ func (s *State) Below(ctx context.Context, symbols []lang.Symbol) (found []Below
 	return found, gaps, nil
 }
 
-// IsFunctional reports whether a method is in an interface that a lambda can implement.
-func (s *State) IsFunctional(method lang.Symbol) bool {
-	return method.Kind == lang.Method && hasModifier(s.ownerOf(method).Signature, "fun")
+// IsFunctional reports whether a symbol is an interface that a lambda can implement, or a method in one.
+func (s *State) IsFunctional(symbol lang.Symbol) bool {
+	return (symbol.Kind == lang.Method || symbol.Kind == lang.Interface) && hasModifier(s.ownerOf(symbol).Signature, "fun")
 }

@@ -17,7 +17,7 @@ import org.eclipse.jdt.core.dom.*;
 
 /** Finds the methods that override a method, and those that it overrides. */
 final class Overrides {
-  /** The type is null if the declaration does not compile. A lambda can implement a functional method. */
+  /** The type is null if the declaration does not compile. A lambda can implement a functional method or type. */
   record Owner(Declarations.Symbol type, boolean overridable, boolean functional) {}
 
   private final Set<String> own = new HashSet<>();
@@ -50,7 +50,8 @@ final class Overrides {
     Trees.Bound bound = Trees.bind(target, monitor);
     IMethodBinding method = methodOf(bound.binding());
     if (method == null) {
-      return new Owner(null, bound.binding() == null, false);
+      boolean functional = bound.binding() instanceof ITypeBinding type && type.getFunctionalInterfaceMethod() != null;
+      return new Owner(null, bound.binding() == null, functional);
     }
     ITypeBinding type = method.getDeclaringClass();
     IMethodBinding single = type.getFunctionalInterfaceMethod();

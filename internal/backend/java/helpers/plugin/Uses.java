@@ -24,7 +24,7 @@ final class Uses extends ASTVisitor {
 
   final List<LocalType> localTypes = new ArrayList<>();
 
-  /** The lambdas and method references. Their keys are those of the methods that they implement. */
+  /** The lambdas and method references. Their keys are those of the methods and the types that they implement. */
   final List<Use> lambdas = new ArrayList<>();
 
   /** If set, the uses of other names are left out, and so are the local types and the lambdas. */
@@ -165,7 +165,11 @@ final class Uses extends ASTVisitor {
     if (only == null && (node instanceof LambdaExpression || node instanceof MethodReference)) {
       ITypeBinding type = ((Expression) node).resolveTypeBinding();
       if (type != null && type.getFunctionalInterfaceMethod() != null) {
-        lambdas.add(new Use(node.getStartPosition(), family(type.getFunctionalInterfaceMethod()), null, false, null, false));
+        List<String> implemented = new ArrayList<>(family(type.getFunctionalInterfaceMethod()));
+        for (ITypeBinding part : type.isIntersectionType() ? type.getTypeBounds() : new ITypeBinding[] {type}) {
+          Keys.lineage(part.getErasure()).forEach(above -> implemented.add(keys.of(above).intern()));
+        }
+        lambdas.add(new Use(node.getStartPosition(), implemented, null, false, null, false));
       }
     }
     switch (node) {
