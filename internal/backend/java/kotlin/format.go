@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -37,28 +38,19 @@ func (s *State) Format(ctx context.Context, path, source, settings string) (stri
 	for _, match := range namedVersion.FindAllStringSubmatch(settings, -1) {
 		versions[strings.ToLower(match[1])] = match[2]
 	}
-	var name, artifact string
-	var args []string
+	var name, formatted string
+	var err error
 	switch lower := strings.ToLower(settings); {
 	case strings.Contains(lower, "ktfmt"):
 		name = "ktfmt"
-		artifact = "com.facebook:ktfmt:" + cmp.Or(versions[name], ktfmtVersion)
-		args = []string{"com.facebook.ktfmt.cli.Main"}
-		if style := ktfmtStyle.FindStringSubmatch(settings); style != nil {
-			args = append(args, "--"+strings.ReplaceAll(strings.ToLower(style[1]+style[2]), "_", "")+"-style")
-		}
-		args = append(args, "-")
+		formatted, err = s.runKtfmt(ctx, cmp.Or(versions[name], ktfmtVersion), settings, filepath.Dir(path), lineEnds.Replace(source))
 	case strings.Contains(lower, "ktlint") || strings.Contains(lower, "kotlinter"):
 		name = "ktlint"
-		artifact = "com.pinterest.ktlint:ktlint-cli:" + cmp.Or(versions[name], ktlintVersion) + ":all"
-		args = []string{
-			"com.pinterest.ktlint.Main", "--format", "--stdin", "--stdin-path=" + path, "--log-level=none", "--ignore-autocorrect-failures",
-		}
+		formatted, err = s.runKtlint(ctx, cmp.Or(versions[name], ktlintVersion), path, lineEnds.Replace(source))
 	default:
 		return "", fault.New(fault.Unsupported, "the build has no formatter for Kotlin").
 			WithHint("Nothing was written. Add ktfmt or ktlint to the build.")
 	}
-	formatted, err := s.runFormatter(ctx, artifact, args, filepath.Dir(path), lineEnds.Replace(source))
 	if ctx.Err() != nil {
 		return "", ctx.Err()
 	}
@@ -74,11 +66,20 @@ func (s *State) Format(ctx context.Context, path, source, settings string) (stri
 	return formatted, nil
 }
 
-func (s *State) runFormatter(ctx context.Context, artifact string, args []string, dir, source string) (string, error) {
-	jars, err := s.model.Importer.Fetch(ctx, artifact)
+func (s *State) runKtfmt(ctx context.Context, version, settings, dir, source string) (string, error) {
+	jars, err := s.model.Importer.Fetch(ctx, "com.facebook:ktfmt:"+version)
 	if err != nil {
 		return "", err
 	}
+	args := []string{"com.facebook.ktfmt.cli.Main"}
+	if style := ktfmtStyle.FindStringSubmatch(settings); style != nil {
+		args = append(args, "--"+strings.ReplaceAll(strings.ToLower(style[1]+style[2]), "_", "")+"-style")
+	}
+	return s.runJava(ctx, jars, dir, source, append(args, "-")...)
+}
+
+// runJava returns what a program prints for some input.
+func (s *State) runJava(ctx context.Context, jars []string, dir, input string, args ...string) (string, error) {
 	kit := s.model.Importer.Kit
 	args = append([]string{
 		"-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xlog:disable", "-Dstdout.encoding=UTF-8",
@@ -91,10 +92,13 @@ func (s *State) runFormatter(ctx context.Context, artifact string, args []string
 	defer process.Kill()
 	defer context.AfterFunc(ctx, process.Kill)()
 	safe.Go(func() {
-		_, _ = io.WriteString(process.Stdin, source) // Its exit says what went wrong.
+		_, _ = io.WriteString(process.Stdin, input) // Its exit says what went wrong.
 		_ = process.Stdin.Close()
 	})
-	formatted, err := io.ReadAll(process.Stdout)
+	output, err := io.ReadAll(process.Stdout)
 	<-process.Done()
-	return string(formatted), errors.Join(err, process.Err())
+	if exit := process.Err(); exit != nil {
+		err = fmt.Errorf("%w: %s", exit, process.StderrTail())
+	}
+	return string(output), err
 }
