@@ -38,6 +38,10 @@ type Stub struct {
 func (s *State) Stubs(ctx context.Context, isNamedInJava func(name string) bool) (stubs []Stub, gaps []lang.Gap, err error) {
 	waiting := slices.DeleteFunc(slices.Clone(s.sorted), func(f *file) bool { return !s.HasStubs(f.Path) })
 	named := map[string]bool{}
+	noArg := map[string]map[string]bool{}
+	for _, module := range s.modules {
+		noArg[module.Name] = s.noArgNames(module)
+	}
 	for {
 		var wanted []*file
 		waiting = slices.DeleteFunc(waiting, func(f *file) bool {
@@ -62,7 +66,9 @@ func (s *State) Stubs(ctx context.Context, isNamedInJava func(name string) bool)
 					named[word] = true
 				}
 				if !slices.ContainsFunc(stubs, func(other Stub) bool { return other.Module == f.Module && other.Below == next.Path }) {
-					stubs = append(stubs, s.placed(f, next))
+					placed := s.placed(f, next)
+					placed.Text = withNoArgConstructors(placed.Text, noArg[f.Module])
+					stubs = append(stubs, placed)
 				}
 			}
 		}

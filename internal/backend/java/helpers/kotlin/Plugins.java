@@ -13,7 +13,7 @@ import org.jetbrains.kotlin.extensions.ExtensionPointDescriptor;
 import org.jetbrains.kotlin.fir.extensions.FirExtensionRegistrarAdapter;
 import org.jetbrains.kotlinx.serialization.compiler.fir.FirSerializationExtensionRegistrar;
 
-/** The compiler plugins of each module. No-arg needs none, as no source can see the constructor that it adds. */
+/** The compiler plugins of each module. No-arg needs none, as no Kotlin source can see the constructor that it adds. */
 final class Plugins implements KotlinCompilerPluginsProvider {
   private final Map<String, List<Object>> registrars = new HashMap<>();
 

@@ -46,6 +46,8 @@ final class KotlinPlugin {
     for (String option : Compilation.values(settings, "pluginOptions")) {
       if (option.startsWith("all-open:")) {
         (option.contains(":preset=") ? kotlin.plugins : kotlin.openAnnotations).add(option.substring(option.indexOf('=') + 1));
+      } else if (option.startsWith("no-arg:")) {
+        kotlin.plugins.add(option.replace("no-arg:preset=", ""));
       }
     }
     return kotlin;
