@@ -168,7 +168,23 @@ func (r *testRun) runWithMaven(ctx context.Context, spec proc.Spec, arguments []
 	})
 	reports.each(reports.read)
 	if running != "" {
-		r.monitor.Started(idOf(running, "")) // Its JVM ended before it did.
+		r.monitor.Started(idOf(running, onlyMethod(batches, running))) // Its JVM ended before it did.
 	}
 	return log.finish(err)
+}
+
+// onlyMethod returns the one method of a class that is to run, or "". Surefire announces only classes.
+func onlyMethod(batches []*batch, class string) string {
+	var methods []string
+	for _, b := range batches {
+		for _, name := range b.names {
+			if owner, method, _ := strings.Cut(name, "#"); owner == class {
+				methods = append(methods, method)
+			}
+		}
+	}
+	if len(methods) != 1 {
+		return ""
+	}
+	return methods[0]
 }
