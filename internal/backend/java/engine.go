@@ -53,7 +53,12 @@ type engine struct {
 	// missingArchive is where the server is to archive its classes, if it is to.
 	missingArchive atomic.Pointer[string]
 
-	// The fields below belong to Sync.
+	// syncLock is held by Sync, and by a debugger that needs more stubs. It guards the fields below.
+	syncLock sync.Mutex
+	// evaluating has the ports of the debuggers for which all of Kotlin has stubs. hasNewStubs is set until the next Sync.
+	evaluating  []int
+	hasNewStubs bool
+
 	report     *build.Report
 	basis      lang.Basis
 	buildFiles watch.Digests

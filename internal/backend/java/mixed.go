@@ -31,6 +31,10 @@ func (e *engine) isStub(path string) bool {
 func (m mixed) hasKotlin() bool { return !m.kotlin.State().IsEmpty() }
 
 func (m mixed) Sync(ctx context.Context, changes []watch.Change) (bool, error) {
+	m.syncLock.Lock()
+	defer m.syncLock.Unlock()
+	hasNewStubs := m.hasNewStubs
+	m.hasNewStubs = false
 	isNew := func(change watch.Change) bool { return kotlin.IsSource(change.Path) && change.Kind == watch.Created }
 	changes, edited := m.takeKotlin(changes)
 	if slices.ContainsFunc(edited, isNew) && m.report.Lacks(m.options.Folders(), m.withKotlin(m.current.Load().paths)) {
@@ -38,7 +42,7 @@ func (m mixed) Sync(ctx context.Context, changes []watch.Change) (bool, error) {
 	}
 	changed, err := m.engine.Sync(ctx, changes)
 	if err != nil || !changed && edited == nil && !m.kotlin.IsDue() {
-		return changed, err
+		return changed || hasNewStubs, err
 	}
 	return true, m.syncKotlin(ctx)
 }
@@ -98,7 +102,7 @@ func (m mixed) publishStubs(ctx context.Context) error {
 	written := s.sources(func(f *file) bool { return !m.isStub(f.path) })
 	isModular := slices.ContainsFunc(written, (*file).isModuleInfo)
 	stubs, gaps, err := state.Stubs(ctx, func(name string) bool {
-		return isModular || slices.ContainsFunc(s.FilesContaining(name), func(f *file) bool { return !m.isStub(f.path) })
+		return isModular || len(m.evaluating) > 0 || slices.ContainsFunc(s.FilesContaining(name), func(f *file) bool { return !m.isStub(f.path) })
 	})
 	if err != nil {
 		return err

@@ -67,3 +67,22 @@ func (m mixed) classAt(ctx context.Context, path string, line int) (class string
 	}
 	return class, err
 }
+
+// PrepareExpressions gives all of Kotlin stubs, since an expression is Java and a variable may be of any class.
+func (e testEngine) PrepareExpressions(ctx context.Context, port int) error {
+	e.syncLock.Lock()
+	defer e.syncLock.Unlock()
+	if !e.hasKotlin() || slices.Contains(e.evaluating, port) {
+		return nil
+	}
+	e.evaluating = append(e.evaluating, port)
+	e.hasNewStubs = true
+	return e.syncKotlin(context.WithoutCancel(ctx)) // Half of it would leave the mirror behind the snapshot.
+}
+
+// EndExpressions lets the next change remove the stubs that only a debugger needed.
+func (e testEngine) EndExpressions(port int) {
+	e.syncLock.Lock()
+	defer e.syncLock.Unlock()
+	e.evaluating = slices.DeleteFunc(e.evaluating, func(other int) bool { return other == port })
+}

@@ -75,6 +75,7 @@ func (r *testRun) debug(ctx context.Context, debuggee net.Conn, onBegun func()) 
 	_ = debuggee.Close()
 	cancel()
 	background.Wait()
+	r.Engine.EndExpressions(d.port)
 	var closed bool
 	_ = d.ask(context.WithoutCancel(ctx), "close", lsp.Object{}, &closed) // The server may have ended.
 	return err
@@ -121,6 +122,11 @@ func (d *debugger) SetBreakpoints(ctx context.Context, path string, breakpoints 
 		class, err := d.run.Engine.ClassAt(ctx, path, b.Line)
 		if err != nil {
 			return err
+		}
+		if b.Condition != "" {
+			if err := d.run.Engine.PrepareExpressions(ctx, d.port); err != nil {
+				return err
+			}
 		}
 		lines = append(lines, lsp.Object{"type": cmp.Or(class, "none"), "line": b.Line, "condition": b.Condition})
 	}
@@ -206,6 +212,9 @@ func (d *debugger) Variables(ctx context.Context, frame lang.Frame) (values []la
 }
 
 func (d *debugger) Evaluate(ctx context.Context, frame lang.Frame, expression string) (value lang.Value, err error) {
+	if err := d.run.Engine.PrepareExpressions(ctx, d.port); err != nil {
+		return value, err
+	}
 	err = d.ask(ctx, "evaluate", inFrame(frame, expression), &value)
 	return value, err
 }

@@ -35,6 +35,9 @@ type Engine interface {
 	BuildProblems() []lang.Problem
 	// Debug sends a request to the debugger in the server's plugin.
 	Debug(ctx context.Context, request lsp.Object, result any) error
+	// PrepareExpressions readies the compiler for those of the debugger at a port, until EndExpressions.
+	PrepareExpressions(ctx context.Context, port int) error
+	EndExpressions(port int)
 }
 
 // A SourceSet is a unit of the build as the server compiles it.

@@ -1,6 +1,9 @@
 package sextant.plugin;
 
 import com.sun.jdi.InvocationException;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -26,6 +29,7 @@ import org.eclipse.jdt.debug.core.IJavaValue;
 import org.eclipse.jdt.debug.core.IJavaVariable;
 import org.eclipse.jdt.debug.eval.EvaluationManager;
 import org.eclipse.jdt.debug.eval.IAstEvaluationEngine;
+import org.eclipse.jdt.debug.eval.ICompiledExpression;
 import org.eclipse.jdt.debug.eval.IEvaluationResult;
 
 /** Shows a debuggee's values. It calls methods of the JDK only, so no toString() of the project's can hang or throw. */
@@ -182,7 +186,8 @@ final class Values {
     BlockingQueue<IEvaluationResult> results = new LinkedBlockingQueue<>();
     IEvaluationResult result = null;
     try {
-      engine.evaluate(expression, frame, results::add, DebugEvent.EVALUATION_IMPLICIT, false);
+      ICompiledExpression compiled = engine.getCompiledExpression(expression, withNamedLocals(frame, expression));
+      engine.evaluateExpression(compiled, frame, results::add, DebugEvent.EVALUATION_IMPLICIT, false);
       while (result == null && !monitor.isCanceled()) {
         result = results.poll(CANCEL_MILLISECONDS, TimeUnit.MILLISECONDS);
       }
@@ -202,6 +207,35 @@ final class Values {
       throw invalid(result.getException() != null ? result.getException().getMessage() : String.join("; ", result.getErrorMessages()));
     }
     return result.getValue();
+  }
+
+  /**
+   * Hides the variables that an expression does not name. The compiler declares all that it sees, and fails if one has a name or a
+   * type that Java cannot write, as Kotlin's inlined lambdas do.
+   */
+  private static IJavaStackFrame withNamedLocals(IJavaStackFrame frame, String expression) throws DebugException {
+    if (frame.getSourceName() == null || frame.getSourceName().endsWith(".java")) {
+      return frame;
+    }
+    List<String> words = List.of(expression.split("[^\\p{javaJavaIdentifierPart}]+"));
+    List<IJavaVariable> named = new ArrayList<>();
+    for (IJavaVariable local : frame.getLocalVariables()) {
+      if (words.contains(local.getName())) {
+        named.add(local);
+      }
+    }
+    InvocationHandler handler = (proxy, method, arguments) -> {
+      try {
+        return switch (method.getName()) {
+          case "getLocalVariables" -> named.toArray(IJavaVariable[]::new);
+          case "getLineNumber" -> Integer.MAX_VALUE; // No stub has it, so the class is taken from the JVM, with its private fields.
+          default -> method.invoke(frame, arguments);
+        };
+      } catch (InvocationTargetException thrown) {
+        throw thrown.getCause();
+      }
+    };
+    return (IJavaStackFrame) Proxy.newProxyInstance(Values.class.getClassLoader(), new Class<?>[] {IJavaStackFrame.class}, handler);
   }
 
   /** Returns the project with the frame's source, or else one that has its class. */
