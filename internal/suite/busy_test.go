@@ -39,7 +39,7 @@ func (s *testLanguage) busy(t *testing.T) (f *fixture, write *atomic.Pointer[fun
 	write = new(atomic.Pointer[func(int)])
 	var writes atomic.Int32
 	for i, language := range languages {
-		if language.Name != s.name {
+		if !s.isServedBy(language) {
 			continue
 		}
 		languages[i].Start = func(ctx context.Context, launch lang.StartOptions) (lang.Engine, error) {

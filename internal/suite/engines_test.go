@@ -66,7 +66,7 @@ func (e tappedEngine) Problems(ctx context.Context, lint bool) (lang.Problems, e
 
 func (s *testLanguage) tapped(t *testing.T) (*fixture, *tap) {
 	all, tapped := builtin.Languages(), new(tap)
-	language := all[slices.IndexFunc(all, func(l lang.Language) bool { return l.Name == s.name })]
+	language := all[slices.IndexFunc(all, s.isServedBy)]
 	start := language.Start
 	language.Start = func(ctx context.Context, launch lang.StartOptions) (lang.Engine, error) {
 		tapped.starts.Add(1)

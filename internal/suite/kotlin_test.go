@@ -11,9 +11,11 @@ var kotlinSubject = &testLanguage{
 	only: []string{
 		"TestScripts", "TestRandomBatchesOfEditsGiveTheRightAnswers", "TestAnswersAfterABranchSwitchEqualThoseOfAColdStart",
 	},
-	caches: []string{".m2", ".gradle"},
-	symbol: "Store#lookup", declaration: "src/main/kotlin/shop/Store.kt", uses: 3,
+	allWhenLong: true,
+	caches:      []string{".m2", ".gradle"},
+	symbol:      "Store#lookup", declaration: "src/main/kotlin/shop/Store.kt", uses: 3,
 	valid: "key: String", broken: "key: Double", caller: "src/main/java/shop/App.java",
+	runFixture: &runFixture{size: "cart.size()", branches: true},
 	newCaller: func(n int) (string, string) {
 		if n%2 == 1 {
 			const content = "package extra%d;\n\nclass Extra {\n  Object found = shop.Store.lookup(\"extra\");\n}\n"
@@ -28,6 +30,7 @@ func init() {
 	gradle := *kotlinSubject
 	gradle.variant = "-gradle"
 	gradle.only = []string{"TestRandomBatchesOfEditsGiveTheRightAnswers"}
+	gradle.allWhenLong = false // The other tests do not depend on the build tool.
 	gradle.prepare = func(f *fixture) {
 		f.check(os.Remove(f.path("pom.xml")))
 		f.write("settings.gradle", "pluginManagement { repositories { mavenCentral() } }\n")

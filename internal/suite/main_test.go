@@ -32,6 +32,8 @@ type testLanguage struct {
 	places map[string]string
 	// only names the tests that run for the language, where not all apply or they would take too long.
 	only []string
+	// allWhenLong has every test run for it under `make test-long`, whatever only says.
+	allWhenLong bool
 	// languages replaces the built-in ones in its scripts.
 	languages []lang.Language
 	// detection is that of its sample.
@@ -132,6 +134,11 @@ func (s *testLanguage) selected() bool {
 	return !testing.Short() && (onlyLanguage == "" || onlyLanguage == s.name)
 }
 
+// isServedBy reports whether a language's engine is the subject's.
+func (s *testLanguage) isServedBy(language lang.Language) bool {
+	return language.Name == s.name || slices.Contains(language.AlsoServes, s.name)
+}
+
 // skipUnlessSelected is for a test that needs the language's engine.
 func (s *testLanguage) skipUnlessSelected(t testing.TB) {
 	t.Helper()
@@ -158,7 +165,7 @@ func inEachLanguage(t *testing.T, test func(*testing.T, *testLanguage)) {
 	t.Helper()
 	t.Parallel()
 	for _, s := range subjects {
-		if s.only == nil || slices.Contains(s.only, t.Name()) {
+		if s.only == nil || s.allWhenLong && rounds(1) > 1 || slices.Contains(s.only, t.Name()) {
 			t.Run(s.name+s.variant, func(t *testing.T) {
 				s.skipUnlessSelected(t)
 				t.Parallel()
