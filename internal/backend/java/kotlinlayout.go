@@ -39,18 +39,28 @@ func (m mixed) arrangeKotlin(s *snapshot) ([]*kotlin.Module, []kotlin.Source) {
 	for _, path := range paths {
 		if unit := l.owners[path]; unit != nil {
 			l.addUnit(unit)
-			l.addKotlin(path, projectName(*unit), unit.Roots[0].Test)
+			l.addKotlin(kotlin.Source{Path: path, Module: projectName(*unit), Common: commonSourceSet(unit, path), Test: unit.Roots[0].Test})
 		} else {
-			l.addKotlin(path, l.strayModule(path), looksLikeTest(m.options.Folders(), path))
+			l.addKotlin(kotlin.Source{Path: path, Module: l.strayModule(path), Test: looksLikeTest(m.options.Folders(), path)})
 		}
 	}
 	return l.modules, l.files
 }
 
-func (l *kotlinLayout) addKotlin(path, module string, isTest bool) {
-	l.files = append(l.files, kotlin.Source{
-		Path: path, Module: module, Test: isTest, Generated: l.isByProduct(path), Revision: l.kotlinFiles[path],
-	})
+// commonSourceSet returns the name of the one that has a file, or "".
+func commonSourceSet(unit *build.Unit, path string) string {
+	for _, set := range unit.Kotlin.Common {
+		if slices.ContainsFunc(set.Dirs, func(dir string) bool { return text.Within(text.Canonical(dir), path) }) {
+			return set.Name
+		}
+	}
+	return ""
+}
+
+func (l *kotlinLayout) addKotlin(source kotlin.Source) {
+	source.Generated = l.isByProduct(source.Path)
+	source.Revision = l.kotlinFiles[source.Path]
+	l.files = append(l.files, source)
 }
 
 func (l *kotlinLayout) addJava(p *project, module string) {
@@ -112,7 +122,7 @@ func (l *kotlinLayout) strayModule(path string) string {
 		module.Name = "unread"
 		module.Excluded = "the file's build could not be read"
 	case slices.ContainsFunc(l.report.Covered, owns) || l.isByProduct(path):
-		module.Excluded = "no Kotlin/JVM source set of the build has the file; Android, multiplatform and build logic are not supported"
+		module.Excluded = "no Kotlin/JVM source set of the build has the file; Android, other platforms and build logic are not supported"
 	default:
 		module.Name = "bare"
 		module.Unresolved = bareReason

@@ -99,7 +99,7 @@ func (m mixed) usesOf(ctx context.Context, member, symbol lang.Symbol, libraries
 // unseenByJava returns a gap for each Java file that may name a Kotlin declaration for which no stubs are made.
 func (m mixed) unseenByJava(symbol lang.Symbol) (gaps []lang.Gap) {
 	state := m.kotlin.State()
-	if !kotlin.IsSource(symbol.Path) || symbol.ID == "" || state.HasStubs(symbol.Path) {
+	if !kotlin.IsSource(symbol.Path) || symbol.ID == "" || state.HasStubs(symbol.Path) || kotlin.IsActual(symbol) {
 		return nil
 	}
 	getter, setter := kotlin.Accessors(symbol.Name)

@@ -15,6 +15,10 @@ import (
 
 // ChangeSignature takes a function whose declarations are in one language, with its calls in both.
 func (m mixed) ChangeSignature(ctx context.Context, plan *edit.Plan, change lang.SignatureChange) error {
+	var err error
+	if change.Symbols, err = m.kotlin.State().WithCounterparts(ctx, change.Symbols...); err != nil {
+		return err
+	}
 	target := change.Symbols[0]
 	part := javaPart(change.Renaming)
 	for _, symbol := range change.Symbols {

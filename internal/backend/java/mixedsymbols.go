@@ -58,14 +58,25 @@ func (m mixed) inJava(ctx context.Context, symbol lang.Symbol) (symbols []lang.S
 	if !kotlin.IsOwn(symbol) {
 		return []lang.Symbol{symbol}, nil
 	}
+	counterparts, err := m.kotlin.State().WithCounterparts(ctx, symbol)
+	if err != nil {
+		return nil, err
+	}
+	// An actual class need not write the constructor that the expected one has.
+	owners, err := m.kotlin.State().ActualOwners(ctx, symbol)
+	if err != nil {
+		return nil, err
+	}
 	for path, stub := range *m.stubs.Load() {
 		var places []text.Position
 		for at, origin := range stub.Origins {
-			if isSame(origin, symbol) {
+			if slices.ContainsFunc(counterparts, func(other lang.Symbol) bool { return isSame(origin, other) }) {
 				places = append(places, at)
 			}
 		}
-		if places == nil && (stub.Source != symbol.Path || !symbol.Generated) {
+		isUnwritten := symbol.Generated && stub.Source == symbol.Path ||
+			slices.ContainsFunc(owners, func(owner lang.Symbol) bool { return owner.Path == stub.Source })
+		if places == nil && !isUnwritten {
 			continue
 		}
 		outline, _, err := m.engine.Outline(ctx, path)
@@ -77,7 +88,7 @@ func (m mixed) inJava(ctx context.Context, symbol lang.Symbol) (symbols []lang.S
 			isMadeFromIt := symbol.Kind.IsType() && member.Kind.IsCallable() ||
 				symbol.Kind == lang.Constructor && member.Kind != lang.Constructor
 			isInstance := symbol.Kind.IsType() && member.Kind.HoldsValue() && member.Name != symbol.Name
-			if slices.Contains(places, member.At) && !isMadeFromIt && !isInstance || symbol.Generated && member.ID == symbol.ID {
+			if slices.Contains(places, member.At) && !isMadeFromIt && !isInstance || isUnwritten && member.ID == symbol.ID {
 				symbols = append(symbols, member)
 			}
 		}

@@ -76,6 +76,14 @@ type Kotlin struct {
 	Arguments []string
 	// Plugins are compiler plugins, and the presets of all-open. OpenAnnotations are for all-open too.
 	Plugins, OpenAnnotations []string
+	// Common has the source sets that a multiplatform project's JVM target shares with other targets.
+	Common []CommonSourceSet
+}
+
+// CommonSourceSet is one such as commonMain. Its Dirs are among those of the whole unit.
+type CommonSourceSet struct {
+	Name            string
+	Dirs, DependsOn []string
 }
 
 // KotlinDirs returns the folders whose Kotlin files a unit compiles.

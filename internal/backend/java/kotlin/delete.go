@@ -14,6 +14,10 @@ import (
 
 // Delete removes declarations, and the imports that only they needed. A file goes with its last one.
 func (s *State) Delete(ctx context.Context, plan *edit.Plan, symbols []lang.Symbol) error {
+	symbols, err := s.WithCounterparts(ctx, symbols...)
+	if err != nil {
+		return err
+	}
 	edits := s.NewEdits()
 	byFile := map[string][]lang.Symbol{}
 	for _, symbol := range symbols {

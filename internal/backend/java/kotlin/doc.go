@@ -9,6 +9,7 @@
 //     A project's own version is passed as the language version.
 //   - Those bring JetBrains' fork of the coroutines, and the compiler brings the original. Only the fork works.
 //   - A session cannot be told of a change, so each state of the files gets a new one. It is made on first use.
+//   - A common source set would need libraries in Kotlin's own format. It is given the JVM's, as in the JVM target's compile.
 //   - It turns CRLF into LF, and so does the mirror. Lines and columns are the same in both.
 //   - It keeps jars open. The helper starts anew when a library changes.
 //   - A data class's componentN and copy have the source of a parameter or of the class. Only componentN counts as a use of it.

@@ -1,7 +1,6 @@
 package kotlin
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -130,31 +129,4 @@ func (s *State) ask(ctx context.Context, operation string, request lsp.Object, r
 		return fault.New(fault.EngineFailed, "the Kotlin compiler failed: %v", err).WithHint("Search the Kotlin files by text instead.")
 	}
 	return err
-}
-
-// described returns the modules as Model.java reads them. One with no build has the compiler's own standard library.
-func (s *State) described(classpath []string) []lsp.Object {
-	described := []lsp.Object{}
-	folders := func(names []string) []string {
-		all := []string{}
-		for _, name := range names {
-			all = append(all, filepath.Join(s.model.Dir, name))
-		}
-		return all
-	}
-	isStandard := func(jar string) bool { return strings.HasPrefix(filepath.Base(jar), "kotlin-stdlib") }
-	for _, module := range s.modules {
-		libraries := append([]string{}, module.Libraries...)
-		if module.BuildFile == "" && !slices.ContainsFunc(libraries, isStandard) {
-			libraries = append(libraries, slices.DeleteFunc(slices.Clone(classpath), func(jar string) bool { return !isStandard(jar) })...)
-		}
-		described = append(described, lsp.Object{
-			"name": filepath.Join(s.model.Dir, module.Name), "moduleName": cmp.Or(module.ModuleName, module.Name),
-			"jdk": module.JDK, "libraries": libraries,
-			"dependencies": folders(module.Dependencies), "friends": folders(module.Friends),
-			"arguments": module.arguments(), "plugins": append([]string{}, module.Plugins...),
-			"openAnnotations": append([]string{}, module.OpenAnnotations...),
-		})
-	}
-	return described
 }

@@ -23,7 +23,11 @@ func (s *State) Above(ctx context.Context, symbol lang.Symbol) (targets []Target
 	if reply.Missing {
 		gaps = append(gaps, lang.Gap{Path: symbol.Path, Reason: missingSupertype, Local: true})
 	}
-	return s.targets(reply.Declarations), gaps, err
+	targets = s.targets(reply.Declarations)
+	if err == nil && symbol.Kind.IsMember() {
+		targets, err = s.WithCounterparts(ctx, targets...)
+	}
+	return targets, gaps, err
 }
 
 // Below is a Kotlin declaration, with the index of the symbol that it extends or overrides.
@@ -35,7 +39,19 @@ type Below struct {
 // Below returns the direct subtypes in Kotlin of some types, or all the overrides there of some members with one name.
 func (s *State) Below(ctx context.Context, symbols []lang.Symbol) (found []Below, gaps []lang.Gap, err error) {
 	var mentioned []string
-	for _, symbol := range symbols {
+	keys := []string{}
+	parents := map[string]int{}
+	for i, symbol := range symbols {
+		counterparts, err := s.WithCounterparts(ctx, symbol)
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, key := range s.keysOf(counterparts...) {
+			if !slices.Contains(keys, key) {
+				keys = append(keys, key)
+				parents[key] = i
+			}
+		}
 		mentioned = append(mentioned, wordsFor(symbol)...)
 		if symbol.Kind.IsType() {
 			mentioned = append(mentioned, s.aliasesOf(symbol.Name)...)
@@ -57,7 +73,7 @@ func (s *State) Below(ctx context.Context, symbols []lang.Symbol) (found []Below
 			Keys        []string
 			Missing     bool
 		}
-		request := lsp.Object{"files": copiesOf(batch), "words": words, "keys": s.keysOf(symbols...)}
+		request := lsp.Object{"files": copiesOf(batch), "words": words, "keys": keys}
 		if err := s.ask(ctx, "below", request, &replies); err != nil {
 			return nil, nil, err
 		}
@@ -67,8 +83,7 @@ func (s *State) Below(ctx context.Context, symbols []lang.Symbol) (found []Below
 				gaps = append(gaps, lang.Gap{Path: symbol.Path, Reason: missingSupertype, Local: true})
 				continue
 			}
-			parent := slices.IndexFunc(symbols, func(above lang.Symbol) bool { return slices.Contains(s.keysOf(above), reply.Keys[0]) })
-			found = append(found, Below{symbol, parent})
+			found = append(found, Below{symbol, parents[reply.Keys[0]]})
 		}
 	}
 	return found, gaps, nil

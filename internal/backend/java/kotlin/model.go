@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -31,40 +30,11 @@ const Extension = ".kt"
 // IsSource reports whether a file is a Kotlin source.
 func IsSource(path string) bool { return filepath.Ext(path) == Extension }
 
-// Module is a set of sources that are compiled together.
-type Module struct {
-	build.Kotlin
-	// Name is unique in the project, and can name a folder.
-	Name string
-	// BuildFile is empty if no build says how it is compiled.
-	BuildFile string
-	JDK       string
-	Libraries []string
-	// Dependencies name earlier modules, and Friends those of them whose internal declarations it sees.
-	Dependencies, Friends []string
-	// Excluded says why its files are not checked or searched, if they are not.
-	Excluded string
-	// Unresolved says why a name that does not resolve may be right, if it may.
-	Unresolved string
-}
-
-var minorVersion = regexp.MustCompile(`^2\.[0-3]`)
-
-// arguments makes the compiler act as the project's own release, as far as it can. K2 has no version before 2.0.
-func (m *Module) arguments() []string {
-	version := minorVersion.FindString(m.Version)
-	if strings.HasPrefix(m.Version, "1.") {
-		version = "2.0"
-	}
-	if version == "" {
-		return append([]string{}, m.Arguments...)
-	}
-	return append([]string{"-language-version", version}, m.Arguments...)
-}
-
 // Source is a Kotlin file, or a Java file that Kotlin can see.
 type Source struct {
 	Path, Module, Charset string
+	// Common names the source set of a file that other platforms compile too.
+	Common string
 	// Below is where a Java file lies below a source folder.
 	Below           string
 	Test, Generated bool
@@ -204,7 +174,7 @@ func (m *Model) read(source Source) *file {
 	if IsSource(source.Path) {
 		// The name of the file is that of its class in Java.
 		folder := fmt.Sprintf("kotlin-%.8x", sha256.Sum256([]byte(source.Path)))
-		f.copy = filepath.Join(m.Dir, source.Module, folder, filepath.Base(source.Path))
+		f.copy = filepath.Join(m.folderOf(source.Module, source.Common), folder, filepath.Base(source.Path))
 	}
 	content := ""
 	if document, err := m.Disk.ReadFile(source.Path, source.Charset); err != nil {
@@ -239,7 +209,9 @@ func (m *Model) writeMirror(ctx context.Context, old, next *State) error {
 		}
 	}
 	for _, module := range next.modules {
-		err = errors.Join(err, os.MkdirAll(filepath.Join(m.Dir, module.Name), 0o700))
+		for _, folder := range m.foldersOf(module) {
+			err = errors.Join(err, os.MkdirAll(folder, 0o700))
+		}
 	}
 	for path, f := range next.copies {
 		if old.copies[path] != f {

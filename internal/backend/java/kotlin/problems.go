@@ -54,6 +54,7 @@ func (s *State) Problems(ctx context.Context) (problems lang.Problems, err error
 	for _, f := range files {
 		s.addReport(&problems, f, reports[f])
 	}
+	problems.List = append(problems.List, s.missingActuals(files)...)
 	if len(files) > 0 {
 		problems.Checkers = []lang.Checker{{Name: "kotlinc", Version: Version, Note: "its front end, at the project's language version"}}
 	}
@@ -67,6 +68,9 @@ func (s *State) addReport(problems *lang.Problems, f *file, checked report) {
 	}
 	module := s.moduleOf(f)
 	for _, found := range checked.Problems {
+		if f.Common != "" && found.Code == "OPTIONAL_DECLARATION_USAGE_IN_NON_COMMON_SOURCE" {
+			continue // The helper has every source set as one for the JVM.
+		}
 		at := f.document.AtUTF16(found.Offset)
 		problems.List = append(problems.List, lang.Problem{
 			Path: f.Path, At: at, Severity: found.Severity, Message: found.Message, Code: found.Code,

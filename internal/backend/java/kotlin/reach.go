@@ -22,7 +22,7 @@ func (s *State) noteOutward(ctx context.Context) error {
 		all = fmt.Append(all, *module, s.libraries)
 	}
 	for _, path := range slices.Sorted(maps.Keys(s.files)) {
-		all = fmt.Append(all, path, s.files[path].Module, s.files[path].outward())
+		all = fmt.Append(all, path, s.files[path].copy, s.files[path].outward())
 	}
 	s.outward = sha256.Sum256(all)
 	return err
@@ -116,7 +116,7 @@ func (s *State) namesChangedSince(old *State) (names []string, isKnown bool) {
 	for _, states := range [][2]*State{{s, old}, {old, s}} {
 		for path, f := range states[0].files {
 			other := states[1].files[path]
-			if other == nil || other.Module != f.Module || other.Below != f.Below || f.packageName() != other.packageName() {
+			if other == nil || other.copy != f.copy || f.packageName() != other.packageName() {
 				return nil, false // A package may have come or gone.
 			}
 			if other == f {

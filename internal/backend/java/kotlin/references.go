@@ -157,8 +157,16 @@ func (s *State) aliasesOf(name string) []string {
 // References returns the uses in Kotlin of symbols of either language, which have one name, and the declarations of
 // those in Kotlin.
 func (s *State) References(ctx context.Context, search Search) (references []lang.Reference, gaps []lang.Gap, err error) {
-	uses, gaps, err := s.uses(ctx, search)
 	symbol := search.Symbols[0]
+	aliased, err := s.aliasedOwnerGaps(ctx, symbol)
+	if err != nil {
+		return nil, nil, err
+	}
+	if search.Symbols, err = s.WithCounterparts(ctx, search.Symbols...); err != nil {
+		return nil, nil, err
+	}
+	uses, gaps, err := s.uses(ctx, search)
+	gaps = append(gaps, aliased...)
 	for _, u := range uses {
 		if u.Doubt != "" {
 			gaps = append(gaps, lang.PossibleUse(u.file.Path, u.position(), u.Doubt))

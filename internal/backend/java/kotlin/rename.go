@@ -70,8 +70,12 @@ func (e *Edits) Rename(ctx context.Context, renaming lang.Renaming) error {
 	if old == renaming.NewName {
 		return nil
 	}
-	uses, _, err := e.state.uses(ctx, Search{Symbols: renaming.Symbols})
-	for _, symbol := range renaming.Symbols {
+	symbols, err := e.state.WithCounterparts(ctx, renaming.Symbols...)
+	if err != nil {
+		return err
+	}
+	uses, _, err := e.state.uses(ctx, Search{Symbols: symbols})
+	for _, symbol := range symbols {
 		if f := e.state.files[symbol.Path]; f != nil && IsSource(f.Path) {
 			uses = append(uses, use{file: f, Offset: f.document.UTF16Offset(symbol.At), Access: lang.Declaration})
 		}
@@ -125,7 +129,6 @@ func (e *Edits) renameProperty(u use, renaming lang.Renaming) error {
 	isSetter := strings.HasPrefix(renaming.Symbols[0].Name, "set")
 	switch {
 	case isAccessor && isSetter && question.MatchString(old):
-
 		e.respell(u, old, "is"+strings.TrimPrefix(renaming.NewName, "set"))
 	case isAccessor:
 		e.respell(u, old, next)

@@ -89,6 +89,7 @@ public final class Main {
       case "type" -> Selection.typeAt(model.file(request.file), request.offset);
       case "above" -> Hierarchies.above(model.file(request.file), request.offset);
       case "below" -> request.files.stream().flatMap(file -> Hierarchies.below(model.file(file), request).stream()).toList();
+      case "counterparts" -> request.files.stream().flatMap(file -> Counterparts.in(model.file(file), request.words).stream()).toList();
       case "complete" -> Completions.at(model.file(request.file), request.offset);
       case "parameters" -> Signatures.declaredAt(model.file(request.file), request.offset);
       default -> throw new IllegalArgumentException("unknown operation " + operation);

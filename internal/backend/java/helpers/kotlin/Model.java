@@ -31,7 +31,7 @@ final class Model {
   /** A source set. Its name is the folder that has its Kotlin and Java files. Java sees the module name in internal members. */
   record Module(
       String name, String moduleName, String jdk, List<String> libraries, List<String> dependencies, List<String> friends,
-      List<String> arguments, List<String> plugins, List<String> openAnnotations) {}
+      List<String> dependsOn, List<String> arguments, List<String> plugins, List<String> openAnnotations) {}
 
   /** The newest target, since no library is then too new to be inlined. */
   private static final TargetPlatform PLATFORM = JvmPlatforms.INSTANCE.jvmPlatformByTargetVersion(JvmTarget.JVM_25);
@@ -78,13 +78,18 @@ final class Model {
     builder.buildKtModuleProvider(provider -> {
       provider.setPlatform(PLATFORM);
       Map<String, KaModule> built = new HashMap<>();
-      for (Module module : modules) { // Each comes after those that it depends on.
-        built.put(module.name(), provider.addModule(sourceModule(provider, module, built)));
-      }
+      modules.forEach(module -> add(provider, module, modules, built)); // Each comes after its dependencies and friends.
       return Unit.INSTANCE;
     });
     builder.registerProjectService(KotlinCompilerPluginsProvider.class, new Plugins(modules));
     return builder.build();
+  }
+
+  private static void add(KtModuleProviderBuilder provider, Module module, List<Module> all, Map<String, KaModule> built) {
+    if (!built.containsKey(module.name())) {
+      all.stream().filter(common -> module.dependsOn().contains(common.name())).forEach(common -> add(provider, common, all, built));
+      built.put(module.name(), provider.addModule(sourceModule(provider, module, built)));
+    }
   }
 
   private static KaModule sourceModule(KtModuleProviderBuilder provider, Module module, Map<String, KaModule> built) {
@@ -95,6 +100,7 @@ final class Model {
     source.setLanguageVersionSettings(settings(module.arguments()));
     module.dependencies().stream().filter(built::containsKey).forEach(name -> source.addRegularDependency(built.get(name)));
     module.friends().stream().filter(built::containsKey).forEach(name -> source.addFriendDependency(built.get(name)));
+    module.dependsOn().forEach(name -> source.addDependsOnDependency(built.get(name)));
     source.addRegularDependency(built.computeIfAbsent(module.jdk(), home -> {
       KtSdkModuleBuilder jdk = new KtSdkModuleBuilder(provider.getCoreApplicationEnvironment(), provider.getProject());
       jdk.addBinaryRootsFromJdkHome(Path.of(home), false);

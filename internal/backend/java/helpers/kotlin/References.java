@@ -164,6 +164,11 @@ final class References {
       return true;
     }
     if (symbol instanceof KaConstructorSymbol constructor) {
+      // An actual class need not write the constructor that the expected one has.
+      if (symbol.getPsi() instanceof KtClass type && type.hasModifier(KtTokens.ACTUAL_KEYWORD)
+          && targets.expected(symbol).stream().map(targets::keyOf).anyMatch(request.keys::contains)) {
+        return true;
+      }
       KaSymbol aliased = session.getOriginalConstructorIfTypeAliased(constructor);
       return aliased != null && request.keys.contains(targets.keyOf(session.getFakeOverrideOriginal((KaCallableSymbol) aliased)))
           || !use.implicit && request.keys.contains(targets.keyOf(targets.constructed(constructor)));

@@ -79,6 +79,23 @@ final class Targets {
     return symbols;
   }
 
+  /** Returns the expected declarations for an actual one. */
+  List<KaSymbol> expected(KaSymbol symbol) {
+    List<KaSymbol> symbols = new ArrayList<>();
+    if (symbol instanceof KaValueParameterSymbol parameter && parameter.getGeneratedPrimaryConstructorProperty() != null) {
+      symbols.addAll(session.getExpectsForActual(parameter.getGeneratedPrimaryConstructorProperty()));
+    }
+    if (symbol instanceof KaValueParameterSymbol parameter) {
+      for (KaSymbol other : expected(session.getContainingDeclaration(parameter))) {
+        List<KaValueParameterSymbol> parameters = ((KaFunctionSymbol) other).getValueParameters();
+        parameters.stream().filter(it -> it.getName().equals(parameter.getName())).forEach(symbols::add);
+      }
+    } else if (symbol instanceof KaDeclarationSymbol declared) {
+      symbols.addAll(session.getExpectsForActual(declared));
+    }
+    return symbols;
+  }
+
   /** Returns the class or the type alias whose name calls a constructor. */
   KaSymbol constructed(KaConstructorSymbol constructor) {
     return session.getContainingDeclaration(constructor);
