@@ -8,7 +8,8 @@
 //   - Its standalone mode is on Maven Central only as two libraries of detekt, which need one release of the compiler.
 //     A project's own version is passed as the language version.
 //   - Those bring JetBrains' fork of the coroutines, and the compiler brings the original. Only the fork works.
-//   - A session cannot be told of a change, so each state of the files gets a new one. It is made on first use.
+//   - A standalone session has no way to be told of a change. After an edit to a Kotlin file, Session.java reloads that and
+//     replaces a private index. Any other change needs a new session, which is made on first use.
 //   - A common source set would need libraries in Kotlin's own format. It is given the JVM's, as in the JVM target's compile.
 //   - It turns CRLF into LF, and so does the mirror. Lines and columns are the same in both.
 //   - It keeps jars open. The helper starts anew when a library changes.

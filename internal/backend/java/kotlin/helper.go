@@ -2,6 +2,7 @@ package kotlin
 
 import (
 	"context"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -124,7 +125,11 @@ func (s *State) ask(ctx context.Context, operation string, request lsp.Object, r
 	}
 	request["version"] = s.version
 	request["modules"] = s.described(m.classpath)
+	request["changed"] = slices.AppendSeq([]string{}, maps.Keys(m.changed))
 	err = client.Call(ctx, operation, request, result)
+	if err == nil {
+		clear(m.changed)
+	}
 	if lsp.IsResponseError(err) {
 		return fault.New(fault.EngineFailed, "the Kotlin compiler failed: %v", err).WithHint("Search the Kotlin files by text instead.")
 	}

@@ -60,7 +60,9 @@ type Model struct {
 	// lock is held to ask the helper and to write the mirror. It guards the fields below.
 	lock *semaphore.Weighted
 	// mirrored is the version of the state that the mirror has.
-	mirrored   int
+	mirrored int
+	// changed has the copies that have been written or removed since the helper last answered.
+	changed    map[string]bool
 	classpath  []string
 	installErr error
 	retryAt    time.Time
@@ -76,6 +78,7 @@ type resultKey struct {
 func (m *Model) Open() error {
 	const maxResults = 50_000
 	m.lock = semaphore.NewWeighted(1)
+	m.changed = map[string]bool{}
 	m.checked, _ = lru.New[resultKey, report](maxResults) // It fails only for a size below 1.
 	m.stubs, _ = lru.New[resultKey, []stub](maxResults)
 	m.current.Store(&State{model: m})
@@ -205,6 +208,7 @@ func (m *Model) writeMirror(ctx context.Context, old, next *State) error {
 	var err error
 	for path := range old.copies {
 		if next.copies[path] == nil {
+			m.changed[path] = true
 			err = errors.Join(err, m.removeCopy(path))
 		}
 	}
@@ -215,6 +219,7 @@ func (m *Model) writeMirror(ctx context.Context, old, next *State) error {
 	}
 	for path, f := range next.copies {
 		if old.copies[path] != f {
+			m.changed[path] = true
 			err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(f.document.Text), 0o600))
 		}
 	}

@@ -17,9 +17,10 @@ public final class Main {
 
   /** What an operation takes. Each reads only some of the fields. Offsets count UTF-16 units. */
   static final class Request {
-    /** Names the state of the files. The modules are set when the helper may not have it yet. */
+    /** Names the state of the files. The changed ones are those written or removed since the last answer. */
     long version;
     List<Model.Module> modules;
+    List<String> changed;
     List<String> files;
     List<String> texts;
     String file;
@@ -51,7 +52,7 @@ public final class Main {
       reply.add("id", call.get("id"));
       try {
         Request request = GSON.fromJson(call.get("params"), Request.class);
-        model.update(request.version, request.modules);
+        model.update(request.version, request.modules, request.changed);
         reply.add("result", GSON.toJsonTree(run(model, call.get("method").getAsString(), request)));
       } catch (RuntimeException | LinkageError | AssertionError | StackOverflowError failure) {
         failure.printStackTrace();

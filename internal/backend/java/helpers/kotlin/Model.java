@@ -4,8 +4,10 @@ import com.intellij.openapi.Disposable;
 import com.intellij.openapi.util.Disposer;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import kotlin.Unit;
 import org.jetbrains.kotlin.analysis.api.platform.projectStructure.KotlinCompilerPluginsProvider;
 import org.jetbrains.kotlin.analysis.api.projectStructure.KaModule;
@@ -26,7 +28,7 @@ import org.jetbrains.kotlin.platform.jvm.JvmPlatforms;
 import org.jetbrains.kotlin.psi.KtFile;
 import org.jetbrains.kotlin.psi.KtPsiFactory;
 
-/** The analysis of one state of the files. A standalone session cannot be told of a change, so each state gets a new one. */
+/** The modules, and a session that has the current state of their files. */
 final class Model {
   /** A source set. Its name is the folder that has its Kotlin and Java files. Java sees the module name in internal members. */
   record Module(
@@ -41,36 +43,39 @@ final class Model {
 
   private long version;
   private List<Module> modules = List.of();
-  private Disposable session;
-  private Map<String, KtFile> files;
+  private Session session;
+  /** The files that have been written or removed since the session read them. */
+  private final Set<String> stale = new HashSet<>();
 
-  void update(long next, List<Module> nextModules) {
-    if (nextModules != null && next != version) {
-      version = next;
+  void update(long next, List<Module> nextModules, List<String> changed) {
+    if (next == version) {
+      return;
+    }
+    version = next;
+    stale.addAll(changed);
+    if (!nextModules.equals(modules)) {
       modules = nextModules;
-      files = null;
+      endSession();
     }
   }
 
   KtFile file(String path) {
-    if (files == null) {
-      if (session != null) {
-        Disposer.dispose(session);
-      }
-      session = Disposer.newDisposable();
-      Map<String, KtFile> found = new HashMap<>();
-      start(session, modules).getModulesWithFiles().values().forEach(sources -> sources.forEach(source -> {
-        if (source instanceof KtFile file) {
-          found.put(Path.of(file.getVirtualFilePath()).toString(), file);
-        }
-      }));
-      files = found;
+    if (session != null && !stale.isEmpty() && !session.reload(stale)) {
+      endSession();
     }
-    KtFile file = files.get(path);
-    if (file == null) {
-      throw new IllegalArgumentException("no module has " + path);
+    stale.clear();
+    if (session == null) {
+      Disposable lifetime = Disposer.newDisposable();
+      session = new Session(lifetime, start(lifetime, modules));
     }
-    return file;
+    return session.file(path);
+  }
+
+  private void endSession() {
+    if (session != null) {
+      session.close();
+      session = null;
+    }
   }
 
   private static StandaloneAnalysisAPISession start(Disposable lifetime, List<Module> modules) {
