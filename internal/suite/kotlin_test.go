@@ -15,7 +15,7 @@ var kotlinSubject = &testLanguage{
 	caches:      []string{".m2", ".gradle"},
 	symbol:      "Store#lookup", declaration: "src/main/kotlin/shop/Store.kt", uses: 3,
 	valid: "key: String", broken: "key: Double", caller: "src/main/java/shop/App.java",
-	runFixture: &runFixture{size: "cart.size()", branches: true},
+	runFixture: &runFixture{size: "cart.size()", branches: true, output: "target"},
 	newCaller: func(n int) (string, string) {
 		if n%2 == 1 {
 			const content = "package extra%d;\n\nclass Extra {\n  Object found = shop.Store.lookup(\"extra\");\n}\n"

@@ -37,6 +37,8 @@ type runFixture struct {
 	branches bool
 	// own is the project's own command for the test "sizes", against which the benchmark measures. It may be nil.
 	own []string
+	// output is the folder that the build writes, if the build runs the tests.
+	output string
 	// prepare installs what the project needs. It may be nil.
 	prepare func(*fixture)
 }
@@ -225,6 +227,9 @@ func runAndDebug(t *testing.T, s *testLanguage) {
 	}
 	b.check(os.Remove(b.path("../signal")))
 	b.replace(b.marks["inside"].Path, "- 5", "- 7")
+	if b.output != "" {
+		b.check(os.RemoveAll(b.path(b.output)))
+	}
 	b.expectTree(before, "in the runs")
 }
 
