@@ -2,6 +2,7 @@ package kotlin
 
 import (
 	"context"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,6 +20,7 @@ var (
 // A handle is the class's binary name, with #function for a test.
 func (s *State) Tests(ctx context.Context, annotations []string) (tests []lang.Test, gaps []lang.Gap, err error) {
 	files, gaps, err := s.searchable(ctx, slices.DeleteFunc(slices.Clone(s.sorted), func(f *file) bool { return !f.Test }))
+	annotations = composedFrom(annotations, files)
 	for _, f := range files {
 		for _, line := range f.outline.Load().Imports {
 			gap := lang.Gap{Path: f.Path, Local: true, Unrunnable: true}
@@ -34,6 +36,21 @@ func (s *State) Tests(ctx context.Context, annotations []string) (tests []lang.T
 		}
 	}
 	return tests, gaps, err
+}
+
+// composedFrom returns some annotations with those that the files compose from them.
+func composedFrom(annotations []string, files []*file) []string {
+	users := map[string][]string{}
+	for _, f := range files {
+		for _, d := range f.outline.Load().Declarations {
+			for _, name := range d.Annotations {
+				if d.Kind == lang.Annotation {
+					users[name] = append(users[name], d.Name)
+				}
+			}
+		}
+	}
+	return slices.Collect(maps.Keys(lang.Dependents(annotations, func(name string) []string { return users[name] })))
 }
 
 func (f *file) tests(annotations []string) (tests []lang.Test) {
