@@ -101,7 +101,14 @@ func (s *structuralRun) candidates(ctx context.Context) (map[string][]string, er
 			err = fault.New(fault.Unsupported, "Sextant has no grammar for %s", language.Title).
 				WithHint("Use search_text and replace_text.")
 		}
-		return byLanguage[s.Language], err
+		if err != nil {
+			return nil, err
+		}
+		byGrammar := byLanguage[language.Name]
+		if len(language.AlsoServes) > 0 { // The grammars of languages that share an engine have their names.
+			maps.DeleteFunc(byGrammar, func(grammar string, _ []string) bool { return grammar != s.Language })
+		}
+		return byGrammar, nil
 	case len(names) > 1:
 		return nil, fault.New(fault.Ambiguous, "the files are in %d languages, but a pattern applies to only one", len(names)).
 			WithHint("Pass one of the candidates as `language`.").
