@@ -156,6 +156,8 @@ type StartOptions struct {
 	HasPendingChanges func() bool
 	// OnProcess is called as soon as the language server's process starts.
 	OnProcess func(process *proc.Process, version string)
+	// OnHelper is called for each other process that the engine keeps running, so that its memory counts.
+	OnHelper func(process *proc.Process)
 }
 
 // Folders returns the root and the joined folders.

@@ -62,9 +62,8 @@ func (p *Project) hasLiveEngine() bool {
 
 func (p *Project) memory() (bytes int64) {
 	for _, supervisor := range p.allSupervisors() {
-		if state, _ := supervisor.currentState(); state.process != nil {
-			bytes += state.process.Memory()
-		}
+		state, _ := supervisor.currentState()
+		bytes += state.memory()
 	}
 	return bytes
 }

@@ -122,8 +122,8 @@ func (s *ProjectStatus) add(language *lang.Language, state engineState) {
 	}
 	if state.process != nil {
 		engine.PID = state.process.PID()
-		s.Memory += state.process.Memory()
 	}
+	s.Memory += state.memory()
 	if state.engine != nil {
 		for _, gap := range state.engine.LoadGaps() {
 			s.LoadGaps = append(s.LoadGaps, lang.Gap{Path: text.Relative(s.Root, gap.Path), Reason: gap.Reason})

@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -64,9 +65,35 @@ type engineState struct {
 	version          string
 	err              error
 	process          *proc.Process
+	helpers          []*proc.Process
 	engine           lang.Engine
 	counted          bool
 	errors, warnings int
+}
+
+// addHelper forgets those that have ended. Copies of the state keep their list.
+func (s *engineState) addHelper(process *proc.Process) {
+	s.helpers = append(slices.DeleteFunc(slices.Clone(s.helpers), hasEnded), process)
+}
+
+func hasEnded(process *proc.Process) bool {
+	select {
+	case <-process.Done():
+		return true
+	default:
+		return false
+	}
+}
+
+// memory returns the resident size in bytes of the engine's processes.
+func (s *engineState) memory() (bytes int64) {
+	if s.process != nil {
+		bytes = s.process.Memory()
+	}
+	for _, helper := range s.helpers {
+		bytes += helper.Memory()
+	}
+	return bytes
 }
 
 func newSupervisor(project *Project, language *lang.Language, tracker *watch.Tracker) *engineSupervisor {

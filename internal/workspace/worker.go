@@ -125,6 +125,9 @@ func (worker *engineWorker) serve(dataDir string, reload bool, waiting chan *Sna
 		OnProcess: func(process *proc.Process, version string) {
 			supervisor.update(func(state *engineState) { state.process, state.version = process, version })
 		},
+		OnHelper: func(process *proc.Process) {
+			supervisor.update(func(state *engineState) { state.addHelper(process) })
+		},
 	})
 	started()
 	if err != nil {

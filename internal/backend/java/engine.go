@@ -128,7 +128,7 @@ func start(ctx context.Context, startOptions lang.StartOptions) (lang.Engine, er
 	}
 	e.kotlin = &kotlin.Model{
 		Dir: filepath.Join(text.Canonical(startOptions.DataDir), "kotlin"), Root: startOptions.Root,
-		Disk: startOptions.Disk, Importer: e.importer,
+		Disk: startOptions.Disk, Importer: e.importer, OnHelper: startOptions.OnHelper,
 	}
 	e.kotlinFiles = map[string]int{}
 	e.stubs.Store(&stubIndex{})

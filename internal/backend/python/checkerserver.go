@@ -178,7 +178,7 @@ func (e *engine) secondaryOptions(root string, sources []string) lang.StartOptio
 	options := e.Options
 	options.Root = root
 	options.Joined = nil
-	options.OnProcess = func(*proc.Process, string) {}
+	options.OnProcess = func(process *proc.Process, _ string) { options.OnHelper(process) }
 	options.Files = make([]watch.Change, len(sources))
 	for i, path := range sources {
 		options.Files[i] = watch.Change{Path: path, Kind: watch.Created}

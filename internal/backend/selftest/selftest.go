@@ -89,6 +89,7 @@ func (p *project) run(ctx context.Context, language lang.Language, programs *eng
 		Log:               slog.New(slog.DiscardHandler),
 		HasPendingChanges: func() bool { return false },
 		OnProcess:         func(*proc.Process, string) {},
+		OnHelper:          func(*proc.Process) {},
 	})
 	if err != nil {
 		return err

@@ -91,6 +91,7 @@ func (m *Model) helper(ctx context.Context) (*lsp.Client, error) {
 		return nil, err
 	}
 	m.client.Store(client)
+	m.OnHelper(client.Process())
 	if m.closed.Load() {
 		client.Close()
 	}

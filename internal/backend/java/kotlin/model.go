@@ -21,6 +21,7 @@ import (
 	"sextant/internal/fault"
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
+	"sextant/internal/proc"
 	"sextant/internal/text"
 )
 
@@ -49,6 +50,7 @@ type Model struct {
 	Root     string
 	Disk     *text.Disk
 	Importer *build.Importer
+	OnHelper func(*proc.Process)
 
 	current atomic.Pointer[State]
 	client  atomic.Pointer[lsp.Client]
