@@ -74,7 +74,8 @@ type Kotlin struct {
 	// Classes is the folder into which the build compiles it, if that is not Java's.
 	Classes   string
 	Arguments []string
-	// Plugins are compiler plugins, and the presets of all-open. OpenAnnotations are for all-open too.
+	// Plugins are compiler plugins, the presets of all-open and no-arg, and options such as no-arg:annotation=NAME.
+	// OpenAnnotations are for all-open.
 	Plugins, OpenAnnotations []string
 	// Common has the source sets that a multiplatform project's JVM target shares with other targets.
 	Common []CommonSourceSet
