@@ -32,11 +32,11 @@ type Module struct {
 
 var minorVersion = regexp.MustCompile(`^2\.[0-3]`)
 
-// arguments makes the compiler act as the project's own release, as far as it can. K2 has no version before 2.0.
+// arguments makes the compiler act as the project's own release, as far as it can. Older ones count as 1.9.
 func (m *Module) arguments() []string {
 	version := minorVersion.FindString(m.Version)
 	if strings.HasPrefix(m.Version, "1.") {
-		version = "2.0"
+		version = "1.9"
 	}
 	if version == "" {
 		return append([]string{}, m.Arguments...)

@@ -76,9 +76,21 @@ func (s *State) addReport(problems *lang.Problems, f *file, checked report) {
 			Path: f.Path, At: at, Severity: found.Severity, Message: found.Message, Code: found.Code,
 			Text: f.document.Excerpt(at), Test: f.Test,
 		})
-		gap := lang.Gap{Path: cmp.Or(module.BuildFile, s.model.Root), Reason: module.Unresolved}
-		if strings.HasPrefix(found.Code, "UNRESOLVED") && gap.Reason != "" && !slices.Contains(problems.Gaps, gap) {
+		gap := lang.Gap{Path: cmp.Or(module.BuildFile, s.model.Root), Reason: module.doubtAbout(found.Severity, found.Code)}
+		if gap.Reason != "" && !slices.Contains(problems.Gaps, gap) {
 			problems.Gaps = append(problems.Gaps, gap)
 		}
+	}
+}
+
+// doubtAbout says why the build may not have a problem that the check found, or returns "".
+func (m *Module) doubtAbout(severity lang.Severity, code string) string {
+	switch {
+	case strings.HasPrefix(code, "UNRESOLVED") && m.Unresolved != "":
+		return m.Unresolved
+	case severity == lang.Error && strings.HasPrefix(m.Version, "1."):
+		return "Kotlin 1 is checked by the front end of Kotlin 2, which rejects some of its code"
+	default:
+		return ""
 	}
 }
