@@ -328,7 +328,7 @@ func (s *search) addConstructions(ctx context.Context, class lang.Symbol) error 
 		}
 	}
 	s.gaps = append(s.gaps, uses.gaps...)
-	if heirs, _, err := s.relatives(ctx, class, lang.Subtypes); err != nil || len(heirs) == 0 {
+	if subtypes, _, err := s.relatives(ctx, class, lang.Subtypes); err != nil || len(subtypes) == 0 {
 		return err
 	}
 	s.gaps = append(s.gaps, lang.Gap{

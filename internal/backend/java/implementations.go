@@ -69,10 +69,10 @@ func (r *reader) ownerOf(ctx context.Context, method lang.Symbol) (owner methodO
 // handlesAndFiles returns the handles of the named types, and the files that hold the others.
 func (r *reader) handlesAndFiles(relatives []lang.Relative) (handles, files []string) {
 	handles, files = []string{}, []string{}
-	for _, heir := range relatives {
-		if heir.Symbol.Handle != "" {
-			handles = append(handles, heir.Symbol.Handle)
-		} else if at := r.places[heir.Symbol.Path]; at != nil {
+	for _, subtype := range relatives {
+		if subtype.Symbol.Handle != "" {
+			handles = append(handles, subtype.Symbol.Handle)
+		} else if at := r.places[subtype.Symbol.Path]; at != nil {
 			files = append(files, at.copies...)
 		}
 	}

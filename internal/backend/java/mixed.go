@@ -100,9 +100,9 @@ func (m mixed) publishStubs(ctx context.Context) error {
 	s := m.current.Load()
 	state := m.kotlin.State()
 	written := s.sources(func(f *file) bool { return !m.isStub(f.path) })
-	isModular := slices.ContainsFunc(written, (*file).isModuleInfo)
+	needsAll := slices.ContainsFunc(written, (*file).isModuleInfo) || len(m.evaluating) > 0
 	stubs, gaps, err := state.Stubs(ctx, func(name string) bool {
-		return isModular || len(m.evaluating) > 0 || slices.ContainsFunc(s.FilesContaining(name), func(f *file) bool { return !m.isStub(f.path) })
+		return needsAll || slices.ContainsFunc(s.FilesContaining(name), func(f *file) bool { return !m.isStub(f.path) })
 	})
 	if err != nil {
 		return err

@@ -78,14 +78,14 @@ func (g *overrideSearch) addBelow(ctx context.Context, method lang.Symbol) (oute
 	if err != nil {
 		return nil, err
 	}
-	heirs, gaps, err := g.engine.Hierarchy(ctx, owner, lang.Subtypes)
+	subtypes, gaps, err := g.engine.Hierarchy(ctx, owner, lang.Subtypes)
 	if err != nil {
 		return nil, err
 	}
 	// The search for uses has the gaps of the single files that hold the name.
 	g.Gaps = append(g.Gaps, slices.DeleteFunc(gaps, func(gap lang.Gap) bool { return gap.Local })...)
 	// A library may be built on a release of this very project.
-	handles, files := g.handlesAndFiles(slices.DeleteFunc(heirs, func(heir lang.Relative) bool { return heir.Symbol.Library }))
+	handles, files := g.handlesAndFiles(slices.DeleteFunc(subtypes, func(subtype lang.Relative) bool { return subtype.Symbol.Library }))
 	var members []member
 	if err := g.engine.ask(ctx, "family", lsp.Object{"targets": targets, "handles": handles, "files": files}, &members); err != nil {
 		return nil, err

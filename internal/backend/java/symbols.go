@@ -204,13 +204,13 @@ func (e *engine) LibrarySymbols(ctx context.Context, name lang.Name, whole bool)
 		return symbols, err
 	}
 	// It may name a member through a type that inherits it.
-	heir := name.Owner()
-	heirs, _, err := e.Declarations(ctx, []string{heir.Last()}, false)
-	if len(heirs) == 0 && err == nil {
-		heirs, err = r.symbols(ctx, "lookup", lsp.Object{"names": heir.Segments})
+	subtype := name.Owner()
+	subtypes, _, err := e.Declarations(ctx, []string{subtype.Last()}, false)
+	if len(subtypes) == 0 && err == nil {
+		subtypes, err = r.symbols(ctx, "lookup", lsp.Object{"names": subtype.Segments})
 	}
-	for _, candidate := range heirs {
-		if !candidate.Kind.IsType() || heir.Fit(candidate) == lang.NoFit {
+	for _, candidate := range subtypes {
+		if !candidate.Kind.IsType() || subtype.Fit(candidate) == lang.NoFit {
 			continue
 		}
 		members, err := r.symbols(ctx, "inherited", lsp.Object{"handle": candidate.Handle, "names": []string{name.Identifier()}})

@@ -45,8 +45,8 @@ final class OverrideGroups {
     for (List<IJavaElement> types
         : handles.stream().map(JavaCore::create).collect(Collectors.groupingBy(IJavaElement::getJavaProject)).values()) {
       for (IBinding type : Trees.parser(types.getFirst().getJavaProject()).createBindings(types.toArray(IJavaElement[]::new), monitor)) {
-        if (type instanceof ITypeBinding heir) {
-          search.examine(heir, null);
+        if (type instanceof ITypeBinding subtype) {
+          search.examine(subtype, null);
         }
       }
     }
@@ -56,7 +56,7 @@ final class OverrideGroups {
       Keys keys = new Keys(tree);
       Overrides.localTypes(tree).stream()
           .filter(type -> Keys.lineage(type).stream().map(keys::of).anyMatch(above::contains))
-          .forEach(heir -> search.examine(heir, tree));
+          .forEach(subtype -> search.examine(subtype, tree));
     }
     Map<String, Member> members = new LinkedHashMap<>();
     for (int i = 0; i < reached.size(); i++) {
@@ -79,10 +79,10 @@ final class OverrideGroups {
     return keys.of(method);
   }
 
-  private void examine(ITypeBinding heir, CompilationUnit tree) {
-    examined.add(new Keys(tree).of(heir));
-    for (IMethodBinding above : Keys.lineage(heir).stream().flatMap(type -> Overrides.named(type, name)).toList()) {
-      if (Overrides.implementation(heir, above) instanceof IMethodBinding below) {
+  private void examine(ITypeBinding subtype, CompilationUnit tree) {
+    examined.add(new Keys(tree).of(subtype));
+    for (IMethodBinding above : Keys.lineage(subtype).stream().flatMap(type -> Overrides.named(type, name)).toList()) {
+      if (Overrides.implementation(subtype, above) instanceof IMethodBinding below) {
         String upper = note(above, tree);
         String lower = note(below, tree);
         ties.computeIfAbsent(upper, absent -> new HashSet<>()).add(lower);

@@ -80,15 +80,15 @@ final class Overrides {
     for (List<IJavaElement> types
         : handles.stream().map(JavaCore::create).collect(Collectors.groupingBy(IJavaElement::getJavaProject)).values()) {
       for (IBinding type : Trees.parser(types.getFirst().getJavaProject()).createBindings(types.toArray(IJavaElement[]::new), monitor)) {
-        if (type instanceof ITypeBinding heir) {
-          search.examine(heir, null, down);
+        if (type instanceof ITypeBinding subtype) {
+          search.examine(subtype, null, down);
         }
       }
     }
     for (String file : files) {
       CompilationUnit tree = Trees.parse(file, monitor);
-      for (ITypeBinding heir : localTypes(tree)) {
-        search.examine(heir, tree, down);
+      for (ITypeBinding subtype : localTypes(tree)) {
+        search.examine(subtype, tree, down);
       }
     }
     return List.copyOf(search.found.values());
@@ -111,22 +111,23 @@ final class Overrides {
   }
 
   /** A class may also implement an interface with a method that it inherits from a class that knows nothing of it. */
-  private void examine(ITypeBinding heir, CompilationUnit tree, boolean down) throws CoreException {
+  private void examine(ITypeBinding subtype, CompilationUnit tree, boolean down) throws CoreException {
     Declarations.checkCancelled(monitor);
     Keys keys = new Keys(tree);
-    List<IMethodBinding> visible = Keys.lineage(heir).stream().flatMap(type -> named(type, name)).toList();
+    List<IMethodBinding> visible = Keys.lineage(subtype).stream().flatMap(type -> named(type, name)).toList();
     for (IMethodBinding above : visible) {
-      IMethodBinding below = implementation(heir, above);
+      IMethodBinding below = implementation(subtype, above);
       if (below != null && own.contains(keys.of(down ? above : below)) && !own.contains(keys.of(down ? below : above))) {
         add(down ? below : above, tree);
       }
     }
   }
 
-  static IMethodBinding implementation(ITypeBinding heir, IMethodBinding above) {
-    for (ITypeBinding type = heir; type != null; type = above.getDeclaringClass().isInterface() ? type.getSuperclass() : null) {
+  static IMethodBinding implementation(ITypeBinding subtype, IMethodBinding above) {
+    for (ITypeBinding type = subtype; type != null; type = above.getDeclaringClass().isInterface() ? type.getSuperclass() : null) {
       for (IMethodBinding method : named(type, above.getName()).toList()) {
-        if (type == heir ? method.overrides(above) : Modifier.isPublic(method.getModifiers()) && erasures(method).equals(erasures(above))) {
+        if (type == subtype ? method.overrides(above)
+            : Modifier.isPublic(method.getModifiers()) && erasures(method).equals(erasures(above))) {
           return method;
         }
       }
