@@ -100,6 +100,25 @@ func (w *callWalk) callees(ctx context.Context, symbol lang.Symbol) (partialList
 	return withGaps(calls, gaps, nil)
 }
 
+// calleesWithActuals adds the calls in the declarations that have the body for an expected one.
+func (w *callWalk) calleesWithActuals(ctx context.Context, symbol lang.Symbol) (partialList[Call], error) {
+	calls, err := w.callees(ctx, symbol)
+	finder, hasActuals := w.engine.(lang.ActualFinder)
+	if err != nil || !hasActuals {
+		return calls, err
+	}
+	actuals, err := finder.Actuals(ctx, symbol)
+	for _, actual := range actuals {
+		more, err := w.callees(ctx, actual)
+		if err != nil {
+			return calls, err
+		}
+		calls.items = append(calls.items, more.items...)
+		calls.gaps = append(calls.gaps, more.gaps...)
+	}
+	return calls, err
+}
+
 // resolve returns what each of the mentions refers to.
 func (w *callWalk) resolve(ctx context.Context, f *callFile, mentions []syntax.Mention) ([][]lang.Symbol, error) {
 	positions := make([]text.Position, len(mentions))

@@ -178,7 +178,7 @@ func declarationKey(symbol lang.Symbol) string { return fmt.Sprint(symbol.ID, sy
 func (w *callWalk) walk(ctx context.Context, targets []lang.Symbol, search CallSearch) (graph callGraph, err error) {
 	step := w.callers
 	if search.Callees {
-		step = w.callees
+		step = w.calleesWithActuals
 	}
 	level, err := w.engine.Describe(ctx, targets, false)
 	if err != nil {

@@ -217,3 +217,9 @@ type Engine interface {
 	// Close stops the engine, and returns when its processes are dead.
 	Close()
 }
+
+// ActualFinder is an engine for a language in which a declaration can have its body in another, as Kotlin's expect has in actual.
+type ActualFinder interface {
+	// Actuals returns those in the project's sources, described. It returns nothing for any other symbol.
+	Actuals(ctx context.Context, symbol Symbol) ([]Symbol, error)
+}

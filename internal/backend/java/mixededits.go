@@ -141,15 +141,18 @@ func (m mixed) OrganizeImports(ctx context.Context, plan *edit.Plan, path string
 		return m.engine.OrganizeImports(ctx, plan, path)
 	}
 	edits := m.kotlin.State().NewEdits()
-	imports, err := edits.OrganizeImports(ctx, path, m.importCandidates)
+	imports, err := edits.OrganizeImports(ctx, path, func(ctx context.Context, name string) ([]string, error) {
+		return m.importCandidates(ctx, path, name)
+	})
 	if err != nil {
 		return imports, err
 	}
 	return imports, edits.Commit(plan)
 }
 
-// importCandidates ranks the project's top-level declarations and the libraries' types as for Java.
-func (m mixed) importCandidates(ctx context.Context, name string) (candidates []string, err error) {
+// importCandidates ranks the project's top-level declarations and the libraries' types as for Java, with Kotlin's own first.
+func (m mixed) importCandidates(ctx context.Context, path, name string) (candidates []string, err error) {
+	state := m.kotlin.State()
 	symbols, _, err := m.Declarations(ctx, []string{name}, true)
 	ranks := map[string]int{}
 	for _, symbol := range symbols {
@@ -158,13 +161,21 @@ func (m mixed) importCandidates(ctx context.Context, name string) (candidates []
 			slices.Contains(strings.Fields(symbol.Signature), "private") {
 			continue
 		}
-		ranks[qualified] = -1
-		if symbol.Library {
+		isForJVM := strings.HasPrefix(qualified, "java.") || strings.HasPrefix(qualified, "javax.") ||
+			!symbol.Library && !state.IsCommon(symbol.Path)
+		if isForJVM && state.IsCommon(path) || state.Excluded(symbol.Path) != "" {
+			continue
+		}
+		switch {
+		case !symbol.Library:
+			ranks[qualified] = -2
+		case strings.HasPrefix(qualified, "kotlin."):
+			ranks[qualified] = -1
+		default:
 			ranks[qualified] = packageRank(qualified)
 		}
 		candidates = append(candidates, qualified)
 	}
-	state := m.kotlin.State()
 	slices.Sort(candidates)
 	slices.SortStableFunc(candidates, func(a, b string) int { return ranks[a] - ranks[b] })
 	slices.SortStableFunc(candidates, func(a, b string) int { return state.ImportCount(b) - state.ImportCount(a) })

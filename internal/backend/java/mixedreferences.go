@@ -202,7 +202,11 @@ func (m mixed) FindOverrides(ctx context.Context, method lang.Symbol) (group lan
 		if err != nil {
 			return group, err
 		}
-		above, err := m.resolved(ctx, targets)
+		counterparts, err := state.WithCounterparts(ctx, symbol)
+		if err != nil {
+			return group, err
+		}
+		above, err := m.resolved(ctx, slices.Concat(targets, counterparts[1:]))
 		if err != nil {
 			return group, err
 		}

@@ -62,6 +62,10 @@ func (m mixed) inJava(ctx context.Context, symbol lang.Symbol) (symbols []lang.S
 	if err != nil {
 		return nil, err
 	}
+	// An actual class may inherit the member from Java.
+	if symbols, err = m.resolved(ctx, slices.DeleteFunc(slices.Clone(counterparts), kotlin.IsOwn)); err != nil {
+		return nil, err
+	}
 	// An actual class need not write the constructor that the expected one has.
 	owners, err := m.kotlin.State().ActualOwners(ctx, symbol)
 	if err != nil {
@@ -210,4 +214,17 @@ func (m mixed) Completions(ctx context.Context, path string, at text.Position) (
 		return completions, nil, err
 	}
 	return m.engine.Completions(ctx, path, at)
+}
+
+// Actuals implements lang.ActualFinder.
+func (m mixed) Actuals(ctx context.Context, symbol lang.Symbol) ([]lang.Symbol, error) {
+	targets, err := m.kotlin.State().Actuals(ctx, symbol)
+	if err != nil || targets == nil {
+		return nil, err
+	}
+	symbols, err := m.resolved(ctx, slices.DeleteFunc(targets, func(target kotlin.Target) bool { return target.Library }))
+	if err != nil {
+		return nil, err
+	}
+	return m.Describe(ctx, symbols, false)
 }

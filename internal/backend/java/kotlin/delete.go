@@ -21,7 +21,9 @@ func (s *State) Delete(ctx context.Context, plan *edit.Plan, symbols []lang.Symb
 	edits := s.NewEdits()
 	byFile := map[string][]lang.Symbol{}
 	for _, symbol := range symbols {
-		byFile[symbol.Path] = append(byFile[symbol.Path], symbol)
+		if IsSource(symbol.Path) {
+			byFile[symbol.Path] = append(byFile[symbol.Path], symbol)
+		}
 	}
 	for path, own := range byFile {
 		f, o, err := s.outlined(ctx, path)

@@ -11,6 +11,7 @@
 //   - A standalone session has no way to be told of a change. After an edit to a Kotlin file, Session.java reloads that and
 //     replaces a private index. Any other change needs a new session, which is made on first use.
 //   - A common source set would need libraries in Kotlin's own format. It is given the JVM's, as in the JVM target's compile.
+//   - A common source set is analysed without its actual declarations. Platforms.java repeats the compiler's checks with them.
 //   - It turns CRLF into LF, and so does the mirror. Lines and columns are the same in both.
 //   - It keeps jars open. The helper starts anew when a library changes.
 //   - A data class's componentN and copy have the source of a parameter or of the class. Only componentN counts as a use of it.

@@ -24,8 +24,23 @@ func (s *State) Above(ctx context.Context, symbol lang.Symbol) (targets []Target
 		gaps = append(gaps, lang.Gap{Path: symbol.Path, Reason: missingSupertype, Local: true})
 	}
 	targets = s.targets(reply.Declarations)
-	if err == nil && symbol.Kind.IsMember() {
-		targets, err = s.WithCounterparts(ctx, targets...)
+	if err != nil {
+		return nil, nil, err
+	}
+	if !symbol.Kind.IsType() {
+		if targets, err = s.WithCounterparts(ctx, targets...); err != nil {
+			return nil, nil, err
+		}
+	}
+	// An actual declaration may have more above it than the expected one.
+	actuals, err := s.Actuals(ctx, symbol)
+	for _, actual := range actuals {
+		more, moreGaps, err := s.Above(ctx, actual)
+		if err != nil {
+			return nil, nil, err
+		}
+		targets = append(targets, more...)
+		gaps = append(gaps, moreGaps...)
 	}
 	return targets, gaps, err
 }

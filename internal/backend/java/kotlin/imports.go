@@ -108,6 +108,10 @@ func (e *Edits) OrganizeImports(ctx context.Context, path string, candidates Can
 	if err != nil {
 		return result, err
 	}
+	if reason := e.state.Excluded(path); reason != "" {
+		return result, fault.New(fault.Unsupported, "%s is not analysed: %s", text.Relative(e.state.model.Root, path), reason).
+			WithHint("No files were changed. Edit its imports by hand.")
+	}
 	if o.Broken {
 		return result, fault.New(fault.Conflict, "%s has syntax errors", text.Relative(e.state.model.Root, path)).
 			WithHint("No files were changed. Fix them first.")

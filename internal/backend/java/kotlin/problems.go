@@ -54,7 +54,7 @@ func (s *State) Problems(ctx context.Context) (problems lang.Problems, err error
 	for _, f := range files {
 		s.addReport(&problems, f, reports[f])
 	}
-	problems.List = append(problems.List, s.missingActuals(files)...)
+	problems.List = append(problems.List, missingActuals(files)...)
 	if len(files) > 0 {
 		problems.Checkers = []lang.Checker{{Name: "kotlinc", Version: Version, Note: "its front end, at the project's language version"}}
 	}

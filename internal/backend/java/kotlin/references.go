@@ -48,6 +48,9 @@ func (s *State) keysOf(symbols ...lang.Symbol) []string {
 var operatorName = regexp.MustCompile(`^(unary(Plus|Minus)|not|inc|dec|(plus|minus|times|div|rem)(Assign)?|range(To|Until)|contains|` +
 	`[gs]et(Value)?|invoke|equals|compareTo|iterator|next|hasNext|provideDelegate|component\d+)$`)
 
+// destructuring matches where it may begin: in a declaration, a loop, or a lambda's parameters.
+var destructuring = regexp.MustCompile(`(?:\bva[lr]|\bfor\s*\(|[{,])\s*\(`)
+
 // wordsFor returns the names by which Kotlin may refer to a symbol.
 func wordsFor(symbol lang.Symbol) []string {
 	words := []string{symbol.Name}
@@ -69,8 +72,10 @@ func (s *State) uses(ctx context.Context, search Search) (uses []use, gaps []lan
 		return nil, s.excludedGaps(wordsFor(symbol)...), nil
 	}
 	words := wordsFor(symbol)
-	if symbol.Kind == lang.Constructor {
-		words = append(words, s.aliasesOf(symbol.Name)...)
+	for _, constructor := range search.Symbols {
+		if constructor.Kind == lang.Constructor {
+			words = append(words, s.aliasesOf(constructor.Name)...)
+		}
 	}
 	if hasModifier(symbol.Signature, "companion") {
 		words = append(words, lang.ParseName(symbol.ID).Owner().Last()) // The name of its class stands for it.
@@ -80,7 +85,9 @@ func (s *State) uses(ctx context.Context, search Search) (uses []use, gaps []lan
 	isComponent := symbol.Kind == lang.Field && hasModifier(s.ownerOf(symbol).Signature, "data")
 	switch {
 	case isOperator || isComponent:
-		files = slices.DeleteFunc(slices.Clone(s.sorted), func(f *file) bool { return s.Excluded(f.Path) != "" && !f.mentionsAny(words) })
+		files = slices.DeleteFunc(slices.Clone(s.sorted), func(f *file) bool {
+			return s.Excluded(f.Path) != "" && !isOperator && !f.mentionsAny(words) && !destructuring.MatchString(f.document.Text)
+		})
 	case symbol.ID == "" && !symbol.Kind.IsMember() && !isParameter(symbol): // An argument may name a parameter anywhere.
 		files = slices.DeleteFunc(files, func(f *file) bool { return f.Path != symbol.Path })
 	}

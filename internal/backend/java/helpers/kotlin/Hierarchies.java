@@ -38,6 +38,10 @@ final class Hierarchies {
   private static List<KaSymbol> above(KaSession session, KtDeclaration declaration) {
     List<KaSymbol> symbols = new ArrayList<>();
     KaSymbol symbol = session.getSymbol(declaration);
+    if (symbol instanceof KaTypeAliasSymbol alias && alias.isActual()) {
+      symbols.add(session.getExpandedSymbol(alias.getExpandedType()));
+      return symbols;
+    }
     if (symbol instanceof KaClassSymbol type) {
       for (KaType supertype : type.getSuperTypes()) {
         symbols.add(session.getExpandedSymbol(supertype));
@@ -61,7 +65,7 @@ final class Hierarchies {
           found.addAll(inherited(session, type, request));
         }
         boolean isCandidate = request.words.isEmpty()
-            ? declaration instanceof KtClassOrObject type && !type.getSuperTypeListEntries().isEmpty() && !(type instanceof KtEnumEntry)
+            ? hasSupertype(declaration)
             : declaration.hasModifier(KtTokens.OVERRIDE_KEYWORD) && request.words.contains(declaration.getName());
         List<KaSymbol> symbols = isCandidate ? above(session, declaration) : List.of();
         List<String> keys = symbols.stream().filter(Objects::nonNull).map(targets::keyOf).filter(request.keys::contains).toList();
@@ -72,6 +76,12 @@ final class Hierarchies {
       }
       return found;
     });
+  }
+
+  /** An actual type alias counts as below its class, since the subclasses of the expected class are. */
+  private static boolean hasSupertype(KtDeclaration declaration) {
+    return declaration instanceof KtClassOrObject type && !type.getSuperTypeListEntries().isEmpty() && !(type instanceof KtEnumEntry)
+        || declaration instanceof KtTypeAlias && declaration.hasModifier(KtTokens.ACTUAL_KEYWORD);
   }
 
   /** Returns the members that a class inherits from one supertype, and that implement one of the keys of another. */

@@ -7,6 +7,8 @@ import java.util.List;
 import org.jetbrains.kotlin.analysis.api.AnalyzeKt;
 import org.jetbrains.kotlin.analysis.api.components.KaDiagnosticCheckerFilter;
 import org.jetbrains.kotlin.analysis.api.diagnostics.KaDiagnosticWithPsi;
+import org.jetbrains.kotlin.diagnostics.KtDiagnostic;
+import org.jetbrains.kotlin.diagnostics.Severity;
 import org.jetbrains.kotlin.psi.KtFile;
 
 /** Checks a file as the compiler's front end does. */
@@ -29,6 +31,13 @@ final class Problems {
         for (KaDiagnosticWithPsi<?> found : session.collectDiagnostics(file, KaDiagnosticCheckerFilter.ONLY_COMMON_CHECKERS)) {
           int offset = found.getTextRanges().stream().findFirst().orElse(found.getPsi().getTextRange()).getStartOffset();
           problems.add(new Problem(offset, found.getSeverity().ordinal(), found.getFactoryName(), found.getDefaultMessage()));
+        }
+        for (KtDiagnostic found : Platforms.check(file)) {
+          int offset = found.getFirstRange().getStartOffset();
+          boolean isKnown = problems.stream().anyMatch(known -> known.offset == offset && known.code.equals(found.getFactoryName()));
+          if (found.getSeverity() == Severity.ERROR && !isKnown) {
+            problems.add(new Problem(offset, 0, found.getFactoryName(), found.renderMessage()));
+          }
         }
         return new Report(problems, "");
       });

@@ -6,9 +6,14 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 import javax.lang.model.SourceVersion;
+import org.jetbrains.kotlin.analysis.api.projectStructure.KaModule;
 import org.jetbrains.kotlin.asJava.LightClassUtilsKt;
+import org.jetbrains.kotlin.asJava.classes.KtLightClassForFacade;
 import org.jetbrains.kotlin.asJava.elements.KtLightElement;
 import org.jetbrains.kotlin.asJava.elements.KtLightMember;
+import org.jetbrains.kotlin.lexer.KtTokens;
+import org.jetbrains.kotlin.light.classes.symbol.classes.SymbolLightClassForFacade;
+import org.jetbrains.kotlin.light.classes.symbol.classes.SymbolLightClassUtilsKt;
 import org.jetbrains.kotlin.psi.*;
 
 /** Writes the classes of a Kotlin file as Java sees them, without bodies, so that Java's compiler needs no build. */
@@ -25,15 +30,8 @@ final class Stubs {
   private Stubs() {}
 
   static List<Stub> of(KtFile file) {
-    List<PsiClass> classes = new ArrayList<>();
-    classes.add(LightClassUtilsKt.findFacadeClass(file));
-    for (KtDeclaration declaration : file.getDeclarations()) {
-      if (declaration instanceof KtClassOrObject type) {
-        classes.add(LightClassUtilsKt.toLightClass(type));
-      }
-    }
     List<Stub> stubs = new ArrayList<>();
-    for (PsiClass type : classes) {
+    for (PsiClass type : classesOf(file)) {
       if (type != null && SourceVersion.isName(String.valueOf(type.getQualifiedName()))) {
         Stubs stub = new Stubs();
         if (!file.getPackageFqName().isRoot()) {
@@ -44,6 +42,22 @@ final class Stubs {
       }
     }
     return stubs;
+  }
+
+  /** Has null for one that Java cannot see. Those of a common source set are made in the JVM's, for its actual types. */
+  private static List<PsiClass> classesOf(KtFile file) {
+    KaModule jvm = Platforms.jvmModuleOf(file);
+    List<PsiClass> classes = new ArrayList<>();
+    PsiClass own = LightClassUtilsKt.findFacadeClass(file);
+    classes.add(jvm != null && own instanceof KtLightClassForFacade facade
+        ? new SymbolLightClassForFacade(facade.getFacadeClassFqName(), facade.getFiles(), jvm) : own);
+    for (KtDeclaration declaration : file.getDeclarations()) {
+      if (declaration instanceof KtClassOrObject type) {
+        PsiClass light = LightClassUtilsKt.toLightClass(type);
+        classes.add(jvm == null || light == null ? light : SymbolLightClassUtilsKt.createSymbolLightClassNoCache(type, jvm));
+      }
+    }
+    return classes;
   }
 
   private void writeClass(PsiClass type) {
@@ -70,7 +84,7 @@ final class Stubs {
     for (PsiMethod method : type.getMethods()) {
       boolean isImplied = type.isEnum() && (method.isConstructor() || method.getName().matches("values|valueOf"));
       if (!isImplied && (method.isConstructor() || isVisible(method))) {
-        writeMethod(type, method);
+        writeOverloads(type, method);
       }
     }
     Arrays.stream(type.getInnerClasses()).filter(Stubs::isNameable).forEach(this::writeClass);
@@ -105,7 +119,21 @@ final class Stubs {
     return unit < 256 ? String.format("\\%03o", unit) : String.format("\\u%04x", unit);
   }
 
-  private void writeMethod(PsiClass owner, PsiMethod method) {
+  /** A light class lacks those of @JvmOverloads if the default values are in an expected declaration. */
+  private void writeOverloads(PsiClass owner, PsiMethod method) {
+    List<PsiParameter> parameters = new ArrayList<>(List.of(method.getParameterList().getParameters()));
+    writeMethod(owner, method, parameters);
+    if (originOf(method) instanceof KtFunction function && function.hasModifier(KtTokens.ACTUAL_KEYWORD)
+        && function.getAnnotationEntries().stream().anyMatch(it -> String.valueOf(it.getShortName()).equals("JvmOverloads"))) {
+      for (String optional : Counterparts.optionalParameters(function).reversed()) {
+        if (parameters.removeIf(parameter -> parameter.getName().equals(optional))) {
+          writeMethod(owner, method, parameters);
+        }
+      }
+    }
+  }
+
+  private void writeMethod(PsiClass owner, PsiMethod method, List<PsiParameter> declared) {
     boolean isAbstract = method.hasModifierProperty(PsiModifier.ABSTRACT) && !owner.isEnum();
     writeModifiers(method, "public protected private static final");
     if (isAbstract && !owner.isInterface()) {
@@ -119,7 +147,7 @@ final class Stubs {
     }
     writeName(method);
     List<String> parameters = new ArrayList<>();
-    for (PsiParameter parameter : method.getParameterList().getParameters()) {
+    for (PsiParameter parameter : declared) {
       parameters.add(parameter.getType().getCanonicalText() + " p" + parameters.size());
     }
     text.append('(').append(String.join(", ", parameters)).append(')');

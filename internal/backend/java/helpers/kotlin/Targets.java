@@ -151,20 +151,25 @@ final class Targets {
     }
     String facade = ownerId == null ? session.getContainingJvmClassName(callable) : null;
     String owner = ownerId != null ? javaName(ownerId) : facade != null ? facade : callable.getCallableId().getPackageName().asString();
-    List<String> parameters = new ArrayList<>();
-    if (callable.getReceiverParameter() != null) {
-      parameters.add(erased(callable.getReceiverParameter().getReturnType()));
-    }
-    if (symbol instanceof KaFunctionSymbol function) {
-      function.getValueParameters().forEach(it -> parameters.add(erased(it.getReturnType()) + (it.isVararg() ? "[]" : "")));
-    }
     String name = switch (symbol) {
       case KaConstructorSymbol constructor -> owner.substring(owner.lastIndexOf('.') + 1);
       case KaKotlinPropertySymbol property when !property.isConst() -> session.getJavaGetterName(property).asString();
       default -> callable.getCallableId().getCallableName().asString();
     };
     boolean isField = symbol instanceof KaVariableSymbol && !(symbol instanceof KaKotlinPropertySymbol property && !property.isConst());
-    return owner + "#" + name + (isField ? "" : "(" + String.join(",", parameters) + ")");
+    return owner + "#" + name + (isField ? "" : "(" + String.join(",", parameterTypes(callable)) + ")");
+  }
+
+  /** Returns their simple names in Java. A receiver comes first. */
+  List<String> parameterTypes(KaCallableSymbol callable) {
+    List<String> parameters = new ArrayList<>();
+    if (callable.getReceiverParameter() != null) {
+      parameters.add(erased(callable.getReceiverParameter().getReturnType()));
+    }
+    if (callable instanceof KaFunctionSymbol function) {
+      function.getValueParameters().forEach(it -> parameters.add(erased(it.getReturnType()) + (it.isVararg() ? "[]" : "")));
+    }
+    return parameters;
   }
 
   private static String javaName(ClassId id) {
