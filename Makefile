@@ -31,8 +31,8 @@ TEST_ENV = SEXTANT_ENGINES="$${SEXTANT_ENGINES:-$$PWD/.tools/engines}" SEXTANT_T
 
 # These are tested without the race detector, which would compile Fyne once more.
 GUI_PACKAGES := ^sextant/(app/ui|app/launch|assets|cmd|e2e)(/|$$)
-# So are these, which make one call at a time and are half of the suite.
-SCRIPTS      := ^TestScripts$$
+# So are these, which make one call at a time: the scripts, and the tests of huge arguments, of lists and of diagrams.
+SERIAL_TESTS := ^TestScripts$$|Echoes.*Huge|IsAcceptedBack|Models
 TEST_FLAGS   := -count=1 -timeout=30m
 
 # What the tests of each language need: engines, and Debian packages as a group of scripts/system-packages.
@@ -47,12 +47,13 @@ ENGINES_cpp        := cpp lldb-dap
 # The user's own Rust toolchains are hidden, so that nothing is added to them.
 INSTALL_ENGINES     = $(TEST_ENV) SEXTANT_HOME="$$PWD/.tools/home" RUSTUP_HOME="$$PWD/.tools/home/rustup" \
 	bin/sextant-nogui engines install ast-grep
-# Go's tests also have a module for a later release than go.mod's, which has a gopls of its own.
+# Go's long tests also have a module for a later release than go.mod's, which has a gopls of its own.
 INSTALL_NEWER_GO    = GOTOOLCHAIN=go1.27.3 $(INSTALL_ENGINES) go
 
 # The steps of a target depend on their order, and each uses every core.
 .NOTPARALLEL:
-.PHONY: run build build-nogui dist check test test-lang test-long test-browser soak trial fuzz bench lint cross docs test-setup
+.PHONY: run build build-nogui dist check test test-lang test-long test-browser soak trial fuzz bench lint cross docs
+.PHONY: test-setup test-programs
 
 # Starts the tray app, or the server alone where there is no display.
 ifeq ($(DISPLAY)$(WAYLAND_DISPLAY)$(filter-out Linux,$(shell uname)),)
@@ -90,13 +91,17 @@ test-lang: build-nogui
 	$(if $(filter go,$(L)),$(INSTALL_NEWER_GO))
 	$(TEST_ENV) SEXTANT_TEST_LANGUAGE=$(L) go test $(TEST_FLAGS) -tags nogui -run '$(RUN)' ./internal/suite $(ARGS)
 
+# The builds in tests are too short to gain from Java's second compiler, which would take a core.
+test: export GRADLE_OPTS += -Dorg.gradle.jvmargs=-XX:TieredStopAtLevel=1
+test: export MAVEN_OPTS += -XX:TieredStopAtLevel=1
 test: test-setup lint cross
-	$(TEST_ENV) go test $(TEST_FLAGS) -race -skip '$(SCRIPTS)' $$(go list ./... | grep -Ev '$(GUI_PACKAGES)')
-	$(TEST_ENV) go test $(TEST_FLAGS) -run '$(SCRIPTS)' ./internal/suite
+	$(TEST_ENV) go test $(TEST_FLAGS) -race -skip '$(SERIAL_TESTS)' $$(go list ./... | grep -Ev '$(GUI_PACKAGES)')
+	$(TEST_ENV) go test $(TEST_FLAGS) -run '$(SERIAL_TESTS)' ./internal/suite
 	$(TEST_ENV) go test $(TEST_FLAGS) $$(go list ./... | grep -E '$(GUI_PACKAGES)')
 
-# The same tests, with their long loops at full length.
+# The same tests, with their long loops at full length, the scripts named *-long, and all shared tests for Kotlin.
 test-long: test-setup
+	$(INSTALL_NEWER_GO)
 	$(TEST_ENV) SEXTANT_TEST_LONG=1 go test -count=1 -timeout=3h ./...
 
 # What needs Chromium: the VS Code extension in code-server, and diagrams in bpmn-js. It leaves screenshots in .tools/pictures.
@@ -157,13 +162,16 @@ cross:
 docs:
 	go generate ./tools
 
-test-setup: build-nogui
+# Sextant is compiled while the downloads that do not need it go on.
+test-setup:
+	$(MAKE) --no-print-directory build-nogui & $(MAKE) --no-print-directory test-programs; status=$$?; wait $$! && exit $$status
+	$(INSTALL_ENGINES) $(foreach language,$(LANGUAGES),$(ENGINES_$(language)))
+
+test-programs:
 	scripts/system-packages test
 	scripts/test-program rust $(RUST_VERSION)
 	scripts/test-program lldb
 	$(MAKE) --no-print-directory $(CLIENTS) $(EDITORS)
-	$(INSTALL_ENGINES) $(foreach language,$(LANGUAGES),$(ENGINES_$(language)))
-	$(INSTALL_NEWER_GO)
 
 $(LINT):
 	scripts/test-program lint $(LINT_VERSION)
