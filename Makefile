@@ -47,7 +47,7 @@ ENGINES_cpp        := cpp lldb-dap
 # The user's own Rust toolchains are hidden, so that nothing is added to them.
 INSTALL_ENGINES     = $(TEST_ENV) SEXTANT_HOME="$$PWD/.tools/home" RUSTUP_HOME="$$PWD/.tools/home/rustup" \
 	bin/sextant-nogui engines install ast-grep
-# Go's long tests also have a module for a later release than go.mod's, which has a gopls of its own.
+# Go's tests also have a module for a later release than go.mod's, which has a gopls of its own.
 INSTALL_NEWER_GO    = GOTOOLCHAIN=go1.27.3 $(INSTALL_ENGINES) go
 
 # The steps of a target depend on their order, and each uses every core.
@@ -101,7 +101,6 @@ test: test-setup lint cross
 
 # The same tests, with their long loops at full length, the scripts named *-long, and all shared tests for Kotlin.
 test-long: test-setup
-	$(INSTALL_NEWER_GO)
 	$(TEST_ENV) SEXTANT_TEST_LONG=1 go test -count=1 -timeout=3h ./...
 
 # What needs Chromium: the VS Code extension in code-server, and diagrams in bpmn-js. It leaves screenshots in .tools/pictures.
@@ -166,6 +165,7 @@ docs:
 test-setup:
 	$(MAKE) --no-print-directory build-nogui & $(MAKE) --no-print-directory test-programs; status=$$?; wait $$! && exit $$status
 	$(INSTALL_ENGINES) $(foreach language,$(LANGUAGES),$(ENGINES_$(language)))
+	$(INSTALL_NEWER_GO)
 
 test-programs:
 	scripts/system-packages test

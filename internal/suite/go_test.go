@@ -79,9 +79,6 @@ const newerGo = "go1.27.3"
 
 // offerNewerGo puts that release on PATH, where the go command finds it for a module that asks for it.
 func offerNewerGo(home string) error {
-	if rounds(1) == 1 {
-		return nil // Only a long script needs it.
-	}
 	found, err := sharedEngines.Find(context.Background(), golang.Go)
 	if err != nil {
 		return err
