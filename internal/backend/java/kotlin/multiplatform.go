@@ -6,6 +6,7 @@ import (
 
 	"sextant/internal/lang"
 	"sextant/internal/lsp"
+	"sextant/internal/text"
 )
 
 // WithCounterparts adds to some symbols the JVM's actual declarations for expected ones, and the reverse. A member that
@@ -79,10 +80,10 @@ func missingActuals(files []*file) (problems []lang.Problem) {
 			key := name{f.Module, f.packageName(), d.Name}
 			switch {
 			case d.Depth > 0:
-			case hasModifier(d.Signature, "actual"):
+			case isMarked(d.Signature, "actual"):
 				surplus[key]--
 				actuals[key] = append(actuals[key], d.ID)
-			case f.Common != "" && hasModifier(d.Signature, "expect") && !slices.Contains(d.Annotations, "OptionalExpectation"):
+			case f.Common != "" && isMarked(d.Signature, "expect") && !slices.Contains(d.Annotations, "OptionalExpectation"):
 				surplus[key]++
 				expected = append(expected, placed{d, f})
 			}
@@ -106,7 +107,7 @@ func (s *State) IsCommon(path string) bool { return s.files[path] != nil && s.fi
 
 // Actuals returns the JVM's declarations for an expected one, and nothing for any other.
 func (s *State) Actuals(ctx context.Context, symbol lang.Symbol) ([]Target, error) {
-	if !s.IsCommon(symbol.Path) || !hasModifier(s.outermost(symbol).Signature, "expect") {
+	if !s.IsCommon(symbol.Path) || !isMarked(s.outermost(symbol).Signature, "expect") {
 		return nil, nil
 	}
 	all, err := s.WithCounterparts(ctx, symbol)
@@ -130,4 +131,13 @@ func (s *State) outermost(symbol lang.Symbol) declaration {
 }
 
 // IsActual reports whether a declaration is one platform's version of an expected one.
-func IsActual(symbol lang.Symbol) bool { return hasModifier(symbol.Signature, "actual") }
+func IsActual(symbol lang.Symbol) bool { return isMarked(symbol.Signature, "actual") }
+
+// isMarked reports whether a signature has the modifier expect or actual. Both are common as names too.
+func isMarked(signature, modifier string) bool {
+	words := text.Words(signature)
+	keyword := slices.IndexFunc(words, func(word string) bool { return slices.Contains(declarationKeywords, word) })
+	return slices.Contains(words[:max(keyword, 0)], modifier)
+}
+
+var declarationKeywords = []string{"fun", "val", "var", "class", "interface", "object", "typealias", "constructor"}
