@@ -1,6 +1,7 @@
 package java
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -27,7 +28,9 @@ type kotlinLayout struct {
 func (m mixed) arrangeKotlin(s *snapshot) ([]*kotlin.Module, []kotlin.Source) {
 	l := kotlinLayout{mixed: m, snapshot: s, owners: map[string]*build.Unit{}, seen: map[string]bool{}}
 	paths := slices.Sorted(maps.Keys(m.kotlinFiles))
+	common := map[*build.Unit]map[string]string{}
 	for i := range s.units {
+		common[&s.units[i]] = commonSourceSets(&s.units[i], paths)
 		for _, dir := range s.units[i].KotlinDirs() {
 			for _, path := range below(paths, dir) {
 				if l.owners[path] == nil {
@@ -39,7 +42,7 @@ func (m mixed) arrangeKotlin(s *snapshot) ([]*kotlin.Module, []kotlin.Source) {
 	for _, path := range paths {
 		if unit := l.owners[path]; unit != nil {
 			l.addUnit(unit)
-			l.addKotlin(kotlin.Source{Path: path, Module: projectName(*unit), Common: commonSourceSet(unit, path), Test: unit.Roots[0].Test})
+			l.addKotlin(kotlin.Source{Path: path, Module: projectName(*unit), Common: common[unit][path], Test: unit.Roots[0].Test})
 		} else {
 			l.addKotlin(kotlin.Source{Path: path, Module: l.strayModule(path), Test: looksLikeTest(m.options.Folders(), path)})
 		}
@@ -47,14 +50,20 @@ func (m mixed) arrangeKotlin(s *snapshot) ([]*kotlin.Module, []kotlin.Source) {
 	return l.modules, l.files
 }
 
-// commonSourceSet returns the name of the one that has a file, or "".
-func commonSourceSet(unit *build.Unit, path string) string {
+// commonSourceSets returns, for those of some sorted paths that are in one of a unit's, the name of the first.
+func commonSourceSets(unit *build.Unit, paths []string) map[string]string {
+	names := map[string]string{}
+	if unit.Kotlin == nil {
+		return names
+	}
 	for _, set := range unit.Kotlin.Common {
-		if slices.ContainsFunc(set.Dirs, func(dir string) bool { return text.Within(text.Canonical(dir), path) }) {
-			return set.Name
+		for _, dir := range set.Dirs {
+			for _, path := range below(paths, text.Canonical(dir)) {
+				names[path] = cmp.Or(names[path], set.Name)
+			}
 		}
 	}
-	return ""
+	return names
 }
 
 func (l *kotlinLayout) addKotlin(source kotlin.Source) {

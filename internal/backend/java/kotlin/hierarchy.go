@@ -2,6 +2,7 @@ package kotlin
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"sextant/internal/lang"
@@ -54,7 +55,6 @@ type Below struct {
 // Below returns the direct subtypes in Kotlin of some types, or all the overrides there of some members with one name.
 func (s *State) Below(ctx context.Context, symbols []lang.Symbol) (found []Below, gaps []lang.Gap, err error) {
 	var mentioned []string
-	keys := []string{}
 	parents := map[string]int{}
 	for i, symbol := range symbols {
 		counterparts, err := s.WithCounterparts(ctx, symbol)
@@ -62,8 +62,7 @@ func (s *State) Below(ctx context.Context, symbols []lang.Symbol) (found []Below
 			return nil, nil, err
 		}
 		for _, key := range s.keysOf(counterparts...) {
-			if !slices.Contains(keys, key) {
-				keys = append(keys, key)
+			if _, isKnown := parents[key]; !isKnown {
 				parents[key] = i
 			}
 		}
@@ -82,6 +81,7 @@ func (s *State) Below(ctx context.Context, symbols []lang.Symbol) (found []Below
 	if err != nil {
 		return nil, nil, err
 	}
+	keys := slices.AppendSeq([]string{}, maps.Keys(parents))
 	for batch := range slices.Chunk(files, filesAtOnce) {
 		var replies []struct {
 			Declaration declaration
